@@ -1,0 +1,7 @@
+//! Walks a Kubernetes package through its life on a throwaway cluster.
+
+mod manifest;
+mod model;
+mod process;
+mod record;
+mod scenario;

@@ -1,0 +1,1 @@
+//! Splits and sorts manifests.

@@ -1,0 +1,68 @@
+//! What a step did to the cluster, and what stood at its end.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::Id;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ChangeKind {
+    Created,
+    Changed,
+    Removed,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Change {
+    pub id: Id,
+    pub change: ChangeKind,
+    /// The ID with the part that a controller made up as `*`, where it has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stable_id: Option<Id>,
+    /// The new `metadata.generation`, where a change moved it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub generation: Option<i64>,
+    /// The field manager that wrote last, where the server tells.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub manager: Option<String>,
+    /// The first fields that changed. For node state, the path is the node's name.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fields: Vec<FieldChange>,
+    /// How many fields changed, listed or not.
+    #[serde(default)]
+    pub field_count: usize,
+}
+
+/// Values are compact JSON, cut when long; `None` means that the field was not there.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FieldChange {
+    pub path: String,
+    pub before: Option<String>,
+    pub after: Option<String>,
+}
+
+/// Something that is in the cluster now and was not at the baseline.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Leftover {
+    pub id: Id,
+    /// The name of the step in which it appeared.
+    pub step: String,
+    pub manager: Option<String>,
+}
+
+/// The figures of one inventory.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Stock {
+    pub objects: usize,
+    pub kinds: usize,
+    /// Every CRD's generation, by name.
+    pub crds: BTreeMap<String, i64>,
+    /// How many label keys the nodes have gained since the baseline, by prefix.
+    pub node_labels: BTreeMap<String, usize>,
+    /// Why a kind or group could not be read, by its name.
+    pub unreadable: BTreeMap<String, String>,
+}

@@ -1,0 +1,290 @@
+//! The lines of `events.jsonl`. Everything that a walk leaves is derived from them.
+//!
+//! Stored records must open in every later release: add fields with a default, and rename nothing.
+
+use std::collections::BTreeMap;
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Change, ClusterInfo, Finding, HookPhase, Id, ImageInfo, Leftover, PackageInfo, Provider,
+    Severity, Status, Stock, Truth,
+};
+
+/// The version of `events.jsonl` and `result.json`.
+pub const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    pub at: DateTime<Utc>,
+    #[serde(flatten)]
+    pub event: Event,
+}
+
+/// Events between `StepStarted` and `StepEnded` belong to that step. Those before the first step
+/// prepare the walk, and those after the last one end it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(
+    tag = "event",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
+pub enum Event {
+    /// Always the first line.
+    WalkStarted(WalkInfo),
+    ProviderChosen {
+        provider: Provider,
+        /// Why `auto` chose it: `no container engine answers`.
+        reason: Option<String>,
+    },
+    /// The walk's private folder, which reports show as `$SCRATCH`. `compareFresh` adds a second.
+    Scratch {
+        path: String,
+    },
+    Tool {
+        name: String,
+        version: String,
+    },
+    ClusterReady(ClusterInfo),
+    /// Comes before the package's first use.
+    Package(PackageInfo),
+    /// The inventory that `leftovers` compares with, taken after `setup`.
+    Baseline(Stock),
+    /// `index` points into [`WalkInfo::steps`].
+    StepStarted {
+        index: usize,
+    },
+    /// Commands can overlap, so their events carry a number. `line` is shell text, maybe several lines.
+    CommandStarted {
+        command: u64,
+        line: String,
+    },
+    Output {
+        command: u64,
+        text: String,
+    },
+    CommandEnded {
+        command: u64,
+        exit: Exit,
+    },
+    /// A Job or Pod hook ran, or any other hook object was made.
+    Hook {
+        package: String,
+        phase: HookPhase,
+        id: Id,
+        outcome: HookOutcome,
+    },
+    /// What a hook's container printed. kindwalk read it from the API: it is not a command.
+    HookLog {
+        hook: Id,
+        container: String,
+        text: String,
+    },
+    /// Something that kindwalk saw or decided, in a sentence or with a diff below it.
+    Notice {
+        text: String,
+    },
+    Check {
+        /// In words: `5 CRDs match *.example.org`.
+        expected: String,
+        /// In words; one line per mismatch.
+        seen: String,
+        truth: Truth,
+        /// The check's line in the scenario file.
+        line: Option<usize>,
+        seconds: f64,
+    },
+    /// The step's inventory.
+    Changes {
+        changes: Vec<Change>,
+        stock: Stock,
+    },
+    Finding(Finding),
+    /// A later step cured the finding with this number.
+    FindingResolved {
+        number: usize,
+    },
+    /// A `finding` check expected it, so `--fail-on` lets it pass.
+    FindingExpected {
+        number: usize,
+    },
+    /// Time spent, in the current step or around the steps. Spans do not overlap.
+    Spent {
+        work: Work,
+        seconds: f64,
+    },
+    StepEnded {
+        status: Status,
+        seconds: f64,
+        /// Why it did not pass, in whole sentences; the first line is the summary.
+        problem: Option<String>,
+    },
+    /// What stood in the cluster after the last step, beyond the baseline.
+    EndState {
+        leftovers: Vec<Leftover>,
+        images: Vec<ImageInfo>,
+    },
+    /// Files written under `diagnostics/`.
+    Diagnostics {
+        files: Vec<String>,
+    },
+    Teardown(Teardown),
+    /// The user's default kubeconfig before and after; `None` where there is no such file.
+    DefaultKubeconfig {
+        before: Option<String>,
+        after: Option<String>,
+    },
+    /// Always the last line. A record without it was cut short, and its walk is `interrupted`.
+    WalkEnded {
+        status: Status,
+        seconds: f64,
+        /// Why it did not pass, or was skipped.
+        problem: Option<String>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct WalkInfo {
+    pub format: u32,
+    /// kindwalk's version.
+    pub kindwalk: String,
+    /// The file's stem plus its matrix values.
+    pub name: String,
+    /// The file's stem.
+    pub scenario: String,
+    /// The scenario's path as it was given; `None` for an audit.
+    pub file: Option<String>,
+    pub title: String,
+    pub about: Option<String>,
+    pub not_covered: Vec<String>,
+    pub matrix: BTreeMap<String, String>,
+    pub fail_on: Option<Severity>,
+    /// Every planned step. One that never starts is `skipped`.
+    pub steps: Vec<StepInfo>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StepInfo {
+    pub name: String,
+    pub note: Option<String>,
+    pub section: Section,
+    /// `None` for a step that only checks.
+    pub action: Option<ActionInfo>,
+    pub line: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Section {
+    Setup,
+    Steps,
+    Finally,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ActionInfo {
+    pub verb: Verb,
+    /// The package's key; for `apply` and `remove`, the files or `an inline manifest`.
+    pub target: Option<String>,
+    /// For `hooks`.
+    pub phase: Option<HookPhase>,
+    pub without_hooks: bool,
+    /// The user's script does the job (`run` with `as`).
+    pub scripted: bool,
+    /// The step's `exit` is not 0: the action is meant to be refused.
+    pub expects_refusal: bool,
+    pub compare_fresh: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verb {
+    Install,
+    Upgrade,
+    Rollback,
+    Hooks,
+    Delete,
+    Apply,
+    Remove,
+    Run,
+}
+
+/// How a command ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Exit {
+    Code(i32),
+    Signal(i32),
+    TimedOut,
+    /// kindwalk stopped it because the walk was interrupted or had failed.
+    Stopped,
+    NotStarted,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum HookOutcome {
+    /// An object that does not run, such as a ServiceAccount.
+    Created,
+    Completed,
+    /// It was marked complete, but no container ran.
+    Simulated,
+    Failed,
+    Unfinished,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Work {
+    /// Finding or installing tools, and fetching packages.
+    Prepare,
+    /// Until the nodes are ready and the images loaded.
+    Cluster,
+    Render,
+    Action,
+    Checks,
+    /// Settling and the inventory.
+    Inventory,
+    CompareFresh,
+    Diagnostics,
+    Teardown,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "outcome", rename_all = "camelCase")]
+pub enum Teardown {
+    /// Deleted, and then looked for: `proof` says how, in a sentence.
+    Removed {
+        cluster: String,
+        proof: String,
+    },
+    Kept {
+        cluster: String,
+        kubeconfig: String,
+    },
+    Failed {
+        cluster: String,
+        problem: String,
+    },
+}
+
+impl Exit {
+    pub fn is_success(self) -> bool {
+        self == Self::Code(0)
+    }
+}
+
+impl std::fmt::Display for Exit {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Code(code) => write!(f, "exit {code}"),
+            Self::Signal(signal) => write!(f, "killed by signal {signal}"),
+            Self::TimedOut => f.write_str("timed out"),
+            Self::Stopped => f.write_str("stopped"),
+            Self::NotStarted => f.write_str("not started"),
+        }
+    }
+}

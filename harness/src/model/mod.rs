@@ -1,0 +1,38 @@
+//! The plain data that every other module speaks in. No I/O.
+
+mod change;
+mod event;
+mod finding;
+mod id;
+mod setting;
+mod verdict;
+
+pub use change::{Change, ChangeKind, FieldChange, Leftover, Stock};
+pub use event::{
+    ActionInfo, Entry, Event, Exit, FORMAT, HookOutcome, Section, StepInfo, Teardown, Verb,
+    WalkInfo, Work,
+};
+pub use finding::{Finding, Rule, Severity};
+pub use id::{Id, IdPattern};
+pub use setting::{ClusterInfo, HookInfo, HookPhase, ImageInfo, PackageInfo, Provider, Via};
+pub use verdict::{Status, Truth, Verdict};
+
+/// `1 CRD`, `2 CRDs`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// `a, b and c`; past `most` items, `a, b and 3 more`.
+pub fn listed<T: std::fmt::Display>(items: impl IntoIterator<Item = T>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let mut shown: Vec<String> = items.by_ref().take(most).map(|i| i.to_string()).collect();
+    let hidden = items.count();
+    if hidden > 0 {
+        shown.push(format!("{hidden} more"));
+    }
+    match shown.split_last() {
+        None => "nothing".into(),
+        Some((only, [])) => only.clone(),
+        Some((last, rest)) => format!("{} and {last}", rest.join(", ")),
+    }
+}

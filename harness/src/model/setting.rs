@@ -1,0 +1,101 @@
+//! What a walk ran on, and what it walked.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Id;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Provider {
+    Kind,
+    /// A real control plane with simulated nodes: no container runs.
+    Local,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ClusterInfo {
+    pub name: String,
+    /// As the API server tells it, without the `v`: `1.34.3`.
+    pub kubernetes: String,
+    pub nodes: Vec<String>,
+    pub node_image: Option<String>,
+}
+
+/// How a package reaches the cluster.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Via {
+    Helm,
+    Kubectl,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PackageInfo {
+    pub key: String,
+    /// In words: `chart packages/demo/v1`, `manifests a.yaml`.
+    pub source: String,
+    /// The chart's version.
+    pub version: Option<String>,
+    /// Of the archive or file where there is one, else of the rendered manifests.
+    pub sha256: String,
+    pub via: Via,
+    pub release: String,
+    pub namespace: String,
+    pub crds: usize,
+    /// Objects that are neither CRDs nor hooks.
+    pub objects: usize,
+    pub hooks: Vec<HookInfo>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HookInfo {
+    pub phase: HookPhase,
+    pub id: Id,
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum HookPhase {
+    PreInstall,
+    PostInstall,
+    PreUpgrade,
+    PostUpgrade,
+    PreRollback,
+    PostRollback,
+    PreDelete,
+    PostDelete,
+    #[serde(alias = "test-success")]
+    Test,
+}
+
+/// An image that a container of the walk really ran.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct ImageInfo {
+    pub name: String,
+    pub digest: String,
+}
+
+impl fmt::Display for Provider {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl fmt::Display for Via {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl fmt::Display for HookPhase {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}

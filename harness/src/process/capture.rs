@@ -1,0 +1,124 @@
+//! Keeps a command's output within a cap, as plain text.
+
+use std::collections::VecDeque;
+
+/// The first bytes of a command's output that are stored.
+const HEAD_BYTES: usize = 4 << 20;
+/// The last bytes that are stored when the output is longer than that.
+const TAIL_BYTES: usize = 256 << 10;
+
+#[derive(Default)]
+pub struct Capture {
+    head: Vec<u8>,
+    /// How much of `head` was handed out.
+    taken: usize,
+    /// How much of `head` there was at the last [`Capture::take_settled`].
+    aged: usize,
+    tail: VecDeque<u8>,
+    dropped: u64,
+}
+
+impl Capture {
+    pub fn push(&mut self, bytes: &[u8]) {
+        let (head, tail) = bytes.split_at(bytes.len().min(HEAD_BYTES - self.head.len()));
+        self.head.extend_from_slice(head);
+        self.tail.extend(tail);
+        let excess = self.tail.len().saturating_sub(TAIL_BYTES);
+        self.tail.drain(..excess);
+        self.dropped += excess as u64;
+    }
+
+    pub fn is_cut(&self) -> bool {
+        self.dropped > 0
+    }
+
+    /// Whole lines that were here at the last call already. The delay lets the walk learn of a new
+    /// Secret before its value is written down; a private key is handed out only in one piece.
+    pub fn take_settled(&mut self) -> String {
+        let aged = std::mem::replace(&mut self.aged, self.head.len());
+        let pending = &self.head[self.taken..aged.max(self.taken)];
+        let lines = &pending[..whole_lines(pending)];
+        let text = clean_text(lines);
+        if text.rfind("-----BEGIN") > text.rfind("-----END") {
+            return String::new();
+        }
+        self.taken += lines.len();
+        text
+    }
+
+    /// All that was not handed out yet.
+    pub fn take_rest(&mut self) -> String {
+        let mut rest = self.head.split_off(self.taken);
+        let mut tail = &*self.tail.make_contiguous();
+        if self.dropped > 0 {
+            // Half a line could be half a secret, which masking would miss.
+            let kept = whole_lines(&rest);
+            let skipped = tail
+                .iter()
+                .position(|b| *b == b'\n')
+                .map_or(tail.len(), |at| at + 1);
+            let left_out = self.dropped + (rest.len() - kept + skipped) as u64;
+            rest.truncate(kept);
+            rest.extend(format!("[{left_out} bytes of output are not stored]\n").bytes());
+            tail = &tail[skipped..];
+        }
+        rest.extend_from_slice(tail);
+        clean_text(&rest)
+    }
+}
+
+fn whole_lines(bytes: &[u8]) -> usize {
+    bytes
+        .iter()
+        .rposition(|byte| *byte == b'\n')
+        .map_or(0, |at| at + 1)
+}
+
+/// Valid UTF-8 with no colour codes, and no control characters but newline and tab.
+pub fn clean_text(bytes: &[u8]) -> String {
+    let text = String::from_utf8_lossy(bytes)
+        .replace("\r\n", "\n")
+        .replace('\r', "\n");
+    let mut clean = String::with_capacity(text.len());
+    // Piece by piece, so that an escape that never ends swallows no more than its line.
+    for piece in text.split_inclusive(['\n', '\t']) {
+        let body = piece.trim_end_matches(['\n', '\t']);
+        if body.contains(char::is_control) {
+            clean.extend(
+                strip_ansi_escapes::strip_str(body)
+                    .chars()
+                    .filter(|c| !c.is_control()),
+            );
+        } else {
+            clean.push_str(body);
+        }
+        clean.push_str(&piece[body.len()..]);
+    }
+    clean
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn colours_returns_and_bad_bytes_become_plain_text() {
+        assert_eq!(
+            clean_text(b"\x1b[31mred\x1b[0m\ta\r\nb\rc\xff\x00\n"),
+            "red\ta\nb\nc\u{fffd}\n"
+        );
+    }
+
+    #[test]
+    fn long_output_keeps_both_ends_and_counts_the_rest() {
+        let mut capture = Capture::default();
+        capture.push(b"first\n");
+        (0..100).for_each(|_| capture.push(&b"0123456789abcde\n".repeat(4096)));
+        capture.push(b"last\n");
+        let text = capture.take_rest();
+        assert!(text.starts_with("first\n") && text.ends_with("\nlast\n"));
+        let note = text.lines().find(|line| line.starts_with('[')).unwrap();
+        let left_out: usize = note[1..].split(' ').next().unwrap().parse().unwrap();
+        assert_eq!(text.len() - note.len() - 1 + left_out, 11 + 100 * 65536);
+    }
+}

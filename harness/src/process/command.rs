@@ -1,0 +1,109 @@
+//! A command to run, and the line that shows it.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+#[derive(Clone, Debug)]
+pub struct Cmd {
+    pub(super) program: OsString,
+    pub(super) args: Vec<OsString>,
+    pub(super) dir: Option<PathBuf>,
+    pub(super) env: Vec<(OsString, OsString)>,
+    pub(super) stdout: Option<PathBuf>,
+    pub(super) timeout: Duration,
+    script: Option<String>,
+}
+
+impl Cmd {
+    /// A bare name is looked up on the runner's `PATH`. The timeout starts at ten minutes.
+    pub fn new(program: impl Into<OsString>) -> Self {
+        Self {
+            program: program.into(),
+            args: Vec::new(),
+            dir: None,
+            env: Vec::new(),
+            stdout: None,
+            timeout: Duration::from_secs(600),
+            script: None,
+        }
+    }
+
+    /// The user's shell text, shown as written.
+    pub fn shell(script: &str, dir: &Path) -> Self {
+        let mut cmd = Self::new("bash")
+            .args(["-euo", "pipefail", "-c", script])
+            .dir(dir);
+        cmd.script = Some(script.trim_end().to_owned());
+        cmd
+    }
+
+    pub fn arg(mut self, arg: impl AsRef<OsStr>) -> Self {
+        self.args.push(arg.as_ref().to_owned());
+        self
+    }
+
+    pub fn args(self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        args.into_iter().fold(self, Self::arg)
+    }
+
+    pub fn arg_if(self, wanted: bool, arg: impl AsRef<OsStr>) -> Self {
+        if wanted { self.arg(arg) } else { self }
+    }
+
+    pub fn dir(mut self, dir: &Path) -> Self {
+        self.dir = Some(dir.to_owned());
+        self
+    }
+
+    pub fn env(mut self, name: impl Into<OsString>, value: impl Into<OsString>) -> Self {
+        self.env.push((name.into(), value.into()));
+        self
+    }
+
+    /// For stdout that is data: it goes to the file, and only stderr is output.
+    pub fn stdout_to(mut self, file: &Path) -> Self {
+        self.stdout = Some(file.to_owned());
+        self
+    }
+
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = timeout;
+        self
+    }
+
+    /// Shell text that does the same.
+    pub fn line(&self) -> String {
+        let words = || {
+            let words = std::iter::once(&self.program).chain(&self.args);
+            words.map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
+        };
+        match (&self.script, &self.stdout) {
+            (Some(script), None) => script.clone(),
+            (_, Some(file)) => format!("{} > {}", words(), quoted(file.as_os_str())),
+            (None, None) => words(),
+        }
+    }
+}
+
+fn quoted(word: &OsStr) -> String {
+    let word = word.to_string_lossy();
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./:=,@+%".contains(c);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        word.into_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shell_reads_the_line_back_as_the_same_words() {
+        let words = ["echo", "--a=b", "it's", "$(x) `y` | z", ""];
+        let line = Cmd::new(words[0]).args(&words[1..]).line();
+        assert_eq!(shlex::split(&line).unwrap(), words);
+    }
+}

@@ -1,0 +1,78 @@
+//! The one environment that children get: the user's, less all that could aim a tool elsewhere.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
+
+const REMOVED_PREFIXES: [&str; 6] = [
+    "HELM_",
+    "KUBECTL_",
+    "KUBERNETES_",
+    "KUBE_RS_",
+    "KIND_",
+    "ETCD_",
+];
+const REMOVED_NAMES: [&str; 5] = [
+    "KUBECONFIG",
+    "KUBECACHEDIR",
+    "POD_NAMESPACE",
+    "BASH_ENV",
+    "CDPATH",
+];
+const LOOPBACK: &str = "127.0.0.1,localhost,::1,0.0.0.0";
+
+#[derive(Clone, Debug)]
+pub struct Env(BTreeMap<OsString, OsString>);
+
+impl Env {
+    pub fn scrubbed() -> Self {
+        let mut env = Self(
+            std::env::vars_os()
+                .filter(|(name, _)| !is_removed(name))
+                .collect(),
+        );
+        env.set("KUBERC", "off");
+        // Proxies stay, for downloads, but must never stand between a tool and its cluster.
+        let direct = match env.get("NO_PROXY").or(env.get("no_proxy")) {
+            Some(hosts) if hosts == "*" => "*".to_owned(),
+            Some(hosts) if !hosts.is_empty() => format!("{},{LOOPBACK}", hosts.to_string_lossy()),
+            _ => LOOPBACK.to_owned(),
+        };
+        env.set("NO_PROXY", &direct);
+        env.set("no_proxy", &direct);
+        env
+    }
+
+    pub fn get(&self, name: &str) -> Option<&OsStr> {
+        self.0.get(OsStr::new(name)).map(OsString::as_os_str)
+    }
+
+    pub fn set(&mut self, name: impl Into<OsString>, value: impl Into<OsString>) {
+        self.0.insert(name.into(), value.into());
+    }
+
+    pub fn remove(&mut self, name: &str) {
+        self.0.remove(OsStr::new(name));
+    }
+
+    pub fn prepend_path(&mut self, folder: &Path) {
+        let mut path = folder.as_os_str().to_owned();
+        if let Some(rest) = self.get("PATH") {
+            path.push(":");
+            path.push(rest);
+        }
+        self.set("PATH", path);
+    }
+
+    pub(super) fn vars(&self) -> &BTreeMap<OsString, OsString> {
+        &self.0
+    }
+}
+
+fn is_removed(name: &OsStr) -> bool {
+    let name = name.to_string_lossy();
+    REMOVED_NAMES.contains(&&*name)
+        || REMOVED_PREFIXES
+            .iter()
+            .any(|prefix| name.starts_with(prefix))
+}

@@ -1,0 +1,91 @@
+//! Children in a process group of their own, so that grandchildren can be stopped too.
+
+use std::fs::File;
+use std::io;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::sync::Arc;
+use std::time::Duration;
+
+use nix::sys::signal::{Signal, killpg};
+use nix::unistd::Pid;
+use tokio::sync::watch;
+
+use super::{Cmd, Env};
+use crate::model::Exit;
+
+/// A running program and all that it started. Dropping it kills them.
+pub struct Daemon {
+    /// `None` once the group was killed: its number may then be given out again.
+    group: Option<Pid>,
+    exit: watch::Receiver<Option<Exit>>,
+}
+
+impl Daemon {
+    /// Starts `cmd` with stderr, and stdout unless it goes to a file, written to `output`.
+    pub(super) fn start(cmd: &Cmd, env: &Env, output: File) -> io::Result<Self> {
+        let mut env = env.clone();
+        cmd.env
+            .iter()
+            .for_each(|(name, value)| env.set(name, value));
+        let here = std::env::current_dir()?;
+        let program = which::which_in(&cmd.program, env.get("PATH"), &here)
+            .map_err(|_| io::Error::new(io::ErrorKind::NotFound, "it is not on PATH"))?;
+        let stdout = match &cmd.stdout {
+            Some(file) => File::create(file)?,
+            None => output.try_clone()?,
+        };
+        let handle = duct::cmd(program, &cmd.args)
+            .dir(cmd.dir.as_ref().unwrap_or(&here))
+            .full_env(env.vars())
+            .stdin_null()
+            .stdout_file(stdout)
+            .stderr_file(output)
+            .unchecked()
+            .before_spawn(|command| {
+                command.process_group(0);
+                Ok(())
+            })
+            .start()
+            .map(Arc::new)?;
+        let group = handle.pids().first().map(|pid| Pid::from_raw(*pid as i32));
+        let (sender, exit) = watch::channel(None);
+        // A thread of its own: the runtime would wait for a blocking task at shutdown.
+        std::thread::Builder::new().spawn(move || {
+            let status = handle.wait().map(|output| output.status).ok();
+            let code = status.and_then(|status| status.code()).map(Exit::Code);
+            let signal = status.and_then(|status| status.signal()).map(Exit::Signal);
+            sender.send_replace(Some(code.or(signal).unwrap_or(Exit::Stopped)));
+        })?;
+        Ok(Self { group, exit })
+    }
+
+    /// Waits until the program itself has ended.
+    pub async fn ended(&self) -> Exit {
+        let mut exit = self.exit.clone();
+        let ended = exit.wait_for(Option::is_some).await;
+        ended.ok().and_then(|exit| *exit).unwrap_or(Exit::Stopped)
+    }
+
+    /// Asks the group to end, kills what is left of it after `grace`, and waits for the program.
+    pub async fn stop(&mut self, grace: Duration) {
+        if let Some(group) = self.group {
+            // An error means that the group is gone already.
+            let _ = killpg(group, Signal::SIGTERM);
+            let _ = tokio::time::timeout(grace, self.ended()).await;
+        }
+        self.kill();
+        self.ended().await;
+    }
+
+    pub(super) fn kill(&mut self) {
+        if let Some(group) = self.group.take() {
+            let _ = killpg(group, Signal::SIGKILL);
+        }
+    }
+}
+
+impl Drop for Daemon {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}

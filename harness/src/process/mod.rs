@@ -1,0 +1,13 @@
+//! The only place that starts a program.
+
+mod capture;
+mod command;
+mod env;
+mod group;
+mod runner;
+
+pub use capture::clean_text;
+pub use command::Cmd;
+pub use env::Env;
+pub use group::Daemon;
+pub use runner::{Finished, ProcessError, Runner};

@@ -1,0 +1,240 @@
+//! Runs commands to their end, on or off the record.
+
+use std::fs::File;
+use std::io;
+use std::os::fd::OwnedFd;
+use std::path::Path;
+use std::time::Duration;
+
+use tokio::io::AsyncReadExt;
+use tokio::net::unix::pipe;
+use tokio::time::{Instant, sleep_until};
+use tokio_util::sync::CancellationToken;
+
+use super::capture::Capture;
+use super::{Cmd, Daemon, Env};
+use crate::model::{Event, Exit};
+use crate::record::Recorder;
+
+/// Between SIGTERM and SIGKILL.
+const GRACE: Duration = Duration::from_secs(2);
+/// How long a background child may hold the pipe after the command has ended.
+const DRAIN: Duration = Duration::from_millis(300);
+const FLUSH_EVERY: Duration = Duration::from_secs(1);
+
+#[derive(Debug, thiserror::Error)]
+pub enum ProcessError {
+    #[error("cannot start `{line}`: {source}. `kindwalk doctor` shows what this machine lacks.")]
+    Start { line: String, source: io::Error },
+    #[error("{}", .0.describe())]
+    Failed(Finished),
+}
+
+#[derive(Clone, Debug)]
+pub struct Finished {
+    pub line: String,
+    pub exit: Exit,
+    /// stdout and stderr in the order written, as plain text. Not masked.
+    pub output: String,
+    /// The output was over the cap, and its middle is missing.
+    pub is_cut: bool,
+}
+
+impl Finished {
+    /// Turns any end but exit 0 into an error that carries the command and its output.
+    pub fn success(self) -> Result<Self, ProcessError> {
+        if self.exit.is_success() {
+            Ok(self)
+        } else {
+            Err(ProcessError::Failed(self))
+        }
+    }
+
+    /// The command, how it ended, and the end of its output.
+    pub fn describe(&self) -> String {
+        let lines: Vec<&str> = self.output.trim_end().lines().collect();
+        let last = lines[lines.len().saturating_sub(12)..].join("\n");
+        let mut script = self.line.lines();
+        let first = script.next().unwrap_or_default();
+        let more = if script.next().is_some() { " ..." } else { "" };
+        let ended = match self.exit {
+            Exit::Code(code) => format!("exited with {code}"),
+            Exit::TimedOut => self.exit.to_string(),
+            other => format!("was {other}"),
+        };
+        format!("`{first}{more}` {ended}.\n{last}")
+            .trim_end()
+            .to_owned()
+    }
+}
+
+/// Starts programs in one environment. Dropping a running call kills its process group.
+#[derive(Clone)]
+pub struct Runner {
+    pub env: Env,
+    pub recorder: Recorder,
+    /// Once this is cancelled, commands end as [`Exit::Stopped`].
+    pub stop: CancellationToken,
+}
+
+impl Runner {
+    pub fn new(env: Env, recorder: Recorder, stop: CancellationToken) -> Self {
+        Self {
+            env,
+            recorder,
+            stop,
+        }
+    }
+
+    /// A runner for clean-up, which an interruption must not stop.
+    pub fn unstoppable(&self) -> Self {
+        Self {
+            stop: CancellationToken::new(),
+            ..self.clone()
+        }
+    }
+
+    /// Runs a command that changes something, on the record. Any exit is `Ok`.
+    pub async fn run(&self, cmd: &Cmd) -> Result<Finished, ProcessError> {
+        let mut logged = Logged::start(&self.recorder, cmd.line());
+        let finished = self.execute(cmd, |text| logged.output(text)).await;
+        logged.exit = finished
+            .as_ref()
+            .map_or(Exit::NotStarted, |finished| finished.exit);
+        finished
+    }
+
+    /// Runs a command that only looks, such as `--version`, off the record. Any exit is `Ok`.
+    pub async fn query(&self, cmd: &Cmd) -> Result<Finished, ProcessError> {
+        self.execute(cmd, |_| {}).await
+    }
+
+    /// Starts a server that writes to `log`, off the record.
+    pub fn spawn(&self, cmd: &Cmd, log: &Path) -> Result<Daemon, ProcessError> {
+        File::create(log)
+            .and_then(|log| Daemon::start(cmd, &self.env, log))
+            .map_err(|source| ProcessError::Start {
+                line: cmd.line(),
+                source,
+            })
+    }
+
+    async fn execute(
+        &self,
+        cmd: &Cmd,
+        mut on_output: impl FnMut(&str),
+    ) -> Result<Finished, ProcessError> {
+        let line = cmd.line();
+        if self.stop.is_cancelled() {
+            return Ok(Finished {
+                line,
+                exit: Exit::Stopped,
+                output: String::new(),
+                is_cut: false,
+            });
+        }
+        let (mut child, mut reader) = match self.start_piped(cmd) {
+            Ok(started) => started,
+            Err(source) => return Err(ProcessError::Start { line, source }),
+        };
+        let (mut capture, mut output) = (Capture::default(), String::new());
+        let mut keep = |text: String| {
+            on_output(&text);
+            output.push_str(&text);
+        };
+        let ended = CancellationToken::new();
+        let supervise = async {
+            let exit = tokio::select! {
+                exit = child.ended() => exit,
+                () = tokio::time::sleep(cmd.timeout) => Exit::TimedOut,
+                () = self.stop.cancelled() => Exit::Stopped,
+            };
+            if matches!(exit, Exit::TimedOut | Exit::Stopped) {
+                child.stop(GRACE).await;
+            }
+            ended.cancel();
+            exit
+        };
+        let read = async {
+            let drained = async {
+                ended.cancelled().await;
+                tokio::time::sleep(DRAIN).await;
+            };
+            tokio::pin!(drained);
+            let mut buffer = vec![0; 64 << 10];
+            let mut flush = Instant::now() + FLUSH_EVERY;
+            loop {
+                tokio::select! {
+                    read = reader.read(&mut buffer) => match read {
+                        Ok(0) | Err(_) => return,
+                        Ok(count) => capture.push(&buffer[..count]),
+                    },
+                    () = sleep_until(flush) => {
+                        keep(capture.take_settled());
+                        flush = Instant::now() + FLUSH_EVERY;
+                    }
+                    () = &mut drained => break,
+                }
+            }
+            // On a starved machine the time can be up with the command's own last words unread.
+            if let Ok(count) = reader.try_read(&mut buffer) {
+                capture.push(&buffer[..count]);
+            }
+        };
+        let (exit, ()) = tokio::join!(supervise, read);
+        child.kill();
+        keep(capture.take_rest());
+        Ok(Finished {
+            line,
+            exit,
+            output,
+            is_cut: capture.is_cut(),
+        })
+    }
+
+    fn start_piped(&self, cmd: &Cmd) -> io::Result<(Daemon, pipe::Receiver)> {
+        let (reader, writer) = io::pipe()?;
+        let reader = pipe::Receiver::from_owned_fd(reader.into())?;
+        Ok((
+            Daemon::start(cmd, &self.env, OwnedFd::from(writer).into())?,
+            reader,
+        ))
+    }
+}
+
+/// A command on the record. It gets its last event even when its future is dropped.
+struct Logged<'a> {
+    recorder: &'a Recorder,
+    command: u64,
+    exit: Exit,
+}
+
+impl<'a> Logged<'a> {
+    fn start(recorder: &'a Recorder, line: String) -> Self {
+        let command = recorder.next_command();
+        recorder.emit(Event::CommandStarted { command, line });
+        Self {
+            recorder,
+            command,
+            exit: Exit::Stopped,
+        }
+    }
+
+    fn output(&self, text: &str) {
+        if !text.is_empty() {
+            self.recorder.emit(Event::Output {
+                command: self.command,
+                text: text.to_owned(),
+            });
+        }
+    }
+}
+
+impl Drop for Logged<'_> {
+    fn drop(&mut self) {
+        self.recorder.emit(Event::CommandEnded {
+            command: self.command,
+            exit: self.exit,
+        });
+    }
+}

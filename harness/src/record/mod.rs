@@ -1,0 +1,10 @@
+//! Appends events to a walk's record, masked, and reads them back.
+
+mod read;
+mod redact;
+mod write;
+
+pub use read::{ReadError, parse, read};
+pub use write::{Observer, Recorder};
+
+pub const FILE_NAME: &str = "events.jsonl";

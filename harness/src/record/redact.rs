@@ -1,0 +1,166 @@
+//! Masks secrets: the values that the walk has learnt, and anything shaped like a key or token.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, MatchKind};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use regex::Regex;
+use serde_json::Value;
+
+const MASK: &str = "[masked]";
+/// Shorter values, such as `true` or `admin`, are common words: masking them would garble a report.
+const SHORTEST_SECRET: usize = 6;
+/// A line of a longer value is masked by itself too, since printers indent such values.
+const SHORTEST_SECRET_LINE: usize = 16;
+
+/// Keys of an event whose values kindwalk chose, and which readers parse.
+const STRUCTURAL_KEYS: [&str; 16] = [
+    "at", "event", "status", "truth", "rule", "severity", "failOn", "provider", "change", "via",
+    "phase", "outcome", "work", "verb", "section", "exit",
+];
+
+/// In each shape, group 1 stays and the rest of the match goes.
+const SHAPES: [&str; 9] = [
+    r"(?s)()-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|\z)",
+    r"()(?:[A-Za-z0-9+/=]+\s+)+-----END [A-Z ]*PRIVATE KEY-----",
+    // PEM in base64, as kubeconfigs and Secrets hold it.
+    r"()LS0tLS1CRUdJTi[A-Za-z0-9+/=]{20,}",
+    // A Helm release, which holds all of its values: gzip in base64, once or twice.
+    r"()(?:H4sIAAAA|SDRzSUFBQU)[A-Za-z0-9+/=]{40,}",
+    r"()eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*",
+    r"((?i-u:bearer|authorization: basic) +)[A-Za-z0-9._~+/=-]{12,}",
+    r"(://[^/\s:@]+:)[^/\s@]+(?<tail>@)",
+    r#"(--from-literal[= ]['"]?[A-Za-z0-9._-]+=)(?:'[^']*'|"[^"]*"|[^\s'"]+)"#,
+    r#"((?i-u:password|passwd|token|client-key-data|api[_-]?key|secret[_-]?key|client[_-]?secret)\\?"?(?:=|: *)\\?["']?)[^\s"'\\,\[{$][^\s"'\\,]{5,}"#,
+];
+
+static SHAPE_REGEXES: LazyLock<Vec<Regex>> = LazyLock::new(|| {
+    SHAPES
+        .iter()
+        .filter_map(|shape| Regex::new(shape).ok())
+        .collect()
+});
+
+#[derive(Default)]
+pub struct Redactor {
+    known: BTreeSet<String>,
+    /// Built from `known` at first use, since secrets arrive in bursts.
+    searcher: Option<AhoCorasick>,
+}
+
+impl Redactor {
+    /// Masks `secret` from now on, plain and in base64. Says whether it was new.
+    pub fn learn(&mut self, secret: &[u8]) -> bool {
+        let before = self.known.len();
+        if secret.trim_ascii().len() >= SHORTEST_SECRET {
+            self.known.insert(STANDARD.encode(secret));
+            if let Ok(text) = str::from_utf8(secret.trim_ascii()) {
+                let quoted = Value::from(text).to_string();
+                self.known.insert(quoted[1..quoted.len() - 1].to_owned());
+                self.known.insert(text.to_owned());
+                let lines = text.lines().map(str::trim);
+                let telling = |l: &&str| l.len() >= SHORTEST_SECRET_LINE && !l.starts_with("-----");
+                self.known.extend(lines.filter(telling).map(str::to_owned));
+            }
+        }
+        let learnt = self.known.len() > before;
+        if learnt {
+            self.searcher = None;
+        }
+        learnt
+    }
+
+    pub fn mask(&mut self, text: &str) -> String {
+        if self.searcher.is_none() {
+            // The mask is a pattern too, so that masking twice changes nothing.
+            let patterns = self.known.iter().map(String::as_str).chain([MASK]);
+            let mut builder = AhoCorasick::builder();
+            self.searcher = builder
+                .match_kind(MatchKind::LeftmostLongest)
+                .build(patterns)
+                .ok();
+        }
+        let Some(searcher) = &self.searcher else {
+            return MASK.to_owned();
+        };
+        let mut masked = String::with_capacity(text.len());
+        searcher.replace_all_with(text, &mut masked, |_, _, out| {
+            out.push_str(MASK);
+            true
+        });
+        for shape in SHAPE_REGEXES.iter() {
+            if let Cow::Owned(changed) = shape.replace_all(&masked, "${1}[masked]${tail}") {
+                masked = changed;
+            }
+        }
+        masked
+    }
+
+    /// Masks every piece of free text in an event.
+    pub fn mask_event(&mut self, event: &mut Value) {
+        match event {
+            Value::String(text) => *text = self.mask(text),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.mask_event(item)),
+            Value::Object(fields) => fields
+                .iter_mut()
+                .filter(|(key, _)| !STRUCTURAL_KEYS.contains(&key.as_str()))
+                .for_each(|(_, value)| self.mask_event(value)),
+            _ => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_shape_compiles() {
+        assert_eq!(SHAPE_REGEXES.len(), SHAPES.len());
+    }
+
+    #[test]
+    fn a_learnt_value_is_masked_plain_and_in_base64() {
+        let mut redactor = Redactor::default();
+        assert!(redactor.learn(b"open \"sesame\""));
+        assert!(!redactor.learn(b"true"));
+        assert_eq!(
+            redactor.mask(r#"open "sesame" b3BlbiAic2VzYW1lIg== open \"sesame\" true"#),
+            "[masked] [masked] [masked] true"
+        );
+    }
+
+    #[test]
+    fn shapes_are_masked_and_plain_text_is_not() {
+        let mut redactor = Redactor::default();
+        for (text, masked) in [
+            (
+                "a\n-----BEGIN EC PRIVATE KEY-----\nxyz\n-----END EC PRIVATE KEY-----\nb",
+                "a\n[masked]\nb",
+            ),
+            (
+                "Authorization: Bearer abcdefghijklmnop",
+                "Authorization: Bearer [masked]",
+            ),
+            (
+                "https://me:hunter2@example.org/x",
+                "https://me:[masked]@example.org/x",
+            ),
+            (
+                "--from-literal=pin='1 2' x",
+                "--from-literal=pin=[masked] x",
+            ),
+            ("  token: abcdef123456", "  token: [masked]"),
+            (
+                "automountServiceAccountToken: false",
+                "automountServiceAccountToken: false",
+            ),
+        ] {
+            assert_eq!(redactor.mask(text), masked);
+            assert_eq!(redactor.mask(masked), masked);
+        }
+    }
+}

@@ -1,0 +1,198 @@
+//! The one writer of a walk's record.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use chrono::{SubsecRound, Utc};
+use serde::Deserialize;
+
+use super::redact::Redactor;
+use crate::model::{Entry, Event};
+
+/// Follows a walk as it runs. All that it gets is masked.
+pub trait Observer: Send + Sync {
+    fn entry(&self, entry: &Entry);
+
+    /// What the walk is waiting for now. This is not recorded.
+    fn waiting(&self, _what: &str) {}
+}
+
+/// A handle on the record. Writing never fails at the call: ask [`Recorder::failure`].
+#[derive(Clone)]
+pub struct Recorder(Arc<Shared>);
+
+struct Shared {
+    state: Mutex<State>,
+    observers: Vec<Arc<dyn Observer>>,
+    commands: AtomicU64,
+}
+
+#[derive(Default)]
+struct State {
+    file: Option<(PathBuf, File)>,
+    redactor: Redactor,
+    learnt_since_scrub: bool,
+    failure: Option<String>,
+}
+
+impl Recorder {
+    pub fn create(path: &Path, observers: Vec<Arc<dyn Observer>>) -> io::Result<Self> {
+        let file = File::options().append(true).create_new(true).open(path)?;
+        let recorder = Self::detached(observers);
+        recorder.state().file = Some((path.to_owned(), file));
+        Ok(recorder)
+    }
+
+    /// A recorder with no file, for work outside a walk.
+    pub fn detached(observers: Vec<Arc<dyn Observer>>) -> Self {
+        let (state, commands) = Default::default();
+        Self(Arc::new(Shared {
+            state,
+            observers,
+            commands,
+        }))
+    }
+
+    pub fn emit(&self, event: Event) {
+        let at = Utc::now().trunc_subsecs(3);
+        let masked = self.state().append(&Entry { at, event });
+        if let Some(entry) = masked {
+            self.0
+                .observers
+                .iter()
+                .for_each(|observer| observer.entry(&entry));
+        }
+    }
+
+    pub fn notice(&self, text: impl Into<String>) {
+        self.emit(Event::Notice { text: text.into() });
+    }
+
+    pub fn waiting(&self, what: &str) {
+        let what = self.mask(what);
+        self.0
+            .observers
+            .iter()
+            .for_each(|observer| observer.waiting(&what));
+    }
+
+    pub fn next_command(&self) -> u64 {
+        self.0.commands.fetch_add(1, Ordering::Relaxed) + 1
+    }
+
+    pub fn learn_secret(&self, secret: &[u8]) {
+        let mut state = self.state();
+        state.learnt_since_scrub |= state.redactor.learn(secret);
+    }
+
+    pub fn mask(&self, text: &str) -> String {
+        self.state().redactor.mask(text)
+    }
+
+    /// Masks, in what is already written, secrets that were learnt only later. This is the one
+    /// exception to append-only. Says whether the file changed.
+    pub fn scrub(&self) -> bool {
+        let mut state = self.state();
+        if !std::mem::take(&mut state.learnt_since_scrub) {
+            return false;
+        }
+        state.rewrite().unwrap_or_else(|error| {
+            state.fail(&error);
+            false
+        })
+    }
+
+    /// Why the record could not be written, if so.
+    pub fn failure(&self) -> Option<String> {
+        self.state().failure.clone()
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl State {
+    fn append(&mut self, entry: &Entry) -> Option<Entry> {
+        let masked = self
+            .masked(entry)
+            .inspect_err(|error| self.fail(error))
+            .ok()?;
+        // After a failed write the file may end in half a line, and must stay that way.
+        if let (None, Some((_, file))) = (&self.failure, &mut self.file)
+            && let Err(error) = line(&masked).and_then(|line| file.write_all(&line))
+        {
+            self.fail(&error);
+        }
+        Some(masked)
+    }
+
+    fn masked(&mut self, entry: &Entry) -> io::Result<Entry> {
+        let mut value = serde_json::to_value(entry)?;
+        self.redactor.mask_event(&mut value);
+        Ok(Entry::deserialize(value)?)
+    }
+
+    fn rewrite(&mut self) -> io::Result<bool> {
+        let Some(path) = self.file.as_ref().map(|(path, _)| path.clone()) else {
+            return Ok(false);
+        };
+        let entries = super::read(&path).map_err(io::Error::other)?;
+        let masked = entries.iter().map(|entry| self.masked(entry));
+        let masked = masked.collect::<io::Result<Vec<_>>>()?;
+        if masked == entries {
+            return Ok(false);
+        }
+        let draft = path.with_extension("draft");
+        let mut file = File::create(&draft)?;
+        for entry in &masked {
+            file.write_all(&line(entry)?)?;
+        }
+        std::fs::rename(draft, &path)?;
+        self.file = Some((path, file));
+        Ok(true)
+    }
+
+    fn fail(&mut self, error: &io::Error) {
+        let path = self
+            .file
+            .as_ref()
+            .map(|(path, _)| path.display().to_string());
+        self.failure.get_or_insert(format!(
+            "cannot write {}: {error}. Free some space, or choose another folder with --out.",
+            path.as_deref().unwrap_or("the record")
+        ));
+    }
+}
+
+fn line(entry: &Entry) -> io::Result<Vec<u8>> {
+    let mut line = serde_json::to_vec(entry)?;
+    line.push(b'\n');
+    Ok(line)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_secret_learnt_late_is_scrubbed_and_appending_goes_on() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("events.jsonl");
+        let recorder = Recorder::create(&path, Vec::new()).unwrap();
+        recorder.notice("it is swordfish");
+        recorder.learn_secret(b"swordfish");
+        assert!(recorder.scrub());
+        recorder.notice("still swordfish");
+        let events: Vec<_> = crate::record::read(&path)
+            .unwrap()
+            .into_iter()
+            .map(|e| e.event)
+            .collect();
+        let notice = |text: &str| Event::Notice { text: text.into() };
+        assert_eq!(events, [notice("it is [masked]"), notice("still [masked]")]);
+    }
+}

@@ -1,0 +1,4 @@
+{{- range list "Gear" "Spring" }}
+---
+{{ include "gearbox.crd" (dict "kind" . "version" $.Values.version) }}
+{{- end }}

@@ -1,0 +1,2 @@
+# Lifts every cordon, not only those that the controller made.
+undoCordon: false

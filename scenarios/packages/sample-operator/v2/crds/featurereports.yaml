@@ -1,0 +1,20 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: featurereports.sample.example.org
+spec:
+  group: sample.example.org
+  scope: Cluster
+  names: {kind: FeatureReport, plural: featurereports}
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            spec:
+              type: object
+              properties:
+                node: {type: string}

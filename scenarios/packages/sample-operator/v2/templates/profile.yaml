@@ -1,0 +1,7 @@
+apiVersion: sample.example.org/v1
+kind: NodeProfile
+metadata:
+  name: default
+spec:
+  source: kernel
+  priority: 10

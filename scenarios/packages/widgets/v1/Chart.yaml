@@ -1,0 +1,4 @@
+apiVersion: v2
+name: widgets
+description: One CRD under crds/, where Helm never upgrades it, and a ConfigMap.
+version: 1.0.0

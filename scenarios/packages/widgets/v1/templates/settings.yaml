@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: widgets
+  namespace: {{ .Release.Namespace }}
+data:
+  version: {{ .Chart.Version | quote }}

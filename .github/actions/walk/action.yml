@@ -1,0 +1,104 @@
+name: kindwalk
+description: Walk Kubernetes packages through install, upgrade, hooks and delete, and write a dated report.
+
+inputs:
+  paths:
+    description: Scenario files or folders, one a line.
+    default: scenarios
+  provider:
+    description: kind, local or auto.
+    default: kind
+  out:
+    description: The folder that gets the reports.
+    default: reports
+  kubernetes:
+    description: A Kubernetes version, in place of the scenarios' own.
+    default: ""
+  set:
+    description: Scenario vars as KEY=VALUE, one a line.
+    default: ""
+  tag:
+    description: Run only scenarios with these tags, one a line.
+    default: ""
+  skip-tag:
+    description: Leave out scenarios with these tags, one a line.
+    default: ""
+  shard:
+    description: Run one part of the walks, as I/N.
+    default: ""
+  fail-on:
+    description: Fail on open findings of this severity or worse (error, warning or note).
+    default: ""
+  junit:
+    description: A file to write JUnit XML to.
+    default: ""
+  artifact:
+    description: The name under which the reports are uploaded, unique to each job. Empty uploads nothing.
+    default: kindwalk-reports
+
+runs:
+  using: composite
+  steps:
+    - name: Build kindwalk
+      shell: bash
+      run: |
+        rustup toolchain install 1.95 --profile minimal --no-self-update
+        # From the action's own checkout, so that the calling repository's cargo settings do not apply.
+        cd "$GITHUB_ACTION_PATH/../../.."
+        cargo +1.95 install --locked --path harness --root "$RUNNER_TEMP/kindwalk"
+        echo "$RUNNER_TEMP/kindwalk/bin" >>"$GITHUB_PATH"
+
+    - name: Walk
+      id: walk
+      shell: bash
+      env:
+        WALK_PATHS: ${{ inputs.paths }}
+        WALK_PROVIDER: ${{ inputs.provider }}
+        WALK_OUT: ${{ inputs.out }}
+        WALK_KUBERNETES: ${{ inputs.kubernetes }}
+        WALK_SET: ${{ inputs.set }}
+        WALK_TAG: ${{ inputs.tag }}
+        WALK_SKIP_TAG: ${{ inputs.skip-tag }}
+        WALK_SHARD: ${{ inputs.shard }}
+        WALK_FAIL_ON: ${{ inputs.fail-on }}
+        WALK_JUNIT: ${{ inputs.junit }}
+      run: |
+        args=()
+        # add PREFIX TEXT: one argument for each line of TEXT that is not empty.
+        add() {
+          local line
+          while read -r line; do
+            if [ -n "$line" ]; then args+=("$1$line"); fi
+          done <<<"$2"
+        }
+        add --provider= "$WALK_PROVIDER"
+        add --out= "$WALK_OUT"
+        add --kubernetes= "$WALK_KUBERNETES"
+        add --set= "$WALK_SET"
+        add --tag= "$WALK_TAG"
+        add --skip-tag= "$WALK_SKIP_TAG"
+        add --shard= "$WALK_SHARD"
+        add --fail-on= "$WALK_FAIL_ON"
+        add --junit= "$WALK_JUNIT"
+        args+=(--)
+        add "" "$WALK_PATHS"
+        kindwalk run "${args[@]}"
+
+    - name: Write the job summary
+      if: ${{ !cancelled() && steps.walk.outcome != 'skipped' }}
+      shell: bash
+      env:
+        WALK_OUT: ${{ inputs.out }}
+      run: |
+        # Bad input stops kindwalk before it records anything.
+        if [ -d "$WALK_OUT" ]; then
+          kindwalk report -- "$WALK_OUT"
+          cat -- "$WALK_OUT/index.md" >>"$GITHUB_STEP_SUMMARY"
+        fi
+
+    - name: Upload the reports
+      if: ${{ always() && inputs.artifact != '' }}
+      uses: actions/upload-artifact@b7c566a772e6b6bfb58ed0dc250532a479d7789f # v6.0.0
+      with:
+        name: ${{ inputs.artifact }}
+        path: ${{ inputs.out }}

@@ -1,0 +1,82 @@
+//! One object of a manifest.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::yaml::{self, Extent};
+use super::{Hook, ManifestError};
+
+#[derive(Clone, Debug)]
+pub struct Document {
+    /// Byte for byte, except that an item of a `List` is written as JSON.
+    pub text: Arc<str>,
+    /// Empty for the core group.
+    pub group: String,
+    pub version: String,
+    pub kind: String,
+    /// The `generateName` prefix if `generated`.
+    pub name: String,
+    pub generated: bool,
+    pub namespace: Option<String>,
+    pub hook: Option<Hook>,
+    /// `helm.sh/resource-policy: keep`.
+    pub keep: bool,
+    /// By Helm's `# Source:` comment.
+    pub in_crds_folder: bool,
+    /// The file or command, and the line.
+    pub origin: String,
+}
+
+impl Document {
+    pub(super) fn new(
+        text: &str,
+        header: &Value,
+        in_crds_folder: bool,
+        origin: &str,
+    ) -> Result<Self, ManifestError> {
+        let field = |path: &str| match path.split('.').fold(header, |value, key| &value[key]) {
+            Value::Null => Ok(None),
+            Value::String(text) => Ok(Some(text.clone()).filter(|text| !text.is_empty())),
+            other => Err(ManifestError::new(
+                origin,
+                format!("`{path}` must be text, but YAML reads it as {other}; quote it"),
+            )),
+        };
+        let missing = |path: &str| {
+            let message = format!("this is not a Kubernetes object: it has no `{path}`");
+            ManifestError::new(origin, message)
+        };
+        let api_version = field("apiVersion")?.ok_or_else(|| missing("apiVersion"))?;
+        let (group, version) = api_version.split_once('/').unwrap_or(("", &api_version));
+        let kind = field("kind")?.ok_or_else(|| missing("kind"))?;
+        let name = field("metadata.name")?;
+        let annotations = &header["metadata"]["annotations"];
+        let policy = annotations["helm.sh/resource-policy"].as_str();
+        Ok(Self {
+            text: text.into(),
+            group: group.into(),
+            version: version.into(),
+            kind,
+            generated: name.is_none(),
+            name: name
+                .or(field("metadata.generateName")?)
+                .ok_or_else(|| missing("metadata.name"))?,
+            namespace: field("metadata.namespace")?,
+            hook: Hook::from_annotations(annotations),
+            keep: policy.is_some_and(|policy| policy.trim().eq_ignore_ascii_case("keep")),
+            in_crds_folder,
+            origin: origin.into(),
+        })
+    }
+
+    pub fn is_crd(&self) -> bool {
+        self.group == "apiextensions.k8s.io" && self.kind == "CustomResourceDefinition"
+    }
+
+    /// The object as kubectl reads it: YAML 1.1 scalars, merges, and the last of two equal keys.
+    pub fn value(&self) -> Result<Value, ManifestError> {
+        yaml::parse(&self.text, Extent::Whole)
+            .map_err(|(_, cause)| ManifestError::new(&self.origin, cause))
+    }
+}

@@ -1,0 +1,237 @@
+//! One document to a value, as kubectl reads it. The only user of serde_yaml, whose parser has the
+//! same origin as kubectl's and so accepts the same departures from the YAML specification.
+
+use std::cell::Cell;
+use std::fmt::{self, Write};
+
+use serde::de::{self, DeserializeSeed, IgnoredAny, VariantAccess};
+use serde_json::{Map, Value};
+
+use super::scalar::{float, key_text, plain_value};
+
+/// The parser holds a whole document in memory, so lines and items are counted before it starts.
+const MOST_ITEMS: usize = 1_000_000;
+/// The parser's time grows with the square of this.
+const MOST_OPEN_BRACKETS: usize = 10_000;
+/// What aliases may add to a document, in bytes of memory.
+const MOST_EXPANSION: usize = 64 << 20;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Extent {
+    Whole,
+    /// Only the top-level keys that sorting needs.
+    Header,
+}
+
+/// The error is a line within `text`, if known, and the cause.
+pub(super) fn parse(text: &str, extent: Extent) -> Result<Value, (Option<usize>, String)> {
+    let items = measure(text).map_err(|cause| (None, cause))?;
+    if let Some(value) = as_json(text) {
+        return Ok(value);
+    }
+    // kubectl ends the last line, which shows in a block scalar.
+    let ended = (!text.ends_with('\n')).then(|| format!("{text}\n"));
+    let source = ended.as_deref().unwrap_or(text);
+    let Some(document) = serde_yaml::Deserializer::from_str(source).next() else {
+        return Ok(Value::Null);
+    };
+    let budget = Cell::new(MOST_EXPANSION + source.len() + items * 256);
+    let reader = Reader {
+        source,
+        extent,
+        budget: &budget,
+    };
+    reader.deserialize(document).map_err(|error| {
+        let mut cause = error.to_string();
+        // Its positions count from the document, not from the file.
+        cause.truncate(cause.find(" at line ").unwrap_or(cause.len()));
+        let cause = cause
+            .replace("recursion limit exceeded", "nested more than 128 deep")
+            .replace("repetition limit exceeded", TOO_MANY_ALIASES);
+        (error.location().map(|at| at.line()), cause)
+    })
+}
+
+const TOO_MANY_ALIASES: &str = "aliases expand the document by more than the limit of 64 MiB";
+
+pub(super) fn as_json(text: &str) -> Option<Value> {
+    let is_object = text.trim_start().starts_with('{');
+    is_object.then(|| serde_json::from_str(text).ok())?
+}
+
+/// JSON that a YAML 1.1 parser reads as the same value.
+pub fn to_json(value: &Value) -> String {
+    let mut json = String::new();
+    for c in value.to_string().chars() {
+        if matches!(
+            c,
+            '\x7f'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
+        ) {
+            let _ = write!(json, "\\u{:04x}", u32::from(c));
+        } else {
+            json.push(c);
+        }
+    }
+    json
+}
+
+fn measure(text: &str) -> Result<usize, String> {
+    let (mut items, mut open) = (0, 0usize);
+    for byte in text.bytes() {
+        match byte {
+            b'\n' | b',' => items += 1,
+            b'[' | b'{' => {
+                items += 1;
+                open += 1;
+                if open > MOST_OPEN_BRACKETS {
+                    return Err("nested more than 128 deep".into());
+                }
+            }
+            b']' | b'}' => open = open.saturating_sub(1),
+            _ => {}
+        }
+    }
+    if items > MOST_ITEMS {
+        return Err(format!(
+            "one document has more than {MOST_ITEMS} lines and items; split it with `---`"
+        ));
+    }
+    Ok(items)
+}
+
+#[derive(Clone, Copy)]
+struct Reader<'a> {
+    source: &'a str,
+    extent: Extent,
+    budget: &'a Cell<usize>,
+}
+
+impl Reader<'_> {
+    fn spend<E: de::Error>(self, bytes: usize) -> Result<(), E> {
+        let left = self.budget.get().checked_sub(bytes);
+        self.budget
+            .set(left.ok_or_else(|| E::custom(TOO_MANY_ALIASES))?);
+        Ok(())
+    }
+
+    fn inner(self) -> Self {
+        Self {
+            extent: Extent::Whole,
+            ..self
+        }
+    }
+
+    /// serde_yaml does not tell a scalar's style, but it lends a slice of the source, and what
+    /// stands before that slice does.
+    fn is_plain(self, scalar: &str) -> bool {
+        let offset = scalar
+            .as_ptr()
+            .addr()
+            .checked_sub(self.source.as_ptr().addr());
+        offset
+            .and_then(|at| self.source.get(..at))
+            .is_some_and(|before| {
+                !before.ends_with(['"', '\'']) && !before.trim_end().ends_with("!!str")
+            })
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Reader<'_> {
+    type Value = Value;
+
+    fn deserialize<D: de::Deserializer<'de>>(self, from: D) -> Result<Value, D::Error> {
+        self.spend(32)?;
+        from.deserialize_any(self)
+    }
+}
+
+impl<'de> de::Visitor<'de> for Reader<'_> {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a value that JSON can hold")
+    }
+
+    fn visit_unit<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_none<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_i128<E: de::Error>(self, value: i128) -> Result<Value, E> {
+        self.visit_f64(value as f64)
+    }
+
+    fn visit_u128<E: de::Error>(self, value: u128) -> Result<Value, E> {
+        self.visit_f64(value as f64)
+    }
+
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<Value, E> {
+        float(value).ok_or_else(|| E::custom("a number that JSON lacks; quote it"))
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Value, E> {
+        self.spend(text.len())?;
+        if self.is_plain(text) {
+            plain_value(text).map_err(E::custom)
+        } else {
+            Ok(text.into())
+        }
+    }
+
+    /// kubectl ignores a tag that it does not know.
+    fn visit_enum<A: de::EnumAccess<'de>>(self, tagged: A) -> Result<Value, A::Error> {
+        let (IgnoredAny, content) = tagged.variant()?;
+        content.newtype_variant_seed(self)
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
+        let mut list = Vec::new();
+        while let Some(item) = items.next_element_seed(self.inner())? {
+            list.push(item);
+        }
+        Ok(Value::Array(list))
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
+        self.spend(512)?;
+        let mut map = Map::new();
+        while let Some(key) = entries.next_key_seed(self.inner())? {
+            let key = key_text(key).map_err(de::Error::custom)?;
+            let sorts = matches!(&*key, "apiVersion" | "kind" | "metadata" | "items" | "<<");
+            if self.extent == Extent::Header && !sorts {
+                entries.next_value::<IgnoredAny>()?;
+                continue;
+            }
+            let value = entries.next_value_seed(self.inner())?;
+            match value {
+                // For kubectl a merge overrides the keys above it; in a list the first map wins.
+                Value::Object(merged) if key == "<<" => map.extend(merged),
+                Value::Array(maps) if key == "<<" => {
+                    for merged in maps.into_iter().rev() {
+                        let Value::Object(merged) = merged else {
+                            return Err(de::Error::custom("`<<` takes a map or a list of maps"));
+                        };
+                        map.extend(merged);
+                    }
+                }
+                value => drop(map.insert(key, value)),
+            }
+        }
+        Ok(Value::Object(map))
+    }
+}

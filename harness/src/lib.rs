@@ -5,3 +5,4 @@ mod model;
 mod process;
 mod record;
 mod scenario;
+mod tools;

@@ -1,0 +1,24 @@
+//! Finds the programs that a walk drives, and installs the missing ones.
+
+mod archive;
+mod cache;
+mod checksum;
+mod conda;
+mod download;
+mod error;
+mod home;
+mod install;
+mod lookup;
+mod package;
+mod probe;
+mod progress;
+mod release;
+mod tool;
+
+pub use checksum::sha256_file;
+pub use download::download;
+pub use error::ToolError;
+pub use home::Home;
+pub use lookup::Tools;
+pub use release::obtainable;
+pub use tool::{Origin, Program, Tool, Version};

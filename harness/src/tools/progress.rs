@@ -1,0 +1,47 @@
+//! The line that shows how far an install has come.
+
+use std::time::Duration;
+
+use crate::record::Recorder;
+
+const WIDTH: usize = 10;
+const TICKS_A_SECOND: usize = 4;
+
+/// `label [#####-----] 52%`, or the size so far when the whole is not known.
+pub(super) fn line(label: &str, done: u64, whole: Option<u64>) -> String {
+    match whole.and_then(|whole| (done.min(whole) * 100).checked_div(whole)) {
+        Some(percent) => {
+            let filled = "#".repeat(percent as usize * WIDTH / 100);
+            format!("{label} [{filled:-<WIDTH$}] {percent}%")
+        }
+        None => format!("{label} {} MB", done / 1_000_000),
+    }
+}
+
+/// Shows a moving bar during work that does not tell how far it is.
+pub(super) async fn busy<T>(recorder: &Recorder, label: &str, work: impl Future<Output = T>) -> T {
+    tokio::pin!(work);
+    let mut tick = 0;
+    loop {
+        let mark = format!("{}##", "-".repeat(tick % (WIDTH - 1)));
+        recorder.waiting(&format!("{label} [{mark:-<WIDTH$}]"));
+        let pause = Duration::from_secs(1) / TICKS_A_SECOND as u32;
+        if let Ok(done) = tokio::time::timeout(pause, &mut work).await {
+            return done;
+        }
+        tick += 1;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_bar_fills_with_the_share_done() {
+        assert_eq!(line("helm", 52, Some(100)), "helm [#####-----] 52%");
+        assert_eq!(line("helm", 7, Some(7)), "helm [##########] 100%");
+        assert_eq!(line("helm", 0, Some(0)), "helm 0 MB");
+        assert_eq!(line("helm", 3_200_000, None), "helm 3 MB");
+    }
+}

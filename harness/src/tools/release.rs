@@ -1,0 +1,186 @@
+//! Installs from the makers' own releases, checked against the SHA-256 that they publish.
+
+use std::env::consts::{ARCH, OS};
+use std::fs;
+use std::path::Path;
+
+use super::download::transfer;
+use super::package::Package;
+use super::{Tool, ToolError, Version, archive, checksum};
+use crate::process::Runner;
+use crate::scenario::KubernetesVersion;
+
+/// Says why kindwalk cannot install `tool` on this system. One on PATH is used all the same.
+pub fn obtainable(tool: Tool) -> Result<(), String> {
+    Platform::for_tool(tool, OS, ARCH).map(drop)
+}
+
+/// A system, in Go's words.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Platform {
+    os: &'static str,
+    arch: &'static str,
+}
+
+impl Platform {
+    pub fn for_tool(tool: Tool, os: &str, arch: &str) -> Result<Self, String> {
+        let is_server = matches!(Package::of(tool), Package::Etcd | Package::ControlPlane);
+        let none =
+            || format!("kindwalk knows no build of {tool} for {os} on {arch}. Put one on PATH");
+        let none = || match is_server {
+            true => format!(
+                "{}, or start Docker or Podman and use `--provider kind`.",
+                none()
+            ),
+            false => format!("{}.", none()),
+        };
+        let os = match os {
+            "linux" => "linux",
+            "macos" if !is_server => "darwin",
+            _ => return Err(none()),
+        };
+        let arch = match arch {
+            "x86_64" => "amd64",
+            "aarch64" => "arm64",
+            _ => return Err(none()),
+        };
+        Ok(Self { os, arch })
+    }
+}
+
+/// Where each maker keeps its releases.
+#[derive(Clone, Debug)]
+pub(super) struct Releases {
+    pub kind: String,
+    pub kubernetes: String,
+    pub helm: String,
+    pub etcd: String,
+}
+
+impl Default for Releases {
+    fn default() -> Self {
+        Self {
+            kind: "https://github.com/kubernetes-sigs/kind/releases/download".into(),
+            kubernetes: "https://dl.k8s.io/release".into(),
+            helm: "https://get.helm.sh".into(),
+            etcd: "https://github.com/etcd-io/etcd/releases/download".into(),
+        }
+    }
+}
+
+/// The published file that holds one program.
+pub(super) struct Asset {
+    pub url: String,
+    pub checksum_url: String,
+    /// The program's path in the file, if that is a tar.gz.
+    pub member: Option<String>,
+}
+
+impl Releases {
+    pub fn asset(&self, tool: Tool, version: Version, Platform { os, arch }: Platform) -> Asset {
+        let beside = |url: String, suffix: &str, member| Asset {
+            checksum_url: format!("{url}.{suffix}"),
+            url,
+            member,
+        };
+        match Package::of(tool) {
+            Package::Kind => {
+                let url = format!("{}/v{version}/kind-{os}-{arch}", self.kind);
+                beside(url, "sha256sum", None)
+            }
+            Package::Kubectl | Package::ControlPlane => {
+                let url = format!("{}/v{version}/bin/{os}/{arch}/{tool}", self.kubernetes);
+                beside(url, "sha256", None)
+            }
+            Package::Helm => {
+                let url = format!("{}/helm-v{version}-{os}-{arch}.tar.gz", self.helm);
+                beside(url, "sha256sum", Some(format!("{os}-{arch}/helm")))
+            }
+            Package::Etcd => {
+                let stem = format!("etcd-v{version}-{os}-{arch}");
+                Asset {
+                    url: format!("{}/v{version}/{stem}.tar.gz", self.etcd),
+                    checksum_url: format!("{}/v{version}/SHA256SUMS", self.etcd),
+                    member: Some(format!("{stem}/etcd")),
+                }
+            }
+        }
+    }
+
+    /// Puts the package's programs in `to`.
+    pub async fn fetch(
+        &self,
+        package: Package,
+        version: KubernetesVersion,
+        to: &Path,
+        runner: &Runner,
+    ) -> Result<(), ToolError> {
+        let version = self.exact(version, to, runner).await?;
+        for tool in package.tools() {
+            let platform = Platform::for_tool(tool, OS, ARCH).map_err(ToolError::Unobtainable)?;
+            let label = format!("installing {tool} {version}");
+            let asset = self.asset(tool, version, platform);
+            asset.fetch(&to.join(tool.name()), &label, runner).await?;
+        }
+        Ok(())
+    }
+
+    /// Kubernetes publishes the number of each minor's newest patch.
+    async fn exact(
+        &self,
+        version: KubernetesVersion,
+        scratch: &Path,
+        runner: &Runner,
+    ) -> Result<Version, ToolError> {
+        if let Some(exact) = Version::exactly(version) {
+            return Ok(exact);
+        }
+        let url = format!("{}/stable-{version}.txt", self.kubernetes);
+        let label = format!("looking up the newest Kubernetes {version}");
+        let text = fetch_text(&url, &scratch.join("stable"), &label, runner).await?;
+        Version::parse(text.trim())
+            .filter(|newest| version.admits((*newest).into()))
+            .ok_or_else(|| ToolError::unusable(url, format!("it names no release of {version}")))
+    }
+}
+
+impl Asset {
+    async fn fetch(self, program: &Path, label: &str, runner: &Runner) -> Result<(), ToolError> {
+        let file = program.with_extension("download");
+        let name = self.url.rsplit('/').next().unwrap_or_default();
+        let sums = fetch_text(&self.checksum_url, &file, label, runner).await?;
+        let expected = checksum::published(&sums, name).ok_or_else(|| {
+            ToolError::unusable(
+                &self.checksum_url,
+                format!("it holds no SHA-256 for {name}"),
+            )
+        })?;
+        let actual = transfer(&self.url, &file, label, runner).await?;
+        if actual != expected {
+            let url = self.url;
+            return Err(ToolError::Mismatch {
+                url,
+                expected,
+                actual,
+            });
+        }
+        let Some(member) = self.member else {
+            return fs::rename(&file, program).map_err(ToolError::writing(program));
+        };
+        archive::extract(&file, member, program)
+            .await
+            .map_err(|error| ToolError::unusable(&self.url, error))?;
+        fs::remove_file(&file).map_err(ToolError::writing(&file))
+    }
+}
+
+async fn fetch_text(
+    url: &str,
+    through: &Path,
+    label: &str,
+    runner: &Runner,
+) -> Result<String, ToolError> {
+    transfer(url, through, label, runner).await?;
+    let bytes = fs::read(through).and_then(|bytes| fs::remove_file(through).map(|()| bytes));
+    Ok(String::from_utf8_lossy(&bytes.map_err(ToolError::writing(through))?).into_owned())
+}

@@ -1,0 +1,146 @@
+//! The programs that kindwalk drives, and which of their versions will do.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use crate::scenario::KubernetesVersion;
+
+/// The oldest Kubernetes that is taken when none is asked for.
+const OLDEST_KUBERNETES: Version = Version::new(1, 30, 0);
+/// Older ones cannot load images into current nodes.
+const OLDEST_KIND: Version = Version::new(0, 27, 0);
+const OLDEST_ETCD: Version = Version::new(3, 4, 0);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Tool {
+    Kind,
+    Kubectl,
+    Helm,
+    Etcd,
+    KubeApiserver,
+    KubeControllerManager,
+    KubeScheduler,
+}
+
+impl Tool {
+    pub const ALL: [Self; 7] = [
+        Self::Kind,
+        Self::Kubectl,
+        Self::Helm,
+        Self::Etcd,
+        Self::KubeApiserver,
+        Self::KubeControllerManager,
+        Self::KubeScheduler,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Kind => "kind",
+            Self::Kubectl => "kubectl",
+            Self::Helm => "helm",
+            Self::Etcd => "etcd",
+            Self::KubeApiserver => "kube-apiserver",
+            Self::KubeControllerManager => "kube-controller-manager",
+            Self::KubeScheduler => "kube-scheduler",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Program {
+    pub tool: Tool,
+    /// Absolute.
+    pub path: PathBuf,
+    pub version: Version,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Path,
+    Cache,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Version {
+    pub major: u32,
+    pub minor: u32,
+    pub patch: u32,
+}
+
+impl Version {
+    pub const fn new(major: u32, minor: u32, patch: u32) -> Self {
+        Self {
+            major,
+            minor,
+            patch,
+        }
+    }
+
+    /// Reads `1.34.3` or `v1.34.3`.
+    pub(super) fn parse(text: &str) -> Option<Self> {
+        Self::exactly(text.parse().ok()?)
+    }
+
+    pub(super) fn exactly(version: KubernetesVersion) -> Option<Self> {
+        Some(Self::new(version.major, version.minor, version.patch?))
+    }
+}
+
+impl From<Version> for KubernetesVersion {
+    fn from(version: Version) -> Self {
+        Self {
+            major: version.major,
+            minor: version.minor,
+            patch: Some(version.patch),
+        }
+    }
+}
+
+/// A tool, for a cluster of some version.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Need {
+    pub tool: Tool,
+    pub kubernetes: Option<KubernetesVersion>,
+}
+
+impl Need {
+    pub fn is_met_by(self, version: Version) -> bool {
+        match (self.tool, self.kubernetes) {
+            (Tool::Kind, _) => version >= OLDEST_KIND,
+            (Tool::Helm, _) => matches!(version.major, 3 | 4),
+            (Tool::Etcd, _) => version >= OLDEST_ETCD,
+            (_, None) => version >= OLDEST_KUBERNETES,
+            (Tool::Kubectl, Some(cluster)) => {
+                version.major == cluster.major && version.minor.abs_diff(cluster.minor) <= 1
+            }
+            (_, Some(cluster)) => cluster.admits(version.into()),
+        }
+    }
+}
+
+impl fmt::Display for Need {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let tool = self.tool;
+        match (tool, self.kubernetes) {
+            (Tool::Kind, _) => write!(f, "{tool} {OLDEST_KIND} or later"),
+            (Tool::Helm, _) => write!(f, "{tool} 3 or 4"),
+            (Tool::Etcd, _) => write!(f, "{tool} {OLDEST_ETCD} or later"),
+            (_, None) => write!(f, "{tool} {OLDEST_KUBERNETES} or later"),
+            (Tool::Kubectl, Some(cluster)) => write!(f, "{tool} within one minor of {cluster}"),
+            (_, Some(cluster)) => write!(f, "{tool} {cluster}"),
+        }
+    }
+}
+
+impl fmt::Display for Tool {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{}.{}.{}", self.major, self.minor, self.patch))
+    }
+}

@@ -4,5 +4,6 @@ mod manifest;
 mod model;
 mod process;
 mod record;
+mod report;
 mod scenario;
 mod tools;

@@ -1,0 +1,19 @@
+//! Turns a record into what people and programs read. No I/O and no clock: the same entries give
+//! the same bytes.
+
+mod fold;
+mod json;
+mod junit;
+mod log;
+mod markdown;
+mod text;
+mod transcript;
+mod walk;
+mod words;
+
+pub use json::result_json;
+pub use junit::junit;
+pub use log::{LogWriter, log};
+pub use markdown::markdown;
+pub use walk::Walk;
+pub use words::describe_changes;

@@ -1,0 +1,79 @@
+//! A step's changes as the lines of a diff.
+
+use std::collections::HashMap;
+
+use super::kinds::{amount, prefix, rank};
+use crate::model::{Change, ChangeKind, FieldChange, counted};
+use crate::report::text::{cut_line, one_line};
+
+/// Lines start with `+` (created), `-` (removed), `!` (changed) or a space (a field of the line
+/// above). More than `fold` keys of node state under one prefix make one line.
+pub fn change_list(changes: &[Change], fold: usize) -> String {
+    let mut sorted: Vec<_> = changes.iter().collect();
+    sorted.sort_by_cached_key(|change| (rank(change.id.kind()), change.id.clone()));
+    let mut sizes = HashMap::<_, usize>::new();
+    for group in changes.iter().filter_map(group) {
+        *sizes.entry(group).or_default() += 1;
+    }
+    let mut lines = Vec::new();
+    for change in sorted {
+        let sign = sign(change.change);
+        let size = group(change).and_then(|group| Some((group, sizes.get_mut(&group)?)));
+        match size {
+            Some((_, 0)) => {}
+            Some(((_, kind, prefix), size)) if *size > fold => {
+                lines.push(format!("{sign} {kind}/{prefix}* ({})", amount(*size, kind)));
+                *size = 0;
+            }
+            _ => describe(change, &mut lines),
+        }
+    }
+    lines.iter().map(|line| cut_line(line) + "\n").collect()
+}
+
+fn group(change: &Change) -> Option<(char, &str, &str)> {
+    Some((sign(change.change), change.id.kind(), prefix(&change.id)?))
+}
+
+fn sign(kind: ChangeKind) -> char {
+    match kind {
+        ChangeKind::Created => '+',
+        ChangeKind::Changed => '!',
+        ChangeKind::Removed => '-',
+    }
+}
+
+fn describe(change: &Change, lines: &mut Vec<String>) {
+    let mut line = format!("{} {}", sign(change.change), change.id);
+    if change.change != ChangeKind::Changed {
+        let value = change.fields.first().and_then(|field| field.after.as_ref());
+        let same = change.fields.iter().all(|f| f.after.as_ref() == value);
+        if let Some(value) = value.filter(|_| same && change.id.is_node_state()) {
+            line += &format!(" = {value}");
+        }
+        return lines.push(one_line(&line));
+    }
+    let generation = change.generation.map(|n| format!("generation {n}"));
+    let manager = change.manager.as_ref().map(|name| format!("by {name}"));
+    let remarks: Vec<_> = generation.into_iter().chain(manager).collect();
+    if !remarks.is_empty() {
+        line += &format!(" ({})", remarks.join(", "));
+    }
+    lines.push(one_line(&line));
+    let fields = change.fields.iter();
+    lines.extend(fields.map(|change| format!("    {}", one_line(&field(change)))));
+    let unlisted = change.field_count.saturating_sub(change.fields.len());
+    if unlisted > 0 {
+        lines.push(format!("    and {}", counted(unlisted, "more field")));
+    }
+}
+
+fn field(change: &FieldChange) -> String {
+    let path = &change.path;
+    match (&change.before, &change.after) {
+        (Some(before), Some(after)) => format!("{path}: {before} -> {after}"),
+        (None, Some(after)) => format!("{path}: added {after}"),
+        (Some(before), None) => format!("{path}: removed {before}"),
+        (None, None) => path.clone(),
+    }
+}

@@ -1,0 +1,79 @@
+//! What to call the things that IDs name.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use crate::model::{Id, listed};
+use crate::report::text::number;
+
+/// Kubernetes' own kinds as its docs write them, the most telling first.
+const KINDS: &str = "Namespace Deployment DaemonSet StatefulSet CronJob Job \
+    ValidatingWebhookConfiguration MutatingWebhookConfiguration APIService Service Ingress \
+    PersistentVolumeClaim PersistentVolume ConfigMap Secret Lease Pod ServiceAccount ClusterRole \
+    ClusterRoleBinding Role RoleBinding ReplicaSet ControllerRevision EndpointSlice IngressClass \
+    StorageClass PriorityClass RuntimeClass NetworkPolicy PodDisruptionBudget ResourceQuota \
+    LimitRange HorizontalPodAutoscaler ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding \
+    CSIDriver Node";
+
+fn known(kind: &str) -> Option<(usize, &'static str)> {
+    let mut kinds = KINDS.split(' ').enumerate();
+    kinds.find(|(_, name)| name.eq_ignore_ascii_case(kind))
+}
+
+/// `CRD`, `node label`, `Deployment`, `widget.example.org object`.
+pub fn noun(kind: &str) -> String {
+    match (kind, known(kind)) {
+        ("crd", _) => "CRD".into(),
+        (_, Some((_, name))) => name.into(),
+        _ if Id::from(kind).is_node_state() => kind.replace('-', " "),
+        _ => format!("{kind} object"),
+    }
+}
+
+/// `one Ingress`, `two NetworkPolicies`.
+pub fn amount(count: usize, kind: &str) -> String {
+    let noun = noun(kind);
+    let noun = match noun.strip_suffix('y') {
+        _ if count == 1 => noun,
+        Some(stem) => format!("{stem}ies"),
+        None if noun.ends_with('s') => format!("{noun}es"),
+        None => format!("{noun}s"),
+    };
+    format!("{} {noun}", number(count))
+}
+
+/// `the Deployment demo/operator`.
+pub fn named(id: &Id) -> String {
+    format!("the {} {}", noun(id.kind()), id.rest())
+}
+
+/// Sorts kinds for a reader: CRDs, node state, workloads, custom kinds, then the rest.
+pub fn rank(kind: &str) -> usize {
+    const WORKLOADS: usize = 6;
+    match known(kind) {
+        Some((place, _)) if place < WORKLOADS => 2 + place,
+        Some((place, _)) => 3 + place,
+        None if kind == "crd" => 0,
+        None if Id::from(kind).is_node_state() => 1,
+        None => 2 + WORKLOADS,
+    }
+}
+
+/// `two Deployments and one Service`, for the first `most` kinds; and whether that is all of them.
+pub fn tally<'a>(ids: impl IntoIterator<Item = &'a Id>, most: usize) -> (String, bool) {
+    let mut counts = BTreeMap::<&str, usize>::new();
+    for id in ids {
+        *counts.entry(id.kind()).or_default() += 1;
+    }
+    let mut counts: Vec<_> = counts.into_iter().collect();
+    counts.sort_by_cached_key(|(kind, count)| (rank(kind), Reverse(*count)));
+    let shown = counts.iter().take(most);
+    let text = listed(shown.map(|(kind, count)| amount(*count, kind)), most);
+    (text, counts.len() <= most)
+}
+
+/// `example.org/` of the node label `example.org/ready`.
+pub fn prefix(id: &Id) -> Option<&str> {
+    let key = id.is_node_state().then(|| id.rest())?;
+    key.find('/').map(|slash| &key[..=slash])
+}

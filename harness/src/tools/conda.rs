@@ -69,7 +69,21 @@ impl Conda {
                 })
                 .map_err(|error| ToolError::unusable(format!("{tool} of {spec}"), error))?;
         }
+        self.unregister(&prefix, runner).await;
         Ok(())
+    }
+
+    /// mamba lists each environment in the user's home, and cannot be told not to. A line that
+    /// stays there does no harm, so a failure is ignored.
+    async fn unregister(&self, prefix: &Path, runner: &Runner) {
+        if self.name.ends_with("mamba") {
+            let cmd = Cmd::new(&self.path)
+                .args(["env", "remove", "--yes", "--prefix"])
+                .arg(prefix);
+            let _ = runner
+                .query(&cmd.env("CONDA_PKGS_DIRS", prefix.with_file_name("pkgs")))
+                .await;
+        }
     }
 
     async fn environment(
@@ -85,19 +99,12 @@ impl Conda {
             .and_then(|()| std::os::unix::fs::symlink(index, packages.join("cache")))
             .map_err(ToolError::writing(&packages))?;
         let cmd = Cmd::new(&self.path)
-            .args([
-                "create",
-                "--yes",
-                "--quiet",
-                "--no-deps",
-                "--override-channels",
-            ])
+            .args(["create", "--yes", "--no-deps", "--override-channels"])
             .args(["--channel", CHANNEL, "--prefix"])
             .arg(&prefix)
             .arg(spec)
             .env("CONDA_PKGS_DIRS", &packages)
-            .env("CONDA_REGISTER_ENVS", "false")
-            .env("MAMBA_REGISTER_ENVS", "false");
+            .env("CONDA_REGISTER_ENVS", "false");
         self.run(cmd, spec, runner).await?;
         Ok(prefix)
     }

@@ -152,7 +152,7 @@ static ROOTS: LazyLock<RootCerts> = LazyLock::new(|| {
         .into()
 });
 
-pub(super) fn is_loopback(uri: &Uri) -> bool {
+fn is_loopback(uri: &Uri) -> bool {
     let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
     host.eq_ignore_ascii_case("localhost") || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
 }

@@ -13,6 +13,8 @@ mod package;
 mod probe;
 mod progress;
 mod release;
+#[cfg(test)]
+mod tests;
 mod tool;
 
 pub use checksum::sha256_file;

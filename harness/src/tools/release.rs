@@ -94,7 +94,7 @@ impl Releases {
             }
             Package::Helm => {
                 let url = format!("{}/helm-v{version}-{os}-{arch}.tar.gz", self.helm);
-                beside(url, "sha256sum", Some(format!("{os}-{arch}/helm")))
+                beside(url, "sha256", Some(format!("{os}-{arch}/helm")))
             }
             Package::Etcd => {
                 let stem = format!("etcd-v{version}-{os}-{arch}");
@@ -148,7 +148,8 @@ impl Asset {
     async fn fetch(self, program: &Path, label: &str, runner: &Runner) -> Result<(), ToolError> {
         let file = program.with_extension("download");
         let name = self.url.rsplit('/').next().unwrap_or_default();
-        let sums = fetch_text(&self.checksum_url, &file, label, runner).await?;
+        let looking = format!("looking up the SHA-256 of {name}");
+        let sums = fetch_text(&self.checksum_url, &file, &looking, runner).await?;
         let expected = checksum::published(&sums, name).ok_or_else(|| {
             ToolError::unusable(
                 &self.checksum_url,

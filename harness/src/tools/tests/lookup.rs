@@ -1,0 +1,138 @@
+use std::fs;
+
+use super::machine::{Machine, stand_in};
+use crate::tools::{Origin, Tool};
+
+#[tokio::test]
+async fn kubectl_must_be_within_one_minor_of_the_cluster() {
+    let machine = Machine::new();
+    let old = machine.script("first/kubectl", &stand_in(Tool::Kubectl, "1.31.4"));
+    let new = machine.script("second/kubectl", &stand_in(Tool::Kubectl, "1.33.0"));
+    let expected = [
+        ("1.29.9", None),
+        ("1.30.0", Some(&old)),
+        ("1.32", Some(&old)),
+        ("1.33.4", Some(&new)),
+        ("1.34.3", Some(&new)),
+        ("1.35.0", None),
+    ];
+    for (cluster, path) in expected {
+        let found = machine.find(Tool::Kubectl, cluster).await;
+        assert_eq!(found.as_ref().map(|found| &found.path), path, "{cluster}");
+    }
+}
+
+#[tokio::test]
+async fn the_pinned_kubectl_is_installed_only_where_it_suits() {
+    let machine = Machine::new();
+    let stable = format!("{}/stable-1.36.txt", machine.tools.releases.kubernetes);
+    machine
+        .server
+        .serve(&stable, [super::server::Reply::File("v1.36.2".into())]);
+    for (cluster, version) in [("1.35.0", "1.34.3"), ("1.36.1", "1.36.2")] {
+        machine.publish(Tool::Kubectl, version);
+        let program = machine.get(Tool::Kubectl, cluster).await.unwrap();
+        assert_eq!(program.version.to_string(), version);
+    }
+}
+
+#[tokio::test]
+async fn path_comes_before_the_cache_and_a_broken_program_is_passed_over() {
+    let machine = Machine::new();
+    machine.script(
+        "home/tools/kind-0.31.0/kind",
+        &stand_in(Tool::Kind, "0.31.0"),
+    );
+    machine.script("first/kind", "#!/bin/sh\nexit 1\n");
+    assert_eq!(
+        machine.get(Tool::Kind, "").await.unwrap().origin,
+        Origin::Cache
+    );
+    machine.script("second/kind", &stand_in(Tool::Kind, "0.29.0"));
+    assert_eq!(
+        machine.get(Tool::Kind, "").await.unwrap().origin,
+        Origin::Path
+    );
+}
+
+#[tokio::test]
+async fn a_program_is_asked_for_its_version_once() {
+    let machine = Machine::new();
+    let script = stand_in(Tool::Helm, "3.19.0") + "echo asked >> \"$0.log\"\n";
+    let helm = machine.script("first/helm", &script);
+    assert_eq!(
+        machine.find(Tool::Helm, "").await,
+        machine.get(Tool::Helm, "1.34").await.ok()
+    );
+    assert_eq!(
+        fs::read_to_string(helm.with_extension("log")).unwrap(),
+        "asked\n"
+    );
+}
+
+#[tokio::test]
+async fn with_no_version_asked_the_scheduler_follows_the_api_server() {
+    let machine = Machine::new();
+    machine.script(
+        "first/kube-apiserver",
+        &stand_in(Tool::KubeApiserver, "1.32.3"),
+    );
+    machine.script(
+        "first/kube-scheduler",
+        &stand_in(Tool::KubeScheduler, "1.34.3"),
+    );
+    let matching = machine.script(
+        "second/kube-scheduler",
+        &stand_in(Tool::KubeScheduler, "1.32.1"),
+    );
+    assert_eq!(
+        machine.find(Tool::KubeScheduler, "").await.unwrap().path,
+        matching
+    );
+}
+
+#[tokio::test]
+async fn a_chosen_helm_is_the_only_one_tried() {
+    let mut machine = Machine::new();
+    machine.script("first/helm", &stand_in(Tool::Helm, "4.2.0"));
+    machine.script("first/helm2", &stand_in(Tool::Helm, "2.17.0"));
+    let by_name = machine.script("second/helm3", &stand_in(Tool::Helm, "3.19.0"));
+    let by_path = machine.script("aside/mine", &stand_in(Tool::Helm, "3.18.0"));
+    for (choice, path) in [
+        ("helm3".into(), &by_name),
+        (by_path.clone().into(), &by_path),
+    ] {
+        machine.tools.helm = Some(choice);
+        assert_eq!(&machine.get(Tool::Helm, "").await.unwrap().path, path);
+    }
+    for (choice, why) in [("helm2", "helm2 is 2.17.0"), ("helm5", "no such program")] {
+        machine.tools.helm = Some(choice.into());
+        let error = machine.get(Tool::Helm, "").await.unwrap_err().to_string();
+        assert!(
+            error.contains("KINDWALK_HELM") && error.contains(why),
+            "{error}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn offline_says_what_was_passed_over_and_touches_nothing() {
+    let mut machine = Machine::new();
+    machine.tools.offline = true;
+    machine.publish(Tool::Kubectl, "1.34.3");
+    machine.script("first/kubectl", &stand_in(Tool::Kubectl, "1.31.4"));
+    let error = machine
+        .get(Tool::Kubectl, "1.34.3")
+        .await
+        .unwrap_err()
+        .to_string();
+    for part in [
+        "within one minor of 1.34.3",
+        "kubectl is 1.31.4",
+        "without --offline",
+    ] {
+        assert!(error.contains(part), "{error}");
+    }
+    assert!(machine.server.requests().is_empty());
+    assert!(!machine.root.path().join("home").exists());
+}

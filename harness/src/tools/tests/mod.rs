@@ -1,0 +1,9 @@
+//! Finding, downloading and installing, against a server on loopback.
+
+mod conda;
+mod download;
+mod lookup;
+mod machine;
+mod processes;
+mod release;
+mod server;

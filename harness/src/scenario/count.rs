@@ -25,6 +25,26 @@ impl Count {
     }
 }
 
+impl std::str::FromStr for Count {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let digits = text.trim_start_matches(['<', '>', '=', '!', ' ']);
+        let operator = text[..text.len() - digits.len()].trim();
+        match (operator, digits.trim().parse()) {
+            ("" | "=" | "==", Ok(n)) => Ok(Self::Exactly(n)),
+            ("!=", Ok(n)) => Ok(Self::Not(n)),
+            (">=", Ok(n)) => Ok(Self::AtLeast(n)),
+            (">", Ok(n)) => Ok(Self::MoreThan(n)),
+            ("<=", Ok(n)) => Ok(Self::AtMost(n)),
+            ("<", Ok(n)) => Ok(Self::FewerThan(n)),
+            _ => Err(format!(
+                "`{text}` is not a count; write a number, or a comparison in quotes such as \">= 1\""
+            )),
+        }
+    }
+}
+
 impl fmt::Display for Count {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

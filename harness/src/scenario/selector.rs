@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::names::{is_label_key, is_label_value};
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Selector {
     text: String,
@@ -30,6 +32,52 @@ impl Selector {
                 Requirement::Exists(key) => label(key).is_some(),
                 Requirement::Absent(key) => label(key).is_none(),
             })
+    }
+}
+
+impl std::str::FromStr for Selector {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let mut in_set = false;
+        let parts = text.split(|c| {
+            in_set = (in_set || c == '(') && c != ')';
+            c == ',' && !in_set
+        });
+        let requirements = parts.map(|part| {
+            requirement(part.trim()).ok_or_else(|| {
+                format!(
+                    "`{text}` is not a label selector; write it like `app=web,tier in (a,b),!old`"
+                )
+            })
+        });
+        Ok(Self {
+            text: text.trim().into(),
+            requirements: requirements.collect::<Result<_, _>>()?,
+        })
+    }
+}
+
+fn requirement(text: &str) -> Option<Requirement> {
+    let key = |key: &str| is_label_key(key.trim()).then(|| key.trim().to_owned());
+    let value = |value: &str| is_label_value(value.trim()).then(|| value.trim().to_owned());
+    if let Some((head, set)) = text.strip_suffix(')').and_then(|text| text.split_once('(')) {
+        let values = set.split(',').map(value).collect::<Option<_>>()?;
+        return match head.split_whitespace().collect::<Vec<_>>()[..] {
+            [name, "in"] => Some(Requirement::In(key(name)?, values)),
+            [name, "notin"] => Some(Requirement::NotIn(key(name)?, values)),
+            _ => None,
+        };
+    }
+    if let Some((name, other)) = text.split_once("!=") {
+        return Some(Requirement::NotIn(key(name)?, vec![value(other)?]));
+    }
+    if let Some((name, wanted)) = text.split_once("==").or_else(|| text.split_once('=')) {
+        return Some(Requirement::In(key(name)?, vec![value(wanted)?]));
+    }
+    match text.strip_prefix('!') {
+        Some(name) => key(name).map(Requirement::Absent),
+        None => key(text).map(Requirement::Exists),
     }
 }
 

@@ -1,0 +1,202 @@
+//! Text to nodes, with aliases and merges resolved.
+
+use std::collections::{HashMap, HashSet};
+
+use saphyr_parser::{Event, Parser, ScalarStyle, StrInput, Tag};
+
+use super::error::{Result, ScenarioError};
+use super::node::{Content, MOST_DEPTH, MOST_WEIGHT, Node, too_deep, too_heavy};
+
+pub(super) const MOST_BYTES: usize = 1 << 20;
+
+pub(super) fn check_size(bytes: usize) -> Result<()> {
+    if bytes <= MOST_BYTES {
+        return Ok(());
+    }
+    let message =
+        "a scenario can be 1 MiB at most; move manifests and values to files of their own";
+    Err(ScenarioError::new(None, message))
+}
+
+/// The one document of `text`. Empty documents around it are ignored.
+pub(super) fn parse(text: &str) -> Result<Node> {
+    check_size(text.len())?;
+    // The parser would take a NUL for the end of the file, and drop the rest in silence.
+    if let Some(at) = text.lines().position(|line| line.contains('\0')) {
+        return Err(ScenarioError::new(
+            Some(at + 1),
+            "the file holds a NUL character",
+        ));
+    }
+    let text = text.trim_start_matches('\u{feff}');
+    let mut builder = Builder {
+        parser: Parser::new_from_str(text),
+        anchors: HashMap::new(),
+        merged: 0,
+    };
+    builder
+        .only_document()
+        .map_err(|error| with_advice(error, text))
+}
+
+fn with_advice(mut error: ScenarioError, text: &str) -> ScenarioError {
+    let line = error
+        .line
+        .and_then(|line| text.lines().nth(line.checked_sub(1)?));
+    let Some(line) = line.filter(|_| error.message.starts_with(NOT_YAML)) else {
+        return error;
+    };
+    let unquoted_in_flow = line.match_indices("${{").any(|(at, _)| {
+        let before = line[..at].replace("${{", "");
+        before.contains(['{', '[', ',']) && before.matches(['"', '\'']).count() % 2 == 0
+    });
+    if unquoted_in_flow {
+        error.message = "inside `{…}` or `[…]`, YAML needs `${{ name }}` in quotes".into();
+    } else if line.trim_start_matches(' ').starts_with('\t') {
+        error.message += "; indent with spaces, not tabs";
+    } else if [" *", "[*"].iter().any(|star| line.contains(star)) {
+        error.message += "; quote a pattern that starts with `*`";
+    }
+    error
+}
+
+const NOT_YAML: &str = "not valid YAML";
+
+struct Builder<'a> {
+    parser: Parser<'a, StrInput<'a>>,
+    anchors: HashMap<usize, Node>,
+    /// Merges copy entries, unlike aliases, so they are counted over the whole file.
+    merged: usize,
+}
+
+impl<'a> Builder<'a> {
+    fn next(&mut self) -> Result<(Event<'a>, Option<usize>)> {
+        match self.parser.next_event() {
+            Some(Ok((event, span))) => Ok((event, Some(span.start.line()))),
+            Some(Err(error)) if error.info().contains("recursion limit") => {
+                Err(too_deep(Some(error.marker().line())))
+            }
+            Some(Err(error)) => Err(ScenarioError::new(
+                Some(error.marker().line()),
+                format!("{NOT_YAML}: {}", error.info()),
+            )),
+            None => Ok((Event::StreamEnd, None)),
+        }
+    }
+
+    fn only_document(&mut self) -> Result<Node> {
+        let mut found = None;
+        loop {
+            match self.next()? {
+                (Event::StreamEnd, _) => break,
+                (Event::StreamStart | Event::DocumentStart(_) | Event::DocumentEnd, _) => {}
+                (event, line) => {
+                    let node = self.node(event, line, 0)?;
+                    if !node.is_null() && found.replace(node).is_some() {
+                        let message =
+                            "a second YAML document starts here; a file holds one scenario";
+                        return Err(ScenarioError::new(line, message));
+                    }
+                }
+            }
+        }
+        found.ok_or_else(|| ScenarioError::new(None, "the file is empty"))
+    }
+
+    fn node(&mut self, event: Event<'a>, line: Option<usize>, depth: usize) -> Result<Node> {
+        if depth > MOST_DEPTH {
+            return Err(too_deep(line));
+        }
+        let (content, anchor) = match event {
+            Event::Alias(anchor) => {
+                let node = self.anchors.get(&anchor).cloned();
+                return node.ok_or_else(|| {
+                    ScenarioError::new(line, "this alias is inside its own anchor")
+                });
+            }
+            Event::Scalar(text, style, anchor, tag) => {
+                let tagged_text = is_text_tag(tag.as_deref(), line)?;
+                match style {
+                    ScalarStyle::Plain if !tagged_text => (Content::Plain(text.into()), anchor),
+                    _ => (Content::Text(text.into()), anchor),
+                }
+            }
+            Event::SequenceStart(anchor, tag) => {
+                is_text_tag(tag.as_deref(), line)?;
+                (Content::List(self.children(depth)?.into()), anchor)
+            }
+            Event::MappingStart(anchor, tag) => {
+                is_text_tag(tag.as_deref(), line)?;
+                let children = self.children(depth)?;
+                (Content::Map(self.entries(&children)?.into()), anchor)
+            }
+            _ => {
+                return Err(ScenarioError::new(
+                    line,
+                    format!("{NOT_YAML}: it ends too soon"),
+                ));
+            }
+        };
+        let node = Node::new(content, line)?;
+        if anchor != 0 {
+            self.anchors.insert(anchor, node.clone());
+        }
+        Ok(node)
+    }
+
+    fn children(&mut self, depth: usize) -> Result<Vec<Node>> {
+        let mut children: Vec<Node> = Vec::new();
+        loop {
+            match self.next()? {
+                (Event::SequenceEnd | Event::MappingEnd, _) => return Ok(children),
+                (event, line) => children.push(self.node(event, line, depth + 1)?),
+            }
+        }
+    }
+
+    /// A map's own keys win over merged ones, and an earlier merge over a later one.
+    fn entries(&mut self, children: &[Node]) -> Result<Vec<(Node, Node)>> {
+        let (mut entries, mut merges, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+        for [key, value] in children.as_chunks().0 {
+            let Some(name) = key.written() else {
+                return Err(key.error(format!("{NOT_YAML}: a key must be text")));
+            };
+            if matches!(key.content, Content::Plain(_)) && name == "<<" {
+                merges.extend(value.list().unwrap_or(std::slice::from_ref(value)));
+            } else if !seen.insert(name) {
+                return Err(key.error(format!("the key `{name}` appears twice")));
+            } else {
+                let mut value = value.clone();
+                if value.is_null() {
+                    // The parser puts an empty value at the next token, which may be lines away.
+                    value.line = key.line;
+                }
+                entries.push((key.clone(), value));
+            }
+        }
+        for merge in merges {
+            self.merged += merge.entries()?.len() * 128;
+            if self.merged > MOST_WEIGHT {
+                return Err(too_heavy(merge.line));
+            }
+            for entry in merge.entries()? {
+                if seen.insert(entry.0.written().unwrap_or_default()) {
+                    entries.push(entry.clone());
+                }
+            }
+        }
+        Ok(entries)
+    }
+}
+
+/// Other tags are refused: `run: ! cmd` would otherwise lose its `!`, and its meaning.
+fn is_text_tag(tag: Option<&Tag>, line: Option<usize>) -> Result<bool> {
+    match tag {
+        None => Ok(false),
+        Some(tag) if tag.is_yaml_core_schema() && tag.suffix == "str" => Ok(true),
+        Some(_) => Err(ScenarioError::new(
+            line,
+            "YAML reads a leading `!` as a tag, and only `!!str` is supported; quote the value",
+        )),
+    }
+}

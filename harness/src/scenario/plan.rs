@@ -1,0 +1,203 @@
+//! One walk of a scenario file: a combination of its matrix, validated.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::error::{Result, ScenarioError, unknown};
+use super::matrix::{Binding, KUBERNETES, Overrides, bindings, settable};
+use super::names::walk_name;
+use super::node::{Content, Node};
+use super::read::{self, Context};
+use super::vars::as_text;
+use super::{Scenario, parse};
+
+/// What the built-in vars hold until a walk has a scratch folder and a cluster.
+const SCRATCH_PLACEHOLDER: &str = "/kindwalk-scratch";
+const NODE_PLACEHOLDER: &str = "first-node";
+/// For all the walks of one file together.
+const MOST_MATRIX_WEIGHT: usize = 128 << 20;
+
+#[derive(Clone, Debug)]
+pub struct Plan {
+    /// The stem and the matrix's values; safe as one path component and as a test's name.
+    pub name: String,
+    pub stem: String,
+    /// As it was given.
+    pub file: Option<PathBuf>,
+    pub matrix: BTreeMap<String, String>,
+    /// With placeholders for the built-in vars.
+    pub scenario: Scenario,
+    template: Arc<Template>,
+    binding: Binding,
+}
+
+impl Plan {
+    /// The scenario with the real values of the built-in vars. Reads no file.
+    pub fn instantiate(&self, scratch: &Path, node: &str) -> Result<Scenario> {
+        let built = match scratch.to_str() {
+            Some(scratch) => self.template.build(&self.binding, scratch, node, false),
+            None => Err(ScenarioError::new(
+                None,
+                format!(
+                    "the scratch folder's path is not UTF-8: {}",
+                    scratch.display()
+                ),
+            )),
+        };
+        built
+            .map(|(scenario, _)| scenario)
+            .map_err(|error| self.template.locate(error))
+    }
+}
+
+/// The walks of a scenario that has no file. Its paths are relative to `folder`.
+pub fn from_text(
+    text: &str,
+    stem: &str,
+    folder: &Path,
+    overrides: &Overrides,
+) -> Result<Vec<Plan>> {
+    let template = Template::new(text, stem, None, folder)?;
+    check_set_keys(overrides, &template.settable())?;
+    template.plans(overrides, true)
+}
+
+pub(super) fn check_set_keys(overrides: &Overrides, known: &[String]) -> Result<()> {
+    match overrides.set.iter().find(|(key, _)| !known.contains(key)) {
+        Some((key, _)) => Err(ScenarioError::new(
+            None,
+            format!("--set: {}", unknown("var", key, known)),
+        )),
+        None => Ok(()),
+    }
+}
+
+/// A parsed file, before its vars are replaced.
+#[derive(Debug)]
+pub(super) struct Template {
+    text: String,
+    stem: String,
+    file: Option<PathBuf>,
+    folder: PathBuf,
+    root: Node,
+}
+
+impl Template {
+    pub fn new(text: &str, stem: &str, file: Option<&Path>, folder: &Path) -> Result<Self> {
+        let locate = |error: ScenarioError| error.in_file(file, text);
+        let root = parse::parse(text).map_err(locate)?;
+        read::check_format(&root).map_err(locate)?;
+        let folder = std::path::absolute(Path::new(".").join(folder)).map_err(|error| {
+            locate(ScenarioError::new(
+                None,
+                format!("its folder cannot be found: {error}"),
+            ))
+        })?;
+        Ok(Self {
+            text: text.into(),
+            stem: stem.into(),
+            file: file.map(Path::to_owned),
+            folder,
+            root,
+        })
+    }
+
+    pub fn settable(&self) -> Vec<String> {
+        settable(&self.root).map(str::to_owned).collect()
+    }
+
+    pub fn plans(self, overrides: &Overrides, check_paths: bool) -> Result<Vec<Plan>> {
+        let template = Arc::new(self);
+        let plans = template.expand(overrides, check_paths);
+        plans.map_err(|error| template.locate(error))
+    }
+
+    fn expand(self: &Arc<Self>, overrides: &Overrides, check_paths: bool) -> Result<Vec<Plan>> {
+        let matrix_error = |message: String| {
+            ScenarioError::new(
+                self.root.entry("matrix").and_then(|(key, _)| key.line),
+                message,
+            )
+        };
+        let (mut plans, mut names, mut total) = (Vec::new(), HashSet::new(), 0);
+        for binding in bindings(&self.root, overrides)? {
+            let values: Vec<String> = binding.axes.values().map(as_text).collect::<Result<_>>()?;
+            let mut parts = vec![self.stem.as_str()];
+            parts.extend(values.iter().map(String::as_str));
+            let name = walk_name(&parts);
+            let built = self.build(&binding, SCRATCH_PLACEHOLDER, NODE_PLACEHOLDER, check_paths);
+            let (scenario, weight) = built.map_err(|mut error| {
+                // A fault that the first combination did not have depends on the values.
+                if !plans.is_empty() {
+                    error.message += &format!(" (in the walk {name})");
+                }
+                error
+            })?;
+            total += weight;
+            if total > MOST_MATRIX_WEIGHT {
+                let most = MOST_MATRIX_WEIGHT >> 20;
+                return Err(matrix_error(format!(
+                    "together the walks pass the limit of {most} MiB"
+                )));
+            }
+            if !names.insert(name.clone()) {
+                return Err(matrix_error(format!(
+                    "the matrix makes two walks named {name}"
+                )));
+            }
+            plans.push(Plan {
+                name,
+                stem: self.stem.clone(),
+                file: self.file.clone(),
+                matrix: binding.axes.keys().cloned().zip(values).collect(),
+                scenario,
+                template: Arc::clone(self),
+                binding,
+            });
+        }
+        Ok(plans)
+    }
+
+    /// The scenario and its weight.
+    fn build(
+        &self,
+        binding: &Binding,
+        scratch: &str,
+        node: &str,
+        check_paths: bool,
+    ) -> Result<(Scenario, usize)> {
+        let vars = binding.vars(&self.root, scratch, node)?;
+        let body = self.root.entries()?.iter();
+        let body = body.filter(|(key, _)| !matches!(key.written(), Some("vars" | "matrix")));
+        let body = Node::new(Content::Map(body.cloned().collect()), self.root.line)?;
+        let body = vars.substitute(&body, false)?;
+        let context = Context {
+            folder: &self.folder,
+            scratch: Path::new(scratch),
+            check_paths,
+        };
+        let mut scenario = read::scenario(&body, &context)?;
+        if scenario.title.is_empty() {
+            scenario.title.clone_from(&self.stem);
+        }
+        scenario.shell_vars = vars.for_shell()?;
+        // Else walks named after different versions would all run on the same one.
+        let from_axis = match (scenario.cluster.kubernetes, binding.axes.get(KUBERNETES)) {
+            (None, Some(version)) => read::kubernetes(version)?,
+            (given, _) => given,
+        };
+        scenario.cluster.kubernetes = binding.kubernetes.or(from_axis);
+        let weight = body.weight
+            + scenario
+                .shell_vars
+                .values()
+                .map(|v| v.len() + 256)
+                .sum::<usize>();
+        Ok((scenario, weight))
+    }
+
+    fn locate(&self, error: ScenarioError) -> ScenarioError {
+        error.in_file(self.file.as_deref(), &self.text)
+    }
+}

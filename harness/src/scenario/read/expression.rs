@@ -1,0 +1,81 @@
+//! Regular expressions and CEL. Each text is compiled once, however many walks share it.
+
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
+
+use regex::{Regex, RegexBuilder};
+
+use crate::scenario::error::Result;
+use crate::scenario::node::Node;
+
+const LONGEST_CEL: usize = 4096;
+/// CEL's parser recurses with large frames.
+const CEL_STACK: usize = 64 << 20;
+
+thread_local! {
+    static REGEXES: RefCell<HashMap<String, Regex>> = RefCell::default();
+    static VALID_CEL: RefCell<HashSet<String>> = RefCell::default();
+}
+
+pub fn regex(node: &Node) -> Result<Regex> {
+    let text = node.text()?;
+    if let Some(known) = REGEXES.with_borrow(|known| known.get(text).cloned()) {
+        return Ok(known);
+    }
+    let regex = RegexBuilder::new(text)
+        .multi_line(true)
+        .build()
+        .map_err(|error| {
+            let error = error.to_string();
+            let cause = error
+                .lines()
+                .last()
+                .unwrap_or_default()
+                .trim_start_matches("error: ");
+            node.error(format!("`{text}` is not a regular expression: {cause}"))
+        })?;
+    // One that matches nothing at all, with no anchor or boundary, does so in every text.
+    if regex.is_match("") && !text.contains(['^', '$', '\\']) {
+        return Err(node.error(format!("`{text}` matches any text, so it could never fail")));
+    }
+    REGEXES.with_borrow_mut(|known| known.insert(text.into(), regex.clone()));
+    Ok(regex)
+}
+
+pub fn cel(node: &Node) -> Result<String> {
+    let text = node.filled()?;
+    if text.len() > LONGEST_CEL {
+        return Err(node.error(format!(
+            "a CEL expression can be {LONGEST_CEL} bytes at most"
+        )));
+    }
+    if !VALID_CEL.with_borrow(|valid| valid.contains(&text)) {
+        let outcome = std::thread::scope(|scope| {
+            let thread = std::thread::Builder::new().stack_size(CEL_STACK);
+            let compiling = thread.spawn_scoped(scope, || compile(&text));
+            let compiling =
+                compiling.map_err(|error| format!("CEL cannot be compiled: {error}"))?;
+            compiling
+                .join()
+                .unwrap_or_else(|_| Err("not valid CEL".into()))
+        });
+        outcome.map_err(|cause| node.error(cause))?;
+        VALID_CEL.with_borrow_mut(|valid| valid.insert(text.clone()));
+    }
+    Ok(text)
+}
+
+fn compile(text: &str) -> Result<(), String> {
+    let program = cel::Program::compile(text).map_err(|errors| match errors.errors.first() {
+        Some(error) => {
+            let cause = error.msg.split(" expecting {").next().unwrap_or_default();
+            format!("not valid CEL, at column {}: {cause}", error.pos.1)
+        }
+        None => "not valid CEL".into(),
+    })?;
+    if program.references().has_variable("self") {
+        Ok(())
+    } else {
+        Err("the CEL expression never looks at `self`, which is the object".into())
+    }
+}

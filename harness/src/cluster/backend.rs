@@ -1,0 +1,45 @@
+//! What a provider must do. Removal is not here: it must also work after its owner has died.
+
+use futures::future::BoxFuture;
+
+use super::{Cluster, ClusterError};
+use crate::model::ClusterInfo;
+use crate::scenario::Scenario;
+use crate::tools::Tools;
+
+/// How much of each log a failed walk keeps.
+pub const LOG_LINES: usize = 3000;
+
+pub struct Log {
+    pub program: String,
+    /// Not masked.
+    pub text: String,
+}
+
+pub trait Backend: Send + Sync {
+    /// Writes the cluster's kubeconfig, and returns once the cluster is ready and still.
+    fn start<'a>(
+        &'a self,
+        cluster: &'a Cluster,
+        scenario: &'a Scenario,
+        tools: &'a Tools,
+    ) -> BoxFuture<'a, Result<ClusterInfo, ClusterError>>;
+
+    /// Gives the nodes those of `images` that this machine has.
+    fn load_present<'a>(
+        &'a self,
+        cluster: &'a Cluster,
+        images: &'a [String],
+    ) -> BoxFuture<'a, Result<(), ClusterError>>;
+
+    /// The ends of the control plane's logs, as far as they can be had.
+    fn logs<'a>(&'a self, cluster: &'a Cluster) -> BoxFuture<'a, Vec<Log>>;
+
+    /// Lets the cluster outlive this value, and this process.
+    fn detach(&self) {}
+}
+
+pub fn last_lines(text: &str, count: usize) -> &str {
+    let start = text.trim_end().rmatch_indices('\n').nth(count - 1);
+    start.map_or(text, |(at, _)| &text[at + 1..])
+}

@@ -1,0 +1,85 @@
+//! `kind create cluster`, tried again when a parallel walk took its port or network.
+
+use std::time::Duration;
+
+use super::config::Config;
+use crate::cluster::engine::EngineName;
+use crate::cluster::{Cluster, ClusterError, scratch};
+use crate::model::Exit;
+use crate::process::{Cmd, Env, ProcessError};
+
+const ATTEMPTS: usize = 3;
+/// Long enough to pull a node image on a slow line.
+const CREATED_WITHIN: Duration = Duration::from_secs(30 * 60);
+const CLASHES: [&str; 4] = [
+    "address already in use",
+    "port is already allocated",
+    "network already exists",
+    "is already used",
+];
+const PROXY_VARIABLES: [&str; 4] = ["HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"];
+
+pub async fn create(
+    cluster: &Cluster,
+    engine: EngineName,
+    config: &Config,
+    image: Option<&str>,
+) -> Result<(), ClusterError> {
+    let file = cluster.scratch().join("kind.yaml");
+    scratch::write_private(&file, config.text())?;
+    let mut runner = cluster.runner().clone();
+    drop_loopback_proxies(&mut runner.env);
+    // `--retain` keeps a failed cluster's logs until the teardown.
+    let cmd = Cmd::new("kind")
+        .args(["create", "cluster", "--name", cluster.name(), "--retain"])
+        .args(image.iter().flat_map(|image| ["--image", image]))
+        .arg("--config")
+        .arg(&file)
+        .arg("--kubeconfig")
+        .arg(cluster.kubeconfig())
+        .timeout(CREATED_WITHIN);
+    let expect = |nodes| {
+        cluster
+            .registration()
+            .update(|entry| entry.nodes_due = nodes)
+    };
+    runner.recorder.waiting("kind to create the cluster");
+    let mut attempt = 1;
+    loop {
+        expect(config.expected().nodes)?;
+        let finished = runner.run(&cmd).await?;
+        if matches!(finished.exit, Exit::Code(_)) {
+            expect(0)?;
+        }
+        if finished.exit.is_success() {
+            return Ok(());
+        }
+        if attempt == ATTEMPTS || !CLASHES.iter().any(|text| finished.output.contains(text)) {
+            return Err(ClusterError::Command {
+                task: "create the cluster".into(),
+                source: ProcessError::Failed(finished),
+                remedy: "Check that the node image exists; `kindwalk doctor` checks this machine.",
+            });
+        }
+        attempt += 1;
+        let entry = cluster.registration().entry().clone();
+        super::delete(&entry, engine, &runner, true).await?;
+        scratch::write_private(
+            cluster.kubeconfig(),
+            crate::cluster::kubeconfig::LEADS_NOWHERE,
+        )?;
+    }
+}
+
+/// kind copies proxies into the nodes, where the host's loopback is out of reach.
+fn drop_loopback_proxies(env: &mut Env) {
+    for name in PROXY_VARIABLES {
+        let proxy = env
+            .get(name)
+            .and_then(|v| v.to_str()?.parse::<http::Uri>().ok());
+        let host = proxy.as_ref().and_then(http::Uri::host).unwrap_or_default();
+        if host == "localhost" || host == "[::1]" || host.starts_with("127.") {
+            env.remove(name);
+        }
+    }
+}

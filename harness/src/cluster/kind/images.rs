@@ -1,0 +1,174 @@
+//! Builds or pulls images, and gets them into the nodes in one archive.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use futures::future::try_join_all;
+use tokio::sync::OnceCell;
+
+use super::must_run;
+use crate::cluster::engine::EngineName;
+use crate::cluster::{Cluster, ClusterError, Engine};
+use crate::process::Cmd;
+use crate::scenario::{Image, Scenario};
+
+const OBTAINED_WITHIN: Duration = Duration::from_secs(60 * 60);
+
+/// An image's name, its command and the folder that this runs in.
+type Build = (String, String, PathBuf);
+static BUILDS: Mutex<BTreeMap<Build, Arc<OnceCell<()>>>> = Mutex::new(BTreeMap::new());
+
+pub struct Images<'a> {
+    pub engine: &'a Engine,
+    pub cluster: &'a Cluster,
+}
+
+impl Images<'_> {
+    /// Sees that the engine has the scenario's images, and returns their names.
+    pub async fn obtain(&self, scenario: &Scenario) -> Result<Vec<String>, ClusterError> {
+        let images = &scenario.cluster.images;
+        let pulled = images.iter().filter(|image| image.build.is_none());
+        let pulls = try_join_all(pulled.map(|image| self.pull(image)).collect::<Vec<_>>());
+        // In order, since one image may be the base of the next.
+        let builds = async {
+            for image in images {
+                if let Some(script) = &image.build {
+                    self.build(&image.name, script, scenario).await?;
+                }
+            }
+            Ok(())
+        };
+        tokio::try_join!(pulls, builds)?;
+        Ok(images.iter().map(|image| tagged(&image.name)).collect())
+    }
+
+    /// Those of `wanted` that the engine has and the nodes lack. An archive cannot carry a digest.
+    pub async fn present(
+        &self,
+        wanted: &[String],
+        loaded: &[String],
+    ) -> Result<Vec<String>, ClusterError> {
+        let mut names: BTreeSet<String> = wanted.iter().map(|name| tagged(name)).collect();
+        names.retain(|name| !loaded.contains(name) && !name.contains('@'));
+        let held =
+            try_join_all(names.iter().map(|name| self.has(name)).collect::<Vec<_>>()).await?;
+        let names = names.into_iter().zip(held);
+        Ok(names
+            .filter_map(|(name, held)| held.then_some(name))
+            .collect())
+    }
+
+    /// `kind load docker-image` cannot use Podman, nor Docker's containerd store; an archive can.
+    pub async fn save(&self, names: &[String]) -> Result<Option<PathBuf>, ClusterError> {
+        if names.is_empty() {
+            return Ok(None);
+        }
+        let archive = self.cluster.scratch().join("images.tar");
+        let platform = self.engine.save_platform.iter();
+        let save = self.engine.name.cmd(["save", "--output"]).arg(&archive);
+        let save = save
+            .args(platform.flat_map(|platform| ["--platform", platform]))
+            .arg_if(
+                self.engine.name == EngineName::Podman,
+                "--multi-image-archive",
+            )
+            .arg("--")
+            .args(names);
+        let remedy = "Check that each `build` tags the image with its `name`, and the free space.";
+        must_run(self.cluster.runner(), &save, "save the images", remedy).await?;
+        Ok(Some(archive))
+    }
+
+    pub async fn load(&self, archive: &Path) -> Result<(), ClusterError> {
+        let load = Cmd::new("kind")
+            .args(["load", "image-archive"])
+            .arg(archive);
+        let load = load.args(["--name", self.cluster.name()]);
+        let remedy = "A newer node image may need a newer kind; check the free space too.";
+        must_run(self.cluster.runner(), &load, "load the images", remedy).await?;
+        // It can be large, and goes with the scratch folder otherwise.
+        let _ = std::fs::remove_file(archive);
+        Ok(())
+    }
+
+    async fn has(&self, name: &str) -> Result<bool, ClusterError> {
+        let args = ["image", "inspect", "--format", "{{.Id}}", "--", name];
+        let inspect = self.engine.name.look(args);
+        Ok(self
+            .cluster
+            .runner()
+            .query(&inspect)
+            .await?
+            .exit
+            .is_success())
+    }
+
+    async fn pull(&self, image: &Image) -> Result<(), ClusterError> {
+        let name = tagged(&image.name);
+        if self.has(&name).await? {
+            return Ok(());
+        }
+        let source = match self.engine.name {
+            EngineName::Docker => name.clone(),
+            EngineName::Podman => qualified(&name),
+        };
+        let pull = self.engine.name.cmd(["pull", "--quiet", "--", &source]);
+        let pull = pull.timeout(OBTAINED_WITHIN);
+        let remedy = "Check the name in `cluster.images`, the network, and your registry login.";
+        must_run(
+            self.cluster.runner(),
+            &pull,
+            &format!("pull {name}"),
+            remedy,
+        )
+        .await
+    }
+
+    async fn build(
+        &self,
+        name: &str,
+        script: &str,
+        scenario: &Scenario,
+    ) -> Result<(), ClusterError> {
+        let runner = self.cluster.runner();
+        let key = (name.to_owned(), script.to_owned(), scenario.folder.clone());
+        let once = {
+            let mut builds = BUILDS.lock().unwrap_or_else(PoisonError::into_inner);
+            Arc::clone(builds.entry(key).or_default())
+        };
+        let mut cmd = Cmd::shell(script, &scenario.folder).timeout(OBTAINED_WITHIN);
+        for (variable, value) in &scenario.shell_vars {
+            cmd = cmd.env(variable, value);
+        }
+        let (task, mut is_ours) = (format!("build {name}"), false);
+        once.get_or_try_init(|| {
+            is_ours = true;
+            must_run(runner, &cmd, &task, "Correct its `build` command.")
+        })
+        .await?;
+        if !is_ours {
+            let text = format!("The image {name} was built earlier in this run.");
+            runner.recorder.notice(text);
+        }
+        Ok(())
+    }
+}
+
+/// Without a tag, `save` would take every tag of the repository.
+fn tagged(name: &str) -> String {
+    match name.rsplit('/').next() {
+        Some(last) if last.contains(':') => name.to_owned(),
+        _ => format!("{name}:latest"),
+    }
+}
+
+/// The name as Kubernetes reads it. Podman would ask which registry a short one means.
+fn qualified(name: &str) -> String {
+    match name.split_once('/') {
+        Some((host, _)) if host.contains(['.', ':']) || host == "localhost" => name.to_owned(),
+        Some(_) => format!("docker.io/{name}"),
+        None => format!("docker.io/library/{name}"),
+    }
+}

@@ -1,0 +1,70 @@
+//! Which node image a cluster boots from.
+
+use super::config::Config;
+use crate::cluster::engine::EngineName;
+use crate::cluster::{Cluster, ClusterError};
+use crate::process::Runner;
+use crate::scenario::{ClusterSpec, KubernetesVersion};
+
+const REPOSITORY: &str = "kindest/node";
+/// Images exist only for some patch versions. These, as (minor, patch), were a kind's default.
+const PUBLISHED: [(u32, u32); 5] = [(32, 2), (33, 1), (34, 0), (35, 0), (36, 1)];
+
+/// `None` leaves it to the config, or to kind.
+pub async fn choose(
+    spec: &ClusterSpec,
+    config: &Config,
+    engine: EngineName,
+    runner: &Runner,
+) -> Result<Option<String>, ClusterError> {
+    if spec.node_image.is_some() || (spec.kubernetes.is_none() && config.names_an_image()) {
+        return Ok(spec.node_image.clone());
+    }
+    let args = ["images", "--format", "{{.Tag}}", REPOSITORY];
+    let tags = engine.lines(args, runner).await?;
+    Ok(pick(spec.kubernetes, &tags).map(|version| format!("{REPOSITORY}:v{version}")))
+}
+
+fn pick(wanted: Option<KubernetesVersion>, tags: &[String]) -> Option<KubernetesVersion> {
+    let held = tags
+        .iter()
+        .filter_map(|tag| tag.strip_prefix('v')?.parse().ok());
+    let fitting = held.filter(|held| wanted.is_none_or(|wanted| wanted.admits(*held)));
+    fitting.max().or_else(|| {
+        let wanted = wanted?;
+        let published = PUBLISHED.iter().find(|(minor, _)| *minor == wanted.minor);
+        let patch = wanted.patch.or(published.map(|(_, patch)| *patch));
+        Some(KubernetesVersion {
+            patch: patch.or(Some(0)),
+            ..wanted
+        })
+    })
+}
+
+pub async fn in_use(cluster: &Cluster, engine: EngineName) -> Option<String> {
+    let node = cluster.first_node();
+    let args = [
+        "container",
+        "inspect",
+        "--format",
+        "{{.Config.Image}}",
+        &node,
+    ];
+    engine.lines(args, cluster.runner()).await.ok()?.pop()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn prefers_the_newest_fitting_image_that_the_engine_has() {
+        let tags = ["v1.33.4", "v1.33.12", "v1.34.3", "<none>", "latest"].map(String::from);
+        let picked = |wanted: &str, tags| pick(wanted.parse().ok(), tags).map(|v| v.to_string());
+        assert_eq!(picked("", &tags).unwrap(), "1.34.3");
+        assert_eq!(picked("1.33", &tags).unwrap(), "1.33.12");
+        assert_eq!(picked("1.33.7", &tags).unwrap(), "1.33.7");
+        assert_eq!(picked("1.36", &tags).unwrap(), "1.36.1");
+        assert_eq!(picked("", &[]), None);
+    }
+}

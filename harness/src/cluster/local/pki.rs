@@ -1,0 +1,150 @@
+//! One cluster's keys and certificates. They are ECDSA, which takes no time to make.
+
+use std::path::Path;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use rcgen::{
+    BasicConstraints, CertificateParams, CertifiedIssuer, DnType, ExtendedKeyUsagePurpose, IsCa,
+    KeyPair, KeyUsagePurpose,
+};
+
+use crate::cluster::ClusterError;
+use crate::cluster::scratch::write_private;
+use crate::record::Recorder;
+
+const API_SERVER_NAMES: [&str; 7] = [
+    "127.0.0.1",
+    "localhost",
+    "10.96.0.1",
+    "kubernetes",
+    "kubernetes.default",
+    "kubernetes.default.svc",
+    "kubernetes.default.svc.cluster.local",
+];
+
+/// What a kubeconfig needs. The servers' parts are files.
+pub struct Pki {
+    authority: String,
+    admin: Identity,
+}
+
+struct Identity {
+    certificate: String,
+    key: String,
+}
+
+struct Authority(CertifiedIssuer<'static, KeyPair>);
+
+impl Pki {
+    /// Writes `NAME.crt` and `NAME.key` into `folder` for each name that the servers' flags use.
+    pub fn create(folder: &Path, recorder: &Recorder) -> Result<Self, ClusterError> {
+        // etcd trusts an authority of its own, so no certificate that the cluster signs opens it.
+        let etcd = Authority::new("etcd-ca")?;
+        let cluster = Authority::new("kubernetes")?;
+        let proxy = Authority::new("front-proxy-ca")?;
+        let tokens = KeyPair::generate()?;
+        let tokens = Identity {
+            certificate: tokens.public_key_pem(),
+            key: tokens.serialize_pem(),
+        };
+        for (name, identity) in [
+            ("etcd-ca", etcd.identity()),
+            ("etcd", etcd.issue("etcd", None, &["127.0.0.1"])?),
+            ("etcd-client", etcd.issue("kube-apiserver", None, &[])?),
+            ("ca", cluster.identity()),
+            (
+                "api",
+                cluster.issue("kube-apiserver", None, &API_SERVER_NAMES)?,
+            ),
+            ("proxy-ca", proxy.identity()),
+            ("proxy", proxy.issue("front-proxy-client", None, &[])?),
+            ("tokens", tokens),
+        ] {
+            recorder.learn_secret(identity.key.as_bytes());
+            write_private(&folder.join(format!("{name}.crt")), identity.certificate)?;
+            write_private(&folder.join(format!("{name}.key")), identity.key)?;
+        }
+        let admin = cluster.issue("kubernetes-admin", Some("system:masters"), &[])?;
+        recorder.learn_secret(admin.key.as_bytes());
+        Ok(Self {
+            authority: cluster.0.pem(),
+            admin,
+        })
+    }
+
+    pub fn kubeconfig(&self, name: &str, port: u16) -> String {
+        let authority = STANDARD.encode(&self.authority);
+        let certificate = STANDARD.encode(&self.admin.certificate);
+        let key = STANDARD.encode(&self.admin.key);
+        format!(
+            "apiVersion: v1
+kind: Config
+current-context: {name}
+contexts:
+  - name: {name}
+    context: {{cluster: {name}, user: {name}}}
+clusters:
+  - name: {name}
+    cluster:
+      server: https://127.0.0.1:{port}
+      certificate-authority-data: {authority}
+users:
+  - name: {name}
+    user:
+      client-certificate-data: {certificate}
+      client-key-data: {key}
+"
+        )
+    }
+}
+
+impl Authority {
+    fn new(name: &str) -> Result<Self, rcgen::Error> {
+        let mut params = CertificateParams::default();
+        params.distinguished_name.push(DnType::CommonName, name);
+        params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+        params.key_usages = vec![
+            KeyUsagePurpose::KeyCertSign,
+            KeyUsagePurpose::DigitalSignature,
+        ];
+        CertifiedIssuer::self_signed(params, KeyPair::generate()?).map(Self)
+    }
+
+    fn identity(&self) -> Identity {
+        Identity {
+            certificate: self.0.pem(),
+            key: self.0.key().serialize_pem(),
+        }
+    }
+
+    /// A client's certificate, which is a server's too if it has `hosts`.
+    fn issue(
+        &self,
+        user: &str,
+        group: Option<&str>,
+        hosts: &[&str],
+    ) -> Result<Identity, rcgen::Error> {
+        let names: Vec<String> = hosts.iter().map(|host| host.to_string()).collect();
+        let mut params = CertificateParams::new(names)?;
+        params.distinguished_name.push(DnType::CommonName, user);
+        if let Some(group) = group {
+            params
+                .distinguished_name
+                .push(DnType::OrganizationName, group);
+        }
+        params.use_authority_key_identifier_extension = true;
+        params.key_usages = vec![KeyUsagePurpose::DigitalSignature];
+        params.extended_key_usages = vec![ExtendedKeyUsagePurpose::ClientAuth];
+        if !hosts.is_empty() {
+            params
+                .extended_key_usages
+                .push(ExtendedKeyUsagePurpose::ServerAuth);
+        }
+        let key = KeyPair::generate()?;
+        Ok(Identity {
+            certificate: params.signed_by(&key, &self.0)?.pem(),
+            key: key.serialize_pem(),
+        })
+    }
+}

@@ -1,0 +1,178 @@
+//! Starts the control plane's four programs on free ports.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::net::{Ipv4Addr, TcpListener};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use futures::future::select_all;
+use kube::Client;
+use tokio::net::TcpStream;
+
+use super::flags::{self, Ports};
+use super::pki::Pki;
+use crate::api;
+use crate::cluster::backend::last_lines;
+use crate::cluster::scratch::{subfolder, write_private};
+use crate::cluster::{Cluster, ClusterError};
+use crate::process::{Cmd, Daemon, clean_text};
+use crate::tools::Tool;
+
+const FOLDER: &str = "control-plane";
+const ATTEMPTS: usize = 5;
+const UP_WITHIN: Duration = Duration::from_secs(120);
+/// Nothing can be watched before the API server is up.
+const ASK_EVERY: Duration = Duration::from_millis(20);
+const LOG_BYTES: u64 = 2 << 20;
+const PROXY_VARIABLES: [&str; 4] = ["HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"];
+
+/// Dropping it kills them.
+#[derive(Default)]
+pub struct Servers(Vec<Server>);
+
+struct Server {
+    tool: Tool,
+    daemon: Daemon,
+    log: PathBuf,
+}
+
+impl Servers {
+    /// Returns once the API server is ready, with the cluster's kubeconfig written.
+    pub async fn start(cluster: &Cluster) -> Result<(Self, Client), ClusterError> {
+        let folder = subfolder(cluster.scratch(), FOLDER)?;
+        let pki = Pki::create(&folder, &cluster.runner().recorder)?;
+        write_private(&folder.join(flags::EGRESS_FILE), flags::EGRESS)?;
+        let mut attempt = 1;
+        loop {
+            match Self::attempt(cluster, &folder, &pki).await {
+                // A port is free when we pick it, and anyone's until the server binds it.
+                Err(ClusterError::ServerEnded { log, .. })
+                    if attempt < ATTEMPTS && log.contains("address already in use") =>
+                {
+                    attempt += 1;
+                }
+                started => return started,
+            }
+        }
+    }
+
+    async fn attempt(
+        cluster: &Cluster,
+        folder: &Path,
+        pki: &Pki,
+    ) -> Result<(Self, Client), ClusterError> {
+        let ports = free_ports().map_err(ClusterError::Port)?;
+        let kubeconfig = pki.kubeconfig(cluster.name(), ports.api);
+        write_private(&folder.join(flags::KUBECONFIG), &kubeconfig)?;
+        let client = api::connect(&folder.join(flags::KUBECONFIG)).await?;
+
+        // Each waits for the one before: one that finds it missing sleeps a second before it retries.
+        let mut servers = Self::default();
+        servers.spawn(cluster, Tool::Etcd, flags::etcd(ports))?;
+        let listens = || async {
+            TcpStream::connect((Ipv4Addr::LOCALHOST, ports.etcd))
+                .await
+                .is_ok()
+        };
+        servers.until(cluster, "etcd", listens).await?;
+        servers.spawn(cluster, Tool::KubeApiserver, flags::api_server(ports))?;
+        servers
+            .until(cluster, "the API server", || is_ready(&client))
+            .await?;
+        servers.spawn(
+            cluster,
+            Tool::KubeControllerManager,
+            flags::controller_manager(),
+        )?;
+        servers.spawn(cluster, Tool::KubeScheduler, flags::scheduler())?;
+        write_private(cluster.kubeconfig(), kubeconfig)?;
+        Ok((servers, client))
+    }
+
+    fn spawn(&mut self, cluster: &Cluster, tool: Tool, cmd: Cmd) -> Result<(), ClusterError> {
+        let mut runner = cluster.runner().clone();
+        PROXY_VARIABLES
+            .iter()
+            .for_each(|name| runner.env.remove(name));
+        let log = log_file(cluster, tool);
+        let daemon = runner.spawn(&cmd.dir(&cluster.scratch().join(FOLDER)), &log)?;
+        self.0.push(Server { tool, daemon, log });
+        Ok(())
+    }
+
+    async fn until<F: Future<Output = bool>>(
+        &self,
+        cluster: &Cluster,
+        what: &str,
+        is_up: impl Fn() -> F,
+    ) -> Result<(), ClusterError> {
+        cluster.runner().recorder.waiting(what);
+        let up = async move {
+            while !is_up().await {
+                tokio::time::sleep(ASK_EVERY).await;
+            }
+        };
+        let late = |_| ClusterError::NotReady {
+            seconds: UP_WITHIN.as_secs(),
+            what: what.to_owned(),
+        };
+        self.while_alive(async { tokio::time::timeout(UP_WITHIN, up).await.map_err(late) })
+            .await
+    }
+
+    /// Does `work`, unless a server ends first.
+    pub async fn while_alive<T>(
+        &self,
+        work: impl Future<Output = Result<T, ClusterError>>,
+    ) -> Result<T, ClusterError> {
+        let ends: Vec<_> = self.0.iter().map(|s| Box::pin(s.daemon.ended())).collect();
+        tokio::select! {
+            done = work => done,
+            (exit, index, _) = select_all(ends) => Err(ClusterError::ServerEnded {
+                server: self.0[index].tool.name(),
+                exit,
+                log: last_lines(&read_log(&self.0[index].log), 12).trim_end().to_owned(),
+            }),
+        }
+    }
+}
+
+async fn is_ready(client: &Client) -> bool {
+    match http::Request::get("/readyz").body(Vec::new()) {
+        Ok(request) => client.request_text(request).await.is_ok(),
+        Err(_) => false,
+    }
+}
+
+fn free_ports() -> io::Result<Ports> {
+    // All are held until all are known, so that they differ.
+    let bind = || TcpListener::bind((Ipv4Addr::LOCALHOST, 0));
+    let (etcd, etcd_peer, api) = (bind()?, bind()?, bind()?);
+    Ok(Ports {
+        etcd: etcd.local_addr()?.port(),
+        etcd_peer: etcd_peer.local_addr()?.port(),
+        api: api.local_addr()?.port(),
+    })
+}
+
+pub fn log_file(cluster: &Cluster, server: Tool) -> PathBuf {
+    let name = format!("{}.log", server.name());
+    cluster.scratch().join(FOLDER).join(name)
+}
+
+/// The end of a log, in whole lines; empty if there is none.
+pub fn read_log(path: &Path) -> String {
+    let read = || -> io::Result<String> {
+        let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+        let start = file.metadata()?.len().saturating_sub(LOG_BYTES);
+        file.seek(SeekFrom::Start(start))?;
+        file.take(LOG_BYTES).read_to_end(&mut bytes)?;
+        let cut = bytes
+            .iter()
+            .position(|byte| *byte == b'\n')
+            .filter(|_| start > 0);
+        Ok(clean_text(&bytes[cut.map_or(0, |at| at + 1)..]))
+    };
+    read().unwrap_or_default()
+}

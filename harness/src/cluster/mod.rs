@@ -1,0 +1,25 @@
+//! Throwaway clusters: the providers that make them, and the list that lets none be forgotten.
+
+mod backend;
+mod choice;
+mod doctor;
+mod engine;
+mod error;
+mod handle;
+mod kind;
+mod kubeconfig;
+mod local;
+mod marker;
+mod ready;
+mod registry;
+mod removal;
+mod scratch;
+
+pub use choice::{Choice, ProviderChoice, choose};
+pub use doctor::{Diagnosis, Health, diagnose};
+pub use engine::Engine;
+pub use error::ClusterError;
+pub use handle::Cluster;
+pub use kubeconfig::default_kubeconfig_sha256;
+pub use registry::{Listed, State, list};
+pub use removal::clean;

@@ -1,0 +1,128 @@
+//! A walk's private folder, and the environment that keeps its tools inside it.
+
+use std::fs::{self, DirBuilder};
+use std::io::{ErrorKind, Write};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+
+use super::{ClusterError, kubeconfig, marker};
+use crate::process::Env;
+
+const BIN: &str = "bin";
+const TOOL_HOMES: [(&str, &str); 5] = [
+    ("KUBECACHEDIR", "kube-cache"),
+    ("HELM_CACHE_HOME", "helm/cache"),
+    ("HELM_CONFIG_HOME", "helm/config"),
+    ("HELM_DATA_HOME", "helm/data"),
+    ("HELM_PLUGINS", "helm/plugins"),
+];
+
+/// The folder that scratch folders go in.
+pub fn parent() -> Result<PathBuf, ClusterError> {
+    let temp = std::env::temp_dir();
+    let temp = fs::canonicalize(&temp).map_err(ClusterError::file("use", &temp))?;
+    match temp.to_str() {
+        Some(text) if !text.contains(':') => Ok(temp),
+        _ => Err(ClusterError::TempFolder(temp)),
+    }
+}
+
+pub fn kubeconfig(scratch: &Path) -> PathBuf {
+    scratch.join("kubeconfig")
+}
+
+pub fn create(scratch: &Path, cluster: &str) -> Result<Env, ClusterError> {
+    let made = DirBuilder::new().mode(0o700).create(scratch);
+    made.map_err(ClusterError::file("create", scratch))?;
+    let mut env = Env::scrubbed();
+    for (variable, folder) in TOOL_HOMES {
+        env.set(variable, subfolder(scratch, folder)?);
+    }
+    env.prepend_path(&subfolder(scratch, BIN)?);
+    env.set("SCRATCH", scratch);
+    env.set(marker::VARIABLE, cluster);
+    write_private(&kubeconfig(scratch), kubeconfig::LEADS_NOWHERE)?;
+    env.set("KUBECONFIG", kubeconfig(scratch));
+
+    // A copy, so that private charts can be pulled and the user's file is never written.
+    let logins = scratch.join("helm/registry.json");
+    if let Some(content) = users_registry_logins().and_then(|path| fs::read(path).ok()) {
+        write_private(&logins, content)?;
+    }
+    env.set("HELM_REGISTRY_CONFIG", logins);
+    Ok(env)
+}
+
+/// Where Helm would look, by its own rules.
+fn users_registry_logins() -> Option<PathBuf> {
+    let set = |name| {
+        Some(PathBuf::from(
+            std::env::var_os(name).filter(|v| !v.is_empty())?,
+        ))
+    };
+    let in_home = match std::env::consts::OS {
+        "macos" => "Library/Preferences",
+        _ => ".config",
+    };
+    let configs = || set("XDG_CONFIG_HOME").or_else(|| Some(set("HOME")?.join(in_home)));
+    let helm = || set("HELM_CONFIG_HOME").or_else(|| Some(configs()?.join("helm")));
+    set("HELM_REGISTRY_CONFIG").or_else(|| Some(helm()?.join("registry/config.json")))
+}
+
+pub fn subfolder(scratch: &Path, name: &str) -> Result<PathBuf, ClusterError> {
+    let folder = scratch.join(name);
+    fs::create_dir_all(&folder).map_err(ClusterError::file("create", &folder))?;
+    Ok(folder)
+}
+
+pub fn write_private(path: &Path, content: impl AsRef<[u8]>) -> Result<(), ClusterError> {
+    let mut options = fs::File::options();
+    options.write(true).create(true).truncate(true).mode(0o600);
+    let written = options
+        .open(path)
+        .and_then(|mut f| f.write_all(content.as_ref()));
+    written.map_err(ClusterError::file("write", path))
+}
+
+/// Says whether the link is new.
+pub fn link(scratch: &Path, name: &str, program: &Path) -> Result<bool, ClusterError> {
+    let link = scratch.join(BIN).join(name);
+    match std::path::absolute(program).and_then(|program| symlink(program, &link)) {
+        Ok(()) => Ok(true),
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(false),
+        Err(error) => Err(ClusterError::file("create", &link)(error)),
+    }
+}
+
+pub fn is_linked(scratch: &Path, name: &str) -> bool {
+    scratch.join(BIN).join(name).exists()
+}
+
+/// Leaves alone what has the folder's name but is not ours: a link, or another user's folder.
+pub fn remove(scratch: &Path) -> Result<(), ClusterError> {
+    let removed = match fs::symlink_metadata(scratch) {
+        Ok(found) if found.is_dir() && is_ours(&found) => {
+            fs::remove_dir_all(scratch).or_else(|_| {
+                make_writable(scratch);
+                fs::remove_dir_all(scratch)
+            })
+        }
+        Err(error) if error.kind() != ErrorKind::NotFound => Err(error),
+        _ => Ok(()),
+    };
+    removed.map_err(ClusterError::file("remove", scratch))
+}
+
+fn is_ours(file: &fs::Metadata) -> bool {
+    file.uid() == nix::unistd::geteuid().as_raw()
+}
+
+/// A step can leave read-only folders, as Go's module cache does.
+fn make_writable(folder: &Path) {
+    let _ = fs::set_permissions(folder, fs::Permissions::from_mode(0o700));
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            make_writable(&entry.path());
+        }
+    }
+}

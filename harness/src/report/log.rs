@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::text::{clock, date, duration, printable};
+use super::text::{clock, date, printable};
 use super::{transcript, words};
 use crate::model::{Entry, Event, Provider};
 

@@ -41,10 +41,7 @@ fn verdict(page: &mut Page, walk: &Walk) {
     let (title, date) = (escape(&walk.info.title), date(walk.started));
     page.block(&format!("# {title}, {date}"));
     let status = capitalized(&walk.status.to_string());
-    let mut summary = words::verdict(walk);
-    if walk.status != Status::Skipped {
-        summary = format!("{summary} {}", words::findings_summary(walk));
-    }
+    let summary = words::summary(walk);
     page.block(&format!("**{status}.** {}", escape(&summary)));
     if let Some(problem) = walk.problem() {
         step::problem(page, problem);

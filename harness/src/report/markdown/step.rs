@@ -2,7 +2,7 @@
 
 use super::page::{Page, escape, prose};
 use crate::model::{Status, Truth};
-use crate::report::text::{closed, cut_line, excerpt, headline};
+use crate::report::text::{closed, cut_line, excerpt, headline, is_diff};
 use crate::report::transcript;
 use crate::report::walk::{Check, Item, Step, Walk};
 use crate::report::words::{self, Passage};
@@ -54,7 +54,7 @@ pub fn items(page: &mut Page, walk: &Walk, items: &[Item]) {
                 });
                 page.fence("console", &blocks.collect::<String>());
             }
-            Passage::Remark(sentence, text) | Passage::Log(sentence, text) => {
+            Passage::Remark(sentence, text) => {
                 page.text(&sentence);
                 verbatim(page, text, DETAIL_LINES);
             }
@@ -64,8 +64,7 @@ pub fn items(page: &mut Page, walk: &Walk, items: &[Item]) {
 
 /// Text that is not a command, and cannot be taken for one.
 pub fn verbatim(page: &mut Page, text: &str, most: usize) {
-    let is_diff = text.lines().any(|line| line.starts_with("@@ "));
-    let language = if is_diff { "diff" } else { "text" };
+    let language = if is_diff(text) { "diff" } else { "text" };
     page.fence(language, &transcript::output(&excerpt(text, most)));
 }
 

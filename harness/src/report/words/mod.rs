@@ -15,7 +15,7 @@ pub use coverage::not_covered;
 pub use ending::{clean_up, diagnostics, end_state, kubeconfig, leftover_rows, teardown};
 pub use setting::{setting, source, time_spent};
 pub use step::{Passage, did, hook, hook_log, passages, saw, truth};
-pub use verdict::{evidence, fate, findings_summary, outcome, verdict};
+pub use verdict::{evidence, fate, findings_summary, outcome, summary};
 
 pub const SIMULATED: &str =
     "The control plane was real, but the nodes were simulated: no container ran.";

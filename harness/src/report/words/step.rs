@@ -24,7 +24,7 @@ pub fn did(walk: &Walk, step: &Step) -> String {
         Verb::Hooks if walk.is_simulated() => ("simulate", "Simulated"),
         Verb::Hooks | Verb::Run => ("run", "Ran"),
     };
-    // An inventory or a check shows that the action was over, but not that it went well.
+    // Checks run only after an action that went well.
     let checks_to_blame = step.checks.iter().any(|check| check.truth != Truth::True);
     let done = step.status == Status::Passed || checks_to_blame;
     let object = object(walk, action);
@@ -124,8 +124,6 @@ pub enum Passage<'a> {
     Commands(Vec<&'a Command>),
     /// A sentence, and text to show as it is below it, if any.
     Remark(String, &'a str),
-    /// The same, where the text is what a container printed.
-    Log(String, &'a str),
 }
 
 /// Joins commands that follow each other, and the objects that were made for a hook.
@@ -158,7 +156,7 @@ pub fn passages<'a>(walk: &'a Walk, items: &'a [Item]) -> Vec<Passage<'a>> {
                     text,
                 },
                 _,
-            ) => passages.push(Passage::Log(hook_log(hook, container, text), text)),
+            ) => passages.push(Passage::Remark(hook_log(hook, container, text), text)),
         }
     }
     let sentence = match helpers[..] {

@@ -18,8 +18,15 @@ pub fn outcome(subject: &str, status: Status, seconds: f64) -> String {
     }
 }
 
-/// How far the walk came, to follow the word for its status.
-pub fn verdict(walk: &Walk) -> String {
+/// How far the walk came and what it found, to follow the word for its status.
+pub fn summary(walk: &Walk) -> String {
+    match walk.started_steps().next() {
+        Some(_) => format!("{} {}", progress(walk), findings_summary(walk)),
+        None => "No step ran.".into(),
+    }
+}
+
+fn progress(walk: &Walk) -> String {
     let (total, time) = (walk.steps.len(), duration(walk.seconds));
     let passed = walk.steps.iter().filter(|s| s.status == Status::Passed);
     let passed = passed.count();

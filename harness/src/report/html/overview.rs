@@ -1,0 +1,117 @@
+//! Pictures of the whole walk: its timeline, its CRDs and node labels, and its time.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::parts::{badge, bar, each, escape, paragraph, table};
+use crate::model::{Section, Stock, counted};
+use crate::report::text::duration;
+use crate::report::walk::{Step, Walk};
+use crate::report::words;
+
+const ROWS_SHOWN: usize = 60;
+
+pub fn timeline(walk: &Walk) -> String {
+    if walk.started_steps().next().is_none() {
+        return String::new();
+    }
+    let rows = each(&walk.steps, |step| {
+        let (number, name) = (step.number, escape(&step.title()));
+        let (name, span) = match step.began {
+            Some(began) => (
+                format!("<a href=\"#step-{number}\">{name}</a>"),
+                bar(
+                    step.status,
+                    began / walk.seconds,
+                    step.seconds / walk.seconds,
+                ) + &format!("<small>{}</small>", duration(step.seconds)),
+            ),
+            None => (name, String::new()),
+        };
+        format!(
+            "<li><span class=\"number\">{number}</span><div><strong>{name}</strong>\
+             <p>{}</p></div><div class=\"span\">{span}</div>{}</li>\n",
+            escape(&words::saw(walk, step)),
+            badge(step.status)
+        )
+    });
+    format!("<ol class=\"timeline\">{rows}</ol>\n")
+}
+
+/// CRD generations and node labels after each step.
+pub fn across_steps(walk: &Walk) -> String {
+    let main = walk
+        .steps
+        .iter()
+        .filter(|s| s.info.section != Section::Setup);
+    let stocks = main.filter_map(|step| Some((step, &step.inventory.as_ref()?.stock)));
+    let stocks: Vec<_> = stocks.collect();
+    let empty = Stock::default();
+    let baseline = walk.baseline.as_ref().unwrap_or(&empty);
+    figures("CRD generation after step", baseline, &stocks, |s| &s.crds)
+        + &figures("Node labels added, after step", baseline, &stocks, |s| {
+            &s.node_labels
+        })
+}
+
+/// A row for each name whose figure ever differs from the baseline's. A figure that a step moved
+/// stands out.
+fn figures<T: PartialEq + std::fmt::Display>(
+    heading: &str,
+    baseline: &Stock,
+    stocks: &[(&Step, &Stock)],
+    of: impl Fn(&Stock) -> &BTreeMap<String, T>,
+) -> String {
+    let mut names = BTreeSet::new();
+    for (_, stock) in stocks {
+        for (one, other) in [(of(stock), of(baseline)), (of(baseline), of(stock))] {
+            let moved = one.iter().filter(|(name, n)| other.get(*name) != Some(n));
+            names.extend(moved.map(|(name, _)| name));
+        }
+    }
+    if names.is_empty() {
+        return String::new();
+    }
+    let rows = each(names.iter().take(ROWS_SHOWN), |name| {
+        let mut last = of(baseline).get(*name);
+        let cells = each(stocks, |(_, stock)| {
+            let now = of(stock).get(*name);
+            let (class, text) = match (std::mem::replace(&mut last, now), now) {
+                (None, None) => ("none", "·".into()),
+                (Some(_), None) => ("removed", "gone".into()),
+                (None, Some(now)) => ("added", now.to_string()),
+                (Some(was), Some(now)) if was != now => ("changed", now.to_string()),
+                (Some(_), Some(now)) => ("same", now.to_string()),
+            };
+            format!("<td><span class=\"{class}\">{text}</span></td>")
+        });
+        let name = if name.is_empty() { "(no prefix)" } else { name };
+        format!("<tr><td><code>{}</code></td>{cells}</tr>\n", escape(name))
+    });
+    let head = each(stocks, |(step, _)| {
+        let (number, name) = (step.number, escape(&step.info.name));
+        format!("<th><a href=\"#step-{number}\" title=\"{name}\">{number}</a></th>")
+    });
+    let hidden = names.len().checked_sub(ROWS_SHOWN).filter(|n| *n > 0);
+    let hidden = each(hidden, |count| {
+        paragraph(&format!(
+            "The table leaves out {}.",
+            counted(count, "more row")
+        ))
+    });
+    format!(
+        "<div class=\"frame\"><table class=\"figures\"><thead><tr><th>{heading}</th>{head}</tr>\
+         </thead><tbody>\n{rows}</tbody></table></div>\n{hidden}"
+    )
+}
+
+pub fn time_spent(walk: &Walk) -> String {
+    let rows = words::time_spent(walk).into_iter().map(|share| {
+        vec![
+            escape(share.work),
+            bar("", 0.0, share.percent / 100.0),
+            duration(share.seconds),
+            format!("{:.0}%", share.percent),
+        ]
+    });
+    table("time", &[], rows)
+}

@@ -5,6 +5,8 @@ mod hook;
 mod order;
 mod scalar;
 mod split;
+#[cfg(test)]
+mod tests;
 mod text;
 mod yaml;
 

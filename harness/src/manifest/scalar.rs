@@ -45,6 +45,9 @@ fn number(text: &str) -> Option<Value> {
     if !text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)) {
         return None;
     }
+    if text.starts_with("._") {
+        return None;
+    }
     let digits = text.replace('_', "");
     integer(&digits).or_else(|| float(digits.parse().ok()?))
 }

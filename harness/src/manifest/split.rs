@@ -109,6 +109,10 @@ fn collect(
             return Ok(());
         }
     };
+    if text.contains(": !!binary") {
+        let message = "`!!binary` inside a List is not supported; separate the objects with `---`";
+        return Err(ManifestError::new(origin, message));
+    }
     for mut item in items {
         // The items of a typed list, such as a PodList, need not repeat their type.
         if let (Some(item), Some(kind)) = (item.as_object_mut(), kind.strip_suffix("List"))

@@ -131,7 +131,12 @@ impl Reader<'_> {
         offset
             .and_then(|at| self.source.get(..at))
             .is_some_and(|before| {
-                !before.ends_with(['"', '\'']) && !before.trim_end().ends_with("!!str")
+                let word = before
+                    .trim_end_matches(' ')
+                    .rsplit([' ', '\n', '[', ','])
+                    .next();
+                let is_tagged = word.is_some_and(|word| word.starts_with('!'));
+                !before.ends_with(['"', '\'']) && !is_tagged
             })
     }
 }

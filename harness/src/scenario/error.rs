@@ -85,6 +85,10 @@ pub(super) fn quoted<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Strin
     )
 }
 
+pub(super) fn either(names: &[&str]) -> String {
+    quoted(names).replace("` and `", "` or `")
+}
+
 pub(super) fn nearest<'a>(name: &str, known: &'a [String]) -> Option<&'a String> {
     let name: String = name.to_lowercase().chars().take(100).collect();
     let distances = known.iter().map(|candidate| {

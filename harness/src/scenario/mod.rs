@@ -18,6 +18,8 @@ mod schema;
 mod selector;
 mod sniff;
 mod step;
+#[cfg(test)]
+mod tests;
 mod vars;
 
 pub use check::*;

@@ -29,14 +29,29 @@ pub(super) fn parse(text: &str) -> Result<Node> {
         ));
     }
     let text = text.trim_start_matches('\u{feff}');
+    let paired = join_surrogates(text);
     let mut builder = Builder {
-        parser: Parser::new_from_str(text),
+        parser: Parser::new_from_str(paired.as_deref().unwrap_or(text)),
         anchors: HashMap::new(),
         merged: 0,
     };
     builder
         .only_document()
         .map_err(|error| with_advice(error, text))
+}
+
+/// JSON writers escape an emoji as two halves, which YAML refuses. Lines stay where they are.
+fn join_surrogates(text: &str) -> Option<String> {
+    if !text.contains("\\u") || serde_json::from_str::<serde::de::IgnoredAny>(text).is_err() {
+        return None;
+    }
+    let escapes = regex::Regex::new(r"\\\\|\\u[dD][89abAB]..\\u....").ok()?;
+    let joined = escapes.replace_all(text, |found: &regex::Captures| {
+        let pair = serde_json::from_str::<char>(&format!("\"{}\"", &found[0])).ok();
+        pair.filter(|&c| c != '\\')
+            .map_or_else(|| found[0].to_owned(), String::from)
+    });
+    Some(joined.into_owned())
 }
 
 fn with_advice(mut error: ScenarioError, text: &str) -> ScenarioError {
@@ -54,6 +69,8 @@ fn with_advice(mut error: ScenarioError, text: &str) -> ScenarioError {
         error.message = "inside `{…}` or `[…]`, YAML needs `${{ name }}` in quotes".into();
     } else if line.trim_start_matches(' ').starts_with('\t') {
         error.message += "; indent with spaces, not tabs";
+    } else if line.contains("count: >") {
+        error.message += "; quote the comparison";
     } else if [" *", "[*"].iter().any(|star| line.contains(star)) {
         error.message += "; quote a pattern that starts with `*`";
     }

@@ -11,12 +11,20 @@ pub(super) fn looks_like_scenario(text: &str) -> bool {
         let line = line.trim_start();
         !line.is_empty() && !line.starts_with(['#', '%']) && line.trim_end() != "---"
     };
-    let lines: Vec<&str> = text.lines().filter(is_content).collect();
+    let lines: Vec<&str> = text.split(['\n', '\r']).filter(is_content).collect();
     let first = lines.first().copied().unwrap_or_default();
     let judge =
         |has: &dyn Fn(&str) -> bool| has("kindwalk") || (has("steps") && !has("apiVersion"));
     if first.trim_start_matches(['-', ' ', '\t']).starts_with('{') {
         return match parse(text) {
+            // A walk's own `result.json` has `steps` too, and reports may lie among scenarios.
+            Ok(root)
+                if ["format", "scenario", "status"]
+                    .iter()
+                    .all(|key| root.get(key).is_some()) =>
+            {
+                false
+            }
             Ok(root) => judge(&|key| root.get(key).is_some()),
             // With no structure to go by, a key at any depth counts.
             Err(_) => judge(&|key| {

@@ -6,7 +6,7 @@ use super::fields::{Fields, namespace, not_empty, patterns, word};
 use super::history::History;
 use super::matchers;
 use crate::model::{IdPattern, Section};
-use crate::scenario::error::{Result, quoted};
+use crate::scenario::error::{Result, either, quoted};
 use crate::scenario::keys::{self, SubjectKeys};
 use crate::scenario::names::is_kind;
 use crate::scenario::node::Node;
@@ -82,10 +82,7 @@ fn check_keys(fields: &Fields, subject: &SubjectKeys) -> Result<()> {
     // By itself, `object` asks that the object exists.
     let needs_matcher = name != "object" && !subject.matchers.is_empty();
     if needs_matcher && !subject.matchers.iter().any(|matcher| fields.has(matcher)) {
-        let message = format!(
-            "`{name}` needs a matcher: one of {}",
-            quoted(subject.matchers)
-        );
+        let message = format!("`{name}` needs a matcher: {}", either(subject.matchers));
         return Err(fields.error_at(name, message));
     }
     Ok(())

@@ -34,8 +34,9 @@ pub fn regex(node: &Node) -> Result<Regex> {
                 .trim_start_matches("error: ");
             node.error(format!("`{text}` is not a regular expression: {cause}"))
         })?;
-    // One that matches nothing at all, with no anchor or boundary, does so in every text.
-    if regex.is_match("") && !text.contains(['^', '$', '\\']) {
+    // One that matches the empty text, with no anchor or boundary, matches every text.
+    let anchors = ["^", "$", r"\A", r"\z", r"\b", r"\B", r"\<", r"\>"];
+    if regex.is_match("") && !anchors.iter().any(|anchor| text.contains(anchor)) {
         return Err(node.error(format!("`{text}` matches any text, so it could never fail")));
     }
     REGEXES.with_borrow_mut(|known| known.insert(text.into(), regex.clone()));

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
 use crate::model::IdPattern;
-use crate::scenario::error::{Result, ScenarioError, quoted, unknown};
+use crate::scenario::error::{Result, ScenarioError, either, unknown};
 use crate::scenario::keys::{Key, words_of};
 use crate::scenario::names::is_dns_label;
 use crate::scenario::node::Node;
@@ -91,11 +91,8 @@ impl<'a> Fields<'a> {
 
     pub fn exactly_one(&self, noun: &str, keys: &[&str]) -> Result<&'a str> {
         self.at_most_one(noun, keys)?.ok_or_else(|| {
-            self.node.error(format!(
-                "{} needs a {noun}: one of {}",
-                self.what,
-                quoted(keys)
-            ))
+            self.node
+                .error(format!("{} needs a {noun}: {}", self.what, either(keys)))
         })
     }
 

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use super::text::{cut_line, headline, one_line};
 use super::walk::{Step, Walk};
 use super::words;
-use crate::model::{ChangeKind, Id, Status, Truth, listed};
+use crate::model::{ChangeKind, Finding, Id, Status, Truth, listed};
 
 const NAMES_SHOWN: usize = 5;
 
@@ -146,8 +146,7 @@ fn findings(before: &Side, after: &Side) -> Vec<String> {
         let mut all = IndexMap::<String, (BTreeSet<String>, BTreeSet<String>)>::new();
         for found in &side.walk.findings {
             let finding = &found.finding;
-            let name = format!("{} in “{}”", finding.rule, finding.step);
-            let (states, subjects) = all.entry(name).or_default();
+            let (states, subjects) = all.entry(finding_name(finding)).or_default();
             let state = if found.resolved { "resolved" } else { "open" };
             states.insert(format!("{state} {}", finding.severity));
             subjects.extend(finding.subjects.iter().map(|id| side.id(id)));
@@ -155,6 +154,15 @@ fn findings(before: &Side, after: &Side) -> Vec<String> {
         all
     };
     let (old, new) = (gather(before), gather(after));
+    let blind = after
+        .walk
+        .steps
+        .iter()
+        .filter(|step| step.inventory.is_none());
+    let blind: BTreeSet<_> = blind.map(|step| &step.info.name).collect();
+    let earlier = before.walk.findings.iter().map(|found| &found.finding);
+    let unreached = earlier.filter(|finding| blind.contains(&finding.step));
+    let unreached: BTreeSet<_> = unreached.map(finding_name).collect();
     let mut lines = Vec::new();
     for (name, old, new) in paired(&old, &new) {
         match (old, new) {
@@ -174,10 +182,16 @@ fn findings(before: &Side, after: &Side) -> Vec<String> {
                 listed(state, 3),
                 listed(subjects, NAMES_SHOWN)
             )),
-            (_, None) => lines.push(format!("{name}: not raised this time")),
+            // The verdicts already tell of a step that the later walk did not get through.
+            (_, None) if unreached.contains(name) => {}
+            (_, None) => lines.push(format!("{name}: no longer raised")),
         }
     }
     lines
+}
+
+fn finding_name(finding: &Finding) -> String {
+    format!("{} in “{}”", finding.rule, finding.step)
 }
 
 fn versions(before: &Side, after: &Side) -> Vec<String> {

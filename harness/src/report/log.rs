@@ -81,8 +81,9 @@ impl LogWriter {
                 problem,
             } => {
                 let outcome = words::outcome("The step", *status, *seconds);
-                comment(&with_detail(outcome, problem.as_deref())) + "\n"
+                comment(&with_detail(outcome, problem.as_deref()))
             }
+            Event::EndState { .. } => "\n# After the last step\n".into(),
             Event::WalkEnded {
                 status,
                 seconds,

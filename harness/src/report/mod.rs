@@ -9,6 +9,8 @@ mod json;
 mod junit;
 mod log;
 mod markdown;
+#[cfg(test)]
+mod tests;
 mod text;
 mod transcript;
 mod walk;

@@ -21,7 +21,7 @@ pub fn html(walk: &Walk) -> String {
     let sections = [
         ("findings", "What the walk found", findings(walk)),
         ("timeline", "The answer in brief", overview::timeline(walk)),
-        ("across", "Across the steps", overview::across_steps(walk)),
+        ("across", "After each step", overview::across_steps(walk)),
         (
             "opening",
             "Before the first step",

@@ -9,6 +9,8 @@ use crate::report::walk::{Step, Walk};
 use crate::report::words;
 
 const ROWS_SHOWN: usize = 60;
+/// With more steps than this, a column has room only for the number.
+const NAMED_STEPS: usize = 7;
 
 pub fn timeline(walk: &Walk) -> String {
     if walk.started_steps().next().is_none() {
@@ -47,10 +49,8 @@ pub fn across_steps(walk: &Walk) -> String {
     let stocks: Vec<_> = stocks.collect();
     let empty = Stock::default();
     let baseline = walk.baseline.as_ref().unwrap_or(&empty);
-    figures("CRD generation after step", baseline, &stocks, |s| &s.crds)
-        + &figures("Node labels added, after step", baseline, &stocks, |s| {
-            &s.node_labels
-        })
+    figures("Generation of each CRD", baseline, &stocks, |s| &s.crds)
+        + &figures("Node labels added", baseline, &stocks, |s| &s.node_labels)
 }
 
 /// A row for each name whose figure ever differs from the baseline's. A figure that a step moved
@@ -89,7 +89,11 @@ fn figures<T: PartialEq + std::fmt::Display>(
     });
     let head = each(stocks, |(step, _)| {
         let (number, name) = (step.number, escape(&step.info.name));
-        format!("<th><a href=\"#step-{number}\" title=\"{name}\">{number}</a></th>")
+        let label = match stocks.len() {
+            ..=NAMED_STEPS => format!("{number}. {name}"),
+            _ => number.to_string(),
+        };
+        format!("<th><a href=\"#step-{number}\" title=\"{name}\">{label}</a></th>")
     });
     let hidden = names.len().checked_sub(ROWS_SHOWN).filter(|n| *n > 0);
     let hidden = each(hidden, |count| {

@@ -20,7 +20,8 @@ pub fn index_html(entries: &[IndexEntry]) -> String {
         for column in &mut by_date.columns {
             column.drain(..column.find('-').map_or(0, |dash| dash + 1));
         }
-        body += &section("dates", "By date", &grid(&by_date, mark));
+        let legend = "<p class=\"quiet\">Each day's last walk. An amber tick passed with open findings.</p>\n";
+        body += &section("dates", "By date", &(grid(&by_date, mark) + legend));
     }
     body += &section("walks", "Every walk", &every_walk(&index));
     document(&headline, &body)

@@ -6,12 +6,6 @@ use super::kinds::{amount, named, prefix, tally};
 use crate::model::{Change, ChangeKind, Id, listed};
 use crate::report::text::{capitalized, number, one_line, spelled, were};
 
-const ORDER: [ChangeKind; 3] = [
-    ChangeKind::Created,
-    ChangeKind::Changed,
-    ChangeKind::Removed,
-];
-
 /// One line with no full stop. CRDs and node state lead, and many of one kind make one phrase.
 pub fn describe_changes(changes: &[Change]) -> String {
     let (crds, rest): (Vec<_>, Vec<_>) = changes.iter().partition(|c| c.id.kind() == "crd");
@@ -58,7 +52,10 @@ fn crd_phrases(crds: &[&Change]) -> Vec<String> {
         }
     }
     groups.push((unmoved, "changed without a new generation".into()));
-    for (kind, verb) in [(ORDER[0], "created"), (ORDER[2], "removed")] {
+    for (kind, verb) in [
+        (ChangeKind::Created, "created"),
+        (ChangeKind::Removed, "removed"),
+    ] {
         let ids = ids(crds, kind);
         let predicate = format!("{} {verb}", were(ids.len()));
         groups.push((ids, predicate));
@@ -107,23 +104,48 @@ fn commonest_prefix<'a>(ids: &[&'a Id]) -> Option<(&'a str, usize)> {
 }
 
 fn object_phrases(objects: &[&Change], after_crds: bool) -> Vec<String> {
+    let (replaced, objects) = split_replaced(objects);
+    let of_kind = |kind| objects.iter().copied().filter(move |c| c.change == kind);
+    let groups: [(&str, Vec<&Change>); 4] = [
+        ("created", of_kind(ChangeKind::Created).collect()),
+        ("changed", of_kind(ChangeKind::Changed).collect()),
+        ("replaced", replaced),
+        ("removed", of_kind(ChangeKind::Removed).collect()),
+    ];
     let noun = if after_crds { "other object" } else { "object" };
-    let phrase = |(kind, verb): (ChangeKind, &str)| {
+    let phrase = |(verb, changes): (&str, Vec<&Change>)| {
+        let ids = changes.iter().map(|change| &change.id);
         // A name that a controller made up tells a reader nothing.
-        let made_up = |change: &&Change| change.change == kind && change.stable_id.is_some();
-        let ids = ids(objects, kind);
-        let verb = format!("{} {verb}", were(ids.len()));
-        Some(match (ids.len(), tally(ids.iter().copied(), 3)) {
+        let made_up = changes.iter().any(|change| change.stable_id.is_some());
+        let verb = format!("{} {verb}", were(changes.len()));
+        Some(match (changes.len(), tally(ids.clone(), 3)) {
             (0, _) => return None,
-            (1 | 2, _) if !objects.iter().any(made_up) => {
-                format!("{} {verb}", listed(ids.iter().map(|id| named(id)), 2))
-            }
+            (1 | 2, _) if !made_up => format!("{} {verb}", listed(ids.map(named), 2)),
             (_, (kinds, true)) => format!("{kinds} {verb}"),
             (count, (kinds, false)) => {
                 format!("{} {verb} (among them {kinds})", spelled(count, noun))
             }
         })
     };
-    let verbs = ORDER.into_iter().zip(["created", "changed", "removed"]);
-    verbs.filter_map(phrase).collect()
+    groups.into_iter().filter_map(phrase).collect()
+}
+
+/// The new objects that took the place of one with another made-up name, and all that is not part
+/// of such a pair.
+fn split_replaced<'a>(objects: &[&'a Change]) -> (Vec<&'a Change>, Vec<&'a Change>) {
+    let mut gone = BTreeMap::<&Id, Vec<&Change>>::new();
+    let mut others = Vec::new();
+    for change in objects {
+        match (&change.stable_id, change.change) {
+            (Some(stable), ChangeKind::Removed) => gone.entry(stable).or_default().push(change),
+            _ => others.push(*change),
+        }
+    }
+    let (replaced, mut rest): (Vec<_>, Vec<_>) = others.into_iter().partition(|change| {
+        let stable = change.stable_id.as_ref();
+        let old = stable.and_then(|stable| gone.get_mut(stable));
+        change.change == ChangeKind::Created && old.and_then(Vec::pop).is_some()
+    });
+    rest.extend(gone.into_values().flatten());
+    (replaced, rest)
 }

@@ -116,7 +116,7 @@ pub fn hook_log(hook: &Id, container: &str, text: &str) -> String {
     } else {
         ":"
     };
-    format!("The container {container} of {hook} printed{end}")
+    format!("The container “{container}” of {hook} printed{end}")
 }
 
 /// A piece of a step's story.

@@ -1,0 +1,105 @@
+//! The diff of two walks, and the index over many.
+
+use super::record::{Record, edited};
+use super::{fixture, listed, walk};
+use crate::model::{Entry, Status};
+use crate::report::{IndexEntry, Walk, diff, index_html, index_markdown};
+
+fn with(entries: &[Entry], replacements: &[(&str, &str)]) -> Walk {
+    let replace = |text: String, (from, to): &(&str, &str)| text.replace(from, to);
+    walk(&edited(entries, |text| {
+        replacements.iter().fold(text, replace)
+    }))
+}
+
+#[test]
+fn times_and_made_up_names_are_no_difference() {
+    // An object that is named after the node.
+    let on_node = (
+        "policy.example.org/default",
+        "lease/kindwalk-x7k2p-control-plane",
+    );
+    let noise = [
+        on_node,
+        ("x7k2p", "m3n4q"),
+        ("2026-03-04", "2026-03-05"),
+        ("77c4-fghij", "1b2c-klmno"),
+        (":21.5", ":30.5"),
+    ];
+    let (before, after) = (
+        with(&fixture::passed(), &[on_node]),
+        with(&fixture::passed(), &noise),
+    );
+    assert_eq!(diff(&before, &after), Vec::<String>::new());
+}
+
+#[test]
+fn the_diff_tells_verdicts_findings_versions_and_changes() {
+    let passed = walk(&fixture::passed());
+    let next = with(
+        &fixture::passed(),
+        &[
+            ("1.34.3", "1.35.0"),
+            ("5e5e", "6f6f"),
+            ("cpu-69", "gpu-0"),
+            ("\"generation\":2", "\"generation\":3"),
+        ],
+    );
+    let others = [
+        ("next", next),
+        ("failed", walk(&fixture::failed())),
+        ("cut", walk(&fixture::cut())),
+    ];
+    for (name, other) in others {
+        insta::assert_snapshot!(format!("diff_{name}"), diff(&passed, &other).join("\n"));
+    }
+}
+
+fn nightly() -> Vec<Walk> {
+    let no_cluster = Record::new(fixture::info()).end(Status::Error, Some("No engine answers."));
+    vec![
+        with(
+            &no_cluster,
+            &[("03-04", "03-03"), ("\"1.34.3\"", "\"1.34\"")],
+        ),
+        with(
+            &fixture::passed(),
+            &[("03-04", "03-03"), ("1.34.3", "1.9.4")],
+        ),
+        with(&fixture::failed(), &[("1.34.3", "1.9.4")]),
+        walk(&fixture::passed()),
+        with(
+            &fixture::passed(),
+            &[
+                ("widgets", "gadgets"),
+                ("\"warning\"", "\"note\""),
+                ("\"provider\":\"kind\"", "\"provider\":\"local\""),
+            ],
+        ),
+    ]
+}
+
+#[test]
+fn the_index_counts_the_latest_walks_and_puts_failures_first() {
+    let walks = nightly();
+    let mut entries: Vec<_> = walks.iter().map(listed).collect();
+    let pages = (index_markdown(&entries), index_html(&entries));
+    insta::assert_snapshot!("index", pages.0);
+    entries.reverse();
+    assert_eq!((index_markdown(&entries), index_html(&entries)), pages);
+}
+
+#[test]
+fn an_empty_index_claims_no_pass() {
+    assert!(index_markdown(&[]).starts_with("# No walks\n"));
+    assert!(!index_html(&[]).contains("walks passed"));
+}
+
+#[test]
+fn a_folder_cannot_break_its_link() {
+    let (walk, folder) = (&walk(&fixture::passed()), "javascript:a b)\"#".into());
+    let entries = [IndexEntry { walk, folder }];
+    let link = "javascript%3Aa%20b%29%22%23/report";
+    assert!(index_markdown(&entries).contains(&format!("({link}.md)")));
+    assert!(index_html(&entries).contains(&format!("\"{link}.html\"")));
+}

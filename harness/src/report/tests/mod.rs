@@ -1,0 +1,101 @@
+mod comparing;
+mod fixture;
+mod hostile;
+mod record;
+mod telling;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+use crate::model::{Entry, Status};
+
+fn walk(entries: &[Entry]) -> Walk {
+    Walk::from_entries(entries).unwrap()
+}
+
+fn listed(walk: &Walk) -> IndexEntry<'_> {
+    let folder = format!("{}/{}", text::date(walk.started()), walk.info().name);
+    IndexEntry { walk, folder }
+}
+
+/// Every output of one walk.
+fn outputs(entries: &[Entry]) -> [String; 7] {
+    let walk = walk(entries);
+    [
+        log(entries),
+        markdown(&walk),
+        html(&walk),
+        result_json(&walk),
+        junit(&[&walk]).unwrap(),
+        index_markdown(&[listed(&walk)]),
+        index_html(&[listed(&walk)]),
+    ]
+}
+
+#[test]
+fn what_a_walk_leaves() {
+    let records = [
+        ("passed", fixture::passed()),
+        ("failed", fixture::failed()),
+        ("cut", fixture::cut()),
+    ];
+    for (name, entries) in records {
+        let walk = walk(&entries);
+        // The subjects of one finding would fill the snapshot.
+        let json = text::excerpt(&result_json(&walk), 100);
+        insta::assert_snapshot!(format!("{name}_log"), log(&entries));
+        insta::assert_snapshot!(format!("{name}_markdown"), markdown(&walk));
+        insta::assert_snapshot!(format!("{name}_json"), json);
+        insta::assert_snapshot!(format!("{name}_junit"), junit(&[&walk]).unwrap());
+    }
+}
+
+#[test]
+fn a_stored_record_gives_the_same_bytes() {
+    let entries = fixture::passed();
+    assert_eq!(
+        outputs(&record::edited(&entries, |text| text)),
+        outputs(&entries)
+    );
+}
+
+#[test]
+fn there_is_no_walk_without_its_first_entry() {
+    assert!(Walk::from_entries(&[]).is_none());
+    assert!(Walk::from_entries(&fixture::passed()[1..]).is_none());
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 200,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn a_record_cut_at_any_byte_gives_every_output(at: prop::sample::Index, passed: bool) {
+        let whole = if passed { fixture::passed() } else { fixture::failed() };
+        let text = record::stored(&whole);
+        let first_line = text.find('\n').unwrap();
+        let end = first_line + at.index(text.len() - 1 - first_line);
+        let entries = crate::record::parse(&text.as_bytes()[..end], "cut".as_ref()).unwrap();
+
+        prop_assert_eq!(walk(&entries).status(), Status::Interrupted);
+        let [log, markdown, html, json, junit, index, index_html] = outputs(&entries);
+        let started = entries.iter().filter(|entry| {
+            matches!(entry.event, crate::model::Event::CommandStarted { .. })
+        });
+        let started = started.count();
+        for text in [&log, &markdown] {
+            prop_assert_eq!(text.lines().filter(|line| line.starts_with('$')).count(), started);
+        }
+        prop_assert!(markdown.contains("**Interrupted.**"));
+        prop_assert!(html.contains("badge interrupted") && index_html.contains("badge interrupted"));
+        prop_assert!(junit.contains("<error ") && index.contains("**interrupted**"));
+        let json: serde_json::Value = serde_json::from_str(&json).unwrap();
+        prop_assert_eq!(json["steps"].as_array().unwrap().len(), 4);
+        prop_assert!(!diff(&walk(&whole), &walk(&entries)).is_empty());
+    }
+}

@@ -42,6 +42,10 @@ pub fn split(bytes: &[u8], origin: &str) -> Result<Vec<Document>, ManifestError>
     }
     let at = |line: usize| format!("{origin}:{line}");
     let text = decode(bytes).map_err(|(line, cause)| ManifestError::new(at(line), cause))?;
+    if text.contains("\r---") {
+        let message = "lines end in CR alone, so kubectl would miss documents; save it with LF";
+        return Err(ManifestError::new(origin, message));
+    }
     let pieces = match json_pieces(&text) {
         Some(pieces) => pieces,
         None => yaml_pieces(&text).map_err(|line| {
@@ -56,7 +60,7 @@ pub fn split(bytes: &[u8], origin: &str) -> Result<Vec<Document>, ManifestError>
         if let Some(source) = comments.find_map(|line| line.strip_prefix("# Source: ")) {
             in_crds_folder = is_in_crds_folder(source);
         }
-        if piece.lines().all(is_blank_or_comment) {
+        if piece.split(['\n', '\r']).all(is_blank_or_comment) {
             continue;
         }
         let header = yaml::parse(piece, Extent::Header).map_err(|(within, cause)| {

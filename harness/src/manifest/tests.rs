@@ -146,6 +146,19 @@ fn limits_are_refusals() {
 }
 
 #[test]
+fn shapes_that_would_swamp_the_parser_are_refused_before_it_starts() {
+    assert!(refusal(&"- ".repeat(2_000_000)).contains("lines and items"));
+    assert!(refusal(&("[".repeat(9000) + &"a,".repeat(900_000))).contains("128 deep"));
+}
+
+#[test]
+fn lines_that_end_in_cr_alone_lose_no_object() {
+    let one = format!("# c\n{}", object("X", "a", "")).replace('\n', "\r");
+    assert_eq!(names(&documents(&one)), ["a"]);
+    assert!(refusal(&format!("{one}---\r{one}")).contains("CR alone"));
+}
+
+#[test]
 fn hooks_follow_helm() {
     let hook = |kind, name, more: &str| {
         object(

@@ -11,7 +11,7 @@ use super::scalar::{float, key_text, plain_value};
 
 /// The parser holds a whole document in memory, so lines and items are counted before it starts.
 const MOST_ITEMS: usize = 1_000_000;
-/// The parser's time grows with the square of this.
+/// The parser's time for each item grows with the brackets open around it.
 const MOST_OPEN_BRACKETS: usize = 10_000;
 /// What aliases may add to a document, in bytes of memory.
 const MOST_EXPANSION: usize = 64 << 20;
@@ -52,7 +52,7 @@ pub(super) fn parse(text: &str, extent: Extent) -> Result<Value, (Option<usize>,
     })
 }
 
-const TOO_MANY_ALIASES: &str = "aliases expand the document by more than the limit of 64 MiB";
+const TOO_MANY_ALIASES: &str = "too many values, or aliases expand them by more than 64 MiB";
 
 pub(super) fn as_json(text: &str) -> Option<Value> {
     let is_object = text.trim_start().starts_with('{');
@@ -76,20 +76,18 @@ pub fn to_json(value: &Value) -> String {
 }
 
 fn measure(text: &str) -> Result<usize, String> {
-    let (mut items, mut open) = (0, 0usize);
+    let (mut items, mut open, mut work, mut previous) = (0, 0usize, 0, 0);
     for byte in text.bytes() {
-        match byte {
-            b'\n' | b',' => items += 1,
-            b'[' | b'{' => {
-                items += 1;
-                open += 1;
-                if open > MOST_OPEN_BRACKETS {
-                    return Err("nested more than 128 deep".into());
-                }
-            }
-            b']' | b'}' => open = open.saturating_sub(1),
+        match (previous, byte) {
+            (_, b'[' | b'{') => (items, open) = (items + 1, open + 1),
+            (_, b']' | b'}') => open = open.saturating_sub(1),
+            (_, b'\n' | b',') | (b'-' | b'?', b' ') => (items, work) = (items + 1, work + open),
             _ => {}
         }
+        if open > MOST_OPEN_BRACKETS || work > 128 * MOST_ITEMS {
+            return Err("nested more than 128 deep".into());
+        }
+        previous = byte;
     }
     if items > MOST_ITEMS {
         return Err(format!(

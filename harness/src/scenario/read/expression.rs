@@ -1,6 +1,6 @@
 //! Regular expressions and CEL. Each text is compiled once, however many walks share it.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
 
 use regex::{Regex, RegexBuilder};
@@ -8,12 +8,14 @@ use regex::{Regex, RegexBuilder};
 use crate::scenario::error::Result;
 use crate::scenario::node::Node;
 
+const MOST_REGEX_BYTES: usize = 256 << 20;
 const LONGEST_CEL: usize = 4096;
 /// CEL's parser recurses with large frames.
 const CEL_STACK: usize = 64 << 20;
 
 thread_local! {
     static REGEXES: RefCell<HashMap<String, Regex>> = RefCell::default();
+    static REGEX_BYTES: Cell<usize> = const { Cell::new(0) };
     static VALID_CEL: RefCell<HashSet<String>> = RefCell::default();
 }
 
@@ -22,18 +24,7 @@ pub fn regex(node: &Node) -> Result<Regex> {
     if let Some(known) = REGEXES.with_borrow(|known| known.get(text).cloned()) {
         return Ok(known);
     }
-    let regex = RegexBuilder::new(text)
-        .multi_line(true)
-        .build()
-        .map_err(|error| {
-            let error = error.to_string();
-            let cause = error
-                .lines()
-                .last()
-                .unwrap_or_default()
-                .trim_start_matches("error: ");
-            node.error(format!("`{text}` is not a regular expression: {cause}"))
-        })?;
+    let regex = compile_regex(text).map_err(|cause| node.error(cause))?;
     // One that matches the empty text, with no anchor or boundary, matches every text.
     let anchors = ["^", "$", r"\A", r"\z", r"\b", r"\B", r"\<", r"\>"];
     if regex.is_match("") && !anchors.iter().any(|anchor| text.contains(anchor)) {
@@ -41,6 +32,41 @@ pub fn regex(node: &Node) -> Result<Regex> {
     }
     REGEXES.with_borrow_mut(|known| known.insert(text.into(), regex.clone()));
     Ok(regex)
+}
+
+/// A short pattern can compile to megabytes. The crate does not tell how many, so sizes are tried.
+fn compile_regex(text: &str) -> Result<Regex, String> {
+    for size in [64 << 10, 512 << 10, 8 << 20] {
+        if REGEX_BYTES.get() + size > MOST_REGEX_BYTES {
+            let most = MOST_REGEX_BYTES >> 20;
+            return Err(format!(
+                "together the regular expressions pass the limit of {most} MiB"
+            ));
+        }
+        match RegexBuilder::new(text)
+            .multi_line(true)
+            .size_limit(size)
+            .build()
+        {
+            Ok(regex) => {
+                REGEX_BYTES.set(REGEX_BYTES.get() + size);
+                return Ok(regex);
+            }
+            Err(regex::Error::CompiledTooBig(_)) => {}
+            Err(error) => {
+                let error = error.to_string();
+                let cause = error
+                    .lines()
+                    .last()
+                    .unwrap_or_default()
+                    .trim_start_matches("error: ");
+                return Err(format!("`{text}` is not a regular expression: {cause}"));
+            }
+        }
+    }
+    Err(format!(
+        "`{text}` compiles to more than the limit of 8 MiB; repeat less"
+    ))
 }
 
 pub fn cel(node: &Node) -> Result<String> {

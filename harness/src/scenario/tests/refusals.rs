@@ -169,6 +169,11 @@ fn limits() {
     assert!(refusal("about: &a [*a]".into()).contains("its own anchor"));
     let axes: String = (0..70).map(|n| format!("  a{n}: [1, 2]\n")).collect();
     assert!(refusal(format!("matrix:\n{axes}")).contains("256 walks"));
+    let output = |patterns: String| {
+        format!("finally: [{{name: a, run: b, expect: [output: {{matches: [{patterns}]}}]}}]")
+    };
+    assert!(refusal(output("'a{999}{999}'".into())).contains("8 MiB"));
+    assert!(refusal(output((0..5000).map(|n| format!("a{n},")).collect())).contains("256 MiB"));
     let deep_cel = format!("{}self{}", "(".repeat(2000), ")".repeat(2000));
     assert!(
         refusal(format!(

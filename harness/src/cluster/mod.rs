@@ -14,6 +14,8 @@ mod ready;
 mod registry;
 mod removal;
 mod scratch;
+#[cfg(test)]
+mod tests;
 
 pub use choice::{Choice, ProviderChoice, choose};
 pub use doctor::{Diagnosis, Health, diagnose};

@@ -24,7 +24,7 @@ pub async fn clean(
     Ok(cleaned.into_iter().flatten().collect())
 }
 
-async fn clean_one(path: &Path, kept_too: bool, runner: &Runner) -> Option<Teardown> {
+pub(super) async fn clean_one(path: &Path, kept_too: bool, runner: &Runner) -> Option<Teardown> {
     let registration = match Registration::adopt(path) {
         Ok(adopted) => adopted.filter(|adopted| kept_too || !adopted.entry().kept)?,
         Err(error) => {

@@ -89,39 +89,18 @@ impl Config {
         self.rest.get("networking")?.get(key)
     }
 
-    /// kind applies only the patch whose `apiVersion` it uses for the node's Kubernetes.
+    /// Several control planes need their elections, and kubeadm's patience.
+    pub fn is_tuned(&self) -> bool {
+        self.count(Role::ControlPlane) == 1
+    }
+
     fn tuning(&self) -> Vec<Value> {
-        // Several control planes need their elections.
-        if self.count(Role::ControlPlane) > 1 {
+        if !self.is_tuned() {
             return Vec::new();
         }
-        let etcd = [("unsafe-no-fsync", "true")];
-        let scheduler = [("leader-elect", "false")];
-        let manager = [
-            ("leader-elect", "false"),
-            // kind's own, which a list would otherwise replace.
-            ("enable-hostpath-provisioner", "true"),
-            ("kube-api-qps", "200"),
-            ("kube-api-burst", "300"),
-        ];
-        let patch = |version: &str, args: fn(&[(&str, &str)]) -> Value| {
-            json!({
-                "apiVersion": format!("kubeadm.k8s.io/{version}"),
-                "kind": "ClusterConfiguration",
-                "etcd": {"local": {"extraArgs": args(&etcd)}},
-                "controllerManager": {"extraArgs": args(&manager)},
-                "scheduler": {"extraArgs": args(&scheduler)},
-            })
-        };
-        let mut patches = vec![patch("v1beta3", |args| args.iter().copied().collect())];
-        // From v1beta4 the arguments are lists, and ours would replace those that these settings add.
-        if !self.rest.contains_key("featureGates") && self.networking("ipFamily").is_none() {
-            patches.push(patch("v1beta4", |args| {
-                let named = |(name, value): &(&str, &str)| json!({"name": name, "value": value});
-                args.iter().map(named).collect()
-            }));
-        }
-        patches
+        let kind_fills_lists =
+            self.rest.contains_key("featureGates") || self.networking("ipFamily").is_some();
+        super::tuning::config_patches(kind_fills_lists)
     }
 }
 
@@ -133,4 +112,48 @@ fn read(path: &Path) -> Result<Config, ClusterError> {
             why: error.to_string(),
         }
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn merged(users: &str, workers: usize) -> Result<Value, ClusterError> {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, users).unwrap();
+        let config = Config::new(&ClusterSpec {
+            config: Some(file.path().to_owned()),
+            workers,
+            ..ClusterSpec::default()
+        })?;
+        Ok(serde_json::from_str(&config.text()).unwrap())
+    }
+
+    #[test]
+    fn the_users_settings_stay_and_their_patches_come_last() {
+        let users = "name: mine\nfeatureGates: {A: true}\nkubeadmConfigPatches: [theirs]\n\
+                     nodes: [{role: control-plane}, {role: worker, labels: {a: b}}]";
+        let config = merged(users, 2).unwrap();
+        assert_eq!(config["name"], Value::Null);
+        assert_eq!(config["featureGates"], json!({"A": true}));
+        let labelled = json!({"role": "worker", "labels": {"a": "b"}});
+        let nodes = json!([{"role": "control-plane"}, labelled, {"role": "worker"}]);
+        assert_eq!(config["nodes"], nodes);
+        let patches = config["kubeadmConfigPatches"].as_array().unwrap();
+        assert_eq!(patches.last().unwrap(), "theirs");
+        let patches = json!(patches).to_string();
+        assert!(patches.contains("v1beta3") && !patches.contains("v1beta4"));
+    }
+
+    #[test]
+    fn several_control_planes_keep_their_elections() {
+        let config = merged("nodes: [{role: control-plane}, {role: control-plane}]", 0).unwrap();
+        assert_eq!(config["kubeadmConfigPatches"], json!([]));
+    }
+
+    #[test]
+    fn a_misspelt_role_is_named() {
+        let error = merged("nodes: [{role: wroker}]", 0).unwrap_err();
+        assert!(error.to_string().contains("wroker"), "{error}");
+    }
 }

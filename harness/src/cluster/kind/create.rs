@@ -1,5 +1,6 @@
 //! `kind create cluster`, tried again when a parallel walk took its port or network.
 
+use std::convert::Infallible;
 use std::time::Duration;
 
 use super::config::Config;
@@ -47,7 +48,16 @@ pub async fn create(
     let mut attempt = 1;
     loop {
         expect(config.expected().nodes)?;
-        let finished = runner.run(&cmd).await?;
+        let patched = async {
+            if config.is_tuned() {
+                super::tuning::patch_pods(cluster, engine).await?;
+            }
+            std::future::pending::<Result<Infallible, ClusterError>>().await
+        };
+        let finished = tokio::select! {
+            finished = runner.run(&cmd) => finished?,
+            Err(error) = patched => return Err(error),
+        };
         if matches!(finished.exit, Exit::Code(_)) {
             expect(0)?;
         }

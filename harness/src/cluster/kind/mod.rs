@@ -6,6 +6,7 @@ mod delete;
 mod images;
 mod logs;
 mod node_image;
+mod tuning;
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
@@ -79,8 +80,14 @@ impl Kind {
             let mut loaded = self.loaded.lock().await;
             let names = images.obtain(scenario).await?;
             if let Some(archive) = images.save(&names).await? {
-                nodes_exist.cancelled().await;
-                images.load(&archive).await?;
+                let runtimes = tuning::until_runtimes_run(cluster, engine);
+                nodes_exist.run_until_cancelled(runtimes).await;
+                // kubeadm mostly waits, so load meanwhile. If that fails, the nodes may be why.
+                let is_early = !nodes_exist.is_cancelled();
+                if !is_early || images.load(&archive).await.is_err() {
+                    nodes_exist.cancelled().await;
+                    images.load(&archive).await?;
+                }
             }
             loaded.extend(names);
             Ok::<_, ClusterError>(())

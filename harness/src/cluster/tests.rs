@@ -1,0 +1,191 @@
+//! Who may remove what, with real files, locks and processes.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::registry::{self, Registration};
+use super::removal::clean_one;
+use super::{Choice, State, marker, scratch};
+use crate::model::{Exit, Provider, Teardown};
+use crate::process::{Cmd, Daemon, Env, Runner};
+use crate::record::Recorder;
+
+fn runner(env: Env) -> Runner {
+    Runner::new(env, Recorder::detached(Vec::new()), Default::default())
+}
+
+/// A registered cluster with its scratch folder and one process.
+struct Made {
+    home: TempDir,
+    owner: Option<Registration>,
+    file: PathBuf,
+    scratch: PathBuf,
+    process: Daemon,
+}
+
+impl Made {
+    fn new(walk: &str) -> Self {
+        let home = TempDir::new().unwrap();
+        let choice = Choice {
+            provider: Provider::Local,
+            reason: None,
+            engine: None,
+        };
+        let owner = Registration::create(home.path(), &choice, walk, home.path()).unwrap();
+        let scratch = owner.entry().scratch.clone();
+        let env = scratch::create(&scratch, &owner.entry().name).unwrap();
+        Self {
+            file: registry::files(home.path()).unwrap().remove(0),
+            process: sleeper(env, &scratch),
+            owner: Some(owner),
+            home,
+            scratch,
+        }
+    }
+
+    fn state(&self) -> Option<State> {
+        Some(registry::look(&self.file).unwrap()?.state)
+    }
+
+    /// A child of another test holds a copy of the lock between its fork and its exec.
+    fn lose_owner(&mut self) {
+        self.owner = None;
+        while self.state() == Some(State::Live) {
+            std::thread::yield_now();
+        }
+    }
+
+    async fn clean(&self, kept_too: bool) -> Option<Teardown> {
+        clean_one(&self.file, kept_too, &runner(Env::scrubbed())).await
+    }
+}
+
+fn sleeper(env: Env, folder: &Path) -> Daemon {
+    let sleep = Cmd::new("sleep").arg("600");
+    runner(env).spawn(&sleep, &folder.join("log")).unwrap()
+}
+
+/// Ends it with SIGTERM, which shows only if nothing killed it before.
+async fn was_running(process: &mut Daemon) -> bool {
+    process.stop(Duration::from_secs(30)).await;
+    process.ended().await == Exit::Signal(15)
+}
+
+#[tokio::test]
+async fn a_live_cluster_is_left_alone() {
+    let mut made = Made::new("walk");
+    let owner = made.owner.as_mut().unwrap();
+    owner.update(|entry| entry.nodes_due = 1).unwrap();
+    assert_eq!(made.state(), Some(State::Live));
+    assert_eq!(made.clean(true).await, None);
+    assert!(made.scratch.exists() && was_running(&mut made.process).await);
+}
+
+#[tokio::test]
+async fn two_cleans_remove_an_abandoned_cluster_once_and_nothing_else() {
+    let mut made = Made::new("walk");
+    let mut env = Env::scrubbed();
+    let name = &made.owner.as_ref().unwrap().entry().name;
+    env.set(marker::VARIABLE, format!("{name}-2"));
+    let mut bystander = sleeper(env, made.home.path());
+    made.lose_owner();
+    assert_eq!(made.state(), Some(State::Abandoned));
+
+    let cleaned = tokio::join!(made.clean(false), made.clean(false));
+    assert!(
+        matches!(cleaned, (Some(Teardown::Removed { .. }), None)),
+        "{cleaned:?}"
+    );
+    assert_eq!(made.process.ended().await, Exit::Signal(9));
+    assert!(!made.scratch.exists() && !made.file.exists());
+    assert!(was_running(&mut bystander).await);
+}
+
+#[tokio::test]
+async fn a_kept_cluster_goes_only_when_asked() {
+    let mut made = Made::new("walk");
+    let owner = made.owner.as_mut().unwrap();
+    owner.update(|entry| entry.kept = true).unwrap();
+    made.lose_owner();
+    assert_eq!(made.clean(false).await, None);
+    assert_eq!(made.state(), Some(State::Kept));
+    assert!(matches!(
+        made.clean(true).await,
+        Some(Teardown::Removed { .. })
+    ));
+    assert_eq!(made.state(), None);
+}
+
+#[tokio::test]
+async fn an_edited_entry_removes_nothing() {
+    let mut made = Made::new("walk");
+    made.lose_owner();
+    let precious = made.home.path().join("precious");
+    fs::create_dir(&precious).unwrap();
+    let original: Value = serde_json::from_slice(&fs::read(&made.file).unwrap()).unwrap();
+    for edit in [
+        json!({"scratch": precious}),
+        json!({"scratch": made.scratch.join("..")}),
+        json!({"scratch": original["name"]}),
+        json!({"name": "precious", "scratch": precious}),
+        json!({"provider": "kind"}),
+        json!({"format": 2}),
+        json!({"kept": "perhaps"}),
+    ] {
+        let mut entry = original.as_object().unwrap().clone();
+        entry.extend(edit.as_object().unwrap().clone());
+        fs::write(&made.file, json!(entry).to_string()).unwrap();
+        let cleaned = loop {
+            if let Some(cleaned) = made.clean(true).await {
+                break cleaned;
+            }
+        };
+        assert!(matches!(cleaned, Teardown::Failed { .. }), "{edit}");
+        assert!(precious.exists() && made.scratch.exists(), "{edit}");
+    }
+    assert!(was_running(&mut made.process).await);
+}
+
+#[tokio::test]
+async fn a_link_in_place_of_the_scratch_folder_is_not_followed() {
+    let mut made = Made::new("walk");
+    made.lose_owner();
+    let precious = made.home.path().join("precious");
+    fs::rename(&made.scratch, &precious).unwrap();
+    std::os::unix::fs::symlink(&precious, &made.scratch).unwrap();
+    made.clean(false).await.unwrap();
+    assert!(precious.join("kubeconfig").exists());
+}
+
+#[tokio::test]
+async fn any_walk_gets_a_name_that_kind_takes_and_clean_trusts() {
+    let valid = regex::Regex::new("^kindwalk(-[a-z0-9]+)+$").unwrap();
+    for walk in ["", "../$(x) Ünï", &"abcdefghijklmnopqrstuvw-".repeat(9)] {
+        let name = registry::look(&Made::new(walk).file).unwrap().unwrap().name;
+        assert!(valid.is_match(&name) && name.len() <= 49, "{name}");
+    }
+}
+
+#[test]
+fn a_version_1_entry_still_leads_to_its_engine() {
+    let home = TempDir::new().unwrap();
+    let file = home.path().join("kindwalk-upgrade-1f3a9c07.json");
+    fs::write(&file, include_str!("../../samples/cluster-v1.json")).unwrap();
+    let adopted = Registration::adopt(&file).unwrap().unwrap();
+    let entry = adopted.entry();
+    assert!(entry.kept);
+    assert_eq!(entry.scratch, Path::new("/tmp/kindwalk-upgrade-1f3a9c07"));
+
+    let mut env = Env::scrubbed();
+    env.set("DOCKER_CONTEXT", "another");
+    entry.engine.as_ref().unwrap().aim(&mut env);
+    assert_eq!(
+        env.get("DOCKER_HOST").unwrap(),
+        "unix:///run/user/1000/docker.sock"
+    );
+    assert_eq!(env.get("DOCKER_CONTEXT"), None);
+}

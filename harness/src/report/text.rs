@@ -61,6 +61,19 @@ pub fn headline(text: &str) -> (&str, &str) {
     text.split_once('\n').unwrap_or((text, ""))
 }
 
+/// Writes a message, in which a pair of backticks marks code. Other backticks are text.
+pub fn with_code(message: &str, text: fn(&str) -> String, code: fn(&str) -> String) -> String {
+    let pieces: Vec<_> = message.split('`').collect();
+    if pieces.len() % 2 == 0 || message.contains("``") {
+        return text(message);
+    }
+    let write = [text, code].into_iter().cycle();
+    write
+        .zip(pieces)
+        .map(|(write, piece)| write(piece))
+        .collect()
+}
+
 pub fn is_diff(text: &str) -> bool {
     text.lines().any(|line| line.starts_with("@@ "))
 }

@@ -4,7 +4,7 @@ mod overview;
 pub(super) mod parts;
 mod step;
 
-use parts::{badge, document, each, escape, fold, list, paragraph, prose, section, table};
+use parts::{badge, document, each, escape, fold, list, message, paragraph, prose, section, table};
 
 use super::text::{clock, date, excerpt};
 use super::walk::{Found, Walk};
@@ -77,14 +77,14 @@ fn finding(found: &Found) -> String {
         finding.rule,
         each(found.resolved.then_some("resolved"), badge),
         badge(finding.severity),
-        escape(&finding.message),
+        message(&finding.message),
         escape(&words::fate(found)),
         number = finding.number,
     );
     if !finding.advice.is_empty() {
         html += &format!(
             "<p><strong>What to do.</strong> {}</p>\n",
-            escape(&finding.advice)
+            message(&finding.advice)
         );
     }
     if lines > 0 {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::parts::{badge, bar, each, escape, paragraph, table};
+use super::parts::{badge, bar, each, escape, message, paragraph, table};
 use crate::model::{Section, Stock, counted};
 use crate::report::text::duration;
 use crate::report::walk::{Step, Walk};
@@ -32,7 +32,7 @@ pub fn timeline(walk: &Walk) -> String {
         format!(
             "<li><span class=\"number\">{number}</span><div><strong>{name}</strong>\
              <p>{}</p></div><div class=\"span\">{span}</div>{}</li>\n",
-            escape(&words::saw(walk, step)),
+            message(&words::saw(walk, step)),
             badge(step.status)
         )
     });

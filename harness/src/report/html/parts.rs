@@ -5,7 +5,7 @@ use std::fmt::Display;
 use pulldown_cmark::{Event, Tag, TagEnd};
 
 use crate::report::markdown::page;
-use crate::report::text::printable;
+use crate::report::text::{printable, with_code};
 
 const STYLE: &str = include_str!("style.css");
 
@@ -22,6 +22,13 @@ pub fn escape(text: &str) -> String {
         }
     }
     escaped
+}
+
+/// Plain text for between tags, in which what stands between backticks is code.
+pub fn message(text: &str) -> String {
+    with_code(text, escape, |code| {
+        format!("<code>{}</code>", escape(code))
+    })
 }
 
 /// `title` is plain text. The policy forbids scripts, and loading anything.
@@ -51,7 +58,7 @@ pub fn section(id: &str, heading: &str, content: &str) -> String {
 
 /// A paragraph of plain text.
 pub fn paragraph(text: &str) -> String {
-    format!("<p>{}</p>\n", escape(text))
+    format!("<p>{}</p>\n", message(text))
 }
 
 /// A list of plain texts.
@@ -59,7 +66,7 @@ pub fn list(items: &[String]) -> String {
     if items.is_empty() {
         return String::new();
     }
-    let items = each(items, |item| format!("<li>{}</li>", escape(item)));
+    let items = each(items, |item| format!("<li>{}</li>", message(item)));
     format!("<ul>{items}</ul>\n")
 }
 

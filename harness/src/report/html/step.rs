@@ -1,6 +1,6 @@
 //! One step: its commands, checks and changes.
 
-use super::parts::{badge, diff, each, escape, fold, paragraph, prose, table, verbatim};
+use super::parts::{badge, diff, each, escape, fold, message, paragraph, prose, table, verbatim};
 use crate::model::{Status, counted};
 use crate::report::text::{closed, cut_line, duration, excerpt, headline, is_diff};
 use crate::report::transcript;
@@ -44,7 +44,7 @@ pub fn items(walk: &Walk, items: &[Item]) -> String {
         Passage::Remark(sentence, text) if text.trim().is_empty() => paragraph(&sentence),
         Passage::Remark(sentence, text) => {
             let open = text.lines().count() <= OPEN_LINES;
-            fold("", &escape(&sentence), &quoted(text), open)
+            fold("", &message(&sentence), &quoted(text), open)
         }
     })
 }

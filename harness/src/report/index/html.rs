@@ -2,7 +2,7 @@
 
 use super::{Grid, Index, IndexEntry};
 use crate::model::Status;
-use crate::report::html::parts::{badge, document, each, escape, fold, section, table};
+use crate::report::html::parts::{badge, document, each, escape, fold, message, section, table};
 use crate::report::text::{clock, date, duration};
 
 pub fn index_html(entries: &[IndexEntry]) -> String {
@@ -29,14 +29,14 @@ pub fn index_html(entries: &[IndexEntry]) -> String {
 
 fn attention(entry: &IndexEntry) -> String {
     let (status, link) = (entry.walk.status, entry.link("report.html"));
-    let problem = each(entry.problem(), |text| format!("<p>{}</p>", escape(&text)));
+    let problem = each(entry.problem(), |text| format!("<p>{}</p>", message(&text)));
     let findings = each(entry.findings(), |finding| {
         format!(
             "<p class=\"brief\">{} <span><a href=\"{link}#finding-{}\"><code>{}</code></a> {}</span></p>",
             badge(finding.severity),
             finding.number,
             finding.rule,
-            escape(&finding.message)
+            message(&finding.message)
         )
     });
     format!(

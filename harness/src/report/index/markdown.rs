@@ -2,7 +2,7 @@
 
 use super::{Grid, Index, IndexEntry};
 use crate::model::{Status, counted};
-use crate::report::markdown::page::{Page, escape};
+use crate::report::markdown::page::{Page, escape, message};
 use crate::report::text::{clock, cut_line, date, duration};
 
 const FINDINGS_SHOWN: usize = 5;
@@ -52,12 +52,12 @@ pub fn index_markdown(entries: &[IndexEntry]) -> String {
 
 fn attention(entry: &IndexEntry) -> String {
     let (label, link) = (escape(&entry.label()), entry.link("report.md"));
-    let problem = escape(&entry.problem().unwrap_or_default());
+    let problem = message(&entry.problem().unwrap_or_default());
     let line = format!("- [{label}]({link}): **{}**. {problem}", entry.walk.status);
     let mut text = format!("{}\n", line.trim_end());
     let findings = entry.findings();
     for finding in findings.iter().take(FINDINGS_SHOWN) {
-        let message = escape(&cut_line(&finding.message));
+        let message = message(&cut_line(&finding.message));
         text += &format!("  - `{}` ({}): {message}\n", finding.rule, finding.severity);
     }
     if findings.len() > FINDINGS_SHOWN {

@@ -3,7 +3,7 @@
 pub(super) mod page;
 mod step;
 
-use page::{Page, code, escape, prose};
+use page::{Page, code, escape, message, prose};
 
 use super::text::{capitalized, date, duration};
 use super::walk::Walk;
@@ -76,7 +76,7 @@ fn brief(page: &mut Page, walk: &Walk) {
         vec![
             format!("{}. {}", step.number, escape(&step.title())),
             escape(&words::did(walk, step)),
-            escape(&words::saw(walk, step)),
+            message(&words::saw(walk, step)),
             result,
         ]
     });
@@ -116,7 +116,7 @@ fn findings(page: &mut Page, walk: &Walk) {
         page.text(&format!("{} {}", finding.message, words::fate(found)));
         step::verbatim(page, &words::evidence(finding), EVIDENCE_LINES);
         if !finding.advice.is_empty() {
-            page.block(&format!("**What to do.** {}", escape(&finding.advice)));
+            page.block(&format!("**What to do.** {}", message(&finding.advice)));
         }
     }
 }

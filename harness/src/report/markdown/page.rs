@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use crate::report::text::{one_line, printable};
+use crate::report::text::{one_line, printable, with_code};
 
 /// Blocks with an empty line between them. Methods take Markdown unless they say otherwise.
 #[derive(Default)]
@@ -22,12 +22,12 @@ impl Page {
 
     /// A paragraph of plain text.
     pub fn text(&mut self, text: &str) {
-        self.block(&escape(text));
+        self.block(&message(text));
     }
 
     /// A list of plain texts.
     pub fn list(&mut self, items: &[String]) {
-        let item = |text: &String| format!("- {}\n", escape(text));
+        let item = |text: &String| format!("- {}\n", message(text));
         self.block(&items.iter().map(item).collect::<String>());
     }
 
@@ -59,7 +59,16 @@ impl Page {
 
 /// Plain text as one line of Markdown, safe in a paragraph, a heading, a list or a table.
 pub fn escape(text: &str) -> String {
-    let chars: Vec<char> = one_line(text).chars().collect();
+    escape_piece(&one_line(text))
+}
+
+/// The same, but what stands between backticks is code.
+pub fn message(text: &str) -> String {
+    with_code(&one_line(text), escape_piece, code)
+}
+
+fn escape_piece(text: &str) -> String {
+    let chars: Vec<char> = text.chars().collect();
     let digits = chars.iter().take_while(|c| c.is_ascii_digit()).count();
     let is_word = |at: usize| chars.get(at).is_some_and(|c| c.is_alphanumeric());
     let is_gap = |at: usize| chars.get(at).is_none_or(|c| *c == ' ');

@@ -11,7 +11,7 @@ use super::record::stored;
 use super::{fixture, outputs};
 use crate::model::Entry;
 use crate::report::html::parts;
-use crate::report::markdown::page::{escape, parse, prose};
+use crate::report::markdown::page::{escape, message, parse, prose};
 
 const HOSTILE: &str = "a|b \\| `c` \"d' $(e) <evil x=\"1\"></pre> ]]> &amp; [f](g) *h* \x1b[31m\0\
     \u{ffff}\u{202e}\n```\n$ false\r$ false\u{2028}$ false\n[exit 0 at 00:00:00Z]\n# i\n| j |\n````";
@@ -135,6 +135,12 @@ proptest! {
             }).collect();
             prop_assert_eq!(read.trim_start_matches('h'), text.trim(), "{}", page);
         }
+    }
+
+    #[test]
+    fn a_message_holds_only_text_and_code(text in r"[-*_`|\\\[\]()<>! a]{1,12}") {
+        let page = format!("| h |\n| - |\n| {} |", message(&text));
+        prop_assert_eq!(skeleton(&page), skeleton("| h |\n| - |\n| a |"), "{}", page);
     }
 
     #[test]

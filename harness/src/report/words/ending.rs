@@ -59,7 +59,7 @@ pub fn clean_up(walk: &Walk) -> Vec<String> {
     let unaccounted = walk.teardowns.len() < walk.clusters.len();
     if unaccounted || (sentences.is_empty() && walk.status == Status::Interrupted) {
         let warning = "The record does not show that the walk's cluster was deleted. \
-                       If one is left, “kindwalk clean” removes it.";
+                       If one is left, `kindwalk clean` removes it.";
         sentences.push(warning.into());
     } else if sentences.is_empty() {
         sentences.push("No cluster came up.".into());
@@ -81,7 +81,7 @@ pub fn teardown(teardown: &Teardown) -> String {
             kubeconfig,
         } => format!(
             "The cluster {cluster} was kept, as asked. Its kubeconfig is {kubeconfig}, and \
-             “kindwalk clean” removes it."
+             `kindwalk clean` removes it."
         ),
         Teardown::Failed { cluster, problem } => {
             format!(

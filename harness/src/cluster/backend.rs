@@ -5,8 +5,16 @@ use futures::future::BoxFuture;
 use super::{Cluster, ClusterError};
 use crate::model::ClusterInfo;
 use crate::scenario::Scenario;
-use crate::tools::Tools;
+use crate::tools::{Tool, Tools};
 
+/// The programs of a control plane.
+pub const SERVERS: [Tool; 4] = [
+    Tool::Etcd,
+    Tool::KubeApiserver,
+    Tool::KubeControllerManager,
+    Tool::KubeScheduler,
+];
+pub const PROXY_VARIABLES: [&str; 4] = ["HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"];
 /// How much of each log a failed walk keeps.
 pub const LOG_LINES: usize = 3000;
 

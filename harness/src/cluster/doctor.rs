@@ -2,8 +2,9 @@
 
 use futures::future::join_all;
 
+use super::Engine;
+use super::backend::SERVERS;
 use super::registry::{self, State};
-use super::{Engine, local};
 use crate::model::listed;
 use crate::process::Runner;
 use crate::tools::{self, Home, Tool, Tools};
@@ -49,7 +50,7 @@ pub async fn diagnose(home: &Home, tools: &Tools, runner: &Runner) -> Vec<Diagno
     let (engine, clients, servers) = tokio::join!(
         Engine::detect(runner),
         join_all(wanted.map(|wanted| tool(wanted, tools, runner))),
-        join_all(local::SERVERS.map(|server| tool(server, tools, runner))),
+        join_all(SERVERS.map(|server| tool(server, tools, runner))),
     );
     let has_engine = engine.is_ok();
     let lacking = servers.iter().find(|s| s.state == Health::Problem);

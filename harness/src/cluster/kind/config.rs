@@ -6,11 +6,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::cluster::ClusterError;
+use crate::cluster::backend::SERVERS;
 use crate::cluster::ready::Expected;
 use crate::scenario::ClusterSpec;
-
-/// etcd, the API server, the controller manager and the scheduler.
-const STATIC_PODS: usize = 4;
 
 /// The fields that kindwalk reads or changes. kind judges the rest.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -75,7 +73,7 @@ impl Config {
     pub fn expected(&self) -> Expected {
         Expected {
             nodes: self.nodes.len(),
-            static_pods: STATIC_PODS * self.count(Role::ControlPlane),
+            static_pods: SERVERS.len() * self.count(Role::ControlPlane),
             has_network: self.networking("disableDefaultCNI") != Some(&Value::Bool(true))
                 && self.networking("kubeProxyMode") != Some(&json!("none")),
         }
@@ -106,11 +104,15 @@ impl Config {
 
 fn read(path: &Path) -> Result<Config, ClusterError> {
     let text = std::fs::read_to_string(path).map_err(ClusterError::file("read", path))?;
-    serde_yaml::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
-        ClusterError::KindConfig {
-            path: path.to_owned(),
-            why: error.to_string(),
-        }
+    let parse = || {
+        let mut value: serde_yaml::Value =
+            serde_yaml::from_str(text.trim_start_matches('\u{feff}'))?;
+        value.apply_merge()?;
+        serde_yaml::from_value(value)
+    };
+    parse().map_err(|error: serde_yaml::Error| ClusterError::KindConfig {
+        path: path.to_owned(),
+        why: error.to_string(),
     })
 }
 
@@ -132,7 +134,7 @@ mod tests {
     #[test]
     fn the_users_settings_stay_and_their_patches_come_last() {
         let users = "name: mine\nfeatureGates: {A: true}\nkubeadmConfigPatches: [theirs]\n\
-                     nodes: [{role: control-plane}, {role: worker, labels: {a: b}}]";
+                     nodes: [{role: control-plane}, {<<: {role: worker}, labels: {a: b}}]";
         let config = merged(users, 2).unwrap();
         assert_eq!(config["name"], Value::Null);
         assert_eq!(config["featureGates"], json!({"A": true}));

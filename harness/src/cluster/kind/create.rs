@@ -1,11 +1,13 @@
 //! `kind create cluster`, tried again when a parallel walk took its port or network.
 
 use std::convert::Infallible;
+use std::path::Path;
 use std::time::Duration;
 
 use super::config::Config;
+use crate::cluster::backend::PROXY_VARIABLES;
 use crate::cluster::engine::EngineName;
-use crate::cluster::{Cluster, ClusterError, scratch};
+use crate::cluster::{Cluster, ClusterError, kubeconfig, scratch};
 use crate::model::Exit;
 use crate::process::{Cmd, Env, ProcessError};
 
@@ -18,13 +20,14 @@ const CLASHES: [&str; 4] = [
     "network already exists",
     "is already used",
 ];
-const PROXY_VARIABLES: [&str; 4] = ["HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"];
 
+/// kind reads the relative paths of a config from `folder`.
 pub async fn create(
     cluster: &Cluster,
     engine: EngineName,
     config: &Config,
     image: Option<&str>,
+    folder: &Path,
 ) -> Result<(), ClusterError> {
     let file = cluster.scratch().join("kind.yaml");
     scratch::write_private(&file, config.text())?;
@@ -38,6 +41,7 @@ pub async fn create(
         .arg(&file)
         .arg("--kubeconfig")
         .arg(cluster.kubeconfig())
+        .dir(folder)
         .timeout(CREATED_WITHIN);
     let expect = |nodes| {
         cluster
@@ -74,10 +78,7 @@ pub async fn create(
         attempt += 1;
         let entry = cluster.registration().entry().clone();
         super::delete(&entry, engine, &runner, true).await?;
-        scratch::write_private(
-            cluster.kubeconfig(),
-            crate::cluster::kubeconfig::LEADS_NOWHERE,
-        )?;
+        scratch::write_private(cluster.kubeconfig(), kubeconfig::LEADS_NOWHERE)?;
     }
 }
 

@@ -3,14 +3,14 @@
 use futures::future::join_all;
 
 use crate::cluster::Cluster;
-use crate::cluster::backend::{LOG_LINES, Log};
+use crate::cluster::backend::{LOG_LINES, Log, SERVERS};
 use crate::cluster::engine::EngineName;
 
 const SERVICES: [&str; 2] = ["kubelet", "containerd"];
 
 pub async fn read(cluster: &Cluster, engine: EngineName) -> Vec<Log> {
     let (runner, node) = (cluster.runner().unstoppable(), cluster.first_node());
-    let pods = crate::cluster::local::SERVERS.map(|server| {
+    let pods = SERVERS.map(|server| {
         let pod = server.name();
         let files = format!("/var/log/pods/kube-system_{pod}-*/*/*.log");
         (pod, format!("tail -q -n {LOG_LINES} {files}"))

@@ -62,7 +62,14 @@ impl Kind {
                 node_image::choose(spec, &config, engine, runner)
             );
             cluster.link(&kind?)?;
-            create::create(cluster, engine, &config, image?.as_deref()).await?;
+            create::create(
+                cluster,
+                engine,
+                &config,
+                image?.as_deref(),
+                &scenario.folder,
+            )
+            .await?;
             nodes_exist.cancel();
             kubeconfig::learn_credentials(cluster.kubeconfig(), &runner.recorder)?;
             let client = api::connect(cluster.kubeconfig()).await?;

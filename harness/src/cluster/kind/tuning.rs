@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use crate::cluster::backend::SERVERS;
 use crate::cluster::engine::EngineName;
-use crate::cluster::local::SERVERS;
 use crate::cluster::{Cluster, ClusterError, scratch};
 
 /// kubeadm fails if its folder of patches is missing. Every node image has this one.

@@ -14,20 +14,13 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use tokio::task::JoinSet;
 
-use super::backend::{Backend, Log};
+use super::backend::{Backend, Log, SERVERS};
 use super::ready::{self, Expected};
 use super::{Cluster, ClusterError};
 use crate::model::{ClusterInfo, counted};
 use crate::scenario::{ClusterSpec, Scenario};
 use crate::tools::{Tool, Tools};
 use servers::Servers;
-
-pub const SERVERS: [Tool; 4] = [
-    Tool::Etcd,
-    Tool::KubeApiserver,
-    Tool::KubeControllerManager,
-    Tool::KubeScheduler,
-];
 
 #[derive(Default)]
 pub struct Local(Mutex<Option<Running>>);

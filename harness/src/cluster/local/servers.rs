@@ -13,7 +13,7 @@ use tokio::net::TcpStream;
 use super::flags::{self, Ports};
 use super::pki::Pki;
 use crate::api;
-use crate::cluster::backend::last_lines;
+use crate::cluster::backend::{PROXY_VARIABLES, last_lines};
 use crate::cluster::scratch::{subfolder, write_private};
 use crate::cluster::{Cluster, ClusterError};
 use crate::process::{Cmd, Daemon, clean_text};
@@ -25,7 +25,6 @@ const UP_WITHIN: Duration = Duration::from_secs(120);
 /// Nothing can be watched before the API server is up.
 const ASK_EVERY: Duration = Duration::from_millis(20);
 const LOG_BYTES: u64 = 2 << 20;
-const PROXY_VARIABLES: [&str; 4] = ["HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"];
 
 /// Dropping it kills them.
 #[derive(Default)]
@@ -95,6 +94,9 @@ impl Servers {
         PROXY_VARIABLES
             .iter()
             .for_each(|name| runner.env.remove(name));
+        // Fewer garbage collections, for some more memory.
+        runner.env.set("GOGC", "300");
+        runner.env.set("GOMEMLIMIT", "2GiB");
         let log = log_file(cluster, tool);
         let daemon = runner.spawn(&cmd.dir(&cluster.scratch().join(FOLDER)), &log)?;
         self.0.push(Server { tool, daemon, log });

@@ -1,5 +1,6 @@
 //! Walks a Kubernetes package through its life on a throwaway cluster.
 
+mod api;
 mod manifest;
 mod model;
 mod process;

@@ -1,6 +1,7 @@
 //! Names for the things in a cluster, and patterns over those names.
 
 use std::fmt;
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -9,14 +10,14 @@ use wildmatch::WildMatchPattern;
 /// `kind/name` or `kind/namespace/name`; for node state, `node-label/KEY` and the like.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Id(String);
+pub struct Id(Arc<str>);
 
 impl Id {
     /// `kind` is the first part as it is written in an ID: `crd`, `pod`, `widget.example.org`.
     pub fn new(kind: &str, namespace: Option<&str>, name: &str) -> Self {
         match namespace {
-            Some(namespace) => Self(format!("{kind}/{namespace}/{name}")),
-            None => Self(format!("{kind}/{name}")),
+            Some(namespace) => Self(format!("{kind}/{namespace}/{name}").into()),
+            None => Self(format!("{kind}/{name}").into()),
         }
     }
 
@@ -43,7 +44,7 @@ impl Id {
 
 impl From<&str> for Id {
     fn from(text: &str) -> Self {
-        Self(text.to_owned())
+        Self(text.into())
     }
 }
 
@@ -75,7 +76,7 @@ impl IdPattern {
 
 impl From<&str> for IdPattern {
     fn from(text: &str) -> Self {
-        Self(text.to_owned())
+        Self(text.into())
     }
 }
 

@@ -1,20 +1,40 @@
 //! The plain data that every other module speaks in. No I/O.
 
 mod change;
+mod crd;
+mod difference;
 mod event;
 mod finding;
+mod hook;
 mod id;
+mod inventory;
+mod kind;
+mod noise;
+mod object;
+mod readiness;
 mod setting;
+mod snapshot;
+mod trouble;
 mod verdict;
 
 pub use change::{Change, ChangeKind, FieldChange, Leftover, Stock};
+pub use crd::{CrdState, PackageCrd};
+pub use difference::{Difference, differences, shown};
 pub use event::{
     ActionInfo, Entry, Event, Exit, FORMAT, HookOutcome, Section, StepInfo, Teardown, Verb,
     WalkInfo, Work,
 };
 pub use finding::{Finding, Rule, Severity};
+pub use hook::{HookRun, HookTracker, PlannedHook};
 pub use id::{Id, IdPattern};
+pub use inventory::{Inventory, Item};
+pub use kind::{Kind, KindKey};
+pub use noise::{is_noise, is_significant, significant_part};
+pub use object::{Object, items, text};
+pub use readiness::{Readiness, readiness};
 pub use setting::{ClusterInfo, HookInfo, HookPhase, ImageInfo, PackageInfo, Provider, Via};
+pub use snapshot::{Delta, Moment, Shelf, ShelfState, Snapshot};
+pub use trouble::{Trouble, troubles, why_terminating};
 pub use verdict::{Status, Truth, Verdict};
 
 /// `1 CRD`, `2 CRDs`.

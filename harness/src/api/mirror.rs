@@ -1,0 +1,283 @@
+//! A copy of the whole cluster, kept current by one watch per kind.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use chrono::Utc;
+use tokio::sync::watch;
+use tokio::time::Instant;
+use tokio_util::sync::{CancellationToken, DropGuard};
+
+use super::discovery::{Discovered, aggregated};
+use super::{Api, ApiError};
+use crate::model::{Delta, Kind, KindKey, Moment, Object, Shelf, ShelfState, Snapshot, text};
+use crate::record::Recorder;
+
+/// Dropping it ends the watches.
+pub struct Mirror {
+    pub(super) shared: Arc<Shared>,
+    _watching: DropGuard,
+}
+
+pub(super) struct Shared {
+    pub api: Api,
+    recorder: Recorder,
+    state: Mutex<State>,
+    changed: watch::Sender<()>,
+    closed: CancellationToken,
+}
+
+#[derive(Default)]
+pub(super) struct State {
+    pub now: Snapshot,
+    journal: Vec<Moment>,
+    discovered: Discovered,
+    pub watches: HashMap<KindKey, Watch>,
+}
+
+pub(super) struct Watch {
+    pub kind: Arc<Kind>,
+    /// All that happened to the kind up to this revision is in the mirror.
+    pub revision: u64,
+    _running: DropGuard,
+}
+
+impl Mirror {
+    pub async fn open(api: Api, recorder: Recorder) -> Result<Self, ApiError> {
+        let state = Mutex::new(State {
+            discovered: api.discover().await?,
+            ..State::default()
+        });
+        let closed = CancellationToken::new();
+        let _watching = closed.clone().drop_guard();
+        let shared = Arc::new(Shared {
+            api,
+            recorder,
+            state,
+            changed: watch::Sender::new(()),
+            closed,
+        });
+        shared.reconcile(&mut shared.state());
+        let mirror = Self { shared, _watching };
+        mirror.sync().await?;
+        Ok(mirror)
+    }
+
+    pub fn api(&self) -> &Api {
+        &self.shared.api
+    }
+
+    pub fn now(&self) -> Snapshot {
+        self.shared.state().now.clone()
+    }
+
+    /// Forgets the moments so far, and returns the snapshot that the next ones lead on from.
+    pub fn restart_journal(&self) -> Snapshot {
+        let mut state = self.shared.state();
+        state.journal = Vec::new();
+        state.now.clone()
+    }
+
+    /// Reads the journal from its start.
+    pub fn follow(&self) -> Follower<'_> {
+        Follower {
+            mirror: self,
+            read: 0,
+            changed: self.shared.changed.subscribe(),
+        }
+    }
+
+    /// Asks `settled` now and after each change until it answers, or the deadline passes.
+    pub async fn until<T>(
+        &self,
+        deadline: Instant,
+        mut settled: impl FnMut(&Snapshot) -> Option<T>,
+    ) -> Option<T> {
+        self.shared.until(deadline, || settled(&self.now())).await
+    }
+}
+
+/// Reads every moment of the journal, once.
+pub struct Follower<'a> {
+    mirror: &'a Mirror,
+    read: usize,
+    changed: watch::Receiver<()>,
+}
+
+impl Follower<'_> {
+    pub fn unread(&mut self) -> Vec<Moment> {
+        self.changed.mark_unchanged();
+        let unread = self
+            .mirror
+            .shared
+            .state()
+            .journal
+            .get(self.read..)
+            .unwrap_or_default()
+            .to_vec();
+        self.read += unread.len();
+        unread
+    }
+
+    /// Waits until there may be more to read.
+    pub async fn changed(&mut self) {
+        // The sender lives as long as the mirror that this borrows.
+        let _ = self.changed.changed().await;
+    }
+}
+
+impl Shared {
+    pub fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub async fn until<T>(
+        &self,
+        deadline: Instant,
+        mut settled: impl FnMut() -> Option<T>,
+    ) -> Option<T> {
+        let mut changed = self.changed.subscribe();
+        loop {
+            let answer = settled();
+            if answer.is_some() || Instant::now() >= deadline {
+                return answer;
+            }
+            let _ = tokio::time::timeout_at(deadline, changed.changed()).await;
+        }
+    }
+
+    /// Takes a watch's news, unless that watch was replaced meanwhile.
+    pub fn report(
+        self: &Arc<Self>,
+        from: &CancellationToken,
+        kind: &Kind,
+        revision: u64,
+        delta: Delta,
+    ) {
+        let key = kind.key();
+        match &delta {
+            Delta::Put(secret) if &*key == "secret" => self.learn(secret),
+            Delta::Shelf(shelf) if &*key == "secret" => {
+                shelf.objects.values().for_each(|s| self.learn(s))
+            }
+            _ => {}
+        }
+        let mut state = self.state();
+        let Some(watch) = state.watches.get_mut(&key).filter(|_| !from.is_cancelled()) else {
+            return;
+        };
+        watch.revision = watch.revision.max(revision);
+        state.apply(delta);
+        if matches!(&*key, "crd" | "apiservice") {
+            self.reconcile(&mut state);
+        }
+        self.changed.send_replace(());
+    }
+
+    fn learn(&self, secret: &Object) {
+        let is_public = |key: &str| match text(&secret.body["type"]) {
+            // Masked by its shape.
+            "helm.sh/release.v1" => true,
+            "kubernetes.io/service-account-token" => key == "namespace",
+            "bootstrap.kubernetes.io/token" => key != "token-secret",
+            _ => false,
+        };
+        let data = secret.body["data"]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(key, _)| !is_public(key));
+        for value in data.filter_map(|(_, value)| STANDARD.decode(text(value)).ok()) {
+            self.recorder.learn_secret(&value);
+        }
+    }
+
+    /// Asks which kinds the aggregated APIs serve, if there are any.
+    pub async fn rediscover(self: &Arc<Self>) -> Result<(), ApiError> {
+        if aggregated(&self.state().now).next().is_some() {
+            let discovered = self.api.discover().await?;
+            let mut state = self.state();
+            state.discovered = discovered;
+            self.reconcile(&mut state);
+        }
+        Ok(())
+    }
+
+    /// Starts and ends watches, so that there is one for each served kind.
+    fn reconcile(self: &Arc<Self>, state: &mut State) {
+        let dead: BTreeMap<String, String> = state.discovered.dead_groups(&state.now);
+        let served = state.discovered.served(&state.now);
+        let is_over = |key: &KindKey, watch: &mut Watch| {
+            !served.contains_key(key) && !dead.contains_key(&watch.kind.group)
+        };
+        for (_, Watch { kind, .. }) in state.watches.extract_if(is_over).collect::<Vec<_>>() {
+            state.apply(Delta::Shelf(Shelf {
+                kind,
+                state: ShelfState::Retired,
+                objects: Default::default(),
+            }));
+        }
+        for (key, kind) in served {
+            if state
+                .watches
+                .get(&key)
+                .is_none_or(|watch| *watch.kind != kind)
+            {
+                let why = if kind.watchable {
+                    "it was not listed yet"
+                } else {
+                    "the server cannot watch it"
+                };
+                self.watch_anew(state, Arc::new(kind), why);
+            }
+        }
+        if dead != *state.now.dead_groups {
+            state.apply(Delta::DeadGroups(Arc::new(dead)));
+        }
+    }
+
+    /// Marks the kind unreadable until a new watch has listed it.
+    pub fn watch_anew(self: &Arc<Self>, state: &mut State, kind: Arc<Kind>, why: &str) {
+        let running = self.closed.child_token();
+        state.apply(Delta::Shelf(state.unreadable_shelf(&kind, why)));
+        if kind.watchable {
+            let watching = super::watch::keep_current(self.clone(), kind.clone(), running.clone());
+            tokio::spawn(running.clone().run_until_cancelled_owned(watching));
+        }
+        state.watches.insert(
+            kind.key(),
+            Watch {
+                kind,
+                revision: 0,
+                _running: running.drop_guard(),
+            },
+        );
+        self.changed.send_replace(());
+    }
+}
+
+impl State {
+    fn apply(&mut self, delta: Delta) {
+        let previous = self.now.apply(&delta);
+        self.journal.push(Moment {
+            at: Utc::now(),
+            delta,
+            previous,
+        });
+    }
+
+    pub fn unreadable_shelf(&self, kind: &Arc<Kind>, why: &str) -> Shelf {
+        let objects = self
+            .now
+            .shelf(&kind.key())
+            .map(|shelf| shelf.objects.clone())
+            .unwrap_or_default();
+        Shelf {
+            kind: kind.clone(),
+            state: ShelfState::Unreadable(why.to_owned()),
+            objects,
+        }
+    }
+}

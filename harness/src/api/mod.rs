@@ -1,0 +1,15 @@
+//! Looks at a cluster through its API. Nothing here changes it.
+
+mod client;
+mod crd;
+mod discovery;
+mod forward;
+mod logs;
+mod mirror;
+mod sync;
+mod watch;
+
+pub use client::{Api, ApiError, connect};
+pub use forward::{HttpReply, HttpRequest};
+pub use logs::LogSource;
+pub use mirror::{Follower, Mirror};

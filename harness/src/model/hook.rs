@@ -1,0 +1,121 @@
+//! Tells from a step's moments which hooks ran, whoever started them.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use super::{Delta, HookOutcome, HookPhase, Id, Moment, Object, Readiness, readiness, text};
+
+/// A hook that a step may run. A generated name ends in `*`.
+#[derive(Clone, Debug)]
+pub struct PlannedHook {
+    pub id: Id,
+    pub phase: HookPhase,
+}
+
+#[derive(Clone, Debug)]
+pub struct HookRun {
+    pub phase: HookPhase,
+    /// The latest version.
+    pub object: Arc<Object>,
+    pub outcome: HookOutcome,
+    /// From its creation to its end.
+    pub revisions: RangeInclusive<u64>,
+    pub is_gone: bool,
+}
+
+impl HookRun {
+    pub fn runs_pods(&self) -> bool {
+        matches!(self.object.id.kind(), "job" | "pod")
+    }
+
+    pub fn includes(&self, object: &Object) -> bool {
+        object.uid() == self.object.uid() || object.is_owned_by(self.object.uid())
+    }
+
+    /// Whether the object was written while this hook ran, and is not the hook's own.
+    pub fn witnessed(&self, object: &Object) -> bool {
+        self.runs_pods() && self.revisions.contains(&object.revision) && !self.includes(object)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct HookTracker {
+    /// The step's phases, in the order in which they run.
+    phases: Vec<HookPhase>,
+    planned: Vec<PlannedHook>,
+    pub runs: Vec<HookRun>,
+}
+
+impl HookTracker {
+    pub fn new(phases: Vec<HookPhase>, planned: Vec<PlannedHook>) -> Self {
+        Self {
+            phases,
+            planned,
+            runs: Vec::new(),
+        }
+    }
+
+    pub fn see(&mut self, moment: &Moment) {
+        let Some(object) = moment.delta.object() else {
+            return;
+        };
+        if moment.previous.is_none()
+            && let Some(phase) = self.phase_of(object)
+        {
+            let runs_pods = matches!(object.id.kind(), "job" | "pod");
+            self.runs.push(HookRun {
+                phase,
+                object: object.clone(),
+                outcome: if runs_pods {
+                    HookOutcome::Unfinished
+                } else {
+                    HookOutcome::Created
+                },
+                revisions: object.revision..=u64::MAX,
+                is_gone: false,
+            });
+        }
+        let Some(run) = self
+            .runs
+            .iter_mut()
+            .find(|run| run.object.uid() == object.uid())
+        else {
+            return;
+        };
+        run.object = object.clone();
+        run.is_gone = matches!(moment.delta, Delta::Gone(_));
+        if run.outcome == HookOutcome::Unfinished {
+            if object.is("Complete") || object.status()["phase"] == "Succeeded" {
+                run.outcome = HookOutcome::Completed;
+            } else if let Readiness::Failed(_) = readiness(object) {
+                run.outcome = HookOutcome::Failed;
+            }
+            run.revisions = *run.revisions.start()..=object.revision;
+        }
+    }
+
+    /// A hook of two phases is made twice: first for the earlier one.
+    fn phase_of(&self, object: &Object) -> Option<HookPhase> {
+        let generated = object.metadata()["generateName"].as_str();
+        let id = generated.map_or(object.id.clone(), |prefix| {
+            Id::new(object.id.kind(), object.namespace(), &format!("{prefix}*"))
+        });
+        let annotated = text(&object.metadata()["annotations"]["helm.sh/hook"]).to_lowercase();
+        let is_for = |phase: &HookPhase| {
+            self.planned.iter().any(|hook| hook.phase == *phase && hook.id == id)
+                // Charts often repeat the annotation on a Job's pods.
+                || object.owners().is_empty() && annotated.split(',').any(|name| name.trim() == phase.to_string())
+        };
+        let earlier_runs = self
+            .runs
+            .iter()
+            .filter(|run| run.object.id == object.id)
+            .count();
+        self.phases
+            .iter()
+            .copied()
+            .filter(is_for)
+            .take(earlier_runs + 1)
+            .last()
+    }
+}

@@ -1,0 +1,217 @@
+//! One version of one object, as the API server sent it.
+
+use chrono::{DateTime, Utc};
+use serde_json::Value;
+
+use super::{Id, Kind, differences};
+
+#[derive(Debug)]
+pub struct Object {
+    pub id: Id,
+    /// The `resourceVersion`. All that one etcd stores shares this clock, whatever the kind.
+    pub revision: u64,
+    /// Without `managedFields`.
+    pub body: Value,
+    writers: Vec<Writer>,
+}
+
+/// One entry of `managedFields`.
+#[derive(Debug, PartialEq)]
+struct Writer {
+    manager: String,
+    subresource: String,
+    time: String,
+    /// As JSON text, which takes a tenth of the memory and is seldom read.
+    fields: String,
+}
+
+/// The text of a JSON value, or `""`.
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+/// The items of a JSON list, or none.
+pub fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+impl Object {
+    pub fn new(kind: &Kind, mut body: Value) -> Self {
+        let managed = body
+            .get_mut("metadata")
+            .and_then(|m| m.as_object_mut()?.remove("managedFields"));
+        let writers = items(managed.as_ref().unwrap_or(&Value::Null))
+            .iter()
+            .map(|entry| Writer {
+                manager: text(&entry["manager"]).into(),
+                subresource: text(&entry["subresource"]).into(),
+                time: text(&entry["time"]).into(),
+                fields: entry["fieldsV1"].to_string(),
+            })
+            .collect();
+        // The items of a built-in list lack these two.
+        if let Some(fields) = body.as_object_mut() {
+            fields.insert("kind".into(), kind.kind.as_str().into());
+            fields.insert("apiVersion".into(), kind.api_version().into());
+        }
+        let metadata = &body["metadata"];
+        let id = Id::new(
+            &kind.key(),
+            metadata["namespace"].as_str(),
+            text(&metadata["name"]),
+        );
+        let revision = text(&metadata["resourceVersion"])
+            .parse()
+            .unwrap_or_default();
+        Self {
+            id,
+            revision,
+            body,
+            writers,
+        }
+    }
+
+    pub fn metadata(&self) -> &Value {
+        &self.body["metadata"]
+    }
+
+    pub fn spec(&self) -> &Value {
+        &self.body["spec"]
+    }
+
+    pub fn status(&self) -> &Value {
+        &self.body["status"]
+    }
+
+    pub fn name(&self) -> &str {
+        text(&self.metadata()["name"])
+    }
+
+    pub fn namespace(&self) -> Option<&str> {
+        self.metadata()["namespace"].as_str()
+    }
+
+    pub fn uid(&self) -> &str {
+        text(&self.metadata()["uid"])
+    }
+
+    pub fn generation(&self) -> Option<i64> {
+        self.metadata()["generation"].as_i64()
+    }
+
+    pub fn label(&self, key: &str) -> Option<&str> {
+        self.metadata()["labels"][key].as_str()
+    }
+
+    pub fn annotation(&self, key: &str) -> Option<&str> {
+        self.metadata()["annotations"][key].as_str()
+    }
+
+    /// When it was due to go: the time of the delete, plus a pod's grace period.
+    pub fn terminating_since(&self) -> Option<DateTime<Utc>> {
+        self.metadata()["deletionTimestamp"].as_str()?.parse().ok()
+    }
+
+    pub fn owners(&self) -> &[Value] {
+        items(&self.metadata()["ownerReferences"])
+    }
+
+    pub fn is_owned_by(&self, uid: &str) -> bool {
+        self.owners().iter().any(|owner| owner["uid"] == uid)
+    }
+
+    pub fn condition(&self, kind: &str) -> Option<&Value> {
+        items(&self.status()["conditions"])
+            .iter()
+            .find(|condition| condition["type"] == kind)
+    }
+
+    pub fn is(&self, condition: &str) -> bool {
+        self.condition(condition)
+            .is_some_and(|condition| condition["status"] == "True")
+    }
+
+    /// A pod's init containers and containers, as their statuses.
+    pub fn container_statuses(&self) -> impl Iterator<Item = &Value> {
+        items(&self.status()["initContainerStatuses"])
+            .iter()
+            .chain(items(&self.status()["containerStatuses"]))
+    }
+
+    /// The ID with `*` for what a controller made up, if it did.
+    pub fn stable_id(&self) -> Option<Id> {
+        let owner = self
+            .owners()
+            .first()
+            .map(|owner| (text(&owner["kind"]), text(&owner["name"])));
+        let without_suffix = |name: &str| name.rsplit_once('-').map(|(stem, _)| format!("{stem}-"));
+        let prefix = match (self.id.kind(), owner) {
+            (_, Some(("StatefulSet", _))) if self.id.kind() == "pod" => None,
+            ("pod", Some(("ReplicaSet", owner))) => without_suffix(owner),
+            ("replicaset" | "controllerrevision" | "job", Some((_, owner))) => {
+                Some(format!("{owner}-")).filter(|prefix| self.name().starts_with(prefix))
+            }
+            ("persistentvolume", _) if self.name().starts_with("pvc-") => Some("pvc-".into()),
+            _ => self.metadata()["generateName"].as_str().map(str::to_owned),
+        }?;
+        Some(Id::new(
+            self.id.kind(),
+            self.namespace(),
+            &format!("{prefix}*"),
+        ))
+    }
+
+    /// The manager that wrote first, as far as the server tells.
+    pub fn creator(&self) -> Option<&str> {
+        let writers = self
+            .writers
+            .iter()
+            .filter(|writer| writer.subresource.is_empty());
+        writers
+            .min_by_key(|writer| &writer.time)
+            .map(|writer| &*writer.manager)
+    }
+
+    /// The manager that owns the field at `path`, or the list that holds it.
+    pub fn manager_of(&self, path: &[&str]) -> Option<&str> {
+        let owns = |writer: &&Writer| {
+            let fields: Value = serde_json::from_str(&writer.fields).unwrap_or_default();
+            let mut at = &fields;
+            for key in path {
+                // An empty set below a field means that the field is owned whole.
+                if at.as_object().is_some_and(|below| below.is_empty()) {
+                    break;
+                }
+                at = &at[format!("f:{key}")];
+            }
+            !at.is_null()
+        };
+        self.writers
+            .iter()
+            .filter(owns)
+            .max_by_key(|writer| &writer.time)
+            .map(|w| &*w.manager)
+    }
+
+    /// Who made this version out of `before`. The server does not tell who only removed a field.
+    pub fn writer_since(&self, before: &Self) -> Option<&str> {
+        let changed = differences(&before.body, &self.body);
+        let mut set = changed
+            .iter()
+            .filter(|d| d.after.is_some() && !d.is_bookkeeping());
+        set.find_map(|difference| self.manager_of(&difference.keys()))
+            .or_else(|| {
+                let wrote = |new: &&Writer| {
+                    let mut same = before.writers.iter().filter(|old| {
+                        (&old.manager, &old.subresource) == (&new.manager, &new.subresource)
+                    });
+                    same.all(|old| old.time != new.time)
+                };
+                self.writers
+                    .iter()
+                    .filter(wrote)
+                    .max_by_key(|writer| &writer.time)
+                    .map(|w| &*w.manager)
+            })
+    }
+}

@@ -1,0 +1,173 @@
+//! The whole cluster at one moment, and the deltas that lead from one moment to the next.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use chrono::{DateTime, Utc};
+use imbl::OrdMap;
+use serde_json::Value;
+
+use super::{Id, Kind, KindKey, Object, text};
+
+/// Cheap to clone: versions share all that did not change.
+#[derive(Clone, Debug, Default)]
+pub struct Snapshot {
+    shelves: OrdMap<KindKey, Shelf>,
+    /// Why an API group does not answer, by its name. Which kinds it has is then unknown.
+    pub dead_groups: Arc<BTreeMap<String, String>>,
+}
+
+/// The objects of one kind.
+#[derive(Clone, Debug)]
+pub struct Shelf {
+    pub kind: Arc<Kind>,
+    pub state: ShelfState,
+    pub objects: OrdMap<Id, Arc<Object>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ShelfState {
+    Current,
+    /// The objects are the last ones known, and may be out of date.
+    Unreadable(String),
+    /// The cluster served this kind once.
+    Retired,
+}
+
+#[derive(Clone, Debug)]
+pub enum Delta {
+    Put(Arc<Object>),
+    /// Its last version, at the revision of the delete.
+    Gone(Arc<Object>),
+    Shelf(Shelf),
+    DeadGroups(Arc<BTreeMap<String, String>>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Moment {
+    /// When kindwalk heard of it.
+    pub at: DateTime<Utc>,
+    pub delta: Delta,
+    /// The version that a `Put` replaced.
+    pub previous: Option<Arc<Object>>,
+}
+
+impl Snapshot {
+    /// Returns the version that was replaced or removed.
+    pub fn apply(&mut self, delta: &Delta) -> Option<Arc<Object>> {
+        match delta {
+            Delta::Put(object) => {
+                let shelf = self.shelves.get_mut(object.id.kind())?;
+                shelf.objects.insert(object.id.clone(), object.clone())
+            }
+            Delta::Gone(object) => self
+                .shelves
+                .get_mut(object.id.kind())?
+                .objects
+                .remove(&object.id),
+            Delta::Shelf(shelf) => {
+                self.shelves.insert(shelf.kind.key(), shelf.clone());
+                None
+            }
+            Delta::DeadGroups(groups) => {
+                self.dead_groups = groups.clone();
+                None
+            }
+        }
+    }
+
+    pub fn shelves(&self) -> impl Iterator<Item = &Shelf> {
+        self.shelves.values()
+    }
+
+    pub fn shelf(&self, kind: &str) -> Option<&Shelf> {
+        self.shelves.get(kind)
+    }
+
+    pub fn all(&self, kind: &str) -> impl Iterator<Item = &Arc<Object>> + use<'_> {
+        self.shelf(kind)
+            .into_iter()
+            .flat_map(|shelf| shelf.objects.values())
+    }
+
+    pub fn objects(&self) -> impl Iterator<Item = &Arc<Object>> {
+        self.shelves().flat_map(|shelf| shelf.objects.values())
+    }
+
+    pub fn get(&self, id: &Id) -> Option<&Arc<Object>> {
+        self.shelf(id.kind())?.objects.get(id)
+    }
+
+    /// The kind that kubectl would take `written` for: a served one, and a built-in one, first.
+    pub fn resolve(&self, written: &str) -> Option<&Shelf> {
+        let written = written.to_lowercase();
+        self.shelf(&written).or_else(|| {
+            self.shelves()
+                .filter(|shelf| shelf.kind.answers_to(&written))
+                .min_by_key(|shelf| {
+                    let is_exact = written.ends_with(&shelf.kind.group);
+                    (
+                        shelf.state == ShelfState::Retired,
+                        !Kind::is_built_in(&shelf.kind.group),
+                        !is_exact,
+                    )
+                })
+        })
+    }
+
+    /// The ID that one of `object`'s owner references names, if its kind is known.
+    pub fn owner_id(&self, object: &Object, reference: &Value) -> Option<Id> {
+        let group = text(&reference["apiVersion"])
+            .rsplit_once('/')
+            .map_or("", |(group, _)| group);
+        let key = Kind::key_of(group, text(&reference["kind"]));
+        let namespace = object
+            .namespace()
+            .filter(|_| self.shelf(&key).is_some_and(|s| s.kind.namespaced));
+        self.shelf(&key)
+            .map(|_| Id::new(&key, namespace, text(&reference["name"])))
+    }
+
+    /// Those of `object`'s owners that still exist.
+    pub fn owners_of<'a>(&'a self, object: &'a Object) -> impl Iterator<Item = &'a Arc<Object>> {
+        object.owners().iter().filter_map(|reference| {
+            self.get(&self.owner_id(object, reference)?)
+                .filter(|owner| reference["uid"] == owner.uid())
+        })
+    }
+
+    /// `object`, its owner, that one's owner, and so on.
+    pub fn lineage<'a>(&'a self, object: &'a Arc<Object>) -> impl Iterator<Item = &'a Arc<Object>> {
+        // Owner references can form a ring.
+        std::iter::successors(Some(object), |object| self.owners_of(object).next()).take(16)
+    }
+
+    /// Why each kind or group that cannot be read cannot.
+    pub fn unreadable(&self) -> BTreeMap<String, String> {
+        let kinds = self
+            .shelves
+            .iter()
+            .filter_map(|(key, shelf)| match &shelf.state {
+                ShelfState::Unreadable(why) if shelf.kind.watchable => {
+                    Some((key.to_string(), why.clone()))
+                }
+                _ => None,
+            });
+        kinds
+            .chain(
+                self.dead_groups
+                    .iter()
+                    .map(|(group, why)| (group.clone(), why.clone())),
+            )
+            .collect()
+    }
+}
+
+impl Delta {
+    pub fn object(&self) -> Option<&Arc<Object>> {
+        match self {
+            Self::Put(object) | Self::Gone(object) => Some(object),
+            Self::Shelf(_) | Self::DeadGroups(_) => None,
+        }
+    }
+}

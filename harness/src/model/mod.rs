@@ -2,6 +2,7 @@
 
 mod change;
 mod crd;
+mod declared;
 mod difference;
 mod event;
 mod finding;
@@ -19,6 +20,7 @@ mod verdict;
 
 pub use change::{Change, ChangeKind, FieldChange, Leftover, Stock};
 pub use crd::{CrdState, PackageCrd};
+pub use declared::{Declared, Installation};
 pub use difference::{Difference, differences, shown};
 pub use event::{
     ActionInfo, Entry, Event, Exit, FORMAT, HookOutcome, Section, StepInfo, Teardown, Verb,
@@ -56,3 +58,6 @@ pub fn listed<T: std::fmt::Display>(items: impl IntoIterator<Item = T>, most: us
         Some((last, rest)) => format!("{} and {last}", rest.join(", ")),
     }
 }
+
+/// The field manager of kindwalk's own `kubectl` commands.
+pub const FIELD_MANAGER: &str = "kindwalk";

@@ -1,0 +1,152 @@
+//! All that the rules know of one step.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::{Ledger, stale_apiservice, stale_webhook};
+use crate::model::{Change, Declared, HookPhase, HookRun, Id, Inventory, Moment, Object};
+
+/// What a step did to a package, by an action of its own or by the user's script.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Deed {
+    Install,
+    /// The same package with the same values, once more.
+    Reapply,
+    Upgrade,
+    Rollback,
+    Hooks(HookPhase),
+    Delete,
+}
+
+#[derive(Clone, Debug)]
+pub struct PackageStep {
+    pub deed: Deed,
+    pub declared: Arc<Declared>,
+    /// The action ran to its end, with exit 0.
+    pub is_done: bool,
+    /// Whether the installation stands after the step.
+    pub is_installed: bool,
+}
+
+pub struct Facts<'a> {
+    pub package: Option<&'a PackageStep>,
+    pub baseline: &'a Inventory,
+    pub before: &'a Inventory,
+    pub after: &'a Inventory,
+    pub changes: &'a [Change],
+    pub moments: &'a [Moment],
+    pub hooks: &'a [HookRun],
+    /// What stayed terminating for as long as the step would wait.
+    pub stuck: &'a BTreeSet<Id>,
+    pub ledger: &'a Ledger,
+    /// No container ran.
+    pub is_simulated: bool,
+}
+
+/// Which rule speaks of something that outlived a delete. Each has one, so none is told twice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Remnant {
+    Kept,
+    OrphanedCrd,
+    NodeState,
+    Object,
+    /// It is stuck or stale, or goes with an owner that remains too.
+    ToldElsewhere,
+}
+
+impl Facts<'_> {
+    /// The package, if the step did one of `deeds` to it, to the end.
+    pub(super) fn done(&self, deeds: &[Deed]) -> Option<&Declared> {
+        self.package
+            .filter(|step| step.is_done && deeds.contains(&step.deed))
+            .map(|step| &*step.declared)
+    }
+
+    /// The package, if the step deleted it or ran its post-delete hooks afterwards.
+    pub(super) fn deleted(&self) -> Option<&Declared> {
+        self.done(&[Deed::Delete, Deed::Hooks(HookPhase::PostDelete)])
+            .filter(|_| self.package.is_some_and(|step| !step.is_installed))
+    }
+
+    /// What the deleted package left, of one sort.
+    pub(super) fn remnants(&self, sort: Remnant) -> Option<Vec<Id>> {
+        let declared = self.deleted()?;
+        let ids: BTreeSet<&Id> = self
+            .after
+            .items
+            .keys()
+            .filter(|id| self.ledger.belongs(id, &declared.installation))
+            .collect();
+        Some(
+            ids.iter()
+                .filter(|id| self.sort_of(id, declared, &ids) == sort)
+                .map(|id| (*id).clone())
+                .collect(),
+        )
+    }
+
+    fn sort_of(&self, id: &Id, declared: &Declared, all: &BTreeSet<&Id>) -> Remnant {
+        let Some(object) = self.after.object(id) else {
+            return Remnant::NodeState;
+        };
+        let snapshot = &self.after.snapshot;
+        let claim = &object.spec()["claimRef"];
+        let claim = claim["name"]
+            .as_str()
+            .map(|name| Id::new("persistentvolumeclaim", claim["namespace"].as_str(), name));
+        if object.terminating_since().is_some()
+            || snapshot
+                .owners_of(object)
+                .any(|owner| all.contains(&owner.id))
+            || claim.is_some_and(|claim| all.contains(&claim))
+            || id.kind() != "crd" && !stale_webhook::gone_services(object, snapshot).is_empty()
+            || stale_apiservice::gone_service(object, snapshot).is_some()
+        {
+            Remnant::ToldElsewhere
+        } else if self.why_kept(object, declared).is_some() {
+            Remnant::Kept
+        } else if id.kind() == "crd" {
+            Remnant::OrphanedCrd
+        } else {
+            Remnant::Object
+        }
+    }
+
+    pub(super) fn why_kept(&self, object: &Object, declared: &Declared) -> Option<&'static str> {
+        match object.id.kind() {
+            _ if object.annotation("helm.sh/resource-policy") == Some("keep") => {
+                Some("it has helm.sh/resource-policy: keep")
+            }
+            "crd" if self.ledger.was_declared(&object.id) => {
+                Some("a declared CRD stays, and its data with it")
+            }
+            "namespace" if object.name() == declared.installation.namespace => {
+                Some("it is the package's namespace")
+            }
+            "lease" => Some("a leader's lease is never removed"),
+            _ => None,
+        }
+    }
+
+    /// `ID, made by MANAGER in the step "NAME"`.
+    pub(super) fn traced(&self, id: &Id) -> String {
+        match self.ledger.leftover(id) {
+            Some(leftover) => {
+                let manager = leftover.manager.map(|manager| format!(" by {manager}"));
+                format!(
+                    "{id}, made{} in the step {:?}",
+                    manager.unwrap_or_default(),
+                    leftover.step
+                )
+            }
+            None => id.to_string(),
+        }
+    }
+
+    /// The Job and Pod hooks that ran for real.
+    pub(super) fn real_hooks(&self) -> impl Iterator<Item = &HookRun> {
+        self.hooks
+            .iter()
+            .filter(|run| run.runs_pods() && !self.is_simulated)
+    }
+}

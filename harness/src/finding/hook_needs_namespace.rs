@@ -1,0 +1,47 @@
+//! Post-delete hook objects live in a namespace that the delete removes.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::board::Cure;
+use super::{Deed, Draft, Facts, Outcome};
+use crate::model::{HookPhase, Id, counted};
+
+pub fn judge(facts: &Facts) -> Outcome {
+    // A delete that failed counts too: this is often why.
+    let declared = &facts
+        .package
+        .filter(|step| step.deed == Deed::Delete)?
+        .declared;
+    let mut by_namespace: BTreeMap<&str, BTreeSet<Id>> = BTreeMap::new();
+    for hook in declared
+        .hooks
+        .iter()
+        .filter(|hook| hook.phase == HookPhase::PostDelete)
+    {
+        if let Some((namespace, _)) = hook.id.rest().split_once('/') {
+            by_namespace
+                .entry(namespace)
+                .or_default()
+                .insert(hook.id.clone());
+        }
+    }
+    let is_removed = |namespace: &str| {
+        let id = Id::new("namespace", None, namespace);
+        facts.before.object(&id).is_some()
+            && facts
+                .after
+                .object(&id)
+                .is_none_or(|now| now.terminating_since().is_some())
+    };
+    let drafts = by_namespace.into_iter().filter(|(namespace, _)| is_removed(namespace)).map(|(namespace, ids)| Draft {
+        message: format!(
+            "The delete removes the namespace {namespace}, and the post-delete hook needs it for {}. Once it is gone, the hook cannot run.",
+            counted(ids.len(), "object")
+        ),
+        evidence: ids.iter().map(|id| format!("{id} is a post-delete hook")).collect(),
+        subjects: ids.into_iter().collect(),
+        advice: "Remove the namespace only after the post-delete hook has run, or make it a pre-delete hook.",
+        cure: Cure::Nothing,
+    });
+    Some(drafts.collect())
+}

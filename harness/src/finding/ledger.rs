@@ -1,0 +1,168 @@
+//! Who each object belongs to, and the step and field manager that made it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::PackageStep;
+use crate::model::{Change, ChangeKind, FIELD_MANAGER, Id, Installation, Inventory, Leftover};
+
+#[derive(Clone, Debug)]
+struct Origin {
+    step: String,
+    manager: Option<String>,
+    /// `None` for the user's and the cluster's own.
+    owner: Option<Installation>,
+}
+
+#[derive(Default)]
+pub struct Ledger {
+    origins: BTreeMap<Id, Origin>,
+    declared_crds: BTreeSet<Id>,
+    /// Oldest first.
+    installed: Vec<Installation>,
+}
+
+/// One step, as far as ownership goes.
+pub struct Entry<'a> {
+    pub step: &'a str,
+    pub package: Option<&'a PackageStep>,
+    /// It is an `apply`, a `remove` or a plain `run`.
+    pub is_users: bool,
+    pub changes: &'a [Change],
+    pub after: &'a Inventory,
+}
+
+impl Ledger {
+    pub fn enter(&mut self, entry: &Entry) {
+        if let Some(PackageStep {
+            declared,
+            is_installed,
+            ..
+        }) = entry.package
+        {
+            self.declared_crds
+                .extend(declared.crds.iter().map(|crd| crd.id.clone()));
+            self.installed
+                .retain(|installation| *installation != declared.installation);
+            self.installed
+                .extend(is_installed.then(|| declared.installation.clone()));
+        }
+        // Owners first, so that what they own can follow them.
+        let depth = |change: &&Change| {
+            entry
+                .after
+                .object(&change.id)
+                .map(|object| entry.after.snapshot.lineage(object).count())
+        };
+        let mut changes: Vec<&Change> = entry.changes.iter().collect();
+        changes.sort_by_cached_key(depth);
+        for change in changes {
+            let spread_to_a_node = change.id.is_node_state()
+                && change.fields.iter().any(|field| field.before.is_none());
+            if change.change == ChangeKind::Created
+                || spread_to_a_node && !self.origins.contains_key(&change.id)
+            {
+                let (step, manager) = (entry.step.to_owned(), change.manager.clone());
+                self.origins.insert(
+                    change.id.clone(),
+                    Origin {
+                        step,
+                        manager,
+                        owner: self.owner_of(change, entry),
+                    },
+                );
+            }
+        }
+        // A package takes over what it declares, such as the CRDs that an earlier install left.
+        for step in entry.package.iter().filter(|step| step.is_done) {
+            for id in step
+                .declared
+                .objects
+                .iter()
+                .chain(step.declared.crds.iter().map(|crd| &crd.id))
+            {
+                if let Some(origin) = self
+                    .origins
+                    .get_mut(id)
+                    .filter(|origin| origin.owner.is_some())
+                {
+                    origin.owner = Some(step.declared.installation.clone());
+                }
+            }
+        }
+    }
+
+    fn owner_of(&self, change: &Change, entry: &Entry) -> Option<Installation> {
+        let acting = entry.package.map(|step| &step.declared);
+        if let Some(declared) = acting.filter(|declared| declared.includes(&change.id)) {
+            return Some(declared.installation.clone());
+        }
+        let object = entry.after.object(&change.id);
+        let parent = object.and_then(|object| entry.after.snapshot.owners_of(object).next());
+        if let Some(parent) = parent.filter(|parent| parent.id.kind() != "node") {
+            return self.origins.get(&parent.id)?.owner.clone();
+        }
+        if entry.is_users && !self.is_a_packages_manager(change.manager.as_deref()) {
+            return None;
+        }
+        let acting = acting.map(|declared| &declared.installation);
+        let namespace = object.and_then(|object| object.namespace());
+        let candidates = || acting.into_iter().chain(self.installed.iter().rev());
+        candidates()
+            .find(|installation| Some(&*installation.namespace) == namespace)
+            .or(candidates().next())
+            .cloned()
+    }
+
+    /// Whether a write during the user's own step came from a controller, not from the user's tools.
+    fn is_a_packages_manager(&self, manager: Option<&str>) -> bool {
+        const USERS_TOOLS: [&str; 5] = [FIELD_MANAGER, "kube", "helm", "curl", "Go-http-client"];
+        let is_known = |name: &str| {
+            self.origins
+                .values()
+                .any(|origin| origin.owner.is_some() && origin.manager.as_deref() == Some(name))
+        };
+        manager.is_some_and(|name| {
+            !USERS_TOOLS.iter().any(|tool| name.starts_with(tool)) && is_known(name)
+        })
+    }
+
+    pub fn belongs(&self, id: &Id, installation: &Installation) -> bool {
+        self.origins
+            .get(id)
+            .is_some_and(|origin| origin.owner.as_ref() == Some(installation))
+    }
+
+    pub fn is_a_packages(&self, id: &Id) -> bool {
+        self.origins
+            .get(id)
+            .is_some_and(|origin| origin.owner.is_some())
+    }
+
+    pub fn has_packages(&self) -> bool {
+        self.origins.values().any(|origin| origin.owner.is_some())
+    }
+
+    pub fn was_declared(&self, crd: &Id) -> bool {
+        self.declared_crds.contains(crd)
+    }
+
+    pub fn leftover(&self, id: &Id) -> Option<Leftover> {
+        let Origin { step, manager, .. } = self.origins.get(id)?.clone();
+        Some(Leftover {
+            id: id.clone(),
+            step,
+            manager,
+        })
+    }
+
+    pub fn leftovers(&self, now: &Inventory, baseline: &Inventory) -> Vec<Leftover> {
+        let untraced = |id: &Id| Leftover {
+            id: id.clone(),
+            step: "unknown".into(),
+            manager: None,
+        };
+        now.beyond(baseline)
+            .map(|id| self.leftover(id).unwrap_or_else(|| untraced(id)))
+            .collect()
+    }
+}

@@ -1,0 +1,39 @@
+//! After a delete, labels, annotations, taints or extended resources remain on a node.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::board::Cure;
+use super::facts::Remnant;
+use super::{Draft, Facts, Outcome};
+use crate::model::{Id, counted, listed};
+
+pub fn judge(facts: &Facts) -> Outcome {
+    let beyond: BTreeSet<&Id> = facts.after.beyond(facts.baseline).collect();
+    let mut subjects = facts.remnants(Remnant::NodeState)?;
+    subjects.retain(|id| beyond.contains(id));
+    let mut groups: BTreeMap<(&str, &str), Vec<&Id>> = BTreeMap::new();
+    for id in &subjects {
+        let prefix = id.rest().split_once('/').map_or("", |(prefix, _)| prefix);
+        groups
+            .entry((id.kind().trim_start_matches("node-"), prefix))
+            .or_default()
+            .push(id);
+    }
+    let phrases = groups.iter().map(|((noun, prefix), ids)| match ids[..] {
+        [only] => format!("the {noun} {}", only.rest()),
+        _ if prefix.is_empty() => counted(ids.len(), noun),
+        _ => format!("{} under {prefix}/", counted(ids.len(), noun)),
+    });
+    let evidence = groups.values().map(|ids| match ids.len() {
+        1 => facts.traced(ids[0]),
+        count => format!("{}, and {} more like it", facts.traced(ids[0]), count - 1),
+    });
+    let draft = (!subjects.is_empty()).then(|| Draft {
+        message: format!("After the delete, the nodes still carry {}.", listed(phrases, 6)),
+        evidence: evidence.collect(),
+        subjects: subjects.clone(),
+        advice: "Nothing collects node state. Remove it in a post-delete hook, once the agent that writes it has stopped.",
+        cure: Cure::SubjectsGone,
+    });
+    Some(draft.into_iter().collect())
+}

@@ -1,0 +1,72 @@
+//! A container of the package restarted.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::board::Cure;
+use super::{Draft, Facts, Outcome};
+use crate::model::{Object, listed, text};
+
+pub fn judge(facts: &Facts) -> Outcome {
+    (!facts.is_simulated && facts.ledger.has_packages()).then_some(())?;
+    let restarts = |status: &Value| status["restartCount"].as_u64().unwrap_or_default();
+    let total = |pod: &Object| pod.container_statuses().map(restarts).sum::<u64>();
+    // From the moments, so that a pod that was replaced within the step counts too.
+    let mut restarted = BTreeMap::new();
+    for moment in facts.moments {
+        let Some(pod) = moment
+            .delta
+            .object()
+            .filter(|object| object.id.kind() == "pod")
+        else {
+            continue;
+        };
+        let is_a_packages =
+            [&facts.after.snapshot, &facts.before.snapshot]
+                .iter()
+                .any(|snapshot| {
+                    snapshot
+                        .lineage(pod)
+                        .any(|object| facts.ledger.is_a_packages(&object.id))
+                })
+                || facts.hooks.iter().any(|run| run.includes(pod));
+        if is_a_packages && total(pod) > moment.previous.as_deref().map_or(0, total) {
+            restarted.insert(pod.id.clone(), pod);
+        }
+    }
+    let evidence = restarted.values().flat_map(|pod| {
+        pod.container_statuses()
+            .filter(|status| restarts(status) > 0)
+            .map(|status| {
+                let last = [
+                    &status["lastState"]["terminated"],
+                    &status["state"]["terminated"],
+                ]
+                .into_iter()
+                .find(|state| state.is_object());
+                let cause = last.map(|last| {
+                    format!(
+                        "; it last ended with exit code {} ({})",
+                        last["exitCode"],
+                        text(&last["reason"])
+                    )
+                });
+                format!(
+                    "{}, container {}: restart count {}{}",
+                    pod.id,
+                    text(&status["name"]),
+                    restarts(status),
+                    cause.unwrap_or_default()
+                )
+            })
+    });
+    let draft = (!restarted.is_empty()).then(|| Draft {
+        subjects: restarted.keys().cloned().collect(),
+        message: format!("A container restarted in {}.", listed(restarted.keys(), 4)),
+        evidence: evidence.collect(),
+        advice: "Read the log of the run before (`kubectl logs --previous`). A start that needs a restart often races something else of the package.",
+        cure: Cure::Nothing,
+    });
+    Some(draft.into_iter().collect())
+}

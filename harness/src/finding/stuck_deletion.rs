@@ -1,0 +1,55 @@
+//! An object or namespace stays terminating.
+
+use super::board::Cure;
+use super::{Deed, Draft, Facts, Outcome};
+use crate::model::{ChangeKind, counted, why_terminating};
+
+pub fn judge(facts: &Facts) -> Outcome {
+    let mut stuck: Vec<_> = facts
+        .stuck
+        .iter()
+        .filter_map(|id| facts.after.object(id))
+        .collect();
+    // A namespace or a CRD only waits for what it holds, so that is named first.
+    stuck.sort_by_key(|object| matches!(object.id.kind(), "namespace" | "crd"));
+    let Some(first) = stuck.first() else {
+        let removed = facts
+            .changes
+            .iter()
+            .any(|change| change.change == ChangeKind::Removed);
+        return (removed || facts.done(&[Deed::Delete]).is_some()).then(Vec::new);
+    };
+    let mut evidence: Vec<String> = stuck
+        .iter()
+        .map(|object| format!("{} {}", object.id, why_terminating(object)))
+        .collect();
+    if stuck.iter().any(|object| object.id.kind() == "namespace") {
+        evidence.extend(
+            facts
+                .after
+                .snapshot
+                .dead_groups
+                .values()
+                .map(|why| format!("{why}, which blocks the deletion of every namespace")),
+        );
+    }
+    let others = (stuck.len() > 1).then(|| {
+        format!(
+            " So it is with {}.",
+            counted(stuck.len() - 1, "other object")
+        )
+    });
+    Some(vec![Draft {
+        subjects: stuck.iter().map(|object| object.id.clone()).collect(),
+        message: format!(
+            "{} does not go: it {}.{}",
+            first.id,
+            why_terminating(first),
+            others.unwrap_or_default()
+        ),
+        evidence,
+        advice: "Delete objects with finalizers while their controller still runs, for instance in a pre-delete hook, \
+                 and remove an APIService together with its server.",
+        cure: Cure::SubjectsGone,
+    }])
+}

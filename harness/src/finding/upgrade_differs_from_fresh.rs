@@ -1,0 +1,139 @@
+//! An upgraded installation differs from a fresh one of the same package.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde_json::{Value, json};
+
+use super::board::Cure;
+use super::{Draft, Ledger};
+use crate::model::{
+    Id, IdPattern, Installation, Inventory, Item, Object, counted, differences, listed,
+    significant_part,
+};
+
+/// Fields that the server fills in, differently each time.
+const MADE_UP_FIELDS: [&str; 8] = [
+    "uid",
+    "ownerReferences",
+    "caBundle",
+    "clusterIP",
+    "clusterIPs",
+    "nodePort",
+    "healthCheckNodePort",
+    "volumeName",
+];
+
+/// UUIDs, addresses, times and certificates.
+static MADE_UP_TEXT: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new(r"(?s)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{4}-\d\d-\d\dT[\d:.]+Z|\b\d{1,3}(\.\d{1,3}){3}\b|-----BEGIN .*-----END").ok()
+});
+
+/// What one cluster holds of an installation, without what is particular to that cluster.
+#[derive(Debug, PartialEq)]
+pub struct Portrait(BTreeMap<Id, Value>);
+
+impl Portrait {
+    pub fn of(
+        inventory: &Inventory,
+        ledger: &Ledger,
+        installation: &Installation,
+        cluster: &str,
+    ) -> Self {
+        let is_comparable = |object: &std::sync::Arc<Object>| {
+            object.stable_id().is_none()
+                && !matches!(object.id.kind(), "lease" | "pod")
+                // An upgrade and an install run different hooks.
+                && inventory.snapshot.lineage(object).all(|object| object.annotation("helm.sh/hook").is_none())
+        };
+        let mut portrait = BTreeMap::new();
+        for (id, item) in inventory
+            .items
+            .iter()
+            .filter(|(id, _)| ledger.belongs(id, installation))
+        {
+            let mut value = match item {
+                Item::Object(object) if is_comparable(object) => significant_part(object),
+                Item::NodeState(values) if id.kind() == "node-label" => values
+                    .iter()
+                    .map(|(node, value)| (node.replace(cluster, "node"), value.as_str()))
+                    .collect(),
+                _ => continue,
+            };
+            if let Some(fields) = value.as_object_mut() {
+                fields.remove("status");
+            }
+            if let ("secret", Some(Value::Object(data))) = (id.kind(), value.get_mut("data")) {
+                data.values_mut()
+                    .for_each(|value| *value = json!("a value"));
+            }
+            blur(&mut value, cluster);
+            portrait.insert(Id::from(&*id.as_str().replace(cluster, "CLUSTER")), value);
+        }
+        Self(portrait)
+    }
+}
+
+fn blur(value: &mut Value, cluster: &str) {
+    match value {
+        Value::Object(fields) => {
+            fields.retain(|key, _| !MADE_UP_FIELDS.contains(&key.as_str()));
+            fields.values_mut().for_each(|value| blur(value, cluster));
+        }
+        Value::Array(items) => items.iter_mut().for_each(|value| blur(value, cluster)),
+        Value::String(text) => {
+            *text = text.replace(cluster, "CLUSTER");
+            if let Some(made_up) = &*MADE_UP_TEXT {
+                *text = made_up.replace_all(text, "*").into_owned();
+            }
+        }
+        _ => {}
+    }
+}
+
+/// What to leave out of the comparison.
+#[derive(Default)]
+pub struct Ignored {
+    pub ids: Vec<IdPattern>,
+    /// The paths at which two renders of the package differ.
+    pub random_fields: BTreeSet<(Id, String)>,
+}
+
+pub fn judge(upgraded: &Portrait, fresh: &Portrait, ignored: &Ignored) -> Option<Draft> {
+    let (mut subjects, mut evidence) = (Vec::new(), Vec::new());
+    let ids: BTreeSet<&Id> = upgraded.0.keys().chain(fresh.0.keys()).collect();
+    for id in ids
+        .into_iter()
+        .filter(|id| !IdPattern::any_matches(&ignored.ids, id.as_str()))
+    {
+        let line = match (upgraded.0.get(id), fresh.0.get(id)) {
+            (Some(old), Some(new)) => {
+                let mut found = differences(old, new);
+                found.retain(|difference| {
+                    !ignored
+                        .random_fields
+                        .contains(&(id.clone(), difference.path()))
+                });
+                let Some(first) = found.first() else { continue };
+                format!(
+                    "{id} differs in {}; {}",
+                    counted(found.len(), "field"),
+                    first.in_words("after the upgrade", "when fresh")
+                )
+            }
+            (Some(_), None) => format!("{id} is there only after the upgrade"),
+            (None, _) => format!("{id} is there only after a fresh install"),
+        };
+        subjects.push(id.clone());
+        evidence.push(line);
+    }
+    (!subjects.is_empty()).then(|| Draft {
+        message: format!("The upgraded cluster differs from a fresh install in {}: {}.", counted(subjects.len(), "thing"), listed(&subjects, 5)),
+        subjects,
+        evidence,
+        advice: "Users who upgrade get something else than new users. Have the new version add what is missing and remove what the old one made, \
+                 or list a harmless difference under `compareFresh: {ignore: [...]}`.",
+        cure: Cure::Nothing,
+    })
+}

@@ -80,6 +80,11 @@ impl Mirror {
         state.now.clone()
     }
 
+    /// How long the journal is.
+    pub fn moments(&self) -> usize {
+        self.shared.state().journal.len()
+    }
+
     /// Reads the journal from its start.
     pub fn follow(&self) -> Follower<'_> {
         Follower {

@@ -13,7 +13,7 @@ struct Origin {
     owner: Option<Installation>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Ledger {
     origins: BTreeMap<Id, Origin>,
     declared_crds: BTreeSet<Id>,

@@ -92,6 +92,11 @@ impl Recorder {
         self.state().redactor.mask(text)
     }
 
+    /// The entry with all that is known by now masked.
+    pub fn masked(&self, entry: &Entry) -> Option<Entry> {
+        self.state().masked(entry).ok()
+    }
+
     /// Masks, in what is already written, secrets that were learnt only later. This is the one
     /// exception to append-only. Says whether the file changed.
     pub fn scrub(&self) -> bool {

@@ -1,0 +1,133 @@
+//! One action under way: its deadline, and what its commands have printed.
+
+use std::cell::{Cell, RefCell};
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::{Files, Halt};
+use crate::api::Mirror;
+use crate::model::Snapshot;
+use crate::process::{Cmd, Runner};
+use crate::scenario::Scenario;
+
+/// What `output` checks read.
+#[derive(Debug, Default)]
+pub struct Printed {
+    pub text: String,
+    pub is_cut: bool,
+}
+
+impl Printed {
+    pub fn add(&mut self, text: &str, is_cut: bool) {
+        if !self.text.is_empty() && !self.text.ends_with('\n') {
+            self.text.push('\n');
+        }
+        self.text.push_str(text);
+        self.is_cut |= is_cut;
+    }
+}
+
+pub struct Act<'a> {
+    pub runner: &'a Runner,
+    pub mirror: &'a Mirror,
+    pub files: &'a Files,
+    pub printed: RefCell<Printed>,
+    timeout: Duration,
+    started: Cell<Instant>,
+}
+
+impl<'a> Act<'a> {
+    pub fn new(
+        runner: &'a Runner,
+        mirror: &'a Mirror,
+        files: &'a Files,
+        timeout: Duration,
+    ) -> Self {
+        Self {
+            runner,
+            mirror,
+            files,
+            printed: RefCell::default(),
+            timeout,
+            started: Cell::new(Instant::now()),
+        }
+    }
+
+    /// Gives the action its whole timeout again.
+    pub fn restart_clock(&self) {
+        self.started.set(Instant::now());
+    }
+
+    pub(super) fn deadline(&self) -> Instant {
+        self.started.get() + self.timeout
+    }
+
+    pub(super) fn time_left(&self) -> Duration {
+        self.deadline().saturating_duration_since(Instant::now())
+    }
+
+    pub(super) async fn run(&self, cmd: Cmd) -> Result<(), Halt> {
+        self.run_with_grace(cmd, Duration::ZERO).await
+    }
+
+    /// For a command that has the deadline too, and needs `grace` to say why it missed it.
+    pub(super) async fn run_with_grace(&self, cmd: Cmd, grace: Duration) -> Result<(), Halt> {
+        let finished = self
+            .runner
+            .run(&cmd.timeout(self.time_left() + grace))
+            .await?;
+        self.printed
+            .borrow_mut()
+            .add(&finished.output, finished.is_cut);
+        Halt::unless_successful(&finished).map_err(|halt| match halt {
+            Halt::Exited { why, .. } | Halt::Failed(why) if self.time_left().is_zero() => {
+                self.timed_out(&why)
+            }
+            halt => halt,
+        })
+    }
+
+    pub async fn run_script(&self, script: &str, scenario: &Scenario) -> Result<(), Halt> {
+        self.run(shell(script, scenario)).await
+    }
+
+    /// Waits until `pending` names nothing. What it names completes "waiting for …".
+    pub(super) async fn until(
+        &self,
+        mut pending: impl FnMut(&Snapshot) -> Result<Option<String>, Halt>,
+    ) -> Result<(), Halt> {
+        let mut last = String::new();
+        let settled = self
+            .mirror
+            .until(self.deadline(), |now| match pending(now) {
+                Ok(Some(what)) => {
+                    if what != last {
+                        self.runner.recorder.waiting(&what);
+                        last = what;
+                    }
+                    None
+                }
+                over => Some(over.map(drop)),
+            });
+        let settled = self.runner.stop.run_until_cancelled(settled).await;
+        settled
+            .ok_or(Halt::Interrupted)?
+            .unwrap_or_else(|| Err(self.timed_out(&format!("It was waiting for {last}."))))
+    }
+
+    fn timed_out(&self, why: &str) -> Halt {
+        let timeout = humantime::format_duration(self.timeout);
+        Halt::Failed(format!(
+            "The action did not end within its timeout of {timeout}. {why}"
+        ))
+    }
+}
+
+pub(super) fn shell(script: &str, scenario: &Scenario) -> Cmd {
+    let cmd = Cmd::shell(script, &scenario.folder);
+    scenario
+        .shell_vars
+        .iter()
+        .fold(cmd, |cmd, (name, value)| cmd.env(name, value))
+}

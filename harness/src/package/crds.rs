@@ -1,0 +1,79 @@
+//! The `crds` option of an install or an upgrade.
+
+use std::fmt::Write as _;
+
+use super::kubectl::{self, Write};
+use super::{Act, Halt, Rendered, wait};
+use crate::manifest::Document;
+use crate::model::{CrdState, Id, Snapshot, Via};
+use crate::scenario::CrdPolicy;
+
+const MOST_FIELDS: usize = 15;
+
+/// The CRDs to apply. Under `check` this refuses, with a diff, if one that exists differs.
+pub(super) fn to_apply<'a>(
+    policy: CrdPolicy,
+    rendered: &'a Rendered,
+    now: &Snapshot,
+) -> Result<Vec<&'a Document>, Halt> {
+    // Those in a chart's templates are Helm's own objects.
+    let ours = rendered
+        .crd_documents()
+        .filter(|crd| rendered.via == Via::Kubectl || crd.in_crds_folder);
+    match policy {
+        CrdPolicy::Skip => Ok(Vec::new()),
+        CrdPolicy::Apply => Ok(ours.collect()),
+        CrdPolicy::Check => {
+            refuse_differences(rendered, now)?;
+            Ok(ours
+                .filter(|crd| now.get(&rendered.id_of(crd, now)).is_none())
+                .collect())
+        }
+    }
+}
+
+fn refuse_differences(rendered: &Rendered, now: &Snapshot) -> Result<(), Halt> {
+    let mut diff = String::new();
+    for crd in &rendered.crds {
+        if let CrdState::Differs(fields) = crd.state_in(now) {
+            let _ = writeln!(
+                diff,
+                "The CRD {} in the cluster differs from the package's:",
+                crd.name()
+            );
+            for field in fields.iter().take(MOST_FIELDS) {
+                let _ = writeln!(diff, "  {field}");
+            }
+            if fields.len() > MOST_FIELDS {
+                let _ = writeln!(diff, "  and {} more", fields.len() - MOST_FIELDS);
+            }
+        }
+    }
+    if diff.is_empty() {
+        return Ok(());
+    }
+    Err(Halt::Refused(format!(
+        "{diff}Nothing was applied. To replace what is there, set `crds: apply`."
+    )))
+}
+
+pub(super) async fn apply(
+    crds: &[&Document],
+    rendered: &Rendered,
+    act: &Act<'_>,
+) -> Result<(), Halt> {
+    let label = format!("{}-crds", rendered.key);
+    kubectl::write(
+        Write::ApplyServerSide,
+        crds,
+        rendered.namespace(),
+        &label,
+        act,
+    )
+    .await?;
+    let ids: Vec<Id> = crds
+        .iter()
+        .map(|crd| Id::new("crd", None, &crd.name))
+        .collect();
+    wait::until_ready(&ids, act).await
+}

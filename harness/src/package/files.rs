@@ -1,0 +1,60 @@
+//! The files that commands read. Each is numbered, so that none is written twice.
+
+use std::cell::Cell;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use super::Halt;
+
+const LONGEST_NAME: usize = 80;
+
+pub struct Files {
+    folder: PathBuf,
+    count: Cell<usize>,
+}
+
+impl Files {
+    pub fn new(scratch: &Path) -> Self {
+        Self {
+            folder: scratch.to_owned(),
+            count: Cell::new(0),
+        }
+    }
+
+    /// A new path that ends like `name`, whatever characters that has.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.count.set(self.count.get() + 1);
+        let plain = |c: char| {
+            if c.is_ascii_alphanumeric() || c == '.' {
+                c
+            } else {
+                '-'
+            }
+        };
+        let name: String = name.chars().map(plain).collect();
+        let tail = &name[name.len().saturating_sub(LONGEST_NAME)..];
+        self.folder.join(format!("{:02}-{tail}", self.count.get()))
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> Result<PathBuf, Halt> {
+        let path = self.path(name);
+        std::fs::write(&path, content).map_err(failed("write", &path))?;
+        Ok(path)
+    }
+}
+
+/// For `map_err` on a file operation in the scratch folder.
+pub(super) fn failed(verb: &str, path: &Path) -> impl FnOnce(std::io::Error) -> Halt + use<> {
+    let what = format!("cannot {verb} {}", path.display());
+    move |error| Halt::Machine(format!("{what}: {error}. Check the disk's free space."))
+}
+
+/// `--filename` and `--values` read their argument as a line of CSV.
+pub(super) fn as_list_item(path: &Path) -> OsString {
+    match path.to_str() {
+        Some(text) if text.contains([',', '"', '\n']) => {
+            format!("\"{}\"", text.replace('"', "\"\"")).into()
+        }
+        _ => path.into(),
+    }
+}

@@ -1,0 +1,28 @@
+//! Takes packages to a cluster and away again, through Helm or kubectl.
+
+mod act;
+mod crds;
+mod fetch;
+mod files;
+mod halt;
+mod hooks;
+mod intent;
+mod kubectl;
+mod objects;
+mod preflight;
+mod release;
+mod render;
+mod rendered;
+mod store;
+mod via_helm;
+mod via_kubectl;
+mod wait;
+
+pub use act::{Act, Printed};
+pub use files::Files;
+pub use halt::Halt;
+pub use intent::Intent;
+pub use objects::{apply, remove};
+pub use preflight::preflight;
+pub use rendered::Rendered;
+pub use store::Packages;

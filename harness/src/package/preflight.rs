@@ -1,0 +1,55 @@
+//! What can be known to be wrong with a package before any cluster starts.
+
+use std::path::Path;
+
+use crate::manifest;
+use crate::scenario::{Chart, Location, Package, Source};
+use crate::tools::sha256_file;
+
+/// A path that is not there yet is one that a step will make.
+pub fn preflight(package: &Package) -> Result<(), String> {
+    let mut manifests: Vec<&Path> = package
+        .hook_files
+        .values()
+        .flatten()
+        .map(AsRef::as_ref)
+        .collect();
+    if let Source::Manifests(locations) = &package.source {
+        manifests.extend(locations.iter().filter_map(|location| match location {
+            Location::Path(path) => Some(path.as_path()),
+            Location::Url(_) => None,
+        }));
+    }
+    for path in manifests.into_iter().filter(|path| path.exists()) {
+        manifest::read(path).map_err(|error| error.to_string())?;
+    }
+    match single_file(&package.source).filter(|_| package.sha256.is_some()) {
+        Some(path) => {
+            let digest = sha256_file(path)
+                .map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+            check_pin(package, &digest)
+        }
+        None => Ok(()),
+    }
+}
+
+fn single_file(source: &Source) -> Option<&Path> {
+    let path = match source {
+        Source::Chart(Chart::Local(path)) => path,
+        Source::Manifests(locations) => match &locations[..] {
+            [Location::Path(path)] => path,
+            _ => return None,
+        },
+        _ => return None,
+    };
+    path.is_file().then_some(path)
+}
+
+pub(super) fn check_pin(package: &Package, digest: &str) -> Result<(), String> {
+    match &package.sha256 {
+        Some(pinned) if pinned != digest => Err(format!(
+            "its SHA-256 is {digest}, but `sha256` pins {pinned}. If the change is meant, update the pin."
+        )),
+        _ => Ok(()),
+    }
+}

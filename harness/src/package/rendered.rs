@@ -1,0 +1,157 @@
+//! A package's manifests, for one set of values.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use crate::manifest::Document;
+use crate::model::{
+    Declared, Id, Installation, Kind, KindKey, PackageCrd, PlannedHook, Snapshot, Via, differences,
+};
+use crate::scenario::Values;
+
+#[derive(Debug)]
+pub struct Rendered {
+    /// The package's key.
+    pub key: String,
+    pub installation: Installation,
+    pub crds: Vec<PackageCrd>,
+    pub(super) via: Via,
+    /// The step's, on top of the package's.
+    pub(super) values: Values,
+    pub(super) chart: Option<ChartInput>,
+    /// In the order of installation.
+    pub(super) documents: Vec<Document>,
+    /// Helm does not know of these, so kindwalk runs them on both routes.
+    pub(super) file_hooks: Vec<Document>,
+    /// Whether each kind that the package's CRDs define is namespaced.
+    pub(super) scopes: BTreeMap<KindKey, bool>,
+}
+
+#[derive(Debug)]
+pub(super) struct ChartInput {
+    pub path: PathBuf,
+    pub values_files: Vec<PathBuf>,
+}
+
+impl Rendered {
+    pub(super) fn namespace(&self) -> &str {
+        &self.installation.namespace
+    }
+
+    pub(super) fn crd_documents(&self) -> impl Iterator<Item = &Document> {
+        self.documents
+            .iter()
+            .filter(|document| document.hook.is_none() && document.is_crd())
+    }
+
+    /// The documents that are neither CRDs nor hooks.
+    pub(super) fn objects(&self) -> impl Iterator<Item = &Document> {
+        self.documents
+            .iter()
+            .filter(|document| document.hook.is_none() && !document.is_crd())
+    }
+
+    pub(super) fn id_of(&self, document: &Document, now: &Snapshot) -> Id {
+        identify(document, self.namespace(), &self.scopes, now)
+    }
+
+    /// It depends on the cluster, which alone knows whether a kind is namespaced.
+    pub fn declared(&self, now: &Snapshot) -> Declared {
+        let hooks = self
+            .documents
+            .iter()
+            .chain(&self.file_hooks)
+            .flat_map(|document| {
+                let phases = document.hook.iter().flat_map(|hook| &hook.phases);
+                phases.map(|&phase| PlannedHook {
+                    id: self.id_of(document, now),
+                    phase,
+                })
+            });
+        Declared {
+            package: self.key.clone(),
+            installation: self.installation.clone(),
+            crds: self.crds.clone(),
+            objects: self
+                .objects()
+                .map(|document| self.id_of(document, now))
+                .collect(),
+            hooks: hooks.collect(),
+        }
+    }
+
+    /// Every text under a key `image`.
+    pub fn images(&self) -> Vec<String> {
+        let mut images = BTreeSet::new();
+        let documents = self
+            .documents
+            .iter()
+            .chain(&self.file_hooks)
+            .filter(|document| !document.is_crd());
+        for value in documents.filter_map(|document| document.value().ok()) {
+            collect_images(&value, &mut images);
+        }
+        images.into_iter().collect()
+    }
+
+    /// The fields at which another render of the same package differs: those that it makes up.
+    pub fn fields_unlike(&self, other: &Self, now: &Snapshot) -> BTreeSet<(Id, String)> {
+        let others: BTreeMap<Id, &Document> = other
+            .objects()
+            .map(|document| (self.id_of(document, now), document))
+            .collect();
+        let mut fields = BTreeSet::new();
+        for ours in self.objects() {
+            let id = self.id_of(ours, now);
+            if let Some(theirs) = others.get(&id).filter(|theirs| theirs.text != ours.text)
+                && let (Ok(ours), Ok(theirs)) = (ours.value(), theirs.value())
+            {
+                fields.extend(
+                    differences(&ours, &theirs)
+                        .iter()
+                        .map(|found| (id.clone(), found.path())),
+                );
+            }
+        }
+        fields
+    }
+}
+
+/// The ID that a document gets when it is applied in `namespace`. A generated name ends in `*`.
+pub(super) fn identify(
+    document: &Document,
+    namespace: &str,
+    scopes: &BTreeMap<KindKey, bool>,
+    now: &Snapshot,
+) -> Id {
+    let key = Kind::key_of(&document.group, &document.kind);
+    let served = now.shelf(&key).map(|shelf| shelf.kind.namespaced);
+    let is_namespaced = served.or(scopes.get(&key).copied()).unwrap_or(true);
+    let namespace = document.namespace.as_deref().unwrap_or(namespace);
+    let name = format!(
+        "{}{}",
+        document.name,
+        if document.generated { "*" } else { "" }
+    );
+    Id::new(&key, is_namespaced.then_some(namespace), &name)
+}
+
+fn collect_images(value: &Value, images: &mut BTreeSet<String>) {
+    match value {
+        Value::Object(fields) => {
+            images.extend(
+                fields
+                    .get("image")
+                    .and_then(Value::as_str)
+                    .map(str::to_owned),
+            );
+            fields
+                .values()
+                .for_each(|value| collect_images(value, images));
+        }
+        Value::Array(items) => items.iter().for_each(|value| collect_images(value, images)),
+        _ => {}
+    }
+}

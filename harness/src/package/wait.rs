@@ -1,0 +1,88 @@
+//! Waits, driven by the watches.
+
+use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
+
+use super::{Act, Halt};
+use crate::model::{Id, Object, Readiness, Snapshot, readiness, text, why_terminating};
+
+/// Those of `ids` that are in the cluster, by a fresh read.
+pub(super) async fn existing(ids: &[Id], act: &Act<'_>) -> Result<Vec<Arc<Object>>, Halt> {
+    let kinds: BTreeSet<&str> = ids.iter().map(Id::kind).collect();
+    act.mirror.sync_kinds(&Vec::from_iter(kinds)).await?;
+    let now = act.mirror.now();
+    Ok(ids.iter().filter_map(|id| now.get(id)).cloned().collect())
+}
+
+/// One that is not there is not waited for: a finished Job, for one, may remove itself.
+pub(super) async fn until_ready(ids: &[Id], act: &Act<'_>) -> Result<(), Halt> {
+    existing(ids, act).await?;
+    act.until(|now| {
+        let mut pending = Vec::new();
+        for object in ids.iter().filter_map(|id| now.get(id)) {
+            match readiness(object) {
+                Readiness::Ready => {}
+                Readiness::Pending(why) => pending.push((&object.id, why)),
+                Readiness::Failed(why) => {
+                    return Err(Halt::Refused(format!("{} failed: {why}.", object.id)));
+                }
+            }
+        }
+        Ok(pending
+            .first()
+            .map(|(id, why)| format!("{id} to be ready ({why}){}", and_more(pending.len()))))
+    })
+    .await
+}
+
+pub(super) async fn until_gone(doomed: &[Arc<Object>], act: &Act<'_>) -> Result<(), Halt> {
+    act.until(|now| {
+        let is_left =
+            |old: &Arc<Object>| now.get(&old.id).filter(|object| object.uid() == old.uid());
+        let left: Vec<_> = doomed.iter().filter_map(is_left).collect();
+        Ok(left.first().map(|first| {
+            let why = first
+                .terminating_since()
+                .map(|_| format!(" (it {})", why_terminating(first)));
+            format!(
+                "{} to go{}{}",
+                first.id,
+                why.unwrap_or_default(),
+                and_more(left.len())
+            )
+        }))
+    })
+    .await
+}
+
+/// The objects, and all that the garbage collector takes with them.
+pub(super) fn with_dependents(mut objects: Vec<Arc<Object>>, now: &Snapshot) -> Vec<Arc<Object>> {
+    let mut uids: HashSet<String> = objects
+        .iter()
+        .map(|object| object.uid().to_owned())
+        .collect();
+    loop {
+        let follows = |object: &&Arc<Object>| {
+            let owners = object.owners();
+            !owners.is_empty()
+                && !uids.contains(object.uid())
+                && owners
+                    .iter()
+                    .all(|owner| uids.contains(text(&owner["uid"])))
+        };
+        let next: Vec<_> = now.objects().filter(follows).cloned().collect();
+        if next.is_empty() {
+            return objects;
+        }
+        uids.extend(next.iter().map(|object| object.uid().to_owned()));
+        objects.extend(next);
+    }
+}
+
+fn and_more(count: usize) -> String {
+    if count > 1 {
+        format!(", and {} more", count - 1)
+    } else {
+        String::new()
+    }
+}

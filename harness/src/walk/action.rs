@@ -1,0 +1,178 @@
+//! A step's action, and whether it ended as the step expects.
+
+use std::time::{Duration, Instant};
+
+use super::walker::Walker;
+use super::witness::Witness;
+use super::{Ending, advice};
+use crate::finding::Deed;
+use crate::model::{HookTracker, Status, Work};
+use crate::package::{self, Act, Halt, Intent, Packages, Printed};
+use crate::scenario::{Action, ExpectedExit, Scenario, Span, Step};
+
+const RETRY_PAUSE: Duration = Duration::from_millis(500);
+
+pub(super) struct Acted {
+    pub outcome: Result<(), Ending>,
+    /// It ran to its end, with exit 0.
+    pub is_done: bool,
+    pub intent: Option<Intent>,
+    /// Has seen nothing yet.
+    pub planned_hooks: HookTracker,
+    pub printed: Printed,
+    /// How many of the journal's moments fell within the action.
+    pub moments: usize,
+    pub ended: chrono::DateTime<chrono::Utc>,
+}
+
+impl Walker<'_> {
+    /// An error means that the cluster is lost; how the action went is in [`Acted::outcome`].
+    pub async fn action(&mut self, step: &Step) -> Result<Acted, Ending> {
+        let (mirror, files) = (self.mirror.clone(), self.files.clone());
+        let act = self.act(&mirror, &files, step.timeout);
+        let (mut intent, mut planned_hooks, mut result) = (None, HookTracker::default(), Ok(()));
+        if let Some(action) = &step.action {
+            result = self
+                .prepare(action, &act)
+                .await
+                .map(|prepared| intent = prepared);
+            if let Some(intent) = &intent {
+                planned_hooks = HookTracker::new(
+                    intent.phases(),
+                    intent.rendered.declared(&mirror.now()).hooks,
+                );
+            }
+            if result.is_ok() {
+                let started = Instant::now();
+                let witness = Witness::new(
+                    &act,
+                    planned_hooks.clone(),
+                    intent.as_ref(),
+                    self.is_simulated(),
+                    self.is_main,
+                );
+                result = witness
+                    .watch(attempts(
+                        step,
+                        action,
+                        intent.as_ref(),
+                        &mut self.packages,
+                        self.scenario,
+                        &act,
+                    ))
+                    .await;
+                self.spent(Work::Action, started);
+            }
+        }
+        if let Err(Halt::Refused(why)) = &result {
+            act.printed.borrow_mut().add(why, false);
+            self.recorder().notice(why);
+        }
+        if step
+            .expect
+            .iter()
+            .any(|check| check.span == Some(Span::Throughout))
+        {
+            mirror.sync().await?;
+        }
+        let printed = act.printed.take();
+        let outcome = judge_exit(step.exit, result.clone()).map_err(|mut ending| {
+            if ending.status == Status::Failed && result.is_err() {
+                ending.problem +=
+                    &advice::on_failure(&printed.text, &mirror.now(), self.is_simulated());
+            }
+            ending
+        });
+        let (moments, ended) = (mirror.moments(), chrono::Utc::now());
+        Ok(Acted {
+            outcome,
+            is_done: result.is_ok(),
+            intent,
+            planned_hooks,
+            printed,
+            moments,
+            ended,
+        })
+    }
+
+    async fn prepare(&mut self, action: &Action, act: &Act<'_>) -> Result<Option<Intent>, Halt> {
+        let started = Instant::now();
+        let intent = self.packages.intend(action, act).await;
+        self.spent(Work::Render, started);
+        let intent = intent?;
+        if let Some(intent) = intent
+            .as_ref()
+            .filter(|intent| self.setting.loads_present_images && intent.deed != Deed::Delete)
+        {
+            let started = Instant::now();
+            let loaded = self.cluster.load_present(&intent.rendered.images()).await;
+            self.spent(Work::Cluster, started);
+            loaded.map_err(|error| Halt::Machine(error.to_string()))?;
+        }
+        Ok(intent)
+    }
+}
+
+async fn attempts(
+    step: &Step,
+    action: &Action,
+    intent: Option<&Intent>,
+    packages: &mut Packages<'_>,
+    scenario: &Scenario,
+    act: &Act<'_>,
+) -> Result<(), Halt> {
+    let started = Instant::now();
+    loop {
+        act.restart_clock();
+        let result = match (action, intent) {
+            (_, Some(intent)) => packages.perform(action, intent, act).await,
+            (Action::Apply(objects), _) => package::apply(objects, packages, act).await,
+            (Action::Remove(objects), _) => package::remove(objects, packages, act).await,
+            (Action::Run { script, .. }, _) => act.run_script(script, scenario).await,
+            _ => Err(Halt::Machine("The action has no package.".into())),
+        };
+        let may_retry = step.retry.is_some_and(|retry| started.elapsed() < retry);
+        if !may_retry || exit_code(&result).is_none_or(|code| is_expected(step.exit, code)) {
+            return result;
+        }
+        // `output` checks judge the attempt that counted.
+        act.printed.take();
+        act.runner
+            .stop
+            .run_until_cancelled(tokio::time::sleep(RETRY_PAUSE))
+            .await
+            .ok_or(Halt::Interrupted)?;
+    }
+}
+
+fn exit_code(result: &Result<(), Halt>) -> Option<i32> {
+    match result {
+        Ok(()) => Some(0),
+        Err(Halt::Exited { code, .. }) => Some(*code),
+        Err(Halt::Refused(_)) => Some(1),
+        Err(Halt::Failed(_) | Halt::Machine(_) | Halt::Interrupted) => None,
+    }
+}
+
+fn is_expected(expected: ExpectedExit, code: i32) -> bool {
+    match expected {
+        ExpectedExit::Code(wanted) => code == wanted,
+        ExpectedExit::Nonzero => code != 0,
+    }
+}
+
+fn judge_exit(expected: ExpectedExit, result: Result<(), Halt>) -> Result<(), Ending> {
+    let failed = |problem: String| Err(Ending::new(Status::Failed, problem));
+    match (exit_code(&result), expected, result) {
+        (Some(code), ..) if is_expected(expected, code) => Ok(()),
+        (_, ExpectedExit::Code(wanted), Ok(())) => failed(format!(
+            "The action was meant to exit with {wanted}, but it succeeded."
+        )),
+        (_, _, Ok(())) => failed("The action was meant to be refused, but it succeeded.".into()),
+        (Some(_), ExpectedExit::Code(wanted @ 1..), Err(halt)) => failed(format!(
+            "The action was meant to exit with {wanted}. {}",
+            Ending::from(halt).problem
+        )),
+        (_, _, Err(halt)) => Err(halt.into()),
+    }
+}

@@ -1,0 +1,154 @@
+//! After a failure, saves what a person would look at first. It is masked, and never fails a walk.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::walker::Walker;
+use crate::api::LogSource;
+use crate::cluster::Cluster;
+use crate::model::{Event, Object, Readiness, Snapshot, is_noise, items, readiness, text};
+use crate::process::clean_text;
+
+const MOST_PODS: usize = 30;
+const LOGS_WITHIN: Duration = Duration::from_secs(20);
+
+pub(super) async fn collect(cluster: &Cluster, walker: Option<&Walker<'_>>, walk_folder: &Path) {
+    let (runner, folder) = (cluster.runner(), walk_folder.join("diagnostics"));
+    runner.recorder.waiting("diagnostics");
+    let mut files: Vec<PathBuf> = Vec::new();
+    let mut save = |name: String, content: &str| {
+        let path = folder.join(name);
+        let written = std::fs::create_dir_all(&folder)
+            .and_then(|()| std::fs::write(&path, runner.recorder.mask(content)));
+        files.extend(written.is_ok().then_some(path));
+    };
+    let of_the_objects = async {
+        let Some(walker) = walker else { return };
+        let now = walker.mirror.now();
+        save("events.txt".into(), &events(&now));
+        save("not-ready.txt".into(), &not_ready(&now));
+        let has_logs = !walker.is_simulated() && !walker.is_lost;
+        for pod in now
+            .all("pod")
+            .filter(|pod| has_logs && is_suspect(pod))
+            .take(MOST_PODS)
+        {
+            for source in LogSource::all_of(pod) {
+                if let Ok(log) = walker.mirror.api().log(&source).await {
+                    let LogSource {
+                        namespace,
+                        pod,
+                        container,
+                        previous,
+                    } = source;
+                    let run = if previous { "_previous" } else { "" };
+                    save(
+                        format!("{namespace}_{pod}_{container}{run}.log"),
+                        &clean_text(&log),
+                    );
+                }
+            }
+        }
+    };
+    let both = async {
+        tokio::join!(
+            tokio::time::timeout(LOGS_WITHIN, of_the_objects),
+            cluster.save_logs(&folder)
+        )
+        .1
+    };
+    let logs = runner.stop.run_until_cancelled(both).await;
+    files.extend(logs.unwrap_or_default());
+    let files: Vec<String> = files
+        .iter()
+        .filter_map(|path| Some(path.file_name()?.display().to_string()))
+        .collect();
+    if !files.is_empty() {
+        runner.recorder.emit(Event::Diagnostics { files });
+    }
+}
+
+fn is_suspect(pod: &Arc<Object>) -> bool {
+    readiness(pod) != Readiness::Ready
+        || pod
+            .container_statuses()
+            .any(|status| status["restartCount"].as_i64() > Some(0))
+}
+
+fn events(now: &Snapshot) -> String {
+    let mut events: Vec<_> = now.all("event").collect();
+    events.sort_by_key(|event| event.revision);
+    let mut lines = String::new();
+    for event in events {
+        let (body, about) = (&event.body, &event.body["involvedObject"]);
+        let at = body["lastTimestamp"]
+            .as_str()
+            .unwrap_or(text(&event.metadata()["creationTimestamp"]));
+        let about = crate::model::Id::new(
+            &text(&about["kind"]).to_lowercase(),
+            about["namespace"].as_str(),
+            text(&about["name"]),
+        );
+        let _ = writeln!(
+            lines,
+            "{at} {} {} {about}: {}",
+            text(&body["type"]),
+            text(&body["reason"]),
+            text(&body["message"])
+        );
+    }
+    lines
+}
+
+/// State only: a pod's spec can hold secrets that no Secret does.
+fn not_ready(now: &Snapshot) -> String {
+    let mut lines = String::new();
+    for object in now
+        .objects()
+        .filter(|object| !is_noise(object) || object.id.kind() == "pod")
+    {
+        let (Readiness::Pending(why) | Readiness::Failed(why)) = readiness(object) else {
+            continue;
+        };
+        let _ = writeln!(lines, "{}: {why}", object.id);
+        for condition in items(&object.status()["conditions"]) {
+            let [kind, status, reason, message] =
+                ["type", "status", "reason", "message"].map(|key| text(&condition[key]));
+            let _ = writeln!(
+                lines,
+                "{}",
+                format!("  {kind}={status} {reason} {message}").trim_end()
+            );
+        }
+        for status in object.container_statuses() {
+            let _ = writeln!(
+                lines,
+                "  container {} ({}), restarts: {}",
+                text(&status["name"]),
+                text(&status["image"]),
+                status["restartCount"]
+            );
+            for (label, states) in [("now", &status["state"]), ("before", &status["lastState"])] {
+                for (state, details) in states.as_object().into_iter().flatten() {
+                    let code = details["exitCode"]
+                        .as_i64()
+                        .map(|code| format!(" with exit code {code}"))
+                        .unwrap_or_default();
+                    let line = format!(
+                        "    {label}: {state}{code} {} {}",
+                        text(&details["reason"]),
+                        text(&details["message"])
+                    );
+                    let _ = writeln!(lines, "{}", line.trim_end());
+                }
+            }
+        }
+    }
+    if lines.is_empty() {
+        "Every object was ready.\n".to_owned()
+    } else {
+        lines
+    }
+}

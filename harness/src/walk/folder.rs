@@ -1,0 +1,83 @@
+//! A walk's dated folder, and the files in it that are derived from the record.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use chrono::Utc;
+
+use crate::model::{Entry, Event};
+use crate::record::Observer;
+use crate::report::{self, LogWriter, Walk};
+
+const LOG: &str = "walk.log";
+
+#[derive(Debug, thiserror::Error)]
+pub enum WalkError {
+    #[error("cannot write {path}: {source}. Free some space, or choose another folder with --out.")]
+    Write { path: PathBuf, source: io::Error },
+    #[error("the record in {0} ends before its first line does, so there is nothing to report")]
+    Empty(PathBuf),
+}
+
+impl WalkError {
+    pub(super) fn writing(path: &Path) -> impl FnOnce(io::Error) -> Self + use<> {
+        let path = path.to_owned();
+        move |source| Self::Write { path, source }
+    }
+}
+
+/// `create_dir` is atomic, so two processes never share a folder.
+pub(super) fn create(out: &Path, name: &str) -> Result<PathBuf, WalkError> {
+    let day = out.join(Utc::now().date_naive().to_string());
+    fs::create_dir_all(&day).map_err(WalkError::writing(&day))?;
+    let mut folder = day.join(name);
+    let mut count = 1;
+    loop {
+        match fs::create_dir(&folder) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => count += 1,
+            made => return made.map_err(WalkError::writing(&folder)).map(|()| folder),
+        }
+        folder = day.join(format!("{name}-{count}"));
+    }
+}
+
+pub fn write_reports(folder: &Path, entries: &[Entry]) -> Result<Walk, WalkError> {
+    let walk = Walk::from_entries(entries).ok_or_else(|| WalkError::Empty(folder.to_owned()))?;
+    let write = |name: &str, text: String| {
+        let path = folder.join(name);
+        fs::write(&path, text).map_err(WalkError::writing(&path))
+    };
+    write("result.json", report::result_json(&walk))?;
+    write(LOG, report::log(entries))?;
+    write("report.md", report::markdown(&walk))?;
+    write("report.html", report::html(&walk))?;
+    Ok(walk)
+}
+
+/// Writes `walk.log` as things happen, and remembers enough to give a verdict if the disk fills.
+pub(super) struct LiveCopy(Mutex<(File, LogWriter, Vec<Entry>)>);
+
+impl LiveCopy {
+    pub fn create(folder: &Path) -> Result<Self, WalkError> {
+        let path = folder.join(LOG);
+        let file = File::create(&path).map_err(WalkError::writing(&path))?;
+        Ok(Self(Mutex::new((file, LogWriter::default(), Vec::new()))))
+    }
+
+    pub fn take(&self) -> Vec<Entry> {
+        std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner).2)
+    }
+}
+
+impl Observer for LiveCopy {
+    fn entry(&self, entry: &Entry) {
+        let (file, writer, entries) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        // The log is written again at the end, and a failure is reported then.
+        let _ = file.write_all(writer.push(entry).as_bytes());
+        if !matches!(entry.event, Event::Output { .. } | Event::HookLog { .. }) {
+            entries.push(entry.clone());
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! Walks one scenario: its cluster, steps, checks, findings, diagnostics and teardown.
+
+mod action;
+mod advice;
+mod checks;
+mod course;
+mod diagnostics;
+mod ending;
+mod folder;
+mod fresh;
+mod outline;
+mod probes;
+mod settle;
+mod span;
+mod step;
+mod walker;
+mod witness;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use tokio_util::sync::CancellationToken;
+
+pub use folder::{WalkError, write_reports};
+
+use crate::cluster::{Choice, default_kubeconfig_sha256};
+use crate::model::{Event, Provider, Severity, Status};
+use crate::record::{self, Observer, Recorder};
+use crate::report;
+use crate::scenario::Plan;
+use crate::tools::{Home, Tools};
+use ending::Ending;
+
+/// What the walks of one run share.
+pub struct Setting {
+    pub home: Home,
+    pub tools: Tools,
+    pub choice: Choice,
+    pub offline: bool,
+    pub out: PathBuf,
+    pub fail_on: Option<Severity>,
+    pub keep: Keep,
+    /// Load into the nodes those of the packages' images that the engine has.
+    pub loads_present_images: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Keep {
+    Never,
+    OnFailure,
+    Always,
+}
+
+pub struct Walked {
+    pub folder: PathBuf,
+    pub walk: report::Walk,
+    /// Why the record or a report is not all on disk.
+    pub write_failure: Option<String>,
+}
+
+/// On `stop`, the walk tears down and ends as interrupted. An error means that nothing was started.
+pub async fn run(
+    plan: &Plan,
+    setting: &Setting,
+    observer: Arc<dyn Observer>,
+    stop: CancellationToken,
+) -> Result<Walked, WalkError> {
+    let started = Instant::now();
+    let folder = folder::create(&setting.out, &plan.name)?;
+    let (path, copy) = (
+        folder.join(record::FILE_NAME),
+        Arc::new(folder::LiveCopy::create(&folder)?),
+    );
+    let recorder =
+        Recorder::create(&path, vec![copy.clone(), observer]).map_err(WalkError::writing(&path))?;
+    recorder.emit(Event::WalkStarted(outline::of(plan, setting.fail_on)));
+    recorder.emit(Event::ProviderChosen {
+        provider: setting.choice.provider,
+        reason: setting.choice.reason.clone(),
+    });
+
+    let ending = match (
+        skip_reason(plan, setting.choice.provider),
+        recorder.failure(),
+    ) {
+        (_, Some(failure)) => Some(Ending::new(Status::Error, failure)),
+        (Some(reason), _) => Some(Ending::new(Status::Skipped, reason)),
+        (None, None) => {
+            let before = default_kubeconfig_sha256();
+            let ending = course::run(plan, setting, &folder, &recorder, &stop).await;
+            recorder.emit(Event::DefaultKubeconfig {
+                before,
+                after: default_kubeconfig_sha256(),
+            });
+            ending.err()
+        }
+    };
+    recorder.scrub();
+    let ending = ending.or_else(|| Some(Ending::new(Status::Error, recorder.failure()?)));
+    recorder.emit(Event::WalkEnded {
+        status: ending
+            .as_ref()
+            .map_or(Status::Passed, |ending| ending.status),
+        seconds: started.elapsed().as_secs_f64(),
+        problem: ending.map(|ending| ending.problem),
+    });
+
+    let entries = copy.take();
+    let entries = match recorder.failure() {
+        None => record::read(&path).unwrap_or(entries),
+        Some(_) => entries
+            .iter()
+            .filter_map(|entry| recorder.masked(entry))
+            .collect(),
+    };
+    let written = write_reports(&folder, &entries);
+    let write_failure = recorder
+        .failure()
+        .or(written.as_ref().err().map(ToString::to_string));
+    let walk = written.or_else(|error| report::Walk::from_entries(&entries).ok_or(error))?;
+    Ok(Walked {
+        folder,
+        walk,
+        write_failure,
+    })
+}
+
+pub fn skip_reason(plan: &Plan, provider: Provider) -> Option<String> {
+    let is_skipped = plan.scenario.cluster.containers && provider == Provider::Local;
+    is_skipped.then(|| "it needs real containers, and the local provider runs none; use kind, on Docker or Podman".to_owned())
+}
+
+/// What is wrong with the packages' own files, found before any cluster starts.
+pub fn preflight(plan: &Plan) -> Result<(), String> {
+    let file = plan
+        .file
+        .as_ref()
+        .map(|file| format!("{}: ", file.display()))
+        .unwrap_or_default();
+    plan.scenario
+        .packages
+        .iter()
+        .try_for_each(|(key, package)| {
+            crate::package::preflight(package)
+                .map_err(|why| format!("{file}the package {key}: {why}"))
+        })
+}

@@ -1,0 +1,191 @@
+//! One step: the action, checks on the cluster, settling, the inventory, findings, and checks on those.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use chrono::{DateTime, Utc};
+
+use super::Ending;
+use super::action::Acted;
+use super::walker::Walker;
+use crate::finding::{Facts, LedgerEntry, PackageStep};
+use crate::model::{
+    Change, Event, HookTracker, ImageInfo, Inventory, Moment, Snapshot, Status, Work, is_noise,
+    text,
+};
+use crate::scenario::{Action, Step};
+
+/// Long enough for a command to get SIGTERM and end, which stops it sooner.
+const TIME_TO_STOP: Duration = Duration::from_secs(3);
+
+/// Where a step's journal begins.
+pub(super) struct Start {
+    pub snapshot: Snapshot,
+    pub at: DateTime<Utc>,
+}
+
+impl Walker<'_> {
+    pub async fn recorded_step(&mut self, index: usize, step: &Step) -> Result<(), Ending> {
+        self.tell(Event::StepStarted { index });
+        let started = Instant::now();
+        let outcome = self.step(step).await;
+        let ending = outcome.clone().err();
+        self.tell(Event::StepEnded {
+            status: ending
+                .as_ref()
+                .map_or(Status::Passed, |ending| ending.status),
+            seconds: started.elapsed().as_secs_f64(),
+            problem: ending.map(|ending| ending.problem),
+        });
+        outcome
+    }
+
+    pub async fn step(&mut self, step: &Step) -> Result<(), Ending> {
+        let start = Start {
+            snapshot: self.mirror.restart_journal(),
+            at: Utc::now(),
+        };
+        let acted = self
+            .guarded(TIME_TO_STOP, async |walker| walker.action(step).await)
+            .await?;
+        let (passed, changes) = self
+            .guarded(Duration::ZERO, async |walker| {
+                let started = Instant::now();
+                let passed = match acted.outcome.clone() {
+                    Ok(()) => walker.checks_on_the_cluster(step, &start, &acted).await,
+                    failed => failed,
+                };
+                walker.spent(Work::Checks, started);
+                // Even after a failure: what the step did and found is often the explanation.
+                let started = Instant::now();
+                let changes = walker.take_stock(step, &acted).await;
+                walker.spent(Work::Inventory, started);
+                match (passed, changes) {
+                    (passed, Ok(changes)) => Ok((passed, changes)),
+                    (Err(first), Err(lost)) if first.status == Status::Failed => Err(Ending::new(
+                        lost.status,
+                        format!("{}\n{}", lost.problem, first.problem),
+                    )),
+                    (_, Err(lost)) => Err(lost),
+                }
+            })
+            .await?;
+        passed?;
+        self.save_again(step);
+        if let (Some(Action::Upgrade(deploy)), Some(intent), true) =
+            (&step.action, &acted.intent, acted.is_done)
+            && let Some(ignored) = &deploy.compare_fresh
+        {
+            let started = Instant::now();
+            let compared =
+                Box::pin(self.compare_with_fresh(step, deploy, ignored, &intent.rendered)).await;
+            self.spent(Work::CompareFresh, started);
+            compared?;
+        }
+        self.checks_on_the_inventory(step, &changes)
+    }
+
+    /// Gives up on `work` when the API server is gone, or `grace` after an interruption.
+    /// Any error that `work` returns means one of the two.
+    async fn guarded<T>(
+        &mut self,
+        grace: Duration,
+        work: impl AsyncFnOnce(&mut Self) -> Result<T, Ending>,
+    ) -> Result<T, Ending> {
+        let (api, stop) = (self.mirror.api().clone(), &self.cluster.runner().stop);
+        let stopped = async {
+            stop.cancelled().await;
+            tokio::time::sleep(grace).await;
+        };
+        let outcome = tokio::select! {
+            outcome = work(self) => outcome,
+            error = api.lost() => Err(error.into()),
+            () = stopped => Err(Ending::interrupted()),
+        };
+        self.is_lost |= outcome.is_err();
+        if stop.is_cancelled() {
+            Err(Ending::interrupted())
+        } else {
+            outcome
+        }
+    }
+
+    pub fn spent(&self, work: Work, since: Instant) {
+        self.tell(Event::Spent {
+            work,
+            seconds: since.elapsed().as_secs_f64(),
+        });
+    }
+
+    async fn take_stock(&mut self, step: &Step, acted: &Acted) -> Result<Vec<Change>, Ending> {
+        let stuck = self.settle(step.timeout).await?;
+        let moments = self.mirror.follow().unread();
+        let after = Inventory::of(self.mirror.now());
+        let changes = after.changes_since(&self.latest);
+        self.tell(Event::Changes {
+            changes: changes.clone(),
+            stock: after.stock(&self.baseline),
+        });
+        self.note_images(&moments);
+
+        let package = acted.intent.as_ref().map(|intent| PackageStep {
+            deed: intent.deed,
+            declared: Arc::new(intent.rendered.declared(&after.snapshot)),
+            is_done: acted.is_done,
+            is_installed: self.packages.is_installed(&intent.rendered.installation),
+        });
+        let is_users = matches!(
+            step.action,
+            Some(Action::Apply(_) | Action::Remove(_) | Action::Run { role: None, .. })
+        );
+        self.ledger.enter(&LedgerEntry {
+            step: &step.name,
+            package: package.as_ref(),
+            is_users,
+            changes: &changes,
+            after: &after,
+        });
+        let mut hooks: HookTracker = acted.planned_hooks.clone();
+        moments.iter().for_each(|moment| hooks.see(moment));
+        let facts = Facts {
+            package: package.as_ref(),
+            baseline: &self.baseline,
+            before: &self.latest,
+            after: &after,
+            changes: &changes,
+            moments: &moments,
+            hooks: &hooks.runs,
+            stuck: &stuck,
+            ledger: &self.ledger,
+            is_simulated: self.is_simulated(),
+        };
+        for event in self.board.review(&step.name, &facts) {
+            self.tell(event);
+        }
+        self.latest = after;
+        Ok(changes)
+    }
+
+    fn note_images(&mut self, moments: &[Moment]) {
+        if self.is_simulated() {
+            return;
+        }
+        let objects = moments.iter().filter_map(|moment| moment.delta.object());
+        let is_the_walks = |pod: &&Arc<crate::model::Object>| {
+            pod.id.kind() == "pod" && !is_noise(pod) && self.baseline.object(&pod.id).is_none()
+        };
+        for status in objects
+            .filter(is_the_walks)
+            .flat_map(|pod| pod.container_statuses())
+        {
+            let id = text(&status["imageID"]);
+            if !id.is_empty() {
+                let digest = id.rsplit_once('@').map_or(id, |(_, digest)| digest);
+                self.images.insert(ImageInfo {
+                    name: text(&status["image"]).to_owned(),
+                    digest: digest.to_owned(),
+                });
+            }
+        }
+    }
+}

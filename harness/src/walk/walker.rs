@@ -1,0 +1,165 @@
+//! One running cluster, and all that a walk has learnt of it.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::time::Duration;
+
+use super::{Ending, Setting};
+use crate::api::{Api, Mirror};
+use crate::check::Saved;
+use crate::cluster::Cluster;
+use crate::finding::{Board, Ledger};
+use crate::model::{Event, ImageInfo, Inventory, Provider};
+use crate::package::{Act, Files, Packages};
+use crate::record::Recorder;
+use crate::scenario::{Action, KubernetesVersion, Plan, Scenario, Source};
+use crate::tools::Tool;
+
+pub(super) struct Walker<'a> {
+    pub plan: &'a Plan,
+    pub scenario: &'a Scenario,
+    pub setting: &'a Setting,
+    pub cluster: &'a Cluster,
+    pub mirror: std::rc::Rc<Mirror>,
+    pub files: std::rc::Rc<Files>,
+    pub packages: Packages<'a>,
+    pub baseline: Inventory,
+    /// The inventory after the last step.
+    pub latest: Inventory,
+    pub ledger: Ledger,
+    pub board: Board,
+    pub saved: BTreeMap<String, Saved>,
+    pub images: BTreeSet<ImageInfo>,
+    /// The UIDs of objects that an earlier step waited for in vain.
+    pub given_up: HashSet<String>,
+    /// The API server is gone.
+    pub is_lost: bool,
+    /// On the cluster of a comparison, only commands go on the record.
+    pub is_main: bool,
+}
+
+impl<'a> Walker<'a> {
+    /// Boots the cluster, and meanwhile finds the tools and fetches the packages.
+    pub async fn start(
+        plan: &'a Plan,
+        scenario: &'a Scenario,
+        setting: &'a Setting,
+        cluster: &'a Cluster,
+        mut packages: Packages<'a>,
+        is_main: bool,
+    ) -> Result<Self, Ending> {
+        let (runner, tools, files) = (
+            cluster.runner(),
+            &setting.tools,
+            Files::new(cluster.scratch()),
+        );
+        let prepare = async {
+            if uses_helm(scenario) {
+                let helm = tools.get(Tool::Helm, None, runner).await?;
+                packages.helm_major = helm.version.major;
+                cluster.link(&helm)?;
+            }
+            packages
+                .fetch_all(runner, &files, cluster.scratch())
+                .await?;
+            Ok::<_, Ending>(
+                tools
+                    .find(Tool::Kubectl, scenario.cluster.kubernetes, runner)
+                    .await,
+            )
+        };
+        let boot = async { Ok(cluster.start(scenario, tools).await?) };
+        let (info, kubectl) = tokio::try_join!(boot, prepare)?;
+        let version: Option<KubernetesVersion> = info.kubernetes.parse().ok();
+        let link_kubectl = async {
+            let is_near =
+                |minor: u32| version.is_none_or(|version| version.minor.abs_diff(minor) <= 1);
+            match kubectl.filter(|kubectl| is_near(kubectl.version.minor)) {
+                Some(kubectl) => Ok(cluster.link(&kubectl)?),
+                None => Ok::<_, Ending>(
+                    cluster.link(&tools.get(Tool::Kubectl, version, runner).await?)?,
+                ),
+            }
+        };
+        let open = async {
+            Ok(Mirror::open(
+                Api::connect(cluster.kubeconfig()).await?,
+                runner.recorder.clone(),
+            )
+            .await?)
+        };
+        let ((), mirror) = tokio::try_join!(link_kubectl, open)?;
+        packages.kubernetes.clone_from(&info.kubernetes);
+        runner.recorder.emit(Event::ClusterReady(info));
+        let baseline = Inventory::of(mirror.now());
+        Ok(Self {
+            plan,
+            scenario,
+            setting,
+            cluster,
+            mirror: mirror.into(),
+            files: files.into(),
+            packages,
+            latest: baseline.clone(),
+            baseline,
+            ledger: Ledger::default(),
+            board: Board::default(),
+            saved: BTreeMap::new(),
+            images: BTreeSet::new(),
+            given_up: HashSet::new(),
+            is_lost: false,
+            is_main,
+        })
+    }
+
+    pub fn recorder(&self) -> &'a Recorder {
+        &self.cluster.runner().recorder
+    }
+
+    pub fn tell(&self, event: Event) {
+        if self.is_main {
+            self.recorder().emit(event);
+        }
+    }
+
+    pub fn is_simulated(&self) -> bool {
+        self.setting.choice.provider == Provider::Local
+    }
+
+    pub fn act<'b>(&self, mirror: &'b Mirror, files: &'b Files, timeout: Duration) -> Act<'b>
+    where
+        'a: 'b,
+    {
+        Act::new(self.cluster.runner(), mirror, files, timeout)
+    }
+
+    pub fn take_baseline(&mut self) {
+        self.baseline = self.latest.clone();
+        self.tell(Event::Baseline(self.baseline.stock(&self.baseline)));
+    }
+
+    /// Not when the last inventory is out of date: unknown is never absent.
+    pub fn tell_end_state(&self) {
+        if !self.is_lost && !self.cluster.runner().stop.is_cancelled() {
+            let leftovers = self.ledger.leftovers(&self.latest, &self.baseline);
+            self.tell(Event::EndState {
+                leftovers,
+                images: self.images.iter().cloned().collect(),
+            });
+        }
+    }
+}
+
+fn uses_helm(scenario: &Scenario) -> bool {
+    let in_package = scenario
+        .packages
+        .values()
+        .any(|package| match &package.source {
+            Source::Chart(_) => true,
+            Source::Render(script) => script.contains("helm"),
+            Source::Manifests(_) | Source::Kustomize(_) => false,
+        });
+    let mut actions = super::outline::steps(scenario).filter_map(|(_, step)| step.action.as_ref());
+    in_package
+        || actions
+            .any(|action| matches!(action, Action::Run { script, .. } if script.contains("helm")))
+}

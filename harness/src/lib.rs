@@ -1,7 +1,23 @@
-//! Walks a Kubernetes package through its life on a throwaway cluster.
+//! Walks a Kubernetes package through install, upgrade, hooks and delete on a throwaway cluster,
+//! and reports what broke.
+//!
+//! Scenarios are YAML files. The `kindwalk` binary runs them, and so does `cargo test` through
+//! [`Suite`].
+//!
+//! | Feature | Gives |
+//! | --- | --- |
+//! | `cli` (default) | The binary. [`Suite`] does not need it. |
+//! | `k8s-latest` (default) | A version feature for k8s-openapi. Leave it out if your crate picks its own. |
+
+// Only the command line uses some parts. The default build finds the code that nothing uses.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod api;
+#[cfg(feature = "cli")]
+mod audit;
 mod check;
+#[cfg(feature = "cli")]
+mod cli;
 mod cluster;
 mod finding;
 mod manifest;
@@ -11,5 +27,12 @@ mod process;
 mod record;
 mod report;
 mod scenario;
+mod suite;
 mod tools;
 mod walk;
+
+/// The binary's way in, and no part of the API.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use cli::main as __main;
+pub use suite::Suite;

@@ -23,5 +23,6 @@ pub use json::result_json;
 pub use junit::junit;
 pub use log::{LogWriter, log};
 pub use markdown::markdown;
+pub use text::{duration, excerpt, one_line, printable};
 pub use walk::Walk;
 pub use words::describe_changes;

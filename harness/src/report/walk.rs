@@ -139,6 +139,19 @@ impl Walk {
         open.map(|found| &found.finding).collect()
     }
 
+    /// Whether a `finding` check asked for it.
+    pub fn expects(&self, finding: &Finding) -> bool {
+        let is_it = |found: &Found| found.expected && found.finding.number == finding.number;
+        self.findings.iter().any(is_it)
+    }
+
+    /// What each check that was not true expected, and what it saw.
+    pub fn unmet_checks(&self) -> impl Iterator<Item = (&str, &str)> {
+        let checks = self.steps.iter().flat_map(|step| &step.checks);
+        let unmet = checks.filter(|check| check.truth != Truth::True);
+        unmet.map(|check| (check.expected.as_str(), check.seen.as_str()))
+    }
+
     /// The scenario's line of the check that failed, else of the step that did.
     pub fn failure_line(&self) -> Option<usize> {
         let step = self.failed_step()?;

@@ -49,7 +49,7 @@ impl Conda {
             Some(_) => format!("{name}=={version}"),
             None => format!("{name}={version}"),
         };
-        let label = format!("installing {} {version} with {}", package.name(), self.name);
+        let label = format!("{} to install {} {version}", self.name, package.name());
         let work = cache.draft()?;
         let create = async {
             if self.name == "pixi" {

@@ -29,7 +29,7 @@ pub async fn download(
     if offline {
         return Err(ToolError::OfflineDownload { url: url.into() });
     }
-    transfer(url, to, &format!("downloading {url}"), runner).await
+    transfer(url, to, &format!("the download of {url}"), runner).await
 }
 
 pub(super) async fn transfer(

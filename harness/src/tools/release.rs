@@ -118,7 +118,7 @@ impl Releases {
         let version = self.exact(version, to, runner).await?;
         for tool in package.tools() {
             let platform = Platform::for_tool(tool, OS, ARCH).map_err(ToolError::Unobtainable)?;
-            let label = format!("installing {tool} {version}");
+            let label = format!("the download of {tool} {version}");
             let asset = self.asset(tool, version, platform);
             asset.fetch(&to.join(tool.name()), &label, runner).await?;
         }

@@ -37,9 +37,7 @@ async fn a_stop_does_not_fall_back() {
     let machine = Machine::new();
     machine.script("first/mamba", "#!/bin/sh\nexec sleep 600\n");
     let stop = async {
-        machine
-            .until_shown("installing helm 4.2.0 with mamba")
-            .await;
+        machine.until_shown("mamba to install helm 4.2.0").await;
         machine.runner.stop.cancel();
     };
     let (result, ()) = tokio::join!(machine.get(Tool::Helm, ""), stop);

@@ -47,7 +47,7 @@ async fn each_makers_layout_installs_once() {
         assert_eq!(machine.cached(), [format!("{tool}-{version}")]);
         assert_eq!(machine.server.requests().len(), 2);
         assert_eq!(machine.seen.notices.lock().unwrap().len(), 1);
-        let full = format!("installing {tool} {version} [##########] 100%");
+        let full = format!("the download of {tool} {version} [##########] 100%");
         assert_eq!(
             machine
                 .seen

@@ -1,0 +1,109 @@
+//! `kindwalk audit`.
+
+use std::path::{Path, PathBuf};
+
+use clap::builder::NonEmptyStringValueParser;
+
+use super::paths::plans;
+use super::run::{prepare, walk_all};
+use crate::audit::{Audit, Source};
+use crate::model::{Severity, Via};
+use crate::scenario::from_text;
+use crate::suite::{Console, Ending, FailOn, Failure, Options};
+
+const AFTER_HELP: &str = "\
+It installs FROM and applies it again. With --to, it upgrades and compares the result with a fresh install. Then it deletes the package, even after a failure.
+
+SRC is a chart (folder, .tgz, archive URL, oci://..., or NAME@VERSION with --repo), a kustomization, or manifests (file, folder or URL).
+
+Examples:
+  kindwalk audit --from ./chart
+  kindwalk audit --repo https://charts.example.org --from widgets@1.4.0 --to ./chart
+  kindwalk audit --from v1.yaml --to v2.yaml --namespace widgets --print-scenario";
+
+#[derive(clap::Args)]
+#[command(after_help = AFTER_HELP)]
+pub struct Args {
+    /// The package to install
+    #[arg(long, value_name = "SRC", value_parser = NonEmptyStringValueParser::new())]
+    from: String,
+    /// The package to upgrade to
+    #[arg(long, value_name = "SRC", value_parser = NonEmptyStringValueParser::new())]
+    to: Option<String>,
+    /// The chart repository of a NAME@VERSION
+    #[arg(long, value_name = "URL")]
+    repo: Option<String>,
+    /// The namespace to install in [default: default]
+    #[arg(long, short, value_name = "NAME")]
+    namespace: Option<String>,
+    /// The release's name [default: the package's name]
+    #[arg(long, value_name = "NAME")]
+    release: Option<String>,
+    /// A file of Helm values, for both charts; later files win
+    #[arg(long, short = 'f', value_name = "FILE")]
+    values: Vec<PathBuf>,
+    /// helm, or kubectl to render and apply [default: helm for charts]
+    #[arg(long, value_name = "ROUTE", value_parser = route)]
+    via: Option<Via>,
+    /// How long each step's action may take [default: 5m]
+    #[arg(long, value_name = "DURATION")]
+    timeout: Option<String>,
+    /// Print the scenario and run nothing
+    #[arg(long)]
+    print_scenario: bool,
+    #[command(flatten)]
+    options: Options,
+}
+
+pub fn run(args: Args, console: &Console) -> Result<Ending, Failure> {
+    let mut options = args.options.with_variables()?;
+    options.fail_on.get_or_insert(FailOn(Some(Severity::Error)));
+    if !options.selection.set.is_empty() {
+        return Err(Failure::input(
+            "--set changes a scenario's vars, and an audit has none; give Helm values with --values",
+        ));
+    }
+    let detect = |text: &str| Source::detect(text, args.repo.as_deref()).map_err(Failure::input);
+    let audit = Audit {
+        from: detect(&args.from)?,
+        to: args.to.as_deref().map(detect).transpose()?,
+        release: args.release,
+        namespace: args.namespace,
+        values: args.values,
+        via: args.via,
+        timeout: args.timeout,
+        kubernetes: options.selection.kubernetes.clone(),
+    };
+    if args.repo.is_some()
+        && !audit
+            .to
+            .iter()
+            .chain([&audit.from])
+            .any(Source::is_from_repo)
+    {
+        return Err(Failure::input(
+            "--repo needs a source that reads NAME or NAME@VERSION",
+        ));
+    }
+    let text = audit.scenario().map_err(Failure::input)?;
+    let overrides = options.selection.overrides();
+    // A line number would point into text that the user has not seen.
+    let planned = from_text(&text, &audit.stem(), Path::new("."), &overrides)
+        .map_err(|error| Failure::input(error.message))?;
+    if args.print_scenario {
+        console
+            .say("# `kindwalk run FILE --fail-on error` fails on the same findings as the audit.");
+        console.say(text.trim_end());
+        return Ok(Ending::Passed);
+    }
+    let plans = plans(options.selection.among(planned)?);
+    let mut batch = prepare(&plans, &options, console)?;
+    batch.setting.loads_present_images = true;
+    Ok(walk_all(&plans, batch))
+}
+
+fn route(text: &str) -> Result<Via, String> {
+    let mut routes = [Via::Helm, Via::Kubectl].into_iter();
+    let route = routes.find(|route| route.to_string() == text);
+    route.ok_or_else(|| format!("`{text}` is not a route; use helm or kubectl"))
+}

@@ -1,0 +1,29 @@
+//! `kindwalk check`. It starts no runtime and no program, so it suits a commit hook.
+
+use std::collections::HashSet;
+
+use super::paths::{Scenarios, plans};
+use crate::model::counted;
+use crate::suite::{Console, Ending, Failure, Selection, preflight};
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  kindwalk check scenarios")]
+pub struct Args {
+    #[command(flatten)]
+    scenarios: Scenarios,
+    #[command(flatten)]
+    selection: Selection,
+}
+
+pub fn run(args: Args, console: &Console) -> Result<Ending, Failure> {
+    let selection = args.selection.with_variables()?;
+    let plans = plans(args.scenarios.find(&selection, console)?);
+    preflight(&plans, console)?;
+    let files: HashSet<_> = plans.iter().map(|plan| &plan.file).collect();
+    let (scenarios, walks) = (
+        counted(files.len(), "scenario"),
+        counted(plans.len(), "walk"),
+    );
+    console.say(format!("Valid: {scenarios}, {walks}."));
+    Ok(Ending::Passed)
+}

@@ -1,0 +1,33 @@
+//! `kindwalk clean`.
+
+use crate::cluster::{self, State};
+use crate::model::Teardown;
+use crate::suite::{Console, Ending, Failure, Machine, teardown_line};
+
+pub fn run(console: &Console) -> Result<Ending, Failure> {
+    let machine = Machine::start(console)?;
+    let cleaning = cluster::clean(&machine.home, true, &machine.runner);
+    let teardowns = machine.handle.block_on(cleaning);
+    let teardowns = teardowns.map_err(Failure::machine)?;
+    let mut ending = Ending::Passed;
+    for teardown in &teardowns {
+        match teardown {
+            Teardown::Failed { .. } => {
+                ending = Failure::machine(teardown_line(teardown)).tell(console);
+            }
+            _ => console.say(teardown_line(teardown)),
+        }
+    }
+    if teardowns.is_empty() {
+        console.say("There is no cluster to remove.");
+    }
+    for listed in cluster::list(&machine.home).map_err(Failure::machine)? {
+        if listed.state == State::Live {
+            let (provider, name) = (listed.provider, listed.name);
+            console.say(format!(
+                "A running kindwalk owns the {provider} cluster {name}, so it stays."
+            ));
+        }
+    }
+    Ok(machine.end(ending))
+}

@@ -1,0 +1,43 @@
+//! `kindwalk doctor`.
+
+use console::Style;
+
+use crate::cluster::{Health, diagnose};
+use crate::report::one_line;
+use crate::suite::{Console, Ending, Failure, Machine};
+use crate::tools::Tools;
+
+const MARK_WIDTH: usize = "problem".len();
+
+pub fn run(console: &Console) -> Result<Ending, Failure> {
+    let machine = Machine::start(console)?;
+    let tools = Tools::new(machine.home.clone(), true);
+    let found = diagnose(&machine.home, &tools, &machine.runner);
+    let found = machine.handle.block_on(found);
+    if machine.is_stopped() {
+        return Ok(machine.end(Ending::Machine));
+    }
+    let (version, home) = (env!("CARGO_PKG_VERSION"), machine.home.path().display());
+    console.say(format!("kindwalk {version}, with its home in {home}\n"));
+    let width = found.iter().map(|one| one.topic.len()).max().unwrap_or(0);
+    let indent = " ".repeat(MARK_WIDTH + width + 4);
+    for diagnosis in &found {
+        let (word, style) = match diagnosis.state {
+            Health::Good => ("ok", Style::new().green()),
+            Health::Info => ("note", Style::new().yellow()),
+            Health::Problem => ("problem", Style::new().red()),
+        };
+        let mark = console.paint(style, &format!("{word:MARK_WIDTH$}"));
+        let start = format!("{mark}  {:width$}  ", diagnosis.topic);
+        console.say(console.hanging(&start, &indent, &one_line(&diagnosis.detail)));
+        if let Some(remedy) = &diagnosis.remedy {
+            console.say(console.hanging(&indent, &indent, remedy));
+        }
+    }
+    let has_problem = found.iter().any(|one| one.state == Health::Problem);
+    Ok(if has_problem {
+        Ending::Machine
+    } else {
+        Ending::Passed
+    })
+}

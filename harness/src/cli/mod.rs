@@ -1,0 +1,101 @@
+//! The command line: one file for each command.
+
+mod audit;
+mod check;
+mod clean;
+mod completions;
+mod diff;
+mod doctor;
+mod init;
+mod list;
+mod paths;
+mod report;
+mod run;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::scenario::schema;
+use crate::suite::{Console, Ending, Failure, Stream};
+
+const AFTER_HELP: &str = "\
+Examples:
+  kindwalk audit --from chart-1.0.0.tgz --to ./chart   Find what an upgrade breaks
+  kindwalk init ./chart                                Write a first scenario
+  kindwalk run scenarios                               Walk every scenario
+
+Exit codes:
+  0      passed
+  1      a step, a check or --fail-on failed
+  2      bad input; nothing was started
+  3      a tool, a cluster or a teardown failed, or a walk was skipped
+  128+N  stopped by signal N";
+
+/// Walks a Kubernetes package through install, upgrade, hooks and delete on a throwaway cluster,
+/// and reports what broke
+#[derive(Parser)]
+#[command(name = "kindwalk", bin_name = "kindwalk", version)]
+#[command(after_help = AFTER_HELP, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Walk scenarios, each on a new cluster
+    Run(run::Args),
+    /// Find a package's life-cycle faults, with no scenario
+    Audit(audit::Args),
+    /// Validate scenarios; starts nothing
+    Check(check::Args),
+    /// List the walks of scenarios
+    List(list::Args),
+    /// Rebuild reports from their records, and write an index of them
+    Report(report::Args),
+    /// Show what differs between two walks
+    Diff(diff::Args),
+    /// Remove the clusters that a killed or --keep run left
+    Clean,
+    /// Show what this machine has and lacks
+    Doctor,
+    /// Write a first scenario, a workflow and a Rust test for your chart
+    Init(init::Args),
+    /// Print the JSON schema of scenarios, for editors
+    Schema,
+    /// Print a shell's completion script
+    Completions(completions::Args),
+}
+
+pub fn main() -> ExitCode {
+    let console = Console::new(Stream::Out);
+    let result = match Cli::try_parse() {
+        Ok(Cli { command }) => execute(command, &console),
+        Err(usage) => Ok(match (usage.print(), usage.use_stderr()) {
+            (_, true) => Ending::BadInput,
+            (Ok(()), false) => Ending::Passed,
+            (Err(_), false) => Ending::Machine,
+        }),
+    };
+    Ending::conclude(result, &console)
+}
+
+fn execute(command: Command, console: &Console) -> Result<Ending, Failure> {
+    match command {
+        Command::Run(args) => run::run(args, console),
+        Command::Audit(args) => audit::run(args, console),
+        Command::Check(args) => check::run(args, console),
+        Command::List(args) => list::run(args, console),
+        Command::Report(args) => report::run(args, console),
+        Command::Diff(args) => diff::run(args, console),
+        Command::Clean => clean::run(console),
+        Command::Doctor => doctor::run(console),
+        Command::Init(args) => init::run(args, console),
+        Command::Completions(args) => Ok(completions::run(args, console)),
+        Command::Schema => {
+            console.say(format!("{:#}", schema()));
+            Ok(Ending::Passed)
+        }
+    }
+}

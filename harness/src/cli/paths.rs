@@ -1,0 +1,32 @@
+//! Paths as the commands take and write them.
+
+use std::path::{Component, Path, PathBuf};
+
+use crate::scenario::Plan;
+use crate::suite::{Console, Failure, Selected, Selection};
+
+#[derive(clap::Args)]
+pub struct Scenarios {
+    /// Scenario files, or folders to search for them
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+}
+
+impl Scenarios {
+    pub fn find(&self, selection: &Selection, console: &Console) -> Result<Vec<Selected>, Failure> {
+        selection.find(&self.paths, console)
+    }
+}
+
+pub fn plans(selected: Vec<Selected>) -> Vec<Plan> {
+    selected.into_iter().map(|one| one.plan).collect()
+}
+
+/// The way from the folder `from` to `to`. Both are canonical.
+pub fn relative(from: &Path, to: &Path) -> PathBuf {
+    let pairs = from.components().zip(to.components());
+    let shared = pairs.take_while(|(a, b)| a == b).count();
+    let up = from.components().skip(shared).map(|_| Component::ParentDir);
+    let way: PathBuf = up.chain(to.components().skip(shared)).collect();
+    if from == to { ".".into() } else { way }
+}

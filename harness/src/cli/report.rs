@@ -1,0 +1,110 @@
+//! `kindwalk report`.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use super::paths::relative;
+use crate::model::{Entry, counted, listed};
+use crate::record::{self, FILE_NAME};
+use crate::report::{IndexEntry, Walk, index_html, index_markdown};
+use crate::suite::{Console, Ending, Failure};
+use crate::walk::write_reports;
+
+const AFTER_HELP: &str = "\
+Examples:
+  kindwalk report reports
+  kindwalk report shard-1 shard-2 --out .";
+
+#[derive(clap::Args)]
+#[command(after_help = AFTER_HELP)]
+pub struct Args {
+    /// Folders to search for walks, at any depth
+    #[arg(required = true, value_name = "DIR")]
+    folders: Vec<PathBuf>,
+    /// Where index.md and index.html go [default: the first DIR]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+pub fn run(args: Args, console: &Console) -> Result<Ending, Failure> {
+    let (mut found, mut failures) = (BTreeSet::new(), Vec::new());
+    for folder in &args.folders {
+        let real = folder.canonicalize().map_err(|e| unreadable(folder, &e))?;
+        search(&real, &mut found, &mut failures);
+    }
+    let mut walks = Vec::new();
+    for folder in found {
+        let rebuilt = read_walk(&folder)
+            .and_then(|(entries, _)| write_reports(&folder, &entries).map_err(Failure::machine));
+        match rebuilt {
+            Ok(walk) => walks.push((walk, folder)),
+            Err(failure) => failures.push(failure),
+        }
+    }
+    let ending = failures.iter().map(|failure| failure.tell(console)).max();
+    match args.out.as_ref().or(args.folders.first()) {
+        Some(out) if !walks.is_empty() => {
+            write_index(out, &walks)?;
+            let (count, index) = (counted(walks.len(), "report"), out.join("index.md"));
+            console.say(format!("Rebuilt {count}.\nIndex: {}", index.display()));
+            Ok(ending.unwrap_or_default())
+        }
+        _ => ending.ok_or_else(|| {
+            let folders = listed(args.folders.iter().map(|folder| folder.display()), 5);
+            Failure::input(format!(
+                "no walk in {folders}; a walk's folder holds {FILE_NAME}"
+            ))
+        }),
+    }
+}
+
+/// The record in a walk's folder, and the walk that it tells of.
+pub fn read_walk(folder: &Path) -> Result<(Vec<Entry>, Walk), Failure> {
+    let path = folder.join(FILE_NAME);
+    let entries = record::read(&path).map_err(Failure::input)?;
+    let walk = Walk::from_entries(&entries).ok_or_else(|| {
+        let path = path.display();
+        Failure::input(format!(
+            "{path} does not tell how its walk began, so no report can be made"
+        ))
+    })?;
+    Ok((entries, walk))
+}
+
+/// Links are not followed, so the search ends and writes nothing outside `folder`.
+fn search(folder: &Path, found: &mut BTreeSet<PathBuf>, failures: &mut Vec<Failure>) {
+    if folder.join(FILE_NAME).is_file() {
+        found.insert(folder.to_owned());
+        return;
+    }
+    match folder.read_dir() {
+        Ok(entries) => entries
+            .flatten()
+            .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
+            .for_each(|entry| search(&entry.path(), found, failures)),
+        Err(error) => failures.push(unreadable(folder, &error)),
+    }
+}
+
+fn write_index(out: &Path, walks: &[(Walk, PathBuf)]) -> Result<(), Failure> {
+    let real = fs::create_dir_all(out).and_then(|()| out.canonicalize());
+    let real = real.map_err(Failure::writing(out))?;
+    let entries = walks.iter().map(|(walk, folder)| IndexEntry {
+        walk,
+        folder: relative(&real, folder).to_string_lossy().into_owned(),
+    });
+    let entries: Vec<_> = entries.collect();
+    for (name, text) in [
+        ("index.md", index_markdown(&entries)),
+        ("index.html", index_html(&entries)),
+    ] {
+        let path = out.join(name);
+        fs::write(&path, text).map_err(Failure::writing(&path))?;
+    }
+    Ok(())
+}
+
+fn unreadable(folder: &Path, error: &io::Error) -> Failure {
+    Failure::input(format!("cannot read {}: {error}", folder.display()))
+}

@@ -1,0 +1,82 @@
+//! `kindwalk run`.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+use std::time::Instant;
+
+use console::Style;
+
+use super::paths::{Scenarios, plans};
+use crate::model::{Status, counted};
+use crate::report::one_line;
+use crate::scenario::Plan;
+use crate::suite::{Batch, Console, Ending, Failure, Machine, Options, preflight, totals};
+
+const AFTER_HELP: &str = "\
+Each flag is also a variable: --fail-on is KINDWALK_FAIL_ON. The flag wins.
+
+Examples:
+  kindwalk run scenarios
+  kindwalk run scenarios/upgrade.yaml --set from=1.4.0 --keep=on-failure
+  kindwalk run scenarios --provider kind --kubernetes 1.33,1.34 --shard 1/2";
+
+#[derive(clap::Args)]
+#[command(after_help = AFTER_HELP)]
+pub struct Args {
+    #[command(flatten)]
+    scenarios: Scenarios,
+    #[command(flatten)]
+    options: Options,
+}
+
+pub fn run(args: Args, console: &Console) -> Result<Ending, Failure> {
+    let options = args.options.with_variables()?;
+    let plans = plans(args.scenarios.find(&options.selection, console)?);
+    let batch = prepare(&plans, &options, console)?;
+    Ok(walk_all(&plans, batch))
+}
+
+pub fn prepare(plans: &[Plan], options: &Options, console: &Console) -> Result<Batch, Failure> {
+    preflight(plans, console)?;
+    let machine = Machine::start(console)?;
+    let choice = machine.choose(options.provider)?;
+    Ok(Batch::new(options, choice, machine, console))
+}
+
+pub fn walk_all(plans: &[Plan], mut batch: Batch) -> Ending {
+    let (began, jobs) = (Instant::now(), batch.jobs.min(plans.len()));
+    let width = plans.iter().map(|plan| plan.name.chars().count()).max();
+    batch.label_width = width.filter(|_| plans.len() > 1);
+    let console = &batch.console;
+    let ending = batch.around(|| {
+        console.say(match plans {
+            [] => "This shard has no walk.".into(),
+            [only] => {
+                let title = one_line(&only.scenario.title);
+                format!("\n{}", console.paint(Style::new().bold(), &title))
+            }
+            _ => format!("{}, {jobs} at a time.\n", counted(plans.len(), "walk")),
+        });
+        let next = AtomicUsize::new(0);
+        let work = || {
+            while let Some(plan) = plans.get(next.fetch_add(1, Ordering::Relaxed)) {
+                batch.walk(plan);
+            }
+        };
+        thread::scope(|scope| {
+            for _ in 0..jobs {
+                scope.spawn(work);
+            }
+        });
+        Ending::Passed
+    });
+    let statuses = batch.statuses();
+    if plans.len() > 1 {
+        let seconds = began.elapsed().as_secs_f64();
+        console.say(totals(&statuses, plans.len(), seconds, console));
+    }
+    if ending == Ending::Machine && statuses.iter().any(|walk| walk.1 == Status::Skipped) {
+        console.prose("A skipped walk fails the run, unless you pass --allow-skip.");
+    }
+    ending
+}

@@ -1,0 +1,161 @@
+//! All writing to stdout and stderr. A stream that is closed is remembered, and stops nothing.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use console::{Style, Term, measure_text_width};
+use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget};
+
+use super::variables::is_set;
+use crate::report::printable;
+
+/// Prose is hard to read in longer lines.
+const WIDEST: usize = 120;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stream {
+    Out,
+    Err,
+}
+
+#[derive(Clone)]
+pub struct Console {
+    /// Where progress and verdicts go.
+    stream: Stream,
+    /// The lines that are redrawn, where `stream` is a terminal.
+    live: Option<MultiProgress>,
+    broken: Arc<AtomicBool>,
+}
+
+impl Stream {
+    fn term(self) -> Term {
+        match self {
+            Self::Out => Term::buffered_stdout(),
+            Self::Err => Term::buffered_stderr(),
+        }
+    }
+
+    fn is_terminal(self) -> bool {
+        match self {
+            Self::Out => io::stdout().is_terminal(),
+            Self::Err => io::stderr().is_terminal(),
+        }
+    }
+
+    pub fn has_colour(self) -> bool {
+        let enabled = match self {
+            Self::Out => console::colors_enabled(),
+            Self::Err => console::colors_enabled_stderr(),
+        };
+        enabled && !is_set("NO_COLOR")
+    }
+
+    pub(super) fn write(self, text: &str) -> io::Result<()> {
+        match self {
+            Self::Out => {
+                let mut out = io::stdout().lock();
+                out.write_all(text.as_bytes()).and_then(|()| out.flush())
+            }
+            Self::Err => io::stderr().write_all(text.as_bytes()),
+        }
+    }
+}
+
+impl Console {
+    pub fn new(stream: Stream) -> Self {
+        let target = ProgressDrawTarget::term(stream.term(), 12);
+        let can_redraw =
+            !target.is_hidden() && std::env::var_os("TERM").is_some_and(|t| t != "dumb");
+        Self {
+            stream,
+            live: can_redraw.then(|| MultiProgress::with_draw_target(target)),
+            broken: Arc::default(),
+        }
+    }
+
+    pub fn say(&self, lines: impl AsRef<str>) {
+        self.write(self.stream, lines.as_ref());
+    }
+
+    /// A paragraph of plain text.
+    pub fn prose(&self, text: &str) {
+        self.say(self.hanging("", "", &printable(text)));
+    }
+
+    pub fn error(&self, message: &str) {
+        let style = Style::new().red().bold();
+        let label = style.force_styling(Stream::Err.has_colour());
+        let message = printable(message);
+        self.write(
+            Stream::Err,
+            &format!("{} {message}", label.apply_to("error:")),
+        );
+    }
+
+    /// Writes whole lines, above the live ones if there are any.
+    pub fn write(&self, stream: Stream, lines: &str) {
+        let written = match self.live.as_ref().filter(|_| stream.is_terminal()) {
+            // A last line that is empty would be dropped.
+            Some(live) if lines.is_empty() || lines.ends_with('\n') => {
+                live.println(format!("{lines} "))
+            }
+            Some(live) => live.println(lines),
+            None => stream.write(&format!("{lines}\n")),
+        };
+        if written.is_err() {
+            self.broken.store(true, Ordering::Relaxed);
+        }
+    }
+
+    pub fn is_broken(&self) -> bool {
+        self.broken.load(Ordering::Relaxed)
+    }
+
+    pub fn is_live(&self) -> bool {
+        self.live.is_some()
+    }
+
+    pub fn paint(&self, style: Style, text: &str) -> String {
+        let style = style.force_styling(self.stream.has_colour());
+        style.apply_to(text).to_string()
+    }
+
+    pub fn dim(&self, text: &str) -> String {
+        self.paint(Style::new().dim(), text)
+    }
+
+    /// `text` after `first`. On a terminal it is wrapped, and later lines start with `rest`.
+    pub fn hanging(&self, first: &str, rest: &str, text: &str) -> String {
+        let columns = self.live.as_ref().map(|_| self.stream.term().size().1);
+        let width = columns.map_or(usize::MAX, |columns| WIDEST.min(columns.into()));
+        let (mut wrapped, mut used) = (first.to_owned(), measure_text_width(first));
+        for (index, word) in text.split(' ').enumerate() {
+            let length = measure_text_width(word);
+            if index > 0 && used + 1 + length >= width {
+                wrapped.extend(["\n", rest]);
+                used = measure_text_width(rest);
+            } else if index > 0 {
+                wrapped.push(' ');
+                used += 1;
+            }
+            wrapped += word;
+            used += length;
+        }
+        wrapped
+    }
+
+    /// A line that stays below the others until it is dropped; `None` off a terminal.
+    pub(super) fn live_line(&self) -> Option<ProgressBar> {
+        Some(self.live.as_ref()?.add(ProgressBar::hidden()))
+    }
+
+    /// Takes the live lines away for good.
+    pub(super) fn end_live(&self) {
+        if let Some(live) = &self.live {
+            // If the terminal is gone, so are the lines.
+            let _ = live.clear();
+            live.set_draw_target(ProgressDrawTarget::hidden());
+        }
+    }
+}

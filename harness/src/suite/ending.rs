@@ -1,0 +1,93 @@
+//! How a run ends: the one place that knows the exit codes.
+
+use std::fmt::Display;
+use std::process::ExitCode;
+
+use super::Console;
+use crate::model::Status;
+
+/// From best to worst. A run ends as the worst of its parts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Ending {
+    #[default]
+    Passed,
+    Failed,
+    BadInput,
+    /// A tool, a cluster, a teardown or a write failed.
+    Machine,
+    Signal(u8),
+}
+
+/// What stops a command, and what to tell the user.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub ending: Ending,
+    pub messages: Vec<String>,
+}
+
+impl Ending {
+    pub fn of_walk(status: Status, allow_skip: bool) -> Self {
+        match status {
+            Status::Passed => Self::Passed,
+            Status::Skipped if allow_skip => Self::Passed,
+            Status::Failed => Self::Failed,
+            Status::Error | Status::Skipped | Status::Interrupted => Self::Machine,
+        }
+    }
+
+    pub fn code(self) -> u8 {
+        match self {
+            Self::Passed => 0,
+            Self::Failed => 1,
+            Self::BadInput => 2,
+            Self::Machine => 3,
+            Self::Signal(number) => 128 + number,
+        }
+    }
+
+    /// Tells of a failure, and gives the process's exit code.
+    pub fn conclude(result: Result<Self, Failure>, console: &Console) -> ExitCode {
+        let ending = match result.unwrap_or_else(|failure| failure.tell(console)) {
+            Self::Passed | Self::Failed if console.is_broken() => Self::Machine,
+            ending => ending,
+        };
+        ExitCode::from(ending.code())
+    }
+}
+
+impl Failure {
+    pub fn input(message: impl Display) -> Self {
+        Self::inputs([message])
+    }
+
+    pub fn inputs(messages: impl IntoIterator<Item = impl Display>) -> Self {
+        Self {
+            ending: Ending::BadInput,
+            messages: messages.into_iter().map(|m| m.to_string()).collect(),
+        }
+    }
+
+    pub fn machine(message: impl Display) -> Self {
+        Self {
+            ending: Ending::Machine,
+            messages: vec![message.to_string()],
+        }
+    }
+
+    /// For `map_err` on a write to `path`.
+    pub fn writing(path: &std::path::Path) -> impl Fn(std::io::Error) -> Self {
+        move |error| {
+            Self::machine(format!(
+                "cannot write {}: {error}. Check its permissions and the disk's free space.",
+                path.display()
+            ))
+        }
+    }
+
+    pub fn tell(&self, console: &Console) -> Ending {
+        for message in &self.messages {
+            console.error(message);
+        }
+        self.ending
+    }
+}

@@ -1,0 +1,68 @@
+//! How many walks run at once, in one process or across several.
+
+use std::fs::{self, File, TryLockError};
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use sysinfo::System;
+
+use super::{Failure, Machine};
+use crate::model::Provider;
+
+const MIB: u64 = 1 << 20;
+const LOOK_EVERY: Duration = Duration::from_millis(100);
+
+pub fn default_jobs(provider: Provider) -> usize {
+    let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+    jobs_for(provider, cores, free_memory().unwrap_or(u64::MAX))
+}
+
+fn free_memory() -> Option<u64> {
+    let mut system = System::new().ok()?;
+    system.refresh_memory();
+    let limit = system.cgroup_limits().map(|limits| limits.total_memory);
+    Some(system.available_memory().min(limit.unwrap_or(u64::MAX)))
+}
+
+/// Walks mostly wait, so there are more of them than cores.
+fn jobs_for(provider: Provider, cores: usize, memory: u64) -> usize {
+    let (by_cores, each) = match provider {
+        // Past a few clusters, the engine and the host's inotify limits give out first.
+        Provider::Kind => ((cores + 1).min(6), 1536 * MIB),
+        Provider::Local => ((cores * 2).min(16), 768 * MIB),
+    };
+    by_cores.min((memory / each) as usize).max(1)
+}
+
+/// Waits for one of `jobs` locks that all processes share. `None` if a signal came first.
+pub fn take_slot(machine: &Machine, jobs: usize) -> Result<Option<File>, Failure> {
+    let folder = machine.home.path().join("slots");
+    fs::create_dir_all(&folder).map_err(Failure::writing(&folder))?;
+    while !machine.is_stopped() {
+        for number in 1..=jobs {
+            let path = folder.join(format!("{number}.lock"));
+            let slot = File::create(&path).map_err(Failure::writing(&path))?;
+            match slot.try_lock() {
+                Ok(()) => return Ok(Some(slot)),
+                Err(TryLockError::WouldBlock) => {}
+                Err(TryLockError::Error(error)) => return Err(Failure::writing(&path)(error)),
+            }
+        }
+        // No call waits for whichever of several locks comes free.
+        std::thread::sleep(LOOK_EVERY);
+    }
+    Ok(None)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cores_and_memory_both_bound_the_default() {
+        assert_eq!(jobs_for(Provider::Kind, 2, 16_000 * MIB), 3);
+        assert_eq!(jobs_for(Provider::Local, 2, 16_000 * MIB), 4);
+        assert_eq!(jobs_for(Provider::Kind, 64, 3_500 * MIB), 2);
+        assert_eq!(jobs_for(Provider::Local, 64, 0), 1);
+    }
+}

@@ -1,0 +1,208 @@
+//! Walks as tests, for `cargo test` and cargo-nextest.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use libtest_mimic::{Arguments, Completion, Failed, Trial};
+
+use super::jobs::take_slot;
+use super::relay::run_trials;
+use super::variables::{fill, is_set};
+use super::{
+    Batch, Console, Detail, Ending, Failure, Machine, Options, Stream, options, preflight,
+};
+use crate::cluster::ProviderChoice;
+use crate::model::Provider;
+use crate::scenario::Plan;
+use crate::walk::skip_reason;
+
+const NETWORK: &str = "network";
+
+/// The scenarios of a file or folder, as a test target with one test for each walk.
+///
+/// This is the whole of `tests/e2e.rs`:
+///
+/// ```no_run
+/// fn main() -> std::process::ExitCode {
+///     kindwalk::Suite::new("scenarios").run()
+/// }
+/// ```
+///
+/// The target needs `harness = false` in `Cargo.toml`. Each flag of `kindwalk run` is read from its
+/// variable: `KINDWALK_PROVIDER=kind cargo test --test e2e`.
+#[derive(Debug)]
+#[must_use = "a suite does nothing until it is run"]
+pub struct Suite {
+    path: PathBuf,
+}
+
+impl Suite {
+    /// A relative path starts at the working folder, which Cargo sets to the package's root.
+    pub fn new(path: impl AsRef<Path>) -> Self {
+        Self {
+            path: path.as_ref().to_owned(),
+        }
+    }
+
+    /// Reads the test harness's arguments, runs the walks, and gives `kindwalk run`'s exit code.
+    ///
+    /// Return the code from `main`: this takes over SIGINT, SIGTERM and SIGHUP for the rest of the
+    /// process, and must not be called inside an async runtime.
+    #[must_use = "return it from `main`, or failed walks will pass"]
+    pub fn run(self) -> ExitCode {
+        // stdout is the harness's, and programs read it.
+        let console = Console::new(Stream::Err);
+        let result = self.test(Arguments::from_args(), &console);
+        Ending::conclude(result, &console)
+    }
+
+    fn test(self, mut arguments: Arguments, console: &Console) -> Result<Ending, Failure> {
+        let mut options = Options::default().with_variables()?;
+        let found = options.selection.find(&[self.path], console)?;
+        let mut cases: Vec<_> = found
+            .into_iter()
+            .map(|s| Case::new(s.plan, &options))
+            .collect();
+        let by_name = Arguments {
+            ignored: false,
+            ..arguments.clone()
+        };
+        let named = || cases.iter().filter(|case| case.is_named(&by_name));
+        let is_idle = arguments.list || arguments.bench || named().next().is_none();
+        // Asking the engine takes time, so a list does it only where the answer matters.
+        let is_local = options.provider == Some(ProviderChoice::Local);
+        let must_ask = options.provider.unwrap_or_default() == ProviderChoice::Auto
+            && named().any(|case| skip_reason(&case.plan, Provider::Local).is_some());
+        if is_idle {
+            let provider = match (must_ask, is_local) {
+                (true, _) => Machine::start(console)?.choose(options.provider)?.provider,
+                (false, true) => Provider::Local,
+                (false, false) => Provider::Kind,
+            };
+            cases.iter_mut().for_each(|case| case.place(provider));
+            run_trials(arguments, cases.iter().map(Case::listed).collect(), console).exit_code();
+            return Ok(Ending::Passed);
+        }
+        if is_nextest()
+            && let (Some(file), Some(case)) = (&mut options.junit, named().next())
+        {
+            // Each walk has a process of its own there, and they would overwrite one file.
+            file.set_extension(format!("{}.xml", case.plan.name));
+        }
+        fill(&mut options.jobs, "RUST_TEST_THREADS", options::jobs)?;
+
+        let machine = Machine::start(console)?;
+        let choice = machine.choose(options.provider)?;
+        cases
+            .iter_mut()
+            .for_each(|case| case.place(choice.provider));
+        let runs_ignored = arguments.ignored || arguments.include_ignored;
+        let will_run =
+            |case: &&Case| case.is_named(&arguments) && case.excuse(runs_ignored).is_none();
+        let running: Vec<_> = cases
+            .iter()
+            .filter(will_run)
+            .map(|case| &case.plan)
+            .collect();
+        preflight(running.iter().copied(), console)?;
+
+        let mut batch = Batch::new(&options, choice, machine, console);
+        batch.label_width = running.iter().map(|plan| plan.name.chars().count()).max();
+        if !arguments.nocapture && !arguments.show_output {
+            batch.detail = Detail::Quiet;
+        }
+        let threads = arguments.test_threads.unwrap_or(batch.jobs);
+        arguments.test_threads = Some(threads.clamp(1, cases.len()));
+        // libtest-mimic gives the reason only for a test that it runs, so each one excuses itself.
+        arguments.include_ignored = true;
+        let batch = Arc::new(batch);
+        let trials = cases
+            .into_iter()
+            .map(|case| case.trial(&batch, runs_ignored));
+        let ending = batch.around(|| {
+            let has_failed = run_trials(arguments, trials.collect(), console).has_failed();
+            if has_failed {
+                Ending::Failed
+            } else {
+                Ending::Passed
+            }
+        });
+        if batch.detail == Detail::Quiet && !batch.statuses().is_empty() {
+            console.say(format!("Reports: {}\n", batch.setting.out.display()));
+        }
+        Ok(ending)
+    }
+}
+
+struct Case {
+    plan: Plan,
+    /// Why the provider cannot run it.
+    skip: Option<String>,
+    /// It is tagged `network`, and no tag asked for it.
+    is_held_back: bool,
+}
+
+impl Case {
+    fn new(plan: Plan, options: &Options) -> Self {
+        let needs_network = plan.scenario.tags.iter().any(|tag| tag == NETWORK);
+        let is_asked_for = options.selection.tag.iter().any(|tag| tag == NETWORK);
+        Self {
+            plan,
+            skip: None,
+            is_held_back: needs_network && !is_asked_for,
+        }
+    }
+
+    fn place(&mut self, provider: Provider) {
+        self.skip = skip_reason(&self.plan, provider);
+    }
+
+    fn is_ignored(&self) -> bool {
+        self.excuse(false).is_some()
+    }
+
+    fn excuse(&self, runs_ignored: bool) -> Option<String> {
+        let held_back = || format!("tagged `{NETWORK}`; run it with KINDWALK_TAG={NETWORK}");
+        let held_back = (self.is_held_back && !runs_ignored).then(held_back);
+        self.skip.clone().or(held_back)
+    }
+
+    fn is_named(&self, arguments: &Arguments) -> bool {
+        !arguments.is_filtered_out(&self.listed())
+    }
+
+    /// For filters and lists, which never run it.
+    fn listed(&self) -> Trial {
+        let trial = Trial::test(&self.plan.name, || Err("this test was only listed".into()));
+        trial.with_ignored_flag(self.is_ignored())
+    }
+
+    fn trial(self, batch: &Arc<Batch>, runs_ignored: bool) -> Trial {
+        let (name, is_ignored) = (self.plan.name.clone(), self.is_ignored());
+        let batch = Arc::clone(batch);
+        let run = move || match self.excuse(runs_ignored) {
+            // nextest would count it as a pass.
+            Some(reason) if is_nextest() => Err(format!("the walk cannot run: {reason}").into()),
+            Some(reason) => Ok(Completion::ignored_with(reason)),
+            None => walk(&self.plan, &batch),
+        };
+        Trial::ignorable_test(name, run).with_ignored_flag(is_ignored)
+    }
+}
+
+fn walk(plan: &Plan, batch: &Batch) -> Result<Completion, Failed> {
+    let slot = is_nextest().then(|| take_slot(&batch.machine, batch.jobs));
+    let _slot = slot
+        .transpose()
+        .map_err(|failure| failure.messages.concat())?;
+    match batch.walk(plan) {
+        None => Ok(Completion::ignored_with("the run was interrupted")),
+        Some(verdict) if verdict.ending == Ending::Passed => Ok(Completion::Completed),
+        Some(verdict) => Err(verdict.summary.into()),
+    }
+}
+
+fn is_nextest() -> bool {
+    is_set("NEXTEST")
+}

@@ -1,0 +1,193 @@
+//! Shows one walk as it runs: a live line on a terminal, plain lines elsewhere.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use console::Style;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::Console;
+use crate::model::{Entry, Event, Status, Teardown, counted};
+use crate::record::Observer;
+use crate::report::{duration, one_line};
+
+/// Off a terminal, a wait gets a line once it is this long, and again when it changes.
+const NOTABLE: Duration = Duration::from_secs(5);
+const REMIND_AFTER: Duration = Duration::from_secs(60);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    /// A line for each step, and each walk's verdict.
+    Steps,
+    /// Only the live lines: the test harness gives the verdicts.
+    Quiet,
+}
+
+pub struct Progress {
+    console: Console,
+    detail: Detail,
+    /// The walk's name and a gap, where several walks share the output.
+    label: String,
+    line: Option<ProgressBar>,
+    state: Mutex<State>,
+}
+
+struct State {
+    steps: Vec<String>,
+    doing: String,
+    waiting: String,
+    /// When `doing` began.
+    since: Instant,
+    has_cluster: bool,
+    step_name: Option<String>,
+    last_line: Instant,
+    last_told: String,
+    teardowns: Vec<Teardown>,
+}
+
+impl Progress {
+    pub fn new(console: &Console, detail: Detail, label: String) -> Self {
+        let now = Instant::now();
+        let progress = Self {
+            console: console.clone(),
+            detail,
+            label,
+            line: console.live_line(),
+            state: Mutex::new(State {
+                steps: Vec::new(),
+                doing: "Start the cluster".into(),
+                waiting: String::new(),
+                since: now,
+                has_cluster: false,
+                step_name: None,
+                last_line: now,
+                last_told: String::new(),
+                teardowns: Vec::new(),
+            }),
+        };
+        if let Some(line) = &progress.line
+            && let Ok(style) = ProgressStyle::with_template("  {spinner} {wide_msg}")
+        {
+            line.set_style(style.tick_chars("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏ "));
+        }
+        progress
+    }
+
+    /// Call it several times a second.
+    pub fn tick(&self) {
+        let mut state = self.state();
+        let (label, elapsed) = (self.console.dim(&self.label), state.since.elapsed());
+        let (waiting, seconds) = (state.waiting.as_str(), elapsed.as_secs());
+        let time = match seconds {
+            ..60 => format!("{seconds} s"),
+            _ => duration(seconds as f64),
+        };
+        let aside = |what: &str| match what {
+            "" => self.console.dim(&format!("({time})")),
+            _ => self.console.dim(&format!("({time}) waiting for {what}")),
+        };
+        if let Some(line) = &self.line {
+            line.set_message(format!("{label}{} {}", state.doing, aside(waiting)));
+            line.tick();
+            return;
+        }
+        // A download's bar moves all the time, which is no news.
+        let what = waiting.split(" [").next().unwrap_or_default();
+        let (news, silence) = (format!("{} {what}", state.doing), state.last_line.elapsed());
+        let is_due = silence >= REMIND_AFTER || (silence >= NOTABLE && news != state.last_told);
+        if is_due && self.detail == Detail::Steps {
+            let line = format!("  ...     {label}{} {}", state.doing, aside(what));
+            self.console.say(line);
+            (state.last_line, state.last_told) = (Instant::now(), news);
+        }
+    }
+
+    /// Takes the live line away, and gives what became of the walk's clusters.
+    pub fn finish(&self) -> Vec<Teardown> {
+        if let Some(line) = &self.line {
+            line.finish_and_clear();
+        }
+        std::mem::take(&mut self.state().teardowns)
+    }
+
+    fn done(&self, status: Status, what: &str, seconds: f64) {
+        if self.detail == Detail::Quiet {
+            return;
+        }
+        let (sign, word) = match status {
+            Status::Passed => ("✓", "ok     "),
+            Status::Failed => ("✗", "FAILED "),
+            Status::Error => ("!", "ERROR  "),
+            Status::Skipped => ("-", "skipped"),
+            Status::Interrupted => ("-", "stopped"),
+        };
+        let console = &self.console;
+        let mark = console.paint(colour(status), if console.is_live() { sign } else { word });
+        let time = console.dim(&format!("({})", duration(seconds)));
+        console.say(format!(
+            "  {mark} {}{what} {time}",
+            console.dim(&self.label)
+        ));
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl State {
+    fn begin(&mut self, doing: String) {
+        (self.doing, self.since) = (doing, Instant::now());
+        self.last_line = self.since;
+        self.waiting.clear();
+    }
+}
+
+impl Observer for Progress {
+    fn entry(&self, entry: &Entry) {
+        let mut state = self.state();
+        match &entry.event {
+            Event::WalkStarted(info) => {
+                state.steps = info.steps.iter().map(|step| one_line(&step.name)).collect();
+            }
+            Event::ClusterReady(cluster) if !state.has_cluster => {
+                let nodes = counted(cluster.nodes.len(), "node");
+                let what = format!("Start Kubernetes {} with {nodes}", cluster.kubernetes);
+                let seconds = state.since.elapsed().as_secs_f64();
+                self.done(Status::Passed, &one_line(&what), seconds);
+                state.has_cluster = true;
+                state.begin("Take stock of the cluster".into());
+            }
+            Event::StepStarted { index } => {
+                let name = state.steps.get(*index).cloned().unwrap_or_default();
+                let doing = format!("{name}, step {} of {}", index + 1, state.steps.len());
+                state.step_name = Some(name);
+                state.begin(doing);
+            }
+            Event::StepEnded {
+                status, seconds, ..
+            } => {
+                let name = state.step_name.take().unwrap_or_default();
+                self.done(*status, &name, *seconds);
+                state.begin("Take stock of the cluster".into());
+            }
+            Event::EndState { .. } => state.begin("Clean up".into()),
+            Event::Teardown(teardown) => state.teardowns.push(teardown.clone()),
+            // What was waited for has come.
+            Event::Check { .. } | Event::Spent { .. } => state.waiting.clear(),
+            _ => {}
+        }
+    }
+
+    fn waiting(&self, what: &str) {
+        self.state().waiting = one_line(what);
+    }
+}
+
+pub(super) fn colour(status: Status) -> Style {
+    match status {
+        Status::Passed => Style::new().green(),
+        Status::Failed | Status::Error => Style::new().red(),
+        Status::Skipped | Status::Interrupted => Style::new().yellow(),
+    }
+}

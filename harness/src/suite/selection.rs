@@ -1,0 +1,153 @@
+//! Which walks a run takes: vars, versions, tags and shards.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::path::PathBuf;
+
+use super::variables::{fill, fill_list};
+use super::{Console, Failure, refusal};
+use crate::model::listed;
+use crate::scenario::{self, KubernetesVersion, Overrides, Plan};
+use crate::walk;
+
+#[derive(Debug, Default)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[cfg_attr(feature = "cli", command(next_help_heading = "Which walks"))]
+pub struct Selection {
+    /// Walk on this version, such as 1.34.3 or 1.34; several make a walk each
+    #[cfg_attr(feature = "cli", arg(long, value_name = "VERSION"))]
+    #[cfg_attr(feature = "cli", arg(value_delimiter = ','))]
+    pub kubernetes: Vec<KubernetesVersion>,
+
+    /// Override a scenario's var or matrix axis
+    #[cfg_attr(feature = "cli", arg(long, value_name = "KEY=VALUE", value_parser = assignment))]
+    pub set: Vec<(String, String)>,
+
+    /// Only scenarios with any of these tags
+    #[cfg_attr(feature = "cli", arg(long, value_delimiter = ','))]
+    pub tag: Vec<String>,
+
+    /// No scenario with any of these tags
+    #[cfg_attr(feature = "cli", arg(long, value_name = "TAG", value_delimiter = ','))]
+    pub skip_tag: Vec<String>,
+
+    /// Only part I of N; the N parts cover each walk once
+    #[cfg_attr(feature = "cli", arg(long, value_name = "I/N", value_parser = shard))]
+    pub shard: Option<Shard>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Shard {
+    /// From 1.
+    part: usize,
+    of: usize,
+}
+
+pub struct Selected {
+    pub plan: Plan,
+    /// The shard that holds this walk alone.
+    pub shard: Shard,
+}
+
+impl Selection {
+    pub fn with_variables(mut self) -> Result<Self, Failure> {
+        fill_list(&mut self.kubernetes, "KINDWALK_KUBERNETES", ',', str::parse)?;
+        // One a line, since a value may hold commas and spaces.
+        fill_list(&mut self.set, "KINDWALK_SET", '\n', assignment)?;
+        let tag = |text: &str| Ok(text.to_owned());
+        fill_list(&mut self.tag, "KINDWALK_TAG", ',', tag)?;
+        fill_list(&mut self.skip_tag, "KINDWALK_SKIP_TAG", ',', tag)?;
+        fill(&mut self.shard, "KINDWALK_SHARD", shard)?;
+        Ok(self)
+    }
+
+    pub fn overrides(&self) -> Overrides {
+        Overrides {
+            set: self.set.clone(),
+            kubernetes: self.kubernetes.clone(),
+        }
+    }
+
+    /// The selected walks of these files and folders, in the order found.
+    pub fn find(&self, paths: &[PathBuf], console: &Console) -> Result<Vec<Selected>, Failure> {
+        let plans = scenario::discover(paths, &self.overrides()).map_err(|errors| {
+            for error in &errors {
+                refusal(console, error.file.as_deref(), error.line, &error.message);
+            }
+            Failure::inputs(errors)
+        })?;
+        self.among(plans)
+    }
+
+    pub fn among(&self, plans: Vec<Plan>) -> Result<Vec<Selected>, Failure> {
+        let has_any =
+            |plan: &Plan, tags: &[String]| plan.scenario.tags.iter().any(|tag| tags.contains(tag));
+        let (plans, others): (Vec<_>, Vec<_>) = plans.into_iter().partition(|plan| {
+            (self.tag.is_empty() || has_any(plan, &self.tag)) && !has_any(plan, &self.skip_tag)
+        });
+        if plans.is_empty() {
+            let tags: BTreeSet<_> = others.iter().flat_map(|p| &p.scenario.tags).collect();
+            return Err(Failure::input(format!(
+                "--tag and --skip-tag leave no walk; the scenarios are tagged with {}",
+                listed(tags, 12)
+            )));
+        }
+        // Dealt by name, so that neither the order nor the spelling of paths moves a walk.
+        let mut names: Vec<String> = plans.iter().map(|plan| plan.name.clone()).collect();
+        names.sort();
+        let select = |plan: Plan| {
+            let rank = names.partition_point(|name| *name < plan.name);
+            let is_in = |Shard { part, of }| rank % of + 1 == part;
+            let shard = Shard {
+                part: rank + 1,
+                of: names.len(),
+            };
+            (self.shard.is_none_or(is_in)).then_some(Selected { plan, shard })
+        };
+        Ok(plans.into_iter().filter_map(select).collect())
+    }
+}
+
+/// Reads what the walks would read from disk, so that bad input starts no cluster.
+pub fn preflight<'a>(
+    plans: impl IntoIterator<Item = &'a Plan>,
+    console: &Console,
+) -> Result<(), Failure> {
+    // The walks of one matrix mostly share their faults.
+    let mut problems = Vec::new();
+    for plan in plans {
+        if let Err(problem) = walk::preflight(plan)
+            && !problems.contains(&problem)
+        {
+            refusal(console, plan.file.as_deref(), None, &problem);
+            problems.push(problem);
+        }
+    }
+    if problems.is_empty() {
+        Ok(())
+    } else {
+        Err(Failure::inputs(problems))
+    }
+}
+
+fn assignment(text: &str) -> Result<(String, String), String> {
+    match text.split_once('=') {
+        Some((key, value)) if !key.is_empty() => Ok((key.to_owned(), value.to_owned())),
+        _ => Err(format!("`{text}` is not KEY=VALUE")),
+    }
+}
+
+fn shard(text: &str) -> Result<Shard, String> {
+    match text.split_once('/').map(|(i, n)| (i.parse(), n.parse())) {
+        Some((Ok(part), Ok(of))) if (1..=of).contains(&part) => Ok(Shard { part, of }),
+        _ => Err(format!(
+            "`{text}` is not a shard; write I/N with I from 1 to N, such as 2/3"
+        )),
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.part, self.of)
+    }
+}

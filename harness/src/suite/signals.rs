@@ -1,0 +1,74 @@
+//! The first signal stops the walks and lets them tear down. The second leaves at once.
+
+use std::io;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
+
+use super::{Console, Ending, Stream};
+
+/// `timeout`, or a terminal that closes, delivers one request twice in a row.
+const ECHO: Duration = Duration::from_millis(50);
+
+#[derive(Clone, Default)]
+pub struct Signals {
+    pub stop: CancellationToken,
+    first: Arc<OnceLock<Ending>>,
+}
+
+impl Signals {
+    /// Call it inside the runtime.
+    pub fn listen(console: &Console, clean_command: String) -> io::Result<Self> {
+        let (sender, received) = mpsc::unbounded_channel();
+        for kind in [
+            SignalKind::interrupt(),
+            SignalKind::terminate(),
+            SignalKind::hangup(),
+        ] {
+            let (mut arrivals, sender) = (signal(kind)?, sender.clone());
+            let ending = Ending::Signal(kind.as_raw_value() as u8);
+            tokio::spawn(async move {
+                while arrivals.recv().await.is_some() && sender.send(ending).is_ok() {}
+            });
+        }
+        let signals = Self::default();
+        let (answering, console) = (signals.clone(), console.clone());
+        // Off the runtime, whose threads may all be busy or stuck in a write.
+        std::thread::Builder::new()
+            .spawn(move || answering.answer(received, &console, &clean_command))?;
+        Ok(signals)
+    }
+
+    pub fn ending(&self) -> Option<Ending> {
+        self.first.get().copied()
+    }
+
+    fn answer(
+        &self,
+        mut received: mpsc::UnboundedReceiver<Ending>,
+        console: &Console,
+        clean_command: &str,
+    ) {
+        let Some(first) = received.blocking_recv() else {
+            return;
+        };
+        self.first.get_or_init(|| first);
+        self.stop.cancel();
+        std::thread::sleep(ECHO);
+        while received.try_recv().is_ok() {}
+        console.write(
+            Stream::Err,
+            "Stopping, and removing the clusters. Press Ctrl-C again to leave at once.",
+        );
+        if let Some(second) = received.blocking_recv() {
+            console.end_live();
+            let advice = format!("\nClusters may be left. To remove them, run: {clean_command}\n");
+            // There is nobody else to tell.
+            let _ = Stream::Err.write(&advice);
+            std::process::exit(second.code().into());
+        }
+    }
+}

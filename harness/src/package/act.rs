@@ -75,7 +75,7 @@ impl<'a> Act<'a> {
     pub(super) async fn run_with_grace(&self, cmd: Cmd, grace: Duration) -> Result<(), Halt> {
         let finished = self
             .runner
-            .run(&cmd.timeout(self.time_left() + grace))
+            .run(&cmd.dir(&self.files.here).timeout(self.time_left() + grace))
             .await?;
         self.printed
             .borrow_mut()

@@ -10,13 +10,16 @@ const LONGEST_NAME: usize = 80;
 
 pub struct Files {
     folder: PathBuf,
+    /// The scenario's folder, in which commands run.
+    pub(super) here: PathBuf,
     count: Cell<usize>,
 }
 
 impl Files {
-    pub fn new(scratch: &Path) -> Self {
+    pub fn new(scratch: &Path, here: &Path) -> Self {
         Self {
             folder: scratch.to_owned(),
+            here: here.to_owned(),
             count: Cell::new(0),
         }
     }
@@ -41,20 +44,33 @@ impl Files {
         std::fs::write(&path, content).map_err(failed("write", &path))?;
         Ok(path)
     }
+
+    /// The user's paths are given as the scenario has them, so a report reads the same on any machine.
+    pub(super) fn argument(&self, path: &Path) -> PathBuf {
+        match path.strip_prefix(&self.here) {
+            _ if path.starts_with(&self.folder) => path.to_owned(),
+            Ok(relative) if relative.starts_with("..") => relative.to_owned(),
+            // Without the dot, Helm could take it for a repository's chart.
+            Ok(relative) => Path::new(".").join(relative),
+            Err(_) => path.to_owned(),
+        }
+    }
+
+    /// For `-f` and `--values`, which read their argument as a line of CSV.
+    pub(super) fn flag(&self, flag: &str, path: &Path) -> [OsString; 2] {
+        let path = self.argument(path);
+        let item = match path.to_str() {
+            Some(text) if text.contains([',', '"', '\n']) => {
+                format!("\"{}\"", text.replace('"', "\"\"")).into()
+            }
+            _ => path.into(),
+        };
+        [flag.into(), item]
+    }
 }
 
 /// For `map_err` on a file operation in the scratch folder.
 pub(super) fn failed(verb: &str, path: &Path) -> impl FnOnce(std::io::Error) -> Halt + use<> {
     let what = format!("cannot {verb} {}", path.display());
     move |error| Halt::Machine(format!("{what}: {error}. Check the disk's free space."))
-}
-
-/// `--filename` and `--values` read their argument as a line of CSV.
-pub(super) fn as_list_item(path: &Path) -> OsString {
-    match path.to_str() {
-        Some(text) if text.contains([',', '"', '\n']) => {
-            format!("\"{}\"", text.replace('"', "\"\"")).into()
-        }
-        _ => path.into(),
-    }
 }

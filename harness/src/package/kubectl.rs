@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::files::as_list_item;
 use super::{Act, Halt, wait};
 use crate::manifest::{self, Document};
 use crate::model::{FIELD_MANAGER, Id, Object};
@@ -79,7 +78,7 @@ pub(super) async fn write(
         } else {
             cmd
         };
-        act.run(cmd.arg("-f").arg(as_list_item(&file))).await?;
+        act.run(cmd.args(act.files.flag("-f", &file))).await?;
     }
     Ok(())
 }
@@ -104,8 +103,8 @@ pub(super) async fn delete(
         objects.iter().map(name_only).collect::<String>(),
     )?;
     let doomed = wait::with_dependents(objects, &act.mirror.now());
-    let cmd = Cmd::new("kubectl").args(["delete", "--wait=false", "--ignore-not-found", "-f"]);
-    act.run(cmd.arg(as_list_item(&file))).await?;
+    let cmd = Cmd::new("kubectl").args(["delete", "--wait=false", "--ignore-not-found"]);
+    act.run(cmd.args(act.files.flag("-f", &file))).await?;
     Ok(doomed)
 }
 

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use super::files::as_list_item;
 use super::kubectl::Write;
 use super::render::{learn_secrets, read_all};
 use super::rendered::identify;
@@ -19,7 +18,7 @@ pub async fn apply(objects: &Objects, packages: &Packages<'_>, act: &Act<'_>) ->
     } else {
         Write::Apply
     };
-    act.run(on(how.command(), objects, &paths)).await?;
+    act.run(on(how.command(), objects, &paths, act)).await?;
     let crds = documents.iter().filter(|document| document.is_crd());
     wait::until_ready(
         &crds
@@ -45,6 +44,7 @@ pub async fn remove(objects: &Objects, packages: &Packages<'_>, act: &Act<'_>) -
         Cmd::new("kubectl").args(["delete", "--wait=false"]),
         objects,
         &paths,
+        act,
     ))
     .await?;
     wait::until_gone(&doomed, act).await
@@ -70,16 +70,12 @@ async fn gather(
     Ok((paths, documents))
 }
 
-fn on(cmd: Cmd, objects: &Objects, paths: &[PathBuf]) -> Cmd {
+fn on(cmd: Cmd, objects: &Objects, paths: &[PathBuf], act: &Act) -> Cmd {
     cmd.args(
         objects
             .namespace
             .iter()
             .flat_map(|namespace| ["--namespace", namespace]),
     )
-    .args(
-        paths
-            .iter()
-            .flat_map(|path| ["-f".into(), as_list_item(path)]),
-    )
+    .args(paths.iter().flat_map(|path| act.files.flag("-f", path)))
 }

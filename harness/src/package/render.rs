@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 use super::act::shell;
 use super::fetch::{Fetched, verify};
-use super::files::as_list_item;
+
 use super::rendered::ChartInput;
 use super::{Act, Halt, Rendered};
 use crate::api::ApiError;
@@ -115,7 +115,7 @@ impl Render<'_> {
             (Source::Kustomize(location), _) => {
                 let (file, cmd) = (file(), Cmd::new("kubectl").arg("kustomize"));
                 let cmd = match location {
-                    Location::Path(path) => cmd.arg(path),
+                    Location::Path(path) => cmd.arg(self.act.files.argument(path)),
                     Location::Url(url) => cmd.arg(url),
                 };
                 (cmd.stdout_to(&file), file)
@@ -140,15 +140,9 @@ impl Render<'_> {
         let api_versions = self.act.files.write("api-versions", api_versions)?;
         let template = Cmd::new("helm")
             .args(["template", &installation.release])
-            .arg(&chart.path)
+            .args(chart.arguments(self.act.files))
             .args(["--namespace", &installation.namespace, "--include-crds"])
             .arg_if(self.is_upgrade, "--is-upgrade")
-            .args(
-                chart
-                    .values_files
-                    .iter()
-                    .flat_map(|file| ["--values".into(), as_list_item(file)]),
-            )
             .args(["--kube-version", self.kubernetes]);
         // Through the shell, since the list of APIs would make the command a page long.
         let quoted = |path: &Path| Cmd::new(path).line();

@@ -1,10 +1,12 @@
 //! A package's manifests, for one set of values.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use serde_json::Value;
 
+use super::Files;
 use crate::manifest::Document;
 use crate::model::{
     Declared, Id, Installation, Kind, KindKey, PackageCrd, PlannedHook, Snapshot, Via, differences,
@@ -33,6 +35,18 @@ pub struct Rendered {
 pub(super) struct ChartInput {
     pub path: PathBuf,
     pub values_files: Vec<PathBuf>,
+}
+
+impl ChartInput {
+    pub fn arguments(&self, files: &Files) -> Vec<OsString> {
+        let mut arguments = vec![files.argument(&self.path).into()];
+        arguments.extend(
+            self.values_files
+                .iter()
+                .flat_map(|file| files.flag("--values", file)),
+        );
+        arguments
+    }
 }
 
 impl Rendered {

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use super::files::as_list_item;
 use super::{Act, Halt, Intent, Rendered, crds, kubectl, wait};
 use crate::finding::Deed;
 use crate::model::Id;
@@ -32,6 +31,10 @@ pub(super) async fn deploy(
         kubectl::ensure_namespace(rendered.namespace(), act).await?;
         is_namespace_new = false;
     }
+    let chart = rendered
+        .chart
+        .iter()
+        .flat_map(|chart| chart.arguments(act.files));
     let cmd = match (intent.deed, intent.revision) {
         (Deed::Rollback, Some(revision)) => helm("rollback", rendered).arg(revision.to_string()),
         (Deed::Rollback, None) => {
@@ -41,11 +44,12 @@ pub(super) async fn deploy(
             )));
         }
         // Helm 4 would take over a namespace that exists.
-        (Deed::Install, _) => with_chart(helm("install", rendered), rendered)
+        (Deed::Install, _) => helm("install", rendered)
+            .args(chart)
             .arg_if(is_namespace_new, "--create-namespace")
             .arg_if(deploy.crds.is_some(), "--skip-crds"),
         // Given no values, Helm would keep those of the old release.
-        _ => with_chart(helm("upgrade", rendered), rendered).arg("--reset-values"),
+        _ => helm("upgrade", rendered).args(chart).arg("--reset-values"),
     };
     // Helm 3 would wait for an address that no load balancer will give.
     let helm_waits = deploy.wait && (helm_major > 3 || !has_load_balancer(rendered));
@@ -71,18 +75,6 @@ pub(super) async fn delete(delete: &Delete, intent: &Intent, act: &Act<'_>) -> R
 
 fn helm(verb: &str, rendered: &Rendered) -> Cmd {
     Cmd::new("helm").args([verb, &rendered.installation.release])
-}
-
-fn with_chart(cmd: Cmd, rendered: &Rendered) -> Cmd {
-    let Some(chart) = &rendered.chart else {
-        return cmd;
-    };
-    cmd.arg(&chart.path).args(
-        chart
-            .values_files
-            .iter()
-            .flat_map(|file| ["--values".into(), as_list_item(file)]),
-    )
 }
 
 async fn run(cmd: Cmd, hooks: bool, rendered: &Rendered, act: &Act<'_>) -> Result<(), Halt> {

@@ -50,7 +50,7 @@ impl<'a> Walker<'a> {
         let (runner, tools, files) = (
             cluster.runner(),
             &setting.tools,
-            Files::new(cluster.scratch()),
+            Files::new(cluster.scratch(), &scenario.folder),
         );
         let prepare = async {
             if uses_helm(scenario) {

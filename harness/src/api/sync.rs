@@ -87,7 +87,7 @@ impl Mirror {
             }
         };
         futures::stream::iter(&rest)
-            .for_each_concurrent(AT_ONCE, |kind| read(kind))
+            .for_each_concurrent(AT_ONCE, read)
             .await;
         Ok(())
     }

@@ -18,10 +18,10 @@ mod scratch;
 mod tests;
 
 pub use choice::{Choice, ProviderChoice, choose};
-pub use doctor::{Diagnosis, Health, diagnose};
+pub use doctor::{Health, diagnose};
 pub use engine::Engine;
 pub use error::ClusterError;
 pub use handle::Cluster;
 pub use kubeconfig::default_kubeconfig_sha256;
-pub use registry::{Listed, State, list};
+pub use registry::{State, list};
 pub use removal::clean;

@@ -13,7 +13,7 @@ pub struct Document {
     pub text: Arc<str>,
     /// Empty for the core group.
     pub group: String,
-    pub version: String,
+
     pub kind: String,
     /// The `generateName` prefix if `generated`.
     pub name: String,
@@ -48,7 +48,7 @@ impl Document {
             ManifestError::new(origin, message)
         };
         let api_version = field("apiVersion")?.ok_or_else(|| missing("apiVersion"))?;
-        let (group, version) = api_version.split_once('/').unwrap_or(("", &api_version));
+        let group = api_version.split_once('/').map_or("", |(group, _)| group);
         let kind = field("kind")?.ok_or_else(|| missing("kind"))?;
         let name = field("metadata.name")?;
         let annotations = &header["metadata"]["annotations"];
@@ -56,7 +56,7 @@ impl Document {
         Ok(Self {
             text: text.into(),
             group: group.into(),
-            version: version.into(),
+
             kind,
             generated: name.is_none(),
             name: name

@@ -21,7 +21,7 @@ mod verdict;
 pub use change::{Change, ChangeKind, FieldChange, Leftover, Stock};
 pub use crd::{CrdState, PackageCrd};
 pub use declared::{Declared, Installation};
-pub use difference::{Difference, differences, shown};
+pub use difference::{differences, shown};
 pub use event::{
     ActionInfo, Entry, Event, Exit, FORMAT, HookOutcome, Section, StepInfo, Teardown, Verb,
     WalkInfo, Work,
@@ -36,7 +36,7 @@ pub use object::{Object, items, text};
 pub use readiness::{Readiness, readiness};
 pub use setting::{ClusterInfo, HookInfo, HookPhase, ImageInfo, PackageInfo, Provider, Via};
 pub use snapshot::{Delta, Moment, Shelf, ShelfState, Snapshot};
-pub use trouble::{Trouble, troubles, why_terminating};
+pub use trouble::{troubles, why_terminating};
 pub use verdict::{Status, Truth, Verdict};
 
 /// `1 CRD`, `2 CRDs`.

@@ -4,7 +4,9 @@ mod read;
 mod redact;
 mod write;
 
-pub use read::{ReadError, parse, read};
+#[cfg(test)]
+pub use read::parse;
+pub use read::read;
 pub use write::{Observer, Recorder};
 
 pub const FILE_NAME: &str = "events.jsonl";

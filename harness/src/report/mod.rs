@@ -25,4 +25,3 @@ pub use log::{LogWriter, log};
 pub use markdown::markdown;
 pub use text::{duration, excerpt, one_line, printable};
 pub use walk::Walk;
-pub use words::describe_changes;

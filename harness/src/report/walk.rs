@@ -129,10 +129,6 @@ impl Walk {
         self.seconds
     }
 
-    pub fn started(&self) -> DateTime<Utc> {
-        self.started
-    }
-
     /// The findings that no later step cured, in the order raised.
     pub fn open_findings(&self) -> Vec<&Finding> {
         let open = self.findings.iter().filter(|found| !found.resolved);

@@ -26,7 +26,7 @@ pub use check::*;
 pub use count::Count;
 pub use discover::discover;
 pub use emit::to_yaml;
-pub use error::ScenarioError;
+
 pub use matrix::Overrides;
 pub use package::*;
 pub use plan::{Plan, from_text};

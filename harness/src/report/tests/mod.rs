@@ -15,7 +15,7 @@ fn walk(entries: &[Entry]) -> Walk {
 }
 
 fn listed(walk: &Walk) -> IndexEntry<'_> {
-    let folder = format!("{}/{}", text::date(walk.started()), walk.info().name);
+    let folder = format!("{}/{}", text::date(walk.started), walk.info().name);
     IndexEntry { walk, folder }
 }
 

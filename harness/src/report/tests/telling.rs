@@ -4,7 +4,8 @@ use super::record::{Record, change, edited, labels, moved, pod};
 use super::{fixture, outputs, walk};
 use crate::model::ChangeKind::{Changed, Created, Removed};
 use crate::model::{Event, Exit, Status};
-use crate::report::{LogWriter, describe_changes, junit, log, markdown, text};
+use crate::report::words::describe_changes;
+use crate::report::{LogWriter, junit, log, markdown, text};
 
 #[test]
 fn changes_make_one_sentence() {

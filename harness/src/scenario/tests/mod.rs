@@ -6,6 +6,7 @@ mod vars;
 
 use std::path::{Path, PathBuf};
 
+use super::error::ScenarioError;
 use super::plan::Template;
 use super::*;
 

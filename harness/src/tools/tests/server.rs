@@ -44,7 +44,7 @@ impl Server {
             deprecated,
             reason = "a test server needs no post-quantum key exchange"
         )]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
         let config = ServerConfig::builder_with_provider(provider)
             .with_safe_default_protocol_versions()
             .unwrap()

@@ -1,0 +1,99 @@
+//! The Helm route, with Helm 4 and Helm 3.
+
+use crate::fixtures::{chart_yaml, config_map, fields, hook, job};
+use crate::walk::{LOCAL, Project, Walked};
+
+const TEMPLATE: &str = r#"
+{{- if .Values.refuse }}{{ fail "these values cannot go together" }}{{ end }}
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: seen}
+data:
+  colour: {{ .Values.colour | quote }}
+  size: {{ .Values.size | quote }}
+  switch: {{ .Values.switch | toJson | quote }}
+  apps: {{ .Capabilities.APIVersions.Has "apps/v1/Deployment" | quote }}
+  upgrade: {{ .Release.IsUpgrade | quote }}
+---
+apiVersion: v1
+kind: Service
+metadata: {name: outside}
+spec: {type: LoadBalancer, ports: [{port: 80}]}
+"#;
+
+const SCENARIO: &str = r#"
+packages:
+  old: {chart: demo, namespace: demo, valuesFiles: ["a,b.yaml"], values: {size: small, switch: "on"}}
+  new: {chart: demo, namespace: demo}
+  first: {chart: demo, namespace: rendered, via: kubectl}
+  second: {chart: demo, namespace: rendered, via: kubectl}
+steps:
+  - name: refused values
+    install: {package: old, values: {refuse: true}}
+    exit: nonzero
+    expect: [output: {contains: these values cannot go together}, changes: none]
+  - name: install
+    install: {package: old, values: {size: large}}
+    expect: [&first {object: cm/seen, namespace: demo, has: {data: {colour: red, size: large, switch: '"on"'}}}]
+  - name: upgrade
+    upgrade: new
+    expect: [{object: cm/seen, namespace: demo, has: {data: {colour: grey, size: ""}}}]
+  - name: upgrade without hooks
+    upgrade: {package: new, hooks: false, wait: false}
+  - name: rollback
+    rollback: old
+    expect: [*first]
+  - name: delete
+    delete: old
+    expect: [leftovers: {allow: [namespace/demo]}]
+  - name: rendered for this cluster
+    install: first
+    expect: [{object: cm/seen, namespace: rendered, has: {data: {apps: "true", upgrade: "false"}}}]
+  - name: rendered as an upgrade
+    upgrade: second
+    expect: [{object: cm/seen, namespace: rendered, has: {data: {upgrade: "true"}}}]
+"#;
+
+fn walk_with(helm: Option<&str>) -> (Project, Walked) {
+    let hooks = job(&format!(
+        "name: migrate, {}",
+        hook("pre-upgrade", 1, "hook-succeeded")
+    )) + &config_map("farewell", &hook("post-delete", 0, "hook-succeeded"));
+    let project = Project::new()
+        .with("demo/Chart.yaml", chart_yaml("demo", "1.0.0"))
+        .with("demo/values.yaml", "{colour: grey, size: ''}")
+        .with("demo/templates/seen.yaml", TEMPLATE)
+        .with("demo/templates/hooks.yaml", hooks)
+        .with("a,b.yaml", "{colour: red, size: tiny}");
+    let walked = project.run(
+        project
+            .command(LOCAL, SCENARIO)
+            .envs(helm.map(|helm| ("KINDWALK_HELM", helm))),
+    );
+    walked.assert_passed();
+    assert_eq!(
+        fields(&walked, "upgrade", "hook", "id"),
+        ["job/demo/migrate"]
+    );
+    assert!(walked.events_in("upgrade without hooks", "hook").is_empty());
+    assert!(
+        fields(&walked, "rollback", "commandStarted", "line")[0]
+            .starts_with("helm rollback demo 1 ")
+    );
+    (project, walked)
+}
+
+#[test]
+fn a_chart_is_installed_upgraded_rolled_back_and_deleted() {
+    walk_with(None);
+}
+
+/// These run where kind does, which also has `helm3`.
+mod on_kind {
+    #[test]
+    #[ignore = "needs Helm 3 on PATH as helm3"]
+    fn helm_3_does_the_same() {
+        let (_project, walked) = super::walk_with(Some("helm3"));
+        walked.assert_report_says("helm 3.");
+    }
+}

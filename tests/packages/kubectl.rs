@@ -1,0 +1,172 @@
+//! The kubectl route keeps Helm's rules.
+
+use std::sync::LazyLock;
+
+use crate::fixtures::{config_map, fields, hook, job};
+use crate::walk::{Project, Walked};
+
+const SCENARIO: &str = r#"
+packages:
+  old: &app {manifests: old.yaml, release: app, namespace: app}
+  new: {<<: *app, manifests: new.yaml, hookFiles: {post-rollback: plain.yaml, pre-delete: plain.yaml}}
+  hooked: {manifests: hooked.yaml, namespace: hooked}
+  failing: {manifests: failing.yaml, namespace: hooked}
+steps:
+  - name: install
+    install: old
+    expect:
+      - changes: {created: [namespace/app, configmap/app/dropped, configmap/kube-system/foreign]}
+finally:
+  - name: no pruning
+    upgrade: {package: new, prune: false}
+    expect: [changes: {created: [configmap/app/added], removed: []}]
+  - name: pruning
+    upgrade: new
+    expect: [changes: {removed: [configmap/app/dropped], unchanged: [configmap/app/kept, configmap/kube-system/foreign]}]
+  - name: rollback
+    rollback: old
+    expect: [changes: {created: [configmap/app/dropped], removed: [configmap/app/added]}]
+  - name: delete
+    delete: new
+    expect: [leftovers: {allow: [namespace/app, configmap/app/kept]}, {object: cm/kept, namespace: app}]
+  - name: not installed
+    upgrade: new
+  - name: hooks
+    install: hooked
+    expect:
+      - {objects: jobs, namespace: hooked, count: 1}
+      - {object: job/stays, namespace: hooked}
+      - {object: cm/settings, namespace: hooked, absent: true}
+  - name: hooks again
+    hooks: {package: hooked, phase: post-install}
+    expect: [changes: {changed: [job/hooked/stays]}]
+  - name: no such hook
+    hooks: {package: hooked, phase: pre-delete}
+  - name: failing hook
+    install: failing
+  - name: after the failing hook
+    expect:
+      - {object: job/too-slow, namespace: hooked, absent: true}
+      - {object: cm/never, namespace: hooked, absent: true}
+  - name: namespace
+    delete: {package: hooked, namespace: delete}
+    expect: [{object: namespace/hooked, absent: true}]
+"#;
+
+static WALK: LazyLock<(Project, Walked)> = LazyLock::new(|| {
+    let foreign = config_map("foreign", "namespace: kube-system");
+    let kept = config_map("kept", "annotations: {helm.sh/resource-policy: keep}");
+    let hooked = [
+        job(&format!(
+            "name: stays, {}",
+            hook("post-install", 0, "before-hook-creation")
+        )),
+        job(&format!(
+            "name: a-last, {}",
+            hook("pre-install", 5, "hook-succeeded")
+        )),
+        job(&format!(
+            "generateName: made-up-, {}",
+            hook("pre-install", 1, "hook-succeeded")
+        )),
+        config_map("settings", &hook("pre-install", -1, "hook-succeeded")),
+        job(&format!(
+            "name: a-test, {}",
+            hook("test", 0, "hook-succeeded")
+        )),
+        config_map("plain", ""),
+    ];
+    let too_slow = job(&format!(
+        "name: too-slow, {}",
+        hook("pre-install", 0, "hook-failed")
+    ))
+    .replace(
+        "spec: {template: {spec: {",
+        "spec: {activeDeadlineSeconds: 1, template: {spec: {nodeSelector: {is: nowhere}, ",
+    );
+    let project = Project::new()
+        .with(
+            "old.yaml",
+            [config_map("dropped", ""), kept, foreign.clone()].concat(),
+        )
+        .with("new.yaml", [config_map("added", ""), foreign].concat())
+        .with("plain.yaml", job("name: from-a-file"))
+        .with("hooked.yaml", hooked.concat())
+        .with("failing.yaml", too_slow + &config_map("never", ""));
+    let walked = project.walk(SCENARIO);
+    (project, walked)
+});
+
+fn passed(step: &str) -> &'static Walked {
+    WALK.1.assert_step(step, "passed", "")
+}
+
+#[test]
+fn objects_go_to_the_packages_namespace_or_to_their_own() {
+    passed("install");
+}
+
+#[test]
+fn an_upgrade_prunes_what_earlier_revisions_left_unless_it_is_kept() {
+    passed("no pruning");
+    passed("pruning");
+}
+
+#[test]
+fn a_rollback_brings_back_the_old_objects() {
+    passed("rollback");
+}
+
+#[test]
+fn a_delete_takes_what_is_installed_and_runs_hooks_from_plain_files() {
+    assert_eq!(
+        fields(passed("delete"), "delete", "hook", "id"),
+        ["job/app/from-a-file"]
+    );
+    passed("namespace");
+}
+
+#[test]
+fn an_upgrade_needs_an_installed_release() {
+    WALK.1.assert_step(
+        "not installed",
+        "failed",
+        "The release app is not installed",
+    );
+}
+
+#[test]
+fn hooks_run_by_phase_and_weight_and_go_by_their_policy() {
+    let ids = fields(passed("hooks"), "hooks", "hook", "id");
+    let stems: Vec<&str> = ids
+        .iter()
+        .map(|id| id.split("-up-").next().unwrap())
+        .collect();
+    assert_eq!(
+        stems,
+        [
+            "configmap/hooked/settings",
+            "job/hooked/made",
+            "job/hooked/a-last",
+            "job/hooked/stays"
+        ]
+    );
+    assert_eq!(
+        fields(&WALK.1, "hooks", "hook", "outcome"),
+        ["created", "simulated", "simulated", "simulated"]
+    );
+    passed("hooks again");
+}
+
+#[test]
+fn a_phase_with_no_hook_is_refused() {
+    WALK.1
+        .assert_step("no such hook", "failed", "has no pre-delete hook");
+}
+
+#[test]
+fn a_failed_hook_stops_the_install_and_obeys_hook_failed() {
+    WALK.1
+        .assert_step("failing hook", "failed", "DeadlineExceeded");
+    passed("after the failing hook");
+}

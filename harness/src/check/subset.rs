@@ -159,17 +159,19 @@ mod tests {
             })
     }
 
+    fn maybe_thinned(value: &Value, rng: &mut fastrand::Rng) -> Option<Value> {
+        rng.bool().then(|| thinned(value, rng))
+    }
+
     fn thinned(value: &Value, rng: &mut fastrand::Rng) -> Value {
         match value {
             Value::Object(map) => map
                 .iter()
-                .filter_map(|(k, v)| rng.bool().then(|| (k.clone(), thinned(v, rng))))
+                .filter_map(|(k, v)| Some((k.clone(), maybe_thinned(v, rng)?)))
                 .collect(),
             Value::Array(items) => {
-                let mut kept: Vec<Value> = items
-                    .iter()
-                    .filter_map(|v| rng.bool().then(|| thinned(v, rng)))
-                    .collect();
+                let mut kept: Vec<Value> =
+                    items.iter().filter_map(|v| maybe_thinned(v, rng)).collect();
                 rng.shuffle(&mut kept);
                 kept.into()
             }

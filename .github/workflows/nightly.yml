@@ -61,7 +61,7 @@ jobs:
         # The same paths as the list was made from, so that the shard is exactly this walk.
         run: |
           chmod +x bin/kindwalk
-          bin/kindwalk run scenarios --shard "$SHARD" --provider kind --out walks
+          exec bin/kindwalk run scenarios --shard "$SHARD" --provider kind --out walks
       - name: Upload the report
         if: always()
         uses: actions/upload-artifact@b7c566a772e6b6bfb58ed0dc250532a479d7789f # v6.0.0
@@ -92,12 +92,14 @@ jobs:
           WALKS_RESULT: ${{ needs.walk.result }}
         run: |
           chmod +x bin/kindwalk
-          bin/kindwalk report walks
+          # A damaged record fails this step, but the other walks still get their summary.
+          bin/kindwalk report walks || status=$?
           # A job that died before it recorded anything is not in the index, which could then look clean.
           if [ "$WALKS_RESULT" != success ]; then
             printf '**At least one walk job did not succeed.**\n\n' >>"$GITHUB_STEP_SUMMARY"
           fi
           cat walks/index.md >>"$GITHUB_STEP_SUMMARY"
+          exit "${status:-0}"
       - name: Upload the merged reports
         if: always()
         uses: actions/upload-artifact@b7c566a772e6b6bfb58ed0dc250532a479d7789f # v6.0.0

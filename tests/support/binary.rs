@@ -18,6 +18,11 @@ pub fn command() -> Command {
     unset(Command::new(path()))
 }
 
+/// A test target that runs a `Suite` on `scenarios` in its working folder.
+pub fn suite() -> Command {
+    unset(Command::new(env!("CARGO_BIN_EXE_suite-under-test")))
+}
+
 /// Takes away the variables that would change what kindwalk does or prints.
 pub fn unset(mut command: Command) -> Command {
     for (name, _) in std::env::vars_os() {

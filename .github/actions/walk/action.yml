@@ -27,7 +27,7 @@ inputs:
     description: Run one part of the walks, as I/N.
     default: ""
   fail-on:
-    description: Fail on open findings of this severity or worse (error, warning or note).
+    description: Fail on open findings of this severity or worse (error, warning, note or never).
     default: ""
   junit:
     description: A file to write JUnit XML to.
@@ -82,7 +82,8 @@ runs:
         add --junit= "$WALK_JUNIT"
         args+=(--)
         add "" "$WALK_PATHS"
-        kindwalk run "${args[@]}"
+        # So that a cancelled job's signal reaches kindwalk, which then removes its clusters.
+        exec kindwalk run "${args[@]}"
 
     - name: Write the job summary
       if: ${{ !cancelled() && steps.walk.outcome != 'skipped' }}

@@ -86,7 +86,15 @@ impl Console {
     pub fn error(&self, message: &str) {
         let style = Style::new().red().bold();
         let label = style.force_styling(Stream::Err.has_colour());
-        let message = printable(message);
+        // On GitHub Actions, a line that starts with `::` would be a command.
+        let lines = printable(message);
+        let lines = lines
+            .split('\n')
+            .map(|line| match line.trim_start().starts_with("::") {
+                true => format!("| {line}"),
+                false => line.to_owned(),
+            });
+        let message = lines.collect::<Vec<_>>().join("\n");
         self.write(
             Stream::Err,
             &format!("{} {message}", label.apply_to("error:")),

@@ -1,0 +1,134 @@
+//! `kindwalk audit`.
+
+use serde_json::Value;
+
+use crate::project::{Exits, Project};
+
+const WIDGETS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios/packages/widgets");
+
+fn steps(result: &Value) -> Vec<&Value> {
+    let steps = result["steps"].as_array().unwrap();
+    steps.iter().map(|step| &step["status"]).collect()
+}
+
+#[test]
+fn it_tells_each_kind_of_source() {
+    let project = Project::new();
+    project.chart("folder", "My_Widgets");
+    for file in [
+        "keda-2.19.0.tgz",
+        "overlay/kustomization.yaml",
+        "agent/v2.1.yaml",
+    ] {
+        project.write(file, "");
+    }
+    let root = project.path("").display().to_string();
+    for (from, source, release) in [
+        ("folder", "chart: @/folder", "my-widgets"),
+        ("folder/Chart.yaml", "chart: @/folder", "my-widgets"),
+        ("keda-2.19.0.tgz", "chart: @/keda-2.19.0.tgz", "keda"),
+        ("overlay/", "kustomize: @/overlay", "overlay"),
+        ("agent", "manifests: @/agent", "agent"),
+        ("agent/v2.1.yaml", "manifests: @/agent/v2.1.yaml", "agent"),
+        (
+            "oci://localhost/c/w@1.30",
+            "chart: oci://localhost/c/w version: 1.30",
+            "w",
+        ),
+        (
+            "http://localhost/w-v1.0.tgz?a",
+            "chart: http://localhost/w-v1.0.tgz?a",
+            "w",
+        ),
+        (
+            "http://localhost/w.yaml",
+            "manifests: http://localhost/w.yaml",
+            "w",
+        ),
+        (
+            "http://localhost/r//w?ref=1",
+            "kustomize: http://localhost/r//w?ref=1",
+            "w",
+        ),
+        (
+            "agent@1.0.0 --repo http://localhost",
+            "chart: agent repo: http://localhost version: 1.0.0",
+            "agent",
+        ),
+    ] {
+        let mut audit = project.kindwalk(&format!("audit --print-scenario --from {from}"));
+        let text = audit.exits(0).stdout.replace('"', "").replace(&root, "@/");
+        let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let expected = format!("{source} release: {release} ");
+        assert!(text.contains(&expected), "{from}: {text}");
+    }
+}
+
+#[test]
+fn bad_arguments_start_nothing() {
+    let project = Project::new();
+    project.chart("chart", "demo");
+    project.write("objects.yaml", "");
+    for (arguments, cause) in [
+        ("--from absent@1.0.0", "needs --repo"),
+        ("--from ./chart --repo http://localhost", "NAME@VERSION"),
+        ("--from chart --values absent.yaml", "absent.yaml"),
+        ("--from objects.yaml --values objects.yaml", "for charts"),
+        ("--from chart --to objects.yaml --via helm", "to be a chart"),
+        ("--from chart --namespace Not_Valid", "Not_Valid"),
+        ("--from chart --release Not_Valid", "cannot name a release"),
+        ("--from chart --timeout soon", "soon"),
+        ("--from chart --set replicas=2", "--values"),
+    ] {
+        let mut audit = project.kindwalk(&format!("audit {arguments}"));
+        audit.exits(2).says(cause);
+    }
+    assert!(!project.path("reports").exists());
+}
+
+#[test]
+fn a_printed_scenario_runs_from_anywhere_and_keeps_odd_paths_as_text() {
+    let project = Project::new();
+    let odd = "it's \"${{ node }}\" $${{: #";
+    project.chart(odd, "demo");
+    let mut audit = project.kindwalk("audit --print-scenario --timeout 3m -n demo --from");
+    let printed = audit.arg(odd).exits(0).stdout;
+    assert_eq!(printed.matches("timeout: \"3m\"").count(), 3, "{printed}");
+    project.write("some/where/saved.yaml", &printed);
+    project.kindwalk("run some --fail-on warning").exits(0);
+    assert_eq!(steps(&project.results()[0]), ["passed"; 3]);
+}
+
+#[test]
+fn an_error_finding_fails_it_unless_told_never() {
+    let project = Project::new();
+    let mut audit = project.kindwalk("audit");
+    audit.args([
+        "--from",
+        &format!("{WIDGETS}/v1"),
+        "--to",
+        &format!("{WIDGETS}/v2"),
+    ]);
+    audit.exits(1).says("error crd-not-upgraded:");
+    assert_eq!(steps(&project.results()[0]), ["passed"; 4]);
+    let ran = audit.args(["--fail-on", "never"]).exits(0);
+    ran.says("error crd-not-upgraded:");
+}
+
+#[test]
+fn it_deletes_even_after_a_failed_upgrade() {
+    let project = Project::new();
+    let settings = |value: &str| {
+        format!(
+            "{{apiVersion: v1, kind: ConfigMap, metadata: {{name: s}}, immutable: true, data: {{k: {value}}}}}"
+        )
+    };
+    project.write("old.yaml", &settings("a"));
+    project.write("new.yaml", &settings("b"));
+    let mut audit = project.kindwalk("audit --from old.yaml --to new.yaml");
+    audit.exits(1).says("immutable");
+    assert_eq!(
+        steps(&project.results()[0]),
+        ["passed", "passed", "failed", "passed"]
+    );
+}

@@ -1,0 +1,49 @@
+//! `kindwalk init`.
+
+use crate::project::{Exits, Project};
+
+#[test]
+fn it_finds_the_chart_and_writes_a_scenario_that_passes() {
+    let project = Project::new();
+    project.chart("deploy/my ${{ chart }}", "demo");
+    project.chart("deploy/my ${{ chart }}/examples/inner", "inner");
+    project.chart("target/copy", "demo");
+    let ran = project.kindwalk("init").exits(0);
+    ran.says("kindwalk run scenarios/demo.yaml")
+        .says("harness = false");
+    assert!(project.read("scenarios/demo.yaml").contains("../deploy/"));
+    assert!(
+        project
+            .read("tests/e2e.rs")
+            .contains("Suite::new(\"scenarios\")")
+    );
+    let workflow = project.read(".github/workflows/kindwalk.yml");
+    assert!(workflow.contains("--provider kind"));
+    project.kindwalk("run scenarios/demo.yaml").exits(0);
+}
+
+#[test]
+fn it_overwrites_nothing() {
+    let project = Project::new();
+    project.chart(".", "demo");
+    project.write("tests/e2e.rs", "mine");
+    let ran = project.kindwalk("init").exits(0);
+    ran.says("Left tests/e2e.rs as it is").says(".helmignore");
+    project.kindwalk("check scenarios").exits(0);
+    project.write("scenarios/demo.yaml", "edited");
+    project.kindwalk("init .").exits(0).never_says("Wrote");
+    assert_eq!(project.read("tests/e2e.rs"), "mine");
+    assert_eq!(project.read("scenarios/demo.yaml"), "edited");
+}
+
+#[test]
+fn with_no_chart_or_several_it_asks_for_one() {
+    let project = Project::new();
+    project.kindwalk("init").exits(2).says("no Chart.yaml");
+    project.chart("one", "one");
+    project.chart("two", "two");
+    project.kindwalk("init").exits(2).says("./one and ./two");
+    assert!(!project.path("scenarios").exists());
+    project.kindwalk("init two").exits(0);
+    assert!(project.read("scenarios/two.yaml").contains("chart: ../two"));
+}

@@ -1,0 +1,64 @@
+//! `kindwalk report` and `kindwalk diff`.
+
+use std::fs;
+
+use crate::project::{Exits, FAILING, NEEDS_CONTAINERS, Project};
+
+#[test]
+fn reports_are_rebuilt_byte_for_byte_and_indexed_across_folders() {
+    let project = Project::with(&[("bad", FAILING), ("real", NEEDS_CONTAINERS)]);
+    project.kindwalk("run scenarios/bad.yaml --out a").exits(1);
+    project.kindwalk("run scenarios/real.yaml --out b").exits(3);
+    let walks = [project.walks("a"), project.walks("b")].concat();
+    let mut before = Vec::new();
+    for walk in &walks {
+        for name in ["report.md", "report.html", "walk.log", "result.json"] {
+            let file = format!("{walk}/{name}");
+            let text = project.read(&file);
+            fs::remove_file(project.path(&file)).unwrap();
+            before.push((file, text));
+        }
+    }
+    let mut report = project.kindwalk("report a b a");
+    report.exits(0).says("Rebuilt 2 reports");
+    for (file, text) in before {
+        assert_eq!(project.read(&file), text, "{file}");
+    }
+    let link = format!("../{}/report.md", walks[1]);
+    assert!(project.read("a/index.md").contains(&link));
+    project.kindwalk("report a b --out site").exits(0);
+    let link = format!("../{}/report.html", walks[0]);
+    assert!(project.read("site/index.html").contains(&link));
+
+    let diff = |other: &str| {
+        project
+            .kindwalk(&format!("diff {} {other}", walks[0]))
+            .exits(0)
+    };
+    diff(&format!("{}/report.md", walks[0])).says("do not differ");
+    diff(&walks[1]).says("failed -> skipped");
+}
+
+#[test]
+fn a_damaged_record_is_named_and_the_others_are_still_built() {
+    let project = Project::with(&[("real", NEEDS_CONTAINERS)]);
+    project.kindwalk("run scenarios --allow-skip").exits(0);
+    project.write("reports/a/garbled/events.jsonl", "not an event\n");
+    project.write("reports/a/empty/events.jsonl", "");
+    let ran = project.kindwalk("report reports").exits(2);
+    ran.says("garbled/events.jsonl:1")
+        .says("empty/events.jsonl");
+    assert!(project.read("reports/index.md").contains("real"));
+}
+
+#[test]
+fn a_folder_with_no_walk_is_bad_input() {
+    let project = Project::with(&[("real", NEEDS_CONTAINERS)]);
+    for (command, cause) in [
+        ("report scenarios", "no walk in scenarios"),
+        ("report absent", "cannot read absent"),
+        ("diff scenarios scenarios", "has no events.jsonl"),
+    ] {
+        project.kindwalk(command).exits(2).says(cause);
+    }
+}

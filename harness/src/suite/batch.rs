@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
 use std::{fs, thread};
 
 use chrono::Utc;
 
 use super::annotation::annotate;
+use super::apart::apart;
 use super::jobs::default_jobs;
 use super::machine::clean_command;
 use super::progress::Progress;
@@ -18,10 +18,6 @@ use crate::report::{self, Walk};
 use crate::scenario::Plan;
 use crate::tools::Tools;
 use crate::walk::{self, Keep, Setting, Walked};
-
-const TICK: Duration = Duration::from_millis(100);
-/// As much as a main thread has: a walk's future is large in a debug build.
-const STACK_BYTES: usize = 8 << 20;
 
 pub struct Batch {
     pub setting: Setting,
@@ -145,32 +141,13 @@ impl Batch {
         self.outcomes().iter().map(status).collect()
     }
 
-    /// On a thread of its own, which also keeps a panic from the other walks.
     fn drive(&self, plan: &Plan, progress: &Arc<Progress>) -> Result<Walked, String> {
         let run = || {
             let stop = self.machine.runner.stop.child_token();
             let walking = walk::run(plan, &self.setting, progress.clone(), stop);
-            let walked = self.machine.handle.block_on(walking);
-            walked.map_err(|error| error.to_string())
+            self.machine.handle.block_on(walking)
         };
-        thread::scope(|scope| {
-            let builder = thread::Builder::new().name(plan.name.clone());
-            let walking = builder.stack_size(STACK_BYTES).spawn_scoped(scope, run);
-            let walking = walking.map_err(|error| format!("cannot start a thread: {error}"))?;
-            while !walking.is_finished() {
-                progress.tick();
-                thread::sleep(TICK);
-            }
-            walking.join().unwrap_or_else(|panic| {
-                let text = panic.downcast_ref::<String>().map(String::as_str);
-                let text = text.or(panic.downcast_ref::<&str>().copied());
-                Err(format!(
-                    "kindwalk itself failed, which is a bug: {}\n\
-                     `kindwalk report` makes a report of what the walk had recorded.",
-                    text.unwrap_or("it panicked")
-                ))
-            })
-        })
+        apart(&plan.name, run, || progress.tick())?.map_err(|error| error.to_string())
     }
 
     /// Removes the clusters of dead owners. What fails here is no fault of this run.

@@ -26,6 +26,7 @@ pub struct Console {
     /// The lines that are redrawn, where `stream` is a terminal.
     live: Option<MultiProgress>,
     broken: Arc<AtomicBool>,
+    after_gap: Arc<AtomicBool>,
 }
 
 impl Stream {
@@ -71,11 +72,20 @@ impl Console {
             stream,
             live: can_redraw.then(|| MultiProgress::with_draw_target(target)),
             broken: Arc::default(),
+            after_gap: Arc::default(),
         }
     }
 
+    /// An empty line at the start is left out if the last text ended with one.
     pub fn say(&self, lines: impl AsRef<str>) {
-        self.write(self.stream, lines.as_ref());
+        let mut lines = lines.as_ref();
+        if self
+            .after_gap
+            .swap(lines.ends_with('\n'), Ordering::Relaxed)
+        {
+            lines = lines.trim_start_matches('\n');
+        }
+        self.write(self.stream, lines);
     }
 
     /// A paragraph of plain text.

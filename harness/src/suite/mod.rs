@@ -1,6 +1,7 @@
 //! Many walks: which ones, how many at once, what the terminal shows, and how the run ends.
 
 mod annotation;
+mod apart;
 mod batch;
 mod console;
 mod ending;

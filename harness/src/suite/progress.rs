@@ -169,7 +169,7 @@ impl Observer for Progress {
             } => {
                 let name = state.step_name.take().unwrap_or_default();
                 self.done(*status, &name, *seconds);
-                state.begin("Take stock of the cluster".into());
+                state.begin(format!("After “{name}”"));
             }
             Event::EndState { .. } => state.begin("Clean up".into()),
             Event::Teardown(teardown) => state.teardowns.push(teardown.clone()),

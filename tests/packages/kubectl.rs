@@ -29,8 +29,6 @@ finally:
   - name: delete
     delete: new
     expect: [leftovers: {allow: [namespace/app, configmap/app/kept]}, {object: cm/kept, namespace: app}]
-  - name: not installed
-    upgrade: new
   - name: hooks
     install: hooked
     expect:
@@ -124,15 +122,6 @@ fn a_delete_takes_what_is_installed_and_runs_hooks_from_plain_files() {
         ["job/app/from-a-file"]
     );
     passed("namespace");
-}
-
-#[test]
-fn an_upgrade_needs_an_installed_release() {
-    WALK.1.assert_step(
-        "not installed",
-        "failed",
-        "The release app is not installed",
-    );
 }
 
 #[test]

@@ -43,6 +43,11 @@ pub trait Backend: Send + Sync {
     /// The ends of the control plane's logs, as far as they can be had.
     fn logs<'a>(&'a self, cluster: &'a Cluster) -> BoxFuture<'a, Vec<Log>>;
 
+    /// Resolves when a part of the running cluster has died, where nothing would start it again.
+    fn broken(&self) -> BoxFuture<'static, ClusterError> {
+        Box::pin(std::future::pending())
+    }
+
     /// Lets the cluster outlive this value, and this process.
     fn detach(&self) {}
 }

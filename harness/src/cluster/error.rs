@@ -35,7 +35,7 @@ pub enum ClusterError {
         source: ProcessError,
         remedy: &'static str,
     },
-    #[error("{server} ended while the cluster was starting ({exit}). Its last lines:\n{log}")]
+    #[error("{server} ended ({exit}). Its last lines:\n{log}")]
     ServerEnded {
         server: &'static str,
         exit: crate::model::Exit,

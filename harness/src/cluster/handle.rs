@@ -114,6 +114,11 @@ impl Cluster {
         started.unwrap_or(Err(ClusterError::Stopped))
     }
 
+    /// Resolves when a part of the cluster has died for good. No verdict counts after that.
+    pub async fn broken(&self) -> ClusterError {
+        self.backend.broken().await
+    }
+
     /// Loads into the nodes those of `images` that the engine has, and skips the rest.
     pub async fn load_present(&self, images: &[String]) -> Result<(), ClusterError> {
         self.backend.load_present(self, images).await

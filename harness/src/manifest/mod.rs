@@ -15,7 +15,7 @@ pub use hook::{Hook, hooks_in_order};
 pub use order::sort_for_install;
 pub use scalar::{plain_key, plain_value};
 pub use split::{join, read};
-pub use text::{decode, read_at_most};
+pub use text::{decode, pasting_hint, read_at_most};
 pub use yaml::to_json;
 
 /// Manifests that cannot be read, and where.

@@ -6,7 +6,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::yaml::{self, Extent};
-use super::{Document, ManifestError, decode, read_at_most};
+use super::{Document, ManifestError, decode, pasting_hint, read_at_most};
 
 const MOST_BYTES: usize = 128 << 20;
 
@@ -64,6 +64,7 @@ pub fn split(bytes: &[u8], origin: &str) -> Result<Vec<Document>, ManifestError>
             continue;
         }
         let header = yaml::parse(piece, Extent::Header).map_err(|(within, cause)| {
+            let cause = cause + within.map_or("", |within| pasting_hint(piece, within));
             ManifestError::new(at(line + within.unwrap_or(1).saturating_sub(1)), cause)
         })?;
         collect(piece, header, in_crds_folder, &at(line), &mut documents)?;

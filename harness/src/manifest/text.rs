@@ -33,6 +33,20 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, (usize, &'static str)> {
     }
 }
 
+/// What pasting may have left at a line that YAML refuses, or just above it. It ends a message.
+pub fn pasting_hint(text: &str, line: usize) -> &'static str {
+    let near = text.lines().take(line).skip(line.saturating_sub(2));
+    let hint = |line: &str| match line.trim_start_matches(' ') {
+        line if line.starts_with("```") => Some("; remove the Markdown fence"),
+        line if line.starts_with('\t') => Some("; indent with spaces, not tabs"),
+        line if line.starts_with('\u{a0}') || line.contains(":\u{a0}") => {
+            Some("; replace the no-break space (U+00A0) with a plain one")
+        }
+        _ => None,
+    };
+    near.filter_map(hint).last().unwrap_or_default()
+}
+
 fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<Cow<'_, str>, (usize, &'static str)> {
     let (pairs, odd) = bytes.as_chunks::<2>();
     match char::decode_utf16(pairs.iter().copied().map(unit)).collect() {

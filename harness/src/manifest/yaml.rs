@@ -36,9 +36,11 @@ pub(super) fn parse(text: &str, extent: Extent) -> Result<Value, (Option<usize>,
         return Ok(Value::Null);
     };
     let budget = Cell::new(MOST_EXPANSION + source.len() + items * 256);
+    // Aliases are counted wherever they are: kubectl and Helm would expand them all.
+    let has_aliases = source.contains('&') && source.contains('*');
     let reader = Reader {
         source,
-        extent,
+        extent: if has_aliases { Extent::Whole } else { extent },
         budget: &budget,
     };
     reader.deserialize(document).map_err(|error| {

@@ -60,10 +60,12 @@ impl Daemon {
     }
 
     /// Waits until the program itself has ended.
-    pub async fn ended(&self) -> Exit {
+    pub fn ended(&self) -> impl Future<Output = Exit> + use<> {
         let mut exit = self.exit.clone();
-        let ended = exit.wait_for(Option::is_some).await;
-        ended.ok().and_then(|exit| *exit).unwrap_or(Exit::Stopped)
+        async move {
+            let ended = exit.wait_for(Option::is_some).await;
+            ended.ok().and_then(|exit| *exit).unwrap_or(Exit::Stopped)
+        }
     }
 
     /// Asks the group to end, kills what is left of it after `grace`, and waits for the program.

@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::ops::Bound;
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
+use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 use regex::Regex;
 use serde_json::Value;
 
@@ -15,6 +16,12 @@ const MASK: &str = "[masked]";
 const SHORTEST_SECRET: usize = 6;
 /// A line of a longer value is masked by itself too, since printers indent such values.
 const SHORTEST_SECRET_LINE: usize = 16;
+/// A longer value is a file, which is looked for in fewer forms.
+const LONGEST_CREDENTIAL: usize = 4096;
+/// Where the `base64` program breaks its lines.
+const BASE64_LINE: usize = 76;
+/// What ends a value that was cut for being long.
+const CUT: &str = "...";
 
 /// Keys of an event whose values kindwalk chose, and which readers parse.
 const STRUCTURAL_KEYS: [&str; 16] = [
@@ -48,7 +55,30 @@ static SHAPE_REGEXES: LazyLock<Vec<Regex>> = LazyLock::new(|| {
 pub struct Redactor {
     known: BTreeSet<String>,
     /// Built from `known` at first use, since secrets arrive in bursts.
-    searcher: Option<AhoCorasick>,
+    searchers: Option<Searchers>,
+}
+
+struct Searchers {
+    whole: AhoCorasick,
+    /// Finds the first bytes of each.
+    heads: AhoCorasick,
+}
+
+impl Searchers {
+    fn new(known: &BTreeSet<String>) -> Option<Self> {
+        let mut builder = AhoCorasick::builder();
+        // The default, a DFA, takes hundreds of bytes for each byte of a secret.
+        builder.kind(Some(AhoCorasickKind::ContiguousNFA));
+        builder.match_kind(MatchKind::LeftmostLongest);
+        // The mask is a pattern too, so that masking twice changes nothing.
+        let whole = known.iter().map(String::as_str).chain([MASK]);
+        let heads = known.iter();
+        let heads = heads.map(|secret| &secret[..secret.ceil_char_boundary(SHORTEST_SECRET)]);
+        Some(Self {
+            whole: builder.build(whole).ok()?,
+            heads: builder.build(heads).ok()?,
+        })
+    }
 }
 
 impl Redactor {
@@ -57,6 +87,9 @@ impl Redactor {
         let before = self.known.len();
         if secret.trim_ascii().len() >= SHORTEST_SECRET {
             self.known.insert(STANDARD.encode(secret));
+            if secret.len() <= LONGEST_CREDENTIAL {
+                self.known.extend(base64_parts(secret));
+            }
             if let Ok(text) = str::from_utf8(secret.trim_ascii()) {
                 let quoted = Value::from(text).to_string();
                 self.known.insert(quoted[1..quoted.len() - 1].to_owned());
@@ -68,32 +101,48 @@ impl Redactor {
         }
         let learnt = self.known.len() > before;
         if learnt {
-            self.searcher = None;
+            self.searchers = None;
         }
         learnt
     }
 
     pub fn mask(&mut self, text: &str) -> String {
-        if self.searcher.is_none() {
-            // The mask is a pattern too, so that masking twice changes nothing.
-            let patterns = self.known.iter().map(String::as_str).chain([MASK]);
-            let mut builder = AhoCorasick::builder();
-            self.searcher = builder
-                .match_kind(MatchKind::LeftmostLongest)
-                .build(patterns)
-                .ok();
+        if self.searchers.is_none() {
+            self.searchers = Searchers::new(&self.known);
         }
-        let Some(searcher) = &self.searcher else {
+        let Some(Searchers { whole, heads }) = &self.searchers else {
             return MASK.to_owned();
         };
         let mut masked = String::with_capacity(text.len());
-        searcher.replace_all_with(text, &mut masked, |_, _, out| {
+        whole.replace_all_with(text, &mut masked, |_, _, out| {
             out.push_str(MASK);
             true
         });
+        masked = self.mask_halves(&masked, heads);
         for shape in SHAPE_REGEXES.iter() {
             if let Cow::Owned(changed) = shape.replace_all(&masked, "${1}[masked]${tail}") {
                 masked = changed;
+            }
+        }
+        masked
+    }
+
+    /// Masks the start of a secret whose end was cut off.
+    fn mask_halves(&self, text: &str, heads: &AhoCorasick) -> String {
+        let mut masked = String::with_capacity(text.len());
+        for piece in text.split_inclusive(CUT) {
+            let half = piece.strip_suffix(CUT).and_then(|before| {
+                let mut starts = heads.find_iter(before).map(|head| head.start());
+                starts.find(|start| {
+                    let half = &before[*start..];
+                    let from = (Bound::Included(half), Bound::Unbounded);
+                    let next = self.known.range::<str, _>(from).next();
+                    next.is_some_and(|secret| secret.starts_with(half))
+                })
+            });
+            match half {
+                Some(start) => masked.extend([&piece[..start], MASK, CUT]),
+                None => masked.push_str(piece),
             }
         }
         masked
@@ -113,6 +162,21 @@ impl Redactor {
     }
 }
 
+/// What shows of `secret` when it is encoded within a longer text, or broken into lines.
+fn base64_parts(secret: &[u8]) -> Vec<String> {
+    let at_offset = |offset: usize| {
+        let bytes = [&[0, 0][..offset], secret].concat();
+        // The characters at both ends also hold bits of the neighbours.
+        STANDARD_NO_PAD.encode(&bytes)[(offset * 8).div_ceil(6)..bytes.len() * 8 / 6].to_owned()
+    };
+    let mut parts: Vec<String> = (0..3).map(at_offset).collect();
+    let lines = parts[0].as_bytes().chunks(BASE64_LINE);
+    let lines = lines.filter(|line| line.len() >= SHORTEST_SECRET_LINE);
+    let lines: Vec<String> = lines.map(|l| String::from_utf8_lossy(l).into()).collect();
+    parts.extend(lines);
+    parts
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -130,6 +194,20 @@ mod tests {
         assert_eq!(
             redactor.mask(r#"open "sesame" b3BlbiAic2VzYW1lIg== open \"sesame\" true"#),
             "[masked] [masked] [masked] true"
+        );
+    }
+
+    #[test]
+    fn a_learnt_value_is_masked_within_other_base64_and_when_cut() {
+        let mut redactor = Redactor::default();
+        redactor.learn(b"correct horse, battery");
+        for user in ["a:", "ab:", "abc:"] {
+            let masked = redactor.mask(&STANDARD.encode(format!("{user}correct horse, battery\n")));
+            assert!(masked.len() <= MASK.len() + 11, "{masked}");
+        }
+        assert_eq!(
+            redactor.mask("wait... correct, correct horse,... correct..., correct me..."),
+            "wait... correct, [masked]... [masked]..., correct me..."
         );
     }
 

@@ -16,6 +16,9 @@ use crate::model::{Entry, Event};
 pub trait Observer: Send + Sync {
     fn entry(&self, entry: &Entry);
 
+    /// The record so far was written again, with secrets masked that were learnt late.
+    fn rewritten(&self, _entries: &[Entry]) {}
+
     /// What the walk is waiting for now. This is not recorded.
     fn waiting(&self, _what: &str) {}
 }
@@ -57,8 +60,16 @@ impl Recorder {
     }
 
     pub fn emit(&self, event: Event) {
+        self.append(&Self::stamp(event));
+    }
+
+    pub fn stamp(event: Event) -> Entry {
         let at = Utc::now().trunc_subsecs(3);
-        let masked = self.state().append(&Entry { at, event });
+        Entry { at, event }
+    }
+
+    pub fn append(&self, entry: &Entry) {
+        let masked = self.state().append(entry);
         if let Some(entry) = masked {
             self.0
                 .observers
@@ -104,10 +115,14 @@ impl Recorder {
         if !std::mem::take(&mut state.learnt_since_scrub) {
             return false;
         }
-        state.rewrite().unwrap_or_else(|error| {
-            state.fail(&error);
-            false
-        })
+        let Ok(Some(entries)) = state.rewrite().inspect_err(|error| state.fail(error)) else {
+            return false;
+        };
+        drop(state);
+        for observer in &self.0.observers {
+            observer.rewritten(&entries);
+        }
+        true
     }
 
     /// Why the record could not be written, if so.
@@ -141,24 +156,32 @@ impl State {
         Ok(Entry::deserialize(value)?)
     }
 
-    fn rewrite(&mut self) -> io::Result<bool> {
+    fn rewrite(&mut self) -> io::Result<Option<Vec<Entry>>> {
         let Some(path) = self.file.as_ref().map(|(path, _)| path.clone()) else {
-            return Ok(false);
+            return Ok(None);
         };
         let entries = super::read(&path).map_err(io::Error::other)?;
         let masked = entries.iter().map(|entry| self.masked(entry));
         let masked = masked.collect::<io::Result<Vec<_>>>()?;
         if masked == entries {
-            return Ok(false);
+            return Ok(None);
         }
         let draft = path.with_extension("draft");
-        let mut file = File::create(&draft)?;
-        for entry in &masked {
-            file.write_all(&line(entry)?)?;
-        }
-        std::fs::rename(draft, &path)?;
+        let write = |to: &Path| {
+            let mut file = File::create(to)?;
+            for entry in &masked {
+                file.write_all(&line(entry)?)?;
+            }
+            io::Result::Ok(file)
+        };
+        let replaced = write(&draft).and_then(|f| std::fs::rename(&draft, &path).map(|()| f));
+        // With no room for a second copy, it is better to risk the record than to keep a secret.
+        let file = replaced.or_else(|_| {
+            let _ = std::fs::remove_file(&draft);
+            write(&path)
+        })?;
         self.file = Some((path, file));
-        Ok(true)
+        Ok(Some(masked))
     }
 
     fn fail(&mut self, error: &io::Error) {

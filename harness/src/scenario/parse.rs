@@ -67,8 +67,10 @@ fn with_advice(mut error: ScenarioError, text: &str) -> ScenarioError {
     });
     if unquoted_in_flow {
         error.message = "inside `{…}` or `[…]`, YAML needs `${{ name }}` in quotes".into();
-    } else if line.trim_start_matches(' ').starts_with('\t') {
-        error.message += "; indent with spaces, not tabs";
+    } else if let hint = crate::manifest::pasting_hint(line, 1)
+        && !hint.is_empty()
+    {
+        error.message += hint;
     } else if line.contains("count: >") {
         error.message += "; quote the comparison";
     } else if [" *", "[*"].iter().any(|star| line.contains(star)) {

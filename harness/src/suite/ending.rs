@@ -48,7 +48,10 @@ impl Ending {
     /// Tells of a failure, and gives the process's exit code.
     pub fn conclude(result: Result<Self, Failure>, console: &Console) -> ExitCode {
         let ending = match result.unwrap_or_else(|failure| failure.tell(console)) {
-            Self::Passed | Self::Failed if console.is_broken() => Self::Machine,
+            Self::Passed | Self::Failed if console.is_broken() => {
+                Failure::machine("some output is lost: stdout or stderr is closed or full")
+                    .tell(console)
+            }
             ending => ending,
         };
         ExitCode::from(ending.code())

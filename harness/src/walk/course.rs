@@ -157,7 +157,7 @@ impl Walker<'_> {
                 self.take_baseline();
             }
             let outcome = self.recorded_step(index, step).await;
-            self.recorder().scrub();
+            diagnostics::scrub_all(self.recorder(), folder);
             if let Some(failure) = self.recorder().failure() {
                 return Err(Ending::new(Status::Error, failure));
             }

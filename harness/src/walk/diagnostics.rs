@@ -10,12 +10,14 @@ use crate::api::LogSource;
 use crate::cluster::Cluster;
 use crate::model::{Event, Object, Readiness, Snapshot, is_noise, items, readiness, text};
 use crate::process::clean_text;
+use crate::record::Recorder;
 
+const FOLDER: &str = "diagnostics";
 const MOST_PODS: usize = 30;
 const LOGS_WITHIN: Duration = Duration::from_secs(20);
 
 pub(super) async fn collect(cluster: &Cluster, walker: Option<&Walker<'_>>, walk_folder: &Path) {
-    let (runner, folder) = (cluster.runner(), walk_folder.join("diagnostics"));
+    let (runner, folder) = (cluster.runner(), walk_folder.join(FOLDER));
     runner.recorder.waiting("diagnostics");
     let mut files: Vec<PathBuf> = Vec::new();
     let mut save = |name: String, content: &str| {
@@ -67,6 +69,21 @@ pub(super) async fn collect(cluster: &Cluster, walker: Option<&Walker<'_>>, walk
         .collect();
     if !files.is_empty() {
         runner.recorder.emit(Event::Diagnostics { files });
+    }
+}
+
+/// Masks, in all that the walk has written so far, the secrets that it learnt only later.
+pub(super) fn scrub_all(recorder: &Recorder, walk_folder: &Path) {
+    recorder.scrub();
+    let files = walk_folder.join(FOLDER).read_dir().into_iter().flatten();
+    for path in files.flatten().map(|file| file.path()) {
+        let Ok(text) = std::fs::read_to_string(&path) else {
+            continue;
+        };
+        let masked = recorder.mask(&text);
+        if masked != text && std::fs::write(&path, masked).is_err() {
+            let _ = std::fs::remove_file(&path);
+        }
     }
 }
 

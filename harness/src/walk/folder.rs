@@ -47,12 +47,18 @@ pub fn write_reports(folder: &Path, entries: &[Entry]) -> Result<Walk, WalkError
     let walk = Walk::from_entries(entries).ok_or_else(|| WalkError::Empty(folder.to_owned()))?;
     let write = |name: &str, text: String| {
         let path = folder.join(name);
-        fs::write(&path, text).map_err(WalkError::writing(&path))
+        let written = fs::write(&path, text).map_err(WalkError::writing(&path));
+        // Half a report could be taken for a whole one.
+        written.inspect_err(|_| drop(fs::remove_file(&path)))
     };
-    write("result.json", report::result_json(&walk))?;
-    write(LOG, report::log(entries))?;
-    write("report.md", report::markdown(&walk))?;
-    write("report.html", report::html(&walk))?;
+    // Each is tried, so that none keeps an older verdict.
+    let written = [
+        write("result.json", report::result_json(&walk)),
+        write(LOG, report::log(entries)),
+        write("report.md", report::markdown(&walk)),
+        write("report.html", report::html(&walk)),
+    ];
+    written.into_iter().collect::<Result<(), _>>()?;
     Ok(walk)
 }
 
@@ -62,7 +68,8 @@ pub(super) struct LiveCopy(Mutex<(File, LogWriter, Vec<Entry>)>);
 impl LiveCopy {
     pub fn create(folder: &Path) -> Result<Self, WalkError> {
         let path = folder.join(LOG);
-        let file = File::create(&path).map_err(WalkError::writing(&path))?;
+        let file = File::options().append(true).create(true).open(&path);
+        let file = file.map_err(WalkError::writing(&path))?;
         Ok(Self(Mutex::new((file, LogWriter::default(), Vec::new()))))
     }
 
@@ -73,11 +80,25 @@ impl LiveCopy {
 
 impl Observer for LiveCopy {
     fn entry(&self, entry: &Entry) {
+        // By then the log has been written whole, with the reports.
+        if matches!(entry.event, Event::WalkEnded { .. }) {
+            return;
+        }
         let (file, writer, entries) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
         // The log is written again at the end, and a failure is reported then.
         let _ = file.write_all(writer.push(entry).as_bytes());
         if !matches!(entry.event, Event::Output { .. } | Event::HookLog { .. }) {
             entries.push(entry.clone());
         }
+    }
+
+    /// Now, since a walk that is killed never comes to its end.
+    fn rewritten(&self, entries: &[Entry]) {
+        let (file, writer, _) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        *writer = LogWriter::default();
+        let log: String = entries.iter().map(|entry| writer.push(entry)).collect();
+        let _ = file
+            .set_len(0)
+            .and_then(|()| file.write_all(log.as_bytes()));
     }
 }

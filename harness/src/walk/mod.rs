@@ -25,7 +25,7 @@ use tokio_util::sync::CancellationToken;
 pub use folder::{WalkError, write_reports};
 
 use crate::cluster::{Choice, default_kubeconfig_sha256};
-use crate::model::{Event, Provider, Severity, Status};
+use crate::model::{Entry, Event, Provider, Severity, Status};
 use crate::record::{self, Observer, Recorder};
 use crate::report;
 use crate::scenario::Plan;
@@ -96,29 +96,56 @@ pub async fn run(
             ending.err()
         }
     };
-    recorder.scrub();
-    let ending = ending.or_else(|| Some(Ending::new(Status::Error, recorder.failure()?)));
-    recorder.emit(Event::WalkEnded {
-        status: ending
-            .as_ref()
-            .map_or(Status::Passed, |ending| ending.status),
-        seconds: started.elapsed().as_secs_f64(),
-        problem: ending.map(|ending| ending.problem),
-    });
-
-    let entries = copy.take();
-    let entries = match recorder.failure() {
-        None => record::read(&path).unwrap_or(entries),
-        Some(_) => entries
-            .iter()
-            .filter_map(|entry| recorder.masked(entry))
-            .collect(),
+    diagnostics::scrub_all(&recorder, &folder);
+    let entries = match (record::read(&path), recorder.failure()) {
+        (Ok(entries), None) => entries,
+        _ => {
+            let remembered = copy.take();
+            let masked = remembered.iter().filter_map(|entry| recorder.masked(entry));
+            masked.collect()
+        }
     };
-    let written = write_reports(&folder, &entries);
-    let write_failure = recorder
-        .failure()
-        .or(written.as_ref().err().map(ToString::to_string));
-    let walk = written.or_else(|error| report::Walk::from_entries(&entries).ok_or(error))?;
+    conclude(ending, started, entries, &recorder, folder)
+}
+
+/// The reports come before the record's last line, so that a walk which lacks either is no pass.
+fn conclude(
+    ending: Option<Ending>,
+    started: Instant,
+    entries: Vec<Entry>,
+    recorder: &Recorder,
+    folder: PathBuf,
+) -> Result<Walked, WalkError> {
+    let with_end = |write_failure: &Option<String>| {
+        let is_told = |why: &&String| ending.as_ref().is_some_and(|e| e.problem.contains(*why));
+        let untold = write_failure.as_ref().filter(|why| !is_told(why));
+        let written = untold.map_or(Ok(()), |why| Err(Ending::new(Status::Error, why)));
+        let ending = Ending::both(ending.clone().map_or(Ok(()), Err), written).err();
+        let end = Recorder::stamp(Event::WalkEnded {
+            status: ending.as_ref().map_or(Status::Passed, |e| e.status),
+            seconds: started.elapsed().as_secs_f64(),
+            problem: ending.map(|ending| ending.problem),
+        });
+        let mut entries = entries.clone();
+        entries.extend(recorder.masked(&end));
+        (end, entries)
+    };
+    let mut write_failure = recorder.failure();
+    let (end, whole) = with_end(&write_failure);
+    let written = write_reports(&folder, &whole);
+    if written.is_ok() {
+        recorder.append(&end);
+    }
+    let walk = match written {
+        Ok(walk) if recorder.failure() == write_failure => walk,
+        written => {
+            write_failure = recorder.failure().or(written.err().map(|e| e.to_string()));
+            let (end, whole) = with_end(&write_failure);
+            recorder.append(&end);
+            write_reports(&folder, &whole)
+                .or_else(|error| report::Walk::from_entries(&whole).ok_or(error))?
+        }
+    };
     Ok(Walked {
         folder,
         walk,

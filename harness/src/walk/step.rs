@@ -29,6 +29,11 @@ impl Walker<'_> {
         self.tell(Event::StepStarted { index });
         let started = Instant::now();
         let outcome = self.step(step).await;
+        if self.cluster.runner().stop.is_cancelled() {
+            // No inventory was taken, and the step may have printed a Secret that it had just made.
+            let learnt = self.mirror.sync_kinds(&["secrets"]);
+            let _ = tokio::time::timeout(TIME_TO_STOP, learnt).await;
+        }
         let ending = outcome.clone().err();
         self.tell(Event::StepEnded {
             status: ending
@@ -85,19 +90,24 @@ impl Walker<'_> {
         self.checks_on_the_inventory(step, &changes)
     }
 
-    /// Gives up on `work` when the API server is gone, or `grace` after an interruption.
+    /// Gives up on `work` when the cluster is gone, or `grace` after an interruption.
     /// Any error that `work` returns means one of the two.
     async fn guarded<T>(
         &mut self,
         grace: Duration,
         work: impl AsyncFnOnce(&mut Self) -> Result<T, Ending>,
     ) -> Result<T, Ending> {
-        let (api, stop) = (self.mirror.api().clone(), &self.cluster.runner().stop);
+        let (api, cluster) = (self.mirror.api().clone(), self.cluster);
+        let stop = &cluster.runner().stop;
         let stopped = async {
             stop.cancelled().await;
             tokio::time::sleep(grace).await;
         };
         let outcome = tokio::select! {
+            biased;
+            error = cluster.broken() => {
+                Err(Ending::new(Status::Error, format!("The cluster broke down: {error}")))
+            }
             outcome = work(self) => outcome,
             error = api.lost() => Err(error.into()),
             () = stopped => Err(Ending::interrupted()),

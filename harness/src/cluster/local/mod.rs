@@ -122,6 +122,13 @@ impl Backend for Local {
         async move { SERVERS.map(log).into() }.boxed()
     }
 
+    fn broken(&self) -> BoxFuture<'static, ClusterError> {
+        match &*self.running() {
+            Some(running) => running.servers.first_end().boxed(),
+            None => std::future::pending().boxed(),
+        }
+    }
+
     fn detach(&self) {
         if let Some(running) = self.running().take() {
             // Dropping them is what kills them.

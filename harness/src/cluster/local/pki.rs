@@ -43,7 +43,7 @@ impl Pki {
         let etcd = Authority::new("etcd-ca")?;
         let cluster = Authority::new("kubernetes")?;
         let proxy = Authority::new("front-proxy-ca")?;
-        let tokens = KeyPair::generate()?;
+        let tokens = new_key()?;
         let tokens = Identity {
             certificate: tokens.public_key_pem(),
             key: tokens.serialize_pem(),
@@ -99,6 +99,11 @@ users:
     }
 }
 
+/// P-256: the API server opens a connection to etcd for each kind, and other curves are far slower.
+fn new_key() -> Result<KeyPair, rcgen::Error> {
+    KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256)
+}
+
 impl Authority {
     fn new(name: &str) -> Result<Self, rcgen::Error> {
         let mut params = CertificateParams::default();
@@ -108,7 +113,7 @@ impl Authority {
             KeyUsagePurpose::KeyCertSign,
             KeyUsagePurpose::DigitalSignature,
         ];
-        CertifiedIssuer::self_signed(params, KeyPair::generate()?).map(Self)
+        CertifiedIssuer::self_signed(params, new_key()?).map(Self)
     }
 
     fn identity(&self) -> Identity {
@@ -141,7 +146,7 @@ impl Authority {
                 .extended_key_usages
                 .push(ExtendedKeyUsagePurpose::ServerAuth);
         }
-        let key = KeyPair::generate()?;
+        let key = new_key()?;
         Ok(Identity {
             certificate: params.signed_by(&key, &self.0)?.pem(),
             key: key.serialize_pem(),

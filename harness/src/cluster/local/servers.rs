@@ -21,7 +21,7 @@ use crate::tools::Tool;
 
 const FOLDER: &str = "control-plane";
 const ATTEMPTS: usize = 5;
-const UP_WITHIN: Duration = Duration::from_secs(120);
+const UP_WITHIN: Duration = Duration::from_secs(300);
 /// Nothing can be watched before the API server is up.
 const ASK_EVERY: Duration = Duration::from_millis(20);
 const LOG_BYTES: u64 = 2 << 20;
@@ -128,15 +128,25 @@ impl Servers {
         &self,
         work: impl Future<Output = Result<T, ClusterError>>,
     ) -> Result<T, ClusterError> {
-        let ends: Vec<_> = self.0.iter().map(|s| Box::pin(s.daemon.ended())).collect();
         tokio::select! {
             done = work => done,
-            (exit, index, _) = select_all(ends) => Err(ClusterError::ServerEnded {
-                server: self.0[index].tool.name(),
-                exit,
-                log: last_lines(&read_log(&self.0[index].log), 12).trim_end().to_owned(),
-            }),
+            error = self.first_end() => Err(error),
         }
+    }
+
+    pub fn first_end(&self) -> impl Future<Output = ClusterError> + use<> {
+        let end = |server: &Server| {
+            let (tool, ended, log) = (server.tool, server.daemon.ended(), server.log.clone());
+            Box::pin(async move {
+                ClusterError::ServerEnded {
+                    server: tool.name(),
+                    exit: ended.await,
+                    log: last_lines(&read_log(&log), 12).trim_end().to_owned(),
+                }
+            })
+        };
+        let ends = select_all(self.0.iter().map(end));
+        async { ends.await.0 }
     }
 }
 

@@ -64,10 +64,12 @@ fn condition_mismatch(wanted: &Condition, object: &Object) -> Option<String> {
     }
     let fits = status.eq_ignore_ascii_case(&wanted.status)
         && wanted.reason.as_ref().is_none_or(|wanted| wanted == reason);
+    let reason = (!reason.is_empty()).then(|| format!(", with reason {reason}"));
     (!fits).then(|| {
         format!(
-            "its condition {} is {status}, with reason {reason:?}",
-            wanted.kind
+            "its condition {} is {status}{}",
+            wanted.kind,
+            reason.unwrap_or_default()
         )
     })
 }

@@ -12,8 +12,13 @@ pub fn judge(check: &ObjectsCheck, snapshot: &Snapshot) -> Result<Verdict, Obsta
         check.selector.as_ref(),
     )?;
     let seen = found_in_words(found.iter().map(|object| object.name()));
-    let is_every_over_nothing = found.is_empty() && !matchers::is_empty(&check.matchers);
-    if is_every_over_nothing || check.count.is_some_and(|count| !count.admits(found.len())) {
+    if found.is_empty() && !matchers::is_empty(&check.matchers) {
+        return Ok(Verdict::new(
+            false,
+            "found none, and a check on every one needs at least one",
+        ));
+    }
+    if check.count.is_some_and(|count| !count.admits(found.len())) {
         return Ok(Verdict::new(false, seen));
     }
     let mismatches = found.iter().flat_map(|object| {

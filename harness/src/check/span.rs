@@ -2,8 +2,9 @@
 
 use chrono::{DateTime, Utc};
 
-use super::Judge;
+use super::{Judge, lookup};
 use crate::model::{Delta, Moment, Snapshot, Truth, Verdict};
+use crate::scenario::ClusterSubject;
 
 /// Replays a step's moments from its start.
 pub struct SpanJudge<'a> {
@@ -12,6 +13,8 @@ pub struct SpanJudge<'a> {
     pub verdict: Verdict,
     /// When the check first was true.
     pub since: Option<DateTime<Utc>>,
+    /// While the watch is cut: the revision of the named object before that.
+    before_cut: Option<u64>,
 }
 
 impl<'a> SpanJudge<'a> {
@@ -23,11 +26,29 @@ impl<'a> SpanJudge<'a> {
             snapshot,
             verdict,
             since,
+            before_cut: None,
         }
+    }
+
+    /// The verdict is unknown until the kind has been listed again.
+    pub fn is_cut(&self) -> bool {
+        self.before_cut.is_some()
+    }
+
+    /// A change to a CRD cuts the watch on its kind. An object whose revision is still the same
+    /// afterwards was not written meanwhile; of a set, or of an absent object, nothing is known.
+    fn revision(&self) -> Option<u64> {
+        let ClusterSubject::Object(check) = &self.judge.check.on else {
+            return None;
+        };
+        let found = lookup::named(&self.snapshot, &check.object).ok()?;
+        let is_one = found.len() == 1 && check.object.namespace.as_deref() != Some("*");
+        is_one.then(|| found[0].revision)
     }
 
     /// Returns the final verdict if this moment breaks the span.
     pub fn see(&mut self, moment: &Moment) -> Option<Verdict> {
+        let revision = self.revision();
         self.snapshot.apply(&moment.delta);
         let key = self
             .snapshot
@@ -40,10 +61,22 @@ impl<'a> SpanJudge<'a> {
         {
             return None;
         }
-        self.verdict = self
+        let verdict = self
             .judge
             .judge(&self.snapshot)
             .unwrap_or_else(Verdict::from);
+        if self.is_cut() && verdict.truth == Truth::Unknown {
+            return None;
+        }
+        if self
+            .before_cut
+            .take()
+            .is_some_and(|before| Some(before) != self.revision())
+            && verdict.is_true()
+        {
+            return Some(self.verdict.clone());
+        }
+        self.verdict = verdict;
         let Some(since) = self.since else {
             self.since = self.verdict.is_true().then_some(moment.at);
             return None;
@@ -60,9 +93,13 @@ impl<'a> SpanJudge<'a> {
                 false,
                 format!("it stopped being true {when}, {}: {seen}", cause(moment)),
             )),
-            Truth::Unknown => Some(Verdict::unknown(format!(
-                "the watch was cut {when}, so changes may have been missed: {seen}"
-            ))),
+            Truth::Unknown => {
+                self.verdict = Verdict::unknown(format!(
+                    "the watch was cut {when}, so changes may have been missed: {seen}"
+                ));
+                self.before_cut = revision;
+                revision.is_none().then(|| self.verdict.clone())
+            }
         }
     }
 }
@@ -73,7 +110,7 @@ fn cause(moment: &Moment) -> String {
         (Delta::Put(new), Some(old)) => (new, "changed", new.writer_since(old)),
         (Delta::Put(new), None) => (new, "created", new.creator()),
         (Delta::Gone(old), _) => (old, "deleted", None),
-        _ => return "when its kind changed".into(),
+        _ => return "when its kind was listed anew".into(),
     };
     format!(
         "when {} was {verb} {}",

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::{Facts, judge_all, stale_apiservice, stale_webhook};
+use super::upgrade_differs_from_fresh::Ignored;
+use super::{Deed, Facts, judge_all, stale_apiservice, stale_webhook};
 use crate::model::{
-    CrdState, Event, Finding, HookPhase, Id, Inventory, PackageCrd, Rule, Severity,
+    CrdState, Event, Finding, HookPhase, Id, Installation, PackageCrd, Rule, Severity,
 };
 
 /// A finding as its rule makes it.
@@ -25,10 +26,14 @@ pub(super) enum Cure {
     SubjectsGone,
     ServicesBack,
     CrdsMatch(Vec<PackageCrd>),
+    /// A later comparison with a fresh install.
+    FreshAgrees,
 }
 
 struct Posted {
     finding: Finding,
+    /// The one that the step acted on.
+    installation: Option<Installation>,
     cure: Cure,
     is_open: bool,
     is_expected: bool,
@@ -38,44 +43,74 @@ struct Posted {
 pub struct Board {
     posted: Vec<Posted>,
     tried: BTreeSet<Rule>,
-    /// The phases in which a hook was only simulated.
-    simulated: BTreeSet<HookPhase>,
+    /// The phases in which a hook was only simulated, since each was last installed.
+    simulated: BTreeSet<(Installation, HookPhase)>,
 }
 
 impl Board {
     /// Resolves what the step cured, and raises what it shows.
     pub fn review(&mut self, step: &str, facts: &Facts) -> Vec<Event> {
-        if facts.is_simulated {
-            self.simulated.extend(
-                facts
-                    .hooks
-                    .iter()
-                    .filter(|run| run.runs_pods())
-                    .map(|run| run.phase),
-            );
+        let installation = facts.package.map(|step| &step.declared.installation);
+        if let Some(acting) = installation.filter(|_| facts.is_simulated) {
+            if facts.done(&[Deed::Install]).is_some() {
+                self.simulated.retain(|(other, _)| other != acting);
+            }
+            let runs = facts.hooks.iter().filter(|run| run.runs_pods());
+            self.simulated
+                .extend(runs.map(|run| (acting.clone(), run.phase)));
         }
-        let mut events = Vec::new();
-        for posted in self
-            .posted
-            .iter_mut()
-            .filter(|posted| posted.is_open && posted.is_cured(facts.after, facts.baseline))
-        {
-            posted.is_open = false;
-            events.push(Event::FindingResolved {
-                number: posted.finding.number,
-            });
-        }
+        let mut events = self.resolve(|posted| posted.is_cured(facts));
         for (rule, drafts) in judge_all(facts) {
             events.extend(
                 drafts
                     .into_iter()
-                    .flat_map(|drafts| self.post(step, rule, drafts)),
+                    .flat_map(|drafts| self.post(step, installation, rule, drafts)),
             );
         }
         events
     }
 
-    pub fn post(&mut self, step: &str, rule: Rule, drafts: Vec<Draft>) -> Vec<Event> {
+    /// Takes in a comparison with a fresh install, whose own walk kept the board `fresh`.
+    pub fn review_comparison(
+        &mut self,
+        step: &str,
+        installation: &Installation,
+        fresh: &Self,
+        ignored: &Ignored,
+        difference: Option<Draft>,
+    ) -> Vec<Event> {
+        self.simulated.extend(fresh.simulated.iter().cloned());
+        let differing = difference.as_ref().map_or(&[][..], |draft| &draft.subjects);
+        let agrees = |id: &Id| !differing.contains(id) && !ignored.covers(id);
+        let mut events = self.resolve(|posted| {
+            matches!(posted.cure, Cure::FreshAgrees)
+                && posted.installation.as_ref() == Some(installation)
+                && posted.finding.subjects.iter().all(agrees)
+        });
+        let (rule, drafts) = (Rule::UpgradeDiffersFromFresh, Vec::from_iter(difference));
+        events.extend(self.post(step, Some(installation), rule, drafts));
+        events
+    }
+
+    fn resolve(&mut self, is_cured: impl Fn(&Posted) -> bool) -> Vec<Event> {
+        let open = self.posted.iter_mut().filter(|posted| posted.is_open);
+        open.filter(|posted| is_cured(posted))
+            .map(|posted| {
+                posted.is_open = false;
+                Event::FindingResolved {
+                    number: posted.finding.number,
+                }
+            })
+            .collect()
+    }
+
+    fn post(
+        &mut self,
+        step: &str,
+        installation: Option<&Installation>,
+        rule: Rule,
+        drafts: Vec<Draft>,
+    ) -> Vec<Event> {
         self.tried.insert(rule);
         let mut events = Vec::new();
         for Draft {
@@ -96,10 +131,10 @@ impl Board {
                 continue;
             }
             let mut severity = rule.severity();
-            if let Some(phase) = preventing_phases(rule)
-                .iter()
-                .find(|phase| self.simulated.contains(phase))
-            {
+            if let Some(phase) = preventing_phases(rule).iter().find(|phase| {
+                installation
+                    .is_some_and(|acting| self.simulated.contains(&(acting.clone(), **phase)))
+            }) {
                 severity = Severity::Note;
                 message += &format!(
                     " The {phase} hook was only simulated, and might have prevented this; walk it on kind to know."
@@ -120,6 +155,7 @@ impl Board {
             events.push(Event::Finding(finding.clone()));
             self.posted.push(Posted {
                 finding,
+                installation: installation.cloned(),
                 cure,
                 is_open: true,
                 is_expected: false,
@@ -179,10 +215,11 @@ fn preventing_phases(rule: Rule) -> &'static [HookPhase] {
 }
 
 impl Posted {
-    fn is_cured(&self, now: &Inventory, baseline: &Inventory) -> bool {
+    fn is_cured(&self, facts: &Facts) -> bool {
+        let (now, baseline) = (facts.after, facts.baseline);
         let subjects = &self.finding.subjects;
         match &self.cure {
-            Cure::Nothing => false,
+            Cure::Nothing | Cure::FreshAgrees => false,
             Cure::SubjectsGone => {
                 let beyond: BTreeSet<&Id> = now.beyond(baseline).collect();
                 subjects
@@ -196,9 +233,19 @@ impl Posted {
                     stale_webhook::gone_services(object, &now.snapshot).is_empty()
                         && stale_apiservice::gone_service(object, &now.snapshot).is_none()
                 }),
-            Cure::CrdsMatch(crds) => crds
-                .iter()
-                .all(|crd| crd.state_in(&now.snapshot) == CrdState::Matches),
+            Cure::CrdsMatch(crds) => {
+                // A later version's definition is as good as the one that was missed.
+                let later = facts
+                    .done(&[Deed::Upgrade])
+                    .map_or(&[][..], |package| &package.crds);
+                crds.iter().all(|missed| {
+                    let mut wanted = later
+                        .iter()
+                        .filter(|crd| crd.id == missed.id)
+                        .chain([missed]);
+                    wanted.any(|crd| crd.state_in(&now.snapshot) == CrdState::Matches)
+                })
+            }
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A delete or upgrade removed a CRD, and with it objects that the package did not own.
 
 use super::board::Cure;
-use super::{Deed, Draft, Facts, Outcome};
+use super::{Deed, Draft, Facts, Outcome, by_count};
 use crate::model::{Kind, counted, listed, text};
 
 pub fn judge(facts: &Facts) -> Outcome {
@@ -36,7 +36,8 @@ pub fn judge(facts: &Facts) -> Outcome {
     let (lost, evidence): (Vec<_>, Vec<_>) = evidence.into_iter().unzip();
     let draft = (!subjects.is_empty()).then(|| Draft {
         message: format!(
-            "Removing the CRD {} also deleted {} that the package did not own: {}.",
+            "Removing the {} {} also deleted {} that the package did not own: {}.",
+            by_count(subjects.len(), "CRD", "CRDs"),
             listed(subjects.iter().map(|id| id.rest()), 4),
             counted(lost.len(), "object"),
             listed(&lost, 4)

@@ -1,19 +1,15 @@
 //! After an upgrade, a CRD of the package is missing or differs from the package's.
 
 use super::board::Cure;
-use super::{Deed, Draft, Facts, Outcome, by_count};
-use crate::model::{CrdState, Declared, Snapshot, counted, listed};
+use super::{Deed, Draft, Facts, Outcome};
+use crate::model::{CrdState, Declared, Snapshot, listed};
 
 pub fn judge(facts: &Facts) -> Outcome {
     let declared = facts.done(&[Deed::Upgrade])?;
     let advice = "Helm never touches a chart's crds/ folder on an upgrade. Apply the CRDs first \
                   (`kubectl apply --server-side`), ship a pre-upgrade hook that applies them all, or move them to templates/.";
     let draft = outdated(declared, &facts.after.snapshot, advice, |faults| {
-        format!(
-            "After the upgrade to {}, of its {}, {faults}.",
-            declared.package,
-            counted(declared.crds.len(), "CRD")
-        )
+        format!("After the upgrade to {:?}, {faults}.", declared.package)
     });
     Some(draft.into_iter().collect())
 }
@@ -35,8 +31,12 @@ pub(super) fn outdated(
         crds.push(crd.clone());
     }
     let phrase = |names: &[&str], one, many| {
-        (!names.is_empty())
-            .then(|| format!("{} {}", listed(names, 6), by_count(names.len(), one, many)))
+        let (noun, verb) = if names.len() == 1 {
+            ("CRD", one)
+        } else {
+            ("CRDs", many)
+        };
+        (!names.is_empty()).then(|| format!("the {noun} {} {verb}", listed(names, 6)))
     };
     let faults = [
         phrase(&missing, "never arrived", "never arrived"),

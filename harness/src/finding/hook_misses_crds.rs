@@ -37,7 +37,7 @@ pub fn judge(facts: &Facts) -> Outcome {
     let draft = outdated(declared, &facts.after.snapshot, advice, |faults| {
         let all = counted(declared.crds.len(), "CRD");
         format!(
-            "The {} updated {} of the package's {all} and missed others: {faults}.",
+            "The {} updated {} of the package's {all}, but {faults}.",
             listed(&hooks, 3),
             updated.len()
         )

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::board::Cure;
 use super::{Deed, Draft, Facts, Outcome};
-use crate::model::{HookPhase, Id, counted};
+use crate::model::{HookOutcome, HookPhase, Id, listed};
 
 pub fn judge(facts: &Facts) -> Outcome {
     // A delete that failed counts too: this is often why.
@@ -33,10 +33,19 @@ pub fn judge(facts: &Facts) -> Outcome {
                 .object(&id)
                 .is_none_or(|now| now.terminating_since().is_some())
     };
+    let has_run = facts
+        .hooks
+        .iter()
+        .any(|run| run.phase == HookPhase::PostDelete && run.outcome == HookOutcome::Completed);
+    let outcome = if has_run {
+        "The hook ran this time, but cannot if the namespace goes first."
+    } else {
+        "With the namespace gone, the hook cannot run."
+    };
     let drafts = by_namespace.into_iter().filter(|(namespace, _)| is_removed(namespace)).map(|(namespace, ids)| Draft {
         message: format!(
-            "The delete removes the namespace {namespace}, and the post-delete hook needs it for {}. Once it is gone, the hook cannot run.",
-            counted(ids.len(), "object")
+            "The delete removes the namespace {namespace}, which the post-delete hook needs for {}. {outcome}",
+            listed(&ids, 3)
         ),
         evidence: ids.iter().map(|id| format!("{id} is a post-delete hook")).collect(),
         subjects: ids.into_iter().collect(),

@@ -25,14 +25,14 @@ pub fn judge(facts: &Facts) -> Outcome {
         (count(&["crd"]), "declared CRD"),
         (count(&["namespace"]), "namespace"),
         (count(&["lease"]), "leader lease"),
-        (others, "marked object"),
+        (others, "annotated object"),
     ];
     let parts = parts
         .into_iter()
         .filter(|(count, _)| *count > 0)
         .map(|(count, noun)| counted(count, noun));
     let draft = (!subjects.is_empty()).then(|| Draft {
-        message: format!("The delete keeps {} on purpose.", listed(parts, 4)),
+        message: format!("The delete leaves {} behind, on purpose.", listed(parts, 4)),
         evidence: subjects.iter().filter_map(why).collect(),
         subjects: subjects.clone(),
         advice: "Say in the package's uninstall guide that these stay, and how to remove them.",

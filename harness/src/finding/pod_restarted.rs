@@ -12,16 +12,21 @@ pub fn judge(facts: &Facts) -> Outcome {
     (!facts.is_simulated && facts.ledger.has_packages()).then_some(())?;
     let restarts = |status: &Value| status["restartCount"].as_u64().unwrap_or_default();
     let total = |pod: &Object| pod.container_statuses().map(restarts).sum::<u64>();
-    // From the moments, so that a pod that was replaced within the step counts too.
+    // From the moments too, so that a pod that was replaced within the step counts.
+    let seen = facts
+        .moments
+        .iter()
+        .filter_map(|moment| moment.delta.object());
     let mut restarted = BTreeMap::new();
-    for moment in facts.moments {
-        let Some(pod) = moment
-            .delta
-            .object()
-            .filter(|object| object.id.kind() == "pod")
-        else {
-            continue;
-        };
+    for pod in seen
+        .filter(|object| object.id.kind() == "pod")
+        .chain(facts.after.snapshot.all("pod"))
+    {
+        let earlier = facts
+            .before
+            .snapshot
+            .get(&pod.id)
+            .filter(|old| old.uid() == pod.uid());
         let is_a_packages =
             [&facts.after.snapshot, &facts.before.snapshot]
                 .iter()
@@ -31,7 +36,7 @@ pub fn judge(facts: &Facts) -> Outcome {
                         .any(|object| facts.ledger.is_a_packages(&object.id))
                 })
                 || facts.hooks.iter().any(|run| run.includes(pod));
-        if is_a_packages && total(pod) > moment.previous.as_deref().map_or(0, total) {
+        if is_a_packages && total(pod) > earlier.map_or(0, |old| total(old)) {
             restarted.insert(pod.id.clone(), pod);
         }
     }

@@ -21,7 +21,11 @@ pub fn judge(facts: &Facts) -> Outcome {
             .manager
             .as_deref()
             .or(object.creator())
-            .is_some_and(|name| [FIELD_MANAGER, "helm"].contains(&name));
+            .is_some_and(|name| {
+                // A script's kubectl, unlike an operator's, is known by what it writes to.
+                [FIELD_MANAGER, "helm"].contains(&name)
+                    || name.starts_with("kubectl") && declared.includes(&change.id)
+            });
         let by_hook =
             facts.real_hooks().any(|run| run.witnessed(object)) && object.owners().is_empty();
         match change.change {
@@ -51,7 +55,7 @@ pub fn judge(facts: &Facts) -> Outcome {
     let draft = (!changed.is_empty()).then(|| Draft {
         subjects: changed.iter().map(|change| change.id.clone()).collect(),
         message: format!(
-            "Applying {} a second time changed {}: {}.",
+            "Applying {:?} a second time changed {}: {}.",
             declared.package,
             counted(changed.len(), "object"),
             listed(changed.iter().map(|change| &change.id), 5)

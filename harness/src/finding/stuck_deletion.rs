@@ -1,7 +1,7 @@
 //! An object or namespace stays terminating.
 
 use super::board::Cure;
-use super::{Deed, Draft, Facts, Outcome};
+use super::{Deed, Draft, Facts, Outcome, by_count};
 use crate::model::{ChangeKind, counted, why_terminating};
 
 pub fn judge(facts: &Facts) -> Outcome {
@@ -35,14 +35,15 @@ pub fn judge(facts: &Facts) -> Outcome {
     }
     let others = (stuck.len() > 1).then(|| {
         format!(
-            " So it is with {}.",
-            counted(stuck.len() - 1, "other object")
+            " {} {} stuck too.",
+            counted(stuck.len() - 1, "other object"),
+            by_count(stuck.len() - 1, "is", "are")
         )
     });
     Some(vec![Draft {
         subjects: stuck.iter().map(|object| object.id.clone()).collect(),
         message: format!(
-            "{} does not go: it {}.{}",
+            "{} was deleted, but does not go: it {}.{}",
             first.id,
             why_terminating(first),
             others.unwrap_or_default()

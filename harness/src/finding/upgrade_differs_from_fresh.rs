@@ -98,15 +98,34 @@ pub struct Ignored {
     pub ids: Vec<IdPattern>,
     /// The paths at which two renders of the package differ.
     pub random_fields: BTreeSet<(Id, String)>,
+    /// The objects that each of two renders declares.
+    pub renders: [BTreeSet<Id>; 2],
+}
+
+impl Ignored {
+    pub(super) fn covers(&self, id: &Id) -> bool {
+        IdPattern::any_matches(&self.ids, id.as_str()) || self.has_random_name(id)
+    }
+
+    /// Whether it is named, up to a last part of the same length, like an object that one render
+    /// has and the other lacks. Helm renders once more, so the cluster holds a third name.
+    fn has_random_name(&self, id: &Id) -> bool {
+        fn shape(id: &Id) -> (Option<&str>, usize) {
+            let stem = id.as_str().rsplit_once(['-', '.', '/']);
+            (stem.map(|(stem, _)| stem), id.as_str().len())
+        }
+        let [one, other] = &self.renders;
+        !(one.contains(id) && other.contains(id))
+            && one
+                .difference(other)
+                .any(|random| shape(random) == shape(id))
+    }
 }
 
 pub fn judge(upgraded: &Portrait, fresh: &Portrait, ignored: &Ignored) -> Option<Draft> {
     let (mut subjects, mut evidence) = (Vec::new(), Vec::new());
     let ids: BTreeSet<&Id> = upgraded.0.keys().chain(fresh.0.keys()).collect();
-    for id in ids
-        .into_iter()
-        .filter(|id| !IdPattern::any_matches(&ignored.ids, id.as_str()))
-    {
+    for id in ids.into_iter().filter(|id| !ignored.covers(id)) {
         let line = match (upgraded.0.get(id), fresh.0.get(id)) {
             (Some(old), Some(new)) => {
                 let mut found = differences(old, new);
@@ -129,11 +148,11 @@ pub fn judge(upgraded: &Portrait, fresh: &Portrait, ignored: &Ignored) -> Option
         evidence.push(line);
     }
     (!subjects.is_empty()).then(|| Draft {
-        message: format!("The upgraded cluster differs from a fresh install in {}: {}.", counted(subjects.len(), "thing"), listed(&subjects, 5)),
+        message: format!("The upgraded cluster and a fresh install differ in {}.", listed(&subjects, 5)),
         subjects,
         evidence,
-        advice: "Users who upgrade get something else than new users. Have the new version add what is missing and remove what the old one made, \
+        advice: "Users who upgrade do not get what new users get. Have the new version add what is missing and remove what the old one made, \
                  or list a harmless difference under `compareFresh: {ignore: [...]}`.",
-        cure: Cure::Nothing,
+        cure: Cure::FreshAgrees,
     })
 }

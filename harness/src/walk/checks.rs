@@ -40,7 +40,7 @@ impl Walker<'_> {
                             self.holds(&judge, check.within, length, start, acted)
                                 .await?
                         }
-                        Some(Span::Throughout) => self.throughout(&judge, start, acted),
+                        Some(Span::Throughout) => self.throughout(&judge, start, acted).await?,
                     };
                     self.save(subject, &self.mirror.now());
                     verdict

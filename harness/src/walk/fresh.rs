@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 use super::walker::Walker;
 use super::{Ending, course};
 use crate::cluster::Cluster;
+use crate::finding::LedgerEntry;
 use crate::finding::upgrade_differs_from_fresh::{Ignored, Portrait, judge};
-use crate::finding::{Draft, LedgerEntry};
-use crate::model::{IdPattern, Installation, Inventory, Rule};
+use crate::model::{IdPattern, Installation, Inventory};
 use crate::package::Rendered;
 use crate::scenario::{Action, Deploy, ExpectedExit, Step};
 
@@ -44,18 +44,6 @@ impl Walker<'_> {
                 ),
             )
         });
-        let compared = compared.map(|difference| {
-            if difference.is_none() {
-                recorder.notice("The upgraded cluster and the fresh one hold the same.");
-            }
-            for event in self.board.post(
-                &step.name,
-                Rule::UpgradeDiffersFromFresh,
-                Vec::from_iter(difference),
-            ) {
-                self.tell(event);
-            }
-        });
         Ending::both(compared, course::release(cluster, false, recorder).await)
     }
 
@@ -66,7 +54,7 @@ impl Walker<'_> {
         deploy: &Deploy,
         ignored: &[IdPattern],
         upgraded: &Rendered,
-    ) -> Result<Option<Draft>, Ending> {
+    ) -> Result<(), Ending> {
         let scenario = course::instantiate(self.plan, cluster)?;
         let mut fresh = Walker::start(
             self.plan,
@@ -96,15 +84,8 @@ impl Walker<'_> {
         };
         fresh.step(&install).await?;
 
-        let (mirror, files) = (fresh.mirror.clone(), fresh.files.clone());
-        let rendered = fresh
-            .packages
-            .latest(&deploy.package, &fresh.act(&mirror, &files, step.timeout))
-            .await?;
-        let ignored = Ignored {
-            ids: ignored.to_vec(),
-            random_fields: upgraded.fields_unlike(&rendered, &mirror.now()),
-        };
+        let mirror = fresh.mirror.clone();
+        let ignored = fresh.made_up_by_rendering(&install, ignored).await?;
         let quiet = if self.is_simulated() {
             QUIET_IF_SIMULATED
         } else {
@@ -113,7 +94,7 @@ impl Walker<'_> {
         let (started, mut changed, mut last) = (Instant::now(), Instant::now(), None);
         self.recorder()
             .waiting("the two clusters to agree, or to come to rest");
-        loop {
+        let difference = loop {
             tokio::try_join!(self.mirror.sync(), mirror.sync())?;
             let portraits = (
                 self.portrait(step, &upgraded.installation),
@@ -124,14 +105,55 @@ impl Walker<'_> {
                 (changed, last) = (Instant::now(), Some(portraits));
             }
             if difference.is_none() || changed.elapsed() >= quiet || started.elapsed() >= LONGEST {
-                return Ok(difference);
+                break difference;
             }
             let pause = cluster
                 .runner()
                 .stop
                 .run_until_cancelled(tokio::time::sleep(LOOK_EVERY));
             pause.await.ok_or_else(Ending::interrupted)?;
+        };
+        if difference.is_none() {
+            self.recorder()
+                .notice("The upgraded cluster and the fresh one hold the same.");
         }
+        let installation = &upgraded.installation;
+        for event in self.board.review_comparison(
+            &step.name,
+            installation,
+            &fresh.board,
+            &ignored,
+            difference,
+        ) {
+            self.tell(event);
+        }
+        Ok(())
+    }
+
+    /// Renders once more, and again as an install: what `.Release.IsUpgrade` decides is not random.
+    async fn made_up_by_rendering(
+        &mut self,
+        install: &Step,
+        ids: &[IdPattern],
+    ) -> Result<Ignored, Ending> {
+        let mut ignored = Ignored {
+            ids: ids.to_vec(),
+            ..Ignored::default()
+        };
+        let Some(action) = &install.action else {
+            return Ok(ignored);
+        };
+        let (mirror, files) = (self.mirror.clone(), self.files.clone());
+        let act = self.act(&mirror, &files, install.timeout);
+        let mut again = self.packages.afresh(self.scenario);
+        again.kubernetes.clone_from(&self.packages.kubernetes);
+        let first = self.packages.intend(action, &act).await?;
+        if let Some((first, second)) = first.zip(again.intend(action, &act).await?) {
+            let now = mirror.now();
+            ignored.random_fields = first.rendered.fields_unlike(&second.rendered, &now);
+            ignored.renders = [first, second].map(|intent| intent.rendered.declared(&now).objects);
+        }
+        Ok(ignored)
     }
 
     /// What appeared since the step's inventory gets an owner here, and is still the next step's change.

@@ -8,28 +8,38 @@ use super::Ending;
 use super::action::Acted;
 use super::step::Start;
 use super::walker::Walker;
-use crate::check::{Judge, SpanJudge};
+use crate::check::{Judge, Obstacle, SpanJudge};
 use crate::model::Verdict;
 
 impl Walker<'_> {
-    pub fn throughout(&self, judge: &Judge, start: &Start, acted: &Acted) -> Verdict {
+    pub async fn throughout(
+        &self,
+        judge: &Judge<'_>,
+        start: &Start,
+        acted: &Acted,
+    ) -> Result<Verdict, Ending> {
         let mut span = SpanJudge::new(judge, start.snapshot.clone(), start.at);
         if span.since.is_none() {
             let seen = format!(
                 "it was not true when the action began: {}",
                 span.verdict.seen
             );
-            return Verdict {
+            return Ok(Verdict {
                 seen,
                 ..span.verdict
-            };
+            });
         }
-        let moments = self.mirror.follow().unread();
-        let broken = moments
-            .iter()
-            .take(acted.moments)
-            .find_map(|moment| span.see(moment));
-        broken.unwrap_or(span.verdict)
+        // A watch that was cut as the action ended is judged by the list that follows.
+        self.mirror.sync_kinds(&[judge.kind()]).await?;
+        for (index, moment) in self.mirror.follow().unread().iter().enumerate() {
+            if index >= acted.moments && !span.is_cut() {
+                break;
+            }
+            if let Some(broken) = span.see(moment) {
+                return Ok(broken);
+            }
+        }
+        Ok(span.verdict)
     }
 
     pub async fn holds(
@@ -40,6 +50,9 @@ impl Walker<'_> {
         start: &Start,
         acted: &Acted,
     ) -> Result<Verdict, Ending> {
+        if let Err(misuse @ Obstacle::Misuse(_)) = judge.judge(&self.mirror.now()) {
+            return Ok(misuse.into());
+        }
         let began = Utc::now();
         let mut span = SpanJudge::new(judge, start.snapshot.clone(), start.at);
         // What was true before the action is meant to outlast it, however long it took.
@@ -54,7 +67,7 @@ impl Walker<'_> {
                     .since
                     .map(end_of)
                     .is_some_and(|end| end < began && moment.at > end);
-                if is_past {
+                if is_past && !span.is_cut() {
                     return Ok(span.verdict);
                 }
                 if let Some(broken) = span.see(&moment) {

@@ -9,6 +9,7 @@ notCovered:
   - No controller ran in a container. Each of its passes was a script that a step ran.
 vars:
   undoCordon: false
+  hold: 3s
 packages:
   faulty: {chart: ../packages/node-keeper, values: {undoCordon: true}}
   mended: {chart: ../packages/node-keeper, values: {undoCordon: "${{ undoCordon }}"}}
@@ -36,5 +37,7 @@ steps:
     expect:
       - object: node/${{ node }}
         has: {spec: {unschedulable: true}}
-        holds: 2s
+        holds: ${{ hold }}
         within: 5s
+      # On a slow machine the pass may come after the hold has ended.
+      - {object: "node/${{ node }}", has: {spec: {unschedulable: true}}, within: 1s}

@@ -12,7 +12,7 @@ for node in $nodes; do
   kubectl patch "$node" --type=merge --field-manager=node-keeper --patch "{
     \"metadata\": {
       \"labels\": {\"node-keeper.example.org/state\": \"in-service\"},
-      \"annotations\": {\"node-keeper.example.org/returned-at\": \"$(date -u +%Y-%m-%dT%H:%M:%SZ)\"}
+      \"annotations\": {\"node-keeper.example.org/returned-at\": \"$(date -u +%Y-%m-%dT%H:%M:%SZ) by pass $$\"}
     },
     \"spec\": {\"unschedulable\": false}
   }"

@@ -1,0 +1,62 @@
+//! Many cases in one walk: each is a `finally` step, so it runs whatever became of the last one.
+
+use crate::walk::{Project, Walked};
+
+/// How a step must end, and words that its last check must have seen.
+pub enum Outcome {
+    Passes(&'static str),
+    Fails(&'static str),
+    Unknown(&'static str),
+}
+
+/// `cases` are each a step's name and its other keys, as the inside of a YAML `{…}`.
+pub fn walk(
+    provider: &str,
+    preamble: &str,
+    cases: &[(impl AsRef<str>, impl AsRef<str>)],
+) -> Walked {
+    let mut scenario = format!("{preamble}\nfinally:\n");
+    for (name, keys) in cases {
+        scenario += &format!("  - {{name: {}, {}}}\n", name.as_ref(), keys.as_ref());
+    }
+    let project = Project::new();
+    let walked = project.run(&mut project.command(provider, &scenario));
+    walked.assert_step("Prepare", "passed", "");
+    walked
+}
+
+#[track_caller]
+pub fn assert_outcome(walked: &Walked, step: &str, outcome: &Outcome) {
+    let (status, truth, words) = match outcome {
+        Outcome::Passes(words) => ("passed", "true", words),
+        Outcome::Fails(words) => ("failed", "false", words),
+        Outcome::Unknown(words) => ("error", "unknown", words),
+    };
+    walked.assert_step(step, status, "");
+    let Some(check) = walked.events_in(step, "check").pop() else {
+        panic!("no check ran: {:?}", walked.events_in(step, "stepEnded"));
+    };
+    assert!(
+        check["truth"] == truth && check["seen"].as_str().unwrap().contains(words),
+        "wanted {truth} with {words:?}, got {check}"
+    );
+}
+
+/// One test for each case, over one shared walk. The preamble ends with the step `Prepare`.
+macro_rules! cases {
+    ($provider:expr, $preamble:expr, $($(#[$attribute:meta])* $name:ident: $keys:expr => $outcome:expr,)*) => {
+        use crate::cases::Outcome::*;
+
+        static WALKED: std::sync::LazyLock<crate::walk::Walked> = std::sync::LazyLock::new(|| {
+            crate::cases::walk($provider, $preamble, &[$((stringify!($name), $keys)),*])
+        });
+
+        $(
+            #[test]
+            $(#[$attribute])*
+            fn $name() {
+                crate::cases::assert_outcome(&WALKED, stringify!($name), &$outcome);
+            }
+        )*
+    };
+}

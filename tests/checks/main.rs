@@ -1,0 +1,14 @@
+//! Every check, passing and failing, against a real API server.
+
+#[path = "../support/binary.rs"]
+mod binary;
+#[path = "../support/walk.rs"]
+mod walk;
+
+#[macro_use]
+mod cases;
+
+mod inventory;
+mod objects;
+mod on_kind;
+mod time;

@@ -1,0 +1,104 @@
+//! `within`, `holds` and `throughout`.
+
+use crate::cases::{assert_outcome, walk};
+use crate::walk::{LOCAL, Project, in_project};
+
+/// `flip A B` writes each value in turn, with one kubectl command.
+const PREAMBLE: &str = r#"
+steps:
+  - name: Prepare
+    run: |
+      cat > flip <<'END'
+      for state; do
+        printf -- '---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: lamp}, data: {state: %s}}\n' "$state"
+      done | kubectl apply --server-side --field-manager flipper -f -
+      END
+      sh flip lit
+"#;
+
+cases! {
+    LOCAL, PREAMBLE,
+
+    holds_passes: "run: kubectl label cm/lamp a=1, expect: [{object: cm/lamp, namespace: default, has: {data: {state: lit}}, holds: 500ms}]"
+        => Passes("data.state \"lit\""),
+    holds_needs_no_action: "expect: [{objects: cm, namespace: default, selector: a=1, count: 1, holds: 200ms}]"
+        => Passes("found 1"),
+    holds_starts_when_it_first_is_true: "run: sh flip dim dark, expect: [{object: cm/lamp, namespace: default, has: {data: {state: dark}}, holds: 200ms}]"
+        => Passes("data.state \"dark\""),
+    holds_fails_if_never_true: "expect: [{object: cm/lamp, namespace: default, has: {data: {state: lit}}, holds: 1h, within: 100ms}]"
+        => Fails("data.state is \"dark\", not \"lit\""),
+    throughout_passes: "run: sh flip lit dim, expect: [{object: cm/lamp, namespace: default, cel: self.data.state != 'broken', throughout: true}]"
+        => Passes("satisfies"),
+    throughout_sees_a_blip: "run: sh flip dark dim, expect: [{object: cm/lamp, namespace: default, has: {data: {state: dim}}, throughout: true}]"
+        => Fails("when configmap/default/lamp was changed by flipper: data.state is \"dark\", not \"dim\""),
+    throughout_must_be_true_at_the_start: "run: sh flip lit, expect: [{object: cm/lamp, namespace: default, has: {data: {state: lit}}, throughout: true}]"
+        => Fails("it was not true when the action began: data.state is \"dim\""),
+    holds_sees_a_delete: "run: kubectl delete cm/lamp; sh flip lit, expect: [{object: cm/lamp, namespace: default, holds: 1h}]"
+        => Fails("was deleted (the server does not tell by whom)"),
+    holds_sees_a_short_life: "run: kubectl create cm moth --from-literal a=1 --field-manager night; kubectl delete cm moth, expect: [{object: cm/moth, namespace: default, absent: true, holds: 1h}]"
+        => Fails("when configmap/default/moth was created by night"),
+
+    // The Deployment's controller makes these changes, some seconds after the action.
+    within_waits: "apply: {manifest: '{apiVersion: apps/v1, kind: Deployment, metadata: {name: slow}, spec: {minReadySeconds: 2, selector: {matchLabels: {app: slow}},
+          template: {metadata: {labels: {app: slow}}, spec: {containers: [{name: c, image: busybox}]}}}}'},
+        expect: [{object: deploy/slow, namespace: default, has: {status: {availableReplicas: 1}}, within: 2m}]"
+        => Passes("status.availableReplicas 1"),
+    holds_sees_what_follows_the_action: "run: kubectl scale deploy/slow --replicas 2, expect: [{object: deploy/slow, namespace: default, has: {status: {availableReplicas: 1}}, holds: 1h}]"
+        => Fails("changed by kube-controller-manager: status.availableReplicas is 2, not 1"),
+    within_runs_out: "expect: [{object: deploy/slow, namespace: default, has: {status: {availableReplicas: 3}}, within: 300ms}]"
+        => Fails("status.availableReplicas is 2, not 3"),
+}
+
+#[test]
+fn a_change_undone_at_once_fails_holds_50_times_out_of_50() {
+    // In turn: a state that is lost for a moment, and one that is reached for a moment.
+    let states = [
+        ("lit", "is \"dark\", not \"lit\""),
+        ("dark", "is \"lit\", not \"dark\""),
+    ];
+    let rounds = || states.iter().cycle().take(50).enumerate();
+    let cases: Vec<_> = rounds()
+        .map(|(round, (state, _))| {
+            let check = format!(
+                "object: cm/lamp, namespace: default, has: {{data: {{state: {state}}}}}, holds: 1m"
+            );
+            (
+                format!("round{round}"),
+                format!("run: sh flip dark lit, expect: [{{{check}}}]"),
+            )
+        })
+        .collect();
+    let walked = walk(LOCAL, PREAMBLE, &cases);
+    for (round, (_, seen)) in rounds() {
+        let step = format!("round{round}");
+        assert_outcome(&walked, &step, &Fails(seen));
+        for words in [
+            "it stopped being true at ",
+            "Z, after ",
+            "lamp was changed by flipper",
+        ] {
+            walked.assert_step(&step, "failed", words);
+        }
+    }
+}
+
+#[test]
+fn an_undone_cordon_fails_with_when_and_by_whom() {
+    let project = Project::new();
+    let mut command = project.kindwalk();
+    command
+        .arg("run")
+        .arg(in_project("scenarios/cases/undone-cordon.yaml"));
+    project
+        .run(command.args([
+            "--provider",
+            LOCAL,
+            "--set",
+            "undoCordon=true",
+            "--set",
+            "hold=5m",
+        ]))
+        .assert_ended(1, "failed")
+        .assert_report_says("it stopped being true at ")
+        .assert_report_says("was changed by node-keeper: spec.unschedulable is absent, not true");
+}

@@ -1,0 +1,91 @@
+//! Well-known faults. Each ends its step, and the report names the cause.
+
+use std::sync::LazyLock;
+
+use crate::found::Found;
+use crate::walk::LOCAL;
+
+static REFUSED: LazyLock<Found> = LazyLock::new(|| Found::by("refusals", LOCAL, &[]));
+
+#[test]
+fn a_dead_apiservice_blocks_a_namespaces_deletion() {
+    let found = Found::by("dead-apiservice", LOCAL, &[]);
+    found
+        .assert_exit(1)
+        .assert_fails(
+            "Delete the namespace",
+            "which blocks the deletion of every namespace",
+        )
+        .finding(
+            "Delete",
+            "stale-apiservice",
+            "apiservice/v1.metrics.example.org",
+        )
+        .says(
+            "error",
+            "still points at service/metrics/metrics, which is gone",
+        );
+    found
+        .finding(
+            "Delete the namespace",
+            "stuck-deletion",
+            "namespace/metrics",
+        )
+        .says("error", "was deleted, but does not go")
+        .shows("v1.metrics.example.org");
+}
+
+#[test]
+fn a_finalizer_outlives_its_controller() {
+    let found = Found::by("finalizer", LOCAL, &[]);
+    let cause = "held by the finalizer example.org/clean-up";
+    found
+        .assert_exit(1)
+        .assert_fails("Delete", cause)
+        .assert_fails("Look at it", cause)
+        .finding(
+            "Delete",
+            "stuck-deletion",
+            "backup.test.example.org/nightly",
+        )
+        .also_about(&[])
+        .says("error", cause)
+        .is_resolved_by("Lift the finalizer");
+}
+
+#[test]
+fn a_hook_job_names_a_missing_service_account() {
+    Found::by("missing-account", LOCAL, &[])
+        .assert_exit(1)
+        .assert_fails("Install", "job/default/pre-install cannot start")
+        .assert_fails("Install", "serviceaccount \"migrator\" not found");
+}
+
+#[test]
+fn a_webhook_that_fails_closed_outlives_its_service() {
+    REFUSED
+        .assert_fails(
+            "Make what the webhook guards",
+            "A webhook that fails closed did not answer",
+        )
+        .finding(
+            "Delete guard",
+            "stale-webhook",
+            "validatingwebhookconfiguration/guard",
+        )
+        .says("error", "still points at a Service that is gone");
+}
+
+#[test]
+fn an_upgrade_changes_an_immutable_selector() {
+    REFUSED
+        .assert_fails("Change the selector", "changes a field that cannot change")
+        .assert_report_says("spec.selector");
+}
+
+#[test]
+fn a_crd_is_too_large_for_client_side_apply() {
+    REFUSED
+        .assert_fails("Apply the large CRD", "too large for client-side apply")
+        .assert_raises("Apply it server-side", &[]);
+}

@@ -1,0 +1,66 @@
+//! The rules that need containers: those on hooks, and on restarts.
+
+use std::sync::LazyLock;
+
+use crate::found::Found;
+use crate::walk::KIND;
+
+static FOUND: LazyLock<Found> = LazyLock::new(|| Found::by("containers", KIND, &[]));
+
+#[test]
+#[ignore = "needs kind"]
+fn hook_misses_crds_inside_helm_upgrade() {
+    let step = "Upgrade with a hook that misses CRDs";
+    FOUND.assert_raises(step, &["crd-not-upgraded", "hook-misses-crds"]);
+    FOUND
+        .finding(
+            step,
+            "hook-misses-crds",
+            "crd/featurereports.sample.example.org",
+        )
+        .also_about(&["crd/featurerules.sample.example.org"])
+        .says(
+            "warning",
+            "updated 2 of the package's 4 CRDs, but the CRD featurereports",
+        )
+        .shows("featuregroups.sample.example.org and nodeprofiles.sample.example.org");
+}
+
+#[test]
+#[ignore = "needs kind"]
+fn a_hook_that_updates_every_crd_neither_misses_nor_idles() {
+    FOUND.assert_raises("Upgrade with a hook that covers every CRD", &[]);
+}
+
+/// What Helm changes in the same command is not credited to the hook.
+#[test]
+#[ignore = "needs kind"]
+fn hook_no_effect_inside_helm_upgrade() {
+    FOUND
+        .finding(
+            "Upgrade with a hook that does nothing",
+            "hook-no-effect",
+            "job/default/pre-upgrade",
+        )
+        .says("note", "completed, and changed nothing in the cluster");
+}
+
+#[test]
+#[ignore = "needs kind"]
+fn pod_restarted() {
+    FOUND
+        .finding(
+            "A pod of the package restarts",
+            "pod-restarted",
+            "pod/default/crashing",
+        )
+        .also_about(&[])
+        .says("warning", "A container restarted in")
+        .shows("restart count 1; it last ended with exit code 7");
+}
+
+#[test]
+#[ignore = "needs kind"]
+fn a_restart_of_the_users_pod_is_not_the_packages() {
+    FOUND.assert_raises("A pod of the user restarts", &[]);
+}

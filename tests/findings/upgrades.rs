@@ -1,0 +1,103 @@
+//! The rules on upgrades and second installs.
+
+use std::sync::LazyLock;
+
+use crate::found::Found;
+use crate::walk::LOCAL;
+
+static FOUND: LazyLock<Found> = LazyLock::new(|| Found::by("upgrades", LOCAL, &[]));
+static COMPARED: LazyLock<Found> = LazyLock::new(|| Found::by("fresh", LOCAL, &[]));
+
+#[test]
+fn crd_not_upgraded() {
+    FOUND
+        .finding(
+            "Upgrade widgets",
+            "crd-not-upgraded",
+            "crd/widgets.example.org",
+        )
+        .says(
+            "error",
+            "the CRD widgets.example.org still has its old definition",
+        )
+        .shows("colour is absent in the cluster")
+        .is_resolved_by("Upgrade widgets with its CRDs");
+}
+
+#[test]
+fn an_upgrade_that_applies_its_crds_raises_nothing() {
+    FOUND.assert_raises("Upgrade widgets with its CRDs", &[]);
+    FOUND.assert_raises("Apply the CRDs of version 3", &[]);
+}
+
+#[test]
+fn missed_crds_are_resolved_by_a_later_versions() {
+    FOUND
+        .finding(
+            "Skip the CRDs of version 2",
+            "crd-not-upgraded",
+            "crd/gears.test.example.org",
+        )
+        .also_about(&["crd/springs.test.example.org"])
+        .says(
+            "error",
+            "the CRD springs.test.example.org never arrived, and the CRD gears",
+        )
+        .is_resolved_by("Apply the CRDs of version 3");
+}
+
+#[test]
+fn a_simulated_hook_is_not_judged_and_lowers_the_finding() {
+    let step = "Leave the CRDs to a hook";
+    FOUND.assert_raises(step, &["crd-not-upgraded"]);
+    FOUND
+        .finding(step, "crd-not-upgraded", "crd/gears.test.example.org")
+        .says("note", "The pre-upgrade hook was only simulated");
+}
+
+#[test]
+fn reapply_changes() {
+    FOUND
+        .finding(
+            "Install random again",
+            "reapply-changes",
+            "configmap/default/random",
+        )
+        .says("warning", "a second time changed 1 object")
+        .shows("changed at data.token");
+}
+
+#[test]
+fn reapply_changes_by_a_script() {
+    FOUND
+        .finding(
+            "Deploy by script again",
+            "reapply-changes",
+            "configmap/default/scripted",
+        )
+        .shows("changed at data.run");
+}
+
+#[test]
+fn hooks_and_other_values_are_no_change_on_reapply() {
+    FOUND.assert_raises("Install steady again", &[]);
+    FOUND.assert_raises("Install steady with other values", &[]);
+}
+
+/// Neither the ignored object nor the random values and name are among the subjects.
+#[test]
+fn upgrade_differs_from_fresh() {
+    COMPARED
+        .finding("Upgrade", "upgrade-differs-from-fresh", "configmap/app/retired")
+        .also_about(&["configmap/app/settings"])
+        .says("warning", "The upgraded cluster and a fresh install differ in")
+        .shows("retired is there only after the upgrade")
+        .shows("differs in 1 field; data.mode is \"legacy\" after the upgrade and \"modern\" when fresh")
+        .is_resolved_by("Upgrade with the mend");
+}
+
+#[test]
+fn what_a_server_or_a_render_makes_up_is_no_difference() {
+    COMPARED.assert_raises("Upgrade with the mend", &[]);
+    COMPARED.assert_report_says("The upgraded cluster and the fresh one hold the same.");
+}

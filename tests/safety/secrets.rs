@@ -1,0 +1,152 @@
+//! No secret reaches a file of the walk or the terminal.
+
+use std::fs;
+
+use crate::common::*;
+use crate::sandbox::{Running, Sandbox};
+use crate::walk::{LOCAL, Project, Walked};
+
+const TEMPLATE: &str = "
+apiVersion: v1
+kind: Secret
+metadata: {name: chart}
+stringData: {given: {{ .Values.word }}, made: made{{ randAlphaNum 20 }} }
+";
+
+/// `note` adds its input to the list of what must not show.
+const SCENARIO: &str = r#"
+packages:
+  demo: {chart: chart, values: {word: fromHelmValues}}
+steps:
+  - name: Install a chart
+    install: {package: demo}
+  - name: Print what Helm knows
+    run: |
+      kubectl get secret chart -o go-template='{{range .data}}{{println .}}{{println (base64decode .)}}{{end}}' | ./note
+      helm get all demo
+      kubectl get secrets -o yaml
+      kubectl get secret -l owner=helm -o jsonpath='{.items[0].data.release}' | cut -c 100-140 | ./note >/dev/null
+  - name: Print one before it exists
+    run: echo early$RANDOM$RANDOM | tee early | ./note
+  - name: Make it
+    run: kubectl create secret generic early --from-file=early
+  - name: Print one as it is made, and delete it at once
+    run: |
+      kubectl create secret generic brief --from-literal=a=$(echo brief$RANDOM$RANDOM | ./note) -o yaml
+      kubectl delete secret brief
+      tail -n 1 secrets
+  - name: Print credentials
+    run: |
+      kubectl config view --raw
+      key=$(kubectl config view --raw -o jsonpath='{.users[0].user.client-key-data}')
+      echo $key | cut -c 100-140 | ./note >/dev/null
+      echo $key | base64 -d | tee key | sed -n 2p | ./note
+      cat key
+      echo $(kubectl create token default) | ./note
+  - name: Encode one in other ways
+    run: |
+      echo long$(seq -s '' 100 150) | ./note | tr -d '\n' > long
+      kubectl create secret generic long --from-file=long
+      base64 long | ./note
+      echo "me:x$(cat long)" | base64 -w0 | tee encoded
+      cut -c 20-60 encoded | ./note >/dev/null
+  - name: Copy one to where a report cuts it
+    run: |
+      echo "halved$RANDOM$RANDOM" | ./note | tr -d '\n' > halved
+      echo -n ",$(seq -s '' 100 200)" >> halved
+      kubectl create secret generic halved --from-file=halved
+      kubectl annotate namespace default copy=$(cat halved)
+  - name: Use kindwalk's own words as secrets
+    run: kubectl create secret generic words --from-file=words
+  - name: Fail with one that a later step makes
+    run: |
+      echo late$RANDOM$RANDOM | ./note | tr -d '\n' > late
+      kubectl create -f - <<E
+      {"apiVersion": "v1", "kind": "Event", "metadata": {"name": "leak"},
+       "involvedObject": {"namespace": "default"}, "message": "leaks $(cat late) $(cat early)"}
+      E
+      cat late; exit 1
+finally:
+  - name: Make that one
+    run: kubectl create secret generic late --from-file=late
+  - name: Have one refused
+    apply: {manifest: "{apiVersion: v1, kind: Secret, metadata: {name: x}, data: {a: refused-secret!}}"}
+  - name: Check one wrongly
+    expect:
+      - {object: secret/chart, namespace: default, has: {data: {made: Z3Vlc3NlZA==}}, within: 1s}
+"#;
+
+fn project() -> Sandbox {
+    let project = Project::new()
+        .with("chart/Chart.yaml", CHART)
+        .with("chart/templates/secret.yaml", TEMPLATE)
+        .with("secrets", "refused-secret!\n");
+    let words = ["passed", "created", "stepEnded", "finally", "timedOut"];
+    let with_word = |project: Project, word| project.with(&format!("words/{word}"), word);
+    let sandbox = Sandbox::new(words.into_iter().fold(project, with_word));
+    sandbox.wrap("note", "tee -a secrets");
+    std::os::unix::fs::symlink("bin/note", sandbox.at("note")).unwrap();
+    sandbox
+}
+
+#[track_caller]
+fn assert_hidden(sandbox: &Sandbox, walked: &Walked, count: usize) {
+    let mut written = files_under(&sandbox.at("reports"));
+    written.insert("the terminal".into(), walked.printed.clone().into());
+    let secrets = fs::read_to_string(sandbox.at("secrets")).unwrap();
+    assert_eq!(
+        secrets.lines().count(),
+        count,
+        "{secrets}{}",
+        walked.printed
+    );
+    let mut leaks = Vec::new();
+    for (place, content) in &written {
+        let content = String::from_utf8_lossy(content);
+        let shown = secrets.lines().filter(|secret| content.contains(secret));
+        leaks.extend(shown.map(|secret| format!("{}: {secret}", place.display())));
+    }
+    assert!(leaks.is_empty(), "{}", leaks.join("\n"));
+}
+
+#[test]
+fn no_file_and_no_terminal_shows_one() {
+    let sandbox = project();
+    let mut command = sandbox.command(LOCAL, SCENARIO);
+    command.args(["--junit", "reports/junit.xml"]);
+    command.env("GITHUB_ACTIONS", "true");
+    let output = Running::start(&mut command).finish();
+    fs::create_dir(sandbox.at("reports/0")).unwrap();
+    fs::rename(
+        sandbox.at("reports/junit.xml"),
+        sandbox.at("reports/0/junit.xml"),
+    )
+    .unwrap();
+    let walked = sandbox.project.read(&output);
+    walked.assert_ended(1, "failed");
+    walked.assert_step(
+        "Fail with one that a later step makes",
+        "failed",
+        "[masked]",
+    );
+    assert_holds(
+        &walked.file("diagnostics/events.txt"),
+        "leaks [masked] [masked]",
+    );
+    assert_hidden(&sandbox, &walked, 18);
+}
+
+#[test]
+fn a_killed_walk_leaves_none_from_the_steps_that_ended() {
+    let sandbox = project();
+    let scenario = "
+steps:
+  - {name: Print it, run: echo early$RANDOM$RANDOM | tee early | ./note}
+  - {name: Make it, run: kubectl create secret generic early --from-file=early}
+  - {name: Wait, run: touch waiting; sleep 1200}
+";
+    let running = start_waiting(&sandbox, &mut sandbox.command(LOCAL, scenario));
+    let walked = sandbox.project.read(&running.kill());
+    assert_holds(&walked.file("walk.log"), "\n[masked]\n");
+    assert_hidden(&sandbox, &walked, 2);
+}

@@ -1,0 +1,107 @@
+//! A signal at any moment removes the cluster and leaves a report.
+
+use nix::sys::signal::Signal::{self, SIGHUP, SIGINT, SIGTERM};
+
+use crate::common::*;
+use crate::sandbox::{Running, Sandbox};
+use crate::walk::{LOCAL, Walked};
+
+const SIGNALS: [Signal; 3] = [SIGINT, SIGTERM, SIGHUP];
+
+pub fn interrupt(running: &mut Running, signal: Signal) {
+    running.signal(signal);
+    running.until(|running| running.printed().contains("Press Ctrl-C again"));
+}
+
+#[track_caller]
+pub fn assert_interrupted(sandbox: &Sandbox, running: Running, signal: Signal) -> Walked {
+    let walked = sandbox.project.read(&running.finish());
+    walked.assert_ended(128 + signal as i32, "interrupted");
+    walked.assert_report_says("**Interrupted.**");
+    assert_teardown(&walked, "removed");
+    sandbox.assert_nothing_left();
+    walked
+}
+
+/// The teardown must be held up, and `release` lets it go on.
+pub fn leave_at_the_second(sandbox: &Sandbox, mut running: Running, release: impl FnOnce()) {
+    interrupt(&mut running, SIGINT);
+    running.signal(SIGINT);
+    let walked = sandbox.project.read(&running.finish());
+    assert_eq!(walked.code, Some(130));
+    let home = sandbox.at("home");
+    let command = format!("run: KINDWALK_HOME={} kindwalk clean", home.display());
+    assert_holds(&walked.printed, &command);
+    assert!(walked.events("teardown").is_empty());
+    release();
+    assert_holds(&sandbox.clean(), "Removed the cluster");
+    sandbox.assert_nothing_left();
+}
+
+#[test]
+fn while_creating() {
+    for signal in SIGNALS {
+        let sandbox = sandbox();
+        wrap_api_server(&sandbox, r#"touch "$SANDBOX/waiting"; sleep 1200"#);
+        let running = start_waiting(&sandbox, &mut sandbox.command(LOCAL, PASSES));
+        assert!(sandbox.processes().contains(&"etcd".into()));
+        running.signal(signal);
+        let walked = assert_interrupted(&sandbox, running, signal);
+        assert_eq!(walked.result()["steps"][0]["status"], "skipped");
+    }
+}
+
+#[test]
+fn in_a_step() {
+    // The command hears of it first, and one that will not listen is killed.
+    let scenario = "
+steps:
+  - name: Wait
+    run: |
+      (trap '' TERM; sleep 1200; true) &
+      trap 'echo asked to end; exit 0' TERM
+      touch waiting
+      wait
+";
+    // No command runs while this one waits.
+    let in_a_check = "
+steps:
+  - name: Wait
+    run: touch waiting
+    expect: [{object: namespace/never, ready: true, within: 20m}]
+";
+    for (signal, scenario) in SIGNALS.into_iter().zip([WAITS, scenario, in_a_check]) {
+        let sandbox = sandbox();
+        let running = start_waiting(&sandbox, &mut sandbox.command(LOCAL, scenario));
+        running.signal(signal);
+        let walked = assert_interrupted(&sandbox, running, signal);
+        walked.assert_step("Wait", "interrupted", "signal");
+        if signal == SIGTERM {
+            assert_holds(&walked.file("walk.log"), "\nasked to end\n[stopped");
+        }
+    }
+}
+
+fn held_in_the_teardown(sandbox: &Sandbox) -> (Running, Undying) {
+    let mut running = start_waiting(sandbox, &mut sandbox.command(LOCAL, WAITS));
+    let undying = Undying::in_cluster(&sandbox.clusters()[0]);
+    sandbox.touch("go");
+    undying.until_killed(&mut running);
+    (running, undying)
+}
+
+#[test]
+fn while_tearing_down() {
+    let sandbox = sandbox();
+    let (mut running, undying) = held_in_the_teardown(&sandbox);
+    interrupt(&mut running, SIGTERM);
+    drop(undying);
+    assert_interrupted(&sandbox, running, SIGTERM).assert_step("Wait", "passed", "");
+}
+
+#[test]
+fn a_second_one_leaves_at_once_and_says_how_to_clean_up() {
+    let sandbox = sandbox();
+    let (running, undying) = held_in_the_teardown(&sandbox);
+    leave_at_the_second(&sandbox, running, || drop(undying));
+}

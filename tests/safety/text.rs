@@ -1,0 +1,84 @@
+//! Names, vars, paths and output are text, whatever characters they hold.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::common::*;
+use crate::sandbox::{Sandbox, names_in};
+use crate::walk::Project;
+
+const ODD: &str = "a 'b' \"c\", $(touch ran) `touch ran` | ../../up ``` <script>x</script> ]]> &";
+/// The same, as far as a file's name can be.
+const NAME: &str = "-a 'b' \"c\", $(touch ran) `touch ran` | <b> &";
+
+#[test]
+fn odd_text_changes_no_command_path_or_report() {
+    let map = |name: &str, value: &str| {
+        format!(
+            "apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: {name}}}\ndata:\n  odd: {value}\n"
+        )
+    };
+    let arrived = |name: &str| {
+        let (object, has) = (format!("configmap/{name}"), json!({"data": {"odd": ODD}}));
+        json!([{"object": object, "namespace": "default", "has": has}])
+    };
+    let (file, chart) = (format!("./{NAME}.yml"), format!("./{NAME} chart"));
+    let scenario = json!({
+        "kindwalk": 1,
+        "title": ODD,
+        "notCovered": [ODD],
+        "matrix": {"odd": [ODD]},
+        "packages": {
+            "chart": {"chart": chart, "values": {"odd": "${{ odd }}"}},
+            "plain": {"manifests": file},
+        },
+        "steps": [
+            {"name": ODD, "run": "printf '%s\\n```\\n' \"$VAR_ODD\"", "expect": [{"output": {"contains": ODD}}]},
+            {"name": "Helm", "install": "chart", "expect": arrived("chart")},
+            {"name": "Manifests", "install": "plain", "expect": arrived("plain")},
+            {"name": "Remove", "remove": file},
+            {"name": "Apply", "apply": file, "expect": arrived("plain")},
+            {"name": "Fail", "run": "echo \"$VAR_ODD\"; echo '::error::forged'; false"},
+        ],
+    });
+    let path = format!("./{NAME}/{NAME}.json");
+    let project = Project::new()
+        .with(&path, scenario.to_string())
+        .with(
+            &format!("{NAME}/{file}"),
+            map("plain", &json!(ODD).to_string()),
+        )
+        .with(&format!("{NAME}/{chart}/Chart.yaml"), CHART)
+        .with(
+            &format!("{NAME}/{chart}/templates/map.yaml"),
+            map("chart", "{{ toJson .Values.odd }}"),
+        );
+    let sandbox = Sandbox::with_temp(project, &format!("tmp {NAME}"));
+    let mut command = sandbox.kindwalk(&["run", &path, "--provider=local", "--junit=junit.xml"]);
+    let walked = walk(&sandbox, &mut command);
+    walked
+        .assert_ended(1, "failed")
+        .assert_step("Fail", "failed", ODD);
+    sandbox.assert_nothing_left();
+
+    assert!(
+        !walked
+            .printed
+            .lines()
+            .any(|line| line.trim().starts_with("::"))
+    );
+    assert_eq!(names_in(&sandbox.at(NAME)).len(), 3);
+    assert_eq!(names_in(&sandbox.at("")).len(), 5);
+    assert_eq!(walked.result()["steps"][0]["name"], ODD);
+    let junit = fs::read_to_string(sandbox.at("junit.xml")).unwrap();
+    for markup in [walked.file("report.html"), junit] {
+        assert!(!markup.contains("<script>") && !markup.contains("<b> &"));
+        assert_holds(&markup, "&lt;script&gt;");
+    }
+    let report = walked.file("report.md");
+    let rows: String = report.lines().filter(|l| l.starts_with('|')).collect();
+    assert_holds(&rows, "\\| ../../up");
+    assert!(!rows.contains(" | ../../up"), "{rows}");
+    assert_holds(&report, "\n````");
+}

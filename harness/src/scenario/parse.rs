@@ -67,7 +67,7 @@ fn with_advice(mut error: ScenarioError, text: &str) -> ScenarioError {
     });
     if unquoted_in_flow {
         error.message = "inside `{…}` or `[…]`, YAML needs `${{ name }}` in quotes".into();
-    } else if let hint = crate::manifest::pasting_hint(line, 1)
+    } else if let hint = crate::manifest::pasting_hint(text, error.line.unwrap_or(1))
         && !hint.is_empty()
     {
         error.message += hint;

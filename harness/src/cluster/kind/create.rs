@@ -9,7 +9,7 @@ use crate::cluster::backend::PROXY_VARIABLES;
 use crate::cluster::engine::EngineName;
 use crate::cluster::{Cluster, ClusterError, kubeconfig, scratch};
 use crate::model::Exit;
-use crate::process::{Cmd, Env, ProcessError};
+use crate::process::{Cmd, Env, Finished, ProcessError};
 
 const ATTEMPTS: usize = 3;
 /// Long enough to pull a node image on a slow line.
@@ -71,7 +71,10 @@ pub async fn create(
         if attempt == ATTEMPTS || !CLASHES.iter().any(|text| finished.output.contains(text)) {
             return Err(ClusterError::Command {
                 task: "create the cluster".into(),
-                source: ProcessError::Failed(finished),
+                source: ProcessError::Failed(Finished {
+                    output: without_stack_trace(&finished.output),
+                    ..finished
+                }),
                 remedy: "Check that the node image exists; `kindwalk doctor` checks this machine.",
             });
         }
@@ -80,6 +83,19 @@ pub async fn create(
         super::delete(&entry, engine, &runner, true).await?;
         scratch::write_private(cluster.kubeconfig(), kubeconfig::LEADS_NOWHERE)?;
     }
+}
+
+/// An error shows a command's last lines, and kubeadm follows its cause with Go's frames.
+fn without_stack_trace(output: &str) -> String {
+    let lines: Vec<&str> = output.trim_end().lines().collect();
+    let mut lines = &lines[..];
+    while let [before @ .., _function, place] = lines
+        && place.starts_with('\t')
+        && (place.contains(".go:") || place.contains(".s:"))
+    {
+        lines = before;
+    }
+    lines.join("\n")
 }
 
 /// kind copies proxies into the nodes, where the host's loopback is out of reach.
@@ -92,5 +108,18 @@ fn drop_loopback_proxies(env: &mut Env) {
         if host == "localhost" || host == "[::1]" || host.starts_with("127.") {
             env.remove(name);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_failure_of_kubeadm_ends_with_its_cause() {
+        let cause = "\t- a hint\nerror: the API server is not healthy";
+        let frames = "main.main\n\tkubeadm.go:25\nruntime.goexit\n\truntime/asm_amd64.s:1693\n";
+        assert_eq!(
+            super::without_stack_trace(&format!("{cause}\n{frames}")),
+            cause
+        );
     }
 }

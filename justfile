@@ -1,3 +1,20 @@
+# The tests, and every scenario that this machine can walk.
+test:
+    cargo test
+
+lint:
+    cargo fmt --all --check
+    cargo clippy --workspace --all-targets -- -D warnings
+
+# The scenarios and the tests that need real containers. Needs Docker, and Helm 3 as `helm3`.
+test-kind:
+    KINDWALK_PROVIDER=kind cargo test --test e2e
+    cargo test -- --ignored on_kind
+
+# Print the table of docs/speed.md, or some of its parts. Needs Docker, and kind, kubectl and helm on PATH.
+bench *parts:
+    cargo bench --bench speed -- {{ parts }}
+
 # Walk many times, kill a third of the walks, and check that nothing is left. The kind walks need Docker.
 soak local="100" kind="15" seed="1":
     SOAK_LOCAL={{ local }} SOAK_KIND={{ kind }} SOAK_SEED={{ seed }} cargo test --test soak -- --ignored --nocapture

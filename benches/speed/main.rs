@@ -1,0 +1,44 @@
+//! The benchmark: `just bench`, or `just bench NAME...` for some of its parts. It needs kind.
+
+#[path = "../../tests/support/binary.rs"]
+mod binary;
+#[path = "../../tests/support/walk.rs"]
+mod walk;
+
+mod against_scripts;
+mod measure;
+mod noticing;
+mod proxy;
+mod scale;
+
+use measure::Row;
+
+type Part = (&'static str, fn() -> Vec<Row>);
+
+const PARTS: [Part; 6] = [
+    ("sample", against_scripts::sample),
+    ("local", against_scripts::local),
+    ("noticing", noticing::measure),
+    ("objects", scale::objects),
+    ("growth", scale::steps_and_output),
+    ("check", scale::check),
+];
+
+fn main() {
+    let names: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|arg| !arg.starts_with('-'))
+        .collect();
+    if let [command, count] = &names[..]
+        && command == scale::FILL
+    {
+        return scale::fill(count.parse().unwrap());
+    }
+    let wanted = PARTS
+        .iter()
+        .filter(|(name, _)| names.is_empty() || names.iter().any(|given| given == name));
+    println!("| Measure | Target | Result | Met | Medians |\n| --- | --- | --- | --- | --- |");
+    for row in wanted.flat_map(|(_, part)| part()) {
+        println!("{row}");
+    }
+}

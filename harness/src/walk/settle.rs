@@ -9,7 +9,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 use super::Ending;
 use super::walker::Walker;
 use crate::model::{
-    Delta, Id, Moment, Object, ShelfState, Snapshot, is_noise, is_significant, text,
+    Delta, HookTracker, Id, Moment, Object, ShelfState, Snapshot, is_noise, is_significant, text,
 };
 
 /// For how long nothing must change. Containers answer later than Kubernetes' own controllers.
@@ -26,6 +26,7 @@ const LONGEST: TimeDelta = TimeDelta::minutes(3);
 
 /// When things last happened.
 struct Activity {
+    hooks: HookTracker,
     change: Option<DateTime<Utc>>,
     /// Something began to terminate, or went.
     removal: Option<DateTime<Utc>>,
@@ -33,22 +34,33 @@ struct Activity {
 
 impl Activity {
     fn see(&mut self, moment: &Moment) {
+        self.hooks.see(moment);
         if !is_significant(moment) {
             return;
         }
-        self.change = Some(moment.at);
         let is_terminating = |object: &Arc<Object>| object.terminating_since().is_some();
         let has_begun = moment.delta.object().is_some_and(is_terminating)
             && !moment.previous.as_ref().is_some_and(is_terminating);
-        if has_begun || matches!(moment.delta, Delta::Gone(_)) {
+        let is_removal = has_begun || matches!(moment.delta, Delta::Gone(_));
+        if is_removal {
             self.removal = Some(moment.at);
+        }
+        // Nothing answers to a finished hook's own objects being cleared away.
+        let is_a_hooks =
+            |object: &Arc<Object>| self.hooks.runs.iter().any(|run| run.includes(object));
+        if !(is_removal && moment.delta.object().is_some_and(is_a_hooks)) {
+            self.change = Some(moment.at);
         }
     }
 }
 
 impl Walker<'_> {
     /// Ends with a fresh read, and returns what stayed terminating for too long.
-    pub async fn settle(&mut self, timeout: Duration) -> Result<BTreeSet<Id>, Ending> {
+    pub async fn settle(
+        &mut self,
+        timeout: Duration,
+        hooks: HookTracker,
+    ) -> Result<BTreeSet<Id>, Ending> {
         let started = Utc::now();
         let quiet = if self.is_simulated() {
             QUIET_IF_SIMULATED
@@ -57,6 +69,7 @@ impl Walker<'_> {
         };
         let patience = timeout.clamp(LEAST_PATIENCE, MOST_PATIENCE);
         let mut activity = Activity {
+            hooks,
             change: None,
             removal: None,
         };

@@ -128,7 +128,9 @@ impl Walker<'_> {
     }
 
     async fn take_stock(&mut self, step: &Step, acted: &Acted) -> Result<Vec<Change>, Ending> {
-        let stuck = self.settle(step.timeout).await?;
+        let stuck = self
+            .settle(step.timeout, acted.planned_hooks.clone())
+            .await?;
         let moments = self.mirror.follow().unread();
         let after = Inventory::of(self.mirror.now());
         let changes = after.changes_since(&self.latest);

@@ -2,7 +2,10 @@
 
 use std::convert::Infallible;
 use std::path::Path;
+use std::sync::LazyLock;
 use std::time::Duration;
+
+use tokio::sync::Semaphore;
 
 use super::config::Config;
 use crate::cluster::backend::PROXY_VARIABLES;
@@ -20,6 +23,12 @@ const CLASHES: [&str; 4] = [
     "network already exists",
     "is already used",
 ];
+
+/// A boot keeps two cores busy, and steps mostly wait. Taking turns overlaps the one with the other.
+static BOOTS: LazyLock<Semaphore> = LazyLock::new(|| {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    Semaphore::new(cores.div_ceil(2))
+});
 
 /// kind reads the relative paths of a config from `folder`.
 pub async fn create(
@@ -48,6 +57,10 @@ pub async fn create(
             .registration()
             .update(|entry| entry.nodes_due = nodes)
     };
+    runner
+        .recorder
+        .waiting("another walk's cluster to be created");
+    let _turn = BOOTS.acquire().await;
     runner.recorder.waiting("kind to create the cluster");
     let mut attempt = 1;
     loop {

@@ -64,7 +64,10 @@ pub async fn patch_pods(cluster: &Cluster, engine: EngineName) -> Result<(), Clu
     };
     for server in SERVERS {
         let probe = json!({"initialDelaySeconds": 0, "periodSeconds": 1, "failureThreshold": 240});
-        let container = json!({"name": server.name(), "startupProbe": probe});
+        // Fewer garbage collections, for some more memory.
+        let env =
+            json!([{"name": "GOGC", "value": "300"}, {"name": "GOMEMLIMIT", "value": "1GiB"}]);
+        let container = json!({"name": server.name(), "startupProbe": probe, "env": env});
         write(server.name(), json!({"spec": {"containers": [container]}}))?;
     }
     let probe = json!({"periodSeconds": 1, "failureThreshold": 30});

@@ -41,6 +41,9 @@ fn compare(expected: &Value, actual: &Value, path: &str, hide: bool, found: &mut
                 ));
             }
         }
+        _ if hide && !actual.is_null() && !expected.is_null() => found.push(format!(
+            "{path} is a hidden value, and not the expected one"
+        )),
         _ => found.push(format!(
             "{path} is {}, not {}",
             words(actual),

@@ -54,7 +54,10 @@ impl Portrait {
             .filter(|(id, _)| ledger.belongs(id, installation))
         {
             let mut value = match item {
-                Item::Object(object) if is_comparable(object) => significant_part(object),
+                Item::Object(object) if !is_comparable(object) => continue,
+                // Named after a node, it describes that machine: only that it exists counts.
+                Item::Object(object) if object.name().contains(cluster) => json!({}),
+                Item::Object(object) => significant_part(object),
                 Item::NodeState(values) if id.kind() == "node-label" => values
                     .iter()
                     .map(|(node, value)| (node.replace(cluster, "node"), value.as_str()))

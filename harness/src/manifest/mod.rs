@@ -16,7 +16,7 @@ pub use order::sort_for_install;
 pub use scalar::{plain_key, plain_value};
 pub use split::{join, read};
 pub use text::{decode, pasting_hint, read_at_most};
-pub use yaml::to_json;
+pub use yaml::{one_value, to_json};
 
 /// Manifests that cannot be read, and where.
 #[derive(Clone, Debug, thiserror::Error)]

@@ -54,6 +54,15 @@ pub(super) fn parse(text: &str, extent: Extent) -> Result<Value, (Option<usize>,
     })
 }
 
+/// A file of one document that is no Kubernetes object, such as a kind config.
+pub fn one_value(bytes: &[u8]) -> Result<Value, String> {
+    let text = super::decode(bytes).map_err(|(_, cause)| cause)?;
+    parse(&text, Extent::Whole).map_err(|(line, cause)| match line {
+        Some(line) => format!("line {line}: {cause}"),
+        None => cause,
+    })
+}
+
 const TOO_MANY_ALIASES: &str = "too many values, or aliases expand them by more than 64 MiB";
 
 pub(super) fn as_json(text: &str) -> Option<Value> {

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::walker::Walker;
-use super::{Ending, course};
+use super::{Ending, course, outline};
 use crate::cluster::Cluster;
 use crate::finding::LedgerEntry;
 use crate::finding::upgrade_differs_from_fresh::{Ignored, Portrait, judge};
@@ -68,13 +68,20 @@ impl Walker<'_> {
         for step in &scenario.setup {
             fresh.step(step).await?;
         }
+        // The step as this cluster reads it: its values may name the node.
+        let twin = outline::steps(&scenario).find_map(|(_, twin)| match &twin.action {
+            Some(Action::Upgrade(deploy)) if (twin.line, &twin.name) == (step.line, &step.name) => {
+                Some(deploy)
+            }
+            _ => None,
+        });
         // As a new user installs it, whatever the upgrade left out.
         let install = Deploy {
             hooks: true,
             wait: true,
             crds: None,
             compare_fresh: None,
-            ..deploy.clone()
+            ..twin.unwrap_or(deploy).clone()
         };
         let install = Step {
             action: Some(Action::Install(install)),

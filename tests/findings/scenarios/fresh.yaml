@@ -25,4 +25,11 @@ steps:
   - {name: Upgrade, upgrade: {package: new, compareFresh: {ignore: ["*/harmless"]}}}
   - {name: Remove what was kept, run: kubectl delete configmap retired harmless --namespace app}
   - name: Upgrade with the mend
-    upgrade: {package: new, values: {configMaps: {settings: {mode: modern}}}, compareFresh: true}
+    upgrade:
+      package: new
+      compareFresh: true
+      values:
+        configMaps:
+          settings: {mode: modern}
+          # What an agent publishes of its node differs from one machine to the next.
+          about-${{ node }}: {serial: "x{{ lookup `v1` `Namespace` `` `default` | toJson | sha256sum }}"}

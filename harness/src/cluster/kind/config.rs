@@ -103,16 +103,12 @@ impl Config {
 }
 
 fn read(path: &Path) -> Result<Config, ClusterError> {
-    let text = std::fs::read_to_string(path).map_err(ClusterError::file("read", path))?;
-    let parse = || {
-        let mut value: serde_yaml::Value =
-            serde_yaml::from_str(text.trim_start_matches('\u{feff}'))?;
-        value.apply_merge()?;
-        serde_yaml::from_value(value)
-    };
-    parse().map_err(|error: serde_yaml::Error| ClusterError::KindConfig {
+    let bytes = std::fs::read(path).map_err(ClusterError::file("read", path))?;
+    let config = crate::manifest::one_value(&bytes)
+        .and_then(|value| serde_json::from_value(value).map_err(|error| error.to_string()));
+    config.map_err(|why| ClusterError::KindConfig {
         path: path.to_owned(),
-        why: error.to_string(),
+        why,
     })
 }
 

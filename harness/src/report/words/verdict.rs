@@ -69,6 +69,7 @@ pub fn findings_summary(walk: &Walk) -> String {
             "One finding is open: {}.",
             counts.replace("one e", "an e").replace("one ", "a ")
         ),
+        _ if !counts.contains(" and ") => format!("{counts} are open."),
         _ => format!("{} are open: {counts}.", spelled(open, "finding")),
     };
     let resolved = walk.findings.len() - open;
@@ -94,14 +95,17 @@ pub fn fate(found: &Found) -> String {
     text
 }
 
-/// The lines of evidence, then each subject that they do not name.
+/// The lines of evidence, then each object that neither they nor the message name.
 pub fn evidence(finding: &Finding) -> String {
-    let words = finding.evidence.iter().flat_map(|l| l.split_whitespace());
+    let lines = finding.evidence.iter().chain([&finding.message]);
+    let words = lines.flat_map(|line| line.split_whitespace());
     let named: HashSet<_> = words
         .map(|word| word.trim_matches([':', ',', '.', ';', '(', ')', '`']))
         .map(|word| word.split_once('=').map_or(word, |(key, _)| key))
         .collect();
-    let unnamed = finding.subjects.iter().filter(|id| {
+    // Node state is told by its prefix: 70 labels are one line.
+    let objects = finding.subjects.iter().filter(|id| !id.is_node_state());
+    let unnamed = objects.filter(|id| {
         let name = id.as_str().rsplit('/').next().unwrap_or_default();
         ![id.as_str(), id.rest(), name]
             .iter()

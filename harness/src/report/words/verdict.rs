@@ -69,7 +69,12 @@ pub fn findings_summary(walk: &Walk) -> String {
             "One finding is open: {}.",
             counts.replace("one e", "an e").replace("one ", "a ")
         ),
-        _ if !counts.contains(" and ") => format!("{counts} are open."),
+        _ if let Some((_, plural)) =
+            counts.split_once(' ').filter(|_| !counts.contains(" and ")) =>
+        {
+            let all = if open == 2 { "both" } else { "all" };
+            format!("{} are open, {all} {plural}.", spelled(open, "finding"))
+        }
         _ => format!("{} are open: {counts}.", spelled(open, "finding")),
     };
     let resolved = walk.findings.len() - open;

@@ -62,7 +62,11 @@ fn a_closed_stream_is_no_panic() {
         "clean",
     ] {
         let ran = project.kindwalk(command).stdout(closed_pipe()).exits(3);
-        assert_eq!(ran.stderr, "");
+        assert!(
+            ran.stderr.starts_with("error: some output is lost"),
+            "{}",
+            ran.stderr
+        );
     }
     for command in ["check absent", "--no-such-flag"] {
         project.kindwalk(command).stderr(closed_pipe()).exits(2);

@@ -2,6 +2,8 @@
 
 mod read;
 mod redact;
+#[cfg(test)]
+mod samples;
 mod write;
 
 #[cfg(test)]

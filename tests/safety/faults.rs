@@ -62,8 +62,8 @@ fn a_cut_watch_resumes_and_one_that_lost_events_is_unknown() {
   "$real" "$@" --min-request-timeout=1 & echo $! > "$SANDBOX/server"; wait
 done"#;
     wrap_api_server(&sandbox, restarts);
-    let still =
-        "[{object: configmap/still, namespace: default, has: {data: {a: b}}, throughout: true}]";
+    // Of a set, since one object's unchanged revision proves that nothing was missed.
+    let still = "[{objects: configmaps, namespace: default, count: 2, throughout: true}]";
     let outlast = "kubectl get --raw '/api/v1/configmaps?watch=true' >/dev/null";
     let scenario = format!(
         "

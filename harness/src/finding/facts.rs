@@ -114,9 +114,7 @@ impl Facts<'_> {
 
     pub(super) fn why_kept(&self, object: &Object, declared: &Declared) -> Option<&'static str> {
         match object.id.kind() {
-            _ if object.annotation("helm.sh/resource-policy") == Some("keep") => {
-                Some("it has helm.sh/resource-policy: keep")
-            }
+            _ if object.asks_to_be_kept() => Some("it has helm.sh/resource-policy: keep"),
             "crd" if self.ledger.was_declared(&object.id) => {
                 Some("a declared CRD stays, and its data with it")
             }

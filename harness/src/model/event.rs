@@ -239,9 +239,7 @@ pub enum HookOutcome {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Work {
-    /// Finding or installing tools, and fetching packages.
-    Prepare,
-    /// Until the nodes are ready and the images loaded.
+    /// Until the nodes are ready, the images loaded, and the tools and packages fetched.
     Cluster,
     Render,
     Action,

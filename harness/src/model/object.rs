@@ -107,6 +107,10 @@ impl Object {
         self.metadata()["annotations"][key].as_str()
     }
 
+    pub fn asks_to_be_kept(&self) -> bool {
+        self.annotation("helm.sh/resource-policy") == Some("keep")
+    }
+
     /// When it was due to go: the time of the delete, plus a pod's grace period.
     pub fn terminating_since(&self) -> Option<DateTime<Utc>> {
         self.metadata()["deletionTimestamp"].as_str()?.parse().ok()

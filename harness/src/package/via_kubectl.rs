@@ -102,10 +102,7 @@ fn remember(rendered: &Rendered, release: &mut Release, act: &Act) -> Vec<Id> {
 fn deletable(ids: &[Id], release: &Release, act: &Act) -> Vec<Id> {
     let now = act.mirror.now();
     let is_kept = |id: &Id| {
-        release.kept.contains(id)
-            || now
-                .get(id)
-                .is_some_and(|live| live.annotation("helm.sh/resource-policy") == Some("keep"))
+        release.kept.contains(id) || now.get(id).is_some_and(|live| live.asks_to_be_kept())
     };
     ids.iter()
         .rev()

@@ -130,7 +130,6 @@ pub fn time_spent(walk: &Walk) -> Vec<Share> {
 
 fn label(work: Work) -> &'static str {
     match work {
-        Work::Prepare => "Getting tools and packages",
         Work::Cluster => "Starting the cluster",
         Work::Render => "Rendering packages",
         Work::Action => "The steps' actions",

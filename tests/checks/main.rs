@@ -11,4 +11,5 @@ mod cases;
 mod inventory;
 mod objects;
 mod on_kind;
+mod redefined;
 mod time;

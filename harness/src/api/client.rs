@@ -17,6 +17,8 @@ pub enum ApiError {
     Refused { code: u16, message: String },
     #[error("the API server does not answer: {0}")]
     Unreachable(String),
+    #[error("its watch ended before the kind was listed anew")]
+    WatchEnded,
 }
 
 impl ApiError {

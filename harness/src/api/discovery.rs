@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::{Api, ApiError};
-use crate::model::{Kind, KindKey, Object, Snapshot, items, text};
+use crate::model::{Id, Kind, KindKey, Object, Snapshot, items, text};
 
 const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,\
                           application/json;g=apidiscovery.k8s.io;v=v2beta1;as=APIGroupDiscoveryList";
@@ -132,6 +132,12 @@ fn defined_by(crd: &Object) -> Option<Kind> {
         namespaced: crd.spec()["scope"] == "Namespaced",
         watchable: true,
     })
+}
+
+/// The generation of the kind's CRD, if it has one.
+pub(super) fn definition_of(kind: &Kind, snapshot: &Snapshot) -> Option<i64> {
+    let name = format!("{}.{}", kind.plural, kind.group);
+    snapshot.get(&Id::new("crd", None, &name))?.generation()
 }
 
 fn aliases(singular: &Value, short_names: &Value) -> Vec<String> {

@@ -10,7 +10,8 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::discovery::{Discovered, aggregated};
+use super::discovery::{Discovered, aggregated, definition_of};
+use super::watch::Watcher;
 use super::{Api, ApiError};
 use crate::model::{Delta, Kind, KindKey, Moment, Object, Shelf, ShelfState, Snapshot, text};
 use crate::record::Recorder;
@@ -39,13 +40,30 @@ pub(super) struct State {
 
 pub(super) struct Watch {
     pub kind: Arc<Kind>,
-    /// All that happened to the kind up to this revision is in the mirror.
-    pub revision: u64,
+    /// The generation of the kind's CRD, if it has one.
+    definition: watch::Sender<Option<i64>>,
+    progress: Progress,
     _running: DropGuard,
 }
 
+/// How far a watch has come.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Progress {
+    /// All that happened to the kind up to this revision is in the mirror.
+    pub revision: u64,
+    /// The generation of the CRD under which the kind was last listed.
+    pub definition: Option<i64>,
+}
+
+impl Watch {
+    pub fn has_reached(&self, revision: u64) -> bool {
+        self.progress.revision >= revision && self.progress.definition == *self.definition.borrow()
+    }
+}
+
 impl Mirror {
-    pub async fn open(api: Api, recorder: Recorder) -> Result<Self, ApiError> {
+    /// Also returns the first fresh read.
+    pub async fn open(api: Api, recorder: Recorder) -> Result<(Self, Snapshot), ApiError> {
         let state = Mutex::new(State {
             discovered: api.discover().await?,
             ..State::default()
@@ -61,8 +79,8 @@ impl Mirror {
         });
         shared.reconcile(&mut shared.state());
         let mirror = Self { shared, _watching };
-        mirror.sync().await?;
-        Ok(mirror)
+        let first = mirror.sync().await?;
+        Ok((mirror, first))
     }
 
     pub fn api(&self) -> &Api {
@@ -158,7 +176,7 @@ impl Shared {
         self: &Arc<Self>,
         from: &CancellationToken,
         kind: &Kind,
-        revision: u64,
+        progress: Progress,
         delta: Delta,
     ) {
         let key = kind.key();
@@ -173,7 +191,7 @@ impl Shared {
         let Some(watch) = state.watches.get_mut(&key).filter(|_| !from.is_cancelled()) else {
             return;
         };
-        watch.revision = watch.revision.max(revision);
+        watch.progress = progress;
         state.apply(delta);
         if matches!(&*key, "crd" | "apiservice") {
             self.reconcile(&mut state);
@@ -225,11 +243,12 @@ impl Shared {
             }));
         }
         for (key, kind) in served {
-            if state
-                .watches
-                .get(&key)
-                .is_none_or(|watch| *watch.kind != kind)
-            {
+            if let Some(watch) = state.watches.get(&key).filter(|watch| *watch.kind == kind) {
+                let latest = definition_of(&kind, &state.now);
+                watch
+                    .definition
+                    .send_if_modified(|known| std::mem::replace(known, latest) != latest);
+            } else {
                 let why = if kind.watchable {
                     "it was not listed yet"
                 } else {
@@ -247,15 +266,18 @@ impl Shared {
     pub fn watch_anew(self: &Arc<Self>, state: &mut State, kind: Arc<Kind>, why: &str) {
         let running = self.closed.child_token();
         state.apply(Delta::Shelf(state.unreadable_shelf(&kind, why)));
+        let (definition, defined) = watch::channel(definition_of(&kind, &state.now));
         if kind.watchable {
-            let watching = super::watch::keep_current(self.clone(), kind.clone(), running.clone());
+            let watcher = Watcher::new(self.clone(), kind.clone(), running.clone(), defined);
+            let watching = watcher.keep_current();
             tokio::spawn(running.clone().run_until_cancelled_owned(watching));
         }
         state.watches.insert(
             kind.key(),
             Watch {
                 kind,
-                revision: 0,
+                definition,
+                progress: Progress::default(),
                 _running: running.drop_guard(),
             },
         );

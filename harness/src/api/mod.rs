@@ -4,6 +4,7 @@ mod client;
 mod crd;
 mod discovery;
 mod forward;
+mod listing;
 mod logs;
 mod mirror;
 mod sync;

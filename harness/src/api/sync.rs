@@ -8,35 +8,25 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::StreamExt;
-use serde::Deserialize;
 use tokio::time::Instant;
 
-use super::discovery::collection_path;
-use super::watch::{List, Versioned};
+use super::listing::{Named, once_warm};
 use super::{ApiError, Mirror};
-use crate::model::{Id, Kind, ShelfState};
+use crate::model::{Id, Kind, KindKey, Shelf, ShelfState, Snapshot};
 
-const METADATA_ONLY: &str =
-    "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 const AT_ONCE: usize = 12;
 /// After this long, a watch that has not caught up is taken to be dead.
 const CATCH_UP: Duration = Duration::from_secs(10);
-/// A new kind answers 404 or 429 until the server has set up its storage.
-const WARM_UP: Duration = Duration::from_secs(3);
-
-#[derive(Deserialize)]
-struct Item {
-    metadata: Versioned,
-}
 
 impl Mirror {
+    /// Judge what this returns: in a later snapshot a kind may be between two watches.
     /// A kind that cannot be read is marked so. An error means that the API server is gone.
-    pub async fn sync(&self) -> Result<(), ApiError> {
+    pub async fn sync(&self) -> Result<Snapshot, ApiError> {
         self.sync_where(|_| true).await
     }
 
     /// As [`Mirror::sync`], for the kinds with these names, as kubectl or an ID writes them.
-    pub async fn sync_kinds(&self, names: &[&str]) -> Result<(), ApiError> {
+    pub async fn sync_kinds(&self, names: &[&str]) -> Result<Snapshot, ApiError> {
         let now = self.now();
         let built_in = |name: &&str| {
             now.resolve(name)
@@ -45,9 +35,9 @@ impl Mirror {
         };
         match names.iter().map(built_in).collect::<Option<Vec<_>>>() {
             Some(kinds) => {
-                futures::future::try_join_all(kinds.iter().map(|kind| self.catch_up(kind)))
-                    .await
-                    .map(drop)
+                futures::future::try_join_all(kinds.iter().map(|kind| self.catch_up(kind))).await?;
+                let is_asked_for = |kind: &Kind| kinds.iter().any(|asked| **asked == *kind);
+                Ok(self.once_readable(is_asked_for).await)
             }
             None => {
                 let names: Vec<String> = names.iter().map(|name| name.to_lowercase()).collect();
@@ -57,7 +47,7 @@ impl Mirror {
         }
     }
 
-    async fn sync_where(&self, wanted: impl Fn(&Kind) -> bool) -> Result<(), ApiError> {
+    async fn sync_where(&self, wanted: impl Fn(&Kind) -> bool) -> Result<Snapshot, ApiError> {
         let watched = |wanted: &dyn Fn(&Kind) -> bool| -> Vec<Arc<Kind>> {
             let state = self.shared.state();
             let kinds = state.watches.values().map(|watch| &watch.kind);
@@ -68,12 +58,8 @@ impl Mirror {
         };
         // These two decide which other kinds there are.
         let defines_kinds = |kind: &Kind| matches!(&*kind.key(), "crd" | "apiservice");
-        futures::future::try_join_all(
-            watched(&defines_kinds)
-                .iter()
-                .map(|kind| self.catch_up(kind)),
-        )
-        .await?;
+        let defining = watched(&defines_kinds);
+        futures::future::try_join_all(defining.iter().map(|kind| self.catch_up(kind))).await?;
         self.shared.rediscover().await?;
         let dead = self.now().dead_groups;
         let rest = watched(&|kind| wanted(kind) && !defines_kinds(kind));
@@ -82,19 +68,20 @@ impl Mirror {
                 Some(why) => Err(why.clone()),
                 None => self.catch_up(kind).await.map_err(|error| error.to_string()),
             };
-            if let Err(why) = result {
-                self.distrust(kind, &why);
-            }
+            let result = result.inspect_err(|why| self.distrust(kind, why));
+            result.err().map(|_| kind.key())
         };
-        futures::stream::iter(&rest)
-            .for_each_concurrent(AT_ONCE, read)
-            .await;
-        Ok(())
+        let reads = futures::stream::iter(&rest).map(read);
+        let reads: Vec<_> = reads.buffer_unordered(AT_ONCE).collect().await;
+        let failed: HashSet<KindKey> = reads.into_iter().flatten().collect();
+        let is_expected = |kind: &Kind| wanted(kind) && !failed.contains(&kind.key());
+        Ok(self.once_readable(is_expected).await)
     }
 
     async fn catch_up(&self, kind: &Arc<Kind>) -> Result<(), ApiError> {
         let key = kind.key();
-        let list = self.list_metadata(kind).await?;
+        let is_served = || self.shared.state().watches.contains_key(&key);
+        let list = once_warm(is_served, || self.api().list_names(kind)).await?;
         let listed_at = list.metadata.revision();
         let items = list.items.unwrap_or_default();
         let newest = items
@@ -102,7 +89,7 @@ impl Mirror {
             .map(|item| item.metadata.revision())
             .max()
             .unwrap_or_default();
-        let id = |item: &Item| {
+        let id = |item: &Named| {
             Id::new(
                 &key,
                 item.metadata.namespace.as_deref(),
@@ -122,7 +109,7 @@ impl Mirror {
                     .values()
                     .all(|object| object.revision > listed_at || listed.contains(&object.id))
             };
-            (shelf.state == ShelfState::Current && watch.revision >= newest && has_deletes())
+            (shelf.state == ShelfState::Current && watch.has_reached(newest) && has_deletes())
                 .then_some(())
         };
         if self
@@ -139,20 +126,16 @@ impl Mirror {
         Ok(())
     }
 
-    async fn list_metadata(&self, kind: &Kind) -> Result<List<Item>, ApiError> {
-        let started = Instant::now();
-        loop {
-            match self.api().get(&collection_path(kind), METADATA_ONLY).await {
-                Err(ApiError::Refused {
-                    code: 404 | 429, ..
-                }) if started.elapsed() < WARM_UP
-                    && self.shared.state().watches.contains_key(&kind.key()) =>
-                {
-                    tokio::time::sleep(Duration::from_millis(30)).await;
-                }
-                result => return result,
-            }
-        }
+    /// Meanwhile a watch may have been cut, or a kind added. Its next list is fresher still.
+    async fn once_readable(&self, is_expected: impl Fn(&Kind) -> bool) -> Snapshot {
+        let is_awaited = |shelf: &Shelf| {
+            matches!(shelf.state, ShelfState::Unreadable(_))
+                && shelf.kind.watchable
+                && is_expected(&shelf.kind)
+        };
+        let readable = |now: &Snapshot| (!now.shelves().any(is_awaited)).then(|| now.clone());
+        let read = self.until(Instant::now() + CATCH_UP, readable).await;
+        read.unwrap_or_else(|| self.now())
     }
 
     fn distrust(&self, kind: &Arc<Kind>, why: &str) {

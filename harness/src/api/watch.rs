@@ -5,140 +5,202 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::StreamExt;
+use futures::stream::BoxStream;
 use kube::core::WatchEvent;
-use serde::Deserialize;
 use serde_json::Value;
-use serde_json::value::RawValue;
+use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use super::ApiError;
 use super::client::within_deadline;
 use super::discovery::collection_path;
-use super::mirror::Shared;
+use super::listing::{Listing, once_warm};
+use super::mirror::{Progress, Shared};
 use crate::model::{Delta, Kind, Object, Shelf, ShelfState};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(20);
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
+/// The server hears of a changed CRD through a watch of its own, at about the time that we do.
+const SERVERS_LAG: Duration = Duration::from_millis(50);
+/// For an old watch to deliver what a newer list already shows.
+const LATE_EVENTS: Duration = Duration::from_secs(2);
 
-#[derive(Deserialize)]
-pub(super) struct List<T> {
-    pub metadata: Versioned,
-    pub items: Option<Vec<T>>,
+type Events = BoxStream<'static, kube::Result<WatchEvent<Value>>>;
+
+/// Why a watch stopped, when no event is lost.
+enum Stop {
+    Ended,
+    Redefined(Events),
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct Versioned {
-    #[serde(default)]
-    resource_version: String,
-    #[serde(default)]
-    pub name: String,
-    pub namespace: Option<String>,
-}
-
-impl Versioned {
-    pub fn revision(&self) -> u64 {
-        self.resource_version.parse().unwrap_or_default()
-    }
-}
-
-struct Watcher {
+pub(super) struct Watcher {
     shared: Arc<Shared>,
     kind: Arc<Kind>,
     running: CancellationToken,
+    /// The generation of the kind's CRD, if it has one.
+    definition: watch::Receiver<Option<i64>>,
+    progress: Progress,
     pause: Duration,
 }
 
-pub(super) async fn keep_current(shared: Arc<Shared>, kind: Arc<Kind>, running: CancellationToken) {
-    let mut watcher = Watcher {
-        shared,
-        kind,
-        running,
-        pause: FIRST_PAUSE,
-    };
-    loop {
-        let Err(error) = watcher.list_and_watch().await;
-        // What happens until the next list is lost, and the journal must show that.
-        let shelf = watcher
-            .shared
-            .state()
-            .unreadable_shelf(&watcher.kind, &error.to_string());
-        watcher.report(0, Delta::Shelf(shelf));
-        watcher.back_off().await;
-    }
-}
-
 impl Watcher {
-    async fn list_and_watch(&mut self) -> Result<Infallible, ApiError> {
-        // Raw items, parsed one at a time, keep the peak of memory low.
-        let list: List<Box<RawValue>> = self
-            .shared
-            .api
-            .get(&collection_path(&self.kind), "application/json")
-            .await?;
-        let mut revision = list.metadata.revision();
-        let mut objects = imbl::OrdMap::new();
-        for item in list.items.into_iter().flatten() {
-            let object = self.object(serde_json::from_str(item.get()).map_err(ApiError::broken)?);
-            objects.insert(object.id.clone(), object);
+    pub fn new(
+        shared: Arc<Shared>,
+        kind: Arc<Kind>,
+        running: CancellationToken,
+        definition: watch::Receiver<Option<i64>>,
+    ) -> Self {
+        Self {
+            shared,
+            kind,
+            running,
+            definition,
+            progress: Progress::default(),
+            pause: FIRST_PAUSE,
         }
-        self.report(
-            revision,
-            Delta::Shelf(Shelf {
-                kind: self.kind.clone(),
-                state: ShelfState::Current,
-                objects,
-            }),
-        );
+    }
+
+    pub async fn keep_current(mut self) {
         loop {
-            // A watch that merely ended resumes where it was, and loses nothing.
-            match self.watch(&mut revision).await {
-                Ok(()) | Err(ApiError::Refused { code: 429, .. }) => self.back_off().await,
+            let Err(error) = self.list_and_watch().await;
+            // What happens until the next list is lost, and the journal must show that.
+            let why = error.to_string();
+            let shelf = self.shared.state().unreadable_shelf(&self.kind, &why);
+            self.report(Delta::Shelf(shelf));
+            self.back_off().await;
+        }
+    }
+
+    async fn list_and_watch(&mut self) -> Result<Infallible, ApiError> {
+        let definition = *self.definition.borrow_and_update();
+        self.shelve(self.list().await?, definition);
+        loop {
+            match self.watch().await {
+                Ok(Stop::Redefined(old)) => self.hand_over(old).await?,
+                // A watch that merely ended resumes where it was, and loses nothing.
+                Ok(Stop::Ended) | Err(ApiError::Refused { code: 429, .. }) => {
+                    // It may have ended because it was opened under an old definition after all.
+                    if self.is_custom() {
+                        self.definition.mark_changed();
+                    }
+                    self.back_off().await;
+                }
                 Err(error) => return Err(error),
             }
         }
     }
 
-    async fn watch(&mut self, revision: &mut u64) -> Result<(), ApiError> {
+    async fn list(&self) -> Result<Listing, ApiError> {
+        let api = &self.shared.api;
+        if self.is_custom() {
+            once_warm(|| true, || api.fill_cache(&self.kind)).await?;
+        }
+        api.list(&self.kind).await
+    }
+
+    async fn watch(&mut self) -> Result<Stop, ApiError> {
         let path = format!(
-            "{}?watch=true&allowWatchBookmarks=true&resourceVersion={revision}",
-            collection_path(&self.kind)
+            "{}?watch=true&allowWatchBookmarks=true&resourceVersion={}",
+            collection_path(&self.kind),
+            self.progress.revision
         );
         let request = http::Request::get(path)
             .body(Vec::new())
             .map_err(ApiError::broken)?;
-        let events = within_deadline(self.shared.api.0.request_events::<Value>(request)).await?;
-        let mut events = std::pin::pin!(events);
-        while let Some(Ok(event)) = events.next().await {
-            let delta = match event {
-                WatchEvent::Added(body) | WatchEvent::Modified(body) => {
-                    Delta::Put(self.object(body))
-                }
-                WatchEvent::Deleted(body) => Delta::Gone(self.object(body)),
-                WatchEvent::Bookmark(bookmark) => {
-                    *revision = bookmark
-                        .metadata
-                        .resource_version
-                        .parse()
-                        .unwrap_or(*revision);
-                    continue;
-                }
-                WatchEvent::Error(status) => return Err(kube::Error::Api(status).into()),
+        let opening = self.shared.api.0.request_events::<Value>(request);
+        let mut events: Events = within_deadline(opening).await?.boxed();
+        loop {
+            let event = tokio::select! {
+                biased;
+                Ok(()) = self.definition.changed() => return Ok(Stop::Redefined(events)),
+                event = events.next() => event,
             };
-            *revision = delta.object().map_or(*revision, |object| object.revision);
-            self.report(*revision, delta);
-            self.pause = FIRST_PAUSE;
+            let Some(Ok(event)) = event else {
+                return Ok(Stop::Ended);
+            };
+            if let Some(delta) = self.delta(event)? {
+                self.take(delta);
+            }
         }
+    }
+
+    /// After a CRD changes, the server cuts objects to the old schema for the old watches, and
+    /// ends those a second later. So the kind is listed anew while `old` still covers the time between.
+    async fn hand_over(&mut self, mut old: Events) -> Result<(), ApiError> {
+        tokio::time::sleep(SERVERS_LAG).await;
+        let definition = *self.definition.borrow_and_update();
+        let listing = self.list().await?;
+        loop {
+            let has_all = self.holds_the_revisions_of(&listing);
+            let patience = if has_all { Duration::ZERO } else { LATE_EVENTS };
+            let delta = match tokio::time::timeout(patience, old.next()).await {
+                Ok(Some(Ok(event))) => self.delta(event)?,
+                Err(_) if has_all => break,
+                _ => return Err(ApiError::WatchEnded),
+            };
+            let is_later = |object: &Arc<Object>| object.revision > listing.revision;
+            match delta {
+                // The next watch starts from the list, and sends it again.
+                Some(delta) if delta.object().is_some_and(is_later) => break,
+                Some(delta) => self.take(delta),
+                None => {}
+            }
+        }
+        self.shelve(listing, definition);
         Ok(())
     }
 
-    fn object(&self, body: Value) -> Arc<Object> {
-        Arc::new(Object::new(&self.kind, body))
+    fn holds_the_revisions_of(&self, listing: &Listing) -> bool {
+        let now = self.shared.state().now.clone();
+        let held = now.all(&self.kind.key());
+        let listed = listing.objects.values();
+        held.map(|object| object.revision)
+            .eq(listed.map(|object| object.revision))
     }
 
-    fn report(&self, revision: u64, delta: Delta) {
+    fn delta(&mut self, event: WatchEvent<Value>) -> Result<Option<Delta>, ApiError> {
+        let object = |body| Arc::new(Object::new(&self.kind, body));
+        match event {
+            WatchEvent::Added(body) | WatchEvent::Modified(body) => {
+                Ok(Some(Delta::Put(object(body))))
+            }
+            WatchEvent::Deleted(body) => Ok(Some(Delta::Gone(object(body)))),
+            WatchEvent::Bookmark(bookmark) => {
+                let revision = bookmark.metadata.resource_version.parse();
+                self.progress.revision = revision.unwrap_or(self.progress.revision);
+                Ok(None)
+            }
+            WatchEvent::Error(status) => Err(kube::Error::Api(status).into()),
+        }
+    }
+
+    fn take(&mut self, delta: Delta) {
+        if let Some(object) = delta.object() {
+            self.progress.revision = object.revision;
+        }
+        self.report(delta);
+        self.pause = FIRST_PAUSE;
+    }
+
+    fn shelve(&mut self, listing: Listing, definition: Option<i64>) {
+        self.progress = Progress {
+            revision: listing.revision,
+            definition,
+        };
+        self.report(Delta::Shelf(Shelf {
+            kind: self.kind.clone(),
+            state: ShelfState::Current,
+            objects: listing.objects,
+        }));
+    }
+
+    fn is_custom(&self) -> bool {
+        self.definition.borrow().is_some()
+    }
+
+    fn report(&self, delta: Delta) {
         self.shared
-            .report(&self.running, &self.kind, revision, delta);
+            .report(&self.running, &self.kind, self.progress, delta);
     }
 
     async fn back_off(&mut self) {

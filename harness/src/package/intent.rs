@@ -181,8 +181,8 @@ impl Packages<'_> {
             Deed::Hooks(_) => {}
             Deed::Delete => drop(self.releases.remove(installation)),
             _ => {
-                act.mirror.sync_kinds(&["secret"]).await?;
-                let number = helm_revision(installation, &act.mirror.now());
+                let now = act.mirror.sync_kinds(&["secret"]).await?;
+                let number = helm_revision(installation, &now);
                 let revision = Revision {
                     rendered: rendered.clone(),
                     manner: intent.manner,

@@ -9,8 +9,7 @@ use crate::model::{Id, Object, Readiness, Snapshot, readiness, text, why_termina
 /// Those of `ids` that are in the cluster, by a fresh read.
 pub(super) async fn existing(ids: &[Id], act: &Act<'_>) -> Result<Vec<Arc<Object>>, Halt> {
     let kinds: BTreeSet<&str> = ids.iter().map(Id::kind).collect();
-    act.mirror.sync_kinds(&Vec::from_iter(kinds)).await?;
-    let now = act.mirror.now();
+    let now = act.mirror.sync_kinds(&Vec::from_iter(kinds)).await?;
     Ok(ids.iter().filter_map(|id| now.get(id)).cloned().collect())
 }
 

@@ -139,10 +139,8 @@ impl Walker<'_> {
         if let Some(verdict) = self.mirror.until(deadline, decided).await {
             return Ok(verdict);
         }
-        self.mirror.sync_kinds(&[judge.kind()]).await?;
-        Ok(judge
-            .judge(&self.mirror.now())
-            .unwrap_or_else(Verdict::from))
+        let now = self.mirror.sync_kinds(&[judge.kind()]).await?;
+        Ok(judge.judge(&now).unwrap_or_else(Verdict::from))
     }
 
     fn conclude(

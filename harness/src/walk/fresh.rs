@@ -7,7 +7,7 @@ use super::{Ending, course, outline};
 use crate::cluster::Cluster;
 use crate::finding::LedgerEntry;
 use crate::finding::upgrade_differs_from_fresh::{Ignored, Portrait, judge};
-use crate::model::{IdPattern, Installation, Inventory};
+use crate::model::{IdPattern, Installation, Inventory, Snapshot};
 use crate::package::Rendered;
 use crate::scenario::{Action, Deploy, ExpectedExit, Step};
 
@@ -102,10 +102,10 @@ impl Walker<'_> {
         self.recorder()
             .waiting("the two clusters to agree, or to come to rest");
         let difference = loop {
-            tokio::try_join!(self.mirror.sync(), mirror.sync())?;
+            let (ours, theirs) = tokio::try_join!(self.mirror.sync(), mirror.sync())?;
             let portraits = (
-                self.portrait(step, &upgraded.installation),
-                fresh.portrait(step, &upgraded.installation),
+                self.portrait(ours, step, &upgraded.installation),
+                fresh.portrait(theirs, step, &upgraded.installation),
             );
             let difference = judge(&portraits.0, &portraits.1, &ignored);
             if last.as_ref() != Some(&portraits) {
@@ -164,8 +164,8 @@ impl Walker<'_> {
     }
 
     /// What appeared since the step's inventory gets an owner here, and is still the next step's change.
-    fn portrait(&self, step: &Step, installation: &Installation) -> Portrait {
-        let now = Inventory::of(self.mirror.now());
+    fn portrait(&self, now: Snapshot, step: &Step, installation: &Installation) -> Portrait {
+        let now = Inventory::of(now);
         let (mut ledger, changes) = (self.ledger.clone(), now.changes_since(&self.latest));
         ledger.enter(&LedgerEntry {
             step: &step.name,

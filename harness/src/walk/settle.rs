@@ -24,6 +24,13 @@ const MOST_PATIENCE: Duration = Duration::from_secs(30);
 const COLLECTOR: TimeDelta = TimeDelta::seconds(45);
 const LONGEST: TimeDelta = TimeDelta::minutes(3);
 
+pub(super) struct Settled {
+    /// A fresh read, after which nothing of note happened.
+    pub snapshot: Snapshot,
+    /// What stayed terminating for too long.
+    pub stuck: BTreeSet<Id>,
+}
+
 /// When things last happened.
 struct Activity {
     hooks: HookTracker,
@@ -55,12 +62,11 @@ impl Activity {
 }
 
 impl Walker<'_> {
-    /// Ends with a fresh read, and returns what stayed terminating for too long.
     pub async fn settle(
         &mut self,
         timeout: Duration,
         hooks: HookTracker,
-    ) -> Result<BTreeSet<Id>, Ending> {
+    ) -> Result<Settled, Ending> {
         let started = Utc::now();
         let quiet = if self.is_simulated() {
             QUIET_IF_SIMULATED
@@ -74,13 +80,14 @@ impl Walker<'_> {
             removal: None,
         };
         let mut follower = self.mirror.follow();
-        let mut is_fresh = false;
+        let mut fresh: Option<Snapshot> = None;
         loop {
             follower
                 .unread()
                 .iter()
                 .for_each(|moment| activity.see(moment));
-            let now = self.mirror.now();
+            let is_fresh = fresh.is_some();
+            let now = fresh.take().unwrap_or_else(|| self.mirror.now());
             let removal = activity.removal.unwrap_or(started);
             let due = |object: &Arc<Object>| match awaited(object, &now)? {
                 _ if self.given_up.contains(object.uid()) => None,
@@ -104,17 +111,13 @@ impl Walker<'_> {
                     let what = last.map(|(_, object)| format!("{} to settle or go", object.id));
                     self.recorder()
                         .waiting(what.as_deref().unwrap_or("the cluster to settle"));
-                    is_fresh = false;
                     // Looking costs as much as the cluster is large, so changes are taken in batches.
                     tokio::time::sleep(left.min(Duration::from_millis(20))).await;
                     if last.is_some() {
                         let _ = tokio::time::timeout(left, follower.changed()).await;
                     }
                 }
-                None if !is_fresh => {
-                    self.mirror.sync().await?;
-                    is_fresh = true;
-                }
+                None if !is_fresh => fresh = Some(self.mirror.sync().await?),
                 None => {
                     let overdue = pending
                         .iter()
@@ -128,7 +131,11 @@ impl Walker<'_> {
                     let stuck = now.objects().filter(|object| {
                         object.terminating_since().is_some() && self.given_up.contains(object.uid())
                     });
-                    return Ok(stuck.map(|object| object.id.clone()).collect());
+                    let stuck = stuck.map(|object| object.id.clone()).collect();
+                    return Ok(Settled {
+                        snapshot: now,
+                        stuck,
+                    });
                 }
             }
         }
@@ -158,7 +165,9 @@ fn awaited(object: &Arc<Object>, now: &Snapshot) -> Option<Awaited> {
             "deployment" | "replicaset" | "statefulset" | "daemonset" => {
                 object.status()["observedGeneration"].as_i64() < object.generation()
             }
-            "crd" => object.condition("Established").is_none(),
+            "crd" => object
+                .condition("Established")
+                .is_none_or(|state| state["reason"] == "Installing"),
             _ => false,
         };
         is_behind.then_some(Awaited::Observed)?

@@ -7,6 +7,7 @@ use chrono::{DateTime, Utc};
 
 use super::Ending;
 use super::action::Acted;
+use super::settle::Settled;
 use super::walker::Walker;
 use crate::finding::{Facts, LedgerEntry, PackageStep};
 use crate::model::{
@@ -128,11 +129,11 @@ impl Walker<'_> {
     }
 
     async fn take_stock(&mut self, step: &Step, acted: &Acted) -> Result<Vec<Change>, Ending> {
-        let stuck = self
+        let Settled { snapshot, stuck } = self
             .settle(step.timeout, acted.planned_hooks.clone())
             .await?;
         let moments = self.mirror.follow().unread();
-        let after = Inventory::of(self.mirror.now());
+        let after = Inventory::of(snapshot);
         let changes = after.changes_since(&self.latest);
         self.tell(Event::Changes {
             changes: changes.clone(),

@@ -87,10 +87,10 @@ impl<'a> Walker<'a> {
             )
             .await?)
         };
-        let ((), mirror) = tokio::try_join!(link_kubectl, open)?;
+        let ((), (mirror, first)) = tokio::try_join!(link_kubectl, open)?;
         packages.kubernetes.clone_from(&info.kubernetes);
         runner.recorder.emit(Event::ClusterReady(info));
-        let baseline = Inventory::of(mirror.now());
+        let baseline = Inventory::of(first);
         Ok(Self {
             plan,
             scenario,

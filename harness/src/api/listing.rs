@@ -1,0 +1,100 @@
+//! Lists of one kind.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use imbl::OrdMap;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use tokio::time::Instant;
+
+use super::client::within_deadline;
+use super::discovery::collection_path;
+use super::{Api, ApiError};
+use crate::model::{Id, Kind, Object};
+
+const METADATA_ONLY: &str =
+    "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
+/// A new or redefined kind answers 404 or 429 until the server has set up its storage.
+const WARM_UP: Duration = Duration::from_secs(3);
+
+/// All objects of a kind, as of one revision.
+pub(super) struct Listing {
+    pub revision: u64,
+    pub objects: OrdMap<Id, Arc<Object>>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct List<T> {
+    pub metadata: Versioned,
+    pub items: Option<Vec<T>>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Named {
+    pub metadata: Versioned,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Versioned {
+    #[serde(default)]
+    resource_version: String,
+    #[serde(default)]
+    pub name: String,
+    pub namespace: Option<String>,
+}
+
+impl Versioned {
+    pub fn revision(&self) -> u64 {
+        self.resource_version.parse().unwrap_or_default()
+    }
+}
+
+impl Api {
+    pub(super) async fn list(&self, kind: &Kind) -> Result<Listing, ApiError> {
+        // Raw items, parsed one at a time, keep the peak of memory low.
+        let list: List<Box<RawValue>> =
+            self.get(&collection_path(kind), "application/json").await?;
+        let mut objects = OrdMap::new();
+        for item in list.items.into_iter().flatten() {
+            let body = serde_json::from_str(item.get()).map_err(ApiError::broken)?;
+            let object = Arc::new(Object::new(kind, body));
+            objects.insert(object.id.clone(), object);
+        }
+        let revision = list.metadata.revision();
+        Ok(Listing { revision, objects })
+    }
+
+    pub(super) async fn list_names(&self, kind: &Kind) -> Result<List<Named>, ApiError> {
+        self.get(&collection_path(kind), METADATA_ONLY).await
+    }
+
+    /// The server fills its cache of a custom kind on first use, and cannot watch from a list that
+    /// is older than that cache. It accepts a watch only once the cache is full.
+    pub(super) async fn fill_cache(&self, kind: &Kind) -> Result<(), ApiError> {
+        let path = collection_path(kind);
+        let of_nothing = "watch=true&resourceVersion=0&fieldSelector=metadata.name%3D-";
+        let request = http::Request::get(format!("{path}?{of_nothing}")).body(Vec::new());
+        let watching = self.0.request_stream(request.map_err(ApiError::broken)?);
+        within_deadline(watching).await.map(drop)
+    }
+}
+
+/// Repeats a call while the server warms up, unless its kind is no longer wanted.
+pub(super) async fn once_warm<T, F: Future<Output = Result<T, ApiError>>>(
+    is_wanted: impl Fn() -> bool,
+    call: impl Fn() -> F,
+) -> Result<T, ApiError> {
+    let started = Instant::now();
+    loop {
+        match call().await {
+            Err(ApiError::Refused {
+                code: 404 | 429, ..
+            }) if started.elapsed() < WARM_UP && is_wanted() => {
+                tokio::time::sleep(Duration::from_millis(30)).await;
+            }
+            result => return result,
+        }
+    }
+}

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
-use regex::Regex;
+use regex::{Captures, Regex};
 use serde_json::Value;
 
 const MASK: &str = "[masked]";
@@ -30,7 +30,7 @@ const STRUCTURAL_KEYS: [&str; 16] = [
 ];
 
 /// In each shape, group 1 stays and the rest of the match goes.
-const SHAPES: [&str; 9] = [
+const SHAPES: [&str; 8] = [
     r"(?s)()-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|\z)",
     r"()(?:[A-Za-z0-9+/=]+\s+)+-----END [A-Z ]*PRIVATE KEY-----",
     // PEM in base64, as kubeconfigs and Secrets hold it.
@@ -40,7 +40,6 @@ const SHAPES: [&str; 9] = [
     r"()eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*",
     r"((?i-u:bearer|authorization: basic) +)[A-Za-z0-9._~+/=-]{12,}",
     r"(://[^/\s:@]+:)[^/\s@]+(?<tail>@)",
-    r#"(--from-literal[= ]['"]?[A-Za-z0-9._-]+=)(?:'[^']*'|"[^"]*"|[^\s'"]+)"#,
     r#"((?i-u:password|passwd|token|client-key-data|api[_-]?key|secret[_-]?key|client[_-]?secret)\\?"?(?:=|: *)\\?["']?)[^\s"'\\,\[{$][^\s"'\\,]{5,}"#,
 ];
 
@@ -49,6 +48,13 @@ static SHAPE_REGEXES: LazyLock<Vec<Regex>> = LazyLock::new(|| {
         .iter()
         .filter_map(|shape| Regex::new(shape).ok())
         .collect()
+});
+
+/// A `--from-literal` with its flag and key in group 1, or else a whole command that makes a ConfigMap.
+static LITERALS: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    let config_map = r"create (?:configmap|cm) (?:\\\n|[^\n;|&(`])*";
+    let literal = r#"(--from-literal[= ]['"]?[A-Za-z0-9._-]+=)(?:'[^']*'|"[^"]*"|[^\s'"]+)"#;
+    Regex::new(&format!("{config_map}|{literal}")).ok()
 });
 
 #[derive(Default)]
@@ -118,7 +124,7 @@ impl Redactor {
             out.push_str(MASK);
             true
         });
-        masked = self.mask_halves(&masked, heads);
+        masked = mask_literals(&self.mask_halves(&masked, heads));
         for shape in SHAPE_REGEXES.iter() {
             if let Cow::Owned(changed) = shape.replace_all(&masked, "${1}[masked]${tail}") {
                 masked = changed;
@@ -160,6 +166,17 @@ impl Redactor {
             _ => {}
         }
     }
+}
+
+fn mask_literals(text: &str) -> String {
+    let Some(literals) = &*LITERALS else {
+        return MASK.to_owned();
+    };
+    let mask = |found: &Captures| match found.get(1) {
+        Some(key) => format!("{}{MASK}", key.as_str()),
+        None => found[0].to_owned(),
+    };
+    literals.replace_all(text, mask).into_owned()
 }
 
 /// What shows of `secret` when it is encoded within a longer text, or broken into lines.
@@ -230,6 +247,14 @@ mod tests {
             (
                 "--from-literal=pin='1 2' x",
                 "--from-literal=pin=[masked] x",
+            ),
+            (
+                "create cm a \\\n --from-literal=b=c; create secret generic a --from-literal=b=c",
+                "create cm a \\\n --from-literal=b=c; create secret generic a --from-literal=b=[masked]",
+            ),
+            (
+                "create configmap a --from-literal=token=abcdef123456\n--from-literal=b=c",
+                "create configmap a --from-literal=token=[masked]\n--from-literal=b=[masked]",
             ),
             ("  token: abcdef123456", "  token: [masked]"),
             (

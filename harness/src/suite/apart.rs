@@ -1,5 +1,6 @@
 //! Gives a walk a thread of its own, so that a panic in it harms no other walk.
 
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
@@ -15,11 +16,16 @@ pub fn apart<T: Send>(
 ) -> Result<T, String> {
     thread::scope(|scope| {
         let builder = thread::Builder::new().name(name.into());
+        // Dropped when the work ends, even by a panic.
+        let (at_work, ended) = mpsc::channel::<()>();
+        let work = move || {
+            let _at_work = at_work;
+            work()
+        };
         let working = builder.stack_size(STACK_BYTES).spawn_scoped(scope, work);
         let working = working.map_err(|error| format!("cannot start a thread: {error}"))?;
-        while !working.is_finished() {
+        while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
             tick();
-            thread::sleep(TICK);
         }
         working.join().map_err(|panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str);

@@ -33,11 +33,16 @@ finally:
     install: hooked
     expect:
       - {objects: jobs, namespace: hooked, count: 1}
-      - {object: job/stays, namespace: hooked}
+      - {object: job/stays, namespace: hooked, condition: Complete, within: 1ms}
       - {object: cm/settings, namespace: hooked, absent: true}
   - name: hooks again
     hooks: {package: hooked, phase: post-install}
     expect: [changes: {changed: [job/hooked/stays]}]
+  - name: a hook of two pods
+    hooks: {package: hooked, phase: pre-rollback}
+  - name: both pods ran
+    retry: 20s
+    run: kubectl get events -n hooked --field-selector reason=Completed,involvedObject.name=twice -o name | grep .
   - name: no such hook
     hooks: {package: hooked, phase: pre-delete}
   - name: failing hook
@@ -72,6 +77,11 @@ static WALK: LazyLock<(Project, Walked)> = LazyLock::new(|| {
             "name: a-test, {}",
             hook("test", 0, "hook-succeeded")
         )),
+        job(&format!(
+            "name: twice, {}",
+            hook("pre-rollback", 0, "hook-succeeded")
+        ))
+        .replace("spec: {template", "spec: {completions: 2, template"),
         config_map("plain", ""),
     ];
     let too_slow = job(&format!(
@@ -145,6 +155,12 @@ fn hooks_run_by_phase_and_weight_and_go_by_their_policy() {
         ["created", "simulated", "simulated", "simulated"]
     );
     passed("hooks again");
+}
+
+#[test]
+fn a_job_that_needs_two_pods_does_not_end_with_the_first() {
+    passed("a hook of two pods");
+    passed("both pods ran");
 }
 
 #[test]

@@ -144,6 +144,11 @@ impl Follower<'_> {
         unread
     }
 
+    /// How many moments it has read.
+    pub fn position(&self) -> usize {
+        self.read
+    }
+
     /// Waits until there may be more to read.
     pub async fn changed(&mut self) {
         // The sender lives as long as the mirror that this borrows.

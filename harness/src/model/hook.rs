@@ -32,10 +32,29 @@ impl HookRun {
         object.uid() == self.object.uid() || object.is_owned_by(self.object.uid())
     }
 
+    /// Whether the hook's own status says that it completed. A Job's lags its pod's by a second.
+    pub fn shows_success(&self) -> bool {
+        has_succeeded(&self.object)
+    }
+
+    /// Whether this is the one success that the hook's Job needs. An evicted pod does not count.
+    fn is_decided_by(&self, pod: &Object) -> bool {
+        self.object.id.kind() == "job"
+            && self.object.spec()["completions"] == 1
+            && pod.id.kind() == "pod"
+            && pod.is_owned_by(self.object.uid())
+            && pod.terminating_since().is_none()
+            && has_succeeded(pod)
+    }
+
     /// Whether the object was written while this hook ran, and is not the hook's own.
     pub fn witnessed(&self, object: &Object) -> bool {
         self.runs_pods() && self.revisions.contains(&object.revision) && !self.includes(object)
     }
+}
+
+fn has_succeeded(job_or_pod: &Object) -> bool {
+    job_or_pod.is("Complete") || job_or_pod.status()["phase"] == "Succeeded"
 }
 
 #[derive(Clone, Debug, Default)]
@@ -75,17 +94,17 @@ impl HookTracker {
                 is_gone: false,
             });
         }
-        let Some(run) = self
-            .runs
-            .iter_mut()
-            .find(|run| run.object.uid() == object.uid())
-        else {
+        let is_itself = |run: &HookRun| run.object.uid() == object.uid();
+        let is_about = |run: &&mut HookRun| is_itself(run) || run.is_decided_by(object);
+        let Some(run) = self.runs.iter_mut().find(is_about) else {
             return;
         };
-        run.object = object.clone();
-        run.is_gone = matches!(moment.delta, Delta::Gone(_));
+        if is_itself(run) {
+            run.object = object.clone();
+            run.is_gone = matches!(moment.delta, Delta::Gone(_));
+        }
         if run.outcome == HookOutcome::Unfinished {
-            if object.is("Complete") || object.status()["phase"] == "Succeeded" {
+            if has_succeeded(object) {
                 run.outcome = HookOutcome::Completed;
             } else if let Readiness::Failed(_) = readiness(object) {
                 run.outcome = HookOutcome::Failed;

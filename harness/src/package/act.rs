@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
+use tokio::sync::watch;
 use tokio::time::Instant;
 
 use super::{Files, Halt};
@@ -10,6 +11,8 @@ use crate::api::Mirror;
 use crate::model::Snapshot;
 use crate::process::{Cmd, Runner};
 use crate::scenario::Scenario;
+
+pub const LOG_OF_A_FINISHED_HOOK: Duration = Duration::from_secs(10);
 
 /// What `output` checks read.
 #[derive(Debug, Default)]
@@ -33,6 +36,8 @@ pub struct Act<'a> {
     pub mirror: &'a Mirror,
     pub files: &'a Files,
     pub printed: RefCell<Printed>,
+    /// The logs of all hook pods that the journal shows up to this moment have been read.
+    pub logs_read_to: watch::Sender<usize>,
     timeout: Duration,
     started: Cell<Instant>,
 }
@@ -49,6 +54,7 @@ impl<'a> Act<'a> {
             mirror,
             files,
             printed: RefCell::default(),
+            logs_read_to: watch::Sender::new(0),
             timeout,
             started: Cell::new(Instant::now()),
         }
@@ -114,6 +120,14 @@ impl<'a> Act<'a> {
         settled
             .ok_or(Halt::Interrupted)?
             .unwrap_or_else(|| Err(self.timed_out(&format!("It was waiting for {last}."))))
+    }
+
+    /// A pod's log goes with it. One that cannot be read in time is reported by its reader.
+    pub(super) async fn until_hook_logs_are_read(&self) {
+        let (now, mut read_to) = (self.mirror.moments(), self.logs_read_to.subscribe());
+        let read = read_to.wait_for(|moment| *moment >= now);
+        let read = tokio::time::timeout(LOG_OF_A_FINISHED_HOOK, read);
+        self.runner.stop.run_until_cancelled(read).await;
     }
 
     fn timed_out(&self, why: &str) -> Halt {

@@ -38,8 +38,9 @@ pub(super) async fn run(
     };
     let mut outcome = Ok(());
     // Only a Job or a Pod is waited for, so each goes in one command with what comes before it.
-    for batch in hooks.split_inclusive(|hook| runs_pods(hook)) {
-        outcome = run.batch(batch).await;
+    let mut batches = hooks.split_inclusive(|hook| runs_pods(hook)).peekable();
+    while let Some(batch) = batches.next() {
+        outcome = run.batch(batch, batches.peek().is_none()).await;
         if outcome.is_err() {
             break;
         }
@@ -64,6 +65,9 @@ pub(super) async fn run(
             })
         });
     let ids: Vec<Id> = made.map(|(_, (_, id))| id.clone()).collect();
+    if ids.iter().any(|id| matches!(id.kind(), "job" | "pod")) {
+        act.until_hook_logs_are_read().await;
+    }
     outcome.and(run.delete(&ids).await)
 }
 
@@ -94,7 +98,7 @@ struct PhaseRun<'a> {
 }
 
 impl<'a> PhaseRun<'a> {
-    async fn batch(&mut self, hooks: &[&'a Document]) -> Result<(), Halt> {
+    async fn batch(&mut self, hooks: &[&'a Document], is_last: bool) -> Result<(), Halt> {
         let (rendered, phase, act) = (self.rendered, self.phase, self.act);
         let now = act.mirror.now();
         let old = hooks
@@ -116,9 +120,11 @@ impl<'a> PhaseRun<'a> {
         self.made
             .extend(hooks.iter().map(|hook| (*hook, rendered.id_of(hook, &now))));
 
-        let Some((_, id)) = self.made.last_mut().filter(|(hook, _)| runs_pods(hook)) else {
+        let Some((hook, id)) = self.made.last_mut().filter(|(hook, _)| runs_pods(hook)) else {
             return Ok(());
         };
+        // Nothing could read the status of a Job that goes next, so its pod's word is enough.
+        let goes_next = is_last && is_deleted(hook, |policy| policy.delete_on_success);
         let mut tracker = HookTracker::new(
             vec![phase],
             vec![PlannedHook {
@@ -136,7 +142,11 @@ impl<'a> PhaseRun<'a> {
                 // A generated name is known only now.
                 *id = run.object.id.clone();
                 match (run.outcome, readiness(&run.object)) {
-                    (HookOutcome::Completed, _) => return Ok(None),
+                    (HookOutcome::Completed, _)
+                        if goes_next || run.is_gone || run.shows_success() =>
+                    {
+                        return Ok(None);
+                    }
                     (_, Readiness::Failed(why)) => {
                         return Err(Halt::Refused(format!(
                             "The {phase} hook {id} failed: {why}."

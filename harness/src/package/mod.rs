@@ -18,7 +18,7 @@ mod via_helm;
 mod via_kubectl;
 mod wait;
 
-pub use act::{Act, Printed};
+pub use act::{Act, LOG_OF_A_FINISHED_HOOK, Printed};
 pub use files::Files;
 pub use halt::Halt;
 pub use intent::Intent;

@@ -9,7 +9,6 @@ use sha2::{Digest, Sha256};
 
 use super::act::shell;
 use super::fetch::{Fetched, verify};
-
 use super::rendered::ChartInput;
 use super::{Act, Halt, Rendered};
 use crate::api::ApiError;

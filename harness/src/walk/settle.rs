@@ -9,7 +9,8 @@ use chrono::{DateTime, TimeDelta, Utc};
 use super::Ending;
 use super::walker::Walker;
 use crate::model::{
-    Delta, HookTracker, Id, Moment, Object, ShelfState, Snapshot, is_noise, is_significant, text,
+    Delta, HookOutcome, HookTracker, Id, Moment, Object, ShelfState, Snapshot, is_noise,
+    is_significant, text,
 };
 
 /// For how long nothing must change. Containers answer later than Kubernetes' own controllers.
@@ -52,10 +53,12 @@ impl Activity {
         if is_removal {
             self.removal = Some(moment.at);
         }
-        // Nothing answers to a finished hook's own objects being cleared away.
-        let is_a_hooks =
-            |object: &Arc<Object>| self.hooks.runs.iter().any(|run| run.includes(object));
-        if !(is_removal && moment.delta.object().is_some_and(is_a_hooks)) {
+        // Nothing answers to a hook's own objects being cleared away, or its pods' finalizers.
+        let is_clearing = |object: &Arc<Object>| {
+            let mut runs = self.hooks.runs.iter().filter(|run| run.includes(object));
+            runs.any(|run| is_removal || run.outcome == HookOutcome::Completed)
+        };
+        if !moment.delta.object().is_some_and(is_clearing) {
             self.change = Some(moment.at);
         }
     }

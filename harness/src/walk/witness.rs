@@ -10,13 +10,12 @@ use tokio_util::sync::CancellationToken;
 
 use crate::api::{Follower, LogSource};
 use crate::model::{Event, HookOutcome, HookRun, HookTracker, Id, Object, troubles};
-use crate::package::{Act, Intent};
+use crate::package::{Act, Intent, LOG_OF_A_FINISHED_HOOK};
 use crate::process::clean_text;
 
 const LOOK_FOR_TROUBLE_EVERY: Duration = Duration::from_millis(500);
 /// Many troubles pass by themselves, such as a volume whose ConfigMap comes a moment later.
 const TROUBLE_LASTS: Duration = Duration::from_secs(2);
-const LOG_OF_A_FINISHED_HOOK: Duration = Duration::from_secs(10);
 const LOG_OF_A_RUNNING_HOOK: Duration = Duration::from_millis(500);
 
 struct HookLog {
@@ -78,6 +77,9 @@ impl<'a> Witness<'a> {
                 result = &mut action => break result,
                 _ = tick.tick() => self.name_troubles(),
                 () = self.follower.changed() => self.read_moments(),
+            }
+            if self.logs.is_empty() {
+                self.act.logs_read_to.send_replace(self.follower.position());
             }
         };
         if !self.package.is_empty() && !self.act.runner.stop.is_cancelled() {

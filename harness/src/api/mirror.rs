@@ -10,7 +10,7 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::discovery::{Discovered, aggregated, definition_of};
+use super::discovery::{Discovered, definition_of};
 use super::watch::Watcher;
 use super::{Api, ApiError};
 use crate::model::{Delta, Kind, KindKey, Moment, Object, Shelf, ShelfState, Snapshot, text};
@@ -62,25 +62,27 @@ impl Watch {
 }
 
 impl Mirror {
-    /// Also returns the first fresh read.
-    pub async fn open(api: Api, recorder: Recorder) -> Result<(Self, Snapshot), ApiError> {
-        let state = Mutex::new(State {
-            discovered: api.discover().await?,
-            ..State::default()
-        });
+    /// It watches nothing before [`Mirror::discover`].
+    pub fn new(api: Api, recorder: Recorder) -> Self {
         let closed = CancellationToken::new();
         let _watching = closed.clone().drop_guard();
         let shared = Arc::new(Shared {
             api,
             recorder,
-            state,
+            state: Mutex::default(),
             changed: watch::Sender::new(()),
             closed,
         });
-        shared.reconcile(&mut shared.state());
-        let mirror = Self { shared, _watching };
-        let first = mirror.sync().await?;
-        Ok((mirror, first))
+        Self { shared, _watching }
+    }
+
+    /// Asks which kinds are served, and watches each.
+    pub async fn discover(&self) -> Result<(), ApiError> {
+        let discovered = self.api().discover().await?;
+        let mut state = self.shared.state();
+        state.discovered = discovered;
+        self.shared.reconcile(&mut state);
+        Ok(())
     }
 
     pub fn api(&self) -> &Api {
@@ -220,17 +222,6 @@ impl Shared {
         for value in data.filter_map(|(_, value)| STANDARD.decode(text(value)).ok()) {
             self.recorder.learn_secret(&value);
         }
-    }
-
-    /// Asks which kinds the aggregated APIs serve, if there are any.
-    pub async fn rediscover(self: &Arc<Self>) -> Result<(), ApiError> {
-        if aggregated(&self.state().now).next().is_some() {
-            let discovered = self.api.discover().await?;
-            let mut state = self.state();
-            state.discovered = discovered;
-            self.reconcile(&mut state);
-        }
-        Ok(())
     }
 
     /// Starts and ends watches, so that there is one for each served kind.

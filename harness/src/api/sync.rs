@@ -10,6 +10,7 @@ use std::time::Duration;
 use futures::StreamExt;
 use tokio::time::Instant;
 
+use super::discovery::aggregated;
 use super::listing::{Named, once_warm};
 use super::{ApiError, Mirror};
 use crate::model::{Id, Kind, KindKey, Shelf, ShelfState, Snapshot};
@@ -60,7 +61,10 @@ impl Mirror {
         let defines_kinds = |kind: &Kind| matches!(&*kind.key(), "crd" | "apiservice");
         let defining = watched(&defines_kinds);
         futures::future::try_join_all(defining.iter().map(|kind| self.catch_up(kind))).await?;
-        self.shared.rediscover().await?;
+        // Only aggregated APIs add kinds that no CRD announces.
+        if aggregated(&self.now()).next().is_some() {
+            self.discover().await?;
+        }
         let dead = self.now().dead_groups;
         let rest = watched(&|kind| wanted(kind) && !defines_kinds(kind));
         let read = async |kind: &Arc<Kind>| {

@@ -28,6 +28,7 @@ pub struct Cluster {
     runner: Runner,
     backend: Box<dyn Backend>,
     registration: Mutex<Registration>,
+    answers: CancellationToken,
 }
 
 impl Cluster {
@@ -67,6 +68,7 @@ impl Cluster {
             runner: Runner::new(env, recorder, stop),
             backend,
             registration: Mutex::new(registration),
+            answers: CancellationToken::new(),
         })
     }
 
@@ -112,6 +114,11 @@ impl Cluster {
         let started = self.backend.start(self, scenario, tools);
         let started = self.runner.stop.run_until_cancelled(started).await;
         started.unwrap_or(Err(ClusterError::Stopped))
+    }
+
+    /// Fires within [`Cluster::start`], once the kubeconfig leads to an API server that answers.
+    pub fn answers(&self) -> &CancellationToken {
+        &self.answers
     }
 
     /// Resolves when a part of the cluster has died for good. No verdict counts after that.

@@ -38,7 +38,7 @@ pub(super) struct Walker<'a> {
 }
 
 impl<'a> Walker<'a> {
-    /// Boots the cluster, and meanwhile finds the tools and fetches the packages.
+    /// Boots the cluster, and meanwhile finds the tools, fetches the packages and opens the watches.
     pub async fn start(
         plan: &'a Plan,
         scenario: &'a Scenario,
@@ -68,7 +68,15 @@ impl<'a> Walker<'a> {
             )
         };
         let boot = async { Ok(cluster.start(scenario, tools).await?) };
-        let (info, kubectl) = tokio::try_join!(boot, prepare)?;
+        let watch = async {
+            cluster.answers().cancelled().await;
+            let api = Api::connect(cluster.kubeconfig()).await?;
+            let mirror = Mirror::new(api, runner.recorder.clone());
+            // A head start only: a server that is not ready may refuse, or know few of its kinds.
+            let _ = mirror.discover().await;
+            Ok(mirror)
+        };
+        let (info, kubectl, mirror) = tokio::try_join!(boot, prepare, watch)?;
         let version: Option<KubernetesVersion> = info.kubernetes.parse().ok();
         let link_kubectl = async {
             let is_near =
@@ -80,14 +88,11 @@ impl<'a> Walker<'a> {
                 ),
             }
         };
-        let open = async {
-            Ok(Mirror::open(
-                Api::connect(cluster.kubeconfig()).await?,
-                runner.recorder.clone(),
-            )
-            .await?)
+        let first_read = async {
+            mirror.discover().await?;
+            Ok(mirror.sync().await?)
         };
-        let ((), (mirror, first)) = tokio::try_join!(link_kubectl, open)?;
+        let ((), first) = tokio::try_join!(link_kubectl, first_read)?;
         packages.kubernetes.clone_from(&info.kubernetes);
         runner.recorder.emit(Event::ClusterReady(info));
         let baseline = Inventory::of(first);

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
 
 use super::config::Config;
 use crate::cluster::backend::PROXY_VARIABLES;
@@ -30,13 +31,14 @@ static BOOTS: LazyLock<Semaphore> = LazyLock::new(|| {
     Semaphore::new(cores.div_ceil(2))
 });
 
-/// kind reads the relative paths of a config from `folder`.
+/// kind reads the relative paths of a config from `folder`. `begun` fires when it is this walk's turn.
 pub async fn create(
     cluster: &Cluster,
     engine: EngineName,
     config: &Config,
     image: Option<&str>,
     folder: &Path,
+    begun: &CancellationToken,
 ) -> Result<(), ClusterError> {
     let file = cluster.scratch().join("kind.yaml");
     scratch::write_private(&file, config.text())?;
@@ -61,6 +63,7 @@ pub async fn create(
         .recorder
         .waiting("another walk's cluster to be created");
     let _turn = BOOTS.acquire().await;
+    begun.cancel();
     runner.recorder.waiting("kind to create the cluster");
     let mut attempt = 1;
     loop {

@@ -55,7 +55,7 @@ impl Kind {
         let (spec, runner, engine) = (&scenario.cluster, cluster.runner(), self.engine.name);
         let config = Config::new(spec)?;
         let images = self.images(cluster);
-        let nodes_exist = CancellationToken::new();
+        let (begun, nodes_exist) = (CancellationToken::new(), CancellationToken::new());
         let nodes = async {
             let (kind, image) = tokio::join!(
                 tools.get(Tool::Kind, spec.kubernetes, runner),
@@ -68,15 +68,18 @@ impl Kind {
                 &config,
                 image?.as_deref(),
                 &scenario.folder,
+                &begun,
             )
             .await?;
             nodes_exist.cancel();
             kubeconfig::learn_credentials(cluster.kubeconfig(), &runner.recorder)?;
+            cluster.answers().cancel();
             let client = api::connect(cluster.kubeconfig()).await?;
             let expected = config.expected();
-            let (info, node_image) = tokio::join!(
+            let (info, node_image, ()) = tokio::join!(
                 ready::wait(cluster, &client, &expected),
-                node_image::in_use(cluster, engine)
+                node_image::in_use(cluster, engine),
+                tuning::build_schemas(&client)
             );
             Ok(ClusterInfo {
                 node_image,
@@ -87,6 +90,7 @@ impl Kind {
             let mut loaded = self.loaded.lock().await;
             let names = images.obtain(scenario).await?;
             if let Some(archive) = images.save(&names).await? {
+                begun.cancelled().await;
                 let runtimes = tuning::until_runtimes_run(cluster, engine);
                 nodes_exist.run_until_cancelled(runtimes).await;
                 // kubeadm mostly waits, so load meanwhile. If that fails, the nodes may be why.

@@ -11,6 +11,7 @@ use crate::cluster::{Cluster, ClusterError, scratch};
 /// kubeadm fails if its folder of patches is missing. Every node image has this one.
 const PATCH_FOLDER: &str = "/kind";
 const LOOK_EVERY: Duration = Duration::from_millis(200);
+const SCHEMA_WITHIN: Duration = Duration::from_secs(3);
 
 type Args<'a> = &'a [(&'a str, &'a str)];
 
@@ -106,5 +107,15 @@ pub async fn until_runtimes_run(cluster: &Cluster, engine: EngineName) {
         .is_ok_and(|done| done.exit.is_success())
     {
         tokio::time::sleep(LOOK_EVERY * 5).await;
+    }
+}
+
+/// The API server builds these when kubectl or Helm first asks, in about a second. While the
+/// cluster's own pods start, it has the time. If this fails, they are only built later.
+pub async fn build_schemas(client: &kube::Client) {
+    for path in ["/openapi/v3/api/v1", "/openapi/v2"] {
+        if let Ok(request) = http::Request::get(path).body(Vec::new()) {
+            let _ = tokio::time::timeout(SCHEMA_WITHIN, client.request_stream(request)).await;
+        }
     }
 }

@@ -12,6 +12,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
+use kube::Client;
 use tokio::task::JoinSet;
 
 use super::backend::{Backend, Log, SERVERS};
@@ -43,8 +44,7 @@ impl Local {
         tools: &Tools,
     ) -> Result<ClusterInfo, ClusterError> {
         let recorder = &cluster.runner().recorder;
-        link_servers(cluster, spec, tools).await?;
-        let (servers, client) = Servers::start(cluster).await?;
+        let (servers, client) = start_servers(cluster, spec, tools).await?;
         let expected = Expected {
             nodes: spec.workers + 1,
             static_pods: 0,
@@ -72,27 +72,29 @@ impl Local {
     }
 }
 
-async fn link_servers(
+/// The controllers are needed last, so they are found while the API server starts.
+async fn start_servers(
     cluster: &Cluster,
     spec: &ClusterSpec,
     tools: &Tools,
-) -> Result<(), ClusterError> {
+) -> Result<(Servers, Client), ClusterError> {
     let get = |tool, version| tools.get(tool, version, cluster.runner());
-    let kubernetes = async {
-        let api = get(Tool::KubeApiserver, spec.kubernetes).await?;
-        // The controllers may not be newer than the API server.
-        let version = Some(api.version.into());
-        let (manager, scheduler) = tokio::try_join!(
-            get(Tool::KubeControllerManager, version),
-            get(Tool::KubeScheduler, version)
-        )?;
-        Ok([api, manager, scheduler])
-    };
-    let (etcd, kubernetes) = tokio::try_join!(get(Tool::Etcd, spec.kubernetes), kubernetes)?;
+    let (etcd, api) = tokio::try_join!(
+        get(Tool::Etcd, spec.kubernetes),
+        get(Tool::KubeApiserver, spec.kubernetes)
+    )?;
     cluster.link(&etcd)?;
-    kubernetes
-        .iter()
-        .try_for_each(|server| cluster.link(server))
+    cluster.link(&api)?;
+    let controllers = async {
+        for tool in [Tool::KubeControllerManager, Tool::KubeScheduler] {
+            // The controllers may not be newer than the API server.
+            cluster.link(&get(tool, Some(api.version.into())).await?)?;
+        }
+        Ok(())
+    };
+    let ((mut servers, client), ()) = tokio::try_join!(Servers::start(cluster), controllers)?;
+    servers.start_controllers(cluster)?;
+    Ok((servers, client))
 }
 
 impl Backend for Local {

@@ -37,7 +37,7 @@ struct Server {
 }
 
 impl Servers {
-    /// Returns once the API server is ready, with the cluster's kubeconfig written.
+    /// Starts etcd and the API server. Returns once that is ready, with the cluster's kubeconfig written.
     pub async fn start(cluster: &Cluster) -> Result<(Self, Client), ClusterError> {
         let folder = subfolder(cluster.scratch(), FOLDER)?;
         let pki = Pki::create(&folder, &cluster.runner().recorder)?;
@@ -76,17 +76,22 @@ impl Servers {
         };
         servers.until(cluster, "etcd", listens).await?;
         servers.spawn(cluster, Tool::KubeApiserver, flags::api_server(ports))?;
-        servers
-            .until(cluster, "the API server", || is_ready(&client))
-            .await?;
-        servers.spawn(
+        let answers = || async { is_ready(&client).await.is_some() };
+        servers.until(cluster, "the API server", answers).await?;
+        write_private(cluster.kubeconfig(), kubeconfig)?;
+        cluster.answers().cancel();
+        let ready = || async { is_ready(&client).await == Some(true) };
+        servers.until(cluster, "the API server", ready).await?;
+        Ok((servers, client))
+    }
+
+    pub fn start_controllers(&mut self, cluster: &Cluster) -> Result<(), ClusterError> {
+        self.spawn(
             cluster,
             Tool::KubeControllerManager,
             flags::controller_manager(),
         )?;
-        servers.spawn(cluster, Tool::KubeScheduler, flags::scheduler())?;
-        write_private(cluster.kubeconfig(), kubeconfig)?;
-        Ok((servers, client))
+        self.spawn(cluster, Tool::KubeScheduler, flags::scheduler())
     }
 
     fn spawn(&mut self, cluster: &Cluster, tool: Tool, cmd: Cmd) -> Result<(), ClusterError> {
@@ -150,10 +155,13 @@ impl Servers {
     }
 }
 
-async fn is_ready(client: &Client) -> bool {
-    match http::Request::get("/readyz").body(Vec::new()) {
-        Ok(request) => client.request_text(request).await.is_ok(),
-        Err(_) => false,
+/// `None` while it does not answer.
+async fn is_ready(client: &Client) -> Option<bool> {
+    let request = http::Request::get("/readyz").body(Vec::new()).ok()?;
+    match client.request_text(request).await {
+        Ok(_) => Some(true),
+        Err(kube::Error::Api(_)) => Some(false),
+        Err(_) => None,
     }
 }
 

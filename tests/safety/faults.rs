@@ -58,8 +58,9 @@ fn a_server_dies_in_a_step() {
 fn a_cut_watch_resumes_and_one_that_lost_events_is_unknown() {
     let sandbox = sandbox();
     // This server ends every watch after a second or two, and comes back when it is killed.
+    // It stays away for a while, since a quick return can let a watch resume with nothing lost.
     let restarts = r#"while true; do
-  "$real" "$@" --min-request-timeout=1 & echo $! > "$SANDBOX/server"; wait
+  "$real" "$@" --min-request-timeout=1 & echo $! > "$SANDBOX/server"; wait; sleep 3
 done"#;
     wrap_api_server(&sandbox, restarts);
     // Of a set, since one object's unchanged revision proves that nothing was missed.
@@ -85,6 +86,38 @@ steps:
         walked.assert_ended(3, "error"),
         "Restart the server",
     );
+}
+
+#[test]
+fn a_blip_between_two_watches_is_seen() {
+    let sandbox = sandbox();
+    wrap_api_server(&sandbox, r#"exec "$real" "$@" --min-request-timeout=1"#);
+    // A watch that brings nothing is resumed ever later, so each blip is of a kind that was idle.
+    let kinds = [
+        "secret generic",
+        "quota",
+        "role --verb=get --resource=pods",
+        "pdb --selector=a=b --min-available=1",
+        "service externalname --external-name=a",
+        "ingress --rule=/=a:80",
+    ];
+    let name = |kind: &'static str| kind.split(' ').next().unwrap();
+    let blip = |kind| {
+        let name = name(kind);
+        format!(
+            "
+  - name: {name}
+    run: kubectl create {kind} moth -n idle; kubectl delete --wait=false {name} moth -n idle
+    expect: [{{objects: {name}, namespace: idle, count: 0, throughout: true}}]"
+        )
+    };
+    let blips = kinds.map(blip).concat();
+    let idle = "{name: Idle, run: kubectl create namespace idle; sleep 10}";
+    let scenario = format!("steps: [{idle}]\nfinally:{blips}");
+    let walked = walk(&sandbox, &mut sandbox.command(LOCAL, &scenario));
+    for kind in kinds {
+        walked.assert_step(name(kind), "failed", "moth was created");
+    }
 }
 
 #[test]

@@ -53,11 +53,16 @@ pub(super) struct Progress {
     pub revision: u64,
     /// The generation of the CRD under which the kind was last listed.
     pub definition: Option<i64>,
+    /// A watch ended, and the next has yet to replay what happened since. No list shows an
+    /// object that came and went meanwhile.
+    pub is_resuming: bool,
 }
 
 impl Watch {
     pub fn has_reached(&self, revision: u64) -> bool {
-        self.progress.revision >= revision && self.progress.definition == *self.definition.borrow()
+        !self.progress.is_resuming
+            && self.progress.revision >= revision
+            && self.progress.definition == *self.definition.borrow()
     }
 }
 
@@ -204,6 +209,17 @@ impl Shared {
             self.reconcile(&mut state);
         }
         self.changed.send_replace(());
+    }
+
+    /// As [`Shared::report`], when no object changed.
+    pub fn report_progress(&self, from: &CancellationToken, kind: &Kind, progress: Progress) {
+        let mut state = self.state();
+        if let Some(watch) = state.watches.get_mut(&kind.key())
+            && !from.is_cancelled()
+        {
+            watch.progress = progress;
+            self.changed.send_replace(());
+        }
     }
 
     fn learn(&self, secret: &Object) {

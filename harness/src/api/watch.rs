@@ -9,6 +9,7 @@ use futures::stream::BoxStream;
 use kube::core::WatchEvent;
 use serde_json::Value;
 use tokio::sync::watch;
+use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::ApiError;
@@ -24,6 +25,8 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 const SERVERS_LAG: Duration = Duration::from_millis(50);
 /// For an old watch to deliver what a newer list already shows.
 const LATE_EVENTS: Duration = Duration::from_secs(2);
+/// For a resumed watch to send what it missed, or to say that this is lost. Nothing marks the end.
+const REPLAY: Duration = Duration::from_millis(250);
 
 type Events = BoxStream<'static, kube::Result<WatchEvent<Value>>>;
 
@@ -79,6 +82,7 @@ impl Watcher {
                 Ok(Stop::Redefined(old)) => self.hand_over(old).await?,
                 // A watch that merely ended resumes where it was, and loses nothing.
                 Ok(Stop::Ended) | Err(ApiError::Refused { code: 429, .. }) => {
+                    self.set_resuming(true);
                     // It may have ended because it was opened under an old definition after all.
                     if self.is_custom() {
                         self.definition.mark_changed();
@@ -109,11 +113,16 @@ impl Watcher {
             .map_err(ApiError::broken)?;
         let opening = self.shared.api.0.request_events::<Value>(request);
         let mut events: Events = within_deadline(opening).await?.boxed();
+        let replayed = Instant::now() + REPLAY;
         loop {
             let event = tokio::select! {
                 biased;
                 Ok(()) = self.definition.changed() => return Ok(Stop::Redefined(events)),
                 event = events.next() => event,
+                () = tokio::time::sleep_until(replayed), if self.progress.is_resuming => {
+                    self.set_resuming(false);
+                    continue;
+                }
             };
             let Some(Ok(event)) = event else {
                 return Ok(Stop::Ended);
@@ -186,12 +195,19 @@ impl Watcher {
         self.progress = Progress {
             revision: listing.revision,
             definition,
+            is_resuming: false,
         };
         self.report(Delta::Shelf(Shelf {
             kind: self.kind.clone(),
             state: ShelfState::Current,
             objects: listing.objects,
         }));
+    }
+
+    fn set_resuming(&mut self, is_resuming: bool) {
+        self.progress.is_resuming = is_resuming;
+        self.shared
+            .report_progress(&self.running, &self.kind, self.progress);
     }
 
     fn is_custom(&self) -> bool {

@@ -2,6 +2,8 @@
 
 #[path = "../../tests/support/binary.rs"]
 mod binary;
+#[path = "../../tests/support/many_crds.rs"]
+mod many_crds;
 #[path = "../../tests/support/walk.rs"]
 mod walk;
 
@@ -15,12 +17,15 @@ use measure::Row;
 
 type Part = (&'static str, fn() -> Vec<Row>);
 
-const PARTS: [Part; 6] = [
+const PARTS: [Part; 9] = [
     ("sample", against_scripts::sample),
     ("local", against_scripts::local),
     ("noticing", noticing::measure),
     ("objects", scale::objects),
     ("growth", scale::steps_and_output),
+    ("secrets", scale::secrets),
+    ("holds", scale::holds),
+    ("crds", scale::crds),
     ("check", scale::check),
 ];
 

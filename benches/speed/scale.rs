@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::many_crds;
 use crate::measure::{Row, median, rounds, seconds, spent};
 use crate::proxy::Proxy;
 use crate::walk::{Project, Walked, in_project};
@@ -160,5 +161,63 @@ pub fn check() -> Vec<Row> {
         median(times),
         " ms",
         String::new(),
+    )]
+}
+
+pub fn secrets() -> Vec<Row> {
+    let make = "for n in $(seq 10); do head -c 520000 /dev/urandom | base64 > $SCRATCH/value; \
+                kubectl create secret generic s$n --from-file=$SCRATCH/value; done";
+    let peaks = rounds(|| {
+        walk(&format!("  - {{name: make, run: '{make}'}}\n"))
+            .1
+            .megabytes
+    });
+    let measure = "Peak memory with ten Secrets of 700 kB";
+    vec![Row::absolute(
+        measure,
+        150.0,
+        median(peaks),
+        " MB",
+        String::new(),
+    )]
+}
+
+pub fn holds() -> Vec<Row> {
+    let this = std::env::current_exe().unwrap();
+    let held = |count: usize| {
+        let check =
+            "{objects: cm, namespace: '*', cel: 'self.metadata.name != \"x\"', throughout: true}";
+        let fill = format!("'\"{}\" {FILL} {count}'", this.display());
+        let step = format!("  - {{name: fill, run: {fill}, expect: [{check}]}}\n");
+        walk(&step).1.seconds
+    };
+    let times = rounds(|| (held(5000), held(500)));
+    let measure = "A step with a hold on 5,000 new objects, against 500";
+    vec![Row::ratio(measure, 12.0, times, "s")]
+}
+
+/// It counts the walks that fail.
+pub fn crds() -> Vec<Row> {
+    let walks = rounds(|| {
+        let (_, walked) = many_crds::walk_with_few_files(1000);
+        (
+            walked.code == Some(0),
+            spent(&walked, "Make them", "action"),
+            spent(&walked, "Make them", "inventory"),
+        )
+    });
+    let failed = walks.iter().filter(|walk| !walk.0).count();
+    let details = format!(
+        "{:.0} s to create them, {:.0} s to settle",
+        median(walks.iter().map(|walk| walk.1)),
+        median(walks.iter().map(|walk| walk.2))
+    );
+    let measure = "Walks with 1,000 CRDs that fail under `ulimit -Sn 256`";
+    vec![Row::absolute(
+        measure,
+        0.0,
+        failed as f64,
+        " walks",
+        details,
     )]
 }

@@ -19,6 +19,7 @@ mod check;
 #[cfg(feature = "cli")]
 mod cli;
 mod cluster;
+mod expression;
 mod finding;
 mod manifest;
 mod model;

@@ -8,6 +8,7 @@ mod walk;
 #[macro_use]
 mod cases;
 
+mod false_passes;
 mod inventory;
 mod objects;
 mod on_kind;

@@ -94,3 +94,80 @@ fn an_annotation_is_escaped_and_placed_from_the_repositorys_root() {
     let commands = ran.stderr.lines().filter(|l| l.trim().starts_with("::"));
     assert_eq!(commands.count(), 1, "{}", ran.stderr);
 }
+
+fn with_steps(steps: &str) -> Project {
+    let scenario = format!(
+        "kindwalk: 1\npackages: {{p: {{chart: ../chart, valuesFiles: ../values.yaml}}}}\n{steps}"
+    );
+    let project = Project::with(&[("a", &scenario)]);
+    project.chart("chart", "demo");
+    project.write("values.yaml", "# Nothing is set.\n");
+    project
+}
+
+#[test]
+fn a_key_that_cannot_work_is_refused_with_the_reason() {
+    for (steps, reason) in [
+        (
+            "steps: [{name: a, install: p}, {name: b, upgrade: {package: p, prune: false}}]",
+            "`prune` cannot be false through Helm",
+        ),
+        (
+            "setup: [{name: a, install: p}, {name: b, upgrade: {package: p, compareFresh: true}}]\nsteps: [{name: c, delete: p}]",
+            "`compareFresh` cannot be in `setup`",
+        ),
+    ] {
+        let project = with_steps(steps);
+        for command in ["check scenarios", "run scenarios"] {
+            project
+                .kindwalk(command)
+                .exits(2)
+                .says("a.yaml:3")
+                .says(reason);
+        }
+    }
+}
+
+#[test]
+fn a_key_with_no_effect_is_refused_by_check_and_only_warned_of_by_a_walk() {
+    for (cluster, step, reason) in [
+        (
+            "",
+            "remove: {manifest: a, serverSide: true}",
+            "`serverSide` has no effect",
+        ),
+        (
+            "",
+            "run: a, expect: [{object: ns/a, throughout: true, within: 1s}]",
+            "`within` has no effect",
+        ),
+        (
+            "",
+            "upgrade: {package: p, compareFresh: true}, exit: 1",
+            "`compareFresh` has no effect",
+        ),
+        (
+            "kubernetes: 1.34.3, nodeImage: 'kindest/node:v1.33.4'",
+            "run: a",
+            "asking for 1.34.3 has no effect",
+        ),
+    ] {
+        let project = with_steps(&format!(
+            "cluster: {{containers: true, {cluster}}}\nsteps: [{{name: a, {step}}}]"
+        ));
+        project.kindwalk("check scenarios").exits(2).says(reason);
+        let ran = project.kindwalk("run scenarios --allow-skip").exits(0);
+        ran.says("warning: scenarios/a.yaml:").says(reason);
+    }
+}
+
+#[test]
+fn values_files_are_read_before_any_cluster() {
+    let project = with_steps("steps: [{name: a, install: p}]");
+    project.kindwalk("check scenarios").exits(0);
+    for (values, reason) in [("a: [1\nb: }\n", "line 2"), ("- a\n", "a map of values")] {
+        project.write("values.yaml", values);
+        let ran = project.kindwalk("check scenarios").exits(2);
+        ran.says("values.yaml").says(reason);
+    }
+}

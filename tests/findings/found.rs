@@ -7,6 +7,7 @@ use crate::walk::{Project, Walked, in_project};
 /// It holds no folder, so it can live in a static.
 pub struct Found {
     pub walked: Walked,
+    pub result: Value,
     report: String,
 }
 
@@ -17,8 +18,12 @@ impl Found {
         let file = in_project(&format!("tests/findings/scenarios/{scenario}.yaml"));
         command.arg("run").arg(file).args(["--provider", provider]);
         let walked = project.run(command.args(flags));
-        let report = walked.file("report.md");
-        Self { walked, report }
+        let (result, report) = (walked.result(), walked.file("report.md"));
+        Self {
+            walked,
+            result,
+            report,
+        }
     }
 
     #[track_caller]

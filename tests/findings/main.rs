@@ -5,9 +5,11 @@ mod binary;
 #[path = "../support/walk.rs"]
 mod walk;
 
+mod blame;
 mod deletes;
 mod fail_on;
 mod faults;
 mod found;
 mod on_kind;
+mod subjects;
 mod upgrades;

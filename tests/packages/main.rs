@@ -10,5 +10,6 @@ mod helm;
 mod kubectl;
 mod parity;
 mod real;
+mod rendering;
 mod sources;
 mod steps;

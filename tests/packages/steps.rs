@@ -20,6 +20,8 @@ finally:
   - {name: not refused, run: echo fine, exit: nonzero, expect: [output: {contains: fine}]}
   - {name: timeout, run: echo slow; sleep 600, timeout: 1s, exit: nonzero, expect: [output: {contains: slow}]}
   - {name: signal, run: echo dying; kill -9 $$, exit: nonzero, expect: [output: {contains: dying}]}
+  - {name: not found, run: echo a; kubctl apply, exit: nonzero, expect: [output: {contains: a}]}
+  - {name: child's signal, run: echo a; bash -c 'kill -9 $$'; true, exit: nonzero, expect: [output: {contains: a}]}
   - name: retry
     run: |
       echo x >> "$SCRATCH/tries"
@@ -106,4 +108,11 @@ fn retry_goes_on_until_it_works_or_its_time_is_up() {
         "failed",
         "exited with 1",
     );
+}
+
+#[test]
+fn a_missing_command_or_a_killed_child_is_no_refusal() {
+    WALK.1
+        .assert_step("not found", "failed", "but a command was not found")
+        .assert_step("child's signal", "failed", "killed by signal 9");
 }

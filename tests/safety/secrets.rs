@@ -150,3 +150,26 @@ steps:
     assert_holds(&walked.file("walk.log"), "\n[masked]\n");
     assert_hidden(&sandbox, &walked, 2);
 }
+
+#[test]
+fn names_stay_readable_when_a_secret_holds_the_same_word() {
+    let manifests = "{apiVersion: v1, kind: Secret, metadata: {name: grafana-login}, \
+                     stringData: {database: grafana, namespace: monitoring, other: dashboard}}";
+    let project = Project::new().with("all.yaml", manifests);
+    let walked = project.walk(
+        "
+packages: {grafana: {manifests: all.yaml, namespace: monitoring}}
+steps:
+  - {name: Install the dashboard, install: grafana}
+  - {name: Delete it badly, run: echo a dashboard, as: {delete: grafana}}
+",
+    );
+    assert_holds(&walked.file("walk.log"), "\na [masked]\n");
+    let result = walked.result();
+    assert_eq!(result["steps"][0]["name"], "Install the dashboard");
+    assert_holds(
+        &result["findings"][0]["message"].to_string(),
+        "secret/monitoring/grafana-login",
+    );
+    walked.assert_report_says("secret/grafana-login created");
+}

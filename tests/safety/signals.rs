@@ -105,3 +105,15 @@ fn a_second_one_leaves_at_once_and_says_how_to_clean_up() {
     let (running, undying) = held_in_the_teardown(&sandbox);
     leave_at_the_second(&sandbox, running, || drop(undying));
 }
+
+#[test]
+fn a_cancel_on_github_is_one_request() {
+    let sandbox = sandbox();
+    let (mut running, undying) = held_in_the_teardown(&sandbox);
+    interrupt(&mut running, SIGINT);
+    running.signal(SIGTERM);
+    // Nothing shows that a signal was taken in, so it gets time to end kindwalk.
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    drop(undying);
+    assert_interrupted(&sandbox, running, SIGINT);
+}

@@ -85,8 +85,14 @@ runs:
         # So that a cancelled job's signal reaches kindwalk, which then removes its clusters.
         exec kindwalk run "${args[@]}"
 
+    # A cancelled step is killed after ten seconds, which can be too soon to delete a cluster.
+    - name: Remove what a cancel left
+      if: ${{ cancelled() && steps.walk.outcome != 'skipped' }}
+      shell: bash
+      run: kindwalk clean
+
     - name: Write the job summary
-      if: ${{ !cancelled() && steps.walk.outcome != 'skipped' }}
+      if: ${{ always() && steps.walk.outcome != 'skipped' }}
       shell: bash
       env:
         WALK_OUT: ${{ inputs.out }}

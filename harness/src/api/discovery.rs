@@ -57,6 +57,7 @@ impl Discovered {
                 kind: text(&resource["responseKind"]["kind"]).to_owned(),
                 plural: text(&resource["resource"]).to_owned(),
                 aliases: aliases(&resource["singularResource"], &resource["shortNames"]),
+                categories: texts(items(&resource["categories"])),
                 namespaced: resource["scope"] == "Namespaced",
                 watchable: can("list") && can("watch"),
             };
@@ -74,12 +75,10 @@ impl Discovered {
 
     /// One version of each kind. Custom kinds come from their CRDs, since discovery lags behind.
     pub fn served(&self, snapshot: &Snapshot) -> BTreeMap<KindKey, Kind> {
-        let is_aggregated =
-            |group: &str| aggregated(snapshot).any(|service| service.spec()["group"] == group);
         let discovered = self
             .kinds
             .iter()
-            .filter(|kind| Kind::is_built_in(&kind.group) || is_aggregated(&kind.group));
+            .filter(|kind| needs_discovery(&kind.group, snapshot));
         let mut served = BTreeMap::new();
         for kind in discovered
             .cloned()
@@ -112,8 +111,17 @@ pub(super) fn aggregated(snapshot: &Snapshot) -> impl Iterator<Item = &std::sync
         .filter(|service| service.spec()["service"].is_object())
 }
 
+fn needs_discovery(group: &str, snapshot: &Snapshot) -> bool {
+    Kind::is_built_in(group) || aggregated(snapshot).any(|service| service.spec()["group"] == group)
+}
+
+/// Whether the CRD alone decides if its kind is served.
+pub(super) fn is_only_source(crd: &Object, snapshot: &Snapshot) -> bool {
+    !needs_discovery(text(&crd.spec()["group"]), snapshot)
+}
+
 /// Read at the storage version where that is served, which needs no conversion webhook.
-fn defined_by(crd: &Object) -> Option<Kind> {
+pub(super) fn defined_by(crd: &Object) -> Option<Kind> {
     let served = || {
         items(&crd.spec()["versions"])
             .iter()
@@ -129,6 +137,7 @@ fn defined_by(crd: &Object) -> Option<Kind> {
         kind: text(&names["kind"]).to_owned(),
         plural: text(&names["plural"]).to_owned(),
         aliases: aliases(&names["singular"], &names["shortNames"]),
+        categories: texts(items(&names["categories"])),
         namespaced: crd.spec()["scope"] == "Namespaced",
         watchable: true,
     })
@@ -141,11 +150,12 @@ pub(super) fn definition_of(kind: &Kind, snapshot: &Snapshot) -> Option<i64> {
 }
 
 fn aliases(singular: &Value, short_names: &Value) -> Vec<String> {
-    std::iter::once(singular)
-        .chain(items(short_names))
-        .filter_map(Value::as_str)
-        .map(str::to_owned)
-        .collect()
+    texts(std::iter::once(singular).chain(items(short_names)))
+}
+
+fn texts<'a>(values: impl IntoIterator<Item = &'a Value>) -> Vec<String> {
+    let texts = values.into_iter().filter_map(Value::as_str);
+    texts.map(str::to_owned).collect()
 }
 
 pub(super) fn collection_path(kind: &Kind) -> String {

@@ -10,7 +10,7 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::discovery::{Discovered, definition_of};
+use super::discovery::{Discovered, defined_by, definition_of, is_only_source};
 use super::watch::Watcher;
 use super::{Api, ApiError};
 use crate::model::{Delta, Kind, KindKey, Moment, Object, Shelf, ShelfState, Snapshot, text};
@@ -193,10 +193,8 @@ impl Shared {
     ) {
         let key = kind.key();
         match &delta {
-            Delta::Put(secret) if &*key == "secret" => self.learn(secret),
-            Delta::Shelf(shelf) if &*key == "secret" => {
-                shelf.objects.values().for_each(|s| self.learn(s))
-            }
+            Delta::Put(object) => self.learn(object),
+            Delta::Shelf(shelf) => shelf.objects.values().for_each(|o| self.learn(o)),
             _ => {}
         }
         let mut state = self.state();
@@ -204,9 +202,12 @@ impl Shared {
             return;
         };
         watch.progress = progress;
+        let crd = delta.object().filter(|_| &*key == "crd").cloned();
         state.apply(delta);
-        if matches!(&*key, "crd" | "apiservice") {
-            self.reconcile(&mut state);
+        match crd {
+            Some(crd) if is_only_source(&crd, &state.now) => self.reconcile_crd(&mut state, &crd),
+            _ if matches!(&*key, "crd" | "apiservice") => self.reconcile(&mut state),
+            _ => {}
         }
         self.changed.send_replace(());
     }
@@ -222,7 +223,15 @@ impl Shared {
         }
     }
 
-    fn learn(&self, secret: &Object) {
+    fn learn(&self, object: &Object) {
+        self.recorder
+            .learn_names([object.id.as_str(), object.name()]);
+        if object.id.kind() == "secret" {
+            self.learn_secret(object);
+        }
+    }
+
+    fn learn_secret(&self, secret: &Object) {
         let is_public = |key: &str| match text(&secret.body["type"]) {
             // Masked by its shape.
             "helm.sh/release.v1" => true,
@@ -244,9 +253,31 @@ impl Shared {
     fn reconcile(self: &Arc<Self>, state: &mut State) {
         let dead: BTreeMap<String, String> = state.discovered.dead_groups(&state.now);
         let served = state.discovered.served(&state.now);
-        let is_over = |key: &KindKey, watch: &mut Watch| {
-            !served.contains_key(key) && !dead.contains_key(&watch.kind.group)
-        };
+        self.follow_kinds(state, served, |kind| !dead.contains_key(&kind.group));
+        if dead != *state.now.dead_groups {
+            state.apply(Delta::DeadGroups(Arc::new(dead)));
+        }
+    }
+
+    /// The same for one CRD, so that a thousand of them do not cost a million.
+    fn reconcile_crd(self: &Arc<Self>, state: &mut State, crd: &Object) {
+        let kind = state.now.get(&crd.id).and_then(|crd| defined_by(crd));
+        let served = kind.map(|kind| (kind.key(), kind)).into_iter().collect();
+        let name = crd.name().split_once('.');
+        self.follow_kinds(state, served, |kind| {
+            name == Some((&kind.plural, &kind.group))
+        });
+    }
+
+    /// Watches each kind of `served`, and retires the others that `may_retire` names.
+    fn follow_kinds(
+        self: &Arc<Self>,
+        state: &mut State,
+        served: BTreeMap<KindKey, Kind>,
+        may_retire: impl Fn(&Kind) -> bool,
+    ) {
+        let is_over =
+            |key: &KindKey, watch: &mut Watch| may_retire(&watch.kind) && !served.contains_key(key);
         for (_, Watch { kind, .. }) in state.watches.extract_if(is_over).collect::<Vec<_>>() {
             state.apply(Delta::Shelf(Shelf {
                 kind,
@@ -268,9 +299,6 @@ impl Shared {
                 };
                 self.watch_anew(state, Arc::new(kind), why);
             }
-        }
-        if dead != *state.now.dead_groups {
-            state.apply(Delta::DeadGroups(Arc::new(dead)));
         }
     }
 

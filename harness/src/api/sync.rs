@@ -42,7 +42,7 @@ impl Mirror {
             }
             None => {
                 let names: Vec<String> = names.iter().map(|name| name.to_lowercase()).collect();
-                self.sync_where(|kind| names.iter().any(|name| kind.answers_to(name)))
+                self.sync_where(|kind| names.iter().any(|name| kind.is_among(name)))
                     .await
             }
         }

@@ -1,7 +1,7 @@
 //! `changes`: what the step did to the cluster.
 
 use super::leftovers::unless_unreadable;
-use super::verdict_of;
+use super::{absence, verdict_of};
 use crate::model::{Change, ChangeKind, IdPattern, Inventory, Verdict, listed};
 use crate::scenario::ChangesCheck;
 
@@ -38,12 +38,33 @@ fn in_words(change: &Change) -> String {
     )
 }
 
+fn asks_none(patterns: &Option<Vec<IdPattern>>) -> bool {
+    patterns.as_ref().is_some_and(Vec::is_empty)
+}
+
+/// The inventory calls it a change. Hooks, and what controllers make, are meant to be replaced.
+fn is_replaced(change: &Change, now: &Inventory) -> bool {
+    change
+        .fields
+        .iter()
+        .any(|field| field.path == "metadata.uid")
+        && now.object(&change.id).is_some_and(|object| {
+            object.owners().is_empty() && object.annotation("helm.sh/hook").is_none()
+        })
+}
+
 pub fn judge(check: &ChangesCheck, changes: &[Change], now: &Inventory) -> Verdict {
     let of_kind = |kind| changes.iter().filter(move |change| change.change == kind);
     let mut mismatches = Vec::new();
     for (kind, patterns) in lists(check) {
         if patterns.is_empty() {
             mismatches.extend(of_kind(kind).map(in_words));
+            let replaced = changes.iter().filter(|change| is_replaced(change, now));
+            mismatches.extend(
+                replaced
+                    .filter(|_| kind == ChangeKind::Removed && !asks_none(&check.changed))
+                    .map(|change| format!("{} was removed, and created again", change.id)),
+            );
         }
         for pattern in patterns
             .iter()
@@ -66,8 +87,9 @@ pub fn judge(check: &ChangesCheck, changes: &[Change], now: &Inventory) -> Verdi
                 .filter(|change| pattern.matches(change.id.as_str()))
                 .map(in_words),
         );
-        if mismatches.len() == before && !now.items.keys().any(|id| pattern.matches(id.as_str())) {
-            mismatches.push(format!("nothing like {pattern} exists"));
+        if mismatches.len() == before && !now.ids().any(|id| pattern.matches(id.as_str())) {
+            let impossible = absence::impossible_id(pattern, &now.snapshot);
+            mismatches.push(impossible.unwrap_or(format!("nothing like {pattern} exists")));
         }
     }
     let verdict = verdict_of(mismatches, || match changes {

@@ -1,45 +1,33 @@
 //! `finding: RULE`.
 
-use crate::model::{Finding, IdPattern, Verdict, listed};
+use super::absence;
+use crate::model::{Finding, IdPattern, Snapshot, Verdict, listed};
 use crate::scenario::FindingCheck;
 
-/// The open findings that the check is about.
-pub fn matching<'a>(check: &FindingCheck, open: &[&'a Finding]) -> Vec<&'a Finding> {
-    let is_about = |finding: &Finding| {
-        check.subjects.is_empty()
-            || finding
-                .subjects
-                .iter()
-                .any(|id| IdPattern::any_matches(&check.subjects, id.as_str()))
-    };
-    open.iter()
-        .copied()
-        .filter(|finding| finding.rule == check.rule && is_about(finding))
-        .collect()
-}
-
 /// `was_tried` says whether any step so far could have raised the rule.
-pub fn judge(check: &FindingCheck, open: &[&Finding], was_tried: bool) -> Verdict {
+pub fn judge(check: &FindingCheck, open: &[&Finding], was_tried: bool, now: &Snapshot) -> Verdict {
     let subjects = || {
         open.iter()
             .filter(|finding| finding.rule == check.rule)
             .flat_map(|finding| &finding.subjects)
     };
-    let seen = match subjects().next() {
-        Some(_) => format!("it is open for {}", listed(subjects(), 8)),
-        None if was_tried => "it is not open".into(),
-        None => return Verdict::new(false, "no step so far could have raised it"),
+    let is_open = subjects().next().is_some();
+    let seen = match is_open {
+        true => format!("it is open for {}", listed(subjects(), 8)),
+        false if was_tried => "it is not open".into(),
+        false => return Verdict::new(false, "no step so far could have raised it"),
     };
     let is_named = |pattern: &IdPattern| subjects().any(|id| pattern.matches(id.as_str()));
-    let is_open = !matching(check, open).is_empty();
-    Verdict::new(
-        if check.absent {
-            !is_open
-        } else {
-            is_open && check.subjects.iter().all(is_named)
-        },
-        seen,
-    )
+    let mut unnamed = check.subjects.iter().filter(|pattern| !is_named(pattern));
+    if let Some(why) = unnamed.find_map(|pattern| absence::impossible_id(pattern, now)) {
+        return Verdict::new(false, format!("{seen}, but {why}"));
+    }
+    let holds = match (check.absent, &check.subjects[..]) {
+        (true, []) => !is_open,
+        (true, patterns) => !patterns.iter().any(is_named),
+        (false, patterns) => is_open && patterns.iter().all(is_named),
+    };
+    Verdict::new(holds, seen)
 }
 
 pub fn expectation(check: &FindingCheck) -> String {

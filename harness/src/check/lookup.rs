@@ -25,11 +25,31 @@ pub fn shelf<'a>(snapshot: &'a Snapshot, kind: &str) -> Result<&'a Shelf, Obstac
             },
         );
     };
+    readable(shelf, kind)
+}
+
+fn readable<'a>(shelf: &'a Shelf, kind: &str) -> Result<&'a Shelf, Obstacle> {
     match &shelf.state {
         ShelfState::Unreadable(why) => {
             Err(Obstacle::Unreadable(format!("cannot read {kind}: {why}")))
         }
         ShelfState::Current | ShelfState::Retired => Ok(shelf),
+    }
+}
+
+/// The one kind of that name, else the kinds of a category such as `all`.
+pub fn shelves<'a>(snapshot: &'a Snapshot, kind: &str) -> Result<Vec<&'a Shelf>, Obstacle> {
+    match category(snapshot, kind) {
+        kinds if kinds.is_empty() => Ok(vec![shelf(snapshot, kind)?]),
+        kinds => kinds.into_iter().map(|s| readable(s, kind)).collect(),
+    }
+}
+
+fn category<'a>(snapshot: &'a Snapshot, name: &str) -> Vec<&'a Shelf> {
+    let name = name.to_lowercase();
+    match snapshot.resolve(&name) {
+        Some(_) => Vec::new(),
+        None => (snapshot.shelves().filter(|s| s.kind.is_among(&name))).collect(),
     }
 }
 
@@ -40,13 +60,20 @@ pub fn objects<'a>(
     namespace: Option<&str>,
     selector: Option<&Selector>,
 ) -> Result<Vec<&'a Arc<Object>>, Obstacle> {
-    let shelf = shelf(snapshot, kind)?;
-    let namespace = scope(shelf, namespace)?.filter(|namespace| *namespace != "*");
-    let is_wanted = |object: &&Arc<Object>| {
-        (namespace.is_none() || object.namespace() == namespace)
-            && selector.is_none_or(|selector| selector.matches(|key| object.label(key)))
-    };
-    Ok(shelf.objects.values().filter(is_wanted).collect())
+    let mut found = Vec::new();
+    for shelf in shelves(snapshot, kind)? {
+        scope(shelf, namespace)?;
+        let objects = shelf.objects.values();
+        found.extend(objects.filter(|object| is_selected(object, namespace, selector)));
+    }
+    Ok(found)
+}
+
+/// As for kubectl, an object that has no namespace is in every one.
+pub fn is_selected(object: &Object, namespace: Option<&str>, selector: Option<&Selector>) -> bool {
+    let mut namespaces = object.namespace().zip(namespace).into_iter();
+    namespaces.all(|(own, wanted)| wanted == "*" || wanted == own)
+        && selector.is_none_or(|selector| selector.matches(|key| object.label(key)))
 }
 
 /// The object; with the namespace `*`, all of that name.

@@ -1,7 +1,11 @@
 //! `has`, `ready`, `condition` and `cel`, on one object.
 
+use std::sync::Arc;
+
+use super::ready::{self, NO_SIGN, Ready};
 use super::subset;
-use crate::model::{Object, Readiness, listed, readiness, text};
+use crate::expression::{EvaluationError, Expression};
+use crate::model::{Object, listed, text};
 use crate::scenario::{Condition, ObjectMatchers};
 
 pub fn is_empty(matchers: &ObjectMatchers) -> bool {
@@ -15,39 +19,55 @@ pub fn is_empty(matchers: &ObjectMatchers) -> bool {
 }
 
 pub fn mismatches(matchers: &ObjectMatchers, object: &Object) -> Vec<String> {
-    let hide = object.id.kind() == "secret";
-    let mut found = matchers.has.as_ref().map_or(Vec::new(), |has| {
-        subset::mismatches(has, &object.body, hide)
-    });
-    found.extend(
-        matchers
-            .ready
-            .and_then(|wanted| match (wanted, readiness(object)) {
-                (true, Readiness::Pending(why) | Readiness::Failed(why)) => {
-                    Some(format!("it is not ready: {why}"))
-                }
-                (false, Readiness::Ready) => Some("it is ready".to_owned()),
-                _ => None,
-            }),
-    );
-    found.extend(
-        matchers
-            .condition
-            .as_ref()
-            .and_then(|wanted| condition_mismatch(wanted, object)),
-    );
-    found.extend(
-        matchers
-            .cel
-            .as_ref()
-            .and_then(|source| match evaluate(source, object) {
-                Ok(cel::Value::Bool(true)) => None,
-                Ok(cel::Value::Bool(false)) => Some(format!("{source} is false")),
-                Ok(_) => Some(format!("{source} is not true or false")),
-                Err(why) => Some(format!("{source} fails: {why}")),
-            }),
-    );
-    found
+    let ObjectMatchers {
+        has,
+        ready,
+        condition,
+        cel,
+    } = matchers;
+    let has = has.iter();
+    has.flat_map(|has| subset::mismatches(has, &object.body, object.id.kind()))
+        .chain(ready.and_then(|wanted| ready_mismatch(wanted, object)))
+        .chain(
+            condition
+                .iter()
+                .filter_map(|c| condition_mismatch(c, object)),
+        )
+        .chain(cel.iter().filter_map(|cel| cel_mismatch(cel, object)))
+        .collect()
+}
+
+/// What a reader must know of a pass on these objects, to end its sentence.
+pub fn caveat(matchers: &ObjectMatchers, objects: &[&Arc<Object>]) -> String {
+    let asks_ready = matchers.ready == Some(true);
+    let silent = objects
+        .iter()
+        .filter(|object| asks_ready && ready::judge(object) == Ready::NoSign);
+    match &silent.map(|object| &object.id).collect::<Vec<_>>()[..] {
+        [] => String::new(),
+        _ if objects.len() == 1 => format!("; {NO_SIGN}"),
+        silent => format!("; for {}, {NO_SIGN}", listed(silent, 3)),
+    }
+}
+
+fn ready_mismatch(wanted: bool, object: &Object) -> Option<String> {
+    match (wanted, ready::judge(object)) {
+        (true, Ready::No(why)) => Some(format!("it is not ready: {why}")),
+        (false, Ready::Yes) => Some("it is ready".into()),
+        (false, Ready::NoSign) => Some(NO_SIGN.into()),
+        _ => None,
+    }
+}
+
+fn cel_mismatch(cel: &Expression, object: &Object) -> Option<String> {
+    match cel.evaluate(&object.body) {
+        Ok(true) => None,
+        Ok(false) => Some(format!("{cel} is false")),
+        Err(EvaluationError::Other(_)) if object.id.kind() == "secret" => Some(format!(
+            "{cel} fails; the cause is hidden, since it may quote the Secret"
+        )),
+        Err(error) => Some(format!("{cel} {error}")),
+    }
 }
 
 fn condition_mismatch(wanted: &Condition, object: &Object) -> Option<String> {
@@ -55,8 +75,7 @@ fn condition_mismatch(wanted: &Condition, object: &Object) -> Option<String> {
         return Some(format!("it has no condition {}", wanted.kind));
     };
     let (status, reason) = (text(&condition["status"]), text(&condition["reason"]));
-    let observed = condition["observedGeneration"].as_i64();
-    if observed.is_some() && observed < object.generation() {
+    if object.is_outdated(condition) {
         return Some(format!(
             "its condition {} is for an older generation",
             wanted.kind
@@ -72,32 +91,6 @@ fn condition_mismatch(wanted: &Condition, object: &Object) -> Option<String> {
             reason.unwrap_or_default()
         )
     })
-}
-
-fn evaluate(source: &str, object: &Object) -> Result<cel::Value, Box<dyn std::error::Error>> {
-    let program = cel::Program::compile(source)?;
-    let mut context = cel::Context::default();
-    context.add_variable_from_value("self", to_cel(&object.body));
-    Ok(program.execute(&context)?)
-}
-
-/// Whole numbers are signed, as in Kubernetes' own CEL; serde would make them unsigned.
-fn to_cel(value: &serde_json::Value) -> cel::Value {
-    use serde_json::Value as Json;
-    match value {
-        Json::Null => cel::Value::Null,
-        Json::Bool(value) => (*value).into(),
-        Json::Number(number) => number
-            .as_i64()
-            .map_or_else(|| number.as_f64().unwrap_or(f64::NAN).into(), Into::into),
-        Json::String(value) => value.as_str().into(),
-        Json::Array(items) => items.iter().map(to_cel).collect::<Vec<_>>().into(),
-        Json::Object(fields) => fields
-            .iter()
-            .map(|(key, value)| (key.clone(), to_cel(value)))
-            .collect::<std::collections::HashMap<_, _>>()
-            .into(),
-    }
 }
 
 /// `has status.state "ready" and is ready`, for objects of `kind`.

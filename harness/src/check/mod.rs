@@ -3,8 +3,10 @@
 //! Each subject has a `judge`, which says what was seen, and an `expectation`, which says in the
 //! same words what was wanted.
 
+mod absence;
 pub mod changes;
 mod crds;
+mod field;
 pub mod finding;
 pub mod leftovers;
 mod lookup;
@@ -13,9 +15,11 @@ mod node_labels;
 mod object;
 mod objects;
 pub mod pods;
+mod ready;
 mod saved;
 mod span;
 mod subset;
+mod tally;
 pub mod text;
 
 pub use saved::Saved;
@@ -53,7 +57,12 @@ pub struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    /// The one kind that the verdict depends on, as the scenario writes it.
+    /// The kinds that the verdict depends on.
+    pub fn kinds(&self) -> [&str; 2] {
+        [self.kind(), "namespace"]
+    }
+
+    /// The kind that the check is about, as the scenario writes it.
     pub fn kind(&self) -> &str {
         match &self.check.on {
             ClusterSubject::Object(check) => &check.object.kind,
@@ -64,6 +73,11 @@ impl Judge<'_> {
     }
 
     pub fn judge(&self, snapshot: &Snapshot) -> Result<Verdict, Obstacle> {
+        if let Some(key) = &self.check.key_without_value {
+            return Err(Obstacle::Misuse(format!(
+                "`{key}` has no value in `has`; give it one, or write `{key}: null` if it must be absent"
+            )));
+        }
         let verdict = match &self.check.on {
             ClusterSubject::Object(check) => object::judge(check, snapshot),
             ClusterSubject::Objects(check) => objects::judge(check, snapshot),

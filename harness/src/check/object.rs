@@ -1,14 +1,22 @@
 //! `object: KIND/NAME`.
 
-use super::{Obstacle, lookup, matchers, verdict_of};
+use super::{Obstacle, absence, lookup, matchers, verdict_of};
 use crate::model::{Snapshot, Verdict, why_terminating};
-use crate::scenario::ObjectCheck;
+use crate::scenario::{ObjectCheck, ObjectRef};
 
 pub fn judge(check: &ObjectCheck, snapshot: &Snapshot) -> Result<Verdict, Obstacle> {
     let found = lookup::named(snapshot, &check.object)?;
     let wants_absent = check.absent == Some(true);
     Ok(match found.first() {
-        None => Verdict::new(wants_absent, "it does not exist"),
+        None => {
+            let ObjectRef {
+                kind,
+                name,
+                namespace,
+            } = &check.object;
+            let remark = absence::explain(snapshot, kind, namespace.as_deref(), Some(name))?;
+            Verdict::new(wants_absent, format!("it does not exist{remark}"))
+        }
         Some(object) if wants_absent && object.terminating_since().is_some() => {
             Verdict::new(false, format!("{} {}", object.id, why_terminating(object)))
         }
@@ -18,7 +26,8 @@ pub fn judge(check: &ObjectCheck, snapshot: &Snapshot) -> Result<Verdict, Obstac
                 .iter()
                 .flat_map(|object| matchers::mismatches(&check.matchers, object));
             verdict_of(mismatches.collect(), || {
-                format!("{} {}", object.id, state(check))
+                let caveat = matchers::caveat(&check.matchers, &found);
+                format!("{} {}{caveat}", object.id, state(check))
             })
         }
     })

@@ -1,6 +1,6 @@
 //! `objects: KIND`.
 
-use super::{Obstacle, lookup, matchers, verdict_of};
+use super::{Obstacle, absence, lookup, matchers, verdict_of};
 use crate::model::{Snapshot, Verdict, listed};
 use crate::scenario::ObjectsCheck;
 
@@ -11,12 +11,15 @@ pub fn judge(check: &ObjectsCheck, snapshot: &Snapshot) -> Result<Verdict, Obsta
         check.namespace.as_deref(),
         check.selector.as_ref(),
     )?;
-    let seen = found_in_words(found.iter().map(|object| object.name()));
-    if found.is_empty() && !matchers::is_empty(&check.matchers) {
-        return Ok(Verdict::new(
-            false,
-            "found none, and a check on every one needs at least one",
-        ));
+    let mut seen = found_in_words(found.iter().map(|object| object.name()));
+    if found.is_empty() {
+        seen += &absence::explain(snapshot, &check.kind, check.namespace.as_deref(), None)?;
+        if !matchers::is_empty(&check.matchers) {
+            let seen = format!("{seen}, and a check on every one needs at least one");
+            return Ok(Verdict::new(false, seen));
+        }
+    } else if let Some(ambiguity) = absence::ambiguity(snapshot, &check.kind) {
+        seen += &format!("; {ambiguity}, and only the first was judged");
     }
     if check.count.is_some_and(|count| !count.admits(found.len())) {
         return Ok(Verdict::new(false, seen));
@@ -26,7 +29,9 @@ pub fn judge(check: &ObjectsCheck, snapshot: &Snapshot) -> Result<Verdict, Obsta
             .into_iter()
             .map(|line| format!("{}: {line}", object.id))
     });
-    Ok(verdict_of(mismatches.collect(), || seen))
+    Ok(verdict_of(mismatches.collect(), || {
+        seen + &matchers::caveat(&check.matchers, &found)
+    }))
 }
 
 /// `found 2: a and b`.

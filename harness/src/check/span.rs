@@ -2,6 +2,7 @@
 
 use chrono::{DateTime, Utc};
 
+use super::tally::Tally;
 use super::{Judge, lookup};
 use crate::model::{Delta, Moment, Snapshot, Truth, Verdict};
 use crate::scenario::ClusterSubject;
@@ -10,7 +11,9 @@ use crate::scenario::ClusterSubject;
 pub struct SpanJudge<'a> {
     judge: &'a Judge<'a>,
     snapshot: Snapshot,
-    pub verdict: Verdict,
+    tally: Tally<'a>,
+    /// Its truth is current, but its words may not be.
+    verdict: Verdict,
     /// When the check first was true.
     pub since: Option<DateTime<Utc>>,
     /// While the watch is cut: the revision of the named object before that.
@@ -23,11 +26,26 @@ impl<'a> SpanJudge<'a> {
         let since = verdict.is_true().then_some(at);
         Self {
             judge,
+            tally: Tally::new(judge, &snapshot),
             snapshot,
             verdict,
             since,
             before_cut: None,
         }
+    }
+
+    /// The verdict as of the last moment seen.
+    pub fn verdict(self) -> Verdict {
+        if self.is_cut() {
+            self.verdict
+        } else {
+            self.judge_now()
+        }
+    }
+
+    fn judge_now(&self) -> Verdict {
+        let verdict = self.judge.judge(&self.snapshot);
+        verdict.unwrap_or_else(Verdict::from)
     }
 
     /// The verdict is unknown until the kind has been listed again.
@@ -48,23 +66,15 @@ impl<'a> SpanJudge<'a> {
 
     /// Returns the final verdict if this moment breaks the span.
     pub fn see(&mut self, moment: &Moment) -> Option<Verdict> {
-        let revision = self.revision();
+        // Only news of a whole kind can cut a watch.
+        let is_of_a_kind = moment.delta.object().is_none();
+        let revision = is_of_a_kind.then(|| self.revision()).flatten();
         self.snapshot.apply(&moment.delta);
-        let key = self
-            .snapshot
-            .resolve(self.judge.kind())
-            .map(|shelf| shelf.kind.key());
-        if moment
-            .delta
-            .object()
-            .is_some_and(|object| Some(object.id.kind()) != key.as_deref())
-        {
+        let was_true = self.verdict.is_true();
+        if !self.tally.may_turn(&moment.delta, &self.snapshot, was_true) {
             return None;
         }
-        let verdict = self
-            .judge
-            .judge(&self.snapshot)
-            .unwrap_or_else(Verdict::from);
+        let verdict = self.judge_now();
         if self.is_cut() && verdict.truth == Truth::Unknown {
             return None;
         }

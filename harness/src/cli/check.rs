@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::paths::{Scenarios, plans};
 use crate::model::counted;
-use crate::suite::{Console, Ending, Failure, Selection, preflight};
+use crate::suite::{Console, Ending, Failure, Selection, ineffective_keys, preflight, refuse};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  kindwalk check scenarios")]
@@ -18,6 +18,10 @@ pub struct Args {
 pub fn run(args: Args, console: &Console) -> Result<Ending, Failure> {
     let selection = args.selection.with_variables()?;
     let plans = plans(args.scenarios.find(&selection, console)?);
+    let ineffective = ineffective_keys(&plans);
+    if !ineffective.is_empty() {
+        return Err(refuse(ineffective, console));
+    }
     preflight(&plans, console)?;
     let files: HashSet<_> = plans.iter().map(|plan| &plan.file).collect();
     let (scenarios, walks) = (

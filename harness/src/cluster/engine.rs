@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::num::{NonZeroU64, NonZeroUsize};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -11,6 +12,9 @@ use crate::process::{Cmd, Env, ProcessError, Runner};
 /// The label that kind puts on a cluster's containers.
 pub const CLUSTER_LABEL: &str = "io.x-k8s.kind.cluster";
 const ANSWER_WITHIN: Duration = Duration::from_secs(30);
+/// The versions of Docker from which these commands have `--platform`.
+const SAVE_TAKES_A_PLATFORM: [u32; 2] = [28, 0];
+const INSPECT_TAKES_A_PLATFORM: [u32; 2] = [28, 1];
 /// The variables that decide which daemon a client talks to.
 const ADDRESS_VARIABLES: [&str; 7] = [
     "DOCKER_HOST",
@@ -36,6 +40,34 @@ pub struct Engine {
     pub(super) address: EngineAddress,
     /// Docker's containerd store saves a multi-platform image usably only for a named platform.
     pub(super) save_platform: Option<String>,
+    /// The same, where the engine can also say whether it has an image for it.
+    pub(super) inspect_platform: Option<String>,
+    /// Of the engine's own machine. On macOS that is a VM, and smaller than this one.
+    pub size: Size,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Size {
+    pub cores: usize,
+    /// In bytes.
+    pub memory: u64,
+}
+
+impl Size {
+    /// What an engine does not tell sets no limit.
+    fn told(cores: &str, memory: &str) -> Self {
+        Self {
+            cores: cores.parse().map_or(usize::MAX, NonZeroUsize::get),
+            memory: memory.parse().map_or(u64::MAX, NonZeroU64::get),
+        }
+    }
+
+    pub fn min(self, other: Self) -> Self {
+        Self {
+            cores: self.cores.min(other.cores),
+            memory: self.memory.min(other.memory),
+        }
+    }
 }
 
 /// How to reach the same engine again, from another shell.
@@ -61,8 +93,12 @@ impl Engine {
     async fn ask(name: EngineName, runner: &Runner) -> Result<Self, String> {
         const ANSWER: &str = "engine|";
         let fields = match name {
-            EngineName::Docker => "{{.ServerVersion}}|{{.Architecture}}|{{.DriverStatus}}",
-            EngineName::Podman => "{{.Version.Version}}|{{.Host.Arch}}|",
+            EngineName::Docker => {
+                "{{.ServerVersion}}|{{.Architecture}}|{{.NCPU}}|{{.MemTotal}}|{{.DriverStatus}}"
+            }
+            EngineName::Podman => {
+                "{{.Version.Version}}|{{.Host.Arch}}|{{.Host.CPUs}}|{{.Host.MemTotal}}|"
+            }
         };
         let info = name.look(["info", "--format", &format!("{ANSWER}{fields}")]);
         let Ok(finished) = runner.query(&info).await else {
@@ -71,20 +107,17 @@ impl Engine {
         let (answers, complaints): (Vec<_>, Vec<_>) =
             finished.output.lines().partition(|l| l.starts_with(ANSWER));
         let answer = answers.concat();
-        match answer.splitn(4, '|').collect::<Vec<_>>()[..] {
-            [_, version, machine, store] if finished.exit.is_success() && !version.is_empty() => {
-                let architecture = match machine {
-                    "x86_64" => "amd64",
-                    "aarch64" => "arm64",
-                    other => other,
-                };
-                let major = version.split('.').next().and_then(|n| n.parse().ok());
-                let names_platform = store.contains("io.containerd") && major >= Some(28_u32);
+        match answer.splitn(6, '|').collect::<Vec<_>>()[..] {
+            [_, version, machine, cores, memory, store]
+                if finished.exit.is_success() && !version.is_empty() =>
+            {
                 Ok(Self {
                     name,
                     version: version.to_owned(),
                     address: EngineAddress::current(name, runner).await,
-                    save_platform: names_platform.then(|| format!("linux/{architecture}")),
+                    save_platform: platform(version, machine, store, SAVE_TAKES_A_PLATFORM),
+                    inspect_platform: platform(version, machine, store, INSPECT_TAKES_A_PLATFORM),
+                    size: Size::told(cores, memory),
                 })
             }
             _ => {
@@ -94,6 +127,19 @@ impl Engine {
             }
         }
     }
+}
+
+/// The nodes' platform, if the engine's store holds several and its version is at least `oldest`.
+fn platform(version: &str, machine: &str, store: &str, oldest: [u32; 2]) -> Option<String> {
+    let architecture = match machine {
+        "x86_64" => "amd64",
+        "aarch64" => "arm64",
+        other => other,
+    };
+    let numbers = version
+        .split('.')
+        .map_while(|number| number.parse::<u32>().ok());
+    (store.contains("io.containerd") && numbers.ge(oldest)).then(|| format!("linux/{architecture}"))
 }
 
 impl EngineAddress {
@@ -167,5 +213,27 @@ impl EngineName {
 impl fmt::Display for EngineName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_new_docker_with_the_containerd_store_is_told_the_platform() {
+        let containerd = "[[driver-type io.containerd.snapshotter.v1]]";
+        let asked = |version, store| platform(version, "aarch64", store, INSPECT_TAKES_A_PLATFORM);
+        assert_eq!(asked("28.1.0", containerd).unwrap(), "linux/arm64");
+        assert!(asked("29.0.0-rc.1", containerd).is_some());
+        assert_eq!(asked("28.0.4", containerd), None);
+        assert_eq!(asked("28.1.0", "[[Backing Filesystem extfs]]"), None);
+    }
+
+    #[test]
+    fn a_small_vm_limits_a_large_machine_and_silence_does_not() {
+        let mac = Size::told("12", "64000");
+        assert_eq!(mac.min(Size::told("4", "8000")), Size::told("4", "8000"));
+        assert_eq!(mac.min(Size::told("0", "<no value>")), mac);
     }
 }

@@ -9,6 +9,12 @@ use super::ClusterError;
 use crate::model::listed;
 
 pub const VARIABLE: &str = "KINDWALK_CLUSTER";
+/// What [`kill_all`] proves, after "no". macOS hides the environment of its own programs, such as bash.
+pub const NONE_LEFT: &str = if cfg!(target_os = "macos") {
+    "process that is known to be the walk's is left"
+} else {
+    "process of the walk is left"
+};
 const GONE_WITHIN: Duration = Duration::from_secs(15);
 /// Podman has no daemon, so its helpers inherit the variable, though other containers share them.
 const PODMAN_HELPERS: [&str; 6] = [

@@ -19,7 +19,7 @@ mod tests;
 
 pub use choice::{Choice, ProviderChoice, choose};
 pub use doctor::{Health, diagnose};
-pub use engine::Engine;
+pub use engine::{Engine, Size};
 pub use error::ClusterError;
 pub use handle::Cluster;
 pub use kubeconfig::default_kubeconfig_sha256;

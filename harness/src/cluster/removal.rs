@@ -52,7 +52,7 @@ pub async fn remove(registration: Registration, runner: &Runner, has_kind: bool)
         let killed = marker::kill_all(&entry.name).await;
         let deleted = match &entry.engine {
             Some(engine) => kind::delete(entry, engine.name(), &runner, has_kind).await,
-            None => Ok("No process of the walk is left".to_owned()),
+            None => Ok(format!("No {}", marker::NONE_LEFT)),
         };
         // Credentials do not stay on disk, whatever else does.
         let wiped = scratch::remove(&entry.scratch);

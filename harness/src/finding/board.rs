@@ -1,56 +1,43 @@
 //! The findings of one walk: raised, expected, resolved.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use super::upgrade_differs_from_fresh::Ignored;
-use super::{Deed, Facts, judge_all, stale_apiservice, stale_webhook};
+use super::draft::{Cure, Draft};
+use super::posted::Posted;
+use super::upgrade_differs_from_fresh::{self, Ignored};
+use super::{Deed, Facts, judge_all};
 use crate::model::{
-    CrdState, Event, Finding, HookPhase, Id, Installation, PackageCrd, Rule, Severity,
+    Declared, Event, Finding, HookPhase, Id, IdPattern, Installation, Rule, Severity, listed,
 };
 
-/// A finding as its rule makes it.
-#[derive(Clone, Debug)]
-pub struct Draft {
-    pub subjects: Vec<Id>,
-    pub message: String,
-    pub evidence: Vec<String>,
-    pub advice: &'static str,
-    pub(super) cure: Cure,
-}
+const AFTER_A_FAILED_DELETE: &str = "Mend what stopped the delete, and walk it again. Until then, this is what users \
+                                     are left with when it fails for them.";
 
-/// What resolves a finding.
-#[derive(Clone, Debug)]
-pub(super) enum Cure {
-    /// It tells of something that happened.
-    Nothing,
-    SubjectsGone,
-    ServicesBack,
-    CrdsMatch(Vec<PackageCrd>),
-    /// A later comparison with a fresh install.
-    FreshAgrees,
-}
-
-struct Posted {
-    finding: Finding,
-    /// The one that the step acted on.
-    installation: Option<Installation>,
-    cure: Cure,
-    is_open: bool,
-    is_expected: bool,
-}
-
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Board {
     posted: Vec<Posted>,
     tried: BTreeSet<Rule>,
     /// The phases in which a hook was only simulated, since each was last installed.
     simulated: BTreeSet<(Installation, HookPhase)>,
+    /// The version of each that a step acted on last.
+    versions: BTreeMap<Installation, Arc<Declared>>,
+}
+
+/// The step that raises a finding.
+struct Origin<'a> {
+    step: &'a str,
+    installation: Option<&'a Installation>,
+    is_a_failed_delete: bool,
 }
 
 impl Board {
     /// Resolves what the step cured, and raises what it shows.
     pub fn review(&mut self, step: &str, facts: &Facts) -> Vec<Event> {
         let installation = facts.package.map(|step| &step.declared.installation);
+        if let Some(step) = facts.package {
+            self.note_version(&step.declared);
+        }
         if let Some(acting) = installation.filter(|_| facts.is_simulated) {
             if facts.done(&[Deed::Install]).is_some() {
                 self.simulated.retain(|(other, _)| other != acting);
@@ -59,13 +46,27 @@ impl Board {
             self.simulated
                 .extend(runs.map(|run| (acting.clone(), run.phase)));
         }
-        let mut events = self.resolve(|posted| posted.is_cured(facts));
+        let deleted = facts.done(&[Deed::Delete]).map(|done| &done.installation);
+        let mut events = Vec::new();
+        for posted in self.posted.iter_mut().filter(|posted| posted.is_open()) {
+            // What a delete that ran to its end leaves is raised anew, with the rule's own advice.
+            let remaining = match posted.is_of_a_failed_delete {
+                true if posted.installation.as_ref() == deleted => Vec::new(),
+                _ => posted.cure.remaining(&posted.finding.subjects, facts),
+            };
+            events
+                .extend(posted.narrow(remaining, |posted, rest| posted.cure.restate(rest, facts)));
+        }
+        let origin = Origin {
+            step,
+            installation,
+            is_a_failed_delete: facts.is_a_failed_delete(),
+        };
         for (rule, drafts) in judge_all(facts) {
-            events.extend(
-                drafts
-                    .into_iter()
-                    .flat_map(|drafts| self.post(step, installation, rule, drafts)),
-            );
+            self.tried.extend(drafts.is_some().then_some(rule));
+            for draft in drafts.into_iter().flatten() {
+                events.extend(self.post(&origin, rule, draft));
+            }
         }
         events
     }
@@ -81,120 +82,138 @@ impl Board {
     ) -> Vec<Event> {
         self.simulated.extend(fresh.simulated.iter().cloned());
         let differing = difference.as_ref().map_or(&[][..], |draft| &draft.subjects);
-        let agrees = |id: &Id| !differing.contains(id) && !ignored.covers(id);
-        let mut events = self.resolve(|posted| {
+        let remains = |id: &&Id| differing.contains(id) || ignored.covers(id);
+        let mut events = Vec::new();
+        for posted in self.posted.iter_mut().filter(|posted| {
             matches!(posted.cure, Cure::FreshAgrees)
                 && posted.installation.as_ref() == Some(installation)
-                && posted.finding.subjects.iter().all(agrees)
-        });
-        let (rule, drafts) = (Rule::UpgradeDiffersFromFresh, Vec::from_iter(difference));
-        events.extend(self.post(step, Some(installation), rule, drafts));
-        events
-    }
-
-    fn resolve(&mut self, is_cured: impl Fn(&Posted) -> bool) -> Vec<Event> {
-        let open = self.posted.iter_mut().filter(|posted| posted.is_open);
-        open.filter(|posted| is_cured(posted))
-            .map(|posted| {
-                posted.is_open = false;
-                Event::FindingResolved {
-                    number: posted.finding.number,
-                }
-            })
-            .collect()
-    }
-
-    fn post(
-        &mut self,
-        step: &str,
-        installation: Option<&Installation>,
-        rule: Rule,
-        drafts: Vec<Draft>,
-    ) -> Vec<Event> {
-        self.tried.insert(rule);
-        let mut events = Vec::new();
-        for Draft {
-            subjects,
-            mut message,
-            evidence,
-            advice,
-            cure,
-        } in drafts
-        {
-            let told: BTreeSet<&Id> = self
-                .open()
-                .into_iter()
-                .filter(|f| f.rule == rule)
-                .flat_map(|f| &f.subjects)
-                .collect();
-            if subjects.iter().all(|id| told.contains(id)) {
-                continue;
-            }
-            let mut severity = rule.severity();
-            if let Some(phase) = preventing_phases(rule).iter().find(|phase| {
-                installation
-                    .is_some_and(|acting| self.simulated.contains(&(acting.clone(), **phase)))
-            }) {
-                severity = Severity::Note;
-                message += &format!(
-                    " The {phase} hook was only simulated, and might have prevented this; walk it on kind to know."
-                );
-            }
-            let (number, step, advice) =
-                (self.posted.len() + 1, step.to_owned(), advice.to_owned());
-            let finding = Finding {
-                number,
-                rule,
-                severity,
-                step,
-                subjects,
-                message,
-                evidence,
-                advice,
-            };
-            events.push(Event::Finding(finding.clone()));
-            self.posted.push(Posted {
-                finding,
-                installation: installation.cloned(),
-                cure,
-                is_open: true,
-                is_expected: false,
-            });
+        }) {
+            let remaining = posted.finding.subjects.iter().filter(remains);
+            events.extend(posted.narrow(remaining.cloned().collect(), |posted, rest| {
+                upgrade_differs_from_fresh::restate(&posted.finding, &rest)
+            }));
+        }
+        let origin = Origin {
+            step,
+            installation: Some(installation),
+            is_a_failed_delete: false,
+        };
+        self.tried.insert(Rule::UpgradeDiffersFromFresh);
+        if let Some(draft) = difference {
+            events.extend(self.post(&origin, Rule::UpgradeDiffersFromFresh, draft));
         }
         events
     }
 
+    /// A fault of one version says nothing of the next, so that may raise it again.
+    fn note_version(&mut self, declared: &Arc<Declared>) {
+        let installation = &declared.installation;
+        let last = self.versions.insert(installation.clone(), declared.clone());
+        if last.is_none_or(|last| last.is_same_version(declared)) {
+            return;
+        }
+        for posted in &mut self.posted {
+            let is_its = posted.installation.iter().all(|own| own == installation);
+            // An object that is still stuck is the same fault, whatever is installed.
+            if is_its && posted.finding.rule != Rule::StuckDeletion {
+                posted.is_of_this_version = false;
+            }
+        }
+    }
+
+    fn post(&mut self, origin: &Origin, rule: Rule, draft: Draft) -> Vec<Event> {
+        let (mut severity, mut advice) = (draft.severity.unwrap_or(rule.severity()), draft.advice);
+        let mut caveat = String::new();
+        let is_of_a_failed_delete = origin.is_a_failed_delete
+            && matches!(
+                rule,
+                Rule::LeftoverObject | Rule::LeftoverNodeState | Rule::OrphanedCrd
+            );
+        if is_of_a_failed_delete {
+            caveat += " The delete did not run to its end.";
+            advice = AFTER_A_FAILED_DELETE;
+        } else if let Some(phase) = self.simulated_phase(origin, rule) {
+            severity = Severity::Note;
+            caveat += &format!(
+                " The {phase} hook was only simulated, and might have prevented this; walk it on kind to know."
+            );
+        }
+        let earlier = || {
+            self.posted.iter().filter(|posted| {
+                posted.is_open()
+                    && posted.is_of_this_version
+                    && posted.finding.rule == rule
+                    && posted.finding.severity >= severity
+            })
+        };
+        let told: BTreeSet<&Id> = earlier().flat_map(|p| &p.finding.subjects).collect();
+        if draft.subjects.iter().all(|id| told.contains(id)) {
+            return Vec::new();
+        }
+        let expected: BTreeSet<&Id> = earlier().flat_map(|posted| &posted.expected).collect();
+        let mut posted = Posted {
+            raised_with: draft.subjects.len(),
+            finding: Finding {
+                number: self.posted.len() + 1,
+                rule,
+                severity,
+                step: origin.step.to_owned(),
+                subjects: draft.subjects,
+                message: draft.message + &caveat,
+                evidence: draft.evidence,
+                advice: advice.to_owned(),
+            },
+            installation: origin.installation.cloned(),
+            cure: draft.cure,
+            caveat,
+            expected: BTreeSet::new(),
+            is_of_this_version: true,
+            is_of_a_failed_delete,
+        };
+        let mut events = vec![Event::Finding(posted.finding.clone())];
+        events.extend(posted.expect(|id| expected.contains(id)));
+        self.posted.push(posted);
+        events
+    }
+
+    /// The phase of a simulated hook that might have prevented the rule.
+    fn simulated_phase(&self, origin: &Origin, rule: Rule) -> Option<HookPhase> {
+        let acting = origin.installation?;
+        let mut phases = preventing_phases(rule).iter().copied();
+        phases.find(|phase| self.simulated.contains(&(acting.clone(), *phase)))
+    }
+
     pub fn open(&self) -> Vec<&Finding> {
-        self.posted
-            .iter()
-            .filter(|posted| posted.is_open)
-            .map(|posted| &posted.finding)
-            .collect()
+        let open = self.posted.iter().filter(|posted| posted.is_open());
+        open.map(|posted| &posted.finding).collect()
     }
 
     pub fn was_tried(&self, rule: Rule) -> bool {
         self.tried.contains(&rule)
     }
 
-    pub fn expect(&mut self, number: usize) -> Option<Event> {
-        let posted = self
-            .posted
-            .iter_mut()
-            .find(|posted| posted.finding.number == number && !posted.is_expected)?;
-        posted.is_expected = true;
-        Some(Event::FindingExpected { number })
+    /// Lets those subjects of the rule's open findings pass. With no pattern, that is all of them.
+    pub fn expect(&mut self, rule: Rule, subjects: &[IdPattern]) -> Vec<Event> {
+        let is_named =
+            |id: &Id| subjects.is_empty() || IdPattern::any_matches(subjects, id.as_str());
+        let of_rule = self.posted.iter_mut().filter(|p| p.finding.rule == rule);
+        of_rule.filter_map(|p| p.expect(is_named)).collect()
     }
 
-    /// The findings that fail a walk under `--fail-on`.
-    pub fn failing(&self, least: Severity) -> Vec<&Finding> {
+    /// Names each finding that fails a walk under `--fail-on`.
+    pub fn failing(&self, least: Severity) -> Vec<String> {
         let fails = |posted: &&Posted| {
-            posted.is_open && !posted.is_expected && posted.finding.severity >= least
+            posted.finding.severity >= least && posted.unexpected().next().is_some()
         };
-        self.posted
-            .iter()
-            .filter(fails)
-            .map(|posted| &posted.finding)
-            .collect()
+        let name = |posted: &Posted| match posted.expected.is_empty() {
+            true => posted.finding.rule.to_string(),
+            false => format!(
+                "{} (for {})",
+                posted.finding.rule,
+                listed(posted.unexpected(), 3)
+            ),
+        };
+        self.posted.iter().filter(fails).map(name).collect()
     }
 }
 
@@ -211,41 +230,5 @@ fn preventing_phases(rule: Rule) -> &'static [HookPhase] {
         | Rule::LeftoverNodeState
         | Rule::LeftoverObject => &[PreDelete, PostDelete],
         _ => &[],
-    }
-}
-
-impl Posted {
-    fn is_cured(&self, facts: &Facts) -> bool {
-        let (now, baseline) = (facts.after, facts.baseline);
-        let subjects = &self.finding.subjects;
-        match &self.cure {
-            Cure::Nothing | Cure::FreshAgrees => false,
-            Cure::SubjectsGone => {
-                let beyond: BTreeSet<&Id> = now.beyond(baseline).collect();
-                subjects
-                    .iter()
-                    .all(|id| !beyond.contains(id) && now.object(id).is_none())
-            }
-            Cure::ServicesBack => subjects
-                .iter()
-                .filter_map(|id| now.object(id))
-                .all(|object| {
-                    stale_webhook::gone_services(object, &now.snapshot).is_empty()
-                        && stale_apiservice::gone_service(object, &now.snapshot).is_none()
-                }),
-            Cure::CrdsMatch(crds) => {
-                // A later version's definition is as good as the one that was missed.
-                let later = facts
-                    .done(&[Deed::Upgrade])
-                    .map_or(&[][..], |package| &package.crds);
-                crds.iter().all(|missed| {
-                    let mut wanted = later
-                        .iter()
-                        .filter(|crd| crd.id == missed.id)
-                        .chain([missed]);
-                    wanted.any(|crd| crd.state_in(&now.snapshot) == CrdState::Matches)
-                })
-            }
-        }
     }
 }

@@ -1,6 +1,6 @@
 //! A delete or upgrade removed a CRD, and with it objects that the package did not own.
 
-use super::board::Cure;
+use super::draft::Cure;
 use super::{Deed, Draft, Facts, Outcome, by_count};
 use crate::model::{Kind, counted, listed, text};
 
@@ -45,6 +45,7 @@ pub fn judge(facts: &Facts) -> Outcome {
         subjects: subjects.iter().chain(&lost).cloned().collect(),
         evidence,
         advice: "Keep CRDs that hold users' data: annotate them with `helm.sh/resource-policy: keep`, or ship them in crds/.",
+        severity: None,
         cure: Cure::Nothing,
     });
     Some(draft.into_iter().collect())

@@ -1,28 +1,28 @@
 //! After an upgrade, a CRD of the package is missing or differs from the package's.
 
-use super::board::Cure;
+use super::draft::Cure;
 use super::{Deed, Draft, Facts, Outcome};
-use crate::model::{CrdState, Declared, Snapshot, listed};
+use crate::model::{CrdState, PackageCrd, Snapshot, listed};
 
 pub fn judge(facts: &Facts) -> Outcome {
     let declared = facts.done(&[Deed::Upgrade])?;
     let advice = "Helm never touches a chart's crds/ folder on an upgrade. Apply the CRDs first \
                   (`kubectl apply --server-side`), ship a pre-upgrade hook that applies them all, or move them to templates/.";
-    let draft = outdated(declared, &facts.after.snapshot, advice, |faults| {
+    let draft = outdated(&declared.crds, &facts.after.snapshot, advice, |faults| {
         format!("After the upgrade to {:?}, {faults}.", declared.package)
     });
     Some(draft.into_iter().collect())
 }
 
 /// A finding on the package's CRDs that are missing or old, if any are.
-pub(super) fn outdated(
-    declared: &Declared,
+pub(super) fn outdated<'a>(
+    wanted: impl IntoIterator<Item = &'a PackageCrd>,
     snapshot: &Snapshot,
     advice: &'static str,
     message: impl FnOnce(String) -> String,
 ) -> Option<Draft> {
     let (mut missing, mut old, mut crds) = (Vec::new(), Vec::new(), Vec::new());
-    for crd in &declared.crds {
+    for crd in wanted {
         match crd.state_in(snapshot) {
             CrdState::Matches => continue,
             CrdState::Missing => missing.push(crd.name()),
@@ -60,6 +60,7 @@ pub(super) fn outdated(
             .filter_map(|crd| crd.fault_in(snapshot))
             .collect(),
         advice,
+        severity: None,
         cure: Cure::CrdsMatch(crds),
     })
 }

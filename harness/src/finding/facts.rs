@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Ledger, stale_apiservice, stale_webhook};
-use crate::model::{Change, Declared, HookPhase, HookRun, Id, Inventory, Moment, Object};
+use crate::model::{
+    Change, ChangeKind, Declared, HookPhase, HookRun, Id, Inventory, Moment, Object,
+};
 
 /// What a step did to a package, by an action of its own or by the user's script.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +26,8 @@ pub struct PackageStep {
     pub declared: Arc<Declared>,
     /// The action ran to its end, with exit 0.
     pub is_done: bool,
+    /// It did not end as the step expects.
+    pub has_failed: bool,
     /// Whether the installation stands after the step.
     pub is_installed: bool,
 }
@@ -62,10 +66,25 @@ impl Facts<'_> {
             .map(|step| &*step.declared)
     }
 
-    /// The package, if the step deleted it or ran its post-delete hooks afterwards.
+    /// The package, if the step deleted it, tried to, or ran its post-delete hooks afterwards.
     pub(super) fn deleted(&self) -> Option<&Declared> {
-        self.done(&[Deed::Delete, Deed::Hooks(HookPhase::PostDelete)])
-            .filter(|_| self.package.is_some_and(|step| !step.is_installed))
+        let step = self.package?;
+        let is_over = self.done(&[Deed::Delete, Deed::Hooks(HookPhase::PostDelete)]);
+        (is_over.is_some() && !step.is_installed || self.is_a_failed_delete())
+            .then_some(&step.declared)
+    }
+
+    /// A refusal that the scenario expects, and that deleted nothing, leaves the package installed.
+    pub(super) fn is_a_failed_delete(&self) -> bool {
+        self.package.is_some_and(|step| {
+            let has_begun = || {
+                self.changes.iter().any(|change| {
+                    change.change == ChangeKind::Removed
+                        && step.declared.objects.contains(&change.id)
+                })
+            };
+            step.deed == Deed::Delete && !step.is_done && (step.has_failed || has_begun())
+        })
     }
 
     /// What the deleted package left, of one sort.
@@ -103,7 +122,9 @@ impl Facts<'_> {
             || stale_apiservice::gone_service(object, snapshot).is_some()
         {
             Remnant::ToldElsewhere
-        } else if self.why_kept(object, declared).is_some() {
+        } else if self.why_kept(object).is_some()
+            || id.kind() == "namespace" && object.name() == declared.installation.namespace
+        {
             Remnant::Kept
         } else if id.kind() == "crd" {
             Remnant::OrphanedCrd
@@ -112,14 +133,11 @@ impl Facts<'_> {
         }
     }
 
-    pub(super) fn why_kept(&self, object: &Object, declared: &Declared) -> Option<&'static str> {
+    pub(super) fn why_kept(&self, object: &Object) -> Option<&'static str> {
         match object.id.kind() {
             _ if object.asks_to_be_kept() => Some("it has helm.sh/resource-policy: keep"),
             "crd" if self.ledger.was_declared(&object.id) => {
                 Some("a declared CRD stays, and its data with it")
-            }
-            "namespace" if object.name() == declared.installation.namespace => {
-                Some("it is the package's namespace")
             }
             "lease" => Some("a leader's lease is never removed"),
             _ => None,

@@ -34,7 +34,7 @@ pub fn judge(facts: &Facts) -> Outcome {
         }
     }
     let advice = "Make the hook apply every CRD of the package, best from the same files that the chart ships.";
-    let draft = outdated(declared, &facts.after.snapshot, advice, |faults| {
+    let draft = outdated(&declared.crds, &facts.after.snapshot, advice, |faults| {
         let all = counted(declared.crds.len(), "CRD");
         format!(
             "The {} updated {} of the package's {all}, but {faults}.",

@@ -1,10 +1,10 @@
-//! Post-delete hook objects live in a namespace that the delete removes.
+//! Post-delete hook objects live in a namespace that the delete removes before they have run.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::board::Cure;
+use super::draft::Cure;
 use super::{Deed, Draft, Facts, Outcome};
-use crate::model::{HookOutcome, HookPhase, Id, listed};
+use crate::model::{HookPhase, Id, listed};
 
 pub fn judge(facts: &Facts) -> Outcome {
     // A delete that failed counts too: this is often why.
@@ -17,6 +17,11 @@ pub fn judge(facts: &Facts) -> Outcome {
         .hooks
         .iter()
         .filter(|hook| hook.phase == HookPhase::PostDelete)
+        .filter(|hook| {
+            !facts
+                .ledger
+                .has_run_post_delete(&hook.id, &declared.installation)
+        })
     {
         if let Some((namespace, _)) = hook.id.rest().split_once('/') {
             by_namespace
@@ -33,23 +38,15 @@ pub fn judge(facts: &Facts) -> Outcome {
                 .object(&id)
                 .is_none_or(|now| now.terminating_since().is_some())
     };
-    let has_run = facts
-        .hooks
-        .iter()
-        .any(|run| run.phase == HookPhase::PostDelete && run.outcome == HookOutcome::Completed);
-    let outcome = if has_run {
-        "The hook ran this time, but cannot if the namespace goes first."
-    } else {
-        "With the namespace gone, the hook cannot run."
-    };
     let drafts = by_namespace.into_iter().filter(|(namespace, _)| is_removed(namespace)).map(|(namespace, ids)| Draft {
         message: format!(
-            "The delete removes the namespace {namespace}, which the post-delete hook needs for {}. {outcome}",
+            "The delete removes the namespace {namespace}, which the post-delete hook needs for {}. With the namespace gone, the hook cannot run.",
             listed(&ids, 3)
         ),
         evidence: ids.iter().map(|id| format!("{id} is a post-delete hook")).collect(),
         subjects: ids.into_iter().collect(),
         advice: "Remove the namespace only after the post-delete hook has run, or make it a pre-delete hook.",
+        severity: None,
         cure: Cure::Nothing,
     });
     Some(drafts.collect())

@@ -1,6 +1,6 @@
 //! A hook completed and changed nothing but its own objects.
 
-use super::board::Cure;
+use super::draft::Cure;
 use super::{Draft, Facts, Outcome};
 use crate::model::{HookOutcome, HookPhase, HookRun, is_significant};
 
@@ -24,6 +24,7 @@ pub fn judge(facts: &Facts) -> Outcome {
         message: format!("The {} hook {} completed, and changed nothing in the cluster.", run.phase, run.object.id),
         evidence: vec!["between its creation and its end, no object but its own was created, changed or removed".into()],
         advice: "That is fine if it had nothing to do, or works outside the cluster. If its log claims a change, the log is wrong.",
+        severity: None,
         cure: Cure::Nothing,
     });
     Some(drafts.collect())

@@ -1,18 +1,25 @@
 //! What a delete leaves by design.
 
-use super::board::Cure;
+use super::draft::Cure;
 use super::facts::Remnant;
 use super::{Draft, Facts, Outcome};
 use crate::model::{Id, counted, listed};
 
 pub fn judge(facts: &Facts) -> Outcome {
-    let declared = facts.deleted()?;
-    let subjects = facts.remnants(Remnant::Kept)?;
+    // Nobody can tell what a delete that failed meant to leave.
+    let subjects = facts
+        .remnants(Remnant::Kept)
+        .filter(|_| !facts.is_a_failed_delete())?;
+    Some(Vec::from_iter(
+        (!subjects.is_empty()).then(|| draft(facts, subjects)),
+    ))
+}
+
+fn draft(facts: &Facts, subjects: Vec<Id>) -> Draft {
     let why = |id: &Id| {
-        Some(format!(
-            "{id}: {}",
-            facts.why_kept(facts.after.object(id)?, declared)?
-        ))
+        let why = facts.why_kept(facts.after.object(id)?);
+        let why = why.or((id.kind() == "namespace").then_some("it is the package's namespace"));
+        Some(format!("{id}: {}", why?))
     };
     let count = |kinds: &[&str]| {
         subjects
@@ -31,12 +38,12 @@ pub fn judge(facts: &Facts) -> Outcome {
         .into_iter()
         .filter(|(count, _)| *count > 0)
         .map(|(count, noun)| counted(count, noun));
-    let draft = (!subjects.is_empty()).then(|| Draft {
+    Draft {
         message: format!("The delete leaves {} behind, on purpose.", listed(parts, 4)),
         evidence: subjects.iter().filter_map(why).collect(),
-        subjects: subjects.clone(),
+        subjects,
         advice: "Say in the package's uninstall guide that these stay, and how to remove them.",
-        cure: Cure::SubjectsGone,
-    });
-    Some(draft.into_iter().collect())
+        severity: None,
+        cure: Cure::SubjectsGone(draft),
+    }
 }

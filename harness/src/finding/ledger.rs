@@ -2,8 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::PackageStep;
-use crate::model::{Change, ChangeKind, FIELD_MANAGER, Id, Installation, Inventory, Leftover};
+use super::{Deed, PackageStep, UserEdits};
+use crate::model::manager::{is_kubernetes, is_users_tool};
+use crate::model::{
+    Change, ChangeKind, HookOutcome, HookPhase, HookRun, Id, IdPattern, Installation, Inventory,
+    Leftover,
+};
 
 #[derive(Clone, Debug)]
 struct Origin {
@@ -19,6 +23,13 @@ pub struct Ledger {
     declared_crds: BTreeSet<Id>,
     /// Oldest first.
     installed: Vec<Installation>,
+    /// The controllers that have made something for a package.
+    packages_managers: BTreeSet<String>,
+    /// The post-delete hooks that have run since each was last deployed.
+    post_delete_hooks: BTreeMap<Installation, Vec<Id>>,
+    pub edits: UserEdits,
+    /// As they stood before the last step.
+    pub earlier_edits: UserEdits,
 }
 
 /// One step, as far as ownership goes.
@@ -28,6 +39,7 @@ pub struct Entry<'a> {
     /// It is an `apply`, a `remove` or a plain `run`.
     pub is_users: bool,
     pub changes: &'a [Change],
+    pub hooks: &'a [HookRun],
     pub after: &'a Inventory,
 }
 
@@ -46,6 +58,8 @@ impl Ledger {
             self.installed
                 .extend(is_installed.then(|| declared.installation.clone()));
         }
+        self.enter_hooks(entry);
+        self.enter_edits(entry);
         // Owners first, so that what they own can follow them.
         let depth = |change: &&Change| {
             entry
@@ -62,14 +76,17 @@ impl Ledger {
                 || spread_to_a_node && !self.origins.contains_key(&change.id)
             {
                 let (step, manager) = (entry.step.to_owned(), change.manager.clone());
-                self.origins.insert(
-                    change.id.clone(),
-                    Origin {
-                        step,
-                        manager,
-                        owner: self.owner_of(change, entry),
-                    },
-                );
+                let owner = self.owner_of(change, entry);
+                let controller = manager
+                    .iter()
+                    .filter(|name| owner.is_some() && !is_users_tool(name) && !is_kubernetes(name));
+                self.packages_managers.extend(controller.cloned());
+                let origin = Origin {
+                    step,
+                    manager,
+                    owner,
+                };
+                self.origins.insert(change.id.clone(), origin);
             }
         }
         // A package takes over what it declares, such as the CRDs that an earlier install left.
@@ -91,6 +108,30 @@ impl Ledger {
         }
     }
 
+    fn enter_hooks(&mut self, entry: &Entry) {
+        let Some(step) = entry.package else { return };
+        let installation = step.declared.installation.clone();
+        let ran = self.post_delete_hooks.entry(installation).or_default();
+        if !matches!(step.deed, Deed::Delete | Deed::Hooks(_)) {
+            ran.clear();
+        }
+        let ended = entry.hooks.iter().filter(|run| {
+            run.phase == HookPhase::PostDelete && run.outcome != HookOutcome::Unfinished
+        });
+        ran.extend(ended.map(|run| run.object.id.clone()));
+    }
+
+    fn enter_edits(&mut self, entry: &Entry) {
+        self.earlier_edits = self.edits.clone();
+        for change in entry.changes {
+            if self.is_the_users(change, entry) {
+                self.edits.add(change);
+            } else if entry.package.is_some() {
+                self.edits.overwrite(change);
+            }
+        }
+    }
+
     fn owner_of(&self, change: &Change, entry: &Entry) -> Option<Installation> {
         let acting = entry.package.map(|step| &step.declared);
         if let Some(declared) = acting.filter(|declared| declared.includes(&change.id)) {
@@ -101,7 +142,7 @@ impl Ledger {
         if let Some(parent) = parent.filter(|parent| parent.id.kind() != "node") {
             return self.origins.get(&parent.id)?.owner.clone();
         }
-        if entry.is_users && !self.is_a_packages_manager(change.manager.as_deref()) {
+        if self.is_the_users(change, entry) {
             return None;
         }
         let acting = acting.map(|declared| &declared.installation);
@@ -113,17 +154,20 @@ impl Ledger {
             .cloned()
     }
 
-    /// Whether a write during the user's own step came from a controller, not from the user's tools.
-    fn is_a_packages_manager(&self, manager: Option<&str>) -> bool {
-        const USERS_TOOLS: [&str; 5] = [FIELD_MANAGER, "kube", "helm", "curl", "Go-http-client"];
-        let is_known = |name: &str| {
-            self.origins
-                .values()
-                .any(|origin| origin.owner.is_some() && origin.manager.as_deref() == Some(name))
-        };
-        manager.is_some_and(|name| {
-            !USERS_TOOLS.iter().any(|tool| name.starts_with(tool)) && is_known(name)
-        })
+    /// During the user's own step, a package's controller may write too.
+    fn is_the_users(&self, change: &Change, entry: &Entry) -> bool {
+        let manager = change.manager.as_ref();
+        entry.is_users && !manager.is_some_and(|name| self.packages_managers.contains(name))
+    }
+
+    /// A generated name ends in `*`.
+    pub fn has_run_post_delete(&self, hook: &Id, installation: &Installation) -> bool {
+        let mut ran = self
+            .post_delete_hooks
+            .get(installation)
+            .into_iter()
+            .flatten();
+        ran.any(|id| IdPattern::from(hook.as_str()).matches(id.as_str()))
     }
 
     pub fn belongs(&self, id: &Id, installation: &Installation) -> bool {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::board::Cure;
+use super::draft::Cure;
 use super::facts::Remnant;
 use super::{Draft, Facts, Outcome};
 use crate::model::{Id, counted, listed};
@@ -11,6 +11,12 @@ pub fn judge(facts: &Facts) -> Outcome {
     let beyond: BTreeSet<&Id> = facts.after.beyond(facts.baseline).collect();
     let mut subjects = facts.remnants(Remnant::NodeState)?;
     subjects.retain(|id| beyond.contains(id));
+    Some(Vec::from_iter(
+        (!subjects.is_empty()).then(|| draft(facts, subjects)),
+    ))
+}
+
+fn draft(facts: &Facts, subjects: Vec<Id>) -> Draft {
     let mut groups: BTreeMap<(&str, &str), Vec<&Id>> = BTreeMap::new();
     for id in &subjects {
         let prefix = id.rest().split_once('/').map_or("", |(prefix, _)| prefix);
@@ -28,12 +34,15 @@ pub fn judge(facts: &Facts) -> Outcome {
         1 => facts.traced(ids[0]),
         count => format!("{}, and {} more like it", facts.traced(ids[0]), count - 1),
     });
-    let draft = (!subjects.is_empty()).then(|| Draft {
-        message: format!("After the delete, the nodes still carry {}.", listed(phrases, 6)),
+    Draft {
+        message: format!(
+            "After the delete, the nodes still carry {}.",
+            listed(phrases, 6)
+        ),
         evidence: evidence.collect(),
-        subjects: subjects.clone(),
+        subjects,
         advice: "Nothing collects node state. Remove it in a post-delete hook, once the agent that writes it has stopped.",
-        cure: Cure::SubjectsGone,
-    });
-    Some(draft.into_iter().collect())
+        severity: None,
+        cure: Cure::SubjectsGone(draft),
+    }
 }

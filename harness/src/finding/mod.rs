@@ -3,6 +3,7 @@
 mod board;
 mod crd_deleted_with_data;
 mod crd_not_upgraded;
+mod draft;
 mod facts;
 mod hook_misses_crds;
 mod hook_needs_namespace;
@@ -13,15 +14,19 @@ mod leftover_node_state;
 mod leftover_object;
 mod orphaned_crd;
 mod pod_restarted;
+mod posted;
 mod reapply_changes;
 mod stale_apiservice;
 mod stale_webhook;
 mod stuck_deletion;
 pub mod upgrade_differs_from_fresh;
+mod user_edits;
 
-pub use board::{Board, Draft};
+pub use board::Board;
+pub use draft::Draft;
 pub use facts::{Deed, Facts, PackageStep};
 pub use ledger::{Entry as LedgerEntry, Ledger};
+pub use user_edits::UserEdits;
 
 use crate::model::Rule;
 

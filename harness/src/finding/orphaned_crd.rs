@@ -1,13 +1,19 @@
 //! After a delete, a CRD remains that no package declared.
 
-use super::board::Cure;
+use super::draft::Cure;
 use super::facts::Remnant;
 use super::{Draft, Facts, Outcome, by_count};
 use crate::model::{Id, counted, listed};
 
 pub fn judge(facts: &Facts) -> Outcome {
     let subjects = facts.remnants(Remnant::OrphanedCrd)?;
-    let draft = (!subjects.is_empty()).then(|| Draft {
+    Some(Vec::from_iter(
+        (!subjects.is_empty()).then(|| draft(facts, subjects)),
+    ))
+}
+
+fn draft(facts: &Facts, subjects: Vec<Id>) -> Draft {
+    Draft {
         message: format!(
             "After the delete, {} {} that no package declared: {}.",
             counted(subjects.len(), "CRD"),
@@ -17,7 +23,7 @@ pub fn judge(facts: &Facts) -> Outcome {
         evidence: subjects.iter().map(|id| facts.traced(id)).collect(),
         subjects,
         advice: "A CRD made at run time is in no manifest, so no uninstall finds it. Ship it with the package, or delete it by name in a hook.",
-        cure: Cure::SubjectsGone,
-    });
-    Some(draft.into_iter().collect())
+        severity: None,
+        cure: Cure::SubjectsGone(draft),
+    }
 }

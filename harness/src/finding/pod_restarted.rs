@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::board::Cure;
+use super::draft::Cure;
 use super::{Draft, Facts, Outcome};
 use crate::model::{Object, listed, text};
 
@@ -71,6 +71,7 @@ pub fn judge(facts: &Facts) -> Outcome {
         message: format!("A container restarted in {}.", listed(restarted.keys(), 4)),
         evidence: evidence.collect(),
         advice: "Read the log of the run before (`kubectl logs --previous`). A start that needs a restart often races something else of the package.",
+        severity: None,
         cure: Cure::Nothing,
     });
     Some(draft.into_iter().collect())

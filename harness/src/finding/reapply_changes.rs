@@ -1,13 +1,14 @@
 //! Applying the same package again changed something.
 
-use super::board::Cure;
+use super::draft::Cure;
 use super::{Deed, Draft, Facts, Outcome};
-use crate::model::{Change, ChangeKind, FIELD_MANAGER, counted, listed};
+use crate::model::manager::{FIELD_MANAGER, is_helm, is_kubectl};
+use crate::model::{Change, ChangeKind, counted, listed};
 
 pub fn judge(facts: &Facts) -> Outcome {
     let declared = facts.done(&[Deed::Reapply])?;
     // An operator that is still at work on the first install must not be blamed on the second.
-    let is_the_applys = |change: &&Change| {
+    let is_the_applys = |change: &Change| {
         let Some(object) = facts
             .after
             .object(&change.id)
@@ -23,13 +24,16 @@ pub fn judge(facts: &Facts) -> Outcome {
             .or(object.creator())
             .is_some_and(|name| {
                 // A script's kubectl, unlike an operator's, is known by what it writes to.
-                [FIELD_MANAGER, "helm"].contains(&name)
-                    || name.starts_with("kubectl") && declared.includes(&change.id)
+                name == FIELD_MANAGER
+                    || is_helm(name)
+                    || is_kubectl(name) && declared.includes(&change.id)
             });
         let by_hook =
             facts.real_hooks().any(|run| run.witnessed(object)) && object.owners().is_empty();
         match change.change {
             _ if is_hook => false,
+            // An earlier step deleted it, and it went only now.
+            ChangeKind::Removed if object.terminating_since().is_some() => false,
             ChangeKind::Changed
                 if change
                     .fields
@@ -42,7 +46,16 @@ pub fn judge(facts: &Facts) -> Outcome {
             ChangeKind::Created | ChangeKind::Removed => by_installer,
         }
     };
-    let changed: Vec<&Change> = facts.changes.iter().filter(is_the_applys).collect();
+    let edits = &facts.ledger.earlier_edits;
+    // Putting back what the user changed is what an apply is for.
+    let beyond_edits = |change: &Change| {
+        let mut change = change.clone();
+        let Change { id, fields, .. } = &mut change;
+        fields.retain(|field| !edits.covers_field(id, &field.path));
+        (!edits.covers_object(id)).then_some(change)
+    };
+    let changed = facts.changes.iter().filter_map(beyond_edits);
+    let changed: Vec<Change> = changed.filter(is_the_applys).collect();
     let evidence = changed.iter().map(|change| match change.change {
         ChangeKind::Created => format!("{} was created", change.id),
         ChangeKind::Removed => format!("{} was removed", change.id),
@@ -63,6 +76,7 @@ pub fn judge(facts: &Facts) -> Outcome {
         evidence: evidence.collect(),
         advice: "Look for random values and times in the templates, and keep what was generated with `lookup`. \
                  Leave out fields that a controller rewrites.",
+        severity: None,
         cure: Cure::Nothing,
     });
     Some(draft.into_iter().collect())

@@ -1,6 +1,6 @@
 //! After a delete, an APIService points at a Service that is gone.
 
-use super::board::Cure;
+use super::draft::Cure;
 use super::stale_webhook::missing_service;
 use super::{Draft, Facts, Outcome};
 use crate::model::{Id, Object, Snapshot};
@@ -18,6 +18,7 @@ pub fn judge(facts: &Facts) -> Outcome {
             ),
             evidence: vec![facts.traced(&object.id)],
             advice: "Ship the APIService as an ordinary object of the package, or remove it in a pre-delete hook.",
+            severity: None,
             cure: Cure::ServicesBack,
         })
     });

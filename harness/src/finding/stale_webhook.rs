@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::board::Cure;
+use super::draft::Cure;
 use super::{Draft, Facts, Outcome, by_count};
 use crate::model::{Id, Object, Snapshot, items, listed, text};
 
@@ -15,26 +15,30 @@ const KINDS: [&str; 3] = [
 pub fn judge(facts: &Facts) -> Outcome {
     let declared = facts.deleted()?;
     let snapshot = &facts.after.snapshot;
-    let (mut subjects, mut evidence) = (Vec::new(), Vec::new());
-    for object in KINDS.iter().flat_map(|kind| snapshot.all(kind)) {
-        let is_ours = |service: &Id| {
-            [service, &object.id]
-                .iter()
-                .any(|id| facts.ledger.belongs(id, &declared.installation))
-        };
-        for (service, effect) in gone_services(object, snapshot)
-            .into_iter()
-            .filter(|(service, _)| is_ours(service))
-        {
+    let is_ours = |id: &Id| facts.ledger.belongs(id, &declared.installation);
+    let objects = KINDS.iter().flat_map(|kind| snapshot.all(kind));
+    let stale = objects.filter(|object| {
+        let mut gone = gone_services(object, snapshot).into_iter();
+        gone.any(|(service, _)| is_ours(&service) || is_ours(&object.id))
+    });
+    let subjects: Vec<Id> = stale.map(|object| object.id.clone()).collect();
+    Some(Vec::from_iter(
+        (!subjects.is_empty()).then(|| draft(facts, subjects)),
+    ))
+}
+
+pub(super) fn draft(facts: &Facts, subjects: Vec<Id>) -> Draft {
+    let snapshot = &facts.after.snapshot;
+    let mut evidence = Vec::new();
+    for object in subjects.iter().filter_map(|id| snapshot.get(id)) {
+        for (service, effect) in gone_services(object, snapshot) {
+            let traced = facts.traced(&object.id);
             evidence.push(format!(
-                "{}, calls {service}, which is gone; {effect}",
-                facts.traced(&object.id)
+                "{traced}, calls {service}, which is gone; {effect}"
             ));
-            subjects.push(object.id.clone());
         }
     }
-    subjects.dedup();
-    let draft = (!subjects.is_empty()).then(|| Draft {
+    Draft {
         message: format!(
             "After the delete, {} still {} at a Service that is gone.",
             listed(&subjects, 4),
@@ -44,9 +48,9 @@ pub fn judge(facts: &Facts) -> Outcome {
         evidence,
         advice: "Ship the webhook configuration as an ordinary object of the package, or remove it in a pre-delete hook. \
                  For a CRD that stays, set its conversion strategy to None first.",
+        severity: None,
         cure: Cure::ServicesBack,
-    });
-    Some(draft.into_iter().collect())
+    }
 }
 
 /// The Services that the object's webhooks call and that do not exist, each with what follows.

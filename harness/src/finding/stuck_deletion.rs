@@ -1,24 +1,32 @@
 //! An object or namespace stays terminating.
 
-use super::board::Cure;
+use super::draft::Cure;
 use super::{Deed, Draft, Facts, Outcome, by_count};
-use crate::model::{ChangeKind, counted, why_terminating};
+use crate::model::{ChangeKind, Id, counted, why_terminating};
 
 pub fn judge(facts: &Facts) -> Outcome {
-    let mut stuck: Vec<_> = facts
+    let stuck = facts
         .stuck
         .iter()
-        .filter_map(|id| facts.after.object(id))
-        .collect();
-    // A namespace or a CRD only waits for what it holds, so that is named first.
-    stuck.sort_by_key(|object| matches!(object.id.kind(), "namespace" | "crd"));
-    let Some(first) = stuck.first() else {
+        .filter(|id| facts.after.object(id).is_some());
+    let stuck: Vec<Id> = stuck.cloned().collect();
+    if stuck.is_empty() {
         let removed = facts
             .changes
             .iter()
             .any(|change| change.change == ChangeKind::Removed);
         return (removed || facts.done(&[Deed::Delete]).is_some()).then(Vec::new);
-    };
+    }
+    Some(vec![draft(facts, stuck)])
+}
+
+fn draft(facts: &Facts, subjects: Vec<Id>) -> Draft {
+    let mut stuck: Vec<_> = subjects
+        .iter()
+        .filter_map(|id| facts.after.object(id))
+        .collect();
+    // A namespace or a CRD only waits for what it holds, so that is named first.
+    stuck.sort_by_key(|object| matches!(object.id.kind(), "namespace" | "crd"));
     let mut evidence: Vec<String> = stuck
         .iter()
         .map(|object| format!("{} {}", object.id, why_terminating(object)))
@@ -40,17 +48,17 @@ pub fn judge(facts: &Facts) -> Outcome {
             by_count(stuck.len() - 1, "is", "are")
         )
     });
-    Some(vec![Draft {
+    let first = stuck.first().map(|first| {
+        let why = why_terminating(first);
+        format!("{} was deleted, but does not go: it {why}.", first.id)
+    });
+    Draft {
         subjects: stuck.iter().map(|object| object.id.clone()).collect(),
-        message: format!(
-            "{} was deleted, but does not go: it {}.{}",
-            first.id,
-            why_terminating(first),
-            others.unwrap_or_default()
-        ),
+        message: first.into_iter().chain(others).collect(),
         evidence,
         advice: "Delete objects with finalizers while their controller still runs, for instance in a pre-delete hook, \
                  and remove an APIService together with its server.",
-        cure: Cure::SubjectsGone,
-    }])
+        severity: None,
+        cure: Cure::SubjectsGone(draft),
+    }
 }

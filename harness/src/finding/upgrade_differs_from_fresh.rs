@@ -6,10 +6,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::{Value, json};
 
-use super::board::Cure;
-use super::{Draft, Ledger};
+use super::draft::Cure;
+use super::{Draft, Ledger, UserEdits};
 use crate::model::{
-    Id, IdPattern, Installation, Inventory, Item, Object, counted, differences, listed,
+    Finding, Id, IdPattern, Installation, Inventory, Item, Object, counted, differences, listed,
     significant_part,
 };
 
@@ -103,6 +103,8 @@ pub struct Ignored {
     pub random_fields: BTreeSet<(Id, String)>,
     /// The objects that each of two renders declares.
     pub renders: [BTreeSet<Id>; 2],
+    /// They were made on the upgraded cluster alone.
+    pub edits: UserEdits,
 }
 
 impl Ignored {
@@ -128,14 +130,15 @@ impl Ignored {
 pub fn judge(upgraded: &Portrait, fresh: &Portrait, ignored: &Ignored) -> Option<Draft> {
     let (mut subjects, mut evidence) = (Vec::new(), Vec::new());
     let ids: BTreeSet<&Id> = upgraded.0.keys().chain(fresh.0.keys()).collect();
-    for id in ids.into_iter().filter(|id| !ignored.covers(id)) {
+    let counts = |id: &&Id| !ignored.covers(id) && !ignored.edits.covers_object(id);
+    for id in ids.into_iter().filter(counts) {
         let line = match (upgraded.0.get(id), fresh.0.get(id)) {
             (Some(old), Some(new)) => {
                 let mut found = differences(old, new);
                 found.retain(|difference| {
-                    !ignored
-                        .random_fields
-                        .contains(&(id.clone(), difference.path()))
+                    let path = difference.path();
+                    !ignored.edits.covers_field(id, &path)
+                        && !ignored.random_fields.contains(&(id.clone(), path))
                 });
                 let Some(first) = found.first() else { continue };
                 format!(
@@ -150,12 +153,28 @@ pub fn judge(upgraded: &Portrait, fresh: &Portrait, ignored: &Ignored) -> Option
         subjects.push(id.clone());
         evidence.push(line);
     }
+    draft(subjects, evidence)
+}
+
+pub(super) fn restate(finding: &Finding, remaining: &[Id]) -> Option<Draft> {
+    let lines = finding
+        .subjects
+        .iter()
+        .cloned()
+        .zip(finding.evidence.clone());
+    let (subjects, evidence) = lines.filter(|(id, _)| remaining.contains(id)).unzip();
+    draft(subjects, evidence)
+}
+
+/// `evidence` has one line for each subject.
+fn draft(subjects: Vec<Id>, evidence: Vec<String>) -> Option<Draft> {
     (!subjects.is_empty()).then(|| Draft {
         message: format!("The upgraded cluster and a fresh install differ in {}.", listed(&subjects, 5)),
         subjects,
         evidence,
         advice: "Users who upgrade do not get what new users get. Have the new version add what is missing and remove what the old one made, \
                  or list a harmless difference under `compareFresh: {ignore: [...]}`.",
+        severity: None,
         cure: Cure::FreshAgrees,
     })
 }

@@ -15,6 +15,8 @@ pub struct Installation {
 pub struct Declared {
     /// The package's key.
     pub package: String,
+    /// The step's own values. With the key, they tell one version from another.
+    pub values: serde_json::Map<String, serde_json::Value>,
     pub installation: Installation,
     pub crds: Vec<PackageCrd>,
     /// Objects that are neither CRDs nor hooks.
@@ -23,6 +25,10 @@ pub struct Declared {
 }
 
 impl Declared {
+    pub fn is_same_version(&self, other: &Self) -> bool {
+        (&self.package, &self.values) == (&other.package, &other.values)
+    }
+
     pub fn has_crd(&self, id: &Id) -> bool {
         self.crds.iter().any(|crd| crd.id == *id)
     }

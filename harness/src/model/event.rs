@@ -105,9 +105,19 @@ pub enum Event {
     FindingResolved {
         number: usize,
     },
+    /// A later step cured some of its subjects. This is what remains.
+    FindingPartlyResolved {
+        number: usize,
+        subjects: Vec<Id>,
+        message: String,
+        evidence: Vec<String>,
+    },
     /// A `finding` check expected it, so `--fail-on` lets it pass.
     FindingExpected {
         number: usize,
+        /// Where only some of its subjects were expected, those.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        subjects: Vec<Id>,
     },
     /// Time spent, in the current step or around the steps. Spans do not overlap.
     Spent {

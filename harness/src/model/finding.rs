@@ -56,7 +56,7 @@ pub struct Finding {
     /// From 1, in the order raised.
     pub number: usize,
     pub rule: Rule,
-    /// The rule's own severity, or `note` where a simulated hook might have prevented it.
+    /// The rule's own severity, or `note` where it may be no fault.
     pub severity: Severity,
     /// The name of the step that raised it.
     pub step: String,

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::noise::{NOISY_TAINTS, is_noisy_annotation};
+use super::noise::{NOISY_TAINTS, additions, comes_with_a_namespace, is_noisy_annotation};
 use super::{
-    Change, ChangeKind, Id, Object, ShelfState, Snapshot, Stock, differences, is_noise, items,
-    significant_part, text,
+    Change, ChangeKind, FieldChange, Id, Object, ShelfState, Snapshot, Stock, differences,
+    is_noise, items, significant_part, text,
 };
 
 const MOST_FIELDS_LISTED: usize = 20;
@@ -80,7 +80,10 @@ pub(super) fn node_state(node: &Object) -> Vec<(Id, String)> {
 impl Inventory {
     /// A kind that cannot be read keeps its last known objects: unknown is never absent.
     pub fn of(snapshot: Snapshot) -> Self {
-        let objects = snapshot.objects().filter(|object| !is_noise(object));
+        // The Endpoints of a Service with no pod and no label name no field manager.
+        let objects = snapshot
+            .objects()
+            .filter(|object| !is_noise(object) && !snapshot.follows_a_selector(object));
         let mut items: BTreeMap<Id, Item> = objects
             .map(|object| (object.id.clone(), Item::Object(object.clone())))
             .collect();
@@ -100,11 +103,24 @@ impl Inventory {
         self.items.get(id)?.object()
     }
 
+    /// All that a change can be about.
+    pub fn ids(&self) -> impl Iterator<Item = &Id> {
+        let objects = self.snapshot.objects();
+        let patchable = objects.filter(|object| comes_with_a_namespace(object));
+        self.items.keys().chain(patchable.map(|object| &object.id))
+    }
+
     pub fn changes_since(&self, before: &Self) -> Vec<Change> {
         let ids: BTreeSet<&Id> = before.items.keys().chain(self.items.keys()).collect();
-        ids.into_iter()
-            .filter_map(|id| self.change(id, before.items.get(id)))
-            .collect()
+        let changes = ids
+            .into_iter()
+            .filter_map(|id| self.change(id, before.items.get(id)));
+        let patches = self.snapshot.objects().filter_map(|object| {
+            comes_with_a_namespace(object).then(|| patch(object, &before.snapshot))?
+        });
+        let mut changes: Vec<Change> = changes.chain(patches).collect();
+        changes.sort_by(|a, b| a.id.cmp(&b.id));
+        changes
     }
 
     fn change(&self, id: &Id, old: Option<&Item>) -> Option<Change> {
@@ -120,15 +136,7 @@ impl Inventory {
         if (old.is_some() && new.is_some()) || id.is_node_state() {
             let part =
                 |item: Option<&Item>| item.map_or(serde_json::json!({}), Item::significant_part);
-            let (old, new) = (part(old), part(new));
-            let found = differences(&old, &new);
-            field_count = found.len();
-            fields.extend(
-                found
-                    .iter()
-                    .take(MOST_FIELDS_LISTED)
-                    .map(|d| d.to_field_change()),
-            );
+            (fields, field_count) = changed_fields(&part(old), &part(new));
         }
         let change = match (old, new) {
             (None, _) => ChangeKind::Created,
@@ -204,4 +212,27 @@ impl Inventory {
             unreadable: self.snapshot.unreadable(),
         }
     }
+}
+
+/// The first fields that differ, and how many do.
+fn changed_fields(old: &Value, new: &Value) -> (Vec<FieldChange>, usize) {
+    let found = differences(old, new);
+    let listed = found.iter().take(MOST_FIELDS_LISTED);
+    (listed.map(|d| d.to_field_change()).collect(), found.len())
+}
+
+/// That an object which comes with each namespace exists is noise. What others do to it is not.
+fn patch(object: &Object, before: &Snapshot) -> Option<Change> {
+    let old = before.get(&object.id).map(|old| &**old);
+    let (fields, field_count) = changed_fields(&additions(old), &additions(Some(object)));
+    let manager = old.map_or(object.creator(), |old| object.writer_since(old));
+    (field_count > 0).then(|| Change {
+        id: object.id.clone(),
+        change: ChangeKind::Changed,
+        stable_id: None,
+        generation: None,
+        manager: manager.map(str::to_owned),
+        fields,
+        field_count,
+    })
 }

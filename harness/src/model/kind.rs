@@ -1,6 +1,6 @@
 //! The kinds that a cluster serves.
 
-const BUILT_IN_GROUPS: [&str; 22] = [
+const BUILT_IN_GROUPS: [&str; 23] = [
     "",
     "apps",
     "autoscaling",
@@ -23,6 +23,7 @@ const BUILT_IN_GROUPS: [&str; 22] = [
     "resource.k8s.io",
     "scheduling.k8s.io",
     "storage.k8s.io",
+    "storagemigration.k8s.io",
 ];
 
 /// A kind as the first part of an ID writes it: `pod`, `crd`, `widget.example.org`.
@@ -37,6 +38,8 @@ pub struct Kind {
     pub plural: String,
     /// The singular and the short names.
     pub aliases: Vec<String>,
+    /// Names such as `all`, which stand for several kinds.
+    pub categories: Vec<String>,
     pub namespaced: bool,
     /// Kinds that are computed on request, such as metrics, cannot be watched and hold no state.
     pub watchable: bool,
@@ -64,6 +67,11 @@ impl Kind {
             "" => self.version.clone(),
             group => format!("{group}/{}", self.version),
         }
+    }
+
+    /// Whether `written` (in lower case) names this kind, alone or among others.
+    pub fn is_among(&self, written: &str) -> bool {
+        self.answers_to(written) || self.categories.iter().any(|name| name == written)
     }
 
     /// Whether kubectl would take `written` (in lower case) for this kind.

@@ -10,8 +10,10 @@ mod hook;
 mod id;
 mod inventory;
 mod kind;
+pub mod manager;
 mod noise;
 mod object;
+mod quantity;
 mod readiness;
 mod setting;
 mod snapshot;
@@ -31,9 +33,11 @@ pub use hook::{HookRun, HookTracker, PlannedHook};
 pub use id::{Id, IdPattern};
 pub use inventory::{Inventory, Item};
 pub use kind::{Kind, KindKey};
+pub use manager::FIELD_MANAGER;
 pub use noise::{is_noise, is_significant, significant_part};
 pub use object::{Object, items, text};
-pub use readiness::{Readiness, readiness};
+pub use quantity::Quantity;
+pub use readiness::{Readiness, condition_in_words, readiness};
 pub use setting::{ClusterInfo, HookInfo, HookPhase, ImageInfo, PackageInfo, Provider, Via};
 pub use snapshot::{Delta, Moment, Shelf, ShelfState, Snapshot};
 pub use trouble::{troubles, why_terminating};
@@ -58,6 +62,3 @@ pub fn listed<T: std::fmt::Display>(items: impl IntoIterator<Item = T>, most: us
         Some((last, rest)) => format!("{} and {last}", rest.join(", ")),
     }
 }
-
-/// The field manager of kindwalk's own `kubectl` commands.
-pub const FIELD_MANAGER: &str = "kindwalk";

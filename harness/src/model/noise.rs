@@ -1,10 +1,11 @@
-//! What an inventory ignores. It goes by kind and field, never by namespace.
+//! What an inventory ignores. It goes by who made a thing, and never drops a whole namespace.
 
 use std::sync::{Arc, LazyLock};
 
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
+use super::manager::{is_kubernetes, is_users_tool};
 use super::{Delta, Moment, Object, text};
 
 const NOISY_METADATA: [&str; 5] = [
@@ -33,36 +34,77 @@ pub(super) const NOISY_TAINTS: [&str; 2] = [
 ];
 
 /// Keeps a published hash from confirming a guess at a Secret's value.
-static SALT: LazyLock<u128> = LazyLock::new(|| fastrand::u128(..));
+static SALT: LazyLock<u64> =
+    LazyLock::new(|| getrandom::u64().expect("the system's random generator does not answer"));
 
-/// Whether the whole object is noise.
+/// Whether Kubernetes made the object by itself, or Helm for its own records.
 pub fn is_noise(object: &Object) -> bool {
-    let label_ends = |key, end| object.label(key).is_some_and(|value| value.ends_with(end));
+    let is_in = |namespace| object.namespace() == Some(namespace);
+    let is_a_nodes = || object.owners().iter().any(|owner| owner["kind"] == "Node");
+    let is_by_kubernetes = || object.creator().is_some_and(is_kubernetes);
     match object.id.kind() {
-        "event" | "certificatesigningrequest" | "csinode" => true,
-        "ipaddress" => label_ends("ipaddress.kubernetes.io/managed-by", ".k8s.io"),
-        "endpointslice" => label_ends("endpointslice.kubernetes.io/managed-by", ".k8s.io"),
-        "endpoints" => object
-            .creator()
-            .is_none_or(|manager| manager.starts_with("kube-")),
-        "serviceaccount" => object.name() == "default",
-        "configmap" => object.name() == "kube-root-ca.crt",
-        "secret" => matches!(
-            text(&object.body["type"]),
-            "helm.sh/release.v1" | "bootstrap.kubernetes.io/token"
+        "event" => true,
+        "csinode" => is_a_nodes(),
+        "certificatesigningrequest" => ["system:node:", "system:bootstrap:"]
+            .iter()
+            .any(|node| text(&object.spec()["username"]).starts_with(node)),
+        "clustertrustbundle" => {
+            object.spec()["signerName"] == "kubernetes.io/kube-apiserver-serving"
+        }
+        "ipaddress" => {
+            object.label("ipaddress.kubernetes.io/managed-by") == Some("ipallocator.k8s.io")
+        }
+        "endpointslice" => matches!(
+            object.label("endpointslice.kubernetes.io/managed-by"),
+            Some("endpointslice-controller.k8s.io" | "endpointslicemirroring-controller.k8s.io")
         ),
+        "endpoints" => is_by_kubernetes(),
+        "secret" => match text(&object.body["type"]) {
+            "helm.sh/release.v1" => true,
+            "bootstrap.kubernetes.io/token" => is_by_kubernetes(),
+            _ => false,
+        },
         // The API server keeps one for each group of CRDs.
         "apiservice" => object
             .label("kube-aggregator.kubernetes.io/automanaged")
             .is_some(),
         "pod" => object.annotation("kubernetes.io/config.mirror").is_some(),
-        "lease" => {
+        "lease" if is_in("kube-node-lease") => is_a_nodes(),
+        "lease" if is_in("kube-system") => {
             object.label("apiserver.kubernetes.io/identity").is_some()
-                || object.owners().iter().any(|owner| owner["kind"] == "Node")
                 || matches!(object.name(), "kube-scheduler" | "kube-controller-manager")
         }
+        _ => comes_with_a_namespace(object),
+    }
+}
+
+pub(super) fn comes_with_a_namespace(object: &Object) -> bool {
+    match object.id.kind() {
+        "serviceaccount" => object.name() == "default",
+        "configmap" => object.name() == "kube-root-ca.crt",
         _ => false,
     }
+}
+
+/// What others have added to an object that comes with each namespace. `None` is a new one.
+pub(super) fn additions(object: Option<&Object>) -> Value {
+    let mut added = serde_json::json!({"metadata": {"labels": {}, "annotations": {}}});
+    let Some(part) = object.map(significant_part) else {
+        return added;
+    };
+    for (key, value) in part.as_object().into_iter().flatten() {
+        // Kubernetes puts a ConfigMap's `data` back by itself.
+        if !matches!(key.as_str(), "kind" | "metadata" | "data") {
+            added[key] = value.clone();
+        }
+    }
+    for map in ["labels", "annotations"] {
+        let entries = part["metadata"][map].as_object().into_iter().flatten();
+        for (key, value) in entries.filter(|(key, _)| *key != "kubernetes.io/description") {
+            added["metadata"][map][key] = value.clone();
+        }
+    }
+    added
 }
 
 /// The object without its noisy fields, and with a Secret's values hashed.
@@ -76,7 +118,8 @@ pub fn significant_part(object: &Object) -> Value {
         "apiVersion" => false,
         // Kubernetes' own kinds report progress there; a package's kinds report its verdict.
         "status" => is_custom,
-        "spec" => kind != "lease",
+        // Whoever holds a lease keeps writing to it.
+        "spec" if kind == "lease" => object.manager_of(&["spec"]).is_some_and(is_users_tool),
         "rules" => !body.contains_key("aggregationRule"),
         _ => true,
     };
@@ -92,8 +135,8 @@ pub fn significant_part(object: &Object) -> Value {
         }
         metadata.retain(|_, value| value.as_object().is_none_or(|map| !map.is_empty()));
     }
-    if let Some(status) = part.get_mut("status") {
-        drop_heartbeats(status);
+    if let Some(state) = part.get_mut(if kind == "lease" { "spec" } else { "status" }) {
+        drop_heartbeats(state);
     }
     if let ("secret", Some(Value::Object(data))) = (kind, part.get_mut("data")) {
         for value in data.values_mut() {
@@ -116,8 +159,8 @@ pub(super) fn is_noisy_annotation(key: &str) -> bool {
     NOISY_ANNOTATIONS.contains(&key)
 }
 
-fn drop_heartbeats(status: &mut Value) {
-    match status {
+fn drop_heartbeats(state: &mut Value) {
+    match state {
         Value::Object(fields) => {
             fields.retain(|_, value| {
                 text(value)
@@ -135,6 +178,9 @@ fn drop_heartbeats(status: &mut Value) {
 pub fn is_significant(moment: &Moment) -> bool {
     let node_state = |node: &Arc<Object>| super::inventory::node_state(node);
     match (&moment.delta, &moment.previous) {
+        (Delta::Put(new), old) if comes_with_a_namespace(new) => {
+            additions(old.as_deref()) != additions(Some(new))
+        }
         (Delta::Put(new), Some(old)) => {
             !is_noise(new)
                 && (significant_part(old) != significant_part(new)

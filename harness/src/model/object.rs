@@ -135,6 +135,14 @@ impl Object {
             .is_some_and(|condition| condition["status"] == "True")
     }
 
+    /// Whether one of its conditions was set for an older generation.
+    pub fn is_outdated(&self, condition: &Value) -> bool {
+        let observed = |part: &Value| part["observedGeneration"].as_i64();
+        observed(condition)
+            .or(observed(self.status()))
+            .is_some_and(|observed| Some(observed) < self.generation())
+    }
+
     /// A pod's init containers and containers, as their statuses.
     pub fn container_statuses(&self) -> impl Iterator<Item = &Value> {
         items(&self.status()["initContainerStatuses"])

@@ -21,7 +21,7 @@ pub fn readiness(object: &Object) -> Readiness {
 }
 
 fn failure(object: &Object) -> Option<String> {
-    let said = |kind: &str| object.condition(kind).map(in_words);
+    let said = |kind: &str| object.condition(kind).map(condition_in_words);
     match object.id.kind() {
         "job" if object.is("Failed") => said("Failed"),
         "pod" if object.status()["phase"] == "Failed" => Some("its phase is Failed".into()),
@@ -61,7 +61,7 @@ fn lacks(object: &Object) -> Option<String> {
     let replicas = spec["replicas"].as_i64().unwrap_or(1);
     let surplus = || (number("replicas") > replicas).then(|| "old pods are still there".to_owned());
     let needs = |kind: &str| match object.condition(kind) {
-        Some(condition) => (condition["status"] != "True").then(|| in_words(condition)),
+        Some(condition) => (condition["status"] != "True").then(|| condition_in_words(condition)),
         None => Some(format!("it is not {kind} yet")),
     };
     let rolls = spec["updateStrategy"]["type"] != "OnDelete";
@@ -93,10 +93,9 @@ fn lacks(object: &Object) -> Option<String> {
         "job" => needs("Complete"),
         "crd" => needs("Established"),
         "persistentvolumeclaim" => (status["phase"] != "Bound").then(|| "it is not bound".into()),
-        _ if object.is("Reconciling") => object.condition("Reconciling").map(in_words),
+        _ if object.is("Reconciling") => object.condition("Reconciling").map(condition_in_words),
         _ => {
-            let observed = object.condition("Ready")?["observedGeneration"].as_i64();
-            let is_stale = observed.is_some() && observed < object.generation();
+            let is_stale = object.is_outdated(object.condition("Ready")?);
             needs("Ready").or_else(|| {
                 is_stale.then(|| "its Ready condition is for an older generation".into())
             })
@@ -105,7 +104,7 @@ fn lacks(object: &Object) -> Option<String> {
 }
 
 /// `Ready is False (Reason: message)`.
-pub(super) fn in_words(condition: &Value) -> String {
+pub fn condition_in_words(condition: &Value) -> String {
     let details = [text(&condition["reason"]), text(&condition["message"])];
     let details: Vec<&str> = details
         .into_iter()

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
-use imbl::OrdMap;
+use imbl::{OrdMap, OrdSet};
 use serde_json::Value;
 
 use super::{Id, Kind, KindKey, Object, text};
@@ -15,6 +15,8 @@ pub struct Snapshot {
     shelves: OrdMap<KindKey, Shelf>,
     /// Why an API group does not answer, by its name. Which kinds it has is then unknown.
     pub dead_groups: Arc<BTreeMap<String, String>>,
+    /// Each namespace, and each Service with a selector, that there is or was.
+    seen: OrdSet<Id>,
 }
 
 /// The objects of one kind.
@@ -57,6 +59,7 @@ impl Snapshot {
     pub fn apply(&mut self, delta: &Delta) -> Option<Arc<Object>> {
         match delta {
             Delta::Put(object) => {
+                self.remember(object);
                 let shelf = self.shelves.get_mut(object.id.kind())?;
                 shelf.objects.insert(object.id.clone(), object.clone())
             }
@@ -66,6 +69,7 @@ impl Snapshot {
                 .objects
                 .remove(&object.id),
             Delta::Shelf(shelf) => {
+                shelf.objects.values().for_each(|o| self.remember(o));
                 self.shelves.insert(shelf.kind.key(), shelf.clone());
                 None
             }
@@ -74,6 +78,25 @@ impl Snapshot {
                 None
             }
         }
+    }
+
+    fn remember(&mut self, object: &Object) {
+        let kind = object.id.kind();
+        if kind == "namespace" || kind == "service" && object.spec()["selector"].is_object() {
+            self.seen.insert(object.id.clone());
+        }
+    }
+
+    /// The names of the namespaces that there are or were.
+    pub fn namespaces_seen(&self) -> impl Iterator<Item = &str> {
+        let namespaces = self.seen.iter().filter(|id| id.kind() == "namespace");
+        namespaces.map(Id::rest)
+    }
+
+    /// Whether Kubernetes keeps, or kept, these Endpoints for a Service.
+    pub fn follows_a_selector(&self, endpoints: &Object) -> bool {
+        let service = || Id::new("service", endpoints.namespace(), endpoints.name());
+        endpoints.id.kind() == "endpoints" && self.seen.contains(&service())
     }
 
     pub fn shelves(&self) -> impl Iterator<Item = &Shelf> {
@@ -98,21 +121,29 @@ impl Snapshot {
         self.shelf(id.kind())?.objects.get(id)
     }
 
-    /// The kind that kubectl would take `written` for: a served one, and a built-in one, first.
+    /// The kind that kubectl would take `written` for.
     pub fn resolve(&self, written: &str) -> Option<&Shelf> {
+        self.candidates(written).first().copied()
+    }
+
+    /// The kinds that fit `written` equally well. A served one, and a built-in one, fits best.
+    pub fn candidates(&self, written: &str) -> Vec<&Shelf> {
         let written = written.to_lowercase();
-        self.shelf(&written).or_else(|| {
-            self.shelves()
-                .filter(|shelf| shelf.kind.answers_to(&written))
-                .min_by_key(|shelf| {
-                    let is_exact = written.ends_with(&shelf.kind.group);
-                    (
-                        shelf.state == ShelfState::Retired,
-                        !Kind::is_built_in(&shelf.kind.group),
-                        !is_exact,
-                    )
-                })
-        })
+        if let Some(shelf) = self.shelf(&written) {
+            return vec![shelf];
+        }
+        let rank = |shelf: &Shelf| {
+            (
+                shelf.state == ShelfState::Retired,
+                !Kind::is_built_in(&shelf.kind.group),
+                !written.ends_with(&shelf.kind.group),
+            )
+        };
+        let fitting = self.shelves().filter(|s| s.kind.answers_to(&written));
+        let mut fitting: Vec<&Shelf> = fitting.collect();
+        let best = fitting.iter().map(|shelf| rank(shelf)).min();
+        fitting.retain(|shelf| Some(rank(shelf)) == best);
+        fitting
     }
 
     /// The ID that one of `object`'s owner references names, if its kind is known.

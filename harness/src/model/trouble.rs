@@ -1,6 +1,6 @@
 //! Causes: why pods do not start, and why objects do not go.
 
-use super::readiness::in_words;
+use super::readiness::condition_in_words;
 use super::{Id, Kind, Object, Snapshot, items, listed, text};
 
 /// Something that keeps a pod from starting.
@@ -97,7 +97,7 @@ pub fn why_terminating(object: &Object) -> String {
     let conditions: Vec<String> = items(&object.status()["conditions"])
         .iter()
         .filter(holds)
-        .map(in_words)
+        .map(condition_in_words)
         .collect();
     let finalizers = items(&object.metadata()["finalizers"]);
     if !conditions.is_empty() {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::files::failed;
 use super::preflight::check_pin;
 use super::{Files, Halt};
+use crate::model::Installation;
 use crate::process::{Cmd, Runner};
 use crate::scenario::{Chart, Location, Package, Source};
 use crate::tools::{download, sha256_file};
@@ -17,6 +18,16 @@ pub(super) struct Fetched {
     pub sha256: Option<String>,
     pub chart_name: Option<String>,
     pub chart_version: Option<String>,
+}
+
+impl Fetched {
+    pub fn installation(&self, key: &str, package: &Package) -> Installation {
+        let release = package.release.as_ref().or(self.chart_name.as_ref());
+        Installation {
+            release: release.map_or(key, String::as_str).to_owned(),
+            namespace: package.namespace.clone(),
+        }
+    }
 }
 
 pub(super) struct Fetcher<'a> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::release::{Manner, Revision, helm_revision};
+use super::release::{Manner, Purpose, Revision, helm_revision};
 use super::{Act, Halt, Packages, Rendered, hooks, kubectl, via_helm, via_kubectl, wait};
 use crate::finding::Deed;
 use crate::model::{HookPhase, Id, Via};
@@ -57,7 +57,16 @@ impl Packages<'_> {
             }
             Action::Rollback(deploy) => return self.intend_rollback(deploy).map(Some),
             Action::Hooks { package, phase } => {
-                (Deed::Hooks(*phase), self.latest(package, act).await?)
+                let purpose = match phase {
+                    HookPhase::PreInstall | HookPhase::PostInstall => Some(Purpose::Install),
+                    HookPhase::PreUpgrade | HookPhase::PostUpgrade => Some(Purpose::Upgrade),
+                    _ => None,
+                };
+                let rendered = match purpose {
+                    Some(_) => self.latest_for(package, purpose, act).await?,
+                    None => self.latest(package, act).await?,
+                };
+                (Deed::Hooks(*phase), rendered)
             }
             Action::Delete(Delete { package, hooks, .. }) => {
                 manner.without_hooks = !hooks;
@@ -72,7 +81,7 @@ impl Packages<'_> {
                 ..
             } => {
                 manner.is_upgrade = matches!(role, Role::Upgrade(_));
-                let rendered = self.latest(package, act).await?;
+                let rendered = self.latest_for(package, manner.purpose(), act).await?;
                 (
                     self.deed_of(&rendered, manner, act)
                         .unwrap_or(Deed::Upgrade),
@@ -87,7 +96,9 @@ impl Packages<'_> {
                     without_pruning: !deploy.prune,
                     is_upgrade,
                 };
-                let rendered = self.rendered(&deploy.package, &deploy.values, act).await?;
+                let rendered = self
+                    .rendered(&deploy.package, &deploy.values, manner.purpose(), act)
+                    .await?;
                 (self.deed_of(&rendered, manner, act)?, rendered)
             }
         };
@@ -99,19 +110,18 @@ impl Packages<'_> {
         }))
     }
 
-    fn deed_of(&self, rendered: &Arc<Rendered>, manner: Manner, act: &Act) -> Result<Deed, Halt> {
+    fn deed_of(&self, rendered: &Rendered, manner: Manner, act: &Act) -> Result<Deed, Halt> {
         let installation = &rendered.installation;
         let release = self.releases.get(installation);
         let last = release.and_then(|release| release.revisions.last());
-        let is_installed = last.is_some()
-            || match rendered.via {
-                Via::Helm => helm_revision(installation, &act.mirror.now()).is_some(),
-                Via::Kubectl => manner.is_upgrade && release.is_some(),
-            };
+        let is_installed = self.has_release(installation, rendered.via, &act.mirror.now())
+            || rendered.via == Via::Kubectl && manner.is_upgrade && release.is_some();
+        let is_repeated = |last: &Revision| {
+            (&last.rendered.key, &last.rendered.values, last.manner)
+                == (&rendered.key, &rendered.values, manner)
+        };
         match last {
-            Some(last) if Arc::ptr_eq(&last.rendered, rendered) && last.manner == manner => {
-                Ok(Deed::Reapply)
-            }
+            Some(last) if is_installed && is_repeated(last) => Ok(Deed::Reapply),
             _ if is_installed => Ok(Deed::Upgrade),
             _ if !manner.is_upgrade => Ok(Deed::Install),
             _ => Err(Halt::Failed(format!(

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use super::kubectl::Write;
-use super::render::{learn_secrets, read_all};
+use super::masking::learn_secrets;
+use super::render::read_all;
 use super::rendered::identify;
 use super::{Act, Halt, Packages, wait};
 use crate::manifest::Document;

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use serde_json::Value;
+
 use crate::manifest;
 use crate::scenario::{Chart, Location, Package, Source};
 use crate::tools::sha256_file;
@@ -23,6 +25,9 @@ pub fn preflight(package: &Package) -> Result<(), String> {
     for path in manifests.into_iter().filter(|path| path.exists()) {
         manifest::read(path).map_err(|error| error.to_string())?;
     }
+    for path in package.values_files.iter().filter(|path| path.exists()) {
+        check_values(path).map_err(|why| format!("the values file {}: {why}", path.display()))?;
+    }
     match single_file(&package.source).filter(|_| package.sha256.is_some()) {
         Some(path) => {
             let digest = sha256_file(path)
@@ -30,6 +35,14 @@ pub fn preflight(package: &Package) -> Result<(), String> {
             check_pin(package, &digest)
         }
         None => Ok(()),
+    }
+}
+
+fn check_values(path: &Path) -> Result<(), String> {
+    let bytes = std::fs::read(path).map_err(|error| error.to_string())?;
+    match manifest::one_value(&bytes)? {
+        Value::Object(_) | Value::Null => Ok(()),
+        _ => Err("Helm takes a map of values, and this is none".into()),
     }
 }
 

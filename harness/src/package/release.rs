@@ -33,6 +33,20 @@ pub(super) struct Manner {
     pub is_upgrade: bool,
 }
 
+/// What a chart's `.Release.IsUpgrade` says.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    Install,
+    Upgrade,
+}
+
+impl Manner {
+    /// An install of a release that is there is an upgrade too, so it has none of its own.
+    pub fn purpose(self) -> Option<Purpose> {
+        self.is_upgrade.then_some(Purpose::Upgrade)
+    }
+}
+
 /// Read from Helm's own records, so that a release made by a script counts too.
 pub(super) fn helm_revision(installation: &Installation, now: &Snapshot) -> Option<u32> {
     let records = now.all("secret").filter(|secret| {

@@ -1,80 +1,111 @@
 //! Turns a package into manifests, for the cluster's version and APIs.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use super::act::shell;
 use super::fetch::{Fetched, verify};
+use super::masking::learn_secrets;
+use super::release::Purpose;
 use super::rendered::ChartInput;
+use super::template::{Template, differs_beyond_chance};
 use super::{Act, Halt, Rendered};
 use crate::api::ApiError;
 use crate::manifest::{self, Document, Hook};
 use crate::model::{HookInfo, Installation, Kind, PackageCrd, PackageInfo, Via, listed, text};
 use crate::process::Cmd;
-use crate::record::Recorder;
 use crate::scenario::{Chart, Location, Package, Scenario, Source, Values};
 
 pub(super) struct Render<'a> {
     pub key: &'a str,
     pub package: &'a Package,
     pub fetched: &'a Fetched,
+    pub installation: Installation,
     pub values: &'a Values,
     pub scenario: &'a Scenario,
     pub kubernetes: &'a str,
-    pub is_upgrade: bool,
     pub act: &'a Act<'a>,
 }
 
 impl Render<'_> {
-    pub async fn run(&self) -> Result<(Rendered, PackageInfo), Halt> {
-        let release = self
-            .package
-            .release
-            .as_deref()
-            .or(self.fetched.chart_name.as_deref())
-            .unwrap_or(self.key);
-        let installation = Installation {
-            release: release.to_owned(),
-            namespace: self.package.namespace.clone(),
-        };
+    /// The package's first render with these values.
+    pub async fn first(&self, purpose: Purpose) -> Result<(Rendered, PackageInfo), Halt> {
         let chart = self.chart_input()?;
-        let mut documents = match self.documents(chart.as_ref(), &installation).await {
-            // A chart that needs `lookup` renders only inside Helm, and one that is wrong fails there too.
-            Err(Halt::Exited { .. }) if self.package.via == Via::Helm => {
-                self.act.runner.recorder.notice("The chart does not render by itself, so kindwalk does not know its CRDs and hooks. Helm gets it as it is.");
-                Vec::new()
-            }
-            Ok(documents) if documents.is_empty() && chart.is_none() => {
-                return Err(Halt::Refused(format!(
-                    "The package {} holds no object. Check its source.",
-                    self.key
-                )));
-            }
-            documents => documents?,
+        let (documents, is_partial) = match &chart {
+            Some(chart) => self.template(chart).documents(purpose).await?,
+            None => (self.plain_documents().await?, false),
         };
-        learn_secrets(&documents, &self.act.runner.recorder);
         let digest = || hex::encode(Sha256::digest(manifest::join(&documents)));
         let sha256 = self.fetched.sha256.clone().unwrap_or_else(digest);
         verify(self.key, self.package, &sha256)?;
+        let rendered = self.assemble(chart, documents, is_partial).await?;
+        let info = self.describe(&rendered, sha256);
+        Ok((rendered, info))
+    }
+
+    /// A chart that was rendered as `earlier` for the other purpose. That render stands unless the
+    /// purpose makes a difference, so that what the chart generates stays the same.
+    pub async fn again(
+        &self,
+        purpose: Purpose,
+        earlier: &Arc<Rendered>,
+    ) -> Result<Arc<Rendered>, Halt> {
+        let Some(chart) = &earlier.chart else {
+            return Ok(earlier.clone());
+        };
+        let template = self.template(chart);
+        let (mut documents, is_partial) = template.documents(purpose).await?;
+        manifest::sort_for_install(&mut documents);
+        let mut is_new = manifest::join(&documents) != manifest::join(&earlier.documents);
+        // Helm renders by itself, so only kubectl would get what was generated anew.
+        if is_new && self.package.via == Via::Kubectl {
+            let (mut twin, _) = template.documents(purpose).await?;
+            manifest::sort_for_install(&mut twin);
+            is_new = differs_beyond_chance(&earlier.documents, &documents, &twin);
+        }
+        if !is_new {
+            return Ok(earlier.clone());
+        }
+        let rendered = self.assemble(Some(chart.clone()), documents, is_partial);
+        rendered.await.map(Arc::new)
+    }
+
+    async fn assemble(
+        &self,
+        chart: Option<ChartInput>,
+        mut documents: Vec<Document>,
+        is_partial: bool,
+    ) -> Result<Rendered, Halt> {
+        learn_secrets(&documents, &self.act.runner.recorder);
         manifest::sort_for_install(&mut documents);
         let mut rendered = Rendered {
             key: self.key.to_owned(),
-            installation,
+            installation: self.installation.clone(),
             crds: Vec::new(),
             via: self.package.via,
             values: self.values.clone(),
             chart,
             documents,
+            is_partial,
             file_hooks: self.file_hooks()?,
             scopes: Default::default(),
         };
         self.read_crds(&mut rendered).await?;
-        let info = self.describe(&rendered, sha256);
-        Ok((rendered, info))
+        Ok(rendered)
+    }
+
+    fn template<'b>(&'b self, chart: &'b ChartInput) -> Template<'b> {
+        Template {
+            key: self.key,
+            chart,
+            installation: &self.installation,
+            via: self.package.via,
+            kubernetes: self.kubernetes,
+            act: self.act,
+        }
     }
 
     fn chart_input(&self) -> Result<Option<ChartInput>, Halt> {
@@ -100,58 +131,34 @@ impl Render<'_> {
         }))
     }
 
-    async fn documents(
-        &self,
-        chart: Option<&ChartInput>,
-        installation: &Installation,
-    ) -> Result<Vec<Document>, Halt> {
-        let file = || self.act.files.path(&format!("{}.yaml", self.key));
-        let (cmd, file) = match (&self.package.source, chart) {
-            (_, Some(chart)) => {
-                let file = file();
-                (self.template(chart, installation, &file).await?, file)
-            }
-            (Source::Kustomize(location), _) => {
-                let (file, cmd) = (file(), Cmd::new("kubectl").arg("kustomize"));
-                let cmd = match location {
+    /// Those of a package that is no chart.
+    async fn plain_documents(&self) -> Result<Vec<Document>, Halt> {
+        let cmd = match &self.package.source {
+            Source::Kustomize(location) => {
+                let cmd = Cmd::new("kubectl").arg("kustomize");
+                Some(match location {
                     Location::Path(path) => cmd.arg(self.act.files.argument(path)),
                     Location::Url(url) => cmd.arg(url),
-                };
-                (cmd.stdout_to(&file), file)
+                })
             }
-            (Source::Render(script), _) => {
-                let file = file();
-                (shell(script, self.scenario).stdout_to(&file), file)
-            }
-            _ => return read_all(&self.fetched.paths),
+            Source::Render(script) => Some(shell(script, self.scenario)),
+            Source::Chart(_) | Source::Manifests(_) => None,
         };
-        self.act.run(cmd).await?;
-        Ok(manifest::read(&file)?)
-    }
-
-    async fn template(
-        &self,
-        chart: &ChartInput,
-        installation: &Installation,
-        to: &Path,
-    ) -> Result<Cmd, Halt> {
-        let api_versions = self.act.mirror.api().api_versions().await?.join(",");
-        let api_versions = self.act.files.write("api-versions", api_versions)?;
-        let template = Cmd::new("helm")
-            .args(["template", &installation.release])
-            .args(chart.arguments(self.act.files))
-            .args(["--namespace", &installation.namespace, "--include-crds"])
-            .arg_if(self.is_upgrade, "--is-upgrade")
-            .args(["--kube-version", self.kubernetes]);
-        // Through the shell, since the list of APIs would make the command a page long.
-        let quoted = |path: &Path| Cmd::new(path).line();
-        let line = format!(
-            "{} --api-versions \"$(cat {})\" > {}",
-            template.line(),
-            quoted(&api_versions),
-            quoted(to)
-        );
-        Ok(Cmd::shell(&line, &self.scenario.folder))
+        let documents = match cmd {
+            Some(cmd) => {
+                let file = self.act.files.path(&format!("{}.yaml", self.key));
+                self.act.run(cmd.stdout_to(&file)).await?;
+                manifest::read(&file)?
+            }
+            None => read_all(&self.fetched.paths)?,
+        };
+        if documents.is_empty() {
+            return Err(Halt::Refused(format!(
+                "The package {} holds no object. Check its source.",
+                self.key
+            )));
+        }
+        Ok(documents)
     }
 
     /// Without annotations of their own, they run in the order of installation and go on success.
@@ -236,7 +243,7 @@ impl Render<'_> {
             via: rendered.via,
             release: declared.installation.release,
             namespace: declared.installation.namespace,
-            crds: declared.crds.len(),
+            crds: rendered.crds.len(),
             objects: declared.objects.len(),
             hooks: declared
                 .hooks
@@ -253,24 +260,4 @@ impl Render<'_> {
 pub(super) fn read_all(paths: &[PathBuf]) -> Result<Vec<Document>, Halt> {
     let read: Result<Vec<_>, _> = paths.iter().map(|path| manifest::read(path)).collect();
     Ok(read?.into_iter().flatten().collect())
-}
-
-/// Before any command can print them: a Secret that is refused never shows in a watch.
-pub(super) fn learn_secrets(documents: &[Document], recorder: &Recorder) {
-    let secrets = documents
-        .iter()
-        .filter(|document| document.kind == "Secret");
-    for secret in secrets.filter_map(|secret| secret.value().ok()) {
-        let values = |key: &str| {
-            secret[key]
-                .as_object()
-                .into_iter()
-                .flat_map(|map| map.values())
-                .map(text)
-        };
-        values("stringData").for_each(|value| recorder.learn_secret(value.as_bytes()));
-        values("data").for_each(|value| {
-            recorder.learn_secret(&STANDARD.decode(value).unwrap_or(value.into()))
-        });
-    }
 }

@@ -25,13 +25,15 @@ pub struct Rendered {
     pub(super) chart: Option<ChartInput>,
     /// In the order of installation.
     pub(super) documents: Vec<Document>,
+    /// The chart did not render, so `documents` are only those of its `crds/` folders.
+    pub(super) is_partial: bool,
     /// Helm does not know of these, so kindwalk runs them on both routes.
     pub(super) file_hooks: Vec<Document>,
     /// Whether each kind that the package's CRDs define is namespaced.
     pub(super) scopes: BTreeMap<KindKey, bool>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct ChartInput {
     pub path: PathBuf,
     pub values_files: Vec<PathBuf>,
@@ -84,10 +86,14 @@ impl Rendered {
                     phase,
                 })
             });
+        // Without a render, a missing one may be that of a subchart which is switched off.
+        let crds = self.crds.iter();
+        let crds = crds.filter(|crd| !self.is_partial || now.get(&crd.id).is_some());
         Declared {
             package: self.key.clone(),
+            values: self.values.clone(),
             installation: self.installation.clone(),
-            crds: self.crds.clone(),
+            crds: crds.cloned().collect(),
             objects: self
                 .objects()
                 .map(|document| self.id_of(document, now))

@@ -1,16 +1,16 @@
-//! A scenario's packages on one cluster: each fetched once, and rendered once per set of values.
+//! A scenario's packages on one cluster: each fetched once, and rendered for each set of values.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
 use super::fetch::{Fetched, Fetcher};
-use super::release::Release;
+use super::release::{Purpose, Release, helm_revision};
 use super::render::Render;
 use super::{Act, Files, Halt, Rendered};
-use crate::model::{Event, Installation};
+use crate::model::{Event, Installation, Snapshot, Via};
 use crate::process::Runner;
-use crate::scenario::{Action, Chart, Location, Package, Role, Scenario, Source, Values};
+use crate::scenario::{Chart, Deploy, Location, Package, Scenario, Source, Values};
 
 pub struct Packages<'a> {
     pub(super) scenario: &'a Scenario,
@@ -20,10 +20,8 @@ pub struct Packages<'a> {
     pub helm_major: u32,
     fetched: BTreeMap<String, Fetched>,
     /// The latest used is last.
-    renders: Vec<Arc<Rendered>>,
+    renders: Vec<(Purpose, Arc<Rendered>)>,
     announced: BTreeSet<String>,
-    /// On the cluster of a comparison, nothing is an upgrade.
-    is_fresh: bool,
     pub(super) releases: BTreeMap<Installation, Release>,
 }
 
@@ -37,7 +35,6 @@ impl<'a> Packages<'a> {
             fetched: BTreeMap::new(),
             renders: Vec::new(),
             announced: BTreeSet::new(),
-            is_fresh: false,
             releases: BTreeMap::new(),
         }
     }
@@ -47,7 +44,6 @@ impl<'a> Packages<'a> {
         Packages {
             fetched: self.fetched.clone(),
             announced: self.announced.clone(),
-            is_fresh: true,
             ..Packages::new(scenario, self.offline)
         }
     }
@@ -80,62 +76,113 @@ impl<'a> Packages<'a> {
         Ok(())
     }
 
-    /// With the values that the package was last used with.
+    /// As the package was last used.
     pub async fn latest(&mut self, key: &str, act: &Act<'_>) -> Result<Arc<Rendered>, Halt> {
-        match self.renders.iter().rfind(|rendered| rendered.key == key) {
+        match self.last_render(key) {
             Some(rendered) => Ok(rendered.clone()),
-            None => self.rendered(key, &Values::new(), act).await,
+            None => self.rendered(key, &Values::new(), None, act).await,
         }
     }
 
+    /// With the values that the package was last used with.
+    pub(super) async fn latest_for(
+        &mut self,
+        key: &str,
+        purpose: Option<Purpose>,
+        act: &Act<'_>,
+    ) -> Result<Arc<Rendered>, Halt> {
+        let values = self.last_render(key).map(|last| last.values.clone());
+        self.rendered(key, &values.unwrap_or_default(), purpose, act)
+            .await
+    }
+
+    pub async fn as_an_install(
+        &mut self,
+        deploy: &Deploy,
+        act: &Act<'_>,
+    ) -> Result<Arc<Rendered>, Halt> {
+        self.rendered(&deploy.package, &deploy.values, Some(Purpose::Install), act)
+            .await
+    }
+
+    fn last_render(&self, key: &str) -> Option<&Arc<Rendered>> {
+        let mut renders = self.renders.iter().map(|(_, rendered)| rendered);
+        renders.rfind(|rendered| rendered.key == key)
+    }
+
+    /// With no `purpose`, it is an upgrade if the release is there.
     pub(super) async fn rendered(
         &mut self,
         key: &str,
         values: &Values,
+        purpose: Option<Purpose>,
         act: &Act<'_>,
     ) -> Result<Arc<Rendered>, Halt> {
-        let known = self
-            .renders
-            .iter()
-            .position(|rendered| rendered.key == key && rendered.values == *values);
-        let rendered = match known {
-            Some(position) => self.renders.remove(position),
-            None => Arc::new(self.render(key, values, act).await?),
-        };
-        // One that Helm could not render tells nothing, and must not stand in for the package.
-        if !rendered.documents.is_empty() {
-            self.renders.push(rendered.clone());
-        }
-        Ok(rendered)
-    }
-
-    async fn render(
-        &mut self,
-        key: &str,
-        values: &Values,
-        act: &Act<'_>,
-    ) -> Result<Rendered, Halt> {
         let unknown = || Halt::Refused(format!("There is no package {key}."));
         let package = self.scenario.packages.get(key).ok_or_else(unknown)?;
         let fetched = match self.fetched.get(key) {
             Some(fetched) => fetched.clone(),
             None => self.fetcher(act).package(key, package).await?,
         };
-        let render = Render {
-            key,
-            package,
-            fetched: &fetched,
-            values,
-            scenario: self.scenario,
-            kubernetes: &self.kubernetes,
-            is_upgrade: !self.is_fresh && self.first_comes_as_an_upgrade(key),
-            act,
+        let installation = fetched.installation(key, package);
+        act.runner.recorder.learn_names([&*installation.release]);
+        let is_there = self.has_release(&installation, package.via, &act.mirror.now());
+        let purpose = match (&package.source, purpose) {
+            (Source::Chart(_), Some(purpose)) => purpose,
+            (Source::Chart(_), None) if is_there => Purpose::Upgrade,
+            _ => Purpose::Install,
         };
-        let (rendered, info) = render.run().await?;
-        if self.announced.insert(key.to_owned()) {
-            act.runner.recorder.emit(Event::Package(info));
+        let is_alike = |other: &Rendered| other.key == key && other.values == *values;
+        let mut known = self.renders.iter();
+        let rendered = match known.position(|(made, other)| *made == purpose && is_alike(other)) {
+            Some(position) => self.renders.remove(position).1,
+            None => {
+                let render = Render {
+                    key,
+                    package,
+                    fetched: &fetched,
+                    installation,
+                    values,
+                    scenario: self.scenario,
+                    kubernetes: &self.kubernetes,
+                    act,
+                };
+                let for_the_other = self.renders.iter().find(|(_, other)| is_alike(other));
+                match for_the_other {
+                    Some((_, other)) => render.again(purpose, other).await?,
+                    None => {
+                        let (rendered, info) = render.first(purpose).await?;
+                        if self.announced.insert(key.to_owned()) {
+                            act.runner.recorder.emit(Event::Package(info));
+                        }
+                        Arc::new(rendered)
+                    }
+                }
+            }
+        };
+        // One that Helm could not render tells little, and must not stand in for the package.
+        if !rendered.is_partial {
+            self.renders.push((purpose, rendered.clone()));
         }
         Ok(rendered)
+    }
+
+    /// Helm's own records count first, since a script may have installed or removed the release.
+    pub(super) fn has_release(
+        &self,
+        installation: &Installation,
+        via: Via,
+        now: &Snapshot,
+    ) -> bool {
+        let release = self.releases.get(installation);
+        let last = release.and_then(|release| release.revisions.last());
+        match via {
+            Via::Helm => {
+                helm_revision(installation, now).is_some()
+                    || last.is_some_and(|last| last.number.is_none())
+            }
+            Via::Kubectl => last.is_some(),
+        }
     }
 
     pub(super) fn fetcher<'b>(&self, act: &Act<'b>) -> Fetcher<'b> {
@@ -144,26 +191,6 @@ impl<'a> Packages<'a> {
             files: act.files,
             offline: self.offline,
         }
-    }
-
-    fn first_comes_as_an_upgrade(&self, key: &str) -> bool {
-        let steps = self.scenario.setup.iter().chain(&self.scenario.steps);
-        let first = steps
-            .filter_map(|step| step.action.as_ref())
-            .find_map(|action| match action {
-                Action::Install(deploy) => (deploy.package == key).then_some(false),
-                Action::Upgrade(deploy) => (deploy.package == key).then_some(true),
-                Action::Run {
-                    role: Some(Role::Install(package)),
-                    ..
-                } => (package == key).then_some(false),
-                Action::Run {
-                    role: Some(Role::Upgrade(package)),
-                    ..
-                } => (package == key).then_some(true),
-                _ => None,
-            });
-        first.unwrap_or_default()
     }
 
     pub fn is_installed(&self, installation: &Installation) -> bool {

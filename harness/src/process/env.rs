@@ -12,13 +12,17 @@ const REMOVED_PREFIXES: [&str; 6] = [
     "KIND_",
     "ETCD_",
 ];
-const REMOVED_NAMES: [&str; 5] = [
+const REMOVED_NAMES: [&str; 6] = [
+    // Set to amd64 on Apple silicon, it gets kind a node that cannot boot.
+    "DOCKER_DEFAULT_PLATFORM",
     "KUBECONFIG",
     "KUBECACHEDIR",
     "POD_NAMESPACE",
     "BASH_ENV",
     "CDPATH",
 ];
+/// It aims nothing elsewhere, and rootless engines under SELinux need it.
+const KEPT: &str = "KIND_EXPERIMENTAL_CONTAINERD_SNAPSHOTTER";
 const LOOPBACK: &str = "127.0.0.1,localhost,::1,0.0.0.0";
 
 #[derive(Clone, Debug)]
@@ -71,8 +75,22 @@ impl Env {
 
 fn is_removed(name: &OsStr) -> bool {
     let name = name.to_string_lossy();
-    REMOVED_NAMES.contains(&&*name)
-        || REMOVED_PREFIXES
-            .iter()
-            .any(|prefix| name.starts_with(prefix))
+    let has_prefix = REMOVED_PREFIXES
+        .iter()
+        .any(|prefix| name.starts_with(prefix));
+    REMOVED_NAMES.contains(&&*name) || has_prefix && name != KEPT
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn kind_gets_the_snapshotter_but_no_foreign_platform() {
+        assert!(!is_removed(
+            "KIND_EXPERIMENTAL_CONTAINERD_SNAPSHOTTER".as_ref()
+        ));
+        assert!(is_removed("KIND_CLUSTER_NAME".as_ref()));
+        assert!(is_removed("DOCKER_DEFAULT_PLATFORM".as_ref()));
+    }
 }

@@ -1,5 +1,6 @@
 //! The one writer of a walk's record.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -38,6 +39,11 @@ struct State {
     file: Option<(PathBuf, File)>,
     redactor: Redactor,
     learnt_since_scrub: bool,
+    /// How many entries were appended.
+    count: usize,
+    /// The entries that masking changed, by position. A value that was masked in part, for its
+    /// place, could not be found again once it turns out to be a Secret's.
+    unmasked: HashMap<usize, Entry>,
     failure: Option<String>,
 }
 
@@ -99,6 +105,12 @@ impl Recorder {
         state.learnt_since_scrub |= state.redactor.learn(secret);
     }
 
+    /// These stay readable, even if a Secret holds the same word.
+    pub fn learn_names<'a>(&self, names: impl IntoIterator<Item = &'a str>) {
+        let redactor = &mut self.state().redactor;
+        names.into_iter().for_each(|name| redactor.learn_name(name));
+    }
+
     pub fn mask(&self, text: &str) -> String {
         self.state().redactor.mask(text)
     }
@@ -141,6 +153,10 @@ impl State {
             .masked(entry)
             .inspect_err(|error| self.fail(error))
             .ok()?;
+        if masked != *entry && self.file.is_some() {
+            self.unmasked.insert(self.count, entry.clone());
+        }
+        self.count += 1;
         // After a failed write the file may end in half a line, and must stay that way.
         if let (None, Some((_, file))) = (&self.failure, &mut self.file)
             && let Err(error) = line(&masked).and_then(|line| file.write_all(&line))
@@ -161,8 +177,15 @@ impl State {
             return Ok(None);
         };
         let entries = super::read(&path).map_err(io::Error::other)?;
-        let masked = entries.iter().map(|entry| self.masked(entry));
-        let masked = masked.collect::<io::Result<Vec<_>>>()?;
+        let mut masked = Vec::with_capacity(entries.len());
+        for (position, written) in entries.iter().enumerate() {
+            let source = self.unmasked.get(&position).unwrap_or(written).clone();
+            let entry = self.masked(&source)?;
+            if entry != source {
+                self.unmasked.insert(position, source);
+            }
+            masked.push(entry);
+        }
         if masked == entries {
             return Ok(None);
         }
@@ -212,7 +235,9 @@ mod tests {
         let path = folder.path().join("events.jsonl");
         let recorder = Recorder::create(&path, Vec::new()).unwrap();
         recorder.notice("it is swordfish");
+        recorder.notice("password: halfway there");
         recorder.learn_secret(b"swordfish");
+        recorder.learn_secret(b"halfway there");
         assert!(recorder.scrub());
         recorder.notice("still swordfish");
         let events: Vec<_> = crate::record::read(&path)
@@ -221,6 +246,9 @@ mod tests {
             .map(|e| e.event)
             .collect();
         let notice = |text: &str| Event::Notice { text: text.into() };
-        assert_eq!(events, [notice("it is [masked]"), notice("still [masked]")]);
+        assert_eq!(
+            events,
+            ["it is [masked]", "password: [masked]", "still [masked]"].map(notice)
+        );
     }
 }

@@ -183,12 +183,44 @@ impl Fold {
                 if let Some(position) = self.findings.get(number) {
                     let found = &mut walk.findings[*position];
                     found.resolved = true;
+                    // Nothing remains, so it is told as it was raised.
+                    if let Some(raised) = found.as_raised.take() {
+                        found.finding = raised;
+                    }
                     found.resolved_in = self.latest.map(|at| walk.steps[at].info.name.clone());
                 }
             }
-            Event::FindingExpected { number } => {
+            Event::FindingPartlyResolved {
+                number,
+                subjects,
+                message,
+                evidence,
+            } => {
                 if let Some(position) = self.findings.get(number) {
-                    walk.findings[*position].expected = true;
+                    let found = &mut walk.findings[*position];
+                    let remaining = Finding {
+                        subjects: subjects.clone(),
+                        message: scratch.hide(message),
+                        evidence: evidence.iter().map(|line| scratch.hide(line)).collect(),
+                        ..found.finding.clone()
+                    };
+                    let earlier = std::mem::replace(&mut found.finding, remaining);
+                    found.as_raised.get_or_insert(earlier);
+                }
+            }
+            Event::FindingExpected { number, subjects } => {
+                if let Some(position) = self.findings.get(number) {
+                    let found = &mut walk.findings[*position];
+                    let raised = found.as_raised.as_ref().unwrap_or(&found.finding);
+                    let named = if subjects.is_empty() {
+                        &raised.subjects
+                    } else {
+                        subjects
+                    };
+                    found
+                        .expected
+                        .get_or_insert_default()
+                        .extend(named.iter().cloned());
                 }
             }
             Event::Spent { work, seconds } => *walk.spent.entry(*work).or_default() += seconds,
@@ -262,7 +294,8 @@ impl Fold {
             finding,
             resolved: false,
             resolved_in: None,
-            expected: false,
+            as_raised: None,
+            expected: None,
         });
     }
 

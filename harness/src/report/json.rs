@@ -24,6 +24,7 @@ struct StepResult<'a> {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct FindingResult<'a> {
     rule: Rule,
     severity: Severity,
@@ -31,6 +32,8 @@ struct FindingResult<'a> {
     subjects: &'a [Id],
     message: &'a str,
     resolved: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    resolved_subjects: Vec<&'a Id>,
 }
 
 pub fn result_json(walk: &Walk) -> String {
@@ -46,6 +49,7 @@ pub fn result_json(walk: &Walk) -> String {
         subjects: &found.finding.subjects,
         message: &found.finding.message,
         resolved: found.resolved,
+        resolved_subjects: found.resolved_subjects(),
     });
     let result = WalkResult {
         format: FORMAT,

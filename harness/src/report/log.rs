@@ -157,6 +157,9 @@ fn remark(event: &Event) -> Option<String> {
             finding.number, finding.severity, finding.rule, finding.message
         ),
         Event::FindingResolved { number } => format!("Finding {number} is resolved."),
+        Event::FindingPartlyResolved {
+            number, message, ..
+        } => format!("Finding {number} is resolved in part: {message}"),
         Event::Diagnostics { files } => words::diagnostics(files)?,
         Event::Teardown(teardown) => words::teardown(teardown),
         Event::DefaultKubeconfig { before, after } => {

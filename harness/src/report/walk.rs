@@ -1,6 +1,6 @@
 //! A walk as the reports see it: the record, sorted by step.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::{DateTime, Utc};
 
@@ -104,11 +104,29 @@ pub(super) struct Inventory {
 /// A finding, and what became of it.
 #[derive(Clone, Debug)]
 pub(super) struct Found {
+    /// While it is open, with only the subjects that remain.
     pub finding: Finding,
+    /// Only while it is resolved in part.
+    pub as_raised: Option<Finding>,
     pub resolved: bool,
     /// The name of the step that cured it.
     pub resolved_in: Option<String>,
-    pub expected: bool,
+    /// The subjects that `finding` checks asked for, if any check did.
+    pub expected: Option<BTreeSet<Id>>,
+}
+
+impl Found {
+    /// The subjects that no check asked for; `None` if no check is about the finding.
+    pub fn unexpected(&self) -> Option<Vec<&Id>> {
+        let (expected, subjects) = (self.expected.as_ref()?, self.finding.subjects.iter());
+        Some(subjects.filter(|id| !expected.contains(id)).collect())
+    }
+
+    pub fn resolved_subjects(&self) -> Vec<&Id> {
+        let remaining: BTreeSet<&Id> = self.finding.subjects.iter().collect();
+        let raised = self.as_raised.iter().flat_map(|raised| &raised.subjects);
+        raised.filter(|id| !remaining.contains(id)).collect()
+    }
 }
 
 impl Walk {
@@ -135,9 +153,12 @@ impl Walk {
         open.map(|found| &found.finding).collect()
     }
 
-    /// Whether a `finding` check asked for it.
+    /// Whether `finding` checks asked for all of it.
     pub fn expects(&self, finding: &Finding) -> bool {
-        let is_it = |found: &Found| found.expected && found.finding.number == finding.number;
+        let is_it = |found: &Found| {
+            found.finding.number == finding.number
+                && found.unexpected().is_some_and(|others| others.is_empty())
+        };
         self.findings.iter().any(is_it)
     }
 

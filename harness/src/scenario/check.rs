@@ -7,15 +7,24 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::{Count, Selector};
+use crate::expression::Expression;
 use crate::model::{IdPattern, Rule};
 
 #[derive(Clone, Debug)]
 pub struct Check {
     pub subject: Subject,
-    pub within: Duration,
+    /// As written. Without it, a check on the inventory is judged once.
+    pub within: Option<Duration>,
     /// Only for [`Subject::Cluster`].
     pub span: Option<Span>,
     pub line: Option<usize>,
+}
+
+impl Check {
+    /// For how long a check on the cluster is tried.
+    pub fn timeout(&self) -> Duration {
+        self.within.unwrap_or(Duration::from_secs(60))
+    }
 }
 
 /// For how long a check must be true.
@@ -44,6 +53,8 @@ pub struct ClusterCheck {
     /// `save` and `same_as` are only for `object`, `crds` and `nodeLabels`.
     pub save: Option<String>,
     pub same_as: Option<String>,
+    /// A key of `has` with nothing after it, which YAML reads as `null`.
+    pub key_without_value: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -85,8 +96,7 @@ pub struct ObjectMatchers {
     pub has: Option<Value>,
     pub ready: Option<bool>,
     pub condition: Option<Condition>,
-    /// Known to compile.
-    pub cel: Option<String>,
+    pub cel: Option<Expression>,
 }
 
 /// `Ready`, `Ready=False` or `{type, status, reason}`.

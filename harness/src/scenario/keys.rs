@@ -144,7 +144,7 @@ pub(super) const COMPARE_FRESH: &[Key] = &[key("ignore", TEXTS, "ID patterns to 
 #[rustfmt::skip]
 pub(super) const UPGRADE: &[Key] = &[
     PACKAGE_KEY, RUN_HOOKS, WAIT, CRD_POLICY, VALUES,
-    key("prune", Bool, "Delete objects that left the package. Default: true."),
+    key("prune", Bool, "Delete objects that left the package. Default: true; only kubectl can leave them."),
     key("compareFresh", Either(&[Bool, Keys(COMPARE_FRESH)]), "Compare with a fresh install on a second cluster."),
 ];
 
@@ -224,7 +224,7 @@ pub(super) const CHECK: &[Key] = &[
     key("subjects", TEXTS, "ID patterns that the finding must name."),
     key("save", Text, "Keeps what the check saw, under this name."),
     key("sameAs", Text, "Compares with what an earlier check saved."),
-    key("within", Duration, "For how long the check is tried. Default: 60s."),
+    key("within", Duration, "For how long the check is tried. Default: 60s, but once for changes, leftovers and finding."),
     key("holds", Duration, "For how long it must stay true."),
     key("throughout", Bool, "It must be true for the whole action."),
 ];

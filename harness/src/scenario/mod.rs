@@ -26,8 +26,9 @@ pub use check::*;
 pub use count::Count;
 pub use discover::discover;
 pub use emit::to_yaml;
-
+pub use error::ScenarioError;
 pub use matrix::Overrides;
+pub use names::is_dns_label;
 pub use package::*;
 pub use plan::{Plan, from_text};
 pub use root::*;

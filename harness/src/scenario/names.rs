@@ -12,7 +12,7 @@ fn is_word(text: &str, between: &str) -> bool {
         && text.chars().all(|c| alphanumeric(c) || between.contains(c))
 }
 
-pub(super) fn is_dns_label(text: &str) -> bool {
+pub fn is_dns_label(text: &str) -> bool {
     text.len() <= 63 && is_word(text, "-") && !text.contains(|c: char| c.is_ascii_uppercase())
 }
 

@@ -188,6 +188,11 @@ impl Template {
             (given, _) => given,
         };
         scenario.cluster.kubernetes = binding.kubernetes.or(from_axis);
+        let overridden = read::overridden_version(&body, &scenario.cluster);
+        scenario.ineffective_keys.extend(overridden);
+        for key in &mut scenario.ineffective_keys {
+            *key = self.locate(key.clone());
+        }
         let weight = body.weight
             + scenario
                 .shell_vars

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use indexmap::IndexMap;
 
+use super::error::ScenarioError;
 use super::{Package, Step};
 
 #[derive(Clone, Debug)]
@@ -22,6 +23,8 @@ pub struct Scenario {
     pub setup: Vec<Step>,
     pub steps: Vec<Step>,
     pub finally: Vec<Step>,
+    /// `kindwalk check` refuses these. A walk only warns, since it is right without them.
+    pub ineffective_keys: Vec<ScenarioError>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -51,6 +54,12 @@ pub struct KubernetesVersion {
 }
 
 impl KubernetesVersion {
+    /// That of a node image such as `kindest/node:v1.34.3@sha256:…`, if its tag tells.
+    pub fn of_image(image: &str) -> Option<Self> {
+        let (_, tag) = image.split('@').next()?.rsplit_once(":v")?;
+        tag.parse().ok()
+    }
+
     /// Whether the exact version `other` is what this one asks for.
     pub fn admits(self, other: Self) -> bool {
         (self.major, self.minor) == (other.major, other.minor)

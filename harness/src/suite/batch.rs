@@ -48,7 +48,7 @@ impl Batch {
     pub fn new(options: &Options, choice: Choice, machine: Machine, console: &Console) -> Self {
         let jobs = options.jobs.map(usize::from);
         Self {
-            jobs: jobs.unwrap_or_else(|| default_jobs(choice.provider)),
+            jobs: jobs.unwrap_or_else(|| default_jobs(&choice)),
             setting: Setting {
                 home: machine.home.clone(),
                 tools: Tools::new(machine.home.clone(), options.offline),

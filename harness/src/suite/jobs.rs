@@ -7,14 +7,19 @@ use std::time::Duration;
 use sysinfo::System;
 
 use super::{Failure, Machine};
+use crate::cluster::{Choice, Size};
 use crate::model::Provider;
 
 const MIB: u64 = 1 << 20;
 const LOOK_EVERY: Duration = Duration::from_millis(100);
 
-pub fn default_jobs(provider: Provider) -> usize {
-    let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-    jobs_for(provider, cores, free_memory().unwrap_or(u64::MAX))
+pub fn default_jobs(choice: &Choice) -> usize {
+    let here = Size {
+        cores: std::thread::available_parallelism().map_or(1, NonZeroUsize::get),
+        memory: free_memory().unwrap_or(u64::MAX),
+    };
+    let size = (choice.engine.as_ref()).map_or(here, |engine| here.min(engine.size));
+    jobs_for(choice.provider, size.cores, size.memory)
 }
 
 fn free_memory() -> Option<u64> {

@@ -25,6 +25,7 @@ impl Machine {
     pub fn start(console: &Console) -> Result<Self, Failure> {
         let cannot = |error| Failure::machine(format!("cannot start its own threads: {error}"));
         let home = Home::locate().map_err(Failure::machine)?;
+        super::open_files::raise_limit();
         let runtime = Runtime::new().map_err(cannot)?;
         let signals = runtime.block_on(async { Signals::listen(console, clean_command(&home)) });
         let signals = signals.map_err(cannot)?;

@@ -5,9 +5,9 @@ use std::fmt;
 use std::path::PathBuf;
 
 use super::variables::{fill, fill_list};
-use super::{Console, Failure, refusal};
+use super::{Console, Failure, Stream, refusal};
 use crate::model::listed;
-use crate::scenario::{self, KubernetesVersion, Overrides, Plan};
+use crate::scenario::{self, KubernetesVersion, Overrides, Plan, ScenarioError};
 use crate::walk;
 
 #[derive(Debug, Default)]
@@ -70,13 +70,8 @@ impl Selection {
 
     /// The selected walks of these files and folders, in the order found.
     pub fn find(&self, paths: &[PathBuf], console: &Console) -> Result<Vec<Selected>, Failure> {
-        let plans = scenario::discover(paths, &self.overrides()).map_err(|errors| {
-            for error in &errors {
-                refusal(console, error.file.as_deref(), error.line, &error.message);
-            }
-            Failure::inputs(errors)
-        })?;
-        self.among(plans)
+        let plans = scenario::discover(paths, &self.overrides());
+        self.among(plans.map_err(|errors| refuse(errors, console))?)
     }
 
     pub fn among(&self, plans: Vec<Plan>) -> Result<Vec<Selected>, Failure> {
@@ -108,11 +103,35 @@ impl Selection {
     }
 }
 
+pub fn refuse(errors: Vec<ScenarioError>, console: &Console) -> Failure {
+    for error in &errors {
+        refusal(console, error.file.as_deref(), error.line, &error.message);
+    }
+    Failure::inputs(errors)
+}
+
+/// Each once, however many walks of a matrix have it.
+pub fn ineffective_keys<'a>(plans: impl IntoIterator<Item = &'a Plan>) -> Vec<ScenarioError> {
+    let mut keys = Vec::new();
+    for key in plans
+        .into_iter()
+        .flat_map(|plan| &plan.scenario.ineffective_keys)
+    {
+        if !keys.contains(key) {
+            keys.push(key.clone());
+        }
+    }
+    keys
+}
+
 /// Reads what the walks would read from disk, so that bad input starts no cluster.
 pub fn preflight<'a>(
-    plans: impl IntoIterator<Item = &'a Plan>,
+    plans: impl IntoIterator<Item = &'a Plan> + Clone,
     console: &Console,
 ) -> Result<(), Failure> {
+    for key in ineffective_keys(plans.clone()) {
+        console.write(Stream::Err, &format!("warning: {key}"));
+    }
     // The walks of one matrix mostly share their faults.
     let mut problems = Vec::new();
     for plan in plans {

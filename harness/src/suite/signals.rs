@@ -63,7 +63,12 @@ impl Signals {
             Stream::Err,
             "Stopping, and removing the clusters. Press Ctrl-C again to leave at once.",
         );
-        if let Some(second) = received.blocking_recv() {
+        let mut later = std::iter::from_fn(|| received.blocking_recv());
+        let second = match later.next() {
+            Some(second) if is_one_cancel(first, second) => later.next(),
+            second => second,
+        };
+        if let Some(second) = second {
             console.end_live();
             let advice = format!("\nClusters may be left. To remove them, run: {clean_command}\n");
             // There is nobody else to tell.
@@ -71,4 +76,10 @@ impl Signals {
             std::process::exit(second.code().into());
         }
     }
+}
+
+/// GitHub cancels a step with SIGINT, and with SIGTERM 7.5 s later. The teardown needs the time that is left.
+fn is_one_cancel(first: Ending, second: Ending) -> bool {
+    let of = |kind: SignalKind| Ending::Signal(kind.as_raw_value() as u8);
+    (first, second) == (of(SignalKind::interrupt()), of(SignalKind::terminate()))
 }

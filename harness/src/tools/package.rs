@@ -5,7 +5,8 @@ use super::{Tool, Version};
 use crate::scenario::KubernetesVersion;
 
 const KUBERNETES: Version = Version::new(1, 34, 3);
-const KIND: Version = Version::new(0, 31, 0);
+const KIND_FROM_CONDA: Version = Version::new(0, 31, 0);
+const KIND_FROM_RELEASE: Version = Version::new(0, 33, 0);
 const HELM: Version = Version::new(4, 2, 0);
 const ETCD_FROM_CONDA: Version = Version::new(3, 4, 16);
 /// Not conda-forge's version, since 3.4 refuses to start on Arm.
@@ -69,7 +70,9 @@ impl Package {
 /// The version to install: the pin where it will do. With no patch, it means that minor's newest.
 pub(super) fn version_to_install(need: Need, source: Source) -> KubernetesVersion {
     let pin = match (Package::of(need.tool), source) {
-        (Package::Kind, _) => KIND,
+        (Package::Kind, Source::Conda) if need.is_met_by(KIND_FROM_CONDA) => KIND_FROM_CONDA,
+        // If conda-forge lacks it, the makers' release is tried next.
+        (Package::Kind, _) => KIND_FROM_RELEASE,
         (Package::Helm, _) => HELM,
         (Package::Etcd, Source::Conda) => ETCD_FROM_CONDA,
         (Package::Etcd, Source::Release) => ETCD_FROM_RELEASE,
@@ -81,5 +84,32 @@ pub(super) fn version_to_install(need: Need, source: Source) -> KubernetesVersio
             ..cluster
         },
         _ => pin.into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_new_node_image_gets_a_kind_that_can_boot_it_and_load_into_it() {
+        for (node, from_conda) in [
+            ("", "0.31.0"),
+            ("1.34.3", "0.31.0"),
+            ("1.35.0", "0.31.0"),
+            ("1.34.8", "0.33.0"),
+            ("1.36.1", "0.33.0"),
+            ("1.37.0", "0.33.0"),
+        ] {
+            let (tool, kubernetes) = (Tool::Kind, node.parse().ok());
+            let need = Need { tool, kubernetes };
+            let installed = |source| version_to_install(need, source).to_string();
+            assert_eq!(installed(Source::Conda), from_conda, "{node}");
+            assert_eq!(installed(Source::Release), "0.33.0", "{node}");
+            assert_eq!(
+                need.is_met_by(Version::new(0, 31, 0)),
+                from_conda == "0.31.0"
+            );
+        }
     }
 }

@@ -7,8 +7,6 @@ use crate::scenario::KubernetesVersion;
 
 /// The oldest Kubernetes that is taken when none is asked for.
 const OLDEST_KUBERNETES: Version = Version::new(1, 30, 0);
-/// Older ones cannot load images into current nodes.
-const OLDEST_KIND: Version = Version::new(0, 27, 0);
 const OLDEST_ETCD: Version = Version::new(3, 4, 0);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -107,7 +105,7 @@ pub(super) struct Need {
 impl Need {
     pub fn is_met_by(self, version: Version) -> bool {
         match (self.tool, self.kubernetes) {
-            (Tool::Kind, _) => version >= OLDEST_KIND,
+            (Tool::Kind, node) => version >= oldest_kind(node),
             (Tool::Helm, _) => matches!(version.major, 3 | 4),
             (Tool::Etcd, _) => version >= OLDEST_ETCD,
             (_, None) => version >= OLDEST_KUBERNETES,
@@ -119,11 +117,22 @@ impl Need {
     }
 }
 
+/// Node images built for kind 0.32 or later have version 4 of containerd's config, into which older
+/// kinds cannot load images. Nor can those configure the kubeadm of Kubernetes 1.37.
+fn oldest_kind(node: Option<KubernetesVersion>) -> Version {
+    match node.map(|node| (node.minor, node.patch)) {
+        Some((36.., _) | (35, Some(2..)) | (34, Some(4..)) | (33, Some(8..))) => {
+            Version::new(0, 32, 0)
+        }
+        _ => Version::new(0, 27, 0),
+    }
+}
+
 impl fmt::Display for Need {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let tool = self.tool;
         match (tool, self.kubernetes) {
-            (Tool::Kind, _) => write!(f, "{tool} {OLDEST_KIND} or later"),
+            (Tool::Kind, node) => write!(f, "{tool} {} or later", oldest_kind(node)),
             (Tool::Helm, _) => write!(f, "{tool} 3 or 4"),
             (Tool::Etcd, _) => write!(f, "{tool} {OLDEST_ETCD} or later"),
             (_, None) => write!(f, "{tool} {OLDEST_KUBERNETES} or later"),

@@ -2,13 +2,14 @@
 
 use std::time::{Duration, Instant};
 
+use super::exit::{exit_code, is_expected, judge_exit};
 use super::walker::Walker;
 use super::witness::Witness;
 use super::{Ending, advice};
 use crate::finding::Deed;
 use crate::model::{HookTracker, Status, Work};
 use crate::package::{self, Act, Halt, Intent, Packages, Printed};
-use crate::scenario::{Action, ExpectedExit, Scenario, Span, Step};
+use crate::scenario::{Action, Scenario, Span, Step};
 
 const RETRY_PAUSE: Duration = Duration::from_millis(500);
 
@@ -132,7 +133,7 @@ async fn attempts(
             _ => Err(Halt::Machine("The action has no package.".into())),
         };
         let may_retry = step.retry.is_some_and(|retry| started.elapsed() < retry);
-        if !may_retry || exit_code(&result).is_none_or(|code| is_expected(step.exit, code)) {
+        if !may_retry || exit_code(&result).is_none() || is_expected(step.exit, &result) {
             return result;
         }
         // `output` checks judge the attempt that counted.
@@ -142,37 +143,5 @@ async fn attempts(
             .run_until_cancelled(tokio::time::sleep(RETRY_PAUSE))
             .await
             .ok_or(Halt::Interrupted)?;
-    }
-}
-
-fn exit_code(result: &Result<(), Halt>) -> Option<i32> {
-    match result {
-        Ok(()) => Some(0),
-        Err(Halt::Exited { code, .. }) => Some(*code),
-        Err(Halt::Refused(_)) => Some(1),
-        Err(Halt::Failed(_) | Halt::Machine(_) | Halt::Interrupted) => None,
-    }
-}
-
-fn is_expected(expected: ExpectedExit, code: i32) -> bool {
-    match expected {
-        ExpectedExit::Code(wanted) => code == wanted,
-        ExpectedExit::Nonzero => code != 0,
-    }
-}
-
-fn judge_exit(expected: ExpectedExit, result: Result<(), Halt>) -> Result<(), Ending> {
-    let failed = |problem: String| Err(Ending::new(Status::Failed, problem));
-    match (exit_code(&result), expected, result) {
-        (Some(code), ..) if is_expected(expected, code) => Ok(()),
-        (_, ExpectedExit::Code(wanted), Ok(())) => failed(format!(
-            "The action was meant to exit with {wanted}, but it succeeded."
-        )),
-        (_, _, Ok(())) => failed("The action was meant to be refused, but it succeeded.".into()),
-        (Some(_), ExpectedExit::Code(wanted @ 1..), Err(halt)) => failed(format!(
-            "The action was meant to exit with {wanted}. {}",
-            Ending::from(halt).problem
-        )),
-        (_, _, Err(halt)) => Err(halt.into()),
     }
 }

@@ -8,7 +8,7 @@ use super::action::Acted;
 use super::step::Start;
 use super::walker::Walker;
 use crate::check::{self, Judge, Obstacle, Saved};
-use crate::model::{Change, Event, Snapshot, Status, Truth, Verdict};
+use crate::model::{Event, Snapshot, Status, Truth, Verdict};
 use crate::package::Rendered;
 use crate::scenario::{Check, ClusterCheck, ClusterSubject, CrdsCheck, Span, Step, Subject};
 
@@ -37,7 +37,7 @@ impl Walker<'_> {
                     let verdict = match check.span {
                         None => self.eventually(&judge, check).await?,
                         Some(Span::Holds(length)) => {
-                            self.holds(&judge, check.within, length, start, acted)
+                            self.holds(&judge, check.timeout(), length, start, acted)
                                 .await?
                         }
                         Some(Span::Throughout) => self.throughout(&judge, start, acted).await?,
@@ -51,42 +51,6 @@ impl Walker<'_> {
                     check::text::judge(matchers, &acted.printed.text, acted.printed.is_cut)
                 }
                 Subject::Changes(_) | Subject::Leftovers(_) | Subject::Finding(_) => continue,
-            };
-            self.conclude(check, verdict, started)?;
-        }
-        Ok(())
-    }
-
-    pub fn checks_on_the_inventory(
-        &mut self,
-        step: &Step,
-        changes: &[Change],
-    ) -> Result<(), Ending> {
-        for check in &step.expect {
-            let started = Instant::now();
-            let verdict = match &check.subject {
-                Subject::Changes(wanted) => check::changes::judge(wanted, changes, &self.latest),
-                Subject::Leftovers(allowed) => check::leftovers::judge(
-                    allowed,
-                    &self.ledger.leftovers(&self.latest, &self.baseline),
-                    &self.latest,
-                ),
-                Subject::Finding(wanted) => {
-                    let open = self.board.open();
-                    let verdict =
-                        check::finding::judge(wanted, &open, self.board.was_tried(wanted.rule));
-                    let expected = check::finding::matching(wanted, &open)
-                        .into_iter()
-                        .filter(|_| verdict.is_true());
-                    for number in expected.map(|finding| finding.number).collect::<Vec<_>>() {
-                        self.board
-                            .expect(number)
-                            .into_iter()
-                            .for_each(|event| self.tell(event));
-                    }
-                    verdict
-                }
-                _ => continue,
             };
             self.conclude(check, verdict, started)?;
         }
@@ -129,8 +93,8 @@ impl Walker<'_> {
 
     /// It starts and, unless true, ends with a fresh read, so that no verdict rests on a late watch.
     async fn eventually(&self, judge: &Judge<'_>, check: &Check) -> Result<Verdict, Ending> {
-        let deadline = tokio::time::Instant::now() + check.within;
-        self.mirror.sync_kinds(&[judge.kind()]).await?;
+        let deadline = tokio::time::Instant::now() + check.timeout();
+        self.mirror.sync_kinds(&judge.kinds()).await?;
         let decided = |now: &Snapshot| match judge.judge(now) {
             Ok(verdict) if verdict.is_true() => Some(verdict),
             Err(misuse @ Obstacle::Misuse(_)) => Some(misuse.into()),
@@ -139,11 +103,11 @@ impl Walker<'_> {
         if let Some(verdict) = self.mirror.until(deadline, decided).await {
             return Ok(verdict);
         }
-        let now = self.mirror.sync_kinds(&[judge.kind()]).await?;
+        let now = self.mirror.sync_kinds(&judge.kinds()).await?;
         Ok(judge.judge(&now).unwrap_or_else(Verdict::from))
     }
 
-    fn conclude(
+    pub fn conclude(
         &self,
         check: &Check,
         Verdict { truth, seen }: Verdict,

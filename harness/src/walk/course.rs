@@ -85,6 +85,7 @@ pub(super) fn claim(
         recorder.clone(),
         stop.clone(),
     )?;
+    recorder.learn_names([cluster.name()]);
     recorder.emit(Event::Scratch {
         path: cluster.scratch().display().to_string(),
     });
@@ -189,7 +190,7 @@ impl Walker<'_> {
         if failing.is_empty() {
             return Ok(());
         }
-        let rules = listed(failing.iter().map(|finding| finding.rule), 8);
+        let rules = listed(&failing, 8);
         let count = counted(failing.len(), "open finding");
         Err(Ending::new(
             Status::Failed,

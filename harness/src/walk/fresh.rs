@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use super::inventory::time_to_agree;
 use super::walker::Walker;
 use super::{Ending, course, outline};
 use crate::cluster::Cluster;
@@ -92,7 +93,11 @@ impl Walker<'_> {
         fresh.step(&install).await?;
 
         let mirror = fresh.mirror.clone();
-        let ignored = fresh.made_up_by_rendering(&install, ignored).await?;
+        let ignored = Ignored {
+            ids: ignored.to_vec(),
+            edits: self.ledger.edits.clone(),
+            ..fresh.made_up_by_rendering(&install).await?
+        };
         let quiet = if self.is_simulated() {
             QUIET_IF_SIMULATED
         } else {
@@ -111,7 +116,8 @@ impl Walker<'_> {
             if last.as_ref() != Some(&portraits) {
                 (changed, last) = (Instant::now(), Some(portraits));
             }
-            if difference.is_none() || changed.elapsed() >= quiet || started.elapsed() >= LONGEST {
+            let is_over = changed.elapsed() >= quiet || started.elapsed() >= LONGEST;
+            if difference.is_none() || is_over && started.elapsed() >= time_to_agree(step) {
                 break difference;
             }
             let pause = cluster
@@ -138,29 +144,22 @@ impl Walker<'_> {
     }
 
     /// Renders once more, and again as an install: what `.Release.IsUpgrade` decides is not random.
-    async fn made_up_by_rendering(
-        &mut self,
-        install: &Step,
-        ids: &[IdPattern],
-    ) -> Result<Ignored, Ending> {
-        let mut ignored = Ignored {
-            ids: ids.to_vec(),
-            ..Ignored::default()
-        };
-        let Some(action) = &install.action else {
-            return Ok(ignored);
+    async fn made_up_by_rendering(&mut self, install: &Step) -> Result<Ignored, Ending> {
+        let Some(Action::Install(deploy)) = &install.action else {
+            return Ok(Ignored::default());
         };
         let (mirror, files) = (self.mirror.clone(), self.files.clone());
         let act = self.act(&mirror, &files, install.timeout);
         let mut again = self.packages.afresh(self.scenario);
         again.kubernetes.clone_from(&self.packages.kubernetes);
-        let first = self.packages.intend(action, &act).await?;
-        if let Some((first, second)) = first.zip(again.intend(action, &act).await?) {
-            let now = mirror.now();
-            ignored.random_fields = first.rendered.fields_unlike(&second.rendered, &now);
-            ignored.renders = [first, second].map(|intent| intent.rendered.declared(&now).objects);
-        }
-        Ok(ignored)
+        let first = self.packages.as_an_install(deploy, &act).await?;
+        let second = again.as_an_install(deploy, &act).await?;
+        let now = mirror.now();
+        Ok(Ignored {
+            random_fields: first.fields_unlike(&second, &now),
+            renders: [first, second].map(|rendered| rendered.declared(&now).objects),
+            ..Ignored::default()
+        })
     }
 
     /// What appeared since the step's inventory gets an owner here, and is still the next step's change.
@@ -172,6 +171,7 @@ impl Walker<'_> {
             package: None,
             is_users: false,
             changes: &changes,
+            hooks: &[],
             after: &now,
         });
         Portrait::of(&now, &ledger, installation, self.cluster.name())

@@ -6,8 +6,10 @@ mod checks;
 mod course;
 mod diagnostics;
 mod ending;
+mod exit;
 mod folder;
 mod fresh;
+mod inventory;
 mod outline;
 mod probes;
 mod settle;
@@ -74,6 +76,7 @@ pub async fn run(
     );
     let recorder =
         Recorder::create(&path, vec![copy.clone(), observer]).map_err(WalkError::writing(&path))?;
+    recorder.learn_names(outline::names(plan));
     recorder.emit(Event::WalkStarted(outline::of(plan, setting.fail_on)));
     recorder.emit(Event::ProviderChosen {
         provider: setting.choice.provider,

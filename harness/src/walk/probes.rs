@@ -28,7 +28,7 @@ impl Walker<'_> {
                 Err(misuse @ Obstacle::Misuse(_)) => return misuse.into(),
                 answer => answer.unwrap_or_else(Verdict::from),
             };
-            if verdict.is_true() || started.elapsed() >= check.within {
+            if verdict.is_true() || started.elapsed() >= check.timeout() {
                 return verdict;
             }
             tokio::time::sleep(PAUSE).await;

@@ -20,17 +20,12 @@ impl Walker<'_> {
     ) -> Result<Verdict, Ending> {
         let mut span = SpanJudge::new(judge, start.snapshot.clone(), start.at);
         if span.since.is_none() {
-            let seen = format!(
-                "it was not true when the action began: {}",
-                span.verdict.seen
-            );
-            return Ok(Verdict {
-                seen,
-                ..span.verdict
-            });
+            let verdict = span.verdict();
+            let seen = format!("it was not true when the action began: {}", verdict.seen);
+            return Ok(Verdict { seen, ..verdict });
         }
         // A watch that was cut as the action ended is judged by the list that follows.
-        self.mirror.sync_kinds(&[judge.kind()]).await?;
+        self.mirror.sync_kinds(&judge.kinds()).await?;
         for (index, moment) in self.mirror.follow().unread().iter().enumerate() {
             if index >= acted.moments && !span.is_cut() {
                 break;
@@ -39,7 +34,18 @@ impl Walker<'_> {
                 return Ok(broken);
             }
         }
-        Ok(span.verdict)
+        Ok(span.verdict())
+    }
+
+    /// A hold can end long before its action does. Its words must not pass for the present state.
+    fn with_what_followed(&self, held: Verdict, judge: &Judge<'_>) -> Verdict {
+        match judge.judge(&self.mirror.now()) {
+            Ok(now) if held.is_true() && !now.is_true() => Verdict::new(
+                true,
+                format!("it held for that long, but is no longer true: {}", now.seen),
+            ),
+            _ => held,
+        }
     }
 
     pub async fn holds(
@@ -68,7 +74,7 @@ impl Walker<'_> {
                     .map(end_of)
                     .is_some_and(|end| end < began && moment.at > end);
                 if is_past && !span.is_cut() {
-                    return Ok(span.verdict);
+                    return Ok(self.with_what_followed(span.verdict(), judge));
                 }
                 if let Some(broken) = span.see(&moment) {
                     return Ok(broken);
@@ -77,10 +83,10 @@ impl Walker<'_> {
             let until = span.since.map_or(began + within, end_of);
             match (until - Utc::now()).to_std() {
                 Ok(left) => drop(tokio::time::timeout(left, follower.changed()).await),
-                Err(_) if fresh_as_of >= Some(until) => return Ok(span.verdict),
+                Err(_) if fresh_as_of >= Some(until) => return Ok(span.verdict()),
                 Err(_) => {
                     fresh_as_of = Some(Utc::now());
-                    self.mirror.sync_kinds(&[judge.kind()]).await?;
+                    self.mirror.sync_kinds(&judge.kinds()).await?;
                 }
             }
         }

@@ -1,19 +1,12 @@
 //! One step: the action, checks on the cluster, settling, the inventory, findings, and checks on those.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use chrono::{DateTime, Utc};
 
 use super::Ending;
-use super::action::Acted;
-use super::settle::Settled;
 use super::walker::Walker;
-use crate::finding::{Facts, LedgerEntry, PackageStep};
-use crate::model::{
-    Change, Event, HookTracker, ImageInfo, Inventory, Moment, Snapshot, Status, Work, is_noise,
-    text,
-};
+use crate::model::{Event, Snapshot, Status, Work};
 use crate::scenario::{Action, Step};
 
 /// Long enough for a command to get SIGTERM and end, which stops it sooner.
@@ -64,7 +57,7 @@ impl Walker<'_> {
                 walker.spent(Work::Checks, started);
                 // Even after a failure: what the step did and found is often the explanation.
                 let started = Instant::now();
-                let changes = walker.take_stock(step, &acted).await;
+                let changes = walker.take_stock(step, &acted, passed.is_ok()).await;
                 walker.spent(Work::Inventory, started);
                 match (passed, changes) {
                     (passed, Ok(changes)) => Ok((passed, changes)),
@@ -126,79 +119,5 @@ impl Walker<'_> {
             work,
             seconds: since.elapsed().as_secs_f64(),
         });
-    }
-
-    async fn take_stock(&mut self, step: &Step, acted: &Acted) -> Result<Vec<Change>, Ending> {
-        let Settled { snapshot, stuck } = self
-            .settle(step.timeout, acted.planned_hooks.clone())
-            .await?;
-        let moments = self.mirror.follow().unread();
-        let after = Inventory::of(snapshot);
-        let changes = after.changes_since(&self.latest);
-        self.tell(Event::Changes {
-            changes: changes.clone(),
-            stock: after.stock(&self.baseline),
-        });
-        self.note_images(&moments);
-
-        let package = acted.intent.as_ref().map(|intent| PackageStep {
-            deed: intent.deed,
-            declared: Arc::new(intent.rendered.declared(&after.snapshot)),
-            is_done: acted.is_done,
-            is_installed: self.packages.is_installed(&intent.rendered.installation),
-        });
-        let is_users = matches!(
-            step.action,
-            Some(Action::Apply(_) | Action::Remove(_) | Action::Run { role: None, .. })
-        );
-        self.ledger.enter(&LedgerEntry {
-            step: &step.name,
-            package: package.as_ref(),
-            is_users,
-            changes: &changes,
-            after: &after,
-        });
-        let mut hooks: HookTracker = acted.planned_hooks.clone();
-        moments.iter().for_each(|moment| hooks.see(moment));
-        let facts = Facts {
-            package: package.as_ref(),
-            baseline: &self.baseline,
-            before: &self.latest,
-            after: &after,
-            changes: &changes,
-            moments: &moments,
-            hooks: &hooks.runs,
-            stuck: &stuck,
-            ledger: &self.ledger,
-            is_simulated: self.is_simulated(),
-        };
-        for event in self.board.review(&step.name, &facts) {
-            self.tell(event);
-        }
-        self.latest = after;
-        Ok(changes)
-    }
-
-    fn note_images(&mut self, moments: &[Moment]) {
-        if self.is_simulated() {
-            return;
-        }
-        let objects = moments.iter().filter_map(|moment| moment.delta.object());
-        let is_the_walks = |pod: &&Arc<crate::model::Object>| {
-            pod.id.kind() == "pod" && !is_noise(pod) && self.baseline.object(&pod.id).is_none()
-        };
-        for status in objects
-            .filter(is_the_walks)
-            .flat_map(|pod| pod.container_statuses())
-        {
-            let id = text(&status["imageID"]);
-            if !id.is_empty() {
-                let digest = id.rsplit_once('@').map_or(id, |(_, digest)| digest);
-                self.images.insert(ImageInfo {
-                    name: text(&status["image"]).to_owned(),
-                    digest: digest.to_owned(),
-                });
-            }
-        }
     }
 }

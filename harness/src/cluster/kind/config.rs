@@ -56,8 +56,10 @@ impl Config {
             });
         }
         // Before the user's patches, which therefore win.
-        let tuning = config.tuning().into_iter().map(|patch| patch.to_string());
-        config.kubeadm_config_patches.splice(..0, tuning);
+        if config.is_tuned() {
+            let tuning = super::tuning::config_patches().map(|patch| patch.to_string());
+            config.kubeadm_config_patches.splice(..0, tuning);
+        }
         Ok(config)
     }
 
@@ -66,8 +68,8 @@ impl Config {
         format!("{:#}\n", json!(self))
     }
 
-    pub fn names_an_image(&self) -> bool {
-        self.nodes.iter().any(|node| node.image.is_some())
+    pub fn images(&self) -> impl Iterator<Item = &str> {
+        self.nodes.iter().filter_map(|node| node.image.as_deref())
     }
 
     pub fn expected(&self) -> Expected {
@@ -90,15 +92,6 @@ impl Config {
     /// Several control planes need their elections, and kubeadm's patience.
     pub fn is_tuned(&self) -> bool {
         self.count(Role::ControlPlane) == 1
-    }
-
-    fn tuning(&self) -> Vec<Value> {
-        if !self.is_tuned() {
-            return Vec::new();
-        }
-        let kind_fills_lists =
-            self.rest.contains_key("featureGates") || self.networking("ipFamily").is_some();
-        super::tuning::config_patches(kind_fills_lists)
     }
 }
 
@@ -140,7 +133,7 @@ mod tests {
         let patches = config["kubeadmConfigPatches"].as_array().unwrap();
         assert_eq!(patches.last().unwrap(), "theirs");
         let patches = json!(patches).to_string();
-        assert!(patches.contains("v1beta3") && !patches.contains("v1beta4"));
+        assert!(patches.contains("v1beta3") && patches.contains("v1beta4"));
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::convert::Infallible;
 use std::path::Path;
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use tokio::sync::Semaphore;
@@ -10,8 +10,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::config::Config;
 use crate::cluster::backend::PROXY_VARIABLES;
-use crate::cluster::engine::EngineName;
-use crate::cluster::{Cluster, ClusterError, kubeconfig, scratch};
+use crate::cluster::{Cluster, ClusterError, Engine, kubeconfig, scratch};
 use crate::model::Exit;
 use crate::process::{Cmd, Env, Finished, ProcessError};
 
@@ -26,15 +25,12 @@ const CLASHES: [&str; 4] = [
 ];
 
 /// A boot keeps two cores busy, and steps mostly wait. Taking turns overlaps the one with the other.
-static BOOTS: LazyLock<Semaphore> = LazyLock::new(|| {
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    Semaphore::new(cores.div_ceil(2))
-});
+static BOOTS: OnceLock<Semaphore> = OnceLock::new();
 
 /// kind reads the relative paths of a config from `folder`. `begun` fires when it is this walk's turn.
 pub async fn create(
     cluster: &Cluster,
-    engine: EngineName,
+    engine: &Engine,
     config: &Config,
     image: Option<&str>,
     folder: &Path,
@@ -62,7 +58,9 @@ pub async fn create(
     runner
         .recorder
         .waiting("another walk's cluster to be created");
-    let _turn = BOOTS.acquire().await;
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let boots = BOOTS.get_or_init(|| Semaphore::new(cores.min(engine.size.cores).div_ceil(2)));
+    let _turn = boots.acquire().await;
     begun.cancel();
     runner.recorder.waiting("kind to create the cluster");
     let mut attempt = 1;
@@ -70,7 +68,7 @@ pub async fn create(
         expect(config.expected().nodes)?;
         let patched = async {
             if config.is_tuned() {
-                super::tuning::patch_pods(cluster, engine).await?;
+                super::tuning::patch_pods(cluster, engine.name).await?;
             }
             std::future::pending::<Result<Infallible, ClusterError>>().await
         };
@@ -96,7 +94,7 @@ pub async fn create(
         }
         attempt += 1;
         let entry = cluster.registration().entry().clone();
-        super::delete(&entry, engine, &runner, true).await?;
+        super::delete(&entry, engine.name, &runner, true).await?;
         scratch::write_private(cluster.kubeconfig(), kubeconfig::LEADS_NOWHERE)?;
     }
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use crate::cluster::engine::{CLUSTER_LABEL, EngineName};
+use crate::cluster::marker::NONE_LEFT;
 use crate::cluster::registry::Entry;
 use crate::cluster::{ClusterError, scratch};
 use crate::model::listed;
@@ -35,7 +36,7 @@ pub async fn delete(
     }
     Ok(format!(
         "No container with the label {CLUSTER_LABEL}={} is left in {engine}, nor any of their \
-         volumes; no process of the walk is left",
+         volumes; no {NONE_LEFT}",
         entry.name
     ))
 }

@@ -76,7 +76,8 @@ impl Images<'_> {
             )
             .arg("--")
             .args(names);
-        let remedy = "Check that each `build` tags the image with its `name`, and the free space.";
+        let remedy = "Check that each `build` tags the image with its `name`, that each image is \
+                      for the engine's own architecture, and the free space.";
         must_run(self.cluster.runner(), &save, "save the images", remedy).await?;
         Ok(Some(archive))
     }
@@ -93,9 +94,16 @@ impl Images<'_> {
         Ok(())
     }
 
+    /// A copy for another platform does not count: it would fail the save of all the images.
     async fn has(&self, name: &str) -> Result<bool, ClusterError> {
-        let args = ["image", "inspect", "--format", "{{.Id}}", "--", name];
-        let inspect = self.engine.name.look(args);
+        let platform = self.engine.inspect_platform.iter();
+        let inspect = self
+            .engine
+            .name
+            .look(["image", "inspect", "--format", "{{.Id}}"]);
+        let inspect = inspect
+            .args(platform.flat_map(|platform| ["--platform", platform]))
+            .args(["--", name]);
         Ok(self
             .cluster
             .runner()

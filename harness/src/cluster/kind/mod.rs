@@ -57,16 +57,14 @@ impl Kind {
         let images = self.images(cluster);
         let (begun, nodes_exist) = (CancellationToken::new(), CancellationToken::new());
         let nodes = async {
-            let (kind, image) = tokio::join!(
-                tools.get(Tool::Kind, spec.kubernetes, runner),
-                node_image::choose(spec, &config, engine, runner)
-            );
-            cluster.link(&kind?)?;
+            let image = node_image::choose(spec, &config, engine, runner).await?;
+            let version = node_image::version(image.as_deref(), &config).or(spec.kubernetes);
+            cluster.link(&tools.get(Tool::Kind, version, runner).await?)?;
             create::create(
                 cluster,
-                engine,
+                &self.engine,
                 &config,
-                image?.as_deref(),
+                image.as_deref(),
                 &scenario.folder,
                 &begun,
             )

@@ -8,7 +8,7 @@ use crate::scenario::{ClusterSpec, KubernetesVersion};
 
 const REPOSITORY: &str = "kindest/node";
 /// Images exist only for some patch versions. These, as (minor, patch), were a kind's default.
-const PUBLISHED: [(u32, u32); 5] = [(32, 2), (33, 1), (34, 0), (35, 0), (36, 1)];
+const PUBLISHED: [(u32, u32); 6] = [(32, 2), (33, 1), (34, 0), (35, 0), (36, 1), (37, 0)];
 
 /// `None` leaves it to the config, or to kind.
 pub async fn choose(
@@ -17,12 +17,24 @@ pub async fn choose(
     engine: EngineName,
     runner: &Runner,
 ) -> Result<Option<String>, ClusterError> {
-    if spec.node_image.is_some() || (spec.kubernetes.is_none() && config.names_an_image()) {
+    if spec.node_image.is_some() || (spec.kubernetes.is_none() && config.images().next().is_some())
+    {
         return Ok(spec.node_image.clone());
     }
     let args = ["images", "--format", "{{.Tag}}", REPOSITORY];
     let tags = engine.lines(args, runner).await?;
     Ok(pick(spec.kubernetes, &tags).map(|version| format!("{REPOSITORY}:v{version}")))
+}
+
+/// The newest Kubernetes that the nodes will run, as far as the images' tags tell.
+pub fn version(chosen: Option<&str>, config: &Config) -> Option<KubernetesVersion> {
+    match chosen {
+        Some(image) => KubernetesVersion::of_image(image),
+        None => config
+            .images()
+            .filter_map(KubernetesVersion::of_image)
+            .max(),
+    }
 }
 
 fn pick(wanted: Option<KubernetesVersion>, tags: &[String]) -> Option<KubernetesVersion> {
@@ -56,6 +68,16 @@ pub async fn in_use(cluster: &Cluster, engine: EngineName) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_version_is_read_from_the_tag() {
+        let read = |image| version(Some(image), &Config::default()).map(|v| v.to_string());
+        assert_eq!(
+            read("localhost:5000/node:v1.37.0@sha256:ab").unwrap(),
+            "1.37.0"
+        );
+        assert_eq!(read("kindest/node:latest"), None);
+    }
 
     #[test]
     fn prefers_the_newest_fitting_image_that_the_engine_has() {

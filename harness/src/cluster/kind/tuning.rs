@@ -16,22 +16,18 @@ const SCHEMA_WITHIN: Duration = Duration::from_secs(3);
 type Args<'a> = &'a [(&'a str, &'a str)];
 
 /// Patches for kubeadm's config. kind applies those whose `apiVersion` it uses for the node.
-///
-/// A patch replaces a list, so `kind_fills_lists` leaves out the patches that hold one.
-pub fn config_patches(kind_fills_lists: bool) -> Vec<Value> {
+/// Every kind that writes v1beta4 merges `extraArgs` by name, so its own arguments stay.
+pub fn config_patches() -> [Value; 3] {
     let init = json!({"kind": "InitConfiguration", "patches": {"directory": PATCH_FOLDER}});
     // RSA keys take seconds to make.
     let mut v1beta3 = components("v1beta3", |args| args.iter().copied().collect());
     v1beta3["featureGates"] = json!({"PublicKeysECDSA": true});
-    if kind_fills_lists {
-        return vec![init, v1beta3];
-    }
     let mut v1beta4 = components("v1beta4", |args| {
         let named = |(name, value): &(&str, &str)| json!({"name": name, "value": value});
         args.iter().map(named).collect()
     });
     v1beta4["encryptionAlgorithm"] = json!("ECDSA-P256");
-    vec![init, v1beta3, v1beta4]
+    [init, v1beta3, v1beta4]
 }
 
 fn components(version: &str, args: fn(Args) -> Value) -> Value {
@@ -45,8 +41,6 @@ fn components(version: &str, args: fn(Args) -> Value) -> Value {
         ])}},
         "controllerManager": {"extraArgs": args(&[
             ("leader-elect", "false"),
-            // kind's own, which a list would replace.
-            ("enable-hostpath-provisioner", "true"),
             ("kube-api-qps", "200"),
             ("kube-api-burst", "300"),
         ])},

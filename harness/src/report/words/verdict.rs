@@ -94,8 +94,15 @@ pub fn fate(found: &Found) -> String {
         (None, true) => text += ", and resolved later.",
         (None, false) => text += ", and still open at the end.",
     }
-    if found.expected {
-        text += " The scenario expects it.";
+    match found.unexpected().as_deref() {
+        None => {}
+        Some([]) => text += " The scenario expects it.",
+        Some(others) => {
+            text += &format!(
+                " The scenario expects it, but not for {}.",
+                listed(others, 5)
+            )
+        }
     }
     text
 }

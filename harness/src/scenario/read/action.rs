@@ -3,7 +3,7 @@
 use super::fields::{Fields, namespace, not_empty, patterns, shell, word};
 use super::history::History;
 use super::{Context, package};
-use crate::model::IdPattern;
+use crate::model::{IdPattern, Section, Via};
 use crate::scenario::error::Result;
 use crate::scenario::keys::{self, Key};
 use crate::scenario::node::{Content, Node};
@@ -57,14 +57,26 @@ fn deploy(node: &Node, what: &str, keys: &[Key], history: &History) -> Result<De
         ("skip", CrdPolicy::Skip),
         ("check", CrdPolicy::Check),
     ];
+    let prune = fields.flag("prune", true)?;
+    if !prune && history.packages[&package].via == Via::Helm {
+        let why = "cannot be false through Helm, which always deletes what left the chart; \
+                   set `via: kubectl` on the package";
+        fields.refuse("prune", why)?;
+    }
+    let compare_fresh = fields.or_default("compareFresh", compare_fresh)?;
+    if compare_fresh.is_some() && history.section == Section::Setup {
+        let why =
+            "cannot be in `setup`, which the fresh cluster runs too; move this step to `steps`";
+        fields.refuse("compareFresh", why)?;
+    }
     Ok(Deploy {
         package,
         hooks: fields.flag("hooks", true)?,
         wait: fields.flag("wait", true)?,
         crds: fields.read("crds", |node| node.choice("`crds` policy", &policies))?,
         values,
-        prune: fields.flag("prune", true)?,
-        compare_fresh: fields.or_default("compareFresh", compare_fresh)?,
+        prune,
+        compare_fresh,
     })
 }
 

@@ -1,7 +1,5 @@
 //! One check: its subject, and which keys go with that subject.
 
-use std::time::Duration;
-
 use super::fields::{Fields, namespace, not_empty, patterns, word};
 use super::history::History;
 use super::matchers;
@@ -14,8 +12,6 @@ use crate::scenario::{
     Check, ClusterCheck, ClusterSubject, CrdsCheck, FindingCheck, HttpCheck, LogsCheck,
     NodeLabelsCheck, ObjectCheck, ObjectRef, ObjectsCheck, Span, Subject,
 };
-
-const DEFAULT_WITHIN: Duration = Duration::from_secs(60);
 
 pub fn read(node: &Node, after_action: bool, history: &mut History) -> Result<Check> {
     let fields = Fields::new(node, "a check", keys::CHECK)?;
@@ -52,9 +48,7 @@ pub fn read(node: &Node, after_action: bool, history: &mut History) -> Result<Ch
     };
     Ok(Check {
         subject,
-        within: fields
-            .read("within", Node::duration)?
-            .unwrap_or(DEFAULT_WITHIN),
+        within: fields.read("within", Node::duration)?,
         span: span(&fields, after_action)?,
         line: node.line,
     })
@@ -145,7 +139,12 @@ fn on_cluster(fields: &Fields, name: &str, history: &mut History) -> Result<Clus
     if let Some(save) = &save {
         history.save(save, name);
     }
-    Ok(ClusterCheck { on, save, same_as })
+    Ok(ClusterCheck {
+        on,
+        save,
+        same_as,
+        key_without_value: fields.node.get("has").and_then(matchers::key_without_value),
+    })
 }
 
 fn one_object(fields: &Fields) -> Result<ObjectCheck> {

@@ -1,10 +1,11 @@
 //! Regular expressions and CEL. Each text is compiled once, however many walks share it.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use regex::{Regex, RegexBuilder};
 
+use crate::expression::Expression;
 use crate::scenario::error::Result;
 use crate::scenario::node::Node;
 
@@ -16,7 +17,7 @@ const CEL_STACK: usize = 64 << 20;
 thread_local! {
     static REGEXES: RefCell<HashMap<String, Regex>> = RefCell::default();
     static REGEX_BYTES: Cell<usize> = const { Cell::new(0) };
-    static VALID_CEL: RefCell<HashSet<String>> = RefCell::default();
+    static EXPRESSIONS: RefCell<HashMap<String, Expression>> = RefCell::default();
 }
 
 pub fn regex(node: &Node) -> Result<Regex> {
@@ -69,40 +70,25 @@ fn compile_regex(text: &str) -> Result<Regex, String> {
     ))
 }
 
-pub fn cel(node: &Node) -> Result<String> {
+pub fn cel(node: &Node) -> Result<Expression> {
     let text = node.filled()?;
     if text.len() > LONGEST_CEL {
         return Err(node.error(format!(
             "a CEL expression can be {LONGEST_CEL} bytes at most"
         )));
     }
-    if !VALID_CEL.with_borrow(|valid| valid.contains(&text)) {
-        let outcome = std::thread::scope(|scope| {
-            let thread = std::thread::Builder::new().stack_size(CEL_STACK);
-            let compiling = thread.spawn_scoped(scope, || compile(&text));
-            let compiling =
-                compiling.map_err(|error| format!("CEL cannot be compiled: {error}"))?;
-            compiling
-                .join()
-                .unwrap_or_else(|_| Err("not valid CEL".into()))
-        });
-        outcome.map_err(|cause| node.error(cause))?;
-        VALID_CEL.with_borrow_mut(|valid| valid.insert(text.clone()));
+    if let Some(known) = EXPRESSIONS.with_borrow(|known| known.get(&text).cloned()) {
+        return Ok(known);
     }
-    Ok(text)
-}
-
-fn compile(text: &str) -> Result<(), String> {
-    let program = cel::Program::compile(text).map_err(|errors| match errors.errors.first() {
-        Some(error) => {
-            let cause = error.msg.split(" expecting {").next().unwrap_or_default();
-            format!("not valid CEL, at column {}: {cause}", error.pos.1)
-        }
-        None => "not valid CEL".into(),
-    })?;
-    if program.references().has_variable("self") {
-        Ok(())
-    } else {
-        Err("the CEL expression never looks at `self`, which is the object".into())
-    }
+    let compiled = std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(CEL_STACK);
+        let compiling = thread.spawn_scoped(scope, || Expression::compile(&text));
+        let compiling = compiling.map_err(|error| format!("CEL cannot be compiled: {error}"))?;
+        compiling
+            .join()
+            .unwrap_or_else(|_| Err("not valid CEL".into()))
+    });
+    let expression = compiled.map_err(|cause| node.error(cause))?;
+    EXPRESSIONS.with_borrow_mut(|known| known.insert(text, expression.clone()));
+    Ok(expression)
 }

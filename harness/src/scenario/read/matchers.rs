@@ -39,6 +39,17 @@ fn subset(node: &Node) -> Result<Value> {
     node.json()
 }
 
+pub fn key_without_value(node: &Node) -> Option<String> {
+    let items = node.list().unwrap_or_default();
+    let mut entries = node.entries().unwrap_or_default().iter();
+    items.iter().find_map(key_without_value).or_else(|| {
+        entries.find_map(|(key, value)| match value.written() {
+            Some("") if value.is_null() => key.written().map(str::to_owned),
+            _ => key_without_value(value),
+        })
+    })
+}
+
 fn condition(node: &Node) -> Result<Condition> {
     let (kind, status, reason) = if node.is_map() {
         let fields = Fields::new(node, "`condition`", keys::CONDITION)?;

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::fields::{Fields, argument, shell, unless_empty};
 use super::history::History;
-use super::{Context, package, step};
+use super::{Context, ineffective, package, step};
 use crate::model::Section;
 use crate::scenario::error::Result;
 use crate::scenario::names::is_key;
@@ -47,13 +47,16 @@ pub fn scenario(root: &Node, context: &Context) -> Result<Scenario> {
         );
     }
     let mut history = History::new(&packages);
+    let mut ineffective_keys = Vec::new();
     let mut section = |key: &str, section: Section| -> Result<Vec<_>> {
         history.enter(section);
         let nodes = fields.or_default(key, Node::list)?;
-        nodes
-            .iter()
-            .map(|node| step::read(node, context, &mut history))
-            .collect()
+        let read = |node| {
+            let step = step::read(node, context, &mut history)?;
+            ineffective_keys.extend(ineffective::keys(node, &step));
+            Ok(step)
+        };
+        nodes.iter().map(read).collect()
     };
     let setup = section("setup", Section::Setup)?;
     let steps = section("steps", Section::Steps)?;
@@ -73,6 +76,7 @@ pub fn scenario(root: &Node, context: &Context) -> Result<Scenario> {
         setup,
         steps,
         finally,
+        ineffective_keys,
     })
 }
 

@@ -126,7 +126,7 @@ fn checks() {
     let steps = sample().steps;
     let checks = &steps[0].expect;
     assert_eq!(
-        [checks[0].within.as_secs(), checks[1].within.as_secs()],
+        [checks[0].timeout().as_secs(), checks[1].timeout().as_secs()],
         [120, 60]
     );
     assert_eq!(

@@ -21,7 +21,7 @@ async fn assert_refused(machine: &Machine, tool: Tool, why: &str) {
 #[tokio::test]
 async fn each_makers_layout_installs_once() {
     let pins = [
-        (Tool::Kind, "0.31.0"),
+        (Tool::Kind, "0.33.0"),
         (Tool::Kubectl, "1.34.3"),
         (Tool::Helm, "4.2.0"),
         (Tool::Etcd, "3.5.16"),
@@ -120,7 +120,7 @@ async fn a_bad_transfer_installs_nothing_and_a_redirected_one_does() {
 #[tokio::test]
 async fn with_no_published_sum_the_file_is_not_fetched() {
     let machine = Machine::new();
-    let (asset, _) = machine.publish(Tool::Kind, "0.31.0");
+    let (asset, _) = machine.publish(Tool::Kind, "0.33.0");
     for (reply, why) in [
         (Reply::Status(404), "(404)"),
         (Reply::File("<html>".into()), "no SHA-256"),

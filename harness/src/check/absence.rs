@@ -1,0 +1,139 @@
+//! Finding nothing proves little when the check may have looked in the wrong place.
+
+use super::{Obstacle, lookup};
+use crate::model::{Id, IdPattern, Kind, Shelf, ShelfState, Snapshot, listed};
+use crate::scenario::is_dns_label;
+
+/// Built-in kinds whose names need not be DNS names.
+const FREELY_NAMED: [&str; 11] = [
+    "apiservice",
+    "certificatesigningrequest",
+    "clusterrole",
+    "clusterrolebinding",
+    "clustertrustbundle",
+    "csidriver",
+    "event",
+    "ipaddress",
+    "poddisruptionbudget",
+    "role",
+    "rolebinding",
+];
+
+/// What to add to "it does not exist", or why that must not pass.
+pub fn explain(
+    snapshot: &Snapshot,
+    kind: &str,
+    namespace: Option<&str>,
+    name: Option<&str>,
+) -> Result<String, Obstacle> {
+    if let Some(ambiguity) = ambiguity(snapshot, kind) {
+        return Err(Obstacle::Missing(format!(
+            "{ambiguity}; write one of those"
+        )));
+    }
+    let shelves = lookup::shelves(snapshot, kind)?;
+    if let ([shelf], Some(name)) = (&shelves[..], name)
+        && !could_be_named(shelf, name, snapshot)
+    {
+        let kind = &shelf.kind.kind;
+        return Err(Obstacle::Misuse(format!("no {kind} can be named {name:?}")));
+    }
+    let is_namespaced = shelves.iter().any(|shelf| shelf.kind.namespaced);
+    match namespace.filter(|namespace| is_namespaced && *namespace != "*") {
+        Some(namespace) => of_namespace(snapshot, namespace),
+        None => Ok(String::new()),
+    }
+}
+
+/// Says so if `kind` fits several kinds that are served. kubectl would take the first.
+pub fn ambiguity(snapshot: &Snapshot, kind: &str) -> Option<String> {
+    let mut candidates = snapshot.candidates(kind);
+    candidates.retain(|shelf| shelf.state != ShelfState::Retired);
+    let keys = candidates.iter().map(|shelf| shelf.kind.key());
+    (candidates.len() > 1).then(|| format!("the kind {kind} fits {}", listed(keys, 6)))
+}
+
+fn could_be_named(shelf: &Shelf, name: &str, snapshot: &Snapshot) -> bool {
+    let Kind { group, plural, .. } = &*shelf.kind;
+    let crd = Id::new("crd", None, &format!("{plural}.{group}"));
+    let is_aggregated = !Kind::is_built_in(group)
+        && shelf.state != ShelfState::Retired
+        && snapshot.get(&crd).is_none();
+    // Unlike a label, one part of a subdomain has no limit of its own.
+    let is_part = |part: &str| {
+        let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
+        !part.is_empty() && part.trim_matches('-') == part && part.chars().all(is_plain)
+    };
+    let is_subdomain = name.len() <= 253 && name.split('.').all(is_part);
+    match &*shelf.kind.key() {
+        key if is_aggregated || FREELY_NAMED.contains(&key) => true,
+        "namespace" | "service" => is_dns_label(name),
+        "crd" => is_subdomain && name.contains('.'),
+        _ => is_subdomain,
+    }
+}
+
+/// A namespace may rightly not be there yet, so only a slip of the pen fails.
+fn of_namespace(snapshot: &Snapshot, namespace: &str) -> Result<String, Obstacle> {
+    if snapshot.namespaces_seen().any(|seen| seen == namespace) {
+        return Ok(String::new());
+    }
+    let unseen = format!("this walk has never seen a namespace {namespace}");
+    let mut seen = snapshot.namespaces_seen();
+    match seen.find(|seen| is_misspelling(namespace, seen)) {
+        Some(meant) => Err(Obstacle::Missing(format!(
+            "{unseen}; did you mean {meant}?"
+        ))),
+        None => Ok(format!(", and {unseen}")),
+    }
+}
+
+/// Siblings such as `team-a` and `team-b`, or `v1-shop` and `v2-shop`, are no misspellings.
+fn is_misspelling(written: &str, name: &str) -> bool {
+    const SHORTEST_WORD: usize = 5;
+    let differing = written.split('-').zip(name.split('-'));
+    let mut differing = differing.filter(|(a, b)| a != b);
+    strsim::osa_distance(written, name) == 1
+        && differing.next().is_some_and(|(a, b)| {
+            a.len().max(b.len()) >= SHORTEST_WORD
+                && a.chars().chain(b.chars()).all(|c| c.is_ascii_alphabetic())
+        })
+}
+
+/// Why no ID can match the pattern, if that is so.
+pub fn impossible_id(pattern: &IdPattern, snapshot: &Snapshot) -> Option<String> {
+    let id = Id::from(pattern.as_str());
+    if id.kind().contains('*') || id.is_node_state() {
+        return None;
+    }
+    let why = match snapshot.resolve(id.kind()).map(|shelf| &shelf.kind) {
+        None => format!("this cluster has never served a kind called {}", id.kind()),
+        Some(kind) if *kind.key() != *id.kind() => format!("IDs call that kind {}", kind.key()),
+        Some(kind) if kind.namespaced && !id.rest().contains(['/', '*']) => {
+            format!("write {}/NAMESPACE/NAME", kind.key())
+        }
+        Some(kind) if !kind.namespaced && id.rest().contains('/') => {
+            format!("write {}/NAME", kind.key())
+        }
+        Some(_) => return None,
+    };
+    Some(format!("no ID can match {pattern}: {why}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_misspelling;
+
+    #[test]
+    fn a_sibling_namespace_is_no_misspelling() {
+        assert!(is_misspelling("defualt", "default"));
+        assert!(is_misspelling("kube-sytem", "kube-system"));
+        for (written, name) in [
+            ("team-b", "team-a"),
+            ("tenant2", "tenant1"),
+            ("shop", "default"),
+        ] {
+            assert!(!is_misspelling(written, name), "{written}");
+        }
+    }
+}

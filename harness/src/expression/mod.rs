@@ -1,0 +1,116 @@
+//! CEL expressions over one object, with the functions of CRD validation rules. No I/O.
+
+mod library;
+mod mistyped;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::{Arc, LazyLock};
+
+use cel::{Context, DeclarationError, Env, ExecutionError, IdedExpr, Value};
+use serde_json::Value as Json;
+
+static LANGUAGE: LazyLock<Result<Language, DeclarationError>> = LazyLock::new(Language::new);
+
+struct Language {
+    env: Arc<Env>,
+    functions: Context<'static, 'static>,
+}
+
+impl Language {
+    fn new() -> Result<Self, DeclarationError> {
+        let mut env = Env::stdlib();
+        env.add_extension(library::add_overloads)?;
+        env.add_extension(mistyped::add_overload)?;
+        let env = Arc::new(env);
+        let mut functions = Context::with_env(env.clone());
+        library::add_functions(&mut functions)?;
+        Ok(Self { env, functions })
+    }
+
+    fn get() -> Result<&'static Self, String> {
+        let language = LANGUAGE.as_ref();
+        language.map_err(|error| format!("CEL cannot be set up: {error}"))
+    }
+}
+
+/// Compiled once, and cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Expression {
+    source: Arc<str>,
+    root: Arc<IdedExpr>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum EvaluationError {
+    #[error("is not true or false")]
+    NotBoolean,
+    /// It names a key or a function, and holds no value.
+    #[error("fails: {0}")]
+    Unknown(String),
+    /// It may quote the object's values.
+    #[error("fails: {0}")]
+    Other(String),
+}
+
+impl Expression {
+    pub fn compile(source: &str) -> Result<Self, String> {
+        let compiled = Language::get()?.env.compile(source);
+        let program = compiled.map_err(|errors| match errors.errors.first() {
+            Some(error) => {
+                let cause = error.msg.split(" expecting {").next().unwrap_or_default();
+                format!("not valid CEL, at column {}: {cause}", error.pos.1)
+            }
+            None => "not valid CEL".into(),
+        })?;
+        if !program.references().has_variable("self") {
+            return Err("the CEL expression never looks at `self`, which is the object".into());
+        }
+        let mut root = program.expression().clone();
+        mistyped::guard_inequalities(&mut root);
+        Ok(Self {
+            source: source.into(),
+            root: root.into(),
+        })
+    }
+
+    pub fn evaluate(&self, object: &Json) -> Result<bool, EvaluationError> {
+        let language = Language::get().map_err(EvaluationError::Unknown)?;
+        let mut scope = language.functions.new_inner_scope();
+        scope.add_variable_from_value("self", to_cel(object));
+        match scope.resolve(&self.root) {
+            Ok(Value::Bool(truth)) => Ok(truth),
+            Ok(_) => Err(EvaluationError::NotBoolean),
+            Err(
+                error @ (ExecutionError::NoSuchKey(_) | ExecutionError::UndeclaredReference(_)),
+            ) => Err(EvaluationError::Unknown(error.to_string())),
+            Err(error) => Err(EvaluationError::Other(error.to_string())),
+        }
+    }
+}
+
+impl fmt::Display for Expression {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.source)
+    }
+}
+
+/// Whole numbers are signed, as in Kubernetes' own CEL; serde would make them unsigned.
+fn to_cel(value: &Json) -> Value {
+    match value {
+        Json::Null => Value::Null,
+        Json::Bool(value) => (*value).into(),
+        Json::Number(number) => number
+            .as_i64()
+            .map_or_else(|| number.as_f64().unwrap_or(f64::NAN).into(), Into::into),
+        Json::String(value) => value.as_str().into(),
+        Json::Array(items) => items.iter().map(to_cel).collect::<Vec<_>>().into(),
+        Json::Object(fields) => fields
+            .iter()
+            .map(|(key, value)| (key.clone(), to_cel(value)))
+            .collect::<HashMap<_, _>>()
+            .into(),
+    }
+}

@@ -1,0 +1,159 @@
+//! Masks secrets: the values that the walk has learnt, and anything shaped like a key or token.
+
+mod names;
+mod patterns;
+mod shapes;
+#[cfg(test)]
+mod tests;
+mod unquote;
+
+use std::ops::Range;
+
+use base64::Engine;
+use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
+use serde_json::Value;
+
+use names::Names;
+use patterns::Patterns;
+use unquote::{source_ranges, unquoted};
+
+const MASK: &str = "[masked]";
+/// Shorter values, such as `true` or `admin`, are common words: masking them would garble a report.
+const SHORTEST_SECRET: usize = 6;
+/// What must be left of a value without its quotes, spaces and backslashes.
+const SHORTEST_UNQUOTED: usize = 4;
+/// A line of a longer value is masked by itself too, since printers cut such values.
+const SHORTEST_SECRET_LINE: usize = 16;
+/// A longer value is a file, which is looked for in fewer forms.
+const LONGEST_CREDENTIAL: usize = 4096;
+/// Where the `base64` program breaks its lines.
+const BASE64_LINE: usize = 76;
+
+/// Keys of an event that hold IDs, or words that kindwalk chose and readers parse.
+#[rustfmt::skip]
+const STRUCTURAL_KEYS: &[&str] = &[
+    "at", "event", "status", "truth", "rule", "severity", "failOn", "provider", "change", "via", "phase", "outcome",
+    "work", "verb", "section", "exit", "id", "stableId", "subjects", "hook",
+];
+
+#[derive(Default)]
+pub struct Redactor {
+    /// Looked for in the text as it stands.
+    plain: Patterns,
+    /// Looked for in the text without its quoting, whichever program quoted it and however often.
+    unquoted: Patterns,
+    names: Names,
+}
+
+impl Redactor {
+    /// Masks `secret` from now on, however it is written. Says whether it was new.
+    pub fn learn(&mut self, secret: &[u8]) -> bool {
+        if secret.trim_ascii().len() < SHORTEST_SECRET
+            || !self.unquoted.insert(STANDARD.encode(secret))
+        {
+            return false;
+        }
+        if secret.len() <= LONGEST_CREDENTIAL {
+            for part in base64_parts(secret) {
+                self.unquoted.insert(part);
+            }
+        }
+        let text = String::from_utf8_lossy(secret.trim_ascii());
+        if str::from_utf8(secret).is_ok() || secret.len() <= LONGEST_CREDENTIAL {
+            self.learn_text(&text);
+            let lines = text.lines().map(str::trim);
+            let telling = |l: &&str| l.len() >= SHORTEST_SECRET_LINE && !l.starts_with("-----");
+            for line in lines.filter(telling) {
+                self.learn_unquoted(line);
+            }
+            number_forms(&text).iter().for_each(|n| self.learn_text(n));
+        }
+        true
+    }
+
+    fn learn_text(&mut self, text: &str) {
+        if text.len() <= LONGEST_CREDENTIAL {
+            self.plain.insert(text.to_owned());
+            let quoted = Value::from(text).to_string();
+            self.plain.insert(quoted[1..quoted.len() - 1].to_owned());
+        }
+        // Nothing quotes or folds one short word, and it must not match across two others.
+        if text.len() >= SHORTEST_SECRET_LINE || !text.bytes().all(|b| b.is_ascii_alphanumeric()) {
+            self.learn_unquoted(text);
+        }
+    }
+
+    fn learn_unquoted(&mut self, text: &str) {
+        let bare = unquoted(text);
+        if bare.len() >= SHORTEST_UNQUOTED {
+            self.unquoted.insert(bare);
+        }
+    }
+
+    /// Leaves `name` readable from now on, even if a secret is a part of it or all of it.
+    pub fn learn_name(&mut self, name: &str) {
+        self.names.insert(name);
+    }
+
+    pub fn mask(&mut self, text: &str) -> String {
+        let (Some(plain), Some(bare)) = (
+            self.plain.find(text.as_bytes()),
+            self.unquoted.find(&unquoted(text)),
+        ) else {
+            return MASK.to_owned();
+        };
+        let mut found: Vec<Range<usize>> = plain;
+        found.extend(source_ranges(text, &bare));
+        found.retain(|range| range.len() >= SHORTEST_SECRET && !self.names.cover(text, range));
+        found.sort_by_key(|range| range.start);
+        let (mut masked, mut copied) = (String::with_capacity(text.len()), 0);
+        for range in found {
+            let start = text.floor_char_boundary(range.start);
+            if start >= copied {
+                masked.extend([&text[copied..start], MASK]);
+            }
+            copied = copied.max(text.ceil_char_boundary(range.end));
+        }
+        masked.push_str(&text[copied..]);
+        shapes::mask(masked)
+    }
+
+    /// Masks every piece of free text in an event.
+    pub fn mask_event(&mut self, event: &mut Value) {
+        match event {
+            Value::String(text) => *text = self.mask(text),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.mask_event(item)),
+            Value::Object(fields) => fields
+                .iter_mut()
+                .filter(|(key, _)| !STRUCTURAL_KEYS.contains(&key.as_str()))
+                .for_each(|(_, value)| self.mask_event(value)),
+            _ => {}
+        }
+    }
+}
+
+/// Helm holds a number in values as a float, and a template prints 12345678 as `1.2345678e+07`.
+fn number_forms(text: &str) -> Vec<String> {
+    let number = text.parse::<f64>().ok();
+    let Some(number) = number.filter(|number| (1e6..1e21).contains(&number.abs())) else {
+        return Vec::new();
+    };
+    let scientific = format!("{number:e}");
+    let (digits, exponent) = scientific.split_once('e').unwrap_or_default();
+    vec![number.to_string(), format!("{digits}e+{exponent:0>2}")]
+}
+
+/// What shows of `secret` when it is encoded within a longer text, or broken into lines.
+fn base64_parts(secret: &[u8]) -> Vec<String> {
+    let at_offset = |offset: usize| {
+        let bytes = [&[0, 0][..offset], secret].concat();
+        // The characters at both ends also hold bits of the neighbours.
+        STANDARD_NO_PAD.encode(&bytes)[(offset * 8).div_ceil(6)..bytes.len() * 8 / 6].to_owned()
+    };
+    let mut parts: Vec<String> = (0..3).map(at_offset).collect();
+    let lines = parts[0].as_bytes().chunks(BASE64_LINE);
+    let lines = lines.filter(|line| line.len() >= SHORTEST_SECRET_LINE);
+    let lines: Vec<String> = lines.map(|l| String::from_utf8_lossy(l).into()).collect();
+    parts.extend(lines);
+    parts
+}

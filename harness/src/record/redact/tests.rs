@@ -1,0 +1,180 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+fn knowing(secret: &str) -> Redactor {
+    let mut redactor = Redactor::default();
+    assert!(redactor.learn(secret.as_bytes()));
+    redactor
+}
+
+#[test]
+fn a_learnt_value_is_masked_plain_and_in_base64() {
+    let mut redactor = knowing("open \"sesame\"");
+    assert!(!redactor.learn(b"true") && !redactor.learn(b"open \"sesame\""));
+    assert_eq!(
+        redactor.mask(r#"open "sesame" b3BlbiAic2VzYW1lIg== open \"sesame\" true"#),
+        "[masked] [masked] [masked] true"
+    );
+}
+
+#[test]
+fn a_learnt_value_is_masked_within_other_base64_and_when_cut() {
+    let mut redactor = knowing("correct horse, battery");
+    for user in ["a:", "ab:", "abc:"] {
+        let masked = redactor.mask(&STANDARD.encode(format!("{user}correct horse, battery\n")));
+        assert!(masked.len() <= MASK.len() + 11, "{masked}");
+    }
+    assert_eq!(
+        redactor.mask("wait... correct, correct horse,... correct..., correct me..."),
+        "wait... correct, [masked]... [masked]..., correct me..."
+    );
+    assert_eq!(
+        knowing("ravens&doves").mask(r"ravens\u00..."),
+        "[masked]..."
+    );
+}
+
+#[test]
+fn a_learnt_value_is_masked_however_it_is_quoted() {
+    let mut redactor = knowing("it's <a&b> \"ä\\😀\" z");
+    for written in [
+        r#"it's \u003ca\u0026b\u003e \"ä\\😀\" z"#,
+        r#"it's \\u003ca\\u0026b\\u003e \\\"ä\\\\😀\\\" z"#,
+        r#"it's <a&b> \"\u00e4\\\ud83d\ude00\" z"#,
+        r#"it'\''s <a&b> "ä\😀" z"#,
+        r#"it'"'"'s <a&b> "ä\😀" z"#,
+        r#"it\'s\ \<a\&b\>\ \"ä\\😀\"\ z"#,
+        r#"it\'s <a&b> "\303\244\\\360\237\230\200" z"#,
+        "it''s <a&b>\n    \"ä\\😀\" z",
+        r#"it's <a&b> \"\xE4\\\U0001F600\" z"#,
+    ] {
+        assert_eq!(redactor.mask(&format!("({written})")), "([masked])");
+    }
+}
+
+#[test]
+fn a_number_is_masked_as_helm_writes_it_too() {
+    for secret in ["918273645", "9.18273645e+08"] {
+        let masked = knowing(secret).mask("918273645 9.18273645e+08");
+        assert_eq!(masked, "[masked] [masked]");
+    }
+}
+
+#[test]
+fn a_name_stays_readable_though_a_secret_holds_its_word() {
+    let mut redactor = knowing("grafana");
+    redactor.learn(b"postgres");
+    for name in ["grafana", "shop-postgres-0", "Start postgres, then wait"] {
+        redactor.learn_name(name);
+    }
+    let names = "deployment.apps/grafana, pod/shop-postgres-0. Start postgres, then wait";
+    assert_eq!(redactor.mask(names), names);
+    assert_eq!(
+        redactor.mask("as postgres, password: grafana, Z3JhZmFuYQ=="),
+        "as [masked], password: [masked], [masked]"
+    );
+    redactor.learn(b"grafana-4ever");
+    assert_eq!(redactor.mask("grafana-4ever"), MASK);
+}
+
+#[test]
+fn a_large_value_is_masked_whole_and_line_by_line() {
+    let lines: Vec<String> = (0..500)
+        .map(|n| format!("setting number {n} = on"))
+        .collect();
+    let mut redactor = knowing(&lines.join("\n"));
+    assert_eq!(redactor.mask(&lines.join("\\n")), MASK);
+    assert_eq!(redactor.mask(&format!("  {}\n", lines[77])), "  [masked]\n");
+}
+
+#[test]
+fn shapes_are_masked() {
+    let mut redactor = knowing("masked");
+    for (text, masked) in [
+        (
+            "a\n-----BEGIN EC PRIVATE KEY-----\nxyz\n-----END EC PRIVATE KEY-----\nb",
+            "a\n[masked]\nb",
+        ),
+        (
+            "Authorization: Bearer abcdefghijklmnop",
+            "Authorization: Bearer [masked]",
+        ),
+        (
+            "https://me:hunter2@example.org/x",
+            "https://me:[masked]@example.org/x",
+        ),
+        (
+            "--from-literal=pin='1 2' x",
+            "--from-literal=pin=[masked] x",
+        ),
+        (
+            r"--from-literal=pin='1'\''2 3'; x",
+            "--from-literal=pin=[masked]; x",
+        ),
+        (
+            "--from-literal=pin=$(echo 1)23 x",
+            "--from-literal=pin=[masked] x",
+        ),
+        (
+            "--from-literal 'pin=1 2' x",
+            "--from-literal 'pin=[masked]' x",
+        ),
+        (
+            "create cm a \\\n --from-literal=b=c; create secret generic a --from-literal=b=c",
+            "create cm a \\\n --from-literal=b=c; create secret generic a --from-literal=b=[masked]",
+        ),
+        (
+            "create configmap a --from-literal=token=abcdef123456\n--from-literal=b=c",
+            "create configmap a --from-literal=token=[masked]\n--from-literal=b=[masked]",
+        ),
+        ("  token: abcdef123456", "  token: [masked]"),
+        (
+            "using password: swordfish for db",
+            "using password: [masked] for db",
+        ),
+        ("secretKey: wJalrXUtnFEMI", "secretKey: [masked]"),
+    ] {
+        assert_eq!(redactor.mask(text), masked);
+        assert_eq!(redactor.mask(masked), masked);
+    }
+}
+
+#[test]
+fn ordinary_text_is_not() {
+    for text in [
+        "automountServiceAccountToken: false",
+        "automountServiceAccountToken: enabled",
+        "failed to get token: secrets \"x\" not found",
+        "invalid password: authentication failed",
+        "secretKey: admin-password",
+        "Bearer authentication is required",
+    ] {
+        assert_eq!(Redactor::default().mask(text), text);
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn no_nesting_of_quotes_hides_a_value(
+        middle in r#"[\\"'$ &<\n\tnux0-9ä😀]{0,12}"#,
+        quotings in prop::collection::vec(0..3usize, 0..4),
+    ) {
+        let secret = format!("HEAD{middle}TAIL");
+        let written = quotings.iter().fold(secret.clone(), |text, quoting| match quoting {
+            0 => Value::from(text).to_string().replace('&', r"\u0026"),
+            1 => format!("'{}'", text.replace('\'', r"'\''")),
+            _ => format!("{text:?}"),
+        });
+        let masked = knowing(&secret).mask(&written);
+        prop_assert!(!masked.contains("HEAD") && !masked.contains("TAIL"), "{masked}");
+    }
+
+    #[test]
+    fn any_text_can_be_masked(text in r"(\\|u|x|U|d8|00|ä|\.\.\.|\{|\}|sécret|t|r){0,24}") {
+        prop_assert!(!knowing("sécret").mask(&text).contains("sécret"));
+    }
+}

@@ -1,0 +1,93 @@
+//! Whether an action ended as its step's `exit` expects.
+
+use super::Ending;
+use crate::model::Status;
+use crate::package::Halt;
+use crate::scenario::ExpectedExit;
+
+pub(super) fn exit_code(result: &Result<(), Halt>) -> Option<i32> {
+    match result {
+        Ok(()) => Some(0),
+        Err(Halt::Exited { code, .. }) => Some(*code),
+        Err(Halt::Refused(_)) => Some(1),
+        Err(Halt::Failed(_) | Halt::Machine(_) | Halt::Interrupted) => None,
+    }
+}
+
+/// Why a shell's exit code is no refusal, if it is none.
+fn accident(result: &Result<(), Halt>) -> Option<String> {
+    let Err(Halt::Exited { code, why }) = result else {
+        return None;
+    };
+    // In a pipeline, the code is that of a later command.
+    let is_not_found = *code == 127 || why.ends_with(": command not found");
+    match code {
+        _ if is_not_found => Some("a command was not found".into()),
+        126 => Some("a command could not be run".into()),
+        129..=159 => Some(format!("a command was killed by signal {}", code - 128)),
+        _ => None,
+    }
+}
+
+pub(super) fn is_expected(expected: ExpectedExit, result: &Result<(), Halt>) -> bool {
+    exit_code(result).is_some_and(|code| match expected {
+        ExpectedExit::Code(wanted) => code == wanted,
+        ExpectedExit::Nonzero => code != 0 && accident(result).is_none(),
+    })
+}
+
+pub(super) fn judge_exit(expected: ExpectedExit, result: Result<(), Halt>) -> Result<(), Ending> {
+    if is_expected(expected, &result) {
+        return Ok(());
+    }
+    let meant = match expected {
+        ExpectedExit::Code(wanted) => format!("The action was meant to exit with {wanted}"),
+        ExpectedExit::Nonzero => "The action was meant to be refused".into(),
+    };
+    let (code, accident) = (exit_code(&result), accident(&result));
+    let problem = match (result.map_err(Ending::from), expected, accident) {
+        (Ok(()), ..) => format!("{meant}, but it succeeded."),
+        (Err(ending), ExpectedExit::Nonzero, Some(accident)) => {
+            format!("{meant}, but {accident}. {}", ending.problem)
+        }
+        (Err(ending), ExpectedExit::Code(1..), _) if code.is_some() => {
+            format!("{meant}. {}", ending.problem)
+        }
+        (Err(ending), ..) => return Err(ending),
+    };
+    Err(Ending::new(Status::Failed, problem))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn exited(code: i32, why: &str) -> Result<(), Halt> {
+        let why = why.to_owned();
+        Err(Halt::Exited { code, why })
+    }
+
+    #[test]
+    fn an_accident_is_no_refusal() {
+        for (result, cause) in [
+            (exited(127, ""), "a command was not found"),
+            (
+                exited(1, "bash: line 1: kubctl: command not found"),
+                "not found",
+            ),
+            (exited(126, ""), "could not be run"),
+            (exited(137, ""), "killed by signal 9"),
+        ] {
+            let ending = judge_exit(ExpectedExit::Nonzero, result).unwrap_err();
+            assert!(ending.problem.contains(cause), "{}", ending.problem);
+        }
+    }
+
+    #[test]
+    fn a_programs_own_code_is_a_refusal_and_any_code_can_be_asked_for() {
+        for code in [1, 2, 128, 255] {
+            assert!(is_expected(ExpectedExit::Nonzero, &exited(code, "denied")));
+        }
+        assert!(is_expected(ExpectedExit::Code(127), &exited(127, "")));
+    }
+}

@@ -1,0 +1,122 @@
+//! Checks that could pass, or fail, for the wrong reason. Each case starts where the last ended.
+
+const PREAMBLE: &str = r#"
+steps:
+  - name: Prepare
+    run: |
+      for group in a b; do kubectl create -f - <<END
+      {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: clusters.$group.example.org},
+       spec: {group: $group.example.org, scope: Namespaced, names: {kind: Cluster, plural: clusters}, versions: [
+         {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}
+      END
+      done
+      kubectl wait --for condition=Established crd --all
+      cluster() { echo "{apiVersion: b.example.org/v1, kind: Cluster, metadata: {name: $1}, $2}" | kubectl apply -f -; }
+      cluster silent 'spec: {}'
+      cluster sound 'status: {conditions: [{type: Available, status: "True"}]}'
+      cluster unavailable 'status: {conditions: [{type: Available, status: "False"}]}'
+      cluster failed 'status: {phase: Failed}'
+      cluster stale 'status: {observedGeneration: 0, conditions: [{type: Ready, status: "True"}]}'
+      kubectl create namespace gone
+      kubectl create configmap plain --from-literal size=1Gi
+      kubectl create -f - <<END
+      {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {hostNetwork: false, containers: [
+        {name: c, image: busybox, args: [a, b], env: [{name: EMPTY, value: ""}], resources: {limits: {memory: 1024Mi, cpu: 0.5}}}]}}
+      END
+      kubectl create service clusterip web --tcp 80
+      kubectl delete namespace gone
+"#;
+
+cases! {
+    crate::walk::LOCAL, PREAMBLE,
+
+    has_takes_an_object_as_it_was_written: "expect: [{object: pod/web, namespace: default, within: 1ms, has: {spec: {hostNetwork: false,
+        initContainers: [], containers: [{env: [{name: EMPTY, value: ''}], resources: {limits: {memory: 1024Mi, cpu: 0.5}}}]}}}]"
+        => Passes("pod/default/web has"),
+    has_says_that_order_does_not_count: "expect: [{object: pod/web, namespace: default, has: {spec: {containers: [{args: [b, a]}]}}}]"
+        => Passes("(list items in any order)"),
+    has_takes_an_empty_list_at_its_word: "expect: [{object: pod/web, namespace: default, within: 1ms, has: {spec: {containers: []}}}]"
+        => Fails("not []"),
+    has_refuses_a_key_with_no_value: "expect: [{object: pod/web, namespace: default, within: 1h, has: {metadata: {labels: {app}}}}]"
+        => Fails("`app` has no value in `has`"),
+    has_refuses_a_node_label_with_no_value: "expect: [{nodeLabels: example.org/, within: 1h, has: {example.org/a}}]"
+        => Fails("`example.org/a` has no value in `has`"),
+    has_refuses_a_path: "expect: [{object: pod/web, namespace: default, within: 1ms, has: {spec.nodeName: null}}]"
+        => Fails("`spec.nodeName` is read as one key"),
+    cel_has_kubernetes_functions: r#"expect: [{object: cm/plain, namespace: default, cel: "quantity(self.data.size) == quantity('1024mi'.replace('m', 'M'))", within: 1ms}]"#
+        => Passes("satisfies"),
+
+    available_is_ready: "expect: [{object: cluster.b.example.org/sound, namespace: default, ready: true}]"
+        => Passes("is ready"),
+    unavailable_is_not_ready: "expect: [{object: cluster.b.example.org/unavailable, namespace: default, ready: true, within: 1ms}]"
+        => Fails("Available is False"),
+    failed_is_not_ready: "expect: [{object: cluster.b.example.org/failed, namespace: default, ready: true, within: 1ms}]"
+        => Fails("its phase is Failed"),
+    no_sign_of_readiness_is_said: "expect: [{object: cluster.b.example.org/silent, namespace: default, ready: true}]"
+        => Passes("it gives no sign of readiness"),
+    a_condition_of_an_older_generation_does_not_count: "expect: [{object: cluster.b.example.org/stale, namespace: default, condition: Ready, within: 1ms}]"
+        => Fails("is for an older generation"),
+
+    an_ambiguous_kind_is_not_absent: "expect: [{object: cluster/sound, namespace: default, absent: true, within: 1ms}]"
+        => Fails("fits cluster.a.example.org and cluster.b.example.org"),
+    an_ambiguous_kind_does_not_count_as_none: "expect: [{objects: clusters, namespace: '*', count: 0, within: 1ms}]"
+        => Fails("write one of those"),
+    an_impossible_name_is_not_absent: "expect: [{object: cm/Plain, namespace: default, absent: true, within: 1h}]"
+        => Fails("no ConfigMap can be named \"Plain\""),
+    a_crd_without_its_group_is_not_absent: "expect: [{object: crd/clusters, absent: true, within: 1h}]"
+        => Fails("no CustomResourceDefinition can be named"),
+    a_role_may_have_any_name: "expect: [{object: 'clusterrole/Team:Lead', absent: true}]"
+        => Passes("it does not exist"),
+    a_misspelt_namespace_is_not_empty: "expect: [{objects: pods, namespace: defualt, count: 0, within: 1ms}]"
+        => Fails("never seen a namespace defualt; did you mean default?"),
+    an_unseen_namespace_is_said_to_be_so: "expect: [{object: cm/plain, namespace: later, absent: true}]"
+        => Passes("it does not exist, and this walk has never seen a namespace later"),
+    a_deleted_namespace_was_seen: "expect: [{objects: pods, namespace: gone, count: '>= 1', within: 1ms}]"
+        => Fails("found none"),
+    a_category_stands_for_its_kinds: "expect: [{objects: all, namespace: default, count: 3, holds: 100ms}]"
+        => Passes("found 3: web, kubernetes and web"),
+    a_hold_that_ended_early_says_what_followed: "run: kubectl create cm brief; sleep 2; kubectl delete cm brief; sleep 1,
+        expect: [{object: cm/brief, namespace: default, holds: 100ms}]"
+        => Passes("but is no longer true: it does not exist"),
+
+    a_patch_to_the_default_account_is_a_change: "run: \"kubectl patch sa default -p 'imagePullSecrets: [{name: a}]'\", expect: [changes: none]"
+        => Fails("serviceaccount/default/default was changed at imagePullSecrets"),
+    a_patch_is_a_change_only_once: "run: 'true', expect: [changes: none, changes: {unchanged: [serviceaccount/default/default]}]"
+        => Passes("nothing changed"),
+    a_users_lease_is_a_change: "apply: {manifest: '{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {name: kube-scheduler}}'}, expect: [changes: none]"
+        => Fails("lease/default/kube-scheduler was created"),
+    a_patch_to_a_lease_is_a_change: "run: \"kubectl patch lease kube-scheduler -p 'spec: {holderIdentity: me}'\", expect: [changes: none]"
+        => Fails("lease/default/kube-scheduler was changed at spec"),
+    a_users_endpoints_are_a_change: "run: \"echo '{apiVersion: v1, kind: Endpoints, metadata: {name: a}}' | kubectl create -f -\", expect: [changes: none]"
+        => Fails("endpoints/default/a was created"),
+    a_controllers_endpoints_are_a_change: "run: \"echo '{apiVersion: v1, kind: Endpoints, metadata: {name: b, labels: {a: b}}}' | kubectl create --field-manager kube-vip -f -\",
+        expect: [changes: none]"
+        => Fails("endpoints/default/b was created"),
+    a_services_endpoints_are_noise: "apply: {manifest: '{apiVersion: v1, kind: Service, metadata: {name: c}, spec: {selector: {a: b}, ports: [{port: 80}]}}'},
+        expect: [changes: {created: [service/default/c]}]"
+        => Passes("1 created, 0 changed"),
+    what_was_made_anew_was_removed: "run: kubectl get cm plain -o yaml | kubectl replace --force -f -, expect: [changes: {removed: []}]"
+        => Fails("configmap/default/plain was removed, and created again"),
+    a_finding_is_not_absent_for_an_impossible_id: "run: kubectl delete svc c, expect: [{finding: stuck-deletion, subjects: [svc/default/c], absent: true}]"
+        => Fails("no ID can match svc/default/c: IDs call that kind service"),
+
+    within_waits_for_a_change: "run: setsid -f sh -c 'sleep 2; kubectl create cm late' >/dev/null 2>&1,
+        expect: [{changes: {created: [configmap/default/late]}, within: 2m}]"
+        => Passes("1 created"),
+    within_waits_for_a_leftover_to_go: "run: setsid -f sh -c 'sleep 2; kubectl delete cm late' >/dev/null 2>&1,
+        expect: [{leftovers: {allow: [crd/*, cluster.*, endpoints/*, lease/*, '*/web', '*/plain']}, within: 2m}]"
+        => Passes("there remains only"),
+    within_runs_out_on_a_change: "run: 'true', expect: [{changes: {created: [configmap/*]}, within: 300ms}]"
+        => Fails("the step created nothing"),
+
+    a_dead_apiservice_is_not_ready: "apply: {manifest: '{apiVersion: apiregistration.k8s.io/v1, kind: APIService, metadata: {name: v1.dead.example.org},
+          spec: {group: dead.example.org, version: v1, groupPriorityMinimum: 1, versionPriority: 1, service: {namespace: default, name: gone}}}'},
+        expect: [{object: apiservice/v1.dead.example.org, condition: Available=False}, {object: apiservice/v1.dead.example.org, ready: true, within: 1ms}]"
+        => Fails("it is not ready: Available is False"),
+}
+
+#[test]
+fn a_namespace_that_was_deleted_is_not_called_unseen() {
+    let check = WALKED.events_in("a_deleted_namespace_was_seen", "check")[0];
+    assert_eq!(check["seen"], "found none");
+}

@@ -1,0 +1,56 @@
+//! Each subject of a finding is expected, and resolved, by itself.
+
+use std::sync::LazyLock;
+
+use serde_json::{Value, json};
+
+use crate::found::Found;
+use crate::walk::LOCAL;
+
+static FOUND: LazyLock<Found> =
+    LazyLock::new(|| Found::by("subjects", LOCAL, &["--fail-on", "warning"]));
+
+fn result(rule: &str) -> &'static Value {
+    let mut findings = FOUND.result["findings"].as_array().unwrap().iter();
+    findings.find(|finding| finding["rule"] == rule).unwrap()
+}
+
+#[test]
+fn only_the_subjects_that_a_check_names_are_let_pass() {
+    FOUND
+        .assert_exit(1)
+        .assert_report_says(
+            "2 open findings: leftover-node-state (for node-label/example.org/surprise) and reapply-changes.",
+        )
+        .assert_report_says("The scenario expects it, but not for node-label/example.org/surprise.");
+}
+
+#[test]
+fn a_fault_is_raised_once_for_each_version() {
+    FOUND.assert_raises("Apply old again", &["reapply-changes"]);
+    FOUND.assert_raises("Apply old a third time", &[]);
+    FOUND.assert_raises("Apply new again", &["reapply-changes"]);
+}
+
+#[test]
+fn what_is_resolved_in_part_says_what_remains() {
+    let labels = result("leftover-node-state");
+    assert_eq!(
+        labels["subjects"],
+        json!([
+            "node-label/example.org/known",
+            "node-label/example.org/surprise"
+        ])
+    );
+    assert_eq!(
+        labels["resolvedSubjects"],
+        json!(["node-label/example.org/tidied"])
+    );
+    FOUND.assert_report_says(
+        "still carry 2 labels under example.org/. Later steps resolved 1 other subject.",
+    );
+    assert_eq!(
+        result("crd-not-upgraded")["message"],
+        "Of the CRDs that were missed, the CRD springs.test.example.org never arrived. Later steps resolved 1 other subject."
+    );
+}

@@ -1,0 +1,29 @@
+//! A large cluster stays within the machine's memory and open files.
+
+use crate::many_crds::walk_with_few_files;
+use crate::walk::Project;
+
+#[test]
+fn more_kinds_than_open_files_are_all_watched() {
+    walk_with_few_files(300).1.assert_passed();
+}
+
+#[test]
+fn ten_large_secrets_take_little_memory() {
+    let project = Project::new();
+    let walked = project.walk(
+        "
+steps:
+  - name: Make them
+    run: |
+      for n in $(seq 10); do
+        head -c 520000 /dev/urandom | base64 > value
+        kubectl create secret generic s$n --from-file=value
+      done
+  - {name: Measure, run: 'grep VmHWM /proc/$PPID/status | tr -dc 0-9'}
+",
+    );
+    let peak = &walked.assert_passed().events_in("Measure", "output")[0]["text"];
+    let kilobytes: u64 = peak.as_str().unwrap().parse().unwrap();
+    assert!(kilobytes <= 150_000, "{kilobytes} kB");
+}

@@ -18,13 +18,15 @@ fn is_upgrade_follows_the_release() {
                     data: {upgrade: '{{ and .Values.tell .Release.IsUpgrade }}', token: t{{ randAlpha 20 }} }";
     let project = Project::new()
         .with("chart/Chart.yaml", chart_yaml("app", "1.0.0"))
-        .with("chart/templates/settings.yaml", settings);
+        .with("chart/templates/settings.yaml", settings)
+        .with("chart/templates/guard.yaml", r#"{{ if and .Values.strict .Release.IsUpgrade }}{{ fail "Give the password." }}{{ end }}"#);
     let walked = project.walk(
         "
 packages:
   old: &app {chart: chart, via: kubectl, values: {tell: true}}
   new: *app
   random: {chart: chart, release: random, via: kubectl}
+  strict: {chart: chart, release: strict, via: kubectl, values: {strict: true}}
   helm: {chart: chart, release: helm, values: {tell: true}}
 steps:
   - {name: Install, install: old, expect: &no [{object: cm/app, namespace: default, has: {data: {upgrade: 'false'}}, within: 1ms}]}
@@ -35,6 +37,9 @@ steps:
 
   - {name: Install what does not ask, install: random}
   - {name: Its generated values stay, install: random, expect: [changes: none]}
+
+  - {name: Install what refuses upgrades, install: strict}
+  - {name: It can be applied again, install: strict, expect: [changes: none]}
 
   - {name: Install with Helm, install: helm}
   - {name: Uninstall behind kindwalk's back, run: helm uninstall helm}

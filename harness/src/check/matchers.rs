@@ -19,15 +19,13 @@ pub fn is_empty(matchers: &ObjectMatchers) -> bool {
 }
 
 pub fn mismatches(matchers: &ObjectMatchers, object: &Object) -> Vec<String> {
-    let ObjectMatchers {
-        has,
-        ready,
-        condition,
-        cel,
-    } = matchers;
-    let has = has.iter();
+    let (has, condition, cel) = (matchers.has.iter(), &matchers.condition, &matchers.cel);
     has.flat_map(|has| subset::mismatches(has, &object.body, object.id.kind()))
-        .chain(ready.and_then(|wanted| ready_mismatch(wanted, object)))
+        .chain(
+            matchers
+                .ready
+                .and_then(|wanted| ready_mismatch(wanted, object)),
+        )
         .chain(
             condition
                 .iter()

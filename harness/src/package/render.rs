@@ -52,24 +52,35 @@ impl Render<'_> {
         &self,
         purpose: Purpose,
         earlier: &Arc<Rendered>,
+        is_second_install: bool,
     ) -> Result<Arc<Rendered>, Halt> {
         let Some(chart) = &earlier.chart else {
             return Ok(earlier.clone());
         };
         let template = self.template(chart);
-        let (mut documents, is_partial) = template.documents(purpose).await?;
+        let documents = match self.package.via {
+            Via::Kubectl if !is_second_install => Some(template.render(purpose, false).await?),
+            _ => template.try_render(purpose).await?,
+        };
+        // On an upgrade many charts insist on a password that only `lookup` could find.
+        let Some(mut documents) = documents else {
+            let text =
+                "The chart does not render for this step, so kindwalk goes by its earlier render.";
+            self.act.runner.recorder.notice(text);
+            return Ok(earlier.clone());
+        };
         manifest::sort_for_install(&mut documents);
         let mut is_new = manifest::join(&documents) != manifest::join(&earlier.documents);
         // Helm renders by itself, so only kubectl would get what was generated anew.
         if is_new && self.package.via == Via::Kubectl {
-            let (mut twin, _) = template.documents(purpose).await?;
+            let mut twin = template.render(purpose, false).await?;
             manifest::sort_for_install(&mut twin);
             is_new = differs_beyond_chance(&earlier.documents, &documents, &twin);
         }
         if !is_new {
             return Ok(earlier.clone());
         }
-        let rendered = self.assemble(Some(chart.clone()), documents, is_partial);
+        let rendered = self.assemble(Some(chart.clone()), documents, false);
         rendered.await.map(Arc::new)
     }
 

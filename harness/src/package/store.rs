@@ -127,6 +127,7 @@ impl<'a> Packages<'a> {
         let installation = fetched.installation(key, package);
         act.runner.recorder.learn_names([&*installation.release]);
         let is_there = self.has_release(&installation, package.via, &act.mirror.now());
+        let is_second_install = purpose.is_none() && is_there;
         let purpose = match (&package.source, purpose) {
             (Source::Chart(_), Some(purpose)) => purpose,
             (Source::Chart(_), None) if is_there => Purpose::Upgrade,
@@ -149,7 +150,7 @@ impl<'a> Packages<'a> {
                 };
                 let for_the_other = self.renders.iter().find(|(_, other)| is_alike(other));
                 match for_the_other {
-                    Some((_, other)) => render.again(purpose, other).await?,
+                    Some((_, other)) => render.again(purpose, other, is_second_install).await?,
                     None => {
                         let (rendered, info) = render.first(purpose).await?;
                         if self.announced.insert(key.to_owned()) {

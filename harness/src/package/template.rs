@@ -25,17 +25,23 @@ impl Template<'_> {
         if self.via == Via::Kubectl {
             return Ok((self.render(purpose, false).await?, false));
         }
-        // A chart may need `lookup`. One that is wrong fails in Helm too, which then says why.
-        for with_lookup in [false, true] {
-            if let Some(documents) = self.tolerating(self.render(purpose, with_lookup)).await? {
-                return Ok((documents, false));
-            }
+        if let Some(documents) = self.try_render(purpose).await? {
+            return Ok((documents, false));
         }
         self.act.runner.recorder.notice(
             "The chart does not render by itself, so kindwalk knows only its crds/ folders. Helm gets it as it is.",
         );
         let crds = self.tolerating(self.crds_folders()).await?;
         Ok((crds.unwrap_or_default(), true))
+    }
+
+    /// `None` if Helm refuses. A chart that is wrong fails in the action too, which then says why.
+    pub async fn try_render(&self, purpose: Purpose) -> Result<Option<Vec<Document>>, Halt> {
+        match self.tolerating(self.render(purpose, false)).await? {
+            // It may need `lookup`.
+            None if self.via == Via::Helm => self.tolerating(self.render(purpose, true)).await,
+            rendered => Ok(rendered),
+        }
     }
 
     /// A command that fails here is not the action's, so `output` checks do not read it.
@@ -53,7 +59,7 @@ impl Template<'_> {
         }
     }
 
-    async fn render(&self, purpose: Purpose, with_lookup: bool) -> Result<Vec<Document>, Halt> {
+    pub async fn render(&self, purpose: Purpose, with_lookup: bool) -> Result<Vec<Document>, Halt> {
         let (act, Installation { release, namespace }) = (self.act, self.installation);
         let file = act.files.path(&format!("{}.yaml", self.key));
         let api_versions = act.mirror.api().api_versions().await?.join(",");

@@ -59,6 +59,19 @@ finally:
     assert!(log.contains(rubbish), "{}", &log[..4000]);
 }
 
+#[test]
+fn a_process_that_detaches_on_the_last_line_runs_on() {
+    let scenario = r#"
+steps:
+  - name: Detach slowly
+    run: &detach (sleep 0.02; exec setsid sh -c 'sleep 1; touch alive') >/dev/null 2>&1 &
+  - {name: Again in case the machine stalled, run: *detach}
+  - {name: Look for it, run: test -e alive, retry: 30s}
+"#;
+    let walked = crate::walk::Project::new().walk(scenario);
+    walked.assert_step("Look for it", "passed", "");
+}
+
 /// A figure of the process's status. `RssAnon` leaves out the program's own, large, debug code.
 fn kilobytes(process: u32, key: &str) -> u64 {
     let status = fs::read_to_string(format!("/proc/{process}/status")).unwrap_or_default();

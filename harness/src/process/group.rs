@@ -79,6 +79,13 @@ impl Daemon {
         self.ended().await;
     }
 
+    /// Waits until the program and all that it started have ended or left the group.
+    pub(super) async fn emptied(&self) {
+        while self.group.is_some_and(|group| killpg(group, None).is_ok()) {
+            tokio::time::sleep(Duration::from_millis(5)).await;
+        }
+    }
+
     pub(super) fn kill(&mut self) {
         if let Some(group) = self.group.take() {
             let _ = killpg(group, Signal::SIGKILL);

@@ -18,7 +18,7 @@ use crate::record::Recorder;
 
 /// Between SIGTERM and SIGKILL.
 const GRACE: Duration = Duration::from_secs(2);
-/// How long a background child may hold the pipe after the command has ended.
+/// How long a background child may hold the pipe, or stay in the group, after the command has ended.
 const DRAIN: Duration = Duration::from_millis(300);
 const FLUSH_EVERY: Duration = Duration::from_secs(1);
 
@@ -153,6 +153,8 @@ impl Runner {
                 child.stop(GRACE).await;
             }
             ended.cancel();
+            // A `setsid` on a script's last line has yet to leave the group.
+            let _ = tokio::time::timeout(DRAIN, child.emptied()).await;
             exit
         };
         let read = async {

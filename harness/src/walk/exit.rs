@@ -5,6 +5,9 @@ use crate::model::Status;
 use crate::package::Halt;
 use crate::scenario::ExpectedExit;
 
+/// What a shell exits with after SIGPIPE.
+const BROKEN_PIPE: i32 = 141;
+
 pub(super) fn exit_code(result: &Result<(), Halt>) -> Option<i32> {
     match result {
         Ok(()) => Some(0),
@@ -53,6 +56,11 @@ pub(super) fn judge_exit(expected: ExpectedExit, result: Result<(), Halt>) -> Re
         (Err(ending), ExpectedExit::Code(1..), _) if code.is_some() => {
             format!("{meant}. {}", ending.problem)
         }
+        (Err(ending), ..) if code == Some(BROKEN_PIPE) => format!(
+            "{}\nThat is a broken pipe: a reader such as `grep -q` or `head` left early, and scripts run with `pipefail`. \
+             Let the reader take it all, as `grep PATTERN >/dev/null` does.",
+            ending.problem
+        ),
         (Err(ending), ..) => return Err(ending),
     };
     Err(Ending::new(Status::Failed, problem))
@@ -81,6 +89,12 @@ mod tests {
             let ending = judge_exit(ExpectedExit::Nonzero, result).unwrap_err();
             assert!(ending.problem.contains(cause), "{}", ending.problem);
         }
+    }
+
+    #[test]
+    fn a_broken_pipe_is_explained() {
+        let ending = judge_exit(ExpectedExit::Code(0), exited(141, "")).unwrap_err();
+        assert!(ending.problem.contains("`grep -q`"), "{}", ending.problem);
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! What a chart is told when kindwalk renders it, and charts that do not render by themselves.
 
 use crate::fixtures::chart_yaml;
-use crate::walk::Project;
+use crate::walk::{LOCAL, Project};
 
 fn crd(plural: &str) -> String {
     format!(
@@ -49,8 +49,7 @@ steps:
     walked.assert_passed();
 }
 
-#[test]
-fn crds_are_applied_and_deleted_though_the_chart_does_not_render() {
+fn walk_charts_that_do_not_render(helm: Option<&str>) {
     let needs_lookup = r#"{{ if not (lookup "v1" "Namespace" "" "default") }}{{ fail "It needs a cluster." }}{{ end }}"#;
     // No dry run can find its own CRD, which a real install has made by then.
     let needs_its_crd = r#"{{ if not (.Capabilities.APIVersions.Has "example.org/v1/gear") }}{{ fail "It needs its CRD." }}{{ end }}"#;
@@ -62,8 +61,7 @@ fn crds_are_applied_and_deleted_though_the_chart_does_not_render() {
         .with("own/crds/gears.yaml", crd("gears"))
         .with("own/crds/springs.yaml", crd("springs"))
         .with("own/templates/guard.yaml", needs_its_crd);
-    let walked = project.walk(
-        "
+    let scenario = "
 packages: {lookup: {chart: lookup}, own: {chart: own}}
 steps:
   - name: Install lookup
@@ -71,9 +69,24 @@ steps:
     expect: [{crds: '*', count: 1, match: lookup, within: 1ms}, output: {lacks: needs a cluster}]
   - {name: Delete lookup, delete: {package: lookup, crds: delete}, expect: [{crds: '*', count: 0, within: 1ms}]}
   - {name: Install own, install: {package: own, crds: apply}, expect: [{crds: '*', count: 2, within: 1ms}]}
-",
-    );
-    walked
+";
+    let mut command = project.command(LOCAL, scenario);
+    project
+        .run(command.envs(helm.map(|helm| ("KINDWALK_HELM", helm))))
         .assert_passed()
         .assert_report_says("kindwalk knows only its crds/ folders");
+}
+
+#[test]
+fn crds_are_applied_and_deleted_though_the_chart_does_not_render() {
+    walk_charts_that_do_not_render(None);
+}
+
+/// These run where kind does, which also has `helm3`.
+mod on_kind {
+    #[test]
+    #[ignore = "needs Helm 3 on PATH as helm3"]
+    fn helm_3_loses_none_of_the_crds() {
+        super::walk_charts_that_do_not_render(Some("helm3"));
+    }
 }

@@ -14,6 +14,7 @@ mod preflight;
 mod release;
 mod render;
 mod rendered;
+mod show_crds;
 mod store;
 mod template;
 mod via_helm;

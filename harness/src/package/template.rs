@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::release::Purpose;
 use super::rendered::ChartInput;
+use super::show_crds::show_crds;
 use super::{Act, Halt};
 use crate::manifest::{self, Document};
 use crate::model::{Installation, Via, differences};
@@ -31,7 +32,8 @@ impl Template<'_> {
         self.act.runner.recorder.notice(
             "The chart does not render by itself, so kindwalk knows only its crds/ folders. Helm gets it as it is.",
         );
-        let crds = self.tolerating(self.crds_folders()).await?;
+        let crds = show_crds(self.key, &self.chart.path, self.act);
+        let crds = self.tolerating(crds).await?;
         Ok((crds.unwrap_or_default(), true))
     }
 
@@ -81,20 +83,6 @@ impl Template<'_> {
         );
         act.run(Cmd::shell(&line, &act.files.here)).await?;
         Ok(manifest::read(&file)?)
-    }
-
-    async fn crds_folders(&self) -> Result<Vec<Document>, Halt> {
-        let files = self.act.files;
-        let file = files.path(&format!("{}-crds-folders.yaml", self.key));
-        let show = Cmd::new("helm").args(["show", "crds"]);
-        let show = show.arg(files.argument(&self.chart.path));
-        self.act.run(show.stdout_to(&file)).await?;
-        let mut documents = manifest::read(&file)?;
-        documents.retain(Document::is_crd);
-        for document in &mut documents {
-            document.in_crds_folder = true;
-        }
-        Ok(documents)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Obstacle, lookup};
 use crate::model::{Id, IdPattern, Kind, Shelf, ShelfState, Snapshot, listed};
-use crate::scenario::is_dns_label;
+use crate::scenario::{is_dns_label, is_dns_subdomain};
 
 /// Built-in kinds whose names need not be DNS names.
 const FREELY_NAMED: [&str; 11] = [
@@ -59,17 +59,11 @@ fn could_be_named(shelf: &Shelf, name: &str, snapshot: &Snapshot) -> bool {
     let is_aggregated = !Kind::is_built_in(group)
         && shelf.state != ShelfState::Retired
         && snapshot.get(&crd).is_none();
-    // Unlike a label, one part of a subdomain has no limit of its own.
-    let is_part = |part: &str| {
-        let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
-        !part.is_empty() && part.trim_matches('-') == part && part.chars().all(is_plain)
-    };
-    let is_subdomain = name.len() <= 253 && name.split('.').all(is_part);
     match &*shelf.kind.key() {
         key if is_aggregated || FREELY_NAMED.contains(&key) => true,
         "namespace" | "service" => is_dns_label(name),
-        "crd" => is_subdomain && name.contains('.'),
-        _ => is_subdomain,
+        "crd" => is_dns_subdomain(name) && name.contains('.'),
+        _ => is_dns_subdomain(name),
     }
 }
 

@@ -59,12 +59,12 @@ pub fn judge(check: &ChangesCheck, changes: &[Change], now: &Inventory) -> Verdi
     for (kind, patterns) in lists(check) {
         if patterns.is_empty() {
             mismatches.extend(of_kind(kind).map(in_words));
-            let replaced = changes.iter().filter(|change| is_replaced(change, now));
-            mismatches.extend(
-                replaced
-                    .filter(|_| kind == ChangeKind::Removed && !asks_none(&check.changed))
-                    .map(|change| format!("{} was removed, and created again", change.id)),
-            );
+            if kind == ChangeKind::Removed && !asks_none(&check.changed) {
+                let replaced = changes.iter().filter(|change| is_replaced(change, now));
+                mismatches.extend(
+                    replaced.map(|change| format!("{} was removed, and created again", change.id)),
+                );
+            }
         }
         for pattern in patterns
             .iter()

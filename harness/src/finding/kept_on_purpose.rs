@@ -2,7 +2,7 @@
 
 use super::draft::Cure;
 use super::facts::Remnant;
-use super::{Draft, Facts, Outcome};
+use super::{Draft, Facts, Outcome, one_for_all};
 use crate::model::{Id, counted, listed};
 
 pub fn judge(facts: &Facts) -> Outcome {
@@ -10,9 +10,7 @@ pub fn judge(facts: &Facts) -> Outcome {
     let subjects = facts
         .remnants(Remnant::Kept)
         .filter(|_| !facts.is_a_failed_delete())?;
-    Some(Vec::from_iter(
-        (!subjects.is_empty()).then(|| draft(facts, subjects)),
-    ))
+    one_for_all(facts, subjects, draft)
 }
 
 fn draft(facts: &Facts, subjects: Vec<Id>) -> Draft {

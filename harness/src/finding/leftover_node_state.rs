@@ -4,16 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::draft::Cure;
 use super::facts::Remnant;
-use super::{Draft, Facts, Outcome};
+use super::{Draft, Facts, Outcome, one_for_all};
 use crate::model::{Id, counted, listed};
 
 pub fn judge(facts: &Facts) -> Outcome {
     let beyond: BTreeSet<&Id> = facts.after.beyond(facts.baseline).collect();
     let mut subjects = facts.remnants(Remnant::NodeState)?;
     subjects.retain(|id| beyond.contains(id));
-    Some(Vec::from_iter(
-        (!subjects.is_empty()).then(|| draft(facts, subjects)),
-    ))
+    one_for_all(facts, subjects, draft)
 }
 
 fn draft(facts: &Facts, subjects: Vec<Id>) -> Draft {

@@ -28,7 +28,7 @@ pub use facts::{Deed, Facts, PackageStep};
 pub use ledger::{Entry as LedgerEntry, Ledger};
 pub use user_edits::UserEdits;
 
-use crate::model::Rule;
+use crate::model::{Id, Rule};
 
 /// `None` if the step could not have raised the rule; else what it raises.
 type Outcome = Option<Vec<Draft>>;
@@ -53,6 +53,12 @@ fn judge_all(facts: &Facts) -> [(Rule, Outcome); 14] {
         (Rule::HookNoEffect, hook_no_effect::judge(facts)),
         (Rule::KeptOnPurpose, kept_on_purpose::judge(facts)),
     ]
+}
+
+/// One finding about all the subjects, if there are any.
+fn one_for_all(facts: &Facts, subjects: Vec<Id>, draft: draft::Restate) -> Outcome {
+    let draft = (!subjects.is_empty()).then(|| draft(facts, subjects));
+    Some(draft.into_iter().collect())
 }
 
 /// `one` or `many`, by the count.

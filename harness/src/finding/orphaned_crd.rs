@@ -2,14 +2,12 @@
 
 use super::draft::Cure;
 use super::facts::Remnant;
-use super::{Draft, Facts, Outcome, by_count};
+use super::{Draft, Facts, Outcome, by_count, one_for_all};
 use crate::model::{Id, counted, listed};
 
 pub fn judge(facts: &Facts) -> Outcome {
     let subjects = facts.remnants(Remnant::OrphanedCrd)?;
-    Some(Vec::from_iter(
-        (!subjects.is_empty()).then(|| draft(facts, subjects)),
-    ))
+    one_for_all(facts, subjects, draft)
 }
 
 fn draft(facts: &Facts, subjects: Vec<Id>) -> Draft {

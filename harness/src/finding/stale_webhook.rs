@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::draft::Cure;
-use super::{Draft, Facts, Outcome, by_count};
+use super::{Draft, Facts, Outcome, by_count, one_for_all};
 use crate::model::{Id, Object, Snapshot, items, listed, text};
 
 const KINDS: [&str; 3] = [
@@ -22,9 +22,7 @@ pub fn judge(facts: &Facts) -> Outcome {
         gone.any(|(service, _)| is_ours(&service) || is_ours(&object.id))
     });
     let subjects: Vec<Id> = stale.map(|object| object.id.clone()).collect();
-    Some(Vec::from_iter(
-        (!subjects.is_empty()).then(|| draft(facts, subjects)),
-    ))
+    one_for_all(facts, subjects, draft)
 }
 
 pub(super) fn draft(facts: &Facts, subjects: Vec<Id>) -> Draft {

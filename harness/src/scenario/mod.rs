@@ -28,7 +28,7 @@ pub use discover::discover;
 pub use emit::to_yaml;
 pub use error::ScenarioError;
 pub use matrix::Overrides;
-pub use names::is_dns_label;
+pub use names::{is_dns_label, is_dns_subdomain};
 pub use package::*;
 pub use plan::{Plan, from_text};
 pub use root::*;

@@ -12,8 +12,17 @@ fn is_word(text: &str, between: &str) -> bool {
         && text.chars().all(|c| alphanumeric(c) || between.contains(c))
 }
 
+fn is_dns_word(text: &str) -> bool {
+    is_word(text, "-") && !text.contains(|c: char| c.is_ascii_uppercase())
+}
+
 pub fn is_dns_label(text: &str) -> bool {
-    text.len() <= 63 && is_word(text, "-") && !text.contains(|c: char| c.is_ascii_uppercase())
+    text.len() <= 63 && is_dns_word(text)
+}
+
+/// Unlike a label, one part of a subdomain has no limit of its own.
+pub fn is_dns_subdomain(text: &str) -> bool {
+    text.len() <= 253 && text.split('.').all(is_dns_word)
 }
 
 pub(super) fn is_release(text: &str) -> bool {

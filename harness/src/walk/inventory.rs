@@ -35,13 +35,14 @@ impl Walker<'_> {
     ) -> Result<Vec<Change>, Ending> {
         let (started, mirror) = (tokio::time::Instant::now(), self.mirror.clone());
         let mut follower = mirror.follow();
+        let may_wait = may_wait && step.expect.iter().any(|check| check.within.is_some());
         let review = loop {
             follower.unread();
             let began = tokio::time::Instant::now();
             let settled = self.settle(step.timeout, acted.planned_hooks.clone());
             let settled = settled.await?;
             let review = self.review(step, acted, settled);
-            let unmet = self.first_unmet(step, &review).filter(|_| may_wait);
+            let unmet = may_wait.then(|| self.first_unmet(step, &review)).flatten();
             let Some((check, deadline)) = unmet
                 .and_then(|check| Some((check, started + check.within?)))
                 .filter(|(_, deadline)| began < *deadline)

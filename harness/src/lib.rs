@@ -29,6 +29,7 @@ mod record;
 mod report;
 mod scenario;
 mod suite;
+mod tls;
 mod tools;
 mod walk;
 

@@ -42,8 +42,7 @@ impl From<kube::Error> for ApiError {
 
 /// A client with no proxy, no retries and no deadline.
 pub async fn connect(kubeconfig: &Path) -> Result<kube::Client, ApiError> {
-    // With two providers compiled in, rustls panics unless one was chosen. An error means one was.
-    let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
+    crate::tls::provider();
     let unusable = |why: String| ApiError::Kubeconfig {
         path: kubeconfig.into(),
         why,

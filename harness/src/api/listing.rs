@@ -20,7 +20,7 @@ const WARM_UP: Duration = Duration::from_secs(3);
 
 /// All objects of a kind, as of one revision.
 pub(super) struct Listing {
-    pub revision: u64,
+    pub resource_version: u64,
     pub objects: OrdMap<Id, Arc<Object>>,
 }
 
@@ -46,7 +46,7 @@ pub(super) struct Versioned {
 }
 
 impl Versioned {
-    pub fn revision(&self) -> u64 {
+    pub fn resource_version(&self) -> u64 {
         self.resource_version.parse().unwrap_or_default()
     }
 }
@@ -62,8 +62,11 @@ impl Api {
             let object = Arc::new(Object::new(kind, body));
             objects.insert(object.id.clone(), object);
         }
-        let revision = list.metadata.revision();
-        Ok(Listing { revision, objects })
+        let resource_version = list.metadata.resource_version();
+        Ok(Listing {
+            resource_version,
+            objects,
+        })
     }
 
     pub(super) async fn list_names(&self, kind: &Kind) -> Result<List<Named>, ApiError> {

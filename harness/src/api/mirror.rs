@@ -13,7 +13,9 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use super::discovery::{Discovered, defined_by, definition_of, is_only_source};
 use super::watch::Watcher;
 use super::{Api, ApiError};
-use crate::model::{Delta, Kind, KindKey, Moment, Object, Shelf, ShelfState, Snapshot, text};
+use crate::model::{
+    Delta, JournalEntry, Kind, KindKey, KindStore, Object, Snapshot, StoreState, text,
+};
 use crate::record::Recorder;
 
 /// Dropping it ends the watches.
@@ -33,7 +35,7 @@ pub(super) struct Shared {
 #[derive(Default)]
 pub(super) struct State {
     pub now: Snapshot,
-    journal: Vec<Moment>,
+    journal: Vec<JournalEntry>,
     discovered: Discovered,
     pub watches: HashMap<KindKey, Watch>,
 }
@@ -50,7 +52,7 @@ pub(super) struct Watch {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Progress {
     /// All that happened to the kind up to this revision is in the mirror.
-    pub revision: u64,
+    pub resource_version: u64,
     /// The generation of the CRD under which the kind was last listed.
     pub definition: Option<i64>,
     /// A watch ended, and the next has yet to replay what happened since. No list shows an
@@ -59,9 +61,9 @@ pub(super) struct Progress {
 }
 
 impl Watch {
-    pub fn has_reached(&self, revision: u64) -> bool {
+    pub fn has_reached(&self, resource_version: u64) -> bool {
         !self.progress.is_resuming
-            && self.progress.revision >= revision
+            && self.progress.resource_version >= resource_version
             && self.progress.definition == *self.definition.borrow()
     }
 }
@@ -106,7 +108,7 @@ impl Mirror {
     }
 
     /// How long the journal is.
-    pub fn moments(&self) -> usize {
+    pub fn journal_len(&self) -> usize {
         self.shared.state().journal.len()
     }
 
@@ -137,7 +139,7 @@ pub struct Follower<'a> {
 }
 
 impl Follower<'_> {
-    pub fn unread(&mut self) -> Vec<Moment> {
+    pub fn unread(&mut self) -> Vec<JournalEntry> {
         self.changed.mark_unchanged();
         let unread = self
             .mirror
@@ -194,7 +196,7 @@ impl Shared {
         let key = kind.key();
         match &delta {
             Delta::Put(object) => self.learn(object),
-            Delta::Shelf(shelf) => shelf.objects.values().for_each(|o| self.learn(o)),
+            Delta::KindStore(store) => store.objects.values().for_each(|o| self.learn(o)),
             _ => {}
         }
         let mut state = self.state();
@@ -279,9 +281,9 @@ impl Shared {
         let is_over =
             |key: &KindKey, watch: &mut Watch| may_retire(&watch.kind) && !served.contains_key(key);
         for (_, Watch { kind, .. }) in state.watches.extract_if(is_over).collect::<Vec<_>>() {
-            state.apply(Delta::Shelf(Shelf {
+            state.apply(Delta::KindStore(KindStore {
                 kind,
-                state: ShelfState::Retired,
+                state: StoreState::Retired,
                 objects: Default::default(),
             }));
         }
@@ -305,7 +307,7 @@ impl Shared {
     /// Marks the kind unreadable until a new watch has listed it.
     pub fn watch_anew(self: &Arc<Self>, state: &mut State, kind: Arc<Kind>, why: &str) {
         let running = self.closed.child_token();
-        state.apply(Delta::Shelf(state.unreadable_shelf(&kind, why)));
+        state.apply(Delta::KindStore(state.unreadable_shelf(&kind, why)));
         let (definition, defined) = watch::channel(definition_of(&kind, &state.now));
         if kind.watchable {
             let watcher = Watcher::new(self.clone(), kind.clone(), running.clone(), defined);
@@ -328,22 +330,22 @@ impl Shared {
 impl State {
     fn apply(&mut self, delta: Delta) {
         let previous = self.now.apply(&delta);
-        self.journal.push(Moment {
+        self.journal.push(JournalEntry {
             at: Utc::now(),
             delta,
             previous,
         });
     }
 
-    pub fn unreadable_shelf(&self, kind: &Arc<Kind>, why: &str) -> Shelf {
+    pub fn unreadable_shelf(&self, kind: &Arc<Kind>, why: &str) -> KindStore {
         let objects = self
             .now
-            .shelf(&kind.key())
-            .map(|shelf| shelf.objects.clone())
+            .store(&kind.key())
+            .map(|store| store.objects.clone())
             .unwrap_or_default();
-        Shelf {
+        KindStore {
             kind: kind.clone(),
-            state: ShelfState::Unreadable(why.to_owned()),
+            state: StoreState::Unreadable(why.to_owned()),
             objects,
         }
     }

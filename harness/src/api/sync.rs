@@ -13,7 +13,7 @@ use tokio::time::Instant;
 use super::discovery::aggregated;
 use super::listing::{Named, once_warm};
 use super::{ApiError, Mirror};
-use crate::model::{Id, Kind, KindKey, Shelf, ShelfState, Snapshot};
+use crate::model::{Id, Kind, KindKey, KindStore, Snapshot, StoreState};
 
 const AT_ONCE: usize = 12;
 /// After this long, a watch that has not caught up is taken to be dead.
@@ -86,11 +86,11 @@ impl Mirror {
         let key = kind.key();
         let is_served = || self.shared.state().watches.contains_key(&key);
         let list = once_warm(is_served, || self.api().list_names(kind)).await?;
-        let listed_at = list.metadata.revision();
+        let listed_at = list.metadata.resource_version();
         let items = list.items.unwrap_or_default();
         let newest = items
             .iter()
-            .map(|item| item.metadata.revision())
+            .map(|item| item.metadata.resource_version())
             .max()
             .unwrap_or_default();
         let id = |item: &Named| {
@@ -103,17 +103,16 @@ impl Mirror {
         let listed: HashSet<Id> = items.iter().map(id).collect();
         let agrees = || {
             let state = self.shared.state();
-            let (Some(watch), Some(shelf)) = (state.watches.get(&key), state.now.shelf(&key))
+            let (Some(watch), Some(store)) = (state.watches.get(&key), state.now.store(&key))
             else {
                 return Some(());
             };
             let has_deletes = || {
-                shelf
-                    .objects
-                    .values()
-                    .all(|object| object.revision > listed_at || listed.contains(&object.id))
+                store.objects.values().all(|object| {
+                    object.resource_version > listed_at || listed.contains(&object.id)
+                })
             };
-            (shelf.state == ShelfState::Current && watch.has_reached(newest) && has_deletes())
+            (store.state == StoreState::Current && watch.has_reached(newest) && has_deletes())
                 .then_some(())
         };
         if self
@@ -132,12 +131,12 @@ impl Mirror {
 
     /// Meanwhile a watch may have been cut, or a kind added. Its next list is fresher still.
     async fn once_readable(&self, is_expected: impl Fn(&Kind) -> bool) -> Snapshot {
-        let is_awaited = |shelf: &Shelf| {
-            matches!(shelf.state, ShelfState::Unreadable(_))
-                && shelf.kind.watchable
-                && is_expected(&shelf.kind)
+        let is_awaited = |store: &KindStore| {
+            matches!(store.state, StoreState::Unreadable(_))
+                && store.kind.watchable
+                && is_expected(&store.kind)
         };
-        let readable = |now: &Snapshot| (!now.shelves().any(is_awaited)).then(|| now.clone());
+        let readable = |now: &Snapshot| (!now.stores().any(is_awaited)).then(|| now.clone());
         let read = self.until(Instant::now() + CATCH_UP, readable).await;
         read.unwrap_or_else(|| self.now())
     }

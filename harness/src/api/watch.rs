@@ -17,7 +17,7 @@ use super::client::within_deadline;
 use super::discovery::collection_path;
 use super::listing::{Listing, once_warm};
 use super::mirror::{Progress, Shared};
-use crate::model::{Delta, Kind, Object, Shelf, ShelfState};
+use crate::model::{Delta, Kind, KindStore, Object, StoreState};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(20);
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
@@ -68,8 +68,8 @@ impl Watcher {
             let Err(error) = self.list_and_watch().await;
             // What happens until the next list is lost, and the journal must show that.
             let why = error.to_string();
-            let shelf = self.shared.state().unreadable_shelf(&self.kind, &why);
-            self.report(Delta::Shelf(shelf));
+            let store = self.shared.state().unreadable_shelf(&self.kind, &why);
+            self.report(Delta::KindStore(store));
             self.back_off().await;
         }
     }
@@ -106,7 +106,7 @@ impl Watcher {
         let path = format!(
             "{}?watch=true&allowWatchBookmarks=true&resourceVersion={}",
             collection_path(&self.kind),
-            self.progress.revision
+            self.progress.resource_version
         );
         let request = http::Request::get(path)
             .body(Vec::new())
@@ -147,7 +147,8 @@ impl Watcher {
                 Err(_) if has_all => break,
                 _ => return Err(ApiError::WatchEnded),
             };
-            let is_later = |object: &Arc<Object>| object.revision > listing.revision;
+            let is_later =
+                |object: &Arc<Object>| object.resource_version > listing.resource_version;
             match delta {
                 // The next watch starts from the list, and sends it again.
                 Some(delta) if delta.object().is_some_and(is_later) => break,
@@ -163,8 +164,8 @@ impl Watcher {
         let now = self.shared.state().now.clone();
         let held = now.all(&self.kind.key());
         let listed = listing.objects.values();
-        held.map(|object| object.revision)
-            .eq(listed.map(|object| object.revision))
+        held.map(|object| object.resource_version)
+            .eq(listed.map(|object| object.resource_version))
     }
 
     fn delta(&mut self, event: WatchEvent<Value>) -> Result<Option<Delta>, ApiError> {
@@ -175,8 +176,9 @@ impl Watcher {
             }
             WatchEvent::Deleted(body) => Ok(Some(Delta::Gone(object(body)))),
             WatchEvent::Bookmark(bookmark) => {
-                let revision = bookmark.metadata.resource_version.parse();
-                self.progress.revision = revision.unwrap_or(self.progress.revision);
+                let resource_version = bookmark.metadata.resource_version.parse();
+                self.progress.resource_version =
+                    resource_version.unwrap_or(self.progress.resource_version);
                 Ok(None)
             }
             WatchEvent::Error(status) => Err(kube::Error::Api(status).into()),
@@ -185,7 +187,7 @@ impl Watcher {
 
     fn take(&mut self, delta: Delta) {
         if let Some(object) = delta.object() {
-            self.progress.revision = object.revision;
+            self.progress.resource_version = object.resource_version;
         }
         self.report(delta);
         self.pause = FIRST_PAUSE;
@@ -193,13 +195,13 @@ impl Watcher {
 
     fn shelve(&mut self, listing: Listing, definition: Option<i64>) {
         self.progress = Progress {
-            revision: listing.revision,
+            resource_version: listing.resource_version,
             definition,
             is_resuming: false,
         };
-        self.report(Delta::Shelf(Shelf {
+        self.report(Delta::KindStore(KindStore {
             kind: self.kind.clone(),
-            state: ShelfState::Current,
+            state: StoreState::Current,
             objects: listing.objects,
         }));
     }

@@ -1,7 +1,7 @@
 //! Finding nothing proves little when the check may have looked in the wrong place.
 
 use super::{Obstacle, lookup};
-use crate::model::{Id, IdPattern, Kind, Shelf, ShelfState, Snapshot, listed};
+use crate::model::{Id, IdPattern, Kind, KindStore, Snapshot, StoreState, listed};
 use crate::scenario::{is_dns_label, is_dns_subdomain};
 
 /// Built-in kinds whose names need not be DNS names.
@@ -31,14 +31,14 @@ pub fn explain(
             "{ambiguity}; write one of those"
         )));
     }
-    let shelves = lookup::shelves(snapshot, kind)?;
-    if let ([shelf], Some(name)) = (&shelves[..], name)
-        && !could_be_named(shelf, name, snapshot)
+    let stores = lookup::stores(snapshot, kind)?;
+    if let ([store], Some(name)) = (&stores[..], name)
+        && !could_be_named(store, name, snapshot)
     {
-        let kind = &shelf.kind.kind;
+        let kind = &store.kind.kind;
         return Err(Obstacle::Misuse(format!("no {kind} can be named {name:?}")));
     }
-    let is_namespaced = shelves.iter().any(|shelf| shelf.kind.namespaced);
+    let is_namespaced = stores.iter().any(|store| store.kind.namespaced);
     match namespace.filter(|namespace| is_namespaced && *namespace != "*") {
         Some(namespace) => of_namespace(snapshot, namespace),
         None => Ok(String::new()),
@@ -48,18 +48,18 @@ pub fn explain(
 /// Says so if `kind` fits several kinds that are served. kubectl would take the first.
 pub fn ambiguity(snapshot: &Snapshot, kind: &str) -> Option<String> {
     let mut candidates = snapshot.candidates(kind);
-    candidates.retain(|shelf| shelf.state != ShelfState::Retired);
-    let keys = candidates.iter().map(|shelf| shelf.kind.key());
+    candidates.retain(|store| store.state != StoreState::Retired);
+    let keys = candidates.iter().map(|store| store.kind.key());
     (candidates.len() > 1).then(|| format!("the kind {kind} fits {}", listed(keys, 6)))
 }
 
-fn could_be_named(shelf: &Shelf, name: &str, snapshot: &Snapshot) -> bool {
-    let Kind { group, plural, .. } = &*shelf.kind;
+fn could_be_named(store: &KindStore, name: &str, snapshot: &Snapshot) -> bool {
+    let Kind { group, plural, .. } = &*store.kind;
     let crd = Id::new("crd", None, &format!("{plural}.{group}"));
     let is_aggregated = !Kind::is_built_in(group)
-        && shelf.state != ShelfState::Retired
+        && store.state != StoreState::Retired
         && snapshot.get(&crd).is_none();
-    match &*shelf.kind.key() {
+    match &*store.kind.key() {
         key if is_aggregated || FREELY_NAMED.contains(&key) => true,
         "namespace" | "service" => is_dns_label(name),
         "crd" => is_dns_subdomain(name) && name.contains('.'),
@@ -100,7 +100,7 @@ pub fn impossible_id(pattern: &IdPattern, snapshot: &Snapshot) -> Option<String>
     if id.kind().contains('*') || id.is_node_state() {
         return None;
     }
-    let why = match snapshot.resolve(id.kind()).map(|shelf| &shelf.kind) {
+    let why = match snapshot.resolve(id.kind()).map(|store| &store.kind) {
         None => format!("this cluster has never served a kind called {}", id.kind()),
         Some(kind) if *kind.key() != *id.kind() => format!("IDs call that kind {}", kind.key()),
         Some(kind) if kind.namespaced && !id.rest().contains(['/', '*']) => {

@@ -11,7 +11,7 @@ pub fn matching<'a>(
     check: &CrdsCheck,
     snapshot: &'a Snapshot,
 ) -> Result<Vec<&'a Arc<Object>>, Obstacle> {
-    let all = lookup::shelf(snapshot, "crd")?.objects.values();
+    let all = lookup::store(snapshot, "crd")?.objects.values();
     Ok(all
         .filter(|crd| IdPattern::any_matches(&check.globs, crd.name()))
         .collect())

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::Obstacle;
-use crate::model::{Id, Object, Shelf, ShelfState, Snapshot};
+use crate::model::{Id, KindStore, Object, Snapshot, StoreState};
 use crate::scenario::{ObjectRef, Selector};
 
-pub fn shelf<'a>(snapshot: &'a Snapshot, kind: &str) -> Result<&'a Shelf, Obstacle> {
-    let Some(shelf) = snapshot.resolve(kind) else {
+pub fn store<'a>(snapshot: &'a Snapshot, kind: &str) -> Result<&'a KindStore, Obstacle> {
+    let Some(store) = snapshot.resolve(kind) else {
         let group = kind.split_once('.').map_or("", |(_, group)| group);
         let could_serve = |dead: &str| dead.starts_with(group) || group.ends_with(dead);
         return Err(
@@ -25,31 +25,31 @@ pub fn shelf<'a>(snapshot: &'a Snapshot, kind: &str) -> Result<&'a Shelf, Obstac
             },
         );
     };
-    readable(shelf, kind)
+    readable(store, kind)
 }
 
-fn readable<'a>(shelf: &'a Shelf, kind: &str) -> Result<&'a Shelf, Obstacle> {
-    match &shelf.state {
-        ShelfState::Unreadable(why) => {
+fn readable<'a>(store: &'a KindStore, kind: &str) -> Result<&'a KindStore, Obstacle> {
+    match &store.state {
+        StoreState::Unreadable(why) => {
             Err(Obstacle::Unreadable(format!("cannot read {kind}: {why}")))
         }
-        ShelfState::Current | ShelfState::Retired => Ok(shelf),
+        StoreState::Current | StoreState::Retired => Ok(store),
     }
 }
 
 /// The one kind of that name, else the kinds of a category such as `all`.
-pub fn shelves<'a>(snapshot: &'a Snapshot, kind: &str) -> Result<Vec<&'a Shelf>, Obstacle> {
+pub fn stores<'a>(snapshot: &'a Snapshot, kind: &str) -> Result<Vec<&'a KindStore>, Obstacle> {
     match category(snapshot, kind) {
-        kinds if kinds.is_empty() => Ok(vec![shelf(snapshot, kind)?]),
+        kinds if kinds.is_empty() => Ok(vec![store(snapshot, kind)?]),
         kinds => kinds.into_iter().map(|s| readable(s, kind)).collect(),
     }
 }
 
-fn category<'a>(snapshot: &'a Snapshot, name: &str) -> Vec<&'a Shelf> {
+fn category<'a>(snapshot: &'a Snapshot, name: &str) -> Vec<&'a KindStore> {
     let name = name.to_lowercase();
     match snapshot.resolve(&name) {
         Some(_) => Vec::new(),
-        None => (snapshot.shelves().filter(|s| s.kind.is_among(&name))).collect(),
+        None => (snapshot.stores().filter(|s| s.kind.is_among(&name))).collect(),
     }
 }
 
@@ -61,9 +61,9 @@ pub fn objects<'a>(
     selector: Option<&Selector>,
 ) -> Result<Vec<&'a Arc<Object>>, Obstacle> {
     let mut found = Vec::new();
-    for shelf in shelves(snapshot, kind)? {
-        scope(shelf, namespace)?;
-        let objects = shelf.objects.values();
+    for store in stores(snapshot, kind)? {
+        scope(store, namespace)?;
+        let objects = store.objects.values();
         found.extend(objects.filter(|object| is_selected(object, namespace, selector)));
     }
     Ok(found)
@@ -81,26 +81,26 @@ pub fn named<'a>(
     snapshot: &'a Snapshot,
     object: &ObjectRef,
 ) -> Result<Vec<&'a Arc<Object>>, Obstacle> {
-    let shelf = shelf(snapshot, &object.kind)?;
-    Ok(match scope(shelf, object.namespace.as_deref())? {
-        Some("*") => shelf
+    let store = store(snapshot, &object.kind)?;
+    Ok(match scope(store, object.namespace.as_deref())? {
+        Some("*") => store
             .objects
             .values()
             .filter(|found| found.name() == object.name)
             .collect(),
-        namespace => shelf
+        namespace => store
             .objects
-            .get(&Id::new(&shelf.kind.key(), namespace, &object.name))
+            .get(&Id::new(&store.kind.key(), namespace, &object.name))
             .into_iter()
             .collect(),
     })
 }
 
-fn scope<'a>(shelf: &Shelf, namespace: Option<&'a str>) -> Result<Option<&'a str>, Obstacle> {
-    match (shelf.kind.namespaced, namespace) {
+fn scope<'a>(store: &KindStore, namespace: Option<&'a str>) -> Result<Option<&'a str>, Obstacle> {
+    match (store.kind.namespaced, namespace) {
         (true, None) => Err(Obstacle::Misuse(format!(
             "{} is a namespaced kind; add `namespace` to the check (\"*\" for all)",
-            shelf.kind.kind
+            store.kind.kind
         ))),
         (true, namespace) => Ok(namespace),
         (false, _) => Ok(None),

@@ -20,7 +20,7 @@ pub fn pods_of(reference: &ObjectRef, snapshot: &Snapshot) -> Result<Vec<Arc<Obj
             selects(object, pod) || snapshot.lineage(pod).any(|owner| owner.id == object.id)
         })
     };
-    let pods: Vec<_> = lookup::shelf(snapshot, "pod")?
+    let pods: Vec<_> = lookup::store(snapshot, "pod")?
         .objects
         .values()
         .filter(belongs)

@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 
 use super::tally::Tally;
 use super::{Judge, lookup};
-use crate::model::{Delta, Moment, Snapshot, Truth, Verdict};
+use crate::model::{Delta, JournalEntry, Snapshot, Truth, Verdict};
 use crate::scenario::ClusterSubject;
 
 /// Replays a step's moments from its start.
@@ -55,23 +55,23 @@ impl<'a> SpanJudge<'a> {
 
     /// A change to a CRD cuts the watch on its kind. An object whose revision is still the same
     /// afterwards was not written meanwhile; of a set, or of an absent object, nothing is known.
-    fn revision(&self) -> Option<u64> {
+    fn resource_version(&self) -> Option<u64> {
         let ClusterSubject::Object(check) = &self.judge.check.on else {
             return None;
         };
         let found = lookup::named(&self.snapshot, &check.object).ok()?;
         let is_one = found.len() == 1 && check.object.namespace.as_deref() != Some("*");
-        is_one.then(|| found[0].revision)
+        is_one.then(|| found[0].resource_version)
     }
 
     /// Returns the final verdict if this moment breaks the span.
-    pub fn see(&mut self, moment: &Moment) -> Option<Verdict> {
+    pub fn see(&mut self, entry: &JournalEntry) -> Option<Verdict> {
         // Only news of a whole kind can cut a watch.
-        let is_of_a_kind = moment.delta.object().is_none();
-        let revision = is_of_a_kind.then(|| self.revision()).flatten();
-        self.snapshot.apply(&moment.delta);
+        let is_of_a_kind = entry.delta.object().is_none();
+        let resource_version = is_of_a_kind.then(|| self.resource_version()).flatten();
+        self.snapshot.apply(&entry.delta);
         let was_true = self.verdict.is_true();
-        if !self.tally.may_turn(&moment.delta, &self.snapshot, was_true) {
+        if !self.tally.may_turn(&entry.delta, &self.snapshot, was_true) {
             return None;
         }
         let verdict = self.judge_now();
@@ -81,42 +81,42 @@ impl<'a> SpanJudge<'a> {
         if self
             .before_cut
             .take()
-            .is_some_and(|before| Some(before) != self.revision())
+            .is_some_and(|before| Some(before) != self.resource_version())
             && verdict.is_true()
         {
             return Some(self.verdict.clone());
         }
         self.verdict = verdict;
         let Some(since) = self.since else {
-            self.since = self.verdict.is_true().then_some(moment.at);
+            self.since = self.verdict.is_true().then_some(entry.at);
             return None;
         };
         let when = format!(
             "at {}, after {:.3} s",
-            moment.at.format("%H:%M:%S%.3fZ"),
-            (moment.at - since).as_seconds_f64()
+            entry.at.format("%H:%M:%S%.3fZ"),
+            (entry.at - since).as_seconds_f64()
         );
         let seen = &self.verdict.seen;
         match self.verdict.truth {
             Truth::True => None,
             Truth::False => Some(Verdict::new(
                 false,
-                format!("it stopped being true {when}, {}: {seen}", cause(moment)),
+                format!("it stopped being true {when}, {}: {seen}", cause(entry)),
             )),
             Truth::Unknown => {
                 self.verdict = Verdict::unknown(format!(
                     "the watch was cut {when}, so changes may have been missed: {seen}"
                 ));
-                self.before_cut = revision;
-                revision.is_none().then(|| self.verdict.clone())
+                self.before_cut = resource_version;
+                resource_version.is_none().then(|| self.verdict.clone())
             }
         }
     }
 }
 
-fn cause(moment: &Moment) -> String {
+fn cause(entry: &JournalEntry) -> String {
     const UNTOLD: &str = "(the server does not tell by whom)";
-    let (object, verb, manager) = match (&moment.delta, &moment.previous) {
+    let (object, verb, manager) = match (&entry.delta, &entry.previous) {
         (Delta::Put(new), Some(old)) => (new, "changed", new.writer_since(old)),
         (Delta::Put(new), None) => (new, "created", new.creator()),
         (Delta::Gone(old), _) => (old, "deleted", None),

@@ -9,7 +9,7 @@ use super::run::{prepare, walk_all};
 use crate::audit::{Audit, Source};
 use crate::model::{Severity, Via};
 use crate::scenario::from_text;
-use crate::suite::{Console, Ending, FailOn, Failure, Options};
+use crate::suite::{Console, ExitStatus, FailOn, Failure, Options};
 
 const AFTER_HELP: &str = "\
 It installs FROM and applies it again. With --to, it upgrades and compares the result with a fresh install. Then it deletes the package, even after a failure.
@@ -55,7 +55,7 @@ pub struct Args {
     options: Options,
 }
 
-pub fn run(args: Args, console: &Console) -> Result<Ending, Failure> {
+pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
     let mut options = args.options.with_variables()?;
     options.fail_on.get_or_insert(FailOn(Some(Severity::Error)));
     if !options.selection.set.is_empty() {
@@ -94,7 +94,7 @@ pub fn run(args: Args, console: &Console) -> Result<Ending, Failure> {
         console
             .say("# `kindwalk run FILE --fail-on error` fails on the same findings as the audit.");
         console.say(text.trim_end());
-        return Ok(Ending::Passed);
+        return Ok(ExitStatus::Passed);
     }
     let plans = plans(options.selection.among(planned)?);
     let mut batch = prepare(&plans, &options, console)?;

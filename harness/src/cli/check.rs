@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::paths::{Scenarios, plans};
 use crate::model::counted;
-use crate::suite::{Console, Ending, Failure, Selection, ineffective_keys, preflight, refuse};
+use crate::suite::{Console, ExitStatus, Failure, Selection, ineffective_keys, preflight, refuse};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  kindwalk check scenarios")]
@@ -15,7 +15,7 @@ pub struct Args {
     selection: Selection,
 }
 
-pub fn run(args: Args, console: &Console) -> Result<Ending, Failure> {
+pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
     let selection = args.selection.with_variables()?;
     let plans = plans(args.scenarios.find(&selection, console)?);
     let ineffective = ineffective_keys(&plans);
@@ -29,5 +29,5 @@ pub fn run(args: Args, console: &Console) -> Result<Ending, Failure> {
         counted(plans.len(), "walk"),
     );
     console.say(format!("Valid: {scenarios}, {walks}."));
-    Ok(Ending::Passed)
+    Ok(ExitStatus::Passed)
 }

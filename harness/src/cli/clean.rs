@@ -2,14 +2,14 @@
 
 use crate::cluster::{self, State};
 use crate::model::Teardown;
-use crate::suite::{Console, Ending, Failure, Machine, teardown_line};
+use crate::suite::{Console, ExitStatus, Failure, Machine, teardown_line};
 
-pub fn run(console: &Console) -> Result<Ending, Failure> {
+pub fn run(console: &Console) -> Result<ExitStatus, Failure> {
     let machine = Machine::start(console)?;
     let cleaning = cluster::clean(&machine.home, true, &machine.runner);
     let teardowns = machine.handle.block_on(cleaning);
     let teardowns = teardowns.map_err(Failure::machine)?;
-    let mut ending = Ending::Passed;
+    let mut ending = ExitStatus::Passed;
     for teardown in &teardowns {
         match teardown {
             Teardown::Failed { .. } => {

@@ -4,7 +4,7 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 
 use super::Cli;
-use crate::suite::{Console, Ending};
+use crate::suite::{Console, ExitStatus};
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -17,10 +17,10 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(args: Args, console: &Console) -> Ending {
+pub fn run(args: Args, console: &Console) -> ExitStatus {
     // Into memory first: the generator panics when a write fails.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), "kindwalk", &mut script);
     console.say(String::from_utf8_lossy(&script).trim_end());
-    Ending::Passed
+    ExitStatus::Passed
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::report::read_walk;
 use crate::record::FILE_NAME;
 use crate::report::{Walk, diff, printable};
-use crate::suite::{Console, Ending, Failure};
+use crate::suite::{Console, ExitStatus, Failure};
 
 const AFTER_HELP: &str = "\
 Example:
@@ -20,12 +20,12 @@ pub struct Args {
     after: PathBuf,
 }
 
-pub fn run(args: Args, console: &Console) -> Result<Ending, Failure> {
+pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
     match &diff(&walk_in(&args.before)?, &walk_in(&args.after)?)[..] {
         [] => console.say("The walks do not differ."),
         lines => console.say(printable(&lines.join("\n"))),
     }
-    Ok(Ending::Passed)
+    Ok(ExitStatus::Passed)
 }
 
 /// A file in the folder will do, since the path that a run prints is that of report.md.

@@ -4,18 +4,18 @@ use console::Style;
 
 use crate::cluster::{Health, diagnose};
 use crate::report::one_line;
-use crate::suite::{Console, Ending, Failure, Machine};
+use crate::suite::{Console, ExitStatus, Failure, Machine};
 use crate::tools::Tools;
 
 const MARK_WIDTH: usize = "problem".len();
 
-pub fn run(console: &Console) -> Result<Ending, Failure> {
+pub fn run(console: &Console) -> Result<ExitStatus, Failure> {
     let machine = Machine::start(console)?;
     let tools = Tools::new(machine.home.clone(), true);
     let found = diagnose(&machine.home, &tools, &machine.runner);
     let found = machine.handle.block_on(found);
     if machine.is_stopped() {
-        return Ok(machine.end(Ending::Machine));
+        return Ok(machine.end(ExitStatus::Machine));
     }
     let (version, home) = (env!("CARGO_PKG_VERSION"), machine.home.path().display());
     console.say(format!("kindwalk {version}, with its home in {home}\n"));
@@ -36,8 +36,8 @@ pub fn run(console: &Console) -> Result<Ending, Failure> {
     }
     let has_problem = found.iter().any(|one| one.state == Health::Problem);
     Ok(if has_problem {
-        Ending::Machine
+        ExitStatus::Machine
     } else {
-        Ending::Passed
+        ExitStatus::Passed
     })
 }

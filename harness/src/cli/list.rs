@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::paths::Scenarios;
 use crate::report::one_line;
-use crate::suite::{Console, Ending, Failure, Selected, Selection};
+use crate::suite::{Console, ExitStatus, Failure, Selected, Selection};
 
 const AFTER_HELP: &str = "\
 In the JSON, each walk has a `shard`. With the same paths and flags, `kindwalk run --shard` takes exactly that walk.
@@ -34,14 +34,14 @@ struct Job {
     kubernetes: Option<String>,
 }
 
-pub fn run(args: Args, console: &Console) -> Result<Ending, Failure> {
+pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
     let selection = args.selection.with_variables()?;
     let found = args.scenarios.find(&selection, console)?;
     let jobs: Vec<_> = found.iter().map(job).collect();
     if args.json {
         // One line, as `$GITHUB_OUTPUT` wants it.
         console.say(serde_json::json!({"include": jobs}).to_string());
-        return Ok(Ending::Passed);
+        return Ok(ExitStatus::Passed);
     }
     let width = jobs.iter().map(|job| job.name.chars().count()).max();
     let width = width.unwrap_or_default();
@@ -50,7 +50,7 @@ pub fn run(args: Args, console: &Console) -> Result<Ending, Failure> {
         let about = console.dim(&(one_line(&job.scenario) + &tags.collect::<String>()));
         console.say(format!("{:width$}  {about}", job.name));
     }
-    Ok(Ending::Passed)
+    Ok(ExitStatus::Passed)
 }
 
 fn job(Selected { plan, shard }: &Selected) -> Job {

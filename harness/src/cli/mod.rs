@@ -17,7 +17,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::scenario::schema;
-use crate::suite::{Console, Ending, Failure, Stream};
+use crate::suite::{Console, ExitStatus, Failure, Stream};
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -73,15 +73,15 @@ pub fn main() -> ExitCode {
     let result = match Cli::try_parse() {
         Ok(Cli { command }) => execute(command, &console),
         Err(usage) => Ok(match (usage.print(), usage.use_stderr()) {
-            (_, true) => Ending::BadInput,
-            (Ok(()), false) => Ending::Passed,
-            (Err(_), false) => Ending::Machine,
+            (_, true) => ExitStatus::BadInput,
+            (Ok(()), false) => ExitStatus::Passed,
+            (Err(_), false) => ExitStatus::Machine,
         }),
     };
-    Ending::conclude(result, &console)
+    ExitStatus::conclude(result, &console)
 }
 
-fn execute(command: Command, console: &Console) -> Result<Ending, Failure> {
+fn execute(command: Command, console: &Console) -> Result<ExitStatus, Failure> {
     match command {
         Command::Run(args) => run::run(args, console),
         Command::Audit(args) => audit::run(args, console),
@@ -95,7 +95,7 @@ fn execute(command: Command, console: &Console) -> Result<Ending, Failure> {
         Command::Completions(args) => Ok(completions::run(args, console)),
         Command::Schema => {
             console.say(format!("{:#}", schema()));
-            Ok(Ending::Passed)
+            Ok(ExitStatus::Passed)
         }
     }
 }

@@ -8,7 +8,7 @@ use super::paths::relative;
 use crate::model::{Entry, counted, listed};
 use crate::record::{self, FILE_NAME};
 use crate::report::{IndexEntry, Walk, index_html, index_markdown};
-use crate::suite::{Console, Ending, Failure};
+use crate::suite::{Console, ExitStatus, Failure};
 use crate::walk::write_reports;
 
 const AFTER_HELP: &str = "\
@@ -27,7 +27,7 @@ pub struct Args {
     out: Option<PathBuf>,
 }
 
-pub fn run(args: Args, console: &Console) -> Result<Ending, Failure> {
+pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
     let (mut found, mut failures) = (BTreeSet::new(), Vec::new());
     for folder in &args.folders {
         let real = folder.canonicalize().map_err(|e| unreadable(folder, &e))?;

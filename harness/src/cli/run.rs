@@ -10,7 +10,7 @@ use super::paths::{Scenarios, plans};
 use crate::model::{Status, counted};
 use crate::report::one_line;
 use crate::scenario::Plan;
-use crate::suite::{Batch, Console, Ending, Failure, Machine, Options, preflight, totals};
+use crate::suite::{Batch, Console, ExitStatus, Failure, Machine, Options, preflight, totals};
 
 const AFTER_HELP: &str = "\
 Each flag is also a variable: --fail-on is KINDWALK_FAIL_ON. The flag wins.
@@ -29,7 +29,7 @@ pub struct Args {
     options: Options,
 }
 
-pub fn run(args: Args, console: &Console) -> Result<Ending, Failure> {
+pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
     let options = args.options.with_variables()?;
     let plans = plans(args.scenarios.find(&options.selection, console)?);
     let batch = prepare(&plans, &options, console)?;
@@ -43,7 +43,7 @@ pub fn prepare(plans: &[Plan], options: &Options, console: &Console) -> Result<B
     Ok(Batch::new(options, choice, machine, console))
 }
 
-pub fn walk_all(plans: &[Plan], mut batch: Batch) -> Ending {
+pub fn walk_all(plans: &[Plan], mut batch: Batch) -> ExitStatus {
     let (began, jobs) = (Instant::now(), batch.jobs.min(plans.len()));
     let width = plans.iter().map(|plan| plan.name.chars().count()).max();
     batch.label_width = width.filter(|_| plans.len() > 1);
@@ -68,14 +68,14 @@ pub fn walk_all(plans: &[Plan], mut batch: Batch) -> Ending {
                 scope.spawn(work);
             }
         });
-        Ending::Passed
+        ExitStatus::Passed
     });
     let statuses = batch.statuses();
     if plans.len() > 1 {
         let seconds = began.elapsed().as_secs_f64();
         console.say(totals(&statuses, plans.len(), seconds, console));
     }
-    if ending == Ending::Machine && statuses.iter().any(|walk| walk.1 == Status::Skipped) {
+    if ending == ExitStatus::Machine && statuses.iter().any(|walk| walk.1 == Status::Skipped) {
         console.prose("A skipped walk fails the run, unless you pass --allow-skip.");
     }
     ending

@@ -3,21 +3,21 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::draft::{Cure, Draft};
+use super::draft::{Draft, Resolution};
 use super::posted::Posted;
 use super::upgrade_differs_from_fresh::{self, Ignored};
-use super::{Deed, Facts, judge_all};
+use super::{Facts, Operation, Rule, judge_all};
 use crate::model::{
-    Declared, Event, Finding, HookPhase, Id, IdPattern, Installation, Rule, Severity, listed,
+    Declared, Event, Finding, HookPhase, Id, IdPattern, Installation, RuleId, Severity, listed,
 };
 
 const AFTER_A_FAILED_DELETE: &str = "Mend what stopped the delete, and walk it again. Until then, this is what users \
                                      are left with when it fails for them.";
 
 #[derive(Clone, Default)]
-pub struct Board {
+pub struct Findings {
     posted: Vec<Posted>,
-    tried: BTreeSet<Rule>,
+    tried: BTreeSet<RuleId>,
     /// The phases in which a hook was only simulated, since each was last installed.
     simulated: BTreeSet<(Installation, HookPhase)>,
     /// The version of each that a step acted on last.
@@ -31,31 +31,34 @@ struct Origin<'a> {
     is_a_failed_delete: bool,
 }
 
-impl Board {
+impl Findings {
     /// Resolves what the step cured, and raises what it shows.
     pub fn review(&mut self, step: &str, facts: &Facts) -> Vec<Event> {
         let installation = facts.package.map(|step| &step.declared.installation);
         if let Some(step) = facts.package {
             self.note_version(&step.declared);
         }
-        if let Some(acting) = installation.filter(|_| facts.is_simulated) {
-            if facts.done(&[Deed::Install]).is_some() {
+        if let Some(acting) = installation.filter(|_| !facts.capabilities.runs_containers) {
+            if facts.done(&[Operation::Install]).is_some() {
                 self.simulated.retain(|(other, _)| other != acting);
             }
             let runs = facts.hooks.iter().filter(|run| run.runs_pods());
             self.simulated
                 .extend(runs.map(|run| (acting.clone(), run.phase)));
         }
-        let deleted = facts.done(&[Deed::Delete]).map(|done| &done.installation);
+        let deleted = facts
+            .done(&[Operation::Delete])
+            .map(|done| &done.installation);
         let mut events = Vec::new();
         for posted in self.posted.iter_mut().filter(|posted| posted.is_open()) {
             // What a delete that ran to its end leaves is raised anew, with the rule's own advice.
             let remaining = match posted.is_of_a_failed_delete {
                 true if posted.installation.as_ref() == deleted => Vec::new(),
-                _ => posted.cure.remaining(&posted.finding.subjects, facts),
+                _ => posted.resolution.remaining(&posted.finding.subjects, facts),
             };
-            events
-                .extend(posted.narrow(remaining, |posted, rest| posted.cure.restate(rest, facts)));
+            events.extend(posted.narrow(remaining, |posted, rest| {
+                posted.resolution.restate(rest, facts)
+            }));
         }
         let origin = Origin {
             step,
@@ -63,7 +66,7 @@ impl Board {
             is_a_failed_delete: facts.is_a_failed_delete(),
         };
         for (rule, drafts) in judge_all(facts) {
-            self.tried.extend(drafts.is_some().then_some(rule));
+            self.tried.extend(drafts.is_some().then_some(rule.id()));
             for draft in drafts.into_iter().flatten() {
                 events.extend(self.post(&origin, rule, draft));
             }
@@ -85,7 +88,7 @@ impl Board {
         let remains = |id: &&Id| differing.contains(id) || ignored.covers(id);
         let mut events = Vec::new();
         for posted in self.posted.iter_mut().filter(|posted| {
-            matches!(posted.cure, Cure::FreshAgrees)
+            matches!(posted.resolution, Resolution::FreshAgrees)
                 && posted.installation.as_ref() == Some(installation)
         }) {
             let remaining = posted.finding.subjects.iter().filter(remains);
@@ -98,7 +101,7 @@ impl Board {
             installation: Some(installation),
             is_a_failed_delete: false,
         };
-        self.tried.insert(Rule::UpgradeDiffersFromFresh);
+        self.tried.insert(Rule::UpgradeDiffersFromFresh.id());
         if let Some(draft) = difference {
             events.extend(self.post(&origin, Rule::UpgradeDiffersFromFresh, draft));
         }
@@ -115,7 +118,7 @@ impl Board {
         for posted in &mut self.posted {
             let is_its = posted.installation.iter().all(|own| own == installation);
             // An object that is still stuck is the same fault, whatever is installed.
-            if is_its && posted.finding.rule != Rule::StuckDeletion {
+            if is_its && posted.finding.rule != Rule::StuckDeletion.id() {
                 posted.is_of_this_version = false;
             }
         }
@@ -142,7 +145,7 @@ impl Board {
             self.posted.iter().filter(|posted| {
                 posted.is_open()
                     && posted.is_of_this_version
-                    && posted.finding.rule == rule
+                    && posted.finding.rule == rule.id()
                     && posted.finding.severity >= severity
             })
         };
@@ -155,7 +158,7 @@ impl Board {
             raised_with: draft.subjects.len(),
             finding: Finding {
                 number: self.posted.len() + 1,
-                rule,
+                rule: rule.id(),
                 severity,
                 step: origin.step.to_owned(),
                 subjects: draft.subjects,
@@ -164,7 +167,7 @@ impl Board {
                 advice: advice.to_owned(),
             },
             installation: origin.installation.cloned(),
-            cure: draft.cure,
+            resolution: draft.resolution,
             caveat,
             expected: BTreeSet::new(),
             is_of_this_version: true,
@@ -188,15 +191,15 @@ impl Board {
         open.map(|posted| &posted.finding).collect()
     }
 
-    pub fn was_tried(&self, rule: Rule) -> bool {
-        self.tried.contains(&rule)
+    pub fn was_tried(&self, rule: &RuleId) -> bool {
+        self.tried.contains(rule)
     }
 
     /// Lets those subjects of the rule's open findings pass. With no pattern, that is all of them.
-    pub fn expect(&mut self, rule: Rule, subjects: &[IdPattern]) -> Vec<Event> {
+    pub fn expect(&mut self, rule: &RuleId, subjects: &[IdPattern]) -> Vec<Event> {
         let is_named =
             |id: &Id| subjects.is_empty() || IdPattern::any_matches(subjects, id.as_str());
-        let of_rule = self.posted.iter_mut().filter(|p| p.finding.rule == rule);
+        let of_rule = self.posted.iter_mut().filter(|p| p.finding.rule == *rule);
         of_rule.filter_map(|p| p.expect(is_named)).collect()
     }
 

@@ -1,13 +1,16 @@
 //! A delete or upgrade removed a CRD, and with it objects that the package did not own.
 
-use super::draft::Cure;
-use super::{Deed, Draft, Facts, Outcome, by_count};
+use super::draft::Resolution;
+use super::{Draft, Facts, Operation, Outcome, by_count};
 use crate::model::{Kind, counted, listed, text};
 
 pub fn judge(facts: &Facts) -> Outcome {
-    let step = facts
-        .package
-        .filter(|step| matches!(step.deed, Deed::Delete | Deed::Upgrade | Deed::Rollback))?;
+    let step = facts.package.filter(|step| {
+        matches!(
+            step.operation,
+            Operation::Delete | Operation::Upgrade | Operation::Rollback
+        )
+    })?;
     let (mut subjects, mut evidence) = (Vec::new(), Vec::new());
     for crd in facts.before.snapshot.all("crd").filter(|crd| {
         facts
@@ -21,7 +24,7 @@ pub fn judge(facts: &Facts) -> Outcome {
         );
         let lost = facts.before.snapshot.all(&kind).filter(|object| {
             !facts
-                .ledger
+                .ownership
                 .belongs(&object.id, &step.declared.installation)
         });
         let before = evidence.len();
@@ -46,7 +49,7 @@ pub fn judge(facts: &Facts) -> Outcome {
         evidence,
         advice: "Keep CRDs that hold users' data: annotate them with `helm.sh/resource-policy: keep`, or ship them in crds/.",
         severity: None,
-        cure: Cure::Nothing,
+        resolution: Resolution::Nothing,
     });
     Some(draft.into_iter().collect())
 }

@@ -1,11 +1,11 @@
 //! After an upgrade, a CRD of the package is missing or differs from the package's.
 
-use super::draft::Cure;
-use super::{Deed, Draft, Facts, Outcome};
+use super::draft::Resolution;
+use super::{Draft, Facts, Operation, Outcome};
 use crate::model::{CrdState, PackageCrd, Snapshot, listed};
 
 pub fn judge(facts: &Facts) -> Outcome {
-    let declared = facts.done(&[Deed::Upgrade])?;
+    let declared = facts.done(&[Operation::Upgrade])?;
     let advice = "Helm never touches a chart's crds/ folder on an upgrade. Apply the CRDs first \
                   (`kubectl apply --server-side`), ship a pre-upgrade hook that applies them all, or move them to templates/.";
     let draft = outdated(&declared.crds, &facts.after.snapshot, advice, |faults| {
@@ -61,6 +61,6 @@ pub(super) fn outdated<'a>(
             .collect(),
         advice,
         severity: None,
-        cure: Cure::CrdsMatch(crds),
+        resolution: Resolution::CrdsMatch(crds),
     })
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Deed, Facts, crd_not_upgraded, stale_apiservice, stale_webhook};
+use super::{Facts, Operation, crd_not_upgraded, stale_apiservice, stale_webhook};
 use crate::model::{CrdState, Id, PackageCrd, Severity};
 
 #[derive(Clone, Debug)]
@@ -13,7 +13,7 @@ pub struct Draft {
     pub advice: &'static str,
     /// `None` is the rule's own.
     pub severity: Option<Severity>,
-    pub(super) cure: Cure,
+    pub(super) resolution: Resolution,
 }
 
 /// Words a finding again, for those of its subjects that remain.
@@ -21,7 +21,7 @@ pub(super) type Restate = fn(&Facts, Vec<Id>) -> Draft;
 
 /// What resolves a subject of a finding.
 #[derive(Clone, Debug)]
-pub(super) enum Cure {
+pub(super) enum Resolution {
     /// It tells of something that happened.
     Nothing,
     SubjectsGone(Restate),
@@ -31,7 +31,7 @@ pub(super) enum Cure {
     FreshAgrees,
 }
 
-impl Cure {
+impl Resolution {
     /// Those of `subjects` that are still at fault after the step.
     pub fn remaining(&self, subjects: &[Id], facts: &Facts) -> Vec<Id> {
         let now = facts.after;
@@ -53,7 +53,7 @@ impl Cure {
             }),
             Self::CrdsMatch(missed) => {
                 // A later version's definition is as good as the one that was missed.
-                let later = facts.done(&[Deed::Upgrade]);
+                let later = facts.done(&[Operation::Upgrade]);
                 let wanted = || missed.iter().chain(later.iter().flat_map(|p| &p.crds));
                 keep(&|id| {
                     !wanted().any(|crd| {

@@ -3,26 +3,17 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::{Ledger, stale_apiservice, stale_webhook};
+use super::{Ownership, stale_apiservice, stale_webhook};
 use crate::model::{
-    Change, ChangeKind, Declared, HookPhase, HookRun, Id, Inventory, Moment, Object,
+    Capabilities, Change, ChangeKind, Declared, HookPhase, HookRun, Id, Inventory, JournalEntry,
+    Object, Operation,
 };
-
-/// What a step did to a package, by an action of its own or by the user's script.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Deed {
-    Install,
-    /// The same package with the same values, once more.
-    Reapply,
-    Upgrade,
-    Rollback,
-    Hooks(HookPhase),
-    Delete,
-}
 
 #[derive(Clone, Debug)]
 pub struct PackageStep {
-    pub deed: Deed,
+    pub operation: Operation,
+    /// The phases whose hooks may run, in order.
+    pub phases: Vec<HookPhase>,
     pub declared: Arc<Declared>,
     /// The action ran to its end, with exit 0.
     pub is_done: bool,
@@ -38,13 +29,12 @@ pub struct Facts<'a> {
     pub before: &'a Inventory,
     pub after: &'a Inventory,
     pub changes: &'a [Change],
-    pub moments: &'a [Moment],
+    pub journal: &'a [JournalEntry],
     pub hooks: &'a [HookRun],
     /// What stayed terminating for as long as the step would wait.
     pub stuck: &'a BTreeSet<Id>,
-    pub ledger: &'a Ledger,
-    /// No container ran.
-    pub is_simulated: bool,
+    pub ownership: &'a Ownership,
+    pub capabilities: Capabilities,
 }
 
 /// Which rule speaks of something that outlived a delete. Each has one, so none is told twice.
@@ -60,16 +50,18 @@ pub(super) enum Remnant {
 
 impl Facts<'_> {
     /// The package, if the step did one of `deeds` to it, to the end.
-    pub(super) fn done(&self, deeds: &[Deed]) -> Option<&Declared> {
+    pub(super) fn done(&self, operations: &[Operation]) -> Option<&Declared> {
         self.package
-            .filter(|step| step.is_done && deeds.contains(&step.deed))
+            .filter(|step| step.is_done && operations.contains(&step.operation))
             .map(|step| &*step.declared)
     }
 
     /// The package, if the step deleted it, tried to, or ran its post-delete hooks afterwards.
     pub(super) fn deleted(&self) -> Option<&Declared> {
         let step = self.package?;
-        let is_over = self.done(&[Deed::Delete, Deed::Hooks(HookPhase::PostDelete)]);
+        let is_over = self.done(&[Operation::Delete]).or(self
+            .done(&[Operation::Hooks])
+            .filter(|_| step.phases == [HookPhase::PostDelete]));
         (is_over.is_some() && !step.is_installed || self.is_a_failed_delete())
             .then_some(&step.declared)
     }
@@ -83,7 +75,7 @@ impl Facts<'_> {
                         && step.declared.objects.contains(&change.id)
                 })
             };
-            step.deed == Deed::Delete && !step.is_done && (step.has_failed || has_begun())
+            step.operation == Operation::Delete && !step.is_done && (step.has_failed || has_begun())
         })
     }
 
@@ -94,7 +86,7 @@ impl Facts<'_> {
             .after
             .items
             .keys()
-            .filter(|id| self.ledger.belongs(id, &declared.installation))
+            .filter(|id| self.ownership.belongs(id, &declared.installation))
             .collect();
         Some(
             ids.iter()
@@ -136,7 +128,7 @@ impl Facts<'_> {
     pub(super) fn why_kept(&self, object: &Object) -> Option<&'static str> {
         match object.id.kind() {
             _ if object.asks_to_be_kept() => Some("it has helm.sh/resource-policy: keep"),
-            "crd" if self.ledger.was_declared(&object.id) => {
+            "crd" if self.ownership.was_declared(&object.id) => {
                 Some("a declared CRD stays, and its data with it")
             }
             "lease" => Some("a leader's lease is never removed"),
@@ -146,7 +138,7 @@ impl Facts<'_> {
 
     /// `ID, made by MANAGER in the step "NAME"`.
     pub(super) fn traced(&self, id: &Id) -> String {
-        match self.ledger.leftover(id) {
+        match self.ownership.leftover(id) {
             Some(leftover) => {
                 let manager = leftover.manager.map(|manager| format!(" by {manager}"));
                 format!(
@@ -163,6 +155,6 @@ impl Facts<'_> {
     pub(super) fn real_hooks(&self) -> impl Iterator<Item = &HookRun> {
         self.hooks
             .iter()
-            .filter(|run| run.runs_pods() && !self.is_simulated)
+            .filter(|run| run.runs_pods() && self.capabilities.runs_containers)
     }
 }

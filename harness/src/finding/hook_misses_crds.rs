@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::crd_not_upgraded::outdated;
 use super::{Facts, Outcome};
-use crate::model::{Delta, HookOutcome, HookPhase, HookRun, Moment, counted, listed};
+use crate::model::{Delta, HookOutcome, HookPhase, HookRun, JournalEntry, counted, listed};
 
 pub fn judge(facts: &Facts) -> Outcome {
     let declared = &facts.package.filter(|step| step.is_done)?.declared;
@@ -18,9 +18,9 @@ pub fn judge(facts: &Facts) -> Outcome {
     let runs: Vec<&HookRun> = facts.real_hooks().filter(could_update).collect();
     runs.first()?;
     let (mut updated, mut hooks) = (BTreeSet::new(), BTreeSet::new());
-    for Moment {
+    for JournalEntry {
         delta, previous, ..
-    } in facts.moments
+    } in facts.journal
     {
         if let Delta::Put(crd) = delta
             && declared.has_crd(&crd.id)

@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::draft::Cure;
-use super::{Deed, Draft, Facts, Outcome};
+use super::draft::Resolution;
+use super::{Draft, Facts, Operation, Outcome};
 use crate::model::{HookPhase, Id, listed};
 
 pub fn judge(facts: &Facts) -> Outcome {
     // A delete that failed counts too: this is often why.
     let declared = &facts
         .package
-        .filter(|step| step.deed == Deed::Delete)?
+        .filter(|step| step.operation == Operation::Delete)?
         .declared;
     let mut by_namespace: BTreeMap<&str, BTreeSet<Id>> = BTreeMap::new();
     for hook in declared
@@ -19,7 +19,7 @@ pub fn judge(facts: &Facts) -> Outcome {
         .filter(|hook| hook.phase == HookPhase::PostDelete)
         .filter(|hook| {
             !facts
-                .ledger
+                .ownership
                 .has_run_post_delete(&hook.id, &declared.installation)
         })
     {
@@ -47,7 +47,7 @@ pub fn judge(facts: &Facts) -> Outcome {
         subjects: ids.into_iter().collect(),
         advice: "Remove the namespace only after the post-delete hook has run, or make it a pre-delete hook.",
         severity: None,
-        cure: Cure::Nothing,
+        resolution: Resolution::Nothing,
     });
     Some(drafts.collect())
 }

@@ -1,6 +1,6 @@
 //! A hook completed and changed nothing but its own objects.
 
-use super::draft::Cure;
+use super::draft::Resolution;
 use super::{Draft, Facts, Outcome};
 use crate::model::{HookOutcome, HookPhase, HookRun, is_significant};
 
@@ -10,12 +10,12 @@ pub fn judge(facts: &Facts) -> Outcome {
     let runs: Vec<&HookRun> = facts.real_hooks().filter(completed).collect();
     runs.first()?;
     let had_effect = |run: &HookRun| {
-        facts.moments.iter().any(|moment| {
-            moment.delta.object().is_some_and(|object| {
+        facts.journal.iter().any(|entry| {
+            entry.delta.object().is_some_and(|object| {
                 // A controller's pods come and go at their own pace, as do earlier hooks' objects.
                 let is_bystander = object.id.kind() == "pod" && !object.owners().is_empty()
                     || facts.hooks.iter().any(|hook| hook.includes(object));
-                run.witnessed(object) && !is_bystander && is_significant(moment)
+                run.witnessed(object) && !is_bystander && is_significant(entry)
             })
         })
     };
@@ -25,7 +25,7 @@ pub fn judge(facts: &Facts) -> Outcome {
         evidence: vec!["between its creation and its end, no object but its own was created, changed or removed".into()],
         advice: "That is fine if it had nothing to do, or works outside the cluster. If its log claims a change, the log is wrong.",
         severity: None,
-        cure: Cure::Nothing,
+        resolution: Resolution::Nothing,
     });
     Some(drafts.collect())
 }

@@ -1,6 +1,6 @@
 //! What a delete leaves by design.
 
-use super::draft::Cure;
+use super::draft::Resolution;
 use super::facts::Remnant;
 use super::{Draft, Facts, Outcome, one_for_all};
 use crate::model::{Id, counted, listed};
@@ -42,6 +42,6 @@ fn draft(facts: &Facts, subjects: Vec<Id>) -> Draft {
         subjects,
         advice: "Say in the package's uninstall guide that these stay, and how to remove them.",
         severity: None,
-        cure: Cure::SubjectsGone(draft),
+        resolution: Resolution::SubjectsGone(draft),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::draft::Cure;
+use super::draft::Resolution;
 use super::facts::Remnant;
 use super::{Draft, Facts, Outcome, one_for_all};
 use crate::model::{Id, counted, listed};
@@ -41,6 +41,6 @@ fn draft(facts: &Facts, subjects: Vec<Id>) -> Draft {
         subjects,
         advice: "Nothing collects node state. Remove it in a post-delete hook, once the agent that writes it has stopped.",
         severity: None,
-        cure: Cure::SubjectsGone(draft),
+        resolution: Resolution::SubjectsGone(draft),
     }
 }

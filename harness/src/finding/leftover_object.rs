@@ -1,6 +1,6 @@
 //! After a delete, any other object remains.
 
-use super::draft::{Cure, Restate};
+use super::draft::{Resolution, Restate};
 use super::facts::Remnant;
 use super::{Draft, Facts, Outcome, by_count};
 use crate::model::{Id, Severity, counted, listed};
@@ -67,6 +67,6 @@ fn draft(
         subjects,
         advice,
         severity: None,
-        cure: Cure::SubjectsGone(restate),
+        resolution: Resolution::SubjectsGone(restate),
     }
 }

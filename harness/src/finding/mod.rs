@@ -9,26 +9,30 @@ mod hook_misses_crds;
 mod hook_needs_namespace;
 mod hook_no_effect;
 mod kept_on_purpose;
-mod ledger;
 mod leftover_node_state;
 mod leftover_object;
 mod orphaned_crd;
+mod ownership;
 mod pod_restarted;
 mod posted;
 mod reapply_changes;
+mod rule;
 mod stale_apiservice;
 mod stale_webhook;
 mod stuck_deletion;
 pub mod upgrade_differs_from_fresh;
 mod user_edits;
 
-pub use board::Board;
+pub use board::Findings;
 pub use draft::Draft;
-pub use facts::{Deed, Facts, PackageStep};
-pub use ledger::{Entry as LedgerEntry, Ledger};
+pub use facts::{Facts, PackageStep};
+pub use ownership::{Entry as OwnershipEntry, Ownership};
 pub use user_edits::UserEdits;
 
-use crate::model::{Id, Rule};
+pub use rule::rule_ids;
+
+use crate::model::{Id, Operation};
+use rule::Rule;
 
 /// `None` if the step could not have raised the rule; else what it raises.
 type Outcome = Option<Vec<Draft>>;

@@ -1,6 +1,6 @@
 //! After a delete, a CRD remains that no package declared.
 
-use super::draft::Cure;
+use super::draft::Resolution;
 use super::facts::Remnant;
 use super::{Draft, Facts, Outcome, by_count, one_for_all};
 use crate::model::{Id, counted, listed};
@@ -22,6 +22,6 @@ fn draft(facts: &Facts, subjects: Vec<Id>) -> Draft {
         subjects,
         advice: "A CRD made at run time is in no manifest, so no uninstall finds it. Ship it with the package, or delete it by name in a hook.",
         severity: None,
-        cure: Cure::SubjectsGone(draft),
+        resolution: Resolution::SubjectsGone(draft),
     }
 }

@@ -4,19 +4,19 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::draft::Cure;
+use super::draft::Resolution;
 use super::{Draft, Facts, Outcome};
 use crate::model::{Object, listed, text};
 
 pub fn judge(facts: &Facts) -> Outcome {
-    (!facts.is_simulated && facts.ledger.has_packages()).then_some(())?;
+    (facts.capabilities.runs_containers && facts.ownership.has_packages()).then_some(())?;
     let restarts = |status: &Value| status["restartCount"].as_u64().unwrap_or_default();
     let total = |pod: &Object| pod.container_statuses().map(restarts).sum::<u64>();
     // From the moments too, so that a pod that was replaced within the step counts.
     let seen = facts
-        .moments
+        .journal
         .iter()
-        .filter_map(|moment| moment.delta.object());
+        .filter_map(|entry| entry.delta.object());
     let mut restarted = BTreeMap::new();
     for pod in seen
         .filter(|object| object.id.kind() == "pod")
@@ -33,7 +33,7 @@ pub fn judge(facts: &Facts) -> Outcome {
                 .any(|snapshot| {
                     snapshot
                         .lineage(pod)
-                        .any(|object| facts.ledger.is_a_packages(&object.id))
+                        .any(|object| facts.ownership.is_a_packages(&object.id))
                 })
                 || facts.hooks.iter().any(|run| run.includes(pod));
         if is_a_packages && total(pod) > earlier.map_or(0, |old| total(old)) {
@@ -72,7 +72,7 @@ pub fn judge(facts: &Facts) -> Outcome {
         evidence: evidence.collect(),
         advice: "Read the log of the run before (`kubectl logs --previous`). A start that needs a restart often races something else of the package.",
         severity: None,
-        cure: Cure::Nothing,
+        resolution: Resolution::Nothing,
     });
     Some(draft.into_iter().collect())
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::draft::{Cure, Draft};
+use super::draft::{Draft, Resolution};
 use crate::model::{Event, Finding, Id, Installation, counted};
 
 #[derive(Clone)]
@@ -11,7 +11,7 @@ pub(super) struct Posted {
     pub finding: Finding,
     /// The one that the step acted on.
     pub installation: Option<Installation>,
-    pub cure: Cure,
+    pub resolution: Resolution,
     /// Sentences that follow the rule's own message.
     pub caveat: String,
     /// How many subjects it was raised with.

@@ -1,12 +1,12 @@
 //! Applying the same package again changed something.
 
-use super::draft::Cure;
-use super::{Deed, Draft, Facts, Outcome};
+use super::draft::Resolution;
+use super::{Draft, Facts, Operation, Outcome};
 use crate::model::manager::{FIELD_MANAGER, is_helm, is_kubectl};
 use crate::model::{Change, ChangeKind, counted, listed};
 
 pub fn judge(facts: &Facts) -> Outcome {
-    let declared = facts.done(&[Deed::Reapply])?;
+    let declared = facts.done(&[Operation::Reapply])?;
     // An operator that is still at work on the first install must not be blamed on the second.
     let is_the_applys = |change: &Change| {
         let Some(object) = facts
@@ -46,7 +46,7 @@ pub fn judge(facts: &Facts) -> Outcome {
             ChangeKind::Created | ChangeKind::Removed => by_installer,
         }
     };
-    let edits = &facts.ledger.earlier_edits;
+    let edits = &facts.ownership.earlier_edits;
     // Putting back what the user changed is what an apply is for.
     let beyond_edits = |change: &Change| {
         let mut change = change.clone();
@@ -77,7 +77,7 @@ pub fn judge(facts: &Facts) -> Outcome {
         advice: "Look for random values and times in the templates, and keep what was generated with `lookup`. \
                  Leave out fields that a controller rewrites.",
         severity: None,
-        cure: Cure::Nothing,
+        resolution: Resolution::Nothing,
     });
     Some(draft.into_iter().collect())
 }

@@ -1,6 +1,6 @@
 //! After a delete, an APIService points at a Service that is gone.
 
-use super::draft::Cure;
+use super::draft::Resolution;
 use super::stale_webhook::missing_service;
 use super::{Draft, Facts, Outcome};
 use crate::model::{Id, Object, Snapshot};
@@ -10,7 +10,7 @@ pub fn judge(facts: &Facts) -> Outcome {
     let snapshot = &facts.after.snapshot;
     let stale = snapshot.all("apiservice").filter_map(|object| {
         let service = gone_service(object, snapshot)?;
-        [&service, &object.id].iter().any(|id| facts.ledger.belongs(id, &declared.installation)).then(|| Draft {
+        [&service, &object.id].iter().any(|id| facts.ownership.belongs(id, &declared.installation)).then(|| Draft {
             subjects: vec![object.id.clone()],
             message: format!(
                 "After the delete, {} still points at {service}, which is gone. While it stays, discovery fails and no namespace can be deleted.",
@@ -19,7 +19,7 @@ pub fn judge(facts: &Facts) -> Outcome {
             evidence: vec![facts.traced(&object.id)],
             advice: "Ship the APIService as an ordinary object of the package, or remove it in a pre-delete hook.",
             severity: None,
-            cure: Cure::ServicesBack,
+            resolution: Resolution::ServicesBack,
         })
     });
     Some(stale.collect())

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::draft::Cure;
+use super::draft::Resolution;
 use super::{Draft, Facts, Outcome, by_count, one_for_all};
 use crate::model::{Id, Object, Snapshot, items, listed, text};
 
@@ -15,7 +15,7 @@ const KINDS: [&str; 3] = [
 pub fn judge(facts: &Facts) -> Outcome {
     let declared = facts.deleted()?;
     let snapshot = &facts.after.snapshot;
-    let is_ours = |id: &Id| facts.ledger.belongs(id, &declared.installation);
+    let is_ours = |id: &Id| facts.ownership.belongs(id, &declared.installation);
     let objects = KINDS.iter().flat_map(|kind| snapshot.all(kind));
     let stale = objects.filter(|object| {
         let mut gone = gone_services(object, snapshot).into_iter();
@@ -47,7 +47,7 @@ pub(super) fn draft(facts: &Facts, subjects: Vec<Id>) -> Draft {
         advice: "Ship the webhook configuration as an ordinary object of the package, or remove it in a pre-delete hook. \
                  For a CRD that stays, set its conversion strategy to None first.",
         severity: None,
-        cure: Cure::ServicesBack,
+        resolution: Resolution::ServicesBack,
     }
 }
 

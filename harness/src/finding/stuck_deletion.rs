@@ -1,7 +1,7 @@
 //! An object or namespace stays terminating.
 
-use super::draft::Cure;
-use super::{Deed, Draft, Facts, Outcome, by_count};
+use super::draft::Resolution;
+use super::{Draft, Facts, Operation, Outcome, by_count};
 use crate::model::{ChangeKind, Id, counted, why_terminating};
 
 pub fn judge(facts: &Facts) -> Outcome {
@@ -15,7 +15,7 @@ pub fn judge(facts: &Facts) -> Outcome {
             .changes
             .iter()
             .any(|change| change.change == ChangeKind::Removed);
-        return (removed || facts.done(&[Deed::Delete]).is_some()).then(Vec::new);
+        return (removed || facts.done(&[Operation::Delete]).is_some()).then(Vec::new);
     }
     Some(vec![draft(facts, stuck)])
 }
@@ -59,6 +59,6 @@ fn draft(facts: &Facts, subjects: Vec<Id>) -> Draft {
         advice: "Delete objects with finalizers while their controller still runs, for instance in a pre-delete hook, \
                  and remove an APIService together with its server.",
         severity: None,
-        cure: Cure::SubjectsGone(draft),
+        resolution: Resolution::SubjectsGone(draft),
     }
 }

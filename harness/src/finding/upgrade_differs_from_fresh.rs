@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::{Value, json};
 
-use super::draft::Cure;
-use super::{Draft, Ledger, UserEdits};
+use super::draft::Resolution;
+use super::{Draft, Ownership, UserEdits};
 use crate::model::{
     Finding, Id, IdPattern, Installation, Inventory, Item, Object, counted, differences, listed,
     significant_part,
@@ -32,12 +32,12 @@ static MADE_UP_TEXT: LazyLock<Option<Regex>> = LazyLock::new(|| {
 
 /// What one cluster holds of an installation, without what is particular to that cluster.
 #[derive(Debug, PartialEq)]
-pub struct Portrait(BTreeMap<Id, Value>);
+pub struct NormalizedState(BTreeMap<Id, Value>);
 
-impl Portrait {
+impl NormalizedState {
     pub fn of(
         inventory: &Inventory,
-        ledger: &Ledger,
+        ownership: &Ownership,
         installation: &Installation,
         cluster: &str,
     ) -> Self {
@@ -51,7 +51,7 @@ impl Portrait {
         for (id, item) in inventory
             .items
             .iter()
-            .filter(|(id, _)| ledger.belongs(id, installation))
+            .filter(|(id, _)| ownership.belongs(id, installation))
         {
             let mut value = match item {
                 Item::Object(object) if !is_comparable(object) => continue,
@@ -127,7 +127,11 @@ impl Ignored {
     }
 }
 
-pub fn judge(upgraded: &Portrait, fresh: &Portrait, ignored: &Ignored) -> Option<Draft> {
+pub fn judge(
+    upgraded: &NormalizedState,
+    fresh: &NormalizedState,
+    ignored: &Ignored,
+) -> Option<Draft> {
     let (mut subjects, mut evidence) = (Vec::new(), Vec::new());
     let ids: BTreeSet<&Id> = upgraded.0.keys().chain(fresh.0.keys()).collect();
     let counts = |id: &&Id| !ignored.covers(id) && !ignored.edits.covers_object(id);
@@ -175,6 +179,6 @@ fn draft(subjects: Vec<Id>, evidence: Vec<String>) -> Option<Draft> {
         advice: "Users who upgrade do not get what new users get. Have the new version add what is missing and remove what the old one made, \
                  or list a harmless difference under `compareFresh: {ignore: [...]}`.",
         severity: None,
-        cure: Cure::FreshAgrees,
+        resolution: Resolution::FreshAgrees,
     })
 }

@@ -8,13 +8,13 @@ use serde_json::value::RawValue;
 use super::yaml::{self, Extent};
 use super::{Document, ManifestError, decode, pasting_hint, read_at_most};
 
-const MOST_BYTES: usize = 128 << 20;
+const MAX_BYTES: usize = 128 << 20;
 
 /// A file, or a folder's `.yaml`, `.yml` and `.json` files by name, without its subfolders.
 pub fn read(path: &Path) -> Result<Vec<Document>, ManifestError> {
     let unreadable = |error| ManifestError::new(path.display(), format!("cannot be read: {error}"));
     if !path.is_dir() {
-        let bytes = read_at_most(path, MOST_BYTES).map_err(unreadable)?;
+        let bytes = read_at_most(path, MAX_BYTES).map_err(unreadable)?;
         return split(&bytes, &path.display().to_string());
     }
     let mut files = Vec::new();
@@ -36,8 +36,8 @@ pub fn read(path: &Path) -> Result<Vec<Document>, ManifestError> {
 
 /// The objects in YAML documents or in a JSON stream. Empty documents are dropped.
 pub fn split(bytes: &[u8], origin: &str) -> Result<Vec<Document>, ManifestError> {
-    if bytes.len() > MOST_BYTES {
-        let message = format!("larger than the limit of {} MiB", MOST_BYTES >> 20);
+    if bytes.len() > MAX_BYTES {
+        let message = format!("larger than the limit of {} MiB", MAX_BYTES >> 20);
         return Err(ManifestError::new(origin, message));
     }
     let at = |line: usize| format!("{origin}:{line}");

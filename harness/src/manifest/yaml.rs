@@ -10,11 +10,11 @@ use serde_json::{Map, Value};
 use super::scalar::{float, key_text, plain_value};
 
 /// The parser holds a whole document in memory, so lines and items are counted before it starts.
-const MOST_ITEMS: usize = 1_000_000;
+const MAX_ITEMS: usize = 1_000_000;
 /// The parser's time for each item grows with the brackets open around it.
-const MOST_OPEN_BRACKETS: usize = 10_000;
+const MAX_OPEN_BRACKETS: usize = 10_000;
 /// What aliases may add to a document, in bytes of memory.
-const MOST_EXPANSION: usize = 64 << 20;
+const MAX_EXPANSION: usize = 64 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Extent {
@@ -35,7 +35,7 @@ pub(super) fn parse(text: &str, extent: Extent) -> Result<Value, (Option<usize>,
     let Some(document) = serde_yaml::Deserializer::from_str(source).next() else {
         return Ok(Value::Null);
     };
-    let budget = Cell::new(MOST_EXPANSION + source.len() + items * 256);
+    let budget = Cell::new(MAX_EXPANSION + source.len() + items * 256);
     // Aliases are counted wherever they are: kubectl and Helm would expand them all.
     let has_aliases = source.contains('&') && source.contains('*');
     let reader = Reader {
@@ -95,14 +95,14 @@ fn measure(text: &str) -> Result<usize, String> {
             (_, b'\n' | b',') | (b'-' | b'?', b' ') => (items, work) = (items + 1, work + open),
             _ => {}
         }
-        if open > MOST_OPEN_BRACKETS || work > 128 * MOST_ITEMS {
+        if open > MAX_OPEN_BRACKETS || work > 128 * MAX_ITEMS {
             return Err("nested more than 128 deep".into());
         }
         previous = byte;
     }
-    if items > MOST_ITEMS {
+    if items > MAX_ITEMS {
         return Err(format!(
-            "one document has more than {MOST_ITEMS} lines and items; split it with `---`"
+            "one document has more than {MAX_ITEMS} lines and items; split it with `---`"
         ));
     }
     Ok(items)

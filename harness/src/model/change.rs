@@ -56,7 +56,7 @@ pub struct Leftover {
 /// The figures of one inventory.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Stock {
+pub struct InventorySummary {
     pub objects: usize,
     pub kinds: usize,
     /// Every CRD's generation, by name.

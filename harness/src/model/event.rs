@@ -8,8 +8,8 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Change, ClusterInfo, Finding, HookPhase, Id, ImageInfo, Leftover, PackageInfo, Provider,
-    Severity, Status, Stock, Truth,
+    Change, ClusterInfo, Finding, HookPhase, Id, ImageInfo, InventorySummary, Leftover, Operation,
+    PackageInfo, Provider, Severity, Status, Truth,
 };
 
 /// The version of `events.jsonl` and `result.json`.
@@ -50,7 +50,7 @@ pub enum Event {
     /// Comes before the package's first use.
     Package(PackageInfo),
     /// The inventory that `leftovers` compares with, taken after `setup`.
-    Baseline(Stock),
+    Baseline(InventorySummary),
     /// `index` points into [`WalkInfo::steps`].
     StepStarted {
         index: usize,
@@ -98,7 +98,8 @@ pub enum Event {
     /// The step's inventory.
     Changes {
         changes: Vec<Change>,
-        stock: Stock,
+        #[serde(rename = "stock")]
+        summary: InventorySummary,
     },
     Finding(Finding),
     /// A later step cured the finding with this number.
@@ -196,7 +197,8 @@ pub enum Section {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ActionInfo {
-    pub verb: Verb,
+    #[serde(rename = "verb")]
+    pub operation: Operation,
     /// The package's key; for `apply` and `remove`, the files or `an inline manifest`.
     pub target: Option<String>,
     /// For `hooks`.
@@ -207,19 +209,6 @@ pub struct ActionInfo {
     /// The step's `exit` is not 0: the action is meant to be refused.
     pub expects_refusal: bool,
     pub compare_fresh: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Verb {
-    Install,
-    Upgrade,
-    Rollback,
-    Hooks,
-    Delete,
-    Apply,
-    Remove,
-    Run,
 }
 
 /// How a command ended.

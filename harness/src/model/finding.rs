@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Id;
@@ -15,38 +14,20 @@ pub enum Severity {
     Error,
 }
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "kebab-case")]
-pub enum Rule {
-    CrdNotUpgraded,
-    StaleWebhook,
-    StaleApiservice,
-    StuckDeletion,
-    HookMissesCrds,
-    HookNeedsNamespace,
-    OrphanedCrd,
-    LeftoverNodeState,
-    LeftoverObject,
-    CrdDeletedWithData,
-    UpgradeDiffersFromFresh,
-    ReapplyChanges,
-    PodRestarted,
-    HookNoEffect,
-    KeptOnPurpose,
+/// A rule's name. It is stored as text, so that an older kindwalk can show a newer rule.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct RuleId(String);
+
+impl RuleId {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
 }
 
-impl Rule {
-    pub fn severity(self) -> Severity {
-        match self {
-            Self::CrdNotUpgraded
-            | Self::StaleWebhook
-            | Self::StaleApiservice
-            | Self::StuckDeletion => Severity::Error,
-            Self::HookNoEffect | Self::KeptOnPurpose => Severity::Note,
-            _ => Severity::Warning,
-        }
+impl From<&str> for RuleId {
+    fn from(id: &str) -> Self {
+        Self(id.to_owned())
     }
 }
 
@@ -55,7 +36,7 @@ impl Rule {
 pub struct Finding {
     /// From 1, in the order raised.
     pub number: usize,
-    pub rule: Rule,
+    pub rule: RuleId,
     /// The rule's own severity, or `note` where it may be no fault.
     pub severity: Severity,
     /// The name of the step that raised it.
@@ -75,8 +56,8 @@ impl fmt::Display for Severity {
     }
 }
 
-impl fmt::Display for Rule {
+impl fmt::Display for RuleId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
+        f.write_str(&self.0)
     }
 }

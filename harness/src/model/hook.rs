@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::{Delta, HookOutcome, HookPhase, Id, Moment, Object, Readiness, readiness, text};
+use super::{Delta, HookOutcome, HookPhase, Id, JournalEntry, Object, Readiness, readiness, text};
 
 /// A hook that a step may run. A generated name ends in `*`.
 #[derive(Clone, Debug)]
@@ -19,7 +19,7 @@ pub struct HookRun {
     pub object: Arc<Object>,
     pub outcome: HookOutcome,
     /// From its creation to its end.
-    pub revisions: RangeInclusive<u64>,
+    pub resource_versions: RangeInclusive<u64>,
     pub is_gone: bool,
 }
 
@@ -49,7 +49,9 @@ impl HookRun {
 
     /// Whether the object was written while this hook ran, and is not the hook's own.
     pub fn witnessed(&self, object: &Object) -> bool {
-        self.runs_pods() && self.revisions.contains(&object.revision) && !self.includes(object)
+        self.runs_pods()
+            && self.resource_versions.contains(&object.resource_version)
+            && !self.includes(object)
     }
 }
 
@@ -74,11 +76,11 @@ impl HookTracker {
         }
     }
 
-    pub fn see(&mut self, moment: &Moment) {
-        let Some(object) = moment.delta.object() else {
+    pub fn see(&mut self, entry: &JournalEntry) {
+        let Some(object) = entry.delta.object() else {
             return;
         };
-        if moment.previous.is_none()
+        if entry.previous.is_none()
             && let Some(phase) = self.phase_of(object)
         {
             let runs_pods = matches!(object.id.kind(), "job" | "pod");
@@ -90,7 +92,7 @@ impl HookTracker {
                 } else {
                     HookOutcome::Created
                 },
-                revisions: object.revision..=u64::MAX,
+                resource_versions: object.resource_version..=u64::MAX,
                 is_gone: false,
             });
         }
@@ -101,7 +103,7 @@ impl HookTracker {
         };
         if is_itself(run) {
             run.object = object.clone();
-            run.is_gone = matches!(moment.delta, Delta::Gone(_));
+            run.is_gone = matches!(entry.delta, Delta::Gone(_));
         }
         if run.outcome == HookOutcome::Unfinished {
             if has_succeeded(object) {
@@ -109,7 +111,7 @@ impl HookTracker {
             } else if let Readiness::Failed(_) = readiness(object) {
                 run.outcome = HookOutcome::Failed;
             }
-            run.revisions = *run.revisions.start()..=object.revision;
+            run.resource_versions = *run.resource_versions.start()..=object.resource_version;
         }
     }
 

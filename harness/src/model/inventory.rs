@@ -7,11 +7,11 @@ use serde_json::Value;
 
 use super::noise::{NOISY_TAINTS, additions, comes_with_a_namespace, is_noisy_annotation};
 use super::{
-    Change, ChangeKind, FieldChange, Id, Object, ShelfState, Snapshot, Stock, differences,
-    is_noise, items, significant_part, text,
+    Change, ChangeKind, FieldChange, Id, InventorySummary, Object, Snapshot, StoreState,
+    differences, is_noise, items, significant_part, text,
 };
 
-const MOST_FIELDS_LISTED: usize = 20;
+const MAX_FIELDS_LISTED: usize = 20;
 
 #[derive(Clone, Debug, Default)]
 pub struct Inventory {
@@ -189,7 +189,7 @@ impl Inventory {
         self.items.iter().filter(is_new).map(|(id, _)| id)
     }
 
-    pub fn stock(&self, baseline: &Self) -> Stock {
+    pub fn summary(&self, baseline: &Self) -> InventorySummary {
         let mut node_labels = BTreeMap::new();
         for id in self.beyond(baseline).filter(|id| id.kind() == "node-label") {
             let prefix = id
@@ -200,12 +200,12 @@ impl Inventory {
         }
         let generation =
             |crd: &Arc<Object>| (crd.name().to_owned(), crd.generation().unwrap_or_default());
-        Stock {
+        InventorySummary {
             objects: self.items.values().filter_map(Item::object).count(),
             kinds: self
                 .snapshot
-                .shelves()
-                .filter(|shelf| shelf.state == ShelfState::Current)
+                .stores()
+                .filter(|store| store.state == StoreState::Current)
                 .count(),
             crds: self.snapshot.all("crd").map(generation).collect(),
             node_labels,
@@ -217,7 +217,7 @@ impl Inventory {
 /// The first fields that differ, and how many do.
 fn changed_fields(old: &Value, new: &Value) -> (Vec<FieldChange>, usize) {
     let found = differences(old, new);
-    let listed = found.iter().take(MOST_FIELDS_LISTED);
+    let listed = found.iter().take(MAX_FIELDS_LISTED);
     (listed.map(|d| d.to_field_change()).collect(), found.len())
 }
 

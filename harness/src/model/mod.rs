@@ -13,6 +13,8 @@ mod kind;
 pub mod manager;
 mod noise;
 mod object;
+mod operation;
+mod provider;
 mod quantity;
 mod readiness;
 mod setting;
@@ -20,15 +22,15 @@ mod snapshot;
 mod trouble;
 mod verdict;
 
-pub use change::{Change, ChangeKind, FieldChange, Leftover, Stock};
+pub use change::{Change, ChangeKind, FieldChange, InventorySummary, Leftover};
 pub use crd::{CrdState, PackageCrd};
 pub use declared::{Declared, Installation};
 pub use difference::{differences, shown};
 pub use event::{
-    ActionInfo, Entry, Event, Exit, FORMAT, HookOutcome, Section, StepInfo, Teardown, Verb,
-    WalkInfo, Work,
+    ActionInfo, Entry, Event, Exit, FORMAT, HookOutcome, Section, StepInfo, Teardown, WalkInfo,
+    Work,
 };
-pub use finding::{Finding, Rule, Severity};
+pub use finding::{Finding, RuleId, Severity};
 pub use hook::{HookRun, HookTracker, PlannedHook};
 pub use id::{Id, IdPattern};
 pub use inventory::{Inventory, Item};
@@ -36,10 +38,12 @@ pub use kind::{Kind, KindKey};
 pub use manager::FIELD_MANAGER;
 pub use noise::{is_noise, is_significant, significant_part};
 pub use object::{Object, items, text};
+pub use operation::Operation;
+pub use provider::{Capabilities, Provider};
 pub use quantity::Quantity;
 pub use readiness::{Readiness, condition_in_words, readiness};
-pub use setting::{ClusterInfo, HookInfo, HookPhase, ImageInfo, PackageInfo, Provider, Via};
-pub use snapshot::{Delta, Moment, Shelf, ShelfState, Snapshot};
+pub use setting::{ClusterInfo, HookInfo, HookPhase, ImageInfo, PackageInfo, Via};
+pub use snapshot::{Delta, JournalEntry, KindStore, Snapshot, StoreState};
 pub use trouble::{troubles, why_terminating};
 pub use verdict::{Status, Truth, Verdict};
 

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
 use super::manager::{is_kubernetes, is_users_tool};
-use super::{Delta, Moment, Object, text};
+use super::{Delta, JournalEntry, Object, text};
 
 const NOISY_METADATA: [&str; 5] = [
     "resourceVersion",
@@ -175,9 +175,9 @@ fn drop_heartbeats(state: &mut Value) {
 }
 
 /// Whether an inventory would show this moment.
-pub fn is_significant(moment: &Moment) -> bool {
+pub fn is_significant(entry: &JournalEntry) -> bool {
     let node_state = |node: &Arc<Object>| super::inventory::node_state(node);
-    match (&moment.delta, &moment.previous) {
+    match (&entry.delta, &entry.previous) {
         (Delta::Put(new), old) if comes_with_a_namespace(new) => {
             additions(old.as_deref()) != additions(Some(new))
         }
@@ -187,6 +187,6 @@ pub fn is_significant(moment: &Moment) -> bool {
                     || new.id.kind() == "node" && node_state(old) != node_state(new))
         }
         (Delta::Put(object) | Delta::Gone(object), _) => !is_noise(object),
-        (Delta::Shelf(_) | Delta::DeadGroups(_), _) => false,
+        (Delta::KindStore(_) | Delta::DeadGroups(_), _) => false,
     }
 }

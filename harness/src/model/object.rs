@@ -9,7 +9,7 @@ use super::{Id, Kind, differences};
 pub struct Object {
     pub id: Id,
     /// The `resourceVersion`. All that one etcd stores shares this clock, whatever the kind.
-    pub revision: u64,
+    pub resource_version: u64,
     /// Without `managedFields`.
     pub body: Value,
     writers: Vec<Writer>,
@@ -60,12 +60,12 @@ impl Object {
             metadata["namespace"].as_str(),
             text(&metadata["name"]),
         );
-        let revision = text(&metadata["resourceVersion"])
+        let resource_version = text(&metadata["resourceVersion"])
             .parse()
             .unwrap_or_default();
         Self {
             id,
-            revision,
+            resource_version,
             body,
             writers,
         }

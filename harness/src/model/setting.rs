@@ -7,14 +7,6 @@ use serde::{Deserialize, Serialize};
 
 use super::Id;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Provider {
-    Kind,
-    /// A real control plane with simulated nodes: no container runs.
-    Local,
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ClusterInfo {
@@ -80,12 +72,6 @@ pub enum HookPhase {
 pub struct ImageInfo {
     pub name: String,
     pub digest: String,
-}
-
-impl fmt::Display for Provider {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
 }
 
 impl fmt::Display for Via {

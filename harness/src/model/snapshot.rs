@@ -12,7 +12,7 @@ use super::{Id, Kind, KindKey, Object, text};
 /// Cheap to clone: versions share all that did not change.
 #[derive(Clone, Debug, Default)]
 pub struct Snapshot {
-    shelves: OrdMap<KindKey, Shelf>,
+    stores: OrdMap<KindKey, KindStore>,
     /// Why an API group does not answer, by its name. Which kinds it has is then unknown.
     pub dead_groups: Arc<BTreeMap<String, String>>,
     /// Each namespace, and each Service with a selector, that there is or was.
@@ -21,14 +21,14 @@ pub struct Snapshot {
 
 /// The objects of one kind.
 #[derive(Clone, Debug)]
-pub struct Shelf {
+pub struct KindStore {
     pub kind: Arc<Kind>,
-    pub state: ShelfState,
+    pub state: StoreState,
     pub objects: OrdMap<Id, Arc<Object>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum ShelfState {
+pub enum StoreState {
     Current,
     /// The objects are the last ones known, and may be out of date.
     Unreadable(String),
@@ -41,12 +41,12 @@ pub enum Delta {
     Put(Arc<Object>),
     /// Its last version, at the revision of the delete.
     Gone(Arc<Object>),
-    Shelf(Shelf),
+    KindStore(KindStore),
     DeadGroups(Arc<BTreeMap<String, String>>),
 }
 
 #[derive(Clone, Debug)]
-pub struct Moment {
+pub struct JournalEntry {
     /// When kindwalk heard of it.
     pub at: DateTime<Utc>,
     pub delta: Delta,
@@ -60,17 +60,17 @@ impl Snapshot {
         match delta {
             Delta::Put(object) => {
                 self.remember(object);
-                let shelf = self.shelves.get_mut(object.id.kind())?;
-                shelf.objects.insert(object.id.clone(), object.clone())
+                let store = self.stores.get_mut(object.id.kind())?;
+                store.objects.insert(object.id.clone(), object.clone())
             }
             Delta::Gone(object) => self
-                .shelves
+                .stores
                 .get_mut(object.id.kind())?
                 .objects
                 .remove(&object.id),
-            Delta::Shelf(shelf) => {
-                shelf.objects.values().for_each(|o| self.remember(o));
-                self.shelves.insert(shelf.kind.key(), shelf.clone());
+            Delta::KindStore(store) => {
+                store.objects.values().for_each(|o| self.remember(o));
+                self.stores.insert(store.kind.key(), store.clone());
                 None
             }
             Delta::DeadGroups(groups) => {
@@ -99,50 +99,50 @@ impl Snapshot {
         endpoints.id.kind() == "endpoints" && self.seen.contains(&service())
     }
 
-    pub fn shelves(&self) -> impl Iterator<Item = &Shelf> {
-        self.shelves.values()
+    pub fn stores(&self) -> impl Iterator<Item = &KindStore> {
+        self.stores.values()
     }
 
-    pub fn shelf(&self, kind: &str) -> Option<&Shelf> {
-        self.shelves.get(kind)
+    pub fn store(&self, kind: &str) -> Option<&KindStore> {
+        self.stores.get(kind)
     }
 
     pub fn all(&self, kind: &str) -> impl Iterator<Item = &Arc<Object>> + use<'_> {
-        self.shelf(kind)
+        self.store(kind)
             .into_iter()
-            .flat_map(|shelf| shelf.objects.values())
+            .flat_map(|store| store.objects.values())
     }
 
     pub fn objects(&self) -> impl Iterator<Item = &Arc<Object>> {
-        self.shelves().flat_map(|shelf| shelf.objects.values())
+        self.stores().flat_map(|store| store.objects.values())
     }
 
     pub fn get(&self, id: &Id) -> Option<&Arc<Object>> {
-        self.shelf(id.kind())?.objects.get(id)
+        self.store(id.kind())?.objects.get(id)
     }
 
     /// The kind that kubectl would take `written` for.
-    pub fn resolve(&self, written: &str) -> Option<&Shelf> {
+    pub fn resolve(&self, written: &str) -> Option<&KindStore> {
         self.candidates(written).first().copied()
     }
 
     /// The kinds that fit `written` equally well. A served one, and a built-in one, fits best.
-    pub fn candidates(&self, written: &str) -> Vec<&Shelf> {
+    pub fn candidates(&self, written: &str) -> Vec<&KindStore> {
         let written = written.to_lowercase();
-        if let Some(shelf) = self.shelf(&written) {
-            return vec![shelf];
+        if let Some(store) = self.store(&written) {
+            return vec![store];
         }
-        let rank = |shelf: &Shelf| {
+        let rank = |store: &KindStore| {
             (
-                shelf.state == ShelfState::Retired,
-                !Kind::is_built_in(&shelf.kind.group),
-                !written.ends_with(&shelf.kind.group),
+                store.state == StoreState::Retired,
+                !Kind::is_built_in(&store.kind.group),
+                !written.ends_with(&store.kind.group),
             )
         };
-        let fitting = self.shelves().filter(|s| s.kind.answers_to(&written));
-        let mut fitting: Vec<&Shelf> = fitting.collect();
-        let best = fitting.iter().map(|shelf| rank(shelf)).min();
-        fitting.retain(|shelf| Some(rank(shelf)) == best);
+        let fitting = self.stores().filter(|s| s.kind.answers_to(&written));
+        let mut fitting: Vec<&KindStore> = fitting.collect();
+        let best = fitting.iter().map(|store| rank(store)).min();
+        fitting.retain(|store| Some(rank(store)) == best);
         fitting
     }
 
@@ -154,8 +154,8 @@ impl Snapshot {
         let key = Kind::key_of(group, text(&reference["kind"]));
         let namespace = object
             .namespace()
-            .filter(|_| self.shelf(&key).is_some_and(|s| s.kind.namespaced));
-        self.shelf(&key)
+            .filter(|_| self.store(&key).is_some_and(|s| s.kind.namespaced));
+        self.store(&key)
             .map(|_| Id::new(&key, namespace, text(&reference["name"])))
     }
 
@@ -176,10 +176,10 @@ impl Snapshot {
     /// Why each kind or group that cannot be read cannot.
     pub fn unreadable(&self) -> BTreeMap<String, String> {
         let kinds = self
-            .shelves
+            .stores
             .iter()
-            .filter_map(|(key, shelf)| match &shelf.state {
-                ShelfState::Unreadable(why) if shelf.kind.watchable => {
+            .filter_map(|(key, store)| match &store.state {
+                StoreState::Unreadable(why) if store.kind.watchable => {
                     Some((key.to_string(), why.clone()))
                 }
                 _ => None,
@@ -198,7 +198,7 @@ impl Delta {
     pub fn object(&self) -> Option<&Arc<Object>> {
         match self {
             Self::Put(object) | Self::Gone(object) => Some(object),
-            Self::Shelf(_) | Self::DeadGroups(_) => None,
+            Self::KindStore(_) | Self::DeadGroups(_) => None,
         }
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::sync::watch;
 use tokio::time::Instant;
 
-use super::{Files, Halt};
+use super::{ActionError, Files};
 use crate::api::Mirror;
 use crate::model::Snapshot;
 use crate::process::{Cmd, Runner};
@@ -31,7 +31,7 @@ impl Printed {
     }
 }
 
-pub struct Act<'a> {
+pub struct ActionContext<'a> {
     pub runner: &'a Runner,
     pub mirror: &'a Mirror,
     pub files: &'a Files,
@@ -42,7 +42,7 @@ pub struct Act<'a> {
     started: Cell<Instant>,
 }
 
-impl<'a> Act<'a> {
+impl<'a> ActionContext<'a> {
     pub fn new(
         runner: &'a Runner,
         mirror: &'a Mirror,
@@ -73,12 +73,16 @@ impl<'a> Act<'a> {
         self.deadline().saturating_duration_since(Instant::now())
     }
 
-    pub(super) async fn run(&self, cmd: Cmd) -> Result<(), Halt> {
+    pub(super) async fn run(&self, cmd: Cmd) -> Result<(), ActionError> {
         self.run_with_grace(cmd, Duration::ZERO).await
     }
 
     /// For a command that has the deadline too, and needs `grace` to say why it missed it.
-    pub(super) async fn run_with_grace(&self, cmd: Cmd, grace: Duration) -> Result<(), Halt> {
+    pub(super) async fn run_with_grace(
+        &self,
+        cmd: Cmd,
+        grace: Duration,
+    ) -> Result<(), ActionError> {
         let finished = self
             .runner
             .run(&cmd.dir(&self.files.here).timeout(self.time_left() + grace))
@@ -86,23 +90,25 @@ impl<'a> Act<'a> {
         self.printed
             .borrow_mut()
             .add(&finished.output, finished.is_cut);
-        Halt::unless_successful(&finished).map_err(|halt| match halt {
-            Halt::Exited { why, .. } | Halt::Failed(why) if self.time_left().is_zero() => {
+        ActionError::unless_successful(&finished).map_err(|halt| match halt {
+            ActionError::Exited { why, .. } | ActionError::Failed(why)
+                if self.time_left().is_zero() =>
+            {
                 self.timed_out(&why)
             }
             halt => halt,
         })
     }
 
-    pub async fn run_script(&self, script: &str, scenario: &Scenario) -> Result<(), Halt> {
+    pub async fn run_script(&self, script: &str, scenario: &Scenario) -> Result<(), ActionError> {
         self.run(shell(script, scenario)).await
     }
 
     /// Waits until `pending` names nothing. What it names completes "waiting for …".
     pub(super) async fn until(
         &self,
-        mut pending: impl FnMut(&Snapshot) -> Result<Option<String>, Halt>,
-    ) -> Result<(), Halt> {
+        mut pending: impl FnMut(&Snapshot) -> Result<Option<String>, ActionError>,
+    ) -> Result<(), ActionError> {
         let mut last = String::new();
         let settled = self
             .mirror
@@ -118,21 +124,21 @@ impl<'a> Act<'a> {
             });
         let settled = self.runner.stop.run_until_cancelled(settled).await;
         settled
-            .ok_or(Halt::Interrupted)?
+            .ok_or(ActionError::Interrupted)?
             .unwrap_or_else(|| Err(self.timed_out(&format!("It was waiting for {last}."))))
     }
 
     /// A pod's log goes with it. One that cannot be read in time is reported by its reader.
     pub(super) async fn until_hook_logs_are_read(&self) {
-        let (now, mut read_to) = (self.mirror.moments(), self.logs_read_to.subscribe());
-        let read = read_to.wait_for(|moment| *moment >= now);
+        let (now, mut read_to) = (self.mirror.journal_len(), self.logs_read_to.subscribe());
+        let read = read_to.wait_for(|entry| *entry >= now);
         let read = tokio::time::timeout(LOG_OF_A_FINISHED_HOOK, read);
         self.runner.stop.run_until_cancelled(read).await;
     }
 
-    fn timed_out(&self, why: &str) -> Halt {
+    fn timed_out(&self, why: &str) -> ActionError {
         let timeout = humantime::format_duration(self.timeout);
-        Halt::Failed(format!(
+        ActionError::Failed(format!(
             "The action did not end within its timeout of {timeout}. {why}"
         ))
     }

@@ -3,19 +3,19 @@
 use std::fmt::Write as _;
 
 use super::kubectl::{self, Write};
-use super::{Act, Halt, Rendered, wait};
+use super::{ActionContext, ActionError, Rendered, wait};
 use crate::manifest::Document;
 use crate::model::{CrdState, Id, Snapshot, Via};
 use crate::scenario::CrdPolicy;
 
-const MOST_FIELDS: usize = 15;
+const MAX_FIELDS: usize = 15;
 
 /// The CRDs to apply. Under `check` this refuses, with a diff, if one that exists differs.
 pub(super) fn to_apply<'a>(
     policy: CrdPolicy,
     rendered: &'a Rendered,
     now: &Snapshot,
-) -> Result<Vec<&'a Document>, Halt> {
+) -> Result<Vec<&'a Document>, ActionError> {
     // Those in a chart's templates are Helm's own objects.
     let ours = rendered
         .crd_documents()
@@ -32,7 +32,7 @@ pub(super) fn to_apply<'a>(
     }
 }
 
-fn refuse_differences(rendered: &Rendered, now: &Snapshot) -> Result<(), Halt> {
+fn refuse_differences(rendered: &Rendered, now: &Snapshot) -> Result<(), ActionError> {
     let mut diff = String::new();
     for crd in &rendered.crds {
         if let CrdState::Differs(fields) = crd.state_in(now) {
@@ -41,18 +41,18 @@ fn refuse_differences(rendered: &Rendered, now: &Snapshot) -> Result<(), Halt> {
                 "The CRD {} in the cluster differs from the package's:",
                 crd.name()
             );
-            for field in fields.iter().take(MOST_FIELDS) {
+            for field in fields.iter().take(MAX_FIELDS) {
                 let _ = writeln!(diff, "  {field}");
             }
-            if fields.len() > MOST_FIELDS {
-                let _ = writeln!(diff, "  and {} more", fields.len() - MOST_FIELDS);
+            if fields.len() > MAX_FIELDS {
+                let _ = writeln!(diff, "  and {} more", fields.len() - MAX_FIELDS);
             }
         }
     }
     if diff.is_empty() {
         return Ok(());
     }
-    Err(Halt::Refused(format!(
+    Err(ActionError::Refused(format!(
         "{diff}Nothing was applied. To replace what is there, set `crds: apply`."
     )))
 }
@@ -60,8 +60,8 @@ fn refuse_differences(rendered: &Rendered, now: &Snapshot) -> Result<(), Halt> {
 pub(super) async fn apply(
     crds: &[&Document],
     rendered: &Rendered,
-    act: &Act<'_>,
-) -> Result<(), Halt> {
+    act: &ActionContext<'_>,
+) -> Result<(), ActionError> {
     let label = format!("{}-crds", rendered.key);
     kubectl::write(
         Write::ApplyServerSide,

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::files::failed;
 use super::preflight::check_pin;
-use super::{Files, Halt};
+use super::{ActionError, Files};
 use crate::model::Installation;
 use crate::process::{Cmd, Runner};
 use crate::scenario::{Chart, Location, Package, Source};
@@ -37,7 +37,7 @@ pub(super) struct Fetcher<'a> {
 }
 
 impl Fetcher<'_> {
-    pub async fn package(&self, key: &str, package: &Package) -> Result<Fetched, Halt> {
+    pub async fn package(&self, key: &str, package: &Package) -> Result<Fetched, ActionError> {
         let mut fetched = Fetched::default();
         match &package.source {
             Source::Chart(chart) => {
@@ -46,7 +46,7 @@ impl Fetcher<'_> {
                     .runner
                     .query(&Cmd::new("helm").args(["show", "chart"]).arg(&path))
                     .await?;
-                Halt::unless_successful(&shown)?;
+                ActionError::unless_successful(&shown)?;
                 let field = |name: &str| {
                     let value = shown
                         .output
@@ -75,7 +75,7 @@ impl Fetcher<'_> {
         Ok(fetched)
     }
 
-    pub async fn location(&self, location: &Location) -> Result<PathBuf, Halt> {
+    pub async fn location(&self, location: &Location) -> Result<PathBuf, ActionError> {
         match location {
             Location::Path(path) => Ok(path.clone()),
             Location::Url(url) => {
@@ -86,7 +86,7 @@ impl Fetcher<'_> {
         }
     }
 
-    async fn chart(&self, key: &str, chart: &Chart) -> Result<PathBuf, Halt> {
+    async fn chart(&self, key: &str, chart: &Chart) -> Result<PathBuf, ActionError> {
         let (reference, repo, version) = match chart {
             Chart::Local(path) => return Ok(path.clone()),
             Chart::Remote {
@@ -107,17 +107,19 @@ impl Fetcher<'_> {
             .arg(reference)
             // Helm takes a name for a path if there is such a path.
             .dir(&folder);
-        match Halt::unless_successful(&self.runner.run(&pull).await?) {
-            Err(Halt::Exited { why, .. } | Halt::Failed(why)) => Err(Halt::Machine(format!(
-                "The chart of the package {key} cannot be fetched: {why}"
-            ))),
+        match ActionError::unless_successful(&self.runner.run(&pull).await?) {
+            Err(ActionError::Exited { why, .. } | ActionError::Failed(why)) => {
+                Err(ActionError::Machine(format!(
+                    "The chart of the package {key} cannot be fetched: {why}"
+                )))
+            }
             pulled => pulled.and_then(|()| only_file(&folder)),
         }
     }
 
-    fn need_network(&self, what: &str) -> Result<(), Halt> {
+    fn need_network(&self, what: &str) -> Result<(), ActionError> {
         if self.offline {
-            return Err(Halt::Machine(format!(
+            return Err(ActionError::Machine(format!(
                 "{what} must be downloaded, and --offline forbids that. Point the package at a local copy."
             )));
         }
@@ -125,13 +127,14 @@ impl Fetcher<'_> {
     }
 }
 
-pub(super) fn verify(key: &str, package: &Package, digest: &str) -> Result<(), Halt> {
+pub(super) fn verify(key: &str, package: &Package, digest: &str) -> Result<(), ActionError> {
     // Not a refusal: `exit: nonzero` must not accept a package that is not the pinned one.
-    check_pin(package, digest)
-        .map_err(|why| Halt::Failed(format!("The package {key} is not the pinned one: {why}")))
+    check_pin(package, digest).map_err(|why| {
+        ActionError::Failed(format!("The package {key} is not the pinned one: {why}"))
+    })
 }
 
-fn only_file(folder: &Path) -> Result<PathBuf, Halt> {
+fn only_file(folder: &Path) -> Result<PathBuf, ActionError> {
     let entry = folder.read_dir().and_then(|mut entries| {
         entries
             .next()

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::Halt;
+use super::ActionError;
 
 const LONGEST_NAME: usize = 80;
 
@@ -39,7 +39,7 @@ impl Files {
         self.folder.join(format!("{:02}-{tail}", self.count.get()))
     }
 
-    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> Result<PathBuf, Halt> {
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> Result<PathBuf, ActionError> {
         let path = self.path(name);
         std::fs::write(&path, content).map_err(failed("write", &path))?;
         Ok(path)
@@ -70,7 +70,10 @@ impl Files {
 }
 
 /// For `map_err` on a file operation in the scratch folder.
-pub(super) fn failed(verb: &str, path: &Path) -> impl FnOnce(std::io::Error) -> Halt + use<> {
+pub(super) fn failed(
+    verb: &str,
+    path: &Path,
+) -> impl FnOnce(std::io::Error) -> ActionError + use<> {
     let what = format!("cannot {verb} {}", path.display());
-    move |error| Halt::Machine(format!("{what}: {error}. Check the disk's free space."))
+    move |error| ActionError::Machine(format!("{what}: {error}. Check the disk's free space."))
 }

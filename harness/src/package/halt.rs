@@ -7,7 +7,7 @@ use crate::process::{Finished, ProcessError};
 use crate::tools::ToolError;
 
 #[derive(Clone, Debug)]
-pub enum Halt {
+pub enum ActionError {
     /// A command said no. Only this and `Refused` can satisfy a step's `exit`.
     Exited {
         code: i32,
@@ -22,7 +22,7 @@ pub enum Halt {
     Interrupted,
 }
 
-impl Halt {
+impl ActionError {
     pub(super) fn unless_successful(finished: &Finished) -> Result<(), Self> {
         let why = finished.describe();
         match finished.exit {
@@ -35,25 +35,25 @@ impl Halt {
     }
 }
 
-impl From<ApiError> for Halt {
+impl From<ApiError> for ActionError {
     fn from(error: ApiError) -> Self {
         Self::Machine(format!("The cluster cannot be read: {error}."))
     }
 }
 
-impl From<ProcessError> for Halt {
+impl From<ProcessError> for ActionError {
     fn from(error: ProcessError) -> Self {
         Self::Machine(error.to_string())
     }
 }
 
-impl From<ManifestError> for Halt {
+impl From<ManifestError> for ActionError {
     fn from(error: ManifestError) -> Self {
         Self::Refused(error.to_string())
     }
 }
 
-impl From<ToolError> for Halt {
+impl From<ToolError> for ActionError {
     fn from(error: ToolError) -> Self {
         match error {
             ToolError::Stopped => Self::Interrupted,

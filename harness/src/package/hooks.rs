@@ -1,7 +1,7 @@
 //! Runs one phase of hooks with kubectl, by Helm's rules.
 
 use super::kubectl::{self, Write};
-use super::{Act, Halt, Rendered, wait};
+use super::{ActionContext, ActionError, Rendered, wait};
 use crate::manifest::{Document, Hook, hooks_in_order};
 use crate::model::{HookOutcome, HookPhase, HookTracker, Id, PlannedHook, Readiness, readiness};
 
@@ -9,10 +9,10 @@ use crate::model::{HookOutcome, HookPhase, HookTracker, Id, PlannedHook, Readine
 pub(super) async fn run_alone(
     rendered: &Rendered,
     phase: HookPhase,
-    act: &Act<'_>,
-) -> Result<(), Halt> {
+    act: &ActionContext<'_>,
+) -> Result<(), ActionError> {
     if in_order(rendered, phase, false).is_empty() {
-        return Err(Halt::Refused(format!(
+        return Err(ActionError::Refused(format!(
             "The package {} has no {phase} hook.",
             rendered.key
         )));
@@ -27,8 +27,8 @@ pub(super) async fn run(
     rendered: &Rendered,
     phase: HookPhase,
     only_files: bool,
-    act: &Act<'_>,
-) -> Result<(), Halt> {
+    act: &ActionContext<'_>,
+) -> Result<(), ActionError> {
     let hooks = in_order(rendered, phase, only_files);
     let mut run = PhaseRun {
         rendered,
@@ -47,7 +47,7 @@ pub(super) async fn run(
     }
     let has_failed = match &outcome {
         Ok(()) => false,
-        Err(Halt::Refused(_)) => true,
+        Err(ActionError::Refused(_)) => true,
         Err(_) => return outcome,
     };
     let made = run
@@ -93,12 +93,12 @@ fn is_deleted(hook: &Document, by_policy: impl FnOnce(&Hook) -> bool) -> bool {
 struct PhaseRun<'a> {
     rendered: &'a Rendered,
     phase: HookPhase,
-    act: &'a Act<'a>,
+    act: &'a ActionContext<'a>,
     made: Vec<(&'a Document, Id)>,
 }
 
 impl<'a> PhaseRun<'a> {
-    async fn batch(&mut self, hooks: &[&'a Document], is_last: bool) -> Result<(), Halt> {
+    async fn batch(&mut self, hooks: &[&'a Document], is_last: bool) -> Result<(), ActionError> {
         let (rendered, phase, act) = (self.rendered, self.phase, self.act);
         let now = act.mirror.now();
         let old = hooks
@@ -136,7 +136,7 @@ impl<'a> PhaseRun<'a> {
             follower
                 .unread()
                 .iter()
-                .for_each(|moment| tracker.see(moment));
+                .for_each(|entry| tracker.see(entry));
             let run = tracker.runs.iter().rfind(|run| run.runs_pods());
             if let Some(run) = run {
                 // A generated name is known only now.
@@ -148,12 +148,12 @@ impl<'a> PhaseRun<'a> {
                         return Ok(None);
                     }
                     (_, Readiness::Failed(why)) => {
-                        return Err(Halt::Refused(format!(
+                        return Err(ActionError::Refused(format!(
                             "The {phase} hook {id} failed: {why}."
                         )));
                     }
                     _ if run.is_gone => {
-                        return Err(Halt::Refused(format!(
+                        return Err(ActionError::Refused(format!(
                             "The {phase} hook {id} was deleted before it finished."
                         )));
                     }
@@ -165,7 +165,7 @@ impl<'a> PhaseRun<'a> {
         .await
     }
 
-    async fn delete(&self, ids: &[Id]) -> Result<(), Halt> {
+    async fn delete(&self, ids: &[Id]) -> Result<(), ActionError> {
         let label = format!("{}-{}-done", self.rendered.key, self.phase);
         let doomed = kubectl::delete(ids, &label, self.act).await?;
         wait::until_gone(&doomed, self.act).await

@@ -2,16 +2,18 @@
 
 use std::sync::Arc;
 
-use super::release::{Manner, Purpose, Revision, helm_revision};
-use super::{Act, Halt, Packages, Rendered, hooks, kubectl, via_helm, via_kubectl, wait};
-use crate::finding::Deed;
-use crate::model::{HookPhase, Id, Via};
-use crate::scenario::{Action, Delete, Deploy, Fate, Role};
+use super::release::{DeployOptions, Purpose, Revision, helm_revision};
+use super::{
+    ActionContext, ActionError, Packages, Rendered, hooks, kubectl, via_helm, via_kubectl, wait,
+};
+use crate::model::{HookPhase, Id, Operation, Via};
+use crate::scenario::{Action, Delete, DeletePolicy, Deploy, Hooks, Script};
 
 pub struct Intent {
-    pub deed: Deed,
+    pub operation: Operation,
     pub rendered: Arc<Rendered>,
-    manner: Manner,
+    options: DeployOptions,
+    phase: Option<HookPhase>,
     /// For a rollback through Helm.
     pub(super) revision: Option<u32>,
 }
@@ -19,22 +21,24 @@ pub struct Intent {
 impl Intent {
     /// The phases whose hooks may run, in order.
     pub fn phases(&self) -> Vec<HookPhase> {
-        match self.deed {
-            _ if self.manner.without_hooks => Vec::new(),
-            Deed::Install => vec![HookPhase::PreInstall, HookPhase::PostInstall],
-            Deed::Reapply | Deed::Upgrade => vec![HookPhase::PreUpgrade, HookPhase::PostUpgrade],
-            Deed::Rollback => vec![HookPhase::PreRollback, HookPhase::PostRollback],
-            Deed::Delete => vec![HookPhase::PreDelete, HookPhase::PostDelete],
-            Deed::Hooks(phase) => vec![phase],
+        match self.operation {
+            _ if self.options.without_hooks => Vec::new(),
+            Operation::Install => vec![HookPhase::PreInstall, HookPhase::PostInstall],
+            Operation::Reapply | Operation::Upgrade => {
+                vec![HookPhase::PreUpgrade, HookPhase::PostUpgrade]
+            }
+            Operation::Rollback => vec![HookPhase::PreRollback, HookPhase::PostRollback],
+            Operation::Delete => vec![HookPhase::PreDelete, HookPhase::PostDelete],
+            _ => Vec::from_iter(self.phase),
         }
     }
 
     /// Runs the hooks that are kindwalk's to run, around `work`.
     pub(super) async fn between_hooks(
         &self,
-        act: &Act<'_>,
-        work: impl Future<Output = Result<(), Halt>>,
-    ) -> Result<(), Halt> {
+        act: &ActionContext<'_>,
+        work: impl Future<Output = Result<(), ActionError>>,
+    ) -> Result<(), ActionError> {
         let (phases, only_files) = (self.phases(), self.rendered.via == Via::Helm);
         if let Some(pre) = phases.first() {
             hooks::run(&self.rendered, *pre, only_files, act).await?;
@@ -49,14 +53,18 @@ impl Intent {
 
 impl Packages<'_> {
     /// Renders the action's package, if it has one. Nothing is changed yet.
-    pub async fn intend(&mut self, action: &Action, act: &Act<'_>) -> Result<Option<Intent>, Halt> {
-        let mut manner = Manner::default();
-        let (deed, rendered) = match action {
-            Action::Apply(_) | Action::Remove(_) | Action::Run { role: None, .. } => {
+    pub async fn intend(
+        &mut self,
+        action: &Action,
+        act: &ActionContext<'_>,
+    ) -> Result<Option<Intent>, ActionError> {
+        let mut options = DeployOptions::default();
+        let (operation, rendered) = match action {
+            Action::Apply(_) | Action::Remove(_) | Action::Run(Script { acts_as: None, .. }) => {
                 return Ok(None);
             }
             Action::Rollback(deploy) => return self.intend_rollback(deploy).map(Some),
-            Action::Hooks { package, phase } => {
+            Action::Hooks(Hooks { package, phase }) => {
                 let purpose = match phase {
                     HookPhase::PreInstall | HookPhase::PostInstall => Some(Purpose::Install),
                     HookPhase::PreUpgrade | HookPhase::PostUpgrade => Some(Purpose::Upgrade),
@@ -66,65 +74,74 @@ impl Packages<'_> {
                     Some(_) => self.latest_for(package, purpose, act).await?,
                     None => self.latest(package, act).await?,
                 };
-                (Deed::Hooks(*phase), rendered)
+                (Operation::Hooks, rendered)
             }
             Action::Delete(Delete { package, hooks, .. }) => {
-                manner.without_hooks = !hooks;
-                (Deed::Delete, self.latest(package, act).await?)
+                options.without_hooks = !hooks;
+                (Operation::Delete, self.latest(package, act).await?)
             }
-            Action::Run {
-                role: Some(Role::Delete(package)),
+            Action::Run(Script {
+                acts_as: Some((Operation::Delete, package)),
                 ..
-            } => (Deed::Delete, self.latest(package, act).await?),
-            Action::Run {
-                role: Some(role @ (Role::Install(package) | Role::Upgrade(package))),
+            }) => (Operation::Delete, self.latest(package, act).await?),
+            Action::Run(Script {
+                acts_as: Some((role, package)),
                 ..
-            } => {
-                manner.is_upgrade = matches!(role, Role::Upgrade(_));
-                let rendered = self.latest_for(package, manner.purpose(), act).await?;
+            }) => {
+                options.is_upgrade = matches!(role, Operation::Upgrade);
+                let rendered = self.latest_for(package, options.purpose(), act).await?;
                 (
-                    self.deed_of(&rendered, manner, act)
-                        .unwrap_or(Deed::Upgrade),
+                    self.deed_of(&rendered, options, act)
+                        .unwrap_or(Operation::Upgrade),
                     rendered,
                 )
             }
             Action::Install(deploy) | Action::Upgrade(deploy) => {
                 let is_upgrade = matches!(action, Action::Upgrade(_));
-                manner = Manner {
+                options = DeployOptions {
                     crds: deploy.crds,
                     without_hooks: !deploy.hooks,
                     without_pruning: !deploy.prune,
                     is_upgrade,
                 };
                 let rendered = self
-                    .rendered(&deploy.package, &deploy.values, manner.purpose(), act)
+                    .rendered(&deploy.package, &deploy.values, options.purpose(), act)
                     .await?;
-                (self.deed_of(&rendered, manner, act)?, rendered)
+                (self.deed_of(&rendered, options, act)?, rendered)
             }
         };
         Ok(Some(Intent {
-            deed,
+            operation,
             rendered,
-            manner,
+            options,
             revision: None,
+            phase: match action {
+                Action::Hooks(hooks) => Some(hooks.phase),
+                _ => None,
+            },
         }))
     }
 
-    fn deed_of(&self, rendered: &Rendered, manner: Manner, act: &Act) -> Result<Deed, Halt> {
+    fn deed_of(
+        &self,
+        rendered: &Rendered,
+        options: DeployOptions,
+        act: &ActionContext,
+    ) -> Result<Operation, ActionError> {
         let installation = &rendered.installation;
         let release = self.releases.get(installation);
         let last = release.and_then(|release| release.revisions.last());
         let is_installed = self.has_release(installation, rendered.via, &act.mirror.now())
-            || rendered.via == Via::Kubectl && manner.is_upgrade && release.is_some();
+            || rendered.via == Via::Kubectl && options.is_upgrade && release.is_some();
         let is_repeated = |last: &Revision| {
-            (&last.rendered.key, &last.rendered.values, last.manner)
-                == (&rendered.key, &rendered.values, manner)
+            (&last.rendered.key, &last.rendered.values, last.options)
+                == (&rendered.key, &rendered.values, options)
         };
         match last {
-            Some(last) if is_installed && is_repeated(last) => Ok(Deed::Reapply),
-            _ if is_installed => Ok(Deed::Upgrade),
-            _ if !manner.is_upgrade => Ok(Deed::Install),
-            _ => Err(Halt::Failed(format!(
+            Some(last) if is_installed && is_repeated(last) => Ok(Operation::Reapply),
+            _ if is_installed => Ok(Operation::Upgrade),
+            _ if !options.is_upgrade => Ok(Operation::Install),
+            _ => Err(ActionError::Failed(format!(
                 "The release {} is not installed in the namespace {}, so it cannot be upgraded. \
                  Install it first, and give both packages the same `release` and `namespace`.",
                 installation.release, installation.namespace
@@ -132,7 +149,7 @@ impl Packages<'_> {
         }
     }
 
-    fn intend_rollback(&self, deploy: &Deploy) -> Result<Intent, Halt> {
+    fn intend_rollback(&self, deploy: &Deploy) -> Result<Intent, ActionError> {
         let mut revisions = self
             .releases
             .values()
@@ -140,19 +157,20 @@ impl Packages<'_> {
         let target = revisions
             .rfind(|revision| revision.rendered.key == deploy.package)
             .ok_or_else(|| {
-                Halt::Failed(format!(
+                ActionError::Failed(format!(
                     "No revision was made from the package {}, so there is none to go back to.",
                     deploy.package
                 ))
             })?;
         Ok(Intent {
-            deed: Deed::Rollback,
+            operation: Operation::Rollback,
             rendered: target.rendered.clone(),
-            manner: Manner {
+            options: DeployOptions {
                 without_hooks: !deploy.hooks,
-                ..Manner::default()
+                ..DeployOptions::default()
             },
             revision: target.number,
+            phase: None,
         })
     }
 
@@ -160,8 +178,8 @@ impl Packages<'_> {
         &mut self,
         action: &Action,
         intent: &Intent,
-        act: &Act<'_>,
-    ) -> Result<(), Halt> {
+        act: &ActionContext<'_>,
+    ) -> Result<(), ActionError> {
         let (rendered, installation) = (&intent.rendered, &intent.rendered.installation);
         match action {
             Action::Install(deploy) | Action::Upgrade(deploy) | Action::Rollback(deploy) => {
@@ -183,19 +201,19 @@ impl Packages<'_> {
                 self.releases.remove(installation);
                 delete_what_is_kept(delete, rendered, act).await?;
             }
-            Action::Hooks { phase, .. } => hooks::run_alone(rendered, *phase, act).await?,
-            Action::Run { script, .. } => act.run_script(script, self.scenario).await?,
+            Action::Hooks(Hooks { phase, .. }) => hooks::run_alone(rendered, *phase, act).await?,
+            Action::Run(script) => act.run_script(&script.text, self.scenario).await?,
             Action::Apply(_) | Action::Remove(_) => {}
         }
-        match intent.deed {
-            Deed::Hooks(_) => {}
-            Deed::Delete => drop(self.releases.remove(installation)),
+        match intent.operation {
+            Operation::Hooks => {}
+            Operation::Delete => drop(self.releases.remove(installation)),
             _ => {
                 let now = act.mirror.sync_kinds(&["secret"]).await?;
                 let number = helm_revision(installation, &now);
                 let revision = Revision {
                     rendered: rendered.clone(),
-                    manner: intent.manner,
+                    options: intent.options,
                     number,
                 };
                 self.releases
@@ -212,13 +230,13 @@ impl Packages<'_> {
 async fn delete_what_is_kept(
     delete: &Delete,
     rendered: &Rendered,
-    act: &Act<'_>,
-) -> Result<(), Halt> {
+    act: &ActionContext<'_>,
+) -> Result<(), ActionError> {
     let mut ids = Vec::new();
-    if delete.crds == Fate::Delete {
+    if delete.crds == DeletePolicy::Delete {
         ids.extend(rendered.crds.iter().map(|crd| crd.id.clone()));
     }
-    if delete.namespace == Fate::Delete {
+    if delete.namespace == DeletePolicy::Delete {
         ids.push(Id::new("namespace", None, rendered.namespace()));
     }
     let doomed = kubectl::delete(&ids, &format!("{}-rest", rendered.key), act).await?;

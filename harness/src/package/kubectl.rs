@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::{Act, Halt, wait};
+use super::{ActionContext, ActionError, wait};
 use crate::manifest::{self, Document};
 use crate::model::{FIELD_MANAGER, Id, Object};
 use crate::process::Cmd;
@@ -38,8 +38,8 @@ pub(super) async fn write(
     documents: &[&Document],
     namespace: &str,
     label: &str,
-    act: &Act<'_>,
-) -> Result<(), Halt> {
+    act: &ActionContext<'_>,
+) -> Result<(), ActionError> {
     let is_foreign = |document: &Document| {
         document
             .namespace
@@ -87,8 +87,8 @@ pub(super) async fn write(
 pub(super) async fn delete(
     ids: &[Id],
     label: &str,
-    act: &Act<'_>,
-) -> Result<Vec<Arc<Object>>, Halt> {
+    act: &ActionContext<'_>,
+) -> Result<Vec<Arc<Object>>, ActionError> {
     let objects = wait::existing(ids, act).await?;
     if objects.is_empty() {
         return Ok(objects);
@@ -108,7 +108,10 @@ pub(super) async fn delete(
     Ok(doomed)
 }
 
-pub(super) async fn ensure_namespace(namespace: &str, act: &Act<'_>) -> Result<(), Halt> {
+pub(super) async fn ensure_namespace(
+    namespace: &str,
+    act: &ActionContext<'_>,
+) -> Result<(), ActionError> {
     if has_namespace(namespace, act) {
         return Ok(());
     }
@@ -123,7 +126,7 @@ pub(super) async fn ensure_namespace(namespace: &str, act: &Act<'_>) -> Result<(
     .await
 }
 
-pub(super) fn has_namespace(namespace: &str, act: &Act) -> bool {
+pub(super) fn has_namespace(namespace: &str, act: &ActionContext) -> bool {
     act.mirror
         .now()
         .get(&Id::new("namespace", None, namespace))

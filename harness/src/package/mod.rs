@@ -21,9 +21,9 @@ mod via_helm;
 mod via_kubectl;
 mod wait;
 
-pub use act::{Act, LOG_OF_A_FINISHED_HOOK, Printed};
+pub use act::{ActionContext, LOG_OF_A_FINISHED_HOOK, Printed};
 pub use files::Files;
-pub use halt::Halt;
+pub use halt::ActionError;
 pub use intent::Intent;
 pub use objects::{apply, remove};
 pub use preflight::preflight;

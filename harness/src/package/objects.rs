@@ -6,13 +6,17 @@ use super::kubectl::Write;
 use super::masking::learn_secrets;
 use super::render::read_all;
 use super::rendered::identify;
-use super::{Act, Halt, Packages, wait};
+use super::{ActionContext, ActionError, Packages, wait};
 use crate::manifest::Document;
 use crate::model::Id;
 use crate::process::Cmd;
 use crate::scenario::{ObjectSource, Objects};
 
-pub async fn apply(objects: &Objects, packages: &Packages<'_>, act: &Act<'_>) -> Result<(), Halt> {
+pub async fn apply(
+    objects: &Objects,
+    packages: &Packages<'_>,
+    act: &ActionContext<'_>,
+) -> Result<(), ActionError> {
     let (paths, documents) = gather(objects, packages, act).await?;
     let how = if objects.server_side {
         Write::ApplyServerSide
@@ -30,7 +34,11 @@ pub async fn apply(objects: &Objects, packages: &Packages<'_>, act: &Act<'_>) ->
     .await
 }
 
-pub async fn remove(objects: &Objects, packages: &Packages<'_>, act: &Act<'_>) -> Result<(), Halt> {
+pub async fn remove(
+    objects: &Objects,
+    packages: &Packages<'_>,
+    act: &ActionContext<'_>,
+) -> Result<(), ActionError> {
     let (paths, documents) = gather(objects, packages, act).await?;
     let (namespace, now) = (
         objects.namespace.as_deref().unwrap_or("default"),
@@ -54,8 +62,8 @@ pub async fn remove(objects: &Objects, packages: &Packages<'_>, act: &Act<'_>) -
 async fn gather(
     objects: &Objects,
     packages: &Packages<'_>,
-    act: &Act<'_>,
-) -> Result<(Vec<PathBuf>, Vec<Document>), Halt> {
+    act: &ActionContext<'_>,
+) -> Result<(Vec<PathBuf>, Vec<Document>), ActionError> {
     let mut paths = Vec::new();
     match &objects.from {
         ObjectSource::Inline(text) => paths.push(act.files.write("manifest.yaml", text)?),
@@ -71,7 +79,7 @@ async fn gather(
     Ok((paths, documents))
 }
 
-fn on(cmd: Cmd, objects: &Objects, paths: &[PathBuf], act: &Act) -> Cmd {
+fn on(cmd: Cmd, objects: &Objects, paths: &[PathBuf], act: &ActionContext) -> Cmd {
     cmd.args(
         objects
             .namespace

@@ -19,14 +19,14 @@ pub(super) struct Release {
 
 pub(super) struct Revision {
     pub rendered: Arc<Rendered>,
-    pub manner: Manner,
+    pub options: DeployOptions,
     /// Helm's number for it.
     pub number: Option<u32>,
 }
 
 /// With the same manifests, the same manner should change nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Manner {
+pub(super) struct DeployOptions {
     pub crds: Option<CrdPolicy>,
     pub without_hooks: bool,
     pub without_pruning: bool,
@@ -40,7 +40,7 @@ pub(super) enum Purpose {
     Upgrade,
 }
 
-impl Manner {
+impl DeployOptions {
     /// An install of a release that is there is an upgrade too, so it has none of its own.
     pub fn purpose(self) -> Option<Purpose> {
         self.is_upgrade.then_some(Purpose::Upgrade)

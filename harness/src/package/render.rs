@@ -12,7 +12,7 @@ use super::masking::learn_secrets;
 use super::release::Purpose;
 use super::rendered::ChartInput;
 use super::template::{Template, differs_beyond_chance};
-use super::{Act, Halt, Rendered};
+use super::{ActionContext, ActionError, Rendered};
 use crate::api::ApiError;
 use crate::manifest::{self, Document, Hook};
 use crate::model::{HookInfo, Installation, Kind, PackageCrd, PackageInfo, Via, listed, text};
@@ -27,12 +27,12 @@ pub(super) struct Render<'a> {
     pub values: &'a Values,
     pub scenario: &'a Scenario,
     pub kubernetes: &'a str,
-    pub act: &'a Act<'a>,
+    pub act: &'a ActionContext<'a>,
 }
 
 impl Render<'_> {
     /// The package's first render with these values.
-    pub async fn first(&self, purpose: Purpose) -> Result<(Rendered, PackageInfo), Halt> {
+    pub async fn first(&self, purpose: Purpose) -> Result<(Rendered, PackageInfo), ActionError> {
         let chart = self.chart_input()?;
         let (documents, is_partial) = match &chart {
             Some(chart) => self.template(chart).documents(purpose).await?,
@@ -53,7 +53,7 @@ impl Render<'_> {
         purpose: Purpose,
         earlier: &Arc<Rendered>,
         is_second_install: bool,
-    ) -> Result<Arc<Rendered>, Halt> {
+    ) -> Result<Arc<Rendered>, ActionError> {
         let Some(chart) = &earlier.chart else {
             return Ok(earlier.clone());
         };
@@ -89,7 +89,7 @@ impl Render<'_> {
         chart: Option<ChartInput>,
         mut documents: Vec<Document>,
         is_partial: bool,
-    ) -> Result<Rendered, Halt> {
+    ) -> Result<Rendered, ActionError> {
         learn_secrets(&documents, &self.act.runner.recorder);
         manifest::sort_for_install(&mut documents);
         let mut rendered = Rendered {
@@ -119,7 +119,7 @@ impl Render<'_> {
         }
     }
 
-    fn chart_input(&self) -> Result<Option<ChartInput>, Halt> {
+    fn chart_input(&self) -> Result<Option<ChartInput>, ActionError> {
         let (Source::Chart(_), Some(path)) = (&self.package.source, self.fetched.paths.first())
         else {
             return Ok(None);
@@ -143,7 +143,7 @@ impl Render<'_> {
     }
 
     /// Those of a package that is no chart.
-    async fn plain_documents(&self) -> Result<Vec<Document>, Halt> {
+    async fn plain_documents(&self) -> Result<Vec<Document>, ActionError> {
         let cmd = match &self.package.source {
             Source::Kustomize(location) => {
                 let cmd = Cmd::new("kubectl").arg("kustomize");
@@ -164,7 +164,7 @@ impl Render<'_> {
             None => read_all(&self.fetched.paths)?,
         };
         if documents.is_empty() {
-            return Err(Halt::Refused(format!(
+            return Err(ActionError::Refused(format!(
                 "The package {} holds no object. Check its source.",
                 self.key
             )));
@@ -173,7 +173,7 @@ impl Render<'_> {
     }
 
     /// Without annotations of their own, they run in the order of installation and go on success.
-    fn file_hooks(&self) -> Result<Vec<Document>, Halt> {
+    fn file_hooks(&self) -> Result<Vec<Document>, ActionError> {
         let mut hooks = Vec::new();
         for (phase, paths) in &self.package.hook_files {
             let mut documents = read_all(paths)?;
@@ -195,7 +195,7 @@ impl Render<'_> {
         Ok(hooks)
     }
 
-    async fn read_crds(&self, rendered: &mut Rendered) -> Result<(), Halt> {
+    async fn read_crds(&self, rendered: &mut Rendered) -> Result<(), ActionError> {
         let values: Vec<Value> = rendered
             .crd_documents()
             .map(Document::value)
@@ -210,7 +210,7 @@ impl Render<'_> {
                 Err(ApiError::Refused { .. }) => crd["spec"].clone(),
                 spec => spec?,
             };
-            Ok::<_, Halt>(PackageCrd::new(text(&crd["metadata"]["name"]), spec))
+            Ok::<_, ActionError>(PackageCrd::new(text(&crd["metadata"]["name"]), spec))
         };
         for some in values.chunks(4) {
             rendered
@@ -268,7 +268,7 @@ impl Render<'_> {
     }
 }
 
-pub(super) fn read_all(paths: &[PathBuf]) -> Result<Vec<Document>, Halt> {
+pub(super) fn read_all(paths: &[PathBuf]) -> Result<Vec<Document>, ActionError> {
     let read: Result<Vec<_>, _> = paths.iter().map(|path| manifest::read(path)).collect();
     Ok(read?.into_iter().flatten().collect())
 }

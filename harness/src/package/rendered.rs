@@ -147,7 +147,7 @@ pub(super) fn identify(
     now: &Snapshot,
 ) -> Id {
     let key = Kind::key_of(&document.group, &document.kind);
-    let served = now.shelf(&key).map(|shelf| shelf.kind.namespaced);
+    let served = now.store(&key).map(|store| store.kind.namespaced);
     let is_namespaced = served.or(scopes.get(&key).copied()).unwrap_or(true);
     let namespace = document.namespace.as_deref().unwrap_or(namespace);
     let name = format!(

@@ -4,15 +4,15 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::files::failed;
-use super::{Act, Halt};
+use super::{ActionContext, ActionError};
 use crate::manifest::{self, Document};
 use crate::process::Cmd;
 
 pub(super) async fn show_crds(
     key: &str,
     chart: &Path,
-    act: &Act<'_>,
-) -> Result<Vec<Document>, Halt> {
+    act: &ActionContext<'_>,
+) -> Result<Vec<Document>, ActionError> {
     let file = act.files.path(&format!("{key}-crds-folders.yaml"));
     let show = Cmd::new("helm").args(["show", "crds"]);
     let show = show.arg(act.files.argument(chart));

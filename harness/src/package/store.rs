@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::fetch::{Fetched, Fetcher};
 use super::release::{Purpose, Release, helm_revision};
 use super::render::Render;
-use super::{Act, Files, Halt, Rendered};
+use super::{ActionContext, ActionError, Files, Rendered};
 use crate::model::{Event, Installation, Snapshot, Via};
 use crate::process::Runner;
 use crate::scenario::{Chart, Deploy, Location, Package, Scenario, Source, Values};
@@ -54,7 +54,7 @@ impl<'a> Packages<'a> {
         runner: &Runner,
         files: &Files,
         scratch: &Path,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), ActionError> {
         let fetcher = Fetcher {
             runner,
             files,
@@ -77,7 +77,11 @@ impl<'a> Packages<'a> {
     }
 
     /// As the package was last used.
-    pub async fn latest(&mut self, key: &str, act: &Act<'_>) -> Result<Arc<Rendered>, Halt> {
+    pub async fn latest(
+        &mut self,
+        key: &str,
+        act: &ActionContext<'_>,
+    ) -> Result<Arc<Rendered>, ActionError> {
         match self.last_render(key) {
             Some(rendered) => Ok(rendered.clone()),
             None => self.rendered(key, &Values::new(), None, act).await,
@@ -89,8 +93,8 @@ impl<'a> Packages<'a> {
         &mut self,
         key: &str,
         purpose: Option<Purpose>,
-        act: &Act<'_>,
-    ) -> Result<Arc<Rendered>, Halt> {
+        act: &ActionContext<'_>,
+    ) -> Result<Arc<Rendered>, ActionError> {
         let values = self.last_render(key).map(|last| last.values.clone());
         self.rendered(key, &values.unwrap_or_default(), purpose, act)
             .await
@@ -99,8 +103,8 @@ impl<'a> Packages<'a> {
     pub async fn as_an_install(
         &mut self,
         deploy: &Deploy,
-        act: &Act<'_>,
-    ) -> Result<Arc<Rendered>, Halt> {
+        act: &ActionContext<'_>,
+    ) -> Result<Arc<Rendered>, ActionError> {
         self.rendered(&deploy.package, &deploy.values, Some(Purpose::Install), act)
             .await
     }
@@ -116,9 +120,9 @@ impl<'a> Packages<'a> {
         key: &str,
         values: &Values,
         purpose: Option<Purpose>,
-        act: &Act<'_>,
-    ) -> Result<Arc<Rendered>, Halt> {
-        let unknown = || Halt::Refused(format!("There is no package {key}."));
+        act: &ActionContext<'_>,
+    ) -> Result<Arc<Rendered>, ActionError> {
+        let unknown = || ActionError::Refused(format!("There is no package {key}."));
         let package = self.scenario.packages.get(key).ok_or_else(unknown)?;
         let fetched = match self.fetched.get(key) {
             Some(fetched) => fetched.clone(),
@@ -186,7 +190,7 @@ impl<'a> Packages<'a> {
         }
     }
 
-    pub(super) fn fetcher<'b>(&self, act: &Act<'b>) -> Fetcher<'b> {
+    pub(super) fn fetcher<'b>(&self, act: &ActionContext<'b>) -> Fetcher<'b> {
         Fetcher {
             runner: act.runner,
             files: act.files,

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::release::Purpose;
 use super::rendered::ChartInput;
 use super::show_crds::show_crds;
-use super::{Act, Halt};
+use super::{ActionContext, ActionError};
 use crate::manifest::{self, Document};
 use crate::model::{Installation, Via, differences};
 use crate::process::Cmd;
@@ -17,12 +17,12 @@ pub(super) struct Template<'a> {
     pub installation: &'a Installation,
     pub via: Via,
     pub kubernetes: &'a str,
-    pub act: &'a Act<'a>,
+    pub act: &'a ActionContext<'a>,
 }
 
 impl Template<'_> {
     /// The documents, and whether they are only those of the `crds/` folders.
-    pub async fn documents(&self, purpose: Purpose) -> Result<(Vec<Document>, bool), Halt> {
+    pub async fn documents(&self, purpose: Purpose) -> Result<(Vec<Document>, bool), ActionError> {
         if self.via == Via::Kubectl {
             return Ok((self.render(purpose, false).await?, false));
         }
@@ -38,7 +38,7 @@ impl Template<'_> {
     }
 
     /// `None` if Helm refuses. A chart that is wrong fails in the action too, which then says why.
-    pub async fn try_render(&self, purpose: Purpose) -> Result<Option<Vec<Document>>, Halt> {
+    pub async fn try_render(&self, purpose: Purpose) -> Result<Option<Vec<Document>>, ActionError> {
         match self.tolerating(self.render(purpose, false)).await? {
             // It may need `lookup`.
             None if self.via == Via::Helm => self.tolerating(self.render(purpose, true)).await,
@@ -49,11 +49,11 @@ impl Template<'_> {
     /// A command that fails here is not the action's, so `output` checks do not read it.
     async fn tolerating<T>(
         &self,
-        work: impl Future<Output = Result<T, Halt>>,
-    ) -> Result<Option<T>, Halt> {
+        work: impl Future<Output = Result<T, ActionError>>,
+    ) -> Result<Option<T>, ActionError> {
         let printed = self.act.printed.borrow().text.len();
         match work.await {
-            Err(Halt::Exited { .. }) => {
+            Err(ActionError::Exited { .. }) => {
                 self.act.printed.borrow_mut().text.truncate(printed);
                 Ok(None)
             }
@@ -61,7 +61,11 @@ impl Template<'_> {
         }
     }
 
-    pub async fn render(&self, purpose: Purpose, with_lookup: bool) -> Result<Vec<Document>, Halt> {
+    pub async fn render(
+        &self,
+        purpose: Purpose,
+        with_lookup: bool,
+    ) -> Result<Vec<Document>, ActionError> {
         let (act, Installation { release, namespace }) = (self.act, self.installation);
         let file = act.files.path(&format!("{}.yaml", self.key));
         let api_versions = act.mirror.api().api_versions().await?.join(",");

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use super::{Act, Halt, Intent, Rendered, crds, kubectl, wait};
-use crate::finding::Deed;
+use super::{ActionContext, ActionError, Intent, Rendered, crds, kubectl, wait};
 use crate::model::Id;
+use crate::model::Operation;
 use crate::process::Cmd;
 use crate::scenario::{Delete, Deploy};
 
@@ -15,8 +15,8 @@ pub(super) async fn deploy(
     deploy: &Deploy,
     intent: &Intent,
     helm_major: u32,
-    act: &Act<'_>,
-) -> Result<(), Halt> {
+    act: &ActionContext<'_>,
+) -> Result<(), ActionError> {
     let rendered = &*intent.rendered;
     if let Some(policy) = deploy.crds {
         crds::apply(
@@ -35,16 +35,18 @@ pub(super) async fn deploy(
         .chart
         .iter()
         .flat_map(|chart| chart.arguments(act.files));
-    let cmd = match (intent.deed, intent.revision) {
-        (Deed::Rollback, Some(revision)) => helm("rollback", rendered).arg(revision.to_string()),
-        (Deed::Rollback, None) => {
-            return Err(Halt::Failed(format!(
+    let cmd = match (intent.operation, intent.revision) {
+        (Operation::Rollback, Some(revision)) => {
+            helm("rollback", rendered).arg(revision.to_string())
+        }
+        (Operation::Rollback, None) => {
+            return Err(ActionError::Failed(format!(
                 "Helm has no revision of the package {}.",
                 rendered.key
             )));
         }
         // Helm 4 would take over a namespace that exists.
-        (Deed::Install, _) => helm("install", rendered)
+        (Operation::Install, _) => helm("install", rendered)
             .args(chart)
             .arg_if(is_namespace_new, "--create-namespace")
             .arg_if(deploy.crds.is_some(), "--skip-crds"),
@@ -66,7 +68,11 @@ pub(super) async fn deploy(
     intent.between_hooks(act, work).await
 }
 
-pub(super) async fn delete(delete: &Delete, intent: &Intent, act: &Act<'_>) -> Result<(), Halt> {
+pub(super) async fn delete(
+    delete: &Delete,
+    intent: &Intent,
+    act: &ActionContext<'_>,
+) -> Result<(), ActionError> {
     let cmd = helm("uninstall", &intent.rendered).arg_if(delete.wait, "--wait");
     intent
         .between_hooks(act, run(cmd, delete.hooks, &intent.rendered, act))
@@ -77,7 +83,12 @@ fn helm(verb: &str, rendered: &Rendered) -> Cmd {
     Cmd::new("helm").args([verb, &rendered.installation.release])
 }
 
-async fn run(cmd: Cmd, hooks: bool, rendered: &Rendered, act: &Act<'_>) -> Result<(), Halt> {
+async fn run(
+    cmd: Cmd,
+    hooks: bool,
+    rendered: &Rendered,
+    act: &ActionContext<'_>,
+) -> Result<(), ActionError> {
     let timeout = format!("{}s", act.time_left().as_secs() + 1);
     let cmd = cmd.arg_if(!hooks, "--no-hooks").args([
         "--namespace",
@@ -88,7 +99,7 @@ async fn run(cmd: Cmd, hooks: bool, rendered: &Rendered, act: &Act<'_>) -> Resul
     act.run_with_grace(cmd, GRACE).await
 }
 
-fn object_ids(rendered: &Rendered, act: &Act) -> Vec<Id> {
+fn object_ids(rendered: &Rendered, act: &ActionContext) -> Vec<Id> {
     let now = act.mirror.now();
     rendered
         .objects()

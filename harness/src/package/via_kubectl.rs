@@ -4,21 +4,21 @@ use std::collections::HashSet;
 
 use super::kubectl::{self, Write};
 use super::release::Release;
-use super::{Act, Halt, Intent, Rendered, crds, wait};
-use crate::finding::Deed;
+use super::{ActionContext, ActionError, Intent, Rendered, crds, wait};
 use crate::manifest::Document;
 use crate::model::Id;
+use crate::model::Operation;
 use crate::scenario::{CrdPolicy, Delete, Deploy};
 
 pub(super) async fn deploy(
     deploy: &Deploy,
     intent: &Intent,
     release: &mut Release,
-    act: &Act<'_>,
-) -> Result<(), Halt> {
+    act: &ActionContext<'_>,
+) -> Result<(), ActionError> {
     let rendered = &*intent.rendered;
-    let policy = match intent.deed {
-        Deed::Rollback => CrdPolicy::Skip,
+    let policy = match intent.operation {
+        Operation::Rollback => CrdPolicy::Skip,
         _ => deploy.crds.unwrap_or(CrdPolicy::Apply),
     };
     let crds = crds::to_apply(policy, rendered, &act.mirror.now())?;
@@ -56,8 +56,8 @@ pub(super) async fn delete(
     delete: &Delete,
     intent: &Intent,
     installed: Option<&Release>,
-    act: &Act<'_>,
-) -> Result<(), Halt> {
+    act: &ActionContext<'_>,
+) -> Result<(), ActionError> {
     let rendered = &*intent.rendered;
     // The package's own objects too, since a script may have installed it.
     let mut release = Release::default();
@@ -79,7 +79,7 @@ pub(super) async fn delete(
 }
 
 /// Adds the package's objects to what stands, and returns them.
-fn remember(rendered: &Rendered, release: &mut Release, act: &Act) -> Vec<Id> {
+fn remember(rendered: &Rendered, release: &mut Release, act: &ActionContext) -> Vec<Id> {
     let now = act.mirror.now();
     let mut known: HashSet<Id> = release.standing.iter().cloned().collect();
     let mut ids = Vec::new();
@@ -99,7 +99,7 @@ fn remember(rendered: &Rendered, release: &mut Release, act: &Act) -> Vec<Id> {
 }
 
 /// Last applied first, and without those that the package or the live object asks to keep.
-fn deletable(ids: &[Id], release: &Release, act: &Act) -> Vec<Id> {
+fn deletable(ids: &[Id], release: &Release, act: &ActionContext) -> Vec<Id> {
     let now = act.mirror.now();
     let is_kept = |id: &Id| {
         release.kept.contains(id) || now.get(id).is_some_and(|live| live.asks_to_be_kept())

@@ -3,18 +3,21 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
-use super::{Act, Halt};
+use super::{ActionContext, ActionError};
 use crate::model::{Id, Object, Readiness, Snapshot, readiness, text, why_terminating};
 
 /// Those of `ids` that are in the cluster, by a fresh read.
-pub(super) async fn existing(ids: &[Id], act: &Act<'_>) -> Result<Vec<Arc<Object>>, Halt> {
+pub(super) async fn existing(
+    ids: &[Id],
+    act: &ActionContext<'_>,
+) -> Result<Vec<Arc<Object>>, ActionError> {
     let kinds: BTreeSet<&str> = ids.iter().map(Id::kind).collect();
     let now = act.mirror.sync_kinds(&Vec::from_iter(kinds)).await?;
     Ok(ids.iter().filter_map(|id| now.get(id)).cloned().collect())
 }
 
 /// One that is not there is not waited for: a finished Job, for one, may remove itself.
-pub(super) async fn until_ready(ids: &[Id], act: &Act<'_>) -> Result<(), Halt> {
+pub(super) async fn until_ready(ids: &[Id], act: &ActionContext<'_>) -> Result<(), ActionError> {
     existing(ids, act).await?;
     act.until(|now| {
         let mut pending = Vec::new();
@@ -23,7 +26,10 @@ pub(super) async fn until_ready(ids: &[Id], act: &Act<'_>) -> Result<(), Halt> {
                 Readiness::Ready => {}
                 Readiness::Pending(why) => pending.push((&object.id, why)),
                 Readiness::Failed(why) => {
-                    return Err(Halt::Refused(format!("{} failed: {why}.", object.id)));
+                    return Err(ActionError::Refused(format!(
+                        "{} failed: {why}.",
+                        object.id
+                    )));
                 }
             }
         }
@@ -34,7 +40,10 @@ pub(super) async fn until_ready(ids: &[Id], act: &Act<'_>) -> Result<(), Halt> {
     .await
 }
 
-pub(super) async fn until_gone(doomed: &[Arc<Object>], act: &Act<'_>) -> Result<(), Halt> {
+pub(super) async fn until_gone(
+    doomed: &[Arc<Object>],
+    act: &ActionContext<'_>,
+) -> Result<(), ActionError> {
     act.until(|now| {
         let is_left =
             |old: &Arc<Object>| now.get(&old.id).filter(|object| object.uid() == old.uid());

@@ -104,8 +104,8 @@ impl Fold {
                     walk.packages.push(package);
                 }
             }
-            Event::Baseline(stock) => {
-                walk.baseline.get_or_insert_with(|| stock.clone());
+            Event::Baseline(summary) => {
+                walk.baseline.get_or_insert_with(|| summary.clone());
             }
             Event::StepStarted { index } => self.start_step(*index, entry.at),
             Event::CommandStarted { command, line } => {
@@ -172,10 +172,10 @@ impl Fold {
                     });
                 }
             }
-            Event::Changes { changes, stock } => {
+            Event::Changes { changes, summary } => {
                 if let Some(index) = self.latest {
-                    let (changes, stock) = (changes.clone(), stock.clone());
-                    walk.steps[index].inventory = Some(Inventory { changes, stock });
+                    let (changes, summary) = (changes.clone(), summary.clone());
+                    walk.steps[index].inventory = Some(Inventory { changes, summary });
                 }
             }
             Event::Finding(finding) => self.raise(finding),

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Walk;
-use crate::model::{FORMAT, Id, Provider, Rule, Severity, Status};
+use crate::model::{FORMAT, Id, Provider, RuleId, Severity, Status};
 
 #[derive(Serialize)]
 struct WalkResult<'a> {
@@ -26,7 +26,7 @@ struct StepResult<'a> {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct FindingResult<'a> {
-    rule: Rule,
+    rule: RuleId,
     severity: Severity,
     step: &'a str,
     subjects: &'a [Id],
@@ -43,7 +43,7 @@ pub fn result_json(walk: &Walk) -> String {
         seconds: (step.seconds * 1000.0).round() / 1000.0,
     });
     let findings = walk.findings.iter().map(|found| FindingResult {
-        rule: found.finding.rule,
+        rule: found.finding.rule.clone(),
         severity: found.finding.severity,
         step: &found.finding.step,
         subjects: &found.finding.subjects,

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use chrono::{DateTime, Utc};
 
 use crate::model::{
-    Change, ClusterInfo, Exit, Finding, HookOutcome, HookPhase, Id, ImageInfo, Leftover,
-    PackageInfo, Provider, Section, Severity, Status, StepInfo, Stock, Teardown, Truth, WalkInfo,
-    Work,
+    Change, ClusterInfo, Exit, Finding, HookOutcome, HookPhase, Id, ImageInfo, InventorySummary,
+    Leftover, PackageInfo, Provider, Section, Severity, Status, StepInfo, Teardown, Truth,
+    WalkInfo, Work,
 };
 
 /// Made by [`Walk::from_entries`]. In its text, scratch paths already read `$SCRATCH`.
@@ -24,7 +24,7 @@ pub struct Walk {
     /// The walk's own cluster, then one for each comparison with a fresh install.
     pub(super) clusters: Vec<ClusterInfo>,
     pub(super) packages: Vec<PackageInfo>,
-    pub(super) baseline: Option<Stock>,
+    pub(super) baseline: Option<InventorySummary>,
     pub(super) commands: Vec<Command>,
     /// What happened before the first step.
     pub(super) opening: Vec<Item>,
@@ -98,7 +98,7 @@ pub(super) struct Check {
 #[derive(Clone, Debug)]
 pub(super) struct Inventory {
     pub changes: Vec<Change>,
-    pub stock: Stock,
+    pub summary: InventorySummary,
 }
 
 /// A finding, and what became of it.

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{Count, Selector};
 use crate::expression::Expression;
-use crate::model::{IdPattern, Rule};
+use crate::model::{IdPattern, RuleId};
 
 #[derive(Clone, Debug)]
 pub struct Check {
@@ -170,7 +170,7 @@ pub struct ChangesCheck {
 
 #[derive(Clone, Debug)]
 pub struct FindingCheck {
-    pub rule: Rule,
+    pub rule: RuleId,
     pub subjects: Vec<IdPattern>,
     pub absent: bool,
 }

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::error::{Result, ScenarioError};
-use super::parse::{MOST_BYTES, check_size};
+use super::parse::{MAX_BYTES, check_size};
 use super::plan::{Template, check_set_keys};
 use super::sniff::looks_like_scenario;
 use super::{Overrides, Plan};
@@ -121,7 +121,7 @@ impl Search<'_> {
         if !named && !file.is_file() && (hidden || file.exists()) {
             return Ok(());
         }
-        let bytes = read_at_most(file, MOST_BYTES + 1).map_err(|error| unreadable(file, &error))?;
+        let bytes = read_at_most(file, MAX_BYTES + 1).map_err(|error| unreadable(file, &error))?;
         let text = decode(&bytes);
         let is_scenario = || match &text {
             Ok(text) => looks_like_scenario(text),

@@ -7,11 +7,11 @@ use indexmap::IndexMap;
 use super::KubernetesVersion;
 use super::error::{Result, ScenarioError};
 use super::names::is_var;
-use super::node::{Content, MOST_WEIGHT, Node, too_heavy};
+use super::node::{Content, MAX_WEIGHT, Node, too_heavy};
 use super::parse::parse;
 use super::vars::{BUILT_IN, Vars, as_text, shell_name};
 
-const MOST_WALKS: usize = 256;
+const MAX_WALKS: usize = 256;
 pub(super) const KUBERNETES: &str = "kubernetes";
 
 /// What the command line changes in every scenario.
@@ -49,7 +49,7 @@ impl Binding {
             if vars.get(key.text()?).is_none() {
                 let value = vars.substitute(default, true)?;
                 weight += value.weight;
-                if weight > MOST_WEIGHT {
+                if weight > MAX_WEIGHT {
                     return Err(too_heavy(key.line));
                 }
                 vars.set(key.text()?, value);
@@ -103,9 +103,9 @@ pub(super) fn bindings(root: &Node, overrides: &Overrides) -> Result<Vec<Binding
     let walks = axes
         .values()
         .fold(1usize, |n, values| n.saturating_mul(values.len()));
-    if walks > MOST_WALKS {
+    if walks > MAX_WALKS {
         let line = root.entry("matrix").and_then(|(key, _)| key.line);
-        let message = format!("the matrix makes more than the limit of {MOST_WALKS} walks");
+        let message = format!("the matrix makes more than the limit of {MAX_WALKS} walks");
         return Err(ScenarioError::new(line, message));
     }
     let combination = |index: usize| {

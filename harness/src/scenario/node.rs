@@ -8,9 +8,9 @@ use serde_json::Value;
 use super::error::{Result, ScenarioError, unknown};
 use crate::manifest::{plain_key, plain_value};
 
-pub(super) const MOST_DEPTH: usize = 64;
+pub(super) const MAX_DEPTH: usize = 64;
 /// For one walk, with aliases and vars expanded.
-pub(super) const MOST_WEIGHT: usize = 16 << 20;
+pub(super) const MAX_WEIGHT: usize = 16 << 20;
 
 /// Cheap to clone, so an alias costs nothing until its weight has been checked.
 #[derive(Clone, Debug)]
@@ -48,10 +48,10 @@ impl Node {
             Content::List(items) => items.iter().fold((64, 1), add),
             Content::Map(entries) => entries.iter().flat_map(|(k, v)| [k, v]).fold((512, 1), add),
         };
-        if depth > MOST_DEPTH {
+        if depth > MAX_DEPTH {
             return Err(too_deep(line));
         }
-        if weight > MOST_WEIGHT {
+        if weight > MAX_WEIGHT {
             return Err(too_heavy(line));
         }
         Ok(Self {
@@ -251,11 +251,11 @@ impl Node {
 }
 
 pub(super) fn too_deep(line: Option<usize>) -> ScenarioError {
-    ScenarioError::new(line, format!("nested more than {MOST_DEPTH} deep"))
+    ScenarioError::new(line, format!("nested more than {MAX_DEPTH} deep"))
 }
 
 pub(super) fn too_heavy(line: Option<usize>) -> ScenarioError {
-    let most = MOST_WEIGHT >> 20;
+    let most = MAX_WEIGHT >> 20;
     let message = format!("with aliases and vars expanded, this passes the limit of {most} MiB");
     ScenarioError::new(line, message)
 }

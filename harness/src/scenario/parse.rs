@@ -5,12 +5,12 @@ use std::collections::{HashMap, HashSet};
 use saphyr_parser::{Event, Parser, ScalarStyle, StrInput, Tag};
 
 use super::error::{Result, ScenarioError};
-use super::node::{Content, MOST_DEPTH, MOST_WEIGHT, Node, too_deep, too_heavy};
+use super::node::{Content, MAX_DEPTH, MAX_WEIGHT, Node, too_deep, too_heavy};
 
-pub(super) const MOST_BYTES: usize = 1 << 20;
+pub(super) const MAX_BYTES: usize = 1 << 20;
 
 pub(super) fn check_size(bytes: usize) -> Result<()> {
-    if bytes <= MOST_BYTES {
+    if bytes <= MAX_BYTES {
         return Ok(());
     }
     let message =
@@ -123,7 +123,7 @@ impl<'a> Builder<'a> {
     }
 
     fn node(&mut self, event: Event<'a>, line: Option<usize>, depth: usize) -> Result<Node> {
-        if depth > MOST_DEPTH {
+        if depth > MAX_DEPTH {
             return Err(too_deep(line));
         }
         let (content, anchor) = match event {
@@ -195,7 +195,7 @@ impl<'a> Builder<'a> {
         }
         for merge in merges {
             self.merged += merge.entries()?.len() * 128;
-            if self.merged > MOST_WEIGHT {
+            if self.merged > MAX_WEIGHT {
                 return Err(too_heavy(merge.line));
             }
             for entry in merge.entries()? {

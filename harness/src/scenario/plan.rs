@@ -16,7 +16,7 @@ use super::{Scenario, parse};
 const SCRATCH_PLACEHOLDER: &str = "/kindwalk-scratch";
 const NODE_PLACEHOLDER: &str = "first-node";
 /// For all the walks of one file together.
-const MOST_MATRIX_WEIGHT: usize = 128 << 20;
+const MAX_MATRIX_WEIGHT: usize = 128 << 20;
 
 #[derive(Clone, Debug)]
 pub struct Plan {
@@ -135,8 +135,8 @@ impl Template {
                 error
             })?;
             total += weight;
-            if total > MOST_MATRIX_WEIGHT {
-                let most = MOST_MATRIX_WEIGHT >> 20;
+            if total > MAX_MATRIX_WEIGHT {
+                let most = MAX_MATRIX_WEIGHT >> 20;
                 return Err(matrix_error(format!(
                     "together the walks pass the limit of {most} MiB"
                 )));

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::keys::{self, Key, Shape, words_of};
-use crate::model::{HookPhase, Rule};
+use crate::model::HookPhase;
 
 pub fn schema() -> Value {
     let mut root = object(keys::ROOT.iter());
@@ -75,7 +75,7 @@ fn forms(shape: &Shape) -> Vec<Value> {
         Shape::Duration => json!({"type": "string", "pattern": "^([0-9.]+ *[a-zµ]+ *)+$"}),
         Shape::Words(words) => json!({"enum": words}),
         Shape::Phase => json!({"enum": words_of::<HookPhase>()}),
-        Shape::Rule => json!({"enum": words_of::<Rule>()}),
+        Shape::Rule => json!({"enum": crate::finding::rule_ids().collect::<Vec<_>>()}),
         Shape::List(item) => json!({"type": ["array", "null"], "items": or_var(item)}),
         Shape::MapOf(item) => {
             json!({"type": ["object", "null"], "additionalProperties": or_var(item)})

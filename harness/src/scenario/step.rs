@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Check, Location, Values};
-use crate::model::{HookPhase, IdPattern};
+use crate::model::{HookPhase, IdPattern, Operation};
 
 #[derive(Clone, Debug)]
 pub struct Step {
@@ -28,11 +28,11 @@ pub enum Action {
     Install(Deploy),
     Upgrade(Deploy),
     Rollback(Deploy),
-    Hooks { package: String, phase: HookPhase },
+    Hooks(Hooks),
     Delete(Delete),
     Apply(Objects),
     Remove(Objects),
-    Run { script: String, role: Option<Role> },
+    Run(Script),
 }
 
 /// The options of `install`, `upgrade` and `rollback`. One that an action lacks has its default.
@@ -62,12 +62,12 @@ pub struct Delete {
     pub package: String,
     pub hooks: bool,
     pub wait: bool,
-    pub crds: Fate,
-    pub namespace: Fate,
+    pub crds: DeletePolicy,
+    pub namespace: DeletePolicy,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fate {
+pub enum DeletePolicy {
     Keep,
     Delete,
 }
@@ -86,10 +86,15 @@ pub enum ObjectSource {
     Inline(String),
 }
 
-/// The job that a user's script does to a package (`as`).
 #[derive(Clone, Debug)]
-pub enum Role {
-    Install(String),
-    Upgrade(String),
-    Delete(String),
+pub struct Hooks {
+    pub package: String,
+    pub phase: HookPhase,
+}
+
+#[derive(Clone, Debug)]
+pub struct Script {
+    pub text: String,
+    /// `as`: what the script does, and to which package.
+    pub acts_as: Option<(Operation, String)>,
 }

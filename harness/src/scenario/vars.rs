@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use indexmap::IndexMap;
 
 use super::error::{Result, unknown};
-use super::node::{Content, MOST_WEIGHT, Node, too_heavy};
+use super::node::{Content, MAX_WEIGHT, Node, too_heavy};
 
 pub(super) const BUILT_IN: [&str; 2] = ["scratch", "node"];
 
@@ -37,7 +37,7 @@ impl Vars {
         let mut replace = |child: &Node, data: bool| {
             let child = self.substitute(child, data)?;
             weight += child.weight;
-            if weight > MOST_WEIGHT {
+            if weight > MAX_WEIGHT {
                 return Err(too_heavy(node.line));
             }
             Ok(child)
@@ -97,7 +97,7 @@ impl Vars {
                 return Err(node.error(message));
             }
             done.extend([before, &as_text(value)?]);
-            if done.len() > MOST_WEIGHT {
+            if done.len() > MAX_WEIGHT {
                 return Err(too_heavy(node.line));
             }
             (rest, from_var) = (after, true);

@@ -11,16 +11,16 @@ use super::apart::apart;
 use super::jobs::default_jobs;
 use super::machine::clean_command;
 use super::progress::Progress;
-use super::{Console, Detail, Ending, Failure, Machine, Options, summary};
+use super::{Console, Detail, ExitStatus, Failure, Machine, Options, summary};
 use crate::cluster::{self, Choice};
 use crate::model::{Entry, Event, FORMAT, Status, WalkInfo};
 use crate::report::{self, Walk};
 use crate::scenario::Plan;
 use crate::tools::Tools;
-use crate::walk::{self, Keep, Setting, Walked};
+use crate::walk::{self, Keep, RunConfig, Walked};
 
 pub struct Batch {
-    pub setting: Setting,
+    pub setting: RunConfig,
     pub jobs: usize,
     pub machine: Machine,
     pub console: Console,
@@ -40,7 +40,7 @@ pub struct Outcome {
 
 /// What one walk came to.
 pub struct Verdict {
-    pub ending: Ending,
+    pub ending: ExitStatus,
     pub summary: String,
 }
 
@@ -49,7 +49,7 @@ impl Batch {
         let jobs = options.jobs.map(usize::from);
         Self {
             jobs: jobs.unwrap_or_else(|| default_jobs(&choice)),
-            setting: Setting {
+            setting: RunConfig {
                 home: machine.home.clone(),
                 tools: Tools::new(machine.home.clone(), options.offline),
                 choice,
@@ -70,7 +70,7 @@ impl Batch {
     }
 
     /// Runs `walks`, which calls [`Batch::walk`], with all that comes before and after them.
-    pub fn around(&self, walks: impl FnOnce() -> Ending) -> Ending {
+    pub fn around(&self, walks: impl FnOnce() -> ExitStatus) -> ExitStatus {
         self.console.prose(&summary::provider(&self.setting.choice));
         let ending = thread::scope(|scope| {
             scope.spawn(|| self.sweep());
@@ -88,7 +88,7 @@ impl Batch {
         let failures = failures.map(|failure| failure.tell(&self.console));
         let endings = outcomes.iter().map(|outcome| self.ending(outcome));
         self.machine
-            .end(endings.chain(failures).fold(ending, Ending::max))
+            .end(endings.chain(failures).fold(ending, ExitStatus::max))
     }
 
     /// Walks one plan and tells how it went. `None` if a signal came first.
@@ -126,7 +126,7 @@ impl Batch {
             self.console.say(lines.join("\n"));
         }
         let walk = &outcome.walk;
-        if verdict.ending != Ending::Passed && walk.status() != Status::Interrupted {
+        if verdict.ending != ExitStatus::Passed && walk.status() != Status::Interrupted {
             let title = format!("{}: {}", plan.name, walk.status());
             let (file, problem) = (plan.file.as_deref(), summary::problem(&outcome));
             annotate(&self.console, file, walk.failure_line(), &title, &problem);
@@ -166,10 +166,10 @@ impl Batch {
         }
     }
 
-    fn ending(&self, outcome: &Outcome) -> Ending {
+    fn ending(&self, outcome: &Outcome) -> ExitStatus {
         match outcome.write_failure {
-            Some(_) => Ending::Machine,
-            None => Ending::of_walk(outcome.walk.status(), self.allow_skip),
+            Some(_) => ExitStatus::Machine,
+            None => ExitStatus::of_walk(outcome.walk.status(), self.allow_skip),
         }
     }
 

@@ -8,7 +8,7 @@ use crate::model::Status;
 
 /// From best to worst. A run ends as the worst of its parts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Ending {
+pub enum ExitStatus {
     #[default]
     Passed,
     Failed,
@@ -21,11 +21,11 @@ pub enum Ending {
 /// What stops a command, and what to tell the user.
 #[derive(Clone, Debug)]
 pub struct Failure {
-    pub ending: Ending,
+    pub ending: ExitStatus,
     pub messages: Vec<String>,
 }
 
-impl Ending {
+impl ExitStatus {
     pub fn of_walk(status: Status, allow_skip: bool) -> Self {
         match status {
             Status::Passed => Self::Passed,
@@ -65,14 +65,14 @@ impl Failure {
 
     pub fn inputs(messages: impl IntoIterator<Item = impl Display>) -> Self {
         Self {
-            ending: Ending::BadInput,
+            ending: ExitStatus::BadInput,
             messages: messages.into_iter().map(|m| m.to_string()).collect(),
         }
     }
 
     pub fn machine(message: impl Display) -> Self {
         Self {
-            ending: Ending::Machine,
+            ending: ExitStatus::Machine,
             messages: vec![message.to_string()],
         }
     }
@@ -87,7 +87,7 @@ impl Failure {
         }
     }
 
-    pub fn tell(&self, console: &Console) -> Ending {
+    pub fn tell(&self, console: &Console) -> ExitStatus {
         for message in &self.messages {
             console.error(message);
         }

@@ -10,7 +10,7 @@ use super::jobs::take_slot;
 use super::relay::run_trials;
 use super::variables::{fill, is_set};
 use super::{
-    Batch, Console, Detail, Ending, Failure, Machine, Options, Stream, options, preflight,
+    Batch, Console, Detail, ExitStatus, Failure, Machine, Options, Stream, options, preflight,
 };
 use crate::cluster::ProviderChoice;
 use crate::model::Provider;
@@ -54,10 +54,10 @@ impl Suite {
         // stdout is the harness's, and programs read it.
         let console = Console::new(Stream::Err);
         let result = self.test(Arguments::from_args(), &console);
-        Ending::conclude(result, &console)
+        ExitStatus::conclude(result, &console)
     }
 
-    fn test(self, mut arguments: Arguments, console: &Console) -> Result<Ending, Failure> {
+    fn test(self, mut arguments: Arguments, console: &Console) -> Result<ExitStatus, Failure> {
         let mut options = Options::default().with_variables()?;
         let found = options.selection.find(&[self.path], console)?;
         let mut cases: Vec<_> = found
@@ -82,7 +82,7 @@ impl Suite {
             };
             cases.iter_mut().for_each(|case| case.place(provider));
             run_trials(arguments, cases.iter().map(Case::listed).collect(), console).exit_code();
-            return Ok(Ending::Passed);
+            return Ok(ExitStatus::Passed);
         }
         if is_nextest()
             && let (Some(file), Some(case)) = (&mut options.junit, named().next())
@@ -123,9 +123,9 @@ impl Suite {
         let ending = batch.around(|| {
             let has_failed = run_trials(arguments, trials.collect(), console).has_failed();
             if has_failed {
-                Ending::Failed
+                ExitStatus::Failed
             } else {
-                Ending::Passed
+                ExitStatus::Passed
             }
         });
         if batch.detail == Detail::Quiet && !batch.statuses().is_empty() {
@@ -198,7 +198,7 @@ fn walk(plan: &Plan, batch: &Batch) -> Result<Completion, Failed> {
         .map_err(|failure| failure.messages.concat())?;
     match batch.walk(plan) {
         None => Ok(Completion::ignored_with("the run was interrupted")),
-        Some(verdict) if verdict.ending == Ending::Passed => Ok(Completion::Completed),
+        Some(verdict) if verdict.ending == ExitStatus::Passed => Ok(Completion::Completed),
         Some(verdict) => Err(verdict.summary.into()),
     }
 }

@@ -6,7 +6,7 @@ use tokio::runtime::{Handle, Runtime};
 
 use super::signals::Signals;
 use super::variables::is_set;
-use super::{Console, Ending, Failure};
+use super::{Console, ExitStatus, Failure};
 use crate::cluster::{self, Choice, ProviderChoice};
 use crate::process::{Cmd, Env, Runner};
 use crate::record::Recorder;
@@ -57,7 +57,7 @@ impl Machine {
     }
 
     /// `ending`, unless a signal came.
-    pub fn end(&self, ending: Ending) -> Ending {
+    pub fn end(&self, ending: ExitStatus) -> ExitStatus {
         self.signals.ending().unwrap_or(ending)
     }
 }

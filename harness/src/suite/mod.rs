@@ -20,7 +20,7 @@ mod variables;
 pub use annotation::refusal;
 pub use batch::Batch;
 pub use console::{Console, Stream};
-pub use ending::{Ending, Failure};
+pub use ending::{ExitStatus, Failure};
 pub use libtest::Suite;
 pub use machine::Machine;
 pub use options::{FailOn, Options};

@@ -8,7 +8,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
-use super::{Console, Ending, Stream};
+use super::{Console, ExitStatus, Stream};
 
 /// `timeout`, or a terminal that closes, delivers one request twice in a row.
 const ECHO: Duration = Duration::from_millis(50);
@@ -16,7 +16,7 @@ const ECHO: Duration = Duration::from_millis(50);
 #[derive(Clone, Default)]
 pub struct Signals {
     pub stop: CancellationToken,
-    first: Arc<OnceLock<Ending>>,
+    first: Arc<OnceLock<ExitStatus>>,
 }
 
 impl Signals {
@@ -29,7 +29,7 @@ impl Signals {
             SignalKind::hangup(),
         ] {
             let (mut arrivals, sender) = (signal(kind)?, sender.clone());
-            let ending = Ending::Signal(kind.as_raw_value() as u8);
+            let ending = ExitStatus::Signal(kind.as_raw_value() as u8);
             tokio::spawn(async move {
                 while arrivals.recv().await.is_some() && sender.send(ending).is_ok() {}
             });
@@ -42,13 +42,13 @@ impl Signals {
         Ok(signals)
     }
 
-    pub fn ending(&self) -> Option<Ending> {
+    pub fn ending(&self) -> Option<ExitStatus> {
         self.first.get().copied()
     }
 
     fn answer(
         &self,
-        mut received: mpsc::UnboundedReceiver<Ending>,
+        mut received: mpsc::UnboundedReceiver<ExitStatus>,
         console: &Console,
         clean_command: &str,
     ) {
@@ -79,7 +79,7 @@ impl Signals {
 }
 
 /// GitHub cancels a step with SIGINT, and with SIGTERM 7.5 s later. The teardown needs the time that is left.
-fn is_one_cancel(first: Ending, second: Ending) -> bool {
-    let of = |kind: SignalKind| Ending::Signal(kind.as_raw_value() as u8);
+fn is_one_cancel(first: ExitStatus, second: ExitStatus) -> bool {
+    let of = |kind: SignalKind| ExitStatus::Signal(kind.as_raw_value() as u8);
     (first, second) == (of(SignalKind::interrupt()), of(SignalKind::terminate()))
 }

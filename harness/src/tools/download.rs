@@ -126,6 +126,9 @@ fn read(url: &str, pieces: &mpsc::Sender<Piece>) -> Result<(), ureq::Error> {
 
 fn agent(uri: &Uri) -> ureq::Agent {
     let is_https = uri.scheme_str() == Some("https");
+    let tls = TlsConfig::builder()
+        .root_certs(ROOTS.clone())
+        .unversioned_rustls_crypto_provider(crate::tls::provider());
     let mut config = ureq::Agent::config_builder()
         .user_agent(concat!("kindwalk/", env!("CARGO_PKG_VERSION")))
         // A redirect must not take the encryption away.
@@ -133,7 +136,7 @@ fn agent(uri: &Uri) -> ureq::Agent {
         .timeout_resolve(Some(CONNECT))
         .timeout_connect(Some(CONNECT))
         .timeout_per_read(Some(SILENCE))
-        .tls_config(TlsConfig::builder().root_certs(ROOTS.clone()).build());
+        .tls_config(tls.build());
     if is_loopback(uri) {
         config = config.proxy(None);
     }

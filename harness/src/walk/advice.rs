@@ -2,7 +2,7 @@
 
 use crate::model::{Snapshot, troubles, why_terminating};
 
-const MOST_OF_EACH: usize = 5;
+const MAX_OF_EACH: usize = 5;
 
 /// What tools print, and what it means.
 const KNOWN_MESSAGES: [(&str, &str); 4] = [
@@ -34,13 +34,13 @@ pub(super) fn on_failure(output: &str, now: &Snapshot, is_simulated: bool) -> St
     lines.extend(
         troubles(now)
             .iter()
-            .take(MOST_OF_EACH)
+            .take(MAX_OF_EACH)
             .map(ToString::to_string),
     );
     let terminating = now
         .objects()
         .filter(|object| object.terminating_since().is_some() && object.id.kind() != "pod");
-    let terminating: Vec<_> = terminating.take(MOST_OF_EACH).collect();
+    let terminating: Vec<_> = terminating.take(MAX_OF_EACH).collect();
     lines.extend(
         terminating
             .iter()

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::Ending;
-use super::action::Acted;
+use super::WalkFailure;
+use super::action::ActionResult;
 use super::step::Start;
 use super::walker::Walker;
 use crate::check::{self, Judge, Obstacle, Saved};
@@ -17,8 +17,8 @@ impl Walker<'_> {
         &mut self,
         step: &Step,
         start: &Start,
-        acted: &Acted,
-    ) -> Result<(), Ending> {
+        acted: &ActionResult,
+    ) -> Result<(), WalkFailure> {
         for check in &step.expect {
             let started = Instant::now();
             self.recorder()
@@ -79,7 +79,7 @@ impl Walker<'_> {
         &mut self,
         check: &ClusterCheck,
         step: &Step,
-    ) -> Result<Option<Arc<Rendered>>, Ending> {
+    ) -> Result<Option<Arc<Rendered>>, WalkFailure> {
         let ClusterSubject::Crds(CrdsCheck {
             matches: Some(key), ..
         }) = &check.on
@@ -92,7 +92,7 @@ impl Walker<'_> {
     }
 
     /// It starts and, unless true, ends with a fresh read, so that no verdict rests on a late watch.
-    async fn eventually(&self, judge: &Judge<'_>, check: &Check) -> Result<Verdict, Ending> {
+    async fn eventually(&self, judge: &Judge<'_>, check: &Check) -> Result<Verdict, WalkFailure> {
         let deadline = tokio::time::Instant::now() + check.timeout();
         self.mirror.sync_kinds(&judge.kinds()).await?;
         let decided = |now: &Snapshot| match judge.judge(now) {
@@ -112,7 +112,7 @@ impl Walker<'_> {
         check: &Check,
         Verdict { truth, seen }: Verdict,
         started: Instant,
-    ) -> Result<(), Ending> {
+    ) -> Result<(), WalkFailure> {
         let expected = check::expectation(check);
         let place = check
             .line
@@ -137,7 +137,7 @@ impl Walker<'_> {
                     Subject::Cluster(_) | Subject::Logs(_) | Subject::Http(_)
                 )
                 .then(|| super::advice::on_failure("", &self.mirror.now(), self.is_simulated()));
-                Err(Ending::new(
+                Err(WalkFailure::new(
                     Status::Failed,
                     format!(
                         "The check{place} failed.\n{sides}{}",
@@ -145,7 +145,7 @@ impl Walker<'_> {
                     ),
                 ))
             }
-            Truth::Unknown => Err(Ending::new(
+            Truth::Unknown => Err(WalkFailure::new(
                 Status::Error,
                 format!("The check{place} could not be decided.\n{sides}"),
             )),

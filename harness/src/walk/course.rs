@@ -8,7 +8,7 @@ use futures::FutureExt;
 use tokio_util::sync::CancellationToken;
 
 use super::walker::Walker;
-use super::{Ending, Keep, Setting, diagnostics, outline};
+use super::{Keep, RunConfig, WalkFailure, diagnostics, outline};
 use crate::cluster::Cluster;
 use crate::model::{Event, Section, Status, Teardown, Work, counted, listed};
 use crate::package::Packages;
@@ -17,12 +17,12 @@ use crate::scenario::{Plan, Scenario};
 
 pub(super) async fn run(
     plan: &Plan,
-    setting: &Setting,
+    config: &RunConfig,
     folder: &Path,
     recorder: &Recorder,
     stop: &CancellationToken,
-) -> Result<(), Ending> {
-    let cluster = claim(plan, setting, recorder, stop)?;
+) -> Result<(), WalkFailure> {
+    let cluster = claim(plan, config, recorder, stop)?;
     let mut has_started = false;
     let walked = without_panic(async {
         let scenario = instantiate(plan, &cluster)?;
@@ -30,18 +30,18 @@ pub(super) async fn run(
         let walker = Walker::start(
             plan,
             &scenario,
-            setting,
+            config,
             &cluster,
-            Packages::new(&scenario, setting.offline),
+            Packages::new(&scenario, config.offline),
             true,
         )
         .await;
         spent(recorder, Work::Cluster, started);
         let mut walker = match walker {
             Ok(walker) => walker,
-            Err(ending) => {
+            Err(failure) => {
                 diagnostics::collect(&cluster, None, folder).await;
-                return Err(ending);
+                return Err(failure);
             }
         };
         has_started = true;
@@ -51,36 +51,36 @@ pub(super) async fn run(
     })
     .await;
     let walked = if stop.is_cancelled() {
-        Err(Ending::interrupted())
+        Err(WalkFailure::interrupted())
     } else {
         walked
     };
 
     let has_failed = walked
         .as_ref()
-        .is_err_and(|ending| ending.status != Status::Interrupted);
+        .is_err_and(|failure| failure.status != Status::Interrupted);
     let is_kept = has_started
-        && (setting.keep == Keep::Always || setting.keep == Keep::OnFailure && has_failed);
+        && (config.keep == Keep::Always || config.keep == Keep::OnFailure && has_failed);
     let started = Instant::now();
     let removed = release(cluster, is_kept, recorder).await;
     spent(recorder, Work::Teardown, started);
     let walked = if stop.is_cancelled() {
-        Err(Ending::interrupted())
+        Err(WalkFailure::interrupted())
     } else {
         walked
     };
-    Ending::both(walked, removed)
+    WalkFailure::both(walked, removed)
 }
 
 pub(super) fn claim(
     plan: &Plan,
-    setting: &Setting,
+    config: &RunConfig,
     recorder: &Recorder,
     stop: &CancellationToken,
-) -> Result<Cluster, Ending> {
+) -> Result<Cluster, WalkFailure> {
     let cluster = Cluster::claim(
-        &setting.home,
-        &setting.choice,
+        &config.home,
+        &config.choice,
         &plan.name,
         recorder.clone(),
         stop.clone(),
@@ -92,16 +92,16 @@ pub(super) fn claim(
     Ok(cluster)
 }
 
-pub(super) fn instantiate(plan: &Plan, cluster: &Cluster) -> Result<Scenario, Ending> {
+pub(super) fn instantiate(plan: &Plan, cluster: &Cluster) -> Result<Scenario, WalkFailure> {
     let scenario = plan.instantiate(cluster.scratch(), &cluster.first_node());
-    scenario.map_err(|error| Ending::new(Status::Error, error.to_string()))
+    scenario.map_err(|error| WalkFailure::new(Status::Error, error.to_string()))
 }
 
 pub(super) async fn release(
     cluster: Cluster,
     is_kept: bool,
     recorder: &Recorder,
-) -> Result<(), Ending> {
+) -> Result<(), WalkFailure> {
     let teardown = if is_kept {
         cluster.keep().await
     } else {
@@ -109,7 +109,7 @@ pub(super) async fn release(
     };
     recorder.emit(Event::Teardown(teardown.clone()));
     match teardown {
-        Teardown::Failed { cluster, problem } => Err(Ending::new(
+        Teardown::Failed { cluster, problem } => Err(WalkFailure::new(
             Status::Error,
             format!("The teardown of {cluster} failed: {problem}"),
         )),
@@ -119,8 +119,8 @@ pub(super) async fn release(
 
 /// A bug must not cost the teardown or the report.
 pub(super) async fn without_panic<T>(
-    work: impl Future<Output = Result<T, Ending>>,
-) -> Result<T, Ending> {
+    work: impl Future<Output = Result<T, WalkFailure>>,
+) -> Result<T, WalkFailure> {
     AssertUnwindSafe(work)
         .catch_unwind()
         .await
@@ -129,7 +129,7 @@ pub(super) async fn without_panic<T>(
                 .downcast_ref::<String>()
                 .map(String::as_str)
                 .or(panic.downcast_ref::<&str>().copied());
-            Err(Ending::new(
+            Err(WalkFailure::new(
                 Status::Error,
                 format!(
                     "kindwalk itself failed: {}. Please report this as a bug.",
@@ -148,7 +148,7 @@ pub(super) fn spent(recorder: &Recorder, work: Work, since: Instant) {
 
 impl Walker<'_> {
     /// The first failure ends all but `finally`, and is the walk's.
-    async fn all_steps(&mut self, folder: &Path) -> Result<(), Ending> {
+    async fn all_steps(&mut self, folder: &Path) -> Result<(), WalkFailure> {
         let mut walked = Ok(());
         for (index, (section, step)) in outline::steps(self.scenario).enumerate() {
             if walked.is_err() && section != Section::Finally {
@@ -160,19 +160,19 @@ impl Walker<'_> {
             let outcome = self.recorded_step(index, step).await;
             diagnostics::scrub_all(self.recorder(), folder);
             if let Some(failure) = self.recorder().failure() {
-                return Err(Ending::new(Status::Error, failure));
+                return Err(WalkFailure::new(Status::Error, failure));
             }
-            let Err(ending) = outcome else { continue };
+            let Err(failure) = outcome else { continue };
             if self.cluster.runner().stop.is_cancelled() {
-                return Err(Ending::interrupted());
+                return Err(WalkFailure::interrupted());
             }
             if walked.is_ok() {
                 let started = Instant::now();
                 diagnostics::collect(self.cluster, Some(self), folder).await;
                 spent(self.recorder(), Work::Diagnostics, started);
-                walked = Err(Ending::new(
-                    ending.status,
-                    format!("In the step {:?}: {}", step.name, ending.problem),
+                walked = Err(WalkFailure::new(
+                    failure.status,
+                    format!("In the step {:?}: {}", step.name, failure.problem),
                 ));
             }
             if self.is_lost {
@@ -182,17 +182,17 @@ impl Walker<'_> {
         walked
     }
 
-    fn judge_findings(&self) -> Result<(), Ending> {
-        let Some(least) = self.setting.fail_on else {
+    fn judge_findings(&self) -> Result<(), WalkFailure> {
+        let Some(least) = self.config.fail_on else {
             return Ok(());
         };
-        let failing = self.board.failing(least);
+        let failing = self.findings.failing(least);
         if failing.is_empty() {
             return Ok(());
         }
         let rules = listed(&failing, 8);
         let count = counted(failing.len(), "open finding");
-        Err(Ending::new(
+        Err(WalkFailure::new(
             Status::Failed,
             format!("Every step passed, but --fail-on {least} does not allow {count}: {rules}."),
         ))

@@ -13,7 +13,7 @@ use crate::process::clean_text;
 use crate::record::Recorder;
 
 const FOLDER: &str = "diagnostics";
-const MOST_PODS: usize = 30;
+const MAX_PODS: usize = 30;
 const LOGS_WITHIN: Duration = Duration::from_secs(20);
 
 pub(super) async fn collect(cluster: &Cluster, walker: Option<&Walker<'_>>, walk_folder: &Path) {
@@ -35,7 +35,7 @@ pub(super) async fn collect(cluster: &Cluster, walker: Option<&Walker<'_>>, walk
         for pod in now
             .all("pod")
             .filter(|pod| has_logs && is_suspect(pod))
-            .take(MOST_PODS)
+            .take(MAX_PODS)
         {
             for source in LogSource::all_of(pod) {
                 if let Ok(log) = walker.mirror.api().log(&source).await {
@@ -96,7 +96,7 @@ fn is_suspect(pod: &Arc<Object>) -> bool {
 
 fn events(now: &Snapshot) -> String {
     let mut events: Vec<_> = now.all("event").collect();
-    events.sort_by_key(|event| event.revision);
+    events.sort_by_key(|event| event.resource_version);
     let mut lines = String::new();
     for event in events {
         let (body, about) = (&event.body, &event.body["involvedObject"]);

@@ -1,25 +1,25 @@
 //! Whether an action ended as its step's `exit` expects.
 
-use super::Ending;
+use super::WalkFailure;
 use crate::model::Status;
-use crate::package::Halt;
+use crate::package::ActionError;
 use crate::scenario::ExpectedExit;
 
 /// What a shell exits with after SIGPIPE.
 const BROKEN_PIPE: i32 = 141;
 
-pub(super) fn exit_code(result: &Result<(), Halt>) -> Option<i32> {
+pub(super) fn exit_code(result: &Result<(), ActionError>) -> Option<i32> {
     match result {
         Ok(()) => Some(0),
-        Err(Halt::Exited { code, .. }) => Some(*code),
-        Err(Halt::Refused(_)) => Some(1),
-        Err(Halt::Failed(_) | Halt::Machine(_) | Halt::Interrupted) => None,
+        Err(ActionError::Exited { code, .. }) => Some(*code),
+        Err(ActionError::Refused(_)) => Some(1),
+        Err(ActionError::Failed(_) | ActionError::Machine(_) | ActionError::Interrupted) => None,
     }
 }
 
 /// Why a shell's exit code is no refusal, if it is none.
-fn accident(result: &Result<(), Halt>) -> Option<String> {
-    let Err(Halt::Exited { code, why }) = result else {
+fn accident(result: &Result<(), ActionError>) -> Option<String> {
+    let Err(ActionError::Exited { code, why }) = result else {
         return None;
     };
     // In a pipeline, the code is that of a later command.
@@ -32,14 +32,17 @@ fn accident(result: &Result<(), Halt>) -> Option<String> {
     }
 }
 
-pub(super) fn is_expected(expected: ExpectedExit, result: &Result<(), Halt>) -> bool {
+pub(super) fn is_expected(expected: ExpectedExit, result: &Result<(), ActionError>) -> bool {
     exit_code(result).is_some_and(|code| match expected {
         ExpectedExit::Code(wanted) => code == wanted,
         ExpectedExit::Nonzero => code != 0 && accident(result).is_none(),
     })
 }
 
-pub(super) fn judge_exit(expected: ExpectedExit, result: Result<(), Halt>) -> Result<(), Ending> {
+pub(super) fn judge_exit(
+    expected: ExpectedExit,
+    result: Result<(), ActionError>,
+) -> Result<(), WalkFailure> {
     if is_expected(expected, &result) {
         return Ok(());
     }
@@ -48,31 +51,31 @@ pub(super) fn judge_exit(expected: ExpectedExit, result: Result<(), Halt>) -> Re
         ExpectedExit::Nonzero => "The action was meant to be refused".into(),
     };
     let (code, accident) = (exit_code(&result), accident(&result));
-    let problem = match (result.map_err(Ending::from), expected, accident) {
+    let problem = match (result.map_err(WalkFailure::from), expected, accident) {
         (Ok(()), ..) => format!("{meant}, but it succeeded."),
-        (Err(ending), ExpectedExit::Nonzero, Some(accident)) => {
-            format!("{meant}, but {accident}. {}", ending.problem)
+        (Err(failure), ExpectedExit::Nonzero, Some(accident)) => {
+            format!("{meant}, but {accident}. {}", failure.problem)
         }
-        (Err(ending), ExpectedExit::Code(1..), _) if code.is_some() => {
-            format!("{meant}. {}", ending.problem)
+        (Err(failure), ExpectedExit::Code(1..), _) if code.is_some() => {
+            format!("{meant}. {}", failure.problem)
         }
-        (Err(ending), ..) if code == Some(BROKEN_PIPE) => format!(
+        (Err(failure), ..) if code == Some(BROKEN_PIPE) => format!(
             "{}\nThat is a broken pipe: a reader such as `grep -q` or `head` left early, and scripts run with `pipefail`. \
              Let the reader take it all, as `grep PATTERN >/dev/null` does.",
-            ending.problem
+            failure.problem
         ),
-        (Err(ending), ..) => return Err(ending),
+        (Err(failure), ..) => return Err(failure),
     };
-    Err(Ending::new(Status::Failed, problem))
+    Err(WalkFailure::new(Status::Failed, problem))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn exited(code: i32, why: &str) -> Result<(), Halt> {
+    fn exited(code: i32, why: &str) -> Result<(), ActionError> {
         let why = why.to_owned();
-        Err(Halt::Exited { code, why })
+        Err(ActionError::Exited { code, why })
     }
 
     #[test]
@@ -86,15 +89,15 @@ mod tests {
             (exited(126, ""), "could not be run"),
             (exited(137, ""), "killed by signal 9"),
         ] {
-            let ending = judge_exit(ExpectedExit::Nonzero, result).unwrap_err();
-            assert!(ending.problem.contains(cause), "{}", ending.problem);
+            let failure = judge_exit(ExpectedExit::Nonzero, result).unwrap_err();
+            assert!(failure.problem.contains(cause), "{}", failure.problem);
         }
     }
 
     #[test]
     fn a_broken_pipe_is_explained() {
-        let ending = judge_exit(ExpectedExit::Code(0), exited(141, "")).unwrap_err();
-        assert!(ending.problem.contains("`grep -q`"), "{}", ending.problem);
+        let failure = judge_exit(ExpectedExit::Code(0), exited(141, "")).unwrap_err();
+        assert!(failure.problem.contains("`grep -q`"), "{}", failure.problem);
     }
 
     #[test]

@@ -4,10 +4,10 @@ use std::time::{Duration, Instant};
 
 use super::inventory::time_to_agree;
 use super::walker::Walker;
-use super::{Ending, course, outline};
+use super::{WalkFailure, course, outline};
 use crate::cluster::Cluster;
-use crate::finding::LedgerEntry;
-use crate::finding::upgrade_differs_from_fresh::{Ignored, Portrait, judge};
+use crate::finding::OwnershipEntry;
+use crate::finding::upgrade_differs_from_fresh::{Ignored, NormalizedState, judge};
 use crate::model::{IdPattern, Installation, Inventory, Snapshot};
 use crate::package::Rendered;
 use crate::scenario::{Action, Deploy, ExpectedExit, Step};
@@ -25,27 +25,27 @@ impl Walker<'_> {
         deploy: &Deploy,
         ignored: &[IdPattern],
         upgraded: &Rendered,
-    ) -> Result<(), Ending> {
+    ) -> Result<(), WalkFailure> {
         let recorder = self.recorder();
         recorder.notice("A second cluster gets a fresh install, for comparison.");
         let cluster = course::claim(
             self.plan,
-            self.setting,
+            self.config,
             recorder,
             &self.cluster.runner().stop,
         )?;
         let compared =
             course::without_panic(self.compare_on(&cluster, step, deploy, ignored, upgraded)).await;
-        let compared = compared.map_err(|ending| {
-            Ending::new(
-                ending.status,
+        let compared = compared.map_err(|failure| {
+            WalkFailure::new(
+                failure.status,
                 format!(
                     "The fresh install, for comparison, did not work. {}",
-                    ending.problem
+                    failure.problem
                 ),
             )
         });
-        Ending::both(compared, course::release(cluster, false, recorder).await)
+        WalkFailure::both(compared, course::release(cluster, false, recorder).await)
     }
 
     async fn compare_on(
@@ -55,12 +55,12 @@ impl Walker<'_> {
         deploy: &Deploy,
         ignored: &[IdPattern],
         upgraded: &Rendered,
-    ) -> Result<(), Ending> {
+    ) -> Result<(), WalkFailure> {
         let scenario = course::instantiate(self.plan, cluster)?;
         let mut fresh = Walker::start(
             self.plan,
             &scenario,
-            self.setting,
+            self.config,
             cluster,
             self.packages.afresh(&scenario),
             false,
@@ -95,7 +95,7 @@ impl Walker<'_> {
         let mirror = fresh.mirror.clone();
         let ignored = Ignored {
             ids: ignored.to_vec(),
-            edits: self.ledger.edits.clone(),
+            edits: self.ownership.edits.clone(),
             ..fresh.made_up_by_rendering(&install).await?
         };
         let quiet = if self.is_simulated() {
@@ -124,17 +124,17 @@ impl Walker<'_> {
                 .runner()
                 .stop
                 .run_until_cancelled(tokio::time::sleep(LOOK_EVERY));
-            pause.await.ok_or_else(Ending::interrupted)?;
+            pause.await.ok_or_else(WalkFailure::interrupted)?;
         };
         if difference.is_none() {
             self.recorder()
                 .notice("The upgraded cluster and the fresh one hold the same.");
         }
         let installation = &upgraded.installation;
-        for event in self.board.review_comparison(
+        for event in self.findings.review_comparison(
             &step.name,
             installation,
-            &fresh.board,
+            &fresh.findings,
             &ignored,
             difference,
         ) {
@@ -144,7 +144,7 @@ impl Walker<'_> {
     }
 
     /// Renders once more, and again as an install: what `.Release.IsUpgrade` decides is not random.
-    async fn made_up_by_rendering(&mut self, install: &Step) -> Result<Ignored, Ending> {
+    async fn made_up_by_rendering(&mut self, install: &Step) -> Result<Ignored, WalkFailure> {
         let Some(Action::Install(deploy)) = &install.action else {
             return Ok(Ignored::default());
         };
@@ -163,10 +163,10 @@ impl Walker<'_> {
     }
 
     /// What appeared since the step's inventory gets an owner here, and is still the next step's change.
-    fn portrait(&self, now: Snapshot, step: &Step, installation: &Installation) -> Portrait {
+    fn portrait(&self, now: Snapshot, step: &Step, installation: &Installation) -> NormalizedState {
         let now = Inventory::of(now);
-        let (mut ledger, changes) = (self.ledger.clone(), now.changes_since(&self.latest));
-        ledger.enter(&LedgerEntry {
+        let (mut ownership, changes) = (self.ownership.clone(), now.changes_since(&self.latest));
+        ownership.enter(&OwnershipEntry {
             step: &step.name,
             package: None,
             is_users: false,
@@ -174,6 +174,6 @@ impl Walker<'_> {
             hooks: &[],
             after: &now,
         });
-        Portrait::of(&now, &ledger, installation, self.cluster.name())
+        NormalizedState::of(&now, &ownership, installation, self.cluster.name())
     }
 }

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::Ending;
-use super::action::Acted;
+use super::WalkFailure;
+use super::action::ActionResult;
 use super::settle::Settled;
 use super::walker::Walker;
 use crate::check;
-use crate::finding::{Board, Facts, Ledger, LedgerEntry, PackageStep};
+use crate::finding::{Facts, Findings, Ownership, OwnershipEntry, PackageStep};
 use crate::model::{
-    Change, Event, ImageInfo, Inventory, Moment, Object, Rule, Verdict, is_noise, is_significant,
+    Change, Event, ImageInfo, Inventory, JournalEntry, Object, Verdict, is_noise, is_significant,
     text,
 };
 use crate::scenario::{Action, Check, Step, Subject};
@@ -19,10 +19,10 @@ use crate::scenario::{Action, Check, Step, Subject};
 struct Review {
     after: Inventory,
     changes: Vec<Change>,
-    ledger: Ledger,
-    board: Board,
-    moments: Vec<Moment>,
-    findings: Vec<Event>,
+    ownership: Ownership,
+    findings: Findings,
+    journal: Vec<JournalEntry>,
+    events: Vec<Event>,
 }
 
 impl Walker<'_> {
@@ -30,9 +30,9 @@ impl Walker<'_> {
     pub async fn take_stock(
         &mut self,
         step: &Step,
-        acted: &Acted,
+        acted: &ActionResult,
         may_wait: bool,
-    ) -> Result<Vec<Change>, Ending> {
+    ) -> Result<Vec<Change>, WalkFailure> {
         let (started, mirror) = (tokio::time::Instant::now(), self.mirror.clone());
         let mut follower = mirror.follow();
         let may_wait = may_wait && step.expect.iter().any(|check| check.within.is_some());
@@ -60,36 +60,47 @@ impl Walker<'_> {
         };
         self.tell(Event::Changes {
             changes: review.changes.clone(),
-            stock: review.after.stock(&self.baseline),
+            summary: review.after.summary(&self.baseline),
         });
-        self.note_images(&review.moments);
-        for event in review.findings {
+        self.note_images(&review.journal);
+        for event in review.events {
             self.tell(event);
         }
-        (self.latest, self.ledger, self.board) = (review.after, review.ledger, review.board);
+        (self.latest, self.ownership, self.findings) =
+            (review.after, review.ownership, review.findings);
         Ok(review.changes)
     }
 
-    fn review(&self, step: &Step, acted: &Acted, Settled { snapshot, stuck }: Settled) -> Review {
-        let moments = self.mirror.follow().unread();
+    fn review(
+        &self,
+        step: &Step,
+        acted: &ActionResult,
+        Settled { snapshot, stuck }: Settled,
+    ) -> Review {
+        let journal = self.mirror.follow().unread();
         let after = Inventory::of(snapshot);
         let changes = after.changes_since(&self.latest);
         let package = acted.intent.as_ref().map(|intent| PackageStep {
-            deed: intent.deed,
+            operation: intent.operation,
+            phases: intent.phases(),
             declared: Arc::new(intent.rendered.declared(&after.snapshot)),
             is_done: acted.is_done,
             has_failed: acted.outcome.is_err(),
             is_installed: self.packages.is_installed(&intent.rendered.installation),
         });
         let mut hooks = acted.planned_hooks.clone();
-        moments.iter().for_each(|moment| hooks.see(moment));
-        let (mut ledger, mut board) = (self.ledger.clone(), self.board.clone());
-        ledger.enter(&LedgerEntry {
+        journal.iter().for_each(|entry| hooks.see(entry));
+        let (mut ownership, mut findings) = (self.ownership.clone(), self.findings.clone());
+        ownership.enter(&OwnershipEntry {
             step: &step.name,
             package: package.as_ref(),
             is_users: matches!(
                 step.action,
-                Some(Action::Apply(_) | Action::Remove(_) | Action::Run { role: None, .. })
+                Some(
+                    Action::Apply(_)
+                        | Action::Remove(_)
+                        | Action::Run(crate::scenario::Script { acts_as: None, .. })
+                )
             ),
             changes: &changes,
             hooks: &hooks.runs,
@@ -101,20 +112,20 @@ impl Walker<'_> {
             before: &self.latest,
             after: &after,
             changes: &changes,
-            moments: &moments,
+            journal: &journal,
             hooks: &hooks.runs,
             stuck: &stuck,
-            ledger: &ledger,
-            is_simulated: self.is_simulated(),
+            ownership: &ownership,
+            capabilities: self.config.choice.provider.capabilities(),
         };
-        let findings = board.review(&step.name, &facts);
+        let events = findings.review(&step.name, &facts);
         Review {
             after,
             changes,
-            ledger,
-            board,
-            moments,
+            ownership,
             findings,
+            journal,
+            events,
         }
     }
 
@@ -122,8 +133,8 @@ impl Walker<'_> {
         // The comparison with a fresh install comes later, and does its own waiting.
         let mut checks = step.expect.iter().filter(|c| !is_on_the_comparison(c));
         checks.find(|check| {
-            let (after, ledger, board) = (&review.after, &review.ledger, &review.board);
-            self.judge_inventory(check, &review.changes, after, ledger, board)
+            let (after, ownership, findings) = (&review.after, &review.ownership, &review.findings);
+            self.judge_inventory(check, &review.changes, after, ownership, findings)
                 .is_some_and(|verdict| !verdict.is_true())
         })
     }
@@ -134,17 +145,17 @@ impl Walker<'_> {
         check: &Check,
         changes: &[Change],
         now: &Inventory,
-        ledger: &Ledger,
-        board: &Board,
+        ownership: &Ownership,
+        findings: &Findings,
     ) -> Option<Verdict> {
         Some(match &check.subject {
             Subject::Changes(wanted) => check::changes::judge(wanted, changes, now),
             Subject::Leftovers(allowed) => {
-                check::leftovers::judge(allowed, &ledger.leftovers(now, &self.baseline), now)
+                check::leftovers::judge(allowed, &ownership.leftovers(now, &self.baseline), now)
             }
             Subject::Finding(wanted) => {
-                let was_tried = board.was_tried(wanted.rule);
-                check::finding::judge(wanted, &board.open(), was_tried, &now.snapshot)
+                let was_tried = findings.was_tried(&wanted.rule);
+                check::finding::judge(wanted, &findings.open(), was_tried, &now.snapshot)
             }
             _ => return None,
         })
@@ -154,18 +165,19 @@ impl Walker<'_> {
         &mut self,
         step: &Step,
         changes: &[Change],
-    ) -> Result<(), Ending> {
+    ) -> Result<(), WalkFailure> {
         for check in &step.expect {
             let started = Instant::now();
-            let (now, ledger, board) = (&self.latest, &self.ledger, &self.board);
-            let Some(verdict) = self.judge_inventory(check, changes, now, ledger, board) else {
+            let (now, ownership, findings) = (&self.latest, &self.ownership, &self.findings);
+            let Some(verdict) = self.judge_inventory(check, changes, now, ownership, findings)
+            else {
                 continue;
             };
             if let Subject::Finding(wanted) = &check.subject
                 && verdict.is_true()
                 && !wanted.absent
             {
-                for event in self.board.expect(wanted.rule, &wanted.subjects) {
+                for event in self.findings.expect(&wanted.rule, &wanted.subjects) {
                     self.tell(event);
                 }
             }
@@ -174,11 +186,11 @@ impl Walker<'_> {
         Ok(())
     }
 
-    fn note_images(&mut self, moments: &[Moment]) {
+    fn note_images(&mut self, journal: &[JournalEntry]) {
         if self.is_simulated() {
             return;
         }
-        let objects = moments.iter().filter_map(|moment| moment.delta.object());
+        let objects = journal.iter().filter_map(|entry| entry.delta.object());
         let is_the_walks = |pod: &&Arc<Object>| {
             pod.id.kind() == "pod" && !is_noise(pod) && self.baseline.object(&pod.id).is_none()
         };
@@ -199,7 +211,7 @@ impl Walker<'_> {
 }
 
 fn is_on_the_comparison(check: &Check) -> bool {
-    matches!(&check.subject, Subject::Finding(f) if f.rule == Rule::UpgradeDiffersFromFresh)
+    matches!(&check.subject, Subject::Finding(f) if f.rule.as_str() == "upgrade-differs-from-fresh")
 }
 
 /// For how long the step's checks let the upgraded cluster and the fresh one come to agree.

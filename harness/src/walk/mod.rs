@@ -5,8 +5,8 @@ mod advice;
 mod checks;
 mod course;
 mod diagnostics;
-mod ending;
 mod exit;
+mod failure;
 mod folder;
 mod fresh;
 mod inventory;
@@ -32,10 +32,10 @@ use crate::record::{self, Observer, Recorder};
 use crate::report;
 use crate::scenario::Plan;
 use crate::tools::{Home, Tools};
-use ending::Ending;
+use failure::WalkFailure;
 
 /// What the walks of one run share.
-pub struct Setting {
+pub struct RunConfig {
     pub home: Home,
     pub tools: Tools,
     pub choice: Choice,
@@ -64,12 +64,12 @@ pub struct Walked {
 /// On `stop`, the walk tears down and ends as interrupted. An error means that nothing was started.
 pub async fn run(
     plan: &Plan,
-    setting: &Setting,
+    config: &RunConfig,
     observer: Arc<dyn Observer>,
     stop: CancellationToken,
 ) -> Result<Walked, WalkError> {
     let started = Instant::now();
-    let folder = folder::create(&setting.out, &plan.name)?;
+    let folder = folder::create(&config.out, &plan.name)?;
     let (path, copy) = (
         folder.join(record::FILE_NAME),
         Arc::new(folder::LiveCopy::create(&folder)?),
@@ -77,26 +77,26 @@ pub async fn run(
     let recorder =
         Recorder::create(&path, vec![copy.clone(), observer]).map_err(WalkError::writing(&path))?;
     recorder.learn_names(outline::names(plan));
-    recorder.emit(Event::WalkStarted(outline::of(plan, setting.fail_on)));
+    recorder.emit(Event::WalkStarted(outline::of(plan, config.fail_on)));
     recorder.emit(Event::ProviderChosen {
-        provider: setting.choice.provider,
-        reason: setting.choice.reason.clone(),
+        provider: config.choice.provider,
+        reason: config.choice.reason.clone(),
     });
 
-    let ending = match (
-        skip_reason(plan, setting.choice.provider),
+    let failure = match (
+        skip_reason(plan, config.choice.provider),
         recorder.failure(),
     ) {
-        (_, Some(failure)) => Some(Ending::new(Status::Error, failure)),
-        (Some(reason), _) => Some(Ending::new(Status::Skipped, reason)),
+        (_, Some(failure)) => Some(WalkFailure::new(Status::Error, failure)),
+        (Some(reason), _) => Some(WalkFailure::new(Status::Skipped, reason)),
         (None, None) => {
             let before = default_kubeconfig_sha256();
-            let ending = course::run(plan, setting, &folder, &recorder, &stop).await;
+            let failure = course::run(plan, config, &folder, &recorder, &stop).await;
             recorder.emit(Event::DefaultKubeconfig {
                 before,
                 after: default_kubeconfig_sha256(),
             });
-            ending.err()
+            failure.err()
         }
     };
     diagnostics::scrub_all(&recorder, &folder);
@@ -108,26 +108,26 @@ pub async fn run(
             masked.collect()
         }
     };
-    conclude(ending, started, entries, &recorder, folder)
+    conclude(failure, started, entries, &recorder, folder)
 }
 
 /// The reports come before the record's last line, so that a walk which lacks either is no pass.
 fn conclude(
-    ending: Option<Ending>,
+    failure: Option<WalkFailure>,
     started: Instant,
     entries: Vec<Entry>,
     recorder: &Recorder,
     folder: PathBuf,
 ) -> Result<Walked, WalkError> {
     let with_end = |write_failure: &Option<String>| {
-        let is_told = |why: &&String| ending.as_ref().is_some_and(|e| e.problem.contains(*why));
+        let is_told = |why: &&String| failure.as_ref().is_some_and(|e| e.problem.contains(*why));
         let untold = write_failure.as_ref().filter(|why| !is_told(why));
-        let written = untold.map_or(Ok(()), |why| Err(Ending::new(Status::Error, why)));
-        let ending = Ending::both(ending.clone().map_or(Ok(()), Err), written).err();
+        let written = untold.map_or(Ok(()), |why| Err(WalkFailure::new(Status::Error, why)));
+        let failure = WalkFailure::both(failure.clone().map_or(Ok(()), Err), written).err();
         let end = Recorder::stamp(Event::WalkEnded {
-            status: ending.as_ref().map_or(Status::Passed, |e| e.status),
+            status: failure.as_ref().map_or(Status::Passed, |e| e.status),
             seconds: started.elapsed().as_secs_f64(),
-            problem: ending.map(|ending| ending.problem),
+            problem: failure.map(|failure| failure.problem),
         });
         let mut entries = entries.clone();
         entries.extend(recorder.masked(&end));

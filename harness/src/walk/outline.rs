@@ -1,8 +1,8 @@
 //! The record's first line: what the walk sets out to do.
 
-use crate::model::{ActionInfo, FORMAT, Section, Severity, StepInfo, Verb, WalkInfo, listed};
+use crate::model::{ActionInfo, FORMAT, Operation, Section, Severity, StepInfo, WalkInfo, listed};
 use crate::scenario::{
-    Action, ExpectedExit, Location, ObjectSource, Objects, Plan, Role, Scenario, Step,
+    Action, ExpectedExit, Hooks, Location, ObjectSource, Objects, Plan, Scenario, Step,
 };
 
 /// Every step, in the order of [`WalkInfo::steps`].
@@ -56,29 +56,43 @@ pub(super) fn of(plan: &Plan, fail_on: Option<Severity>) -> WalkInfo {
 
 fn action_info(action: &Action, step: &Step) -> ActionInfo {
     let (verb, target, hooks) = match action {
-        Action::Install(deploy) => (Verb::Install, Some(deploy.package.clone()), deploy.hooks),
-        Action::Upgrade(deploy) => (Verb::Upgrade, Some(deploy.package.clone()), deploy.hooks),
-        Action::Rollback(deploy) => (Verb::Rollback, Some(deploy.package.clone()), deploy.hooks),
-        Action::Hooks { package, .. } => (Verb::Hooks, Some(package.clone()), true),
-        Action::Delete(delete) => (Verb::Delete, Some(delete.package.clone()), delete.hooks),
-        Action::Apply(objects) => (Verb::Apply, Some(in_words(objects)), true),
-        Action::Remove(objects) => (Verb::Remove, Some(in_words(objects)), true),
-        Action::Run { role, .. } => match role {
-            None => (Verb::Run, None, true),
-            Some(Role::Install(package)) => (Verb::Install, Some(package.clone()), true),
-            Some(Role::Upgrade(package)) => (Verb::Upgrade, Some(package.clone()), true),
-            Some(Role::Delete(package)) => (Verb::Delete, Some(package.clone()), true),
+        Action::Install(deploy) => (
+            Operation::Install,
+            Some(deploy.package.clone()),
+            deploy.hooks,
+        ),
+        Action::Upgrade(deploy) => (
+            Operation::Upgrade,
+            Some(deploy.package.clone()),
+            deploy.hooks,
+        ),
+        Action::Rollback(deploy) => (
+            Operation::Rollback,
+            Some(deploy.package.clone()),
+            deploy.hooks,
+        ),
+        Action::Hooks(Hooks { package, .. }) => (Operation::Hooks, Some(package.clone()), true),
+        Action::Delete(delete) => (
+            Operation::Delete,
+            Some(delete.package.clone()),
+            delete.hooks,
+        ),
+        Action::Apply(objects) => (Operation::Apply, Some(in_words(objects)), true),
+        Action::Remove(objects) => (Operation::Remove, Some(in_words(objects)), true),
+        Action::Run(script) => match &script.acts_as {
+            None => (Operation::Run, None, true),
+            Some((operation, package)) => (*operation, Some(package.clone()), true),
         },
     };
     ActionInfo {
-        verb,
+        operation: verb,
         target,
         phase: match action {
-            Action::Hooks { phase, .. } => Some(*phase),
+            Action::Hooks(Hooks { phase, .. }) => Some(*phase),
             _ => None,
         },
         without_hooks: !hooks,
-        scripted: matches!(action, Action::Run { role: Some(_), .. }),
+        scripted: matches!(action, Action::Run(script) if script.acts_as.is_some()),
         expects_refusal: step.exit != ExpectedExit::Code(0),
         compare_fresh: matches!(action, Action::Upgrade(deploy) if deploy.compare_fresh.is_some()),
     }

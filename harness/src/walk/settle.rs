@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use chrono::{DateTime, TimeDelta, Utc};
 
-use super::Ending;
+use super::WalkFailure;
 use super::walker::Walker;
 use crate::model::{
-    Delta, HookOutcome, HookTracker, Id, Moment, Object, ShelfState, Snapshot, is_noise,
+    Delta, HookOutcome, HookTracker, Id, JournalEntry, Object, Snapshot, StoreState, is_noise,
     is_significant, text,
 };
 
@@ -19,8 +19,8 @@ const QUIET_IF_SIMULATED: TimeDelta = TimeDelta::milliseconds(150);
 /// A cluster that never comes to rest is taken as it is after this long.
 const RESTLESS: TimeDelta = TimeDelta::seconds(5);
 /// How long something may stay terminating while nothing else goes: the step's timeout, within these.
-const LEAST_PATIENCE: Duration = Duration::from_secs(10);
-const MOST_PATIENCE: Duration = Duration::from_secs(30);
+const MIN_PATIENCE: Duration = Duration::from_secs(10);
+const MAX_PATIENCE: Duration = Duration::from_secs(30);
 /// The garbage collector learns of new kinds every 30 s.
 const COLLECTOR: TimeDelta = TimeDelta::seconds(45);
 const LONGEST: TimeDelta = TimeDelta::minutes(3);
@@ -41,25 +41,25 @@ struct Activity {
 }
 
 impl Activity {
-    fn see(&mut self, moment: &Moment) {
-        self.hooks.see(moment);
-        if !is_significant(moment) {
+    fn see(&mut self, entry: &JournalEntry) {
+        self.hooks.see(entry);
+        if !is_significant(entry) {
             return;
         }
         let is_terminating = |object: &Arc<Object>| object.terminating_since().is_some();
-        let has_begun = moment.delta.object().is_some_and(is_terminating)
-            && !moment.previous.as_ref().is_some_and(is_terminating);
-        let is_removal = has_begun || matches!(moment.delta, Delta::Gone(_));
+        let has_begun = entry.delta.object().is_some_and(is_terminating)
+            && !entry.previous.as_ref().is_some_and(is_terminating);
+        let is_removal = has_begun || matches!(entry.delta, Delta::Gone(_));
         if is_removal {
-            self.removal = Some(moment.at);
+            self.removal = Some(entry.at);
         }
         // Nothing answers to a hook's own objects being cleared away, or its pods' finalizers.
         let is_clearing = |object: &Arc<Object>| {
             let mut runs = self.hooks.runs.iter().filter(|run| run.includes(object));
             runs.any(|run| is_removal || run.outcome == HookOutcome::Completed)
         };
-        if !moment.delta.object().is_some_and(is_clearing) {
-            self.change = Some(moment.at);
+        if !entry.delta.object().is_some_and(is_clearing) {
+            self.change = Some(entry.at);
         }
     }
 }
@@ -69,14 +69,14 @@ impl Walker<'_> {
         &mut self,
         timeout: Duration,
         hooks: HookTracker,
-    ) -> Result<Settled, Ending> {
+    ) -> Result<Settled, WalkFailure> {
         let started = Utc::now();
         let quiet = if self.is_simulated() {
             QUIET_IF_SIMULATED
         } else {
             QUIET
         };
-        let patience = timeout.clamp(LEAST_PATIENCE, MOST_PATIENCE);
+        let patience = timeout.clamp(MIN_PATIENCE, MAX_PATIENCE);
         let mut activity = Activity {
             hooks,
             change: None,
@@ -88,7 +88,7 @@ impl Walker<'_> {
             follower
                 .unread()
                 .iter()
-                .for_each(|moment| activity.see(moment));
+                .for_each(|entry| activity.see(entry));
             let is_fresh = fresh.is_some();
             let now = fresh.take().unwrap_or_else(|| self.mirror.now());
             let removal = activity.removal.unwrap_or(started);
@@ -192,10 +192,10 @@ fn is_orphan(object: &Arc<Object>, now: &Snapshot) -> bool {
     }
     // The collector cannot tell that an owner is gone if the server no longer serves its kind.
     let is_served = |reference| {
-        let shelf = now
+        let store = now
             .owner_id(object, reference)
-            .and_then(|owner| now.shelf(owner.kind()));
-        shelf.is_some_and(|shelf| shelf.state == ShelfState::Current)
+            .and_then(|owner| now.store(owner.kind()));
+        store.is_some_and(|store| store.state == StoreState::Current)
     };
     !object.owners().is_empty()
         && now.owners_of(object).next().is_none()

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use chrono::{DateTime, Utc};
 
-use super::Ending;
-use super::action::Acted;
+use super::WalkFailure;
+use super::action::ActionResult;
 use super::step::Start;
 use super::walker::Walker;
 use crate::check::{Judge, Obstacle, SpanJudge};
@@ -16,8 +16,8 @@ impl Walker<'_> {
         &self,
         judge: &Judge<'_>,
         start: &Start,
-        acted: &Acted,
-    ) -> Result<Verdict, Ending> {
+        acted: &ActionResult,
+    ) -> Result<Verdict, WalkFailure> {
         let mut span = SpanJudge::new(judge, start.snapshot.clone(), start.at);
         if span.since.is_none() {
             let verdict = span.verdict();
@@ -26,11 +26,11 @@ impl Walker<'_> {
         }
         // A watch that was cut as the action ended is judged by the list that follows.
         self.mirror.sync_kinds(&judge.kinds()).await?;
-        for (index, moment) in self.mirror.follow().unread().iter().enumerate() {
-            if index >= acted.moments && !span.is_cut() {
+        for (index, entry) in self.mirror.follow().unread().iter().enumerate() {
+            if index >= acted.journal && !span.is_cut() {
                 break;
             }
-            if let Some(broken) = span.see(moment) {
+            if let Some(broken) = span.see(entry) {
                 return Ok(broken);
             }
         }
@@ -54,8 +54,8 @@ impl Walker<'_> {
         within: Duration,
         length: Duration,
         start: &Start,
-        acted: &Acted,
-    ) -> Result<Verdict, Ending> {
+        acted: &ActionResult,
+    ) -> Result<Verdict, WalkFailure> {
         if let Err(misuse @ Obstacle::Misuse(_)) = judge.judge(&self.mirror.now()) {
             return Ok(misuse.into());
         }
@@ -67,16 +67,16 @@ impl Walker<'_> {
         let mut follower = self.mirror.follow();
         let mut fresh_as_of = None;
         loop {
-            for moment in follower.unread() {
+            for entry in follower.unread() {
                 // Where the hold ends now, what is heard late may still have happened in time.
                 let is_past = span
                     .since
                     .map(end_of)
-                    .is_some_and(|end| end < began && moment.at > end);
+                    .is_some_and(|end| end < began && entry.at > end);
                 if is_past && !span.is_cut() {
                     return Ok(self.with_what_followed(span.verdict(), judge));
                 }
-                if let Some(broken) = span.see(&moment) {
+                if let Some(broken) = span.see(&entry) {
                     return Ok(broken);
                 }
             }

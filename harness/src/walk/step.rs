@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use chrono::{DateTime, Utc};
 
-use super::Ending;
+use super::WalkFailure;
 use super::walker::Walker;
 use crate::model::{Event, Snapshot, Status, Work};
 use crate::scenario::{Action, Step};
@@ -19,7 +19,7 @@ pub(super) struct Start {
 }
 
 impl Walker<'_> {
-    pub async fn recorded_step(&mut self, index: usize, step: &Step) -> Result<(), Ending> {
+    pub async fn recorded_step(&mut self, index: usize, step: &Step) -> Result<(), WalkFailure> {
         self.tell(Event::StepStarted { index });
         let started = Instant::now();
         let outcome = self.step(step).await;
@@ -28,18 +28,18 @@ impl Walker<'_> {
             let learnt = self.mirror.sync_kinds(&["secrets"]);
             let _ = tokio::time::timeout(TIME_TO_STOP, learnt).await;
         }
-        let ending = outcome.clone().err();
+        let failure = outcome.clone().err();
         self.tell(Event::StepEnded {
-            status: ending
+            status: failure
                 .as_ref()
-                .map_or(Status::Passed, |ending| ending.status),
+                .map_or(Status::Passed, |failure| failure.status),
             seconds: started.elapsed().as_secs_f64(),
-            problem: ending.map(|ending| ending.problem),
+            problem: failure.map(|failure| failure.problem),
         });
         outcome
     }
 
-    pub async fn step(&mut self, step: &Step) -> Result<(), Ending> {
+    pub async fn step(&mut self, step: &Step) -> Result<(), WalkFailure> {
         let start = Start {
             snapshot: self.mirror.restart_journal(),
             at: Utc::now(),
@@ -61,10 +61,12 @@ impl Walker<'_> {
                 walker.spent(Work::Inventory, started);
                 match (passed, changes) {
                     (passed, Ok(changes)) => Ok((passed, changes)),
-                    (Err(first), Err(lost)) if first.status == Status::Failed => Err(Ending::new(
-                        lost.status,
-                        format!("{}\n{}", lost.problem, first.problem),
-                    )),
+                    (Err(first), Err(lost)) if first.status == Status::Failed => {
+                        Err(WalkFailure::new(
+                            lost.status,
+                            format!("{}\n{}", lost.problem, first.problem),
+                        ))
+                    }
                     (_, Err(lost)) => Err(lost),
                 }
             })
@@ -89,8 +91,8 @@ impl Walker<'_> {
     async fn guarded<T>(
         &mut self,
         grace: Duration,
-        work: impl AsyncFnOnce(&mut Self) -> Result<T, Ending>,
-    ) -> Result<T, Ending> {
+        work: impl AsyncFnOnce(&mut Self) -> Result<T, WalkFailure>,
+    ) -> Result<T, WalkFailure> {
         let (api, cluster) = (self.mirror.api().clone(), self.cluster);
         let stop = &cluster.runner().stop;
         let stopped = async {
@@ -100,15 +102,15 @@ impl Walker<'_> {
         let outcome = tokio::select! {
             biased;
             error = cluster.broken() => {
-                Err(Ending::new(Status::Error, format!("The cluster broke down: {error}")))
+                Err(WalkFailure::new(Status::Error, format!("The cluster broke down: {error}")))
             }
             outcome = work(self) => outcome,
             error = api.lost() => Err(error.into()),
-            () = stopped => Err(Ending::interrupted()),
+            () = stopped => Err(WalkFailure::interrupted()),
         };
         self.is_lost |= outcome.is_err();
         if stop.is_cancelled() {
-            Err(Ending::interrupted())
+            Err(WalkFailure::interrupted())
         } else {
             outcome
         }

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::time::Duration;
 
-use super::{Ending, Setting};
+use super::{RunConfig, WalkFailure};
 use crate::api::{Api, Mirror};
 use crate::check::Saved;
 use crate::cluster::Cluster;
-use crate::finding::{Board, Ledger};
+use crate::finding::{Findings, Ownership};
 use crate::model::{Event, ImageInfo, Inventory, Provider};
-use crate::package::{Act, Files, Packages};
+use crate::package::{ActionContext, Files, Packages};
 use crate::record::Recorder;
 use crate::scenario::{Action, KubernetesVersion, Plan, Scenario, Source};
 use crate::tools::Tool;
@@ -17,7 +17,7 @@ use crate::tools::Tool;
 pub(super) struct Walker<'a> {
     pub plan: &'a Plan,
     pub scenario: &'a Scenario,
-    pub setting: &'a Setting,
+    pub config: &'a RunConfig,
     pub cluster: &'a Cluster,
     pub mirror: std::rc::Rc<Mirror>,
     pub files: std::rc::Rc<Files>,
@@ -25,8 +25,8 @@ pub(super) struct Walker<'a> {
     pub baseline: Inventory,
     /// The inventory after the last step.
     pub latest: Inventory,
-    pub ledger: Ledger,
-    pub board: Board,
+    pub ownership: Ownership,
+    pub findings: Findings,
     pub saved: BTreeMap<String, Saved>,
     pub images: BTreeSet<ImageInfo>,
     /// The UIDs of objects that an earlier step waited for in vain.
@@ -42,14 +42,14 @@ impl<'a> Walker<'a> {
     pub async fn start(
         plan: &'a Plan,
         scenario: &'a Scenario,
-        setting: &'a Setting,
+        config: &'a RunConfig,
         cluster: &'a Cluster,
         mut packages: Packages<'a>,
         is_main: bool,
-    ) -> Result<Self, Ending> {
+    ) -> Result<Self, WalkFailure> {
         let (runner, tools, files) = (
             cluster.runner(),
-            &setting.tools,
+            &config.tools,
             Files::new(cluster.scratch(), &scenario.folder),
         );
         let prepare = async {
@@ -61,7 +61,7 @@ impl<'a> Walker<'a> {
             packages
                 .fetch_all(runner, &files, cluster.scratch())
                 .await?;
-            Ok::<_, Ending>(
+            Ok::<_, WalkFailure>(
                 tools
                     .find(Tool::Kubectl, scenario.cluster.kubernetes, runner)
                     .await,
@@ -83,7 +83,7 @@ impl<'a> Walker<'a> {
                 |minor: u32| version.is_none_or(|version| version.minor.abs_diff(minor) <= 1);
             match kubectl.filter(|kubectl| is_near(kubectl.version.minor)) {
                 Some(kubectl) => Ok(cluster.link(&kubectl)?),
-                None => Ok::<_, Ending>(
+                None => Ok::<_, WalkFailure>(
                     cluster.link(&tools.get(Tool::Kubectl, version, runner).await?)?,
                 ),
             }
@@ -99,15 +99,15 @@ impl<'a> Walker<'a> {
         Ok(Self {
             plan,
             scenario,
-            setting,
+            config,
             cluster,
             mirror: mirror.into(),
             files: files.into(),
             packages,
             latest: baseline.clone(),
             baseline,
-            ledger: Ledger::default(),
-            board: Board::default(),
+            ownership: Ownership::default(),
+            findings: Findings::default(),
             saved: BTreeMap::new(),
             images: BTreeSet::new(),
             given_up: HashSet::new(),
@@ -127,25 +127,30 @@ impl<'a> Walker<'a> {
     }
 
     pub fn is_simulated(&self) -> bool {
-        self.setting.choice.provider == Provider::Local
+        self.config.choice.provider == Provider::Local
     }
 
-    pub fn act<'b>(&self, mirror: &'b Mirror, files: &'b Files, timeout: Duration) -> Act<'b>
+    pub fn act<'b>(
+        &self,
+        mirror: &'b Mirror,
+        files: &'b Files,
+        timeout: Duration,
+    ) -> ActionContext<'b>
     where
         'a: 'b,
     {
-        Act::new(self.cluster.runner(), mirror, files, timeout)
+        ActionContext::new(self.cluster.runner(), mirror, files, timeout)
     }
 
     pub fn take_baseline(&mut self) {
         self.baseline = self.latest.clone();
-        self.tell(Event::Baseline(self.baseline.stock(&self.baseline)));
+        self.tell(Event::Baseline(self.baseline.summary(&self.baseline)));
     }
 
     /// Not when the last inventory is out of date: unknown is never absent.
     pub fn tell_end_state(&self) {
         if !self.is_lost && !self.cluster.runner().stop.is_cancelled() {
-            let leftovers = self.ledger.leftovers(&self.latest, &self.baseline);
+            let leftovers = self.ownership.leftovers(&self.latest, &self.baseline);
             self.tell(Event::EndState {
                 leftovers,
                 images: self.images.iter().cloned().collect(),
@@ -166,5 +171,5 @@ fn uses_helm(scenario: &Scenario) -> bool {
     let mut actions = super::outline::steps(scenario).filter_map(|(_, step)| step.action.as_ref());
     in_package
         || actions
-            .any(|action| matches!(action, Action::Run { script, .. } if script.contains("helm")))
+            .any(|action| matches!(action, Action::Run(script) if script.text.contains("helm")))
 }

@@ -10,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::api::{Follower, LogSource};
 use crate::model::{Event, HookOutcome, HookRun, HookTracker, Id, Object, troubles};
-use crate::package::{Act, Intent, LOG_OF_A_FINISHED_HOOK};
+use crate::package::{ActionContext, Intent, LOG_OF_A_FINISHED_HOOK};
 use crate::process::clean_text;
 
 const LOOK_FOR_TROUBLE_EVERY: Duration = Duration::from_millis(500);
@@ -26,7 +26,7 @@ struct HookLog {
 }
 
 pub(super) struct Witness<'a> {
-    act: &'a Act<'a>,
+    act: &'a ActionContext<'a>,
     follower: Follower<'a>,
     hooks: HookTracker,
     package: String,
@@ -44,7 +44,7 @@ pub(super) struct Witness<'a> {
 
 impl<'a> Witness<'a> {
     pub fn new(
-        act: &'a Act<'a>,
+        act: &'a ActionContext<'a>,
         hooks: HookTracker,
         intent: Option<&Intent>,
         is_simulated: bool,
@@ -116,9 +116,9 @@ impl<'a> Witness<'a> {
     }
 
     fn read_moments(&mut self) {
-        for moment in self.follower.unread() {
-            self.hooks.see(&moment);
-            if let Some(pod) = moment
+        for entry in self.follower.unread() {
+            self.hooks.see(&entry);
+            if let Some(pod) = entry
                 .delta
                 .object()
                 .filter(|object| object.id.kind() == "pod" && !self.is_simulated)

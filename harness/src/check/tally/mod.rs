@@ -17,14 +17,14 @@ pub struct Tally<'a> {
 
 impl<'a> Tally<'a> {
     pub fn new(judge: &'a Judge<'a>, snapshot: &Snapshot) -> Self {
-        let shelves = lookup::shelves(snapshot, judge.kind()).unwrap_or_default();
+        let stores = lookup::stores(snapshot, judge.kind()).unwrap_or_default();
         let mut tally = Self {
             judge,
-            kinds: shelves.iter().map(|shelf| shelf.kind.key()).collect(),
+            kinds: stores.iter().map(|store| store.kind.key()).collect(),
             selected: HashSet::new(),
             failing: HashSet::new(),
         };
-        for object in shelves.iter().flat_map(|shelf| shelf.objects.values()) {
+        for object in stores.iter().flat_map(|store| store.objects.values()) {
             tally.put(object);
         }
         tally
@@ -34,7 +34,7 @@ impl<'a> Tally<'a> {
     pub fn may_turn(&mut self, delta: &Delta, now: &Snapshot, was_true: bool) -> bool {
         let Some(object) = delta.object() else {
             let is_relevant = match delta {
-                Delta::Shelf(shelf) => shelf.kind.is_among(&self.judge.kind().to_lowercase()),
+                Delta::KindStore(store) => store.kind.is_among(&self.judge.kind().to_lowercase()),
                 _ => true,
             };
             if is_relevant {

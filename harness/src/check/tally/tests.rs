@@ -6,7 +6,7 @@ use proptest::test_runner::RngSeed;
 use serde_json::json;
 
 use super::*;
-use crate::model::{Kind, Shelf, ShelfState};
+use crate::model::{Kind, KindStore, StoreState};
 use crate::scenario::{ClusterCheck, Overrides, Subject, from_text};
 
 const CHECKS: [&str; 6] = [
@@ -59,9 +59,9 @@ fn judgements(check: &ClusterCheck, deltas: &[Delta]) -> usize {
         package_crds: &[],
     };
     let mut now = Snapshot::default();
-    now.apply(&Delta::Shelf(Shelf {
+    now.apply(&Delta::KindStore(KindStore {
         kind: config_maps().into(),
-        state: ShelfState::Current,
+        state: StoreState::Current,
         objects: Default::default(),
     }));
     let is_true = |now: &Snapshot| judge.judge(now).unwrap().is_true();

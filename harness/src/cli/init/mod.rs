@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::paths::relative;
 use crate::audit::{Source, literal_yaml};
 use crate::model::listed;
-use crate::suite::{Console, Ending, Failure};
+use crate::suite::{Console, ExitStatus, Failure};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const SCENARIOS: &str = "scenarios";
@@ -29,7 +29,7 @@ pub struct Args {
     source: Option<String>,
 }
 
-pub fn run(args: Args, console: &Console) -> Result<Ending, Failure> {
+pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
     let given = args.source.map_or_else(only_chart, Ok)?;
     let mut source = Source::detect(&given, None).map_err(Failure::input)?;
     let (name, folder) = (source.name(), Path::new(SCENARIOS));
@@ -61,7 +61,7 @@ pub fn run(args: Args, console: &Console) -> Result<Ending, Failure> {
     }
     console.say(format!("\nNext:\n  kindwalk run {scenario_path}\n"));
     advise(console);
-    Ok(Ending::Passed)
+    Ok(ExitStatus::Passed)
 }
 
 fn advise(console: &Console) {

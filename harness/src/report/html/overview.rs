@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::parts::{badge, bar, each, escape, message, paragraph, table};
-use crate::model::{Section, Stock, counted};
+use crate::model::{InventorySummary, Section, counted};
 use crate::report::text::duration;
 use crate::report::walk::{Step, Walk};
 use crate::report::words;
@@ -45,25 +45,27 @@ pub fn across_steps(walk: &Walk) -> String {
         .steps
         .iter()
         .filter(|s| s.info.section != Section::Setup);
-    let stocks = main.filter_map(|step| Some((step, &step.inventory.as_ref()?.stock)));
-    let stocks: Vec<_> = stocks.collect();
-    let empty = Stock::default();
+    let summaries = main.filter_map(|step| Some((step, &step.inventory.as_ref()?.summary)));
+    let summaries: Vec<_> = summaries.collect();
+    let empty = InventorySummary::default();
     let baseline = walk.baseline.as_ref().unwrap_or(&empty);
-    figures("Generation of each CRD", baseline, &stocks, |s| &s.crds)
-        + &figures("Node labels added", baseline, &stocks, |s| &s.node_labels)
+    figures("Generation of each CRD", baseline, &summaries, |s| &s.crds)
+        + &figures("Node labels added", baseline, &summaries, |s| {
+            &s.node_labels
+        })
 }
 
 /// A row for each name whose figure ever differs from the baseline's. A figure that a step moved
 /// stands out.
 fn figures<T: PartialEq + std::fmt::Display>(
     heading: &str,
-    baseline: &Stock,
-    stocks: &[(&Step, &Stock)],
-    of: impl Fn(&Stock) -> &BTreeMap<String, T>,
+    baseline: &InventorySummary,
+    summaries: &[(&Step, &InventorySummary)],
+    of: impl Fn(&InventorySummary) -> &BTreeMap<String, T>,
 ) -> String {
     let mut names = BTreeSet::new();
-    for (_, stock) in stocks {
-        for (one, other) in [(of(stock), of(baseline)), (of(baseline), of(stock))] {
+    for (_, summary) in summaries {
+        for (one, other) in [(of(summary), of(baseline)), (of(baseline), of(summary))] {
             let moved = one.iter().filter(|(name, n)| other.get(*name) != Some(n));
             names.extend(moved.map(|(name, _)| name));
         }
@@ -73,8 +75,8 @@ fn figures<T: PartialEq + std::fmt::Display>(
     }
     let rows = each(names.iter().take(ROWS_SHOWN), |name| {
         let mut last = of(baseline).get(*name);
-        let cells = each(stocks, |(_, stock)| {
-            let now = of(stock).get(*name);
+        let cells = each(summaries, |(_, summary)| {
+            let now = of(summary).get(*name);
             let (class, text) = match (std::mem::replace(&mut last, now), now) {
                 (None, None) => ("none", "·".into()),
                 (Some(_), None) => ("removed", "gone".into()),
@@ -87,9 +89,9 @@ fn figures<T: PartialEq + std::fmt::Display>(
         let name = if name.is_empty() { "(no prefix)" } else { name };
         format!("<tr><td><code>{}</code></td>{cells}</tr>\n", escape(name))
     });
-    let head = each(stocks, |(step, _)| {
+    let head = each(summaries, |(step, _)| {
         let (number, name) = (step.number, escape(&step.info.name));
-        let label = match stocks.len() {
+        let label = match summaries.len() {
             ..=NAMED_STEPS => format!("{number}. {name}"),
             _ => number.to_string(),
         };

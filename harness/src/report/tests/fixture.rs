@@ -41,7 +41,7 @@ pub fn passed() -> Vec<Entry> {
     let left: Vec<Id> = labels(Created).into_iter().map(|label| label.id).collect();
     record.emit(Event::Finding(Finding {
         number: 2,
-        rule: Rule::LeftoverNodeState,
+        rule: "leftover-node-state".into(),
         severity: Severity::Warning,
         step: "Delete it".into(),
         message: "After the delete, 70 labels remain on the node.".into(),
@@ -100,10 +100,10 @@ pub fn cut() -> Vec<Entry> {
 
 pub fn info() -> WalkInfo {
     let mut steps = vec![
-        step("Install the old version", Verb::Install, "old", 20),
-        step("Run the pre-upgrade hook", Verb::Hooks, "new", 30),
-        step("Apply the new version", Verb::Upgrade, "new", 40),
-        step("Delete it", Verb::Delete, "new", 50),
+        step("Install the old version", Operation::Install, "old", 20),
+        step("Run the pre-upgrade hook", Operation::Hooks, "new", 30),
+        step("Apply the new version", Operation::Upgrade, "new", 40),
+        step("Delete it", Operation::Delete, "new", 50),
     ];
     steps[1].note =
         Some("The chart moves its CRDs in a Job, since Helm leaves `crds/` alone.".into());
@@ -167,7 +167,7 @@ fn prepared() -> Record {
             },
         }));
     }
-    record.emit(Event::Baseline(Stock::default()));
+    record.emit(Event::Baseline(InventorySummary::default()));
     record
 }
 
@@ -235,7 +235,7 @@ fn until_the_upgrade() -> Record {
     inventory(&mut record, changes, &[2, 2, 1], 70);
     record.emit(Event::Finding(Finding {
         number: 1,
-        rule: Rule::HookMissesCrds,
+        rule: "hook-misses-crds".into(),
         severity: Severity::Warning,
         step: "Run the pre-upgrade hook".into(),
         subjects: vec!["crd/domains.example.org".into()],
@@ -256,13 +256,13 @@ fn until_the_upgrade() -> Record {
 
 fn inventory(record: &mut Record, changes: Vec<Change>, generations: &[i64], labels: usize) {
     let names = CRDS.map(|name| format!("{name}.example.org"));
-    let stock = Stock {
+    let summary = InventorySummary {
         crds: names.into_iter().zip(generations.iter().copied()).collect(),
         node_labels: [("feature.example.org/".into(), labels)].into(),
-        ..Stock::default()
+        ..InventorySummary::default()
     };
     record.spend(Work::Inventory, 0.25);
-    record.emit(Event::Changes { changes, stock });
+    record.emit(Event::Changes { changes, summary });
 }
 
 fn tear_down(record: &mut Record) {

@@ -85,16 +85,16 @@ impl Record {
     }
 }
 
-pub fn step(name: &str, verb: Verb, target: &str, line: usize) -> StepInfo {
+pub fn step(name: &str, verb: Operation, target: &str, line: usize) -> StepInfo {
     StepInfo {
         name: name.into(),
         note: None,
         section: Section::Steps,
         action: Some(ActionInfo {
-            verb,
+            operation: verb,
             target: Some(target.into()),
-            phase: (verb == Verb::Hooks).then_some(HookPhase::PreUpgrade),
-            without_hooks: verb == Verb::Upgrade,
+            phase: (verb == Operation::Hooks).then_some(HookPhase::PreUpgrade),
+            without_hooks: verb == Operation::Upgrade,
             scripted: false,
             expects_refusal: false,
             compare_fresh: false,

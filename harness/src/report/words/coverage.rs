@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::model::{ActionInfo, HookOutcome, HookPhase, Status, Verb, listed};
+use crate::model::{ActionInfo, HookOutcome, HookPhase, Operation, Status, listed};
 use crate::report::text::{closed, cut_line, headline};
 use crate::report::walk::{Step, Walk};
 
@@ -67,12 +67,12 @@ fn actions_not_taken(walk: &Walk) -> Vec<String> {
     let taken = |verb| {
         walk.started_steps()
             .filter_map(real)
-            .any(|a| a.verb == verb)
+            .any(|a| a.operation == verb)
     };
     let verbs = [
-        (Verb::Upgrade, "no upgrade"),
-        (Verb::Rollback, "no rollback"),
-        (Verb::Delete, "no delete"),
+        (Operation::Upgrade, "no upgrade"),
+        (Operation::Rollback, "no rollback"),
+        (Operation::Delete, "no delete"),
     ];
     let missing = verbs.into_iter().filter(|(verb, _)| !taken(*verb));
     let missing: Vec<_> = missing.map(|(_, words)| words).collect();
@@ -84,7 +84,7 @@ fn actions_not_taken(walk: &Walk) -> Vec<String> {
         let came_to_it = step.status == Status::Passed || walk.clusters.len() > 1;
         came_to_it && real(step).is_some_and(|action| action.compare_fresh)
     });
-    if taken(Verb::Upgrade) && !compared {
+    if taken(Operation::Upgrade) && !compared {
         gaps.push("The upgraded cluster was not compared with a fresh install.".into());
     }
     gaps
@@ -92,8 +92,8 @@ fn actions_not_taken(walk: &Walk) -> Vec<String> {
 
 fn unreadable(walk: &Walk) -> Vec<String> {
     let inventories = walk.steps.iter().filter_map(|step| step.inventory.as_ref());
-    let stocks = walk.baseline.iter().chain(inventories.map(|i| &i.stock));
-    let kinds: BTreeMap<_, _> = stocks.flat_map(|stock| &stock.unreadable).collect();
+    let summaries = walk.baseline.iter().chain(inventories.map(|i| &i.summary));
+    let kinds: BTreeMap<_, _> = summaries.flat_map(|summary| &summary.unreadable).collect();
     let sentence = |(kind, why): (&String, &String)| {
         let why = closed(&cut_line(headline(why).0));
         format!("{kind} could not always be read, so changes to it may be missing: {why}")

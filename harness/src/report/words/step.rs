@@ -2,7 +2,7 @@
 
 use super::describe_changes;
 use super::kinds::named;
-use crate::model::{ActionInfo, HookOutcome, HookPhase, Id, Status, Truth, Verb, listed};
+use crate::model::{ActionInfo, HookOutcome, HookPhase, Id, Operation, Status, Truth, listed};
 use crate::report::text::{capitalized, closed, cut_line, headline, spelled};
 use crate::report::walk::{Command, Hook, Item, Step, Walk};
 
@@ -14,15 +14,9 @@ pub fn did(walk: &Walk, step: &Step) -> String {
     let Some(action) = &step.info.action else {
         return "Only looked".into();
     };
-    let (plain, past) = match action.verb {
-        Verb::Install => ("install", "Installed"),
-        Verb::Upgrade => ("upgrade to", "Upgraded to"),
-        Verb::Rollback => ("roll back to", "Rolled back to"),
-        Verb::Delete => ("delete", "Deleted"),
-        Verb::Apply => ("apply", "Applied"),
-        Verb::Remove => ("remove", "Removed"),
-        Verb::Hooks if walk.is_simulated() => ("simulate", "Simulated"),
-        Verb::Hooks | Verb::Run => ("run", "Ran"),
+    let (plain, past) = match action.operation {
+        Operation::Hooks if walk.is_simulated() => ("simulate", "Simulated"),
+        operation => operation.verbs(),
     };
     // Checks run only after an action that went well.
     let checks_to_blame = step.checks.iter().any(|check| check.truth != Truth::True);
@@ -40,9 +34,9 @@ pub fn did(walk: &Walk, step: &Step) -> String {
 
 fn object(walk: &Walk, action: &ActionInfo) -> String {
     let target = action.target.as_deref().unwrap_or("the package");
-    match action.verb {
-        Verb::Run => return "a script".into(),
-        Verb::Apply | Verb::Remove => return target.into(),
+    match action.operation {
+        Operation::Run => return "a script".into(),
+        Operation::Apply | Operation::Remove => return target.into(),
         _ => {}
     }
     let package = walk.packages.iter().find(|package| package.key == target);
@@ -51,7 +45,7 @@ fn object(walk: &Walk, action: &ActionInfo) -> String {
         None if action.target.is_some() => format!("package {target}"),
         None => target.into(),
     };
-    if action.verb == Verb::Hooks {
+    if action.operation == Operation::Hooks {
         let phase = action.phase.map(|phase| format!("{phase} "));
         return format!("the {}hooks of {text}", phase.unwrap_or_default());
     }

@@ -3,12 +3,13 @@
 use super::fields::{Fields, namespace, not_empty, patterns, shell, word};
 use super::history::History;
 use super::{Context, package};
+use crate::model::Operation;
 use crate::model::{IdPattern, Section, Via};
 use crate::scenario::error::Result;
 use crate::scenario::keys::{self, Key};
 use crate::scenario::node::{Content, Node};
 use crate::scenario::{
-    Action, CrdPolicy, Delete, Deploy, Fate, ObjectSource, Objects, Role, Source,
+    Action, CrdPolicy, Delete, DeletePolicy, Deploy, Hooks, ObjectSource, Objects, Script, Source,
 };
 
 pub const VERBS: &[&str] = &[
@@ -26,7 +27,12 @@ pub fn read(verb: &str, step: &Fields, context: &Context, history: &History) -> 
         "delete" => delete(node, history).map(Action::Delete),
         "apply" => objects(node, what, context, history).map(Action::Apply),
         "remove" => objects(node, what, context, history).map(Action::Remove),
-        _ => shell(node).map(|script| Action::Run { script, role }),
+        _ => shell(node).map(|script| {
+            Action::Run(Script {
+                text: script,
+                acts_as: role,
+            })
+        }),
     })
 }
 
@@ -93,19 +99,22 @@ fn hooks(node: &Node, history: &History) -> Result<Action> {
         return Err(node.expected("`{package: NAME, phase: PHASE}`"));
     }
     let fields = Fields::new(node, "`hooks`", keys::HOOKS)?;
-    Ok(Action::Hooks {
+    Ok(Action::Hooks(Hooks {
         package: fields.require("package", |node| history.package(node))?,
         phase: fields.require("phase", |node| word(node, "hook phase"))?,
-    })
+    }))
 }
 
 fn delete(node: &Node, history: &History) -> Result<Delete> {
     let node = long_form(node, "package")?;
     let fields = Fields::new(&node, "`delete`", keys::DELETE)?;
-    let fate = |key: &str| -> Result<Fate> {
-        let fates = [("keep", Fate::Keep), ("delete", Fate::Delete)];
+    let fate = |key: &str| -> Result<DeletePolicy> {
+        let fates = [
+            ("keep", DeletePolicy::Keep),
+            ("delete", DeletePolicy::Delete),
+        ];
         let fate = fields.read(key, |node| node.choice(&format!("`{key}` policy"), &fates))?;
-        Ok(fate.unwrap_or(Fate::Keep))
+        Ok(fate.unwrap_or(DeletePolicy::Keep))
     };
     Ok(Delete {
         package: fields.require("package", |node| history.package(node))?,
@@ -151,13 +160,13 @@ fn inline(node: &Node) -> Result<String> {
     node.filled()
 }
 
-fn role(node: &Node, history: &History) -> Result<Role> {
+fn role(node: &Node, history: &History) -> Result<(Operation, String)> {
     let fields = Fields::new(node, "`as`", keys::ROLE)?;
     let job = fields.exactly_one("job", &["install", "upgrade", "delete"])?;
     let package = fields.require(job, |node| history.package(node))?;
     Ok(match job {
-        "install" => Role::Install(package),
-        "upgrade" => Role::Upgrade(package),
-        _ => Role::Delete(package),
+        "install" => (Operation::Install, package),
+        "upgrade" => (Operation::Upgrade, package),
+        _ => (Operation::Delete, package),
     })
 }

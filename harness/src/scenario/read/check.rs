@@ -1,6 +1,6 @@
 //! One check: its subject, and which keys go with that subject.
 
-use super::fields::{Fields, namespace, not_empty, patterns, word};
+use super::fields::{Fields, namespace, not_empty, patterns};
 use super::history::History;
 use super::matchers;
 use crate::model::{IdPattern, Section};
@@ -40,7 +40,10 @@ pub fn read(node: &Node, after_action: bool, history: &mut History) -> Result<Ch
         "changes" => Subject::Changes(fields.require(name, matchers::changes)?),
         "leftovers" => Subject::Leftovers(fields.require(name, matchers::leftovers)?),
         "finding" => Subject::Finding(FindingCheck {
-            rule: fields.require(name, |node| word(node, "rule"))?,
+            rule: fields.require(name, |node| {
+                let ids: Vec<_> = crate::finding::rule_ids().map(|id| (id, id)).collect();
+                node.choice("rule", &ids).map(Into::into)
+            })?,
             subjects: fields.or_default("subjects", |node| not_empty(node, patterns(node)?))?,
             absent: fields.flag("absent", false)?,
         }),

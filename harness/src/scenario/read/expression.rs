@@ -9,7 +9,7 @@ use crate::expression::Expression;
 use crate::scenario::error::Result;
 use crate::scenario::node::Node;
 
-const MOST_REGEX_BYTES: usize = 256 << 20;
+const MAX_REGEX_BYTES: usize = 256 << 20;
 const LONGEST_CEL: usize = 4096;
 /// CEL's parser recurses with large frames.
 const CEL_STACK: usize = 64 << 20;
@@ -38,8 +38,8 @@ pub fn regex(node: &Node) -> Result<Regex> {
 /// A short pattern can compile to megabytes. The crate does not tell how many, so sizes are tried.
 fn compile_regex(text: &str) -> Result<Regex, String> {
     for size in [64 << 10, 512 << 10, 8 << 20] {
-        if REGEX_BYTES.get() + size > MOST_REGEX_BYTES {
-            let most = MOST_REGEX_BYTES >> 20;
+        if REGEX_BYTES.get() + size > MAX_REGEX_BYTES {
+            let most = MAX_REGEX_BYTES >> 20;
             return Err(format!(
                 "together the regular expressions pass the limit of {most} MiB"
             ));

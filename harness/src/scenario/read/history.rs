@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use indexmap::IndexMap;
 
+use crate::model::Operation;
 use crate::model::Section;
 use crate::scenario::error::{Result, unknown};
 use crate::scenario::node::Node;
-use crate::scenario::{Action, Package, Role, Source};
+use crate::scenario::{Action, Package, Script, Source};
 
 pub struct History<'a> {
     pub packages: &'a IndexMap<String, Package>,
@@ -82,13 +83,13 @@ impl<'a> History<'a> {
             Action::Install(deploy) | Action::Upgrade(deploy) => {
                 self.deployed.push(deploy.package.clone())
             }
-            Action::Run {
-                role: Some(Role::Install(key) | Role::Upgrade(key)),
+            Action::Run(Script {
+                acts_as: Some((Operation::Install | Operation::Upgrade, key)),
                 ..
-            } => {
+            }) => {
                 self.deployed.push(key.clone());
             }
-            Action::Run { role: None, .. } => self.ran_plain_script = true,
+            Action::Run(Script { acts_as: None, .. }) => self.ran_plain_script = true,
             Action::Delete(delete) if succeeds => {
                 let (gone, kept): (Vec<_>, _) = std::mem::take(&mut self.deployed)
                     .into_iter()

@@ -11,7 +11,7 @@ use crate::scenario::names::is_key;
 use crate::scenario::node::Node;
 use crate::scenario::{ClusterSpec, Image, KubernetesVersion, Scenario, keys};
 
-const MOST_WORKERS: u64 = 100;
+const MAX_WORKERS: u64 = 100;
 
 /// The version comes first, since a newer format may have keys that this one lacks.
 pub fn check_format(root: &Node) -> Result<()> {
@@ -93,7 +93,7 @@ fn cluster(node: &Node, context: &Context) -> Result<ClusterSpec> {
     let fields = Fields::new(node, "`cluster`", keys::CLUSTER)?;
     Ok(ClusterSpec {
         kubernetes: fields.or_default("kubernetes", kubernetes)?,
-        workers: fields.or_default("workers", |node| node.number(0, MOST_WORKERS))?,
+        workers: fields.or_default("workers", |node| node.number(0, MAX_WORKERS))?,
         containers: fields.flag("containers", false)?,
         images: fields.or_default("images", |node| node.each(image))?,
         node_image: fields.or_default("nodeImage", |node| unless_empty(node, image_name))?,

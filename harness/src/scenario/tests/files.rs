@@ -173,7 +173,7 @@ fn files_as_people_save_them_mean_the_same() {
             ("é😀", Some("r"), "ns")
         );
         assert!(
-            matches!(&scenario.steps[0].action, Some(Action::Run { script, .. }) if script == "one\ntwo\n"),
+            matches!(&scenario.steps[0].action, Some(Action::Run(script)) if script.text == "one\ntwo\n"),
             "{shown}"
         );
     }

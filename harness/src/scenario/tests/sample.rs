@@ -109,13 +109,13 @@ fn steps_and_their_defaults() {
         [ExpectedExit::Nonzero, ExpectedExit::Code(3)]
     );
     assert!(
-        matches!(&steps[7].action, Some(Action::Run { role: Some(Role::Delete(key)), .. }) if key == "plain")
+        matches!(&steps[7].action, Some(Action::Run(Script { acts_as: Some((crate::model::Operation::Delete, key)), .. })) if key == "plain")
     );
     assert!(matches!(
         &steps[8].action,
         Some(Action::Delete(Delete {
-            crds: Fate::Delete,
-            namespace: Fate::Delete,
+            crds: DeletePolicy::Delete,
+            namespace: DeletePolicy::Delete,
             ..
         }))
     ));

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Deed, PackageStep, UserEdits};
+use super::{Operation, PackageStep, UserEdits};
 use crate::model::manager::{is_kubernetes, is_users_tool};
 use crate::model::{
     Change, ChangeKind, HookOutcome, HookPhase, HookRun, Id, IdPattern, Installation, Inventory,
@@ -18,7 +18,7 @@ struct Origin {
 }
 
 #[derive(Clone, Default)]
-pub struct Ledger {
+pub struct Ownership {
     origins: BTreeMap<Id, Origin>,
     declared_crds: BTreeSet<Id>,
     /// Oldest first.
@@ -43,7 +43,7 @@ pub struct Entry<'a> {
     pub after: &'a Inventory,
 }
 
-impl Ledger {
+impl Ownership {
     pub fn enter(&mut self, entry: &Entry) {
         if let Some(PackageStep {
             declared,
@@ -112,7 +112,7 @@ impl Ledger {
         let Some(step) = entry.package else { return };
         let installation = step.declared.installation.clone();
         let ran = self.post_delete_hooks.entry(installation).or_default();
-        if !matches!(step.deed, Deed::Delete | Deed::Hooks(_)) {
+        if !matches!(step.operation, Operation::Delete | Operation::Hooks) {
             ran.clear();
         }
         let ended = entry.hooks.iter().filter(|run| {

@@ -3,17 +3,17 @@
 use crate::api::ApiError;
 use crate::cluster::ClusterError;
 use crate::model::Status;
-use crate::package::Halt;
+use crate::package::ActionError;
 use crate::tools::ToolError;
 
 #[derive(Clone, Debug)]
-pub(super) struct Ending {
+pub(super) struct WalkFailure {
     pub status: Status,
     /// Whole sentences; the first line is the summary.
     pub problem: String,
 }
 
-impl Ending {
+impl WalkFailure {
     pub fn new(status: Status, problem: impl Into<String>) -> Self {
         Self {
             status,
@@ -40,31 +40,31 @@ impl Ending {
     }
 }
 
-impl From<Halt> for Ending {
-    fn from(halt: Halt) -> Self {
+impl From<ActionError> for WalkFailure {
+    fn from(halt: ActionError) -> Self {
         match halt {
-            Halt::Exited { why, .. } | Halt::Refused(why) | Halt::Failed(why) => {
-                Self::new(Status::Failed, why)
-            }
-            Halt::Machine(why) => Self::new(Status::Error, why),
-            Halt::Interrupted => Self::interrupted(),
+            ActionError::Exited { why, .. }
+            | ActionError::Refused(why)
+            | ActionError::Failed(why) => Self::new(Status::Failed, why),
+            ActionError::Machine(why) => Self::new(Status::Error, why),
+            ActionError::Interrupted => Self::interrupted(),
         }
     }
 }
 
-impl From<ApiError> for Ending {
+impl From<ApiError> for WalkFailure {
     fn from(error: ApiError) -> Self {
-        Halt::from(error).into()
+        ActionError::from(error).into()
     }
 }
 
-impl From<ToolError> for Ending {
+impl From<ToolError> for WalkFailure {
     fn from(error: ToolError) -> Self {
-        Halt::from(error).into()
+        ActionError::from(error).into()
     }
 }
 
-impl From<ClusterError> for Ending {
+impl From<ClusterError> for WalkFailure {
     fn from(error: ClusterError) -> Self {
         match error {
             ClusterError::Stopped => Self::interrupted(),

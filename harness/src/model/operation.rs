@@ -1,0 +1,41 @@
+//! What an action does. Scenarios, the record, rules and reports all use this one name for it.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Operation {
+    Install,
+    /// An install or upgrade that repeats the last one. It is known only once the step runs.
+    Reapply,
+    Upgrade,
+    Rollback,
+    Hooks,
+    Delete,
+    Apply,
+    Remove,
+    Run,
+}
+
+impl Operation {
+    /// For a report: the verb that comes before the target, and its past tense.
+    pub fn verbs(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Install => ("install", "Installed"),
+            Self::Reapply | Self::Apply => ("apply", "Applied"),
+            Self::Upgrade => ("upgrade to", "Upgraded to"),
+            Self::Rollback => ("roll back to", "Rolled back to"),
+            Self::Hooks | Self::Run => ("run", "Ran"),
+            Self::Delete => ("delete", "Deleted"),
+            Self::Remove => ("remove", "Removed"),
+        }
+    }
+}
+
+impl fmt::Display for Operation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}

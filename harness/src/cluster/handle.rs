@@ -42,6 +42,7 @@ impl Cluster {
     ) -> Result<Self, ClusterError> {
         let registration = Registration::create(home.path(), choice, walk, &scratch::parent()?)?;
         let entry = registration.entry().clone();
+        let recorder = recorder.for_cluster(&entry.name);
         let mut env = match scratch::create(&entry.scratch, &entry.name) {
             Ok(env) => env,
             Err(error) => {

@@ -16,10 +16,24 @@ use super::{
 pub const FORMAT: u32 = 1;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Entry {
     pub at: DateTime<Utc>,
+    /// The name of the cluster that the event is about, if any. `compareFresh` adds a second one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub on_cluster: Option<String>,
     #[serde(flatten)]
     pub event: Event,
+}
+
+impl Entry {
+    pub fn new(at: DateTime<Utc>, event: Event) -> Self {
+        Self {
+            at,
+            on_cluster: None,
+            event,
+        }
+    }
 }
 
 /// Events between `StepStarted` and `StepEnded` belong to that step. Those before the first step

@@ -26,7 +26,10 @@ pub trait Observer: Send + Sync {
 
 /// A handle on the record. Writing never fails at the call: ask [`Recorder::failure`].
 #[derive(Clone)]
-pub struct Recorder(Arc<Shared>);
+pub struct Recorder {
+    shared: Arc<Shared>,
+    cluster: Option<String>,
+}
 
 struct Shared {
     state: Mutex<State>,
@@ -58,26 +61,42 @@ impl Recorder {
     /// A recorder with no file, for work outside a walk.
     pub fn detached(observers: Vec<Arc<dyn Observer>>) -> Self {
         let (state, commands) = Default::default();
-        Self(Arc::new(Shared {
+        let shared = Arc::new(Shared {
             state,
             observers,
             commands,
-        }))
+        });
+        Self {
+            shared,
+            cluster: None,
+        }
+    }
+
+    /// A handle on the same record, whose events name the cluster.
+    pub fn for_cluster(&self, name: &str) -> Self {
+        self.learn_names([name]);
+        Self {
+            shared: self.shared.clone(),
+            cluster: Some(name.to_owned()),
+        }
     }
 
     pub fn emit(&self, event: Event) {
-        self.append(&Self::stamp(event));
+        self.append(&Entry {
+            on_cluster: self.cluster.clone(),
+            ..Self::stamp(event)
+        });
     }
 
     pub fn stamp(event: Event) -> Entry {
         let at = Utc::now().trunc_subsecs(3);
-        Entry { at, event }
+        Entry::new(at, event)
     }
 
     pub fn append(&self, entry: &Entry) {
         let masked = self.state().append(entry);
         if let Some(entry) = masked {
-            self.0
+            self.shared
                 .observers
                 .iter()
                 .for_each(|observer| observer.entry(&entry));
@@ -90,14 +109,14 @@ impl Recorder {
 
     pub fn waiting(&self, what: &str) {
         let what = self.mask(what);
-        self.0
+        self.shared
             .observers
             .iter()
             .for_each(|observer| observer.waiting(&what));
     }
 
     pub fn next_command(&self) -> u64 {
-        self.0.commands.fetch_add(1, Ordering::Relaxed) + 1
+        self.shared.commands.fetch_add(1, Ordering::Relaxed) + 1
     }
 
     pub fn learn_secret(&self, secret: &[u8]) {
@@ -131,7 +150,7 @@ impl Recorder {
             return false;
         };
         drop(state);
-        for observer in &self.0.observers {
+        for observer in &self.shared.observers {
             observer.rewritten(&entries);
         }
         true
@@ -143,7 +162,10 @@ impl Recorder {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.0.state.lock().unwrap_or_else(PoisonError::into_inner)
+        self.shared
+            .state
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -228,6 +250,19 @@ fn line(entry: &Entry) -> io::Result<Vec<u8>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_event_names_its_cluster() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("events.jsonl");
+        let recorder = Recorder::create(&path, Vec::new()).unwrap();
+        recorder.for_cluster("first").notice("a");
+        recorder.for_cluster("second").notice("b");
+        recorder.notice("c");
+        let entries = crate::record::read(&path).unwrap();
+        let clusters: Vec<_> = entries.iter().map(|e| e.on_cluster.as_deref()).collect();
+        assert_eq!(clusters, [Some("first"), Some("second"), None]);
+    }
 
     #[test]
     fn a_secret_learnt_late_is_scrubbed_and_appending_goes_on() {

@@ -199,7 +199,7 @@ fn unrecorded(plan: &Plan, problem: String) -> Option<Walk> {
         problem: Some(problem),
     };
     let at = Utc::now();
-    Walk::from_entries(&[started, ended].map(|event| Entry { at, event }))
+    Walk::from_entries(&[started, ended].map(|event| Entry::new(at, event)))
 }
 
 fn write_junit(file: &Path, walks: &[&Walk]) -> Result<(), Failure> {

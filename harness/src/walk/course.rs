@@ -85,8 +85,7 @@ pub(super) fn claim(
         recorder.clone(),
         stop.clone(),
     )?;
-    recorder.learn_names([cluster.name()]);
-    recorder.emit(Event::Scratch {
+    cluster.runner().recorder.emit(Event::Scratch {
         path: cluster.scratch().display().to_string(),
     });
     Ok(cluster)

@@ -26,7 +26,7 @@ impl Record {
 
     pub fn emit(&mut self, event: Event) {
         let at = self.now;
-        self.entries.push(Entry { at, event });
+        self.entries.push(Entry::new(at, event));
     }
 
     pub fn spend(&mut self, work: Work, seconds: f64) {

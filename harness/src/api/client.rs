@@ -86,7 +86,7 @@ impl Api {
     }
 
     /// Resolves once the API server has failed to answer for ten seconds on end.
-    pub async fn lost(&self) -> ApiError {
+    pub async fn disconnected(&self) -> ApiError {
         let mut answered = std::time::Instant::now();
         loop {
             tokio::time::sleep(Duration::from_secs(2)).await;

@@ -90,7 +90,7 @@ impl Discovered {
         served
     }
 
-    pub fn dead_groups(&self, snapshot: &Snapshot) -> BTreeMap<String, String> {
+    pub fn unavailable_groups(&self, snapshot: &Snapshot) -> BTreeMap<String, String> {
         let dead = aggregated(snapshot).filter_map(|service| {
             let group = text(&service.spec()["group"]);
             let is_known = self.kinds.iter().any(|kind| kind.group == group)

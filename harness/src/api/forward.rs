@@ -22,12 +22,12 @@ pub struct HttpRequest<'a> {
 }
 
 pub enum HttpReply {
-    Answered {
+    Response {
         status: u16,
         body: String,
     },
     /// The pod was reached, and gave no answer.
-    Silent(String),
+    NoResponse(String),
 }
 
 impl Api {
@@ -44,8 +44,8 @@ impl Api {
             stream.ok_or_else(|| ApiError::Unreachable("the port-forward has no stream".into()))?;
         let reply = match tokio::time::timeout(PATIENCE, exchange(stream, request)).await {
             Ok(Ok(reply)) => reply,
-            Ok(Err(error)) => HttpReply::Silent(error.to_string()),
-            Err(_) => HttpReply::Silent(format!("no reply in {} s", PATIENCE.as_secs())),
+            Ok(Err(error)) => HttpReply::NoResponse(error.to_string()),
+            Err(_) => HttpReply::NoResponse(format!("no reply in {} s", PATIENCE.as_secs())),
         };
         forward.abort();
         Ok(reply)
@@ -74,7 +74,7 @@ async fn exchange(
         .collect()
         .await?
         .to_bytes();
-    Ok(HttpReply::Answered {
+    Ok(HttpReply::Response {
         status,
         body: String::from_utf8_lossy(&body).into_owned(),
     })

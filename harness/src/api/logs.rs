@@ -39,7 +39,7 @@ impl LogSource {
         sources
     }
 
-    pub fn is_cut(log: &[u8]) -> bool {
+    pub fn is_truncated(log: &[u8]) -> bool {
         log.len() >= LIMIT_BYTES
     }
 }

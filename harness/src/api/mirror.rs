@@ -253,11 +253,11 @@ impl Shared {
 
     /// Starts and ends watches, so that there is one for each served kind.
     fn reconcile(self: &Arc<Self>, state: &mut State) {
-        let dead: BTreeMap<String, String> = state.discovered.dead_groups(&state.now);
+        let dead: BTreeMap<String, String> = state.discovered.unavailable_groups(&state.now);
         let served = state.discovered.served(&state.now);
         self.follow_kinds(state, served, |kind| !dead.contains_key(&kind.group));
-        if dead != *state.now.dead_groups {
-            state.apply(Delta::DeadGroups(Arc::new(dead)));
+        if dead != *state.now.unavailable_groups {
+            state.apply(Delta::UnavailableGroups(Arc::new(dead)));
         }
     }
 
@@ -283,7 +283,7 @@ impl Shared {
         for (_, Watch { kind, .. }) in state.watches.extract_if(is_over).collect::<Vec<_>>() {
             state.apply(Delta::KindStore(KindStore {
                 kind,
-                state: StoreState::Retired,
+                state: StoreState::NotServed,
                 objects: Default::default(),
             }));
         }

@@ -42,7 +42,7 @@ impl Mirror {
             }
             None => {
                 let names: Vec<String> = names.iter().map(|name| name.to_lowercase()).collect();
-                self.sync_where(|kind| names.iter().any(|name| kind.is_among(name)))
+                self.sync_where(|kind| names.iter().any(|name| kind.matches_name_or_category(name)))
                     .await
             }
         }
@@ -65,7 +65,7 @@ impl Mirror {
         if aggregated(&self.now()).next().is_some() {
             self.discover().await?;
         }
-        let dead = self.now().dead_groups;
+        let dead = self.now().unavailable_groups;
         let rest = watched(&|kind| wanted(kind) && !defines_kinds(kind));
         let read = async |kind: &Arc<Kind>| {
             let result = match dead.get(&kind.group) {

@@ -174,7 +174,7 @@ impl Watcher {
             WatchEvent::Added(body) | WatchEvent::Modified(body) => {
                 Ok(Some(Delta::Put(object(body))))
             }
-            WatchEvent::Deleted(body) => Ok(Some(Delta::Gone(object(body)))),
+            WatchEvent::Deleted(body) => Ok(Some(Delta::Deleted(object(body)))),
             WatchEvent::Bookmark(bookmark) => {
                 let resource_version = bookmark.metadata.resource_version.parse();
                 self.progress.resource_version =

@@ -48,7 +48,7 @@ pub fn explain(
 /// Says so if `kind` fits several kinds that are served. kubectl would take the first.
 pub fn ambiguity(snapshot: &Snapshot, kind: &str) -> Option<String> {
     let mut candidates = snapshot.candidates(kind);
-    candidates.retain(|store| store.state != StoreState::Retired);
+    candidates.retain(|store| store.state != StoreState::NotServed);
     let keys = candidates.iter().map(|store| store.kind.key());
     (candidates.len() > 1).then(|| format!("the kind {kind} fits {}", listed(keys, 6)))
 }
@@ -57,7 +57,7 @@ fn could_be_named(store: &KindStore, name: &str, snapshot: &Snapshot) -> bool {
     let Kind { group, plural, .. } = &*store.kind;
     let crd = Id::new("crd", None, &format!("{plural}.{group}"));
     let is_aggregated = !Kind::is_built_in(group)
-        && store.state != StoreState::Retired
+        && store.state != StoreState::NotServed
         && snapshot.get(&crd).is_none();
     match &*store.kind.key() {
         key if is_aggregated || FREELY_NAMED.contains(&key) => true,

@@ -51,7 +51,11 @@ pub fn judge(
                 "the package {package} has no CRD that fits"
             )));
         }
-        mismatches.extend(fitting.iter().filter_map(|crd| crd.fault_in(snapshot)));
+        mismatches.extend(
+            fitting
+                .iter()
+                .filter_map(|crd| crd.describe_mismatch(snapshot)),
+        );
     }
     Ok(verdict_of(mismatches, || {
         if check.generations.is_empty() {

@@ -12,7 +12,7 @@ pub fn store<'a>(snapshot: &'a Snapshot, kind: &str) -> Result<&'a KindStore, Ob
         let could_serve = |dead: &str| dead.starts_with(group) || group.ends_with(dead);
         return Err(
             match snapshot
-                .dead_groups
+                .unavailable_groups
                 .iter()
                 .find(|(dead, _)| could_serve(dead))
             {
@@ -33,7 +33,7 @@ fn readable<'a>(store: &'a KindStore, kind: &str) -> Result<&'a KindStore, Obsta
         StoreState::Unreadable(why) => {
             Err(Obstacle::Unreadable(format!("cannot read {kind}: {why}")))
         }
-        StoreState::Current | StoreState::Retired => Ok(store),
+        StoreState::Current | StoreState::NotServed => Ok(store),
     }
 }
 
@@ -49,7 +49,10 @@ fn category<'a>(snapshot: &'a Snapshot, name: &str) -> Vec<&'a KindStore> {
     let name = name.to_lowercase();
     match snapshot.resolve(&name) {
         Some(_) => Vec::new(),
-        None => (snapshot.stores().filter(|s| s.kind.is_among(&name))).collect(),
+        None => (snapshot
+            .stores()
+            .filter(|s| s.kind.matches_name_or_category(&name)))
+        .collect(),
     }
 }
 

@@ -17,7 +17,7 @@ pub fn pods_of(reference: &ObjectRef, snapshot: &Snapshot) -> Result<Vec<Arc<Obj
     }
     let belongs = |pod: &&Arc<Object>| {
         objects.iter().any(|object| {
-            selects(object, pod) || snapshot.lineage(pod).any(|owner| owner.id == object.id)
+            selects(object, pod) || snapshot.owner_chain(pod).any(|owner| owner.id == object.id)
         })
     };
     let pods: Vec<_> = lookup::store(snapshot, "pod")?

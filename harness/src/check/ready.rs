@@ -1,6 +1,6 @@
 //! `ready`: the rules of kstatus, and the other ways in which custom resources say that they fail.
 
-use crate::model::{Object, Readiness, condition_in_words, readiness, text};
+use crate::model::{Object, Readiness, describe_condition, readiness, text};
 
 const CONDITIONS: [&str; 2] = ["Ready", "Available"];
 /// Fields of a status that hold one word.
@@ -48,7 +48,7 @@ fn by_status(object: &Object) -> Ready {
         match object.condition(name) {
             None => {}
             Some(condition) if condition["status"] != "True" => {
-                return Ready::No(condition_in_words(condition));
+                return Ready::No(describe_condition(condition));
             }
             Some(condition) if object.is_outdated(condition) => {
                 return Ready::No(format!("its {name} condition is for an older generation"));
@@ -57,14 +57,15 @@ fn by_status(object: &Object) -> Ready {
         }
     }
     if let Some(failed) = object.condition("Failed").filter(|_| object.is("Failed")) {
-        return Ready::No(condition_in_words(failed));
+        return Ready::No(describe_condition(failed));
     }
     for field in STATE_FIELDS {
         let state = text(&object.status()[field]);
-        let is_among = |words: &[&str]| words.iter().any(|w| w.eq_ignore_ascii_case(state));
-        if is_among(&BAD_STATES) {
+        let matches_name_or_category =
+            |words: &[&str]| words.iter().any(|w| w.eq_ignore_ascii_case(state));
+        if matches_name_or_category(&BAD_STATES) {
             return Ready::No(format!("its {field} is {state}"));
-        } else if is_among(&GOOD_STATES) {
+        } else if matches_name_or_category(&GOOD_STATES) {
             verdict = Ready::Yes;
         }
     }

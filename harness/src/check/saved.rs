@@ -65,7 +65,7 @@ impl Saved {
             lines.extend(
                 found
                     .iter()
-                    .map(|d| format!("{key}: {}", d.in_words("now", &format!("in {name}")))),
+                    .map(|d| format!("{key}: {}", d.describe("now", &format!("in {name}")))),
             );
         }
         lines

@@ -65,7 +65,7 @@ impl<'a> SpanJudge<'a> {
     }
 
     /// Returns the final verdict if this moment breaks the span.
-    pub fn see(&mut self, entry: &JournalEntry) -> Option<Verdict> {
+    pub fn observe(&mut self, entry: &JournalEntry) -> Option<Verdict> {
         // Only news of a whole kind can cut a watch.
         let is_of_a_kind = entry.delta.object().is_none();
         let resource_version = is_of_a_kind.then(|| self.resource_version()).flatten();
@@ -119,7 +119,7 @@ fn cause(entry: &JournalEntry) -> String {
     let (object, verb, manager) = match (&entry.delta, &entry.previous) {
         (Delta::Put(new), Some(old)) => (new, "changed", new.writer_since(old)),
         (Delta::Put(new), None) => (new, "created", new.creator()),
-        (Delta::Gone(old), _) => (old, "deleted", None),
+        (Delta::Deleted(old), _) => (old, "deleted", None),
         _ => return "when its kind was listed anew".into(),
     };
     format!(

@@ -5,7 +5,7 @@ use crate::model::{Verdict, counted, listed};
 use crate::scenario::TextMatchers;
 
 /// With `is_cut`, part of the text is missing, so not finding something proves nothing.
-pub fn judge(matchers: &TextMatchers, text: &str, is_cut: bool) -> Verdict {
+pub fn judge(matchers: &TextMatchers, text: &str, is_truncated: bool) -> Verdict {
     let contained = matchers
         .contains
         .iter()
@@ -28,7 +28,7 @@ pub fn judge(matchers: &TextMatchers, text: &str, is_cut: bool) -> Verdict {
             .map(|at| format!("{word:?} is in: {}", line_at(text, at)))
     };
     let mut mismatches: Vec<String> = matchers.lacks.iter().filter_map(unwanted).collect();
-    if is_cut && mismatches.is_empty() && !(missing.is_empty() && matchers.lacks.is_empty()) {
+    if is_truncated && mismatches.is_empty() && !(missing.is_empty() && matchers.lacks.is_empty()) {
         return Verdict::unknown(
             "the text is over the cap, and the part that was not stored may decide",
         );

@@ -34,7 +34,7 @@ pub trait Backend: Send + Sync {
     ) -> BoxFuture<'a, Result<ClusterInfo, ClusterError>>;
 
     /// Gives the nodes those of `images` that this machine has.
-    fn load_present<'a>(
+    fn load_images<'a>(
         &'a self,
         cluster: &'a Cluster,
         images: &'a [String],

@@ -28,7 +28,7 @@ pub struct Cluster {
     runner: Runner,
     backend: Box<dyn Backend>,
     registration: Mutex<Registration>,
-    answers: CancellationToken,
+    api_server_up: CancellationToken,
 }
 
 impl Cluster {
@@ -69,7 +69,7 @@ impl Cluster {
             runner: Runner::new(env, recorder, stop),
             backend,
             registration: Mutex::new(registration),
-            answers: CancellationToken::new(),
+            api_server_up: CancellationToken::new(),
         })
     }
 
@@ -118,8 +118,8 @@ impl Cluster {
     }
 
     /// Fires within [`Cluster::start`], once the kubeconfig leads to an API server that answers.
-    pub fn answers(&self) -> &CancellationToken {
-        &self.answers
+    pub fn api_server_up(&self) -> &CancellationToken {
+        &self.api_server_up
     }
 
     /// Resolves when a part of the cluster has died for good. No verdict counts after that.
@@ -128,8 +128,8 @@ impl Cluster {
     }
 
     /// Loads into the nodes those of `images` that the engine has, and skips the rest.
-    pub async fn load_present(&self, images: &[String]) -> Result<(), ClusterError> {
-        self.backend.load_present(self, images).await
+    pub async fn load_images(&self, images: &[String]) -> Result<(), ClusterError> {
+        self.backend.load_images(self, images).await
     }
 
     /// Writes the ends of the control plane's logs, masked, as far as they can be had.

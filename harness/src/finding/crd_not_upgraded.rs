@@ -57,7 +57,7 @@ pub(super) fn outdated<'a>(
         ),
         evidence: crds
             .iter()
-            .filter_map(|crd| crd.fault_in(snapshot))
+            .filter_map(|crd| crd.describe_mismatch(snapshot))
             .collect(),
         advice,
         severity: None,

@@ -42,8 +42,8 @@ impl Resolution {
         match self {
             Self::Nothing | Self::FreshAgrees => subjects.to_vec(),
             Self::SubjectsGone(_) => {
-                let beyond: BTreeSet<&Id> = now.beyond(facts.baseline).collect();
-                keep(&|id| beyond.contains(id) || now.object(id).is_some())
+                let added_since: BTreeSet<&Id> = now.added_since(facts.baseline).collect();
+                keep(&|id| added_since.contains(id) || now.object(id).is_some())
             }
             Self::ServicesBack => keep(&|id| {
                 now.object(id).is_some_and(|object| {

@@ -127,7 +127,7 @@ impl Facts<'_> {
 
     pub(super) fn why_kept(&self, object: &Object) -> Option<&'static str> {
         match object.id.kind() {
-            _ if object.asks_to_be_kept() => Some("it has helm.sh/resource-policy: keep"),
+            _ if object.has_keep_policy() => Some("it has helm.sh/resource-policy: keep"),
             "crd" if self.ownership.was_declared(&object.id) => {
                 Some("a declared CRD stays, and its data with it")
             }

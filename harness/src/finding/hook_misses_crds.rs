@@ -27,7 +27,7 @@ pub fn judge(facts: &Facts) -> Outcome {
             && previous
                 .as_ref()
                 .is_none_or(|old| old.generation() != crd.generation())
-            && let Some(run) = runs.iter().find(|run| run.witnessed(crd))
+            && let Some(run) = runs.iter().find(|run| run.ran_during_write(crd))
         {
             updated.insert(crd.name());
             hooks.insert(format!("{} hook {}", run.phase, run.object.id));

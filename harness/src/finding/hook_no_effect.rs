@@ -15,7 +15,7 @@ pub fn judge(facts: &Facts) -> Outcome {
                 // A controller's pods come and go at their own pace, as do earlier hooks' objects.
                 let is_bystander = object.id.kind() == "pod" && !object.owners().is_empty()
                     || facts.hooks.iter().any(|hook| hook.includes(object));
-                run.witnessed(object) && !is_bystander && is_significant(entry)
+                run.ran_during_write(object) && !is_bystander && is_significant(entry)
             })
         })
     };

@@ -8,9 +8,9 @@ use super::{Draft, Facts, Outcome, one_for_all};
 use crate::model::{Id, counted, listed};
 
 pub fn judge(facts: &Facts) -> Outcome {
-    let beyond: BTreeSet<&Id> = facts.after.beyond(facts.baseline).collect();
+    let added_since: BTreeSet<&Id> = facts.after.added_since(facts.baseline).collect();
     let mut subjects = facts.remnants(Remnant::NodeState)?;
-    subjects.retain(|id| beyond.contains(id));
+    subjects.retain(|id| added_since.contains(id));
     one_for_all(facts, subjects, draft)
 }
 

@@ -65,7 +65,7 @@ impl Ownership {
             entry
                 .after
                 .object(&change.id)
-                .map(|object| entry.after.snapshot.lineage(object).count())
+                .map(|object| entry.after.snapshot.owner_chain(object).count())
         };
         let mut changes: Vec<&Change> = entry.changes.iter().collect();
         changes.sort_by_cached_key(depth);
@@ -205,7 +205,7 @@ impl Ownership {
             step: "unknown".into(),
             manager: None,
         };
-        now.beyond(baseline)
+        now.added_since(baseline)
             .map(|id| self.leftover(id).unwrap_or_else(|| untraced(id)))
             .collect()
     }

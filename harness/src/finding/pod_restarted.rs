@@ -32,7 +32,7 @@ pub fn judge(facts: &Facts) -> Outcome {
                 .iter()
                 .any(|snapshot| {
                     snapshot
-                        .lineage(pod)
+                        .owner_chain(pod)
                         .any(|object| facts.ownership.is_a_packages(&object.id))
                 })
                 || facts.hooks.iter().any(|run| run.includes(pod));

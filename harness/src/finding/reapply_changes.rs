@@ -28,8 +28,8 @@ pub fn judge(facts: &Facts) -> Outcome {
                     || is_helm(name)
                     || is_kubectl(name) && declared.includes(&change.id)
             });
-        let by_hook =
-            facts.real_hooks().any(|run| run.witnessed(object)) && object.owners().is_empty();
+        let by_hook = facts.real_hooks().any(|run| run.ran_during_write(object))
+            && object.owners().is_empty();
         match change.change {
             _ if is_hook => false,
             // An earlier step deleted it, and it went only now.

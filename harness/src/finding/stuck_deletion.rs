@@ -36,7 +36,7 @@ fn draft(facts: &Facts, subjects: Vec<Id>) -> Draft {
             facts
                 .after
                 .snapshot
-                .dead_groups
+                .unavailable_groups
                 .values()
                 .map(|why| format!("{why}, which blocks the deletion of every namespace")),
         );

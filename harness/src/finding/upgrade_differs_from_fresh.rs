@@ -45,7 +45,7 @@ impl NormalizedState {
             object.stable_id().is_none()
                 && !matches!(object.id.kind(), "lease" | "pod")
                 // An upgrade and an install run different hooks.
-                && inventory.snapshot.lineage(object).all(|object| object.annotation("helm.sh/hook").is_none())
+                && inventory.snapshot.owner_chain(object).all(|object| object.annotation("helm.sh/hook").is_none())
         };
         let mut portrait = BTreeMap::new();
         for (id, item) in inventory
@@ -148,7 +148,7 @@ pub fn judge(
                 format!(
                     "{id} differs in {}; {}",
                     counted(found.len(), "field"),
-                    first.in_words("after the upgrade", "when fresh")
+                    first.describe("after the upgrade", "when fresh")
                 )
             }
             (Some(_), None) => format!("{id} is there only after the upgrade"),

@@ -42,7 +42,7 @@ impl PackageCrd {
                 let found = differences(&live, &self.spec);
                 let words = found
                     .iter()
-                    .map(|d| format!("spec.{}", d.in_words("in the cluster", "in the package")));
+                    .map(|d| format!("spec.{}", d.describe("in the cluster", "in the package")));
                 if found.is_empty() {
                     CrdState::Matches
                 } else {
@@ -53,7 +53,7 @@ impl PackageCrd {
     }
 
     /// What is wrong with it, in one line.
-    pub fn fault_in(&self, snapshot: &Snapshot) -> Option<String> {
+    pub fn describe_mismatch(&self, snapshot: &Snapshot) -> Option<String> {
         match self.state_in(snapshot) {
             CrdState::Matches => None,
             CrdState::Missing => Some(format!("{} is missing", self.name())),

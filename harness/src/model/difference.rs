@@ -60,7 +60,7 @@ fn collect<'a>(
 }
 
 /// Compact JSON, cut when long. The cut falls between words, so that it halves no secret.
-pub fn shown(value: &Value) -> String {
+pub fn json_excerpt(value: &Value) -> String {
     let mut json = value.to_string();
     if json.len() > LONGEST_SHOWN {
         json.truncate(json.floor_char_boundary(LONGEST_SHOWN));
@@ -104,14 +104,14 @@ impl<'a> Difference<'a> {
     pub fn to_field_change(&self) -> FieldChange {
         FieldChange {
             path: self.path(),
-            before: self.before.map(shown),
-            after: self.after.map(shown),
+            before: self.before.map(json_excerpt),
+            after: self.after.map(json_excerpt),
         }
     }
 
     /// `path is X in the cluster and Y in the package`, given names for the two sides.
-    pub fn in_words(&self, before: &str, after: &str) -> String {
-        let value = |value: Option<&Value>| value.map_or("absent".into(), shown);
+    pub fn describe(&self, before: &str, after: &str) -> String {
+        let value = |value: Option<&Value>| value.map_or("absent".into(), json_excerpt);
         format!(
             "{} is {} {before} and {} {after}",
             self.path(),

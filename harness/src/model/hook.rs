@@ -20,7 +20,7 @@ pub struct HookRun {
     pub outcome: HookOutcome,
     /// From its creation to its end.
     pub resource_versions: RangeInclusive<u64>,
-    pub is_gone: bool,
+    pub is_deleted: bool,
 }
 
 impl HookRun {
@@ -48,7 +48,7 @@ impl HookRun {
     }
 
     /// Whether the object was written while this hook ran, and is not the hook's own.
-    pub fn witnessed(&self, object: &Object) -> bool {
+    pub fn ran_during_write(&self, object: &Object) -> bool {
         self.runs_pods()
             && self.resource_versions.contains(&object.resource_version)
             && !self.includes(object)
@@ -76,7 +76,7 @@ impl HookTracker {
         }
     }
 
-    pub fn see(&mut self, entry: &JournalEntry) {
+    pub fn observe(&mut self, entry: &JournalEntry) {
         let Some(object) = entry.delta.object() else {
             return;
         };
@@ -93,7 +93,7 @@ impl HookTracker {
                     HookOutcome::Created
                 },
                 resource_versions: object.resource_version..=u64::MAX,
-                is_gone: false,
+                is_deleted: false,
             });
         }
         let is_itself = |run: &HookRun| run.object.uid() == object.uid();
@@ -103,7 +103,7 @@ impl HookTracker {
         };
         if is_itself(run) {
             run.object = object.clone();
-            run.is_gone = matches!(entry.delta, Delta::Gone(_));
+            run.is_deleted = matches!(entry.delta, Delta::Deleted(_));
         }
         if run.outcome == HookOutcome::Unfinished {
             if has_succeeded(object) {

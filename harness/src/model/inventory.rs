@@ -179,7 +179,7 @@ impl Inventory {
     }
 
     /// What is here and was not in `baseline`. Node state counts on any node that lacked it.
-    pub fn beyond<'a>(&'a self, baseline: &'a Self) -> impl Iterator<Item = &'a Id> {
+    pub fn added_since<'a>(&'a self, baseline: &'a Self) -> impl Iterator<Item = &'a Id> {
         let is_new = |(id, item): &(&Id, &Item)| match (item, baseline.items.get(id)) {
             (Item::NodeState(now), Some(Item::NodeState(then))) => {
                 now.keys().any(|node| !then.contains_key(node))
@@ -191,7 +191,10 @@ impl Inventory {
 
     pub fn summary(&self, baseline: &Self) -> InventorySummary {
         let mut node_labels = BTreeMap::new();
-        for id in self.beyond(baseline).filter(|id| id.kind() == "node-label") {
+        for id in self
+            .added_since(baseline)
+            .filter(|id| id.kind() == "node-label")
+        {
             let prefix = id
                 .rest()
                 .find('/')

@@ -70,12 +70,12 @@ impl Kind {
     }
 
     /// Whether `written` (in lower case) names this kind, alone or among others.
-    pub fn is_among(&self, written: &str) -> bool {
-        self.answers_to(written) || self.categories.iter().any(|name| name == written)
+    pub fn matches_name_or_category(&self, written: &str) -> bool {
+        self.matches_name(written) || self.categories.iter().any(|name| name == written)
     }
 
     /// Whether kubectl would take `written` (in lower case) for this kind.
-    pub fn answers_to(&self, written: &str) -> bool {
+    pub fn matches_name(&self, written: &str) -> bool {
         let (name, group) = written.split_once('.').unwrap_or((written, ""));
         let is_named = name == self.plural
             || name.eq_ignore_ascii_case(&self.kind)

@@ -3,11 +3,13 @@
 mod change;
 mod crd;
 mod declared;
+mod diagnosis;
 mod difference;
 mod event;
 mod finding;
 mod hook;
 mod id;
+mod info;
 mod inventory;
 mod kind;
 pub mod manager;
@@ -17,15 +19,14 @@ mod operation;
 mod provider;
 mod quantity;
 mod readiness;
-mod setting;
 mod snapshot;
-mod trouble;
 mod verdict;
 
 pub use change::{Change, ChangeKind, FieldChange, InventorySummary, Leftover};
 pub use crd::{CrdState, PackageCrd};
 pub use declared::{Declared, Installation};
-pub use difference::{differences, shown};
+pub use diagnosis::{start_failures, why_terminating};
+pub use difference::{differences, json_excerpt};
 pub use event::{
     ActionInfo, Entry, Event, Exit, FORMAT, HookOutcome, Section, StepInfo, Teardown, WalkInfo,
     Work,
@@ -33,6 +34,7 @@ pub use event::{
 pub use finding::{Finding, RuleId, Severity};
 pub use hook::{HookRun, HookTracker, PlannedHook};
 pub use id::{Id, IdPattern};
+pub use info::{ClusterInfo, HookInfo, HookPhase, ImageInfo, PackageInfo, Via};
 pub use inventory::{Inventory, Item};
 pub use kind::{Kind, KindKey};
 pub use manager::FIELD_MANAGER;
@@ -41,10 +43,8 @@ pub use object::{Object, items, text};
 pub use operation::Operation;
 pub use provider::{Capabilities, Provider};
 pub use quantity::Quantity;
-pub use readiness::{Readiness, condition_in_words, readiness};
-pub use setting::{ClusterInfo, HookInfo, HookPhase, ImageInfo, PackageInfo, Via};
+pub use readiness::{Readiness, describe_condition, readiness};
 pub use snapshot::{Delta, JournalEntry, KindStore, Snapshot, StoreState};
-pub use trouble::{troubles, why_terminating};
 pub use verdict::{Status, Truth, Verdict};
 
 /// `1 CRD`, `2 CRDs`.

@@ -186,7 +186,7 @@ pub fn is_significant(entry: &JournalEntry) -> bool {
                 && (significant_part(old) != significant_part(new)
                     || new.id.kind() == "node" && node_state(old) != node_state(new))
         }
-        (Delta::Put(object) | Delta::Gone(object), _) => !is_noise(object),
-        (Delta::KindStore(_) | Delta::DeadGroups(_), _) => false,
+        (Delta::Put(object) | Delta::Deleted(object), _) => !is_noise(object),
+        (Delta::KindStore(_) | Delta::UnavailableGroups(_), _) => false,
     }
 }

@@ -107,7 +107,7 @@ impl Object {
         self.metadata()["annotations"][key].as_str()
     }
 
-    pub fn asks_to_be_kept(&self) -> bool {
+    pub fn has_keep_policy(&self) -> bool {
         self.annotation("helm.sh/resource-policy") == Some("keep")
     }
 

@@ -21,7 +21,7 @@ pub fn readiness(object: &Object) -> Readiness {
 }
 
 fn failure(object: &Object) -> Option<String> {
-    let said = |kind: &str| object.condition(kind).map(condition_in_words);
+    let said = |kind: &str| object.condition(kind).map(describe_condition);
     match object.id.kind() {
         "job" if object.is("Failed") => said("Failed"),
         "pod" if object.status()["phase"] == "Failed" => Some("its phase is Failed".into()),
@@ -61,7 +61,7 @@ fn lacks(object: &Object) -> Option<String> {
     let replicas = spec["replicas"].as_i64().unwrap_or(1);
     let surplus = || (number("replicas") > replicas).then(|| "old pods are still there".to_owned());
     let needs = |kind: &str| match object.condition(kind) {
-        Some(condition) => (condition["status"] != "True").then(|| condition_in_words(condition)),
+        Some(condition) => (condition["status"] != "True").then(|| describe_condition(condition)),
         None => Some(format!("it is not {kind} yet")),
     };
     let rolls = spec["updateStrategy"]["type"] != "OnDelete";
@@ -93,7 +93,7 @@ fn lacks(object: &Object) -> Option<String> {
         "job" => needs("Complete"),
         "crd" => needs("Established"),
         "persistentvolumeclaim" => (status["phase"] != "Bound").then(|| "it is not bound".into()),
-        _ if object.is("Reconciling") => object.condition("Reconciling").map(condition_in_words),
+        _ if object.is("Reconciling") => object.condition("Reconciling").map(describe_condition),
         _ => {
             let is_stale = object.is_outdated(object.condition("Ready")?);
             needs("Ready").or_else(|| {
@@ -104,7 +104,7 @@ fn lacks(object: &Object) -> Option<String> {
 }
 
 /// `Ready is False (Reason: message)`.
-pub fn condition_in_words(condition: &Value) -> String {
+pub fn describe_condition(condition: &Value) -> String {
     let details = [text(&condition["reason"]), text(&condition["message"])];
     let details: Vec<&str> = details
         .into_iter()

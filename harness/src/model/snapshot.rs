@@ -14,7 +14,7 @@ use super::{Id, Kind, KindKey, Object, text};
 pub struct Snapshot {
     stores: OrdMap<KindKey, KindStore>,
     /// Why an API group does not answer, by its name. Which kinds it has is then unknown.
-    pub dead_groups: Arc<BTreeMap<String, String>>,
+    pub unavailable_groups: Arc<BTreeMap<String, String>>,
     /// Each namespace, and each Service with a selector, that there is or was.
     seen: OrdSet<Id>,
 }
@@ -33,16 +33,16 @@ pub enum StoreState {
     /// The objects are the last ones known, and may be out of date.
     Unreadable(String),
     /// The cluster served this kind once.
-    Retired,
+    NotServed,
 }
 
 #[derive(Clone, Debug)]
 pub enum Delta {
     Put(Arc<Object>),
     /// Its last version, at the revision of the delete.
-    Gone(Arc<Object>),
+    Deleted(Arc<Object>),
     KindStore(KindStore),
-    DeadGroups(Arc<BTreeMap<String, String>>),
+    UnavailableGroups(Arc<BTreeMap<String, String>>),
 }
 
 #[derive(Clone, Debug)]
@@ -63,7 +63,7 @@ impl Snapshot {
                 let store = self.stores.get_mut(object.id.kind())?;
                 store.objects.insert(object.id.clone(), object.clone())
             }
-            Delta::Gone(object) => self
+            Delta::Deleted(object) => self
                 .stores
                 .get_mut(object.id.kind())?
                 .objects
@@ -73,8 +73,8 @@ impl Snapshot {
                 self.stores.insert(store.kind.key(), store.clone());
                 None
             }
-            Delta::DeadGroups(groups) => {
-                self.dead_groups = groups.clone();
+            Delta::UnavailableGroups(groups) => {
+                self.unavailable_groups = groups.clone();
                 None
             }
         }
@@ -134,12 +134,12 @@ impl Snapshot {
         }
         let rank = |store: &KindStore| {
             (
-                store.state == StoreState::Retired,
+                store.state == StoreState::NotServed,
                 !Kind::is_built_in(&store.kind.group),
                 !written.ends_with(&store.kind.group),
             )
         };
-        let fitting = self.stores().filter(|s| s.kind.answers_to(&written));
+        let fitting = self.stores().filter(|s| s.kind.matches_name(&written));
         let mut fitting: Vec<&KindStore> = fitting.collect();
         let best = fitting.iter().map(|store| rank(store)).min();
         fitting.retain(|store| Some(rank(store)) == best);
@@ -168,7 +168,10 @@ impl Snapshot {
     }
 
     /// `object`, its owner, that one's owner, and so on.
-    pub fn lineage<'a>(&'a self, object: &'a Arc<Object>) -> impl Iterator<Item = &'a Arc<Object>> {
+    pub fn owner_chain<'a>(
+        &'a self,
+        object: &'a Arc<Object>,
+    ) -> impl Iterator<Item = &'a Arc<Object>> {
         // Owner references can form a ring.
         std::iter::successors(Some(object), |object| self.owners_of(object).next()).take(16)
     }
@@ -186,7 +189,7 @@ impl Snapshot {
             });
         kinds
             .chain(
-                self.dead_groups
+                self.unavailable_groups
                     .iter()
                     .map(|(group, why)| (group.clone(), why.clone())),
             )
@@ -197,8 +200,8 @@ impl Snapshot {
 impl Delta {
     pub fn object(&self) -> Option<&Arc<Object>> {
         match self {
-            Self::Put(object) | Self::Gone(object) => Some(object),
-            Self::KindStore(_) | Self::DeadGroups(_) => None,
+            Self::Put(object) | Self::Deleted(object) => Some(object),
+            Self::KindStore(_) | Self::UnavailableGroups(_) => None,
         }
     }
 }

@@ -18,16 +18,16 @@ pub const LOG_OF_A_FINISHED_HOOK: Duration = Duration::from_secs(10);
 #[derive(Debug, Default)]
 pub struct Printed {
     pub text: String,
-    pub is_cut: bool,
+    pub is_truncated: bool,
 }
 
 impl Printed {
-    pub fn add(&mut self, text: &str, is_cut: bool) {
+    pub fn add(&mut self, text: &str, is_truncated: bool) {
         if !self.text.is_empty() && !self.text.ends_with('\n') {
             self.text.push('\n');
         }
         self.text.push_str(text);
-        self.is_cut |= is_cut;
+        self.is_truncated |= is_truncated;
     }
 }
 
@@ -89,7 +89,7 @@ impl<'a> ActionContext<'a> {
             .await?;
         self.printed
             .borrow_mut()
-            .add(&finished.output, finished.is_cut);
+            .add(&finished.output, finished.is_truncated);
         ActionError::unless_successful(&finished).map_err(|halt| match halt {
             ActionError::Exited { why, .. } | ActionError::Failed(why)
                 if self.time_left().is_zero() =>

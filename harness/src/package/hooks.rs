@@ -136,14 +136,14 @@ impl<'a> PhaseRun<'a> {
             follower
                 .unread()
                 .iter()
-                .for_each(|entry| tracker.see(entry));
+                .for_each(|entry| tracker.observe(entry));
             let run = tracker.runs.iter().rfind(|run| run.runs_pods());
             if let Some(run) = run {
                 // A generated name is known only now.
                 *id = run.object.id.clone();
                 match (run.outcome, readiness(&run.object)) {
                     (HookOutcome::Completed, _)
-                        if goes_next || run.is_gone || run.shows_success() =>
+                        if goes_next || run.is_deleted || run.shows_success() =>
                     {
                         return Ok(None);
                     }
@@ -152,7 +152,7 @@ impl<'a> PhaseRun<'a> {
                             "The {phase} hook {id} failed: {why}."
                         )));
                     }
-                    _ if run.is_gone => {
+                    _ if run.is_deleted => {
                         return Err(ActionError::Refused(format!(
                             "The {phase} hook {id} was deleted before it finished."
                         )));

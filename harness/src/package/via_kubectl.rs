@@ -102,7 +102,7 @@ fn remember(rendered: &Rendered, release: &mut Release, act: &ActionContext) -> 
 fn deletable(ids: &[Id], release: &Release, act: &ActionContext) -> Vec<Id> {
     let now = act.mirror.now();
     let is_kept = |id: &Id| {
-        release.kept.contains(id) || now.get(id).is_some_and(|live| live.asks_to_be_kept())
+        release.kept.contains(id) || now.get(id).is_some_and(|live| live.has_keep_policy())
     };
     ids.iter()
         .rev()

@@ -28,7 +28,7 @@ impl Capture {
         self.dropped += excess as u64;
     }
 
-    pub fn is_cut(&self) -> bool {
+    pub fn is_truncated(&self) -> bool {
         self.dropped > 0
     }
 

@@ -37,7 +37,7 @@ pub struct Finished {
     /// stdout and stderr in the order written, as plain text. Not masked.
     pub output: String,
     /// The output was over the cap, and its middle is missing.
-    pub is_cut: bool,
+    pub is_truncated: bool,
 }
 
 impl Finished {
@@ -130,7 +130,7 @@ impl Runner {
                 line,
                 exit: Exit::Stopped,
                 output: String::new(),
-                is_cut: false,
+                is_truncated: false,
             });
         }
         let (mut child, mut reader) = match self.start_piped(cmd) {
@@ -190,7 +190,7 @@ impl Runner {
             line,
             exit,
             output,
-            is_cut: capture.is_cut(),
+            is_truncated: capture.is_truncated(),
         })
     }
 

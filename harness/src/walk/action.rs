@@ -109,7 +109,7 @@ impl Walker<'_> {
             self.config.loads_present_images && intent.operation != Operation::Delete
         }) {
             let started = Instant::now();
-            let loaded = self.cluster.load_present(&intent.rendered.images()).await;
+            let loaded = self.cluster.load_images(&intent.rendered.images()).await;
             self.spent(Work::Cluster, started);
             loaded.map_err(|error| ActionError::Machine(error.to_string()))?;
         }

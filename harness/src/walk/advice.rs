@@ -1,6 +1,6 @@
 //! Names the likely cause of a failed action, from its output and from the cluster.
 
-use crate::model::{Snapshot, troubles, why_terminating};
+use crate::model::{Snapshot, start_failures, why_terminating};
 
 const MAX_OF_EACH: usize = 5;
 
@@ -32,7 +32,7 @@ pub(super) fn on_failure(output: &str, now: &Snapshot, is_simulated: bool) -> St
         .filter(|(message, _)| output.contains(message));
     lines.extend(known.map(|(_, meaning)| (*meaning).to_owned()));
     lines.extend(
-        troubles(now)
+        start_failures(now)
             .iter()
             .take(MAX_OF_EACH)
             .map(ToString::to_string),
@@ -47,13 +47,13 @@ pub(super) fn on_failure(output: &str, now: &Snapshot, is_simulated: bool) -> St
             .map(|object| format!("{} {}.", object.id, why_terminating(object))),
     );
 
-    let blocks_namespace = !now.dead_groups.is_empty()
+    let blocks_namespace = !now.unavailable_groups.is_empty()
         && terminating
             .iter()
             .any(|object| object.id.kind() == "namespace");
     if blocks_namespace {
         lines.extend(
-            now.dead_groups
+            now.unavailable_groups
                 .values()
                 .map(|why| format!("{why}, which blocks the deletion of every namespace.")),
         );

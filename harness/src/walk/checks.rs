@@ -48,7 +48,7 @@ impl Walker<'_> {
                 Subject::Logs(logs) => self.probe(check, async || self.read_logs(logs).await).await,
                 Subject::Http(http) => self.probe(check, async || self.call(http).await).await,
                 Subject::Output(matchers) => {
-                    check::text::judge(matchers, &acted.printed.text, acted.printed.is_cut)
+                    check::text::judge(matchers, &acted.printed.text, acted.printed.is_truncated)
                 }
                 Subject::Changes(_) | Subject::Leftovers(_) | Subject::Finding(_) => continue,
             };
@@ -132,7 +132,7 @@ impl Walker<'_> {
         match truth {
             Truth::True => Ok(()),
             Truth::False => {
-                let troubles = matches!(
+                let start_failures = matches!(
                     check.subject,
                     Subject::Cluster(_) | Subject::Logs(_) | Subject::Http(_)
                 )
@@ -141,7 +141,7 @@ impl Walker<'_> {
                     Status::Failed,
                     format!(
                         "The check{place} failed.\n{sides}{}",
-                        troubles.unwrap_or_default()
+                        start_failures.unwrap_or_default()
                     ),
                 ))
             }

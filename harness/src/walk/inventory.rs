@@ -89,7 +89,7 @@ impl Walker<'_> {
             is_installed: self.packages.is_installed(&intent.rendered.installation),
         });
         let mut hooks = acted.planned_hooks.clone();
-        journal.iter().for_each(|entry| hooks.see(entry));
+        journal.iter().for_each(|entry| hooks.observe(entry));
         let (mut ownership, mut findings) = (self.ownership.clone(), self.findings.clone());
         ownership.enter(&OwnershipEntry {
             step: &step.name,

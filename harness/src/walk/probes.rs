@@ -47,7 +47,7 @@ impl Walker<'_> {
                 .as_ref()
                 .is_none_or(|name| *name == source.container)
         };
-        let (mut text, mut is_cut) = (String::new(), false);
+        let (mut text, mut is_truncated) = (String::new(), false);
         for pod in &pods {
             let sources: Vec<LogSource> = LogSource::all_of(pod)
                 .into_iter()
@@ -67,11 +67,11 @@ impl Walker<'_> {
             }
             for source in sources {
                 let log = self.mirror.api().log(&source).await.map_err(unreadable)?;
-                is_cut |= LogSource::is_cut(&log);
+                is_truncated |= LogSource::is_truncated(&log);
                 text.extend(clean_text(&log).lines().flat_map(|line| [line, "\n"]));
             }
         }
-        Ok(check::text::judge(&check.text, &text, is_cut))
+        Ok(check::text::judge(&check.text, &text, is_truncated))
     }
 
     pub async fn call(&self, check: &HttpCheck) -> Result<Verdict, Obstacle> {
@@ -94,8 +94,8 @@ impl Walker<'_> {
                 .await
                 .map_err(unreadable)?
             {
-                HttpReply::Answered { status, body } => pods::judge_reply(check, status, &body),
-                HttpReply::Silent(why) => Verdict::new(
+                HttpReply::Response { status, body } => pods::judge_reply(check, status, &body),
+                HttpReply::NoResponse(why) => Verdict::new(
                     false,
                     format!("{} did not answer on port {port}: {why}", pod.id),
                 ),

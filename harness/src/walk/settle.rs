@@ -41,15 +41,15 @@ struct Activity {
 }
 
 impl Activity {
-    fn see(&mut self, entry: &JournalEntry) {
-        self.hooks.see(entry);
+    fn observe(&mut self, entry: &JournalEntry) {
+        self.hooks.observe(entry);
         if !is_significant(entry) {
             return;
         }
         let is_terminating = |object: &Arc<Object>| object.terminating_since().is_some();
         let has_begun = entry.delta.object().is_some_and(is_terminating)
             && !entry.previous.as_ref().is_some_and(is_terminating);
-        let is_removal = has_begun || matches!(entry.delta, Delta::Gone(_));
+        let is_removal = has_begun || matches!(entry.delta, Delta::Deleted(_));
         if is_removal {
             self.removal = Some(entry.at);
         }
@@ -88,7 +88,7 @@ impl Walker<'_> {
             follower
                 .unread()
                 .iter()
-                .for_each(|entry| activity.see(entry));
+                .for_each(|entry| activity.observe(entry));
             let is_fresh = fresh.is_some();
             let now = fresh.take().unwrap_or_else(|| self.mirror.now());
             let removal = activity.removal.unwrap_or(started);

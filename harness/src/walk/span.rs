@@ -30,7 +30,7 @@ impl Walker<'_> {
             if index >= acted.journal && !span.is_cut() {
                 break;
             }
-            if let Some(broken) = span.see(entry) {
+            if let Some(broken) = span.observe(entry) {
                 return Ok(broken);
             }
         }
@@ -76,7 +76,7 @@ impl Walker<'_> {
                 if is_past && !span.is_cut() {
                     return Ok(self.with_what_followed(span.verdict(), judge));
                 }
-                if let Some(broken) = span.see(&entry) {
+                if let Some(broken) = span.observe(&entry) {
                     return Ok(broken);
                 }
             }

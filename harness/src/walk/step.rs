@@ -105,7 +105,7 @@ impl Walker<'_> {
                 Err(WalkFailure::new(Status::Error, format!("The cluster broke down: {error}")))
             }
             outcome = work(self) => outcome,
-            error = api.lost() => Err(error.into()),
+            error = api.disconnected() => Err(error.into()),
             () = stopped => Err(WalkFailure::interrupted()),
         };
         self.is_lost |= outcome.is_err();

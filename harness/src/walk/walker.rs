@@ -69,7 +69,7 @@ impl<'a> Walker<'a> {
         };
         let boot = async { Ok(cluster.start(scenario, tools).await?) };
         let watch = async {
-            cluster.answers().cancelled().await;
+            cluster.api_server_up().cancelled().await;
             let api = Api::connect(cluster.kubeconfig()).await?;
             let mirror = Mirror::new(api, runner.recorder.clone());
             // A head start only: a server that is not ready may refuse, or know few of its kinds.

@@ -9,7 +9,7 @@ use futures::stream::FuturesUnordered;
 use tokio_util::sync::CancellationToken;
 
 use crate::api::{Follower, LogSource};
-use crate::model::{Event, HookOutcome, HookRun, HookTracker, Id, Object, troubles};
+use crate::model::{Event, HookOutcome, HookRun, HookTracker, Id, Object, start_failures};
 use crate::package::{ActionContext, Intent, LOG_OF_A_FINISHED_HOOK};
 use crate::process::clean_text;
 
@@ -117,7 +117,7 @@ impl<'a> Witness<'a> {
 
     fn read_moments(&mut self) {
         for entry in self.follower.unread() {
-            self.hooks.see(&entry);
+            self.hooks.observe(&entry);
             if let Some(pod) = entry
                 .delta
                 .object()
@@ -202,7 +202,7 @@ impl<'a> Witness<'a> {
         self.act
             .printed
             .borrow_mut()
-            .add(&text, failure.is_some() || LogSource::is_cut(&bytes));
+            .add(&text, failure.is_some() || LogSource::is_truncated(&bytes));
         if let Some(failure) = &failure {
             recorder.notice(format!(
                 "The log of {hook} could not be read to its end: {failure}."
@@ -218,7 +218,7 @@ impl<'a> Witness<'a> {
     }
 
     fn name_troubles(&mut self) {
-        let found = troubles(&self.act.mirror.now());
+        let found = start_failures(&self.act.mirror.now());
         self.troubled
             .retain(|id, since| since.is_none() || found.iter().any(|trouble| trouble.id == *id));
         for trouble in found {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::field::Field;
-use crate::model::shown;
+use crate::model::json_excerpt;
 
 /// One line for each path at which an object of `kind` lacks `expected`. None quotes a Secret.
 pub fn mismatches(expected: &Value, actual: &Value, kind: &str) -> Vec<String> {
@@ -67,7 +67,7 @@ impl Mismatches {
         match value {
             Value::Null => "absent".to_owned(),
             _ if self.hide => "a hidden value".to_owned(),
-            value => shown(value),
+            value => json_excerpt(value),
         }
     }
 }
@@ -141,9 +141,9 @@ pub fn leaves(expected: &Value, hide: bool) -> Vec<String> {
         Value::Null => vec!["absent".into()],
         _ if hide => vec!["with a hidden value".into()],
         value if has_a_choice_of_order(value) => {
-            vec![format!("{} (list items in any order)", shown(value))]
+            vec![format!("{} (list items in any order)", json_excerpt(value))]
         }
-        value => vec![shown(value)],
+        value => vec![json_excerpt(value)],
     }
 }
 

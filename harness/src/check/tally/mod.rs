@@ -34,7 +34,9 @@ impl<'a> Tally<'a> {
     pub fn may_turn(&mut self, delta: &Delta, now: &Snapshot, was_true: bool) -> bool {
         let Some(object) = delta.object() else {
             let is_relevant = match delta {
-                Delta::KindStore(store) => store.kind.is_among(&self.judge.kind().to_lowercase()),
+                Delta::KindStore(store) => store
+                    .kind
+                    .matches_name_or_category(&self.judge.kind().to_lowercase()),
                 _ => true,
             };
             if is_relevant {

@@ -86,10 +86,10 @@ fn a_check_that_stays_true_is_not_judged_again() {
 fn any_delta() -> impl Strategy<Value = Delta> {
     let size = prop::sample::select(vec![1, 1, 1, 9]);
     ("[ab]", 0..3usize, size, any::<bool>(), any::<bool>()).prop_map(
-        |(namespace, number, size, is_picked, is_gone)| {
+        |(namespace, number, size, is_picked, is_deleted)| {
             let object = config_map(&namespace, number, size, is_picked);
-            if is_gone {
-                Delta::Gone(object)
+            if is_deleted {
+                Delta::Deleted(object)
             } else {
                 Delta::Put(object)
             }

@@ -71,7 +71,7 @@ impl Kind {
             .await?;
             nodes_exist.cancel();
             kubeconfig::learn_credentials(cluster.kubeconfig(), &runner.recorder)?;
-            cluster.answers().cancel();
+            cluster.api_server_up().cancel();
             let client = api::connect(cluster.kubeconfig()).await?;
             let expected = config.expected();
             let (info, node_image, ()) = tokio::join!(
@@ -115,7 +115,7 @@ impl Backend for Kind {
         self.boot(cluster, scenario, tools).boxed()
     }
 
-    fn load_present<'a>(
+    fn load_images<'a>(
         &'a self,
         cluster: &'a Cluster,
         wanted: &'a [String],

@@ -108,7 +108,7 @@ impl Backend for Local {
     }
 
     /// No container runs, so no image is needed.
-    fn load_present<'a>(
+    fn load_images<'a>(
         &'a self,
         _: &'a Cluster,
         _: &'a [String],

@@ -79,7 +79,7 @@ impl Servers {
         let answers = || async { is_ready(&client).await.is_some() };
         servers.until(cluster, "the API server", answers).await?;
         write_private(cluster.kubeconfig(), kubeconfig)?;
-        cluster.answers().cancel();
+        cluster.api_server_up().cancel();
         let ready = || async { is_ready(&client).await == Some(true) };
         servers.until(cluster, "the API server", ready).await?;
         Ok((servers, client))

@@ -1,17 +1,17 @@
 //! Causes: why pods do not start, and why objects do not go.
 
-use super::readiness::condition_in_words;
+use super::readiness::describe_condition;
 use super::{Id, Kind, Object, Snapshot, items, listed, text};
 
 /// Something that keeps a pod from starting.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Trouble {
+pub struct StartFailure {
     pub id: Id,
     pub reason: String,
     pub message: String,
 }
 
-impl std::fmt::Display for Trouble {
+impl std::fmt::Display for StartFailure {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(
             f,
@@ -21,11 +21,11 @@ impl std::fmt::Display for Trouble {
     }
 }
 
-pub fn troubles(snapshot: &Snapshot) -> Vec<Trouble> {
+pub fn start_failures(snapshot: &Snapshot) -> Vec<StartFailure> {
     let pods = snapshot
         .all("pod")
         .filter(|pod| pod.terminating_since().is_none());
-    let mut found: Vec<Trouble> = pods.filter_map(|pod| pod_trouble(pod)).collect();
+    let mut found: Vec<StartFailure> = pods.filter_map(|pod| pod_trouble(pod)).collect();
     for trouble in snapshot
         .all("event")
         .filter_map(|event| event_trouble(event, snapshot))
@@ -37,7 +37,7 @@ pub fn troubles(snapshot: &Snapshot) -> Vec<Trouble> {
     found
 }
 
-fn pod_trouble(pod: &Object) -> Option<Trouble> {
+fn pod_trouble(pod: &Object) -> Option<StartFailure> {
     let stuck = pod
         .container_statuses()
         .map(|status| &status["state"]["waiting"])
@@ -50,7 +50,7 @@ fn pod_trouble(pod: &Object) -> Option<Trouble> {
     let cause = stuck.or(pod
         .condition("PodScheduled")
         .filter(|c| c["reason"] == "Unschedulable"))?;
-    Some(Trouble {
+    Some(StartFailure {
         id: pod.id.clone(),
         reason: text(&cause["reason"]).into(),
         message: text(&cause["message"]).into(),
@@ -58,7 +58,7 @@ fn pod_trouble(pod: &Object) -> Option<Trouble> {
 }
 
 /// A pod that was never made, or whose volume is missing, shows only in events.
-fn event_trouble(event: &Object, snapshot: &Snapshot) -> Option<Trouble> {
+fn event_trouble(event: &Object, snapshot: &Snapshot) -> Option<StartFailure> {
     let reason = text(&event.body["reason"]);
     if !matches!(
         reason,
@@ -81,7 +81,7 @@ fn event_trouble(event: &Object, snapshot: &Snapshot) -> Option<Trouble> {
     } else {
         has_pods()
     };
-    (!is_over).then(|| Trouble {
+    (!is_over).then(|| StartFailure {
         id,
         reason: reason.into(),
         message: text(&event.body["message"]).into(),
@@ -97,7 +97,7 @@ pub fn why_terminating(object: &Object) -> String {
     let conditions: Vec<String> = items(&object.status()["conditions"])
         .iter()
         .filter(holds)
-        .map(condition_in_words)
+        .map(describe_condition)
         .collect();
     let finalizers = items(&object.metadata()["finalizers"]);
     if !conditions.is_empty() {

@@ -1,6 +1,6 @@
 //! Finding nothing proves little when the check may have looked in the wrong place.
 
-use super::{Obstacle, lookup};
+use super::{CheckError, lookup};
 use crate::model::{Id, IdPattern, Kind, KindStore, Snapshot, StoreState, listed};
 use crate::scenario::{is_dns_label, is_dns_subdomain};
 
@@ -25,9 +25,9 @@ pub fn explain(
     kind: &str,
     namespace: Option<&str>,
     name: Option<&str>,
-) -> Result<String, Obstacle> {
+) -> Result<String, CheckError> {
     if let Some(ambiguity) = ambiguity(snapshot, kind) {
-        return Err(Obstacle::Missing(format!(
+        return Err(CheckError::Missing(format!(
             "{ambiguity}; write one of those"
         )));
     }
@@ -36,7 +36,9 @@ pub fn explain(
         && !could_be_named(store, name, snapshot)
     {
         let kind = &store.kind.kind;
-        return Err(Obstacle::Misuse(format!("no {kind} can be named {name:?}")));
+        return Err(CheckError::Invalid(format!(
+            "no {kind} can be named {name:?}"
+        )));
     }
     let is_namespaced = stores.iter().any(|store| store.kind.namespaced);
     match namespace.filter(|namespace| is_namespaced && *namespace != "*") {
@@ -68,14 +70,14 @@ fn could_be_named(store: &KindStore, name: &str, snapshot: &Snapshot) -> bool {
 }
 
 /// A namespace may rightly not be there yet, so only a slip of the pen fails.
-fn of_namespace(snapshot: &Snapshot, namespace: &str) -> Result<String, Obstacle> {
+fn of_namespace(snapshot: &Snapshot, namespace: &str) -> Result<String, CheckError> {
     if snapshot.namespaces_seen().any(|seen| seen == namespace) {
         return Ok(String::new());
     }
     let unseen = format!("this walk has never seen a namespace {namespace}");
     let mut seen = snapshot.namespaces_seen();
     match seen.find(|seen| is_misspelling(namespace, seen)) {
-        Some(meant) => Err(Obstacle::Missing(format!(
+        Some(meant) => Err(CheckError::Missing(format!(
             "{unseen}; did you mean {meant}?"
         ))),
         None => Ok(format!(", and {unseen}")),

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use super::objects::found_in_words;
-use super::{Obstacle, lookup, verdict_of};
+use super::{CheckError, lookup, verdict_of};
 use crate::model::{IdPattern, Object, PackageCrd, Snapshot, Verdict, listed};
 use crate::scenario::{Count, CrdsCheck};
 
 pub fn matching<'a>(
     check: &CrdsCheck,
     snapshot: &'a Snapshot,
-) -> Result<Vec<&'a Arc<Object>>, Obstacle> {
+) -> Result<Vec<&'a Arc<Object>>, CheckError> {
     let all = lookup::store(snapshot, "crd")?.objects.values();
     Ok(all
         .filter(|crd| IdPattern::any_matches(&check.globs, crd.name()))
@@ -21,7 +21,7 @@ pub fn judge(
     check: &CrdsCheck,
     package_crds: &[PackageCrd],
     snapshot: &Snapshot,
-) -> Result<Verdict, Obstacle> {
+) -> Result<Verdict, CheckError> {
     let found = matching(check, snapshot)?;
     let seen = found_in_words(found.iter().map(|crd| crd.name()));
     let mut mismatches = Vec::new();
@@ -47,7 +47,7 @@ pub fn judge(
             .filter(|crd| IdPattern::any_matches(&check.globs, crd.name()))
             .collect();
         if fitting.is_empty() {
-            return Err(Obstacle::Misuse(format!(
+            return Err(CheckError::Invalid(format!(
                 "the package {package} has no CRD that fits"
             )));
         }

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::Obstacle;
+use super::CheckError;
 use crate::model::{Id, KindStore, Object, Snapshot, StoreState};
 use crate::scenario::{ObjectRef, Selector};
 
-pub fn store<'a>(snapshot: &'a Snapshot, kind: &str) -> Result<&'a KindStore, Obstacle> {
+pub fn store<'a>(snapshot: &'a Snapshot, kind: &str) -> Result<&'a KindStore, CheckError> {
     let Some(store) = snapshot.resolve(kind) else {
         let group = kind.split_once('.').map_or("", |(_, group)| group);
         let could_serve = |dead: &str| dead.starts_with(group) || group.ends_with(dead);
@@ -16,10 +16,10 @@ pub fn store<'a>(snapshot: &'a Snapshot, kind: &str) -> Result<&'a KindStore, Ob
                 .iter()
                 .find(|(dead, _)| could_serve(dead))
             {
-                Some((_, why)) => Obstacle::Unreadable(format!(
+                Some((_, why)) => CheckError::Unreadable(format!(
                     "cannot tell whether the kind {kind} exists: {why}"
                 )),
-                None => Obstacle::Missing(format!(
+                None => CheckError::Missing(format!(
                     "this cluster has never served a kind called {kind}"
                 )),
             },
@@ -28,17 +28,17 @@ pub fn store<'a>(snapshot: &'a Snapshot, kind: &str) -> Result<&'a KindStore, Ob
     readable(store, kind)
 }
 
-fn readable<'a>(store: &'a KindStore, kind: &str) -> Result<&'a KindStore, Obstacle> {
+fn readable<'a>(store: &'a KindStore, kind: &str) -> Result<&'a KindStore, CheckError> {
     match &store.state {
         StoreState::Unreadable(why) => {
-            Err(Obstacle::Unreadable(format!("cannot read {kind}: {why}")))
+            Err(CheckError::Unreadable(format!("cannot read {kind}: {why}")))
         }
         StoreState::Current | StoreState::NotServed => Ok(store),
     }
 }
 
 /// The one kind of that name, else the kinds of a category such as `all`.
-pub fn stores<'a>(snapshot: &'a Snapshot, kind: &str) -> Result<Vec<&'a KindStore>, Obstacle> {
+pub fn stores<'a>(snapshot: &'a Snapshot, kind: &str) -> Result<Vec<&'a KindStore>, CheckError> {
     match category(snapshot, kind) {
         kinds if kinds.is_empty() => Ok(vec![store(snapshot, kind)?]),
         kinds => kinds.into_iter().map(|s| readable(s, kind)).collect(),
@@ -62,7 +62,7 @@ pub fn objects<'a>(
     kind: &str,
     namespace: Option<&str>,
     selector: Option<&Selector>,
-) -> Result<Vec<&'a Arc<Object>>, Obstacle> {
+) -> Result<Vec<&'a Arc<Object>>, CheckError> {
     let mut found = Vec::new();
     for store in stores(snapshot, kind)? {
         scope(store, namespace)?;
@@ -83,7 +83,7 @@ pub fn is_selected(object: &Object, namespace: Option<&str>, selector: Option<&S
 pub fn named<'a>(
     snapshot: &'a Snapshot,
     object: &ObjectRef,
-) -> Result<Vec<&'a Arc<Object>>, Obstacle> {
+) -> Result<Vec<&'a Arc<Object>>, CheckError> {
     let store = store(snapshot, &object.kind)?;
     Ok(match scope(store, object.namespace.as_deref())? {
         Some("*") => store
@@ -99,9 +99,9 @@ pub fn named<'a>(
     })
 }
 
-fn scope<'a>(store: &KindStore, namespace: Option<&'a str>) -> Result<Option<&'a str>, Obstacle> {
+fn scope<'a>(store: &KindStore, namespace: Option<&'a str>) -> Result<Option<&'a str>, CheckError> {
     match (store.kind.namespaced, namespace) {
-        (true, None) => Err(Obstacle::Misuse(format!(
+        (true, None) => Err(CheckError::Invalid(format!(
             "{} is a namespaced kind; add `namespace` to the check (\"*\" for all)",
             store.kind.kind
         ))),

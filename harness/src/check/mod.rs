@@ -22,7 +22,7 @@ mod subset;
 mod tally;
 pub mod text;
 
-pub use saved::Saved;
+pub use saved::SavedState;
 pub use span::SpanJudge;
 
 use crate::model::{PackageCrd, Snapshot, Verdict};
@@ -30,19 +30,19 @@ use crate::scenario::{Check, ClusterCheck, ClusterSubject, Span, Subject};
 
 /// Why a check cannot be judged on its merits.
 #[derive(Clone, Debug)]
-pub enum Obstacle {
+pub enum CheckError {
     /// The check is wrongly written, and waiting will not help.
-    Misuse(String),
+    Invalid(String),
     /// What it is about is not there.
     Missing(String),
     Unreadable(String),
 }
 
-impl From<Obstacle> for Verdict {
-    fn from(obstacle: Obstacle) -> Self {
+impl From<CheckError> for Verdict {
+    fn from(obstacle: CheckError) -> Self {
         match obstacle {
-            Obstacle::Misuse(why) | Obstacle::Missing(why) => Self::new(false, why),
-            Obstacle::Unreadable(why) => Self::unknown(why),
+            CheckError::Invalid(why) | CheckError::Missing(why) => Self::new(false, why),
+            CheckError::Unreadable(why) => Self::unknown(why),
         }
     }
 }
@@ -51,7 +51,7 @@ impl From<Obstacle> for Verdict {
 pub struct Judge<'a> {
     pub check: &'a ClusterCheck,
     /// For `sameAs`.
-    pub saved: Option<&'a Saved>,
+    pub saved: Option<&'a SavedState>,
     /// For `match`.
     pub package_crds: &'a [PackageCrd],
 }
@@ -72,9 +72,9 @@ impl Judge<'_> {
         }
     }
 
-    pub fn judge(&self, snapshot: &Snapshot) -> Result<Verdict, Obstacle> {
+    pub fn judge(&self, snapshot: &Snapshot) -> Result<Verdict, CheckError> {
         if let Some(key) = &self.check.key_without_value {
-            return Err(Obstacle::Misuse(format!(
+            return Err(CheckError::Invalid(format!(
                 "`{key}` has no value in `has`; give it one, or write `{key}: null` if it must be absent"
             )));
         }
@@ -89,8 +89,9 @@ impl Judge<'_> {
         };
         let saved = self
             .saved
-            .ok_or_else(|| Obstacle::Misuse(format!("nothing was saved as {name}")))?;
-        let differences = Saved::capture(&self.check.on, snapshot)?.differences_from(saved, name);
+            .ok_or_else(|| CheckError::Invalid(format!("nothing was saved as {name}")))?;
+        let differences =
+            SavedState::capture(&self.check.on, snapshot)?.differences_from(saved, name);
         Ok(verdict_of(differences, || {
             format!("{}; the same as {name}", verdict.seen)
         }))

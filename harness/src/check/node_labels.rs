@@ -2,17 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use super::{Obstacle, lookup, verdict_of};
+use super::{CheckError, lookup, verdict_of};
 use crate::model::{Object, Snapshot, Verdict, counted, listed, text};
 use crate::scenario::{Count, NodeLabelsCheck};
 
 pub fn nodes<'a>(
     check: &NodeLabelsCheck,
     snapshot: &'a Snapshot,
-) -> Result<Vec<&'a std::sync::Arc<Object>>, Obstacle> {
+) -> Result<Vec<&'a std::sync::Arc<Object>>, CheckError> {
     let nodes = lookup::objects(snapshot, "node", None, check.selector.as_ref())?;
     if nodes.is_empty() {
-        Err(Obstacle::Missing("no node matches the selector".into()))
+        Err(CheckError::Missing("no node matches the selector".into()))
     } else {
         Ok(nodes)
     }
@@ -25,7 +25,7 @@ pub fn labels<'a>(node: &'a Object, prefix: &str) -> BTreeMap<&'a str, &'a str> 
         .collect()
 }
 
-pub fn judge(check: &NodeLabelsCheck, snapshot: &Snapshot) -> Result<Verdict, Obstacle> {
+pub fn judge(check: &NodeLabelsCheck, snapshot: &Snapshot) -> Result<Verdict, CheckError> {
     let (mut mismatches, mut seen) = (Vec::new(), Vec::new());
     for node in nodes(check, snapshot)? {
         let (name, labels) = (node.name(), labels(node, &check.prefix));

@@ -1,10 +1,10 @@
 //! `object: KIND/NAME`.
 
-use super::{Obstacle, absence, lookup, matchers, verdict_of};
+use super::{CheckError, absence, lookup, matchers, verdict_of};
 use crate::model::{Snapshot, Verdict, why_terminating};
 use crate::scenario::{ObjectCheck, ObjectRef};
 
-pub fn judge(check: &ObjectCheck, snapshot: &Snapshot) -> Result<Verdict, Obstacle> {
+pub fn judge(check: &ObjectCheck, snapshot: &Snapshot) -> Result<Verdict, CheckError> {
     let found = lookup::named(snapshot, &check.object)?;
     let wants_absent = check.absent == Some(true);
     Ok(match found.first() {

@@ -1,10 +1,10 @@
 //! `objects: KIND`.
 
-use super::{Obstacle, absence, lookup, matchers, verdict_of};
+use super::{CheckError, absence, lookup, matchers, verdict_of};
 use crate::model::{Snapshot, Verdict, listed};
 use crate::scenario::ObjectsCheck;
 
-pub fn judge(check: &ObjectsCheck, snapshot: &Snapshot) -> Result<Verdict, Obstacle> {
+pub fn judge(check: &ObjectsCheck, snapshot: &Snapshot) -> Result<Verdict, CheckError> {
     let found = lookup::objects(
         snapshot,
         &check.kind,

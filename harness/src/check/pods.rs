@@ -4,16 +4,16 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Obstacle, lookup, text};
+use super::{CheckError, lookup, text};
 use crate::model::{Object, Snapshot, Verdict, items};
 use crate::scenario::{HttpCheck, LogsCheck, ObjectRef, Port};
 
 /// The object itself if it is a pod, else the pods that it owns or selects.
-pub fn pods_of(reference: &ObjectRef, snapshot: &Snapshot) -> Result<Vec<Arc<Object>>, Obstacle> {
+pub fn pods_of(reference: &ObjectRef, snapshot: &Snapshot) -> Result<Vec<Arc<Object>>, CheckError> {
     let objects = lookup::named(snapshot, reference)?;
     let name = lookup::in_words(reference);
     if objects.is_empty() {
-        return Err(Obstacle::Missing(format!("{name} does not exist")));
+        return Err(CheckError::Missing(format!("{name} does not exist")));
     }
     let belongs = |pod: &&Arc<Object>| {
         objects.iter().any(|object| {
@@ -27,7 +27,7 @@ pub fn pods_of(reference: &ObjectRef, snapshot: &Snapshot) -> Result<Vec<Arc<Obj
         .cloned()
         .collect();
     if pods.is_empty() {
-        Err(Obstacle::Missing(format!("{name} has no pod")))
+        Err(CheckError::Missing(format!("{name} has no pod")))
     } else {
         Ok(pods)
     }
@@ -46,16 +46,16 @@ fn selects(service: &Object, pod: &Object) -> bool {
 }
 
 /// The pod to call, and its port. A Service's port is mapped to its target.
-pub fn endpoint(check: &HttpCheck, snapshot: &Snapshot) -> Result<(Arc<Object>, u16), Obstacle> {
+pub fn endpoint(check: &HttpCheck, snapshot: &Snapshot) -> Result<(Arc<Object>, u16), CheckError> {
     let pods = pods_of(&check.object, snapshot)?;
     let running = pods
         .iter()
         .filter(|pod| pod.status()["phase"] == "Running" && pod.terminating_since().is_none());
     let pod = running
         .max_by_key(|pod| pod.is("Ready"))
-        .ok_or(Obstacle::Missing("no pod of it is running".into()))?;
+        .ok_or(CheckError::Missing("no pod of it is running".into()))?;
     let no_port = || {
-        Obstacle::Misuse(format!(
+        CheckError::Invalid(format!(
             "{} has no such port; set `port` to one of its own",
             lookup::in_words(&check.object)
         ))

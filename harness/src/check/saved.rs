@@ -4,19 +4,19 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use super::{Obstacle, crds, lookup, node_labels};
+use super::{CheckError, crds, lookup, node_labels};
 use crate::model::{Object, differences, significant_part};
 use crate::scenario::ClusterSubject;
 
 /// What a check saw, by the name of each node or the ID of each object.
 #[derive(Clone, Debug)]
-pub struct Saved(Map<String, Value>);
+pub struct SavedState(Map<String, Value>);
 
-impl Saved {
+impl SavedState {
     pub fn capture(
         subject: &ClusterSubject,
         snapshot: &crate::model::Snapshot,
-    ) -> Result<Self, Obstacle> {
+    ) -> Result<Self, CheckError> {
         let objects = match subject {
             ClusterSubject::NodeLabels(check) => {
                 let labels = |node: &Object| {

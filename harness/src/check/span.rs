@@ -36,7 +36,7 @@ impl<'a> SpanJudge<'a> {
 
     /// The verdict as of the last moment seen.
     pub fn verdict(self) -> Verdict {
-        if self.is_cut() {
+        if self.is_disconnected() {
             self.verdict
         } else {
             self.judge_now()
@@ -49,7 +49,7 @@ impl<'a> SpanJudge<'a> {
     }
 
     /// The verdict is unknown until the kind has been listed again.
-    pub fn is_cut(&self) -> bool {
+    pub fn is_disconnected(&self) -> bool {
         self.before_cut.is_some()
     }
 
@@ -75,7 +75,7 @@ impl<'a> SpanJudge<'a> {
             return None;
         }
         let verdict = self.judge_now();
-        if self.is_cut() && verdict.truth == Truth::Unknown {
+        if self.is_disconnected() && verdict.truth == Truth::Unknown {
             return None;
         }
         if self

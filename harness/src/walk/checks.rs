@@ -7,7 +7,7 @@ use super::WalkFailure;
 use super::action::ActionResult;
 use super::step::Start;
 use super::walker::Walker;
-use crate::check::{self, Judge, Obstacle, Saved};
+use crate::check::{self, CheckError, Judge, SavedState};
 use crate::model::{Event, Snapshot, Status, Truth, Verdict};
 use crate::package::Rendered;
 use crate::scenario::{Check, ClusterCheck, ClusterSubject, CrdsCheck, Span, Step, Subject};
@@ -69,7 +69,7 @@ impl Walker<'_> {
 
     fn save(&mut self, check: &ClusterCheck, now: &Snapshot) {
         if let Some(name) = &check.save
-            && let Ok(saved) = Saved::capture(&check.on, now)
+            && let Ok(saved) = SavedState::capture(&check.on, now)
         {
             self.saved.insert(name.clone(), saved);
         }
@@ -97,7 +97,7 @@ impl Walker<'_> {
         self.mirror.sync_kinds(&judge.kinds()).await?;
         let decided = |now: &Snapshot| match judge.judge(now) {
             Ok(verdict) if verdict.is_true() => Some(verdict),
-            Err(misuse @ Obstacle::Misuse(_)) => Some(misuse.into()),
+            Err(misuse @ CheckError::Invalid(_)) => Some(misuse.into()),
             _ => None,
         };
         if let Some(verdict) = self.mirror.until(deadline, decided).await {

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::walker::Walker;
 use crate::api::{ApiError, HttpReply, HttpRequest, LogSource};
-use crate::check::{self, Obstacle, pods};
+use crate::check::{self, CheckError, pods};
 use crate::model::Verdict;
 use crate::process::clean_text;
 use crate::scenario::{Check, HttpCheck, LogsCheck};
@@ -15,7 +15,7 @@ impl Walker<'_> {
     pub async fn probe(
         &self,
         check: &Check,
-        ask: impl AsyncFn() -> Result<Verdict, Obstacle>,
+        ask: impl AsyncFn() -> Result<Verdict, CheckError>,
     ) -> Verdict {
         if self.is_simulated() {
             return Verdict::unknown(
@@ -25,7 +25,7 @@ impl Walker<'_> {
         let started = Instant::now();
         loop {
             let verdict = match ask().await {
-                Err(misuse @ Obstacle::Misuse(_)) => return misuse.into(),
+                Err(misuse @ CheckError::Invalid(_)) => return misuse.into(),
                 answer => answer.unwrap_or_else(Verdict::from),
             };
             if verdict.is_true() || started.elapsed() >= check.timeout() {
@@ -35,7 +35,7 @@ impl Walker<'_> {
         }
     }
 
-    pub async fn read_logs(&self, check: &LogsCheck) -> Result<Verdict, Obstacle> {
+    pub async fn read_logs(&self, check: &LogsCheck) -> Result<Verdict, CheckError> {
         self.mirror
             .sync_kinds(&["pod", &check.object.kind])
             .await
@@ -59,7 +59,7 @@ impl Walker<'_> {
                     .container
                     .as_ref()
                     .map(|name| format!(" named {name}"));
-                return Err(Obstacle::Missing(format!(
+                return Err(CheckError::Missing(format!(
                     "no container{} has started in {}",
                     which.unwrap_or_default(),
                     pod.id
@@ -74,7 +74,7 @@ impl Walker<'_> {
         Ok(check::text::judge(&check.text, &text, is_truncated))
     }
 
-    pub async fn call(&self, check: &HttpCheck) -> Result<Verdict, Obstacle> {
+    pub async fn call(&self, check: &HttpCheck) -> Result<Verdict, CheckError> {
         self.mirror
             .sync_kinds(&["pod", &check.object.kind])
             .await
@@ -104,6 +104,6 @@ impl Walker<'_> {
     }
 }
 
-fn unreadable(error: ApiError) -> Obstacle {
-    Obstacle::Unreadable(error.to_string())
+fn unreadable(error: ApiError) -> CheckError {
+    CheckError::Unreadable(error.to_string())
 }

@@ -8,7 +8,7 @@ use super::WalkFailure;
 use super::action::ActionResult;
 use super::step::Start;
 use super::walker::Walker;
-use crate::check::{Judge, Obstacle, SpanJudge};
+use crate::check::{CheckError, Judge, SpanJudge};
 use crate::model::Verdict;
 
 impl Walker<'_> {
@@ -27,7 +27,7 @@ impl Walker<'_> {
         // A watch that was cut as the action ended is judged by the list that follows.
         self.mirror.sync_kinds(&judge.kinds()).await?;
         for (index, entry) in self.mirror.follow().unread().iter().enumerate() {
-            if index >= acted.journal && !span.is_cut() {
+            if index >= acted.journal && !span.is_disconnected() {
                 break;
             }
             if let Some(broken) = span.observe(entry) {
@@ -56,7 +56,7 @@ impl Walker<'_> {
         start: &Start,
         acted: &ActionResult,
     ) -> Result<Verdict, WalkFailure> {
-        if let Err(misuse @ Obstacle::Misuse(_)) = judge.judge(&self.mirror.now()) {
+        if let Err(misuse @ CheckError::Invalid(_)) = judge.judge(&self.mirror.now()) {
             return Ok(misuse.into());
         }
         let began = Utc::now();
@@ -73,7 +73,7 @@ impl Walker<'_> {
                     .since
                     .map(end_of)
                     .is_some_and(|end| end < began && entry.at > end);
-                if is_past && !span.is_cut() {
+                if is_past && !span.is_disconnected() {
                     return Ok(self.with_what_followed(span.verdict(), judge));
                 }
                 if let Some(broken) = span.observe(&entry) {

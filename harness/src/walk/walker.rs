@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{RunConfig, WalkFailure};
 use crate::api::{Api, Mirror};
-use crate::check::Saved;
+use crate::check::SavedState;
 use crate::cluster::Cluster;
 use crate::finding::{Findings, Ownership};
 use crate::model::{Event, ImageInfo, Inventory, Provider};
@@ -27,7 +27,7 @@ pub(super) struct Walker<'a> {
     pub latest: Inventory,
     pub ownership: Ownership,
     pub findings: Findings,
-    pub saved: BTreeMap<String, Saved>,
+    pub saved: BTreeMap<String, SavedState>,
     pub images: BTreeSet<ImageInfo>,
     /// The UIDs of objects that an earlier step waited for in vain.
     pub given_up: HashSet<String>,

@@ -6,6 +6,7 @@ mod clean;
 mod completions;
 mod diff;
 mod doctor;
+mod explain;
 mod init;
 mod list;
 mod paths;
@@ -56,6 +57,8 @@ enum Command {
     Report(report::Args),
     /// Show what differs between two walks
     Diff(diff::Args),
+    /// Explain a rule, or list the rules
+    Explain(explain::Args),
     /// Remove the clusters that a killed or --keep run left
     Clean,
     /// Show what this machine has and lacks
@@ -89,6 +92,7 @@ fn execute(command: Command, console: &Console) -> Result<ExitStatus, Failure> {
         Command::List(args) => list::run(args, console),
         Command::Report(args) => report::run(args, console),
         Command::Diff(args) => diff::run(args, console),
+        Command::Explain(args) => Ok(explain::run(args, console)),
         Command::Clean => clean::run(console),
         Command::Doctor => doctor::run(console),
         Command::Init(args) => init::run(args, console),

@@ -1,27 +1,12 @@
 //! All that the rules know of one step.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
-use super::{Ownership, stale_apiservice, stale_webhook};
+use super::{Ownership, PackageStep};
 use crate::model::{
     Capabilities, Change, ChangeKind, Declared, HookPhase, HookRun, Id, Inventory, JournalEntry,
-    Object, Operation,
+    Operation,
 };
-
-#[derive(Clone, Debug)]
-pub struct PackageStep {
-    pub operation: Operation,
-    /// The phases whose hooks may run, in order.
-    pub phases: Vec<HookPhase>,
-    pub declared: Arc<Declared>,
-    /// The action ran to its end, with exit 0.
-    pub is_done: bool,
-    /// It did not end as the step expects.
-    pub has_failed: bool,
-    /// Whether the installation stands after the step.
-    pub is_installed: bool,
-}
 
 pub struct Facts<'a> {
     pub package: Option<&'a PackageStep>,
@@ -37,36 +22,24 @@ pub struct Facts<'a> {
     pub capabilities: Capabilities,
 }
 
-/// Which rule speaks of something that outlived a delete. Each has one, so none is told twice.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Remnant {
-    Kept,
-    OrphanedCrd,
-    NodeState,
-    Object,
-    /// It is stuck or stale, or goes with an owner that remains too.
-    ToldElsewhere,
-}
-
 impl Facts<'_> {
-    /// The package, if the step did one of `deeds` to it, to the end.
-    pub(super) fn done(&self, operations: &[Operation]) -> Option<&Declared> {
+    /// The package, if the step did this to it and ran to its end.
+    pub(super) fn completed(&self, operation: Operation) -> Option<&Declared> {
         self.package
-            .filter(|step| step.is_done && operations.contains(&step.operation))
+            .filter(|step| step.is_done && step.operation == operation)
             .map(|step| &*step.declared)
     }
 
     /// The package, if the step deleted it, tried to, or ran its post-delete hooks afterwards.
     pub(super) fn deleted(&self) -> Option<&Declared> {
         let step = self.package?;
-        let is_over = self.done(&[Operation::Delete]).or(self
-            .done(&[Operation::Hooks])
-            .filter(|_| step.phases == [HookPhase::PostDelete]));
-        (is_over.is_some() && !step.is_installed || self.is_a_failed_delete())
+        let is_a_delete = step.operation == Operation::Delete
+            || step.operation == Operation::Hooks && step.phases == [HookPhase::PostDelete];
+        (is_a_delete && step.is_done && !step.is_installed || self.is_a_failed_delete())
             .then_some(&step.declared)
     }
 
-    /// A refusal that the scenario expects, and that deleted nothing, leaves the package installed.
+    /// A refusal that the scenario expects, and that deleted nothing, does not count.
     pub(super) fn is_a_failed_delete(&self) -> bool {
         self.package.is_some_and(|step| {
             let has_begun = || {
@@ -79,79 +52,25 @@ impl Facts<'_> {
         })
     }
 
-    /// What the deleted package left, of one sort.
-    pub(super) fn remnants(&self, sort: Remnant) -> Option<Vec<Id>> {
-        let declared = self.deleted()?;
-        let ids: BTreeSet<&Id> = self
-            .after
-            .items
-            .keys()
-            .filter(|id| self.ownership.belongs(id, &declared.installation))
-            .collect();
-        Some(
-            ids.iter()
-                .filter(|id| self.sort_of(id, declared, &ids) == sort)
-                .map(|id| (*id).clone())
-                .collect(),
-        )
-    }
-
-    fn sort_of(&self, id: &Id, declared: &Declared, all: &BTreeSet<&Id>) -> Remnant {
-        let Some(object) = self.after.object(id) else {
-            return Remnant::NodeState;
-        };
-        let snapshot = &self.after.snapshot;
-        let claim = &object.spec()["claimRef"];
-        let claim = claim["name"]
-            .as_str()
-            .map(|name| Id::new("persistentvolumeclaim", claim["namespace"].as_str(), name));
-        if object.terminating_since().is_some()
-            || snapshot
-                .owners_of(object)
-                .any(|owner| all.contains(&owner.id))
-            || claim.is_some_and(|claim| all.contains(&claim))
-            || id.kind() != "crd" && !stale_webhook::gone_services(object, snapshot).is_empty()
-            || stale_apiservice::gone_service(object, snapshot).is_some()
-        {
-            Remnant::ToldElsewhere
-        } else if self.why_kept(object).is_some()
-            || id.kind() == "namespace" && object.name() == declared.installation.namespace
-        {
-            Remnant::Kept
-        } else if id.kind() == "crd" {
-            Remnant::OrphanedCrd
-        } else {
-            Remnant::Object
-        }
-    }
-
-    pub(super) fn why_kept(&self, object: &Object) -> Option<&'static str> {
-        match object.id.kind() {
-            _ if object.has_keep_policy() => Some("it has helm.sh/resource-policy: keep"),
-            "crd" if self.ownership.was_declared(&object.id) => {
-                Some("a declared CRD stays, and its data with it")
-            }
-            "lease" => Some("a leader's lease is never removed"),
-            _ => None,
-        }
+    /// Those of `ids` that exist after the step. Node state counts only on a node that lacked it
+    /// at the baseline.
+    pub(super) fn still_present(&self, ids: &[Id]) -> Vec<Id> {
+        let added: BTreeSet<&Id> = self.after.added_since(self.baseline).collect();
+        let is_present = |id: &&Id| added.contains(id) || self.after.object(id).is_some();
+        ids.iter().filter(is_present).cloned().collect()
     }
 
     /// `ID, made by MANAGER in the step "NAME"`.
-    pub(super) fn traced(&self, id: &Id) -> String {
-        match self.ownership.leftover(id) {
-            Some(leftover) => {
-                let manager = leftover.manager.map(|manager| format!(" by {manager}"));
-                format!(
-                    "{id}, made{} in the step {:?}",
-                    manager.unwrap_or_default(),
-                    leftover.step
-                )
-            }
-            None => id.to_string(),
-        }
+    pub(super) fn with_origin(&self, id: &Id) -> String {
+        let Some(origin) = self.ownership.leftover(id) else {
+            return id.to_string();
+        };
+        let by = origin.manager.map(|manager| format!(" by {manager}"));
+        let by = by.unwrap_or_default();
+        format!("{id}, made{by} in the step {:?}", origin.step)
     }
 
-    /// The Job and Pod hooks that ran for real.
+    /// The Job and Pod hooks that were not simulated.
     pub(super) fn real_hooks(&self) -> impl Iterator<Item = &HookRun> {
         self.hooks
             .iter()

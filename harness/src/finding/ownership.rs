@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Operation, PackageStep, UserEdits};
+use super::PackageStep;
+use super::user_edits::UserEdits;
 use crate::model::manager::{is_kubernetes, is_users_tool};
 use crate::model::{
-    Change, ChangeKind, HookOutcome, HookPhase, HookRun, Id, IdPattern, Installation, Inventory,
-    Leftover,
+    Change, ChangeKind, Declared, HookOutcome, HookPhase, HookRun, Id, IdPattern, Installation,
+    Inventory, Leftover, Operation,
 };
 
 #[derive(Clone, Debug)]
@@ -23,17 +24,17 @@ pub struct Ownership {
     declared_crds: BTreeSet<Id>,
     /// Oldest first.
     installed: Vec<Installation>,
-    /// The controllers that have made something for a package.
-    packages_managers: BTreeSet<String>,
-    /// The post-delete hooks that have run since each was last deployed.
+    /// The field managers of the controllers that have created something for a package.
+    controllers: BTreeSet<String>,
+    /// The post-delete hooks that have run since the package was last deployed.
     post_delete_hooks: BTreeMap<Installation, Vec<Id>>,
     pub edits: UserEdits,
-    /// As they stood before the last step.
+    /// The edits before the last step.
     pub earlier_edits: UserEdits,
 }
 
 /// One step, as far as ownership goes.
-pub struct Entry<'a> {
+pub struct OwnershipEntry<'a> {
     pub step: &'a str,
     pub package: Option<&'a PackageStep>,
     /// It is an `apply`, a `remove` or a plain `run`.
@@ -44,22 +45,26 @@ pub struct Entry<'a> {
 }
 
 impl Ownership {
-    pub fn enter(&mut self, entry: &Entry) {
-        if let Some(PackageStep {
-            declared,
-            is_installed,
-            ..
-        }) = entry.package
-        {
+    /// Records one step.
+    pub fn enter(&mut self, entry: &OwnershipEntry) {
+        if let Some(step) = entry.package {
+            let declared = &step.declared;
             self.declared_crds
                 .extend(declared.crds.iter().map(|crd| crd.id.clone()));
             self.installed
                 .retain(|installation| *installation != declared.installation);
             self.installed
-                .extend(is_installed.then(|| declared.installation.clone()));
+                .extend(step.is_installed.then(|| declared.installation.clone()));
         }
-        self.enter_hooks(entry);
-        self.enter_edits(entry);
+        self.record_post_delete_hooks(entry);
+        self.record_edits(entry);
+        self.record_origins(entry);
+        if let Some(step) = entry.package.filter(|step| step.is_done) {
+            self.adopt(&step.declared);
+        }
+    }
+
+    fn record_origins(&mut self, entry: &OwnershipEntry) {
         // Owners first, so that what they own can follow them.
         let depth = |change: &&Change| {
             entry
@@ -80,7 +85,7 @@ impl Ownership {
                 let controller = manager
                     .iter()
                     .filter(|name| owner.is_some() && !is_users_tool(name) && !is_kubernetes(name));
-                self.packages_managers.extend(controller.cloned());
+                self.controllers.extend(controller.cloned());
                 let origin = Origin {
                     step,
                     manager,
@@ -89,26 +94,19 @@ impl Ownership {
                 self.origins.insert(change.id.clone(), origin);
             }
         }
-        // A package takes over what it declares, such as the CRDs that an earlier install left.
-        for step in entry.package.iter().filter(|step| step.is_done) {
-            for id in step
-                .declared
-                .objects
-                .iter()
-                .chain(step.declared.crds.iter().map(|crd| &crd.id))
-            {
-                if let Some(origin) = self
-                    .origins
-                    .get_mut(id)
-                    .filter(|origin| origin.owner.is_some())
-                {
-                    origin.owner = Some(step.declared.installation.clone());
-                }
+    }
+
+    /// A package takes over what it declares, such as the CRDs that an earlier install left.
+    fn adopt(&mut self, declared: &Declared) {
+        let crds = declared.crds.iter().map(|crd| &crd.id);
+        for id in declared.objects.iter().chain(crds) {
+            if let Some(owner) = self.origins.get_mut(id).and_then(|o| o.owner.as_mut()) {
+                owner.clone_from(&declared.installation);
             }
         }
     }
 
-    fn enter_hooks(&mut self, entry: &Entry) {
+    fn record_post_delete_hooks(&mut self, entry: &OwnershipEntry) {
         let Some(step) = entry.package else { return };
         let installation = step.declared.installation.clone();
         let ran = self.post_delete_hooks.entry(installation).or_default();
@@ -121,7 +119,7 @@ impl Ownership {
         ran.extend(ended.map(|run| run.object.id.clone()));
     }
 
-    fn enter_edits(&mut self, entry: &Entry) {
+    fn record_edits(&mut self, entry: &OwnershipEntry) {
         self.earlier_edits = self.edits.clone();
         for change in entry.changes {
             if self.is_the_users(change, entry) {
@@ -132,7 +130,7 @@ impl Ownership {
         }
     }
 
-    fn owner_of(&self, change: &Change, entry: &Entry) -> Option<Installation> {
+    fn owner_of(&self, change: &Change, entry: &OwnershipEntry) -> Option<Installation> {
         let acting = entry.package.map(|step| &step.declared);
         if let Some(declared) = acting.filter(|declared| declared.includes(&change.id)) {
             return Some(declared.installation.clone());
@@ -155,12 +153,12 @@ impl Ownership {
     }
 
     /// During the user's own step, a package's controller may write too.
-    fn is_the_users(&self, change: &Change, entry: &Entry) -> bool {
+    fn is_the_users(&self, change: &Change, entry: &OwnershipEntry) -> bool {
         let manager = change.manager.as_ref();
-        entry.is_users && !manager.is_some_and(|name| self.packages_managers.contains(name))
+        entry.is_users && !manager.is_some_and(|name| self.controllers.contains(name))
     }
 
-    /// A generated name ends in `*`.
+    /// If the hook's name is generated, `hook` ends in `*`.
     pub fn has_run_post_delete(&self, hook: &Id, installation: &Installation) -> bool {
         let mut ran = self
             .post_delete_hooks
@@ -176,7 +174,7 @@ impl Ownership {
             .is_some_and(|origin| origin.owner.as_ref() == Some(installation))
     }
 
-    pub fn is_a_packages(&self, id: &Id) -> bool {
+    pub fn belongs_to_any(&self, id: &Id) -> bool {
         self.origins
             .get(id)
             .is_some_and(|origin| origin.owner.is_some())
@@ -200,13 +198,13 @@ impl Ownership {
     }
 
     pub fn leftovers(&self, now: &Inventory, baseline: &Inventory) -> Vec<Leftover> {
-        let untraced = |id: &Id| Leftover {
+        let unknown = |id: &Id| Leftover {
             id: id.clone(),
             step: "unknown".into(),
             manager: None,
         };
         now.added_since(baseline)
-            .map(|id| self.leftover(id).unwrap_or_else(|| untraced(id)))
+            .map(|id| self.leftover(id).unwrap_or_else(|| unknown(id)))
             .collect()
     }
 }

@@ -1,64 +1,117 @@
-//! The rules.
+//! What a rule's definition holds.
 
-use crate::model::{RuleId, Severity};
+use super::Facts;
+use super::comparison::Ignored;
+use crate::model::{HookPhase, Id, PackageCrd, Severity};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Rule {
-    CrdNotUpgraded,
-    StaleWebhook,
-    StaleApiservice,
-    StuckDeletion,
-    HookMissesCrds,
-    HookNeedsNamespace,
-    OrphanedCrd,
-    LeftoverNodeState,
-    LeftoverObject,
-    CrdDeletedWithData,
-    UpgradeDiffersFromFresh,
-    ReapplyChanges,
-    PodRestarted,
-    HookNoEffect,
-    KeptOnPurpose,
+/// Takes the place of a rule's own advice. See [`Rule::covers_failed_deletes`].
+pub const FAILED_DELETE_ADVICE: &str = "Mend what stopped the delete, and walk it again. Until then, this is what \
+                                        users are left with when it fails for them.";
+
+pub const DELETE_HOOKS: &[HookPhase] = &[HookPhase::PreDelete, HookPhase::PostDelete];
+
+/// The findings, the tables in docs/findings.md and `kindwalk explain` all come from this.
+pub struct Rule {
+    pub id: &'static str,
+    pub severity: Severity,
+    /// When it is raised, with no full stop.
+    pub summary: &'static str,
+    /// A typical way for a package to get this wrong.
+    pub example: &'static str,
+    pub advice: &'static str,
+    /// Findings of this rule that have another severity or other advice.
+    pub cases: &'static [Case],
+    /// If a hook of one of these phases was only simulated, the finding is lowered to a note.
+    pub preventable_by: &'static [HookPhase],
+    /// It also reports what a failed delete left. Such a finding says so, and is resolved by the
+    /// next delete that runs to its end.
+    pub covers_failed_deletes: bool,
+    /// A subject is raised once in all, and not once for each version of the package.
+    pub spans_versions: bool,
+    pub judge: fn(&Facts) -> Outcome,
+    pub resolution: Resolution,
 }
 
 impl Rule {
-    pub fn severity(self) -> Severity {
-        match self {
-            Self::CrdNotUpgraded
-            | Self::StaleWebhook
-            | Self::StaleApiservice
-            | Self::StuckDeletion => Severity::Error,
-            Self::HookNoEffect | Self::KeptOnPurpose => Severity::Note,
-            _ => Severity::Warning,
+    /// Every rule sets the texts, the severity and `judge`. The rest is optional.
+    pub(super) const DEFAULTS: Self = Self {
+        id: "",
+        severity: Severity::Warning,
+        summary: "",
+        example: "",
+        advice: "",
+        cases: &[],
+        preventable_by: &[],
+        covers_failed_deletes: false,
+        spans_versions: false,
+        judge: |_| None,
+        resolution: Resolution::Never,
+    };
+
+    /// Ends the sentence "A subject is resolved when".
+    pub fn resolved_when(&self) -> Option<&'static str> {
+        match self.resolution {
+            Resolution::Never => None,
+            Resolution::Step { when, .. } | Resolution::Comparison { when, .. } => Some(when),
         }
     }
 }
 
-const IDS: [&str; 15] = [
-    "crd-not-upgraded",
-    "stale-webhook",
-    "stale-apiservice",
-    "stuck-deletion",
-    "hook-misses-crds",
-    "hook-needs-namespace",
-    "orphaned-crd",
-    "leftover-node-state",
-    "leftover-object",
-    "crd-deleted-with-data",
-    "upgrade-differs-from-fresh",
-    "reapply-changes",
-    "pod-restarted",
-    "hook-no-effect",
-    "kept-on-purpose",
-];
-
-/// Every rule's ID, in the order of the docs.
-pub fn rule_ids() -> impl Iterator<Item = &'static str> {
-    IDS.into_iter()
+#[derive(Debug)]
+pub struct Case {
+    /// Follows the word "for", as in "a note for the package's tests".
+    pub name: &'static str,
+    pub severity: Severity,
+    pub advice: &'static str,
 }
 
-impl Rule {
-    pub fn id(self) -> RuleId {
-        IDS[self as usize].into()
+/// What resolves a subject. `recheck` drafts an open finding again, for the subjects still at fault.
+pub enum Resolution {
+    /// The finding reports something that happened.
+    Never,
+    /// It is checked again after every step.
+    Step {
+        when: &'static str,
+        recheck: fn(&Facts, &Draft) -> Draft,
+    },
+    /// Comparisons with a fresh install raise it and resolve it. `recheck` gets what differs now.
+    Comparison {
+        when: &'static str,
+        recheck: fn(&[Id], &Ignored, &Draft) -> Draft,
+    },
+}
+
+/// `None` if the step could not have raised the rule. A `finding` check needs to know that.
+pub type Outcome = Option<Vec<Draft>>;
+
+/// A finding as its rule words it. One with no subjects raises nothing.
+#[derive(Clone, Debug, Default)]
+pub struct Draft {
+    pub subjects: Vec<Id>,
+    pub message: String,
+    pub evidence: Vec<String>,
+    /// One of the rule's `cases`.
+    pub case: Option<&'static Case>,
+    /// Where the subjects are CRDs, the definitions that would resolve them.
+    pub wanted_crds: Vec<PackageCrd>,
+}
+
+impl Draft {
+    pub(super) fn new<'a>(
+        subjects: impl IntoIterator<Item = &'a Id>,
+        message: String,
+        evidence: impl IntoIterator<Item = String>,
+    ) -> Self {
+        Self {
+            subjects: subjects.into_iter().cloned().collect(),
+            message,
+            evidence: evidence.into_iter().collect(),
+            ..Self::default()
+        }
     }
+}
+
+/// `one` or `many`, by the count.
+pub fn by_count<'a>(count: usize, one: &'a str, many: &'a str) -> &'a str {
+    if count == 1 { one } else { many }
 }

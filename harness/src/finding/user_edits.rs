@@ -1,6 +1,6 @@
 //! What the user's own steps did to objects, and no step of a package has overwritten since.
 //!
-//! A package that puts such an edit back, or leaves it alone, is at no fault.
+//! A package that puts such an edit back, or leaves it alone, is not at fault.
 
 use imbl::OrdMap;
 

@@ -211,7 +211,7 @@ impl Walker<'_> {
 }
 
 fn is_on_the_comparison(check: &Check) -> bool {
-    matches!(&check.subject, Subject::Finding(f) if f.rule.as_str() == "upgrade-differs-from-fresh")
+    matches!(&check.subject, Subject::Finding(f) if f.rule.as_str() == crate::finding::UPGRADE_DIFFERS_FROM_FRESH)
 }
 
 /// For how long the step's checks let the upgraded cluster and the fresh one come to agree.

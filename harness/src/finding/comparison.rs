@@ -1,0 +1,124 @@
+//! What a comparison with a fresh install looks at, and what it leaves out.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
+use serde_json::{Value, json};
+
+use super::Ownership;
+use super::user_edits::UserEdits;
+use crate::model::{Id, IdPattern, Installation, Inventory, Item, Object, significant_part};
+
+/// Fields that the server fills in, differently each time.
+const GENERATED_FIELDS: [&str; 8] = [
+    "uid",
+    "ownerReferences",
+    "caBundle",
+    "clusterIP",
+    "clusterIPs",
+    "nodePort",
+    "healthCheckNodePort",
+    "volumeName",
+];
+
+/// UUIDs, addresses, times and certificates.
+static GENERATED_TEXT: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new(r"(?s)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{4}-\d\d-\d\dT[\d:.]+Z|\b\d{1,3}(\.\d{1,3}){3}\b|-----BEGIN .*-----END").ok()
+});
+
+/// What one cluster holds of an installation, without what is particular to that cluster.
+#[derive(Debug, PartialEq)]
+pub struct NormalizedState(pub(super) BTreeMap<Id, Value>);
+
+impl NormalizedState {
+    pub fn of(
+        inventory: &Inventory,
+        ownership: &Ownership,
+        installation: &Installation,
+        cluster: &str,
+    ) -> Self {
+        let is_comparable = |object: &Arc<Object>| {
+            object.stable_id().is_none()
+                && !matches!(object.id.kind(), "lease" | "pod")
+                // An upgrade and an install run different hooks.
+                && inventory.snapshot.owner_chain(object).all(|object| object.annotation("helm.sh/hook").is_none())
+        };
+        let mut state = BTreeMap::new();
+        let items = inventory.items.iter();
+        for (id, item) in items.filter(|(id, _)| ownership.belongs(id, installation)) {
+            let mut value = match item {
+                Item::Object(object) if !is_comparable(object) => continue,
+                // Named after a node, it describes that machine: only that it exists counts.
+                Item::Object(object) if object.name().contains(cluster) => json!({}),
+                Item::Object(object) => significant_part(object),
+                Item::NodeState(values) if id.kind() == "node-label" => values
+                    .iter()
+                    .map(|(node, value)| (node.replace(cluster, "node"), value.as_str()))
+                    .collect(),
+                _ => continue,
+            };
+            if let Some(fields) = value.as_object_mut() {
+                fields.remove("status");
+            }
+            if let ("secret", Some(Value::Object(data))) = (id.kind(), value.get_mut("data")) {
+                data.values_mut()
+                    .for_each(|value| *value = json!("a value"));
+            }
+            normalize(&mut value, cluster);
+            state.insert(Id::from(&*id.as_str().replace(cluster, "CLUSTER")), value);
+        }
+        Self(state)
+    }
+}
+
+fn normalize(value: &mut Value, cluster: &str) {
+    match value {
+        Value::Object(fields) => {
+            fields.retain(|key, _| !GENERATED_FIELDS.contains(&key.as_str()));
+            fields
+                .values_mut()
+                .for_each(|value| normalize(value, cluster));
+        }
+        Value::Array(items) => items.iter_mut().for_each(|value| normalize(value, cluster)),
+        Value::String(text) => {
+            *text = text.replace(cluster, "CLUSTER");
+            if let Some(generated) = &*GENERATED_TEXT {
+                *text = generated.replace_all(text, "*").into_owned();
+            }
+        }
+        _ => {}
+    }
+}
+
+/// What to leave out of the comparison.
+#[derive(Default)]
+pub struct Ignored {
+    pub ids: Vec<IdPattern>,
+    /// The paths at which two renders of the package differ.
+    pub random_fields: BTreeSet<(Id, String)>,
+    /// The objects that each of two renders declares.
+    pub renders: [BTreeSet<Id>; 2],
+    /// The user's edits, which only the upgraded cluster has.
+    pub edits: UserEdits,
+}
+
+impl Ignored {
+    pub(super) fn covers(&self, id: &Id) -> bool {
+        IdPattern::any_matches(&self.ids, id.as_str()) || self.has_random_name(id)
+    }
+
+    /// A name is random if only one render has it. Helm renders once more, so the cluster holds a
+    /// third name: one of the same length that differs only in its last part.
+    fn has_random_name(&self, id: &Id) -> bool {
+        fn shape(id: &Id) -> (Option<&str>, usize) {
+            let stem = id.as_str().rsplit_once(['-', '.', '/']);
+            (stem.map(|(stem, _)| stem), id.as_str().len())
+        }
+        let [one, other] = &self.renders;
+        !(one.contains(id) && other.contains(id))
+            && one
+                .difference(other)
+                .any(|random| shape(random) == shape(id))
+    }
+}

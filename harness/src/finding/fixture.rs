@@ -1,0 +1,1 @@
+//! Builds the facts of a step from YAML.

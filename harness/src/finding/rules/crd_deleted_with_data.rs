@@ -1,0 +1,46 @@
+use crate::finding::Facts;
+use crate::finding::rule::{Draft, Outcome, Rule, by_count};
+use crate::model::Operation::{Delete, Rollback, Upgrade};
+use crate::model::{Kind, Severity, counted, listed, text};
+
+pub static RULE: Rule = Rule {
+    id: "crd-deleted-with-data",
+    severity: Severity::Warning,
+    summary: "A delete or an upgrade removed a CRD, and with it objects that were not the package's",
+    example: "A chart has its Certificate CRD in templates/. `helm uninstall` deletes the CRD, and the API server \
+              then deletes every Certificate that users made.",
+    advice: "Keep CRDs that hold users' data: annotate them with `helm.sh/resource-policy: keep`, or ship them in crds/.",
+    judge,
+    ..Rule::DEFAULTS
+};
+
+fn judge(facts: &Facts) -> Outcome {
+    let step = facts.package?;
+    matches!(step.operation, Delete | Upgrade | Rollback).then_some(())?;
+    let (before, installation) = (&facts.before.snapshot, &step.declared.installation);
+    let (mut crds, mut lost, mut evidence) = (Vec::new(), Vec::new(), Vec::new());
+    for crd in before.all("crd") {
+        let now = facts.after.object(&crd.id);
+        if now.is_some_and(|now| now.uid() == crd.uid()) {
+            continue;
+        }
+        let spec = crd.spec();
+        let kind = Kind::key_of(text(&spec["group"]), text(&spec["names"]["kind"]));
+        let ids = before.all(&kind).map(|object| &object.id);
+        for id in ids.filter(|id| !facts.ownership.belongs(id, installation)) {
+            crds.push(&crd.id);
+            lost.push(id);
+            let object = facts.with_origin(id);
+            evidence.push(format!("{object}, went with {}", crd.name()));
+        }
+    }
+    crds.dedup();
+    let message = format!(
+        "Removing the {} {} also deleted {} that the package did not own: {}.",
+        by_count(crds.len(), "CRD", "CRDs"),
+        listed(crds.iter().map(|id| id.rest()), 4),
+        counted(lost.len(), "object"),
+        listed(&lost, 4)
+    );
+    Some(vec![Draft::new([crds, lost].concat(), message, evidence)])
+}

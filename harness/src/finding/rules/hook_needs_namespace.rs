@@ -1,0 +1,47 @@
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::finding::Facts;
+use crate::finding::rule::{Draft, Outcome, Rule};
+use crate::model::{HookPhase, Id, Operation, Severity, listed};
+
+pub static RULE: Rule = Rule {
+    id: "hook-needs-namespace",
+    severity: Severity::Warning,
+    summary: "The post-delete hook's objects live in a namespace that the delete removes before they have run",
+    example: "A chart has its own Namespace among its templates, and a post-delete Job in that namespace. When Helm \
+              comes to create the Job, the namespace is already terminating.",
+    advice: "Remove the namespace only after the post-delete hook has run, or make it a pre-delete hook.",
+    judge,
+    ..Rule::DEFAULTS
+};
+
+fn judge(facts: &Facts) -> Outcome {
+    // A delete that failed counts too: this is often why.
+    let step = facts.package.filter(|s| s.operation == Operation::Delete)?;
+    let (declared, ownership) = (&step.declared, facts.ownership);
+    let mut by_namespace: BTreeMap<&str, BTreeSet<&Id>> = BTreeMap::new();
+    for hook in &declared.hooks {
+        if hook.phase == HookPhase::PostDelete
+            && !ownership.has_run_post_delete(&hook.id, &declared.installation)
+            && let Some((namespace, _)) = hook.id.rest().split_once('/')
+            && is_deleted(facts, namespace)
+        {
+            by_namespace.entry(namespace).or_default().insert(&hook.id);
+        }
+    }
+    let drafts = by_namespace.into_iter().map(|(namespace, ids)| {
+        let message = format!(
+            "The delete removes the namespace {namespace}, which the post-delete hook needs for {}. With the namespace gone, the hook cannot run.",
+            listed(&ids, 3)
+        );
+        let evidence = ids.iter().map(|id| format!("{id} is a post-delete hook"));
+        Draft::new(ids.iter().copied(), message, evidence)
+    });
+    Some(drafts.collect())
+}
+
+fn is_deleted(facts: &Facts, namespace: &str) -> bool {
+    let id = Id::new("namespace", None, namespace);
+    let now = facts.after.object(&id);
+    facts.before.object(&id).is_some() && now.is_none_or(|now| now.terminating_since().is_some())
+}

@@ -1,0 +1,42 @@
+use crate::finding::Facts;
+use crate::finding::rule::{Draft, Outcome, Rule};
+use crate::model::{HookOutcome, HookPhase, HookRun, Severity, is_significant};
+
+pub static RULE: Rule = Rule {
+    id: "hook-no-effect",
+    severity: Severity::Note,
+    summary: "A hook completed, and changed nothing but its own objects",
+    example: "A post-delete Job removes node labels by a prefix that the agent no longer uses. It matches nothing, \
+              and exits with 0.",
+    advice: "That is fine if it had nothing to do, or works outside the cluster. If its log claims a change, the log is wrong.",
+    judge,
+    ..Rule::DEFAULTS
+};
+
+fn judge(facts: &Facts) -> Outcome {
+    let completed =
+        |run: &&HookRun| run.outcome == HookOutcome::Completed && run.phase != HookPhase::Test;
+    let runs: Vec<&HookRun> = facts.real_hooks().filter(completed).collect();
+    runs.first()?;
+    let idle = runs.into_iter().filter(|run| !had_effect(facts, run));
+    Some(idle.map(draft).collect())
+}
+
+fn had_effect(facts: &Facts, run: &HookRun) -> bool {
+    facts.journal.iter().any(|entry| {
+        entry.delta.object().is_some_and(|object| {
+            // A controller's pods come and go at their own pace, as do earlier hooks' objects.
+            let is_unrelated = object.id.kind() == "pod" && !object.owners().is_empty()
+                || facts.hooks.iter().any(|hook| hook.includes(object));
+            run.ran_during_write(object) && !is_unrelated && is_significant(entry)
+        })
+    })
+}
+
+fn draft(run: &HookRun) -> Draft {
+    let (phase, id) = (run.phase, &run.object.id);
+    let message = format!("The {phase} hook {id} completed, and changed nothing in the cluster.");
+    let evidence =
+        "between its creation and its end, no object but its own was created, changed or removed";
+    Draft::new([id], message, [evidence.to_owned()])
+}

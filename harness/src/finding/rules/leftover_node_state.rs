@@ -1,0 +1,49 @@
+use std::collections::BTreeMap;
+
+use crate::finding::Facts;
+use crate::finding::leftovers::{Category, leftovers};
+use crate::finding::rule::{DELETE_HOOKS, Draft, Outcome, Resolution, Rule};
+use crate::model::{Id, Severity, counted, listed};
+
+pub static RULE: Rule = Rule {
+    id: "leftover-node-state",
+    severity: Severity::Warning,
+    summary: "After a delete, labels, annotations, taints or extended resources remain on a node",
+    example: "A DaemonSet labels each node with the hardware that it finds. The labels outlive the uninstall, and \
+              pods are still scheduled by them.",
+    advice: "Nothing collects node state. Remove it in a post-delete hook, once the agent that writes it has stopped.",
+    preventable_by: DELETE_HOOKS,
+    covers_failed_deletes: true,
+    judge,
+    resolution: Resolution::Step {
+        when: "it is gone",
+        recheck: |facts, open| draft(facts, &facts.still_present(&open.subjects)),
+    },
+    ..Rule::DEFAULTS
+};
+
+fn judge(facts: &Facts) -> Outcome {
+    let subjects = facts.still_present(&leftovers(facts, Category::NodeState)?);
+    Some(vec![draft(facts, &subjects)])
+}
+
+fn draft(facts: &Facts, subjects: &[Id]) -> Draft {
+    let mut groups: BTreeMap<(&str, &str), Vec<&Id>> = BTreeMap::new();
+    for id in subjects {
+        let noun = id.kind().trim_start_matches("node-");
+        let prefix = id.rest().split_once('/').map_or("", |(prefix, _)| prefix);
+        groups.entry((noun, prefix)).or_default().push(id);
+    }
+    let phrases = groups.iter().map(|((noun, prefix), ids)| match ids[..] {
+        [only] => format!("the {noun} {}", only.rest()),
+        _ if prefix.is_empty() => counted(ids.len(), noun),
+        _ => format!("{} under {prefix}/", counted(ids.len(), noun)),
+    });
+    let evidence = groups.values().map(|ids| match ids.len() - 1 {
+        0 => facts.with_origin(ids[0]),
+        more => format!("{}, and {more} more like it", facts.with_origin(ids[0])),
+    });
+    let state = listed(phrases, 6);
+    let message = format!("After the delete, the nodes still carry {state}.");
+    Draft::new(subjects, message, evidence)
+}

@@ -1,0 +1,70 @@
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use crate::finding::Facts;
+use crate::finding::rule::{Draft, Outcome, Rule};
+use crate::model::{Object, Severity, listed, text};
+
+pub static RULE: Rule = Rule {
+    id: "pod-restarted",
+    severity: Severity::Warning,
+    summary: "A container of the package restarted",
+    example: "An operator starts before its CRDs are established, and exits. It works on the second try, so the \
+              install only looks slow.",
+    advice: "Read the log of the run before (`kubectl logs --previous`). A start that needs a restart often races \
+             something else of the package.",
+    judge,
+    ..Rule::DEFAULTS
+};
+
+fn judge(facts: &Facts) -> Outcome {
+    (facts.capabilities.runs_containers && facts.ownership.has_packages()).then_some(())?;
+    let total = |pod: &Object| pod.container_statuses().map(restarts).sum::<u64>();
+    // From the journal too, so that a pod that was replaced within the step counts.
+    let written = facts.journal.iter().filter_map(|e| e.delta.object());
+    let pods = written.filter(|object| object.id.kind() == "pod");
+    let mut restarted = BTreeMap::new();
+    for pod in pods.chain(facts.after.snapshot.all("pod")) {
+        let earlier = facts.before.snapshot.get(&pod.id);
+        let earlier = earlier.filter(|old| old.uid() == pod.uid());
+        if total(pod) > earlier.map_or(0, |old| total(old)) && belongs_to_a_package(facts, pod) {
+            restarted.insert(&pod.id, pod);
+        }
+    }
+    let evidence = restarted.values().flat_map(|pod| {
+        let statuses = pod.container_statuses().filter(|s| restarts(s) > 0);
+        statuses.map(|status| describe(pod, status))
+    });
+    let message = format!("A container restarted in {}.", listed(restarted.keys(), 4));
+    Some(vec![Draft::new(
+        restarted.keys().copied(),
+        message,
+        evidence,
+    )])
+}
+
+fn restarts(status: &Value) -> u64 {
+    status["restartCount"].as_u64().unwrap_or_default()
+}
+
+fn belongs_to_a_package(facts: &Facts, pod: &Arc<Object>) -> bool {
+    let snapshots = [&facts.after.snapshot, &facts.before.snapshot];
+    let mut owners = snapshots
+        .iter()
+        .flat_map(|snapshot| snapshot.owner_chain(pod));
+    owners.any(|object| facts.ownership.belongs_to_any(&object.id))
+        || facts.hooks.iter().any(|run| run.includes(pod))
+}
+
+fn describe(pod: &Object, status: &Value) -> String {
+    let (name, count) = (text(&status["name"]), restarts(status));
+    let mut line = format!("{}, container {name}: restart count {count}", pod.id);
+    let ends = ["lastState", "state"].map(|state| &status[state]["terminated"]);
+    if let Some(end) = ends.iter().find(|end| end.is_object()) {
+        let (code, reason) = (&end["exitCode"], text(&end["reason"]));
+        line += &format!("; it last ended with exit code {code} ({reason})");
+    }
+    line
+}

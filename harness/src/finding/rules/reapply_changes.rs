@@ -1,0 +1,69 @@
+use crate::finding::Facts;
+use crate::finding::rule::{Draft, Outcome, Rule};
+use crate::model::manager::{FIELD_MANAGER, is_helm, is_kubectl};
+use crate::model::{Change, ChangeKind, Declared, Operation, Severity, counted, listed};
+
+pub static RULE: Rule = Rule {
+    id: "reapply-changes",
+    severity: Severity::Warning,
+    summary: "Applying the same package in the same way again changed something",
+    example: "A template sets a password with `randAlphaNum`. Every `helm upgrade` replaces it, even with the same \
+              chart and values.",
+    advice: "Look for random values and times in the templates, and keep what was generated with `lookup`. \
+             Leave out fields that a controller rewrites.",
+    judge,
+    ..Rule::DEFAULTS
+};
+
+fn judge(facts: &Facts) -> Outcome {
+    let declared = facts.completed(Operation::Reapply)?;
+    let edits = &facts.ownership.earlier_edits;
+    // Putting back what the user changed is what an apply is for.
+    let mut changes = facts.changes.to_vec();
+    changes.retain_mut(|change| {
+        let Change { id, fields, .. } = change;
+        fields.retain(|field| !edits.covers_field(id, &field.path));
+        !edits.covers_object(id) && is_by_the_apply(facts, declared, change)
+    });
+    let evidence = changes.iter().map(|change| {
+        let (id, paths) = (&change.id, change.fields.iter().map(|field| &field.path));
+        match change.change {
+            ChangeKind::Created => format!("{id} was created"),
+            ChangeKind::Removed => format!("{id} was removed"),
+            ChangeKind::Changed => format!("{id} changed at {}", listed(paths, 5)),
+        }
+    });
+    let ids = changes.iter().map(|change| &change.id);
+    let message = format!(
+        "Applying {:?} a second time changed {}: {}.",
+        declared.package,
+        counted(changes.len(), "object"),
+        listed(ids.clone(), 5)
+    );
+    Some(vec![Draft::new(ids, message, evidence)])
+}
+
+/// An operator that is still at work on the first install must not be blamed on the second.
+fn is_by_the_apply(facts: &Facts, declared: &Declared, change: &Change) -> bool {
+    let id = &change.id;
+    let Some(object) = facts.after.object(id).or(facts.before.object(id)) else {
+        return false;
+    };
+    let is_hook = object.annotation("helm.sh/hook").is_some()
+        || declared.hooks.iter().any(|hook| hook.id == *id);
+    let manager = change.manager.as_deref().or(object.creator());
+    let by_installer = manager.is_some_and(|name| {
+        // Operators run kubectl too, so it counts only on the package's declared objects.
+        name == FIELD_MANAGER || is_helm(name) || is_kubectl(name) && declared.includes(id)
+    });
+    let by_hook =
+        facts.real_hooks().any(|run| run.ran_during_write(object)) && object.owners().is_empty();
+    let is_only_status = change.fields.iter().all(|f| f.path.starts_with("status"));
+    match change.change {
+        _ if is_hook => false,
+        // An earlier step deleted it, and it went only now.
+        ChangeKind::Removed if object.terminating_since().is_some() => false,
+        ChangeKind::Changed => !is_only_status && (by_installer || by_hook),
+        ChangeKind::Created | ChangeKind::Removed => by_installer,
+    }
+}

@@ -1,0 +1,47 @@
+use crate::finding::Facts;
+use crate::finding::references::missing_api_backend;
+use crate::finding::rule::{DELETE_HOOKS, Draft, Outcome, Resolution, Rule};
+use crate::model::{Id, Severity};
+
+pub static RULE: Rule = Rule {
+    id: "stale-apiservice",
+    severity: Severity::Error,
+    summary: "After a delete, an APIService points at a Service that is gone",
+    example: "A metrics adapter creates its APIService in a post-install hook, so `helm uninstall` leaves it. From \
+              then on, every namespace that is deleted stays Terminating.",
+    advice: "Ship the APIService as an ordinary object of the package, or remove it in a pre-delete hook.",
+    preventable_by: DELETE_HOOKS,
+    judge,
+    resolution: Resolution::Step {
+        when: "the object is gone, or no longer points at a missing Service",
+        recheck,
+    },
+    ..Rule::DEFAULTS
+};
+
+fn judge(facts: &Facts) -> Outcome {
+    let declared = facts.deleted()?;
+    let snapshot = &facts.after.snapshot;
+    let is_ours = |id: &Id| facts.ownership.belongs(id, &declared.installation);
+    let stale = snapshot.all("apiservice").filter_map(|object| {
+        let (id, service) = (&object.id, missing_api_backend(object, snapshot)?);
+        (is_ours(&service) || is_ours(id)).then(|| draft(facts, id, &service))
+    });
+    Some(stale.collect())
+}
+
+/// Each APIService has a finding of its own.
+fn recheck(facts: &Facts, open: &Draft) -> Draft {
+    let stale = open.subjects.first().and_then(|id| {
+        let service = missing_api_backend(facts.after.object(id)?, &facts.after.snapshot)?;
+        Some(draft(facts, id, &service))
+    });
+    stale.unwrap_or_default()
+}
+
+fn draft(facts: &Facts, id: &Id, service: &Id) -> Draft {
+    let message = format!(
+        "After the delete, {id} still points at {service}, which is gone. While it stays, discovery fails and no namespace can be deleted."
+    );
+    Draft::new([id], message, [facts.with_origin(id)])
+}

@@ -1,56 +1,75 @@
-//! What a provider must do. Removal is not here: it must also work after its owner has died.
+//! What a provider implements: all that differs between one kind of cluster and another.
 
-use futures::future::BoxFuture;
+use async_trait::async_trait;
 
-use super::{Cluster, ClusterError};
+use super::registry::Entry;
+use super::{ClusterError, Context, Diagnosis, Engine};
 use crate::model::ClusterInfo;
+use crate::process::Runner;
 use crate::scenario::Scenario;
-use crate::tools::{Tool, Tools};
+use crate::tools::Tools;
 
-/// The programs of a control plane.
-pub const SERVERS: [Tool; 4] = [
-    Tool::Etcd,
-    Tool::KubeApiserver,
-    Tool::KubeControllerManager,
-    Tool::KubeScheduler,
-];
-pub const PROXY_VARIABLES: [&str; 4] = ["HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"];
-/// How much of each log a failed walk keeps.
-pub const LOG_LINES: usize = 3000;
+/// Each cluster has a value of its own. `detect`, `diagnose` and `delete` are called on a new one.
+#[async_trait]
+pub trait Backend: Send + Sync {
+    /// Fails if the provider cannot run on this machine.
+    async fn detect(&self, runner: &Runner) -> Result<Detected, ClusterError>;
+
+    /// Its lines in `kindwalk doctor`. This installs nothing.
+    async fn diagnose(&self, tools: &Tools, runner: &Runner) -> Vec<Diagnosis>;
+
+    /// The name that the cluster's first node will have.
+    fn first_node(&self, cluster: &str) -> String {
+        format!("{cluster}-control-plane")
+    }
+
+    /// Writes the kubeconfig, signals [`Context::api_server_up`], and returns once the cluster is
+    /// ready and no longer changes by itself. The future may be dropped at any point.
+    async fn create(
+        &self,
+        cluster: &Context,
+        scenario: &Scenario,
+        tools: &Tools,
+    ) -> Result<ClusterInfo, ClusterError>;
+
+    /// Loads into the nodes those of `images` that this machine has, and skips the rest.
+    async fn load_images(&self, _: &Context, _images: &[String]) -> Result<(), ClusterError> {
+        Ok(())
+    }
+
+    /// Those of the control plane's logs that can be read.
+    async fn logs(&self, cluster: &Context) -> Vec<Log>;
+
+    /// Resolves when a part of the cluster has died, and nothing will restart it.
+    async fn broken(&self) -> ClusterError {
+        std::future::pending().await
+    }
+
+    /// Lets the cluster outlive this value, and this process.
+    fn keep(&self) {}
+
+    /// Deletes the cluster from its stored entry alone, since its walk may have been killed.
+    ///
+    /// The caller has killed the walk's processes, and removes the scratch folder afterwards. If
+    /// the cluster is more than those, this returns a sentence on how its deletion was verified.
+    async fn delete(&self, entry: &Entry, runner: &Runner) -> Result<Option<String>, ClusterError>;
+}
+
+pub struct Detected {
+    /// Why `auto` would choose this provider: `docker answers`.
+    pub reason: String,
+    /// The container engine that its clusters will run in.
+    pub engine: Option<Engine>,
+}
 
 pub struct Log {
-    pub program: String,
+    pub program: &'static str,
     /// Not masked.
     pub text: String,
 }
 
-pub trait Backend: Send + Sync {
-    /// Writes the cluster's kubeconfig, and returns once the cluster is ready and still.
-    fn start<'a>(
-        &'a self,
-        cluster: &'a Cluster,
-        scenario: &'a Scenario,
-        tools: &'a Tools,
-    ) -> BoxFuture<'a, Result<ClusterInfo, ClusterError>>;
-
-    /// Gives the nodes those of `images` that this machine has.
-    fn load_images<'a>(
-        &'a self,
-        cluster: &'a Cluster,
-        images: &'a [String],
-    ) -> BoxFuture<'a, Result<(), ClusterError>>;
-
-    /// The ends of the control plane's logs, as far as they can be had.
-    fn logs<'a>(&'a self, cluster: &'a Cluster) -> BoxFuture<'a, Vec<Log>>;
-
-    /// Resolves when a part of the running cluster has died, where nothing would start it again.
-    fn broken(&self) -> BoxFuture<'static, ClusterError> {
-        Box::pin(std::future::pending())
-    }
-
-    /// Lets the cluster outlive this value, and this process.
-    fn detach(&self) {}
-}
+/// How much of each log a failed walk keeps.
+pub const MAX_LOG_LINES: usize = 3000;
 
 pub fn last_lines(text: &str, count: usize) -> &str {
     let start = text.trim_end().rmatch_indices('\n').nth(count - 1);

@@ -1,4 +1,4 @@
-//! Docker or Podman: whether one answers, and what it holds.
+//! Docker or Podman: which one is running, and commands for it.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -8,13 +8,12 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::process::{Cmd, Env, ProcessError, Runner};
+use crate::tools::go_arch;
 
-/// The label that kind puts on a cluster's containers.
-pub const CLUSTER_LABEL: &str = "io.x-k8s.kind.cluster";
-const ANSWER_WITHIN: Duration = Duration::from_secs(30);
+const RESPONSE_TIMEOUT: Duration = Duration::from_secs(30);
 /// The versions of Docker from which these commands have `--platform`.
-const SAVE_TAKES_A_PLATFORM: [u32; 2] = [28, 0];
-const INSPECT_TAKES_A_PLATFORM: [u32; 2] = [28, 1];
+const MIN_DOCKER_FOR_SAVE_PLATFORM: [u32; 2] = [28, 0];
+const MIN_DOCKER_FOR_INSPECT_PLATFORM: [u32; 2] = [28, 1];
 /// The variables that decide which daemon a client talks to.
 const ADDRESS_VARIABLES: [&str; 7] = [
     "DOCKER_HOST",
@@ -38,9 +37,9 @@ pub struct Engine {
     pub name: EngineName,
     pub version: String,
     pub(super) address: EngineAddress,
-    /// Docker's containerd store saves a multi-platform image usably only for a named platform.
+    /// For `save --platform`. Without it, Docker's containerd store saves archives that kind cannot load.
     pub(super) save_platform: Option<String>,
-    /// The same, where the engine can also say whether it has an image for it.
+    /// The same platform, if `image inspect` takes `--platform` too.
     pub(super) inspect_platform: Option<String>,
     /// Of the engine's own machine. On macOS that is a VM, and smaller than this one.
     pub size: Size,
@@ -54,8 +53,8 @@ pub struct Size {
 }
 
 impl Size {
-    /// What an engine does not tell sets no limit.
-    fn told(cores: &str, memory: &str) -> Self {
+    /// A value that the engine does not report sets no limit.
+    fn parse(cores: &str, memory: &str) -> Self {
         Self {
             cores: cores.parse().map_or(usize::MAX, NonZeroUsize::get),
             memory: memory.parse().map_or(u64::MAX, NonZeroU64::get),
@@ -73,25 +72,25 @@ impl Size {
 /// How to reach the same engine again, from another shell.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct EngineAddress {
-    name: EngineName,
+    pub name: EngineName,
     env: BTreeMap<String, String>,
 }
 
 impl Engine {
-    /// Asks the daemon, since a client alone can run nothing. The error says what each one did.
+    /// Asks the daemon, since a client alone can run nothing. The error says how each one failed.
     pub(super) async fn detect(runner: &Runner) -> Result<Self, String> {
-        let mut refusals = Vec::new();
+        let mut failures = Vec::new();
         for name in [EngineName::Docker, EngineName::Podman] {
-            match Self::ask(name, runner).await {
+            match Self::probe(name, runner).await {
                 Ok(engine) => return Ok(engine),
-                Err(why) => refusals.push(why),
+                Err(why) => failures.push(why),
             }
         }
-        Err(refusals.join(", and "))
+        Err(failures.join(", and "))
     }
 
-    async fn ask(name: EngineName, runner: &Runner) -> Result<Self, String> {
-        const ANSWER: &str = "engine|";
+    async fn probe(name: EngineName, runner: &Runner) -> Result<Self, String> {
+        const PREFIX: &str = "engine|";
         let fields = match name {
             EngineName::Docker => {
                 "{{.ServerVersion}}|{{.Architecture}}|{{.NCPU}}|{{.MemTotal}}|{{.DriverStatus}}"
@@ -100,12 +99,12 @@ impl Engine {
                 "{{.Version.Version}}|{{.Host.Arch}}|{{.Host.CPUs}}|{{.Host.MemTotal}}|"
             }
         };
-        let info = name.look(["info", "--format", &format!("{ANSWER}{fields}")]);
+        let info = name.query_cmd(["info", "--format", &format!("{PREFIX}{fields}")]);
         let Ok(finished) = runner.query(&info).await else {
             return Err(format!("{name} is not on PATH"));
         };
-        let (answers, complaints): (Vec<_>, Vec<_>) =
-            finished.output.lines().partition(|l| l.starts_with(ANSWER));
+        let (answers, errors): (Vec<_>, Vec<_>) =
+            finished.output.lines().partition(|l| l.starts_with(PREFIX));
         let answer = answers.concat();
         match answer.splitn(6, '|').collect::<Vec<_>>()[..] {
             [_, version, machine, cores, memory, store]
@@ -115,15 +114,21 @@ impl Engine {
                     name,
                     version: version.to_owned(),
                     address: EngineAddress::current(name, runner).await,
-                    save_platform: platform(version, machine, store, SAVE_TAKES_A_PLATFORM),
-                    inspect_platform: platform(version, machine, store, INSPECT_TAKES_A_PLATFORM),
-                    size: Size::told(cores, memory),
+                    save_platform: platform(version, machine, store, MIN_DOCKER_FOR_SAVE_PLATFORM),
+                    inspect_platform: platform(
+                        version,
+                        machine,
+                        store,
+                        MIN_DOCKER_FOR_INSPECT_PLATFORM,
+                    ),
+                    size: Size::parse(cores, memory),
                 })
             }
             _ => {
-                let said = complaints.iter().find(|line| !line.trim().is_empty());
-                let said = said.map_or(finished.exit.to_string(), |line| line.trim().to_owned());
-                Err(format!("{name} does not answer ({said})"))
+                let message = errors.iter().find(|line| !line.trim().is_empty());
+                let message =
+                    message.map_or(finished.exit.to_string(), |line| line.trim().to_owned());
+                Err(format!("{name} does not answer ({message})"))
             }
         }
     }
@@ -131,11 +136,7 @@ impl Engine {
 
 /// The nodes' platform, if the engine's store holds several and its version is at least `oldest`.
 fn platform(version: &str, machine: &str, store: &str, oldest: [u32; 2]) -> Option<String> {
-    let architecture = match machine {
-        "x86_64" => "amd64",
-        "aarch64" => "arm64",
-        other => other,
-    };
+    let architecture = go_arch(machine);
     let numbers = version
         .split('.')
         .map_while(|number| number.parse::<u32>().ok());
@@ -159,11 +160,8 @@ impl EngineAddress {
         Self { name, env }
     }
 
-    pub fn name(&self) -> EngineName {
-        self.name
-    }
-
-    pub fn aim(&self, env: &mut Env) {
+    /// Points the commands that run in `env` at this engine.
+    pub fn apply_to(&self, env: &mut Env) {
         for key in ADDRESS_VARIABLES {
             match self.env.get(key) {
                 Some(value) => env.set(key, value),
@@ -179,34 +177,23 @@ impl EngineName {
         Cmd::new(self.to_string()).args(args)
     }
 
-    /// A command that only looks, and so must be quick.
-    pub(super) fn look<'a>(self, args: impl IntoIterator<Item = &'a str>) -> Cmd {
-        self.cmd(args).timeout(ANSWER_WITHIN)
+    /// A read-only command, with a short timeout.
+    pub(super) fn query_cmd<'a>(self, args: impl IntoIterator<Item = &'a str>) -> Cmd {
+        self.cmd(args).timeout(RESPONSE_TIMEOUT)
     }
 
-    /// The answers of a command that prints one word a line. Warnings have spaces, and are left out.
+    /// The output of a command that prints one word a line. Warnings have spaces, and are left out.
     pub(super) fn lines<'a>(
         self,
         args: impl IntoIterator<Item = &'a str>,
         runner: &'a Runner,
     ) -> impl Future<Output = Result<Vec<String>, ProcessError>> + Send {
-        let cmd = self.look(args);
+        let cmd = self.query_cmd(args);
         async move {
             let output = runner.query(&cmd).await?.success()?.output;
             let is_word = |line: &&str| !line.is_empty() && !line.contains(' ');
             Ok(output.lines().filter(is_word).map(str::to_owned).collect())
         }
-    }
-
-    /// The names of a kind cluster's containers, running or not.
-    pub(super) async fn containers(
-        self,
-        cluster: &str,
-        runner: &Runner,
-    ) -> Result<Vec<String>, ProcessError> {
-        let filter = format!("label={CLUSTER_LABEL}={cluster}");
-        let args = ["ps", "--all", "--filter", &filter, "--format", "{{.Names}}"];
-        self.lines(args, runner).await
     }
 }
 
@@ -221,9 +208,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_new_docker_with_the_containerd_store_is_told_the_platform() {
+    fn only_a_new_docker_with_the_containerd_store_is_given_the_platform() {
         let containerd = "[[driver-type io.containerd.snapshotter.v1]]";
-        let asked = |version, store| platform(version, "aarch64", store, INSPECT_TAKES_A_PLATFORM);
+        let asked =
+            |version, store| platform(version, "aarch64", store, MIN_DOCKER_FOR_INSPECT_PLATFORM);
         assert_eq!(asked("28.1.0", containerd).unwrap(), "linux/arm64");
         assert!(asked("29.0.0-rc.1", containerd).is_some());
         assert_eq!(asked("28.0.4", containerd), None);
@@ -231,9 +219,9 @@ mod tests {
     }
 
     #[test]
-    fn a_small_vm_limits_a_large_machine_and_silence_does_not() {
-        let mac = Size::told("12", "64000");
-        assert_eq!(mac.min(Size::told("4", "8000")), Size::told("4", "8000"));
-        assert_eq!(mac.min(Size::told("0", "<no value>")), mac);
+    fn a_small_vm_limits_a_large_machine_and_a_missing_value_does_not() {
+        let mac = Size::parse("12", "64000");
+        assert_eq!(mac.min(Size::parse("4", "8000")), Size::parse("4", "8000"));
+        assert_eq!(mac.min(Size::parse("0", "<no value>")), mac);
     }
 }

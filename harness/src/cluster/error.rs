@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use crate::api::ApiError;
 use crate::process::ProcessError;
@@ -47,7 +48,7 @@ pub enum ClusterError {
     )]
     NotReady { seconds: u64, what: String },
     #[error("{0}. Run `kindwalk clean` to try again.")]
-    Remains(String),
+    NotRemoved(String),
     #[error("cannot find a free port on 127.0.0.1: {0}. Check that loopback is up.")]
     Port(io::Error),
     #[error("cannot make the cluster's certificates: {0}")]
@@ -65,6 +66,11 @@ pub enum ClusterError {
 }
 
 impl ClusterError {
+    pub(super) fn not_ready(waited: Duration, what: &str) -> Self {
+        let (seconds, what) = (waited.as_secs(), what.to_owned());
+        Self::NotReady { seconds, what }
+    }
+
     /// For `map_err` on a file operation.
     pub(super) fn file(verb: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {
         let path = path.to_owned();

@@ -1,4 +1,4 @@
-//! The walk's kubeconfig, and the proof that the user's is untouched.
+//! The walk's kubeconfig, and the hash that shows that the user's is unchanged.
 
 use std::path::{Path, PathBuf};
 
@@ -9,8 +9,8 @@ use sha2::{Digest, Sha256};
 use super::ClusterError;
 use crate::record::Recorder;
 
-/// With an empty file, tools fall back to `localhost:8080`. A context that is missing is an error.
-pub const LEADS_NOWHERE: &str =
+/// Names a missing context, so that tools fail. With an empty file they would try `localhost:8080`.
+pub const PLACEHOLDER: &str =
     "apiVersion: v1\nkind: Config\ncurrent-context: the-cluster-is-not-up-yet\n";
 
 /// The SHA-256 of the files in `$KUBECONFIG`, joined, or else of `~/.kube/config`.
@@ -24,7 +24,7 @@ pub fn default_kubeconfig_sha256() -> Option<String> {
     (!contents.is_empty()).then(|| hex::encode(Sha256::digest(contents.concat())))
 }
 
-/// Has the kubeconfig's private keys masked from now on.
+/// Makes the recorder mask the kubeconfig's private keys.
 pub fn learn_credentials(path: &Path, recorder: &Recorder) -> Result<(), ClusterError> {
     let text = std::fs::read_to_string(path).map_err(ClusterError::file("read", path))?;
     text.lines()

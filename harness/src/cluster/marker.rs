@@ -1,4 +1,4 @@
-//! Finds a walk's processes by a variable that they inherit. A process id could be reused.
+//! Finds a walk's processes by a variable that they inherit. Process ids will not do: they are reused.
 
 use std::ffi::OsString;
 use std::time::{Duration, Instant};
@@ -9,13 +9,14 @@ use super::ClusterError;
 use crate::model::listed;
 
 pub const VARIABLE: &str = "KINDWALK_CLUSTER";
-/// What [`kill_all`] proves, after "no". macOS hides the environment of its own programs, such as bash.
+/// What [`kill_all`] verifies, as the words after "no". It is less on macOS, which hides the
+/// environment of its own programs, such as bash.
 pub const NONE_LEFT: &str = if cfg!(target_os = "macos") {
     "process that is known to be the walk's is left"
 } else {
     "process of the walk is left"
 };
-const GONE_WITHIN: Duration = Duration::from_secs(15);
+const KILL_TIMEOUT: Duration = Duration::from_secs(15);
 /// Podman has no daemon, so its helpers inherit the variable, though other containers share them.
 const PODMAN_HELPERS: [&str; 6] = [
     "aardvark-dns",
@@ -26,19 +27,19 @@ const PODMAN_HELPERS: [&str; 6] = [
     "slirp4netns",
 ];
 
-/// Kills every process that carries the cluster's marker, until a fresh look finds none.
+/// Kills every process that carries the cluster's marker, until a new listing finds none.
 pub async fn kill_all(cluster: &str) -> Result<(), ClusterError> {
     let marker = OsString::from(format!("{VARIABLE}={cluster}"));
-    let killed = tokio::task::spawn_blocking(move || kill_until_gone(&marker)).await;
+    let killed = tokio::task::spawn_blocking(move || kill_until_none_left(&marker)).await;
     killed.map_err(cannot_list)?
 }
 
 fn cannot_list(error: impl std::fmt::Display) -> ClusterError {
-    ClusterError::Remains(format!("cannot list processes: {error}"))
+    ClusterError::NotRemoved(format!("cannot list processes: {error}"))
 }
 
-fn kill_until_gone(marker: &OsString) -> Result<(), ClusterError> {
-    let deadline = Instant::now() + GONE_WITHIN;
+fn kill_until_none_left(marker: &OsString) -> Result<(), ClusterError> {
+    let deadline = Instant::now() + KILL_TIMEOUT;
     let details = ProcessRefreshKind::nothing().without_tasks();
     let details = details.with_environ(UpdateKind::Always);
     // A dying process loses its environment before it has stopped writing files.
@@ -67,7 +68,7 @@ fn kill_until_gone(marker: &OsString) -> Result<(), ClusterError> {
         }
         if Instant::now() > deadline {
             let left = listed(left, 5);
-            return Err(ClusterError::Remains(format!("cannot kill {left}")));
+            return Err(ClusterError::NotRemoved(format!("cannot kill {left}")));
         }
         std::thread::sleep(Duration::from_millis(10));
     }

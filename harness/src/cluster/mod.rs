@@ -1,15 +1,15 @@
-//! Throwaway clusters: the providers that make them, and the list that lets none be forgotten.
+//! Throwaway clusters: the providers that make them, and the registry that tracks each one.
 
 mod backend;
-mod choice;
+mod context;
+mod diagnosis;
 mod doctor;
 mod engine;
 mod error;
 mod handle;
-mod kind;
 mod kubeconfig;
-mod local;
 mod marker;
+mod providers;
 mod ready;
 mod registry;
 mod removal;
@@ -17,11 +17,13 @@ mod scratch;
 #[cfg(test)]
 mod tests;
 
-pub use choice::{Choice, ProviderChoice, choose};
-pub use doctor::{Health, diagnose};
+pub use context::Context;
+pub use diagnosis::{Diagnosis, Health};
+pub use doctor::diagnose;
 pub use engine::{Engine, Size};
 pub use error::ClusterError;
 pub use handle::Cluster;
 pub use kubeconfig::default_kubeconfig_sha256;
+pub use providers::{Choice, ProviderChoice, choose};
 pub use registry::{State, list};
 pub use removal::clean;

@@ -1,7 +1,7 @@
 //! Waits, by watch, until a new cluster is ready and has stopped changing by itself.
 
 use std::fmt::Debug;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures::StreamExt;
@@ -10,14 +10,15 @@ use k8s_openapi::api::core::v1::{ConfigMap, Node, Pod, ServiceAccount};
 use k8s_openapi::api::rbac::v1::ClusterRole;
 use kube::runtime::{reflector, watcher};
 use kube::{Api, Client, Resource, ResourceExt};
+use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 
-use super::{Cluster, ClusterError};
+use super::{ClusterError, Context};
 use crate::model::ClusterInfo;
 use crate::record::Recorder;
 
-const READY_WITHIN: Duration = Duration::from_secs(300);
-const REWATCH_AFTER: Duration = Duration::from_millis(100);
+const READY_TIMEOUT: Duration = Duration::from_secs(300);
+const RETRY_DELAY: Duration = Duration::from_millis(100);
 const SYSTEM_NAMESPACES: [&str; 4] = ["default", "kube-node-lease", "kube-public", "kube-system"];
 
 pub struct Expected {
@@ -28,14 +29,14 @@ pub struct Expected {
 }
 
 pub async fn wait(
-    cluster: &Cluster,
+    cluster: &Context,
     client: &Client,
     expected: &Expected,
 ) -> Result<ClusterInfo, ClusterError> {
     let waiter = Waiter {
         client,
         recorder: &cluster.runner().recorder,
-        lacking: Mutex::new("the API server".to_owned()),
+        waiting_for: Mutex::new("the API server".to_owned()),
     };
     let ready = async {
         let nodes = waiter.all(expected).await;
@@ -49,47 +50,39 @@ pub async fn wait(
             node_image: None,
         })
     };
-    let ready = tokio::time::timeout(READY_WITHIN, ready).await;
-    ready.unwrap_or_else(|_| {
-        let what = waiter.lacking.into_inner();
-        Err(ClusterError::NotReady {
-            seconds: READY_WITHIN.as_secs(),
-            what: what.unwrap_or_else(PoisonError::into_inner),
-        })
-    })
+    let ready = tokio::time::timeout(READY_TIMEOUT, ready).await;
+    ready.map_err(|_| ClusterError::not_ready(READY_TIMEOUT, &waiter.waiting_for.lock()))?
 }
 
 struct Waiter<'a> {
     client: &'a Client,
     recorder: &'a Recorder,
-    lacking: Mutex<String>,
+    waiting_for: Mutex<String>,
 }
 
 impl Waiter<'_> {
-    /// In the order in which they come true, so that each is judged after its causes.
+    /// Waits in the order in which Kubernetes creates them, since an empty list would count as ready.
     async fn all(&self, expected: &Expected) -> Vec<Arc<Node>> {
-        let nodes = self.until("", |nodes| nodes_lack(nodes, expected)).await;
-        self.until("metadata.name=default", namespaces_lack::<ServiceAccount>)
+        let nodes = self.until("", |nodes| pending_nodes(nodes, expected)).await;
+        let (account, root_ca) = ("metadata.name=default", "metadata.name=kube-root-ca.crt");
+        self.until(account, pending_in_namespaces::<ServiceAccount>)
             .await;
-        self.until(
-            "metadata.name=kube-root-ca.crt",
-            namespaces_lack::<ConfigMap>,
-        )
-        .await;
-        self.until("metadata.name=admin", admin_role_lacks).await;
+        self.until(root_ca, pending_in_namespaces::<ConfigMap>)
+            .await;
+        self.until("metadata.name=admin", pending_admin_role).await;
         if expected.has_network && expected.static_pods > 0 {
-            self.until("", deployments_lack).await;
-            self.until("", daemon_sets_lack).await;
-            self.until("", |pods| pods_lack(pods, expected)).await;
+            self.until("", pending_deployments).await;
+            self.until("", pending_daemon_sets).await;
+            self.until("", |pods| pending_pods(pods, expected)).await;
         }
         nodes
     }
 
-    /// Watches until `lacks` names nothing, and returns the objects that it then saw.
+    /// Watches until `pending` names nothing to wait for, and returns the objects at that point.
     async fn until<K>(
         &self,
         fields: &str,
-        lacks: impl Fn(&[Arc<K>]) -> Option<String>,
+        pending: impl Fn(&[Arc<K>]) -> Option<String>,
     ) -> Vec<Arc<K>>
     where
         K: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned + Send + Sync + 'static,
@@ -101,13 +94,13 @@ impl Waiter<'_> {
         while let Some(event) = events.next().await {
             match event {
                 Ok(watcher::Event::Init | watcher::Event::InitApply(_)) => {}
-                Ok(_) => match lacks(&store.state()) {
+                Ok(_) => match pending(&store.state()) {
                     Some(what) => self.report(what),
                     None => break,
                 },
                 Err(error) => {
                     self.report(format!("the API server ({error})"));
-                    tokio::time::sleep(REWATCH_AFTER).await;
+                    tokio::time::sleep(RETRY_DELAY).await;
                 }
             }
         }
@@ -115,15 +108,21 @@ impl Waiter<'_> {
     }
 
     fn report(&self, what: String) {
-        let mut lacking = self.lacking.lock().unwrap_or_else(PoisonError::into_inner);
-        if *lacking != what {
+        let mut waiting_for = self.waiting_for.lock();
+        if *waiting_for != what {
             self.recorder.waiting(&what);
-            *lacking = what;
+            *waiting_for = what;
         }
     }
 }
 
-fn nodes_lack(nodes: &[Arc<Node>], expected: &Expected) -> Option<String> {
+/// The first name, in alphabetical order, of an object that is not ready.
+fn first_unready<K: Resource>(objects: &[Arc<K>], is_ready: impl Fn(&K) -> bool) -> Option<String> {
+    let unready = objects.iter().filter(|object| !is_ready(object));
+    unready.map(|object| object.name_any()).min()
+}
+
+fn pending_nodes(nodes: &[Arc<Node>], expected: &Expected) -> Option<String> {
     if nodes.len() < expected.nodes {
         return Some("the nodes to join".into());
     }
@@ -135,31 +134,25 @@ fn nodes_lack(nodes: &[Arc<Node>], expected: &Expected) -> Option<String> {
             .any(|c| c.type_ == "Ready" && c.status == "True")
             && !taints.any(|taint| taint.key.starts_with("node.kubernetes.io/"))
     };
-    let late = nodes
-        .iter()
-        .filter(|n| expected.has_network && !is_ready(n));
-    let late = late.map(|node| node.name_any()).min()?;
-    Some(format!("node {late} to be ready"))
+    let node = first_unready(nodes, is_ready).filter(|_| expected.has_network)?;
+    Some(format!("node {node} to be ready"))
 }
 
-fn namespaces_lack<K: Resource<DynamicType = ()>>(objects: &[Arc<K>]) -> Option<String> {
-    let has = |namespace| {
-        objects
-            .iter()
-            .any(|o| o.meta().namespace.as_deref() == Some(namespace))
-    };
-    let late = SYSTEM_NAMESPACES.into_iter().find(|name| !has(*name))?;
-    Some(format!("the {} of namespace {late}", K::kind(&())))
+fn pending_in_namespaces<K: Resource<DynamicType = ()>>(objects: &[Arc<K>]) -> Option<String> {
+    let namespaces: Vec<String> = objects.iter().filter_map(|o| o.namespace()).collect();
+    let has = |name: &str| namespaces.iter().any(|namespace| namespace == name);
+    let missing = SYSTEM_NAMESPACES.into_iter().find(|name| !has(name))?;
+    Some(format!("the {} of namespace {missing}", K::kind(&())))
 }
 
 /// Rules flow from `view` through `edit` to `admin`, so the right to read pods' logs arrives last.
-fn admin_role_lacks(roles: &[Arc<ClusterRole>]) -> Option<String> {
+fn pending_admin_role(roles: &[Arc<ClusterRole>]) -> Option<String> {
     let rules = roles.iter().flat_map(|role| &role.rules).flatten();
     let mut resources = rules.flat_map(|rule| &rule.resources).flatten();
     (!resources.any(|resource| resource == "pods/log")).then(|| "the built-in roles".into())
 }
 
-fn deployments_lack(deployments: &[Arc<Deployment>]) -> Option<String> {
+fn pending_deployments(deployments: &[Arc<Deployment>]) -> Option<String> {
     let is_ready = |deployment: &Deployment| {
         let wanted = deployment.spec.replicas;
         deployment.status.as_ref().is_some_and(|status| {
@@ -167,22 +160,20 @@ fn deployments_lack(deployments: &[Arc<Deployment>]) -> Option<String> {
                 && status.available_replicas.unwrap_or(0) == wanted.unwrap_or(1)
         })
     };
-    let late = deployments.iter().filter(|d| !is_ready(d));
-    Some(format!("{} to be ready", late.map(|d| d.name_any()).min()?))
+    first_unready(deployments, is_ready).map(|name| format!("{name} to be ready"))
 }
 
-fn daemon_sets_lack(sets: &[Arc<DaemonSet>]) -> Option<String> {
+fn pending_daemon_sets(sets: &[Arc<DaemonSet>]) -> Option<String> {
     let is_ready = |set: &DaemonSet| {
         set.status.as_ref().is_some_and(|status| {
             status.observed_generation == set.metadata.generation
                 && status.number_ready == status.desired_number_scheduled
         })
     };
-    let late = sets.iter().filter(|set| !is_ready(set));
-    Some(format!("{} to be ready", late.map(|s| s.name_any()).min()?))
+    first_unready(sets, is_ready).map(|name| format!("{name} to be ready"))
 }
 
-fn pods_lack(pods: &[Arc<Pod>], expected: &Expected) -> Option<String> {
+fn pending_pods(pods: &[Arc<Pod>], expected: &Expected) -> Option<String> {
     let is_mirror = |pod: &&Arc<Pod>| {
         pod.annotations()
             .contains_key("kubernetes.io/config.mirror")
@@ -195,9 +186,5 @@ fn pods_lack(pods: &[Arc<Pod>], expected: &Expected) -> Option<String> {
         pod.metadata.deletion_timestamp.is_none()
             && conditions.any(|c| c.type_ == "Ready" && c.status == "True")
     };
-    let late = pods.iter().filter(|pod| !is_ready(pod));
-    Some(format!(
-        "pod {} to be ready",
-        late.map(|p| p.name_any()).min()?
-    ))
+    first_unready(pods, is_ready).map(|name| format!("pod {name} to be ready"))
 }

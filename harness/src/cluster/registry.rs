@@ -1,4 +1,4 @@
-//! The list of clusters: one file each, locked for as long as its owner lives.
+//! The registry of clusters: one file each, locked for as long as the owning process runs.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Read};
@@ -9,8 +9,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
+use super::ClusterError;
 use super::engine::EngineAddress;
-use super::{Choice, ClusterError};
 use crate::model::Provider;
 use crate::tools::Home;
 
@@ -18,10 +18,10 @@ const FORMAT: u32 = 1;
 const FOLDER: &str = "clusters";
 const PREFIX: &str = "kindwalk-";
 /// Keeps `NAME-control-plane` well within a 63-character label.
-const LONGEST_SLUG: usize = 24;
-const LARGEST_ENTRY: u64 = 64 << 10;
+const MAX_SLUG_LENGTH: usize = 24;
+const MAX_ENTRY_BYTES: u64 = 64 << 10;
 
-/// Entries outlive releases: add fields with a default, and rename nothing.
+/// Later releases must read an entry: add fields with a default, and rename nothing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Entry {
@@ -31,8 +31,10 @@ pub struct Entry {
     pub scratch: PathBuf,
     pub engine: Option<EngineAddress>,
     pub kept: bool,
-    /// While `kind create` runs, how many nodes it makes: the engine finishes one after a kill.
-    pub nodes_due: usize,
+    /// While the cluster is being created, how many nodes it will have. The engine may finish
+    /// creating one after the command was killed.
+    #[serde(rename = "nodesDue")]
+    pub pending_nodes: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,7 +53,7 @@ pub enum State {
     Abandoned,
 }
 
-/// The right to change or remove a cluster. The system takes it back when the process ends.
+/// A locked entry: only its holder may change or remove the cluster. The lock ends with the process.
 pub struct Registration {
     path: PathBuf,
     entry: Entry,
@@ -61,7 +63,8 @@ pub struct Registration {
 impl Registration {
     pub fn create(
         home: &Path,
-        choice: &Choice,
+        provider: Provider,
+        engine: Option<EngineAddress>,
         walk: &str,
         temp: &Path,
     ) -> Result<Self, ClusterError> {
@@ -73,17 +76,17 @@ impl Registration {
             format: FORMAT,
             scratch: temp.join(&name),
             name,
-            provider: choice.provider,
-            engine: choice.engine.as_ref().map(|engine| engine.address.clone()),
+            provider,
+            engine,
             kept: false,
-            nodes_due: 0,
+            pending_nodes: 0,
         };
-        let written = draft(&path, &entry).and_then(|d| Ok(d.persist_noclobber(&path)?));
+        let written = write_temporary(&path, &entry).and_then(|d| Ok(d.persist_noclobber(&path)?));
         let _lock = written.map_err(ClusterError::file("write", &path))?;
         Ok(Self { path, entry, _lock })
     }
 
-    /// Takes over an entry whose owner is dead. `None` if it has an owner, or is gone.
+    /// Takes over an entry whose owner is dead. `None` if it has an owner, or was removed.
     pub fn adopt(path: &Path) -> Result<Option<Self>, ClusterError> {
         let Some(file) = open(path)? else {
             return Ok(None);
@@ -113,7 +116,8 @@ impl Registration {
 
     pub fn update(&mut self, change: impl FnOnce(&mut Entry)) -> Result<(), ClusterError> {
         change(&mut self.entry);
-        let written = draft(&self.path, &self.entry).and_then(|d| Ok(d.persist(&self.path)?));
+        let written =
+            write_temporary(&self.path, &self.entry).and_then(|d| Ok(d.persist(&self.path)?));
         self._lock = written.map_err(ClusterError::file("write", &self.path))?;
         Ok(())
     }
@@ -129,7 +133,10 @@ impl Registration {
 /// The registered clusters, by name. A damaged entry is left out: `clean` and `doctor` report it.
 pub fn list(home: &Home) -> Result<Vec<Listed>, ClusterError> {
     let files = files(home.path())?;
-    Ok(files.iter().filter_map(|path| look(path).ok()?).collect())
+    Ok(files
+        .iter()
+        .filter_map(|path| inspect(path).ok()?)
+        .collect())
 }
 
 pub fn files(home: &Path) -> Result<Vec<PathBuf>, ClusterError> {
@@ -144,13 +151,13 @@ pub fn files(home: &Path) -> Result<Vec<PathBuf>, ClusterError> {
     Ok(files)
 }
 
-pub fn look(path: &Path) -> Result<Option<Listed>, ClusterError> {
+pub fn inspect(path: &Path) -> Result<Option<Listed>, ClusterError> {
     let Some(file) = open(path)? else {
         return Ok(None);
     };
     let is_owned = has_owner(&file, path)?;
     if !is_current(&file, path) {
-        return look(path);
+        return inspect(path);
     }
     let entry = read(&file, path)?;
     let state = match (is_owned, entry.kept) {
@@ -165,12 +172,12 @@ pub fn look(path: &Path) -> Result<Option<Listed>, ClusterError> {
     }))
 }
 
-/// Locked and whole before it has its name, so that nobody sees it ownerless or half written.
-fn draft(path: &Path, entry: &Entry) -> io::Result<NamedTempFile> {
-    let draft = NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-    draft.as_file().lock()?;
-    serde_json::to_writer_pretty(&draft, entry)?;
-    Ok(draft)
+/// It is locked and written before it is renamed, so that nobody sees it unlocked or half written.
+fn write_temporary(path: &Path, entry: &Entry) -> io::Result<NamedTempFile> {
+    let file = NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+    file.as_file().lock()?;
+    serde_json::to_writer_pretty(&file, entry)?;
+    Ok(file)
 }
 
 fn open(path: &Path) -> Result<Option<File>, ClusterError> {
@@ -204,13 +211,13 @@ fn is_current(file: &File, path: &Path) -> bool {
 
 fn read(file: &File, path: &Path) -> Result<Entry, ClusterError> {
     let mut bytes = Vec::new();
-    let read = file.take(LARGEST_ENTRY).read_to_end(&mut bytes);
+    let read = file.take(MAX_ENTRY_BYTES).read_to_end(&mut bytes);
     read.map_err(ClusterError::file("read", path))?;
     let path = path.to_owned();
     parse(&bytes, &path).map_err(|why| ClusterError::BadEntry { path, why })
 }
 
-/// An entry says what to delete, so it must be such as only kindwalk writes.
+/// An entry says what to delete, so anything that kindwalk would not have written is refused.
 fn parse(bytes: &[u8], path: &Path) -> Result<Entry, String> {
     let entry: Entry = serde_json::from_slice(bytes).map_err(|error| error.to_string())?;
     let name = Some(entry.name.as_ref());
@@ -220,7 +227,7 @@ fn parse(bytes: &[u8], path: &Path) -> Result<Entry, String> {
         Err(format!("kindwalk did not give the name `{}`", entry.name))
     } else if !entry.scratch.is_absolute() || entry.scratch.file_name() != name {
         Err(format!("{} is not its folder", entry.scratch.display()))
-    } else if entry.engine.is_some() != (entry.provider == Provider::Kind) {
+    } else if entry.engine.is_some() != entry.provider.uses_engine() {
         Err("its engine does not fit its provider".into())
     } else {
         Ok(entry)
@@ -231,7 +238,7 @@ fn new_name(walk: &str) -> String {
     let words = walk.split(|c: char| !c.is_ascii_alphanumeric());
     let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
     let mut slug = words.join("-").to_ascii_lowercase();
-    slug.truncate(LONGEST_SLUG);
+    slug.truncate(MAX_SLUG_LENGTH);
     let stem = format!("{PREFIX}{slug}");
     // Not fastrand: its seed is the time, which two processes can share.
     let random = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), walk) as u32;

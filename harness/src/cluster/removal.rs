@@ -1,32 +1,42 @@
-//! Removes a registered cluster, for its owner or after it.
+//! Removes a registered cluster: at the end of its walk, or later if the walk was killed.
 
 use std::path::Path;
 use std::time::Duration;
 
 use futures::future::join_all;
 
+use super::marker::NONE_LEFT;
 use super::registry::{self, Registration};
-use super::{ClusterError, kind, marker, scratch};
+use super::{ClusterError, marker, providers, scratch};
 use crate::model::Teardown;
 use crate::process::Runner;
 use crate::tools::Home;
 
-const REMOVED_WITHIN: Duration = Duration::from_secs(180);
+const REMOVAL_TIMEOUT: Duration = Duration::from_secs(180);
 
 /// Removes the clusters whose owners are dead. One that another `clean` is removing is left to it.
 pub async fn clean(
     home: &Home,
-    kept_too: bool,
+    include_kept: bool,
     runner: &Runner,
 ) -> Result<Vec<Teardown>, ClusterError> {
     let files = registry::files(home.path())?;
-    let cleaned = join_all(files.iter().map(|path| clean_one(path, kept_too, runner))).await;
+    let cleaned = join_all(
+        files
+            .iter()
+            .map(|path| clean_one(path, include_kept, runner)),
+    )
+    .await;
     Ok(cleaned.into_iter().flatten().collect())
 }
 
-pub(super) async fn clean_one(path: &Path, kept_too: bool, runner: &Runner) -> Option<Teardown> {
+pub(super) async fn clean_one(
+    path: &Path,
+    include_kept: bool,
+    runner: &Runner,
+) -> Option<Teardown> {
     let registration = match Registration::adopt(path) {
-        Ok(adopted) => adopted.filter(|adopted| kept_too || !adopted.entry().kept)?,
+        Ok(adopted) => adopted.filter(|adopted| include_kept || !adopted.entry().kept)?,
         Err(error) => {
             return Some(Teardown::Failed {
                 cluster: path.file_stem()?.display().to_string(),
@@ -36,34 +46,36 @@ pub(super) async fn clean_one(path: &Path, kept_too: bool, runner: &Runner) -> O
     };
     let mut runner = runner.clone();
     if let Some(engine) = &registration.entry().engine {
-        engine.aim(&mut runner.env);
+        engine.apply_to(&mut runner.env);
     }
-    Some(remove(registration, &runner, false).await)
+    Some(remove(registration, &runner).await)
 }
 
-/// The registration goes last, so that whatever fails can be tried again.
-pub async fn remove(registration: Registration, runner: &Runner, has_kind: bool) -> Teardown {
+/// The registration is removed last, so that whatever fails can be tried again.
+pub async fn remove(registration: Registration, runner: &Runner) -> Teardown {
     let cluster = registration.entry().name.clone();
     let runner = runner.unstoppable();
     runner.recorder.waiting("the cluster to be removed");
     let removal = async {
         let entry = registration.entry();
-        // First, so that a `kind create` that outlived its owner adds no node later.
+        // First, so that a command that outlived its walk cannot add a node later.
         let killed = marker::kill_all(&entry.name).await;
-        let deleted = match &entry.engine {
-            Some(engine) => kind::delete(entry, engine.name(), &runner, has_kind).await,
-            None => Ok(format!("No {}", marker::NONE_LEFT)),
-        };
-        // Credentials do not stay on disk, whatever else does.
-        let wiped = scratch::remove(&entry.scratch);
-        let proof = killed.and(deleted)?;
-        wiped?;
+        let backend = providers::backend(entry.provider);
+        let deleted = backend.delete(entry, &runner).await;
+        // It holds credentials, so it is removed even if the rest failed.
+        let scratch_removed = scratch::remove(&entry.scratch);
+        let start = killed
+            .and(deleted)?
+            .map_or("No".into(), |proof| proof + "; no");
+        scratch_removed?;
         registration.remove()?;
-        Ok(format!("{proof}, and its scratch folder is gone."))
+        Ok(format!(
+            "{start} {NONE_LEFT}, and its scratch folder is gone."
+        ))
     };
-    let late = || ClusterError::Remains(format!("{cluster} was not removed in time"));
-    let removed = tokio::time::timeout(REMOVED_WITHIN, removal).await;
-    match removed.unwrap_or_else(|_| Err(late())) {
+    let timed_out = || ClusterError::NotRemoved(format!("{cluster} was not removed in time"));
+    let removed = tokio::time::timeout(REMOVAL_TIMEOUT, removal).await;
+    match removed.unwrap_or_else(|_| Err(timed_out())) {
         Ok(proof) => Teardown::Removed { cluster, proof },
         Err(error) => Teardown::Failed {
             cluster,

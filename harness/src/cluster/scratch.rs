@@ -32,8 +32,8 @@ pub fn kubeconfig(scratch: &Path) -> PathBuf {
 }
 
 pub fn create(scratch: &Path, cluster: &str) -> Result<Env, ClusterError> {
-    let made = DirBuilder::new().mode(0o700).create(scratch);
-    made.map_err(ClusterError::file("create", scratch))?;
+    let created = DirBuilder::new().mode(0o700).create(scratch);
+    created.map_err(ClusterError::file("create", scratch))?;
     let mut env = Env::scrubbed();
     for (variable, folder) in TOOL_HOMES {
         env.set(variable, subfolder(scratch, folder)?);
@@ -41,7 +41,7 @@ pub fn create(scratch: &Path, cluster: &str) -> Result<Env, ClusterError> {
     env.prepend_path(&subfolder(scratch, BIN)?);
     env.set("SCRATCH", scratch);
     env.set(marker::VARIABLE, cluster);
-    write_private(&kubeconfig(scratch), kubeconfig::LEADS_NOWHERE)?;
+    write_private(&kubeconfig(scratch), kubeconfig::PLACEHOLDER)?;
     env.set("KUBECONFIG", kubeconfig(scratch));
 
     // A copy, so that private charts can be pulled and the user's file is never written.
@@ -56,9 +56,8 @@ pub fn create(scratch: &Path, cluster: &str) -> Result<Env, ClusterError> {
 /// Where Helm would look, by its own rules.
 fn users_registry_logins() -> Option<PathBuf> {
     let set = |name| {
-        Some(PathBuf::from(
-            std::env::var_os(name).filter(|v| !v.is_empty())?,
-        ))
+        let value = std::env::var_os(name).filter(|value| !value.is_empty());
+        value.map(PathBuf::from)
     };
     let in_home = match std::env::consts::OS {
         "macos" => "Library/Preferences",
@@ -84,7 +83,7 @@ pub fn write_private(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Clust
     written.map_err(ClusterError::file("write", path))
 }
 
-/// Says whether the link is new.
+/// Returns whether the link is new.
 pub fn link(scratch: &Path, name: &str, program: &Path) -> Result<bool, ClusterError> {
     let link = scratch.join(BIN).join(name);
     match std::path::absolute(program).and_then(|program| symlink(program, &link)) {
@@ -94,11 +93,13 @@ pub fn link(scratch: &Path, name: &str, program: &Path) -> Result<bool, ClusterE
     }
 }
 
-pub fn is_linked(scratch: &Path, name: &str) -> bool {
-    scratch.join(BIN).join(name).exists()
+/// Whether `env` finds a program that [`link`] added. That of `kindwalk clean` does not.
+pub fn is_linked(scratch: &Path, name: &str, env: &Env) -> bool {
+    let (bin, path) = (scratch.join(BIN), env.get("PATH").unwrap_or_default());
+    bin.join(name).exists() && std::env::split_paths(path).any(|folder| folder == bin)
 }
 
-/// Leaves alone what has the folder's name but is not ours: a link, or another user's folder.
+/// A link or another user's folder at this path is not ours, and is left alone.
 pub fn remove(scratch: &Path) -> Result<(), ClusterError> {
     let removed = match fs::symlink_metadata(scratch) {
         Ok(found) if found.is_dir() && is_ours(&found) => {

@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use super::registry::{self, Registration};
 use super::removal::clean_one;
-use super::{Choice, State, marker, scratch};
+use super::{State, marker, scratch};
 use crate::model::{Exit, Provider, Teardown};
 use crate::process::{Cmd, Daemon, Env, Runner};
 use crate::record::Recorder;
@@ -19,7 +19,7 @@ fn runner(env: Env) -> Runner {
 }
 
 /// A registered cluster with its scratch folder and one process.
-struct Made {
+struct Fixture {
     home: TempDir,
     owner: Option<Registration>,
     file: PathBuf,
@@ -27,15 +27,11 @@ struct Made {
     process: Daemon,
 }
 
-impl Made {
+impl Fixture {
     fn new(walk: &str) -> Self {
         let home = TempDir::new().unwrap();
-        let choice = Choice {
-            provider: Provider::Local,
-            reason: None,
-            engine: None,
-        };
-        let owner = Registration::create(home.path(), &choice, walk, home.path()).unwrap();
+        let path = home.path();
+        let owner = Registration::create(path, Provider::Local, None, walk, path).unwrap();
         let scratch = owner.entry().scratch.clone();
         let env = scratch::create(&scratch, &owner.entry().name).unwrap();
         Self {
@@ -48,7 +44,7 @@ impl Made {
     }
 
     fn state(&self) -> Option<State> {
-        Some(registry::look(&self.file).unwrap()?.state)
+        Some(registry::inspect(&self.file).unwrap()?.state)
     }
 
     /// A child of another test holds a copy of the lock between its fork and its exec.
@@ -59,8 +55,8 @@ impl Made {
         }
     }
 
-    async fn clean(&self, kept_too: bool) -> Option<Teardown> {
-        clean_one(&self.file, kept_too, &runner(Env::scrubbed())).await
+    async fn clean(&self, include_kept: bool) -> Option<Teardown> {
+        clean_one(&self.file, include_kept, &runner(Env::scrubbed())).await
     }
 }
 
@@ -69,7 +65,7 @@ fn sleeper(env: Env, folder: &Path) -> Daemon {
     runner(env).spawn(&sleep, &folder.join("log")).unwrap()
 }
 
-/// Ends it with SIGTERM, which shows only if nothing killed it before.
+/// Ends it with SIGTERM, which is its exit status only if nothing killed it before.
 async fn was_running(process: &mut Daemon) -> bool {
     process.stop(Duration::from_secs(30)).await;
     process.ended().await == Exit::Signal(15)
@@ -77,101 +73,104 @@ async fn was_running(process: &mut Daemon) -> bool {
 
 #[tokio::test]
 async fn a_live_cluster_is_left_alone() {
-    let mut made = Made::new("walk");
-    let owner = made.owner.as_mut().unwrap();
-    owner.update(|entry| entry.nodes_due = 1).unwrap();
-    assert_eq!(made.state(), Some(State::Live));
-    assert_eq!(made.clean(true).await, None);
-    assert!(made.scratch.exists() && was_running(&mut made.process).await);
+    let mut fixture = Fixture::new("walk");
+    let owner = fixture.owner.as_mut().unwrap();
+    owner.update(|entry| entry.pending_nodes = 1).unwrap();
+    assert_eq!(fixture.state(), Some(State::Live));
+    assert_eq!(fixture.clean(true).await, None);
+    assert!(fixture.scratch.exists() && was_running(&mut fixture.process).await);
 }
 
 #[tokio::test]
 async fn two_cleans_remove_an_abandoned_cluster_once_and_nothing_else() {
-    let mut made = Made::new("walk");
+    let mut fixture = Fixture::new("walk");
     let mut env = Env::scrubbed();
-    let name = &made.owner.as_ref().unwrap().entry().name;
+    let name = &fixture.owner.as_ref().unwrap().entry().name;
     env.set(marker::VARIABLE, format!("{name}-2"));
-    let mut bystander = sleeper(env, made.home.path());
-    made.lose_owner();
-    assert_eq!(made.state(), Some(State::Abandoned));
+    let mut bystander = sleeper(env, fixture.home.path());
+    fixture.lose_owner();
+    assert_eq!(fixture.state(), Some(State::Abandoned));
 
-    let cleaned = tokio::join!(made.clean(false), made.clean(false));
+    let cleaned = tokio::join!(fixture.clean(false), fixture.clean(false));
     assert!(
         matches!(cleaned, (Some(Teardown::Removed { .. }), None)),
         "{cleaned:?}"
     );
-    assert_eq!(made.process.ended().await, Exit::Signal(9));
-    assert!(!made.scratch.exists() && !made.file.exists());
+    assert_eq!(fixture.process.ended().await, Exit::Signal(9));
+    assert!(!fixture.scratch.exists() && !fixture.file.exists());
     assert!(was_running(&mut bystander).await);
 }
 
 #[tokio::test]
-async fn a_kept_cluster_goes_only_when_asked() {
-    let mut made = Made::new("walk");
-    let owner = made.owner.as_mut().unwrap();
+async fn a_kept_cluster_is_removed_only_when_asked() {
+    let mut fixture = Fixture::new("walk");
+    let owner = fixture.owner.as_mut().unwrap();
     owner.update(|entry| entry.kept = true).unwrap();
-    made.lose_owner();
-    assert_eq!(made.clean(false).await, None);
-    assert_eq!(made.state(), Some(State::Kept));
+    fixture.lose_owner();
+    assert_eq!(fixture.clean(false).await, None);
+    assert_eq!(fixture.state(), Some(State::Kept));
     assert!(matches!(
-        made.clean(true).await,
+        fixture.clean(true).await,
         Some(Teardown::Removed { .. })
     ));
-    assert_eq!(made.state(), None);
+    assert_eq!(fixture.state(), None);
 }
 
 #[tokio::test]
 async fn an_edited_entry_removes_nothing() {
-    let mut made = Made::new("walk");
-    made.lose_owner();
-    let precious = made.home.path().join("precious");
-    fs::create_dir(&precious).unwrap();
-    let original: Value = serde_json::from_slice(&fs::read(&made.file).unwrap()).unwrap();
+    let mut fixture = Fixture::new("walk");
+    fixture.lose_owner();
+    let other = fixture.home.path().join("other");
+    fs::create_dir(&other).unwrap();
+    let original: Value = serde_json::from_slice(&fs::read(&fixture.file).unwrap()).unwrap();
     for edit in [
-        json!({"scratch": precious}),
-        json!({"scratch": made.scratch.join("..")}),
+        json!({"scratch": other}),
+        json!({"scratch": fixture.scratch.join("..")}),
         json!({"scratch": original["name"]}),
-        json!({"name": "precious", "scratch": precious}),
+        json!({"name": "other", "scratch": other}),
         json!({"provider": "kind"}),
         json!({"format": 2}),
         json!({"kept": "perhaps"}),
     ] {
         let mut entry = original.as_object().unwrap().clone();
         entry.extend(edit.as_object().unwrap().clone());
-        fs::write(&made.file, json!(entry).to_string()).unwrap();
+        fs::write(&fixture.file, json!(entry).to_string()).unwrap();
         let cleaned = loop {
-            if let Some(cleaned) = made.clean(true).await {
+            if let Some(cleaned) = fixture.clean(true).await {
                 break cleaned;
             }
         };
         assert!(matches!(cleaned, Teardown::Failed { .. }), "{edit}");
-        assert!(precious.exists() && made.scratch.exists(), "{edit}");
+        assert!(other.exists() && fixture.scratch.exists(), "{edit}");
     }
-    assert!(was_running(&mut made.process).await);
+    assert!(was_running(&mut fixture.process).await);
 }
 
 #[tokio::test]
 async fn a_link_in_place_of_the_scratch_folder_is_not_followed() {
-    let mut made = Made::new("walk");
-    made.lose_owner();
-    let precious = made.home.path().join("precious");
-    fs::rename(&made.scratch, &precious).unwrap();
-    std::os::unix::fs::symlink(&precious, &made.scratch).unwrap();
-    made.clean(false).await.unwrap();
-    assert!(precious.join("kubeconfig").exists());
+    let mut fixture = Fixture::new("walk");
+    fixture.lose_owner();
+    let other = fixture.home.path().join("other");
+    fs::rename(&fixture.scratch, &other).unwrap();
+    std::os::unix::fs::symlink(&other, &fixture.scratch).unwrap();
+    fixture.clean(false).await.unwrap();
+    assert!(other.join("kubeconfig").exists());
 }
 
 #[tokio::test]
 async fn any_walk_gets_a_name_that_kind_takes_and_clean_trusts() {
     let valid = regex::Regex::new("^kindwalk(-[a-z0-9]+)+$").unwrap();
     for walk in ["", "../$(x) Ünï", &"abcdefghijklmnopqrstuvw-".repeat(9)] {
-        let name = registry::look(&Made::new(walk).file).unwrap().unwrap().name;
+        let name = registry::inspect(&Fixture::new(walk).file)
+            .unwrap()
+            .unwrap()
+            .name;
         assert!(valid.is_match(&name) && name.len() <= 49, "{name}");
     }
 }
 
 #[test]
-fn a_version_1_entry_still_leads_to_its_engine() {
+fn a_version_1_entry_still_points_at_its_engine() {
     let home = TempDir::new().unwrap();
     let file = home.path().join("kindwalk-upgrade-1f3a9c07.json");
     fs::write(&file, include_str!("../../samples/cluster-v1.json")).unwrap();
@@ -182,7 +181,7 @@ fn a_version_1_entry_still_leads_to_its_engine() {
 
     let mut env = Env::scrubbed();
     env.set("DOCKER_CONTEXT", "another");
-    entry.engine.as_ref().unwrap().aim(&mut env);
+    entry.engine.as_ref().unwrap().apply_to(&mut env);
     assert_eq!(
         env.get("DOCKER_HOST").unwrap(),
         "unix:///run/user/1000/docker.sock"

@@ -1,4 +1,4 @@
-//! What makes a walk's cluster, and what such a cluster can do.
+//! The providers of clusters, as they are stored, and what their clusters can do.
 
 use std::fmt;
 
@@ -19,6 +19,17 @@ pub struct Capabilities {
 }
 
 impl Provider {
+    /// In the order in which `auto` tries them.
+    pub const ALL: [Self; 2] = [Self::Kind, Self::Local];
+
+    /// Whether its clusters run in Docker or Podman.
+    pub fn uses_engine(self) -> bool {
+        match self {
+            Self::Kind => true,
+            Self::Local => false,
+        }
+    }
+
     pub fn capabilities(self) -> Capabilities {
         Capabilities {
             runs_containers: match self {

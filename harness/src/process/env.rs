@@ -23,6 +23,7 @@ const REMOVED_NAMES: [&str; 6] = [
 ];
 /// It aims nothing elsewhere, and rootless engines under SELinux need it.
 const KEPT: &str = "KIND_EXPERIMENTAL_CONTAINERD_SNAPSHOTTER";
+const PROXIES: [&str; 4] = ["HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"];
 const LOOPBACK: &str = "127.0.0.1,localhost,::1,0.0.0.0";
 
 #[derive(Clone, Debug)]
@@ -57,6 +58,13 @@ impl Env {
 
     pub fn remove(&mut self, name: &str) {
         self.0.remove(OsStr::new(name));
+    }
+
+    /// Removes the proxy variables whose value `is_unwanted` accepts.
+    pub fn remove_proxies(&mut self, is_unwanted: impl Fn(&str) -> bool) {
+        self.0.retain(|name, value| {
+            !(PROXIES.iter().any(|proxy| name == proxy) && is_unwanted(&value.to_string_lossy()))
+        });
     }
 
     pub fn prepend_path(&mut self, folder: &Path) {

@@ -71,7 +71,7 @@ impl Suite {
         let named = || cases.iter().filter(|case| case.is_named(&by_name));
         let is_idle = arguments.list || arguments.bench || named().next().is_none();
         // Asking the engine takes time, so a list does it only where the answer matters.
-        let is_local = options.provider == Some(ProviderChoice::Local);
+        let is_local = options.provider == Some(ProviderChoice::Named(Provider::Local));
         let must_ask = options.provider.unwrap_or_default() == ProviderChoice::Auto
             && named().any(|case| skip_reason(&case.plan, Provider::Local).is_some());
         if is_idle {

@@ -7,17 +7,17 @@ use std::time::Duration;
 use tempfile::TempDir;
 
 use super::package::Package;
-use super::tool::Need;
+use super::tool::Requirement;
 use super::{Home, ToolError, Version};
 use crate::process::Runner;
 
-const DRAFT_PREFIX: &str = ".draft-";
+const STAGING_PREFIX: &str = ".draft-";
 const LOCK_POLL: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Debug)]
 pub(super) struct Cache(PathBuf);
 
-/// The right to change the cache. The system takes it back if the process is killed.
+/// Only its holder may change the cache. The lock ends with the process.
 pub(super) struct LockedCache {
     folder: PathBuf,
     _lock: File,
@@ -28,21 +28,21 @@ impl Cache {
         Self(home.path().join("tools"))
     }
 
-    /// The installed programs that meet `need`, newest first.
-    pub fn programs(&self, need: Need) -> Vec<PathBuf> {
-        let prefix = format!("{}-", Package::of(need.tool).name());
+    /// The installed programs that meet `requirement`, newest first.
+    pub fn programs(&self, requirement: Requirement) -> Vec<PathBuf> {
+        let prefix = format!("{}-", Package::of(requirement.tool).name);
         let mut found: Vec<(Version, PathBuf)> = entries(&self.0)
             .filter_map(|(name, folder)| {
                 let version = Version::parse(name.strip_prefix(&prefix)?)?;
-                Some((version, folder.join(need.tool.name())))
+                Some((version, folder.join(requirement.tool.name())))
             })
-            .filter(|(version, path)| need.is_met_by(*version) && path.is_file())
+            .filter(|(version, path)| requirement.is_met_by(*version) && path.is_file())
             .collect();
         found.sort();
         found.into_iter().rev().map(|(_, path)| path).collect()
     }
 
-    /// Waits for other installs to end, and clears away what a killed one left.
+    /// Waits for other installs to end, and removes what a killed one left.
     pub async fn lock(&self, runner: &Runner) -> Result<LockedCache, ToolError> {
         fs::create_dir_all(&self.0).map_err(ToolError::writing(&self.0))?;
         let path = self.0.join(".lock");
@@ -54,15 +54,12 @@ impl Cache {
                 Err(TryLockError::WouldBlock) => runner.recorder.waiting("another install to end"),
             }
             let pause = tokio::time::sleep(LOCK_POLL);
-            runner
-                .stop
-                .run_until_cancelled(pause)
-                .await
-                .ok_or(ToolError::Stopped)?;
+            let paused = runner.stop.run_until_cancelled(pause).await;
+            paused.ok_or(ToolError::Stopped)?;
         }
-        for (_, draft) in entries(&self.0).filter(|(name, _)| name.starts_with(DRAFT_PREFIX)) {
-            // One that will not go costs only space.
-            let _ = fs::remove_dir_all(draft);
+        for (_, staging) in entries(&self.0).filter(|(name, _)| name.starts_with(STAGING_PREFIX)) {
+            // One that cannot be removed only wastes space.
+            let _ = fs::remove_dir_all(staging);
         }
         Ok(LockedCache {
             folder: self.0.clone(),
@@ -72,10 +69,10 @@ impl Cache {
 }
 
 impl LockedCache {
-    /// A folder to work in, which goes when it is dropped and never counts as installed.
-    pub fn draft(&self) -> Result<TempDir, ToolError> {
+    /// A folder to work in. It is deleted when dropped, and never counts as installed.
+    pub fn staging_dir(&self) -> Result<TempDir, ToolError> {
         tempfile::Builder::new()
-            .prefix(DRAFT_PREFIX)
+            .prefix(STAGING_PREFIX)
             .tempdir_in(&self.folder)
             .map_err(ToolError::writing(&self.folder))
     }
@@ -85,19 +82,19 @@ impl LockedCache {
         self.folder.join(".conda-index")
     }
 
-    /// Moves a finished draft into place, over a damaged install if there is one.
+    /// Moves a finished staging folder into place, over a damaged install if there is one.
     pub fn publish(
         &self,
-        mut draft: TempDir,
+        mut staging: TempDir,
         package: Package,
         version: Version,
     ) -> Result<PathBuf, ToolError> {
-        let folder = self.folder.join(format!("{}-{version}", package.name()));
+        let folder = self.folder.join(format!("{}-{version}", package.name));
         if folder.exists() {
             fs::remove_dir_all(&folder).map_err(ToolError::writing(&folder))?;
         }
-        fs::rename(draft.path(), &folder).map_err(ToolError::writing(&folder))?;
-        draft.disable_cleanup(true);
+        fs::rename(staging.path(), &folder).map_err(ToolError::writing(&folder))?;
+        staging.disable_cleanup(true);
         Ok(folder)
     }
 }

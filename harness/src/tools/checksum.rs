@@ -1,4 +1,4 @@
-//! SHA-256 sums: of a file, and as makers publish them.
+//! SHA-256 sums: of a file, and as releases publish them.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};

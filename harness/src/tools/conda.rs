@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::cache::LockedCache;
 use super::package::Package;
 use super::{ToolError, progress};
-use crate::process::{Cmd, Runner};
+use crate::process::{Cmd, Finished, Runner};
 use crate::scenario::KubernetesVersion;
 
 /// In order of preference.
@@ -16,22 +16,14 @@ const CHANNEL: &str = "conda-forge";
 const TIMEOUT: Duration = Duration::from_secs(30 * 60);
 
 pub(super) struct Conda {
-    name: &'static str,
+    pub name: &'static str,
     path: PathBuf,
 }
 
 impl Conda {
-    pub fn among(look_up: impl Fn(&str) -> Option<PathBuf>) -> Option<Self> {
-        CLIENTS.into_iter().find_map(|name| {
-            Some(Self {
-                name,
-                path: look_up(name)?,
-            })
-        })
-    }
-
-    pub fn name(&self) -> &'static str {
-        self.name
+    pub fn find(which: impl Fn(&str) -> Option<PathBuf>) -> Option<Self> {
+        let client = |name| which(name).map(|path| Self { name, path });
+        CLIENTS.into_iter().find_map(client)
     }
 
     /// Puts the package's programs in `to`. They are Go programs and need nothing else of their
@@ -44,13 +36,13 @@ impl Conda {
         cache: &LockedCache,
         runner: &Runner,
     ) -> Result<(), ToolError> {
-        let name = package.conda_name();
+        let name = package.conda_name;
         let spec = match version.patch {
             Some(_) => format!("{name}=={version}"),
             None => format!("{name}={version}"),
         };
-        let label = format!("{} to install {} {version}", self.name, package.name());
-        let work = cache.draft()?;
+        let label = format!("{} to install {} {version}", self.name, package.name);
+        let work = cache.staging_dir()?;
         let create = async {
             if self.name == "pixi" {
                 self.pixi_environment(&spec, work.path(), runner).await
@@ -60,8 +52,8 @@ impl Conda {
             }
         };
         let prefix = progress::busy(&runner.recorder, &label, create).await?;
-        for tool in package.tools() {
-            // The client may have made a link into its packages, which are about to go.
+        for &tool in package.tools {
+            // The client may have made a link into its packages, which are about to be deleted.
             fs::canonicalize(prefix.join("bin").join(tool.name()))
                 .and_then(|file| {
                     let target = to.join(tool.name());
@@ -80,9 +72,8 @@ impl Conda {
             let cmd = Cmd::new(&self.path)
                 .args(["env", "remove", "--yes", "--prefix"])
                 .arg(prefix);
-            let _ = runner
-                .query(&cmd.env("CONDA_PKGS_DIRS", prefix.with_file_name("pkgs")))
-                .await;
+            let cmd = cmd.env("CONDA_PKGS_DIRS", prefix.with_file_name("pkgs"));
+            let _ = runner.query(&cmd).await;
         }
     }
 
@@ -116,28 +107,23 @@ impl Conda {
         work: &Path,
         runner: &Runner,
     ) -> Result<PathBuf, ToolError> {
-        let answer = work.join("prefix");
+        let output = work.join("prefix");
         let cmd = Cmd::new(&self.path)
             .args(["exec", "--channel", CHANNEL, "--spec", spec])
             .args(["--", "printenv", "CONDA_PREFIX"])
             .env("PIXI_CACHE_DIR", work.join("pixi"))
             .dir(work)
-            .stdout_to(&answer);
+            .stdout_to(&output);
         self.run(cmd, spec, runner).await?;
-        let prefix = fs::read_to_string(&answer).map_err(ToolError::writing(&answer))?;
+        let prefix = fs::read_to_string(&output).map_err(ToolError::writing(&output))?;
         Ok(prefix.trim_end_matches('\n').into())
     }
 
     async fn run(&self, cmd: Cmd, spec: &str, runner: &Runner) -> Result<(), ToolError> {
-        let ended = runner.query(&cmd.timeout(TIMEOUT)).await;
-        ended
-            .and_then(|ended| ended.success())
-            .map(drop)
-            .map_err(|error| {
-                ToolError::Conda(format!(
-                    "{} cannot get {spec} from {CHANNEL}: {error}",
-                    self.name
-                ))
-            })
+        let finished = runner.query(&cmd.timeout(TIMEOUT)).await;
+        let name = self.name;
+        let failed = |error| format!("{name} cannot get {spec} from {CHANNEL}: {error}");
+        let finished = finished.and_then(Finished::success).map_err(failed);
+        finished.map(drop).map_err(ToolError::Conda)
     }
 }

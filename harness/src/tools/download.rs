@@ -1,4 +1,4 @@
-//! Fetches a URL into a file, whole or not at all.
+//! Fetches a URL into a file, completely or not at all.
 
 use std::io::{self, Read, Write};
 use std::net::IpAddr;
@@ -14,10 +14,10 @@ use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use super::{ToolError, progress};
 use crate::process::Runner;
 
-const ATTEMPTS: u32 = 3;
-const PAUSE: Duration = Duration::from_millis(250);
-const SILENCE: Duration = Duration::from_secs(60);
-const CONNECT: Duration = Duration::from_secs(20);
+const MAX_ATTEMPTS: u32 = 3;
+const RETRY_DELAY: Duration = Duration::from_millis(250);
+const READ_TIMEOUT: Duration = Duration::from_secs(60);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// Downloads `url` to `to` and returns its SHA-256 in hex. On failure `to` is as it was.
 pub async fn download(
@@ -39,13 +39,13 @@ pub(super) async fn transfer(
     runner: &Runner,
 ) -> Result<String, ToolError> {
     let attempts = async {
-        let mut made = 1;
+        let mut attempts_made = 1;
         loop {
             match attempt(url, to, label, runner).await? {
                 Ok(sha256) => return Ok(sha256),
-                Err(failure) if made < ATTEMPTS && may_pass(&failure) => {
-                    tokio::time::sleep(PAUSE * made).await;
-                    made += 1;
+                Err(failure) if attempts_made < MAX_ATTEMPTS && is_transient(&failure) => {
+                    tokio::time::sleep(RETRY_DELAY * attempts_made).await;
+                    attempts_made += 1;
                 }
                 Err(failure) => {
                     let (url, reason) = (url.into(), explain(&failure));
@@ -58,13 +58,13 @@ pub(super) async fn transfer(
     ended.unwrap_or(Err(ToolError::Stopped))
 }
 
-enum Piece {
+enum Chunk {
     Length(Option<u64>),
     Bytes(Vec<u8>),
     End(Result<(), ureq::Error>),
 }
 
-/// The outer error is this machine's, and the inner one the network's.
+/// The outer error is from writing the file, and the inner one from the network.
 async fn attempt(
     url: &str,
     to: &Path,
@@ -75,32 +75,32 @@ async fn attempt(
     let mut file = std::fs::create_dir_all(folder)
         .and_then(|()| tempfile::NamedTempFile::new_in(folder))
         .map_err(ToolError::writing(folder))?;
-    let (sender, mut pieces) = mpsc::channel(16);
+    let (sender, mut chunks) = mpsc::channel(16);
     let address = url.to_owned();
     // The thread only reads, so a stop need not wait for it; it ends at its next send.
     let reader = std::thread::Builder::new().spawn(move || {
-        let _ = sender.blocking_send(Piece::End(read(&address, &sender)));
+        let _ = sender.blocking_send(Chunk::End(read(&address, &sender)));
     });
     if let Err(error) = reader {
         return Ok(Err(error.into()));
     }
     runner.recorder.waiting(label);
-    let (mut hash, mut done, mut whole, mut shown) = (Sha256::new(), 0, None, String::new());
+    let (mut hash, mut done, mut total, mut last_line) = (Sha256::new(), 0, None, String::new());
     loop {
-        match pieces.recv().await {
-            Some(Piece::Length(length)) => whole = length,
-            Some(Piece::Bytes(bytes)) => {
+        match chunks.recv().await {
+            Some(Chunk::Length(length)) => total = length,
+            Some(Chunk::Bytes(bytes)) => {
                 file.write_all(&bytes).map_err(ToolError::writing(to))?;
                 hash.update(&bytes);
                 done += bytes.len() as u64;
-                let line = progress::line(label, done, whole);
-                if line != shown {
+                let line = progress::line(label, done, total);
+                if line != last_line {
                     runner.recorder.waiting(&line);
-                    shown = line;
+                    last_line = line;
                 }
             }
-            Some(Piece::End(Ok(()))) => break,
-            Some(Piece::End(Err(failure))) => return Ok(Err(failure)),
+            Some(Chunk::End(Ok(()))) => break,
+            Some(Chunk::End(Err(failure))) => return Ok(Err(failure)),
             None => return Ok(Err(io::Error::other("the transfer broke down").into())),
         }
     }
@@ -109,16 +109,16 @@ async fn attempt(
     Ok(Ok(hex::encode(hash.finalize())))
 }
 
-fn read(url: &str, pieces: &mpsc::Sender<Piece>) -> Result<(), ureq::Error> {
+fn read(url: &str, chunks: &mpsc::Sender<Chunk>) -> Result<(), ureq::Error> {
     let uri: Uri = url.parse().map_err(http::Error::from)?;
     let body = agent(&uri).get(uri).call()?.into_body();
-    let mut piece = Piece::Length(body.content_length());
+    let mut chunk = Chunk::Length(body.content_length());
     let mut body = body.into_reader();
     let mut buffer = vec![0; 64 << 10];
-    while pieces.blocking_send(piece).is_ok() {
+    while chunks.blocking_send(chunk).is_ok() {
         match body.read(&mut buffer)? {
             0 => break,
-            count => piece = Piece::Bytes(buffer[..count].to_vec()),
+            count => chunk = Chunk::Bytes(buffer[..count].to_vec()),
         }
     }
     Ok(())
@@ -133,9 +133,9 @@ fn agent(uri: &Uri) -> ureq::Agent {
         .user_agent(concat!("kindwalk/", env!("CARGO_PKG_VERSION")))
         // A redirect must not take the encryption away.
         .https_only(is_https)
-        .timeout_resolve(Some(CONNECT))
-        .timeout_connect(Some(CONNECT))
-        .timeout_per_read(Some(SILENCE))
+        .timeout_resolve(Some(CONNECT_TIMEOUT))
+        .timeout_connect(Some(CONNECT_TIMEOUT))
+        .timeout_per_read(Some(READ_TIMEOUT))
         .tls_config(tls.build());
     if is_loopback(uri) {
         config = config.proxy(None);
@@ -143,7 +143,7 @@ fn agent(uri: &Uri) -> ureq::Agent {
     config.build().into()
 }
 
-/// The system's authorities, or those of `SSL_CERT_FILE`; Mozilla's on a system that has none.
+/// The system's root certificates, or those of `SSL_CERT_FILE`; Mozilla's on a system that has none.
 static ROOTS: LazyLock<RootCerts> = LazyLock::new(|| {
     let found = rustls_native_certs::load_native_certs().certs;
     if found.is_empty() {
@@ -160,7 +160,7 @@ fn is_loopback(uri: &Uri) -> bool {
     host.eq_ignore_ascii_case("localhost") || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
 }
 
-fn may_pass(failure: &ureq::Error) -> bool {
+fn is_transient(failure: &ureq::Error) -> bool {
     use io::ErrorKind::{ConnectionAborted, ConnectionReset, UnexpectedEof};
     match failure {
         ureq::Error::StatusCode(code) => *code >= 500 || *code == 429,

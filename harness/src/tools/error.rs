@@ -1,4 +1,4 @@
-//! Why a program or a file could not be had.
+//! Why a program or a file could not be found or fetched.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -11,9 +11,9 @@ pub enum ToolError {
     Write { path: PathBuf, source: io::Error },
     #[error(
         "{wanted} is neither on PATH nor in the tool cache, and --offline forbids installing it.\
-         {passed_over} Put it on PATH, or run once without --offline."
+         {rejected} Put it on PATH, or run once without --offline."
     )]
-    OfflineTool { wanted: String, passed_over: String },
+    OfflineTool { wanted: String, rejected: String },
     #[error("--offline forbids downloading {url}. Use a local copy, or run without --offline.")]
     OfflineDownload { url: String },
     #[error("cannot download {url}: {reason}")]
@@ -30,11 +30,11 @@ pub enum ToolError {
     #[error("{what} is not usable: {reason}. Nothing was installed.")]
     Unusable { what: String, reason: String },
     #[error("{0}")]
-    Unobtainable(String),
+    Unsupported(String),
     #[error("{0}")]
     Conda(String),
     #[error(
-        "cannot install {wanted}; put it on PATH yourself, or mend one of these.\n{}",
+        "cannot install {wanted}; put it on PATH yourself, or fix one of these.\n{}",
         failures.iter().map(|failure| format!("- {failure}")).collect::<Vec<_>>().join("\n")
     )]
     Install {

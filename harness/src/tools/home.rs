@@ -11,10 +11,10 @@ pub struct Home(pub(super) PathBuf);
 impl Home {
     /// `KINDWALK_HOME`, else `kindwalk` in the user's cache folder. Creates nothing.
     pub fn locate() -> Result<Self, ToolError> {
-        Self::among(std::env::var_os("KINDWALK_HOME"), user_cache())
+        Self::from_env(std::env::var_os("KINDWALK_HOME"), user_cache())
     }
 
-    fn among(chosen: Option<OsString>, user_cache: Option<PathBuf>) -> Result<Self, ToolError> {
+    fn from_env(chosen: Option<OsString>, user_cache: Option<PathBuf>) -> Result<Self, ToolError> {
         let path = match chosen.filter(|path| !path.is_empty()) {
             Some(path) => PathBuf::from(path),
             None => user_cache.ok_or(ToolError::NoHome)?.join("kindwalk"),
@@ -47,12 +47,13 @@ mod tests {
 
     #[test]
     fn the_variable_wins_unless_it_is_empty() {
-        let home = |chosen: &str| Home::among(Some(chosen.into()), Some("/cache".into())).unwrap();
+        let home =
+            |chosen: &str| Home::from_env(Some(chosen.into()), Some("/cache".into())).unwrap();
         assert_eq!(
             home("here").0,
             std::env::current_dir().unwrap().join("here")
         );
         assert_eq!(home("").0, Path::new("/cache/kindwalk"));
-        assert!(matches!(Home::among(None, None), Err(ToolError::NoHome)));
+        assert!(matches!(Home::from_env(None, None), Err(ToolError::NoHome)));
     }
 }

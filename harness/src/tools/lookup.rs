@@ -7,8 +7,8 @@ use super::cache::Cache;
 use super::conda::Conda;
 use super::install::Installer;
 use super::release::Releases;
-use super::tool::Need;
-use super::{Home, Origin, Program, Tool, ToolError, obtainable, probe};
+use super::tool::Requirement;
+use super::{Home, Program, Tool, ToolError, installable, probe};
 use crate::process::Runner;
 use crate::scenario::KubernetesVersion;
 
@@ -22,8 +22,8 @@ pub struct Tools {
     pub(super) releases: Releases,
 }
 
-/// The programs that were looked at and would not do, each with the reason.
-type PassedOver = Vec<String>;
+/// The programs that were found but are unsuitable, each with the reason.
+type Rejected = Vec<String>;
 
 impl Tools {
     pub fn new(home: Home, offline: bool) -> Self {
@@ -43,10 +43,10 @@ impl Tools {
         kubernetes: Option<KubernetesVersion>,
         runner: &Runner,
     ) -> Result<Program, ToolError> {
-        let need = self.need(tool, kubernetes, runner).await;
-        let passed_over = match self.search(need, runner).await {
+        let requirement = self.requirement(tool, kubernetes, runner).await;
+        let rejected = match self.search(requirement, runner).await {
             Ok(program) => return Ok(program),
-            Err(passed_over) => passed_over,
+            Err(rejected) => rejected,
         };
         if runner.stop.is_cancelled() {
             return Err(ToolError::Stopped);
@@ -55,28 +55,29 @@ impl Tools {
             let absent = || "there is no such program".to_owned();
             return Err(ToolError::HelmChoice {
                 choice: choice.to_string_lossy().into_owned(),
-                reason: passed_over.into_iter().next().unwrap_or_else(absent),
+                reason: rejected.into_iter().next().unwrap_or_else(absent),
             });
         }
-        obtainable(tool).map_err(ToolError::Unobtainable)?;
+        installable(tool).map_err(ToolError::Unsupported)?;
         if self.offline {
             return Err(ToolError::OfflineTool {
-                wanted: need.to_string(),
-                passed_over: passed_over.iter().map(|why| format!(" {why}.")).collect(),
+                wanted: requirement.to_string(),
+                rejected: rejected.iter().map(|why| format!(" {why}.")).collect(),
             });
         }
-        let lock = self.cache.lock(runner).await?;
+        let cache = self.cache.lock(runner).await?;
         // Whoever held the lock may have installed it.
-        if let Ok(program) = self.search(need, runner).await {
+        if let Ok(program) = self.search(requirement, runner).await {
             return Ok(program);
         }
         let installer = Installer {
-            cache: &lock,
-            conda: Conda::among(|name| self.on_path(name.as_ref()).into_iter().next()),
+            requirement,
+            cache,
             releases: &self.releases,
             runner,
         };
-        installer.install(need).await
+        let conda = Conda::find(|name| self.on_path(name.as_ref()).into_iter().next());
+        installer.install(conda).await
     }
 
     /// As [`Tools::get`], but it never installs.
@@ -86,58 +87,53 @@ impl Tools {
         kubernetes: Option<KubernetesVersion>,
         runner: &Runner,
     ) -> Option<Program> {
-        let need = self.need(tool, kubernetes, runner).await;
-        self.search(need, runner).await.ok()
+        let requirement = self.requirement(tool, kubernetes, runner).await;
+        self.search(requirement, runner).await.ok()
     }
 
     /// With no version asked for, the rest of the control plane follows the API server's minor.
-    async fn need(
+    async fn requirement(
         &self,
         tool: Tool,
         mut kubernetes: Option<KubernetesVersion>,
         runner: &Runner,
-    ) -> Need {
+    ) -> Requirement {
         if kubernetes.is_none() && matches!(tool, Tool::KubeControllerManager | Tool::KubeScheduler)
         {
             let tool = Tool::KubeApiserver;
-            let server = self.search(Need { tool, kubernetes }, runner).await;
+            let server = self.search(Requirement { tool, kubernetes }, runner).await;
             kubernetes = server.ok().map(|server| KubernetesVersion {
                 patch: None,
                 ..server.version.into()
             });
         }
-        Need { tool, kubernetes }
+        Requirement { tool, kubernetes }
     }
 
-    async fn search(&self, need: Need, runner: &Runner) -> Result<Program, PassedOver> {
-        let tool = need.tool;
-        let places = match self.choice(tool) {
-            Some(choice) => vec![(Origin::Path, self.on_path(choice))],
-            None => vec![
-                (Origin::Path, self.on_path(tool.name().as_ref())),
-                (Origin::Cache, self.cache.programs(need)),
-            ],
-        };
-        let mut passed_over = PassedOver::new();
-        for (origin, paths) in places {
-            for path in paths {
-                match probe::version(tool, &path, runner).await {
-                    Ok(version) if need.is_met_by(version) => {
-                        return Ok(Program {
-                            tool,
-                            path,
-                            version,
-                            origin,
-                        });
-                    }
-                    Ok(version) => passed_over.push(format!("{} is {version}", path.display())),
-                    Err(why) => passed_over.push(format!("{} fails: {why}", path.display())),
+    async fn search(&self, requirement: Requirement, runner: &Runner) -> Result<Program, Rejected> {
+        let tool = requirement.tool;
+        let mut paths = self.on_path(self.choice(tool).unwrap_or(tool.name().as_ref()));
+        if self.choice(tool).is_none() {
+            paths.extend(self.cache.programs(requirement));
+        }
+        let mut rejected = Rejected::new();
+        for path in paths {
+            match probe::version(tool, &path, runner).await {
+                Ok(version) if requirement.is_met_by(version) => {
+                    return Ok(Program {
+                        tool,
+                        path,
+                        version,
+                    });
                 }
+                Ok(version) => rejected.push(format!("{} is {version}", path.display())),
+                Err(why) => rejected.push(format!("{} fails: {why}", path.display())),
             }
         }
-        Err(passed_over)
+        Err(rejected)
     }
 
+    /// The program that the user chose with `KINDWALK_HELM`.
     fn choice(&self, tool: Tool) -> Option<&OsStr> {
         self.helm.as_deref().filter(|_| tool == Tool::Helm)
     }

@@ -22,5 +22,5 @@ pub use download::download;
 pub use error::ToolError;
 pub use home::Home;
 pub use lookup::Tools;
-pub use release::obtainable;
-pub use tool::{Origin, Program, Tool, Version};
+pub use release::{go_arch, installable};
+pub use tool::{Program, Tool, Version};

@@ -5,11 +5,11 @@ use std::time::Duration;
 use crate::record::Recorder;
 
 const WIDTH: usize = 10;
-const TICKS_A_SECOND: usize = 4;
+const TICK: Duration = Duration::from_millis(250);
 
-/// `label [#####-----] 52%`, or the size so far when the whole is not known.
-pub(super) fn line(label: &str, done: u64, whole: Option<u64>) -> String {
-    match whole.and_then(|whole| (done.min(whole) * 100).checked_div(whole)) {
+/// `label [#####-----] 52%`, or the size so far when the total is not known.
+pub(super) fn line(label: &str, done: u64, total: Option<u64>) -> String {
+    match total.and_then(|total| (done.min(total) * 100).checked_div(total)) {
         Some(percent) => {
             let filled = "#".repeat(percent as usize * WIDTH / 100);
             format!("{label} [{filled:-<WIDTH$}] {percent}%")
@@ -18,15 +18,14 @@ pub(super) fn line(label: &str, done: u64, whole: Option<u64>) -> String {
     }
 }
 
-/// Shows a moving bar during work that does not tell how far it is.
+/// Shows a moving bar during work that reports no progress.
 pub(super) async fn busy<T>(recorder: &Recorder, label: &str, work: impl Future<Output = T>) -> T {
     tokio::pin!(work);
     let mut tick = 0;
     loop {
         let mark = format!("{}##", "-".repeat(tick % (WIDTH - 1)));
         recorder.waiting(&format!("{label} [{mark:-<WIDTH$}]"));
-        let pause = Duration::from_secs(1) / TICKS_A_SECOND as u32;
-        if let Ok(done) = tokio::time::timeout(pause, &mut work).await {
+        if let Ok(done) = tokio::time::timeout(TICK, &mut work).await {
             return done;
         }
         tick += 1;

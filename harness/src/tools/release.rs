@@ -1,4 +1,4 @@
-//! Installs from the makers' own releases, checked against the SHA-256 that they publish.
+//! Installs from the upstream releases, checked against the SHA-256 that they publish.
 
 use std::env::consts::{ARCH, OS};
 use std::fs;
@@ -10,12 +10,21 @@ use super::{Tool, ToolError, Version, archive, checksum};
 use crate::process::Runner;
 use crate::scenario::KubernetesVersion;
 
-/// Says why kindwalk cannot install `tool` on this system. One on PATH is used all the same.
-pub fn obtainable(tool: Tool) -> Result<(), String> {
+/// An architecture as Go names it, given its name in Rust or `uname`.
+pub fn go_arch(arch: &str) -> &str {
+    match arch {
+        "x86_64" => "amd64",
+        "aarch64" => "arm64",
+        other => other,
+    }
+}
+
+/// Says why kindwalk cannot install `tool` on this system. One on PATH is used regardless.
+pub fn installable(tool: Tool) -> Result<(), String> {
     Platform::for_tool(tool, OS, ARCH).map(drop)
 }
 
-/// A system, in Go's words.
+/// An OS and an architecture, as Go names them.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Platform {
     os: &'static str,
@@ -23,32 +32,23 @@ pub(super) struct Platform {
 }
 
 impl Platform {
-    pub fn for_tool(tool: Tool, os: &str, arch: &str) -> Result<Self, String> {
-        let is_server = matches!(Package::of(tool), Package::Etcd | Package::ControlPlane);
-        let none =
-            || format!("kindwalk knows no build of {tool} for {os} on {arch}. Put one on PATH");
-        let none = || match is_server {
-            true => format!(
-                "{}, or start Docker or Podman and use `--provider kind`.",
-                none()
-            ),
-            false => format!("{}.", none()),
+    pub fn for_tool(tool: Tool, os: &'static str, arch: &'static str) -> Result<Self, String> {
+        let is_server = Tool::SERVERS.contains(&tool);
+        let advice = match is_server {
+            true => "Put one on PATH, or start Docker or Podman and use `--provider kind`.",
+            false => "Put one on PATH.",
         };
-        let os = match os {
-            "linux" => "linux",
-            "macos" if !is_server => "darwin",
-            _ => return Err(none()),
-        };
-        let arch = match arch {
-            "x86_64" => "amd64",
-            "aarch64" => "arm64",
-            _ => return Err(none()),
-        };
-        Ok(Self { os, arch })
+        match (os, go_arch(arch)) {
+            ("linux", arch @ ("amd64" | "arm64")) => Ok(Self { os, arch }),
+            ("macos", arch @ ("amd64" | "arm64")) if !is_server => Ok(Self { os: "darwin", arch }),
+            _ => Err(format!(
+                "kindwalk knows no build of {tool} for {os} on {arch}. {advice}"
+            )),
+        }
     }
 }
 
-/// Where each maker keeps its releases.
+/// Where each project keeps its releases.
 #[derive(Clone, Debug)]
 pub(super) struct Releases {
     pub kind: String,
@@ -78,25 +78,28 @@ pub(super) struct Asset {
 
 impl Releases {
     pub fn asset(&self, tool: Tool, version: Version, Platform { os, arch }: Platform) -> Asset {
-        let beside = |url: String, suffix: &str, member| Asset {
+        let with_checksum_suffix = |url: String, suffix: &str, member| Asset {
             checksum_url: format!("{url}.{suffix}"),
             url,
             member,
         };
-        match Package::of(tool) {
-            Package::Kind => {
+        match tool {
+            Tool::Kind => {
                 let url = format!("{}/v{version}/kind-{os}-{arch}", self.kind);
-                beside(url, "sha256sum", None)
+                with_checksum_suffix(url, "sha256sum", None)
             }
-            Package::Kubectl | Package::ControlPlane => {
+            Tool::Kubectl
+            | Tool::KubeApiserver
+            | Tool::KubeControllerManager
+            | Tool::KubeScheduler => {
                 let url = format!("{}/v{version}/bin/{os}/{arch}/{tool}", self.kubernetes);
-                beside(url, "sha256", None)
+                with_checksum_suffix(url, "sha256", None)
             }
-            Package::Helm => {
+            Tool::Helm => {
                 let url = format!("{}/helm-v{version}-{os}-{arch}.tar.gz", self.helm);
-                beside(url, "sha256", Some(format!("{os}-{arch}/helm")))
+                with_checksum_suffix(url, "sha256", Some(format!("{os}-{arch}/helm")))
             }
-            Package::Etcd => {
+            Tool::Etcd => {
                 let stem = format!("etcd-v{version}-{os}-{arch}");
                 Asset {
                     url: format!("{}/v{version}/{stem}.tar.gz", self.etcd),
@@ -116,8 +119,8 @@ impl Releases {
         runner: &Runner,
     ) -> Result<(), ToolError> {
         let version = self.exact(version, to, runner).await?;
-        for tool in package.tools() {
-            let platform = Platform::for_tool(tool, OS, ARCH).map_err(ToolError::Unobtainable)?;
+        for &tool in package.tools {
+            let platform = Platform::for_tool(tool, OS, ARCH).map_err(ToolError::Unsupported)?;
             let label = format!("the download of {tool} {version}");
             let asset = self.asset(tool, version, platform);
             asset.fetch(&to.join(tool.name()), &label, runner).await?;
@@ -148,14 +151,11 @@ impl Asset {
     async fn fetch(self, program: &Path, label: &str, runner: &Runner) -> Result<(), ToolError> {
         let file = program.with_extension("download");
         let name = self.url.rsplit('/').next().unwrap_or_default();
-        let looking = format!("looking up the SHA-256 of {name}");
-        let sums = fetch_text(&self.checksum_url, &file, &looking, runner).await?;
-        let expected = checksum::published(&sums, name).ok_or_else(|| {
-            ToolError::unusable(
-                &self.checksum_url,
-                format!("it holds no SHA-256 for {name}"),
-            )
-        })?;
+        let sum_label = format!("looking up the SHA-256 of {name}");
+        let sums = fetch_text(&self.checksum_url, &file, &sum_label, runner).await?;
+        let missing = format!("it holds no SHA-256 for {name}");
+        let expected = checksum::published(&sums, name)
+            .ok_or_else(|| ToolError::unusable(&self.checksum_url, missing))?;
         let actual = transfer(&self.url, &file, label, runner).await?;
         if actual != expected {
             let url = self.url;
@@ -177,11 +177,11 @@ impl Asset {
 
 async fn fetch_text(
     url: &str,
-    through: &Path,
+    temporary: &Path,
     label: &str,
     runner: &Runner,
 ) -> Result<String, ToolError> {
-    transfer(url, through, label, runner).await?;
-    let bytes = fs::read(through).and_then(|bytes| fs::remove_file(through).map(|()| bytes));
-    Ok(String::from_utf8_lossy(&bytes.map_err(ToolError::writing(through))?).into_owned())
+    transfer(url, temporary, label, runner).await?;
+    let bytes = fs::read(temporary).and_then(|bytes| fs::remove_file(temporary).map(|()| bytes));
+    Ok(String::from_utf8_lossy(&bytes.map_err(ToolError::writing(temporary))?).into_owned())
 }

@@ -1,13 +1,13 @@
-//! The programs that kindwalk drives, and which of their versions will do.
+//! The programs that kindwalk drives, and which of their versions it accepts.
 
 use std::fmt;
 use std::path::PathBuf;
 
 use crate::scenario::KubernetesVersion;
 
-/// The oldest Kubernetes that is taken when none is asked for.
-const OLDEST_KUBERNETES: Version = Version::new(1, 30, 0);
-const OLDEST_ETCD: Version = Version::new(3, 4, 0);
+/// The oldest Kubernetes that is accepted when none is asked for.
+const MIN_KUBERNETES: Version = Version::new(1, 30, 0);
+const MIN_ETCD: Version = Version::new(3, 4, 0);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Tool {
@@ -21,10 +21,8 @@ pub enum Tool {
 }
 
 impl Tool {
-    pub const ALL: [Self; 7] = [
-        Self::Kind,
-        Self::Kubectl,
-        Self::Helm,
+    /// The programs of a control plane.
+    pub const SERVERS: [Self; 4] = [
         Self::Etcd,
         Self::KubeApiserver,
         Self::KubeControllerManager,
@@ -50,13 +48,6 @@ pub struct Program {
     /// Absolute.
     pub path: PathBuf,
     pub version: Version,
-    pub origin: Origin,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin {
-    Path,
-    Cache,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -97,18 +88,18 @@ impl From<Version> for KubernetesVersion {
 
 /// A tool, for a cluster of some version.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Need {
+pub(super) struct Requirement {
     pub tool: Tool,
     pub kubernetes: Option<KubernetesVersion>,
 }
 
-impl Need {
+impl Requirement {
     pub fn is_met_by(self, version: Version) -> bool {
         match (self.tool, self.kubernetes) {
-            (Tool::Kind, node) => version >= oldest_kind(node),
+            (Tool::Kind, node) => version >= min_kind(node),
             (Tool::Helm, _) => matches!(version.major, 3 | 4),
-            (Tool::Etcd, _) => version >= OLDEST_ETCD,
-            (_, None) => version >= OLDEST_KUBERNETES,
+            (Tool::Etcd, _) => version >= MIN_ETCD,
+            (_, None) => version >= MIN_KUBERNETES,
             (Tool::Kubectl, Some(cluster)) => {
                 version.major == cluster.major && version.minor.abs_diff(cluster.minor) <= 1
             }
@@ -119,7 +110,7 @@ impl Need {
 
 /// Node images built for kind 0.32 or later have version 4 of containerd's config, into which older
 /// kinds cannot load images. Nor can those configure the kubeadm of Kubernetes 1.37.
-fn oldest_kind(node: Option<KubernetesVersion>) -> Version {
+fn min_kind(node: Option<KubernetesVersion>) -> Version {
     match node.map(|node| (node.minor, node.patch)) {
         Some((36.., _) | (35, Some(2..)) | (34, Some(4..)) | (33, Some(8..))) => {
             Version::new(0, 32, 0)
@@ -128,14 +119,14 @@ fn oldest_kind(node: Option<KubernetesVersion>) -> Version {
     }
 }
 
-impl fmt::Display for Need {
+impl fmt::Display for Requirement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let tool = self.tool;
         match (tool, self.kubernetes) {
-            (Tool::Kind, node) => write!(f, "{tool} {} or later", oldest_kind(node)),
+            (Tool::Kind, node) => write!(f, "{tool} {} or later", min_kind(node)),
             (Tool::Helm, _) => write!(f, "{tool} 3 or 4"),
-            (Tool::Etcd, _) => write!(f, "{tool} {OLDEST_ETCD} or later"),
-            (_, None) => write!(f, "{tool} {OLDEST_KUBERNETES} or later"),
+            (Tool::Etcd, _) => write!(f, "{tool} {MIN_ETCD} or later"),
+            (_, None) => write!(f, "{tool} {MIN_KUBERNETES} or later"),
             (Tool::Kubectl, Some(cluster)) => write!(f, "{tool} within one minor of {cluster}"),
             (_, Some(cluster)) => write!(f, "{tool} {cluster}"),
         }

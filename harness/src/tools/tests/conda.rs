@@ -6,19 +6,19 @@ use crate::tools::{Tool, ToolError};
 const REFUSES: &str = "#!/bin/sh\necho \"nothing provides: $*\"; exit 1\n";
 
 #[tokio::test]
-async fn the_release_stands_in_when_the_client_fails_or_makes_nothing() {
+async fn the_release_is_used_when_the_client_fails_or_makes_nothing() {
     for client in [REFUSES, "#!/bin/sh\nexit 0\n"] {
         let machine = Machine::new();
         machine.script("first/micromamba", client);
         machine.publish(Tool::Helm, "4.2.0");
         machine.get(Tool::Helm, "").await.unwrap();
         assert_eq!(machine.cached(), ["helm-4.2.0"]);
-        assert!(machine.seen.notices.lock().unwrap()[0].contains("makers' release"));
+        assert!(machine.observed.notices.lock().unwrap()[0].contains("makers' release"));
     }
 }
 
 #[tokio::test]
-async fn when_both_fail_both_are_told() {
+async fn when_both_fail_both_are_reported() {
     let machine = Machine::new();
     machine.script("first/conda", REFUSES);
     let error = machine.get(Tool::Helm, "").await.unwrap_err().to_string();

@@ -34,18 +34,24 @@ async fn a_file_arrives_whole_with_its_sum() {
 }
 
 #[tokio::test]
-async fn a_cut_transfer_leaves_the_old_file_and_nothing_else() {
+async fn a_truncated_transfer_leaves_the_old_file_and_nothing_else() {
     let machine = Machine::new();
     fs::write(machine.root.path().join("file"), "old").unwrap();
-    let error = fetch(&machine, &[Reply::Cut(body())]).await.unwrap_err();
+    let error = fetch(&machine, &[Reply::Truncated(body())])
+        .await
+        .unwrap_err();
     assert!(error.to_string().contains("cut short"), "{error}");
     assert_eq!(fs::read(machine.root.path().join("file")).unwrap(), b"old");
     assert_eq!(names_in(machine.root.path()), ["file"]);
 }
 
 #[tokio::test]
-async fn a_passing_failure_is_tried_again_from_the_start() {
-    let replies = [Reply::Status(503), Reply::Cut(body()), Reply::File(body())];
+async fn a_transient_failure_is_tried_again_from_the_start() {
+    let replies = [
+        Reply::Status(503),
+        Reply::Truncated(body()),
+        Reply::File(body()),
+    ];
     assert_eq!(
         fetch(&Machine::new(), &replies).await.unwrap(),
         sha256(&body())

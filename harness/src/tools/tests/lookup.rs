@@ -1,13 +1,13 @@
 use std::fs;
 
-use super::machine::{Machine, stand_in};
-use crate::tools::{Origin, Tool};
+use super::machine::{Machine, fake_program};
+use crate::tools::Tool;
 
 #[tokio::test]
 async fn kubectl_must_be_within_one_minor_of_the_cluster() {
     let machine = Machine::new();
-    let old = machine.script("first/kubectl", &stand_in(Tool::Kubectl, "1.31.4"));
-    let new = machine.script("second/kubectl", &stand_in(Tool::Kubectl, "1.33.0"));
+    let old = machine.script("first/kubectl", &fake_program(Tool::Kubectl, "1.31.4"));
+    let new = machine.script("second/kubectl", &fake_program(Tool::Kubectl, "1.33.0"));
     let expected = [
         ("1.29.9", None),
         ("1.30.0", Some(&old)),
@@ -37,28 +37,22 @@ async fn the_pinned_kubectl_is_installed_only_where_it_suits() {
 }
 
 #[tokio::test]
-async fn path_comes_before_the_cache_and_a_broken_program_is_passed_over() {
+async fn path_comes_before_the_cache_and_a_broken_program_is_skipped() {
     let machine = Machine::new();
-    machine.script(
+    let cached = machine.script(
         "home/tools/kind-0.31.0/kind",
-        &stand_in(Tool::Kind, "0.31.0"),
+        &fake_program(Tool::Kind, "0.31.0"),
     );
     machine.script("first/kind", "#!/bin/sh\nexit 1\n");
-    assert_eq!(
-        machine.get(Tool::Kind, "").await.unwrap().origin,
-        Origin::Cache
-    );
-    machine.script("second/kind", &stand_in(Tool::Kind, "0.29.0"));
-    assert_eq!(
-        machine.get(Tool::Kind, "").await.unwrap().origin,
-        Origin::Path
-    );
+    assert_eq!(machine.get(Tool::Kind, "").await.unwrap().path, cached);
+    let on_path = machine.script("second/kind", &fake_program(Tool::Kind, "0.29.0"));
+    assert_eq!(machine.get(Tool::Kind, "").await.unwrap().path, on_path);
 }
 
 #[tokio::test]
 async fn a_program_is_asked_for_its_version_once() {
     let machine = Machine::new();
-    let script = stand_in(Tool::Helm, "3.19.0") + "echo asked >> \"$0.log\"\n";
+    let script = fake_program(Tool::Helm, "3.19.0") + "echo asked >> \"$0.log\"\n";
     let helm = machine.script("first/helm", &script);
     assert_eq!(
         machine.find(Tool::Helm, "").await,
@@ -75,15 +69,15 @@ async fn with_no_version_asked_the_scheduler_follows_the_api_server() {
     let machine = Machine::new();
     machine.script(
         "first/kube-apiserver",
-        &stand_in(Tool::KubeApiserver, "1.32.3"),
+        &fake_program(Tool::KubeApiserver, "1.32.3"),
     );
     machine.script(
         "first/kube-scheduler",
-        &stand_in(Tool::KubeScheduler, "1.34.3"),
+        &fake_program(Tool::KubeScheduler, "1.34.3"),
     );
     let matching = machine.script(
         "second/kube-scheduler",
-        &stand_in(Tool::KubeScheduler, "1.32.1"),
+        &fake_program(Tool::KubeScheduler, "1.32.1"),
     );
     assert_eq!(
         machine.find(Tool::KubeScheduler, "").await.unwrap().path,
@@ -94,10 +88,10 @@ async fn with_no_version_asked_the_scheduler_follows_the_api_server() {
 #[tokio::test]
 async fn a_chosen_helm_is_the_only_one_tried() {
     let mut machine = Machine::new();
-    machine.script("first/helm", &stand_in(Tool::Helm, "4.2.0"));
-    machine.script("first/helm2", &stand_in(Tool::Helm, "2.17.0"));
-    let by_name = machine.script("second/helm3", &stand_in(Tool::Helm, "3.19.0"));
-    let by_path = machine.script("aside/mine", &stand_in(Tool::Helm, "3.18.0"));
+    machine.script("first/helm", &fake_program(Tool::Helm, "4.2.0"));
+    machine.script("first/helm2", &fake_program(Tool::Helm, "2.17.0"));
+    let by_name = machine.script("second/helm3", &fake_program(Tool::Helm, "3.19.0"));
+    let by_path = machine.script("aside/mine", &fake_program(Tool::Helm, "3.18.0"));
     for (choice, path) in [
         ("helm3".into(), &by_name),
         (by_path.clone().into(), &by_path),
@@ -116,11 +110,11 @@ async fn a_chosen_helm_is_the_only_one_tried() {
 }
 
 #[tokio::test]
-async fn offline_says_what_was_passed_over_and_touches_nothing() {
+async fn offline_says_what_was_rejected_and_touches_nothing() {
     let mut machine = Machine::new();
     machine.tools.offline = true;
     machine.publish(Tool::Kubectl, "1.34.3");
-    machine.script("first/kubectl", &stand_in(Tool::Kubectl, "1.31.4"));
+    machine.script("first/kubectl", &fake_program(Tool::Kubectl, "1.31.4"));
     let error = machine
         .get(Tool::Kubectl, "1.34.3")
         .await

@@ -1,4 +1,4 @@
-//! A machine with its own PATH and cache, whose makers' releases are on loopback.
+//! A machine with its own PATH and cache, whose upstream releases are on loopback.
 
 use std::env::consts::{ARCH, OS};
 use std::fs::{self, File};
@@ -24,16 +24,16 @@ pub struct Machine {
     pub server: Server,
     pub tools: Tools,
     pub runner: Runner,
-    pub seen: Arc<Seen>,
+    pub observed: Arc<Observed>,
 }
 
 #[derive(Default)]
-pub struct Seen {
+pub struct Observed {
     pub notices: Mutex<Vec<String>>,
     pub waits: Mutex<Vec<String>>,
 }
 
-impl Observer for Seen {
+impl Observer for Observed {
     fn entry(&self, entry: &Entry) {
         if let Event::Notice { text } = &entry.event {
             self.notices.lock().unwrap().push(text.clone());
@@ -49,14 +49,14 @@ impl Machine {
     /// Its PATH is the folders `first` and `second`, both empty.
     pub fn new() -> Self {
         let (root, server) = (TempDir::new().unwrap(), Server::start());
-        let seen = Arc::<Seen>::default();
-        let recorder = Recorder::detached(vec![seen.clone()]);
+        let observed = Arc::<Observed>::default();
+        let recorder = Recorder::detached(vec![observed.clone()]);
         Self {
             tools: tools_in(root.path(), &server.url),
             runner: Runner::new(Env::scrubbed(), recorder, Default::default()),
             root,
             server,
-            seen,
+            observed,
         }
     }
 
@@ -89,9 +89,9 @@ impl Machine {
         path
     }
 
-    /// Serves a release as its makers lay it out, and returns where and what the file is.
+    /// Serves a release in its upstream layout, and returns where and what the file is.
     pub fn publish(&self, tool: Tool, version: &str) -> (Asset, Vec<u8>) {
-        self.publish_as(tool, version, &stand_in(tool, version))
+        self.publish_as(tool, version, &fake_program(tool, version))
     }
 
     pub fn publish_as(&self, tool: Tool, version: &str, program: &str) -> (Asset, Vec<u8>) {
@@ -125,7 +125,7 @@ impl Machine {
 
     pub async fn until_shown(&self, text: &str) {
         until(|| {
-            self.seen
+            self.observed
                 .waits
                 .lock()
                 .unwrap()
@@ -151,8 +151,8 @@ pub fn tools_in(root: &Path, server: &str) -> Tools {
     }
 }
 
-/// A script that tells its version as the real program does.
-pub fn stand_in(tool: Tool, version: &str) -> String {
+/// A script that prints its version as the real program does.
+pub fn fake_program(tool: Tool, version: &str) -> String {
     let line = match tool {
         Tool::Kind => format!("kind v{version} go1.25.0 linux/amd64"),
         Tool::Kubectl => format!("Client Version: v{version}"),
@@ -163,9 +163,9 @@ pub fn stand_in(tool: Tool, version: &str) -> String {
     format!("#!/bin/sh\necho '{line}'\n")
 }
 
-pub async fn until(is_so: impl Fn() -> bool) {
+pub async fn until(condition: impl Fn() -> bool) {
     let poll = async {
-        while !is_so() {
+        while !condition() {
             tokio::time::sleep(Duration::from_millis(10)).await;
         }
     };

@@ -13,7 +13,7 @@ const SERVER: &str = "TEST_CHILD_SERVER";
 const ROOT: &str = "TEST_CHILD_ROOT";
 
 /// This same test as a child, which finds `server` in its environment.
-fn again(server: &str) -> Cmd {
+fn this_test_as_child(server: &str) -> Cmd {
     let test = std::thread::current().name().unwrap().to_owned();
     Cmd::new(std::env::current_exe().unwrap())
         .args([&test, "--exact"])
@@ -26,7 +26,7 @@ async fn assert_passes(machine: &Machine, child: Cmd) {
 }
 
 #[tokio::test]
-async fn a_killed_install_counts_for_nothing_and_frees_the_next() {
+async fn a_killed_install_is_ignored_and_does_not_block_the_next() {
     let machine = Machine::new();
     if let (Ok(server), Some(root)) = (std::env::var(SERVER), std::env::var_os(ROOT)) {
         let tools = tools_in(Path::new(&root), &server);
@@ -39,7 +39,7 @@ async fn a_killed_install_counts_for_nothing_and_frees_the_next() {
         .serve(&asset.url, [Reply::Stall(file.clone()), Reply::File(file)]);
     // The child's own temporary folder goes with this one.
     let root: &OsStr = machine.root.path().as_ref();
-    let child = again(&machine.server.url)
+    let child = this_test_as_child(&machine.server.url)
         .env(ROOT, root)
         .env("TMPDIR", root);
     let child = machine
@@ -72,7 +72,9 @@ async fn a_proxy_is_used_for_all_but_loopback() {
     }
     let (url, proxy) = (format!("{}/file", machine.server.url), Server::start());
     machine.server.serve(&url, [Reply::File("text".into())]);
-    let child = again(&url).env("NO_PROXY", "").env("no_proxy", "");
+    let child = this_test_as_child(&url)
+        .env("NO_PROXY", "")
+        .env("no_proxy", "");
     let names = ["ALL_PROXY", "all_proxy", "HTTPS_PROXY", "HTTP_PROXY"];
     assert_passes(
         &machine,
@@ -85,7 +87,7 @@ async fn a_proxy_is_used_for_all_but_loopback() {
 }
 
 #[tokio::test]
-async fn tls_is_checked_against_the_users_authorities_and_never_given_up() {
+async fn tls_is_checked_against_the_users_authorities_and_never_downgraded() {
     let machine = Machine::new();
     let to = machine.root.path().join("file");
     let fetch = async |url: String| download(&url, &to, false, &machine.runner).await;
@@ -112,7 +114,7 @@ async fn tls_is_checked_against_the_users_authorities_and_never_given_up() {
     fs::write(&authorities, certificate).unwrap();
     assert_passes(
         &machine,
-        again(&server.url).env("SSL_CERT_FILE", authorities),
+        this_test_as_child(&server.url).env("SSL_CERT_FILE", authorities),
     )
     .await;
     assert!(machine.server.requests().is_empty());

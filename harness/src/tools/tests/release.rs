@@ -1,9 +1,9 @@
 use std::fs;
 
-use super::machine::{Machine, names_in, sha256, stand_in, tar_gz};
+use super::machine::{Machine, fake_program, names_in, sha256, tar_gz};
 use super::server::Reply;
 use crate::tools::release::Platform;
-use crate::tools::{Origin, Tool, ToolError, Version, obtainable};
+use crate::tools::{Tool, ToolError, Version, installable};
 
 const SERVERS: [Tool; 3] = [
     Tool::KubeApiserver,
@@ -15,11 +15,11 @@ async fn assert_refused(machine: &Machine, tool: Tool, why: &str) {
     let error = machine.get(tool, "").await.unwrap_err().to_string();
     assert!(error.contains(why), "{error}");
     assert_eq!(machine.cached(), [""; 0]);
-    assert!(machine.seen.notices.lock().unwrap().is_empty());
+    assert!(machine.observed.notices.lock().unwrap().is_empty());
 }
 
 #[tokio::test]
-async fn each_makers_layout_installs_once() {
+async fn each_release_layout_installs_once() {
     let pins = [
         (Tool::Kind, "0.33.0"),
         (Tool::Kubectl, "1.34.3"),
@@ -28,29 +28,31 @@ async fn each_makers_layout_installs_once() {
     ];
     for (tool, version) in pins
         .into_iter()
-        .filter(|(tool, _)| obtainable(*tool).is_ok())
+        .filter(|(tool, _)| installable(*tool).is_ok())
     {
         let machine = Machine::new();
         machine.publish(tool, version);
         assert_eq!(machine.find(tool, "").await, None);
         let program = machine.get(tool, "").await.unwrap();
-        assert_eq!(
-            (program.origin, Some(program.version)),
-            (Origin::Cache, Version::parse(version))
+        assert!(
+            program
+                .path
+                .starts_with(machine.root.path().join("home/tools"))
         );
+        assert_eq!(Some(program.version), Version::parse(version));
         assert_eq!(
             fs::read_to_string(&program.path).unwrap(),
-            stand_in(tool, version)
+            fake_program(tool, version)
         );
         assert_eq!(names_in(program.path.parent().unwrap()), [tool.name()]);
         assert_eq!(machine.get(tool, "").await.unwrap(), program);
         assert_eq!(machine.cached(), [format!("{tool}-{version}")]);
         assert_eq!(machine.server.requests().len(), 2);
-        assert_eq!(machine.seen.notices.lock().unwrap().len(), 1);
+        assert_eq!(machine.observed.notices.lock().unwrap().len(), 1);
         let full = format!("the download of {tool} {version} [##########] 100%");
         assert_eq!(
             machine
-                .seen
+                .observed
                 .waits
                 .lock()
                 .unwrap()
@@ -98,7 +100,7 @@ async fn a_bad_transfer_installs_nothing_and_a_redirected_one_does() {
                 Reply::File([&file[..], b"\n"].concat()),
                 "but its makers publish",
             ),
-            (Reply::Cut(file.clone()), "cut short"),
+            (Reply::Truncated(file.clone()), "cut short"),
             (Reply::Status(404), "(404)"),
         ];
         for (reply, why) in faults {
@@ -132,11 +134,11 @@ async fn with_no_published_sum_the_file_is_not_fetched() {
 }
 
 #[tokio::test]
-async fn a_true_file_without_a_working_program_installs_nothing() {
+async fn a_verified_file_without_a_working_program_installs_nothing() {
     let machine = Machine::new();
     machine.publish_as(Tool::Helm, "4.2.0", "#!/bin/sh\necho no loader; exit 127\n");
     assert_refused(&machine, Tool::Helm, "no loader").await;
-    let (asset, _) = machine.publish_as(Tool::Helm, "4.2.0", &stand_in(Tool::Helm, "2.17.0"));
+    let (asset, _) = machine.publish_as(Tool::Helm, "4.2.0", &fake_program(Tool::Helm, "2.17.0"));
     assert_refused(&machine, Tool::Helm, "it is 2.17.0, not helm 3 or 4").await;
     let empty = tar_gz(&[("README.md", "")]);
     machine
@@ -147,7 +149,7 @@ async fn a_true_file_without_a_working_program_installs_nothing() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn installs_at_once_download_once() {
+async fn concurrent_installs_download_once() {
     let machine = Machine::new();
     let (asset, _) = machine.publish(Tool::Helm, "4.2.0");
     let tasks = [(); 4].map(|()| {
@@ -179,7 +181,7 @@ async fn a_damaged_install_is_replaced() {
     assert_eq!(machine.get(Tool::Helm, "").await.unwrap().path, damaged);
     assert_eq!(
         fs::read_to_string(damaged).unwrap(),
-        stand_in(Tool::Helm, "4.2.0")
+        fake_program(Tool::Helm, "4.2.0")
     );
 }
 

@@ -12,7 +12,7 @@ use rustls::{ServerConfig, ServerConnection, StreamOwned};
 pub enum Reply {
     File(Vec<u8>),
     /// Half of the file, and then the connection closes.
-    Cut(Vec<u8>),
+    Truncated(Vec<u8>),
     /// Half of the file, and then silence until the client leaves.
     Stall(Vec<u8>),
     Redirect(String),
@@ -87,7 +87,10 @@ impl Server {
 
     pub fn hits(&self, url: &str) -> usize {
         let path = url.strip_prefix(&self.url).unwrap();
-        self.requests().iter().filter(|seen| *seen == path).count()
+        self.requests()
+            .iter()
+            .filter(|observed| *observed == path)
+            .count()
     }
 
     fn next_reply(&self, path: &str) -> Reply {
@@ -109,7 +112,7 @@ impl Server {
         let reply = self.next_reply(path);
         let (status, body, sent): (_, &[u8], _) = match &reply {
             Reply::File(body) => ("200 OK".into(), body, body.len()),
-            Reply::Cut(body) | Reply::Stall(body) => ("200 OK".into(), body, body.len() / 2),
+            Reply::Truncated(body) | Reply::Stall(body) => ("200 OK".into(), body, body.len() / 2),
             Reply::Redirect(to) => (format!("302 Found\r\nLocation: {to}"), &[], 0),
             Reply::Status(code) => (format!("{code} No"), b"sorry", 5),
         };

@@ -6,6 +6,7 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use futures::TryFutureExt;
 use futures::future::select_all;
 use kube::Client;
 use tokio::net::TcpStream;
@@ -13,18 +14,18 @@ use tokio::net::TcpStream;
 use super::flags::{self, Ports};
 use super::pki::Pki;
 use crate::api;
-use crate::cluster::backend::{PROXY_VARIABLES, last_lines};
+use crate::cluster::backend::last_lines;
 use crate::cluster::scratch::{subfolder, write_private};
-use crate::cluster::{Cluster, ClusterError};
+use crate::cluster::{ClusterError, Context};
 use crate::process::{Cmd, Daemon, clean_text};
 use crate::tools::Tool;
 
 const FOLDER: &str = "control-plane";
-const ATTEMPTS: usize = 5;
-const UP_WITHIN: Duration = Duration::from_secs(300);
+const MAX_ATTEMPTS: usize = 5;
+const START_TIMEOUT: Duration = Duration::from_secs(300);
 /// Nothing can be watched before the API server is up.
-const ASK_EVERY: Duration = Duration::from_millis(20);
-const LOG_BYTES: u64 = 2 << 20;
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
+const MAX_LOG_BYTES: u64 = 2 << 20;
 
 /// Dropping it kills them.
 #[derive(Default)]
@@ -38,16 +39,16 @@ struct Server {
 
 impl Servers {
     /// Starts etcd and the API server. Returns once that is ready, with the cluster's kubeconfig written.
-    pub async fn start(cluster: &Cluster) -> Result<(Self, Client), ClusterError> {
+    pub async fn start(cluster: &Context) -> Result<(Self, Client), ClusterError> {
         let folder = subfolder(cluster.scratch(), FOLDER)?;
         let pki = Pki::create(&folder, &cluster.runner().recorder)?;
         write_private(&folder.join(flags::EGRESS_FILE), flags::EGRESS)?;
         let mut attempt = 1;
         loop {
             match Self::attempt(cluster, &folder, &pki).await {
-                // A port is free when we pick it, and anyone's until the server binds it.
+                // Another process can take a port between our picking it and the server's binding it.
                 Err(ClusterError::ServerEnded { log, .. })
-                    if attempt < ATTEMPTS && log.contains("address already in use") =>
+                    if attempt < MAX_ATTEMPTS && log.contains("address already in use") =>
                 {
                     attempt += 1;
                 }
@@ -57,7 +58,7 @@ impl Servers {
     }
 
     async fn attempt(
-        cluster: &Cluster,
+        cluster: &Context,
         folder: &Path,
         pki: &Pki,
     ) -> Result<(Self, Client), ClusterError> {
@@ -69,15 +70,12 @@ impl Servers {
         // Each waits for the one before: one that finds it missing sleeps a second before it retries.
         let mut servers = Self::default();
         servers.spawn(cluster, Tool::Etcd, flags::etcd(ports))?;
-        let listens = || async {
-            TcpStream::connect((Ipv4Addr::LOCALHOST, ports.etcd))
-                .await
-                .is_ok()
-        };
+        let address = (Ipv4Addr::LOCALHOST, ports.etcd);
+        let listens = || async { TcpStream::connect(address).await.is_ok() };
         servers.until(cluster, "etcd", listens).await?;
         servers.spawn(cluster, Tool::KubeApiserver, flags::api_server(ports))?;
-        let answers = || async { is_ready(&client).await.is_some() };
-        servers.until(cluster, "the API server", answers).await?;
+        let responds = || async { is_ready(&client).await.is_some() };
+        servers.until(cluster, "the API server", responds).await?;
         write_private(cluster.kubeconfig(), kubeconfig)?;
         cluster.api_server_up().cancel();
         let ready = || async { is_ready(&client).await == Some(true) };
@@ -85,20 +83,9 @@ impl Servers {
         Ok((servers, client))
     }
 
-    pub fn start_controllers(&mut self, cluster: &Cluster) -> Result<(), ClusterError> {
-        self.spawn(
-            cluster,
-            Tool::KubeControllerManager,
-            flags::controller_manager(),
-        )?;
-        self.spawn(cluster, Tool::KubeScheduler, flags::scheduler())
-    }
-
-    fn spawn(&mut self, cluster: &Cluster, tool: Tool, cmd: Cmd) -> Result<(), ClusterError> {
+    pub fn spawn(&mut self, cluster: &Context, tool: Tool, cmd: Cmd) -> Result<(), ClusterError> {
         let mut runner = cluster.runner().clone();
-        PROXY_VARIABLES
-            .iter()
-            .for_each(|name| runner.env.remove(name));
+        runner.env.remove_proxies(|_| true);
         // Fewer garbage collections, for some more memory.
         runner.env.set("GOGC", "300");
         runner.env.set("GOMEMLIMIT", "2GiB");
@@ -110,22 +97,19 @@ impl Servers {
 
     async fn until<F: Future<Output = bool>>(
         &self,
-        cluster: &Cluster,
+        cluster: &Context,
         what: &str,
         is_up: impl Fn() -> F,
     ) -> Result<(), ClusterError> {
         cluster.runner().recorder.waiting(what);
         let up = async move {
             while !is_up().await {
-                tokio::time::sleep(ASK_EVERY).await;
+                tokio::time::sleep(POLL_INTERVAL).await;
             }
         };
-        let late = |_| ClusterError::NotReady {
-            seconds: UP_WITHIN.as_secs(),
-            what: what.to_owned(),
-        };
-        self.while_alive(async { tokio::time::timeout(UP_WITHIN, up).await.map_err(late) })
-            .await
+        let up = tokio::time::timeout(START_TIMEOUT, up);
+        let timed_out = |_| ClusterError::not_ready(START_TIMEOUT, what);
+        self.while_alive(up.map_err(timed_out)).await
     }
 
     /// Does `work`, unless a server ends first.
@@ -135,11 +119,11 @@ impl Servers {
     ) -> Result<T, ClusterError> {
         tokio::select! {
             done = work => done,
-            error = self.first_end() => Err(error),
+            error = self.first_exit() => Err(error),
         }
     }
 
-    pub fn first_end(&self) -> impl Future<Output = ClusterError> + use<> {
+    pub fn first_exit(&self) -> impl Future<Output = ClusterError> + use<> {
         let end = |server: &Server| {
             let (tool, ended, log) = (server.tool, server.daemon.ended(), server.log.clone());
             Box::pin(async move {
@@ -155,7 +139,7 @@ impl Servers {
     }
 }
 
-/// `None` while it does not answer.
+/// `None` while it does not respond.
 async fn is_ready(client: &Client) -> Option<bool> {
     let request = http::Request::get("/readyz").body(Vec::new()).ok()?;
     match client.request_text(request).await {
@@ -176,7 +160,7 @@ fn free_ports() -> io::Result<Ports> {
     })
 }
 
-pub fn log_file(cluster: &Cluster, server: Tool) -> PathBuf {
+pub fn log_file(cluster: &Context, server: Tool) -> PathBuf {
     let name = format!("{}.log", server.name());
     cluster.scratch().join(FOLDER).join(name)
 }
@@ -185,14 +169,12 @@ pub fn log_file(cluster: &Cluster, server: Tool) -> PathBuf {
 pub fn read_log(path: &Path) -> String {
     let read = || -> io::Result<String> {
         let (mut file, mut bytes) = (File::open(path)?, Vec::new());
-        let start = file.metadata()?.len().saturating_sub(LOG_BYTES);
+        let start = file.metadata()?.len().saturating_sub(MAX_LOG_BYTES);
         file.seek(SeekFrom::Start(start))?;
-        file.take(LOG_BYTES).read_to_end(&mut bytes)?;
-        let cut = bytes
-            .iter()
-            .position(|byte| *byte == b'\n')
-            .filter(|_| start > 0);
-        Ok(clean_text(&bytes[cut.map_or(0, |at| at + 1)..]))
+        file.take(MAX_LOG_BYTES).read_to_end(&mut bytes)?;
+        let first_newline = bytes.iter().position(|byte| *byte == b'\n');
+        let partial_line = first_newline.filter(|_| start > 0).map_or(0, |at| at + 1);
+        Ok(clean_text(&bytes[partial_line..]))
     };
     read().unwrap_or_default()
 }

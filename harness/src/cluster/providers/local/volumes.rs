@@ -5,7 +5,7 @@ use k8s_openapi::api::storage::v1::StorageClass;
 use kube::{Api, Client, Resource, ResourceExt};
 use serde_json::json;
 
-use super::simulator::{delete_now, post_as, typed};
+use super::requests::{delete_now, post_as, typed};
 
 const PROVISIONER: &str = "rancher.io/local-path";
 const MANAGER: &str = "local-path-provisioner";
@@ -39,10 +39,8 @@ pub async fn provision(client: Client, claim: PersistentVolumeClaim) -> kube::Re
         return Ok(());
     }
     let class = spec.storage_class_name.as_deref().unwrap_or_default();
-    let policy = Api::<StorageClass>::all(client.clone())
-        .get(class)
-        .await?
-        .reclaim_policy;
+    let classes = Api::<StorageClass>::all(client.clone());
+    let policy = classes.get(class).await?.reclaim_policy;
     let name = format!("pvc-{}", claim.uid().unwrap_or_default());
     let volume = typed(json!({
         "metadata": {"name": name, "annotations": {PROVISIONED_BY: PROVISIONER}},
@@ -63,21 +61,17 @@ pub async fn provision(client: Client, claim: PersistentVolumeClaim) -> kube::Re
     volumes.create(&post_as(MANAGER), &volume).await.map(drop)
 }
 
-/// Deletes a volume of ours whose claim is gone.
+/// Deletes a volume of ours whose claim was deleted.
 pub async fn reclaim(client: Client, volume: PersistentVolume) -> kube::Result<()> {
     let (spec, status) = (volume.spec.as_ref(), volume.status.as_ref());
-    if volume
-        .annotations()
-        .get(PROVISIONED_BY)
-        .is_some_and(|by| by == PROVISIONER)
+    let provisioner = volume.annotations().get(PROVISIONED_BY);
+    if provisioner.is_some_and(|name| name == PROVISIONER)
         && volume.metadata.deletion_timestamp.is_none()
         && status.and_then(|status| status.phase.as_deref()) == Some("Released")
         && spec.and_then(|spec| spec.persistent_volume_reclaim_policy.as_deref()) == Some("Delete")
     {
-        let volumes = Api::<PersistentVolume>::all(client);
-        volumes
-            .delete(&volume.name_any(), &delete_now(&volume))
-            .await?;
+        let (volumes, name) = (Api::<PersistentVolume>::all(client), volume.name_any());
+        volumes.delete(&name, &delete_now(&volume)).await?;
     }
     Ok(())
 }

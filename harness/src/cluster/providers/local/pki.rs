@@ -4,9 +4,9 @@ use std::path::Path;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use rcgen::ExtendedKeyUsagePurpose::{ClientAuth, ServerAuth};
 use rcgen::{
-    BasicConstraints, CertificateParams, CertifiedIssuer, DnType, ExtendedKeyUsagePurpose, IsCa,
-    KeyPair, KeyUsagePurpose,
+    BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair, KeyUsagePurpose,
 };
 
 use crate::cluster::ClusterError;
@@ -39,7 +39,7 @@ struct Authority(CertifiedIssuer<'static, KeyPair>);
 impl Pki {
     /// Writes `NAME.crt` and `NAME.key` into `folder` for each name that the servers' flags use.
     pub fn create(folder: &Path, recorder: &Recorder) -> Result<Self, ClusterError> {
-        // etcd trusts an authority of its own, so no certificate that the cluster signs opens it.
+        // etcd trusts an authority of its own, so it accepts no certificate that the cluster signs.
         let etcd = Authority::new("etcd-ca")?;
         let cluster = Authority::new("kubernetes")?;
         let proxy = Authority::new("front-proxy-ca")?;
@@ -132,20 +132,17 @@ impl Authority {
     ) -> Result<Identity, rcgen::Error> {
         let names: Vec<String> = hosts.iter().map(|host| host.to_string()).collect();
         let mut params = CertificateParams::new(names)?;
-        params.distinguished_name.push(DnType::CommonName, user);
+        let subject = &mut params.distinguished_name;
+        subject.push(DnType::CommonName, user);
         if let Some(group) = group {
-            params
-                .distinguished_name
-                .push(DnType::OrganizationName, group);
+            subject.push(DnType::OrganizationName, group);
         }
         params.use_authority_key_identifier_extension = true;
         params.key_usages = vec![KeyUsagePurpose::DigitalSignature];
-        params.extended_key_usages = vec![ExtendedKeyUsagePurpose::ClientAuth];
-        if !hosts.is_empty() {
-            params
-                .extended_key_usages
-                .push(ExtendedKeyUsagePurpose::ServerAuth);
-        }
+        params.extended_key_usages = match hosts {
+            [] => vec![ClientAuth],
+            _ => vec![ClientAuth, ServerAuth],
+        };
         let key = new_key()?;
         Ok(Identity {
             certificate: params.signed_by(&key, &self.0)?.pem(),

@@ -2,32 +2,37 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::try_join_all;
+use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
-use super::must_run;
 use crate::cluster::engine::EngineName;
-use crate::cluster::{Cluster, ClusterError, Engine};
-use crate::process::Cmd;
+use crate::cluster::{ClusterError, Context, Engine};
+use crate::process::{Cmd, Finished};
 use crate::scenario::{Image, Scenario};
 
-const OBTAINED_WITHIN: Duration = Duration::from_secs(60 * 60);
+const IMAGE_TIMEOUT: Duration = Duration::from_secs(60 * 60);
 
 /// An image's name, its command and the folder that this runs in.
 type Build = (String, String, PathBuf);
 static BUILDS: Mutex<BTreeMap<Build, Arc<OnceCell<()>>>> = Mutex::new(BTreeMap::new());
 
 pub struct Images<'a> {
-    pub engine: &'a Engine,
-    pub cluster: &'a Cluster,
+    engine: &'a Engine,
+    cluster: &'a Context,
 }
 
-impl Images<'_> {
-    /// Sees that the engine has the scenario's images, and returns their names.
-    pub async fn obtain(&self, scenario: &Scenario) -> Result<Vec<String>, ClusterError> {
+impl<'a> Images<'a> {
+    pub fn of(cluster: &'a Context) -> Result<Self, ClusterError> {
+        let engine = cluster.engine()?;
+        Ok(Self { engine, cluster })
+    }
+
+    /// Gets the scenario's images into the engine, and returns their names.
+    pub async fn pull_or_build(&self, scenario: &Scenario) -> Result<Vec<String>, ClusterError> {
         let images = &scenario.cluster.images;
         let pulled = images.iter().filter(|image| image.build.is_none());
         let pulls = try_join_all(pulled.map(|image| self.pull(image)).collect::<Vec<_>>());
@@ -52,11 +57,11 @@ impl Images<'_> {
     ) -> Result<Vec<String>, ClusterError> {
         let mut names: BTreeSet<String> = wanted.iter().map(|name| tagged(name)).collect();
         names.retain(|name| !loaded.contains(name) && !name.contains('@'));
-        let held =
+        let present =
             try_join_all(names.iter().map(|name| self.has(name)).collect::<Vec<_>>()).await?;
-        let names = names.into_iter().zip(held);
+        let names = names.into_iter().zip(present);
         Ok(names
-            .filter_map(|(name, held)| held.then_some(name))
+            .filter_map(|(name, present)| present.then_some(name))
             .collect())
     }
 
@@ -66,19 +71,15 @@ impl Images<'_> {
             return Ok(None);
         }
         let archive = self.cluster.scratch().join("images.tar");
-        let platform = self.engine.save_platform.iter();
-        let save = self.engine.name.cmd(["save", "--output"]).arg(&archive);
-        let save = save
+        let (engine, platform) = (self.engine.name, self.engine.save_platform.iter());
+        let save = (engine.cmd(["save", "--output"]).arg(&archive))
             .args(platform.flat_map(|platform| ["--platform", platform]))
-            .arg_if(
-                self.engine.name == EngineName::Podman,
-                "--multi-image-archive",
-            )
+            .arg_if(engine == EngineName::Podman, "--multi-image-archive")
             .arg("--")
             .args(names);
         let remedy = "Check that each `build` tags the image with its `name`, that each image is \
                       for the engine's own architecture, and the free space.";
-        must_run(self.cluster.runner(), &save, "save the images", remedy).await?;
+        self.run(&save, "save the images", remedy).await?;
         Ok(Some(archive))
     }
 
@@ -88,29 +89,20 @@ impl Images<'_> {
             .arg(archive);
         let load = load.args(["--name", self.cluster.name()]);
         let remedy = "A newer node image may need a newer kind; check the free space too.";
-        must_run(self.cluster.runner(), &load, "load the images", remedy).await?;
-        // It can be large, and goes with the scratch folder otherwise.
+        self.run(&load, "load the images", remedy).await?;
+        // It can be large. If this fails, it is removed with the scratch folder.
         let _ = std::fs::remove_file(archive);
         Ok(())
     }
 
     /// A copy for another platform does not count: it would fail the save of all the images.
     async fn has(&self, name: &str) -> Result<bool, ClusterError> {
-        let platform = self.engine.inspect_platform.iter();
-        let inspect = self
-            .engine
-            .name
-            .look(["image", "inspect", "--format", "{{.Id}}"]);
-        let inspect = inspect
+        let (engine, platform) = (self.engine.name, self.engine.inspect_platform.iter());
+        let inspect = (engine.query_cmd(["image", "inspect", "--format", "{{.Id}}"]))
             .args(platform.flat_map(|platform| ["--platform", platform]))
             .args(["--", name]);
-        Ok(self
-            .cluster
-            .runner()
-            .query(&inspect)
-            .await?
-            .exit
-            .is_success())
+        let finished = self.cluster.runner().query(&inspect).await?;
+        Ok(finished.exit.is_success())
     }
 
     async fn pull(&self, image: &Image) -> Result<(), ClusterError> {
@@ -123,15 +115,9 @@ impl Images<'_> {
             EngineName::Podman => qualified(&name),
         };
         let pull = self.engine.name.cmd(["pull", "--quiet", "--", &source]);
-        let pull = pull.timeout(OBTAINED_WITHIN);
+        let pull = pull.timeout(IMAGE_TIMEOUT);
         let remedy = "Check the name in `cluster.images`, the network, and your registry login.";
-        must_run(
-            self.cluster.runner(),
-            &pull,
-            &format!("pull {name}"),
-            remedy,
-        )
-        .await
+        self.run(&pull, &format!("pull {name}"), remedy).await
     }
 
     async fn build(
@@ -140,27 +126,37 @@ impl Images<'_> {
         script: &str,
         scenario: &Scenario,
     ) -> Result<(), ClusterError> {
-        let runner = self.cluster.runner();
         let key = (name.to_owned(), script.to_owned(), scenario.folder.clone());
-        let once = {
-            let mut builds = BUILDS.lock().unwrap_or_else(PoisonError::into_inner);
-            Arc::clone(builds.entry(key).or_default())
-        };
-        let mut cmd = Cmd::shell(script, &scenario.folder).timeout(OBTAINED_WITHIN);
+        let once = Arc::clone(BUILDS.lock().entry(key).or_default());
+        let mut cmd = Cmd::shell(script, &scenario.folder).timeout(IMAGE_TIMEOUT);
         for (variable, value) in &scenario.shell_vars {
             cmd = cmd.env(variable, value);
         }
-        let (task, mut is_ours) = (format!("build {name}"), false);
+        let (task, mut was_built_here) = (format!("build {name}"), false);
         once.get_or_try_init(|| {
-            is_ours = true;
-            must_run(runner, &cmd, &task, "Correct its `build` command.")
+            was_built_here = true;
+            self.run(&cmd, &task, "Correct its `build` command.")
         })
         .await?;
-        if !is_ours {
+        if !was_built_here {
             let text = format!("The image {name} was built earlier in this run.");
-            runner.recorder.notice(text);
+            self.cluster.runner().recorder.notice(text);
         }
         Ok(())
+    }
+
+    /// Runs and records a command that must succeed.
+    async fn run(&self, cmd: &Cmd, task: &str, remedy: &'static str) -> Result<(), ClusterError> {
+        let finished = self.cluster.runner().run(cmd).await;
+        let failed = |source| ClusterError::Command {
+            task: task.to_owned(),
+            source,
+            remedy,
+        };
+        finished
+            .and_then(Finished::success)
+            .map(drop)
+            .map_err(failed)
     }
 }
 

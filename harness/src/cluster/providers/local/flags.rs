@@ -1,4 +1,4 @@
-//! The servers' command lines: kubeadm's where a package can tell, else the fastest.
+//! The servers' command lines: kubeadm's flags where a package could notice, else the fastest.
 //!
 //! File names are relative to the folder that the servers run in.
 
@@ -30,7 +30,7 @@ pub fn etcd(ports: Ports) -> Cmd {
     let peer = format!("https://127.0.0.1:{}", ports.etcd_peer);
     let cmd = Cmd::new("etcd")
         .args([
-            // A folder per attempt, since the data remembers the peer's port.
+            // A folder per attempt, since the data records the peer's port.
             format!("--data-dir=etcd-{}", ports.etcd_peer),
             format!("--listen-client-urls={client}"),
             format!("--advertise-client-urls={client}"),
@@ -48,7 +48,7 @@ pub fn etcd(ports: Ports) -> Cmd {
             "--peer-client-cert-auth",
             "--peer-trusted-ca-file=etcd-ca.crt",
             "--unsafe-no-fsync",
-            // A lone member still waits out an election before it serves.
+            // A single member still waits for an election before it serves.
             "--heartbeat-interval=10",
             "--election-timeout=50",
         ]);

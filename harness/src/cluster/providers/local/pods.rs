@@ -1,4 +1,4 @@
-//! Simulated pods: one that restarts turns Ready, any other succeeds, and a deleted one goes.
+//! Simulated pods: those with `restartPolicy: Always` become Ready, and the others succeed.
 
 use std::collections::BTreeMap;
 use std::net::Ipv4Addr;
@@ -9,7 +9,7 @@ use kube::api::{Patch, PatchParams};
 use kube::{Api, Client, ResourceExt};
 use serde_json::{Value, json};
 
-use super::simulator::{delete_now, now};
+use super::requests::{delete_now, now};
 
 pub struct Kubelet {
     nodes: BTreeMap<String, Ipv4Addr>,
@@ -26,20 +26,17 @@ impl Kubelet {
 
     pub async fn sync(&self, client: Client, pod: Pod) -> kube::Result<()> {
         let Some(spec) = &pod.spec else { return Ok(()) };
-        let Some(host) = spec
-            .node_name
-            .as_ref()
-            .and_then(|name| self.nodes.get(name))
-        else {
+        let node = spec.node_name.as_ref();
+        let Some(host) = node.and_then(|name| self.nodes.get(name)) else {
             return Ok(());
         };
         let pods = Api::<Pod>::namespaced(client, &pod.namespace().unwrap_or_default());
         if let Some(grace) = pod.metadata.deletion_grace_period_seconds {
-            // With no grace left, only finalizers hold it, and those are their owners' business.
+            // With no grace left, only finalizers hold it, and their controllers remove those.
             if grace > 0 {
                 pods.delete(&pod.name_any(), &delete_now(&pod)).await?;
             }
-        } else if is_behind(&pod, spec) {
+        } else if needs_status_update(&pod, spec) {
             let patch = json!({
                 // So that a late patch cannot hit a changed pod, or a new one of the same name.
                 "metadata": {"resourceVersion": pod.metadata.resource_version},
@@ -61,17 +58,15 @@ impl Kubelet {
         }
         let given = pod.status.as_ref().and_then(|status| status.pod_ip.clone());
         given.unwrap_or_else(|| {
-            let [high, low] = self
-                .next_address
-                .fetch_add(1, Ordering::Relaxed)
-                .to_be_bytes();
+            let number = self.next_address.fetch_add(1, Ordering::Relaxed);
+            let [high, low] = number.to_be_bytes();
             Ipv4Addr::new(10, 244, high, low).to_string()
         })
     }
 }
 
 /// Whether the pod has yet to start, or was given other images since.
-fn is_behind(pod: &Pod, spec: &PodSpec) -> bool {
+fn needs_status_update(pod: &Pod, spec: &PodSpec) -> bool {
     let Some(status) = &pod.status else {
         return true;
     };

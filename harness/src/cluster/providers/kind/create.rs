@@ -9,37 +9,38 @@ use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
 use super::config::Config;
-use crate::cluster::backend::PROXY_VARIABLES;
-use crate::cluster::{Cluster, ClusterError, Engine, kubeconfig, scratch};
+use super::delete::delete;
+use crate::cluster::{ClusterError, Context, kubeconfig, scratch};
 use crate::model::Exit;
-use crate::process::{Cmd, Env, Finished, ProcessError};
+use crate::process::{Cmd, Finished, ProcessError};
 
-const ATTEMPTS: usize = 3;
+const MAX_ATTEMPTS: usize = 3;
 /// Long enough to pull a node image on a slow line.
-const CREATED_WITHIN: Duration = Duration::from_secs(30 * 60);
-const CLASHES: [&str; 4] = [
+const CREATE_TIMEOUT: Duration = Duration::from_secs(30 * 60);
+const CONFLICT_ERRORS: [&str; 4] = [
     "address already in use",
     "port is already allocated",
     "network already exists",
     "is already used",
 ];
 
-/// A boot keeps two cores busy, and steps mostly wait. Taking turns overlaps the one with the other.
+/// Limits how many clusters boot at once. A boot keeps two cores busy, whereas steps mostly wait.
 static BOOTS: OnceLock<Semaphore> = OnceLock::new();
 
-/// kind reads the relative paths of a config from `folder`. `begun` fires when it is this walk's turn.
+/// kind reads the relative paths of a config from `folder`. `started` is cancelled as kind starts.
 pub async fn create(
-    cluster: &Cluster,
-    engine: &Engine,
+    cluster: &Context,
     config: &Config,
-    image: Option<&str>,
+    image: Option<String>,
     folder: &Path,
-    begun: &CancellationToken,
+    started: &CancellationToken,
 ) -> Result<(), ClusterError> {
+    let engine = cluster.engine()?;
     let file = cluster.scratch().join("kind.yaml");
     scratch::write_private(&file, config.text())?;
     let mut runner = cluster.runner().clone();
-    drop_loopback_proxies(&mut runner.env);
+    // kind copies proxy variables into the nodes, which cannot reach the host's loopback.
+    runner.env.remove_proxies(is_loopback);
     // `--retain` keeps a failed cluster's logs until the teardown.
     let cmd = Cmd::new("kind")
         .args(["create", "cluster", "--name", cluster.name(), "--retain"])
@@ -49,23 +50,21 @@ pub async fn create(
         .arg("--kubeconfig")
         .arg(cluster.kubeconfig())
         .dir(folder)
-        .timeout(CREATED_WITHIN);
-    let expect = |nodes| {
-        cluster
-            .registration()
-            .update(|entry| entry.nodes_due = nodes)
+        .timeout(CREATE_TIMEOUT);
+    let set_pending = |nodes| {
+        let mut registration = cluster.registration.lock();
+        registration.update(|entry| entry.pending_nodes = nodes)
     };
-    runner
-        .recorder
-        .waiting("another walk's cluster to be created");
+    let recorder = &runner.recorder;
+    recorder.waiting("another walk's cluster to be created");
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let boots = BOOTS.get_or_init(|| Semaphore::new(cores.min(engine.size.cores).div_ceil(2)));
-    let _turn = boots.acquire().await;
-    begun.cancel();
-    runner.recorder.waiting("kind to create the cluster");
+    let _permit = boots.acquire().await;
+    started.cancel();
+    recorder.waiting("kind to create the cluster");
     let mut attempt = 1;
     loop {
-        expect(config.expected().nodes)?;
+        set_pending(config.expected().nodes)?;
         let patched = async {
             if config.is_tuned() {
                 super::tuning::patch_pods(cluster, engine.name).await?;
@@ -77,12 +76,16 @@ pub async fn create(
             Err(error) = patched => return Err(error),
         };
         if matches!(finished.exit, Exit::Code(_)) {
-            expect(0)?;
+            set_pending(0)?;
         }
         if finished.exit.is_success() {
             return Ok(());
         }
-        if attempt == ATTEMPTS || !CLASHES.iter().any(|text| finished.output.contains(text)) {
+        if attempt == MAX_ATTEMPTS
+            || !CONFLICT_ERRORS
+                .iter()
+                .any(|text| finished.output.contains(text))
+        {
             return Err(ClusterError::Command {
                 task: "create the cluster".into(),
                 source: ProcessError::Failed(Finished {
@@ -93,13 +96,13 @@ pub async fn create(
             });
         }
         attempt += 1;
-        let entry = cluster.registration().entry().clone();
-        super::delete(&entry, engine.name, &runner, true).await?;
-        scratch::write_private(cluster.kubeconfig(), kubeconfig::LEADS_NOWHERE)?;
+        let entry = cluster.registration.lock().entry().clone();
+        delete(&entry, &runner).await?;
+        scratch::write_private(cluster.kubeconfig(), kubeconfig::PLACEHOLDER)?;
     }
 }
 
-/// An error shows a command's last lines, and kubeadm follows its cause with Go's frames.
+/// An error shows a command's last lines, and kubeadm prints a Go stack trace after the cause.
 fn without_stack_trace(output: &str) -> String {
     let lines: Vec<&str> = output.trim_end().lines().collect();
     let mut lines = &lines[..];
@@ -112,17 +115,10 @@ fn without_stack_trace(output: &str) -> String {
     lines.join("\n")
 }
 
-/// kind copies proxies into the nodes, where the host's loopback is out of reach.
-fn drop_loopback_proxies(env: &mut Env) {
-    for name in PROXY_VARIABLES {
-        let proxy = env
-            .get(name)
-            .and_then(|v| v.to_str()?.parse::<http::Uri>().ok());
-        let host = proxy.as_ref().and_then(http::Uri::host).unwrap_or_default();
-        if host == "localhost" || host == "[::1]" || host.starts_with("127.") {
-            env.remove(name);
-        }
-    }
+fn is_loopback(proxy: &str) -> bool {
+    let uri = proxy.parse::<http::Uri>().ok();
+    let host = uri.as_ref().and_then(http::Uri::host).unwrap_or_default();
+    host == "localhost" || host == "[::1]" || host.starts_with("127.")
 }
 
 #[cfg(test)]

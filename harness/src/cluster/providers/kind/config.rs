@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::cluster::ClusterError;
-use crate::cluster::backend::SERVERS;
 use crate::cluster::ready::Expected;
 use crate::scenario::ClusterSpec;
+use crate::tools::Tool;
 
-/// The fields that kindwalk reads or changes. kind judges the rest.
+/// The fields that kindwalk reads or changes. kind validates the rest.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Config {
@@ -63,7 +63,7 @@ impl Config {
         Ok(config)
     }
 
-    /// JSON, which is YAML that no reader takes in two ways.
+    /// As JSON, which every YAML parser reads the same way.
     pub fn text(&self) -> String {
         format!("{:#}\n", json!(self))
     }
@@ -75,7 +75,7 @@ impl Config {
     pub fn expected(&self) -> Expected {
         Expected {
             nodes: self.nodes.len(),
-            static_pods: SERVERS.len() * self.count(Role::ControlPlane),
+            static_pods: Tool::SERVERS.len() * self.count(Role::ControlPlane),
             has_network: self.networking("disableDefaultCNI") != Some(&Value::Bool(true))
                 && self.networking("kubeProxyMode") != Some(&json!("none")),
         }
@@ -89,7 +89,7 @@ impl Config {
         self.rest.get("networking")?.get(key)
     }
 
-    /// Several control planes need their elections, and kubeadm's patience.
+    /// Several control planes need leader election and kubeadm's usual timeouts.
     pub fn is_tuned(&self) -> bool {
         self.count(Role::ControlPlane) == 1
     }
@@ -137,7 +137,7 @@ mod tests {
     }
 
     #[test]
-    fn several_control_planes_keep_their_elections() {
+    fn several_control_planes_keep_leader_election() {
         let config = merged("nodes: [{role: control-plane}, {role: control-plane}]", 0).unwrap();
         assert_eq!(config["kubeadmConfigPatches"], json!([]));
     }

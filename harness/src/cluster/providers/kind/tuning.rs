@@ -1,17 +1,17 @@
-//! Makes a throwaway control plane start sooner, in ways that a package cannot tell.
+//! Makes a throwaway control plane start sooner, in ways that a package cannot notice.
 
 use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::cluster::backend::SERVERS;
 use crate::cluster::engine::EngineName;
-use crate::cluster::{Cluster, ClusterError, scratch};
+use crate::cluster::{ClusterError, Context, scratch};
+use crate::tools::Tool;
 
 /// kubeadm fails if its folder of patches is missing. Every node image has this one.
 const PATCH_FOLDER: &str = "/kind";
-const LOOK_EVERY: Duration = Duration::from_millis(200);
-const SCHEMA_WITHIN: Duration = Duration::from_secs(3);
+const POLL_INTERVAL: Duration = Duration::from_millis(200);
+const SCHEMA_TIMEOUT: Duration = Duration::from_secs(3);
 
 type Args<'a> = &'a [(&'a str, &'a str)];
 
@@ -52,12 +52,12 @@ fn components(version: &str, args: fn(Args) -> Value) -> Value {
 ///
 /// A mount would need the engine to share our files, so they are copied in while the node boots.
 /// If they come too late, the cluster is only slower.
-pub async fn patch_pods(cluster: &Cluster, engine: EngineName) -> Result<(), ClusterError> {
+pub async fn patch_pods(cluster: &Context, engine: EngineName) -> Result<(), ClusterError> {
     let folder = scratch::subfolder(cluster.scratch(), "kubeadm-patches")?;
     let write = |target: &str, patch: Value| {
         scratch::write_private(&folder.join(format!("{target}.json")), patch.to_string())
     };
-    for server in SERVERS {
+    for server in Tool::SERVERS {
         let probe = json!({"initialDelaySeconds": 0, "periodSeconds": 1, "failureThreshold": 240});
         // Fewer garbage collections, for some more memory.
         let env =
@@ -67,49 +67,37 @@ pub async fn patch_pods(cluster: &Cluster, engine: EngineName) -> Result<(), Clu
     }
     let probe = json!({"periodSeconds": 1, "failureThreshold": 30});
     let pod = json!({"spec": {"containers": [{"name": "coredns", "readinessProbe": probe}]}});
-    write(
-        "corednsdeployment",
-        json!({"spec": {"replicas": 1, "template": pod}}),
-    )?;
+    let coredns = json!({"spec": {"replicas": 1, "template": pod}});
+    write("corednsdeployment", coredns)?;
 
     let (runner, node) = (cluster.runner(), cluster.first_node());
-    let state = engine.look([
-        "container",
-        "inspect",
-        "--format",
-        "{{.State.Running}}",
-        &node,
-    ]);
+    let format = "{{.State.Running}}";
+    let state = engine.query_cmd(["container", "inspect", "--format", format, &node]);
     while runner.query(&state).await?.output.trim() != "true" {
-        tokio::time::sleep(LOOK_EVERY).await;
+        tokio::time::sleep(POLL_INTERVAL).await;
     }
-    let copy = engine.look(["cp"]).arg(folder.join("."));
-    runner
-        .run(&copy.arg(format!("{node}:{PATCH_FOLDER}")))
-        .await?;
+    let copy = engine.query_cmd(["cp"]).arg(folder.join("."));
+    let copy = copy.arg(format!("{node}:{PATCH_FOLDER}"));
+    runner.run(&copy).await?;
     Ok(())
 }
 
-/// Ends, if ever, once kubeadm has begun: kind has then set up every node's container runtime.
-pub async fn until_runtimes_run(cluster: &Cluster, engine: EngineName) {
+/// Waits until kubeadm has started, by when every node's container runtime runs. It has no timeout.
+pub async fn until_runtimes_run(cluster: &Context, engine: EngineName) {
     let script = "until [ -e /etc/kubernetes/admin.conf ]; do sleep 0.2; done";
-    let wait = engine.look(["exec", &cluster.first_node(), "sh", "-c", script]);
-    while !cluster
-        .runner()
-        .query(&wait)
-        .await
-        .is_ok_and(|done| done.exit.is_success())
-    {
-        tokio::time::sleep(LOOK_EVERY * 5).await;
+    let wait = engine.query_cmd(["exec", &cluster.first_node(), "sh", "-c", script]);
+    let runner = cluster.runner();
+    while !(runner.query(&wait).await).is_ok_and(|done| done.exit.is_success()) {
+        tokio::time::sleep(POLL_INTERVAL * 5).await;
     }
 }
 
-/// The API server builds these when kubectl or Helm first asks, in about a second. While the
-/// cluster's own pods start, it has the time. If this fails, they are only built later.
+/// The API server takes a second to build its OpenAPI schemas on first use, so ask for them while
+/// the cluster's own pods start. If this fails, they are built when kubectl or Helm first asks.
 pub async fn build_schemas(client: &kube::Client) {
     for path in ["/openapi/v3/api/v1", "/openapi/v2"] {
         if let Ok(request) = http::Request::get(path).body(Vec::new()) {
-            let _ = tokio::time::timeout(SCHEMA_WITHIN, client.request_stream(request)).await;
+            let _ = tokio::time::timeout(SCHEMA_TIMEOUT, client.request_stream(request)).await;
         }
     }
 }

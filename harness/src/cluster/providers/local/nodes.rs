@@ -7,7 +7,8 @@ use k8s_openapi::api::core::v1::Node;
 use kube::{Api, Client};
 use serde_json::{Value, json};
 
-use super::simulator::{now, post_as, typed};
+use super::requests::{now, post_as, typed};
+use crate::tools::go_arch;
 
 const CONTROL_PLANE: &str = "node-role.kubernetes.io/control-plane";
 const FIRST_ADDRESS: Ipv4Addr = Ipv4Addr::new(172, 18, 0, 2);
@@ -46,12 +47,9 @@ pub async fn add(
 }
 
 fn node(name: &str, address: Ipv4Addr, version: &str) -> Value {
-    let architecture = match std::env::consts::ARCH {
-        "x86_64" => "amd64",
-        "aarch64" => "arm64",
-        other => other,
-    };
-    let room = json!({"cpu": "32", "memory": "128Gi", "ephemeral-storage": "1Ti", "pods": "110"});
+    let architecture = go_arch(std::env::consts::ARCH);
+    let capacity =
+        json!({"cpu": "32", "memory": "128Gi", "ephemeral-storage": "1Ti", "pods": "110"});
     let conditions = [
         ("MemoryPressure", "False", "KubeletHasSufficientMemory"),
         ("DiskPressure", "False", "KubeletHasNoDiskPressure"),
@@ -80,8 +78,8 @@ fn node(name: &str, address: Ipv4Addr, version: &str) -> Value {
             },
         },
         "status": {
-            "capacity": room,
-            "allocatable": room,
+            "capacity": capacity,
+            "allocatable": capacity,
             "conditions": conditions,
             "addresses": [
                 {"type": "InternalIP", "address": address},

@@ -2,12 +2,12 @@
 
 use super::config::Config;
 use crate::cluster::engine::EngineName;
-use crate::cluster::{Cluster, ClusterError};
+use crate::cluster::{ClusterError, Context};
 use crate::process::Runner;
 use crate::scenario::{ClusterSpec, KubernetesVersion};
 
 const REPOSITORY: &str = "kindest/node";
-/// Images exist only for some patch versions. These, as (minor, patch), were a kind's default.
+/// Images exist only for some patch versions. Each (minor, patch) was a default of kind.
 const PUBLISHED: [(u32, u32); 6] = [(32, 2), (33, 1), (34, 0), (35, 0), (36, 1), (37, 0)];
 
 /// `None` leaves it to the config, or to kind.
@@ -38,10 +38,10 @@ pub fn version(chosen: Option<&str>, config: &Config) -> Option<KubernetesVersio
 }
 
 fn pick(wanted: Option<KubernetesVersion>, tags: &[String]) -> Option<KubernetesVersion> {
-    let held = tags
+    let local = tags
         .iter()
         .filter_map(|tag| tag.strip_prefix('v')?.parse().ok());
-    let fitting = held.filter(|held| wanted.is_none_or(|wanted| wanted.admits(*held)));
+    let fitting = local.filter(|local| wanted.is_none_or(|wanted| wanted.admits(*local)));
     fitting.max().or_else(|| {
         let wanted = wanted?;
         let published = PUBLISHED.iter().find(|(minor, _)| *minor == wanted.minor);
@@ -53,15 +53,9 @@ fn pick(wanted: Option<KubernetesVersion>, tags: &[String]) -> Option<Kubernetes
     })
 }
 
-pub async fn in_use(cluster: &Cluster, engine: EngineName) -> Option<String> {
-    let node = cluster.first_node();
-    let args = [
-        "container",
-        "inspect",
-        "--format",
-        "{{.Config.Image}}",
-        &node,
-    ];
+pub async fn in_use(cluster: &Context, engine: EngineName) -> Option<String> {
+    let (format, node) = ("{{.Config.Image}}", cluster.first_node());
+    let args = ["container", "inspect", "--format", format, &node];
     engine.lines(args, cluster.runner()).await.ok()?.pop()
 }
 

@@ -1,0 +1,118 @@
+//! Deletes a kind cluster, and verifies that with the engine: kind's exit code proves nothing.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use crate::cluster::engine::EngineName;
+use crate::cluster::registry::Entry;
+use crate::cluster::{ClusterError, scratch};
+use crate::model::listed;
+use crate::process::{Cmd, ProcessError, Runner};
+
+/// The label that kind puts on a cluster's containers.
+const CLUSTER_LABEL: &str = "io.x-k8s.kind.cluster";
+const COMMAND_TIMEOUT: Duration = Duration::from_secs(60);
+/// How long the engine may take to show a node whose `kind create` was killed.
+const LATE_NODE_TIMEOUT: Duration = Duration::from_secs(10);
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
+const MAX_ATTEMPTS: u32 = 8;
+
+/// Returns how the deletion was verified.
+pub async fn delete(entry: &Entry, runner: &Runner) -> Result<Option<String>, ClusterError> {
+    // The registry refuses a kind cluster's entry that names no engine.
+    let Some(engine) = entry.engine.as_ref().map(|engine| engine.name) else {
+        return Ok(None);
+    };
+    let left = remove(entry, engine, runner).await;
+    let left = left.map_err(|source| ClusterError::Command {
+        task: format!("tell whether {} is gone", entry.name),
+        source,
+        remedy: "Start the container engine, then run `kindwalk clean`.",
+    })?;
+    if !left.is_empty() {
+        let problem = format!("{engine} still has {}", listed(left, 5));
+        return Err(ClusterError::NotRemoved(problem));
+    }
+    Ok(Some(format!(
+        "No container with the label {CLUSTER_LABEL}={} is left in {engine}, nor any of their \
+         volumes",
+        entry.name
+    )))
+}
+
+/// Returns the containers or volumes that could not be removed.
+async fn remove(
+    entry: &Entry,
+    engine: EngineName,
+    runner: &Runner,
+) -> Result<Vec<String>, ProcessError> {
+    let filter = format!("label={CLUSTER_LABEL}={}", entry.name);
+    let ps = ["ps", "--all", "--filter", &filter, "--format", "{{.Names}}"];
+    let mut nodes = engine.lines(ps, runner).await?;
+    let deadline = Instant::now() + LATE_NODE_TIMEOUT;
+    while nodes.len() < entry.pending_nodes && Instant::now() < deadline {
+        tokio::time::sleep(POLL_INTERVAL).await;
+        nodes = engine.lines(ps, runner).await?;
+    }
+    if nodes.is_empty() {
+        return Ok(nodes);
+    }
+    let mut volumes = anonymous_volumes(&nodes, engine, runner).await?;
+    if scratch::is_linked(&entry.scratch, "kind", &runner.env) {
+        let kubeconfig = scratch::kubeconfig(&entry.scratch);
+        // A killed kind leaves its lock file, on which the next one fails.
+        let _ = std::fs::remove_file(kubeconfig.with_extension("lock"));
+        let delete = Cmd::new("kind").args(["delete", "cluster", "--name", &entry.name]);
+        let delete = delete.arg("--kubeconfig").arg(kubeconfig);
+        // If kind fails, the engine removes what is left.
+        let _ = runner.run(&delete.timeout(COMMAND_TIMEOUT)).await;
+        nodes = engine.lines(ps, runner).await?;
+    }
+    for attempt in 0..MAX_ATTEMPTS {
+        if nodes.is_empty() {
+            break;
+        }
+        // The engine refuses while an earlier removal is under way.
+        tokio::time::sleep(POLL_INTERVAL * attempt).await;
+        let remove = engine.cmd(["rm", "--force", "--volumes"]).args(&nodes);
+        runner.run(&remove.timeout(COMMAND_TIMEOUT)).await?;
+        nodes = engine.lines(ps, runner).await?;
+    }
+    if !nodes.is_empty() {
+        return Ok(nodes);
+    }
+    retain_existing(&mut volumes, engine, runner).await?;
+    if !volumes.is_empty() {
+        let remove = engine.cmd(["volume", "rm", "--force"]).args(&volumes);
+        runner.run(&remove.timeout(COMMAND_TIMEOUT)).await?;
+        retain_existing(&mut volumes, engine, runner).await?;
+    }
+    Ok(volumes)
+}
+
+/// The volumes that the engine made for the nodes. One that the user named and mounted is not ours.
+async fn anonymous_volumes(
+    nodes: &[String],
+    engine: EngineName,
+    runner: &Runner,
+) -> Result<Vec<String>, ProcessError> {
+    let names = "{{range .Mounts}}{{println .Name}}{{end}}";
+    let inspect = engine.query_cmd(["container", "inspect", "--format", names]);
+    // It fails for a node that was just removed, but still prints the other nodes' volumes.
+    let output = runner.query(&inspect.args(nodes)).await?.output;
+    let is_id = |name: &&str| name.len() == 64 && name.chars().all(|c| c.is_ascii_hexdigit());
+    Ok(output.lines().filter(is_id).map(str::to_owned).collect())
+}
+
+async fn retain_existing(
+    volumes: &mut Vec<String>,
+    engine: EngineName,
+    runner: &Runner,
+) -> Result<(), ProcessError> {
+    if !volumes.is_empty() {
+        let existing = engine.lines(["volume", "ls", "--quiet"], runner).await?;
+        volumes.retain(|volume| existing.contains(volume));
+    }
+    Ok(())
+}

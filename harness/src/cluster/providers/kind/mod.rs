@@ -1,0 +1,144 @@
+//! The `kind` provider: real nodes, in containers.
+
+mod config;
+mod create;
+mod delete;
+mod images;
+mod logs;
+mod node_image;
+mod tuning;
+
+use async_trait::async_trait;
+use tokio::sync::Mutex;
+use tokio_util::sync::CancellationToken;
+
+use crate::api;
+use crate::cluster::backend::{Backend, Detected, Log};
+use crate::cluster::diagnosis::Section;
+use crate::cluster::registry::Entry;
+use crate::cluster::{ClusterError, Context, Diagnosis, Engine, Health, kubeconfig, ready};
+use crate::model::ClusterInfo;
+use crate::process::Runner;
+use crate::scenario::Scenario;
+use crate::tools::{Tool, Tools};
+use config::Config;
+use images::Images;
+
+/// The lowest values that kind's documentation recommends.
+const INOTIFY_LIMITS: [(&str, u64); 2] =
+    [("max_user_instances", 512), ("max_user_watches", 524_288)];
+
+#[derive(Default)]
+pub struct Kind {
+    /// The images that were loaded into the nodes.
+    loaded: Mutex<Vec<String>>,
+}
+
+#[async_trait]
+impl Backend for Kind {
+    async fn detect(&self, runner: &Runner) -> Result<Detected, ClusterError> {
+        let engine = Engine::detect(runner).await;
+        let engine = engine.map_err(|why| ClusterError::NoEngine { why })?;
+        Ok(Detected {
+            reason: format!("{} answers", engine.name),
+            engine: Some(engine),
+        })
+    }
+
+    async fn diagnose(&self, tools: &Tools, runner: &Runner) -> Vec<Diagnosis> {
+        let kind = Diagnosis::of_tool(Tool::Kind, tools, runner);
+        match tokio::join!(Engine::detect(runner), kind) {
+            (Ok(Engine { name, version, .. }), kind) => {
+                let detail = format!("{name} {version} answers");
+                let engine = Section::Engine.line("engine", Health::Good, detail);
+                let limits = INOTIFY_LIMITS.into_iter().filter_map(inotify_limit);
+                [engine, kind].into_iter().chain(limits).collect()
+            }
+            (Err(why), kind) => {
+                let remedy = "Start Docker or Podman to run real containers on kind.";
+                vec![Section::Engine.blocker("engine", why, remedy), kind]
+            }
+        }
+    }
+
+    async fn create(
+        &self,
+        cluster: &Context,
+        scenario: &Scenario,
+        tools: &Tools,
+    ) -> Result<ClusterInfo, ClusterError> {
+        let (spec, runner) = (&scenario.cluster, cluster.runner());
+        let (config, engine) = (Config::new(spec)?, cluster.engine()?.name);
+        let (started, created) = (CancellationToken::new(), CancellationToken::new());
+        let create_nodes = async {
+            let image = node_image::choose(spec, &config, engine, runner).await?;
+            let version = node_image::version(image.as_deref(), &config).or(spec.kubernetes);
+            cluster.link(&tools.get(Tool::Kind, version, runner).await?)?;
+            create::create(cluster, &config, image, &scenario.folder, &started).await?;
+            created.cancel();
+            kubeconfig::learn_credentials(cluster.kubeconfig(), &runner.recorder)?;
+            cluster.api_server_up().cancel();
+            let client = api::connect(cluster.kubeconfig()).await?;
+            let expected = config.expected();
+            let (info, node_image, ()) = tokio::join!(
+                ready::wait(cluster, &client, &expected),
+                node_image::in_use(cluster, engine),
+                tuning::build_schemas(&client)
+            );
+            info.map(|info| ClusterInfo { node_image, ..info })
+        };
+        let load_images = async {
+            let (images, mut loaded) = (Images::of(cluster)?, self.loaded.lock().await);
+            let names = images.pull_or_build(scenario).await?;
+            if let Some(archive) = images.save(&names).await? {
+                started.cancelled().await;
+                let runtimes = tuning::until_runtimes_run(cluster, engine);
+                created.run_until_cancelled(runtimes).await;
+                // kubeadm mostly waits, so load meanwhile. If that fails, it may have been too early.
+                if created.is_cancelled() || images.load(&archive).await.is_err() {
+                    created.cancelled().await;
+                    images.load(&archive).await?;
+                }
+            }
+            loaded.extend(names);
+            Ok(())
+        };
+        Ok(tokio::try_join!(create_nodes, load_images)?.0)
+    }
+
+    async fn load_images(&self, cluster: &Context, wanted: &[String]) -> Result<(), ClusterError> {
+        let (images, mut loaded) = (Images::of(cluster)?, self.loaded.lock().await);
+        let names = images.present(wanted, &loaded).await?;
+        if let Some(archive) = images.save(&names).await? {
+            images.load(&archive).await?;
+        }
+        loaded.extend(names);
+        Ok(())
+    }
+
+    async fn logs(&self, cluster: &Context) -> Vec<Log> {
+        match cluster.engine() {
+            Ok(engine) => logs::read(cluster, engine.name).await,
+            Err(_) => Vec::new(),
+        }
+    }
+
+    async fn delete(&self, entry: &Entry, runner: &Runner) -> Result<Option<String>, ClusterError> {
+        delete::delete(entry, runner).await
+    }
+}
+
+fn inotify_limit((name, advised): (&str, u64)) -> Option<Diagnosis> {
+    let text = std::fs::read_to_string(format!("/proc/sys/fs/inotify/{name}")).ok()?;
+    let limit: u64 = text.trim().parse().ok()?;
+    let detail = format!("{name} is {limit}");
+    Some(if limit >= advised {
+        Section::System.line("inotify", Health::Good, detail)
+    } else {
+        let detail = format!("{detail}, which several kind nodes at once can exhaust");
+        let remedy = format!("Run `sudo sysctl fs.inotify.{name}={advised}`.");
+        Section::System
+            .line("inotify", Health::Info, detail)
+            .remedy(remedy)
+    })
+}

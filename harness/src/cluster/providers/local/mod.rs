@@ -1,0 +1,149 @@
+//! The `local` provider: a real control plane as child processes, with simulated nodes.
+
+mod flags;
+mod nodes;
+mod pki;
+mod pods;
+mod requests;
+mod servers;
+mod simulator;
+mod volumes;
+
+use async_trait::async_trait;
+use futures::future::join_all;
+use kube::Client;
+use parking_lot::Mutex;
+use tokio::task::JoinSet;
+
+use crate::cluster::backend::{Backend, Detected, Log};
+use crate::cluster::diagnosis::Section;
+use crate::cluster::ready::{self, Expected};
+use crate::cluster::registry::Entry;
+use crate::cluster::{ClusterError, Context, Diagnosis, Health};
+use crate::model::{ClusterInfo, counted};
+use crate::process::Runner;
+use crate::scenario::{ClusterSpec, Scenario};
+use crate::tools::{Tool, Tools};
+use servers::Servers;
+
+#[derive(Default)]
+pub struct Local(Mutex<Option<Running>>);
+
+/// Dropping it stops the simulation and kills the servers.
+struct Running {
+    _simulation: JoinSet<()>,
+    servers: Servers,
+}
+
+#[async_trait]
+impl Backend for Local {
+    /// Missing servers are installed by the first walk, so nothing can be ruled out yet.
+    async fn detect(&self, _: &Runner) -> Result<Detected, ClusterError> {
+        Ok(Detected {
+            reason: "no container engine answers".into(),
+            engine: None,
+        })
+    }
+
+    async fn diagnose(&self, tools: &Tools, runner: &Runner) -> Vec<Diagnosis> {
+        const TOPIC: &str = "local provider";
+        let servers = Tool::SERVERS.map(|server| Diagnosis::of_tool(server, tools, runner));
+        let mut lines = join_all(servers).await;
+        if let Some(missing) = lines.iter().find(|line| line.state == Health::Problem) {
+            let detail = format!("cannot run without {}", missing.topic);
+            let remedy = "Use --provider kind, or put etcd and the Kubernetes servers on PATH.";
+            return vec![Section::Programs.blocker(TOPIC, detail, remedy)];
+        }
+        lines.push(Section::Programs.line(TOPIC, Health::Good, "can run"));
+        lines
+    }
+
+    async fn create(
+        &self,
+        cluster: &Context,
+        scenario: &Scenario,
+        tools: &Tools,
+    ) -> Result<ClusterInfo, ClusterError> {
+        let (spec, recorder) = (&scenario.cluster, &cluster.runner().recorder);
+        let (servers, client) = start_servers(cluster, spec, tools).await?;
+        let expected = Expected {
+            nodes: spec.workers + 1,
+            static_pods: 0,
+            has_network: true,
+        };
+        let (_simulation, info) = servers
+            .while_alive(async {
+                let simulation = simulator::start(&client, cluster.name(), spec.workers).await?;
+                Ok((simulation, ready::wait(cluster, &client, &expected).await?))
+            })
+            .await?;
+        recorder.notice(format!(
+            "kindwalk started etcd, kube-apiserver, kube-controller-manager and kube-scheduler on \
+             loopback, with {}. No container runs.",
+            counted(expected.nodes, "simulated node")
+        ));
+        if spec.config.is_some() || spec.node_image.is_some() || !spec.images.is_empty() {
+            recorder.notice("The scenario's kind config, node image and images are not used here.");
+        }
+        *self.0.lock() = Some(Running {
+            _simulation,
+            servers,
+        });
+        Ok(info)
+    }
+
+    async fn logs(&self, cluster: &Context) -> Vec<Log> {
+        let log = |server: Tool| Log {
+            program: server.name(),
+            text: servers::read_log(&servers::log_file(cluster, server)),
+        };
+        Tool::SERVERS.map(log).into()
+    }
+
+    async fn broken(&self) -> ClusterError {
+        let first_exit = self.0.lock().as_ref().map(|r| r.servers.first_exit());
+        match first_exit {
+            Some(first_exit) => first_exit.await,
+            None => std::future::pending().await,
+        }
+    }
+
+    fn keep(&self) {
+        if let Some(running) = self.0.lock().take() {
+            // Dropping them would kill them.
+            std::mem::forget(running.servers);
+        }
+    }
+
+    /// The cluster consists of the walk's processes and its scratch folder.
+    async fn delete(&self, _: &Entry, _: &Runner) -> Result<Option<String>, ClusterError> {
+        Ok(None)
+    }
+}
+
+/// The controllers are needed last, so they are found while the API server starts.
+async fn start_servers(
+    cluster: &Context,
+    spec: &ClusterSpec,
+    tools: &Tools,
+) -> Result<(Servers, Client), ClusterError> {
+    let get = |tool, version| tools.get(tool, version, cluster.runner());
+    let (etcd, api) = tokio::try_join!(
+        get(Tool::Etcd, spec.kubernetes),
+        get(Tool::KubeApiserver, spec.kubernetes)
+    )?;
+    cluster.link(&etcd)?;
+    cluster.link(&api)?;
+    let controllers = async {
+        for tool in [Tool::KubeControllerManager, Tool::KubeScheduler] {
+            // The controllers may not be newer than the API server.
+            cluster.link(&get(tool, Some(api.version.into())).await?)?;
+        }
+        Ok(())
+    };
+    let ((mut servers, client), ()) = tokio::try_join!(Servers::start(cluster), controllers)?;
+    let manager = flags::controller_manager();
+    servers.spawn(cluster, Tool::KubeControllerManager, manager)?;
+    servers.spawn(cluster, Tool::KubeScheduler, flags::scheduler())?;
+    Ok((servers, client))
+}

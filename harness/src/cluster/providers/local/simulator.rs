@@ -1,0 +1,68 @@
+//! Does the API work of kubelets and of a volume provisioner, for as long as the walk runs.
+
+use std::fmt::Debug;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::StreamExt;
+use kube::runtime::{WatchStreamExt, watcher};
+use kube::{Api, Client, Resource};
+use serde::de::DeserializeOwned;
+use tokio::task::JoinSet;
+
+use super::pods::Kubelet;
+use super::{nodes, volumes};
+use crate::cluster::ClusterError;
+
+const MAX_CONCURRENT: usize = 32;
+const START_TIMEOUT: Duration = Duration::from_secs(60);
+const RESPONSE_TIMEOUT: Duration = Duration::from_secs(30);
+const RETRY_DELAY: Duration = Duration::from_millis(250);
+const MAX_ATTEMPTS: u32 = 20;
+
+/// Adds the nodes and the storage class. Dropping the result stops the simulation.
+pub async fn start(
+    client: &Client,
+    cluster: &str,
+    workers: usize,
+) -> Result<JoinSet<()>, ClusterError> {
+    let nodes = nodes::add(client, cluster, workers);
+    let added = futures::future::try_join(nodes, volumes::add_class(client));
+    let added = tokio::time::timeout(START_TIMEOUT, added).await;
+    let what = "the API server to accept the nodes";
+    let (addresses, ()) = added.map_err(|_| ClusterError::not_ready(START_TIMEOUT, what))??;
+    let kubelet = Arc::new(Kubelet::new(addresses));
+    let mut tasks = JoinSet::new();
+    tasks.spawn(reconcile_all(client.clone(), move |client, pod| {
+        let kubelet = Arc::clone(&kubelet);
+        async move { kubelet.sync(client, pod).await }
+    }));
+    tasks.spawn(reconcile_all(client.clone(), volumes::provision));
+    tasks.spawn(reconcile_all(client.clone(), volumes::reclaim));
+    Ok(tasks)
+}
+
+/// Calls `reconcile` for every version of every object of a kind.
+async fn reconcile_all<K, F>(client: Client, reconcile: impl Fn(Client, K) -> F)
+where
+    K: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned + Send + 'static,
+    F: Future<Output = kube::Result<()>>,
+{
+    let (client, reconcile) = (&client, &reconcile);
+    let watch = watcher(Api::<K>::all(client.clone()), watcher::Config::default());
+    let objects = watch.default_backoff().applied_objects().boxed();
+    let handled = objects.for_each_concurrent(MAX_CONCURRENT, |object| async move {
+        let Ok(object) = object else { return };
+        for attempt in 1..=MAX_ATTEMPTS {
+            let call = reconcile(client.clone(), object.clone());
+            match tokio::time::timeout(RESPONSE_TIMEOUT, call).await {
+                Ok(Ok(())) => return,
+                // It was deleted or changed, and the watch will deliver the new version.
+                Ok(Err(kube::Error::Api(status))) if matches!(status.code, 404 | 409) => return,
+                _ => {}
+            }
+            tokio::time::sleep(RETRY_DELAY * attempt).await;
+        }
+    });
+    handled.await;
+}

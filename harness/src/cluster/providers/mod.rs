@@ -1,0 +1,88 @@
+//! The providers, and the choice between them.
+
+mod kind;
+mod local;
+
+use std::str::FromStr;
+
+use super::backend::Backend;
+use super::{ClusterError, Engine};
+use crate::model::Provider;
+use crate::process::Runner;
+
+pub fn backend(provider: Provider) -> Box<dyn Backend> {
+    match provider {
+        Provider::Kind => Box::<kind::Kind>::default(),
+        Provider::Local => Box::<local::Local>::default(),
+    }
+}
+
+/// The value of `--provider`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ProviderChoice {
+    /// The first provider that can run here.
+    #[default]
+    Auto,
+    Named(Provider),
+}
+
+#[derive(Clone, Debug)]
+pub struct Choice {
+    pub provider: Provider,
+    /// Why `auto` chose it.
+    pub reason: Option<String>,
+    pub engine: Option<Engine>,
+}
+
+pub async fn choose(wanted: ProviderChoice, runner: &Runner) -> Result<Choice, ClusterError> {
+    let detect = async |provider| {
+        let detected = backend(provider).detect(runner).await?;
+        Ok(Choice {
+            provider,
+            reason: (wanted == ProviderChoice::Auto).then_some(detected.reason),
+            engine: detected.engine,
+        })
+    };
+    if let ProviderChoice::Named(provider) = wanted {
+        return detect(provider).await;
+    }
+    let [preferred @ .., last] = Provider::ALL;
+    for provider in preferred {
+        if let Ok(choice) = detect(provider).await {
+            return Ok(choice);
+        }
+    }
+    detect(last).await
+}
+
+impl FromStr for ProviderChoice {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let [others @ .., last] = Provider::ALL.map(|provider| provider.to_string());
+        match Provider::ALL.into_iter().find(|p| p.to_string() == text) {
+            Some(provider) => Ok(Self::Named(provider)),
+            None if text == "auto" => Ok(Self::Auto),
+            None => Err(format!(
+                "`{text}` is not a provider; use auto, {} or {last}",
+                others.join(", ")
+            )),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_provider_can_be_named() {
+        assert_eq!("auto".parse(), Ok(ProviderChoice::Auto));
+        let error = "other".parse::<ProviderChoice>().unwrap_err();
+        for provider in Provider::ALL {
+            let name = provider.to_string();
+            assert_eq!(name.parse(), Ok(ProviderChoice::Named(provider)));
+            assert!(error.contains(&name), "{error}");
+        }
+    }
+}

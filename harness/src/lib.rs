@@ -12,6 +12,7 @@
 // Only the command line uses some parts. The default build finds the code that nothing uses.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+mod action;
 mod api;
 #[cfg(feature = "cli")]
 mod audit;

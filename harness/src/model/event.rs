@@ -225,6 +225,20 @@ pub struct ActionInfo {
     pub compare_fresh: bool,
 }
 
+impl ActionInfo {
+    pub fn new(operation: Operation, target: Option<&str>) -> Self {
+        Self {
+            operation,
+            target: target.map(str::to_owned),
+            phase: None,
+            without_hooks: false,
+            scripted: false,
+            expects_refusal: false,
+            compare_fresh: false,
+        }
+    }
+}
+
 /// How a command ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -2,30 +2,27 @@
 
 use std::fmt::Write as _;
 
-use super::kubectl::{self, Write};
+use super::kubectl::{self, WriteMode};
 use super::{ActionContext, ActionError, Rendered, wait};
 use crate::manifest::Document;
-use crate::model::{CrdState, Id, Snapshot, Via};
+use crate::model::{CrdState, Id, Snapshot};
 use crate::scenario::CrdPolicy;
 
 const MAX_FIELDS: usize = 15;
 
-/// The CRDs to apply. Under `check` this refuses, with a diff, if one that exists differs.
+/// Those of `candidates` to apply. Under `check` this refuses, with a diff, if one that exists differs.
 pub(super) fn to_apply<'a>(
     policy: CrdPolicy,
-    rendered: &'a Rendered,
+    candidates: impl Iterator<Item = &'a Document>,
+    rendered: &Rendered,
     now: &Snapshot,
 ) -> Result<Vec<&'a Document>, ActionError> {
-    // Those in a chart's templates are Helm's own objects.
-    let ours = rendered
-        .crd_documents()
-        .filter(|crd| rendered.via == Via::Kubectl || crd.in_crds_folder);
     match policy {
         CrdPolicy::Skip => Ok(Vec::new()),
-        CrdPolicy::Apply => Ok(ours.collect()),
+        CrdPolicy::Apply => Ok(candidates.collect()),
         CrdPolicy::Check => {
             refuse_differences(rendered, now)?;
-            Ok(ours
+            Ok(candidates
                 .filter(|crd| now.get(&rendered.id_of(crd, now)).is_none())
                 .collect())
         }
@@ -60,20 +57,20 @@ fn refuse_differences(rendered: &Rendered, now: &Snapshot) -> Result<(), ActionE
 pub(super) async fn apply(
     crds: &[&Document],
     rendered: &Rendered,
-    act: &ActionContext<'_>,
+    context: &ActionContext<'_>,
 ) -> Result<(), ActionError> {
     let label = format!("{}-crds", rendered.key);
     kubectl::write(
-        Write::ApplyServerSide,
+        WriteMode::ApplyServerSide,
         crds,
         rendered.namespace(),
         &label,
-        act,
+        context,
     )
     .await?;
     let ids: Vec<Id> = crds
         .iter()
         .map(|crd| Id::new("crd", None, &crd.name))
         .collect();
-    wait::until_ready(&ids, act).await
+    wait::until_ready(&ids, context).await
 }

@@ -14,7 +14,7 @@ use crate::tools::{download, sha256_file};
 pub(super) struct Fetched {
     /// The chart, or the manifests.
     pub paths: Vec<PathBuf>,
-    /// Where the source is one file.
+    /// Only for a source that is one file.
     pub sha256: Option<String>,
     pub chart_name: Option<String>,
     pub chart_version: Option<String>,
@@ -30,14 +30,18 @@ impl Fetched {
     }
 }
 
-pub(super) struct Fetcher<'a> {
+pub struct Fetcher<'a> {
     pub runner: &'a Runner,
     pub files: &'a Files,
     pub offline: bool,
 }
 
 impl Fetcher<'_> {
-    pub async fn package(&self, key: &str, package: &Package) -> Result<Fetched, ActionError> {
+    pub(super) async fn package(
+        &self,
+        key: &str,
+        package: &Package,
+    ) -> Result<Fetched, ActionError> {
         let mut fetched = Fetched::default();
         match &package.source {
             Source::Chart(chart) => {
@@ -46,7 +50,7 @@ impl Fetcher<'_> {
                     .runner
                     .query(&Cmd::new("helm").args(["show", "chart"]).arg(&path))
                     .await?;
-                ActionError::unless_successful(&shown)?;
+                ActionError::check_exit(&shown)?;
                 let field = |name: &str| {
                     let value = shown
                         .output
@@ -107,9 +111,9 @@ impl Fetcher<'_> {
             .arg(reference)
             // Helm takes a name for a path if there is such a path.
             .dir(&folder);
-        match ActionError::unless_successful(&self.runner.run(&pull).await?) {
+        match ActionError::check_exit(&self.runner.run(&pull).await?) {
             Err(ActionError::Exited { why, .. } | ActionError::Failed(why)) => {
-                Err(ActionError::Machine(format!(
+                Err(ActionError::Environment(format!(
                     "The chart of the package {key} cannot be fetched: {why}"
                 )))
             }
@@ -119,7 +123,7 @@ impl Fetcher<'_> {
 
     fn need_network(&self, what: &str) -> Result<(), ActionError> {
         if self.offline {
-            return Err(ActionError::Machine(format!(
+            return Err(ActionError::Environment(format!(
                 "{what} must be downloaded, and --offline forbids that. Point the package at a local copy."
             )));
         }

@@ -6,20 +6,20 @@ use std::path::{Path, PathBuf};
 
 use super::ActionError;
 
-const LONGEST_NAME: usize = 80;
+const MAX_NAME_LEN: usize = 80;
 
 pub struct Files {
     folder: PathBuf,
     /// The scenario's folder, in which commands run.
-    pub(super) here: PathBuf,
+    pub(super) working_dir: PathBuf,
     count: Cell<usize>,
 }
 
 impl Files {
-    pub fn new(scratch: &Path, here: &Path) -> Self {
+    pub fn new(scratch: &Path, working_dir: &Path) -> Self {
         Self {
             folder: scratch.to_owned(),
-            here: here.to_owned(),
+            working_dir: working_dir.to_owned(),
             count: Cell::new(0),
         }
     }
@@ -35,7 +35,7 @@ impl Files {
             }
         };
         let name: String = name.chars().map(plain).collect();
-        let tail = &name[name.len().saturating_sub(LONGEST_NAME)..];
+        let tail = &name[name.len().saturating_sub(MAX_NAME_LEN)..];
         self.folder.join(format!("{:02}-{tail}", self.count.get()))
     }
 
@@ -47,7 +47,7 @@ impl Files {
 
     /// The user's paths are given as the scenario has them, so a report reads the same on any machine.
     pub(super) fn argument(&self, path: &Path) -> PathBuf {
-        match path.strip_prefix(&self.here) {
+        match path.strip_prefix(&self.working_dir) {
             _ if path.starts_with(&self.folder) => path.to_owned(),
             Ok(relative) if relative.starts_with("..") => relative.to_owned(),
             // Without the dot, Helm could take it for a repository's chart.
@@ -57,7 +57,7 @@ impl Files {
     }
 
     /// For `-f` and `--values`, which read their argument as a line of CSV.
-    pub(super) fn flag(&self, flag: &str, path: &Path) -> [OsString; 2] {
+    pub fn flag(&self, flag: &str, path: &Path) -> [OsString; 2] {
         let path = self.argument(path);
         let item = match path.to_str() {
             Some(text) if text.contains([',', '"', '\n']) => {
@@ -75,5 +75,5 @@ pub(super) fn failed(
     path: &Path,
 ) -> impl FnOnce(std::io::Error) -> ActionError + use<> {
     let what = format!("cannot {verb} {}", path.display());
-    move |error| ActionError::Machine(format!("{what}: {error}. Check the disk's free space."))
+    move |error| ActionError::Environment(format!("{what}: {error}. Check the disk's free space."))
 }

@@ -1,43 +1,50 @@
 //! Runs one phase of hooks with kubectl, by Helm's rules.
 
-use super::kubectl::{self, Write};
-use super::{ActionContext, ActionError, Rendered, wait};
+use super::kubectl::{self, WriteMode};
+use super::{ActionContext, ActionError, Rendered, Target, wait};
 use crate::manifest::{Document, Hook, hooks_in_order};
 use crate::model::{HookOutcome, HookPhase, HookTracker, Id, PlannedHook, Readiness, readiness};
 
-/// For a `hooks` step, where a phase with nothing in it is a mistake.
-pub(super) async fn run_alone(
-    rendered: &Rendered,
-    phase: HookPhase,
-    act: &ActionContext<'_>,
-) -> Result<(), ActionError> {
-    if in_order(rendered, phase, false).is_empty() {
-        return Err(ActionError::Refused(format!(
-            "The package {} has no {phase} hook.",
-            rendered.key
-        )));
-    }
-    if phase == HookPhase::PreInstall {
-        kubectl::ensure_namespace(rendered.namespace(), act).await?;
-    }
-    run(rendered, phase, false, act).await
+/// Which hooks kindwalk runs.
+#[derive(Clone, Copy)]
+pub enum HookSource {
+    All,
+    /// Only the package's `hooks` files, since Helm runs those of the chart.
+    Files,
 }
 
-pub(super) async fn run(
+/// Runs the target's pre and post hooks around `work`.
+pub(super) async fn around(
+    target: &Target,
+    source: HookSource,
+    context: &ActionContext<'_>,
+    work: impl Future<Output = Result<(), ActionError>>,
+) -> Result<(), ActionError> {
+    if let Some(pre) = target.phases.first() {
+        run(&target.rendered, *pre, source, context).await?;
+    }
+    work.await?;
+    if let Some(post) = target.phases.last() {
+        run(&target.rendered, *post, source, context).await?;
+    }
+    Ok(())
+}
+
+pub async fn run(
     rendered: &Rendered,
     phase: HookPhase,
-    only_files: bool,
-    act: &ActionContext<'_>,
+    source: HookSource,
+    context: &ActionContext<'_>,
 ) -> Result<(), ActionError> {
-    let hooks = in_order(rendered, phase, only_files);
+    let hooks = in_order(rendered, phase, source);
     let mut run = PhaseRun {
         rendered,
         phase,
-        act,
-        made: Vec::new(),
+        context,
+        created: Vec::new(),
     };
     let mut outcome = Ok(());
-    // Only a Job or a Pod is waited for, so each goes in one command with what comes before it.
+    // Only a Job or a Pod is waited for, so each is created in one command with the hooks before it.
     let mut batches = hooks.split_inclusive(|hook| runs_pods(hook)).peekable();
     while let Some(batch) = batches.next() {
         outcome = run.batch(batch, batches.peek().is_none()).await;
@@ -50,8 +57,8 @@ pub(super) async fn run(
         Err(ActionError::Refused(_)) => true,
         Err(_) => return outcome,
     };
-    let made = run
-        .made
+    let created = run
+        .created
         .iter()
         .rev()
         .enumerate()
@@ -64,18 +71,17 @@ pub(super) async fn run(
                 }
             })
         });
-    let ids: Vec<Id> = made.map(|(_, (_, id))| id.clone()).collect();
+    let ids: Vec<Id> = created.map(|(_, (_, id))| id.clone()).collect();
     if ids.iter().any(|id| matches!(id.kind(), "job" | "pod")) {
-        act.until_hook_logs_are_read().await;
+        context.until_hook_logs_are_read().await;
     }
     outcome.and(run.delete(&ids).await)
 }
 
-fn in_order(rendered: &Rendered, phase: HookPhase, only_files: bool) -> Vec<&Document> {
-    let mut hooks = if only_files {
-        Vec::new()
-    } else {
-        hooks_in_order(&rendered.documents, phase)
+pub fn in_order(rendered: &Rendered, phase: HookPhase, source: HookSource) -> Vec<&Document> {
+    let mut hooks = match source {
+        HookSource::All => hooks_in_order(&rendered.documents, phase),
+        HookSource::Files => Vec::new(),
     };
     hooks.extend(hooks_in_order(&rendered.file_hooks, phase));
     hooks
@@ -93,14 +99,14 @@ fn is_deleted(hook: &Document, by_policy: impl FnOnce(&Hook) -> bool) -> bool {
 struct PhaseRun<'a> {
     rendered: &'a Rendered,
     phase: HookPhase,
-    act: &'a ActionContext<'a>,
-    made: Vec<(&'a Document, Id)>,
+    context: &'a ActionContext<'a>,
+    created: Vec<(&'a Document, Id)>,
 }
 
 impl<'a> PhaseRun<'a> {
     async fn batch(&mut self, hooks: &[&'a Document], is_last: bool) -> Result<(), ActionError> {
-        let (rendered, phase, act) = (self.rendered, self.phase, self.act);
-        let now = act.mirror.now();
+        let (rendered, phase, context) = (self.rendered, self.phase, self.context);
+        let now = context.mirror.now();
         let old = hooks
             .iter()
             .filter(|hook| is_deleted(hook, |policy| policy.delete_before));
@@ -110,21 +116,28 @@ impl<'a> PhaseRun<'a> {
         )
         .await?;
 
-        // From before the command: a Job may finish and remove itself before kubectl has exited.
-        let mut follower = act.mirror.follow();
+        // Follow from before the command: a Job may finish and remove itself before kubectl has exited.
+        let mut follower = context.mirror.follow();
         follower.unread();
         let (crds, others): (Vec<&Document>, Vec<_>) = hooks.iter().partition(|hook| hook.is_crd());
-        super::crds::apply(&crds, rendered, act).await?;
+        super::crds::apply(&crds, rendered, context).await?;
         let label = format!("{}-{phase}", rendered.key);
-        kubectl::write(Write::Create, &others, rendered.namespace(), &label, act).await?;
-        self.made
+        kubectl::write(
+            WriteMode::Create,
+            &others,
+            rendered.namespace(),
+            &label,
+            context,
+        )
+        .await?;
+        self.created
             .extend(hooks.iter().map(|hook| (*hook, rendered.id_of(hook, &now))));
 
-        let Some((hook, id)) = self.made.last_mut().filter(|(hook, _)| runs_pods(hook)) else {
+        let Some((hook, id)) = self.created.last_mut().filter(|(hook, _)| runs_pods(hook)) else {
             return Ok(());
         };
-        // Nothing could read the status of a Job that goes next, so its pod's word is enough.
-        let goes_next = is_last && is_deleted(hook, |policy| policy.delete_on_success);
+        // A Job's status lags its pod's. If the Job is deleted next, the pod's success is enough.
+        let is_deleted_next = is_last && is_deleted(hook, |policy| policy.delete_on_success);
         let mut tracker = HookTracker::new(
             vec![phase],
             vec![PlannedHook {
@@ -132,42 +145,43 @@ impl<'a> PhaseRun<'a> {
                 phase,
             }],
         );
-        act.until(|_| {
-            follower
-                .unread()
-                .iter()
-                .for_each(|entry| tracker.observe(entry));
-            let run = tracker.runs.iter().rfind(|run| run.runs_pods());
-            if let Some(run) = run {
-                // A generated name is known only now.
-                *id = run.object.id.clone();
-                match (run.outcome, readiness(&run.object)) {
-                    (HookOutcome::Completed, _)
-                        if goes_next || run.is_deleted || run.shows_success() =>
-                    {
-                        return Ok(None);
+        context
+            .until(|_| {
+                follower
+                    .unread()
+                    .iter()
+                    .for_each(|entry| tracker.observe(entry));
+                let run = tracker.runs.iter().rfind(|run| run.runs_pods());
+                if let Some(run) = run {
+                    // A generated name is known only now.
+                    *id = run.object.id.clone();
+                    match (run.outcome, readiness(&run.object)) {
+                        (HookOutcome::Completed, _)
+                            if is_deleted_next || run.is_deleted || run.shows_success() =>
+                        {
+                            return Ok(None);
+                        }
+                        (_, Readiness::Failed(why)) => {
+                            return Err(ActionError::Refused(format!(
+                                "The {phase} hook {id} failed: {why}."
+                            )));
+                        }
+                        _ if run.is_deleted => {
+                            return Err(ActionError::Refused(format!(
+                                "The {phase} hook {id} was deleted before it finished."
+                            )));
+                        }
+                        _ => {}
                     }
-                    (_, Readiness::Failed(why)) => {
-                        return Err(ActionError::Refused(format!(
-                            "The {phase} hook {id} failed: {why}."
-                        )));
-                    }
-                    _ if run.is_deleted => {
-                        return Err(ActionError::Refused(format!(
-                            "The {phase} hook {id} was deleted before it finished."
-                        )));
-                    }
-                    _ => {}
                 }
-            }
-            Ok(Some(format!("the {phase} hook {id} to complete")))
-        })
-        .await
+                Ok(Some(format!("the {phase} hook {id} to complete")))
+            })
+            .await
     }
 
     async fn delete(&self, ids: &[Id]) -> Result<(), ActionError> {
         let label = format!("{}-{}-done", self.rendered.key, self.phase);
-        let doomed = kubectl::delete(ids, &label, self.act).await?;
-        wait::until_gone(&doomed, self.act).await
+        let deleting = kubectl::delete(ids, &label, self.context).await?;
+        wait::until_deleted(&deleting, self.context).await
     }
 }

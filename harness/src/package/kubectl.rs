@@ -1,4 +1,4 @@
-//! The kubectl commands that carry documents to the cluster.
+//! The kubectl commands that write and delete objects.
 
 use std::sync::Arc;
 
@@ -13,13 +13,13 @@ use crate::process::Cmd;
 const TOO_LARGE_FOR_CLIENT_SIDE: usize = 200 << 10;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Write {
+pub enum WriteMode {
     Apply,
     ApplyServerSide,
     Create,
 }
 
-impl Write {
+impl WriteMode {
     pub fn command(self) -> Cmd {
         let words: &[&str] = match self {
             Self::Apply => &["apply"],
@@ -33,26 +33,30 @@ impl Write {
 }
 
 /// `--namespace` refuses a document that names another, so those go in a command of their own.
-pub(super) async fn write(
-    how: Write,
+pub async fn write(
+    mode: WriteMode,
     documents: &[&Document],
     namespace: &str,
     label: &str,
-    act: &ActionContext<'_>,
+    context: &ActionContext<'_>,
 ) -> Result<(), ActionError> {
-    let is_foreign = |document: &Document| {
+    let names_other_namespace = |document: &Document| {
         document
             .namespace
             .as_deref()
             .is_some_and(|own| own != namespace)
     };
-    let has_foreign = documents.iter().any(|document| is_foreign(document));
+    let has_other_namespace = documents
+        .iter()
+        .any(|document| names_other_namespace(document));
     let batch_of = |document: &Document| {
-        let is_apart = is_foreign(document) || has_foreign && document.kind == "Namespace";
-        let is_large = how == Write::Apply && document.text.len() > TOO_LARGE_FOR_CLIENT_SIDE;
-        (is_apart, is_large)
+        let is_separate =
+            names_other_namespace(document) || has_other_namespace && document.kind == "Namespace";
+        let is_large = mode == WriteMode::Apply && document.text.len() > TOO_LARGE_FOR_CLIENT_SIDE;
+        (is_separate, is_large)
     };
-    for batch @ (is_apart, is_large) in [(true, false), (true, true), (false, false), (false, true)]
+    for batch @ (is_separate, is_large) in
+        [(true, false), (true, true), (false, false), (false, true)]
     {
         let documents: Vec<&Document> = documents
             .iter()
@@ -62,34 +66,36 @@ pub(super) async fn write(
         if documents.is_empty() {
             continue;
         }
-        let file = act.files.write(
+        let file = context.files.write(
             &format!("{label}.yaml"),
             manifest::join(documents.iter().copied()),
         )?;
         let cmd = if is_large {
-            Write::ApplyServerSide
+            WriteMode::ApplyServerSide
         } else {
-            how
+            mode
         }
         .command();
-        let needs_namespace = !is_apart && !documents.iter().all(|document| document.is_crd());
+        let needs_namespace = !is_separate && !documents.iter().all(|document| document.is_crd());
         let cmd = if needs_namespace {
             cmd.args(["--namespace", namespace])
         } else {
             cmd
         };
-        act.run(cmd.args(act.files.flag("-f", &file))).await?;
+        context
+            .run(cmd.args(context.files.flag("-f", &file)))
+            .await?;
     }
     Ok(())
 }
 
 /// Deletes those of `ids` that exist, and returns them. It does not wait.
-pub(super) async fn delete(
+pub async fn delete(
     ids: &[Id],
     label: &str,
-    act: &ActionContext<'_>,
+    context: &ActionContext<'_>,
 ) -> Result<Vec<Arc<Object>>, ActionError> {
-    let objects = wait::existing(ids, act).await?;
+    let objects = wait::existing(ids, context).await?;
     if objects.is_empty() {
         return Ok(objects);
     }
@@ -98,36 +104,40 @@ pub(super) async fn delete(
         let stub = json!({"apiVersion": object.body["apiVersion"], "kind": object.body["kind"], "metadata": metadata});
         format!("---\n{}\n", manifest::to_json(&stub))
     };
-    let file = act.files.write(
+    let file = context.files.write(
         &format!("{label}.yaml"),
         objects.iter().map(name_only).collect::<String>(),
     )?;
-    let doomed = wait::with_dependents(objects, &act.mirror.now());
+    let deleting = wait::with_dependents(objects, &context.mirror.now());
     let cmd = Cmd::new("kubectl").args(["delete", "--wait=false", "--ignore-not-found"]);
-    act.run(cmd.args(act.files.flag("-f", &file))).await?;
-    Ok(doomed)
+    context
+        .run(cmd.args(context.files.flag("-f", &file)))
+        .await?;
+    Ok(deleting)
 }
 
-pub(super) async fn ensure_namespace(
+pub async fn ensure_namespace(
     namespace: &str,
-    act: &ActionContext<'_>,
+    context: &ActionContext<'_>,
 ) -> Result<(), ActionError> {
-    if has_namespace(namespace, act) {
+    if has_namespace(namespace, context) {
         return Ok(());
     }
-    act.run(Cmd::new("kubectl").args([
-        "create",
-        "namespace",
-        namespace,
-        "--save-config",
-        "--field-manager",
-        FIELD_MANAGER,
-    ]))
-    .await
+    context
+        .run(Cmd::new("kubectl").args([
+            "create",
+            "namespace",
+            namespace,
+            "--save-config",
+            "--field-manager",
+            FIELD_MANAGER,
+        ]))
+        .await
 }
 
-pub(super) fn has_namespace(namespace: &str, act: &ActionContext) -> bool {
-    act.mirror
+pub fn has_namespace(namespace: &str, context: &ActionContext) -> bool {
+    context
+        .mirror
         .now()
         .get(&Id::new("namespace", None, namespace))
         .is_some()

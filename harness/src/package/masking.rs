@@ -7,8 +7,8 @@ use serde_json::Value;
 use crate::manifest::Document;
 use crate::record::Recorder;
 
-/// Before any command can print them: a Secret that is refused never shows in a watch.
-pub(super) fn learn_secrets(documents: &[Document], recorder: &Recorder) {
+/// Call this before any command can print them. A Secret that is refused never shows in a watch.
+pub fn learn_secrets(documents: &[Document], recorder: &Recorder) {
     recorder.learn_names(documents.iter().map(|document| &*document.name));
     let secrets = documents
         .iter()
@@ -18,7 +18,7 @@ pub(super) fn learn_secrets(documents: &[Document], recorder: &Recorder) {
             recorder.learn_secret(value.as_bytes());
         }
         for value in scalars(&secret["data"]) {
-            // The server skips line breaks, and quotes a value that is no base64 as it stands.
+            // The server skips line breaks, and quotes a value that is not base64 unchanged.
             let decoded = STANDARD.decode(value.replace(['\r', '\n'], ""));
             recorder.learn_secret(&decoded.unwrap_or(value.into()));
         }

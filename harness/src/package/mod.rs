@@ -1,31 +1,31 @@
-//! Takes packages to a cluster and away again, through Helm or kubectl.
+//! Fetches and renders packages, and takes them to a cluster and away again by a route.
 
-mod act;
+mod context;
 mod crds;
+mod error;
 mod fetch;
 mod files;
-mod halt;
-mod hooks;
-mod intent;
-mod kubectl;
+pub mod hooks;
+pub mod kubectl;
 mod masking;
-mod objects;
 mod preflight;
 mod release;
 mod render;
 mod rendered;
+pub mod route;
 mod show_crds;
 mod store;
+mod target;
 mod template;
-mod via_helm;
-mod via_kubectl;
-mod wait;
+pub mod wait;
 
-pub use act::{ActionContext, LOG_OF_A_FINISHED_HOOK, Printed};
+pub use context::{ActionContext, ActionFuture, ActionOutput, HOOK_LOG_TIMEOUT, Versions};
+pub use error::ActionError;
 pub use files::Files;
-pub use halt::ActionError;
-pub use intent::Intent;
-pub use objects::{apply, remove};
+pub use masking::learn_secrets;
 pub use preflight::preflight;
-pub use rendered::Rendered;
+pub use release::{DeployOptions, RenderMode};
+pub use render::read_all;
+pub use rendered::{Rendered, identify};
 pub use store::Packages;
+pub use target::Target;

@@ -8,7 +8,7 @@ use crate::manifest;
 use crate::scenario::{Chart, Location, Package, Source};
 use crate::tools::sha256_file;
 
-/// A path that is not there yet is one that a step will make.
+/// A path that does not exist yet is skipped, since a step may create it.
 pub fn preflight(package: &Package) -> Result<(), String> {
     let mut manifests: Vec<&Path> = package
         .hook_files

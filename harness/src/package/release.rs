@@ -1,32 +1,34 @@
-//! What kindwalk remembers of an installation.
+//! What kindwalk remembers of the releases on one cluster.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::Rendered;
+use super::{ActionContext, ActionError, Rendered};
 use crate::model::{Id, Installation, Snapshot};
 use crate::scenario::CrdPolicy;
 
 #[derive(Default)]
-pub(super) struct Release {
-    /// Those that were deployed to the end, oldest first.
+pub struct Releases(BTreeMap<Installation, Release>);
+
+#[derive(Default)]
+pub struct Release {
+    /// The deploys that succeeded, oldest first.
     pub revisions: Vec<Revision>,
     /// What kubectl applied and has not pruned, in the order applied.
-    pub standing: Vec<Id>,
-    /// Those of `standing` with `helm.sh/resource-policy: keep`.
+    pub applied: Vec<Id>,
+    /// Those of `applied` with `helm.sh/resource-policy: keep`.
     pub kept: BTreeSet<Id>,
 }
 
-pub(super) struct Revision {
+pub struct Revision {
     pub rendered: Arc<Rendered>,
     pub options: DeployOptions,
-    /// Helm's number for it.
-    pub number: Option<u32>,
+    pub helm_revision: Option<u32>,
 }
 
-/// With the same manifests, the same manner should change nothing.
+/// A deploy that repeats the last one's package, values and options should change nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct DeployOptions {
+pub struct DeployOptions {
     pub crds: Option<CrdPolicy>,
     pub without_hooks: bool,
     pub without_pruning: bool,
@@ -35,15 +37,59 @@ pub(super) struct DeployOptions {
 
 /// What a chart's `.Release.IsUpgrade` says.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Purpose {
+pub enum RenderMode {
     Install,
     Upgrade,
 }
 
 impl DeployOptions {
-    /// An install of a release that is there is an upgrade too, so it has none of its own.
-    pub fn purpose(self) -> Option<Purpose> {
-        self.is_upgrade.then_some(Purpose::Upgrade)
+    /// `None` for an install, which renders as an upgrade if the release exists.
+    pub fn render_mode(self) -> Option<RenderMode> {
+        self.is_upgrade.then_some(RenderMode::Upgrade)
+    }
+}
+
+impl Release {
+    pub fn last_revision_of(&self, package: &str) -> Option<&Revision> {
+        let mut revisions = self.revisions.iter();
+        revisions.rfind(|revision| revision.rendered.key == package)
+    }
+}
+
+impl Releases {
+    pub fn get(&self, installation: &Installation) -> Option<&Release> {
+        self.0.get(installation)
+    }
+
+    /// Call this before a deploy, since even one that fails half-way leaves something to delete.
+    pub fn get_or_insert(&mut self, installation: &Installation) -> &mut Release {
+        self.0.entry(installation.clone()).or_default()
+    }
+
+    pub fn remove(&mut self, installation: &Installation) {
+        self.0.remove(installation);
+    }
+
+    pub fn last_revision_of(&self, package: &str) -> Option<&Revision> {
+        let mut releases = self.0.values().rev();
+        releases.find_map(|release| release.last_revision_of(package))
+    }
+
+    /// Call this after a deploy has succeeded.
+    pub async fn add_revision(
+        &mut self,
+        rendered: &Arc<Rendered>,
+        options: DeployOptions,
+        context: &ActionContext<'_>,
+    ) -> Result<(), ActionError> {
+        let now = context.mirror.sync_kinds(&["secret"]).await?;
+        let release = self.get_or_insert(&rendered.installation);
+        release.revisions.push(Revision {
+            rendered: rendered.clone(),
+            options,
+            helm_revision: helm_revision(&rendered.installation, &now),
+        });
+        Ok(())
     }
 }
 

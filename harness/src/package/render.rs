@@ -6,18 +6,17 @@ use std::sync::Arc;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::act::shell;
 use super::fetch::{Fetched, verify};
 use super::masking::learn_secrets;
-use super::release::Purpose;
+use super::release::RenderMode;
 use super::rendered::ChartInput;
-use super::template::{Template, differs_beyond_chance};
-use super::{ActionContext, ActionError, Rendered};
+use super::template::{Template, differs_beyond_generated};
+use super::{ActionContext, ActionError, Rendered, route};
 use crate::api::ApiError;
 use crate::manifest::{self, Document, Hook};
-use crate::model::{HookInfo, Installation, Kind, PackageCrd, PackageInfo, Via, listed, text};
+use crate::model::{HookInfo, Installation, Kind, PackageCrd, PackageInfo, listed, text};
 use crate::process::Cmd;
-use crate::scenario::{Chart, Location, Package, Scenario, Source, Values};
+use crate::scenario::{Chart, Location, Package, Source, Values};
 
 pub(super) struct Render<'a> {
     pub key: &'a str,
@@ -25,17 +24,15 @@ pub(super) struct Render<'a> {
     pub fetched: &'a Fetched,
     pub installation: Installation,
     pub values: &'a Values,
-    pub scenario: &'a Scenario,
-    pub kubernetes: &'a str,
-    pub act: &'a ActionContext<'a>,
+    pub context: &'a ActionContext<'a>,
 }
 
 impl Render<'_> {
     /// The package's first render with these values.
-    pub async fn first(&self, purpose: Purpose) -> Result<(Rendered, PackageInfo), ActionError> {
+    pub async fn first(&self, mode: RenderMode) -> Result<(Rendered, PackageInfo), ActionError> {
         let chart = self.chart_input()?;
         let (documents, is_partial) = match &chart {
-            Some(chart) => self.template(chart).documents(purpose).await?,
+            Some(chart) => self.template(chart).documents(mode).await?,
             None => (self.plain_documents().await?, false),
         };
         let digest = || hex::encode(Sha256::digest(manifest::join(&documents)));
@@ -46,11 +43,11 @@ impl Render<'_> {
         Ok((rendered, info))
     }
 
-    /// A chart that was rendered as `earlier` for the other purpose. That render stands unless the
-    /// purpose makes a difference, so that what the chart generates stays the same.
+    /// Renders a chart that was rendered as `earlier` in the other mode. Unless the mode makes a
+    /// difference, `earlier` is kept, so that generated passwords and certificates stay the same.
     pub async fn again(
         &self,
-        purpose: Purpose,
+        mode: RenderMode,
         earlier: &Arc<Rendered>,
         is_second_install: bool,
     ) -> Result<Arc<Rendered>, ActionError> {
@@ -58,24 +55,25 @@ impl Render<'_> {
             return Ok(earlier.clone());
         };
         let template = self.template(chart);
-        let documents = match self.package.via {
-            Via::Kubectl if !is_second_install => Some(template.render(purpose, false).await?),
-            _ => template.try_render(purpose).await?,
+        let documents = if template.is_optional || is_second_install {
+            template.try_render(mode).await?
+        } else {
+            Some(template.render(mode, false).await?)
         };
         // On an upgrade many charts insist on a password that only `lookup` could find.
         let Some(mut documents) = documents else {
             let text =
                 "The chart does not render for this step, so kindwalk goes by its earlier render.";
-            self.act.runner.recorder.notice(text);
+            self.context.runner.recorder.notice(text);
             return Ok(earlier.clone());
         };
         manifest::sort_for_install(&mut documents);
         let mut is_new = manifest::join(&documents) != manifest::join(&earlier.documents);
-        // Helm renders by itself, so only kubectl would get what was generated anew.
-        if is_new && self.package.via == Via::Kubectl {
-            let mut twin = template.render(purpose, false).await?;
-            manifest::sort_for_install(&mut twin);
-            is_new = differs_beyond_chance(&earlier.documents, &documents, &twin);
+        // Newly generated values matter only on a route that applies this render.
+        if is_new && !template.is_optional {
+            let mut repeated = template.render(mode, false).await?;
+            manifest::sort_for_install(&mut repeated);
+            is_new = differs_beyond_generated(&earlier.documents, &documents, &repeated);
         }
         if !is_new {
             return Ok(earlier.clone());
@@ -90,7 +88,7 @@ impl Render<'_> {
         mut documents: Vec<Document>,
         is_partial: bool,
     ) -> Result<Rendered, ActionError> {
-        learn_secrets(&documents, &self.act.runner.recorder);
+        learn_secrets(&documents, &self.context.runner.recorder);
         manifest::sort_for_install(&mut documents);
         let mut rendered = Rendered {
             key: self.key.to_owned(),
@@ -113,9 +111,8 @@ impl Render<'_> {
             key: self.key,
             chart,
             installation: &self.installation,
-            via: self.package.via,
-            kubernetes: self.kubernetes,
-            act: self.act,
+            is_optional: route::of(self.package.via).renders_charts(),
+            context: self.context,
         }
     }
 
@@ -131,7 +128,7 @@ impl Render<'_> {
         {
             let json = manifest::to_json(&Value::Object(values.clone()));
             values_files.push(
-                self.act
+                self.context
                     .files
                     .write(&format!("{}-values.json", self.key), json)?,
             );
@@ -142,23 +139,23 @@ impl Render<'_> {
         }))
     }
 
-    /// Those of a package that is no chart.
+    /// The documents of a package that is not a chart.
     async fn plain_documents(&self) -> Result<Vec<Document>, ActionError> {
         let cmd = match &self.package.source {
             Source::Kustomize(location) => {
                 let cmd = Cmd::new("kubectl").arg("kustomize");
                 Some(match location {
-                    Location::Path(path) => cmd.arg(self.act.files.argument(path)),
+                    Location::Path(path) => cmd.arg(self.context.files.argument(path)),
                     Location::Url(url) => cmd.arg(url),
                 })
             }
-            Source::Render(script) => Some(shell(script, self.scenario)),
+            Source::Render(script) => Some(self.context.shell(script)),
             Source::Chart(_) | Source::Manifests(_) => None,
         };
         let documents = match cmd {
             Some(cmd) => {
-                let file = self.act.files.path(&format!("{}.yaml", self.key));
-                self.act.run(cmd.stdout_to(&file)).await?;
+                let file = self.context.files.path(&format!("{}.yaml", self.key));
+                self.context.run(cmd.stdout_to(&file)).await?;
                 manifest::read(&file)?
             }
             None => read_all(&self.fetched.paths)?,
@@ -172,7 +169,7 @@ impl Render<'_> {
         Ok(documents)
     }
 
-    /// Without annotations of their own, they run in the order of installation and go on success.
+    /// Without annotations of their own, they run in the order of installation and are deleted on success.
     fn file_hooks(&self) -> Result<Vec<Document>, ActionError> {
         let mut hooks = Vec::new();
         for (phase, paths) in &self.package.hook_files {
@@ -191,7 +188,7 @@ impl Render<'_> {
                 hooks.push(document);
             }
         }
-        learn_secrets(&hooks, &self.act.runner.recorder);
+        learn_secrets(&hooks, &self.context.runner.recorder);
         Ok(hooks)
     }
 
@@ -205,7 +202,7 @@ impl Render<'_> {
             rendered.scopes.insert(key, spec["scope"] == "Namespaced");
         }
         let with_defaults = async |crd: &Value| {
-            let spec = match self.act.mirror.api().defaulted_spec(crd.clone()).await {
+            let spec = match self.context.mirror.api().defaulted_spec(crd.clone()).await {
                 // The real apply will say what is wrong with it.
                 Err(ApiError::Refused { .. }) => crd["spec"].clone(),
                 spec => spec?,
@@ -222,7 +219,7 @@ impl Render<'_> {
 
     fn describe(&self, rendered: &Rendered, sha256: String) -> PackageInfo {
         let path = |path: &Path| {
-            path.strip_prefix(&self.scenario.folder)
+            path.strip_prefix(&self.context.scenario.folder)
                 .unwrap_or(path)
                 .display()
                 .to_string()
@@ -245,7 +242,7 @@ impl Render<'_> {
             Source::Kustomize(location) => format!("kustomization {}", place(location)),
             Source::Render(_) => "the output of a command".to_owned(),
         };
-        let declared = rendered.declared(&self.act.mirror.now());
+        let declared = rendered.declared(&self.context.mirror.now());
         PackageInfo {
             key: self.key.to_owned(),
             source,
@@ -268,7 +265,7 @@ impl Render<'_> {
     }
 }
 
-pub(super) fn read_all(paths: &[PathBuf]) -> Result<Vec<Document>, ActionError> {
+pub fn read_all(paths: &[PathBuf]) -> Result<Vec<Document>, ActionError> {
     let read: Result<Vec<_>, _> = paths.iter().map(|path| manifest::read(path)).collect();
     Ok(read?.into_iter().flatten().collect())
 }

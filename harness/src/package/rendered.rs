@@ -19,8 +19,8 @@ pub struct Rendered {
     pub key: String,
     pub installation: Installation,
     pub crds: Vec<PackageCrd>,
-    pub(super) via: Via,
-    /// The step's, on top of the package's.
+    pub via: Via,
+    /// The step's values, which override the package's.
     pub(super) values: Values,
     pub(super) chart: Option<ChartInput>,
     /// In the order of installation.
@@ -52,7 +52,7 @@ impl ChartInput {
 }
 
 impl Rendered {
-    pub(super) fn namespace(&self) -> &str {
+    pub fn namespace(&self) -> &str {
         &self.installation.namespace
     }
 
@@ -73,7 +73,7 @@ impl Rendered {
         identify(document, self.namespace(), &self.scopes, now)
     }
 
-    /// It depends on the cluster, which alone knows whether a kind is namespaced.
+    /// This needs a snapshot, since only the cluster knows whether a kind is namespaced.
     pub fn declared(&self, now: &Snapshot) -> Declared {
         let hooks = self
             .documents
@@ -86,7 +86,7 @@ impl Rendered {
                     phase,
                 })
             });
-        // Without a render, a missing one may be that of a subchart which is switched off.
+        // Without a render, a missing CRD may belong to a subchart that is disabled.
         let crds = self.crds.iter();
         let crds = crds.filter(|crd| !self.is_partial || now.get(&crd.id).is_some());
         Declared {
@@ -116,8 +116,8 @@ impl Rendered {
         images.into_iter().collect()
     }
 
-    /// The fields at which another render of the same package differs: those that it makes up.
-    pub fn fields_unlike(&self, other: &Self, now: &Snapshot) -> BTreeSet<(Id, String)> {
+    /// The fields at which another render of the same package differs: the generated ones.
+    pub fn differing_fields(&self, other: &Self, now: &Snapshot) -> BTreeSet<(Id, String)> {
         let others: BTreeMap<Id, &Document> = other
             .objects()
             .map(|document| (self.id_of(document, now), document))
@@ -125,22 +125,27 @@ impl Rendered {
         let mut fields = BTreeSet::new();
         for ours in self.objects() {
             let id = self.id_of(ours, now);
-            if let Some(theirs) = others.get(&id).filter(|theirs| theirs.text != ours.text)
-                && let (Ok(ours), Ok(theirs)) = (ours.value(), theirs.value())
-            {
-                fields.extend(
-                    differences(&ours, &theirs)
-                        .iter()
-                        .map(|found| (id.clone(), found.path())),
-                );
-            }
+            let theirs = others.get(&id).filter(|theirs| theirs.text != ours.text);
+            let paths = theirs.and_then(|theirs| differing_paths(ours, theirs));
+            fields.extend(paths.into_iter().flatten().map(|path| (id.clone(), path)));
         }
         fields
     }
 }
 
+/// `None` if either document cannot be parsed.
+pub(super) fn differing_paths(a: &Document, b: &Document) -> Option<BTreeSet<String>> {
+    let (a, b) = (a.value().ok()?, b.value().ok()?);
+    Some(
+        differences(&a, &b)
+            .iter()
+            .map(|found| found.path())
+            .collect(),
+    )
+}
+
 /// The ID that a document gets when it is applied in `namespace`. A generated name ends in `*`.
-pub(super) fn identify(
+pub fn identify(
     document: &Document,
     namespace: &str,
     scopes: &BTreeMap<KindKey, bool>,

@@ -11,12 +11,12 @@ use crate::process::Cmd;
 pub(super) async fn show_crds(
     key: &str,
     chart: &Path,
-    act: &ActionContext<'_>,
+    context: &ActionContext<'_>,
 ) -> Result<Vec<Document>, ActionError> {
-    let file = act.files.path(&format!("{key}-crds-folders.yaml"));
+    let file = context.files.path(&format!("{key}-crds-folders.yaml"));
     let show = Cmd::new("helm").args(["show", "crds"]);
-    let show = show.arg(act.files.argument(chart));
-    act.run(show.stdout_to(&file)).await?;
+    let show = show.arg(context.files.argument(chart));
+    context.run(show.stdout_to(&file)).await?;
     let printed = std::fs::read_to_string(&file).map_err(failed("read", &file))?;
     std::fs::write(&file, with_separators(&printed)).map_err(failed("write", &file))?;
     let mut documents = manifest::read(&file)?;
@@ -55,7 +55,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn files_that_run_together_are_parted() {
+    fn files_that_run_together_are_separated() {
         let first = "kind: A\nspec:\n  kind: inner\nitems:\n- kind: item\n";
         let json = "{\n  \"kind\": \"C\"\n}\n";
         assert_eq!(
@@ -67,7 +67,7 @@ mod tests {
     }
 
     #[test]
-    fn files_that_are_parted_stay_as_they_are() {
+    fn files_that_are_separated_stay_as_they_are() {
         let printed = "---\nkind: A\n\n---\n# kind: none\nkind: B\n";
         assert_eq!(with_separators(printed), printed);
     }

@@ -5,52 +5,45 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::fetch::{Fetched, Fetcher};
-use super::release::{Purpose, Release, helm_revision};
+use super::release::{DeployOptions, Releases, RenderMode};
 use super::render::Render;
-use super::{ActionContext, ActionError, Files, Rendered};
-use crate::model::{Event, Installation, Snapshot, Via};
+use super::{ActionContext, ActionError, Files, Rendered, route};
+use crate::model::{Event, Operation};
 use crate::process::Runner;
-use crate::scenario::{Chart, Deploy, Location, Package, Scenario, Source, Values};
+use crate::scenario::{Chart, Location, Package, Scenario, Source, Values};
 
-pub struct Packages<'a> {
-    pub(super) scenario: &'a Scenario,
+#[derive(Default)]
+pub struct Packages {
     offline: bool,
-    /// The cluster's version.
-    pub kubernetes: String,
-    pub helm_major: u32,
     fetched: BTreeMap<String, Fetched>,
-    /// The latest used is last.
-    renders: Vec<(Purpose, Arc<Rendered>)>,
-    announced: BTreeSet<String>,
-    pub(super) releases: BTreeMap<Installation, Release>,
+    /// The most recently used is last.
+    renders: Vec<(RenderMode, Arc<Rendered>)>,
+    /// The keys of the packages that the record describes already.
+    recorded: BTreeSet<String>,
+    pub releases: Releases,
 }
 
-impl<'a> Packages<'a> {
-    pub fn new(scenario: &'a Scenario, offline: bool) -> Self {
+impl Packages {
+    pub fn new(offline: bool) -> Self {
         Self {
-            scenario,
             offline,
-            kubernetes: String::new(),
-            helm_major: 0,
-            fetched: BTreeMap::new(),
-            renders: Vec::new(),
-            announced: BTreeSet::new(),
-            releases: BTreeMap::new(),
+            ..Self::default()
         }
     }
 
-    /// For a second cluster, which gets the very same archives.
-    pub fn afresh<'b>(&self, scenario: &'b Scenario) -> Packages<'b> {
-        Packages {
+    /// The same archives, with nothing rendered or installed.
+    pub fn for_new_cluster(&self) -> Self {
+        Self {
             fetched: self.fetched.clone(),
-            announced: self.announced.clone(),
-            ..Packages::new(scenario, self.offline)
+            recorded: self.recorded.clone(),
+            ..Self::new(self.offline)
         }
     }
 
-    /// Fetches all but what a step has yet to make.
+    /// Fetches every package but those that a step will create in `scratch`.
     pub async fn fetch_all(
         &mut self,
+        scenario: &Scenario,
         runner: &Runner,
         files: &Files,
         scratch: &Path,
@@ -67,7 +60,7 @@ impl<'a> Packages<'a> {
                 .any(|one| matches!(one, Location::Path(path) if path.starts_with(scratch))),
             _ => false,
         };
-        for (key, package) in &self.scenario.packages {
+        for (key, package) in &scenario.packages {
             if !is_made_later(package) && !self.fetched.contains_key(key) {
                 self.fetched
                     .insert(key.clone(), fetcher.package(key, package).await?);
@@ -76,36 +69,27 @@ impl<'a> Packages<'a> {
         Ok(())
     }
 
-    /// As the package was last used.
+    /// The render that was used last, or else one with the package's own values.
     pub async fn latest(
         &mut self,
         key: &str,
-        act: &ActionContext<'_>,
+        context: &ActionContext<'_>,
     ) -> Result<Arc<Rendered>, ActionError> {
         match self.last_render(key) {
             Some(rendered) => Ok(rendered.clone()),
-            None => self.rendered(key, &Values::new(), None, act).await,
+            None => self.rendered(key, &Values::new(), None, context).await,
         }
     }
 
-    /// With the values that the package was last used with.
-    pub(super) async fn latest_for(
+    /// A render with the values that the package was last used with.
+    pub async fn latest_for(
         &mut self,
         key: &str,
-        purpose: Option<Purpose>,
-        act: &ActionContext<'_>,
+        mode: Option<RenderMode>,
+        context: &ActionContext<'_>,
     ) -> Result<Arc<Rendered>, ActionError> {
         let values = self.last_render(key).map(|last| last.values.clone());
-        self.rendered(key, &values.unwrap_or_default(), purpose, act)
-            .await
-    }
-
-    pub async fn as_an_install(
-        &mut self,
-        deploy: &Deploy,
-        act: &ActionContext<'_>,
-    ) -> Result<Arc<Rendered>, ActionError> {
-        self.rendered(&deploy.package, &deploy.values, Some(Purpose::Install), act)
+        self.rendered(key, &values.unwrap_or_default(), mode, context)
             .await
     }
 
@@ -114,91 +98,103 @@ impl<'a> Packages<'a> {
         renders.rfind(|rendered| rendered.key == key)
     }
 
-    /// With no `purpose`, it is an upgrade if the release is there.
-    pub(super) async fn rendered(
+    /// With no `mode`, a chart renders as an upgrade if the release exists.
+    pub async fn rendered(
         &mut self,
         key: &str,
         values: &Values,
-        purpose: Option<Purpose>,
-        act: &ActionContext<'_>,
+        mode: Option<RenderMode>,
+        context: &ActionContext<'_>,
     ) -> Result<Arc<Rendered>, ActionError> {
         let unknown = || ActionError::Refused(format!("There is no package {key}."));
-        let package = self.scenario.packages.get(key).ok_or_else(unknown)?;
+        let package = context.scenario.packages.get(key).ok_or_else(unknown)?;
         let fetched = match self.fetched.get(key) {
             Some(fetched) => fetched.clone(),
-            None => self.fetcher(act).package(key, package).await?,
+            None => self.fetcher(context).package(key, package).await?,
         };
         let installation = fetched.installation(key, package);
-        act.runner.recorder.learn_names([&*installation.release]);
-        let is_there = self.has_release(&installation, package.via, &act.mirror.now());
-        let is_second_install = purpose.is_none() && is_there;
-        let purpose = match (&package.source, purpose) {
-            (Source::Chart(_), Some(purpose)) => purpose,
-            (Source::Chart(_), None) if is_there => Purpose::Upgrade,
-            _ => Purpose::Install,
+        context
+            .runner
+            .recorder
+            .learn_names([&*installation.release]);
+        let known = self.releases.get(&installation);
+        let is_installed =
+            route::of(package.via).is_installed(&installation, known, &context.mirror.now());
+        let is_second_install = mode.is_none() && is_installed;
+        let mode = match (&package.source, mode) {
+            (Source::Chart(_), Some(mode)) => mode,
+            (Source::Chart(_), None) if is_installed => RenderMode::Upgrade,
+            _ => RenderMode::Install,
         };
-        let is_alike = |other: &Rendered| other.key == key && other.values == *values;
+        let has_same_values = |other: &Rendered| other.key == key && other.values == *values;
         let mut known = self.renders.iter();
-        let rendered = match known.position(|(made, other)| *made == purpose && is_alike(other)) {
-            Some(position) => self.renders.remove(position).1,
-            None => {
-                let render = Render {
-                    key,
-                    package,
-                    fetched: &fetched,
-                    installation,
-                    values,
-                    scenario: self.scenario,
-                    kubernetes: &self.kubernetes,
-                    act,
-                };
-                let for_the_other = self.renders.iter().find(|(_, other)| is_alike(other));
-                match for_the_other {
-                    Some((_, other)) => render.again(purpose, other, is_second_install).await?,
-                    None => {
-                        let (rendered, info) = render.first(purpose).await?;
-                        if self.announced.insert(key.to_owned()) {
-                            act.runner.recorder.emit(Event::Package(info));
+        let rendered =
+            match known.position(|(its_mode, other)| *its_mode == mode && has_same_values(other)) {
+                Some(position) => self.renders.remove(position).1,
+                None => {
+                    let render = Render {
+                        key,
+                        package,
+                        fetched: &fetched,
+                        installation,
+                        values,
+
+                        context,
+                    };
+                    let in_other_mode = self
+                        .renders
+                        .iter()
+                        .find(|(_, other)| has_same_values(other));
+                    match in_other_mode {
+                        Some((_, other)) => render.again(mode, other, is_second_install).await?,
+                        None => {
+                            let (rendered, info) = render.first(mode).await?;
+                            if self.recorded.insert(key.to_owned()) {
+                                context.runner.recorder.emit(Event::Package(info));
+                            }
+                            Arc::new(rendered)
                         }
-                        Arc::new(rendered)
                     }
                 }
-            }
-        };
-        // One that Helm could not render tells little, and must not stand in for the package.
+            };
+        // A partial render is not cached, so that a later step tries again.
         if !rendered.is_partial {
-            self.renders.push((purpose, rendered.clone()));
+            self.renders.push((mode, rendered.clone()));
         }
         Ok(rendered)
     }
 
-    /// Helm's own records count first, since a script may have installed or removed the release.
-    pub(super) fn has_release(
+    /// Whether deploying `rendered` is an install, a re-apply or an upgrade. `None` for an upgrade
+    /// of a release that is not installed.
+    pub fn classify(
         &self,
-        installation: &Installation,
-        via: Via,
-        now: &Snapshot,
-    ) -> bool {
-        let release = self.releases.get(installation);
-        let last = release.and_then(|release| release.revisions.last());
-        match via {
-            Via::Helm => {
-                helm_revision(installation, now).is_some()
-                    || last.is_some_and(|last| last.number.is_none())
-            }
-            Via::Kubectl => last.is_some(),
+        rendered: &Rendered,
+        options: DeployOptions,
+        context: &ActionContext,
+    ) -> Option<Operation> {
+        let (route, known) = (
+            route::of(rendered.via),
+            self.releases.get(&rendered.installation),
+        );
+        let is_installed = route.is_installed(&rendered.installation, known, &context.mirror.now())
+            || options.is_upgrade && known.is_some() && route.upgrades_failed_installs();
+        let last = known.and_then(|release| release.revisions.last());
+        let is_repeated = last.is_some_and(|last| {
+            (&last.rendered.key, &last.rendered.values, last.options)
+                == (&rendered.key, &rendered.values, options)
+        });
+        match (is_installed, is_repeated) {
+            (true, true) => Some(Operation::Reapply),
+            (true, false) => Some(Operation::Upgrade),
+            (false, _) => (!options.is_upgrade).then_some(Operation::Install),
         }
     }
 
-    pub(super) fn fetcher<'b>(&self, act: &ActionContext<'b>) -> Fetcher<'b> {
+    pub fn fetcher<'b>(&self, context: &ActionContext<'b>) -> Fetcher<'b> {
         Fetcher {
-            runner: act.runner,
-            files: act.files,
+            runner: context.runner,
+            files: context.files,
             offline: self.offline,
         }
-    }
-
-    pub fn is_installed(&self, installation: &Installation) -> bool {
-        self.releases.contains_key(installation)
     }
 }

@@ -7,70 +7,72 @@ use super::{ActionContext, ActionError};
 use crate::model::{Id, Object, Readiness, Snapshot, readiness, text, why_terminating};
 
 /// Those of `ids` that are in the cluster, by a fresh read.
-pub(super) async fn existing(
+pub async fn existing(
     ids: &[Id],
-    act: &ActionContext<'_>,
+    context: &ActionContext<'_>,
 ) -> Result<Vec<Arc<Object>>, ActionError> {
     let kinds: BTreeSet<&str> = ids.iter().map(Id::kind).collect();
-    let now = act.mirror.sync_kinds(&Vec::from_iter(kinds)).await?;
+    let now = context.mirror.sync_kinds(&Vec::from_iter(kinds)).await?;
     Ok(ids.iter().filter_map(|id| now.get(id)).cloned().collect())
 }
 
-/// One that is not there is not waited for: a finished Job, for one, may remove itself.
-pub(super) async fn until_ready(ids: &[Id], act: &ActionContext<'_>) -> Result<(), ActionError> {
-    existing(ids, act).await?;
-    act.until(|now| {
-        let mut pending = Vec::new();
-        for object in ids.iter().filter_map(|id| now.get(id)) {
-            match readiness(object) {
-                Readiness::Ready => {}
-                Readiness::Pending(why) => pending.push((&object.id, why)),
-                Readiness::Failed(why) => {
-                    return Err(ActionError::Refused(format!(
-                        "{} failed: {why}.",
-                        object.id
-                    )));
+/// An object that does not exist is not waited for, since a finished Job may delete itself.
+pub async fn until_ready(ids: &[Id], context: &ActionContext<'_>) -> Result<(), ActionError> {
+    existing(ids, context).await?;
+    context
+        .until(|now| {
+            let mut pending = Vec::new();
+            for object in ids.iter().filter_map(|id| now.get(id)) {
+                match readiness(object) {
+                    Readiness::Ready => {}
+                    Readiness::Pending(why) => pending.push((&object.id, why)),
+                    Readiness::Failed(why) => {
+                        return Err(ActionError::Refused(format!(
+                            "{} failed: {why}.",
+                            object.id
+                        )));
+                    }
                 }
             }
-        }
-        Ok(pending
-            .first()
-            .map(|(id, why)| format!("{id} to be ready ({why}){}", and_more(pending.len()))))
-    })
-    .await
+            Ok(pending
+                .first()
+                .map(|(id, why)| format!("{id} to be ready ({why}){}", and_more(pending.len()))))
+        })
+        .await
 }
 
-pub(super) async fn until_gone(
-    doomed: &[Arc<Object>],
-    act: &ActionContext<'_>,
+pub async fn until_deleted(
+    deleting: &[Arc<Object>],
+    context: &ActionContext<'_>,
 ) -> Result<(), ActionError> {
-    act.until(|now| {
-        let is_left =
-            |old: &Arc<Object>| now.get(&old.id).filter(|object| object.uid() == old.uid());
-        let left: Vec<_> = doomed.iter().filter_map(is_left).collect();
-        Ok(left.first().map(|first| {
-            let why = first
-                .terminating_since()
-                .map(|_| format!(" (it {})", why_terminating(first)));
-            format!(
-                "{} to go{}{}",
-                first.id,
-                why.unwrap_or_default(),
-                and_more(left.len())
-            )
-        }))
-    })
-    .await
+    context
+        .until(|now| {
+            let is_left =
+                |old: &Arc<Object>| now.get(&old.id).filter(|object| object.uid() == old.uid());
+            let left: Vec<_> = deleting.iter().filter_map(is_left).collect();
+            Ok(left.first().map(|first| {
+                let why = first
+                    .terminating_since()
+                    .map(|_| format!(" (it {})", why_terminating(first)));
+                format!(
+                    "{} to be deleted{}{}",
+                    first.id,
+                    why.unwrap_or_default(),
+                    and_more(left.len())
+                )
+            }))
+        })
+        .await
 }
 
-/// The objects, and all that the garbage collector takes with them.
-pub(super) fn with_dependents(mut objects: Vec<Arc<Object>>, now: &Snapshot) -> Vec<Arc<Object>> {
+/// The objects, and all that the garbage collector deletes with them.
+pub fn with_dependents(mut objects: Vec<Arc<Object>>, now: &Snapshot) -> Vec<Arc<Object>> {
     let mut uids: HashSet<String> = objects
         .iter()
         .map(|object| object.uid().to_owned())
         .collect();
     loop {
-        let follows = |object: &&Arc<Object>| {
+        let is_dependent = |object: &&Arc<Object>| {
             let owners = object.owners();
             !owners.is_empty()
                 && !uids.contains(object.uid())
@@ -78,7 +80,7 @@ pub(super) fn with_dependents(mut objects: Vec<Arc<Object>>, now: &Snapshot) -> 
                     .iter()
                     .all(|owner| uids.contains(text(&owner["uid"])))
         };
-        let next: Vec<_> = now.objects().filter(follows).cloned().collect();
+        let next: Vec<_> = now.objects().filter(is_dependent).cloned().collect();
         if next.is_empty() {
             return objects;
         }

@@ -1,150 +1,147 @@
-//! A step's action, and whether it ended as the step expects.
+//! Runs a step's action, with its retries and monitors.
 
 use std::time::{Duration, Instant};
 
+use chrono::{DateTime, Utc};
+
 use super::exit::{exit_code, is_expected, judge_exit};
-use super::walker::Walker;
-use super::witness::Witness;
-use super::{WalkFailure, advice};
-use crate::model::Operation;
-use crate::model::{HookTracker, Status, Work};
-use crate::package::{self, ActionContext, ActionError, Intent, Packages, Printed};
-use crate::scenario::{Action, Scenario, Span, Step};
+use super::failure::WalkFailure;
+use super::session::Session;
+use super::{advice, monitor};
+use crate::action::{self, PreparedAction};
+use crate::model::{HookTracker, Operation, Snapshot, Status, Work};
+use crate::package::{ActionContext, ActionError, ActionOutput, Packages, Target};
+use crate::scenario::{Action, Span, Step};
 
 const RETRY_PAUSE: Duration = Duration::from_millis(500);
 
 pub(super) struct ActionResult {
+    /// Whether it ended as the step's `exit` expects.
     pub outcome: Result<(), WalkFailure>,
     /// It ran to its end, with exit 0.
-    pub is_done: bool,
-    pub intent: Option<Intent>,
-    /// Has seen nothing yet.
+    pub succeeded: bool,
+    pub target: Option<Target>,
+    /// It was the user's own change, and no package's.
+    pub is_users: bool,
+    /// Whether the target's release exists afterwards.
+    pub is_installed: bool,
+    /// A tracker that has observed nothing yet.
     pub planned_hooks: HookTracker,
-    pub printed: Printed,
-    /// How many of the journal's moments fell within the action.
-    pub journal: usize,
-    pub ended: chrono::DateTime<chrono::Utc>,
+    pub output: ActionOutput,
+    /// The cluster as the step's journal began.
+    pub before: Snapshot,
+    /// How many entries the journal had when the action ended.
+    pub journal_len: usize,
+    pub started: DateTime<Utc>,
+    pub ended: DateTime<Utc>,
 }
 
-impl Walker<'_> {
-    /// An error means that the cluster is lost; how the action went is in [`ActionResult::outcome`].
-    pub async fn action(&mut self, step: &Step) -> Result<ActionResult, WalkFailure> {
-        let (mirror, files) = (self.mirror.clone(), self.files.clone());
-        let act = self.act(&mirror, &files, step.timeout);
-        let (mut intent, mut planned_hooks, mut result) = (None, HookTracker::default(), Ok(()));
-        if let Some(action) = &step.action {
-            result = self
-                .prepare(action, &act)
-                .await
-                .map(|prepared| intent = prepared);
-            if let Some(intent) = &intent {
-                planned_hooks = HookTracker::new(
-                    intent.phases(),
-                    intent.rendered.declared(&mirror.now()).hooks,
-                );
-            }
-            if result.is_ok() {
-                let started = Instant::now();
-                let witness = Witness::new(
-                    &act,
-                    planned_hooks.clone(),
-                    intent.as_ref(),
-                    self.is_simulated(),
-                    self.is_main,
-                );
-                result = witness
-                    .watch(attempts(
-                        step,
-                        action,
-                        intent.as_ref(),
-                        &mut self.packages,
-                        self.scenario,
-                        &act,
-                    ))
-                    .await;
-                self.spent(Work::Action, started);
-            }
-        }
-        if let Err(ActionError::Refused(why)) = &result {
-            act.printed.borrow_mut().add(why, false);
-            self.recorder().notice(why);
-        }
-        if step
-            .expect
-            .iter()
-            .any(|check| check.span == Some(Span::Throughout))
-        {
-            mirror.sync().await?;
-        }
-        let printed = act.printed.take();
-        let outcome = judge_exit(step.exit, result.clone()).map_err(|mut failure| {
-            if failure.status == Status::Failed && result.is_err() {
-                failure.problem +=
-                    &advice::on_failure(&printed.text, &mirror.now(), self.is_simulated());
-            }
-            failure
-        });
-        let (journal, ended) = (mirror.journal_len(), chrono::Utc::now());
-        Ok(ActionResult {
-            outcome,
-            is_done: result.is_ok(),
-            intent,
-            planned_hooks,
-            printed,
-            journal,
-            ended,
-        })
-    }
-
-    async fn prepare(
-        &mut self,
-        action: &Action,
-        act: &ActionContext<'_>,
-    ) -> Result<Option<Intent>, ActionError> {
-        let started = Instant::now();
-        let intent = self.packages.intend(action, act).await;
-        self.spent(Work::Render, started);
-        let intent = intent?;
-        if let Some(intent) = intent.as_ref().filter(|intent| {
-            self.config.loads_present_images && intent.operation != Operation::Delete
-        }) {
-            let started = Instant::now();
-            let loaded = self.cluster.load_images(&intent.rendered.images()).await;
-            self.spent(Work::Cluster, started);
-            loaded.map_err(|error| ActionError::Machine(error.to_string()))?;
-        }
-        Ok(intent)
-    }
-}
-
-async fn attempts(
+/// An error means that the cluster cannot be read. How the action went is in the result.
+pub(super) async fn run(
+    session: &Session<'_>,
+    packages: &mut Packages,
     step: &Step,
-    action: &Action,
-    intent: Option<&Intent>,
-    packages: &mut Packages<'_>,
-    scenario: &Scenario,
-    act: &ActionContext<'_>,
+) -> Result<ActionResult, WalkFailure> {
+    let mirror = &session.mirror;
+    let (before, started) = (mirror.restart_journal(), Utc::now());
+    let context = session.action_context(step.timeout);
+    let (mut target, mut is_users, mut planned_hooks) = (None, false, HookTracker::default());
+    let result = async {
+        let Some(action) = &step.action else {
+            return Ok(());
+        };
+        let prepared = prepare(session, action, packages, &context).await?;
+        target = prepared.target().cloned();
+        is_users = target.is_none();
+        if let Some(target) = &target {
+            let declared = target.rendered.declared(&mirror.now());
+            planned_hooks = HookTracker::new(target.phases.clone(), declared.hooks);
+        }
+        let started = Instant::now();
+        let monitors = monitor::for_action(session, &context, target.as_ref(), &planned_hooks);
+        let attempts = run_with_retries(step, &*prepared, packages, &context);
+        let result = monitor::run_beside(attempts, monitors).await;
+        session.spent(Work::Action, started);
+        result
+    }
+    .await;
+    if let Err(ActionError::Refused(why)) = &result {
+        context.output.borrow_mut().add(why, false);
+        session.recorder().notice(why);
+    }
+    // A `throughout` check needs all of the action's changes in the journal before its end is noted.
+    if step
+        .expect
+        .iter()
+        .any(|check| check.span == Some(Span::Throughout))
+    {
+        mirror.sync().await?;
+    }
+    let output = context.output.take();
+    let outcome = judge_exit(step.exit, result.clone()).map_err(|mut failure| {
+        if failure.status == Status::Failed && result.is_err() {
+            failure.problem += &advice::on_failure(&output.text, session);
+        }
+        failure
+    });
+    let release = |target: &Target| packages.releases.get(&target.rendered.installation);
+    Ok(ActionResult {
+        outcome,
+        succeeded: result.is_ok(),
+        is_installed: target.as_ref().and_then(release).is_some(),
+        target,
+        is_users,
+        planned_hooks,
+        output,
+        before,
+        journal_len: mirror.journal_len(),
+        started,
+        ended: Utc::now(),
+    })
+}
+
+async fn prepare<'a>(
+    session: &Session<'_>,
+    action: &'a Action,
+    packages: &mut Packages,
+    context: &ActionContext<'_>,
+) -> Result<Box<dyn PreparedAction + 'a>, ActionError> {
+    let started = Instant::now();
+    let prepared = action::prepare(action, packages, context).await;
+    session.spent(Work::Render, started);
+    let prepared = prepared?;
+    if let Some(target) = prepared.target()
+        && session.config.loads_present_images
+        && target.operation != Operation::Delete
+    {
+        let started = Instant::now();
+        let loaded = session.cluster.load_images(&target.rendered.images()).await;
+        session.spent(Work::Cluster, started);
+        loaded.map_err(|error| ActionError::Environment(error.to_string()))?;
+    }
+    Ok(prepared)
+}
+
+async fn run_with_retries(
+    step: &Step,
+    action: &dyn PreparedAction,
+    packages: &mut Packages,
+    context: &ActionContext<'_>,
 ) -> Result<(), ActionError> {
     let started = Instant::now();
     loop {
-        act.restart_clock();
-        let result = match (action, intent) {
-            (_, Some(intent)) => packages.perform(action, intent, act).await,
-            (Action::Apply(objects), _) => package::apply(objects, packages, act).await,
-            (Action::Remove(objects), _) => package::remove(objects, packages, act).await,
-            (Action::Run(script), _) => act.run_script(&script.text, scenario).await,
-            _ => Err(ActionError::Machine("The action has no package.".into())),
-        };
+        context.restart_clock();
+        let result = action.run(packages, context).await;
         let may_retry = step.retry.is_some_and(|retry| started.elapsed() < retry);
         if !may_retry || exit_code(&result).is_none() || is_expected(step.exit, &result) {
             return result;
         }
-        // `output` checks judge the attempt that counted.
-        act.printed.take();
-        act.runner
+        // `output` checks read only the last attempt.
+        context.output.take();
+        let pause = context
+            .runner
             .stop
-            .run_until_cancelled(tokio::time::sleep(RETRY_PAUSE))
-            .await
-            .ok_or(ActionError::Interrupted)?;
+            .run_until_cancelled(tokio::time::sleep(RETRY_PAUSE));
+        pause.await.ok_or(ActionError::Interrupted)?;
     }
 }

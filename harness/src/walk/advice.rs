@@ -1,6 +1,7 @@
 //! Names the likely cause of a failed action, from its output and from the cluster.
 
-use crate::model::{Snapshot, start_failures, why_terminating};
+use super::session::Session;
+use crate::model::{start_failures, why_terminating};
 
 const MAX_OF_EACH: usize = 5;
 
@@ -25,7 +26,8 @@ const KNOWN_MESSAGES: [(&str, &str); 4] = [
 ];
 
 /// Lines to add to the problem, each after a newline.
-pub(super) fn on_failure(output: &str, now: &Snapshot, is_simulated: bool) -> String {
+pub(super) fn on_failure(output: &str, session: &Session) -> String {
+    let now = &session.mirror.now();
     let mut lines: Vec<String> = Vec::new();
     let known = KNOWN_MESSAGES
         .iter()
@@ -65,8 +67,9 @@ pub(super) fn on_failure(output: &str, now: &Snapshot, is_simulated: bool) -> St
     ]
     .iter()
     .any(|text| output.contains(text));
-    if is_simulated && (needed_a_server || blocks_namespace) {
-        lines.push("On the local provider no container runs, so nothing serves a package's webhooks or APIServices. Walk it with --provider kind.".into());
+    if !session.runs_containers() && (needed_a_server || blocks_namespace) {
+        let provider = session.config.choice.provider;
+        lines.push(format!("On the {provider} provider no container runs, so nothing serves a package's webhooks or APIServices. Walk it with --provider kind."));
     }
     lines.iter().map(|line| format!("\n{line}")).collect()
 }

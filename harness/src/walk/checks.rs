@@ -1,31 +1,48 @@
-//! Runs a step's checks in order. The first that is not true ends the step.
+//! Runs a step's checks on the cluster, in order. The first that is not true fails the step.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
 use std::time::Instant;
 
-use super::WalkFailure;
 use super::action::ActionResult;
-use super::step::Start;
-use super::walker::Walker;
+use super::failure::WalkFailure;
+use super::session::Session;
+use super::{advice, probes, span};
+use crate::api::Mirror;
 use crate::check::{self, CheckError, Judge, SavedState};
 use crate::model::{Event, Snapshot, Status, Truth, Verdict};
-use crate::package::Rendered;
+use crate::package::Packages;
 use crate::scenario::{Check, ClusterCheck, ClusterSubject, CrdsCheck, Span, Step, Subject};
 
-impl Walker<'_> {
-    pub async fn checks_on_the_cluster(
+#[derive(Default)]
+pub(super) struct ClusterChecks {
+    /// What `save` kept, by name, for a later `sameAs`.
+    saved: BTreeMap<String, SavedState>,
+}
+
+impl ClusterChecks {
+    pub async fn run(
         &mut self,
+        session: &Session<'_>,
+        packages: &mut Packages,
         step: &Step,
-        start: &Start,
-        acted: &ActionResult,
+        result: &ActionResult,
     ) -> Result<(), WalkFailure> {
+        let mirror = &session.mirror;
         for check in &step.expect {
             let started = Instant::now();
-            self.recorder()
-                .waiting(&format!("this: {}", check::expectation(check)));
+            announce(session, check);
             let verdict = match &check.subject {
                 Subject::Cluster(subject) => {
-                    let package = self.package_to_match(subject, step).await?;
+                    let package = match &subject.on {
+                        ClusterSubject::Crds(CrdsCheck {
+                            matches: Some(key), ..
+                        }) => Some(
+                            packages
+                                .latest(key, &session.action_context(step.timeout))
+                                .await?,
+                        ),
+                        _ => None,
+                    };
                     let judge = Judge {
                         check: subject,
                         saved: subject
@@ -35,34 +52,39 @@ impl Walker<'_> {
                         package_crds: package.as_ref().map_or(&[], |package| &package.crds),
                     };
                     let verdict = match check.span {
-                        None => self.eventually(&judge, check).await?,
+                        None => eventually(mirror, &judge, check).await?,
                         Some(Span::Holds(length)) => {
-                            self.holds(&judge, check.timeout(), length, start, acted)
-                                .await?
+                            span::holds(mirror, &judge, check.timeout(), length, result).await?
                         }
-                        Some(Span::Throughout) => self.throughout(&judge, start, acted).await?,
+                        Some(Span::Throughout) => span::throughout(mirror, &judge, result).await?,
                     };
-                    self.save(subject, &self.mirror.now());
+                    self.save(subject, &mirror.now());
                     verdict
                 }
-                Subject::Logs(logs) => self.probe(check, async || self.read_logs(logs).await).await,
-                Subject::Http(http) => self.probe(check, async || self.call(http).await).await,
+                Subject::Logs(logs) => {
+                    probes::poll(session, check, async || {
+                        probes::read_logs(mirror, logs).await
+                    })
+                    .await
+                }
+                Subject::Http(http) => {
+                    probes::poll(session, check, async || probes::request(mirror, http).await).await
+                }
                 Subject::Output(matchers) => {
-                    check::text::judge(matchers, &acted.printed.text, acted.printed.is_truncated)
+                    check::text::judge(matchers, &result.output.text, result.output.is_truncated)
                 }
                 Subject::Changes(_) | Subject::Leftovers(_) | Subject::Finding(_) => continue,
             };
-            self.conclude(check, verdict, started)?;
+            report_verdict(session, check, verdict, started)?;
         }
         Ok(())
     }
 
-    /// `save` keeps what a check saw once the cluster has settled.
-    pub fn save_again(&mut self, step: &Step) {
-        let settled = self.latest.snapshot.clone();
+    /// Saves again once the cluster has settled, so that a later `sameAs` sees no late change.
+    pub fn save_settled(&mut self, step: &Step, settled: &Snapshot) {
         for check in &step.expect {
             if let Subject::Cluster(subject) = &check.subject {
-                self.save(subject, &settled);
+                self.save(subject, settled);
             }
         }
     }
@@ -74,81 +96,71 @@ impl Walker<'_> {
             self.saved.insert(name.clone(), saved);
         }
     }
+}
 
-    async fn package_to_match(
-        &mut self,
-        check: &ClusterCheck,
-        step: &Step,
-    ) -> Result<Option<Arc<Rendered>>, WalkFailure> {
-        let ClusterSubject::Crds(CrdsCheck {
-            matches: Some(key), ..
-        }) = &check.on
-        else {
-            return Ok(None);
-        };
-        let (mirror, files) = (self.mirror.clone(), self.files.clone());
-        let act = self.act(&mirror, &files, step.timeout);
-        Ok(Some(self.packages.latest(key, &act).await?))
+/// It starts and, unless true, ends with a fresh read, so that no verdict rests on a late watch.
+async fn eventually(
+    mirror: &Mirror,
+    judge: &Judge<'_>,
+    check: &Check,
+) -> Result<Verdict, WalkFailure> {
+    let deadline = tokio::time::Instant::now() + check.timeout();
+    mirror.sync_kinds(&judge.kinds()).await?;
+    let decided = |now: &Snapshot| match judge.judge(now) {
+        Ok(verdict) if verdict.is_true() => Some(verdict),
+        Err(invalid @ CheckError::Invalid(_)) => Some(invalid.into()),
+        _ => None,
+    };
+    if let Some(verdict) = mirror.until(deadline, decided).await {
+        return Ok(verdict);
     }
+    let now = mirror.sync_kinds(&judge.kinds()).await?;
+    Ok(judge.judge(&now).unwrap_or_else(Verdict::from))
+}
 
-    /// It starts and, unless true, ends with a fresh read, so that no verdict rests on a late watch.
-    async fn eventually(&self, judge: &Judge<'_>, check: &Check) -> Result<Verdict, WalkFailure> {
-        let deadline = tokio::time::Instant::now() + check.timeout();
-        self.mirror.sync_kinds(&judge.kinds()).await?;
-        let decided = |now: &Snapshot| match judge.judge(now) {
-            Ok(verdict) if verdict.is_true() => Some(verdict),
-            Err(misuse @ CheckError::Invalid(_)) => Some(misuse.into()),
-            _ => None,
-        };
-        if let Some(verdict) = self.mirror.until(deadline, decided).await {
-            return Ok(verdict);
-        }
-        let now = self.mirror.sync_kinds(&judge.kinds()).await?;
-        Ok(judge.judge(&now).unwrap_or_else(Verdict::from))
-    }
+/// Shows on the terminal that the walk is waiting for the check.
+pub(super) fn announce(session: &Session, check: &Check) {
+    let what = format!("this: {}", check::expectation(check));
+    session.recorder().waiting(&what);
+}
 
-    pub fn conclude(
-        &self,
-        check: &Check,
-        Verdict { truth, seen }: Verdict,
-        started: Instant,
-    ) -> Result<(), WalkFailure> {
-        let expected = check::expectation(check);
-        let place = check
-            .line
-            .map(|line| format!(" at line {line}"))
-            .unwrap_or_default();
-        let sides = format!(
-            "Expected: {expected}\nSeen:     {}",
-            seen.replace('\n', "\n          ")
-        );
-        self.tell(Event::Check {
-            expected,
-            seen,
-            truth,
-            line: check.line,
-            seconds: started.elapsed().as_secs_f64(),
-        });
-        match truth {
-            Truth::True => Ok(()),
-            Truth::False => {
-                let start_failures = matches!(
-                    check.subject,
-                    Subject::Cluster(_) | Subject::Logs(_) | Subject::Http(_)
-                )
-                .then(|| super::advice::on_failure("", &self.mirror.now(), self.is_simulated()));
-                Err(WalkFailure::new(
-                    Status::Failed,
-                    format!(
-                        "The check{place} failed.\n{sides}{}",
-                        start_failures.unwrap_or_default()
-                    ),
-                ))
-            }
-            Truth::Unknown => Err(WalkFailure::new(
-                Status::Error,
-                format!("The check{place} could not be decided.\n{sides}"),
-            )),
-        }
+/// Records the verdict, and fails unless it is true.
+pub(super) fn report_verdict(
+    session: &Session,
+    check: &Check,
+    Verdict { truth, seen }: Verdict,
+    started: Instant,
+) -> Result<(), WalkFailure> {
+    let expected = check::expectation(check);
+    let place = check
+        .line
+        .map(|line| format!(" at line {line}"))
+        .unwrap_or_default();
+    let mut details = format!(
+        "Expected: {expected}\nSeen:     {}",
+        seen.replace('\n', "\n          ")
+    );
+    session.emit(Event::Check {
+        expected,
+        seen,
+        truth,
+        line: check.line,
+        seconds: started.elapsed().as_secs_f64(),
+    });
+    let (status, what) = match truth {
+        Truth::True => return Ok(()),
+        Truth::False => (Status::Failed, "failed"),
+        Truth::Unknown => (Status::Error, "could not be decided"),
+    };
+    let is_on_the_cluster = matches!(
+        check.subject,
+        Subject::Cluster(_) | Subject::Logs(_) | Subject::Http(_)
+    );
+    if truth == Truth::False && is_on_the_cluster {
+        details += &advice::on_failure("", session);
     }
+    Err(WalkFailure::new(
+        status,
+        format!("The check{place} {what}.\n{details}"),
+    ))
 }

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::walker::Walker;
-use crate::api::LogSource;
+use crate::api::{LogSource, Mirror};
 use crate::cluster::Cluster;
 use crate::model::{Event, Object, Readiness, Snapshot, is_noise, items, readiness, text};
 use crate::process::clean_text;
@@ -14,9 +13,14 @@ use crate::record::Recorder;
 
 const FOLDER: &str = "diagnostics";
 const MAX_PODS: usize = 30;
-const LOGS_WITHIN: Duration = Duration::from_secs(20);
+const POD_LOGS_TIMEOUT: Duration = Duration::from_secs(20);
 
-pub(super) async fn collect(cluster: &Cluster, walker: Option<&Walker<'_>>, walk_folder: &Path) {
+pub(super) async fn collect(
+    cluster: &Cluster,
+    mirror: Option<&Mirror>,
+    has_logs: bool,
+    walk_folder: &Path,
+) {
     let (runner, folder) = (cluster.runner(), walk_folder.join(FOLDER));
     runner.recorder.waiting("diagnostics");
     let mut files: Vec<PathBuf> = Vec::new();
@@ -26,26 +30,21 @@ pub(super) async fn collect(cluster: &Cluster, walker: Option<&Walker<'_>>, walk
             .and_then(|()| std::fs::write(&path, runner.recorder.mask(content)));
         files.extend(written.is_ok().then_some(path));
     };
-    let of_the_objects = async {
-        let Some(walker) = walker else { return };
-        let now = walker.mirror.now();
+    let from_the_api = async {
+        let Some(mirror) = mirror else { return };
+        let now = mirror.now();
         save("events.txt".into(), &events(&now));
         save("not-ready.txt".into(), &not_ready(&now));
-        let has_logs = !walker.is_simulated() && !walker.is_lost;
         for pod in now
             .all("pod")
-            .filter(|pod| has_logs && is_suspect(pod))
+            .filter(|pod| has_logs && is_unhealthy(pod))
             .take(MAX_PODS)
         {
             for source in LogSource::all_of(pod) {
-                if let Ok(log) = walker.mirror.api().log(&source).await {
-                    let LogSource {
-                        namespace,
-                        pod,
-                        container,
-                        previous,
-                    } = source;
-                    let run = if previous { "_previous" } else { "" };
+                if let Ok(log) = mirror.api().log(&source).await {
+                    let (namespace, pod, container) =
+                        (&source.namespace, &source.pod, &source.container);
+                    let run = if source.previous { "_previous" } else { "" };
                     save(
                         format!("{namespace}_{pod}_{container}{run}.log"),
                         &clean_text(&log),
@@ -56,7 +55,7 @@ pub(super) async fn collect(cluster: &Cluster, walker: Option<&Walker<'_>>, walk
     };
     let both = async {
         tokio::join!(
-            tokio::time::timeout(LOGS_WITHIN, of_the_objects),
+            tokio::time::timeout(POD_LOGS_TIMEOUT, from_the_api),
             cluster.save_logs(&folder)
         )
         .1
@@ -87,7 +86,7 @@ pub(super) fn scrub_all(recorder: &Recorder, walk_folder: &Path) {
     }
 }
 
-fn is_suspect(pod: &Arc<Object>) -> bool {
+fn is_unhealthy(pod: &Arc<Object>) -> bool {
     readiness(pod) != Readiness::Ready
         || pod
             .container_statuses()

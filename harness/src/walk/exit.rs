@@ -1,6 +1,6 @@
 //! Whether an action ended as its step's `exit` expects.
 
-use super::WalkFailure;
+use super::failure::WalkFailure;
 use crate::model::Status;
 use crate::package::ActionError;
 use crate::scenario::ExpectedExit;
@@ -13,12 +13,14 @@ pub(super) fn exit_code(result: &Result<(), ActionError>) -> Option<i32> {
         Ok(()) => Some(0),
         Err(ActionError::Exited { code, .. }) => Some(*code),
         Err(ActionError::Refused(_)) => Some(1),
-        Err(ActionError::Failed(_) | ActionError::Machine(_) | ActionError::Interrupted) => None,
+        Err(ActionError::Failed(_) | ActionError::Environment(_) | ActionError::Interrupted) => {
+            None
+        }
     }
 }
 
-/// Why a shell's exit code is no refusal, if it is none.
-fn accident(result: &Result<(), ActionError>) -> Option<String> {
+/// The cause, if the exit code comes from a broken script and not from a refusal.
+fn script_fault(result: &Result<(), ActionError>) -> Option<String> {
     let Err(ActionError::Exited { code, why }) = result else {
         return None;
     };
@@ -35,7 +37,7 @@ fn accident(result: &Result<(), ActionError>) -> Option<String> {
 pub(super) fn is_expected(expected: ExpectedExit, result: &Result<(), ActionError>) -> bool {
     exit_code(result).is_some_and(|code| match expected {
         ExpectedExit::Code(wanted) => code == wanted,
-        ExpectedExit::Nonzero => code != 0 && accident(result).is_none(),
+        ExpectedExit::Nonzero => code != 0 && script_fault(result).is_none(),
     })
 }
 
@@ -50,11 +52,11 @@ pub(super) fn judge_exit(
         ExpectedExit::Code(wanted) => format!("The action was meant to exit with {wanted}"),
         ExpectedExit::Nonzero => "The action was meant to be refused".into(),
     };
-    let (code, accident) = (exit_code(&result), accident(&result));
-    let problem = match (result.map_err(WalkFailure::from), expected, accident) {
+    let (code, script_fault) = (exit_code(&result), script_fault(&result));
+    let problem = match (result.map_err(WalkFailure::from), expected, script_fault) {
         (Ok(()), ..) => format!("{meant}, but it succeeded."),
-        (Err(failure), ExpectedExit::Nonzero, Some(accident)) => {
-            format!("{meant}, but {accident}. {}", failure.problem)
+        (Err(failure), ExpectedExit::Nonzero, Some(script_fault)) => {
+            format!("{meant}, but {script_fault}. {}", failure.problem)
         }
         (Err(failure), ExpectedExit::Code(1..), _) if code.is_some() => {
             format!("{meant}. {}", failure.problem)
@@ -79,7 +81,7 @@ mod tests {
     }
 
     #[test]
-    fn an_accident_is_no_refusal() {
+    fn a_broken_script_is_not_a_refusal() {
         for (result, cause) in [
             (exited(127, ""), "a command was not found"),
             (

@@ -25,28 +25,33 @@ impl WalkFailure {
         Self::new(Status::Interrupted, "A signal stopped it.")
     }
 
-    /// Tells of both, with the graver status: a failed teardown must not hide behind a failed check.
+    /// The same failure, with `prefix` before its text.
+    pub fn after(self, prefix: &str) -> Self {
+        Self::new(self.status, format!("{prefix}{}", self.problem))
+    }
+
+    /// Reports both, with the worse status, so that a failed check cannot hide a failed teardown.
     pub fn both(first: Result<(), Self>, second: Result<(), Self>) -> Result<(), Self> {
         let (Err(first), Err(second)) = (&first, &second) else {
             return first.and(second);
         };
-        let gravest = [Status::Interrupted, Status::Error]
+        let worst = [Status::Interrupted, Status::Error]
             .into_iter()
             .find(|status| [first.status, second.status].contains(status));
         Err(Self::new(
-            gravest.unwrap_or(first.status),
+            worst.unwrap_or(first.status),
             format!("{}\n{}", first.problem, second.problem),
         ))
     }
 }
 
 impl From<ActionError> for WalkFailure {
-    fn from(halt: ActionError) -> Self {
-        match halt {
+    fn from(error: ActionError) -> Self {
+        match error {
             ActionError::Exited { why, .. }
             | ActionError::Refused(why)
             | ActionError::Failed(why) => Self::new(Status::Failed, why),
-            ActionError::Machine(why) => Self::new(Status::Error, why),
+            ActionError::Environment(why) => Self::new(Status::Error, why),
             ActionError::Interrupted => Self::interrupted(),
         }
     }

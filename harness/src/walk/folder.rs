@@ -51,7 +51,7 @@ pub fn write_reports(folder: &Path, entries: &[Entry]) -> Result<Walk, WalkError
         // Half a report could be taken for a whole one.
         written.inspect_err(|_| drop(fs::remove_file(&path)))
     };
-    // Each is tried, so that none keeps an older verdict.
+    // Each is tried even if another fails, so that none keeps an older verdict.
     let written = [
         write("result.json", report::result_json(&walk)),
         write(LOG, report::log(entries)),
@@ -62,10 +62,10 @@ pub fn write_reports(folder: &Path, entries: &[Entry]) -> Result<Walk, WalkError
     Ok(walk)
 }
 
-/// Writes `walk.log` as things happen, and remembers enough to give a verdict if the disk fills.
-pub(super) struct LiveCopy(Mutex<(File, LogWriter, Vec<Entry>)>);
+/// Writes `walk.log` as things happen, and keeps enough entries in memory to give a verdict if the disk fills.
+pub(super) struct LiveLog(Mutex<(File, LogWriter, Vec<Entry>)>);
 
-impl LiveCopy {
+impl LiveLog {
     pub fn create(folder: &Path) -> Result<Self, WalkError> {
         let path = folder.join(LOG);
         let file = File::options().append(true).create(true).open(&path);
@@ -78,7 +78,7 @@ impl LiveCopy {
     }
 }
 
-impl Observer for LiveCopy {
+impl Observer for LiveLog {
     fn entry(&self, entry: &Entry) {
         // By then the log has been written whole, with the reports.
         if matches!(entry.event, Event::WalkEnded { .. }) {
@@ -92,7 +92,7 @@ impl Observer for LiveCopy {
         }
     }
 
-    /// Now, since a walk that is killed never comes to its end.
+    /// The log is rewritten at once, since the walk may be killed before it ends.
     fn rewritten(&self, entries: &[Entry]) {
         let (file, writer, _) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
         *writer = LogWriter::default();

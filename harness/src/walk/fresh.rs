@@ -1,179 +1,209 @@
-//! `compareFresh`: installs the package on a second cluster, and holds the upgraded one against it.
+//! `compareFresh`: installs the package on a second cluster, and compares the upgraded one with it.
 
 use std::time::{Duration, Instant};
 
-use super::inventory::time_to_agree;
-use super::walker::Walker;
-use super::{WalkFailure, course, outline};
+use super::action::ActionResult;
+use super::failure::WalkFailure;
+use super::inventory_checks::time_to_agree;
+use super::session::{ClusterUse, Session};
+use super::step::WalkState;
+use super::{lifecycle, outline};
 use crate::cluster::Cluster;
 use crate::finding::OwnershipEntry;
 use crate::finding::upgrade_differs_from_fresh::{Ignored, NormalizedState, judge};
-use crate::model::{IdPattern, Installation, Inventory, Snapshot};
-use crate::package::Rendered;
+use crate::model::{IdPattern, Installation, Inventory, Snapshot, Work};
+use crate::package::{Packages, RenderMode};
 use crate::scenario::{Action, Deploy, ExpectedExit, Step};
 
-/// A difference counts once neither cluster has changed for this long: an operator may be at work.
+/// A difference counts once neither cluster has changed for this long, since an operator may be busy.
 const QUIET: Duration = Duration::from_secs(10);
-const QUIET_IF_SIMULATED: Duration = Duration::from_secs(1);
-const LONGEST: Duration = Duration::from_secs(90);
-const LOOK_EVERY: Duration = Duration::from_millis(250);
+const QUIET_WITHOUT_CONTAINERS: Duration = Duration::from_secs(1);
+const MAX_WAIT: Duration = Duration::from_secs(90);
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
-impl Walker<'_> {
-    pub async fn compare_with_fresh(
-        &mut self,
-        step: &Step,
-        deploy: &Deploy,
-        ignored: &[IdPattern],
-        upgraded: &Rendered,
-    ) -> Result<(), WalkFailure> {
-        let recorder = self.recorder();
+struct Comparison<'a> {
+    session: &'a Session<'a>,
+    step: &'a Step,
+    upgrade: &'a Deploy,
+    ignored: &'a [IdPattern],
+    installation: &'a Installation,
+}
+
+pub(super) async fn compare_if_asked(
+    session: &Session<'_>,
+    state: &mut WalkState,
+    step: &Step,
+    result: &ActionResult,
+) -> Result<(), WalkFailure> {
+    let (Some(Action::Upgrade(upgrade)), Some(target)) = (&step.action, &result.target) else {
+        return Ok(());
+    };
+    let (Some(ignored), true) = (&upgrade.compare_fresh, result.succeeded) else {
+        return Ok(());
+    };
+    let installation = &target.rendered.installation;
+    let comparison = Comparison {
+        session,
+        step,
+        upgrade,
+        ignored,
+        installation,
+    };
+    let started = Instant::now();
+    let compared = comparison.on_new_cluster(state).await;
+    session.spent(Work::CompareFresh, started);
+    compared
+}
+
+impl Comparison<'_> {
+    async fn on_new_cluster(&self, state: &mut WalkState) -> Result<(), WalkFailure> {
+        let (session, recorder) = (self.session, self.session.recorder());
         recorder.notice("A second cluster gets a fresh install, for comparison.");
-        let cluster = course::claim(
-            self.plan,
-            self.config,
-            recorder,
-            &self.cluster.runner().stop,
-        )?;
-        let compared =
-            course::without_panic(self.compare_on(&cluster, step, deploy, ignored, upgraded)).await;
-        let compared = compared.map_err(|failure| {
-            WalkFailure::new(
-                failure.status,
-                format!(
-                    "The fresh install, for comparison, did not work. {}",
-                    failure.problem
-                ),
-            )
-        });
-        WalkFailure::both(compared, course::release(cluster, false, recorder).await)
+        let cluster = lifecycle::claim(session.plan, session.config, recorder, session.stop())?;
+        let compared = lifecycle::catch_panic(self.install_and_compare(&cluster, state)).await;
+        let compared = compared
+            .map_err(|failure| failure.after("The fresh install, for comparison, did not work. "));
+        WalkFailure::both(compared, lifecycle::release(cluster, false).await)
     }
 
-    async fn compare_on(
-        &mut self,
+    async fn install_and_compare(
+        &self,
         cluster: &Cluster,
-        step: &Step,
-        deploy: &Deploy,
-        ignored: &[IdPattern],
-        upgraded: &Rendered,
+        state: &mut WalkState,
     ) -> Result<(), WalkFailure> {
-        let scenario = course::instantiate(self.plan, cluster)?;
-        let mut fresh = Walker::start(
-            self.plan,
-            &scenario,
-            self.config,
+        let (session, Session { plan, config, .. }) = (self.session, self.session);
+        let scenario = lifecycle::instantiate(plan, cluster)?;
+        let mut packages = state.packages.for_new_cluster();
+        let (fresh, first) = Session::start(
+            plan,
+            scenario,
+            config,
             cluster,
-            self.packages.afresh(&scenario),
-            false,
+            ClusterUse::Comparison,
+            &mut packages,
         )
         .await?;
-        for step in &scenario.setup {
-            fresh.step(step).await?;
+        let mut fresh_state = WalkState::new(packages, first);
+        let deploy = self.as_install(&fresh);
+        let install = Step {
+            action: Some(Action::Install(deploy.clone())),
+            expect: Vec::new(),
+            exit: ExpectedExit::Code(0),
+            ..self.step.clone()
+        };
+        for step in fresh.scenario.setup.iter().chain([&install]) {
+            let (_, changes) = fresh_state.act_and_observe(&fresh, step).await?;
+            fresh_state.inventories.check(&fresh, step, &changes)?;
         }
-        // The step as this cluster reads it: its values may name the node.
-        let twin = outline::steps(&scenario).find_map(|(_, twin)| match &twin.action {
-            Some(Action::Upgrade(deploy)) if (twin.line, &twin.name) == (step.line, &step.name) => {
-                Some(deploy)
+        let ignored = Ignored {
+            ids: self.ignored.to_vec(),
+            edits: state.inventories.latest().ownership.edits.clone(),
+            ..generated_values(&fresh, &mut fresh_state.packages, &deploy, install.timeout).await?
+        };
+
+        let quiet = if session.runs_containers() {
+            QUIET
+        } else {
+            QUIET_WITHOUT_CONTAINERS
+        };
+        let (started, mut changed, mut last) = (Instant::now(), Instant::now(), None);
+        session
+            .recorder()
+            .waiting("the two clusters to agree, or to settle");
+        let difference = loop {
+            let (ours, theirs) = tokio::try_join!(session.mirror.sync(), fresh.mirror.sync())?;
+            let states = (
+                self.normalize(session, state, ours),
+                self.normalize(&fresh, &fresh_state, theirs),
+            );
+            let difference = judge(&states.0, &states.1, &ignored);
+            if last.as_ref() != Some(&states) {
+                (changed, last) = (Instant::now(), Some(states));
             }
+            let is_settled = changed.elapsed() >= quiet || started.elapsed() >= MAX_WAIT;
+            if difference.is_none() || is_settled && started.elapsed() >= time_to_agree(self.step) {
+                break difference;
+            }
+            let pause = session
+                .stop()
+                .run_until_cancelled(tokio::time::sleep(POLL_INTERVAL));
+            pause.await.ok_or_else(WalkFailure::interrupted)?;
+        };
+        if difference.is_none() {
+            session
+                .recorder()
+                .notice("The upgraded cluster and the fresh one hold the same.");
+        }
+        let events = state.inventories.findings_mut().review_comparison(
+            &self.step.name,
+            self.installation,
+            &fresh_state.inventories.latest().findings,
+            &ignored,
+            difference,
+        );
+        events.into_iter().for_each(|event| session.emit(event));
+        Ok(())
+    }
+
+    /// The upgrade's package and values as a new user would install them, with hooks and CRDs.
+    fn as_install(&self, fresh: &Session) -> Deploy {
+        // Values may name the cluster's node, so the step is taken from the fresh cluster's scenario.
+        let is_this = |other: &Step| (other.line, &other.name) == (self.step.line, &self.step.name);
+        let upgrade = outline::steps(&fresh.scenario).find_map(|(_, step)| match &step.action {
+            Some(Action::Upgrade(upgrade)) if is_this(step) => Some(upgrade),
             _ => None,
         });
-        // As a new user installs it, whatever the upgrade left out.
-        let install = Deploy {
+        Deploy {
             hooks: true,
             wait: true,
             crds: None,
             compare_fresh: None,
-            ..twin.unwrap_or(deploy).clone()
-        };
-        let install = Step {
-            action: Some(Action::Install(install)),
-            expect: Vec::new(),
-            exit: ExpectedExit::Code(0),
-            ..step.clone()
-        };
-        fresh.step(&install).await?;
-
-        let mirror = fresh.mirror.clone();
-        let ignored = Ignored {
-            ids: ignored.to_vec(),
-            edits: self.ownership.edits.clone(),
-            ..fresh.made_up_by_rendering(&install).await?
-        };
-        let quiet = if self.is_simulated() {
-            QUIET_IF_SIMULATED
-        } else {
-            QUIET
-        };
-        let (started, mut changed, mut last) = (Instant::now(), Instant::now(), None);
-        self.recorder()
-            .waiting("the two clusters to agree, or to come to rest");
-        let difference = loop {
-            let (ours, theirs) = tokio::try_join!(self.mirror.sync(), mirror.sync())?;
-            let portraits = (
-                self.portrait(ours, step, &upgraded.installation),
-                fresh.portrait(theirs, step, &upgraded.installation),
-            );
-            let difference = judge(&portraits.0, &portraits.1, &ignored);
-            if last.as_ref() != Some(&portraits) {
-                (changed, last) = (Instant::now(), Some(portraits));
-            }
-            let is_over = changed.elapsed() >= quiet || started.elapsed() >= LONGEST;
-            if difference.is_none() || is_over && started.elapsed() >= time_to_agree(step) {
-                break difference;
-            }
-            let pause = cluster
-                .runner()
-                .stop
-                .run_until_cancelled(tokio::time::sleep(LOOK_EVERY));
-            pause.await.ok_or_else(WalkFailure::interrupted)?;
-        };
-        if difference.is_none() {
-            self.recorder()
-                .notice("The upgraded cluster and the fresh one hold the same.");
+            ..upgrade.unwrap_or(self.upgrade).clone()
         }
-        let installation = &upgraded.installation;
-        for event in self.findings.review_comparison(
-            &step.name,
-            installation,
-            &fresh.findings,
-            &ignored,
-            difference,
-        ) {
-            self.tell(event);
-        }
-        Ok(())
     }
 
-    /// Renders once more, and again as an install: what `.Release.IsUpgrade` decides is not random.
-    async fn made_up_by_rendering(&mut self, install: &Step) -> Result<Ignored, WalkFailure> {
-        let Some(Action::Install(deploy)) = &install.action else {
-            return Ok(Ignored::default());
-        };
-        let (mirror, files) = (self.mirror.clone(), self.files.clone());
-        let act = self.act(&mirror, &files, install.timeout);
-        let mut again = self.packages.afresh(self.scenario);
-        again.kubernetes.clone_from(&self.packages.kubernetes);
-        let first = self.packages.as_an_install(deploy, &act).await?;
-        let second = again.as_an_install(deploy, &act).await?;
-        let now = mirror.now();
-        Ok(Ignored {
-            random_fields: first.fields_unlike(&second, &now),
-            renders: [first, second].map(|rendered| rendered.declared(&now).objects),
-            ..Ignored::default()
-        })
-    }
-
-    /// What appeared since the step's inventory gets an owner here, and is still the next step's change.
-    fn portrait(&self, now: Snapshot, step: &Step, installation: &Installation) -> NormalizedState {
-        let now = Inventory::of(now);
-        let (mut ownership, changes) = (self.ownership.clone(), now.changes_since(&self.latest));
+    /// Objects that appeared since the last inventory get an owner here. That is done on a copy, so
+    /// that they still count as the next step's changes.
+    fn normalize(&self, session: &Session, state: &WalkState, now: Snapshot) -> NormalizedState {
+        let (now, latest) = (Inventory::of(now), state.inventories.latest());
+        let mut ownership = latest.ownership.clone();
         ownership.enter(&OwnershipEntry {
-            step: &step.name,
+            step: &self.step.name,
             package: None,
             is_users: false,
-            changes: &changes,
+            changes: &now.changes_since(&latest.inventory),
             hooks: &[],
             after: &now,
         });
-        NormalizedState::of(&now, &ownership, installation, self.cluster.name())
+        NormalizedState::of(&now, &ownership, self.installation, session.cluster.name())
     }
+}
+
+/// Finds what the chart generates by rendering it twice. Both renders are installs, so that what
+/// `.Release.IsUpgrade` decides is not taken for generated.
+async fn generated_values(
+    session: &Session<'_>,
+    packages: &mut Packages,
+    deploy: &Deploy,
+    timeout: Duration,
+) -> Result<Ignored, WalkFailure> {
+    let context = session.action_context(timeout);
+    let render = async |packages: &mut Packages| {
+        packages
+            .rendered(
+                &deploy.package,
+                &deploy.values,
+                Some(RenderMode::Install),
+                &context,
+            )
+            .await
+    };
+    let first = render(packages).await?;
+    let second = render(&mut packages.for_new_cluster()).await?;
+    let now = session.mirror.now();
+    Ok(Ignored {
+        random_fields: first.differing_fields(&second, &now),
+        renders: [first, second].map(|rendered| rendered.declared(&now).objects),
+        ..Ignored::default()
+    })
 }

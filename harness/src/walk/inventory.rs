@@ -1,107 +1,152 @@
-//! The inventory after a step, its findings, and the checks on those.
+//! The inventory after each step: what changed, who owns it, and what the rules find.
 
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
-use super::WalkFailure;
+use tokio::time::Instant;
+
 use super::action::ActionResult;
-use super::settle::Settled;
-use super::walker::Walker;
-use crate::check;
-use crate::finding::{Facts, Findings, Ownership, OwnershipEntry, PackageStep};
+use super::checks::{announce, report_verdict};
+use super::failure::WalkFailure;
+use super::inventory_checks::Observed;
+use super::session::Session;
+use super::settle::{Settled, settle};
+use crate::finding::{Facts, Findings, OwnershipEntry, PackageStep};
 use crate::model::{
-    Change, Event, ImageInfo, Inventory, JournalEntry, Object, Verdict, is_noise, is_significant,
+    Change, Event, ImageInfo, Inventory, JournalEntry, Object, Snapshot, is_noise, is_significant,
     text,
 };
-use crate::scenario::{Action, Check, Step, Subject};
+use crate::scenario::{Step, Subject};
 
-/// What the walk would know if it took the step to be over now.
-struct Review {
-    after: Inventory,
-    changes: Vec<Change>,
-    ownership: Ownership,
-    findings: Findings,
-    journal: Vec<JournalEntry>,
-    events: Vec<Event>,
+pub(super) struct Inventories {
+    /// The inventory after `setup`.
+    baseline: Inventory,
+    latest: Observed,
+    /// The images that the walk's pods ran.
+    images: BTreeSet<ImageInfo>,
+    /// See [`settle`].
+    given_up: HashSet<String>,
 }
 
-impl Walker<'_> {
+/// What the walk would know if the step ended now.
+struct Review {
+    observed: Observed,
+    changes: Vec<Change>,
+    journal: Vec<JournalEntry>,
+    finding_events: Vec<Event>,
+}
+
+impl Inventories {
+    pub fn new(first: Snapshot) -> Self {
+        let baseline = Inventory::of(first);
+        Self {
+            latest: Observed {
+                inventory: baseline.clone(),
+                ownership: Default::default(),
+                findings: Default::default(),
+            },
+            baseline,
+            images: BTreeSet::new(),
+            given_up: HashSet::new(),
+        }
+    }
+
+    pub fn latest(&self) -> &Observed {
+        &self.latest
+    }
+
+    pub fn findings_mut(&mut self) -> &mut Findings {
+        &mut self.latest.findings
+    }
+
+    pub fn set_baseline(&mut self) -> Event {
+        self.baseline = self.latest.inventory.clone();
+        Event::Baseline(self.baseline.summary(&self.baseline))
+    }
+
+    pub fn end_state(&self) -> Event {
+        Event::EndState {
+            leftovers: self.latest.leftovers(&self.baseline),
+            images: self.images.iter().cloned().collect(),
+        }
+    }
+
     /// With `may_wait`, the step goes on for as long as a check on the inventory has `within` left.
-    pub async fn take_stock(
+    pub async fn take(
         &mut self,
+        session: &Session<'_>,
         step: &Step,
-        acted: &ActionResult,
+        result: &ActionResult,
         may_wait: bool,
     ) -> Result<Vec<Change>, WalkFailure> {
-        let (started, mirror) = (tokio::time::Instant::now(), self.mirror.clone());
-        let mut follower = mirror.follow();
+        let (started, mut follower) = (Instant::now(), session.mirror.follow());
         let may_wait = may_wait && step.expect.iter().any(|check| check.within.is_some());
         let review = loop {
             follower.unread();
-            let began = tokio::time::Instant::now();
-            let settled = self.settle(step.timeout, acted.planned_hooks.clone());
-            let settled = settled.await?;
-            let review = self.review(step, acted, settled);
-            let unmet = may_wait.then(|| self.first_unmet(step, &review)).flatten();
-            let Some((check, deadline)) = unmet
+            let (began, hooks) = (Instant::now(), result.planned_hooks.clone());
+            let settled = settle(session, &mut self.given_up, step.timeout, hooks).await?;
+            let review = self.review(session, step, result, settled);
+            let unmet = || {
+                review
+                    .observed
+                    .first_unmet(step, &review.changes, &self.baseline)
+            };
+            let Some((check, deadline)) = may_wait
+                .then(unmet)
+                .flatten()
                 .and_then(|check| Some((check, started + check.within?)))
                 .filter(|(_, deadline)| began < *deadline)
             else {
                 break review;
             };
-            self.recorder()
-                .waiting(&format!("this: {}", check::expectation(check)));
-            let news = async {
+            announce(session, check);
+            let next_change = async {
                 while !follower.unread().iter().any(is_significant) {
                     follower.changed().await;
                 }
             };
-            let _ = tokio::time::timeout_at(deadline, news).await;
+            let _ = tokio::time::timeout_at(deadline, next_change).await;
         };
-        self.tell(Event::Changes {
+        session.emit(Event::Changes {
             changes: review.changes.clone(),
-            summary: review.after.summary(&self.baseline),
+            summary: review.observed.inventory.summary(&self.baseline),
         });
-        self.note_images(&review.journal);
-        for event in review.events {
-            self.tell(event);
+        if session.runs_containers() {
+            self.add_images(&review.journal);
         }
-        (self.latest, self.ownership, self.findings) =
-            (review.after, review.ownership, review.findings);
+        for event in review.finding_events {
+            session.emit(event);
+        }
+        self.latest = review.observed;
         Ok(review.changes)
     }
 
     fn review(
         &self,
+        session: &Session,
         step: &Step,
-        acted: &ActionResult,
-        Settled { snapshot, stuck }: Settled,
+        result: &ActionResult,
+        settled: Settled,
     ) -> Review {
-        let journal = self.mirror.follow().unread();
-        let after = Inventory::of(snapshot);
-        let changes = after.changes_since(&self.latest);
-        let package = acted.intent.as_ref().map(|intent| PackageStep {
-            operation: intent.operation,
-            phases: intent.phases(),
-            declared: Arc::new(intent.rendered.declared(&after.snapshot)),
-            is_done: acted.is_done,
-            has_failed: acted.outcome.is_err(),
-            is_installed: self.packages.is_installed(&intent.rendered.installation),
+        let journal = session.mirror.follow().unread();
+        let (before, after) = (&self.latest.inventory, Inventory::of(settled.snapshot));
+        let changes = after.changes_since(before);
+        let package = result.target.as_ref().map(|target| PackageStep {
+            operation: target.operation,
+            phases: target.phases.clone(),
+            declared: Arc::new(target.rendered.declared(&after.snapshot)),
+            is_done: result.succeeded,
+            has_failed: result.outcome.is_err(),
+            is_installed: result.is_installed,
         });
-        let mut hooks = acted.planned_hooks.clone();
+        let mut hooks = result.planned_hooks.clone();
         journal.iter().for_each(|entry| hooks.observe(entry));
-        let (mut ownership, mut findings) = (self.ownership.clone(), self.findings.clone());
+        let (mut ownership, mut findings) =
+            (self.latest.ownership.clone(), self.latest.findings.clone());
         ownership.enter(&OwnershipEntry {
             step: &step.name,
             package: package.as_ref(),
-            is_users: matches!(
-                step.action,
-                Some(
-                    Action::Apply(_)
-                        | Action::Remove(_)
-                        | Action::Run(crate::scenario::Script { acts_as: None, .. })
-                )
-            ),
+            is_users: result.is_users,
             changes: &changes,
             hooks: &hooks.runs,
             after: &after,
@@ -109,87 +154,54 @@ impl Walker<'_> {
         let facts = Facts {
             package: package.as_ref(),
             baseline: &self.baseline,
-            before: &self.latest,
+            before,
             after: &after,
             changes: &changes,
             journal: &journal,
             hooks: &hooks.runs,
-            stuck: &stuck,
+            stuck: &settled.stuck,
             ownership: &ownership,
-            capabilities: self.config.choice.provider.capabilities(),
+            capabilities: session.capabilities(),
         };
-        let events = findings.review(&step.name, &facts);
+        let finding_events = findings.review(&step.name, &facts);
         Review {
-            after,
+            observed: Observed {
+                inventory: after,
+                ownership,
+                findings,
+            },
             changes,
-            ownership,
-            findings,
             journal,
-            events,
+            finding_events,
         }
     }
 
-    fn first_unmet<'s>(&self, step: &'s Step, review: &Review) -> Option<&'s Check> {
-        // The comparison with a fresh install comes later, and does its own waiting.
-        let mut checks = step.expect.iter().filter(|c| !is_on_the_comparison(c));
-        checks.find(|check| {
-            let (after, ownership, findings) = (&review.after, &review.ownership, &review.findings);
-            self.judge_inventory(check, &review.changes, after, ownership, findings)
-                .is_some_and(|verdict| !verdict.is_true())
-        })
-    }
-
-    /// `None` for a check on something else.
-    fn judge_inventory(
-        &self,
-        check: &Check,
-        changes: &[Change],
-        now: &Inventory,
-        ownership: &Ownership,
-        findings: &Findings,
-    ) -> Option<Verdict> {
-        Some(match &check.subject {
-            Subject::Changes(wanted) => check::changes::judge(wanted, changes, now),
-            Subject::Leftovers(allowed) => {
-                check::leftovers::judge(allowed, &ownership.leftovers(now, &self.baseline), now)
-            }
-            Subject::Finding(wanted) => {
-                let was_tried = findings.was_tried(&wanted.rule);
-                check::finding::judge(wanted, &findings.open(), was_tried, &now.snapshot)
-            }
-            _ => return None,
-        })
-    }
-
-    pub fn checks_on_the_inventory(
+    /// Runs the step's `changes`, `leftovers` and `finding` checks.
+    pub fn check(
         &mut self,
+        session: &Session,
         step: &Step,
         changes: &[Change],
     ) -> Result<(), WalkFailure> {
         for check in &step.expect {
-            let started = Instant::now();
-            let (now, ownership, findings) = (&self.latest, &self.ownership, &self.findings);
-            let Some(verdict) = self.judge_inventory(check, changes, now, ownership, findings)
-            else {
+            let started = std::time::Instant::now();
+            let Some(verdict) = self.latest.judge(check, changes, &self.baseline) else {
                 continue;
             };
             if let Subject::Finding(wanted) = &check.subject
                 && verdict.is_true()
                 && !wanted.absent
             {
-                for event in self.findings.expect(&wanted.rule, &wanted.subjects) {
-                    self.tell(event);
+                for event in self.latest.findings.expect(&wanted.rule, &wanted.subjects) {
+                    session.emit(event);
                 }
             }
-            self.conclude(check, verdict, started)?;
+            report_verdict(session, check, verdict, started)?;
         }
         Ok(())
     }
 
-    fn note_images(&mut self, journal: &[JournalEntry]) {
-        if self.is_simulated() {
-            return;
-        }
+    fn add_images(&mut self, journal: &[JournalEntry]) {
         let objects = journal.iter().filter_map(|entry| entry.delta.object());
         let is_the_walks = |pod: &&Arc<Object>| {
             pod.id.kind() == "pod" && !is_noise(pod) && self.baseline.object(&pod.id).is_none()
@@ -208,16 +220,4 @@ impl Walker<'_> {
             }
         }
     }
-}
-
-fn is_on_the_comparison(check: &Check) -> bool {
-    matches!(&check.subject, Subject::Finding(f) if f.rule.as_str() == crate::finding::UPGRADE_DIFFERS_FROM_FRESH)
-}
-
-/// For how long the step's checks let the upgraded cluster and the fresh one come to agree.
-pub(super) fn time_to_agree(step: &Step) -> Duration {
-    let wants_none = |check: &&Check| matches!(&check.subject, Subject::Finding(f) if f.absent);
-    let checks = step.expect.iter().filter(|c| is_on_the_comparison(c));
-    let times = checks.filter(wants_none).filter_map(|check| check.within);
-    times.max().unwrap_or_default()
 }

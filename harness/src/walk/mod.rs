@@ -3,176 +3,27 @@
 mod action;
 mod advice;
 mod checks;
-mod course;
+mod config;
 mod diagnostics;
 mod exit;
 mod failure;
 mod folder;
 mod fresh;
 mod inventory;
+mod inventory_checks;
+mod lifecycle;
+mod monitor;
 mod outline;
+mod preflight;
 mod probes;
+mod run;
+mod sequence;
+mod session;
 mod settle;
 mod span;
 mod step;
-mod walker;
-mod witness;
 
-use std::path::PathBuf;
-use std::sync::Arc;
-use std::time::Instant;
-
-use tokio_util::sync::CancellationToken;
-
+pub use config::{Keep, RunConfig};
 pub use folder::{WalkError, write_reports};
-
-use crate::cluster::{Choice, default_kubeconfig_sha256};
-use crate::model::{Entry, Event, Provider, Severity, Status};
-use crate::record::{self, Observer, Recorder};
-use crate::report;
-use crate::scenario::Plan;
-use crate::tools::{Home, Tools};
-use failure::WalkFailure;
-
-/// What the walks of one run share.
-pub struct RunConfig {
-    pub home: Home,
-    pub tools: Tools,
-    pub choice: Choice,
-    pub offline: bool,
-    pub out: PathBuf,
-    pub fail_on: Option<Severity>,
-    pub keep: Keep,
-    /// Load into the nodes those of the packages' images that the engine has.
-    pub loads_present_images: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Keep {
-    Never,
-    OnFailure,
-    Always,
-}
-
-pub struct Walked {
-    pub folder: PathBuf,
-    pub walk: report::Walk,
-    /// Why the record or a report is not all on disk.
-    pub write_failure: Option<String>,
-}
-
-/// On `stop`, the walk tears down and ends as interrupted. An error means that nothing was started.
-pub async fn run(
-    plan: &Plan,
-    config: &RunConfig,
-    observer: Arc<dyn Observer>,
-    stop: CancellationToken,
-) -> Result<Walked, WalkError> {
-    let started = Instant::now();
-    let folder = folder::create(&config.out, &plan.name)?;
-    let (path, copy) = (
-        folder.join(record::FILE_NAME),
-        Arc::new(folder::LiveCopy::create(&folder)?),
-    );
-    let recorder =
-        Recorder::create(&path, vec![copy.clone(), observer]).map_err(WalkError::writing(&path))?;
-    recorder.learn_names(outline::names(plan));
-    recorder.emit(Event::WalkStarted(outline::of(plan, config.fail_on)));
-    recorder.emit(Event::ProviderChosen {
-        provider: config.choice.provider,
-        reason: config.choice.reason.clone(),
-    });
-
-    let failure = match (
-        skip_reason(plan, config.choice.provider),
-        recorder.failure(),
-    ) {
-        (_, Some(failure)) => Some(WalkFailure::new(Status::Error, failure)),
-        (Some(reason), _) => Some(WalkFailure::new(Status::Skipped, reason)),
-        (None, None) => {
-            let before = default_kubeconfig_sha256();
-            let failure = course::run(plan, config, &folder, &recorder, &stop).await;
-            recorder.emit(Event::DefaultKubeconfig {
-                before,
-                after: default_kubeconfig_sha256(),
-            });
-            failure.err()
-        }
-    };
-    diagnostics::scrub_all(&recorder, &folder);
-    let entries = match (record::read(&path), recorder.failure()) {
-        (Ok(entries), None) => entries,
-        _ => {
-            let remembered = copy.take();
-            let masked = remembered.iter().filter_map(|entry| recorder.masked(entry));
-            masked.collect()
-        }
-    };
-    conclude(failure, started, entries, &recorder, folder)
-}
-
-/// The reports come before the record's last line, so that a walk which lacks either is no pass.
-fn conclude(
-    failure: Option<WalkFailure>,
-    started: Instant,
-    entries: Vec<Entry>,
-    recorder: &Recorder,
-    folder: PathBuf,
-) -> Result<Walked, WalkError> {
-    let with_end = |write_failure: &Option<String>| {
-        let is_told = |why: &&String| failure.as_ref().is_some_and(|e| e.problem.contains(*why));
-        let untold = write_failure.as_ref().filter(|why| !is_told(why));
-        let written = untold.map_or(Ok(()), |why| Err(WalkFailure::new(Status::Error, why)));
-        let failure = WalkFailure::both(failure.clone().map_or(Ok(()), Err), written).err();
-        let end = Recorder::stamp(Event::WalkEnded {
-            status: failure.as_ref().map_or(Status::Passed, |e| e.status),
-            seconds: started.elapsed().as_secs_f64(),
-            problem: failure.map(|failure| failure.problem),
-        });
-        let mut entries = entries.clone();
-        entries.extend(recorder.masked(&end));
-        (end, entries)
-    };
-    let mut write_failure = recorder.failure();
-    let (end, whole) = with_end(&write_failure);
-    let written = write_reports(&folder, &whole);
-    if written.is_ok() {
-        recorder.append(&end);
-    }
-    let walk = match written {
-        Ok(walk) if recorder.failure() == write_failure => walk,
-        written => {
-            write_failure = recorder.failure().or(written.err().map(|e| e.to_string()));
-            let (end, whole) = with_end(&write_failure);
-            recorder.append(&end);
-            write_reports(&folder, &whole)
-                .or_else(|error| report::Walk::from_entries(&whole).ok_or(error))?
-        }
-    };
-    Ok(Walked {
-        folder,
-        walk,
-        write_failure,
-    })
-}
-
-pub fn skip_reason(plan: &Plan, provider: Provider) -> Option<String> {
-    let is_skipped = plan.scenario.cluster.containers && provider == Provider::Local;
-    is_skipped.then(|| "it needs real containers, and the local provider runs none; use kind, on Docker or Podman".to_owned())
-}
-
-/// What is wrong with the packages' own files, found before any cluster starts.
-pub fn preflight(plan: &Plan) -> Result<(), String> {
-    let file = plan
-        .file
-        .as_ref()
-        .map(|file| format!("{}: ", file.display()))
-        .unwrap_or_default();
-    plan.scenario
-        .packages
-        .iter()
-        .try_for_each(|(key, package)| {
-            crate::package::preflight(package)
-                .map_err(|why| format!("{file}the package {key}: {why}"))
-        })
-}
+pub use preflight::{preflight, skip_reason};
+pub use run::{Walked, run};

@@ -1,32 +1,32 @@
-//! Waits, within bounds, until nothing is changing or being collected.
+//! Waits, within bounds, until nothing is changing or being deleted.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::{DateTime, TimeDelta, Utc};
 
-use super::WalkFailure;
-use super::walker::Walker;
+use super::failure::WalkFailure;
+use super::session::Session;
 use crate::model::{
     Delta, HookOutcome, HookTracker, Id, JournalEntry, Object, Snapshot, StoreState, is_noise,
     is_significant, text,
 };
 
-/// For how long nothing must change. Containers answer later than Kubernetes' own controllers.
+/// For how long nothing must change. Containers react later than Kubernetes' own controllers.
 const QUIET: TimeDelta = TimeDelta::milliseconds(400);
-const QUIET_IF_SIMULATED: TimeDelta = TimeDelta::milliseconds(150);
-/// A cluster that never comes to rest is taken as it is after this long.
-const RESTLESS: TimeDelta = TimeDelta::seconds(5);
-/// How long something may stay terminating while nothing else goes: the step's timeout, within these.
-const MIN_PATIENCE: Duration = Duration::from_secs(10);
-const MAX_PATIENCE: Duration = Duration::from_secs(30);
+const QUIET_WITHOUT_CONTAINERS: TimeDelta = TimeDelta::milliseconds(150);
+/// A cluster that never stops changing is taken as it is after this long.
+const MAX_CHURN: TimeDelta = TimeDelta::seconds(5);
+/// How long something may stay terminating while nothing else is deleted: the step's timeout, within these.
+const MIN_TERMINATING: Duration = Duration::from_secs(10);
+const MAX_TERMINATING: Duration = Duration::from_secs(30);
 /// The garbage collector learns of new kinds every 30 s.
-const COLLECTOR: TimeDelta = TimeDelta::seconds(45);
-const LONGEST: TimeDelta = TimeDelta::minutes(3);
+const GARBAGE_COLLECTION: TimeDelta = TimeDelta::seconds(45);
+const MAX_SETTLE: TimeDelta = TimeDelta::minutes(3);
 
 pub(super) struct Settled {
-    /// A fresh read, after which nothing of note happened.
+    /// A fresh read, after which nothing significant changed.
     pub snapshot: Snapshot,
     /// What stayed terminating for too long.
     pub stuck: BTreeSet<Id>,
@@ -36,8 +36,8 @@ pub(super) struct Settled {
 struct Activity {
     hooks: HookTracker,
     change: Option<DateTime<Utc>>,
-    /// Something began to terminate, or went.
-    removal: Option<DateTime<Utc>>,
+    /// Something began to terminate, or was deleted.
+    deletion: Option<DateTime<Utc>>,
 }
 
 impl Activity {
@@ -49,97 +49,97 @@ impl Activity {
         let is_terminating = |object: &Arc<Object>| object.terminating_since().is_some();
         let has_begun = entry.delta.object().is_some_and(is_terminating)
             && !entry.previous.as_ref().is_some_and(is_terminating);
-        let is_removal = has_begun || matches!(entry.delta, Delta::Deleted(_));
-        if is_removal {
-            self.removal = Some(entry.at);
+        let is_deletion = has_begun || matches!(entry.delta, Delta::Deleted(_));
+        if is_deletion {
+            self.deletion = Some(entry.at);
         }
-        // Nothing answers to a hook's own objects being cleared away, or its pods' finalizers.
-        let is_clearing = |object: &Arc<Object>| {
+        // No controller reacts when a hook's objects are deleted, or its pods lose their finalizers.
+        let is_hook_cleanup = |object: &Arc<Object>| {
             let mut runs = self.hooks.runs.iter().filter(|run| run.includes(object));
-            runs.any(|run| is_removal || run.outcome == HookOutcome::Completed)
+            runs.any(|run| is_deletion || run.outcome == HookOutcome::Completed)
         };
-        if !entry.delta.object().is_some_and(is_clearing) {
+        if !entry.delta.object().is_some_and(is_hook_cleanup) {
             self.change = Some(entry.at);
         }
     }
 }
 
-impl Walker<'_> {
-    pub async fn settle(
-        &mut self,
-        timeout: Duration,
-        hooks: HookTracker,
-    ) -> Result<Settled, WalkFailure> {
-        let started = Utc::now();
-        let quiet = if self.is_simulated() {
-            QUIET_IF_SIMULATED
-        } else {
-            QUIET
+/// `given_up` has the UIDs of the objects that were waited for in vain. No step waits for them again.
+pub(super) async fn settle(
+    session: &Session<'_>,
+    given_up: &mut HashSet<String>,
+    timeout: Duration,
+    hooks: HookTracker,
+) -> Result<Settled, WalkFailure> {
+    let (mirror, started) = (&session.mirror, Utc::now());
+    let quiet = if session.runs_containers() {
+        QUIET
+    } else {
+        QUIET_WITHOUT_CONTAINERS
+    };
+    let max_terminating = timeout.clamp(MIN_TERMINATING, MAX_TERMINATING);
+    let mut activity = Activity {
+        hooks,
+        change: None,
+        deletion: None,
+    };
+    let mut follower = mirror.follow();
+    let mut fresh: Option<Snapshot> = None;
+    loop {
+        follower
+            .unread()
+            .iter()
+            .for_each(|entry| activity.observe(entry));
+        let is_fresh = fresh.is_some();
+        let now = fresh.take().unwrap_or_else(|| mirror.now());
+        let deletion = activity.deletion.unwrap_or(started);
+        let due = |object: &Arc<Object>| match awaited(object, &now)? {
+            _ if given_up.contains(object.uid()) => None,
+            Awaited::Deletion(grace) => Some(deletion + grace + max_terminating),
+            Awaited::GarbageCollection => Some(deletion + GARBAGE_COLLECTION),
+            Awaited::Controller => Some(started + MAX_CHURN),
         };
-        let patience = timeout.clamp(MIN_PATIENCE, MAX_PATIENCE);
-        let mut activity = Activity {
-            hooks,
-            change: None,
-            removal: None,
-        };
-        let mut follower = self.mirror.follow();
-        let mut fresh: Option<Snapshot> = None;
-        loop {
-            follower
-                .unread()
-                .iter()
-                .for_each(|entry| activity.observe(entry));
-            let is_fresh = fresh.is_some();
-            let now = fresh.take().unwrap_or_else(|| self.mirror.now());
-            let removal = activity.removal.unwrap_or(started);
-            let due = |object: &Arc<Object>| match awaited(object, &now)? {
-                _ if self.given_up.contains(object.uid()) => None,
-                Awaited::Going(grace) => Some(removal + grace + patience),
-                Awaited::Collected => Some(removal + COLLECTOR),
-                Awaited::Observed => Some(started + RESTLESS),
-            };
-            let pending: Vec<_> = now
-                .objects()
-                .filter_map(|object| Some((due(object)?, object)))
-                .collect();
-            let last = pending.iter().max_by_key(|(due, _)| *due);
-            let at_rest = activity
-                .change
-                .map(|change| (change + quiet).min(removal.max(started) + RESTLESS));
-            let until = at_rest
-                .max(last.map(|(due, _)| *due))
-                .map(|until| until.min(started + LONGEST));
-            match until.and_then(|until| (until - Utc::now()).to_std().ok()) {
-                Some(left) => {
-                    let what = last.map(|(_, object)| format!("{} to settle or go", object.id));
-                    self.recorder()
-                        .waiting(what.as_deref().unwrap_or("the cluster to settle"));
-                    // Looking costs as much as the cluster is large, so changes are taken in batches.
-                    tokio::time::sleep(left.min(Duration::from_millis(20))).await;
-                    if last.is_some() {
-                        let _ = tokio::time::timeout(left, follower.changed()).await;
-                    }
+        let pending: Vec<_> = now
+            .objects()
+            .filter_map(|object| Some((due(object)?, object)))
+            .collect();
+        let last = pending.iter().max_by_key(|(due, _)| *due);
+        let quiet_at = activity
+            .change
+            .map(|change| (change + quiet).min(deletion.max(started) + MAX_CHURN));
+        let until = quiet_at
+            .max(last.map(|(due, _)| *due))
+            .map(|until| until.min(started + MAX_SETTLE));
+        match until.and_then(|until| (until - Utc::now()).to_std().ok()) {
+            Some(left) => {
+                let what = last.map(|(_, object)| format!("{} to settle or be deleted", object.id));
+                session
+                    .recorder()
+                    .waiting(what.as_deref().unwrap_or("the cluster to settle"));
+                // Each pass reads every object, so changes are handled in batches.
+                tokio::time::sleep(left.min(Duration::from_millis(20))).await;
+                if last.is_some() {
+                    let _ = tokio::time::timeout(left, follower.changed()).await;
                 }
-                None if !is_fresh => fresh = Some(self.mirror.sync().await?),
-                None => {
-                    let overdue = pending
-                        .iter()
-                        .filter(|(due, _)| *due <= Utc::now())
-                        .map(|(_, object)| object);
-                    let overdue: Vec<_> = overdue
-                        .filter(|object| !matches!(awaited(object, &now), Some(Awaited::Observed)))
-                        .collect();
-                    self.given_up
-                        .extend(overdue.iter().map(|object| object.uid().to_owned()));
-                    let stuck = now.objects().filter(|object| {
-                        object.terminating_since().is_some() && self.given_up.contains(object.uid())
-                    });
-                    let stuck = stuck.map(|object| object.id.clone()).collect();
-                    return Ok(Settled {
-                        snapshot: now,
-                        stuck,
-                    });
-                }
+            }
+            None if !is_fresh => fresh = Some(mirror.sync().await?),
+            None => {
+                let overdue = pending
+                    .iter()
+                    .filter(|(due, _)| *due <= Utc::now())
+                    .map(|(_, object)| object);
+                let overdue: Vec<_> = overdue
+                    .filter(|object| !matches!(awaited(object, &now), Some(Awaited::Controller)))
+                    .collect();
+                given_up.extend(overdue.iter().map(|object| object.uid().to_owned()));
+                let stuck = now.objects().filter(|object| {
+                    object.terminating_since().is_some() && given_up.contains(object.uid())
+                });
+                let stuck = stuck.map(|object| object.id.clone()).collect();
+                return Ok(Settled {
+                    snapshot: now,
+                    stuck,
+                });
             }
         }
     }
@@ -147,22 +147,22 @@ impl Walker<'_> {
 
 enum Awaited {
     /// It is terminating, with this grace period.
-    Going(Duration),
-    /// Its owners are gone, or its claim is.
-    Collected,
+    Deletion(Duration),
+    /// Its owners were deleted, or its claim was.
+    GarbageCollection,
     /// Its controller has yet to act on it.
-    Observed,
+    Controller,
 }
 
 fn awaited(object: &Arc<Object>, now: &Snapshot) -> Option<Awaited> {
     let awaited = if object.terminating_since().is_some() {
-        Awaited::Going(Duration::from_secs(
+        Awaited::Deletion(Duration::from_secs(
             object.metadata()["deletionGracePeriodSeconds"]
                 .as_u64()
                 .unwrap_or_default(),
         ))
     } else if is_orphan(object, now) {
-        Awaited::Collected
+        Awaited::GarbageCollection
     } else {
         let is_behind = match object.id.kind() {
             "deployment" | "replicaset" | "statefulset" | "daemonset" => {
@@ -173,7 +173,7 @@ fn awaited(object: &Arc<Object>, now: &Snapshot) -> Option<Awaited> {
                 .is_none_or(|state| state["reason"] == "Installing"),
             _ => false,
         };
-        is_behind.then_some(Awaited::Observed)?
+        is_behind.then_some(Awaited::Controller)?
     };
     (!is_noise(object)).then_some(awaited)
 }
@@ -190,7 +190,7 @@ fn is_orphan(object: &Arc<Object>, now: &Snapshot) -> bool {
         );
         return claim["uid"].is_string() && now.get(&id).is_none();
     }
-    // The collector cannot tell that an owner is gone if the server no longer serves its kind.
+    // The collector cannot tell that an owner was deleted if the server no longer serves its kind.
     let is_served = |reference| {
         let store = now
             .owner_id(object, reference)

@@ -1,125 +1,92 @@
-//! One step: the action, checks on the cluster, settling, the inventory, findings, and checks on those.
+//! One step: the action, the checks on the cluster, and the inventory.
 
 use std::time::{Duration, Instant};
 
-use chrono::{DateTime, Utc};
+use super::action::{self, ActionResult};
+use super::checks::ClusterChecks;
+use super::failure::WalkFailure;
+use super::inventory::Inventories;
+use super::session::Session;
+use crate::model::{Change, Snapshot, Status, Work};
+use crate::package::Packages;
+use crate::scenario::Step;
 
-use super::WalkFailure;
-use super::walker::Walker;
-use crate::model::{Event, Snapshot, Status, Work};
-use crate::scenario::{Action, Step};
+/// After an interruption, long enough for a command to get SIGTERM and exit.
+const STOP_GRACE: Duration = Duration::from_secs(3);
 
-/// Long enough for a command to get SIGTERM and end, which stops it sooner.
-const TIME_TO_STOP: Duration = Duration::from_secs(3);
-
-/// Where a step's journal begins.
-pub(super) struct Start {
-    pub snapshot: Snapshot,
-    pub at: DateTime<Utc>,
+/// What the steps on one cluster change as they run.
+pub(super) struct WalkState {
+    pub packages: Packages,
+    pub inventories: Inventories,
+    checks: ClusterChecks,
+    /// The API server stopped answering, so no further step can run.
+    pub is_disconnected: bool,
 }
 
-impl Walker<'_> {
-    pub async fn recorded_step(&mut self, index: usize, step: &Step) -> Result<(), WalkFailure> {
-        self.tell(Event::StepStarted { index });
-        let started = Instant::now();
-        let outcome = self.step(step).await;
-        if self.cluster.runner().stop.is_cancelled() {
-            // No inventory was taken, and the step may have printed a Secret that it had just made.
-            let learnt = self.mirror.sync_kinds(&["secrets"]);
-            let _ = tokio::time::timeout(TIME_TO_STOP, learnt).await;
+impl WalkState {
+    pub fn new(packages: Packages, first: Snapshot) -> Self {
+        Self {
+            packages,
+            inventories: Inventories::new(first),
+            checks: ClusterChecks::default(),
+            is_disconnected: false,
         }
-        let failure = outcome.clone().err();
-        self.tell(Event::StepEnded {
-            status: failure
-                .as_ref()
-                .map_or(Status::Passed, |failure| failure.status),
-            seconds: started.elapsed().as_secs_f64(),
-            problem: failure.map(|failure| failure.problem),
-        });
-        outcome
     }
 
-    pub async fn step(&mut self, step: &Step) -> Result<(), WalkFailure> {
-        let start = Start {
-            snapshot: self.mirror.restart_journal(),
-            at: Utc::now(),
-        };
-        let acted = self
-            .guarded(TIME_TO_STOP, async |walker| walker.action(step).await)
-            .await?;
-        let (passed, changes) = self
-            .guarded(Duration::ZERO, async |walker| {
-                let started = Instant::now();
-                let passed = match acted.outcome.clone() {
-                    Ok(()) => walker.checks_on_the_cluster(step, &start, &acted).await,
-                    failed => failed,
-                };
-                walker.spent(Work::Checks, started);
-                // Even after a failure: what the step did and found is often the explanation.
-                let started = Instant::now();
-                let changes = walker.take_stock(step, &acted, passed.is_ok()).await;
-                walker.spent(Work::Inventory, started);
-                match (passed, changes) {
-                    (passed, Ok(changes)) => Ok((passed, changes)),
-                    (Err(first), Err(lost)) if first.status == Status::Failed => {
-                        Err(WalkFailure::new(
-                            lost.status,
-                            format!("{}\n{}", lost.problem, first.problem),
-                        ))
-                    }
-                    (_, Err(lost)) => Err(lost),
-                }
-            })
-            .await?;
-        passed?;
-        self.save_again(step);
-        if let (Some(Action::Upgrade(deploy)), Some(intent), true) =
-            (&step.action, &acted.intent, acted.is_done)
-            && let Some(ignored) = &deploy.compare_fresh
-        {
-            let started = Instant::now();
-            let compared =
-                Box::pin(self.compare_with_fresh(step, deploy, ignored, &intent.rendered)).await;
-            self.spent(Work::CompareFresh, started);
-            compared?;
-        }
-        self.checks_on_the_inventory(step, &changes)
-    }
-
-    /// Gives up on `work` when the cluster is gone, or `grace` after an interruption.
-    /// Any error that `work` returns means one of the two.
-    async fn guarded<T>(
+    /// All of a step but its `compareFresh` and its checks on the inventory, which come after.
+    pub async fn act_and_observe(
         &mut self,
-        grace: Duration,
-        work: impl AsyncFnOnce(&mut Self) -> Result<T, WalkFailure>,
-    ) -> Result<T, WalkFailure> {
-        let (api, cluster) = (self.mirror.api().clone(), self.cluster);
-        let stop = &cluster.runner().stop;
-        let stopped = async {
-            stop.cancelled().await;
-            tokio::time::sleep(grace).await;
+        session: &Session<'_>,
+        step: &Step,
+    ) -> Result<(ActionResult, Vec<Change>), WalkFailure> {
+        let guarded = async {
+            let action = action::run(session, &mut self.packages, step);
+            let result = session.guard(STOP_GRACE, action).await?;
+            let observed = session.guard(Duration::ZERO, self.observe(session, step, &result));
+            let (passed, changes) = observed.await?;
+            Ok((result, passed, changes))
         };
-        let outcome = tokio::select! {
-            biased;
-            error = cluster.broken() => {
-                Err(WalkFailure::new(Status::Error, format!("The cluster broke down: {error}")))
-            }
-            outcome = work(self) => outcome,
-            error = api.disconnected() => Err(error.into()),
-            () = stopped => Err(WalkFailure::interrupted()),
-        };
-        self.is_lost |= outcome.is_err();
-        if stop.is_cancelled() {
-            Err(WalkFailure::interrupted())
-        } else {
-            outcome
-        }
+        let guarded: Result<_, WalkFailure> = guarded.await;
+        self.is_disconnected |= guarded.is_err();
+        let (result, passed, changes) = guarded?;
+        passed?;
+        self.checks
+            .save_settled(step, &self.inventories.latest().inventory.snapshot);
+        Ok((result, changes))
     }
 
-    pub fn spent(&self, work: Work, since: Instant) {
-        self.tell(Event::Spent {
-            work,
-            seconds: since.elapsed().as_secs_f64(),
-        });
+    /// Whether the action and the checks passed, and what changed. An error means that the cluster
+    /// cannot be read.
+    async fn observe(
+        &mut self,
+        session: &Session<'_>,
+        step: &Step,
+        result: &ActionResult,
+    ) -> Result<(Result<(), WalkFailure>, Vec<Change>), WalkFailure> {
+        let started = Instant::now();
+        let passed = match result.outcome.clone() {
+            Ok(()) => {
+                self.checks
+                    .run(session, &mut self.packages, step, result)
+                    .await
+            }
+            failed => failed,
+        };
+        session.spent(Work::Checks, started);
+        // Even after a failure, since the changes and findings often explain it.
+        let started = Instant::now();
+        let changes = self
+            .inventories
+            .take(session, step, result, passed.is_ok())
+            .await;
+        session.spent(Work::Inventory, started);
+        match (passed, changes) {
+            (passed, Ok(changes)) => Ok((passed, changes)),
+            (Err(first), Err(mut unreadable)) if first.status == Status::Failed => {
+                unreadable.problem += &format!("\n{}", first.problem);
+                Err(unreadable)
+            }
+            (_, Err(unreadable)) => Err(unreadable),
+        }
     }
 }

@@ -1,8 +1,9 @@
-//! One action under way: its deadline, and what its commands have printed.
+//! What a running action works with: its cluster, its deadline, and the output of its commands.
 
 use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
+use futures::future::LocalBoxFuture;
 use tokio::sync::watch;
 use tokio::time::Instant;
 
@@ -12,16 +13,26 @@ use crate::model::Snapshot;
 use crate::process::{Cmd, Runner};
 use crate::scenario::Scenario;
 
-pub const LOG_OF_A_FINISHED_HOOK: Duration = Duration::from_secs(10);
+/// How long to wait for the rest of a finished hook's log.
+pub const HOOK_LOG_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// What an `async fn` returns in a trait that is used as `dyn`.
+pub type ActionFuture<'a> = LocalBoxFuture<'a, Result<(), ActionError>>;
+
+pub struct Versions {
+    pub kubernetes: String,
+    /// 0 if the scenario does not use Helm.
+    pub helm_major: u32,
+}
 
 /// What `output` checks read.
 #[derive(Debug, Default)]
-pub struct Printed {
+pub struct ActionOutput {
     pub text: String,
     pub is_truncated: bool,
 }
 
-impl Printed {
+impl ActionOutput {
     pub fn add(&mut self, text: &str, is_truncated: bool) {
         if !self.text.is_empty() && !self.text.ends_with('\n') {
             self.text.push('\n');
@@ -32,11 +43,13 @@ impl Printed {
 }
 
 pub struct ActionContext<'a> {
+    pub scenario: &'a Scenario,
+    pub versions: &'a Versions,
     pub runner: &'a Runner,
     pub mirror: &'a Mirror,
     pub files: &'a Files,
-    pub printed: RefCell<Printed>,
-    /// The logs of all hook pods that the journal shows up to this moment have been read.
+    pub output: RefCell<ActionOutput>,
+    /// A position in the journal. The logs of all hook pods that appear before it have been read.
     pub logs_read_to: watch::Sender<usize>,
     timeout: Duration,
     started: Cell<Instant>,
@@ -44,16 +57,20 @@ pub struct ActionContext<'a> {
 
 impl<'a> ActionContext<'a> {
     pub fn new(
+        scenario: &'a Scenario,
+        versions: &'a Versions,
         runner: &'a Runner,
         mirror: &'a Mirror,
         files: &'a Files,
         timeout: Duration,
     ) -> Self {
         Self {
+            scenario,
+            versions,
             runner,
             mirror,
             files,
-            printed: RefCell::default(),
+            output: RefCell::default(),
             logs_read_to: watch::Sender::new(0),
             timeout,
             started: Cell::new(Instant::now()),
@@ -73,11 +90,11 @@ impl<'a> ActionContext<'a> {
         self.deadline().saturating_duration_since(Instant::now())
     }
 
-    pub(super) async fn run(&self, cmd: Cmd) -> Result<(), ActionError> {
+    pub async fn run(&self, cmd: Cmd) -> Result<(), ActionError> {
         self.run_with_grace(cmd, Duration::ZERO).await
     }
 
-    /// For a command that has the deadline too, and needs `grace` to say why it missed it.
+    /// For a command with a timeout of its own, which needs `grace` to report why it timed out.
     pub(super) async fn run_with_grace(
         &self,
         cmd: Cmd,
@@ -85,26 +102,32 @@ impl<'a> ActionContext<'a> {
     ) -> Result<(), ActionError> {
         let finished = self
             .runner
-            .run(&cmd.dir(&self.files.here).timeout(self.time_left() + grace))
+            .run(
+                &cmd.dir(&self.files.working_dir)
+                    .timeout(self.time_left() + grace),
+            )
             .await?;
-        self.printed
+        self.output
             .borrow_mut()
             .add(&finished.output, finished.is_truncated);
-        ActionError::unless_successful(&finished).map_err(|halt| match halt {
+        ActionError::check_exit(&finished).map_err(|error| match error {
             ActionError::Exited { why, .. } | ActionError::Failed(why)
                 if self.time_left().is_zero() =>
             {
                 self.timed_out(&why)
             }
-            halt => halt,
+            error => error,
         })
     }
 
-    pub async fn run_script(&self, script: &str, scenario: &Scenario) -> Result<(), ActionError> {
-        self.run(shell(script, scenario)).await
+    /// The user's script, with the scenario's vars in its environment.
+    pub fn shell(&self, script: &str) -> Cmd {
+        let vars = self.scenario.shell_vars.iter();
+        let cmd = Cmd::shell(script, &self.scenario.folder);
+        vars.fold(cmd, |cmd, (name, value)| cmd.env(name, value))
     }
 
-    /// Waits until `pending` names nothing. What it names completes "waiting for …".
+    /// Waits until `pending` returns `None`. Any text that it returns completes "waiting for …".
     pub(super) async fn until(
         &self,
         mut pending: impl FnMut(&Snapshot) -> Result<Option<String>, ActionError>,
@@ -128,11 +151,11 @@ impl<'a> ActionContext<'a> {
             .unwrap_or_else(|| Err(self.timed_out(&format!("It was waiting for {last}."))))
     }
 
-    /// A pod's log goes with it. One that cannot be read in time is reported by its reader.
+    /// Deleting a pod deletes its log. The hook monitor reports a log that it could not read in time.
     pub(super) async fn until_hook_logs_are_read(&self) {
         let (now, mut read_to) = (self.mirror.journal_len(), self.logs_read_to.subscribe());
-        let read = read_to.wait_for(|entry| *entry >= now);
-        let read = tokio::time::timeout(LOG_OF_A_FINISHED_HOOK, read);
+        let read = read_to.wait_for(|position| *position >= now);
+        let read = tokio::time::timeout(HOOK_LOG_TIMEOUT, read);
         self.runner.stop.run_until_cancelled(read).await;
     }
 
@@ -142,12 +165,4 @@ impl<'a> ActionContext<'a> {
             "The action did not end within its timeout of {timeout}. {why}"
         ))
     }
-}
-
-pub(super) fn shell(script: &str, scenario: &Scenario) -> Cmd {
-    let cmd = Cmd::shell(script, &scenario.folder);
-    scenario
-        .shell_vars
-        .iter()
-        .fold(cmd, |cmd, (name, value)| cmd.env(name, value))
 }

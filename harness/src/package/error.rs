@@ -1,4 +1,4 @@
-//! Why an action did not run to its end.
+//! Why an action did not succeed.
 
 use crate::api::ApiError;
 use crate::manifest::ManifestError;
@@ -8,28 +8,28 @@ use crate::tools::ToolError;
 
 #[derive(Clone, Debug)]
 pub enum ActionError {
-    /// A command said no. Only this and `Refused` can satisfy a step's `exit`.
+    /// A command exited with this code. Only this and `Refused` can satisfy a step's `exit`.
     Exited {
         code: i32,
         why: String,
     },
-    /// kindwalk itself said no, which counts as exit 1.
+    /// kindwalk itself refused the action, which counts as exit 1.
     Refused(String),
     /// A timeout, a signal, or a scenario that cannot go on.
     Failed(String),
-    /// The machine or the cluster failed us.
-    Machine(String),
+    /// The machine or the cluster failed, so the package is not at fault.
+    Environment(String),
     Interrupted,
 }
 
 impl ActionError {
-    pub(super) fn unless_successful(finished: &Finished) -> Result<(), Self> {
+    pub(super) fn check_exit(finished: &Finished) -> Result<(), Self> {
         let why = finished.describe();
         match finished.exit {
             Exit::Code(0) => Ok(()),
             Exit::Code(code) => Err(Self::Exited { code, why }),
             Exit::Signal(_) | Exit::TimedOut => Err(Self::Failed(why)),
-            Exit::NotStarted => Err(Self::Machine(why)),
+            Exit::NotStarted => Err(Self::Environment(why)),
             Exit::Stopped => Err(Self::Interrupted),
         }
     }
@@ -37,13 +37,13 @@ impl ActionError {
 
 impl From<ApiError> for ActionError {
     fn from(error: ApiError) -> Self {
-        Self::Machine(format!("The cluster cannot be read: {error}."))
+        Self::Environment(format!("The cluster cannot be read: {error}."))
     }
 }
 
 impl From<ProcessError> for ActionError {
     fn from(error: ProcessError) -> Self {
-        Self::Machine(error.to_string())
+        Self::Environment(error.to_string())
     }
 }
 
@@ -57,7 +57,7 @@ impl From<ToolError> for ActionError {
     fn from(error: ToolError) -> Self {
         match error {
             ToolError::Stopped => Self::Interrupted,
-            error => Self::Machine(error.to_string()),
+            error => Self::Environment(error.to_string()),
         }
     }
 }

@@ -1,0 +1,65 @@
+//! `delete`: uninstalls a package and, if asked, deletes its CRDs and namespace too.
+
+use super::PreparedAction;
+use crate::model::{ActionInfo, Id, Operation};
+use crate::package::{
+    ActionContext, ActionError, ActionFuture, Packages, Target, kubectl, route, wait,
+};
+use crate::scenario::{Delete, DeletePolicy};
+
+pub struct PreparedDelete<'a> {
+    delete: &'a Delete,
+    target: Target,
+}
+
+pub fn describe(delete: &Delete) -> ActionInfo {
+    ActionInfo {
+        without_hooks: !delete.hooks,
+        ..ActionInfo::new(Operation::Delete, Some(&delete.package))
+    }
+}
+
+pub async fn prepare<'a>(
+    delete: &'a Delete,
+    packages: &mut Packages,
+    context: &ActionContext<'_>,
+) -> Result<PreparedDelete<'a>, ActionError> {
+    let rendered = packages.latest(&delete.package, context).await?;
+    let target = Target::new(Operation::Delete, rendered, delete.hooks);
+    Ok(PreparedDelete { delete, target })
+}
+
+impl PreparedAction for PreparedDelete<'_> {
+    fn target(&self) -> Option<&Target> {
+        Some(&self.target)
+    }
+
+    fn run<'a>(
+        &'a self,
+        packages: &'a mut Packages,
+        context: &'a ActionContext,
+    ) -> ActionFuture<'a> {
+        Box::pin(async move {
+            let (delete, rendered) = (self.delete, &self.target.rendered);
+            let known = packages.releases.get(&rendered.installation);
+            route::of(rendered.via)
+                .delete(&self.target, delete, known, context)
+                .await?;
+            packages.releases.remove(&rendered.installation);
+
+            let mut ids = Vec::new();
+            if delete.crds == DeletePolicy::Delete {
+                ids.extend(rendered.crds.iter().map(|crd| crd.id.clone()));
+            }
+            if delete.namespace == DeletePolicy::Delete {
+                ids.push(Id::new("namespace", None, rendered.namespace()));
+            }
+            let label = format!("{}-rest", rendered.key);
+            let deleting = kubectl::delete(&ids, &label, context).await?;
+            if delete.wait {
+                wait::until_deleted(&deleting, context).await?;
+            }
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,77 @@
+//! `install` and `upgrade`. Either is an upgrade if the release exists.
+
+use super::PreparedAction;
+use crate::model::{ActionInfo, Operation};
+use crate::package::{
+    ActionContext, ActionError, ActionFuture, DeployOptions, Packages, Target, route,
+};
+use crate::scenario::Deploy;
+
+pub struct PreparedDeploy<'a> {
+    pub deploy: &'a Deploy,
+    pub options: DeployOptions,
+    pub target: Target,
+}
+
+pub fn describe(operation: Operation, deploy: &Deploy) -> ActionInfo {
+    ActionInfo {
+        without_hooks: !deploy.hooks,
+        compare_fresh: deploy.compare_fresh.is_some(),
+        ..ActionInfo::new(operation, Some(&deploy.package))
+    }
+}
+
+pub async fn prepare<'a>(
+    requested: Operation,
+    deploy: &'a Deploy,
+    packages: &mut Packages,
+    context: &ActionContext<'_>,
+) -> Result<PreparedDeploy<'a>, ActionError> {
+    let options = DeployOptions {
+        crds: deploy.crds,
+        without_hooks: !deploy.hooks,
+        without_pruning: !deploy.prune,
+        is_upgrade: requested == Operation::Upgrade,
+    };
+    let rendered = packages
+        .rendered(
+            &deploy.package,
+            &deploy.values,
+            options.render_mode(),
+            context,
+        )
+        .await?;
+    let Some(operation) = packages.classify(&rendered, options, context) else {
+        return Err(ActionError::Failed(format!(
+            "The release {} is not installed in the namespace {}, so it cannot be upgraded. \
+             Install it first, and give both packages the same `release` and `namespace`.",
+            rendered.installation.release, rendered.installation.namespace
+        )));
+    };
+    Ok(PreparedDeploy {
+        deploy,
+        options,
+        target: Target::new(operation, rendered, deploy.hooks),
+    })
+}
+
+impl PreparedAction for PreparedDeploy<'_> {
+    fn target(&self) -> Option<&Target> {
+        Some(&self.target)
+    }
+
+    fn run<'a>(
+        &'a self,
+        packages: &'a mut Packages,
+        context: &'a ActionContext,
+    ) -> ActionFuture<'a> {
+        Box::pin(async move {
+            let (rendered, releases) = (&self.target.rendered, &mut packages.releases);
+            let release = releases.get_or_insert(&rendered.installation);
+            route::of(rendered.via)
+                .deploy(&self.target, self.deploy, release, context)
+                .await?;
+            releases.add_revision(rendered, self.options, context).await
+        })
+    }
+}

@@ -1,0 +1,154 @@
+//! The Helm route: Helm's own commands, in version 3 or 4.
+
+use std::time::Duration;
+
+use super::interface::Route;
+use crate::model::{Id, Installation, Operation, Snapshot};
+use crate::package::hooks::{self, HookSource};
+use crate::package::release::{Release, helm_revision};
+use crate::package::{
+    ActionContext, ActionError, ActionFuture, Rendered, Target, crds, kubectl, wait,
+};
+use crate::process::Cmd;
+use crate::scenario::{Delete, Deploy};
+
+/// Helm's `--timeout` is for each of its waits, so kindwalk keeps a deadline of its own.
+const GRACE: Duration = Duration::from_secs(5);
+
+pub struct Helm;
+
+impl Route for Helm {
+    fn renders_charts(&self) -> bool {
+        true
+    }
+
+    fn upgrades_failed_installs(&self) -> bool {
+        false
+    }
+
+    /// Helm's own records count first, since a script may have installed or deleted the release.
+    fn is_installed(
+        &self,
+        installation: &Installation,
+        known: Option<&Release>,
+        now: &Snapshot,
+    ) -> bool {
+        let last = known.and_then(|release| release.revisions.last());
+        helm_revision(installation, now).is_some()
+            || last.is_some_and(|last| last.helm_revision.is_none())
+    }
+
+    fn deploy<'a>(
+        &'a self,
+        target: &'a Target,
+        deploy: &'a Deploy,
+        release: &'a mut Release,
+        context: &'a ActionContext,
+    ) -> ActionFuture<'a> {
+        Box::pin(self::deploy(target, deploy, release, context))
+    }
+
+    fn delete<'a>(
+        &'a self,
+        target: &'a Target,
+        delete: &'a Delete,
+        _: Option<&'a Release>,
+        context: &'a ActionContext,
+    ) -> ActionFuture<'a> {
+        let cmd = helm("uninstall", &target.rendered).arg_if(delete.wait, "--wait");
+        let work = run(cmd, delete.hooks, &target.rendered, context);
+        Box::pin(hooks::around(target, HookSource::Files, context, work))
+    }
+}
+
+async fn deploy(
+    target: &Target,
+    deploy: &Deploy,
+    release: &Release,
+    context: &ActionContext<'_>,
+) -> Result<(), ActionError> {
+    let rendered = &*target.rendered;
+    if let Some(policy) = deploy.crds {
+        // Those in a chart's templates are Helm's to apply.
+        let in_folder = rendered.crd_documents().filter(|crd| crd.in_crds_folder);
+        let crds = crds::to_apply(policy, in_folder, rendered, &context.mirror.now())?;
+        crds::apply(&crds, rendered, context).await?;
+    }
+    let mut is_namespace_new = !kubectl::has_namespace(rendered.namespace(), context);
+    if is_namespace_new && !rendered.file_hooks.is_empty() {
+        kubectl::ensure_namespace(rendered.namespace(), context).await?;
+        is_namespace_new = false;
+    }
+    let chart = rendered
+        .chart
+        .iter()
+        .flat_map(|chart| chart.arguments(context.files));
+    let cmd = match target.operation {
+        Operation::Rollback => {
+            let revision = release.last_revision_of(&rendered.key);
+            let Some(revision) = revision.and_then(|revision| revision.helm_revision) else {
+                let why = format!("Helm has no revision of the package {}.", rendered.key);
+                return Err(ActionError::Failed(why));
+            };
+            helm("rollback", rendered).arg(revision.to_string())
+        }
+        // Helm 4 would take over a namespace that exists.
+        Operation::Install => helm("install", rendered)
+            .args(chart)
+            .arg_if(is_namespace_new, "--create-namespace")
+            .arg_if(deploy.crds.is_some(), "--skip-crds"),
+        // Given no values, Helm would keep those of the old release.
+        _ => helm("upgrade", rendered).args(chart).arg("--reset-values"),
+    };
+    // Helm 3 would wait for an address that no load balancer will give.
+    let helm_waits =
+        deploy.wait && (context.versions.helm_major > 3 || !has_load_balancer(rendered));
+    let work = async {
+        let cmd = cmd
+            .arg_if(helm_waits, "--wait")
+            .arg_if(helm_waits, "--wait-for-jobs");
+        run(cmd, deploy.hooks, rendered, context).await?;
+        if deploy.wait {
+            wait::until_ready(&object_ids(rendered, context), context).await?;
+        }
+        Ok(())
+    };
+    hooks::around(target, HookSource::Files, context, work).await
+}
+
+fn helm(verb: &str, rendered: &Rendered) -> Cmd {
+    Cmd::new("helm").args([verb, &rendered.installation.release])
+}
+
+async fn run(
+    cmd: Cmd,
+    hooks: bool,
+    rendered: &Rendered,
+    context: &ActionContext<'_>,
+) -> Result<(), ActionError> {
+    let timeout = format!("{}s", context.time_left().as_secs() + 1);
+    let cmd = cmd.arg_if(!hooks, "--no-hooks").args([
+        "--namespace",
+        rendered.namespace(),
+        "--timeout",
+        &timeout,
+    ]);
+    context.run_with_grace(cmd, GRACE).await
+}
+
+fn object_ids(rendered: &Rendered, context: &ActionContext) -> Vec<Id> {
+    let now = context.mirror.now();
+    rendered
+        .objects()
+        .map(|document| rendered.id_of(document, &now))
+        .collect()
+}
+
+fn has_load_balancer(rendered: &Rendered) -> bool {
+    let services = rendered
+        .objects()
+        .filter(|document| document.kind == "Service");
+    services
+        .filter_map(|service| service.value().ok())
+        .any(|service| service["spec"]["type"] == "LoadBalancer")
+}

@@ -1,0 +1,154 @@
+//! The kubectl route: the rendered documents, applied and deleted in order.
+
+use std::collections::HashSet;
+
+use super::interface::Route;
+use crate::manifest::Document;
+use crate::model::{Id, Installation, Operation, Snapshot};
+use crate::package::hooks::{self, HookSource};
+use crate::package::kubectl::{self, WriteMode};
+use crate::package::release::Release;
+use crate::package::{ActionContext, ActionError, ActionFuture, Rendered, Target, crds, wait};
+use crate::scenario::{CrdPolicy, Delete, Deploy};
+
+pub struct Kubectl;
+
+impl Route for Kubectl {
+    fn renders_charts(&self) -> bool {
+        false
+    }
+
+    fn upgrades_failed_installs(&self) -> bool {
+        true
+    }
+
+    fn is_installed(&self, _: &Installation, known: Option<&Release>, _: &Snapshot) -> bool {
+        known.is_some_and(|release| !release.revisions.is_empty())
+    }
+
+    fn deploy<'a>(
+        &'a self,
+        target: &'a Target,
+        deploy: &'a Deploy,
+        release: &'a mut Release,
+        context: &'a ActionContext,
+    ) -> ActionFuture<'a> {
+        Box::pin(self::deploy(target, deploy, release, context))
+    }
+
+    fn delete<'a>(
+        &'a self,
+        target: &'a Target,
+        delete: &'a Delete,
+        known: Option<&'a Release>,
+        context: &'a ActionContext,
+    ) -> ActionFuture<'a> {
+        Box::pin(self::delete(target, delete, known, context))
+    }
+}
+
+async fn deploy(
+    target: &Target,
+    deploy: &Deploy,
+    release: &mut Release,
+    context: &ActionContext<'_>,
+) -> Result<(), ActionError> {
+    let rendered = &*target.rendered;
+    let policy = match target.operation {
+        Operation::Rollback => CrdPolicy::Skip,
+        _ => deploy.crds.unwrap_or(CrdPolicy::Apply),
+    };
+    let crds = crds::to_apply(
+        policy,
+        rendered.crd_documents(),
+        rendered,
+        &context.mirror.now(),
+    )?;
+    kubectl::ensure_namespace(rendered.namespace(), context).await?;
+    crds::apply(&crds, rendered, context).await?;
+    let work = async {
+        let objects: Vec<&Document> = rendered.objects().collect();
+        let ids = add_applied(rendered, release, context);
+        kubectl::write(
+            WriteMode::Apply,
+            &objects,
+            rendered.namespace(),
+            &format!("{}-objects", rendered.key),
+            context,
+        )
+        .await?;
+        let mut pruned = Vec::new();
+        if deploy.prune {
+            let wanted: HashSet<&Id> = ids.iter().collect();
+            let is_stale = |id: &mut Id| id.kind() != "namespace" && !wanted.contains(id);
+            let stale: Vec<Id> = release.applied.extract_if(.., is_stale).collect();
+            let stale = deletable(&stale, release, context);
+            pruned = kubectl::delete(&stale, &format!("{}-pruned", rendered.key), context).await?;
+        }
+        if deploy.wait {
+            wait::until_ready(&ids, context).await?;
+            wait::until_deleted(&pruned, context).await?;
+        }
+        Ok(())
+    };
+    hooks::around(target, HookSource::All, context, work).await
+}
+
+async fn delete(
+    target: &Target,
+    delete: &Delete,
+    installed: Option<&Release>,
+    context: &ActionContext<'_>,
+) -> Result<(), ActionError> {
+    let rendered = &*target.rendered;
+    // The package's own objects too, since a script may have installed it.
+    let mut release = Release::default();
+    if let Some(installed) = installed {
+        (release.applied, release.kept) = (installed.applied.clone(), installed.kept.clone());
+    }
+    add_applied(rendered, &mut release, context);
+    let own_namespace = Id::new("namespace", None, rendered.namespace());
+    release.applied.retain(|id| *id != own_namespace);
+    let work = async {
+        let ids = deletable(&release.applied, &release, context);
+        let deleting = kubectl::delete(&ids, &format!("{}-deleted", rendered.key), context).await?;
+        if delete.wait {
+            wait::until_deleted(&deleting, context).await?;
+        }
+        Ok(())
+    };
+    hooks::around(target, HookSource::All, context, work).await
+}
+
+/// Adds the package's objects to the release, and returns them.
+fn add_applied(rendered: &Rendered, release: &mut Release, context: &ActionContext) -> Vec<Id> {
+    let now = context.mirror.now();
+    let mut known: HashSet<Id> = release.applied.iter().cloned().collect();
+    let mut ids = Vec::new();
+    for document in rendered.objects() {
+        let id = rendered.id_of(document, &now);
+        if document.keep {
+            release.kept.insert(id.clone());
+        } else {
+            release.kept.remove(&id);
+        }
+        if known.insert(id.clone()) {
+            release.applied.push(id.clone());
+        }
+        ids.push(id);
+    }
+    ids
+}
+
+/// Last applied first, and without those that the package or the live object asks to keep.
+fn deletable(ids: &[Id], release: &Release, context: &ActionContext) -> Vec<Id> {
+    let now = context.mirror.now();
+    let is_kept = |id: &Id| {
+        release.kept.contains(id) || now.get(id).is_some_and(|live| live.has_keep_policy())
+    };
+    ids.iter()
+        .rev()
+        .filter(|id| !is_kept(id))
+        .cloned()
+        .collect()
+}

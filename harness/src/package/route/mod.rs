@@ -1,0 +1,16 @@
+//! The ways in which a package reaches the cluster. A scenario chooses one with `via`.
+
+mod helm;
+mod interface;
+mod kubectl;
+
+use interface::Route;
+
+use crate::model::Via;
+
+pub fn of(via: Via) -> &'static dyn Route {
+    match via {
+        Via::Helm => &helm::Helm,
+        Via::Kubectl => &kubectl::Kubectl,
+    }
+}

@@ -1,0 +1,33 @@
+//! The package that an action works on, and what it does to it.
+
+use std::sync::Arc;
+
+use super::Rendered;
+use crate::model::{HookPhase, Operation};
+
+#[derive(Clone)]
+pub struct Target {
+    pub operation: Operation,
+    pub rendered: Arc<Rendered>,
+    /// The phases whose hooks may run, in order.
+    pub phases: Vec<HookPhase>,
+}
+
+impl Target {
+    pub fn new(operation: Operation, rendered: Arc<Rendered>, with_hooks: bool) -> Self {
+        use HookPhase::*;
+        let phases = match operation {
+            _ if !with_hooks => Vec::new(),
+            Operation::Install => vec![PreInstall, PostInstall],
+            Operation::Reapply | Operation::Upgrade => vec![PreUpgrade, PostUpgrade],
+            Operation::Rollback => vec![PreRollback, PostRollback],
+            Operation::Delete => vec![PreDelete, PostDelete],
+            _ => Vec::new(),
+        };
+        Self {
+            operation,
+            rendered,
+            phases,
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! What is known of a walk before any cluster starts.
+
+use crate::model::Provider;
+use crate::scenario::Plan;
+
+pub fn skip_reason(plan: &Plan, provider: Provider) -> Option<String> {
+    let is_skipped = plan.scenario.cluster.containers && !provider.capabilities().runs_containers;
+    is_skipped.then(|| format!("it needs real containers, and the {provider} provider runs none; use kind, on Docker or Podman"))
+}
+
+/// What is wrong with the packages' own files.
+pub fn preflight(plan: &Plan) -> Result<(), String> {
+    let file = plan
+        .file
+        .as_ref()
+        .map(|file| format!("{}: ", file.display()))
+        .unwrap_or_default();
+    plan.scenario
+        .packages
+        .iter()
+        .try_for_each(|(key, package)| {
+            crate::package::preflight(package)
+                .map_err(|why| format!("{file}the package {key}: {why}"))
+        })
+}

@@ -1,0 +1,120 @@
+//! A walk's record, from its first line to the reports.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use tokio_util::sync::CancellationToken;
+
+use super::failure::WalkFailure;
+use super::{
+    RunConfig, WalkError, diagnostics, folder, outline, sequence, skip_reason, write_reports,
+};
+use crate::cluster::default_kubeconfig_sha256;
+use crate::model::{Entry, Event, Status};
+use crate::record::{self, Observer, Recorder};
+use crate::report;
+use crate::scenario::Plan;
+
+pub struct Walked {
+    pub folder: PathBuf,
+    pub walk: report::Walk,
+    /// Why the record or a report is not all on disk.
+    pub write_failure: Option<String>,
+}
+
+/// On `stop`, the walk tears down and ends as interrupted. An error means that nothing was started.
+pub async fn run(
+    plan: &Plan,
+    config: &RunConfig,
+    observer: Arc<dyn Observer>,
+    stop: CancellationToken,
+) -> Result<Walked, WalkError> {
+    let started = Instant::now();
+    let folder = folder::create(&config.out, &plan.name)?;
+    let (path, live_log) = (
+        folder.join(record::FILE_NAME),
+        Arc::new(folder::LiveLog::create(&folder)?),
+    );
+    let recorder = Recorder::create(&path, vec![live_log.clone(), observer])
+        .map_err(WalkError::writing(&path))?;
+    recorder.learn_names(outline::names(plan));
+    recorder.emit(Event::WalkStarted(outline::of(plan, config.fail_on)));
+    recorder.emit(Event::ProviderChosen {
+        provider: config.choice.provider,
+        reason: config.choice.reason.clone(),
+    });
+
+    let failure = match (
+        skip_reason(plan, config.choice.provider),
+        recorder.failure(),
+    ) {
+        (_, Some(failure)) => Some(WalkFailure::new(Status::Error, failure)),
+        (Some(reason), _) => Some(WalkFailure::new(Status::Skipped, reason)),
+        (None, None) => {
+            let before = default_kubeconfig_sha256();
+            let failure = sequence::run(plan, config, &folder, &recorder, &stop).await;
+            recorder.emit(Event::DefaultKubeconfig {
+                before,
+                after: default_kubeconfig_sha256(),
+            });
+            failure.err()
+        }
+    };
+    diagnostics::scrub_all(&recorder, &folder);
+    let entries = match (record::read(&path), recorder.failure()) {
+        (Ok(entries), None) => entries,
+        _ => {
+            let in_memory = live_log.take();
+            let masked = in_memory.iter().filter_map(|entry| recorder.masked(entry));
+            masked.collect()
+        }
+    };
+    finish(failure, started, entries, &recorder, folder)
+}
+
+/// The reports are written before the record's last line, so that a walk which lacks either never passes.
+fn finish(
+    failure: Option<WalkFailure>,
+    started: Instant,
+    entries: Vec<Entry>,
+    recorder: &Recorder,
+    folder: PathBuf,
+) -> Result<Walked, WalkError> {
+    let with_end = |write_failure: &Option<String>| {
+        let is_reported =
+            |why: &&String| failure.as_ref().is_some_and(|e| e.problem.contains(*why));
+        let unreported = write_failure.as_ref().filter(|why| !is_reported(why));
+        let written = unreported.map_or(Ok(()), |why| Err(WalkFailure::new(Status::Error, why)));
+        let failure = WalkFailure::both(failure.clone().map_or(Ok(()), Err), written).err();
+        let end = Recorder::stamp(Event::WalkEnded {
+            status: failure.as_ref().map_or(Status::Passed, |e| e.status),
+            seconds: started.elapsed().as_secs_f64(),
+            problem: failure.map(|failure| failure.problem),
+        });
+        let mut entries = entries.clone();
+        entries.extend(recorder.masked(&end));
+        (end, entries)
+    };
+    let mut write_failure = recorder.failure();
+    let (end, whole) = with_end(&write_failure);
+    let written = write_reports(&folder, &whole);
+    if written.is_ok() {
+        recorder.append(&end);
+    }
+    let walk = match written {
+        Ok(walk) if recorder.failure() == write_failure => walk,
+        written => {
+            write_failure = recorder.failure().or(written.err().map(|e| e.to_string()));
+            let (end, whole) = with_end(&write_failure);
+            recorder.append(&end);
+            write_reports(&folder, &whole)
+                .or_else(|error| report::Walk::from_entries(&whole).ok_or(error))?
+        }
+    };
+    Ok(Walked {
+        folder,
+        walk,
+        write_failure,
+    })
+}

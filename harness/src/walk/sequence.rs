@@ -1,0 +1,151 @@
+//! A walk in order: the cluster starts, the steps run, and the cluster is removed.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use tokio_util::sync::CancellationToken;
+
+use super::failure::WalkFailure;
+use super::lifecycle::{self, catch_panic, spent};
+use super::session::{ClusterUse, Session};
+use super::step::WalkState;
+use super::{Keep, RunConfig, diagnostics, fresh, outline};
+use crate::model::{Event, Section, Status, Work, counted, listed};
+use crate::package::Packages;
+use crate::record::Recorder;
+use crate::scenario::{Plan, Step};
+
+/// After an interruption, how long to spend on learning the values of new Secrets.
+const SECRETS_TIMEOUT: Duration = Duration::from_secs(3);
+
+pub(super) async fn run(
+    plan: &Plan,
+    config: &RunConfig,
+    folder: &Path,
+    recorder: &Recorder,
+    stop: &CancellationToken,
+) -> Result<(), WalkFailure> {
+    let unless_stopped = |walked| match stop.is_cancelled() {
+        true => Err(WalkFailure::interrupted()),
+        false => walked,
+    };
+    let cluster = lifecycle::claim(plan, config, recorder, stop)?;
+    let mut has_started = false;
+    let walked = catch_panic(async {
+        let scenario = lifecycle::instantiate(plan, &cluster)?;
+        let (started, mut packages) = (Instant::now(), Packages::new(config.offline));
+        let session = Session::start(
+            plan,
+            scenario,
+            config,
+            &cluster,
+            ClusterUse::Walk,
+            &mut packages,
+        )
+        .await;
+        recorder.emit(spent(Work::Cluster, started));
+        if session.is_err() {
+            diagnostics::collect(&cluster, None, false, folder).await;
+        }
+        let (session, first) = session?;
+        has_started = true;
+        let mut state = WalkState::new(packages, first);
+        let walked = run_steps(&session, &mut state, folder).await;
+        // Otherwise the last inventory is out of date, and would miss leftovers.
+        if !state.is_disconnected && !stop.is_cancelled() {
+            session.emit(state.inventories.end_state());
+        }
+        walked.and_then(|()| apply_fail_on(config, &state))
+    });
+    let walked = unless_stopped(walked.await);
+
+    let has_failed = walked
+        .as_ref()
+        .is_err_and(|failure| failure.status != Status::Interrupted);
+    let is_kept = has_started
+        && (config.keep == Keep::Always || config.keep == Keep::OnFailure && has_failed);
+    let started = Instant::now();
+    let removed = lifecycle::release(cluster, is_kept).await;
+    recorder.emit(spent(Work::Teardown, started));
+    WalkFailure::both(unless_stopped(walked), removed)
+}
+
+/// After the first failure only the `finally` steps run, and the walk ends with that failure.
+async fn run_steps(
+    session: &Session<'_>,
+    state: &mut WalkState,
+    folder: &Path,
+) -> Result<(), WalkFailure> {
+    let mut walked = Ok(());
+    for (index, (section, step)) in outline::steps(&session.scenario).enumerate() {
+        if walked.is_err() && section != Section::Finally {
+            continue;
+        }
+        if index == session.scenario.setup.len() {
+            session.emit(state.inventories.set_baseline());
+        }
+        let outcome = run_step(session, state, index, step).await;
+        diagnostics::scrub_all(session.recorder(), folder);
+        if let Some(why) = session.recorder().failure() {
+            return Err(WalkFailure::new(Status::Error, why));
+        }
+        let Err(failure) = outcome else { continue };
+        if session.stop().is_cancelled() {
+            return Err(WalkFailure::interrupted());
+        }
+        if walked.is_ok() {
+            let started = Instant::now();
+            let has_logs = session.runs_containers() && !state.is_disconnected;
+            diagnostics::collect(session.cluster, Some(&session.mirror), has_logs, folder).await;
+            session.spent(Work::Diagnostics, started);
+            walked = Err(failure.after(&format!("In the step {:?}: ", step.name)));
+        }
+        if state.is_disconnected {
+            break;
+        }
+    }
+    walked
+}
+
+async fn run_step(
+    session: &Session<'_>,
+    state: &mut WalkState,
+    index: usize,
+    step: &Step,
+) -> Result<(), WalkFailure> {
+    session.emit(Event::StepStarted { index });
+    let started = Instant::now();
+    let outcome = async {
+        let (result, changes) = state.act_and_observe(session, step).await?;
+        Box::pin(fresh::compare_if_asked(session, state, step, &result)).await?;
+        state.inventories.check(session, step, &changes)
+    }
+    .await;
+    if session.stop().is_cancelled() {
+        // No inventory was taken, and the step may have printed a Secret that it had just created.
+        let secrets = session.mirror.sync_kinds(&["secrets"]);
+        let _ = tokio::time::timeout(SECRETS_TIMEOUT, secrets).await;
+    }
+    let failure = outcome.as_ref().err();
+    session.emit(Event::StepEnded {
+        status: failure.map_or(Status::Passed, |failure| failure.status),
+        seconds: started.elapsed().as_secs_f64(),
+        problem: failure.map(|failure| failure.problem.clone()),
+    });
+    outcome
+}
+
+fn apply_fail_on(config: &RunConfig, state: &WalkState) -> Result<(), WalkFailure> {
+    let Some(severity) = config.fail_on else {
+        return Ok(());
+    };
+    let failing = state.inventories.latest().findings.failing(severity);
+    if failing.is_empty() {
+        return Ok(());
+    }
+    let (count, rules) = (counted(failing.len(), "open finding"), listed(&failing, 8));
+    Err(WalkFailure::new(
+        Status::Failed,
+        format!("Every step passed, but --fail-on {severity} does not allow {count}: {rules}."),
+    ))
+}

@@ -14,6 +14,8 @@ mod package_step;
 mod references;
 mod rule;
 mod rules;
+#[cfg(test)]
+mod tests;
 mod tracked;
 mod user_edits;
 

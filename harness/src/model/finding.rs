@@ -37,7 +37,7 @@ pub struct Finding {
     /// From 1, in the order raised.
     pub number: usize,
     pub rule: RuleId,
-    /// The rule's own severity, or `note` where it may be no fault.
+    /// That of the rule or of one of its cases, or `note` if a simulated hook might have prevented it.
     pub severity: Severity,
     /// The name of the step that raised it.
     pub step: String,

@@ -44,3 +44,50 @@ fn judge(facts: &Facts) -> Outcome {
     );
     Some(vec![Draft::new([crds, lost].concat(), message, evidence)])
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finding::fixture::{Package, Walk};
+
+    const CRD: &str =
+        "crd/records.example.org: {spec: {group: example.org, names: {kind: Record}}}\n";
+    const RECORD: &str = "record.example.org/one: {}";
+    const BOTH: [&str; 2] = ["crd/records.example.org", "record.example.org/one"];
+
+    #[test]
+    fn a_crd_takes_the_users_objects_with_it() {
+        for operation in [Delete, Upgrade, Rollback] {
+            let mut walk = Walk::new();
+            walk.install(&Package::new(CRD)).end();
+            walk.user().write("kindwalk", RECORD).end();
+            let review = walk
+                .step(operation, &Package::new("{}"))
+                .remove(&BOTH)
+                .end();
+            let finding = review.assert_finding(
+                &RULE,
+                &BOTH,
+                "Removing the CRD records.example.org also deleted 1 object that the package did not own: \
+                 record.example.org/one.",
+            );
+            assert_eq!(finding.severity, Severity::Warning);
+            assert_eq!(
+                finding.evidence,
+                [
+                    "record.example.org/one, made by kindwalk in the step \"run\", went with records.example.org"
+                ]
+            );
+        }
+    }
+
+    #[test]
+    fn a_crd_may_take_the_packages_own_objects_with_it() {
+        let (mut walk, app) = (Walk::new(), Package::new(&[CRD, RECORD].concat()));
+        walk.install(&app).end();
+        walk.step(Delete, &app)
+            .remove(&BOTH)
+            .end()
+            .assert_near_miss(&RULE);
+    }
+}

@@ -76,3 +76,71 @@ pub fn outdated<'a>(
         ..Draft::new(crds.iter().map(|crd| &crd.id), message, evidence)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finding::fixture::{Package, Walk};
+
+    const V1: &str = "crd/gears.example.org: {spec: {size: 1}}";
+    const V2: &str = "
+        crd/gears.example.org: {spec: {size: 1, colour: red}}
+        crd/springs.example.org: {spec: {size: 1}}";
+
+    /// Version 1 is installed.
+    fn installed() -> Walk {
+        let mut walk = Walk::new();
+        walk.install(&Package::new(V1)).end();
+        walk
+    }
+
+    #[test]
+    fn missing_and_old_crds_make_one_finding() {
+        let review = installed().upgrade(&Package::new(V2).key("v2")).end();
+        let finding = review.assert_finding(
+            &RULE,
+            &["crd/gears.example.org", "crd/springs.example.org"],
+            "After the upgrade to \"v2\", the CRD springs.example.org never arrived, and the CRD \
+             gears.example.org still has its old definition.",
+        );
+        assert_eq!(finding.severity, Severity::Error);
+        assert_eq!(
+            finding.evidence,
+            [
+                "gears.example.org differs in 1 field; spec.colour is absent in the cluster and \"red\" in the package",
+                "springs.example.org is missing"
+            ]
+        );
+    }
+
+    #[test]
+    fn an_upgrade_that_applies_its_crds_raises_nothing() {
+        let (mut walk, v2) = (installed(), Package::new(V2));
+        walk.upgrade(&v2)
+            .write("kindwalk", V2)
+            .end()
+            .assert_near_miss(&RULE);
+    }
+
+    #[test]
+    fn each_crd_is_resolved_once_it_matches() {
+        let mut walk = installed();
+        walk.upgrade(&Package::new(V2)).end();
+        let gears = "crd/gears.example.org: {spec: {size: 1, colour: red}}";
+        walk.user().write("kubectl", gears).end().assert_remains(
+            &["crd/springs.example.org"],
+            "Of the CRDs that were missed, the CRD springs.example.org never arrived. Later steps resolved 1 other subject.",
+        );
+        walk.user().write("kubectl", V2).end().assert_resolves(&[1]);
+    }
+
+    #[test]
+    fn the_crds_of_a_later_upgrade_resolve_it_too() {
+        let v3 = V2.replace("size: 1", "size: 3");
+        let mut walk = installed();
+        walk.upgrade(&Package::new(V2)).end();
+        walk.user().write("kubectl", &v3).end().assert_resolves(&[]);
+        let review = walk.upgrade(&Package::new(&v3).key("v3")).end();
+        review.assert_resolves(&[1]).assert_raises(&[]);
+    }
+}

@@ -48,3 +48,60 @@ fn judge(facts: &Facts) -> Outcome {
     draft.evidence.push(line);
     Some(vec![draft])
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finding::fixture::Review;
+    use crate::finding::fixture::{Package, Walk};
+
+    const JOB: &str = "job/default/crds";
+    const GEARS: &str = "crd/gears.example.org: {spec: {size: 2}}\n";
+    const SPRINGS: &str = "crd/springs.example.org: {spec: {size: 2}}\n";
+
+    /// The package has both CRDs. Its hook writes `by_hook`, and then Helm writes `by_helm`.
+    fn upgrade(walk: &mut Walk, by_hook: &str, by_helm: &str) -> Review {
+        let v2 = Package::new(&[GEARS, SPRINGS].concat()).hook(HookPhase::PreUpgrade, JOB);
+        walk.install(&Package::new("crd/gears.example.org: {spec: {size: 1}}"))
+            .end();
+        walk.upgrade(&v2)
+            .run_hook(JOB, by_hook)
+            .write("helm", by_helm)
+            .end()
+    }
+
+    #[test]
+    fn a_hook_updates_one_crd_of_two() {
+        let mut walk = Walk::new();
+        let review = upgrade(&mut walk, GEARS, "{}");
+        review.assert_raises(&["crd-not-upgraded", "hook-misses-crds"]);
+        let finding = review.assert_finding(
+            &RULE,
+            &["crd/springs.example.org"],
+            "The pre-upgrade hook job/default/crds updated 1 of the package's 2 CRDs, but the CRD \
+             springs.example.org never arrived.",
+        );
+        assert_eq!(
+            finding.evidence,
+            [
+                "springs.example.org is missing",
+                "while the hook ran, it created or changed gears.example.org"
+            ]
+        );
+        walk.user()
+            .write("kubectl", SPRINGS)
+            .end()
+            .assert_resolves(&[1, 2]);
+    }
+
+    #[test]
+    fn a_hook_that_updates_every_crd_raises_nothing() {
+        upgrade(&mut Walk::new(), &[GEARS, SPRINGS].concat(), "{}").assert_near_miss(&RULE);
+    }
+
+    #[test]
+    fn a_crd_that_was_written_after_the_hook_is_not_its_work() {
+        upgrade(&mut Walk::new(), "configmap/default/migrated: {}", GEARS)
+            .assert_raises(&["crd-not-upgraded"]);
+    }
+}

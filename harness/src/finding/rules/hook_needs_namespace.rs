@@ -45,3 +45,64 @@ fn is_deleted(facts: &Facts, namespace: &str) -> bool {
     let now = facts.after.object(&id);
     facts.before.object(&id).is_some() && now.is_none_or(|now| now.terminating_since().is_some())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finding::fixture::{Package, Walk};
+
+    const JOB: &str = "job/shop/clean-up";
+
+    fn installed() -> (Walk, Package) {
+        let app = Package::new("namespace/shop: {}").release("app", "shop");
+        let (mut walk, app) = (Walk::simulated(), app.hook(HookPhase::PostDelete, JOB));
+        walk.install(&app).end();
+        (walk, app)
+    }
+
+    #[test]
+    fn the_namespace_goes_before_the_hook_runs() {
+        let (mut walk, app) = installed();
+        let review = walk.delete(&app).end();
+        let finding = review.assert_finding(
+            &RULE,
+            &[JOB],
+            "The delete removes the namespace shop, which the post-delete hook needs for job/shop/clean-up. \
+             With the namespace gone, the hook cannot run.",
+        );
+        assert_eq!(finding.severity, Severity::Warning);
+        assert_eq!(
+            finding.evidence,
+            ["job/shop/clean-up is a post-delete hook"]
+        );
+    }
+
+    #[test]
+    fn a_namespace_that_stays_is_fine() {
+        let (mut walk, app) = installed();
+        walk.step(Operation::Delete, &app)
+            .end()
+            .assert_raises(&["kept-on-purpose"]);
+    }
+
+    #[test]
+    fn a_hook_that_ran_earlier_in_the_step_needs_it_no_longer() {
+        let (mut walk, app) = installed();
+        let delete = walk.step(Operation::Delete, &app).run_hook(JOB, "{}");
+        delete
+            .remove(&["namespace/shop"])
+            .end()
+            .assert_near_miss(&RULE);
+    }
+
+    #[test]
+    fn a_hook_that_ran_in_an_earlier_step_counts_until_the_next_install() {
+        let (mut walk, app) = installed();
+        walk.hooks(HookPhase::PostDelete, &app, true)
+            .run_hook(JOB, "{}")
+            .end();
+        walk.delete(&app).end().assert_near_miss(&RULE);
+        walk.install(&app).end();
+        walk.delete(&app).end().assert_raises(&[RULE.id]);
+    }
+}

@@ -40,3 +40,46 @@ fn draft(run: &HookRun) -> Draft {
         "between its creation and its end, no object but its own was created, changed or removed";
     Draft::new([id], message, [evidence.to_owned()])
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finding::fixture::{Package, Walk};
+
+    const JOB: &str = "job/default/migrate";
+    const CHANGE: &str = "configmap/default/migrated: {}";
+
+    fn app() -> Package {
+        Package::new("{}").hook(HookPhase::PreUpgrade, JOB)
+    }
+
+    #[test]
+    fn what_helm_writes_after_the_hook_is_not_its_effect() {
+        let review = Walk::new()
+            .upgrade(&app())
+            .run_hook(JOB, "event/default/noise: {}")
+            .write("helm", CHANGE)
+            .end();
+        let finding = review.assert_finding(
+            &RULE,
+            &[JOB],
+            "The pre-upgrade hook job/default/migrate completed, and changed nothing in the cluster.",
+        );
+        assert_eq!(finding.severity, Severity::Note);
+    }
+
+    #[test]
+    fn a_hook_that_changes_something_raises_nothing() {
+        Walk::new()
+            .upgrade(&app())
+            .run_hook(JOB, CHANGE)
+            .end()
+            .assert_near_miss(&RULE);
+    }
+
+    #[test]
+    fn a_simulated_hook_is_not_judged() {
+        let review = Walk::simulated().upgrade(&app()).run_hook(JOB, "{}").end();
+        assert!(!review.assert_raises(&[]).was_tried(&RULE));
+    }
+}

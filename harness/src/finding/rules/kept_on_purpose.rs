@@ -45,3 +45,63 @@ fn draft(facts: &Facts, subjects: &[Id]) -> Draft {
     let message = format!("The delete leaves {parts} behind, on purpose.");
     Draft::new(subjects, message, subjects.iter().filter_map(why))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finding::fixture::{Package, Walk};
+
+    const KEPT: &str = "
+        crd/gears.example.org: {}
+        configmap/shop/precious: {metadata: {annotations: {helm.sh/resource-policy: keep}}}";
+
+    fn installed() -> (Walk, Package) {
+        let (mut walk, app) = (Walk::new(), Package::new(KEPT).release("app", "shop"));
+        walk.install(&app)
+            .write("agent", "{namespace/shop: {}, lease/shop/leader: {}}")
+            .end();
+        (walk, app)
+    }
+
+    #[test]
+    fn all_that_stays_by_design_makes_one_note() {
+        let (mut walk, app) = installed();
+        let subjects = [
+            "configmap/shop/precious",
+            "crd/gears.example.org",
+            "lease/shop/leader",
+            "namespace/shop",
+        ];
+        let review = walk.delete(&app).end();
+        let finding = review.assert_raises(&[RULE.id]).assert_finding(
+            &RULE,
+            &subjects,
+            "The delete leaves 1 declared CRD, 1 namespace, 1 leader lease and 1 annotated object behind, on purpose.",
+        );
+        assert_eq!(finding.severity, Severity::Note);
+        assert_eq!(
+            finding.evidence,
+            [
+                "configmap/shop/precious: it has helm.sh/resource-policy: keep",
+                "crd/gears.example.org: a declared CRD stays, and its data with it",
+                "lease/shop/leader: a leader's lease is never removed",
+                "namespace/shop: it is the package's namespace"
+            ]
+        );
+        walk.user().remove(&subjects).end().assert_resolves(&[1]);
+    }
+
+    #[test]
+    fn what_the_user_keeps_is_not_the_packages() {
+        let (mut walk, app) = (Walk::new(), Package::new("{}"));
+        walk.install(&app).end();
+        walk.user().write("kubectl", KEPT).end();
+        walk.delete(&app).end().assert_near_miss(&RULE);
+    }
+
+    #[test]
+    fn a_failed_delete_keeps_nothing_on_purpose() {
+        let (mut walk, app) = installed();
+        walk.delete(&app).failed().end().assert_raises(&[]);
+    }
+}

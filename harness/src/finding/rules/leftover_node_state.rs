@@ -47,3 +47,60 @@ fn draft(facts: &Facts, subjects: &[Id]) -> Draft {
     let message = format!("After the delete, the nodes still carry {state}.");
     Draft::new(subjects, message, evidence)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finding::fixture::{Package, Walk};
+
+    const TAINT: &str = "spec: {taints: [{key: example.org/busy, effect: NoSchedule}]}";
+
+    #[test]
+    fn seventy_labels_and_a_taint_make_one_finding() {
+        let keys = Vec::from_iter((10..80).map(|n| format!("example.org/label-{n}")));
+        let labels = Vec::from_iter(keys.iter().map(|key| format!("{key}: x"))).join(", ");
+        let node = format!("node/worker: {{metadata: {{labels: {{{labels}}}}}, {TAINT}}}");
+        let (mut walk, app) = (Walk::new(), Package::new("{}"));
+        walk.install(&app).write("agent", &node).end();
+
+        let ids = Vec::from_iter(keys.iter().map(|key| format!("node-label/{key}")));
+        let mut subjects = Vec::from_iter(ids.iter().map(String::as_str));
+        subjects.push("node-taint/example.org/busy");
+        let review = walk.delete(&app).end();
+        let finding = review.assert_finding(
+            &RULE,
+            &subjects,
+            "After the delete, the nodes still carry 70 labels under example.org/ and the taint example.org/busy.",
+        );
+        assert_eq!(finding.severity, Severity::Warning);
+        assert_eq!(
+            finding.evidence,
+            [
+                "node-label/example.org/label-10, made by agent in the step \"install\", and 69 more like it",
+                "node-taint/example.org/busy, made by agent in the step \"install\""
+            ]
+        );
+
+        walk.user().write("kubectl", &format!("node/worker: {{{TAINT}}}")).end().assert_remains(
+            &["node-taint/example.org/busy"],
+            "After the delete, the nodes still carry the taint example.org/busy. Later steps resolved 70 other subjects.",
+        );
+        walk.user()
+            .write("kubectl", "node/worker: {}")
+            .end()
+            .assert_resolves(&[1]);
+    }
+
+    #[test]
+    fn the_users_label_is_not_the_packages() {
+        let (mut walk, app) = (Walk::new(), Package::new("{}"));
+        walk.install(&app).end();
+        walk.user()
+            .write(
+                "kubectl-label",
+                "node/worker: {metadata: {labels: {mine: x}}}",
+            )
+            .end();
+        walk.delete(&app).end().assert_near_miss(&RULE);
+    }
+}

@@ -73,3 +73,140 @@ fn draft(facts: &Facts, subjects: &[Id], case: Option<&'static Case>) -> Draft {
         ..Draft::new(subjects, message, evidence)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finding::fixture::{Package, Walk};
+    use crate::model::{HookPhase, Operation};
+
+    #[test]
+    fn hooks_tests_and_other_objects_each_make_a_finding_with_its_own_advice() {
+        let app = Package::new(
+            "
+            configmap/default/for-hook: {metadata: {annotations: {helm.sh/hook: pre-install}}}
+            pod/default/test: {metadata: {annotations: {helm.sh/hook: test}}}",
+        );
+        let mut walk = Walk::new();
+        walk.install(&app)
+            .write("agent", "secret/default/cache: {}")
+            .end();
+        let review = walk.delete(&app).end();
+        review.assert_raises(&[RULE.id; 3]);
+        for (id, whose, severity, advice) in [
+            (
+                "secret/default/cache",
+                "the package",
+                Severity::Warning,
+                RULE.advice,
+            ),
+            (
+                "configmap/default/for-hook",
+                "the package's hooks",
+                Severity::Warning,
+                HOOKS.advice,
+            ),
+            (
+                "pod/default/test",
+                "the package's tests",
+                Severity::Note,
+                TESTS.advice,
+            ),
+        ] {
+            let message = format!("After the delete, 1 object of {whose} remains: {id}.");
+            let finding = review.assert_finding(&RULE, &[id], &message);
+            assert_eq!((finding.severity, &*finding.advice), (severity, advice));
+        }
+        walk.user()
+            .remove(&["secret/default/cache"])
+            .end()
+            .assert_resolves(&[2]);
+    }
+
+    #[test]
+    fn what_remains_of_a_hooks_objects_is_still_the_hooks() {
+        let app = Package::new("{}")
+            .hook(HookPhase::PreInstall, "secret/default/a")
+            .hook(HookPhase::PreInstall, "secret/default/b");
+        let mut walk = Walk::new();
+        walk.install(&app)
+            .write("helm", "{secret/default/a: {}, secret/default/b: {}}")
+            .end();
+        walk.delete(&app).end();
+        walk.user().remove(&["secret/default/a"]).end().assert_remains(
+            &["secret/default/b"],
+            "After the delete, 1 object of the package's hooks remains: secret/default/b. Later steps resolved 1 other subject.",
+        );
+    }
+
+    #[test]
+    fn the_users_object_is_not_the_packages() {
+        let (mut walk, app) = (Walk::new(), Package::new("configmap/default/app: {}"));
+        walk.install(&app).end();
+        walk.user()
+            .write("kubectl-create", "configmap/default/mine: {}")
+            .end();
+        walk.delete(&app).end().assert_near_miss(&RULE);
+    }
+
+    #[test]
+    fn a_controller_that_writes_during_the_users_step_is_the_packages_even_if_named_like_a_tool() {
+        let (mut walk, app) = (Walk::new(), Package::new("{}"));
+        walk.install(&app)
+            .write("kubevirt", "secret/default/first: {}")
+            .write("helm-controller", "secret/default/second: {}")
+            .end();
+        walk.user()
+            .write("kubevirt", "secret/default/a: {}")
+            .write("helm-controller", "secret/default/b: {}")
+            .write("kubectl-create", "secret/default/mine: {}")
+            .end();
+        let review = walk
+            .delete(&app)
+            .remove(&["secret/default/first", "secret/default/second"])
+            .end();
+        let finding = review.assert_finding(
+            &RULE,
+            &["secret/default/a", "secret/default/b"],
+            "After the delete, 2 objects of the package remain: secret/default/a and secret/default/b.",
+        );
+        assert_eq!(
+            finding.evidence[0],
+            "secret/default/a, made by kubevirt in the step \"run\""
+        );
+    }
+
+    #[test]
+    fn what_goes_with_another_leftover_is_not_named() {
+        let made = "
+            persistentvolumeclaim/default/data: {}
+            persistentvolume/data: {spec: {claimRef: {namespace: default, name: data}}}
+            secret/default/owned:
+              metadata:
+                ownerReferences: [{kind: PersistentVolumeClaim, name: data, uid: persistentvolumeclaim/default/data}]";
+        let (mut walk, app) = (Walk::new(), Package::new("{}"));
+        walk.install(&app).write("agent", made).end();
+        walk.delete(&app).end().assert_finding(
+            &RULE,
+            &["persistentvolumeclaim/default/data"],
+            "After the delete, 1 object of the package remains: persistentvolumeclaim/default/data.",
+        );
+    }
+
+    #[test]
+    fn only_a_delete_or_its_post_delete_hooks_are_judged() {
+        let (mut walk, app) = (Walk::new(), Package::new("configmap/default/app: {}"));
+        walk.install(&app)
+            .write("agent", "secret/default/cache: {}")
+            .end();
+        walk.user().remove(&["configmap/default/app"]).end();
+        let review = walk.step(Operation::Delete, &app).refused().end();
+        assert!(!review.assert_raises(&[]).was_tried(&RULE));
+        walk.hooks(HookPhase::PostDelete, &app, true)
+            .end()
+            .assert_raises(&[]);
+        walk.hooks(HookPhase::PostDelete, &app, false)
+            .end()
+            .assert_raises(&[RULE.id]);
+    }
+}

@@ -35,3 +35,48 @@ fn draft(facts: &Facts, crds: &[Id]) -> Draft {
     );
     Draft::new(crds, message, crds.iter().map(|id| facts.with_origin(id)))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finding::fixture::{Package, Walk};
+
+    const RUNTIME: &str = "crd/plugins.example.org: {}";
+
+    #[test]
+    fn a_crd_that_was_made_at_run_time_stays_until_it_is_deleted() {
+        let (mut walk, app) = (Walk::new(), Package::new("{}"));
+        walk.install(&app).write("agent", RUNTIME).end();
+        let review = walk.delete(&app).end();
+        let finding = review.assert_raises(&[RULE.id]).assert_finding(
+            &RULE,
+            &["crd/plugins.example.org"],
+            "After the delete, 1 CRD remains that no package declared: plugins.example.org.",
+        );
+        assert_eq!(finding.severity, Severity::Warning);
+        assert_eq!(
+            finding.evidence,
+            ["crd/plugins.example.org, made by agent in the step \"install\""]
+        );
+        walk.user()
+            .remove(&["crd/plugins.example.org"])
+            .end()
+            .assert_resolves(&[1]);
+    }
+
+    #[test]
+    fn the_users_crd_is_not_the_packages() {
+        let (mut walk, app) = (Walk::new(), Package::new("{}"));
+        walk.install(&app).end();
+        walk.user().write("kubectl-create", RUNTIME).end();
+        walk.delete(&app).end().assert_near_miss(&RULE);
+    }
+
+    #[test]
+    fn a_crd_that_an_earlier_version_declared_is_no_orphan() {
+        let (mut walk, v2) = (Walk::new(), Package::new("{}").key("v2"));
+        walk.install(&Package::new(RUNTIME)).end();
+        walk.upgrade(&v2).end();
+        walk.delete(&v2).end().assert_raises(&["kept-on-purpose"]);
+    }
+}

@@ -68,3 +68,61 @@ fn describe(pod: &Object, status: &Value) -> String {
     }
     line
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finding::fixture::{Package, Walk};
+
+    const RESTARTED: &str = "
+        pod/default/web:
+          status:
+            containerStatuses:
+              - {name: main, restartCount: 1, lastState: {terminated: {exitCode: 7, reason: Error}}}
+              - {name: sidecar, restartCount: 0}";
+
+    #[test]
+    fn a_container_of_the_package_restarts() {
+        let review = Walk::new().install(&Package::new(RESTARTED)).end();
+        let finding = review.assert_finding(
+            &RULE,
+            &["pod/default/web"],
+            "A container restarted in pod/default/web.",
+        );
+        assert_eq!(finding.severity, Severity::Warning);
+        assert_eq!(
+            finding.evidence,
+            [
+                "pod/default/web, container main: restart count 1; it last ended with exit code 7 (Error)"
+            ]
+        );
+    }
+
+    #[test]
+    fn a_pod_that_was_deleted_within_the_step_counts() {
+        let (mut walk, app) = (Walk::new(), Package::new("pod/default/web: {}"));
+        walk.install(&app).end();
+        let step = walk
+            .user()
+            .write("kubelet", RESTARTED)
+            .remove(&["pod/default/web"]);
+        step.end().assert_raises(&[RULE.id]);
+    }
+
+    #[test]
+    fn the_users_pod_is_not_the_packages() {
+        let mut walk = Walk::new();
+        walk.install(&Package::new("configmap/default/app: {}"))
+            .end();
+        walk.user()
+            .write("kubectl-run", RESTARTED)
+            .end()
+            .assert_near_miss(&RULE);
+    }
+
+    #[test]
+    fn simulated_pods_are_not_judged() {
+        let review = Walk::simulated().install(&Package::new(RESTARTED)).end();
+        assert!(!review.assert_raises(&[]).was_tried(&RULE));
+    }
+}

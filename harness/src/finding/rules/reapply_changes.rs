@@ -67,3 +67,107 @@ fn is_by_the_apply(facts: &Facts, declared: &Declared, change: &Change) -> bool 
         ChangeKind::Created | ChangeKind::Removed => by_installer,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finding::fixture::{Package, Walk};
+    use crate::model::HookPhase;
+
+    fn with_token(token: &str) -> Package {
+        Package::new(&format!(
+            "configmap/default/app: {{data: {{a: one, token: {token}}}}}"
+        ))
+    }
+
+    fn installed() -> Walk {
+        let mut walk = Walk::new();
+        walk.install(&with_token("first")).end();
+        walk
+    }
+
+    #[test]
+    fn a_random_value_changes_on_each_apply() {
+        let review = installed().reapply(&with_token("second")).end();
+        let finding = review.assert_finding(
+            &RULE,
+            &["configmap/default/app"],
+            "Applying \"app\" a second time changed 1 object: configmap/default/app.",
+        );
+        assert_eq!(finding.severity, Severity::Warning);
+        assert_eq!(
+            finding.evidence,
+            ["configmap/default/app changed at data.token"]
+        );
+    }
+
+    #[test]
+    fn the_same_objects_raise_nothing_and_an_upgrade_may_change_them() {
+        let mut walk = installed();
+        walk.reapply(&with_token("first"))
+            .end()
+            .assert_near_miss(&RULE);
+        walk.upgrade(&with_token("second")).end().assert_raises(&[]);
+    }
+
+    #[test]
+    fn kubectl_counts_only_on_declared_objects() {
+        let objects =
+            "{configmap/default/app: {data: {a: two, token: first}}, configmap/default/other: {}}";
+        let (mut walk, app) = (installed(), with_token("first"));
+        let review = walk
+            .step(Operation::Reapply, &app)
+            .write("kubectl-client-side-apply", objects)
+            .end();
+        assert_eq!(
+            review.raised()[0].evidence,
+            ["configmap/default/app changed at data.a"]
+        );
+    }
+
+    #[test]
+    fn hooks_objects_and_an_operators_writes_are_no_change() {
+        let (mut walk, app) = (
+            installed(),
+            with_token("first").hook(HookPhase::PreUpgrade, "secret/default/hook"),
+        );
+        walk.reapply(&app)
+            .write("helm", "secret/default/hook: {}")
+            .write("operator", "configmap/default/late: {}")
+            .end()
+            .assert_near_miss(&RULE);
+    }
+
+    #[test]
+    fn putting_back_what_the_user_changed_is_no_fault() {
+        let app = Package::new(
+            "{configmap/default/edited: {data: {a: one}}, configmap/default/deleted: {}}",
+        );
+        let mut walk = Walk::new();
+        walk.install(&app).end();
+        walk.user()
+            .write(
+                "kubectl-patch",
+                "configmap/default/edited: {data: {a: mine}}",
+            )
+            .remove(&["configmap/default/deleted"])
+            .end();
+        walk.reapply(&app).end().assert_near_miss(&RULE);
+    }
+
+    #[test]
+    fn an_edit_excuses_only_its_own_field() {
+        let mut walk = installed();
+        walk.user()
+            .write(
+                "helm",
+                "configmap/default/app: {data: {a: mine, token: first}}",
+            )
+            .end();
+        let review = walk.reapply(&with_token("second")).end();
+        assert_eq!(
+            review.raised()[0].evidence,
+            ["configmap/default/app changed at data.token"]
+        );
+    }
+}

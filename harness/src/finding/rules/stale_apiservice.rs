@@ -45,3 +45,43 @@ fn draft(facts: &Facts, id: &Id, service: &Id) -> Draft {
     );
     Draft::new([id], message, [facts.with_origin(id)])
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finding::fixture::{Package, Walk};
+
+    const SERVICE: &str = "service/default/metrics: {}\n";
+    const API: &str =
+        "apiservice/v1.example.org: {spec: {service: {namespace: default, name: metrics}}}";
+
+    #[test]
+    fn an_apiservice_outlives_its_service_until_it_goes() {
+        let (mut walk, app) = (Walk::new(), Package::new(SERVICE));
+        walk.install(&app).write("operator", API).end();
+        let review = walk.delete(&app).end();
+        let finding = review.assert_raises(&[RULE.id]).assert_finding(
+            &RULE,
+            &["apiservice/v1.example.org"],
+            "After the delete, apiservice/v1.example.org still points at service/default/metrics, which is \
+             gone. While it stays, discovery fails and no namespace can be deleted.",
+        );
+        assert_eq!(finding.severity, Severity::Error);
+        assert_eq!(
+            finding.evidence,
+            ["apiservice/v1.example.org, made by operator in the step \"install\""]
+        );
+        walk.user().end().assert_resolves(&[]);
+        walk.user()
+            .remove(&["apiservice/v1.example.org"])
+            .end()
+            .assert_resolves(&[1]);
+    }
+
+    #[test]
+    fn an_apiservice_that_goes_with_its_service_raises_nothing() {
+        let (mut walk, app) = (Walk::new(), Package::new(&[SERVICE, API].concat()));
+        walk.install(&app).end();
+        walk.delete(&app).end().assert_near_miss(&RULE);
+    }
+}

@@ -59,3 +59,77 @@ fn draft<'a>(facts: &Facts, objects: impl Iterator<Item = &'a Arc<Object>>) -> D
     );
     Draft::new(subjects, message, evidence)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finding::fixture::{Package, Walk};
+
+    const SERVICE: &str = "service/default/guard: {}\n";
+    const WEBHOOKS: &str = "
+mutatingwebhookconfiguration/open:
+  webhooks: [{failurePolicy: Ignore, clientConfig: {service: {namespace: default, name: guard}}}]
+validatingwebhookconfiguration/closed:
+  webhooks: [{clientConfig: {service: {namespace: default, name: guard}}}]";
+
+    #[test]
+    fn webhooks_outlive_their_service_until_they_go_or_it_returns() {
+        let (mut walk, app) = (Walk::new(), Package::new(SERVICE));
+        walk.install(&app).write("operator", WEBHOOKS).end();
+        let review = walk.delete(&app).end();
+        let finding = review.assert_raises(&[RULE.id]).assert_finding(
+            &RULE,
+            &["validatingwebhookconfiguration/closed", "mutatingwebhookconfiguration/open"],
+            "After the delete, validatingwebhookconfiguration/closed and mutatingwebhookconfiguration/open \
+             still point at a Service that is gone.",
+        );
+        assert_eq!(finding.severity, Severity::Error);
+        assert_eq!(
+            finding.evidence,
+            [
+                "validatingwebhookconfiguration/closed, made by operator in the step \"install\", calls \
+                 service/default/guard, which is gone; it fails closed, so each request that it matches is refused",
+                "mutatingwebhookconfiguration/open, made by operator in the step \"install\", calls \
+                 service/default/guard, which is gone; each request that it matches is slowed and goes unchecked"
+            ]
+        );
+        walk.user().remove(&["validatingwebhookconfiguration/closed"]).end().assert_remains(
+            &["mutatingwebhookconfiguration/open"],
+            "After the delete, mutatingwebhookconfiguration/open still points at a Service that is gone. \
+             Later steps resolved 1 other subject.",
+        );
+        walk.install(&app).end().assert_resolves(&[1]);
+    }
+
+    #[test]
+    fn a_crd_that_stays_keeps_its_conversion_webhook() {
+        let crd = "crd/gears.example.org:
+            {spec: {conversion: {webhook: {clientConfig: {service: {namespace: default, name: guard}}}}}}";
+        let (mut walk, app) = (Walk::new(), Package::new(&[SERVICE, crd].concat()));
+        walk.install(&app).end();
+        let review = walk.delete(&app).end();
+        let finding = review
+            .assert_raises(&[RULE.id, "kept-on-purpose"])
+            .assert_finding(
+                &RULE,
+                &["crd/gears.example.org"],
+                "After the delete, crd/gears.example.org still points at a Service that is gone.",
+            );
+        assert!(finding.evidence[0].ends_with("its objects cannot be converted between versions"));
+    }
+
+    #[test]
+    fn webhooks_that_go_with_their_service_raise_nothing() {
+        let (mut walk, app) = (Walk::new(), Package::new(&[SERVICE, WEBHOOKS].concat()));
+        walk.install(&app).end();
+        walk.delete(&app).end().assert_near_miss(&RULE);
+    }
+
+    #[test]
+    fn the_users_own_stale_webhooks_are_not_the_packages() {
+        let (mut walk, app) = (Walk::new(), Package::new("{}"));
+        walk.install(&app).end();
+        walk.user().write("kubectl", WEBHOOKS).end();
+        walk.delete(&app).end().assert_near_miss(&RULE);
+    }
+}

@@ -57,3 +57,83 @@ fn draft<'a>(facts: &Facts, ids: impl IntoIterator<Item = &'a Id>) -> Draft {
     }
     Draft::new(stuck.iter().map(|object| &object.id), message, evidence)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finding::fixture::{Package, Walk};
+
+    const HELD: &str = "configmap/shop/held:
+        {metadata: {deletionTimestamp: '2026-01-01T00:00:00Z', finalizers: [example.org/clean-up]}}";
+    const NAMESPACE: &str =
+        "namespace/shop: {metadata: {deletionTimestamp: '2026-01-01T00:00:00Z'}}";
+
+    #[test]
+    fn a_finalizer_holds_an_object_until_it_is_removed() {
+        let (mut walk, app) = (Walk::new(), Package::new("configmap/shop/held: {}"));
+        walk.install(&app).end();
+        let delete = walk.step(Operation::Delete, &app).write("helm", HELD);
+        let review = delete.stuck(&["configmap/shop/held"]).failed().end();
+        let finding = review.assert_raises(&[RULE.id]).assert_finding(
+            &RULE,
+            &["configmap/shop/held"],
+            "configmap/shop/held was deleted, but does not go: it is terminating, held by the finalizer \
+             example.org/clean-up.",
+        );
+        assert_eq!(
+            (finding.severity, &*finding.advice),
+            (Severity::Error, RULE.advice)
+        );
+        walk.user()
+            .remove(&["configmap/shop/held"])
+            .end()
+            .assert_resolves(&[1]);
+    }
+
+    #[test]
+    fn a_namespace_comes_after_what_it_holds_and_names_an_unavailable_api() {
+        let held = HELD.replace("configmap", "secret");
+        let review = Walk::new()
+            .user()
+            .write("kubectl", &[NAMESPACE, &held].join("\n"))
+            .unavailable_group("example.org", "v1.example.org does not answer")
+            .stuck(&["namespace/shop", "secret/shop/held"])
+            .end();
+        let finding = review.assert_finding(
+            &RULE,
+            &["secret/shop/held", "namespace/shop"],
+            "secret/shop/held was deleted, but does not go: it is terminating, held by the finalizer \
+             example.org/clean-up. 1 other object is stuck too.",
+        );
+        assert_eq!(
+            finding.evidence[1..],
+            [
+                "namespace/shop is terminating, with no finalizer",
+                "v1.example.org does not answer, which blocks the deletion of every namespace"
+            ]
+        );
+    }
+
+    #[test]
+    fn an_object_that_goes_in_time_raises_nothing() {
+        let mut walk = Walk::new();
+        let review = walk.user().write("kubectl", HELD).end();
+        assert!(!review.was_tried(&RULE));
+        walk.user()
+            .remove(&["configmap/shop/held"])
+            .end()
+            .assert_near_miss(&RULE);
+    }
+
+    #[test]
+    fn another_version_does_not_raise_it_again() {
+        let (mut walk, stuck) = (Walk::new(), ["configmap/shop/held"]);
+        let [v1, v2] = ["v1", "v2"].map(|key| Package::new("{}").key(key));
+        walk.install(&v1)
+            .write("helm", HELD)
+            .stuck(&stuck)
+            .end()
+            .assert_raises(&[RULE.id]);
+        walk.upgrade(&v2).stuck(&stuck).end().assert_raises(&[]);
+    }
+}

@@ -67,3 +67,132 @@ fn draft<'a>(lines: impl IntoIterator<Item = (&'a Id, String)>) -> Draft {
     let message = format!("The upgraded cluster and a fresh install differ in {ids}.");
     Draft::new(subjects, message, evidence)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finding::fixture::{Package, Walk};
+
+    /// A cluster on which the package has these objects.
+    fn having(yaml: &str) -> Walk {
+        let mut walk = Walk::new();
+        walk.install(&app()).write("helm", yaml).end();
+        walk
+    }
+
+    fn app() -> Package {
+        Package::new("{}")
+    }
+
+    fn ignoring(pattern: &str) -> Ignored {
+        let ids = vec![pattern.into()];
+        Ignored {
+            ids,
+            ..Ignored::default()
+        }
+    }
+
+    #[test]
+    fn each_difference_is_named_and_resolved_by_itself() {
+        let mut upgraded = having(
+            "{secret/default/retired: {}, configmap/default/settings: {data: {mode: legacy}}}",
+        );
+        let modern =
+            "{secret/default/added: {}, configmap/default/settings: {data: {mode: modern}}}";
+        let fresh = having(modern);
+        let review = upgraded.compare(&fresh, &app(), Ignored::default());
+        let finding = review.assert_finding(
+            &RULE,
+            &[
+                "configmap/default/settings",
+                "secret/default/added",
+                "secret/default/retired",
+            ],
+            "The upgraded cluster and a fresh install differ in configmap/default/settings, \
+             secret/default/added and secret/default/retired.",
+        );
+        assert_eq!(finding.severity, Severity::Warning);
+        assert_eq!(
+            finding.evidence,
+            [
+                "configmap/default/settings differs in 1 field; data.mode is \"legacy\" after the upgrade and \"modern\" when fresh",
+                "secret/default/added is there only after a fresh install",
+                "secret/default/retired is there only after the upgrade"
+            ]
+        );
+
+        upgraded
+            .upgrade(&app())
+            .write("helm", modern)
+            .end()
+            .assert_resolves(&[]);
+        let review = upgraded.compare(&fresh, &app(), ignoring("*/retired"));
+        let evidence = review.assert_raises(&[]).assert_remains(
+            &["secret/default/retired"],
+            "The upgraded cluster and a fresh install differ in secret/default/retired. Later steps resolved 2 other subjects.",
+        );
+        assert_eq!(evidence, &finding.evidence[2..]);
+
+        upgraded.user().remove(&["secret/default/retired"]).end();
+        upgraded
+            .compare(&fresh, &app(), Ignored::default())
+            .assert_resolves(&[1]);
+    }
+
+    #[test]
+    fn what_is_particular_to_a_cluster_is_no_difference() {
+        let [mut upgraded, fresh] = [("old", 1), ("new", 2)].map(|(age, n)| {
+            having(&format!(
+                "
+                service/default/web: {{spec: {{clusterIP: x{n}, ports: [{{nodePort: 3000{n}}}]}}}}
+                secret/default/login: {{data: {{password: x{n}}}}}
+                configmap/default/peer: {{data: {{address: 10.0.0.{n}, since: '2026-01-0{n}T00:00:00Z'}}}}
+                configmap/default/about-{age}-cluster-worker: {{data: {{serial: x{n}}}}}
+                gear.example.org/one: {{status: {{turns: {n}}}}}
+                pod/default/web-{n}: {{}}
+                secret/default/hook-{n}: {{metadata: {{annotations: {{helm.sh/hook: test}}}}}}"
+            ))
+        });
+        upgraded
+            .compare(&fresh, &app(), Ignored::default())
+            .assert_near_miss(&RULE);
+    }
+
+    #[test]
+    fn what_is_ignored_or_random_is_no_difference() {
+        let [mut upgraded, fresh] = ["aaa", "bbb"].map(|random| {
+            having(&format!(
+                "
+                configmap/default/harmless: {{data: {{mode: {random}}}}}
+                configmap/default/settings: {{data: {{token: {random}}}}}
+                configmap/default/run-{random}: {{}}"
+            ))
+        });
+        let ignored = Ignored {
+            random_fields: [("configmap/default/settings".into(), "data.token".into())].into(),
+            renders: ["configmap/default/run-ccc", "configmap/default/run-ddd"]
+                .map(|id| [id.into()].into()),
+            ..ignoring("*/harmless")
+        };
+        upgraded
+            .compare(&fresh, &app(), ignored)
+            .assert_near_miss(&RULE);
+    }
+
+    #[test]
+    fn the_users_edits_are_no_difference() {
+        let objects = "{configmap/default/edited: {data: {a: one}}, configmap/default/deleted: {}}";
+        let mut upgraded = having(objects);
+        upgraded
+            .user()
+            .write(
+                "kubectl-patch",
+                "configmap/default/edited: {data: {a: one, b: mine}}",
+            )
+            .remove(&["configmap/default/deleted"])
+            .end();
+        upgraded
+            .compare(&having(objects), &app(), Ignored::default())
+            .assert_near_miss(&RULE);
+    }
+}

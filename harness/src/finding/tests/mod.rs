@@ -1,0 +1,4 @@
+//! What holds for all rules. Each rule's own tests are in its file.
+
+mod definitions;
+mod tracking;

@@ -56,9 +56,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
-    let mut options = args.options.with_variables()?;
+    let mut options = args.options;
     options.fail_on.get_or_insert(FailOn(Some(Severity::Error)));
-    if !options.selection.set.is_empty() {
+    if !options.selection.overrides().set.is_empty() {
         return Err(Failure::input(
             "--set changes a scenario's vars, and an audit has none; give Helm values with --values",
         ));
@@ -72,7 +72,7 @@ pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
         values: args.values,
         via: args.via,
         timeout: args.timeout,
-        kubernetes: options.selection.kubernetes.clone(),
+        kubernetes: options.selection.overrides().kubernetes,
     };
     if args.repo.is_some()
         && !audit
@@ -98,7 +98,7 @@ pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
     }
     let plans = plans(options.selection.among(planned)?);
     let mut batch = prepare(&plans, &options, console)?;
-    batch.setting.loads_present_images = true;
+    batch.config.loads_present_images = true;
     Ok(walk_all(&plans, batch))
 }
 

@@ -4,7 +4,9 @@ use std::collections::HashSet;
 
 use super::paths::{Scenarios, plans};
 use crate::model::counted;
-use crate::suite::{Console, ExitStatus, Failure, Selection, ineffective_keys, preflight, refuse};
+use crate::suite::{
+    Console, ExitStatus, Failure, Selection, ineffective_keys, invalid_scenarios, preflight,
+};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  kindwalk check scenarios")]
@@ -16,11 +18,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
-    let selection = args.selection.with_variables()?;
-    let plans = plans(args.scenarios.find(&selection, console)?);
+    let plans = plans(args.scenarios.find(&args.selection, console)?);
     let ineffective = ineffective_keys(&plans);
     if !ineffective.is_empty() {
-        return Err(refuse(ineffective, console));
+        return Err(invalid_scenarios(ineffective, console));
     }
     preflight(&plans, console)?;
     let files: HashSet<_> = plans.iter().map(|plan| &plan.file).collect();

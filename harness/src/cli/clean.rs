@@ -9,11 +9,11 @@ pub fn run(console: &Console) -> Result<ExitStatus, Failure> {
     let cleaning = cluster::clean(&machine.home, true, &machine.runner);
     let teardowns = machine.handle.block_on(cleaning);
     let teardowns = teardowns.map_err(Failure::machine)?;
-    let mut ending = ExitStatus::Passed;
+    let mut status = ExitStatus::Passed;
     for teardown in &teardowns {
         match teardown {
             Teardown::Failed { .. } => {
-                ending = Failure::machine(teardown_line(teardown)).tell(console);
+                status = Failure::machine(teardown_line(teardown)).print(console);
             }
             _ => console.say(teardown_line(teardown)),
         }
@@ -29,5 +29,5 @@ pub fn run(console: &Console) -> Result<ExitStatus, Failure> {
             ));
         }
     }
-    Ok(machine.end(ending))
+    Ok(machine.unless_signalled(status))
 }

@@ -1,9 +1,7 @@
 //! `kindwalk completions`.
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::Cli;
 use crate::suite::{Console, ExitStatus};
 
 const AFTER_HELP: &str = "\
@@ -17,10 +15,10 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(args: Args, console: &Console) -> ExitStatus {
+pub fn run(args: Args, mut cli: clap::Command, console: &Console) -> ExitStatus {
     // Into memory first: the generator panics when a write fails.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "kindwalk", &mut script);
+    clap_complete::generate(args.shell, &mut cli, "kindwalk", &mut script);
     console.say(String::from_utf8_lossy(&script).trim_end());
     ExitStatus::Passed
 }

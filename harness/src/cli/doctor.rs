@@ -15,7 +15,7 @@ pub fn run(console: &Console) -> Result<ExitStatus, Failure> {
     let found = diagnose(&machine.home, &tools, &machine.runner);
     let found = machine.handle.block_on(found);
     if machine.is_stopped() {
-        return Ok(machine.end(ExitStatus::Machine));
+        return Ok(machine.unless_signalled(ExitStatus::Machine));
     }
     let (version, home) = (env!("CARGO_PKG_VERSION"), machine.home.path().display());
     console.say(format!("kindwalk {version}, with its home in {home}\n"));
@@ -29,9 +29,9 @@ pub fn run(console: &Console) -> Result<ExitStatus, Failure> {
         };
         let mark = console.paint(style, &format!("{word:MARK_WIDTH$}"));
         let start = format!("{mark}  {:width$}  ", diagnosis.topic);
-        console.say(console.hanging(&start, &indent, &one_line(&diagnosis.detail)));
+        console.say(console.wrap(&start, &indent, &one_line(&diagnosis.detail)));
         if let Some(remedy) = &diagnosis.remedy {
-            console.say(console.hanging(&indent, &indent, remedy));
+            console.say(console.wrap(&indent, &indent, remedy));
         }
     }
     let has_problem = found.iter().any(|one| one.state == Health::Problem);

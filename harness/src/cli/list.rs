@@ -35,8 +35,7 @@ struct Job {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
-    let selection = args.selection.with_variables()?;
-    let found = args.scenarios.find(&selection, console)?;
+    let found = args.scenarios.find(&args.selection, console)?;
     let jobs: Vec<_> = found.iter().map(job).collect();
     if args.json {
         // One line, as `$GITHUB_OUTPUT` wants it.

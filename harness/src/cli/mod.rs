@@ -15,7 +15,7 @@ mod run;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::scenario::schema;
 use crate::suite::{Console, ExitStatus, Failure, Stream};
@@ -75,13 +75,9 @@ pub fn main() -> ExitCode {
     let console = Console::new(Stream::Out);
     let result = match Cli::try_parse() {
         Ok(Cli { command }) => execute(command, &console),
-        Err(usage) => Ok(match (usage.print(), usage.use_stderr()) {
-            (_, true) => ExitStatus::BadInput,
-            (Ok(()), false) => ExitStatus::Passed,
-            (Err(_), false) => ExitStatus::Machine,
-        }),
+        Err(usage) => Ok(ExitStatus::of_usage(&usage)),
     };
-    ExitStatus::conclude(result, &console)
+    ExitStatus::finish(result, &console)
 }
 
 fn execute(command: Command, console: &Console) -> Result<ExitStatus, Failure> {
@@ -96,7 +92,7 @@ fn execute(command: Command, console: &Console) -> Result<ExitStatus, Failure> {
         Command::Clean => clean::run(console),
         Command::Doctor => doctor::run(console),
         Command::Init(args) => init::run(args, console),
-        Command::Completions(args) => Ok(completions::run(args, console)),
+        Command::Completions(args) => Ok(completions::run(args, Cli::command(), console)),
         Command::Schema => {
             console.say(format!("{:#}", schema()));
             Ok(ExitStatus::Passed)

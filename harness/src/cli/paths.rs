@@ -22,11 +22,11 @@ pub fn plans(selected: Vec<Selected>) -> Vec<Plan> {
     selected.into_iter().map(|one| one.plan).collect()
 }
 
-/// The way from the folder `from` to `to`. Both are canonical.
+/// The relative path from the folder `from` to `to`. Both are canonical.
 pub fn relative(from: &Path, to: &Path) -> PathBuf {
     let pairs = from.components().zip(to.components());
     let shared = pairs.take_while(|(a, b)| a == b).count();
     let up = from.components().skip(shared).map(|_| Component::ParentDir);
-    let way: PathBuf = up.chain(to.components().skip(shared)).collect();
-    if from == to { ".".into() } else { way }
+    let path: PathBuf = up.chain(to.components().skip(shared)).collect();
+    if from == to { ".".into() } else { path }
 }

@@ -42,15 +42,15 @@ pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
             Err(failure) => failures.push(failure),
         }
     }
-    let ending = failures.iter().map(|failure| failure.tell(console)).max();
+    let status = failures.iter().map(|failure| failure.print(console)).max();
     match args.out.as_ref().or(args.folders.first()) {
         Some(out) if !walks.is_empty() => {
             write_index(out, &walks)?;
             let (count, index) = (counted(walks.len(), "report"), out.join("index.md"));
             console.say(format!("Rebuilt {count}.\nIndex: {}", index.display()));
-            Ok(ending.unwrap_or_default())
+            Ok(status.unwrap_or_default())
         }
-        _ => ending.ok_or_else(|| {
+        _ => status.ok_or_else(|| {
             let folders = listed(args.folders.iter().map(|folder| folder.display()), 5);
             Failure::input(format!(
                 "no walk in {folders}; a walk's folder holds {FILE_NAME}"
@@ -59,7 +59,7 @@ pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
     }
 }
 
-/// The record in a walk's folder, and the walk that it tells of.
+/// The record in a walk's folder, and the walk that it describes.
 pub fn read_walk(folder: &Path) -> Result<(Vec<Entry>, Walk), Failure> {
     let path = folder.join(FILE_NAME);
     let entries = record::read(&path).map_err(Failure::input)?;

@@ -30,7 +30,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
-    let options = args.options.with_variables()?;
+    let options = args.options;
     let plans = plans(args.scenarios.find(&options.selection, console)?);
     let batch = prepare(&plans, &options, console)?;
     Ok(walk_all(&plans, batch))
@@ -44,11 +44,11 @@ pub fn prepare(plans: &[Plan], options: &Options, console: &Console) -> Result<B
 }
 
 pub fn walk_all(plans: &[Plan], mut batch: Batch) -> ExitStatus {
-    let (began, jobs) = (Instant::now(), batch.jobs.min(plans.len()));
+    let (started, jobs) = (Instant::now(), batch.jobs.min(plans.len()));
     let width = plans.iter().map(|plan| plan.name.chars().count()).max();
     batch.label_width = width.filter(|_| plans.len() > 1);
     let console = &batch.console;
-    let ending = batch.around(|| {
+    let status = batch.run(|| {
         console.say(match plans {
             [] => "This shard has no walk.".into(),
             [only] => {
@@ -72,11 +72,11 @@ pub fn walk_all(plans: &[Plan], mut batch: Batch) -> ExitStatus {
     });
     let statuses = batch.statuses();
     if plans.len() > 1 {
-        let seconds = began.elapsed().as_secs_f64();
+        let seconds = started.elapsed().as_secs_f64();
         console.say(totals(&statuses, plans.len(), seconds, console));
     }
-    if ending == ExitStatus::Machine && statuses.iter().any(|walk| walk.1 == Status::Skipped) {
+    if status == ExitStatus::Machine && statuses.iter().any(|walk| walk.1 == Status::Skipped) {
         console.prose("A skipped walk fails the run, unless you pass --allow-skip.");
     }
-    ending
+    status
 }

@@ -4,43 +4,34 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{fs, thread};
 
-use chrono::Utc;
-
-use super::annotation::annotate;
-use super::apart::apart;
 use super::jobs::default_jobs;
 use super::machine::clean_command;
-use super::progress::Progress;
-use super::{Console, Detail, ExitStatus, Failure, Machine, Options, summary};
+use super::outcome::Outcome;
+use super::reporter::{Progress, Verbosity, annotation, summary};
+use super::thread::run_isolated;
+use super::{Console, ExitStatus, Failure, Machine, Options};
 use crate::cluster::{self, Choice};
-use crate::model::{Entry, Event, FORMAT, Status, WalkInfo};
+use crate::model::Status;
 use crate::report::{self, Walk};
 use crate::scenario::Plan;
 use crate::tools::Tools;
 use crate::walk::{self, Keep, RunConfig, Walked};
 
 pub struct Batch {
-    pub setting: RunConfig,
+    pub config: RunConfig,
     pub jobs: usize,
     pub machine: Machine,
     pub console: Console,
-    pub detail: Detail,
-    /// The longest name, where each line must say which walk it is about.
+    pub verbosity: Verbosity,
+    /// The length of the longest name, if each line must say which walk it is about.
     pub label_width: Option<usize>,
     allow_skip: bool,
     junit: Option<PathBuf>,
     outcomes: Mutex<Vec<Outcome>>,
 }
 
-pub struct Outcome {
-    pub walk: Walk,
-    pub folder: Option<PathBuf>,
-    pub write_failure: Option<String>,
-}
-
-/// What one walk came to.
 pub struct Verdict {
-    pub ending: ExitStatus,
+    pub status: ExitStatus,
     pub summary: String,
 }
 
@@ -49,7 +40,7 @@ impl Batch {
         let jobs = options.jobs.map(usize::from);
         Self {
             jobs: jobs.unwrap_or_else(|| default_jobs(&choice)),
-            setting: RunConfig {
+            config: RunConfig {
                 home: machine.home.clone(),
                 tools: Tools::new(machine.home.clone(), options.offline),
                 choice,
@@ -61,7 +52,7 @@ impl Batch {
             },
             machine,
             console: console.clone(),
-            detail: Detail::Steps,
+            verbosity: Verbosity::Steps,
             label_width: None,
             allow_skip: options.allow_skip,
             junit: options.junit.clone(),
@@ -69,37 +60,37 @@ impl Batch {
         }
     }
 
-    /// Runs `walks`, which calls [`Batch::walk`], with all that comes before and after them.
-    pub fn around(&self, walks: impl FnOnce() -> ExitStatus) -> ExitStatus {
-        self.console.prose(&summary::provider(&self.setting.choice));
-        let ending = thread::scope(|scope| {
-            scope.spawn(|| self.sweep());
+    /// Runs `walks`, which calls [`Batch::walk`]. Also removes abandoned clusters and writes JUnit.
+    pub fn run(&self, walks: impl FnOnce() -> ExitStatus) -> ExitStatus {
+        self.console.prose(&summary::provider(&self.config.choice));
+        let status = thread::scope(|scope| {
+            scope.spawn(|| self.remove_abandoned_clusters());
             walks()
         });
         let mut outcomes = self.outcomes();
-        // A walk that panicked has let go of its cluster.
+        // A walk that panicked has abandoned its cluster.
         if outcomes.iter().any(|outcome| outcome.folder.is_none()) {
-            self.sweep();
+            self.remove_abandoned_clusters();
         }
         outcomes.sort_by(|a, b| a.walk.info().name.cmp(&b.walk.info().name));
         let walks: Vec<_> = outcomes.iter().map(|outcome| &outcome.walk).collect();
         let junit = self.junit.iter().map(|file| write_junit(file, &walks));
         let failures = junit.filter_map(Result::err);
-        let failures = failures.map(|failure| failure.tell(&self.console));
-        let endings = outcomes.iter().map(|outcome| self.ending(outcome));
+        let failures = failures.map(|failure| failure.print(&self.console));
+        let statuses = outcomes.iter().map(|outcome| self.exit_status(outcome));
         self.machine
-            .end(endings.chain(failures).fold(ending, ExitStatus::max))
+            .unless_signalled(statuses.chain(failures).fold(status, ExitStatus::max))
     }
 
-    /// Walks one plan and tells how it went. `None` if a signal came first.
+    /// Walks one plan and prints the result. `None` if a signal came first.
     pub fn walk(&self, plan: &Plan) -> Option<Verdict> {
         if self.machine.is_stopped() {
             return None;
         }
         let label = self.label_width.map(|w| format!("{:w$}  ", plan.name));
-        let progress = Progress::new(&self.console, self.detail, label.unwrap_or_default());
+        let progress = Progress::new(&self.console, self.verbosity, label.unwrap_or_default());
         let progress = Arc::new(progress);
-        let walked = self.drive(plan, &progress);
+        let walked = self.run_walk(plan, &progress);
         let teardowns = progress.finish();
         let outcome = match walked {
             Ok(walked) => Outcome {
@@ -107,29 +98,22 @@ impl Batch {
                 folder: Some(walked.folder),
                 write_failure: walked.write_failure,
             },
-            Err(problem) => Outcome {
-                walk: unrecorded(plan, problem)?,
-                folder: None,
-                write_failure: None,
-            },
+            Err(problem) => Outcome::unrecorded(plan, problem)?,
         };
         let verdict = Verdict {
-            ending: self.ending(&outcome),
+            status: self.exit_status(&outcome),
             summary: summary::walk(&outcome, &self.console),
         };
         let mut lines = summary::left_behind(&teardowns, &clean_command(&self.machine.home));
-        if self.detail == Detail::Steps {
+        if self.verbosity == Verbosity::Steps {
             lines.insert(0, format!("\n{}", verdict.summary));
             lines.extend(self.label_width.map(|_| String::new()));
         }
         if !lines.is_empty() {
             self.console.say(lines.join("\n"));
         }
-        let walk = &outcome.walk;
-        if verdict.ending != ExitStatus::Passed && walk.status() != Status::Interrupted {
-            let title = format!("{}: {}", plan.name, walk.status());
-            let (file, problem) = (plan.file.as_deref(), summary::problem(&outcome));
-            annotate(&self.console, file, walk.failure_line(), &title, &problem);
+        if verdict.status != ExitStatus::Passed {
+            annotation::failed_walk(&self.console, plan.file.as_deref(), &outcome);
         }
         self.outcomes().push(outcome);
         Some(verdict)
@@ -141,20 +125,20 @@ impl Batch {
         self.outcomes().iter().map(status).collect()
     }
 
-    fn drive(&self, plan: &Plan, progress: &Arc<Progress>) -> Result<Walked, String> {
+    fn run_walk(&self, plan: &Plan, progress: &Arc<Progress>) -> Result<Walked, String> {
         let run = || {
             let stop = self.machine.runner.stop.child_token();
-            let walking = walk::run(plan, &self.setting, progress.clone(), stop);
+            let walking = walk::run(plan, &self.config, progress.clone(), stop);
             self.machine.handle.block_on(walking)
         };
-        apart(&plan.name, run, || progress.tick())?.map_err(|error| error.to_string())
+        run_isolated(&plan.name, run, || progress.tick())?.map_err(|error| error.to_string())
     }
 
-    /// Removes the clusters of dead owners. What fails here is no fault of this run.
-    fn sweep(&self) {
+    /// Removes clusters whose process has died. A failure here does not fail this run.
+    fn remove_abandoned_clusters(&self) {
         let Machine { home, runner, .. } = &self.machine;
-        let swept = cluster::clean(home, false, runner);
-        match self.machine.handle.block_on(swept) {
+        let cleaning = cluster::clean(home, false, runner);
+        match self.machine.handle.block_on(cleaning) {
             Ok(teardowns) => teardowns.iter().for_each(|teardown| {
                 let line = summary::teardown_line(teardown);
                 self.console
@@ -166,7 +150,7 @@ impl Batch {
         }
     }
 
-    fn ending(&self, outcome: &Outcome) -> ExitStatus {
+    fn exit_status(&self, outcome: &Outcome) -> ExitStatus {
         match outcome.write_failure {
             Some(_) => ExitStatus::Machine,
             None => ExitStatus::of_walk(outcome.walk.status(), self.allow_skip),
@@ -176,30 +160,6 @@ impl Batch {
     fn outcomes(&self) -> MutexGuard<'_, Vec<Outcome>> {
         self.outcomes.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
-
-/// Stands for a walk that gave no record, so that the totals and JUnit still count it.
-fn unrecorded(plan: &Plan, problem: String) -> Option<Walk> {
-    let started = Event::WalkStarted(WalkInfo {
-        format: FORMAT,
-        kindwalk: env!("CARGO_PKG_VERSION").into(),
-        name: plan.name.clone(),
-        scenario: plan.stem.clone(),
-        file: None,
-        title: plan.scenario.title.clone(),
-        about: None,
-        not_covered: Vec::new(),
-        matrix: plan.matrix.clone(),
-        fail_on: None,
-        steps: Vec::new(),
-    });
-    let ended = Event::WalkEnded {
-        status: Status::Error,
-        seconds: 0.0,
-        problem: Some(problem),
-    };
-    let at = Utc::now();
-    Walk::from_entries(&[started, ended].map(|event| Entry::new(at, event)))
 }
 
 fn write_junit(file: &Path, walks: &[&Walk]) -> Result<(), Failure> {

@@ -8,10 +8,10 @@ use sysinfo::System;
 
 use super::{Failure, Machine};
 use crate::cluster::{Choice, Size};
-use crate::model::Provider;
+use crate::model::Capabilities;
 
 const MIB: u64 = 1 << 20;
-const LOOK_EVERY: Duration = Duration::from_millis(100);
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 pub fn default_jobs(choice: &Choice) -> usize {
     let here = Size {
@@ -19,7 +19,7 @@ pub fn default_jobs(choice: &Choice) -> usize {
         memory: free_memory().unwrap_or(u64::MAX),
     };
     let size = (choice.engine.as_ref()).map_or(here, |engine| here.min(engine.size));
-    jobs_for(choice.provider, size.cores, size.memory)
+    jobs_for(choice.provider.capabilities(), size.cores, size.memory)
 }
 
 fn free_memory() -> Option<u64> {
@@ -30,11 +30,11 @@ fn free_memory() -> Option<u64> {
 }
 
 /// Walks mostly wait, so there are more of them than cores.
-fn jobs_for(provider: Provider, cores: usize, memory: u64) -> usize {
-    let (by_cores, each) = match provider {
-        // Past a few clusters, the engine and the host's inotify limits give out first.
-        Provider::Kind => ((cores + 1).min(6), 1536 * MIB),
-        Provider::Local => ((cores * 2).min(16), 768 * MIB),
+fn jobs_for(provider: Capabilities, cores: usize, memory: u64) -> usize {
+    let (by_cores, each) = match provider.runs_containers {
+        // Past a few clusters, the engine and the host's inotify limits run out first.
+        true => ((cores + 1).min(6), 1536 * MIB),
+        false => ((cores * 2).min(16), 768 * MIB),
     };
     by_cores.min((memory / each) as usize).max(1)
 }
@@ -54,7 +54,7 @@ pub fn take_slot(machine: &Machine, jobs: usize) -> Result<Option<File>, Failure
             }
         }
         // No call waits for whichever of several locks comes free.
-        std::thread::sleep(LOOK_EVERY);
+        std::thread::sleep(POLL_INTERVAL);
     }
     Ok(None)
 }
@@ -62,12 +62,14 @@ pub fn take_slot(machine: &Machine, jobs: usize) -> Result<Option<File>, Failure
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::Provider;
 
     #[test]
     fn cores_and_memory_both_bound_the_default() {
-        assert_eq!(jobs_for(Provider::Kind, 2, 16_000 * MIB), 3);
-        assert_eq!(jobs_for(Provider::Local, 2, 16_000 * MIB), 4);
-        assert_eq!(jobs_for(Provider::Kind, 64, 3_500 * MIB), 2);
-        assert_eq!(jobs_for(Provider::Local, 64, 0), 1);
+        let [kind, local] = [Provider::Kind, Provider::Local].map(Provider::capabilities);
+        assert_eq!(jobs_for(kind, 2, 16_000 * MIB), 3);
+        assert_eq!(jobs_for(local, 2, 16_000 * MIB), 4);
+        assert_eq!(jobs_for(kind, 64, 3_500 * MIB), 2);
+        assert_eq!(jobs_for(local, 64, 0), 1);
     }
 }

@@ -4,20 +4,21 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use clap::{Args, FromArgMatches};
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 
+use super::env::is_set;
 use super::jobs::take_slot;
-use super::relay::run_trials;
-use super::variables::{fill, is_set};
-use super::{
-    Batch, Console, Detail, ExitStatus, Failure, Machine, Options, Stream, options, preflight,
-};
+use super::reporter::Verbosity;
+use super::reporter::libtest::run_trials;
+use super::{Batch, Console, ExitStatus, Failure, Machine, Options, Stream, options, preflight};
 use crate::cluster::ProviderChoice;
 use crate::model::Provider;
 use crate::scenario::Plan;
 use crate::walk::skip_reason;
 
 const NETWORK: &str = "network";
+const THREADS: &str = "RUST_TEST_THREADS";
 
 /// The scenarios of a file or folder, as a test target with one test for each walk.
 ///
@@ -54,11 +55,16 @@ impl Suite {
         // stdout is the harness's, and programs read it.
         let console = Console::new(Stream::Err);
         let result = self.test(Arguments::from_args(), &console);
-        ExitStatus::conclude(result, &console)
+        ExitStatus::finish(result, &console)
     }
 
     fn test(self, mut arguments: Arguments, console: &Console) -> Result<ExitStatus, Failure> {
-        let mut options = Options::default().with_variables()?;
+        // The arguments belong to the test harness, so the options come from variables alone.
+        let matches = Options::augment_args(clap::Command::default()).try_get_matches_from([""]);
+        let mut options = match matches.and_then(|matches| Options::from_arg_matches(&matches)) {
+            Ok(options) => options,
+            Err(usage) => return Ok(ExitStatus::of_usage(&usage)),
+        };
         let found = options.selection.find(&[self.path], console)?;
         let mut cases: Vec<_> = found
             .into_iter()
@@ -69,18 +75,20 @@ impl Suite {
             ..arguments.clone()
         };
         let named = || cases.iter().filter(|case| case.is_named(&by_name));
-        let is_idle = arguments.list || arguments.bench || named().next().is_none();
+        let runs_nothing = arguments.list || arguments.bench || named().next().is_none();
         // Asking the engine takes time, so a list does it only where the answer matters.
         let is_local = options.provider == Some(ProviderChoice::Named(Provider::Local));
         let must_ask = options.provider.unwrap_or_default() == ProviderChoice::Auto
             && named().any(|case| skip_reason(&case.plan, Provider::Local).is_some());
-        if is_idle {
+        if runs_nothing {
             let provider = match (must_ask, is_local) {
                 (true, _) => Machine::start(console)?.choose(options.provider)?.provider,
                 (false, true) => Provider::Local,
                 (false, false) => Provider::Kind,
             };
-            cases.iter_mut().for_each(|case| case.place(provider));
+            cases
+                .iter_mut()
+                .for_each(|case| case.set_provider(provider));
             run_trials(arguments, cases.iter().map(Case::listed).collect(), console).exit_code();
             return Ok(ExitStatus::Passed);
         }
@@ -90,16 +98,19 @@ impl Suite {
             // Each walk has a process of its own there, and they would overwrite one file.
             file.set_extension(format!("{}.xml", case.plan.name));
         }
-        fill(&mut options.jobs, "RUST_TEST_THREADS", options::jobs)?;
+        if options.jobs.is_none() && is_set(THREADS) {
+            let jobs = options::jobs(&std::env::var(THREADS).unwrap_or_default());
+            options.jobs = Some(jobs.map_err(|why| Failure::input(format!("{THREADS}: {why}")))?);
+        }
 
         let machine = Machine::start(console)?;
         let choice = machine.choose(options.provider)?;
         cases
             .iter_mut()
-            .for_each(|case| case.place(choice.provider));
+            .for_each(|case| case.set_provider(choice.provider));
         let runs_ignored = arguments.ignored || arguments.include_ignored;
         let will_run =
-            |case: &&Case| case.is_named(&arguments) && case.excuse(runs_ignored).is_none();
+            |case: &&Case| case.is_named(&arguments) && case.ignore_reason(runs_ignored).is_none();
         let running: Vec<_> = cases
             .iter()
             .filter(will_run)
@@ -110,17 +121,17 @@ impl Suite {
         let mut batch = Batch::new(&options, choice, machine, console);
         batch.label_width = running.iter().map(|plan| plan.name.chars().count()).max();
         if !arguments.nocapture && !arguments.show_output {
-            batch.detail = Detail::Quiet;
+            batch.verbosity = Verbosity::Quiet;
         }
         let threads = arguments.test_threads.unwrap_or(batch.jobs);
         arguments.test_threads = Some(threads.clamp(1, cases.len()));
-        // libtest-mimic gives the reason only for a test that it runs, so each one excuses itself.
+        // libtest-mimic gives the reason only for a test that it runs, so each one ignores itself.
         arguments.include_ignored = true;
         let batch = Arc::new(batch);
         let trials = cases
             .into_iter()
             .map(|case| case.trial(&batch, runs_ignored));
-        let ending = batch.around(|| {
+        let status = batch.run(|| {
             let has_failed = run_trials(arguments, trials.collect(), console).has_failed();
             if has_failed {
                 ExitStatus::Failed
@@ -128,10 +139,10 @@ impl Suite {
                 ExitStatus::Passed
             }
         });
-        if batch.detail == Detail::Quiet && !batch.statuses().is_empty() {
-            console.say(format!("Reports: {}\n", batch.setting.out.display()));
+        if batch.verbosity == Verbosity::Quiet && !batch.statuses().is_empty() {
+            console.say(format!("Reports: {}\n", batch.config.out.display()));
         }
-        Ok(ending)
+        Ok(status)
     }
 }
 
@@ -140,32 +151,31 @@ struct Case {
     /// Why the provider cannot run it.
     skip: Option<String>,
     /// It is tagged `network`, and no tag asked for it.
-    is_held_back: bool,
+    needs_opt_in: bool,
 }
 
 impl Case {
     fn new(plan: Plan, options: &Options) -> Self {
         let needs_network = plan.scenario.tags.iter().any(|tag| tag == NETWORK);
-        let is_asked_for = options.selection.tag.iter().any(|tag| tag == NETWORK);
         Self {
             plan,
             skip: None,
-            is_held_back: needs_network && !is_asked_for,
+            needs_opt_in: needs_network && !options.selection.has_tag(NETWORK),
         }
     }
 
-    fn place(&mut self, provider: Provider) {
+    fn set_provider(&mut self, provider: Provider) {
         self.skip = skip_reason(&self.plan, provider);
     }
 
     fn is_ignored(&self) -> bool {
-        self.excuse(false).is_some()
+        self.ignore_reason(false).is_some()
     }
 
-    fn excuse(&self, runs_ignored: bool) -> Option<String> {
-        let held_back = || format!("tagged `{NETWORK}`; run it with KINDWALK_TAG={NETWORK}");
-        let held_back = (self.is_held_back && !runs_ignored).then(held_back);
-        self.skip.clone().or(held_back)
+    fn ignore_reason(&self, runs_ignored: bool) -> Option<String> {
+        let opt_in = || format!("tagged `{NETWORK}`; run it with KINDWALK_TAG={NETWORK}");
+        let opt_in = (self.needs_opt_in && !runs_ignored).then(opt_in);
+        self.skip.clone().or(opt_in)
     }
 
     fn is_named(&self, arguments: &Arguments) -> bool {
@@ -181,7 +191,7 @@ impl Case {
     fn trial(self, batch: &Arc<Batch>, runs_ignored: bool) -> Trial {
         let (name, is_ignored) = (self.plan.name.clone(), self.is_ignored());
         let batch = Arc::clone(batch);
-        let run = move || match self.excuse(runs_ignored) {
+        let run = move || match self.ignore_reason(runs_ignored) {
             // nextest would count it as a pass.
             Some(reason) if is_nextest() => Err(format!("the walk cannot run: {reason}").into()),
             Some(reason) => Ok(Completion::ignored_with(reason)),
@@ -198,7 +208,7 @@ fn walk(plan: &Plan, batch: &Batch) -> Result<Completion, Failed> {
         .map_err(|failure| failure.messages.concat())?;
     match batch.walk(plan) {
         None => Ok(Completion::ignored_with("the run was interrupted")),
-        Some(verdict) if verdict.ending == ExitStatus::Passed => Ok(Completion::Completed),
+        Some(verdict) if verdict.status == ExitStatus::Passed => Ok(Completion::Completed),
         Some(verdict) => Err(verdict.summary.into()),
     }
 }

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use tokio::runtime::{Handle, Runtime};
 
+use super::env::is_set;
 use super::signals::Signals;
-use super::variables::is_set;
 use super::{Console, ExitStatus, Failure};
 use crate::cluster::{self, Choice, ProviderChoice};
 use crate::process::{Cmd, Env, Runner};
@@ -14,7 +14,7 @@ use crate::tools::Home;
 
 pub struct Machine {
     pub home: Home,
-    /// Off the record, and stopped by a signal.
+    /// Its commands are not recorded, and a signal stops them.
     pub runner: Runner,
     pub handle: Handle,
     signals: Signals,
@@ -42,10 +42,10 @@ impl Machine {
     pub fn choose(&self, wanted: Option<ProviderChoice>) -> Result<Choice, Failure> {
         let choice = cluster::choose(wanted.unwrap_or_default(), &self.runner);
         let choice = self.handle.block_on(choice);
-        // A question that was cut short says nothing about the engine.
-        match self.signals.ending() {
-            Some(ending) => Err(Failure {
-                ending,
+        // An interrupted probe says nothing about the engine.
+        match self.signals.exit_status() {
+            Some(status) => Err(Failure {
+                status,
                 messages: Vec::new(),
             }),
             None => choice.map_err(Failure::machine),
@@ -56,9 +56,9 @@ impl Machine {
         self.runner.stop.is_cancelled()
     }
 
-    /// `ending`, unless a signal came.
-    pub fn end(&self, ending: ExitStatus) -> ExitStatus {
-        self.signals.ending().unwrap_or(ending)
+    /// `status`, or the signal's if one came.
+    pub fn unless_signalled(&self, status: ExitStatus) -> ExitStatus {
+        self.signals.exit_status().unwrap_or(status)
     }
 }
 

@@ -1,29 +1,23 @@
-//! Many walks: which ones, how many at once, what the terminal shows, and how the run ends.
+//! Runs many walks: which ones, how many at once, and the exit code. `reporter` does the printing.
 
-mod annotation;
-mod apart;
 mod batch;
-mod console;
-mod ending;
+mod env;
+mod exit;
 mod jobs;
 mod libtest;
 mod machine;
 mod open_files;
 mod options;
-mod progress;
-mod relay;
+mod outcome;
+mod reporter;
 mod selection;
 mod signals;
-mod summary;
-mod variables;
+mod thread;
 
-pub use annotation::refusal;
 pub use batch::Batch;
-pub use console::{Console, Stream};
-pub use ending::{ExitStatus, Failure};
+pub use exit::{ExitStatus, Failure};
 pub use libtest::Suite;
 pub use machine::Machine;
 pub use options::{FailOn, Options};
-pub use progress::Detail;
-pub use selection::{Selected, Selection, ineffective_keys, preflight, refuse};
-pub use summary::{teardown_line, totals};
+pub use reporter::{Console, Stream, teardown_line, totals};
+pub use selection::{Selected, Selection, ineffective_keys, invalid_scenarios, preflight};

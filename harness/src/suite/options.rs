@@ -3,74 +3,56 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use super::variables::{fill, fill_switch, switch};
-use super::{Failure, Selection};
+use super::{Selection, env};
 use crate::cluster::ProviderChoice;
 use crate::model::Severity;
 use crate::walk::Keep;
 
-#[derive(Debug, Default)]
-#[cfg_attr(feature = "cli", derive(clap::Args))]
-#[cfg_attr(feature = "cli", command(next_help_heading = "How to walk"))]
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "How to walk", mut_args = env::configure)]
 pub struct Options {
     /// kind (real containers), local (simulated nodes), or auto: kind if Docker or Podman answers [default: auto]
-    #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
+    #[arg(long, env = "KINDWALK_PROVIDER", value_name = "NAME")]
+    #[arg(value_parser = env::one(str::parse::<ProviderChoice>))]
     pub provider: Option<ProviderChoice>,
 
     /// Reports go to DIR/DATE/NAME [default: reports]
-    #[cfg_attr(feature = "cli", arg(long, value_name = "DIR"))]
+    #[arg(long, env = "KINDWALK_OUT", value_name = "DIR")]
     pub out: Option<PathBuf>,
 
     /// How many walks run at once [default: by cores and memory]
-    #[cfg_attr(feature = "cli", arg(long, short, value_name = "N", value_parser = jobs))]
+    #[arg(long, short, env = "KINDWALK_JOBS", value_name = "N", value_parser = env::one(jobs))]
     pub jobs: Option<NonZeroUsize>,
 
-    /// Fail on an open finding this grave: error, warning, note or never [default: never; error for audit]
-    #[cfg_attr(feature = "cli", arg(long, value_name = "SEVERITY", value_parser = fail_on))]
+    /// Fail on an open finding this severe: error, warning, note or never [default: never; error for audit]
+    #[arg(long, env = "KINDWALK_FAIL_ON", value_name = "SEVERITY")]
+    #[arg(value_parser = env::one(fail_on))]
     pub fail_on: Option<FailOn>,
 
     /// Leave the cluster running; with =on-failure, only if the walk does not pass
-    #[cfg_attr(feature = "cli", arg(long, value_name = "WHEN", value_parser = keep))]
-    #[cfg_attr(feature = "cli", arg(num_args = 0..=1, require_equals = true))]
-    #[cfg_attr(feature = "cli", arg(default_missing_value = "always"))]
+    #[arg(long, env = "KINDWALK_KEEP", value_name = "WHEN", value_parser = env::one(keep))]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "always")]
     pub keep: Option<Keep>,
 
     /// Also write JUnit XML
-    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    #[arg(long, env = "KINDWALK_JUNIT", value_name = "FILE")]
     pub junit: Option<PathBuf>,
 
     /// Do not fail when the provider cannot run a walk
-    #[cfg_attr(feature = "cli", arg(long))]
+    #[arg(long, env = "KINDWALK_ALLOW_SKIP", value_parser = env::one(switch))]
     pub allow_skip: bool,
 
     /// Install and download nothing
-    #[cfg_attr(feature = "cli", arg(long))]
+    #[arg(long, env = "KINDWALK_OFFLINE", value_parser = env::one(switch))]
     pub offline: bool,
 
-    #[cfg_attr(feature = "cli", command(flatten))]
+    #[command(flatten)]
     pub selection: Selection,
 }
 
-/// The mildest finding that fails a walk; `None` is `never`.
+/// The lowest severity that fails a walk; `None` is `never`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct FailOn(pub Option<Severity>);
-
-impl Options {
-    /// Takes each flag that was not given from its variable.
-    pub fn with_variables(mut self) -> Result<Self, Failure> {
-        let path = |text: &str| Ok(PathBuf::from(text));
-        fill(&mut self.provider, "KINDWALK_PROVIDER", str::parse)?;
-        fill(&mut self.out, "KINDWALK_OUT", path)?;
-        fill(&mut self.jobs, "KINDWALK_JOBS", jobs)?;
-        fill(&mut self.fail_on, "KINDWALK_FAIL_ON", fail_on)?;
-        fill(&mut self.keep, "KINDWALK_KEEP", keep)?;
-        fill(&mut self.junit, "KINDWALK_JUNIT", path)?;
-        fill_switch(&mut self.allow_skip, "KINDWALK_ALLOW_SKIP")?;
-        fill_switch(&mut self.offline, "KINDWALK_OFFLINE")?;
-        self.selection = self.selection.with_variables()?;
-        Ok(self)
-    }
-}
 
 pub(super) fn jobs(text: &str) -> Result<NonZeroUsize, String> {
     let advice = |_| format!("`{text}` is not a number of walks; use 1 or more");
@@ -84,6 +66,14 @@ fn fail_on(text: &str) -> Result<FailOn, String> {
             "`{text}` is not a severity; use error, warning, note or never"
         )),
         severity => Ok(FailOn(severity)),
+    }
+}
+
+fn switch(text: &str) -> Result<bool, String> {
+    match text.to_ascii_lowercase().as_str() {
+        "1" | "true" | "yes" | "on" => Ok(true),
+        "0" | "false" | "no" | "off" => Ok(false),
+        _ => Err(format!("`{text}` is neither true nor false; use 1 or 0")),
     }
 }
 

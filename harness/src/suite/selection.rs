@@ -4,36 +4,48 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::path::PathBuf;
 
-use super::variables::{fill, fill_list};
-use super::{Console, Failure, Stream, refusal};
+use super::env::{self, List};
+use super::reporter::annotation;
+use super::{Console, Failure, Stream};
 use crate::model::listed;
 use crate::scenario::{self, KubernetesVersion, Overrides, Plan, ScenarioError};
 use crate::walk;
 
-#[derive(Debug, Default)]
-#[cfg_attr(feature = "cli", derive(clap::Args))]
-#[cfg_attr(feature = "cli", command(next_help_heading = "Which walks"))]
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Which walks", mut_args = env::configure)]
 pub struct Selection {
     /// Walk on this version, such as 1.34.3 or 1.34; several make a walk each
-    #[cfg_attr(feature = "cli", arg(long, value_name = "VERSION"))]
-    #[cfg_attr(feature = "cli", arg(value_delimiter = ','))]
-    pub kubernetes: Vec<KubernetesVersion>,
+    #[arg(
+        long,
+        env = "KINDWALK_KUBERNETES",
+        value_name = "VERSION",
+        value_delimiter = ','
+    )]
+    #[arg(value_parser = env::list(str::parse::<KubernetesVersion>))]
+    kubernetes: Vec<List<KubernetesVersion>>,
 
     /// Override a scenario's var or matrix axis
-    #[cfg_attr(feature = "cli", arg(long, value_name = "KEY=VALUE", value_parser = assignment))]
-    pub set: Vec<(String, String)>,
+    #[arg(long, env = "KINDWALK_SET", value_name = "KEY=VALUE")]
+    #[arg(value_parser = env::list(assignment))]
+    set: Vec<List<(String, String)>>,
 
     /// Only scenarios with any of these tags
-    #[cfg_attr(feature = "cli", arg(long, value_delimiter = ','))]
-    pub tag: Vec<String>,
+    #[arg(long, env = "KINDWALK_TAG", value_delimiter = ',', value_parser = env::list(tag))]
+    tag: Vec<List<String>>,
 
     /// No scenario with any of these tags
-    #[cfg_attr(feature = "cli", arg(long, value_name = "TAG", value_delimiter = ','))]
-    pub skip_tag: Vec<String>,
+    #[arg(
+        long,
+        env = "KINDWALK_SKIP_TAG",
+        value_name = "TAG",
+        value_delimiter = ','
+    )]
+    #[arg(value_parser = env::list(tag))]
+    skip_tag: Vec<List<String>>,
 
     /// Only part I of N; the N parts cover each walk once
-    #[cfg_attr(feature = "cli", arg(long, value_name = "I/N", value_parser = shard))]
-    pub shard: Option<Shard>,
+    #[arg(long, env = "KINDWALK_SHARD", value_name = "I/N", value_parser = env::one(shard))]
+    shard: Option<Shard>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -50,35 +62,29 @@ pub struct Selected {
 }
 
 impl Selection {
-    pub fn with_variables(mut self) -> Result<Self, Failure> {
-        fill_list(&mut self.kubernetes, "KINDWALK_KUBERNETES", ',', str::parse)?;
-        // One a line, since a value may hold commas and spaces.
-        fill_list(&mut self.set, "KINDWALK_SET", '\n', assignment)?;
-        let tag = |text: &str| Ok(text.to_owned());
-        fill_list(&mut self.tag, "KINDWALK_TAG", ',', tag)?;
-        fill_list(&mut self.skip_tag, "KINDWALK_SKIP_TAG", ',', tag)?;
-        fill(&mut self.shard, "KINDWALK_SHARD", shard)?;
-        Ok(self)
+    pub fn has_tag(&self, name: &str) -> bool {
+        self.tag.iter().flatten().any(|tag| tag == name)
     }
 
     pub fn overrides(&self) -> Overrides {
         Overrides {
-            set: self.set.clone(),
-            kubernetes: self.kubernetes.clone(),
+            set: self.set.concat(),
+            kubernetes: self.kubernetes.concat(),
         }
     }
 
     /// The selected walks of these files and folders, in the order found.
     pub fn find(&self, paths: &[PathBuf], console: &Console) -> Result<Vec<Selected>, Failure> {
         let plans = scenario::discover(paths, &self.overrides());
-        self.among(plans.map_err(|errors| refuse(errors, console))?)
+        self.among(plans.map_err(|errors| invalid_scenarios(errors, console))?)
     }
 
     pub fn among(&self, plans: Vec<Plan>) -> Result<Vec<Selected>, Failure> {
+        let (wanted, skipped) = (self.tag.concat(), self.skip_tag.concat());
         let has_any =
             |plan: &Plan, tags: &[String]| plan.scenario.tags.iter().any(|tag| tags.contains(tag));
         let (plans, others): (Vec<_>, Vec<_>) = plans.into_iter().partition(|plan| {
-            (self.tag.is_empty() || has_any(plan, &self.tag)) && !has_any(plan, &self.skip_tag)
+            (wanted.is_empty() || has_any(plan, &wanted)) && !has_any(plan, &skipped)
         });
         if plans.is_empty() {
             let tags: BTreeSet<_> = others.iter().flat_map(|p| &p.scenario.tags).collect();
@@ -87,7 +93,7 @@ impl Selection {
                 listed(tags, 12)
             )));
         }
-        // Dealt by name, so that neither the order nor the spelling of paths moves a walk.
+        // Shards are assigned by name, so the order and spelling of paths do not matter.
         let mut names: Vec<String> = plans.iter().map(|plan| plan.name.clone()).collect();
         names.sort();
         let select = |plan: Plan| {
@@ -103,9 +109,9 @@ impl Selection {
     }
 }
 
-pub fn refuse(errors: Vec<ScenarioError>, console: &Console) -> Failure {
+pub fn invalid_scenarios(errors: Vec<ScenarioError>, console: &Console) -> Failure {
     for error in &errors {
-        refusal(console, error.file.as_deref(), error.line, &error.message);
+        annotation::invalid_scenario(console, error.file.as_deref(), error.line, &error.message);
     }
     Failure::inputs(errors)
 }
@@ -132,13 +138,13 @@ pub fn preflight<'a>(
     for key in ineffective_keys(plans.clone()) {
         console.write(Stream::Err, &format!("warning: {key}"));
     }
-    // The walks of one matrix mostly share their faults.
+    // The walks of one matrix mostly share their problems.
     let mut problems = Vec::new();
     for plan in plans {
         if let Err(problem) = walk::preflight(plan)
             && !problems.contains(&problem)
         {
-            refusal(console, plan.file.as_deref(), None, &problem);
+            annotation::invalid_scenario(console, plan.file.as_deref(), None, &problem);
             problems.push(problem);
         }
     }
@@ -147,6 +153,10 @@ pub fn preflight<'a>(
     } else {
         Err(Failure::inputs(problems))
     }
+}
+
+fn tag(text: &str) -> Result<String, String> {
+    Ok(text.to_owned())
 }
 
 fn assignment(text: &str) -> Result<(String, String), String> {

@@ -1,4 +1,4 @@
-//! The first signal stops the walks and lets them tear down. The second leaves at once.
+//! The first signal stops the walks and lets them tear down. The second exits at once.
 
 use std::io;
 use std::sync::{Arc, OnceLock};
@@ -10,8 +10,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Console, ExitStatus, Stream};
 
-/// `timeout`, or a terminal that closes, delivers one request twice in a row.
-const ECHO: Duration = Duration::from_millis(50);
+/// `timeout`, or a terminal that closes, sends the same signal twice in a row.
+const DUPLICATE_WINDOW: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Default)]
 pub struct Signals {
@@ -29,24 +29,24 @@ impl Signals {
             SignalKind::hangup(),
         ] {
             let (mut arrivals, sender) = (signal(kind)?, sender.clone());
-            let ending = ExitStatus::Signal(kind.as_raw_value() as u8);
+            let status = ExitStatus::Signal(kind.as_raw_value() as u8);
             tokio::spawn(async move {
-                while arrivals.recv().await.is_some() && sender.send(ending).is_ok() {}
+                while arrivals.recv().await.is_some() && sender.send(status).is_ok() {}
             });
         }
         let signals = Self::default();
-        let (answering, console) = (signals.clone(), console.clone());
-        // Off the runtime, whose threads may all be busy or stuck in a write.
+        let (handler, console) = (signals.clone(), console.clone());
+        // Not on the runtime, whose threads may all be busy or stuck in a write.
         std::thread::Builder::new()
-            .spawn(move || answering.answer(received, &console, &clean_command))?;
+            .spawn(move || handler.handle(received, &console, &clean_command))?;
         Ok(signals)
     }
 
-    pub fn ending(&self) -> Option<ExitStatus> {
+    pub fn exit_status(&self) -> Option<ExitStatus> {
         self.first.get().copied()
     }
 
-    fn answer(
+    fn handle(
         &self,
         mut received: mpsc::UnboundedReceiver<ExitStatus>,
         console: &Console,
@@ -57,7 +57,7 @@ impl Signals {
         };
         self.first.get_or_init(|| first);
         self.stop.cancel();
-        std::thread::sleep(ECHO);
+        std::thread::sleep(DUPLICATE_WINDOW);
         while received.try_recv().is_ok() {}
         console.write(
             Stream::Err,
@@ -71,7 +71,7 @@ impl Signals {
         if let Some(second) = second {
             console.end_live();
             let advice = format!("\nClusters may be left. To remove them, run: {clean_command}\n");
-            // There is nobody else to tell.
+            // A failure to write this could not be reported anywhere.
             let _ = Stream::Err.write(&advice);
             std::process::exit(second.code().into());
         }

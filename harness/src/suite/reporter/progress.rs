@@ -12,11 +12,11 @@ use crate::record::Observer;
 use crate::report::{duration, one_line};
 
 /// Off a terminal, a wait gets a line once it is this long, and again when it changes.
-const NOTABLE: Duration = Duration::from_secs(5);
+const LONG_WAIT: Duration = Duration::from_secs(5);
 const REMIND_AFTER: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Detail {
+pub enum Verbosity {
     /// A line for each step, and each walk's verdict.
     Steps,
     /// Only the live lines: the test harness gives the verdicts.
@@ -25,7 +25,7 @@ pub enum Detail {
 
 pub struct Progress {
     console: Console,
-    detail: Detail,
+    verbosity: Verbosity,
     /// The walk's name and a gap, where several walks share the output.
     label: String,
     line: Option<ProgressBar>,
@@ -39,18 +39,18 @@ struct State {
     /// When `doing` began.
     since: Instant,
     has_cluster: bool,
-    step_name: Option<String>,
+    step_name: String,
     last_line: Instant,
-    last_told: String,
+    last_activity: String,
     teardowns: Vec<Teardown>,
 }
 
 impl Progress {
-    pub fn new(console: &Console, detail: Detail, label: String) -> Self {
+    pub fn new(console: &Console, verbosity: Verbosity, label: String) -> Self {
         let now = Instant::now();
         let progress = Self {
             console: console.clone(),
-            detail,
+            verbosity,
             label,
             line: console.live_line(),
             state: Mutex::new(State {
@@ -59,9 +59,9 @@ impl Progress {
                 waiting: String::new(),
                 since: now,
                 has_cluster: false,
-                step_name: None,
+                step_name: String::new(),
                 last_line: now,
-                last_told: String::new(),
+                last_activity: String::new(),
                 teardowns: Vec::new(),
             }),
         };
@@ -82,27 +82,28 @@ impl Progress {
             ..60 => format!("{seconds} s"),
             _ => duration(seconds as f64),
         };
-        let aside = |what: &str| match what {
+        let suffix = |what: &str| match what {
             "" => self.console.dim(&format!("({time})")),
             _ => self.console.dim(&format!("({time}) waiting for {what}")),
         };
         if let Some(line) = &self.line {
-            line.set_message(format!("{label}{} {}", state.doing, aside(waiting)));
+            line.set_message(format!("{label}{} {}", state.doing, suffix(waiting)));
             line.tick();
             return;
         }
-        // A download's bar moves all the time, which is no news.
+        // A download's progress bar changes all the time, so it is left out.
         let what = waiting.split(" [").next().unwrap_or_default();
-        let (news, silence) = (format!("{} {what}", state.doing), state.last_line.elapsed());
-        let is_due = silence >= REMIND_AFTER || (silence >= NOTABLE && news != state.last_told);
-        if is_due && self.detail == Detail::Steps {
-            let line = format!("  ...     {label}{} {}", state.doing, aside(what));
+        let (activity, silence) = (format!("{} {what}", state.doing), state.last_line.elapsed());
+        let is_due =
+            silence >= REMIND_AFTER || (silence >= LONG_WAIT && activity != state.last_activity);
+        if is_due && self.verbosity == Verbosity::Steps {
+            let line = format!("  ...     {label}{} {}", state.doing, suffix(what));
             self.console.say(line);
-            (state.last_line, state.last_told) = (Instant::now(), news);
+            (state.last_line, state.last_activity) = (Instant::now(), activity);
         }
     }
 
-    /// Takes the live line away, and gives what became of the walk's clusters.
+    /// Clears the live line, and returns the teardowns of the walk's clusters.
     pub fn finish(&self) -> Vec<Teardown> {
         if let Some(line) = &self.line {
             line.finish_and_clear();
@@ -110,8 +111,8 @@ impl Progress {
         std::mem::take(&mut self.state().teardowns)
     }
 
-    fn done(&self, status: Status, what: &str, seconds: f64) {
-        if self.detail == Detail::Quiet {
+    fn print_result(&self, status: Status, what: &str, seconds: f64) {
+        if self.verbosity == Verbosity::Quiet {
             return;
         }
         let (sign, word) = match status {
@@ -154,26 +155,26 @@ impl Observer for Progress {
                 let nodes = counted(cluster.nodes.len(), "node");
                 let what = format!("Start Kubernetes {} with {nodes}", cluster.kubernetes);
                 let seconds = state.since.elapsed().as_secs_f64();
-                self.done(Status::Passed, &one_line(&what), seconds);
+                self.print_result(Status::Passed, &one_line(&what), seconds);
                 state.has_cluster = true;
-                state.begin("Take stock of the cluster".into());
+                state.begin("Take the first inventory".into());
             }
             Event::StepStarted { index } => {
                 let name = state.steps.get(*index).cloned().unwrap_or_default();
                 let doing = format!("{name}, step {} of {}", index + 1, state.steps.len());
-                state.step_name = Some(name);
+                state.step_name = name;
                 state.begin(doing);
             }
             Event::StepEnded {
                 status, seconds, ..
             } => {
-                let name = state.step_name.take().unwrap_or_default();
-                self.done(*status, &name, *seconds);
+                let name = std::mem::take(&mut state.step_name);
+                self.print_result(*status, &name, *seconds);
                 state.begin(format!("After “{name}”"));
             }
             Event::EndState { .. } => state.begin("Clean up".into()),
             Event::Teardown(teardown) => state.teardowns.push(teardown.clone()),
-            // What was waited for has come.
+            // The wait is over.
             Event::Check { .. } | Event::Spent { .. } => state.waiting.clear(),
             _ => {}
         }

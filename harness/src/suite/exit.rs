@@ -1,4 +1,4 @@
-//! How a run ends: the one place that knows the exit codes.
+//! The exit codes, and the errors that lead to them.
 
 use std::fmt::Display;
 use std::process::ExitCode;
@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use super::Console;
 use crate::model::Status;
 
-/// From best to worst. A run ends as the worst of its parts.
+/// From best to worst. A run's status is the worst of its walks'.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ExitStatus {
     #[default]
@@ -21,7 +21,7 @@ pub enum ExitStatus {
 /// What stops a command, and what to tell the user.
 #[derive(Clone, Debug)]
 pub struct Failure {
-    pub ending: ExitStatus,
+    pub status: ExitStatus,
     pub messages: Vec<String>,
 }
 
@@ -35,6 +35,15 @@ impl ExitStatus {
         }
     }
 
+    /// Prints a usage error, the help or the version.
+    pub fn of_usage(usage: &clap::Error) -> Self {
+        match (usage.print(), usage.use_stderr()) {
+            (_, true) => Self::BadInput,
+            (Ok(()), false) => Self::Passed,
+            (Err(_), false) => Self::Machine,
+        }
+    }
+
     pub fn code(self) -> u8 {
         match self {
             Self::Passed => 0,
@@ -45,16 +54,16 @@ impl ExitStatus {
         }
     }
 
-    /// Tells of a failure, and gives the process's exit code.
-    pub fn conclude(result: Result<Self, Failure>, console: &Console) -> ExitCode {
-        let ending = match result.unwrap_or_else(|failure| failure.tell(console)) {
+    /// Prints the failure, if any, and returns the process's exit code.
+    pub fn finish(result: Result<Self, Failure>, console: &Console) -> ExitCode {
+        let status = match result.unwrap_or_else(|failure| failure.print(console)) {
             Self::Passed | Self::Failed if console.is_broken() => {
                 Failure::machine("some output is lost: stdout or stderr is closed or full")
-                    .tell(console)
+                    .print(console)
             }
-            ending => ending,
+            status => status,
         };
-        ExitCode::from(ending.code())
+        ExitCode::from(status.code())
     }
 }
 
@@ -65,14 +74,14 @@ impl Failure {
 
     pub fn inputs(messages: impl IntoIterator<Item = impl Display>) -> Self {
         Self {
-            ending: ExitStatus::BadInput,
+            status: ExitStatus::BadInput,
             messages: messages.into_iter().map(|m| m.to_string()).collect(),
         }
     }
 
     pub fn machine(message: impl Display) -> Self {
         Self {
-            ending: ExitStatus::Machine,
+            status: ExitStatus::Machine,
             messages: vec![message.to_string()],
         }
     }
@@ -87,10 +96,10 @@ impl Failure {
         }
     }
 
-    pub fn tell(&self, console: &Console) -> ExitStatus {
+    pub fn print(&self, console: &Console) -> ExitStatus {
         for message in &self.messages {
             console.error(message);
         }
-        self.ending
+        self.status
     }
 }

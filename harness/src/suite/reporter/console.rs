@@ -1,4 +1,4 @@
-//! All writing to stdout and stderr. A stream that is closed is remembered, and stops nothing.
+//! All writing to stdout and stderr. A failed write is noted for the exit code, and stops no walk.
 
 use std::io::{self, IsTerminal, Write};
 use std::sync::Arc;
@@ -7,11 +7,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use console::{Style, Term, measure_text_width};
 use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget};
 
-use super::variables::is_set;
 use crate::report::printable;
+use crate::suite::env::is_set;
 
 /// Prose is hard to read in longer lines.
-const WIDEST: usize = 120;
+const MAX_WIDTH: usize = 120;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stream {
@@ -26,7 +26,7 @@ pub struct Console {
     /// The lines that are redrawn, where `stream` is a terminal.
     live: Option<MultiProgress>,
     broken: Arc<AtomicBool>,
-    after_gap: Arc<AtomicBool>,
+    after_blank_line: Arc<AtomicBool>,
 }
 
 impl Stream {
@@ -52,7 +52,7 @@ impl Stream {
         enabled && !is_set("NO_COLOR")
     }
 
-    pub(super) fn write(self, text: &str) -> io::Result<()> {
+    pub fn write(self, text: &str) -> io::Result<()> {
         match self {
             Self::Out => {
                 let mut out = io::stdout().lock();
@@ -72,7 +72,7 @@ impl Console {
             stream,
             live: can_redraw.then(|| MultiProgress::with_draw_target(target)),
             broken: Arc::default(),
-            after_gap: Arc::default(),
+            after_blank_line: Arc::default(),
         }
     }
 
@@ -80,7 +80,7 @@ impl Console {
     pub fn say(&self, lines: impl AsRef<str>) {
         let mut lines = lines.as_ref();
         if self
-            .after_gap
+            .after_blank_line
             .swap(lines.ends_with('\n'), Ordering::Relaxed)
         {
             lines = lines.trim_start_matches('\n');
@@ -90,7 +90,7 @@ impl Console {
 
     /// A paragraph of plain text.
     pub fn prose(&self, text: &str) {
-        self.say(self.hanging("", "", &printable(text)));
+        self.say(self.wrap("", "", &printable(text)));
     }
 
     pub fn error(&self, message: &str) {
@@ -144,9 +144,9 @@ impl Console {
     }
 
     /// `text` after `first`. On a terminal it is wrapped, and later lines start with `rest`.
-    pub fn hanging(&self, first: &str, rest: &str, text: &str) -> String {
+    pub fn wrap(&self, first: &str, rest: &str, text: &str) -> String {
         let columns = self.live.as_ref().map(|_| self.stream.term().size().1);
-        let width = columns.map_or(usize::MAX, |columns| WIDEST.min(columns.into()));
+        let width = columns.map_or(usize::MAX, |columns| MAX_WIDTH.min(columns.into()));
         let (mut wrapped, mut used) = (first.to_owned(), measure_text_width(first));
         for (index, word) in text.split(' ').enumerate() {
             let length = measure_text_width(word);
@@ -168,10 +168,10 @@ impl Console {
         Some(self.live.as_ref()?.add(ProgressBar::hidden()))
     }
 
-    /// Takes the live lines away for good.
-    pub(super) fn end_live(&self) {
+    /// Clears the live lines, and draws no more.
+    pub fn end_live(&self) {
         if let Some(live) = &self.live {
-            // If the terminal is gone, so are the lines.
+            // If this fails, the terminal is closed and shows nothing anyway.
             let _ = live.clear();
             live.set_draw_target(ProgressDrawTarget::hidden());
         }

@@ -1,4 +1,4 @@
-//! Passes libtest-mimic's output through the console. Left alone, it would write across the live
+//! Passes libtest-mimic's output through the console. Otherwise it would write across the live
 //! lines, and panic when stdout is closed.
 
 use std::fs::File;
@@ -12,12 +12,12 @@ use super::{Console, Stream};
 
 pub fn run_trials(mut arguments: Arguments, trials: Vec<Trial>, console: &Console) -> Conclusion {
     // A file is the only other place that it can write to.
-    let relay = pipe().ok().and_then(|(reader, writer)| {
+    let redirect = pipe().ok().and_then(|(reader, writer)| {
         let path = format!("/dev/fd/{}", writer.as_raw_fd());
         let is_usable = arguments.logfile.is_none() && File::create(&path).is_ok();
         is_usable.then_some((reader, writer, path))
     });
-    let Some((reader, writer, path)) = relay else {
+    let Some((reader, writer, path)) = redirect else {
         return libtest_mimic::run(&arguments, trials);
     };
     arguments.logfile = Some(path);

@@ -1,4 +1,4 @@
-//! Gives a walk a thread of its own, so that a panic in it harms no other walk.
+//! Runs a walk on its own thread, so that a panic in it harms no other walk.
 
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
@@ -9,7 +9,7 @@ const TICK: Duration = Duration::from_millis(100);
 const STACK_BYTES: usize = 8 << 20;
 
 /// Calls `tick` several times a second until `work` ends.
-pub fn apart<T: Send>(
+pub fn run_isolated<T: Send>(
     name: &str,
     work: impl FnOnce() -> T + Send,
     tick: impl Fn(),
@@ -17,9 +17,9 @@ pub fn apart<T: Send>(
     thread::scope(|scope| {
         let builder = thread::Builder::new().name(name.into());
         // Dropped when the work ends, even by a panic.
-        let (at_work, ended) = mpsc::channel::<()>();
+        let (running, ended) = mpsc::channel::<()>();
         let work = move || {
-            let _at_work = at_work;
+            let _running = running;
             work()
         };
         let working = builder.stack_size(STACK_BYTES).spawn_scoped(scope, work);
@@ -45,7 +45,8 @@ mod tests {
 
     #[test]
     fn a_panic_becomes_a_problem_that_quotes_it() {
-        let problem = apart::<()>("walk", || panic!("index out of bounds"), || {}).unwrap_err();
+        let problem =
+            run_isolated::<()>("walk", || panic!("index out of bounds"), || {}).unwrap_err();
         assert!(problem.contains("a bug: index out of bounds"), "{problem}");
     }
 }

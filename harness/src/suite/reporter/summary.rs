@@ -1,24 +1,24 @@
-//! What the terminal says before the walks, after each, and at the end.
+//! What is printed before the walks, after each, and at the end.
 
 use std::cmp::Reverse;
 
 use console::Style;
 
 use super::Console;
-use super::batch::Outcome;
 use super::progress::colour;
 use crate::cluster::Choice;
-use crate::model::{Finding, Provider, Severity, Status, Teardown, counted};
+use crate::model::{Finding, Severity, Status, Teardown, counted};
 use crate::process::Cmd;
 use crate::report::{Walk, duration, excerpt, one_line};
+use crate::suite::outcome::Outcome;
 
 const PROBLEM_LINES: usize = 24;
 
 pub fn provider(choice: &Choice) -> String {
     let why = choice.reason.iter().map(|why| format!(", because {why}"));
-    let caveat = match choice.provider {
-        Provider::Local => " Nodes are simulated: no container runs.",
-        Provider::Kind => "",
+    let caveat = match choice.provider.capabilities().runs_containers {
+        true => "",
+        false => " Nodes are simulated: no container runs.",
     };
     let why: String = why.collect();
     format!("Provider: {}{why}.{caveat}", choice.provider)
@@ -32,14 +32,14 @@ pub fn walk(outcome: &Outcome, console: &Console) -> String {
         heading += &console.dim(&format!(" ({})", duration(walk.seconds())));
     }
     let mut lines = vec![heading];
-    // With a margin, what a command printed cannot pass for our own words or a CI command.
+    // The margin keeps a command's output from being taken for ours, or for a CI command.
     let margin = console.dim("  | ");
-    for line in excerpt(&problem(outcome), PROBLEM_LINES).lines() {
-        lines.push(console.hanging(&margin, &format!("{margin}  "), line));
+    for line in excerpt(&outcome.problem(), PROBLEM_LINES).lines() {
+        lines.push(console.wrap(&margin, &format!("{margin}  "), line));
     }
     let mut findings = walk.open_findings();
     findings.sort_by_key(|finding| Reverse(finding.severity));
-    lines.extend(findings.iter().map(|found| finding(walk, found, console)));
+    lines.extend(findings.iter().map(|open| finding(walk, open, console)));
     if let Some(folder) = &outcome.folder {
         let report = folder.join("report.md");
         if report.is_file() {
@@ -47,23 +47,6 @@ pub fn walk(outcome: &Outcome, console: &Console) -> String {
         }
     }
     lines.join("\n")
-}
-
-/// Why the walk did not pass, with what was expected beside what was seen.
-pub fn problem(outcome: &Outcome) -> String {
-    let mut problem = outcome.walk.problem().unwrap_or_default().to_owned();
-    for (expected, seen) in outcome.walk.unmet_checks() {
-        if !problem.contains(expected) {
-            let seen = seen.replace('\n', "\n          ");
-            problem += &format!("\nExpected: {expected}\nSeen:     {seen}");
-        }
-    }
-    if let Some(failure) = &outcome.write_failure
-        && !problem.contains(failure)
-    {
-        problem += &format!("\n{failure}");
-    }
-    problem.trim().to_owned()
 }
 
 fn finding(walk: &Walk, finding: &Finding, console: &Console) -> String {
@@ -76,7 +59,7 @@ fn finding(walk: &Walk, finding: &Finding, console: &Console) -> String {
     let expected = if is_expected { " (expected)" } else { "" };
     let label = format!("{} {}{expected}:", finding.severity, finding.rule);
     let label = format!("  {} ", console.paint(style, &label));
-    console.hanging(&label, "    ", &one_line(&finding.message))
+    console.wrap(&label, "    ", &one_line(&finding.message))
 }
 
 /// How to reach and remove the clusters that a walk left.
@@ -115,18 +98,18 @@ pub fn totals(
     console: &Console,
 ) -> String {
     let (mut counts, mut named) = (Vec::new(), String::new());
-    for (status, words) in [
+    for (status, label) in [
         (Status::Passed, "passed"),
         (Status::Failed, "failed"),
         (Status::Error, "ended in an error"),
         (Status::Interrupted, "interrupted"),
         (Status::Skipped, "skipped"),
     ] {
-        let alike: Vec<_> = walks.iter().filter(|walk| walk.1 == status).collect();
-        if !alike.is_empty() {
-            counts.push(console.paint(colour(status), &format!("{} {words}", alike.len())));
+        let matching: Vec<_> = walks.iter().filter(|walk| walk.1 == status).collect();
+        if !matching.is_empty() {
+            counts.push(console.paint(colour(status), &format!("{} {label}", matching.len())));
         }
-        for (name, _) in alike.iter().filter(|_| status != Status::Passed) {
+        for (name, _) in matching.iter().filter(|_| status != Status::Passed) {
             named += &format!("\n  {} {name}", verdict(status, console));
         }
     }

@@ -3,14 +3,31 @@
 use std::path::{Path, PathBuf};
 
 use super::{Console, Stream};
+use crate::model::Status;
 use crate::report::printable;
+use crate::suite::outcome::Outcome;
 
-/// Marks bad input.
-pub fn refusal(console: &Console, file: Option<&Path>, line: Option<usize>, message: &str) {
+pub fn invalid_scenario(
+    console: &Console,
+    file: Option<&Path>,
+    line: Option<usize>,
+    message: &str,
+) {
     annotate(console, file, line, "Invalid scenario", message);
 }
 
-pub(super) fn annotate(
+pub fn failed_walk(console: &Console, file: Option<&Path>, outcome: &Outcome) {
+    let walk = &outcome.walk;
+    if walk.status() != Status::Interrupted {
+        let (title, line) = (
+            format!("{}: {}", walk.info().name, walk.status()),
+            walk.failure_line(),
+        );
+        annotate(console, file, line, &title, &outcome.problem());
+    }
+}
+
+fn annotate(
     console: &Console,
     file: Option<&Path>,
     line: Option<usize>,
@@ -20,16 +37,19 @@ pub(super) fn annotate(
     if std::env::var_os("GITHUB_ACTIONS").is_none_or(|set| set.is_empty() || set == "false") {
         return;
     }
-    let mut place = String::new();
+    let mut location = String::new();
     if let Some(file) = file {
-        place += &format!("file={},", property(&in_workspace(file).to_string_lossy()));
-        place.extend(line.map(|line| format!("line={line},")));
+        location += &format!(
+            "file={},",
+            escape_property(&in_workspace(file).to_string_lossy())
+        );
+        location.extend(line.map(|line| format!("line={line},")));
     }
-    let (title, message) = (property(title), data(message));
+    let (title, message) = (escape_property(title), escape_data(message));
     // The runner reads both streams, and stdout may be a list that a program reads.
     console.write(
         Stream::Err,
-        &format!("::error {place}title={title}::{message}"),
+        &format!("::error {location}title={title}::{message}"),
     );
 }
 
@@ -43,10 +63,10 @@ fn in_workspace(file: &Path) -> PathBuf {
     from_root().unwrap_or_else(|| file.into())
 }
 
-fn data(text: &str) -> String {
+fn escape_data(text: &str) -> String {
     printable(text).replace('%', "%25").replace('\n', "%0A")
 }
 
-fn property(text: &str) -> String {
-    data(text).replace(':', "%3A").replace(',', "%2C")
+fn escape_property(text: &str) -> String {
+    escape_data(text).replace(':', "%3A").replace(',', "%2C")
 }

@@ -1,0 +1,11 @@
+//! What a run prints: progress, summaries and CI annotations.
+
+pub mod annotation;
+mod console;
+pub mod libtest;
+mod progress;
+pub mod summary;
+
+pub use console::{Console, Stream};
+pub use progress::{Progress, Verbosity};
+pub use summary::{teardown_line, totals};

@@ -31,14 +31,14 @@ fn list(console: &Console) {
     let width = rule_ids().map(str::len).max().unwrap_or_default();
     for rule in RULES {
         let columns = format!("{:width$}  {:7}  ", rule.id, rule.severity.to_string());
-        console.say(console.hanging(&columns, &" ".repeat(columns.len()), rule.summary));
+        console.say(console.wrap(&columns, &" ".repeat(columns.len()), rule.summary));
     }
 }
 
 fn explain(rule: &Rule, console: &Console) {
     let section = |heading: &str, text: &str| {
         console.say(console.paint(Style::new().bold(), heading));
-        console.say(console.hanging("  ", "  ", text));
+        console.say(console.wrap("  ", "  ", text));
     };
     let title = format!("{} ({})", rule.id, rule.severity);
     section(&title, &format!("{}.", rule.summary));

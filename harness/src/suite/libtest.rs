@@ -76,19 +76,20 @@ impl Suite {
         };
         let named = || cases.iter().filter(|case| case.is_named(&by_name));
         let runs_nothing = arguments.list || arguments.bench || named().next().is_none();
-        // Asking the engine takes time, so a list does it only where the answer matters.
-        let is_local = options.provider == Some(ProviderChoice::Named(Provider::Local));
-        let must_ask = options.provider.unwrap_or_default() == ProviderChoice::Auto
-            && named().any(|case| skip_reason(&case.plan, Provider::Local).is_some());
         if runs_nothing {
-            let provider = match (must_ask, is_local) {
-                (true, _) => Machine::start(console)?.choose(options.provider)?.provider,
-                (false, true) => Provider::Local,
-                (false, false) => Provider::Kind,
+            let can_be_skipped = |case: &Case| {
+                let skips = |provider| skip_reason(&case.plan, provider).is_some();
+                Provider::ALL.into_iter().any(skips)
             };
-            cases
-                .iter_mut()
-                .for_each(|case| case.set_provider(provider));
+            let provider = match options.provider {
+                Some(ProviderChoice::Named(provider)) => Some(provider),
+                // Detection takes time, so a list does it only where the answer matters.
+                _ if !named().any(can_be_skipped) => None,
+                auto => Some(Machine::start(console)?.choose(auto)?.provider),
+            };
+            for case in &mut cases {
+                case.skip = provider.and_then(|provider| skip_reason(&case.plan, provider));
+            }
             run_trials(arguments, cases.iter().map(Case::listed).collect(), console).exit_code();
             return Ok(ExitStatus::Passed);
         }
@@ -105,9 +106,9 @@ impl Suite {
 
         let machine = Machine::start(console)?;
         let choice = machine.choose(options.provider)?;
-        cases
-            .iter_mut()
-            .for_each(|case| case.set_provider(choice.provider));
+        for case in &mut cases {
+            case.skip = skip_reason(&case.plan, choice.provider);
+        }
         let runs_ignored = arguments.ignored || arguments.include_ignored;
         let will_run =
             |case: &&Case| case.is_named(&arguments) && case.ignore_reason(runs_ignored).is_none();
@@ -162,10 +163,6 @@ impl Case {
             skip: None,
             needs_opt_in: needs_network && !options.selection.has_tag(NETWORK),
         }
-    }
-
-    fn set_provider(&mut self, provider: Provider) {
-        self.skip = skip_reason(&self.plan, provider);
     }
 
     fn is_ignored(&self) -> bool {

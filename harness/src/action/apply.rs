@@ -14,22 +14,18 @@ impl PreparedAction for Apply<'_> {
         None
     }
 
-    fn run<'a>(
-        &'a self,
-        packages: &'a mut Packages,
-        context: &'a ActionContext,
-    ) -> ActionFuture<'a> {
+    fn run<'a>(&'a self, packages: &'a mut Packages, ctx: &'a ActionContext) -> ActionFuture<'a> {
         Box::pin(async move {
-            let files = ObjectFiles::load(self.0, packages, context).await?;
+            let files = ObjectFiles::load(self.0, packages, ctx).await?;
             let mode = if self.0.server_side {
                 WriteMode::ApplyServerSide
             } else {
                 WriteMode::Apply
             };
-            context.run(mode.command().args(&files.arguments)).await?;
+            ctx.run(mode.command().args(&files.arguments)).await?;
             let crds = files.documents.iter().filter(|document| document.is_crd());
             let ids: Vec<Id> = crds.map(|crd| Id::new("crd", None, &crd.name)).collect();
-            wait::until_ready(&ids, context).await
+            wait::until_ready(&ids, ctx).await
         })
     }
 }

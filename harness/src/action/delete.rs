@@ -2,9 +2,7 @@
 
 use super::PreparedAction;
 use crate::model::{ActionInfo, Id, Operation};
-use crate::package::{
-    ActionContext, ActionError, ActionFuture, Packages, Target, kubectl, route, wait,
-};
+use crate::package::{ActionContext, ActionFuture, Packages, Result, Target, kubectl, route, wait};
 use crate::scenario::{Delete, DeletePolicy};
 
 pub struct PreparedDelete<'a> {
@@ -22,9 +20,9 @@ pub fn describe(delete: &Delete) -> ActionInfo {
 pub async fn prepare<'a>(
     delete: &'a Delete,
     packages: &mut Packages,
-    context: &ActionContext<'_>,
-) -> Result<PreparedDelete<'a>, ActionError> {
-    let rendered = packages.latest(&delete.package, context).await?;
+    ctx: &ActionContext<'_>,
+) -> Result<PreparedDelete<'a>> {
+    let rendered = packages.latest(&delete.package, ctx).await?;
     let target = Target::new(Operation::Delete, rendered, delete.hooks);
     Ok(PreparedDelete { delete, target })
 }
@@ -34,16 +32,12 @@ impl PreparedAction for PreparedDelete<'_> {
         Some(&self.target)
     }
 
-    fn run<'a>(
-        &'a self,
-        packages: &'a mut Packages,
-        context: &'a ActionContext,
-    ) -> ActionFuture<'a> {
+    fn run<'a>(&'a self, packages: &'a mut Packages, ctx: &'a ActionContext) -> ActionFuture<'a> {
         Box::pin(async move {
             let (delete, rendered) = (self.delete, &self.target.rendered);
             let known = packages.releases.get(&rendered.installation);
             route::of(rendered.via)
-                .delete(&self.target, delete, known, context)
+                .delete(&self.target, delete, known, ctx)
                 .await?;
             packages.releases.remove(&rendered.installation);
 
@@ -55,9 +49,9 @@ impl PreparedAction for PreparedDelete<'_> {
                 ids.push(Id::new("namespace", None, rendered.namespace()));
             }
             let label = format!("{}-rest", rendered.key);
-            let deleting = kubectl::delete(&ids, &label, context).await?;
+            let deleting = kubectl::delete(&ids, &label, ctx).await?;
             if delete.wait {
-                wait::until_deleted(&deleting, context).await?;
+                wait::until_deleted(&deleting, ctx).await?;
             }
             Ok(())
         })

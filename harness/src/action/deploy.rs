@@ -3,7 +3,7 @@
 use super::PreparedAction;
 use crate::model::{ActionInfo, Operation};
 use crate::package::{
-    ActionContext, ActionError, ActionFuture, DeployOptions, Packages, Target, route,
+    ActionContext, ActionError, ActionFuture, DeployOptions, Packages, Result, Target, route,
 };
 use crate::scenario::Deploy;
 
@@ -25,8 +25,8 @@ pub async fn prepare<'a>(
     requested: Operation,
     deploy: &'a Deploy,
     packages: &mut Packages,
-    context: &ActionContext<'_>,
-) -> Result<PreparedDeploy<'a>, ActionError> {
+    ctx: &ActionContext<'_>,
+) -> Result<PreparedDeploy<'a>> {
     let options = DeployOptions {
         crds: deploy.crds,
         without_hooks: !deploy.hooks,
@@ -34,14 +34,9 @@ pub async fn prepare<'a>(
         is_upgrade: requested == Operation::Upgrade,
     };
     let rendered = packages
-        .rendered(
-            &deploy.package,
-            &deploy.values,
-            options.render_mode(),
-            context,
-        )
+        .rendered(&deploy.package, &deploy.values, options.render_mode(), ctx)
         .await?;
-    let Some(operation) = packages.classify(&rendered, options, context) else {
+    let Some(operation) = packages.classify(&rendered, options, ctx) else {
         return Err(ActionError::Failed(format!(
             "The release {} is not installed in the namespace {}, so it cannot be upgraded. \
              Install it first, and give both packages the same `release` and `namespace`.",
@@ -60,18 +55,14 @@ impl PreparedAction for PreparedDeploy<'_> {
         Some(&self.target)
     }
 
-    fn run<'a>(
-        &'a self,
-        packages: &'a mut Packages,
-        context: &'a ActionContext,
-    ) -> ActionFuture<'a> {
+    fn run<'a>(&'a self, packages: &'a mut Packages, ctx: &'a ActionContext) -> ActionFuture<'a> {
         Box::pin(async move {
             let (rendered, releases) = (&self.target.rendered, &mut packages.releases);
             let release = releases.get_or_insert(&rendered.installation);
             route::of(rendered.via)
-                .deploy(&self.target, self.deploy, release, context)
+                .deploy(&self.target, self.deploy, release, ctx)
                 .await?;
-            releases.add_revision(rendered, self.options, context).await
+            releases.add_revision(rendered, self.options, ctx).await
         })
     }
 }

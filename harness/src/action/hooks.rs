@@ -4,7 +4,7 @@ use super::PreparedAction;
 use crate::model::{ActionInfo, HookPhase, Operation};
 use crate::package::hooks::{self, HookSource};
 use crate::package::{
-    ActionContext, ActionError, ActionFuture, Packages, RenderMode, Target, kubectl,
+    ActionContext, ActionError, ActionFuture, Packages, RenderMode, Result, Target, kubectl,
 };
 use crate::scenario::Hooks;
 
@@ -23,16 +23,16 @@ pub fn describe(hooks: &Hooks) -> ActionInfo {
 pub async fn prepare(
     Hooks { package, phase }: &Hooks,
     packages: &mut Packages,
-    context: &ActionContext<'_>,
-) -> Result<PreparedHooks, ActionError> {
+    ctx: &ActionContext<'_>,
+) -> Result<PreparedHooks> {
     let mode = match phase {
         HookPhase::PreInstall | HookPhase::PostInstall => Some(RenderMode::Install),
         HookPhase::PreUpgrade | HookPhase::PostUpgrade => Some(RenderMode::Upgrade),
         _ => None,
     };
     let rendered = match mode {
-        Some(_) => packages.latest_for(package, mode, context).await?,
-        None => packages.latest(package, context).await?,
+        Some(_) => packages.latest_for(package, mode, ctx).await?,
+        None => packages.latest(package, ctx).await?,
     };
     let target = Target {
         operation: Operation::Hooks,
@@ -50,7 +50,7 @@ impl PreparedAction for PreparedHooks {
         Some(&self.target)
     }
 
-    fn run<'a>(&'a self, _: &'a mut Packages, context: &'a ActionContext) -> ActionFuture<'a> {
+    fn run<'a>(&'a self, _: &'a mut Packages, ctx: &'a ActionContext) -> ActionFuture<'a> {
         Box::pin(async move {
             let (rendered, phase) = (&self.target.rendered, self.phase);
             if hooks::in_order(rendered, phase, HookSource::All).is_empty() {
@@ -58,9 +58,9 @@ impl PreparedAction for PreparedHooks {
                 return Err(ActionError::Refused(why));
             }
             if phase == HookPhase::PreInstall {
-                kubectl::ensure_namespace(rendered.namespace(), context).await?;
+                kubectl::ensure_namespace(rendered.namespace(), ctx).await?;
             }
-            hooks::run(rendered, phase, HookSource::All, context).await
+            hooks::run(rendered, phase, HookSource::All, ctx).await
         })
     }
 }

@@ -13,7 +13,7 @@ mod script;
 pub use prepared::PreparedAction;
 
 use crate::model::{ActionInfo, Operation};
-use crate::package::{ActionContext, ActionError, Packages};
+use crate::package::{ActionContext, Packages, Result};
 use crate::scenario::Action;
 
 /// What the record says of the action before the walk starts.
@@ -34,20 +34,20 @@ pub fn describe(action: &Action) -> ActionInfo {
 pub async fn prepare<'a>(
     action: &'a Action,
     packages: &mut Packages,
-    context: &ActionContext<'_>,
-) -> Result<Box<dyn PreparedAction + 'a>, ActionError> {
+    ctx: &ActionContext<'_>,
+) -> Result<Box<dyn PreparedAction + 'a>> {
     Ok(match action {
         Action::Install(options) => {
-            Box::new(deploy::prepare(Operation::Install, options, packages, context).await?)
+            Box::new(deploy::prepare(Operation::Install, options, packages, ctx).await?)
         }
         Action::Upgrade(options) => {
-            Box::new(deploy::prepare(Operation::Upgrade, options, packages, context).await?)
+            Box::new(deploy::prepare(Operation::Upgrade, options, packages, ctx).await?)
         }
         Action::Rollback(options) => Box::new(rollback::prepare(options, packages)?),
-        Action::Hooks(options) => Box::new(hooks::prepare(options, packages, context).await?),
-        Action::Delete(options) => Box::new(delete::prepare(options, packages, context).await?),
+        Action::Hooks(options) => Box::new(hooks::prepare(options, packages, ctx).await?),
+        Action::Delete(options) => Box::new(delete::prepare(options, packages, ctx).await?),
         Action::Apply(options) => Box::new(apply::Apply(options)),
         Action::Remove(options) => Box::new(remove::Remove(options)),
-        Action::Run(options) => Box::new(script::prepare(options, packages, context).await?),
+        Action::Run(options) => Box::new(script::prepare(options, packages, ctx).await?),
     })
 }

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 
 use crate::manifest::Document;
 use crate::model::{ActionInfo, Operation, listed};
-use crate::package::{ActionContext, ActionError, Packages, learn_secrets, read_all};
+use crate::package::{ActionContext, Packages, Result, learn_secrets, read_all};
 use crate::scenario::{Location, ObjectSource, Objects};
 
 pub struct ObjectFiles {
@@ -34,24 +34,24 @@ impl ObjectFiles {
     pub async fn load(
         objects: &Objects,
         packages: &Packages,
-        context: &ActionContext<'_>,
-    ) -> Result<Self, ActionError> {
+        ctx: &ActionContext<'_>,
+    ) -> Result<Self> {
         let mut paths = Vec::new();
         match &objects.from {
-            ObjectSource::Inline(text) => paths.push(context.files.write("manifest.yaml", text)?),
+            ObjectSource::Inline(text) => paths.push(ctx.files.write("manifest.yaml", text)?),
             ObjectSource::Files(locations) => {
                 for location in locations {
-                    paths.push(packages.fetcher(context).location(location).await?);
+                    paths.push(packages.fetcher(ctx).location(location).await?);
                 }
             }
         }
         // A file that does not parse is skipped, and kubectl reports what is wrong with it.
         let documents: Vec<Document> = paths.chunks(1).flat_map(read_all).flatten().collect();
-        learn_secrets(&documents, &context.runner.recorder);
+        learn_secrets(&documents, &ctx.runner.recorder);
         let namespace = objects.namespace.iter();
         let arguments = namespace
             .flat_map(|namespace| ["--namespace".into(), namespace.into()])
-            .chain(paths.iter().flat_map(|path| context.files.flag("-f", path)))
+            .chain(paths.iter().flat_map(|path| ctx.files.flag("-f", path)))
             .collect();
         Ok(Self {
             arguments,

@@ -7,9 +7,5 @@ pub trait PreparedAction {
     fn target(&self) -> Option<&Target>;
 
     /// A step with `retry` may call this more than once.
-    fn run<'a>(
-        &'a self,
-        packages: &'a mut Packages,
-        context: &'a ActionContext,
-    ) -> ActionFuture<'a>;
+    fn run<'a>(&'a self, packages: &'a mut Packages, ctx: &'a ActionContext) -> ActionFuture<'a>;
 }

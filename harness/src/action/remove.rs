@@ -14,22 +14,18 @@ impl PreparedAction for Remove<'_> {
         None
     }
 
-    fn run<'a>(
-        &'a self,
-        packages: &'a mut Packages,
-        context: &'a ActionContext,
-    ) -> ActionFuture<'a> {
+    fn run<'a>(&'a self, packages: &'a mut Packages, ctx: &'a ActionContext) -> ActionFuture<'a> {
         Box::pin(async move {
-            let files = ObjectFiles::load(self.0, packages, context).await?;
+            let files = ObjectFiles::load(self.0, packages, ctx).await?;
             let namespace = self.0.namespace.as_deref().unwrap_or("default");
-            let now = context.mirror.now();
+            let now = ctx.mirror.now();
             let id_of = |document| identify(document, namespace, &Default::default(), &now);
             let ids: Vec<Id> = files.documents.iter().map(id_of).collect();
-            let existing = wait::existing(&ids, context).await?;
-            let deleting = wait::with_dependents(existing, &context.mirror.now());
+            let existing = wait::existing(&ids, ctx).await?;
+            let deleting = wait::with_dependents(existing, &ctx.mirror.now());
             let cmd = Cmd::new("kubectl").args(["delete", "--wait=false"]);
-            context.run(cmd.args(&files.arguments)).await?;
-            wait::until_deleted(&deleting, context).await
+            ctx.run(cmd.args(&files.arguments)).await?;
+            wait::until_deleted(&deleting, ctx).await
         })
     }
 }

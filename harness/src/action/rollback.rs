@@ -2,13 +2,10 @@
 
 use super::deploy::PreparedDeploy;
 use crate::model::Operation;
-use crate::package::{ActionError, DeployOptions, Packages, Target};
+use crate::package::{ActionError, DeployOptions, Packages, Result, Target};
 use crate::scenario::Deploy;
 
-pub fn prepare<'a>(
-    deploy: &'a Deploy,
-    packages: &Packages,
-) -> Result<PreparedDeploy<'a>, ActionError> {
+pub fn prepare<'a>(deploy: &'a Deploy, packages: &Packages) -> Result<PreparedDeploy<'a>> {
     let Some(revision) = packages.releases.last_revision_of(&deploy.package) else {
         return Err(ActionError::Failed(format!(
             "No revision was made from the package {}, so there is none to go back to.",

@@ -2,7 +2,7 @@
 
 use super::PreparedAction;
 use crate::model::{ActionInfo, Operation};
-use crate::package::{ActionContext, ActionError, ActionFuture, DeployOptions, Packages, Target};
+use crate::package::{ActionContext, ActionFuture, DeployOptions, Packages, Result, Target};
 use crate::scenario::Script;
 
 pub struct PreparedScript<'a> {
@@ -24,22 +24,22 @@ pub fn describe(script: &Script) -> ActionInfo {
 pub async fn prepare<'a>(
     script: &'a Script,
     packages: &mut Packages,
-    context: &ActionContext<'_>,
-) -> Result<PreparedScript<'a>, ActionError> {
+    ctx: &ActionContext<'_>,
+) -> Result<PreparedScript<'a>> {
     let mut options = DeployOptions::default();
     let target = match &script.acts_as {
         None => None,
         Some((Operation::Delete, package)) => {
-            let rendered = packages.latest(package, context).await?;
+            let rendered = packages.latest(package, ctx).await?;
             Some(Target::new(Operation::Delete, rendered, true))
         }
         Some((requested, package)) => {
             options.is_upgrade = *requested == Operation::Upgrade;
             let rendered = packages
-                .latest_for(package, options.render_mode(), context)
+                .latest_for(package, options.render_mode(), ctx)
                 .await?;
             // A script may upgrade a release that kindwalk knows nothing of.
-            let operation = packages.classify(&rendered, options, context);
+            let operation = packages.classify(&rendered, options, ctx);
             Some(Target::new(operation.unwrap_or(*requested), rendered, true))
         }
     };
@@ -55,13 +55,9 @@ impl PreparedAction for PreparedScript<'_> {
         self.target.as_ref()
     }
 
-    fn run<'a>(
-        &'a self,
-        packages: &'a mut Packages,
-        context: &'a ActionContext,
-    ) -> ActionFuture<'a> {
+    fn run<'a>(&'a self, packages: &'a mut Packages, ctx: &'a ActionContext) -> ActionFuture<'a> {
         Box::pin(async move {
-            context.run(context.shell(self.text)).await?;
+            ctx.run(ctx.shell(self.text)).await?;
             let releases = &mut packages.releases;
             match &self.target {
                 None => {}
@@ -70,7 +66,7 @@ impl PreparedAction for PreparedScript<'_> {
                 }
                 Some(target) => {
                     releases
-                        .add_revision(&target.rendered, self.options, context)
+                        .add_revision(&target.rendered, self.options, ctx)
                         .await?
                 }
             }

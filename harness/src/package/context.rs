@@ -7,7 +7,7 @@ use futures::future::LocalBoxFuture;
 use tokio::sync::watch;
 use tokio::time::Instant;
 
-use super::{ActionError, Files};
+use super::{ActionError, Files, Result};
 use crate::api::Mirror;
 use crate::model::Snapshot;
 use crate::process::{Cmd, Runner};
@@ -17,7 +17,7 @@ use crate::scenario::Scenario;
 pub const HOOK_LOG_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// What an `async fn` returns in a trait that is used as `dyn`.
-pub type ActionFuture<'a> = LocalBoxFuture<'a, Result<(), ActionError>>;
+pub type ActionFuture<'a> = LocalBoxFuture<'a, Result<()>>;
 
 pub struct Versions {
     pub kubernetes: String,
@@ -90,16 +90,12 @@ impl<'a> ActionContext<'a> {
         self.deadline().saturating_duration_since(Instant::now())
     }
 
-    pub async fn run(&self, cmd: Cmd) -> Result<(), ActionError> {
+    pub async fn run(&self, cmd: Cmd) -> Result<()> {
         self.run_with_grace(cmd, Duration::ZERO).await
     }
 
     /// For a command with a timeout of its own, which needs `grace` to report why it timed out.
-    pub(super) async fn run_with_grace(
-        &self,
-        cmd: Cmd,
-        grace: Duration,
-    ) -> Result<(), ActionError> {
+    pub(super) async fn run_with_grace(&self, cmd: Cmd, grace: Duration) -> Result<()> {
         let finished = self
             .runner
             .run(
@@ -130,8 +126,8 @@ impl<'a> ActionContext<'a> {
     /// Waits until `pending` returns `None`. Any text that it returns completes "waiting for …".
     pub(super) async fn until(
         &self,
-        mut pending: impl FnMut(&Snapshot) -> Result<Option<String>, ActionError>,
-    ) -> Result<(), ActionError> {
+        mut pending: impl FnMut(&Snapshot) -> Result<Option<String>>,
+    ) -> Result<()> {
         let mut last = String::new();
         let settled = self
             .mirror

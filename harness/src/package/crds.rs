@@ -3,7 +3,7 @@
 use std::fmt::Write as _;
 
 use super::kubectl::{self, WriteMode};
-use super::{ActionContext, ActionError, Rendered, wait};
+use super::{ActionContext, ActionError, Rendered, Result, wait};
 use crate::manifest::Document;
 use crate::model::{CrdState, Id, Snapshot};
 use crate::scenario::CrdPolicy;
@@ -16,7 +16,7 @@ pub(super) fn to_apply<'a>(
     candidates: impl Iterator<Item = &'a Document>,
     rendered: &Rendered,
     now: &Snapshot,
-) -> Result<Vec<&'a Document>, ActionError> {
+) -> Result<Vec<&'a Document>> {
     match policy {
         CrdPolicy::Skip => Ok(Vec::new()),
         CrdPolicy::Apply => Ok(candidates.collect()),
@@ -29,7 +29,7 @@ pub(super) fn to_apply<'a>(
     }
 }
 
-fn refuse_differences(rendered: &Rendered, now: &Snapshot) -> Result<(), ActionError> {
+fn refuse_differences(rendered: &Rendered, now: &Snapshot) -> Result<()> {
     let mut diff = String::new();
     for crd in &rendered.crds {
         if let CrdState::Differs(fields) = crd.state_in(now) {
@@ -57,20 +57,20 @@ fn refuse_differences(rendered: &Rendered, now: &Snapshot) -> Result<(), ActionE
 pub(super) async fn apply(
     crds: &[&Document],
     rendered: &Rendered,
-    context: &ActionContext<'_>,
-) -> Result<(), ActionError> {
+    ctx: &ActionContext<'_>,
+) -> Result<()> {
     let label = format!("{}-crds", rendered.key);
     kubectl::write(
         WriteMode::ApplyServerSide,
         crds,
         rendered.namespace(),
         &label,
-        context,
+        ctx,
     )
     .await?;
     let ids: Vec<Id> = crds
         .iter()
         .map(|crd| Id::new("crd", None, &crd.name))
         .collect();
-    wait::until_ready(&ids, context).await
+    wait::until_ready(&ids, ctx).await
 }

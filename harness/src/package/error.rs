@@ -6,6 +6,8 @@ use crate::model::Exit;
 use crate::process::{Finished, ProcessError};
 use crate::tools::ToolError;
 
+pub type Result<T, E = ActionError> = std::result::Result<T, E>;
+
 #[derive(Clone, Debug)]
 pub enum ActionError {
     /// A command exited with this code. Only this and `Refused` can satisfy a step's `exit`.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::files::failed;
 use super::preflight::check_pin;
-use super::{ActionError, Files};
+use super::{ActionError, Files, Result};
 use crate::model::Installation;
 use crate::process::{Cmd, Runner};
 use crate::scenario::{Chart, Location, Package, Source};
@@ -37,11 +37,7 @@ pub struct Fetcher<'a> {
 }
 
 impl Fetcher<'_> {
-    pub(super) async fn package(
-        &self,
-        key: &str,
-        package: &Package,
-    ) -> Result<Fetched, ActionError> {
+    pub(super) async fn package(&self, key: &str, package: &Package) -> Result<Fetched> {
         let mut fetched = Fetched::default();
         match &package.source {
             Source::Chart(chart) => {
@@ -79,7 +75,7 @@ impl Fetcher<'_> {
         Ok(fetched)
     }
 
-    pub async fn location(&self, location: &Location) -> Result<PathBuf, ActionError> {
+    pub async fn location(&self, location: &Location) -> Result<PathBuf> {
         match location {
             Location::Path(path) => Ok(path.clone()),
             Location::Url(url) => {
@@ -90,7 +86,7 @@ impl Fetcher<'_> {
         }
     }
 
-    async fn chart(&self, key: &str, chart: &Chart) -> Result<PathBuf, ActionError> {
+    async fn chart(&self, key: &str, chart: &Chart) -> Result<PathBuf> {
         let (reference, repo, version) = match chart {
             Chart::Local(path) => return Ok(path.clone()),
             Chart::Remote {
@@ -121,7 +117,7 @@ impl Fetcher<'_> {
         }
     }
 
-    fn need_network(&self, what: &str) -> Result<(), ActionError> {
+    fn need_network(&self, what: &str) -> Result<()> {
         if self.offline {
             return Err(ActionError::Environment(format!(
                 "{what} must be downloaded, and --offline forbids that. Point the package at a local copy."
@@ -131,14 +127,14 @@ impl Fetcher<'_> {
     }
 }
 
-pub(super) fn verify(key: &str, package: &Package, digest: &str) -> Result<(), ActionError> {
+pub(super) fn verify(key: &str, package: &Package, digest: &str) -> Result<()> {
     // Not a refusal: `exit: nonzero` must not accept a package that is not the pinned one.
     check_pin(package, digest).map_err(|why| {
         ActionError::Failed(format!("The package {key} is not the pinned one: {why}"))
     })
 }
 
-fn only_file(folder: &Path) -> Result<PathBuf, ActionError> {
+fn only_file(folder: &Path) -> Result<PathBuf> {
     let entry = folder.read_dir().and_then(|mut entries| {
         entries
             .next()

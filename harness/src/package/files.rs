@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::ActionError;
+use super::{ActionError, Result};
 
 const MAX_NAME_LEN: usize = 80;
 
@@ -39,7 +39,7 @@ impl Files {
         self.folder.join(format!("{:02}-{tail}", self.count.get()))
     }
 
-    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> Result<PathBuf, ActionError> {
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> Result<PathBuf> {
         let path = self.path(name);
         std::fs::write(&path, content).map_err(failed("write", &path))?;
         Ok(path)

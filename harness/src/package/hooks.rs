@@ -1,7 +1,7 @@
 //! Runs one phase of hooks with kubectl, by Helm's rules.
 
 use super::kubectl::{self, WriteMode};
-use super::{ActionContext, ActionError, Rendered, Target, wait};
+use super::{ActionContext, ActionError, Rendered, Result, Target, wait};
 use crate::manifest::{Document, Hook, hooks_in_order};
 use crate::model::{HookOutcome, HookPhase, HookTracker, Id, PlannedHook, Readiness, readiness};
 
@@ -17,15 +17,15 @@ pub enum HookSource {
 pub(super) async fn around(
     target: &Target,
     source: HookSource,
-    context: &ActionContext<'_>,
-    work: impl Future<Output = Result<(), ActionError>>,
-) -> Result<(), ActionError> {
+    ctx: &ActionContext<'_>,
+    work: impl Future<Output = Result<()>>,
+) -> Result<()> {
     if let Some(pre) = target.phases.first() {
-        run(&target.rendered, *pre, source, context).await?;
+        run(&target.rendered, *pre, source, ctx).await?;
     }
     work.await?;
     if let Some(post) = target.phases.last() {
-        run(&target.rendered, *post, source, context).await?;
+        run(&target.rendered, *post, source, ctx).await?;
     }
     Ok(())
 }
@@ -34,13 +34,13 @@ pub async fn run(
     rendered: &Rendered,
     phase: HookPhase,
     source: HookSource,
-    context: &ActionContext<'_>,
-) -> Result<(), ActionError> {
+    ctx: &ActionContext<'_>,
+) -> Result<()> {
     let hooks = in_order(rendered, phase, source);
     let mut run = PhaseRun {
         rendered,
         phase,
-        context,
+        ctx,
         created: Vec::new(),
     };
     let mut outcome = Ok(());
@@ -73,7 +73,7 @@ pub async fn run(
         });
     let ids: Vec<Id> = created.map(|(_, (_, id))| id.clone()).collect();
     if ids.iter().any(|id| matches!(id.kind(), "job" | "pod")) {
-        context.until_hook_logs_are_read().await;
+        ctx.until_hook_logs_are_read().await;
     }
     outcome.and(run.delete(&ids).await)
 }
@@ -99,14 +99,14 @@ fn is_deleted(hook: &Document, by_policy: impl FnOnce(&Hook) -> bool) -> bool {
 struct PhaseRun<'a> {
     rendered: &'a Rendered,
     phase: HookPhase,
-    context: &'a ActionContext<'a>,
+    ctx: &'a ActionContext<'a>,
     created: Vec<(&'a Document, Id)>,
 }
 
 impl<'a> PhaseRun<'a> {
-    async fn batch(&mut self, hooks: &[&'a Document], is_last: bool) -> Result<(), ActionError> {
-        let (rendered, phase, context) = (self.rendered, self.phase, self.context);
-        let now = context.mirror.now();
+    async fn batch(&mut self, hooks: &[&'a Document], is_last: bool) -> Result<()> {
+        let (rendered, phase, ctx) = (self.rendered, self.phase, self.ctx);
+        let now = ctx.mirror.now();
         let old = hooks
             .iter()
             .filter(|hook| is_deleted(hook, |policy| policy.delete_before));
@@ -117,17 +117,17 @@ impl<'a> PhaseRun<'a> {
         .await?;
 
         // Follow from before the command: a Job may finish and remove itself before kubectl has exited.
-        let mut follower = context.mirror.follow();
+        let mut follower = ctx.mirror.follow();
         follower.unread();
         let (crds, others): (Vec<&Document>, Vec<_>) = hooks.iter().partition(|hook| hook.is_crd());
-        super::crds::apply(&crds, rendered, context).await?;
+        super::crds::apply(&crds, rendered, ctx).await?;
         let label = format!("{}-{phase}", rendered.key);
         kubectl::write(
             WriteMode::Create,
             &others,
             rendered.namespace(),
             &label,
-            context,
+            ctx,
         )
         .await?;
         self.created
@@ -145,43 +145,42 @@ impl<'a> PhaseRun<'a> {
                 phase,
             }],
         );
-        context
-            .until(|_| {
-                follower
-                    .unread()
-                    .iter()
-                    .for_each(|entry| tracker.observe(entry));
-                let run = tracker.runs.iter().rfind(|run| run.runs_pods());
-                if let Some(run) = run {
-                    // A generated name is known only now.
-                    *id = run.object.id.clone();
-                    match (run.outcome, readiness(&run.object)) {
-                        (HookOutcome::Completed, _)
-                            if is_deleted_next || run.is_deleted || run.shows_success() =>
-                        {
-                            return Ok(None);
-                        }
-                        (_, Readiness::Failed(why)) => {
-                            return Err(ActionError::Refused(format!(
-                                "The {phase} hook {id} failed: {why}."
-                            )));
-                        }
-                        _ if run.is_deleted => {
-                            return Err(ActionError::Refused(format!(
-                                "The {phase} hook {id} was deleted before it finished."
-                            )));
-                        }
-                        _ => {}
+        ctx.until(|_| {
+            follower
+                .unread()
+                .iter()
+                .for_each(|entry| tracker.observe(entry));
+            let run = tracker.runs.iter().rfind(|run| run.runs_pods());
+            if let Some(run) = run {
+                // A generated name is known only now.
+                *id = run.object.id.clone();
+                match (run.outcome, readiness(&run.object)) {
+                    (HookOutcome::Completed, _)
+                        if is_deleted_next || run.is_deleted || run.shows_success() =>
+                    {
+                        return Ok(None);
                     }
+                    (_, Readiness::Failed(why)) => {
+                        return Err(ActionError::Refused(format!(
+                            "The {phase} hook {id} failed: {why}."
+                        )));
+                    }
+                    _ if run.is_deleted => {
+                        return Err(ActionError::Refused(format!(
+                            "The {phase} hook {id} was deleted before it finished."
+                        )));
+                    }
+                    _ => {}
                 }
-                Ok(Some(format!("the {phase} hook {id} to complete")))
-            })
-            .await
+            }
+            Ok(Some(format!("the {phase} hook {id} to complete")))
+        })
+        .await
     }
 
-    async fn delete(&self, ids: &[Id]) -> Result<(), ActionError> {
+    async fn delete(&self, ids: &[Id]) -> Result<()> {
         let label = format!("{}-{}-done", self.rendered.key, self.phase);
-        let deleting = kubectl::delete(ids, &label, self.context).await?;
-        wait::until_deleted(&deleting, self.context).await
+        let deleting = kubectl::delete(ids, &label, self.ctx).await?;
+        wait::until_deleted(&deleting, self.ctx).await
     }
 }

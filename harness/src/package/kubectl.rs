@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::{ActionContext, ActionError, wait};
+use super::{ActionContext, Result, wait};
 use crate::manifest::{self, Document};
 use crate::model::{FIELD_MANAGER, Id, Object};
 use crate::process::Cmd;
@@ -38,8 +38,8 @@ pub async fn write(
     documents: &[&Document],
     namespace: &str,
     label: &str,
-    context: &ActionContext<'_>,
-) -> Result<(), ActionError> {
+    ctx: &ActionContext<'_>,
+) -> Result<()> {
     let names_other_namespace = |document: &Document| {
         document
             .namespace
@@ -66,7 +66,7 @@ pub async fn write(
         if documents.is_empty() {
             continue;
         }
-        let file = context.files.write(
+        let file = ctx.files.write(
             &format!("{label}.yaml"),
             manifest::join(documents.iter().copied()),
         )?;
@@ -82,20 +82,14 @@ pub async fn write(
         } else {
             cmd
         };
-        context
-            .run(cmd.args(context.files.flag("-f", &file)))
-            .await?;
+        ctx.run(cmd.args(ctx.files.flag("-f", &file))).await?;
     }
     Ok(())
 }
 
 /// Deletes those of `ids` that exist, and returns them. It does not wait.
-pub async fn delete(
-    ids: &[Id],
-    label: &str,
-    context: &ActionContext<'_>,
-) -> Result<Vec<Arc<Object>>, ActionError> {
-    let objects = wait::existing(ids, context).await?;
+pub async fn delete(ids: &[Id], label: &str, ctx: &ActionContext<'_>) -> Result<Vec<Arc<Object>>> {
+    let objects = wait::existing(ids, ctx).await?;
     if objects.is_empty() {
         return Ok(objects);
     }
@@ -104,40 +98,33 @@ pub async fn delete(
         let stub = json!({"apiVersion": object.body["apiVersion"], "kind": object.body["kind"], "metadata": metadata});
         format!("---\n{}\n", manifest::to_json(&stub))
     };
-    let file = context.files.write(
+    let file = ctx.files.write(
         &format!("{label}.yaml"),
         objects.iter().map(name_only).collect::<String>(),
     )?;
-    let deleting = wait::with_dependents(objects, &context.mirror.now());
+    let deleting = wait::with_dependents(objects, &ctx.mirror.now());
     let cmd = Cmd::new("kubectl").args(["delete", "--wait=false", "--ignore-not-found"]);
-    context
-        .run(cmd.args(context.files.flag("-f", &file)))
-        .await?;
+    ctx.run(cmd.args(ctx.files.flag("-f", &file))).await?;
     Ok(deleting)
 }
 
-pub async fn ensure_namespace(
-    namespace: &str,
-    context: &ActionContext<'_>,
-) -> Result<(), ActionError> {
-    if has_namespace(namespace, context) {
+pub async fn ensure_namespace(namespace: &str, ctx: &ActionContext<'_>) -> Result<()> {
+    if has_namespace(namespace, ctx) {
         return Ok(());
     }
-    context
-        .run(Cmd::new("kubectl").args([
-            "create",
-            "namespace",
-            namespace,
-            "--save-config",
-            "--field-manager",
-            FIELD_MANAGER,
-        ]))
-        .await
+    ctx.run(Cmd::new("kubectl").args([
+        "create",
+        "namespace",
+        namespace,
+        "--save-config",
+        "--field-manager",
+        FIELD_MANAGER,
+    ]))
+    .await
 }
 
-pub fn has_namespace(namespace: &str, context: &ActionContext) -> bool {
-    context
-        .mirror
+pub fn has_namespace(namespace: &str, ctx: &ActionContext) -> bool {
+    ctx.mirror
         .now()
         .get(&Id::new("namespace", None, namespace))
         .is_some()

@@ -20,7 +20,7 @@ mod template;
 pub mod wait;
 
 pub use context::{ActionContext, ActionFuture, ActionOutput, HOOK_LOG_TIMEOUT, Versions};
-pub use error::ActionError;
+pub use error::{ActionError, Result};
 pub use files::Files;
 pub use masking::learn_secrets;
 pub use preflight::preflight;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::{ActionContext, ActionError, Rendered};
+use super::{ActionContext, Rendered, Result};
 use crate::model::{Id, Installation, Snapshot};
 use crate::scenario::CrdPolicy;
 
@@ -80,9 +80,9 @@ impl Releases {
         &mut self,
         rendered: &Arc<Rendered>,
         options: DeployOptions,
-        context: &ActionContext<'_>,
-    ) -> Result<(), ActionError> {
-        let now = context.mirror.sync_kinds(&["secret"]).await?;
+        ctx: &ActionContext<'_>,
+    ) -> Result<()> {
+        let now = ctx.mirror.sync_kinds(&["secret"]).await?;
         let release = self.get_or_insert(&rendered.installation);
         release.revisions.push(Revision {
             rendered: rendered.clone(),

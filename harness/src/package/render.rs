@@ -11,7 +11,7 @@ use super::masking::learn_secrets;
 use super::release::RenderMode;
 use super::rendered::ChartInput;
 use super::template::{Template, differs_beyond_generated};
-use super::{ActionContext, ActionError, Rendered, route};
+use super::{ActionContext, ActionError, Rendered, Result, route};
 use crate::api::ApiError;
 use crate::manifest::{self, Document, Hook};
 use crate::model::{HookInfo, Installation, Kind, PackageCrd, PackageInfo, listed, text};
@@ -24,12 +24,12 @@ pub(super) struct Render<'a> {
     pub fetched: &'a Fetched,
     pub installation: Installation,
     pub values: &'a Values,
-    pub context: &'a ActionContext<'a>,
+    pub ctx: &'a ActionContext<'a>,
 }
 
 impl Render<'_> {
     /// The package's first render with these values.
-    pub async fn first(&self, mode: RenderMode) -> Result<(Rendered, PackageInfo), ActionError> {
+    pub async fn first(&self, mode: RenderMode) -> Result<(Rendered, PackageInfo)> {
         let chart = self.chart_input()?;
         let (documents, is_partial) = match &chart {
             Some(chart) => self.template(chart).documents(mode).await?,
@@ -50,7 +50,7 @@ impl Render<'_> {
         mode: RenderMode,
         earlier: &Arc<Rendered>,
         is_second_install: bool,
-    ) -> Result<Arc<Rendered>, ActionError> {
+    ) -> Result<Arc<Rendered>> {
         let Some(chart) = &earlier.chart else {
             return Ok(earlier.clone());
         };
@@ -64,7 +64,7 @@ impl Render<'_> {
         let Some(mut documents) = documents else {
             let text =
                 "The chart does not render for this step, so kindwalk goes by its earlier render.";
-            self.context.runner.recorder.notice(text);
+            self.ctx.runner.recorder.notice(text);
             return Ok(earlier.clone());
         };
         manifest::sort_for_install(&mut documents);
@@ -87,8 +87,8 @@ impl Render<'_> {
         chart: Option<ChartInput>,
         mut documents: Vec<Document>,
         is_partial: bool,
-    ) -> Result<Rendered, ActionError> {
-        learn_secrets(&documents, &self.context.runner.recorder);
+    ) -> Result<Rendered> {
+        learn_secrets(&documents, &self.ctx.runner.recorder);
         manifest::sort_for_install(&mut documents);
         let mut rendered = Rendered {
             key: self.key.to_owned(),
@@ -112,11 +112,11 @@ impl Render<'_> {
             chart,
             installation: &self.installation,
             is_optional: route::of(self.package.via).renders_charts(),
-            context: self.context,
+            ctx: self.ctx,
         }
     }
 
-    fn chart_input(&self) -> Result<Option<ChartInput>, ActionError> {
+    fn chart_input(&self) -> Result<Option<ChartInput>> {
         let (Source::Chart(_), Some(path)) = (&self.package.source, self.fetched.paths.first())
         else {
             return Ok(None);
@@ -128,7 +128,7 @@ impl Render<'_> {
         {
             let json = manifest::to_json(&Value::Object(values.clone()));
             values_files.push(
-                self.context
+                self.ctx
                     .files
                     .write(&format!("{}-values.json", self.key), json)?,
             );
@@ -140,22 +140,22 @@ impl Render<'_> {
     }
 
     /// The documents of a package that is not a chart.
-    async fn plain_documents(&self) -> Result<Vec<Document>, ActionError> {
+    async fn plain_documents(&self) -> Result<Vec<Document>> {
         let cmd = match &self.package.source {
             Source::Kustomize(location) => {
                 let cmd = Cmd::new("kubectl").arg("kustomize");
                 Some(match location {
-                    Location::Path(path) => cmd.arg(self.context.files.argument(path)),
+                    Location::Path(path) => cmd.arg(self.ctx.files.argument(path)),
                     Location::Url(url) => cmd.arg(url),
                 })
             }
-            Source::Render(script) => Some(self.context.shell(script)),
+            Source::Render(script) => Some(self.ctx.shell(script)),
             Source::Chart(_) | Source::Manifests(_) => None,
         };
         let documents = match cmd {
             Some(cmd) => {
-                let file = self.context.files.path(&format!("{}.yaml", self.key));
-                self.context.run(cmd.stdout_to(&file)).await?;
+                let file = self.ctx.files.path(&format!("{}.yaml", self.key));
+                self.ctx.run(cmd.stdout_to(&file)).await?;
                 manifest::read(&file)?
             }
             None => read_all(&self.fetched.paths)?,
@@ -170,7 +170,7 @@ impl Render<'_> {
     }
 
     /// Without annotations of their own, they run in the order of installation and are deleted on success.
-    fn file_hooks(&self) -> Result<Vec<Document>, ActionError> {
+    fn file_hooks(&self) -> Result<Vec<Document>> {
         let mut hooks = Vec::new();
         for (phase, paths) in &self.package.hook_files {
             let mut documents = read_all(paths)?;
@@ -188,11 +188,11 @@ impl Render<'_> {
                 hooks.push(document);
             }
         }
-        learn_secrets(&hooks, &self.context.runner.recorder);
+        learn_secrets(&hooks, &self.ctx.runner.recorder);
         Ok(hooks)
     }
 
-    async fn read_crds(&self, rendered: &mut Rendered) -> Result<(), ActionError> {
+    async fn read_crds(&self, rendered: &mut Rendered) -> Result<()> {
         let values: Vec<Value> = rendered
             .crd_documents()
             .map(Document::value)
@@ -202,7 +202,7 @@ impl Render<'_> {
             rendered.scopes.insert(key, spec["scope"] == "Namespaced");
         }
         let with_defaults = async |crd: &Value| {
-            let spec = match self.context.mirror.api().defaulted_spec(crd.clone()).await {
+            let spec = match self.ctx.mirror.api().defaulted_spec(crd.clone()).await {
                 // The real apply will say what is wrong with it.
                 Err(ApiError::Refused { .. }) => crd["spec"].clone(),
                 spec => spec?,
@@ -219,7 +219,7 @@ impl Render<'_> {
 
     fn describe(&self, rendered: &Rendered, sha256: String) -> PackageInfo {
         let path = |path: &Path| {
-            path.strip_prefix(&self.context.scenario.folder)
+            path.strip_prefix(&self.ctx.scenario.folder)
                 .unwrap_or(path)
                 .display()
                 .to_string()
@@ -242,7 +242,7 @@ impl Render<'_> {
             Source::Kustomize(location) => format!("kustomization {}", place(location)),
             Source::Render(_) => "the output of a command".to_owned(),
         };
-        let declared = rendered.declared(&self.context.mirror.now());
+        let declared = rendered.declared(&self.ctx.mirror.now());
         PackageInfo {
             key: self.key.to_owned(),
             source,
@@ -265,7 +265,7 @@ impl Render<'_> {
     }
 }
 
-pub fn read_all(paths: &[PathBuf]) -> Result<Vec<Document>, ActionError> {
+pub fn read_all(paths: &[PathBuf]) -> Result<Vec<Document>> {
     let read: Result<Vec<_>, _> = paths.iter().map(|path| manifest::read(path)).collect();
     Ok(read?.into_iter().flatten().collect())
 }

@@ -4,19 +4,19 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::files::failed;
-use super::{ActionContext, ActionError};
+use super::{ActionContext, Result};
 use crate::manifest::{self, Document};
 use crate::process::Cmd;
 
 pub(super) async fn show_crds(
     key: &str,
     chart: &Path,
-    context: &ActionContext<'_>,
-) -> Result<Vec<Document>, ActionError> {
-    let file = context.files.path(&format!("{key}-crds-folders.yaml"));
+    ctx: &ActionContext<'_>,
+) -> Result<Vec<Document>> {
+    let file = ctx.files.path(&format!("{key}-crds-folders.yaml"));
     let show = Cmd::new("helm").args(["show", "crds"]);
-    let show = show.arg(context.files.argument(chart));
-    context.run(show.stdout_to(&file)).await?;
+    let show = show.arg(ctx.files.argument(chart));
+    ctx.run(show.stdout_to(&file)).await?;
     let printed = std::fs::read_to_string(&file).map_err(failed("read", &file))?;
     std::fs::write(&file, with_separators(&printed)).map_err(failed("write", &file))?;
     let mut documents = manifest::read(&file)?;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::fetch::{Fetched, Fetcher};
 use super::release::{DeployOptions, Releases, RenderMode};
 use super::render::Render;
-use super::{ActionContext, ActionError, Files, Rendered, route};
+use super::{ActionContext, ActionError, Files, Rendered, Result, route};
 use crate::model::{Event, Operation};
 use crate::process::Runner;
 use crate::scenario::{Chart, Location, Package, Scenario, Source, Values};
@@ -47,7 +47,7 @@ impl Packages {
         runner: &Runner,
         files: &Files,
         scratch: &Path,
-    ) -> Result<(), ActionError> {
+    ) -> Result<()> {
         let fetcher = Fetcher {
             runner,
             files,
@@ -70,14 +70,10 @@ impl Packages {
     }
 
     /// The render that was used last, or else one with the package's own values.
-    pub async fn latest(
-        &mut self,
-        key: &str,
-        context: &ActionContext<'_>,
-    ) -> Result<Arc<Rendered>, ActionError> {
+    pub async fn latest(&mut self, key: &str, ctx: &ActionContext<'_>) -> Result<Arc<Rendered>> {
         match self.last_render(key) {
             Some(rendered) => Ok(rendered.clone()),
-            None => self.rendered(key, &Values::new(), None, context).await,
+            None => self.rendered(key, &Values::new(), None, ctx).await,
         }
     }
 
@@ -86,10 +82,10 @@ impl Packages {
         &mut self,
         key: &str,
         mode: Option<RenderMode>,
-        context: &ActionContext<'_>,
-    ) -> Result<Arc<Rendered>, ActionError> {
+        ctx: &ActionContext<'_>,
+    ) -> Result<Arc<Rendered>> {
         let values = self.last_render(key).map(|last| last.values.clone());
-        self.rendered(key, &values.unwrap_or_default(), mode, context)
+        self.rendered(key, &values.unwrap_or_default(), mode, ctx)
             .await
     }
 
@@ -104,22 +100,19 @@ impl Packages {
         key: &str,
         values: &Values,
         mode: Option<RenderMode>,
-        context: &ActionContext<'_>,
-    ) -> Result<Arc<Rendered>, ActionError> {
+        ctx: &ActionContext<'_>,
+    ) -> Result<Arc<Rendered>> {
         let unknown = || ActionError::Refused(format!("There is no package {key}."));
-        let package = context.scenario.packages.get(key).ok_or_else(unknown)?;
+        let package = ctx.scenario.packages.get(key).ok_or_else(unknown)?;
         let fetched = match self.fetched.get(key) {
             Some(fetched) => fetched.clone(),
-            None => self.fetcher(context).package(key, package).await?,
+            None => self.fetcher(ctx).package(key, package).await?,
         };
         let installation = fetched.installation(key, package);
-        context
-            .runner
-            .recorder
-            .learn_names([&*installation.release]);
+        ctx.runner.recorder.learn_names([&*installation.release]);
         let known = self.releases.get(&installation);
         let is_installed =
-            route::of(package.via).is_installed(&installation, known, &context.mirror.now());
+            route::of(package.via).is_installed(&installation, known, &ctx.mirror.now());
         let is_second_install = mode.is_none() && is_installed;
         let mode = match (&package.source, mode) {
             (Source::Chart(_), Some(mode)) => mode,
@@ -139,7 +132,7 @@ impl Packages {
                         installation,
                         values,
 
-                        context,
+                        ctx,
                     };
                     let in_other_mode = self
                         .renders
@@ -150,7 +143,7 @@ impl Packages {
                         None => {
                             let (rendered, info) = render.first(mode).await?;
                             if self.recorded.insert(key.to_owned()) {
-                                context.runner.recorder.emit(Event::Package(info));
+                                ctx.runner.recorder.emit(Event::Package(info));
                             }
                             Arc::new(rendered)
                         }
@@ -170,13 +163,13 @@ impl Packages {
         &self,
         rendered: &Rendered,
         options: DeployOptions,
-        context: &ActionContext,
+        ctx: &ActionContext,
     ) -> Option<Operation> {
         let (route, known) = (
             route::of(rendered.via),
             self.releases.get(&rendered.installation),
         );
-        let is_installed = route.is_installed(&rendered.installation, known, &context.mirror.now())
+        let is_installed = route.is_installed(&rendered.installation, known, &ctx.mirror.now())
             || options.is_upgrade && known.is_some() && route.upgrades_failed_installs();
         let last = known.and_then(|release| release.revisions.last());
         let is_repeated = last.is_some_and(|last| {
@@ -190,10 +183,10 @@ impl Packages {
         }
     }
 
-    pub fn fetcher<'b>(&self, context: &ActionContext<'b>) -> Fetcher<'b> {
+    pub fn fetcher<'b>(&self, ctx: &ActionContext<'b>) -> Fetcher<'b> {
         Fetcher {
-            runner: context.runner,
-            files: context.files,
+            runner: ctx.runner,
+            files: ctx.files,
             offline: self.offline,
         }
     }

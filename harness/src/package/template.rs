@@ -5,7 +5,7 @@ use std::path::Path;
 use super::release::RenderMode;
 use super::rendered::{ChartInput, differing_paths};
 use super::show_crds::show_crds;
-use super::{ActionContext, ActionError};
+use super::{ActionContext, ActionError, Result};
 use crate::manifest::{self, Document};
 use crate::model::Installation;
 use crate::process::Cmd;
@@ -16,28 +16,28 @@ pub(super) struct Template<'a> {
     pub installation: &'a Installation,
     /// The route renders the chart itself, so the action can go on without this render.
     pub is_optional: bool,
-    pub context: &'a ActionContext<'a>,
+    pub ctx: &'a ActionContext<'a>,
 }
 
 impl Template<'_> {
     /// The documents, and whether they are only those of the `crds/` folders.
-    pub async fn documents(&self, mode: RenderMode) -> Result<(Vec<Document>, bool), ActionError> {
+    pub async fn documents(&self, mode: RenderMode) -> Result<(Vec<Document>, bool)> {
         if !self.is_optional {
             return Ok((self.render(mode, false).await?, false));
         }
         if let Some(documents) = self.try_render(mode).await? {
             return Ok((documents, false));
         }
-        self.context.runner.recorder.notice(
+        self.ctx.runner.recorder.notice(
             "The chart does not render by itself, so kindwalk knows only its crds/ folders. Helm gets it as it is.",
         );
-        let crds = show_crds(self.key, &self.chart.path, self.context);
+        let crds = show_crds(self.key, &self.chart.path, self.ctx);
         let crds = self.allow_failure(crds).await?;
         Ok((crds.unwrap_or_default(), true))
     }
 
     /// `None` if Helm refuses. A chart that is wrong fails in the action too, which then says why.
-    pub async fn try_render(&self, mode: RenderMode) -> Result<Option<Vec<Document>>, ActionError> {
+    pub async fn try_render(&self, mode: RenderMode) -> Result<Option<Vec<Document>>> {
         match self.allow_failure(self.render(mode, false)).await? {
             // It may need `lookup`.
             None if self.is_optional => self.allow_failure(self.render(mode, true)).await,
@@ -46,36 +46,29 @@ impl Template<'_> {
     }
 
     /// A command that fails here is not the action's, so `output` checks do not read it.
-    async fn allow_failure<T>(
-        &self,
-        work: impl Future<Output = Result<T, ActionError>>,
-    ) -> Result<Option<T>, ActionError> {
-        let output = self.context.output.borrow().text.len();
+    async fn allow_failure<T>(&self, work: impl Future<Output = Result<T>>) -> Result<Option<T>> {
+        let output = self.ctx.output.borrow().text.len();
         match work.await {
             Err(ActionError::Exited { .. }) => {
-                self.context.output.borrow_mut().text.truncate(output);
+                self.ctx.output.borrow_mut().text.truncate(output);
                 Ok(None)
             }
             done => done.map(Some),
         }
     }
 
-    pub async fn render(
-        &self,
-        mode: RenderMode,
-        with_lookup: bool,
-    ) -> Result<Vec<Document>, ActionError> {
-        let (context, Installation { release, namespace }) = (self.context, self.installation);
-        let file = context.files.path(&format!("{}.yaml", self.key));
-        let api_versions = context.mirror.api().api_versions().await?.join(",");
-        let api_versions = context.files.write("api-versions", api_versions)?;
+    pub async fn render(&self, mode: RenderMode, with_lookup: bool) -> Result<Vec<Document>> {
+        let (ctx, Installation { release, namespace }) = (self.ctx, self.installation);
+        let file = ctx.files.path(&format!("{}.yaml", self.key));
+        let api_versions = ctx.mirror.api().api_versions().await?.join(",");
+        let api_versions = ctx.files.write("api-versions", api_versions)?;
         let template = Cmd::new("helm")
             .args(["template", release])
-            .args(self.chart.arguments(context.files))
+            .args(self.chart.arguments(ctx.files))
             .args(["--namespace", namespace, "--include-crds"])
             .arg_if(mode == RenderMode::Upgrade, "--is-upgrade")
             .arg_if(with_lookup, "--dry-run=server")
-            .args(["--kube-version", &context.versions.kubernetes]);
+            .args(["--kube-version", &ctx.versions.kubernetes]);
         // Through the shell, since the list of APIs would make the command a page long.
         let quoted = |path: &Path| Cmd::new(path).line();
         let line = format!(
@@ -84,9 +77,7 @@ impl Template<'_> {
             quoted(&api_versions),
             quoted(&file)
         );
-        context
-            .run(Cmd::shell(&line, &context.files.working_dir))
-            .await?;
+        ctx.run(Cmd::shell(&line, &ctx.files.working_dir)).await?;
         Ok(manifest::read(&file)?)
     }
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use chrono::{DateTime, Utc};
 
 use super::exit::{exit_code, is_expected, judge_exit};
-use super::failure::WalkFailure;
+use super::failure::Result;
 use super::session::Session;
 use super::{advice, monitor};
 use crate::action::{self, PreparedAction};
@@ -17,7 +17,7 @@ const RETRY_PAUSE: Duration = Duration::from_millis(500);
 
 pub(super) struct ActionResult {
     /// Whether it ended as the step's `exit` expects.
-    pub outcome: Result<(), WalkFailure>,
+    pub outcome: Result<()>,
     /// It ran to its end, with exit 0.
     pub succeeded: bool,
     pub target: Option<Target>,
@@ -41,16 +41,16 @@ pub(super) async fn run(
     session: &Session<'_>,
     packages: &mut Packages,
     step: &Step,
-) -> Result<ActionResult, WalkFailure> {
+) -> Result<ActionResult> {
     let mirror = &session.mirror;
     let (before, started) = (mirror.restart_journal(), Utc::now());
-    let context = session.action_context(step.timeout);
+    let ctx = session.action_context(step.timeout);
     let (mut target, mut is_users, mut planned_hooks) = (None, false, HookTracker::default());
     let result = async {
         let Some(action) = &step.action else {
             return Ok(());
         };
-        let prepared = prepare(session, action, packages, &context).await?;
+        let prepared = prepare(session, action, packages, &ctx).await?;
         target = prepared.target().cloned();
         is_users = target.is_none();
         if let Some(target) = &target {
@@ -58,15 +58,15 @@ pub(super) async fn run(
             planned_hooks = HookTracker::new(target.phases.clone(), declared.hooks);
         }
         let started = Instant::now();
-        let monitors = monitor::for_action(session, &context, target.as_ref(), &planned_hooks);
-        let attempts = run_with_retries(step, &*prepared, packages, &context);
+        let monitors = monitor::for_action(session, &ctx, target.as_ref(), &planned_hooks);
+        let attempts = run_with_retries(step, &*prepared, packages, &ctx);
         let result = monitor::run_beside(attempts, monitors).await;
         session.spent(Work::Action, started);
         result
     }
     .await;
     if let Err(ActionError::Refused(why)) = &result {
-        context.output.borrow_mut().add(why, false);
+        ctx.output.borrow_mut().add(why, false);
         session.recorder().notice(why);
     }
     // A `throughout` check needs all of the action's changes in the journal before its end is noted.
@@ -77,7 +77,7 @@ pub(super) async fn run(
     {
         mirror.sync().await?;
     }
-    let output = context.output.take();
+    let output = ctx.output.take();
     let outcome = judge_exit(step.exit, result.clone()).map_err(|mut failure| {
         if failure.status == Status::Failed && result.is_err() {
             failure.problem += &advice::on_failure(&output.text, session);
@@ -104,10 +104,10 @@ async fn prepare<'a>(
     session: &Session<'_>,
     action: &'a Action,
     packages: &mut Packages,
-    context: &ActionContext<'_>,
+    ctx: &ActionContext<'_>,
 ) -> Result<Box<dyn PreparedAction + 'a>, ActionError> {
     let started = Instant::now();
-    let prepared = action::prepare(action, packages, context).await;
+    let prepared = action::prepare(action, packages, ctx).await;
     session.spent(Work::Render, started);
     let prepared = prepared?;
     if let Some(target) = prepared.target()
@@ -126,19 +126,19 @@ async fn run_with_retries(
     step: &Step,
     action: &dyn PreparedAction,
     packages: &mut Packages,
-    context: &ActionContext<'_>,
+    ctx: &ActionContext<'_>,
 ) -> Result<(), ActionError> {
     let started = Instant::now();
     loop {
-        context.restart_clock();
-        let result = action.run(packages, context).await;
+        ctx.restart_clock();
+        let result = action.run(packages, ctx).await;
         let may_retry = step.retry.is_some_and(|retry| started.elapsed() < retry);
         if !may_retry || exit_code(&result).is_none() || is_expected(step.exit, &result) {
             return result;
         }
         // `output` checks read only the last attempt.
-        context.output.take();
-        let pause = context
+        ctx.output.take();
+        let pause = ctx
             .runner
             .stop
             .run_until_cancelled(tokio::time::sleep(RETRY_PAUSE));

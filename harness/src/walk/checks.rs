@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use super::action::ActionResult;
-use super::failure::WalkFailure;
+use super::failure::{Result, WalkFailure};
 use super::session::Session;
 use super::{advice, probes, span};
 use crate::api::Mirror;
@@ -26,7 +26,7 @@ impl ClusterChecks {
         packages: &mut Packages,
         step: &Step,
         result: &ActionResult,
-    ) -> Result<(), WalkFailure> {
+    ) -> Result<()> {
         let mirror = &session.mirror;
         for check in &step.expect {
             let started = Instant::now();
@@ -99,11 +99,7 @@ impl ClusterChecks {
 }
 
 /// It starts and, unless true, ends with a fresh read, so that no verdict rests on a late watch.
-async fn eventually(
-    mirror: &Mirror,
-    judge: &Judge<'_>,
-    check: &Check,
-) -> Result<Verdict, WalkFailure> {
+async fn eventually(mirror: &Mirror, judge: &Judge<'_>, check: &Check) -> Result<Verdict> {
     let deadline = tokio::time::Instant::now() + check.timeout();
     mirror.sync_kinds(&judge.kinds()).await?;
     let decided = |now: &Snapshot| match judge.judge(now) {
@@ -130,7 +126,7 @@ pub(super) fn report_verdict(
     check: &Check,
     Verdict { truth, seen }: Verdict,
     started: Instant,
-) -> Result<(), WalkFailure> {
+) -> Result<()> {
     let expected = check::expectation(check);
     let place = check
         .line

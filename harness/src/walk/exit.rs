@@ -1,6 +1,6 @@
 //! Whether an action ended as its step's `exit` expects.
 
-use super::failure::WalkFailure;
+use super::failure::{Result, WalkFailure};
 use crate::model::Status;
 use crate::package::ActionError;
 use crate::scenario::ExpectedExit;
@@ -41,10 +41,7 @@ pub(super) fn is_expected(expected: ExpectedExit, result: &Result<(), ActionErro
     })
 }
 
-pub(super) fn judge_exit(
-    expected: ExpectedExit,
-    result: Result<(), ActionError>,
-) -> Result<(), WalkFailure> {
+pub(super) fn judge_exit(expected: ExpectedExit, result: Result<(), ActionError>) -> Result<()> {
     if is_expected(expected, &result) {
         return Ok(());
     }

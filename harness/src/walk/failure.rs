@@ -6,6 +6,8 @@ use crate::model::Status;
 use crate::package::ActionError;
 use crate::tools::ToolError;
 
+pub(super) type Result<T, E = WalkFailure> = std::result::Result<T, E>;
+
 #[derive(Clone, Debug)]
 pub(super) struct WalkFailure {
     pub status: Status,

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::action::ActionResult;
-use super::failure::WalkFailure;
+use super::failure::{Result, WalkFailure};
 use super::inventory_checks::time_to_agree;
 use super::session::{ClusterUse, Session};
 use super::step::WalkState;
@@ -34,7 +34,7 @@ pub(super) async fn compare_if_asked(
     state: &mut WalkState,
     step: &Step,
     result: &ActionResult,
-) -> Result<(), WalkFailure> {
+) -> Result<()> {
     let (Some(Action::Upgrade(upgrade)), Some(target)) = (&step.action, &result.target) else {
         return Ok(());
     };
@@ -56,7 +56,7 @@ pub(super) async fn compare_if_asked(
 }
 
 impl Comparison<'_> {
-    async fn on_new_cluster(&self, state: &mut WalkState) -> Result<(), WalkFailure> {
+    async fn on_new_cluster(&self, state: &mut WalkState) -> Result<()> {
         let (session, recorder) = (self.session, self.session.recorder());
         recorder.notice("A second cluster gets a fresh install, for comparison.");
         let cluster = lifecycle::claim(session.plan, session.config, recorder, session.stop())?;
@@ -66,11 +66,7 @@ impl Comparison<'_> {
         WalkFailure::both(compared, lifecycle::release(cluster, false).await)
     }
 
-    async fn install_and_compare(
-        &self,
-        cluster: &Cluster,
-        state: &mut WalkState,
-    ) -> Result<(), WalkFailure> {
+    async fn install_and_compare(&self, cluster: &Cluster, state: &mut WalkState) -> Result<()> {
         let (session, Session { plan, config, .. }) = (self.session, self.session);
         let scenario = lifecycle::instantiate(plan, cluster)?;
         let mut packages = state.packages.for_new_cluster();
@@ -186,15 +182,15 @@ async fn generated_values(
     packages: &mut Packages,
     deploy: &Deploy,
     timeout: Duration,
-) -> Result<Ignored, WalkFailure> {
-    let context = session.action_context(timeout);
+) -> Result<Ignored> {
+    let ctx = session.action_context(timeout);
     let render = async |packages: &mut Packages| {
         packages
             .rendered(
                 &deploy.package,
                 &deploy.values,
                 Some(RenderMode::Install),
-                &context,
+                &ctx,
             )
             .await
     };

@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use super::action::ActionResult;
 use super::checks::{announce, report_verdict};
-use super::failure::WalkFailure;
+use super::failure::Result;
 use super::inventory_checks::Observed;
 use super::session::Session;
 use super::settle::{Settled, settle};
@@ -78,7 +78,7 @@ impl Inventories {
         step: &Step,
         result: &ActionResult,
         may_wait: bool,
-    ) -> Result<Vec<Change>, WalkFailure> {
+    ) -> Result<Vec<Change>> {
         let (started, mut follower) = (Instant::now(), session.mirror.follow());
         let may_wait = may_wait && step.expect.iter().any(|check| check.within.is_some());
         let review = loop {
@@ -177,12 +177,7 @@ impl Inventories {
     }
 
     /// Runs the step's `changes`, `leftovers` and `finding` checks.
-    pub fn check(
-        &mut self,
-        session: &Session,
-        step: &Step,
-        changes: &[Change],
-    ) -> Result<(), WalkFailure> {
+    pub fn check(&mut self, session: &Session, step: &Step, changes: &[Change]) -> Result<()> {
         for check in &step.expect {
             let started = std::time::Instant::now();
             let Some(verdict) = self.latest.judge(check, changes, &self.baseline) else {

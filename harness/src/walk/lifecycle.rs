@@ -7,7 +7,7 @@ use futures::FutureExt;
 use tokio_util::sync::CancellationToken;
 
 use super::RunConfig;
-use super::failure::WalkFailure;
+use super::failure::{Result, WalkFailure};
 use crate::cluster::Cluster;
 use crate::model::{Event, Status, Teardown, Work};
 use crate::record::Recorder;
@@ -18,7 +18,7 @@ pub(super) fn claim(
     config: &RunConfig,
     recorder: &Recorder,
     stop: &CancellationToken,
-) -> Result<Cluster, WalkFailure> {
+) -> Result<Cluster> {
     let cluster = Cluster::claim(
         &config.home,
         &config.choice,
@@ -32,12 +32,12 @@ pub(super) fn claim(
     Ok(cluster)
 }
 
-pub(super) fn instantiate(plan: &Plan, cluster: &Cluster) -> Result<Scenario, WalkFailure> {
+pub(super) fn instantiate(plan: &Plan, cluster: &Cluster) -> Result<Scenario> {
     let scenario = plan.instantiate(cluster.scratch(), &cluster.first_node());
     scenario.map_err(|error| WalkFailure::new(Status::Error, error.to_string()))
 }
 
-pub(super) async fn release(cluster: Cluster, is_kept: bool) -> Result<(), WalkFailure> {
+pub(super) async fn release(cluster: Cluster, is_kept: bool) -> Result<()> {
     let recorder = cluster.runner().recorder.clone();
     let teardown = if is_kept {
         cluster.keep().await
@@ -55,9 +55,7 @@ pub(super) async fn release(cluster: Cluster, is_kept: bool) -> Result<(), WalkF
 }
 
 /// Turns a panic into a failure, so that the teardown and the report still happen.
-pub(super) async fn catch_panic<T>(
-    work: impl Future<Output = Result<T, WalkFailure>>,
-) -> Result<T, WalkFailure> {
+pub(super) async fn catch_panic<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     AssertUnwindSafe(work)
         .catch_unwind()
         .await

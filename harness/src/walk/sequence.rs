@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use tokio_util::sync::CancellationToken;
 
-use super::failure::WalkFailure;
+use super::failure::{Result, WalkFailure};
 use super::lifecycle::{self, catch_panic, spent};
 use super::session::{ClusterUse, Session};
 use super::step::WalkState;
@@ -24,7 +24,7 @@ pub(super) async fn run(
     folder: &Path,
     recorder: &Recorder,
     stop: &CancellationToken,
-) -> Result<(), WalkFailure> {
+) -> Result<()> {
     let unless_stopped = |walked| match stop.is_cancelled() {
         true => Err(WalkFailure::interrupted()),
         false => walked,
@@ -71,11 +71,7 @@ pub(super) async fn run(
 }
 
 /// After the first failure only the `finally` steps run, and the walk ends with that failure.
-async fn run_steps(
-    session: &Session<'_>,
-    state: &mut WalkState,
-    folder: &Path,
-) -> Result<(), WalkFailure> {
+async fn run_steps(session: &Session<'_>, state: &mut WalkState, folder: &Path) -> Result<()> {
     let mut walked = Ok(());
     for (index, (section, step)) in outline::steps(&session.scenario).enumerate() {
         if walked.is_err() && section != Section::Finally {
@@ -112,7 +108,7 @@ async fn run_step(
     state: &mut WalkState,
     index: usize,
     step: &Step,
-) -> Result<(), WalkFailure> {
+) -> Result<()> {
     session.emit(Event::StepStarted { index });
     let started = Instant::now();
     let outcome = async {
@@ -135,7 +131,7 @@ async fn run_step(
     outcome
 }
 
-fn apply_fail_on(config: &RunConfig, state: &WalkState) -> Result<(), WalkFailure> {
+fn apply_fail_on(config: &RunConfig, state: &WalkState) -> Result<()> {
     let Some(severity) = config.fail_on else {
         return Ok(());
     };

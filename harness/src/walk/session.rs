@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use tokio_util::sync::CancellationToken;
 
-use super::failure::WalkFailure;
+use super::failure::{Result, WalkFailure};
 use super::{RunConfig, lifecycle, outline};
 use crate::api::{Api, Mirror};
 use crate::cluster::Cluster;
@@ -43,7 +43,7 @@ impl<'a> Session<'a> {
         cluster: &'a Cluster,
         used_for: ClusterUse,
         packages: &mut Packages,
-    ) -> Result<(Self, Snapshot), WalkFailure> {
+    ) -> Result<(Self, Snapshot)> {
         let (runner, tools, files) = (
             cluster.runner(),
             &config.tools,
@@ -154,8 +154,8 @@ impl<'a> Session<'a> {
     pub async fn guard<T>(
         &self,
         grace: Duration,
-        work: impl Future<Output = Result<T, WalkFailure>>,
-    ) -> Result<T, WalkFailure> {
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
         let stopped = async {
             self.stop().cancelled().await;
             tokio::time::sleep(grace).await;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use chrono::{DateTime, TimeDelta, Utc};
 
-use super::failure::WalkFailure;
+use super::failure::Result;
 use super::session::Session;
 use crate::model::{
     Delta, HookOutcome, HookTracker, Id, JournalEntry, Object, Snapshot, StoreState, is_noise,
@@ -70,7 +70,7 @@ pub(super) async fn settle(
     given_up: &mut HashSet<String>,
     timeout: Duration,
     hooks: HookTracker,
-) -> Result<Settled, WalkFailure> {
+) -> Result<Settled> {
     let (mirror, started) = (&session.mirror, Utc::now());
     let quiet = if session.runs_containers() {
         QUIET

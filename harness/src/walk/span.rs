@@ -5,7 +5,7 @@ use std::time::Duration;
 use chrono::{DateTime, Utc};
 
 use super::action::ActionResult;
-use super::failure::WalkFailure;
+use super::failure::Result;
 use crate::api::Mirror;
 use crate::check::{CheckError, Judge, SpanJudge};
 use crate::model::Verdict;
@@ -14,7 +14,7 @@ pub(super) async fn throughout(
     mirror: &Mirror,
     judge: &Judge<'_>,
     result: &ActionResult,
-) -> Result<Verdict, WalkFailure> {
+) -> Result<Verdict> {
     let mut span = SpanJudge::new(judge, result.before.clone(), result.started);
     if span.since.is_none() {
         let verdict = span.verdict();
@@ -51,7 +51,7 @@ pub(super) async fn holds(
     within: Duration,
     length: Duration,
     result: &ActionResult,
-) -> Result<Verdict, WalkFailure> {
+) -> Result<Verdict> {
     if let Err(invalid @ CheckError::Invalid(_)) = judge.judge(&mirror.now()) {
         return Ok(invalid.into());
     }

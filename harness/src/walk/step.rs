@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::action::{self, ActionResult};
 use super::checks::ClusterChecks;
-use super::failure::WalkFailure;
+use super::failure::Result;
 use super::inventory::Inventories;
 use super::session::Session;
 use crate::model::{Change, Snapshot, Status, Work};
@@ -38,7 +38,7 @@ impl WalkState {
         &mut self,
         session: &Session<'_>,
         step: &Step,
-    ) -> Result<(ActionResult, Vec<Change>), WalkFailure> {
+    ) -> Result<(ActionResult, Vec<Change>)> {
         let guarded = async {
             let action = action::run(session, &mut self.packages, step);
             let result = session.guard(STOP_GRACE, action).await?;
@@ -46,7 +46,7 @@ impl WalkState {
             let (passed, changes) = observed.await?;
             Ok((result, passed, changes))
         };
-        let guarded: Result<_, WalkFailure> = guarded.await;
+        let guarded: Result<_> = guarded.await;
         self.is_disconnected |= guarded.is_err();
         let (result, passed, changes) = guarded?;
         passed?;
@@ -62,7 +62,7 @@ impl WalkState {
         session: &Session<'_>,
         step: &Step,
         result: &ActionResult,
-    ) -> Result<(Result<(), WalkFailure>, Vec<Change>), WalkFailure> {
+    ) -> Result<(Result<()>, Vec<Change>)> {
         let started = Instant::now();
         let passed = match result.outcome.clone() {
             Ok(()) => {

@@ -7,7 +7,7 @@ use crate::model::{Id, Installation, Operation, Snapshot};
 use crate::package::hooks::{self, HookSource};
 use crate::package::release::{Release, helm_revision};
 use crate::package::{
-    ActionContext, ActionError, ActionFuture, Rendered, Target, crds, kubectl, wait,
+    ActionContext, ActionError, ActionFuture, Rendered, Result, Target, crds, kubectl, wait,
 };
 use crate::process::Cmd;
 use crate::scenario::{Delete, Deploy};
@@ -43,9 +43,9 @@ impl Route for Helm {
         target: &'a Target,
         deploy: &'a Deploy,
         release: &'a mut Release,
-        context: &'a ActionContext,
+        ctx: &'a ActionContext,
     ) -> ActionFuture<'a> {
-        Box::pin(self::deploy(target, deploy, release, context))
+        Box::pin(self::deploy(target, deploy, release, ctx))
     }
 
     fn delete<'a>(
@@ -53,11 +53,11 @@ impl Route for Helm {
         target: &'a Target,
         delete: &'a Delete,
         _: Option<&'a Release>,
-        context: &'a ActionContext,
+        ctx: &'a ActionContext,
     ) -> ActionFuture<'a> {
         let cmd = helm("uninstall", &target.rendered).arg_if(delete.wait, "--wait");
-        let work = run(cmd, delete.hooks, &target.rendered, context);
-        Box::pin(hooks::around(target, HookSource::Files, context, work))
+        let work = run(cmd, delete.hooks, &target.rendered, ctx);
+        Box::pin(hooks::around(target, HookSource::Files, ctx, work))
     }
 }
 
@@ -65,24 +65,24 @@ async fn deploy(
     target: &Target,
     deploy: &Deploy,
     release: &Release,
-    context: &ActionContext<'_>,
-) -> Result<(), ActionError> {
+    ctx: &ActionContext<'_>,
+) -> Result<()> {
     let rendered = &*target.rendered;
     if let Some(policy) = deploy.crds {
         // Those in a chart's templates are Helm's to apply.
         let in_folder = rendered.crd_documents().filter(|crd| crd.in_crds_folder);
-        let crds = crds::to_apply(policy, in_folder, rendered, &context.mirror.now())?;
-        crds::apply(&crds, rendered, context).await?;
+        let crds = crds::to_apply(policy, in_folder, rendered, &ctx.mirror.now())?;
+        crds::apply(&crds, rendered, ctx).await?;
     }
-    let mut is_namespace_new = !kubectl::has_namespace(rendered.namespace(), context);
+    let mut is_namespace_new = !kubectl::has_namespace(rendered.namespace(), ctx);
     if is_namespace_new && !rendered.file_hooks.is_empty() {
-        kubectl::ensure_namespace(rendered.namespace(), context).await?;
+        kubectl::ensure_namespace(rendered.namespace(), ctx).await?;
         is_namespace_new = false;
     }
     let chart = rendered
         .chart
         .iter()
-        .flat_map(|chart| chart.arguments(context.files));
+        .flat_map(|chart| chart.arguments(ctx.files));
     let cmd = match target.operation {
         Operation::Rollback => {
             let revision = release.last_revision_of(&rendered.key);
@@ -101,43 +101,37 @@ async fn deploy(
         _ => helm("upgrade", rendered).args(chart).arg("--reset-values"),
     };
     // Helm 3 would wait for an address that no load balancer will give.
-    let helm_waits =
-        deploy.wait && (context.versions.helm_major > 3 || !has_load_balancer(rendered));
+    let helm_waits = deploy.wait && (ctx.versions.helm_major > 3 || !has_load_balancer(rendered));
     let work = async {
         let cmd = cmd
             .arg_if(helm_waits, "--wait")
             .arg_if(helm_waits, "--wait-for-jobs");
-        run(cmd, deploy.hooks, rendered, context).await?;
+        run(cmd, deploy.hooks, rendered, ctx).await?;
         if deploy.wait {
-            wait::until_ready(&object_ids(rendered, context), context).await?;
+            wait::until_ready(&object_ids(rendered, ctx), ctx).await?;
         }
         Ok(())
     };
-    hooks::around(target, HookSource::Files, context, work).await
+    hooks::around(target, HookSource::Files, ctx, work).await
 }
 
 fn helm(verb: &str, rendered: &Rendered) -> Cmd {
     Cmd::new("helm").args([verb, &rendered.installation.release])
 }
 
-async fn run(
-    cmd: Cmd,
-    hooks: bool,
-    rendered: &Rendered,
-    context: &ActionContext<'_>,
-) -> Result<(), ActionError> {
-    let timeout = format!("{}s", context.time_left().as_secs() + 1);
+async fn run(cmd: Cmd, hooks: bool, rendered: &Rendered, ctx: &ActionContext<'_>) -> Result<()> {
+    let timeout = format!("{}s", ctx.time_left().as_secs() + 1);
     let cmd = cmd.arg_if(!hooks, "--no-hooks").args([
         "--namespace",
         rendered.namespace(),
         "--timeout",
         &timeout,
     ]);
-    context.run_with_grace(cmd, GRACE).await
+    ctx.run_with_grace(cmd, GRACE).await
 }
 
-fn object_ids(rendered: &Rendered, context: &ActionContext) -> Vec<Id> {
-    let now = context.mirror.now();
+fn object_ids(rendered: &Rendered, ctx: &ActionContext) -> Vec<Id> {
+    let now = ctx.mirror.now();
     rendered
         .objects()
         .map(|document| rendered.id_of(document, &now))

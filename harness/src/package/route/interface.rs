@@ -27,7 +27,7 @@ pub trait Route {
         target: &'a Target,
         deploy: &'a Deploy,
         release: &'a mut Release,
-        context: &'a ActionContext,
+        ctx: &'a ActionContext,
     ) -> ActionFuture<'a>;
 
     fn delete<'a>(
@@ -35,6 +35,6 @@ pub trait Route {
         target: &'a Target,
         delete: &'a Delete,
         known: Option<&'a Release>,
-        context: &'a ActionContext,
+        ctx: &'a ActionContext,
     ) -> ActionFuture<'a>;
 }

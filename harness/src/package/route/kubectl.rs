@@ -8,7 +8,7 @@ use crate::model::{Id, Installation, Operation, Snapshot};
 use crate::package::hooks::{self, HookSource};
 use crate::package::kubectl::{self, WriteMode};
 use crate::package::release::Release;
-use crate::package::{ActionContext, ActionError, ActionFuture, Rendered, Target, crds, wait};
+use crate::package::{ActionContext, ActionFuture, Rendered, Result, Target, crds, wait};
 use crate::scenario::{CrdPolicy, Delete, Deploy};
 
 pub struct Kubectl;
@@ -31,9 +31,9 @@ impl Route for Kubectl {
         target: &'a Target,
         deploy: &'a Deploy,
         release: &'a mut Release,
-        context: &'a ActionContext,
+        ctx: &'a ActionContext,
     ) -> ActionFuture<'a> {
-        Box::pin(self::deploy(target, deploy, release, context))
+        Box::pin(self::deploy(target, deploy, release, ctx))
     }
 
     fn delete<'a>(
@@ -41,9 +41,9 @@ impl Route for Kubectl {
         target: &'a Target,
         delete: &'a Delete,
         known: Option<&'a Release>,
-        context: &'a ActionContext,
+        ctx: &'a ActionContext,
     ) -> ActionFuture<'a> {
-        Box::pin(self::delete(target, delete, known, context))
+        Box::pin(self::delete(target, delete, known, ctx))
     }
 }
 
@@ -51,8 +51,8 @@ async fn deploy(
     target: &Target,
     deploy: &Deploy,
     release: &mut Release,
-    context: &ActionContext<'_>,
-) -> Result<(), ActionError> {
+    ctx: &ActionContext<'_>,
+) -> Result<()> {
     let rendered = &*target.rendered;
     let policy = match target.operation {
         Operation::Rollback => CrdPolicy::Skip,
@@ -62,19 +62,19 @@ async fn deploy(
         policy,
         rendered.crd_documents(),
         rendered,
-        &context.mirror.now(),
+        &ctx.mirror.now(),
     )?;
-    kubectl::ensure_namespace(rendered.namespace(), context).await?;
-    crds::apply(&crds, rendered, context).await?;
+    kubectl::ensure_namespace(rendered.namespace(), ctx).await?;
+    crds::apply(&crds, rendered, ctx).await?;
     let work = async {
         let objects: Vec<&Document> = rendered.objects().collect();
-        let ids = add_applied(rendered, release, context);
+        let ids = add_applied(rendered, release, ctx);
         kubectl::write(
             WriteMode::Apply,
             &objects,
             rendered.namespace(),
             &format!("{}-objects", rendered.key),
-            context,
+            ctx,
         )
         .await?;
         let mut pruned = Vec::new();
@@ -82,47 +82,47 @@ async fn deploy(
             let wanted: HashSet<&Id> = ids.iter().collect();
             let is_stale = |id: &mut Id| id.kind() != "namespace" && !wanted.contains(id);
             let stale: Vec<Id> = release.applied.extract_if(.., is_stale).collect();
-            let stale = deletable(&stale, release, context);
-            pruned = kubectl::delete(&stale, &format!("{}-pruned", rendered.key), context).await?;
+            let stale = deletable(&stale, release, ctx);
+            pruned = kubectl::delete(&stale, &format!("{}-pruned", rendered.key), ctx).await?;
         }
         if deploy.wait {
-            wait::until_ready(&ids, context).await?;
-            wait::until_deleted(&pruned, context).await?;
+            wait::until_ready(&ids, ctx).await?;
+            wait::until_deleted(&pruned, ctx).await?;
         }
         Ok(())
     };
-    hooks::around(target, HookSource::All, context, work).await
+    hooks::around(target, HookSource::All, ctx, work).await
 }
 
 async fn delete(
     target: &Target,
     delete: &Delete,
     installed: Option<&Release>,
-    context: &ActionContext<'_>,
-) -> Result<(), ActionError> {
+    ctx: &ActionContext<'_>,
+) -> Result<()> {
     let rendered = &*target.rendered;
     // The package's own objects too, since a script may have installed it.
     let mut release = Release::default();
     if let Some(installed) = installed {
         (release.applied, release.kept) = (installed.applied.clone(), installed.kept.clone());
     }
-    add_applied(rendered, &mut release, context);
+    add_applied(rendered, &mut release, ctx);
     let own_namespace = Id::new("namespace", None, rendered.namespace());
     release.applied.retain(|id| *id != own_namespace);
     let work = async {
-        let ids = deletable(&release.applied, &release, context);
-        let deleting = kubectl::delete(&ids, &format!("{}-deleted", rendered.key), context).await?;
+        let ids = deletable(&release.applied, &release, ctx);
+        let deleting = kubectl::delete(&ids, &format!("{}-deleted", rendered.key), ctx).await?;
         if delete.wait {
-            wait::until_deleted(&deleting, context).await?;
+            wait::until_deleted(&deleting, ctx).await?;
         }
         Ok(())
     };
-    hooks::around(target, HookSource::All, context, work).await
+    hooks::around(target, HookSource::All, ctx, work).await
 }
 
 /// Adds the package's objects to the release, and returns them.
-fn add_applied(rendered: &Rendered, release: &mut Release, context: &ActionContext) -> Vec<Id> {
-    let now = context.mirror.now();
+fn add_applied(rendered: &Rendered, release: &mut Release, ctx: &ActionContext) -> Vec<Id> {
+    let now = ctx.mirror.now();
     let mut known: HashSet<Id> = release.applied.iter().cloned().collect();
     let mut ids = Vec::new();
     for document in rendered.objects() {
@@ -141,8 +141,8 @@ fn add_applied(rendered: &Rendered, release: &mut Release, context: &ActionConte
 }
 
 /// Last applied first, and without those that the package or the live object asks to keep.
-fn deletable(ids: &[Id], release: &Release, context: &ActionContext) -> Vec<Id> {
-    let now = context.mirror.now();
+fn deletable(ids: &[Id], release: &Release, ctx: &ActionContext) -> Vec<Id> {
+    let now = ctx.mirror.now();
     let is_kept = |id: &Id| {
         release.kept.contains(id) || now.get(id).is_some_and(|live| live.has_keep_policy())
     };

@@ -26,7 +26,7 @@ struct HookLog {
 
 pub(super) struct HookMonitor<'a> {
     session: &'a Session<'a>,
-    context: &'a ActionContext<'a>,
+    ctx: &'a ActionContext<'a>,
     package: &'a str,
     follower: Follower<'a>,
     hooks: HookTracker,
@@ -41,13 +41,13 @@ pub(super) struct HookMonitor<'a> {
 impl<'a> HookMonitor<'a> {
     pub fn new(
         session: &'a Session,
-        context: &'a ActionContext,
+        ctx: &'a ActionContext,
         target: &'a Target,
         hooks: HookTracker,
     ) -> Self {
         Self {
             session,
-            context,
+            ctx,
             package: &target.rendered.key,
             follower: session.mirror.follow(),
             hooks,
@@ -67,9 +67,7 @@ impl<'a> HookMonitor<'a> {
                 () = self.follower.changed() => self.read_journal(),
             }
             if self.logs.is_empty() {
-                self.context
-                    .logs_read_to
-                    .send_replace(self.follower.position());
+                self.ctx.logs_read_to.send_replace(self.follower.position());
             }
         }
         if !self.session.stop().is_cancelled() {
@@ -166,7 +164,7 @@ impl<'a> HookMonitor<'a> {
     fn emit_log(&self, log: HookLog) {
         let (hook, text) = (log.hook, clean_text(&log.bytes));
         let is_truncated = log.failure.is_some() || LogSource::is_truncated(&log.bytes);
-        self.context.output.borrow_mut().add(&text, is_truncated);
+        self.ctx.output.borrow_mut().add(&text, is_truncated);
         if let Some(failure) = &log.failure {
             let notice = format!("The log of {hook} could not be read to its end: {failure}.");
             self.session.recorder().notice(notice);

@@ -15,7 +15,7 @@ type ActionMonitor<'a> = Box<dyn FnOnce(CancellationToken) -> LocalBoxFuture<'a,
 
 pub(super) fn for_action<'a>(
     session: &'a Session,
-    context: &'a ActionContext,
+    ctx: &'a ActionContext,
     target: Option<&'a Target>,
     planned_hooks: &HookTracker,
 ) -> Vec<ActionMonitor<'a>> {
@@ -23,7 +23,7 @@ pub(super) fn for_action<'a>(
         Box::pin(pod_starts::watch(session, ended))
     })];
     if let Some(target) = target {
-        let hooks = hooks::HookMonitor::new(session, context, target, planned_hooks.clone());
+        let hooks = hooks::HookMonitor::new(session, ctx, target, planned_hooks.clone());
         monitors.push(Box::new(|ended| Box::pin(hooks.watch(ended))));
     }
     monitors

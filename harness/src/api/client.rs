@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use kube::config::{KubeConfigOptions, Kubeconfig};
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
-/// For any one call. A dead aggregated API would otherwise stall it for minutes.
-pub(super) const DEADLINE: Duration = Duration::from_secs(20);
+/// For any one call. An unavailable aggregated API would otherwise stall it for minutes.
+pub(super) const REQUEST_TIMEOUT: Duration = Duration::from_secs(20);
 
 #[derive(Debug, thiserror::Error)]
 pub enum ApiError {
@@ -22,7 +22,7 @@ pub enum ApiError {
 }
 
 impl ApiError {
-    pub(super) fn broken(error: impl std::error::Error) -> Self {
+    pub(super) fn unreachable(error: impl std::error::Error) -> Self {
         let causes = std::iter::successors(error.source(), |cause| cause.source());
         Self::Unreachable(causes.last().map_or(error.to_string(), ToString::to_string))
     }
@@ -35,12 +35,12 @@ impl From<kube::Error> for ApiError {
                 code: status.code,
                 message: status.message,
             },
-            other => Self::broken(other),
+            other => Self::unreachable(other),
         }
     }
 }
 
-/// A client with no proxy, no retries and no deadline.
+/// A client with no proxy, no retries and no timeout.
 pub async fn connect(kubeconfig: &Path) -> Result<kube::Client, ApiError> {
     crate::tls::provider();
     let unusable = |why: String| ApiError::Kubeconfig {
@@ -50,11 +50,8 @@ pub async fn connect(kubeconfig: &Path) -> Result<kube::Client, ApiError> {
     let mut file =
         Kubeconfig::read_from(kubeconfig).map_err(|error| unusable(error.to_string()))?;
     // A proxy in the file keeps kube from parsing HTTPS_PROXY, which may be malformed.
-    for cluster in file
-        .clusters
-        .iter_mut()
-        .filter_map(|named| named.cluster.as_mut())
-    {
+    let clusters = file.clusters.iter_mut();
+    for cluster in clusters.filter_map(|named| named.cluster.as_mut()) {
         cluster.proxy_url = Some("http://unused.invalid".into());
     }
     let mut config = kube::Config::from_custom_kubeconfig(file, &KubeConfigOptions::default())
@@ -79,33 +76,36 @@ impl Api {
         path: &str,
         accept: &str,
     ) -> Result<T, ApiError> {
-        let request = http::Request::get(path)
-            .header(http::header::ACCEPT, accept)
-            .body(Vec::new());
-        within_deadline(self.0.request(request.map_err(ApiError::broken)?)).await
+        let request = http::Request::get(path).header(http::header::ACCEPT, accept);
+        let request = request.body(Vec::new()).map_err(ApiError::unreachable)?;
+        with_timeout(self.0.request(request)).await
     }
 
-    /// Resolves once the API server has failed to answer for ten seconds on end.
+    /// Resolves once the API server has failed every request for ten seconds.
     pub async fn disconnected(&self) -> ApiError {
-        let mut answered = std::time::Instant::now();
+        let mut responded = std::time::Instant::now();
         loop {
             tokio::time::sleep(Duration::from_secs(2)).await;
-            // A list, because a server whose etcd is gone still answers /version.
-            match self
-                .get::<serde::de::IgnoredAny>("/api/v1/namespaces?limit=1", "application/json")
-                .await
-            {
-                Ok(_) => answered = std::time::Instant::now(),
-                Err(error) if answered.elapsed() > Duration::from_secs(10) => return error,
+            // A list, because a server whose etcd has died still serves /version.
+            let path = "/api/v1/namespaces?limit=1";
+            match self.get::<IgnoredAny>(path, "application/json").await {
+                Ok(_) => responded = std::time::Instant::now(),
+                Err(error) if responded.elapsed() > Duration::from_secs(10) => return error,
                 Err(_) => {}
             }
         }
     }
 }
 
-pub(super) async fn within_deadline<T>(
+pub(super) fn get_request(path: &str) -> Result<http::Request<Vec<u8>>, ApiError> {
+    let request = http::Request::get(path).body(Vec::new());
+    request.map_err(ApiError::unreachable)
+}
+
+pub(super) async fn with_timeout<T>(
     call: impl Future<Output = kube::Result<T>>,
 ) -> Result<T, ApiError> {
-    let late = |_| ApiError::Unreachable(format!("no reply in {} s", DEADLINE.as_secs()));
-    Ok(tokio::time::timeout(DEADLINE, call).await.map_err(late)??)
+    let result = tokio::time::timeout(REQUEST_TIMEOUT, call).await;
+    let timed_out = |_| format!("no reply in {} s", REQUEST_TIMEOUT.as_secs());
+    Ok(result.map_err(timed_out).map_err(ApiError::Unreachable)??)
 }

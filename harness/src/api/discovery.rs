@@ -2,13 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use kube::core::discovery::v2::ACCEPT_AGGREGATED_DISCOVERY_V2 as AGGREGATED;
 use serde_json::Value;
 
 use super::{Api, ApiError};
 use crate::model::{Id, Kind, KindKey, Object, Snapshot, items, text};
-
-const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,\
-                          application/json;g=apidiscovery.k8s.io;v=v2beta1;as=APIGroupDiscoveryList";
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Discovered {
@@ -19,6 +17,8 @@ pub(super) struct Discovered {
 }
 
 impl Api {
+    /// kube's own calls for this fail on `"verbs": null`, which the API server sends for an
+    /// aggregated API that has only subresources, such as custom metrics.
     pub(super) async fn discover(&self) -> Result<Discovered, ApiError> {
         let (core, named) = tokio::try_join!(
             self.get::<Value>("/api", AGGREGATED),
@@ -46,6 +46,7 @@ impl Api {
 
 impl Discovered {
     fn add(&mut self, group: &str, version: &Value) {
+        // A stale version lists no resources or old ones, so its kinds are unknown.
         if version["freshness"] == "Stale" {
             self.stale_groups.push(group.to_owned());
         }
@@ -75,15 +76,11 @@ impl Discovered {
 
     /// One version of each kind. Custom kinds come from their CRDs, since discovery lags behind.
     pub fn served(&self, snapshot: &Snapshot) -> BTreeMap<KindKey, Kind> {
-        let discovered = self
-            .kinds
-            .iter()
-            .filter(|kind| needs_discovery(&kind.group, snapshot));
+        let kinds = self.kinds.iter();
+        let discovered = kinds.filter(|kind| needs_discovery(&kind.group, snapshot));
+        let custom = snapshot.all("crd").filter_map(|crd| defined_by(crd));
         let mut served = BTreeMap::new();
-        for kind in discovered
-            .cloned()
-            .chain(snapshot.all("crd").filter_map(|crd| defined_by(crd)))
-        {
+        for kind in discovered.cloned().chain(custom) {
             // Versions come in order of preference.
             served.entry(kind.key()).or_insert(kind);
         }
@@ -91,45 +88,42 @@ impl Discovered {
     }
 
     pub fn unavailable_groups(&self, snapshot: &Snapshot) -> BTreeMap<String, String> {
-        let dead = aggregated(snapshot).filter_map(|service| {
+        let unavailable = aggregated_services(snapshot).filter_map(|service| {
             let group = text(&service.spec()["group"]);
-            let is_known = self.kinds.iter().any(|kind| kind.group == group)
-                || self.api_versions.iter().any(|v| v.starts_with(group));
-            let is_dead = !service.is("Available")
+            let is_known = self.api_versions.iter().any(|v| v.starts_with(group));
+            let is_unavailable = !service.is("Available")
                 || !is_known
                 || self.stale_groups.iter().any(|stale| stale == group);
-            is_dead.then(|| (group.to_owned(), format!("{} is not available", service.id)))
+            is_unavailable.then(|| (group.to_owned(), format!("{} is not available", service.id)))
         });
-        dead.collect()
+        unavailable.collect()
     }
 }
 
-/// The APIServices that a server other than the API server answers for.
-pub(super) fn aggregated(snapshot: &Snapshot) -> impl Iterator<Item = &std::sync::Arc<Object>> {
+/// The APIServices that are served by an extension API server.
+pub(super) fn aggregated_services(
+    snapshot: &Snapshot,
+) -> impl Iterator<Item = &std::sync::Arc<Object>> {
     snapshot
         .all("apiservice")
         .filter(|service| service.spec()["service"].is_object())
 }
 
 fn needs_discovery(group: &str, snapshot: &Snapshot) -> bool {
-    Kind::is_built_in(group) || aggregated(snapshot).any(|service| service.spec()["group"] == group)
+    Kind::is_built_in(group)
+        || aggregated_services(snapshot).any(|service| service.spec()["group"] == group)
 }
 
 /// Whether the CRD alone decides if its kind is served.
-pub(super) fn is_only_source(crd: &Object, snapshot: &Snapshot) -> bool {
+pub(super) fn alone_defines_kind(crd: &Object, snapshot: &Snapshot) -> bool {
     !needs_discovery(text(&crd.spec()["group"]), snapshot)
 }
 
 /// Read at the storage version where that is served, which needs no conversion webhook.
 pub(super) fn defined_by(crd: &Object) -> Option<Kind> {
-    let served = || {
-        items(&crd.spec()["versions"])
-            .iter()
-            .filter(|version| version["served"] == true)
-    };
-    let version = served()
-        .find(|version| version["storage"] == true)
-        .or(served().next())?;
+    let versions = items(&crd.spec()["versions"]).iter();
+    let served = versions.filter(|version| version["served"] == true);
+    let version = served.min_by_key(|version| version["storage"] != true)?;
     let names = &crd.status()["acceptedNames"];
     crd.is("Established").then(|| Kind {
         group: text(&crd.spec()["group"]).to_owned(),
@@ -144,7 +138,7 @@ pub(super) fn defined_by(crd: &Object) -> Option<Kind> {
 }
 
 /// The generation of the kind's CRD, if it has one.
-pub(super) fn definition_of(kind: &Kind, snapshot: &Snapshot) -> Option<i64> {
+pub(super) fn crd_generation_of(kind: &Kind, snapshot: &Snapshot) -> Option<i64> {
     let name = format!("{}.{}", kind.plural, kind.group);
     snapshot.get(&Id::new("crd", None, &name))?.generation()
 }
@@ -161,4 +155,24 @@ fn texts<'a>(values: impl IntoIterator<Item = &'a Value>) -> Vec<String> {
 pub(super) fn collection_path(kind: &Kind) -> String {
     let root = if kind.group.is_empty() { "api" } else { "apis" };
     format!("/{root}/{}/{}", kind.api_version(), kind.plural)
+}
+
+#[cfg(test)]
+mod tests {
+    use kube::core::discovery::v2::APIVersionDiscovery;
+
+    use super::*;
+
+    #[test]
+    fn a_resource_that_only_has_subresources_is_no_kind_and_no_error() {
+        let version = serde_json::json!({"version": "v1beta1", "resources": [
+            {"resource": "pods", "responseKind": {"kind": ""}, "verbs": null},
+        ]});
+        let mut discovered = Discovered::default();
+        discovered.add("custom.metrics.k8s.io", &version);
+        assert!(discovered.kinds.is_empty());
+        assert_eq!(discovered.api_versions[0], "custom.metrics.k8s.io/v1beta1");
+        // Once kube reads this, its calls and types can replace ours.
+        assert!(serde_json::from_value::<APIVersionDiscovery>(version).is_err());
+    }
 }

@@ -7,12 +7,12 @@ use hyper::body::Bytes;
 use hyper_util::rt::TokioIo;
 use k8s_openapi::api::core::v1::Pod;
 
-use super::client::within_deadline;
+use super::client::with_timeout;
 use super::{Api, ApiError};
 use crate::model::Object;
 
-const PATIENCE: Duration = Duration::from_secs(10);
-const LONGEST_BODY: usize = 8 << 20;
+const RESPONSE_TIMEOUT: Duration = Duration::from_secs(10);
+const MAX_BODY_BYTES: usize = 8 << 20;
 
 pub struct HttpRequest<'a> {
     pub port: u16,
@@ -26,7 +26,7 @@ pub enum HttpReply {
         status: u16,
         body: String,
     },
-    /// The pod was reached, and gave no answer.
+    /// The pod was reached, but did not respond.
     NoResponse(String),
 }
 
@@ -38,14 +38,16 @@ impl Api {
     ) -> Result<HttpReply, ApiError> {
         let pods =
             kube::Api::<Pod>::namespaced(self.0.clone(), pod.namespace().unwrap_or_default());
-        let mut forward = within_deadline(pods.portforward(pod.name(), &[request.port])).await?;
+        let mut forward = with_timeout(pods.portforward(pod.name(), &[request.port])).await?;
         let stream = forward.take_stream(request.port);
         let stream =
             stream.ok_or_else(|| ApiError::Unreachable("the port-forward has no stream".into()))?;
-        let reply = match tokio::time::timeout(PATIENCE, exchange(stream, request)).await {
+        let reply = match tokio::time::timeout(RESPONSE_TIMEOUT, exchange(stream, request)).await {
             Ok(Ok(reply)) => reply,
             Ok(Err(error)) => HttpReply::NoResponse(error.to_string()),
-            Err(_) => HttpReply::NoResponse(format!("no reply in {} s", PATIENCE.as_secs())),
+            Err(_) => {
+                HttpReply::NoResponse(format!("no reply in {} s", RESPONSE_TIMEOUT.as_secs()))
+            }
         };
         forward.abort();
         Ok(reply)
@@ -70,7 +72,7 @@ async fn exchange(
         .send_request(message.body(Full::new(Bytes::from(request.body.to_owned())))?)
         .await?;
     let status = response.status().as_u16();
-    let body = Limited::new(response.into_body(), LONGEST_BODY)
+    let body = Limited::new(response.into_body(), MAX_BODY_BYTES)
         .collect()
         .await?
         .to_bytes();

@@ -8,17 +8,17 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use tokio::time::Instant;
 
-use super::client::within_deadline;
+use super::client::{get_request, with_timeout};
 use super::discovery::collection_path;
 use super::{Api, ApiError};
 use crate::model::{Id, Kind, Object};
 
 const METADATA_ONLY: &str =
     "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
-/// A new or redefined kind answers 404 or 429 until the server has set up its storage.
-const WARM_UP: Duration = Duration::from_secs(3);
+/// A new or changed custom kind responds with 404 or 429 until the server has set up its storage.
+const STORAGE_START_TIMEOUT: Duration = Duration::from_secs(3);
 
-/// All objects of a kind, as of one revision.
+/// All objects of a kind, as of one resourceVersion.
 pub(super) struct Listing {
     pub resource_version: u64,
     pub objects: OrdMap<Id, Arc<Object>>,
@@ -26,18 +26,18 @@ pub(super) struct Listing {
 
 #[derive(Deserialize)]
 pub(super) struct List<T> {
-    pub metadata: Versioned,
+    pub metadata: Metadata,
     pub items: Option<Vec<T>>,
 }
 
 #[derive(Deserialize)]
-pub(super) struct Named {
-    pub metadata: Versioned,
+pub(super) struct Item {
+    pub metadata: Metadata,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Versioned {
+pub(super) struct Metadata {
     #[serde(default)]
     resource_version: String,
     #[serde(default)]
@@ -45,7 +45,7 @@ pub(super) struct Versioned {
     pub namespace: Option<String>,
 }
 
-impl Versioned {
+impl Metadata {
     pub fn resource_version(&self) -> u64 {
         self.resource_version.parse().unwrap_or_default()
     }
@@ -58,7 +58,7 @@ impl Api {
             self.get(&collection_path(kind), "application/json").await?;
         let mut objects = OrdMap::new();
         for item in list.items.into_iter().flatten() {
-            let body = serde_json::from_str(item.get()).map_err(ApiError::broken)?;
+            let body = serde_json::from_str(item.get()).map_err(ApiError::unreachable)?;
             let object = Arc::new(Object::new(kind, body));
             objects.insert(object.id.clone(), object);
         }
@@ -69,7 +69,7 @@ impl Api {
         })
     }
 
-    pub(super) async fn list_names(&self, kind: &Kind) -> Result<List<Named>, ApiError> {
+    pub(super) async fn list_names(&self, kind: &Kind) -> Result<List<Item>, ApiError> {
         self.get(&collection_path(kind), METADATA_ONLY).await
     }
 
@@ -77,15 +77,15 @@ impl Api {
     /// is older than that cache. It accepts a watch only once the cache is full.
     pub(super) async fn fill_cache(&self, kind: &Kind) -> Result<(), ApiError> {
         let path = collection_path(kind);
-        let of_nothing = "watch=true&resourceVersion=0&fieldSelector=metadata.name%3D-";
-        let request = http::Request::get(format!("{path}?{of_nothing}")).body(Vec::new());
-        let watching = self.0.request_stream(request.map_err(ApiError::broken)?);
-        within_deadline(watching).await.map(drop)
+        let match_nothing = "watch=true&resourceVersion=0&fieldSelector=metadata.name%3D-";
+        let request = get_request(&format!("{path}?{match_nothing}"))?;
+        let watching = self.0.request_stream(request);
+        with_timeout(watching).await.map(drop)
     }
 }
 
-/// Repeats a call while the server warms up, unless its kind is no longer wanted.
-pub(super) async fn once_warm<T, F: Future<Output = Result<T, ApiError>>>(
+/// Repeats a call while the server sets up a kind's storage, unless the kind is no longer wanted.
+pub(super) async fn retry_while_starting<T, F: Future<Output = Result<T, ApiError>>>(
     is_wanted: impl Fn() -> bool,
     call: impl Fn() -> F,
 ) -> Result<T, ApiError> {
@@ -94,7 +94,7 @@ pub(super) async fn once_warm<T, F: Future<Output = Result<T, ApiError>>>(
         match call().await {
             Err(ApiError::Refused {
                 code: 404 | 429, ..
-            }) if started.elapsed() < WARM_UP && is_wanted() => {
+            }) if started.elapsed() < STORAGE_START_TIMEOUT && is_wanted() => {
                 tokio::time::sleep(Duration::from_millis(30)).await;
             }
             result => return result,

@@ -1,13 +1,15 @@
 //! Reads containers' logs.
 
 use futures::AsyncReadExt;
+use k8s_openapi::api::core::v1::Pod;
+use kube::api::LogParams;
 
-use super::client::{DEADLINE, within_deadline};
+use super::client::{REQUEST_TIMEOUT, with_timeout};
 use super::{Api, ApiError};
 use crate::model::Object;
 
 /// The most that is read of one container's log.
-const LIMIT_BYTES: usize = 8 << 20;
+const MAX_LOG_BYTES: usize = 8 << 20;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LogSource {
@@ -40,20 +42,17 @@ impl LogSource {
     }
 
     pub fn is_truncated(log: &[u8]) -> bool {
-        log.len() >= LIMIT_BYTES
+        log.len() >= MAX_LOG_BYTES
     }
 }
 
 impl Api {
     pub async fn log(&self, source: &LogSource) -> Result<Vec<u8>, ApiError> {
         let mut log = Vec::new();
-        let late = |_| ApiError::Unreachable(format!("no log in {} s", DEADLINE.as_secs()));
-        tokio::time::timeout(
-            DEADLINE,
-            self.read_log(source, false, |bytes| log.extend(bytes)),
-        )
-        .await
-        .map_err(late)??;
+        let reading = self.read_log(source, false, |bytes| log.extend(bytes));
+        let read = tokio::time::timeout(REQUEST_TIMEOUT, reading).await;
+        let timed_out = |_| format!("no log in {} s", REQUEST_TIMEOUT.as_secs());
+        read.map_err(timed_out).map_err(ApiError::Unreachable)??;
         Ok(log)
     }
 
@@ -64,22 +63,19 @@ impl Api {
         follow: bool,
         mut on_bytes: impl FnMut(&[u8]),
     ) -> Result<(), ApiError> {
-        let LogSource {
-            namespace,
-            pod,
-            container,
-            previous,
-        } = source;
-        let path = format!(
-            "/api/v1/namespaces/{namespace}/pods/{pod}/log?container={container}&previous={previous}&follow={follow}&limitBytes={LIMIT_BYTES}"
-        );
-        let request = http::Request::get(path)
-            .body(Vec::new())
-            .map_err(ApiError::broken)?;
-        let mut stream = std::pin::pin!(within_deadline(self.0.request_stream(request)).await?);
+        let params = LogParams {
+            container: Some(source.container.clone()),
+            previous: source.previous,
+            follow,
+            limit_bytes: Some(MAX_LOG_BYTES as i64),
+            ..LogParams::default()
+        };
+        let pods = kube::Api::<Pod>::namespaced(self.0.clone(), &source.namespace);
+        let mut stream = std::pin::pin!(with_timeout(pods.log_stream(&source.pod, &params)).await?);
         let mut buffer = vec![0; 16 << 10];
         loop {
-            match stream.read(&mut buffer).await.map_err(ApiError::broken)? {
+            let count = stream.read(&mut buffer).await;
+            match count.map_err(ApiError::unreachable)? {
                 0 => return Ok(()),
                 count => on_bytes(&buffer[..count]),
             }

@@ -1,4 +1,4 @@
-//! Looks at a cluster through its API. Nothing here changes it.
+//! Reads a cluster through its API. Nothing here changes it.
 
 mod client;
 mod crd;
@@ -6,7 +6,9 @@ mod discovery;
 mod forward;
 mod listing;
 mod logs;
+mod masking;
 mod mirror;
+mod shared;
 mod sync;
 mod watch;
 

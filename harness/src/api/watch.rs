@@ -10,82 +10,97 @@ use kube::core::WatchEvent;
 use serde_json::Value;
 use tokio::sync::watch;
 use tokio::time::Instant;
-use tokio_util::sync::CancellationToken;
 
-use super::ApiError;
-use super::client::within_deadline;
+use super::client::{get_request, with_timeout};
 use super::discovery::collection_path;
-use super::listing::{Listing, once_warm};
-use super::mirror::{Progress, Shared};
-use crate::model::{Delta, Kind, KindStore, Object, StoreState};
+use super::listing::{Listing, retry_while_starting};
+use super::{Api, ApiError};
+use crate::model::{Delta, Kind, KindStore, Object, Snapshot, StoreState};
 
-const FIRST_PAUSE: Duration = Duration::from_millis(20);
-const LONGEST_PAUSE: Duration = Duration::from_secs(1);
-/// The server hears of a changed CRD through a watch of its own, at about the time that we do.
-const SERVERS_LAG: Duration = Duration::from_millis(50);
-/// For an old watch to deliver what a newer list already shows.
-const LATE_EVENTS: Duration = Duration::from_secs(2);
-/// For a resumed watch to send what it missed, or to say that this is lost. Nothing marks the end.
-const REPLAY: Duration = Duration::from_millis(250);
+const MIN_BACKOFF: Duration = Duration::from_millis(20);
+const MAX_BACKOFF: Duration = Duration::from_secs(1);
+/// The server learns of a changed CRD through a watch of its own, at about the time that we do.
+const SERVER_LAG: Duration = Duration::from_millis(50);
+/// How long an old watch may take to deliver what a newer list already shows.
+const LATE_EVENT_TIMEOUT: Duration = Duration::from_secs(2);
+/// How long a resumed watch gets to replay what it missed, or to fail. No event marks the end.
+const REPLAY_TIME: Duration = Duration::from_millis(250);
 
 type Events = BoxStream<'static, kube::Result<WatchEvent<Value>>>;
 
 /// Why a watch stopped, when no event is lost.
 enum Stop {
     Ended,
-    Redefined(Events),
+    CrdChanged(Events),
 }
 
-pub(super) struct Watcher {
-    shared: Arc<Shared>,
+/// How far a watch has come.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Progress {
+    /// All that happened to the kind up to this resourceVersion was reported.
+    pub resource_version: u64,
+    /// The generation of the CRD under which the kind was last listed.
+    pub crd_generation: Option<i64>,
+    /// The watch disconnected, and has yet to replay what happened since. A list would not show an
+    /// object that was created and deleted meanwhile.
+    pub is_resuming: bool,
+}
+
+/// Receives what a watch sees.
+pub(super) trait Sink {
+    fn report(&self, progress: Progress, delta: Option<Delta>);
+
+    /// The cluster, with all that was reported so far.
+    fn snapshot(&self) -> Snapshot;
+}
+
+struct Watcher<S> {
+    api: Api,
     kind: Arc<Kind>,
-    running: CancellationToken,
     /// The generation of the kind's CRD, if it has one.
-    definition: watch::Receiver<Option<i64>>,
+    crd_generation: watch::Receiver<Option<i64>>,
+    sink: S,
     progress: Progress,
-    pause: Duration,
+    backoff: Duration,
 }
 
-impl Watcher {
-    pub fn new(
-        shared: Arc<Shared>,
-        kind: Arc<Kind>,
-        running: CancellationToken,
-        definition: watch::Receiver<Option<i64>>,
-    ) -> Self {
-        Self {
-            shared,
-            kind,
-            running,
-            definition,
-            progress: Progress::default(),
-            pause: FIRST_PAUSE,
-        }
+/// Runs until it is dropped.
+pub(super) async fn keep_current(
+    api: Api,
+    kind: Arc<Kind>,
+    crd_generation: watch::Receiver<Option<i64>>,
+    sink: impl Sink,
+) {
+    let mut watcher = Watcher {
+        api,
+        kind,
+        crd_generation,
+        sink,
+        progress: Progress::default(),
+        backoff: MIN_BACKOFF,
+    };
+    loop {
+        let Err(error) = watcher.list_and_watch().await;
+        // What happens until the next list is lost, and the journal must show that.
+        let (kind, why) = (&watcher.kind, error.to_string());
+        watcher.report(watcher.sink.snapshot().mark_unreadable(kind, &why));
+        watcher.back_off().await;
     }
+}
 
-    pub async fn keep_current(mut self) {
-        loop {
-            let Err(error) = self.list_and_watch().await;
-            // What happens until the next list is lost, and the journal must show that.
-            let why = error.to_string();
-            let store = self.shared.state().unreadable_shelf(&self.kind, &why);
-            self.report(Delta::KindStore(store));
-            self.back_off().await;
-        }
-    }
-
+impl<S: Sink> Watcher<S> {
     async fn list_and_watch(&mut self) -> Result<Infallible, ApiError> {
-        let definition = *self.definition.borrow_and_update();
-        self.shelve(self.list().await?, definition);
+        let crd_generation = *self.crd_generation.borrow_and_update();
+        self.replace_objects(self.list().await?, crd_generation);
         loop {
             match self.watch().await {
-                Ok(Stop::Redefined(old)) => self.hand_over(old).await?,
+                Ok(Stop::CrdChanged(old)) => self.hand_over(old).await?,
                 // A watch that merely ended resumes where it was, and loses nothing.
                 Ok(Stop::Ended) | Err(ApiError::Refused { code: 429, .. }) => {
                     self.set_resuming(true);
-                    // It may have ended because it was opened under an old definition after all.
+                    // It may have ended because it was opened under an older generation of the CRD.
                     if self.is_custom() {
-                        self.definition.mark_changed();
+                        self.crd_generation.mark_changed();
                     }
                     self.back_off().await;
                 }
@@ -95,11 +110,10 @@ impl Watcher {
     }
 
     async fn list(&self) -> Result<Listing, ApiError> {
-        let api = &self.shared.api;
         if self.is_custom() {
-            once_warm(|| true, || api.fill_cache(&self.kind)).await?;
+            retry_while_starting(|| true, || self.api.fill_cache(&self.kind)).await?;
         }
-        api.list(&self.kind).await
+        self.api.list(&self.kind).await
     }
 
     async fn watch(&mut self) -> Result<Stop, ApiError> {
@@ -108,16 +122,13 @@ impl Watcher {
             collection_path(&self.kind),
             self.progress.resource_version
         );
-        let request = http::Request::get(path)
-            .body(Vec::new())
-            .map_err(ApiError::broken)?;
-        let opening = self.shared.api.0.request_events::<Value>(request);
-        let mut events: Events = within_deadline(opening).await?.boxed();
-        let replayed = Instant::now() + REPLAY;
+        let opening = self.api.0.request_events::<Value>(get_request(&path)?);
+        let mut events: Events = with_timeout(opening).await?.boxed();
+        let replayed = Instant::now() + REPLAY_TIME;
         loop {
             let event = tokio::select! {
                 biased;
-                Ok(()) = self.definition.changed() => return Ok(Stop::Redefined(events)),
+                Ok(()) = self.crd_generation.changed() => return Ok(Stop::CrdChanged(events)),
                 event = events.next() => event,
                 () = tokio::time::sleep_until(replayed), if self.progress.is_resuming => {
                     self.set_resuming(false);
@@ -128,21 +139,25 @@ impl Watcher {
                 return Ok(Stop::Ended);
             };
             if let Some(delta) = self.delta(event)? {
-                self.take(delta);
+                self.accept(delta);
             }
         }
     }
 
-    /// After a CRD changes, the server cuts objects to the old schema for the old watches, and
-    /// ends those a second later. So the kind is listed anew while `old` still covers the time between.
+    /// After a CRD changes, the server prunes objects to the old schema for watches that are open,
+    /// and ends those a second later. So the kind is listed again, while `old` covers the gap.
     async fn hand_over(&mut self, mut old: Events) -> Result<(), ApiError> {
-        tokio::time::sleep(SERVERS_LAG).await;
-        let definition = *self.definition.borrow_and_update();
+        tokio::time::sleep(SERVER_LAG).await;
+        let crd_generation = *self.crd_generation.borrow_and_update();
         let listing = self.list().await?;
         loop {
-            let has_all = self.holds_the_revisions_of(&listing);
-            let patience = if has_all { Duration::ZERO } else { LATE_EVENTS };
-            let delta = match tokio::time::timeout(patience, old.next()).await {
+            let has_all = self.is_up_to_date_with(&listing);
+            let timeout = if has_all {
+                Duration::ZERO
+            } else {
+                LATE_EVENT_TIMEOUT
+            };
+            let delta = match tokio::time::timeout(timeout, old.next()).await {
                 Ok(Some(Ok(event))) => self.delta(event)?,
                 Err(_) if has_all => break,
                 _ => return Err(ApiError::WatchEnded),
@@ -152,16 +167,16 @@ impl Watcher {
             match delta {
                 // The next watch starts from the list, and sends it again.
                 Some(delta) if delta.object().is_some_and(is_later) => break,
-                Some(delta) => self.take(delta),
+                Some(delta) => self.accept(delta),
                 None => {}
             }
         }
-        self.shelve(listing, definition);
+        self.replace_objects(listing, crd_generation);
         Ok(())
     }
 
-    fn holds_the_revisions_of(&self, listing: &Listing) -> bool {
-        let now = self.shared.state().now.clone();
+    fn is_up_to_date_with(&self, listing: &Listing) -> bool {
+        let now = self.sink.snapshot();
         let held = now.all(&self.kind.key());
         let listed = listing.objects.values();
         held.map(|object| object.resource_version)
@@ -185,18 +200,18 @@ impl Watcher {
         }
     }
 
-    fn take(&mut self, delta: Delta) {
+    fn accept(&mut self, delta: Delta) {
         if let Some(object) = delta.object() {
             self.progress.resource_version = object.resource_version;
         }
         self.report(delta);
-        self.pause = FIRST_PAUSE;
+        self.backoff = MIN_BACKOFF;
     }
 
-    fn shelve(&mut self, listing: Listing, definition: Option<i64>) {
+    fn replace_objects(&mut self, listing: Listing, crd_generation: Option<i64>) {
         self.progress = Progress {
             resource_version: listing.resource_version,
-            definition,
+            crd_generation,
             is_resuming: false,
         };
         self.report(Delta::KindStore(KindStore {
@@ -208,21 +223,19 @@ impl Watcher {
 
     fn set_resuming(&mut self, is_resuming: bool) {
         self.progress.is_resuming = is_resuming;
-        self.shared
-            .report_progress(&self.running, &self.kind, self.progress);
+        self.sink.report(self.progress, None);
     }
 
     fn is_custom(&self) -> bool {
-        self.definition.borrow().is_some()
+        self.crd_generation.borrow().is_some()
     }
 
     fn report(&self, delta: Delta) {
-        self.shared
-            .report(&self.running, &self.kind, self.progress, delta);
+        self.sink.report(self.progress, Some(delta));
     }
 
     async fn back_off(&mut self) {
-        tokio::time::sleep(self.pause).await;
-        self.pause = LONGEST_PAUSE.min(self.pause * 2);
+        tokio::time::sleep(self.backoff).await;
+        self.backoff = MAX_BACKOFF.min(self.backoff * 2);
     }
 }

@@ -1,4 +1,4 @@
-//! A package's CRDs, held against the cluster's.
+//! A package's CRDs, compared with the cluster's.
 
 use std::sync::Arc;
 
@@ -22,10 +22,11 @@ pub enum CrdState {
 }
 
 impl PackageCrd {
-    pub fn new(name: &str, spec: Value) -> Self {
+    pub fn new(name: &str, mut spec: Value) -> Self {
+        remove_ca_bundle(&mut spec);
         Self {
             id: Id::new("crd", None, name),
-            spec: Arc::new(without_ca_bundle(spec)),
+            spec: Arc::new(spec),
         }
     }
 
@@ -38,15 +39,15 @@ impl PackageCrd {
             None => CrdState::Missing,
             Some(live) if *live.spec() == *self.spec => CrdState::Matches,
             Some(live) => {
-                let live = without_ca_bundle(live.spec().clone());
-                let found = differences(&live, &self.spec);
-                let words = found
+                let mut live = live.spec().clone();
+                remove_ca_bundle(&mut live);
+                let fields: Vec<String> = differences(&live, &self.spec)
                     .iter()
-                    .map(|d| format!("spec.{}", d.describe("in the cluster", "in the package")));
-                if found.is_empty() {
-                    CrdState::Matches
-                } else {
-                    CrdState::Differs(words.collect())
+                    .map(|d| format!("spec.{}", d.describe("in the cluster", "in the package")))
+                    .collect();
+                match fields[..] {
+                    [] => CrdState::Matches,
+                    _ => CrdState::Differs(fields),
                 }
             }
         }
@@ -68,9 +69,8 @@ impl PackageCrd {
 }
 
 /// A conversion webhook's certificate is injected after the install.
-fn without_ca_bundle(mut spec: Value) -> Value {
+pub fn remove_ca_bundle(spec: &mut Value) {
     if let Some(Value::Object(config)) = spec.pointer_mut("/conversion/webhook/clientConfig") {
         config.remove("caBundle");
     }
-    spec
 }

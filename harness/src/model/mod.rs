@@ -23,7 +23,7 @@ mod snapshot;
 mod verdict;
 
 pub use change::{Change, ChangeKind, FieldChange, InventorySummary, Leftover};
-pub use crd::{CrdState, PackageCrd};
+pub use crd::{CrdState, PackageCrd, remove_ca_bundle};
 pub use declared::{Declared, Installation};
 pub use diagnosis::{start_failures, why_terminating};
 pub use difference::{differences, json_excerpt};

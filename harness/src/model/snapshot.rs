@@ -176,24 +176,26 @@ impl Snapshot {
         std::iter::successors(Some(object), |object| self.owners_of(object).next()).take(16)
     }
 
-    /// Why each kind or group that cannot be read cannot.
+    /// Each kind or API group that cannot be read, with the reason.
     pub fn unreadable(&self) -> BTreeMap<String, String> {
-        let kinds = self
-            .stores
-            .iter()
-            .filter_map(|(key, store)| match &store.state {
-                StoreState::Unreadable(why) if store.kind.watchable => {
-                    Some((key.to_string(), why.clone()))
-                }
-                _ => None,
-            });
-        kinds
-            .chain(
-                self.unavailable_groups
-                    .iter()
-                    .map(|(group, why)| (group.clone(), why.clone())),
-            )
-            .collect()
+        let mut reasons = BTreeMap::new();
+        for (key, store) in &self.stores {
+            if let (StoreState::Unreadable(why), true) = (&store.state, store.kind.watchable) {
+                reasons.insert(key.to_string(), why.clone());
+            }
+        }
+        reasons.extend((*self.unavailable_groups).clone());
+        reasons
+    }
+
+    /// The delta that marks a kind as unreadable, and keeps its last known objects.
+    pub fn mark_unreadable(&self, kind: &Arc<Kind>, why: &str) -> Delta {
+        let objects = self.store(&kind.key()).map(|store| store.objects.clone());
+        Delta::KindStore(KindStore {
+            kind: kind.clone(),
+            state: StoreState::Unreadable(why.to_owned()),
+            objects: objects.unwrap_or_default(),
+        })
     }
 }
 

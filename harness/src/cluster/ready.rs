@@ -1,7 +1,6 @@
 //! Waits, by watch, until a new cluster is ready and has stopped changing by itself.
 
 use std::fmt::Debug;
-use std::sync::Arc;
 use std::time::Duration;
 
 use futures::StreamExt;
@@ -9,12 +8,14 @@ use k8s_openapi::api::apps::v1::{DaemonSet, Deployment};
 use k8s_openapi::api::core::v1::{ConfigMap, Node, Pod, ServiceAccount};
 use k8s_openapi::api::rbac::v1::ClusterRole;
 use kube::runtime::{reflector, watcher};
-use kube::{Api, Client, Resource, ResourceExt};
+use kube::{Api, Client, Resource};
 use parking_lot::Mutex;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::json;
 
 use super::{ClusterError, Context};
-use crate::model::ClusterInfo;
+use crate::model::{ClusterInfo, Kind, Object, Readiness, items, readiness, text};
 use crate::record::Recorder;
 
 const READY_TIMEOUT: Duration = Duration::from_secs(300);
@@ -41,7 +42,7 @@ pub async fn wait(
     let ready = async {
         let nodes = waiter.all(expected).await;
         let version = client.apiserver_version().await?.git_version;
-        let mut nodes: Vec<String> = nodes.iter().map(|node| node.name_any()).collect();
+        let mut nodes: Vec<String> = nodes.iter().map(|node| node.name().into()).collect();
         nodes.sort();
         Ok(ClusterInfo {
             name: cluster.name().to_owned(),
@@ -62,18 +63,22 @@ struct Waiter<'a> {
 
 impl Waiter<'_> {
     /// Waits in the order in which Kubernetes creates them, since an empty list would count as ready.
-    async fn all(&self, expected: &Expected) -> Vec<Arc<Node>> {
-        let nodes = self.until("", |nodes| pending_nodes(nodes, expected)).await;
-        let (account, root_ca) = ("metadata.name=default", "metadata.name=kube-root-ca.crt");
-        self.until(account, pending_in_namespaces::<ServiceAccount>)
+    async fn all(&self, expected: &Expected) -> Vec<Object> {
+        let nodes = |nodes: &[Object]| pending_nodes(nodes, expected);
+        let nodes = self.until::<Node>("", nodes).await;
+        let accounts = |all: &[Object]| missing_in_namespaces("ServiceAccount", all);
+        self.until::<ServiceAccount>("metadata.name=default", accounts)
             .await;
-        self.until(root_ca, pending_in_namespaces::<ConfigMap>)
+        let root_cas = |all: &[Object]| missing_in_namespaces("ConfigMap", all);
+        let root_ca = "metadata.name=kube-root-ca.crt";
+        self.until::<ConfigMap>(root_ca, root_cas).await;
+        self.until::<ClusterRole>("metadata.name=admin", pending_admin_role)
             .await;
-        self.until("metadata.name=admin", pending_admin_role).await;
         if expected.has_network && expected.static_pods > 0 {
-            self.until("", pending_deployments).await;
-            self.until("", pending_daemon_sets).await;
-            self.until("", |pods| pending_pods(pods, expected)).await;
+            self.until::<Deployment>("", first_unready).await;
+            self.until::<DaemonSet>("", first_unready).await;
+            let pods = |pods: &[Object]| pending_pods(pods, expected);
+            self.until::<Pod>("", pods).await;
         }
         nodes
     }
@@ -82,19 +87,32 @@ impl Waiter<'_> {
     async fn until<K>(
         &self,
         fields: &str,
-        pending: impl Fn(&[Arc<K>]) -> Option<String>,
-    ) -> Vec<Arc<K>>
+        pending: impl Fn(&[Object]) -> Option<String>,
+    ) -> Vec<Object>
     where
-        K: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned + Send + Sync + 'static,
+        K: Resource<DynamicType = ()>
+            + Clone
+            + Debug
+            + Serialize
+            + DeserializeOwned
+            + Send
+            + Sync
+            + 'static,
     {
+        let kind = Kind {
+            group: K::group(&()).into(),
+            kind: K::kind(&()).into(),
+            ..Kind::default()
+        };
         let (store, writer) = reflector::store();
+        let objects = || Vec::from_iter(store.state().iter().map(|o| Object::new(&kind, json!(o))));
         let config = watcher::Config::default().fields(fields);
         let watch = watcher(Api::<K>::all(self.client.clone()), config);
         let mut events = reflector(writer, watch).boxed();
         while let Some(event) = events.next().await {
             match event {
                 Ok(watcher::Event::Init | watcher::Event::InitApply(_)) => {}
-                Ok(_) => match pending(&store.state()) {
+                Ok(_) => match pending(&objects()) {
                     Some(what) => self.report(what),
                     None => break,
                 },
@@ -104,7 +122,7 @@ impl Waiter<'_> {
                 }
             }
         }
-        store.state()
+        objects()
     }
 
     fn report(&self, what: String) {
@@ -116,75 +134,41 @@ impl Waiter<'_> {
     }
 }
 
-/// The first name, in alphabetical order, of an object that is not ready.
-fn first_unready<K: Resource>(objects: &[Arc<K>], is_ready: impl Fn(&K) -> bool) -> Option<String> {
-    let unready = objects.iter().filter(|object| !is_ready(object));
-    unready.map(|object| object.name_any()).min()
+fn first_unready(objects: &[Object]) -> Option<String> {
+    let unready = objects.iter().filter(|o| readiness(o) != Readiness::Ready);
+    Some(format!("{} to be ready", unready.map(Object::name).min()?))
 }
 
-fn pending_nodes(nodes: &[Arc<Node>], expected: &Expected) -> Option<String> {
+fn pending_nodes(nodes: &[Object], expected: &Expected) -> Option<String> {
     if nodes.len() < expected.nodes {
         return Some("the nodes to join".into());
     }
-    let is_ready = |node: &Node| {
-        let conditions = node.status.iter().flat_map(|s| &s.conditions);
-        let mut taints = node.spec.iter().flat_map(|spec| &spec.taints).flatten();
-        conditions
-            .flatten()
-            .any(|c| c.type_ == "Ready" && c.status == "True")
-            && !taints.any(|taint| taint.key.starts_with("node.kubernetes.io/"))
+    let is_ready = |node: &Object| {
+        let mut taints = items(&node.spec()["taints"]).iter();
+        node.is("Ready") && !taints.any(|t| text(&t["key"]).starts_with("node.kubernetes.io/"))
     };
-    let node = first_unready(nodes, is_ready).filter(|_| expected.has_network)?;
-    Some(format!("node {node} to be ready"))
+    let unready = nodes.iter().filter(|node| !is_ready(node));
+    let node = unready.map(Object::name).min()?;
+    (expected.has_network).then(|| format!("node {node} to be ready"))
 }
 
-fn pending_in_namespaces<K: Resource<DynamicType = ()>>(objects: &[Arc<K>]) -> Option<String> {
-    let namespaces: Vec<String> = objects.iter().filter_map(|o| o.namespace()).collect();
-    let has = |name: &str| namespaces.iter().any(|namespace| namespace == name);
+fn missing_in_namespaces(kind: &str, objects: &[Object]) -> Option<String> {
+    let has = |name: &str| objects.iter().any(|o| o.namespace() == Some(name));
     let missing = SYSTEM_NAMESPACES.into_iter().find(|name| !has(name))?;
-    Some(format!("the {} of namespace {missing}", K::kind(&())))
+    Some(format!("the {kind} of namespace {missing}"))
 }
 
 /// Rules flow from `view` through `edit` to `admin`, so the right to read pods' logs arrives last.
-fn pending_admin_role(roles: &[Arc<ClusterRole>]) -> Option<String> {
-    let rules = roles.iter().flat_map(|role| &role.rules).flatten();
-    let mut resources = rules.flat_map(|rule| &rule.resources).flatten();
+fn pending_admin_role(roles: &[Object]) -> Option<String> {
+    let rules = roles.iter().flat_map(|role| items(&role.body["rules"]));
+    let mut resources = rules.flat_map(|rule| items(&rule["resources"]));
     (!resources.any(|resource| resource == "pods/log")).then(|| "the built-in roles".into())
 }
 
-fn pending_deployments(deployments: &[Arc<Deployment>]) -> Option<String> {
-    let is_ready = |deployment: &Deployment| {
-        let wanted = deployment.spec.replicas;
-        deployment.status.as_ref().is_some_and(|status| {
-            status.observed_generation == deployment.metadata.generation
-                && status.available_replicas.unwrap_or(0) == wanted.unwrap_or(1)
-        })
-    };
-    first_unready(deployments, is_ready).map(|name| format!("{name} to be ready"))
-}
-
-fn pending_daemon_sets(sets: &[Arc<DaemonSet>]) -> Option<String> {
-    let is_ready = |set: &DaemonSet| {
-        set.status.as_ref().is_some_and(|status| {
-            status.observed_generation == set.metadata.generation
-                && status.number_ready == status.desired_number_scheduled
-        })
-    };
-    first_unready(sets, is_ready).map(|name| format!("{name} to be ready"))
-}
-
-fn pending_pods(pods: &[Arc<Pod>], expected: &Expected) -> Option<String> {
-    let is_mirror = |pod: &&Arc<Pod>| {
-        pod.annotations()
-            .contains_key("kubernetes.io/config.mirror")
-    };
+fn pending_pods(pods: &[Object], expected: &Expected) -> Option<String> {
+    let is_mirror = |pod: &&Object| pod.annotation("kubernetes.io/config.mirror").is_some();
     if pods.iter().filter(is_mirror).count() < expected.static_pods {
         return Some("the control plane's pods to be listed".into());
     }
-    let is_ready = |pod: &Pod| {
-        let mut conditions = pod.status.iter().flat_map(|s| &s.conditions).flatten();
-        pod.metadata.deletion_timestamp.is_none()
-            && conditions.any(|c| c.type_ == "Ready" && c.status == "True")
-    };
-    first_unready(pods, is_ready).map(|name| format!("pod {name} to be ready"))
+    first_unready(pods).map(|what| format!("pod {what}"))
 }

@@ -1,4 +1,4 @@
-//! What a step did to the cluster, and what stood at its end.
+//! What a step did to the cluster, and what it held afterwards.
 
 use std::collections::BTreeMap;
 
@@ -19,13 +19,13 @@ pub enum ChangeKind {
 pub struct Change {
     pub id: Id,
     pub change: ChangeKind,
-    /// The ID with the part that a controller made up as `*`, where it has one.
+    /// The ID with the part that a controller generated as `*`, where it has one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stable_id: Option<Id>,
-    /// The new `metadata.generation`, where a change moved it.
+    /// The new `metadata.generation`, if the change raised it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub generation: Option<i64>,
-    /// The field manager that wrote last, where the server tells.
+    /// The field manager that wrote last, if `managedFields` records it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub manager: Option<String>,
     /// The first fields that changed. For node state, the path is the node's name.
@@ -36,7 +36,7 @@ pub struct Change {
     pub field_count: usize,
 }
 
-/// Values are compact JSON, cut when long; `None` means that the field was not there.
+/// Values are compact JSON, truncated when long; `None` means that the field was not there.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FieldChange {
     pub path: String,
@@ -53,7 +53,7 @@ pub struct Leftover {
     pub manager: Option<String>,
 }
 
-/// The figures of one inventory.
+/// The counts of one inventory.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct InventorySummary {

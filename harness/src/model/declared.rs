@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Id, PackageCrd, PlannedHook};
 
-/// A release in a namespace. Two versions of one thing share it.
+/// A release in a namespace. The old and the new version of a package share it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Installation {
     pub release: String,

@@ -1,4 +1,4 @@
-//! Causes: why pods do not start, and why objects do not go.
+//! Why pods do not start, and why objects stay terminating.
 
 use super::readiness::describe_condition;
 use super::{Id, Kind, Object, Snapshot, items, listed, text};
@@ -13,43 +13,29 @@ pub struct StartFailure {
 
 impl std::fmt::Display for StartFailure {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(
-            f,
-            "{} cannot start: {}: {}",
-            self.id, self.reason, self.message
-        )
+        let (id, reason, message) = (&self.id, &self.reason, &self.message);
+        write!(f, "{id} cannot start: {reason}: {message}")
     }
 }
 
 pub fn start_failures(snapshot: &Snapshot) -> Vec<StartFailure> {
-    let pods = snapshot
-        .all("pod")
-        .filter(|pod| pod.terminating_since().is_none());
-    let mut found: Vec<StartFailure> = pods.filter_map(|pod| pod_trouble(pod)).collect();
-    for trouble in snapshot
-        .all("event")
-        .filter_map(|event| event_trouble(event, snapshot))
-    {
-        if !found.iter().any(|known| known.id == trouble.id) {
-            found.push(trouble);
+    let (pods, events) = (snapshot.all("pod"), snapshot.all("event"));
+    let pods = pods.filter(|pod| pod.terminating_since().is_none());
+    let mut found: Vec<StartFailure> = pods.filter_map(|pod| pod_failure(pod)).collect();
+    for failure in events.filter_map(|event| event_failure(event, snapshot)) {
+        if !found.iter().any(|known| known.id == failure.id) {
+            found.push(failure);
         }
     }
     found
 }
 
-fn pod_trouble(pod: &Object) -> Option<StartFailure> {
-    let stuck = pod
-        .container_statuses()
-        .map(|status| &status["state"]["waiting"])
-        .find(|waiting| {
-            !matches!(
-                text(&waiting["reason"]),
-                "" | "ContainerCreating" | "PodInitializing"
-            )
-        });
-    let cause = stuck.or(pod
-        .condition("PodScheduled")
-        .filter(|c| c["reason"] == "Unschedulable"))?;
+fn pod_failure(pod: &Object) -> Option<StartFailure> {
+    let normal = ["", "ContainerCreating", "PodInitializing"];
+    let mut waiting = pod.container_statuses().map(|s| &s["state"]["waiting"]);
+    let stuck = waiting.find(|waiting| !normal.contains(&text(&waiting["reason"])));
+    let scheduled = pod.condition("PodScheduled");
+    let cause = stuck.or(scheduled.filter(|c| c["reason"] == "Unschedulable"))?;
     Some(StartFailure {
         id: pod.id.clone(),
         reason: text(&cause["reason"]).into(),
@@ -57,31 +43,23 @@ fn pod_trouble(pod: &Object) -> Option<StartFailure> {
     })
 }
 
-/// A pod that was never made, or whose volume is missing, shows only in events.
-fn event_trouble(event: &Object, snapshot: &Snapshot) -> Option<StartFailure> {
+/// A pod that was never created, or whose volume is missing, shows only in events.
+fn event_failure(event: &Object, snapshot: &Snapshot) -> Option<StartFailure> {
     let reason = text(&event.body["reason"]);
-    if !matches!(
-        reason,
-        "FailedCreate" | "FailedMount" | "FailedCreatePodSandBox"
-    ) {
+    if !["FailedCreate", "FailedMount", "FailedCreatePodSandBox"].contains(&reason) {
         return None;
     }
     let about = &event.body["involvedObject"];
-    let id = Id::new(
-        &Kind::key_of("", text(&about["kind"])),
-        about["namespace"].as_str(),
-        text(&about["name"]),
-    );
-    let object = snapshot
-        .get(&id)
-        .filter(|object| about["uid"] == object.uid())?;
+    let kind = Kind::key_of("", text(&about["kind"]));
+    let id = Id::new(&kind, about["namespace"].as_str(), text(&about["name"]));
+    let object = snapshot.get(&id).filter(|o| about["uid"] == o.uid())?;
     let has_pods = || snapshot.all("pod").any(|pod| pod.is_owned_by(object.uid()));
-    let is_over = if id.kind() == "pod" {
+    let is_resolved = if id.kind() == "pod" {
         object.status()["phase"] != "Pending"
     } else {
         has_pods()
     };
-    (!is_over).then(|| StartFailure {
+    (!is_resolved).then(|| StartFailure {
         id,
         reason: reason.into(),
         message: text(&event.body["message"]).into(),
@@ -103,10 +81,8 @@ pub fn why_terminating(object: &Object) -> String {
     if !conditions.is_empty() {
         format!("is terminating: {}", conditions.join("; "))
     } else if !finalizers.is_empty() {
-        format!(
-            "is terminating, held by the finalizer {}",
-            listed(finalizers.iter().map(text), 5)
-        )
+        let finalizers = listed(finalizers.iter().map(text), 5);
+        format!("is terminating, held by the finalizer {finalizers}")
     } else {
         "is terminating, with no finalizer".to_owned()
     }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::FieldChange;
 
-const LONGEST_SHOWN: usize = 160;
+const MAX_EXCERPT_BYTES: usize = 160;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Difference<'a> {
@@ -59,11 +59,11 @@ fn collect<'a>(
     }
 }
 
-/// Compact JSON, cut when long. The cut falls between words, so that it halves no secret.
+/// Compact JSON, truncated when long. It ends between words, since half a secret escapes masking.
 pub fn json_excerpt(value: &Value) -> String {
     let mut json = value.to_string();
-    if json.len() > LONGEST_SHOWN {
-        json.truncate(json.floor_char_boundary(LONGEST_SHOWN));
+    if json.len() > MAX_EXCERPT_BYTES {
+        json.truncate(json.floor_char_boundary(MAX_EXCERPT_BYTES));
         json.truncate(json.rfind([' ', '"', ',']).map_or(0, |at| at + 1));
         json.push_str("...");
     }
@@ -94,7 +94,8 @@ impl<'a> Difference<'a> {
         self.path.iter().map_while(key).collect()
     }
 
-    pub fn is_bookkeeping(&self) -> bool {
+    /// Whether the field is one that the API server raises by itself on a write.
+    pub fn is_server_counter(&self) -> bool {
         matches!(
             self.keys()[..],
             ["metadata", "resourceVersion" | "generation"]

@@ -1,4 +1,4 @@
-//! Tells from a step's moments which hooks ran, whoever started them.
+//! Works out from a step's journal which hooks ran, whoever started them.
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -38,7 +38,7 @@ impl HookRun {
     }
 
     /// Whether this is the one success that the hook's Job needs. An evicted pod does not count.
-    fn is_decided_by(&self, pod: &Object) -> bool {
+    fn is_completed_by(&self, pod: &Object) -> bool {
         self.object.id.kind() == "job"
             && self.object.spec()["completions"] == 1
             && pod.id.kind() == "pod"
@@ -97,8 +97,8 @@ impl HookTracker {
             });
         }
         let is_itself = |run: &HookRun| run.object.uid() == object.uid();
-        let is_about = |run: &&mut HookRun| is_itself(run) || run.is_decided_by(object);
-        let Some(run) = self.runs.iter_mut().find(is_about) else {
+        let is_related = |run: &&mut HookRun| is_itself(run) || run.is_completed_by(object);
+        let Some(run) = self.runs.iter_mut().find(is_related) else {
             return;
         };
         if is_itself(run) {
@@ -115,7 +115,7 @@ impl HookTracker {
         }
     }
 
-    /// A hook of two phases is made twice: first for the earlier one.
+    /// A hook of two phases is created twice: first for the earlier one.
     fn phase_of(&self, object: &Object) -> Option<HookPhase> {
         let generated = object.metadata()["generateName"].as_str();
         let id = generated.map_or(object.id.clone(), |prefix| {
@@ -127,16 +127,8 @@ impl HookTracker {
                 // Charts often repeat the annotation on a Job's pods.
                 || object.owners().is_empty() && annotated.split(',').any(|name| name.trim() == phase.to_string())
         };
-        let earlier_runs = self
-            .runs
-            .iter()
-            .filter(|run| run.object.id == object.id)
-            .count();
-        self.phases
-            .iter()
-            .copied()
-            .filter(is_for)
-            .take(earlier_runs + 1)
-            .last()
+        let earlier_runs = self.runs.iter().filter(|run| run.object.id == object.id);
+        let phases = self.phases.iter().copied().filter(is_for);
+        phases.take(earlier_runs.count() + 1).last()
     }
 }

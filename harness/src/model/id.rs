@@ -1,4 +1,4 @@
-//! Names for the things in a cluster, and patterns over those names.
+//! Names for the objects and node state of a cluster, and patterns over those names.
 
 use std::fmt;
 use std::sync::Arc;

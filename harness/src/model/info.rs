@@ -1,4 +1,4 @@
-//! What a walk ran on, and what it walked.
+//! The cluster, packages and images of a walk, as its record describes them.
 
 use std::fmt;
 
@@ -11,7 +11,7 @@ use super::Id;
 #[serde(rename_all = "camelCase")]
 pub struct ClusterInfo {
     pub name: String,
-    /// As the API server tells it, without the `v`: `1.34.3`.
+    /// As the API server reports it, without the `v`: `1.34.3`.
     pub kubernetes: String,
     pub nodes: Vec<String>,
     pub node_image: Option<String>,

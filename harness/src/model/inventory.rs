@@ -1,14 +1,14 @@
-//! Stock of a cluster without its noise, and the changes between two of them.
+//! A cluster's contents without the noise, and the changes between two such inventories.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::noise::{NOISY_TAINTS, additions, comes_with_a_namespace, is_noisy_annotation};
+use super::noise::{additions, is_namespace_default, node_state};
 use super::{
     Change, ChangeKind, FieldChange, Id, InventorySummary, Object, Snapshot, StoreState,
-    differences, is_noise, items, significant_part, text,
+    differences, is_noise, significant_part,
 };
 
 const MAX_FIELDS_LISTED: usize = 20;
@@ -37,61 +37,24 @@ impl Item {
     fn significant_part(&self) -> Value {
         match self {
             Self::Object(object) => significant_part(object),
-            Self::NodeState(values) => values
-                .iter()
-                .map(|(node, value)| (node.as_str(), value.as_str()))
-                .collect(),
+            Self::NodeState(values) => json!(values),
         }
     }
-}
-
-pub(super) fn node_state(node: &Object) -> Vec<(Id, String)> {
-    let entries = |kind: &str, map: &Value, wanted: fn(&str) -> bool| -> Vec<(Id, String)> {
-        let entries = map
-            .as_object()
-            .into_iter()
-            .flatten()
-            .filter(|(key, _)| wanted(key));
-        entries
-            .map(|(key, value)| (Id::new(kind, None, key), text(value).to_owned()))
-            .collect()
-    };
-    let mut state = entries("node-label", &node.metadata()["labels"], |_| true);
-    state.extend(entries(
-        "node-annotation",
-        &node.metadata()["annotations"],
-        |key| !is_noisy_annotation(key),
-    ));
-    state.extend(entries(
-        "node-resource",
-        &node.status()["capacity"],
-        |key| key.contains('/'),
-    ));
-    for taint in items(&node.spec()["taints"])
-        .iter()
-        .filter(|t| !NOISY_TAINTS.contains(&text(&t["key"])))
-    {
-        let value = format!("{}:{}", text(&taint["value"]), text(&taint["effect"]));
-        state.push((Id::new("node-taint", None, text(&taint["key"])), value));
-    }
-    state
 }
 
 impl Inventory {
     /// A kind that cannot be read keeps its last known objects: unknown is never absent.
     pub fn of(snapshot: Snapshot) -> Self {
         // The Endpoints of a Service with no pod and no label name no field manager.
-        let objects = snapshot
+        let mut items: BTreeMap<Id, Item> = snapshot
             .objects()
-            .filter(|object| !is_noise(object) && !snapshot.follows_a_selector(object));
-        let mut items: BTreeMap<Id, Item> = objects
+            .filter(|object| !is_noise(object) && !snapshot.is_selector_endpoints(object))
             .map(|object| (object.id.clone(), Item::Object(object.clone())))
             .collect();
         for node in snapshot.all("node") {
             for (id, value) in node_state(node) {
-                if let Item::NodeState(values) =
-                    items.entry(id).or_insert(Item::NodeState(BTreeMap::new()))
-                {
+                let item = items.entry(id).or_insert(Item::NodeState(BTreeMap::new()));
+                if let Item::NodeState(values) = item {
                     values.insert(node.name().to_owned(), value);
                 }
             }
@@ -103,10 +66,10 @@ impl Inventory {
         self.items.get(id)?.object()
     }
 
-    /// All that a change can be about.
+    /// Every ID that a change can have.
     pub fn ids(&self) -> impl Iterator<Item = &Id> {
         let objects = self.snapshot.objects();
-        let patchable = objects.filter(|object| comes_with_a_namespace(object));
+        let patchable = objects.filter(|object| is_namespace_default(object));
         self.items.keys().chain(patchable.map(|object| &object.id))
     }
 
@@ -116,7 +79,7 @@ impl Inventory {
             .into_iter()
             .filter_map(|id| self.change(id, before.items.get(id)));
         let patches = self.snapshot.objects().filter_map(|object| {
-            comes_with_a_namespace(object).then(|| patch(object, &before.snapshot))?
+            is_namespace_default(object).then(|| patch(object, &before.snapshot))?
         });
         let mut changes: Vec<Change> = changes.chain(patches).collect();
         changes.sort_by(|a, b| a.id.cmp(&b.id));
@@ -126,16 +89,13 @@ impl Inventory {
     fn change(&self, id: &Id, old: Option<&Item>) -> Option<Change> {
         let new = self.items.get(id);
         let (old_object, new_object) = (old.and_then(Item::object), new.and_then(Item::object));
-        if old_object
-            .zip(new_object)
-            .is_some_and(|(old, new)| Arc::ptr_eq(old, new))
-        {
+        let both = old_object.zip(new_object);
+        if both.is_some_and(|(old, new)| Arc::ptr_eq(old, new)) {
             return None;
         }
         let (mut fields, mut field_count) = (Vec::new(), 0);
         if (old.is_some() && new.is_some()) || id.is_node_state() {
-            let part =
-                |item: Option<&Item>| item.map_or(serde_json::json!({}), Item::significant_part);
+            let part = |item: Option<&Item>| item.map_or(json!({}), Item::significant_part);
             (fields, field_count) = changed_fields(&part(old), &part(new));
         }
         let change = match (old, new) {
@@ -144,7 +104,7 @@ impl Inventory {
             _ if field_count == 0 => return None,
             _ => ChangeKind::Changed,
         };
-        let (manager, generation) = match old_object.zip(new_object) {
+        let (manager, generation) = match both {
             Some((old, new)) => (
                 new.writer_since(old),
                 new.generation().filter(|g| Some(*g) != old.generation()),
@@ -154,9 +114,7 @@ impl Inventory {
         Some(Change {
             id: id.clone(),
             change,
-            stable_id: new_object
-                .or(old_object)
-                .and_then(|object| object.stable_id()),
+            stable_id: new_object.or(old_object).and_then(|o| o.stable_id()),
             generation,
             manager: manager.map(str::to_owned),
             fields,
@@ -164,7 +122,7 @@ impl Inventory {
         })
     }
 
-    /// The field manager that made this item, where the server tells.
+    /// The field manager that made this item, if `managedFields` records it.
     pub fn manager(&self, id: &Id) -> Option<&str> {
         let path: &[&str] = match (self.items.get(id)?, id.kind()) {
             (Item::Object(object), _) => return object.creator(),
@@ -173,9 +131,8 @@ impl Inventory {
             (_, "node-resource") => &["status", "capacity", id.rest()],
             _ => &["spec", "taints"],
         };
-        self.snapshot
-            .all("node")
-            .find_map(|node| node.manager_of(path))
+        let mut nodes = self.snapshot.all("node");
+        nodes.find_map(|node| node.manager_of(path))
     }
 
     /// What is here and was not in `baseline`. Node state counts on any node that lacked it.
@@ -195,21 +152,15 @@ impl Inventory {
             .added_since(baseline)
             .filter(|id| id.kind() == "node-label")
         {
-            let prefix = id
-                .rest()
-                .find('/')
-                .map_or(id.rest(), |slash| &id.rest()[..=slash]);
+            let prefix = id.rest().split_inclusive('/').next().unwrap_or_default();
             *node_labels.entry(prefix.to_owned()).or_default() += 1;
         }
         let generation =
             |crd: &Arc<Object>| (crd.name().to_owned(), crd.generation().unwrap_or_default());
+        let stores = self.snapshot.stores();
         InventorySummary {
             objects: self.items.values().filter_map(Item::object).count(),
-            kinds: self
-                .snapshot
-                .stores()
-                .filter(|store| store.state == StoreState::Current)
-                .count(),
+            kinds: stores.filter(|s| s.state == StoreState::Current).count(),
             crds: self.snapshot.all("crd").map(generation).collect(),
             node_labels,
             unreadable: self.snapshot.unreadable(),
@@ -224,7 +175,7 @@ fn changed_fields(old: &Value, new: &Value) -> (Vec<FieldChange>, usize) {
     (listed.map(|d| d.to_field_change()).collect(), found.len())
 }
 
-/// That an object which comes with each namespace exists is noise. What others do to it is not.
+/// A namespace's default objects are noise, but changes that others make to them are not.
 fn patch(object: &Object, before: &Snapshot) -> Option<Change> {
     let old = before.get(&object.id).map(|old| &**old);
     let (fields, field_count) = changed_fields(&additions(old), &additions(Some(object)));

@@ -29,7 +29,7 @@ const BUILT_IN_GROUPS: [&str; 23] = [
 /// A kind as the first part of an ID writes it: `pod`, `crd`, `widget.example.org`.
 pub type KindKey = std::sync::Arc<str>;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Kind {
     pub group: String,
     /// The one version that kindwalk reads.
@@ -69,7 +69,7 @@ impl Kind {
         }
     }
 
-    /// Whether `written` (in lower case) names this kind, alone or among others.
+    /// Whether `written` (in lower case) names this kind or one of its categories.
     pub fn matches_name_or_category(&self, written: &str) -> bool {
         self.matches_name(written) || self.categories.iter().any(|name| name == written)
     }

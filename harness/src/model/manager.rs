@@ -36,7 +36,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_controller_that_is_named_like_a_tool_is_none() {
+    fn a_controller_that_is_named_like_a_tool_is_not_taken_for_it() {
         for controller in ["kubevirt", "helm-controller", "kube-vip", "curling"] {
             assert!(!is_users_tool(controller) && !is_kubernetes(controller));
         }

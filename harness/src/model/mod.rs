@@ -1,4 +1,4 @@
-//! The plain data that every other module speaks in. No I/O.
+//! The plain data that all other modules share. No I/O.
 
 mod change;
 mod crd;
@@ -52,10 +52,10 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// `a, b and c`; past `most` items, `a, b and 3 more`.
-pub fn listed<T: std::fmt::Display>(items: impl IntoIterator<Item = T>, most: usize) -> String {
+/// `a, b and c`; past `max` items, `a, b and 3 more`.
+pub fn listed<T: std::fmt::Display>(items: impl IntoIterator<Item = T>, max: usize) -> String {
     let mut items = items.into_iter();
-    let mut shown: Vec<String> = items.by_ref().take(most).map(|i| i.to_string()).collect();
+    let mut shown: Vec<String> = items.by_ref().take(max).map(|i| i.to_string()).collect();
     let hidden = items.count();
     if hidden > 0 {
         shown.push(format!("{hidden} more"));

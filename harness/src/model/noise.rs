@@ -1,12 +1,13 @@
-//! What an inventory ignores. It goes by who made a thing, and never drops a whole namespace.
+//! What an inventory ignores. That depends on who created an object, never on its namespace alone.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
+use chrono::{DateTime, Utc};
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
 use super::manager::{is_kubernetes, is_users_tool};
-use super::{Delta, JournalEntry, Object, text};
+use super::{Delta, Id, JournalEntry, Object, items, text};
 
 const NOISY_METADATA: [&str; 5] = [
     "resourceVersion",
@@ -28,7 +29,7 @@ const NOISY_ANNOTATIONS: [&str; 7] = [
 ];
 
 /// These follow a node's heartbeat.
-pub(super) const NOISY_TAINTS: [&str; 2] = [
+const NOISY_TAINTS: [&str; 2] = [
     "node.kubernetes.io/not-ready",
     "node.kubernetes.io/unreachable",
 ];
@@ -40,11 +41,11 @@ static SALT: LazyLock<u64> =
 /// Whether Kubernetes made the object by itself, or Helm for its own records.
 pub fn is_noise(object: &Object) -> bool {
     let is_in = |namespace| object.namespace() == Some(namespace);
-    let is_a_nodes = || object.owners().iter().any(|owner| owner["kind"] == "Node");
+    let is_owned_by_node = || object.owners().iter().any(|owner| owner["kind"] == "Node");
     let is_by_kubernetes = || object.creator().is_some_and(is_kubernetes);
     match object.id.kind() {
         "event" => true,
-        "csinode" => is_a_nodes(),
+        "csinode" => is_owned_by_node(),
         "certificatesigningrequest" => ["system:node:", "system:bootstrap:"]
             .iter()
             .any(|node| text(&object.spec()["username"]).starts_with(node)),
@@ -69,16 +70,17 @@ pub fn is_noise(object: &Object) -> bool {
             .label("kube-aggregator.kubernetes.io/automanaged")
             .is_some(),
         "pod" => object.annotation("kubernetes.io/config.mirror").is_some(),
-        "lease" if is_in("kube-node-lease") => is_a_nodes(),
+        "lease" if is_in("kube-node-lease") => is_owned_by_node(),
         "lease" if is_in("kube-system") => {
             object.label("apiserver.kubernetes.io/identity").is_some()
                 || matches!(object.name(), "kube-scheduler" | "kube-controller-manager")
         }
-        _ => comes_with_a_namespace(object),
+        _ => is_namespace_default(object),
     }
 }
 
-pub(super) fn comes_with_a_namespace(object: &Object) -> bool {
+/// Whether Kubernetes creates such an object in every namespace.
+pub(super) fn is_namespace_default(object: &Object) -> bool {
     match object.id.kind() {
         "serviceaccount" => object.name() == "default",
         "configmap" => object.name() == "kube-root-ca.crt",
@@ -86,7 +88,7 @@ pub(super) fn comes_with_a_namespace(object: &Object) -> bool {
     }
 }
 
-/// What others have added to an object that comes with each namespace. `None` is a new one.
+/// What others have added to one of a namespace's default objects. `None` stands for a new one.
 pub(super) fn additions(object: Option<&Object>) -> Value {
     let mut added = serde_json::json!({"metadata": {"labels": {}, "annotations": {}}});
     let Some(part) = object.map(significant_part) else {
@@ -116,27 +118,24 @@ pub fn significant_part(object: &Object) -> Value {
     let is_custom = kind.contains('.');
     let is_kept = |key: &str| match key {
         "apiVersion" => false,
-        // Kubernetes' own kinds report progress there; a package's kinds report its verdict.
+        // A built-in kind's status only shows progress, but a custom kind's is the operator's result.
         "status" => is_custom,
         // Whoever holds a lease keeps writing to it.
         "spec" if kind == "lease" => object.manager_of(&["spec"]).is_some_and(is_users_tool),
         "rules" => !body.contains_key("aggregationRule"),
         _ => true,
     };
-    let mut part: Map<String, Value> = body
-        .iter()
-        .filter(|(key, _)| is_kept(key))
-        .map(|(k, v)| (k.clone(), v.clone()))
-        .collect();
+    let kept = body.iter().filter(|(key, _)| is_kept(key));
+    let mut part: Map<String, Value> = kept.map(|(k, v)| (k.clone(), v.clone())).collect();
     if let Some(Value::Object(metadata)) = part.get_mut("metadata") {
         metadata.retain(|key, _| !NOISY_METADATA.contains(&key.as_str()));
         if let Some(Value::Object(annotations)) = metadata.get_mut("annotations") {
-            annotations.retain(|key, _| !is_noisy_annotation(key));
+            annotations.retain(|key, _| !NOISY_ANNOTATIONS.contains(&key.as_str()));
         }
         metadata.retain(|_, value| value.as_object().is_none_or(|map| !map.is_empty()));
     }
     if let Some(state) = part.get_mut(if kind == "lease" { "spec" } else { "status" }) {
-        drop_heartbeats(state);
+        remove_timestamps(state);
     }
     if let ("secret", Some(Value::Object(data))) = (kind, part.get_mut("data")) {
         for value in data.values_mut() {
@@ -155,30 +154,46 @@ pub fn significant_part(object: &Object) -> Value {
     part.into()
 }
 
-pub(super) fn is_noisy_annotation(key: &str) -> bool {
-    NOISY_ANNOTATIONS.contains(&key)
+/// A node's labels, annotations, extended resources and taints, each under an ID of its own.
+pub(super) fn node_state(node: &Object) -> Vec<(Id, String)> {
+    let mut state = Vec::new();
+    let mut add = |kind, map: &Value, is_wanted: fn(&str) -> bool| {
+        let entries = map.as_object().into_iter().flatten();
+        for (key, value) in entries.filter(|(key, _)| is_wanted(key)) {
+            state.push((Id::new(kind, None, key), text(value).to_owned()));
+        }
+    };
+    let (metadata, capacity) = (node.metadata(), &node.status()["capacity"]);
+    let is_quiet = |key: &str| !NOISY_ANNOTATIONS.contains(&key);
+    add("node-label", &metadata["labels"], |_| true);
+    add("node-annotation", &metadata["annotations"], is_quiet);
+    add("node-resource", capacity, |key| key.contains('/'));
+    for taint in items(&node.spec()["taints"]) {
+        let [key, value, effect] = ["key", "value", "effect"].map(|field| text(&taint[field]));
+        if !NOISY_TAINTS.contains(&key) {
+            let id = Id::new("node-taint", None, key);
+            state.push((id, format!("{value}:{effect}")));
+        }
+    }
+    state
 }
 
-fn drop_heartbeats(state: &mut Value) {
+/// Controllers keep rewriting these, as heartbeats.
+fn remove_timestamps(state: &mut Value) {
     match state {
         Value::Object(fields) => {
-            fields.retain(|_, value| {
-                text(value)
-                    .parse::<chrono::DateTime<chrono::Utc>>()
-                    .is_err()
-            });
-            fields.values_mut().for_each(drop_heartbeats);
+            fields.retain(|_, value| text(value).parse::<DateTime<Utc>>().is_err());
+            fields.values_mut().for_each(remove_timestamps);
         }
-        Value::Array(items) => items.iter_mut().for_each(drop_heartbeats),
+        Value::Array(items) => items.iter_mut().for_each(remove_timestamps),
         _ => {}
     }
 }
 
-/// Whether an inventory would show this moment.
+/// Whether an inventory would show this change.
 pub fn is_significant(entry: &JournalEntry) -> bool {
-    let node_state = |node: &Arc<Object>| super::inventory::node_state(node);
     match (&entry.delta, &entry.previous) {
-        (Delta::Put(new), old) if comes_with_a_namespace(new) => {
+        (Delta::Put(new), old) if is_namespace_default(new) => {
             additions(old.as_deref()) != additions(Some(new))
         }
         (Delta::Put(new), Some(old)) => {

@@ -3,21 +3,22 @@
 use chrono::{DateTime, Utc};
 use serde_json::Value;
 
+use super::difference::Difference;
 use super::{Id, Kind, differences};
 
 #[derive(Debug)]
 pub struct Object {
     pub id: Id,
-    /// The `resourceVersion`. All that one etcd stores shares this clock, whatever the kind.
+    /// All kinds that one etcd stores share this counter, so it orders writes across kinds.
     pub resource_version: u64,
     /// Without `managedFields`.
     pub body: Value,
-    writers: Vec<Writer>,
+    managed_fields: Vec<ManagedFields>,
 }
 
 /// One entry of `managedFields`.
 #[derive(Debug, PartialEq)]
-struct Writer {
+struct ManagedFields {
     manager: String,
     subresource: String,
     time: String,
@@ -40,9 +41,9 @@ impl Object {
         let managed = body
             .get_mut("metadata")
             .and_then(|m| m.as_object_mut()?.remove("managedFields"));
-        let writers = items(managed.as_ref().unwrap_or(&Value::Null))
+        let managed_fields = items(managed.as_ref().unwrap_or(&Value::Null))
             .iter()
-            .map(|entry| Writer {
+            .map(|entry| ManagedFields {
                 manager: text(&entry["manager"]).into(),
                 subresource: text(&entry["subresource"]).into(),
                 time: text(&entry["time"]).into(),
@@ -55,19 +56,13 @@ impl Object {
             fields.insert("apiVersion".into(), kind.api_version().into());
         }
         let metadata = &body["metadata"];
-        let id = Id::new(
-            &kind.key(),
-            metadata["namespace"].as_str(),
-            text(&metadata["name"]),
-        );
-        let resource_version = text(&metadata["resourceVersion"])
-            .parse()
-            .unwrap_or_default();
+        let (namespace, name) = (metadata["namespace"].as_str(), text(&metadata["name"]));
+        let resource_version = text(&metadata["resourceVersion"]).parse();
         Self {
-            id,
-            resource_version,
+            id: Id::new(&kind.key(), namespace, name),
+            resource_version: resource_version.unwrap_or_default(),
             body,
-            writers,
+            managed_fields,
         }
     }
 
@@ -111,7 +106,7 @@ impl Object {
         self.annotation("helm.sh/resource-policy") == Some("keep")
     }
 
-    /// When it was due to go: the time of the delete, plus a pod's grace period.
+    /// Its `deletionTimestamp`: the time of the delete, plus a pod's grace period.
     pub fn terminating_since(&self) -> Option<DateTime<Utc>> {
         self.metadata()["deletionTimestamp"].as_str()?.parse().ok()
     }
@@ -150,15 +145,13 @@ impl Object {
             .chain(items(&self.status()["containerStatuses"]))
     }
 
-    /// The ID with `*` for what a controller made up, if it did.
+    /// The ID with `*` for the part that a controller generated, if there is one.
     pub fn stable_id(&self) -> Option<Id> {
-        let owner = self
-            .owners()
-            .first()
-            .map(|owner| (text(&owner["kind"]), text(&owner["name"])));
+        let owner = self.owners().first();
+        let owner = owner.map(|owner| (text(&owner["kind"]), text(&owner["name"])));
         let without_suffix = |name: &str| name.rsplit_once('-').map(|(stem, _)| format!("{stem}-"));
         let prefix = match (self.id.kind(), owner) {
-            (_, Some(("StatefulSet", _))) if self.id.kind() == "pod" => None,
+            ("pod", Some(("StatefulSet", _))) => None,
             ("pod", Some(("ReplicaSet", owner))) => without_suffix(owner),
             ("replicaset" | "controllerrevision" | "job", Some((_, owner))) => {
                 Some(format!("{owner}-")).filter(|prefix| self.name().starts_with(prefix))
@@ -166,28 +159,21 @@ impl Object {
             ("persistentvolume", _) if self.name().starts_with("pvc-") => Some("pvc-".into()),
             _ => self.metadata()["generateName"].as_str().map(str::to_owned),
         }?;
-        Some(Id::new(
-            self.id.kind(),
-            self.namespace(),
-            &format!("{prefix}*"),
-        ))
+        let name = format!("{prefix}*");
+        Some(Id::new(self.id.kind(), self.namespace(), &name))
     }
 
-    /// The manager that wrote first, as far as the server tells.
+    /// The manager that wrote first, as far as `managedFields` shows.
     pub fn creator(&self) -> Option<&str> {
-        let writers = self
-            .writers
-            .iter()
-            .filter(|writer| writer.subresource.is_empty());
-        writers
-            .min_by_key(|writer| &writer.time)
-            .map(|writer| &*writer.manager)
+        let entries = self.managed_fields.iter();
+        let of_the_object = entries.filter(|entry| entry.subresource.is_empty());
+        Some(&of_the_object.min_by_key(|entry| &entry.time)?.manager)
     }
 
     /// The manager that owns the field at `path`, or the list that holds it.
     pub fn manager_of(&self, path: &[&str]) -> Option<&str> {
-        let owns = |writer: &&Writer| {
-            let fields: Value = serde_json::from_str(&writer.fields).unwrap_or_default();
+        self.latest_manager(|entry| {
+            let fields: Value = serde_json::from_str(&entry.fields).unwrap_or_default();
             let mut at = &fields;
             for key in path {
                 // An empty set below a field means that the field is owned whole.
@@ -197,33 +183,27 @@ impl Object {
                 at = &at[format!("f:{key}")];
             }
             !at.is_null()
-        };
-        self.writers
-            .iter()
-            .filter(owns)
-            .max_by_key(|writer| &writer.time)
-            .map(|w| &*w.manager)
+        })
     }
 
-    /// Who made this version out of `before`. The server does not tell who only removed a field.
+    /// Who made this version out of `before`. `managedFields` omits who only removed a field.
     pub fn writer_since(&self, before: &Self) -> Option<&str> {
         let changed = differences(&before.body, &self.body);
-        let mut set = changed
-            .iter()
-            .filter(|d| d.after.is_some() && !d.is_bookkeeping());
-        set.find_map(|difference| self.manager_of(&difference.keys()))
-            .or_else(|| {
-                let wrote = |new: &&Writer| {
-                    let mut same = before.writers.iter().filter(|old| {
-                        (&old.manager, &old.subresource) == (&new.manager, &new.subresource)
-                    });
-                    same.all(|old| old.time != new.time)
-                };
-                self.writers
-                    .iter()
-                    .filter(wrote)
-                    .max_by_key(|writer| &writer.time)
-                    .map(|w| &*w.manager)
-            })
+        let is_set = |field: &&Difference| field.after.is_some() && !field.is_server_counter();
+        let mut set = changed.iter().filter(is_set);
+        set.find_map(|field| self.manager_of(&field.keys()))
+            .or_else(|| self.latest_manager(|new| !before.has_write(new)))
+    }
+
+    fn latest_manager(&self, is_wanted: impl Fn(&ManagedFields) -> bool) -> Option<&str> {
+        let wanted = self.managed_fields.iter().filter(|entry| is_wanted(entry));
+        Some(&wanted.max_by_key(|entry| &entry.time)?.manager)
+    }
+
+    fn has_write(&self, write: &ManagedFields) -> bool {
+        self.managed_fields.iter().any(|own| {
+            (&own.manager, &own.subresource, &own.time)
+                == (&write.manager, &write.subresource, &write.time)
+        })
     }
 }

@@ -16,28 +16,30 @@ pub enum Readiness {
 pub fn readiness(object: &Object) -> Readiness {
     match failure(object) {
         Some(why) => Readiness::Failed(why),
-        None => lacks(object).map_or(Readiness::Ready, Readiness::Pending),
+        None => pending_reason(object).map_or(Readiness::Ready, Readiness::Pending),
     }
 }
 
 fn failure(object: &Object) -> Option<String> {
-    let said = |kind: &str| object.condition(kind).map(describe_condition);
+    let describe = |kind: &str| object.condition(kind).map(describe_condition);
     match object.id.kind() {
-        "job" if object.is("Failed") => said("Failed"),
+        "job" if object.is("Failed") => describe("Failed"),
         "pod" if object.status()["phase"] == "Failed" => Some("its phase is Failed".into()),
-        _ if is_behind(object) => None,
-        "crd" if object.condition("NamesAccepted")?["status"] == "False" => said("NamesAccepted"),
+        _ if has_unobserved_generation(object) => None,
+        "crd" if object.condition("NamesAccepted")?["status"] == "False" => {
+            describe("NamesAccepted")
+        }
         "deployment"
             if object.condition("Progressing")?["reason"] == "ProgressDeadlineExceeded" =>
         {
-            said("Progressing")
+            describe("Progressing")
         }
-        _ if object.is("Stalled") => said("Stalled"),
+        _ if object.is("Stalled") => describe("Stalled"),
         _ => None,
     }
 }
 
-fn is_behind(object: &Object) -> bool {
+fn has_unobserved_generation(object: &Object) -> bool {
     let observed = object.status()["observedGeneration"].as_i64();
     let must_observe = matches!(
         object.id.kind(),
@@ -46,47 +48,47 @@ fn is_behind(object: &Object) -> bool {
     (must_observe || observed.is_some()) && observed < object.generation()
 }
 
-fn lacks(object: &Object) -> Option<String> {
+fn pending_reason(object: &Object) -> Option<String> {
     if object.terminating_since().is_some() {
         return Some("it is terminating".into());
     }
-    if is_behind(object) {
+    if has_unobserved_generation(object) {
         return Some("its controller has not seen its latest generation".into());
     }
     let (spec, status) = (object.spec(), object.status());
     let number = |field: &str| status[field].as_i64().unwrap_or_default();
-    let short = |field: &str, wanted: i64, state: &str| {
+    let fewer_than = |field: &str, wanted: i64, state: &str| {
         (number(field) < wanted).then(|| format!("{} of {wanted} pods are {state}", number(field)))
     };
     let replicas = spec["replicas"].as_i64().unwrap_or(1);
-    let surplus = || (number("replicas") > replicas).then(|| "old pods are still there".to_owned());
+    let has_old_pods =
+        || (number("replicas") > replicas).then(|| "old pods are still there".to_owned());
     let needs = |kind: &str| match object.condition(kind) {
         Some(condition) => (condition["status"] != "True").then(|| describe_condition(condition)),
         None => Some(format!("it is not {kind} yet")),
     };
-    let rolls = spec["updateStrategy"]["type"] != "OnDelete";
+    let is_rolling = spec["updateStrategy"]["type"] != "OnDelete";
     match object.id.kind() {
-        "deployment" => short("updatedReplicas", replicas, "updated")
-            .or_else(|| short("availableReplicas", replicas, "available"))
-            .or_else(surplus),
+        "deployment" => fewer_than("updatedReplicas", replicas, "updated")
+            .or_else(|| fewer_than("availableReplicas", replicas, "available"))
+            .or_else(has_old_pods),
         "replicaset" | "replicationcontroller" => {
-            short("availableReplicas", replicas, "available").or_else(surplus)
+            fewer_than("availableReplicas", replicas, "available").or_else(has_old_pods)
         }
         "statefulset" => {
-            let held_back = spec["updateStrategy"]["rollingUpdate"]["partition"]
-                .as_i64()
-                .unwrap_or_default();
-            short("readyReplicas", replicas, "ready")
+            let partition = &spec["updateStrategy"]["rollingUpdate"]["partition"];
+            let to_update = replicas - partition.as_i64().unwrap_or_default();
+            fewer_than("readyReplicas", replicas, "ready")
                 .or_else(|| {
-                    short("updatedReplicas", replicas - held_back, "updated").filter(|_| rolls)
+                    fewer_than("updatedReplicas", to_update, "updated").filter(|_| is_rolling)
                 })
-                .or_else(surplus)
+                .or_else(has_old_pods)
         }
         "daemonset" => {
             let wanted = number("desiredNumberScheduled");
-            short("updatedNumberScheduled", wanted, "updated")
-                .filter(|_| rolls)
-                .or_else(|| short("numberAvailable", wanted, "available"))
+            fewer_than("updatedNumberScheduled", wanted, "updated")
+                .filter(|_| is_rolling)
+                .or_else(|| fewer_than("numberAvailable", wanted, "available"))
         }
         "pod" if status["phase"] == "Succeeded" => None,
         "pod" => needs("Ready"),
@@ -105,19 +107,10 @@ fn lacks(object: &Object) -> Option<String> {
 
 /// `Ready is False (Reason: message)`.
 pub fn describe_condition(condition: &Value) -> String {
-    let details = [text(&condition["reason"]), text(&condition["message"])];
-    let details: Vec<&str> = details
-        .into_iter()
-        .filter(|detail| !detail.is_empty())
-        .collect();
-    let head = format!(
-        "{} is {}",
-        text(&condition["type"]),
-        text(&condition["status"])
-    );
-    if details.is_empty() {
-        head
-    } else {
-        format!("{head} ({})", details.join(": "))
+    let (kind, status) = (text(&condition["type"]), text(&condition["status"]));
+    match (text(&condition["reason"]), text(&condition["message"])) {
+        ("", "") => format!("{kind} is {status}"),
+        (detail, "") | ("", detail) => format!("{kind} is {status} ({detail})"),
+        (reason, message) => format!("{kind} is {status} ({reason}: {message})"),
     }
 }

@@ -1,4 +1,4 @@
-//! The whole cluster at one moment, and the deltas that lead from one moment to the next.
+//! The whole cluster at one point in time, and the deltas that lead from one snapshot to the next.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -13,9 +13,9 @@ use super::{Id, Kind, KindKey, Object, text};
 #[derive(Clone, Debug, Default)]
 pub struct Snapshot {
     stores: OrdMap<KindKey, KindStore>,
-    /// Why an API group does not answer, by its name. Which kinds it has is then unknown.
+    /// Why an API group is unavailable, by its name. Which kinds it has is then unknown.
     pub unavailable_groups: Arc<BTreeMap<String, String>>,
-    /// Each namespace, and each Service with a selector, that there is or was.
+    /// Each namespace, and each Service with a selector, that exists or existed.
     seen: OrdSet<Id>,
 }
 
@@ -32,14 +32,14 @@ pub enum StoreState {
     Current,
     /// The objects are the last ones known, and may be out of date.
     Unreadable(String),
-    /// The cluster served this kind once.
+    /// The cluster no longer serves this kind.
     NotServed,
 }
 
 #[derive(Clone, Debug)]
 pub enum Delta {
     Put(Arc<Object>),
-    /// Its last version, at the revision of the delete.
+    /// Its last version, with the resourceVersion of the delete.
     Deleted(Arc<Object>),
     KindStore(KindStore),
     UnavailableGroups(Arc<BTreeMap<String, String>>),
@@ -47,7 +47,7 @@ pub enum Delta {
 
 #[derive(Clone, Debug)]
 pub struct JournalEntry {
-    /// When kindwalk heard of it.
+    /// When kindwalk received it.
     pub at: DateTime<Utc>,
     pub delta: Delta,
     /// The version that a `Put` replaced.
@@ -63,11 +63,10 @@ impl Snapshot {
                 let store = self.stores.get_mut(object.id.kind())?;
                 store.objects.insert(object.id.clone(), object.clone())
             }
-            Delta::Deleted(object) => self
-                .stores
-                .get_mut(object.id.kind())?
-                .objects
-                .remove(&object.id),
+            Delta::Deleted(object) => {
+                let store = self.stores.get_mut(object.id.kind())?;
+                store.objects.remove(&object.id)
+            }
             Delta::KindStore(store) => {
                 store.objects.values().for_each(|o| self.remember(o));
                 self.stores.insert(store.kind.key(), store.clone());
@@ -87,14 +86,14 @@ impl Snapshot {
         }
     }
 
-    /// The names of the namespaces that there are or were.
+    /// The names of the namespaces that exist or existed.
     pub fn namespaces_seen(&self) -> impl Iterator<Item = &str> {
         let namespaces = self.seen.iter().filter(|id| id.kind() == "namespace");
         namespaces.map(Id::rest)
     }
 
     /// Whether Kubernetes keeps, or kept, these Endpoints for a Service.
-    pub fn follows_a_selector(&self, endpoints: &Object) -> bool {
+    pub fn is_selector_endpoints(&self, endpoints: &Object) -> bool {
         let service = || Id::new("service", endpoints.namespace(), endpoints.name());
         endpoints.id.kind() == "endpoints" && self.seen.contains(&service())
     }
@@ -126,7 +125,7 @@ impl Snapshot {
         self.candidates(written).first().copied()
     }
 
-    /// The kinds that fit `written` equally well. A served one, and a built-in one, fits best.
+    /// The kinds that match `written` equally well. Served kinds come first, then built-in ones.
     pub fn candidates(&self, written: &str) -> Vec<&KindStore> {
         let written = written.to_lowercase();
         if let Some(store) = self.store(&written) {
@@ -139,24 +138,20 @@ impl Snapshot {
                 !written.ends_with(&store.kind.group),
             )
         };
-        let fitting = self.stores().filter(|s| s.kind.matches_name(&written));
-        let mut fitting: Vec<&KindStore> = fitting.collect();
-        let best = fitting.iter().map(|store| rank(store)).min();
-        fitting.retain(|store| Some(rank(store)) == best);
-        fitting
+        let matching = self.stores().filter(|s| s.kind.matches_name(&written));
+        let mut matching: Vec<&KindStore> = matching.collect();
+        let best = matching.iter().map(|store| rank(store)).min();
+        matching.retain(|store| Some(rank(store)) == best);
+        matching
     }
 
     /// The ID that one of `object`'s owner references names, if its kind is known.
     pub fn owner_id(&self, object: &Object, reference: &Value) -> Option<Id> {
-        let group = text(&reference["apiVersion"])
-            .rsplit_once('/')
-            .map_or("", |(group, _)| group);
+        let (group, _) = (text(&reference["apiVersion"]).rsplit_once('/')).unwrap_or_default();
         let key = Kind::key_of(group, text(&reference["kind"]));
-        let namespace = object
-            .namespace()
-            .filter(|_| self.store(&key).is_some_and(|s| s.kind.namespaced));
-        self.store(&key)
-            .map(|_| Id::new(&key, namespace, text(&reference["name"])))
+        let is_namespaced = self.store(&key)?.kind.namespaced;
+        let namespace = object.namespace().filter(|_| is_namespaced);
+        Some(Id::new(&key, namespace, text(&reference["name"])))
     }
 
     /// Those of `object`'s owners that still exist.
@@ -172,7 +167,7 @@ impl Snapshot {
         &'a self,
         object: &'a Arc<Object>,
     ) -> impl Iterator<Item = &'a Arc<Object>> {
-        // Owner references can form a ring.
+        // Owner references can form a cycle.
         std::iter::successors(Some(object), |object| self.owners_of(object).next()).take(16)
     }
 

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 pub enum Status {
     Passed,
     Failed,
-    /// The machine failed us, or something could not be read.
+    /// A fault of the machine or the cluster, or something could not be read.
     Error,
     Skipped,
     Interrupted,
@@ -18,13 +18,7 @@ pub enum Status {
 
 impl fmt::Display for Status {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Passed => "passed",
-            Self::Failed => "failed",
-            Self::Error => "error",
-            Self::Skipped => "skipped",
-            Self::Interrupted => "interrupted",
-        })
+        self.serialize(f)
     }
 }
 
@@ -37,7 +31,7 @@ pub enum Truth {
     Unknown,
 }
 
-/// A judgement, with the value seen in words.
+/// A check's result, with a description of what was seen.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Verdict {
     pub truth: Truth,

@@ -1,29 +1,29 @@
-//! Keeps a command's output within a cap, as plain text.
+//! Keeps a command's output within a size limit, as plain text.
 
 use std::collections::VecDeque;
 
 /// The first bytes of a command's output that are stored.
-const HEAD_BYTES: usize = 4 << 20;
+const MAX_HEAD_BYTES: usize = 4 << 20;
 /// The last bytes that are stored when the output is longer than that.
-const TAIL_BYTES: usize = 256 << 10;
+const MAX_TAIL_BYTES: usize = 256 << 10;
 
 #[derive(Default)]
 pub struct Capture {
     head: Vec<u8>,
-    /// How much of `head` was handed out.
-    taken: usize,
+    /// How much of `head` was returned.
+    returned: usize,
     /// How much of `head` there was at the last [`Capture::take_settled`].
-    aged: usize,
+    previous_len: usize,
     tail: VecDeque<u8>,
     dropped: u64,
 }
 
 impl Capture {
     pub fn push(&mut self, bytes: &[u8]) {
-        let (head, tail) = bytes.split_at(bytes.len().min(HEAD_BYTES - self.head.len()));
+        let (head, tail) = bytes.split_at(bytes.len().min(MAX_HEAD_BYTES - self.head.len()));
         self.head.extend_from_slice(head);
         self.tail.extend(tail);
-        let excess = self.tail.len().saturating_sub(TAIL_BYTES);
+        let excess = self.tail.len().saturating_sub(MAX_TAIL_BYTES);
         self.tail.drain(..excess);
         self.dropped += excess as u64;
     }
@@ -32,31 +32,29 @@ impl Capture {
         self.dropped > 0
     }
 
-    /// Whole lines that were here at the last call already. The delay lets the walk learn of a new
-    /// Secret before its value is written down; a private key is handed out only in one piece.
-    pub fn take_settled(&mut self) -> String {
-        let aged = std::mem::replace(&mut self.aged, self.head.len());
-        let pending = &self.head[self.taken..aged.max(self.taken)];
+    /// The whole lines that were already here at the last call. The delay lets the walk learn a new
+    /// Secret before its value is recorded. A private key is returned only in one piece.
+    pub fn take_delayed(&mut self) -> String {
+        let previous_len = std::mem::replace(&mut self.previous_len, self.head.len());
+        let pending = &self.head[self.returned..previous_len.max(self.returned)];
         let lines = &pending[..whole_lines(pending)];
         let text = clean_text(lines);
         if text.rfind("-----BEGIN") > text.rfind("-----END") {
             return String::new();
         }
-        self.taken += lines.len();
+        self.returned += lines.len();
         text
     }
 
-    /// All that was not handed out yet.
+    /// All that was not returned yet.
     pub fn take_rest(&mut self) -> String {
-        let mut rest = self.head.split_off(self.taken);
+        let mut rest = self.head.split_off(self.returned);
         let mut tail = &*self.tail.make_contiguous();
         if self.dropped > 0 {
             // Half a line could be half a secret, which masking would miss.
             let kept = whole_lines(&rest);
-            let skipped = tail
-                .iter()
-                .position(|b| *b == b'\n')
-                .map_or(tail.len(), |at| at + 1);
+            let first_newline = tail.iter().position(|byte| *byte == b'\n');
+            let skipped = first_newline.map_or(tail.len(), |at| at + 1);
             let left_out = self.dropped + (rest.len() - kept + skipped) as u64;
             rest.truncate(kept);
             rest.extend(format!("[{left_out} bytes of output are not stored]\n").bytes());
@@ -68,10 +66,8 @@ impl Capture {
 }
 
 fn whole_lines(bytes: &[u8]) -> usize {
-    bytes
-        .iter()
-        .rposition(|byte| *byte == b'\n')
-        .map_or(0, |at| at + 1)
+    let last_newline = bytes.iter().rposition(|byte| *byte == b'\n');
+    last_newline.map_or(0, |at| at + 1)
 }
 
 /// Valid UTF-8 with no colour codes, and no control characters but newline and tab.
@@ -84,11 +80,8 @@ pub fn clean_text(bytes: &[u8]) -> String {
     for piece in text.split_inclusive(['\n', '\t']) {
         let body = piece.trim_end_matches(['\n', '\t']);
         if body.contains(char::is_control) {
-            clean.extend(
-                strip_ansi_escapes::strip_str(body)
-                    .chars()
-                    .filter(|c| !c.is_control()),
-            );
+            let stripped = strip_ansi_escapes::strip_str(body);
+            clean.extend(stripped.chars().filter(|c| !c.is_control()));
         } else {
             clean.push_str(body);
         }

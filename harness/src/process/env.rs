@@ -1,4 +1,5 @@
-//! The one environment that children get: the user's, less all that could aim a tool elsewhere.
+//! The one environment that children get: the user's, without the variables that could point a
+//! tool at another cluster.
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
@@ -13,7 +14,7 @@ const REMOVED_PREFIXES: [&str; 6] = [
     "ETCD_",
 ];
 const REMOVED_NAMES: [&str; 6] = [
-    // Set to amd64 on Apple silicon, it gets kind a node that cannot boot.
+    // Set to amd64 on Apple silicon, it gives kind a node that cannot boot.
     "DOCKER_DEFAULT_PLATFORM",
     "KUBECONFIG",
     "KUBECACHEDIR",
@@ -21,23 +22,20 @@ const REMOVED_NAMES: [&str; 6] = [
     "BASH_ENV",
     "CDPATH",
 ];
-/// It aims nothing elsewhere, and rootless engines under SELinux need it.
+/// It selects no cluster, and rootless engines under SELinux need it.
 const KEPT: &str = "KIND_EXPERIMENTAL_CONTAINERD_SNAPSHOTTER";
 const PROXIES: [&str; 4] = ["HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"];
 const LOOPBACK: &str = "127.0.0.1,localhost,::1,0.0.0.0";
 
 #[derive(Clone, Debug)]
-pub struct Env(BTreeMap<OsString, OsString>);
+pub struct Env(pub(super) BTreeMap<OsString, OsString>);
 
 impl Env {
     pub fn scrubbed() -> Self {
-        let mut env = Self(
-            std::env::vars_os()
-                .filter(|(name, _)| !is_removed(name))
-                .collect(),
-        );
+        let vars = std::env::vars_os().filter(|(name, _)| !is_removed(name));
+        let mut env = Self(vars.collect());
         env.set("KUBERC", "off");
-        // Proxies stay, for downloads, but must never stand between a tool and its cluster.
+        // Proxies stay, for downloads, but a tool must reach its cluster directly.
         let direct = match env.get("NO_PROXY").or(env.get("no_proxy")) {
             Some(hosts) if hosts == "*" => "*".to_owned(),
             Some(hosts) if !hosts.is_empty() => format!("{},{LOOPBACK}", hosts.to_string_lossy()),
@@ -75,17 +73,11 @@ impl Env {
         }
         self.set("PATH", path);
     }
-
-    pub(super) fn vars(&self) -> &BTreeMap<OsString, OsString> {
-        &self.0
-    }
 }
 
 fn is_removed(name: &OsStr) -> bool {
     let name = name.to_string_lossy();
-    let has_prefix = REMOVED_PREFIXES
-        .iter()
-        .any(|prefix| name.starts_with(prefix));
+    let has_prefix = REMOVED_PREFIXES.iter().any(|p| name.starts_with(p));
     REMOVED_NAMES.contains(&&*name) || has_prefix && name != KEPT
 }
 

@@ -3,7 +3,6 @@
 use std::fs::File;
 use std::io;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::sync::Arc;
 use std::time::Duration;
 
 use nix::sys::signal::{Signal, killpg};
@@ -15,7 +14,7 @@ use crate::model::Exit;
 
 /// A running program and all that it started. Dropping it kills them.
 pub struct Daemon {
-    /// `None` once the group was killed: its number may then be given out again.
+    /// `None` once the group was killed: its id may then be reused.
     group: Option<Pid>,
     exit: watch::Receiver<Option<Exit>>,
 }
@@ -24,9 +23,7 @@ impl Daemon {
     /// Starts `cmd` with stderr, and stdout unless it goes to a file, written to `output`.
     pub(super) fn start(cmd: &Cmd, env: &Env, output: File) -> io::Result<Self> {
         let mut env = env.clone();
-        cmd.env
-            .iter()
-            .for_each(|(name, value)| env.set(name, value));
+        env.0.extend(cmd.env.iter().cloned());
         let here = std::env::current_dir()?;
         let program = which::which_in(&cmd.program, env.get("PATH"), &here)
             .map_err(|_| io::Error::new(io::ErrorKind::NotFound, "it is not on PATH"))?;
@@ -36,7 +33,7 @@ impl Daemon {
         };
         let handle = duct::cmd(program, &cmd.args)
             .dir(cmd.dir.as_ref().unwrap_or(&here))
-            .full_env(env.vars())
+            .full_env(env.0)
             .stdin_null()
             .stdout_file(stdout)
             .stderr_file(output)
@@ -45,8 +42,7 @@ impl Daemon {
                 command.process_group(0);
                 Ok(())
             })
-            .start()
-            .map(Arc::new)?;
+            .start()?;
         let group = handle.pids().first().map(|pid| Pid::from_raw(*pid as i32));
         let (sender, exit) = watch::channel(None);
         // A thread of its own: the runtime would wait for a blocking task at shutdown.
@@ -71,7 +67,7 @@ impl Daemon {
     /// Asks the group to end, kills what is left of it after `grace`, and waits for the program.
     pub async fn stop(&mut self, grace: Duration) {
         if let Some(group) = self.group {
-            // An error means that the group is gone already.
+            // An error means that the group has already ended.
             let _ = killpg(group, Signal::SIGTERM);
             let _ = tokio::time::timeout(grace, self.ended()).await;
         }
@@ -80,7 +76,7 @@ impl Daemon {
     }
 
     /// Waits until the program and all that it started have ended or left the group.
-    pub(super) async fn emptied(&self) {
+    pub(super) async fn until_empty(&self) {
         while self.group.is_some_and(|group| killpg(group, None).is_ok()) {
             tokio::time::sleep(Duration::from_millis(5)).await;
         }

@@ -1,4 +1,4 @@
-//! Runs commands to their end, on or off the record.
+//! Runs commands to their end, and records those that change something.
 
 use std::fs::File;
 use std::io;
@@ -17,10 +17,10 @@ use crate::model::{Event, Exit};
 use crate::record::Recorder;
 
 /// Between SIGTERM and SIGKILL.
-const GRACE: Duration = Duration::from_secs(2);
+const GRACE_PERIOD: Duration = Duration::from_secs(2);
 /// How long a background child may hold the pipe, or stay in the group, after the command has ended.
-const DRAIN: Duration = Duration::from_millis(300);
-const FLUSH_EVERY: Duration = Duration::from_secs(1);
+const DRAIN_TIMEOUT: Duration = Duration::from_millis(300);
+const FLUSH_INTERVAL: Duration = Duration::from_secs(1);
 
 #[derive(Debug, thiserror::Error)]
 pub enum ProcessError {
@@ -36,12 +36,12 @@ pub struct Finished {
     pub exit: Exit,
     /// stdout and stderr in the order written, as plain text. Not masked.
     pub output: String,
-    /// The output was over the cap, and its middle is missing.
+    /// The output was over the size limit, and its middle is missing.
     pub is_truncated: bool,
 }
 
 impl Finished {
-    /// Turns any end but exit 0 into an error that carries the command and its output.
+    /// Turns anything but exit code 0 into an error that carries the command and its output.
     pub fn success(self) -> Result<Self, ProcessError> {
         if self.exit.is_success() {
             Ok(self)
@@ -62,9 +62,8 @@ impl Finished {
             Exit::TimedOut => self.exit.to_string(),
             other => format!("was {other}"),
         };
-        format!("`{first}{more}` {ended}.\n{last}")
-            .trim_end()
-            .to_owned()
+        let description = format!("`{first}{more}` {ended}.\n{last}");
+        description.trim_end().to_owned()
     }
 }
 
@@ -94,22 +93,27 @@ impl Runner {
         }
     }
 
-    /// Runs a command that changes something, on the record. Any exit is `Ok`.
+    /// Runs and records a command that changes something. Any exit code is `Ok`.
     pub async fn run(&self, cmd: &Cmd) -> Result<Finished, ProcessError> {
-        let mut logged = Logged::start(&self.recorder, cmd.line());
-        let finished = self.execute(cmd, |text| logged.output(text)).await;
-        logged.exit = finished
-            .as_ref()
-            .map_or(Exit::NotStarted, |finished| finished.exit);
+        let (recorder, command, line) = (&self.recorder, self.recorder.next_command(), cmd.line());
+        recorder.emit(Event::CommandStarted { command, line });
+        let mut recorded = RecordedCommand {
+            recorder,
+            command,
+            exit: Exit::Stopped,
+        };
+        let on_output = |text| recorder.emit(Event::Output { command, text });
+        let finished = self.execute(cmd, on_output).await;
+        recorded.exit = finished.as_ref().map_or(Exit::NotStarted, |f| f.exit);
         finished
     }
 
-    /// Runs a command that only looks, such as `--version`, off the record. Any exit is `Ok`.
+    /// Runs a read-only command, such as `--version`, without recording it. Any exit code is `Ok`.
     pub async fn query(&self, cmd: &Cmd) -> Result<Finished, ProcessError> {
         self.execute(cmd, |_| {}).await
     }
 
-    /// Starts a server that writes to `log`, off the record.
+    /// Starts a server that writes to `log`, without recording it.
     pub fn spawn(&self, cmd: &Cmd, log: &Path) -> Result<Daemon, ProcessError> {
         File::create(log)
             .and_then(|log| Daemon::start(cmd, &self.env, log))
@@ -122,7 +126,7 @@ impl Runner {
     async fn execute(
         &self,
         cmd: &Cmd,
-        mut on_output: impl FnMut(&str),
+        on_output: impl Fn(String),
     ) -> Result<Finished, ProcessError> {
         let line = cmd.line();
         if self.stop.is_cancelled() {
@@ -139,8 +143,10 @@ impl Runner {
         };
         let (mut capture, mut output) = (Capture::default(), String::new());
         let mut keep = |text: String| {
-            on_output(&text);
-            output.push_str(&text);
+            if !text.is_empty() {
+                output.push_str(&text);
+                on_output(text);
+            }
         };
         let ended = CancellationToken::new();
         let supervise = async {
@@ -150,21 +156,21 @@ impl Runner {
                 () = self.stop.cancelled() => Exit::Stopped,
             };
             if matches!(exit, Exit::TimedOut | Exit::Stopped) {
-                child.stop(GRACE).await;
+                child.stop(GRACE_PERIOD).await;
             }
             ended.cancel();
             // A `setsid` on a script's last line has yet to leave the group.
-            let _ = tokio::time::timeout(DRAIN, child.emptied()).await;
+            let _ = tokio::time::timeout(DRAIN_TIMEOUT, child.until_empty()).await;
             exit
         };
         let read = async {
             let drained = async {
                 ended.cancelled().await;
-                tokio::time::sleep(DRAIN).await;
+                tokio::time::sleep(DRAIN_TIMEOUT).await;
             };
             tokio::pin!(drained);
             let mut buffer = vec![0; 64 << 10];
-            let mut flush = Instant::now() + FLUSH_EVERY;
+            let mut flush = Instant::now() + FLUSH_INTERVAL;
             loop {
                 tokio::select! {
                     read = reader.read(&mut buffer) => match read {
@@ -172,13 +178,13 @@ impl Runner {
                         Ok(count) => capture.push(&buffer[..count]),
                     },
                     () = sleep_until(flush) => {
-                        keep(capture.take_settled());
-                        flush = Instant::now() + FLUSH_EVERY;
+                        keep(capture.take_delayed());
+                        flush = Instant::now() + FLUSH_INTERVAL;
                     }
                     () = &mut drained => break,
                 }
             }
-            // On a starved machine the time can be up with the command's own last words unread.
+            // On an overloaded machine the time can run out before the command's own output was read.
             if let Ok(count) = reader.try_read(&mut buffer) {
                 capture.push(&buffer[..count]);
             }
@@ -197,42 +203,19 @@ impl Runner {
     fn start_piped(&self, cmd: &Cmd) -> io::Result<(Daemon, pipe::Receiver)> {
         let (reader, writer) = io::pipe()?;
         let reader = pipe::Receiver::from_owned_fd(reader.into())?;
-        Ok((
-            Daemon::start(cmd, &self.env, OwnedFd::from(writer).into())?,
-            reader,
-        ))
+        let child = Daemon::start(cmd, &self.env, OwnedFd::from(writer).into())?;
+        Ok((child, reader))
     }
 }
 
-/// A command on the record. It gets its last event even when its future is dropped.
-struct Logged<'a> {
+/// Emits a command's last event when dropped, so also when the command's future is.
+struct RecordedCommand<'a> {
     recorder: &'a Recorder,
     command: u64,
     exit: Exit,
 }
 
-impl<'a> Logged<'a> {
-    fn start(recorder: &'a Recorder, line: String) -> Self {
-        let command = recorder.next_command();
-        recorder.emit(Event::CommandStarted { command, line });
-        Self {
-            recorder,
-            command,
-            exit: Exit::Stopped,
-        }
-    }
-
-    fn output(&self, text: &str) {
-        if !text.is_empty() {
-            self.recorder.emit(Event::Output {
-                command: self.command,
-                text: text.to_owned(),
-            });
-        }
-    }
-}
-
-impl Drop for Logged<'_> {
+impl Drop for RecordedCommand<'_> {
     fn drop(&mut self) {
         self.recorder.emit(Event::CommandEnded {
             command: self.command,

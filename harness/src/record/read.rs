@@ -1,4 +1,4 @@
-//! Reads a record, whole or cut short.
+//! Reads a record, complete or truncated.
 
 use std::path::{Path, PathBuf};
 
@@ -31,7 +31,7 @@ pub fn read(path: &Path) -> Result<Vec<Entry>, ReadError> {
     parse(&bytes, path)
 }
 
-/// A last line that a crash cut is left out; damage anywhere else is an error.
+/// A last line that a crash truncated is left out; damage anywhere else is an error.
 pub fn parse(bytes: &[u8], path: &Path) -> Result<Vec<Entry>, ReadError> {
     #[derive(Deserialize)]
     struct Versioned {

@@ -1,4 +1,4 @@
-//! What a release stored opens, whole, in every later one.
+//! Every later release can read all that an earlier one stored.
 
 use std::path::Path;
 

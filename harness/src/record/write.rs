@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use chrono::{SubsecRound, Utc};
+use parking_lot::Mutex;
 use serde::Deserialize;
 
 use super::redact::Redactor;
@@ -44,8 +45,8 @@ struct State {
     learnt_since_scrub: bool,
     /// How many entries were appended.
     count: usize,
-    /// The entries that masking changed, by position. A value that was masked in part, for its
-    /// place, could not be found again once it turns out to be a Secret's.
+    /// The originals of the entries that masking changed, by position. Once a shape has masked a
+    /// part of a value, the rest could not be recognised if it turns out to be a Secret's.
     unmasked: HashMap<usize, Entry>,
     failure: Option<String>,
 }
@@ -54,7 +55,7 @@ impl Recorder {
     pub fn create(path: &Path, observers: Vec<Arc<dyn Observer>>) -> io::Result<Self> {
         let file = File::options().append(true).create_new(true).open(path)?;
         let recorder = Self::detached(observers);
-        recorder.state().file = Some((path.to_owned(), file));
+        recorder.shared.state.lock().file = Some((path.to_owned(), file));
         Ok(recorder)
     }
 
@@ -94,12 +95,9 @@ impl Recorder {
     }
 
     pub fn append(&self, entry: &Entry) {
-        let masked = self.state().append(entry);
+        let masked = self.shared.state.lock().append(entry);
         if let Some(entry) = masked {
-            self.shared
-                .observers
-                .iter()
-                .for_each(|observer| observer.entry(&entry));
+            self.notify(|observer| observer.entry(&entry));
         }
     }
 
@@ -109,10 +107,7 @@ impl Recorder {
 
     pub fn waiting(&self, what: &str) {
         let what = self.mask(what);
-        self.shared
-            .observers
-            .iter()
-            .for_each(|observer| observer.waiting(&what));
+        self.notify(|observer| observer.waiting(&what));
     }
 
     pub fn next_command(&self) -> u64 {
@@ -120,29 +115,29 @@ impl Recorder {
     }
 
     pub fn learn_secret(&self, secret: &[u8]) {
-        let mut state = self.state();
+        let mut state = self.shared.state.lock();
         state.learnt_since_scrub |= state.redactor.learn(secret);
     }
 
     /// These stay readable, even if a Secret holds the same word.
     pub fn learn_names<'a>(&self, names: impl IntoIterator<Item = &'a str>) {
-        let redactor = &mut self.state().redactor;
+        let redactor = &mut self.shared.state.lock().redactor;
         names.into_iter().for_each(|name| redactor.learn_name(name));
     }
 
     pub fn mask(&self, text: &str) -> String {
-        self.state().redactor.mask(text)
+        self.shared.state.lock().redactor.mask(text)
     }
 
     /// The entry with all that is known by now masked.
     pub fn masked(&self, entry: &Entry) -> Option<Entry> {
-        self.state().masked(entry).ok()
+        self.shared.state.lock().masked(entry).ok()
     }
 
     /// Masks, in what is already written, secrets that were learnt only later. This is the one
-    /// exception to append-only. Says whether the file changed.
+    /// exception to append-only. Returns whether the file changed.
     pub fn scrub(&self) -> bool {
-        let mut state = self.state();
+        let mut state = self.shared.state.lock();
         if !std::mem::take(&mut state.learnt_since_scrub) {
             return false;
         }
@@ -150,31 +145,23 @@ impl Recorder {
             return false;
         };
         drop(state);
-        for observer in &self.shared.observers {
-            observer.rewritten(&entries);
-        }
+        self.notify(|observer| observer.rewritten(&entries));
         true
     }
 
     /// Why the record could not be written, if so.
     pub fn failure(&self) -> Option<String> {
-        self.state().failure.clone()
+        self.shared.state.lock().failure.clone()
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.shared
-            .state
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
+    fn notify(&self, call: impl FnMut(&Arc<dyn Observer>)) {
+        self.shared.observers.iter().for_each(call);
     }
 }
 
 impl State {
     fn append(&mut self, entry: &Entry) -> Option<Entry> {
-        let masked = self
-            .masked(entry)
-            .inspect_err(|error| self.fail(error))
-            .ok()?;
+        let masked = self.masked(entry).inspect_err(|e| self.fail(e)).ok()?;
         if masked != *entry && self.file.is_some() {
             self.unmasked.insert(self.count, entry.clone());
         }
@@ -211,7 +198,7 @@ impl State {
         if masked == entries {
             return Ok(None);
         }
-        let draft = path.with_extension("draft");
+        let temporary = path.with_extension("draft");
         let write = |to: &Path| {
             let mut file = File::create(to)?;
             for entry in &masked {
@@ -219,10 +206,11 @@ impl State {
             }
             io::Result::Ok(file)
         };
-        let replaced = write(&draft).and_then(|f| std::fs::rename(&draft, &path).map(|()| f));
+        let replaced =
+            write(&temporary).and_then(|f| std::fs::rename(&temporary, &path).map(|()| f));
         // With no room for a second copy, it is better to risk the record than to keep a secret.
         let file = replaced.or_else(|_| {
-            let _ = std::fs::remove_file(&draft);
+            let _ = std::fs::remove_file(&temporary);
             write(&path)
         })?;
         self.file = Some((path, file));
@@ -230,13 +218,10 @@ impl State {
     }
 
     fn fail(&mut self, error: &io::Error) {
-        let path = self
-            .file
-            .as_ref()
-            .map(|(path, _)| path.display().to_string());
+        let path = self.file.as_ref().map(|(path, _)| path.as_path());
         self.failure.get_or_insert(format!(
             "cannot write {}: {error}. Free some space, or choose another folder with --out.",
-            path.as_deref().unwrap_or("the record")
+            path.unwrap_or("the record".as_ref()).display()
         ));
     }
 }

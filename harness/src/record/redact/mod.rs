@@ -1,5 +1,6 @@
 //! Masks secrets: the values that the walk has learnt, and anything shaped like a key or token.
 
+mod constants;
 mod names;
 mod patterns;
 mod shapes;
@@ -13,19 +14,15 @@ use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 use serde_json::Value;
 
+use constants::{MASK, MAX_CREDENTIAL_BYTES, MIN_SECRET_BYTES};
 use names::Names;
 use patterns::Patterns;
 use unquote::{source_ranges, unquoted};
 
-const MASK: &str = "[masked]";
-/// Shorter values, such as `true` or `admin`, are common words: masking them would garble a report.
-const SHORTEST_SECRET: usize = 6;
 /// What must be left of a value without its quotes, spaces and backslashes.
-const SHORTEST_UNQUOTED: usize = 4;
-/// A line of a longer value is masked by itself too, since printers cut such values.
-const SHORTEST_SECRET_LINE: usize = 16;
-/// A longer value is a file, which is looked for in fewer forms.
-const LONGEST_CREDENTIAL: usize = 4096;
+const MIN_UNQUOTED_BYTES: usize = 4;
+/// A line of a longer value is masked by itself too, since programs truncate such values.
+const MIN_SECRET_LINE_BYTES: usize = 16;
 /// Where the `base64` program breaks its lines.
 const BASE64_LINE: usize = 76;
 
@@ -38,32 +35,33 @@ const STRUCTURAL_KEYS: &[&str] = &[
 
 #[derive(Default)]
 pub struct Redactor {
-    /// Looked for in the text as it stands.
+    /// Searched for in the text as it is.
     plain: Patterns,
-    /// Looked for in the text without its quoting, whichever program quoted it and however often.
+    /// Searched for in the text without its quoting, whichever program quoted it and however often.
     unquoted: Patterns,
     names: Names,
 }
 
 impl Redactor {
-    /// Masks `secret` from now on, however it is written. Says whether it was new.
+    /// Masks `secret` from now on, however it is written. Returns whether it was new.
     pub fn learn(&mut self, secret: &[u8]) -> bool {
-        if secret.trim_ascii().len() < SHORTEST_SECRET
+        if secret.trim_ascii().len() < MIN_SECRET_BYTES
             || !self.unquoted.insert(STANDARD.encode(secret))
         {
             return false;
         }
-        if secret.len() <= LONGEST_CREDENTIAL {
+        if secret.len() <= MAX_CREDENTIAL_BYTES {
             for part in base64_parts(secret) {
                 self.unquoted.insert(part);
             }
         }
         let text = String::from_utf8_lossy(secret.trim_ascii());
-        if str::from_utf8(secret).is_ok() || secret.len() <= LONGEST_CREDENTIAL {
+        if str::from_utf8(secret).is_ok() || secret.len() <= MAX_CREDENTIAL_BYTES {
             self.learn_text(&text);
             let lines = text.lines().map(str::trim);
-            let telling = |l: &&str| l.len() >= SHORTEST_SECRET_LINE && !l.starts_with("-----");
-            for line in lines.filter(telling) {
+            let is_distinctive =
+                |l: &&str| l.len() >= MIN_SECRET_LINE_BYTES && !l.starts_with("-----");
+            for line in lines.filter(is_distinctive) {
                 self.learn_unquoted(line);
             }
             number_forms(&text).iter().for_each(|n| self.learn_text(n));
@@ -72,20 +70,20 @@ impl Redactor {
     }
 
     fn learn_text(&mut self, text: &str) {
-        if text.len() <= LONGEST_CREDENTIAL {
+        if text.len() <= MAX_CREDENTIAL_BYTES {
             self.plain.insert(text.to_owned());
             let quoted = Value::from(text).to_string();
             self.plain.insert(quoted[1..quoted.len() - 1].to_owned());
         }
         // Nothing quotes or folds one short word, and it must not match across two others.
-        if text.len() >= SHORTEST_SECRET_LINE || !text.bytes().all(|b| b.is_ascii_alphanumeric()) {
+        if text.len() >= MIN_SECRET_LINE_BYTES || !text.bytes().all(|b| b.is_ascii_alphanumeric()) {
             self.learn_unquoted(text);
         }
     }
 
     fn learn_unquoted(&mut self, text: &str) {
         let bare = unquoted(text);
-        if bare.len() >= SHORTEST_UNQUOTED {
+        if bare.len() >= MIN_UNQUOTED_BYTES {
             self.unquoted.insert(bare);
         }
     }
@@ -104,7 +102,7 @@ impl Redactor {
         };
         let mut found: Vec<Range<usize>> = plain;
         found.extend(source_ranges(text, &bare));
-        found.retain(|range| range.len() >= SHORTEST_SECRET && !self.names.cover(text, range));
+        found.retain(|range| range.len() >= MIN_SECRET_BYTES && !self.names.cover(text, range));
         found.sort_by_key(|range| range.start);
         let (mut masked, mut copied) = (String::with_capacity(text.len()), 0);
         for range in found {
@@ -152,7 +150,7 @@ fn base64_parts(secret: &[u8]) -> Vec<String> {
     };
     let mut parts: Vec<String> = (0..3).map(at_offset).collect();
     let lines = parts[0].as_bytes().chunks(BASE64_LINE);
-    let lines = lines.filter(|line| line.len() >= SHORTEST_SECRET_LINE);
+    let lines = lines.filter(|line| line.len() >= MIN_SECRET_LINE_BYTES);
     let lines: Vec<String> = lines.map(|l| String::from_utf8_lossy(l).into()).collect();
     parts.extend(lines);
     parts

@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::MASK;
+use super::constants::MASK;
 
 /// A kind, a namespace and a name together stay below this.
-const LONGEST_NAME: usize = 640;
+const MAX_NAME_BYTES: usize = 640;
 
 #[derive(Default)]
 pub struct Names {
@@ -33,10 +33,7 @@ impl Names {
 
     /// Whether this part of `text` lies within a name.
     pub fn cover(&self, text: &str, part: &Range<usize>) -> bool {
-        let Some(found) = text
-            .get(part.clone())
-            .filter(|_| part.len() <= LONGEST_NAME)
-        else {
+        let (Some(found), true) = (text.get(part.clone()), part.len() <= MAX_NAME_BYTES) else {
             return false;
         };
         let surrounds = |phrase: &str| {
@@ -51,11 +48,11 @@ impl Names {
             || found.bytes().all(is_in_identifier) && self.is_within_identifier(text, part)
     }
 
-    /// A name may stand within a longer word, as in `deployment.apps/web`, but not within letters.
+    /// A name may be part of a longer word, as in `deployment.apps/web`, if punctuation sets it off.
     fn is_within_identifier(&self, text: &str, part: &Range<usize>) -> bool {
         let bytes = text.as_bytes();
         let run = |side: &mut dyn Iterator<Item = &u8>| {
-            let side = side.take(LONGEST_NAME);
+            let side = side.take(MAX_NAME_BYTES);
             side.take_while(|byte| is_in_identifier(**byte)).count()
         };
         let first = part.start - run(&mut bytes[..part.start].iter().rev());

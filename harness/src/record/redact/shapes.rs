@@ -1,13 +1,13 @@
-//! Masks what no Secret holds, but what is shaped or placed like a credential.
+//! Masks text that looks like a credential, whether or not a Secret holds it.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::MASK;
+use super::constants::MASK;
 
-/// In each shape, `head` and `tail` stay and the rest of the match goes. A match with `plain` stays whole.
+/// In each shape, `head` and `tail` stay and the rest is masked. A match with `plain` stays whole.
 const SHAPES: [&str; 9] = [
     concat!(
         r"(?<plain>create (?:configmap|cm) (?:\\\n|[^\n;|&(`])*)|",
@@ -66,13 +66,6 @@ fn replacement(found: &Captures) -> String {
     }
     let quoted_key = [part("single"), part("double")].concat();
     let quote = quoted_key.get(..1).unwrap_or_default();
-    [
-        part("head"),
-        part("bare"),
-        &quoted_key,
-        MASK,
-        quote,
-        part("tail"),
-    ]
-    .concat()
+    let (head, bare, tail) = (part("head"), part("bare"), part("tail"));
+    format!("{head}{bare}{quoted_key}{MASK}{quote}{tail}")
 }

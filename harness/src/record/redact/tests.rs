@@ -3,7 +3,7 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 
-fn knowing(secret: &str) -> Redactor {
+fn with_secret(secret: &str) -> Redactor {
     let mut redactor = Redactor::default();
     assert!(redactor.learn(secret.as_bytes()));
     redactor
@@ -11,7 +11,7 @@ fn knowing(secret: &str) -> Redactor {
 
 #[test]
 fn a_learnt_value_is_masked_plain_and_in_base64() {
-    let mut redactor = knowing("open \"sesame\"");
+    let mut redactor = with_secret("open \"sesame\"");
     assert!(!redactor.learn(b"true") && !redactor.learn(b"open \"sesame\""));
     assert_eq!(
         redactor.mask(r#"open "sesame" b3BlbiAic2VzYW1lIg== open \"sesame\" true"#),
@@ -20,8 +20,8 @@ fn a_learnt_value_is_masked_plain_and_in_base64() {
 }
 
 #[test]
-fn a_learnt_value_is_masked_within_other_base64_and_when_cut() {
-    let mut redactor = knowing("correct horse, battery");
+fn a_learnt_value_is_masked_within_other_base64_and_when_truncated() {
+    let mut redactor = with_secret("correct horse, battery");
     for user in ["a:", "ab:", "abc:"] {
         let masked = redactor.mask(&STANDARD.encode(format!("{user}correct horse, battery\n")));
         assert!(masked.len() <= MASK.len() + 11, "{masked}");
@@ -31,14 +31,14 @@ fn a_learnt_value_is_masked_within_other_base64_and_when_cut() {
         "wait... correct, [masked]... [masked]..., correct me..."
     );
     assert_eq!(
-        knowing("ravens&doves").mask(r"ravens\u00..."),
+        with_secret("ravens&doves").mask(r"ravens\u00..."),
         "[masked]..."
     );
 }
 
 #[test]
 fn a_learnt_value_is_masked_however_it_is_quoted() {
-    let mut redactor = knowing("it's <a&b> \"ä\\😀\" z");
+    let mut redactor = with_secret("it's <a&b> \"ä\\😀\" z");
     for written in [
         r#"it's \u003ca\u0026b\u003e \"ä\\😀\" z"#,
         r#"it's \\u003ca\\u0026b\\u003e \\\"ä\\\\😀\\\" z"#,
@@ -57,14 +57,14 @@ fn a_learnt_value_is_masked_however_it_is_quoted() {
 #[test]
 fn a_number_is_masked_as_helm_writes_it_too() {
     for secret in ["918273645", "9.18273645e+08"] {
-        let masked = knowing(secret).mask("918273645 9.18273645e+08");
+        let masked = with_secret(secret).mask("918273645 9.18273645e+08");
         assert_eq!(masked, "[masked] [masked]");
     }
 }
 
 #[test]
 fn a_name_stays_readable_though_a_secret_holds_its_word() {
-    let mut redactor = knowing("grafana");
+    let mut redactor = with_secret("grafana");
     redactor.learn(b"postgres");
     for name in ["grafana", "shop-postgres-0", "Start postgres, then wait"] {
         redactor.learn_name(name);
@@ -84,14 +84,14 @@ fn a_large_value_is_masked_whole_and_line_by_line() {
     let lines: Vec<String> = (0..500)
         .map(|n| format!("setting number {n} = on"))
         .collect();
-    let mut redactor = knowing(&lines.join("\n"));
+    let mut redactor = with_secret(&lines.join("\n"));
     assert_eq!(redactor.mask(&lines.join("\\n")), MASK);
     assert_eq!(redactor.mask(&format!("  {}\n", lines[77])), "  [masked]\n");
 }
 
 #[test]
 fn shapes_are_masked() {
-    let mut redactor = knowing("masked");
+    let mut redactor = with_secret("masked");
     for (text, masked) in [
         (
             "a\n-----BEGIN EC PRIVATE KEY-----\nxyz\n-----END EC PRIVATE KEY-----\nb",
@@ -142,7 +142,7 @@ fn shapes_are_masked() {
 }
 
 #[test]
-fn ordinary_text_is_not() {
+fn ordinary_text_is_not_masked() {
     for text in [
         "automountServiceAccountToken: false",
         "automountServiceAccountToken: enabled",
@@ -169,12 +169,12 @@ proptest! {
             1 => format!("'{}'", text.replace('\'', r"'\''")),
             _ => format!("{text:?}"),
         });
-        let masked = knowing(&secret).mask(&written);
+        let masked = with_secret(&secret).mask(&written);
         prop_assert!(!masked.contains("HEAD") && !masked.contains("TAIL"), "{masked}");
     }
 
     #[test]
     fn any_text_can_be_masked(text in r"(\\|u|x|U|d8|00|ä|\.\.\.|\{|\}|sécret|t|r){0,24}") {
-        prop_assert!(!knowing("sécret").mask(&text).contains("sécret"));
+        prop_assert!(!with_secret("sécret").mask(&text).contains("sécret"));
     }
 }

@@ -40,12 +40,7 @@ fn each_byte(text: &str, mut take: impl FnMut(u8, Range<usize>)) {
         while at < bytes.len() && bytes[at] == b'\\' {
             at += 1;
         }
-        let escaped = if at > start {
-            escape(&text[at..])
-        } else {
-            None
-        };
-        match escaped {
+        match (at > start).then(|| escape(&text[at..])).flatten() {
             Some((decoded, length)) => {
                 at += length;
                 let kept = decoded.into_iter().filter(|byte| is_kept(*byte));
@@ -62,7 +57,7 @@ fn each_byte(text: &str, mut take: impl FnMut(u8, Range<usize>)) {
     }
 }
 
-/// `$` goes too, since the shell starts some quotes with `$'`.
+/// `$` is dropped too, since the shell starts some quotes with `$'`.
 fn is_kept(byte: u8) -> bool {
     !matches!(byte, 0..=b' ' | 0x7f | b'"' | b'\'' | b'\\' | b'$')
 }
@@ -74,10 +69,7 @@ fn escape(text: &str) -> Option<(Vec<u8>, usize)> {
         u32::from_str_radix(digits, radix).ok()
     };
     let (code, length) = match text.as_bytes() {
-        [
-            b'a' | b'b' | b'e' | b'E' | b'f' | b'n' | b'r' | b't' | b'v',
-            ..,
-        ] => (0, 1),
+        [control, ..] if b"abeEfnrtv".contains(control) => (0, 1),
         // YAML's own.
         [b'N', ..] => (0x85, 1),
         [b'_', ..] => (0xa0, 1),

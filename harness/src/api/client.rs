@@ -67,8 +67,10 @@ pub async fn connect(kubeconfig: &Path) -> Result<kube::Client, ApiError> {
 pub struct Api(pub(super) kube::Client);
 
 impl Api {
-    pub async fn connect(kubeconfig: &Path) -> Result<Self, ApiError> {
-        connect(kubeconfig).await.map(Self)
+    /// The server's Kubernetes version, without the `v`.
+    pub async fn version(&self) -> Result<String, ApiError> {
+        let version = with_timeout(self.0.apiserver_version()).await?.git_version;
+        Ok(version.trim_start_matches('v').to_owned())
     }
 
     pub(super) async fn get<T: DeserializeOwned>(

@@ -1,12 +1,12 @@
 //! Lists of one kind.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use backon::Retryable;
 use imbl::OrdMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
-use tokio::time::Instant;
 
 use super::client::{get_request, with_timeout};
 use super::discovery::collection_path;
@@ -90,14 +90,11 @@ pub(super) async fn retry_while_starting<T, F: Future<Output = Result<T, ApiErro
     call: impl Fn() -> F,
 ) -> Result<T, ApiError> {
     let started = Instant::now();
-    loop {
-        match call().await {
-            Err(ApiError::Refused {
-                code: 404 | 429, ..
-            }) if started.elapsed() < STORAGE_START_TIMEOUT && is_wanted() => {
-                tokio::time::sleep(Duration::from_millis(30)).await;
-            }
-            result => return result,
-        }
-    }
+    let is_starting = |error: &ApiError| {
+        matches!(error, ApiError::Refused { code, .. } if [404, 429].contains(code))
+            && started.elapsed() < STORAGE_START_TIMEOUT
+            && is_wanted()
+    };
+    let delays = std::iter::repeat(Duration::from_millis(30));
+    call.retry(delays).when(is_starting).await
 }

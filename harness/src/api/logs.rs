@@ -73,12 +73,9 @@ impl Api {
         let pods = kube::Api::<Pod>::namespaced(self.0.clone(), &source.namespace);
         let mut stream = std::pin::pin!(with_timeout(pods.log_stream(&source.pod, &params)).await?);
         let mut buffer = vec![0; 16 << 10];
-        loop {
-            let count = stream.read(&mut buffer).await;
-            match count.map_err(ApiError::unreachable)? {
-                0 => return Ok(()),
-                count => on_bytes(&buffer[..count]),
-            }
+        while let count @ 1.. = (stream.read(&mut buffer).await).map_err(ApiError::unreachable)? {
+            on_bytes(&buffer[..count]);
         }
+        Ok(())
     }
 }

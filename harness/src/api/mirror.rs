@@ -1,5 +1,6 @@
 //! A copy of the whole cluster, kept current by one watch per kind.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use tokio::sync::watch;
@@ -7,7 +8,7 @@ use tokio::time::Instant;
 use tokio_util::sync::DropGuard;
 
 use super::shared::Shared;
-use super::{Api, ApiError};
+use super::{Api, ApiError, connect};
 use crate::model::{JournalEntry, Snapshot};
 use crate::record::Recorder;
 
@@ -19,16 +20,16 @@ pub struct Mirror {
 
 impl Mirror {
     /// It watches nothing before [`Mirror::discover`].
-    pub fn new(api: Api, recorder: Recorder) -> Self {
+    pub async fn connect(kubeconfig: &Path, recorder: Recorder) -> Result<Self, ApiError> {
         let shared = Arc::new(Shared {
-            api,
+            api: Api(connect(kubeconfig).await?),
             recorder,
             state: Default::default(),
             changed: Default::default(),
             closed: Default::default(),
         });
         let _watching = shared.closed.clone().drop_guard();
-        Self { shared, _watching }
+        Ok(Self { shared, _watching })
     }
 
     /// Asks which kinds are served, and watches each.

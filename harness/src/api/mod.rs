@@ -13,6 +13,6 @@ mod sync;
 mod watch;
 
 pub use client::{Api, ApiError, connect};
-pub use forward::{HttpReply, HttpRequest};
+pub use forward::HttpRequest;
 pub use logs::LogSource;
 pub use mirror::{Follower, Mirror};

@@ -21,9 +21,9 @@ pub fn run(console: &Console) -> Result<ExitStatus, Failure> {
     if teardowns.is_empty() {
         console.say("There is no cluster to remove.");
     }
-    for listed in cluster::list(&machine.home).map_err(Failure::machine)? {
-        if listed.state == State::Live {
-            let (provider, name) = (listed.provider, listed.name);
+    for (entry, state) in cluster::list(&machine.home).into_iter().flatten() {
+        if state == State::Live {
+            let (provider, name) = (entry.provider, entry.name);
             console.say(format!(
                 "A running kindwalk owns the {provider} cluster {name}, so it stays."
             ));

@@ -2,9 +2,9 @@
 
 use async_trait::async_trait;
 
+use super::ready::Created;
 use super::registry::Entry;
 use super::{ClusterError, Context, Diagnosis, Engine};
-use crate::model::ClusterInfo;
 use crate::process::Runner;
 use crate::scenario::Scenario;
 use crate::tools::Tools;
@@ -12,25 +12,20 @@ use crate::tools::Tools;
 /// Each cluster has a value of its own. `detect`, `diagnose` and `delete` are called on a new one.
 #[async_trait]
 pub trait Backend: Send + Sync {
-    /// Fails if the provider cannot run on this machine.
-    async fn detect(&self, runner: &Runner) -> Result<Detected, ClusterError>;
+    /// Fails if the provider cannot run here. Returns the engine that its clusters need, if any.
+    async fn detect(&self, runner: &Runner) -> Result<Option<Engine>, ClusterError>;
 
     /// Its lines in `kindwalk doctor`. This installs nothing.
     async fn diagnose(&self, tools: &Tools, runner: &Runner) -> Vec<Diagnosis>;
 
-    /// The name that the cluster's first node will have.
-    fn first_node(&self, cluster: &str) -> String {
-        format!("{cluster}-control-plane")
-    }
-
-    /// Writes the kubeconfig, signals [`Context::api_server_up`], and returns once the cluster is
-    /// ready and no longer changes by itself. The future may be dropped at any point.
+    /// Writes the kubeconfig, signals [`Context::api_server_up`], and returns once the nodes have
+    /// been created; the caller waits until they are ready. The future may be dropped at any point.
     async fn create(
         &self,
         cluster: &Context,
         scenario: &Scenario,
         tools: &Tools,
-    ) -> Result<ClusterInfo, ClusterError>;
+    ) -> Result<Created, ClusterError>;
 
     /// Loads into the nodes those of `images` that this machine has, and skips the rest.
     async fn load_images(&self, _: &Context, _images: &[String]) -> Result<(), ClusterError> {
@@ -55,13 +50,6 @@ pub trait Backend: Send + Sync {
     async fn delete(&self, entry: &Entry, runner: &Runner) -> Result<Option<String>, ClusterError>;
 }
 
-pub struct Detected {
-    /// Why `auto` would choose this provider: `docker answers`.
-    pub reason: String,
-    /// The container engine that its clusters will run in.
-    pub engine: Option<Engine>,
-}
-
 pub struct Log {
     pub program: &'static str,
     /// Not masked.
@@ -70,8 +58,3 @@ pub struct Log {
 
 /// How much of each log a failed walk keeps.
 pub const MAX_LOG_LINES: usize = 3000;
-
-pub fn last_lines(text: &str, count: usize) -> &str {
-    let start = text.trim_end().rmatch_indices('\n').nth(count - 1);
-    start.map_or(text, |(at, _)| &text[at + 1..])
-}

@@ -1,6 +1,6 @@
 //! What every cluster has, whichever provider makes it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
@@ -12,51 +12,34 @@ use crate::process::Runner;
 use crate::tools::Program;
 
 pub struct Context {
-    pub(super) name: String,
-    pub(super) first_node: String,
-    pub(super) scratch: PathBuf,
-    pub(super) kubeconfig: PathBuf,
-    pub(super) runner: Runner,
+    pub name: String,
+    pub scratch: PathBuf,
+    pub kubeconfig: PathBuf,
+    /// Runs commands that can reach this cluster and no other.
+    pub runner: Runner,
+    /// Cancelled during the start, once the kubeconfig points at an API server that responds.
+    pub(super) api_server_up: CancellationToken,
     pub(super) engine: Option<Engine>,
     pub(super) registration: Mutex<Registration>,
-    pub(super) api_server_up: CancellationToken,
 }
 
 impl Context {
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    pub fn scratch(&self) -> &Path {
-        &self.scratch
-    }
-
-    pub fn kubeconfig(&self) -> &Path {
-        &self.kubeconfig
-    }
-
+    /// Every provider names its nodes as kind does.
     pub fn first_node(&self) -> String {
-        self.first_node.clone()
-    }
-
-    /// Runs commands that can reach this cluster and no other.
-    pub fn runner(&self) -> &Runner {
-        &self.runner
-    }
-
-    /// Cancelled during the start, once the kubeconfig points at an API server that responds.
-    pub fn api_server_up(&self) -> &CancellationToken {
-        &self.api_server_up
+        format!("{}-control-plane", self.name)
     }
 
     /// Puts a program first on the runner's `PATH` under its plain name, and records its version.
     pub fn link(&self, program: &Program) -> Result<(), ClusterError> {
         let name = program.tool.name();
-        if scratch::link(&self.scratch, name, &program.path)? {
-            self.runner.recorder.emit(Event::Tool {
+        let link = self.scratch.join(scratch::BIN).join(name);
+        match std::os::unix::fs::symlink(&program.path, &link) {
+            Ok(()) => self.runner.recorder.emit(Event::Tool {
                 name: name.to_owned(),
                 version: program.version.to_string(),
-            });
+            }),
+            Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => {}
+            Err(error) => return Err(ClusterError::file("create", &link)(error)),
         }
         Ok(())
     }

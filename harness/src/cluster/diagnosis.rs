@@ -1,7 +1,7 @@
 //! One line of `kindwalk doctor`.
 
 use crate::process::Runner;
-use crate::tools::{self, Tool, Tools};
+use crate::tools::{Program, Tool, Tools, installable};
 
 #[derive(Clone, Debug)]
 pub struct Diagnosis {
@@ -60,19 +60,13 @@ impl Diagnosis {
     /// Whether the program is here, or can be installed.
     pub(super) async fn of_tool(tool: Tool, tools: &Tools, runner: &Runner) -> Self {
         let line = |state, detail: &str| Section::Programs.line(tool.name(), state, detail);
-        match (
-            tools.find(tool, None, runner).await,
-            tools::installable(tool),
-        ) {
-            (Some(program), _) => {
-                let (version, path) = (program.version, program.path.display());
-                line(Health::Good, &format!("{version} at {path}"))
-            }
-            (None, Ok(())) => line(
-                Health::Info,
-                "not here; the first walk that needs it installs it",
-            ),
-            (None, Err(why)) => line(Health::Problem, &why).remedy(format!("Put {tool} on PATH.")),
+        if let Some(Program { version, path, .. }) = tools.find(tool, None, runner).await {
+            return line(Health::Good, &format!("{version} at {}", path.display()));
+        }
+        let later = "not here; the first walk that needs it installs it";
+        match installable(tool) {
+            Ok(()) => line(Health::Info, later),
+            Err(why) => line(Health::Problem, &why).remedy(format!("Put {tool} on PATH.")),
         }
     }
 }

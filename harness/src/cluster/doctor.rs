@@ -29,19 +29,15 @@ pub async fn diagnose(home: &Home, tools: &Tools, runner: &Runner) -> Vec<Diagno
 fn clusters(home: &Home) -> Vec<Diagnosis> {
     let line = |state, detail: String| Section::System.line("clusters", state, detail);
     let (mut lines, mut clusters) = (Vec::new(), Vec::new());
-    let results = match registry::files(home.path()) {
-        Ok(files) => files.iter().map(|path| registry::inspect(path)).collect(),
-        Err(error) => vec![Err(error)],
-    };
-    for result in results {
+    for result in registry::list(home) {
         match result {
-            Ok(cluster) => clusters.extend(cluster),
+            Ok(cluster) => clusters.push(cluster),
             Err(error) => lines.push(line(Health::Problem, error.to_string())),
         }
     }
     for state in [State::Live, State::Kept, State::Abandoned] {
-        let names = clusters.iter().filter(|cluster| cluster.state == state);
-        let names: Vec<&str> = names.map(|cluster| cluster.name.as_str()).collect();
+        let names = clusters.iter().filter(|(_, its)| *its == state);
+        let names: Vec<&str> = names.map(|(entry, _)| entry.name.as_str()).collect();
         let line = |health, what| line(health, format!("{what}: {}", listed(&names, 5)));
         let left = |health, what| line(health, what).remedy("Run `kindwalk clean`.");
         lines.push(match state {

@@ -1,12 +1,12 @@
 //! Docker or Podman: which one is running, and commands for it.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::model::display_as_serialized;
 use crate::process::{Cmd, Env, ProcessError, Runner};
 use crate::tools::go_arch;
 
@@ -106,41 +106,35 @@ impl Engine {
         let (answers, errors): (Vec<_>, Vec<_>) =
             finished.output.lines().partition(|l| l.starts_with(PREFIX));
         let answer = answers.concat();
-        match answer.splitn(6, '|').collect::<Vec<_>>()[..] {
-            [_, version, machine, cores, memory, store]
-                if finished.exit.is_success() && !version.is_empty() =>
-            {
-                Ok(Self {
-                    name,
-                    version: version.to_owned(),
-                    address: EngineAddress::current(name, runner).await,
-                    save_platform: platform(version, machine, store, MIN_DOCKER_FOR_SAVE_PLATFORM),
-                    inspect_platform: platform(
-                        version,
-                        machine,
-                        store,
-                        MIN_DOCKER_FOR_INSPECT_PLATFORM,
-                    ),
-                    size: Size::parse(cores, memory),
-                })
-            }
-            _ => {
-                let message = errors.iter().find(|line| !line.trim().is_empty());
-                let message =
-                    message.map_or(finished.exit.to_string(), |line| line.trim().to_owned());
-                Err(format!("{name} does not answer ({message})"))
-            }
+        let fields: Vec<&str> = answer.splitn(6, '|').collect();
+        if let [_, version, machine, cores, memory, store] = fields[..]
+            && finished.exit.is_success()
+            && !version.is_empty()
+        {
+            let platform = |min_version| platform(version, machine, store, min_version);
+            return Ok(Self {
+                name,
+                version: version.to_owned(),
+                address: EngineAddress::current(name, runner).await,
+                save_platform: platform(MIN_DOCKER_FOR_SAVE_PLATFORM),
+                inspect_platform: platform(MIN_DOCKER_FOR_INSPECT_PLATFORM),
+                size: Size::parse(cores, memory),
+            });
         }
+        let message = errors
+            .iter()
+            .map(|line| line.trim())
+            .find(|l| !l.is_empty());
+        let message = message.map_or(finished.exit.to_string(), str::to_owned);
+        Err(format!("{name} does not answer ({message})"))
     }
 }
 
-/// The nodes' platform, if the engine's store holds several and its version is at least `oldest`.
-fn platform(version: &str, machine: &str, store: &str, oldest: [u32; 2]) -> Option<String> {
-    let architecture = go_arch(machine);
-    let numbers = version
-        .split('.')
-        .map_while(|number| number.parse::<u32>().ok());
-    (store.contains("io.containerd") && numbers.ge(oldest)).then(|| format!("linux/{architecture}"))
+/// The nodes' platform, if the engine's store holds several and it is at least `min_version`.
+fn platform(version: &str, machine: &str, store: &str, min_version: [u32; 2]) -> Option<String> {
+    let numbers = version.split('.').map_while(|n| n.parse::<u32>().ok());
+    let has_flag = store.contains("io.containerd") && numbers.ge(min_version);
+    has_flag.then(|| format!("linux/{}", go_arch(machine)))
 }
 
 impl EngineAddress {
@@ -183,25 +177,18 @@ impl EngineName {
     }
 
     /// The output of a command that prints one word a line. Warnings have spaces, and are left out.
-    pub(super) fn lines<'a>(
+    pub(super) async fn lines<const N: usize>(
         self,
-        args: impl IntoIterator<Item = &'a str>,
-        runner: &'a Runner,
-    ) -> impl Future<Output = Result<Vec<String>, ProcessError>> + Send {
-        let cmd = self.query_cmd(args);
-        async move {
-            let output = runner.query(&cmd).await?.success()?.output;
-            let is_word = |line: &&str| !line.is_empty() && !line.contains(' ');
-            Ok(output.lines().filter(is_word).map(str::to_owned).collect())
-        }
+        args: [&str; N],
+        runner: &Runner,
+    ) -> Result<Vec<String>, ProcessError> {
+        let output = runner.query(&self.query_cmd(args)).await?.success()?.output;
+        let is_word = |line: &&str| !line.is_empty() && !line.contains(' ');
+        Ok(output.lines().filter(is_word).map(str::to_owned).collect())
     }
 }
 
-impl fmt::Display for EngineName {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
+display_as_serialized!(EngineName);
 
 #[cfg(test)]
 mod tests {
@@ -210,12 +197,12 @@ mod tests {
     #[test]
     fn only_a_new_docker_with_the_containerd_store_is_given_the_platform() {
         let containerd = "[[driver-type io.containerd.snapshotter.v1]]";
-        let asked =
+        let chosen =
             |version, store| platform(version, "aarch64", store, MIN_DOCKER_FOR_INSPECT_PLATFORM);
-        assert_eq!(asked("28.1.0", containerd).unwrap(), "linux/arm64");
-        assert!(asked("29.0.0-rc.1", containerd).is_some());
-        assert_eq!(asked("28.0.4", containerd), None);
-        assert_eq!(asked("28.1.0", "[[Backing Filesystem extfs]]"), None);
+        assert_eq!(chosen("28.1.0", containerd).unwrap(), "linux/arm64");
+        assert!(chosen("29.0.0-rc.1", containerd).is_some());
+        assert_eq!(chosen("28.0.4", containerd), None);
+        assert_eq!(chosen("28.1.0", "[[Backing Filesystem extfs]]"), None);
     }
 
     #[test]

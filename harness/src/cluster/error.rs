@@ -43,10 +43,10 @@ pub enum ClusterError {
         log: String,
     },
     #[error(
-        "the cluster was not ready after {seconds} s: still waiting for {what}. \
-         `kindwalk doctor` shows what this machine lacks."
+        "the cluster was not ready after {} s: still waiting for {}. \
+         `kindwalk doctor` shows what this machine lacks.", .0.as_secs(), .1
     )]
-    NotReady { seconds: u64, what: String },
+    NotReady(Duration, String),
     #[error("{0}. Run `kindwalk clean` to try again.")]
     NotRemoved(String),
     #[error("cannot find a free port on 127.0.0.1: {0}. Check that loopback is up.")]
@@ -66,11 +66,6 @@ pub enum ClusterError {
 }
 
 impl ClusterError {
-    pub(super) fn not_ready(waited: Duration, what: &str) -> Self {
-        let (seconds, what) = (waited.as_secs(), what.to_owned());
-        Self::NotReady { seconds, what }
-    }
-
     /// For `map_err` on a file operation.
     pub(super) fn file(verb: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {
         let path = path.to_owned();

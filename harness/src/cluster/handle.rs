@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 
-use super::backend::{Backend, MAX_LOG_LINES, last_lines};
+use super::backend::{Backend, MAX_LOG_LINES};
 use super::registry::Registration;
-use super::{Choice, ClusterError, Context, providers, removal, scratch};
+use super::{Choice, ClusterError, Context, providers, ready, removal, scratch};
+use crate::api::Mirror;
 use crate::model::{ClusterInfo, Event, Teardown};
-use crate::process::Runner;
+use crate::process::{Runner, last_lines};
 use crate::record::Recorder;
 use crate::scenario::Scenario;
 use crate::tools::{Home, Tools};
@@ -63,7 +64,6 @@ impl Cluster {
         }
         let backend = providers::backend(choice.provider);
         let context = Context {
-            first_node: backend.first_node(&entry.name),
             name: entry.name,
             kubeconfig: scratch::kubeconfig(&entry.scratch),
             scratch: entry.scratch,
@@ -80,10 +80,26 @@ impl Cluster {
         &self,
         scenario: &Scenario,
         tools: &Tools,
-    ) -> Result<ClusterInfo, ClusterError> {
-        let created = self.backend.create(self, scenario, tools);
-        let created = self.runner.stop.run_until_cancelled(created).await;
-        created.unwrap_or(Err(ClusterError::Stopped))
+    ) -> Result<(ClusterInfo, Mirror), ClusterError> {
+        let create = self.backend.create(self, scenario, tools);
+        let start = async {
+            let (created, mirror) = tokio::try_join!(create, self.mirror())?;
+            tokio::select! {
+                info = ready::wait(self, &mirror, created) => Ok((info?, mirror)),
+                error = self.broken() => Err(error),
+            }
+        };
+        let started = self.runner.stop.run_until_cancelled(start).await;
+        started.unwrap_or(Err(ClusterError::Stopped))
+    }
+
+    /// Opens the watches while the cluster still boots.
+    async fn mirror(&self) -> Result<Mirror, ClusterError> {
+        self.api_server_up.cancelled().await;
+        let mirror = Mirror::connect(&self.kubeconfig, self.runner.recorder.clone()).await?;
+        // If it is too early, `ready::wait` tries again.
+        let _ = mirror.discover().await;
+        Ok(mirror)
     }
 
     /// Resolves when a part of the cluster has died for good. No check can be trusted after that.

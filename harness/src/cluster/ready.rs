@@ -1,174 +1,204 @@
-//! Waits, by watch, until a new cluster is ready and has stopped changing by itself.
+//! Waits until a new cluster is ready and has stopped changing by itself.
 
-use std::fmt::Debug;
+use std::sync::Arc;
 use std::time::Duration;
 
-use futures::StreamExt;
-use k8s_openapi::api::apps::v1::{DaemonSet, Deployment};
-use k8s_openapi::api::core::v1::{ConfigMap, Node, Pod, ServiceAccount};
-use k8s_openapi::api::rbac::v1::ClusterRole;
-use kube::runtime::{reflector, watcher};
-use kube::{Api, Client, Resource};
-use parking_lot::Mutex;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-use serde_json::json;
+use tokio::time::Instant;
 
 use super::{ClusterError, Context};
-use crate::model::{ClusterInfo, Kind, Object, Readiness, items, readiness, text};
-use crate::record::Recorder;
+use crate::api::Mirror;
+use crate::model::{
+    ClusterInfo, Id, Object, Readiness, Snapshot, StoreState, items, readiness, text,
+};
 
 const READY_TIMEOUT: Duration = Duration::from_secs(300);
-const RETRY_DELAY: Duration = Duration::from_millis(100);
+const DISCOVERY_INTERVAL: Duration = Duration::from_millis(100);
 const SYSTEM_NAMESPACES: [&str; 4] = ["default", "kube-node-lease", "kube-public", "kube-system"];
+/// The kinds that are read here. Until one is listed, it would look as if nothing were pending.
+const KINDS: [&str; 7] = [
+    "node",
+    "serviceaccount",
+    "configmap",
+    "clusterrole",
+    "deployment",
+    "daemonset",
+    "pod",
+];
 
-pub struct Expected {
+/// What a provider has created.
+#[derive(Default)]
+pub struct Created {
     pub nodes: usize,
+    pub node_image: Option<String>,
     pub static_pods: usize,
     /// Without a pod network, which the scenario then installs, nodes and pods cannot get ready.
-    pub has_network: bool,
+    pub lacks_network: bool,
 }
 
 pub async fn wait(
     cluster: &Context,
-    client: &Client,
-    expected: &Expected,
+    mirror: &Mirror,
+    created: Created,
 ) -> Result<ClusterInfo, ClusterError> {
-    let waiter = Waiter {
-        client,
-        recorder: &cluster.runner().recorder,
-        waiting_for: Mutex::new("the API server".to_owned()),
-    };
-    let ready = async {
-        let nodes = waiter.all(expected).await;
-        let version = client.apiserver_version().await?.git_version;
-        let mut nodes: Vec<String> = nodes.iter().map(|node| node.name().into()).collect();
-        nodes.sort();
-        Ok(ClusterInfo {
-            name: cluster.name().to_owned(),
-            kubernetes: version.trim_start_matches('v').to_owned(),
-            nodes,
-            node_image: None,
-        })
-    };
-    let ready = tokio::time::timeout(READY_TIMEOUT, ready).await;
-    ready.map_err(|_| ClusterError::not_ready(READY_TIMEOUT, &waiter.waiting_for.lock()))?
-}
-
-struct Waiter<'a> {
-    client: &'a Client,
-    recorder: &'a Recorder,
-    waiting_for: Mutex<String>,
-}
-
-impl Waiter<'_> {
-    /// Waits in the order in which Kubernetes creates them, since an empty list would count as ready.
-    async fn all(&self, expected: &Expected) -> Vec<Object> {
-        let nodes = |nodes: &[Object]| pending_nodes(nodes, expected);
-        let nodes = self.until::<Node>("", nodes).await;
-        let accounts = |all: &[Object]| missing_in_namespaces("ServiceAccount", all);
-        self.until::<ServiceAccount>("metadata.name=default", accounts)
-            .await;
-        let root_cas = |all: &[Object]| missing_in_namespaces("ConfigMap", all);
-        let root_ca = "metadata.name=kube-root-ca.crt";
-        self.until::<ConfigMap>(root_ca, root_cas).await;
-        self.until::<ClusterRole>("metadata.name=admin", pending_admin_role)
-            .await;
-        if expected.has_network && expected.static_pods > 0 {
-            self.until::<Deployment>("", first_unready).await;
-            self.until::<DaemonSet>("", first_unready).await;
-            let pods = |pods: &[Object]| pending_pods(pods, expected);
-            self.until::<Pod>("", pods).await;
-        }
-        nodes
+    let deadline = Instant::now() + READY_TIMEOUT;
+    let is_watched = |kind: &&str| mirror.now().store(kind).is_some();
+    // A server that has just started may refuse, or know few of its kinds.
+    while !KINDS.iter().all(is_watched) && Instant::now() < deadline {
+        let _ = mirror.discover().await;
+        tokio::time::sleep(DISCOVERY_INTERVAL).await;
     }
-
-    /// Watches until `pending` names nothing to wait for, and returns the objects at that point.
-    async fn until<K>(
-        &self,
-        fields: &str,
-        pending: impl Fn(&[Object]) -> Option<String>,
-    ) -> Vec<Object>
-    where
-        K: Resource<DynamicType = ()>
-            + Clone
-            + Debug
-            + Serialize
-            + DeserializeOwned
-            + Send
-            + Sync
-            + 'static,
-    {
-        let kind = Kind {
-            group: K::group(&()).into(),
-            kind: K::kind(&()).into(),
-            ..Kind::default()
+    let mut what = String::new();
+    let ready = mirror.until(deadline, |now| {
+        let Some(pending) = pending(now, &created) else {
+            return Some(now.all("node").map(|node| node.name().into()).collect());
         };
-        let (store, writer) = reflector::store();
-        let objects = || Vec::from_iter(store.state().iter().map(|o| Object::new(&kind, json!(o))));
-        let config = watcher::Config::default().fields(fields);
-        let watch = watcher(Api::<K>::all(self.client.clone()), config);
-        let mut events = reflector(writer, watch).boxed();
-        while let Some(event) = events.next().await {
-            match event {
-                Ok(watcher::Event::Init | watcher::Event::InitApply(_)) => {}
-                Ok(_) => match pending(&objects()) {
-                    Some(what) => self.report(what),
-                    None => break,
-                },
-                Err(error) => {
-                    self.report(format!("the API server ({error})"));
-                    tokio::time::sleep(RETRY_DELAY).await;
-                }
-            }
+        if what != pending {
+            cluster.runner.recorder.waiting(&pending);
+            what = pending;
         }
-        objects()
-    }
-
-    fn report(&self, what: String) {
-        let mut waiting_for = self.waiting_for.lock();
-        if *waiting_for != what {
-            self.recorder.waiting(&what);
-            *waiting_for = what;
-        }
-    }
+        None
+    });
+    let nodes = ready.await;
+    Ok(ClusterInfo {
+        name: cluster.name.clone(),
+        nodes: nodes.ok_or(ClusterError::NotReady(READY_TIMEOUT, what))?,
+        kubernetes: mirror.api().version().await?,
+        node_image: created.node_image,
+    })
 }
 
-fn first_unready(objects: &[Object]) -> Option<String> {
-    let unready = objects.iter().filter(|o| readiness(o) != Readiness::Ready);
-    Some(format!("{} to be ready", unready.map(Object::name).min()?))
-}
-
-fn pending_nodes(nodes: &[Object], expected: &Expected) -> Option<String> {
-    if nodes.len() < expected.nodes {
+/// What to wait for next, in the order in which Kubernetes gets there.
+fn pending(now: &Snapshot, created: &Created) -> Option<String> {
+    for kind in KINDS {
+        match now.store(kind).map(|store| &store.state) {
+            Some(StoreState::Current) => {}
+            Some(StoreState::Unreadable(why)) => return Some(format!("the API server ({why})")),
+            _ => return Some("the API server".into()),
+        }
+    }
+    if now.all("node").count() < created.nodes {
         return Some("the nodes to join".into());
     }
-    let is_ready = |node: &Object| {
-        let mut taints = items(&node.spec()["taints"]).iter();
-        node.is("Ready") && !taints.any(|t| text(&t["key"]).starts_with("node.kubernetes.io/"))
-    };
-    let unready = nodes.iter().filter(|node| !is_ready(node));
-    let node = unready.map(Object::name).min()?;
-    (expected.has_network).then(|| format!("node {node} to be ready"))
-}
-
-fn missing_in_namespaces(kind: &str, objects: &[Object]) -> Option<String> {
-    let has = |name: &str| objects.iter().any(|o| o.namespace() == Some(name));
-    let missing = SYSTEM_NAMESPACES.into_iter().find(|name| !has(name))?;
-    Some(format!("the {kind} of namespace {missing}"))
-}
-
-/// Rules flow from `view` through `edit` to `admin`, so the right to read pods' logs arrives last.
-fn pending_admin_role(roles: &[Object]) -> Option<String> {
-    let rules = roles.iter().flat_map(|role| items(&role.body["rules"]));
+    if let Some(node) = now.all("node").find(|node| !is_schedulable(node))
+        && !created.lacks_network
+    {
+        return Some(format!("node {} to be ready", node.name()));
+    }
+    for (kind, name) in [
+        ("ServiceAccount", "default"),
+        ("ConfigMap", "kube-root-ca.crt"),
+    ] {
+        let id = |namespace| Id::new(&kind.to_lowercase(), Some(namespace), name);
+        if let Some(namespace) = SYSTEM_NAMESPACES.iter().find(|n| now.get(&id(n)).is_none()) {
+            return Some(format!("the {kind} of namespace {namespace}"));
+        }
+    }
+    // Rules flow from `view` through `edit` to `admin`, so the right to read pods' logs arrives last.
+    let admin = now.get(&"clusterrole/admin".into());
+    let rules = admin.iter().flat_map(|role| items(&role.body["rules"]));
     let mut resources = rules.flat_map(|rule| items(&rule["resources"]));
-    (!resources.any(|resource| resource == "pods/log")).then(|| "the built-in roles".into())
-}
-
-fn pending_pods(pods: &[Object], expected: &Expected) -> Option<String> {
-    let is_mirror = |pod: &&Object| pod.annotation("kubernetes.io/config.mirror").is_some();
-    if pods.iter().filter(is_mirror).count() < expected.static_pods {
+    if !resources.any(|resource| resource == "pods/log") {
+        return Some("the built-in roles".into());
+    }
+    if created.lacks_network {
+        return None;
+    }
+    let is_unready = |object: &&Arc<Object>| readiness(object) != Readiness::Ready;
+    let mut workloads = now.all("deployment").chain(now.all("daemonset"));
+    if let Some(workload) = workloads.find(is_unready) {
+        return Some(format!("{} to be ready", workload.name()));
+    }
+    let is_static = |pod: &&Arc<Object>| pod.annotation("kubernetes.io/config.mirror").is_some();
+    if now.all("pod").filter(is_static).count() < created.static_pods {
         return Some("the control plane's pods to be listed".into());
     }
-    first_unready(pods).map(|what| format!("pod {what}"))
+    let pod = now.all("pod").find(is_unready)?;
+    Some(format!("pod {} to be ready", pod.name()))
+}
+
+fn is_schedulable(node: &Object) -> bool {
+    let mut taints = items(&node.spec()["taints"]).iter();
+    node.is("Ready") && !taints.any(|t| text(&t["key"]).starts_with("node.kubernetes.io/"))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::model::{Delta, Kind, KindStore};
+
+    fn kind(name: &str) -> Kind {
+        Kind {
+            kind: name.into(),
+            ..Kind::default()
+        }
+    }
+
+    fn put(now: &mut Snapshot, id: &str, mut body: Value) {
+        let parts: Vec<&str> = id.split('/').collect();
+        body["metadata"]["name"] = json!(parts.last());
+        body["metadata"]["namespace"] = json!(parts.get(2).map(|_| parts[1]));
+        now.apply(&Delta::Put(Object::new(&kind(parts[0]), body).into()));
+    }
+
+    #[test]
+    fn each_part_of_a_new_cluster_is_waited_for() {
+        let mut created = Created {
+            nodes: 1,
+            static_pods: 1,
+            ..Created::default()
+        };
+        let now = &mut Snapshot::default();
+        let expect = |now: &Snapshot, what: &str| assert_eq!(pending(now, &created).unwrap(), what);
+        for name in KINDS {
+            expect(now, "the API server");
+            now.apply(&Delta::KindStore(KindStore {
+                kind: kind(name).into(),
+                state: StoreState::Current,
+                objects: Default::default(),
+            }));
+        }
+        expect(now, "the nodes to join");
+        let ready = json!({"status": {"conditions": [{"type": "Ready", "status": "True"}]}});
+        let mut tainted = ready.clone();
+        tainted["spec"] = json!({"taints": [{"key": "node.kubernetes.io/not-ready"}]});
+        put(now, "node/a", tainted);
+        expect(now, "node a to be ready");
+        put(now, "node/a", ready.clone());
+        expect(now, "the ServiceAccount of namespace default");
+        for name in SYSTEM_NAMESPACES {
+            put(now, &format!("serviceaccount/{name}/default"), json!({}));
+            put(
+                now,
+                &format!("configmap/{name}/kube-root-ca.crt"),
+                json!({}),
+            );
+        }
+        expect(now, "the built-in roles");
+        put(
+            now,
+            "clusterrole/admin",
+            json!({"rules": [{"resources": ["pods/log"]}]}),
+        );
+        put(now, "deployment/kube-system/dns", json!({}));
+        expect(now, "dns to be ready");
+        put(
+            now,
+            "deployment/kube-system/dns",
+            json!({"spec": {"replicas": 0}}),
+        );
+        expect(now, "the control plane's pods to be listed");
+        let annotations = json!({"kubernetes.io/config.mirror": "x"});
+        let mut pod = json!({"metadata": {"annotations": annotations}});
+        put(now, "pod/kube-system/etcd", pod.clone());
+        expect(now, "pod etcd to be ready");
+        let with_unready_pod = now.clone();
+        pod["status"] = ready["status"].clone();
+        put(now, "pod/kube-system/etcd", pod);
+        assert_eq!(pending(now, &created), None);
+
+        created.lacks_network = true;
+        assert_eq!(pending(&with_unready_pod, &created), None);
+    }
 }

@@ -37,13 +37,6 @@ pub struct Entry {
     pub pending_nodes: usize,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Listed {
-    pub name: String,
-    pub provider: Provider,
-    pub state: State,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum State {
     /// A running kindwalk owns it.
@@ -130,13 +123,12 @@ impl Registration {
     }
 }
 
-/// The registered clusters, by name. A damaged entry is left out: `clean` and `doctor` report it.
-pub fn list(home: &Home) -> Result<Vec<Listed>, ClusterError> {
-    let files = files(home.path())?;
-    Ok(files
-        .iter()
-        .filter_map(|path| inspect(path).ok()?)
-        .collect())
+/// The registered clusters, by name, with an error for each damaged entry.
+pub fn list(home: &Home) -> Vec<Result<(Entry, State), ClusterError>> {
+    match files(home.path()) {
+        Ok(files) => files.iter().flat_map(|f| inspect(f).transpose()).collect(),
+        Err(error) => vec![Err(error)],
+    }
 }
 
 pub fn files(home: &Path) -> Result<Vec<PathBuf>, ClusterError> {
@@ -151,7 +143,7 @@ pub fn files(home: &Path) -> Result<Vec<PathBuf>, ClusterError> {
     Ok(files)
 }
 
-pub fn inspect(path: &Path) -> Result<Option<Listed>, ClusterError> {
+pub fn inspect(path: &Path) -> Result<Option<(Entry, State)>, ClusterError> {
     let Some(file) = open(path)? else {
         return Ok(None);
     };
@@ -165,11 +157,7 @@ pub fn inspect(path: &Path) -> Result<Option<Listed>, ClusterError> {
         (false, true) => State::Kept,
         (false, false) => State::Abandoned,
     };
-    Ok(Some(Listed {
-        name: entry.name,
-        provider: entry.provider,
-        state,
-    }))
+    Ok(Some((entry, state)))
 }
 
 /// It is locked and written before it is renamed, so that nobody sees it unlocked or half written.
@@ -227,7 +215,7 @@ fn parse(bytes: &[u8], path: &Path) -> Result<Entry, String> {
         Err(format!("kindwalk did not give the name `{}`", entry.name))
     } else if !entry.scratch.is_absolute() || entry.scratch.file_name() != name {
         Err(format!("{} is not its folder", entry.scratch.display()))
-    } else if entry.engine.is_some() != entry.provider.uses_engine() {
+    } else if entry.engine.is_some() != entry.provider.capabilities().uses_engine {
         Err("its engine does not fit its provider".into())
     } else {
         Ok(entry)

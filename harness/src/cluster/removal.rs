@@ -21,13 +21,8 @@ pub async fn clean(
     runner: &Runner,
 ) -> Result<Vec<Teardown>, ClusterError> {
     let files = registry::files(home.path())?;
-    let cleaned = join_all(
-        files
-            .iter()
-            .map(|path| clean_one(path, include_kept, runner)),
-    )
-    .await;
-    Ok(cleaned.into_iter().flatten().collect())
+    let cleaned = files.iter().map(|f| clean_one(f, include_kept, runner));
+    Ok(join_all(cleaned).await.into_iter().flatten().collect())
 }
 
 pub(super) async fn clean_one(

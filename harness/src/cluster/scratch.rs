@@ -2,13 +2,16 @@
 
 use std::fs::{self, DirBuilder};
 use std::io::{ErrorKind, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, symlink};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+
+use nix::unistd::geteuid;
 
 use super::{ClusterError, kubeconfig, marker};
 use crate::process::Env;
 
-const BIN: &str = "bin";
+/// The first folder on a walk's `PATH`.
+pub const BIN: &str = "bin";
 const TOOL_HOMES: [(&str, &str); 5] = [
     ("KUBECACHEDIR", "kube-cache"),
     ("HELM_CACHE_HOME", "helm/cache"),
@@ -83,17 +86,7 @@ pub fn write_private(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Clust
     written.map_err(ClusterError::file("write", path))
 }
 
-/// Returns whether the link is new.
-pub fn link(scratch: &Path, name: &str, program: &Path) -> Result<bool, ClusterError> {
-    let link = scratch.join(BIN).join(name);
-    match std::path::absolute(program).and_then(|program| symlink(program, &link)) {
-        Ok(()) => Ok(true),
-        Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(false),
-        Err(error) => Err(ClusterError::file("create", &link)(error)),
-    }
-}
-
-/// Whether `env` finds a program that [`link`] added. That of `kindwalk clean` does not.
+/// Whether `env` finds a program that the walk added. That of `kindwalk clean` does not.
 pub fn is_linked(scratch: &Path, name: &str, env: &Env) -> bool {
     let (bin, path) = (scratch.join(BIN), env.get("PATH").unwrap_or_default());
     bin.join(name).exists() && std::env::split_paths(path).any(|folder| folder == bin)
@@ -102,7 +95,7 @@ pub fn is_linked(scratch: &Path, name: &str, env: &Env) -> bool {
 /// A link or another user's folder at this path is not ours, and is left alone.
 pub fn remove(scratch: &Path) -> Result<(), ClusterError> {
     let removed = match fs::symlink_metadata(scratch) {
-        Ok(found) if found.is_dir() && is_ours(&found) => {
+        Ok(found) if found.is_dir() && found.uid() == geteuid().as_raw() => {
             fs::remove_dir_all(scratch).or_else(|_| {
                 make_writable(scratch);
                 fs::remove_dir_all(scratch)
@@ -112,10 +105,6 @@ pub fn remove(scratch: &Path) -> Result<(), ClusterError> {
         _ => Ok(()),
     };
     removed.map_err(ClusterError::file("remove", scratch))
-}
-
-fn is_ours(file: &fs::Metadata) -> bool {
-    file.uid() == nix::unistd::geteuid().as_raw()
 }
 
 /// A step can leave read-only folders, as Go's module cache does.

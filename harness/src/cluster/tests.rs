@@ -1,4 +1,4 @@
-//! Who may remove what, with real files, locks and processes.
+//! What cleanup removes and what it leaves alone, with real files, locks and processes.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -44,11 +44,11 @@ impl Fixture {
     }
 
     fn state(&self) -> Option<State> {
-        Some(registry::inspect(&self.file).unwrap()?.state)
+        Some(registry::inspect(&self.file).unwrap()?.1)
     }
 
     /// A child of another test holds a copy of the lock between its fork and its exec.
-    fn lose_owner(&mut self) {
+    fn drop_owner(&mut self) {
         self.owner = None;
         while self.state() == Some(State::Live) {
             std::thread::yield_now();
@@ -87,8 +87,8 @@ async fn two_cleans_remove_an_abandoned_cluster_once_and_nothing_else() {
     let mut env = Env::scrubbed();
     let name = &fixture.owner.as_ref().unwrap().entry().name;
     env.set(marker::VARIABLE, format!("{name}-2"));
-    let mut bystander = sleeper(env, fixture.home.path());
-    fixture.lose_owner();
+    let mut unrelated = sleeper(env, fixture.home.path());
+    fixture.drop_owner();
     assert_eq!(fixture.state(), Some(State::Abandoned));
 
     let cleaned = tokio::join!(fixture.clean(false), fixture.clean(false));
@@ -98,7 +98,7 @@ async fn two_cleans_remove_an_abandoned_cluster_once_and_nothing_else() {
     );
     assert_eq!(fixture.process.ended().await, Exit::Signal(9));
     assert!(!fixture.scratch.exists() && !fixture.file.exists());
-    assert!(was_running(&mut bystander).await);
+    assert!(was_running(&mut unrelated).await);
 }
 
 #[tokio::test]
@@ -106,7 +106,7 @@ async fn a_kept_cluster_is_removed_only_when_asked() {
     let mut fixture = Fixture::new("walk");
     let owner = fixture.owner.as_mut().unwrap();
     owner.update(|entry| entry.kept = true).unwrap();
-    fixture.lose_owner();
+    fixture.drop_owner();
     assert_eq!(fixture.clean(false).await, None);
     assert_eq!(fixture.state(), Some(State::Kept));
     assert!(matches!(
@@ -119,7 +119,7 @@ async fn a_kept_cluster_is_removed_only_when_asked() {
 #[tokio::test]
 async fn an_edited_entry_removes_nothing() {
     let mut fixture = Fixture::new("walk");
-    fixture.lose_owner();
+    fixture.drop_owner();
     let other = fixture.home.path().join("other");
     fs::create_dir(&other).unwrap();
     let original: Value = serde_json::from_slice(&fs::read(&fixture.file).unwrap()).unwrap();
@@ -149,7 +149,7 @@ async fn an_edited_entry_removes_nothing() {
 #[tokio::test]
 async fn a_link_in_place_of_the_scratch_folder_is_not_followed() {
     let mut fixture = Fixture::new("walk");
-    fixture.lose_owner();
+    fixture.drop_owner();
     let other = fixture.home.path().join("other");
     fs::rename(&fixture.scratch, &other).unwrap();
     std::os::unix::fs::symlink(&other, &fixture.scratch).unwrap();
@@ -158,13 +158,13 @@ async fn a_link_in_place_of_the_scratch_folder_is_not_followed() {
 }
 
 #[tokio::test]
-async fn any_walk_gets_a_name_that_kind_takes_and_clean_trusts() {
+async fn any_walk_name_gives_a_cluster_name_that_kind_and_clean_accept() {
     let valid = regex::Regex::new("^kindwalk(-[a-z0-9]+)+$").unwrap();
     for walk in ["", "../$(x) Ünï", &"abcdefghijklmnopqrstuvw-".repeat(9)] {
-        let name = registry::inspect(&Fixture::new(walk).file)
+        let (entry, _) = registry::inspect(&Fixture::new(walk).file)
             .unwrap()
-            .unwrap()
-            .name;
+            .unwrap();
+        let name = entry.name;
         assert!(valid.is_match(&name) && name.len() <= 49, "{name}");
     }
 }

@@ -116,11 +116,11 @@ pub enum Event {
         summary: InventorySummary,
     },
     Finding(Finding),
-    /// A later step cured the finding with this number.
+    /// A later step resolved the finding with this number.
     FindingResolved {
         number: usize,
     },
-    /// A later step cured some of its subjects. This is what remains.
+    /// A later step resolved some of its subjects. This is what remains.
     FindingPartlyResolved {
         number: usize,
         subjects: Vec<Id>,
@@ -145,7 +145,7 @@ pub enum Event {
         /// Why it did not pass, in whole sentences; the first line is the summary.
         problem: Option<String>,
     },
-    /// What stood in the cluster after the last step, beyond the baseline.
+    /// What the cluster held after the last step, beyond the baseline.
     EndState {
         leftovers: Vec<Leftover>,
         images: Vec<ImageInfo>,
@@ -160,7 +160,7 @@ pub enum Event {
         before: Option<String>,
         after: Option<String>,
     },
-    /// Always the last line. A record without it was cut short, and its walk is `interrupted`.
+    /// Always the last line. A record without it was truncated, and its walk is `interrupted`.
     WalkEnded {
         status: Status,
         seconds: f64,
@@ -281,7 +281,7 @@ pub enum Work {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "outcome", rename_all = "camelCase")]
 pub enum Teardown {
-    /// Deleted, and then looked for: `proof` says how, in a sentence.
+    /// `proof` is a sentence on how the deletion was verified.
     Removed {
         cluster: String,
         proof: String,

@@ -1,10 +1,8 @@
 //! Faults that kindwalk finds with no check written.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
-use super::Id;
+use super::{Id, RuleId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -12,23 +10,6 @@ pub enum Severity {
     Note,
     Warning,
     Error,
-}
-
-/// A rule's name. It is stored as text, so that an older kindwalk can show a newer rule.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct RuleId(String);
-
-impl RuleId {
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-}
-
-impl From<&str> for RuleId {
-    fn from(id: &str) -> Self {
-        Self(id.to_owned())
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,16 +29,4 @@ pub struct Finding {
     pub evidence: Vec<String>,
     /// What to do, in whole sentences.
     pub advice: String,
-}
-
-impl fmt::Display for Severity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
-
-impl fmt::Display for RuleId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
 }

@@ -32,11 +32,6 @@ impl HookRun {
         object.uid() == self.object.uid() || object.is_owned_by(self.object.uid())
     }
 
-    /// Whether the hook's own status says that it completed. A Job's lags its pod's by a second.
-    pub fn shows_success(&self) -> bool {
-        has_succeeded(&self.object)
-    }
-
     /// Whether this is the one success that the hook's Job needs. An evicted pod does not count.
     fn is_completed_by(&self, pod: &Object) -> bool {
         self.object.id.kind() == "job"
@@ -44,7 +39,7 @@ impl HookRun {
             && pod.id.kind() == "pod"
             && pod.is_owned_by(self.object.uid())
             && pod.terminating_since().is_none()
-            && has_succeeded(pod)
+            && pod.has_succeeded()
     }
 
     /// Whether the object was written while this hook ran, and is not the hook's own.
@@ -53,10 +48,6 @@ impl HookRun {
             && self.resource_versions.contains(&object.resource_version)
             && !self.includes(object)
     }
-}
-
-fn has_succeeded(job_or_pod: &Object) -> bool {
-    job_or_pod.is("Complete") || job_or_pod.status()["phase"] == "Succeeded"
 }
 
 #[derive(Clone, Debug, Default)]
@@ -106,7 +97,7 @@ impl HookTracker {
             run.is_deleted = matches!(entry.delta, Delta::Deleted(_));
         }
         if run.outcome == HookOutcome::Unfinished {
-            if has_succeeded(object) {
+            if object.has_succeeded() {
                 run.outcome = HookOutcome::Completed;
             } else if let Readiness::Failed(_) = readiness(object) {
                 run.outcome = HookOutcome::Failed;

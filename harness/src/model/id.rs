@@ -1,6 +1,5 @@
-//! Names for the objects and node state of a cluster, and patterns over those names.
+//! The names of objects, node state and rules, and patterns over names.
 
-use std::fmt;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
@@ -21,10 +20,6 @@ impl Id {
         }
     }
 
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-
     pub fn kind(&self) -> &str {
         self.0.split_once('/').map_or(&self.0, |(kind, _)| kind)
     }
@@ -42,28 +37,12 @@ impl Id {
     }
 }
 
-impl From<&str> for Id {
-    fn from(text: &str) -> Self {
-        Self(text.into())
-    }
-}
-
-impl fmt::Display for Id {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
 /// Matches a whole ID or name. `*` matches anything, slashes too.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct IdPattern(String);
 
 impl IdPattern {
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-
     pub fn matches(&self, text: &str) -> bool {
         // NUL stands in for the one-character wildcard, which patterns do not have.
         WildMatchPattern::<'*', '\0'>::new(&self.0).matches(text)
@@ -74,17 +53,27 @@ impl IdPattern {
     }
 }
 
-impl From<&str> for IdPattern {
-    fn from(text: &str) -> Self {
-        Self(text.into())
-    }
-}
+/// A rule's name. It is stored as text, so that an older kindwalk can show a newer rule.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct RuleId(String);
 
-impl fmt::Display for IdPattern {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
+macro_rules! convert_to_and_from_str {
+    ($($name:ty),*) => {$(
+        impl $name {
+            pub fn as_str(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl From<&str> for $name {
+            fn from(text: &str) -> Self {
+                Self(text.into())
+            }
+        }
+    )*};
 }
+convert_to_and_from_str!(Id, IdPattern, RuleId);
 
 #[cfg(test)]
 mod tests {

@@ -1,7 +1,5 @@
 //! The cluster, packages and images of a walk, as its record describes them.
 
-use std::fmt;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -72,16 +70,4 @@ pub enum HookPhase {
 pub struct ImageInfo {
     pub name: String,
     pub digest: String,
-}
-
-impl fmt::Display for Via {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
-
-impl fmt::Display for HookPhase {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
 }

@@ -63,10 +63,7 @@ impl Kind {
     }
 
     pub fn api_version(&self) -> String {
-        match self.group.as_str() {
-            "" => self.version.clone(),
-            group => format!("{group}/{}", self.version),
-        }
+        kube::core::GroupVersion::gv(&self.group, &self.version).api_version()
     }
 
     /// Whether `written` (in lower case) names this kind or one of its categories.

@@ -31,9 +31,9 @@ pub use event::{
     ActionInfo, Entry, Event, Exit, FORMAT, HookOutcome, Section, StepInfo, Teardown, WalkInfo,
     Work,
 };
-pub use finding::{Finding, RuleId, Severity};
+pub use finding::{Finding, Severity};
 pub use hook::{HookRun, HookTracker, PlannedHook};
-pub use id::{Id, IdPattern};
+pub use id::{Id, IdPattern, RuleId};
 pub use info::{ClusterInfo, HookInfo, HookPhase, ImageInfo, PackageInfo, Via};
 pub use inventory::{Inventory, Item};
 pub use kind::{Kind, KindKey};
@@ -46,6 +46,21 @@ pub use quantity::Quantity;
 pub use readiness::{Readiness, describe_condition, readiness};
 pub use snapshot::{Delta, JournalEntry, KindStore, Snapshot, StoreState};
 pub use verdict::{Status, Truth, Verdict};
+
+/// Implements `Display` with the text that each type is stored as.
+macro_rules! display_as_serialized {
+    ($($name:ty),*) => {$(
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                serde::Serialize::serialize(self, f)
+            }
+        }
+    )*};
+}
+pub(crate) use display_as_serialized;
+
+display_as_serialized!(Id, IdPattern, RuleId);
+display_as_serialized!(HookPhase, Operation, Provider, Severity, Status, Via);
 
 /// `1 CRD`, `2 CRDs`.
 pub fn counted(count: usize, noun: &str) -> String {

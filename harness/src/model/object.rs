@@ -1,7 +1,9 @@
 //! One version of one object, as the API server sent it.
 
 use chrono::{DateTime, Utc};
+use serde::Deserialize;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::difference::Difference;
 use super::{Id, Kind, differences};
@@ -17,13 +19,15 @@ pub struct Object {
 }
 
 /// One entry of `managedFields`.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
 struct ManagedFields {
     manager: String,
     subresource: String,
     time: String,
     /// As JSON text, which takes a tenth of the memory and is seldom read.
-    fields: String,
+    #[serde(rename = "fieldsV1")]
+    fields: Box<RawValue>,
 }
 
 /// The text of a JSON value, or `""`.
@@ -41,15 +45,7 @@ impl Object {
         let managed = body
             .get_mut("metadata")
             .and_then(|m| m.as_object_mut()?.remove("managedFields"));
-        let managed_fields = items(managed.as_ref().unwrap_or(&Value::Null))
-            .iter()
-            .map(|entry| ManagedFields {
-                manager: text(&entry["manager"]).into(),
-                subresource: text(&entry["subresource"]).into(),
-                time: text(&entry["time"]).into(),
-                fields: entry["fieldsV1"].to_string(),
-            })
-            .collect();
+        let managed_fields = managed.and_then(|entries| serde_json::from_value(entries).ok());
         // The items of a built-in list lack these two.
         if let Some(fields) = body.as_object_mut() {
             fields.insert("kind".into(), kind.kind.as_str().into());
@@ -62,7 +58,7 @@ impl Object {
             id: Id::new(&kind.key(), namespace, name),
             resource_version: resource_version.unwrap_or_default(),
             body,
-            managed_fields,
+            managed_fields: managed_fields.unwrap_or_default(),
         }
     }
 
@@ -130,6 +126,11 @@ impl Object {
             .is_some_and(|condition| condition["status"] == "True")
     }
 
+    /// For a Job or a pod. A Job's status lags its pod's by a second.
+    pub fn has_succeeded(&self) -> bool {
+        self.is("Complete") || self.status()["phase"] == "Succeeded"
+    }
+
     /// Whether one of its conditions was set for an older generation.
     pub fn is_outdated(&self, condition: &Value) -> bool {
         let observed = |part: &Value| part["observedGeneration"].as_i64();
@@ -173,7 +174,7 @@ impl Object {
     /// The manager that owns the field at `path`, or the list that holds it.
     pub fn manager_of(&self, path: &[&str]) -> Option<&str> {
         self.latest_manager(|entry| {
-            let fields: Value = serde_json::from_str(&entry.fields).unwrap_or_default();
+            let fields: Value = serde_json::from_str(entry.fields.get()).unwrap_or_default();
             let mut at = &fields;
             for key in path {
                 // An empty set below a field means that the field is owned whole.

@@ -1,7 +1,5 @@
 //! What an action does. Scenarios, the record, rules and reports all use this one name for it.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,11 +29,5 @@ impl Operation {
             Self::Delete => ("delete", "Deleted"),
             Self::Remove => ("remove", "Removed"),
         }
-    }
-}
-
-impl fmt::Display for Operation {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
     }
 }

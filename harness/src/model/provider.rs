@@ -1,7 +1,5 @@
 //! The providers of clusters, as they are stored, and what their clusters can do.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,32 +14,22 @@ pub enum Provider {
 pub struct Capabilities {
     /// If not, pods and hooks are only marked as ready or complete, and have no logs.
     pub runs_containers: bool,
+    /// Whether its clusters run in Docker or Podman.
+    pub uses_engine: bool,
 }
 
 impl Provider {
     /// In the order in which `auto` tries them.
     pub const ALL: [Self; 2] = [Self::Kind, Self::Local];
 
-    /// Whether its clusters run in Docker or Podman.
-    pub fn uses_engine(self) -> bool {
-        match self {
-            Self::Kind => true,
-            Self::Local => false,
-        }
-    }
-
     pub fn capabilities(self) -> Capabilities {
+        let (runs_containers, uses_engine) = match self {
+            Self::Kind => (true, true),
+            Self::Local => (false, false),
+        };
         Capabilities {
-            runs_containers: match self {
-                Self::Kind => true,
-                Self::Local => false,
-            },
+            runs_containers,
+            uses_engine,
         }
-    }
-}
-
-impl fmt::Display for Provider {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
     }
 }

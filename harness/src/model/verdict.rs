@@ -1,7 +1,5 @@
 //! How checks, steps and walks end.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
 /// The end of a step or a walk.
@@ -14,12 +12,6 @@ pub enum Status {
     Error,
     Skipped,
     Interrupted,
-}
-
-impl fmt::Display for Status {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
 }
 
 /// What could not be read is `Unknown`, never `False` and never `True`.

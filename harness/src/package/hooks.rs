@@ -156,7 +156,7 @@ impl<'a> PhaseRun<'a> {
                 *id = run.object.id.clone();
                 match (run.outcome, readiness(&run.object)) {
                     (HookOutcome::Completed, _)
-                        if is_deleted_next || run.is_deleted || run.shows_success() =>
+                        if is_deleted_next || run.is_deleted || run.object.has_succeeded() =>
                     {
                         return Ok(None);
                     }

@@ -12,7 +12,7 @@ pub struct Capture {
     head: Vec<u8>,
     /// How much of `head` was returned.
     returned: usize,
-    /// How much of `head` there was at the last [`Capture::take_settled`].
+    /// How much of `head` there was at the last [`Capture::take_delayed`].
     previous_len: usize,
     tail: VecDeque<u8>,
     dropped: u64,
@@ -68,6 +68,12 @@ impl Capture {
 fn whole_lines(bytes: &[u8]) -> usize {
     let last_newline = bytes.iter().rposition(|byte| *byte == b'\n');
     last_newline.map_or(0, |at| at + 1)
+}
+
+/// The last `count` lines, blank ones at the end aside.
+pub fn last_lines(text: &str, count: usize) -> &str {
+    let start = text.trim_end().rmatch_indices('\n').nth(count - 1);
+    start.map_or(text, |(at, _)| &text[at + 1..])
 }
 
 /// Valid UTF-8 with no colour codes, and no control characters but newline and tab.

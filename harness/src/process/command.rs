@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Cmd {
     pub(super) program: OsString,
     pub(super) args: Vec<OsString>,
@@ -20,12 +20,8 @@ impl Cmd {
     pub fn new(program: impl Into<OsString>) -> Self {
         Self {
             program: program.into(),
-            args: Vec::new(),
-            dir: None,
-            env: Vec::new(),
-            stdout: None,
             timeout: Duration::from_secs(600),
-            script: None,
+            ..Self::default()
         }
     }
 

@@ -6,7 +6,7 @@ mod env;
 mod group;
 mod runner;
 
-pub use capture::clean_text;
+pub use capture::{clean_text, last_lines};
 pub use command::Cmd;
 pub use env::Env;
 pub use group::Daemon;

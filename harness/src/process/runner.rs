@@ -11,7 +11,7 @@ use tokio::net::unix::pipe;
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
-use super::capture::Capture;
+use super::capture::{Capture, last_lines};
 use super::{Cmd, Daemon, Env};
 use crate::model::{Event, Exit};
 use crate::record::Recorder;
@@ -52,8 +52,7 @@ impl Finished {
 
     /// The command, how it ended, and the end of its output.
     pub fn describe(&self) -> String {
-        let lines: Vec<&str> = self.output.trim_end().lines().collect();
-        let last = lines[lines.len().saturating_sub(12)..].join("\n");
+        let last = last_lines(&self.output, 12);
         let mut script = self.line.lines();
         let first = script.next().unwrap_or_default();
         let more = if script.next().is_some() { " ..." } else { "" };
@@ -115,12 +114,8 @@ impl Runner {
 
     /// Starts a server that writes to `log`, without recording it.
     pub fn spawn(&self, cmd: &Cmd, log: &Path) -> Result<Daemon, ProcessError> {
-        File::create(log)
-            .and_then(|log| Daemon::start(cmd, &self.env, log))
-            .map_err(|source| ProcessError::Start {
-                line: cmd.line(),
-                source,
-            })
+        let daemon = File::create(log).and_then(|log| Daemon::start(cmd, &self.env, log));
+        daemon.map_err(cannot_start(cmd))
     }
 
     async fn execute(
@@ -128,23 +123,20 @@ impl Runner {
         cmd: &Cmd,
         on_output: impl Fn(String),
     ) -> Result<Finished, ProcessError> {
-        let line = cmd.line();
-        if self.stop.is_cancelled() {
-            return Ok(Finished {
-                line,
-                exit: Exit::Stopped,
-                output: String::new(),
-                is_truncated: false,
-            });
-        }
-        let (mut child, mut reader) = match self.start_piped(cmd) {
-            Ok(started) => started,
-            Err(source) => return Err(ProcessError::Start { line, source }),
+        let mut finished = Finished {
+            line: cmd.line(),
+            exit: Exit::Stopped,
+            output: String::new(),
+            is_truncated: false,
         };
-        let (mut capture, mut output) = (Capture::default(), String::new());
+        if self.stop.is_cancelled() {
+            return Ok(finished);
+        }
+        let (mut child, mut reader) = self.start_piped(cmd).map_err(cannot_start(cmd))?;
+        let mut capture = Capture::default();
         let mut keep = |text: String| {
             if !text.is_empty() {
-                output.push_str(&text);
+                finished.output.push_str(&text);
                 on_output(text);
             }
         };
@@ -192,12 +184,9 @@ impl Runner {
         let (exit, ()) = tokio::join!(supervise, read);
         child.kill();
         keep(capture.take_rest());
-        Ok(Finished {
-            line,
-            exit,
-            output,
-            is_truncated: capture.is_truncated(),
-        })
+        finished.exit = exit;
+        finished.is_truncated = capture.is_truncated();
+        Ok(finished)
     }
 
     fn start_piped(&self, cmd: &Cmd) -> io::Result<(Daemon, pipe::Receiver)> {
@@ -206,6 +195,11 @@ impl Runner {
         let child = Daemon::start(cmd, &self.env, OwnedFd::from(writer).into())?;
         Ok((child, reader))
     }
+}
+
+fn cannot_start(cmd: &Cmd) -> impl FnOnce(io::Error) -> ProcessError {
+    let line = cmd.line();
+    |source| ProcessError::Start { line, source }
 }
 
 /// Emits a command's last event when dropped, so also when the command's future is.

@@ -5,7 +5,6 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use chrono::{SubsecRound, Utc};
 use parking_lot::Mutex;
@@ -28,14 +27,9 @@ pub trait Observer: Send + Sync {
 /// A handle on the record. Writing never fails at the call: ask [`Recorder::failure`].
 #[derive(Clone)]
 pub struct Recorder {
-    shared: Arc<Shared>,
+    state: Arc<Mutex<State>>,
+    observers: Arc<[Arc<dyn Observer>]>,
     cluster: Option<String>,
-}
-
-struct Shared {
-    state: Mutex<State>,
-    observers: Vec<Arc<dyn Observer>>,
-    commands: AtomicU64,
 }
 
 #[derive(Default)]
@@ -45,6 +39,7 @@ struct State {
     learnt_since_scrub: bool,
     /// How many entries were appended.
     count: usize,
+    commands: u64,
     /// The originals of the entries that masking changed, by position. Once a shape has masked a
     /// part of a value, the rest could not be recognised if it turns out to be a Secret's.
     unmasked: HashMap<usize, Entry>,
@@ -55,20 +50,15 @@ impl Recorder {
     pub fn create(path: &Path, observers: Vec<Arc<dyn Observer>>) -> io::Result<Self> {
         let file = File::options().append(true).create_new(true).open(path)?;
         let recorder = Self::detached(observers);
-        recorder.shared.state.lock().file = Some((path.to_owned(), file));
+        recorder.state.lock().file = Some((path.to_owned(), file));
         Ok(recorder)
     }
 
     /// A recorder with no file, for work outside a walk.
     pub fn detached(observers: Vec<Arc<dyn Observer>>) -> Self {
-        let (state, commands) = Default::default();
-        let shared = Arc::new(Shared {
-            state,
-            observers,
-            commands,
-        });
         Self {
-            shared,
+            state: Arc::default(),
+            observers: observers.into(),
             cluster: None,
         }
     }
@@ -77,8 +67,8 @@ impl Recorder {
     pub fn for_cluster(&self, name: &str) -> Self {
         self.learn_names([name]);
         Self {
-            shared: self.shared.clone(),
             cluster: Some(name.to_owned()),
+            ..self.clone()
         }
     }
 
@@ -90,12 +80,11 @@ impl Recorder {
     }
 
     pub fn stamp(event: Event) -> Entry {
-        let at = Utc::now().trunc_subsecs(3);
-        Entry::new(at, event)
+        Entry::new(Utc::now().trunc_subsecs(3), event)
     }
 
     pub fn append(&self, entry: &Entry) {
-        let masked = self.shared.state.lock().append(entry);
+        let masked = self.state.lock().append(entry);
         if let Some(entry) = masked {
             self.notify(|observer| observer.entry(&entry));
         }
@@ -111,33 +100,37 @@ impl Recorder {
     }
 
     pub fn next_command(&self) -> u64 {
-        self.shared.commands.fetch_add(1, Ordering::Relaxed) + 1
+        let commands = &mut self.state.lock().commands;
+        *commands += 1;
+        *commands
     }
 
     pub fn learn_secret(&self, secret: &[u8]) {
-        let mut state = self.shared.state.lock();
+        let mut state = self.state.lock();
         state.learnt_since_scrub |= state.redactor.learn(secret);
     }
 
     /// These stay readable, even if a Secret holds the same word.
     pub fn learn_names<'a>(&self, names: impl IntoIterator<Item = &'a str>) {
-        let redactor = &mut self.shared.state.lock().redactor;
-        names.into_iter().for_each(|name| redactor.learn_name(name));
+        let redactor = &mut self.state.lock().redactor;
+        names
+            .into_iter()
+            .for_each(|name| redactor.names.insert(name));
     }
 
     pub fn mask(&self, text: &str) -> String {
-        self.shared.state.lock().redactor.mask(text)
+        self.state.lock().redactor.mask(text)
     }
 
     /// The entry with all that is known by now masked.
     pub fn masked(&self, entry: &Entry) -> Option<Entry> {
-        self.shared.state.lock().masked(entry).ok()
+        self.state.lock().masked(entry).ok()
     }
 
     /// Masks, in what is already written, secrets that were learnt only later. This is the one
     /// exception to append-only. Returns whether the file changed.
     pub fn scrub(&self) -> bool {
-        let mut state = self.shared.state.lock();
+        let mut state = self.state.lock();
         if !std::mem::take(&mut state.learnt_since_scrub) {
             return false;
         }
@@ -151,11 +144,11 @@ impl Recorder {
 
     /// Why the record could not be written, if so.
     pub fn failure(&self) -> Option<String> {
-        self.shared.state.lock().failure.clone()
+        self.state.lock().failure.clone()
     }
 
     fn notify(&self, call: impl FnMut(&Arc<dyn Observer>)) {
-        self.shared.observers.iter().for_each(call);
+        self.observers.iter().for_each(call);
     }
 }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use tempfile::TempDir;
 
 use super::package::Package;
-use super::tool::Requirement;
+use super::tool::{Requirement, parse_version};
 use super::{Home, ToolError, Version};
 use crate::process::Runner;
 
@@ -33,7 +33,7 @@ impl Cache {
         let prefix = format!("{}-", Package::of(requirement.tool).name);
         let mut found: Vec<(Version, PathBuf)> = entries(&self.0)
             .filter_map(|(name, folder)| {
-                let version = Version::parse(name.strip_prefix(&prefix)?)?;
+                let version = parse_version(name.strip_prefix(&prefix)?)?;
                 Some((version, folder.join(requirement.tool.name())))
             })
             .filter(|(version, path)| requirement.is_met_by(*version) && path.is_file())

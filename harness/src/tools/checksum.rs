@@ -1,24 +1,18 @@
-//! SHA-256 sums: of a file, and as releases publish them.
+//! SHA-256 checksums: of a file, and as releases publish them.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader};
+use std::io::{self, Read};
 use std::path::Path;
 
 use sha2::{Digest, Sha256};
 
 /// In lower-case hex.
 pub fn sha256_file(path: &Path) -> io::Result<String> {
-    let mut file = BufReader::with_capacity(64 << 10, File::open(path)?);
-    let mut hash = Sha256::new();
-    loop {
-        let bytes = file.fill_buf()?;
-        let count = bytes.len();
-        if count == 0 {
-            return Ok(hex::encode(hash.finalize()));
-        }
-        hash.update(bytes);
-        file.consume(count);
+    let (mut file, mut hash, mut buffer) = (File::open(path)?, Sha256::new(), vec![0; 64 << 10]);
+    while let count @ 1.. = file.read(&mut buffer)? {
+        hash.update(&buffer[..count]);
     }
+    Ok(hex::encode(hash.finalize()))
 }
 
 /// The sum for the file `name`, from a bare sum or from the lines that `sha256sum` prints.

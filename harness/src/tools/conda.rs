@@ -1,14 +1,14 @@
 //! Installs from conda-forge, through whichever of its clients the user has.
 
 use std::fs;
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::cache::LockedCache;
 use super::package::Package;
-use super::{ToolError, progress};
+use super::{ToolError, Version, progress};
 use crate::process::{Cmd, Finished, Runner};
-use crate::scenario::KubernetesVersion;
 
 /// In order of preference.
 const CLIENTS: [&str; 4] = ["micromamba", "mamba", "conda", "pixi"];
@@ -31,7 +31,7 @@ impl Conda {
     pub async fn fetch(
         &self,
         package: Package,
-        version: KubernetesVersion,
+        version: Version,
         to: &Path,
         cache: &LockedCache,
         runner: &Runner,
@@ -43,15 +43,40 @@ impl Conda {
         };
         let label = format!("{} to install {} {version}", self.name, package.name);
         let work = cache.staging_dir()?;
-        let create = async {
-            if self.name == "pixi" {
-                self.pixi_environment(&spec, work.path(), runner).await
-            } else {
-                self.environment(&spec, work.path(), &cache.conda_index(), runner)
-                    .await
-            }
+        let (mut prefix, packages) = (work.path().join("env"), work.path().join("pkgs"));
+        let (is_pixi, prefix_file) = (self.name == "pixi", work.path().join("prefix"));
+        let create = if is_pixi {
+            // pixi picks the environment's folder itself, and is asked for it.
+            Cmd::new(&self.path)
+                .args(["exec", "--channel", CHANNEL, "--spec", &spec])
+                .args(["--", "printenv", "CONDA_PREFIX"])
+                .env("PIXI_CACHE_DIR", work.path().join("pixi"))
+                .dir(work.path())
+                .stdout_to(&prefix_file)
+        } else {
+            fs::create_dir_all(cache.conda_index())
+                .and_then(|()| fs::create_dir(&packages))
+                .and_then(|()| symlink(cache.conda_index(), packages.join("cache")))
+                .map_err(ToolError::writing(&packages))?;
+            Cmd::new(&self.path)
+                .args(["create", "--yes", "--no-deps", "--override-channels"])
+                .args(["--channel", CHANNEL, "--prefix"])
+                .arg(&prefix)
+                .arg(&spec)
+                .env("CONDA_PKGS_DIRS", &packages)
+                .env("CONDA_REGISTER_ENVS", "false")
         };
-        let prefix = progress::busy(&runner.recorder, &label, create).await?;
+        let create = create.timeout(TIMEOUT);
+        let created = progress::busy(&runner.recorder, &label, runner.query(&create)).await;
+        if let Err(error) = created.and_then(Finished::success) {
+            let message = format!("{} cannot get {spec} from {CHANNEL}: {error}", self.name);
+            return Err(ToolError::Conda(message));
+        }
+        if is_pixi {
+            let text =
+                fs::read_to_string(&prefix_file).map_err(ToolError::writing(&prefix_file))?;
+            prefix = text.trim_end_matches('\n').into();
+        }
         for &tool in package.tools {
             // The client may have made a link into its packages, which are about to be deleted.
             fs::canonicalize(prefix.join("bin").join(tool.name()))
@@ -75,55 +100,5 @@ impl Conda {
             let cmd = cmd.env("CONDA_PKGS_DIRS", prefix.with_file_name("pkgs"));
             let _ = runner.query(&cmd).await;
         }
-    }
-
-    async fn environment(
-        &self,
-        spec: &str,
-        work: &Path,
-        index: &Path,
-        runner: &Runner,
-    ) -> Result<PathBuf, ToolError> {
-        let (prefix, packages) = (work.join("env"), work.join("pkgs"));
-        fs::create_dir_all(index)
-            .and_then(|()| fs::create_dir(&packages))
-            .and_then(|()| std::os::unix::fs::symlink(index, packages.join("cache")))
-            .map_err(ToolError::writing(&packages))?;
-        let cmd = Cmd::new(&self.path)
-            .args(["create", "--yes", "--no-deps", "--override-channels"])
-            .args(["--channel", CHANNEL, "--prefix"])
-            .arg(&prefix)
-            .arg(spec)
-            .env("CONDA_PKGS_DIRS", &packages)
-            .env("CONDA_REGISTER_ENVS", "false");
-        self.run(cmd, spec, runner).await?;
-        Ok(prefix)
-    }
-
-    /// pixi picks the environment's folder itself, and is asked for it.
-    async fn pixi_environment(
-        &self,
-        spec: &str,
-        work: &Path,
-        runner: &Runner,
-    ) -> Result<PathBuf, ToolError> {
-        let output = work.join("prefix");
-        let cmd = Cmd::new(&self.path)
-            .args(["exec", "--channel", CHANNEL, "--spec", spec])
-            .args(["--", "printenv", "CONDA_PREFIX"])
-            .env("PIXI_CACHE_DIR", work.join("pixi"))
-            .dir(work)
-            .stdout_to(&output);
-        self.run(cmd, spec, runner).await?;
-        let prefix = fs::read_to_string(&output).map_err(ToolError::writing(&output))?;
-        Ok(prefix.trim_end_matches('\n').into())
-    }
-
-    async fn run(&self, cmd: Cmd, spec: &str, runner: &Runner) -> Result<(), ToolError> {
-        let finished = runner.query(&cmd.timeout(TIMEOUT)).await;
-        let name = self.name;
-        let failed = |error| format!("{name} cannot get {spec} from {CHANNEL}: {error}");
-        let finished = finished.and_then(Finished::success).map_err(failed);
-        finished.map(drop).map_err(ToolError::Conda)
     }
 }

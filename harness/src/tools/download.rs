@@ -6,16 +6,17 @@ use std::path::Path;
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use backon::Retryable;
+use futures::FutureExt;
 use http::Uri;
-use sha2::{Digest, Sha256};
+use tempfile::{NamedTempFile, TempPath};
 use tokio::sync::mpsc;
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
-use super::{ToolError, progress};
+use super::{ToolError, progress, sha256_file};
 use crate::process::Runner;
 
-const MAX_ATTEMPTS: u32 = 3;
-const RETRY_DELAY: Duration = Duration::from_millis(250);
+const RETRY_DELAYS: [Duration; 2] = [Duration::from_millis(250), Duration::from_millis(500)];
 const READ_TIMEOUT: Duration = Duration::from_secs(60);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 
@@ -29,98 +30,76 @@ pub async fn download(
     if offline {
         return Err(ToolError::OfflineDownload { url: url.into() });
     }
-    transfer(url, to, &format!("the download of {url}"), runner).await
+    let folder = to.parent().unwrap_or(Path::new("."));
+    let file = transfer(url, folder, &format!("the download of {url}"), runner).await?;
+    let sha256 = sha256_file(&file).map_err(ToolError::writing(to))?;
+    let moved = file.persist(to).map_err(io::Error::from);
+    moved.map(|()| sha256).map_err(ToolError::writing(to))
 }
 
+/// Downloads `url` to a temporary file in `folder`.
 pub(super) async fn transfer(
     url: &str,
-    to: &Path,
+    folder: &Path,
     label: &str,
     runner: &Runner,
-) -> Result<String, ToolError> {
-    let attempts = async {
-        let mut attempts_made = 1;
-        loop {
-            match attempt(url, to, label, runner).await? {
-                Ok(sha256) => return Ok(sha256),
-                Err(failure) if attempts_made < MAX_ATTEMPTS && is_transient(&failure) => {
-                    tokio::time::sleep(RETRY_DELAY * attempts_made).await;
-                    attempts_made += 1;
-                }
-                Err(failure) => {
-                    let (url, reason) = (url.into(), explain(&failure));
-                    return Err(ToolError::Download { url, reason });
-                }
-            }
-        }
-    };
-    let ended = runner.stop.run_until_cancelled(attempts).await;
-    ended.unwrap_or(Err(ToolError::Stopped))
+) -> Result<TempPath, ToolError> {
+    let attempts = (|| attempt(url, folder, label, runner)).retry(RETRY_DELAYS.into_iter());
+    // Boxed, because the compiler cannot otherwise prove that the future is `Send`.
+    let attempts = attempts.when(is_transient).boxed();
+    let file = runner.stop.run_until_cancelled(attempts).await;
+    let file = file.ok_or(ToolError::Stopped)?;
+    file.map_err(|failure| match failure {
+        Failure::Write(error) => ToolError::writing(folder)(error),
+        Failure::Network(error) => ToolError::Download {
+            url: url.into(),
+            reason: explain(&error),
+        },
+    })
 }
 
-enum Chunk {
-    Length(Option<u64>),
-    Bytes(Vec<u8>),
-    End(Result<(), ureq::Error>),
+enum Failure {
+    Write(io::Error),
+    Network(ureq::Error),
 }
 
-/// The outer error is from writing the file, and the inner one from the network.
 async fn attempt(
     url: &str,
-    to: &Path,
+    folder: &Path,
     label: &str,
     runner: &Runner,
-) -> Result<Result<String, ureq::Error>, ToolError> {
-    let folder = to.parent().unwrap_or(Path::new("."));
-    let mut file = std::fs::create_dir_all(folder)
-        .and_then(|()| tempfile::NamedTempFile::new_in(folder))
-        .map_err(ToolError::writing(folder))?;
-    let (sender, mut chunks) = mpsc::channel(16);
-    let address = url.to_owned();
+) -> Result<TempPath, Failure> {
+    let file = std::fs::create_dir_all(folder).and_then(|()| NamedTempFile::new_in(folder));
+    let mut file = file.map_err(Failure::Write)?;
+    let ((sender, mut chunks), url) = (mpsc::channel(16), url.to_owned());
     // The thread only reads, so a stop need not wait for it; it ends at its next send.
-    let reader = std::thread::Builder::new().spawn(move || {
-        let _ = sender.blocking_send(Chunk::End(read(&address, &sender)));
-    });
-    if let Err(error) = reader {
-        return Ok(Err(error.into()));
-    }
+    let reader = std::thread::Builder::new().spawn(move || read(&url, sender));
+    let reader = reader.map_err(|error| Failure::Network(error.into()))?;
     runner.recorder.waiting(label);
-    let (mut hash, mut done, mut total, mut last_line) = (Sha256::new(), 0, None, String::new());
-    loop {
-        match chunks.recv().await {
-            Some(Chunk::Length(length)) => total = length,
-            Some(Chunk::Bytes(bytes)) => {
-                file.write_all(&bytes).map_err(ToolError::writing(to))?;
-                hash.update(&bytes);
-                done += bytes.len() as u64;
-                let line = progress::line(label, done, total);
-                if line != last_line {
-                    runner.recorder.waiting(&line);
-                    last_line = line;
-                }
-            }
-            Some(Chunk::End(Ok(()))) => break,
-            Some(Chunk::End(Err(failure))) => return Ok(Err(failure)),
-            None => return Ok(Err(io::Error::other("the transfer broke down").into())),
+    let (mut done, mut last_line) = (0, String::new());
+    while let Some((bytes, total)) = chunks.recv().await {
+        file.write_all(&bytes).map_err(Failure::Write)?;
+        done += bytes.len() as u64;
+        let line = progress::line(label, done, total);
+        if line != last_line {
+            runner.recorder.waiting(&line);
+            last_line = line;
         }
     }
-    file.persist(to)
-        .map_err(|failed| ToolError::writing(to)(failed.error))?;
-    Ok(Ok(hex::encode(hash.finalize())))
+    let panicked = |_| Err(io::Error::other("the transfer broke down").into());
+    (reader.join().unwrap_or_else(panicked)).map_err(Failure::Network)?;
+    Ok(file.into_temp_path())
 }
 
-fn read(url: &str, chunks: &mpsc::Sender<Chunk>) -> Result<(), ureq::Error> {
+/// Sends each chunk of the body with the body's total length, if that is known.
+fn read(url: &str, chunks: mpsc::Sender<(Vec<u8>, Option<u64>)>) -> Result<(), ureq::Error> {
     let uri: Uri = url.parse().map_err(http::Error::from)?;
     let body = agent(&uri).get(uri).call()?.into_body();
-    let mut chunk = Chunk::Length(body.content_length());
-    let mut body = body.into_reader();
+    let (total, mut body) = (body.content_length(), body.into_reader());
     let mut buffer = vec![0; 64 << 10];
-    while chunks.blocking_send(chunk).is_ok() {
-        match body.read(&mut buffer)? {
-            0 => break,
-            count => chunk = Chunk::Bytes(buffer[..count].to_vec()),
-        }
-    }
+    while let count @ 1.. = body.read(&mut buffer)?
+        && let Ok(()) = chunks.blocking_send((buffer[..count].to_vec(), total))
+    {}
     Ok(())
 }
 
@@ -137,7 +116,7 @@ fn agent(uri: &Uri) -> ureq::Agent {
         .timeout_connect(Some(CONNECT_TIMEOUT))
         .timeout_per_read(Some(READ_TIMEOUT))
         .tls_config(tls.build());
-    if is_loopback(uri) {
+    if is_loopback(&uri.to_string()) {
         config = config.proxy(None);
     }
     config.build().into()
@@ -155,20 +134,19 @@ static ROOTS: LazyLock<RootCerts> = LazyLock::new(|| {
         .into()
 });
 
-fn is_loopback(uri: &Uri) -> bool {
+/// Whether the URL's host is this machine.
+pub fn is_loopback(url: &str) -> bool {
+    let uri = url.parse::<Uri>().unwrap_or_default();
     let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
     host.eq_ignore_ascii_case("localhost") || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
 }
 
-fn is_transient(failure: &ureq::Error) -> bool {
+fn is_transient(failure: &Failure) -> bool {
     use io::ErrorKind::{ConnectionAborted, ConnectionReset, UnexpectedEof};
     match failure {
-        ureq::Error::StatusCode(code) => *code >= 500 || *code == 429,
-        ureq::Error::Io(error) => {
-            matches!(
-                error.kind(),
-                UnexpectedEof | ConnectionReset | ConnectionAborted
-            )
+        Failure::Network(ureq::Error::StatusCode(code)) => *code >= 500 || *code == 429,
+        Failure::Network(ureq::Error::Io(error)) => {
+            [UnexpectedEof, ConnectionReset, ConnectionAborted].contains(&error.kind())
         }
         _ => false,
     }

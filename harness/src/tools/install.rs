@@ -25,13 +25,12 @@ impl Installer<'_> {
         let mut failures = Vec::new();
         // conda-forge lacks many versions and platforms, which the upstream releases have.
         for conda in conda.iter().map(Some).chain([None]) {
-            let failure = match self.install_with(conda).await {
+            match self.install_with(conda).await {
                 Ok(program) => return Ok(program),
                 Err(_) if self.runner.stop.is_cancelled() => return Err(ToolError::Stopped),
                 Err(failure @ ToolError::Write { .. }) if conda.is_some() => return Err(failure),
-                Err(failure) => failure,
-            };
-            failures.push(failure);
+                Err(failure) => failures.push(failure),
+            }
         }
         let wanted = self.requirement.to_string();
         Err(ToolError::Install { wanted, failures })
@@ -67,23 +66,20 @@ impl Installer<'_> {
             return Err(ToolError::Unusable { what, reason });
         };
         let folder = cache.publish(staging, package, version)?;
-        for &tool in package.tools {
-            probe::remember(tool, &folder.join(tool.name()), version);
-        }
+        let installed = |tool: Tool| probe::remember(tool, folder.join(tool.name()), version);
+        package.tools.iter().for_each(|tool| drop(installed(*tool)));
         let notice = format!("Installed {} {version} from {source}.", package.name);
         runner.recorder.notice(notice);
-        Ok(Program {
-            tool,
-            path: folder.join(tool.name()),
-            version,
-        })
+        Ok(installed(tool))
     }
 
     async fn probe(&self, tool: Tool, folder: &Path, source: &str) -> Result<Version, ToolError> {
         let path = folder.join(tool.name());
         fs::set_permissions(&path, Permissions::from_mode(0o755))
             .map_err(ToolError::writing(&path))?;
-        let version = probe::version(tool, &path, self.runner).await;
+        let version = probe::program(tool, &path, self.runner)
+            .await
+            .map(|p| p.version);
         version.map_err(|reason| ToolError::unusable(format!("{tool} from {source}"), reason))
     }
 }

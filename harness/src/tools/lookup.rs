@@ -32,7 +32,7 @@ impl Tools {
             offline,
             path: std::env::var_os("PATH").unwrap_or_default(),
             helm: std::env::var_os("KINDWALK_HELM").filter(|choice| !choice.is_empty()),
-            releases: Releases::default(),
+            releases: Releases("https://".into()),
         }
     }
 
@@ -104,7 +104,7 @@ impl Tools {
             let server = self.search(Requirement { tool, kubernetes }, runner).await;
             kubernetes = server.ok().map(|server| KubernetesVersion {
                 patch: None,
-                ..server.version.into()
+                ..server.version
             });
         }
         Requirement { tool, kubernetes }
@@ -118,15 +118,9 @@ impl Tools {
         }
         let mut rejected = Rejected::new();
         for path in paths {
-            match probe::version(tool, &path, runner).await {
-                Ok(version) if requirement.is_met_by(version) => {
-                    return Ok(Program {
-                        tool,
-                        path,
-                        version,
-                    });
-                }
-                Ok(version) => rejected.push(format!("{} is {version}", path.display())),
+            match probe::program(tool, &path, runner).await {
+                Ok(program) if requirement.is_met_by(program.version) => return Ok(program),
+                Ok(program) => rejected.push(format!("{} is {}", path.display(), program.version)),
                 Err(why) => rejected.push(format!("{} fails: {why}", path.display())),
             }
         }

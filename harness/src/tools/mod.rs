@@ -18,7 +18,7 @@ mod tests;
 mod tool;
 
 pub use checksum::sha256_file;
-pub use download::download;
+pub use download::{download, is_loopback};
 pub use error::ToolError;
 pub use home::Home;
 pub use lookup::Tools;

@@ -1,21 +1,20 @@
 //! Which programs are installed together, and at which version.
 
-use super::tool::Requirement;
+use super::tool::{Requirement, version};
 use super::{Tool, Version};
-use crate::scenario::KubernetesVersion;
 
 const KUBERNETES_SERVERS: &[Tool] = &[
     Tool::KubeApiserver,
     Tool::KubeControllerManager,
     Tool::KubeScheduler,
 ];
-const KUBERNETES: Version = Version::new(1, 34, 3);
-const KIND_FROM_CONDA: Version = Version::new(0, 31, 0);
-const KIND_FROM_RELEASE: Version = Version::new(0, 33, 0);
-const HELM: Version = Version::new(4, 2, 0);
-const ETCD_FROM_CONDA: Version = Version::new(3, 4, 16);
+const KUBERNETES: Version = version(1, 34, 3);
+const KIND_FROM_CONDA: Version = version(0, 31, 0);
+const KIND_FROM_RELEASE: Version = version(0, 33, 0);
+const HELM: Version = version(4, 2, 0);
+const ETCD_FROM_CONDA: Version = version(3, 4, 16);
 /// Not conda-forge's version, since 3.4 refuses to start on Arm.
-const ETCD_FROM_RELEASE: Version = Version::new(3, 5, 16);
+const ETCD_FROM_RELEASE: Version = version(3, 5, 16);
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Package {
@@ -49,7 +48,7 @@ impl Package {
 }
 
 /// The version to install: the pinned one if it is suitable. With no patch, it means the newest patch.
-pub(super) fn version_to_install(requirement: Requirement, source: Source) -> KubernetesVersion {
+pub(super) fn version_to_install(requirement: Requirement, source: Source) -> Version {
     let pin = match (requirement.tool, source) {
         (Tool::Kind, Source::Conda) if requirement.is_met_by(KIND_FROM_CONDA) => KIND_FROM_CONDA,
         // If conda-forge lacks it, the upstream release is tried next.
@@ -60,11 +59,11 @@ pub(super) fn version_to_install(requirement: Requirement, source: Source) -> Ku
         _ => KUBERNETES,
     };
     match requirement.kubernetes {
-        Some(cluster) if !requirement.is_met_by(pin) => KubernetesVersion {
+        Some(cluster) if !requirement.is_met_by(pin) => Version {
             patch: cluster.patch.filter(|_| requirement.tool != Tool::Kubectl),
             ..cluster
         },
-        _ => pin.into(),
+        _ => pin,
     }
 }
 
@@ -88,7 +87,7 @@ mod tests {
             assert_eq!(installed(Source::Conda), from_conda, "{node}");
             assert_eq!(installed(Source::Release), "0.33.0", "{node}");
             assert_eq!(
-                requirement.is_met_by(Version::new(0, 31, 0)),
+                requirement.is_met_by(version(0, 31, 0)),
                 from_conda == "0.31.0"
             );
         }

@@ -1,25 +1,27 @@
 //! Asks a program for its version, in a way that contacts nothing.
 
 use std::collections::BTreeMap;
-use std::io;
+use std::io::ErrorKind::ExecutableFileBusy;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use backon::Retryable;
 use parking_lot::Mutex;
 
-use super::{Tool, Version};
-use crate::process::{Cmd, ProcessError, Runner};
+use super::tool::parse_version;
+use super::{Program, Tool, Version};
+use crate::process::{Cmd, Finished, ProcessError, Runner};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
-const MAX_BUSY_RETRIES: usize = 20;
+const BUSY_DELAYS: [Duration; 20] = [Duration::from_millis(25); 20];
 
 static VERSIONS: Mutex<BTreeMap<(Tool, PathBuf), Version>> = Mutex::new(BTreeMap::new());
 
-/// The program's version, or why it could not be read. A version is cached for this process.
-pub(super) async fn version(tool: Tool, path: &Path, runner: &Runner) -> Result<Version, String> {
-    let key = (tool, path.to_owned());
-    if let Some(version) = VERSIONS.lock().get(&key) {
-        return Ok(*version);
+/// The program at `path`, or why its version could not be read. That is cached for this process.
+pub(super) async fn program(tool: Tool, path: &Path, runner: &Runner) -> Result<Program, String> {
+    let cached = VERSIONS.lock().get(&(tool, path.to_owned())).copied();
+    if let Some(version) = cached {
+        return Ok(remember(tool, path.to_owned(), version));
     }
     let (args, prefix): (&[&str], _) = match tool {
         Tool::Kind => (&["version"], "kind v"),
@@ -34,35 +36,28 @@ pub(super) async fn version(tool: Tool, path: &Path, runner: &Runner) -> Result<
         .env("KUBECONFIG", "/dev/null")
         .env("HELM_NO_PLUGINS", "1")
         .timeout(TIMEOUT);
-    let output = output_of(&cmd, runner).await?;
-    let version = read_version(&output, prefix)
+    // A child that another thread is starting can hold a newly written file open.
+    let is_busy = |error: &ProcessError| match error {
+        ProcessError::Start { source, .. } => source.kind() == ExecutableFileBusy,
+        ProcessError::Failed(_) => false,
+    };
+    let attempts = (|| runner.query(&cmd)).retry(BUSY_DELAYS.into_iter());
+    let finished = attempts.when(is_busy).await.and_then(Finished::success);
+    let finished = finished.map_err(|error| match error {
+        ProcessError::Start { source, .. } => format!("it does not start: {source}"),
+        failed => failed.to_string(),
+    })?;
+    let version = read_version(&finished.output, prefix)
         .ok_or_else(|| format!("`{}` printed no version of {tool}", cmd.line()))?;
-    remember(tool, path, version);
-    Ok(version)
+    Ok(remember(tool, path.to_owned(), version))
 }
 
-pub(super) fn remember(tool: Tool, path: &Path, version: Version) {
-    VERSIONS.lock().insert((tool, path.to_owned()), version);
-}
-
-async fn output_of(cmd: &Cmd, runner: &Runner) -> Result<String, String> {
-    let mut retries = 0;
-    loop {
-        match runner.query(cmd).await.and_then(|ended| ended.success()) {
-            Ok(ended) => return Ok(ended.output),
-            // A child that another thread is starting can hold a newly written file open.
-            Err(ProcessError::Start { source, .. })
-                if source.kind() == io::ErrorKind::ExecutableFileBusy
-                    && retries < MAX_BUSY_RETRIES =>
-            {
-                retries += 1;
-                tokio::time::sleep(Duration::from_millis(25)).await;
-            }
-            Err(ProcessError::Start { source, .. }) => {
-                return Err(format!("it does not start: {source}"));
-            }
-            Err(failed) => return Err(failed.to_string()),
-        }
+pub(super) fn remember(tool: Tool, path: PathBuf, version: Version) -> Program {
+    VERSIONS.lock().insert((tool, path.clone()), version);
+    Program {
+        tool,
+        path,
+        version,
     }
 }
 
@@ -72,7 +67,7 @@ fn read_version(output: &str, prefix: &str) -> Option<Version> {
         .lines()
         .filter_map(|line| line.strip_prefix(prefix))
         .flat_map(|rest| rest.split(|c: char| !c.is_ascii_digit() && c != '.'))
-        .find_map(Version::parse)
+        .find_map(parse_version)
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! The line that shows how far an install has come.
+//! The progress bar of an install.
 
 use std::time::Duration;
 

@@ -4,11 +4,18 @@ use std::env::consts::{ARCH, OS};
 use std::fs;
 use std::path::Path;
 
+use tempfile::TempPath;
+
 use super::download::transfer;
 use super::package::Package;
-use super::{Tool, ToolError, Version, archive, checksum};
+use super::tool::parse_version;
+use super::{Tool, ToolError, Version, archive, checksum, sha256_file};
 use crate::process::Runner;
-use crate::scenario::KubernetesVersion;
+
+const KIND: &str = "github.com/kubernetes-sigs/kind/releases/download";
+const KUBERNETES: &str = "dl.k8s.io/release";
+const HELM: &str = "get.helm.sh";
+const ETCD: &str = "github.com/etcd-io/etcd/releases/download";
 
 /// An architecture as Go names it, given its name in Rust or `uname`.
 pub fn go_arch(arch: &str) -> &str {
@@ -48,25 +55,9 @@ impl Platform {
     }
 }
 
-/// Where each project keeps its releases.
+/// The projects' own releases. The text comes before each host's name: `https://`, except in tests.
 #[derive(Clone, Debug)]
-pub(super) struct Releases {
-    pub kind: String,
-    pub kubernetes: String,
-    pub helm: String,
-    pub etcd: String,
-}
-
-impl Default for Releases {
-    fn default() -> Self {
-        Self {
-            kind: "https://github.com/kubernetes-sigs/kind/releases/download".into(),
-            kubernetes: "https://dl.k8s.io/release".into(),
-            helm: "https://get.helm.sh".into(),
-            etcd: "https://github.com/etcd-io/etcd/releases/download".into(),
-        }
-    }
-}
+pub(super) struct Releases(pub String);
 
 /// The published file that holds one program.
 pub(super) struct Asset {
@@ -78,35 +69,26 @@ pub(super) struct Asset {
 
 impl Releases {
     pub fn asset(&self, tool: Tool, version: Version, Platform { os, arch }: Platform) -> Asset {
-        let with_checksum_suffix = |url: String, suffix: &str, member| Asset {
-            checksum_url: format!("{url}.{suffix}"),
-            url,
-            member,
+        let etcd = format!("etcd-v{version}-{os}-{arch}");
+        let location = match tool {
+            Tool::Kind => format!("{KIND}/v{version}/kind-{os}-{arch}"),
+            Tool::Helm => format!("{HELM}/helm-v{version}-{os}-{arch}.tar.gz"),
+            Tool::Etcd => format!("{ETCD}/v{version}/{etcd}.tar.gz"),
+            _ => format!("{KUBERNETES}/v{version}/bin/{os}/{arch}/{tool}"),
         };
-        match tool {
-            Tool::Kind => {
-                let url = format!("{}/v{version}/kind-{os}-{arch}", self.kind);
-                with_checksum_suffix(url, "sha256sum", None)
-            }
-            Tool::Kubectl
-            | Tool::KubeApiserver
-            | Tool::KubeControllerManager
-            | Tool::KubeScheduler => {
-                let url = format!("{}/v{version}/bin/{os}/{arch}/{tool}", self.kubernetes);
-                with_checksum_suffix(url, "sha256", None)
-            }
-            Tool::Helm => {
-                let url = format!("{}/helm-v{version}-{os}-{arch}.tar.gz", self.helm);
-                with_checksum_suffix(url, "sha256", Some(format!("{os}-{arch}/helm")))
-            }
-            Tool::Etcd => {
-                let stem = format!("etcd-v{version}-{os}-{arch}");
-                Asset {
-                    url: format!("{}/v{version}/{stem}.tar.gz", self.etcd),
-                    checksum_url: format!("{}/v{version}/SHA256SUMS", self.etcd),
-                    member: Some(format!("{stem}/etcd")),
-                }
-            }
+        let url = format!("{}{location}", self.0);
+        Asset {
+            checksum_url: match tool {
+                Tool::Kind => format!("{url}.sha256sum"),
+                Tool::Etcd => format!("{}{ETCD}/v{version}/SHA256SUMS", self.0),
+                _ => format!("{url}.sha256"),
+            },
+            member: match tool {
+                Tool::Helm => Some(format!("{os}-{arch}/helm")),
+                Tool::Etcd => Some(format!("{etcd}/etcd")),
+                _ => None,
+            },
+            url,
         }
     }
 
@@ -114,74 +96,63 @@ impl Releases {
     pub async fn fetch(
         &self,
         package: Package,
-        version: KubernetesVersion,
+        mut version: Version,
         to: &Path,
         runner: &Runner,
     ) -> Result<(), ToolError> {
-        let version = self.exact(version, to, runner).await?;
+        if version.patch.is_none() {
+            // Kubernetes publishes the number of each minor's newest patch.
+            let url = format!("{}{KUBERNETES}/stable-{version}.txt", self.0);
+            let label = format!("looking up the newest Kubernetes {version}");
+            let text = fetch_text(&url, to, &label, runner).await?;
+            let newest = parse_version(text.trim()).filter(|newest| version.admits(*newest));
+            let reason = format!("it names no release of {version}");
+            version = newest.ok_or_else(|| ToolError::unusable(url, reason))?;
+        }
         for &tool in package.tools {
             let platform = Platform::for_tool(tool, OS, ARCH).map_err(ToolError::Unsupported)?;
-            let label = format!("the download of {tool} {version}");
             let asset = self.asset(tool, version, platform);
-            asset.fetch(&to.join(tool.name()), &label, runner).await?;
+            let label = format!("the download of {tool} {version}");
+            let (file, program) = (asset.fetch(to, &label, runner).await?, to.join(tool.name()));
+            match asset.member {
+                Some(member) => (archive::extract(&file, member, &program).await)
+                    .map_err(|error| ToolError::unusable(&asset.url, error))?,
+                None => fs::rename(&file, &program).map_err(ToolError::writing(&program))?,
+            }
         }
         Ok(())
-    }
-
-    /// Kubernetes publishes the number of each minor's newest patch.
-    async fn exact(
-        &self,
-        version: KubernetesVersion,
-        scratch: &Path,
-        runner: &Runner,
-    ) -> Result<Version, ToolError> {
-        if let Some(exact) = Version::exactly(version) {
-            return Ok(exact);
-        }
-        let url = format!("{}/stable-{version}.txt", self.kubernetes);
-        let label = format!("looking up the newest Kubernetes {version}");
-        let text = fetch_text(&url, &scratch.join("stable"), &label, runner).await?;
-        Version::parse(text.trim())
-            .filter(|newest| version.admits((*newest).into()))
-            .ok_or_else(|| ToolError::unusable(url, format!("it names no release of {version}")))
     }
 }
 
 impl Asset {
-    async fn fetch(self, program: &Path, label: &str, runner: &Runner) -> Result<(), ToolError> {
-        let file = program.with_extension("download");
+    /// Downloads it into `to`, and verifies its checksum.
+    async fn fetch(&self, to: &Path, label: &str, runner: &Runner) -> Result<TempPath, ToolError> {
         let name = self.url.rsplit('/').next().unwrap_or_default();
         let sum_label = format!("looking up the SHA-256 of {name}");
-        let sums = fetch_text(&self.checksum_url, &file, &sum_label, runner).await?;
+        let sums = fetch_text(&self.checksum_url, to, &sum_label, runner).await?;
         let missing = format!("it holds no SHA-256 for {name}");
         let expected = checksum::published(&sums, name)
             .ok_or_else(|| ToolError::unusable(&self.checksum_url, missing))?;
-        let actual = transfer(&self.url, &file, label, runner).await?;
+        let file = transfer(&self.url, to, label, runner).await?;
+        let actual = sha256_file(&file).map_err(ToolError::writing(&file))?;
         if actual != expected {
-            let url = self.url;
             return Err(ToolError::Mismatch {
-                url,
+                url: self.url.clone(),
                 expected,
                 actual,
             });
         }
-        let Some(member) = self.member else {
-            return fs::rename(&file, program).map_err(ToolError::writing(program));
-        };
-        archive::extract(&file, member, program)
-            .await
-            .map_err(|error| ToolError::unusable(&self.url, error))?;
-        fs::remove_file(&file).map_err(ToolError::writing(&file))
+        Ok(file)
     }
 }
 
 async fn fetch_text(
     url: &str,
-    temporary: &Path,
+    folder: &Path,
     label: &str,
     runner: &Runner,
 ) -> Result<String, ToolError> {
-    transfer(url, temporary, label, runner).await?;
-    let bytes = fs::read(temporary).and_then(|bytes| fs::remove_file(temporary).map(|()| bytes));
-    Ok(String::from_utf8_lossy(&bytes.map_err(ToolError::writing(temporary))?).into_owned())
+    let file = transfer(url, folder, label, runner).await?;
+    let bytes = fs::read(&file).map_err(ToolError::writing(&file))?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }

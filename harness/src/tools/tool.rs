@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use crate::scenario::KubernetesVersion;
 
 /// The oldest Kubernetes that is accepted when none is asked for.
-const MIN_KUBERNETES: Version = Version::new(1, 30, 0);
-const MIN_ETCD: Version = Version::new(3, 4, 0);
+const MIN_KUBERNETES: Version = version(1, 30, 0);
+const MIN_ETCD: Version = version(3, 4, 0);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Tool {
@@ -50,40 +50,20 @@ pub struct Program {
     pub version: Version,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Version {
-    pub major: u32,
-    pub minor: u32,
-    pub patch: u32,
-}
+/// A program's version is written like that of Kubernetes, and always has a patch.
+pub type Version = KubernetesVersion;
 
-impl Version {
-    pub const fn new(major: u32, minor: u32, patch: u32) -> Self {
-        Self {
-            major,
-            minor,
-            patch,
-        }
-    }
-
-    /// Reads `1.34.3` or `v1.34.3`.
-    pub(super) fn parse(text: &str) -> Option<Self> {
-        Self::exactly(text.parse().ok()?)
-    }
-
-    pub(super) fn exactly(version: KubernetesVersion) -> Option<Self> {
-        Some(Self::new(version.major, version.minor, version.patch?))
+pub(super) const fn version(major: u32, minor: u32, patch: u32) -> Version {
+    Version {
+        major,
+        minor,
+        patch: Some(patch),
     }
 }
 
-impl From<Version> for KubernetesVersion {
-    fn from(version: Version) -> Self {
-        Self {
-            major: version.major,
-            minor: version.minor,
-            patch: Some(version.patch),
-        }
-    }
+/// Reads `1.34.3` or `v1.34.3`.
+pub(super) fn parse_version(text: &str) -> Option<Version> {
+    text.parse().ok().filter(|v: &Version| v.patch.is_some())
 }
 
 /// A tool, for a cluster of some version.
@@ -103,7 +83,7 @@ impl Requirement {
             (Tool::Kubectl, Some(cluster)) => {
                 version.major == cluster.major && version.minor.abs_diff(cluster.minor) <= 1
             }
-            (_, Some(cluster)) => cluster.admits(version.into()),
+            (_, Some(cluster)) => cluster.admits(version),
         }
     }
 }
@@ -112,10 +92,8 @@ impl Requirement {
 /// kinds cannot load images. Nor can those configure the kubeadm of Kubernetes 1.37.
 fn min_kind(node: Option<KubernetesVersion>) -> Version {
     match node.map(|node| (node.minor, node.patch)) {
-        Some((36.., _) | (35, Some(2..)) | (34, Some(4..)) | (33, Some(8..))) => {
-            Version::new(0, 32, 0)
-        }
-        _ => Version::new(0, 27, 0),
+        Some((36.., _) | (35, Some(2..)) | (34, Some(4..)) | (33, Some(8..))) => version(0, 32, 0),
+        _ => version(0, 27, 0),
     }
 }
 
@@ -136,11 +114,5 @@ impl fmt::Display for Requirement {
 impl fmt::Display for Tool {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
-    }
-}
-
-impl fmt::Display for Version {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("{}.{}.{}", self.major, self.minor, self.patch))
     }
 }

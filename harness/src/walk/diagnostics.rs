@@ -21,7 +21,7 @@ pub(super) async fn collect(
     has_logs: bool,
     walk_folder: &Path,
 ) {
-    let (runner, folder) = (cluster.runner(), walk_folder.join(FOLDER));
+    let (runner, folder) = (&cluster.runner, walk_folder.join(FOLDER));
     runner.recorder.waiting("diagnostics");
     let mut files: Vec<PathBuf> = Vec::new();
     let mut save = |name: String, content: &str| {

@@ -171,7 +171,7 @@ impl Comparison<'_> {
             hooks: &[],
             after: &now,
         });
-        NormalizedState::of(&now, &ownership, self.installation, session.cluster.name())
+        NormalizedState::of(&now, &ownership, self.installation, &session.cluster.name)
     }
 }
 

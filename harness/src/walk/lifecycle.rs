@@ -26,19 +26,19 @@ pub(super) fn claim(
         recorder.clone(),
         stop.clone(),
     )?;
-    cluster.runner().recorder.emit(Event::Scratch {
-        path: cluster.scratch().display().to_string(),
+    cluster.runner.recorder.emit(Event::Scratch {
+        path: cluster.scratch.display().to_string(),
     });
     Ok(cluster)
 }
 
 pub(super) fn instantiate(plan: &Plan, cluster: &Cluster) -> Result<Scenario> {
-    let scenario = plan.instantiate(cluster.scratch(), &cluster.first_node());
+    let scenario = plan.instantiate(&cluster.scratch, &cluster.first_node());
     scenario.map_err(|error| WalkFailure::new(Status::Error, error.to_string()))
 }
 
 pub(super) async fn release(cluster: Cluster, is_kept: bool) -> Result<()> {
-    let recorder = cluster.runner().recorder.clone();
+    let recorder = cluster.runner.recorder.clone();
     let teardown = if is_kept {
         cluster.keep().await
     } else {

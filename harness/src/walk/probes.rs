@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::session::Session;
-use crate::api::{ApiError, HttpReply, HttpRequest, LogSource, Mirror};
+use crate::api::{ApiError, HttpRequest, LogSource, Mirror};
 use crate::check::{self, CheckError, pods};
 use crate::model::Verdict;
 use crate::process::clean_text;
@@ -88,8 +88,8 @@ pub(super) async fn request(mirror: &Mirror, check: &HttpCheck) -> Result<Verdic
     };
     let reply = mirror.api().call_pod(&pod, &request).await;
     Ok(match reply.map_err(unreadable)? {
-        HttpReply::Response { status, body } => pods::judge_reply(check, status, &body),
-        HttpReply::NoResponse(why) => Verdict::new(
+        Ok(reply) => pods::judge_reply(check, reply.status().as_u16(), reply.body()),
+        Err(why) => Verdict::new(
             false,
             format!("{} did not answer on port {port}: {why}", pod.id),
         ),

@@ -6,7 +6,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::failure::{Result, WalkFailure};
 use super::{RunConfig, lifecycle, outline};
-use crate::api::{Api, Mirror};
+use crate::api::Mirror;
 use crate::cluster::Cluster;
 use crate::model::{Capabilities, Event, Snapshot, Status, Work};
 use crate::package::{ActionContext, Files, Packages, Versions};
@@ -45,9 +45,9 @@ impl<'a> Session<'a> {
         packages: &mut Packages,
     ) -> Result<(Self, Snapshot)> {
         let (runner, tools, files) = (
-            cluster.runner(),
+            &cluster.runner,
             &config.tools,
-            Files::new(cluster.scratch(), &scenario.folder),
+            Files::new(&cluster.scratch, &scenario.folder),
         );
         let mut helm_major = 0;
         let prepare = async {
@@ -57,7 +57,7 @@ impl<'a> Session<'a> {
                 cluster.link(&helm)?;
             }
             packages
-                .fetch_all(&scenario, runner, &files, cluster.scratch())
+                .fetch_all(&scenario, runner, &files, &cluster.scratch)
                 .await?;
             Ok::<_, WalkFailure>(
                 tools
@@ -66,15 +66,7 @@ impl<'a> Session<'a> {
             )
         };
         let boot = async { Ok(cluster.start(&scenario, tools).await?) };
-        let watch = async {
-            cluster.api_server_up().cancelled().await;
-            let api = Api::connect(cluster.kubeconfig()).await?;
-            let mirror = Mirror::new(api, runner.recorder.clone());
-            // A head start only: a server that is not ready may refuse, or know few of its kinds.
-            let _ = mirror.discover().await;
-            Ok(mirror)
-        };
-        let (info, kubectl, mirror) = tokio::try_join!(boot, prepare, watch)?;
+        let ((info, mirror), kubectl) = tokio::try_join!(boot, prepare)?;
         let version: Option<KubernetesVersion> = info.kubernetes.parse().ok();
         let link_kubectl = async {
             let is_near =
@@ -113,12 +105,12 @@ impl<'a> Session<'a> {
     }
 
     pub fn recorder(&self) -> &Recorder {
-        &self.cluster.runner().recorder
+        &self.cluster.runner.recorder
     }
 
     /// Cancelled when the walk is interrupted.
     pub fn stop(&self) -> &CancellationToken {
-        &self.cluster.runner().stop
+        &self.cluster.runner.stop
     }
 
     pub fn emit(&self, event: Event) {
@@ -143,7 +135,7 @@ impl<'a> Session<'a> {
         ActionContext::new(
             &self.scenario,
             &self.versions,
-            self.cluster.runner(),
+            &self.cluster.runner,
             &self.mirror,
             &self.files,
             timeout,

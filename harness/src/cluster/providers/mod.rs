@@ -35,24 +35,26 @@ pub struct Choice {
 }
 
 pub async fn choose(wanted: ProviderChoice, runner: &Runner) -> Result<Choice, ClusterError> {
-    let detect = async |provider| {
-        let detected = backend(provider).detect(runner).await?;
-        Ok(Choice {
-            provider,
-            reason: (wanted == ProviderChoice::Auto).then_some(detected.reason),
-            engine: detected.engine,
-        })
+    let [first, fallbacks @ ..] = Provider::ALL;
+    let (mut provider, mut fallbacks) = match wanted {
+        ProviderChoice::Auto => (first, fallbacks.iter()),
+        ProviderChoice::Named(provider) => (provider, [].iter()),
     };
-    if let ProviderChoice::Named(provider) = wanted {
-        return detect(provider).await;
-    }
-    let [preferred @ .., last] = Provider::ALL;
-    for provider in preferred {
-        if let Ok(choice) = detect(provider).await {
-            return Ok(choice);
+    let engine = loop {
+        match backend(provider).detect(runner).await {
+            Ok(engine) => break engine,
+            Err(error) => provider = *fallbacks.next().ok_or(error)?,
         }
-    }
-    detect(last).await
+    };
+    let reason = match &engine {
+        Some(engine) => format!("{} answers", engine.name),
+        None => "no container engine answers".into(),
+    };
+    Ok(Choice {
+        provider,
+        reason: (wanted == ProviderChoice::Auto).then_some(reason),
+        engine,
+    })
 }
 
 impl FromStr for ProviderChoice {

@@ -39,7 +39,8 @@ pub struct Redactor {
     plain: Patterns,
     /// Searched for in the text without its quoting, whichever program quoted it and however often.
     unquoted: Patterns,
-    names: Names,
+    /// These stay readable, even if a secret is a part of one or all of it.
+    pub names: Names,
 }
 
 impl Redactor {
@@ -86,11 +87,6 @@ impl Redactor {
         if bare.len() >= MIN_UNQUOTED_BYTES {
             self.unquoted.insert(bare);
         }
-    }
-
-    /// Leaves `name` readable from now on, even if a secret is a part of it or all of it.
-    pub fn learn_name(&mut self, name: &str) {
-        self.names.insert(name);
     }
 
     pub fn mask(&mut self, text: &str) -> String {

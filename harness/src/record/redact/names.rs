@@ -13,7 +13,7 @@ pub struct Names {
     /// Of objects and packages, which are many.
     identifiers: HashSet<Box<str>>,
     /// Of walks and steps, which can hold any character.
-    phrases: Vec<String>,
+    phrases: HashSet<Box<str>>,
 }
 
 fn is_in_identifier(byte: u8) -> bool {
@@ -22,13 +22,11 @@ fn is_in_identifier(byte: u8) -> bool {
 
 impl Names {
     pub fn insert(&mut self, name: &str) {
-        if !name.bytes().all(is_in_identifier) {
-            if !self.phrases.iter().any(|known| known == name) {
-                self.phrases.push(name.to_owned());
-            }
-        } else if !self.identifiers.contains(name) {
-            self.identifiers.insert(name.into());
-        }
+        let names = match name.bytes().all(is_in_identifier) {
+            true => &mut self.identifiers,
+            false => &mut self.phrases,
+        };
+        names.insert(name.into());
     }
 
     /// Whether this part of `text` lies within a name.

@@ -78,12 +78,7 @@ impl Patterns {
         let nearest = before.into_iter().chain(after);
         let shared = nearest.map(|pattern| shared_length(pattern, text)).max()?;
         let in_escape = matches!(text.get(shared), Some(b'u' | b'U' | b'x'));
-        let last = shared
-            + if in_escape {
-                MAX_PARTIAL_ESCAPE_BYTES
-            } else {
-                0
-            };
+        let last = shared + usize::from(in_escape) * MAX_PARTIAL_ESCAPE_BYTES;
         // The pattern may go on with dots of its own.
         let mut ends = shared.saturating_sub(ELLIPSIS.len() - 1)..=last.min(text.len());
         ends.find(|end| text[*end..].starts_with(ELLIPSIS))

@@ -67,7 +67,7 @@ fn a_name_stays_readable_though_a_secret_holds_its_word() {
     let mut redactor = with_secret("grafana");
     redactor.learn(b"postgres");
     for name in ["grafana", "shop-postgres-0", "Start postgres, then wait"] {
-        redactor.learn_name(name);
+        redactor.names.insert(name);
     }
     let names = "deployment.apps/grafana, pod/shop-postgres-0. Start postgres, then wait";
     assert_eq!(redactor.mask(names), names);

@@ -1,4 +1,4 @@
-//! What follows when conda-forge's client fails. The scripts here inject those faults.
+//! What happens when conda-forge's client fails. The scripts here inject those faults.
 
 use super::machine::Machine;
 use crate::tools::{Tool, ToolError};
@@ -6,7 +6,7 @@ use crate::tools::{Tool, ToolError};
 const REFUSES: &str = "#!/bin/sh\necho \"nothing provides: $*\"; exit 1\n";
 
 #[tokio::test]
-async fn the_release_is_used_when_the_client_fails_or_makes_nothing() {
+async fn the_release_is_used_when_the_client_fails_or_installs_nothing() {
     for client in [REFUSES, "#!/bin/sh\nexit 0\n"] {
         let machine = Machine::new();
         machine.script("first/micromamba", client);

@@ -21,7 +21,7 @@ async fn fetch(machine: &Machine, replies: &[Reply]) -> Result<String, ToolError
 }
 
 #[tokio::test]
-async fn a_file_arrives_whole_with_its_sum() {
+async fn a_download_returns_its_checksum() {
     let machine = Machine::new();
     let sum = fetch(&machine, &[Reply::File(body())]).await.unwrap();
     let file = machine.root.path().join("file");
@@ -46,7 +46,7 @@ async fn a_truncated_transfer_leaves_the_old_file_and_nothing_else() {
 }
 
 #[tokio::test]
-async fn a_transient_failure_is_tried_again_from_the_start() {
+async fn a_transient_failure_is_retried_from_the_start() {
     let replies = [
         Reply::Status(503),
         Reply::Truncated(body()),
@@ -59,7 +59,7 @@ async fn a_transient_failure_is_tried_again_from_the_start() {
 }
 
 #[tokio::test]
-async fn a_missing_file_is_asked_for_once() {
+async fn a_missing_file_is_requested_once() {
     let machine = Machine::new();
     let error = fetch(&machine, &[Reply::Status(404)]).await.unwrap_err();
     assert!(
@@ -73,7 +73,7 @@ async fn a_missing_file_is_asked_for_once() {
 }
 
 #[tokio::test]
-async fn redirects_are_followed_but_not_for_ever() {
+async fn redirects_are_followed_up_to_a_limit() {
     let machine = Machine::new();
     let replies = [Reply::Redirect("/file".into()), Reply::File(body())];
     assert_eq!(fetch(&machine, &replies).await.unwrap(), sha256(&body()));
@@ -95,7 +95,7 @@ async fn a_stop_ends_a_stalled_transfer_and_leaves_nothing() {
 }
 
 #[tokio::test]
-async fn offline_asks_the_server_nothing() {
+async fn offline_sends_no_request() {
     let machine = Machine::new();
     let to = machine.root.path().join("file");
     let error = download(&machine.server.url, &to, true, &machine.runner)

@@ -23,9 +23,9 @@ async fn kubectl_must_be_within_one_minor_of_the_cluster() {
 }
 
 #[tokio::test]
-async fn the_pinned_kubectl_is_installed_only_where_it_suits() {
+async fn the_pinned_kubectl_is_installed_only_where_it_is_suitable() {
     let machine = Machine::new();
-    let stable = format!("{}/stable-1.36.txt", machine.tools.releases.kubernetes);
+    let stable = format!("{}/dl.k8s.io/release/stable-1.36.txt", machine.server.url);
     machine
         .server
         .serve(&stable, [super::server::Reply::File("v1.36.2".into())]);
@@ -50,7 +50,7 @@ async fn path_comes_before_the_cache_and_a_broken_program_is_skipped() {
 }
 
 #[tokio::test]
-async fn a_program_is_asked_for_its_version_once() {
+async fn a_programs_version_is_probed_once() {
     let machine = Machine::new();
     let script = fake_program(Tool::Helm, "3.19.0") + "echo asked >> \"$0.log\"\n";
     let helm = machine.script("first/helm", &script);
@@ -65,7 +65,7 @@ async fn a_program_is_asked_for_its_version_once() {
 }
 
 #[tokio::test]
-async fn with_no_version_asked_the_scheduler_follows_the_api_server() {
+async fn with_no_version_given_the_scheduler_follows_the_api_server() {
     let machine = Machine::new();
     machine.script(
         "first/kube-apiserver",

@@ -17,7 +17,8 @@ use crate::process::{Env, Runner};
 use crate::record::{Observer, Recorder};
 use crate::tools::cache::Cache;
 use crate::tools::release::{Asset, Platform, Releases};
-use crate::tools::{Home, Program, Tool, ToolError, Tools, Version};
+use crate::tools::tool::parse_version;
+use crate::tools::{Home, Program, Tool, ToolError, Tools};
 
 pub struct Machine {
     pub root: TempDir,
@@ -99,7 +100,7 @@ impl Machine {
         let asset = self
             .tools
             .releases
-            .asset(tool, Version::parse(version).unwrap(), platform);
+            .asset(tool, parse_version(version).unwrap(), platform);
         let file = match &asset.member {
             Some(member) => tar_gz(&[("docs/README.md", "Read me."), (member, program)]),
             None => program.into(),
@@ -142,12 +143,7 @@ pub fn tools_in(root: &Path, server: &str) -> Tools {
         offline: false,
         path: std::env::join_paths([root.join("first"), root.join("second")]).unwrap(),
         helm: None,
-        releases: Releases {
-            kind: format!("{server}/kind"),
-            kubernetes: format!("{server}/kubernetes"),
-            helm: format!("{server}/helm"),
-            etcd: format!("{server}/etcd"),
-        },
+        releases: Releases(format!("{server}/")),
     }
 }
 

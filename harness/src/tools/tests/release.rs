@@ -3,7 +3,8 @@ use std::fs;
 use super::machine::{Machine, fake_program, names_in, sha256, tar_gz};
 use super::server::Reply;
 use crate::tools::release::Platform;
-use crate::tools::{Tool, ToolError, Version, installable};
+use crate::tools::tool::parse_version;
+use crate::tools::{Tool, ToolError, installable};
 
 const SERVERS: [Tool; 3] = [
     Tool::KubeApiserver,
@@ -39,7 +40,7 @@ async fn each_release_layout_installs_once() {
                 .path
                 .starts_with(machine.root.path().join("home/tools"))
         );
-        assert_eq!(Some(program.version), Version::parse(version));
+        assert_eq!(Some(program.version), parse_version(version));
         assert_eq!(
             fs::read_to_string(&program.path).unwrap(),
             fake_program(tool, version)
@@ -71,7 +72,7 @@ async fn each_release_layout_installs_once() {
 )]
 async fn the_control_plane_is_one_install_at_a_minors_newest_patch() {
     let machine = Machine::new();
-    let stable = format!("{}/stable-1.32.txt", machine.tools.releases.kubernetes);
+    let stable = format!("{}/dl.k8s.io/release/stable-1.32.txt", machine.server.url);
     machine
         .server
         .serve(&stable, [Reply::File("v1.32.9\n".into())]);
@@ -120,7 +121,7 @@ async fn a_bad_transfer_installs_nothing_and_a_redirected_one_does() {
 }
 
 #[tokio::test]
-async fn with_no_published_sum_the_file_is_not_fetched() {
+async fn with_no_published_checksum_the_file_is_not_fetched() {
     let machine = Machine::new();
     let (asset, _) = machine.publish(Tool::Kind, "0.33.0");
     for (reply, why) in [

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::cluster::ClusterError;
-use crate::cluster::ready::Expected;
+use crate::cluster::ready::Created;
 use crate::scenario::ClusterSpec;
 use crate::tools::Tool;
 
@@ -72,21 +72,23 @@ impl Config {
         self.nodes.iter().filter_map(|node| node.image.as_deref())
     }
 
-    pub fn expected(&self) -> Expected {
-        Expected {
-            nodes: self.nodes.len(),
+    pub fn created(&self, node_image: Option<String>) -> Created {
+        let networking = |key| self.rest.get("networking")?.get(key);
+        Created {
+            nodes: self.node_count(),
+            node_image,
             static_pods: Tool::SERVERS.len() * self.count(Role::ControlPlane),
-            has_network: self.networking("disableDefaultCNI") != Some(&Value::Bool(true))
-                && self.networking("kubeProxyMode") != Some(&json!("none")),
+            lacks_network: networking("disableDefaultCNI") == Some(&json!(true))
+                || networking("kubeProxyMode") == Some(&json!("none")),
         }
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.nodes.len()
     }
 
     fn count(&self, role: Role) -> usize {
         self.nodes.iter().filter(|node| node.role == role).count()
-    }
-
-    fn networking(&self, key: &str) -> Option<&Value> {
-        self.rest.get("networking")?.get(key)
     }
 
     /// Several control planes need leader election and kubeadm's usual timeouts.

@@ -1,6 +1,5 @@
 //! `kind create cluster`, tried again when a parallel walk took its port or network.
 
-use std::convert::Infallible;
 use std::path::Path;
 use std::sync::OnceLock;
 use std::time::Duration;
@@ -13,6 +12,7 @@ use super::delete::delete;
 use crate::cluster::{ClusterError, Context, kubeconfig, scratch};
 use crate::model::Exit;
 use crate::process::{Cmd, Finished, ProcessError};
+use crate::tools::is_loopback;
 
 const MAX_ATTEMPTS: usize = 3;
 /// Long enough to pull a node image on a slow line.
@@ -36,19 +36,19 @@ pub async fn create(
     started: &CancellationToken,
 ) -> Result<(), ClusterError> {
     let engine = cluster.engine()?;
-    let file = cluster.scratch().join("kind.yaml");
+    let file = cluster.scratch.join("kind.yaml");
     scratch::write_private(&file, config.text())?;
-    let mut runner = cluster.runner().clone();
+    let mut runner = cluster.runner.clone();
     // kind copies proxy variables into the nodes, which cannot reach the host's loopback.
     runner.env.remove_proxies(is_loopback);
     // `--retain` keeps a failed cluster's logs until the teardown.
     let cmd = Cmd::new("kind")
-        .args(["create", "cluster", "--name", cluster.name(), "--retain"])
+        .args(["create", "cluster", "--name", &cluster.name, "--retain"])
         .args(image.iter().flat_map(|image| ["--image", image]))
         .arg("--config")
         .arg(&file)
         .arg("--kubeconfig")
-        .arg(cluster.kubeconfig())
+        .arg(&cluster.kubeconfig)
         .dir(folder)
         .timeout(CREATE_TIMEOUT);
     let set_pending = |nodes| {
@@ -64,16 +64,11 @@ pub async fn create(
     recorder.waiting("kind to create the cluster");
     let mut attempt = 1;
     loop {
-        set_pending(config.expected().nodes)?;
-        let patched = async {
-            if config.is_tuned() {
-                super::tuning::patch_pods(cluster, engine.name).await?;
-            }
-            std::future::pending::<Result<Infallible, ClusterError>>().await
-        };
+        set_pending(config.node_count())?;
+        let patched = super::tuning::patch_pods(cluster, engine.name);
         let finished = tokio::select! {
             finished = runner.run(&cmd) => finished?,
-            Err(error) = patched => return Err(error),
+            Err(error) = patched, if config.is_tuned() => return Err(error),
         };
         if matches!(finished.exit, Exit::Code(_)) {
             set_pending(0)?;
@@ -81,11 +76,8 @@ pub async fn create(
         if finished.exit.is_success() {
             return Ok(());
         }
-        if attempt == MAX_ATTEMPTS
-            || !CONFLICT_ERRORS
-                .iter()
-                .any(|text| finished.output.contains(text))
-        {
+        let is_conflict = CONFLICT_ERRORS.iter().any(|e| finished.output.contains(e));
+        if attempt == MAX_ATTEMPTS || !is_conflict {
             return Err(ClusterError::Command {
                 task: "create the cluster".into(),
                 source: ProcessError::Failed(Finished {
@@ -98,7 +90,7 @@ pub async fn create(
         attempt += 1;
         let entry = cluster.registration.lock().entry().clone();
         delete(&entry, &runner).await?;
-        scratch::write_private(cluster.kubeconfig(), kubeconfig::PLACEHOLDER)?;
+        scratch::write_private(&cluster.kubeconfig, kubeconfig::PLACEHOLDER)?;
     }
 }
 
@@ -113,12 +105,6 @@ fn without_stack_trace(output: &str) -> String {
         lines = before;
     }
     lines.join("\n")
-}
-
-fn is_loopback(proxy: &str) -> bool {
-    let uri = proxy.parse::<http::Uri>().ok();
-    let host = uri.as_ref().and_then(http::Uri::host).unwrap_or_default();
-    host == "localhost" || host == "[::1]" || host.starts_with("127.")
 }
 
 #[cfg(test)]

@@ -57,12 +57,9 @@ impl<'a> Images<'a> {
     ) -> Result<Vec<String>, ClusterError> {
         let mut names: BTreeSet<String> = wanted.iter().map(|name| tagged(name)).collect();
         names.retain(|name| !loaded.contains(name) && !name.contains('@'));
-        let present =
-            try_join_all(names.iter().map(|name| self.has(name)).collect::<Vec<_>>()).await?;
-        let names = names.into_iter().zip(present);
-        Ok(names
-            .filter_map(|(name, present)| present.then_some(name))
-            .collect())
+        let find = async |name: String| self.has(&name).await.map(|has| has.then_some(name));
+        let present = try_join_all(Vec::from_iter(names.into_iter().map(find))).await?;
+        Ok(present.into_iter().flatten().collect())
     }
 
     /// `kind load docker-image` cannot use Podman, nor Docker's containerd store; an archive can.
@@ -70,7 +67,7 @@ impl<'a> Images<'a> {
         if names.is_empty() {
             return Ok(None);
         }
-        let archive = self.cluster.scratch().join("images.tar");
+        let archive = self.cluster.scratch.join("images.tar");
         let (engine, platform) = (self.engine.name, self.engine.save_platform.iter());
         let save = (engine.cmd(["save", "--output"]).arg(&archive))
             .args(platform.flat_map(|platform| ["--platform", platform]))
@@ -87,7 +84,7 @@ impl<'a> Images<'a> {
         let load = Cmd::new("kind")
             .args(["load", "image-archive"])
             .arg(archive);
-        let load = load.args(["--name", self.cluster.name()]);
+        let load = load.args(["--name", &self.cluster.name]);
         let remedy = "A newer node image may need a newer kind; check the free space too.";
         self.run(&load, "load the images", remedy).await?;
         // It can be large. If this fails, it is removed with the scratch folder.
@@ -101,7 +98,7 @@ impl<'a> Images<'a> {
         let inspect = (engine.query_cmd(["image", "inspect", "--format", "{{.Id}}"]))
             .args(platform.flat_map(|platform| ["--platform", platform]))
             .args(["--", name]);
-        let finished = self.cluster.runner().query(&inspect).await?;
+        let finished = self.cluster.runner.query(&inspect).await?;
         Ok(finished.exit.is_success())
     }
 
@@ -140,23 +137,20 @@ impl<'a> Images<'a> {
         .await?;
         if !was_built_here {
             let text = format!("The image {name} was built earlier in this run.");
-            self.cluster.runner().recorder.notice(text);
+            self.cluster.runner.recorder.notice(text);
         }
         Ok(())
     }
 
     /// Runs and records a command that must succeed.
     async fn run(&self, cmd: &Cmd, task: &str, remedy: &'static str) -> Result<(), ClusterError> {
-        let finished = self.cluster.runner().run(cmd).await;
-        let failed = |source| ClusterError::Command {
+        let finished = self.cluster.runner.run(cmd).await;
+        let finished = finished.and_then(Finished::success).map(drop);
+        finished.map_err(|source| ClusterError::Command {
             task: task.to_owned(),
             source,
             remedy,
-        };
-        finished
-            .and_then(Finished::success)
-            .map(drop)
-            .map_err(failed)
+        })
     }
 }
 

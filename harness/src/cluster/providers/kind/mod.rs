@@ -13,11 +13,11 @@ use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use crate::api;
-use crate::cluster::backend::{Backend, Detected, Log};
+use crate::cluster::backend::{Backend, Log};
 use crate::cluster::diagnosis::Section;
+use crate::cluster::ready::Created;
 use crate::cluster::registry::Entry;
-use crate::cluster::{ClusterError, Context, Diagnosis, Engine, Health, kubeconfig, ready};
-use crate::model::ClusterInfo;
+use crate::cluster::{ClusterError, Context, Diagnosis, Engine, Health, kubeconfig};
 use crate::process::Runner;
 use crate::scenario::Scenario;
 use crate::tools::{Tool, Tools};
@@ -36,13 +36,9 @@ pub struct Kind {
 
 #[async_trait]
 impl Backend for Kind {
-    async fn detect(&self, runner: &Runner) -> Result<Detected, ClusterError> {
-        let engine = Engine::detect(runner).await;
-        let engine = engine.map_err(|why| ClusterError::NoEngine { why })?;
-        Ok(Detected {
-            reason: format!("{} answers", engine.name),
-            engine: Some(engine),
-        })
+    async fn detect(&self, runner: &Runner) -> Result<Option<Engine>, ClusterError> {
+        let engine = Engine::detect(runner).await.map(Some);
+        engine.map_err(|why| ClusterError::NoEngine { why })
     }
 
     async fn diagnose(&self, tools: &Tools, runner: &Runner) -> Vec<Diagnosis> {
@@ -66,8 +62,8 @@ impl Backend for Kind {
         cluster: &Context,
         scenario: &Scenario,
         tools: &Tools,
-    ) -> Result<ClusterInfo, ClusterError> {
-        let (spec, runner) = (&scenario.cluster, cluster.runner());
+    ) -> Result<Created, ClusterError> {
+        let (spec, runner) = (&scenario.cluster, &cluster.runner);
         let (config, engine) = (Config::new(spec)?, cluster.engine()?.name);
         let (started, created) = (CancellationToken::new(), CancellationToken::new());
         let create_nodes = async {
@@ -76,16 +72,14 @@ impl Backend for Kind {
             cluster.link(&tools.get(Tool::Kind, version, runner).await?)?;
             create::create(cluster, &config, image, &scenario.folder, &started).await?;
             created.cancel();
-            kubeconfig::learn_credentials(cluster.kubeconfig(), &runner.recorder)?;
-            cluster.api_server_up().cancel();
-            let client = api::connect(cluster.kubeconfig()).await?;
-            let expected = config.expected();
-            let (info, node_image, ()) = tokio::join!(
-                ready::wait(cluster, &client, &expected),
+            kubeconfig::learn_credentials(&cluster.kubeconfig, &runner.recorder)?;
+            cluster.api_server_up.cancel();
+            let client = api::connect(&cluster.kubeconfig).await?;
+            let (node_image, ()) = tokio::join!(
                 node_image::in_use(cluster, engine),
                 tuning::build_schemas(&client)
             );
-            info.map(|info| ClusterInfo { node_image, ..info })
+            Ok::<_, ClusterError>(config.created(node_image))
         };
         let load_images = async {
             let (images, mut loaded) = (Images::of(cluster)?, self.loaded.lock().await);
@@ -117,10 +111,7 @@ impl Backend for Kind {
     }
 
     async fn logs(&self, cluster: &Context) -> Vec<Log> {
-        match cluster.engine() {
-            Ok(engine) => logs::read(cluster, engine.name).await,
-            Err(_) => Vec::new(),
-        }
+        logs::read(cluster).await
     }
 
     async fn delete(&self, entry: &Entry, runner: &Runner) -> Result<Option<String>, ClusterError> {

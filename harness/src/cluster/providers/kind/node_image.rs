@@ -56,7 +56,7 @@ fn pick(wanted: Option<KubernetesVersion>, tags: &[String]) -> Option<Kubernetes
 pub async fn in_use(cluster: &Context, engine: EngineName) -> Option<String> {
     let (format, node) = ("{{.Config.Image}}", cluster.first_node());
     let args = ["container", "inspect", "--format", format, &node];
-    engine.lines(args, cluster.runner()).await.ok()?.pop()
+    engine.lines(args, &cluster.runner).await.ok()?.pop()
 }
 
 #[cfg(test)]

@@ -53,7 +53,7 @@ fn components(version: &str, args: fn(Args) -> Value) -> Value {
 /// A mount would need the engine to share our files, so they are copied in while the node boots.
 /// If they come too late, the cluster is only slower.
 pub async fn patch_pods(cluster: &Context, engine: EngineName) -> Result<(), ClusterError> {
-    let folder = scratch::subfolder(cluster.scratch(), "kubeadm-patches")?;
+    let folder = scratch::subfolder(&cluster.scratch, "kubeadm-patches")?;
     let write = |target: &str, patch: Value| {
         scratch::write_private(&folder.join(format!("{target}.json")), patch.to_string())
     };
@@ -70,7 +70,7 @@ pub async fn patch_pods(cluster: &Context, engine: EngineName) -> Result<(), Clu
     let coredns = json!({"spec": {"replicas": 1, "template": pod}});
     write("corednsdeployment", coredns)?;
 
-    let (runner, node) = (cluster.runner(), cluster.first_node());
+    let (runner, node) = (&cluster.runner, cluster.first_node());
     let format = "{{.State.Running}}";
     let state = engine.query_cmd(["container", "inspect", "--format", format, &node]);
     while runner.query(&state).await?.output.trim() != "true" {
@@ -86,7 +86,7 @@ pub async fn patch_pods(cluster: &Context, engine: EngineName) -> Result<(), Clu
 pub async fn until_runtimes_run(cluster: &Context, engine: EngineName) {
     let script = "until [ -e /etc/kubernetes/admin.conf ]; do sleep 0.2; done";
     let wait = engine.query_cmd(["exec", &cluster.first_node(), "sh", "-c", script]);
-    let runner = cluster.runner();
+    let runner = &cluster.runner;
     while !(runner.query(&wait).await).is_ok_and(|done| done.exit.is_success()) {
         tokio::time::sleep(POLL_INTERVAL * 5).await;
     }

@@ -15,34 +15,29 @@ use kube::Client;
 use parking_lot::Mutex;
 use tokio::task::JoinSet;
 
-use crate::cluster::backend::{Backend, Detected, Log};
+use crate::cluster::backend::{Backend, Log};
 use crate::cluster::diagnosis::Section;
-use crate::cluster::ready::{self, Expected};
+use crate::cluster::ready::Created;
 use crate::cluster::registry::Entry;
-use crate::cluster::{ClusterError, Context, Diagnosis, Health};
-use crate::model::{ClusterInfo, counted};
+use crate::cluster::{ClusterError, Context, Diagnosis, Engine, Health};
+use crate::model::counted;
 use crate::process::Runner;
 use crate::scenario::{ClusterSpec, Scenario};
 use crate::tools::{Tool, Tools};
 use servers::Servers;
 
-#[derive(Default)]
-pub struct Local(Mutex<Option<Running>>);
-
 /// Dropping it stops the simulation and kills the servers.
-struct Running {
-    _simulation: JoinSet<()>,
-    servers: Servers,
+#[derive(Default)]
+pub struct Local {
+    simulation: Mutex<JoinSet<()>>,
+    servers: Mutex<Option<Servers>>,
 }
 
 #[async_trait]
 impl Backend for Local {
     /// Missing servers are installed by the first walk, so nothing can be ruled out yet.
-    async fn detect(&self, _: &Runner) -> Result<Detected, ClusterError> {
-        Ok(Detected {
-            reason: "no container engine answers".into(),
-            engine: None,
-        })
+    async fn detect(&self, _: &Runner) -> Result<Option<Engine>, ClusterError> {
+        Ok(None)
     }
 
     async fn diagnose(&self, tools: &Tools, runner: &Runner) -> Vec<Diagnosis> {
@@ -63,33 +58,25 @@ impl Backend for Local {
         cluster: &Context,
         scenario: &Scenario,
         tools: &Tools,
-    ) -> Result<ClusterInfo, ClusterError> {
-        let (spec, recorder) = (&scenario.cluster, &cluster.runner().recorder);
+    ) -> Result<Created, ClusterError> {
+        let (spec, recorder) = (&scenario.cluster, &cluster.runner.recorder);
         let (servers, client) = start_servers(cluster, spec, tools).await?;
-        let expected = Expected {
-            nodes: spec.workers + 1,
-            static_pods: 0,
-            has_network: true,
-        };
-        let (_simulation, info) = servers
-            .while_alive(async {
-                let simulation = simulator::start(&client, cluster.name(), spec.workers).await?;
-                Ok((simulation, ready::wait(cluster, &client, &expected).await?))
-            })
-            .await?;
+        let simulation = simulator::start(&client, &cluster.name, spec.workers);
+        *self.simulation.lock() = servers.while_alive(simulation).await?;
+        *self.servers.lock() = Some(servers);
+        let nodes = spec.workers + 1;
         recorder.notice(format!(
             "kindwalk started etcd, kube-apiserver, kube-controller-manager and kube-scheduler on \
              loopback, with {}. No container runs.",
-            counted(expected.nodes, "simulated node")
+            counted(nodes, "simulated node")
         ));
         if spec.config.is_some() || spec.node_image.is_some() || !spec.images.is_empty() {
             recorder.notice("The scenario's kind config, node image and images are not used here.");
         }
-        *self.0.lock() = Some(Running {
-            _simulation,
-            servers,
-        });
-        Ok(info)
+        Ok(Created {
+            nodes,
+            ..Created::default()
+        })
     }
 
     async fn logs(&self, cluster: &Context) -> Vec<Log> {
@@ -101,7 +88,7 @@ impl Backend for Local {
     }
 
     async fn broken(&self) -> ClusterError {
-        let first_exit = self.0.lock().as_ref().map(|r| r.servers.first_exit());
+        let first_exit = self.servers.lock().as_ref().map(Servers::first_exit);
         match first_exit {
             Some(first_exit) => first_exit.await,
             None => std::future::pending().await,
@@ -109,10 +96,8 @@ impl Backend for Local {
     }
 
     fn keep(&self) {
-        if let Some(running) = self.0.lock().take() {
-            // Dropping them would kill them.
-            std::mem::forget(running.servers);
-        }
+        // Dropping them would kill them.
+        std::mem::forget(self.servers.lock().take());
     }
 
     /// The cluster consists of the walk's processes and its scratch folder.
@@ -127,7 +112,7 @@ async fn start_servers(
     spec: &ClusterSpec,
     tools: &Tools,
 ) -> Result<(Servers, Client), ClusterError> {
-    let get = |tool, version| tools.get(tool, version, cluster.runner());
+    let get = |tool, version| tools.get(tool, version, &cluster.runner);
     let (etcd, api) = tokio::try_join!(
         get(Tool::Etcd, spec.kubernetes),
         get(Tool::KubeApiserver, spec.kubernetes)
@@ -137,7 +122,7 @@ async fn start_servers(
     let controllers = async {
         for tool in [Tool::KubeControllerManager, Tool::KubeScheduler] {
             // The controllers may not be newer than the API server.
-            cluster.link(&get(tool, Some(api.version.into())).await?)?;
+            cluster.link(&get(tool, Some(api.version)).await?)?;
         }
         Ok(())
     };

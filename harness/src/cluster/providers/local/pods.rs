@@ -42,11 +42,7 @@ impl Kubelet {
                 "metadata": {"resourceVersion": pod.metadata.resource_version},
                 "status": status(&pod, spec, *host, self.address(&pod, spec, *host)),
             });
-            let params = PatchParams {
-                field_manager: Some("kubelet".into()),
-                ..PatchParams::default()
-            };
-            let patch = Patch::Strategic(patch);
+            let (params, patch) = (PatchParams::apply("kubelet"), Patch::Strategic(patch));
             pods.patch_status(&pod.name_any(), &params, &patch).await?;
         }
         Ok(())

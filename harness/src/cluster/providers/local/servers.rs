@@ -6,6 +6,7 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use backon::Retryable;
 use futures::TryFutureExt;
 use futures::future::select_all;
 use kube::Client;
@@ -14,14 +15,13 @@ use tokio::net::TcpStream;
 use super::flags::{self, Ports};
 use super::pki::Pki;
 use crate::api;
-use crate::cluster::backend::last_lines;
 use crate::cluster::scratch::{subfolder, write_private};
 use crate::cluster::{ClusterError, Context};
-use crate::process::{Cmd, Daemon, clean_text};
+use crate::process::{Cmd, Daemon, clean_text, last_lines};
 use crate::tools::Tool;
 
 const FOLDER: &str = "control-plane";
-const MAX_ATTEMPTS: usize = 5;
+const RETRY_DELAYS: [Duration; 4] = [Duration::ZERO; 4];
 const START_TIMEOUT: Duration = Duration::from_secs(300);
 /// Nothing can be watched before the API server is up.
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
@@ -40,21 +40,16 @@ struct Server {
 impl Servers {
     /// Starts etcd and the API server. Returns once that is ready, with the cluster's kubeconfig written.
     pub async fn start(cluster: &Context) -> Result<(Self, Client), ClusterError> {
-        let folder = subfolder(cluster.scratch(), FOLDER)?;
-        let pki = Pki::create(&folder, &cluster.runner().recorder)?;
+        let folder = subfolder(&cluster.scratch, FOLDER)?;
+        let pki = Pki::create(&folder, &cluster.runner.recorder)?;
         write_private(&folder.join(flags::EGRESS_FILE), flags::EGRESS)?;
-        let mut attempt = 1;
-        loop {
-            match Self::attempt(cluster, &folder, &pki).await {
-                // Another process can take a port between our picking it and the server's binding it.
-                Err(ClusterError::ServerEnded { log, .. })
-                    if attempt < MAX_ATTEMPTS && log.contains("address already in use") =>
-                {
-                    attempt += 1;
-                }
-                started => return started,
-            }
-        }
+        // Another process can take a port between our picking it and the server's binding it.
+        let is_port_taken = |error: &ClusterError| match error {
+            ClusterError::ServerEnded { log, .. } => log.contains("address already in use"),
+            _ => false,
+        };
+        let attempts = (|| Self::attempt(cluster, &folder, &pki)).retry(RETRY_DELAYS.into_iter());
+        attempts.when(is_port_taken).await
     }
 
     async fn attempt(
@@ -63,7 +58,7 @@ impl Servers {
         pki: &Pki,
     ) -> Result<(Self, Client), ClusterError> {
         let ports = free_ports().map_err(ClusterError::Port)?;
-        let kubeconfig = pki.kubeconfig(cluster.name(), ports.api);
+        let kubeconfig = pki.kubeconfig(&cluster.name, ports.api);
         write_private(&folder.join(flags::KUBECONFIG), &kubeconfig)?;
         let client = api::connect(&folder.join(flags::KUBECONFIG)).await?;
 
@@ -76,21 +71,21 @@ impl Servers {
         servers.spawn(cluster, Tool::KubeApiserver, flags::api_server(ports))?;
         let responds = || async { is_ready(&client).await.is_some() };
         servers.until(cluster, "the API server", responds).await?;
-        write_private(cluster.kubeconfig(), kubeconfig)?;
-        cluster.api_server_up().cancel();
+        write_private(&cluster.kubeconfig, kubeconfig)?;
+        cluster.api_server_up.cancel();
         let ready = || async { is_ready(&client).await == Some(true) };
         servers.until(cluster, "the API server", ready).await?;
         Ok((servers, client))
     }
 
     pub fn spawn(&mut self, cluster: &Context, tool: Tool, cmd: Cmd) -> Result<(), ClusterError> {
-        let mut runner = cluster.runner().clone();
+        let mut runner = cluster.runner.clone();
         runner.env.remove_proxies(|_| true);
         // Fewer garbage collections, for some more memory.
         runner.env.set("GOGC", "300");
         runner.env.set("GOMEMLIMIT", "2GiB");
         let log = log_file(cluster, tool);
-        let daemon = runner.spawn(&cmd.dir(&cluster.scratch().join(FOLDER)), &log)?;
+        let daemon = runner.spawn(&cmd.dir(&cluster.scratch.join(FOLDER)), &log)?;
         self.0.push(Server { tool, daemon, log });
         Ok(())
     }
@@ -101,14 +96,14 @@ impl Servers {
         what: &str,
         is_up: impl Fn() -> F,
     ) -> Result<(), ClusterError> {
-        cluster.runner().recorder.waiting(what);
+        cluster.runner.recorder.waiting(what);
         let up = async move {
             while !is_up().await {
                 tokio::time::sleep(POLL_INTERVAL).await;
             }
         };
         let up = tokio::time::timeout(START_TIMEOUT, up);
-        let timed_out = |_| ClusterError::not_ready(START_TIMEOUT, what);
+        let timed_out = |_| ClusterError::NotReady(START_TIMEOUT, what.into());
         self.while_alive(up.map_err(timed_out)).await
     }
 
@@ -162,7 +157,7 @@ fn free_ports() -> io::Result<Ports> {
 
 pub fn log_file(cluster: &Context, server: Tool) -> PathBuf {
     let name = format!("{}.log", server.name());
-    cluster.scratch().join(FOLDER).join(name)
+    cluster.scratch.join(FOLDER).join(name)
 }
 
 /// The end of a log, in whole lines; empty if there is none.

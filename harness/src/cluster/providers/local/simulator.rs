@@ -1,7 +1,6 @@
 //! Does the API work of kubelets and of a volume provisioner, for as long as the walk runs.
 
 use std::fmt::Debug;
-use std::sync::Arc;
 use std::time::Duration;
 
 use futures::StreamExt;
@@ -30,25 +29,27 @@ pub async fn start(
     let added = futures::future::try_join(nodes, volumes::add_class(client));
     let added = tokio::time::timeout(START_TIMEOUT, added).await;
     let what = "the API server to accept the nodes";
-    let (addresses, ()) = added.map_err(|_| ClusterError::not_ready(START_TIMEOUT, what))??;
-    let kubelet = Arc::new(Kubelet::new(addresses));
+    let (addresses, ()) =
+        added.map_err(|_| ClusterError::NotReady(START_TIMEOUT, what.into()))??;
+    let (client, kubelet) = (client.clone(), Kubelet::new(addresses));
     let mut tasks = JoinSet::new();
-    tasks.spawn(reconcile_all(client.clone(), move |client, pod| {
-        let kubelet = Arc::clone(&kubelet);
-        async move { kubelet.sync(client, pod).await }
-    }));
-    tasks.spawn(reconcile_all(client.clone(), volumes::provision));
-    tasks.spawn(reconcile_all(client.clone(), volumes::reclaim));
+    tasks.spawn(async move {
+        tokio::join!(
+            reconcile_all(&client, |client, pod| kubelet.sync(client, pod)),
+            reconcile_all(&client, volumes::provision),
+            reconcile_all(&client, volumes::reclaim),
+        );
+    });
     Ok(tasks)
 }
 
 /// Calls `reconcile` for every version of every object of a kind.
-async fn reconcile_all<K, F>(client: Client, reconcile: impl Fn(Client, K) -> F)
+async fn reconcile_all<K, F>(client: &Client, reconcile: impl Fn(Client, K) -> F)
 where
     K: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned + Send + 'static,
     F: Future<Output = kube::Result<()>>,
 {
-    let (client, reconcile) = (&client, &reconcile);
+    let reconcile = &reconcile;
     let watch = watcher(Api::<K>::all(client.clone()), watcher::Config::default());
     let objects = watch.default_backoff().applied_objects().boxed();
     let handled = objects.for_each_concurrent(MAX_CONCURRENT, |object| async move {

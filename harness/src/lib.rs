@@ -33,6 +33,7 @@ mod suite;
 mod tls;
 mod tools;
 mod walk;
+mod yaml;
 
 /// The binary's way in, and no part of the API.
 #[cfg(feature = "cli")]

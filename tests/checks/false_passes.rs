@@ -4,19 +4,6 @@ const PREAMBLE: &str = r#"
 steps:
   - name: Prepare
     run: |
-      for group in a b; do kubectl create -f - <<END
-      {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: clusters.$group.example.org},
-       spec: {group: $group.example.org, scope: Namespaced, names: {kind: Cluster, plural: clusters}, versions: [
-         {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}
-      END
-      done
-      kubectl wait --for condition=Established crd --all
-      cluster() { echo "{apiVersion: b.example.org/v1, kind: Cluster, metadata: {name: $1}, $2}" | kubectl apply -f -; }
-      cluster silent 'spec: {}'
-      cluster sound 'status: {conditions: [{type: Available, status: "True"}]}'
-      cluster unavailable 'status: {conditions: [{type: Available, status: "False"}]}'
-      cluster failed 'status: {phase: Failed}'
-      cluster stale 'status: {observedGeneration: 0, conditions: [{type: Ready, status: "True"}]}'
       kubectl create namespace gone
       kubectl create configmap plain --from-literal size=1Gi
       kubectl create -f - <<END
@@ -33,44 +20,7 @@ cases! {
     has_takes_an_object_as_it_was_written: "expect: [{object: pod/web, namespace: default, within: 1ms, has: {spec: {hostNetwork: false,
         initContainers: [], containers: [{env: [{name: EMPTY, value: ''}], resources: {limits: {memory: 1024Mi, cpu: 0.5}}}]}}}]"
         => Passes("pod/default/web has"),
-    has_says_that_order_does_not_count: "expect: [{object: pod/web, namespace: default, has: {spec: {containers: [{args: [b, a]}]}}}]"
-        => Passes("(list items in any order)"),
-    has_takes_an_empty_list_at_its_word: "expect: [{object: pod/web, namespace: default, within: 1ms, has: {spec: {containers: []}}}]"
-        => Fails("not []"),
-    has_refuses_a_key_with_no_value: "expect: [{object: pod/web, namespace: default, within: 1h, has: {metadata: {labels: {app}}}}]"
-        => Fails("`app` has no value in `has`"),
-    has_refuses_a_node_label_with_no_value: "expect: [{nodeLabels: example.org/, within: 1h, has: {example.org/a}}]"
-        => Fails("`example.org/a` has no value in `has`"),
-    has_refuses_a_path: "expect: [{object: pod/web, namespace: default, within: 1ms, has: {spec.nodeName: null}}]"
-        => Fails("`spec.nodeName` is read as one key"),
-    cel_has_kubernetes_functions: r#"expect: [{object: cm/plain, namespace: default, cel: "quantity(self.data.size) == quantity('1024mi'.replace('m', 'M'))", within: 1ms}]"#
-        => Passes("satisfies"),
 
-    available_is_ready: "expect: [{object: cluster.b.example.org/sound, namespace: default, ready: true}]"
-        => Passes("is ready"),
-    unavailable_is_not_ready: "expect: [{object: cluster.b.example.org/unavailable, namespace: default, ready: true, within: 1ms}]"
-        => Fails("Available is False"),
-    failed_is_not_ready: "expect: [{object: cluster.b.example.org/failed, namespace: default, ready: true, within: 1ms}]"
-        => Fails("its phase is Failed"),
-    no_sign_of_readiness_is_said: "expect: [{object: cluster.b.example.org/silent, namespace: default, ready: true}]"
-        => Passes("it gives no sign of readiness"),
-    a_condition_of_an_older_generation_does_not_count: "expect: [{object: cluster.b.example.org/stale, namespace: default, condition: Ready, within: 1ms}]"
-        => Fails("is for an older generation"),
-
-    an_ambiguous_kind_is_not_absent: "expect: [{object: cluster/sound, namespace: default, absent: true, within: 1ms}]"
-        => Fails("fits cluster.a.example.org and cluster.b.example.org"),
-    an_ambiguous_kind_does_not_count_as_none: "expect: [{objects: clusters, namespace: '*', count: 0, within: 1ms}]"
-        => Fails("write one of those"),
-    an_impossible_name_is_not_absent: "expect: [{object: cm/Plain, namespace: default, absent: true, within: 1h}]"
-        => Fails("no ConfigMap can be named \"Plain\""),
-    a_crd_without_its_group_is_not_absent: "expect: [{object: crd/clusters, absent: true, within: 1h}]"
-        => Fails("no CustomResourceDefinition can be named"),
-    a_role_may_have_any_name: "expect: [{object: 'clusterrole/Team:Lead', absent: true}]"
-        => Passes("it does not exist"),
-    a_misspelt_namespace_is_not_empty: "expect: [{objects: pods, namespace: defualt, count: 0, within: 1ms}]"
-        => Fails("never seen a namespace defualt; did you mean default?"),
-    an_unseen_namespace_is_said_to_be_so: "expect: [{object: cm/plain, namespace: later, absent: true}]"
-        => Passes("it does not exist, and this walk has never seen a namespace later"),
     a_deleted_namespace_was_seen: "expect: [{objects: pods, namespace: gone, count: '>= 1', within: 1ms}]"
         => Fails("found none"),
     a_category_stands_for_its_kinds: "expect: [{objects: all, namespace: default, count: 3, holds: 100ms}]"

@@ -1,17 +1,19 @@
 //! Makes a scenario from one or two packages, which then takes the ordinary walk.
 
-mod source;
+pub mod source;
 
 use std::path::PathBuf;
 
-use indexmap::IndexMap;
-use serde::Serialize;
-use serde_json::{Value, json};
-
-pub use source::Source;
+use serde_json::json;
 
 use crate::model::Via;
-use crate::scenario::{KubernetesVersion, to_yaml};
+use crate::scenario::{
+    Action, Delete, Deploy, KubernetesVersion, Package, Scenario, Source, Step, read_duration,
+};
+use crate::yaml::Node;
+
+const ABOUT: &str =
+    "This walk has no checks of its own. Its findings come from what each step changed.";
 
 pub struct Audit {
     pub from: Source,
@@ -25,83 +27,53 @@ pub struct Audit {
     pub kubernetes: Vec<KubernetesVersion>,
 }
 
-#[derive(Serialize)]
-struct File {
-    kindwalk: u32,
-    title: String,
-    about: &'static str,
-    #[serde(flatten)]
-    versions: Value,
-    packages: IndexMap<&'static str, Package>,
-    steps: Vec<Step>,
-    finally: Vec<Step>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Package {
-    #[serde(flatten)]
-    source: Source,
-    release: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    namespace: Option<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    values_files: Vec<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    via: Option<Via>,
-}
-
-#[derive(Serialize)]
-struct Step {
-    name: &'static str,
-    #[serde(flatten)]
-    action: Value,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    timeout: Option<String>,
-}
-
 impl Audit {
     /// Names the walk.
     pub fn stem(&self) -> String {
-        format!("audit-{}", self.from.name())
+        format!("audit-{}", source::name(&self.from))
     }
 
-    /// The scenario's text.
-    pub fn scenario(&self) -> Result<String, String> {
-        let step = |name, action| Step {
-            name,
-            action,
-            timeout: self.timeout.clone(),
-        };
+    pub fn scenario(&self) -> Result<Scenario, String> {
         let (first, last) = match self.to {
             Some(_) => ("old", "new"),
             None => ("package", "package"),
         };
-        let mut packages = IndexMap::from([(first, self.package(&self.from)?)]);
-        let mut steps = vec![
-            step("Install", json!({"install": first})),
-            step("Apply it again", json!({"install": first})),
-        ];
-        if let Some(to) = &self.to {
-            packages.insert(last, self.package(to)?);
-            let upgrade = json!({"upgrade": {"package": last, "compareFresh": true}});
-            steps.push(step("Upgrade, and compare with a fresh install", upgrade));
-        }
-        let versions: Vec<_> = self.kubernetes.iter().map(|v| v.to_string()).collect();
-        let file = File {
-            kindwalk: 1,
-            title: format!("Audit of {}", self.from.name()),
-            about: "This walk has no checks of its own. Its findings come from what each step changed.",
-            versions: match &versions[..] {
-                [] => json!({}),
-                [only] => json!({"cluster": {"kubernetes": only}}),
-                _ => json!({"matrix": {"kubernetes": versions}}),
-            },
-            packages,
-            steps,
-            finally: vec![step("Delete", json!({"delete": last}))],
+        let mut scenario = Scenario {
+            title: format!("Audit of {}", source::name(&self.from)),
+            about: Some(ABOUT.into()),
+            packages: [(first.into(), self.package(&self.from)?)].into(),
+            steps: vec![
+                self.step("Install", Action::Install(Deploy::new(first)))?,
+                self.step("Apply it again", Action::Install(Deploy::new(first)))?,
+            ],
+            finally: vec![self.step("Delete", Action::Delete(Delete::new(last)))?],
+            ..Scenario::default()
         };
-        literal_yaml(&file)
+        if let Some(to) = &self.to {
+            scenario.packages.insert(last.into(), self.package(to)?);
+            let mut upgrade = Deploy::new(last);
+            upgrade.compare_fresh = Some(Vec::new());
+            let name = "Upgrade, and compare with a fresh install";
+            scenario
+                .steps
+                .push(self.step(name, Action::Upgrade(upgrade))?);
+        }
+        if self.kubernetes.len() > 1 {
+            let versions: Vec<_> = self.kubernetes.iter().map(|v| v.to_string()).collect();
+            scenario.matrix.insert("kubernetes".into(), json!(versions));
+        } else {
+            scenario.cluster.kubernetes = self.kubernetes.first().copied();
+        }
+        Ok(scenario)
+    }
+
+    fn step(&self, name: &str, action: Action) -> Result<Step, String> {
+        let mut step = Step::new(name, action);
+        if let Some(text) = &self.timeout {
+            let timeout = Node::of_text(text).and_then(|node| read_duration(&node));
+            step.timeout = timeout.map_err(|error| format!("`timeout`: {}", error.message))?;
+        }
+        Ok(step)
     }
 
     fn package(&self, source: &Source) -> Result<Package, String> {
@@ -114,20 +86,14 @@ impl Audit {
             return Err("--via helm needs each source to be a chart".into());
         }
         let values = self.values.iter().filter(|_| source.is_chart());
-        let values = values.map(|file| source::path_text(&source::real_path(file)?));
-        Ok(Package {
-            source: source.clone(),
-            release: self.release.clone().unwrap_or_else(|| self.from.name()),
-            namespace: self.namespace.clone(),
-            values_files: values.collect::<Result<_, _>>()?,
-            // Helm cannot take over what kubectl installed.
-            via: self.via.or((!all_charts).then_some(Via::Kubectl)),
-        })
+        let values = values.map(|file| source::real_path(file));
+        let mut package = Package::new(source.clone());
+        package.release = self.release.clone().or(Some(source::name(&self.from)));
+        package.namespace = self.namespace.clone().unwrap_or(package.namespace);
+        package.values_files = values.collect::<Result<_, _>>()?;
+        // Helm cannot take over what kubectl installed.
+        let common_route = if all_charts { Via::Helm } else { Via::Kubectl };
+        package.via = self.via.unwrap_or(common_route);
+        Ok(package)
     }
-}
-
-/// Scenario text in which no value is taken for a var.
-pub fn literal_yaml(value: &impl Serialize) -> Result<String, String> {
-    let text = to_yaml(value).map_err(|error| format!("cannot write the scenario: {error}"))?;
-    Ok(text.replace("${{", "$${{"))
 }

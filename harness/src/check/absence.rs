@@ -1,6 +1,6 @@
 //! Finding nothing proves little when the check may have looked in the wrong place.
 
-use super::{CheckError, lookup};
+use super::{CheckError, Result, lookup};
 use crate::model::{Id, IdPattern, Kind, KindStore, Snapshot, StoreState, listed};
 use crate::scenario::{is_dns_label, is_dns_subdomain};
 
@@ -25,20 +25,16 @@ pub fn explain(
     kind: &str,
     namespace: Option<&str>,
     name: Option<&str>,
-) -> Result<String, CheckError> {
+) -> Result<String> {
     if let Some(ambiguity) = ambiguity(snapshot, kind) {
-        return Err(CheckError::Missing(format!(
-            "{ambiguity}; write one of those"
-        )));
+        return Err(CheckError::Missing(ambiguity + "; write one of those"));
     }
     let stores = lookup::stores(snapshot, kind)?;
     if let ([store], Some(name)) = (&stores[..], name)
         && !could_be_named(store, name, snapshot)
     {
-        let kind = &store.kind.kind;
-        return Err(CheckError::Invalid(format!(
-            "no {kind} can be named {name:?}"
-        )));
+        let why = format!("no {} can be named {name:?}", store.kind.kind);
+        return Err(CheckError::Invalid(why));
     }
     let is_namespaced = stores.iter().any(|store| store.kind.namespaced);
     match namespace.filter(|namespace| is_namespaced && *namespace != "*") {
@@ -69,8 +65,8 @@ fn could_be_named(store: &KindStore, name: &str, snapshot: &Snapshot) -> bool {
     }
 }
 
-/// A namespace may rightly not be there yet, so only a slip of the pen fails.
-fn of_namespace(snapshot: &Snapshot, namespace: &str) -> Result<String, CheckError> {
+/// A namespace may rightly not be there yet, so only a likely misspelling fails.
+fn of_namespace(snapshot: &Snapshot, namespace: &str) -> Result<String> {
     if snapshot.namespaces_seen().any(|seen| seen == namespace) {
         return Ok(String::new());
     }
@@ -86,12 +82,12 @@ fn of_namespace(snapshot: &Snapshot, namespace: &str) -> Result<String, CheckErr
 
 /// Siblings such as `team-a` and `team-b`, or `v1-shop` and `v2-shop`, are no misspellings.
 fn is_misspelling(written: &str, name: &str) -> bool {
-    const SHORTEST_WORD: usize = 5;
+    const MIN_WORD: usize = 5;
     let differing = written.split('-').zip(name.split('-'));
     let mut differing = differing.filter(|(a, b)| a != b);
     strsim::osa_distance(written, name) == 1
         && differing.next().is_some_and(|(a, b)| {
-            a.len().max(b.len()) >= SHORTEST_WORD
+            a.len().max(b.len()) >= MIN_WORD
                 && a.chars().chain(b.chars()).all(|c| c.is_ascii_alphabetic())
         })
 }

@@ -1,53 +1,35 @@
 //! `changes`: what the step did to the cluster.
 
-use super::leftovers::unless_unreadable;
-use super::{absence, verdict_of};
-use crate::model::{Change, ChangeKind, IdPattern, Inventory, Verdict, listed};
+use super::absence;
+use super::verdict::{optional_list, unless_unreadable, verdict_of};
+use crate::model::ChangeKind::{self, Changed, Created, Removed};
+use crate::model::{Change, IdPattern, Inventory, Verdict, listed};
 use crate::scenario::ChangesCheck;
 
+/// The lists that the check has. An empty one asks for no change of that kind.
 fn lists(check: &ChangesCheck) -> impl Iterator<Item = (ChangeKind, &[IdPattern])> {
-    let all = [
-        (ChangeKind::Created, &check.created),
-        (ChangeKind::Changed, &check.changed),
-        (ChangeKind::Removed, &check.removed),
-    ];
-    all.into_iter()
-        .filter_map(|(kind, patterns)| Some((kind, patterns.as_deref()?)))
+    let patterns = [&check.created, &check.changed, &check.removed];
+    let all = [Created, Changed, Removed].into_iter().zip(patterns);
+    all.filter_map(|(kind, patterns)| Some((kind, patterns.as_deref()?)))
 }
 
 fn verb(kind: ChangeKind) -> &'static str {
     match kind {
-        ChangeKind::Created => "created",
-        ChangeKind::Changed => "changed",
-        ChangeKind::Removed => "removed",
+        Created => "created",
+        Changed => "changed",
+        Removed => "removed",
     }
 }
 
-fn in_words(change: &Change) -> String {
-    let fields = change
-        .fields
-        .iter()
-        .map(|field| &field.path)
-        .filter(|_| !change.id.is_node_state());
-    let fields = (fields.clone().count() > 0).then(|| format!(" at {}", listed(fields, 3)));
-    format!(
-        "{} was {}{}",
-        change.id,
-        verb(change.change),
-        fields.unwrap_or_default()
-    )
+fn describe(change: &Change) -> String {
+    let fields = change.fields.iter().filter(|_| !change.id.is_node_state());
+    let at = optional_list(" at ", fields.map(|field| &field.path), 3);
+    format!("{} was {}{at}", change.id, verb(change.change))
 }
 
-fn asks_none(patterns: &Option<Vec<IdPattern>>) -> bool {
-    patterns.as_ref().is_some_and(Vec::is_empty)
-}
-
-/// The inventory calls it a change. Hooks, and what controllers make, are meant to be replaced.
+/// The inventory calls it a change. Hooks, and what controllers create, are meant to be replaced.
 fn is_replaced(change: &Change, now: &Inventory) -> bool {
-    change
-        .fields
-        .iter()
-        .any(|field| field.path == "metadata.uid")
+    change.fields.iter().any(|f| f.path == "metadata.uid")
         && now.object(&change.id).is_some_and(|object| {
             object.owners().is_empty() && object.annotation("helm.sh/hook").is_none()
         })
@@ -58,74 +40,49 @@ pub fn judge(check: &ChangesCheck, changes: &[Change], now: &Inventory) -> Verdi
     let mut mismatches = Vec::new();
     for (kind, patterns) in lists(check) {
         if patterns.is_empty() {
-            mismatches.extend(of_kind(kind).map(in_words));
-            if kind == ChangeKind::Removed && !asks_none(&check.changed) {
-                let replaced = changes.iter().filter(|change| is_replaced(change, now));
-                mismatches.extend(
-                    replaced.map(|change| format!("{} was removed, and created again", change.id)),
-                );
+            mismatches.extend(of_kind(kind).map(describe));
+            if kind == Removed && check.changed.as_deref() != Some(&[]) {
+                for change in changes.iter().filter(|change| is_replaced(change, now)) {
+                    mismatches.push(format!("{} was removed, and created again", change.id));
+                }
             }
         }
-        for pattern in patterns
-            .iter()
-            .filter(|p| !of_kind(kind).any(|change| p.matches(change.id.as_str())))
-        {
-            let (verb, others) = (
-                verb(kind),
-                listed(of_kind(kind).map(|change| &change.id), 6),
-            );
-            mismatches.push(format!(
-                "nothing like {pattern} was {verb}; the step {verb} {others}"
-            ));
+        let (verb, ids) = (verb(kind), || of_kind(kind).map(|change| &change.id));
+        for pattern in patterns {
+            if !ids().any(|id| pattern.matches(id.as_str())) {
+                let instead = format!("the step {verb} {}", listed(ids(), 6));
+                mismatches.push(format!("nothing like {pattern} was {verb}; {instead}"));
+            }
         }
     }
-    for pattern in check.unchanged.iter().flatten() {
+    let unchanged = check.unchanged.as_deref().unwrap_or_default();
+    for pattern in unchanged {
         let before = mismatches.len();
-        mismatches.extend(
-            changes
-                .iter()
-                .filter(|change| pattern.matches(change.id.as_str()))
-                .map(in_words),
-        );
+        let matching = changes.iter().filter(|c| pattern.matches(c.id.as_str()));
+        mismatches.extend(matching.map(describe));
         if mismatches.len() == before && !now.ids().any(|id| pattern.matches(id.as_str())) {
             let impossible = absence::impossible_id(pattern, &now.snapshot);
             mismatches.push(impossible.unwrap_or(format!("nothing like {pattern} exists")));
         }
     }
+    let count = |kind| format!("{} {}", of_kind(kind).count(), verb(kind));
     let verdict = verdict_of(mismatches, || match changes {
         [] => "nothing changed".into(),
-        _ => [
-            ChangeKind::Created,
-            ChangeKind::Changed,
-            ChangeKind::Removed,
-        ]
-        .map(|kind| format!("{} {}", of_kind(kind).count(), verb(kind)))
-        .join(", "),
+        _ => [Created, Changed, Removed].map(count).join(", "),
     });
-    let denies = lists(check).any(|(_, patterns)| patterns.is_empty());
-    let unchanged = check.unchanged.as_deref().unwrap_or_default();
-    let could_hide = |name: &str| {
-        denies
-            || unchanged
-                .iter()
-                .any(|p| p.as_str().starts_with('*') || p.as_str().contains(name))
-    };
-    unless_unreadable(verdict, now, could_hide)
+    let asks_for_none = lists(check).any(|(_, patterns)| patterns.is_empty());
+    unless_unreadable(verdict, now, |name| {
+        let mut patterns = unchanged.iter().map(IdPattern::as_str);
+        asks_for_none || patterns.any(|text| text.starts_with('*') || text.contains(name))
+    })
 }
 
 pub fn expectation(check: &ChangesCheck) -> String {
-    if lists(check)
-        .filter(|(_, patterns)| patterns.is_empty())
-        .count()
-        == 3
-    {
+    if lists(check).filter(|(_, list)| list.is_empty()).count() == 3 {
         return "the step changes nothing".into();
     }
-    let done =
-        lists(check).map(|(kind, patterns)| format!("{}: {}", verb(kind), listed(patterns, 6)));
-    let unchanged = check
-        .unchanged
-        .iter()
-        .map(|patterns| format!("unchanged: {}", listed(patterns, 6)));
-    done.chain(unchanged).collect::<Vec<_>>().join("; ")
+    let lists = lists(check).map(|(kind, patterns)| (verb(kind), patterns));
+    let lists = lists.chain(check.unchanged.as_deref().map(|list| ("unchanged", list)));
+    let parts = lists.map(|(name, patterns)| format!("{name}: {}", listed(patterns, 6)));
+    parts.collect::<Vec<_>>().join("; ")
 }

@@ -1,5 +1,5 @@
-//! What `has` knows of Kubernetes' fields. A schema tells neither an omitted `false` from an unset
-//! one, nor a quantity from text in a custom resource, so it goes by their names.
+//! What `has` knows of Kubernetes' fields. A schema does not say which fields are false when absent,
+//! nor which text of a custom resource is a quantity, so this goes by their names.
 
 use serde_json::Value;
 

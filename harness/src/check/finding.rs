@@ -1,16 +1,14 @@
 //! `finding: RULE`.
 
 use super::absence;
+use super::verdict::optional_list;
 use crate::model::{Finding, IdPattern, Snapshot, Verdict, listed};
 use crate::scenario::FindingCheck;
 
 /// `was_tried` says whether any step so far could have raised the rule.
 pub fn judge(check: &FindingCheck, open: &[&Finding], was_tried: bool, now: &Snapshot) -> Verdict {
-    let subjects = || {
-        open.iter()
-            .filter(|finding| finding.rule == check.rule)
-            .flat_map(|finding| &finding.subjects)
-    };
+    let of_rule = || open.iter().filter(|finding| finding.rule == check.rule);
+    let subjects = || of_rule().flat_map(|finding| &finding.subjects);
     let is_open = subjects().next().is_some();
     let seen = match is_open {
         true => format!("it is open for {}", listed(subjects(), 8)),
@@ -31,12 +29,7 @@ pub fn judge(check: &FindingCheck, open: &[&Finding], was_tried: bool, now: &Sna
 }
 
 pub fn expectation(check: &FindingCheck) -> String {
-    let subjects =
-        (!check.subjects.is_empty()).then(|| format!(" for {}", listed(&check.subjects, 6)));
-    format!(
-        "the finding {} is {}open{}",
-        check.rule,
-        if check.absent { "not " } else { "" },
-        subjects.unwrap_or_default()
-    )
+    let state = if check.absent { "not open" } else { "open" };
+    let subjects = optional_list(" for ", &check.subjects, 6);
+    format!("the finding {} is {state}{subjects}", check.rule)
 }

@@ -2,33 +2,26 @@
 
 use std::sync::Arc;
 
-use super::CheckError;
+use super::{CheckError, Result};
 use crate::model::{Id, KindStore, Object, Snapshot, StoreState};
 use crate::scenario::{ObjectRef, Selector};
 
-pub fn store<'a>(snapshot: &'a Snapshot, kind: &str) -> Result<&'a KindStore, CheckError> {
-    let Some(store) = snapshot.resolve(kind) else {
-        let group = kind.split_once('.').map_or("", |(_, group)| group);
-        let could_serve = |dead: &str| dead.starts_with(group) || group.ends_with(dead);
-        return Err(
-            match snapshot
-                .unavailable_groups
-                .iter()
-                .find(|(dead, _)| could_serve(dead))
-            {
-                Some((_, why)) => CheckError::Unreadable(format!(
-                    "cannot tell whether the kind {kind} exists: {why}"
-                )),
-                None => CheckError::Missing(format!(
-                    "this cluster has never served a kind called {kind}"
-                )),
-            },
-        );
-    };
-    readable(store, kind)
+pub fn store<'a>(snapshot: &'a Snapshot, kind: &str) -> Result<&'a KindStore> {
+    if let Some(store) = snapshot.resolve(kind) {
+        return readable(store, kind);
+    }
+    let group = kind.split_once('.').map_or("", |(_, group)| group);
+    for (unavailable, why) in &snapshot.unavailable_groups {
+        if unavailable.starts_with(group) || group.ends_with(unavailable.as_str()) {
+            let why = format!("cannot tell whether the kind {kind} exists: {why}");
+            return Err(CheckError::Unreadable(why));
+        }
+    }
+    let why = format!("this cluster has never served a kind called {kind}");
+    Err(CheckError::Missing(why))
 }
 
-fn readable<'a>(store: &'a KindStore, kind: &str) -> Result<&'a KindStore, CheckError> {
+fn readable<'a>(store: &'a KindStore, kind: &str) -> Result<&'a KindStore> {
     match &store.state {
         StoreState::Unreadable(why) => {
             Err(CheckError::Unreadable(format!("cannot read {kind}: {why}")))
@@ -38,22 +31,14 @@ fn readable<'a>(store: &'a KindStore, kind: &str) -> Result<&'a KindStore, Check
 }
 
 /// The one kind of that name, else the kinds of a category such as `all`.
-pub fn stores<'a>(snapshot: &'a Snapshot, kind: &str) -> Result<Vec<&'a KindStore>, CheckError> {
-    match category(snapshot, kind) {
-        kinds if kinds.is_empty() => Ok(vec![store(snapshot, kind)?]),
-        kinds => kinds.into_iter().map(|s| readable(s, kind)).collect(),
+pub fn stores<'a>(snapshot: &'a Snapshot, kind: &str) -> Result<Vec<&'a KindStore>> {
+    let name = kind.to_lowercase();
+    let is_in_category = |store: &&KindStore| store.kind.matches_name_or_category(&name);
+    let category: Vec<_> = snapshot.stores().filter(is_in_category).collect();
+    if category.is_empty() || snapshot.resolve(&name).is_some() {
+        return Ok(vec![store(snapshot, kind)?]);
     }
-}
-
-fn category<'a>(snapshot: &'a Snapshot, name: &str) -> Vec<&'a KindStore> {
-    let name = name.to_lowercase();
-    match snapshot.resolve(&name) {
-        Some(_) => Vec::new(),
-        None => (snapshot
-            .stores()
-            .filter(|s| s.kind.matches_name_or_category(&name)))
-        .collect(),
-    }
+    category.into_iter().map(|s| readable(s, kind)).collect()
 }
 
 /// The objects of a kind in a namespace, which may be `*`.
@@ -62,7 +47,7 @@ pub fn objects<'a>(
     kind: &str,
     namespace: Option<&str>,
     selector: Option<&Selector>,
-) -> Result<Vec<&'a Arc<Object>>, CheckError> {
+) -> Result<Vec<&'a Arc<Object>>> {
     let mut found = Vec::new();
     for store in stores(snapshot, kind)? {
         scope(store, namespace)?;
@@ -76,30 +61,22 @@ pub fn objects<'a>(
 pub fn is_selected(object: &Object, namespace: Option<&str>, selector: Option<&Selector>) -> bool {
     let mut namespaces = object.namespace().zip(namespace).into_iter();
     namespaces.all(|(own, wanted)| wanted == "*" || wanted == own)
-        && selector.is_none_or(|selector| selector.matches(|key| object.label(key)))
+        && selector.is_none_or(|selector| selector.matches(object))
 }
 
 /// The object; with the namespace `*`, all of that name.
-pub fn named<'a>(
-    snapshot: &'a Snapshot,
-    object: &ObjectRef,
-) -> Result<Vec<&'a Arc<Object>>, CheckError> {
+pub fn named<'a>(snapshot: &'a Snapshot, object: &ObjectRef) -> Result<Vec<&'a Arc<Object>>> {
     let store = store(snapshot, &object.kind)?;
-    Ok(match scope(store, object.namespace.as_deref())? {
-        Some("*") => store
-            .objects
-            .values()
-            .filter(|found| found.name() == object.name)
-            .collect(),
-        namespace => store
-            .objects
-            .get(&Id::new(&store.kind.key(), namespace, &object.name))
-            .into_iter()
-            .collect(),
-    })
+    let namespace = scope(store, object.namespace.as_deref())?;
+    if namespace == Some("*") {
+        let all = store.objects.values();
+        return Ok(all.filter(|found| found.name() == object.name).collect());
+    }
+    let id = Id::new(&store.kind.key(), namespace, &object.name);
+    Ok(Vec::from_iter(store.objects.get(&id)))
 }
 
-fn scope<'a>(store: &KindStore, namespace: Option<&'a str>) -> Result<Option<&'a str>, CheckError> {
+fn scope<'a>(store: &KindStore, namespace: Option<&'a str>) -> Result<Option<&'a str>> {
     match (store.kind.namespaced, namespace) {
         (true, None) => Err(CheckError::Invalid(format!(
             "{} is a namespaced kind; add `namespace` to the check (\"*\" for all)",
@@ -110,13 +87,9 @@ fn scope<'a>(store: &KindStore, namespace: Option<&'a str>) -> Result<Option<&'a
     }
 }
 
-pub fn in_words(object: &ObjectRef) -> String {
-    format!(
-        "{}/{}{}",
-        object.kind,
-        object.name,
-        place(object.namespace.as_deref())
-    )
+pub fn describe(object: &ObjectRef) -> String {
+    let place = place(object.namespace.as_deref());
+    format!("{}/{}{place}", object.kind, object.name)
 }
 
 pub fn place(namespace: Option<&str>) -> String {

@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{CheckError, lookup, text};
+use super::verdict::optional;
+use super::{CheckError, Result, lookup, text};
 use crate::model::{Object, Snapshot, Verdict, items};
 use crate::scenario::{HttpCheck, LogsCheck, ObjectRef, Port};
 
 /// The object itself if it is a pod, else the pods that it owns or selects.
-pub fn pods_of(reference: &ObjectRef, snapshot: &Snapshot) -> Result<Vec<Arc<Object>>, CheckError> {
+pub fn pods_of(reference: &ObjectRef, snapshot: &Snapshot) -> Result<Vec<Arc<Object>>> {
     let objects = lookup::named(snapshot, reference)?;
-    let name = lookup::in_words(reference);
+    let name = lookup::describe(reference);
     if objects.is_empty() {
         return Err(CheckError::Missing(format!("{name} does not exist")));
     }
@@ -20,121 +21,89 @@ pub fn pods_of(reference: &ObjectRef, snapshot: &Snapshot) -> Result<Vec<Arc<Obj
             selects(object, pod) || snapshot.owner_chain(pod).any(|owner| owner.id == object.id)
         })
     };
-    let pods: Vec<_> = lookup::store(snapshot, "pod")?
-        .objects
-        .values()
-        .filter(belongs)
-        .cloned()
-        .collect();
+    let all = lookup::store(snapshot, "pod")?.objects.values();
+    let pods: Vec<_> = all.filter(belongs).cloned().collect();
     if pods.is_empty() {
-        Err(CheckError::Missing(format!("{name} has no pod")))
-    } else {
-        Ok(pods)
+        return Err(CheckError::Missing(format!("{name} has no pod")));
     }
+    Ok(pods)
 }
 
 fn selects(service: &Object, pod: &Object) -> bool {
-    let selector = service.spec()["selector"]
-        .as_object()
-        .filter(|_| service.id.kind() == "service");
-    service.namespace() == pod.namespace()
-        && selector.is_some_and(|labels| {
-            labels
-                .iter()
-                .all(|(key, value)| pod.label(key) == value.as_str())
-        })
+    let has_label = |(key, value): (&String, &Value)| pod.label(key) == value.as_str();
+    let selector = service.spec()["selector"].as_object();
+    service.id.kind() == "service"
+        && service.namespace() == pod.namespace()
+        && selector.is_some_and(|labels| labels.iter().all(has_label))
 }
 
 /// The pod to call, and its port. A Service's port is mapped to its target.
-pub fn endpoint(check: &HttpCheck, snapshot: &Snapshot) -> Result<(Arc<Object>, u16), CheckError> {
+pub fn endpoint(check: &HttpCheck, snapshot: &Snapshot) -> Result<(Arc<Object>, u16)> {
     let pods = pods_of(&check.object, snapshot)?;
     let running = pods
-        .iter()
-        .filter(|pod| pod.status()["phase"] == "Running" && pod.terminating_since().is_none());
-    let pod = running
-        .max_by_key(|pod| pod.is("Ready"))
-        .ok_or(CheckError::Missing("no pod of it is running".into()))?;
-    let no_port = || {
-        CheckError::Invalid(format!(
-            "{} has no such port; set `port` to one of its own",
-            lookup::in_words(&check.object)
-        ))
-    };
-    let is_port = |entry: &Value, key: &str, port: Option<&Port>| match port {
-        None => true,
-        Some(Port::Number(number)) => entry[key] == *number,
-        Some(Port::Name(name)) => entry["name"] == **name,
-    };
-    let number = |value: &Value| value.as_u64().and_then(|number| u16::try_from(number).ok());
-    let port = match lookup::named(snapshot, &check.object)?
         .into_iter()
-        .find(|object| object.id.kind() == "service")
-    {
-        None => check.port.clone(),
-        Some(service) => {
-            let entry = items(&service.spec()["ports"])
-                .iter()
-                .find(|entry| is_port(entry, "port", check.port.as_ref()));
-            let target = &entry.ok_or_else(no_port)?["targetPort"];
-            number(target)
-                .map(Port::Number)
-                .or(target.as_str().map(|name| Port::Name(name.into())))
-        }
+        .filter(|pod| pod.status()["phase"] == "Running" && pod.terminating_since().is_none());
+    let pod = running.max_by_key(|pod| pod.is("Ready"));
+    let pod = pod.ok_or(CheckError::Missing("no pod of it is running".into()))?;
+    let objects = lookup::named(snapshot, &check.object)?;
+    let number = match objects.iter().find(|object| object.id.kind() == "service") {
+        Some(service) => target_port(service, check.port.as_ref(), &pod),
+        None => container_port(&pod, check.port.as_ref()),
     };
-    if let Some(Port::Number(number)) = port {
-        return Ok((pod.clone(), number));
-    }
-    let mut declared = items(&pod.spec()["containers"])
-        .iter()
-        .flat_map(|container| items(&container["ports"]));
-    let entry = declared.find(|entry| is_port(entry, "containerPort", port.as_ref()));
-    Ok((
-        pod.clone(),
-        entry
-            .and_then(|entry| number(&entry["containerPort"]))
-            .ok_or_else(no_port)?,
-    ))
+    let name = lookup::describe(&check.object);
+    let why = format!("{name} has no such port; set `port` to one of its own");
+    Ok((pod, number.ok_or(CheckError::Invalid(why))?))
+}
+
+fn target_port(service: &Object, port: Option<&Port>, pod: &Object) -> Option<u16> {
+    let mut declared = items(&service.spec()["ports"]).iter();
+    let entry = declared.find(|entry| match port {
+        None => true,
+        Some(Port::Number(number)) => entry["port"] == *number,
+        Some(Port::Name(name)) => entry["name"] == **name,
+    })?;
+    let target = serde_json::from_value(entry["targetPort"].clone()).ok();
+    container_port(pod, target.as_ref())
+}
+
+/// A number need not be declared. With no `port`, it is the pod's first.
+fn container_port(pod: &Object, port: Option<&Port>) -> Option<u16> {
+    let containers = items(&pod.spec()["containers"]).iter();
+    let mut declared = containers.flat_map(|container| items(&container["ports"]));
+    let entry = match port {
+        None => declared.next()?,
+        Some(Port::Number(number)) => return Some(*number),
+        Some(Port::Name(name)) => declared.find(|entry| entry["name"] == **name)?,
+    };
+    entry["containerPort"].as_u64()?.try_into().ok()
 }
 
 pub fn judge_reply(check: &HttpCheck, status: u16, body: &str) -> Verdict {
     // With no `status`, an error page that happens to hold the text must not pass.
-    let is_wanted = check
-        .status
-        .map_or((200..400).contains(&status), |wanted| wanted == status);
-    if !is_wanted || text::is_empty(&check.text) {
+    let wanted = check.status.map_or(200..400, |only| only..only + 1);
+    let is_wanted = wanted.contains(&status);
+    if !is_wanted || check.text.is_empty() {
         return Verdict::new(is_wanted, format!("status {status}"));
     }
-    let verdict = text::judge(&check.text, body, false);
-    Verdict {
-        seen: format!("status {status}; {}", verdict.seen),
-        ..verdict
-    }
+    let mut verdict = text::judge(&check.text, body, false);
+    verdict.seen = format!("status {status}; {}", verdict.seen);
+    verdict
 }
 
 pub fn logs_expectation(check: &LogsCheck) -> String {
-    let container = check
-        .container
-        .as_ref()
-        .map(|name| format!(" (container {name})"));
-    format!(
-        "the log of {}{} {}",
-        lookup::in_words(&check.object),
-        container.unwrap_or_default(),
-        text::expectation(&check.text)
-    )
+    let mut log = format!("the log of {}", lookup::describe(&check.object));
+    if let Some(name) = &check.container {
+        log += &format!(" (container {name})");
+    }
+    format!("{log} {}", text::expectation(&check.text))
 }
 
 pub fn http_expectation(check: &HttpCheck) -> String {
-    let status = check.status.map_or("without an error".into(), |status| {
-        format!("with status {status}")
-    });
-    let body = (!text::is_empty(&check.text))
-        .then(|| format!(", and the body {}", text::expectation(&check.text)));
-    format!(
-        "{} answers {} {} {status}{}",
-        lookup::in_words(&check.object),
-        check.method,
-        check.path,
-        body.unwrap_or_default()
-    )
+    let (object, method, path) = (lookup::describe(&check.object), &check.method, &check.path);
+    let status = match check.status {
+        Some(status) => format!("with status {status}"),
+        None => "without an error".into(),
+    };
+    let body = (!check.text.is_empty()).then(|| text::expectation(&check.text));
+    format!("{object} answers {method} {path} {status}") + &optional(", and the body ", body)
 }

@@ -21,7 +21,7 @@ pub const NO_SIGN: &str = "it gives no sign of readiness, so it counts as ready 
 #[derive(Debug, PartialEq)]
 pub enum Ready {
     Yes,
-    /// It has no status that tells.
+    /// It has no status that says.
     NoSign,
     No(String),
 }
@@ -61,11 +61,10 @@ fn by_status(object: &Object) -> Ready {
     }
     for field in STATE_FIELDS {
         let state = text(&object.status()[field]);
-        let matches_name_or_category =
-            |words: &[&str]| words.iter().any(|w| w.eq_ignore_ascii_case(state));
-        if matches_name_or_category(&BAD_STATES) {
+        let is_one_of = |words: &[&str]| words.iter().any(|w| w.eq_ignore_ascii_case(state));
+        if is_one_of(&BAD_STATES) {
             return Ready::No(format!("its {field} is {state}"));
-        } else if matches_name_or_category(&GOOD_STATES) {
+        } else if is_one_of(&GOOD_STATES) {
             verdict = Ready::Yes;
         }
     }

@@ -6,9 +6,9 @@ use clap::builder::NonEmptyStringValueParser;
 
 use super::paths::plans;
 use super::run::{prepare, walk_all};
-use crate::audit::{Audit, Source};
+use crate::audit::{Audit, source};
 use crate::model::{Severity, Via};
-use crate::scenario::from_text;
+use crate::scenario::{Source, from_text};
 use crate::suite::{Console, ExitStatus, FailOn, Failure, Options};
 
 const AFTER_HELP: &str = "\
@@ -63,7 +63,7 @@ pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
             "--set changes a scenario's vars, and an audit has none; give Helm values with --values",
         ));
     }
-    let detect = |text: &str| Source::detect(text, args.repo.as_deref()).map_err(Failure::input);
+    let detect = |text: &str| source::detect(text, args.repo.as_deref()).map_err(Failure::input);
     let audit = Audit {
         from: detect(&args.from)?,
         to: args.to.as_deref().map(detect).transpose()?,
@@ -74,18 +74,15 @@ pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
         timeout: args.timeout,
         kubernetes: options.selection.overrides().kubernetes,
     };
-    if args.repo.is_some()
-        && !audit
-            .to
-            .iter()
-            .chain([&audit.from])
-            .any(Source::is_from_repo)
-    {
+    let is_from_repo =
+        |source: &Source| matches!(source, Source::Chart(c) if c.reference().repo.is_some());
+    if args.repo.is_some() && !audit.to.iter().chain([&audit.from]).any(is_from_repo) {
         return Err(Failure::input(
             "--repo needs a source that reads NAME or NAME@VERSION",
         ));
     }
-    let text = audit.scenario().map_err(Failure::input)?;
+    let text = audit.scenario().and_then(|scenario| scenario.to_yaml());
+    let text = text.map_err(Failure::input)?;
     let overrides = options.selection.overrides();
     // A line number would point into text that the user has not seen.
     let planned = from_text(&text, &audit.stem(), Path::new("."), &overrides)

@@ -27,17 +27,14 @@ pub fn add_overloads(env: &mut Env) -> Result<(), DeclarationError> {
     env.add_extension(extensions::lists)?;
     env.add_extension(extensions::math)?;
     // Strings have these two as well, so they must be overloads.
-    let item = || vec![DYN_TYPE];
-    env.add_member_overload("indexOf", "list.indexOf", LIST_TYPE, item(), |args| {
+    let (name, id) = ("indexOf", "list.indexOf");
+    env.add_member_overload(name, id, LIST_TYPE, vec![DYN_TYPE], |args| {
         Ok(index(positions(&args)?.first()))
     })?;
-    env.add_member_overload(
-        "lastIndexOf",
-        "list.lastIndexOf",
-        LIST_TYPE,
-        item(),
-        |args| Ok(index(positions(&args)?.last())),
-    )
+    let (name, id) = ("lastIndexOf", "list.lastIndexOf");
+    env.add_member_overload(name, id, LIST_TYPE, vec![DYN_TYPE], |args| {
+        Ok(index(positions(&args)?.last()))
+    })
 }
 
 pub fn add_functions(context: &mut Context) -> Result<(), DeclarationError> {
@@ -58,12 +55,9 @@ fn add_lists(context: &mut Context) -> Result<(), DeclarationError> {
         let first = items.next().unwrap_or(Value::Int(0));
         items.try_fold(first, |sum, item| sum + item)
     })?;
-    context.add_function("min", |This(list): This<List>| {
-        extreme("min", &list, Ordering::Less)
-    })?;
-    context.add_function("max", |This(list): This<List>| {
-        extreme("max", &list, Ordering::Greater)
-    })?;
+    for (name, wanted) in [("min", Ordering::Less), ("max", Ordering::Greater)] {
+        context.add_function(name, move |This(l): This<List>| extreme(name, &l, wanted))?;
+    }
     let includes = |all: &List, part: &List| part.iter().all(|item| all.contains(item));
     context.add_function("sets.contains", move |a: List, b: List| includes(&a, &b))?;
     context.add_function("sets.equivalent", move |a: List, b: List| {
@@ -104,29 +98,21 @@ fn extreme(name: &str, list: &[Value], wanted: Ordering) -> Result<Value> {
 }
 
 fn add_regexes(context: &mut Context) -> Result<(), DeclarationError> {
-    context.add_function(
-        "find",
-        |This(text): This<Text>, pattern: Text| -> Result<Value> {
-            let first = matches(&text, &pattern, 1)?.pop();
-            Ok(first.unwrap_or_default().into())
-        },
-    )?;
-    context.add_function(
-        "findAll",
-        |This(text): This<Text>, Arguments(args): Arguments| -> Result<Value> {
-            let (pattern, limit) = match &args[..] {
-                [Value::String(pattern)] => (pattern, usize::MAX),
-                [Value::String(pattern), Value::Int(limit)] => {
-                    (pattern, usize::try_from(*limit).unwrap_or(usize::MAX))
-                }
-                _ => {
-                    let usage = "it takes a pattern, and maybe a limit";
-                    return Err(ExecutionError::function_error("findAll", usage));
-                }
-            };
-            Ok(matches(&text, pattern, limit)?.into())
-        },
-    )
+    let find = |This(text): This<Text>, pattern: Text| -> Result<Value> {
+        let first = matches(&text, &pattern, 1)?.pop();
+        Ok(first.unwrap_or_default().into())
+    };
+    let find_all = |This(text): This<Text>, Arguments(args): Arguments| -> Result<Value> {
+        let usage = "it takes a pattern, and maybe a limit";
+        let (pattern, limit) = match &args[..] {
+            [Value::String(pattern)] => (pattern, -1),
+            [Value::String(pattern), Value::Int(limit)] => (pattern, *limit),
+            _ => return Err(ExecutionError::function_error("findAll", usage)),
+        };
+        Ok(matches(&text, pattern, limit.try_into().unwrap_or(usize::MAX))?.into())
+    };
+    context.add_function("find", find)?;
+    context.add_function("findAll", find_all)
 }
 
 fn matches(text: &str, pattern: &str, limit: usize) -> Result<Vec<String>> {
@@ -136,8 +122,10 @@ fn matches(text: &str, pattern: &str, limit: usize) -> Result<Vec<String>> {
 }
 
 fn add_quantities(context: &mut Context) -> Result<(), DeclarationError> {
-    let wrap = |quantity: Quantity| Value::Opaque(Arc::new(quantity));
-    context.add_function("quantity", move |value: Value| quantity(&value).map(wrap))?;
+    fn wrap(quantity: Quantity) -> Value {
+        Value::Opaque(Arc::new(quantity))
+    }
+    context.add_function("quantity", |value: Value| quantity(&value).map(wrap))?;
     context.add_function("isQuantity", |value: Value| quantity(&value).is_ok())?;
 
     type Unary = fn(Quantity) -> Option<Value>;
@@ -156,12 +144,8 @@ fn add_quantities(context: &mut Context) -> Result<(), DeclarationError> {
 
     type Binary = fn(Quantity, Quantity) -> Option<Value>;
     let binary: [(&str, Binary); 5] = [
-        ("add", |a, b| {
-            Some(Value::Opaque(Arc::new(a.checked_add(b)?)))
-        }),
-        ("sub", |a, b| {
-            Some(Value::Opaque(Arc::new(a.checked_sub(b)?)))
-        }),
+        ("add", |a, b| a.checked_add(b).map(wrap)),
+        ("sub", |a, b| a.checked_sub(b).map(wrap)),
         ("compareTo", |a, b| Some((a.cmp(&b) as i64).into())),
         ("isGreaterThan", |a, b| Some((a > b).into())),
         ("isLessThan", |a, b| Some((a < b).into())),

@@ -16,7 +16,7 @@ pub fn add_overload(env: &mut Env) -> Result<(), DeclarationError> {
             return Err(ExecutionError::invalid_argument_count(2, args.len()));
         };
         let differs = !a.equals(b.as_ref());
-        if differs && spelling(a).is_some_and(|spelt| Some(spelt) == spelling(b)) {
+        if differs && spelling(a).is_some_and(|text| Some(text) == spelling(b)) {
             let why = "the two sides differ only in that one is text; add or remove the quotes";
             return Err(ExecutionError::function_error("!=", why));
         }

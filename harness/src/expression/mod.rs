@@ -102,15 +102,15 @@ fn to_cel(value: &Json) -> Value {
     match value {
         Json::Null => Value::Null,
         Json::Bool(value) => (*value).into(),
-        Json::Number(number) => number
-            .as_i64()
-            .map_or_else(|| number.as_f64().unwrap_or(f64::NAN).into(), Into::into),
+        Json::Number(number) => match number.as_i64() {
+            Some(whole) => whole.into(),
+            None => number.as_f64().unwrap_or(f64::NAN).into(),
+        },
         Json::String(value) => value.as_str().into(),
         Json::Array(items) => items.iter().map(to_cel).collect::<Vec<_>>().into(),
-        Json::Object(fields) => fields
-            .iter()
-            .map(|(key, value)| (key.clone(), to_cel(value)))
-            .collect::<HashMap<_, _>>()
-            .into(),
+        Json::Object(fields) => {
+            let fields = fields.iter().map(|(k, v)| (k.clone(), to_cel(v)));
+            fields.collect::<HashMap<_, _>>().into()
+        }
     }
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::yaml::{self, Extent};
 use super::{Hook, ManifestError};
+use crate::yaml::{self, Extent};
 
 #[derive(Clone, Debug)]
 pub struct Document {
@@ -13,7 +13,6 @@ pub struct Document {
     pub text: Arc<str>,
     /// Empty for the core group.
     pub group: String,
-
     pub kind: String,
     /// The `generateName` prefix if `generated`.
     pub name: String,
@@ -56,7 +55,6 @@ impl Document {
         Ok(Self {
             text: text.into(),
             group: group.into(),
-
             kind,
             generated: name.is_none(),
             name: name
@@ -76,7 +74,7 @@ impl Document {
 
     /// The object as kubectl reads it: YAML 1.1 scalars, merges, and the last of two equal keys.
     pub fn value(&self) -> Result<Value, ManifestError> {
-        yaml::parse(&self.text, Extent::Whole)
-            .map_err(|(_, cause)| ManifestError::new(&self.origin, cause))
+        yaml::parse_value(&self.text, Extent::Whole)
+            .map_err(|error| ManifestError::new(&self.origin, error.message))
     }
 }

@@ -1,6 +1,7 @@
-//! The order in which Helm installs kinds.
+//! The order in which Helm installs kinds and runs hooks.
 
 use super::Document;
+use crate::model::HookPhase;
 
 const INSTALL_ORDER: &str = "\
     PriorityClass Namespace NetworkPolicy ResourceQuota LimitRange PodSecurityPolicy \
@@ -10,7 +11,7 @@ const INSTALL_ORDER: &str = "\
     ReplicationController ReplicaSet Deployment HorizontalPodAutoscaler StatefulSet Job CronJob \
     IngressClass Ingress APIService MutatingWebhookConfiguration ValidatingWebhookConfiguration";
 
-pub(super) fn kind_rank(kind: &str) -> usize {
+fn kind_rank(kind: &str) -> usize {
     let rank = INSTALL_ORDER.split(' ').position(|known| known == kind);
     rank.unwrap_or(usize::MAX)
 }
@@ -18,4 +19,19 @@ pub(super) fn kind_rank(kind: &str) -> usize {
 /// Stable. Kinds that Helm does not know come last, in the order in which they were written.
 pub fn sort_for_install(documents: &mut [Document]) {
     documents.sort_by_cached_key(|document| kind_rank(&document.kind));
+}
+
+/// By weight, then name, and only then kind.
+pub fn hooks_in_order(documents: &[Document], phase: HookPhase) -> Vec<&Document> {
+    let in_phase = documents.iter().filter_map(|document| {
+        let hook = document.hook.as_ref()?;
+        (hook.phases.contains(&phase)).then_some((hook.weight, document))
+    });
+    let mut hooks: Vec<_> = in_phase.collect();
+    hooks.sort_by_key(|&(weight, document)| {
+        // To Helm, an object with `generateName` has no name.
+        let name = (!document.generated).then_some(&document.name);
+        (weight, name, kind_rank(&document.kind), &document.kind)
+    });
+    hooks.into_iter().map(|(_, document)| document).collect()
 }

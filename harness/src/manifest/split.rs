@@ -1,12 +1,12 @@
-//! Files to documents and back, cut where kubectl cuts them.
+//! Files to documents and back, split where kubectl splits them.
 
 use std::path::Path;
 
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::yaml::{self, Extent};
-use super::{Document, ManifestError, decode, pasting_hint, read_at_most};
+use super::{Document, ManifestError};
+use crate::yaml::{self, Extent, decode, pasting_hint, read_at_most};
 
 const MAX_BYTES: usize = 128 << 20;
 
@@ -41,7 +41,8 @@ pub fn split(bytes: &[u8], origin: &str) -> Result<Vec<Document>, ManifestError>
         return Err(ManifestError::new(origin, message));
     }
     let at = |line: usize| format!("{origin}:{line}");
-    let text = decode(bytes).map_err(|(line, cause)| ManifestError::new(at(line), cause))?;
+    let text = decode(bytes)
+        .map_err(|error| ManifestError::new(at(error.line.unwrap_or(1)), error.message))?;
     if text.contains("\r---") {
         let message = "lines end in CR alone, so kubectl would miss documents; save it with LF";
         return Err(ManifestError::new(origin, message));
@@ -63,8 +64,9 @@ pub fn split(bytes: &[u8], origin: &str) -> Result<Vec<Document>, ManifestError>
         if piece.split(['\n', '\r']).all(is_blank_or_comment) {
             continue;
         }
-        let header = yaml::parse(piece, Extent::Header).map_err(|(within, cause)| {
-            let cause = cause + within.map_or("", |within| pasting_hint(piece, within));
+        let header = yaml::parse_value(piece, Extent::Header).map_err(|error| {
+            let within = error.line;
+            let cause = error.message + within.map_or("", |within| pasting_hint(piece, within));
             ManifestError::new(at(line + within.unwrap_or(1).saturating_sub(1)), cause)
         })?;
         collect(piece, header, in_crds_folder, &at(line), &mut documents)?;
@@ -93,7 +95,7 @@ pub fn join<'a>(documents: impl IntoIterator<Item = &'a Document>) -> String {
 /// JSON has escapes and characters that YAML 1.1 refuses or reads another way.
 fn json_that_is_not_yaml(text: &str) -> Option<Value> {
     let value = yaml::as_json(text)?;
-    let as_yaml = yaml::parse(&format!("---\n{text}"), Extent::Whole);
+    let as_yaml = yaml::parse_value(&format!("---\n{text}"), Extent::Whole);
     (text.contains("\\/") || as_yaml.as_ref() != Ok(&value)).then_some(value)
 }
 

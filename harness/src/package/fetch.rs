@@ -89,11 +89,7 @@ impl Fetcher<'_> {
     async fn chart(&self, key: &str, chart: &Chart) -> Result<PathBuf> {
         let (reference, repo, version) = match chart {
             Chart::Local(path) => return Ok(path.clone()),
-            Chart::Remote {
-                reference,
-                repo,
-                version,
-            } => (reference, repo, version),
+            Chart::Remote(chart) => (&chart.reference, &chart.repo, &chart.version),
         };
         self.need_network(reference)?;
         let folder = self.files.path(&format!("{key}-chart"));

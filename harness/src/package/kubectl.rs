@@ -96,7 +96,7 @@ pub async fn delete(ids: &[Id], label: &str, ctx: &ActionContext<'_>) -> Result<
     let name_only = |object: &Arc<Object>| {
         let metadata = json!({"name": object.name(), "namespace": object.namespace()});
         let stub = json!({"apiVersion": object.body["apiVersion"], "kind": object.body["kind"], "metadata": metadata});
-        format!("---\n{}\n", manifest::to_json(&stub))
+        format!("---\n{}\n", crate::yaml::to_json(&stub))
     };
     let file = ctx.files.write(
         &format!("{label}.yaml"),

@@ -40,7 +40,7 @@ pub fn preflight(package: &Package) -> Result<(), String> {
 
 fn check_values(path: &Path) -> Result<(), String> {
     let bytes = std::fs::read(path).map_err(|error| error.to_string())?;
-    match manifest::one_value(&bytes)? {
+    match crate::yaml::one_value(&bytes)? {
         Value::Object(_) | Value::Null => Ok(()),
         _ => Err("Helm takes a map of values, and this is none".into()),
     }

@@ -126,7 +126,7 @@ impl Render<'_> {
             .into_iter()
             .filter(|values| !values.is_empty())
         {
-            let json = manifest::to_json(&Value::Object(values.clone()));
+            let json = crate::yaml::to_json(&Value::Object(values.clone()));
             values_files.push(
                 self.ctx
                     .files
@@ -230,12 +230,10 @@ impl Render<'_> {
         };
         let source = match &self.package.source {
             Source::Chart(Chart::Local(local)) => format!("chart {}", path(local)),
-            Source::Chart(Chart::Remote {
-                reference,
-                repo: Some(repo),
-                ..
-            }) => format!("chart {reference} from {repo}"),
-            Source::Chart(Chart::Remote { reference, .. }) => format!("chart {reference}"),
+            Source::Chart(Chart::Remote(chart)) => match &chart.repo {
+                Some(repo) => format!("chart {} from {repo}", chart.reference),
+                None => format!("chart {}", chart.reference),
+            },
             Source::Manifests(locations) => {
                 format!("manifests {}", listed(locations.iter().map(place), 5))
             }

@@ -1,23 +1,27 @@
-//! Checks: one subject, and its matchers.
+//! One check: its subject, its timing, and which keys go with which subject.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
-use regex::Regex;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::{Count, Selector};
-use crate::expression::Expression;
-use crate::model::{IdPattern, RuleId};
+use super::cluster_subject::ClusterSubject;
+use super::define::*;
+use super::error::{either, quoted};
+use super::subject::Subject;
+use super::values::{duration, positive_duration};
+use crate::model::Section;
 
-#[derive(Clone, Debug)]
-pub struct Check {
-    pub subject: Subject,
-    /// As written. Without it, a check on the inventory is judged once.
-    pub within: Option<Duration>,
-    /// Only for [`Subject::Cluster`].
-    pub span: Option<Span>,
-    pub line: Option<usize>,
+define! {
+    pub struct Check {
+        subject: Subject = one_of("subject", Subject::variants()),
+        /// For how long the check is tried. Default: 60s, but once for changes, leftovers and finding.
+        within: Option<Duration> = key("within", duration()),
+        /// For how long it must stay true.
+        holds: Option<Duration> = key("holds", positive_duration()),
+        /// It must be true for the whole action.
+        throughout: bool = flag("throughout", false),
+        line: Option<usize> = computed(|check, _| check.node.line),
+    }
 }
 
 impl Check {
@@ -25,152 +29,111 @@ impl Check {
     pub fn timeout(&self) -> Duration {
         self.within.unwrap_or(Duration::from_secs(60))
     }
+
+    fn validate(&mut self, check: &Fields, context: &mut Context) -> Result<()> {
+        if !context.step_has_action {
+            check.refuse("output", "needs a step with an action")?;
+        }
+        if context.section == Section::Setup {
+            let why = "cannot be checked in `setup`: the baseline is taken after it";
+            check.refuse("leftovers", why)?;
+        }
+        if self.throughout {
+            check.refuse("holds", "does not go with `throughout`; write two checks")?;
+            if !context.step_has_action {
+                check.refuse("throughout", "needs a step with an action; use `holds`")?;
+            }
+            let message = "`within` has no effect beside `throughout`, which must be true \
+                           from the start; take it out";
+            let ineffective = self.within.map(|_| check.node.error(message));
+            context.ineffective_keys.extend(ineffective);
+        }
+        Ok(())
+    }
 }
 
-/// For how long a check must be true.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Span {
-    Holds(Duration),
-    Throughout,
+/// The keys that go with one subject.
+struct SubjectKeys {
+    name: &'static str,
+    matchers: Vec<&'static str>,
+    options: Vec<&'static str>,
 }
 
-#[derive(Clone, Debug)]
-pub enum Subject {
-    Cluster(ClusterCheck),
-    Logs(LogsCheck),
-    Http(HttpCheck),
-    Output(TextMatchers),
-    Changes(ChangesCheck),
-    /// The patterns to allow; empty for `none`.
-    Leftovers(Vec<IdPattern>),
-    Finding(FindingCheck),
+fn subjects() -> Vec<SubjectKeys> {
+    let new = |own: &[Key], matchers: &[_], timing: &[_]| SubjectKeys {
+        name: own[0].name,
+        matchers: [&names(own, Role::Matcher), matchers].concat(),
+        options: [&names(own, Role::Optional), timing].concat(),
+    };
+    let spans = ["within", "holds", "throughout"];
+    let on_cluster = ClusterSubject::variants().into_iter();
+    let on_cluster = on_cluster.map(|keys| match keys.list[0].name {
+        "objects" => new(&keys.list, &[], &spans),
+        _ => new(&keys.list, &["save", "sameAs"], &spans),
+    });
+    // The first variant stands for all the subjects on the cluster.
+    let others = Subject::variants().into_iter().skip(1);
+    let others = others.map(|keys| match keys.list[0].name {
+        "output" => new(&keys.list, &[], &[]),
+        _ => new(&keys.list, &[], &["within"]),
+    });
+    on_cluster.chain(others).collect()
 }
 
-/// A check on objects, which every watch event can be judged against.
-#[derive(Clone, Debug)]
-pub struct ClusterCheck {
-    pub on: ClusterSubject,
-    /// `save` and `same_as` are only for `object`, `crds` and `nodeLabels`.
-    pub save: Option<String>,
-    pub same_as: Option<String>,
-    /// A key of `has` with nothing after it, which YAML reads as `null`.
-    pub key_without_value: Option<String>,
+impl SubjectKeys {
+    fn validate(&self, check: &Fields) -> Result<()> {
+        let name = self.name;
+        let allowed = [&self.matchers[..], &self.options].concat();
+        for (key, _) in check.node.entries()? {
+            let given = key.text()?;
+            let misplaced = format!("`{given}` does not go with `{name}`");
+            return Err(key.error(match (name, given) {
+                _ if given == name || allowed.contains(&given) => continue,
+                ("output", "contains" | "lacks" | "matches") => {
+                    format!("`{given}` goes inside `output`: `output: {{{given}: …}}`")
+                }
+                _ if allowed.is_empty() => misplaced,
+                _ => format!("{misplaced}, which takes {}", quoted(&allowed)),
+            }));
+        }
+        // By itself, `object` asks that the object exists.
+        let needs_matcher = name != "object" && !self.matchers.is_empty();
+        if needs_matcher && !self.matchers.iter().any(|matcher| check.has(matcher)) {
+            let message = format!("`{name}` needs a matcher: {}", either(&self.matchers));
+            return Err(check.error_at(name, message));
+        }
+        Ok(())
+    }
 }
 
-#[derive(Clone, Debug)]
-pub enum ClusterSubject {
-    Object(ObjectCheck),
-    Objects(ObjectsCheck),
-    Crds(CrdsCheck),
-    NodeLabels(NodeLabelsCheck),
+/// A step's `expect`.
+pub fn checks() -> Format<Vec<Check>> {
+    let (keys, subjects) = (Check::keys().then(Check::validate), subjects());
+    let mut check = Check::keys().in_map("a check");
+    check.forms = vec![reference("check")];
+    check.read = Box::new(move |node, context| {
+        let check = keys.fields(node, "a check")?;
+        let name = check.at_most_one("subject", &names(&keys.list, Role::Variant))?;
+        if let Some(subject) = subjects.iter().find(|subject| Some(subject.name) == name) {
+            subject.validate(&check)?;
+            context.subject = subject.name;
+        }
+        (keys.read)(&check, context)
+    });
+    check
+        .many()
+        .wrap(|node, context, read| match node.is_null() {
+            true => Ok(Vec::new()),
+            false => read(node, context),
+        })
 }
 
-/// `KIND/NAME`, with the kind as the user wrote it.
-#[derive(Clone, Debug)]
-pub struct ObjectRef {
-    pub kind: String,
-    pub name: String,
-    pub namespace: Option<String>,
-}
-
-#[derive(Clone, Debug)]
-pub struct ObjectCheck {
-    pub object: ObjectRef,
-    /// `Some(false)` asks only that it exists.
-    pub absent: Option<bool>,
-    pub matchers: ObjectMatchers,
-}
-
-#[derive(Clone, Debug)]
-pub struct ObjectsCheck {
-    pub kind: String,
-    /// `*` for all.
-    pub namespace: Option<String>,
-    pub selector: Option<Selector>,
-    pub count: Option<Count>,
-    pub matchers: ObjectMatchers,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct ObjectMatchers {
-    pub has: Option<Value>,
-    pub ready: Option<bool>,
-    pub condition: Option<Condition>,
-    pub cel: Option<Expression>,
-}
-
-/// `Ready`, `Ready=False` or `{type, status, reason}`.
-#[derive(Clone, Debug)]
-pub struct Condition {
-    pub kind: String,
-    pub status: String,
-    pub reason: Option<String>,
-}
-
-#[derive(Clone, Debug)]
-pub struct CrdsCheck {
-    pub globs: Vec<IdPattern>,
-    pub count: Option<Count>,
-    pub generations: BTreeMap<String, i64>,
-    /// `match`: a package's key.
-    pub matches: Option<String>,
-}
-
-#[derive(Clone, Debug)]
-pub struct NodeLabelsCheck {
-    pub prefix: String,
-    pub selector: Option<Selector>,
-    pub count: Option<Count>,
-    /// Whole keys; `None` means that the label is absent.
-    pub has: BTreeMap<String, Option<String>>,
-}
-
-#[derive(Clone, Debug)]
-pub struct LogsCheck {
-    pub object: ObjectRef,
-    pub container: Option<String>,
-    pub text: TextMatchers,
-}
-
-#[derive(Clone, Debug)]
-pub struct HttpCheck {
-    pub object: ObjectRef,
-    /// `None` means the object's first port.
-    pub port: Option<Port>,
-    pub path: String,
-    pub method: http::Method,
-    pub body: Option<String>,
-    pub status: Option<u16>,
-    pub text: TextMatchers,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Port {
-    Number(u16),
-    Name(String),
-}
-
-/// Each key takes one text or a list.
-#[derive(Clone, Debug, Default)]
-pub struct TextMatchers {
-    pub contains: Vec<String>,
-    pub lacks: Vec<String>,
-    /// In multi-line mode: `^` and `$` match at each line.
-    pub matches: Vec<Regex>,
-}
-
-/// `none` is `created`, `changed` and `removed` all `Some([])`.
-#[derive(Clone, Debug, Default)]
-pub struct ChangesCheck {
-    pub created: Option<Vec<IdPattern>>,
-    pub changed: Option<Vec<IdPattern>>,
-    pub removed: Option<Vec<IdPattern>>,
-    pub unchanged: Option<Vec<IdPattern>>,
-}
-
-#[derive(Clone, Debug)]
-pub struct FindingCheck {
-    pub rule: RuleId,
-    pub subjects: Vec<IdPattern>,
-    pub absent: bool,
+pub fn check_schema() -> Value {
+    let subjects = subjects().into_iter().map(|subject| {
+        let names = [&[subject.name], &subject.matchers[..], &subject.options].concat();
+        json!({"required": [subject.name], "propertyNames": {"enum": names}})
+    });
+    let mut schema = Check::keys().schema();
+    schema["anyOf"] = subjects.collect();
+    schema
 }

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(into = "String")]
 pub enum Count {
     Exactly(usize),
     Not(usize),
@@ -22,6 +23,25 @@ impl Count {
             Self::AtMost(n) => count <= n,
             Self::FewerThan(n) => count < n,
         }
+    }
+
+    /// The operator as a scenario writes it, the same in words, and the number.
+    fn parts(self) -> (&'static str, &'static str, usize) {
+        match self {
+            Self::Exactly(n) => ("", "", n),
+            Self::Not(n) => ("!= ", "other than ", n),
+            Self::AtLeast(n) => (">= ", "at least ", n),
+            Self::MoreThan(n) => ("> ", "more than ", n),
+            Self::AtMost(n) => ("<= ", "at most ", n),
+            Self::FewerThan(n) => ("< ", "fewer than ", n),
+        }
+    }
+}
+
+impl From<Count> for String {
+    fn from(count: Count) -> Self {
+        let (operator, _, n) = count.parts();
+        format!("{operator}{n}")
     }
 }
 
@@ -47,13 +67,7 @@ impl std::str::FromStr for Count {
 
 impl fmt::Display for Count {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Exactly(n) => write!(f, "{n}"),
-            Self::Not(n) => write!(f, "other than {n}"),
-            Self::AtLeast(n) => write!(f, "at least {n}"),
-            Self::MoreThan(n) => write!(f, "more than {n}"),
-            Self::AtMost(n) => write!(f, "at most {n}"),
-            Self::FewerThan(n) => write!(f, "fewer than {n}"),
-        }
+        let (_, words, n) = self.parts();
+        write!(f, "{words}{n}")
     }
 }

@@ -4,8 +4,9 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::model::listed;
+use crate::yaml;
 
-const LONGEST_SOURCE_LINE: usize = 160;
+const MAX_SOURCE_LINE: usize = 160;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ScenarioError {
@@ -15,33 +16,27 @@ pub struct ScenarioError {
     source_line: Option<String>,
 }
 
-pub(super) type Result<T, E = ScenarioError> = std::result::Result<T, E>;
-
 impl ScenarioError {
-    pub(super) fn new(line: Option<usize>, message: impl Into<String>) -> Self {
+    /// Adds the file's name to `error`, and quotes the line from its `text`.
+    pub(super) fn new(error: yaml::Error, file: Option<&Path>, text: &str) -> Self {
+        let yaml::Error { line, message } = error;
+        let source = line.and_then(|line| text.lines().nth(line.checked_sub(1)?));
+        let source_line = source.filter(|line| !line.trim().is_empty()).map(|line| {
+            let printable = |c: char| if c.is_control() { ' ' } else { c };
+            let mut chars = line.trim_end().chars().map(printable);
+            let shown: String = chars.by_ref().take(MAX_SOURCE_LINE).collect();
+            shown + chars.next().map_or("", |_| "...")
+        });
         Self {
-            file: None,
+            file: file.map(Path::to_owned),
             line,
-            message: message.into(),
-            source_line: None,
+            message,
+            source_line,
         }
     }
 
-    /// Names the file, and quotes the line from its `text`.
-    pub(super) fn in_file(mut self, file: Option<&Path>, text: &str) -> Self {
-        self.file = file.map(Path::to_owned);
-        let line = self
-            .line
-            .and_then(|line| text.lines().nth(line.checked_sub(1)?));
-        self.source_line = line.filter(|line| !line.trim().is_empty()).map(|line| {
-            let mut chars = line
-                .trim_end()
-                .chars()
-                .map(|c| if c.is_control() { ' ' } else { c });
-            let shown: String = chars.by_ref().take(LONGEST_SOURCE_LINE).collect();
-            shown + chars.next().map_or("", |_| "...")
-        });
-        self
+    pub(super) fn without_line(file: Option<&Path>, message: String) -> Self {
+        Self::new(yaml::Error::new(None, message), file, "")
     }
 }
 
@@ -79,10 +74,8 @@ pub(super) fn unknown<S: AsRef<str>>(
 }
 
 pub(super) fn quoted<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
-    listed(
-        names.into_iter().map(|name| format!("`{}`", name.as_ref())),
-        24,
-    )
+    let names = names.into_iter().map(|name| format!("`{}`", name.as_ref()));
+    listed(names, 24)
 }
 
 pub(super) fn either(names: &[&str]) -> String {

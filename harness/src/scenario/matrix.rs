@@ -5,11 +5,9 @@ use std::collections::HashMap;
 use indexmap::IndexMap;
 
 use super::KubernetesVersion;
-use super::error::{Result, ScenarioError};
 use super::names::is_var;
-use super::node::{Content, MAX_WEIGHT, Node, too_heavy};
-use super::parse::parse;
 use super::vars::{BUILT_IN, Vars, as_text, shell_name};
+use crate::yaml::{Content, Error, MAX_SIZE, Node, Result, parse_tree, too_large};
 
 const MAX_WALKS: usize = 256;
 pub(super) const KUBERNETES: &str = "kubernetes";
@@ -44,13 +42,13 @@ impl Binding {
         for (name, value) in self.axes.iter().chain(&self.fixed) {
             vars.set(name, value.clone());
         }
-        let mut weight = 0;
+        let mut size = 0;
         for (key, default) in section(root, "vars")? {
             if vars.get(key.text()?).is_none() {
                 let value = vars.substitute(default, true)?;
-                weight += value.weight;
-                if weight > MAX_WEIGHT {
-                    return Err(too_heavy(key.line));
+                size += value.size;
+                if size > MAX_SIZE {
+                    return Err(too_large(key.line));
                 }
                 vars.set(key.text()?, value);
             }
@@ -78,17 +76,12 @@ pub(super) fn bindings(root: &Node, overrides: &Overrides) -> Result<Vec<Binding
         if let Some(values) = axes.get_mut(name) {
             *values = set_axis(text, values)?;
         } else if let Some(default) = default(name) {
-            base.fixed
-                .insert(name.clone(), set_value(text, default.is_text())?);
+            let value = set_value(text, default.is_text())?;
+            base.fixed.insert(name.clone(), value);
         }
     }
-    let mut versions: IndexMap<String, KubernetesVersion> = IndexMap::new();
-    versions.extend(
-        overrides
-            .kubernetes
-            .iter()
-            .map(|&version| (version.to_string(), version)),
-    );
+    let versions = overrides.kubernetes.iter().map(|&v| (v.to_string(), v));
+    let versions: IndexMap<String, KubernetesVersion> = versions.collect();
     if let Some((only, &version)) = versions.first() {
         base.fixed.shift_remove(KUBERNETES);
         if versions.len() > 1 || axes.contains_key(KUBERNETES) {
@@ -100,13 +93,10 @@ pub(super) fn bindings(root: &Node, overrides: &Overrides) -> Result<Vec<Binding
         }
     }
 
-    let walks = axes
-        .values()
-        .fold(1usize, |n, values| n.saturating_mul(values.len()));
+    let walks = axes.values().map(Vec::len).fold(1, usize::saturating_mul);
     if walks > MAX_WALKS {
-        let line = root.entry("matrix").and_then(|(key, _)| key.line);
         let message = format!("the matrix makes more than the limit of {MAX_WALKS} walks");
-        return Err(ScenarioError::new(line, message));
+        return Err(matrix_error(root, message));
     }
     let combination = |index: usize| {
         let (mut binding, mut stride) = (base.clone(), walks);
@@ -123,16 +113,18 @@ pub(super) fn bindings(root: &Node, overrides: &Overrides) -> Result<Vec<Binding
     Ok((0..walks).map(combination).collect())
 }
 
+pub(super) fn matrix_error(root: &Node, message: String) -> Error {
+    Error::new(root.entry("matrix").and_then(|(key, _)| key.line), message)
+}
+
 fn section<'a>(root: &'a Node, name: &str) -> Result<&'a [(Node, Node)]> {
     root.get(name).map_or(Ok(&[]), Node::entries)
 }
 
 fn check_names(root: &Node) -> Result<()> {
     let mut taken = HashMap::from(BUILT_IN.map(|name| (shell_name(name), name)));
-    for (key, _) in section(root, "vars")?
-        .iter()
-        .chain(section(root, "matrix")?)
-    {
+    let (vars, matrix) = (section(root, "vars")?, section(root, "matrix")?);
+    for (key, _) in vars.iter().chain(matrix) {
         let name = key.text()?;
         let in_shell = shell_name(name);
         let message = match taken.insert(in_shell.clone(), name) {
@@ -166,14 +158,12 @@ fn axis(key: &Node, values: &Node) -> Result<Vec<Node>> {
 fn set_axis(text: &str, old: &[Node]) -> Result<Vec<Node>> {
     let all_text = old.iter().all(Node::is_text);
     let value = set_value(text, false)?;
+    let typed = |item: &Node| match item.written() {
+        Some(text) if all_text => Node::of_text(text),
+        _ => Ok(item.clone()),
+    };
     match value.list() {
-        Ok(items) if !items.is_empty() && !old.iter().any(Node::is_list) => items
-            .iter()
-            .map(|item| match item.written() {
-                Some(text) if all_text => Node::of_text(text),
-                _ => Ok(item.clone()),
-            })
-            .collect(),
+        Ok(items @ [_, ..]) if !old.iter().any(Node::is_list) => items.iter().map(typed).collect(),
         _ => Ok(vec![set_value(text, all_text)?]),
     }
 }
@@ -183,29 +173,17 @@ fn set_value(text: &str, stays_text: bool) -> Result<Node> {
         return Node::of_text(text);
     }
     if !text.starts_with(['[', '{']) {
-        return unaltered(&Node::new(Content::Plain(text.into()), None)?);
+        return keep_spelling(&Node::new(Content::Plain(text.into()), None)?);
     }
-    parse(text).map_or_else(|_| Node::of_text(text), |node| unaltered(&node))
+    parse_tree(text).map_or_else(|_| Node::of_text(text), |node| keep_spelling(&node))
 }
 
-/// Makes text of each scalar that reading would alter, such as `1.30`, and forgets the lines.
-fn unaltered(node: &Node) -> Result<Node> {
+/// Turns each scalar that reading would alter, such as `1.30`, into text, and drops the lines.
+fn keep_spelling(node: &Node) -> Result<Node> {
+    let is_altered = |text: &str| node.plain().is_none_or(|value| *value.to_string() != *text);
     let content = match &node.content {
-        Content::Plain(text)
-            if node
-                .plain()
-                .is_none_or(|value| *value.to_string() != **text) =>
-        {
-            Content::Text(text.clone())
-        }
-        Content::List(items) => Content::List(items.iter().map(unaltered).collect::<Result<_>>()?),
-        Content::Map(entries) => {
-            let entries = entries
-                .iter()
-                .map(|(k, v)| Ok((unaltered(k)?, unaltered(v)?)));
-            Content::Map(entries.collect::<Result<_>>()?)
-        }
-        scalar => scalar.clone(),
+        Content::Plain(text) if is_altered(text) => Content::Text(text.clone()),
+        other => other.map_children(keep_spelling)?,
     };
     Node::new(content, None)
 }

@@ -1,37 +1,48 @@
 //! The scenario file: its format, vars, matrix and schema.
+//!
+//! Each key is stated once, beside the field that holds its value. See [`define`].
 
+mod action;
 mod check;
+mod cluster;
+mod cluster_subject;
+mod compile;
+mod context;
 mod count;
+mod define;
+mod detect;
 mod discover;
-mod emit;
 mod error;
-mod keys;
+mod matchers;
 mod matrix;
 mod names;
-mod node;
 mod package;
-mod parse;
+mod paths;
 mod plan;
-mod read;
 mod root;
-mod schema;
 mod selector;
-mod sniff;
 mod step;
+mod subject;
 #[cfg(test)]
 mod tests;
+mod values;
 mod vars;
 
-pub use check::*;
+pub use action::*;
+pub use check::Check;
+pub use cluster::{ClusterSpec, Image, KubernetesVersion};
+pub use cluster_subject::*;
 pub use count::Count;
 pub use discover::discover;
-pub use emit::to_yaml;
 pub use error::ScenarioError;
+pub use matchers::{Condition, ObjectMatchers, TextMatchers};
 pub use matrix::Overrides;
 pub use names::{is_dns_label, is_dns_subdomain};
-pub use package::*;
+pub use package::{Chart, ChartRef, Package, Source};
+pub use paths::Location;
 pub use plan::{Plan, from_text};
-pub use root::*;
-pub use schema::schema;
+pub use root::{Scenario, schema};
 pub use selector::Selector;
-pub use step::*;
+pub use step::{ExpectedExit, Step};
+pub use subject::*;
+pub use values::{Values, read_duration};

@@ -1,35 +1,58 @@
-//! Where a package comes from, and how it is installed.
+//! `packages`: where each comes from, and how it is installed.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use serde_json::{Map, Value};
+use indexmap::IndexMap;
 
+use super::context::PackageSummary;
+use super::define::*;
+use super::names::is_release;
+use super::paths::{Location, file, locations, path, read_path, scheme};
+use super::values::*;
 use crate::model::{HookPhase, Via};
+use crate::yaml::Yaml;
 
-pub type Values = Map<String, Value>;
+const DEFAULT_NAMESPACE: &str = "default";
 
-#[derive(Clone, Debug)]
-pub struct Package {
-    pub source: Source,
-    /// Lower-case hex.
-    pub sha256: Option<String>,
-    /// `None` means the chart's name, else the package's key.
-    pub release: Option<String>,
-    pub namespace: String,
-    pub values: Values,
-    pub values_files: Vec<PathBuf>,
-    pub hook_files: BTreeMap<HookPhase, Vec<PathBuf>>,
-    pub via: Via,
-}
+define! {
+    pub struct Package {
+        source: Source = one_of("source", Source::variants()),
+        /// Pins a file, archive or URL.
+        sha256: Option<String> = key("sha256", text(sha256).nullable()).or_default(),
+        /// Default: the chart's name, else the package's key.
+        release: Option<String> = key("release", text(release).nullable()).or_default(),
+        /// Created if it is missing. Default: default.
+        namespace: String = key("namespace", text(namespace)).or(DEFAULT_NAMESPACE.into()),
+        /// Helm values, on top of `valuesFiles`.
+        values: Values = key("values", values()).or_default(),
+        /// Files of Helm values.
+        values_files: Vec<PathBuf> = key("valuesFiles", file().many()).or_default(),
+        /// Hooks shipped as plain files, by phase.
+        hook_files: BTreeMap<HookPhase, Vec<PathBuf>> = key("hookFiles", hook_files()).or_default(),
+        /// Default: helm for a chart, else kubectl.
+        via: Via = key("via", choice("route", vec![Via::Helm, Via::Kubectl])).or(Via::Helm),
+    }
 
-#[derive(Clone, Debug)]
-pub enum Source {
-    Chart(Chart),
-    Manifests(Vec<Location>),
-    Kustomize(Location),
-    /// A shell command whose stdout is manifests.
-    Render(String),
+    pub enum Source {
+        Chart(Chart) = ChartRef::keys().convert(Chart::resolve, |chart| Some(chart.reference())),
+        /// Files, folders or URLs.
+        Manifests(Vec<Location>) = key("manifests", locations()).required(),
+        /// A kustomization's folder or URL.
+        Kustomize(Location) = key("kustomize", Format::new(text_form(), kustomization)).required(),
+        /// A shell command that prints manifests.
+        Render(String) = key("render", text(shell)).required(),
+    }
+
+    #[derive(Default)]
+    pub struct ChartRef {
+        /// A folder, an archive, an oci:// reference, or a name in `repo`.
+        reference: String = key("chart", text(argument)).required(),
+        /// The chart repository's URL.
+        repo: Option<String> = key("repo", text(repo).nullable()).or_default(),
+        /// The chart's version.
+        version: Option<String> = key("version", version(argument)).or_default(),
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -37,15 +60,165 @@ pub enum Chart {
     /// A folder or an archive.
     Local(PathBuf),
     /// `oci://…`, an archive's URL, or a name in `repo`.
-    Remote {
-        reference: String,
-        repo: Option<String>,
-        version: Option<String>,
-    },
+    Remote(ChartRef),
 }
 
-#[derive(Clone, Debug)]
-pub enum Location {
-    Path(PathBuf),
-    Url(String),
+impl Chart {
+    fn resolve(chart: ChartRef, fields: &Fields, context: &mut Context) -> Result<Self> {
+        let reference = &chart.reference;
+        let conflict = |what| format!("`{reference}` is {what}, so `repo` must be empty");
+        let local = fields.get("chart", |node| match (scheme(reference), &chart.repo) {
+            (None, None) => local_chart(node, context).map(Some),
+            (None, _) if reference.starts_with(['.', '/']) => Err(node.error(conflict("a path"))),
+            (Some(_), Some(_)) => Err(node.error(conflict("a whole address"))),
+            (None | Some("oci" | "http" | "https"), _) => Ok(None),
+            (Some(_), None) => Err(node.expected("a path, or an oci, http or https URL")),
+        })?;
+        Ok(local.flatten().map_or(Self::Remote(chart), Self::Local))
+    }
+
+    pub fn reference(&self) -> ChartRef {
+        match self {
+            Self::Remote(chart) => chart.clone(),
+            Self::Local(path) => ChartRef {
+                reference: path.display().to_string(),
+                ..ChartRef::default()
+            },
+        }
+    }
+}
+
+impl Source {
+    pub fn is_chart(&self) -> bool {
+        matches!(self, Self::Chart(_))
+    }
+}
+
+impl Package {
+    pub fn new(source: Source) -> Self {
+        let is_chart = source.is_chart();
+        Self {
+            via: if is_chart { Via::Helm } else { Via::Kubectl },
+            source,
+            sha256: None,
+            release: None,
+            namespace: DEFAULT_NAMESPACE.into(),
+            values: Values::new(),
+            values_files: Vec::new(),
+            hook_files: BTreeMap::new(),
+        }
+    }
+
+    /// Refuses the keys that only a chart has.
+    fn validate(&mut self, fields: &Fields, _: &mut Context) -> Result<()> {
+        let others = ["manifests", "kustomize", "render"];
+        let Some(source) = fields.at_most_one("source", &others)? else {
+            return Ok(());
+        };
+        let why = format!("is only for a chart, and this package has `{source}`");
+        for key in ["repo", "version"] {
+            if fields.get(key, Node::optional)?.flatten().is_some() {
+                fields.refuse(key, &why)?;
+            }
+        }
+        if !self.values.is_empty() {
+            fields.refuse("values", &why)?;
+        }
+        if !self.values_files.is_empty() {
+            fields.refuse("valuesFiles", &why)?;
+        }
+        if fields.has("via") && self.via == Via::Helm {
+            return Err(fields.error_at("via", format!("`via: helm` {why}")));
+        }
+        self.via = Via::Kubectl;
+        Ok(())
+    }
+
+    fn summary(&self, key: &str) -> PackageSummary {
+        let is_chart = self.source.is_chart();
+        PackageSummary {
+            namespace: self.namespace.clone(),
+            release: self.release.clone().or((!is_chart).then(|| key.into())),
+            is_chart,
+            via: self.via,
+        }
+    }
+}
+
+/// An error in a package names that package and not `packages`, so this is no ordinary `key`.
+pub fn packages() -> Keys<IndexMap<String, Package>> {
+    let (reader, writer) = (Package::keys().then(Package::validate), Package::keys());
+    Keys::new(
+        vec![Key::new("packages", vec![map_form(&[reader.schema()])])],
+        move |root, context| {
+            let mut packages = IndexMap::new();
+            for (key, node) in root.get("packages", Node::entries)?.unwrap_or_default() {
+                let key = simple_name(key, "package")?;
+                let package = reader.read_map(node, &format!("the package `{key}`"), context)?;
+                context.packages.insert(key.clone(), package.summary(&key));
+                packages.insert(key, package);
+            }
+            Ok(packages)
+        },
+        move |packages, root| {
+            let all = packages.iter();
+            let all = all.map(|(key, package)| (key.as_str().into(), writer.write_map(package)));
+            root.insert("packages".into(), Yaml::Mapping(all.collect()));
+        },
+    )
+}
+
+fn local_chart(node: &Node, context: &mut Context) -> Result<PathBuf> {
+    let path = read_path(node, context).map_err(|mut error| {
+        if !error.message.ends_with('?') {
+            error.message += ", and a chart in a repository needs `repo`";
+        }
+        error
+    })?;
+    if context.check_paths && path.is_dir() && !path.join("Chart.yaml").exists() {
+        return Err(node.error(format!("`{}` has no Chart.yaml", node.text()?)));
+    }
+    Ok(path)
+}
+
+fn kustomization(node: &Node, context: &mut Context) -> Result<Location> {
+    let text = node.text()?;
+    if scheme(text).is_some() || text.starts_with("git@") || text.starts_with("github.com/") {
+        return Ok(Location::Url(text.into()));
+    }
+    read_path(node, context).map(Location::Path)
+}
+
+fn repo(node: &Node) -> Result<String> {
+    if scheme(node.text()?) == Some("oci") {
+        return Err(node.error("an OCI chart has no `repo`; write `chart: oci://HOST/PATH/NAME`"));
+    }
+    valid(node, "the repository's URL", |url| scheme(url).is_some())
+}
+
+fn sha256(node: &Node) -> Result<String> {
+    let text = node.text()?;
+    let digits = text.strip_prefix("sha256:").unwrap_or(text);
+    if digits.len() == 64 && digits.chars().all(|c| c.is_ascii_hexdigit()) {
+        Ok(digits.to_ascii_lowercase())
+    } else {
+        Err(node.expected("64 hexadecimal digits"))
+    }
+}
+
+fn release(node: &Node) -> Result<String> {
+    let rule = "53 lower-case letters, digits, `-` and `.`";
+    name(node, "release", is_release, rule)
+}
+
+fn hook_files() -> Format<BTreeMap<HookPhase, Vec<PathBuf>>> {
+    let (phase, paths) = (hook_phase(), path().many());
+    Format::new(map_form(&paths.forms), move |node, context| {
+        let mut by_phase: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (key, value) in node.entries()? {
+            let files = by_phase.entry((phase.read)(key, context)?).or_default();
+            files.extend((paths.read)(value, context)?);
+        }
+        Ok(by_phase)
+    })
 }

@@ -4,19 +4,20 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::error::{Result, ScenarioError, unknown};
-use super::matrix::{Binding, KUBERNETES, Overrides, bindings, settable};
+use super::context::Context;
+use super::error::{ScenarioError, unknown};
+use super::matrix::{Binding, KUBERNETES, Overrides, bindings, matrix_error, settable};
 use super::names::walk_name;
-use super::node::{Content, Node};
-use super::read::{self, Context};
+use super::root::{Scenario, check_format};
+use super::values::{parsed, version};
 use super::vars::as_text;
-use super::{Scenario, parse};
+use crate::yaml::{Content, Error, Node, Result, parse_tree};
 
 /// What the built-in vars hold until a walk has a scratch folder and a cluster.
 const SCRATCH_PLACEHOLDER: &str = "/kindwalk-scratch";
 const NODE_PLACEHOLDER: &str = "first-node";
 /// For all the walks of one file together.
-const MAX_MATRIX_WEIGHT: usize = 128 << 20;
+const MAX_MATRIX_SIZE: usize = 128 << 20;
 
 #[derive(Clone, Debug)]
 pub struct Plan {
@@ -34,20 +35,16 @@ pub struct Plan {
 
 impl Plan {
     /// The scenario with the real values of the built-in vars. Reads no file.
-    pub fn instantiate(&self, scratch: &Path, node: &str) -> Result<Scenario> {
-        let built = match scratch.to_str() {
-            Some(scratch) => self.template.build(&self.binding, scratch, node, false),
-            None => Err(ScenarioError::new(
-                None,
-                format!(
-                    "the scratch folder's path is not UTF-8: {}",
-                    scratch.display()
-                ),
-            )),
+    pub fn instantiate(&self, scratch: &Path, node: &str) -> Result<Scenario, ScenarioError> {
+        let locate = |error| self.template.locate(error);
+        let Some(scratch) = scratch.to_str() else {
+            let path = scratch.display();
+            let message = format!("the scratch folder's path is not UTF-8: {path}");
+            return Err(locate(Error::new(None, message)));
         };
-        built
-            .map(|(scenario, _)| scenario)
-            .map_err(|error| self.template.locate(error))
+        let built = self.template.build(&self.binding, scratch, node, false);
+        let (scenario, _) = built.map_err(locate)?;
+        Ok(scenario)
     }
 }
 
@@ -57,20 +54,18 @@ pub fn from_text(
     stem: &str,
     folder: &Path,
     overrides: &Overrides,
-) -> Result<Vec<Plan>> {
+) -> Result<Vec<Plan>, ScenarioError> {
     let template = Template::new(text, stem, None, folder)?;
     check_set_keys(overrides, &template.settable())?;
     template.plans(overrides, true)
 }
 
-pub(super) fn check_set_keys(overrides: &Overrides, known: &[String]) -> Result<()> {
-    match overrides.set.iter().find(|(key, _)| !known.contains(key)) {
-        Some((key, _)) => Err(ScenarioError::new(
-            None,
-            format!("--set: {}", unknown("var", key, known)),
-        )),
-        None => Ok(()),
-    }
+pub(super) fn check_set_keys(overrides: &Overrides, known: &[String]) -> Result<(), ScenarioError> {
+    let Some((key, _)) = overrides.set.iter().find(|(key, _)| !known.contains(key)) else {
+        return Ok(());
+    };
+    let message = format!("--set: {}", unknown("var", key, known));
+    Err(ScenarioError::without_line(None, message))
 }
 
 /// A parsed file, before its vars are replaced.
@@ -84,15 +79,17 @@ pub(super) struct Template {
 }
 
 impl Template {
-    pub fn new(text: &str, stem: &str, file: Option<&Path>, folder: &Path) -> Result<Self> {
-        let locate = |error: ScenarioError| error.in_file(file, text);
-        let root = parse::parse(text).map_err(locate)?;
-        read::check_format(&root).map_err(locate)?;
+    pub fn new(
+        text: &str,
+        stem: &str,
+        file: Option<&Path>,
+        folder: &Path,
+    ) -> Result<Self, ScenarioError> {
+        let locate = |error| ScenarioError::new(error, file, text);
+        let root = parse_tree(text).map_err(locate)?;
+        check_format(&root).map_err(locate)?;
         let folder = std::path::absolute(Path::new(".").join(folder)).map_err(|error| {
-            locate(ScenarioError::new(
-                None,
-                format!("its folder cannot be found: {error}"),
-            ))
+            ScenarioError::without_line(file, format!("its folder cannot be found: {error}"))
         })?;
         Ok(Self {
             text: text.into(),
@@ -107,19 +104,17 @@ impl Template {
         settable(&self.root).map(str::to_owned).collect()
     }
 
-    pub fn plans(self, overrides: &Overrides, check_paths: bool) -> Result<Vec<Plan>> {
+    pub fn plans(
+        self,
+        overrides: &Overrides,
+        check_paths: bool,
+    ) -> Result<Vec<Plan>, ScenarioError> {
         let template = Arc::new(self);
         let plans = template.expand(overrides, check_paths);
         plans.map_err(|error| template.locate(error))
     }
 
     fn expand(self: &Arc<Self>, overrides: &Overrides, check_paths: bool) -> Result<Vec<Plan>> {
-        let matrix_error = |message: String| {
-            ScenarioError::new(
-                self.root.entry("matrix").and_then(|(key, _)| key.line),
-                message,
-            )
-        };
         let (mut plans, mut names, mut total) = (Vec::new(), HashSet::new(), 0);
         for binding in bindings(&self.root, overrides)? {
             let values: Vec<String> = binding.axes.values().map(as_text).collect::<Result<_>>()?;
@@ -127,24 +122,22 @@ impl Template {
             parts.extend(values.iter().map(String::as_str));
             let name = walk_name(&parts);
             let built = self.build(&binding, SCRATCH_PLACEHOLDER, NODE_PLACEHOLDER, check_paths);
-            let (scenario, weight) = built.map_err(|mut error| {
+            let (scenario, size) = built.map_err(|mut error| {
                 // A fault that the first combination did not have depends on the values.
                 if !plans.is_empty() {
                     error.message += &format!(" (in the walk {name})");
                 }
                 error
             })?;
-            total += weight;
-            if total > MAX_MATRIX_WEIGHT {
-                let most = MAX_MATRIX_WEIGHT >> 20;
-                return Err(matrix_error(format!(
-                    "together the walks pass the limit of {most} MiB"
-                )));
+            total += size;
+            if total > MAX_MATRIX_SIZE {
+                let max = MAX_MATRIX_SIZE >> 20;
+                let message = format!("together the walks pass the limit of {max} MiB");
+                return Err(matrix_error(&self.root, message));
             }
             if !names.insert(name.clone()) {
-                return Err(matrix_error(format!(
-                    "the matrix makes two walks named {name}"
-                )));
+                let message = format!("the matrix makes two walks named {name}");
+                return Err(matrix_error(&self.root, message));
             }
             plans.push(Plan {
                 name,
@@ -159,7 +152,7 @@ impl Template {
         Ok(plans)
     }
 
-    /// The scenario and its weight.
+    /// The scenario, and about how many bytes it takes.
     fn build(
         &self,
         binding: &Binding,
@@ -172,37 +165,31 @@ impl Template {
         let body = body.filter(|(key, _)| !matches!(key.written(), Some("vars" | "matrix")));
         let body = Node::new(Content::Map(body.cloned().collect()), self.root.line)?;
         let body = vars.substitute(&body, false)?;
-        let context = Context {
-            folder: &self.folder,
-            scratch: Path::new(scratch),
+        let mut context = Context {
+            folder: self.folder.clone(),
+            scratch: scratch.into(),
             check_paths,
+            ..Context::default()
         };
-        let mut scenario = read::scenario(&body, &context)?;
+        let mut scenario = Scenario::read(&body, &mut context)?;
         if scenario.title.is_empty() {
             scenario.title.clone_from(&self.stem);
         }
         scenario.shell_vars = vars.for_shell()?;
         // Else walks named after different versions would all run on the same one.
         let from_axis = match (scenario.cluster.kubernetes, binding.axes.get(KUBERNETES)) {
-            (None, Some(version)) => read::kubernetes(version)?,
+            (None, Some(node)) => (version(parsed).read)(node, &mut context)?,
             (given, _) => given,
         };
         scenario.cluster.kubernetes = binding.kubernetes.or(from_axis);
-        let overridden = read::overridden_version(&body, &scenario.cluster);
-        scenario.ineffective_keys.extend(overridden);
-        for key in &mut scenario.ineffective_keys {
-            *key = self.locate(key.clone());
-        }
-        let weight = body.weight
-            + scenario
-                .shell_vars
-                .values()
-                .map(|v| v.len() + 256)
-                .sum::<usize>();
-        Ok((scenario, weight))
+        let ineffective = context.ineffective_keys.into_iter();
+        let ineffective = ineffective.chain(scenario.cluster.overridden_version(&body));
+        scenario.ineffective_keys = ineffective.map(|error| self.locate(error)).collect();
+        let vars_size: usize = scenario.shell_vars.values().map(|v| v.len() + 256).sum();
+        Ok((scenario, body.size + vars_size))
     }
 
-    fn locate(&self, error: ScenarioError) -> ScenarioError {
-        error.in_file(self.file.as_deref(), &self.text)
+    fn locate(&self, error: Error) -> ScenarioError {
+        ScenarioError::new(error, self.file.as_deref(), &self.text)
     }
 }

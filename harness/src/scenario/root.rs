@@ -1,102 +1,134 @@
-//! A scenario as a walk takes it: validated, with vars replaced and defaults filled in.
+//! The top level of a scenario.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use indexmap::IndexMap;
+use serde_json::{Value, json};
 
+use super::check::check_schema;
+use super::cluster::ClusterSpec;
+use super::define::*;
 use super::error::ScenarioError;
-use super::{Package, Step};
+use super::package::{Package, packages};
+use super::step::Step;
+use super::values::{Values, simple_name, values};
+use crate::model::Section;
+use crate::yaml;
 
-#[derive(Clone, Debug)]
-pub struct Scenario {
-    pub title: String,
-    pub about: Option<String>,
-    pub tags: Vec<String>,
-    pub not_covered: Vec<String>,
-    /// The file's folder, absolute. Every path in a scenario is absolute already.
-    pub folder: PathBuf,
-    /// The vars as shell commands get them: `VAR_NAME` and its text.
-    pub shell_vars: BTreeMap<String, String>,
-    pub cluster: ClusterSpec,
-    pub packages: IndexMap<String, Package>,
-    pub setup: Vec<Step>,
-    pub steps: Vec<Step>,
-    pub finally: Vec<Step>,
-    /// `kindwalk check` refuses these. A walk only warns, since it is right without them.
-    pub ineffective_keys: Vec<ScenarioError>,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct ClusterSpec {
-    pub kubernetes: Option<KubernetesVersion>,
-    pub workers: usize,
-    pub containers: bool,
-    pub images: Vec<Image>,
-    pub node_image: Option<String>,
-    /// A kind config to start from.
-    pub config: Option<PathBuf>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Image {
-    pub name: String,
-    /// A shell command, run in the scenario's folder once per run.
-    pub build: Option<String>,
-}
-
-/// `1.34.3`, or `1.34` for any patch of that minor.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct KubernetesVersion {
-    pub major: u32,
-    pub minor: u32,
-    pub patch: Option<u32>,
-}
-
-impl KubernetesVersion {
-    /// That of a node image such as `kindest/node:v1.34.3@sha256:…`, if its tag tells.
-    pub fn of_image(image: &str) -> Option<Self> {
-        let (_, tag) = image.split('@').next()?.rsplit_once(":v")?;
-        tag.parse().ok()
-    }
-
-    /// Whether the exact version `other` is what this one asks for.
-    pub fn admits(self, other: Self) -> bool {
-        (self.major, self.minor) == (other.major, other.minor)
-            && (self.patch.is_none() || self.patch == other.patch)
+define! {
+    /// Once read, it is validated, with vars replaced, defaults filled in and paths absolute.
+    #[derive(Default)]
+    pub struct Scenario {
+        /// The format's version.
+        format: () = key("kindwalk", format()).required(),
+        /// The report's title. Default: the file's name.
+        title: String = key("title", text(|node| Ok(node.non_blank()?.trim().into()))).or_default(),
+        /// Prose for the top of the report.
+        about: Option<String> = key("about", text(Node::string).nullable()).or_default(),
+        /// For --tag and --skip-tag.
+        tags: Vec<String> = key("tags", text(|tag| simple_name(tag, "tag")).many()).or_default(),
+        /// What this walk does not show, for the report.
+        not_covered: Vec<String> = key("notCovered", text(Node::non_blank).many()).or_default(),
+        // Planning takes out `vars` and `matrix` before the rest is read, so they are only written.
+        /// Defaults for ${{ name }}; --set overrides them.
+        vars: Values = key("vars", values()).or_default(),
+        /// One walk per combination; each key is a var.
+        matrix: Values = key("matrix", axes()).or_default(),
+        /// The throwaway cluster.
+        cluster: ClusterSpec = key("cluster", ClusterSpec::keys().in_map("`cluster`")).or_default(),
+        /// What the steps install, by name.
+        packages: IndexMap<String, Package> = packages(),
+        /// Prerequisites; the baseline is taken after them.
+        setup: Vec<Step> = section("setup", Section::Setup),
+        /// The walk. The first failed step ends it.
+        steps: Vec<Step> = section("steps", Section::Steps).with_role(Role::Required),
+        /// Steps that run even after a failure.
+        finally: Vec<Step> = section("finally", Section::Finally),
+        folder: PathBuf = computed(|_, context| context.folder.clone()),
+        /// The vars as shell commands get them: `VAR_NAME` and its text.
+        shell_vars: BTreeMap<String, String> = computed(|_, _| BTreeMap::new()),
+        /// `kindwalk check` refuses these. A walk only warns, since it is right without them.
+        ineffective_keys: Vec<ScenarioError> = computed(|_, _| Vec::new()),
     }
 }
 
-impl std::str::FromStr for KubernetesVersion {
-    type Err = String;
+impl Scenario {
+    /// Planning fills in `shell_vars`, `ineffective_keys`, and the title if the file has none.
+    pub(super) fn read(root: &Node, context: &mut Context) -> Result<Self> {
+        let keys = Self::keys().then(|scenario, root, _| match scenario.steps[..] {
+            [] => Err(root.error_at("steps", "a scenario needs at least one step under `steps`")),
+            _ => Ok(()),
+        });
+        keys.read_map(root, "a scenario", context)
+    }
 
-    fn from_str(text: &str) -> Result<Self, String> {
-        let numbers = text
-            .strip_prefix('v')
-            .unwrap_or(text)
-            .split('.')
-            .map(str::parse);
-        match numbers.collect::<Result<Vec<u32>, _>>().as_deref() {
-            Ok(&[major, minor]) => Ok(Self {
-                major,
-                minor,
-                patch: None,
-            }),
-            Ok(&[major, minor, patch]) => Ok(Self {
-                major,
-                minor,
-                patch: Some(patch),
-            }),
-            _ => Err(format!(
-                "`{text}` is not a Kubernetes version; write it like 1.34.3 or \"1.34\""
-            )),
+    /// A file that reads back as this scenario. Defaults are left out, and no text is taken for a var.
+    pub fn to_yaml(&self) -> Result<String, String> {
+        let text = yaml::to_yaml(&Self::keys().write_map(self));
+        let text = text.map_err(|error| format!("cannot write the scenario: {error}"))?;
+        Ok(text.replace("${{", "$${{"))
+    }
+}
+
+/// The version comes first, since a newer format may have keys that this one lacks.
+pub fn check_format(root: &Node) -> Result<()> {
+    let check_keys = || Scenario::keys().fields(root, "a scenario").map(drop);
+    match root.get("kindwalk") {
+        Some(version) if version.written() == Some("1") => check_keys(),
+        Some(version) if version.number::<u64>(2, u64::MAX).is_ok() => {
+            Err(version.error("this kindwalk reads format 1 only; the file needs a newer one"))
+        }
+        Some(version) => Err(version.expected("the format's version, 1")),
+        None if root.get("steps").is_none() => {
+            Err(root.error("not a scenario: it has neither `kindwalk: 1` nor `steps`"))
+        }
+        None => {
+            check_keys()?;
+            Err(root.error("a scenario needs `kindwalk: 1`, the format's version"))
         }
     }
 }
 
-impl std::fmt::Display for KubernetesVersion {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}.{}", self.major, self.minor)?;
-        self.patch.map_or(Ok(()), |patch| write!(f, ".{patch}"))
-    }
+/// The JSON schema, with which editors complete and validate scenarios.
+pub fn schema() -> Value {
+    let mut root = Scenario::keys().schema();
+    root["$schema"] = "http://json-schema.org/draft-07/schema#".into();
+    root["title"] = "kindwalk scenario".into();
+    root["definitions"] = json!({
+        "var": {"type": "string", "pattern": r"\$\{\{.*\}\}"},
+        "step": Step::keys().schema(),
+        "check": check_schema(),
+    });
+    root
+}
+
+/// `check_format` has read it already.
+fn format() -> Format<()> {
+    let mut format = Format::new(json!({"const": 1}), |_, _| Ok(()));
+    format.write = Box::new(|()| 1.into());
+    format
+}
+
+fn axes() -> Format<Values> {
+    let forms = vec![map_form(&[list_form(json!({}))])];
+    Format { forms, ..values() }
+}
+
+/// An error in a step does not name the section, so this is no ordinary `key`.
+fn section(name: &'static str, section: Section) -> Keys<Vec<Step>> {
+    let step = Step::keys().then(Step::validate).in_map("a step");
+    Keys::new(
+        vec![Key::new(name, vec![list_form(reference("step"))])],
+        move |root, context| {
+            context.enter(section);
+            let nodes = root.get(name, Node::list)?.unwrap_or_default().iter();
+            nodes.map(|node| (step.read)(node, context)).collect()
+        },
+        move |steps: &Vec<Step>, root| {
+            if !steps.is_empty() {
+                root.insert(name.into(), steps.iter().map(&step.write).collect());
+            }
+        },
+    )
 }

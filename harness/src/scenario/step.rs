@@ -1,100 +1,103 @@
-//! Steps and their actions. Every `package` is a key of the scenario's `packages`.
+//! One step, and how its parts must fit together.
 
 use std::time::Duration;
 
-use super::{Check, Location, Values};
-use crate::model::{HookPhase, IdPattern, Operation};
+use serde::Serialize;
+use serde_json::json;
 
-#[derive(Clone, Debug)]
-pub struct Step {
-    pub name: String,
-    pub note: Option<String>,
-    pub action: Option<Action>,
-    pub expect: Vec<Check>,
-    pub timeout: Duration,
-    pub retry: Option<Duration>,
-    pub exit: ExpectedExit,
-    pub line: Option<usize>,
+use super::action::Action;
+use super::check::{Check, checks};
+use super::define::*;
+use super::subject::Subject;
+use super::values::positive_duration;
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
+
+define! {
+    pub struct Step {
+        /// What the step does, in a few words.
+        name: String = key("name", text(one_line)).required(),
+        /// Prose for the report.
+        note: Option<String> = key("note", text(Node::string).nullable()).or_default(),
+        action: Option<Action> = at_most_one("action", Action::variants()).then(check_action),
+        /// Checks, made after the action.
+        expect: Vec<Check> = key("expect", checks()).or_default(),
+        /// For the action. Default: 5m.
+        timeout: Duration = key("timeout", positive_duration()).or(DEFAULT_TIMEOUT),
+        /// For how long a failing `run` or `apply` is tried again.
+        retry: Option<Duration> = key("retry", positive_duration()),
+        /// The action's exit code. Default: 0.
+        exit: ExpectedExit = key("exit", exit()).or(ExpectedExit::Code(0)),
+        line: Option<usize> = computed(|step, _| step.node.line),
+    }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum ExpectedExit {
-    Code(i32),
     Nonzero,
+    #[serde(untagged)]
+    Code(i32),
 }
 
-#[derive(Clone, Debug)]
-pub enum Action {
-    Install(Deploy),
-    Upgrade(Deploy),
-    Rollback(Deploy),
-    Hooks(Hooks),
-    Delete(Delete),
-    Apply(Objects),
-    Remove(Objects),
-    Run(Script),
+impl Step {
+    pub fn new(name: &str, action: Action) -> Self {
+        Self {
+            name: name.into(),
+            note: None,
+            action: Some(action),
+            expect: Vec::new(),
+            timeout: DEFAULT_TIMEOUT,
+            retry: None,
+            exit: ExpectedExit::Code(0),
+            line: None,
+        }
+    }
+
+    pub(super) fn validate(&mut self, fields: &Fields, context: &mut Context) -> Result<()> {
+        if let Some(action) = &self.action {
+            // A step may be there to show that it is refused.
+            let succeeds = self.exit == ExpectedExit::Code(0);
+            if succeeds {
+                action.check_history(fields, context)?;
+            }
+            action.add_to_history(succeeds, context);
+            let ineffective = action.ineffective_key(fields.node, succeeds);
+            context.ineffective_keys.extend(ineffective);
+        } else if self.expect.is_empty() {
+            return Err(fields.needs("an action, or checks under `expect`".into()));
+        }
+        let reads_output = |check: &Check| matches!(check.subject, Subject::Output(_));
+        if self.exit == ExpectedExit::Nonzero && !self.expect.iter().any(reads_output) {
+            let why = "`exit: nonzero` needs an `output` check, or any failure at all would pass";
+            return Err(fields.error_at("exit", why));
+        }
+        Ok(())
+    }
 }
 
-/// The options of `install`, `upgrade` and `rollback`. One that an action lacks has its default.
-#[derive(Clone, Debug)]
-pub struct Deploy {
-    pub package: String,
-    pub hooks: bool,
-    pub wait: bool,
-    /// `None` means the route's own way.
-    pub crds: Option<CrdPolicy>,
-    /// On top of the package's values.
-    pub values: Values,
-    pub prune: bool,
-    /// The IDs to ignore, if the comparison is wanted.
-    pub compare_fresh: Option<Vec<IdPattern>>,
+/// It comes before the step's checks are read, since some of those need an action.
+fn check_action(action: &mut Option<Action>, step: &Fields, context: &mut Context) -> Result<()> {
+    Action::validate(action.as_ref(), step)?;
+    context.step_has_action = action.is_some();
+    if action.is_none() {
+        step.refuse("exit", "needs an action")?;
+        step.refuse("timeout", "is for an action; a check takes `within`")?;
+    }
+    Ok(())
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum CrdPolicy {
-    Apply,
-    Skip,
-    Check,
+fn one_line(node: &Node) -> Result<String> {
+    let text = node.non_blank()?;
+    Ok(text.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
-#[derive(Clone, Debug)]
-pub struct Delete {
-    pub package: String,
-    pub hooks: bool,
-    pub wait: bool,
-    pub crds: DeletePolicy,
-    pub namespace: DeletePolicy,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DeletePolicy {
-    Keep,
-    Delete,
-}
-
-/// What `apply` and `remove` work on.
-#[derive(Clone, Debug)]
-pub struct Objects {
-    pub from: ObjectSource,
-    pub namespace: Option<String>,
-    pub server_side: bool,
-}
-
-#[derive(Clone, Debug)]
-pub enum ObjectSource {
-    Files(Vec<Location>),
-    Inline(String),
-}
-
-#[derive(Clone, Debug)]
-pub struct Hooks {
-    pub package: String,
-    pub phase: HookPhase,
-}
-
-#[derive(Clone, Debug)]
-pub struct Script {
-    pub text: String,
-    /// `as`: what the script does, and to which package.
-    pub acts_as: Option<(Operation, String)>,
+fn exit() -> Format<ExpectedExit> {
+    let mut format = Format::new(number_form(), |node, _| match node.number(0, 255) {
+        Ok(code) => Ok(ExpectedExit::Code(code)),
+        Err(_) if node.written() == Some("nonzero") => Ok(ExpectedExit::Nonzero),
+        Err(_) => Err(node.expected("a number from 0 to 255, or `nonzero`")),
+    });
+    format.forms.push(json!({"enum": ["nonzero"]}));
+    format
 }

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashSet};
 
 use indexmap::IndexMap;
 
-use super::error::{Result, unknown};
-use super::node::{Content, MAX_WEIGHT, Node, too_heavy};
+use super::error::unknown;
+use crate::yaml::{Content, MAX_SIZE, Node, Result, too_large};
 
 pub(super) const BUILT_IN: [&str; 2] = ["scratch", "node"];
 
@@ -25,20 +25,18 @@ impl Vars {
     }
 
     pub fn for_shell(&self) -> Result<BTreeMap<String, String>> {
-        self.0
-            .iter()
-            .map(|(name, value)| Ok((shell_name(name), as_text(value)?)))
-            .collect()
+        let entry = |(name, value): (&String, _)| Ok((shell_name(name), as_text(value)?));
+        self.0.iter().map(entry).collect()
     }
 
     /// What a var puts in is never read for vars again. In `data`, keys are replaced too.
     pub fn substitute(&self, node: &Node, data: bool) -> Result<Node> {
-        let mut weight = 0;
+        let mut size = 0;
         let mut replace = |child: &Node, data: bool| {
             let child = self.substitute(child, data)?;
-            weight += child.weight;
-            if weight > MAX_WEIGHT {
-                return Err(too_heavy(node.line));
+            size += child.size;
+            if size > MAX_SIZE {
+                return Err(too_large(node.line));
             }
             Ok(child)
         };
@@ -47,20 +45,16 @@ impl Vars {
                 return self.scalar(node, text);
             }
             Content::Plain(_) | Content::Text(_) => return Ok(node.clone()),
-            Content::List(items) => Content::List(
-                items
-                    .iter()
-                    .map(|item| replace(item, data))
-                    .collect::<Result<_>>()?,
-            ),
+            Content::List(items) => {
+                let items = items.iter().map(|item| replace(item, data));
+                Content::List(items.collect::<Result<_>>()?)
+            }
             Content::Map(entries) => {
                 let (mut replaced, mut seen) = (Vec::new(), HashSet::new());
                 for (key, value) in entries.iter() {
-                    let key = if data {
-                        replace(key, false)?
-                    } else {
-                        key.clone()
-                    };
+                    let key = data
+                        .then(|| replace(key, false))
+                        .unwrap_or(Ok(key.clone()))?;
                     let name = key.written().ok_or_else(|| key.expected("text as a key"))?;
                     if data && !seen.insert(name.to_owned()) {
                         return Err(key.error(format!("the key `{name}` appears twice")));
@@ -89,7 +83,7 @@ impl Vars {
             let value = self.0.get(name);
             let value = value.ok_or_else(|| node.error(unknown("var", name, self.0.keys())))?;
             if rest.len() == text.len() && before.is_empty() && after.is_empty() {
-                return placed(value, node.line);
+                return at_line(value, node.line);
             }
             if value.written().is_none() {
                 let message =
@@ -97,8 +91,8 @@ impl Vars {
                 return Err(node.error(message));
             }
             done.extend([before, &as_text(value)?]);
-            if done.len() > MAX_WEIGHT {
-                return Err(too_heavy(node.line));
+            if done.len() > MAX_SIZE {
+                return Err(too_large(node.line));
             }
             (rest, from_var) = (after, true);
         }
@@ -108,23 +102,9 @@ impl Vars {
     }
 }
 
-/// A var's value at its place of use. A number keeps its own line, where it may need quotes.
-fn placed(value: &Node, line: Option<usize>) -> Result<Node> {
-    let content = match &value.content {
-        Content::List(items) => Content::List(
-            items
-                .iter()
-                .map(|item| placed(item, line))
-                .collect::<Result<_>>()?,
-        ),
-        Content::Map(entries) => {
-            let entries = entries
-                .iter()
-                .map(|(k, v)| Ok((placed(k, line)?, placed(v, line)?)));
-            Content::Map(entries.collect::<Result<_>>()?)
-        }
-        scalar => scalar.clone(),
-    };
+/// A var's value, moved to the line that uses it. A number keeps its own line, where it may need quotes.
+fn at_line(value: &Node, line: Option<usize>) -> Result<Node> {
+    let content = value.content.map_children(|child| at_line(child, line))?;
     let is_number = value.plain().is_some_and(|value| value.is_number());
     let mut node = Node::new(content, value.line.filter(|_| is_number).or(line))?;
     node.from_var = true;

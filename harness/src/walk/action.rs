@@ -11,7 +11,7 @@ use super::{advice, monitor};
 use crate::action::{self, PreparedAction};
 use crate::model::{HookTracker, Operation, Snapshot, Status, Work};
 use crate::package::{ActionContext, ActionError, ActionOutput, Packages, Target};
-use crate::scenario::{Action, Span, Step};
+use crate::scenario::{Action, Step};
 
 const RETRY_PAUSE: Duration = Duration::from_millis(500);
 
@@ -70,11 +70,7 @@ pub(super) async fn run(
         session.recorder().notice(why);
     }
     // A `throughout` check needs all of the action's changes in the journal before its end is noted.
-    if step
-        .expect
-        .iter()
-        .any(|check| check.span == Some(Span::Throughout))
-    {
+    if step.expect.iter().any(|check| check.throughout) {
         mirror.sync().await?;
     }
     let output = ctx.output.take();

@@ -11,7 +11,7 @@ use crate::api::Mirror;
 use crate::check::{self, CheckError, Judge, SavedState};
 use crate::model::{Event, Snapshot, Status, Truth, Verdict};
 use crate::package::Packages;
-use crate::scenario::{Check, ClusterCheck, ClusterSubject, CrdsCheck, Span, Step, Subject};
+use crate::scenario::{Check, ClusterCheck, ClusterSubject, CrdsCheck, Step, Subject};
 
 #[derive(Default)]
 pub(super) struct ClusterChecks {
@@ -51,12 +51,12 @@ impl ClusterChecks {
                             .and_then(|name| self.saved.get(name)),
                         package_crds: package.as_ref().map_or(&[], |package| &package.crds),
                     };
-                    let verdict = match check.span {
+                    let verdict = match check.holds {
+                        _ if check.throughout => span::throughout(mirror, &judge, result).await?,
                         None => eventually(mirror, &judge, check).await?,
-                        Some(Span::Holds(length)) => {
+                        Some(length) => {
                             span::holds(mirror, &judge, check.timeout(), length, result).await?
                         }
-                        Some(Span::Throughout) => span::throughout(mirror, &judge, result).await?,
                     };
                     self.save(subject, &mirror.now());
                     verdict

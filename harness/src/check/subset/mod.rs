@@ -26,11 +26,8 @@ impl Mismatches {
             _ if holds(expected, actual, field) => {}
             (Value::Object(fields), Value::Object(_) | Value::Null) if !fields.is_empty() => {
                 for (key, value) in fields {
-                    let below = if path.is_empty() {
-                        key.clone()
-                    } else {
-                        format!("{path}.{key}")
-                    };
+                    let joint = if path.is_empty() { "" } else { "." };
+                    let below = format!("{path}{joint}{key}");
                     if field.is_path(key, actual) {
                         self.lines.push(format!(
                             "`{key}` is read as one key, which names no field; nest it, as in `a: {{b: …}}`"
@@ -41,29 +38,28 @@ impl Mismatches {
                 }
             }
             (Value::Array(wanted), Value::Array(items))
-                if (wanted.len(), items.len()) == (1, 1) =>
+                if wanted.len() == 1 && items.len() == 1 =>
             {
                 self.compare(&wanted[0], &items[0], field, &format!("{path}[0]"));
             }
             (Value::Array(wanted), Value::Array(items)) if !wanted.is_empty() => {
                 for index in unmatched(wanted, items, field) {
-                    let (wanted, actual) = (self.words(&wanted[index]), self.words(actual));
-                    self.lines
-                        .push(format!("{path} has no item for {wanted}; it is {actual}"));
+                    let (wanted, actual) = (self.describe(&wanted[index]), self.describe(actual));
+                    let line = format!("{path} has no item for {wanted}; it is {actual}");
+                    self.lines.push(line);
                 }
             }
             _ if self.hide && !actual.is_null() && !expected.is_null() => self.lines.push(format!(
                 "{path} is a hidden value, and not the expected one"
             )),
             _ => {
-                let (actual, expected) = (self.words(actual), self.words(expected));
-                self.lines
-                    .push(format!("{path} is {actual}, not {expected}"));
+                let (actual, wanted) = (self.describe(actual), self.describe(expected));
+                self.lines.push(format!("{path} is {actual}, not {wanted}"));
             }
         }
     }
 
-    fn words(&self, value: &Value) -> String {
+    fn describe(&self, value: &Value) -> String {
         match value {
             Value::Null => "absent".to_owned(),
             _ if self.hide => "a hidden value".to_owned(),
@@ -93,31 +89,27 @@ fn holds(expected: &Value, actual: &Value, field: Field) -> bool {
 /// The wanted items left over by a best pairing. Taking the first fit would not do: a loose item
 /// could use up the only one that a strict item fits.
 fn unmatched(wanted: &[Value], items: &[Value], field: Field) -> Vec<usize> {
-    fn seat(
+    fn assign(
         index: usize,
         fits: &[Vec<usize>],
-        seated: &mut [Option<usize>],
+        assigned: &mut [Option<usize>],
         tried: &mut [bool],
     ) -> bool {
         fits[index].iter().any(|&item| {
             let is_free = !std::mem::replace(&mut tried[item], true)
-                && seated[item].is_none_or(|other| seat(other, fits, seated, tried));
+                && assigned[item].is_none_or(|other| assign(other, fits, assigned, tried));
             if is_free {
-                seated[item] = Some(index);
+                assigned[item] = Some(index);
             }
             is_free
         })
     }
 
-    let fitting = |want| {
-        (0..items.len())
-            .filter(|&item| holds(want, &items[item], field))
-            .collect()
-    };
-    let fits: Vec<Vec<usize>> = wanted.iter().map(fitting).collect();
-    let mut seated = vec![None; items.len()];
+    let fitting = |want| (0..items.len()).filter(move |&item| holds(want, &items[item], field));
+    let fits: Vec<Vec<usize>> = wanted.iter().map(|want| fitting(want).collect()).collect();
+    let mut assigned = vec![None; items.len()];
     (0..wanted.len())
-        .filter(|&index| !seat(index, &fits, &mut seated, &mut vec![false; items.len()]))
+        .filter(|&index| !assign(index, &fits, &mut assigned, &mut vec![false; items.len()]))
         .collect()
 }
 
@@ -125,18 +117,14 @@ fn unmatched(wanted: &[Value], items: &[Value], field: Field) -> Vec<usize> {
 pub fn leaves(expected: &Value, hide: bool) -> Vec<String> {
     match expected {
         Value::Object(fields) if !fields.is_empty() => {
-            let below = |(key, value): (&String, &Value)| {
-                let joint = if value.as_object().is_some_and(|map| !map.is_empty()) {
-                    "."
-                } else {
-                    " "
-                };
-                leaves(value, hide)
-                    .into_iter()
-                    .map(|leaf| format!("{key}{joint}{leaf}"))
-                    .collect::<Vec<_>>()
-            };
-            fields.iter().flat_map(below).collect()
+            let mut lines = Vec::new();
+            for (key, value) in fields {
+                let has_fields = value.as_object().is_some_and(|map| !map.is_empty());
+                let joint = if has_fields { "." } else { " " };
+                let below = leaves(value, hide).into_iter();
+                lines.extend(below.map(|leaf| format!("{key}{joint}{leaf}")));
+            }
+            lines
         }
         Value::Null => vec!["absent".into()],
         _ if hide => vec!["with a hidden value".into()],

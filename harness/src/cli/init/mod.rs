@@ -1,17 +1,18 @@
 //! `kindwalk init`.
 
+mod scenario;
+
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use super::paths::relative;
-use crate::audit::{Source, literal_yaml};
+use crate::audit::source;
 use crate::model::listed;
 use crate::suite::{Console, ExitStatus, Failure};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const SCENARIOS: &str = "scenarios";
-const DEEPEST: usize = 4;
+const MAX_DEPTH: usize = 4;
 const NOT_SEARCHED: [&str; 3] = ["target", "node_modules", "vendor"];
 
 const AFTER_HELP: &str = "\
@@ -31,21 +32,11 @@ pub struct Args {
 
 pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
     let given = args.source.map_or_else(only_chart, Ok)?;
-    let mut source = Source::detect(&given, None).map_err(Failure::input)?;
-    let (name, folder) = (source.name(), Path::new(SCENARIOS));
+    let source = source::detect(&given, None).map_err(Failure::input)?;
+    let (name, folder) = (source::name(&source), Path::new(SCENARIOS));
     let real = fs::create_dir_all(folder).and_then(|()| folder.canonicalize());
     let real = real.map_err(Failure::writing(folder))?;
-    // A chart's objects follow its namespace. Plain manifests name their own.
-    let namespace = if source.is_chart() { &name } else { "default" };
-    let location = source.location();
-    if location.starts_with('/') {
-        *location = relative(&real, Path::new(location)).display().to_string();
-    }
-    let keys = literal_yaml(&source).map_err(Failure::input)?;
-    let scenario = include_str!("scenario.yaml.in")
-        .replace("@NAME@", &name)
-        .replace("@NAMESPACE@", namespace)
-        .replace("@SOURCE@", &keys.trim_end().replace('\n', "\n    "));
+    let scenario = scenario::text(&name, source, &real).map_err(Failure::input)?;
     let workflow = include_str!("workflow.yml.in").replace("@VERSION@", VERSION);
     let scenario_path = format!("{SCENARIOS}/{name}.yaml");
     for (path, text) in [
@@ -82,7 +73,7 @@ fn advise(console: &Console) {
     ));
 }
 
-/// Says whether the file is new. One that is there stays as it is.
+/// Returns whether the file is new. An existing file is left as it is.
 fn create(path: &Path, text: &str) -> std::io::Result<bool> {
     fs::create_dir_all(path.parent().unwrap_or(path))?;
     match File::create_new(path) {
@@ -92,7 +83,7 @@ fn create(path: &Path, text: &str) -> std::io::Result<bool> {
 }
 
 fn only_chart() -> Result<String, Failure> {
-    let mut charts = charts_in(PathBuf::from("."), DEEPEST);
+    let mut charts = charts_in(PathBuf::from("."), MAX_DEPTH);
     charts.sort();
     match &charts[..] {
         [only] => Ok(only.display().to_string()),

@@ -1,8 +1,10 @@
 //! The repository's own scenarios, examples and schema stay valid.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use super::*;
+use crate::model::{items, text};
 
 #[test]
 fn the_scenarios_folder_is_valid() {
@@ -58,12 +60,10 @@ fn the_committed_schema_is_current() {
 
 #[test]
 fn every_key_of_a_check_belongs_to_a_subject() {
-    let of_subjects = keys::SUBJECTS
-        .iter()
-        .flat_map(|s| [&[s.name], s.matchers, s.options].concat());
-    let of_subjects: std::collections::BTreeSet<_> = of_subjects.collect();
-    assert_eq!(
-        of_subjects,
-        keys::CHECK.iter().map(|key| key.name).collect()
-    );
+    let check = &schema()["definitions"]["check"];
+    let subjects = items(&check["anyOf"]).iter();
+    let names = subjects.flat_map(|subject| items(&subject["propertyNames"]["enum"]));
+    let names: BTreeSet<&str> = names.map(text).collect();
+    let keys = check["properties"].as_object().unwrap().keys();
+    assert_eq!(names, keys.map(String::as_str).collect());
 }

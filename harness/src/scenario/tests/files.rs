@@ -139,13 +139,12 @@ fn local_files_must_exist_unless_the_walk_may_make_them() {
 fn files_as_people_save_them_mean_the_same() {
     let clean = "kindwalk: 1\ntitle: é😀\npackages:\n  c: {render: x, release: r, namespace: ns}\nsteps:\n- name: a\n  run: |\n    one\n    two\n";
     let with_bom = format!("\u{feff}{clean}");
-    let json = parse::parse(clean).unwrap().json().unwrap();
+    let json = crate::yaml::parse_tree(clean).unwrap().json().unwrap();
     let merges = "  a: &a {render: x, release: no}\n  b: &b {release: r, <<: *a}\n  c: {<<: [*b, *a], namespace: ns}\n";
-    let variants: [Vec<u8>; 12] = [
+    let variants: [Vec<u8>; 11] = [
         clean.into(),
         with_bom.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         with_bom.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        clean.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         with_bom.into(),
         clean.replace('\n', "\r\n").into(),
         clean.replace('\n', "\r").into(),
@@ -175,6 +174,17 @@ fn files_as_people_save_them_mean_the_same() {
         assert!(
             matches!(&scenario.steps[0].action, Some(Action::Run(script)) if script.text == "one\ntwo\n"),
             "{shown}"
+        );
+    }
+}
+
+#[test]
+fn utf16_without_a_byte_order_mark_is_refused_and_not_skipped() {
+    for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        let text: Vec<u8> = VALID.encode_utf16().flat_map(bytes).collect();
+        assert_eq!(
+            errors(&folder_of(&[("s.yaml", text)]), &set(&[])),
+            "./s.yaml:1: the file holds a NUL character"
         );
     }
 }

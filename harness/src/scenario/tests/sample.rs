@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::*;
-use crate::model::{HookPhase, Via};
+use crate::model::{HookPhase, Kind, Object, Via};
 
 pub const SAMPLE: &str = include_str!("../../../samples/scenario-v1.yaml");
 
@@ -40,7 +40,7 @@ fn vars_cluster_and_packages() {
         json!({"replicas": 2, "extra": {"mode": 420, "enabled": true}})
     );
     assert!(
-        matches!(&new.source, Source::Chart(Chart::Remote { version: Some(v), repo: Some(_), .. }) if v == "v2.0.0")
+        matches!(&new.source, Source::Chart(Chart::Remote(ChartRef { version: Some(v), repo: Some(_), .. })) if v == "v2.0.0")
     );
     assert!(
         matches!(&local.source, Source::Chart(Chart::Local(path)) if path == "/in/charts/demo")
@@ -129,20 +129,14 @@ fn checks() {
         [checks[0].timeout().as_secs(), checks[1].timeout().as_secs()],
         [120, 60]
     );
-    assert_eq!(
-        checks[1].span,
-        Some(Span::Holds(Duration::from_millis(500)))
-    );
-    assert_eq!(steps[2].expect[0].span, Some(Span::Throughout));
+    assert_eq!(checks[1].holds, Some(Duration::from_millis(500)));
+    assert!(steps[2].expect[0].throughout);
     assert!(
         matches!(on_cluster(&checks[1]), ClusterSubject::Object(check) if check.object.name == "cp")
     );
     assert!(matches!(
         on_cluster(&checks[3]),
-        ClusterSubject::Object(ObjectCheck {
-            absent: Some(false),
-            ..
-        })
+        ClusterSubject::Object(ObjectCheck { absent: false, .. })
     ));
     let (ClusterSubject::Objects(pods), ClusterSubject::NodeLabels(labels)) =
         (on_cluster(&checks[4]), on_cluster(&checks[7]))
@@ -164,12 +158,81 @@ fn checks() {
 }
 
 #[test]
-fn selectors_select_as_kubectl_does() {
-    let selects = |text: &str| {
-        text.parse::<Selector>()
-            .unwrap()
-            .matches(|key| (key == "a.io/app").then_some("web"))
+fn a_written_scenario_reads_back_the_same() {
+    let lines = regex::Regex::new(r"line: Some\(\d+\)").unwrap();
+    let meaning = |scenario: &Scenario| {
+        let Scenario {
+            cluster,
+            packages,
+            setup,
+            steps,
+            finally,
+            title,
+            about,
+            tags,
+            not_covered,
+            ..
+        } = scenario;
+        let parts = (
+            title,
+            about,
+            tags,
+            not_covered,
+            cluster,
+            packages,
+            setup,
+            steps,
+            finally,
+        );
+        lines.replace_all(&format!("{parts:?}"), "").into_owned()
     };
+    let text = sample().to_yaml().unwrap();
+    let read_back = plans(&text).unwrap_or_else(|error| panic!("{error}\n{text}"));
+    assert_eq!(
+        meaning(&read_back[0].scenario),
+        meaning(&sample()),
+        "{text}"
+    );
+}
+
+#[test]
+fn constructors_have_the_defaults_of_the_file() {
+    let package = Package::new(Source::Chart(Chart::Local("c".into())));
+    let scenario = Scenario {
+        packages: [("p".into(), package)].into(),
+        steps: vec![
+            Step::new("a", Action::Upgrade(Deploy::new("p"))),
+            Step::new("b", Action::Delete(Delete::new("p"))),
+        ],
+        ..Scenario::default()
+    };
+    insta::assert_snapshot!(scenario.to_yaml().unwrap(), @r"
+    kindwalk: 1
+    packages:
+      p:
+        chart: c
+    steps:
+      - name: a
+        upgrade: p
+      - name: b
+        delete: p
+    ");
+}
+
+#[test]
+fn selectors_select_as_kubectl_does() {
+    let kind = Kind {
+        group: String::new(),
+        version: "v1".into(),
+        kind: "Pod".into(),
+        plural: "pods".into(),
+        aliases: Vec::new(),
+        categories: Vec::new(),
+        namespaced: true,
+        watchable: true,
+    };
+    let pod = Object::new(&kind, json!({"metadata": {"labels": {"a.io/app": "web"}}}));
+    let selects = |text: &str| text.parse::<Selector>().unwrap().matches(&pod);
     for text in [
         "a.io/app",
         "a.io/app = web",

@@ -5,6 +5,7 @@ use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 use super::*;
+use crate::yaml::{Extent, parse_tree, parse_value, to_yaml};
 
 /// What `${{ v }}` becomes as a Helm value.
 fn value(default: &str, overrides: &Overrides) -> Value {
@@ -157,7 +158,15 @@ proptest! {
     #[test]
     fn written_yaml_reads_back(key in AWKWARD, text in AWKWARD) {
         let value = json!({"a": [{key: [[text], {}]}, 1.5, null]});
-        prop_assert_eq!(parse::parse(&to_yaml(&value).unwrap()).unwrap().json().unwrap(), value);
+        prop_assert_eq!(parse_tree(&to_yaml(&value).unwrap()).unwrap().json().unwrap(), value.clone());
+        prop_assert_eq!(parse_value(&to_yaml(&value).unwrap(), Extent::Whole).unwrap(), value);
+    }
+
+    #[test]
+    fn text_that_looks_like_another_type_reads_back(text in "[-+]?(0[xob]?)?[-+0-9._eE:]{0,5}|(?i-u:y|n|yes|no|on|off|null|true|~|<<|=|[-+]?\\.(inf|nan))") {
+        let value = json!({&text: [text]});
+        prop_assert_eq!(parse_tree(&to_yaml(&value).unwrap()).unwrap().json().unwrap(), value.clone());
+        prop_assert_eq!(parse_value(&to_yaml(&value).unwrap(), Extent::Whole).unwrap(), value);
     }
 
     #[test]

@@ -99,7 +99,7 @@ impl Config {
 
 fn read(path: &Path) -> Result<Config, ClusterError> {
     let bytes = std::fs::read(path).map_err(ClusterError::file("read", path))?;
-    let config = crate::manifest::one_value(&bytes)
+    let config = crate::yaml::one_value(&bytes)
         .and_then(|value| serde_json::from_value(value).map_err(|error| error.to_string()));
     config.map_err(|why| ClusterError::KindConfig {
         path: path.to_owned(),

@@ -1,0 +1,71 @@
+//! `object: KIND/NAME`.
+
+use std::sync::Arc;
+
+use crate::check::subject::{State, Subject, state_of};
+use crate::check::verdict::verdict_of;
+use crate::check::{Result, absence, lookup, matchers};
+use crate::model::{Object, PackageCrd, Snapshot, Verdict, why_terminating};
+use crate::scenario::{ObjectCheck, ObjectRef};
+
+impl Subject for ObjectCheck {
+    fn kind(&self) -> &str {
+        &self.object.kind
+    }
+
+    fn expectation(&self) -> String {
+        format!("{} {}", lookup::describe(&self.object), wanted(self))
+    }
+
+    fn judge(&self, snapshot: &Snapshot, _: &[PackageCrd]) -> Result<Verdict> {
+        let found = lookup::named(snapshot, &self.object)?;
+        Ok(match found.first() {
+            None => {
+                let (kind, name) = (&self.object.kind, Some(&*self.object.name));
+                let remark =
+                    absence::explain(snapshot, kind, self.object.namespace.as_deref(), name)?;
+                Verdict::new(self.absent, format!("it does not exist{remark}"))
+            }
+            Some(object) if self.absent && object.terminating_since().is_some() => {
+                Verdict::new(false, format!("{} {}", object.id, why_terminating(object)))
+            }
+            Some(object) if self.absent => Verdict::new(false, format!("{} exists", object.id)),
+            Some(object) => {
+                let mismatches = |o: &&Arc<Object>| matchers::mismatches(&self.matchers, o);
+                verdict_of(found.iter().flat_map(mismatches).collect(), || {
+                    let caveat = matchers::caveat(&self.matchers, &found);
+                    format!("{} {}{caveat}", object.id, wanted(self))
+                })
+            }
+        })
+    }
+
+    fn state(&self, snapshot: &Snapshot) -> Result<State> {
+        lookup::named(snapshot, &self.object).map(state_of)
+    }
+
+    fn selects(&self, object: &Object) -> bool {
+        let namespace = self.object.namespace.as_deref();
+        object.name() == self.object.name && lookup::is_selected(object, namespace, None)
+    }
+
+    fn rejects(&self, object: &Object) -> bool {
+        !matchers::mismatches(&self.matchers, object).is_empty()
+    }
+
+    fn admits(&self, _: usize) -> Option<bool> {
+        Some(!self.absent)
+    }
+
+    fn named_object(&self) -> Option<&ObjectRef> {
+        Some(&self.object)
+    }
+}
+
+fn wanted(check: &ObjectCheck) -> String {
+    match check.absent {
+        true => "is absent".into(),
+        _ if check.matchers.is_empty() => "exists".into(),
+        _ => matchers::expectation(&check.matchers, &check.object.kind),
+    }
+}

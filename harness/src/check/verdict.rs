@@ -1,0 +1,56 @@
+//! Verdicts and phrases that several subjects put together in the same way.
+
+use std::fmt::Display;
+
+use crate::model::{Inventory, Verdict, listed};
+
+/// True if there is no mismatch; else false, with one line for each of the first ones.
+pub fn verdict_of(mut mismatches: Vec<String>, seen: impl FnOnce() -> String) -> Verdict {
+    const MAX_LINES: usize = 30;
+    if mismatches.is_empty() {
+        return Verdict::new(true, seen());
+    }
+    if mismatches.len() > MAX_LINES {
+        let hidden = mismatches.split_off(MAX_LINES).len();
+        mismatches.push(format!("and {hidden} more"));
+    }
+    Verdict::new(false, mismatches.join("\n"))
+}
+
+/// A true verdict becomes unknown if a kind or group that could hide a mismatch was not read.
+pub fn unless_unreadable(
+    verdict: Verdict,
+    now: &Inventory,
+    could_hide: impl Fn(&str) -> bool,
+) -> Verdict {
+    let (unreadable, seen) = (now.snapshot.unreadable(), &verdict.seen);
+    match unreadable.iter().find(|(name, _)| could_hide(name)) {
+        Some((name, why)) if verdict.is_true() => {
+            Verdict::unknown(format!("{seen}, but {name} cannot be read: {why}"))
+        }
+        _ => verdict,
+    }
+}
+
+/// The part of a sentence that is there only with a value: ` with app=web`.
+pub fn optional(before: &str, value: Option<impl Display>) -> String {
+    value.map_or(String::new(), |value| format!("{before}{value}"))
+}
+
+/// The same for a list, which may be empty.
+pub fn optional_list<T: Display>(
+    before: &str,
+    items: impl IntoIterator<Item = T>,
+    max: usize,
+) -> String {
+    let mut items = items.into_iter().peekable();
+    optional(before, items.peek().is_some().then(|| listed(items, max)))
+}
+
+/// `found 2: a and b`.
+pub fn describe_found(names: impl ExactSizeIterator<Item = impl Display>) -> String {
+    match names.len() {
+        0 => "found none".into(),
+        count => format!("found {count}: {}", listed(names, 10)),
+    }
+}

@@ -1,0 +1,294 @@
+//! A step's action: its keys, when it cannot work, and what it leaves for later steps.
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::define::*;
+use super::paths::{Location, locations};
+use super::values::*;
+use crate::model::{HookPhase, IdPattern, Operation, Section, Via};
+use crate::yaml::Error;
+
+define! {
+    pub enum Action {
+        /// Installs a package, or applies it again.
+        Install(Deploy) = key("install", deploy("`install`", NOT_FOR_INSTALL)).required(),
+        /// Upgrades an installed release to a package.
+        Upgrade(Deploy) = key("upgrade", deploy("`upgrade`", &[])).required(),
+        /// Goes back to the last revision made from a package.
+        Rollback(Deploy) = key("rollback", deploy("`rollback`", NOT_FOR_ROLLBACK)).required(),
+        /// Runs one phase of a package's hooks.
+        Hooks(Hooks) = key("hooks", hooks()).required(),
+        /// Deletes a package.
+        Delete(Delete) = key("delete", Delete::keys().in_map_or_short("`delete`")).required(),
+        /// Applies your own objects.
+        Apply(Objects) = key("apply", objects("`apply`")).required(),
+        /// Deletes your own objects.
+        Remove(Objects) = key("remove", objects("`remove`")).required(),
+        Run(Script) = Script::keys(),
+    }
+
+    /// The options of `install`, `upgrade` and `rollback`. One that an action lacks has its default.
+    pub struct Deploy {
+        package: String = package(),
+        /// Run the hooks. Default: true.
+        hooks: bool = flag("hooks", true),
+        /// Wait for the result. Default: true.
+        wait: bool = flag("wait", true),
+        /// What to do with CRDs.
+        crds: Option<CrdPolicy> = key("crds", crd_policy()),
+        /// Helm values, on top of the package's.
+        values: Values = key("values", values()).or_default(),
+        /// Delete objects that left the package. Default: true; only kubectl can leave them.
+        prune: bool = flag("prune", true),
+        /// Compare with a fresh install on a second cluster.
+        compare_fresh: Option<Vec<IdPattern>> = key("compareFresh", ignored_ids()).or_default(),
+    }
+
+    pub struct Hooks {
+        package: String = package(),
+        /// The phase to run.
+        phase: HookPhase = key("phase", hook_phase()).required(),
+    }
+
+    pub struct Delete {
+        package: String = package(),
+        /// Run the hooks. Default: true.
+        hooks: bool = flag("hooks", true),
+        /// Wait for the result. Default: true.
+        wait: bool = flag("wait", true),
+        /// The package's CRDs. Default: keep.
+        crds: DeletePolicy = delete_policy("crds", "`crds` policy"),
+        /// The package's namespace. Default: keep.
+        namespace: DeletePolicy = delete_policy("namespace", "`namespace` policy"),
+    }
+
+    /// What `apply` and `remove` work on.
+    pub struct Objects {
+        from: ObjectSource = one_of("source", ObjectSource::variants()),
+        /// For objects that name none.
+        namespace: Option<String> = key("namespace", text(namespace)),
+        /// Apply server-side. Default: false.
+        server_side: bool = flag("serverSide", false),
+    }
+
+    pub enum ObjectSource {
+        /// Files, folders or URLs.
+        Files(Vec<Location>) = key("files", locations()).required(),
+        /// The objects, as text.
+        Inline(String) = key("manifest", text(manifest)).required(),
+    }
+
+    pub struct Script {
+        /// A bash script, run in the scenario's folder.
+        text: String = key("run", text(shell)).required(),
+        /// The job that `run` does to a package.
+        acts_as: Option<(Operation, String)> = key("as", job()),
+    }
+}
+
+const NOT_FOR_INSTALL: &[&str] = &["prune", "compareFresh"];
+const NOT_FOR_ROLLBACK: &[&str] = &["crds", "values", "prune", "compareFresh"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum CrdPolicy {
+    Apply,
+    Skip,
+    Check,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DeletePolicy {
+    Keep,
+    Delete,
+}
+
+impl Action {
+    /// Refuses the step's keys that only some actions have.
+    pub(super) fn validate(action: Option<&Self>, step: &Fields) -> Result<()> {
+        if !matches!(action, Some(Self::Run(_))) {
+            step.refuse("as", "is only for `run`")?;
+        }
+        if !matches!(action, Some(Self::Run(_) | Self::Apply(_))) {
+            step.refuse("retry", "is only for `run` and `apply`")?;
+        }
+        Ok(())
+    }
+
+    /// Refuses the action if earlier steps make it certain to fail.
+    pub(super) fn check_history(&self, step: &Fields, context: &Context) -> Result<()> {
+        let mut deployed = context.deployed.iter();
+        match self {
+            _ if context.ran_plain_script => Ok(()),
+            Self::Upgrade(Deploy { package, .. })
+                if deployed.all(|other| context.same_release(package, other) == Some(false)) =>
+            {
+                let message = format!(
+                    "no earlier step leaves the release of `{package}` installed, so it cannot be upgraded; \
+                     two versions of one thing need the same `release` and `namespace`"
+                );
+                Err(step.error_at("upgrade", message))
+            }
+            Self::Rollback(Deploy { package, .. }) if !context.deployed.contains(package) => {
+                let message =
+                    format!("no earlier step leaves a revision of `{package}` to roll back to");
+                Err(step.error_at("rollback", message))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// An action that is meant to fail may still leave a revision, but deletes nothing for certain.
+    pub(super) fn add_to_history(&self, succeeds: bool, context: &mut Context) {
+        match self {
+            Self::Install(Deploy { package, .. }) | Self::Upgrade(Deploy { package, .. }) => {
+                context.deployed.push(package.clone());
+            }
+            Self::Run(script) => {
+                // A script may create any file.
+                context.check_paths = false;
+                match &script.acts_as {
+                    None => context.ran_plain_script = true,
+                    Some((Operation::Delete, _)) => {}
+                    Some((_, package)) => context.deployed.push(package.clone()),
+                }
+            }
+            Self::Delete(delete) if succeeds => context.delete_release(&delete.package),
+            _ => {}
+        }
+    }
+
+    pub(super) fn ineffective_key(&self, step: &Node, succeeds: bool) -> Option<Error> {
+        let (action, key, place) = match self {
+            Self::Remove(objects) if objects.server_side => ("remove", "serverSide", "`remove`"),
+            Self::Upgrade(deploy) if deploy.compare_fresh.is_some() && !succeeds => {
+                ("upgrade", "compareFresh", "an upgrade that must be refused")
+            }
+            _ => return None,
+        };
+        let (node, _) = step.get(action)?.entry(key)?;
+        Some(node.error(format!("`{key}` has no effect on {place}; take it out")))
+    }
+}
+
+impl Deploy {
+    pub fn new(package: &str) -> Self {
+        Self {
+            package: package.into(),
+            hooks: true,
+            wait: true,
+            crds: None,
+            values: Values::new(),
+            prune: true,
+            compare_fresh: None,
+        }
+    }
+
+    fn validate(&mut self, fields: &Fields, context: &mut Context) -> Result<()> {
+        let (key, package) = (&self.package, &context.packages[&self.package]);
+        if !self.values.is_empty() && !package.is_chart {
+            let why = format!("is only for a chart, and `{key}` is not one");
+            fields.refuse("values", &why)?;
+        }
+        if !self.prune && package.via == Via::Helm {
+            let why = "cannot be false through Helm, which always deletes what left the chart; \
+                       set `via: kubectl` on the package";
+            fields.refuse("prune", why)?;
+        }
+        if self.compare_fresh.is_some() && context.section == Section::Setup {
+            let why =
+                "cannot be in `setup`, which the fresh cluster runs too; move this step to `steps`";
+            fields.refuse("compareFresh", why)?;
+        }
+        Ok(())
+    }
+}
+
+impl Delete {
+    pub fn new(package: &str) -> Self {
+        Self {
+            package: package.into(),
+            hooks: true,
+            wait: true,
+            crds: DeletePolicy::Keep,
+            namespace: DeletePolicy::Keep,
+        }
+    }
+}
+
+fn package() -> Keys<String> {
+    let package = key("package", package_key()).required();
+    package.describe("A key of `packages`.")
+}
+
+fn deploy(what: &'static str, without: &[&str]) -> Format<Deploy> {
+    let mut keys = Deploy::keys().then(Deploy::validate);
+    keys.list.retain(|key| !without.contains(&key.name));
+    keys.in_map_or_short(what)
+}
+
+fn crd_policy() -> Format<CrdPolicy> {
+    use CrdPolicy::*;
+    choice("`crds` policy", vec![Apply, Skip, Check])
+}
+
+/// `true` ignores nothing, and `false` asks for no comparison.
+fn ignored_ids() -> Format<Option<Vec<IdPattern>>> {
+    let ignore = key("ignore", id_pattern().many()).describe("ID patterns to leave out.");
+    let mut format = ignore.in_map("`compareFresh`");
+    format.write = Box::new(move |ids| match ids.as_deref() {
+        Some([]) => true.into(),
+        _ => (format.write)(ids),
+    });
+    let map = format.wrap(|node, context, read| Ok(read(node, context)?.or(Some(Vec::new()))));
+    let boolean = |node: &Node| Ok(node.boolean()?.then(Vec::new));
+    map.or_scalar(json!({"type": "boolean"}), boolean)
+}
+
+fn hooks() -> Format<Hooks> {
+    let format = Hooks::keys().in_map("`hooks`");
+    format.wrap(|node, context, read| match node.is_map() {
+        true => read(node, context),
+        false => Err(node.expected("`{package: NAME, phase: PHASE}`")),
+    })
+}
+
+fn delete_policy(name: &'static str, what: &'static str) -> Keys<DeletePolicy> {
+    let policies = vec![DeletePolicy::Keep, DeletePolicy::Delete];
+    key(name, choice(what, policies)).or(DeletePolicy::Keep)
+}
+
+fn objects(what: &'static str) -> Format<Objects> {
+    let format = Objects::keys().in_map_or_short(what);
+    format.wrap(move |node, context, read| match node.written() {
+        Some(text) if text.trim().contains('\n') => Err(node.error(format!(
+            "{what} takes a path; put inline objects under `manifest`"
+        ))),
+        _ => read(node, context),
+    })
+}
+
+fn manifest(node: &Node) -> Result<String> {
+    match node.written() {
+        Some(_) => node.non_blank(),
+        None => Err(node.expected("text (write `manifest: |`)")),
+    }
+}
+
+fn job() -> Format<(Operation, String)> {
+    let job = |operation: Operation, name, verb| {
+        let description = format!("The package that the script {verb}.");
+        key(name, package_key()).describe(&description).convert(
+            move |package, _, _| Ok((operation, package.unwrap_or_default())),
+            move |(given, package)| (*given == operation).then(|| Some(package.clone())),
+        )
+    };
+    let jobs = vec![
+        job(Operation::Install, "install", "installs"),
+        job(Operation::Upgrade, "upgrade", "upgrades to"),
+        job(Operation::Delete, "delete", "deletes"),
+    ];
+    one_of("job", jobs).in_map("`as`")
+}

@@ -11,7 +11,7 @@ pub fn store<'a>(snapshot: &'a Snapshot, kind: &str) -> Result<&'a KindStore> {
         return readable(store, kind);
     }
     let group = kind.split_once('.').map_or("", |(_, group)| group);
-    for (unavailable, why) in &snapshot.unavailable_groups {
+    for (unavailable, why) in snapshot.unavailable_groups.iter() {
         if unavailable.starts_with(group) || group.ends_with(unavailable.as_str()) {
             let why = format!("cannot tell whether the kind {kind} exists: {why}");
             return Err(CheckError::Unreadable(why));

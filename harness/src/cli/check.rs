@@ -18,17 +18,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
-    let plans = plans(args.scenarios.find(&args.selection, console)?);
+    let plans = plans(args.selection.find(&args.scenarios.paths, console)?);
     let ineffective = ineffective_keys(&plans);
     if !ineffective.is_empty() {
         return Err(invalid_scenarios(ineffective, console));
     }
     preflight(&plans, console)?;
     let files: HashSet<_> = plans.iter().map(|plan| &plan.file).collect();
-    let (scenarios, walks) = (
-        counted(files.len(), "scenario"),
-        counted(plans.len(), "walk"),
-    );
+    let scenarios = counted(files.len(), "scenario");
+    let walks = counted(plans.len(), "walk");
     console.say(format!("Valid: {scenarios}, {walks}."));
     Ok(ExitStatus::Passed)
 }

@@ -34,10 +34,8 @@ pub fn run(console: &Console) -> Result<ExitStatus, Failure> {
             console.say(console.wrap(&indent, &indent, remedy));
         }
     }
-    let has_problem = found.iter().any(|one| one.state == Health::Problem);
-    Ok(if has_problem {
-        ExitStatus::Machine
-    } else {
-        ExitStatus::Passed
-    })
+    match found.iter().any(|one| one.state == Health::Problem) {
+        true => Ok(ExitStatus::Machine),
+        false => Ok(ExitStatus::Passed),
+    }
 }

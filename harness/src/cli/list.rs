@@ -35,7 +35,7 @@ struct Job {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
-    let found = args.scenarios.find(&args.selection, console)?;
+    let found = args.selection.find(&args.scenarios.paths, console)?;
     let jobs: Vec<_> = found.iter().map(job).collect();
     if args.json {
         // One line, as `$GITHUB_OUTPUT` wants it.

@@ -3,19 +3,13 @@
 use std::path::{Component, Path, PathBuf};
 
 use crate::scenario::Plan;
-use crate::suite::{Console, Failure, Selected, Selection};
+use crate::suite::Selected;
 
 #[derive(clap::Args)]
 pub struct Scenarios {
     /// Scenario files, or folders to search for them
     #[arg(required = true, value_name = "PATH")]
-    paths: Vec<PathBuf>,
-}
-
-impl Scenarios {
-    pub fn find(&self, selection: &Selection, console: &Console) -> Result<Vec<Selected>, Failure> {
-        selection.find(&self.paths, console)
-    }
+    pub paths: Vec<PathBuf>,
 }
 
 pub fn plans(selected: Vec<Selected>) -> Vec<Plan> {

@@ -31,7 +31,7 @@ pub struct Args {
 
 pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
     let options = args.options;
-    let plans = plans(args.scenarios.find(&options.selection, console)?);
+    let plans = plans(options.selection.find(&args.scenarios.paths, console)?);
     let batch = prepare(&plans, &options, console)?;
     Ok(walk_all(&plans, batch))
 }

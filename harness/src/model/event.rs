@@ -83,12 +83,7 @@ pub enum Event {
         exit: Exit,
     },
     /// A Job or Pod hook ran, or any other hook object was made.
-    Hook {
-        package: String,
-        phase: HookPhase,
-        id: Id,
-        outcome: HookOutcome,
-    },
+    Hook(HookEvent),
     /// What a hook's container printed. kindwalk read it from the API: it is not a command.
     HookLog {
         hook: Id,
@@ -99,16 +94,7 @@ pub enum Event {
     Notice {
         text: String,
     },
-    Check {
-        /// In words: `5 CRDs match *.example.org`.
-        expected: String,
-        /// In words; one line per mismatch.
-        seen: String,
-        truth: Truth,
-        /// The check's line in the scenario file.
-        line: Option<usize>,
-        seconds: f64,
-    },
+    Check(CheckResult),
     /// The step's inventory.
     Changes {
         changes: Vec<Change>,
@@ -139,12 +125,7 @@ pub enum Event {
         work: Work,
         seconds: f64,
     },
-    StepEnded {
-        status: Status,
-        seconds: f64,
-        /// Why it did not pass, in whole sentences; the first line is the summary.
-        problem: Option<String>,
-    },
+    StepEnded(Conclusion),
     /// What the cluster held after the last step, beyond the baseline.
     EndState {
         leftovers: Vec<Leftover>,
@@ -161,15 +142,39 @@ pub enum Event {
         after: Option<String>,
     },
     /// Always the last line. A record without it was truncated, and its walk is `interrupted`.
-    WalkEnded {
-        status: Status,
-        seconds: f64,
-        /// Why it did not pass, or was skipped.
-        problem: Option<String>,
-    },
+    WalkEnded(Conclusion),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HookEvent {
+    pub package: String,
+    pub phase: HookPhase,
+    pub id: Id,
+    pub outcome: HookOutcome,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CheckResult {
+    /// In words: `5 CRDs match *.example.org`.
+    pub expected: String,
+    /// In words; one line per mismatch.
+    pub seen: String,
+    pub truth: Truth,
+    /// The check's line in the scenario file.
+    pub line: Option<usize>,
+    pub seconds: f64,
+}
+
+/// How a step or a walk ended.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Conclusion {
+    pub status: Status,
+    pub seconds: f64,
+    /// Why it did not pass, in whole sentences; the first line is the summary.
+    pub problem: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct WalkInfo {
     pub format: u32,

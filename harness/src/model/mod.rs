@@ -28,8 +28,8 @@ pub use declared::{Declared, Installation};
 pub use diagnosis::{start_failures, why_terminating};
 pub use difference::{differences, json_excerpt};
 pub use event::{
-    ActionInfo, Entry, Event, Exit, FORMAT, HookOutcome, Section, StepInfo, Teardown, WalkInfo,
-    Work,
+    ActionInfo, CheckResult, Conclusion, Entry, Event, Exit, FORMAT, HookEvent, HookOutcome,
+    Section, StepInfo, Teardown, WalkInfo, Work,
 };
 pub use finding::{Finding, Severity};
 pub use hook::{HookRun, HookTracker, PlannedHook};

@@ -3,13 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 /// The end of a step or a walk.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     Passed,
     Failed,
     /// A fault of the machine or the cluster, or something could not be read.
     Error,
+    #[default]
     Skipped,
     Interrupted,
 }

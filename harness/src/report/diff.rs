@@ -1,15 +1,16 @@
-//! What differs between two walks, without what differs every time.
+//! What differs between two walks, apart from generated names and times.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fmt::Display;
 
 use indexmap::IndexMap;
 
-use super::text::{cut_line, headline, one_line};
+use super::phrases;
+use super::text::{Placeholders, one_line, summary};
 use super::walk::{Step, Walk};
-use super::words;
-use crate::model::{ChangeKind, Finding, Id, Status, Truth, listed};
+use crate::model::{Change, ChangeKind, Id, Status, listed};
 
-const NAMES_SHOWN: usize = 5;
+const MAX_NAMES: usize = 5;
 
 /// Lines to print, under a heading for each subject. Empty when nothing differs.
 pub fn diff(before: &Walk, after: &Walk) -> Vec<String> {
@@ -17,73 +18,70 @@ pub fn diff(before: &Walk, after: &Walk) -> Vec<String> {
     let sections = [
         ("Verdicts", verdicts(&before, &after)),
         ("Findings", findings(&before, &after)),
-        ("Versions", versions(&before, &after)),
+        ("Versions", versions(before.walk, after.walk)),
         ("Changes", changes(&before, &after)),
     ];
     let mut lines = Vec::new();
-    for (heading, differences) in sections {
-        if !differences.is_empty() {
-            lines.push(format!("{heading}:"));
-            lines.extend(differences.iter().map(|d| format!("  {}", one_line(d))));
-        }
+    for (heading, differences) in sections.iter().filter(|(_, all)| !all.is_empty()) {
+        lines.push(format!("{heading}:"));
+        lines.extend(differences.iter().map(|d| format!("  {}", one_line(d))));
     }
     lines
 }
 
-/// One of the walks, with what it takes to name things as the other would.
+/// One of the two walks, with stable names for what has a generated one.
 struct Side<'a> {
     walk: &'a Walk,
     steps: IndexMap<String, &'a Step>,
     stable_ids: HashMap<&'a Id, &'a Id>,
-    /// The longest first, since a node's name holds its cluster's.
-    own_names: Vec<(&'a str, &'static str)>,
+    placeholders: Placeholders<'a>,
 }
 
 impl<'a> Side<'a> {
     fn of(walk: &'a Walk) -> Self {
-        let inventories = walk.steps.iter().filter_map(|step| step.inventory.as_ref());
-        let changes = inventories.flat_map(|inventory| &inventory.changes);
+        let changes = walk.inventories().flat_map(|inventory| &inventory.changes);
         let stable_ids = changes.filter_map(|c| Some((&c.id, c.stable_id.as_ref()?)));
-        let mut own_names = Vec::new();
+        let mut names = Vec::new();
         for cluster in &walk.clusters {
-            own_names.push((cluster.name.as_str(), "$CLUSTER"));
-            own_names.extend(cluster.nodes.iter().map(|node| (node.as_str(), "$NODE")));
+            names.push((cluster.name.as_str(), "$CLUSTER"));
+            names.extend(cluster.nodes.iter().map(|node| (node.as_str(), "$NODE")));
         }
-        own_names.retain(|(name, _)| !name.is_empty());
-        own_names.sort_by_key(|(name, _)| std::cmp::Reverse(name.len()));
-        let steps = walk.steps.iter();
         Self {
             walk,
-            steps: numbered(steps.map(|step| (format!("“{}”", step.info.name), step))),
+            steps: numbered(&walk.steps, |s| (format!("“{}”", s.info.name), s)),
             stable_ids: stable_ids.collect(),
-            own_names,
+            placeholders: Placeholders::new(names),
         }
-    }
-
-    fn text(&self, text: &str) -> String {
-        let names = self.own_names.iter();
-        names.fold(text.to_owned(), |text, (name, alias)| {
-            text.replace(name, alias)
-        })
     }
 
     fn id(&self, id: &Id) -> String {
-        self.text(self.stable_ids.get(id).unwrap_or(&id).as_str())
+        let stable = self.stable_ids.get(id).unwrap_or(&id);
+        self.placeholders.apply(stable.as_str())
+    }
+
+    fn checks(&self, step: &Step) -> IndexMap<String, &'static str> {
+        let name = |expected| self.placeholders.apply(expected);
+        numbered(&step.checks, |c| {
+            (name(&c.expected), phrases::truth(c.truth))
+        })
     }
 }
 
-/// Keeps things of the same name apart, by their order.
-fn numbered<T>(things: impl Iterator<Item = (String, T)>) -> IndexMap<String, T> {
+/// A map by name, in which a name that repeats gets a number.
+fn numbered<I: IntoIterator, T>(
+    items: I,
+    entry: impl Fn(I::Item) -> (String, T),
+) -> IndexMap<String, T> {
     let mut seen = HashMap::<String, usize>::new();
-    let number = |(name, thing): (String, T)| {
-        let count = seen.entry(name.clone()).or_default();
-        *count += 1;
-        match *count {
-            1 => (name, thing),
-            count => (format!("{name} ({count})"), thing),
-        }
+    let number = |(name, item): (String, T)| match seen
+        .entry(name.clone())
+        .and_modify(|n| *n += 1)
+        .or_insert(1)
+    {
+        1 => (name, item),
+        count => (format!("{name} ({count})"), item),
     };
-    things.map(number).collect()
+    items.into_iter().map(entry).map(number).collect()
 }
 
 /// Every name of either map with its two values, in the order of the later walk.
@@ -91,120 +89,101 @@ fn paired<'a, T>(
     before: &'a IndexMap<String, T>,
     after: &'a IndexMap<String, T>,
 ) -> impl Iterator<Item = (&'a String, Option<&'a T>, Option<&'a T>)> {
-    let kept = after
-        .iter()
-        .map(|(name, new)| (name, before.get(name), Some(new)));
-    let gone = before.iter().filter(|(name, _)| !after.contains_key(*name));
-    kept.chain(gone.map(|(name, old)| (name, Some(old), None)))
+    let removed = before.keys().filter(|name| !after.contains_key(*name));
+    let names = after.keys().chain(removed);
+    names.map(|name| (name, before.get(name), after.get(name)))
+}
+
+fn changed<T: PartialEq + Display>(name: &str, old: T, new: T) -> Option<String> {
+    (old != new).then(|| format!("{name}: {old} -> {new}"))
 }
 
 fn verdicts(before: &Side, after: &Side) -> Vec<String> {
-    let mut lines = Vec::new();
-    let (old, new) = (before.walk.status, after.walk.status);
-    if old != new {
-        lines.push(format!("The walk: {old} -> {new}"));
-    }
+    let (old, new) = (before.walk.end.status, after.walk.end.status);
+    let mut lines = Vec::from_iter(changed("The walk", old, new));
     for (name, old, new) in paired(&before.steps, &after.steps) {
         match (old, new) {
             (Some(old), Some(new)) => {
-                if old.status != new.status {
-                    let why = new.problem.as_deref().map(|problem| headline(problem).0);
-                    let why = why.map_or_else(String::new, |why| format!(". {}", cut_line(why)));
-                    lines.push(format!(
-                        "Step {name}: {} -> {}{why}",
-                        old.status, new.status
-                    ));
-                }
-                let (old, new) = (checks(before, old), checks(after, new));
-                for (expected, old, new) in paired(&old, &new) {
-                    if let (Some(old), Some(new)) = (old, new)
-                        && old != new
-                    {
-                        let (old, new) = (words::truth(*old), words::truth(*new));
-                        lines.push(format!("Check “{expected}” of step {name}: {old} -> {new}"));
-                    }
-                }
+                let why = new.end.problem.iter().map(|p| format!(". {}", summary(p)));
+                let status = changed(&format!("Step {name}"), old.end.status, new.end.status);
+                lines.extend(status.map(|line| line + &why.collect::<String>()));
+                let (old, new) = (before.checks(old), after.checks(new));
+                lines.extend(paired(&old, &new).filter_map(|(check, old, new)| {
+                    changed(&format!("Check “{check}” of step {name}"), old?, new?)
+                }));
             }
-            (None, Some(new)) => lines.push(format!("Step {name}: new, {}", new.status)),
+            (None, Some(new)) => lines.push(format!("Step {name}: new, {}", new.end.status)),
             (_, None) => lines.push(format!("Step {name}: no longer in the scenario")),
         }
     }
     lines
 }
 
-fn checks(side: &Side, step: &Step) -> IndexMap<String, Truth> {
-    numbered(
-        step.checks
-            .iter()
-            .map(|c| (side.text(&c.expected), c.truth)),
-    )
+/// The findings of one rule in one step. They are compared as one, since their order may vary.
+#[derive(Default)]
+struct Group<'a> {
+    step: &'a str,
+    states: BTreeSet<String>,
+    subjects: BTreeSet<String>,
+}
+
+fn groups<'a>(side: &Side<'a>) -> IndexMap<String, Group<'a>> {
+    let mut groups = IndexMap::<_, Group>::new();
+    for tracked in &side.walk.findings {
+        let finding = &tracked.finding;
+        let name = format!("{} in “{}”", finding.rule, finding.step);
+        let state = tracked.resolved_in.as_ref().map_or("open", |_| "resolved");
+        let group = groups.entry(name).or_default();
+        group.step = &finding.step;
+        group.states.insert(format!("{state} {}", finding.severity));
+        (group.subjects).extend(finding.subjects.iter().map(|id| side.id(id)));
+    }
+    groups
 }
 
 fn findings(before: &Side, after: &Side) -> Vec<String> {
-    // Findings of one rule in one step are compared as one, since their order may vary.
-    let gather = |side: &Side| {
-        let mut all = IndexMap::<String, (BTreeSet<String>, BTreeSet<String>)>::new();
-        for found in &side.walk.findings {
-            let finding = &found.finding;
-            let (states, subjects) = all.entry(finding_name(finding)).or_default();
-            let state = if found.resolved { "resolved" } else { "open" };
-            states.insert(format!("{state} {}", finding.severity));
-            subjects.extend(finding.subjects.iter().map(|id| side.id(id)));
-        }
-        all
-    };
-    let (old, new) = (gather(before), gather(after));
-    let blind = after
-        .walk
-        .steps
-        .iter()
-        .filter(|step| step.inventory.is_none());
-    let blind: BTreeSet<_> = blind.map(|step| &step.info.name).collect();
-    let earlier = before.walk.findings.iter().map(|found| &found.finding);
-    let unreached = earlier.filter(|finding| blind.contains(&finding.step));
-    let unreached: BTreeSet<_> = unreached.map(finding_name).collect();
+    let is_unfinished =
+        |name| (after.steps.values()).any(|s| s.info.name == name && s.inventory.is_none());
+    let (old, new) = (groups(before), groups(after));
     let mut lines = Vec::new();
     for (name, old, new) in paired(&old, &new) {
         match (old, new) {
-            (Some((was, old)), Some((is, new))) => {
-                if was != is {
-                    lines.push(format!("{name}: {} -> {}", listed(was, 3), listed(is, 3)));
-                }
-                for (words, from, to) in [("now also", new, old), ("no longer", old, new)] {
-                    if !from.is_subset(to) {
-                        let subjects = listed(from.difference(to), NAMES_SHOWN);
-                        lines.push(format!("{name}: {words} about {subjects}"));
+            (Some(old), Some(new)) => {
+                lines.extend(changed(
+                    name,
+                    listed(&old.states, 3),
+                    listed(&new.states, 3),
+                ));
+                for (label, from, to) in [("now also", new, old), ("no longer", old, new)] {
+                    if !from.subjects.is_subset(&to.subjects) {
+                        let subjects = listed(from.subjects.difference(&to.subjects), MAX_NAMES);
+                        lines.push(format!("{name}: {label} about {subjects}"));
                     }
                 }
             }
-            (None, Some((state, subjects))) => lines.push(format!(
-                "{name}: new, {}, about {}",
-                listed(state, 3),
-                listed(subjects, NAMES_SHOWN)
-            )),
-            // The verdicts already tell of a step that the later walk did not get through.
-            (_, None) if unreached.contains(name) => {}
+            (None, Some(new)) => {
+                let (states, subjects) = (listed(&new.states, 3), listed(&new.subjects, MAX_NAMES));
+                lines.push(format!("{name}: new, {states}, about {subjects}"));
+            }
+            // The verdicts already show a step that the later walk did not finish.
+            (Some(old), None) if is_unfinished(old.step) => {}
             (_, None) => lines.push(format!("{name}: no longer raised")),
         }
     }
     lines
 }
 
-fn finding_name(finding: &Finding) -> String {
-    format!("{} in “{}”", finding.rule, finding.step)
-}
-
-fn versions(before: &Side, after: &Side) -> Vec<String> {
-    let (old, new) = (facts(before.walk), facts(after.walk));
-    // A walk that stopped early never came to some of its tools, packages and images.
-    let whole = |side: &Side| side.walk.status == Status::Passed;
-    let line = |(name, old, new): (&String, Option<&String>, Option<&String>)| match (old, new) {
-        (Some(old), Some(new)) => (old != new).then(|| format!("{name}: {old} -> {new}")),
-        (None, Some(new)) if whole(before) => Some(format!("{name}: new, {new}")),
-        (Some(old), None) if whole(after) => Some(format!("{name}: gone, was {old}")),
+fn versions(before: &Walk, after: &Walk) -> Vec<String> {
+    let (old, new) = (facts(before), facts(after));
+    // A walk that stopped early never used some of its tools, packages and images.
+    let is_complete = |walk: &Walk| walk.end.status == Status::Passed;
+    let lines = paired(&old, &new).filter_map(|pair| match pair {
+        (name, Some(old), Some(new)) => changed(name, old, new),
+        (name, None, Some(new)) if is_complete(before) => Some(format!("{name}: new, {new}")),
+        (name, Some(old), None) if is_complete(after) => Some(format!("{name}: gone, was {old}")),
         _ => None,
-    };
-    paired(&old, &new).filter_map(line).collect()
+    });
+    lines.collect()
 }
 
 fn facts(walk: &Walk) -> IndexMap<String, String> {
@@ -218,60 +197,59 @@ fn facts(walk: &Walk) -> IndexMap<String, String> {
     facts.extend(walk.tools.clone());
     for package in &walk.packages {
         let name = format!("Package {}", package.key);
-        let source = format!("{} through {}", words::source(package), package.via);
+        let source = format!("{} through {}", phrases::source(package), package.via);
         facts.push((name.clone(), source));
         facts.push((format!("{name}, SHA-256"), package.sha256.clone()));
     }
-    let images: BTreeSet<_> = walk.images.iter().collect();
-    let images = images.into_iter();
+    let images = BTreeSet::from_iter(&walk.images).into_iter();
     facts.extend(images.map(|image| (format!("Image {}", image.name), image.digest.clone())));
-    numbered(facts.into_iter())
+    numbered(facts, |fact| fact)
 }
 
 fn changes(before: &Side, after: &Side) -> Vec<String> {
     let mut lines = Vec::new();
     for (name, old, new) in paired(&before.steps, &after.steps) {
-        let old = old.and_then(|step| effects(before, step));
         // Where a step took no inventory, what it changed is unknown, not nothing.
-        let (Some(old), Some(new)) = (old, new.and_then(|step| effects(after, step))) else {
+        let [Some(old), Some(new)] = [old, new].map(|step| step?.inventory.as_ref()) else {
             continue;
         };
-        let count = |all: &Effects, effect| all.get(effect).copied().unwrap_or(0);
-        let mut groups = BTreeMap::<_, Vec<String>>::new();
-        for effect in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
-            let (verb, id) = effect;
-            let (when, what) = match (count(&old, effect), count(&new, effect)) {
-                (old, new) if old == new => continue,
-                (0, _) => ("now also", id.clone()),
-                (_, 0) => ("no longer", id.clone()),
-                (old, new) => ("now", format!("{new} of {id} (before: {old})")),
-            };
-            groups.entry((when, *verb)).or_default().push(what);
+        // How often each walk's step did each thing.
+        let mut counts = BTreeMap::<_, [usize; 2]>::new();
+        for (column, side, inventory) in [(0, before, old), (1, after, new)] {
+            for change in &inventory.changes {
+                counts.entry(effect(side, change)).or_default()[column] += 1;
+            }
         }
-        lines.extend(groups.into_iter().map(|((when, verb), what)| {
-            format!("Step {name} {when} {verb} {}", listed(what, NAMES_SHOWN))
-        }));
+        let mut groups = BTreeMap::<_, Vec<String>>::new();
+        for ((verb, id), counts) in counts {
+            let (when, what) = match counts {
+                [old, new] if old == new => continue,
+                [0, _] => ("now also", id),
+                [_, 0] => ("no longer", id),
+                [old, new] => ("now", format!("{new} of {id} (before: {old})")),
+            };
+            groups.entry((when, verb)).or_default().push(what);
+        }
+        for ((when, verb), what) in groups {
+            lines.push(format!(
+                "Step {name} {when} {verb} {}",
+                listed(what, MAX_NAMES)
+            ));
+        }
     }
     lines
 }
 
-/// How often a step did each thing: a verb and what it applies to.
-type Effects = BTreeMap<(&'static str, String), usize>;
-
-fn effects(side: &Side, step: &Step) -> Option<Effects> {
-    let mut effects = Effects::new();
-    for change in &step.inventory.as_ref()?.changes {
-        let id = side.id(&change.id);
-        let effect = match (change.change, change.generation) {
-            (ChangeKind::Created, _) => ("creates", id),
-            (ChangeKind::Removed, _) => ("removes", id),
-            // Controllers move other objects' generations a varying number of times.
-            (ChangeKind::Changed, Some(generation)) if change.id.kind() == "crd" => {
-                ("changes", format!("{id} to generation {generation}"))
-            }
-            (ChangeKind::Changed, _) => ("changes", id),
-        };
-        *effects.entry(effect).or_default() += 1;
+/// A verb, and what it applies to.
+fn effect(side: &Side, change: &Change) -> (&'static str, String) {
+    let id = side.id(&change.id);
+    match (change.change, change.generation) {
+        (ChangeKind::Created, _) => ("creates", id),
+        (ChangeKind::Removed, _) => ("removes", id),
+        // Controllers move other objects' generations a varying number of times.
+        (ChangeKind::Changed, Some(generation)) if change.id.kind() == "crd" => {
+            ("changes", format!("{id} to generation {generation}"))
+        }
+        (ChangeKind::Changed, _) => ("changes", id),
     }
-    Some(effects)
 }

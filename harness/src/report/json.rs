@@ -1,8 +1,10 @@
 //! `result.json`: the verdicts, for programs.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
-use super::Walk;
+use super::walk::{TrackedFinding, Walk};
 use crate::model::{FORMAT, Id, Provider, RuleId, Severity, Status};
 
 #[derive(Serialize)]
@@ -26,7 +28,7 @@ struct StepResult<'a> {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct FindingResult<'a> {
-    rule: RuleId,
+    rule: &'a RuleId,
     severity: Severity,
     step: &'a str,
     subjects: &'a [Id],
@@ -39,27 +41,32 @@ struct FindingResult<'a> {
 pub fn result_json(walk: &Walk) -> String {
     let steps = walk.steps.iter().map(|step| StepResult {
         name: &step.info.name,
-        status: step.status,
-        seconds: (step.seconds * 1000.0).round() / 1000.0,
-    });
-    let findings = walk.findings.iter().map(|found| FindingResult {
-        rule: found.finding.rule.clone(),
-        severity: found.finding.severity,
-        step: &found.finding.step,
-        subjects: &found.finding.subjects,
-        message: &found.finding.message,
-        resolved: found.resolved,
-        resolved_subjects: found.resolved_subjects(),
+        status: step.end.status,
+        seconds: (step.end.seconds * 1000.0).round() / 1000.0,
     });
     let result = WalkResult {
         format: FORMAT,
         scenario: &walk.info.name,
-        status: walk.status,
+        status: walk.end.status,
         provider: walk.provider,
         kubernetes: walk.kubernetes(),
         steps: steps.collect(),
-        findings: findings.collect(),
+        findings: walk.findings.iter().map(finding).collect(),
     };
     // Only a map with odd keys or a failing writer can make this fail, and there is neither.
     serde_json::to_string_pretty(&result).unwrap_or_default() + "\n"
+}
+
+fn finding(tracked: &TrackedFinding) -> FindingResult<'_> {
+    let (finding, raised) = (&tracked.finding, tracked.as_raised.subjects.iter());
+    let remaining: BTreeSet<_> = finding.subjects.iter().collect();
+    FindingResult {
+        rule: &finding.rule,
+        severity: finding.severity,
+        step: &finding.step,
+        subjects: &finding.subjects,
+        message: &finding.message,
+        resolved: tracked.resolved_in.is_some(),
+        resolved_subjects: raised.filter(|id| !remaining.contains(id)).collect(),
+    }
 }

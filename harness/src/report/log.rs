@@ -2,156 +2,107 @@
 
 use std::collections::BTreeMap;
 
+use super::command::{self, Command};
+use super::phrases;
 use super::text::{clock, date, printable};
-use super::{transcript, words};
-use crate::model::{Entry, Event, Provider};
+use crate::model::{Conclusion, Entry, Event, StepInfo};
 
 /// The log of a whole record, or of one that was cut.
 pub fn log(entries: &[Entry]) -> String {
     let mut writer = LogWriter::default();
     let text: String = entries.iter().map(|entry| writer.push(entry)).collect();
-    text + &writer.unfinished()
+    text + &writer.end_all()
 }
 
 /// Writes the log as the walk runs. A command comes out in one piece when it ends, so that
 /// commands which overlap do not mix.
 #[derive(Default)]
 pub struct LogWriter {
-    steps: Vec<String>,
-    running: BTreeMap<u64, Running>,
-}
-
-struct Running {
-    line: String,
-    output: String,
-    /// What was seen while it ran, which reads best below it.
-    remarks: String,
-}
-
-impl Running {
-    fn block(self, ending: &str) -> String {
-        let (prompt, output) = (transcript::prompt, transcript::output);
-        prompt(&self.line) + &output(&self.output) + ending + &self.remarks
-    }
+    steps: Vec<StepInfo>,
+    running: BTreeMap<u64, Command>,
+    /// The comments that came while a command ran, which are written below it.
+    held_back: BTreeMap<u64, String>,
 }
 
 impl LogWriter {
     /// The text to append for this entry, which is often none.
     pub fn push(&mut self, entry: &Entry) -> String {
+        command::collect(&mut self.running, entry);
         match &entry.event {
             Event::WalkStarted(info) => {
-                self.steps = info.steps.iter().map(|step| step.name.clone()).collect();
-                let (title, name, version) = (&info.title, &info.name, &info.kindwalk);
+                self.steps.clone_from(&info.steps);
+                let (name, version) = (&info.name, &info.kindwalk);
                 let (date, time) = (date(entry.at), clock(entry.at));
-                comment(&format!(
-                    "{title}\n{name}, walked by kindwalk {version} on {date} at {time}"
-                ))
+                let origin = format!("{name}, walked by kindwalk {version} on {date} at {time}");
+                comment(&format!("{}\n{origin}", info.title))
             }
             Event::StepStarted { index } => {
-                let name = self.steps.get(*index).map_or("", String::as_str);
+                let name = self.steps.get(*index).map_or("", |step| &step.name);
                 let (number, total) = (index.saturating_add(1), self.steps.len());
-                format!(
-                    "\n{}",
-                    comment(&format!("Step {number} of {total}: {name}"))
-                )
+                "\n".to_owned() + &comment(&format!("Step {number} of {total}: {name}"))
             }
-            Event::CommandStarted { command, line } => {
-                let running = Running {
-                    line: line.clone(),
-                    output: String::new(),
-                    remarks: String::new(),
-                };
-                self.running.insert(*command, running);
-                String::new()
-            }
-            Event::Output { command, text } => {
-                if let Some(running) = self.running.get_mut(command) {
-                    running.output.push_str(text);
-                }
-                String::new()
-            }
-            Event::CommandEnded { command, exit } => {
-                let ending = transcript::ending(Some((*exit, entry.at)));
-                let running = self.running.remove(command);
-                running.map_or_else(String::new, |running| running.block(&ending))
-            }
-            Event::StepEnded {
-                status,
-                seconds,
-                problem,
-            } => {
-                let outcome = words::outcome("The step", *status, *seconds);
-                comment(&with_detail(outcome, problem.as_deref()))
-            }
+            Event::CommandEnded { command, .. } => self.end(*command),
+            Event::StepEnded(end) => conclusion("The step", end),
             Event::EndState { .. } => "\n# After the last step\n".into(),
-            Event::WalkEnded {
-                status,
-                seconds,
-                problem,
-            } => {
-                let outcome = words::outcome("The walk", *status, *seconds);
-                self.unfinished() + &comment(&with_detail(outcome, problem.as_deref()))
-            }
+            Event::WalkEnded(end) => self.end_all() + &conclusion("The walk", end),
             event => {
-                let remark = remark(event).map_or_else(String::new, |text| comment(&text));
-                match self.running.values_mut().next_back() {
-                    Some(running) => {
-                        running.remarks += &remark;
-                        String::new()
-                    }
-                    None => remark,
-                }
+                let comment = comment(&describe(event).unwrap_or_default());
+                let Some(newest) = self.running.keys().next_back() else {
+                    return comment;
+                };
+                *self.held_back.entry(*newest).or_default() += &comment;
+                String::new()
             }
         }
     }
 
-    fn unfinished(&mut self) -> String {
-        let running = std::mem::take(&mut self.running).into_values();
-        let ending = transcript::ending(None);
-        running.map(|running| running.block(&ending)).collect()
+    fn end(&mut self, number: u64) -> String {
+        let transcript = self.running.remove(&number).map(|c| c.transcript(None));
+        transcript.unwrap_or_default() + &self.held_back.remove(&number).unwrap_or_default()
+    }
+
+    fn end_all(&mut self) -> String {
+        let numbers: Vec<_> = self.running.keys().copied().collect();
+        numbers.into_iter().map(|number| self.end(number)).collect()
     }
 }
 
-fn remark(event: &Event) -> Option<String> {
+fn conclusion(subject: &str, end: &Conclusion) -> String {
+    let problem = end.problem.as_deref().unwrap_or_default();
+    comment(&with_detail(phrases::outcome(subject, end), problem))
+}
+
+fn describe(event: &Event) -> Option<String> {
     Some(match event {
         Event::ProviderChosen { provider, reason } => {
             let reason = reason.as_ref().map(|reason| format!(" ({reason})"));
             let line = format!("Provider: {provider}{}.", reason.unwrap_or_default());
-            match provider {
-                Provider::Kind => line,
-                Provider::Local => format!("{line} {}", words::SIMULATED),
+            match provider.capabilities().runs_containers {
+                true => line,
+                false => format!("{line} {}", phrases::SIMULATED),
             }
         }
         Event::Tool { name, version } => format!("Tool: {name} {version}"),
-        Event::ClusterReady(cluster) => format!(
-            "The cluster {} is ready, at Kubernetes {}.",
-            cluster.name, cluster.kubernetes
-        ),
-        Event::Package(package) => format!(
-            "Package {}: {}, SHA-256 {}",
-            package.key,
-            words::source(package),
-            package.sha256
-        ),
-        Event::Hook {
-            phase, id, outcome, ..
-        } => words::hook(*phase, id, *outcome),
+        Event::ClusterReady(cluster) => {
+            let (name, version) = (&cluster.name, &cluster.kubernetes);
+            format!("The cluster {name} is ready, at Kubernetes {version}.")
+        }
+        Event::Package(package) => {
+            let (key, source) = (&package.key, phrases::source(package));
+            format!("Package {key}: {source}, SHA-256 {}", package.sha256)
+        }
+        Event::Hook(hook) => phrases::hook(hook),
         Event::HookLog {
             hook,
             container,
             text,
-        } => with_detail(words::hook_log(hook, container, text), Some(text)),
+        } => with_detail(phrases::hook_log(hook, container, text), text),
         Event::Notice { text } => text.clone(),
-        Event::Check {
-            expected,
-            seen,
-            truth,
-            ..
-        } => with_detail(
-            format!("Check {}: {expected}", words::truth(*truth)),
-            Some(seen),
-        ),
-        Event::Changes { changes, .. } => format!("Changes: {}", words::describe_changes(changes)),
+        Event::Check(check) => {
+            let line = format!("Check {}: {}", phrases::truth(check.truth), check.expected);
+            with_detail(line, &check.seen)
+        }
+        Event::Changes { changes, .. } => format!("Changes: {}", phrases::changes(changes)),
         Event::Finding(finding) => format!(
             "Finding {} ({}, {}): {}",
             finding.number, finding.severity, finding.rule, finding.message
@@ -160,21 +111,15 @@ fn remark(event: &Event) -> Option<String> {
         Event::FindingPartlyResolved {
             number, message, ..
         } => format!("Finding {number} is resolved in part: {message}"),
-        Event::Diagnostics { files } => words::diagnostics(files)?,
-        Event::Teardown(teardown) => words::teardown(teardown),
-        Event::DefaultKubeconfig { before, after } => {
-            words::kubeconfig(before.as_deref(), after.as_deref())
-        }
+        Event::Diagnostics { files } => phrases::diagnostics(files)?,
+        Event::Teardown(teardown) => phrases::teardown(teardown),
+        Event::DefaultKubeconfig { before, after } => phrases::kubeconfig(before, after),
         _ => return None,
     })
 }
 
-fn with_detail(mut text: String, detail: Option<&str>) -> String {
-    for line in detail.unwrap_or_default().lines() {
-        text.push_str("\n  ");
-        text.push_str(line);
-    }
-    text
+fn with_detail(text: String, detail: &str) -> String {
+    detail.lines().fold(text, |text, line| text + "\n  " + line)
 }
 
 fn comment(text: &str) -> String {

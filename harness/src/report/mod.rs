@@ -1,27 +1,31 @@
 //! Turns a record into what people and programs read. No I/O and no clock: the same entries give
 //! the same bytes.
+//!
+//! `reader` builds a [`Walk`] from the record. `page` and `index` decide what a report says, as an
+//! `outline`, which `markdown` and `html` write.
 
+mod command;
 mod diff;
-mod fold;
 mod html;
 mod index;
 mod json;
 mod junit;
 mod log;
 mod markdown;
+mod outline;
+mod page;
+mod phrases;
+mod reader;
 #[cfg(test)]
 mod tests;
 mod text;
-mod transcript;
 mod walk;
-mod words;
 
 pub use diff::diff;
-pub use html::html;
 pub use index::{IndexEntry, index_html, index_markdown};
 pub use json::result_json;
 pub use junit::junit;
 pub use log::{LogWriter, log};
-pub use markdown::markdown;
+pub use page::{html, markdown};
 pub use text::{duration, excerpt, one_line, printable};
 pub use walk::Walk;

@@ -1,45 +1,32 @@
-//! Small tools for text that came from outside.
+//! Cleaning and shortening text from outside, and writing times and counts.
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use std::cmp::Reverse;
+
 use chrono::{DateTime, Utc};
 
-use crate::model::{Entry, Event, counted};
+use crate::model::counted;
 
-const LONGEST_LINE: usize = 220;
+const MAX_LINE_CHARS: usize = 220;
 
-/// Replaces the walk's scratch folders with names.
-pub struct Scratch {
-    searcher: Option<AhoCorasick>,
-}
+/// Replaces names that differ in every walk with placeholders, such as `$SCRATCH`.
+#[derive(Default)]
+pub struct Placeholders<'a>(Vec<(&'a str, &'static str)>);
 
-impl Scratch {
-    pub fn of(entries: &[Entry]) -> Self {
-        let paths = entries.iter().filter_map(|entry| match &entry.event {
-            Event::Scratch { path } if path.len() > 1 => Some(path),
-            _ => None,
-        });
-        let mut builder = AhoCorasick::builder();
-        let searcher = builder.match_kind(MatchKind::LeftmostLongest).build(paths);
-        Self {
-            searcher: searcher.ok(),
-        }
+impl<'a> Placeholders<'a> {
+    pub fn new(mut names: Vec<(&'a str, &'static str)>) -> Self {
+        names.retain(|(name, _)| !name.is_empty());
+        // The longest first, since a node's name contains its cluster's.
+        names.sort_by_key(|(name, _)| Reverse(name.len()));
+        Self(names)
     }
 
-    pub fn hide(&self, text: &str) -> String {
-        let Some(searcher) = &self.searcher else {
-            return text.to_owned();
-        };
-        let mut hidden = String::with_capacity(text.len());
-        searcher.replace_all_with(text, &mut hidden, |found, _, out| {
-            let own = found.pattern().as_usize() == 0;
-            out.push_str(if own { "$SCRATCH" } else { "$FRESH_SCRATCH" });
-            true
-        });
-        hidden
+    pub fn apply(&self, text: &str) -> String {
+        let replace = |text: String, &(name, placeholder)| text.replace(name, placeholder);
+        self.0.iter().fold(text.to_owned(), replace)
     }
 }
 
-/// Lines end in `\n` alone, and nothing is left that could steer a terminal or turn text around.
+/// Ends lines in `\n` alone, and replaces control characters and bidirectional overrides.
 pub fn printable(text: &str) -> String {
     let safe = |c: char| match c {
         '\n' | '\t' => c,
@@ -61,47 +48,40 @@ pub fn headline(text: &str) -> (&str, &str) {
     text.split_once('\n').unwrap_or((text, ""))
 }
 
-/// Writes a message, in which a pair of backticks marks code. Other backticks are text.
-pub fn with_code(message: &str, text: fn(&str) -> String, code: fn(&str) -> String) -> String {
-    let pieces: Vec<_> = message.split('`').collect();
-    if pieces.len() % 2 == 0 || message.contains("``") {
-        return text(message);
-    }
-    let write = [text, code].into_iter().cycle();
-    write
-        .zip(pieces)
-        .map(|(write, piece)| write(piece))
-        .collect()
-}
-
-pub fn is_diff(text: &str) -> bool {
-    text.lines().any(|line| line.starts_with("@@ "))
-}
-
-pub fn cut_line(line: &str) -> String {
-    match line.char_indices().nth(LONGEST_LINE) {
+pub fn truncated(line: &str) -> String {
+    match line.char_indices().nth(MAX_LINE_CHARS) {
         Some((end, _)) => format!("{}...", &line[..end]),
         None => line.to_owned(),
     }
 }
 
-/// About `most` lines from both ends of `text`, each of a length that can be read.
-pub fn excerpt(text: &str, most: usize) -> String {
+/// The first line, truncated.
+pub fn summary(text: &str) -> String {
+    truncated(headline(text).0)
+}
+
+/// About `max` lines from both ends of `text`, each truncated.
+pub fn excerpt(text: &str, max: usize) -> String {
     let text = printable(text);
     let total = text.lines().count();
-    // A marker that stands for a line or two would save nothing.
-    let hidden = if total > most + 2 { total - most } else { 0 };
-    let head = most / 2;
+    // A marker in place of a line or two would save nothing.
+    let hidden = if total > max + 2 { total - max } else { 0 };
+    let head = max / 2;
     let mut kept = String::new();
     for (index, line) in text.lines().enumerate() {
         if index < head || index >= head + hidden {
-            kept += &cut_line(line);
+            kept += &truncated(line);
             kept.push('\n');
         } else if index == head {
             kept += &format!("[... {hidden} lines left out ...]\n");
         }
     }
     kept
+}
+
+/// `3 more rows`, if there are three more than `max`.
+pub fn excess(count: usize, max: usize, noun: &str) -> Option<String> {
+    (count > max).then(|| counted(count - max, noun))
 }
 
 /// `06:22:30Z`.
@@ -140,6 +120,16 @@ pub fn spelled(count: usize, noun: &str) -> String {
     counted(count, noun).replacen(&count.to_string(), &number(count), 1)
 }
 
+/// `Both steps`, `All four steps`, `Two of three steps`.
+pub fn fraction(count: usize, total: usize, noun: &str) -> String {
+    match count {
+        2 if total == 2 => format!("Both {noun}s"),
+        _ if count == total => format!("All {}", spelled(total, noun)),
+        0 => format!("None of {}", spelled(total, noun)),
+        _ => capitalized(&format!("{} of {}", number(count), spelled(total, noun))),
+    }
+}
+
 pub fn were(count: usize) -> &'static str {
     if count == 1 { "was" } else { "were" }
 }
@@ -150,8 +140,8 @@ pub fn capitalized(text: &str) -> String {
     first.chain(chars).collect()
 }
 
-/// Ends `text` with a full stop, unless it has an ending.
-pub fn closed(text: &str) -> String {
+/// Ends `text` with a full stop, unless it ends in punctuation.
+pub fn sentence(text: &str) -> String {
     let text = text.trim_end();
     let ended = text.is_empty() || text.ends_with(['.', '!', '?', ':']);
     format!("{text}{}", if ended { "" } else { "." })

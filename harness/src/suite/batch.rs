@@ -1,8 +1,10 @@
 //! The walks of one run, whether `kindwalk run` or a test harness asks for them.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::{fs, thread};
+
+use parking_lot::Mutex;
 
 use super::jobs::default_jobs;
 use super::machine::clean_command;
@@ -15,7 +17,7 @@ use crate::model::Status;
 use crate::report::{self, Walk};
 use crate::scenario::Plan;
 use crate::tools::Tools;
-use crate::walk::{self, Keep, RunConfig, Walked};
+use crate::walk::{self, Keep, RunConfig};
 
 pub struct Batch {
     pub config: RunConfig,
@@ -67,12 +69,12 @@ impl Batch {
             scope.spawn(|| self.remove_abandoned_clusters());
             walks()
         });
-        let mut outcomes = self.outcomes();
+        let mut outcomes = self.outcomes.lock();
         // A walk that panicked has abandoned its cluster.
         if outcomes.iter().any(|outcome| outcome.folder.is_none()) {
             self.remove_abandoned_clusters();
         }
-        outcomes.sort_by(|a, b| a.walk.info().name.cmp(&b.walk.info().name));
+        outcomes.sort_by(|a, b| a.walk.info.name.cmp(&b.walk.info.name));
         let walks: Vec<_> = outcomes.iter().map(|outcome| &outcome.walk).collect();
         let junit = self.junit.iter().map(|file| write_junit(file, &walks));
         let failures = junit.filter_map(Result::err);
@@ -90,16 +92,8 @@ impl Batch {
         let label = self.label_width.map(|w| format!("{:w$}  ", plan.name));
         let progress = Progress::new(&self.console, self.verbosity, label.unwrap_or_default());
         let progress = Arc::new(progress);
-        let walked = self.run_walk(plan, &progress);
+        let outcome = self.run_walk(plan, &progress);
         let teardowns = progress.finish();
-        let outcome = match walked {
-            Ok(walked) => Outcome {
-                walk: walked.walk,
-                folder: Some(walked.folder),
-                write_failure: walked.write_failure,
-            },
-            Err(problem) => Outcome::unrecorded(plan, problem)?,
-        };
         let verdict = Verdict {
             status: self.exit_status(&outcome),
             summary: summary::walk(&outcome, &self.console),
@@ -115,50 +109,51 @@ impl Batch {
         if verdict.status != ExitStatus::Passed {
             annotation::failed_walk(&self.console, plan.file.as_deref(), &outcome);
         }
-        self.outcomes().push(outcome);
+        self.outcomes.lock().push(outcome);
         Some(verdict)
     }
 
     /// The name and status of each walk that ended.
     pub fn statuses(&self) -> Vec<(String, Status)> {
-        let status = |outcome: &Outcome| (outcome.walk.info().name.clone(), outcome.walk.status());
-        self.outcomes().iter().map(status).collect()
+        let status = |outcome: &Outcome| (outcome.walk.info.name.clone(), outcome.walk.end.status);
+        self.outcomes.lock().iter().map(status).collect()
     }
 
-    fn run_walk(&self, plan: &Plan, progress: &Arc<Progress>) -> Result<Walked, String> {
+    fn run_walk(&self, plan: &Plan, progress: &Arc<Progress>) -> Outcome {
         let run = || {
             let stop = self.machine.runner.stop.child_token();
             let walking = walk::run(plan, &self.config, progress.clone(), stop);
             self.machine.handle.block_on(walking)
         };
-        run_isolated(&plan.name, run, || progress.tick())?.map_err(|error| error.to_string())
+        match run_isolated(&plan.name, run, || progress.tick()) {
+            Ok(Ok(walked)) => Outcome {
+                walk: walked.walk,
+                folder: Some(walked.folder),
+                write_failure: walked.write_failure,
+            },
+            Ok(Err(error)) => Outcome::unrecorded(plan, error.to_string()),
+            Err(panic) => Outcome::unrecorded(plan, panic),
+        }
     }
 
     /// Removes clusters whose process has died. A failure here does not fail this run.
     fn remove_abandoned_clusters(&self) {
-        let Machine { home, runner, .. } = &self.machine;
-        let cleaning = cluster::clean(home, false, runner);
-        match self.machine.handle.block_on(cleaning) {
+        let (machine, console) = (&self.machine, &self.console);
+        let cleaning = cluster::clean(&machine.home, false, &machine.runner);
+        match machine.handle.block_on(cleaning) {
             Ok(teardowns) => teardowns.iter().for_each(|teardown| {
                 let line = summary::teardown_line(teardown);
-                self.console
-                    .prose(&format!("An earlier walk left a cluster behind. {line}"));
+                console.prose(&format!("An earlier walk left a cluster behind. {line}"));
             }),
-            Err(error) => self
-                .console
-                .prose(&format!("Could not look for abandoned clusters: {error}")),
+            Err(error) => console.prose(&format!("Could not look for abandoned clusters: {error}")),
         }
     }
 
     fn exit_status(&self, outcome: &Outcome) -> ExitStatus {
         match outcome.write_failure {
             Some(_) => ExitStatus::Machine,
-            None => ExitStatus::of_walk(outcome.walk.status(), self.allow_skip),
+            None => ExitStatus::of_walk(outcome.walk.end.status, self.allow_skip),
         }
-    }
-
-    fn outcomes(&self) -> MutexGuard<'_, Vec<Outcome>> {
-        self.outcomes.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

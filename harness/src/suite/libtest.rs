@@ -66,10 +66,8 @@ impl Suite {
             Err(usage) => return Ok(ExitStatus::of_usage(&usage)),
         };
         let found = options.selection.find(&[self.path], console)?;
-        let mut cases: Vec<_> = found
-            .into_iter()
-            .map(|s| Case::new(s.plan, &options))
-            .collect();
+        let cases = found.into_iter().map(|one| Case::new(one.plan, &options));
+        let mut cases: Vec<_> = cases.collect();
         let by_name = Arguments {
             ignored: false,
             ..arguments.clone()
@@ -90,7 +88,7 @@ impl Suite {
             for case in &mut cases {
                 case.skip = provider.and_then(|provider| skip_reason(&case.plan, provider));
             }
-            run_trials(arguments, cases.iter().map(Case::listed).collect(), console).exit_code();
+            run_trials(arguments, cases.iter().map(Case::listed).collect(), console);
             return Ok(ExitStatus::Passed);
         }
         if is_nextest()
@@ -112,15 +110,11 @@ impl Suite {
         let runs_ignored = arguments.ignored || arguments.include_ignored;
         let will_run =
             |case: &&Case| case.is_named(&arguments) && case.ignore_reason(runs_ignored).is_none();
-        let running: Vec<_> = cases
-            .iter()
-            .filter(will_run)
-            .map(|case| &case.plan)
-            .collect();
-        preflight(running.iter().copied(), console)?;
+        let running = cases.iter().filter(will_run).map(|case| &case.plan);
+        preflight(running.clone(), console)?;
 
         let mut batch = Batch::new(&options, choice, machine, console);
-        batch.label_width = running.iter().map(|plan| plan.name.chars().count()).max();
+        batch.label_width = running.map(|plan| plan.name.chars().count()).max();
         if !arguments.nocapture && !arguments.show_output {
             batch.verbosity = Verbosity::Quiet;
         }
@@ -129,16 +123,10 @@ impl Suite {
         // libtest-mimic gives the reason only for a test that it runs, so each one ignores itself.
         arguments.include_ignored = true;
         let batch = Arc::new(batch);
-        let trials = cases
-            .into_iter()
-            .map(|case| case.trial(&batch, runs_ignored));
-        let status = batch.run(|| {
-            let has_failed = run_trials(arguments, trials.collect(), console).has_failed();
-            if has_failed {
-                ExitStatus::Failed
-            } else {
-                ExitStatus::Passed
-            }
+        let trials = cases.into_iter().map(|c| c.trial(&batch, runs_ignored));
+        let status = batch.run(|| match run_trials(arguments, trials.collect(), console) {
+            true => ExitStatus::Passed,
+            false => ExitStatus::Failed,
         });
         if batch.verbosity == Verbosity::Quiet && !batch.statuses().is_empty() {
             console.say(format!("Reports: {}\n", batch.config.out.display()));

@@ -73,12 +73,9 @@ impl Drop for Machine {
 
 /// The shell command that removes what this run leaves.
 pub(super) fn clean_command(home: &Home) -> String {
-    if is_set("KINDWALK_HOME") {
-        format!(
-            "KINDWALK_HOME={} kindwalk clean",
-            Cmd::new(home.path()).line()
-        )
-    } else {
-        "kindwalk clean".into()
+    let home = Cmd::new(home.path()).line();
+    match is_set("KINDWALK_HOME") {
+        true => format!("KINDWALK_HOME={home} kindwalk clean"),
+        false => "kindwalk clean".into(),
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use chrono::Utc;
 
-use crate::model::{Entry, Event, FORMAT, Status, WalkInfo};
+use crate::model::{CheckResult, Status};
 use crate::report::Walk;
 use crate::scenario::Plan;
 
@@ -17,38 +17,21 @@ pub struct Outcome {
 
 impl Outcome {
     /// A placeholder for a walk that left no record, so that the totals and JUnit still count it.
-    pub fn unrecorded(plan: &Plan, problem: String) -> Option<Self> {
-        let started = Event::WalkStarted(WalkInfo {
-            format: FORMAT,
-            kindwalk: env!("CARGO_PKG_VERSION").into(),
-            name: plan.name.clone(),
-            scenario: plan.stem.clone(),
-            file: None,
-            title: plan.scenario.title.clone(),
-            about: None,
-            not_covered: Vec::new(),
-            matrix: plan.matrix.clone(),
-            fail_on: None,
-            steps: Vec::new(),
-        });
-        let ended = Event::WalkEnded {
-            status: Status::Error,
-            seconds: 0.0,
-            problem: Some(problem),
-        };
-        let at = Utc::now();
-        let entries = [started, ended].map(|event| Entry::new(at, event));
-        Some(Self {
-            walk: Walk::from_entries(&entries)?,
+    pub fn unrecorded(plan: &Plan, problem: String) -> Self {
+        let mut walk = Walk::default();
+        (walk.info.name, walk.started) = (plan.name.clone(), Utc::now());
+        (walk.end.status, walk.end.problem) = (Status::Error, Some(problem));
+        Self {
+            walk,
             folder: None,
             write_failure: None,
-        })
+        }
     }
 
     /// Why the walk did not pass, with what was expected beside what was seen.
     pub fn problem(&self) -> String {
-        let mut problem = self.walk.problem().unwrap_or_default().to_owned();
-        for (expected, seen) in self.walk.unmet_checks() {
+        let mut problem = self.walk.end.problem.clone().unwrap_or_default();
+        for CheckResult { expected, seen, .. } in self.walk.unmet_checks() {
             if !problem.contains(expected) {
                 let seen = seen.replace('\n', "\n          ");
                 problem += &format!("\nExpected: {expected}\nSeen:     {seen}");

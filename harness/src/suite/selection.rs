@@ -15,13 +15,8 @@ use crate::walk;
 #[command(next_help_heading = "Which walks", mut_args = env::configure)]
 pub struct Selection {
     /// Walk on this version, such as 1.34.3 or 1.34; several make a walk each
-    #[arg(
-        long,
-        env = "KINDWALK_KUBERNETES",
-        value_name = "VERSION",
-        value_delimiter = ','
-    )]
-    #[arg(value_parser = env::list(str::parse::<KubernetesVersion>))]
+    #[arg(long, env = "KINDWALK_KUBERNETES", value_name = "VERSION")]
+    #[arg(value_delimiter = ',', value_parser = env::list(str::parse::<KubernetesVersion>))]
     kubernetes: Vec<List<KubernetesVersion>>,
 
     /// Override a scenario's var or matrix axis
@@ -34,13 +29,8 @@ pub struct Selection {
     tag: Vec<List<String>>,
 
     /// No scenario with any of these tags
-    #[arg(
-        long,
-        env = "KINDWALK_SKIP_TAG",
-        value_name = "TAG",
-        value_delimiter = ','
-    )]
-    #[arg(value_parser = env::list(tag))]
+    #[arg(long, env = "KINDWALK_SKIP_TAG", value_name = "TAG")]
+    #[arg(value_delimiter = ',', value_parser = env::list(tag))]
     skip_tag: Vec<List<String>>,
 
     /// Only part I of N; the N parts cover each walk once
@@ -119,12 +109,11 @@ pub fn invalid_scenarios(errors: Vec<ScenarioError>, console: &Console) -> Failu
 /// Each once, however many walks of a matrix have it.
 pub fn ineffective_keys<'a>(plans: impl IntoIterator<Item = &'a Plan>) -> Vec<ScenarioError> {
     let mut keys = Vec::new();
-    for key in plans
-        .into_iter()
-        .flat_map(|plan| &plan.scenario.ineffective_keys)
-    {
-        if !keys.contains(key) {
-            keys.push(key.clone());
+    for plan in plans {
+        for key in &plan.scenario.ineffective_keys {
+            if !keys.contains(key) {
+                keys.push(key.clone());
+            }
         }
     }
     keys

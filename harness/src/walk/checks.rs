@@ -9,7 +9,7 @@ use super::session::Session;
 use super::{advice, probes, span};
 use crate::api::Mirror;
 use crate::check::{self, CheckError, Judge, SavedState};
-use crate::model::{Event, Snapshot, Status, Truth, Verdict};
+use crate::model::{CheckResult, Event, Snapshot, Status, Truth, Verdict};
 use crate::package::Packages;
 use crate::scenario::{Check, ClusterCheck, ClusterSubject, CrdsCheck, Step, Subject};
 
@@ -136,13 +136,13 @@ pub(super) fn report_verdict(
         "Expected: {expected}\nSeen:     {}",
         seen.replace('\n', "\n          ")
     );
-    session.emit(Event::Check {
+    session.emit(Event::Check(CheckResult {
         expected,
         seen,
         truth,
         line: check.line,
         seconds: started.elapsed().as_secs_f64(),
-    });
+    }));
     let (status, what) = match truth {
         Truth::True => return Ok(()),
         Truth::False => (Status::Failed, "failed"),

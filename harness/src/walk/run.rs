@@ -11,7 +11,7 @@ use super::{
     RunConfig, WalkError, diagnostics, folder, outline, sequence, skip_reason, write_reports,
 };
 use crate::cluster::default_kubeconfig_sha256;
-use crate::model::{Entry, Event, Status};
+use crate::model::{Conclusion, Entry, Event, Status};
 use crate::record::{self, Observer, Recorder};
 use crate::report;
 use crate::scenario::Plan;
@@ -87,11 +87,11 @@ fn finish(
         let unreported = write_failure.as_ref().filter(|why| !is_reported(why));
         let written = unreported.map_or(Ok(()), |why| Err(WalkFailure::new(Status::Error, why)));
         let failure = WalkFailure::both(failure.clone().map_or(Ok(()), Err), written).err();
-        let end = Recorder::stamp(Event::WalkEnded {
+        let end = Recorder::stamp(Event::WalkEnded(Conclusion {
             status: failure.as_ref().map_or(Status::Passed, |e| e.status),
             seconds: started.elapsed().as_secs_f64(),
             problem: failure.map(|failure| failure.problem),
-        });
+        }));
         let mut entries = entries.clone();
         entries.extend(recorder.masked(&end));
         (end, entries)

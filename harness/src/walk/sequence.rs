@@ -10,7 +10,7 @@ use super::lifecycle::{self, catch_panic, spent};
 use super::session::{ClusterUse, Session};
 use super::step::WalkState;
 use super::{Keep, RunConfig, diagnostics, fresh, outline};
-use crate::model::{Event, Section, Status, Work, counted, listed};
+use crate::model::{Conclusion, Event, Section, Status, Work, counted, listed};
 use crate::package::Packages;
 use crate::record::Recorder;
 use crate::scenario::{Plan, Step};
@@ -123,11 +123,11 @@ async fn run_step(
         let _ = tokio::time::timeout(SECRETS_TIMEOUT, secrets).await;
     }
     let failure = outcome.as_ref().err();
-    session.emit(Event::StepEnded {
+    session.emit(Event::StepEnded(Conclusion {
         status: failure.map_or(Status::Passed, |failure| failure.status),
         seconds: started.elapsed().as_secs_f64(),
         problem: failure.map(|failure| failure.problem.clone()),
-    });
+    }));
     outcome
 }
 

@@ -1,7 +1,7 @@
 //! The diff of two walks, and the index over many.
 
 use super::record::{Record, edited};
-use super::{fixture, listed, walk};
+use super::{fixture, listed, walk, without_style};
 use crate::model::{Entry, Status};
 use crate::report::{IndexEntry, Walk, diff, index_html, index_markdown};
 
@@ -13,7 +13,7 @@ fn with(entries: &[Entry], replacements: &[(&str, &str)]) -> Walk {
 }
 
 #[test]
-fn times_and_made_up_names_are_no_difference() {
+fn times_and_generated_names_are_no_difference() {
     // An object that is named after the node.
     let on_node = (
         "policy.example.org/default",
@@ -34,7 +34,7 @@ fn times_and_made_up_names_are_no_difference() {
 }
 
 #[test]
-fn the_diff_tells_verdicts_findings_versions_and_changes() {
+fn the_diff_shows_verdicts_findings_versions_and_changes() {
     let passed = walk(&fixture::passed());
     let next = with(
         &fixture::passed(),
@@ -85,6 +85,7 @@ fn the_index_counts_the_latest_walks_and_puts_failures_first() {
     let mut entries: Vec<_> = walks.iter().map(listed).collect();
     let pages = (index_markdown(&entries), index_html(&entries));
     insta::assert_snapshot!("index", pages.0);
+    insta::assert_snapshot!("index_html", without_style(&pages.1));
     entries.reverse();
     assert_eq!((index_markdown(&entries), index_html(&entries)), pages);
 }

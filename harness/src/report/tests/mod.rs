@@ -1,8 +1,8 @@
 mod comparing;
+mod escaping;
 mod fixture;
-mod hostile;
 mod record;
-mod telling;
+mod wording;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -15,8 +15,12 @@ fn walk(entries: &[Entry]) -> Walk {
 }
 
 fn listed(walk: &Walk) -> IndexEntry<'_> {
-    let folder = format!("{}/{}", text::date(walk.started), walk.info().name);
+    let folder = format!("{}/{}", text::date(walk.started), walk.info.name);
     IndexEntry { walk, folder }
+}
+
+fn without_style(html: &str) -> String {
+    html.replace(include_str!("../style.css"), "")
 }
 
 /// Every output of one walk.
@@ -34,7 +38,7 @@ fn outputs(entries: &[Entry]) -> [String; 7] {
 }
 
 #[test]
-fn what_a_walk_leaves() {
+fn each_output_matches_its_snapshot() {
     let records = [
         ("passed", fixture::passed()),
         ("failed", fixture::failed()),
@@ -46,8 +50,23 @@ fn what_a_walk_leaves() {
         let json = text::excerpt(&result_json(&walk), 100);
         insta::assert_snapshot!(format!("{name}_log"), log(&entries));
         insta::assert_snapshot!(format!("{name}_markdown"), markdown(&walk));
+        insta::assert_snapshot!(format!("{name}_html"), without_style(&html(&walk)));
         insta::assert_snapshot!(format!("{name}_json"), json);
         insta::assert_snapshot!(format!("{name}_junit"), junit(&[&walk]).unwrap());
+    }
+}
+
+#[test]
+fn every_anchor_that_a_page_links_to_exists() {
+    for entries in [fixture::passed(), fixture::failed(), fixture::cut()] {
+        let [_, markdown, html, _, _, index, index_html] = outputs(&entries);
+        let links = html.split("href=\"#").skip(1);
+        let links: Vec<_> = links.chain(index_html.split(".html#").skip(1)).collect();
+        assert!(links.len() > 3);
+        for (anchor, _) in links.iter().filter_map(|link| link.split_once('"')) {
+            assert!(html.contains(&format!("id=\"{anchor}\"")), "{anchor}");
+        }
+        assert!(!markdown.contains("](#") && !index.contains(".md#"));
     }
 }
 
@@ -82,7 +101,7 @@ proptest! {
         let end = first_line + at.index(text.len() - 1 - first_line);
         let entries = crate::record::parse(&text.as_bytes()[..end], "cut".as_ref()).unwrap();
 
-        prop_assert_eq!(walk(&entries).status(), Status::Interrupted);
+        prop_assert_eq!(walk(&entries).end.status, Status::Interrupted);
         let [log, markdown, html, json, junit, index, index_html] = outputs(&entries);
         let started = entries.iter().filter(|entry| {
             matches!(entry.event, crate::model::Event::CommandStarted { .. })

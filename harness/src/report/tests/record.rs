@@ -7,7 +7,7 @@ use crate::model::*;
 pub struct Record {
     pub entries: Vec<Entry>,
     now: DateTime<Utc>,
-    step_began: DateTime<Utc>,
+    step_started: DateTime<Utc>,
     commands: u64,
 }
 
@@ -17,7 +17,7 @@ impl Record {
         let mut record = Self {
             entries: Vec::new(),
             now,
-            step_began: now,
+            step_started: now,
             commands: 0,
         };
         record.emit(Event::WalkStarted(info));
@@ -44,43 +44,43 @@ impl Record {
     }
 
     pub fn start(&mut self, index: usize) {
-        self.step_began = self.now;
+        self.step_started = self.now;
         self.emit(Event::StepStarted { index });
     }
 
     pub fn hook(&mut self, phase: HookPhase, id: &str, outcome: HookOutcome) {
-        self.emit(Event::Hook {
+        self.emit(Event::Hook(HookEvent {
             package: "new".into(),
             phase,
             id: id.into(),
             outcome,
-        });
+        }));
     }
 
     pub fn check(&mut self, expected: &str, seen: &str, truth: Truth) {
-        self.emit(Event::Check {
+        self.emit(Event::Check(CheckResult {
             expected: expected.into(),
             seen: seen.into(),
             truth,
             line: Some(42),
             seconds: 0.1,
-        });
+        }));
     }
 
     pub fn end_step(&mut self, status: Status, problem: Option<&str>) {
-        self.emit(Event::StepEnded {
+        self.emit(Event::StepEnded(Conclusion {
             status,
-            seconds: (self.now - self.step_began).as_seconds_f64(),
+            seconds: (self.now - self.step_started).as_seconds_f64(),
             problem: problem.map(Into::into),
-        });
+        }));
     }
 
     pub fn end(mut self, status: Status, problem: Option<&str>) -> Vec<Entry> {
-        self.emit(Event::WalkEnded {
+        self.emit(Event::WalkEnded(Conclusion {
             status,
             seconds: (self.now - self.entries[0].at).as_seconds_f64(),
             problem: problem.map(Into::into),
-        });
+        }));
         self.entries
     }
 }

@@ -18,12 +18,15 @@ pub fn invalid_scenario(
 
 pub fn failed_walk(console: &Console, file: Option<&Path>, outcome: &Outcome) {
     let walk = &outcome.walk;
-    if walk.status() != Status::Interrupted {
-        let (title, line) = (
-            format!("{}: {}", walk.info().name, walk.status()),
+    if walk.end.status != Status::Interrupted {
+        let title = format!("{}: {}", walk.info.name, walk.end.status);
+        annotate(
+            console,
+            file,
             walk.failure_line(),
+            &title,
+            &outcome.problem(),
         );
-        annotate(console, file, line, &title, &outcome.problem());
     }
 }
 
@@ -39,18 +42,14 @@ fn annotate(
     }
     let mut location = String::new();
     if let Some(file) = file {
-        location += &format!(
-            "file={},",
-            escape_property(&in_workspace(file).to_string_lossy())
-        );
+        let file = escape_property(&in_workspace(file).to_string_lossy());
+        location = format!("file={file},");
         location.extend(line.map(|line| format!("line={line},")));
     }
     let (title, message) = (escape_property(title), escape_data(message));
+    let command = format!("::error {location}title={title}::{message}");
     // The runner reads both streams, and stdout may be a list that a program reads.
-    console.write(
-        Stream::Err,
-        &format!("::error {location}title={title}::{message}"),
-    );
+    console.write(Stream::Err, &command);
 }
 
 /// GitHub places an annotation only by a path from the repository's root.

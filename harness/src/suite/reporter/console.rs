@@ -1,6 +1,6 @@
 //! All writing to stdout and stderr. A failed write is noted for the exit code, and stops no walk.
 
-use std::io::{self, IsTerminal, Write};
+use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -37,13 +37,6 @@ impl Stream {
         }
     }
 
-    fn is_terminal(self) -> bool {
-        match self {
-            Self::Out => io::stdout().is_terminal(),
-            Self::Err => io::stderr().is_terminal(),
-        }
-    }
-
     pub fn has_colour(self) -> bool {
         let enabled = match self {
             Self::Out => console::colors_enabled(),
@@ -53,13 +46,8 @@ impl Stream {
     }
 
     pub fn write(self, text: &str) -> io::Result<()> {
-        match self {
-            Self::Out => {
-                let mut out = io::stdout().lock();
-                out.write_all(text.as_bytes()).and_then(|()| out.flush())
-            }
-            Self::Err => io::stderr().write_all(text.as_bytes()),
-        }
+        let term = self.term();
+        term.write_str(text).and_then(|()| term.flush())
     }
 }
 
@@ -78,14 +66,11 @@ impl Console {
 
     /// An empty line at the start is left out if the last text ended with one.
     pub fn say(&self, lines: impl AsRef<str>) {
-        let mut lines = lines.as_ref();
-        if self
-            .after_blank_line
-            .swap(lines.ends_with('\n'), Ordering::Relaxed)
-        {
-            lines = lines.trim_start_matches('\n');
+        let (lines, blank) = (lines.as_ref(), &self.after_blank_line);
+        match blank.swap(lines.ends_with('\n'), Ordering::Relaxed) {
+            true => self.write(self.stream, lines.trim_start_matches('\n')),
+            false => self.write(self.stream, lines),
         }
-        self.write(self.stream, lines);
     }
 
     /// A paragraph of plain text.
@@ -94,26 +79,23 @@ impl Console {
     }
 
     pub fn error(&self, message: &str) {
-        let style = Style::new().red().bold();
-        let label = style.force_styling(Stream::Err.has_colour());
+        let style = Style::new().force_styling(Stream::Err.has_colour());
+        let label = style.red().bold().apply_to("error:");
         // On GitHub Actions, a line that starts with `::` would be a command.
-        let lines = printable(message);
-        let lines = lines
-            .split('\n')
-            .map(|line| match line.trim_start().starts_with("::") {
-                true => format!("| {line}"),
-                false => line.to_owned(),
-            });
-        let message = lines.collect::<Vec<_>>().join("\n");
-        self.write(
-            Stream::Err,
-            &format!("{} {message}", label.apply_to("error:")),
-        );
+        let guard = |line: &str| match line.trim_start().starts_with("::") {
+            true => format!("| {line}"),
+            false => line.to_owned(),
+        };
+        let message: String = printable(message)
+            .split_inclusive('\n')
+            .map(guard)
+            .collect();
+        self.write(Stream::Err, &format!("{label} {message}"));
     }
 
     /// Writes whole lines, above the live ones if there are any.
     pub fn write(&self, stream: Stream, lines: &str) {
-        let written = match self.live.as_ref().filter(|_| stream.is_terminal()) {
+        let written = match self.live.as_ref().filter(|_| stream.term().is_term()) {
             // A last line that is empty would be dropped.
             Some(live) if lines.is_empty() || lines.ends_with('\n') => {
                 live.println(format!("{lines} "))

@@ -6,11 +6,12 @@ use std::io::{BufRead, BufReader, pipe};
 use std::os::fd::AsRawFd;
 use std::thread;
 
-use libtest_mimic::{Arguments, ColorSetting, Conclusion, Trial};
+use libtest_mimic::{Arguments, ColorSetting, Trial};
 
 use super::{Console, Stream};
 
-pub fn run_trials(mut arguments: Arguments, trials: Vec<Trial>, console: &Console) -> Conclusion {
+/// Whether no trial failed.
+pub fn run_trials(mut arguments: Arguments, trials: Vec<Trial>, console: &Console) -> bool {
     // A file is the only other place that it can write to.
     let redirect = pipe().ok().and_then(|(reader, writer)| {
         let path = format!("/dev/fd/{}", writer.as_raw_fd());
@@ -18,7 +19,7 @@ pub fn run_trials(mut arguments: Arguments, trials: Vec<Trial>, console: &Consol
         is_usable.then_some((reader, writer, path))
     });
     let Some((reader, writer, path)) = redirect else {
-        return libtest_mimic::run(&arguments, trials);
+        return !libtest_mimic::run(&arguments, trials).has_failed();
     };
     arguments.logfile = Some(path);
     if arguments.color.unwrap_or_default() == ColorSetting::Auto && Stream::Out.has_colour() {
@@ -32,6 +33,6 @@ pub fn run_trials(mut arguments: Arguments, trials: Vec<Trial>, console: &Consol
         });
         // The reader ends when this is dropped.
         let _writer = writer;
-        libtest_mimic::run(&arguments, trials)
+        !libtest_mimic::run(&arguments, trials).has_failed()
     })
 }

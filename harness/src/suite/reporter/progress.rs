@@ -1,10 +1,10 @@
 //! Shows one walk as it runs: a live line on a terminal, plain lines elsewhere.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use console::Style;
 use indicatif::{ProgressBar, ProgressStyle};
+use parking_lot::Mutex;
 
 use super::Console;
 use crate::model::{Entry, Event, Status, Teardown, counted};
@@ -29,54 +29,49 @@ pub struct Progress {
     /// The walk's name and a gap, where several walks share the output.
     label: String,
     line: Option<ProgressBar>,
+    started: Instant,
     state: Mutex<State>,
 }
 
+/// Its times count from [`Progress::started`].
+#[derive(Default)]
 struct State {
     steps: Vec<String>,
     doing: String,
     waiting: String,
     /// When `doing` began.
-    since: Instant,
+    since: Duration,
     has_cluster: bool,
     step_name: String,
-    last_line: Instant,
+    last_line: Duration,
     last_activity: String,
     teardowns: Vec<Teardown>,
 }
 
 impl Progress {
     pub fn new(console: &Console, verbosity: Verbosity, label: String) -> Self {
-        let now = Instant::now();
-        let progress = Self {
-            console: console.clone(),
-            verbosity,
-            label,
-            line: console.live_line(),
-            state: Mutex::new(State {
-                steps: Vec::new(),
-                doing: "Start the cluster".into(),
-                waiting: String::new(),
-                since: now,
-                has_cluster: false,
-                step_name: String::new(),
-                last_line: now,
-                last_activity: String::new(),
-                teardowns: Vec::new(),
-            }),
-        };
-        if let Some(line) = &progress.line
+        let line = console.live_line();
+        if let Some(line) = &line
             && let Ok(style) = ProgressStyle::with_template("  {spinner} {wide_msg}")
         {
             line.set_style(style.tick_chars("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏ "));
         }
-        progress
+        let mut state = State::default();
+        state.begin("Start the cluster".into(), Duration::ZERO);
+        Self {
+            console: console.clone(),
+            verbosity,
+            label,
+            line,
+            started: Instant::now(),
+            state: Mutex::new(state),
+        }
     }
 
     /// Call it several times a second.
     pub fn tick(&self) {
-        let mut state = self.state();
-        let (label, elapsed) = (self.console.dim(&self.label), state.since.elapsed());
+        let (mut state, now) = (self.state.lock(), self.started.elapsed());
+        let (label, elapsed) = (self.console.dim(&self.label), now - state.since);
         let (waiting, seconds) = (state.waiting.as_str(), elapsed.as_secs());
         let time = match seconds {
             ..60 => format!("{seconds} s"),
@@ -93,13 +88,13 @@ impl Progress {
         }
         // A download's progress bar changes all the time, so it is left out.
         let what = waiting.split(" [").next().unwrap_or_default();
-        let (activity, silence) = (format!("{} {what}", state.doing), state.last_line.elapsed());
+        let (activity, silence) = (format!("{} {what}", state.doing), now - state.last_line);
         let is_due =
             silence >= REMIND_AFTER || (silence >= LONG_WAIT && activity != state.last_activity);
         if is_due && self.verbosity == Verbosity::Steps {
             let line = format!("  ...     {label}{} {}", state.doing, suffix(what));
             self.console.say(line);
-            (state.last_line, state.last_activity) = (Instant::now(), activity);
+            (state.last_line, state.last_activity) = (now, activity);
         }
     }
 
@@ -108,7 +103,7 @@ impl Progress {
         if let Some(line) = &self.line {
             line.finish_and_clear();
         }
-        std::mem::take(&mut self.state().teardowns)
+        std::mem::take(&mut self.state.lock().teardowns)
     }
 
     fn print_result(&self, status: Status, what: &str, seconds: f64) {
@@ -125,28 +120,21 @@ impl Progress {
         let console = &self.console;
         let mark = console.paint(colour(status), if console.is_live() { sign } else { word });
         let time = console.dim(&format!("({})", duration(seconds)));
-        console.say(format!(
-            "  {mark} {}{what} {time}",
-            console.dim(&self.label)
-        ));
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        let label = console.dim(&self.label);
+        console.say(format!("  {mark} {label}{what} {time}"));
     }
 }
 
 impl State {
-    fn begin(&mut self, doing: String) {
-        (self.doing, self.since) = (doing, Instant::now());
-        self.last_line = self.since;
+    fn begin(&mut self, doing: String, now: Duration) {
+        (self.doing, self.since, self.last_line) = (doing, now, now);
         self.waiting.clear();
     }
 }
 
 impl Observer for Progress {
     fn entry(&self, entry: &Entry) {
-        let mut state = self.state();
+        let (mut state, now) = (self.state.lock(), self.started.elapsed());
         match &entry.event {
             Event::WalkStarted(info) => {
                 state.steps = info.steps.iter().map(|step| one_line(&step.name)).collect();
@@ -154,34 +142,32 @@ impl Observer for Progress {
             Event::ClusterReady(cluster) if !state.has_cluster => {
                 let nodes = counted(cluster.nodes.len(), "node");
                 let what = format!("Start Kubernetes {} with {nodes}", cluster.kubernetes);
-                let seconds = state.since.elapsed().as_secs_f64();
+                let seconds = (now - state.since).as_secs_f64();
                 self.print_result(Status::Passed, &one_line(&what), seconds);
                 state.has_cluster = true;
-                state.begin("Take the first inventory".into());
+                state.begin("Take the first inventory".into(), now);
             }
             Event::StepStarted { index } => {
                 let name = state.steps.get(*index).cloned().unwrap_or_default();
                 let doing = format!("{name}, step {} of {}", index + 1, state.steps.len());
                 state.step_name = name;
-                state.begin(doing);
+                state.begin(doing, now);
             }
-            Event::StepEnded {
-                status, seconds, ..
-            } => {
+            Event::StepEnded(end) => {
                 let name = std::mem::take(&mut state.step_name);
-                self.print_result(*status, &name, *seconds);
-                state.begin(format!("After “{name}”"));
+                self.print_result(end.status, &name, end.seconds);
+                state.begin(format!("After “{name}”"), now);
             }
-            Event::EndState { .. } => state.begin("Clean up".into()),
+            Event::EndState { .. } => state.begin("Clean up".into(), now),
             Event::Teardown(teardown) => state.teardowns.push(teardown.clone()),
             // The wait is over.
-            Event::Check { .. } | Event::Spent { .. } => state.waiting.clear(),
+            Event::Check(_) | Event::Spent { .. } => state.waiting.clear(),
             _ => {}
         }
     }
 
     fn waiting(&self, what: &str) {
-        self.state().waiting = one_line(what);
+        self.state.lock().waiting = one_line(what);
     }
 }
 

@@ -1,7 +1,5 @@
 //! What is printed before the walks, after each, and at the end.
 
-use std::cmp::Reverse;
-
 use console::Style;
 
 use super::Console;
@@ -12,7 +10,7 @@ use crate::process::Cmd;
 use crate::report::{Walk, duration, excerpt, one_line};
 use crate::suite::outcome::Outcome;
 
-const PROBLEM_LINES: usize = 24;
+const MAX_PROBLEM_LINES: usize = 24;
 
 pub fn provider(choice: &Choice) -> String {
     let why = choice.reason.iter().map(|why| format!(", because {why}"));
@@ -27,24 +25,21 @@ pub fn provider(choice: &Choice) -> String {
 /// The verdict, the problem, the open findings, and where the report is.
 pub fn walk(outcome: &Outcome, console: &Console) -> String {
     let walk = &outcome.walk;
-    let mut heading = format!("{} {}", verdict(walk.status(), console), walk.info().name);
-    if walk.status() != Status::Skipped {
-        heading += &console.dim(&format!(" ({})", duration(walk.seconds())));
+    let mut heading = format!("{} {}", verdict(walk.end.status, console), walk.info.name);
+    if walk.end.status != Status::Skipped {
+        heading += &console.dim(&format!(" ({})", duration(walk.end.seconds)));
     }
     let mut lines = vec![heading];
     // The margin keeps a command's output from being taken for ours, or for a CI command.
     let margin = console.dim("  | ");
-    for line in excerpt(&outcome.problem(), PROBLEM_LINES).lines() {
+    for line in excerpt(&outcome.problem(), MAX_PROBLEM_LINES).lines() {
         lines.push(console.wrap(&margin, &format!("{margin}  "), line));
     }
-    let mut findings = walk.open_findings();
-    findings.sort_by_key(|finding| Reverse(finding.severity));
+    let findings = walk.open_findings_worst_first();
     lines.extend(findings.iter().map(|open| finding(walk, open, console)));
-    if let Some(folder) = &outcome.folder {
-        let report = folder.join("report.md");
-        if report.is_file() {
-            lines.push(format!("  Report: {}", one_line(&report.to_string_lossy())));
-        }
+    let report = outcome.folder.as_ref().map(|f| f.join("report.md"));
+    if let Some(report) = report.filter(|report| report.is_file()) {
+        lines.push(format!("  Report: {}", one_line(&report.to_string_lossy())));
     }
     lines.join("\n")
 }

@@ -9,7 +9,7 @@ use futures::stream::FuturesUnordered;
 use tokio_util::sync::CancellationToken;
 
 use crate::api::{Follower, LogSource};
-use crate::model::{Event, HookOutcome, HookRun, HookTracker, Id, Object};
+use crate::model::{Event, HookEvent, HookOutcome, HookRun, HookTracker, Id, Object};
 use crate::package::{ActionContext, HOOK_LOG_TIMEOUT, Target};
 use crate::process::clean_text;
 use crate::walk::session::Session;
@@ -113,7 +113,7 @@ impl<'a> HookMonitor<'a> {
     fn emit_runs(&mut self, is_due: impl Fn(&HookRun) -> bool) {
         for (position, run) in self.hooks.runs.iter().enumerate() {
             if is_due(run) && self.emitted.insert(position) {
-                self.session.emit(Event::Hook {
+                self.session.emit(Event::Hook(HookEvent {
                     package: self.package.to_owned(),
                     phase: run.phase,
                     id: run.object.id.clone(),
@@ -123,7 +123,7 @@ impl<'a> HookMonitor<'a> {
                         }
                         outcome => outcome,
                     },
-                });
+                }));
             }
         }
     }

@@ -10,8 +10,9 @@ use serde_json::Value;
 use super::record::stored;
 use super::{fixture, outputs};
 use crate::model::Entry;
-use crate::report::html::parts;
-use crate::report::markdown::page::{escape, message, parse, prose};
+use crate::report::html;
+use crate::report::markdown::{inline, parse, prose};
+use crate::report::outline::{message, text as plain};
 
 const HOSTILE: &str = "a|b \\| `c` \"d' $(e) <evil x=\"1\"></pre> ]]> &amp; [f](g) *h* \x1b[31m\0\
     \u{ffff}\u{202e}\n```\n$ false\r$ false\u{2028}$ false\n[exit 0 at 00:00:00Z]\n# i\n| j |\n````";
@@ -98,7 +99,7 @@ fn prose_keeps_its_markdown_but_not_its_html() {
 
     let text =
         "<img src=x>\n\n![a](https://example.org/a.png) [b](javascript:b) [c](https://example.org)";
-    let html = parts::prose(Some(text));
+    let html = html::prose(text);
     assert!(html.contains("&lt;img src=x&gt;"), "{html}");
     assert!(
         html.contains("<p>a b <a href=\"https://example.org\">c</a></p>"),
@@ -128,7 +129,7 @@ proptest! {
     #[test]
     fn escaped_text_reads_back_as_it_was(text in r"[-+=>#*_`~|\\\[\]()<&;!$:. a1]{1,12}") {
         for frame in ["@", "- @", "# @", "| h |\n| - |\n| @ |"] {
-            let page = frame.replace('@', &escape(&text));
+            let page = frame.replace('@', &inline(&plain(&text)));
             let read: String = parse(&page).filter_map(|event| match event {
                 Event::Text(text) => Some(text.to_string()),
                 _ => None,
@@ -139,7 +140,7 @@ proptest! {
 
     #[test]
     fn a_message_holds_only_text_and_code(text in r"[-*_`|\\\[\]()<>! a]{1,12}") {
-        let page = format!("| h |\n| - |\n| {} |", message(&text));
+        let page = format!("| h |\n| - |\n| {} |", inline(&message(&text)));
         prop_assert_eq!(skeleton(&page), skeleton("| h |\n| - |\n| a |"), "{}", page);
     }
 

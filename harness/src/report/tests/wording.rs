@@ -3,9 +3,8 @@
 use super::record::{Record, change, edited, labels, moved, pod};
 use super::{fixture, outputs, walk};
 use crate::model::ChangeKind::{Changed, Created, Removed};
-use crate::model::{Event, Exit, Status};
-use crate::report::words::describe_changes;
-use crate::report::{LogWriter, junit, log, markdown, text};
+use crate::model::{Change, Conclusion, Event, Exit, Status};
+use crate::report::{LogWriter, junit, log, markdown, phrases, text};
 
 #[test]
 fn changes_make_one_sentence() {
@@ -14,6 +13,12 @@ fn changes_make_one_sentence() {
     upgrade.extend([change(Created, "crd/c.example.org"), crd("a"), crd("b")]);
     let mut mixed = labels(Removed);
     mixed.extend(["node-label/other", "node-taint/busy"].map(|id| change(Removed, id)));
+    let at = |name, generation| Change {
+        generation: Some(generation),
+        ..crd(name)
+    };
+    let removed = change(Removed, "crd/d.example.org");
+    let generations = [removed, at("a", 2), at("b", 3), at("c", 4)];
     let plurals = [
         "ingress/a/b",
         "ingress/a/c",
@@ -35,6 +40,10 @@ fn changes_make_one_sentence() {
             "The CRD a.example.org changed without a new generation",
         ),
         (
+            generations.into(),
+            "Three CRDs moved to a new generation, and d.example.org was removed",
+        ),
+        (
             mixed,
             "71 node labels were removed (70 under feature.example.org/), and the node taint busy was removed",
         ),
@@ -49,7 +58,7 @@ fn changes_make_one_sentence() {
         ),
     ];
     for (changes, sentence) in cases {
-        assert_eq!(describe_changes(&changes), sentence);
+        assert_eq!(phrases::changes(&changes), sentence);
     }
 }
 
@@ -121,13 +130,13 @@ fn a_failure_points_at_its_check_else_at_its_step() {
 
 #[test]
 fn a_walk_that_goes_wrong_outside_its_steps_is_no_pass_in_junit() {
-    for (ending, element) in [(Status::Failed, "<failure "), (Status::Error, "<error ")] {
+    for (status, element) in [(Status::Failed, "<failure "), (Status::Error, "<error ")] {
         let mut entries = fixture::passed();
-        entries.last_mut().unwrap().event = Event::WalkEnded {
-            status: ending,
+        entries.last_mut().unwrap().event = Event::WalkEnded(Conclusion {
+            status,
             seconds: 1.0,
             problem: Some("The reason.".into()),
-        };
+        });
         let xml = junit(&[&walk(&entries)]).unwrap();
         assert!(
             xml.contains(&format!("{element}message=\"The reason.\"")),
@@ -164,7 +173,7 @@ fn what_could_not_be_read_is_not_covered() {
 }
 
 #[test]
-fn long_lines_are_cut_between_characters() {
-    assert_eq!(text::cut_line(&"é".repeat(220)), "é".repeat(220));
-    assert_eq!(text::cut_line(&"é".repeat(221)), "é".repeat(220) + "...");
+fn long_lines_are_truncated_between_characters() {
+    assert_eq!(text::truncated(&"é".repeat(220)), "é".repeat(220));
+    assert_eq!(text::truncated(&"é".repeat(221)), "é".repeat(220) + "...");
 }

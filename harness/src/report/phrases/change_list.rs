@@ -1,34 +1,32 @@
 //! A step's changes as the lines of a diff.
 
-use std::collections::HashMap;
+use std::mem::take;
 
-use super::kinds::{amount, prefix, rank};
+use super::kinds::{collapsed, counts, prefix, rank};
 use crate::model::{Change, ChangeKind, FieldChange, counted};
-use crate::report::text::{cut_line, one_line};
+use crate::report::text::{one_line, truncated};
+
+/// More keys of node state than this under one prefix become one line.
+const MAX_KEYS: usize = 5;
 
 /// Lines start with `+` (created), `-` (removed), `!` (changed) or a space (a field of the line
-/// above). More than `fold` keys of node state under one prefix make one line.
-pub fn change_list(changes: &[Change], fold: usize) -> String {
+/// above).
+pub fn change_list(changes: &[Change]) -> String {
     let mut sorted: Vec<_> = changes.iter().collect();
     sorted.sort_by_cached_key(|change| (rank(change.id.kind()), change.id.clone()));
-    let mut sizes = HashMap::<_, usize>::new();
-    for group in changes.iter().filter_map(group) {
-        *sizes.entry(group).or_default() += 1;
-    }
+    let mut sizes = counts(changes.iter().filter_map(group));
     let mut lines = Vec::new();
     for change in sorted {
-        let sign = sign(change.change);
-        let size = group(change).and_then(|group| Some((group, sizes.get_mut(&group)?)));
-        match size {
+        match group(change).and_then(|group| Some((group, sizes.get_mut(&group)?))) {
+            // The group already has its line.
             Some((_, 0)) => {}
-            Some(((_, kind, prefix), size)) if *size > fold => {
-                lines.push(format!("{sign} {kind}/{prefix}* ({})", amount(*size, kind)));
-                *size = 0;
+            Some(((sign, kind, prefix), size)) if *size > MAX_KEYS => {
+                lines.push(format!("{sign} {}", collapsed(kind, prefix, take(size))));
             }
             _ => describe(change, &mut lines),
         }
     }
-    lines.iter().map(|line| cut_line(line) + "\n").collect()
+    lines.iter().map(|line| truncated(line) + "\n").collect()
 }
 
 fn group(change: &Change) -> Option<(char, &str, &str)> {

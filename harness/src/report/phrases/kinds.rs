@@ -1,4 +1,4 @@
-//! What to call the things that IDs name.
+//! What to call the objects that IDs name.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use crate::model::{Id, listed};
 use crate::report::text::number;
 
-/// Kubernetes' own kinds as its docs write them, the most telling first.
+/// Kubernetes' own kinds as its docs write them, the most important first.
 const KINDS: &str = "Namespace Deployment DaemonSet StatefulSet CronJob Job \
     ValidatingWebhookConfiguration MutatingWebhookConfiguration APIService Service Ingress \
     PersistentVolumeClaim PersistentVolume ConfigMap Secret Lease Pod ServiceAccount ClusterRole \
@@ -21,7 +21,7 @@ fn known(kind: &str) -> Option<(usize, &'static str)> {
 }
 
 /// `CRD`, `node label`, `Deployment`, `widget.example.org object`.
-pub fn noun(kind: &str) -> String {
+fn noun(kind: &str) -> String {
     match (kind, known(kind)) {
         ("crd", _) => "CRD".into(),
         (_, Some((_, name))) => name.into(),
@@ -42,6 +42,11 @@ pub fn amount(count: usize, kind: &str) -> String {
     format!("{} {noun}", number(count))
 }
 
+/// `node-label/example.org/* (70 node labels)`.
+pub fn collapsed(kind: &str, prefix: &str, count: usize) -> String {
+    format!("{kind}/{prefix}* ({})", amount(count, kind))
+}
+
 /// `the Deployment demo/operator`.
 pub fn named(id: &Id) -> String {
     format!("the {} {}", noun(id.kind()), id.rest())
@@ -51,25 +56,28 @@ pub fn named(id: &Id) -> String {
 pub fn rank(kind: &str) -> usize {
     const WORKLOADS: usize = 6;
     match known(kind) {
-        Some((place, _)) if place < WORKLOADS => 2 + place,
-        Some((place, _)) => 3 + place,
+        Some((position, _)) if position < WORKLOADS => 2 + position,
+        Some((position, _)) => 3 + position,
         None if kind == "crd" => 0,
         None if Id::from(kind).is_node_state() => 1,
         None => 2 + WORKLOADS,
     }
 }
 
-/// `two Deployments and one Service`, for the first `most` kinds; and whether that is all of them.
-pub fn tally<'a>(ids: impl IntoIterator<Item = &'a Id>, most: usize) -> (String, bool) {
-    let mut counts = BTreeMap::<&str, usize>::new();
-    for id in ids {
-        *counts.entry(id.kind()).or_default() += 1;
-    }
-    let mut counts: Vec<_> = counts.into_iter().collect();
+/// `two Deployments and one Service`, for the first `max` kinds; and whether that is all of them.
+pub fn tally<'a>(ids: impl IntoIterator<Item = &'a Id>, max: usize) -> (String, bool) {
+    let mut counts = Vec::from_iter(counts(ids.into_iter().map(Id::kind)));
     counts.sort_by_cached_key(|(kind, count)| (rank(kind), Reverse(*count)));
-    let shown = counts.iter().take(most);
-    let text = listed(shown.map(|(kind, count)| amount(*count, kind)), most);
-    (text, counts.len() <= most)
+    let shown = counts.iter().take(max);
+    let text = listed(shown.map(|(kind, count)| amount(*count, kind)), max);
+    (text, counts.len() <= max)
+}
+
+/// How often each key occurs.
+pub fn counts<K: Ord>(keys: impl Iterator<Item = K>) -> BTreeMap<K, usize> {
+    let mut counts = BTreeMap::new();
+    keys.for_each(|key| *counts.entry(key).or_default() += 1);
+    counts
 }
 
 /// `example.org/` of the node label `example.org/ready`.

@@ -1,0 +1,124 @@
+//! What the walk found.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use super::items::verbatim;
+use crate::model::{Finding, Severity, counted, listed};
+use crate::report::outline::{
+    Block, Format, Inline, badge, blocks, code, message, spans, strong, styled, text,
+};
+use crate::report::phrases::by_severity;
+use crate::report::text::{capitalized, number, spelled, were};
+use crate::report::walk::{TrackedFinding, Walk};
+
+/// Longer evidence starts folded.
+const MAX_OPEN_LINES: usize = 6;
+
+pub fn section(walk: &Walk, format: Format) -> Block {
+    let mut findings: Vec<_> = walk.findings.iter().collect();
+    if format == Format::Html {
+        findings.sort_by_key(|f| (f.resolved_in.is_some(), Reverse(f.finding.severity)));
+    }
+    let cards = Block::Sequence(findings.iter().map(|one| card(one, format)).collect());
+    blocks![format.pick(Some(text(summary(walk))), None), cards]
+        .section("findings", "What the walk found")
+}
+
+fn card(tracked: &TrackedFinding, format: Format) -> Block {
+    let (finding, is_resolved) = (&tracked.finding, tracked.resolved_in.is_some());
+    let (number, severity) = (finding.number, finding.severity);
+    let state = format.pick(
+        spans![
+            "(",
+            text(severity),
+            is_resolved.then_some(", resolved"),
+            ")"
+        ],
+        spans![
+            badge(severity, false),
+            is_resolved.then(|| badge("resolved", false))
+        ],
+    );
+    let name = format!("Finding {number}:");
+    let heading = spans![name, " ", code(&finding.rule), " ", state];
+    let history = styled("quiet", message(&history(tracked)));
+    let evidence = evidence(finding);
+    let lines = evidence.lines().count();
+    let summary = spans!["Evidence ", styled("small", counted(lines, "line"))];
+    let summary = (format == Format::Html && lines > 0).then_some(summary);
+    let is_open = !is_resolved && severity > Severity::Note && lines <= MAX_OPEN_LINES;
+    let advice = spans![strong("What to do."), " ", message(&finding.advice)];
+    let content = blocks![
+        spans![message(&finding.message), " ", history],
+        verbatim(&evidence, format.pick(14, 400)).folded(summary, is_open),
+        (!finding.advice.is_empty()).then_some(advice),
+    ];
+    let section = content.section(format!("finding-{number}"), heading);
+    section.styled("card")
+}
+
+/// `Two findings are open: one error and one note. One was resolved by a later step.`
+pub fn summary(walk: &Walk) -> String {
+    if walk.findings.is_empty() {
+        return match walk.inventories().next() {
+            Some(_) => "The walk raised no findings.".into(),
+            None => "No step came far enough to raise a finding.".into(),
+        };
+    }
+    let open = walk.open_findings_worst_first();
+    let (count, resolved) = (
+        spelled(open.len(), "finding"),
+        walk.findings.len() - open.len(),
+    );
+    let mut text = match open[..] {
+        [] => "No finding is open.".into(),
+        [only] if only.severity == Severity::Error => "One finding is open: an error.".into(),
+        [only] => format!("One finding is open: a {}.", only.severity),
+        [first, .., last] if first.severity == last.severity => {
+            let all = if open.len() == 2 { "both" } else { "all" };
+            format!("{count} are open, {all} {}s.", first.severity)
+        }
+        _ => format!("{count} are open: {}.", by_severity(&open, spelled)),
+    };
+    if resolved > 0 {
+        let (count, were) = (capitalized(&number(resolved)), were(resolved));
+        let more = if open.is_empty() { "" } else { " more" };
+        text += &format!(" {count}{more} {were} raised, then resolved by a later step.");
+    }
+    capitalized(&text)
+}
+
+/// Where a finding was raised, and whether it was resolved or expected.
+fn history(tracked: &TrackedFinding) -> String {
+    let state = match &tracked.resolved_in {
+        Some(step) => format!("resolved in “{step}”"),
+        None => "still open at the end".into(),
+    };
+    let expected = match tracked.unexpected().as_deref() {
+        None => String::new(),
+        Some([]) => " The scenario expects it.".into(),
+        Some(ids) => format!(" The scenario expects it, but not for {}.", listed(ids, 5)),
+    };
+    let step = &tracked.finding.step;
+    format!("Raised in “{step}”, and {state}.{expected}")
+}
+
+/// The lines of evidence, then each object that neither they nor the message name.
+fn evidence(finding: &Finding) -> String {
+    let lines = finding.evidence.iter().chain([&finding.message]);
+    let words = lines.flat_map(|line| line.split_whitespace());
+    let named: HashSet<_> = words
+        .map(|word| word.trim_matches([':', ',', '.', ';', '(', ')', '`']))
+        .map(|word| word.split_once('=').map_or(word, |(key, _)| key))
+        .collect();
+    let mut lines = finding.evidence.clone();
+    // Node state is shown by its prefix: 70 labels are one line.
+    for id in finding.subjects.iter().filter(|id| !id.is_node_state()) {
+        let name = id.as_str().rsplit('/').next().unwrap_or_default();
+        if !(named.contains(id.as_str()) || named.contains(id.rest()) || named.contains(name)) {
+            lines.push(id.to_string());
+        }
+    }
+    lines.join("\n")
+}

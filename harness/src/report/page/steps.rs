@@ -1,0 +1,115 @@
+//! Each step: its action, commands, checks and changes.
+
+use super::items::{MAX_OPEN_LINES, items, max_lines, problem, verbatim};
+use crate::model::{ActionInfo, Change, Operation, Status, Truth};
+use crate::report::outline::{
+    Block, Format, Inline, badge, blocks, message, spans, status, strong, table, text,
+};
+use crate::report::phrases;
+use crate::report::text::{excerpt, sentence, truncated};
+use crate::report::walk::{Step, Walk};
+
+pub fn sections(walk: &Walk, format: Format) -> Block {
+    let cards = walk.started_steps().map(|step| card(walk, step, format));
+    Block::Sequence(cards.collect()).styled("steps")
+}
+
+fn card(walk: &Walk, step: &Step, format: Format) -> Block {
+    let badge = format.pick(None, Some(status(step.end.status)));
+    let heading = spans!["Step ", text(step.number), ": ", step.title(), badge];
+    let mut outcome = text(phrases::outcome("The step", &step.end));
+    if step.end.status != Status::Passed {
+        outcome = strong(outcome);
+    }
+    let content = blocks![
+        step.info.note.clone().map(Block::Prose),
+        spans![sentence(&describe_action(walk, step)), " ", outcome],
+        problem(&step.end, format),
+        items(&step.items, format),
+        checks(step, format),
+        (step.inventory.as_ref()).map(|inventory| changes(&inventory.changes, format)),
+    ];
+    let section = content.section(format!("step-{}", step.number), heading);
+    section.styled("card")
+}
+
+/// A Markdown cell holds one line, so there a failed check's lines follow the table.
+fn checks(step: &Step, format: Format) -> Block {
+    let rows = step.checks.iter().map(|check| {
+        let lines: Vec<_> = check.seen.lines().map(str::trim).collect();
+        let one_line = truncated(&lines.join("; ").replace(":; ", ": "));
+        vec![
+            text(truncated(&check.expected)),
+            text(format.pick(one_line, excerpt(&check.seen, 64))),
+            badge(phrases::truth(check.truth), check.truth != Truth::True),
+        ]
+    });
+    let mut blocks = vec![table(&["Expected", "Seen", "Check"], rows).styled("checks")];
+    for check in step.unmet_checks() {
+        if format == Format::Markdown && check.seen.trim_end().contains('\n') {
+            let intro = format!("In full, the check “{}” saw:", truncated(&check.expected));
+            blocks.push(verbatim(&check.seen, max_lines(format)).folded(message(&intro), true));
+        }
+    }
+    Block::Sequence(blocks)
+}
+
+fn changes(changes: &[Change], format: Format) -> Block {
+    let summary = sentence(&phrases::changes(changes));
+    let list = excerpt(&phrases::change_list(changes), format.pick(60, 1000));
+    let is_open = list.lines().count() <= MAX_OPEN_LINES;
+    Block::Code("diff", list).folded(spans![strong("Changes."), " ", summary], is_open)
+}
+
+/// `Installed old 1.0.0 through kubectl`.
+pub fn describe_action(walk: &Walk, step: &Step) -> String {
+    if step.started.is_none() {
+        return "Not run".into();
+    }
+    let Some(action) = &step.info.action else {
+        return "Only looked".into();
+    };
+    let (plain, past) = match action.operation {
+        Operation::Hooks if !walk.runs_containers() => ("simulate", "Simulated"),
+        operation => operation.verbs(),
+    };
+    // Checks run only after an action that succeeded.
+    let done = step.end.status == Status::Passed || step.unmet_checks().next().is_some();
+    let object = object(walk, action);
+    match (done, action.expects_refusal) {
+        (_, true) => format!("Tried to {plain} {object}, expecting a refusal"),
+        (false, false) => format!("Tried to {plain} {object}"),
+        (true, false) if action.compare_fresh && step.end.status == Status::Passed => {
+            format!("{past} {object}, and compared that with a fresh install")
+        }
+        (true, false) => format!("{past} {object}"),
+    }
+}
+
+fn object(walk: &Walk, action: &ActionInfo) -> String {
+    let target = action.target.as_deref().unwrap_or("the package");
+    match action.operation {
+        Operation::Run => return "a script".into(),
+        Operation::Apply | Operation::Remove => return target.into(),
+        _ => {}
+    }
+    let package = walk.packages.iter().find(|package| package.key == target);
+    let mut text = match package.and_then(|package| package.version.as_ref()) {
+        Some(version) => format!("package {target} ({version})"),
+        None if action.target.is_some() => format!("package {target}"),
+        None => target.into(),
+    };
+    if action.operation == Operation::Hooks {
+        let phase = action.phase.map(|phase| format!("{phase} "));
+        return format!("the {}hooks of {text}", phase.unwrap_or_default());
+    }
+    match package {
+        _ if action.scripted => text += " with a script",
+        Some(package) => text += &format!(" through {}", package.via),
+        None => {}
+    }
+    if action.without_hooks {
+        text += ", without hooks";
+    }
+    text
+}

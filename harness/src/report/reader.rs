@@ -1,0 +1,217 @@
+//! Reads a record into a [`Walk`].
+
+use std::collections::BTreeMap;
+use std::iter;
+
+use chrono::{DateTime, Utc};
+
+use super::command::{self, Command};
+use super::phrases;
+use super::text::{Placeholders, clock, headline};
+use super::walk::{Inventory, Item, Step, TrackedFinding, Walk};
+use crate::model::{Conclusion, Entry, Event, HookOutcome, Status};
+
+impl Walk {
+    /// `None` only when no entry starts a walk. A record that was cut gives an `interrupted` walk.
+    pub fn from_entries(entries: &[Entry]) -> Option<Self> {
+        let is_start = |entry: &&Entry| matches!(entry.event, Event::WalkStarted(_));
+        let (first, last) = (entries.iter().find(is_start)?.at, entries.last()?.at);
+        let mut reader = Reader::default();
+        let mut paths = Vec::new();
+        for entry in entries {
+            command::collect(&mut reader.commands, entry);
+            match &entry.event {
+                Event::Scratch { path } if path.len() > 1 => paths.push(path.as_str()),
+                _ => {}
+            }
+        }
+        let names = iter::once("$SCRATCH").chain(iter::repeat("$FRESH_SCRATCH"));
+        reader.scratch = Placeholders::new(paths.into_iter().zip(names).collect());
+        reader.walk.started = first;
+        let problem = format!(
+            "The record stops at {}, before the end of the walk.",
+            clock(last)
+        );
+        reader.walk.end = interrupted(first, last, &problem);
+        for entry in entries {
+            let mut event = entry.event.clone();
+            for text in free_text(&mut event) {
+                *text = reader.scratch.apply(text);
+            }
+            reader.read(event, entry.at, last);
+        }
+        Some(reader.walk)
+    }
+}
+
+#[derive(Default)]
+struct Reader<'a> {
+    walk: Walk,
+    scratch: Placeholders<'a>,
+    commands: BTreeMap<u64, Command>,
+    /// The index of the last step that started, and whether it still runs.
+    step: Option<usize>,
+    is_in_step: bool,
+}
+
+impl Reader<'_> {
+    /// `None` if the event refers to something that the record does not have, and is ignored.
+    fn read(&mut self, event: Event, at: DateTime<Utc>, last: DateTime<Utc>) -> Option<()> {
+        let walk = &mut self.walk;
+        match event {
+            Event::WalkStarted(info) if walk.steps.is_empty() => {
+                let steps = info.steps.iter().zip(1..).map(|(info, number)| Step {
+                    number,
+                    info: info.clone(),
+                    started: None,
+                    end: Conclusion::default(),
+                    items: Vec::new(),
+                    checks: Vec::new(),
+                    inventory: None,
+                    raised: Vec::new(),
+                });
+                (walk.steps, walk.info) = (steps.collect(), info);
+            }
+            Event::ProviderChosen { provider, reason } => {
+                (walk.provider, walk.provider_reason) = (Some(provider), reason);
+            }
+            Event::Tool { name, version } => walk.tools.extend([(name, version)]),
+            Event::ClusterReady(cluster) => walk.clusters.push(cluster),
+            Event::Package(package) if walk.packages.iter().all(|p| p.key != package.key) => {
+                walk.packages.push(package);
+            }
+            Event::Baseline(summary) if walk.baseline.is_none() => walk.baseline = Some(summary),
+            Event::StepStarted { index } => {
+                let step = walk.steps.get_mut(index)?;
+                step.started = Some(seconds(walk.started, at));
+                step.end = interrupted(at, last, "The step did not finish.");
+                self.is_in_step = true;
+                // What came between two steps belongs to the earlier one.
+                let earlier = &mut walk.steps[self.step.replace(index)?];
+                earlier.items.append(&mut walk.after_steps);
+            }
+            Event::CommandStarted { command, .. } => {
+                let mut command = self.commands.remove(&command)?;
+                command.line = self.scratch.apply(&command.line);
+                command.output = self.scratch.apply(&command.output);
+                self.add(Item::Command(command));
+            }
+            Event::Hook(mut hook) => {
+                if hook.outcome == HookOutcome::Completed && !walk.runs_containers() {
+                    hook.outcome = HookOutcome::Simulated;
+                }
+                self.add(Item::Hook(hook));
+            }
+            Event::HookLog {
+                hook,
+                container,
+                text,
+            } => self.add(Item::Remark(
+                phrases::hook_log(&hook, &container, &text),
+                text,
+            )),
+            Event::Notice { text } => {
+                let (first, rest) = headline(&text);
+                self.add(Item::Remark(first.into(), rest.into()));
+            }
+            Event::Check(check) => walk.steps[self.step?].checks.push(check),
+            Event::Changes { changes, summary } => {
+                walk.steps[self.step?].inventory = Some(Inventory { changes, summary });
+            }
+            Event::Finding(finding) => {
+                walk.findings.push(TrackedFinding {
+                    finding: finding.clone(),
+                    as_raised: finding.clone(),
+                    resolved_in: None,
+                    expected: None,
+                });
+                walk.steps[self.step?].raised.push(finding.number);
+            }
+            Event::FindingResolved { number } => {
+                let step = walk.steps[self.step?].info.name.clone();
+                let tracked = self.finding(number)?;
+                // Nothing remains, so it is shown as it was raised.
+                tracked.finding = tracked.as_raised.clone();
+                tracked.resolved_in = Some(step);
+            }
+            Event::FindingPartlyResolved {
+                number,
+                subjects,
+                message,
+                evidence,
+            } => {
+                let open = &mut self.finding(number)?.finding;
+                (open.subjects, open.message, open.evidence) = (subjects, message, evidence);
+            }
+            Event::FindingExpected {
+                number,
+                mut subjects,
+            } => {
+                let tracked = self.finding(number)?;
+                if subjects.is_empty() {
+                    subjects.clone_from(&tracked.as_raised.subjects);
+                }
+                tracked.expected.get_or_insert_default().extend(subjects);
+            }
+            Event::Spent { work, seconds } => *walk.spent.entry(work).or_default() += seconds,
+            Event::StepEnded(end) => (walk.steps[self.step?].end, self.is_in_step) = (end, false),
+            Event::EndState { leftovers, images } => {
+                walk.leftovers = Some(leftovers);
+                if walk.runs_containers() {
+                    walk.images = images;
+                }
+            }
+            Event::Diagnostics { files } => walk.diagnostics.extend(files),
+            Event::Teardown(teardown) => walk.teardowns.push(teardown),
+            Event::DefaultKubeconfig { before, after } => walk.kubeconfig = Some((before, after)),
+            Event::WalkEnded(end) => walk.end = end,
+            _ => {}
+        }
+        Some(())
+    }
+
+    fn add(&mut self, item: Item) {
+        match self.step {
+            Some(index) if self.is_in_step => self.walk.steps[index].items.push(item),
+            Some(_) => self.walk.after_steps.push(item),
+            None => self.walk.before_steps.push(item),
+        }
+    }
+
+    fn finding(&mut self, number: usize) -> Option<&mut TrackedFinding> {
+        let mut findings = self.walk.findings.iter_mut();
+        findings.rfind(|tracked| tracked.finding.number == number)
+    }
+}
+
+/// The text in which a scratch path can appear, apart from commands.
+fn free_text(event: &mut Event) -> Vec<&mut String> {
+    match event {
+        Event::Package(package) => vec![&mut package.source],
+        Event::HookLog { text, .. } | Event::Notice { text } => vec![text],
+        Event::Check(check) => vec![&mut check.expected, &mut check.seen],
+        Event::Finding(finding) => finding
+            .evidence
+            .iter_mut()
+            .chain([&mut finding.message])
+            .collect(),
+        Event::FindingPartlyResolved {
+            message, evidence, ..
+        } => evidence.iter_mut().chain([message]).collect(),
+        Event::StepEnded(end) | Event::WalkEnded(end) => end.problem.iter_mut().collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// How a walk or a step counts until the record says that it ended.
+fn interrupted(start: DateTime<Utc>, last: DateTime<Utc>, problem: &str) -> Conclusion {
+    Conclusion {
+        status: Status::Interrupted,
+        seconds: seconds(start, last),
+        problem: Some(problem.into()),
+    }
+}
+
+fn seconds(from: DateTime<Utc>, to: DateTime<Utc>) -> f64 {
+    (to - from).num_milliseconds().max(0) as f64 / 1000.0
+}

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use quick_junit::{NonSuccessKind, Report, SerializeError, TestCase, TestCaseStatus, TestSuite};
+use quick_junit::{
+    NonSuccessKind, Property, Report, SerializeError, TestCase, TestCaseStatus, TestSuite,
+};
 
 use super::phrases;
 use super::text::{excerpt, headline, one_line, printable};
@@ -24,8 +26,14 @@ fn suite(walk: &Walk) -> TestSuite {
     let mut suite = TestSuite::new(name.as_str());
     suite.set_timestamp(walk.started);
     suite.set_time(time(end.seconds));
-    suite.add_properties(walk.provider.map(|p| ("provider", p.to_string())));
-    suite.add_properties(walk.kubernetes().map(|v| ("kubernetes", one_line(v))));
+    suite.add_properties(
+        walk.provider
+            .map(|p| Property::new("provider", p.to_string())),
+    );
+    suite.add_properties(
+        walk.kubernetes()
+            .map(|v| Property::new("kubernetes", one_line(v))),
+    );
     let mut cases: Vec<_> = walk.steps.iter().map(|step| case(walk, step)).collect();
     // A walk can go wrong outside its steps: no cluster, `--fail-on`, a failed teardown.
     if walk.steps.iter().all(|step| step.end.status != end.status) {

@@ -26,4 +26,4 @@ mod step;
 pub use config::{Keep, RunConfig};
 pub use folder::{WalkError, write_reports};
 pub use preflight::{preflight, skip_reason};
-pub use run::{Walked, run};
+pub use run::run;

@@ -5,6 +5,23 @@ use serde_json::Value;
 use crate::project::{Exits, Project};
 
 const WIDGETS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios/packages/widgets");
+/// A delete removes the Service, and leaves the webhook that calls it.
+const KEPT_WEBHOOK: &str = "
+apiVersion: v1
+kind: Service
+metadata: {name: guard, namespace: default}
+spec: {ports: [{port: 443}]}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata: {name: guard, annotations: {helm.sh/resource-policy: keep}}
+webhooks:
+  - name: guard.example.org
+    clientConfig: {service: {name: guard, namespace: default}}
+    rules: [{apiGroups: [''], apiVersions: [v1], resources: [pods], operations: [CREATE]}]
+    admissionReviewVersions: [v1]
+    sideEffects: None
+";
 
 fn steps(result: &Value) -> Vec<&Value> {
     let steps = result["steps"].as_array().unwrap();
@@ -12,7 +29,7 @@ fn steps(result: &Value) -> Vec<&Value> {
 }
 
 #[test]
-fn it_tells_each_kind_of_source() {
+fn it_recognises_each_kind_of_source() {
     let project = Project::new();
     project.chart("folder", "My_Widgets");
     for file in [
@@ -88,7 +105,7 @@ fn bad_arguments_start_nothing() {
 
 #[test]
 fn a_printed_scenario_runs_from_anywhere_and_keeps_odd_paths_as_text() {
-    let project = Project::new();
+    let project = Project::new().alone_on_shared_server();
     let odd = "it's \"${{ node }}\" $${{: #";
     project.chart(odd, "demo");
     let mut audit = project.kindwalk("audit --print-scenario --timeout 3m -n demo --from");
@@ -100,7 +117,7 @@ fn a_printed_scenario_runs_from_anywhere_and_keeps_odd_paths_as_text() {
 }
 
 #[test]
-fn an_error_finding_fails_it_unless_told_never() {
+fn an_error_finding_fails_it() {
     let project = Project::new();
     let mut audit = project.kindwalk("audit");
     audit.args([
@@ -111,13 +128,20 @@ fn an_error_finding_fails_it_unless_told_never() {
     ]);
     audit.exits(1).says("error crd-not-upgraded:");
     assert_eq!(steps(&project.results()[0]), ["passed"; 4]);
-    let ran = audit.args(["--fail-on", "never"]).exits(0);
-    ran.says("error crd-not-upgraded:");
+}
+
+/// With no upgrade there is no fresh install to compare with, so it needs no second cluster.
+#[test]
+fn an_error_finding_passes_under_fail_on_never() {
+    let project = Project::new().alone_on_shared_server();
+    project.write("objects.yaml", KEPT_WEBHOOK);
+    let mut audit = project.kindwalk("audit --from objects.yaml --fail-on never");
+    audit.exits(0).says("error stale-webhook:");
 }
 
 #[test]
 fn it_deletes_even_after_a_failed_upgrade() {
-    let project = Project::new();
+    let project = Project::new().alone_on_shared_server();
     let settings = |value: &str| {
         format!(
             "{{apiVersion: v1, kind: ConfigMap, metadata: {{name: s}}, immutable: true, data: {{k: {value}}}}}"

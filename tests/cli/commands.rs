@@ -84,7 +84,7 @@ fn no_color_wins_over_forced_colour() {
 }
 
 #[test]
-fn doctor_fails_on_a_problem_and_a_run_only_tells_of_it() {
+fn doctor_fails_on_a_problem_and_a_run_only_reports_it() {
     let project = Project::with(&[("good", PASSING)]);
     let healthy = project.kindwalk("doctor").exits(0);
     healthy

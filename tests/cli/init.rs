@@ -4,7 +4,7 @@ use crate::project::{Exits, Project};
 
 #[test]
 fn it_finds_the_chart_and_writes_a_scenario_that_passes() {
-    let project = Project::new();
+    let project = Project::new().alone_on_shared_server();
     project.chart("deploy/my ${{ chart }}", "demo");
     project.chart("deploy/my ${{ chart }}/examples/inner", "inner");
     project.chart("target/copy", "demo");

@@ -1,4 +1,4 @@
-//! Drives the command line and `Suite` as a user does. Walks run on the local provider.
+//! Drives the command line and `Suite` as a user does. Walks use the `local` provider.
 
 mod audit;
 #[path = "../support/binary.rs"]
@@ -7,7 +7,10 @@ mod commands;
 mod init;
 mod input;
 mod project;
+mod public_api;
 mod reports;
 mod run;
 mod selection;
+#[path = "../support/shared_server.rs"]
+mod shared_server;
 mod suite;

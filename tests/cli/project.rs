@@ -1,14 +1,15 @@
 //! A user's folder, on a machine where no container engine answers.
 
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
+use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::binary;
+use crate::{binary, shared_server};
 
 pub const PASSING: &str = "kindwalk: 1\nsteps: [{name: Do nothing, run: 'true'}]\n";
 /// Its check is on line 6.
@@ -24,7 +25,20 @@ steps:
 pub const NEEDS_CONTAINERS: &str =
     "kindwalk: 1\ncluster: {containers: true}\nsteps: [{name: Do nothing, run: 'true'}]\n";
 
-pub struct Project(TempDir);
+/// Walks on the shared server see each other's nodes and objects.
+static SERVER_USERS: RwLock<()> = RwLock::new(());
+
+pub struct Project {
+    folder: TempDir,
+    server: Server,
+}
+
+#[expect(dead_code, reason = "the guards are only held")]
+enum Server {
+    Own,
+    Shared(RwLockReadGuard<'static, ()>),
+    Reserved(RwLockWriteGuard<'static, ()>),
+}
 
 pub struct Ran {
     pub code: Option<i32>,
@@ -34,19 +48,25 @@ pub struct Ran {
 
 impl Project {
     pub fn new() -> Self {
-        let project = Self(TempDir::new().unwrap());
+        let project = Self { folder: TempDir::new().unwrap(), server: Server::Own };
         for engine in [".bin/docker", ".bin/podman"] {
             project.write(engine, "#!/bin/sh\necho 'it is switched off'; exit 1\n");
             fs::set_permissions(project.path(engine), PermissionsExt::from_mode(0o755)).unwrap();
         }
-        // Its own clusters, but the usual tools: those take long to install.
-        let home = env::var_os("KINDWALK_HOME").map(PathBuf::from);
-        let home = home.unwrap_or_else(|| env::home_dir().unwrap().join(".cache/kindwalk"));
-        fs::create_dir_all(home.join("tools")).unwrap();
-        fs::create_dir(project.path(".home")).unwrap();
-        let tools = home.join("tools").canonicalize().unwrap();
-        symlink(tools, project.path(".home/tools")).unwrap();
+        binary::create_home(&project.path(".home"));
         project
+    }
+
+    /// For walks that leave the cluster alone.
+    pub fn on_shared_server(mut self) -> Self {
+        self.server = Server::Shared(SERVER_USERS.read().unwrap_or_else(PoisonError::into_inner));
+        self
+    }
+
+    /// For walks that install something: no other test uses the server meanwhile.
+    pub fn alone_on_shared_server(mut self) -> Self {
+        self.server = Server::Reserved(SERVER_USERS.write().unwrap_or_else(PoisonError::into_inner));
+        self
     }
 
     /// With these files under `scenarios`, each named by its stem.
@@ -59,7 +79,7 @@ impl Project {
     }
 
     pub fn path(&self, path: &str) -> PathBuf {
-        self.0.path().canonicalize().unwrap().join(path)
+        self.folder.path().canonicalize().unwrap().join(path)
     }
 
     pub fn write(&self, path: &str, text: &str) {
@@ -114,13 +134,13 @@ impl Project {
         entries.map_or(0, Iterator::count)
     }
 
-    fn inside(&self, mut command: Command, words: &str) -> Command {
-        let path = format!(
-            "{}:{}",
-            self.path(".bin").display(),
-            env::var("PATH").unwrap()
-        );
+    /// Sets `command` up to run in this folder.
+    pub fn inside(&self, mut command: Command, words: &str) -> Command {
+        let path = binary::path_with([self.path(".bin")]);
         command.args(words.split_whitespace()).env("PATH", path);
+        if !matches!(self.server, Server::Own) {
+            shared_server::connect(&mut command, self.path(".bin"));
+        }
         command.env("KINDWALK_HOME", self.path(".home"));
         command.current_dir(self.path(""));
         command

@@ -6,7 +6,7 @@ use crate::project::{Exits, FAILING, NEEDS_CONTAINERS, Project};
 
 #[test]
 fn reports_are_rebuilt_byte_for_byte_and_indexed_across_folders() {
-    let project = Project::with(&[("bad", FAILING), ("real", NEEDS_CONTAINERS)]);
+    let project = Project::with(&[("bad", FAILING), ("real", NEEDS_CONTAINERS)]).on_shared_server();
     project.kindwalk("run scenarios/bad.yaml --out a").exits(1);
     project.kindwalk("run scenarios/real.yaml --out b").exits(3);
     let walks = [project.walks("a"), project.walks("b")].concat();

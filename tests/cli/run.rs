@@ -11,7 +11,7 @@ fn each_walk_gets_its_verdict_and_a_failure_stops_no_other() {
         ("good", PASSING),
         ("real", NEEDS_CONTAINERS),
     ];
-    let project = Project::with(&scenarios);
+    let project = Project::with(&scenarios).on_shared_server();
     let mut run = project.kindwalk("run scenarios --allow-skip --junit junit.xml --jobs 1");
     let ran = run.env("GITHUB_ACTIONS", "true").exits(1);
     ran.says("Provider: local, because no container engine answers.");
@@ -32,7 +32,7 @@ fn each_walk_gets_its_verdict_and_a_failure_stops_no_other() {
 
 #[test]
 fn a_skipped_walk_outranks_a_failed_one() {
-    let project = Project::with(&[("bad", FAILING), ("real", NEEDS_CONTAINERS)]);
+    let project = Project::with(&[("bad", FAILING), ("real", NEEDS_CONTAINERS)]).on_shared_server();
     let ran = project.kindwalk("run scenarios").exits(3);
     ran.says("needs real containers").says("--allow-skip");
 }
@@ -41,7 +41,7 @@ fn a_skipped_walk_outranks_a_failed_one() {
 fn walks_run_side_by_side() {
     let meeting = "kindwalk: 1\nmatrix: {me: [a, b]}\nsteps:\n  - name: Meet the other walk\n    \
                    run: touch $VAR_ME; until [ -e a ] && [ -e b ]; do sleep 0.1; done\n";
-    let project = Project::with(&[("meet", meeting)]);
+    let project = Project::with(&[("meet", meeting)]).on_shared_server();
     let mut run = project.kindwalk("run scenarios --jobs 2");
     run.exits(0).says("2 passed");
 }
@@ -71,7 +71,7 @@ fn junit_that_cannot_be_written_fails_the_run() {
 
 #[test]
 fn closed_streams_stop_neither_the_walk_nor_its_teardown() {
-    let project = Project::with(&[("good", PASSING)]);
+    let project = Project::with(&[("good", PASSING)]).on_shared_server();
     let mut run = project.kindwalk("run scenarios");
     run.stdout(closed_pipe()).stderr(closed_pipe()).exits(3);
     assert_eq!(project.results()[0]["status"], "passed");
@@ -80,7 +80,7 @@ fn closed_streams_stop_neither_the_walk_nor_its_teardown() {
 
 #[test]
 fn a_kept_cluster_can_be_reached_until_it_is_cleaned() {
-    let project = Project::with(&[("bad", FAILING), ("good", PASSING)]);
+    let project = Project::with(&[("bad", FAILING), ("good", PASSING)]).on_shared_server();
     let ran = project.kindwalk("run scenarios --keep=on-failure").exits(1);
     let home = project.path(".home");
     ran.says(&format!("KINDWALK_HOME={} kindwalk clean", home.display()));

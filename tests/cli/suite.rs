@@ -36,7 +36,7 @@ fn a_list_prints_the_names_and_nothing_else() {
 
 #[test]
 fn each_walk_is_a_test_and_an_ignored_one_says_why() {
-    let project = project();
+    let project = project().on_shared_server();
     let ran = project.suite("").exits(1);
     ran.says("1 passed; 1 failed; 2 ignored");
     ran.says("ignored (it needs real containers");
@@ -47,7 +47,7 @@ fn each_walk_is_a_test_and_an_ignored_one_says_why() {
 
 #[test]
 fn ignored_runs_what_needs_the_network_but_not_what_cannot_run() {
-    let project = project();
+    let project = project().on_shared_server();
     let ran = project.suite("--ignored").exits(0);
     ran.says("1 passed; 0 failed; 1 ignored; 0 measured; 2 filtered out");
     assert_eq!(project.results()[0]["scenario"], "online");
@@ -75,7 +75,7 @@ fn under_nextest_a_walk_that_cannot_run_is_no_pass() {
 fn under_nextest_processes_share_the_jobs_and_each_has_its_junit_file() {
     let alone = "kindwalk: 1\nmatrix: {me: [a, b]}\nsteps:\n  - name: Count the clusters\n    \
                  run: test $(ls ../.home/clusters | wc -l) = 1\n";
-    let project = Project::with(&[("alone", alone)]);
+    let project = Project::with(&[("alone", alone)]).on_shared_server();
     let variables = [
         ("NEXTEST", "1"),
         ("KINDWALK_JOBS", "1"),
@@ -93,7 +93,7 @@ fn under_nextest_processes_share_the_jobs_and_each_has_its_junit_file() {
 
 #[test]
 fn a_closed_stdout_is_no_panic() {
-    let project = project();
+    let project = project().on_shared_server();
     for flags in ["--list", "good"] {
         let ran = project.suite(flags).stdout(closed_pipe()).exits(3);
         ran.never_says("panicked");

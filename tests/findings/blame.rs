@@ -1,25 +1,21 @@
 //! A package is blamed for all that its own steps did, and for nothing else.
 
-use std::sync::LazyLock;
+use crate::all::{BLAME, FRESH};
 
-use crate::found::Found;
-use crate::walk::LOCAL;
-
-static FOUND: LazyLock<Found> = LazyLock::new(|| Found::by("blame", LOCAL, &[]));
 
 #[test]
 fn putting_back_what_the_user_changed_is_no_fault() {
-    FOUND.assert_raises("Put it back", &[]);
+    BLAME.assert_raises("Put it back", &[]);
 }
 
 #[test]
 fn what_the_user_added_is_no_difference_from_fresh() {
-    FOUND.assert_raises("Compare it", &[]);
+    FRESH.assert_raises("Upgrade with the fix", &[]);
 }
 
 #[test]
 fn an_edit_excuses_only_its_own_field() {
-    FOUND
+    BLAME
         .finding(
             "Install random again",
             "reapply-changes",
@@ -30,20 +26,20 @@ fn an_edit_excuses_only_its_own_field() {
 
 #[test]
 fn a_hook_that_ran_before_its_namespace_went_needs_it_no_longer() {
-    FOUND.assert_raises("Delete hooked with its namespace", &[]);
-    FOUND.assert_raises("Delete the namespace afterwards", &[]);
+    BLAME.assert_raises("Delete hooked with its namespace", &[]);
+    BLAME.assert_raises("Delete the namespace afterwards", &[]);
 }
 
 #[test]
 fn the_pod_of_a_test_is_a_note() {
-    FOUND
+    BLAME
         .finding("Delete tested", "leftover-object", "pod/default/test")
         .says("note", "1 object of the package's tests remains");
 }
 
 #[test]
 fn a_controller_that_is_named_like_a_tool_is_the_packages() {
-    FOUND
+    BLAME
         .finding(
             "Delete operator",
             "leftover-object",
@@ -54,12 +50,12 @@ fn a_controller_that_is_named_like_a_tool_is_the_packages() {
 
 #[test]
 fn a_delete_that_is_meant_to_be_refused_leaves_nothing_over() {
-    FOUND.assert_raises("Have the delete refused", &[]);
+    BLAME.assert_raises("Have the delete refused", &[]);
 }
 
 #[test]
 fn a_delete_that_fails_shows_what_it_left_and_hides_no_later_one() {
-    FOUND
+    BLAME
         .finding(
             "Fail half way",
             "leftover-object",
@@ -68,7 +64,7 @@ fn a_delete_that_fails_shows_what_it_left_and_hides_no_later_one() {
         .also_about(&[])
         .says("warning", "The delete did not run to its end.")
         .is_resolved_by("Delete it badly");
-    FOUND
+    BLAME
         .finding(
             "Delete it badly",
             "leftover-object",

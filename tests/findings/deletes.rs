@@ -1,36 +1,32 @@
 //! The rules on what a delete leaves or takes.
 
-use std::sync::LazyLock;
+use crate::all::DELETES;
 
-use crate::found::Found;
-use crate::walk::LOCAL;
-
-static FOUND: LazyLock<Found> = LazyLock::new(|| Found::by("deletes", LOCAL, &[]));
 
 #[test]
 fn open_findings_do_not_fail_a_walk_by_themselves() {
-    FOUND.assert_exit(0);
+    DELETES.assert_exit(0);
 }
 
 /// The near miss of `stale-webhook`, `orphaned-crd`, `leftover-node-state`, `leftover-object`
 /// and `kept-on-purpose`: its webhook goes with it, and the CRD, label and object are the user's.
 #[test]
 fn a_tidy_package_is_not_blamed_for_what_the_user_made() {
-    FOUND.assert_raises("Delete tidy", &[]);
+    DELETES.assert_raises("Delete tidy", &[]);
 }
 
 #[test]
-fn a_finalizer_that_is_lifted_is_not_stuck() {
-    FOUND.assert_raises("A finalizer is lifted in time", &[]);
+fn a_finalizer_that_is_removed_is_not_stuck() {
+    DELETES.assert_raises("A finalizer is removed in time", &[]);
 }
 
 #[test]
 fn an_apiservice_that_goes_with_its_service_is_not_stale() {
-    FOUND.assert_raises("Delete api", &[]);
+    DELETES.assert_raises("Delete api", &[]);
 }
 
 #[test]
-fn each_remnant_is_told_once() {
+fn each_leftover_is_reported_once() {
     let rules = [
         "stale-webhook",
         "orphaned-crd",
@@ -39,12 +35,12 @@ fn each_remnant_is_told_once() {
         "leftover-object",
         "kept-on-purpose",
     ];
-    FOUND.assert_raises("Delete messy", &rules);
+    DELETES.assert_raises("Delete messy", &rules);
 }
 
 #[test]
 fn stale_webhook() {
-    FOUND
+    DELETES
         .finding(
             "Delete messy",
             "stale-webhook",
@@ -57,7 +53,7 @@ fn stale_webhook() {
 
 #[test]
 fn orphaned_crd() {
-    FOUND
+    DELETES
         .finding(
             "Delete messy",
             "orphaned-crd",
@@ -71,7 +67,7 @@ fn orphaned_crd() {
 
 #[test]
 fn seventy_labels_and_a_taint_make_one_finding() {
-    let finding = FOUND.finding(
+    let finding = DELETES.finding(
         "Delete messy",
         "leftover-node-state",
         "node-label/agent.example.org/label-1",
@@ -82,14 +78,14 @@ fn seventy_labels_and_a_taint_make_one_finding() {
             "70 labels under agent.example.org/ and the taint agent.example.org/taint",
         )
         .shows("made by agent in the step \"Start the agent\", and 69 more like it")
-        .is_resolved_by("Lift the taint");
+        .is_resolved_by("Remove the taint");
     let length = |key: &str| finding.event[key].as_array().unwrap().len();
     assert_eq!((length("subjects"), length("evidence")), (71, 2));
 }
 
 #[test]
-fn a_leftover_object_is_told_from_the_users_by_its_manager() {
-    FOUND
+fn a_leftover_object_is_distinguished_from_the_users_by_its_manager() {
+    DELETES
         .finding("Delete messy", "leftover-object", "configmap/messy/cache")
         .also_about(&[])
         .says("warning", "1 object of the package remains")
@@ -100,7 +96,7 @@ fn a_leftover_object_is_told_from_the_users_by_its_manager() {
 /// It is a warning although another package's post-delete hook was simulated.
 #[test]
 fn a_leftover_object_of_a_hook_is_said_to_be_so() {
-    FOUND
+    DELETES
         .finding(
             "Delete messy",
             "leftover-object",
@@ -112,7 +108,7 @@ fn a_leftover_object_of_a_hook_is_said_to_be_so() {
 
 #[test]
 fn a_simulated_hook_lowers_what_it_might_have_prevented() {
-    FOUND
+    DELETES
         .finding(
             "Delete hooked",
             "leftover-object",
@@ -123,7 +119,7 @@ fn a_simulated_hook_lowers_what_it_might_have_prevented() {
 
 #[test]
 fn kept_on_purpose() {
-    FOUND
+    DELETES
         .finding(
             "Delete messy",
             "kept-on-purpose",
@@ -143,7 +139,7 @@ fn kept_on_purpose() {
 
 #[test]
 fn hook_needs_namespace() {
-    FOUND
+    DELETES
         .finding(
             "Delete hooked with its namespace",
             "hook-needs-namespace",
@@ -157,12 +153,12 @@ fn hook_needs_namespace() {
 
 #[test]
 fn a_post_delete_hook_is_fine_where_the_namespace_stays() {
-    FOUND.assert_raises("Delete hooked", &["leftover-object", "kept-on-purpose"]);
+    DELETES.assert_raises("Delete hooked", &["leftover-object", "kept-on-purpose"]);
 }
 
 #[test]
 fn crd_deleted_with_data() {
-    FOUND
+    DELETES
         .finding(
             "Delete store",
             "crd-deleted-with-data",
@@ -178,13 +174,13 @@ fn crd_deleted_with_data() {
 
 #[test]
 fn a_crd_may_take_the_packages_own_objects_with_it() {
-    FOUND.assert_raises("Delete self-contained", &[]);
+    DELETES.assert_raises("Delete self-contained", &[]);
 }
 
 #[test]
 fn a_script_is_judged_as_a_delete_only_with_as() {
-    FOUND.assert_raises("Delete by a plain script", &[]);
-    FOUND
+    DELETES.assert_raises("Delete by a plain script", &[]);
+    DELETES
         .finding(
             "Undeploy by script",
             "leftover-object",

@@ -1,23 +1,18 @@
 //! Well-known faults. Each ends its step, and the report names the cause.
 
-use std::sync::LazyLock;
+use crate::all::{REFUSALS, STUCK};
 
-use crate::found::Found;
-use crate::walk::LOCAL;
-
-static REFUSED: LazyLock<Found> = LazyLock::new(|| Found::by("refusals", LOCAL, &[]));
 
 #[test]
 fn a_dead_apiservice_blocks_a_namespaces_deletion() {
-    let found = Found::by("dead-apiservice", LOCAL, &[]);
-    found
+    STUCK
         .assert_exit(1)
         .assert_fails(
             "Delete the namespace",
             "which blocks the deletion of every namespace",
         )
         .finding(
-            "Delete",
+            "Delete metrics",
             "stale-apiservice",
             "apiservice/v1.metrics.example.org",
         )
@@ -25,7 +20,7 @@ fn a_dead_apiservice_blocks_a_namespaces_deletion() {
             "error",
             "still points at service/metrics/metrics, which is gone",
         );
-    found
+    STUCK
         .finding(
             "Delete the namespace",
             "stuck-deletion",
@@ -37,33 +32,33 @@ fn a_dead_apiservice_blocks_a_namespaces_deletion() {
 
 #[test]
 fn a_finalizer_outlives_its_controller() {
-    let found = Found::by("finalizer", LOCAL, &[]);
     let cause = "held by the finalizer example.org/clean-up";
-    found
+    STUCK
         .assert_exit(1)
-        .assert_fails("Delete", cause)
+        .assert_fails("Delete operator", cause)
         .assert_fails("Look at it", cause)
         .finding(
-            "Delete",
+            "Delete operator",
             "stuck-deletion",
             "backup.test.example.org/nightly",
         )
         .also_about(&[])
         .says("error", cause)
-        .is_resolved_by("Lift the finalizer");
+        .is_resolved_by("Remove the finalizer");
 }
 
 #[test]
 fn a_hook_job_names_a_missing_service_account() {
-    Found::by("missing-account", LOCAL, &[])
+    let step = "Run a hook with no ServiceAccount";
+    REFUSALS
         .assert_exit(1)
-        .assert_fails("Install", "job/default/pre-install cannot start")
-        .assert_fails("Install", "serviceaccount \"migrator\" not found");
+        .assert_fails(step, "job/default/pre-install cannot start")
+        .assert_fails(step, "serviceaccount \"migrator\" not found");
 }
 
 #[test]
 fn a_webhook_that_fails_closed_outlives_its_service() {
-    REFUSED
+    REFUSALS
         .assert_fails(
             "Make what the webhook guards",
             "A webhook that fails closed did not answer",
@@ -78,14 +73,14 @@ fn a_webhook_that_fails_closed_outlives_its_service() {
 
 #[test]
 fn an_upgrade_changes_an_immutable_selector() {
-    REFUSED
+    REFUSALS
         .assert_fails("Change the selector", "changes a field that cannot change")
         .assert_report_says("spec.selector");
 }
 
 #[test]
 fn a_crd_is_too_large_for_client_side_apply() {
-    REFUSED
+    REFUSALS
         .assert_fails("Apply the large CRD", "too large for client-side apply")
         .assert_raises("Apply it server-side", &[]);
 }

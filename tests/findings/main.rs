@@ -5,6 +5,7 @@ mod binary;
 #[path = "../support/walk.rs"]
 mod walk;
 
+mod all;
 mod blame;
 mod deletes;
 mod fail_on;

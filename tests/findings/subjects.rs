@@ -1,23 +1,18 @@
 //! Each subject of a finding is expected, and resolved, by itself.
 
-use std::sync::LazyLock;
-
 use serde_json::{Value, json};
 
-use crate::found::Found;
-use crate::walk::LOCAL;
+use crate::all::SUBJECTS;
 
-static FOUND: LazyLock<Found> =
-    LazyLock::new(|| Found::by("subjects", LOCAL, &["--fail-on", "warning"]));
 
 fn result(rule: &str) -> &'static Value {
-    let mut findings = FOUND.result["findings"].as_array().unwrap().iter();
+    let mut findings = SUBJECTS.result["findings"].as_array().unwrap().iter();
     findings.find(|finding| finding["rule"] == rule).unwrap()
 }
 
 #[test]
 fn only_the_subjects_that_a_check_names_are_let_pass() {
-    FOUND
+    SUBJECTS
         .assert_exit(1)
         .assert_report_says(
             "2 open findings: leftover-node-state (for node-label/example.org/surprise) and reapply-changes.",
@@ -27,9 +22,9 @@ fn only_the_subjects_that_a_check_names_are_let_pass() {
 
 #[test]
 fn a_fault_is_raised_once_for_each_version() {
-    FOUND.assert_raises("Apply old again", &["reapply-changes"]);
-    FOUND.assert_raises("Apply old a third time", &[]);
-    FOUND.assert_raises("Apply new again", &["reapply-changes"]);
+    SUBJECTS.assert_raises("Apply old again", &["reapply-changes"]);
+    SUBJECTS.assert_raises("Apply old a third time", &[]);
+    SUBJECTS.assert_raises("Apply new again", &["reapply-changes"]);
 }
 
 #[test]
@@ -46,7 +41,7 @@ fn what_is_resolved_in_part_says_what_remains() {
         labels["resolvedSubjects"],
         json!(["node-label/example.org/tidied"])
     );
-    FOUND.assert_report_says(
+    SUBJECTS.assert_report_says(
         "still carry 2 labels under example.org/. Later steps resolved 1 other subject.",
     );
     assert_eq!(

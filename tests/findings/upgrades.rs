@@ -1,16 +1,11 @@
 //! The rules on upgrades and second installs.
 
-use std::sync::LazyLock;
+use crate::all::{FRESH, UPGRADES};
 
-use crate::found::Found;
-use crate::walk::LOCAL;
-
-static FOUND: LazyLock<Found> = LazyLock::new(|| Found::by("upgrades", LOCAL, &[]));
-static COMPARED: LazyLock<Found> = LazyLock::new(|| Found::by("fresh", LOCAL, &[]));
 
 #[test]
 fn crd_not_upgraded() {
-    FOUND
+    UPGRADES
         .finding(
             "Upgrade widgets",
             "crd-not-upgraded",
@@ -26,13 +21,13 @@ fn crd_not_upgraded() {
 
 #[test]
 fn an_upgrade_that_applies_its_crds_raises_nothing() {
-    FOUND.assert_raises("Upgrade widgets with its CRDs", &[]);
-    FOUND.assert_raises("Apply the CRDs of version 3", &[]);
+    UPGRADES.assert_raises("Upgrade widgets with its CRDs", &[]);
+    UPGRADES.assert_raises("Apply the CRDs of version 3", &[]);
 }
 
 #[test]
 fn missed_crds_are_resolved_by_a_later_versions() {
-    FOUND
+    UPGRADES
         .finding(
             "Skip the CRDs of version 2",
             "crd-not-upgraded",
@@ -49,15 +44,15 @@ fn missed_crds_are_resolved_by_a_later_versions() {
 #[test]
 fn a_simulated_hook_is_not_judged_and_lowers_the_finding() {
     let step = "Leave the CRDs to a hook";
-    FOUND.assert_raises(step, &["crd-not-upgraded"]);
-    FOUND
+    UPGRADES.assert_raises(step, &["crd-not-upgraded"]);
+    UPGRADES
         .finding(step, "crd-not-upgraded", "crd/gears.test.example.org")
         .says("note", "The pre-upgrade hook was only simulated");
 }
 
 #[test]
 fn reapply_changes() {
-    FOUND
+    UPGRADES
         .finding(
             "Install random again",
             "reapply-changes",
@@ -69,7 +64,7 @@ fn reapply_changes() {
 
 #[test]
 fn reapply_changes_by_a_script() {
-    FOUND
+    UPGRADES
         .finding(
             "Deploy by script again",
             "reapply-changes",
@@ -80,24 +75,24 @@ fn reapply_changes_by_a_script() {
 
 #[test]
 fn hooks_and_other_values_are_no_change_on_reapply() {
-    FOUND.assert_raises("Install steady again", &[]);
-    FOUND.assert_raises("Install steady with other values", &[]);
+    UPGRADES.assert_raises("Install steady again", &[]);
+    UPGRADES.assert_raises("Install steady with other values", &[]);
 }
 
 /// Neither the ignored object nor the random values and name are among the subjects.
 #[test]
 fn upgrade_differs_from_fresh() {
-    COMPARED
+    FRESH
         .finding("Upgrade", "upgrade-differs-from-fresh", "configmap/app/retired")
         .also_about(&["configmap/app/settings"])
         .says("warning", "The upgraded cluster and a fresh install differ in")
         .shows("retired is there only after the upgrade")
         .shows("differs in 1 field; data.mode is \"legacy\" after the upgrade and \"modern\" when fresh")
-        .is_resolved_by("Upgrade with the mend");
+        .is_resolved_by("Upgrade with the fix");
 }
 
 #[test]
-fn what_a_server_or_a_render_makes_up_is_no_difference() {
-    COMPARED.assert_raises("Upgrade with the mend", &[]);
-    COMPARED.assert_report_says("The upgraded cluster and the fresh one hold the same.");
+fn what_a_server_or_a_template_generates_is_no_difference() {
+    FRESH.assert_raises("Upgrade with the fix", &[]);
+    FRESH.assert_report_says("The upgraded cluster and the fresh one hold the same.");
 }

@@ -56,10 +56,10 @@ pub fn serve(folder: &Path) -> String {
     url
 }
 
-/// One text field of each event of that sort in the step.
-pub fn fields<'a>(walked: &'a Walked, step: &str, sort: &str, field: &str) -> Vec<&'a str> {
+/// One text field of each event of that type in the step.
+pub fn fields<'a>(walked: &'a Walked, step: &str, event: &str, field: &str) -> Vec<&'a str> {
     walked
-        .events_in(step, sort)
+        .events_in(step, event)
         .iter()
         .map(|event| event[field].as_str().unwrap())
         .collect()

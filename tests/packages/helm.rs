@@ -1,7 +1,8 @@
 //! The Helm route, with Helm 4 and Helm 3.
 
 use crate::fixtures::{chart_yaml, config_map, fields, hook, job};
-use crate::walk::{LOCAL, Project, Walked};
+use crate::shared;
+use crate::walk::{Project, Walked};
 
 const TEMPLATE: &str = r#"
 {{- if .Values.refuse }}{{ fail "these values cannot go together" }}{{ end }}
@@ -21,12 +22,12 @@ metadata: {name: outside}
 spec: {type: LoadBalancer, ports: [{port: 80}]}
 "#;
 
-const SCENARIO: &str = r#"
+pub const LIFECYCLE: &str = r#"
 packages:
-  old: {chart: demo, namespace: demo, valuesFiles: ["a,b.yaml"], values: {size: small, switch: "on"}}
-  new: {chart: demo, namespace: demo}
-  first: {chart: demo, namespace: rendered, via: kubectl}
-  second: {chart: demo, namespace: rendered, via: kubectl}
+  old: {chart: charts/demo, namespace: demo, valuesFiles: ["a,b.yaml"], values: {size: small, switch: "on"}}
+  new: {chart: charts/demo, namespace: demo}
+  first: {chart: charts/demo, namespace: rendered, via: kubectl}
+  second: {chart: charts/demo, namespace: rendered, via: kubectl}
 steps:
   - name: refused values
     install: {package: old, values: {refuse: true}}
@@ -54,38 +55,34 @@ steps:
     expect: [{object: cm/seen, namespace: rendered, has: {data: {upgrade: "true"}}}]
 "#;
 
-fn walk_with(helm: Option<&str>) -> (Project, Walked) {
+pub fn with_chart(project: Project) -> Project {
     let hooks = job(&format!(
         "name: migrate, {}",
         hook("pre-upgrade", 1, "hook-succeeded")
     )) + &config_map("farewell", &hook("post-delete", 0, "hook-succeeded"));
-    let project = Project::new()
-        .with("demo/Chart.yaml", chart_yaml("demo", "1.0.0"))
-        .with("demo/values.yaml", "{colour: grey, size: ''}")
-        .with("demo/templates/seen.yaml", TEMPLATE)
-        .with("demo/templates/hooks.yaml", hooks)
-        .with("a,b.yaml", "{colour: red, size: tiny}");
-    let walked = project.run(
-        project
-            .command(LOCAL, SCENARIO)
-            .envs(helm.map(|helm| ("KINDWALK_HELM", helm))),
-    );
-    walked.assert_passed();
+    project
+        .with("charts/demo/Chart.yaml", chart_yaml("demo", "1.0.0"))
+        .with("charts/demo/values.yaml", "{colour: grey, size: ''}")
+        .with("charts/demo/templates/seen.yaml", TEMPLATE)
+        .with("charts/demo/templates/hooks.yaml", hooks)
+        .with("a,b.yaml", "{colour: red, size: tiny}")
+}
+
+fn assert_lifecycle(walked: &Walked) {
     assert_eq!(
-        fields(&walked, "upgrade", "hook", "id"),
+        fields(walked, "upgrade", "hook", "id"),
         ["job/demo/migrate"]
     );
     assert!(walked.events_in("upgrade without hooks", "hook").is_empty());
     assert!(
-        fields(&walked, "rollback", "commandStarted", "line")[0]
+        fields(walked, "rollback", "commandStarted", "line")[0]
             .starts_with("helm rollback demo 1 ")
     );
-    (project, walked)
 }
 
 #[test]
 fn a_chart_is_installed_upgraded_rolled_back_and_deleted() {
-    walk_with(None);
+    assert_lifecycle(shared::walked());
 }
 
 /// These run where kind does, which also has `helm3`.
@@ -93,7 +90,6 @@ mod on_kind {
     #[test]
     #[ignore = "needs Helm 3 on PATH as helm3"]
     fn helm_3_does_the_same() {
-        let (_project, walked) = super::walk_with(Some("helm3"));
-        walked.assert_report_says("helm 3.");
+        super::assert_lifecycle(crate::shared::walked_with_helm_3());
     }
 }

@@ -56,7 +56,7 @@ finally:
     expect: [{object: namespace/hooked, absent: true}]
 "#;
 
-static WALK: LazyLock<(Project, Walked)> = LazyLock::new(|| {
+pub static WALK: LazyLock<(Project, Walked)> = LazyLock::new(|| {
     let foreign = config_map("foreign", "namespace: kube-system");
     let kept = config_map("kept", "annotations: {helm.sh/resource-policy: keep}");
     let hooked = [
@@ -69,7 +69,7 @@ static WALK: LazyLock<(Project, Walked)> = LazyLock::new(|| {
             hook("pre-install", 5, "hook-succeeded")
         )),
         job(&format!(
-            "generateName: made-up-, {}",
+            "generateName: generated-name-, {}",
             hook("pre-install", 1, "hook-succeeded")
         )),
         config_map("settings", &hook("pre-install", -1, "hook-succeeded")),
@@ -126,7 +126,7 @@ fn a_rollback_brings_back_the_old_objects() {
 }
 
 #[test]
-fn a_delete_takes_what_is_installed_and_runs_hooks_from_plain_files() {
+fn a_delete_removes_what_is_installed_and_runs_hooks_from_plain_files() {
     assert_eq!(
         fields(passed("delete"), "delete", "hook", "id"),
         ["job/app/from-a-file"]
@@ -135,17 +135,17 @@ fn a_delete_takes_what_is_installed_and_runs_hooks_from_plain_files() {
 }
 
 #[test]
-fn hooks_run_by_phase_and_weight_and_go_by_their_policy() {
+fn hooks_run_by_phase_and_weight_and_are_deleted_by_their_policy() {
     let ids = fields(passed("hooks"), "hooks", "hook", "id");
     let stems: Vec<&str> = ids
         .iter()
-        .map(|id| id.split("-up-").next().unwrap())
+        .map(|id| id.split("-name-").next().unwrap())
         .collect();
     assert_eq!(
         stems,
         [
             "configmap/hooked/settings",
-            "job/hooked/made",
+            "job/hooked/generated",
             "job/hooked/a-last",
             "job/hooked/stays"
         ]

@@ -5,11 +5,13 @@ mod binary;
 #[path = "../support/walk.rs"]
 mod walk;
 
+mod all;
 mod fixtures;
 mod helm;
 mod kubectl;
 mod parity;
 mod real;
 mod rendering;
+mod shared;
 mod sources;
 mod steps;

@@ -5,7 +5,7 @@ mod on_kind {
 
     use crate::walk::{KIND, LOCAL, Project, Walked, in_project};
 
-    /// Per step, each change without the parts of names that are made up.
+    /// Per step, each change without the generated parts of names.
     fn changes(walked: &Walked) -> Vec<BTreeSet<String>> {
         let of_step = |step: &&serde_json::Value| {
             let changes = step["changes"].as_array().unwrap().iter();

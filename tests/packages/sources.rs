@@ -3,6 +3,7 @@
 use std::process::Command;
 
 use crate::fixtures::{chart_yaml, config_map, serve};
+use crate::shared;
 use crate::walk::{LOCAL, Project};
 
 const WRONG_SHA256: &str = "a665a45920422f9d417e4867efdc4fb8a04a1f3fff1fa07e998e86f7f7a27ae3";
@@ -28,9 +29,8 @@ fn with_chart(project: Project) -> Project {
     project
 }
 
-#[test]
-fn every_source_reaches_the_cluster() {
-    let project = with_chart(Project::new())
+pub fn with_every_source(project: Project) -> Project {
+    with_chart(project)
         .with("a, \"b\".yaml", config_map("file", ""))
         .with("folder/one.yml", config_map("in-folder", ""))
         .with("remote.yaml", config_map("by-url", ""))
@@ -38,7 +38,11 @@ fn every_source_reaches_the_cluster() {
             "overlay/kustomization.yaml",
             "namePrefix: made-\nresources: [base.yaml]\n",
         )
-        .with("overlay/base.yaml", config_map("by-kustomize", ""));
+        .with("overlay/base.yaml", config_map("by-kustomize", ""))
+}
+
+/// A scenario that installs a package from each source, and expects its object.
+pub fn every_source(project: &Project) -> String {
     let url = serve(project.path());
     let packages = [
         ("demo", "chart: demo".to_owned()),
@@ -67,15 +71,19 @@ fn every_source_reaches_the_cluster() {
     scenario.extend(
         packages
             .iter()
-            .map(|(key, source)| format!("  {key}: {{{source}, namespace: demo}}\n")),
+            .map(|(key, source)| format!("  {key}: {{{source}, namespace: sources}}\n")),
     );
     scenario += "steps:\n";
     scenario.extend(packages.iter().map(|(key, _)| {
-        format!("  - {{name: {key}, install: {key}, expect: [changes: {{created: [configmap/demo/{key}]}}]}}\n")
+        format!("  - {{name: {key}, install: {key}, expect: [changes: {{created: [configmap/sources/{key}]}}]}}\n")
     }));
     scenario += "  - {name: own file, apply: 'a, \"b\".yaml', expect: [changes: {created: [configmap/default/file]}]}\n";
-    let walked = project.walk(&scenario);
-    walked.assert_passed().assert_report_says("version 1.2.0");
+    scenario
+}
+
+#[test]
+fn every_source_reaches_the_cluster() {
+    let walked = shared::walked().assert_report_says("version 1.2.0");
     let digest_of = |key: &str| {
         walked
             .events("package")

@@ -42,7 +42,7 @@ metadata: {name: homeless}
 spec: {nodeSelector: {is: nowhere}, containers: [{name: main, image: 'busybox:1.37'}]}
 ";
 
-static WALK: LazyLock<(Project, Walked)> = LazyLock::new(|| {
+pub static WALK: LazyLock<(Project, Walked)> = LazyLock::new(|| {
     let project = Project::new()
         .with("before.yaml", config_map("before", ""))
         .with("stuck.yaml", STUCK);
@@ -87,7 +87,7 @@ fn a_pod_that_cannot_start_is_named_while_the_wait_runs() {
 }
 
 #[test]
-fn exit_wants_exactly_what_it_says() {
+fn exit_requires_exactly_the_stated_code() {
     WALK.1
         .assert_step("right code", "passed", "")
         .assert_step("wrong code", "failed", "exited with 8")

@@ -2,11 +2,12 @@
 
 use std::fs;
 
-use crate::common::*;
+use crate::common::walk;
+use crate::sandbox::{Running, Sandbox, eventually};
 use crate::walk::LOCAL;
 
 #[test]
-fn unruly_commands_are_contained() {
+fn misbehaving_commands_are_contained() {
     let scenario = r#"
 steps:
   - name: Hold the pipe
@@ -38,10 +39,10 @@ finally:
       done
       [ -s grandchild ]
 "#;
-    let sandbox = sandbox();
-    let mut running = crate::sandbox::Running::start(&mut sandbox.command(LOCAL, scenario));
+    let sandbox = Sandbox::on_shared_server();
+    let mut running = Running::start(&mut sandbox.command(LOCAL, scenario));
     let mut peak = 0;
-    crate::sandbox::eventually(|| {
+    eventually(|| {
         peak = peak.max(kilobytes(running.id(), "RssAnon:"));
         running.has_ended()
     });
@@ -68,7 +69,8 @@ steps:
   - {name: Again in case the machine stalled, run: *detach}
   - {name: Look for it, run: test -e alive, retry: 30s}
 "#;
-    let walked = crate::walk::Project::new().walk(scenario);
+    let sandbox = Sandbox::on_shared_server();
+    let walked = walk(&sandbox, &mut sandbox.command(LOCAL, scenario));
     walked.assert_step("Look for it", "passed", "");
 }
 

@@ -1,17 +1,17 @@
-//! Scenarios and means that several topics share.
+//! Scenarios and helpers that several topics share.
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
-use std::sync::LazyLock;
 
 use nix::sys::ptrace;
 use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
 use nix::unistd::Pid;
 
 use crate::sandbox::{Running, Sandbox};
-use crate::walk::{Project, Walked};
+use crate::shared_server;
+use crate::walk::{LOCAL, Walked};
 
 /// Its step makes the file `waiting`, then waits for the file `go`, as a grandchild in the step's
 /// process group and one outside it run.
@@ -28,11 +28,9 @@ steps:
 ";
 pub const PASSES: &str = "steps: [{name: Pass, run: 'true'}]";
 pub const FAILS: &str = "steps: [{name: Fail, run: 'false'}]";
+/// For [`start_stalled`].
+pub const SLEEPS: &str = r#"touch "$SANDBOX/waiting"; sleep 1200"#;
 pub const CHART: &str = "{apiVersion: v2, name: demo, version: 1.0.0}";
-
-pub fn sandbox() -> Sandbox {
-    Sandbox::new(Project::new())
-}
 
 /// Returns while the step of [`WAITS`] runs.
 pub fn start_waiting(sandbox: &Sandbox, command: &mut Command) -> Running {
@@ -47,7 +45,7 @@ pub fn walk(sandbox: &Sandbox, command: &mut Command) -> Walked {
 }
 
 #[track_caller]
-pub fn assert_holds(text: &str, part: &str) {
+pub fn assert_contains(text: &str, part: &str) {
     assert!(text.contains(part), "{part:?} is not in:\n{text}");
 }
 
@@ -58,23 +56,18 @@ pub fn assert_teardown(walked: &Walked, outcome: &str) {
     assert_eq!(outcomes, [outcome], "{teardowns:?}");
 }
 
-/// Where the real API server is. Asking also installs every tool of a local walk.
-pub fn api_server() -> &'static str {
-    static PATH: LazyLock<String> = LazyLock::new(|| {
-        let project = Project::new();
-        let find = "command -v helm; realpath $SCRATCH/bin/kube-apiserver > path";
-        let walked = project.walk(&format!("steps: [{{name: Find, run: {find}}}]"));
-        walked.assert_passed();
-        fs::read_to_string(project.path().join("path")).unwrap()
-    });
-    PATH.trim()
-}
-
-/// Has `script` start the API server, which it finds as `$real`.
+/// Puts `script` in place of the API server, which it finds as `$real`.
 pub fn wrap_api_server(sandbox: &Sandbox, script: &str) {
-    let head = format!("real='{}'", api_server());
+    let head = format!("real='{}'", shared_server::real_api_server().display());
     let version = r#"[ $# -gt 1 ] || exec "$real" "$@""#;
     sandbox.wrap("kube-apiserver", &format!("{head}\n{version}\n{script}"));
+}
+
+/// Starts a walk whose API server is `script`, and so never answers. Returns once the script has
+/// made the file `waiting`.
+pub fn start_stalled(sandbox: &Sandbox, script: &str) -> Running {
+    wrap_api_server(sandbox, script);
+    start_waiting(sandbox, &mut sandbox.command(LOCAL, PASSES))
 }
 
 pub fn files_under(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
@@ -90,16 +83,16 @@ pub fn files_under(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     files
 }
 
-/// A process of the walk that cannot finish dying until this is dropped, so the teardown waits.
-pub struct Undying(Child);
+/// A process of the walk that cannot exit until this is dropped, so the teardown waits.
+pub struct StuckProcess(Child);
 
-impl Undying {
+impl StuckProcess {
     pub fn in_cluster(cluster: &str) -> Self {
         let mut sleep = Command::new("sleep");
         sleep.arg("1200").env("KINDWALK_CLUSTER", cluster);
-        let undying = Self(sleep.spawn().unwrap());
-        ptrace::seize(undying.id(), ptrace::Options::PTRACE_O_TRACEEXIT).unwrap();
-        undying
+        let stuck = Self(sleep.spawn().unwrap());
+        ptrace::seize(stuck.id(), ptrace::Options::PTRACE_O_TRACEEXIT).unwrap();
+        stuck
     }
 
     pub fn until_killed(&self, running: &mut Running) {
@@ -116,7 +109,7 @@ impl Undying {
     }
 }
 
-impl Drop for Undying {
+impl Drop for StuckProcess {
     fn drop(&mut self) {
         let _ = self.0.kill();
         while let Ok(WaitStatus::PtraceEvent(..)) = {

@@ -1,7 +1,20 @@
 //! A large cluster stays within the machine's memory and open files.
 
 use crate::many_crds::walk_with_few_files;
-use crate::walk::Project;
+use crate::shared;
+
+/// The peak is that of the whole walk so far.
+pub const SECRETS: &str = "
+packages:
+steps:
+  - name: Make ten large Secrets
+    run: |
+      for n in $(seq 10); do
+        head -c 520000 /dev/urandom | base64 > value
+        kubectl create secret generic s$n --from-file=value
+      done
+  - {name: Measure, run: 'grep VmHWM /proc/$PPID/status | tr -dc 0-9 > peak'}
+";
 
 #[test]
 fn more_kinds_than_open_files_are_all_watched() {
@@ -10,20 +23,6 @@ fn more_kinds_than_open_files_are_all_watched() {
 
 #[test]
 fn ten_large_secrets_take_little_memory() {
-    let project = Project::new();
-    let walked = project.walk(
-        "
-steps:
-  - name: Make them
-    run: |
-      for n in $(seq 10); do
-        head -c 520000 /dev/urandom | base64 > value
-        kubectl create secret generic s$n --from-file=value
-      done
-  - {name: Measure, run: 'grep VmHWM /proc/$PPID/status | tr -dc 0-9'}
-",
-    );
-    let peak = &walked.assert_passed().events_in("Measure", "output")[0]["text"];
-    let kilobytes: u64 = peak.as_str().unwrap().parse().unwrap();
+    let kilobytes: u64 = shared::read("peak").parse().unwrap();
     assert!(kilobytes <= 150_000, "{kilobytes} kB");
 }

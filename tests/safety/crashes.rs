@@ -3,9 +3,12 @@
 use std::fs;
 use std::process::Command;
 
+use nix::sys::signal::Signal::SIGINT;
+
 use crate::common::*;
 use crate::sandbox::{Running, Sandbox, names_in, output_of};
-use crate::walk::LOCAL;
+use crate::signals::interrupt;
+use crate::walk::{LOCAL, Project};
 
 /// Returns the name of the cluster that it left.
 pub fn kill_in_a_step(sandbox: &Sandbox, provider: &str) -> String {
@@ -30,15 +33,15 @@ pub fn answers(sandbox: &Sandbox, cluster: &str) -> bool {
 
 #[test]
 fn clean_removes_a_killed_walk_and_leaves_a_live_one() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::on_shared_server();
     let live = start_waiting(&sandbox, &mut sandbox.command(LOCAL, WAITS));
     let alive = sandbox.clusters().remove(0);
     let dead = kill_in_a_step(&sandbox, LOCAL);
     assert!(answers(&sandbox, &dead));
 
     let printed = sandbox.clean();
-    assert_holds(&printed, &format!("Removed the cluster {dead}."));
-    assert_holds(&printed, &format!("{alive}, so it stays."));
+    assert_contains(&printed, &format!("Removed the cluster {dead}."));
+    assert_contains(&printed, &format!("{alive}, so it stays."));
     sandbox.touch("go");
     sandbox.project.read(&live.finish()).assert_passed();
     sandbox.assert_nothing_left();
@@ -46,27 +49,25 @@ fn clean_removes_a_killed_walk_and_leaves_a_live_one() {
 
 #[test]
 fn the_next_run_removes_a_walk_that_was_killed_while_creating() {
-    let sandbox = sandbox();
-    wrap_api_server(&sandbox, r#"touch "$SANDBOX/waiting"; sleep 1200"#);
-    start_waiting(&sandbox, &mut sandbox.command(LOCAL, PASSES)).kill();
+    let sandbox = Sandbox::on_shared_server();
+    start_stalled(&sandbox, SLEEPS).kill();
     assert!(sandbox.processes().contains(&"etcd".into()));
     fs::remove_dir_all(sandbox.at("bin")).unwrap();
 
     // With a walk that passes, `on-failure` keeps nothing.
     let mut next = sandbox.command(LOCAL, PASSES);
     let walked = walk(&sandbox, next.arg("--keep=on-failure"));
-    assert_holds(&walked.assert_passed().printed, "left a cluster behind");
+    assert_contains(&walked.assert_passed().printed, "left a cluster behind");
     sandbox.assert_nothing_left();
 }
 
-/// A test cannot choose a process's id, so here a process of the walk turns into a stranger.
+/// A test cannot choose a process's id, so here a process of the walk drops the walk's variable.
 #[test]
 fn neither_a_reused_process_id_nor_a_look_alike_is_touched() {
-    let sandbox = sandbox();
-    let turns = r#"echo $$ > "$SANDBOX/id"
+    let sandbox = Sandbox::new(Project::new());
+    let drops_the_marker = r#"echo $$ > "$SANDBOX/id"
 exec env -i SANDBOX="$SANDBOX" bash -c 'touch "$SANDBOX/waiting"; exec sleep 1200'"#;
-    wrap_api_server(&sandbox, turns);
-    start_waiting(&sandbox, &mut sandbox.command(LOCAL, PASSES)).kill();
+    start_stalled(&sandbox, drops_the_marker).kill();
     let look_alike = sandbox.scratch("kindwalk-test-0123abcd");
     fs::create_dir(&look_alike).unwrap();
 
@@ -79,10 +80,10 @@ exec env -i SANDBOX="$SANDBOX" bash -c 'touch "$SANDBOX/waiting"; exec sleep 120
 }
 
 #[test]
-fn a_kept_cluster_outlives_later_runs_and_goes_on_clean() {
-    let sandbox = sandbox();
+fn a_kept_cluster_outlives_later_runs_until_clean() {
+    let sandbox = Sandbox::on_shared_server();
     let first = walk(&sandbox, sandbox.command(LOCAL, PASSES).arg("--keep"));
-    assert_holds(&first.assert_passed().printed, "export KUBECONFIG=");
+    assert_contains(&first.assert_passed().printed, "export KUBECONFIG=");
     let mut second = sandbox.command(LOCAL, FAILS);
     let second = walk(&sandbox, second.arg("--keep=on-failure"));
     assert_teardown(second.assert_ended(1, "failed"), "kept");
@@ -94,9 +95,10 @@ fn a_kept_cluster_outlives_later_runs_and_goes_on_clean() {
     sandbox.assert_nothing_left();
 }
 
+/// Each has a control plane of its own, and each ends in another way.
 #[test]
 fn four_walks_at_once_do_not_collide() {
-    // Each makes the same object, and ends only when all four run.
+    // Each makes the same object, and reads it back when all four have made it.
     let scenario = "
 steps:
   - name: Meet
@@ -107,13 +109,33 @@ steps:
       touch met-$KINDWALK_CLUSTER
       until [ $(ls met-* | wc -l) = 4 ]; do sleep 0.2; done
       [ $(kubectl get configmap same -o jsonpath='{.data.owner}') = $KINDWALK_CLUSTER ]
+  - name: Wait
+    timeout: 20m
+    run: touch waiting-$PPID; until [ -e go ]; do sleep 0.1; done
 ";
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new(Project::new());
     let mut commands = [(); 4].map(|()| sandbox.command(LOCAL, scenario));
-    for running in commands.each_mut().map(Running::start) {
-        let output = running.finish();
-        assert!(output.status.success(), "{output:?}");
+    commands[0].arg("--keep");
+    let mut walks = commands.each_mut().map(Running::start);
+    for running in &mut walks {
+        running.until_exists(&sandbox.at(&format!("waiting-{}", running.id())));
     }
     assert_eq!(sandbox.project.walk_folders().len(), 4);
+
+    let [kept, passing, mut interrupted, killed] = walks;
+    killed.kill();
+    interrupt(&mut interrupted, SIGINT);
+    let output = interrupted.finish();
+    assert_eq!(output.status.code(), Some(130), "{output:?}");
+    sandbox.touch("go");
+    for output in [kept.finish(), passing.finish()] {
+        assert!(output.status.success(), "{output:?}");
+    }
+
+    // The kept and the killed one.
+    let clusters = sandbox.clusters();
+    assert_eq!(clusters.len(), 2);
+    assert!(clusters.iter().all(|cluster| answers(&sandbox, cluster)));
+    sandbox.clean();
     sandbox.assert_nothing_left();
 }

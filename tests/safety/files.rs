@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::common::*;
+use crate::shared;
 use crate::walk::Project;
 
 const POD_TEMPLATE: &str = "\
@@ -22,6 +23,17 @@ template:
     automountServiceAccountToken: no
     containers: [{name: a, image: a, tty: yes}]
     volumes: [{name: v, configMap: {name: c, defaultMode: 0644}}]
+";
+
+pub const EVERY_FORM: &str = "
+packages:
+  saved: {manifests: objects, namespace: package}
+steps:
+  - name: With kubectl alone
+    run: kubectl create namespace alone; kubectl apply -n alone -f objects
+  - {name: As a package, install: saved}
+  - {name: With apply, apply: objects}
+  - {name: Read them, run: kubectl get podtemplates -A -o json > objects.json}
 ";
 
 fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
@@ -49,8 +61,8 @@ fn forms(text: impl Fn(&str) -> String) -> Vec<(&'static str, Vec<u8>)> {
     ]
 }
 
-#[test]
-fn the_cluster_gets_what_kubectl_alone_would_send() {
+/// Each form of one manifest, and also a `List` and JSON.
+fn manifests() -> Vec<(&'static str, Vec<u8>)> {
     let named = |name: &str| POD_TEMPLATE.replace("NAME", name);
     let mut files = forms(named);
     let items = named("list").replace('\n', "\n  ");
@@ -62,24 +74,19 @@ fn the_cluster_gets_what_kubectl_alone_would_send() {
         "template": {"spec": {"containers": [{"name": "a", "image": "a/b"}]}}});
     let json = format!("{json:#}").replace("  ", "\t").replace('/', "\\/");
     files.push(("json", json.into()));
-    let project = files.iter().fold(Project::new(), |project, (name, bytes)| {
+    files
+}
+
+pub fn with_every_form(project: Project) -> Project {
+    manifests().iter().fold(project, |project, (name, bytes)| {
         let extension = if *name == "json" { "json" } else { "yml" };
         project.with(&format!("objects/{name}.{extension}"), bytes)
-    });
-    let scenario = "
-packages:
-  saved: {manifests: objects, namespace: package}
-steps:
-  - name: With kubectl alone
-    run: kubectl create namespace alone; kubectl apply -n alone -f objects
-  - {name: As a package, install: saved}
-  - {name: With apply, apply: objects}
-  - {name: Read them, run: kubectl get podtemplates -A -o json > objects.json}
-";
-    project.walk(scenario).assert_passed();
+    })
+}
 
-    let all = std::fs::read(project.path().join("objects.json")).unwrap();
-    let all: Value = serde_json::from_slice(&all).unwrap();
+#[test]
+fn the_cluster_gets_what_kubectl_alone_would_send() {
+    let all: Value = shared::read("objects.json").parse().unwrap();
     // kubectl keeps what it sent in an annotation.
     let sent_to = |namespace: &str| -> Vec<String> {
         let objects = all["items"].as_array().unwrap().iter();
@@ -95,8 +102,8 @@ steps:
             .collect()
     };
     let alone = sent_to("alone");
-    assert_eq!(alone.len(), files.len());
-    assert_holds(&alone[0], r#"\"defaultMode\":420"#);
+    assert_eq!(alone.len(), manifests().len());
+    assert_contains(&alone[0], r#"\"defaultMode\":420"#);
     assert_eq!(sent_to("package"), alone);
     assert_eq!(sent_to("default"), without_default(alone));
 }
@@ -113,7 +120,7 @@ fn a_scenario_means_the_same_in_every_form() {
         .into_iter()
         .map(listed)
         .collect();
-    assert_holds(&lists[0], "saved-café-no");
+    assert_contains(&lists[0], "saved-café-no");
     assert!(lists.iter().all(|list| *list == lists[0]), "{lists:#?}");
 }
 

@@ -101,8 +101,8 @@ pub fn walk_among_decoys(provider: &str) -> Walked {
 }
 
 #[test]
-fn a_decoy_hears_nothing_and_the_users_files_stay() {
+fn a_decoy_gets_no_request_and_the_users_files_stay() {
     // A download would rightly go through the proxy.
-    api_server();
+    crate::shared_server::install_tools();
     walk_among_decoys(LOCAL);
 }

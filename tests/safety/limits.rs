@@ -22,7 +22,7 @@ fn capped(project: &Project, args: &[&str]) -> Output {
 pub fn assert_refused(project: Project, scenario: &str, cause: &str) {
     let project = project.with("test.yaml", format!("kindwalk: 1\n{scenario}"));
     let output = capped(&project, &["run", "test.yaml", "--provider", LOCAL]);
-    assert_holds(&String::from_utf8_lossy(&output.stderr), cause);
+    assert_contains(&String::from_utf8_lossy(&output.stderr), cause);
     assert_eq!(output.status.code(), Some(2));
     assert!(project.walk_folders().is_empty());
 }

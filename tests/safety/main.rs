@@ -1,4 +1,7 @@
-//! What docs/safety.md promises, shown through the binary on real clusters.
+//! What docs/safety.md promises, shown through the binary.
+//!
+//! Most tests of processes, signals and full disks use the shared server. In `crashes`, walks with
+//! control planes of their own are also interrupted, killed and kept.
 
 #![cfg(target_os = "linux")]
 
@@ -8,6 +11,8 @@ mod binary;
 mod many_crds;
 #[path = "../support/sandbox.rs"]
 mod sandbox;
+#[path = "../support/shared_server.rs"]
+mod shared_server;
 #[path = "../support/walk.rs"]
 mod walk;
 
@@ -22,5 +27,7 @@ mod limits;
 mod on_kind;
 mod quoted_secrets;
 mod secrets;
+mod shared;
 mod signals;
 mod text;
+mod watches;

@@ -10,10 +10,10 @@ use nix::sys::signal::Signal::{SIGHUP, SIGINT, SIGTERM};
 use crate::common::*;
 use crate::crashes::{answers, kill_in_a_step};
 use crate::sandbox::{
-    Running, Sandbox, containers_of, docker, eventually, loose_volumes, output_of,
+    Running, Sandbox, containers_of, dangling_volumes, docker, eventually, output_of,
 };
-use crate::signals::{assert_interrupted, interrupt, leave_at_the_second};
-use crate::walk::{KIND, LOCAL, Walked};
+use crate::signals::{assert_interrupted, assert_second_signal_exits, interrupt};
+use crate::walk::{KIND, LOCAL, Project, Walked};
 
 /// The file `hold` holds up `docker rm`, and the file `dead` makes every call fail.
 const DOCKER: &str = r#"
@@ -21,10 +21,10 @@ if [ -e "$SANDBOX/dead" ]; then echo 'Cannot connect to the Docker daemon' >&2; 
 while [ "$1" = rm ] && [ -e "$SANDBOX/hold" ]; do touch "$SANDBOX/held"; sleep 0.1; done
 exec "$real" "$@""#;
 
-/// One test's turn at the engine.
+/// A sandbox that has the container engine to itself, among these tests.
 struct Engine {
     sandbox: Sandbox,
-    loose_before: BTreeSet<String>,
+    dangling_before: BTreeSet<String>,
     _turn: MutexGuard<'static, ()>,
 }
 
@@ -32,12 +32,12 @@ impl Engine {
     fn new() -> Self {
         static TURN: Mutex<()> = Mutex::new(());
         let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
-        let sandbox = sandbox();
+        let sandbox = Sandbox::new(Project::new());
         let real = output_of(Command::new("bash").args(["-c", "command -v docker"]));
         sandbox.wrap("docker", &format!("real='{}'{DOCKER}", real.trim()));
         Self {
             sandbox,
-            loose_before: loose_volumes(),
+            dangling_before: dangling_volumes(),
             _turn,
         }
     }
@@ -55,10 +55,12 @@ impl Engine {
     }
 
     #[track_caller]
-    fn assert_gone(&self, cluster: &str) {
+    fn assert_removed(&self, cluster: &str) {
         assert_eq!(containers_of(cluster), [].into());
-        // Someone else's volume is loose for a moment as its container goes.
-        assert!(eventually(|| loose_volumes().is_subset(&self.loose_before)));
+        // Someone else's volume is dangling for a moment while its container is removed.
+        assert!(eventually(
+            || dangling_volumes().is_subset(&self.dangling_before)
+        ));
         self.sandbox.assert_nothing_left();
     }
 }
@@ -75,7 +77,7 @@ fn a_signal_while_creating() {
     running.signal(SIGINT);
     let walked = assert_interrupted(&engine.sandbox, running, SIGINT);
     assert!(walked.events("clusterReady").is_empty());
-    engine.assert_gone(&cluster);
+    engine.assert_removed(&cluster);
 }
 
 #[test]
@@ -85,7 +87,7 @@ fn a_signal_in_a_step() {
     let running = start_waiting(&engine.sandbox, &mut engine.sandbox.command(KIND, WAITS));
     running.signal(SIGTERM);
     let walked = assert_interrupted(&engine.sandbox, running, SIGTERM);
-    engine.assert_gone(cluster_of(walked.assert_step("Wait", "interrupted", "")));
+    engine.assert_removed(cluster_of(walked.assert_step("Wait", "interrupted", "")));
 }
 
 #[test]
@@ -98,17 +100,17 @@ fn a_signal_while_tearing_down() {
     interrupt(&mut running, SIGHUP);
     engine.remove("hold");
     let walked = assert_interrupted(&engine.sandbox, running, SIGHUP);
-    engine.assert_gone(cluster_of(walked.assert_step("Pass", "passed", "")));
+    engine.assert_removed(cluster_of(walked.assert_step("Pass", "passed", "")));
 }
 
 #[test]
 #[ignore = "needs kind"]
-fn a_second_signal_leaves_at_once() {
+fn a_second_signal_exits_at_once() {
     let engine = Engine::new();
     engine.sandbox.touch("hold");
     let (running, cluster) = engine.start_creating();
-    leave_at_the_second(&engine.sandbox, running, || engine.remove("hold"));
-    engine.assert_gone(&cluster);
+    assert_second_signal_exits(&engine.sandbox, running, || engine.remove("hold"));
+    engine.assert_removed(&cluster);
 }
 
 #[test]
@@ -116,7 +118,7 @@ fn a_second_signal_leaves_at_once() {
 fn clean_removes_a_cluster_once_its_owner_is_dead_and_never_a_foreign_one() {
     let engine = Engine::new();
     let (mut running, cluster) = engine.start_creating();
-    assert_holds(&engine.sandbox.clean(), "so it stays");
+    assert_contains(&engine.sandbox.clean(), "so it stays");
     assert!(!running.has_ended());
     let node = containers_of(&cluster).pop_first().unwrap();
     let image = docker(&["inspect", "--format={{.Image}}", &node]);
@@ -129,7 +131,7 @@ fn clean_removes_a_cluster_once_its_owner_is_dead_and_never_a_foreign_one() {
     let stays = containers_of(&format!("{cluster}-2")).len();
     docker(&["rm", "--volumes", foreign.first().unwrap()]);
     assert_eq!(stays, 1);
-    engine.assert_gone(&cluster);
+    engine.assert_removed(&cluster);
 }
 
 #[test]
@@ -139,12 +141,12 @@ fn the_next_run_removes_a_killed_one() {
     let cluster = kill_in_a_step(&engine.sandbox, KIND);
     assert_eq!(containers_of(&cluster).len(), 1);
     walk(&engine.sandbox, &mut engine.sandbox.command(LOCAL, PASSES)).assert_passed();
-    engine.assert_gone(&cluster);
+    engine.assert_removed(&cluster);
 }
 
 #[test]
 #[ignore = "needs kind"]
-fn a_kept_cluster_outlives_a_later_run_and_goes_on_clean() {
+fn a_kept_cluster_outlives_a_later_run_until_clean() {
     let engine = Engine::new();
     let sandbox = &engine.sandbox;
     let walked = walk(
@@ -155,7 +157,7 @@ fn a_kept_cluster_outlives_a_later_run_and_goes_on_clean() {
     walk(sandbox, &mut sandbox.command(LOCAL, PASSES)).assert_passed();
     assert!(answers(sandbox, cluster));
     sandbox.clean();
-    engine.assert_gone(cluster);
+    engine.assert_removed(cluster);
 }
 
 #[test]
@@ -172,18 +174,18 @@ steps:
     let walked = walk(sandbox, &mut sandbox.command(KIND, scenario));
     walked.assert_step("Kill them", "error", "does not answer");
     assert_teardown(walked.assert_ended(3, "error"), "failed");
-    assert_holds(&walked.printed, "Start the container engine");
+    assert_contains(&walked.printed, "Start the container engine");
     let too_soon = sandbox.kindwalk(&["clean"]).output().unwrap();
     assert_eq!(too_soon.status.code(), Some(3));
     engine.remove("dead");
     sandbox.clean();
-    engine.assert_gone(cluster_of(&walked));
+    engine.assert_removed(cluster_of(&walked));
 }
 
 #[test]
 #[ignore = "needs kind"]
-fn a_decoy_hears_nothing_and_the_users_files_stay() {
+fn a_decoy_gets_no_request_and_the_users_files_stay() {
+    crate::shared_server::install_tools();
     let engine = Engine::new();
-    api_server();
-    engine.assert_gone(cluster_of(&crate::isolation::walk_among_decoys(KIND)));
+    engine.assert_removed(cluster_of(&crate::isolation::walk_among_decoys(KIND)));
 }

@@ -4,6 +4,7 @@ use std::fs;
 
 use crate::common::*;
 use crate::sandbox::{Running, Sandbox};
+use crate::shared;
 use crate::walk::{LOCAL, Project, Walked};
 
 const TEMPLATE: &str = "
@@ -76,14 +77,17 @@ finally:
       - {object: secret/chart, namespace: default, has: {data: {made: Z3Vlc3NlZA==}}, within: 1s}
 "#;
 
-fn project() -> Sandbox {
+fn sandbox() -> Sandbox {
     let project = Project::new()
         .with("chart/Chart.yaml", CHART)
         .with("chart/templates/secret.yaml", TEMPLATE)
         .with("secrets", "refused-secret!\n");
     let words = ["passed", "created", "stepEnded", "finally", "timedOut"];
     let with_word = |project: Project, word| project.with(&format!("words/{word}"), word);
-    let sandbox = Sandbox::new(words.into_iter().fold(project, with_word));
+    with_note(Sandbox::new(words.into_iter().fold(project, with_word)))
+}
+
+fn with_note(sandbox: Sandbox) -> Sandbox {
     sandbox.wrap("note", "tee -a secrets");
     std::os::unix::fs::symlink("bin/note", sandbox.at("note")).unwrap();
     sandbox
@@ -111,7 +115,7 @@ fn assert_hidden(sandbox: &Sandbox, walked: &Walked, count: usize) {
 
 #[test]
 fn no_file_and_no_terminal_shows_one() {
-    let sandbox = project();
+    let sandbox = sandbox();
     let mut command = sandbox.command(LOCAL, SCENARIO);
     command.args(["--junit", "reports/junit.xml"]);
     command.env("GITHUB_ACTIONS", "true");
@@ -129,7 +133,7 @@ fn no_file_and_no_terminal_shows_one() {
         "failed",
         "[masked]",
     );
-    assert_holds(
+    assert_contains(
         &walked.file("diagnostics/events.txt"),
         "leaks [masked] [masked]",
     );
@@ -138,7 +142,7 @@ fn no_file_and_no_terminal_shows_one() {
 
 #[test]
 fn a_killed_walk_leaves_none_from_the_steps_that_ended() {
-    let sandbox = project();
+    let sandbox = with_note(Sandbox::on_shared_server());
     let scenario = "
 steps:
   - {name: Print it, run: echo early$RANDOM$RANDOM | tee early | ./note}
@@ -147,27 +151,32 @@ steps:
 ";
     let running = start_waiting(&sandbox, &mut sandbox.command(LOCAL, scenario));
     let walked = sandbox.project.read(&running.kill());
-    assert_holds(&walked.file("walk.log"), "\n[masked]\n");
-    assert_hidden(&sandbox, &walked, 2);
+    assert_contains(&walked.file("walk.log"), "\n[masked]\n");
+    assert_hidden(&sandbox, &walked, 1);
+}
+
+/// The first steps of the shared walk.
+pub const NAMES: &str = "
+packages:
+  grafana: {manifests: grafana.yaml, namespace: monitoring}
+steps:
+  - {name: Install the dashboard, install: grafana}
+  - {name: Delete it badly, run: echo a dashboard, as: {delete: grafana}}
+";
+
+pub fn with_names(project: Project) -> Project {
+    let manifest = "{apiVersion: v1, kind: Secret, metadata: {name: grafana-login}, \
+                    stringData: {database: grafana, namespace: monitoring, other: dashboard}}";
+    project.with("grafana.yaml", manifest)
 }
 
 #[test]
 fn names_stay_readable_when_a_secret_holds_the_same_word() {
-    let manifests = "{apiVersion: v1, kind: Secret, metadata: {name: grafana-login}, \
-                     stringData: {database: grafana, namespace: monitoring, other: dashboard}}";
-    let project = Project::new().with("all.yaml", manifests);
-    let walked = project.walk(
-        "
-packages: {grafana: {manifests: all.yaml, namespace: monitoring}}
-steps:
-  - {name: Install the dashboard, install: grafana}
-  - {name: Delete it badly, run: echo a dashboard, as: {delete: grafana}}
-",
-    );
-    assert_holds(&walked.file("walk.log"), "\na [masked]\n");
+    let walked = shared::walked();
+    assert_contains(&walked.file("walk.log"), "\na [masked]\n");
     let result = walked.result();
     assert_eq!(result["steps"][0]["name"], "Install the dashboard");
-    assert_holds(
+    assert_contains(
         &result["findings"][0]["message"].to_string(),
         "secret/monitoring/grafana-login",
     );

@@ -1,10 +1,10 @@
-//! A signal at any moment removes the cluster and leaves a report.
+//! A signal at any time removes the cluster and leaves a report.
 
 use nix::sys::signal::Signal::{self, SIGHUP, SIGINT, SIGTERM};
 
 use crate::common::*;
 use crate::sandbox::{Running, Sandbox};
-use crate::walk::{LOCAL, Walked};
+use crate::walk::{LOCAL, Project, Walked};
 
 const SIGNALS: [Signal; 3] = [SIGINT, SIGTERM, SIGHUP];
 
@@ -24,26 +24,25 @@ pub fn assert_interrupted(sandbox: &Sandbox, running: Running, signal: Signal) -
 }
 
 /// The teardown must be held up, and `release` lets it go on.
-pub fn leave_at_the_second(sandbox: &Sandbox, mut running: Running, release: impl FnOnce()) {
+pub fn assert_second_signal_exits(sandbox: &Sandbox, mut running: Running, release: impl FnOnce()) {
     interrupt(&mut running, SIGINT);
     running.signal(SIGINT);
     let walked = sandbox.project.read(&running.finish());
     assert_eq!(walked.code, Some(130));
     let home = sandbox.at("home");
     let command = format!("run: KINDWALK_HOME={} kindwalk clean", home.display());
-    assert_holds(&walked.printed, &command);
+    assert_contains(&walked.printed, &command);
     assert!(walked.events("teardown").is_empty());
     release();
-    assert_holds(&sandbox.clean(), "Removed the cluster");
+    assert_contains(&sandbox.clean(), "Removed the cluster");
     sandbox.assert_nothing_left();
 }
 
 #[test]
 fn while_creating() {
     for signal in SIGNALS {
-        let sandbox = sandbox();
-        wrap_api_server(&sandbox, r#"touch "$SANDBOX/waiting"; sleep 1200"#);
-        let running = start_waiting(&sandbox, &mut sandbox.command(LOCAL, PASSES));
+        let sandbox = Sandbox::new(Project::new());
+        let running = start_stalled(&sandbox, SLEEPS);
         assert!(sandbox.processes().contains(&"etcd".into()));
         running.signal(signal);
         let walked = assert_interrupted(&sandbox, running, signal);
@@ -53,7 +52,7 @@ fn while_creating() {
 
 #[test]
 fn in_a_step() {
-    // The command hears of it first, and one that will not listen is killed.
+    // The command gets SIGTERM first, and a process that ignores it is killed.
     let scenario = "
 steps:
   - name: Wait
@@ -71,49 +70,49 @@ steps:
     expect: [{object: namespace/never, ready: true, within: 20m}]
 ";
     for (signal, scenario) in SIGNALS.into_iter().zip([WAITS, scenario, in_a_check]) {
-        let sandbox = sandbox();
+        let sandbox = Sandbox::on_shared_server();
         let running = start_waiting(&sandbox, &mut sandbox.command(LOCAL, scenario));
         running.signal(signal);
         let walked = assert_interrupted(&sandbox, running, signal);
         walked.assert_step("Wait", "interrupted", "signal");
         if signal == SIGTERM {
-            assert_holds(&walked.file("walk.log"), "\nasked to end\n[stopped");
+            assert_contains(&walked.file("walk.log"), "\nasked to end\n[stopped");
         }
     }
 }
 
-fn held_in_the_teardown(sandbox: &Sandbox) -> (Running, Undying) {
+fn held_in_the_teardown(sandbox: &Sandbox) -> (Running, StuckProcess) {
     let mut running = start_waiting(sandbox, &mut sandbox.command(LOCAL, WAITS));
-    let undying = Undying::in_cluster(&sandbox.clusters()[0]);
+    let stuck = StuckProcess::in_cluster(&sandbox.clusters()[0]);
     sandbox.touch("go");
-    undying.until_killed(&mut running);
-    (running, undying)
+    stuck.until_killed(&mut running);
+    (running, stuck)
 }
 
 #[test]
 fn while_tearing_down() {
-    let sandbox = sandbox();
-    let (mut running, undying) = held_in_the_teardown(&sandbox);
+    let sandbox = Sandbox::on_shared_server();
+    let (mut running, stuck) = held_in_the_teardown(&sandbox);
     interrupt(&mut running, SIGTERM);
-    drop(undying);
+    drop(stuck);
     assert_interrupted(&sandbox, running, SIGTERM).assert_step("Wait", "passed", "");
 }
 
 #[test]
-fn a_second_one_leaves_at_once_and_says_how_to_clean_up() {
-    let sandbox = sandbox();
-    let (running, undying) = held_in_the_teardown(&sandbox);
-    leave_at_the_second(&sandbox, running, || drop(undying));
+fn a_second_one_exits_at_once_and_says_how_to_clean_up() {
+    let sandbox = Sandbox::on_shared_server();
+    let (running, stuck) = held_in_the_teardown(&sandbox);
+    assert_second_signal_exits(&sandbox, running, || drop(stuck));
 }
 
 #[test]
 fn a_cancel_on_github_is_one_request() {
-    let sandbox = sandbox();
-    let (mut running, undying) = held_in_the_teardown(&sandbox);
+    let sandbox = Sandbox::on_shared_server();
+    let (mut running, stuck) = held_in_the_teardown(&sandbox);
     interrupt(&mut running, SIGINT);
     running.signal(SIGTERM);
-    // Nothing shows that a signal was taken in, so it gets time to end kindwalk.
+    // Nothing shows that a signal was handled, so this one gets the time to end kindwalk.
     std::thread::sleep(std::time::Duration::from_millis(500));
-    drop(undying);
+    drop(stuck);
     assert_interrupted(&sandbox, running, SIGINT);
 }

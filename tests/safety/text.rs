@@ -74,11 +74,11 @@ fn odd_text_changes_no_command_path_or_report() {
     let junit = fs::read_to_string(sandbox.at("junit.xml")).unwrap();
     for markup in [walked.file("report.html"), junit] {
         assert!(!markup.contains("<script>") && !markup.contains("<b> &"));
-        assert_holds(&markup, "&lt;script&gt;");
+        assert_contains(&markup, "&lt;script&gt;");
     }
     let report = walked.file("report.md");
     let rows: String = report.lines().filter(|l| l.starts_with('|')).collect();
-    assert_holds(&rows, "\\| ../../up");
+    assert_contains(&rows, "\\| ../../up");
     assert!(!rows.contains(" | ../../up"), "{rows}");
-    assert_holds(&report, "\n````");
+    assert_contains(&report, "\n````");
 }

@@ -6,6 +6,8 @@
 mod binary;
 #[path = "../support/sandbox.rs"]
 mod sandbox;
+#[path = "../support/shared_server.rs"]
+mod shared_server;
 #[path = "../support/walk.rs"]
 mod walk;
 
@@ -15,7 +17,7 @@ use std::process::Output;
 use std::time::{Duration, Instant};
 
 use nix::sys::signal::Signal;
-use sandbox::{Running, Sandbox, containers_of, eventually, loose_volumes, output_of};
+use sandbox::{Running, Sandbox, containers_of, dangling_volumes, eventually, output_of};
 use serde_json::Value;
 use walk::{KIND, LOCAL, Project, Walked, in_project};
 
@@ -69,7 +71,7 @@ impl<'a> Soak<'a> {
     }
 
     fn run(&mut self, walks: u64, random: &mut fastrand::Rng) {
-        let volumes = (self.provider == KIND).then(loose_volumes);
+        let volumes = (self.provider == KIND).then(dangling_volumes);
         for number in 1..=walks {
             let mut share = (number % 3 == 0).then(|| random.f64());
             // A walk that ends before its kill is one more whole walk, and the kill comes sooner.
@@ -79,8 +81,8 @@ impl<'a> Soak<'a> {
             println!("{} walk {number} of {walks} left nothing", self.provider);
         }
         if let Some(before) = volumes {
-            let is_clear = eventually(|| loose_volumes().is_subset(&before));
-            assert!(is_clear, "left: {:?}", &loose_volumes() - &before);
+            let is_clear = eventually(|| dangling_volumes().is_subset(&before));
+            assert!(is_clear, "left: {:?}", &dangling_volumes() - &before);
         }
     }
 

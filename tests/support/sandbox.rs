@@ -1,11 +1,11 @@
 //! A project with a `KINDWALK_HOME` and a `TMPDIR` of its own, so that a test may kill and clean,
-//! and can tell what its walks left. It reads `/proc`, so it needs Linux.
+//! and can see what its walks left. It reads `/proc`, so it needs Linux.
 
 #![allow(dead_code, reason = "each test target uses its own part")]
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output};
@@ -15,14 +15,16 @@ use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 use tempfile::NamedTempFile;
 
+use crate::{binary, shared_server};
 use crate::walk::Project;
 
 /// Long enough to install the tools on a busy machine.
-const HANG: Duration = Duration::from_secs(400);
+const TIMEOUT: Duration = Duration::from_secs(400);
 
 pub struct Sandbox {
     pub project: Project,
     temp: PathBuf,
+    shares_server: bool,
 }
 
 impl Sandbox {
@@ -30,15 +32,18 @@ impl Sandbox {
         Self::with_temp(project, "tmp")
     }
 
+    /// Its `local` walks start no control plane of their own.
+    pub fn on_shared_server() -> Self {
+        let mut sandbox = Self::new(Project::new());
+        sandbox.shares_server = true;
+        sandbox
+    }
+
     pub fn with_temp(project: Project, temp: &str) -> Self {
-        let root = project.path().canonicalize().unwrap();
-        let tools = shared_home().join("tools");
-        for folder in [&root.join("home"), &root.join(temp), &tools] {
-            fs::create_dir_all(folder).unwrap();
-        }
-        symlink(tools, root.join("home/tools")).unwrap();
-        let temp = root.join(temp);
-        Self { project, temp }
+        let temp = project.path().canonicalize().unwrap().join(temp);
+        fs::create_dir(&temp).unwrap();
+        binary::create_home(&project.path().join("home"));
+        Self { project, temp, shares_server: false }
     }
 
     pub fn at(&self, name: &str) -> PathBuf {
@@ -61,12 +66,14 @@ impl Sandbox {
 
     /// Steps and wrappers find this folder as `$SANDBOX`.
     pub fn confine(&self, mut command: Command) -> Command {
-        let path = std::env::var("PATH").unwrap();
         command
             .env("KINDWALK_HOME", self.at("home"))
             .env("TMPDIR", &self.temp)
             .env("SANDBOX", self.project.path())
-            .env("PATH", format!("{}:{path}", self.at("bin").display()));
+            .env("PATH", binary::path_with([self.at("bin")]));
+        if self.shares_server {
+            shared_server::connect(&mut command, self.at("bin"));
+        }
         command
     }
 
@@ -109,7 +116,7 @@ impl Sandbox {
         names_in("/proc".as_ref()).iter().filter_map(name).collect()
     }
 
-    /// Entries, processes and temporary files.
+    /// The registered clusters, the processes and the temporary files.
     pub fn left(&self) -> Vec<String> {
         [self.clusters(), self.processes(), names_in(&self.temp)].concat()
     }
@@ -155,12 +162,12 @@ impl Running {
         self.child.try_wait().unwrap().is_some()
     }
 
-    /// To the whole group, as a terminal sends it.
+    /// Signals the whole group, as a terminal does.
     pub fn signal(&self, signal: Signal) {
         killpg(Pid::from_raw(self.id() as i32), signal).unwrap();
     }
 
-    /// kindwalk must not end before that.
+    /// Waits for the condition. kindwalk must not end first.
     #[track_caller]
     pub fn until(&mut self, mut has_happened: impl FnMut(&Self) -> bool) {
         let is_over = eventually(|| self.has_ended() || has_happened(self));
@@ -195,11 +202,11 @@ impl Drop for Running {
     }
 }
 
-/// False only after a hang.
+/// False only if it has not happened by the timeout.
 pub fn eventually(mut has_happened: impl FnMut() -> bool) -> bool {
     let started = Instant::now();
     while !has_happened() {
-        if started.elapsed() > HANG {
+        if started.elapsed() > TIMEOUT {
             return false;
         }
         std::thread::sleep(Duration::from_millis(25));
@@ -227,7 +234,7 @@ pub fn containers_of(cluster: &str) -> BTreeSet<String> {
 }
 
 /// The volumes that no container uses.
-pub fn loose_volumes() -> BTreeSet<String> {
+pub fn dangling_volumes() -> BTreeSet<String> {
     docker(&["volume", "ls", "--quiet", "--filter", "dangling=true"])
 }
 
@@ -238,10 +245,4 @@ pub fn names_in(folder: &Path) -> Vec<String> {
         .collect();
     names.sort();
     names
-}
-
-fn shared_home() -> PathBuf {
-    let set = |name| Some(PathBuf::from(std::env::var_os(name)?));
-    let cache = set("XDG_CACHE_HOME").unwrap_or(std::env::home_dir().unwrap().join(".cache"));
-    std::path::absolute(set("KINDWALK_HOME").unwrap_or(cache.join("kindwalk"))).unwrap()
 }

@@ -20,6 +20,21 @@ pub fn in_project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+/// One scenario with the packages and the steps of several, so that their tests share a cluster.
+///
+/// Each has a line `packages:` and then a line `steps:`. What comes before those is kept too.
+pub fn joined(scenarios: &[&str]) -> String {
+    let (mut heads, mut packages, mut steps) = (String::new(), String::new(), String::new());
+    for scenario in scenarios {
+        let (head, rest) = scenario.split_once("packages:\n").unwrap();
+        let (its_packages, its_steps) = rest.split_once("steps:\n").unwrap();
+        heads += head;
+        packages += its_packages;
+        steps += its_steps;
+    }
+    format!("{heads}packages:\n{packages}steps:\n{steps}")
+}
+
 /// A folder for a scenario, its packages and its reports.
 pub struct Project(TempDir);
 

@@ -18,7 +18,6 @@ steps:
       kubectl patch configmap edited --patch 'data: {a: mine, b: mine}'
       kubectl delete configmap deleted
   - {name: Put it back, install: app}
-  - {name: Compare it, upgrade: {package: app, compareFresh: true}}
 
   - {name: Install random, install: random}
   - {name: The user edits another field, run: "kubectl patch configmap random --field-manager helm --patch 'data: {b: mine}'"}

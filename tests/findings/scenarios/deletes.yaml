@@ -69,7 +69,7 @@ steps:
       kubectl label nodes --all users.example.org/label=1
       helm template ../chart --set crds.Own=size | kubectl create -f -
   - {name: Delete tidy, delete: tidy}
-  - name: A finalizer is lifted in time
+  - name: A finalizer is removed in time
     run: |
       kubectl patch configmap users --patch 'metadata: {finalizers: [example.org/hold]}'
       kubectl delete configmap users --wait=false
@@ -93,7 +93,7 @@ steps:
       kubectl delete mutatingwebhookconfiguration/messy crd/runtimes.test.example.org
       kubectl delete configmap cache --namespace messy
       kubectl label nodes --all $(seq -f 'agent.example.org/label-%g-' 70)
-  - {name: Lift the taint, run: kubectl taint nodes --all agent.example.org/taint-}
+  - {name: Remove the taint, run: kubectl taint nodes --all agent.example.org/taint-}
 
   - {name: Deploy by script, run: kubectl create configmap scripted; kubectl create secret generic forgotten --from-literal key=forgotten-value, as: {install: scripted}}
   - {name: Delete by a plain script, run: kubectl delete configmap scripted}

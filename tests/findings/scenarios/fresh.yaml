@@ -1,5 +1,5 @@
 kindwalk: 1
-title: Upgrades held against fresh installs
+title: Upgrades compared with fresh installs
 packages:
   old: &app
     chart: ../chart
@@ -20,11 +20,14 @@ packages:
       configMaps:
         settings: {token: "{{ randAlpha 20 }}", mode: "{{ if .Release.IsUpgrade }}legacy{{ else }}modern{{ end }}"}
         run-{{ randAlpha 8 | lower }}: {}
+  gears-1: &gears {chart: ../chart, release: gears, via: kubectl, values: {crds: {Gear: one}}}
+  gears-2: {<<: *gears, values: {crds: {Gear: two}}}
 steps:
   - {name: Install, install: old}
   - {name: Upgrade, upgrade: {package: new, compareFresh: {ignore: ["*/harmless"]}}}
   - {name: Remove what was kept, run: kubectl delete configmap retired harmless --namespace app}
-  - name: Upgrade with the mend
+  - {name: The user adds a field, run: "kubectl patch configmap settings --namespace app --patch 'data: {added: mine}'"}
+  - name: Upgrade with the fix
     upgrade:
       package: new
       compareFresh: true
@@ -33,3 +36,11 @@ steps:
           settings: {mode: modern}
           # What an agent publishes of its node differs from one machine to the next.
           about-${{ node }}: {serial: "x{{ lookup `v1` `Namespace` `` `default` | toJson | sha256sum }}"}
+
+  # An expected error, an expected warning and a note, for `--fail-on warning`.
+  - {name: Install gears, install: gears-1}
+  - {name: Skip their CRD, upgrade: {package: gears-2, crds: skip}}
+  - name: Leave a ConfigMap
+    run: kubectl create configmap left
+    as: {delete: gears-2}
+    expect: [{finding: crd-not-upgraded}, {finding: leftover-object}]

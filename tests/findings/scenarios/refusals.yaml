@@ -19,6 +19,7 @@ packages:
               rules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [limitranges]}]
   old: {chart: ../chart, values: {deployments: {web: one}}}
   new: {chart: ../chart, values: {deployments: {web: two}}}
+  migrating: {chart: ../chart, release: migrating, values: {hooks: {pre-install: {serviceAccountName: migrator}}}}
 steps:
   - {name: Install guard, install: guard}
   - {name: Delete guard, delete: guard}
@@ -27,6 +28,7 @@ steps:
     run: |
       { printf 'crds:\n  Large: "size: {type: string, description: '; head -c 300000 /dev/zero | tr '\0' x; echo '}, more"'; } > "$SCRATCH/values.yaml"
       helm template ../chart --values "$SCRATCH/values.yaml" > "$SCRATCH/large.yaml"
+  - {name: Run a hook with no ServiceAccount, install: migrating, timeout: 10s}
 finally:
   - name: Make what the webhook guards
     apply: {manifest: "{apiVersion: v1, kind: LimitRange, metadata: {name: limits}, spec: {limits: []}}"}

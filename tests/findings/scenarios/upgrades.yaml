@@ -10,6 +10,8 @@ packages:
   steady: {chart: ../chart, release: steady, values: {deployments: {steady: steady}, hooks: {pre-upgrade: {}}}}
   random: {chart: ../chart, release: random, values: {configMaps: {random: {token: "{{ randAlpha 20 }}"}}}}
   scripted: {chart: ../chart, release: scripted, values: {configMaps: {scripted: {}}}}
+  levers-1: &levers {chart: ../chart, release: levers, via: kubectl, values: {crds: {Lever: one}}}
+  levers-2: {<<: *levers, values: {crds: {Lever: two}}}
 steps:
   - {name: Install widgets, install: widgets-1}
   - {name: Upgrade widgets, upgrade: widgets-2}
@@ -29,3 +31,7 @@ steps:
     run: &deploy helm template ../chart --set configMaps.scripted.run="run-$$" | kubectl apply -f -
     as: {install: scripted}
   - {name: Deploy by script again, run: *deploy, as: {install: scripted}}
+
+  # The only error that stays open, for `--fail-on error`.
+  - {name: Install levers, install: levers-1}
+  - {name: Skip their CRD, upgrade: {package: levers-2, crds: skip}}

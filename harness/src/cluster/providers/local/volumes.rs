@@ -2,6 +2,7 @@
 
 use k8s_openapi::api::core::v1::{PersistentVolume, PersistentVolumeClaim};
 use k8s_openapi::api::storage::v1::StorageClass;
+use kube::api::{Patch, PatchParams};
 use kube::{Api, Client, Resource, ResourceExt};
 use serde_json::json;
 
@@ -12,7 +13,9 @@ const MANAGER: &str = "local-path-provisioner";
 const PROVISIONED_BY: &str = "pv.kubernetes.io/provisioned-by";
 
 pub async fn add_class(client: &Client) -> kube::Result<()> {
-    let class = typed(json!({
+    let class = json!({
+        "apiVersion": "storage.k8s.io/v1",
+        "kind": "StorageClass",
         "metadata": {
             "name": "standard",
             "annotations": {"storageclass.kubernetes.io/is-default-class": "true"},
@@ -20,9 +23,10 @@ pub async fn add_class(client: &Client) -> kube::Result<()> {
         "provisioner": PROVISIONER,
         "reclaimPolicy": "Delete",
         "volumeBindingMode": "WaitForFirstConsumer",
-    }))?;
+    });
     let classes = Api::<StorageClass>::all(client.clone());
-    classes.create(&post_as(MANAGER), &class).await.map(drop)
+    let params = PatchParams::apply(MANAGER);
+    classes.patch("standard", &params, &Patch::Apply(class)).await.map(drop)
 }
 
 /// Makes a volume for a claim whose pod the scheduler has placed.

@@ -1,0 +1,42 @@
+//! One walk for the tests whose steps pass and leave each other alone.
+
+use std::sync::LazyLock;
+
+use crate::walk::{LOCAL, Project, Walked, joined};
+use crate::{helm, rendering, sources};
+
+pub static WALK: LazyLock<(Project, Walked)> = LazyLock::new(|| {
+    let project = sources::with_every_source(with_charts());
+    let sources = sources::every_source(&project);
+    // The first looks for leftovers, and the last leaves CRDs.
+    let parts = [
+        helm::LIFECYCLE,
+        rendering::IS_UPGRADE,
+        &sources,
+        rendering::UNRENDERABLE,
+    ];
+    let walked = project.walk(&joined(&parts));
+    (project, walked)
+});
+
+static WITH_HELM_3: LazyLock<(Project, Walked)> = LazyLock::new(|| {
+    let project = with_charts();
+    let scenario = joined(&[helm::LIFECYCLE, rendering::UNRENDERABLE]);
+    let mut command = project.command(LOCAL, &scenario);
+    let walked = project.run(command.env("KINDWALK_HELM", "helm3"));
+    (project, walked)
+});
+
+fn with_charts() -> Project {
+    rendering::with_charts(helm::with_chart(Project::new()))
+}
+
+#[track_caller]
+pub fn walked() -> &'static Walked {
+    WALK.1.assert_passed()
+}
+
+#[track_caller]
+pub fn walked_with_helm_3() -> &'static Walked {
+    WITH_HELM_3.1.assert_passed().assert_report_says("helm 3.")
+}

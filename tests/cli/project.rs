@@ -48,7 +48,10 @@ pub struct Ran {
 
 impl Project {
     pub fn new() -> Self {
-        let project = Self { folder: TempDir::new().unwrap(), server: Server::Own };
+        let project = Self {
+            folder: TempDir::new().unwrap(),
+            server: Server::Own,
+        };
         for engine in [".bin/docker", ".bin/podman"] {
             project.write(engine, "#!/bin/sh\necho 'it is switched off'; exit 1\n");
             fs::set_permissions(project.path(engine), PermissionsExt::from_mode(0o755)).unwrap();
@@ -65,7 +68,8 @@ impl Project {
 
     /// For walks that install something: no other test uses the server meanwhile.
     pub fn alone_on_shared_server(mut self) -> Self {
-        self.server = Server::Reserved(SERVER_USERS.write().unwrap_or_else(PoisonError::into_inner));
+        self.server =
+            Server::Reserved(SERVER_USERS.write().unwrap_or_else(PoisonError::into_inner));
         self
     }
 

@@ -2,7 +2,6 @@
 
 use crate::all::{BLAME, FRESH};
 
-
 #[test]
 fn putting_back_what_the_user_changed_is_no_fault() {
     BLAME.assert_raises("Put it back", &[]);

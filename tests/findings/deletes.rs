@@ -2,7 +2,6 @@
 
 use crate::all::DELETES;
 
-
 #[test]
 fn open_findings_do_not_fail_a_walk_by_themselves() {
     DELETES.assert_exit(0);

@@ -2,7 +2,6 @@
 
 use crate::all::{REFUSALS, STUCK};
 
-
 #[test]
 fn a_dead_apiservice_blocks_a_namespaces_deletion() {
     STUCK

@@ -4,7 +4,6 @@ use serde_json::{Value, json};
 
 use crate::all::SUBJECTS;
 
-
 fn result(rule: &str) -> &'static Value {
     let mut findings = SUBJECTS.result["findings"].as_array().unwrap().iter();
     findings.find(|finding| finding["rule"] == rule).unwrap()

@@ -2,7 +2,6 @@
 
 use crate::all::{FRESH, UPGRADES};
 
-
 #[test]
 fn crd_not_upgraded() {
     UPGRADES

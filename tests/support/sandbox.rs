@@ -15,8 +15,8 @@ use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 use tempfile::NamedTempFile;
 
-use crate::{binary, shared_server};
 use crate::walk::Project;
+use crate::{binary, shared_server};
 
 /// Long enough to install the tools on a busy machine.
 const TIMEOUT: Duration = Duration::from_secs(400);
@@ -43,7 +43,11 @@ impl Sandbox {
         let temp = project.path().canonicalize().unwrap().join(temp);
         fs::create_dir(&temp).unwrap();
         binary::create_home(&project.path().join("home"));
-        Self { project, temp, shares_server: false }
+        Self {
+            project,
+            temp,
+            shares_server: false,
+        }
     }
 
     pub fn at(&self, name: &str) -> PathBuf {

@@ -26,7 +26,10 @@ pub async fn add_class(client: &Client) -> kube::Result<()> {
     });
     let classes = Api::<StorageClass>::all(client.clone());
     let params = PatchParams::apply(MANAGER);
-    classes.patch("standard", &params, &Patch::Apply(class)).await.map(drop)
+    classes
+        .patch("standard", &params, &Patch::Apply(class))
+        .await
+        .map(drop)
 }
 
 /// Makes a volume for a claim whose pod the scheduler has placed.

@@ -2,7 +2,7 @@
 
 use super::PreparedAction;
 use crate::model::{ActionInfo, Id, Operation};
-use crate::package::{ActionContext, ActionFuture, Packages, Result, Target, kubectl, route, wait};
+use crate::package::{ActionContext, Packages, Result, Target, kubectl, route, wait};
 use crate::scenario::{Delete, DeletePolicy};
 
 pub struct PreparedDelete<'a> {
@@ -27,33 +27,30 @@ pub async fn prepare<'a>(
     Ok(PreparedDelete { delete, target })
 }
 
+#[async_trait::async_trait(?Send)]
 impl PreparedAction for PreparedDelete<'_> {
     fn target(&self) -> Option<&Target> {
         Some(&self.target)
     }
 
-    fn run<'a>(&'a self, packages: &'a mut Packages, ctx: &'a ActionContext) -> ActionFuture<'a> {
-        Box::pin(async move {
-            let (delete, rendered) = (self.delete, &self.target.rendered);
-            let known = packages.releases.get(&rendered.installation);
-            route::of(rendered.via)
-                .delete(&self.target, delete, known, ctx)
-                .await?;
-            packages.releases.remove(&rendered.installation);
+    async fn run(&self, packages: &mut Packages, ctx: &ActionContext) -> Result<()> {
+        let (delete, rendered) = (self.delete, &self.target.rendered);
+        let known = packages.releases.get(&rendered.installation);
+        let route = route::of(rendered.via);
+        route.delete(&self.target, delete, known, ctx).await?;
+        packages.releases.remove(&rendered.installation);
 
-            let mut ids = Vec::new();
-            if delete.crds == DeletePolicy::Delete {
-                ids.extend(rendered.crds.iter().map(|crd| crd.id.clone()));
-            }
-            if delete.namespace == DeletePolicy::Delete {
-                ids.push(Id::new("namespace", None, rendered.namespace()));
-            }
-            let label = format!("{}-rest", rendered.key);
-            let deleting = kubectl::delete(&ids, &label, ctx).await?;
-            if delete.wait {
-                wait::until_deleted(&deleting, ctx).await?;
-            }
-            Ok(())
-        })
+        let mut ids = Vec::new();
+        if delete.crds == DeletePolicy::Delete {
+            ids.extend(rendered.crds.iter().map(|crd| crd.id.clone()));
+        }
+        if delete.namespace == DeletePolicy::Delete {
+            ids.push(Id::new("namespace", None, rendered.namespace()));
+        }
+        let deleting = kubectl::delete(&ids, rendered, "rest", ctx).await?;
+        if delete.wait {
+            wait::until_deleted(&deleting, ctx).await?;
+        }
+        Ok(())
     }
 }

@@ -2,9 +2,7 @@
 
 use super::PreparedAction;
 use crate::model::{ActionInfo, Operation};
-use crate::package::{
-    ActionContext, ActionError, ActionFuture, DeployOptions, Packages, Result, Target, route,
-};
+use crate::package::{ActionContext, ActionError, DeployOptions, Packages, Result, Target, route};
 use crate::scenario::Deploy;
 
 pub struct PreparedDeploy<'a> {
@@ -33,9 +31,8 @@ pub async fn prepare<'a>(
         without_pruning: !deploy.prune,
         is_upgrade: requested == Operation::Upgrade,
     };
-    let rendered = packages
-        .rendered(&deploy.package, &deploy.values, options.render_mode(), ctx)
-        .await?;
+    let (key, mode) = (&deploy.package, options.render_mode());
+    let rendered = packages.rendered(key, &deploy.values, mode, ctx).await?;
     let Some(operation) = packages.classify(&rendered, options, ctx) else {
         return Err(ActionError::Failed(format!(
             "The release {} is not installed in the namespace {}, so it cannot be upgraded. \
@@ -50,19 +47,19 @@ pub async fn prepare<'a>(
     })
 }
 
+#[async_trait::async_trait(?Send)]
 impl PreparedAction for PreparedDeploy<'_> {
     fn target(&self) -> Option<&Target> {
         Some(&self.target)
     }
 
-    fn run<'a>(&'a self, packages: &'a mut Packages, ctx: &'a ActionContext) -> ActionFuture<'a> {
-        Box::pin(async move {
-            let (rendered, releases) = (&self.target.rendered, &mut packages.releases);
-            let release = releases.get_or_insert(&rendered.installation);
-            route::of(rendered.via)
-                .deploy(&self.target, self.deploy, release, ctx)
-                .await?;
-            releases.add_revision(rendered, self.options, ctx).await
-        })
+    async fn run(&self, packages: &mut Packages, ctx: &ActionContext) -> Result<()> {
+        let (rendered, releases) = (&self.target.rendered, &mut packages.releases);
+        let release = releases.get_or_insert(&rendered.installation);
+        let route = route::of(rendered.via);
+        route
+            .deploy(&self.target, self.deploy, release, ctx)
+            .await?;
+        releases.add_revision(rendered, self.options, ctx).await
     }
 }

@@ -3,9 +3,7 @@
 use super::PreparedAction;
 use crate::model::{ActionInfo, HookPhase, Operation};
 use crate::package::hooks::{self, HookSource};
-use crate::package::{
-    ActionContext, ActionError, ActionFuture, Packages, RenderMode, Result, Target, kubectl,
-};
+use crate::package::{ActionContext, ActionError, Packages, RenderMode, Result, Target, kubectl};
 use crate::scenario::Hooks;
 
 pub struct PreparedHooks {
@@ -21,46 +19,40 @@ pub fn describe(hooks: &Hooks) -> ActionInfo {
 }
 
 pub async fn prepare(
-    Hooks { package, phase }: &Hooks,
+    &Hooks { ref package, phase }: &Hooks,
     packages: &mut Packages,
     ctx: &ActionContext<'_>,
 ) -> Result<PreparedHooks> {
-    let mode = match phase {
-        HookPhase::PreInstall | HookPhase::PostInstall => Some(RenderMode::Install),
-        HookPhase::PreUpgrade | HookPhase::PostUpgrade => Some(RenderMode::Upgrade),
-        _ => None,
-    };
-    let rendered = match mode {
-        Some(_) => packages.latest_for(package, mode, ctx).await?,
-        None => packages.latest(package, ctx).await?,
+    use HookPhase::{PostInstall, PostUpgrade, PreInstall, PreUpgrade};
+    use RenderMode::{Install, Upgrade};
+    let rendered = match phase {
+        PreInstall | PostInstall => packages.latest_for(package, Some(Install), ctx).await?,
+        PreUpgrade | PostUpgrade => packages.latest_for(package, Some(Upgrade), ctx).await?,
+        _ => packages.latest(package, ctx).await?,
     };
     let target = Target {
         operation: Operation::Hooks,
         rendered,
-        phases: vec![*phase],
+        phases: vec![phase],
     };
-    Ok(PreparedHooks {
-        phase: *phase,
-        target,
-    })
+    Ok(PreparedHooks { phase, target })
 }
 
+#[async_trait::async_trait(?Send)]
 impl PreparedAction for PreparedHooks {
     fn target(&self) -> Option<&Target> {
         Some(&self.target)
     }
 
-    fn run<'a>(&'a self, _: &'a mut Packages, ctx: &'a ActionContext) -> ActionFuture<'a> {
-        Box::pin(async move {
-            let (rendered, phase) = (&self.target.rendered, self.phase);
-            if hooks::in_order(rendered, phase, HookSource::All).is_empty() {
-                let why = format!("The package {} has no {phase} hook.", rendered.key);
-                return Err(ActionError::Refused(why));
-            }
-            if phase == HookPhase::PreInstall {
-                kubectl::ensure_namespace(rendered.namespace(), ctx).await?;
-            }
-            hooks::run(rendered, phase, HookSource::All, ctx).await
-        })
+    async fn run(&self, _: &mut Packages, ctx: &ActionContext) -> Result<()> {
+        let (rendered, phase) = (&self.target.rendered, self.phase);
+        if hooks::in_order(rendered, phase, HookSource::All).is_empty() {
+            let why = format!("The package {} has no {phase} hook.", rendered.key);
+            return Err(ActionError::Refused(why));
+        }
+        if phase == HookPhase::PreInstall {
+            kubectl::ensure_namespace(rendered.namespace(), ctx).await?;
+        }
+        hooks::run(rendered, phase, HookSource::All, ctx).await
     }
 }

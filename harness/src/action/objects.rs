@@ -5,7 +5,7 @@ use std::ffi::OsString;
 
 use crate::manifest::Document;
 use crate::model::{ActionInfo, Operation, listed};
-use crate::package::{ActionContext, Packages, Result, learn_secrets, read_all};
+use crate::package::{ActionContext, Result, learn_secrets, read_all};
 use crate::scenario::{Location, ObjectSource, Objects};
 
 pub struct ObjectFiles {
@@ -16,11 +16,10 @@ pub struct ObjectFiles {
 
 pub fn describe(operation: Operation, objects: &Objects) -> ActionInfo {
     let name = |location: &Location| match location {
-        Location::Path(path) => path
-            .file_name()
-            .unwrap_or(path.as_os_str())
-            .display()
-            .to_string(),
+        Location::Path(path) => {
+            let name = path.file_name().unwrap_or(path.as_os_str());
+            name.display().to_string()
+        }
         Location::Url(url) => url.clone(),
     };
     let target = match &objects.from {
@@ -31,17 +30,13 @@ pub fn describe(operation: Operation, objects: &Objects) -> ActionInfo {
 }
 
 impl ObjectFiles {
-    pub async fn load(
-        objects: &Objects,
-        packages: &Packages,
-        ctx: &ActionContext<'_>,
-    ) -> Result<Self> {
+    pub async fn load(objects: &Objects, ctx: &ActionContext<'_>) -> Result<Self> {
         let mut paths = Vec::new();
         match &objects.from {
             ObjectSource::Inline(text) => paths.push(ctx.files.write("manifest.yaml", text)?),
             ObjectSource::Files(locations) => {
                 for location in locations {
-                    paths.push(packages.fetcher(ctx).location(location).await?);
+                    paths.push(ctx.fetcher().location(location).await?);
                 }
             }
         }

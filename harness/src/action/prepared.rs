@@ -1,11 +1,16 @@
 //! An action that is ready to run.
 
-use crate::package::{ActionContext, ActionFuture, Packages, Target};
+use async_trait::async_trait;
 
+use crate::package::{ActionContext, Packages, Result, Target};
+
+#[async_trait(?Send)]
 pub trait PreparedAction {
     /// `None` for the user's own change to the cluster, which no package is blamed for.
-    fn target(&self) -> Option<&Target>;
+    fn target(&self) -> Option<&Target> {
+        None
+    }
 
     /// A step with `retry` may call this more than once.
-    fn run<'a>(&'a self, packages: &'a mut Packages, ctx: &'a ActionContext) -> ActionFuture<'a>;
+    async fn run(&self, packages: &mut Packages, ctx: &ActionContext) -> Result<()>;
 }

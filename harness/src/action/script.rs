@@ -2,7 +2,7 @@
 
 use super::PreparedAction;
 use crate::model::{ActionInfo, Operation};
-use crate::package::{ActionContext, ActionFuture, DeployOptions, Packages, Result, Target};
+use crate::package::{ActionContext, DeployOptions, Packages, Result, Target};
 use crate::scenario::Script;
 
 pub struct PreparedScript<'a> {
@@ -35,9 +35,8 @@ pub async fn prepare<'a>(
         }
         Some((requested, package)) => {
             options.is_upgrade = *requested == Operation::Upgrade;
-            let rendered = packages
-                .latest_for(package, options.render_mode(), ctx)
-                .await?;
+            let mode = options.render_mode();
+            let rendered = packages.latest_for(package, mode, ctx).await?;
             // A script may upgrade a release that kindwalk knows nothing of.
             let operation = packages.classify(&rendered, options, ctx);
             Some(Target::new(operation.unwrap_or(*requested), rendered, true))
@@ -50,27 +49,22 @@ pub async fn prepare<'a>(
     })
 }
 
+#[async_trait::async_trait(?Send)]
 impl PreparedAction for PreparedScript<'_> {
     fn target(&self) -> Option<&Target> {
         self.target.as_ref()
     }
 
-    fn run<'a>(&'a self, packages: &'a mut Packages, ctx: &'a ActionContext) -> ActionFuture<'a> {
-        Box::pin(async move {
-            ctx.run(ctx.shell(self.text)).await?;
-            let releases = &mut packages.releases;
-            match &self.target {
-                None => {}
-                Some(target) if target.operation == Operation::Delete => {
-                    releases.remove(&target.rendered.installation)
-                }
-                Some(target) => {
-                    releases
-                        .add_revision(&target.rendered, self.options, ctx)
-                        .await?
-                }
-            }
-            Ok(())
-        })
+    async fn run(&self, packages: &mut Packages, ctx: &ActionContext) -> Result<()> {
+        ctx.run(ctx.shell(self.text)).await?;
+        let Some(target) = &self.target else {
+            return Ok(());
+        };
+        let (rendered, releases) = (&target.rendered, &mut packages.releases);
+        match target.operation {
+            Operation::Delete => releases.remove(&rendered.installation),
+            _ => releases.add_revision(rendered, self.options, ctx).await?,
+        }
+        Ok(())
     }
 }

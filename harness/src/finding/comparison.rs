@@ -76,9 +76,7 @@ fn normalize(value: &mut Value, cluster: &str) {
     match value {
         Value::Object(fields) => {
             fields.retain(|key, _| !GENERATED_FIELDS.contains(&key.as_str()));
-            fields
-                .values_mut()
-                .for_each(|value| normalize(value, cluster));
+            fields.values_mut().for_each(|it| normalize(it, cluster));
         }
         Value::Array(items) => items.iter_mut().for_each(|value| normalize(value, cluster)),
         Value::String(text) => {

@@ -43,13 +43,16 @@ impl Facts<'_> {
     pub(super) fn is_a_failed_delete(&self) -> bool {
         self.package.is_some_and(|step| {
             let has_begun = || {
-                self.changes.iter().any(|change| {
-                    change.change == ChangeKind::Removed
-                        && step.declared.objects.contains(&change.id)
-                })
+                self.deleted_ids()
+                    .any(|id| step.declared.objects.contains(id))
             };
             step.operation == Operation::Delete && !step.is_done && (step.has_failed || has_begun())
         })
+    }
+
+    pub(super) fn deleted_ids(&self) -> impl Iterator<Item = &Id> {
+        let changes = self.changes.iter();
+        changes.filter_map(|it| (it.change == ChangeKind::Removed).then_some(&it.id))
     }
 
     /// Those of `ids` that exist after the step. Node state counts only on a node that lacked it

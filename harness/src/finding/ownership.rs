@@ -48,13 +48,12 @@ impl Ownership {
     /// Records one step.
     pub fn enter(&mut self, entry: &OwnershipEntry) {
         if let Some(step) = entry.package {
-            let declared = &step.declared;
-            self.declared_crds
-                .extend(declared.crds.iter().map(|crd| crd.id.clone()));
-            self.installed
-                .retain(|installation| *installation != declared.installation);
-            self.installed
-                .extend(step.is_installed.then(|| declared.installation.clone()));
+            let (crds, installation) = (step.declared.crds.iter(), &step.declared.installation);
+            self.declared_crds.extend(crds.map(|crd| crd.id.clone()));
+            self.installed.retain(|other| other != installation);
+            if step.is_installed {
+                self.installed.push(installation.clone());
+            }
         }
         self.record_post_delete_hooks(entry);
         self.record_edits(entry);
@@ -67,10 +66,8 @@ impl Ownership {
     fn record_origins(&mut self, entry: &OwnershipEntry) {
         // Owners first, so that what they own can follow them.
         let depth = |change: &&Change| {
-            entry
-                .after
-                .object(&change.id)
-                .map(|object| entry.after.snapshot.owner_chain(object).count())
+            let object = entry.after.object(&change.id)?;
+            Some(entry.after.snapshot.owner_chain(object).count())
         };
         let mut changes: Vec<&Change> = entry.changes.iter().collect();
         changes.sort_by_cached_key(depth);
@@ -82,10 +79,11 @@ impl Ownership {
             {
                 let (step, manager) = (entry.step.to_owned(), change.manager.clone());
                 let owner = self.owner_of(change, entry);
-                let controller = manager
-                    .iter()
-                    .filter(|name| owner.is_some() && !is_users_tool(name) && !is_kubernetes(name));
-                self.controllers.extend(controller.cloned());
+                let is_controller = |name: &String| !is_users_tool(name) && !is_kubernetes(name);
+                if owner.is_some() {
+                    self.controllers
+                        .extend(manager.clone().filter(is_controller));
+                }
                 let origin = Origin {
                     step,
                     manager,
@@ -138,7 +136,7 @@ impl Ownership {
         let object = entry.after.object(&change.id);
         let parent = object.and_then(|object| entry.after.snapshot.owners_of(object).next());
         if let Some(parent) = parent.filter(|parent| parent.id.kind() != "node") {
-            return self.origins.get(&parent.id)?.owner.clone();
+            return self.owner(&parent.id).cloned();
         }
         if self.is_the_users(change, entry) {
             return None;
@@ -160,24 +158,18 @@ impl Ownership {
 
     /// If the hook's name is generated, `hook` ends in `*`.
     pub fn has_run_post_delete(&self, hook: &Id, installation: &Installation) -> bool {
-        let mut ran = self
-            .post_delete_hooks
-            .get(installation)
-            .into_iter()
-            .flatten();
-        ran.any(|id| IdPattern::from(hook.as_str()).matches(id.as_str()))
+        let pattern = IdPattern::from(hook.as_str());
+        let ran = self.post_delete_hooks.get(installation);
+        ran.is_some_and(|ran| ran.iter().any(|id| pattern.matches(id.as_str())))
+    }
+
+    /// `None` for the user's and the cluster's own objects.
+    pub fn owner(&self, id: &Id) -> Option<&Installation> {
+        self.origins.get(id)?.owner.as_ref()
     }
 
     pub fn belongs(&self, id: &Id, installation: &Installation) -> bool {
-        self.origins
-            .get(id)
-            .is_some_and(|origin| origin.owner.as_ref() == Some(installation))
-    }
-
-    pub fn belongs_to_any(&self, id: &Id) -> bool {
-        self.origins
-            .get(id)
-            .is_some_and(|origin| origin.owner.is_some())
+        self.owner(id) == Some(installation)
     }
 
     pub fn has_packages(&self) -> bool {
@@ -203,8 +195,7 @@ impl Ownership {
             step: "unknown".into(),
             manager: None,
         };
-        now.added_since(baseline)
-            .map(|id| self.leftover(id).unwrap_or_else(|| unknown(id)))
-            .collect()
+        let leftover = |id| self.leftover(id).unwrap_or_else(|| unknown(id));
+        now.added_since(baseline).map(leftover).collect()
     }
 }

@@ -3,11 +3,10 @@
 use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
-use futures::future::LocalBoxFuture;
 use tokio::sync::watch;
 use tokio::time::Instant;
 
-use super::{ActionError, Files, Result};
+use super::{ActionError, Fetcher, Files, Result};
 use crate::api::Mirror;
 use crate::model::Snapshot;
 use crate::process::{Cmd, Runner};
@@ -16,9 +15,7 @@ use crate::scenario::Scenario;
 /// How long to wait for the rest of a finished hook's log.
 pub const HOOK_LOG_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// What an `async fn` returns in a trait that is used as `dyn`.
-pub type ActionFuture<'a> = LocalBoxFuture<'a, Result<()>>;
-
+#[derive(Default)]
 pub struct Versions {
     pub kubernetes: String,
     /// 0 if the scenario does not use Helm.
@@ -48,38 +45,22 @@ pub struct ActionContext<'a> {
     pub runner: &'a Runner,
     pub mirror: &'a Mirror,
     pub files: &'a Files,
+    pub offline: bool,
+    pub timeout: Duration,
+    /// When the current attempt began.
+    pub started: Cell<Instant>,
     pub output: RefCell<ActionOutput>,
     /// A position in the journal. The logs of all hook pods that appear before it have been read.
     pub logs_read_to: watch::Sender<usize>,
-    timeout: Duration,
-    started: Cell<Instant>,
 }
 
-impl<'a> ActionContext<'a> {
-    pub fn new(
-        scenario: &'a Scenario,
-        versions: &'a Versions,
-        runner: &'a Runner,
-        mirror: &'a Mirror,
-        files: &'a Files,
-        timeout: Duration,
-    ) -> Self {
-        Self {
-            scenario,
-            versions,
-            runner,
-            mirror,
-            files,
-            output: RefCell::default(),
-            logs_read_to: watch::Sender::new(0),
-            timeout,
-            started: Cell::new(Instant::now()),
+impl ActionContext<'_> {
+    pub fn fetcher(&self) -> Fetcher<'_> {
+        Fetcher {
+            runner: self.runner,
+            files: self.files,
+            offline: self.offline,
         }
-    }
-
-    /// Gives the action its whole timeout again.
-    pub fn restart_clock(&self) {
-        self.started.set(Instant::now());
     }
 
     pub(super) fn deadline(&self) -> Instant {
@@ -96,16 +77,10 @@ impl<'a> ActionContext<'a> {
 
     /// For a command with a timeout of its own, which needs `grace` to report why it timed out.
     pub(super) async fn run_with_grace(&self, cmd: Cmd, grace: Duration) -> Result<()> {
-        let finished = self
-            .runner
-            .run(
-                &cmd.dir(&self.files.working_dir)
-                    .timeout(self.time_left() + grace),
-            )
-            .await?;
-        self.output
-            .borrow_mut()
-            .add(&finished.output, finished.is_truncated);
+        let (dir, timeout) = (&self.files.working_dir, self.time_left() + grace);
+        let finished = self.runner.run(&cmd.dir(dir).timeout(timeout)).await?;
+        let mut output = self.output.borrow_mut();
+        output.add(&finished.output, finished.is_truncated);
         ActionError::check_exit(&finished).map_err(|error| match error {
             ActionError::Exited { why, .. } | ActionError::Failed(why)
                 if self.time_left().is_zero() =>
@@ -129,22 +104,22 @@ impl<'a> ActionContext<'a> {
         mut pending: impl FnMut(&Snapshot) -> Result<Option<String>>,
     ) -> Result<()> {
         let mut last = String::new();
-        let settled = self
-            .mirror
-            .until(self.deadline(), |now| match pending(now) {
-                Ok(Some(what)) => {
-                    if what != last {
-                        self.runner.recorder.waiting(&what);
-                        last = what;
-                    }
-                    None
+        let outcome = |now: &Snapshot| match pending(now) {
+            Ok(Some(what)) => {
+                if what != last {
+                    self.runner.recorder.waiting(&what);
+                    last = what;
                 }
-                over => Some(over.map(drop)),
-            });
-        let settled = self.runner.stop.run_until_cancelled(settled).await;
-        settled
-            .ok_or(ActionError::Interrupted)?
-            .unwrap_or_else(|| Err(self.timed_out(&format!("It was waiting for {last}."))))
+                None
+            }
+            done => Some(done.map(drop)),
+        };
+        let waited = self.mirror.until(self.deadline(), outcome);
+        match self.runner.stop.run_until_cancelled(waited).await {
+            None => Err(ActionError::Interrupted),
+            Some(None) => Err(self.timed_out(&format!("It was waiting for {last}."))),
+            Some(Some(outcome)) => outcome,
+        }
     }
 
     /// Deleting a pod deletes its log. The hook monitor reports a log that it could not read in time.

@@ -1,11 +1,9 @@
 //! The `crds` option of an install or an upgrade.
 
-use std::fmt::Write as _;
-
 use super::kubectl::{self, WriteMode};
 use super::{ActionContext, ActionError, Rendered, Result, wait};
 use crate::manifest::Document;
-use crate::model::{CrdState, Id, Snapshot};
+use crate::model::{CrdState, Snapshot};
 use crate::scenario::CrdPolicy;
 
 const MAX_FIELDS: usize = 15;
@@ -22,9 +20,8 @@ pub(super) fn to_apply<'a>(
         CrdPolicy::Apply => Ok(candidates.collect()),
         CrdPolicy::Check => {
             refuse_differences(rendered, now)?;
-            Ok(candidates
-                .filter(|crd| now.get(&rendered.id_of(crd, now)).is_none())
-                .collect())
+            let is_missing = |crd: &&Document| now.get(&rendered.id_of(crd, now)).is_none();
+            Ok(candidates.filter(is_missing).collect())
         }
     }
 }
@@ -33,16 +30,11 @@ fn refuse_differences(rendered: &Rendered, now: &Snapshot) -> Result<()> {
     let mut diff = String::new();
     for crd in &rendered.crds {
         if let CrdState::Differs(fields) = crd.state_in(now) {
-            let _ = writeln!(
-                diff,
-                "The CRD {} in the cluster differs from the package's:",
-                crd.name()
-            );
-            for field in fields.iter().take(MAX_FIELDS) {
-                let _ = writeln!(diff, "  {field}");
-            }
+            let name = crd.name();
+            diff += &format!("The CRD {name} in the cluster differs from the package's:\n");
+            diff.extend(fields.iter().take(MAX_FIELDS).map(|f| format!("  {f}\n")));
             if fields.len() > MAX_FIELDS {
-                let _ = writeln!(diff, "  and {} more", fields.len() - MAX_FIELDS);
+                diff += &format!("  and {} more\n", fields.len() - MAX_FIELDS);
             }
         }
     }
@@ -59,18 +51,6 @@ pub(super) async fn apply(
     rendered: &Rendered,
     ctx: &ActionContext<'_>,
 ) -> Result<()> {
-    let label = format!("{}-crds", rendered.key);
-    kubectl::write(
-        WriteMode::ApplyServerSide,
-        crds,
-        rendered.namespace(),
-        &label,
-        ctx,
-    )
-    .await?;
-    let ids: Vec<Id> = crds
-        .iter()
-        .map(|crd| Id::new("crd", None, &crd.name))
-        .collect();
-    wait::until_ready(&ids, ctx).await
+    kubectl::write(WriteMode::ApplyServerSide, crds, rendered, "crds", ctx).await?;
+    wait::until_established(crds.iter().copied(), ctx).await
 }

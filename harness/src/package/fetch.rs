@@ -42,16 +42,12 @@ impl Fetcher<'_> {
         match &package.source {
             Source::Chart(chart) => {
                 let path = self.chart(key, chart).await?;
-                let shown = self
-                    .runner
-                    .query(&Cmd::new("helm").args(["show", "chart"]).arg(&path))
-                    .await?;
+                let show = Cmd::new("helm").args(["show", "chart"]).arg(&path);
+                let shown = self.runner.query(&show).await?;
                 ActionError::check_exit(&shown)?;
                 let field = |name: &str| {
-                    let value = shown
-                        .output
-                        .lines()
-                        .find_map(|line| line.strip_prefix(name))?;
+                    let mut lines = shown.output.lines();
+                    let value = lines.find_map(|line| line.strip_prefix(name))?;
                     Some(value.trim_matches(['"', '\'']).to_owned())
                 };
                 (fetched.chart_name, fetched.chart_version) = (field("name: "), field("version: "));
@@ -131,10 +127,8 @@ pub(super) fn verify(key: &str, package: &Package, digest: &str) -> Result<()> {
 }
 
 fn only_file(folder: &Path) -> Result<PathBuf> {
-    let entry = folder.read_dir().and_then(|mut entries| {
-        entries
-            .next()
-            .unwrap_or(Err(std::io::ErrorKind::NotFound.into()))
-    });
+    let not_found = || Err(std::io::ErrorKind::NotFound.into());
+    let entries = folder.read_dir();
+    let entry = entries.and_then(|mut entries| entries.next().unwrap_or_else(not_found));
     Ok(entry.map_err(failed("find the chart in", folder))?.path())
 }

@@ -9,7 +9,8 @@ use super::{ActionError, Result};
 const MAX_NAME_LEN: usize = 80;
 
 pub struct Files {
-    folder: PathBuf,
+    /// The scratch folder.
+    pub(super) folder: PathBuf,
     /// The scenario's folder, in which commands run.
     pub(super) working_dir: PathBuf,
     count: Cell<usize>,
@@ -27,14 +28,7 @@ impl Files {
     /// A new path that ends like `name`, whatever characters that has.
     pub fn path(&self, name: &str) -> PathBuf {
         self.count.set(self.count.get() + 1);
-        let plain = |c: char| {
-            if c.is_ascii_alphanumeric() || c == '.' {
-                c
-            } else {
-                '-'
-            }
-        };
-        let name: String = name.chars().map(plain).collect();
+        let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "-");
         let tail = &name[name.len().saturating_sub(MAX_NAME_LEN)..];
         self.folder.join(format!("{:02}-{tail}", self.count.get()))
     }

@@ -57,21 +57,15 @@ pub async fn run(
         Err(ActionError::Refused(_)) => true,
         Err(_) => return outcome,
     };
-    let created = run
-        .created
-        .iter()
-        .rev()
-        .enumerate()
-        .filter(|(from_last, (hook, _))| {
-            is_deleted(hook, |policy| {
-                if has_failed && *from_last == 0 {
-                    policy.delete_on_failure
-                } else {
-                    policy.delete_on_success
-                }
-            })
-        });
-    let ids: Vec<Id> = created.map(|(_, (_, id))| id.clone()).collect();
+    let mut ids = Vec::new();
+    // Only the last one that was created can have failed.
+    for (from_last, (hook, id)) in run.created.iter().rev().enumerate() {
+        let by_policy = |policy: &Hook| match has_failed && from_last == 0 {
+            true => policy.delete_on_failure,
+            false => policy.delete_on_success,
+        };
+        ids.extend(is_deleted(hook, by_policy).then(|| id.clone()));
+    }
     if ids.iter().any(|id| matches!(id.kind(), "job" | "pod")) {
         ctx.until_hook_logs_are_read().await;
     }
@@ -107,69 +101,43 @@ impl<'a> PhaseRun<'a> {
     async fn batch(&mut self, hooks: &[&'a Document], is_last: bool) -> Result<()> {
         let (rendered, phase, ctx) = (self.rendered, self.phase, self.ctx);
         let now = ctx.mirror.now();
-        let old = hooks
-            .iter()
-            .filter(|hook| is_deleted(hook, |policy| policy.delete_before));
-        self.delete(
-            &old.map(|hook| rendered.id_of(hook, &now))
-                .collect::<Vec<_>>(),
-        )
-        .await?;
+        let id_of = |hook: &&Document| rendered.id_of(hook, &now);
+        let is_replaced = |hook: &&&Document| is_deleted(hook, |policy| policy.delete_before);
+        let replaced: Vec<Id> = hooks.iter().filter(is_replaced).map(id_of).collect();
+        self.delete(&replaced).await?;
 
         // Follow from before the command: a Job may finish and remove itself before kubectl has exited.
         let mut follower = ctx.mirror.follow();
         follower.unread();
         let (crds, others): (Vec<&Document>, Vec<_>) = hooks.iter().partition(|hook| hook.is_crd());
         super::crds::apply(&crds, rendered, ctx).await?;
-        let label = format!("{}-{phase}", rendered.key);
-        kubectl::write(
-            WriteMode::Create,
-            &others,
-            rendered.namespace(),
-            &label,
-            ctx,
-        )
-        .await?;
-        self.created
-            .extend(hooks.iter().map(|hook| (*hook, rendered.id_of(hook, &now))));
+        let label = phase.to_string();
+        kubectl::write(WriteMode::Create, &others, rendered, &label, ctx).await?;
+        let created = hooks.iter().map(|hook| (*hook, id_of(hook)));
+        self.created.extend(created);
 
         let Some((hook, id)) = self.created.last_mut().filter(|(hook, _)| runs_pods(hook)) else {
             return Ok(());
         };
         // A Job's status lags its pod's. If the Job is deleted next, the pod's success is enough.
         let is_deleted_next = is_last && is_deleted(hook, |policy| policy.delete_on_success);
-        let mut tracker = HookTracker::new(
-            vec![phase],
-            vec![PlannedHook {
-                id: id.clone(),
-                phase,
-            }],
-        );
+        let planned = PlannedHook {
+            id: id.clone(),
+            phase,
+        };
+        let mut tracker = HookTracker::new(vec![phase], vec![planned]);
         ctx.until(|_| {
-            follower
-                .unread()
-                .iter()
-                .for_each(|entry| tracker.observe(entry));
-            let run = tracker.runs.iter().rfind(|run| run.runs_pods());
-            if let Some(run) = run {
+            follower.unread().iter().for_each(|e| tracker.observe(e));
+            if let Some(run) = tracker.runs.iter().rfind(|run| run.runs_pods()) {
                 // A generated name is known only now.
                 *id = run.object.id.clone();
+                let refuse =
+                    |why: &str| ActionError::Refused(format!("The {phase} hook {id} {why}."));
+                let is_done = is_deleted_next || run.is_deleted || run.object.has_succeeded();
                 match (run.outcome, readiness(&run.object)) {
-                    (HookOutcome::Completed, _)
-                        if is_deleted_next || run.is_deleted || run.object.has_succeeded() =>
-                    {
-                        return Ok(None);
-                    }
-                    (_, Readiness::Failed(why)) => {
-                        return Err(ActionError::Refused(format!(
-                            "The {phase} hook {id} failed: {why}."
-                        )));
-                    }
-                    _ if run.is_deleted => {
-                        return Err(ActionError::Refused(format!(
-                            "The {phase} hook {id} was deleted before it finished."
-                        )));
-                    }
+                    (HookOutcome::Completed, _) if is_done => return Ok(None),
+                    (_, Readiness::Failed(why)) => return Err(refuse(&format!("failed: {why}"))),
+                    _ if run.is_deleted => return Err(refuse("was deleted before it finished")),
                     _ => {}
                 }
             }
@@ -179,8 +147,8 @@ impl<'a> PhaseRun<'a> {
     }
 
     async fn delete(&self, ids: &[Id]) -> Result<()> {
-        let label = format!("{}-{}-done", self.rendered.key, self.phase);
-        let deleting = kubectl::delete(ids, &label, self.ctx).await?;
+        let label = format!("{}-done", self.phase);
+        let deleting = kubectl::delete(ids, self.rendered, &label, self.ctx).await?;
         wait::until_deleted(&deleting, self.ctx).await
     }
 }

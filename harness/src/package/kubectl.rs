@@ -1,10 +1,12 @@
 //! The kubectl commands that write and delete objects.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde_json::json;
 
-use super::{ActionContext, Result, wait};
+use super::{ActionContext, Rendered, Result, wait};
 use crate::manifest::{self, Document};
 use crate::model::{FIELD_MANAGER, Id, Object};
 use crate::process::Cmd;
@@ -33,62 +35,48 @@ impl WriteMode {
 }
 
 /// `--namespace` refuses a document that names another, so those go in a command of their own.
+/// `label` goes into the name of the file that kubectl reads.
 pub async fn write(
     mode: WriteMode,
     documents: &[&Document],
-    namespace: &str,
+    rendered: &Rendered,
     label: &str,
     ctx: &ActionContext<'_>,
 ) -> Result<()> {
-    let names_other_namespace = |document: &Document| {
-        document
-            .namespace
-            .as_deref()
-            .is_some_and(|own| own != namespace)
-    };
-    let has_other_namespace = documents
-        .iter()
-        .any(|document| names_other_namespace(document));
-    let batch_of = |document: &Document| {
+    let namespace = rendered.namespace();
+    let is_elsewhere = |d: &&Document| d.namespace.as_ref().is_some_and(|own| own != namespace);
+    let any_is_elsewhere = documents.iter().any(is_elsewhere);
+    // The separate documents sort first, since they include the namespaces.
+    let mut batches: BTreeMap<(Reverse<bool>, bool), Vec<&Document>> = BTreeMap::new();
+    for document in documents {
         let is_separate =
-            names_other_namespace(document) || has_other_namespace && document.kind == "Namespace";
+            is_elsewhere(document) || any_is_elsewhere && document.kind == "Namespace";
         let is_large = mode == WriteMode::Apply && document.text.len() > TOO_LARGE_FOR_CLIENT_SIDE;
-        (is_separate, is_large)
-    };
-    for batch @ (is_separate, is_large) in
-        [(true, false), (true, true), (false, false), (false, true)]
-    {
-        let documents: Vec<&Document> = documents
-            .iter()
-            .copied()
-            .filter(|document| batch_of(document) == batch)
-            .collect();
-        if documents.is_empty() {
-            continue;
-        }
-        let file = ctx.files.write(
-            &format!("{label}.yaml"),
-            manifest::join(documents.iter().copied()),
-        )?;
-        let cmd = if is_large {
-            WriteMode::ApplyServerSide
-        } else {
-            mode
-        }
-        .command();
-        let needs_namespace = !is_separate && !documents.iter().all(|document| document.is_crd());
-        let cmd = if needs_namespace {
-            cmd.args(["--namespace", namespace])
-        } else {
-            cmd
+        let key = (Reverse(is_separate), is_large);
+        batches.entry(key).or_default().push(document);
+    }
+    for ((Reverse(is_separate), is_large), batch) in batches {
+        let mut cmd = match is_large {
+            true => WriteMode::ApplyServerSide.command(),
+            false => mode.command(),
         };
+        if !is_separate && !batch.iter().all(|document| document.is_crd()) {
+            cmd = cmd.args(["--namespace", namespace]);
+        }
+        let name = format!("{}-{label}.yaml", rendered.key);
+        let file = ctx.files.write(&name, manifest::join(batch))?;
         ctx.run(cmd.args(ctx.files.flag("-f", &file))).await?;
     }
     Ok(())
 }
 
 /// Deletes those of `ids` that exist, and returns them. It does not wait.
-pub async fn delete(ids: &[Id], label: &str, ctx: &ActionContext<'_>) -> Result<Vec<Arc<Object>>> {
+pub async fn delete(
+    ids: &[Id],
+    rendered: &Rendered,
+    label: &str,
+    ctx: &ActionContext<'_>,
+) -> Result<Vec<Arc<Object>>> {
     let objects = wait::existing(ids, ctx).await?;
     if objects.is_empty() {
         return Ok(objects);
@@ -98,11 +86,10 @@ pub async fn delete(ids: &[Id], label: &str, ctx: &ActionContext<'_>) -> Result<
         let stub = json!({"apiVersion": object.body["apiVersion"], "kind": object.body["kind"], "metadata": metadata});
         format!("---\n{}\n", crate::yaml::to_json(&stub))
     };
-    let file = ctx.files.write(
-        &format!("{label}.yaml"),
-        objects.iter().map(name_only).collect::<String>(),
-    )?;
+    let stubs: String = objects.iter().map(name_only).collect();
     let deleting = wait::with_dependents(objects, &ctx.mirror.now());
+    let name = format!("{}-{label}.yaml", rendered.key);
+    let file = ctx.files.write(&name, stubs)?;
     let cmd = Cmd::new("kubectl").args(["delete", "--wait=false", "--ignore-not-found"]);
     ctx.run(cmd.args(ctx.files.flag("-f", &file))).await?;
     Ok(deleting)
@@ -112,20 +99,12 @@ pub async fn ensure_namespace(namespace: &str, ctx: &ActionContext<'_>) -> Resul
     if has_namespace(namespace, ctx) {
         return Ok(());
     }
-    ctx.run(Cmd::new("kubectl").args([
-        "create",
-        "namespace",
-        namespace,
-        "--save-config",
-        "--field-manager",
-        FIELD_MANAGER,
-    ]))
-    .await
+    let create = Cmd::new("kubectl").args(["create", "namespace", namespace, "--save-config"]);
+    ctx.run(create.args(["--field-manager", FIELD_MANAGER]))
+        .await
 }
 
 pub fn has_namespace(namespace: &str, ctx: &ActionContext) -> bool {
-    ctx.mirror
-        .now()
-        .get(&Id::new("namespace", None, namespace))
-        .is_some()
+    let id = Id::new("namespace", None, namespace);
+    ctx.mirror.now().get(&id).is_some()
 }

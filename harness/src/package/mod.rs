@@ -19,8 +19,9 @@ mod target;
 mod template;
 pub mod wait;
 
-pub use context::{ActionContext, ActionFuture, ActionOutput, HOOK_LOG_TIMEOUT, Versions};
+pub use context::{ActionContext, ActionOutput, HOOK_LOG_TIMEOUT, Versions};
 pub use error::{ActionError, Result};
+pub use fetch::Fetcher;
 pub use files::Files;
 pub use masking::learn_secrets;
 pub use preflight::preflight;

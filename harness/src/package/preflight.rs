@@ -10,15 +10,10 @@ use crate::tools::sha256_file;
 
 /// A path that does not exist yet is skipped, since a step may create it.
 pub fn preflight(package: &Package) -> Result<(), String> {
-    let mut manifests: Vec<&Path> = package
-        .hook_files
-        .values()
-        .flatten()
-        .map(AsRef::as_ref)
-        .collect();
+    let mut manifests = Vec::from_iter(package.hook_files.values().flatten());
     if let Source::Manifests(locations) = &package.source {
         manifests.extend(locations.iter().filter_map(|location| match location {
-            Location::Path(path) => Some(path.as_path()),
+            Location::Path(path) => Some(path),
             Location::Url(_) => None,
         }));
     }
@@ -28,14 +23,11 @@ pub fn preflight(package: &Package) -> Result<(), String> {
     for path in package.values_files.iter().filter(|path| path.exists()) {
         check_values(path).map_err(|why| format!("the values file {}: {why}", path.display()))?;
     }
-    match single_file(&package.source).filter(|_| package.sha256.is_some()) {
-        Some(path) => {
-            let digest = sha256_file(path)
-                .map_err(|error| format!("cannot read {}: {error}", path.display()))?;
-            check_pin(package, &digest)
-        }
-        None => Ok(()),
-    }
+    let Some(path) = single_file(&package.source).filter(|_| package.sha256.is_some()) else {
+        return Ok(());
+    };
+    let unreadable = |error| format!("cannot read {}: {error}", path.display());
+    check_pin(package, &sha256_file(path).map_err(unreadable)?)
 }
 
 fn check_values(path: &Path) -> Result<(), String> {

@@ -14,7 +14,9 @@ use super::template::{Template, differs_beyond_generated};
 use super::{ActionContext, ActionError, Rendered, Result, route};
 use crate::api::ApiError;
 use crate::manifest::{self, Document, Hook};
-use crate::model::{HookInfo, Installation, Kind, PackageCrd, PackageInfo, listed, text};
+use crate::model::{
+    HookInfo, Installation, Kind, PackageCrd, PackageInfo, PlannedHook, listed, text,
+};
 use crate::process::Cmd;
 use crate::scenario::{Chart, Location, Package, Source, Values};
 
@@ -122,16 +124,12 @@ impl Render<'_> {
             return Ok(None);
         };
         let mut values_files = self.package.values_files.clone();
-        for values in [&self.package.values, self.values]
-            .into_iter()
-            .filter(|values| !values.is_empty())
-        {
-            let json = crate::yaml::to_json(&Value::Object(values.clone()));
-            values_files.push(
-                self.ctx
-                    .files
-                    .write(&format!("{}-values.json", self.key), json)?,
-            );
+        let name = format!("{}-values.json", self.key);
+        for values in [&self.package.values, self.values] {
+            if !values.is_empty() {
+                let json = crate::yaml::to_json(&Value::Object(values.clone()));
+                values_files.push(self.ctx.files.write(&name, json)?);
+            }
         }
         Ok(Some(ChartInput {
             path: path.clone(),
@@ -141,30 +139,26 @@ impl Render<'_> {
 
     /// The documents of a package that is not a chart.
     async fn plain_documents(&self) -> Result<Vec<Document>> {
-        let cmd = match &self.package.source {
-            Source::Kustomize(location) => {
-                let cmd = Cmd::new("kubectl").arg("kustomize");
-                Some(match location {
-                    Location::Path(path) => cmd.arg(self.ctx.files.argument(path)),
-                    Location::Url(url) => cmd.arg(url),
-                })
-            }
-            Source::Render(script) => Some(self.ctx.shell(script)),
-            Source::Chart(_) | Source::Manifests(_) => None,
+        let output_of = async |cmd: Cmd| -> Result<Vec<Document>> {
+            let file = self.ctx.files.path(&format!("{}.yaml", self.key));
+            self.ctx.run(cmd.stdout_to(&file)).await?;
+            Ok(manifest::read(&file)?)
         };
-        let documents = match cmd {
-            Some(cmd) => {
-                let file = self.ctx.files.path(&format!("{}.yaml", self.key));
-                self.ctx.run(cmd.stdout_to(&file)).await?;
-                manifest::read(&file)?
+        let kustomize = Cmd::new("kubectl").arg("kustomize");
+        let documents = match &self.package.source {
+            Source::Kustomize(Location::Path(path)) => {
+                output_of(kustomize.arg(self.ctx.files.argument(path))).await?
             }
-            None => read_all(&self.fetched.paths)?,
+            Source::Kustomize(Location::Url(url)) => output_of(kustomize.arg(url)).await?,
+            Source::Render(script) => output_of(self.ctx.shell(script)).await?,
+            Source::Chart(_) | Source::Manifests(_) => read_all(&self.fetched.paths)?,
         };
         if documents.is_empty() {
-            return Err(ActionError::Refused(format!(
+            let why = format!(
                 "The package {} holds no object. Check its source.",
                 self.key
-            )));
+            );
+            return Err(ActionError::Refused(why));
         }
         Ok(documents)
     }
@@ -193,10 +187,8 @@ impl Render<'_> {
     }
 
     async fn read_crds(&self, rendered: &mut Rendered) -> Result<()> {
-        let values: Vec<Value> = rendered
-            .crd_documents()
-            .map(Document::value)
-            .collect::<Result<_, _>>()?;
+        let values = rendered.crd_documents().map(Document::value);
+        let values: Vec<Value> = values.collect::<Result<_, _>>()?;
         for spec in values.iter().map(|crd| &crd["spec"]) {
             let key = Kind::key_of(text(&spec["group"]), text(&spec["names"]["kind"]));
             rendered.scopes.insert(key, spec["scope"] == "Namespaced");
@@ -209,20 +201,17 @@ impl Render<'_> {
             };
             Ok::<_, ActionError>(PackageCrd::new(text(&crd["metadata"]["name"]), spec))
         };
-        for some in values.chunks(4) {
-            rendered
-                .crds
-                .extend(futures::future::try_join_all(some.iter().map(with_defaults)).await?);
+        for chunk in values.chunks(4) {
+            let crds = futures::future::try_join_all(chunk.iter().map(with_defaults));
+            rendered.crds.extend(crds.await?);
         }
         Ok(())
     }
 
     fn describe(&self, rendered: &Rendered, sha256: String) -> PackageInfo {
         let path = |path: &Path| {
-            path.strip_prefix(&self.ctx.scenario.folder)
-                .unwrap_or(path)
-                .display()
-                .to_string()
+            let relative = path.strip_prefix(&self.ctx.scenario.folder);
+            relative.unwrap_or(path).display().to_string()
         };
         let place = |location: &Location| match location {
             Location::Path(local) => path(local),
@@ -241,6 +230,7 @@ impl Render<'_> {
             Source::Render(_) => "the output of a command".to_owned(),
         };
         let declared = rendered.declared(&self.ctx.mirror.now());
+        let info = |PlannedHook { phase, id }| HookInfo { phase, id };
         PackageInfo {
             key: self.key.to_owned(),
             source,
@@ -251,14 +241,7 @@ impl Render<'_> {
             namespace: declared.installation.namespace,
             crds: rendered.crds.len(),
             objects: declared.objects.len(),
-            hooks: declared
-                .hooks
-                .into_iter()
-                .map(|hook| HookInfo {
-                    phase: hook.phase,
-                    id: hook.id,
-                })
-                .collect(),
+            hooks: declared.hooks.into_iter().map(info).collect(),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
+use std::iter::once;
 use std::path::PathBuf;
 
 use serde_json::Value;
@@ -10,6 +11,7 @@ use super::Files;
 use crate::manifest::Document;
 use crate::model::{
     Declared, Id, Installation, Kind, KindKey, PackageCrd, PlannedHook, Snapshot, Via, differences,
+    items,
 };
 use crate::scenario::Values;
 
@@ -41,13 +43,11 @@ pub(super) struct ChartInput {
 
 impl ChartInput {
     pub fn arguments(&self, files: &Files) -> Vec<OsString> {
-        let mut arguments = vec![files.argument(&self.path).into()];
-        arguments.extend(
-            self.values_files
-                .iter()
-                .flat_map(|file| files.flag("--values", file)),
-        );
-        arguments
+        let values = self.values_files.iter();
+        let values = values.flat_map(|file| files.flag("--values", file));
+        once(files.argument(&self.path).into())
+            .chain(values)
+            .collect()
     }
 }
 
@@ -57,16 +57,24 @@ impl Rendered {
     }
 
     pub(super) fn crd_documents(&self) -> impl Iterator<Item = &Document> {
-        self.documents
-            .iter()
-            .filter(|document| document.hook.is_none() && document.is_crd())
+        self.without_hooks().filter(|document| document.is_crd())
     }
 
     /// The documents that are neither CRDs nor hooks.
     pub(super) fn objects(&self) -> impl Iterator<Item = &Document> {
-        self.documents
-            .iter()
-            .filter(|document| document.hook.is_none() && !document.is_crd())
+        self.without_hooks().filter(|document| !document.is_crd())
+    }
+
+    fn without_hooks(&self) -> impl Iterator<Item = &Document> {
+        self.documents.iter().filter(|it| it.hook.is_none())
+    }
+
+    fn with_file_hooks(&self) -> impl Iterator<Item = &Document> {
+        self.documents.iter().chain(&self.file_hooks)
+    }
+
+    pub(super) fn object_ids(&self, now: &Snapshot) -> impl Iterator<Item = Id> {
+        self.objects().map(|document| self.id_of(document, now))
     }
 
     pub(super) fn id_of(&self, document: &Document, now: &Snapshot) -> Id {
@@ -75,17 +83,13 @@ impl Rendered {
 
     /// This needs a snapshot, since only the cluster knows whether a kind is namespaced.
     pub fn declared(&self, now: &Snapshot) -> Declared {
-        let hooks = self
-            .documents
-            .iter()
-            .chain(&self.file_hooks)
-            .flat_map(|document| {
-                let phases = document.hook.iter().flat_map(|hook| &hook.phases);
-                phases.map(|&phase| PlannedHook {
-                    id: self.id_of(document, now),
-                    phase,
-                })
-            });
+        let hooks = self.with_file_hooks().flat_map(|document| {
+            let phases = document.hook.iter().flat_map(|hook| &hook.phases);
+            phases.map(|&phase| PlannedHook {
+                id: self.id_of(document, now),
+                phase,
+            })
+        });
         // Without a render, a missing CRD may belong to a subchart that is disabled.
         let crds = self.crds.iter();
         let crds = crds.filter(|crd| !self.is_partial || now.get(&crd.id).is_some());
@@ -94,10 +98,7 @@ impl Rendered {
             values: self.values.clone(),
             installation: self.installation.clone(),
             crds: crds.cloned().collect(),
-            objects: self
-                .objects()
-                .map(|document| self.id_of(document, now))
-                .collect(),
+            objects: self.object_ids(now).collect(),
             hooks: hooks.collect(),
         }
     }
@@ -105,11 +106,7 @@ impl Rendered {
     /// Every text under a key `image`.
     pub fn images(&self) -> Vec<String> {
         let mut images = BTreeSet::new();
-        let documents = self
-            .documents
-            .iter()
-            .chain(&self.file_hooks)
-            .filter(|document| !document.is_crd());
+        let documents = self.with_file_hooks().filter(|it| !it.is_crd());
         for value in documents.filter_map(|document| document.value().ok()) {
             collect_images(&value, &mut images);
         }
@@ -118,13 +115,9 @@ impl Rendered {
 
     /// The fields at which another render of the same package differs: the generated ones.
     pub fn differing_fields(&self, other: &Self, now: &Snapshot) -> BTreeSet<(Id, String)> {
-        let others: BTreeMap<Id, &Document> = other
-            .objects()
-            .map(|document| (self.id_of(document, now), document))
-            .collect();
+        let others: BTreeMap<Id, &Document> = other.object_ids(now).zip(other.objects()).collect();
         let mut fields = BTreeSet::new();
-        for ours in self.objects() {
-            let id = self.id_of(ours, now);
+        for (id, ours) in self.object_ids(now).zip(self.objects()) {
             let theirs = others.get(&id).filter(|theirs| theirs.text != ours.text);
             let paths = theirs.and_then(|theirs| differing_paths(ours, theirs));
             fields.extend(paths.into_iter().flatten().map(|path| (id.clone(), path)));
@@ -136,12 +129,7 @@ impl Rendered {
 /// `None` if either document cannot be parsed.
 pub(super) fn differing_paths(a: &Document, b: &Document) -> Option<BTreeSet<String>> {
     let (a, b) = (a.value().ok()?, b.value().ok()?);
-    Some(
-        differences(&a, &b)
-            .iter()
-            .map(|found| found.path())
-            .collect(),
-    )
+    Some(differences(&a, &b).iter().map(|it| it.path()).collect())
 }
 
 /// The ID that a document gets when it is applied in `namespace`. A generated name ends in `*`.
@@ -155,28 +143,15 @@ pub fn identify(
     let served = now.store(&key).map(|store| store.kind.namespaced);
     let is_namespaced = served.or(scopes.get(&key).copied()).unwrap_or(true);
     let namespace = document.namespace.as_deref().unwrap_or(namespace);
-    let name = format!(
-        "{}{}",
-        document.name,
-        if document.generated { "*" } else { "" }
-    );
+    let suffix = if document.generated { "*" } else { "" };
+    let name = format!("{}{suffix}", document.name);
     Id::new(&key, is_namespaced.then_some(namespace), &name)
 }
 
 fn collect_images(value: &Value, images: &mut BTreeSet<String>) {
-    match value {
-        Value::Object(fields) => {
-            images.extend(
-                fields
-                    .get("image")
-                    .and_then(Value::as_str)
-                    .map(str::to_owned),
-            );
-            fields
-                .values()
-                .for_each(|value| collect_images(value, images));
-        }
-        Value::Array(items) => items.iter().for_each(|value| collect_images(value, images)),
-        _ => {}
+    images.extend(value["image"].as_str().map(str::to_owned));
+    let fields = value.as_object().into_iter().flat_map(|it| it.values());
+    for child in fields.chain(items(value)) {
+        collect_images(child, images);
     }
 }

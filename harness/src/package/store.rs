@@ -1,20 +1,17 @@
 //! A scenario's packages on one cluster: each fetched once, and rendered for each set of values.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 use std::sync::Arc;
 
 use super::fetch::{Fetched, Fetcher};
 use super::release::{DeployOptions, Releases, RenderMode};
 use super::render::Render;
-use super::{ActionContext, ActionError, Files, Rendered, Result, route};
+use super::{ActionContext, ActionError, Rendered, Result, route};
 use crate::model::{Event, Operation};
-use crate::process::Runner;
 use crate::scenario::{Chart, Location, Package, Scenario, Source, Values};
 
 #[derive(Default)]
 pub struct Packages {
-    offline: bool,
     fetched: BTreeMap<String, Fetched>,
     /// The most recently used is last.
     renders: Vec<(RenderMode, Arc<Rendered>)>,
@@ -24,35 +21,18 @@ pub struct Packages {
 }
 
 impl Packages {
-    pub fn new(offline: bool) -> Self {
-        Self {
-            offline,
-            ..Self::default()
-        }
-    }
-
     /// The same archives, with nothing rendered or installed.
     pub fn for_new_cluster(&self) -> Self {
         Self {
             fetched: self.fetched.clone(),
             recorded: self.recorded.clone(),
-            ..Self::new(self.offline)
+            ..Self::default()
         }
     }
 
-    /// Fetches every package but those that a step will create in `scratch`.
-    pub async fn fetch_all(
-        &mut self,
-        scenario: &Scenario,
-        runner: &Runner,
-        files: &Files,
-        scratch: &Path,
-    ) -> Result<()> {
-        let fetcher = Fetcher {
-            runner,
-            files,
-            offline: self.offline,
-        };
+    /// Fetches every package but those that a step will create in the scratch folder.
+    pub async fn fetch_all(&mut self, scenario: &Scenario, fetcher: Fetcher<'_>) -> Result<()> {
+        let scratch = &fetcher.files.folder;
         let is_made_later = |package: &Package| match &package.source {
             Source::Chart(Chart::Local(path)) => path.starts_with(scratch),
             Source::Manifests(all) => all
@@ -62,8 +42,8 @@ impl Packages {
         };
         for (key, package) in &scenario.packages {
             if !is_made_later(package) && !self.fetched.contains_key(key) {
-                self.fetched
-                    .insert(key.clone(), fetcher.package(key, package).await?);
+                let fetched = fetcher.package(key, package).await?;
+                self.fetched.insert(key.clone(), fetched);
             }
         }
         Ok(())
@@ -106,7 +86,7 @@ impl Packages {
         let package = ctx.scenario.packages.get(key).ok_or_else(unknown)?;
         let fetched = match self.fetched.get(key) {
             Some(fetched) => fetched.clone(),
-            None => self.fetcher(ctx).package(key, package).await?,
+            None => ctx.fetcher().package(key, package).await?,
         };
         let installation = fetched.installation(key, package);
         ctx.runner.recorder.learn_names([&*installation.release]);
@@ -119,37 +99,27 @@ impl Packages {
             (Source::Chart(_), None) if is_installed => RenderMode::Upgrade,
             _ => RenderMode::Install,
         };
-        let has_same_values = |other: &Rendered| other.key == key && other.values == *values;
-        let mut known = self.renders.iter();
-        let rendered =
-            match known.position(|(its_mode, other)| *its_mode == mode && has_same_values(other)) {
-                Some(position) => self.renders.remove(position).1,
-                None => {
-                    let render = Render {
-                        key,
-                        package,
-                        fetched: &fetched,
-                        installation,
-                        values,
-
-                        ctx,
-                    };
-                    let in_other_mode = self
-                        .renders
-                        .iter()
-                        .find(|(_, other)| has_same_values(other));
-                    match in_other_mode {
-                        Some((_, other)) => render.again(mode, other, is_second_install).await?,
-                        None => {
-                            let (rendered, info) = render.first(mode).await?;
-                            if self.recorded.insert(key.to_owned()) {
-                                ctx.runner.recorder.emit(Event::Package(info));
-                            }
-                            Arc::new(rendered)
-                        }
-                    }
-                }
-            };
+        let render = Render {
+            key,
+            package,
+            fetched: &fetched,
+            installation,
+            values,
+            ctx,
+        };
+        let is_alike = |other: &Rendered| other.key == key && other.values == *values;
+        let is_same = |(its_mode, other): &(_, Arc<_>)| *its_mode == mode && is_alike(other);
+        let rendered = if let Some(position) = self.renders.iter().position(is_same) {
+            self.renders.remove(position).1
+        } else if let Some((_, other)) = self.renders.iter().find(|(_, other)| is_alike(other)) {
+            render.again(mode, other, is_second_install).await?
+        } else {
+            let (rendered, info) = render.first(mode).await?;
+            if self.recorded.insert(key.to_owned()) {
+                ctx.runner.recorder.emit(Event::Package(info));
+            }
+            Arc::new(rendered)
+        };
         // A partial render is not cached, so that a later step tries again.
         if !rendered.is_partial {
             self.renders.push((mode, rendered.clone()));
@@ -165,10 +135,8 @@ impl Packages {
         options: DeployOptions,
         ctx: &ActionContext,
     ) -> Option<Operation> {
-        let (route, known) = (
-            route::of(rendered.via),
-            self.releases.get(&rendered.installation),
-        );
+        let route = route::of(rendered.via);
+        let known = self.releases.get(&rendered.installation);
         let is_installed = route.is_installed(&rendered.installation, known, &ctx.mirror.now())
             || options.is_upgrade && known.is_some() && route.upgrades_failed_installs();
         let last = known.and_then(|release| release.revisions.last());
@@ -180,14 +148,6 @@ impl Packages {
             (true, true) => Some(Operation::Reapply),
             (true, false) => Some(Operation::Upgrade),
             (false, _) => (!options.is_upgrade).then_some(Operation::Install),
-        }
-    }
-
-    pub fn fetcher<'b>(&self, ctx: &ActionContext<'b>) -> Fetcher<'b> {
-        Fetcher {
-            runner: ctx.runner,
-            files: ctx.files,
-            offline: self.offline,
         }
     }
 }

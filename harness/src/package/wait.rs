@@ -3,7 +3,10 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
+use serde_json::Value;
+
 use super::{ActionContext, ActionError, Result};
+use crate::manifest::Document;
 use crate::model::{Id, Object, Readiness, Snapshot, readiness, text, why_terminating};
 
 /// Those of `ids` that are in the cluster, by a fresh read.
@@ -18,73 +21,68 @@ pub async fn until_ready(ids: &[Id], ctx: &ActionContext<'_>) -> Result<()> {
     existing(ids, ctx).await?;
     ctx.until(|now| {
         let mut pending = Vec::new();
-        for object in ids.iter().filter_map(|id| now.get(id)) {
+        for (id, object) in ids.iter().filter_map(|id| Some((id, now.get(id)?))) {
             match readiness(object) {
                 Readiness::Ready => {}
-                Readiness::Pending(why) => pending.push((&object.id, why)),
+                Readiness::Pending(why) => pending.push(format!("{id} to be ready ({why})")),
                 Readiness::Failed(why) => {
-                    return Err(ActionError::Refused(format!(
-                        "{} failed: {why}.",
-                        object.id
-                    )));
+                    return Err(ActionError::Refused(format!("{id} failed: {why}.")));
                 }
             }
         }
-        Ok(pending
-            .first()
-            .map(|(id, why)| format!("{id} to be ready ({why}){}", and_more(pending.len()))))
+        Ok(first_of(pending.into_iter(), |what| what))
     })
     .await
 }
 
+/// Waits for the CRDs among `documents`.
+pub async fn until_established<'a>(
+    documents: impl IntoIterator<Item = &'a Document>,
+    ctx: &ActionContext<'_>,
+) -> Result<()> {
+    let crds = documents.into_iter().filter(|document| document.is_crd());
+    let ids: Vec<Id> = crds.map(|crd| Id::new("crd", None, &crd.name)).collect();
+    until_ready(&ids, ctx).await
+}
+
 pub async fn until_deleted(deleting: &[Arc<Object>], ctx: &ActionContext<'_>) -> Result<()> {
+    let describe = |object: &Arc<Object>| match object.terminating_since() {
+        Some(_) => format!(
+            "{} to be deleted (it {})",
+            object.id,
+            why_terminating(object)
+        ),
+        None => format!("{} to be deleted", object.id),
+    };
     ctx.until(|now| {
-        let is_left =
-            |old: &Arc<Object>| now.get(&old.id).filter(|object| object.uid() == old.uid());
-        let left: Vec<_> = deleting.iter().filter_map(is_left).collect();
-        Ok(left.first().map(|first| {
-            let why = first
-                .terminating_since()
-                .map(|_| format!(" (it {})", why_terminating(first)));
-            format!(
-                "{} to be deleted{}{}",
-                first.id,
-                why.unwrap_or_default(),
-                and_more(left.len())
-            )
-        }))
+        let live = |old: &Arc<Object>| now.get(&old.id).filter(|it| it.uid() == old.uid());
+        Ok(first_of(deleting.iter().filter_map(live), describe))
     })
     .await
 }
 
 /// The objects, and all that the garbage collector deletes with them.
 pub fn with_dependents(mut objects: Vec<Arc<Object>>, now: &Snapshot) -> Vec<Arc<Object>> {
-    let mut uids: HashSet<String> = objects
-        .iter()
-        .map(|object| object.uid().to_owned())
-        .collect();
     loop {
+        let uids: HashSet<&str> = objects.iter().map(|object| object.uid()).collect();
+        let is_deleted = |owner: &Value| uids.contains(text(&owner["uid"]));
         let is_dependent = |object: &&Arc<Object>| {
             let owners = object.owners();
-            !owners.is_empty()
-                && !uids.contains(object.uid())
-                && owners
-                    .iter()
-                    .all(|owner| uids.contains(text(&owner["uid"])))
+            !owners.is_empty() && !uids.contains(object.uid()) && owners.iter().all(is_deleted)
         };
         let next: Vec<_> = now.objects().filter(is_dependent).cloned().collect();
         if next.is_empty() {
             return objects;
         }
-        uids.extend(next.iter().map(|object| object.uid().to_owned()));
         objects.extend(next);
     }
 }
 
-fn and_more(count: usize) -> String {
-    if count > 1 {
-        format!(", and {} more", count - 1)
-    } else {
-        String::new()
-    }
+/// Describes the first of the pending things, and counts the others.
+fn first_of<T>(mut all: impl Iterator<Item = T>, describe: impl Fn(T) -> String) -> Option<String> {
+    let first = describe(all.next()?);
+    Some(match all.count() {
+        0 => first,
+        more => format!("{first}, and {more} more"),
+    })
 }

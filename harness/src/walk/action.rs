@@ -50,17 +50,20 @@ pub(super) async fn run(
         let Some(action) = &step.action else {
             return Ok(());
         };
-        let prepared = prepare(session, action, packages, &ctx).await?;
-        target = prepared.target().cloned();
-        is_users = target.is_none();
-        if let Some(target) = &target {
+        let started = Instant::now();
+        let prepared = action::prepare(action, packages, &ctx).await;
+        session.spent(Work::Render, started);
+        let prepared = prepared?;
+        if let Some(target) = prepared.target() {
+            load_images(session, target).await?;
             let declared = target.rendered.declared(&mirror.now());
             planned_hooks = HookTracker::new(target.phases.clone(), declared.hooks);
         }
-        let started = Instant::now();
-        let monitors = monitor::for_action(session, &ctx, target.as_ref(), &planned_hooks);
+        target = prepared.target().cloned();
+        is_users = target.is_none();
+        let (started, hooks) = (Instant::now(), planned_hooks.clone());
         let attempts = run_with_retries(step, &*prepared, packages, &ctx);
-        let result = monitor::run_beside(attempts, monitors).await;
+        let result = monitor::run_beside(attempts, session, &ctx, target.as_ref(), hooks).await;
         session.spent(Work::Action, started);
         result
     }
@@ -96,26 +99,14 @@ pub(super) async fn run(
     })
 }
 
-async fn prepare<'a>(
-    session: &Session<'_>,
-    action: &'a Action,
-    packages: &mut Packages,
-    ctx: &ActionContext<'_>,
-) -> Result<Box<dyn PreparedAction + 'a>, ActionError> {
-    let started = Instant::now();
-    let prepared = action::prepare(action, packages, ctx).await;
-    session.spent(Work::Render, started);
-    let prepared = prepared?;
-    if let Some(target) = prepared.target()
-        && session.config.loads_present_images
-        && target.operation != Operation::Delete
-    {
-        let started = Instant::now();
-        let loaded = session.cluster.load_images(&target.rendered.images()).await;
-        session.spent(Work::Cluster, started);
-        loaded.map_err(|error| ActionError::Environment(error.to_string()))?;
+async fn load_images(session: &Session<'_>, target: &Target) -> Result<(), ActionError> {
+    if !session.config.loads_present_images || target.operation == Operation::Delete {
+        return Ok(());
     }
-    Ok(prepared)
+    let started = Instant::now();
+    let loaded = session.cluster.load_images(&target.rendered.images()).await;
+    session.spent(Work::Cluster, started);
+    loaded.map_err(|error| ActionError::Environment(error.to_string()))
 }
 
 async fn run_with_retries(
@@ -126,7 +117,8 @@ async fn run_with_retries(
 ) -> Result<(), ActionError> {
     let started = Instant::now();
     loop {
-        ctx.restart_clock();
+        // Each attempt gets the whole timeout.
+        ctx.started.set(tokio::time::Instant::now());
         let result = action.run(packages, ctx).await;
         let may_retry = step.retry.is_some_and(|retry| started.elapsed() < retry);
         if !may_retry || exit_code(&result).is_none() || is_expected(step.exit, &result) {
@@ -134,10 +126,8 @@ async fn run_with_retries(
         }
         // `output` checks read only the last attempt.
         ctx.output.take();
-        let pause = ctx
-            .runner
-            .stop
-            .run_until_cancelled(tokio::time::sleep(RETRY_PAUSE));
-        pause.await.ok_or(ActionError::Interrupted)?;
+        let pause = tokio::time::sleep(RETRY_PAUSE);
+        let paused = ctx.runner.stop.run_until_cancelled(pause).await;
+        paused.ok_or(ActionError::Interrupted)?;
     }
 }

@@ -1,5 +1,7 @@
 //! Names the likely cause of a failed action, from its output and from the cluster.
 
+use std::fmt::Display;
+
 use super::session::Session;
 use crate::model::{start_failures, why_terminating};
 
@@ -25,51 +27,44 @@ const KNOWN_MESSAGES: [(&str, &str); 4] = [
     ),
 ];
 
+/// What tools print when a server that the package should run does not answer.
+const NO_SERVER: [&str; 3] = [
+    "failed calling webhook",
+    "conversion webhook",
+    "unable to handle the request",
+];
+
 /// Lines to add to the problem, each after a newline.
 pub(super) fn on_failure(output: &str, session: &Session) -> String {
     let now = &session.mirror.now();
-    let mut lines: Vec<String> = Vec::new();
-    let known = KNOWN_MESSAGES
-        .iter()
-        .filter(|(message, _)| output.contains(message));
-    lines.extend(known.map(|(_, meaning)| (*meaning).to_owned()));
-    lines.extend(
-        start_failures(now)
-            .iter()
-            .take(MAX_OF_EACH)
-            .map(ToString::to_string),
-    );
-    let terminating = now
-        .objects()
-        .filter(|object| object.terminating_since().is_some() && object.id.kind() != "pod");
-    let terminating: Vec<_> = terminating.take(MAX_OF_EACH).collect();
-    lines.extend(
-        terminating
-            .iter()
-            .map(|object| format!("{} {}.", object.id, why_terminating(object))),
-    );
-
-    let blocks_namespace = !now.unavailable_groups.is_empty()
-        && terminating
-            .iter()
-            .any(|object| object.id.kind() == "namespace");
-    if blocks_namespace {
-        lines.extend(
-            now.unavailable_groups
-                .values()
-                .map(|why| format!("{why}, which blocks the deletion of every namespace.")),
-        );
+    let mut lines = String::new();
+    let mut add = |line: &dyn Display| lines += &format!("\n{line}");
+    for (message, meaning) in KNOWN_MESSAGES {
+        if output.contains(message) {
+            add(&meaning);
+        }
     }
-    let needed_a_server = [
-        "failed calling webhook",
-        "conversion webhook",
-        "unable to handle the request",
-    ]
-    .iter()
-    .any(|text| output.contains(text));
+    for failure in start_failures(now).iter().take(MAX_OF_EACH) {
+        add(failure);
+    }
+    let terminating = now.objects().filter(|it| it.terminating_since().is_some());
+    let terminating = terminating.filter(|object| object.id.kind() != "pod");
+    let mut blocks_namespace = false;
+    for object in terminating.take(MAX_OF_EACH) {
+        add(&format!("{} {}.", object.id, why_terminating(object)));
+        blocks_namespace |= object.id.kind() == "namespace" && !now.unavailable_groups.is_empty();
+    }
+    for why in now.unavailable_groups.values().filter(|_| blocks_namespace) {
+        add(&format!(
+            "{why}, which blocks the deletion of every namespace."
+        ));
+    }
+    let needed_a_server = NO_SERVER.iter().any(|text| output.contains(text));
     if !session.runs_containers() && (needed_a_server || blocks_namespace) {
         let provider = session.config.choice.provider;
-        lines.push(format!("On the {provider} provider no container runs, so nothing serves a package's webhooks or APIServices. Walk it with --provider kind."));
+        add(&format!(
+            "On the {provider} provider no container runs, so nothing serves a package's webhooks or APIServices. Walk it with --provider kind."
+        ));
     }
-    lines.iter().map(|line| format!("\n{line}")).collect()
+    lines
 }

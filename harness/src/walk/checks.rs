@@ -5,13 +5,14 @@ use std::time::Instant;
 
 use super::action::ActionResult;
 use super::failure::{Result, WalkFailure};
+use super::probes::{poll, read_logs, request};
 use super::session::Session;
-use super::{advice, probes, span};
+use super::{advice, span};
 use crate::api::Mirror;
 use crate::check::{self, CheckError, Judge, SavedState};
 use crate::model::{CheckResult, Event, Snapshot, Status, Truth, Verdict};
 use crate::package::Packages;
-use crate::scenario::{Check, ClusterCheck, ClusterSubject, CrdsCheck, Step, Subject};
+use crate::scenario::{Check, ClusterCheck, ClusterSubject, Step, Subject};
 
 #[derive(Default)]
 pub(super) struct ClusterChecks {
@@ -27,28 +28,22 @@ impl ClusterChecks {
         step: &Step,
         result: &ActionResult,
     ) -> Result<()> {
-        let mirror = &session.mirror;
+        let (mirror, output) = (&session.mirror, &result.output);
         for check in &step.expect {
             let started = Instant::now();
             announce(session, check);
             let verdict = match &check.subject {
                 Subject::Cluster(subject) => {
-                    let package = match &subject.on {
-                        ClusterSubject::Crds(CrdsCheck {
-                            matches: Some(key), ..
-                        }) => Some(
-                            packages
-                                .latest(key, &session.action_context(step.timeout))
-                                .await?,
-                        ),
-                        _ => None,
-                    };
+                    let mut package = None;
+                    if let ClusterSubject::Crds(crds) = &subject.on
+                        && let Some(key) = &crds.matches
+                    {
+                        let ctx = session.action_context(step.timeout);
+                        package = Some(packages.latest(key, &ctx).await?);
+                    }
                     let judge = Judge {
                         check: subject,
-                        saved: subject
-                            .same_as
-                            .as_ref()
-                            .and_then(|name| self.saved.get(name)),
+                        saved: subject.same_as.as_ref().and_then(|it| self.saved.get(it)),
                         package_crds: package.as_ref().map_or(&[], |package| &package.crds),
                     };
                     let verdict = match check.holds {
@@ -61,17 +56,10 @@ impl ClusterChecks {
                     self.save(subject, &mirror.now());
                     verdict
                 }
-                Subject::Logs(logs) => {
-                    probes::poll(session, check, async || {
-                        probes::read_logs(mirror, logs).await
-                    })
-                    .await
-                }
-                Subject::Http(http) => {
-                    probes::poll(session, check, async || probes::request(mirror, http).await).await
-                }
-                Subject::Output(matchers) => {
-                    check::text::judge(matchers, &result.output.text, result.output.is_truncated)
+                Subject::Logs(logs) => poll(session, check, || read_logs(mirror, logs)).await,
+                Subject::Http(http) => poll(session, check, || request(mirror, http)).await,
+                Subject::Output(text) => {
+                    check::text::judge(text, &output.text, output.is_truncated)
                 }
                 Subject::Changes(_) | Subject::Leftovers(_) | Subject::Finding(_) => continue,
             };
@@ -128,14 +116,12 @@ pub(super) fn report_verdict(
     started: Instant,
 ) -> Result<()> {
     let expected = check::expectation(check);
-    let place = check
-        .line
-        .map(|line| format!(" at line {line}"))
-        .unwrap_or_default();
-    let mut details = format!(
-        "Expected: {expected}\nSeen:     {}",
-        seen.replace('\n', "\n          ")
+    let place = check.line.map(|line| format!(" at line {line}"));
+    let (place, indented) = (
+        place.unwrap_or_default(),
+        seen.replace('\n', "\n          "),
     );
+    let mut details = format!("Expected: {expected}\nSeen:     {indented}");
     session.emit(Event::Check(CheckResult {
         expected,
         seen,
@@ -155,8 +141,6 @@ pub(super) fn report_verdict(
     if truth == Truth::False && is_on_the_cluster {
         details += &advice::on_failure("", session);
     }
-    Err(WalkFailure::new(
-        status,
-        format!("The check{place} {what}.\n{details}"),
-    ))
+    let problem = format!("The check{place} {what}.\n{details}");
+    Err(WalkFailure::new(status, problem))
 }

@@ -1,13 +1,14 @@
 //! After a failure, saves what a person would look at first. It is masked, and never fails a walk.
 
-use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde_json::Value;
+
 use crate::api::{LogSource, Mirror};
 use crate::cluster::Cluster;
-use crate::model::{Event, Object, Readiness, Snapshot, is_noise, items, readiness, text};
+use crate::model::{Event, Id, Object, Readiness, Snapshot, is_noise, items, readiness, text};
 use crate::process::clean_text;
 use crate::record::Recorder;
 
@@ -35,37 +36,22 @@ pub(super) async fn collect(
         let now = mirror.now();
         save("events.txt".into(), &events(&now));
         save("not-ready.txt".into(), &not_ready(&now));
-        for pod in now
-            .all("pod")
-            .filter(|pod| has_logs && is_unhealthy(pod))
-            .take(MAX_PODS)
-        {
-            for source in LogSource::all_of(pod) {
-                if let Ok(log) = mirror.api().log(&source).await {
-                    let (namespace, pod, container) =
-                        (&source.namespace, &source.pod, &source.container);
-                    let run = if source.previous { "_previous" } else { "" };
-                    save(
-                        format!("{namespace}_{pod}_{container}{run}.log"),
-                        &clean_text(&log),
-                    );
-                }
+        let pods = now.all("pod").filter(|pod| has_logs && is_unhealthy(pod));
+        for source in pods.take(MAX_PODS).flat_map(|pod| LogSource::all_of(pod)) {
+            if let Ok(log) = mirror.api().log(&source).await {
+                let name = [&*source.namespace, &source.pod, &source.container].join("_");
+                let run = if source.previous { "_previous" } else { "" };
+                save(format!("{name}{run}.log"), &clean_text(&log));
             }
         }
     };
-    let both = async {
-        tokio::join!(
-            tokio::time::timeout(POD_LOGS_TIMEOUT, from_the_api),
-            cluster.save_logs(&folder)
-        )
-        .1
-    };
-    let logs = runner.stop.run_until_cancelled(both).await;
-    files.extend(logs.unwrap_or_default());
-    let files: Vec<String> = files
-        .iter()
-        .filter_map(|path| Some(path.file_name()?.display().to_string()))
-        .collect();
+    let from_the_api = tokio::time::timeout(POD_LOGS_TIMEOUT, from_the_api);
+    let both = futures::future::join(from_the_api, cluster.save_logs(&folder));
+    if let Some((_, cluster_logs)) = runner.stop.run_until_cancelled(both).await {
+        files.extend(cluster_logs);
+    }
+    let names = files.iter().filter_map(|path| path.file_name());
+    let files: Vec<String> = names.map(|name| name.display().to_string()).collect();
     if !files.is_empty() {
         runner.recorder.emit(Event::Diagnostics { files });
     }
@@ -86,85 +72,60 @@ pub(super) fn scrub_all(recorder: &Recorder, walk_folder: &Path) {
     }
 }
 
-fn is_unhealthy(pod: &Arc<Object>) -> bool {
-    readiness(pod) != Readiness::Ready
-        || pod
-            .container_statuses()
-            .any(|status| status["restartCount"].as_i64() > Some(0))
+fn is_unhealthy(pod: &Object) -> bool {
+    let has_restarted = |status: &Value| status["restartCount"].as_i64() > Some(0);
+    readiness(pod) != Readiness::Ready || pod.container_statuses().any(has_restarted)
 }
 
 fn events(now: &Snapshot) -> String {
     let mut events: Vec<_> = now.all("event").collect();
     events.sort_by_key(|event| event.resource_version);
-    let mut lines = String::new();
-    for event in events {
+    let line = |event: &Arc<Object>| {
         let (body, about) = (&event.body, &event.body["involvedObject"]);
-        let at = body["lastTimestamp"]
-            .as_str()
-            .unwrap_or(text(&event.metadata()["creationTimestamp"]));
-        let about = crate::model::Id::new(
-            &text(&about["kind"]).to_lowercase(),
-            about["namespace"].as_str(),
-            text(&about["name"]),
-        );
-        let _ = writeln!(
-            lines,
-            "{at} {} {} {about}: {}",
-            text(&body["type"]),
-            text(&body["reason"]),
-            text(&body["message"])
-        );
-    }
-    lines
+        let created = text(&event.metadata()["creationTimestamp"]);
+        let at = body["lastTimestamp"].as_str().unwrap_or(created);
+        let kind = text(&about["kind"]).to_lowercase();
+        let about = Id::new(&kind, about["namespace"].as_str(), text(&about["name"]));
+        let [level, reason, message] = texts(body, ["type", "reason", "message"]);
+        format!("{at} {level} {reason} {about}: {message}\n")
+    };
+    events.into_iter().map(line).collect()
 }
 
 /// State only: a pod's spec can hold secrets that no Secret does.
 fn not_ready(now: &Snapshot) -> String {
-    let mut lines = String::new();
-    for object in now
-        .objects()
-        .filter(|object| !is_noise(object) || object.id.kind() == "pod")
-    {
+    let mut lines = Vec::new();
+    let objects = now.objects();
+    for object in objects.filter(|object| !is_noise(object) || object.id.kind() == "pod") {
         let (Readiness::Pending(why) | Readiness::Failed(why)) = readiness(object) else {
             continue;
         };
-        let _ = writeln!(lines, "{}: {why}", object.id);
+        lines.push(format!("{}: {why}", object.id));
         for condition in items(&object.status()["conditions"]) {
             let [kind, status, reason, message] =
-                ["type", "status", "reason", "message"].map(|key| text(&condition[key]));
-            let _ = writeln!(
-                lines,
-                "{}",
-                format!("  {kind}={status} {reason} {message}").trim_end()
-            );
+                texts(condition, ["type", "status", "reason", "message"]);
+            lines.push(format!("  {kind}={status} {reason} {message}"));
         }
         for status in object.container_statuses() {
-            let _ = writeln!(
-                lines,
-                "  container {} ({}), restarts: {}",
-                text(&status["name"]),
-                text(&status["image"]),
-                status["restartCount"]
-            );
+            let ([name, image], count) =
+                (texts(status, ["name", "image"]), &status["restartCount"]);
+            lines.push(format!("  container {name} ({image}), restarts: {count}"));
             for (label, states) in [("now", &status["state"]), ("before", &status["lastState"])] {
                 for (state, details) in states.as_object().into_iter().flatten() {
-                    let code = details["exitCode"]
-                        .as_i64()
-                        .map(|code| format!(" with exit code {code}"))
-                        .unwrap_or_default();
-                    let line = format!(
-                        "    {label}: {state}{code} {} {}",
-                        text(&details["reason"]),
-                        text(&details["message"])
-                    );
-                    let _ = writeln!(lines, "{}", line.trim_end());
+                    let code = details["exitCode"].as_i64();
+                    let code = code.map_or(String::new(), |code| format!(" with exit code {code}"));
+                    let [reason, message] = texts(details, ["reason", "message"]);
+                    lines.push(format!("    {label}: {state}{code} {reason} {message}"));
                 }
             }
         }
     }
     if lines.is_empty() {
-        "Every object was ready.\n".to_owned()
-    } else {
-        lines
+        lines.push("Every object was ready.".to_owned());
     }
+    lines.iter().flat_map(|it| [it.trim_end(), "\n"]).collect()
+}
+
+fn texts<'a, const N: usize>(value: &'a Value, keys: [&str; N]) -> [&'a str; N] {
+    keys.map(|key| text(&value[key]))
 }

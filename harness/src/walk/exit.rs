@@ -1,7 +1,6 @@
 //! Whether an action ended as its step's `exit` expects.
 
 use super::failure::{Result, WalkFailure};
-use crate::model::Status;
 use crate::package::ActionError;
 use crate::scenario::ExpectedExit;
 
@@ -13,9 +12,7 @@ pub(super) fn exit_code(result: &Result<(), ActionError>) -> Option<i32> {
         Ok(()) => Some(0),
         Err(ActionError::Exited { code, .. }) => Some(*code),
         Err(ActionError::Refused(_)) => Some(1),
-        Err(ActionError::Failed(_) | ActionError::Environment(_) | ActionError::Interrupted) => {
-            None
-        }
+        Err(_) => None,
     }
 }
 
@@ -65,7 +62,7 @@ pub(super) fn judge_exit(expected: ExpectedExit, result: Result<(), ActionError>
         ),
         (Err(failure), ..) => return Err(failure),
     };
-    Err(WalkFailure::new(Status::Failed, problem))
+    Err(WalkFailure::failed(problem))
 }
 
 #[cfg(test)]

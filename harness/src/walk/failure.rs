@@ -17,10 +17,18 @@ pub(super) struct WalkFailure {
 
 impl WalkFailure {
     pub fn new(status: Status, problem: impl Into<String>) -> Self {
-        Self {
-            status,
-            problem: problem.into(),
-        }
+        let problem = problem.into();
+        Self { status, problem }
+    }
+
+    /// The package or the scenario is at fault.
+    pub fn failed(problem: impl Into<String>) -> Self {
+        Self::new(Status::Failed, problem)
+    }
+
+    /// The machine, the cluster or kindwalk is at fault.
+    pub fn error(problem: impl Into<String>) -> Self {
+        Self::new(Status::Error, problem)
     }
 
     pub fn interrupted() -> Self {
@@ -33,17 +41,15 @@ impl WalkFailure {
     }
 
     /// Reports both, with the worse status, so that a failed check cannot hide a failed teardown.
-    pub fn both(first: Result<(), Self>, second: Result<(), Self>) -> Result<(), Self> {
+    pub fn both(first: Result<()>, second: Result<()>) -> Result<()> {
         let (Err(first), Err(second)) = (&first, &second) else {
             return first.and(second);
         };
         let worst = [Status::Interrupted, Status::Error]
             .into_iter()
             .find(|status| [first.status, second.status].contains(status));
-        Err(Self::new(
-            worst.unwrap_or(first.status),
-            format!("{}\n{}", first.problem, second.problem),
-        ))
+        let problem = format!("{}\n{}", first.problem, second.problem);
+        Err(Self::new(worst.unwrap_or(first.status), problem))
     }
 }
 
@@ -52,8 +58,8 @@ impl From<ActionError> for WalkFailure {
         match error {
             ActionError::Exited { why, .. }
             | ActionError::Refused(why)
-            | ActionError::Failed(why) => Self::new(Status::Failed, why),
-            ActionError::Environment(why) => Self::new(Status::Error, why),
+            | ActionError::Failed(why) => Self::failed(why),
+            ActionError::Environment(why) => Self::error(why),
             ActionError::Interrupted => Self::interrupted(),
         }
     }
@@ -76,7 +82,23 @@ impl From<ClusterError> for WalkFailure {
         match error {
             ClusterError::Stopped => Self::interrupted(),
             ClusterError::Tool(error) => error.into(),
-            error => Self::new(Status::Error, format!("The cluster did not start: {error}")),
+            error => Self::error(format!("The cluster did not start: {error}")),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failed_check_does_not_hide_a_failed_teardown() {
+        let (check, teardown) = (WalkFailure::failed("check"), WalkFailure::error("teardown"));
+        let both = WalkFailure::both(Err(check), Err(teardown.clone())).unwrap_err();
+        assert_eq!(both.status, Status::Error);
+        assert_eq!(both.problem, "check\nteardown");
+
+        let alone = WalkFailure::both(Ok(()), Err(teardown)).unwrap_err();
+        assert_eq!(alone.problem, "teardown");
     }
 }

@@ -3,9 +3,9 @@
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
 use chrono::Utc;
+use parking_lot::Mutex;
 
 use crate::model::{Entry, Event};
 use crate::record::Observer;
@@ -74,7 +74,7 @@ impl LiveLog {
     }
 
     pub fn take(&self) -> Vec<Entry> {
-        std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner).2)
+        std::mem::take(&mut self.0.lock().2)
     }
 }
 
@@ -84,7 +84,7 @@ impl Observer for LiveLog {
         if matches!(entry.event, Event::WalkEnded { .. }) {
             return;
         }
-        let (file, writer, entries) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let (file, writer, entries) = &mut *self.0.lock();
         // The log is written again at the end, and a failure is reported then.
         let _ = file.write_all(writer.push(entry).as_bytes());
         if !matches!(entry.event, Event::Output { .. } | Event::HookLog { .. }) {
@@ -94,11 +94,10 @@ impl Observer for LiveLog {
 
     /// The log is rewritten at once, since the walk may be killed before it ends.
     fn rewritten(&self, entries: &[Entry]) {
-        let (file, writer, _) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let (file, writer, _) = &mut *self.0.lock();
         *writer = LogWriter::default();
         let log: String = entries.iter().map(|entry| writer.push(entry)).collect();
-        let _ = file
-            .set_len(0)
-            .and_then(|()| file.write_all(log.as_bytes()));
+        let emptied = file.set_len(0);
+        let _ = emptied.and_then(|()| file.write_all(log.as_bytes()));
     }
 }

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::action::ActionResult;
 use super::failure::{Result, WalkFailure};
-use super::inventory_checks::time_to_agree;
+use super::inventory::is_on_the_comparison;
 use super::session::{ClusterUse, Session};
 use super::step::WalkState;
 use super::{lifecycle, outline};
@@ -13,7 +13,7 @@ use crate::finding::OwnershipEntry;
 use crate::finding::upgrade_differs_from_fresh::{Ignored, NormalizedState, judge};
 use crate::model::{IdPattern, Installation, Inventory, Snapshot, Work};
 use crate::package::{Packages, RenderMode};
-use crate::scenario::{Action, Deploy, ExpectedExit, Step};
+use crate::scenario::{Action, Check, Deploy, ExpectedExit, Step, Subject};
 
 /// A difference counts once neither cluster has changed for this long, since an operator may be busy.
 const QUIET: Duration = Duration::from_secs(10);
@@ -41,13 +41,12 @@ pub(super) async fn compare_if_asked(
     let (Some(ignored), true) = (&upgrade.compare_fresh, result.succeeded) else {
         return Ok(());
     };
-    let installation = &target.rendered.installation;
     let comparison = Comparison {
         session,
         step,
         upgrade,
         ignored,
-        installation,
+        installation: &target.rendered.installation,
     };
     let started = Instant::now();
     let compared = comparison.on_new_cluster(state).await;
@@ -67,18 +66,11 @@ impl Comparison<'_> {
     }
 
     async fn install_and_compare(&self, cluster: &Cluster, state: &mut WalkState) -> Result<()> {
-        let (session, Session { plan, config, .. }) = (self.session, self.session);
-        let scenario = lifecycle::instantiate(plan, cluster)?;
+        let (session, recorder) = (self.session, self.session.recorder());
+        let (plan, config) = (session.plan, session.config);
         let mut packages = state.packages.for_new_cluster();
-        let (fresh, first) = Session::start(
-            plan,
-            scenario,
-            config,
-            cluster,
-            ClusterUse::Comparison,
-            &mut packages,
-        )
-        .await?;
+        let (fresh, first) =
+            Session::start(plan, config, cluster, ClusterUse::Comparison, &mut packages).await?;
         let mut fresh_state = WalkState::new(packages, first);
         let deploy = self.as_install(&fresh);
         let install = Step {
@@ -88,24 +80,21 @@ impl Comparison<'_> {
             ..self.step.clone()
         };
         for step in fresh.scenario.setup.iter().chain([&install]) {
-            let (_, changes) = fresh_state.act_and_observe(&fresh, step).await?;
-            fresh_state.inventories.check(&fresh, step, &changes)?;
+            fresh_state.act_and_observe(&fresh, step).await?;
+            fresh_state.inventories.check(&fresh, step)?;
         }
         let ignored = Ignored {
             ids: self.ignored.to_vec(),
-            edits: state.inventories.latest().ownership.edits.clone(),
+            edits: state.inventories.latest.ownership.edits.clone(),
             ..generated_values(&fresh, &mut fresh_state.packages, &deploy, install.timeout).await?
         };
 
-        let quiet = if session.runs_containers() {
-            QUIET
-        } else {
-            QUIET_WITHOUT_CONTAINERS
+        let quiet = match session.runs_containers() {
+            true => QUIET,
+            false => QUIET_WITHOUT_CONTAINERS,
         };
         let (started, mut changed, mut last) = (Instant::now(), Instant::now(), None);
-        session
-            .recorder()
-            .waiting("the two clusters to agree, or to settle");
+        recorder.waiting("the two clusters to agree, or to settle");
         let difference = loop {
             let (ours, theirs) = tokio::try_join!(session.mirror.sync(), fresh.mirror.sync())?;
             let states = (
@@ -117,28 +106,32 @@ impl Comparison<'_> {
                 (changed, last) = (Instant::now(), Some(states));
             }
             let is_settled = changed.elapsed() >= quiet || started.elapsed() >= MAX_WAIT;
-            if difference.is_none() || is_settled && started.elapsed() >= time_to_agree(self.step) {
+            if difference.is_none() || is_settled && started.elapsed() >= self.time_to_agree() {
                 break difference;
             }
-            let pause = session
-                .stop()
-                .run_until_cancelled(tokio::time::sleep(POLL_INTERVAL));
-            pause.await.ok_or_else(WalkFailure::interrupted)?;
+            let pause = tokio::time::sleep(POLL_INTERVAL);
+            let paused = session.stop().run_until_cancelled(pause).await;
+            paused.ok_or_else(WalkFailure::interrupted)?;
         };
         if difference.is_none() {
-            session
-                .recorder()
-                .notice("The upgraded cluster and the fresh one hold the same.");
+            recorder.notice("The upgraded cluster and the fresh one hold the same.");
         }
-        let events = state.inventories.findings_mut().review_comparison(
+        session.emit_all(state.inventories.latest.findings.review_comparison(
             &self.step.name,
             self.installation,
-            &fresh_state.inventories.latest().findings,
+            &fresh_state.inventories.latest.findings,
             &ignored,
             difference,
-        );
-        events.into_iter().for_each(|event| session.emit(event));
+        ));
         Ok(())
+    }
+
+    /// The longest `within` of the step's checks that expect no difference.
+    fn time_to_agree(&self) -> Duration {
+        let wants_none = |check: &&Check| matches!(&check.subject, Subject::Finding(f) if f.absent);
+        let checks = self.step.expect.iter().filter(|c| is_on_the_comparison(c));
+        let times = checks.filter(wants_none).filter_map(|check| check.within);
+        times.max().unwrap_or_default()
     }
 
     /// The upgrade's package and values as a new user would install them, with hooks and CRDs.
@@ -161,7 +154,7 @@ impl Comparison<'_> {
     /// Objects that appeared since the last inventory get an owner here. That is done on a copy, so
     /// that they still count as the next step's changes.
     fn normalize(&self, session: &Session, state: &WalkState, now: Snapshot) -> NormalizedState {
-        let (now, latest) = (Inventory::of(now), state.inventories.latest());
+        let (now, latest) = (Inventory::of(now), &state.inventories.latest);
         let mut ownership = latest.ownership.clone();
         ownership.enter(&OwnershipEntry {
             step: &self.step.name,
@@ -184,18 +177,10 @@ async fn generated_values(
     timeout: Duration,
 ) -> Result<Ignored> {
     let ctx = session.action_context(timeout);
-    let render = async |packages: &mut Packages| {
-        packages
-            .rendered(
-                &deploy.package,
-                &deploy.values,
-                Some(RenderMode::Install),
-                &ctx,
-            )
-            .await
-    };
-    let first = render(packages).await?;
-    let second = render(&mut packages.for_new_cluster()).await?;
+    let (key, values, mode) = (&deploy.package, &deploy.values, Some(RenderMode::Install));
+    let first = packages.rendered(key, values, mode, &ctx).await?;
+    let mut uncached = packages.for_new_cluster();
+    let second = uncached.rendered(key, values, mode, &ctx).await?;
     let now = session.mirror.now();
     Ok(Ignored {
         random_fields: first.differing_fields(&second, &now),

@@ -1,4 +1,4 @@
-//! The inventory after each step: what changed, who owns it, and what the rules find.
+//! Takes the inventory after each step, records it, and runs the checks on it.
 
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
@@ -8,65 +8,38 @@ use tokio::time::Instant;
 use super::action::ActionResult;
 use super::checks::{announce, report_verdict};
 use super::failure::Result;
-use super::inventory_checks::Observed;
+use super::observed::Observed;
 use super::session::Session;
-use super::settle::{Settled, settle};
-use crate::finding::{Facts, Findings, OwnershipEntry, PackageStep};
-use crate::model::{
-    Change, Event, ImageInfo, Inventory, JournalEntry, Object, Snapshot, is_noise, is_significant,
-    text,
-};
-use crate::scenario::{Step, Subject};
+use super::settle::settle;
+use crate::finding::UPGRADE_DIFFERS_FROM_FRESH;
+use crate::model::{Event, ImageInfo, Inventory, Snapshot, is_noise, is_significant, text};
+use crate::scenario::{Check, Step, Subject};
 
+#[derive(Default)]
 pub(super) struct Inventories {
-    /// The inventory after `setup`.
-    baseline: Inventory,
-    latest: Observed,
+    pub latest: Observed,
     /// The images that the walk's pods ran.
     images: BTreeSet<ImageInfo>,
     /// See [`settle`].
     given_up: HashSet<String>,
 }
 
-/// What the walk would know if the step ended now.
-struct Review {
-    observed: Observed,
-    changes: Vec<Change>,
-    journal: Vec<JournalEntry>,
-    finding_events: Vec<Event>,
-}
-
 impl Inventories {
     pub fn new(first: Snapshot) -> Self {
-        let baseline = Inventory::of(first);
-        Self {
-            latest: Observed {
-                inventory: baseline.clone(),
-                ownership: Default::default(),
-                findings: Default::default(),
-            },
-            baseline,
-            images: BTreeSet::new(),
-            given_up: HashSet::new(),
-        }
-    }
-
-    pub fn latest(&self) -> &Observed {
-        &self.latest
-    }
-
-    pub fn findings_mut(&mut self) -> &mut Findings {
-        &mut self.latest.findings
+        let mut new = Self::default();
+        new.latest.inventory = Arc::new(Inventory::of(first));
+        new.latest.baseline = new.latest.inventory.clone();
+        new
     }
 
     pub fn set_baseline(&mut self) -> Event {
-        self.baseline = self.latest.inventory.clone();
-        Event::Baseline(self.baseline.summary(&self.baseline))
+        self.latest.baseline = self.latest.inventory.clone();
+        Event::Baseline(self.latest.baseline.summary(&self.latest.baseline))
     }
 
     pub fn end_state(&self) -> Event {
         Event::EndState {
-            leftovers: self.latest.leftovers(&self.baseline),
+            leftovers: self.latest.leftovers(),
             images: self.images.iter().cloned().collect(),
         }
     }
@@ -78,26 +51,24 @@ impl Inventories {
         step: &Step,
         result: &ActionResult,
         may_wait: bool,
-    ) -> Result<Vec<Change>> {
+    ) -> Result<()> {
         let (started, mut follower) = (Instant::now(), session.mirror.follow());
         let may_wait = may_wait && step.expect.iter().any(|check| check.within.is_some());
-        let review = loop {
+        let (next, finding_events) = loop {
             follower.unread();
             let (began, hooks) = (Instant::now(), result.planned_hooks.clone());
             let settled = settle(session, &mut self.given_up, step.timeout, hooks).await?;
-            let review = self.review(session, step, result, settled);
-            let unmet = || {
-                review
-                    .observed
-                    .first_unmet(step, &review.changes, &self.baseline)
+            let (next, events) = self.latest.after_step(session, &step.name, result, settled);
+            // The comparison with a fresh install comes later, and does its own waiting.
+            let is_unmet = |check: &&Check| {
+                may_wait
+                    && !is_on_the_comparison(check)
+                    && next.judge(check).is_some_and(|it| !it.is_true())
             };
-            let Some((check, deadline)) = may_wait
-                .then(unmet)
-                .flatten()
-                .and_then(|check| Some((check, started + check.within?)))
-                .filter(|(_, deadline)| began < *deadline)
-            else {
-                break review;
+            let unmet = step.expect.iter().find(is_unmet);
+            let unmet = unmet.and_then(|check| Some((check, started + check.within?)));
+            let Some((check, deadline)) = unmet.filter(|(_, deadline)| began < *deadline) else {
+                break (next, events);
             };
             announce(session, check);
             let next_change = async {
@@ -108,103 +79,41 @@ impl Inventories {
             let _ = tokio::time::timeout_at(deadline, next_change).await;
         };
         session.emit(Event::Changes {
-            changes: review.changes.clone(),
-            summary: review.observed.inventory.summary(&self.baseline),
+            changes: next.changes.clone(),
+            summary: next.inventory.summary(&next.baseline),
         });
+        session.emit_all(finding_events);
+        self.latest = next;
         if session.runs_containers() {
-            self.add_images(&review.journal);
+            self.add_images(session);
         }
-        for event in review.finding_events {
-            session.emit(event);
-        }
-        self.latest = review.observed;
-        Ok(review.changes)
-    }
-
-    fn review(
-        &self,
-        session: &Session,
-        step: &Step,
-        result: &ActionResult,
-        settled: Settled,
-    ) -> Review {
-        let journal = session.mirror.follow().unread();
-        let (before, after) = (&self.latest.inventory, Inventory::of(settled.snapshot));
-        let changes = after.changes_since(before);
-        let package = result.target.as_ref().map(|target| PackageStep {
-            operation: target.operation,
-            phases: target.phases.clone(),
-            declared: Arc::new(target.rendered.declared(&after.snapshot)),
-            is_done: result.succeeded,
-            has_failed: result.outcome.is_err(),
-            is_installed: result.is_installed,
-        });
-        let mut hooks = result.planned_hooks.clone();
-        journal.iter().for_each(|entry| hooks.observe(entry));
-        let (mut ownership, mut findings) =
-            (self.latest.ownership.clone(), self.latest.findings.clone());
-        ownership.enter(&OwnershipEntry {
-            step: &step.name,
-            package: package.as_ref(),
-            is_users: result.is_users,
-            changes: &changes,
-            hooks: &hooks.runs,
-            after: &after,
-        });
-        let facts = Facts {
-            package: package.as_ref(),
-            baseline: &self.baseline,
-            before,
-            after: &after,
-            changes: &changes,
-            journal: &journal,
-            hooks: &hooks.runs,
-            stuck: &settled.stuck,
-            ownership: &ownership,
-            capabilities: session.capabilities(),
-        };
-        let finding_events = findings.review(&step.name, &facts);
-        Review {
-            observed: Observed {
-                inventory: after,
-                ownership,
-                findings,
-            },
-            changes,
-            journal,
-            finding_events,
-        }
+        Ok(())
     }
 
     /// Runs the step's `changes`, `leftovers` and `finding` checks.
-    pub fn check(&mut self, session: &Session, step: &Step, changes: &[Change]) -> Result<()> {
+    pub fn check(&mut self, session: &Session, step: &Step) -> Result<()> {
         for check in &step.expect {
             let started = std::time::Instant::now();
-            let Some(verdict) = self.latest.judge(check, changes, &self.baseline) else {
+            let Some(verdict) = self.latest.judge(check) else {
                 continue;
             };
             if let Subject::Finding(wanted) = &check.subject
                 && verdict.is_true()
                 && !wanted.absent
             {
-                for event in self.latest.findings.expect(&wanted.rule, &wanted.subjects) {
-                    session.emit(event);
-                }
+                session.emit_all(self.latest.findings.expect(&wanted.rule, &wanted.subjects));
             }
             report_verdict(session, check, verdict, started)?;
         }
         Ok(())
     }
 
-    fn add_images(&mut self, journal: &[JournalEntry]) {
+    fn add_images(&mut self, session: &Session) {
+        let journal = session.mirror.follow().unread();
         let objects = journal.iter().filter_map(|entry| entry.delta.object());
-        let is_the_walks = |pod: &&Arc<Object>| {
-            pod.id.kind() == "pod" && !is_noise(pod) && self.baseline.object(&pod.id).is_none()
-        };
-        for status in objects
-            .filter(is_the_walks)
-            .flat_map(|pod| pod.container_statuses())
-        {
+        let pods = objects.filter(|object| object.id.kind() == "pod" && !is_noise(object));
+        let pods = pods.filter(|pod| self.latest.baseline.object(&pod.id).is_none());
+        for status in pods.flat_map(|pod| pod.container_statuses()) {
             let id = text(&status["imageID"]);
             if !id.is_empty() {
                 let digest = id.rsplit_once('@').map_or(id, |(_, digest)| digest);
@@ -215,4 +124,8 @@ impl Inventories {
             }
         }
     }
+}
+
+pub(super) fn is_on_the_comparison(check: &Check) -> bool {
+    matches!(&check.subject, Subject::Finding(f) if f.rule.as_str() == UPGRADE_DIFFERS_FROM_FRESH)
 }

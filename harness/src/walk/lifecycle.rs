@@ -9,9 +9,9 @@ use tokio_util::sync::CancellationToken;
 use super::RunConfig;
 use super::failure::{Result, WalkFailure};
 use crate::cluster::Cluster;
-use crate::model::{Event, Status, Teardown, Work};
+use crate::model::{Event, Teardown, Work};
 use crate::record::Recorder;
-use crate::scenario::{Plan, Scenario};
+use crate::scenario::Plan;
 
 pub(super) fn claim(
     plan: &Plan,
@@ -19,22 +19,11 @@ pub(super) fn claim(
     recorder: &Recorder,
     stop: &CancellationToken,
 ) -> Result<Cluster> {
-    let cluster = Cluster::claim(
-        &config.home,
-        &config.choice,
-        &plan.name,
-        recorder.clone(),
-        stop.clone(),
-    )?;
-    cluster.runner.recorder.emit(Event::Scratch {
-        path: cluster.scratch.display().to_string(),
-    });
+    let (recorder, stop) = (recorder.clone(), stop.clone());
+    let cluster = Cluster::claim(&config.home, &config.choice, &plan.name, recorder, stop)?;
+    let path = cluster.scratch.display().to_string();
+    cluster.runner.recorder.emit(Event::Scratch { path });
     Ok(cluster)
-}
-
-pub(super) fn instantiate(plan: &Plan, cluster: &Cluster) -> Result<Scenario> {
-    let scenario = plan.instantiate(&cluster.scratch, &cluster.first_node());
-    scenario.map_err(|error| WalkFailure::new(Status::Error, error.to_string()))
 }
 
 pub(super) async fn release(cluster: Cluster, is_kept: bool) -> Result<()> {
@@ -46,32 +35,25 @@ pub(super) async fn release(cluster: Cluster, is_kept: bool) -> Result<()> {
     };
     recorder.emit(Event::Teardown(teardown.clone()));
     match teardown {
-        Teardown::Failed { cluster, problem } => Err(WalkFailure::new(
-            Status::Error,
-            format!("The teardown of {cluster} failed: {problem}"),
-        )),
+        Teardown::Failed { cluster, problem } => Err(WalkFailure::error(format!(
+            "The teardown of {cluster} failed: {problem}"
+        ))),
         Teardown::Removed { .. } | Teardown::Kept { .. } => Ok(()),
     }
 }
 
 /// Turns a panic into a failure, so that the teardown and the report still happen.
 pub(super) async fn catch_panic<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
-    AssertUnwindSafe(work)
-        .catch_unwind()
-        .await
-        .unwrap_or_else(|panic| {
-            let message = panic
-                .downcast_ref::<String>()
-                .map(String::as_str)
-                .or(panic.downcast_ref::<&str>().copied());
-            Err(WalkFailure::new(
-                Status::Error,
-                format!(
-                    "kindwalk itself failed: {}. Please report this as a bug.",
-                    message.unwrap_or("a panic")
-                ),
-            ))
-        })
+    let panic = match AssertUnwindSafe(work).catch_unwind().await {
+        Ok(outcome) => return outcome,
+        Err(panic) => panic,
+    };
+    let formatted = panic.downcast_ref::<String>().map(String::as_str);
+    let message = formatted.or(panic.downcast_ref::<&str>().copied());
+    let message = message.unwrap_or("a panic");
+    Err(WalkFailure::error(format!(
+        "kindwalk itself failed: {message}. Please report this as a bug."
+    )))
 }
 
 pub(super) fn spent(work: Work, since: Instant) -> Event {

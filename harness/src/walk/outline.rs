@@ -19,11 +19,10 @@ pub(super) fn steps(scenario: &Scenario) -> impl Iterator<Item = (Section, &Step
 /// The names of the walk, its packages and its steps.
 pub(super) fn names(plan: &Plan) -> impl Iterator<Item = &str> {
     let scenario = &plan.scenario;
-    let packages = scenario.packages.iter().flat_map(|(key, package)| {
-        [key, &package.namespace]
-            .into_iter()
-            .chain(&package.release)
-    });
+    let packages = scenario
+        .packages
+        .iter()
+        .flat_map(|(key, package)| package.release.iter().chain([key, &package.namespace]));
     let steps = steps(scenario).map(|(_, step)| &step.name);
     let own = [&plan.name, &plan.stem, &scenario.title].into_iter();
     own.chain(packages).chain(steps).map(String::as_str)

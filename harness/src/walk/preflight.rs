@@ -10,16 +10,11 @@ pub fn skip_reason(plan: &Plan, provider: Provider) -> Option<String> {
 
 /// What is wrong with the packages' own files.
 pub fn preflight(plan: &Plan) -> Result<(), String> {
-    let file = plan
-        .file
-        .as_ref()
-        .map(|file| format!("{}: ", file.display()))
-        .unwrap_or_default();
-    plan.scenario
-        .packages
-        .iter()
-        .try_for_each(|(key, package)| {
-            crate::package::preflight(package)
-                .map_err(|why| format!("{file}the package {key}: {why}"))
-        })
+    let file = plan.file.as_ref();
+    let file = file.map_or(String::new(), |file| format!("{}: ", file.display()));
+    for (key, package) in &plan.scenario.packages {
+        crate::package::preflight(package)
+            .map_err(|why| format!("{file}the package {key}: {why}"))?;
+    }
+    Ok(())
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::session::Session;
 use crate::api::{ApiError, HttpRequest, LogSource, Mirror};
 use crate::check::{self, CheckError, pods};
-use crate::model::Verdict;
+use crate::model::{Snapshot, Verdict};
 use crate::process::clean_text;
 use crate::scenario::{Check, HttpCheck, LogsCheck};
 
@@ -36,34 +36,17 @@ pub(super) async fn poll(
 }
 
 pub(super) async fn read_logs(mirror: &Mirror, check: &LogsCheck) -> Result<Verdict, CheckError> {
-    mirror
-        .sync_kinds(&["pod", &check.object.kind])
-        .await
-        .map_err(unreadable)?;
-    let pods = pods::pods_of(&check.object, &mirror.now())?;
-    let is_wanted = |source: &LogSource| {
-        check
-            .container
-            .as_ref()
-            .is_none_or(|name| *name == source.container)
-    };
+    let pods = pods::pods_of(&check.object, &read_pods(mirror, &check.object.kind).await?)?;
+    let container = check.container.as_ref();
     let (mut text, mut is_truncated) = (String::new(), false);
     for pod in &pods {
-        let sources: Vec<LogSource> = LogSource::all_of(pod)
-            .into_iter()
-            .filter(is_wanted)
-            .collect();
-        // Else `lacks` would pass on a log that was never written.
+        let mut sources = LogSource::all_of(pod);
+        sources.retain(|source| container.is_none_or(|name| *name == source.container));
+        // Otherwise `lacks` would pass on a log that was never written.
         if sources.is_empty() {
-            let which = check
-                .container
-                .as_ref()
-                .map(|name| format!(" named {name}"));
-            return Err(CheckError::Missing(format!(
-                "no container{} has started in {}",
-                which.unwrap_or_default(),
-                pod.id
-            )));
+            let named = container.map_or(String::new(), |name| format!(" named {name}"));
+            let why = format!("no container{named} has started in {}", pod.id);
+            return Err(CheckError::Missing(why));
         }
         for source in sources {
             let log = mirror.api().log(&source).await.map_err(unreadable)?;
@@ -75,11 +58,7 @@ pub(super) async fn read_logs(mirror: &Mirror, check: &LogsCheck) -> Result<Verd
 }
 
 pub(super) async fn request(mirror: &Mirror, check: &HttpCheck) -> Result<Verdict, CheckError> {
-    mirror
-        .sync_kinds(&["pod", &check.object.kind])
-        .await
-        .map_err(unreadable)?;
-    let (pod, port) = pods::endpoint(check, &mirror.now())?;
+    let (pod, port) = pods::endpoint(check, &read_pods(mirror, &check.object.kind).await?)?;
     let request = HttpRequest {
         port,
         method: &check.method,
@@ -94,6 +73,11 @@ pub(super) async fn request(mirror: &Mirror, check: &HttpCheck) -> Result<Verdic
             format!("{} did not answer on port {port}: {why}", pod.id),
         ),
     })
+}
+
+/// A fresh read of pods, and of the kind of object that selects them.
+async fn read_pods(mirror: &Mirror, kind: &str) -> Result<Snapshot, CheckError> {
+    mirror.sync_kinds(&["pod", kind]).await.map_err(unreadable)
 }
 
 fn unreadable(error: ApiError) -> CheckError {

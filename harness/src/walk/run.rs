@@ -32,10 +32,8 @@ pub async fn run(
 ) -> Result<Walked, WalkError> {
     let started = Instant::now();
     let folder = folder::create(&config.out, &plan.name)?;
-    let (path, live_log) = (
-        folder.join(record::FILE_NAME),
-        Arc::new(folder::LiveLog::create(&folder)?),
-    );
+    let path = folder.join(record::FILE_NAME);
+    let live_log = Arc::new(folder::LiveLog::create(&folder)?);
     let recorder = Recorder::create(&path, vec![live_log.clone(), observer])
         .map_err(WalkError::writing(&path))?;
     recorder.learn_names(outline::names(plan));
@@ -45,21 +43,16 @@ pub async fn run(
         reason: config.choice.reason.clone(),
     });
 
-    let failure = match (
-        skip_reason(plan, config.choice.provider),
-        recorder.failure(),
-    ) {
-        (_, Some(failure)) => Some(WalkFailure::new(Status::Error, failure)),
-        (Some(reason), _) => Some(WalkFailure::new(Status::Skipped, reason)),
-        (None, None) => {
-            let before = default_kubeconfig_sha256();
-            let failure = sequence::run(plan, config, &folder, &recorder, &stop).await;
-            recorder.emit(Event::DefaultKubeconfig {
-                before,
-                after: default_kubeconfig_sha256(),
-            });
-            failure.err()
-        }
+    let walked = if let Some(failure) = recorder.failure() {
+        Err(WalkFailure::error(failure))
+    } else if let Some(reason) = skip_reason(plan, config.choice.provider) {
+        Err(WalkFailure::new(Status::Skipped, reason))
+    } else {
+        let before = default_kubeconfig_sha256();
+        let walked = sequence::run(plan, config, &folder, &recorder, &stop).await;
+        let after = default_kubeconfig_sha256();
+        recorder.emit(Event::DefaultKubeconfig { before, after });
+        walked
     };
     diagnostics::scrub_all(&recorder, &folder);
     let entries = match (record::read(&path), recorder.failure()) {
@@ -70,23 +63,22 @@ pub async fn run(
             masked.collect()
         }
     };
-    finish(failure, started, entries, &recorder, folder)
+    finish(walked, started, entries, &recorder, folder)
 }
 
 /// The reports are written before the record's last line, so that a walk which lacks either never passes.
 fn finish(
-    failure: Option<WalkFailure>,
+    walked: Result<(), WalkFailure>,
     started: Instant,
     entries: Vec<Entry>,
     recorder: &Recorder,
     folder: PathBuf,
 ) -> Result<Walked, WalkError> {
     let with_end = |write_failure: &Option<String>| {
-        let is_reported =
-            |why: &&String| failure.as_ref().is_some_and(|e| e.problem.contains(*why));
+        let is_reported = |why: &&String| matches!(&walked, Err(e) if e.problem.contains(*why));
         let unreported = write_failure.as_ref().filter(|why| !is_reported(why));
-        let written = unreported.map_or(Ok(()), |why| Err(WalkFailure::new(Status::Error, why)));
-        let failure = WalkFailure::both(failure.clone().map_or(Ok(()), Err), written).err();
+        let written = unreported.map_or(Ok(()), |why| Err(WalkFailure::error(why)));
+        let failure = WalkFailure::both(walked.clone(), written).err();
         let end = Recorder::stamp(Event::WalkEnded(Conclusion {
             status: failure.as_ref().map_or(Status::Passed, |e| e.status),
             seconds: started.elapsed().as_secs_f64(),

@@ -32,17 +32,8 @@ pub(super) async fn run(
     let cluster = lifecycle::claim(plan, config, recorder, stop)?;
     let mut has_started = false;
     let walked = catch_panic(async {
-        let scenario = lifecycle::instantiate(plan, &cluster)?;
-        let (started, mut packages) = (Instant::now(), Packages::new(config.offline));
-        let session = Session::start(
-            plan,
-            scenario,
-            config,
-            &cluster,
-            ClusterUse::Walk,
-            &mut packages,
-        )
-        .await;
+        let (started, mut packages) = (Instant::now(), Packages::default());
+        let session = Session::start(plan, config, &cluster, ClusterUse::Walk, &mut packages).await;
         recorder.emit(spent(Work::Cluster, started));
         if session.is_err() {
             diagnostics::collect(&cluster, None, false, folder).await;
@@ -59,9 +50,7 @@ pub(super) async fn run(
     });
     let walked = unless_stopped(walked.await);
 
-    let has_failed = walked
-        .as_ref()
-        .is_err_and(|failure| failure.status != Status::Interrupted);
+    let has_failed = matches!(&walked, Err(failure) if failure.status != Status::Interrupted);
     let is_kept = has_started
         && (config.keep == Keep::Always || config.keep == Keep::OnFailure && has_failed);
     let started = Instant::now();
@@ -83,7 +72,7 @@ async fn run_steps(session: &Session<'_>, state: &mut WalkState, folder: &Path) 
         let outcome = run_step(session, state, index, step).await;
         diagnostics::scrub_all(session.recorder(), folder);
         if let Some(why) = session.recorder().failure() {
-            return Err(WalkFailure::new(Status::Error, why));
+            return Err(WalkFailure::error(why));
         }
         let Err(failure) = outcome else { continue };
         if session.stop().is_cancelled() {
@@ -112,9 +101,9 @@ async fn run_step(
     session.emit(Event::StepStarted { index });
     let started = Instant::now();
     let outcome = async {
-        let (result, changes) = state.act_and_observe(session, step).await?;
+        let result = state.act_and_observe(session, step).await?;
         Box::pin(fresh::compare_if_asked(session, state, step, &result)).await?;
-        state.inventories.check(session, step, &changes)
+        state.inventories.check(session, step)
     }
     .await;
     if session.stop().is_cancelled() {
@@ -135,13 +124,12 @@ fn apply_fail_on(config: &RunConfig, state: &WalkState) -> Result<()> {
     let Some(severity) = config.fail_on else {
         return Ok(());
     };
-    let failing = state.inventories.latest().findings.failing(severity);
+    let failing = state.inventories.latest.findings.failing(severity);
     if failing.is_empty() {
         return Ok(());
     }
     let (count, rules) = (counted(failing.len(), "open finding"), listed(&failing, 8));
-    Err(WalkFailure::new(
-        Status::Failed,
-        format!("Every step passed, but --fail-on {severity} does not allow {count}: {rules}."),
-    ))
+    Err(WalkFailure::failed(format!(
+        "Every step passed, but --fail-on {severity} does not allow {count}: {rules}."
+    )))
 }

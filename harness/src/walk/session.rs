@@ -8,10 +8,10 @@ use super::failure::{Result, WalkFailure};
 use super::{RunConfig, lifecycle, outline};
 use crate::api::Mirror;
 use crate::cluster::Cluster;
-use crate::model::{Capabilities, Event, Snapshot, Status, Work};
-use crate::package::{ActionContext, Files, Packages, Versions};
+use crate::model::{Capabilities, Event, Snapshot, Work};
+use crate::package::{ActionContext, Fetcher, Files, Packages, Versions};
 use crate::record::Recorder;
-use crate::scenario::{Action, KubernetesVersion, Plan, Scenario, Source};
+use crate::scenario::{Action, KubernetesVersion, Package, Plan, Scenario, Source};
 use crate::tools::Tool;
 
 pub(super) struct Session<'a> {
@@ -38,70 +38,61 @@ impl<'a> Session<'a> {
     /// The snapshot is the cluster's first.
     pub async fn start(
         plan: &'a Plan,
-        scenario: Scenario,
         config: &'a RunConfig,
         cluster: &'a Cluster,
         used_for: ClusterUse,
         packages: &mut Packages,
     ) -> Result<(Self, Snapshot)> {
-        let (runner, tools, files) = (
-            &cluster.runner,
-            &config.tools,
-            Files::new(&cluster.scratch, &scenario.folder),
-        );
-        let mut helm_major = 0;
+        let (runner, tools, offline) = (&cluster.runner, &config.tools, config.offline);
+        let scenario = plan.instantiate(&cluster.scratch, &cluster.first_node());
+        let scenario = scenario.map_err(|error| WalkFailure::error(error.to_string()))?;
+        let files = Files::new(&cluster.scratch, &scenario.folder);
+        let mut versions = Versions::default();
         let prepare = async {
             if uses_helm(&scenario) {
                 let helm = tools.get(Tool::Helm, None, runner).await?;
-                helm_major = helm.version.major;
+                versions.helm_major = helm.version.major;
                 cluster.link(&helm)?;
             }
-            packages
-                .fetch_all(&scenario, runner, &files, &cluster.scratch)
-                .await?;
-            Ok::<_, WalkFailure>(
-                tools
-                    .find(Tool::Kubectl, scenario.cluster.kubernetes, runner)
-                    .await,
-            )
+            let fetcher = Fetcher {
+                runner,
+                files: &files,
+                offline,
+            };
+            packages.fetch_all(&scenario, fetcher).await?;
+            let kubectl = tools.find(Tool::Kubectl, scenario.cluster.kubernetes, runner);
+            Ok::<_, WalkFailure>(kubectl.await)
         };
         let boot = async { Ok(cluster.start(&scenario, tools).await?) };
         let ((info, mirror), kubectl) = tokio::try_join!(boot, prepare)?;
         let version: Option<KubernetesVersion> = info.kubernetes.parse().ok();
         let link_kubectl = async {
-            let is_near =
-                |minor: u32| version.is_none_or(|version| version.minor.abs_diff(minor) <= 1);
-            match kubectl.filter(|kubectl| is_near(kubectl.version.minor)) {
-                Some(kubectl) => Ok(cluster.link(&kubectl)?),
-                None => Ok::<_, WalkFailure>(
-                    cluster.link(&tools.get(Tool::Kubectl, version, runner).await?)?,
-                ),
-            }
+            // kubectl supports servers one minor version older or newer.
+            let is_near = |minor: u32| version.is_none_or(|it| it.minor.abs_diff(minor) <= 1);
+            let kubectl = match kubectl.filter(|kubectl| is_near(kubectl.version.minor)) {
+                Some(kubectl) => kubectl,
+                None => tools.get(Tool::Kubectl, version, runner).await?,
+            };
+            Ok::<_, WalkFailure>(cluster.link(&kubectl)?)
         };
         let first_read = async {
             mirror.discover().await?;
             Ok(mirror.sync().await?)
         };
         let ((), first) = tokio::try_join!(link_kubectl, first_read)?;
-        let kubernetes = info.kubernetes.clone();
+        versions.kubernetes = info.kubernetes.clone();
         runner.recorder.emit(Event::ClusterReady(info));
-        let versions = Versions {
-            kubernetes,
-            helm_major,
+        let session = Self {
+            plan,
+            scenario,
+            config,
+            cluster,
+            mirror,
+            files,
+            versions,
+            used_for,
         };
-        Ok((
-            Self {
-                plan,
-                scenario,
-                config,
-                cluster,
-                mirror,
-                files,
-                versions,
-                used_for,
-            },
-            first,
-        ))
+        Ok((session, first))
     }
 
     pub fn recorder(&self) -> &Recorder {
@@ -119,6 +110,10 @@ impl<'a> Session<'a> {
         }
     }
 
+    pub fn emit_all(&self, events: Vec<Event>) {
+        events.into_iter().for_each(|event| self.emit(event));
+    }
+
     pub fn spent(&self, work: Work, since: Instant) {
         self.emit(lifecycle::spent(work, since));
     }
@@ -132,14 +127,18 @@ impl<'a> Session<'a> {
     }
 
     pub fn action_context(&self, timeout: Duration) -> ActionContext<'_> {
-        ActionContext::new(
-            &self.scenario,
-            &self.versions,
-            &self.cluster.runner,
-            &self.mirror,
-            &self.files,
+        ActionContext {
+            scenario: &self.scenario,
+            versions: &self.versions,
+            runner: &self.cluster.runner,
+            mirror: &self.mirror,
+            files: &self.files,
+            offline: self.config.offline,
             timeout,
-        )
+            started: tokio::time::Instant::now().into(),
+            output: Default::default(),
+            logs_read_to: Default::default(),
+        }
     }
 
     /// Abandons `work` when the cluster stops answering, or `grace` after an interruption.
@@ -155,7 +154,7 @@ impl<'a> Session<'a> {
         let outcome = tokio::select! {
             biased;
             error = self.cluster.broken() => {
-                Err(WalkFailure::new(Status::Error, format!("The cluster broke down: {error}")))
+                Err(WalkFailure::error(format!("The cluster broke down: {error}")))
             }
             outcome = work => outcome,
             error = self.mirror.api().disconnected() => Err(error.into()),
@@ -169,16 +168,12 @@ impl<'a> Session<'a> {
 }
 
 fn uses_helm(scenario: &Scenario) -> bool {
-    let in_package = scenario
-        .packages
-        .values()
-        .any(|package| match &package.source {
-            Source::Chart(_) => true,
-            Source::Render(script) => script.contains("helm"),
-            Source::Manifests(_) | Source::Kustomize(_) => false,
-        });
+    let in_package = |package: &Package| match &package.source {
+        Source::Chart(_) => true,
+        Source::Render(script) => script.contains("helm"),
+        Source::Manifests(_) | Source::Kustomize(_) => false,
+    };
+    let in_script = |it: &Action| matches!(it, Action::Run(run) if run.text.contains("helm"));
     let mut actions = outline::steps(scenario).filter_map(|(_, step)| step.action.as_ref());
-    in_package
-        || actions
-            .any(|action| matches!(action, Action::Run(script) if script.text.contains("helm")))
+    scenario.packages.values().any(in_package) || actions.any(in_script)
 }

@@ -33,6 +33,7 @@ pub(super) struct Settled {
 }
 
 /// When things last happened.
+#[derive(Default)]
 struct Activity {
     hooks: HookTracker,
     change: Option<DateTime<Utc>>,
@@ -72,24 +73,19 @@ pub(super) async fn settle(
     hooks: HookTracker,
 ) -> Result<Settled> {
     let (mirror, started) = (&session.mirror, Utc::now());
-    let quiet = if session.runs_containers() {
-        QUIET
-    } else {
-        QUIET_WITHOUT_CONTAINERS
+    let quiet = match session.runs_containers() {
+        true => QUIET,
+        false => QUIET_WITHOUT_CONTAINERS,
     };
     let max_terminating = timeout.clamp(MIN_TERMINATING, MAX_TERMINATING);
     let mut activity = Activity {
         hooks,
-        change: None,
-        deletion: None,
+        ..Activity::default()
     };
     let mut follower = mirror.follow();
     let mut fresh: Option<Snapshot> = None;
     loop {
-        follower
-            .unread()
-            .iter()
-            .for_each(|entry| activity.observe(entry));
+        follower.unread().iter().for_each(|e| activity.observe(e));
         let is_fresh = fresh.is_some();
         let now = fresh.take().unwrap_or_else(|| mirror.now());
         let deletion = activity.deletion.unwrap_or(started);
@@ -99,23 +95,17 @@ pub(super) async fn settle(
             Awaited::GarbageCollection => Some(deletion + GARBAGE_COLLECTION),
             Awaited::Controller => Some(started + MAX_CHURN),
         };
-        let pending: Vec<_> = now
-            .objects()
-            .filter_map(|object| Some((due(object)?, object)))
-            .collect();
+        let pending = Vec::from_iter(now.objects().filter_map(|it| Some((due(it)?, it))));
         let last = pending.iter().max_by_key(|(due, _)| *due);
-        let quiet_at = activity
-            .change
-            .map(|change| (change + quiet).min(deletion.max(started) + MAX_CHURN));
-        let until = quiet_at
-            .max(last.map(|(due, _)| *due))
-            .map(|until| until.min(started + MAX_SETTLE));
+        let churn_limit = deletion.max(started) + MAX_CHURN;
+        let quiet_at = activity.change.map(|at| (at + quiet).min(churn_limit));
+        let until = quiet_at.max(last.map(|(due, _)| *due));
+        let until = until.map(|until| until.min(started + MAX_SETTLE));
         match until.and_then(|until| (until - Utc::now()).to_std().ok()) {
             Some(left) => {
                 let what = last.map(|(_, object)| format!("{} to settle or be deleted", object.id));
-                session
-                    .recorder()
-                    .waiting(what.as_deref().unwrap_or("the cluster to settle"));
+                let what = what.as_deref().unwrap_or("the cluster to settle");
+                session.recorder().waiting(what);
                 // Each pass reads every object, so changes are handled in batches.
                 tokio::time::sleep(left.min(Duration::from_millis(20))).await;
                 if last.is_some() {
@@ -124,14 +114,12 @@ pub(super) async fn settle(
             }
             None if !is_fresh => fresh = Some(mirror.sync().await?),
             None => {
-                let overdue = pending
-                    .iter()
-                    .filter(|(due, _)| *due <= Utc::now())
-                    .map(|(_, object)| object);
-                let overdue: Vec<_> = overdue
-                    .filter(|object| !matches!(awaited(object, &now), Some(Awaited::Controller)))
-                    .collect();
-                given_up.extend(overdue.iter().map(|object| object.uid().to_owned()));
+                for (due, object) in pending {
+                    let is_behind = matches!(awaited(object, &now), Some(Awaited::Controller));
+                    if due <= Utc::now() && !is_behind {
+                        given_up.insert(object.uid().to_owned());
+                    }
+                }
                 let stuck = now.objects().filter(|object| {
                     object.terminating_since().is_some() && given_up.contains(object.uid())
                 });
@@ -156,11 +144,8 @@ enum Awaited {
 
 fn awaited(object: &Arc<Object>, now: &Snapshot) -> Option<Awaited> {
     let awaited = if object.terminating_since().is_some() {
-        Awaited::Deletion(Duration::from_secs(
-            object.metadata()["deletionGracePeriodSeconds"]
-                .as_u64()
-                .unwrap_or_default(),
-        ))
+        let grace = object.metadata()["deletionGracePeriodSeconds"].as_u64();
+        Awaited::Deletion(Duration::from_secs(grace.unwrap_or_default()))
     } else if is_orphan(object, now) {
         Awaited::GarbageCollection
     } else {
@@ -183,18 +168,14 @@ fn is_orphan(object: &Arc<Object>, now: &Snapshot) -> bool {
         && object.spec()["persistentVolumeReclaimPolicy"] == "Delete"
     {
         let claim = &object.spec()["claimRef"];
-        let id = Id::new(
-            "persistentvolumeclaim",
-            claim["namespace"].as_str(),
-            text(&claim["name"]),
-        );
+        let (namespace, name) = (claim["namespace"].as_str(), text(&claim["name"]));
+        let id = Id::new("persistentvolumeclaim", namespace, name);
         return claim["uid"].is_string() && now.get(&id).is_none();
     }
     // The collector cannot tell that an owner was deleted if the server no longer serves its kind.
     let is_served = |reference| {
-        let store = now
-            .owner_id(object, reference)
-            .and_then(|owner| now.store(owner.kind()));
+        let owner = now.owner_id(object, reference);
+        let store = owner.and_then(|owner| now.store(owner.kind()));
         store.is_some_and(|store| store.state == StoreState::Current)
     };
     !object.owners().is_empty()

@@ -65,10 +65,8 @@ pub(super) async fn holds(
     loop {
         for entry in follower.unread() {
             // If the hold is only ending now, an event that arrives late may still be from within it.
-            let is_past = span
-                .since
-                .map(end_of)
-                .is_some_and(|end| end < began && entry.at > end);
+            let end = span.since.map(end_of);
+            let is_past = end.is_some_and(|end| end < began && entry.at > end);
             if is_past && !span.is_disconnected() {
                 return Ok(with_present_state(mirror, span.verdict(), judge));
             }

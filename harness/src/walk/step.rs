@@ -7,7 +7,7 @@ use super::checks::ClusterChecks;
 use super::failure::Result;
 use super::inventory::Inventories;
 use super::session::Session;
-use crate::model::{Change, Snapshot, Status, Work};
+use crate::model::{Snapshot, Status, Work};
 use crate::package::Packages;
 use crate::scenario::Step;
 
@@ -38,55 +38,47 @@ impl WalkState {
         &mut self,
         session: &Session<'_>,
         step: &Step,
-    ) -> Result<(ActionResult, Vec<Change>)> {
+    ) -> Result<ActionResult> {
         let guarded = async {
             let action = action::run(session, &mut self.packages, step);
             let result = session.guard(STOP_GRACE, action).await?;
-            let observed = session.guard(Duration::ZERO, self.observe(session, step, &result));
-            let (passed, changes) = observed.await?;
-            Ok((result, passed, changes))
+            let observed = self.observe(session, step, &result);
+            Ok((session.guard(Duration::ZERO, observed).await?, result))
         };
         let guarded: Result<_> = guarded.await;
         self.is_disconnected |= guarded.is_err();
-        let (result, passed, changes) = guarded?;
+        let (passed, result) = guarded?;
         passed?;
-        self.checks
-            .save_settled(step, &self.inventories.latest().inventory.snapshot);
-        Ok((result, changes))
+        let settled = &self.inventories.latest.inventory.snapshot;
+        self.checks.save_settled(step, settled);
+        Ok(result)
     }
 
-    /// Whether the action and the checks passed, and what changed. An error means that the cluster
-    /// cannot be read.
+    /// The outer error means that the cluster cannot be read, the inner that the step did not pass.
     async fn observe(
         &mut self,
         session: &Session<'_>,
         step: &Step,
         result: &ActionResult,
-    ) -> Result<(Result<()>, Vec<Change>)> {
-        let started = Instant::now();
-        let passed = match result.outcome.clone() {
-            Ok(()) => {
-                self.checks
-                    .run(session, &mut self.packages, step, result)
-                    .await
-            }
-            failed => failed,
-        };
+    ) -> Result<Result<()>> {
+        let (started, packages) = (Instant::now(), &mut self.packages);
+        let mut passed = result.outcome.clone();
+        if passed.is_ok() {
+            passed = self.checks.run(session, packages, step, result).await;
+        }
         session.spent(Work::Checks, started);
         // Even after a failure, since the changes and findings often explain it.
         let started = Instant::now();
-        let changes = self
-            .inventories
-            .take(session, step, result, passed.is_ok())
-            .await;
+        let taken = self.inventories.take(session, step, result, passed.is_ok());
+        let taken = taken.await;
         session.spent(Work::Inventory, started);
-        match (passed, changes) {
-            (passed, Ok(changes)) => Ok((passed, changes)),
-            (Err(first), Err(mut unreadable)) if first.status == Status::Failed => {
+        match (taken, passed) {
+            (Ok(()), passed) => Ok(passed),
+            (Err(mut unreadable), Err(first)) if first.status == Status::Failed => {
                 unreadable.problem += &format!("\n{}", first.problem);
                 Err(unreadable)
             }
-            (_, Err(unreadable)) => Err(unreadable),
+            (Err(unreadable), _) => Err(unreadable),
         }
     }
 }

@@ -38,11 +38,8 @@ fn judge(facts: &Facts) -> Outcome {
         statuses.map(|status| describe(pod, status))
     });
     let message = format!("A container restarted in {}.", listed(restarted.keys(), 4));
-    Some(vec![Draft::new(
-        restarted.keys().copied(),
-        message,
-        evidence,
-    )])
+    let subjects = restarted.keys().copied();
+    Some(vec![Draft::new(subjects, message, evidence)])
 }
 
 fn restarts(status: &Value) -> u64 {
@@ -51,10 +48,8 @@ fn restarts(status: &Value) -> u64 {
 
 fn belongs_to_a_package(facts: &Facts, pod: &Arc<Object>) -> bool {
     let snapshots = [&facts.after.snapshot, &facts.before.snapshot];
-    let mut owners = snapshots
-        .iter()
-        .flat_map(|snapshot| snapshot.owner_chain(pod));
-    owners.any(|object| facts.ownership.belongs_to_any(&object.id))
+    let mut owners = snapshots.iter().flat_map(|it| it.owner_chain(pod));
+    owners.any(|object| facts.ownership.owner(&object.id).is_some())
         || facts.hooks.iter().any(|run| run.includes(pod))
 }
 

@@ -18,10 +18,8 @@ pub static RULE: Rule = Rule {
     resolution: Resolution::Step {
         when: "the object is gone, or no longer points at a missing Service",
         recheck: |facts, open| {
-            draft(
-                facts,
-                open.subjects.iter().filter_map(|id| facts.after.object(id)),
-            )
+            let objects = open.subjects.iter().filter_map(|id| facts.after.object(id));
+            draft(facts, objects)
         },
     },
     ..Rule::DEFAULTS

@@ -1,6 +1,6 @@
 use crate::finding::Facts;
 use crate::finding::rule::{DELETE_HOOKS, Draft, Outcome, Resolution, Rule, by_count};
-use crate::model::{ChangeKind, Id, Operation, Severity, counted, why_terminating};
+use crate::model::{Id, Operation, Severity, counted, why_terminating};
 
 pub static RULE: Rule = Rule {
     id: "stuck-deletion",
@@ -25,7 +25,7 @@ fn judge(facts: &Facts) -> Outcome {
     let draft = draft(facts, facts.stuck);
     let could_be_stuck = !draft.subjects.is_empty()
         || facts.completed(Operation::Delete).is_some()
-        || (facts.changes.iter()).any(|change| change.change == ChangeKind::Removed);
+        || facts.deleted_ids().next().is_some();
     could_be_stuck.then_some(vec![draft])
 }
 
@@ -38,7 +38,10 @@ fn draft<'a>(facts: &Facts, ids: impl IntoIterator<Item = &'a Id>) -> Draft {
         return Draft::default();
     };
     let why = why_terminating(first);
-    let mut message = format!("{} was deleted, but does not go: it {why}.", first.id);
+    let mut message = format!(
+        "{} was deleted, but does not go: it {why}.",
+        first.id
+    );
     if !others.is_empty() {
         let verb = by_count(others.len(), "is", "are");
         let others = counted(others.len(), "other object");

@@ -6,9 +6,7 @@ use super::interface::Route;
 use crate::model::{Id, Installation, Operation, Snapshot};
 use crate::package::hooks::{self, HookSource};
 use crate::package::release::{Release, helm_revision};
-use crate::package::{
-    ActionContext, ActionError, ActionFuture, Rendered, Result, Target, crds, kubectl, wait,
-};
+use crate::package::{ActionContext, ActionError, Rendered, Result, Target, crds, kubectl, wait};
 use crate::process::Cmd;
 use crate::scenario::{Delete, Deploy};
 
@@ -17,6 +15,7 @@ const GRACE: Duration = Duration::from_secs(5);
 
 pub struct Helm;
 
+#[async_trait::async_trait(?Send)]
 impl Route for Helm {
     fn renders_charts(&self) -> bool {
         true
@@ -38,81 +37,71 @@ impl Route for Helm {
             || last.is_some_and(|last| last.helm_revision.is_none())
     }
 
-    fn deploy<'a>(
-        &'a self,
-        target: &'a Target,
-        deploy: &'a Deploy,
-        release: &'a mut Release,
-        ctx: &'a ActionContext,
-    ) -> ActionFuture<'a> {
-        Box::pin(self::deploy(target, deploy, release, ctx))
+    async fn deploy(
+        &self,
+        target: &Target,
+        deploy: &Deploy,
+        release: &mut Release,
+        ctx: &ActionContext,
+    ) -> Result<()> {
+        let rendered = &*target.rendered;
+        if let Some(policy) = deploy.crds {
+            // Those in a chart's templates are Helm's to apply.
+            let in_folder = rendered.crd_documents().filter(|crd| crd.in_crds_folder);
+            let crds = crds::to_apply(policy, in_folder, rendered, &ctx.mirror.now())?;
+            crds::apply(&crds, rendered, ctx).await?;
+        }
+        let mut is_namespace_new = !kubectl::has_namespace(rendered.namespace(), ctx);
+        if is_namespace_new && !rendered.file_hooks.is_empty() {
+            kubectl::ensure_namespace(rendered.namespace(), ctx).await?;
+            is_namespace_new = false;
+        }
+        let chart = rendered.chart.iter().flat_map(|it| it.arguments(ctx.files));
+        let cmd = match target.operation {
+            Operation::Rollback => {
+                let revision = release.last_revision_of(&rendered.key);
+                let Some(revision) = revision.and_then(|revision| revision.helm_revision) else {
+                    let why = format!("Helm has no revision of the package {}.", rendered.key);
+                    return Err(ActionError::Failed(why));
+                };
+                helm("rollback", rendered).arg(revision.to_string())
+            }
+            // Helm 4 would take over a namespace that exists.
+            Operation::Install => helm("install", rendered)
+                .args(chart)
+                .arg_if(is_namespace_new, "--create-namespace")
+                .arg_if(deploy.crds.is_some(), "--skip-crds"),
+            // Given no values, Helm would keep those of the old release.
+            _ => helm("upgrade", rendered).args(chart).arg("--reset-values"),
+        };
+        // Helm 3 would wait for an address that no load balancer will give.
+        let helm_waits =
+            deploy.wait && (ctx.versions.helm_major > 3 || !has_load_balancer(rendered));
+        let work = async {
+            let cmd = cmd
+                .arg_if(helm_waits, "--wait")
+                .arg_if(helm_waits, "--wait-for-jobs");
+            run(cmd, deploy.hooks, rendered, ctx).await?;
+            if deploy.wait {
+                let ids: Vec<Id> = rendered.object_ids(&ctx.mirror.now()).collect();
+                wait::until_ready(&ids, ctx).await?;
+            }
+            Ok(())
+        };
+        hooks::around(target, HookSource::Files, ctx, work).await
     }
 
-    fn delete<'a>(
-        &'a self,
-        target: &'a Target,
-        delete: &'a Delete,
-        _: Option<&'a Release>,
-        ctx: &'a ActionContext,
-    ) -> ActionFuture<'a> {
+    async fn delete(
+        &self,
+        target: &Target,
+        delete: &Delete,
+        _: Option<&Release>,
+        ctx: &ActionContext,
+    ) -> Result<()> {
         let cmd = helm("uninstall", &target.rendered).arg_if(delete.wait, "--wait");
         let work = run(cmd, delete.hooks, &target.rendered, ctx);
-        Box::pin(hooks::around(target, HookSource::Files, ctx, work))
+        hooks::around(target, HookSource::Files, ctx, work).await
     }
-}
-
-async fn deploy(
-    target: &Target,
-    deploy: &Deploy,
-    release: &Release,
-    ctx: &ActionContext<'_>,
-) -> Result<()> {
-    let rendered = &*target.rendered;
-    if let Some(policy) = deploy.crds {
-        // Those in a chart's templates are Helm's to apply.
-        let in_folder = rendered.crd_documents().filter(|crd| crd.in_crds_folder);
-        let crds = crds::to_apply(policy, in_folder, rendered, &ctx.mirror.now())?;
-        crds::apply(&crds, rendered, ctx).await?;
-    }
-    let mut is_namespace_new = !kubectl::has_namespace(rendered.namespace(), ctx);
-    if is_namespace_new && !rendered.file_hooks.is_empty() {
-        kubectl::ensure_namespace(rendered.namespace(), ctx).await?;
-        is_namespace_new = false;
-    }
-    let chart = rendered
-        .chart
-        .iter()
-        .flat_map(|chart| chart.arguments(ctx.files));
-    let cmd = match target.operation {
-        Operation::Rollback => {
-            let revision = release.last_revision_of(&rendered.key);
-            let Some(revision) = revision.and_then(|revision| revision.helm_revision) else {
-                let why = format!("Helm has no revision of the package {}.", rendered.key);
-                return Err(ActionError::Failed(why));
-            };
-            helm("rollback", rendered).arg(revision.to_string())
-        }
-        // Helm 4 would take over a namespace that exists.
-        Operation::Install => helm("install", rendered)
-            .args(chart)
-            .arg_if(is_namespace_new, "--create-namespace")
-            .arg_if(deploy.crds.is_some(), "--skip-crds"),
-        // Given no values, Helm would keep those of the old release.
-        _ => helm("upgrade", rendered).args(chart).arg("--reset-values"),
-    };
-    // Helm 3 would wait for an address that no load balancer will give.
-    let helm_waits = deploy.wait && (ctx.versions.helm_major > 3 || !has_load_balancer(rendered));
-    let work = async {
-        let cmd = cmd
-            .arg_if(helm_waits, "--wait")
-            .arg_if(helm_waits, "--wait-for-jobs");
-        run(cmd, deploy.hooks, rendered, ctx).await?;
-        if deploy.wait {
-            wait::until_ready(&object_ids(rendered, ctx), ctx).await?;
-        }
-        Ok(())
-    };
-    hooks::around(target, HookSource::Files, ctx, work).await
 }
 
 fn helm(verb: &str, rendered: &Rendered) -> Cmd {
@@ -121,28 +110,13 @@ fn helm(verb: &str, rendered: &Rendered) -> Cmd {
 
 async fn run(cmd: Cmd, hooks: bool, rendered: &Rendered, ctx: &ActionContext<'_>) -> Result<()> {
     let timeout = format!("{}s", ctx.time_left().as_secs() + 1);
-    let cmd = cmd.arg_if(!hooks, "--no-hooks").args([
-        "--namespace",
-        rendered.namespace(),
-        "--timeout",
-        &timeout,
-    ]);
+    let cmd = cmd.arg_if(!hooks, "--no-hooks");
+    let cmd = cmd.args(["--namespace", rendered.namespace(), "--timeout", &timeout]);
     ctx.run_with_grace(cmd, GRACE).await
 }
 
-fn object_ids(rendered: &Rendered, ctx: &ActionContext) -> Vec<Id> {
-    let now = ctx.mirror.now();
-    rendered
-        .objects()
-        .map(|document| rendered.id_of(document, &now))
-        .collect()
-}
-
 fn has_load_balancer(rendered: &Rendered) -> bool {
-    let services = rendered
-        .objects()
-        .filter(|document| document.kind == "Service");
-    services
-        .filter_map(|service| service.value().ok())
-        .any(|service| service["spec"]["type"] == "LoadBalancer")
+    let services = rendered.objects().filter(|it| it.kind == "Service");
+    let mut services = services.filter_map(|service| service.value().ok());
+    services.any(|service| service["spec"]["type"] == "LoadBalancer")
 }

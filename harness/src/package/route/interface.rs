@@ -2,9 +2,10 @@
 
 use crate::model::{Installation, Snapshot};
 use crate::package::release::Release;
-use crate::package::{ActionContext, ActionFuture, Target};
+use crate::package::{ActionContext, Result, Target};
 use crate::scenario::{Delete, Deploy};
 
+#[async_trait::async_trait(?Send)]
 pub trait Route {
     /// Whether the route is given the chart and renders it itself. kindwalk's own render is then
     /// only used to know what to expect, and may fail.
@@ -22,19 +23,19 @@ pub trait Route {
     ) -> bool;
 
     /// Installs, upgrades or rolls back, as the target's operation says.
-    fn deploy<'a>(
-        &'a self,
-        target: &'a Target,
-        deploy: &'a Deploy,
-        release: &'a mut Release,
-        ctx: &'a ActionContext,
-    ) -> ActionFuture<'a>;
+    async fn deploy(
+        &self,
+        target: &Target,
+        deploy: &Deploy,
+        release: &mut Release,
+        ctx: &ActionContext,
+    ) -> Result<()>;
 
-    fn delete<'a>(
-        &'a self,
-        target: &'a Target,
-        delete: &'a Delete,
-        known: Option<&'a Release>,
-        ctx: &'a ActionContext,
-    ) -> ActionFuture<'a>;
+    async fn delete(
+        &self,
+        target: &Target,
+        delete: &Delete,
+        known: Option<&Release>,
+        ctx: &ActionContext,
+    ) -> Result<()>;
 }

@@ -8,11 +8,12 @@ use crate::model::{Id, Installation, Operation, Snapshot};
 use crate::package::hooks::{self, HookSource};
 use crate::package::kubectl::{self, WriteMode};
 use crate::package::release::Release;
-use crate::package::{ActionContext, ActionFuture, Rendered, Result, Target, crds, wait};
+use crate::package::{ActionContext, Rendered, Result, Target, crds, wait};
 use crate::scenario::{CrdPolicy, Delete, Deploy};
 
 pub struct Kubectl;
 
+#[async_trait::async_trait(?Send)]
 impl Route for Kubectl {
     fn renders_charts(&self) -> bool {
         false
@@ -26,98 +27,69 @@ impl Route for Kubectl {
         known.is_some_and(|release| !release.revisions.is_empty())
     }
 
-    fn deploy<'a>(
-        &'a self,
-        target: &'a Target,
-        deploy: &'a Deploy,
-        release: &'a mut Release,
-        ctx: &'a ActionContext,
-    ) -> ActionFuture<'a> {
-        Box::pin(self::deploy(target, deploy, release, ctx))
+    async fn deploy(
+        &self,
+        target: &Target,
+        deploy: &Deploy,
+        release: &mut Release,
+        ctx: &ActionContext,
+    ) -> Result<()> {
+        let rendered = &*target.rendered;
+        let policy = match target.operation {
+            Operation::Rollback => CrdPolicy::Skip,
+            _ => deploy.crds.unwrap_or(CrdPolicy::Apply),
+        };
+        let now = ctx.mirror.now();
+        let crds = crds::to_apply(policy, rendered.crd_documents(), rendered, &now)?;
+        kubectl::ensure_namespace(rendered.namespace(), ctx).await?;
+        crds::apply(&crds, rendered, ctx).await?;
+        let work = async {
+            let objects: Vec<&Document> = rendered.objects().collect();
+            let ids = add_applied(rendered, release, ctx);
+            kubectl::write(WriteMode::Apply, &objects, rendered, "objects", ctx).await?;
+            let mut pruned = Vec::new();
+            if deploy.prune {
+                let wanted: HashSet<&Id> = ids.iter().collect();
+                let is_stale = |id: &mut Id| id.kind() != "namespace" && !wanted.contains(id);
+                let stale: Vec<Id> = release.applied.extract_if(.., is_stale).collect();
+                let stale = deletable(&stale, release, ctx);
+                pruned = kubectl::delete(&stale, rendered, "pruned", ctx).await?;
+            }
+            if deploy.wait {
+                wait::until_ready(&ids, ctx).await?;
+                wait::until_deleted(&pruned, ctx).await?;
+            }
+            Ok(())
+        };
+        hooks::around(target, HookSource::All, ctx, work).await
     }
 
-    fn delete<'a>(
-        &'a self,
-        target: &'a Target,
-        delete: &'a Delete,
-        known: Option<&'a Release>,
-        ctx: &'a ActionContext,
-    ) -> ActionFuture<'a> {
-        Box::pin(self::delete(target, delete, known, ctx))
+    async fn delete(
+        &self,
+        target: &Target,
+        delete: &Delete,
+        installed: Option<&Release>,
+        ctx: &ActionContext,
+    ) -> Result<()> {
+        let rendered = &*target.rendered;
+        // The package's own objects too, since a script may have installed it.
+        let mut release = Release::default();
+        if let Some(installed) = installed {
+            (release.applied, release.kept) = (installed.applied.clone(), installed.kept.clone());
+        }
+        add_applied(rendered, &mut release, ctx);
+        let own_namespace = Id::new("namespace", None, rendered.namespace());
+        release.applied.retain(|id| *id != own_namespace);
+        let work = async {
+            let ids = deletable(&release.applied, &release, ctx);
+            let deleting = kubectl::delete(&ids, rendered, "deleted", ctx).await?;
+            if delete.wait {
+                wait::until_deleted(&deleting, ctx).await?;
+            }
+            Ok(())
+        };
+        hooks::around(target, HookSource::All, ctx, work).await
     }
-}
-
-async fn deploy(
-    target: &Target,
-    deploy: &Deploy,
-    release: &mut Release,
-    ctx: &ActionContext<'_>,
-) -> Result<()> {
-    let rendered = &*target.rendered;
-    let policy = match target.operation {
-        Operation::Rollback => CrdPolicy::Skip,
-        _ => deploy.crds.unwrap_or(CrdPolicy::Apply),
-    };
-    let crds = crds::to_apply(
-        policy,
-        rendered.crd_documents(),
-        rendered,
-        &ctx.mirror.now(),
-    )?;
-    kubectl::ensure_namespace(rendered.namespace(), ctx).await?;
-    crds::apply(&crds, rendered, ctx).await?;
-    let work = async {
-        let objects: Vec<&Document> = rendered.objects().collect();
-        let ids = add_applied(rendered, release, ctx);
-        kubectl::write(
-            WriteMode::Apply,
-            &objects,
-            rendered.namespace(),
-            &format!("{}-objects", rendered.key),
-            ctx,
-        )
-        .await?;
-        let mut pruned = Vec::new();
-        if deploy.prune {
-            let wanted: HashSet<&Id> = ids.iter().collect();
-            let is_stale = |id: &mut Id| id.kind() != "namespace" && !wanted.contains(id);
-            let stale: Vec<Id> = release.applied.extract_if(.., is_stale).collect();
-            let stale = deletable(&stale, release, ctx);
-            pruned = kubectl::delete(&stale, &format!("{}-pruned", rendered.key), ctx).await?;
-        }
-        if deploy.wait {
-            wait::until_ready(&ids, ctx).await?;
-            wait::until_deleted(&pruned, ctx).await?;
-        }
-        Ok(())
-    };
-    hooks::around(target, HookSource::All, ctx, work).await
-}
-
-async fn delete(
-    target: &Target,
-    delete: &Delete,
-    installed: Option<&Release>,
-    ctx: &ActionContext<'_>,
-) -> Result<()> {
-    let rendered = &*target.rendered;
-    // The package's own objects too, since a script may have installed it.
-    let mut release = Release::default();
-    if let Some(installed) = installed {
-        (release.applied, release.kept) = (installed.applied.clone(), installed.kept.clone());
-    }
-    add_applied(rendered, &mut release, ctx);
-    let own_namespace = Id::new("namespace", None, rendered.namespace());
-    release.applied.retain(|id| *id != own_namespace);
-    let work = async {
-        let ids = deletable(&release.applied, &release, ctx);
-        let deleting = kubectl::delete(&ids, &format!("{}-deleted", rendered.key), ctx).await?;
-        if delete.wait {
-            wait::until_deleted(&deleting, ctx).await?;
-        }
-        Ok(())
-    };
-    hooks::around(target, HookSource::All, ctx, work).await
 }
 
 /// Adds the package's objects to the release, and returns them.
@@ -146,9 +118,6 @@ fn deletable(ids: &[Id], release: &Release, ctx: &ActionContext) -> Vec<Id> {
     let is_kept = |id: &Id| {
         release.kept.contains(id) || now.get(id).is_some_and(|live| live.has_keep_policy())
     };
-    ids.iter()
-        .rev()
-        .filter(|id| !is_kept(id))
-        .cloned()
-        .collect()
+    let ids = ids.iter().rev().filter(|id| !is_kept(id));
+    ids.cloned().collect()
 }

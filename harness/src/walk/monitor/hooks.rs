@@ -33,7 +33,7 @@ pub(super) struct HookMonitor<'a> {
     /// Positions in the tracker's runs.
     emitted: HashSet<usize>,
     /// A pod's UID, a container's name, and its restart count.
-    followed: HashSet<(String, String, i64)>,
+    followed: HashSet<(String, String, Option<i64>)>,
     logs: FuturesUnordered<LocalBoxFuture<'a, HookLog>>,
     stop_reading: CancellationToken,
 }
@@ -58,7 +58,7 @@ impl<'a> HookMonitor<'a> {
         }
     }
 
-    pub async fn watch(mut self, ended: CancellationToken) {
+    pub async fn watch(mut self, ended: &CancellationToken) {
         loop {
             tokio::select! {
                 biased;
@@ -113,16 +113,15 @@ impl<'a> HookMonitor<'a> {
     fn emit_runs(&mut self, is_due: impl Fn(&HookRun) -> bool) {
         for (position, run) in self.hooks.runs.iter().enumerate() {
             if is_due(run) && self.emitted.insert(position) {
+                let mut outcome = run.outcome;
+                if outcome == HookOutcome::Completed && !self.session.runs_containers() {
+                    outcome = HookOutcome::Simulated;
+                }
                 self.session.emit(Event::Hook(HookEvent {
                     package: self.package.to_owned(),
                     phase: run.phase,
                     id: run.object.id.clone(),
-                    outcome: match run.outcome {
-                        HookOutcome::Completed if !self.session.runs_containers() => {
-                            HookOutcome::Simulated
-                        }
-                        outcome => outcome,
-                    },
+                    outcome,
                 }));
             }
         }
@@ -137,11 +136,7 @@ impl<'a> HookMonitor<'a> {
             let mut statuses = pod.container_statuses();
             let status = statuses.find(|status| status["name"] == *source.container);
             let restarts = status.and_then(|status| status["restartCount"].as_i64());
-            let key = (
-                pod.uid().to_owned(),
-                source.container.clone(),
-                restarts.unwrap_or_default(),
-            );
+            let key = (pod.uid().to_owned(), source.container.clone(), restarts);
             if source.previous || !self.followed.insert(key) {
                 continue;
             }

@@ -11,7 +11,7 @@ use super::{advice, monitor};
 use crate::action::{self, PreparedAction};
 use crate::model::{HookTracker, Operation, Snapshot, Status, Work};
 use crate::package::{ActionContext, ActionError, ActionOutput, Packages, Target};
-use crate::scenario::{Action, Step};
+use crate::scenario::Step;
 
 const RETRY_PAUSE: Duration = Duration::from_millis(500);
 

@@ -38,10 +38,7 @@ fn draft<'a>(facts: &Facts, ids: impl IntoIterator<Item = &'a Id>) -> Draft {
         return Draft::default();
     };
     let why = why_terminating(first);
-    let mut message = format!(
-        "{} was deleted, but does not go: it {why}.",
-        first.id
-    );
+    let mut message = format!("{} was deleted, but does not go: it {why}.", first.id);
     if !others.is_empty() {
         let verb = by_count(others.len(), "is", "are");
         let others = counted(others.len(), "other object");

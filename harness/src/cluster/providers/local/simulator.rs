@@ -3,8 +3,8 @@
 use std::fmt::Debug;
 use std::time::Duration;
 
-use futures::StreamExt;
-use kube::runtime::{WatchStreamExt, watcher};
+use futures::{StreamExt, TryStreamExt, future, stream};
+use kube::api::{WatchEvent, WatchParams};
 use kube::{Api, Client, Resource};
 use serde::de::DeserializeOwned;
 use tokio::task::JoinSet;
@@ -26,7 +26,7 @@ pub async fn start(
     workers: usize,
 ) -> Result<JoinSet<()>, ClusterError> {
     let nodes = nodes::add(client, cluster, workers);
-    let added = futures::future::try_join(nodes, volumes::add_class(client));
+    let added = future::try_join(nodes, volumes::add_class(client));
     let added = tokio::time::timeout(START_TIMEOUT, added).await;
     let what = "the API server to accept the nodes";
     let (addresses, ()) =
@@ -49,11 +49,23 @@ where
     K: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned + Send + 'static,
     F: Future<Output = kube::Result<()>>,
 {
-    let reconcile = &reconcile;
-    let watch = watcher(Api::<K>::all(client.clone()), watcher::Config::default());
-    let objects = watch.default_backoff().applied_objects().boxed();
-    let handled = objects.for_each_concurrent(MAX_CONCURRENT, |object| async move {
-        let Ok(object) = object else { return };
+    let (reconcile, api) = (&reconcile, &Api::<K>::all(client.clone()));
+    // A watch from version "0" begins with every object, so nothing is lost between two watches.
+    let watches = stream::iter(0_u64..).flat_map(|earlier| {
+        let watch = stream::once(async move {
+            if earlier > 0 {
+                tokio::time::sleep(RETRY_DELAY).await;
+            }
+            api.watch(&WatchParams::default(), "0").await
+        });
+        watch
+            .try_flatten()
+            .take_while(|event| future::ready(event.is_ok()))
+    });
+    let handled = watches.for_each_concurrent(MAX_CONCURRENT, |event| async move {
+        let Ok(WatchEvent::Added(object) | WatchEvent::Modified(object)) = event else {
+            return;
+        };
         for attempt in 1..=MAX_ATTEMPTS {
             let call = reconcile(client.clone(), object.clone());
             match tokio::time::timeout(RESPONSE_TIMEOUT, call).await {

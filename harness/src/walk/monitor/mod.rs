@@ -30,5 +30,5 @@ pub(super) async fn run_beside<T>(
         let _ends_the_monitors = ended.drop_guard_ref();
         action.await
     };
-    futures::join!(action, join_all(monitors)).0
+    tokio::join!(action, join_all(monitors)).0
 }

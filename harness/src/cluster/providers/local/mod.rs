@@ -2,6 +2,7 @@
 
 mod flags;
 mod nodes;
+mod objects;
 mod pki;
 mod pods;
 mod requests;

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::net::Ipv4Addr;
 
 use k8s_openapi::api::core::v1::Node;
-use kube::{Api, Client};
+use kube::Client;
 use serde_json::{Value, json};
 
-use super::requests::{now, post_as, typed};
+use super::requests::{from_json, now, post_as, untyped};
 use crate::tools::go_arch;
 
 const CONTROL_PLANE: &str = "node-role.kubernetes.io/control-plane";
@@ -39,8 +39,8 @@ pub async fn add(
                 node["spec"]["taints"] = json!([{"key": CONTROL_PLANE, "effect": "NoSchedule"}]);
             }
         }
-        let nodes = Api::<Node>::all(client.clone());
-        nodes.create(&post_as("kubelet"), &typed(node)?).await?;
+        let nodes = untyped::<Node>(client);
+        nodes.create(&post_as("kubelet"), &from_json(node)?).await?;
         addresses.insert(name, address);
     }
     Ok(addresses)
@@ -63,6 +63,8 @@ fn node(name: &str, address: Ipv4Addr, version: &str) -> Value {
         })
     });
     json!({
+        "apiVersion": "v1",
+        "kind": "Node",
         "metadata": {
             "name": name,
             "labels": {

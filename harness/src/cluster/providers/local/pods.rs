@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::net::Ipv4Addr;
 use std::sync::atomic::{AtomicU16, Ordering};
 
-use k8s_openapi::api::core::v1::{Container, Pod, PodSpec};
-use kube::api::{Patch, PatchParams};
+use k8s_openapi::api::core::v1;
+use kube::api::{ApiResource, DynamicObject, Patch, PatchParams};
 use kube::{Api, Client, ResourceExt};
 use serde_json::{Value, json};
 
+use super::objects::{Container, Pod, PodSpec};
 use super::requests::{delete_now, now};
 
 pub struct Kubelet {
@@ -25,12 +26,16 @@ impl Kubelet {
     }
 
     pub async fn sync(&self, client: Client, pod: Pod) -> kube::Result<()> {
-        let Some(spec) = &pod.spec else { return Ok(()) };
+        let spec = &pod.spec;
         let node = spec.node_name.as_ref();
         let Some(host) = node.and_then(|name| self.nodes.get(name)) else {
             return Ok(());
         };
-        let pods = Api::<Pod>::namespaced(client, &pod.namespace().unwrap_or_default());
+        let (namespace, resource) = (
+            pod.namespace().unwrap_or_default(),
+            ApiResource::erase::<v1::Pod>(&()),
+        );
+        let pods = Api::<DynamicObject>::namespaced_with(client, &namespace, &resource);
         if let Some(grace) = pod.metadata.deletion_grace_period_seconds {
             // With no grace left, only finalizers hold it, and their controllers remove those.
             if grace > 0 {
@@ -49,7 +54,7 @@ impl Kubelet {
     }
 
     fn address(&self, pod: &Pod, spec: &PodSpec, host: Ipv4Addr) -> String {
-        if spec.host_network == Some(true) {
+        if spec.host_network {
             return host.to_string();
         }
         let given = pod.status.as_ref().and_then(|status| status.pod_ip.clone());
@@ -66,11 +71,11 @@ fn needs_status_update(pod: &Pod, spec: &PodSpec) -> bool {
     let Some(status) = &pod.status else {
         return true;
     };
-    let started = status.container_statuses.iter().flatten();
+    let started = status.container_statuses.iter();
     let wanted = spec.containers.iter().map(|c| c.image.as_deref());
-    match status.phase.as_deref() {
-        Some("Succeeded" | "Failed") => false,
-        Some("Running") => !wanted.eq(started.map(|c| Some(c.image.as_str()))),
+    match status.phase.as_str() {
+        "Succeeded" | "Failed" => false,
+        "Running" => !wanted.eq(started.map(|c| c.image.as_deref())),
         _ => true,
     }
 }
@@ -85,14 +90,14 @@ fn status(pod: &Pod, spec: &PodSpec, host: Ipv4Addr, address: String) -> Value {
             "lastTransitionTime": now(),
         })
     };
-    let gates = spec.readiness_gates.iter().flatten();
+    let gates = spec.readiness_gates.iter();
     let conditions: Vec<Value> = ["PodReadyToStartContainers", "ContainersReady", "Ready"]
         .into_iter()
         .chain(gates.map(|gate| gate.condition_type.as_str()))
         .map(|kind| condition(kind, runs))
         .chain([condition("Initialized", true)])
         .collect();
-    let init = spec.init_containers.iter().flatten().map(|init| {
+    let init = spec.init_containers.iter().map(|init| {
         let is_sidecar = init.restart_policy.as_deref() == Some("Always");
         container(init, runs && is_sidecar, runs || !is_sidecar)
     });

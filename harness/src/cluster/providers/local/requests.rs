@@ -1,8 +1,12 @@
 //! Parts of the requests that the simulated kubelet and provisioner send.
 
-use kube::Resource;
-use kube::api::{DeleteParams, PostParams, Preconditions};
-use serde::de::DeserializeOwned;
+use kube::api::{ApiResource, DeleteParams, DynamicObject, PostParams, Preconditions};
+use kube::{Api, Client, Resource};
+
+/// Reads and writes objects of the kind `K` as plain JSON.
+pub fn untyped<K: Resource<DynamicType = ()>>(client: &Client) -> Api<DynamicObject> {
+    Api::all_with(client.clone(), &ApiResource::erase::<K>(&()))
+}
 
 /// Writes as the program that is simulated, so that both providers name the same field managers.
 pub fn post_as(manager: &str) -> PostParams {
@@ -26,6 +30,6 @@ pub fn now() -> String {
     chrono::Utc::now().to_rfc3339_opts(chrono::SecondsFormat::Secs, true)
 }
 
-pub fn typed<K: DeserializeOwned>(object: serde_json::Value) -> kube::Result<K> {
+pub fn from_json(object: serde_json::Value) -> kube::Result<DynamicObject> {
     serde_json::from_value(object).map_err(kube::Error::SerdeError)
 }

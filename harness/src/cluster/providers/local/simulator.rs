@@ -1,15 +1,16 @@
 //! Does the API work of kubelets and of a volume provisioner, for as long as the walk runs.
 
-use std::fmt::Debug;
 use std::time::Duration;
 
 use futures::{StreamExt, TryStreamExt, future, stream};
-use kube::api::{WatchEvent, WatchParams};
-use kube::{Api, Client, Resource};
+use k8s_openapi::api::core::v1::{PersistentVolume, PersistentVolumeClaim, Pod};
+use kube::api::{DynamicObject, WatchEvent, WatchParams};
+use kube::{Api, Client};
 use serde::de::DeserializeOwned;
 use tokio::task::JoinSet;
 
 use super::pods::Kubelet;
+use super::requests::untyped;
 use super::{nodes, volumes};
 use crate::cluster::ClusterError;
 
@@ -34,22 +35,24 @@ pub async fn start(
     let (client, kubelet) = (client.clone(), Kubelet::new(addresses));
     let mut tasks = JoinSet::new();
     tasks.spawn(async move {
+        let pods = untyped::<Pod>(&client);
+        let claims = untyped::<PersistentVolumeClaim>(&client);
         tokio::join!(
-            reconcile_all(&client, |client, pod| kubelet.sync(client, pod)),
-            reconcile_all(&client, volumes::provision),
-            reconcile_all(&client, volumes::reclaim),
+            reconcile_all(pods, |client, pod| kubelet.sync(client, pod)),
+            reconcile_all(claims, volumes::provision),
+            reconcile_all(untyped::<PersistentVolume>(&client), volumes::reclaim),
         );
     });
     Ok(tasks)
 }
 
 /// Calls `reconcile` for every version of every object of a kind.
-async fn reconcile_all<K, F>(client: &Client, reconcile: impl Fn(Client, K) -> F)
+async fn reconcile_all<K, F>(api: Api<DynamicObject>, reconcile: impl Fn(Client, K) -> F)
 where
-    K: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned + Send + 'static,
+    K: Clone + DeserializeOwned,
     F: Future<Output = kube::Result<()>>,
 {
-    let (reconcile, api) = (&reconcile, &Api::<K>::all(client.clone()));
+    let (reconcile, api, client) = (&reconcile, &api, &api.clone().into_client());
     // A watch from version "0" begins with every object, so nothing is lost between two watches.
     let watches = stream::iter(0_u64..).flat_map(|earlier| {
         let watch = stream::once(async move {
@@ -64,6 +67,9 @@ where
     });
     let handled = watches.for_each_concurrent(MAX_CONCURRENT, |event| async move {
         let Ok(WatchEvent::Added(object) | WatchEvent::Modified(object)) = event else {
+            return;
+        };
+        let Ok(object) = serde_json::to_value(object).and_then(K::deserialize) else {
             return;
         };
         for attempt in 1..=MAX_ATTEMPTS {

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use std::{env, future, io};
 
 use rustls::ServerConfig;
+use rustls::crypto::ring;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tokio::net::{TcpListener, TcpStream, UnixStream};
@@ -48,10 +49,12 @@ async fn listen(port: &str) -> Result<TcpListener> {
     Ok(listener.map_err(|error| error.to_string().to_lowercase())?)
 }
 
+#[allow(deprecated, reason = "ring is the only provider that kindwalk builds")]
 async fn serve() -> Result<()> {
     let certificate = CertificateDer::from_pem_file(flag("--tls-cert-file=")?)?;
     let key = PrivateKeyDer::from_pem_file(flag("--tls-private-key-file=")?)?;
-    let config = ServerConfig::builder()
+    let config = ServerConfig::builder_with_provider(Arc::new(ring::default_provider()))
+        .with_safe_default_protocol_versions()?
         .with_no_client_auth()
         .with_single_cert(vec![certificate], key)?;
     let tls = TlsAcceptor::from(Arc::new(config));

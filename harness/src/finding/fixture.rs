@@ -230,7 +230,7 @@ impl Walk {
     }
 
     fn remove(&mut self, id: &Id) {
-        let mut body = self.snapshot.get(id).expect(id.as_str()).body.clone();
+        let mut body = self.snapshot.get(id).unwrap().body.clone();
         self.resource_version += 1;
         body["metadata"]["resourceVersion"] = json!(self.resource_version.to_string());
         let kind = self.snapshot.store(id.kind()).unwrap().kind.clone();

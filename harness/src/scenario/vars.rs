@@ -52,9 +52,10 @@ impl Vars {
             Content::Map(entries) => {
                 let (mut replaced, mut seen) = (Vec::new(), HashSet::new());
                 for (key, value) in entries.iter() {
-                    let key = data
-                        .then(|| replace(key, false))
-                        .unwrap_or(Ok(key.clone()))?;
+                    let key = match data {
+                        true => replace(key, false)?,
+                        false => key.clone(),
+                    };
                     let name = key.written().ok_or_else(|| key.expected("text as a key"))?;
                     if data && !seen.insert(name.to_owned()) {
                         return Err(key.error(format!("the key `{name}` appears twice")));

@@ -110,7 +110,7 @@ fn a_printed_scenario_runs_from_anywhere_and_keeps_odd_paths_as_text() {
     project.chart(odd, "demo");
     let mut audit = project.kindwalk("audit --print-scenario --timeout 3m -n demo --from");
     let printed = audit.arg(odd).exits(0).stdout;
-    assert_eq!(printed.matches("timeout: \"3m\"").count(), 3, "{printed}");
+    assert_eq!(printed.matches("timeout: 3m").count(), 3, "{printed}");
     project.write("some/where/saved.yaml", &printed);
     project.kindwalk("run some --fail-on warning").exits(0);
     assert_eq!(steps(&project.results()[0]), ["passed"; 3]);

@@ -45,8 +45,8 @@ fn stale_webhook() {
             "stale-webhook",
             "mutatingwebhookconfiguration/messy",
         )
-        .says("error", "still points at a Service that is gone")
-        .shows("calls service/messy/guard, which is gone; it fails closed")
+        .says("error", "still points at a missing Service")
+        .shows("calls service/messy/guard, which is missing; it fails closed")
         .is_resolved_by("Clean up some of it");
 }
 

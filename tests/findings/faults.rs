@@ -17,7 +17,7 @@ fn a_dead_apiservice_blocks_a_namespaces_deletion() {
         )
         .says(
             "error",
-            "still points at service/metrics/metrics, which is gone",
+            "still points at service/metrics/metrics, which is missing",
         );
     STUCK
         .finding(
@@ -25,7 +25,7 @@ fn a_dead_apiservice_blocks_a_namespaces_deletion() {
             "stuck-deletion",
             "namespace/metrics",
         )
-        .says("error", "was deleted, but does not go")
+        .says("error", "was deleted, but still exists")
         .shows("v1.metrics.example.org");
 }
 
@@ -67,7 +67,7 @@ fn a_webhook_that_fails_closed_outlives_its_service() {
             "stale-webhook",
             "validatingwebhookconfiguration/guard",
         )
-        .says("error", "still points at a Service that is gone");
+        .says("error", "still points at a missing Service");
 }
 
 #[test]

@@ -1,5 +1,5 @@
 //! What `has` knows of Kubernetes' fields. A schema does not say which fields are false when absent,
-//! nor which text of a custom resource is a quantity, so this goes by their names.
+//! nor which text of a custom resource is a quantity, so this uses their names.
 
 use serde_json::Value;
 

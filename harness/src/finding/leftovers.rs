@@ -23,7 +23,7 @@ pub fn leftovers(facts: &Facts, wanted: Category) -> Option<Vec<Id>> {
     Some(all.iter().copied().filter(is_wanted).cloned().collect())
 }
 
-/// `None` if it is terminating, points at a missing Service, or goes with another leftover.
+/// `None` if it is terminating, points at a missing Service, or is deleted with another leftover.
 fn category(facts: &Facts, id: &Id, declared: &Declared, all: &BTreeSet<&Id>) -> Option<Category> {
     let Some(object) = facts.after.object(id) else {
         return Some(Category::NodeState);

@@ -33,7 +33,7 @@ pub struct Ownership {
     pub earlier_edits: UserEdits,
 }
 
-/// One step, as far as ownership goes.
+/// One step, as ownership sees it.
 pub struct OwnershipEntry<'a> {
     pub step: &'a str,
     pub package: Option<&'a PackageStep>,

@@ -5,7 +5,7 @@ use super::comparison::Ignored;
 use crate::model::{HookPhase, Id, PackageCrd, Severity};
 
 /// Takes the place of a rule's own advice. See [`Rule::covers_failed_deletes`].
-pub const FAILED_DELETE_ADVICE: &str = "Mend what stopped the delete, and walk it again. Until then, this is what \
+pub const FAILED_DELETE_ADVICE: &str = "Fix what stopped the delete, and walk it again. Until then, this is what \
                                         users are left with when it fails for them.";
 
 pub const DELETE_HOOKS: &[HookPhase] = &[HookPhase::PreDelete, HookPhase::PostDelete];

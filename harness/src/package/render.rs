@@ -65,7 +65,7 @@ impl Render<'_> {
         // On an upgrade many charts insist on a password that only `lookup` could find.
         let Some(mut documents) = documents else {
             let text =
-                "The chart does not render for this step, so kindwalk goes by its earlier render.";
+                "The chart does not render for this step, so kindwalk uses its earlier render.";
             self.ctx.runner.recorder.notice(text);
             return Ok(earlier.clone());
         };

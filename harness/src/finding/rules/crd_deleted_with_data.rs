@@ -31,7 +31,7 @@ fn judge(facts: &Facts) -> Outcome {
             crds.push(&crd.id);
             lost.push(id);
             let object = facts.with_origin(id);
-            evidence.push(format!("{object}, went with {}", crd.name()));
+            evidence.push(format!("{object}, deleted with {}", crd.name()));
         }
     }
     crds.dedup();
@@ -75,7 +75,7 @@ mod tests {
             assert_eq!(
                 finding.evidence,
                 [
-                    "record.example.org/one, made by kindwalk in the step \"run\", went with records.example.org"
+                    "record.example.org/one, made by kindwalk in the step \"run\", deleted with records.example.org"
                 ]
             );
         }

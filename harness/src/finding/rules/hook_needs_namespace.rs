@@ -31,7 +31,7 @@ fn judge(facts: &Facts) -> Outcome {
     }
     let drafts = by_namespace.into_iter().map(|(namespace, ids)| {
         let message = format!(
-            "The delete removes the namespace {namespace}, which the post-delete hook needs for {}. With the namespace gone, the hook cannot run.",
+            "The delete removes the namespace {namespace}, which the post-delete hook needs for {}. Without the namespace, the hook cannot run.",
             listed(&ids, 3)
         );
         let evidence = ids.iter().map(|id| format!("{id} is a post-delete hook"));
@@ -68,7 +68,7 @@ mod tests {
             &RULE,
             &[JOB],
             "The delete removes the namespace shop, which the post-delete hook needs for job/shop/clean-up. \
-             With the namespace gone, the hook cannot run.",
+             Without the namespace, the hook cannot run.",
         );
         assert_eq!(finding.severity, Severity::Warning);
         assert_eq!(

@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
     advice: "Say in the package's uninstall guide that these stay, and how to remove them.",
     judge,
     resolution: Resolution::Step {
-        when: "it is gone",
+        when: "it is deleted",
         recheck: |facts, open| draft(facts, &facts.still_present(&open.subjects)),
     },
     ..Rule::DEFAULTS

@@ -15,7 +15,7 @@ pub static RULE: Rule = Rule {
     covers_failed_deletes: true,
     judge,
     resolution: Resolution::Step {
-        when: "it is gone",
+        when: "it is deleted",
         recheck: |facts, open| draft(facts, &facts.still_present(&open.subjects)),
     },
     ..Rule::DEFAULTS

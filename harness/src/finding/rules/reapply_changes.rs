@@ -61,7 +61,7 @@ fn is_by_the_apply(facts: &Facts, declared: &Declared, change: &Change) -> bool 
     let is_only_status = change.fields.iter().all(|f| f.path.starts_with("status"));
     match change.change {
         _ if is_hook => false,
-        // An earlier step deleted it, and it went only now.
+        // An earlier step deleted it, and it disappeared only now.
         ChangeKind::Removed if object.terminating_since().is_some() => false,
         ChangeKind::Changed => !is_only_status && (by_installer || by_hook),
         ChangeKind::Created | ChangeKind::Removed => by_installer,

@@ -6,14 +6,14 @@ use crate::model::{Id, Severity};
 pub static RULE: Rule = Rule {
     id: "stale-apiservice",
     severity: Severity::Error,
-    summary: "After a delete, an APIService points at a Service that is gone",
+    summary: "After a delete, an APIService points at a missing Service",
     example: "A metrics adapter creates its APIService in a post-install hook, so `helm uninstall` leaves it. From \
               then on, every namespace that is deleted stays Terminating.",
     advice: "Ship the APIService as an ordinary object of the package, or remove it in a pre-delete hook.",
     preventable_by: DELETE_HOOKS,
     judge,
     resolution: Resolution::Step {
-        when: "the object is gone, or no longer points at a missing Service",
+        when: "the object is deleted, or no longer points at a missing Service",
         recheck,
     },
     ..Rule::DEFAULTS
@@ -41,7 +41,7 @@ fn recheck(facts: &Facts, open: &Draft) -> Draft {
 
 fn draft(facts: &Facts, id: &Id, service: &Id) -> Draft {
     let message = format!(
-        "After the delete, {id} still points at {service}, which is gone. While it stays, discovery fails and no namespace can be deleted."
+        "After the delete, {id} still points at {service}, which is missing. While it stays, discovery fails and no namespace can be deleted."
     );
     Draft::new([id], message, [facts.with_origin(id)])
 }
@@ -64,7 +64,7 @@ mod tests {
             &RULE,
             &["apiservice/v1.example.org"],
             "After the delete, apiservice/v1.example.org still points at service/default/metrics, which is \
-             gone. While it stays, discovery fails and no namespace can be deleted.",
+             missing. While it stays, discovery fails and no namespace can be deleted.",
         );
         assert_eq!(finding.severity, Severity::Error);
         assert_eq!(

@@ -8,7 +8,7 @@ use crate::model::{Id, Object, Severity, listed};
 pub static RULE: Rule = Rule {
     id: "stale-webhook",
     severity: Severity::Error,
-    summary: "After a delete, a webhook configuration or a CRD's conversion points at a Service that is gone",
+    summary: "After a delete, a webhook configuration or a CRD's conversion points at a missing Service",
     example: "An operator registers its ValidatingWebhookConfiguration when it starts, so `helm uninstall` leaves it. \
               With nothing to answer it, the API server refuses every request that it matches.",
     advice: "Ship the webhook configuration as an ordinary object of the package, or remove it in a pre-delete hook. \
@@ -16,7 +16,7 @@ pub static RULE: Rule = Rule {
     preventable_by: DELETE_HOOKS,
     judge,
     resolution: Resolution::Step {
-        when: "the object is gone, or no longer points at a missing Service",
+        when: "the object is deleted, or no longer points at a missing Service",
         recheck: |facts, open| {
             let objects = open.subjects.iter().filter_map(|id| facts.after.object(id));
             draft(facts, objects)
@@ -46,12 +46,12 @@ fn draft<'a>(facts: &Facts, objects: impl Iterator<Item = &'a Arc<Object>>) -> D
         for (service, effect) in missing {
             let caller = facts.with_origin(&object.id);
             evidence.push(format!(
-                "{caller}, calls {service}, which is gone; {effect}"
+                "{caller}, calls {service}, which is missing; {effect}"
             ));
         }
     }
     let message = format!(
-        "After the delete, {} still {} at a Service that is gone.",
+        "After the delete, {} still {} at a missing Service.",
         listed(&subjects, 4),
         by_count(subjects.len(), "points", "point")
     );
@@ -79,21 +79,21 @@ validatingwebhookconfiguration/closed:
             &RULE,
             &["validatingwebhookconfiguration/closed", "mutatingwebhookconfiguration/open"],
             "After the delete, validatingwebhookconfiguration/closed and mutatingwebhookconfiguration/open \
-             still point at a Service that is gone.",
+             still point at a missing Service.",
         );
         assert_eq!(finding.severity, Severity::Error);
         assert_eq!(
             finding.evidence,
             [
                 "validatingwebhookconfiguration/closed, made by operator in the step \"install\", calls \
-                 service/default/guard, which is gone; it fails closed, so each request that it matches is refused",
+                 service/default/guard, which is missing; it fails closed, so each request that it matches is refused",
                 "mutatingwebhookconfiguration/open, made by operator in the step \"install\", calls \
-                 service/default/guard, which is gone; each request that it matches is slowed and goes unchecked"
+                 service/default/guard, which is missing; each request that it matches is slowed and goes unchecked"
             ]
         );
         walk.user().remove(&["validatingwebhookconfiguration/closed"]).end().assert_remains(
             &["mutatingwebhookconfiguration/open"],
-            "After the delete, mutatingwebhookconfiguration/open still points at a Service that is gone. \
+            "After the delete, mutatingwebhookconfiguration/open still points at a missing Service. \
              Later steps resolved 1 other subject.",
         );
         walk.install(&app).end().assert_resolves(&[1]);
@@ -111,7 +111,7 @@ validatingwebhookconfiguration/closed:
             .assert_finding(
                 &RULE,
                 &["crd/gears.example.org"],
-                "After the delete, crd/gears.example.org still points at a Service that is gone.",
+                "After the delete, crd/gears.example.org still points at a missing Service.",
             );
         assert!(finding.evidence[0].ends_with("its objects cannot be converted between versions"));
     }

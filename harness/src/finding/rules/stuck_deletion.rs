@@ -15,7 +15,7 @@ pub static RULE: Rule = Rule {
     spans_versions: true,
     judge,
     resolution: Resolution::Step {
-        when: "it is gone",
+        when: "it is deleted",
         recheck: |facts, open| draft(facts, &open.subjects),
     },
     ..Rule::DEFAULTS
@@ -38,7 +38,7 @@ fn draft<'a>(facts: &Facts, ids: impl IntoIterator<Item = &'a Id>) -> Draft {
         return Draft::default();
     };
     let why = why_terminating(first);
-    let mut message = format!("{} was deleted, but does not go: it {why}.", first.id);
+    let mut message = format!("{} was deleted, but still exists: it {why}.", first.id);
     if !others.is_empty() {
         let verb = by_count(others.len(), "is", "are");
         let others = counted(others.len(), "other object");
@@ -77,7 +77,7 @@ mod tests {
         let finding = review.assert_raises(&[RULE.id]).assert_finding(
             &RULE,
             &["configmap/shop/held"],
-            "configmap/shop/held was deleted, but does not go: it is terminating, held by the finalizer \
+            "configmap/shop/held was deleted, but still exists: it is terminating, held by the finalizer \
              example.org/clean-up.",
         );
         assert_eq!(
@@ -102,7 +102,7 @@ mod tests {
         let finding = review.assert_finding(
             &RULE,
             &["secret/shop/held", "namespace/shop"],
-            "secret/shop/held was deleted, but does not go: it is terminating, held by the finalizer \
+            "secret/shop/held was deleted, but still exists: it is terminating, held by the finalizer \
              example.org/clean-up. 1 other object is stuck too.",
         );
         assert_eq!(

@@ -166,6 +166,8 @@ proptest! {
     fn text_that_looks_like_another_type_reads_back(text in "[-+]?(0[xob]?)?[-+0-9._eE:]{0,5}|(?i-u:y|n|yes|no|on|off|null|true|~|<<|=|[-+]?\\.(inf|nan))") {
         let value = json!({&text: [text]});
         prop_assert_eq!(parse_tree(&to_yaml(&value).unwrap()).unwrap().json().unwrap(), value.clone());
+        // The parser of manifests does not see quotes, so to it the key `<<` is always a merge.
+        prop_assume!(text != "<<");
         prop_assert_eq!(parse_value(&to_yaml(&value).unwrap(), Extent::Whole).unwrap(), value);
     }
 

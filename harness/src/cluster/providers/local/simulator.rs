@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use futures::{StreamExt, TryStreamExt, future, stream};
+use futures::stream::BoxStream;
+use futures::{StreamExt, future, stream};
 use k8s_openapi::api::core::v1::{PersistentVolume, PersistentVolumeClaim, Pod};
-use kube::api::{DynamicObject, WatchEvent, WatchParams};
+use kube::api::{DynamicObject, ListParams, WatchEvent, WatchParams};
 use kube::{Api, Client};
 use serde::de::DeserializeOwned;
 use tokio::task::JoinSet;
@@ -52,23 +53,8 @@ where
     K: Clone + DeserializeOwned,
     F: Future<Output = kube::Result<()>>,
 {
-    let (reconcile, api, client) = (&reconcile, &api, &api.clone().into_client());
-    // A watch from version "0" begins with every object, so nothing is lost between two watches.
-    let watches = stream::iter(0_u64..).flat_map(|earlier| {
-        let watch = stream::once(async move {
-            if earlier > 0 {
-                tokio::time::sleep(RETRY_DELAY).await;
-            }
-            api.watch(&WatchParams::default(), "0").await
-        });
-        watch
-            .try_flatten()
-            .take_while(|event| future::ready(event.is_ok()))
-    });
-    let handled = watches.for_each_concurrent(MAX_CONCURRENT, |event| async move {
-        let Ok(WatchEvent::Added(object) | WatchEvent::Modified(object)) = event else {
-            return;
-        };
+    let (reconcile, client) = (&reconcile, &api.clone().into_client());
+    let handle = |object: DynamicObject| async move {
         let Ok(object) = serde_json::to_value(object).and_then(K::deserialize) else {
             return;
         };
@@ -82,6 +68,26 @@ where
             }
             tokio::time::sleep(RETRY_DELAY * attempt).await;
         }
+    };
+    loop {
+        if let Ok(objects) = list_and_watch(&api).await {
+            objects.for_each_concurrent(MAX_CONCURRENT, handle).await;
+        }
+        tokio::time::sleep(RETRY_DELAY).await;
+    }
+}
+
+/// Every object, and then each new version, until the watch ends.
+async fn list_and_watch(
+    api: &Api<DynamicObject>,
+) -> kube::Result<BoxStream<'static, DynamicObject>> {
+    let list = api.list(&ListParams::default()).await?;
+    let version = list.metadata.resource_version.unwrap_or_default();
+    let events = api.watch(&WatchParams::default(), &version).await?;
+    let events = events.take_while(|event| future::ready(event.is_ok()));
+    let written = events.filter_map(|event| match event {
+        Ok(WatchEvent::Added(object) | WatchEvent::Modified(object)) => future::ready(Some(object)),
+        _ => future::ready(None),
     });
-    handled.await;
+    Ok(stream::iter(list.items).chain(written).boxed())
 }

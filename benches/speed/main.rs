@@ -1,9 +1,11 @@
 //! The benchmark: `just bench`, or `just bench NAME...` for some of its parts. It needs kind.
 
+#[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/support/binary.rs"]
 mod binary;
 #[path = "../../tests/support/many_crds.rs"]
 mod many_crds;
+#[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/support/walk.rs"]
 mod walk;
 

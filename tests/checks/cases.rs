@@ -1,6 +1,6 @@
 //! Many cases in one walk: each is a `finally` step, so it runs whatever became of the last one.
 
-use crate::walk::{Project, Walked};
+use crate::support::walk::{Project, Walked};
 
 /// How a step must end, and words that its last check must have seen.
 pub enum Outcome {
@@ -9,15 +9,13 @@ pub enum Outcome {
     Unknown(&'static str),
 }
 
-/// `cases` are each a step's name and its other keys, as the inside of a YAML `{…}`.
-pub fn walk(
-    provider: &str,
-    preamble: &str,
-    cases: &[(impl AsRef<str>, impl AsRef<str>)],
-) -> Walked {
+/// A step's name and its other keys, as the inside of a YAML `{…}`.
+pub type Case = (String, String);
+
+pub fn walk(provider: &str, preamble: &str, cases: &[Case]) -> Walked {
     let mut scenario = format!("{preamble}\nfinally:\n");
     for (name, keys) in cases {
-        scenario += &format!("  - {{name: {}, {}}}\n", name.as_ref(), keys.as_ref());
+        scenario += &format!("  - {{name: {name}, {keys}}}\n");
     }
     let project = Project::new();
     let walked = project.run(&mut project.command(provider, &scenario));
@@ -43,19 +41,21 @@ pub fn assert_outcome(walked: &Walked, step: &str, outcome: &Outcome) {
 }
 
 /// One test for each case, over one shared walk. The preamble ends with the step `Prepare`.
+/// Cases in `[…]` run first, and their tests are written by hand.
 macro_rules! cases {
-    ($provider:expr, $preamble:expr, $($(#[$attribute:meta])* $name:ident: $keys:expr => $outcome:expr,)*) => {
-        use crate::cases::Outcome::*;
+    ($provider:expr, $preamble:expr, $([$($first:expr),*],)? $($(#[$attribute:meta])* $name:ident: $keys:expr => $outcome:expr,)*) => {
+        use crate::checks::cases::Outcome::*;
 
-        static WALKED: std::sync::LazyLock<crate::walk::Walked> = std::sync::LazyLock::new(|| {
-            crate::cases::walk($provider, $preamble, &[$((stringify!($name), $keys)),*])
+        pub static WALKED: std::sync::LazyLock<crate::support::walk::Walked> = std::sync::LazyLock::new(|| {
+            let named = vec![$((stringify!($name).to_owned(), $keys.to_owned())),*];
+            crate::checks::cases::walk($provider, $preamble, &[$($($first,)*)? named].concat())
         });
 
         $(
             #[test]
             $(#[$attribute])*
             fn $name() {
-                crate::cases::assert_outcome(&WALKED, stringify!($name), &$outcome);
+                crate::checks::cases::assert_outcome(&WALKED, stringify!($name), &$outcome);
             }
         )*
     };

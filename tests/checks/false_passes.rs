@@ -15,7 +15,7 @@ steps:
 "#;
 
 cases! {
-    crate::walk::LOCAL, PREAMBLE,
+    crate::support::walk::LOCAL, PREAMBLE,
 
     has_takes_an_object_as_it_was_written: "expect: [{object: pod/web, namespace: default, within: 1ms, has: {spec: {hostNetwork: false,
         initContainers: [], containers: [{env: [{name: EMPTY, value: ''}], resources: {limits: {memory: 1024Mi, cpu: 0.5}}}]}}}]"

@@ -15,7 +15,7 @@ steps:
 );
 
 cases! {
-    crate::walk::LOCAL, PREAMBLE,
+    crate::support::walk::LOCAL, PREAMBLE,
 
     output_passes: "run: 'echo one; echo two 22 >&2', expect: [{output: {contains: one, lacks: three, matches: '^two \\d+$'}}]"
         => Passes("one\ntwo 22"),

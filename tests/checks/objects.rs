@@ -27,7 +27,7 @@ steps:
 "#;
 
 cases! {
-    crate::walk::LOCAL, PREAMBLE,
+    crate::support::walk::LOCAL, PREAMBLE,
 
     an_object_exists: "expect: [{object: configmap/a, namespace: shop}]"
         => Passes("configmap/shop/a exists"),

@@ -43,7 +43,7 @@ steps:
 "#;
 
 cases! {
-    crate::walk::KIND, PREAMBLE,
+    crate::support::walk::KIND, PREAMBLE,
 
     #[ignore = "needs kind"]
     logs_are_of_every_pod: "expect: [{logs: service/web, namespace: default, contains: web-0 serves, matches: '^web-[1-9] serves$', lacks: panic}]"

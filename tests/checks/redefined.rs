@@ -1,8 +1,8 @@
 //! Checks on a kind whose CRD changes. The server ends that kind's watches a second later, and
 //! until then sends them objects that are cut to the old schema.
 
-use crate::cases::{assert_outcome, walk};
-use crate::walk::LOCAL;
+use super::cases::{Case, assert_outcome};
+use crate::support::walk::LOCAL;
 
 /// `define PROPERTIES` sets the schema of a widget's `spec`, and `paint` sets a field that it may gain.
 const PREAMBLE: &str = r#"
@@ -33,7 +33,7 @@ steps:
 "#;
 
 cases! {
-    LOCAL, PREAMBLE,
+    LOCAL, PREAMBLE, [inventories(), blips()],
 
     a_new_field_that_is_set_at_once_is_seen: r#"run: "sh define 'colour: {type: string}'; sh paint",
         expect: [{object: widget/one, has: {spec: {colour: blue}}, within: 20s}]"#
@@ -44,57 +44,53 @@ cases! {
 }
 
 /// Changes the CRD, and then something else, so that the old watch cannot be resumed.
-fn redefine(round: usize) -> String {
+fn redefine(step: &str) -> String {
     format!(
-        "sh define 'field{round}: {{type: string}}'; kubectl create configmap round{round}; kubectl get widgets"
+        "sh define '{step}: {{type: string}}'; kubectl create configmap {step}; kubectl get widgets"
     )
+}
+
+fn inventories() -> Vec<Case> {
+    let mut cases = Vec::new();
+    for step in (0..4).map(|round| format!("inventory{round}")) {
+        let (run, check) = (redefine(&step), "changes: {changed: [crd/*]}");
+        cases.push((step.clone(), format!("run: \"{run}\", expect: [{check}]")));
+        let looks = (0..20).map(|look| format!("{step}-look{look}"));
+        cases.extend(looks.map(|name| (name, "expect: [changes: none]".to_owned())));
+    }
+    cases
 }
 
 #[test]
 fn the_inventory_is_known_in_each_step_that_follows() {
-    let mut cases = Vec::new();
-    for round in 0..4 {
-        cases.push((
-            format!("round{round}"),
-            format!(
-                "run: \"{}\", expect: [{{changes: {{changed: [crd/*]}}}}]",
-                redefine(round)
-            ),
-        ));
-        let looks = (0..20).map(|look| format!("round{round}-look{look}"));
-        cases.extend(looks.map(|name| (name, "expect: [{changes: none}]".to_owned())));
+    for (step, _) in inventories() {
+        WALKED.assert_step(&step, "passed", "");
     }
-    let walked = walk(LOCAL, PREAMBLE, &cases);
-    for (step, _) in &cases {
-        walked.assert_step(step, "passed", "");
-    }
+}
+
+/// Only every second round has a blip.
+fn blips() -> Vec<Case> {
+    let blip = "kubectl label widget/one blip=1; kubectl label widget/one blip-";
+    let check = "objects: widgets, selector: blip, count: 0, throughout: true";
+    let case = |round: usize| {
+        let step = format!("round{round}");
+        let run = format!("{}; {}; sleep 1.5", redefine(&step), [":", blip][round % 2]);
+        (step, format!("run: \"{run}\", expect: [{{{check}}}]"))
+    };
+    (0..8).map(case).collect()
 }
 
 #[test]
 fn throughout_outlasts_the_old_watch_and_still_sees_a_blip() {
-    let step = |round, then: &str| {
-        let check = "objects: widgets, selector: blip, count: 0, throughout: true";
-        let run = format!("{}; {then}; sleep 1.5", redefine(round));
-        (
-            format!("round{round}"),
-            format!("run: \"{run}\", expect: [{{{check}}}]"),
-        )
-    };
-    let blip = "kubectl label widget/one blip=1; kubectl label widget/one blip-";
-    let cases: Vec<_> = (0..8)
-        .map(|round| step(round, [":", blip][round % 2]))
-        .collect();
-    let walked = walk(LOCAL, PREAMBLE, &cases);
-
     // A machine too busy to list again within that second gets `unknown`, but never a wrong verdict.
     let is_decided = |round: &usize| {
-        walked.events_in(&format!("round{round}"), "check")[0]["truth"] != "unknown"
+        WALKED.events_in(&format!("round{round}"), "check")[0]["truth"] != "unknown"
     };
     for (first, outcome) in [(0, Passes("found none")), (1, Fails("by kubectl-label"))] {
         let decided: Vec<usize> = (first..8).step_by(2).filter(is_decided).collect();
-        assert!(!decided.is_empty(), "{}", walked.printed);
+        assert!(!decided.is_empty(), "{}", WALKED.printed);
         for round in decided {
-            assert_outcome(&walked, &format!("round{round}"), &outcome);
+            assert_outcome(&WALKED, &format!("round{round}"), &outcome);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! `within`, `holds` and `throughout`.
 
-use crate::cases::{assert_outcome, walk};
-use crate::walk::{LOCAL, Project, in_project};
+use super::cases::{Case, assert_outcome};
+use crate::support::walk::{LOCAL, Project, in_project};
 
 /// `flip A B` writes each value in turn, with one kubectl command.
 const PREAMBLE: &str = r#"
@@ -17,7 +17,7 @@ steps:
 "#;
 
 cases! {
-    LOCAL, PREAMBLE,
+    LOCAL, PREAMBLE, [flips()],
 
     holds_passes: "run: kubectl label cm/lamp a=1, expect: [{object: cm/lamp, namespace: default, has: {data: {state: lit}}, holds: 500ms}]"
         => Passes("data.state \"lit\""),
@@ -49,35 +49,39 @@ cases! {
         => Fails("status.availableReplicas is 2, not 3"),
 }
 
-#[test]
-fn a_change_undone_at_once_fails_holds_50_times_out_of_50() {
-    // In turn: a state that is lost for a moment, and one that is reached for a moment.
+/// In turn: a state that is lost for a moment, and one that is reached for a moment.
+fn rounds() -> impl Iterator<Item = (usize, (&'static str, &'static str))> {
     let states = [
         ("lit", "is \"dark\", not \"lit\""),
         ("dark", "is \"lit\", not \"dark\""),
     ];
-    let rounds = || states.iter().cycle().take(50).enumerate();
-    let cases: Vec<_> = rounds()
-        .map(|(round, (state, _))| {
-            let check = format!(
-                "object: cm/lamp, namespace: default, has: {{data: {{state: {state}}}}}, holds: 1m"
-            );
-            (
-                format!("round{round}"),
-                format!("run: sh flip dark lit, expect: [{{{check}}}]"),
-            )
-        })
-        .collect();
-    let walked = walk(LOCAL, PREAMBLE, &cases);
+    states.into_iter().cycle().take(50).enumerate()
+}
+
+fn flips() -> Vec<Case> {
+    let flip = |(round, (state, _))| {
+        let check = format!(
+            "object: cm/lamp, namespace: default, has: {{data: {{state: {state}}}}}, holds: 1m"
+        );
+        (
+            format!("round{round}"),
+            format!("run: sh flip dark lit, expect: [{{{check}}}]"),
+        )
+    };
+    rounds().map(flip).collect()
+}
+
+#[test]
+fn a_change_undone_at_once_fails_holds_50_times_out_of_50() {
     for (round, (_, seen)) in rounds() {
         let step = format!("round{round}");
-        assert_outcome(&walked, &step, &Fails(seen));
+        assert_outcome(&WALKED, &step, &Fails(seen));
         for words in [
             "it stopped being true at ",
             "Z, after ",
             "lamp was changed by flipper",
         ] {
-            walked.assert_step(&step, "failed", words);
+            WALKED.assert_step(&step, "failed", words);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::project::{Exits, Project};
+use super::project::{Exits, Project};
 
 const WIDGETS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios/packages/widgets");
 /// A delete removes the Service, and leaves the webhook that calls it.

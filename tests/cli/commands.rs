@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::project::{Exits, PASSING, Project, closed_pipe};
+use super::project::{Exits, PASSING, Project, closed_pipe};
 
 #[test]
 fn check_needs_no_program_and_no_home() {

@@ -1,6 +1,6 @@
 //! `kindwalk init`.
 
-use crate::project::{Exits, Project};
+use super::project::{Exits, Project};
 
 #[test]
 fn it_finds_the_chart_and_writes_a_scenario_that_passes() {

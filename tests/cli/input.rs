@@ -1,6 +1,6 @@
 //! Bad input is exit 2, and starts nothing.
 
-use crate::project::{Exits, NEEDS_CONTAINERS, PASSING, Project};
+use super::project::{Exits, NEEDS_CONTAINERS, PASSING, Project};
 
 #[test]
 fn a_bad_value_is_refused_alike_as_a_flag_as_a_variable_and_by_a_suite() {

@@ -4,12 +4,12 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::{binary, shared_server};
+use crate::support::binary;
+use crate::support::shared_server::Lease;
 
 pub const PASSING: &str = "kindwalk: 1\nsteps: [{name: Do nothing, run: 'true'}]\n";
 /// Its check is on line 6.
@@ -25,19 +25,9 @@ steps:
 pub const NEEDS_CONTAINERS: &str =
     "kindwalk: 1\ncluster: {containers: true}\nsteps: [{name: Do nothing, run: 'true'}]\n";
 
-/// Walks on the shared server see each other's nodes and objects.
-static SERVER_USERS: RwLock<()> = RwLock::new(());
-
 pub struct Project {
     folder: TempDir,
-    server: Server,
-}
-
-#[expect(dead_code, reason = "the guards are only held")]
-enum Server {
-    Own,
-    Shared(RwLockReadGuard<'static, ()>),
-    Reserved(RwLockWriteGuard<'static, ()>),
+    server: Option<Lease>,
 }
 
 pub struct Ran {
@@ -50,7 +40,7 @@ impl Project {
     pub fn new() -> Self {
         let project = Self {
             folder: TempDir::new().unwrap(),
-            server: Server::Own,
+            server: None,
         };
         for engine in [".bin/docker", ".bin/podman"] {
             project.write(engine, "#!/bin/sh\necho 'it is switched off'; exit 1\n");
@@ -60,16 +50,13 @@ impl Project {
         project
     }
 
-    /// For walks that leave the cluster alone.
     pub fn on_shared_server(mut self) -> Self {
-        self.server = Server::Shared(SERVER_USERS.read().unwrap_or_else(PoisonError::into_inner));
+        self.server = Some(Lease::shared());
         self
     }
 
-    /// For walks that install something: no other test uses the server meanwhile.
     pub fn alone_on_shared_server(mut self) -> Self {
-        self.server =
-            Server::Reserved(SERVER_USERS.write().unwrap_or_else(PoisonError::into_inner));
+        self.server = Some(Lease::exclusive());
         self
     }
 
@@ -142,8 +129,8 @@ impl Project {
     pub fn inside(&self, mut command: Command, words: &str) -> Command {
         let path = binary::path_with([self.path(".bin")]);
         command.args(words.split_whitespace()).env("PATH", path);
-        if !matches!(self.server, Server::Own) {
-            shared_server::connect(&mut command, self.path(".bin"));
+        if let Some(server) = &self.server {
+            server.connect(&mut command, self.path(".bin"));
         }
         command.env("KINDWALK_HOME", self.path(".home"));
         command.current_dir(self.path(""));

@@ -1,7 +1,7 @@
 //! A program that was written against version 0.1.0 still builds and runs.
 
-use crate::binary;
-use crate::project::{Exits, FAILING, PASSING, Project};
+use super::project::{Exits, FAILING, PASSING, Project};
+use crate::support::binary;
 
 #[test]
 fn its_suite_lists_and_runs_walks_and_returns_their_exit_code() {

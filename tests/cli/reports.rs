@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::project::{Exits, FAILING, NEEDS_CONTAINERS, Project};
+use super::project::{Exits, FAILING, NEEDS_CONTAINERS, Project};
 
 #[test]
 fn reports_are_rebuilt_byte_for_byte_and_indexed_across_folders() {

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::project::{Exits, FAILING, NEEDS_CONTAINERS, PASSING, Project, closed_pipe};
+use super::project::{Exits, FAILING, NEEDS_CONTAINERS, PASSING, Project, closed_pipe};
 
 #[test]
 fn each_walk_gets_its_verdict_and_a_failure_stops_no_other() {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::project::{Exits, PASSING, Project};
+use super::project::{Exits, PASSING, Project};
 
 fn project() -> Project {
     let with = |keys: &str| format!("{PASSING}{keys}\n");

@@ -2,7 +2,7 @@
 
 use std::thread;
 
-use crate::project::{Exits, FAILING, NEEDS_CONTAINERS, PASSING, Project, closed_pipe};
+use super::project::{Exits, FAILING, NEEDS_CONTAINERS, PASSING, Project, closed_pipe};
 
 fn project() -> Project {
     Project::with(&[

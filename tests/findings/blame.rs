@@ -1,6 +1,6 @@
 //! A package is blamed for all that its own steps did, and for nothing else.
 
-use crate::all::{BLAME, FRESH};
+use super::walks::{BLAME, FRESH};
 
 #[test]
 fn putting_back_what_the_user_changed_is_no_fault() {

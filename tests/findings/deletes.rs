@@ -1,6 +1,6 @@
 //! The rules on what a delete leaves or takes.
 
-use crate::all::DELETES;
+use super::walks::DELETES;
 
 #[test]
 fn open_findings_do_not_fail_a_walk_by_themselves() {

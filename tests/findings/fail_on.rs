@@ -1,6 +1,6 @@
 //! `--fail-on`.
 
-use crate::all::{FRESH, UPGRADES};
+use super::walks::{FRESH, UPGRADES};
 
 /// The walk also has open warnings, an open note and resolved errors.
 #[test]

@@ -1,6 +1,6 @@
 //! Well-known faults. Each ends its step, and the report names the cause.
 
-use crate::all::{REFUSALS, STUCK};
+use super::walks::{REFUSALS, STUCK};
 
 #[test]
 fn a_dead_apiservice_blocks_a_namespaces_deletion() {

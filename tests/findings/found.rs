@@ -1,8 +1,8 @@
-//! A walk of one of this target's scenarios, and assertions on what it found.
+//! A walk of one of the scenarios beside this file, and assertions on what it found.
 
 use serde_json::Value;
 
-use crate::walk::{Project, Walked, in_project};
+use crate::support::walk::{Project, Walked, in_project};
 
 /// It holds no folder, so it can live in a static.
 pub struct Found {

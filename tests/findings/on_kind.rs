@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use crate::found::Found;
-use crate::walk::KIND;
+use super::found::Found;
+use crate::support::walk::KIND;
 
 static FOUND: LazyLock<Found> = LazyLock::new(|| Found::by("containers", KIND, &[]));
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::all::SUBJECTS;
+use super::walks::SUBJECTS;
 
 fn result(rule: &str) -> &'static Value {
     let mut findings = SUBJECTS.result["findings"].as_array().unwrap().iter();

@@ -1,6 +1,6 @@
 //! The rules on upgrades and second installs.
 
-use crate::all::{FRESH, UPGRADES};
+use super::walks::{FRESH, UPGRADES};
 
 #[test]
 fn crd_not_upgraded() {

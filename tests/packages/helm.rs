@@ -1,8 +1,8 @@
 //! The Helm route, with Helm 4 and Helm 3.
 
-use crate::fixtures::{chart_yaml, config_map, fields, hook, job};
-use crate::shared;
-use crate::walk::{Project, Walked};
+use super::fixtures::{chart_yaml, config_map, fields, hook, job};
+use super::shared;
+use crate::support::walk::{Project, Walked};
 
 const TEMPLATE: &str = r#"
 {{- if .Values.refuse }}{{ fail "these values cannot go together" }}{{ end }}
@@ -90,6 +90,6 @@ mod on_kind {
     #[test]
     #[ignore = "needs Helm 3 on PATH as helm3"]
     fn helm_3_does_the_same() {
-        super::assert_lifecycle(crate::shared::walked_with_helm_3());
+        super::assert_lifecycle(crate::packages::shared::walked_with_helm_3());
     }
 }

@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use crate::fixtures::{config_map, fields, hook, job};
-use crate::walk::{Project, Walked};
+use super::fixtures::{config_map, fields, hook, job};
+use crate::support::walk::{Project, Walked};
 
 const SCENARIO: &str = r#"
 packages:

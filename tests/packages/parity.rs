@@ -3,7 +3,7 @@
 mod on_kind {
     use std::collections::BTreeSet;
 
-    use crate::walk::{KIND, LOCAL, Project, Walked, in_project};
+    use crate::support::walk::{KIND, LOCAL, Project, Walked, in_project};
 
     /// Per step, each change without the generated parts of names.
     fn changes(walked: &Walked) -> Vec<BTreeSet<String>> {

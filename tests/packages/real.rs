@@ -1,7 +1,7 @@
 //! Real packages, on the local provider. They are read from `../shared/data`.
 
-use crate::fixtures::fields;
-use crate::walk::{Project, Walked, in_project};
+use super::fixtures::fields;
+use crate::support::walk::{Project, Walked, in_project};
 
 fn walk(name: &str, old: &str, new: &str, steps: &str) -> (Project, Walked) {
     let (project, data) = (Project::new(), in_project("../shared/data").join(name));

@@ -1,8 +1,8 @@
 //! What a chart sees when kindwalk renders it, and charts that do not render by themselves.
 
-use crate::fixtures::chart_yaml;
-use crate::shared;
-use crate::walk::{Project, Walked};
+use super::fixtures::chart_yaml;
+use super::shared;
+use crate::support::walk::{Project, Walked};
 
 pub const IS_UPGRADE: &str = "
 packages:
@@ -89,6 +89,6 @@ mod on_kind {
     #[test]
     #[ignore = "needs Helm 3 on PATH as helm3"]
     fn helm_3_loses_none_of_the_crds() {
-        super::assert_crds_are_found(crate::shared::walked_with_helm_3());
+        super::assert_crds_are_found(crate::packages::shared::walked_with_helm_3());
     }
 }

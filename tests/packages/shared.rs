@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use crate::walk::{LOCAL, Project, Walked, joined};
-use crate::{helm, rendering, sources};
+use super::{helm, rendering, sources};
+use crate::support::walk::{LOCAL, Project, Walked, joined};
 
 pub static WALK: LazyLock<(Project, Walked)> = LazyLock::new(|| {
     let project = sources::with_every_source(with_charts());

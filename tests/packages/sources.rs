@@ -2,9 +2,9 @@
 
 use std::process::Command;
 
-use crate::fixtures::{chart_yaml, config_map, serve};
-use crate::shared;
-use crate::walk::{LOCAL, Project};
+use super::fixtures::{chart_yaml, config_map, serve};
+use super::shared;
+use crate::support::walk::{LOCAL, Project};
 
 const WRONG_SHA256: &str = "a665a45920422f9d417e4867efdc4fb8a04a1f3fff1fa07e998e86f7f7a27ae3";
 

@@ -2,9 +2,9 @@
 
 use std::fs;
 
-use crate::common::walk;
-use crate::sandbox::{Running, Sandbox, eventually};
-use crate::walk::LOCAL;
+use super::common::walk;
+use crate::support::sandbox::{Running, Sandbox, eventually};
+use crate::support::walk::LOCAL;
 
 #[test]
 fn misbehaving_commands_are_contained() {

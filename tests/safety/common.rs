@@ -9,9 +9,9 @@ use nix::sys::ptrace;
 use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
 use nix::unistd::Pid;
 
-use crate::sandbox::{Running, Sandbox};
-use crate::shared_server;
-use crate::walk::{LOCAL, Walked};
+use crate::support::sandbox::{Running, Sandbox};
+use crate::support::shared_server;
+use crate::support::walk::{LOCAL, Walked};
 
 /// Its step makes the file `waiting`, then waits for the file `go`, as a grandchild in the step's
 /// process group and one outside it run.

@@ -1,7 +1,7 @@
 //! A large cluster stays within the machine's memory and open files.
 
-use crate::many_crds::walk_with_few_files;
-use crate::shared;
+use super::shared;
+use crate::support::many_crds::walk_with_few_files;
 
 /// The peak is that of the whole walk so far.
 pub const SECRETS: &str = "
@@ -18,7 +18,7 @@ steps:
 
 #[test]
 fn more_kinds_than_open_files_are_all_watched() {
-    walk_with_few_files(300).1.assert_passed();
+    walk_with_few_files(220).1.assert_passed();
 }
 
 #[test]

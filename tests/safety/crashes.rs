@@ -5,10 +5,10 @@ use std::process::Command;
 
 use nix::sys::signal::Signal::SIGINT;
 
-use crate::common::*;
-use crate::sandbox::{Running, Sandbox, names_in, output_of};
-use crate::signals::interrupt;
-use crate::walk::{LOCAL, Project};
+use super::common::*;
+use super::signals::interrupt;
+use crate::support::sandbox::{Running, Sandbox, names_in, output_of};
+use crate::support::walk::{LOCAL, Project};
 
 /// Returns the name of the cluster that it left.
 pub fn kill_in_a_step(sandbox: &Sandbox, provider: &str) -> String {

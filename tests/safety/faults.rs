@@ -4,10 +4,10 @@ use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::{Command, Stdio};
 
-use crate::binary;
-use crate::common::*;
-use crate::sandbox::{Sandbox, output_of};
-use crate::walk::{LOCAL, Walked};
+use super::common::*;
+use crate::support::binary;
+use crate::support::sandbox::{Sandbox, output_of};
+use crate::support::walk::{LOCAL, Walked};
 
 /// `command`, started by `launcher`.
 fn through(launcher: &[&str], sandbox: &Sandbox, command: &Command) -> Command {

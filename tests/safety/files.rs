@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::common::*;
-use crate::shared;
-use crate::walk::Project;
+use super::common::*;
+use super::shared;
+use crate::support::walk::Project;
 
 const POD_TEMPLATE: &str = "\
 apiVersion: v1
@@ -114,7 +114,7 @@ fn a_scenario_means_the_same_in_every_form() {
         "kindwalk: 1\nmatrix: {a: &values [café, 'no'], b: *values}\n".to_owned() + PASSES + "\n";
     let listed = |(_, bytes): (&str, Vec<u8>)| {
         let project = Project::new().with("saved.yml", bytes);
-        crate::sandbox::output_of(project.kindwalk().args(["list", "."]))
+        crate::support::sandbox::output_of(project.kindwalk().args(["list", "."]))
     };
     let lists: Vec<String> = forms(|_| scenario.clone())
         .into_iter()
@@ -136,7 +136,11 @@ fn a_file_that_cannot_be_read_is_refused_before_anything_starts() {
         (format!("```yaml\n{clean}```\n").into(), "Markdown fence"),
         (POD_TEMPLATE.replace("NAME", "no").into(), "quote it"),
     ] {
-        crate::limits::assert_refused(Project::new().with("a.yaml", bytes), scenario, cause);
+        crate::safety::limits::assert_refused(
+            Project::new().with("a.yaml", bytes),
+            scenario,
+            cause,
+        );
     }
 }
 
@@ -146,6 +150,10 @@ fn what_pasting_leaves_in_a_scenario_is_named() {
         ("title:\u{a0}A\nabout: b", "no-break space"),
         ("```", "Markdown fence"),
     ] {
-        crate::limits::assert_refused(Project::new(), &format!("{PASSES}\n{pasted}\n"), cause);
+        crate::safety::limits::assert_refused(
+            Project::new(),
+            &format!("{PASSES}\n{pasted}\n"),
+            cause,
+        );
     }
 }

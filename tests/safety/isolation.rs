@@ -4,9 +4,9 @@ use std::fs;
 use std::io::ErrorKind;
 use std::net::TcpListener;
 
-use crate::common::*;
-use crate::sandbox::Sandbox;
-use crate::walk::{LOCAL, Project, Walked};
+use super::common::*;
+use crate::support::sandbox::Sandbox;
+use crate::support::walk::{LOCAL, Project, Walked};
 
 const SCENARIO: &str = "
 packages:
@@ -103,6 +103,6 @@ pub fn walk_among_decoys(provider: &str) -> Walked {
 #[test]
 fn a_decoy_gets_no_request_and_the_users_files_stay() {
     // A download would rightly go through the proxy.
-    crate::shared_server::install_tools();
+    crate::support::shared_server::install_tools();
     walk_among_decoys(LOCAL);
 }

@@ -2,9 +2,9 @@
 
 use std::process::{Command, Output};
 
-use crate::binary;
-use crate::common::*;
-use crate::walk::{LOCAL, Project};
+use super::common::*;
+use crate::support::binary;
+use crate::support::walk::{LOCAL, Project};
 
 const INSTALLS: &str = "packages: {a: {manifests: a.yaml}}\nsteps: [{name: Install, install: a}]";
 const HEAD: &str = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n";

@@ -7,13 +7,13 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use nix::sys::signal::Signal::{SIGHUP, SIGINT, SIGTERM};
 
-use crate::common::*;
-use crate::crashes::{answers, kill_in_a_step};
-use crate::sandbox::{
+use super::common::*;
+use super::crashes::{answers, kill_in_a_step};
+use super::signals::{assert_interrupted, assert_second_signal_exits, interrupt};
+use crate::support::sandbox::{
     Running, Sandbox, containers_of, dangling_volumes, docker, eventually, output_of,
 };
-use crate::signals::{assert_interrupted, assert_second_signal_exits, interrupt};
-use crate::walk::{KIND, LOCAL, Project, Walked};
+use crate::support::walk::{KIND, LOCAL, Project, Walked};
 
 /// The file `hold` holds up `docker rm`, and the file `dead` makes every call fail.
 const DOCKER: &str = r#"
@@ -185,7 +185,9 @@ steps:
 #[test]
 #[ignore = "needs kind"]
 fn a_decoy_gets_no_request_and_the_users_files_stay() {
-    crate::shared_server::install_tools();
+    crate::support::shared_server::install_tools();
     let engine = Engine::new();
-    engine.assert_removed(cluster_of(&crate::isolation::walk_among_decoys(KIND)));
+    engine.assert_removed(cluster_of(&crate::safety::isolation::walk_among_decoys(
+        KIND,
+    )));
 }

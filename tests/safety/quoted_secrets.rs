@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::common::*;
-use crate::walk::Project;
+use super::common::*;
+use crate::support::walk::Project;
 
 const SEED: u64 = 1;
 const PER_ROUTE: usize = 12;

@@ -2,10 +2,10 @@
 
 use std::fs;
 
-use crate::common::*;
-use crate::sandbox::{Running, Sandbox};
-use crate::shared;
-use crate::walk::{LOCAL, Project, Walked};
+use super::common::*;
+use super::shared;
+use crate::support::sandbox::{Running, Sandbox};
+use crate::support::walk::{LOCAL, Project, Walked};
 
 const TEMPLATE: &str = "
 apiVersion: v1

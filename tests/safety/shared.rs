@@ -3,8 +3,8 @@
 use std::fs;
 use std::sync::LazyLock;
 
-use crate::walk::{Project, Walked, joined};
-use crate::{cost, files, secrets};
+use super::{cost, files, secrets};
+use crate::support::walk::{Project, Walked, joined};
 
 pub static WALK: LazyLock<(Project, Walked)> = LazyLock::new(|| {
     let project = files::with_every_form(secrets::with_names(Project::new()));

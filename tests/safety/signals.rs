@@ -2,9 +2,9 @@
 
 use nix::sys::signal::Signal::{self, SIGHUP, SIGINT, SIGTERM};
 
-use crate::common::*;
-use crate::sandbox::{Running, Sandbox};
-use crate::walk::{LOCAL, Project, Walked};
+use super::common::*;
+use crate::support::sandbox::{Running, Sandbox};
+use crate::support::walk::{LOCAL, Project, Walked};
 
 const SIGNALS: [Signal; 3] = [SIGINT, SIGTERM, SIGHUP];
 

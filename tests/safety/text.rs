@@ -4,9 +4,9 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::common::*;
-use crate::sandbox::{Sandbox, names_in};
-use crate::walk::Project;
+use super::common::*;
+use crate::support::sandbox::{Sandbox, names_in};
+use crate::support::walk::Project;
 
 const ODD: &str = "a 'b' \"c\", $(touch ran) `touch ran` | ../../up ``` <script>x</script> ]]> &";
 /// The same, as far as a file's name can be.

@@ -1,9 +1,11 @@
 //! A watch that the server ends misses nothing, and one that lost events makes a check unknown.
 
-use crate::common::*;
-use crate::faults::assert_error;
-use crate::sandbox::Sandbox;
-use crate::walk::{LOCAL, Project};
+use std::sync::LazyLock;
+
+use super::common::*;
+use super::faults::assert_error;
+use crate::support::sandbox::Sandbox;
+use crate::support::walk::{LOCAL, Project, Walked};
 
 /// Ends when the server ends its watch.
 const WATCH: &str = "kubectl get --raw '/api/v1/configmaps?watch=true' >/dev/null";
@@ -36,8 +38,7 @@ done"#;
 /// was missed.
 const UNCHANGED: &str = "[{objects: configmaps, namespace: default, count: 2, throughout: true}]";
 
-#[test]
-fn an_ended_watch_resumes_and_one_that_lost_events_makes_a_check_unknown() {
+pub static WALK: LazyLock<Walked> = LazyLock::new(|| {
     let short_lived = IDLE_KINDS.map(create_and_delete).concat();
     let scenario = format!(
         "
@@ -56,11 +57,19 @@ finally:
     let sandbox = Sandbox::new(Project::new());
     wrap_api_server(&sandbox, SERVER);
     let walked = walk(&sandbox, &mut sandbox.command(LOCAL, &scenario));
-    walked.assert_step("Outlast the watches", "passed", "");
-    walked.assert_step("Restart the server", "error", "");
-    walked.assert_ended(3, "error");
-    assert_error(&sandbox, &walked, "Restart the server");
+    assert_error(
+        &sandbox,
+        walked.assert_ended(3, "error"),
+        "Restart the server",
+    );
+    walked
+});
+
+#[test]
+fn an_ended_watch_resumes_and_one_that_lost_events_makes_a_check_unknown() {
+    WALK.assert_step("Outlast the watches", "passed", "");
+    WALK.assert_step("Restart the server", "error", "");
     for (kind, _) in IDLE_KINDS {
-        walked.assert_step(kind, "failed", "brief was created");
+        WALK.assert_step(kind, "failed", "brief was created");
     }
 }

@@ -1,7 +1,4 @@
-//! The command line, built afresh for whichever test target includes this file:
-//! `#[path = "../support/binary.rs"] mod binary;`
-
-#![allow(dead_code, reason = "each test target uses its own part")]
+//! The command line and the test programs, as cargo built them for these tests.
 
 use std::ffi::OsString;
 use std::os::unix::fs::symlink;

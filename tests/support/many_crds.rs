@@ -2,14 +2,15 @@
 
 use std::process::Command;
 
-use crate::binary;
-use crate::walk::{LOCAL, Project, Walked};
+use super::binary;
+use super::walk::{LOCAL, Project, Walked};
 
 /// Its last check is unknown if any kind cannot be read.
 const SCENARIO: &str = "
 kindwalk: 1
 steps:
   - name: Make them
+    timeout: 20m
     run: kubectl create --validate=false -f crds.yaml > /dev/null
     expect: [leftovers: {allow: [crd/*]}]
 ";

@@ -1,8 +1,6 @@
 //! A project with a `KINDWALK_HOME` and a `TMPDIR` of its own, so that a test may kill and clean,
 //! and can see what its walks left. It reads `/proc`, so it needs Linux.
 
-#![allow(dead_code, reason = "each test target uses its own part")]
-
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::os::unix::fs::PermissionsExt;
@@ -15,8 +13,9 @@ use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 use tempfile::NamedTempFile;
 
-use crate::walk::Project;
-use crate::{binary, shared_server};
+use super::binary;
+use super::shared_server::Lease;
+use super::walk::Project;
 
 /// Long enough to install the tools on a busy machine.
 const TIMEOUT: Duration = Duration::from_secs(400);
@@ -24,7 +23,7 @@ const TIMEOUT: Duration = Duration::from_secs(400);
 pub struct Sandbox {
     pub project: Project,
     temp: PathBuf,
-    shares_server: bool,
+    server: Option<Lease>,
 }
 
 impl Sandbox {
@@ -35,7 +34,7 @@ impl Sandbox {
     /// Its `local` walks start no control plane of their own.
     pub fn on_shared_server() -> Self {
         let mut sandbox = Self::new(Project::new());
-        sandbox.shares_server = true;
+        sandbox.server = Some(Lease::shared());
         sandbox
     }
 
@@ -46,7 +45,7 @@ impl Sandbox {
         Self {
             project,
             temp,
-            shares_server: false,
+            server: None,
         }
     }
 
@@ -75,8 +74,8 @@ impl Sandbox {
             .env("TMPDIR", &self.temp)
             .env("SANDBOX", self.project.path())
             .env("PATH", binary::path_with([self.at("bin")]));
-        if self.shares_server {
-            shared_server::connect(&mut command, self.at("bin"));
+        if let Some(server) = &self.server {
+            server.connect(&mut command, self.at("bin"));
         }
         command
     }

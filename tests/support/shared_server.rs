@@ -1,19 +1,17 @@
-//! One real control plane for all the walks of a test target that need no cluster of their own.
+//! One real control plane for all the walks that need no cluster of their own.
 //!
 //! Starting one takes seconds of processor time, which is most of a short walk. A walk that has
 //! `control_plane_proxy.rs` on its `PATH` uses this one instead. It still has its own processes,
 //! port, certificates and node, but it sees the objects of the other walks.
 
-#![allow(dead_code, reason = "each test target uses its own part")]
-
 use std::fs::{self, File};
 use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 use std::process::Command;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use std::time::Duration;
 
-use crate::binary;
+use super::binary;
 
 const PROGRAMS: [&str; 4] = [
     "etcd",
@@ -61,11 +59,32 @@ static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
     folder
 });
 
-/// Makes the `local` walks of `command` use the shared server. Programs in `first` still win.
-pub fn connect(command: &mut Command, first: PathBuf) {
-    command
-        .env("PATH", binary::path_with([first, FOLDER.join("bin")]))
-        .env("SHARED_SERVER_SOCKET", FOLDER.join("socket"));
+static USERS: RwLock<()> = RwLock::new(());
+
+/// The right to use the server, until it is dropped.
+#[expect(dead_code, reason = "the guards are only held")]
+pub enum Lease {
+    Shared(RwLockReadGuard<'static, ()>),
+    Exclusive(RwLockWriteGuard<'static, ()>),
+}
+
+impl Lease {
+    /// For walks that leave the cluster alone.
+    pub fn shared() -> Self {
+        Self::Shared(USERS.read().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// For walks that install something: no other test uses the server meanwhile.
+    pub fn exclusive() -> Self {
+        Self::Exclusive(USERS.write().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// Makes the `local` walks of `command` use the server. Programs in `first` still win.
+    pub fn connect(&self, command: &mut Command, first: PathBuf) {
+        command
+            .env("PATH", binary::path_with([first, FOLDER.join("bin")]))
+            .env("SHARED_SERVER_SOCKET", FOLDER.join("socket"));
+    }
 }
 
 /// Returns when every tool of a `local` walk is installed.

@@ -2,15 +2,13 @@
 //!
 //! A test that needs real containers goes in a module `on_kind` and is `#[ignore]`d.
 
-#![allow(dead_code, reason = "each test target uses its own part")]
-
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::binary;
+use super::binary;
 
 pub const LOCAL: &str = "local";
 pub const KIND: &str = "kind";
@@ -75,10 +73,6 @@ impl Project {
 
     pub fn walk(&self, scenario: &str) -> Walked {
         self.run(&mut self.command(LOCAL, scenario))
-    }
-
-    pub fn walk_on_kind(&self, scenario: &str) -> Walked {
-        self.run(&mut self.command(KIND, scenario))
     }
 
     pub fn run(&self, command: &mut Command) -> Walked {
@@ -174,13 +168,6 @@ impl Walked {
             }
         }
         within
-    }
-
-    pub fn findings(&self, rule: &str) -> Vec<&Value> {
-        self.events("finding")
-            .into_iter()
-            .filter(|finding| finding["rule"] == rule)
-            .collect()
     }
 
     #[track_caller]

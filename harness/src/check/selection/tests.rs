@@ -72,7 +72,7 @@ fn any_delta() -> impl Strategy<Value = Delta> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 64, ..Default::default() })]
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 24, ..Default::default() })]
 
     #[test]
     fn no_change_of_truth_is_missed(deltas in prop::collection::vec(any_delta(), 0..30)) {

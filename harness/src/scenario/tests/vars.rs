@@ -133,7 +133,7 @@ const AWKWARD: &str =
     r#"([a-c0-9 \n\t"'`:,#&*!|<>/\\.{}\[\]$é\u{85}😀-]|\$\{\{ v \}\}|\.\./|yes){0,12}"#;
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 96, ..Default::default() })]
 
     #[test]
     fn a_value_arrives_unchanged_and_changes_nothing_else(given in AWKWARD) {

@@ -1,10 +1,9 @@
-//! The walks that the tests of this target share.
+//! The walks that these tests share.
 
 use std::sync::LazyLock;
-use std::thread;
 
-use crate::found::Found;
-use crate::walk::LOCAL;
+use super::found::Found;
+use crate::support::walk::LOCAL;
 
 pub static BLAME: LazyLock<Found> = LazyLock::new(|| Found::by("blame", LOCAL, &[]));
 pub static DELETES: LazyLock<Found> = LazyLock::new(|| Found::by("deletes", LOCAL, &[]));
@@ -16,26 +15,4 @@ pub static UPGRADES: LazyLock<Found> = LazyLock::new(|| failing_on("error", "upg
 
 fn failing_on(severity: &str, scenario: &str) -> Found {
     Found::by(scenario, LOCAL, &["--fail-on", severity])
-}
-
-/// Tests start in the order of their names, so this one also makes the walks overlap. Without it,
-/// every thread would wait for the same walk.
-#[test]
-fn walks_end_with_their_exit_codes() {
-    let lanes: [&[_]; _] = [
-        &[(&STUCK, 1)],
-        &[(&REFUSALS, 1), (&SUBJECTS, 1)],
-        &[(&BLAME, 1), (&UPGRADES, 1)],
-        &[(&DELETES, 0)],
-        &[(&FRESH, 0)],
-    ];
-    thread::scope(|scope| {
-        for lane in lanes {
-            scope.spawn(move || {
-                for (found, code) in lane {
-                    found.assert_exit(*code);
-                }
-            });
-        }
-    });
 }

@@ -1,25 +1,16 @@
 //! Walks one scenario many times, kills a third of the walks, and looks for what is left: `just soak`.
 
-#![cfg(target_os = "linux")]
-
-#[path = "../support/binary.rs"]
-mod binary;
-#[path = "../support/sandbox.rs"]
-mod sandbox;
-#[path = "../support/shared_server.rs"]
-mod shared_server;
-#[path = "../support/walk.rs"]
-mod walk;
-
 use std::collections::BTreeMap;
 use std::fs;
 use std::process::Output;
 use std::time::{Duration, Instant};
 
+use crate::support::sandbox::{
+    Running, Sandbox, containers_of, dangling_volumes, eventually, output_of,
+};
+use crate::support::walk::{KIND, LOCAL, Project, Walked, in_project};
 use nix::sys::signal::Signal;
-use sandbox::{Running, Sandbox, containers_of, dangling_volumes, eventually, output_of};
 use serde_json::Value;
-use walk::{KIND, LOCAL, Project, Walked, in_project};
 
 #[test]
 #[ignore = "takes many minutes: run `just soak`"]

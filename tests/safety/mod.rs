@@ -3,19 +3,6 @@
 //! Most tests of processes, signals and full disks use the shared server. In `crashes`, walks with
 //! control planes of their own are also interrupted, killed and kept.
 
-#![cfg(target_os = "linux")]
-
-#[path = "../support/binary.rs"]
-mod binary;
-#[path = "../support/many_crds.rs"]
-mod many_crds;
-#[path = "../support/sandbox.rs"]
-mod sandbox;
-#[path = "../support/shared_server.rs"]
-mod shared_server;
-#[path = "../support/walk.rs"]
-mod walk;
-
 mod commands;
 mod common;
 mod cost;
@@ -27,7 +14,8 @@ mod limits;
 mod on_kind;
 mod quoted_secrets;
 mod secrets;
-mod shared;
+pub mod shared;
 mod signals;
+mod soak;
 mod text;
-mod watches;
+pub mod watches;

@@ -1,0 +1,53 @@
+//! Starts the walks that several tests share.
+//!
+//! Tests start in the order of their names, so this one is first. Without it, every test thread
+//! would wait for the same walk, and the processors would idle whenever that walk does.
+
+use std::sync::Mutex;
+use std::thread;
+
+use crate::findings::walks as findings;
+use crate::support::walk::Walked;
+use crate::{checks, packages};
+
+type SharedWalk = (fn() -> &'static Walked, i32);
+
+/// Each with its exit code, in the order in which the tests need them.
+const WALKS: &[SharedWalk] = &[
+    (|| &checks::redefined::WALKED, 1),
+    (|| &checks::inventory::WALKED, 3),
+    (|| &checks::time::WALKED, 1),
+    (|| &checks::objects::WALKED, 3),
+    (|| &checks::false_passes::WALKED, 1),
+    (|| &findings::STUCK.walked, 1),
+    (|| &findings::BLAME.walked, 1),
+    (|| &findings::DELETES.walked, 0),
+    (|| &findings::FRESH.walked, 0),
+    (|| &findings::UPGRADES.walked, 1),
+    (|| &findings::REFUSALS.walked, 1),
+    (|| &findings::SUBJECTS.walked, 1),
+    (|| &packages::shared::WALK.1, 0),
+    (|| &packages::kubectl::WALK.1, 1),
+    (|| &packages::steps::WALK.1, 1),
+    #[cfg(target_os = "linux")]
+    (|| &crate::safety::shared::WALK.1, 0),
+    #[cfg(target_os = "linux")]
+    (|| &crate::safety::watches::WALK, 3),
+];
+
+#[test]
+fn shared_walks_end_with_their_exit_codes() {
+    let queue = Mutex::new(WALKS.iter());
+    let next = || queue.lock().unwrap().next();
+    let lanes = thread::available_parallelism().unwrap().get() + 1;
+    thread::scope(|scope| {
+        for _ in 0..lanes {
+            scope.spawn(|| {
+                while let Some((walk, code)) = next() {
+                    let walked = walk();
+                    assert_eq!(walked.code, Some(*code), "{}", walked.printed);
+                }
+            });
+        }
+    });
+}

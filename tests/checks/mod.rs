@@ -1,0 +1,11 @@
+//! Every check, passing and failing, against a real API server.
+
+#[macro_use]
+mod cases;
+
+pub mod false_passes;
+pub mod inventory;
+pub mod objects;
+mod on_kind;
+pub mod redefined;
+pub mod time;

@@ -15,9 +15,9 @@ type SharedWalk = (fn() -> &'static Walked, i32);
 /// Each with its exit code, in the order in which the tests need them.
 const WALKS: &[SharedWalk] = &[
     (|| &checks::redefined::WALKED, 1),
-    (|| &checks::inventory::WALKED, 3),
+    (|| &checks::inventory::WALKED, 1),
     (|| &checks::time::WALKED, 1),
-    (|| &checks::objects::WALKED, 3),
+    (|| &checks::objects::WALKED, 1),
     (|| &checks::false_passes::WALKED, 1),
     (|| &findings::STUCK.walked, 1),
     (|| &findings::BLAME.walked, 1),

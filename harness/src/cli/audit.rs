@@ -100,7 +100,7 @@ pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
 }
 
 fn route(text: &str) -> Result<Via, String> {
-    let mut routes = [Via::Helm, Via::Kubectl].into_iter();
-    let route = routes.find(|route| route.to_string() == text);
-    route.ok_or_else(|| format!("`{text}` is not a route; use helm or kubectl"))
+    let route = Via::ALL.into_iter().find(|route| route.to_string() == text);
+    let names = Via::ALL.map(|route| route.to_string()).join(" or ");
+    route.ok_or_else(|| format!("`{text}` is not a route; use {names}"))
 }

@@ -22,6 +22,10 @@ pub enum Via {
     Kubectl,
 }
 
+impl Via {
+    pub const ALL: [Self; 2] = [Self::Helm, Self::Kubectl];
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct PackageInfo {

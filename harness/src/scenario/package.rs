@@ -31,7 +31,7 @@ define! {
         /// Hooks shipped as plain files, by phase.
         hook_files: BTreeMap<HookPhase, Vec<PathBuf>> = key("hookFiles", hook_files()).or_default(),
         /// Default: helm for a chart, else kubectl.
-        via: Via = key("via", choice("route", vec![Via::Helm, Via::Kubectl])).or(Via::Helm),
+        via: Via = key("via", choice("route", Via::ALL.into())).or(Via::Helm),
     }
 
     pub enum Source {

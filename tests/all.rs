@@ -18,21 +18,18 @@ const WALKS: &[SharedWalk] = &[
     (|| &checks::inventory::WALKED, 1),
     (|| &checks::time::WALKED, 1),
     (|| &checks::objects::WALKED, 1),
-    (|| &checks::false_passes::WALKED, 1),
-    (|| &findings::STUCK.walked, 1),
-    (|| &findings::BLAME.walked, 1),
+    (|| &findings::FAULTS.walked, 1),
     (|| &findings::DELETES.walked, 0),
     (|| &findings::FRESH.walked, 0),
     (|| &findings::UPGRADES.walked, 1),
-    (|| &findings::REFUSALS.walked, 1),
-    (|| &findings::SUBJECTS.walked, 1),
-    (|| &packages::shared::WALK.1, 0),
-    (|| &packages::kubectl::WALK.1, 1),
     (|| &packages::steps::WALK.1, 1),
-    #[cfg(target_os = "linux")]
-    (|| &crate::safety::shared::WALK.1, 0),
+    (|| &packages::kubectl::WALK.1, 1),
+    (|| &packages::shared::WALK.1, 0),
     #[cfg(target_os = "linux")]
     (|| &crate::safety::watches::WALK, 3),
+    #[cfg(target_os = "linux")]
+    (|| &crate::safety::shared::WALK.1, 0),
+    (|| &checks::false_passes::WALKED, 1),
 ];
 
 #[test]

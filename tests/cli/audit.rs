@@ -126,7 +126,9 @@ fn an_error_finding_fails_it() {
         "--to",
         &format!("{WIDGETS}/v2"),
     ]);
-    audit.exits(1).says("error crd-not-upgraded:");
+    let ran = audit.exits(1);
+    ran.says("error crd-not-upgraded:")
+        .says("--fail-on error does not allow 1 open finding: crd-not-upgraded.");
     assert_eq!(steps(&project.results()[0]), ["passed"; 4]);
 }
 

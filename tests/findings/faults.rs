@@ -1,10 +1,10 @@
 //! Well-known faults. Each ends its step, and the report names the cause.
 
-use super::walks::{REFUSALS, STUCK};
+use super::walks::FAULTS;
 
 #[test]
 fn a_dead_apiservice_blocks_a_namespaces_deletion() {
-    STUCK
+    FAULTS
         .assert_exit(1)
         .assert_fails(
             "Delete the namespace",
@@ -19,7 +19,7 @@ fn a_dead_apiservice_blocks_a_namespaces_deletion() {
             "error",
             "still points at service/metrics/metrics, which is missing",
         );
-    STUCK
+    FAULTS
         .finding(
             "Delete the namespace",
             "stuck-deletion",
@@ -32,7 +32,7 @@ fn a_dead_apiservice_blocks_a_namespaces_deletion() {
 #[test]
 fn a_finalizer_outlives_its_controller() {
     let cause = "held by the finalizer example.org/clean-up";
-    STUCK
+    FAULTS
         .assert_exit(1)
         .assert_fails("Delete operator", cause)
         .assert_fails("Look at it", cause)
@@ -49,7 +49,7 @@ fn a_finalizer_outlives_its_controller() {
 #[test]
 fn a_hook_job_names_a_missing_service_account() {
     let step = "Run a hook with no ServiceAccount";
-    REFUSALS
+    FAULTS
         .assert_exit(1)
         .assert_fails(step, "job/default/pre-install cannot start")
         .assert_fails(step, "serviceaccount \"migrator\" not found");
@@ -57,7 +57,7 @@ fn a_hook_job_names_a_missing_service_account() {
 
 #[test]
 fn a_webhook_that_fails_closed_outlives_its_service() {
-    REFUSALS
+    FAULTS
         .assert_fails(
             "Make what the webhook guards",
             "A webhook that fails closed did not answer",
@@ -72,14 +72,14 @@ fn a_webhook_that_fails_closed_outlives_its_service() {
 
 #[test]
 fn an_upgrade_changes_an_immutable_selector() {
-    REFUSALS
+    FAULTS
         .assert_fails("Change the selector", "changes a field that cannot change")
         .assert_report_says("spec.selector");
 }
 
 #[test]
 fn a_crd_is_too_large_for_client_side_apply() {
-    REFUSALS
+    FAULTS
         .assert_fails("Apply the large CRD", "too large for client-side apply")
         .assert_raises("Apply it server-side", &[]);
 }

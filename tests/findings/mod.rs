@@ -1,8 +1,8 @@
-//! Every rule, raised and narrowly missed, against a real API server. The walks are in scenarios/.
+//! The rules on what real tools do to a real API server. Their finer points are in their own files.
+//! The walks are in scenarios/.
 
 mod blame;
 mod deletes;
-mod fail_on;
 mod faults;
 pub mod found;
 mod on_kind;

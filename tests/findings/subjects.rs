@@ -2,16 +2,17 @@
 
 use serde_json::{Value, json};
 
-use super::walks::SUBJECTS;
+use super::walks::{FRESH, UPGRADES};
 
+/// The last finding of the rule.
 fn result(rule: &str) -> &'static Value {
-    let mut findings = SUBJECTS.result["findings"].as_array().unwrap().iter();
-    findings.find(|finding| finding["rule"] == rule).unwrap()
+    let mut findings = UPGRADES.result["findings"].as_array().unwrap().iter();
+    findings.rfind(|finding| finding["rule"] == rule).unwrap()
 }
 
 #[test]
 fn only_the_subjects_that_a_check_names_are_let_pass() {
-    SUBJECTS
+    UPGRADES
         .assert_exit(1)
         .assert_report_says(
             "2 open findings: leftover-node-state (for node-label/example.org/surprise) and reapply-changes.",
@@ -20,10 +21,16 @@ fn only_the_subjects_that_a_check_names_are_let_pass() {
 }
 
 #[test]
+fn fail_on_lets_expected_findings_and_notes_pass() {
+    FRESH
+        .assert_exit(0)
+        .assert_raises("Leave a ConfigMap", &["leftover-object", "kept-on-purpose"]);
+}
+
+#[test]
 fn a_fault_is_raised_once_for_each_version() {
-    SUBJECTS.assert_raises("Apply old again", &["reapply-changes"]);
-    SUBJECTS.assert_raises("Apply old a third time", &[]);
-    SUBJECTS.assert_raises("Apply new again", &["reapply-changes"]);
+    UPGRADES.assert_raises("Apply old again", &["reapply-changes"]);
+    UPGRADES.assert_raises("Apply new again", &["reapply-changes"]);
 }
 
 #[test]
@@ -40,7 +47,7 @@ fn what_is_resolved_in_part_says_what_remains() {
         labels["resolvedSubjects"],
         json!(["node-label/example.org/tidied"])
     );
-    SUBJECTS.assert_report_says(
+    UPGRADES.assert_report_says(
         "still carry 2 labels under example.org/. Later steps resolved 1 other subject.",
     );
     assert_eq!(

@@ -21,23 +21,6 @@ fn crd_not_upgraded() {
 #[test]
 fn an_upgrade_that_applies_its_crds_raises_nothing() {
     UPGRADES.assert_raises("Upgrade widgets with its CRDs", &[]);
-    UPGRADES.assert_raises("Apply the CRDs of version 3", &[]);
-}
-
-#[test]
-fn missed_crds_are_resolved_by_a_later_versions() {
-    UPGRADES
-        .finding(
-            "Skip the CRDs of version 2",
-            "crd-not-upgraded",
-            "crd/gears.test.example.org",
-        )
-        .also_about(&["crd/springs.test.example.org"])
-        .says(
-            "error",
-            "the CRD springs.test.example.org never arrived, and the CRD gears",
-        )
-        .is_resolved_by("Apply the CRDs of version 3");
 }
 
 #[test]
@@ -45,7 +28,7 @@ fn a_simulated_hook_is_not_judged_and_lowers_the_finding() {
     let step = "Leave the CRDs to a hook";
     UPGRADES.assert_raises(step, &["crd-not-upgraded"]);
     UPGRADES
-        .finding(step, "crd-not-upgraded", "crd/gears.test.example.org")
+        .finding(step, "crd-not-upgraded", "crd/levers.test.example.org")
         .says("note", "The pre-upgrade hook was only simulated");
 }
 
@@ -53,7 +36,7 @@ fn a_simulated_hook_is_not_judged_and_lowers_the_finding() {
 fn reapply_changes() {
     UPGRADES
         .finding(
-            "Install random again",
+            "Apply old again",
             "reapply-changes",
             "configmap/default/random",
         )

@@ -5,14 +5,9 @@ use std::sync::LazyLock;
 use super::found::Found;
 use crate::support::walk::LOCAL;
 
-pub static BLAME: LazyLock<Found> = LazyLock::new(|| Found::by("blame", LOCAL, &[]));
-pub static DELETES: LazyLock<Found> = LazyLock::new(|| Found::by("deletes", LOCAL, &[]));
-pub static FRESH: LazyLock<Found> = LazyLock::new(|| failing_on("warning", "fresh"));
-pub static REFUSALS: LazyLock<Found> = LazyLock::new(|| Found::by("refusals", LOCAL, &[]));
-pub static STUCK: LazyLock<Found> = LazyLock::new(|| Found::by("stuck", LOCAL, &[]));
-pub static SUBJECTS: LazyLock<Found> = LazyLock::new(|| failing_on("warning", "subjects"));
-pub static UPGRADES: LazyLock<Found> = LazyLock::new(|| failing_on("error", "upgrades"));
+const STRICT: &[&str] = &["--fail-on", "warning"];
 
-fn failing_on(severity: &str, scenario: &str) -> Found {
-    Found::by(scenario, LOCAL, &["--fail-on", severity])
-}
+pub static DELETES: LazyLock<Found> = LazyLock::new(|| Found::by("deletes", LOCAL, &[]));
+pub static FAULTS: LazyLock<Found> = LazyLock::new(|| Found::by("faults", LOCAL, &[]));
+pub static FRESH: LazyLock<Found> = LazyLock::new(|| Found::by("fresh", LOCAL, STRICT));
+pub static UPGRADES: LazyLock<Found> = LazyLock::new(|| Found::by("upgrades", LOCAL, STRICT));

@@ -37,6 +37,8 @@ pub fn unset(mut command: Command) -> Command {
             command.env_remove(&name);
         }
     }
+    // kubectl and helm are done before they need to collect garbage, and the tests fill every processor.
+    command.env("GOGC", "800").env("GOMAXPROCS", "1");
     command
 }
 

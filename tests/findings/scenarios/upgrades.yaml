@@ -1,37 +1,51 @@
 kindwalk: 1
-title: What upgrades and second installs get wrong
+title: What upgrades and second installs get wrong, with findings that are expected or resolved in part
 packages:
+  labels: {chart: ../chart, release: labels, values: {configMaps: {labels: {}}}}
+  old: &random {chart: ../chart, release: random, values: {configMaps: {random: {token: "{{ randAlpha 20 }}"}}}}
+  new: *random
+  crds-1: &crds {chart: ../chart, release: crds, via: kubectl, values: {configMaps: {crds: {}}}}
+  crds-2: {<<: *crds, values: {crds: {Gear: one, Spring: one}}}
+  hooked-1: &hooked {chart: ../chart, release: hooked, via: kubectl, values: {crds: {Lever: one}}}
+  hooked-2: {<<: *hooked, values: {crds: {Lever: two}, hooks: {pre-upgrade: {}}}}
   widgets-1: {chart: ../../../scenarios/packages/widgets/v1}
   widgets-2: {chart: ../../../scenarios/packages/widgets/v2}
-  crds-1: &crds {chart: ../chart, release: crds, via: kubectl, values: {crds: {Gear: one}}}
-  crds-2: {<<: *crds, values: {crds: {Gear: two, Spring: two}}}
-  crds-3: {<<: *crds, values: {crds: {Gear: three, Spring: three}}}
-  crds-4: {<<: *crds, values: {crds: {Gear: four, Spring: three}, hooks: {pre-upgrade: {}}}}
   steady: {chart: ../chart, release: steady, values: {deployments: {steady: steady}, hooks: {pre-upgrade: {}}}}
-  random: {chart: ../chart, release: random, values: {configMaps: {random: {token: "{{ randAlpha 20 }}"}}}}
   scripted: {chart: ../chart, release: scripted, values: {configMaps: {scripted: {}}}}
-  levers-1: &levers {chart: ../chart, release: levers, via: kubectl, values: {crds: {Lever: one}}}
-  levers-2: {<<: *levers, values: {crds: {Lever: two}}}
 steps:
   - {name: Install widgets, install: widgets-1}
   - {name: Upgrade widgets, upgrade: widgets-2}
   - {name: Upgrade widgets with its CRDs, upgrade: {package: widgets-2, crds: apply}}
 
-  - {name: Install version 1, install: crds-1}
-  - {name: Skip the CRDs of version 2, upgrade: {package: crds-2, crds: skip}}
-  - {name: Apply the CRDs of version 3, upgrade: crds-3}
-  - {name: Leave the CRDs to a hook, upgrade: {package: crds-4, crds: skip}}
+  - {name: Install hooked, install: hooked-1}
+  - {name: Leave the CRDs to a hook, upgrade: {package: hooked-2, crds: skip}}
 
   - {name: Install steady, install: steady}
   - {name: Install steady again, install: steady}
   - {name: Install steady with other values, install: {package: steady, values: {configMaps: {more: {}}}}}
-  - {name: Install random, install: random}
-  - {name: Install random again, install: random}
   - name: Deploy by script
     run: &deploy helm template ../chart --set configMaps.scripted.run="run-$$" | kubectl apply -f -
     as: {install: scripted}
-  - {name: Deploy by script again, run: *deploy, as: {install: scripted}}
+  - {name: Deploy by script again, run: *deploy, as: {install: scripted}, expect: [finding: reapply-changes]}
 
-  # The only error that stays open, for `--fail-on error`.
-  - {name: Install levers, install: levers-1}
-  - {name: Skip their CRD, upgrade: {package: levers-2, crds: skip}}
+  - name: Install labels
+    run: kubectl label nodes --all example.org/known=1 example.org/surprise=1 example.org/tidied=1
+    as: {install: labels}
+  - name: Expect one of three
+    run: "true"
+    as: {delete: labels}
+    expect: [{finding: leftover-node-state, subjects: [node-label/example.org/known]}]
+  - name: Tidy another
+    run: setsid -f sh -c 'sleep 2; kubectl label nodes --all example.org/tidied-' >/dev/null 2>&1
+    expect: [{finding: leftover-node-state, subjects: [node-label/example.org/tidied], absent: true, within: 2m}]
+
+  - {name: Install old, install: old}
+  - {name: Apply old again, install: old, expect: [finding: reapply-changes]}
+  - {name: Upgrade, upgrade: new}
+  - {name: Apply new again, upgrade: new}
+
+  - {name: Install without CRDs, install: crds-1}
+  - {name: Miss two CRDs, upgrade: {package: crds-2, crds: skip}}
+  - name: Add one of them
+    run: helm template ../chart --set crds.Gear=one | kubectl create -f -
+    expect: [{finding: crd-not-upgraded, subjects: [crd/springs.*]}]

@@ -19,14 +19,14 @@ const WALKS: &[SharedWalk] = &[
     (|| &checks::time::WALKED, 1),
     (|| &checks::objects::WALKED, 1),
     (|| &findings::FAULTS.walked, 1),
+    #[cfg(target_os = "linux")]
+    (|| &crate::safety::watches::WALK, 3),
     (|| &findings::DELETES.walked, 0),
     (|| &findings::FRESH.walked, 0),
     (|| &findings::UPGRADES.walked, 1),
     (|| &packages::steps::WALK.1, 1),
     (|| &packages::kubectl::WALK.1, 1),
     (|| &packages::shared::WALK.1, 0),
-    #[cfg(target_os = "linux")]
-    (|| &crate::safety::watches::WALK, 3),
     #[cfg(target_os = "linux")]
     (|| &crate::safety::shared::WALK.1, 0),
     (|| &checks::false_passes::WALKED, 1),

@@ -38,7 +38,10 @@ pub fn unset(mut command: Command) -> Command {
         }
     }
     // kubectl and helm are done before they need to collect garbage, and the tests fill every processor.
-    command.env("GOGC", "800").env("GOMAXPROCS", "1");
+    // The benchmark shares this file, and must time the tools as users run them.
+    if env!("CARGO_CRATE_NAME") != "speed" {
+        command.env("GOGC", "800").env("GOMAXPROCS", "1");
+    }
     command
 }
 

@@ -68,7 +68,12 @@ fn failure(entry: &IndexEntry, format: Format) -> Option<Block> {
     let list = Block::List(shown.chain(more).map(Block::from).collect());
     let (name, status) = (link(address, entry.label()), entry.walk.end.status);
     let problem = entry.problem().map(|problem| message(&problem));
-    let item = blocks![spans![name, ": ", badge(status, true), ". ", problem], list];
+    // A badge needs no punctuation around it.
+    let (colon, stop) = format.pick((": ", ". "), (" ", " "));
+    let item = blocks![
+        spans![name, colon, badge(status, true), stop, problem],
+        list
+    ];
     (status != Status::Passed || !findings.is_empty()).then_some(item)
 }
 

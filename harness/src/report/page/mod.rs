@@ -39,7 +39,7 @@ fn outline(walk: &Walk, format: Format) -> Block {
     blocks![
         verdict::section(walk, format),
         first,
-        (walk.any_step_started()).then(|| overview::timeline(walk)),
+        (walk.any_step_started()).then(|| overview::timeline(walk, format)),
         format.pick(None, Some(overview::after_each_step(walk))),
         items::items(&walk.before_steps, format).section("opening", "Before the first step"),
         steps::sections(walk, format),

@@ -7,7 +7,7 @@ use std::iter::once;
 use super::steps::describe_action;
 use crate::model::{InventorySummary, Section, Status, Work, listed};
 use crate::report::outline::{
-    Block, Inline, blocks, code, link, message, spans, status, styled, table, text,
+    Block, Format, Inline, blocks, code, link, message, spans, status, styled, table, text,
 };
 use crate::report::phrases;
 use crate::report::text::{duration, excess, sentence, summary};
@@ -15,12 +15,13 @@ use crate::report::walk::{Step, Walk};
 
 const MAX_ROWS: usize = 60;
 
-pub fn timeline(walk: &Walk) -> Block {
+pub fn timeline(walk: &Walk, format: Format) -> Block {
     // Never zero, since it is divided by.
     let total = walk.end.seconds.max(0.001);
     let rows = walk.steps.iter().map(|step| {
         let (end, result) = (&step.end, status(step.end.status));
-        let time = (end.status != Status::Skipped).then(|| spans![", ", duration(end.seconds)]);
+        let time = spans![format.pick(", ", " "), duration(end.seconds)];
+        let time = (end.status != Status::Skipped).then_some(time);
         let bar = (step.started).map(|start| Inline::Bar(start / total, end.seconds / total));
         vec![
             step_link(step),

@@ -23,7 +23,17 @@ pub async fn prepare<'a>(
     ctx: &ActionContext<'_>,
 ) -> Result<PreparedDelete<'a>> {
     let rendered = packages.latest(&delete.package, ctx).await?;
-    let target = Target::new(Operation::Delete, rendered, delete.hooks);
+    let mut purged = Vec::new();
+    if delete.crds == DeletePolicy::Delete {
+        purged.extend(rendered.crds.iter().map(|crd| crd.id.clone()));
+    }
+    if delete.namespace == DeletePolicy::Delete {
+        purged.push(Id::new("namespace", None, rendered.namespace()));
+    }
+    let target = Target {
+        purged,
+        ..Target::new(Operation::Delete, rendered, delete.hooks)
+    };
     Ok(PreparedDelete { delete, target })
 }
 
@@ -40,14 +50,7 @@ impl PreparedAction for PreparedDelete<'_> {
         route.delete(&self.target, delete, known, ctx).await?;
         packages.releases.remove(&rendered.installation);
 
-        let mut ids = Vec::new();
-        if delete.crds == DeletePolicy::Delete {
-            ids.extend(rendered.crds.iter().map(|crd| crd.id.clone()));
-        }
-        if delete.namespace == DeletePolicy::Delete {
-            ids.push(Id::new("namespace", None, rendered.namespace()));
-        }
-        let deleting = kubectl::delete(&ids, rendered, "rest", ctx).await?;
+        let deleting = kubectl::delete(&self.target.purged, rendered, "rest", ctx).await?;
         if delete.wait {
             wait::until_deleted(&deleting, ctx).await?;
         }

@@ -31,9 +31,8 @@ pub async fn prepare(
         _ => packages.latest(package, ctx).await?,
     };
     let target = Target {
-        operation: Operation::Hooks,
-        rendered,
         phases: vec![phase],
+        ..Target::new(Operation::Hooks, rendered, true)
     };
     Ok(PreparedHooks { phase, target })
 }

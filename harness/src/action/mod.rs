@@ -7,14 +7,16 @@ mod hooks;
 mod objects;
 mod prepared;
 mod remove;
+mod restart;
 mod rollback;
 mod script;
+mod test;
 
 pub use prepared::PreparedAction;
 
-use crate::model::{ActionInfo, Operation};
-use crate::package::{ActionContext, Packages, Result};
-use crate::scenario::Action;
+use crate::model::{ActionInfo, Operation, Snapshot};
+use crate::package::{ActionContext, Packages, Rendered, Result};
+use crate::scenario::{Action, Trial};
 
 /// What the record says of the action before the walk starts.
 pub fn describe(action: &Action) -> ActionInfo {
@@ -23,10 +25,30 @@ pub fn describe(action: &Action) -> ActionInfo {
         Action::Upgrade(options) => deploy::describe(Operation::Upgrade, options),
         Action::Rollback(options) => deploy::describe(Operation::Rollback, options),
         Action::Hooks(options) => hooks::describe(options),
+        Action::Test(options) => ActionInfo::new(Operation::Test, Some(&options.package)),
+        Action::Restart(options) => ActionInfo::new(Operation::Restart, Some(&options.package)),
         Action::Delete(options) => delete::describe(options),
         Action::Apply(options) => objects::describe(Operation::Apply, options),
         Action::Remove(options) => objects::describe(Operation::Remove, options),
         Action::Run(options) => script::describe(options),
+    }
+}
+
+/// Whether the action is `optional`, and has nothing to act on.
+pub fn is_left_out(
+    action: &Action,
+    packages: &Packages,
+    now: &Snapshot,
+    runs_containers: bool,
+) -> bool {
+    let is_idle = |options: &Trial, applies: &dyn Fn(&Rendered) -> bool| {
+        let revision = packages.releases.last_revision_of(&options.package);
+        options.optional && revision.is_none_or(|it| !applies(&it.rendered))
+    };
+    match action {
+        Action::Test(options) => is_idle(options, &|it| runs_containers && test::has_tests(it)),
+        Action::Restart(options) => is_idle(options, &|it| !restart::pods(it, now).is_empty()),
+        _ => false,
     }
 }
 
@@ -45,6 +67,8 @@ pub async fn prepare<'a>(
         }
         Action::Rollback(options) => Box::new(rollback::prepare(options, packages)?),
         Action::Hooks(options) => Box::new(hooks::prepare(options, packages, ctx).await?),
+        Action::Test(options) => Box::new(test::prepare(options, packages, ctx).await?),
+        Action::Restart(options) => Box::new(restart::prepare(options, packages, ctx).await?),
         Action::Delete(options) => Box::new(delete::prepare(options, packages, ctx).await?),
         Action::Apply(options) => Box::new(apply::Apply(options)),
         Action::Remove(options) => Box::new(remove::Remove(options)),

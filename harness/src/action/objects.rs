@@ -2,16 +2,18 @@
 //! what to wait for and what to mask.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 
-use crate::manifest::Document;
-use crate::model::{ActionInfo, Operation, listed};
-use crate::package::{ActionContext, Result, learn_secrets, read_all};
+use crate::manifest::{self, Document};
+use crate::model::{ActionInfo, Id, Operation, Snapshot, listed};
+use crate::package::{ActionContext, Result, identify, kubectl, learn_secrets, read_all};
 use crate::scenario::{Location, ObjectSource, Objects};
 
 pub struct ObjectFiles {
-    /// For kubectl: the namespace and the files.
-    pub arguments: Vec<OsString>,
+    /// For each kubectl command: the namespace and the files.
+    pub batches: Vec<Vec<OsString>>,
     pub documents: Vec<Document>,
+    namespace: Option<String>,
 }
 
 pub fn describe(operation: Operation, objects: &Objects) -> ActionInfo {
@@ -24,6 +26,7 @@ pub fn describe(operation: Operation, objects: &Objects) -> ActionInfo {
     };
     let target = match &objects.from {
         ObjectSource::Files(locations) => listed(locations.iter().map(name), 4),
+        ObjectSource::Kustomize(location) => format!("the kustomization {}", name(location)),
         ObjectSource::Inline(_) => "an inline manifest".to_owned(),
     };
     ActionInfo::new(operation, Some(&target))
@@ -34,6 +37,9 @@ impl ObjectFiles {
         let mut paths = Vec::new();
         match &objects.from {
             ObjectSource::Inline(text) => paths.push(ctx.files.write("manifest.yaml", text)?),
+            ObjectSource::Kustomize(location) => {
+                paths.push(kubectl::kustomize(location, "objects", ctx).await?)
+            }
             ObjectSource::Files(locations) => {
                 for location in locations {
                     paths.push(ctx.fetcher().location(location).await?);
@@ -43,14 +49,44 @@ impl ObjectFiles {
         // A file that does not parse is skipped, and kubectl reports what is wrong with it.
         let documents: Vec<Document> = paths.chunks(1).flat_map(read_all).flatten().collect();
         learn_secrets(&documents, &ctx.runner.recorder);
-        let namespace = objects.namespace.iter();
-        let arguments = namespace
-            .flat_map(|namespace| ["--namespace".into(), namespace.into()])
-            .chain(paths.iter().flat_map(|path| ctx.files.flag("-f", path)))
-            .collect();
+        let namespace = objects.namespace.as_ref();
+        let batch = |namespace: Option<&String>, paths: &[PathBuf]| {
+            let namespace = namespace
+                .into_iter()
+                .flat_map(|name| ["--namespace".into(), name.into()]);
+            namespace
+                .chain(paths.iter().flat_map(|path| ctx.files.flag("-f", path)))
+                .collect()
+        };
+        let is_elsewhere =
+            |it: &Document| it.namespace.is_some() && it.namespace.as_ref() != namespace;
+        let mut batches = Vec::new();
+        if namespace.is_some() && documents.iter().any(is_elsewhere) {
+            // `--namespace` refuses a document that names another, so those go first, on their own.
+            let (separate, rest): (Vec<_>, Vec<_>) =
+                (documents.iter()).partition(|it| is_elsewhere(it) || it.kind == "Namespace");
+            for (namespace, part) in [(None, separate), (namespace, rest)] {
+                if !part.is_empty() {
+                    batches.push(batch(
+                        namespace,
+                        &[ctx.files.write("objects.yaml", manifest::join(part))?],
+                    ));
+                }
+            }
+        } else {
+            batches.push(batch(namespace, &paths));
+        }
         Ok(Self {
-            arguments,
+            batches,
             documents,
+            namespace: namespace.cloned(),
         })
+    }
+
+    /// One for each document.
+    pub fn ids(&self, now: &Snapshot) -> Vec<Id> {
+        let namespace = self.namespace.as_deref().unwrap_or("default");
+        let id_of = |document| identify(document, namespace, &Default::default(), now);
+        self.documents.iter().map(id_of).collect()
     }
 }

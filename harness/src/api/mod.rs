@@ -3,6 +3,7 @@
 mod client;
 mod crd;
 mod discovery;
+mod dry_run;
 mod forward;
 mod listing;
 mod logs;
@@ -13,6 +14,7 @@ mod sync;
 mod watch;
 
 pub use client::{Api, ApiError, connect};
+pub use dry_run::DryRun;
 pub use forward::HttpRequest;
 pub use logs::LogSource;
 pub use mirror::{Follower, Mirror};

@@ -1,16 +1,17 @@
 //! Makes a scenario from one or two packages, which then takes the ordinary walk.
 
 pub mod source;
+mod stages;
 
 use std::path::PathBuf;
 
 use serde_json::json;
 
 use crate::model::Via;
-use crate::scenario::{
-    Action, Delete, Deploy, KubernetesVersion, Package, Scenario, Source, Step, read_duration,
-};
+use crate::scenario::{KubernetesVersion, Package, Scenario, Source, read_duration};
 use crate::yaml::Node;
+pub use stages::Stage;
+use stages::Stages;
 
 const ABOUT: &str =
     "This walk has no checks of its own. Its findings come from what each step changed.";
@@ -25,6 +26,9 @@ pub struct Audit {
     /// For each step's action, as a scenario writes it.
     pub timeout: Option<String>,
     pub kubernetes: Vec<KubernetesVersion>,
+    /// Users' own objects: files, folders or kustomizations.
+    pub objects: Vec<Source>,
+    pub skip: Vec<Stage>,
 }
 
 impl Audit {
@@ -34,29 +38,31 @@ impl Audit {
     }
 
     pub fn scenario(&self) -> Result<Scenario, String> {
-        let (first, last) = match self.to {
-            Some(_) => ("old", "new"),
-            None => ("package", "package"),
+        let timeout = self
+            .timeout
+            .as_ref()
+            .map(|text| Node::of_text(text).and_then(|node| read_duration(&node)));
+        let stages = Stages {
+            has_upgrade: self.to.is_some(),
+            objects: &self.objects,
+            namespace: self.namespace.as_deref(),
+            skip: &self.skip,
+            timeout: timeout
+                .transpose()
+                .map_err(|error| format!("`timeout`: {}", error.message))?,
         };
+        let (first, last) = stages.packages();
         let mut scenario = Scenario {
             title: format!("Audit of {}", source::name(&self.from)),
             about: Some(ABOUT.into()),
             packages: [(first.into(), self.package(&self.from)?)].into(),
-            steps: vec![
-                self.step("Install", Action::Install(Deploy::new(first)))?,
-                self.step("Apply it again", Action::Install(Deploy::new(first)))?,
-            ],
-            finally: vec![self.step("Delete", Action::Delete(Delete::new(last)))?],
+            steps: stages.steps()?,
+            finally: stages.finally(),
             ..Scenario::default()
         };
         if let Some(to) = &self.to {
+            scenario.packages[first].is_previous = true;
             scenario.packages.insert(last.into(), self.package(to)?);
-            let mut upgrade = Deploy::new(last);
-            upgrade.compare_fresh = Some(Vec::new());
-            let name = "Upgrade, and compare with a fresh install";
-            scenario
-                .steps
-                .push(self.step(name, Action::Upgrade(upgrade))?);
         }
         if self.kubernetes.len() > 1 {
             let versions: Vec<_> = self.kubernetes.iter().map(|v| v.to_string()).collect();
@@ -65,15 +71,6 @@ impl Audit {
             scenario.cluster.kubernetes = self.kubernetes.first().copied();
         }
         Ok(scenario)
-    }
-
-    fn step(&self, name: &str, action: Action) -> Result<Step, String> {
-        let mut step = Step::new(name, action);
-        if let Some(text) = &self.timeout {
-            let timeout = Node::of_text(text).and_then(|node| read_duration(&node));
-            step.timeout = timeout.map_err(|error| format!("`timeout`: {}", error.message))?;
-        }
-        Ok(step)
     }
 
     fn package(&self, source: &Source) -> Result<Package, String> {

@@ -6,19 +6,20 @@ use clap::builder::NonEmptyStringValueParser;
 
 use super::paths::plans;
 use super::run::{prepare, walk_all};
-use crate::audit::{Audit, source};
+use crate::audit::{Audit, Stage, source};
 use crate::model::{Severity, Via};
 use crate::scenario::{Source, from_text};
 use crate::suite::{Console, ExitStatus, FailOn, Failure, Options};
 
 const AFTER_HELP: &str = "\
-It installs FROM and applies it again. With --to, it upgrades and compares the result with a fresh install. Then it deletes the package, even after a failure.
+It installs FROM, applies --objects and applies FROM again. With --to, it upgrades, compares the result with a fresh install and applies it again. It runs the chart's tests and restarts the pods; with --to, it rolls back and upgrades once more. Then it deletes the package, installs it over what is left, and deletes it again. A stage that fails does not stop those that can still run.
 
 SRC is a chart (folder, .tgz, archive URL, oci://..., or NAME@VERSION with --repo), a kustomization, or manifests (file, folder or URL).
 
 Examples:
   kindwalk audit --from ./chart
   kindwalk audit --repo https://charts.example.org --from widgets@1.4.0 --to ./chart
+  kindwalk audit --from old --to new --objects config/samples --skip fresh,reinstall
   kindwalk audit --from v1.yaml --to v2.yaml --namespace widgets --print-scenario";
 
 #[derive(clap::Args)]
@@ -42,6 +43,12 @@ pub struct Args {
     /// A file of Helm values, for both charts; later files win
     #[arg(long, short = 'f', value_name = "FILE")]
     values: Vec<PathBuf>,
+    /// Objects that users keep in the cluster: a file, a folder or a kustomization
+    #[arg(long, value_name = "PATH", value_parser = NonEmptyStringValueParser::new())]
+    objects: Vec<String>,
+    /// Leave out these stages
+    #[arg(long, value_name = "STAGE,...", value_delimiter = ',')]
+    skip: Vec<Stage>,
     /// helm, or kubectl to render and apply [default: helm for charts]
     #[arg(long, value_name = "ROUTE", value_parser = route)]
     via: Option<Via>,
@@ -72,6 +79,12 @@ pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
         values: args.values,
         via: args.via,
         timeout: args.timeout,
+        objects: args
+            .objects
+            .iter()
+            .map(|text| source::detect(text, None).map_err(Failure::input))
+            .collect::<Result<_, _>>()?,
+        skip: args.skip,
         kubernetes: options.selection.overrides().kubernetes,
     };
     let is_from_repo =

@@ -3,7 +3,7 @@
 use clap::builder::PossibleValuesParser;
 use console::Style;
 
-use crate::finding::{FAILED_DELETE_ADVICE, RULES, Rule, rule_ids};
+use crate::finding::{FAILED_DELETE_ADVICE, RULES, Rule, rule_ids, rules_worst_first};
 use crate::suite::{Console, ExitStatus};
 
 const AFTER_HELP: &str = "\
@@ -29,7 +29,7 @@ pub fn run(args: Args, console: &Console) -> ExitStatus {
 
 fn list(console: &Console) {
     let width = rule_ids().map(str::len).max().unwrap_or_default();
-    for rule in RULES {
+    for rule in rules_worst_first() {
         let columns = format!("{:width$}  {:7}  ", rule.id, rule.severity.to_string());
         console.say(console.wrap(&columns, &" ".repeat(columns.len()), rule.summary));
     }

@@ -1,5 +1,7 @@
 //! What a provider implements: all that differs between one kind of cluster and another.
 
+use std::fs::File;
+
 use async_trait::async_trait;
 
 use super::ready::Created;
@@ -34,6 +36,9 @@ pub trait Backend: Send + Sync {
 
     /// Those of the control plane's logs that can be read.
     async fn logs(&self, cluster: &Context) -> Vec<Log>;
+
+    /// The API server's audit log from byte `offset` on. `None` if the cluster has none.
+    async fn audit_log(&self, cluster: &Context, offset: u64) -> Option<File>;
 
     /// Resolves when a part of the cluster has died, and nothing will restart it.
     async fn broken(&self) -> ClusterError {

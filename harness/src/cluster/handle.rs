@@ -8,9 +8,9 @@ use tokio_util::sync::CancellationToken;
 
 use super::backend::{Backend, MAX_LOG_LINES};
 use super::registry::Registration;
-use super::{Choice, ClusterError, Context, providers, ready, removal, scratch};
+use super::{Choice, ClusterError, Context, audit_log, providers, ready, removal, scratch};
 use crate::api::Mirror;
-use crate::model::{ClusterInfo, Event, Teardown};
+use crate::model::{ClusterInfo, Event, Request, Teardown};
 use crate::process::{Runner, last_lines};
 use crate::record::Recorder;
 use crate::scenario::Scenario;
@@ -110,6 +110,12 @@ impl Cluster {
     /// Loads into the nodes those of `images` that this machine has, and skips the rest.
     pub async fn load_images(&self, images: &[String]) -> Result<(), ClusterError> {
         self.backend.load_images(self, images).await
+    }
+
+    /// The requests that the audit log has gained since `offset`, which moves past them. `None` if
+    /// the log cannot be read.
+    pub async fn read_audit_log(&self, offset: &mut u64) -> Option<Vec<Request>> {
+        audit_log::read(self.backend.audit_log(self, *offset).await?, offset).ok()
     }
 
     /// Writes the last lines of each control plane log that can be read, masked.

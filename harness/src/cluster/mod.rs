@@ -1,5 +1,6 @@
 //! Throwaway clusters: the providers that make them, and the registry that tracks each one.
 
+mod audit_log;
 mod backend;
 mod context;
 mod diagnosis;

@@ -8,7 +8,9 @@ use serde_json::{Value, json};
 
 use super::Ownership;
 use super::user_edits::UserEdits;
-use crate::model::{Id, IdPattern, Installation, Inventory, Item, Object, significant_part};
+use crate::model::{
+    Declared, Id, IdPattern, Installation, Inventory, Item, Object, significant_part,
+};
 
 /// Fields that the server fills in, differently each time.
 const GENERATED_FIELDS: [&str; 8] = [
@@ -42,7 +44,7 @@ impl NormalizedState {
             object.stable_id().is_none()
                 && !matches!(object.id.kind(), "lease" | "pod")
                 // An upgrade and an install run different hooks.
-                && inventory.snapshot.owner_chain(object).all(|object| object.annotation("helm.sh/hook").is_none())
+                && inventory.snapshot.owner_chain(object).all(|object| !object.is_hook())
         };
         let mut state = BTreeMap::new();
         let items = inventory.items.iter();
@@ -61,6 +63,7 @@ impl NormalizedState {
             if let Some(fields) = value.as_object_mut() {
                 fields.remove("status");
             }
+            remove_helm_ownership(&mut value);
             if let ("secret", Some(Value::Object(data))) = (id.kind(), value.get_mut("data")) {
                 data.values_mut()
                     .for_each(|value| *value = json!("a value"));
@@ -70,6 +73,20 @@ impl NormalizedState {
         }
         Self(state)
     }
+}
+
+/// Helm puts these on what it manages. An object that has left the templates keeps them.
+fn remove_helm_ownership(object: &mut Value) {
+    let Some(Value::Object(metadata)) = object.get_mut("metadata") else {
+        return;
+    };
+    if let Some(Value::Object(labels)) = metadata.get_mut("labels") {
+        labels.retain(|key, value| key != "app.kubernetes.io/managed-by" || value != "Helm");
+    }
+    if let Some(Value::Object(annotations)) = metadata.get_mut("annotations") {
+        annotations.retain(|key, _| !key.starts_with("meta.helm.sh/"));
+    }
+    metadata.retain(|_, value| value.as_object().is_none_or(|map| !map.is_empty()));
 }
 
 fn normalize(value: &mut Value, cluster: &str) {
@@ -95,13 +112,31 @@ pub struct Ignored {
     pub ids: Vec<IdPattern>,
     /// The paths at which two renders of the package differ.
     pub random_fields: BTreeSet<(Id, String)>,
-    /// The objects that each of two renders declares.
-    pub renders: [BTreeSet<Id>; 2],
+    /// The objects that only one of those renders has, and those that both have.
+    pub random_names: BTreeSet<Id>,
+    pub fixed_names: BTreeSet<Id>,
     /// The user's edits, which only the upgraded cluster has.
     pub edits: UserEdits,
 }
 
 impl Ignored {
+    /// `declared` is what the fresh install applied.
+    pub fn new(ids: &[IdPattern], declared: &Declared, edits: UserEdits) -> Self {
+        let renders = declared.renders.iter();
+        let random_names: BTreeSet<Id> =
+            renders.flat_map(|it| it.generated_names.clone()).collect();
+        let generated = declared.generated();
+        Self {
+            ids: ids.to_vec(),
+            random_fields: generated
+                .map(|it| (it.id.clone(), it.path.clone()))
+                .collect(),
+            fixed_names: &declared.objects - &random_names,
+            random_names,
+            edits,
+        }
+    }
+
     pub(super) fn covers(&self, id: &Id) -> bool {
         IdPattern::any_matches(&self.ids, id.as_str()) || self.has_random_name(id)
     }
@@ -113,10 +148,7 @@ impl Ignored {
             let stem = id.as_str().rsplit_once(['-', '.', '/']);
             (stem.map(|(stem, _)| stem), id.as_str().len())
         }
-        let [one, other] = &self.renders;
-        !(one.contains(id) && other.contains(id))
-            && one
-                .difference(other)
-                .any(|random| shape(random) == shape(id))
+        let mut random = self.random_names.iter();
+        !self.fixed_names.contains(id) && random.any(|random| shape(random) == shape(id))
     }
 }

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::{Ownership, PackageStep};
+use super::{History, Ownership, PackageStep};
 use crate::model::{
     Capabilities, Change, ChangeKind, Declared, HookPhase, HookRun, Id, Inventory, JournalEntry,
-    Operation,
+    Object, Operation, Request,
 };
 
 pub struct Facts<'a> {
@@ -19,6 +19,11 @@ pub struct Facts<'a> {
     /// What stayed terminating for as long as the step would wait.
     pub stuck: &'a BTreeSet<Id>,
     pub ownership: &'a Ownership,
+    pub history: &'a History,
+    /// The step's writes and refusals, from the audit log. `None` if that cannot be read.
+    pub requests: Option<&'a [Request]>,
+    /// The step has `trial: true`.
+    pub is_trial: bool,
     pub capabilities: Capabilities,
 }
 
@@ -28,6 +33,81 @@ impl Facts<'_> {
         self.package
             .filter(|step| step.is_done && step.operation == operation)
             .map(|step| &*step.declared)
+    }
+
+    /// The step, if it upgraded the package, applied it again or rolled it back, or tried to.
+    pub(super) fn redeploy(&self) -> Option<&PackageStep> {
+        use Operation::{Reapply, Rollback, Upgrade};
+        let step = self.package?;
+        matches!(step.operation, Upgrade | Reapply | Rollback).then_some(step)
+    }
+
+    /// The package, if the step installed it, upgraded to it or applied it again, and ran to its end.
+    pub(super) fn deployed(&self) -> Option<&Declared> {
+        use Operation::{Install, Reapply, Upgrade};
+        [Install, Upgrade, Reapply]
+            .into_iter()
+            .find_map(|operation| self.completed(operation))
+    }
+
+    /// The old and the new version, if the step upgraded or tried to.
+    pub(super) fn versions(&self) -> Option<(&Declared, &Declared)> {
+        let step = self
+            .package
+            .filter(|it| it.operation == Operation::Upgrade)?;
+        Some((step.previous.as_ref()?, &step.declared))
+    }
+
+    /// What the step did, as a noun: `upgrade`.
+    pub(super) fn noun(&self) -> &'static str {
+        match self.package.map(|step| step.operation) {
+            Some(Operation::Install) => "install",
+            Some(Operation::Reapply) => "second apply",
+            Some(Operation::Upgrade) => "upgrade",
+            Some(Operation::Rollback) => "rollback",
+            Some(Operation::Delete) => "delete",
+            _ => "step",
+        }
+    }
+
+    /// Whether it belongs to the package that the step acts on.
+    pub(super) fn owns(&self, id: &Id) -> bool {
+        self.package
+            .is_some_and(|step| self.ownership.belongs(id, &step.declared.installation))
+    }
+
+    /// Whether the step deleted an object that existed before it. It may be terminating, or made anew.
+    pub(super) fn has_deleted(&self, old: &Object) -> bool {
+        let now = self.after.snapshot.get(&old.id);
+        old.terminating_since().is_none()
+            && now.is_none_or(|now| now.uid() != old.uid() || now.terminating_since().is_some())
+    }
+
+    /// Who first made a request with this verb for the object, by the audit log.
+    pub(super) fn actor(&self, verb: &str, id: &Id) -> &str {
+        let requests = self.requests.unwrap_or_default().iter();
+        let mut writes =
+            requests.filter(|it| it.is_write() && it.verb == verb && it.name == id.name());
+        let request = writes.find(|it| it.id(&self.before.snapshot).as_ref() == Some(id));
+        request.map_or("an unknown client", Request::actor)
+    }
+
+    /// Whether a package's account or pod made the request.
+    pub(super) fn is_by_a_package(&self, request: &Request) -> bool {
+        let mut ids = request.account.iter().chain(&request.pod);
+        let is_hooks = |id: &Id| self.hooks.iter().any(|run| run.object.id == *id);
+        ids.any(|id| self.ownership.owner(id).is_some() || is_hooks(id))
+    }
+
+    /// Who made the object in this step, by the audit log, or else by its field managers.
+    pub(super) fn creator<'b>(&'b self, object: &'b Object) -> &'b str {
+        let requests = self.requests.unwrap_or_default().iter();
+        let mut writes = requests.filter(|it| it.is_write() && !it.verb.starts_with("delete"));
+        let request = writes.find(|it| it.id(&self.after.snapshot).as_ref() == Some(&object.id));
+        request
+            .map(Request::actor)
+            .or(object.creator())
+            .unwrap_or("an unknown client")
     }
 
     /// The package, if the step deleted it, tried to, or ran its post-delete hooks afterwards.

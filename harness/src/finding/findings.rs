@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::comparison::Ignored;
-use super::rule::{Draft, FAILED_DELETE_ADVICE, Resolution, Rule};
+use super::draft::Draft;
+use super::rule::{FAILED_DELETE_ADVICE, Resolution, Rule};
+use super::rules::step_refused;
 use super::tracked::{Source, TrackedFinding};
 use super::{Facts, RULES};
 use crate::model::{
@@ -21,6 +23,12 @@ pub struct Findings {
     simulated: BTreeSet<(Installation, HookPhase)>,
     /// The version that a step last acted on.
     versions: BTreeMap<Installation, Arc<Declared>>,
+    last_version: Option<Arc<Declared>>,
+    /// The releases on which a version that is not `previous` was deployed, and those on which
+    /// it was applied again.
+    deployed: BTreeSet<Installation>,
+    reapplied: BTreeSet<Installation>,
+    lacks_audit_log: bool,
 }
 
 impl Findings {
@@ -30,11 +38,19 @@ impl Findings {
         if let Some(package) = package {
             self.record_version(package);
             self.record_simulated_hooks(&package.installation, facts);
+            self.record_trials(package, facts);
         }
-        let mut events = self.recheck(facts);
+        self.lacks_audit_log = facts.requests.is_none();
+        let mut events = if facts.is_trial {
+            Vec::new()
+        } else {
+            self.recheck(facts)
+        };
         let source = Source {
             step: step.to_owned(),
             installation: package.map(|package| package.installation.clone()),
+            operation: facts.package.map(|step| step.operation),
+            version: self.last_version.clone(),
             is_a_failed_delete: facts.is_a_failed_delete(),
         };
         for rule in RULES {
@@ -60,6 +76,8 @@ impl Findings {
         let source = Source {
             step: step.to_owned(),
             installation: Some(installation.clone()),
+            operation: Some(Operation::Upgrade),
+            version: self.last_version.clone(),
             is_a_failed_delete: false,
         };
         let differing = difference.as_ref().map_or(&[][..], |draft| &draft.subjects);
@@ -81,18 +99,103 @@ impl Findings {
         events
     }
 
+    /// Raises here why the install on a comparison's cluster failed.
+    pub fn adopt_refusals(&mut self, step: &str, fresh: &Self) -> Vec<Event> {
+        let refusals = fresh
+            .raised
+            .iter()
+            .filter(|it| it.rule.id == step_refused::RULE.id);
+        let adopt = |refusal: &TrackedFinding| {
+            let (mut draft, step) = (refusal.draft.clone(), step.to_owned());
+            draft
+                .evidence
+                .push("this was the fresh install, on a second cluster".into());
+            self.raise(
+                refusal.rule,
+                draft,
+                Source {
+                    step,
+                    ..refusal.source.clone()
+                },
+            )
+        };
+        refusals.flat_map(adopt).collect()
+    }
+
+    /// At the end of the walk: each fault of a `previous` package was either mended by the later
+    /// version, or is shown under the same fault of that. It stays if that version was not tried.
+    pub fn conclude(&mut self) -> Vec<Event> {
+        let mut events = Vec::new();
+        for index in 0..self.raised.len() {
+            let old = &self.raised[index];
+            let tried = match old.source.operation {
+                Some(Operation::Reapply) => &self.reapplied,
+                _ => &self.deployed,
+            };
+            let was_tried = old
+                .source
+                .version
+                .as_ref()
+                .is_some_and(|it| tried.contains(&it.installation));
+            if !old.is_open() || !old.is_of_previous_version() || !was_tried {
+                continue;
+            }
+            // Each version's pods have names of their own.
+            let is_shared = |id: &Id| id.kind() == "pod" || old.finding.subjects.contains(id);
+            let same = self.raised.iter().find(|new| {
+                new.rule.id == old.rule.id
+                    && new.is_open()
+                    && !new.is_of_previous_version()
+                    && new.finding.subjects.iter().any(is_shared)
+            });
+            let (same, old) = (same.map(|new| new.finding.number), &mut self.raised[index]);
+            old.is_excused = true;
+            events.push(match same {
+                Some(number) => old.follow_from(number),
+                None => Event::FindingMended {
+                    number: old.finding.number,
+                },
+            });
+        }
+        events
+    }
+
     /// A fault of one version says nothing of the next, so that may raise it again.
     fn record_version(&mut self, package: &Arc<Declared>) {
         let installation = &package.installation;
+        self.last_version = Some(package.clone());
         let last = self.versions.insert(installation.clone(), package.clone());
         if last.is_none_or(|last| last.is_same_version(package)) {
             return;
         }
         for tracked in &mut self.raised {
-            let raised_for = tracked.source.installation.as_ref();
-            if raised_for.is_none_or(|it| it == installation) && !tracked.rule.spans_versions {
-                tracked.is_superseded = true;
+            let Source {
+                installation: raised_for,
+                version,
+                ..
+            } = &tracked.source;
+            if raised_for.as_ref().is_none_or(|it| it == installation)
+                && !tracked.rule.spans_versions
+            {
+                tracked.is_superseded = version
+                    .as_ref()
+                    .is_none_or(|it| !it.is_same_version(package));
             }
+        }
+    }
+
+    fn record_trials(&mut self, package: &Declared, facts: &Facts) {
+        if package.is_previous {
+            return;
+        }
+        if facts.deployed().is_some() {
+            self.deployed.insert(package.installation.clone());
+        }
+        if facts
+            .package
+            .is_some_and(|step| step.operation == Operation::Reapply)
+        {
+            self.reapplied.insert(package.installation.clone());
         }
     }
 
@@ -123,8 +226,41 @@ impl Findings {
         events
     }
 
-    /// Raises nothing if open findings of the rule, at least as severe, have all of the subjects.
-    fn raise(&mut self, rule: &'static Rule, draft: Draft, mut source: Source) -> Vec<Event> {
+    /// The subjects that follow from an open finding become a finding of their own, under that one.
+    fn raise(&mut self, rule: &'static Rule, mut draft: Draft, source: Source) -> Vec<Event> {
+        let mut events = Vec::new();
+        for index in (0..self.raised.len()).rev() {
+            let cause = &self.raised[index];
+            if !cause.is_open() || !rule.follows_from.contains(&cause.rule.id) {
+                continue;
+            }
+            let Some((explained, rest)) = draft.split(|id| cause.affects(id)) else {
+                continue;
+            };
+            draft = rest;
+            let raised = self.add(rule, explained, source.clone());
+            if !raised.is_empty() {
+                events.extend(raised);
+                events.extend(self.link_last_to(index));
+            }
+        }
+        events.extend(self.add(rule, draft, source));
+        events
+    }
+
+    /// The more severe of the two comes first, so that nothing is hidden under a lesser finding.
+    fn link_last_to(&mut self, cause: usize) -> Option<Event> {
+        let (last, earlier) = self.raised.split_last_mut()?;
+        let cause = &mut earlier[cause];
+        if cause.finding.severity >= last.finding.severity {
+            return Some(last.follow_from(cause.finding.number));
+        }
+        let is_alongside = cause.cause.is_none() && cause.source.step == last.source.step;
+        is_alongside.then(|| cause.follow_from(last.finding.number))
+    }
+
+    /// Adds nothing if open findings of the rule, at least as severe, have all of the subjects.
+    fn add(&mut self, rule: &'static Rule, draft: Draft, mut source: Source) -> Vec<Event> {
         let mut severity = draft.case.map_or(rule.severity, |case| case.severity);
         let mut advice = draft.case.map_or(rule.advice, |case| case.advice);
         let mut caveat = String::new();
@@ -140,7 +276,8 @@ impl Findings {
         }
         let earlier = self.raised.iter().filter(|tracked| {
             tracked.is_open()
-                && !tracked.is_superseded
+                // A rollback only meets again what the upgrade met.
+                && (!tracked.is_superseded || source.operation == Some(Operation::Rollback))
                 && tracked.rule.id == rule.id
                 && tracked.finding.severity >= severity
         });
@@ -167,6 +304,8 @@ impl Findings {
             caveat,
             expected: BTreeSet::new(),
             is_superseded: false,
+            cause: None,
+            is_excused: false,
         };
         let mut events = vec![Event::Finding(tracked.finding.clone())];
         events.extend(tracked.expect(|id| expected.contains(id)));
@@ -190,6 +329,14 @@ impl Findings {
         self.tried.contains(rule.as_str())
     }
 
+    /// Whether the last step could not be judged by the rule, for want of the audit log.
+    pub fn is_unknown(&self, rule: &RuleId) -> bool {
+        self.lacks_audit_log
+            && RULES
+                .iter()
+                .any(|it| it.needs_audit_log && it.id == rule.as_str())
+    }
+
     /// Lets those subjects of the rule's open findings pass. With no pattern, that is all of them.
     pub fn expect(&mut self, rule: &RuleId, subjects: &[IdPattern]) -> Vec<Event> {
         let is_named =
@@ -201,12 +348,24 @@ impl Findings {
     /// Names each finding that fails a walk under `--fail-on`.
     pub fn failing(&self, least: Severity) -> Vec<String> {
         let fails = |tracked: &&TrackedFinding| {
-            tracked.finding.severity >= least && tracked.unexpected().next().is_some()
+            tracked.finding.severity >= least
+                && !tracked.is_excused
+                && tracked.unexpected().next().is_some()
+        };
+        let is_first_cause = |tracked: &&TrackedFinding| {
+            !tracked
+                .cause
+                .is_some_and(|number| fails(&&self.raised[number - 1]))
         };
         let name = |tracked: &TrackedFinding| match tracked.rule.id {
             rule if tracked.expected.is_empty() => rule.to_owned(),
             rule => format!("{rule} (for {})", listed(tracked.unexpected(), 3)),
         };
-        self.raised.iter().filter(fails).map(name).collect()
+        self.raised
+            .iter()
+            .filter(fails)
+            .filter(is_first_cause)
+            .map(name)
+            .collect()
     }
 }

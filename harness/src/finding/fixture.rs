@@ -6,15 +6,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use chrono::{DateTime, Utc};
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use super::upgrade_differs_from_fresh::{Ignored, NormalizedState, judge};
-use super::{Facts, Findings, Ownership, OwnershipEntry, PackageStep, Rule};
+use super::{Facts, Failure, Findings, History, Ownership, OwnershipEntry, PackageStep, Rule};
 use crate::model::{
-    Declared, Delta, Event, Finding, HookPhase, HookTracker, Id, Installation, Inventory,
-    JournalEntry, Kind, KindStore, Object, Operation, PackageCrd, PlannedHook, Provider, Snapshot,
-    StoreState,
+    Declared, Delta, Event, Finding, GeneratedField, HookPhase, HookTracker, Id, Installation,
+    Inventory, JournalEntry, Kind, KindStore, Object, Operation, PackageCrd, PlannedHook, Provider,
+    Renders, Request, Snapshot, StoreState, name_actors,
 };
 
 fn parse(yaml: &str) -> IndexMap<Id, Value> {
@@ -33,14 +34,11 @@ impl Package {
         let objects = parse(yaml);
         let mut declared = Declared {
             package: "app".into(),
-            values: Default::default(),
             installation: Installation {
                 release: "app".into(),
                 namespace: "default".into(),
             },
-            crds: Vec::new(),
-            objects: BTreeSet::new(),
-            hooks: Vec::new(),
+            ..Declared::default()
         };
         for (id, body) in objects.clone() {
             let phase = body["metadata"]["annotations"]["helm.sh/hook"].clone();
@@ -53,6 +51,12 @@ impl Package {
                 declared.objects.insert(id);
             }
         }
+        let manifests = objects
+            .clone()
+            .into_iter()
+            .filter(|(id, _)| id.kind() != "crd");
+        let manifests = manifests.map(|(id, body)| (id.clone(), Object::from_manifest(id, body)));
+        declared.manifests = Arc::new(manifests.collect());
         Self { declared, objects }
     }
 
@@ -68,6 +72,28 @@ impl Package {
         self
     }
 
+    pub fn previous(mut self) -> Self {
+        self.declared.is_previous = true;
+        self
+    }
+
+    /// Makes it a chart, and changes what its further renders showed.
+    pub fn rendering(mut self, change: impl FnOnce(&mut Renders)) -> Self {
+        change(Arc::make_mut(self.declared.renders.get_or_insert_default()));
+        self
+    }
+
+    /// Each render makes up this value of the Secret.
+    pub fn generating(self, secret: &str, key: &str) -> Self {
+        self.rendering(|renders| {
+            renders.generated.push(GeneratedField {
+                id: secret.into(),
+                path: format!("data.{key}"),
+                secret_key: Some(key.into()),
+            })
+        })
+    }
+
     /// Declares a hook, which runs only through [`Step::run_hook`].
     pub fn hook(mut self, phase: HookPhase, id: &str) -> Self {
         let id = id.into();
@@ -80,6 +106,9 @@ pub struct Walk {
     pub findings: Findings,
     provider: Provider,
     ownership: Ownership,
+    history: History,
+    /// What the last successful deploy applied.
+    deployed: Option<Arc<Declared>>,
     baseline: Inventory,
     latest: Inventory,
     snapshot: Snapshot,
@@ -96,6 +125,8 @@ impl Walk {
             findings: Findings::default(),
             provider: Provider::Kind,
             ownership: Ownership::default(),
+            history: History::default(),
+            deployed: None,
             baseline: Inventory::default(),
             latest: Inventory::default(),
             snapshot: Snapshot::default(),
@@ -127,6 +158,8 @@ impl Walk {
             walk: self,
             package: None,
             stuck: BTreeSet::new(),
+            requests: Some(Vec::new()),
+            is_trial: false,
         }
     }
 
@@ -142,6 +175,10 @@ impl Walk {
                 _ => vec![PreUpgrade, PostUpgrade],
             },
             declared: Arc::new(package.declared.clone()),
+            previous: step.walk.deployed.clone(),
+            probes: Default::default(),
+            purged: Vec::new(),
+            failure: None,
             is_done: true,
             has_failed: false,
             is_installed: operation != Operation::Delete,
@@ -260,9 +297,14 @@ impl Walk {
         self.snapshot.store(key).unwrap().kind.clone()
     }
 
+    /// Each write takes a second.
+    fn now(&self) -> DateTime<Utc> {
+        DateTime::from_timestamp(self.resource_version as i64, 0).unwrap()
+    }
+
     fn record(&mut self, delta: Delta) {
         self.journal.push(JournalEntry {
-            at: Default::default(),
+            at: self.now(),
             previous: self.snapshot.apply(&delta),
             delta,
         });
@@ -274,6 +316,8 @@ pub struct Step<'a> {
     walk: &'a mut Walk,
     package: Option<PackageStep>,
     stuck: BTreeSet<Id>,
+    requests: Option<Vec<Request>>,
+    is_trial: bool,
 }
 
 impl Step<'_> {
@@ -321,7 +365,53 @@ impl Step<'_> {
         self.refused().with(|step| step.has_failed = true)
     }
 
-    fn with(mut self, change: impl FnOnce(&mut PackageStep)) -> Self {
+    /// The same, with what the action printed.
+    pub fn printing(self, output: &str) -> Self {
+        let (output, problem) = (output.to_owned(), "It exited with 1.".to_owned());
+        self.failed()
+            .with(|step| step.failure = Some(Failure { output, problem }))
+    }
+
+    /// Adds a line to the audit log, a second after the last.
+    pub fn request(mut self, request: Request) -> Self {
+        self.walk.resource_version += 1;
+        let at = self.walk.now();
+        self.requests
+            .as_mut()
+            .unwrap()
+            .push(Request { at, ..request });
+        self
+    }
+
+    /// The audit log has a write of the object by this program.
+    pub fn asked(self, program: &str, verb: &str, id: &str) -> Self {
+        let id = Id::from(id);
+        self.request(Request {
+            program: program.into(),
+            verb: verb.into(),
+            resource: format!("{}s", id.kind()),
+            namespace: id.namespace().map(Into::into),
+            name: id.name().into(),
+            has_succeeded: true,
+            ..Request::default()
+        })
+    }
+
+    pub fn without_audit_log(self) -> Self {
+        Self {
+            requests: None,
+            ..self
+        }
+    }
+
+    pub fn trial(self) -> Self {
+        Self {
+            is_trial: true,
+            ..self
+        }
+    }
+
+    pub fn with(mut self, change: impl FnOnce(&mut PackageStep)) -> Self {
         change(self.package.as_mut().unwrap());
         self
     }
@@ -330,7 +420,11 @@ impl Step<'_> {
         let (walk, package) = (self.walk, self.package.as_ref());
         let name = package.map_or("run".to_owned(), |step| step.operation.to_string());
         let after = Inventory::of(walk.snapshot.clone());
-        let changes = after.changes_since(&walk.latest);
+        let mut changes = after.changes_since(&walk.latest);
+        let requests = self.requests.as_deref();
+        name_actors(&mut changes, requests.unwrap_or_default(), &after.snapshot);
+        walk.history
+            .enter(&walk.journal, requests.unwrap_or_default(), &after.snapshot);
         let mut hooks = package.map_or_else(HookTracker::default, |step| {
             HookTracker::new(step.phases.clone(), step.declared.hooks.clone())
         });
@@ -353,10 +447,16 @@ impl Step<'_> {
             hooks: &hooks.runs,
             stuck: &self.stuck,
             ownership: &walk.ownership,
+            history: &walk.history,
+            requests,
+            is_trial: self.is_trial,
             capabilities: walk.provider.capabilities(),
         };
         let events = walk.findings.review(&name, &facts);
         walk.latest = after;
+        if let Some(step) = package.filter(|step| step.is_done) {
+            walk.deployed = step.is_installed.then(|| step.declared.clone());
+        }
         let findings = walk.findings.clone();
         Review { events, findings }
     }
@@ -394,6 +494,31 @@ impl Review {
         };
         assert_eq!(finding.message, message);
         finding
+    }
+
+    /// The one finding of the rule that the step raised.
+    #[track_caller]
+    pub fn only(&self, rule: &Rule) -> &Finding {
+        match Vec::from_iter(
+            self.raised()
+                .into_iter()
+                .filter(|it| it.rule.as_str() == rule.id),
+        )[..]
+        {
+            [finding] => finding,
+            _ => panic!("not one {} in {:#?}", rule.id, self.events),
+        }
+    }
+
+    /// Just these findings were put under a cause: each number, with that of its cause.
+    #[track_caller]
+    pub fn assert_explains(&self, pairs: &[(usize, usize)]) -> &Self {
+        let explained = self.events.iter().filter_map(|event| match event {
+            Event::FindingExplained { number, cause } => Some((*number, *cause)),
+            _ => None,
+        });
+        assert_eq!(Vec::from_iter(explained), pairs, "{:#?}", self.events);
+        self
     }
 
     /// The rule has had a step to judge, and this step raised nothing at all.

@@ -4,25 +4,36 @@
 //! keeps what the rules raised during a walk.
 
 mod comparison;
+mod crd_changes;
+mod draft;
 mod facts;
 mod findings;
 #[cfg(test)]
 mod fixture;
+mod history;
 mod leftovers;
+mod links;
 mod ownership;
 mod package_step;
+mod pod_references;
+mod pod_security;
+mod rbac;
 mod references;
+mod refusal;
 mod rule;
 mod rules;
+mod stored_data;
 #[cfg(test)]
 mod tests;
 mod tracked;
 mod user_edits;
+mod workloads;
 
 pub use facts::Facts;
 pub use findings::Findings;
+pub use history::History;
 pub use ownership::{Ownership, OwnershipEntry};
-pub use package_step::PackageStep;
+pub use package_step::{Failure, PackageStep};
 pub use rule::{FAILED_DELETE_ADVICE, Rule};
 pub use rules::upgrade_differs_from_fresh::{self, ID as UPGRADE_DIFFERS_FROM_FRESH};
-pub use rules::{RULES, rule_ids};
+pub use rules::{RULES, rule_ids, rules_worst_first};

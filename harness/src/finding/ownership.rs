@@ -16,6 +16,7 @@ struct Origin {
     manager: Option<String>,
     /// `None` for the user's and the cluster's own.
     owner: Option<Installation>,
+    is_users: bool,
 }
 
 #[derive(Clone, Default)]
@@ -85,6 +86,9 @@ impl Ownership {
                         .extend(manager.clone().filter(is_controller));
                 }
                 let origin = Origin {
+                    is_users: owner.is_none()
+                        && entry.is_users
+                        && manager.as_deref().is_none_or(is_users_tool),
                     step,
                     manager,
                     owner,
@@ -170,6 +174,11 @@ impl Ownership {
 
     pub fn belongs(&self, id: &Id, installation: &Installation) -> bool {
         self.owner(id) == Some(installation)
+    }
+
+    /// Whether one of the user's own steps made it.
+    pub fn is_users(&self, id: &Id) -> bool {
+        self.origins.get(id).is_some_and(|origin| origin.is_users)
     }
 
     pub fn has_packages(&self) -> bool {

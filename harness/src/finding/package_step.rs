@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::model::{Declared, HookPhase, Operation};
+use crate::model::{Declared, HookPhase, Id, Operation, Probes};
 
 #[derive(Clone, Debug)]
 pub struct PackageStep {
@@ -10,10 +10,25 @@ pub struct PackageStep {
     /// The phases whose hooks may run, in order.
     pub phases: Vec<HookPhase>,
     pub declared: Arc<Declared>,
+    /// What the release's last successful deploy before this step applied.
+    pub previous: Option<Arc<Declared>>,
+    pub probes: Probes,
+    /// What a delete removes only because the scenario asks for it.
+    pub purged: Vec<Id>,
+    /// The action failed, and the scenario did not expect that.
+    pub failure: Option<Failure>,
     /// The action ran to its end, with exit 0.
     pub is_done: bool,
     /// It did not end as the step expects.
     pub has_failed: bool,
     /// Whether the package is installed after the step.
     pub is_installed: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Failure {
+    /// All that the action's commands and hooks printed.
+    pub output: String,
+    /// kindwalk's own account, whose first line is the summary.
+    pub problem: String,
 }

@@ -2,7 +2,8 @@
 
 use super::Facts;
 use super::comparison::Ignored;
-use crate::model::{HookPhase, Id, PackageCrd, Severity};
+use super::draft::Draft;
+use crate::model::{HookPhase, Id, Severity};
 
 /// Takes the place of a rule's own advice. See [`Rule::covers_failed_deletes`].
 pub const FAILED_DELETE_ADVICE: &str = "Fix what stopped the delete, and walk it again. Until then, this is what \
@@ -28,6 +29,11 @@ pub struct Rule {
     pub covers_failed_deletes: bool,
     /// A subject is raised once in all, and not once for each version of the package.
     pub spans_versions: bool,
+    /// The rules whose findings can be the cause of this one's, for the subjects that they affect.
+    pub follows_from: &'static [&'static str],
+    /// What it raises in a rollback is the newer version's doing, and not the older one's.
+    pub blames_newer_version: bool,
+    pub needs_audit_log: bool,
     pub judge: fn(&Facts) -> Outcome,
     pub resolution: Resolution,
 }
@@ -44,6 +50,9 @@ impl Rule {
         preventable_by: &[],
         covers_failed_deletes: false,
         spans_versions: false,
+        follows_from: &[],
+        blames_newer_version: false,
+        needs_audit_log: false,
         judge: |_| None,
         resolution: Resolution::Never,
     };
@@ -83,33 +92,6 @@ pub enum Resolution {
 
 /// `None` if the step could not have raised the rule. A `finding` check needs to know that.
 pub type Outcome = Option<Vec<Draft>>;
-
-/// A finding as its rule words it. One with no subjects raises nothing.
-#[derive(Clone, Debug, Default)]
-pub struct Draft {
-    pub subjects: Vec<Id>,
-    pub message: String,
-    pub evidence: Vec<String>,
-    /// One of the rule's `cases`.
-    pub case: Option<&'static Case>,
-    /// Where the subjects are CRDs, the definitions that would resolve them.
-    pub wanted_crds: Vec<PackageCrd>,
-}
-
-impl Draft {
-    pub(super) fn new<'a>(
-        subjects: impl IntoIterator<Item = &'a Id>,
-        message: String,
-        evidence: impl IntoIterator<Item = String>,
-    ) -> Self {
-        Self {
-            subjects: subjects.into_iter().cloned().collect(),
-            message,
-            evidence: evidence.into_iter().collect(),
-            ..Self::default()
-        }
-    }
-}
 
 /// `one` or `many`, by the count.
 pub fn by_count<'a>(count: usize, one: &'a str, many: &'a str) -> &'a str {

@@ -1,15 +1,20 @@
 //! One finding that was raised, and what has become of its subjects.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use super::rule::{Draft, Rule};
-use crate::model::{Event, Finding, Id, Installation, counted};
+use super::draft::Draft;
+use super::rule::Rule;
+use crate::model::{Declared, Event, Finding, Id, Installation, Operation, counted};
 
 /// The step that raises a finding.
 #[derive(Clone)]
 pub struct Source {
     pub step: String,
     pub installation: Option<Installation>,
+    pub operation: Option<Operation>,
+    /// The step's package, or for a step of the user's the one that was last acted on.
+    pub version: Option<Arc<Declared>>,
     pub is_a_failed_delete: bool,
 }
 
@@ -26,13 +31,38 @@ pub struct TrackedFinding {
     /// How many subjects it was raised with.
     pub raised_with: usize,
     pub expected: BTreeSet<Id>,
-    /// A step has acted on another version of its package since.
+    /// The last step on its package acted on another version.
     pub is_superseded: bool,
+    /// The number of the finding that it follows from.
+    pub cause: Option<usize>,
+    /// It is a `previous` package's, and the later version has mended it or has a finding of its own.
+    pub is_excused: bool,
 }
 
 impl TrackedFinding {
     pub fn is_open(&self) -> bool {
         !self.finding.subjects.is_empty()
+    }
+
+    pub fn affects(&self, id: &Id) -> bool {
+        self.finding.subjects.contains(id) || self.draft.affected.contains(id)
+    }
+
+    pub fn follow_from(&mut self, cause: usize) -> Event {
+        self.cause = Some(cause);
+        let number = self.finding.number;
+        Event::FindingExplained { number, cause }
+    }
+
+    /// Whether it is a fault of a `previous` package, which a later version can mend.
+    pub fn is_of_previous_version(&self) -> bool {
+        let is_rollback = self.source.operation == Some(Operation::Rollback);
+        self.source
+            .version
+            .as_ref()
+            .is_some_and(|it| it.is_previous)
+            && !self.rule.spans_versions
+            && !(is_rollback && self.rule.blames_newer_version)
     }
 
     pub fn unexpected(&self) -> impl Iterator<Item = &Id> {

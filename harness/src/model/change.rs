@@ -28,6 +28,9 @@ pub struct Change {
     /// The field manager that wrote last, if `managedFields` records it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub manager: Option<String>,
+    /// Who made the change, by the API server's audit log. Empty where that is unknown.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub actors: Vec<String>,
     /// The first fields that changed. For node state, the path is the node's name.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub fields: Vec<FieldChange>,

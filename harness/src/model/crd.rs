@@ -34,6 +34,10 @@ impl PackageCrd {
         self.id.rest()
     }
 
+    pub fn spec(&self) -> &Value {
+        &self.spec
+    }
+
     pub fn state_in(&self, snapshot: &Snapshot) -> CrdState {
         match snapshot.get(&self.id) {
             None => CrdState::Missing,

@@ -1,17 +1,25 @@
 //! What a rendered package declares, as far as findings need to know.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use super::{Id, PackageCrd, PlannedHook};
+use super::{Id, Object, PackageCrd, PlannedHook};
 
 /// A release in a namespace. The old and the new version of a package share it.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Installation {
     pub release: String,
     pub namespace: String,
 }
 
-#[derive(Clone, Debug)]
+impl Installation {
+    /// Stands for the package in a finding that no one object is the subject of.
+    pub fn id(&self) -> Id {
+        Id::new("release", Some(&self.namespace), &self.release)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
 pub struct Declared {
     /// The package's key.
     pub package: String,
@@ -22,11 +30,52 @@ pub struct Declared {
     /// Objects that are neither CRDs nor hooks.
     pub objects: BTreeSet<Id>,
     pub hooks: Vec<PlannedHook>,
+    /// The objects and the hooks, as they are rendered. CRDs are not among them.
+    pub manifests: Arc<BTreeMap<Id, Object>>,
+    /// `None` unless it is a chart that renders by itself.
+    pub renders: Option<Arc<Renders>>,
+    /// It is an earlier release: a fault that only it has is mended.
+    pub is_previous: bool,
+}
+
+/// What further renders of a chart showed.
+#[derive(Clone, Debug, Default)]
+pub struct Renders {
+    /// Where two renders with the same inputs differ.
+    pub generated: Vec<GeneratedField>,
+    /// The objects that only the first of those two has, hooks aside.
+    pub generated_names: BTreeSet<Id>,
+    /// What a release of the same name in another namespace declares too.
+    pub shared_between_namespaces: BTreeSet<Id>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct GeneratedField {
+    pub id: Id,
+    pub path: String,
+    /// For a value of a Secret, its key.
+    pub secret_key: Option<String>,
 }
 
 impl Declared {
     pub fn is_same_version(&self, other: &Self) -> bool {
         (&self.package, &self.values) == (&other.package, &other.values)
+    }
+
+    /// The manifests of one kind.
+    pub fn all<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Object> {
+        let manifests = self.manifests.values();
+        manifests.filter(move |manifest| manifest.id.kind() == kind)
+    }
+
+    pub fn generated(&self) -> impl Iterator<Item = &GeneratedField> {
+        self.renders.iter().flat_map(|renders| &renders.generated)
+    }
+
+    /// Whether each render makes up this value of the Secret.
+    pub fn generates(&self, secret: &Id, key: &str) -> bool {
+        self.generated()
+            .any(|field| field.id == *secret && field.secret_key.as_deref() == Some(key))
     }
 
     pub fn has_crd(&self, id: &Id) -> bool {

@@ -53,7 +53,11 @@ fn event_failure(event: &Object, snapshot: &Snapshot) -> Option<StartFailure> {
     let kind = Kind::key_of("", text(&about["kind"]));
     let id = Id::new(&kind, about["namespace"].as_str(), text(&about["name"]));
     let object = snapshot.get(&id).filter(|o| about["uid"] == o.uid())?;
-    let has_pods = || snapshot.all("pod").any(|pod| pod.is_owned_by(object.uid()));
+    // A ReplicaSet that was scaled to zero since has stopped trying.
+    let has_pods = || {
+        object.spec()["replicas"] == 0
+            || snapshot.all("pod").any(|pod| pod.is_owned_by(object.uid()))
+    };
     let is_resolved = if id.kind() == "pod" {
         object.status()["phase"] != "Pending"
     } else {

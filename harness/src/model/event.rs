@@ -69,6 +69,10 @@ pub enum Event {
     StepStarted {
         index: usize,
     },
+    /// An `optional` action had nothing to act on. Reports leave the step out.
+    StepLeftOut {
+        index: usize,
+    },
     /// Commands can overlap, so their events carry a number. `line` is shell text, maybe several lines.
     CommandStarted {
         command: u64,
@@ -119,6 +123,19 @@ pub enum Event {
         /// Where only some of its subjects were expected, those.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         subjects: Vec<Id>,
+    },
+    /// It follows from the finding `cause`, and is shown under that.
+    FindingExplained {
+        number: usize,
+        cause: usize,
+    },
+    /// Only a `previous` package has the fault, so it fails nothing.
+    FindingMended {
+        number: usize,
+    },
+    /// Something that the walk could not find out, in a sentence.
+    NotCovered {
+        text: String,
     },
     /// Time spent, in the current step or around the steps. Spans do not overlap.
     Spent {
@@ -196,6 +213,7 @@ pub struct WalkInfo {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct StepInfo {
     pub name: String,
     pub note: Option<String>,
@@ -203,6 +221,9 @@ pub struct StepInfo {
     /// `None` for a step that only checks.
     pub action: Option<ActionInfo>,
     pub line: Option<usize>,
+    /// The walk passes even if the step fails.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub allow_failure: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

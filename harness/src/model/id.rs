@@ -28,6 +28,16 @@ impl Id {
         self.0.split_once('/').map_or("", |(_, rest)| rest)
     }
 
+    /// Not for node state, whose keys may hold a slash.
+    pub fn namespace(&self) -> Option<&str> {
+        Some(self.rest().split_once('/')?.0)
+    }
+
+    pub fn name(&self) -> &str {
+        let rest = self.rest();
+        rest.split_once('/').map_or(rest, |(_, name)| name)
+    }
+
     pub fn is_node_state(&self) -> bool {
         matches!(
             self.kind(),

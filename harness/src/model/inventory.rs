@@ -117,6 +117,7 @@ impl Inventory {
             stable_id: new_object.or(old_object).and_then(|o| o.stable_id()),
             generation,
             manager: manager.map(str::to_owned),
+            actors: Vec::new(),
             fields,
             field_count,
         })
@@ -181,6 +182,7 @@ fn patch(object: &Object, before: &Snapshot) -> Option<Change> {
     let (fields, field_count) = changed_fields(&additions(old), &additions(Some(object)));
     let manager = old.map_or(object.creator(), |old| object.writer_since(old));
     (field_count > 0).then(|| Change {
+        actors: Vec::new(),
         id: object.id.clone(),
         change: ChangeKind::Changed,
         stable_id: None,

@@ -1,5 +1,6 @@
 //! The plain data that all other modules share. No I/O.
 
+mod audit_log;
 mod change;
 mod crd;
 mod declared;
@@ -16,17 +17,21 @@ pub mod manager;
 mod noise;
 mod object;
 mod operation;
+mod pod_template;
+mod probes;
 mod provider;
 mod quantity;
 mod readiness;
+mod rollout;
 mod snapshot;
 mod verdict;
 
+pub use audit_log::{AUDIT_POLICY, AuditEvent, Request, name_actors};
 pub use change::{Change, ChangeKind, FieldChange, InventorySummary, Leftover};
 pub use crd::{CrdState, PackageCrd, remove_ca_bundle};
-pub use declared::{Declared, Installation};
-pub use diagnosis::{start_failures, why_terminating};
-pub use difference::{differences, json_excerpt};
+pub use declared::{Declared, GeneratedField, Installation, Renders};
+pub use diagnosis::{StartFailure, start_failures, why_terminating};
+pub use difference::{Difference, differences, json_excerpt};
 pub use event::{
     ActionInfo, CheckResult, Conclusion, Entry, Event, Exit, FORMAT, HookEvent, HookOutcome,
     Section, StepInfo, Teardown, WalkInfo, Work,
@@ -41,9 +46,12 @@ pub use manager::FIELD_MANAGER;
 pub use noise::{is_noise, is_significant, significant_part};
 pub use object::{Object, items, text};
 pub use operation::Operation;
+pub use pod_template::{PodTemplate, WORKLOAD_KINDS, selects};
+pub use probes::Probes;
 pub use provider::{Capabilities, Provider};
 pub use quantity::Quantity;
 pub use readiness::{Readiness, describe_condition, readiness};
+pub use rollout::{deadlocked_pod, max_unavailable, replicas, scaled};
 pub use snapshot::{Delta, JournalEntry, KindStore, Snapshot, StoreState};
 pub use verdict::{Status, Truth, Verdict};
 

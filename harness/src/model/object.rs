@@ -6,7 +6,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::difference::Difference;
-use super::{Id, Kind, differences};
+use super::{Id, Kind, KindKey, differences};
 
 #[derive(Debug)]
 pub struct Object {
@@ -62,6 +62,16 @@ impl Object {
         }
     }
 
+    /// An object as a package declares it, with no defaults and no status.
+    pub fn from_manifest(id: Id, body: Value) -> Self {
+        Self {
+            id,
+            resource_version: 0,
+            body,
+            managed_fields: Vec::new(),
+        }
+    }
+
     pub fn metadata(&self) -> &Value {
         &self.body["metadata"]
     }
@@ -79,7 +89,7 @@ impl Object {
     }
 
     pub fn namespace(&self) -> Option<&str> {
-        self.metadata()["namespace"].as_str()
+        self.id.namespace()
     }
 
     pub fn uid(&self) -> &str {
@@ -96,6 +106,22 @@ impl Object {
 
     pub fn annotation(&self, key: &str) -> Option<&str> {
         self.metadata()["annotations"][key].as_str()
+    }
+
+    pub fn is_hook(&self) -> bool {
+        self.annotation("helm.sh/hook").is_some()
+    }
+
+    /// A hook that only `helm test` runs.
+    pub fn is_test(&self) -> bool {
+        let is_test = |phase: &str| phase.trim().to_lowercase().starts_with("test");
+        (self.annotation("helm.sh/hook")).is_some_and(|list| list.split(',').all(is_test))
+    }
+
+    /// For a CRD: the kind that it defines.
+    pub fn defined_kind(&self) -> KindKey {
+        let spec = self.spec();
+        Kind::key_of(text(&spec["group"]), text(&spec["names"]["kind"]))
     }
 
     pub fn has_keep_policy(&self) -> bool {

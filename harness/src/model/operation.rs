@@ -11,6 +11,8 @@ pub enum Operation {
     Upgrade,
     Rollback,
     Hooks,
+    Test,
+    Restart,
     Delete,
     Apply,
     Remove,
@@ -26,6 +28,8 @@ impl Operation {
             Self::Upgrade => ("upgrade to", "Upgraded to"),
             Self::Rollback => ("roll back to", "Rolled back to"),
             Self::Hooks | Self::Run => ("run", "Ran"),
+            Self::Test => ("test", "Tested"),
+            Self::Restart => ("restart the pods of", "Restarted the pods of"),
             Self::Delete => ("delete", "Deleted"),
             Self::Remove => ("remove", "Removed"),
         }

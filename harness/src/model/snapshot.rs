@@ -120,6 +120,12 @@ impl Snapshot {
         self.store(id.kind())?.objects.get(id)
     }
 
+    /// The kind that the API serves under this group and plural.
+    pub fn kind_of_resource(&self, group: &str, plural: &str) -> Option<&Arc<Kind>> {
+        let mut kinds = self.stores().map(|store| &store.kind);
+        kinds.find(|kind| kind.group == group && kind.plural == plural)
+    }
+
     /// The kind that kubectl would take `written` for.
     pub fn resolve(&self, written: &str) -> Option<&KindStore> {
         self.candidates(written).first().copied()

@@ -9,7 +9,7 @@ use tokio::time::Instant;
 use super::{ActionError, Fetcher, Files, Result};
 use crate::api::Mirror;
 use crate::model::Snapshot;
-use crate::process::{Cmd, Runner};
+use crate::process::{Cmd, Finished, Runner};
 use crate::scenario::Scenario;
 
 /// How long to wait for the rest of a finished hook's log.
@@ -89,6 +89,12 @@ impl ActionContext<'_> {
             }
             error => error,
         })
+    }
+
+    /// For a command that only looks. It is not recorded, and `output` checks do not read it.
+    pub(super) async fn query(&self, cmd: Cmd) -> Option<Finished> {
+        let cmd = cmd.dir(&self.files.working_dir).timeout(self.timeout);
+        self.runner.query(&cmd).await.ok()
     }
 
     /// The user's script, with the scenario's vars in its environment.

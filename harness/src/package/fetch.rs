@@ -109,7 +109,7 @@ impl Fetcher<'_> {
         }
     }
 
-    fn need_network(&self, what: &str) -> Result<()> {
+    pub(super) fn need_network(&self, what: &str) -> Result<()> {
         if self.offline {
             return Err(ActionError::Environment(format!(
                 "{what} must be downloaded, and --offline forbids that. Point the package at a local copy."

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde_json::json;
@@ -10,6 +11,7 @@ use super::{ActionContext, Rendered, Result, wait};
 use crate::manifest::{self, Document};
 use crate::model::{FIELD_MANAGER, Id, Object};
 use crate::process::Cmd;
+use crate::scenario::Location;
 
 /// Client-side apply keeps a copy in an annotation, and annotations hold 256 KiB.
 const TOO_LARGE_FOR_CLIENT_SIDE: usize = 200 << 10;
@@ -93,6 +95,25 @@ pub async fn delete(
     let cmd = Cmd::new("kubectl").args(["delete", "--wait=false", "--ignore-not-found"]);
     ctx.run(cmd.args(ctx.files.flag("-f", &file))).await?;
     Ok(deleting)
+}
+
+/// Builds a kustomization into a file that is named after `label`.
+pub async fn kustomize(
+    location: &Location,
+    label: &str,
+    ctx: &ActionContext<'_>,
+) -> Result<PathBuf> {
+    let file = ctx.files.path(&format!("{label}.yaml"));
+    let build = Cmd::new("kubectl").arg("kustomize").stdout_to(&file);
+    let build = match location {
+        Location::Path(path) => build.arg(ctx.files.argument(path)),
+        Location::Url(url) => {
+            ctx.fetcher().need_network(url)?;
+            build.arg(url)
+        }
+    };
+    ctx.run(build).await?;
+    Ok(file)
 }
 
 pub async fn ensure_namespace(namespace: &str, ctx: &ActionContext<'_>) -> Result<()> {

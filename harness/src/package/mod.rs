@@ -1,5 +1,6 @@
 //! Fetches and renders packages, and takes them to a cluster and away again by a route.
 
+mod chart_files;
 mod context;
 mod crds;
 mod error;
@@ -9,9 +10,11 @@ pub mod hooks;
 pub mod kubectl;
 mod masking;
 mod preflight;
+mod probes;
 mod release;
 mod render;
 mod rendered;
+mod renders;
 pub mod route;
 mod show_crds;
 mod store;
@@ -25,6 +28,7 @@ pub use fetch::Fetcher;
 pub use files::Files;
 pub use masking::learn_secrets;
 pub use preflight::preflight;
+pub use probes::Prober;
 pub use release::{DeployOptions, RenderMode};
 pub use render::read_all;
 pub use rendered::{Rendered, identify};

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use futures::FutureExt;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
@@ -10,14 +11,14 @@ use super::fetch::{Fetched, verify};
 use super::masking::learn_secrets;
 use super::release::RenderMode;
 use super::rendered::ChartInput;
+use super::renders::FurtherRenders;
 use super::template::{Template, differs_beyond_generated};
-use super::{ActionContext, ActionError, Rendered, Result, route};
+use super::{ActionContext, ActionError, Rendered, Result, kubectl, route};
 use crate::api::ApiError;
 use crate::manifest::{self, Document, Hook};
 use crate::model::{
     HookInfo, Installation, Kind, PackageCrd, PackageInfo, PlannedHook, listed, text,
 };
-use crate::process::Cmd;
 use crate::scenario::{Chart, Location, Package, Source, Values};
 
 pub(super) struct Render<'a> {
@@ -33,14 +34,20 @@ impl Render<'_> {
     /// The package's first render with these values.
     pub async fn first(&self, mode: RenderMode) -> Result<(Rendered, PackageInfo)> {
         let chart = self.chart_input()?;
-        let (documents, is_partial) = match &chart {
-            Some(chart) => self.template(chart).documents(mode).await?,
-            None => (self.plain_documents().await?, false),
+        let ((documents, is_partial), further) = match chart.as_ref().map(|it| self.template(it)) {
+            Some(template) => {
+                let further = FurtherRenders::of(&template, mode).map(Ok);
+                tokio::try_join!(template.documents(mode), further)?
+            }
+            None => ((self.plain_documents().await?, false), None),
         };
         let digest = || hex::encode(Sha256::digest(manifest::join(&documents)));
         let sha256 = self.fetched.sha256.clone().unwrap_or_else(digest);
         verify(self.key, self.package, &sha256)?;
-        let rendered = self.assemble(chart, documents, is_partial).await?;
+        let mut rendered = self.assemble(chart, documents, is_partial).await?;
+        if let Some(further) = further.filter(|_| !is_partial) {
+            rendered.renders = Some(Arc::new(further.compare(&rendered, &self.ctx.mirror.now())));
+        }
         let info = self.describe(&rendered, sha256);
         Ok((rendered, info))
     }
@@ -81,7 +88,10 @@ impl Render<'_> {
             return Ok(earlier.clone());
         }
         let rendered = self.assemble(Some(chart.clone()), documents, false);
-        rendered.await.map(Arc::new)
+        Ok(Arc::new(Rendered {
+            renders: earlier.renders.clone(),
+            ..rendered.await?
+        }))
     }
 
     async fn assemble(
@@ -103,8 +113,13 @@ impl Render<'_> {
             is_partial,
             file_hooks: self.file_hooks()?,
             scopes: Default::default(),
+            manifests: Default::default(),
+            renders: None,
+            is_previous: self.package.is_previous,
         };
         self.read_crds(&mut rendered).await?;
+        let all = rendered.documents.iter().chain(&rendered.file_hooks);
+        rendered.manifests = Arc::new(rendered.parse(all, &self.ctx.mirror.now()));
         Ok(rendered)
     }
 
@@ -139,18 +154,17 @@ impl Render<'_> {
 
     /// The documents of a package that is not a chart.
     async fn plain_documents(&self) -> Result<Vec<Document>> {
-        let output_of = async |cmd: Cmd| -> Result<Vec<Document>> {
-            let file = self.ctx.files.path(&format!("{}.yaml", self.key));
-            self.ctx.run(cmd.stdout_to(&file)).await?;
-            Ok(manifest::read(&file)?)
-        };
-        let kustomize = Cmd::new("kubectl").arg("kustomize");
         let documents = match &self.package.source {
-            Source::Kustomize(Location::Path(path)) => {
-                output_of(kustomize.arg(self.ctx.files.argument(path))).await?
+            Source::Kustomize(location) => {
+                manifest::read(&kubectl::kustomize(location, self.key, self.ctx).await?)?
             }
-            Source::Kustomize(Location::Url(url)) => output_of(kustomize.arg(url)).await?,
-            Source::Render(script) => output_of(self.ctx.shell(script)).await?,
+            Source::Render(script) => {
+                let file = self.ctx.files.path(&format!("{}.yaml", self.key));
+                self.ctx
+                    .run(self.ctx.shell(script).stdout_to(&file))
+                    .await?;
+                manifest::read(&file)?
+            }
             Source::Chart(_) | Source::Manifests(_) => read_all(&self.fetched.paths)?,
         };
         if documents.is_empty() {

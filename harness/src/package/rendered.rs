@@ -4,14 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::iter::once;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde_json::Value;
 
 use super::Files;
 use crate::manifest::Document;
 use crate::model::{
-    Declared, Id, Installation, Kind, KindKey, PackageCrd, PlannedHook, Snapshot, Via, differences,
-    items,
+    Declared, Id, Installation, Kind, KindKey, Object, PackageCrd, PlannedHook, Renders, Snapshot,
+    Via, differences, items,
 };
 use crate::scenario::Values;
 
@@ -33,6 +34,10 @@ pub struct Rendered {
     pub(super) file_hooks: Vec<Document>,
     /// Whether each kind that the package's CRDs define is namespaced.
     pub(super) scopes: BTreeMap<KindKey, bool>,
+    /// See [`Declared`] for these three.
+    pub(super) manifests: Arc<BTreeMap<Id, Object>>,
+    pub renders: Option<Arc<Renders>>,
+    pub(super) is_previous: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -78,7 +83,28 @@ impl Rendered {
     }
 
     pub(super) fn id_of(&self, document: &Document, now: &Snapshot) -> Id {
-        identify(document, self.namespace(), &self.scopes, now)
+        self.id_in(self.namespace(), document, now)
+    }
+
+    pub(super) fn id_in(&self, namespace: &str, document: &Document, now: &Snapshot) -> Id {
+        identify(document, namespace, &self.scopes, now)
+    }
+
+    /// The documents of this render or of another, without the CRDs.
+    pub(super) fn parse<'a>(
+        &self,
+        documents: impl IntoIterator<Item = &'a Document>,
+        now: &Snapshot,
+    ) -> BTreeMap<Id, Object> {
+        let parse = |document: &Document| {
+            let id = self.id_of(document, now);
+            Some((
+                id.clone(),
+                Object::from_manifest(id, document.value().ok()?),
+            ))
+        };
+        let documents = documents.into_iter().filter(|it| !it.is_crd());
+        documents.filter_map(parse).collect()
     }
 
     /// This needs a snapshot, since only the cluster knows whether a kind is namespaced.
@@ -100,29 +126,19 @@ impl Rendered {
             crds: crds.cloned().collect(),
             objects: self.object_ids(now).collect(),
             hooks: hooks.collect(),
+            manifests: self.manifests.clone(),
+            renders: self.renders.clone(),
+            is_previous: self.is_previous,
         }
     }
 
     /// Every text under a key `image`.
     pub fn images(&self) -> Vec<String> {
         let mut images = BTreeSet::new();
-        let documents = self.with_file_hooks().filter(|it| !it.is_crd());
-        for value in documents.filter_map(|document| document.value().ok()) {
-            collect_images(&value, &mut images);
+        for manifest in self.manifests.values() {
+            collect_images(&manifest.body, &mut images);
         }
         images.into_iter().collect()
-    }
-
-    /// The fields at which another render of the same package differs: the generated ones.
-    pub fn differing_fields(&self, other: &Self, now: &Snapshot) -> BTreeSet<(Id, String)> {
-        let others: BTreeMap<Id, &Document> = other.object_ids(now).zip(other.objects()).collect();
-        let mut fields = BTreeSet::new();
-        for (id, ours) in self.object_ids(now).zip(self.objects()) {
-            let theirs = others.get(&id).filter(|theirs| theirs.text != ours.text);
-            let paths = theirs.and_then(|theirs| differing_paths(ours, theirs));
-            fields.extend(paths.into_iter().flatten().map(|path| (id.clone(), path)));
-        }
-        fields
     }
 }
 

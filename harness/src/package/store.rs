@@ -7,7 +7,7 @@ use super::fetch::{Fetched, Fetcher};
 use super::release::{DeployOptions, Releases, RenderMode};
 use super::render::Render;
 use super::{ActionContext, ActionError, Rendered, Result, route};
-use crate::model::{Event, Operation};
+use crate::model::{Event, Id, Installation, Object, Operation};
 use crate::scenario::{Chart, Location, Package, Scenario, Source, Values};
 
 #[derive(Default)]
@@ -18,6 +18,8 @@ pub struct Packages {
     /// The keys of the packages that the record describes already.
     recorded: BTreeSet<String>,
     pub releases: Releases,
+    /// What `apply` steps have applied, and no `remove` has deleted.
+    pub user_manifests: BTreeMap<Id, Object>,
 }
 
 impl Packages {
@@ -67,6 +69,11 @@ impl Packages {
         let values = self.last_render(key).map(|last| last.values.clone());
         self.rendered(key, &values.unwrap_or_default(), mode, ctx)
             .await
+    }
+
+    /// What the release's last successful deploy applied.
+    pub fn deployed(&self, installation: &Installation) -> Option<&Arc<Rendered>> {
+        Some(&self.releases.get(installation)?.revisions.last()?.rendered)
     }
 
     fn last_render(&self, key: &str) -> Option<&Arc<Rendered>> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Rendered;
-use crate::model::{HookPhase, Operation};
+use crate::model::{HookPhase, Id, Operation};
 
 #[derive(Clone)]
 pub struct Target {
@@ -11,6 +11,8 @@ pub struct Target {
     pub rendered: Arc<Rendered>,
     /// The phases whose hooks may run, in order.
     pub phases: Vec<HookPhase>,
+    /// What a delete removes only because the scenario asks for it.
+    pub purged: Vec<Id>,
 }
 
 impl Target {
@@ -22,12 +24,14 @@ impl Target {
             Operation::Reapply | Operation::Upgrade => vec![PreUpgrade, PostUpgrade],
             Operation::Rollback => vec![PreRollback, PostRollback],
             Operation::Delete => vec![PreDelete, PostDelete],
+            Operation::Test => vec![Test],
             _ => Vec::new(),
         };
         Self {
             operation,
             rendered,
             phases,
+            purged: Vec::new(),
         }
     }
 }

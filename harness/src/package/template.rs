@@ -1,6 +1,6 @@
 //! `helm template`, and what can still be known of a chart that does not render by itself.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::release::RenderMode;
 use super::rendered::{ChartInput, differing_paths};
@@ -58,7 +58,33 @@ impl Template<'_> {
     }
 
     pub async fn render(&self, mode: RenderMode, with_lookup: bool) -> Result<Vec<Document>> {
-        let (ctx, Installation { release, namespace }) = (self.ctx, self.installation);
+        let (cmd, file) = self
+            .command(mode, with_lookup, &self.installation.namespace)
+            .await?;
+        self.ctx.run(cmd).await?;
+        Ok(manifest::read(&file)?)
+    }
+
+    /// A render that is only looked at, and so is not recorded. `None` if it fails.
+    pub async fn look(
+        &self,
+        mode: RenderMode,
+        with_lookup: bool,
+        namespace: &str,
+    ) -> Option<Vec<Document>> {
+        let (cmd, file) = self.command(mode, with_lookup, namespace).await.ok()?;
+        self.ctx.query(cmd).await?.success().ok()?;
+        manifest::read(&file).ok()
+    }
+
+    /// The command, and the file that it writes.
+    async fn command(
+        &self,
+        mode: RenderMode,
+        with_lookup: bool,
+        namespace: &str,
+    ) -> Result<(Cmd, PathBuf)> {
+        let (ctx, release) = (self.ctx, &self.installation.release);
         let file = ctx.files.path(&format!("{}.yaml", self.key));
         let api_versions = ctx.mirror.api().api_versions().await?.join(",");
         let api_versions = ctx.files.write("api-versions", api_versions)?;
@@ -77,8 +103,7 @@ impl Template<'_> {
             quoted(&api_versions),
             quoted(&file)
         );
-        ctx.run(Cmd::shell(&line, &ctx.files.working_dir)).await?;
-        Ok(manifest::read(&file)?)
+        Ok((Cmd::shell(&line, &ctx.files.working_dir), file))
     }
 }
 

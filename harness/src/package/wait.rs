@@ -2,12 +2,18 @@
 
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
 use super::{ActionContext, ActionError, Result};
 use crate::manifest::Document;
-use crate::model::{Id, Object, Readiness, Snapshot, readiness, text, why_terminating};
+use crate::model::{
+    Id, Object, Readiness, Snapshot, readiness, replicas, start_failures, text, why_terminating,
+};
+
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
+const MIN_REFUSED: Duration = Duration::from_secs(5);
 
 /// Those of `ids` that are in the cluster, by a fresh read.
 pub async fn existing(ids: &[Id], ctx: &ActionContext<'_>) -> Result<Vec<Arc<Object>>> {
@@ -33,6 +39,58 @@ pub async fn until_ready(ids: &[Id], ctx: &ActionContext<'_>) -> Result<()> {
         Ok(first_of(pending.into_iter(), |what| what))
     })
     .await
+}
+
+/// Waits until each workload has all its pods ready again. It counts pods, since a workload's status
+/// lags, and gives up once the server has kept refusing the pods of every workload that lacks some.
+pub async fn until_pods_return(workloads: &[Id], ctx: &ActionContext<'_>) -> Result<()> {
+    let (started, mut refused_since) = (Instant::now(), None);
+    let lacking = |now: &Snapshot| -> Vec<&Id> {
+        let is_whole = |id: &Id| {
+            let ready = now
+                .all("pod")
+                .filter(|pod| pod.is("Ready") && pod.terminating_since().is_none());
+            let own = ready.filter(|pod| now.owner_chain(pod).any(|owner| owner.id == *id));
+            now.get(id)
+                .is_none_or(|workload| own.count() as i64 >= replicas(workload))
+        };
+        workloads.iter().filter(|id| !is_whole(id)).collect()
+    };
+    let refusal = |id: &Id, now: &Snapshot| {
+        start_failures(now).into_iter().find(|failure| {
+            let mut owners = now
+                .get(&failure.id)
+                .into_iter()
+                .flat_map(|it| now.owner_chain(it));
+            failure.reason == "FailedCreate" && owners.any(|owner| owner.id == *id)
+        })
+    };
+    let back = ctx.until(|now| {
+        Ok(first_of(lacking(now).into_iter(), |id| {
+            format!("the pods of {id} to be ready")
+        }))
+    });
+    let refused = async {
+        loop {
+            tokio::time::sleep(POLL_INTERVAL).await;
+            let now = ctx.mirror.now();
+            let refusals: Option<Vec<_>> =
+                lacking(&now).iter().map(|id| refusal(id, &now)).collect();
+            let Some(first) = refusals.as_ref().and_then(|all| all.first()) else {
+                refused_since = None;
+                continue;
+            };
+            // A controller waits twice as long after each refusal, so its next try may be that far off.
+            let since = *refused_since.get_or_insert(Instant::now());
+            if since.elapsed() >= MIN_REFUSED + 2 * (since - started) {
+                return ActionError::Refused(format!("{first}"));
+            }
+        }
+    };
+    tokio::select! {
+        back = back => back,
+        error = refused => Err(error),
+    }
 }
 
 /// Waits for the CRDs among `documents`.

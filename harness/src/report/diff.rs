@@ -132,7 +132,11 @@ fn groups<'a>(side: &Side<'a>) -> IndexMap<String, Group<'a>> {
     for tracked in &side.walk.findings {
         let finding = &tracked.finding;
         let name = format!("{} in “{}”", finding.rule, finding.step);
-        let state = tracked.resolved_in.as_ref().map_or("open", |_| "resolved");
+        let state = if tracked.is_open() {
+            "open"
+        } else {
+            "resolved"
+        };
         let group = groups.entry(name).or_default();
         group.step = &finding.step;
         group.states.insert(format!("{state} {}", finding.severity));

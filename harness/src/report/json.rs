@@ -36,6 +36,11 @@ struct FindingResult<'a> {
     resolved: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     resolved_subjects: Vec<&'a Id>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    mended: bool,
+    /// The position of that finding, from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    caused_by: Option<usize>,
 }
 
 pub fn result_json(walk: &Walk) -> String {
@@ -51,13 +56,13 @@ pub fn result_json(walk: &Walk) -> String {
         provider: walk.provider,
         kubernetes: walk.kubernetes(),
         steps: steps.collect(),
-        findings: walk.findings.iter().map(finding).collect(),
+        findings: walk.findings.iter().map(|it| finding(walk, it)).collect(),
     };
     // Only a map with odd keys or a failing writer can make this fail, and there is neither.
     serde_json::to_string_pretty(&result).unwrap_or_default() + "\n"
 }
 
-fn finding(tracked: &TrackedFinding) -> FindingResult<'_> {
+fn finding<'a>(walk: &Walk, tracked: &'a TrackedFinding) -> FindingResult<'a> {
     let (finding, raised) = (&tracked.finding, tracked.as_raised.subjects.iter());
     let remaining: BTreeSet<_> = finding.subjects.iter().collect();
     FindingResult {
@@ -66,7 +71,10 @@ fn finding(tracked: &TrackedFinding) -> FindingResult<'_> {
         step: &finding.step,
         subjects: &finding.subjects,
         message: &finding.message,
-        resolved: tracked.resolved_in.is_some(),
+        resolved: !tracked.is_open(),
+        mended: tracked.is_mended,
+        caused_by: Some(walk.first_cause(tracked).finding.number)
+            .filter(|it| *it != finding.number),
         resolved_subjects: raised.filter(|id| !remaining.contains(id)).collect(),
     }
 }

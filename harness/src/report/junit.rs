@@ -66,7 +66,12 @@ fn case(walk: &Walk, step: &Step) -> TestCase {
         .unmet_checks()
         .filter(|c| !problem.contains(&c.expected));
     let checks = checks.map(|c| format!("\nExpected: {}\nSeen: {}", c.expected, c.seen));
-    let status = status(step.end.status, problem, &checks.collect::<String>());
+    let outcome = if step.is_allowed_failure() {
+        Status::Passed
+    } else {
+        step.end.status
+    };
+    let status = status(outcome, problem, &checks.collect::<String>());
     let name = one_line(&format!("{}. {}", step.number, step.title()));
     let mut case = TestCase::new(name, status);
     case.set_time(time(step.end.seconds));

@@ -111,6 +111,13 @@ fn describe(event: &Event) -> Option<String> {
         Event::FindingPartlyResolved {
             number, message, ..
         } => format!("Finding {number} is resolved in part: {message}"),
+        Event::FindingExplained { number, cause } => {
+            format!("Finding {number} has the same cause as finding {cause}.")
+        }
+        Event::FindingMended { number } => {
+            format!("Finding {number} is mended: only the previous version has it.")
+        }
+        Event::NotCovered { text } => text.clone(),
         Event::Diagnostics { files } => phrases::diagnostics(files)?,
         Event::Teardown(teardown) => phrases::teardown(teardown),
         Event::DefaultKubeconfig { before, after } => phrases::kubeconfig(before, after),

@@ -9,7 +9,7 @@ use super::command::{self, Command};
 use super::phrases;
 use super::text::{Placeholders, clock, headline};
 use super::walk::{Inventory, Item, Step, TrackedFinding, Walk};
-use crate::model::{Conclusion, Entry, Event, HookOutcome, Status};
+use crate::model::{Conclusion, Entry, Event, HookOutcome, Severity, Status};
 
 impl Walk {
     /// `None` only when no entry starts a walk. A record that was cut gives an `interrupted` walk.
@@ -40,7 +40,15 @@ impl Walk {
             }
             reader.read(event, entry.at, last);
         }
-        Some(reader.walk)
+        // Last, since events refer to steps by their planned position.
+        let (mut walk, left_out) = (reader.walk, reader.left_out);
+        walk.steps
+            .retain(|step| !left_out.contains(&(step.number - 1)));
+        walk.steps
+            .iter_mut()
+            .zip(1..)
+            .for_each(|(step, number)| step.number = number);
+        Some(walk)
     }
 }
 
@@ -52,6 +60,7 @@ struct Reader<'a> {
     /// The index of the last step that started, and whether it still runs.
     step: Option<usize>,
     is_in_step: bool,
+    left_out: Vec<usize>,
 }
 
 impl Reader<'_> {
@@ -123,6 +132,8 @@ impl Reader<'_> {
                     finding: finding.clone(),
                     as_raised: finding.clone(),
                     resolved_in: None,
+                    is_mended: false,
+                    cause: None,
                     expected: None,
                 });
                 walk.steps[self.step?].raised.push(finding.number);
@@ -153,6 +164,13 @@ impl Reader<'_> {
                 }
                 tracked.expected.get_or_insert_default().extend(subjects);
             }
+            Event::FindingExplained { number, cause } => self.finding(number)?.cause = Some(cause),
+            Event::FindingMended { number } => {
+                let tracked = self.finding(number)?;
+                (tracked.is_mended, tracked.finding.severity) = (true, Severity::Note);
+            }
+            Event::StepLeftOut { index } => self.left_out.push(index),
+            Event::NotCovered { text } => walk.info.not_covered.push(text),
             Event::Spent { work, seconds } => *walk.spent.entry(work).or_default() += seconds,
             Event::StepEnded(end) => (walk.steps[self.step?].end, self.is_in_step) = (end, false),
             Event::EndState { leftovers, images } => {

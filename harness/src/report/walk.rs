@@ -76,11 +76,19 @@ pub(super) struct TrackedFinding {
     pub as_raised: Finding,
     /// The name of the step that resolved it.
     pub resolved_in: Option<String>,
+    /// Only a `previous` package has the fault.
+    pub is_mended: bool,
+    /// The number of the finding that it follows from.
+    pub cause: Option<usize>,
     /// The subjects that `finding` checks asked for, if any check did.
     pub expected: Option<BTreeSet<Id>>,
 }
 
 impl TrackedFinding {
+    pub fn is_open(&self) -> bool {
+        self.resolved_in.is_none() && !self.is_mended
+    }
+
     /// The subjects that no check asked for; `None` if no check is about the finding.
     pub fn unexpected(&self) -> Option<Vec<&Id>> {
         let (expected, subjects) = (self.expected.as_ref()?, self.finding.subjects.iter());
@@ -89,10 +97,39 @@ impl TrackedFinding {
 }
 
 impl Walk {
-    /// The findings that no later step resolved, in the order raised.
+    /// The open findings that follow from no other, in the order raised.
     pub(super) fn open_findings(&self) -> impl Iterator<Item = &Finding> {
-        let open = self.findings.iter().filter(|f| f.resolved_in.is_none());
+        let open = self.first_causes().filter(|tracked| tracked.is_open());
         open.map(|tracked| &tracked.finding)
+    }
+
+    /// The findings that are shown by themselves.
+    pub(super) fn first_causes(&self) -> impl Iterator<Item = &TrackedFinding> {
+        let all = self.findings.iter();
+        all.filter(|it| self.first_cause(it).finding.number == it.finding.number)
+    }
+
+    /// The finding that it is shown under, or itself. What outlasts its cause stands alone.
+    pub(super) fn first_cause<'a>(&'a self, tracked: &'a TrackedFinding) -> &'a TrackedFinding {
+        let cause = |effect: &&TrackedFinding| {
+            let cause = self
+                .findings
+                .iter()
+                .find(|it| Some(it.finding.number) == effect.cause);
+            cause.filter(|cause| cause.is_open() || !effect.is_open())
+        };
+        // A record that was edited could hold a circle.
+        let chain = std::iter::successors(Some(tracked), cause).take(self.findings.len());
+        chain.last().unwrap_or(tracked)
+    }
+
+    pub(super) fn consequences(&self, cause: &Finding) -> impl Iterator<Item = &TrackedFinding> {
+        let number = cause.number;
+        let others = self
+            .findings
+            .iter()
+            .filter(move |it| it.finding.number != number);
+        others.filter(move |it| self.first_cause(it).finding.number == number)
     }
 
     pub fn open_findings_worst_first(&self) -> Vec<&Finding> {
@@ -119,7 +156,9 @@ impl Walk {
     }
 
     pub(super) fn failed_step(&self) -> Option<&Step> {
-        let failed = |step: &&Step| matches!(step.end.status, Status::Failed | Status::Error);
+        let failed = |step: &&Step| {
+            matches!(step.end.status, Status::Failed | Status::Error) && !step.is_allowed_failure()
+        };
         self.steps.iter().find(failed)
     }
 
@@ -152,6 +191,10 @@ impl Step {
             Section::Setup => format!("{} (setup)", self.info.name),
             Section::Finally => format!("{} (finally)", self.info.name),
         }
+    }
+
+    pub fn is_allowed_failure(&self) -> bool {
+        self.info.allow_failure && self.end.status == Status::Failed
     }
 
     /// It started, and did not pass.

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::define::*;
-use super::paths::{Location, locations};
+use super::paths::{Location, kustomization, locations};
 use super::values::*;
 use crate::model::{HookPhase, IdPattern, Operation, Section, Via};
 use crate::yaml::Error;
@@ -19,6 +19,10 @@ define! {
         Rollback(Deploy) = key("rollback", deploy("`rollback`", NOT_FOR_ROLLBACK)).required(),
         /// Runs one phase of a package's hooks.
         Hooks(Hooks) = key("hooks", hooks()).required(),
+        /// Runs a chart's tests.
+        Test(Trial) = key("test", Trial::keys().in_map_or_short("`test`")).required(),
+        /// Deletes all of a package's pods, and waits for new ones.
+        Restart(Trial) = key("restart", Trial::keys().in_map_or_short("`restart`")).required(),
         /// Deletes a package.
         Delete(Delete) = key("delete", Delete::keys().in_map_or_short("`delete`")).required(),
         /// Applies your own objects.
@@ -51,6 +55,13 @@ define! {
         phase: HookPhase = key("phase", hook_phase()).required(),
     }
 
+    /// The options of `test` and `restart`.
+    pub struct Trial {
+        package: String = package(),
+        /// Leave the step out if it has nothing to act on. Default: false.
+        optional: bool = flag("optional", false),
+    }
+
     pub struct Delete {
         package: String = package(),
         /// Run the hooks. Default: true.
@@ -75,6 +86,8 @@ define! {
     pub enum ObjectSource {
         /// Files, folders or URLs.
         Files(Vec<Location>) = key("files", locations()).required(),
+        /// A kustomization's folder or URL.
+        Kustomize(Location) = key("kustomize", kustomization()).required(),
         /// The objects, as text.
         Inline(String) = key("manifest", text(manifest)).required(),
     }

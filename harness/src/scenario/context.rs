@@ -19,6 +19,8 @@ pub struct Context {
     pub check_paths: bool,
     pub packages: IndexMap<String, PackageSummary>,
     pub section: Section,
+    /// Those of the earlier steps.
+    pub step_names: Vec<String>,
     pub step_has_action: bool,
     /// The key that names the subject of the check being read.
     pub subject: &'static str,

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::context::PackageSummary;
 use super::define::*;
 use super::names::is_release;
-use super::paths::{Location, file, locations, path, read_path, scheme};
+use super::paths::{Location, file, kustomization, locations, path, read_path, scheme};
 use super::values::*;
 use crate::model::{HookPhase, Via};
 use crate::yaml::Yaml;
@@ -32,6 +32,8 @@ define! {
         hook_files: BTreeMap<HookPhase, Vec<PathBuf>> = key("hookFiles", hook_files()).or_default(),
         /// Default: helm for a chart, else kubectl.
         via: Via = key("via", choice("route", Via::ALL.into())).or(Via::Helm),
+        /// An earlier release: a fault that only it has is reported as mended. Default: false.
+        is_previous: bool = flag("previous", false),
     }
 
     pub enum Source {
@@ -39,7 +41,7 @@ define! {
         /// Files, folders or URLs.
         Manifests(Vec<Location>) = key("manifests", locations()).required(),
         /// A kustomization's folder or URL.
-        Kustomize(Location) = key("kustomize", Format::new(text_form(), kustomization)).required(),
+        Kustomize(Location) = key("kustomize", kustomization()).required(),
         /// A shell command that prints manifests.
         Render(String) = key("render", text(shell)).required(),
     }
@@ -106,6 +108,7 @@ impl Package {
             values: Values::new(),
             values_files: Vec::new(),
             hook_files: BTreeMap::new(),
+            is_previous: false,
         }
     }
 
@@ -179,14 +182,6 @@ fn local_chart(node: &Node, context: &mut Context) -> Result<PathBuf> {
         return Err(node.error(format!("`{}` has no Chart.yaml", node.text()?)));
     }
     Ok(path)
-}
-
-fn kustomization(node: &Node, context: &mut Context) -> Result<Location> {
-    let text = node.text()?;
-    if scheme(text).is_some() || text.starts_with("git@") || text.starts_with("github.com/") {
-        return Ok(Location::Url(text.into()));
-    }
-    read_path(node, context).map(Location::Path)
 }
 
 fn repo(node: &Node) -> Result<String> {

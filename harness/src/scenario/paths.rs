@@ -47,6 +47,16 @@ pub fn locations() -> Format<Vec<Location>> {
     Format::new(text_form(), read).one_or_more()
 }
 
+pub fn kustomization() -> Format<Location> {
+    Format::new(text_form(), |node, context| {
+        let text = node.text()?;
+        if scheme(text).is_some() || text.starts_with("git@") || text.starts_with("github.com/") {
+            return Ok(Location::Url(text.into()));
+        }
+        read_path(node, context).map(Location::Path)
+    })
+}
+
 pub fn scheme(text: &str) -> Option<&str> {
     let (scheme, _) = text.split_once("://")?;
     let is_allowed = |c: char| c.is_ascii_alphanumeric() || "+-.:".contains(c);

@@ -8,6 +8,7 @@ use serde_json::json;
 use super::action::Action;
 use super::check::{Check, checks};
 use super::define::*;
+use super::error::nearest;
 use super::subject::Subject;
 use super::values::positive_duration;
 
@@ -28,6 +29,12 @@ define! {
         retry: Option<Duration> = key("retry", positive_duration()),
         /// The action's exit code. Default: 0.
         exit: ExpectedExit = key("exit", exit()).or(ExpectedExit::Code(0)),
+        /// Earlier steps. The step runs if their actions succeeded, whatever else has failed.
+        needs: Vec<String> = key("needs", earlier_step().many()).or_default(),
+        /// Go on if the step fails, and leave the verdict to its findings. Default: false.
+        allow_failure: bool = flag("allowFailure", false),
+        /// The step resolves no finding, and its hooks may have nothing left to do. Default: false.
+        is_trial: bool = flag("trial", false),
         line: Option<usize> = computed(|step, _| step.node.line),
     }
 }
@@ -50,6 +57,9 @@ impl Step {
             timeout: DEFAULT_TIMEOUT,
             retry: None,
             exit: ExpectedExit::Code(0),
+            needs: Vec::new(),
+            allow_failure: false,
+            is_trial: false,
             line: None,
         }
     }
@@ -72,6 +82,7 @@ impl Step {
             let why = "`exit: nonzero` needs an `output` check, or any failure at all would pass";
             return Err(fields.error_at("exit", why));
         }
+        context.step_names.push(self.name.clone());
         Ok(())
     }
 }
@@ -90,6 +101,23 @@ fn check_action(action: &mut Option<Action>, step: &Fields, context: &mut Contex
 fn one_line(node: &Node) -> Result<String> {
     let text = node.non_blank()?;
     Ok(text.split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
+fn earlier_step() -> Format<String> {
+    Format::new(text_form(), |node, context| {
+        let (name, earlier) = (one_line(node)?, &context.step_names);
+        let advice = nearest(&name, earlier).map(|near| format!("; did you mean `{near}`?"));
+        match earlier.iter().filter(|other| **other == name).count() {
+            1 => Ok(name),
+            0 => Err(node.error(format!(
+                "no earlier step is named `{name}`{}",
+                advice.unwrap_or_default()
+            ))),
+            _ => Err(node.error(format!(
+                "several steps are named `{name}`; give each its own name"
+            ))),
+        }
+    })
 }
 
 fn exit() -> Format<ExpectedExit> {

@@ -1,5 +1,6 @@
 //! Runs a step's action, with its retries and monitors.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use chrono::{DateTime, Utc};
@@ -9,9 +10,11 @@ use super::failure::Result;
 use super::session::Session;
 use super::{advice, monitor};
 use crate::action::{self, PreparedAction};
-use crate::model::{HookTracker, Operation, Snapshot, Status, Work};
-use crate::package::{ActionContext, ActionError, ActionOutput, Packages, Target};
-use crate::scenario::Step;
+use crate::model::{HookTracker, Operation, Probes, Snapshot, Status, Work};
+use crate::package::{
+    ActionContext, ActionError, ActionOutput, Packages, Prober, Rendered, Target,
+};
+use crate::scenario::{Action, ExpectedExit, Step};
 
 const RETRY_PAUSE: Duration = Duration::from_millis(500);
 
@@ -25,6 +28,9 @@ pub(super) struct ActionResult {
     pub is_users: bool,
     /// Whether the target's release exists afterwards.
     pub is_installed: bool,
+    /// What the release's last successful deploy before this action applied.
+    pub previous: Option<Arc<Rendered>>,
+    pub probes: Probes,
     /// A tracker that has observed nothing yet.
     pub planned_hooks: HookTracker,
     pub output: ActionOutput,
@@ -44,7 +50,14 @@ pub(super) async fn run(
 ) -> Result<ActionResult> {
     let mirror = &session.mirror;
     let (before, started) = (mirror.restart_journal(), Utc::now());
-    let ctx = session.action_context(step.timeout);
+    // Stopping the action leaves the walk running.
+    let mut runner = session.cluster.runner.clone();
+    runner.stop = runner.stop.child_token();
+    let ctx = ActionContext {
+        runner: &runner,
+        ..session.action_context(step.timeout)
+    };
+    let (mut previous, mut probes) = (None, Probes::default());
     let (mut target, mut is_users, mut planned_hooks) = (None, false, HookTracker::default());
     let result = async {
         let Some(action) = &step.action else {
@@ -54,16 +67,25 @@ pub(super) async fn run(
         let prepared = action::prepare(action, packages, &ctx).await;
         session.spent(Work::Render, started);
         let prepared = prepared?;
+        let mut prober = None;
         if let Some(target) = prepared.target() {
             load_images(session, target).await?;
             let declared = target.rendered.declared(&mirror.now());
             planned_hooks = HookTracker::new(target.phases.clone(), declared.hooks);
+            previous = packages.deployed(&declared.installation).cloned();
+            prober = Some(Prober::start(target, packages, &ctx).await);
         }
         target = prepared.target().cloned();
         is_users = target.is_none();
         let (started, hooks) = (Instant::now(), planned_hooks.clone());
         let attempts = run_with_retries(step, &*prepared, packages, &ctx);
+        let attempts = unless_deadlocked(attempts, session, step, &ctx);
         let result = monitor::run_beside(attempts, session, &ctx, target.as_ref(), hooks).await;
+        if let Some(prober) = prober {
+            probes = prober
+                .finish(result.is_ok(), packages, session.runs_containers())
+                .await;
+        }
         session.spent(Work::Action, started);
         result
     }
@@ -90,6 +112,8 @@ pub(super) async fn run(
         is_installed: target.as_ref().and_then(release).is_some(),
         target,
         is_users,
+        previous,
+        probes,
         planned_hooks,
         output,
         before,
@@ -107,6 +131,31 @@ async fn load_images(session: &Session<'_>, target: &Target) -> Result<(), Actio
     let loaded = session.cluster.load_images(&target.rendered.images()).await;
     session.spent(Work::Cluster, started);
     loaded.map_err(|error| ActionError::Environment(error.to_string()))
+}
+
+/// Stops a deploy that waits for a rollout which can never finish. A script may have a way out, and a
+/// step that expects an exit code needs the command's own.
+async fn unless_deadlocked(
+    action: impl Future<Output = Result<(), ActionError>>,
+    session: &Session<'_>,
+    step: &Step,
+    ctx: &ActionContext<'_>,
+) -> Result<(), ActionError> {
+    let waits = matches!(&step.action, Some(Action::Install(it) | Action::Upgrade(it) | Action::Rollback(it)) if it.wait);
+    if !waits || step.exit != ExpectedExit::Code(0) {
+        return action.await;
+    }
+    let mut action = std::pin::pin!(action);
+    tokio::select! {
+        result = &mut action => result,
+        pod = monitor::deadlock::watch(session, &ctx.runner.stop) => {
+            let _stopped = action.await;
+            Err(ActionError::Failed(format!(
+                "The rollout can never finish, so kindwalk stopped waiting: {pod} cannot be scheduled beside \
+                 the old pod, which stays until it is ready."
+            )))
+        }
+    }
 }
 
 async fn run_with_retries(

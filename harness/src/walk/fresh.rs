@@ -12,7 +12,6 @@ use crate::cluster::Cluster;
 use crate::finding::OwnershipEntry;
 use crate::finding::upgrade_differs_from_fresh::{Ignored, NormalizedState, judge};
 use crate::model::{IdPattern, Installation, Inventory, Snapshot, Work};
-use crate::package::{Packages, RenderMode};
 use crate::scenario::{Action, Check, Deploy, ExpectedExit, Step, Subject};
 
 /// A difference counts once neither cluster has changed for this long, since an operator may be busy.
@@ -77,17 +76,24 @@ impl Comparison<'_> {
             action: Some(Action::Install(deploy.clone())),
             expect: Vec::new(),
             exit: ExpectedExit::Code(0),
+            is_trial: false,
             ..self.step.clone()
         };
         for step in fresh.scenario.setup.iter().chain([&install]) {
-            fresh_state.act_and_observe(&fresh, step).await?;
+            if let Err(failure) = fresh_state.act_and_observe(&fresh, step).await {
+                let (ours, theirs) = (
+                    &mut state.inventories.latest.findings,
+                    &fresh_state.inventories.latest.findings,
+                );
+                session.emit_all(ours.adopt_refusals(&self.step.name, theirs));
+                return Err(failure);
+            }
             fresh_state.inventories.check(&fresh, step)?;
         }
-        let ignored = Ignored {
-            ids: self.ignored.to_vec(),
-            edits: state.inventories.latest.ownership.edits.clone(),
-            ..generated_values(&fresh, &mut fresh_state.packages, &deploy, install.timeout).await?
-        };
+        let installed = fresh_state.packages.deployed(self.installation);
+        let declared = installed.map(|it| it.declared(&fresh.mirror.now()));
+        let edits = state.inventories.latest.ownership.edits.clone();
+        let ignored = Ignored::new(self.ignored, &declared.unwrap_or_default(), edits);
 
         let quiet = match session.runs_containers() {
             true => QUIET,
@@ -166,25 +172,4 @@ impl Comparison<'_> {
         });
         NormalizedState::of(&now, &ownership, self.installation, &session.cluster.name)
     }
-}
-
-/// Finds what the chart generates by rendering it twice. Both renders are installs, so that what
-/// `.Release.IsUpgrade` decides is not taken for generated.
-async fn generated_values(
-    session: &Session<'_>,
-    packages: &mut Packages,
-    deploy: &Deploy,
-    timeout: Duration,
-) -> Result<Ignored> {
-    let ctx = session.action_context(timeout);
-    let (key, values, mode) = (&deploy.package, &deploy.values, Some(RenderMode::Install));
-    let first = packages.rendered(key, values, mode, &ctx).await?;
-    let mut uncached = packages.for_new_cluster();
-    let second = uncached.rendered(key, values, mode, &ctx).await?;
-    let now = session.mirror.now();
-    Ok(Ignored {
-        random_fields: first.differing_fields(&second, &now),
-        renders: [first, second].map(|rendered| rendered.declared(&now).objects),
-        ..Ignored::default()
-    })
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use tokio::time::Instant;
 
 use super::action::ActionResult;
+use super::audit_trail::AuditTrail;
 use super::checks::{announce, report_verdict};
 use super::failure::Result;
 use super::observed::Observed;
@@ -22,6 +23,7 @@ pub(super) struct Inventories {
     images: BTreeSet<ImageInfo>,
     /// See [`settle`].
     given_up: HashSet<String>,
+    audit_trail: AuditTrail,
 }
 
 impl Inventories {
@@ -57,8 +59,15 @@ impl Inventories {
         let (next, finding_events) = loop {
             follower.unread();
             let (began, hooks) = (Instant::now(), result.planned_hooks.clone());
+            if session.runs_containers() {
+                let earlier = &self.latest.history.refusals;
+                self.audit_trail.wait_for_repeats(session, earlier).await;
+            }
             let settled = settle(session, &mut self.given_up, step.timeout, hooks).await?;
-            let (next, events) = self.latest.after_step(session, &step.name, result, settled);
+            let requests = self.audit_trail.read(session).await;
+            let (next, events) = self
+                .latest
+                .after_step(session, step, result, settled, requests);
             // The comparison with a fresh install comes later, and does its own waiting.
             let is_unmet = |check: &&Check| {
                 may_wait
@@ -84,6 +93,7 @@ impl Inventories {
         });
         session.emit_all(finding_events);
         self.latest = next;
+        self.audit_trail.end_step();
         if session.runs_containers() {
             self.add_images(session);
         }

@@ -2,6 +2,7 @@
 
 mod action;
 mod advice;
+mod audit_trail;
 mod checks;
 mod config;
 mod diagnostics;

@@ -6,9 +6,9 @@ use super::action::ActionResult;
 use super::session::Session;
 use super::settle::Settled;
 use crate::check;
-use crate::finding::{Facts, Findings, Ownership, OwnershipEntry, PackageStep};
-use crate::model::{Change, Event, Inventory, Leftover, Verdict};
-use crate::scenario::{Check, Subject};
+use crate::finding::{Facts, Failure, Findings, History, Ownership, OwnershipEntry, PackageStep};
+use crate::model::{Change, Event, Inventory, Leftover, Request, Status, Verdict, name_actors};
+use crate::scenario::{Check, Step, Subject};
 
 #[derive(Default)]
 pub(super) struct Observed {
@@ -18,6 +18,7 @@ pub(super) struct Observed {
     /// Since the step before.
     pub changes: Vec<Change>,
     pub ownership: Ownership,
+    pub history: History,
     pub findings: Findings,
 }
 
@@ -26,9 +27,10 @@ impl Observed {
     pub fn after_step(
         &self,
         session: &Session,
-        step: &str,
+        step: &Step,
         result: &ActionResult,
         settled: Settled,
+        requests: Option<&[Request]>,
     ) -> (Self, Vec<Event>) {
         let journal = session.mirror.follow().unread();
         let after = Inventory::of(settled.snapshot);
@@ -37,12 +39,29 @@ impl Observed {
             changes: after.changes_since(&self.inventory),
             inventory: Arc::new(after),
             ownership: self.ownership.clone(),
+            history: self.history.clone(),
             findings: self.findings.clone(),
         };
+        let now = &next.inventory.snapshot;
+        name_actors(&mut next.changes, requests.unwrap_or_default(), now);
+        next.history
+            .enter(&journal, requests.unwrap_or_default(), now);
+        let failure = result.outcome.as_ref().err();
+        let refusal = failure.filter(|it| it.status == Status::Failed && !result.succeeded);
         let package = result.target.as_ref().map(|target| PackageStep {
             operation: target.operation,
             phases: target.phases.clone(),
-            declared: Arc::new(target.rendered.declared(&next.inventory.snapshot)),
+            declared: Arc::new(target.rendered.declared(now)),
+            previous: result
+                .previous
+                .as_ref()
+                .map(|it| Arc::new(it.declared(now))),
+            probes: result.probes.clone(),
+            purged: target.purged.clone(),
+            failure: refusal.map(|it| Failure {
+                output: result.output.text.clone(),
+                problem: it.problem.clone(),
+            }),
             is_done: result.succeeded,
             has_failed: result.outcome.is_err(),
             is_installed: result.is_installed,
@@ -50,7 +69,7 @@ impl Observed {
         let mut hooks = result.planned_hooks.clone();
         journal.iter().for_each(|entry| hooks.observe(entry));
         next.ownership.enter(&OwnershipEntry {
-            step,
+            step: &step.name,
             package: package.as_ref(),
             is_users: result.is_users,
             changes: &next.changes,
@@ -67,9 +86,12 @@ impl Observed {
             hooks: &hooks.runs,
             stuck: &settled.stuck,
             ownership: &next.ownership,
+            history: &next.history,
+            requests,
+            is_trial: step.is_trial,
             capabilities: session.capabilities(),
         };
-        let events = next.findings.review(step, &facts);
+        let events = next.findings.review(&step.name, &facts);
         (next, events)
     }
 
@@ -83,6 +105,9 @@ impl Observed {
         Some(match &check.subject {
             Subject::Changes(wanted) => check::changes::judge(wanted, &self.changes, now),
             Subject::Leftovers(allowed) => check::leftovers::judge(allowed, &self.leftovers(), now),
+            Subject::Finding(wanted) if findings.is_unknown(&wanted.rule) => {
+                Verdict::unknown("the API server's audit log could not be read")
+            }
             Subject::Finding(wanted) => {
                 let was_tried = findings.was_tried(&wanted.rule);
                 check::finding::judge(wanted, &findings.open(), was_tried, &now.snapshot)

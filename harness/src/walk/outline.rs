@@ -39,6 +39,7 @@ pub(super) fn of(plan: &Plan, fail_on: Option<Severity>) -> WalkInfo {
             ..action::describe(action)
         }),
         line: step.line,
+        allow_failure: step.allow_failure,
     };
     WalkInfo {
         format: FORMAT,

@@ -10,6 +10,7 @@ use super::lifecycle::{self, catch_panic, spent};
 use super::session::{ClusterUse, Session};
 use super::step::WalkState;
 use super::{Keep, RunConfig, diagnostics, fresh, outline};
+use crate::action;
 use crate::model::{Conclusion, Event, Section, Status, Work, counted, listed};
 use crate::package::Packages;
 use crate::record::Recorder;
@@ -42,6 +43,9 @@ pub(super) async fn run(
         has_started = true;
         let mut state = WalkState::new(packages, first);
         let walked = run_steps(&session, &mut state, folder).await;
+        if !stop.is_cancelled() {
+            session.emit_all(state.inventories.latest.findings.conclude());
+        }
         // Otherwise the last inventory is out of date, and would miss leftovers.
         if !state.is_disconnected && !stop.is_cancelled() {
             session.emit(state.inventories.end_state());
@@ -59,15 +63,27 @@ pub(super) async fn run(
     WalkFailure::both(unless_stopped(walked), removed)
 }
 
-/// After the first failure only the `finally` steps run, and the walk ends with that failure.
+/// After the first failure only the `finally` steps and those with `needs` run, and the walk ends
+/// with that failure.
 async fn run_steps(session: &Session<'_>, state: &mut WalkState, folder: &Path) -> Result<()> {
     let mut walked = Ok(());
     for (index, (section, step)) in outline::steps(&session.scenario).enumerate() {
-        if walked.is_err() && section != Section::Finally {
+        let can_run = match &step.needs[..] {
+            [] => walked.is_ok() || section == Section::Finally,
+            needs => needs.iter().all(|name| state.succeeded.contains(name)),
+        };
+        if index == session.scenario.setup.len() && (can_run || walked.is_ok()) {
+            session.emit(state.inventories.set_baseline());
+        }
+        if !can_run {
             continue;
         }
-        if index == session.scenario.setup.len() {
-            session.emit(state.inventories.set_baseline());
+        let (now, runs_containers) = (session.mirror.now(), session.runs_containers());
+        let is_left_out = |it| action::is_left_out(it, &state.packages, &now, runs_containers);
+        if step.action.as_ref().is_some_and(is_left_out) {
+            session.emit(Event::StepLeftOut { index });
+            state.succeeded.insert(step.name.clone());
+            continue;
         }
         let outcome = run_step(session, state, index, step).await;
         diagnostics::scrub_all(session.recorder(), folder);
@@ -78,11 +94,16 @@ async fn run_steps(session: &Session<'_>, state: &mut WalkState, folder: &Path) 
         if session.stop().is_cancelled() {
             return Err(WalkFailure::interrupted());
         }
-        if walked.is_ok() {
+        let is_allowed = step.allow_failure && failure.status == Status::Failed;
+        // Those of a failure that fails the walk replace those of one that was allowed.
+        if walked.is_ok() && !(is_allowed && state.has_failed_steps) {
             let started = Instant::now();
             let has_logs = session.runs_containers() && !state.is_disconnected;
             diagnostics::collect(session.cluster, Some(&session.mirror), has_logs, folder).await;
             session.spent(Work::Diagnostics, started);
+        }
+        state.has_failed_steps = true;
+        if walked.is_ok() && !is_allowed {
             walked = Err(failure.after(&format!("In the step {:?}: ", step.name)));
         }
         if state.is_disconnected {
@@ -129,7 +150,12 @@ fn apply_fail_on(config: &RunConfig, state: &WalkState) -> Result<()> {
         return Ok(());
     }
     let (count, rules) = (counted(failing.len(), "open finding"), listed(&failing, 8));
+    let opening = if state.has_failed_steps {
+        ""
+    } else {
+        "Every step passed, but "
+    };
     Err(WalkFailure::failed(format!(
-        "Every step passed, but --fail-on {severity} does not allow {count}: {rules}."
+        "{opening}--fail-on {severity} does not allow {count}: {rules}."
     )))
 }

@@ -1,5 +1,6 @@
 //! One step: the action, the checks on the cluster, and the inventory.
 
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use super::action::{self, ActionResult};
@@ -21,6 +22,9 @@ pub(super) struct WalkState {
     checks: ClusterChecks,
     /// The API server stopped answering, so no further step can run.
     pub is_disconnected: bool,
+    pub has_failed_steps: bool,
+    /// The names of the steps that a later one's `needs` can count on.
+    pub succeeded: HashSet<String>,
 }
 
 impl WalkState {
@@ -30,6 +34,8 @@ impl WalkState {
             inventories: Inventories::new(first),
             checks: ClusterChecks::default(),
             is_disconnected: false,
+            has_failed_steps: false,
+            succeeded: HashSet::new(),
         }
     }
 
@@ -48,6 +54,9 @@ impl WalkState {
         let guarded: Result<_> = guarded.await;
         self.is_disconnected |= guarded.is_err();
         let (passed, result) = guarded?;
+        if result.outcome.is_ok() && (step.action.is_some() || passed.is_ok()) {
+            self.succeeded.insert(step.name.clone());
+        }
         passed?;
         let settled = &self.inventories.latest.inventory.snapshot;
         self.checks.save_settled(step, settled);

@@ -1,7 +1,8 @@
 use crate::finding::Facts;
-use crate::finding::rule::{Draft, Outcome, Rule, by_count};
+use crate::finding::draft::Draft;
+use crate::finding::rule::{Outcome, Rule, by_count};
 use crate::model::Operation::{Delete, Rollback, Upgrade};
-use crate::model::{Kind, Severity, counted, listed, text};
+use crate::model::{Severity, counted, listed};
 
 pub static RULE: Rule = Rule {
     id: "crd-deleted-with-data",
@@ -9,7 +10,10 @@ pub static RULE: Rule = Rule {
     summary: "A delete or an upgrade removed a CRD, and with it objects that were not the package's",
     example: "A chart has its Certificate CRD in templates/. `helm uninstall` deletes the CRD, and the API server \
               then deletes every Certificate that users made.",
-    advice: "Keep CRDs that hold users' data: annotate them with `helm.sh/resource-policy: keep`, or ship them in crds/.",
+    advice: "Give CRDs that hold users' data `helm.sh/resource-policy: keep`. Do not move them out of templates/ \
+             before a release has had that: the upgrade would delete them.",
+    follows_from: &["data-deleted", "delete-removes-data"],
+    blames_newer_version: true,
     judge,
     ..Rule::DEFAULTS
 };
@@ -24,9 +28,7 @@ fn judge(facts: &Facts) -> Outcome {
         if now.is_some_and(|now| now.uid() == crd.uid()) {
             continue;
         }
-        let spec = crd.spec();
-        let kind = Kind::key_of(text(&spec["group"]), text(&spec["names"]["kind"]));
-        let ids = before.all(&kind).map(|object| &object.id);
+        let ids = before.all(&crd.defined_kind()).map(|object| &object.id);
         for id in ids.filter(|id| !facts.ownership.belongs(id, installation)) {
             crds.push(&crd.id);
             lost.push(id);
@@ -88,6 +90,6 @@ mod tests {
         walk.step(Delete, &app)
             .remove(&BOTH)
             .end()
-            .assert_near_miss(&RULE);
+            .assert_raises(&["delete-removes-data"]);
     }
 }

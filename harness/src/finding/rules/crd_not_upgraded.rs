@@ -1,5 +1,6 @@
 use crate::finding::Facts;
-use crate::finding::rule::{Draft, Outcome, Resolution, Rule, by_count};
+use crate::finding::draft::Draft;
+use crate::finding::rule::{Outcome, Resolution, Rule, by_count};
 use crate::model::{CrdState, HookPhase, Id, Operation, PackageCrd, Severity, listed};
 
 pub static RULE: Rule = Rule {
@@ -9,8 +10,10 @@ pub static RULE: Rule = Rule {
     example: "Version 2 adds a field to a CRD in the chart's crds/ folder. `helm upgrade` succeeds, but the cluster \
               keeps the old schema, and drops the new field from every object.",
     advice: "Helm never touches a chart's crds/ folder on an upgrade. Apply the CRDs first \
-             (`kubectl apply --server-side`), ship a pre-upgrade hook that applies them all, or move them to templates/.",
+             (`kubectl apply --server-side --force-conflicts`) and say so in the upgrade guide, or ship a pre-upgrade hook that \
+             applies them all.",
     preventable_by: &[HookPhase::PreUpgrade, HookPhase::PostUpgrade],
+    follows_from: &["data-deleted"],
     judge,
     resolution: CRDS_MATCH,
     ..Rule::DEFAULTS

@@ -11,6 +11,7 @@ pub static RULE: Rule = Rule {
     summary: "A hook updated some of the package's CRDs, and left others missing or old",
     example: "A pre-upgrade Job applies a fixed list of CRDs. Version 2 adds a CRD to the chart, but not to that list.",
     advice: "Make the hook apply every CRD of the package, best from the same files that the chart ships.",
+    follows_from: &["crd-not-upgraded"],
     judge,
     resolution: CRDS_MATCH,
     ..Rule::DEFAULTS

@@ -1,7 +1,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::finding::Facts;
-use crate::finding::rule::{Draft, Outcome, Rule};
+use crate::finding::draft::Draft;
+use crate::finding::rule::{Outcome, Rule};
 use crate::model::{HookPhase, Id, Operation, Severity, listed};
 
 pub static RULE: Rule = Rule {
@@ -92,7 +93,7 @@ mod tests {
         delete
             .remove(&["namespace/shop"])
             .end()
-            .assert_near_miss(&RULE);
+            .assert_raises(&["delete-removes-data"]);
     }
 
     #[test]
@@ -101,7 +102,7 @@ mod tests {
         walk.hooks(HookPhase::PostDelete, &app, true)
             .run_hook(JOB, "{}")
             .end();
-        walk.delete(&app).end().assert_near_miss(&RULE);
+        walk.delete(&app).end().assert_raises(&["delete-removes-data"]);
         walk.install(&app).end();
         walk.delete(&app).end().assert_raises(&[RULE.id]);
     }

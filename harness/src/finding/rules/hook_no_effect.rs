@@ -1,6 +1,7 @@
 use crate::finding::Facts;
-use crate::finding::rule::{Draft, Outcome, Rule};
-use crate::model::{HookOutcome, HookPhase, HookRun, Severity, is_significant};
+use crate::finding::draft::Draft;
+use crate::finding::rule::{Outcome, Rule};
+use crate::model::{HookOutcome, HookPhase, HookRun, Operation, Severity, is_significant};
 
 pub static RULE: Rule = Rule {
     id: "hook-no-effect",
@@ -18,7 +19,14 @@ fn judge(facts: &Facts) -> Outcome {
         |run: &&HookRun| run.outcome == HookOutcome::Completed && run.phase != HookPhase::Test;
     let runs: Vec<&HookRun> = facts.real_hooks().filter(completed).collect();
     runs.first()?;
-    let idle = runs.into_iter().filter(|run| !had_effect(facts, run));
+    // The first run has done the work.
+    let is_repeated = facts.is_trial
+        || facts
+            .package
+            .is_some_and(|it| it.operation == Operation::Reapply);
+    let idle = runs
+        .into_iter()
+        .filter(|run| !is_repeated && !had_effect(facts, run));
     Some(idle.map(draft).collect())
 }
 
@@ -73,6 +81,15 @@ mod tests {
         Walk::new()
             .upgrade(&app())
             .run_hook(JOB, CHANGE)
+            .end()
+            .assert_near_miss(&RULE);
+    }
+
+    #[test]
+    fn a_hook_may_have_nothing_to_do_in_a_second_apply() {
+        Walk::new()
+            .reapply(&app())
+            .run_hook(JOB, "{}")
             .end()
             .assert_near_miss(&RULE);
     }

@@ -1,6 +1,7 @@
 use crate::finding::Facts;
+use crate::finding::draft::Draft;
 use crate::finding::leftovers::{Category, leftovers, why_kept};
-use crate::finding::rule::{Draft, Outcome, Resolution, Rule};
+use crate::finding::rule::{Outcome, Resolution, Rule};
 use crate::model::{Id, Severity, counted, listed};
 
 pub static RULE: Rule = Rule {

@@ -1,8 +1,9 @@
 use std::collections::BTreeMap;
 
 use crate::finding::Facts;
+use crate::finding::draft::Draft;
 use crate::finding::leftovers::{Category, leftovers};
-use crate::finding::rule::{DELETE_HOOKS, Draft, Outcome, Resolution, Rule};
+use crate::finding::rule::{DELETE_HOOKS, Outcome, Resolution, Rule};
 use crate::model::{Id, Severity, counted, listed};
 
 pub static RULE: Rule = Rule {
@@ -14,6 +15,7 @@ pub static RULE: Rule = Rule {
     advice: "Nothing collects node state. Remove it in a post-delete hook, once the agent that writes it has stopped.",
     preventable_by: DELETE_HOOKS,
     covers_failed_deletes: true,
+    follows_from: &["step-refused"],
     judge,
     resolution: Resolution::Step {
         when: "it is deleted",

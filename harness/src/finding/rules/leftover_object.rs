@@ -1,6 +1,7 @@
 use crate::finding::Facts;
+use crate::finding::draft::{Draft, ids};
 use crate::finding::leftovers::{Category, leftovers};
-use crate::finding::rule::{Case, DELETE_HOOKS, Draft, Outcome, Resolution, Rule, by_count};
+use crate::finding::rule::{Case, DELETE_HOOKS, Outcome, Resolution, Rule, by_count};
 use crate::model::{Id, Severity, counted, listed};
 
 pub static RULE: Rule = Rule {
@@ -10,9 +11,16 @@ pub static RULE: Rule = Rule {
     example: "An operator writes its certificate to a Secret with no owner reference. The Secret is in no manifest, \
               so the uninstall leaves it.",
     advice: "Give what is made at run time an owner reference to an object of the package, or remove it in a delete hook.",
-    cases: &[HOOKS, TESTS],
+    cases: &[HOOKS, TESTS, CLAIMS],
     preventable_by: DELETE_HOOKS,
     covers_failed_deletes: true,
+    follows_from: &[
+        "step-refused",
+        "rollback-refused",
+        "data-deleted",
+        "data-stranded",
+        "dangling-reference",
+    ],
     judge,
     resolution: Resolution::Step {
         when: "it is deleted",
@@ -36,9 +44,17 @@ const TESTS: Case = Case {
              passed, give them `helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded`.",
 };
 
+const CLAIMS: Case = Case {
+    name: "the package's StatefulSets",
+    severity: Severity::Note,
+    advice: "Kubernetes keeps a StatefulSet's claims, so that the data outlives it. Say in the uninstall guide that they \
+             stay, and that deleting them deletes the data.",
+};
+
 fn judge(facts: &Facts) -> Outcome {
     let declared = facts.deleted()?;
-    let (mut tests, mut hooks, mut others) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut tests, mut hooks, mut claims, mut others) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for id in leftovers(facts, Category::Other)? {
         let planned = declared.hooks.iter().filter(|hook| hook.id == id);
         let mut phases: Vec<String> = planned.map(|hook| hook.phase.to_string()).collect();
@@ -47,6 +63,7 @@ fn judge(facts: &Facts) -> Outcome {
             phases.extend(list.split(',').map(|phase| phase.trim().to_lowercase()));
         }
         match &phases[..] {
+            [] if facts.history.statefulset_claims.contains(&id) => claims.push(id),
             [] => others.push(id),
             _ if phases.iter().all(|phase| phase.starts_with("test")) => tests.push(id),
             _ => hooks.push(id),
@@ -56,22 +73,24 @@ fn judge(facts: &Facts) -> Outcome {
         draft(facts, &hooks, Some(&HOOKS)),
         draft(facts, &others, None),
         draft(facts, &tests, Some(&TESTS)),
+        draft(facts, &claims, Some(&CLAIMS)),
     ])
 }
 
 fn draft(facts: &Facts, subjects: &[Id], case: Option<&'static Case>) -> Draft {
-    let message = format!(
-        "After the delete, {} of {} {}: {}.",
-        counted(subjects.len(), "object"),
-        case.map_or("the package", |case| case.name),
-        by_count(subjects.len(), "remains", "remain"),
-        listed(subjects, 5)
-    );
-    let evidence = subjects.iter().map(|id| facts.with_origin(id));
-    Draft {
-        case,
-        ..Draft::new(subjects, message, evidence)
-    }
+    let faults = subjects
+        .iter()
+        .map(|id| (id.clone(), facts.with_origin(id)));
+    let draft = Draft::worded(faults.collect(), move |faults| {
+        format!(
+            "After the delete, {} of {} {}: {}.",
+            counted(faults.len(), "object"),
+            case.map_or("the package", |case| case.name),
+            by_count(faults.len(), "remains", "remain"),
+            listed(ids(faults), 5)
+        )
+    });
+    draft.in_case(case)
 }
 
 #[cfg(test)]
@@ -191,6 +210,21 @@ mod tests {
             &["persistentvolumeclaim/default/data"],
             "After the delete, 1 object of the package remains: persistentvolumeclaim/default/data.",
         );
+    }
+
+    #[test]
+    fn a_claim_that_a_statefulset_keeps_is_a_note() {
+        let app = Package::new(
+            "statefulset/default/db: {spec: {volumeClaimTemplates: [{metadata: {name: data}}]}}",
+        );
+        let mut walk = Walk::new();
+        walk.install(&app)
+            .write(
+                "kube-controller-manager",
+                "persistentvolumeclaim/default/data-db-0: {}",
+            )
+            .end();
+        assert_eq!(walk.delete(&app).end().only(&RULE).severity, Severity::Note);
     }
 
     #[test]

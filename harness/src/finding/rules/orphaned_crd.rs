@@ -1,6 +1,7 @@
 use crate::finding::Facts;
+use crate::finding::draft::Draft;
 use crate::finding::leftovers::{Category, leftovers};
-use crate::finding::rule::{DELETE_HOOKS, Draft, Outcome, Resolution, Rule, by_count};
+use crate::finding::rule::{DELETE_HOOKS, Outcome, Resolution, Rule, by_count};
 use crate::model::{Id, Severity, counted, listed};
 
 pub static RULE: Rule = Rule {
@@ -13,6 +14,7 @@ pub static RULE: Rule = Rule {
              it by name in a hook.",
     preventable_by: DELETE_HOOKS,
     covers_failed_deletes: true,
+    follows_from: &["step-refused"],
     judge,
     resolution: Resolution::Step {
         when: "it is deleted",

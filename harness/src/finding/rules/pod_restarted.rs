@@ -4,7 +4,8 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::finding::Facts;
-use crate::finding::rule::{Draft, Outcome, Rule};
+use crate::finding::draft::Draft;
+use crate::finding::rule::{Outcome, Rule};
 use crate::model::{Object, Severity, listed, text};
 
 pub static RULE: Rule = Rule {
@@ -15,6 +16,12 @@ pub static RULE: Rule = Rule {
               install only looks slow.",
     advice: "Read the log of the run before (`kubectl logs --previous`). A start that needs a restart often races \
              something else of the package.",
+    follows_from: &[
+        "step-refused",
+        "cannot-restart",
+        "secret-regenerated",
+        "dangling-reference",
+    ],
     judge,
     ..Rule::DEFAULTS
 };

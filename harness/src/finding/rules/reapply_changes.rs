@@ -1,5 +1,6 @@
 use crate::finding::Facts;
-use crate::finding::rule::{Draft, Outcome, Rule};
+use crate::finding::draft::{Draft, ids};
+use crate::finding::rule::{Outcome, Rule};
 use crate::model::manager::{FIELD_MANAGER, is_helm, is_kubectl};
 use crate::model::{Change, ChangeKind, Declared, Operation, Severity, counted, listed};
 
@@ -11,6 +12,7 @@ pub static RULE: Rule = Rule {
               chart and values.",
     advice: "Look for random values and times in the templates, and keep what was generated with `lookup`. \
              Leave out fields that a controller rewrites.",
+    follows_from: &["secret-regenerated", "data-deleted", "dangling-reference"],
     judge,
     ..Rule::DEFAULTS
 };
@@ -25,22 +27,20 @@ fn judge(facts: &Facts) -> Outcome {
         fields.retain(|field| !edits.covers_field(id, &field.path));
         !edits.covers_object(id) && is_by_the_apply(facts, declared, change)
     });
-    let evidence = changes.iter().map(|change| {
+    let faults = changes.iter().map(|change| {
         let (id, paths) = (&change.id, change.fields.iter().map(|field| &field.path));
-        match change.change {
+        let clause = match change.change {
             ChangeKind::Created => format!("{id} was created"),
             ChangeKind::Removed => format!("{id} was removed"),
             ChangeKind::Changed => format!("{id} changed at {}", listed(paths, 5)),
-        }
+        };
+        (id.clone(), clause)
     });
-    let ids = changes.iter().map(|change| &change.id);
-    let message = format!(
-        "Applying {:?} a second time changed {}: {}.",
-        declared.package,
-        counted(changes.len(), "object"),
-        listed(ids.clone(), 5)
-    );
-    Some(vec![Draft::new(ids, message, evidence)])
+    let package = declared.package.clone();
+    Some(vec![Draft::worded(faults.collect(), move |faults| {
+        let (count, ids) = (counted(faults.len(), "object"), listed(ids(faults), 5));
+        format!("Applying {package:?} a second time changed {count}: {ids}.")
+    })])
 }
 
 /// An operator that is still at work on the first install must not be blamed on the second.
@@ -49,13 +49,16 @@ fn is_by_the_apply(facts: &Facts, declared: &Declared, change: &Change) -> bool 
     let Some(object) = facts.after.object(id).or(facts.before.object(id)) else {
         return false;
     };
-    let is_hook = object.annotation("helm.sh/hook").is_some()
-        || declared.hooks.iter().any(|hook| hook.id == *id);
+    let is_hook = object.is_hook() || declared.hooks.iter().any(|hook| hook.id == *id);
     let manager = change.manager.as_deref().or(object.creator());
-    let by_installer = manager.is_some_and(|name| {
-        // Operators run kubectl too, so it counts only on the package's declared objects.
-        name == FIELD_MANAGER || is_helm(name) || is_kubectl(name) && declared.includes(id)
-    });
+    // The audit log knows better than the field managers, which do not record who deleted.
+    let is_accounts = |actor: &String| actor.starts_with("serviceaccount/");
+    let by_pods_alone = !change.actors.is_empty() && change.actors.iter().all(is_accounts);
+    let by_installer = !by_pods_alone
+        && manager.is_some_and(|name| {
+            // Operators run kubectl too, so it counts only on the package's declared objects.
+            name == FIELD_MANAGER || is_helm(name) || is_kubectl(name) && declared.includes(id)
+        });
     let by_hook =
         facts.real_hooks().any(|run| run.ran_during_write(object)) && object.owners().is_empty();
     let is_only_status = change.fields.iter().all(|f| f.path.starts_with("status"));

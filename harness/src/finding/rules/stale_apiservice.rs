@@ -1,6 +1,7 @@
 use crate::finding::Facts;
+use crate::finding::draft::Draft;
 use crate::finding::references::missing_api_backend;
-use crate::finding::rule::{DELETE_HOOKS, Draft, Outcome, Resolution, Rule};
+use crate::finding::rule::{DELETE_HOOKS, Outcome, Resolution, Rule};
 use crate::model::{Id, Severity};
 
 pub static RULE: Rule = Rule {

@@ -1,8 +1,9 @@
 use std::sync::Arc;
 
 use crate::finding::Facts;
+use crate::finding::draft::Draft;
 use crate::finding::references::{KINDS_WITH_WEBHOOKS, missing_webhook_backends};
-use crate::finding::rule::{DELETE_HOOKS, Draft, Outcome, Resolution, Rule, by_count};
+use crate::finding::rule::{DELETE_HOOKS, Outcome, Resolution, Rule, by_count};
 use crate::model::{Id, Object, Severity, listed};
 
 pub static RULE: Rule = Rule {

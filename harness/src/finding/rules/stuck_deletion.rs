@@ -1,5 +1,6 @@
 use crate::finding::Facts;
-use crate::finding::rule::{DELETE_HOOKS, Draft, Outcome, Resolution, Rule, by_count};
+use crate::finding::draft::Draft;
+use crate::finding::rule::{DELETE_HOOKS, Outcome, Resolution, Rule, by_count};
 use crate::model::{Id, Operation, Severity, counted, why_terminating};
 
 pub static RULE: Rule = Rule {
@@ -13,6 +14,7 @@ pub static RULE: Rule = Rule {
     preventable_by: DELETE_HOOKS,
     // An object that is still stuck is the same fault, whatever is installed.
     spans_versions: true,
+    follows_from: &["data-deleted"],
     judge,
     resolution: Resolution::Step {
         when: "it is deleted",

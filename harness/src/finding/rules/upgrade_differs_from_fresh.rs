@@ -1,7 +1,8 @@
 use std::collections::BTreeSet;
 
 pub use crate::finding::comparison::{Ignored, NormalizedState};
-use crate::finding::rule::{Draft, Resolution, Rule};
+use crate::finding::draft::{Draft, Fault, ids};
+use crate::finding::rule::{Resolution, Rule};
 use crate::model::HookPhase::{PostInstall, PostUpgrade, PreInstall, PreUpgrade};
 use crate::model::{Id, Severity, counted, differences, listed};
 
@@ -17,6 +18,13 @@ pub static RULE: Rule = Rule {
     advice: "Users who upgrade do not get what new users get. Have the new version add what is missing and remove \
              what the old one made, or list a harmless difference under `compareFresh: {ignore: [...]}`.",
     preventable_by: &[PreUpgrade, PostUpgrade, PreInstall, PostInstall],
+    follows_from: &[
+        "crd-not-upgraded",
+        "hook-misses-crds",
+        "data-deleted",
+        "data-stranded",
+        "dangling-reference",
+    ],
     resolution: Resolution::Comparison {
         when: "a later `compareFresh` finds that it agrees",
         recheck,
@@ -31,9 +39,9 @@ pub fn judge(
     ignored: &Ignored,
 ) -> Option<Draft> {
     let mut lines = Vec::new();
-    let ids: BTreeSet<&Id> = upgraded.0.keys().chain(fresh.0.keys()).collect();
+    let all: BTreeSet<&Id> = upgraded.0.keys().chain(fresh.0.keys()).collect();
     let counts = |id: &&Id| !ignored.covers(id) && !ignored.edits.covers_object(id);
-    for id in ids.into_iter().filter(counts) {
+    for id in all.into_iter().filter(counts) {
         let line = match (upgraded.0.get(id), fresh.0.get(id)) {
             (Some(old), Some(new)) => {
                 let mut found = differences(old, new);
@@ -49,23 +57,21 @@ pub fn judge(
             (Some(_), None) => format!("{id} is there only after the upgrade"),
             (None, _) => format!("{id} is there only after a fresh install"),
         };
-        lines.push((id, line));
+        lines.push((id.clone(), line));
     }
-    (!lines.is_empty()).then(|| draft(lines))
+    let message = |lines: &[Fault]| {
+        format!(
+            "The upgraded cluster and a fresh install differ in {}.",
+            listed(ids(lines), 5)
+        )
+    };
+    (!lines.is_empty()).then(|| Draft::worded(lines, message))
 }
 
 /// A subject that the later comparison ignored is not known to agree.
 fn recheck(differing: &[Id], ignored: &Ignored, open: &Draft) -> Draft {
-    let lines = open.subjects.iter().zip(open.evidence.iter().cloned());
-    draft(lines.filter(|(id, _)| differing.contains(id) || ignored.covers(id)))
-}
-
-/// Each subject has one line of evidence.
-fn draft<'a>(lines: impl IntoIterator<Item = (&'a Id, String)>) -> Draft {
-    let (subjects, evidence): (Vec<_>, Vec<_>) = lines.into_iter().unzip();
-    let ids = listed(&subjects, 5);
-    let message = format!("The upgraded cluster and a fresh install differ in {ids}.");
-    Draft::new(subjects, message, evidence)
+    open.only(|id| differing.contains(id) || ignored.covers(id))
+        .unwrap_or_default()
 }
 
 #[cfg(test)]
@@ -170,12 +176,21 @@ mod tests {
         });
         let ignored = Ignored {
             random_fields: [("configmap/default/settings".into(), "data.token".into())].into(),
-            renders: ["configmap/default/run-ccc", "configmap/default/run-ddd"]
-                .map(|id| [id.into()].into()),
+            random_names: ["configmap/default/run-ccc".into()].into(),
             ..ignoring("*/harmless")
         };
         upgraded
             .compare(&fresh, &app(), ignored)
+            .assert_near_miss(&RULE);
+    }
+
+    #[test]
+    fn helms_ownership_marks_are_no_difference() {
+        let marks = "{labels: {app.kubernetes.io/managed-by: Helm}, annotations: {meta.helm.sh/release-name: app}}";
+        let mut upgraded = having(&format!("crd/gears.example.org: {{metadata: {marks}}}"));
+        let fresh = having("crd/gears.example.org: {}");
+        upgraded
+            .compare(&fresh, &app(), Ignored::default())
             .assert_near_miss(&RULE);
     }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use indexmap::IndexMap;
 
-use crate::finding::{RULES, rule_ids};
+use crate::finding::{RULES, rule_ids, rules_worst_first};
 use crate::report::{Walk, html, log, markdown, result_json};
 
 #[test]
@@ -38,9 +38,16 @@ fn each_rule_has_a_summary_an_example_and_advice() {
     }
 }
 
+#[test]
+fn each_cause_is_a_rule() {
+    for cause in RULES.iter().flat_map(|rule| rule.follows_from) {
+        assert!(rule_ids().any(|id| id == *cause), "{cause}");
+    }
+}
+
 fn table_of_rules() -> String {
     let mut table = "| Rule | Severity | Raised when |\n| --- | --- | --- |\n".to_owned();
-    for rule in RULES {
+    for rule in rules_worst_first() {
         table += &format!("| `{}` | {} | {}", rule.id, rule.severity, rule.summary);
         for case in rule.cases.iter().filter(|c| c.severity != rule.severity) {
             table += &format!(". Severity for {}: {}", case.name, case.severity);

@@ -1,4 +1,5 @@
 //! What holds for all rules. Each rule's own tests are in its file.
 
+mod causes;
 mod definitions;
 mod tracking;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::interface::Route;
-use crate::model::{Id, Installation, Operation, Snapshot};
+use crate::model::{HookPhase, Id, Installation, Operation, Snapshot};
 use crate::package::hooks::{self, HookSource};
 use crate::package::release::{Release, helm_revision};
 use crate::package::{ActionContext, ActionError, Rendered, Result, Target, crds, kubectl, wait};
@@ -89,6 +89,11 @@ impl Route for Helm {
             Ok(())
         };
         hooks::around(target, HookSource::Files, ctx, work).await
+    }
+
+    async fn test(&self, rendered: &Rendered, ctx: &ActionContext) -> Result<()> {
+        run(helm("test", rendered), true, rendered, ctx).await?;
+        hooks::run(rendered, HookPhase::Test, HookSource::Files, ctx).await
     }
 
     async fn delete(

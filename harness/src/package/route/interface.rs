@@ -2,7 +2,7 @@
 
 use crate::model::{Installation, Snapshot};
 use crate::package::release::Release;
-use crate::package::{ActionContext, Result, Target};
+use crate::package::{ActionContext, Rendered, Result, Target};
 use crate::scenario::{Delete, Deploy};
 
 #[async_trait::async_trait(?Send)]
@@ -30,6 +30,8 @@ pub trait Route {
         release: &mut Release,
         ctx: &ActionContext,
     ) -> Result<()>;
+
+    async fn test(&self, rendered: &Rendered, ctx: &ActionContext) -> Result<()>;
 
     async fn delete(
         &self,

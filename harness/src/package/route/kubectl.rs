@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::interface::Route;
 use crate::manifest::Document;
-use crate::model::{Id, Installation, Operation, Snapshot};
+use crate::model::{HookPhase, Id, Installation, Operation, Snapshot};
 use crate::package::hooks::{self, HookSource};
 use crate::package::kubectl::{self, WriteMode};
 use crate::package::release::Release;
@@ -62,6 +62,10 @@ impl Route for Kubectl {
             Ok(())
         };
         hooks::around(target, HookSource::All, ctx, work).await
+    }
+
+    async fn test(&self, rendered: &Rendered, ctx: &ActionContext) -> Result<()> {
+        hooks::run(rendered, HookPhase::Test, HookSource::All, ctx).await
     }
 
     async fn delete(

@@ -3,10 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
+use indexmap::IndexMap;
+
 use super::items::verbatim;
 use crate::model::{Finding, Severity, counted, listed};
 use crate::report::outline::{
-    Block, Format, Inline, badge, blocks, code, message, spans, strong, styled, text,
+    Block, Format, Inline, badge, blocks, code, list, message, spans, strong, styled, text,
 };
 use crate::report::phrases::by_severity;
 use crate::report::text::{capitalized, number, spelled, were};
@@ -16,28 +18,33 @@ use crate::report::walk::{TrackedFinding, Walk};
 const MAX_OPEN_LINES: usize = 6;
 
 pub fn section(walk: &Walk, format: Format) -> Block {
-    let mut findings: Vec<_> = walk.findings.iter().collect();
+    let mut findings: Vec<_> = walk.first_causes().collect();
     if format == Format::Html {
-        findings.sort_by_key(|f| (f.resolved_in.is_some(), Reverse(f.finding.severity)));
+        findings.sort_by_key(|f| (!f.is_open(), Reverse(f.finding.severity)));
     }
-    let cards = Block::Sequence(findings.iter().map(|one| card(one, format)).collect());
+    let cards = Block::Sequence(findings.iter().map(|one| card(walk, one, format)).collect());
     blocks![format.pick(Some(text(summary(walk))), None), cards]
         .section("findings", "What the walk found")
 }
 
-fn card(tracked: &TrackedFinding, format: Format) -> Block {
-    let (finding, is_resolved) = (&tracked.finding, tracked.resolved_in.is_some());
+fn card(walk: &Walk, tracked: &TrackedFinding, format: Format) -> Block {
+    let (finding, is_resolved) = (&tracked.finding, !tracked.is_open());
+    let closed = if tracked.is_mended {
+        "mended"
+    } else {
+        "resolved"
+    };
     let (number, severity) = (finding.number, finding.severity);
     let state = format.pick(
         spans![
             "(",
             text(severity),
-            is_resolved.then_some(", resolved"),
+            is_resolved.then(|| text(format!(", {closed}"))),
             ")"
         ],
         spans![
             badge(severity, false),
-            is_resolved.then(|| badge("resolved", false))
+            is_resolved.then(|| badge(closed, false))
         ],
     );
     let name = format!("Finding {number}:");
@@ -52,10 +59,27 @@ fn card(tracked: &TrackedFinding, format: Format) -> Block {
     let content = blocks![
         spans![message(&finding.message), " ", history],
         verbatim(&evidence, format.pick(14, 400)).folded(summary, is_open),
-        (!finding.advice.is_empty()).then_some(advice),
+        consequences(walk, finding),
+        (!finding.advice.is_empty() && !tracked.is_mended).then_some(advice),
     ];
     let section = content.section(format!("finding-{number}"), heading);
     section.styled("card")
+}
+
+/// What follows from the finding. Of several of one rule, which are those of both versions, the last.
+fn consequences(walk: &Walk, cause: &Finding) -> Option<Block> {
+    let all = walk
+        .consequences(cause)
+        .map(|it| (it.finding.rule.as_str(), &it.finding));
+    let lines =
+        IndexMap::<_, _>::from_iter(all)
+            .into_values()
+            .map(|it| match it.rule == cause.rule {
+                true => format!("The same was seen in “{}”.", it.step),
+                false => format!("`{}`: {}", it.rule, it.message),
+            });
+    let lines = Vec::from_iter(lines);
+    (!lines.is_empty()).then(|| blocks![strong("From the same cause:"), list(&lines)])
 }
 
 /// `Two findings are open: one error and one note. One was resolved by a later step.`
@@ -67,10 +91,9 @@ pub fn summary(walk: &Walk) -> String {
         };
     }
     let open = walk.open_findings_worst_first();
-    let (count, resolved) = (
-        spelled(open.len(), "finding"),
-        walk.findings.len() - open.len(),
-    );
+    let count = spelled(open.len(), "finding");
+    let mended = walk.first_causes().filter(|it| it.is_mended).count();
+    let resolved = walk.first_causes().count() - open.len() - mended;
     let mut text = match open[..] {
         [] => "No finding is open.".into(),
         [only] if only.severity == Severity::Error => "One finding is open: an error.".into(),
@@ -86,6 +109,10 @@ pub fn summary(walk: &Walk) -> String {
         let more = if open.is_empty() { "" } else { " more" };
         text += &format!(" {count}{more} {were} raised, then resolved by a later step.");
     }
+    if mended > 0 {
+        let (count, were) = (capitalized(&spelled(mended, "fault")), were(mended));
+        text += &format!(" {count} of the previous version {were} mended.");
+    }
     capitalized(&text)
 }
 
@@ -93,6 +120,7 @@ pub fn summary(walk: &Walk) -> String {
 fn history(tracked: &TrackedFinding) -> String {
     let state = match &tracked.resolved_in {
         Some(step) => format!("resolved in “{step}”"),
+        None if tracked.is_mended => "mended in the later version".into(),
         None => "still open at the end".into(),
     };
     let expected = match tracked.unexpected().as_deref() {

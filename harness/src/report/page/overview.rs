@@ -26,7 +26,7 @@ pub fn timeline(walk: &Walk, format: Format) -> Block {
         vec![
             step_link(step),
             text(describe_action(walk, step)),
-            message(&describe_result(step)),
+            message(&describe_result(walk, step)),
             styled(end.status, spans![result, styled("small", time), bar]),
         ]
     });
@@ -43,7 +43,7 @@ fn step_link(step: &Step) -> Inline {
 }
 
 /// The step's problem, else its changes, and the findings that it raised.
-fn describe_result(step: &Step) -> String {
+fn describe_result(walk: &Walk, step: &Step) -> String {
     let mut sentences = Vec::new();
     if let Some(problem) = &step.end.problem {
         sentences.push(summary(problem));
@@ -54,7 +54,12 @@ fn describe_result(step: &Step) -> String {
         }
         sentences.push(phrases::changes(&inventory.changes));
     }
-    match &step.raised[..] {
+    let raised = walk
+        .findings
+        .iter()
+        .filter(|it| step.raised.contains(&it.finding.number));
+    let causes = BTreeSet::from_iter(raised.map(|it| walk.first_cause(it).finding.number));
+    match &Vec::from_iter(causes)[..] {
         [] => {}
         [only] => sentences.push(format!("See finding {only}")),
         all => sentences.push(format!("See findings {}", listed(all, 6))),

@@ -1,7 +1,7 @@
 //! The top of the report: the title, the status, and why the walk did not pass.
 
 use super::{findings, items};
-use crate::model::{Status, Truth};
+use crate::model::{Section, Status, Truth};
 use crate::report::outline::{Block, Format, Inline, blocks, spans, status, strong, styled, text};
 use crate::report::phrases::SIMULATED;
 use crate::report::text::{capitalized, clock, date, duration, fraction, spelled};
@@ -36,9 +36,18 @@ fn facts(walk: &Walk) -> String {
 
 fn progress(walk: &Walk) -> String {
     let (steps, total, time) = (&walk.steps, walk.steps.len(), duration(walk.end.seconds));
-    if let Some(step) = steps.iter().find(|step| step.went_wrong()) {
+    if let Some(step) = steps
+        .iter()
+        .find(|step| step.went_wrong() && !step.is_allowed_failure())
+    {
         let (number, name) = (step.number, &step.info.name);
-        return format!("The walk stopped in step {number} of {total}, “{name}”, and took {time}.");
+        let mut later = walk.started_steps().filter(|it| it.number > number);
+        let verb = if later.any(|it| it.info.section != Section::Finally) {
+            "failed"
+        } else {
+            "stopped"
+        };
+        return format!("The walk {verb} in step {number} of {total}, “{name}”, and took {time}.");
     }
     let checks = steps.iter().flat_map(|step| &step.checks);
     let checks = spelled(checks.filter(|c| c.truth == Truth::True).count(), "check");

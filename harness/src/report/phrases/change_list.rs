@@ -3,7 +3,7 @@
 use std::mem::take;
 
 use super::kinds::{collapsed, counts, prefix, rank};
-use crate::model::{Change, ChangeKind, FieldChange, counted};
+use crate::model::{Change, ChangeKind, FieldChange, counted, listed};
 use crate::report::text::{one_line, truncated};
 
 /// More keys of node state than this under one prefix become one line.
@@ -49,10 +49,16 @@ fn describe(change: &Change, lines: &mut Vec<String>) {
         if let Some(value) = value.filter(|_| same && change.id.is_node_state()) {
             line += &format!(" = {value}");
         }
+        if change.change == ChangeKind::Removed && !change.actors.is_empty() {
+            line += &format!(" (by {})", listed(&change.actors, 3));
+        }
         return lines.push(one_line(&line));
     }
     let generation = change.generation.map(|n| format!("generation {n}"));
-    let manager = change.manager.as_ref().map(|name| format!("by {name}"));
+    let manager = match &change.actors[..] {
+        [] => change.manager.as_ref().map(|name| format!("by {name}")),
+        actors => Some(format!("by {}", listed(actors, 3))),
+    };
     let remarks: Vec<_> = generation.into_iter().chain(manager).collect();
     if !remarks.is_empty() {
         line += &format!(" ({})", remarks.join(", "));

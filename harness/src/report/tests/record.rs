@@ -87,6 +87,7 @@ impl Record {
 
 pub fn step(name: &str, verb: Operation, target: &str, line: usize) -> StepInfo {
     StepInfo {
+        allow_failure: false,
         name: name.into(),
         note: None,
         section: Section::Steps,
@@ -105,6 +106,7 @@ pub fn step(name: &str, verb: Operation, target: &str, line: usize) -> StepInfo 
 
 pub fn change(kind: ChangeKind, id: &str) -> Change {
     Change {
+        actors: Vec::new(),
         id: id.into(),
         change: kind,
         stable_id: None,

@@ -1,5 +1,6 @@
 //! Monitors watch the cluster while an action runs, and record what they see.
 
+pub mod deadlock;
 mod hooks;
 mod pod_starts;
 

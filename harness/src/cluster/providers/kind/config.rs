@@ -91,6 +91,12 @@ impl Config {
         self.nodes.iter().filter(|node| node.role == role).count()
     }
 
+    /// The API server writes one audit log, and one that the user's config asks for comes first.
+    pub fn sets_up_auditing(&self) -> bool {
+        let text = self.text();
+        text.contains("audit-policy-file") || text.contains("audit-log-path")
+    }
+
     /// Several control planes need leader election and kubeadm's usual timeouts.
     pub fn is_tuned(&self) -> bool {
         self.count(Role::ControlPlane) == 1

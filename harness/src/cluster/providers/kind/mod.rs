@@ -1,5 +1,6 @@
 //! The `kind` provider: real nodes, in containers.
 
+mod audit;
 mod config;
 mod create;
 mod delete;
@@ -7,6 +8,8 @@ mod images;
 mod logs;
 mod node_image;
 mod tuning;
+
+use std::fs::File;
 
 use async_trait::async_trait;
 use tokio::sync::Mutex;
@@ -112,6 +115,10 @@ impl Backend for Kind {
 
     async fn logs(&self, cluster: &Context) -> Vec<Log> {
         logs::read(cluster).await
+    }
+
+    async fn audit_log(&self, cluster: &Context, offset: u64) -> Option<File> {
+        audit::read(cluster, offset).await
     }
 
     async fn delete(&self, entry: &Entry, runner: &Runner) -> Result<Option<String>, ClusterError> {

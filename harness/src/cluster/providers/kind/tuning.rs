@@ -51,9 +51,16 @@ fn components(version: &str, args: fn(Args) -> Value) -> Value {
 /// kubeadm's pods are first probed after ten seconds, and only a file in the node changes that.
 ///
 /// A mount would need the engine to share our files, so they are copied in while the node boots.
-/// If they come too late, the cluster is only slower.
-pub async fn patch_pods(cluster: &Context, engine: EngineName) -> Result<(), ClusterError> {
+/// If they come too late, the cluster is slower, and has no audit log.
+pub async fn patch_pods(
+    cluster: &Context,
+    engine: EngineName,
+    with_audit_log: bool,
+) -> Result<(), ClusterError> {
     let folder = scratch::subfolder(&cluster.scratch, "kubeadm-patches")?;
+    if with_audit_log {
+        super::audit::write_patch(&folder)?;
+    }
     let write = |target: &str, patch: Value| {
         scratch::write_private(&folder.join(format!("{target}.json")), patch.to_string())
     };

@@ -2,6 +2,7 @@
 //!
 //! File names are relative to the folder that the servers run in.
 
+use crate::cluster::audit_log;
 use crate::process::Cmd;
 
 pub const KUBECONFIG: &str = "kubeconfig";
@@ -94,6 +95,7 @@ pub fn api_server(ports: Ports) -> Cmd {
             "--requestheader-extra-headers-prefix=X-Remote-Extra-",
             "--profiling=false",
         ])
+        .args(audit_log::flags("."))
 }
 
 pub fn controller_manager() -> Cmd {

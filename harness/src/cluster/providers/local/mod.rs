@@ -10,6 +10,8 @@ mod servers;
 mod simulator;
 mod volumes;
 
+use std::fs::File;
+
 use async_trait::async_trait;
 use futures::future::join_all;
 use kube::Client;
@@ -86,6 +88,10 @@ impl Backend for Local {
             text: servers::read_log(&servers::log_file(cluster, server)),
         };
         Tool::SERVERS.map(log).into()
+    }
+
+    async fn audit_log(&self, cluster: &Context, offset: u64) -> Option<File> {
+        servers::open_audit_log(cluster, offset).ok()
     }
 
     async fn broken(&self) -> ClusterError {

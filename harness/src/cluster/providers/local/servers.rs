@@ -16,7 +16,7 @@ use super::flags::{self, Ports};
 use super::pki::Pki;
 use crate::api;
 use crate::cluster::scratch::{subfolder, write_private};
-use crate::cluster::{ClusterError, Context};
+use crate::cluster::{ClusterError, Context, audit_log};
 use crate::process::{Cmd, Daemon, clean_text, last_lines};
 use crate::tools::Tool;
 
@@ -43,6 +43,7 @@ impl Servers {
         let folder = subfolder(&cluster.scratch, FOLDER)?;
         let pki = Pki::create(&folder, &cluster.runner.recorder)?;
         write_private(&folder.join(flags::EGRESS_FILE), flags::EGRESS)?;
+        audit_log::write_policy(&folder)?;
         // Another process can take a port between our picking it and the server's binding it.
         let is_port_taken = |error: &ClusterError| match error {
             ClusterError::ServerEnded { log, .. } => log.contains("address already in use"),
@@ -158,6 +159,12 @@ fn free_ports() -> io::Result<Ports> {
 pub fn log_file(cluster: &Context, server: Tool) -> PathBuf {
     let name = format!("{}.log", server.name());
     cluster.scratch.join(FOLDER).join(name)
+}
+
+pub fn open_audit_log(cluster: &Context, offset: u64) -> io::Result<File> {
+    let mut file = File::open(cluster.scratch.join(FOLDER).join(audit_log::LOG_FILE))?;
+    file.seek(SeekFrom::Start(offset))?;
+    Ok(file)
 }
 
 /// The end of a log, in whole lines; empty if there is none.

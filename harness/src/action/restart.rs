@@ -1,0 +1,60 @@
+//! `restart`: deletes all of a package's pods at once, as a lost node would, and waits for new ones.
+
+use std::sync::Arc;
+
+use super::PreparedAction;
+use crate::model::{Id, Object, Operation, PodTemplate, Snapshot};
+use crate::package::{
+    ActionContext, ActionError, Packages, Rendered, Result, Target, kubectl, wait,
+};
+use crate::scenario::Trial;
+
+pub struct PreparedRestart(Target);
+
+pub async fn prepare(
+    restart: &Trial,
+    packages: &mut Packages,
+    ctx: &ActionContext<'_>,
+) -> Result<PreparedRestart> {
+    let rendered = packages.latest(&restart.package, ctx).await?;
+    Ok(PreparedRestart(Target::new(
+        Operation::Restart,
+        rendered,
+        false,
+    )))
+}
+
+/// The package's long-running pods, and those of its custom resources, each with the workload
+/// that replaces it. Nothing would bring a bare pod back.
+pub fn pods(rendered: &Rendered, now: &Snapshot) -> Vec<(Id, Id)> {
+    let declared = rendered.declared(now).objects;
+    let with_workload = |pod: &Arc<Object>| {
+        PodTemplate::of(pod)
+            .filter(|it| it.is_long_running() && pod.terminating_since().is_none())?;
+        let owners: Vec<_> = now.owner_chain(pod).skip(1).collect();
+        let workload = owners.iter().rfind(|it| PodTemplate::of(it).is_some())?;
+        let is_the_packages = owners.iter().any(|it| declared.contains(&it.id));
+        is_the_packages.then(|| (pod.id.clone(), workload.id.clone()))
+    };
+    now.all("pod").filter_map(with_workload).collect()
+}
+
+#[async_trait::async_trait(?Send)]
+impl PreparedAction for PreparedRestart {
+    fn target(&self) -> Option<&Target> {
+        Some(&self.0)
+    }
+
+    async fn run(&self, _: &mut Packages, ctx: &ActionContext) -> Result<()> {
+        let rendered = &self.0.rendered;
+        let (pods, workloads): (Vec<Id>, Vec<Id>) =
+            pods(rendered, &ctx.mirror.now()).into_iter().unzip();
+        if pods.is_empty() {
+            let why = format!("The package {} has no pod to restart.", rendered.key);
+            return Err(ActionError::Refused(why));
+        }
+        let deleting = kubectl::delete(&pods, rendered, "pods", ctx).await?;
+        wait::until_deleted(&deleting, ctx).await?;
+        wait::until_pods_return(&workloads, ctx).await
+    }
+}

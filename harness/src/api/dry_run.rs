@@ -1,0 +1,58 @@
+//! Asks the server whether it would accept a manifest, without storing it.
+
+use serde::de::IgnoredAny;
+
+use super::client::with_timeout;
+use super::{Api, ApiError};
+use crate::model::{FIELD_MANAGER, Object, Snapshot, text};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum DryRun {
+    Apply,
+    Create,
+}
+
+impl Api {
+    /// Unknown fields are refused, as they are for kubectl.
+    pub async fn dry_run(
+        &self,
+        manifest: &Object,
+        mode: DryRun,
+        now: &Snapshot,
+    ) -> Result<(), ApiError> {
+        let (id, version) = (&manifest.id, text(&manifest.body["apiVersion"]));
+        let not_served = || ApiError::Refused {
+            code: 404,
+            message: format!(
+                "{version} {} is no longer served",
+                text(&manifest.body["kind"])
+            ),
+        };
+        let plural = &now.store(id.kind()).ok_or_else(not_served)?.kind.plural;
+        let root = if version.contains('/') { "apis" } else { "api" };
+        let scope = id.namespace().map(|name| format!("namespaces/{name}/"));
+        let path = format!("/{root}/{version}/{}{plural}", scope.unwrap_or_default());
+        let query = format!("dryRun=All&fieldValidation=Strict&fieldManager={FIELD_MANAGER}");
+        let (request, content_type) = match mode {
+            DryRun::Create => (
+                http::Request::post(format!("{path}?{query}")),
+                "application/json",
+            ),
+            DryRun::Apply => (
+                http::Request::patch(format!("{path}/{}?{query}&force=true", id.name())),
+                "application/apply-patch+yaml",
+            ),
+        };
+        let request = request.header(http::header::CONTENT_TYPE, content_type);
+        let request = request.body(manifest.body.to_string().into_bytes());
+        let request = request.map_err(ApiError::unreachable)?;
+        match with_timeout(self.0.request::<IgnoredAny>(request)).await {
+            // The name is looked up last, once the object has been validated and admitted.
+            Ok(_) | Err(ApiError::Refused { code: 409, .. }) => Ok(()),
+            Err(ApiError::Refused { code: 404, message }) if !message.contains("namespaces") => {
+                Err(not_served())
+            }
+            Err(error) => Err(error),
+        }
+    }
+}

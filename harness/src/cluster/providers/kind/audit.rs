@@ -1,0 +1,42 @@
+//! The audit log of a kind cluster, which stays in its first node.
+
+use std::fs::File;
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::cluster::{ClusterError, Context, audit_log, scratch};
+
+/// Among kubeadm's patches. They are copied in the order of their names, so the policy is there
+/// before the patch that needs it.
+const FOLDER: &str = "/kind/audit";
+
+/// Adds the policy, and a patch for the API server's pod, to the patches that go to the node.
+pub fn write_patch(patches: &Path) -> Result<(), ClusterError> {
+    audit_log::write_policy(&scratch::subfolder(patches, "audit")?)?;
+    let add = |list: &str, value: Value| json!({"op": "add", "path": format!("/spec/{list}/-"), "value": value});
+    let flags = audit_log::flags(FOLDER).map(|flag| add("containers/0/command", flag.into()));
+    let (volume, mount) = (
+        json!({"name": "kindwalk-audit", "hostPath": {"path": FOLDER}}),
+        json!({"name": "kindwalk-audit", "mountPath": FOLDER}),
+    );
+    let mounted = [
+        add("volumes", volume),
+        add("containers/0/volumeMounts", mount),
+    ];
+    let patch: Value = flags.into_iter().chain(mounted).collect();
+    scratch::write_private(
+        &patches.join("kube-apiserver1+json.json"),
+        patch.to_string(),
+    )
+}
+
+pub async fn read(cluster: &Context, offset: u64) -> Option<File> {
+    let (log, from) = (audit_log::LOG_FILE, format!("+{}", offset + 1));
+    let (in_node, copy) = (format!("{FOLDER}/{log}"), cluster.scratch.join(log));
+    let (engine, node) = (cluster.engine().ok()?.name, cluster.first_node());
+    let tail = engine.query_cmd(["exec", &node, "tail", "-c", &from, &in_node]);
+    let copied = cluster.runner.query(&tail.stdout_to(&copy)).await;
+    copied.ok()?.success().ok()?;
+    File::open(copy).ok()
+}

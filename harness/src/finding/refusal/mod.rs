@@ -1,0 +1,69 @@
+//! Why an install, upgrade, rollback or delete failed.
+
+mod cause;
+mod invalid;
+mod messages;
+mod state;
+
+pub use cause::{Cause, Refusal, shortened};
+pub use messages::template_error;
+pub use state::unready;
+
+use super::{Facts, Failure};
+use crate::model::Id;
+
+/// What the tools' own words show comes first, since the cluster's state may only follow from that.
+pub fn explain(facts: &Facts, failure: &Failure) -> Refusal {
+    let text = format!("{}\n{}", failure.output, failure.problem);
+    let from_text = [
+        messages::too_large,
+        messages::stored_version,
+        messages::conflict,
+        messages::ownership,
+        messages::missing_kind,
+        invalid::immutable,
+        messages::admission,
+        invalid::invalid,
+        messages::template,
+    ];
+    let from_state = [
+        state::coming_back,
+        state::terminating,
+        state::failed_job,
+        state::unready,
+    ];
+    let found = from_text.iter().find_map(|explain| explain(facts, &text));
+    let found = found.or_else(|| from_state.iter().find_map(|explain| explain(facts)));
+    let refusal = found.unwrap_or_else(|| {
+        let mut lines = text.lines().map(str::trim);
+        let error = lines
+            .clone()
+            .rfind(|line| line.to_lowercase().starts_with("error"));
+        let line = error
+            .or(failure.problem.lines().next())
+            .or(lines.next_back());
+        Refusal::one(
+            Cause::Other,
+            messages::release_id(facts),
+            shortened(line.unwrap_or_default()),
+        )
+    });
+    refusal.unless_simulated(facts)
+}
+
+/// What a step that failed may have left half done.
+pub fn reach(facts: &Facts) -> Vec<Id> {
+    let items = facts.after.items.keys();
+    let is_a_delete = facts.is_a_failed_delete();
+    let in_either_version = |id: &Id| {
+        let mut versions = facts
+            .package
+            .iter()
+            .flat_map(|step| step.previous.iter().chain([&step.declared]));
+        id.kind() == "pod" || versions.any(|version| version.includes(id))
+    };
+    items
+        .filter(|id| facts.owns(id) && (is_a_delete || in_either_version(id)))
+        .cloned()
+        .collect()
+}

@@ -1,0 +1,189 @@
+//! Causes that only the cluster shows, as when a step merely timed out.
+
+use super::cause::{Cause, Refusal, shortened};
+use super::messages::{admission, matches};
+use crate::finding::Facts;
+use crate::finding::draft::Fault;
+use crate::finding::references::webhook_named;
+use crate::finding::workloads::workload_of;
+use crate::model::{
+    Delta, HookOutcome, Object, Operation, PodTemplate, Readiness, StartFailure, deadlocked_pod,
+    readiness, start_failures, text, why_terminating,
+};
+
+pub(super) fn coming_back(facts: &Facts) -> Option<Refusal> {
+    let step = facts
+        .package
+        .filter(|step| step.operation == Operation::Delete)?;
+    let faults = facts.journal.iter().filter_map(|entry| {
+        let Delta::Deleted(old) = &entry.delta else {
+            return None;
+        };
+        let new = facts
+            .after
+            .object(&old.id)
+            .filter(|_| step.declared.objects.contains(&old.id))?;
+        let (id, actor) = (&new.id, facts.creator(new));
+        Some((
+            id.clone(),
+            format!("{id} was deleted, but {actor} made it again"),
+        ))
+    });
+    Refusal::of(Cause::ComesBack, faults)
+}
+
+pub(super) fn terminating(facts: &Facts) -> Option<Refusal> {
+    let stuck = facts.stuck.iter().filter_map(|id| facts.after.object(id));
+    let stuck = stuck.filter(|it| {
+        facts
+            .before
+            .object(&it.id)
+            .is_none_or(|old| old.terminating_since().is_none())
+    });
+    Refusal::of(
+        Cause::Other,
+        stuck.map(|it| (it.id.clone(), format!("{} {}", it.id, why_terminating(it)))),
+    )
+}
+
+/// A hook, or a Job of the package.
+pub(super) fn failed_job(facts: &Facts) -> Option<Refusal> {
+    let hooks = facts
+        .hooks
+        .iter()
+        .filter(|run| run.outcome == HookOutcome::Failed);
+    let hooks = hooks.map(|run| (format!("the {} hook ", run.phase), &run.object));
+    let declared = facts
+        .package?
+        .declared
+        .objects
+        .iter()
+        .filter(|id| id.kind() == "job");
+    let jobs = declared.filter_map(|id| {
+        Some((
+            String::new(),
+            facts.after.object(id).filter(|it| it.is("Failed"))?,
+        ))
+    });
+    let faults = hooks.chain(jobs).map(|(role, job)| {
+        let mut clause = format!("{role}{} failed", job.id);
+        let pods = facts
+            .journal
+            .iter()
+            .rev()
+            .filter_map(|entry| entry.delta.object());
+        let own = pods.filter(|pod| pod.id == job.id || pod.is_owned_by(job.uid()));
+        let mut ends = own
+            .flat_map(|pod| pod.container_statuses())
+            .flat_map(|it| ["state", "lastState"].map(|key| (it, &it[key]["terminated"])));
+        if let Some((status, end)) = ends.find(|(_, end)| end["exitCode"].as_i64() > Some(0)) {
+            clause += &format!(
+                ": its container {} exited with {}",
+                text(&status["name"]),
+                end["exitCode"]
+            );
+        } else if let Readiness::Failed(why) = readiness(job) {
+            clause += &format!(": {why}");
+        }
+        let account = PodTemplate::of(job).map(|pod| pod.account());
+        let mut requests = facts.requests.unwrap_or_default().iter();
+        if let Some(request) = requests.rfind(|it| it.is_forbidden && it.account == account) {
+            clause += &format!(
+                ", and {} may not {} {}",
+                request.actor(),
+                request.verb,
+                request.resource_name()
+            );
+        }
+        (job.id.clone(), clause)
+    });
+    Refusal::of(Cause::Other, faults)
+}
+
+/// The package's pods that cannot start, or else what is not ready.
+pub fn unready(facts: &Facts) -> Option<Refusal> {
+    let now = &facts.after.snapshot;
+    let mut failures = start_failures(now);
+    failures.retain(|failure| facts.owns(&failure.id));
+    let by_webhook = failures
+        .iter()
+        .filter_map(|failure| refused_by_own_webhook(facts, failure));
+    if let Some(refusal) = Refusal::of(Cause::OwnWebhook, by_webhook) {
+        return Some(refusal);
+    }
+    let deadlocked = deadlocked_pod(now).map(|pod| &pod.id);
+    let cause = |failure: &StartFailure| match &*failure.reason {
+        "Unschedulable" if deadlocked == Some(&failure.id) => Cause::Deadlock,
+        "Unschedulable" => Cause::Scheduling,
+        _ => admission(facts, &failure.message).map_or(Cause::Other, |refusal| refusal.cause),
+    };
+    let describe = |failure: &StartFailure| {
+        let workload = now
+            .get(&failure.id)
+            .map_or(&failure.id, |it| &workload_of(it, now).id);
+        let of = if *workload == failure.id {
+            String::new()
+        } else {
+            format!(" of {workload}")
+        };
+        // The scheduler goes on to say why evicting other pods would not help.
+        let why = failure
+            .message
+            .split(" preemption:")
+            .next()
+            .unwrap_or_default();
+        let what = match &*failure.reason {
+            "Unschedulable" => "cannot be scheduled".into(),
+            "FailedCreate" => "cannot create its pods".into(),
+            reason => format!("cannot start ({reason})"),
+        };
+        (
+            workload.clone(),
+            format!("{}{of} {what}: {}", failure.id, shortened(why)),
+        )
+    };
+    if let Some(first) = failures.first() {
+        return Refusal::of(cause(first), failures.iter().map(describe));
+    }
+    let step = facts
+        .package
+        .filter(|step| step.operation != Operation::Delete);
+    let declared = step
+        .iter()
+        .flat_map(|step| &step.declared.objects)
+        .filter_map(|id| now.get(id));
+    let hooks = facts
+        .hooks
+        .iter()
+        .filter(|run| run.outcome == HookOutcome::Unfinished);
+    let waited_for = hooks.map(|run| &run.object).chain(declared);
+    Refusal::of(
+        Cause::Other,
+        waited_for.filter_map(|object| Some((object.id.clone(), why_not_ready(object)?))),
+    )
+}
+
+fn why_not_ready(object: &Object) -> Option<String> {
+    match readiness(object) {
+        Readiness::Ready => None,
+        Readiness::Pending(why) | Readiness::Failed(why) => {
+            Some(format!("{} is not ready: {}", object.id, shortened(&why)))
+        }
+    }
+}
+
+/// This holds whether or not containers run: with none of those pods, nothing could answer.
+fn refused_by_own_webhook(facts: &Facts, failure: &StartFailure) -> Option<Fault> {
+    let now = &facts.after.snapshot;
+    let called = matches(r#"failed calling webhook "([^"]+)""#, &failure.message);
+    let name = &called.first()?[1];
+    let (configuration, service) = webhook_named(name, now)?;
+    let (service, workload) = (now.get(&service?)?, workload_of(now.get(&failure.id)?, now));
+    let is_served = now
+        .all("pod")
+        .any(|pod| pod.is("Ready") && PodTemplate::of(pod).is_some_and(|it| it.is_behind(service)));
+    (PodTemplate::of(workload)?.is_behind(service) && !is_served).then(|| {
+        let clause = format!("the webhook {name} of {configuration} fails closed, and matches the pods of {}, which serve it", workload.id);
+        (workload.id.clone(), clause)
+    })
+}

@@ -1,0 +1,98 @@
+use super::step_refused::SIMULATED;
+use crate::finding::Facts;
+use crate::finding::refusal::{Cause, reach, unready};
+use crate::finding::rule::{Case, Outcome, Rule};
+use crate::model::{Operation, Severity};
+
+pub static RULE: Rule = Rule {
+    id: "cannot-restart",
+    severity: Severity::Warning,
+    summary: "The package's pods were deleted, and did not come back",
+    example: "A webhook that fails closed matches all pods of its namespace, its own too. Once they are gone, nothing \
+              answers it, so no new one is admitted.",
+    advice: "A lost node or a drain does the same to users. Make each pod able to start from the cluster's state alone, \
+             with no hook and no running pod of the package.",
+    cases: &[OWN_WEBHOOK, SIMULATED],
+    follows_from: &["dangling-reference", "secret-regenerated"],
+    judge,
+    ..Rule::DEFAULTS
+};
+
+const OWN_WEBHOOK: Case = Case {
+    name: "a webhook that matches its own pods",
+    severity: Severity::Warning,
+    advice: "Exempt the pods that serve the webhook, with an `objectSelector` or a `namespaceSelector`. Until then, users \
+             get out of it by setting the webhook's `failurePolicy` to Ignore.",
+};
+
+fn judge(facts: &Facts) -> Outcome {
+    let step = facts
+        .package
+        .filter(|step| step.operation == Operation::Restart)?;
+    let refusal = step.failure.as_ref().and_then(|_| unready(facts));
+    let drafts = refusal.map(|refusal| {
+        let refusal = refusal.unless_simulated(facts);
+        let case = match refusal.cause {
+            Cause::OwnWebhook => Some(&OWN_WEBHOOK),
+            Cause::Simulated => Some(&SIMULATED),
+            _ => None,
+        };
+        refusal
+            .draft("The package's pods were deleted, and did not come back:")
+            .in_case(case)
+            .affecting(reach(facts))
+    });
+    Some(Vec::from_iter(drafts))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finding::fixture::{Package, Review, Walk};
+
+    /// The webhook is served by the pods with the label `app: guard`, and refuses those of `refused`.
+    fn restart(refused: &str) -> Review {
+        let app = Package::new("
+            statefulset/default/guard: {spec: {template: {metadata: {labels: {app: guard}}}}}
+            statefulset/default/web: {spec: {template: {metadata: {labels: {app: web}}}}}
+            service/default/guard: {spec: {selector: {app: guard}}}
+            mutatingwebhookconfiguration/guard:
+              webhooks: [{name: pods.example.org, clientConfig: {service: {namespace: default, name: guard}}}]");
+        let event = format!(
+            r#"event/default/refused:
+            {{reason: FailedCreate, message: 'failed calling webhook "pods.example.org": no endpoints',
+             involvedObject: {{kind: StatefulSet, namespace: default, name: {refused}, uid: statefulset/default/{refused}}}}}"#
+        );
+        let mut walk = Walk::simulated();
+        walk.install(&app).end();
+        walk.step(Operation::Restart, &app)
+            .write("kube-controller-manager", &event)
+            .printing("")
+            .end()
+    }
+
+    #[test]
+    fn a_webhook_refuses_the_pods_that_serve_it() {
+        let review = restart("guard");
+        let finding = review.assert_finding(
+            &RULE,
+            &["statefulset/default/guard"],
+            "The package's pods were deleted, and did not come back: the webhook pods.example.org of \
+             mutatingwebhookconfiguration/guard fails closed, and matches the pods of statefulset/default/guard, which serve it.",
+        );
+        assert_eq!(finding.severity, Severity::Warning);
+    }
+
+    #[test]
+    fn other_pods_wait_only_for_a_container_that_does_not_run_here() {
+        assert_eq!(restart("web").only(&RULE).severity, Severity::Note);
+    }
+
+    #[test]
+    fn pods_that_come_back_raise_nothing() {
+        Walk::new()
+            .step(Operation::Restart, &Package::new("{}"))
+            .end()
+            .assert_near_miss(&RULE);
+    }
+}

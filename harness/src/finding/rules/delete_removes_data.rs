@@ -1,0 +1,118 @@
+use crate::finding::Facts;
+use crate::finding::draft::{Draft, ids};
+use crate::finding::rule::{Case, Outcome, Rule};
+use crate::finding::stored_data::{contents, deleted_holders};
+use crate::model::{Id, Operation, Severity, counted, listed};
+
+pub static RULE: Rule = Rule {
+    id: "delete-removes-data",
+    severity: Severity::Warning,
+    summary: "A delete removes CRDs or a namespace that the package declares, and so all that users keep there",
+    example: "A chart has its CRDs in templates/. Someone uninstalls it to install it afresh, and every custom resource in the cluster is deleted.",
+    advice: "Give them `helm.sh/resource-policy: keep`, and say in the uninstall guide how to remove them. Do not move them \
+             out of templates/ instead: that upgrade would delete them.",
+    cases: &[CLAIMS],
+    judge,
+    ..Rule::DEFAULTS
+};
+
+const CLAIMS: Case = Case {
+    name: "the package's own claims",
+    severity: Severity::Note,
+    advice: "Say in the uninstall guide that this data goes, or give the claim `helm.sh/resource-policy: keep`.",
+};
+
+fn judge(facts: &Facts) -> Outcome {
+    let step = facts
+        .package
+        .filter(|step| step.operation == Operation::Delete)?;
+    let mut holders = deleted_holders(facts);
+    holders.retain(|it| !step.purged.contains(&it.id));
+    let (claims, mut containers): (Vec<_>, Vec<_>) = holders
+        .into_iter()
+        .partition(|it| it.id.kind() == "persistentvolumeclaim");
+    containers.retain(|it| step.declared.includes(&it.id));
+    let deleted_by = |id: &Id| {
+        (
+            id.clone(),
+            format!("{id} was deleted by {}", facts.actor("delete", id)),
+        )
+    };
+    let removed = Draft::worded(
+        containers.iter().map(|it| deleted_by(&it.id)).collect(),
+        |faults| {
+            let part = |kind, noun| {
+                let names =
+                    Vec::from_iter(ids(faults).filter(|id| id.kind() == kind).map(Id::name));
+                (!names.is_empty())
+                    .then(|| format!("{} ({})", counted(names.len(), noun), listed(&names, 3)))
+            };
+            let parts = [part("crd", "CRD"), part("namespace", "namespace")];
+            format!(
+                "The delete removes {}, and so all that users keep there.",
+                listed(parts.into_iter().flatten(), 2)
+            )
+        },
+    );
+    let own = Draft::worded(
+        claims.iter().map(|it| deleted_by(&it.id)).collect(),
+        |faults| {
+            format!(
+                "The delete removes {}, with the data.",
+                listed(ids(faults), 3)
+            )
+        },
+    );
+    Some(vec![
+        removed.affecting(containers.iter().flat_map(|it| contents(it, facts))),
+        own.in_case(&CLAIMS),
+    ])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finding::fixture::{Package, Walk};
+
+    const CRD: &str = "crd/gears.example.org";
+
+    fn installed() -> (Walk, Package) {
+        let app = Package::new(
+            "{crd/gears.example.org: {}, persistentvolumeclaim/default/data: {status: {phase: Bound}}}",
+        );
+        let mut walk = Walk::new();
+        walk.install(&app).end();
+        (walk, app)
+    }
+
+    #[test]
+    fn a_crd_is_a_warning_and_the_packages_own_claim_a_note() {
+        let (mut walk, app) = installed();
+        let review = walk.delete(&app).remove(&[CRD]).end();
+        let crds = review.assert_finding(
+            &RULE,
+            &[CRD],
+            "The delete removes 1 CRD (gears.example.org), and so all that users keep there.",
+        );
+        let claims = review.assert_finding(
+            &RULE,
+            &["persistentvolumeclaim/default/data"],
+            "The delete removes persistentvolumeclaim/default/data, with the data.",
+        );
+        assert_eq!(
+            (crds.severity, claims.severity),
+            (Severity::Warning, Severity::Note)
+        );
+    }
+
+    #[test]
+    fn what_the_scenario_asks_to_delete_is_no_fault() {
+        let (mut walk, app) = (Walk::new(), Package::new("crd/gears.example.org: {}"));
+        walk.install(&app).end();
+        let delete = walk.delete(&app).remove(&[CRD]);
+        delete
+            .with(|step| step.purged.push(CRD.into()))
+            .end()
+            .assert_near_miss(&RULE);
+    }
+}

@@ -1,0 +1,112 @@
+use crate::finding::Facts;
+use crate::finding::draft::Draft;
+use crate::finding::pod_references::{changed_keys, is_certificate, references, value_of};
+use crate::finding::rule::{Outcome, Rule};
+use crate::finding::workloads::pods;
+use crate::model::{Id, Operation, Severity, listed};
+
+pub static RULE: Rule = Rule {
+    id: "reinstall-meets-old-data",
+    severity: Severity::Warning,
+    summary: "A reinstall reuses a claim, while a generated Secret of its pods has a new value",
+    example: "The uninstall keeps a database's claim, and deletes the Secret with its password. The next install draws \
+              another, which the old data does not accept.",
+    advice: "Let the Secret live as long as the data: give it `helm.sh/resource-policy: keep`, and read it back with `lookup`. \
+             Or have the uninstall guide save the password first.",
+    judge,
+    ..Rule::DEFAULTS
+};
+
+fn judge(facts: &Facts) -> Outcome {
+    // A password that no longer fits is often why the install fails.
+    let package = &facts
+        .package
+        .filter(|step| step.operation == Operation::Install)?
+        .declared;
+    let (before, after) = (&facts.before.snapshot, &facts.after.snapshot);
+    let mut faults = Vec::new();
+    for pod in pods(after).filter(|pod| facts.owns(&pod.owner.id)) {
+        let mut claims = before
+            .all("persistentvolumeclaim")
+            .filter(|it| it.status()["phase"] == "Bound");
+        let Some(claim) = claims.find(|it| pod.uses_claim(&it.id) && !facts.has_deleted(it)) else {
+            continue;
+        };
+        for reference in references(&pod)
+            .iter()
+            .filter(|it| it.id.kind() == "secret")
+        {
+            let id = &reference.id;
+            let old = before.get(id).or(facts.history.deleted_secrets.get(id));
+            let Some((old, new)) = old.zip(after.get(id)) else {
+                continue;
+            };
+            // What no manifest spells out, a hook or a controller made.
+            let is_generated =
+                |key: &&str| package.generates(id, key) || !package.manifests.contains_key(id);
+            let keys = changed_keys(Some(old), Some(new))
+                .into_iter()
+                .filter(is_generated);
+            let keys = Vec::from_iter(keys.filter(|key| {
+                reference.uses(key) && value_of(old, key).is_some() && !is_certificate(new, key)
+            }));
+            if !keys.is_empty() && !faults.iter().any(|(known, _): &(Id, _)| known == id) {
+                faults.push((
+                    id.clone(),
+                    format!(
+                        "reuses {}, but {} of {id} has a new value",
+                        claim.id,
+                        listed(keys, 4)
+                    ),
+                ));
+            }
+        }
+    }
+    Some(vec![Draft::listing("The install", faults)])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finding::fixture::{Package, Review, Walk};
+
+    const CLAIM: &str = "persistentvolumeclaim/default/data";
+
+    fn reinstall(password: &str, keeps_the_claim: bool) -> Review {
+        let app = |password: &str| {
+            Package::new(&format!("
+            secret/default/login: {{data: {{password: {password}}}}}
+            pod/default/db:
+              spec: {{volumes: [{{persistentVolumeClaim: {{claimName: data}}}}], containers: [{{envFrom: [{{secretRef: {{name: login}}}}]}}]}}"
+        )).generating("secret/default/login", "password")
+        };
+        let (mut walk, claim) = (
+            Walk::new(),
+            format!("{CLAIM}: {{status: {{phase: Bound}}}}"),
+        );
+        walk.install(&app("YQ"))
+            .write("kube-controller-manager", &claim)
+            .end();
+        walk.delete(&app("YQ"))
+            .remove(if keeps_the_claim { &[] } else { &[CLAIM] })
+            .end();
+        walk.install(&app(password))
+            .write("kube-controller-manager", &claim)
+            .end()
+    }
+
+    #[test]
+    fn old_data_meets_a_new_password() {
+        reinstall("Yg", true).assert_finding(
+            &RULE,
+            &["secret/default/login"],
+            "The install reuses persistentvolumeclaim/default/data, but password of secret/default/login has a new value.",
+        );
+    }
+
+    #[test]
+    fn the_same_password_or_a_new_claim_raises_nothing() {
+        reinstall("YQ", true).assert_near_miss(&RULE);
+        reinstall("Yg", false).assert_near_miss(&RULE);
+    }
+}

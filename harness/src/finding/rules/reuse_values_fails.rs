@@ -1,0 +1,56 @@
+use crate::finding::Facts;
+use crate::finding::draft::Draft;
+use crate::finding::refusal::template_error;
+use crate::finding::rule::{Outcome, Rule};
+use crate::model::Severity;
+
+pub static RULE: Rule = Rule {
+    id: "reuse-values-fails",
+    severity: Severity::Note,
+    summary: "The upgrade does not render under `--reuse-values`",
+    example: "Version 2 reads `.Values.metrics.enabled`. Under `--reuse-values` Helm uses the old chart's defaults, which have no `metrics`.",
+    advice: "Read new values so that they may be missing, as in `(.Values.metrics).enabled`, or have the upgrade guide say to use `--reset-then-reuse-values`.",
+    judge,
+    ..Rule::DEFAULTS
+};
+
+fn judge(facts: &Facts) -> Outcome {
+    let step = facts.package?;
+    let output = step.probes.reuse_values.as_ref()?.as_ref().err();
+    // Any other error is that of the upgrade itself.
+    let error = output.and_then(|output| template_error(output));
+    let drafts = error.map(|error| {
+        let message = format!("`helm upgrade --reuse-values` does not render: {error}.");
+        Draft::new([&step.declared.installation.id()], message, [])
+    });
+    Some(Vec::from_iter(drafts))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finding::fixture::{Package, Review, Walk};
+
+    fn upgrade(dry_run: Result<(), &str>) -> Review {
+        let dry_run = Some(dry_run.map_err(str::to_owned));
+        Walk::new()
+            .upgrade(&Package::new("{}"))
+            .with(|step| step.probes.reuse_values = dry_run)
+            .end()
+    }
+
+    #[test]
+    fn a_template_meets_a_missing_value() {
+        upgrade(Err("Error: UPGRADE FAILED: app/templates/all.yaml:4:27\n  executing at <.Values.metrics.enabled>:\n    nil pointer")).assert_finding(
+            &RULE,
+            &["release/default/app"],
+            "`helm upgrade --reuse-values` does not render: app/templates/all.yaml:4:27 executing at <.Values.metrics.enabled>: nil pointer.",
+        );
+    }
+
+    #[test]
+    fn a_dry_run_that_passes_or_fails_for_another_reason_raises_nothing() {
+        upgrade(Ok(())).assert_near_miss(&RULE);
+        upgrade(Err("Error: UPGRADE FAILED: resource mapping not found")).assert_near_miss(&RULE);
+    }
+}

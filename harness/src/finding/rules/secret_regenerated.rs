@@ -1,0 +1,191 @@
+use crate::finding::draft::{Draft, Fault};
+use crate::finding::pod_references::{changed_keys, is_certificate, references, value_of};
+use crate::finding::rule::{Case, Outcome, Rule};
+use crate::finding::workloads::{with_pods, workloads};
+use crate::finding::{Facts, PackageStep};
+use crate::model::{Id, Object, Operation, Severity, listed};
+
+pub static RULE: Rule = Rule {
+    id: "secret-regenerated",
+    severity: Severity::Error,
+    summary: "An upgrade changed a Secret's value that the render makes up",
+    example: "A template draws a database's password with `randAlphaNum`. The upgrade draws another, and the database still expects the first.",
+    advice: "Keep the value that the cluster has, with `lookup`: `dig \"data\" KEY (randAlphaNum 32 | b64enc) (lookup \"v1\" \"Secret\" \
+             .Release.Namespace NAME)`, under the name and key that the released version uses. Also let users name a Secret \
+             of their own, since `helm template` and Argo CD cannot look anything up.",
+    cases: &[CERTIFICATES],
+    judge,
+    ..Rule::DEFAULTS
+};
+
+const CERTIFICATES: Case = Case {
+    name: "certificates and their keys",
+    severity: Severity::Warning,
+    advice: "Until every pod has the new certificate, its peers refuse it. Keep the one that the cluster has with `lookup`, \
+             or have it issued at run time.",
+};
+
+fn judge(facts: &Facts) -> Outcome {
+    // A rollback puts back stored values, and makes none up.
+    let step = facts
+        .redeploy()
+        .filter(|step| step.operation != Operation::Rollback)?;
+    let (mut passwords, mut certificates): (Vec<Fault>, Vec<Fault>) = (Vec::new(), Vec::new());
+    for old in facts.before.snapshot.all("secret") {
+        let Some(new) = successor(facts, step, old) else {
+            continue;
+        };
+        let is_made_up = |key: &&str| {
+            let was = step
+                .previous
+                .as_ref()
+                .is_some_and(|it| it.generates(&old.id, key));
+            (was || step.declared.generates(&new.id, key))
+                && value_of(old, key).is_some()
+                && value_of(new, key).is_some()
+                && !facts.ownership.earlier_edits.covers_field(&old.id, "data")
+        };
+        let keys = changed_keys(Some(old), Some(new))
+            .into_iter()
+            .filter(is_made_up);
+        let (of_certificates, others): (Vec<_>, Vec<_>) =
+            keys.partition(|key| is_certificate(new, key));
+        let renamed = if old.id == new.id {
+            String::new()
+        } else {
+            format!(", which replaces {}", old.id)
+        };
+        for (faults, keys) in [
+            (&mut passwords, others),
+            (&mut certificates, of_certificates),
+        ] {
+            if !keys.is_empty() {
+                faults.push((
+                    new.id.clone(),
+                    format!("{} of {}{renamed}", listed(keys, 4), new.id),
+                ));
+            }
+        }
+    }
+    let draft = |faults| {
+        let draft = Draft::listing(
+            format!("The {} made up a new value for", facts.noun()),
+            faults,
+        );
+        let affected = dependents(facts, step, &draft.subjects);
+        draft.affecting(affected)
+    };
+    Some(vec![
+        draft(passwords),
+        draft(certificates).in_case(&CERTIFICATES),
+    ])
+}
+
+/// The same Secret after the step, or the one that a workload of both versions uses in its place.
+fn successor<'a>(facts: &'a Facts, step: &PackageStep, old: &Object) -> Option<&'a Object> {
+    let (before, after) = (&facts.before.snapshot, &facts.after.snapshot);
+    if step.declared.manifests.contains_key(&old.id) {
+        return after.get(&old.id).map(|it| &**it);
+    }
+    step.previous.as_ref()?.manifests.get(&old.id)?;
+    let users = workloads(before).filter(|it| references(it).iter().any(|it| it.id == old.id));
+    let now = users.filter_map(|was| workloads(after).find(|is| is.owner.id == was.owner.id));
+    let mut used = now
+        .flat_map(|it| references(&it))
+        .map(|reference| reference.id);
+    let new = used.find(|id| id.kind() == "secret" && before.get(id).is_none())?;
+    after.get(&new).map(|it| &**it)
+}
+
+/// The workloads that use the Secrets, and the objects that hold a copy or a checksum of them.
+fn dependents(facts: &Facts, step: &PackageStep, secrets: &[Id]) -> Vec<Id> {
+    let after = &facts.after.snapshot;
+    let users =
+        workloads(after).filter(|it| references(it).iter().any(|it| secrets.contains(&it.id)));
+    let is_derived =
+        |path: &str| path.ends_with("caBundle") || path.contains("template.metadata.annotations");
+    let derived = step
+        .declared
+        .generated()
+        .filter(|field| is_derived(&field.path));
+    let ids = Vec::from_iter(
+        users
+            .map(|it| it.owner.id.clone())
+            .chain(derived.map(|it| it.id.clone())),
+    );
+    [with_pods(&ids, after), ids].concat()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finding::fixture::{Package, Review, Walk};
+
+    const SECRET: &str = "secret/default/login";
+
+    fn login(key: &str, value: &str) -> Package {
+        Package::new(&format!("{SECRET}: {{data: {{{key}: {value}}}}}"))
+    }
+
+    fn reapply(first: Package, second: Package) -> Review {
+        let mut walk = Walk::new();
+        walk.install(&first).end();
+        walk.reapply(&second).end()
+    }
+
+    #[test]
+    fn a_password_is_an_error_that_explains_the_changed_object() {
+        let [first, second] =
+            ["YQ", "Yg"].map(|value| login("password", value).generating(SECRET, "password"));
+        let review = reapply(first, second);
+        let finding = review.assert_finding(
+            &RULE,
+            &[SECRET],
+            "The second apply made up a new value for password of secret/default/login.",
+        );
+        assert_eq!(finding.severity, Severity::Error);
+        review
+            .assert_raises(&[RULE.id, "reapply-changes"])
+            .assert_explains(&[(3, 2)]);
+    }
+
+    #[test]
+    fn a_certificate_is_a_warning() {
+        let [first, second] = ["LS0tLS1CRUdJTiBh", "LS0tLS1CRUdJTiBi"]
+            .map(|value| login("ca", value).generating(SECRET, "ca"));
+        assert_eq!(
+            reapply(first, second).only(&RULE).severity,
+            Severity::Warning
+        );
+    }
+
+    #[test]
+    fn a_renamed_secret_is_still_the_workloads_password() {
+        let version = |name: &str, value: &str| {
+            let yaml = format!("
+                secret/default/{name}: {{data: {{password: {value}}}}}
+                statefulset/default/db: {{spec: {{template: {{spec: {{containers: [{{envFrom: [{{secretRef: {{name: {name}}}}}]}}]}}}}}}}}");
+            Package::new(&yaml)
+                .key(name)
+                .generating(&format!("secret/default/{name}"), "password")
+        };
+        let mut walk = Walk::new();
+        walk.install(&version("login", "YQ")).end();
+        walk.upgrade(&version("auth", "Yg")).remove(&[SECRET]).end().assert_finding(
+            &RULE,
+            &["secret/default/auth"],
+            "The upgrade made up a new value for password of secret/default/auth, which replaces secret/default/login.",
+        );
+    }
+
+    #[test]
+    fn a_value_that_lookup_keeps_or_that_the_user_gives_raises_nothing() {
+        let kept = login("password", "YQ").generating(SECRET, "password");
+        reapply(kept.clone(), kept).assert_near_miss(&RULE);
+        let mut walk = Walk::new();
+        walk.install(&login("password", "YQ")).end();
+        walk.upgrade(&login("password", "Yg").key("v2"))
+            .end()
+            .assert_near_miss(&RULE);
+    }
+}

@@ -1,0 +1,265 @@
+use crate::finding::Facts;
+use crate::finding::refusal::{Cause, explain, reach};
+use crate::finding::rule::{Case, Outcome, Rule};
+use crate::model::Operation::{Delete, Install, Reapply, Upgrade};
+use crate::model::Severity;
+
+pub static RULE: Rule = Rule {
+    id: "step-refused",
+    severity: Severity::Error,
+    summary: "An install, upgrade or delete failed, and the scenario did not expect that. The finding names the cause",
+    example: "A StatefulSet has the chart's version as a label of its `volumeClaimTemplates`. They cannot change, so \
+              every upgrade is refused.",
+    advice: "Users who take this step meet the same failure. The step's output and the files under diagnostics/ have the rest of it.",
+    cases: &[
+        IMMUTABLE,
+        CONFLICT,
+        OWNERSHIP,
+        TOO_LARGE,
+        STORED_VERSION,
+        MISSING_KIND,
+        ADMISSION,
+        SCHEDULING,
+        DEADLOCK,
+        COMES_BACK,
+        SIMULATED,
+    ],
+    follows_from: &[
+        "stuck-deletion",
+        "data-deleted",
+        "hook-needs-namespace",
+        "cannot-restart",
+    ],
+    judge,
+    ..Rule::DEFAULTS
+};
+
+const fn error(name: &'static str, advice: &'static str) -> Case {
+    Case {
+        name,
+        severity: Severity::Error,
+        advice,
+    }
+}
+
+const IMMUTABLE: Case = error(
+    "an immutable field",
+    "Render the value that the released version has, and keep versions out of selectors and `volumeClaimTemplates`. \
+     Give a Job a new name in each version. If a StatefulSet must change, have the upgrade guide delete it first with \
+     `--cascade=orphan`, which keeps its pods and claims. Never delete or rename a claim to get past this.",
+);
+const CONFLICT: Case = error(
+    "a conflict between field managers",
+    "Leave the field out of the templates, since something else fills it in: even an empty value claims it. \
+     `--force-conflicts` gets past this once, but overwrites what the other manager wrote.",
+);
+const OWNERSHIP: Case = error(
+    "an object that exists already",
+    "If an earlier version made it, have the upgrade guide give it the label `app.kubernetes.io/managed-by=Helm` and the \
+     annotations `meta.helm.sh/release-name` and `meta.helm.sh/release-namespace`; Helm then adopts it, data and all. \
+     If it is another release's, put the release's name and namespace into the object's name. If it is a hook that \
+     holds no data, give it `helm.sh/hook-delete-policy: before-hook-creation`.",
+);
+const TOO_LARGE: Case = error(
+    "a release that is too large",
+    "Helm stores every file of the chart with the release. List what no template reads in .helmignore, and move large \
+     CRDs to a chart of their own.",
+);
+const STORED_VERSION: Case = error(
+    "a stored version",
+    "Keep the version in the CRD, with `served: false` if need be. Drop it only in a later release, whose upgrade guide \
+     rewrites all objects and then takes it out of `status.storedVersions`. Do not delete the CRD: that deletes every object.",
+);
+const MISSING_KIND: Case = error(
+    "a kind that is not served",
+    "Use an API version that this Kubernetes serves. For a custom kind, have the guide apply its CRD first: Helm \
+     checks every kind before it runs a hook or applies a template, and applies crds/ only on an install.",
+);
+const ADMISSION: Case = error(
+    "admission",
+    "Make the object acceptable to that webhook or policy. If the webhook is the package's own, it cannot answer before \
+     its pods are ready: exempt those pods with a selector, and create the objects that it checks in a later step.",
+);
+const SCHEDULING: Case = error(
+    "a pod that fits no node",
+    "Make the defaults fit this cluster, or say in the install guide what the nodes must offer. To walk it as it is, \
+     give the cluster that, for instance with `cluster.workers`.",
+);
+const DEADLOCK: Case = error(
+    "a rollout that can never finish",
+    "The new pod cannot run beside the old one, and the old one stays until the new one is ready. Set \
+     `rollingUpdate: {maxSurge: 0, maxUnavailable: 1}`, or make the anti-affinity preferred.",
+);
+const COMES_BACK: Case = error(
+    "an object that keeps coming back",
+    "Stop the controller that makes it before it is deleted, for instance in a pre-delete hook, or leave the object \
+     to that controller and take it out of the package.",
+);
+pub const SIMULATED: Case = Case {
+    name: "what only a running container could have passed",
+    severity: Severity::Note,
+    advice: "No container ran here, so no webhook answered and no hook did its work. This says nothing against the package: \
+             walk it with `--provider kind`.",
+};
+
+fn judge(facts: &Facts) -> Outcome {
+    let step = facts
+        .package
+        .filter(|step| matches!(step.operation, Install | Upgrade | Reapply | Delete))?;
+    let drafts = step.failure.iter().map(|failure| {
+        let refusal = explain(facts, failure);
+        let case = match refusal.cause {
+            Cause::Immutable => Some(&IMMUTABLE),
+            Cause::Conflict => Some(&CONFLICT),
+            Cause::Ownership => Some(&OWNERSHIP),
+            Cause::TooLarge => Some(&TOO_LARGE),
+            Cause::StoredVersion => Some(&STORED_VERSION),
+            Cause::MissingKind => Some(&MISSING_KIND),
+            Cause::Admission | Cause::OwnWebhook | Cause::WebhookDown => Some(&ADMISSION),
+            Cause::Scheduling => Some(&SCHEDULING),
+            Cause::Deadlock => Some(&DEADLOCK),
+            Cause::ComesBack => Some(&COMES_BACK),
+            Cause::Simulated => Some(&SIMULATED),
+            Cause::Invalid | Cause::Other => None,
+        };
+        let draft = refusal.draft(&format!("The {} failed:", facts.noun()));
+        draft.in_case(case).affecting(reach(facts))
+    });
+    Some(drafts.collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finding::fixture::{Package, Walk};
+
+    /// The message and the advice, when Helm prints `output` for an upgrade from `old` to `new`.
+    fn refused(mut walk: Walk, old: &str, new: &str, output: &str) -> (String, String) {
+        walk.install(&Package::new(old)).end();
+        let review = walk
+            .step(Upgrade, &Package::new(new).key("v2"))
+            .printing(output)
+            .end();
+        let finding = review.only(&RULE);
+        (
+            finding.message.replace("The upgrade failed: ", ""),
+            finding.advice.clone(),
+        )
+    }
+
+    #[test]
+    fn an_immutable_field_is_named_with_both_values() {
+        let set = |n| {
+            format!(
+                "statefulset/default/db: {{spec: {{replicas: {n}, volumeClaimTemplates: [{{metadata: {{labels: {{chart: db-{n}}}}}}}]}}}}"
+            )
+        };
+        let output = r#"Error: UPGRADE FAILED: cannot patch "db" with kind StatefulSet: StatefulSet.apps "db" is invalid: spec: Forbidden: updates to statefulset spec for fields other than 'replicas' are forbidden"#;
+        let said = "statefulset/default/db has an immutable field that would change: spec.volumeClaimTemplates[0].metadata.labels.chart \
+                    is \"db-1\" in the cluster and \"db-2\" in the package.";
+        assert_eq!(
+            refused(Walk::new(), &set(1), &set(2), output),
+            (said.into(), IMMUTABLE.advice.into())
+        );
+    }
+
+    #[test]
+    fn kubectl_words_it_otherwise_and_a_secrets_values_stay_out() {
+        let secret = |value| format!("secret/default/key: {{data: {{k: {value}}}}}");
+        let output = "The Secret \"key\" is invalid: \n* data: Forbidden: field is immutable when `immutable` is set";
+        let (message, _) = refused(Walk::new(), &secret("YQ"), &secret("Yg"), output);
+        assert_eq!(
+            message,
+            "secret/default/key has an immutable field that would change: data.k differs."
+        );
+    }
+
+    #[test]
+    fn each_known_message_gives_its_cause() {
+        let objects = "{deployment/default/web: {}, gear.example.org/default/one: {}}";
+        for (output, words, case) in [
+            (
+                "Error: conflict occurred while applying object default/web apps/v1, Kind=Deployment: Apply failed with 2 conflicts: \
+                 conflicts with \"scaler\" using apps/v1:\n- .spec.replicas\n- .spec.paused",
+                "the field manager helm sets spec.replicas and spec.paused of deployment/default/web, which the manager scaler has taken over.",
+                &CONFLICT,
+            ),
+            (
+                r#"Error: Deployment "web" in namespace "default" exists and cannot be imported into the current release: invalid"#,
+                "deployment/default/web exists already, and no release owns it.",
+                &OWNERSHIP,
+            ),
+            (
+                r#"Error: resource mapping not found for name: "one" namespace: "" from "": no matches for kind "Gear" in version "example.org/v2""#,
+                "gear.example.org/default/one is a Gear in example.org/v2, which the cluster does not serve.",
+                &MISSING_KIND,
+            ),
+            (
+                r#"Error: CustomResourceDefinition.apiextensions.k8s.io "gears.example.org" is invalid: status.storedVersions[0]: Invalid value: "v1": missing"#,
+                "crd/gears.example.org has v1 in status.storedVersions, and the definition being applied lacks that version.",
+                &STORED_VERSION,
+            ),
+            (
+                r#"Error: admission webhook "guard.example.org" denied the request: size is too small"#,
+                "the webhook guard.example.org denied the request: size is too small.",
+                &ADMISSION,
+            ),
+        ] {
+            assert_eq!(
+                refused(Walk::new(), objects, objects, output),
+                (words.into(), case.advice.into())
+            );
+        }
+    }
+
+    #[test]
+    fn a_webhook_that_nothing_can_serve_is_not_the_packages_fault() {
+        let output = r#"Error: failed calling webhook "guard.example.org": failed to call webhook: connection refused"#;
+        assert_eq!(
+            refused(Walk::simulated(), "{}", "{}", output).1,
+            SIMULATED.advice
+        );
+        assert_eq!(refused(Walk::new(), "{}", "{}", output).1, ADMISSION.advice);
+    }
+
+    #[test]
+    fn a_timeout_is_explained_by_the_scheduler() {
+        let pod = "pod/default/web: {status: {conditions: [{type: PodScheduled, reason: Unschedulable, message: '1 Insufficient cpu. preemption: no'}]}}";
+        let review = Walk::new()
+            .install(&Package::new(pod))
+            .printing("Error: context deadline exceeded")
+            .end();
+        review.assert_finding(
+            &RULE,
+            &["pod/default/web"],
+            "The install failed: pod/default/web cannot be scheduled: 1 Insufficient cpu.",
+        );
+    }
+
+    #[test]
+    fn an_object_that_comes_back_is_named_with_its_maker_and_explains_what_is_left() {
+        let (mut walk, app) = (Walk::new(), Package::new("clusterrole/viewer: {}"));
+        walk.install(&app).end();
+        let delete = walk
+            .delete(&app)
+            .write("aggregator", "clusterrole/viewer: {metadata: {uid: again}}");
+        let review = delete.printing("Error: context deadline exceeded").end();
+        review.assert_finding(
+            &RULE,
+            &["clusterrole/viewer"],
+            "The delete failed: clusterrole/viewer was deleted, but aggregator made it again.",
+        );
+        review
+            .assert_raises(&[RULE.id, "leftover-object"])
+            .assert_explains(&[(2, 1)]);
+    }
+
+    #[test]
+    fn a_refusal_that_the_scenario_expects_raises_nothing() {
+        Walk::new()
+            .install(&Package::new("{}"))
+            .refused()
+            .end()
+            .assert_near_miss(&RULE);
+    }
+}

@@ -1,0 +1,152 @@
+use serde_json::Value;
+
+use crate::finding::Facts;
+use crate::finding::draft::Draft;
+use crate::finding::refusal::shortened;
+use crate::finding::rule::{Outcome, Rule};
+use crate::model::{Object, Severity, differences, listed};
+
+pub static RULE: Rule = Rule {
+    id: "user-object-damaged",
+    severity: Severity::Error,
+    summary: "An upgrade deleted an object that the user applied, pruned one of its fields, or left its manifest unacceptable to a server-side dry run",
+    example: "Version 2's webhook refuses a value that version 1 accepted. Users' objects stay, but their next `kubectl apply` fails.",
+    advice: "Go on accepting and keeping what the released version did. If that cannot be, have the upgrade guide tell users \
+             to save and change these objects before they upgrade.",
+    follows_from: &["data-deleted", "crd-breaking-change"],
+    blames_newer_version: true,
+    judge,
+    ..Rule::DEFAULTS
+};
+
+fn judge(facts: &Facts) -> Outcome {
+    let step = facts.redeploy()?;
+    let objects = facts.before.items.values().filter_map(|item| item.object());
+    // Pods and Jobs end by themselves, and what has an owner goes with that.
+    let lasting =
+        objects.filter(|it| !matches!(it.id.kind(), "pod" | "job") && it.owners().is_empty());
+    let faults = lasting
+        .filter(|it| facts.ownership.is_users(&it.id) && !step.declared.includes(&it.id))
+        .filter_map(|old| {
+            let id = &old.id;
+            let refusal = step
+                .probes
+                .refused_manifests
+                .iter()
+                .find(|(refused, _)| refused == id);
+            let pruned = facts
+                .after
+                .object(id)
+                .map_or(Vec::new(), |new| pruned_fields(facts, old, new));
+            let clause = if facts.has_deleted(old) {
+                format!("deleted the user's {id}")
+            } else if !pruned.is_empty() {
+                format!("pruned {} from the user's {id}", listed(pruned, 4))
+            } else {
+                format!(
+                    "left the manifest of the user's {id} refused: {}",
+                    shortened(&refusal?.1)
+                )
+            };
+            Some((id.clone(), clause))
+        });
+    Some(vec![Draft::listing(
+        format!("The {}", facts.noun()),
+        faults.collect(),
+    )])
+}
+
+/// The fields that the user set, and that went when the object's CRD changed.
+fn pruned_fields(facts: &Facts, old: &Object, new: &Object) -> Vec<String> {
+    let mut crds = facts.after.snapshot.all("crd");
+    let Some(crd) = crds.find(|crd| *crd.defined_kind() == *old.id.kind()) else {
+        return Vec::new();
+    };
+    // A webhook moves fields from one version to another.
+    let is_converted = old.body["apiVersion"] != new.body["apiVersion"]
+        && crd.spec()["conversion"]["strategy"] == "Webhook";
+    if is_converted
+        || facts
+            .before
+            .object(&crd.id)
+            .is_some_and(|was| was.generation() == crd.generation())
+    {
+        return Vec::new();
+    }
+    let applied = old.annotation("kubectl.kubernetes.io/last-applied-configuration");
+    let applied: Option<Value> = applied.and_then(|json| serde_json::from_str(json).ok());
+    let lost = |from: &Value| -> Vec<String> {
+        let gone = differences(from, &new.body)
+            .into_iter()
+            .filter(|it| it.after.is_none());
+        gone.filter(|it| !matches!(it.keys()[..], ["metadata" | "status", ..]))
+            .map(|it| it.path())
+            .collect()
+    };
+    let set_by_the_user = lost(applied.as_ref().unwrap_or(&old.body));
+    lost(&old.body)
+        .into_iter()
+        .filter(|path| set_by_the_user.contains(path))
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finding::fixture::{Package, Step, Walk};
+
+    const GEAR: &str = "gear.example.org/mine";
+    const NEW_CRD: &str =
+        "crd/gears.example.org: {spec: {group: example.org, names: {kind: Gear}, changed: true}}";
+
+    fn upgrade(change: impl FnOnce(Step) -> Step) -> Option<String> {
+        let mut walk = Walk::new();
+        walk.install(&Package::new(&NEW_CRD.replace("true", "false")))
+            .end();
+        let applied = r#"{annotations: {kubectl.kubernetes.io/last-applied-configuration: '{"spec": {"size": 3}}'}}"#;
+        walk.user()
+            .write(
+                "kindwalk",
+                &format!("{GEAR}: {{metadata: {applied}, spec: {{size: 3, defaulted: 1}}}}"),
+            )
+            .end();
+        let review = change(
+            walk.upgrade(&Package::new(NEW_CRD).key("v2"))
+                .write("helm", NEW_CRD),
+        )
+        .end();
+        assert!(review.was_tried(&RULE));
+        review
+            .raised()
+            .first()
+            .map(|finding| finding.message.clone())
+    }
+
+    #[test]
+    fn it_is_deleted_pruned_or_refused() {
+        assert_eq!(
+            upgrade(|step| step.remove(&[GEAR])).unwrap(),
+            "The upgrade deleted the user's gear.example.org/mine."
+        );
+        assert_eq!(
+            upgrade(|step| step.write("kindwalk", &format!("{GEAR}: {{spec: {{}}}}"))).unwrap(),
+            "The upgrade pruned spec.size from the user's gear.example.org/mine."
+        );
+        assert_eq!(
+            upgrade(|step| step.with(|it| it
+                .probes
+                .refused_manifests
+                .push((GEAR.into(), "size must be even".into()))))
+            .unwrap(),
+            "The upgrade left the manifest of the user's gear.example.org/mine refused: size must be even."
+        );
+    }
+
+    #[test]
+    fn a_default_that_goes_is_no_damage() {
+        assert_eq!(
+            upgrade(|step| step.write("kindwalk", &format!("{GEAR}: {{spec: {{size: 3}}}}"))),
+            None
+        );
+    }
+}

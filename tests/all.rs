@@ -6,7 +6,7 @@
 use std::sync::Mutex;
 use std::thread;
 
-use crate::findings::walks as findings;
+use crate::findings::{cases, walks as findings};
 use crate::support::walk::Walked;
 use crate::{checks, packages};
 
@@ -14,6 +14,8 @@ type SharedWalk = (fn() -> &'static Walked, i32);
 
 /// Each with its exit code, in the order in which the tests need them.
 const WALKS: &[SharedWalk] = &[
+    (|| &cases::FAULTY.walked, 0),
+    (|| &cases::MENDED.walked, 0),
     (|| &checks::redefined::WALKED, 1),
     (|| &checks::inventory::WALKED, 1),
     (|| &checks::time::WALKED, 1),

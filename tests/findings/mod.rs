@@ -2,6 +2,7 @@
 //! The walks are in scenarios/.
 
 mod blame;
+pub mod cases;
 mod deletes;
 mod faults;
 pub mod found;

@@ -102,7 +102,9 @@ mod tests {
         walk.hooks(HookPhase::PostDelete, &app, true)
             .run_hook(JOB, "{}")
             .end();
-        walk.delete(&app).end().assert_raises(&["delete-removes-data"]);
+        walk.delete(&app)
+            .end()
+            .assert_raises(&["delete-removes-data"]);
         walk.install(&app).end();
         walk.delete(&app).end().assert_raises(&[RULE.id]);
     }

@@ -67,7 +67,9 @@ fn judge(facts: &Facts) -> Outcome {
                     .into_iter()
                     .filter(|key| reference.uses(key)),
             );
-            if (reference.is_read_at_start || is_frozen) && is.is_some() && !keys.is_empty() {
+            // If one that the pod needs was missing, it is unknown what the pod read.
+            let is_known = is.is_some() && (was.is_some() || reference.is_optional);
+            if (reference.is_read_at_start || is_frozen) && is_known && !keys.is_empty() {
                 configured.insert((id.clone(), format!("the pods of {id} still run with the old {} of {}, which they read only at their start", listed(keys, 3), reference.id)));
             }
         }

@@ -105,6 +105,7 @@ fn object(walk: &Walk, action: &ActionInfo) -> String {
     }
     match package {
         _ if action.scripted => text += " with a script",
+        _ if action.operation == Operation::Restart => {}
         Some(package) => text += &format!(" through {}", package.via),
         None => {}
     }

@@ -1,0 +1,4 @@
+apiVersion: gone.example.org/v1
+kind: Widget
+metadata: {name: mine}
+spec: {size: 3}

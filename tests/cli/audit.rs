@@ -1,6 +1,6 @@
 //! `kindwalk audit`.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::project::{Exits, Project};
 
@@ -95,6 +95,9 @@ fn bad_arguments_start_nothing() {
         ("--from chart --namespace Not_Valid", "Not_Valid"),
         ("--from chart --release Not_Valid", "cannot name a release"),
         ("--from chart --timeout soon", "soon"),
+        ("--from chart --skip upgrade", "reinstall"),
+        ("--from chart --objects absent.yaml", "absent.yaml"),
+        ("--from chart --objects chart", "not a chart"),
         ("--from chart --set replicas=2", "--values"),
     ] {
         let mut audit = project.kindwalk(&format!("audit {arguments}"));
@@ -110,10 +113,11 @@ fn a_printed_scenario_runs_from_anywhere_and_keeps_odd_paths_as_text() {
     project.chart(odd, "demo");
     let mut audit = project.kindwalk("audit --print-scenario --timeout 3m -n demo --from");
     let printed = audit.arg(odd).exits(0).stdout;
-    assert_eq!(printed.matches("timeout: 3m").count(), 3, "{printed}");
+    assert_eq!(printed.matches("timeout: 3m").count(), 7, "{printed}");
     project.write("some/where/saved.yaml", &printed);
     project.kindwalk("run some --fail-on warning").exits(0);
-    assert_eq!(steps(&project.results()[0]), ["passed"; 3]);
+    // It has neither tests nor pods, so those two stages are left out.
+    assert_eq!(steps(&project.results()[0]), ["passed"; 5]);
 }
 
 #[test]
@@ -129,7 +133,7 @@ fn an_error_finding_fails_it() {
     let ran = audit.exits(1);
     ran.says("error crd-not-upgraded:")
         .says("--fail-on error does not allow 1 open finding: crd-not-upgraded.");
-    assert_eq!(steps(&project.results()[0]), ["passed"; 4]);
+    assert_eq!(steps(&project.results()[0]), ["passed"; 9]);
 }
 
 /// With no upgrade there is no fresh install to compare with, so it needs no second cluster.
@@ -152,9 +156,49 @@ fn it_deletes_even_after_a_failed_upgrade() {
     project.write("old.yaml", &settings("a"));
     project.write("new.yaml", &settings("b"));
     let mut audit = project.kindwalk("audit --from old.yaml --to new.yaml");
-    audit.exits(1).says("immutable");
+    audit.exits(1).says("error step-refused:").says("data.k");
+    let steps = json!(steps(&project.results()[0]));
+    let after_the_upgrade = ["skipped"; 5].into_iter().chain(["passed"; 3]);
     assert_eq!(
-        steps(&project.results()[0]),
-        ["passed", "passed", "failed", "passed"]
+        steps,
+        Value::from_iter(
+            ["passed", "passed", "failed"]
+                .into_iter()
+                .chain(after_the_upgrade)
+        )
     );
+}
+
+#[test]
+fn objects_may_be_a_kustomization_and_name_other_namespaces() {
+    let project = Project::new().alone_on_shared_server();
+    project.chart("chart", "demo");
+    project.write("mine/kustomization.yaml", "resources: [all.yaml]");
+    let objects = [
+        "{apiVersion: v1, kind: ConfigMap, metadata: {name: beside}}",
+        "{apiVersion: v1, kind: ConfigMap, metadata: {name: apart, namespace: team}}",
+        "{apiVersion: v1, kind: Namespace, metadata: {name: team}}",
+    ];
+    project.write("mine/all.yaml", &objects.join("\n---\n"));
+    let mut audit =
+        project.kindwalk("audit --from chart -n objects --objects mine --skip reapply,reinstall");
+    audit.exits(0);
+    let report = project.report();
+    assert!(
+        report.contains("+ configmap/objects/beside") && report.contains("+ configmap/team/apart"),
+        "{report}"
+    );
+}
+
+/// The shared server's log belongs to the walk that started it.
+#[test]
+fn what_needs_the_audit_log_is_unknown_without_it() {
+    let project = Project::new().on_shared_server();
+    let step = "{name: Look, expect: [{finding: rbac-forbidden, absent: true}]}";
+    project.write("walk.yaml", &format!("{{kindwalk: 1, steps: [{step}]}}"));
+    project
+        .kindwalk("run walk.yaml")
+        .exits(3)
+        .says("audit log could not be read");
+    assert!(project.report().contains("it is unknown who deleted what"));
 }

@@ -120,6 +120,11 @@ impl Project {
         results
     }
 
+    /// The report of the only walk.
+    pub fn report(&self) -> String {
+        self.read(&format!("{}/report.md", self.walks("reports")[0]))
+    }
+
     pub fn clusters(&self) -> usize {
         let entries = self.path(".home/clusters").read_dir();
         entries.map_or(0, Iterator::count)

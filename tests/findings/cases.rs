@@ -87,6 +87,7 @@ pub static MENDED: LazyLock<Audits> = LazyLock::new(|| Audits::of(ON_LOCAL, &[tr
 pub struct Audits {
     pub walked: Walked,
     result: Value,
+    report: String,
 }
 
 impl Case {
@@ -188,8 +189,12 @@ impl Audits {
             &json!({"cluster": cluster, "packages": packages, "steps": steps}),
         );
         let walked = project.run(&mut project.command(provider, &scenario.unwrap()));
-        let result = walked.result();
-        Self { walked, result }
+        let (result, report) = (walked.result(), walked.file("report.md"));
+        Self {
+            walked,
+            result,
+            report,
+        }
     }
 
     /// What was raised by the audit in this namespace, or its steps.
@@ -292,6 +297,13 @@ fn a_consequence_stays_in_the_result_under_its_cause() {
     assert_eq!(
         FAULTY.result["findings"][position - 1]["rule"],
         "crd-breaking-change"
+    );
+    let under_its_cause = "**From the same cause:**\n\n- `user-object-damaged`: The upgrade pruned";
+    assert!(
+        FAULTY.report.contains(under_its_cause)
+            && !FAULTY
+                .report
+                .contains(&format!("Finding {}:", position + 1))
     );
 }
 

@@ -64,3 +64,12 @@ fn pod_restarted() {
 fn a_restart_of_the_users_pod_is_not_the_packages() {
     FOUND.assert_raises("A pod of the user restarts", &[]);
 }
+
+#[test]
+#[ignore = "needs kind"]
+fn a_restart_and_a_test_run_for_real_and_raise_nothing() {
+    FOUND.assert_raises("Restart its pod", &[]);
+    FOUND.assert_raises("Run its test", &[]);
+    let logs = FOUND.walked.events_in("Run its test", "hookLog");
+    assert_eq!(logs[0]["text"], "All done\n");
+}

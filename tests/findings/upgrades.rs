@@ -78,3 +78,8 @@ fn what_a_server_or_a_template_generates_is_no_difference() {
     FRESH.assert_raises("Upgrade with the fix", &[]);
     FRESH.assert_report_says("The upgraded cluster and the fresh one hold the same.");
 }
+
+#[test]
+fn the_audit_log_names_a_secret_and_holds_no_body() {
+    UPGRADES.assert_raises("Read the audit log", &[]);
+}

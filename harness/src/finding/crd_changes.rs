@@ -176,22 +176,39 @@ impl Comparison {
         );
         for key in changed {
             let [was, is] = [old, new].map(|it| it.get(key).map_or("none".into(), json_excerpt));
+            // Generators add this to unsigned numbers, which never could be negative.
+            let is_unsigned = key == "minimum" && old[key].is_null() && new[key] == 0;
+            let severity = if is_unsigned {
+                Severity::Note
+            } else {
+                Severity::Warning
+            };
             self.add(
-                Severity::Warning,
+                severity,
                 path,
                 format!("changes the {key} of {path} from {was} to {is}"),
             );
         }
-        let known = items(&old["x-kubernetes-validations"]);
-        for rule in items(&new["x-kubernetes-validations"])
-            .iter()
-            .map(|it| &it["rule"])
-        {
-            if !known.iter().any(|it| it["rule"] == *rule) {
+        self.rules(path, old, new);
+    }
+
+    /// A rule that names a new field is there to guard that field.
+    fn rules(&mut self, path: &str, old: &Value, new: &Value) {
+        let [known, rules] = [old, new].map(|it| items(&it["x-kubernetes-validations"]));
+        let fields = new["properties"]
+            .as_object()
+            .into_iter()
+            .flat_map(|it| it.keys());
+        let added = Vec::from_iter(fields.filter(|name| old["properties"][name].is_null()));
+        for rule in rules.iter().map(|it| &it["rule"]) {
+            let mut words = text(rule).split(|c: char| !c.is_alphanumeric());
+            let guards_new_field = words.any(|word| added.iter().any(|name| *name == word));
+            if !guards_new_field && !known.iter().any(|it| it["rule"] == *rule) {
+                let place = if path.is_empty() { "the object" } else { path };
                 self.add(
                     Severity::Warning,
                     path,
-                    format!("adds the rule {} to {path}", json_excerpt(rule)),
+                    format!("adds the rule {} to {place}", json_excerpt(rule)),
                 );
             }
         }

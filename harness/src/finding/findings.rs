@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::comparison::Ignored;
 use super::draft::Draft;
+use super::mending::Mending;
 use super::rule::{FAILED_DELETE_ADVICE, Resolution, Rule};
 use super::rules::step_refused;
 use super::tracked::{Source, TrackedFinding};
@@ -24,10 +25,7 @@ pub struct Findings {
     /// The version that a step last acted on.
     versions: BTreeMap<Installation, Arc<Declared>>,
     last_version: Option<Arc<Declared>>,
-    /// The releases on which a version that is not `previous` was deployed, and those on which
-    /// it was applied again.
-    deployed: BTreeSet<Installation>,
-    reapplied: BTreeSet<Installation>,
+    mending: Mending,
     lacks_audit_log: bool,
 }
 
@@ -38,7 +36,7 @@ impl Findings {
         if let Some(package) = package {
             self.record_version(package);
             self.record_simulated_hooks(&package.installation, facts);
-            self.record_trials(package, facts);
+            self.mending.record(facts);
         }
         self.lacks_audit_log = facts.requests.is_none();
         let mut events = if facts.is_trial {
@@ -122,42 +120,9 @@ impl Findings {
         refusals.flat_map(adopt).collect()
     }
 
-    /// At the end of the walk: each fault of a `previous` package was either mended by the later
-    /// version, or is shown under the same fault of that. It stays if that version was not tried.
+    /// At the end of the walk.
     pub fn conclude(&mut self) -> Vec<Event> {
-        let mut events = Vec::new();
-        for index in 0..self.raised.len() {
-            let old = &self.raised[index];
-            let tried = match old.source.operation {
-                Some(Operation::Reapply) => &self.reapplied,
-                _ => &self.deployed,
-            };
-            let was_tried = old
-                .source
-                .version
-                .as_ref()
-                .is_some_and(|it| tried.contains(&it.installation));
-            if !old.is_open() || !old.is_of_previous_version() || !was_tried {
-                continue;
-            }
-            // Each version's pods have names of their own.
-            let is_shared = |id: &Id| id.kind() == "pod" || old.finding.subjects.contains(id);
-            let same = self.raised.iter().find(|new| {
-                new.rule.id == old.rule.id
-                    && new.is_open()
-                    && !new.is_of_previous_version()
-                    && new.finding.subjects.iter().any(is_shared)
-            });
-            let (same, old) = (same.map(|new| new.finding.number), &mut self.raised[index]);
-            old.is_excused = true;
-            events.push(match same {
-                Some(number) => old.follow_from(number),
-                None => Event::FindingMended {
-                    number: old.finding.number,
-                },
-            });
-        }
-        events
+        self.mending.conclude(&mut self.raised)
     }
 
     /// A fault of one version says nothing of the next, so that may raise it again.
@@ -181,21 +146,6 @@ impl Findings {
                     .as_ref()
                     .is_none_or(|it| !it.is_same_version(package));
             }
-        }
-    }
-
-    fn record_trials(&mut self, package: &Declared, facts: &Facts) {
-        if package.is_previous {
-            return;
-        }
-        if facts.deployed().is_some() {
-            self.deployed.insert(package.installation.clone());
-        }
-        if facts
-            .package
-            .is_some_and(|step| step.operation == Operation::Reapply)
-        {
-            self.reapplied.insert(package.installation.clone());
         }
     }
 
@@ -231,7 +181,10 @@ impl Findings {
         let mut events = Vec::new();
         for index in (0..self.raised.len()).rev() {
             let cause = &self.raised[index];
-            if !cause.is_open() || !rule.follows_from.contains(&cause.rule.id) {
+            // What a later delete leaves is that delete's own doing.
+            let is_past = cause.source.operation == Some(Operation::Delete)
+                && cause.source.step != source.step;
+            if !cause.is_open() || is_past || !rule.follows_from.contains(&cause.rule.id) {
                 continue;
             }
             let Some((explained, rest)) = draft.split(|id| cause.affects(id)) else {

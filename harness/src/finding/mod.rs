@@ -13,6 +13,7 @@ mod fixture;
 mod history;
 mod leftovers;
 mod links;
+mod mending;
 mod ownership;
 mod package_step;
 mod pod_references;

@@ -1,8 +1,10 @@
 //! Every way in which a pod names a ConfigMap, a Secret or a claim.
 
-use serde_json::Value;
+use std::collections::BTreeSet;
 
-use crate::model::{Id, Object, PodTemplate, items, text};
+use serde_json::{Value, json};
+
+use crate::model::{Id, Object, PodTemplate, items, mounts, text};
 
 #[derive(Clone, Debug)]
 pub struct PodReference {
@@ -48,10 +50,7 @@ pub fn references(pod: &PodTemplate) -> Vec<PodReference> {
         let runs_once = items(&pod.spec["initContainers"]).contains(container)
             && container["restartPolicy"] != "Always";
         // The kubelet sets up only the volumes that a container uses.
-        for mount in items(&container["volumeMounts"])
-            .iter()
-            .chain(items(&container["volumeDevices"]))
-        {
+        for mount in mounts(container) {
             let mut volumes = items(&pod.spec["volumes"]).iter();
             let Some(volume) = volumes.find(|volume| volume["name"] == mount["name"]) else {
                 continue;
@@ -96,7 +95,7 @@ fn narrowed(source: &Value, file: &str) -> Value {
     let mut source = source.clone();
     if source.is_object() && !file.is_empty() {
         source["items"] = match items(&source["items"]) {
-            [] => serde_json::json!([{"key": file}]),
+            [] => json!([{"key": file}]),
             listed => listed
                 .iter()
                 .filter(|it| text(&it["path"]).starts_with(file))
@@ -123,8 +122,7 @@ pub fn keys_of(object: &Object) -> impl Iterator<Item = &str> {
 
 /// The keys whose values differ, or that only one of the two has.
 pub fn changed_keys<'a>(old: Option<&'a Object>, new: Option<&'a Object>) -> Vec<&'a str> {
-    let keys: std::collections::BTreeSet<&str> =
-        old.into_iter().chain(new).flat_map(keys_of).collect();
+    let keys: BTreeSet<&str> = old.into_iter().chain(new).flat_map(keys_of).collect();
     let value = |object: Option<&'a Object>, key| value_of(object?, key);
     keys.into_iter()
         .filter(|key| value(old, key) != value(new, key))

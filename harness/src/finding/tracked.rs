@@ -54,17 +54,6 @@ impl TrackedFinding {
         Event::FindingExplained { number, cause }
     }
 
-    /// Whether it is a fault of a `previous` package, which a later version can mend.
-    pub fn is_of_previous_version(&self) -> bool {
-        let is_rollback = self.source.operation == Some(Operation::Rollback);
-        self.source
-            .version
-            .as_ref()
-            .is_some_and(|it| it.is_previous)
-            && !self.rule.spans_versions
-            && !(is_rollback && self.rule.blames_newer_version)
-    }
-
     pub fn unexpected(&self) -> impl Iterator<Item = &Id> {
         let subjects = self.finding.subjects.iter();
         subjects.filter(|id| !self.expected.contains(id))

@@ -46,7 +46,7 @@ pub use manager::FIELD_MANAGER;
 pub use noise::{is_noise, is_significant, significant_part};
 pub use object::{Object, items, text};
 pub use operation::Operation;
-pub use pod_template::{PodTemplate, WORKLOAD_KINDS, selects};
+pub use pod_template::{PodTemplate, WORKLOAD_KINDS, mounts, selects};
 pub use probes::Probes;
 pub use provider::{Capabilities, Provider};
 pub use quantity::Quantity;

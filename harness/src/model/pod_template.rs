@@ -76,24 +76,44 @@ impl<'a> PodTemplate<'a> {
             })
     }
 
-    /// Whether it mounts the claim. A StatefulSet names claims `TEMPLATE-NAME-ORDINAL`.
+    /// Whether a container mounts the claim. The kubelet sets up no other volume.
     pub fn uses_claim(&self, claim: &Id) -> bool {
-        let mut volumes = items(&self.spec["volumes"]).iter();
-        self.owner.namespace() == claim.namespace()
-            && volumes.any(|volume| volume["persistentVolumeClaim"]["claimName"] == claim.name())
-            || self.made_claim(claim)
+        let volumes = items(&self.spec["volumes"]).iter();
+        let named = volumes.filter(|it| it["persistentVolumeClaim"]["claimName"] == claim.name());
+        let mut names = named
+            .map(|volume| &volume["name"])
+            .chain(self.claim_template_of(claim));
+        let is_mounted = |name: &Value| {
+            self.containers()
+                .flat_map(mounts)
+                .any(|it| it["name"] == *name)
+        };
+        self.owner.namespace() == claim.namespace() && names.any(is_mounted)
     }
 
     /// Whether the claim comes from one of a StatefulSet's `volumeClaimTemplates`.
     pub fn made_claim(&self, claim: &Id) -> bool {
-        let mut templates = items(&self.owner.spec()["volumeClaimTemplates"]).iter();
-        self.owner.namespace() == claim.namespace()
-            && templates.any(|template| {
-                let (name, set) = (text(&template["metadata"]["name"]), self.owner.id.name());
-                let ordinal = claim.name().strip_prefix(&format!("{name}-{set}-"));
-                ordinal.is_some_and(|ordinal| ordinal.parse::<u32>().is_ok())
-            })
+        self.owner.namespace() == claim.namespace() && self.claim_template_of(claim).is_some()
     }
+
+    /// The name of that template. A StatefulSet names its claims `TEMPLATE-SET-ORDINAL`.
+    fn claim_template_of(&self, claim: &Id) -> Option<&'a Value> {
+        let templates = items(&self.owner.spec()["volumeClaimTemplates"]).iter();
+        templates.map(|it| &it["metadata"]["name"]).find(|name| {
+            let prefix = format!("{}-{}-", text(name), self.owner.id.name());
+            claim
+                .name()
+                .strip_prefix(&prefix)
+                .is_some_and(|it| it.parse::<u32>().is_ok())
+        })
+    }
+}
+
+/// A container's volume mounts and devices.
+pub fn mounts(container: &Value) -> impl Iterator<Item = &Value> {
+    [&container["volumeMounts"], &container["volumeDevices"]]
+        .into_iter()
+        .flat_map(items)
 }
 
 /// Whether a selector with `matchLabels` and `matchExpressions` picks these labels. An absent

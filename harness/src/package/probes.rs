@@ -15,6 +15,8 @@ use crate::process::Cmd;
 
 /// How long a webhook may take to answer again after its pods were replaced.
 const WEBHOOK_TIMEOUT: Duration = Duration::from_secs(15);
+/// The API server reads its admission policies once a second.
+const POLICY_DELAY: Duration = Duration::from_millis(1500);
 const RETRY_PAUSE: Duration = Duration::from_millis(500);
 const MAX_FILES: usize = 3;
 
@@ -116,6 +118,10 @@ impl<'a> Prober<'a> {
         runs_containers: bool,
     ) -> BTreeMap<Id, String> {
         let (mut refused, deadline) = (BTreeMap::new(), Instant::now() + WEBHOOK_TIMEOUT);
+        let mut kinds = self.target.rendered.manifests.keys().map(Id::kind);
+        if !self.accepted.is_empty() && kinds.any(|kind| kind.contains("admissionpolicy")) {
+            tokio::time::sleep(POLICY_DELAY).await;
+        }
         for (id, mode) in &self.accepted {
             let Some(manifest) = manifests.get(id) else {
                 continue;

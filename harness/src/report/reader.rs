@@ -179,7 +179,10 @@ impl Reader<'_> {
                     walk.images = images;
                 }
             }
-            Event::Diagnostics { files } => walk.diagnostics.extend(files),
+            Event::Diagnostics { mut files } => {
+                files.retain(|file| !walk.diagnostics.contains(file));
+                walk.diagnostics.extend(files);
+            }
             Event::Teardown(teardown) => walk.teardowns.push(teardown),
             Event::DefaultKubeconfig { before, after } => walk.kubeconfig = Some((before, after)),
             Event::WalkEnded(end) => walk.end = end,

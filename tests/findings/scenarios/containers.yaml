@@ -8,6 +8,7 @@ packages:
   gears-2: {<<: *gears, values: {version: 2, mended: true}}
   idle-1: {chart: ../chart, release: idle, values: {deployments: {idle: idle}}}
   idle-2: {chart: ../chart, release: idle, values: {configMaps: {new: {}}, hooks: {pre-upgrade: {}}}}
+  tested: {chart: ../chart, release: tested, values: {hooks: {test: {}}}}
   crashing:
     chart: ../chart
     release: crashing
@@ -25,7 +26,12 @@ packages:
                 command: [sh, -c, "mkdir /state/ran && exit 7; sleep 3600"]
 steps:
   - {name: Install idle, install: idle-1}
+  - {name: Restart its pod, restart: idle-1, expect: [changes: {created: [pod/default/idle-*], removed: [pod/default/idle-*]}]}
   - {name: Upgrade with a hook that does nothing, upgrade: idle-2}
+  - {name: Install a chart with a test, install: tested}
+  - {name: Run its test, test: tested}
+  - {name: Test a chart that has none, test: idle-2, exit: nonzero, expect: [output: {contains: has no test}]}
+  - {name: Restart a chart that has no pod, restart: idle-2, exit: nonzero, expect: [output: {contains: has no pod to restart}]}
   - {name: Install gears, install: gears-1}
   - {name: Upgrade with a hook that covers every CRD, upgrade: {package: gears-2, crds: skip}}
   - {name: Install the operator, install: operator-1}

@@ -49,3 +49,10 @@ steps:
   - name: Add one of them
     run: helm template ../chart --set crds.Gear=one | kubectl create -f -
     expect: [{finding: crd-not-upgraded, subjects: [crd/springs.*]}]
+
+  - name: Read the audit log
+    run: |
+      kubectl create secret generic audited --from-literal=key=a-value-to-look-for
+      log=$SCRATCH/control-plane/audit.log
+      grep -c '"name":"audited"' "$log"
+      if grep -e requestObject -e responseObject -e "$(printf a-value-to-look-for | base64)" "$log"; then exit 1; fi

@@ -1,9 +1,11 @@
 //! Objects that the API server found invalid, and the immutable fields that they changed.
 
+use serde_json::json;
+
 use super::cause::{Cause, Refusal, shortened};
 use super::messages::{declared_id, matches};
 use crate::finding::Facts;
-use crate::model::{Difference, Id, differences};
+use crate::model::{Declared, Difference, Id, differences};
 
 const SAYS_IMMUTABLE: [&str; 7] = [
     "immutable",
@@ -109,10 +111,12 @@ pub(super) fn invalid(facts: &Facts, text: &str) -> Option<Refusal> {
 /// Both values of each field at or below `field`. The two manifests are compared first, since
 /// the live object has defaults that neither sets.
 fn changed_fields(facts: &Facts, id: &Id, field: &str) -> Vec<String> {
-    let Some((step, new)) = facts
-        .package
-        .and_then(|step| Some((step, step.declared.manifests.get(id)?)))
-    else {
+    let manifest_in = |version: &Declared| {
+        let crd = version.crds.iter().find(|crd| crd.id == *id);
+        let manifest = version.manifests.get(id).map(|it| it.body.clone());
+        manifest.or(crd.map(|crd| json!({"spec": crd.spec()})))
+    };
+    let Some(new) = facts.package.and_then(|step| manifest_in(&step.declared)) else {
         return Vec::new();
     };
     // The server names `spec.clusterIPs[0]` for `spec.clusterIP`.
@@ -125,15 +129,19 @@ fn changed_fields(facts: &Facts, id: &Id, field: &str) -> Vec<String> {
         };
         (path.starts_with(field) || field.starts_with(&path)) && !is_mutable
     };
-    let old = step.previous.as_ref().and_then(|it| it.manifests.get(id));
-    let mut found = old.map_or(Vec::new(), |old| differences(&old.body, &new.body));
+    let old = facts
+        .package
+        .and_then(|step| manifest_in(step.previous.as_ref()?));
+    let mut found = old
+        .as_ref()
+        .map_or(Vec::new(), |old| differences(old, &new));
     found.retain(is_within);
     if let Some(live) = facts.before.snapshot.get(id).filter(|_| found.is_empty()) {
-        found = differences(&live.body, &new.body);
+        found = differences(&live.body, &new);
         found.retain(|it| it.after.is_some() && is_within(it));
     }
     let describe = |it: &Difference| match id.kind() {
-        "secret" => format!("{} differs", it.path()),
+        "secret" if it.path() != "type" => format!("{} differs", it.path()),
         _ => it.describe("in the cluster", "in the package"),
     };
     found.iter().map(describe).collect()

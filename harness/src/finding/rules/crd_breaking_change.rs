@@ -15,7 +15,7 @@ pub static RULE: Rule = Rule {
     example: "Version 2 renames `spec.size` to `spec.count` within the same API version. The API server prunes `size` from every object that users have.",
     advice: "Within an API version, only add: keep the old field, type or value beside the new one, and give a new required \
              field a default. Anything else needs a new API version with a conversion, and the old one stays until the upgrade guide has migrated its objects.",
-    cases: &[STRICTER, STATUS],
+    cases: &[STRICTER, HARMLESS],
     follows_from: &["step-refused"],
     judge,
     ..Rule::DEFAULTS
@@ -27,10 +27,10 @@ const STRICTER: Case = Case {
     advice: "Manifests that worked may be refused or mean something else. Keep the old definition, or say in the upgrade guide what users must change first.",
 };
 
-const STATUS: Case = Case {
-    name: "changes to the status",
+const HARMLESS: Case = Case {
+    name: "a change to the status, or a first minimum of 0",
     severity: Severity::Note,
-    advice: "The controller writes the status anew. Mention it in the upgrade guide, for those whose tools read it.",
+    advice: "This seldom hurts: the controller writes the status anew, and few numbers are negative. Mention it in the upgrade guide.",
 };
 
 /// It compares the two packages, so it does not matter whether the upgrade applied the definitions.
@@ -56,7 +56,7 @@ fn judge(facts: &Facts) -> Outcome {
         );
     }
     changes.sort_by_key(|(severity, _)| Reverse(*severity));
-    let case = [&STRICTER, &STATUS].into_iter().find(|case| {
+    let case = [&STRICTER, &HARMLESS].into_iter().find(|case| {
         changes
             .first()
             .is_some_and(|(worst, _)| *worst == case.severity)
@@ -204,6 +204,10 @@ mod tests {
             (
                 "{properties: {size: {}}}",
                 "{properties: {size: {description: new}, count: {minimum: 1, required: [a]}}}",
+            ),
+            (
+                "{}",
+                "{properties: {size: {}}, x-kubernetes-validations: [{rule: '!has(self.size) || has(self.unit)'}]}",
             ),
             ("{}", "{required: [size], properties: {size: {default: 1}}}"),
             (

@@ -94,24 +94,24 @@ mod tests {
     use super::*;
     use crate::finding::fixture::{Package, Review, Walk};
 
-    /// The StatefulSet `db` and its pod give way to one with this name and number of replicas.
-    fn upgrade(name: &str, replicas: u32) -> Review {
-        let set = |name: &str, replicas| {
+    /// The StatefulSet `db` and its pod give way to one with this name, number of replicas and mount.
+    fn upgrade(name: &str, replicas: u32, mount: &str) -> Review {
+        let set = |name: &str, replicas, mount: &str| {
             Package::new(&format!(
-                "statefulset/default/{name}: {{spec: {{replicas: {replicas}, volumeClaimTemplates: [{{metadata: {{name: data}}}}]}}}}"
+                "statefulset/default/{name}: {{spec: {{replicas: {replicas}, template: {{spec: {{containers: [{{volumeMounts: [{{name: {mount}}}]}}]}}}}, volumeClaimTemplates: [{{metadata: {{name: data}}}}]}}}}"
             ))
         };
         let made = "
             persistentvolumeclaim/default/data-db-0: {status: {phase: Bound}}
             pod/default/db-0:
               metadata: {ownerReferences: [{kind: StatefulSet, name: db, uid: statefulset/default/db}]}
-              spec: {volumes: [{persistentVolumeClaim: {claimName: data-db-0}}]}";
+              spec: {volumes: [{name: data, persistentVolumeClaim: {claimName: data-db-0}}], containers: [{volumeMounts: [{name: data}]}]}";
         let mut walk = Walk::new();
-        walk.install(&set("db", 1))
+        walk.install(&set("db", 1, "data"))
             .write("kube-controller-manager", made)
             .end();
         let step = walk
-            .upgrade(&set(name, replicas).key("v2"))
+            .upgrade(&set(name, replicas, mount).key("v2"))
             .remove(&["pod/default/db-0"]);
         match name {
             "db" => step.end(),
@@ -127,7 +127,7 @@ mod tests {
 
     #[test]
     fn a_renamed_statefulset_leaves_its_data_behind() {
-        upgrade("store", 1).assert_finding(
+        upgrade("store", 1, "data").assert_finding(
             &RULE,
             &["persistentvolumeclaim/default/data-db-0"],
             "After the upgrade, no pod mounts persistentvolumeclaim/default/data-db-0, which statefulset/default/db used (new and empty: data-store-0).",
@@ -135,8 +135,19 @@ mod tests {
     }
 
     #[test]
+    fn a_claim_that_no_container_mounts_is_stranded_too() {
+        assert_eq!(
+            upgrade("db", 1, "scratch").only(&RULE).severity,
+            Severity::Error
+        );
+    }
+
+    #[test]
     fn a_pod_that_is_being_replaced_strands_nothing_and_scaling_down_is_a_note() {
-        upgrade("db", 1).assert_near_miss(&RULE);
-        assert_eq!(upgrade("db", 0).only(&RULE).severity, Severity::Note);
+        upgrade("db", 1, "data").assert_near_miss(&RULE);
+        assert_eq!(
+            upgrade("db", 0, "data").only(&RULE).severity,
+            Severity::Note
+        );
     }
 }

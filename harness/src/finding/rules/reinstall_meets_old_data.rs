@@ -77,7 +77,7 @@ mod tests {
             Package::new(&format!("
             secret/default/login: {{data: {{password: {password}}}}}
             pod/default/db:
-              spec: {{volumes: [{{persistentVolumeClaim: {{claimName: data}}}}], containers: [{{envFrom: [{{secretRef: {{name: login}}}}]}}]}}"
+              spec: {{volumes: [{{name: v, persistentVolumeClaim: {{claimName: data}}}}], containers: [{{volumeMounts: [{{name: v}}], envFrom: [{{secretRef: {{name: login}}}}]}}]}}"
         )).generating("secret/default/login", "password")
         };
         let (mut walk, claim) = (

@@ -6,9 +6,10 @@ use chrono::TimeDelta;
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
 use crate::finding::rule::{Case, Outcome, Rule};
-use crate::finding::workloads::workloads;
+use crate::finding::workloads::{workload_of, workloads};
 use crate::model::{
     Delta, Id, JournalEntry, Object, PodTemplate, Severity, differences, max_unavailable, replicas,
+    scaled,
 };
 
 pub static RULE: Rule = Rule {
@@ -17,7 +18,7 @@ pub static RULE: Rule = Rule {
     summary: "A Service had no ready endpoint for part of an upgrade. The finding says for how long",
     example: "A Service selects on the version label. The upgrade points it at the new pods before any of them is ready.",
     advice: "Select only on labels that both versions' pods have, never on a version, and keep the names of the Service and \
-             the workload, so that old pods serve until new ones are ready.",
+             the workload, so that old pods serve until new ones are ready. Keep `maxUnavailable` below the number of replicas.",
     cases: &[CHOSEN],
     follows_from: &["data-deleted", "data-stranded"],
     judge,
@@ -39,7 +40,8 @@ fn judge(facts: &Facts) -> Outcome {
         .all("service")
         .filter(|it| facts.owns(&it.id))
     {
-        let Some((length, new)) = downtime(facts, old).zip(facts.after.object(&old.id)) else {
+        let gap = downtime(facts, old).or_else(|| hidden_by_the_simulation(facts, old));
+        let Some((length, new)) = gap.zip(facts.after.object(&old.id)) else {
             continue;
         };
         let length = match facts.capabilities.runs_containers {
@@ -104,6 +106,23 @@ fn downtime(facts: &Facts, old: &Arc<Object>) -> Option<TimeDelta> {
     total
 }
 
+/// A simulated pod can be ready before the old one has been told to stop, which no real one is.
+fn hidden_by_the_simulation(facts: &Facts, service: &Object) -> Option<TimeDelta> {
+    let (before, after) = (&facts.before.snapshot, &facts.after.snapshot);
+    let old_pods = Vec::from_iter(before.all("pod").filter(|pod| serves(pod, service)));
+    let was = workload_of(old_pods.first()?, before);
+    let is_replaced =
+        |pod: &&Arc<Object>| facts.has_deleted(pod) && workload_of(pod, before).id == was.id;
+    let is_back = after.all("pod").any(|pod| serves(pod, service));
+    let is_hidden =
+        old_pods.iter().all(is_replaced) && is_back && stops_all(was, after.get(&was.id)?);
+    (is_hidden && !facts.capabilities.runs_containers).then(TimeDelta::zero)
+}
+
+fn stops_all(old: &Object, new: &Object) -> bool {
+    max_unavailable(new) >= replicas(old).min(replicas(new))
+}
+
 fn serves(pod: &Object, service: &Object) -> bool {
     let is_ready = match service.spec()["publishNotReadyAddresses"] == true {
         true => pod.status()["podIP"].is_string(),
@@ -121,7 +140,10 @@ fn cause(facts: &Facts, old: &Object, new: &Object) -> (bool, String) {
     };
     let (id, workload) = (&is.owner.id, is.owner);
     let selector = differences(&old.spec()["selector"], &new.spec()["selector"]);
-    let stops_all = max_unavailable(workload) >= replicas(was.owner).min(replicas(workload));
+    let stops_all = stops_all(was.owner, workload) && was.owner.uid() == workload.uid();
+    // A Deployment that may run more pods for a while has no need to stop the old ones first.
+    let surge = &workload.spec()["strategy"]["rollingUpdate"]["maxSurge"];
+    let may_surge = scaled(surge, replicas(workload), f64::ceil) > Some(0);
     match selector.first().filter(|_| !was.is_behind(new)) {
         _ if was.owner.id != *id => (
             false,
@@ -130,7 +152,11 @@ fn cause(facts: &Facts, old: &Object, new: &Object) -> (bool, String) {
         _ if stops_all && workload.spec()["strategy"]["type"] == "Recreate" => {
             (true, format!("{id} has the strategy Recreate"))
         }
-        _ if stops_all && was.owner.uid() == workload.uid() => (
+        _ if stops_all && may_surge => (
+            false,
+            format!("the maxUnavailable of {id} lets all its pods stop at once"),
+        ),
+        _ if stops_all => (
             true,
             format!("{id} stops all its pods before it starts new ones"),
         ),
@@ -160,14 +186,17 @@ mod tests {
         )
     }
 
-    /// `@` in the selector stands for the version. Each write takes a second.
     fn upgrade(selector: &str, strategy: &str) -> Review {
+        upgrade_on(Walk::new(), selector, strategy)
+    }
+
+    /// `@` in the selector stands for the version. Each write takes a second.
+    fn upgrade_on(mut walk: Walk, selector: &str, strategy: &str) -> Review {
         let version = |version: &str| {
             Package::new(&format!("
             deployment/default/web: {{spec: {{strategy: {{type: {strategy}}}, template: {{metadata: {{labels: {{app: web, version: {version}}}}}}}}}}}
             service/default/web: {{spec: {{selector: {}}}}}", selector.replace('@', version))).key(version)
         };
-        let mut walk = Walk::new();
         walk.install(&version("v1")).write("kubelet", &pod(1)).end();
         let step = walk.upgrade(&version("v2"));
         match strategy {
@@ -192,6 +221,16 @@ mod tests {
                 .severity,
             Severity::Warning
         );
+    }
+
+    #[test]
+    fn a_max_unavailable_of_all_is_a_fault_unless_there_may_be_no_surge() {
+        for (surge, severity) in [(1, Severity::Warning), (0, Severity::Note)] {
+            let strategy =
+                format!("RollingUpdate, rollingUpdate: {{maxUnavailable: 1, maxSurge: {surge}}}");
+            let review = upgrade_on(Walk::simulated(), "{app: web}", &strategy);
+            assert_eq!(review.only(&RULE).severity, severity);
+        }
     }
 
     #[test]

@@ -66,11 +66,14 @@ fn card(walk: &Walk, tracked: &TrackedFinding, format: Format) -> Block {
     section.styled("card")
 }
 
-/// What follows from the finding. Of several of one rule, which are those of both versions, the last.
+/// What follows from the finding. What both versions have is said once.
 fn consequences(walk: &Walk, cause: &Finding) -> Option<Block> {
-    let all = walk
-        .consequences(cause)
-        .map(|it| (it.finding.rule.as_str(), &it.finding));
+    let all = walk.consequences(cause).map(|it| {
+        (
+            (it.finding.rule.as_str(), &it.finding.subjects),
+            &it.finding,
+        )
+    });
     let lines =
         IndexMap::<_, _>::from_iter(all)
             .into_values()

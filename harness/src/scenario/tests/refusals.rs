@@ -78,6 +78,8 @@ fn of_steps() {
         - {name: a, install: old, timeout: 30}
         - {name: a, install: old, as: {delete: old}}
         - {name: a, install: old, exit: nonzero}
+        - {name: Install, install: old} // - {name: b, restart: old, needs: Instal}
+        - {name: a, install: old} // - {name: a, install: old} // - {name: b, test: old, needs: a}
         - {name: a, upgrade: old}
         - {name: a, install: old} // - {name: b, upgrade: new}
         - {name: a, install: old} // - {name: b, delete: old} // - {name: c, rollback: old}

@@ -1,0 +1,77 @@
+//! Tells which faults of a `previous` package the later version has mended.
+
+use std::collections::BTreeSet;
+
+use super::Facts;
+use super::tracked::TrackedFinding;
+use crate::model::{Event, Id, Installation, Operation};
+
+/// The releases on which a later version was deployed, and those on which it was applied again.
+#[derive(Clone, Default)]
+pub struct Mending {
+    deployed: BTreeSet<Installation>,
+    reapplied: BTreeSet<Installation>,
+}
+
+impl Mending {
+    pub fn record(&mut self, facts: &Facts) {
+        let Some(step) = facts.package.filter(|step| !step.declared.is_previous) else {
+            return;
+        };
+        let installation = &step.declared.installation;
+        if facts.deployed().is_some() {
+            self.deployed.insert(installation.clone());
+        }
+        if step.operation == Operation::Reapply {
+            self.reapplied.insert(installation.clone());
+        }
+    }
+
+    /// Each such fault goes under the same one of the later version, or else is mended. It stays as
+    /// it is if the later version never took the step that would show it.
+    pub fn conclude(&self, raised: &mut [TrackedFinding]) -> Vec<Event> {
+        let mut events = Vec::new();
+        for index in 0..raised.len() {
+            let old = &raised[index];
+            if !old.is_open() || !is_of_previous_version(old) {
+                continue;
+            }
+            let same = raised.iter().find(|new| repeats(new, old));
+            let (same, old) = (same.map(|new| new.finding.number), &mut raised[index]);
+            let number = old.finding.number;
+            events.push(match same {
+                Some(cause) => old.follow_from(cause),
+                None if self.was_tried(old) => Event::FindingMended { number },
+                None => continue,
+            });
+            old.is_excused = true;
+        }
+        events
+    }
+
+    fn was_tried(&self, old: &TrackedFinding) -> bool {
+        let tried = match old.source.operation {
+            Some(Operation::Reapply) => &self.reapplied,
+            _ => &self.deployed,
+        };
+        let version = old.source.version.as_ref();
+        version.is_some_and(|it| tried.contains(&it.installation))
+    }
+}
+
+fn is_of_previous_version(tracked: &TrackedFinding) -> bool {
+    let (rule, source) = (tracked.rule, &tracked.source);
+    let is_rollback = source.operation == Some(Operation::Rollback);
+    source.version.as_ref().is_some_and(|it| it.is_previous)
+        && !rule.spans_versions
+        && !(is_rollback && rule.blames_newer_version)
+}
+
+fn repeats(new: &TrackedFinding, old: &TrackedFinding) -> bool {
+    // Each version's pods have names of their own.
+    let is_shared = |id: &Id| id.kind() == "pod" || old.finding.subjects.contains(id);
+    new.rule.id == old.rule.id
+        && new.finding.severity >= old.finding.severity
+        && !is_of_previous_version(new)
+        && new.finding.subjects.iter().any(is_shared)
+}

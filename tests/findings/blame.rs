@@ -9,7 +9,7 @@ fn putting_back_what_the_user_changed_is_no_fault() {
 
 #[test]
 fn what_the_user_added_is_no_difference_from_fresh() {
-    FRESH.assert_raises("Upgrade with the fix", &[]);
+    FRESH.assert_raises("Upgrade with the fix", &["render-not-repeatable"]);
 }
 
 #[test]

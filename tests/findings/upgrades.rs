@@ -75,7 +75,7 @@ fn upgrade_differs_from_fresh() {
 
 #[test]
 fn what_a_server_or_a_template_generates_is_no_difference() {
-    FRESH.assert_raises("Upgrade with the fix", &[]);
+    FRESH.assert_raises("Upgrade with the fix", &["render-not-repeatable"]);
     FRESH.assert_report_says("The upgraded cluster and the fresh one hold the same.");
 }
 

@@ -19,12 +19,15 @@ fn walk(name: &str, old: &str, new: &str, steps: &str) -> (Project, Walked) {
     (project, walked)
 }
 
+/// The messages of the findings above a note.
+fn faults(walked: &Walked) -> Vec<&str> {
+    let findings = walked.events("finding").into_iter();
+    let faults = findings.filter(|finding| finding["severity"] != "note");
+    faults.map(|it| it["message"].as_str().unwrap()).collect()
+}
+
 fn assert_only_notes(walked: &Walked) {
-    let findings = walked.events("finding");
-    assert!(
-        findings.iter().all(|finding| finding["severity"] == "note"),
-        "{findings:#?}"
-    );
+    assert_eq!(faults(walked), [""; 0]);
 }
 
 #[test]
@@ -59,7 +62,13 @@ finally:
             "apiservice/v1beta1.external.metrics.k8s.io is not available",
         )
         .assert_step("delete", "passed", "");
-    assert_only_notes(&walked);
+    // 2.20 really does allow less in several fields.
+    let is_the_new_enum = |it: &str| it.contains("changes the enum of spec.authenticationRef.kind");
+    assert!(
+        matches!(faults(&walked)[..], [only] if is_the_new_enum(only)),
+        "{:?}",
+        faults(&walked)
+    );
 }
 
 #[test]

@@ -16,12 +16,12 @@ packages:
       deployments: {web: web}
       objects:
         - *service
-        - {apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {password: "{{ randAlpha 20 }}"}}
+        - {apiVersion: v1, kind: Secret, metadata: {name: login}, data: {password: "{{ dig `data` `password` (randAlpha 20 | b64enc) (lookup `v1` `Secret` `app` `login`) }}"}}
       configMaps:
         settings: {token: "{{ randAlpha 20 }}", mode: "{{ if .Release.IsUpgrade }}legacy{{ else }}modern{{ end }}"}
         run-{{ randAlpha 8 | lower }}: {}
   gears-1: &gears {chart: ../chart, release: gears, via: kubectl, values: {crds: {Gear: one}}}
-  gears-2: {<<: *gears, values: {crds: {Gear: two}}}
+  gears-2: {<<: *gears, values: {crds: {Gear: "one: {type: string}, two"}}}
 steps:
   - {name: Install, install: old}
   - {name: Upgrade, upgrade: {package: new, compareFresh: {ignore: ["*/harmless"]}}}

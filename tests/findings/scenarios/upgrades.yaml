@@ -7,7 +7,7 @@ packages:
   crds-1: &crds {chart: ../chart, release: crds, via: kubectl, values: {configMaps: {crds: {}}}}
   crds-2: {<<: *crds, values: {crds: {Gear: one, Spring: one}}}
   hooked-1: &hooked {chart: ../chart, release: hooked, via: kubectl, values: {crds: {Lever: one}}}
-  hooked-2: {<<: *hooked, values: {crds: {Lever: two}, hooks: {pre-upgrade: {}}}}
+  hooked-2: {<<: *hooked, values: {crds: {Lever: "one: {type: string}, two"}, hooks: {pre-upgrade: {}}}}
   widgets-1: {chart: ../../../scenarios/packages/widgets/v1}
   widgets-2: {chart: ../../../scenarios/packages/widgets/v2}
   steady: {chart: ../chart, release: steady, values: {deployments: {steady: steady}, hooks: {pre-upgrade: {}}}}

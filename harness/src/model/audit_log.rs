@@ -138,20 +138,8 @@ impl Request {
         Some(Id::new(&kind.key(), self.namespace.as_deref(), &self.name))
     }
 
-    /// `deployments/scale.apps`, as RBAC and kubectl name it.
     pub fn resource_name(&self) -> String {
-        let join = |a: &str, separator, b: &str| {
-            if b.is_empty() {
-                a.to_owned()
-            } else {
-                [a, b].join(separator)
-            }
-        };
-        join(
-            &join(&self.resource, "/", &self.subresource),
-            ".",
-            &self.group,
-        )
+        resource_name(&self.resource, &self.group, &self.subresource)
     }
 
     /// The refusals among `requests`, grouped by who asked for what.
@@ -182,6 +170,18 @@ impl Request {
         let is_read = matches!(&*self.verb, "get" | "list" | "watch");
         self.has_succeeded && !is_read && matches!(&*self.subresource, "" | "scale")
     }
+}
+
+/// `deployments.apps/scale`, as `kubectl describe role` names it.
+pub fn resource_name(resource: &str, group: &str, subresource: &str) -> String {
+    let mut name = resource.to_owned();
+    for (separator, part) in [('.', group), ('/', subresource)] {
+        if !part.is_empty() {
+            name.push(separator);
+            name += part;
+        }
+    }
+    name
 }
 
 /// Fills in who created, changed or deleted each object.
@@ -239,6 +239,16 @@ mod tests {
         assert_eq!(read.program, "manager");
         assert_eq!(read.removed_in.as_deref(), Some("1.40"));
         assert!(read.is_forbidden && !read.has_succeeded);
+    }
+
+    #[test]
+    fn a_subresource_follows_the_group() {
+        assert_eq!(resource_name("pods", "", ""), "pods");
+        assert_eq!(resource_name("pods", "", "log"), "pods/log");
+        assert_eq!(
+            resource_name("deployments", "apps", "scale"),
+            "deployments.apps/scale"
+        );
     }
 
     #[test]

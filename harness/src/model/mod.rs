@@ -26,7 +26,7 @@ mod rollout;
 mod snapshot;
 mod verdict;
 
-pub use audit_log::{AUDIT_POLICY, AuditEvent, Request, name_actors};
+pub use audit_log::{AUDIT_POLICY, AuditEvent, Request, name_actors, resource_name};
 pub use change::{Change, ChangeKind, FieldChange, InventorySummary, Leftover};
 pub use crd::{CrdState, PackageCrd, remove_ca_bundle};
 pub use declared::{Declared, GeneratedField, Installation, Renders};

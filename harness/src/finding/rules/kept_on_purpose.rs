@@ -23,6 +23,8 @@ pub static RULE: Rule = Rule {
 fn judge(facts: &Facts) -> Outcome {
     // Nobody can tell what a delete that failed meant to leave.
     let kept = leftovers(facts, Category::Kept).filter(|_| !facts.is_a_failed_delete())?;
+    // A trial repeats a delete that has already said what stays.
+    let kept = if facts.is_trial { Vec::new() } else { kept };
     Some(vec![draft(facts, &kept)])
 }
 
@@ -98,6 +100,12 @@ mod tests {
         walk.install(&app).end();
         walk.user().write("kubectl", KEPT).end();
         walk.delete(&app).end().assert_near_miss(&RULE);
+    }
+
+    #[test]
+    fn a_trial_does_not_say_it_again() {
+        let (mut walk, app) = installed();
+        walk.delete(&app).trial().end().assert_near_miss(&RULE);
     }
 
     #[test]

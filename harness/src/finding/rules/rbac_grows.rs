@@ -4,7 +4,7 @@ use crate::finding::Facts;
 use crate::finding::draft::Draft;
 use crate::finding::rbac::{Permission, granted_by};
 use crate::finding::rule::{Outcome, Rule};
-use crate::model::{Severity, listed};
+use crate::model::{Severity, listed, resource_name};
 
 pub static RULE: Rule = Rule {
     id: "rbac-grows",
@@ -51,18 +51,15 @@ fn describe(permission: &Permission) -> String {
         name,
         ..
     } = permission;
-    let group = if group.is_empty() {
-        String::new()
-    } else {
-        format!(".{group}")
-    };
+    let (resource, subresource) = resource.split_once('/').unwrap_or((resource, ""));
+    let resource = resource_name(resource, group, subresource);
     let name = name
         .as_ref()
         .map_or(String::new(), |name| format!(" named {name}"));
     let place = namespace
         .as_ref()
         .map_or("across the cluster".into(), |it| format!("in {it}"));
-    format!("{resource}{group}{name} {place}")
+    format!("{resource}{name} {place}")
 }
 
 #[cfg(test)]

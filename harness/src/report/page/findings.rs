@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use indexmap::IndexMap;
 
 use super::items::verbatim;
-use crate::model::{Finding, Severity, counted, listed};
+use crate::model::{Finding, Id, Severity, counted, listed};
 use crate::report::outline::{
     Block, Format, Inline, badge, blocks, code, list, message, spans, strong, styled, text,
 };
@@ -144,8 +144,9 @@ fn evidence(finding: &Finding) -> String {
         .map(|word| word.split_once('=').map_or(word, |(key, _)| key))
         .collect();
     let mut lines = finding.evidence.clone();
-    // Node state is shown by its prefix: 70 labels are one line.
-    for id in finding.subjects.iter().filter(|id| !id.is_node_state()) {
+    // Node state is shown by its prefix: 70 labels are one line. A release is no object.
+    let is_object = |id: &&Id| !id.is_node_state() && id.kind() != "release";
+    for id in finding.subjects.iter().filter(is_object) {
         let name = id.as_str().rsplit('/').next().unwrap_or_default();
         if !(named.contains(id.as_str()) || named.contains(id.rest()) || named.contains(name)) {
             lines.push(id.to_string());

@@ -35,6 +35,7 @@ pub use findings::Findings;
 pub use history::History;
 pub use ownership::{Ownership, OwnershipEntry};
 pub use package_step::{Failure, PackageStep};
+pub use refusal::locked_out_workloads;
 pub use rule::{FAILED_DELETE_ADVICE, Rule};
 pub use rules::upgrade_differs_from_fresh::{self, ID as UPGRADE_DIFFERS_FROM_FRESH};
 pub use rules::{RULES, rule_ids, rules_worst_first};

@@ -148,11 +148,10 @@ async fn unless_deadlocked(
     let mut action = std::pin::pin!(action);
     tokio::select! {
         result = &mut action => result,
-        pod = monitor::deadlock::watch(session, &ctx.runner.stop) => {
+        why = monitor::deadlock::watch(session, &ctx.runner.stop) => {
             let _stopped = action.await;
             Err(ActionError::Failed(format!(
-                "The rollout can never finish, so kindwalk stopped waiting: {pod} cannot be scheduled beside \
-                 the old pod, which stays until it is ready."
+                "The rollout can never finish, so kindwalk stopped waiting: {why}."
             )))
         }
     }

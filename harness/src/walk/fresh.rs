@@ -80,6 +80,7 @@ impl Comparison<'_> {
             ..self.step.clone()
         };
         for step in fresh.scenario.setup.iter().chain([&install]) {
+            recorder.waiting("the fresh install");
             if let Err(failure) = fresh_state.act_and_observe(&fresh, step).await {
                 let (ours, theirs) = (
                     &mut state.inventories.latest.findings,

@@ -3,11 +3,12 @@
 mod cause;
 mod invalid;
 mod messages;
+mod own_webhook;
 mod state;
 
 pub use cause::{Cause, Refusal, shortened};
 pub use messages::template_error;
-pub use state::unready;
+pub use own_webhook::locked_out_workloads;
 
 use super::{Facts, Failure};
 use crate::model::Id;
@@ -30,9 +31,14 @@ pub fn explain(facts: &Facts, failure: &Failure) -> Refusal {
         state::coming_back,
         state::terminating,
         state::failed_job,
-        state::unready,
+        unready,
     ];
+    // The words show only that the webhook did not answer, and not that it never can.
     let found = from_text.iter().find_map(|explain| explain(facts, &text));
+    let found = match found {
+        Some(it) if it.cause == Cause::WebhookDown => own_webhook::refusal(facts).or(Some(it)),
+        other => other,
+    };
     let found = found.or_else(|| from_state.iter().find_map(|explain| explain(facts)));
     let refusal = found.unwrap_or_else(|| {
         let mut lines = text.lines().map(str::trim);
@@ -49,6 +55,11 @@ pub fn explain(facts: &Facts, failure: &Failure) -> Refusal {
         )
     });
     refusal.unless_simulated(facts)
+}
+
+/// Why the package's pods do not run.
+pub fn unready(facts: &Facts) -> Option<Refusal> {
+    own_webhook::refusal(facts).or_else(|| state::unready(facts))
 }
 
 /// What a step that failed may have left half done.

@@ -1,10 +1,8 @@
 //! Causes that only the cluster shows, as when a step merely timed out.
 
 use super::cause::{Cause, Refusal, shortened};
-use super::messages::{admission, matches};
+use super::messages::admission;
 use crate::finding::Facts;
-use crate::finding::draft::Fault;
-use crate::finding::references::webhook_named;
 use crate::finding::workloads::workload_of;
 use crate::model::{
     Delta, HookOutcome, Object, Operation, PodTemplate, Readiness, StartFailure, deadlocked_pod,
@@ -101,16 +99,10 @@ pub(super) fn failed_job(facts: &Facts) -> Option<Refusal> {
 }
 
 /// The package's pods that cannot start, or else what is not ready.
-pub fn unready(facts: &Facts) -> Option<Refusal> {
+pub(super) fn unready(facts: &Facts) -> Option<Refusal> {
     let now = &facts.after.snapshot;
     let mut failures = start_failures(now);
     failures.retain(|failure| facts.owns(&failure.id));
-    let by_webhook = failures
-        .iter()
-        .filter_map(|failure| refused_by_own_webhook(facts, failure));
-    if let Some(refusal) = Refusal::of(Cause::OwnWebhook, by_webhook) {
-        return Some(refusal);
-    }
     let deadlocked = deadlocked_pod(now).map(|pod| &pod.id);
     let cause = |failure: &StartFailure| match &*failure.reason {
         "Unschedulable" if deadlocked == Some(&failure.id) => Cause::Deadlock,
@@ -170,20 +162,4 @@ fn why_not_ready(object: &Object) -> Option<String> {
             Some(format!("{} is not ready: {}", object.id, shortened(&why)))
         }
     }
-}
-
-/// This holds whether or not containers run: with none of those pods, nothing could answer.
-fn refused_by_own_webhook(facts: &Facts, failure: &StartFailure) -> Option<Fault> {
-    let now = &facts.after.snapshot;
-    let called = matches(r#"failed calling webhook "([^"]+)""#, &failure.message);
-    let name = &called.first()?[1];
-    let (configuration, service) = webhook_named(name, now)?;
-    let (service, workload) = (now.get(&service?)?, workload_of(now.get(&failure.id)?, now));
-    let is_served = now
-        .all("pod")
-        .any(|pod| pod.is("Ready") && PodTemplate::of(pod).is_some_and(|it| it.is_behind(service)));
-    (PodTemplate::of(workload)?.is_behind(service) && !is_served).then(|| {
-        let clause = format!("the webhook {name} of {configuration} fails closed, and matches the pods of {}, which serve it", workload.id);
-        (workload.id.clone(), clause)
-    })
 }

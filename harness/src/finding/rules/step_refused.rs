@@ -223,6 +223,31 @@ mod tests {
     }
 
     #[test]
+    fn a_webhook_that_refuses_its_own_pods_is_a_fault_on_any_provider() {
+        let app = Package::new("
+            statefulset/default/guard: {spec: {template: {metadata: {labels: {app: guard}}}}}
+            service/default/guard: {spec: {selector: {app: guard}}}
+            mutatingwebhookconfiguration/guard:
+              webhooks: [{name: pods.example.org, clientConfig: {service: {namespace: default, name: guard}}}]");
+        let output =
+            r#"failed calling webhook "pods.example.org": failed to call webhook: no endpoints"#;
+        let event = format!(
+            "event/default/refused: {{reason: FailedCreate, message: '{output}',
+              involvedObject: {{kind: StatefulSet, namespace: default, name: guard, uid: statefulset/default/guard}}}}"
+        );
+        let advice = |pod: &str| {
+            let mut walk = Walk::simulated();
+            let install = walk
+                .install(&app)
+                .write("kube-controller-manager", &format!("{event}\n{pod}"));
+            install.printing(output).end().only(&RULE).advice.clone()
+        };
+        assert_eq!(advice(""), ADMISSION.advice);
+        let starting = "pod/default/first: {metadata: {labels: {app: guard}}}";
+        assert_eq!(advice(starting), SIMULATED.advice);
+    }
+
+    #[test]
     fn a_timeout_is_explained_by_the_scheduler() {
         let pod = "pod/default/web: {status: {conditions: [{type: PodScheduled, reason: Unschedulable, message: '1 Insufficient cpu. preemption: no'}]}}";
         let review = Walk::new()

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::project::{Exits, Project};
 
+const GREETER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios/packages/greeter");
 const WIDGETS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios/packages/widgets");
 /// A delete removes the Service, and leaves the webhook that calls it.
 const KEPT_WEBHOOK: &str = "
@@ -201,4 +202,15 @@ fn what_needs_the_audit_log_is_unknown_without_it() {
         .exits(3)
         .says("audit log could not be read");
     assert!(project.report().contains("it is unknown who deleted what"));
+}
+
+#[test]
+fn a_well_behaved_package_passes_every_stage_with_only_notes() {
+    let project = Project::new();
+    let mut copy = std::process::Command::new("cp");
+    copy.args(["-R", GREETER]).arg(project.path("new")).exits(0);
+    project.write("new/values.yaml", "greeting: good morning");
+    let mut audit = project.kindwalk("audit -n greeter --fail-on warning --to new --from");
+    audit.arg(GREETER).exits(0);
+    assert_eq!(steps(&project.results()[0]), ["passed"; 10]);
 }

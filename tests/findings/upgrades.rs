@@ -26,7 +26,7 @@ fn an_upgrade_that_applies_its_crds_raises_nothing() {
 #[test]
 fn a_simulated_hook_is_not_judged_and_lowers_the_finding() {
     let step = "Leave the CRDs to a hook";
-    UPGRADES.assert_raises(step, &["crd-not-upgraded"]);
+    UPGRADES.assert_raises(step, &["crd-not-upgraded", "second-release-collides"]);
     UPGRADES
         .finding(step, "crd-not-upgraded", "crd/levers.test.example.org")
         .says("note", "The pre-upgrade hook was only simulated");

@@ -11,7 +11,15 @@ static FOUND: LazyLock<Found> = LazyLock::new(|| Found::by("containers", KIND, &
 #[ignore = "needs kind"]
 fn hook_misses_crds_inside_helm_upgrade() {
     let step = "Upgrade with a hook that misses CRDs";
-    FOUND.assert_raises(step, &["crd-not-upgraded", "hook-misses-crds"]);
+    FOUND.assert_raises(
+        step,
+        &[
+            "crd-not-upgraded",
+            "hook-misses-crds",
+            "rbac-grows",
+            "second-release-collides",
+        ],
+    );
     FOUND
         .finding(
             step,
@@ -29,7 +37,10 @@ fn hook_misses_crds_inside_helm_upgrade() {
 #[test]
 #[ignore = "needs kind"]
 fn a_hook_that_updates_every_crd_neither_misses_nor_idles() {
-    FOUND.assert_raises("Upgrade with a hook that covers every CRD", &[]);
+    FOUND.assert_raises(
+        "Upgrade with a hook that covers every CRD",
+        &["second-release-collides"],
+    );
 }
 
 /// What Helm changes in the same command is not credited to the hook.

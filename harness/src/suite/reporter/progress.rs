@@ -37,6 +37,8 @@ pub struct Progress {
 #[derive(Default)]
 struct State {
     steps: Vec<String>,
+    /// The report gives these no number.
+    steps_left_out: usize,
     doing: String,
     waiting: String,
     /// When `doing` began.
@@ -149,10 +151,13 @@ impl Observer for Progress {
             }
             Event::StepStarted { index } => {
                 let name = state.steps.get(*index).cloned().unwrap_or_default();
-                let doing = format!("{name}, step {} of {}", index + 1, state.steps.len());
+                let [number, total] =
+                    [index + 1, state.steps.len()].map(|it| it - state.steps_left_out);
+                let doing = format!("{name}, step {number} of {total}");
                 state.step_name = name;
                 state.begin(doing, now);
             }
+            Event::StepLeftOut { .. } => state.steps_left_out += 1,
             Event::StepEnded(end) => {
                 let name = std::mem::take(&mut state.step_name);
                 self.print_result(end.status, &name, end.seconds);

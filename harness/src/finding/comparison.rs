@@ -31,7 +31,11 @@ static GENERATED_TEXT: LazyLock<Option<Regex>> = LazyLock::new(|| {
 
 /// What one cluster holds of an installation, without what is particular to that cluster.
 #[derive(Debug, PartialEq)]
-pub struct NormalizedState(pub(super) BTreeMap<Id, Value>);
+pub struct NormalizedState {
+    pub(super) items: BTreeMap<Id, Value>,
+    /// What its controllers did because of the user's objects.
+    pub(super) reactions: UserEdits,
+}
 
 impl NormalizedState {
     pub fn of(
@@ -41,10 +45,11 @@ impl NormalizedState {
         cluster: &str,
     ) -> Self {
         let is_comparable = |object: &Arc<Object>| {
+            // An upgrade and an install run different hooks, and what a pod owns is named after it.
+            let mut owners = inventory.snapshot.owner_chain(object);
             object.stable_id().is_none()
-                && !matches!(object.id.kind(), "lease" | "pod")
-                // An upgrade and an install run different hooks.
-                && inventory.snapshot.owner_chain(object).all(|object| !object.is_hook())
+                && object.id.kind() != "lease"
+                && owners.all(|it| !it.is_hook() && it.id.kind() != "pod")
         };
         let mut state = BTreeMap::new();
         let items = inventory.items.iter();
@@ -71,7 +76,10 @@ impl NormalizedState {
             normalize(&mut value, cluster);
             state.insert(Id::from(&*id.as_str().replace(cluster, "CLUSTER")), value);
         }
-        Self(state)
+        Self {
+            items: state,
+            reactions: ownership.reactions.changes.clone(),
+        }
     }
 }
 

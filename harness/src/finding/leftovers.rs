@@ -6,6 +6,8 @@ use super::Facts;
 use super::references::{missing_api_backend, missing_webhook_backends};
 use crate::model::{Declared, Id, Object};
 
+pub const MADE_FOR_THE_USER: &str = "it was made for an object of the user's, which is still there";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Category {
     Kept,
@@ -59,6 +61,11 @@ pub fn why_kept(facts: &Facts, object: &Object) -> Option<&'static str> {
             Some("a declared CRD stays, and its data with it")
         }
         "lease" => Some("a leader's lease is never removed"),
-        _ => None,
+        "crd" => None,
+        _ => {
+            let user = facts.ownership.reactions.made_for(&object.id)?;
+            let is_there = facts.after.object(user).is_some();
+            is_there.then_some(MADE_FOR_THE_USER)
+        }
     }
 }

@@ -19,6 +19,7 @@ mod package_step;
 mod pod_references;
 mod pod_security;
 mod rbac;
+mod reactions;
 mod references;
 mod refusal;
 mod rule;

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::PackageStep;
+use super::reactions::Reactions;
 use super::user_edits::UserEdits;
 use crate::model::manager::{is_kubernetes, is_users_tool};
 use crate::model::{
@@ -32,6 +33,7 @@ pub struct Ownership {
     pub edits: UserEdits,
     /// The edits before the last step.
     pub earlier_edits: UserEdits,
+    pub(super) reactions: Reactions,
 }
 
 /// One step, as ownership sees it.
@@ -72,7 +74,7 @@ impl Ownership {
         };
         let mut changes: Vec<&Change> = entry.changes.iter().collect();
         changes.sort_by_cached_key(depth);
-        for change in changes {
+        for &change in &changes {
             let spread_to_a_node = change.id.is_node_state()
                 && change.fields.iter().any(|field| field.before.is_none());
             if change.change == ChangeKind::Created
@@ -94,6 +96,34 @@ impl Ownership {
                     owner,
                 };
                 self.origins.insert(change.id.clone(), origin);
+            }
+        }
+        self.record_reactions(&changes, entry);
+    }
+
+    fn record_reactions(&mut self, changes: &[&Change], entry: &OwnershipEntry) {
+        let is_created = |change: &&Change| change.change == ChangeKind::Created;
+        let adds_objects = entry.is_users
+            && changes
+                .iter()
+                .any(|it| is_created(it) && self.is_users(&it.id));
+        // A namespace's name is in much that has nothing to do with it.
+        let users = self.origins.iter().filter(|(id, origin)| {
+            origin.is_users && id.kind() != "namespace" && entry.after.object(id).is_some()
+        });
+        let users = Vec::from_iter(users.map(|(id, _)| id));
+        for change in changes {
+            let manager = change.manager.as_ref();
+            let is_by_a_controller = manager.is_some_and(|it| self.controllers.contains(it));
+            if !is_by_a_controller || self.owner(&change.id).is_none() {
+                continue;
+            }
+            if adds_objects {
+                self.reactions.changes.add(change);
+            }
+            if is_created(change) {
+                self.reactions
+                    .add_if_made_for(change, &users, &entry.after.snapshot);
             }
         }
     }

@@ -6,10 +6,10 @@ use imbl::OrdMap;
 
 use crate::model::{Change, ChangeKind, Id};
 
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct UserEdits(OrdMap<Id, Edit>);
 
-#[derive(Clone)]
+#[derive(Clone, Debug, PartialEq)]
 enum Edit {
     /// The object was created or deleted, or changed in more fields than are listed.
     Whole,

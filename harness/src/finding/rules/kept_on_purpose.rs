@@ -1,14 +1,14 @@
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
-use crate::finding::leftovers::{Category, leftovers, why_kept};
+use crate::finding::leftovers::{Category, MADE_FOR_THE_USER, leftovers, why_kept};
 use crate::finding::rule::{Outcome, Resolution, Rule};
 use crate::model::{Id, Severity, counted, listed};
 
 pub static RULE: Rule = Rule {
     id: "kept-on-purpose",
     severity: Severity::Note,
-    summary: "After a delete, declared CRDs, the namespace, leader leases and objects with \
-              `helm.sh/resource-policy: keep` remain",
+    summary: "After a delete, declared CRDs, the namespace, leader leases, objects with \
+              `helm.sh/resource-policy: keep`, or what a controller made for the user's objects remain",
     example: "`helm uninstall` leaves the CRDs of the chart's crds/ folder, and the namespace that \
               `--create-namespace` made.",
     advice: "Say in the package's uninstall guide that these stay, and how to remove them.",
@@ -36,15 +36,21 @@ fn draft(facts: &Facts, subjects: &[Id]) -> Draft {
     };
     let count = |kind| subjects.iter().filter(|id| id.kind() == kind).count();
     let [crds, namespaces, leases] = ["crd", "namespace", "lease"].map(count);
-    let others = subjects.len() - crds - namespaces - leases;
+    let is_for_the_user = |id: &&Id| {
+        let why = facts.after.object(id).and_then(|it| why_kept(facts, it));
+        why == Some(MADE_FOR_THE_USER) && id.kind() != "namespace"
+    };
+    let for_the_user = subjects.iter().filter(is_for_the_user).count();
+    let others = subjects.len() - crds - namespaces - leases - for_the_user;
     let parts = [
         (crds, "declared CRD"),
         (namespaces, "namespace"),
         (leases, "leader lease"),
         (others, "annotated object"),
+        (for_the_user, "dependent object"),
     ];
     let parts = parts.into_iter().filter(|(count, _)| *count > 0);
-    let parts = listed(parts.map(|(count, noun)| counted(count, noun)), 4);
+    let parts = listed(parts.map(|(count, noun)| counted(count, noun)), 5);
     let message = format!("The delete leaves {parts} behind, on purpose.");
     Draft::new(subjects, message, subjects.iter().filter_map(why))
 }
@@ -100,6 +106,25 @@ mod tests {
         walk.install(&app).end();
         walk.user().write("kubectl", KEPT).end();
         walk.delete(&app).end().assert_near_miss(&RULE);
+    }
+
+    #[test]
+    fn what_was_made_for_the_users_object_may_stay_as_long_as_that() {
+        let (mut walk, app) = (Walk::new(), Package::new("{}"));
+        walk.install(&app).end();
+        let gears = "{gear.example.org/default/one: {}, gear.example.org/default/two: {}}";
+        walk.user().write("kubectl", gears).end();
+        let secrets = "{secret/default/one-tls: {}, secret/default/two-tls: {}}";
+        walk.upgrade(&app).write("operator", secrets).end();
+        walk.user().remove(&["gear.example.org/default/two"]).end();
+        let review = walk.delete(&app).end();
+        review
+            .assert_raises(&["leftover-object", RULE.id])
+            .assert_finding(
+                &RULE,
+                &["secret/default/one-tls"],
+                "The delete leaves 1 dependent object behind, on purpose.",
+            );
     }
 
     #[test]

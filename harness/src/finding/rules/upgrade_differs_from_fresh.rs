@@ -39,15 +39,16 @@ pub fn judge(
     ignored: &Ignored,
 ) -> Option<Draft> {
     let mut lines = Vec::new();
-    let all: BTreeSet<&Id> = upgraded.0.keys().chain(fresh.0.keys()).collect();
-    let counts = |id: &&Id| !ignored.covers(id) && !ignored.edits.covers_object(id);
+    let all: BTreeSet<&Id> = upgraded.items.keys().chain(fresh.items.keys()).collect();
+    let edits = [&ignored.edits, &upgraded.reactions];
+    let counts = |id: &&Id| !ignored.covers(id) && !edits.iter().any(|it| it.covers_object(id));
     for id in all.into_iter().filter(counts) {
-        let line = match (upgraded.0.get(id), fresh.0.get(id)) {
+        let line = match (upgraded.items.get(id), fresh.items.get(id)) {
             (Some(old), Some(new)) => {
                 let mut found = differences(old, new);
                 found.retain(|difference| {
                     let path = difference.path();
-                    !ignored.edits.covers_field(id, &path)
+                    !edits.iter().any(|it| it.covers_field(id, &path))
                         && !ignored.random_fields.contains(&(id.clone(), path))
                 });
                 let Some(first) = found.first() else { continue };
@@ -155,7 +156,8 @@ mod tests {
                 configmap/default/peer: {{data: {{address: 10.0.0.{n}, since: '2026-01-0{n}T00:00:00Z'}}}}
                 configmap/default/about-{age}-cluster-worker: {{data: {{serial: x{n}}}}}
                 gear.example.org/one: {{status: {{turns: {n}}}}}
-                pod/default/web-{n}: {{}}
+                pod/default/web-{n}: {{metadata: {{uid: web}}}}
+                report.example.org/default/of-web-{n}: {{metadata: {{ownerReferences: [{{apiVersion: v1, kind: Pod, name: web-{n}, uid: web}}]}}}}
                 secret/default/hook-{n}: {{metadata: {{annotations: {{helm.sh/hook: test}}}}}}"
             ))
         });
@@ -192,6 +194,33 @@ mod tests {
         upgraded
             .compare(&fresh, &app(), Ignored::default())
             .assert_near_miss(&RULE);
+    }
+
+    #[test]
+    fn what_a_controller_did_for_the_users_objects_is_no_difference() {
+        let [mut upgraded, mut fresh] = [having("{}"), having("{}")];
+        for walk in [&mut upgraded, &mut fresh] {
+            let routes = "configmap/default/routes: {data: {all: none}}";
+            walk.upgrade(&app()).write("operator", routes).end();
+        }
+        let at_once = "{configmap/default/routes: {data: {all: one}}, secret/default/x7: {}}";
+        let step = upgraded
+            .user()
+            .write("kubectl", "gear.example.org/team/mine: {}");
+        step.write("operator", at_once).end();
+        let later = "
+            secret/default/mine-tls: {}
+            secret/default/labelled: {metadata: {labels: {gear: mine}}}
+            clusterrole/annotated: {metadata: {annotations: {gear: team/mine}}}
+            secret/default/undermined: {}";
+        upgraded.upgrade(&app()).write("operator", later).end();
+        upgraded
+            .compare(&fresh, &app(), Ignored::default())
+            .assert_finding(
+                &RULE,
+                &["secret/default/undermined"],
+                "The upgraded cluster and a fresh install differ in secret/default/undermined.",
+            );
     }
 
     #[test]

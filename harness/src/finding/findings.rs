@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::comparison::Ignored;
 use super::draft::Draft;
-use super::mending::Mending;
+use super::mending::{Mending, fold_repeated_notes};
 use super::rule::{FAILED_DELETE_ADVICE, Resolution, Rule};
 use super::rules::step_refused;
 use super::tracked::{Source, TrackedFinding};
@@ -122,7 +122,8 @@ impl Findings {
 
     /// At the end of the walk.
     pub fn conclude(&mut self) -> Vec<Event> {
-        self.mending.conclude(&mut self.raised)
+        let events = self.mending.conclude(&mut self.raised);
+        [events, fold_repeated_notes(&mut self.raised)].concat()
     }
 
     /// A fault of one version says nothing of the next, so that may raise it again.

@@ -1,10 +1,10 @@
-//! Tells which faults of a `previous` package the later version has mended.
+//! Tells which faults of an earlier version the later one has mended, and which it repeats.
 
 use std::collections::BTreeSet;
 
 use super::Facts;
 use super::tracked::TrackedFinding;
-use crate::model::{Event, Id, Installation, Operation};
+use crate::model::{Event, Id, Installation, Operation, Severity};
 
 /// The releases on which a later version was deployed, and those on which it was applied again.
 #[derive(Clone, Default)]
@@ -57,6 +57,29 @@ impl Mending {
         let version = old.source.version.as_ref();
         version.is_some_and(|it| tried.contains(&it.installation))
     }
+}
+
+/// In any walk, a note that a later version repeats word for word goes under that one.
+pub fn fold_repeated_notes(raised: &mut [TrackedFinding]) -> Vec<Event> {
+    let stands_alone = |it: &TrackedFinding| {
+        it.is_open() && !it.is_excused && it.cause.is_none() && it.expected.is_empty()
+    };
+    let mut events = Vec::new();
+    for index in 0..raised.len() {
+        let (old, later) = (&raised[index], &raised[index + 1..]);
+        let is_same = |new: &&TrackedFinding| {
+            let [old, new] = [&old.finding, &new.finding];
+            (&new.rule, &new.subjects, &new.message) == (&old.rule, &old.subjects, &old.message)
+        };
+        let last = later.iter().filter(|it| stands_alone(it)).rfind(is_same);
+        if let Some(cause) = last.map(|it| it.finding.number)
+            && old.finding.severity == Severity::Note
+            && stands_alone(old)
+        {
+            events.push(raised[index].follow_from(cause));
+        }
+    }
+    events
 }
 
 fn is_of_previous_version(tracked: &TrackedFinding) -> bool {

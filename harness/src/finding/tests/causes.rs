@@ -81,6 +81,26 @@ fn a_fault_that_both_versions_have_counts_once() {
 }
 
 #[test]
+fn a_note_that_two_versions_share_is_shown_once() {
+    let concluded = |shared_by_the_new: &str| {
+        let mut walk = Walk::new();
+        let [old, new] = [("old", "clusterrole/a"), ("new", shared_by_the_new)].map(|(key, id)| {
+            let package = Package::new("{}").key(key);
+            package.rendering(|it| it.shared_between_namespaces = [id.into()].into())
+        });
+        walk.install(&old).end();
+        walk.upgrade(&new).end();
+        walk.findings.conclude()
+    };
+    let (number, cause) = (1, 2);
+    assert_eq!(
+        concluded("clusterrole/a"),
+        [Event::FindingExplained { number, cause }]
+    );
+    assert_eq!(concluded("clusterrole/b"), []);
+}
+
+#[test]
 fn it_is_not_mended_by_a_version_that_was_never_put_to_the_same_test() {
     let mut walk = audit(&[]);
     assert_eq!(walk.findings.conclude(), []);

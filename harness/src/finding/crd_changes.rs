@@ -1,5 +1,6 @@
 //! How a CRD's new definition can break the objects that were stored under the old one.
 
+use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
 use crate::model::{Severity, items, json_excerpt, listed, text};
@@ -10,28 +11,39 @@ const KEEPS_UNKNOWN: &str = "x-kubernetes-preserve-unknown-fields";
 
 /// Each with a clause that follows the CRD's name. `stored` are the versions that objects were stored in.
 pub fn breaking_changes(old: &Value, new: &Value, stored: &[Value]) -> Vec<(Severity, String)> {
-    let mut found = Comparison::default();
+    let mut found = Vec::new();
     if old["scope"] != new["scope"] {
         let (old, new) = (text(&old["scope"]), text(&new["scope"]));
-        found.0.push((
+        found.push((
             Severity::Error,
             format!("changes its scope from {old} to {new}"),
         ));
     }
+    // Versions often share a schema, so each change is said once, with all the versions that have it.
+    let mut in_schemas = IndexMap::<_, IndexSet<String>>::new();
+    let mut compare = |old: &Value, new: &Value| {
+        let mut schemas = Comparison::default();
+        let [before, after] = [old, new].map(|version| &version["schema"]["openAPIV3Schema"]);
+        schemas.fields("", before, after);
+        for change in schemas.0 {
+            in_schemas
+                .entry(change)
+                .or_default()
+                .insert(text(&new["name"]).to_owned());
+        }
+    };
     let new_versions = items(&new["versions"]);
     for version in items(&old["versions"]) {
         let name = text(&version["name"]);
         let is_stored = version["storage"] == true || stored.contains(&version["name"]);
         let successor = new_versions.iter().find(|it| it["name"] == name);
         match successor {
-            None if is_stored => found
-                .0
-                .push((Severity::Error, format!("drops the stored version {name}"))),
+            None if is_stored => {
+                found.push((Severity::Error, format!("drops the stored version {name}")))
+            }
             _ if version["served"] != true => {}
-            Some(same) if same["served"] == true => found.versions(version, same),
-            _ => found
-                .0
-                .push((Severity::Warning, format!("no longer serves {name}"))),
+            Some(same) if same["served"] == true => compare(version, same),
+            _ => found.push((Severity::Warning, format!("no longer serves {name}"))),
         }
         // With no webhook to convert them, objects are cut to the schema that they are next stored in.
         let storage = new_versions
@@ -39,29 +51,19 @@ pub fn breaking_changes(old: &Value, new: &Value, stored: &[Value]) -> Vec<(Seve
             .find(|it| it["storage"] == true && it["name"] != name);
         let is_converted = new["conversion"]["strategy"] == "Webhook";
         if let Some(storage) = storage.filter(|_| version["storage"] == true && !is_converted) {
-            found.versions(version, storage);
+            compare(version, storage);
         }
     }
-    found.0
+    for ((severity, what), versions) in in_schemas {
+        found.push((severity, format!("{what} in {}", listed(versions, 4))));
+    }
+    found
 }
 
 #[derive(Default)]
 struct Comparison(Vec<(Severity, String)>);
 
 impl Comparison {
-    fn versions(&mut self, old: &Value, new: &Value) {
-        let mut schemas = Self::default();
-        let [before, after] = [old, new].map(|version| &version["schema"]["openAPIV3Schema"]);
-        schemas.fields("", before, after);
-        let name = text(&new["name"]);
-        self.0.extend(
-            schemas
-                .0
-                .into_iter()
-                .map(|(severity, what)| (severity, format!("{what} in {name}"))),
-        );
-    }
-
     fn add(&mut self, severity: Severity, path: &str, what: String) {
         // The controller writes the status anew, so no user loses anything.
         let is_status = path == "status" || path.starts_with("status.");

@@ -253,6 +253,17 @@ mod tests {
     }
 
     #[test]
+    fn a_change_that_versions_share_is_said_once() {
+        let [old, new] = ["{size: {}}", "{}"].map(|fields| {
+            let rest =
+                format!("served: true, schema: {{openAPIV3Schema: {{properties: {fields}}}}}");
+            format!("{{versions: [{{name: v1, {rest}}}, {{name: v2, {rest}}}]}}")
+        });
+        let words = "drops the field size in v1 and v2.";
+        assert_eq!(change(&old, &new), Some((Severity::Error, words.into())));
+    }
+
+    #[test]
     fn a_rollback_may_take_a_field_back() {
         let [old, new] = ["{}", "{properties: {a: {}}}"]
             .map(|it| Package::new(&crd(&with_root(&format!("{{spec: {it}}}")))));

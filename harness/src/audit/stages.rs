@@ -125,6 +125,8 @@ impl Stages<'_> {
         ];
         let reinstall = reinstall.into_iter().flatten().map(|step| Step {
             is_trial: true,
+            // Its finding says how bad a failure is.
+            allow_failure: step.name == REINSTALL,
             ..step
         });
         [self.step(DELETE, delete(), &[])]

@@ -120,6 +120,12 @@ impl Findings {
         refusals.flat_map(adopt).collect()
     }
 
+    /// Whether an install failed that might as well have worked.
+    pub fn has_lost_a_race(&self) -> bool {
+        let mut cases = self.raised.iter().filter_map(|it| it.draft.case);
+        cases.any(|case| case.name == step_refused::RACE.name)
+    }
+
     /// At the end of the walk.
     pub fn conclude(&mut self) -> Vec<Event> {
         let events = self.mending.conclude(&mut self.raised);

@@ -87,6 +87,10 @@ impl Comparison<'_> {
                     &fresh_state.inventories.latest.findings,
                 );
                 session.emit_all(ours.adopt_refusals(&self.step.name, theirs));
+                if theirs.has_lost_a_race() {
+                    recorder.notice("The fresh install did not work, so nothing was compared.");
+                    return Ok(());
+                }
                 return Err(failure);
             }
             fresh_state.inventories.check(&fresh, step)?;

@@ -119,11 +119,10 @@ pub(super) fn unready(facts: &Facts) -> Option<Refusal> {
             format!(" of {workload}")
         };
         // The scheduler goes on to say why evicting other pods would not help.
-        let why = failure
-            .message
-            .split(" preemption:")
-            .next()
-            .unwrap_or_default();
+        let why = match failure.message.split_once(". ") {
+            Some((first, _)) if failure.reason == "Unschedulable" => first,
+            _ => &failure.message,
+        };
         let what = match &*failure.reason {
             "Unschedulable" => "cannot be scheduled".into(),
             "FailedCreate" => "cannot create its pods".into(),

@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
     advice: "A lost node or a drain does the same to users. Make each pod able to start from the cluster's state alone, \
              with no hook and no running pod of the package.",
     cases: &[OWN_WEBHOOK, SIMULATED],
-    follows_from: &["dangling-reference", "secret-regenerated"],
+    follows_from: &["dangling-reference", "secret-regenerated", "step-refused"],
     judge,
     ..Rule::DEFAULTS
 };

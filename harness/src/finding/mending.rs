@@ -54,8 +54,14 @@ impl Mending {
             Some(Operation::Reapply) => &self.reapplied,
             _ => &self.deployed,
         };
-        let version = old.source.version.as_ref();
-        version.is_some_and(|it| tried.contains(&it.installation))
+        let Some(version) = &old.source.version else {
+            return false;
+        };
+        // An upgrade runs other hooks than an install.
+        let is_hook = |id: &Id| version.hooks.iter().any(|hook| hook.id == *id);
+        let is_of_install_hooks = old.source.operation == Some(Operation::Install)
+            && old.finding.subjects.iter().all(is_hook);
+        tried.contains(&version.installation) && !is_of_install_hooks
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::finding::fixture::{Package, Walk};
 use crate::finding::upgrade_differs_from_fresh::Ignored;
-use crate::model::{Event, Operation, Severity};
+use crate::model::{Event, HookPhase, Operation, Severity};
 
 const CRD: &str = "crd/gears.example.org: {}\n";
 
@@ -105,6 +105,17 @@ fn it_is_not_mended_by_a_version_that_was_never_put_to_the_same_test() {
     let mut walk = audit(&[]);
     assert_eq!(walk.findings.conclude(), []);
     assert_eq!(walk.findings.failing(Severity::Note), ["reapply-changes"]);
+}
+
+#[test]
+fn an_upgrade_does_not_mend_an_install_hook() {
+    let (mut walk, job) = (Walk::new(), "job/default/prepare");
+    let [old, new] =
+        ["old", "new"].map(|key| Package::new("{}").key(key).hook(HookPhase::PreInstall, job));
+    let review = walk.install(&old.previous()).run_hook(job, "{}").end();
+    review.assert_raises(&["hook-no-effect"]);
+    walk.upgrade(&new).end();
+    assert_eq!(walk.findings.conclude(), []);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use super::comparison::Ignored;
 use super::draft::Draft;
 use super::mending::{Mending, fold_repeated_notes};
 use super::rule::{FAILED_DELETE_ADVICE, Resolution, Rule};
-use super::rules::step_refused;
+use super::rules::{cannot_restart, step_refused};
 use super::tracked::{Source, TrackedFinding};
 use super::{Facts, RULES};
 use crate::model::{
@@ -102,7 +102,7 @@ impl Findings {
         let refusals = fresh
             .raised
             .iter()
-            .filter(|it| it.rule.id == step_refused::RULE.id);
+            .filter(|it| [step_refused::RULE.id, cannot_restart::RULE.id].contains(&it.rule.id));
         let adopt = |refusal: &TrackedFinding| {
             let (mut draft, step) = (refusal.draft.clone(), step.to_owned());
             draft
@@ -123,7 +123,7 @@ impl Findings {
     /// Whether an install failed that might as well have worked.
     pub fn has_lost_a_race(&self) -> bool {
         let mut cases = self.raised.iter().filter_map(|it| it.draft.case);
-        cases.any(|case| case.name == step_refused::RACE.name)
+        cases.any(|case| case.name == cannot_restart::RACE.name)
     }
 
     /// At the end of the walk.

@@ -11,7 +11,7 @@ pub use messages::template_error;
 pub use own_webhook::locked_out_workloads;
 
 use super::{Facts, Failure};
-use crate::model::Id;
+use crate::model::{Id, Operation};
 
 /// What the tools' own words show comes first, since the cluster's state may only follow from that.
 pub fn explain(facts: &Facts, failure: &Failure) -> Refusal {
@@ -60,6 +60,18 @@ pub fn explain(facts: &Facts, failure: &Failure) -> Refusal {
 /// Why the package's pods do not run.
 pub fn unready(facts: &Facts) -> Option<Refusal> {
     own_webhook::refusal(facts).or_else(|| state::unready(facts))
+}
+
+/// An install that failed only because the package's webhook arrived before the pods that serve it.
+pub fn lost_race(facts: &Facts) -> Option<Refusal> {
+    let step = facts
+        .package
+        .filter(|it| it.operation == Operation::Install)?;
+    let refusal = explain(facts, step.failure.as_ref()?);
+    // A webhook that is a hook is always there first.
+    let mut hooks = step.declared.hooks.iter();
+    let is_hook = hooks.any(|it| it.id.kind().ends_with("webhookconfiguration"));
+    (refusal.cause == Cause::OwnWebhook && !is_hook).then_some(refusal)
 }
 
 /// What a step that failed may have left half done.

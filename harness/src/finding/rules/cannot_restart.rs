@@ -1,18 +1,18 @@
 use super::step_refused::SIMULATED;
 use crate::finding::Facts;
-use crate::finding::refusal::{Cause, reach, unready};
+use crate::finding::refusal::{Cause, lost_race, reach, unready};
 use crate::finding::rule::{Case, Outcome, Rule};
 use crate::model::{Operation, Severity};
 
 pub static RULE: Rule = Rule {
     id: "cannot-restart",
     severity: Severity::Warning,
-    summary: "The package's pods were deleted, and did not come back",
+    summary: "The package's pods were deleted, and did not come back, or an install lost the race with their own webhook",
     example: "A webhook that fails closed matches all pods of its namespace, its own too. Once they are gone, nothing \
               answers it, so no new one is admitted.",
     advice: "A lost node or a drain does the same to users. Make each pod able to start from the cluster's state alone, \
              with no hook and no running pod of the package.",
-    cases: &[OWN_WEBHOOK, SIMULATED],
+    cases: &[OWN_WEBHOOK, RACE, SIMULATED],
     follows_from: &["dangling-reference", "secret-regenerated", "step-refused"],
     judge,
     ..Rule::DEFAULTS
@@ -25,7 +25,19 @@ const OWN_WEBHOOK: Case = Case {
              get out of it by setting the webhook's `failurePolicy` to Ignore.",
 };
 
+/// It is the same fault, so a walk says the same of it whichever way the race goes.
+pub const RACE: Case = Case {
+    name: "an install in which a webhook arrived before the pods that serve it",
+    severity: Severity::Warning,
+    advice: "An install works only if the pods happen to be made first, and they never come back once they are gone. \
+             Exempt them from the webhook, with an `objectSelector` or a `namespaceSelector`.",
+};
+
 fn judge(facts: &Facts) -> Outcome {
+    if let Some(refusal) = lost_race(facts) {
+        let draft = refusal.draft("The package's pods did not start in an install:");
+        return Some(vec![draft.in_case(&RACE).affecting(reach(facts))]);
+    }
     let step = facts
         .package
         .filter(|step| step.operation == Operation::Restart)?;

@@ -1,7 +1,7 @@
 //! The rules, one to a file.
 
 mod blocks_drain;
-mod cannot_restart;
+pub mod cannot_restart;
 mod crd_breaking_change;
 mod crd_deleted_with_data;
 mod crd_not_upgraded;

@@ -1,5 +1,5 @@
 use crate::finding::Facts;
-use crate::finding::refusal::{Cause, explain, reach};
+use crate::finding::refusal::{Cause, explain, lost_race, reach};
 use crate::finding::rule::{Case, Outcome, Rule};
 use crate::model::Operation::{Delete, Install, Reapply, Upgrade};
 use crate::model::Severity;
@@ -19,7 +19,6 @@ pub static RULE: Rule = Rule {
         STORED_VERSION,
         MISSING_KIND,
         ADMISSION,
-        RACE,
         SCHEDULING,
         DEADLOCK,
         COMES_BACK,
@@ -81,13 +80,6 @@ const ADMISSION: Case = error(
     "Make the object acceptable to that webhook or policy. If the webhook is the package's own, it cannot answer before \
      its pods are ready: exempt those pods with a selector, and create the objects that it checks in a later step.",
 );
-/// The same fault as in `cannot-restart`, so it is as severe whether or not an install meets it.
-pub const RACE: Case = Case {
-    name: "an install in which a webhook arrived before the pods that serve it",
-    severity: Severity::Warning,
-    advice: "An install works only if the pods happen to be made first, and they never come back once they are gone. \
-             Exempt them from the webhook, with an `objectSelector` or a `namespaceSelector`.",
-};
 const SCHEDULING: Case = error(
     "a pod that fits no node",
     "Make the defaults fit this cluster, or say in the install guide what the nodes must offer. To walk it as it is, \
@@ -114,10 +106,9 @@ fn judge(facts: &Facts) -> Outcome {
     let step = facts
         .package
         .filter(|step| matches!(step.operation, Install | Upgrade | Reapply | Delete))?;
-    // A webhook that is a hook is always there first.
-    let mut hooks = step.declared.hooks.iter();
-    let is_a_race = step.operation == Install
-        && !hooks.any(|hook| hook.id.kind().ends_with("webhookconfiguration"));
+    if lost_race(facts).is_some() {
+        return Some(Vec::new());
+    }
     let drafts = step.failure.iter().map(|failure| {
         let refusal = explain(facts, failure);
         let case = match refusal.cause {
@@ -127,7 +118,6 @@ fn judge(facts: &Facts) -> Outcome {
             Cause::TooLarge => Some(&TOO_LARGE),
             Cause::StoredVersion => Some(&STORED_VERSION),
             Cause::MissingKind => Some(&MISSING_KIND),
-            Cause::OwnWebhook if is_a_race => Some(&RACE),
             Cause::Admission | Cause::OwnWebhook | Cause::WebhookDown => Some(&ADMISSION),
             Cause::Scheduling => Some(&SCHEDULING),
             Cause::Deadlock => Some(&DEADLOCK),
@@ -145,6 +135,7 @@ fn judge(facts: &Facts) -> Outcome {
 mod tests {
     use super::*;
     use crate::finding::fixture::{Package, Walk};
+    use crate::finding::rules::cannot_restart;
     use crate::model::HookPhase;
 
     /// The message and the advice, when Helm prints `output` for an upgrade from `old` to `new`.
@@ -249,14 +240,19 @@ mod tests {
             "event/default/refused: {{reason: FailedCreate, message: '{output}',
               involvedObject: {{kind: StatefulSet, namespace: default, name: guard, uid: statefulset/default/guard}}}}"
         );
-        let advice = |app: &Package, pod: &str| {
+        let install = |app: &Package, pod: &str| {
+            let written = format!("{event}\n{pod}");
             let mut walk = Walk::simulated();
-            let install = walk
-                .install(app)
-                .write("kube-controller-manager", &format!("{event}\n{pod}"));
-            install.printing(output).end().only(&RULE).advice.clone()
+            let install = walk.install(app).write("kube-controller-manager", &written);
+            install.printing(output).end()
         };
-        assert_eq!(advice(&app, ""), RACE.advice);
+        let advice = |app: &Package, pod: &str| install(app, pod).only(&RULE).advice.clone();
+        let race = install(&app, "");
+        race.assert_raises(&[cannot_restart::RULE.id]);
+        assert_eq!(
+            race.only(&cannot_restart::RULE).advice,
+            cannot_restart::RACE.advice
+        );
         let starting = "pod/default/first: {metadata: {labels: {app: guard}}}";
         assert_eq!(advice(&app, starting), SIMULATED.advice);
         let hooked = app.hook(HookPhase::PreInstall, "mutatingwebhookconfiguration/guard");

@@ -73,15 +73,15 @@ pub fn fold_repeated_notes(raised: &mut [TrackedFinding]) -> Vec<Event> {
     let mut events = Vec::new();
     for index in 0..raised.len() {
         let (old, later) = (&raised[index], &raised[index + 1..]);
+        if old.finding.severity != Severity::Note || !stands_alone(old) {
+            continue;
+        }
         let is_same = |new: &&TrackedFinding| {
             let [old, new] = [&old.finding, &new.finding];
             (&new.rule, &new.subjects, &new.message) == (&old.rule, &old.subjects, &old.message)
         };
-        let last = later.iter().filter(|it| stands_alone(it)).rfind(is_same);
-        if let Some(cause) = last.map(|it| it.finding.number)
-            && old.finding.severity == Severity::Note
-            && stands_alone(old)
-        {
+        if let Some(last) = later.iter().filter(|it| stands_alone(it)).rfind(is_same) {
+            let cause = last.finding.number;
             events.push(raised[index].follow_from(cause));
         }
     }

@@ -102,6 +102,15 @@ impl Ownership {
     }
 
     fn record_reactions(&mut self, changes: &[&Change], entry: &OwnershipEntry) {
+        let is_reaction = |change: &&Change| {
+            let manager = change.manager.as_ref();
+            manager.is_some_and(|it| self.controllers.contains(it))
+                && self.owner(&change.id).is_some()
+        };
+        let by_controllers = Vec::from_iter(changes.iter().copied().filter(is_reaction));
+        if by_controllers.is_empty() {
+            return;
+        }
         let is_created = |change: &&Change| change.change == ChangeKind::Created;
         let adds_objects = entry.is_users
             && changes
@@ -112,12 +121,7 @@ impl Ownership {
             origin.is_users && id.kind() != "namespace" && entry.after.object(id).is_some()
         });
         let users = Vec::from_iter(users.map(|(id, _)| id));
-        for change in changes {
-            let manager = change.manager.as_ref();
-            let is_by_a_controller = manager.is_some_and(|it| self.controllers.contains(it));
-            if !is_by_a_controller || self.owner(&change.id).is_none() {
-                continue;
-            }
+        for change in &by_controllers {
             if adds_objects {
                 self.reactions.changes.add(change);
             }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::user_edits::UserEdits;
 use crate::model::{Change, Id, Object, Snapshot};
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Default)]
 pub struct Reactions {
     pub(super) changes: UserEdits,
     /// Each object that names one of the user's, and that one.

@@ -16,7 +16,7 @@ pub use prepared::PreparedAction;
 
 use crate::model::{ActionInfo, Operation, Snapshot};
 use crate::package::{ActionContext, Packages, Rendered, Result};
-use crate::scenario::{Action, Trial};
+use crate::scenario::{Action, Scenario, Trial};
 
 /// What the record says of the action before the walk starts.
 pub fn describe(action: &Action) -> ActionInfo {
@@ -37,6 +37,7 @@ pub fn describe(action: &Action) -> ActionInfo {
 /// Whether the action is `optional`, and has nothing to act on.
 pub fn is_left_out(
     action: &Action,
+    scenario: &Scenario,
     packages: &Packages,
     now: &Snapshot,
     runs_containers: bool,
@@ -48,6 +49,9 @@ pub fn is_left_out(
     match action {
         Action::Test(options) => is_idle(options, &|it| runs_containers && test::has_tests(it)),
         Action::Restart(options) => is_idle(options, &|it| !restart::pods(it, now).is_empty()),
+        Action::Delete(options) => {
+            options.optional && !packages.has_traces(&options.package, scenario, now)
+        }
         _ => false,
     }
 }

@@ -1,5 +1,6 @@
 //! Makes a scenario from one or two packages, which then takes the ordinary walk.
 
+mod prerequisites;
 pub mod source;
 mod stages;
 
@@ -14,14 +15,21 @@ pub use stages::Stage;
 use stages::Stages;
 
 const ABOUT: &str =
-    "This walk has no checks of its own. Its findings come from what each step changed.";
+    "An audit has no checks of its own. Its findings come from what each step changed.";
 
 pub struct Audit {
     pub from: Source,
     pub to: Option<Source>,
     pub release: Option<String>,
     pub namespace: Option<String>,
+    /// Prerequisites, in the order of their installation.
+    pub with: Vec<Source>,
     pub values: Vec<PathBuf>,
+    pub from_values: Vec<PathBuf>,
+    pub to_values: Vec<PathBuf>,
+    /// As Helm's `--set` takes them.
+    pub set: Vec<String>,
+    pub workers: usize,
     pub via: Option<Via>,
     /// For each step's action, as a scenario writes it.
     pub timeout: Option<String>,
@@ -52,18 +60,27 @@ impl Audit {
                 .map_err(|error| format!("`timeout`: {}", error.message))?,
         };
         let (first, last) = stages.packages();
+        let package = self.package(&self.from, ("--from-values", &self.from_values))?;
+        let release = package.release.as_deref().unwrap_or_default();
+        let with = prerequisites::packages(&self.with, self.namespace.as_deref(), release);
         let mut scenario = Scenario {
             title: format!("Audit of {}", source::name(&self.from)),
             about: Some(ABOUT.into()),
-            packages: [(first.into(), self.package(&self.from)?)].into(),
+            setup: with
+                .iter()
+                .map(|(key, _)| stages.prerequisite(key))
+                .collect(),
+            packages: with.into_iter().chain([(first.into(), package)]).collect(),
             steps: stages.steps()?,
             finally: stages.finally(),
             ..Scenario::default()
         };
         if let Some(to) = &self.to {
             scenario.packages[first].is_previous = true;
-            scenario.packages.insert(last.into(), self.package(to)?);
+            let package = self.package(to, ("--to-values", &self.to_values))?;
+            scenario.packages.insert(last.into(), package);
         }
+        scenario.cluster.workers = self.workers;
         if self.kubernetes.len() > 1 {
             let versions: Vec<_> = self.kubernetes.iter().map(|v| v.to_string()).collect();
             scenario.matrix.insert("kubernetes".into(), json!(versions));
@@ -73,21 +90,38 @@ impl Audit {
         Ok(scenario)
     }
 
-    fn package(&self, source: &Source) -> Result<Package, String> {
+    /// `own_values` are for this version alone, and `flag` gave them.
+    fn package(
+        &self,
+        source: &Source,
+        (flag, own_values): (&str, &[PathBuf]),
+    ) -> Result<Package, String> {
         let sources = || std::iter::once(&self.from).chain(&self.to);
         let all_charts = sources().all(Source::is_chart);
-        if !self.values.is_empty() && !sources().any(Source::is_chart) {
-            return Err("--values is for charts, and no source is one".into());
+        for (flag, count) in [("--values", self.values.len()), ("--set", self.set.len())] {
+            if count > 0 && !sources().any(Source::is_chart) {
+                return Err(format!("{flag} is for charts, and no source is one"));
+            }
+        }
+        if !own_values.is_empty() && !source.is_chart() {
+            return Err(format!("{flag} is for a chart, and that source is none"));
         }
         if self.via == Some(Via::Helm) && !all_charts {
             return Err("--via helm needs each source to be a chart".into());
         }
-        let values = self.values.iter().filter(|_| source.is_chart());
+        let values = self
+            .values
+            .iter()
+            .chain(own_values)
+            .filter(|_| source.is_chart());
         let values = values.map(|file| source::real_path(file));
         let mut package = Package::new(source.clone());
         package.release = self.release.clone().or(Some(source::name(&self.from)));
         package.namespace = self.namespace.clone().unwrap_or(package.namespace);
         package.values_files = values.collect::<Result<_, _>>()?;
+        if source.is_chart() {
+            package.set.clone_from(&self.set);
+        }
         // Helm cannot take over what kubectl installed.
         let common_route = if all_charts { Via::Helm } else { Via::Kubectl };
         package.via = self.via.unwrap_or(common_route);

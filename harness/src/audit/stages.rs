@@ -39,6 +39,11 @@ impl Stages<'_> {
         }
     }
 
+    pub fn prerequisite(&self, key: &str) -> Step {
+        let name = format!("Install the prerequisite {key}");
+        self.step(&name, Action::Install(Deploy::new(key)), &[])
+    }
+
     pub fn steps(&self) -> Result<Vec<Step>, String> {
         let (first, last) = self.packages();
         let install = || Action::Install(Deploy::new(first));
@@ -113,7 +118,12 @@ impl Stages<'_> {
 
     pub fn finally(&self) -> Vec<Step> {
         let (_, last) = self.packages();
-        let delete = || Action::Delete(Delete::new(last));
+        let delete = || {
+            Action::Delete(Delete {
+                optional: true,
+                ..Delete::new(last)
+            })
+        };
         let reinstall = [
             self.stage(
                 Stage::Reinstall,

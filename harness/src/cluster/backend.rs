@@ -34,6 +34,10 @@ pub trait Backend: Send + Sync {
         Ok(())
     }
 
+    /// Says whether the next action is meant to be refused. A simulation must then admit nothing in
+    /// a webhook's place.
+    fn expect_refusal(&self, _is_expected: bool) {}
+
     /// Those of the control plane's logs that can be read.
     async fn logs(&self, cluster: &Context) -> Vec<Log>;
 

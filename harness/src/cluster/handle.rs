@@ -112,6 +112,11 @@ impl Cluster {
         self.backend.load_images(self, images).await
     }
 
+    /// Says whether the next action is meant to be refused.
+    pub fn expect_refusal(&self, is_expected: bool) {
+        self.backend.expect_refusal(is_expected);
+    }
+
     /// The requests that the audit log has gained since `offset`, which moves past them. `None` if
     /// the log cannot be read.
     pub async fn read_audit_log(&self, offset: &mut u64) -> Option<Vec<Request>> {

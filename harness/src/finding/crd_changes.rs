@@ -21,11 +21,18 @@ pub fn breaking_changes(old: &Value, new: &Value, stored: &[Value]) -> Vec<(Seve
     }
     // Versions often share a schema, so each change is said once, with all the versions that have it.
     let mut in_schemas = IndexMap::<_, IndexSet<String>>::new();
+    let old_storage = items(&old["versions"])
+        .iter()
+        .find(|it| it["storage"] == true);
     let mut compare = |old: &Value, new: &Value| {
-        let mut schemas = Comparison::default();
-        let [before, after] = [old, new].map(|version| &version["schema"]["openAPIV3Schema"]);
-        schemas.fields("", before, after);
-        for change in schemas.0 {
+        // A value that the storage version never allowed was of no use.
+        let known = old_storage
+            .map(|storage| Comparison::of(old, storage))
+            .unwrap_or_default();
+        for mut change in Comparison::of(old, new).0 {
+            if change.0 == Severity::Warning && known.0.contains(&change) {
+                change.0 = Severity::Note;
+            }
             in_schemas
                 .entry(change)
                 .or_default()
@@ -64,6 +71,14 @@ pub fn breaking_changes(old: &Value, new: &Value, stored: &[Value]) -> Vec<(Seve
 struct Comparison(Vec<(Severity, String)>);
 
 impl Comparison {
+    /// Of two versions' schemas.
+    fn of(old: &Value, new: &Value) -> Self {
+        let mut schemas = Self::default();
+        let [before, after] = [old, new].map(|version| &version["schema"]["openAPIV3Schema"]);
+        schemas.fields("", before, after);
+        schemas
+    }
+
     fn add(&mut self, severity: Severity, path: &str, what: String) {
         // The controller writes the status anew, so no user loses anything.
         let is_status = path == "status" || path.starts_with("status.");

@@ -92,7 +92,9 @@ impl Draft {
         }
         let (mut faults, wording) = self.parts.clone()?;
         faults.retain(|(id, _)| is_kept(id));
-        Some(self.clone().with_parts(faults, wording))
+        let mut part = self.clone().with_parts(faults, wording);
+        part.wanted_crds.retain(|crd| is_kept(&crd.id));
+        Some(part)
     }
 
     /// The part whose subjects match, and the rest.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{History, Ownership, PackageStep};
+use super::{History, Ownership, PackageStep, SimulatedHook};
 use crate::model::{
     Capabilities, Change, ChangeKind, Declared, HookPhase, HookRun, Id, Inventory, JournalEntry,
     Object, Operation, Request,
@@ -151,6 +151,14 @@ impl Facts<'_> {
         let by = origin.manager.map(|manager| format!(" by {manager}"));
         let by = by.unwrap_or_default();
         format!("{id}, made{by} in the step {:?}", origin.step)
+    }
+
+    /// The Job and Pod hooks that were only marked complete.
+    pub(super) fn simulated_hooks(&self) -> Vec<SimulatedHook> {
+        match self.capabilities.runs_containers {
+            true => Vec::new(),
+            false => SimulatedHook::all(self.hooks, &self.before.snapshot, self.journal),
+        }
     }
 
     /// The Job and Pod hooks that were not simulated.

@@ -6,13 +6,12 @@ use std::sync::Arc;
 use super::comparison::Ignored;
 use super::draft::Draft;
 use super::mending::{Mending, fold_repeated_notes};
-use super::rule::{FAILED_DELETE_ADVICE, Resolution, Rule};
+use super::rule::{FAILED_DELETE_ADVICE, Resolution, Rule, SIMULATED_HOOK_ADVICE};
 use super::rules::{cannot_restart, step_refused};
 use super::tracked::{Source, TrackedFinding};
-use super::{Facts, RULES};
+use super::{Facts, RULES, SimulatedHook};
 use crate::model::{
-    Declared, Event, Finding, HookPhase, Id, IdPattern, Installation, Operation, RuleId, Severity,
-    listed,
+    Declared, Event, Finding, Id, IdPattern, Installation, Operation, RuleId, Severity, listed,
 };
 
 #[derive(Clone, Default)]
@@ -20,8 +19,8 @@ pub struct Findings {
     raised: Vec<TrackedFinding>,
     /// The rules that some step could have raised.
     tried: BTreeSet<&'static str>,
-    /// The phases in which a hook was only simulated, since the package was last installed.
-    simulated: BTreeSet<(Installation, HookPhase)>,
+    /// The hooks that were only simulated since their release was last installed, each with its version.
+    simulated: Vec<(Arc<Declared>, SimulatedHook)>,
     /// The version that a step last acted on.
     versions: BTreeMap<Installation, Arc<Declared>>,
     last_version: Option<Arc<Declared>>,
@@ -35,7 +34,7 @@ impl Findings {
         let package = facts.package.map(|step| &step.declared);
         if let Some(package) = package {
             self.record_version(package);
-            self.record_simulated_hooks(&package.installation, facts);
+            self.record_simulated_hooks(package, facts);
             self.mending.record(facts);
         }
         self.lacks_audit_log = facts.requests.is_none();
@@ -51,7 +50,12 @@ impl Findings {
             version: self.last_version.clone(),
             is_a_failed_delete: facts.is_a_failed_delete(),
         };
-        for rule in RULES {
+        // A prerequisite is not under test, so all that matters of it is why it fails.
+        let is_prerequisite = package.is_some_and(|it| it.is_prerequisite);
+        for rule in RULES
+            .iter()
+            .filter(|it| !is_prerequisite || it.id == step_refused::RULE.id)
+        {
             let drafts = (rule.judge)(facts);
             self.tried.extend(drafts.is_some().then_some(rule.id));
             for draft in drafts.into_iter().flatten() {
@@ -156,16 +160,14 @@ impl Findings {
         }
     }
 
-    fn record_simulated_hooks(&mut self, installation: &Installation, facts: &Facts) {
-        if facts.capabilities.runs_containers {
-            return;
-        }
+    fn record_simulated_hooks(&mut self, package: &Arc<Declared>, facts: &Facts) {
         if facts.completed(Operation::Install).is_some() {
-            self.simulated.retain(|(other, _)| other != installation);
+            self.simulated
+                .retain(|(other, _)| other.installation != package.installation);
         }
-        let runs = facts.hooks.iter().filter(|run| run.runs_pods());
+        let hooks = facts.simulated_hooks().into_iter();
         self.simulated
-            .extend(runs.map(|run| (installation.clone(), run.phase)));
+            .extend(hooks.map(|hook| (package.clone(), hook)));
     }
 
     fn recheck(&mut self, facts: &Facts) -> Vec<Event> {
@@ -183,8 +185,22 @@ impl Findings {
         events
     }
 
+    /// The subjects that a simulated hook could have dealt with become a finding of their own.
+    fn raise(&mut self, rule: &'static Rule, draft: Draft, source: Source) -> Vec<Event> {
+        let is_certain = |id: &Id| self.preventing_hook(rule, &source, id).is_none();
+        let parts = match draft
+            .split(is_certain)
+            .filter(|_| !source.is_a_failed_delete)
+        {
+            Some((certain, doubtful)) => vec![certain, doubtful],
+            None => vec![draft],
+        };
+        let raise = |part| self.raise_part(rule, part, source.clone());
+        parts.into_iter().flat_map(raise).collect()
+    }
+
     /// The subjects that follow from an open finding become a finding of their own, under that one.
-    fn raise(&mut self, rule: &'static Rule, mut draft: Draft, source: Source) -> Vec<Event> {
+    fn raise_part(&mut self, rule: &'static Rule, mut draft: Draft, source: Source) -> Vec<Event> {
         let mut events = Vec::new();
         for index in (0..self.raised.len()).rev() {
             let cause = &self.raised[index];
@@ -223,13 +239,19 @@ impl Findings {
     fn add(&mut self, rule: &'static Rule, draft: Draft, mut source: Source) -> Vec<Event> {
         let mut severity = draft.case.map_or(rule.severity, |case| case.severity);
         let mut advice = draft.case.map_or(rule.advice, |case| case.advice);
-        let mut caveat = String::new();
+        let (mut caveat, mut gap) = (String::new(), None);
+        let subject = draft.subjects.first().filter(|_| severity > Severity::Note);
         source.is_a_failed_delete &= rule.covers_failed_deletes;
         if source.is_a_failed_delete {
             caveat += " The delete did not run to its end.";
             advice = FAILED_DELETE_ADVICE;
-        } else if let Some(phase) = self.simulated_phase(rule, &source) {
-            severity = Severity::Note;
+        } else if let Some(hook) = subject.and_then(|id| self.preventing_hook(rule, &source, id)) {
+            (severity, advice) = (Severity::Note, SIMULATED_HOOK_ADVICE);
+            let SimulatedHook { id, phase, .. } = hook;
+            gap = Some(format!(
+                "Whether the {phase} hook {id} prevents `{}`. It has the rights to, and `--provider kind` would test it.",
+                rule.id
+            ));
             caveat += &format!(
                 " The {phase} hook was only simulated, and might have prevented this; walk it on kind to know."
             );
@@ -268,16 +290,28 @@ impl Findings {
             is_excused: false,
         };
         let mut events = vec![Event::Finding(tracked.finding.clone())];
+        events.extend(gap.map(|text| Event::NotCovered { text }));
         events.extend(tracked.expect(|id| expected.contains(id)));
         self.raised.push(tracked);
         events
     }
 
-    /// The phase of a simulated hook that might have prevented a finding of the rule.
-    fn simulated_phase(&self, rule: &Rule, source: &Source) -> Option<HookPhase> {
-        let installation = source.installation.as_ref()?;
-        let mut phases = rule.preventable_by.iter().copied();
-        phases.find(|phase| self.simulated.contains(&(installation.clone(), *phase)))
+    /// A simulated hook of the step's version that could have prevented the finding on this subject.
+    fn preventing_hook(
+        &self,
+        rule: &Rule,
+        source: &Source,
+        subject: &Id,
+    ) -> Option<&SimulatedHook> {
+        let version = source
+            .version
+            .as_ref()
+            .filter(|_| source.installation.is_some())?;
+        let own = self.simulated.iter().filter(|(its, _)| {
+            its.installation == version.installation && its.package == version.package
+        });
+        own.map(|(_, hook)| hook)
+            .rfind(|hook| rule.preventable_by.is_within_reach(hook, subject))
     }
 
     pub fn open(&self) -> Vec<&Finding> {

@@ -4,6 +4,7 @@
 //! keeps what the rules raised during a walk.
 
 mod comparison;
+mod controller_fields;
 mod crd_changes;
 mod draft;
 mod facts;
@@ -24,6 +25,7 @@ mod references;
 mod refusal;
 mod rule;
 mod rules;
+mod simulated_hooks;
 mod stored_data;
 #[cfg(test)]
 mod tests;
@@ -36,7 +38,8 @@ pub use findings::Findings;
 pub use history::History;
 pub use ownership::{Ownership, OwnershipEntry};
 pub use package_step::{Failure, PackageStep};
-pub use refusal::locked_out_workloads;
+pub use refusal::{is_due_to_simulation, locked_out_workloads};
 pub use rule::{FAILED_DELETE_ADVICE, Rule};
 pub use rules::upgrade_differs_from_fresh::{self, ID as UPGRADE_DIFFERS_FROM_FRESH};
 pub use rules::{RULES, rule_ids, rules_worst_first};
+pub use simulated_hooks::{SimulatedHook, WRITE_VERBS};

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
 use crate::model::{Id, Object, PodTemplate, items, mounts, text};
@@ -133,6 +135,15 @@ impl PodReference {
     pub fn uses(&self, key: &str) -> bool {
         self.keys.is_empty() || self.keys.iter().any(|own| own == key)
     }
+}
+
+/// Whether a Secret's value is a bcrypt hash, which has a new salt each time and accepts the same password.
+pub fn is_salted_hash(secret: &Object, key: &str) -> bool {
+    let value = value_of(secret, key).and_then(|it| STANDARD.decode(text(it)).ok());
+    let value = String::from_utf8_lossy(value.as_deref().unwrap_or_default());
+    ["$2a$", "$2b$", "$2y$"]
+        .iter()
+        .any(|it| value.starts_with(it) || value.contains(&format!(":{it}")))
 }
 
 /// Whether a Secret's value is a certificate or a private key, plainly or as a keystore.

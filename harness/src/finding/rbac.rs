@@ -93,10 +93,21 @@ pub fn is_allowed(request: &Request, now: &Snapshot) -> bool {
         name: Some(request.name.clone()),
         verb: request.verb.clone(),
     };
-    let bindings = BINDING_KINDS.iter().flat_map(|kind| now.all(kind));
-    let own = bindings.filter(|it| accounts_of(it).any(|id| request.account.as_ref() == Some(&id)));
+    let mut granted = request.account.iter().flat_map(|it| granted_to(it, now));
+    granted.any(|it| it.covers(&wanted))
+}
+
+/// What the cluster's bindings allow a ServiceAccount.
+pub fn granted_to<'a>(
+    account: &Id,
+    now: &'a Snapshot,
+) -> impl Iterator<Item = Permission> + use<'a> {
+    let (bindings, account) = (
+        BINDING_KINDS.iter().flat_map(|kind| now.all(kind)),
+        account.clone(),
+    );
+    let own = bindings.filter(move |it| accounts_of(it).any(|id| id == account));
     own.flat_map(|binding| permissions(binding, now.get(&role_of(binding)).map(|role| &**role)))
-        .any(|granted| granted.covers(&wanted))
 }
 
 fn permissions(binding: &Object, role: Option<&Object>) -> Vec<Permission> {

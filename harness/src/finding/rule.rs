@@ -1,15 +1,34 @@
 //! What a rule's definition holds.
 
-use super::Facts;
 use super::comparison::Ignored;
 use super::draft::Draft;
+use super::{Facts, SimulatedHook};
 use crate::model::{HookPhase, Id, Severity};
 
 /// Takes the place of a rule's own advice. See [`Rule::covers_failed_deletes`].
 pub const FAILED_DELETE_ADVICE: &str = "Fix what stopped the delete, and walk it again. Until then, this is what \
                                         users are left with when it fails for them.";
 
-pub const DELETE_HOOKS: &[HookPhase] = &[HookPhase::PreDelete, HookPhase::PostDelete];
+/// Takes the place of a rule's own advice. See [`Rule::preventable_by`].
+pub const SIMULATED_HOOK_ADVICE: &str =
+    "Change nothing yet. Walk it with `--provider kind`, where the hook runs.";
+
+/// The hooks that can prevent a finding: those of these phases that may use one of the verbs on its subject.
+pub struct Prevention {
+    pub phases: &'static [HookPhase],
+    pub verbs: &'static [&'static str],
+}
+
+impl Prevention {
+    pub const fn delete_hooks(verbs: &'static [&'static str]) -> Self {
+        let phases = &[HookPhase::PreDelete, HookPhase::PostDelete];
+        Self { phases, verbs }
+    }
+
+    pub fn is_within_reach(&self, hook: &SimulatedHook, subject: &Id) -> bool {
+        self.phases.contains(&hook.phase) && hook.may(self.verbs, subject)
+    }
+}
 
 /// The findings, the tables in docs/findings.md and `kindwalk explain` all come from this.
 pub struct Rule {
@@ -22,8 +41,8 @@ pub struct Rule {
     pub advice: &'static str,
     /// Findings of this rule that have another severity or other advice.
     pub cases: &'static [Case],
-    /// If a hook of one of these phases was only simulated, the finding is lowered to a note.
-    pub preventable_by: &'static [HookPhase],
+    /// If such a hook was only simulated, the finding is lowered to a note.
+    pub preventable_by: Prevention,
     /// It also reports what a failed delete left. Such a finding says so, and is resolved by the
     /// next delete that runs to its end.
     pub covers_failed_deletes: bool,
@@ -47,7 +66,10 @@ impl Rule {
         example: "",
         advice: "",
         cases: &[],
-        preventable_by: &[],
+        preventable_by: Prevention {
+            phases: &[],
+            verbs: &[],
+        },
         covers_failed_deletes: false,
         spans_versions: false,
         follows_from: &[],

@@ -45,7 +45,9 @@ impl PackageCrd {
             Some(live) => {
                 let mut live = live.spec().clone();
                 remove_ca_bundle(&mut live);
-                let fields: Vec<String> = differences(&live, &self.spec)
+                let mut fields = differences(&live, &self.spec);
+                fields.sort_by_key(|it| it.is_documentation());
+                let fields: Vec<String> = fields
                     .iter()
                     .map(|d| format!("spec.{}", d.describe("in the cluster", "in the package")))
                     .collect();

@@ -23,6 +23,8 @@ impl Installation {
 pub struct Declared {
     /// The package's key.
     pub package: String,
+    /// The chart's version, or else the one in the objects' labels.
+    pub version: Option<String>,
     /// The step's own values. With the key, they tell one version from another.
     pub values: serde_json::Map<String, serde_json::Value>,
     pub installation: Installation,
@@ -36,6 +38,8 @@ pub struct Declared {
     pub renders: Option<Arc<Renders>>,
     /// It is an earlier release: a fault that only it has is mended.
     pub is_previous: bool,
+    /// It is only there for another package's sake.
+    pub is_prerequisite: bool,
 }
 
 /// What further renders of a chart showed.
@@ -60,6 +64,19 @@ pub struct GeneratedField {
 impl Declared {
     pub fn is_same_version(&self, other: &Self) -> bool {
         (&self.package, &self.values) == (&other.package, &other.values)
+    }
+
+    /// `version 1.2.0`, or `the new version` if it has no number.
+    pub fn as_new_version(&self) -> String {
+        self.version
+            .as_ref()
+            .map_or("the new version".into(), |it| format!("version {it}"))
+    }
+
+    /// How a sentence names it: `1.2.0`, or its key in quotes.
+    pub fn label(&self) -> String {
+        let key = || format!("{:?}", self.package);
+        self.version.clone().unwrap_or_else(key)
     }
 
     /// The manifests of one kind.

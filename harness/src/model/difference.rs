@@ -102,6 +102,16 @@ impl<'a> Difference<'a> {
         )
     }
 
+    /// Whether the field of a CRD only changes what people are shown.
+    pub fn is_documentation(&self) -> bool {
+        let is_text = |value: Option<&Value>| value.is_none_or(Value::is_string);
+        let is_description = self.path.last() == Some(&Segment::Key("description"));
+        is_description && is_text(self.before) && is_text(self.after)
+            || self
+                .path
+                .contains(&Segment::Key("additionalPrinterColumns"))
+    }
+
     pub fn to_field_change(&self) -> FieldChange {
         FieldChange {
             path: self.path(),

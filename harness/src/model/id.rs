@@ -63,7 +63,7 @@ impl IdPattern {
 }
 
 /// A rule's name. It is stored as text, so that an older kindwalk can show a newer rule.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct RuleId(String);
 

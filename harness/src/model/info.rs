@@ -32,7 +32,7 @@ pub struct PackageInfo {
     pub key: String,
     /// In words: `chart packages/demo/v1`, `manifests a.yaml`.
     pub source: String,
-    /// The chart's version.
+    /// The chart's version, or else the one in the objects' labels.
     pub version: Option<String>,
     /// Of the archive or file where there is one, else of the rendered manifests.
     pub sha256: String,
@@ -43,6 +43,16 @@ pub struct PackageInfo {
     /// Objects that are neither CRDs nor hooks.
     pub objects: usize,
     pub hooks: Vec<HookInfo>,
+}
+
+impl PackageInfo {
+    /// `widgets 1.2.0`.
+    pub fn title(&self) -> String {
+        match &self.version {
+            Some(version) => format!("{} {version}", self.release),
+            None => self.release.clone(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -37,6 +37,22 @@ pub(super) fn calls_lookup(chart: &Path) -> io::Result<bool> {
     Ok(is_called)
 }
 
+/// `None` if the chart has no values.yaml that can be read.
+pub(super) fn default_values(chart: &Path) -> Option<serde_json::Value> {
+    const FILE: &str = "values.yaml";
+    let mut bytes = Vec::new();
+    if chart.is_dir() {
+        bytes = fs::read(chart.join(FILE)).ok()?;
+    } else {
+        let mut keep = |path: &str, content: &[u8]| match path {
+            FILE => bytes.write_all(content),
+            _ => Ok(()),
+        };
+        visit_archive(&mut File::open(chart).ok()?, &mut keep).ok()?;
+    }
+    crate::yaml::one_value(&bytes).ok()
+}
+
 /// The files that Helm stores with a release, by their compressed size, largest first.
 pub(super) fn by_size(archive: &Path) -> io::Result<Vec<(String, usize)>> {
     let mut files = Vec::new();

@@ -3,7 +3,7 @@
 use super::kubectl::{self, WriteMode};
 use super::{ActionContext, ActionError, Rendered, Result, wait};
 use crate::manifest::Document;
-use crate::model::{CrdState, Snapshot};
+use crate::model::{CrdState, Id, Snapshot};
 use crate::scenario::CrdPolicy;
 
 const MAX_FIELDS: usize = 15;
@@ -44,6 +44,13 @@ fn refuse_differences(rendered: &Rendered, now: &Snapshot) -> Result<()> {
     Err(ActionError::Refused(format!(
         "{diff}Nothing was applied. To replace what is there, set `crds: apply`."
     )))
+}
+
+/// Applies those of the package's CRDs that have these IDs.
+pub async fn apply_some(ids: &[&Id], rendered: &Rendered, ctx: &ActionContext<'_>) -> Result<()> {
+    let is_named = |crd: &&Document| ids.iter().any(|id| id.name() == crd.name);
+    let crds = Vec::from_iter(rendered.crd_documents().filter(is_named));
+    apply(&crds, rendered, ctx).await
 }
 
 pub(super) async fn apply(

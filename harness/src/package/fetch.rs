@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::files::failed;
 use super::preflight::check_pin;
-use super::{ActionError, Files, Result};
+use super::{ActionError, Files, Result, chart_files, crd_switch};
 use crate::model::Installation;
 use crate::process::{Cmd, Runner};
 use crate::scenario::{Chart, Location, Package, Source};
@@ -18,6 +18,8 @@ pub(super) struct Fetched {
     pub sha256: Option<String>,
     pub chart_name: Option<String>,
     pub chart_version: Option<String>,
+    /// `KEY=true`, if the chart leaves its CRDs out unless it gets that.
+    pub crd_switch: Option<String>,
 }
 
 impl Fetched {
@@ -45,6 +47,8 @@ impl Fetcher<'_> {
                 let show = Cmd::new("helm").args(["show", "chart"]).arg(&path);
                 let shown = self.runner.query(&show).await?;
                 ActionError::check_exit(&shown)?;
+                let defaults = chart_files::default_values(&path);
+                fetched.crd_switch = defaults.as_ref().and_then(crd_switch::turned_on);
                 let field = |name: &str| {
                     let mut lines = shown.output.lines();
                     let value = lines.find_map(|line| line.strip_prefix(name))?;

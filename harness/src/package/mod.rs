@@ -2,7 +2,8 @@
 
 mod chart_files;
 mod context;
-mod crds;
+mod crd_switch;
+pub mod crds;
 mod error;
 mod fetch;
 mod files;

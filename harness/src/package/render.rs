@@ -17,7 +17,7 @@ use super::{ActionContext, ActionError, Rendered, Result, kubectl, route};
 use crate::api::ApiError;
 use crate::manifest::{self, Document, Hook};
 use crate::model::{
-    HookInfo, Installation, Kind, PackageCrd, PackageInfo, PlannedHook, listed, text,
+    Event, HookInfo, Installation, Kind, PackageCrd, PackageInfo, PlannedHook, listed, text,
 };
 use crate::scenario::{Chart, Location, Package, Source, Values};
 
@@ -47,6 +47,15 @@ impl Render<'_> {
         let mut rendered = self.assemble(chart, documents, is_partial).await?;
         if let Some(further) = further.filter(|_| !is_partial) {
             rendered.renders = Some(Arc::new(further.compare(&rendered, &self.ctx.mirror.now())));
+        }
+        if let Some(switch) = &self.fetched.crd_switch
+            && rendered.crds.is_empty()
+            && !is_partial
+        {
+            let text = format!(
+                "The chart's CRDs, which its values leave out. `--set {switch}` would add them."
+            );
+            self.ctx.runner.recorder.emit(Event::NotCovered { text });
         }
         let info = self.describe(&rendered, sha256);
         Ok((rendered, info))
@@ -115,11 +124,17 @@ impl Render<'_> {
             scopes: Default::default(),
             manifests: Default::default(),
             renders: None,
+            version: self.fetched.chart_version.clone(),
             is_previous: self.package.is_previous,
+            is_prerequisite: self.package.is_prerequisite,
         };
         self.read_crds(&mut rendered).await?;
         let all = rendered.documents.iter().chain(&rendered.file_hooks);
         rendered.manifests = Arc::new(rendered.parse(all, &self.ctx.mirror.now()));
+        rendered.version = rendered
+            .version
+            .take()
+            .or_else(|| rendered.labelled_version());
         Ok(rendered)
     }
 
@@ -146,9 +161,15 @@ impl Render<'_> {
                 values_files.push(self.ctx.files.write(&name, json)?);
             }
         }
+        let crds = self
+            .fetched
+            .crd_switch
+            .iter()
+            .filter(|_| self.package.is_prerequisite);
         Ok(Some(ChartInput {
             path: path.clone(),
             values_files,
+            set: crds.chain(&self.package.set).cloned().collect(),
         }))
     }
 
@@ -248,7 +269,7 @@ impl Render<'_> {
         PackageInfo {
             key: self.key.to_owned(),
             source,
-            version: self.fetched.chart_version.clone(),
+            version: rendered.version.clone(),
             sha256,
             via: rendered.via,
             release: declared.installation.release,

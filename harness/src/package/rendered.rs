@@ -34,16 +34,19 @@ pub struct Rendered {
     pub(super) file_hooks: Vec<Document>,
     /// Whether each kind that the package's CRDs define is namespaced.
     pub(super) scopes: BTreeMap<KindKey, bool>,
-    /// See [`Declared`] for these three.
+    /// See [`Declared`] for the rest.
     pub(super) manifests: Arc<BTreeMap<Id, Object>>,
     pub renders: Option<Arc<Renders>>,
+    pub(super) version: Option<String>,
     pub(super) is_previous: bool,
+    pub(super) is_prerequisite: bool,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct ChartInput {
     pub path: PathBuf,
     pub values_files: Vec<PathBuf>,
+    pub set: Vec<String>,
 }
 
 impl ChartInput {
@@ -52,6 +55,7 @@ impl ChartInput {
         let values = values.flat_map(|file| files.flag("--values", file));
         once(files.argument(&self.path).into())
             .chain(values)
+            .chain(self.set.iter().flat_map(|it| ["--set".into(), it.into()]))
             .collect()
     }
 }
@@ -128,8 +132,24 @@ impl Rendered {
             hooks: hooks.collect(),
             manifests: self.manifests.clone(),
             renders: self.renders.clone(),
+            version: self.version.clone(),
             is_previous: self.is_previous,
+            is_prerequisite: self.is_prerequisite,
         }
+    }
+
+    /// The version that most of its objects are labelled with.
+    pub(super) fn labelled_version(&self) -> Option<String> {
+        let mut counts = BTreeMap::<_, usize>::new();
+        for version in self
+            .manifests
+            .values()
+            .filter_map(|it| it.label("app.kubernetes.io/version"))
+        {
+            *counts.entry(version).or_default() += 1;
+        }
+        let (version, _) = counts.into_iter().max_by_key(|(_, count)| *count)?;
+        Some(version.to_owned())
     }
 
     /// Every text under a key `image`.

@@ -7,7 +7,7 @@ use super::fetch::{Fetched, Fetcher};
 use super::release::{DeployOptions, Releases, RenderMode};
 use super::render::Render;
 use super::{ActionContext, ActionError, Rendered, Result, route};
-use crate::model::{Event, Id, Installation, Object, Operation};
+use crate::model::{Event, Id, Installation, Object, Operation, Snapshot};
 use crate::scenario::{Chart, Location, Package, Scenario, Source, Values};
 
 #[derive(Default)]
@@ -74,6 +74,17 @@ impl Packages {
     /// What the release's last successful deploy applied.
     pub fn deployed(&self, installation: &Installation) -> Option<&Arc<Rendered>> {
         Some(&self.releases.get(installation)?.revisions.last()?.rendered)
+    }
+
+    /// Whether the package's release is installed, if only in part.
+    pub fn has_traces(&self, key: &str, scenario: &Scenario, now: &Snapshot) -> bool {
+        let Some((package, fetched)) = scenario.packages.get(key).zip(self.fetched.get(key)) else {
+            return false;
+        };
+        let (installation, route) = (fetched.installation(key, package), route::of(package.via));
+        let known = self.releases.get(&installation);
+        route.is_installed(&installation, known, now)
+            || known.is_some() && route.upgrades_failed_installs()
     }
 
     fn last_render(&self, key: &str) -> Option<&Arc<Rendered>> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use chrono::{DateTime, Utc};
 
-use super::text::{clock, excerpt, printable};
+use super::text::{brief_excerpt, clock, excerpt, printable};
 use crate::model::{Entry, Event, Exit};
 
 #[derive(Clone, Debug, Default)]
@@ -48,6 +48,11 @@ impl Command {
         let end = match self.end {
             Some((exit, at)) => format!("[{exit} at {}]\n", clock(at)),
             None => "[unfinished: the record holds no end of this command]\n".into(),
+        };
+        let excerpt = if self.succeeded() {
+            brief_excerpt
+        } else {
+            excerpt
         };
         let excerpt = max_lines.map(|max| excerpt(&self.output, max));
         as_output(excerpt.as_ref().unwrap_or(&self.output)) + &end

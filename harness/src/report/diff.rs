@@ -6,7 +6,7 @@ use std::fmt::Display;
 use indexmap::IndexMap;
 
 use super::phrases;
-use super::text::{Placeholders, one_line, summary};
+use super::text::{Placeholders, gist, one_line};
 use super::walk::{Step, Walk};
 use crate::model::{Change, ChangeKind, Id, Status, listed};
 
@@ -104,7 +104,7 @@ fn verdicts(before: &Side, after: &Side) -> Vec<String> {
     for (name, old, new) in paired(&before.steps, &after.steps) {
         match (old, new) {
             (Some(old), Some(new)) => {
-                let why = new.end.problem.iter().map(|p| format!(". {}", summary(p)));
+                let why = new.end.problem.iter().map(|p| format!(". {}", gist(p)));
                 let status = changed(&format!("Step {name}"), old.end.status, new.end.status);
                 lines.extend(status.map(|line| line + &why.collect::<String>()));
                 let (old, new) = (before.checks(old), after.checks(new));

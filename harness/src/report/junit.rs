@@ -7,7 +7,7 @@ use quick_junit::{
 };
 
 use super::phrases;
-use super::text::{excerpt, headline, one_line, printable};
+use super::text::{excerpt, gist, one_line, printable};
 use super::walk::{Item, Step, Walk};
 use crate::model::Status;
 
@@ -66,7 +66,7 @@ fn case(walk: &Walk, step: &Step) -> TestCase {
         .unmet_checks()
         .filter(|c| !problem.contains(&c.expected));
     let checks = checks.map(|c| format!("\nExpected: {}\nSeen: {}", c.expected, c.seen));
-    let outcome = if step.is_allowed_failure() {
+    let outcome = if step.is_allowed_failure() && step.went_wrong() {
         Status::Passed
     } else {
         step.end.status
@@ -90,7 +90,7 @@ fn status(status: Status, problem: &str, detail: &str) -> TestCaseStatus {
         Status::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
         Status::Error | Status::Interrupted => TestCaseStatus::non_success(NonSuccessKind::Error),
     };
-    result.set_message(one_line(headline(problem).0));
+    result.set_message(one_line(&gist(problem)));
     if status != Status::Skipped {
         result.set_type(status.to_string());
         result.set_description(excerpt(&format!("{problem}{detail}"), MAX_LINES));

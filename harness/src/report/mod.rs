@@ -5,6 +5,7 @@
 //! `outline`, which `markdown` and `html` write.
 
 mod command;
+mod coverage;
 mod diff;
 mod html;
 mod index;
@@ -19,6 +20,8 @@ mod reader;
 #[cfg(test)]
 mod tests;
 mod text;
+mod top;
+mod verdict;
 mod walk;
 
 pub use diff::diff;
@@ -28,4 +31,5 @@ pub use junit::junit;
 pub use log::{LogWriter, log};
 pub use page::{html, markdown};
 pub use text::{duration, excerpt, one_line, printable};
+pub use top::Headline;
 pub use walk::Walk;

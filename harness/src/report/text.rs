@@ -7,6 +7,8 @@ use chrono::{DateTime, Utc};
 use crate::model::counted;
 
 const MAX_LINE_CHARS: usize = 220;
+/// For a line that may say why something failed.
+const MAX_ERROR_CHARS: usize = 1200;
 
 /// Replaces names that differ in every walk with placeholders, such as `$SCRATCH`.
 #[derive(Default)]
@@ -49,19 +51,40 @@ pub fn headline(text: &str) -> (&str, &str) {
 }
 
 pub fn truncated(line: &str) -> String {
-    match line.char_indices().nth(MAX_LINE_CHARS) {
-        Some((end, _)) => format!("{}...", &line[..end]),
+    without_middle(line, MAX_LINE_CHARS)
+}
+
+/// An error names its cause last, so the end is kept too.
+fn without_middle(line: &str, max: usize) -> String {
+    let head = line.char_indices().nth(max / 2);
+    let tail = line.char_indices().nth_back(max / 2 - 1);
+    match head.zip(tail).filter(|_| line.chars().count() > max) {
+        Some(((head, _), (tail, _))) => format!("{} [...] {}", &line[..head], &line[tail..]),
         None => line.to_owned(),
     }
 }
 
-/// The first line, truncated.
-pub fn summary(text: &str) -> String {
-    truncated(headline(text).0)
+/// The first line of a problem, and the last error that it quotes.
+pub fn gist(problem: &str) -> String {
+    let (first, rest) = headline(problem);
+    let error = rest
+        .lines()
+        .rfind(|line| line.to_lowercase().starts_with("error"));
+    let error = error.map(|line| format!(" {}", without_middle(line, MAX_ERROR_CHARS / 2)));
+    without_middle(first, MAX_ERROR_CHARS / 2) + &error.unwrap_or_default()
 }
 
-/// About `max` lines from both ends of `text`, each truncated.
+/// About `max` lines from both ends of text that may explain a failure.
 pub fn excerpt(text: &str, max: usize) -> String {
+    shortened(text, max, MAX_ERROR_CHARS)
+}
+
+/// The same for other text, with each line truncated.
+pub fn brief_excerpt(text: &str, max: usize) -> String {
+    shortened(text, max, MAX_LINE_CHARS)
+}
+
+fn shortened(text: &str, max: usize, max_chars: usize) -> String {
     let text = printable(text);
     let total = text.lines().count();
     // A marker in place of a line or two would save nothing.
@@ -70,7 +93,7 @@ pub fn excerpt(text: &str, max: usize) -> String {
     let mut kept = String::new();
     for (index, line) in text.lines().enumerate() {
         if index < head || index >= head + hidden {
-            kept += &truncated(line);
+            kept += &without_middle(line, max_chars);
             kept.push('\n');
         } else if index == head {
             kept += &format!("[... {hidden} lines left out ...]\n");

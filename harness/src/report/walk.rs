@@ -166,7 +166,7 @@ impl Walk {
         self.steps.iter().filter(|step| step.started.is_some())
     }
 
-    pub(super) fn any_step_started(&self) -> bool {
+    pub fn any_step_started(&self) -> bool {
         self.started_steps().next().is_some()
     }
 
@@ -194,7 +194,7 @@ impl Step {
     }
 
     pub fn is_allowed_failure(&self) -> bool {
-        self.info.allow_failure && self.end.status == Status::Failed
+        self.info.allow_failure && matches!(self.end.status, Status::Failed | Status::Skipped)
     }
 
     /// It started, and did not pass.

@@ -72,6 +72,8 @@ define! {
         crds: DeletePolicy = delete_policy("crds", "`crds` policy"),
         /// The package's namespace. Default: keep.
         namespace: DeletePolicy = delete_policy("namespace", "`namespace` policy"),
+        /// Leave the step out if no step has installed anything of the release. Default: false.
+        optional: bool = flag("optional", false),
     }
 
     /// What `apply` and `remove` work on.
@@ -227,6 +229,7 @@ impl Delete {
             wait: true,
             crds: DeletePolicy::Keep,
             namespace: DeletePolicy::Keep,
+            optional: false,
         }
     }
 }

@@ -28,12 +28,16 @@ define! {
         values: Values = key("values", values()).or_default(),
         /// Files of Helm values.
         values_files: Vec<PathBuf> = key("valuesFiles", file().many()).or_default(),
+        /// Helm values as `--set` takes them, on top of all others.
+        set: Vec<String> = key("set", text(argument).many()).or_default(),
         /// Hooks shipped as plain files, by phase.
         hook_files: BTreeMap<HookPhase, Vec<PathBuf>> = key("hookFiles", hook_files()).or_default(),
         /// Default: helm for a chart, else kubectl.
         via: Via = key("via", choice("route", Via::ALL.into())).or(Via::Helm),
         /// An earlier release: a fault that only it has is reported as mended. Default: false.
         is_previous: bool = flag("previous", false),
+        /// It is only needed by the package under test: a chart's CRDs are switched on, and it raises no finding but why it fails. Default: false.
+        is_prerequisite: bool = flag("prerequisite", false),
     }
 
     pub enum Source {
@@ -108,7 +112,9 @@ impl Package {
             values: Values::new(),
             values_files: Vec::new(),
             hook_files: BTreeMap::new(),
+            set: Vec::new(),
             is_previous: false,
+            is_prerequisite: false,
         }
     }
 
@@ -129,6 +135,9 @@ impl Package {
         }
         if !self.values_files.is_empty() {
             fields.refuse("valuesFiles", &why)?;
+        }
+        if !self.set.is_empty() {
+            fields.refuse("set", &why)?;
         }
         if fields.has("via") && self.via == Via::Helm {
             return Err(fields.error_at("via", format!("`via: helm` {why}")));

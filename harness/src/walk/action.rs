@@ -8,7 +8,7 @@ use chrono::{DateTime, Utc};
 use super::exit::{exit_code, is_expected, judge_exit};
 use super::failure::Result;
 use super::session::Session;
-use super::{advice, monitor};
+use super::{advice, crd_hook, monitor};
 use crate::action::{self, PreparedAction};
 use crate::model::{HookTracker, Operation, Probes, Snapshot, Status, Work};
 use crate::package::{
@@ -50,6 +50,8 @@ pub(super) async fn run(
 ) -> Result<ActionResult> {
     let mirror = &session.mirror;
     let (before, started) = (mirror.restart_journal(), Utc::now());
+    let expects_refusal = step.exit != ExpectedExit::Code(0);
+    session.cluster.expect_refusal(expects_refusal);
     // Stopping the action leaves the walk running.
     let mut runner = session.cluster.runner.clone();
     runner.stop = runner.stop.child_token();
@@ -78,7 +80,18 @@ pub(super) async fn run(
         target = prepared.target().cloned();
         is_users = target.is_none();
         let (started, hooks) = (Instant::now(), planned_hooks.clone());
-        let attempts = run_with_retries(step, &*prepared, packages, &ctx);
+        let attempts = async {
+            let result = run_with_retries(step, &*prepared, packages, &ctx).await;
+            let hooks = planned_hooks.clone();
+            if let (Err(ActionError::Exited { .. }), Some(target)) = (&result, &target)
+                && !expects_refusal
+                && crd_hook::apply_in_its_place(session, target, hooks, &before, &ctx).await?
+            {
+                ctx.output.take();
+                return run_with_retries(step, &*prepared, packages, &ctx).await;
+            }
+            result
+        };
         let attempts = unless_deadlocked(attempts, session, step, &ctx);
         let result = monitor::run_beside(attempts, session, &ctx, target.as_ref(), hooks).await;
         if let Some(prober) = prober {

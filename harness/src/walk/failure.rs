@@ -35,6 +35,12 @@ impl WalkFailure {
         Self::new(Status::Interrupted, "A signal stopped it.")
     }
 
+    /// The step is skipped, since its failure says nothing of the package.
+    pub fn due_to_simulation(self) -> Self {
+        let why = "It cannot be tested here, since it needs a running container. Walk it with --provider kind.";
+        Self::new(Status::Skipped, format!("{why}\n{}", self.problem))
+    }
+
     /// The same failure, with `prefix` before its text.
     pub fn after(self, prefix: &str) -> Self {
         Self::new(self.status, format!("{prefix}{}", self.problem))
@@ -45,7 +51,7 @@ impl WalkFailure {
         let (Err(first), Err(second)) = (&first, &second) else {
             return first.and(second);
         };
-        let worst = [Status::Interrupted, Status::Error]
+        let worst = [Status::Interrupted, Status::Error, Status::Failed]
             .into_iter()
             .find(|status| [first.status, second.status].contains(status));
         let problem = format!("{}\n{}", first.problem, second.problem);

@@ -11,7 +11,7 @@ use super::{lifecycle, outline};
 use crate::cluster::Cluster;
 use crate::finding::OwnershipEntry;
 use crate::finding::upgrade_differs_from_fresh::{Ignored, NormalizedState, judge};
-use crate::model::{IdPattern, Installation, Inventory, Snapshot, Work};
+use crate::model::{Event, IdPattern, Installation, Inventory, Snapshot, Status, Work};
 use crate::scenario::{Action, Check, Deploy, ExpectedExit, Step, Subject};
 
 /// A difference counts once neither cluster has changed for this long, since an operator may be busy.
@@ -89,6 +89,11 @@ impl Comparison<'_> {
                 session.emit_all(ours.adopt_refusals(&self.step.name, theirs));
                 if theirs.has_lost_a_race() {
                     recorder.notice("The fresh install did not work, so nothing was compared.");
+                    return Ok(());
+                }
+                if failure.status == Status::Skipped {
+                    let text = "The fresh install needs a running container, so nothing was compared with it. `--provider kind` would test that.";
+                    session.emit(Event::NotCovered { text: text.into() });
                     return Ok(());
                 }
                 return Err(failure);

@@ -5,6 +5,7 @@ mod advice;
 mod audit_trail;
 mod checks;
 mod config;
+mod crd_hook;
 mod diagnostics;
 mod exit;
 mod failure;

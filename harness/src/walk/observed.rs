@@ -6,9 +6,11 @@ use super::action::ActionResult;
 use super::session::Session;
 use super::settle::Settled;
 use crate::check;
-use crate::finding::{Facts, Failure, Findings, History, Ownership, OwnershipEntry, PackageStep};
+use crate::finding::{
+    Facts, Failure, Findings, History, Ownership, OwnershipEntry, PackageStep, is_due_to_simulation,
+};
 use crate::model::{Change, Event, Inventory, Leftover, Request, Status, Verdict, name_actors};
-use crate::scenario::{Check, Step, Subject};
+use crate::scenario::{Check, ExpectedExit, Step, Subject};
 
 #[derive(Default)]
 pub(super) struct Observed {
@@ -20,6 +22,8 @@ pub(super) struct Observed {
     pub ownership: Ownership,
     pub history: History,
     pub findings: Findings,
+    /// The last action failed only because no container runs.
+    pub is_stopped_by_simulation: bool,
 }
 
 impl Observed {
@@ -41,6 +45,7 @@ impl Observed {
             ownership: self.ownership.clone(),
             history: self.history.clone(),
             findings: self.findings.clone(),
+            is_stopped_by_simulation: false,
         };
         let now = &next.inventory.snapshot;
         name_actors(&mut next.changes, requests.unwrap_or_default(), now);
@@ -48,6 +53,10 @@ impl Observed {
             .enter(&journal, requests.unwrap_or_default(), now);
         let failure = result.outcome.as_ref().err();
         let refusal = failure.filter(|it| it.status == Status::Failed && !result.succeeded);
+        let refusal = refusal.map(|it| Failure {
+            output: result.output.text.clone(),
+            problem: it.problem.clone(),
+        });
         let package = result.target.as_ref().map(|target| PackageStep {
             operation: target.operation,
             phases: target.phases.clone(),
@@ -58,10 +67,7 @@ impl Observed {
                 .map(|it| Arc::new(it.declared(now))),
             probes: result.probes.clone(),
             purged: target.purged.clone(),
-            failure: refusal.map(|it| Failure {
-                output: result.output.text.clone(),
-                problem: it.problem.clone(),
-            }),
+            failure: refusal.clone(),
             is_done: result.succeeded,
             has_failed: result.outcome.is_err(),
             is_installed: result.is_installed,
@@ -92,6 +98,8 @@ impl Observed {
             capabilities: session.capabilities(),
         };
         let events = next.findings.review(&step.name, &facts);
+        next.is_stopped_by_simulation = step.exit == ExpectedExit::Code(0)
+            && refusal.is_some_and(|it| is_due_to_simulation(&facts, &it));
         (next, events)
     }
 

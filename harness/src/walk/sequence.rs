@@ -50,7 +50,10 @@ pub(super) async fn run(
         if !state.is_disconnected && !stop.is_cancelled() {
             session.emit(state.inventories.end_state());
         }
-        walked.and_then(|()| apply_fail_on(config, &state))
+        match walked {
+            Err(failure) if failure.status != Status::Skipped => Err(failure),
+            _ => apply_fail_on(config, &state).and(walked),
+        }
     });
     let walked = unless_stopped(walked.await);
 
@@ -66,7 +69,7 @@ pub(super) async fn run(
 /// After the first failure only the `finally` steps and those with `needs` run, and the walk ends
 /// with that failure.
 async fn run_steps(session: &Session<'_>, state: &mut WalkState, folder: &Path) -> Result<()> {
-    let mut walked = Ok(());
+    let (mut walked, mut has_failed_steps): (Result<()>, _) = (Ok(()), false);
     for (index, (section, step)) in outline::steps(&session.scenario).enumerate() {
         let can_run = match &step.needs[..] {
             [] => walked.is_ok() || section == Section::Finally,
@@ -79,7 +82,15 @@ async fn run_steps(session: &Session<'_>, state: &mut WalkState, folder: &Path) 
             continue;
         }
         let (now, runs_containers) = (session.mirror.now(), session.runs_containers());
-        let is_left_out = |it| action::is_left_out(it, &state.packages, &now, runs_containers);
+        let is_left_out = |it| {
+            action::is_left_out(
+                it,
+                &session.scenario,
+                &state.packages,
+                &now,
+                runs_containers,
+            )
+        };
         if step.action.as_ref().is_some_and(is_left_out) {
             session.emit(Event::StepLeftOut { index });
             state.succeeded.insert(step.name.clone());
@@ -94,16 +105,21 @@ async fn run_steps(session: &Session<'_>, state: &mut WalkState, folder: &Path) 
         if session.stop().is_cancelled() {
             return Err(WalkFailure::interrupted());
         }
-        let is_allowed = step.allow_failure && failure.status == Status::Failed;
+        let is_allowed =
+            step.allow_failure && matches!(failure.status, Status::Failed | Status::Skipped);
         // Those of a failure that fails the walk replace those of one that was allowed.
-        if walked.is_ok() && !(is_allowed && state.has_failed_steps) {
+        if walked.is_ok() && !(is_allowed && has_failed_steps) {
             let started = Instant::now();
             let has_logs = session.runs_containers() && !state.is_disconnected;
             diagnostics::collect(session.cluster, Some(&session.mirror), has_logs, folder).await;
             session.spent(Work::Diagnostics, started);
         }
-        state.has_failed_steps = true;
-        if walked.is_ok() && !is_allowed {
+        has_failed_steps = true;
+        // A real failure outranks a step that could not be tested.
+        let is_worse = |first: &WalkFailure| {
+            first.status == Status::Skipped && failure.status != Status::Skipped
+        };
+        if walked.as_ref().err().is_none_or(is_worse) && !is_allowed {
             walked = Err(failure.after(&format!("In the step {:?}: ", step.name)));
         }
         if state.is_disconnected {
@@ -150,12 +166,7 @@ fn apply_fail_on(config: &RunConfig, state: &WalkState) -> Result<()> {
         return Ok(());
     }
     let (count, rules) = (counted(failing.len(), "open finding"), listed(&failing, 8));
-    let opening = if state.has_failed_steps {
-        ""
-    } else {
-        "Every step passed, but "
-    };
     Err(WalkFailure::failed(format!(
-        "{opening}--fail-on {severity} does not allow {count}: {rules}."
+        "--fail-on {severity} does not allow {count}: {rules}."
     )))
 }

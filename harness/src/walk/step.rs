@@ -22,7 +22,6 @@ pub(super) struct WalkState {
     checks: ClusterChecks,
     /// The API server stopped answering, so no further step can run.
     pub is_disconnected: bool,
-    pub has_failed_steps: bool,
     /// The names of the steps that a later one's `needs` can count on.
     pub succeeded: HashSet<String>,
 }
@@ -34,7 +33,6 @@ impl WalkState {
             inventories: Inventories::new(first),
             checks: ClusterChecks::default(),
             is_disconnected: false,
-            has_failed_steps: false,
             succeeded: HashSet::new(),
         }
     }
@@ -82,6 +80,9 @@ impl WalkState {
         let taken = taken.await;
         session.spent(Work::Inventory, started);
         match (taken, passed) {
+            (Ok(()), Err(failure)) if self.inventories.latest.is_stopped_by_simulation => {
+                Ok(Err(failure.due_to_simulation()))
+            }
             (Ok(()), passed) => Ok(passed),
             (Err(mut unreadable), Err(first)) if first.status == Status::Failed => {
                 unreadable.problem += &format!("\n{}", first.problem);

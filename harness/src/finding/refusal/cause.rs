@@ -1,10 +1,9 @@
 //! The kinds of cause that a failed step can have.
 
-use crate::finding::Facts;
 use crate::finding::draft::{Draft, Fault};
-use crate::model::{HookPhase, Id};
+use crate::model::Id;
 
-const MAX_QUOTE_BYTES: usize = 320;
+const MAX_QUOTE_BYTES: usize = 400;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
@@ -15,6 +14,10 @@ pub enum Cause {
     TooLarge,
     StoredVersion,
     MissingKind,
+    MissingNamespace,
+    MissingValue,
+    /// A Deployment moves to `Recreate` under server-side apply.
+    Recreate,
     Admission,
     /// A webhook refuses the pods that would serve it.
     OwnWebhook,
@@ -23,6 +26,7 @@ pub enum Cause {
     /// A new pod waits for an old one, which waits for the new one.
     Deadlock,
     ComesBack,
+    Terminating,
     /// It would take a running container to pass.
     Simulated,
     Other,
@@ -32,63 +36,70 @@ pub struct Refusal {
     pub cause: Cause,
     /// Never empty.
     pub faults: Vec<Fault>,
+    /// A sentence on what the package lacks here, with the flag that supplies it.
+    pub need: Option<String>,
+    /// The error, in the tool's own words.
+    pub quote: Option<String>,
 }
 
 impl Refusal {
     pub(super) fn one(cause: Cause, id: Id, clause: String) -> Self {
         let faults = vec![(id, clause)];
-        Self { cause, faults }
+        Self {
+            cause,
+            faults,
+            need: None,
+            quote: None,
+        }
     }
 
     pub(super) fn of(cause: Cause, faults: impl IntoIterator<Item = Fault>) -> Option<Self> {
         // An error is both in the output and in kindwalk's account of it.
         let faults = Vec::from_iter(indexmap::IndexSet::<Fault>::from_iter(faults));
-        (!faults.is_empty()).then_some(Self { cause, faults })
+        (!faults.is_empty()).then_some(Self {
+            cause,
+            faults,
+            need: None,
+            quote: None,
+        })
     }
 
-    pub fn unless_simulated(self, facts: &Facts) -> Self {
-        use HookPhase::{PreInstall, PreUpgrade};
-        let is_custom = |(id, _): &Fault| id.kind().contains('.');
-        let had_hook = facts
-            .hooks
-            .iter()
-            .any(|run| run.runs_pods() && matches!(run.phase, PreInstall | PreUpgrade));
-        let needs_containers = match self.cause {
-            Cause::WebhookDown => true,
-            // Such hooks often apply the CRDs.
-            Cause::MissingKind | Cause::Invalid => had_hook && self.faults.iter().all(is_custom),
-            _ => false,
-        };
-        match needs_containers && !facts.capabilities.runs_containers {
-            true => Self {
-                cause: Cause::Simulated,
-                ..self
-            },
-            false => self,
-        }
+    pub(super) fn needing(self, need: impl Into<Option<String>>) -> Self {
+        let need = need.into();
+        Self { need, ..self }
     }
 
     pub fn draft(self, opening: &str) -> Draft {
         let faults = self.faults;
         let whole = Draft::listing(opening, faults);
         // One failure is one finding, whatever explains a part of it.
-        Draft::new(
-            &whole.subjects,
-            whole.message.clone(),
-            whole.evidence.clone(),
-        )
+        let need = self.need.map(|need| format!(" {need}"));
+        let message = whole.message + &need.unwrap_or_default();
+        let quote = self.quote.filter(|quote| !message.contains(quote));
+        Draft::new(&whole.subjects, message, whole.evidence).with_evidence(quote)
     }
 }
 
-/// On one line, and cut between words, since half a secret escapes masking.
+/// On one line. An error names its cause last, so a long one loses its middle. It is cut between
+/// words, since half a secret escapes masking.
 pub fn shortened(text: &str) -> String {
-    let mut short = String::new();
-    for word in text.split_whitespace() {
-        if short.len() + word.len() > MAX_QUOTE_BYTES {
-            return short + "[...]";
-        }
-        short += word;
-        short += " ";
-    }
-    short.trim_end_matches([' ', '.']).to_owned()
+    let words = Vec::from_iter(text.split_whitespace());
+    let fitting = |words: &mut dyn Iterator<Item = &&str>, mut room: usize| {
+        let fits = |word: &&&str| {
+            room.checked_sub(word.len() + 1)
+                .map(|left| room = left)
+                .is_some()
+        };
+        words.take_while(fits).count()
+    };
+    let head = fitting(&mut words.iter(), MAX_QUOTE_BYTES / 2);
+    let tail = words.len() - fitting(&mut words.iter().rev(), MAX_QUOTE_BYTES / 2);
+    let short =
+        match head + 1 < tail || words.get(head).is_some_and(|it| it.len() > MAX_QUOTE_BYTES) {
+            true => [&words[..head], &["[...]"], &words[tail..]]
+                .concat()
+                .join(" "),
+            false => words.join(" "),
+        };
+    short.trim_end_matches('.').to_owned()
 }

@@ -105,7 +105,11 @@ pub(super) fn invalid(facts: &Facts, text: &str) -> Option<Refusal> {
         );
         (id, clause)
     });
-    Refusal::of(Cause::Invalid, faults.chain(unknown))
+    let cause = match text.contains("may not be specified when strategy `type` is 'Recreate'") {
+        true => Cause::Recreate,
+        false => Cause::Invalid,
+    };
+    Refusal::of(cause, faults.chain(unknown))
 }
 
 /// Both values of each field at or below `field`. The two manifests are compared first, since

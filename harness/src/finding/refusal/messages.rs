@@ -6,7 +6,7 @@ use super::cause::{Cause, Refusal, shortened};
 use crate::finding::Facts;
 use crate::finding::references::webhook_named;
 use crate::model::manager::is_helm;
-use crate::model::{FIELD_MANAGER, Id, Kind, listed, text};
+use crate::model::{FIELD_MANAGER, Id, Kind, listed};
 
 /// A Secret holds at most this, after Helm has compressed the release and encoded it as base64.
 const MAX_RELEASE_BYTES: usize = (1 << 20) * 3 / 4;
@@ -141,28 +141,6 @@ pub(super) fn ownership(facts: &Facts, text: &str) -> Option<Refusal> {
     Refusal::of(Cause::Ownership, faults)
 }
 
-pub(super) fn missing_kind(facts: &Facts, output: &str) -> Option<Refusal> {
-    let pattern =
-        r#"(?:for name: "([^"]*)"[^\n]*?)?no matches for kind "(\w+)" in version "([^"]+)""#;
-    let faults = matches(pattern, output).into_iter().map(|found| {
-        let (kind, version) = (&found[2], &found[3]);
-        let id = found.get(1).map_or(release_id(facts), |name| {
-            declared_id(facts, kind, name.as_str())
-        });
-        let mut crds = facts.package.iter().flat_map(|step| &step.declared.crds);
-        let is_own = crds.any(|crd| text(&crd.spec()["names"]["kind"]) == kind);
-        let remark = if is_own {
-            ", since the package's own CRD was not applied before it"
-        } else {
-            ""
-        };
-        let clause =
-            format!("{id} is a {kind} in {version}, which the cluster does not serve{remark}");
-        (id, clause)
-    });
-    Refusal::of(Cause::MissingKind, faults)
-}
-
 /// A webhook, a policy or a quota. `text` may also be an event's message.
 pub(super) fn admission(facts: &Facts, text: &str) -> Option<Refusal> {
     let id_of = |webhook: &str| {
@@ -212,15 +190,6 @@ pub(super) fn admission(facts: &Facts, text: &str) -> Option<Refusal> {
         });
         Refusal::of(Cause::WebhookDown, down.chain(converting))
     })
-}
-
-pub(super) fn template(facts: &Facts, text: &str) -> Option<Refusal> {
-    let error = template_error(text)?;
-    Some(Refusal::one(
-        Cause::Other,
-        release_id(facts),
-        format!("the chart does not render: {error}"),
-    ))
 }
 
 /// Helm's words, if the chart's templates or its schema refused the values.

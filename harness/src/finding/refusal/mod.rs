@@ -3,7 +3,9 @@
 mod cause;
 mod invalid;
 mod messages;
+mod needs;
 mod own_webhook;
+mod simulation;
 mod state;
 
 pub use cause::{Cause, Refusal, shortened};
@@ -16,22 +18,26 @@ use crate::model::{Id, Operation};
 /// What the tools' own words show comes first, since the cluster's state may only follow from that.
 pub fn explain(facts: &Facts, failure: &Failure) -> Refusal {
     let text = format!("{}\n{}", failure.output, failure.problem);
+    // Helm 4 logs the error too, with its quotes escaped.
+    let lines = text.lines().filter(|line| !line.starts_with("level="));
+    let text = Vec::from_iter(lines).join("\n");
     let from_text = [
         messages::too_large,
         messages::stored_version,
         messages::conflict,
         messages::ownership,
-        messages::missing_kind,
+        needs::kind,
         invalid::immutable,
         messages::admission,
         invalid::invalid,
-        messages::template,
+        needs::value,
+        needs::namespace,
     ];
     let from_state = [
         state::coming_back,
         state::terminating,
         state::failed_job,
-        unready,
+        why_unready,
     ];
     // The words show only that the webhook did not answer, and not that it never can.
     let found = from_text.iter().find_map(|explain| explain(facts, &text));
@@ -40,25 +46,32 @@ pub fn explain(facts: &Facts, failure: &Failure) -> Refusal {
         other => other,
     };
     let found = found.or_else(|| from_state.iter().find_map(|explain| explain(facts)));
+    let mut lines = text.lines().map(str::trim);
+    let error = lines
+        .clone()
+        .rfind(|line| line.to_lowercase().starts_with("error"));
     let refusal = found.unwrap_or_else(|| {
-        let mut lines = text.lines().map(str::trim);
-        let error = lines
-            .clone()
-            .rfind(|line| line.to_lowercase().starts_with("error"));
         let line = error
             .or(failure.problem.lines().next())
             .or(lines.next_back());
-        Refusal::one(
-            Cause::Other,
-            messages::release_id(facts),
-            shortened(line.unwrap_or_default()),
-        )
+        let clause = shortened(line.unwrap_or_default());
+        Refusal::one(Cause::Other, messages::release_id(facts), clause)
     });
-    refusal.unless_simulated(facts)
+    let quote = error.map(shortened);
+    simulation::unless_to_blame(Refusal { quote, ..refusal }, facts)
+}
+
+/// Whether the step failed only because no container runs.
+pub fn is_due_to_simulation(facts: &Facts, failure: &Failure) -> bool {
+    !facts.capabilities.runs_containers && explain(facts, failure).cause == Cause::Simulated
 }
 
 /// Why the package's pods do not run.
 pub fn unready(facts: &Facts) -> Option<Refusal> {
+    why_unready(facts).map(|refusal| simulation::unless_to_blame(refusal, facts))
+}
+
+fn why_unready(facts: &Facts) -> Option<Refusal> {
     own_webhook::refusal(facts).or_else(|| state::unready(facts))
 }
 

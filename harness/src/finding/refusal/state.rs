@@ -2,6 +2,7 @@
 
 use super::cause::{Cause, Refusal, shortened};
 use super::messages::admission;
+use super::needs::more_nodes;
 use crate::finding::Facts;
 use crate::finding::workloads::workload_of;
 use crate::model::{
@@ -22,6 +23,13 @@ pub(super) fn coming_back(facts: &Facts) -> Option<Refusal> {
             .object(&old.id)
             .filter(|_| step.declared.objects.contains(&old.id))?;
         let (id, actor) = (&new.id, facts.creator(new));
+        let is_aggregated =
+            old.body["aggregationRule"].is_object() && new.body["aggregationRule"].is_null();
+        let actor = if is_aggregated {
+            "Kubernetes' aggregation controller"
+        } else {
+            actor
+        };
         Some((
             id.clone(),
             format!("{id} was deleted, but {actor} made it again"),
@@ -39,7 +47,7 @@ pub(super) fn terminating(facts: &Facts) -> Option<Refusal> {
             .is_none_or(|old| old.terminating_since().is_none())
     });
     Refusal::of(
-        Cause::Other,
+        Cause::Terminating,
         stuck.map(|it| (it.id.clone(), format!("{} {}", it.id, why_terminating(it)))),
     )
 }
@@ -134,7 +142,8 @@ pub(super) fn unready(facts: &Facts) -> Option<Refusal> {
         )
     };
     if let Some(first) = failures.first() {
-        return Refusal::of(cause(first), failures.iter().map(describe));
+        let refusal = Refusal::of(cause(first), failures.iter().map(describe))?;
+        return Some(refusal.needing(more_nodes(&first.message, failures.len(), now)));
     }
     let step = facts
         .package

@@ -43,7 +43,6 @@ fn judge(facts: &Facts) -> Outcome {
         .filter(|step| step.operation == Operation::Restart)?;
     let refusal = step.failure.as_ref().and_then(|_| unready(facts));
     let drafts = refusal.map(|refusal| {
-        let refusal = refusal.unless_simulated(facts);
         let case = match refusal.cause {
             Cause::OwnWebhook => Some(&OWN_WEBHOOK),
             Cause::Simulated => Some(&SIMULATED),

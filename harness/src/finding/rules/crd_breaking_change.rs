@@ -1,11 +1,15 @@
 use std::cmp::Reverse;
 
+use indexmap::IndexMap;
+
 use crate::finding::Facts;
 use crate::finding::crd_changes::breaking_changes;
-use crate::finding::draft::Draft;
+use crate::finding::draft::{Draft, Fault};
 use crate::finding::rule::{Case, Outcome, Rule};
 use crate::finding::stored_data::contents;
-use crate::model::{Severity, items};
+use crate::model::{Id, Severity, items, listed};
+
+const MAX_CHANGES_IN_MESSAGE: usize = 2;
 
 pub static RULE: Rule = Rule {
     id: "crd-breaking-change",
@@ -28,9 +32,9 @@ const STRICTER: Case = Case {
 };
 
 const HARMLESS: Case = Case {
-    name: "a change to the status, or a first minimum of 0",
+    name: "a change to the status, a first minimum of 0, or a limit that the storage version had already",
     severity: Severity::Note,
-    advice: "This seldom hurts: the controller writes the status anew, and few numbers are negative. Mention it in the upgrade guide.",
+    advice: "No object that works today is likely to be refused. Mention it in the upgrade guide.",
 };
 
 /// It compares the two packages, so it does not matter whether the upgrade applied the definitions.
@@ -55,17 +59,52 @@ fn judge(facts: &Facts) -> Outcome {
                 .map(|(severity, what)| (severity, (was.id.clone(), format!("{} {what}", was.id)))),
         );
     }
-    changes.sort_by_key(|(severity, _)| Reverse(*severity));
+    let counts = by_change(changes.iter().map(|(_, fault)| fault));
+    let reach = |fault: &Fault| counts.get(change_of(fault)).map_or(0, Vec::len);
+    let mut changes = changes.clone();
+    changes.sort_by_key(|(severity, fault)| Reverse((*severity, reach(fault))));
     let case = [&STRICTER, &HARMLESS].into_iter().find(|case| {
         changes
             .first()
             .is_some_and(|(worst, _)| *worst == case.severity)
     });
-    let whole = Draft::listing(
-        "In the new version,",
-        changes.into_iter().map(|(_, fault)| fault).collect(),
-    );
+    let version = new.as_new_version();
+    let faults = changes.into_iter().map(|(_, fault)| fault).collect();
+    let whole = Draft::worded(faults, move |faults| message(&version, faults));
     Some(vec![whole.in_case(case).affecting(affected)])
+}
+
+/// The clause without its CRD.
+fn change_of((id, clause): &Fault) -> &str {
+    clause.trim_start_matches(id.as_str()).trim_start()
+}
+
+fn by_change<'a>(faults: impl IntoIterator<Item = &'a Fault>) -> IndexMap<&'a str, Vec<&'a Id>> {
+    let mut groups = IndexMap::<_, Vec<_>>::new();
+    for fault in faults {
+        groups.entry(change_of(fault)).or_default().push(&fault.0);
+    }
+    groups
+}
+
+/// A change that several CRDs share is said once.
+fn message(version: &str, faults: &[Fault]) -> String {
+    let groups = by_change(faults);
+    let clauses = groups
+        .iter()
+        .take(MAX_CHANGES_IN_MESSAGE)
+        .map(|(change, crds)| match crds[..] {
+            [only] => format!("{only} {change}"),
+            _ => {
+                let names = listed(crds.iter().map(|id| id.name()), 2);
+                format!("each of {} CRDs ({names}) {change}", crds.len())
+            }
+        });
+    let clauses = Vec::from_iter(clauses).join("; ");
+    match groups.len().saturating_sub(MAX_CHANGES_IN_MESSAGE) {
+        0 => format!("In {version}, {clauses}."),
+        more => format!("In {version}, {clauses}; and {more} more."),
+    }
 }
 
 #[cfg(test)]

@@ -1,7 +1,14 @@
-use crate::finding::Facts;
-use crate::finding::draft::Draft;
-use crate::finding::rule::{Outcome, Resolution, Rule, by_count};
-use crate::model::{CrdState, HookPhase, Id, Operation, PackageCrd, Severity, listed};
+use serde_json::Value;
+
+use crate::finding::crd_changes::breaking_changes;
+use crate::finding::draft::{Draft, Fault, ids};
+use crate::finding::rbac::granted_by;
+use crate::finding::rule::{Case, Outcome, Prevention, Resolution, Rule, by_count};
+use crate::finding::{Facts, WRITE_VERBS};
+use crate::model::HookPhase::{PostUpgrade, PreUpgrade};
+use crate::model::{
+    CrdState, Declared, Id, Operation, PackageCrd, Severity, counted, differences, items, listed,
+};
 
 pub static RULE: Rule = Rule {
     id: "crd-not-upgraded",
@@ -12,11 +19,43 @@ pub static RULE: Rule = Rule {
     advice: "Helm never touches a chart's crds/ folder on an upgrade. Apply the CRDs first \
              (`kubectl apply --server-side --force-conflicts`) and say so in the upgrade guide, or ship a pre-upgrade hook that \
              applies them all.",
-    preventable_by: &[HookPhase::PreUpgrade, HookPhase::PostUpgrade],
+    cases: &[STORED_VERSION, BREAKING, HOOK, DOCUMENTATION],
+    preventable_by: Prevention {
+        phases: &[PreUpgrade, PostUpgrade],
+        verbs: WRITE_VERBS,
+    },
     follows_from: &["data-deleted"],
     judge,
     resolution: CRDS_MATCH,
     ..Rule::DEFAULTS
+};
+
+const STORED_VERSION: Case = Case {
+    name: "a new definition that lacks a stored version",
+    severity: Severity::Error,
+    advice: "The API server refuses these CRDs while `status.storedVersions` has a version that they lack. Have the upgrade \
+             guide first make a version that stays the storage version, rewrite every object, and take the old one out of \
+             `status.storedVersions`; only then can they be applied. Do not delete the CRDs: that deletes every object.",
+};
+
+const BREAKING: Case = Case {
+    name: "a new definition that breaks stored objects",
+    severity: Severity::Error,
+    advice: "Applying these CRDs can remove data from users' objects, as `crd-breaking-change` shows. Mend that first, or have \
+             the upgrade guide save and migrate the objects. Then apply the CRDs (`kubectl apply --server-side --force-conflicts`).",
+};
+
+const HOOK: Case = Case {
+    name: "a package whose upgrade hook may write CRDs",
+    severity: Severity::Error,
+    advice: "The package has an upgrade hook that may write CRDs. Make it apply every one, best from the same files that \
+             the chart ships, and check that its role covers them all.",
+};
+
+const DOCUMENTATION: Case = Case {
+    name: "definitions that differ only in descriptions or printed columns",
+    severity: Severity::Note,
+    advice: "Only `kubectl explain` and `kubectl get` show the difference. A later change to these CRDs will not arrive either.",
 };
 
 pub const CRDS_MATCH: Resolution = Resolution::Step {
@@ -26,8 +65,59 @@ pub const CRDS_MATCH: Resolution = Resolution::Step {
 
 fn judge(facts: &Facts) -> Outcome {
     let declared = facts.completed(Operation::Upgrade)?;
-    let opening = format!("After the upgrade to {:?},", declared.package);
-    Some(vec![outdated(facts, &declared.crds, &opening)])
+    let opening = format!("After the upgrade to {},", declared.label());
+    let (harmless, harmful): (Vec<_>, Vec<_>) = declared
+        .crds
+        .iter()
+        .partition(|crd| differs_only_in_documentation(facts, crd));
+    let total = Some(declared.crds.len());
+    let case = case_of(facts, declared, &harmful);
+    Some(vec![
+        outdated(facts, harmful, total, &opening).in_case(case),
+        outdated(facts, harmless, total, &opening).in_case(&DOCUMENTATION),
+    ])
+}
+
+fn differs_only_in_documentation(facts: &Facts, crd: &PackageCrd) -> bool {
+    facts.after.object(&crd.id).is_some_and(|live| {
+        let mut found = differences(live.spec(), crd.spec()).into_iter();
+        found.all(|it| it.is_documentation() || it.path().ends_with("caBundle"))
+    })
+}
+
+/// Says what would come of applying the CRDs.
+fn case_of(facts: &Facts, declared: &Declared, crds: &[&PackageCrd]) -> Option<&'static Case> {
+    let mut live = crds.iter().filter_map(|crd| {
+        let live = facts.after.object(&crd.id)?;
+        Some((
+            live.spec(),
+            crd.spec(),
+            items(&live.status()["storedVersions"]),
+        ))
+    });
+    let lacks =
+        |new: &Value, name: &Value| items(&new["versions"]).iter().all(|it| it["name"] != *name);
+    if live
+        .clone()
+        .any(|(_, new, stored)| stored.iter().any(|name| lacks(new, name)))
+    {
+        return Some(&STORED_VERSION);
+    }
+    let breaks = |(old, new, stored)| {
+        let mut changes = breaking_changes(old, new, stored).into_iter();
+        changes.any(|(severity, _)| severity == Severity::Error)
+    };
+    let mut hooks = facts.hooks.iter().filter(|run| run.runs_pods());
+    let may_write_crds = granted_by(declared, &facts.after.snapshot)
+        .iter()
+        .any(|it| {
+            it.resource == "customresourcedefinitions"
+                && (it.verb == "*" || WRITE_VERBS.contains(&&*it.verb))
+        });
+    match live.any(breaks) {
+        true => Some(&BREAKING),
+        false => (may_write_crds && hooks.next().is_some()).then_some(&HOOK),
+    }
 }
 
 fn recheck(facts: &Facts, open: &Draft) -> Draft {
@@ -38,45 +128,57 @@ fn recheck(facts: &Facts, open: &Draft) -> Draft {
     let resolved: Vec<&Id> = matching.map(|crd| &crd.id).collect();
     let missed = open.wanted_crds.iter();
     let missed = missed.filter(|crd| !resolved.contains(&&crd.id));
-    outdated(facts, missed, "Of the CRDs that were missed,")
+    outdated(facts, missed, None, "Of those that were missed,")
 }
 
-/// A finding on those of the `wanted` CRDs that are missing or old.
+/// A finding on those of the `wanted` CRDs that are missing or old, out of `total`.
 pub fn outdated<'a>(
     facts: &Facts,
     wanted: impl IntoIterator<Item = &'a PackageCrd>,
+    total: Option<usize>,
     opening: &str,
 ) -> Draft {
-    let snapshot = &facts.after.snapshot;
-    let (mut missing, mut old, mut crds) = (Vec::new(), Vec::new(), Vec::new());
-    for crd in wanted {
-        match crd.state_in(snapshot) {
-            CrdState::Matches => continue,
-            CrdState::Missing => missing.push(crd.name()),
-            CrdState::Differs(_) => old.push(crd.name()),
-        }
-        crds.push(crd);
-    }
-    let (one, many) = (
-        "still has its old definition",
-        "still have their old definitions",
+    let (now, opening) = (&facts.after.snapshot, opening.to_owned());
+    let mut crds = Vec::from_iter(wanted.into_iter().cloned());
+    crds.retain(|crd| crd.state_in(now) != CrdState::Matches);
+    let missing = Vec::from_iter(
+        crds.iter()
+            .map(|crd| crd.id.clone())
+            .filter(|id| now.get(id).is_none()),
     );
-    let faults = [
-        (&missing, "never arrived"),
-        (&old, by_count(old.len(), one, many)),
-    ];
-    let faults = faults.iter().filter(|(names, _)| !names.is_empty());
-    let phrases = faults.map(|(names, fault)| {
-        let noun = by_count(names.len(), "CRD", "CRDs");
-        format!("the {noun} {} {fault}", listed(*names, 6))
-    });
-    let message = format!("{opening} {}.", Vec::from_iter(phrases).join(", and "));
-    let evidence = crds
+    let faults = crds
         .iter()
-        .filter_map(|crd| crd.describe_mismatch(snapshot));
+        .filter_map(|crd| Some((crd.id.clone(), crd.describe_mismatch(now)?)));
+    let wording = move |faults: &[Fault]| {
+        let (missing, old): (Vec<&Id>, Vec<&Id>) = ids(faults).partition(|id| missing.contains(id));
+        let phrase = |ids: Vec<&Id>, one, many| {
+            let amount = match total {
+                Some(total) => format!("{} of {}", ids.len(), counted(total, "CRD")),
+                None => counted(ids.len(), "CRD"),
+            };
+            let (fault, names) = (
+                by_count(ids.len(), one, many),
+                listed(ids.iter().map(|id| id.name()), 3),
+            );
+            (!ids.is_empty()).then(|| format!("{amount} {fault} ({names})"))
+        };
+        let phrases = [
+            phrase(missing, "is missing", "are missing"),
+            phrase(
+                old,
+                "still has its old definition",
+                "still have their old definitions",
+            ),
+        ];
+        format!(
+            "{opening} {}.",
+            Vec::from_iter(phrases.into_iter().flatten()).join(", and ")
+        )
+    };
+    let draft = Draft::worded(faults.collect(), wording);
     Draft {
-        wanted_crds: crds.iter().copied().cloned().collect(),
-        ..Draft::new(crds.iter().map(|crd| &crd.id), message, evidence)
+        wanted_crds: crds,
+        ..draft
     }
 }
 

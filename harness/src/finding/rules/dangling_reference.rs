@@ -4,11 +4,11 @@ use std::mem::discriminant;
 use crate::finding::draft::{Draft, Fault};
 use crate::finding::links::{Link, Target, links};
 use crate::finding::pod_references::{changed_keys, references};
-use crate::finding::rbac::{Permission, granted_by, may};
+use crate::finding::rbac::{Permission, granted_by, granted_to, may};
 use crate::finding::rule::{Case, Outcome, Resolution, Rule};
 use crate::finding::workloads::{pods, with_pods, workload_of, workloads};
 use crate::finding::{Facts, PackageStep};
-use crate::model::{Id, Object, Operation, Severity, Snapshot};
+use crate::model::{Id, Object, Operation, PodTemplate, Severity, Snapshot};
 
 pub static RULE: Rule = Rule {
     id: "dangling-reference",
@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule {
               ConfigMap, Secret or ServiceAccount, a binding at a missing role or account",
     example: "Version 2 takes a label off its pods that the Service still selects on. Everything is ready, and no request arrives.",
     advice: "Change both ends together: render the name, key, port or labels from one helper.",
-    cases: &[HOOK, NEVER_WORKED, HARMLESS, SIMULATED],
+    cases: &[HOOK, NEVER_WORKED, LEFT_TO_OTHERS, HARMLESS, SIMULATED],
     follows_from: &["data-deleted"],
     judge,
     resolution: Resolution::Step {
@@ -39,6 +39,12 @@ const NEVER_WORKED: Case = Case {
     severity: Severity::Warning,
     advice: "Correct the name or the labels, or render the object only when its target is rendered. If users supply the \
              target, apply it in the walk, as `audit --objects` does.",
+};
+
+const LEFT_TO_OTHERS: Case = Case {
+    name: "a Service in a package that runs no pods, or a binding's account that none of its pods lacks",
+    severity: Severity::Note,
+    advice: "It seems to be for another package or for users to make. Say so in the install guide.",
 };
 
 const HARMLESS: Case = Case {
@@ -101,6 +107,7 @@ fn judge(facts: &Facts) -> Outcome {
             None,
             Some(&HOOK),
             Some(&NEVER_WORKED),
+            Some(&LEFT_TO_OTHERS),
             Some(&HARMLESS),
             Some(&SIMULATED),
         ]
@@ -175,6 +182,9 @@ fn broken_links(
             false if is_hook && object.id.kind().ends_with("binding") => return None,
             false if is_hook => Some(&HOOK),
             false if is_made_later => return None,
+            false if target.is_some_and(|id| is_left_to_others(step, object, id, after)) => {
+                Some(&LEFT_TO_OTHERS)
+            }
             false => Some(&NEVER_WORKED),
         };
         Some((
@@ -189,6 +199,19 @@ fn broken_links(
         .filter(|link| !link.target.exists(object, after))
         .filter_map(judge)
         .collect()
+}
+
+fn is_left_to_others(step: &PackageStep, from: &Object, target: &Id, now: &Snapshot) -> bool {
+    let manifests = step.declared.manifests.values().filter(|it| !it.is_hook());
+    let mut pods = manifests.filter_map(PodTemplate::of);
+    match target.kind() {
+        "service" => from.id.kind().ends_with("webhookconfiguration") && pods.next().is_none(),
+        // A misspelt account leaves the one that was meant with no rights.
+        "serviceaccount" if from.id.kind().ends_with("binding") => {
+            pods.all(|pod| granted_to(&pod.account(), now).next().is_some())
+        }
+        _ => false,
+    }
 }
 
 /// Whether the package's own programs, or those that serve its custom resources, could supply it.
@@ -286,8 +309,9 @@ fn lost_to_hooks(facts: &Facts, step: &PackageStep) -> impl Iterator<Item = Foun
             (
                 it.id.clone(),
                 format!(
-                    "{} is missing, though the new version has it as a hook",
-                    it.id
+                    "{} is missing, though {} has it as a hook",
+                    it.id,
+                    step.declared.as_new_version()
                 ),
             ),
         )

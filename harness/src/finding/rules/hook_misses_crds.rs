@@ -43,7 +43,7 @@ fn judge(facts: &Facts) -> Outcome {
     let (hooks, all) = (listed(&hooks, 3), counted(declared.crds.len(), "CRD"));
     let count = updated.len();
     let opening = format!("The {hooks} updated {count} of the package's {all}, but");
-    let mut draft = outdated(facts, &declared.crds, &opening);
+    let mut draft = outdated(facts, &declared.crds, None, &opening);
     let updated = listed(&updated, 12);
     let line = format!("while the hook ran, it created or changed {updated}");
     draft.evidence.push(line);

@@ -11,7 +11,8 @@ pub static RULE: Rule = Rule {
               `helm.sh/resource-policy: keep`, or what a controller made for the user's objects remain",
     example: "`helm uninstall` leaves the CRDs of the chart's crds/ folder, and the namespace that \
               `--create-namespace` made.",
-    advice: "Say in the package's uninstall guide that these stay, and how to remove them.",
+    advice: "Say in the package's uninstall guide that these stay, and how to remove them. Warn there that deleting a CRD, a \
+             claim or a namespace deletes all that it holds.",
     judge,
     resolution: Resolution::Step {
         when: "it is deleted",

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
 use crate::finding::leftovers::{Category, leftovers};
-use crate::finding::rule::{DELETE_HOOKS, Outcome, Resolution, Rule};
+use crate::finding::rule::{Outcome, Prevention, Resolution, Rule};
 use crate::model::{Id, Severity, counted, listed};
 
 pub static RULE: Rule = Rule {
@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
     example: "A DaemonSet labels each node with the hardware that it finds. The labels outlive the uninstall, and \
               pods are still scheduled by them.",
     advice: "Nothing collects node state. Remove it in a post-delete hook, once the agent that writes it has stopped.",
-    preventable_by: DELETE_HOOKS,
+    preventable_by: Prevention::delete_hooks(&["patch", "update"]),
     covers_failed_deletes: true,
     follows_from: &["step-refused"],
     judge,

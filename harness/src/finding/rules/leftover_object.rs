@@ -1,8 +1,12 @@
+use std::collections::BTreeSet;
+
 use crate::finding::Facts;
 use crate::finding::draft::{Draft, ids};
 use crate::finding::leftovers::{Category, leftovers};
-use crate::finding::rule::{Case, DELETE_HOOKS, Outcome, Resolution, Rule, by_count};
-use crate::model::{Id, Severity, counted, listed};
+use crate::finding::links::links;
+use crate::finding::rbac::{accounts_of, role_of};
+use crate::finding::rule::{Case, Outcome, Prevention, Resolution, Rule, by_count};
+use crate::model::{Declared, Id, Object, PodTemplate, Severity, counted, listed};
 
 pub static RULE: Rule = Rule {
     id: "leftover-object",
@@ -11,8 +15,8 @@ pub static RULE: Rule = Rule {
     example: "An operator writes its certificate to a Secret with no owner reference. The Secret is in no manifest, \
               so the uninstall leaves it.",
     advice: "Give what is made at run time an owner reference to an object of the package, or remove it in a delete hook.",
-    cases: &[HOOKS, TESTS, CLAIMS],
-    preventable_by: DELETE_HOOKS,
+    cases: &[HOOKS, LIVE_HOOKS, FINISHED_HOOKS, TESTS, CLAIMS],
+    preventable_by: Prevention::delete_hooks(&["delete", "deletecollection"]),
     covers_failed_deletes: true,
     follows_from: &[
         "step-refused",
@@ -36,6 +40,20 @@ const HOOKS: Case = Case {
              `helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded`.",
 };
 
+const LIVE_HOOKS: Case = Case {
+    name: "the package's hooks that stay in use",
+    severity: Severity::Warning,
+    advice: "An uninstall does not remove hook objects, and `hook-succeeded` would delete these while they are in use. Remove \
+             them in a post-delete hook, or say in the uninstall guide how to. That deletes any data that they hold.",
+};
+
+/// They hold no rights and no data, and the next install replaces them.
+const FINISHED_HOOKS: Case = Case {
+    name: "the package's finished hook Jobs",
+    severity: Severity::Note,
+    advice: HOOKS.advice,
+};
+
 /// Only users who run the tests get these objects.
 const TESTS: Case = Case {
     name: "the package's tests",
@@ -51,10 +69,28 @@ const CLAIMS: Case = Case {
              stay, and that deleting them deletes the data.",
 };
 
+/// The kinds that hooks have only so that their Jobs can run.
+const HOOK_SUPPORT: [&str; 7] = [
+    "serviceaccount",
+    "role",
+    "rolebinding",
+    "clusterrole",
+    "clusterrolebinding",
+    "configmap",
+    "secret",
+];
+
 fn judge(facts: &Facts) -> Outcome {
     let declared = facts.deleted()?;
-    let (mut tests, mut hooks, mut claims, mut others) =
-        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let [
+        mut tests,
+        mut hooks,
+        mut live,
+        mut finished,
+        mut claims,
+        mut others,
+    ] = [const { Vec::new() }; 6];
+    let used = in_use(facts, declared);
     for id in leftovers(facts, Category::Other)? {
         let planned = declared.hooks.iter().filter(|hook| hook.id == id);
         let mut phases: Vec<String> = planned.map(|hook| hook.phase.to_string()).collect();
@@ -66,15 +102,61 @@ fn judge(facts: &Facts) -> Outcome {
             [] if facts.history.statefulset_claims.contains(&id) => claims.push(id),
             [] => others.push(id),
             _ if phases.iter().all(|phase| phase.starts_with("test")) => tests.push(id),
-            _ => hooks.push(id),
+            _ if matches!(id.kind(), "job" | "pod") => finished.push(id),
+            _ if HOOK_SUPPORT.contains(&id.kind()) && !used.contains(&id) => hooks.push(id),
+            _ => live.push(id),
         }
     }
     Some(vec![
         draft(facts, &hooks, Some(&HOOKS)),
+        draft(facts, &live, Some(&LIVE_HOOKS)),
         draft(facts, &others, None),
+        draft(facts, &finished, Some(&FINISHED_HOOKS)),
         draft(facts, &tests, Some(&TESTS)),
         draft(facts, &claims, Some(&CLAIMS)),
     ])
+}
+
+/// What the package's ordinary objects point at, with the bindings of those accounts and their roles.
+/// A ConfigMap or Secret that no hook's pod uses is taken to be read through the API.
+fn in_use(facts: &Facts, declared: &Declared) -> BTreeSet<Id> {
+    let targets = |object: &Object| {
+        Vec::from_iter(
+            links(object)
+                .iter()
+                .filter_map(|it| it.target.id().cloned()),
+        )
+    };
+    let (hooks, ordinary): (Vec<_>, Vec<_>) =
+        declared.manifests.values().partition(|it| it.is_hook());
+    let mut used = BTreeSet::from_iter(ordinary.into_iter().flat_map(targets));
+    let of_hooks = BTreeSet::from_iter(hooks.iter().flat_map(|it| targets(it)));
+    // A hook of another phase would find it deleted.
+    let phases = |id: &Id| {
+        BTreeSet::from_iter(
+            declared
+                .hooks
+                .iter()
+                .filter(|it| it.id == *id)
+                .map(|it| it.phase),
+        )
+    };
+    for job in hooks.iter().filter(|it| PodTemplate::of(it).is_some()) {
+        used.extend(
+            targets(job)
+                .into_iter()
+                .filter(|id| !phases(id).is_superset(&phases(&job.id))),
+        );
+    }
+    for hook in hooks {
+        let live = facts.after.object(&hook.id).map_or(hook, |it| it);
+        if accounts_of(live).any(|it| used.contains(&it)) {
+            used.extend([hook.id.clone(), role_of(live)]);
+        } else if matches!(hook.id.kind(), "configmap" | "secret") && !of_hooks.contains(&hook.id) {
+            used.insert(hook.id.clone());
+        }
+    }
+    used
 }
 
 fn draft(facts: &Facts, subjects: &[Id], case: Option<&'static Case>) -> Draft {

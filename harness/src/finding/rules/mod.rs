@@ -33,7 +33,7 @@ mod secret_regenerated;
 mod stale_apiservice;
 mod stale_webhook;
 pub mod step_refused;
-mod stuck_deletion;
+pub mod stuck_deletion;
 pub mod upgrade_differs_from_fresh;
 mod upgrade_downtime;
 mod user_object_damaged;

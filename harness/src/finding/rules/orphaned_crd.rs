@@ -1,7 +1,7 @@
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
 use crate::finding::leftovers::{Category, leftovers};
-use crate::finding::rule::{DELETE_HOOKS, Outcome, Resolution, Rule, by_count};
+use crate::finding::rule::{Outcome, Prevention, Resolution, Rule, by_count};
 use crate::model::{Id, Severity, counted, listed};
 
 pub static RULE: Rule = Rule {
@@ -12,7 +12,7 @@ pub static RULE: Rule = Rule {
               that the chart ships.",
     advice: "A CRD made at run time is in no manifest, so no uninstall finds it. Ship it with the package, or delete \
              it by name in a hook.",
-    preventable_by: DELETE_HOOKS,
+    preventable_by: Prevention::delete_hooks(&["delete", "deletecollection"]),
     covers_failed_deletes: true,
     follows_from: &["step-refused"],
     judge,

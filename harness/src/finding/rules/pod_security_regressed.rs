@@ -41,9 +41,10 @@ fn judge(facts: &Facts) -> Outcome {
     }
     let drafts = levels.map(|(needed, had)| {
         Draft::listing(
-            format!(
-                "The old version met the Pod Security level {had}, and the new one needs {needed}:"
-            ),
+            match old.version.as_ref().zip(new.version.as_ref()).filter(|(old, new)| old != new) {
+                Some((old, new)) => format!("Version {old} met the Pod Security level {had}, and {new} needs {needed}:"),
+                None => format!("The old version met the Pod Security level {had}, and the new one needs {needed}:"),
+            },
             faults,
         )
     });

@@ -24,7 +24,7 @@ pub static RULE: Rule = Rule {
 const NO_ROLLOUT: Case = Case {
     name: "a workload that does not roll out by itself",
     severity: Severity::Warning,
-    advice: "The upgrade reports success while the old version runs. Use `RollingUpdate`, or say in the upgrade guide in which order to delete the pods.",
+    advice: "The upgrade reports success while the old version runs. Say in the upgrade guide in which order to delete the pods, or use `RollingUpdate` if any order is safe.",
 };
 
 fn judge(facts: &Facts) -> Outcome {
@@ -43,12 +43,20 @@ fn judge(facts: &Facts) -> Outcome {
         let old = before
             .get(id)
             .map_or(&Value::Null, |it| &it.spec()["template"]);
-        if let Some(change) = differences(old, &workload.spec()["template"]).first() {
+        let changes = differences(old, &workload.spec()["template"]);
+        let image = changes.iter().find(|it| it.path().ends_with(".image"));
+        if let Some(change) = image.or(changes.first()) {
             // Any other workload is still rolling out, and a controller replaces its own pods in its own time.
             if let Some(why) = why_no_rollout(workload)
                 .filter(|_| step.declared.objects.contains(id) && !old.is_null())
             {
-                templated.insert((id.clone(), format!("{id} still runs its old pods, since {why}, though {} changed in its template", change.path())));
+                templated.insert((
+                    id.clone(),
+                    format!(
+                        "{id} still runs its old pods, since {why}, though in its template {}",
+                        change.describe("before", "now")
+                    ),
+                ));
             }
             continue;
         }

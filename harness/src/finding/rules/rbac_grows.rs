@@ -38,7 +38,11 @@ fn judge(facts: &Facts) -> Outcome {
         .into_iter()
         .map(|(what, verbs)| (release.clone(), format!("{} {what}", listed(verbs, 9))));
     Some(vec![Draft::listing(
-        "The new version may also",
+        new.version
+            .as_ref()
+            .map_or("The new version may also".into(), |it| {
+                format!("Version {it} may also")
+            }),
         faults.collect(),
     )])
 }

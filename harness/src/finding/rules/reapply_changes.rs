@@ -1,8 +1,10 @@
-use crate::finding::Facts;
-use crate::finding::draft::{Draft, ids};
-use crate::finding::rule::{Outcome, Rule};
+use crate::finding::draft::{Draft, Fault, ids};
+use crate::finding::rule::{Case, Outcome, Rule};
+use crate::finding::{Facts, controller_fields};
 use crate::model::manager::{FIELD_MANAGER, is_helm, is_kubectl};
-use crate::model::{Change, ChangeKind, Declared, Operation, Severity, counted, listed};
+use crate::model::{
+    Change, ChangeKind, Declared, FieldChange, Operation, Severity, counted, listed,
+};
 
 pub static RULE: Rule = Rule {
     id: "reapply-changes",
@@ -12,9 +14,18 @@ pub static RULE: Rule = Rule {
               chart and values.",
     advice: "Look for random values and times in the templates, and keep what was generated with `lookup`. \
              Leave out fields that a controller rewrites.",
+    cases: &[RESOURCE_HOOK, controller_fields::CASE],
     follows_from: &["secret-regenerated", "data-deleted", "dangling-reference"],
     judge,
     ..Rule::DEFAULTS
+};
+
+const RESOURCE_HOOK: Case = Case {
+    name: "a hook that is one of the package's own custom resources",
+    severity: Severity::Warning,
+    advice: "Each upgrade deletes it, with users' edits and all that it owns. Make it an ordinary object; for Helm to adopt the \
+             live one, the upgrade guide must give it the label `app.kubernetes.io/managed-by=Helm` and the annotations \
+             `meta.helm.sh/release-name` and `meta.helm.sh/release-namespace`. Do not add `hook-succeeded`: that deletes it at once.",
 };
 
 fn judge(facts: &Facts) -> Outcome {
@@ -27,20 +38,65 @@ fn judge(facts: &Facts) -> Outcome {
         fields.retain(|field| !edits.covers_field(id, &field.path));
         !edits.covers_object(id) && is_by_the_apply(facts, declared, change)
     });
+    let is_controllers = |change: &Change| {
+        let mut paths = change.fields.iter().map(|field| &field.path);
+        change.change == ChangeKind::Changed && paths.all(|path| controller_fields::includes(path))
+    };
+    let (controllers, others): (Vec<_>, Vec<_>) = changes.into_iter().partition(is_controllers);
+    let opening = format!("Applying {} a second time", declared.label());
+    Some(vec![
+        draft(&others, opening.clone()),
+        Draft::listing(&opening, resource_hooks(facts, declared)).in_case(&RESOURCE_HOOK),
+        draft(&controllers, opening).in_case(&controller_fields::CASE),
+    ])
+}
+
+fn draft(changes: &[Change], opening: String) -> Draft {
+    let values = |field: &FieldChange| {
+        let [before, after] =
+            [&field.before, &field.after].map(|it| it.as_deref().unwrap_or("absent"));
+        format!("{} from {before} to {after}", field.path)
+    };
     let faults = changes.iter().map(|change| {
-        let (id, paths) = (&change.id, change.fields.iter().map(|field| &field.path));
+        let id = &change.id;
         let clause = match change.change {
             ChangeKind::Created => format!("{id} was created"),
             ChangeKind::Removed => format!("{id} was removed"),
-            ChangeKind::Changed => format!("{id} changed at {}", listed(paths, 5)),
+            ChangeKind::Changed if id.kind() == "secret" => {
+                format!(
+                    "{id} changed at {}",
+                    listed(change.fields.iter().map(|it| &it.path), 5)
+                )
+            }
+            ChangeKind::Changed => format!(
+                "{id} changed at {}",
+                listed(change.fields.iter().map(values), 3)
+            ),
         };
         (id.clone(), clause)
     });
-    let package = declared.package.clone();
-    Some(vec![Draft::worded(faults.collect(), move |faults| {
+    Draft::worded(faults.collect(), move |faults| {
         let (count, ids) = (counted(faults.len(), "object"), listed(ids(faults), 5));
-        format!("Applying {package:?} a second time changed {count}: {ids}.")
-    })])
+        format!("{opening} changed {count}: {ids}.")
+    })
+}
+
+/// The live objects of the package's own kinds that were made anew, since they are hooks.
+fn resource_hooks(facts: &Facts, declared: &Declared) -> Vec<Fault> {
+    let crds = declared
+        .crds
+        .iter()
+        .filter_map(|crd| facts.after.object(&crd.id));
+    let kinds = Vec::from_iter(crds.map(|crd| crd.defined_kind()));
+    let hooks = facts.hooks.iter().map(|run| &run.object.id);
+    let hooks = hooks.filter(|id| kinds.iter().any(|kind| **kind == *id.kind()));
+    let faults = hooks.filter_map(|id| {
+        let (old, new) = facts.before.object(id).zip(facts.after.object(id))?;
+        let phases = new.annotation("helm.sh/hook")?;
+        let clause = format!("deleted {id} and made it anew, since it has helm.sh/hook: {phases}");
+        (old.uid() != new.uid()).then(|| (id.clone(), clause))
+    });
+    faults.collect()
 }
 
 /// An operator that is still at work on the first install must not be blamed on the second.

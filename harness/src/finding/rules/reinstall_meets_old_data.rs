@@ -1,7 +1,9 @@
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
-use crate::finding::pod_references::{changed_keys, is_certificate, references, value_of};
-use crate::finding::rule::{Outcome, Rule};
+use crate::finding::pod_references::{
+    changed_keys, is_certificate, is_salted_hash, references, value_of,
+};
+use crate::finding::rule::{Case, Outcome, Rule};
 use crate::finding::workloads::pods;
 use crate::model::{Id, Operation, Severity, listed};
 
@@ -13,9 +15,22 @@ pub static RULE: Rule = Rule {
               another, which the old data does not accept.",
     advice: "Let the Secret live as long as the data: give it `helm.sh/resource-policy: keep`, and read it back with `lookup`. \
              Or have the uninstall guide save the password first.",
+    cases: &[OTHER_VALUES],
     judge,
     ..Rule::DEFAULTS
 };
+
+const OTHER_VALUES: Case = Case {
+    name: "a value whose name suggests no password or key",
+    severity: Severity::Note,
+    advice: "Programs that only show such a value to each other all get the new one. If the stored data depends on it, give \
+             the Secret `helm.sh/resource-policy: keep`, and read it back with `lookup`.",
+};
+
+/// Parts of the names of values that stored data tends to depend on.
+const LOCKS_DATA: [&str; 9] = [
+    "pass", "pwd", "key", "crypt", "salt", "cookie", "auth", "token", "cred",
+];
 
 fn judge(facts: &Facts) -> Outcome {
     // A password that no longer fits is often why the install fails.
@@ -24,7 +39,7 @@ fn judge(facts: &Facts) -> Outcome {
         .filter(|step| step.operation == Operation::Install)?
         .declared;
     let (before, after) = (&facts.before.snapshot, &facts.after.snapshot);
-    let mut faults = Vec::new();
+    let (mut faults, mut others) = (Vec::new(), Vec::new());
     for pod in pods(after).filter(|pod| facts.owns(&pod.owner.id)) {
         let mut claims = before
             .all("persistentvolumeclaim")
@@ -48,8 +63,17 @@ fn judge(facts: &Facts) -> Outcome {
                 .into_iter()
                 .filter(is_generated);
             let keys = Vec::from_iter(keys.filter(|key| {
-                reference.uses(key) && value_of(old, key).is_some() && !is_certificate(new, key)
+                reference.uses(key)
+                    && value_of(old, key).is_some()
+                    && !is_certificate(new, key)
+                    && !is_salted_hash(new, key)
             }));
+            let locks_data =
+                |name: &&str| LOCKS_DATA.iter().any(|it| name.to_lowercase().contains(it));
+            let faults = match keys.iter().any(locks_data) || locks_data(&id.name()) {
+                true => &mut faults,
+                false => &mut others,
+            };
             if !keys.is_empty() && !faults.iter().any(|(known, _): &(Id, _)| known == id) {
                 faults.push((
                     id.clone(),
@@ -62,7 +86,8 @@ fn judge(facts: &Facts) -> Outcome {
             }
         }
     }
-    Some(vec![Draft::listing("The install", faults)])
+    let draft = |faults| Draft::listing("The install", faults);
+    Some(vec![draft(faults), draft(others).in_case(&OTHER_VALUES)])
 }
 
 #[cfg(test)]

@@ -1,5 +1,7 @@
 use crate::finding::draft::{Draft, Fault};
-use crate::finding::pod_references::{changed_keys, is_certificate, references, value_of};
+use crate::finding::pod_references::{
+    changed_keys, is_certificate, is_salted_hash, references, value_of,
+};
 use crate::finding::rule::{Case, Outcome, Rule};
 use crate::finding::workloads::{with_pods, workloads};
 use crate::finding::{Facts, PackageStep};
@@ -13,7 +15,7 @@ pub static RULE: Rule = Rule {
     advice: "Keep the value that the cluster has, with `lookup`: `dig \"data\" KEY (randAlphaNum 32 | b64enc) (lookup \"v1\" \"Secret\" \
              .Release.Namespace NAME)`, under the name and key that the released version uses. Also let users name a Secret \
              of their own, since `helm template` and Argo CD cannot look anything up.",
-    cases: &[CERTIFICATES],
+    cases: &[CERTIFICATES, HASHES],
     judge,
     ..Rule::DEFAULTS
 };
@@ -25,12 +27,19 @@ const CERTIFICATES: Case = Case {
              or have it issued at run time.",
 };
 
+const HASHES: Case = Case {
+    name: "a salted hash of a password",
+    severity: Severity::Note,
+    advice: "The hash has a new salt, and accepts the same password unless that is made up too. Keep it with `lookup` if \
+             the change rolls pods.",
+};
+
 fn judge(facts: &Facts) -> Outcome {
     // A rollback puts back stored values, and makes none up.
     let step = facts
         .redeploy()
         .filter(|step| step.operation != Operation::Rollback)?;
-    let (mut passwords, mut certificates): (Vec<Fault>, Vec<Fault>) = (Vec::new(), Vec::new());
+    let [mut passwords, mut certificates, mut hashes] = [const { Vec::<Fault>::new() }; 3];
     for old in facts.before.snapshot.all("secret") {
         let Some(new) = successor(facts, step, old) else {
             continue;
@@ -50,6 +59,8 @@ fn judge(facts: &Facts) -> Outcome {
             .filter(is_made_up);
         let (of_certificates, others): (Vec<_>, Vec<_>) =
             keys.partition(|key| is_certificate(new, key));
+        let (of_hashes, others): (Vec<_>, Vec<_>) =
+            others.into_iter().partition(|key| is_salted_hash(new, key));
         let renamed = if old.id == new.id {
             String::new()
         } else {
@@ -58,6 +69,7 @@ fn judge(facts: &Facts) -> Outcome {
         for (faults, keys) in [
             (&mut passwords, others),
             (&mut certificates, of_certificates),
+            (&mut hashes, of_hashes),
         ] {
             if !keys.is_empty() {
                 faults.push((
@@ -78,6 +90,7 @@ fn judge(facts: &Facts) -> Outcome {
     Some(vec![
         draft(passwords),
         draft(certificates).in_case(&CERTIFICATES),
+        draft(hashes).in_case(&HASHES),
     ])
 }
 

@@ -1,7 +1,7 @@
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
 use crate::finding::references::missing_api_backend;
-use crate::finding::rule::{DELETE_HOOKS, Outcome, Resolution, Rule};
+use crate::finding::rule::{Outcome, Prevention, Resolution, Rule};
 use crate::model::{Id, Severity};
 
 pub static RULE: Rule = Rule {
@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
     example: "A metrics adapter creates its APIService in a post-install hook, so `helm uninstall` leaves it. From \
               then on, every namespace that is deleted stays Terminating.",
     advice: "Ship the APIService as an ordinary object of the package, or remove it in a pre-delete hook.",
-    preventable_by: DELETE_HOOKS,
+    preventable_by: Prevention::delete_hooks(&["delete", "deletecollection"]),
     judge,
     resolution: Resolution::Step {
         when: "the object is deleted, or no longer points at a missing Service",

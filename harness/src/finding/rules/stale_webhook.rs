@@ -3,7 +3,7 @@ use std::sync::Arc;
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
 use crate::finding::references::{KINDS_WITH_WEBHOOKS, missing_webhook_backends};
-use crate::finding::rule::{DELETE_HOOKS, Outcome, Resolution, Rule, by_count};
+use crate::finding::rule::{Outcome, Prevention, Resolution, Rule, by_count};
 use crate::model::{Id, Object, Severity, listed};
 
 pub static RULE: Rule = Rule {
@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
               With nothing to answer it, the API server refuses every request that it matches.",
     advice: "Ship the webhook configuration as an ordinary object of the package, or remove it in a pre-delete hook. \
              For a CRD that stays, set its conversion strategy to None first.",
-    preventable_by: DELETE_HOOKS,
+    preventable_by: Prevention::delete_hooks(&["delete", "deletecollection", "patch", "update"]),
     judge,
     resolution: Resolution::Step {
         when: "the object is deleted, or no longer points at a missing Service",

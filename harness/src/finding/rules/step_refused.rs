@@ -18,6 +18,9 @@ pub static RULE: Rule = Rule {
         TOO_LARGE,
         STORED_VERSION,
         MISSING_KIND,
+        MISSING_NAMESPACE,
+        MISSING_VALUE,
+        RECREATE,
         ADMISSION,
         SCHEDULING,
         DEADLOCK,
@@ -29,6 +32,7 @@ pub static RULE: Rule = Rule {
         "data-deleted",
         "hook-needs-namespace",
         "cannot-restart",
+        "crd-breaking-change",
     ],
     judge,
     ..Rule::DEFAULTS
@@ -73,7 +77,23 @@ const STORED_VERSION: Case = error(
 const MISSING_KIND: Case = error(
     "a kind that is not served",
     "Use an API version that this Kubernetes serves. For a custom kind, have the guide apply its CRD first: Helm \
-     checks every kind before it runs a hook or applies a template, and applies crds/ only on an install.",
+     checks every kind before it runs a hook or applies a template, and applies crds/ only on an install. A scenario \
+     installs what it needs under `setup`.",
+);
+const MISSING_NAMESPACE: Case = error(
+    "a fixed namespace",
+    "Name that namespace in the install guide, or render `.Release.Namespace`. In a scenario, set the package's `namespace`.",
+);
+const MISSING_VALUE: Case = error(
+    "values that the chart refuses",
+    "If users must give the value, say so in the install or upgrade guide; otherwise give it a default. In a scenario, \
+     set the package's `values`.",
+);
+const RECREATE: Case = error(
+    "a Deployment that moves to `Recreate`",
+    "Server-side apply, which Helm 4 uses, keeps the `rollingUpdate` that the API server filled in. Have the upgrade guide \
+     run `kubectl patch deployment NAME --type merge -p '{\"spec\":{\"strategy\":{\"type\":\"Recreate\",\"rollingUpdate\":null}}}'` \
+     first, which restarts no pod. Or keep `RollingUpdate` with `maxSurge: 0` and `maxUnavailable: 100%`.",
 );
 const ADMISSION: Case = error(
     "admission",
@@ -88,7 +108,8 @@ const SCHEDULING: Case = error(
 const DEADLOCK: Case = error(
     "a rollout that can never finish",
     "The new pod cannot run beside the old one, and the old one stays until the new one is ready. Set \
-     `rollingUpdate: {maxSurge: 0, maxUnavailable: 1}`, or make the anti-affinity preferred.",
+     `rollingUpdate: {maxSurge: 0, maxUnavailable: 1}`, or make the anti-affinity preferred. If the package is meant for \
+     several nodes, say so in the install guide, and set `cluster.workers` in a scenario.",
 );
 const COMES_BACK: Case = error(
     "an object that keeps coming back",
@@ -123,7 +144,10 @@ fn judge(facts: &Facts) -> Outcome {
             Cause::Deadlock => Some(&DEADLOCK),
             Cause::ComesBack => Some(&COMES_BACK),
             Cause::Simulated => Some(&SIMULATED),
-            Cause::Invalid | Cause::Other => None,
+            Cause::MissingNamespace => Some(&MISSING_NAMESPACE),
+            Cause::MissingValue => Some(&MISSING_VALUE),
+            Cause::Recreate => Some(&RECREATE),
+            Cause::Invalid | Cause::Terminating | Cause::Other => None,
         };
         let draft = refusal.draft(&format!("The {} failed:", facts.noun()));
         draft.in_case(case).affecting(reach(facts))

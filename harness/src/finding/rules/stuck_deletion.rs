@@ -1,6 +1,6 @@
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
-use crate::finding::rule::{DELETE_HOOKS, Outcome, Resolution, Rule, by_count};
+use crate::finding::rule::{Outcome, Prevention, Resolution, Rule, by_count};
 use crate::model::{Id, Operation, Severity, counted, why_terminating};
 
 pub static RULE: Rule = Rule {
@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
               both at once, so nothing is left to remove the finalizer.",
     advice: "Delete objects with finalizers while their controller still runs, for instance in a pre-delete hook, \
              and remove an APIService together with its server.",
-    preventable_by: DELETE_HOOKS,
+    preventable_by: Prevention::delete_hooks(&["delete", "deletecollection", "patch", "update"]),
     // An object that is still stuck is the same fault, whatever is installed.
     spans_versions: true,
     follows_from: &["data-deleted"],

@@ -1,8 +1,9 @@
 use std::collections::BTreeSet;
 
 pub use crate::finding::comparison::{Ignored, NormalizedState};
+use crate::finding::controller_fields;
 use crate::finding::draft::{Draft, Fault, ids};
-use crate::finding::rule::{Resolution, Rule};
+use crate::finding::rule::{Prevention, Resolution, Rule};
 use crate::model::HookPhase::{PostInstall, PostUpgrade, PreInstall, PreUpgrade};
 use crate::model::{Id, Severity, counted, differences, listed};
 
@@ -17,7 +18,11 @@ pub static RULE: Rule = Rule {
               clusters have it.",
     advice: "Users who upgrade do not get what new users get. Have the new version add what is missing and remove \
              what the old one made, or list a harmless difference under `compareFresh: {ignore: [...]}`.",
-    preventable_by: &[PreUpgrade, PostUpgrade, PreInstall, PostInstall],
+    cases: &[controller_fields::CASE],
+    preventable_by: Prevention {
+        phases: &[PreUpgrade, PostUpgrade, PreInstall, PostInstall],
+        verbs: &["create", "delete", "deletecollection", "patch", "update"],
+    },
     follows_from: &[
         "crd-not-upgraded",
         "hook-misses-crds",
@@ -38,7 +43,7 @@ pub fn judge(
     fresh: &NormalizedState,
     ignored: &Ignored,
 ) -> Option<Draft> {
-    let mut lines = Vec::new();
+    let (mut lines, mut controllers) = (Vec::new(), BTreeSet::new());
     let all: BTreeSet<&Id> = upgraded.items.keys().chain(fresh.items.keys()).collect();
     let edits = [&ignored.edits, &upgraded.reactions];
     let counts = |id: &&Id| !ignored.covers(id) && !edits.iter().any(|it| it.covers_object(id));
@@ -51,7 +56,9 @@ pub fn judge(
                     !edits.iter().any(|it| it.covers_field(id, &path))
                         && !ignored.random_fields.contains(&(id.clone(), path))
                 });
+                found.sort_by_key(|it| controller_fields::includes(&it.path()));
                 let Some(first) = found.first() else { continue };
+                controllers.extend(controller_fields::includes(&first.path()).then_some(id));
                 let first = first.describe("after the upgrade", "when fresh");
                 format!("{id} differs in {}; {first}", counted(found.len(), "field"))
             }
@@ -66,7 +73,11 @@ pub fn judge(
             listed(ids(lines), 5)
         )
     };
-    (!lines.is_empty()).then(|| Draft::worded(lines, message))
+    // Beside a real difference, these are not worth a word.
+    let is_minor = lines.len() == controllers.len();
+    lines.retain(|(id, _)| is_minor || !controllers.contains(id));
+    let case = is_minor.then_some(&controller_fields::CASE);
+    (!lines.is_empty()).then(|| Draft::worded(lines, message).in_case(case))
 }
 
 /// A subject that the later comparison ignored is not known to agree.

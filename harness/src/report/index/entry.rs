@@ -4,7 +4,6 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::model::{Finding, Severity, Status};
 use crate::report::outline::Format;
-use crate::report::text::{headline, summary, truncated};
 use crate::report::walk::Walk;
 
 /// With all but these encoded, a link needs no escaping in Markdown and cannot name a scheme.
@@ -48,20 +47,6 @@ impl IndexEntry<'_> {
         let mut findings = self.walk.open_findings_worst_first();
         findings.retain(|finding| finding.severity > Severity::Note);
         findings
-    }
-
-    /// Why it did not pass, in a line.
-    pub(super) fn problem(&self) -> Option<String> {
-        if let Some(step) = self.walk.failed_step()
-            && let Some(problem) = &step.end.problem
-        {
-            return Some(truncated(&format!(
-                "In “{}”: {}",
-                step.info.name,
-                headline(problem).0
-            )));
-        }
-        self.walk.end.problem.as_deref().map(summary)
     }
 
     /// Lower is worse.

@@ -7,15 +7,16 @@ use super::entry::IndexEntry;
 use super::overview::{Index, version_order};
 use crate::model::{Status, counted};
 use crate::report::outline::{
-    Block, Format, Inline, badge, blocks, code, link, message, spans, status, styled, table, text,
+    Block, Format, Inline, badge, blocks, link, message, spans, status, strong, styled, table, text,
 };
-use crate::report::text::{clock, date, duration, excess, truncated};
+use crate::report::page::top::headline;
+use crate::report::text::{capitalized, clock, date, duration, excess, gist, truncated};
 use crate::report::{html, markdown, phrases};
 
 /// With `MAX_WALKS`, this keeps the Markdown well within the 1 MiB that a job summary may have.
 const MAX_FINDINGS: usize = 5;
 const MAX_WALKS: usize = 500;
-/// A longer list of walks starts folded.
+/// A longer list of walks starts folded, and says less of each.
 const MAX_OPEN_WALKS: usize = 12;
 /// The newest dates get a column each; older walks are only listed.
 const MAX_DATES: usize = 14;
@@ -30,7 +31,8 @@ pub fn index_html(entries: &[IndexEntry]) -> String {
 }
 
 fn outline(index: &Index, format: Format) -> Block {
-    let failures = index.latest.iter().filter_map(|e| failure(e, format));
+    let are_many = index.latest.len() > MAX_OPEN_WALKS;
+    let tops = index.latest.iter().filter_map(|e| top(e, are_many, format));
     let versions: BTreeSet<_> = index.latest.iter().map(|e| e.version()).collect();
     let mut versions = Vec::from_iter(versions);
     versions.sort_by_cached_key(|version| version_order(version));
@@ -46,35 +48,49 @@ fn outline(index: &Index, format: Format) -> Block {
     blocks![
         Block::Title(text(index.headline())),
         styled("lead", index.summary()),
-        Block::List(failures.collect()).section("attention", "Failures and findings"),
+        Block::List(tops.collect()).section("attention", "Verdicts"),
         by_version.section("versions", "By Kubernetes version"),
         (dates.len() > 1).then(|| by_date.section("dates", "By date")),
         every_walk(index, format).section("walks", "Every walk"),
     ]
 }
 
-/// `None` for a walk that passed with no finding above a note.
-fn failure(entry: &IndexEntry, format: Format) -> Option<Block> {
-    let (findings, address) = (entry.findings(), entry.address(format));
-    let max = format.pick(MAX_FINDINGS, usize::MAX);
-    let shown = findings.iter().take(max).map(|finding| {
-        let anchor = format!("{address}#finding-{}", finding.number);
-        let rule = link(anchor, code(&finding.rule));
-        let severity = styled(finding.severity, format!("({})", finding.severity));
-        let what = message(format.pick(&truncated(&finding.message), &finding.message));
-        spans![rule, " ", severity, ": ", what]
-    });
-    let more = (findings.len() > max).then(|| text(format!("and {} more", findings.len() - max)));
-    let list = Block::List(shown.chain(more).map(Block::from).collect());
-    let (name, status) = (link(address, entry.label()), entry.walk.end.status);
-    let problem = entry.problem().map(|problem| message(&problem));
+/// The top of the walk's report. Among many walks, one that passed with no finding has none.
+fn top(entry: &IndexEntry, is_among_many: bool, format: Format) -> Option<Block> {
+    let (walk, address) = (entry.walk, entry.address(format));
+    let (mut headlines, status) = (walk.headlines(), walk.end.status);
+    let hidden = excess(headlines.len(), MAX_FINDINGS, "more finding").filter(|_| is_among_many);
+    if is_among_many {
+        headlines.truncate(MAX_FINDINGS);
+        headlines
+            .iter_mut()
+            .for_each(|it| it.sentence = truncated(&it.sentence));
+    }
+    let shown = headlines.iter().map(|it| headline(it, &address, format));
+    let shown = shown.chain(hidden.map(|more| text(format!("And {more}."))));
+    let shown = Block::List(shown.map(Block::from).collect());
+    let problem = walk
+        .unexplained_problem()
+        .map(|it| spans![" ", message(&capitalized(&gist(it)))]);
+    let gaps = Some(walk.gaps().join(" ")).filter(|gaps| !is_among_many && !gaps.is_empty());
+    let gaps = gaps.map(|gaps| styled("quiet", spans![strong("Not tested."), " ", message(&gaps)]));
     // A badge needs no punctuation around it.
     let (colon, stop) = format.pick((": ", ". "), (" ", " "));
-    let item = blocks![
-        spans![name, colon, badge(status, true), stop, problem],
-        list
+    let name = link(address, entry.label());
+    let verdict = spans![
+        name,
+        colon,
+        badge(status, true),
+        stop,
+        walk.verdict(),
+        problem
     ];
-    (status != Status::Passed || !findings.is_empty()).then_some(item)
+    let item = blocks![
+        verdict,
+        shown,
+        Block::List(Vec::from_iter(gaps.map(Block::from)))
+    ];
+    (!is_among_many || status != Status::Passed || !entry.findings().is_empty()).then_some(item)
 }
 
 /// `place` gives an entry's row and column. The first entry for a cell takes it, and the rows whose

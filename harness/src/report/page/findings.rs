@@ -1,6 +1,5 @@
 //! What the walk found.
 
-use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use indexmap::IndexMap;
@@ -10,59 +9,57 @@ use crate::model::{Finding, Id, Severity, counted, listed};
 use crate::report::outline::{
     Block, Format, Inline, badge, blocks, code, list, message, spans, strong, styled, text,
 };
-use crate::report::phrases::by_severity;
-use crate::report::text::{capitalized, number, spelled, were};
 use crate::report::walk::{TrackedFinding, Walk};
 
 /// Longer evidence starts folded.
 const MAX_OPEN_LINES: usize = 6;
 
-pub fn section(walk: &Walk, format: Format) -> Block {
-    let mut findings: Vec<_> = walk.first_causes().collect();
-    if format == Format::Html {
-        findings.sort_by_key(|f| (!f.is_open(), Reverse(f.finding.severity)));
-    }
-    let cards = Block::Sequence(findings.iter().map(|one| card(walk, one, format)).collect());
-    blocks![format.pick(Some(text(summary(walk))), None), cards]
-        .section("findings", "What the walk found")
+pub fn above_a_note(walk: &Walk, format: Format) -> Block {
+    let cards = cards(walk, format, |severity| severity > Severity::Note);
+    cards.section("findings", "What was found, and what to do")
+}
+
+pub fn notes(walk: &Walk, format: Format) -> Block {
+    cards(walk, format, |severity| severity == Severity::Note).section("notes", "Notes")
+}
+
+fn cards(walk: &Walk, format: Format, is_wanted: fn(Severity) -> bool) -> Block {
+    let findings = walk.findings_worst_first().into_iter();
+    let wanted = findings.filter(|it| is_wanted(it.finding.severity));
+    Block::Sequence(wanted.map(|it| card(walk, it, format)).collect())
 }
 
 fn card(walk: &Walk, tracked: &TrackedFinding, format: Format) -> Block {
-    let (finding, is_resolved) = (&tracked.finding, !tracked.is_open());
+    let (finding, severity) = (&tracked.finding, tracked.finding.severity);
     let closed = if tracked.is_mended {
         "mended"
     } else {
         "resolved"
     };
-    let (number, severity) = (finding.number, finding.severity);
+    let closed = (!tracked.is_open()).then_some(closed);
     let state = format.pick(
-        spans![
-            "(",
-            text(severity),
-            is_resolved.then(|| text(format!(", {closed}"))),
-            ")"
-        ],
-        spans![
-            badge(severity, false),
-            is_resolved.then(|| badge(closed, false))
-        ],
+        spans!["(", text(severity), closed.map(|it| format!(", {it}")), ")"],
+        spans![badge(severity, false), closed.map(|it| badge(it, false))],
     );
-    let name = format!("Finding {number}:");
-    let heading = spans![name, " ", code(&finding.rule), " ", state];
+    let heading = spans![code(&finding.rule), " ", state];
     let history = styled("quiet", message(&history(tracked)));
     let evidence = evidence(finding);
     let lines = evidence.lines().count();
     let summary = spans!["Evidence ", styled("small", counted(lines, "line"))];
     let summary = (format == Format::Html && lines > 0).then_some(summary);
-    let is_open = !is_resolved && severity > Severity::Note && lines <= MAX_OPEN_LINES;
+    let is_open = closed.is_none() && lines <= MAX_OPEN_LINES;
     let advice = spans![strong("What to do."), " ", message(&finding.advice)];
-    let content = blocks![
-        spans![message(&finding.message), " ", history],
+    let details = blocks![
         verbatim(&evidence, format.pick(14, 400)).folded(summary, is_open),
         consequences(walk, finding),
         (!finding.advice.is_empty() && !tracked.is_mended).then_some(advice),
     ];
-    let section = content.section(format!("finding-{number}"), heading);
+    let opening = spans![message(&finding.message), " ", history];
+    let content = match severity {
+        Severity::Note => details.folded(opening, false),
+        _ => blocks![opening, details],
+    };
+    let section = content.section(format!("finding-{}", finding.number), heading);
     section.styled("card")
 }
 
@@ -85,46 +82,12 @@ fn consequences(walk: &Walk, cause: &Finding) -> Option<Block> {
     (!lines.is_empty()).then(|| blocks![strong("From the same cause:"), list(&lines)])
 }
 
-/// `Two findings are open: one error and one note. One was resolved by a later step.`
-pub fn summary(walk: &Walk) -> String {
-    if walk.findings.is_empty() {
-        return match walk.inventories().next() {
-            Some(_) => "The walk raised no findings.".into(),
-            None => "No step came far enough to raise a finding.".into(),
-        };
-    }
-    let open = walk.open_findings_worst_first();
-    let count = spelled(open.len(), "finding");
-    let mended = walk.first_causes().filter(|it| it.is_mended).count();
-    let resolved = walk.first_causes().count() - open.len() - mended;
-    let mut text = match open[..] {
-        [] => "No finding is open.".into(),
-        [only] if only.severity == Severity::Error => "One finding is open: an error.".into(),
-        [only] => format!("One finding is open: a {}.", only.severity),
-        [first, .., last] if first.severity == last.severity => {
-            let all = if open.len() == 2 { "both" } else { "all" };
-            format!("{count} are open, {all} {}s.", first.severity)
-        }
-        _ => format!("{count} are open: {}.", by_severity(&open, spelled)),
-    };
-    if resolved > 0 {
-        let (count, were) = (capitalized(&number(resolved)), were(resolved));
-        let more = if open.is_empty() { "" } else { " more" };
-        text += &format!(" {count}{more} {were} raised, then resolved by a later step.");
-    }
-    if mended > 0 {
-        let (count, were) = (capitalized(&spelled(mended, "fault")), were(mended));
-        text += &format!(" {count} of the previous version {were} mended.");
-    }
-    capitalized(&text)
-}
-
 /// Where a finding was raised, and whether it was resolved or expected.
 fn history(tracked: &TrackedFinding) -> String {
     let state = match &tracked.resolved_in {
-        Some(step) => format!("resolved in “{step}”"),
-        None if tracked.is_mended => "mended in the later version".into(),
-        None => "still open at the end".into(),
+        Some(step) => format!(", and resolved in “{step}”"),
+        None if tracked.is_mended => ", and mended in the later version".into(),
+        None => String::new(),
     };
     let expected = match tracked.unexpected().as_deref() {
         None => String::new(),
@@ -132,10 +95,10 @@ fn history(tracked: &TrackedFinding) -> String {
         Some(ids) => format!(" The scenario expects it, but not for {}.", listed(ids, 5)),
     };
     let step = &tracked.finding.step;
-    format!("Raised in “{step}”, and {state}.{expected}")
+    format!("Raised in “{step}”{state}.{expected}")
 }
 
-/// The lines of evidence, then each object that neither they nor the message name.
+/// The lines of evidence, then each object that they and the message leave out. With no lines, that is a whole list.
 fn evidence(finding: &Finding) -> String {
     let lines = finding.evidence.iter().chain([&finding.message]);
     let words = lines.flat_map(|line| line.split_whitespace());
@@ -146,11 +109,15 @@ fn evidence(finding: &Finding) -> String {
     let mut lines = finding.evidence.clone();
     // Node state is shown by its prefix: 70 labels are one line. A release is no object.
     let is_object = |id: &&Id| !id.is_node_state() && id.kind() != "release";
-    for id in finding.subjects.iter().filter(is_object) {
-        let name = id.as_str().rsplit('/').next().unwrap_or_default();
-        if !(named.contains(id.as_str()) || named.contains(id.rest()) || named.contains(name)) {
-            lines.push(id.to_string());
-        }
+    let is_unnamed = |id: &&Id| {
+        ![id.as_str(), id.rest(), id.name()]
+            .iter()
+            .any(|it| named.contains(it))
+    };
+    let objects = finding.subjects.iter().filter(is_object);
+    match lines.is_empty() && objects.clone().any(|id| is_unnamed(&id)) {
+        true => lines.extend(objects.map(Id::to_string)),
+        false => lines.extend(objects.filter(is_unnamed).map(Id::to_string)),
     }
     lines.join("\n")
 }

@@ -1,6 +1,6 @@
 //! Commands, hooks, remarks and problems, within a step or between steps.
 
-use crate::model::{Conclusion, HookOutcome, counted, listed};
+use crate::model::{HookOutcome, Status, counted, listed};
 use crate::report::command::{Command, as_output};
 use crate::report::outline::{Block, Format, Inline, blocks, code, message, spans, styled};
 use crate::report::phrases;
@@ -65,10 +65,13 @@ fn folded_command(command: &Command) -> Block {
     output.folded(spans![code(command.prompt().trim_end()), result], failed)
 }
 
-pub fn problem(end: &Conclusion, format: Format) -> Block {
-    let (first, rest) = headline(end.problem.as_deref().unwrap_or_default());
-    let classes = format!("callout {}", end.status);
-    blocks![message(first), verbatim(rest, max_lines(format))].styled(classes)
+pub fn problem(problem: &str, status: Status, format: Format) -> Block {
+    let (first, rest) = headline(problem);
+    let content = blocks![
+        message(&capitalized(first)),
+        verbatim(rest, max_lines(format))
+    ];
+    content.styled(format!("callout {status}"))
 }
 
 /// Text that is not a command, and cannot be taken for one.

@@ -1,13 +1,13 @@
 //! `report.md` and `report.html`: the sections of a walk's report, and their order.
 
-mod coverage;
 mod end_state;
 mod environment;
 mod findings;
 mod items;
 mod overview;
 mod steps;
-mod verdict;
+mod timeline;
+pub(super) mod top;
 
 use super::outline::{Block, Format, Inline, blocks, code, link, spans};
 use super::text::date;
@@ -24,30 +24,23 @@ pub fn html(walk: &Walk) -> String {
 }
 
 fn outline(walk: &Walk, format: Format) -> Block {
-    let (findings, environment) = (findings::section(walk, format), environment::section(walk));
-    // Markdown reads in the order in which things happened. HTML leads with the findings.
-    let (first, late, last) = match format {
-        Format::Markdown => (environment, Some(findings), None),
-        Format::Html => (findings, None, Some(environment)),
-    };
     let log = format.pick(code("walk.log"), link("walk.log".into(), "walk.log"));
-    let footer = spans![
-        "Long output is cut here. ",
-        log,
-        ", beside this file, has it whole."
-    ];
-    blocks![
-        verdict::section(walk, format),
-        first,
-        (walk.any_step_started()).then(|| overview::timeline(walk, format)),
+    let footer = spans![log, ", beside this file, has every command's whole output."];
+    let details = blocks![
         format.pick(None, Some(overview::after_each_step(walk))),
-        items::items(&walk.before_steps, format).section("opening", "Before the first step"),
-        steps::sections(walk, format),
         end_state::section(walk, format),
-        late,
-        coverage::section(walk),
+        environment::section(walk),
+        items::items(&walk.before_steps, format).section("opening", "Before the first step"),
         overview::time_spent(walk),
-        last,
+    ];
+    let summary = format.pick(None, Some("Inventories, the end state, versions and times"));
+    blocks![
+        top::section(walk, format),
+        findings::above_a_note(walk, format),
+        timeline::section(walk, format),
+        findings::notes(walk, format),
+        steps::sections(walk, format),
+        details.folded(summary, false).styled("appendix"),
         Block::from(footer).styled("footer"),
     ]
 }

@@ -1,71 +1,16 @@
-//! Tables over the whole walk: its timeline, its CRDs and node labels, and its time.
+//! Tables over the whole walk: its CRDs and node labels, and its time.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::iter::once;
 
-use super::steps::describe_action;
-use crate::model::{InventorySummary, Section, Status, Work, listed};
-use crate::report::outline::{
-    Block, Format, Inline, blocks, code, link, message, spans, status, styled, table, text,
-};
-use crate::report::phrases;
-use crate::report::text::{duration, excess, sentence, summary};
-use crate::report::walk::{Step, Walk};
+use super::timeline::step_link;
+use crate::model::{InventorySummary, Section, Work};
+use crate::report::outline::{Block, Inline, blocks, code, spans, styled, table, text};
+use crate::report::text::{duration, excess};
+use crate::report::walk::Walk;
 
 const MAX_ROWS: usize = 60;
-
-pub fn timeline(walk: &Walk, format: Format) -> Block {
-    // Never zero, since it is divided by.
-    let total = walk.end.seconds.max(0.001);
-    let rows = walk.steps.iter().map(|step| {
-        let (end, result) = (&step.end, status(step.end.status));
-        let time = spans![format.pick(", ", " "), duration(end.seconds)];
-        let time = (end.status != Status::Skipped).then_some(time);
-        let bar = (step.started).map(|start| Inline::Bar(start / total, end.seconds / total));
-        vec![
-            step_link(step),
-            text(describe_action(walk, step)),
-            message(&describe_result(walk, step)),
-            styled(end.status, spans![result, styled("small", time), bar]),
-        ]
-    });
-    let head = ["Step", "What the walk did", "What it saw", "Result"];
-    table(&head, rows).section("timeline", "The answer in brief")
-}
-
-fn step_link(step: &Step) -> Inline {
-    let name = spans![text(step.number), ". ", step.title()];
-    match step.started {
-        Some(_) => link(format!("#step-{}", step.number), name),
-        None => name,
-    }
-}
-
-/// The step's problem, else its changes, and the findings that it raised.
-fn describe_result(walk: &Walk, step: &Step) -> String {
-    let mut sentences = Vec::new();
-    if let Some(problem) = &step.end.problem {
-        sentences.push(summary(problem));
-    } else if let Some(inventory) = &step.inventory {
-        let refused = step.info.action.as_ref().is_some_and(|a| a.expects_refusal);
-        if refused && step.end.status == Status::Passed {
-            sentences.push("It was refused".into());
-        }
-        sentences.push(phrases::changes(&inventory.changes));
-    }
-    let raised = walk
-        .findings
-        .iter()
-        .filter(|it| step.raised.contains(&it.finding.number));
-    let causes = BTreeSet::from_iter(raised.map(|it| walk.first_cause(it).finding.number));
-    match &Vec::from_iter(causes)[..] {
-        [] => {}
-        [only] => sentences.push(format!("See finding {only}")),
-        all => sentences.push(format!("See findings {}", listed(all, 6))),
-    }
-    sentences.iter().map(|text| sentence(text) + " ").collect()
-}
 
 /// CRD generations and node labels after each step.
 pub fn after_each_step(walk: &Walk) -> Block {

@@ -6,7 +6,7 @@ use crate::report::outline::{
     Block, Format, Inline, badge, blocks, message, spans, status, strong, table, text,
 };
 use crate::report::phrases;
-use crate::report::text::{excerpt, sentence, truncated};
+use crate::report::text::{brief_excerpt, excerpt, sentence, truncated};
 use crate::report::walk::{Step, Walk};
 
 pub fn sections(walk: &Walk, format: Format) -> Block {
@@ -21,13 +21,19 @@ fn card(walk: &Walk, step: &Step, format: Format) -> Block {
     if step.end.status != Status::Passed {
         outcome = strong(outcome);
     }
-    let content = blocks![
-        step.info.note.clone().map(Block::Prose),
-        spans![sentence(&describe_action(walk, step)), " ", outcome],
-        problem(&step.end, format),
+    let summary = spans![sentence(&describe_action(walk, step)), " ", outcome];
+    let details = blocks![
+        step.end
+            .problem
+            .as_ref()
+            .map(|it| problem(it, step.end.status, format)),
         items(&step.items, format),
         checks(step, format),
         (step.inventory.as_ref()).map(|inventory| changes(&inventory.changes, format)),
+    ];
+    let content = blocks![
+        step.info.note.clone().map(Block::Prose),
+        details.folded(summary, step.end.status != Status::Passed),
     ];
     let section = content.section(format!("step-{}", step.number), heading);
     section.styled("card")
@@ -56,7 +62,7 @@ fn checks(step: &Step, format: Format) -> Block {
 
 fn changes(changes: &[Change], format: Format) -> Block {
     let summary = sentence(&phrases::changes(changes));
-    let list = excerpt(&phrases::change_list(changes), format.pick(60, 1000));
+    let list = brief_excerpt(&phrases::change_list(changes), format.pick(60, 1000));
     let is_open = list.lines().count() <= MAX_OPEN_LINES;
     Block::Code("diff", list).folded(spans![strong("Changes."), " ", summary], is_open)
 }
@@ -94,8 +100,8 @@ fn object(walk: &Walk, action: &ActionInfo) -> String {
         _ => {}
     }
     let package = walk.packages.iter().find(|package| package.key == target);
-    let mut text = match package.and_then(|package| package.version.as_ref()) {
-        Some(version) => format!("package {target} ({version})"),
+    let mut text = match package.filter(|package| package.version.is_some()) {
+        Some(package) => package.title(),
         None if action.target.is_some() => format!("package {target}"),
         None => target.into(),
     };

@@ -1,13 +1,14 @@
 //! What is printed before the walks, after each, and at the end.
 
 use console::Style;
+use indexmap::IndexSet;
 
 use super::Console;
 use super::progress::colour;
 use crate::cluster::Choice;
-use crate::model::{Finding, Severity, Status, Teardown, counted};
+use crate::model::{Severity, Status, Teardown, counted, listed};
 use crate::process::Cmd;
-use crate::report::{Walk, duration, excerpt, one_line};
+use crate::report::{Headline, duration, excerpt, one_line};
 use crate::suite::outcome::Outcome;
 
 const MAX_PROBLEM_LINES: usize = 24;
@@ -22,7 +23,7 @@ pub fn provider(choice: &Choice) -> String {
     format!("Provider: {}{why}.{caveat}", choice.provider)
 }
 
-/// The verdict, the problem, the open findings, and where the report is.
+/// The top of the report, the notes' rules, and where the report is.
 pub fn walk(outcome: &Outcome, console: &Console) -> String {
     let walk = &outcome.walk;
     let mut heading = format!("{} {}", verdict(walk.end.status, console), walk.info.name);
@@ -30,13 +31,34 @@ pub fn walk(outcome: &Outcome, console: &Console) -> String {
         heading += &console.dim(&format!(" ({})", duration(walk.end.seconds)));
     }
     let mut lines = vec![heading];
-    // The margin keeps a command's output from being taken for ours, or for a CI command.
-    let margin = console.dim("  | ");
-    for line in excerpt(&outcome.problem(), MAX_PROBLEM_LINES).lines() {
-        lines.push(console.wrap(&margin, &format!("{margin}  "), line));
+    let paragraph = |label: &str, text: &str| console.wrap(label, "    ", &one_line(text));
+    lines.extend(
+        walk.any_step_started()
+            .then(|| paragraph("  ", &walk.verdict())),
+    );
+    lines.extend(
+        walk.headlines()
+            .iter()
+            .map(|it| paragraph(&label(it, console), &it.sentence)),
+    );
+    if walk.unexplained_problem().is_some() || outcome.write_failure.is_some() {
+        // The margin keeps a command's output from being taken for ours, or for a CI command.
+        let margin = console.dim("  | ");
+        for line in excerpt(&outcome.problem(), MAX_PROBLEM_LINES).lines() {
+            lines.push(console.wrap(&margin, &format!("{margin}  "), line));
+        }
     }
-    let findings = walk.open_findings_worst_first();
-    lines.extend(findings.iter().map(|open| finding(walk, open, console)));
+    let gaps = Some(walk.gaps()).filter(|gaps| walk.any_step_started() && !gaps.is_empty());
+    if let Some(gaps) = gaps {
+        lines.push("  Not tested:".into());
+        lines.extend(gaps.iter().map(|gap| console.dim(&paragraph("  - ", gap))));
+    }
+    let notes = walk.open_findings_worst_first().into_iter();
+    let notes = notes
+        .filter(|it| it.severity == Severity::Note)
+        .map(|it| &it.rule);
+    let notes = IndexSet::<_>::from_iter(notes);
+    lines.extend((!notes.is_empty()).then(|| paragraph("  Notes: ", &listed(notes, usize::MAX))));
     let report = outcome.folder.as_ref().map(|f| f.join("report.md"));
     if let Some(report) = report.filter(|report| report.is_file()) {
         lines.push(format!("  Report: {}", one_line(&report.to_string_lossy())));
@@ -44,17 +66,15 @@ pub fn walk(outcome: &Outcome, console: &Console) -> String {
     lines.join("\n")
 }
 
-fn finding(walk: &Walk, finding: &Finding, console: &Console) -> String {
-    let is_expected = walk.expects(finding);
-    let style = match finding.severity {
-        Severity::Error if !is_expected => Style::new().red(),
-        Severity::Warning if !is_expected => Style::new().yellow(),
+fn label(Headline { finding, state, .. }: &Headline, console: &Console) -> String {
+    let style = match (finding.severity, state) {
+        (Severity::Error, None) => Style::new().red(),
+        (_, None) => Style::new().yellow(),
         _ => Style::new().dim(),
     };
-    let expected = if is_expected { " (expected)" } else { "" };
-    let label = format!("{} {}{expected}:", finding.severity, finding.rule);
-    let label = format!("  {} ", console.paint(style, &label));
-    console.wrap(&label, "    ", &one_line(&finding.message))
+    let state = state.map(|it| format!(" ({it})")).unwrap_or_default();
+    let label = format!("{} {}{state}:", finding.severity, finding.rule);
+    format!("  {} ", console.paint(style, &label))
 }
 
 /// How to reach and remove the clusters that a walk left.

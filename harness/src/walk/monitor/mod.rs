@@ -1,5 +1,6 @@
 //! Monitors watch the cluster while an action runs, and record what they see.
 
+mod aggregation;
 pub mod deadlock;
 mod hooks;
 mod pod_starts;
@@ -26,6 +27,7 @@ pub(super) async fn run_beside<T>(
     if let Some(target) = target {
         let hooks = hooks::HookMonitor::new(session, ctx, target, planned_hooks);
         monitors.push(Box::pin(hooks.watch(&ended)));
+        monitors.push(Box::pin(aggregation::watch(session, &ended)));
     }
     let action = async {
         let _ends_the_monitors = ended.drop_guard_ref();

@@ -7,17 +7,23 @@ use crate::process::Cmd;
 
 pub const KUBECONFIG: &str = "kubeconfig";
 pub const EGRESS_FILE: &str = "egress.yaml";
-/// Sends calls to webhooks, APIServices and kubelets to a socket that does not exist. They fail at
-/// once, and never reach a real host that has a simulated pod's or Service's address.
-pub const EGRESS: &str = "\
+pub const EGRESS_SOCKET: &str = "no-container-runs";
+
+/// Sends calls to webhooks, APIServices and kubelets to a socket, so that they never reach a real
+/// host that has a simulated pod's or Service's address.
+pub fn egress() -> String {
+    format!(
+        "\
 apiVersion: apiserver.k8s.io/v1beta1
 kind: EgressSelectorConfiguration
 egressSelections:
   - name: cluster
     connection:
       proxyProtocol: HTTPConnect
-      transport: {uds: {udsName: no-container-runs-on-the-local-provider}}
-";
+      transport: {{uds: {{udsName: {EGRESS_SOCKET}}}}}
+"
+    )
+}
 
 #[derive(Clone, Copy)]
 pub struct Ports {
@@ -96,6 +102,8 @@ pub fn api_server(ports: Ports) -> Cmd {
             "--profiling=false",
         ])
         .args(audit_log::flags("."))
+        // A webhook with no `caBundle` is verified against the system's authorities.
+        .env("SSL_CERT_FILE", "webhook-ca.crt")
 }
 
 pub fn controller_manager() -> Cmd {

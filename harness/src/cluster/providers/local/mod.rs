@@ -9,13 +9,18 @@ mod requests;
 mod servers;
 mod simulator;
 mod volumes;
+mod webhook_service;
+mod webhooks;
 
 use std::fs::File;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use async_trait::async_trait;
 use futures::future::join_all;
 use kube::Client;
 use parking_lot::Mutex;
+use tokio::net::UnixListener;
 use tokio::task::JoinSet;
 
 use crate::cluster::backend::{Backend, Log};
@@ -27,6 +32,7 @@ use crate::model::counted;
 use crate::process::Runner;
 use crate::scenario::{ClusterSpec, Scenario};
 use crate::tools::{Tool, Tools};
+use pki::Pki;
 use servers::Servers;
 
 /// Dropping it stops the simulation and kills the servers.
@@ -34,6 +40,7 @@ use servers::Servers;
 pub struct Local {
     simulation: Mutex<JoinSet<()>>,
     servers: Mutex<Option<Servers>>,
+    are_webhooks_paused: Arc<AtomicBool>,
 }
 
 #[async_trait]
@@ -63,10 +70,24 @@ impl Backend for Local {
         tools: &Tools,
     ) -> Result<Created, ClusterError> {
         let (spec, recorder) = (&scenario.cluster, &cluster.runner.recorder);
-        let (servers, client) = start_servers(cluster, spec, tools).await?;
+        let (servers, client, pki) = start_servers(cluster, spec, tools).await?;
         let simulation = simulator::start(&client, &cluster.name, spec.workers);
         *self.simulation.lock() = servers.while_alive(simulation).await?;
         *self.servers.lock() = Some(servers);
+        let stand_in = webhooks::StandIn {
+            client,
+            authority: pki.webhooks,
+            recorder: recorder.clone(),
+            is_paused: self.are_webhooks_paused.clone(),
+            recorded: Mutex::default(),
+        };
+        // A socket's path holds about 100 bytes, and most walks need no webhook.
+        match UnixListener::bind(servers::egress_socket(cluster)) {
+            Ok(socket) => drop(self.simulation.lock().spawn(stand_in.serve(socket))),
+            Err(error) => recorder.notice(format!(
+                "kindwalk cannot stand in for webhooks: {error}. Try a shorter TMPDIR."
+            )),
+        }
         let nodes = spec.workers + 1;
         recorder.notice(format!(
             "kindwalk started etcd, kube-apiserver, kube-controller-manager and kube-scheduler on \
@@ -80,6 +101,11 @@ impl Backend for Local {
             nodes,
             ..Created::default()
         })
+    }
+
+    fn expect_refusal(&self, is_expected: bool) {
+        self.are_webhooks_paused
+            .store(is_expected, Ordering::Relaxed);
     }
 
     async fn logs(&self, cluster: &Context) -> Vec<Log> {
@@ -118,7 +144,7 @@ async fn start_servers(
     cluster: &Context,
     spec: &ClusterSpec,
     tools: &Tools,
-) -> Result<(Servers, Client), ClusterError> {
+) -> Result<(Servers, Client, Pki), ClusterError> {
     let get = |tool, version| tools.get(tool, version, &cluster.runner);
     let (etcd, api) = tokio::try_join!(
         get(Tool::Etcd, spec.kubernetes),
@@ -133,9 +159,9 @@ async fn start_servers(
         }
         Ok(())
     };
-    let ((mut servers, client), ()) = tokio::try_join!(Servers::start(cluster), controllers)?;
+    let ((mut servers, client, pki), ()) = tokio::try_join!(Servers::start(cluster), controllers)?;
     let manager = flags::controller_manager();
     servers.spawn(cluster, Tool::KubeControllerManager, manager)?;
     servers.spawn(cluster, Tool::KubeScheduler, flags::scheduler())?;
-    Ok((servers, client))
+    Ok((servers, client, pki))
 }

@@ -27,14 +27,16 @@ const API_SERVER_NAMES: [&str; 7] = [
 pub struct Pki {
     authority: String,
     admin: Identity,
+    /// Signs the certificates of simulated webhooks.
+    pub webhooks: Authority,
 }
 
-struct Identity {
-    certificate: String,
-    key: String,
+pub struct Identity {
+    pub certificate: String,
+    pub key: String,
 }
 
-struct Authority(CertifiedIssuer<'static, KeyPair>);
+pub struct Authority(CertifiedIssuer<'static, KeyPair>);
 
 impl Pki {
     /// Writes `NAME.crt` and `NAME.key` into `folder` for each name that the servers' flags use.
@@ -43,6 +45,7 @@ impl Pki {
         let etcd = Authority::new("etcd-ca")?;
         let cluster = Authority::new("kubernetes")?;
         let proxy = Authority::new("front-proxy-ca")?;
+        let webhooks = Authority::new("webhook-ca")?;
         let tokens = new_key()?;
         let tokens = Identity {
             certificate: tokens.public_key_pem(),
@@ -59,6 +62,7 @@ impl Pki {
             ),
             ("proxy-ca", proxy.identity()),
             ("proxy", proxy.issue("front-proxy-client", None, &[])?),
+            ("webhook-ca", webhooks.identity()),
             ("tokens", tokens),
         ] {
             recorder.learn_secret(identity.key.as_bytes());
@@ -70,6 +74,7 @@ impl Pki {
         Ok(Self {
             authority: cluster.0.pem(),
             admin,
+            webhooks,
         })
     }
 
@@ -124,7 +129,7 @@ impl Authority {
     }
 
     /// A client's certificate, which is a server's too if it has `hosts`.
-    fn issue(
+    pub fn issue(
         &self,
         user: &str,
         group: Option<&str>,

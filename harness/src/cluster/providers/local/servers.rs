@@ -39,10 +39,10 @@ struct Server {
 
 impl Servers {
     /// Starts etcd and the API server. Returns once that is ready, with the cluster's kubeconfig written.
-    pub async fn start(cluster: &Context) -> Result<(Self, Client), ClusterError> {
+    pub async fn start(cluster: &Context) -> Result<(Self, Client, Pki), ClusterError> {
         let folder = subfolder(&cluster.scratch, FOLDER)?;
         let pki = Pki::create(&folder, &cluster.runner.recorder)?;
-        write_private(&folder.join(flags::EGRESS_FILE), flags::EGRESS)?;
+        write_private(&folder.join(flags::EGRESS_FILE), flags::egress())?;
         audit_log::write_policy(&folder)?;
         // Another process can take a port between our picking it and the server's binding it.
         let is_port_taken = |error: &ClusterError| match error {
@@ -50,7 +50,8 @@ impl Servers {
             _ => false,
         };
         let attempts = (|| Self::attempt(cluster, &folder, &pki)).retry(RETRY_DELAYS.into_iter());
-        attempts.when(is_port_taken).await
+        let (servers, client) = attempts.when(is_port_taken).await?;
+        Ok((servers, client, pki))
     }
 
     async fn attempt(
@@ -159,6 +160,10 @@ fn free_ports() -> io::Result<Ports> {
 pub fn log_file(cluster: &Context, server: Tool) -> PathBuf {
     let name = format!("{}.log", server.name());
     cluster.scratch.join(FOLDER).join(name)
+}
+
+pub fn egress_socket(cluster: &Context) -> PathBuf {
+    cluster.scratch.join(FOLDER).join(flags::EGRESS_SOCKET)
 }
 
 pub fn open_audit_log(cluster: &Context, offset: u64) -> io::Result<File> {

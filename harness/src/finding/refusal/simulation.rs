@@ -1,0 +1,54 @@
+//! Failures that only the simulation causes.
+
+use super::cause::{Cause, Refusal};
+use crate::finding::references::webhook_backends;
+use crate::finding::rules::stuck_deletion;
+use crate::finding::{Facts, WRITE_VERBS};
+use crate::model::HookPhase::{PreInstall, PreUpgrade};
+use crate::model::Id;
+
+pub(super) fn unless_to_blame(mut refusal: Refusal, facts: &Facts) -> Refusal {
+    if is_to_blame(&refusal, facts) {
+        (refusal.cause, refusal.need) = (Cause::Simulated, None);
+    }
+    refusal
+}
+
+/// Whether a running container could have got the step past the refusal.
+fn is_to_blame(refusal: &Refusal, facts: &Facts) -> bool {
+    if facts.capabilities.runs_containers {
+        return false;
+    }
+    let (now, hooks) = (&facts.after.snapshot, facts.simulated_hooks());
+    let mut subjects = refusal.faults.iter().map(|(id, _)| id);
+    match refusal.cause {
+        // With no Service, nothing would answer on any cluster.
+        Cause::WebhookDown => subjects.all(|id| {
+            let backends = now.get(id).map(|it| webhook_backends(it));
+            backends.is_none_or(|all| all.iter().any(|(service, _)| now.get(service).is_some()))
+        }),
+        Cause::MissingKind | Cause::Invalid => subjects.all(|id| {
+            let mut earlier = hooks
+                .iter()
+                .filter(|it| matches!(it.phase, PreInstall | PreUpgrade));
+            id.kind().contains('.') && earlier.any(|it| it.may(WRITE_VERBS, &crd_of(id, facts)))
+        }),
+        // A namespace or a CRD only waits for what it holds.
+        Cause::Terminating => {
+            let mut held = subjects
+                .filter(|id| !matches!(id.kind(), "namespace" | "crd"))
+                .peekable();
+            let prevention = &stuck_deletion::RULE.preventable_by;
+            held.peek().is_some()
+                && held.all(|id| hooks.iter().any(|it| prevention.is_within_reach(it, id)))
+        }
+        _ => false,
+    }
+}
+
+/// With no name if the cluster has no such CRD yet.
+fn crd_of(object: &Id, facts: &Facts) -> Id {
+    let mut crds = facts.after.snapshot.all("crd");
+    let crd = crds.find(|crd| *crd.defined_kind() == *object.kind());
+    crd.map_or(Id::new("crd", None, ""), |crd| crd.id.clone())
+}

@@ -1,0 +1,59 @@
+//! The first screen: the verdict, each finding above a note, and what was not tested.
+
+use super::items;
+use crate::report::outline::{
+    Block, Format, Inline, badge, blocks, code, link, list, message, spans, status, strong, styled,
+    text,
+};
+use crate::report::text::{capitalized, clock, date};
+use crate::report::top::Headline;
+use crate::report::walk::Walk;
+
+pub fn section(walk: &Walk, format: Format) -> Block {
+    let word = strong(capitalized(&format!("{}.", walk.end.status)));
+    let word = format.pick(word, status(walk.end.status));
+    let day = format.pick(Some(spans![", ", date(walk.started)]), None);
+    let headlines = walk.headlines();
+    let headlines = headlines.iter().map(|it| headline(it, "", format).into());
+    let problem = walk.unexplained_problem();
+    blocks![
+        format.pick(None, Some(styled("small", facts(walk)))),
+        Block::Title(spans![text(&walk.info.title), day]),
+        styled("lead", spans![word, " ", walk.verdict()]),
+        Block::List(headlines.collect()).styled("headlines"),
+        problem.map(|it| items::problem(it, walk.end.status, format)),
+        list(&walk.gaps()).section("gaps", "What was not tested"),
+    ]
+}
+
+/// `page` is the address of the report that has the finding.
+pub fn headline(headline: &Headline, page: &str, format: Format) -> Inline {
+    let Headline {
+        finding,
+        state,
+        sentence,
+    } = headline;
+    let rule = link(
+        format!("{page}#finding-{}", finding.number),
+        code(&finding.rule),
+    );
+    let label = match format {
+        Format::Markdown => {
+            let state = state.map(|state| format!(", {state}")).unwrap_or_default();
+            strong(spans![rule, " ", format!("({}{state}).", finding.severity)])
+        }
+        Format::Html => {
+            let state = state.map(|state| spans![badge(state, false), " "]);
+            spans![badge(finding.severity, false), " ", state, rule]
+        }
+    };
+    spans![label, " ", message(sentence)]
+}
+
+fn facts(walk: &Walk) -> String {
+    let started = format!("{} {}", date(walk.started), clock(walk.started));
+    let mut facts = vec![walk.info.name.clone(), started];
+    facts.extend(walk.kubernetes().map(|v| format!("Kubernetes {v}")));
+    facts.extend(walk.provider.map(|provider| format!("on {provider}")));
+    facts.join(" · ")
+}

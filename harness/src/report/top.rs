@@ -1,0 +1,82 @@
+//! What is read first, in a report, in the index and on the terminal: after the verdict, why the
+//! walk did not pass, and each finding above a note.
+
+use std::cmp::Reverse;
+
+use indexmap::IndexSet;
+
+use super::text::one_line;
+use super::walk::{Step, TrackedFinding, Walk};
+use crate::model::{Finding, Severity, Status, listed};
+
+/// The rules whose findings say why a step failed.
+const REFUSALS: [&str; 3] = ["step-refused", "rollback-refused", "cannot-restart"];
+
+/// A finding in a line.
+pub struct Headline<'a> {
+    pub finding: &'a Finding,
+    /// `resolved` or `expected`, if it is either.
+    pub state: Option<&'static str>,
+    /// Its message, and the other rules that report the same cause.
+    pub sentence: String,
+}
+
+impl Walk {
+    /// The findings above a note: the open ones first, and the worst of those.
+    pub fn headlines(&self) -> Vec<Headline<'_>> {
+        let shown = self.findings_worst_first().into_iter();
+        let shown = shown.filter(|it| it.finding.severity > Severity::Note);
+        shown.map(|it| self.headline(it)).collect()
+    }
+
+    fn headline<'a>(&'a self, tracked: &'a TrackedFinding) -> Headline<'a> {
+        let finding = &tracked.finding;
+        let others = self.consequences(finding).map(|it| &it.finding);
+        let others = others.filter(|it| it.rule != finding.rule && it.severity > Severity::Note);
+        let others = IndexSet::<_>::from_iter(others.map(|it| format!("`{}`", it.rule)));
+        let mut sentence = one_line(&finding.message);
+        if !others.is_empty() {
+            sentence += &format!(" It also shows as {}.", listed(others, 9));
+        }
+        let state = match tracked.is_open() {
+            true => self.expects(finding).then_some("expected"),
+            false => Some("resolved"),
+        };
+        Headline {
+            finding,
+            state,
+            sentence,
+        }
+    }
+
+    pub(super) fn findings_worst_first(&self) -> Vec<&TrackedFinding> {
+        let mut findings = Vec::from_iter(self.first_causes());
+        findings.sort_by_key(|it| (!it.is_open(), Reverse(it.finding.severity)));
+        findings
+    }
+
+    /// Why the walk did not pass, unless a finding or an untested step says so already.
+    pub fn unexplained_problem(&self) -> Option<&str> {
+        let problem = self.end.problem.as_deref()?;
+        let is_explained = match self.end.status {
+            Status::Failed => self
+                .failed_step()
+                .and_then(|it| self.refusal_of(it))
+                .is_some(),
+            Status::Skipped => self.any_step_started(),
+            _ => false,
+        };
+        (!is_explained).then_some(problem)
+    }
+
+    /// The finding that names the cause of the step's failure.
+    pub(super) fn refusal_of(&self, step: &Step) -> Option<&Finding> {
+        let mut raised = self.raised_in(step).map(|it| &it.finding);
+        raised.find(|it| REFUSALS.contains(&it.rule.as_str()) && it.severity > Severity::Note)
+    }
+
+    pub(super) fn raised_in(&self, step: &Step) -> impl Iterator<Item = &TrackedFinding> {
+        let all = self.findings.iter();
+        all.filter(|it| step.raised.contains(&it.finding.number))
+    }
+}

@@ -1,0 +1,147 @@
+//! The walk's verdict, in the terms of the package's users.
+
+use super::phrases::by_severity;
+use super::text::{capitalized, fraction, spelled};
+use super::walk::{Step, Walk};
+use crate::model::{Operation, PackageInfo, Section, Severity, Status, Truth, listed};
+
+impl Walk {
+    /// One or two sentences, which follow the status.
+    pub fn verdict(&self) -> String {
+        if !self.any_step_started() {
+            return "No step ran.".into();
+        }
+        let is_stop =
+            |step: &&Step| step.end.status != Status::Passed && !step.is_allowed_failure();
+        let stop = self.failed_step().or(self.started_steps().find(is_stop));
+        let mut harmful = self.open_findings_worst_first();
+        harmful.retain(|it| it.severity > Severity::Note && !self.expects(it));
+        let counts = by_severity(&harmful, spelled);
+        if let Some(step) = stop {
+            let found = match harmful.len() {
+                1 if self.refusal_of(step).is_some() => String::new(),
+                0 => String::new(),
+                _ => format!(" The walk found {counts}."),
+            };
+            return self.failure(step) + &found;
+        }
+        let found = match harmful.first().map(|it| it.severity) {
+            Some(Severity::Error) => format!("but its users would meet {counts}"),
+            Some(_) => format!("with {counts} to look at"),
+            None if self.open_findings().any(|it| it.severity > Severity::Note) => {
+                "with only the findings that the scenario expects".into()
+            }
+            None => "and nothing was found that would hurt its users".into(),
+        };
+        let checks = self.steps.iter().flat_map(|step| &step.checks);
+        let checks = match checks.filter(|it| it.truth == Truth::True).count() {
+            0 => String::new(),
+            1 => " The one check held.".into(),
+            count => format!(" {} held.", fraction(count, count, "check")),
+        };
+        match self.abilities() {
+            Some(abilities) => format!("{abilities}, {found}.{checks}"),
+            None if harmful.is_empty() => format!("{}.{checks}", self.progress()),
+            None => format!("{}, with {counts} to look at.{checks}", self.progress()),
+        }
+    }
+
+    fn progress(&self) -> String {
+        let passed = self
+            .steps
+            .iter()
+            .filter(|it| it.end.status == Status::Passed);
+        match (passed.count(), self.steps.len()) {
+            (1, 1) => "The one step passed".into(),
+            (passed, total) => format!("{} passed", fraction(passed, total, "step")),
+        }
+    }
+
+    /// `widgets 2.0.0 installs, upgrades from 1.0.0 and uninstalls`. `None` unless the steps
+    /// after `setup` are about one release.
+    fn abilities(&self) -> Option<String> {
+        let done = self
+            .steps
+            .iter()
+            .filter(|step| step.info.section != Section::Setup);
+        let done = done.filter(|step| step.end.status == Status::Passed);
+        let done = Vec::from_iter(done.filter_map(|step| self.package_action(step)));
+        let is_deploy =
+            |it: &&(Operation, _)| matches!(it.0, Operation::Install | Operation::Upgrade);
+        let ((_, first), (_, last)) = (done.iter().find(is_deploy)?, done.iter().rfind(is_deploy)?);
+        done.iter()
+            .all(|(_, it)| it.release == last.release)
+            .then_some(())?;
+        let upgrades = match &first.version {
+            Some(version) if first.version != last.version => format!("upgrades from {version}"),
+            _ => "upgrades".into(),
+        };
+        let has_two_versions = first.key != last.key;
+        let mut abilities = vec![
+            (Operation::Install, "installs"),
+            (Operation::Upgrade, &upgrades),
+            (Operation::Rollback, "rolls back"),
+            (Operation::Delete, "uninstalls"),
+        ];
+        abilities.retain(|(wanted, _)| {
+            *wanted == Operation::Upgrade && has_two_versions
+                || done.iter().any(|(it, _)| it == wanted)
+        });
+        let abilities = listed(abilities.iter().map(|(_, words)| words), 4);
+        Some(format!("{} {abilities}", last.title()))
+    }
+
+    fn failure(&self, step: &Step) -> String {
+        let place = format!(
+            "step {} of {}, “{}”",
+            step.number,
+            self.steps.len(),
+            step.info.name
+        );
+        let attempt = self
+            .package_action(step)
+            .filter(|_| self.refusal_of(step).is_some());
+        match (step.end.status, attempt) {
+            (Status::Skipped, _) => {
+                format!("The walk could not test {place}, since no container runs here.")
+            }
+            (Status::Failed, Some((operation, package))) => {
+                let earlier = self.steps.iter().take(step.number - 1).rev();
+                let mut earlier = earlier.filter_map(|it| self.package_action(it));
+                let installed = earlier.find(|(_, it)| it.release == package.release);
+                let from = installed.and_then(|(_, it)| it.version.as_ref());
+                let from = from.filter(|&it| Some(it) != package.version.as_ref());
+                let (title, release) = (package.title(), &package.release);
+                match (operation, from.zip(package.version.as_ref())) {
+                    (Operation::Delete, _) => format!("{title} cannot be uninstalled."),
+                    (Operation::Restart, _) => format!("The pods of {title} cannot be restarted."),
+                    (Operation::Rollback, _) => format!("The rollback to {title} fails."),
+                    (_, Some((from, to))) => {
+                        format!("{release} cannot be upgraded from {from} to {to}.")
+                    }
+                    (Operation::Install, _) if installed.is_none() => {
+                        format!("{title} does not install here.")
+                    }
+                    (Operation::Install, _) => {
+                        format!("{title} cannot be installed a second time.")
+                    }
+                    _ => format!("The upgrade to {title} fails."),
+                }
+            }
+            _ if step.unmet_checks().next().is_some() => {
+                format!("A check did not hold in {place}.")
+            }
+            (Status::Failed, None) => capitalized(&format!("{place}, failed.")),
+            _ => format!("The walk stopped in {place}."),
+        }
+    }
+
+    /// An action that was meant to be refused shows nothing of what the package can do.
+    pub(super) fn package_action(&self, step: &Step) -> Option<(Operation, &PackageInfo)> {
+        let action = step.info.action.as_ref().filter(|it| !it.expects_refusal)?;
+        let is_on_files = matches!(action.operation, Operation::Apply | Operation::Remove);
+        let key = action.target.as_ref().filter(|_| !is_on_files)?;
+        let package = self.packages.iter().find(|it| it.key == *key)?;
+        Some((action.operation, package))
+    }
+}

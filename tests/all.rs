@@ -26,6 +26,7 @@ const WALKS: &[SharedWalk] = &[
     (|| &findings::DELETES.walked, 0),
     (|| &findings::FRESH.walked, 0),
     (|| &findings::UPGRADES.walked, 1),
+    (|| &crate::findings::simulation::WALK.1, 3),
     (|| &packages::steps::WALK.1, 1),
     (|| &packages::kubectl::WALK.1, 1),
     (|| &packages::shared::WALK.1, 0),

@@ -99,7 +99,14 @@ fn bad_arguments_start_nothing() {
         ("--from chart --skip upgrade", "reinstall"),
         ("--from chart --objects absent.yaml", "absent.yaml"),
         ("--from chart --objects chart", "not a chart"),
-        ("--from chart --set replicas=2", "--values"),
+        ("--from objects.yaml --set replicas=2", "for charts"),
+        ("--from chart --to-values objects.yaml", "--to"),
+        (
+            "--from objects.yaml --from-values objects.yaml",
+            "for a chart",
+        ),
+        ("--from chart --with absent.yaml", "absent.yaml"),
+        ("--from chart --workers 1000", "100"),
     ] {
         let mut audit = project.kindwalk(&format!("audit {arguments}"));
         audit.exits(2).says(cause);

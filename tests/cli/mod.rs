@@ -4,6 +4,7 @@ mod audit;
 mod commands;
 mod init;
 mod input;
+mod needs;
 mod project;
 mod public_api;
 mod reports;

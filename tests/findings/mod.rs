@@ -7,6 +7,7 @@ mod deletes;
 mod faults;
 pub mod found;
 mod on_kind;
+pub mod simulation;
 mod subjects;
 mod upgrades;
 pub mod walks;

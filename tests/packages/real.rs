@@ -89,7 +89,8 @@ finally:
     let (_project, walked) = walk("ingress-nginx", "4.14.5.yaml", "4.15.1.yaml", steps);
     walked
         .assert_step("upgrade", "passed", "")
-        .assert_step("ingress", "failed", "Walk it with --provider kind")
+        .assert_step("ingress", "passed", "")
+        .assert_report_says("Nothing served the webhooks")
         .assert_step("delete", "passed", "");
     let jobs = fields(&walked, "install", "hook", "id")
         .into_iter()

@@ -216,7 +216,8 @@ impl Findings {
             draft = rest;
             let raised = self.add(rule, explained, source.clone());
             if !raised.is_empty() {
-                events.extend(raised);
+                let is_new = |it: &Event| !matches!(it, Event::NotCovered { .. });
+                events.extend(raised.into_iter().filter(is_new));
                 events.extend(self.link_last_to(index));
             }
         }

@@ -98,11 +98,7 @@ fn add_actions_not_taken(walk: &Walk, gaps: &mut Vec<String>) {
     }
     let mut started = walk.started_steps().filter_map(action);
     if started.any(|it| it.operation == Operation::Upgrade) {
-        let passed = walk
-            .steps
-            .iter()
-            .filter(|it| it.end.status == Status::Passed);
-        if !passed.filter_map(action).any(|it| it.compare_fresh) && walk.clusters.len() < 2 {
+        if !planned.iter().any(|it| it.compare_fresh) {
             gaps.push("The upgraded cluster was not compared with a fresh install.".into());
         }
         let has_crds = walk.packages.iter().any(|it| it.crds > 0);

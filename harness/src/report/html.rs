@@ -28,7 +28,6 @@ fn block(content: &Block, level: usize) -> String {
             ("section", Some(("id", anchor.as_str())), content)
         }
         Block::Paragraph(content) => ("p", None, inline(content)),
-        Block::Quote(content) => ("blockquote", None, inline(content)),
         Block::Prose(markdown) => ("div", Some(("class", "prose")), prose(markdown)),
         Block::List(items) => {
             let item = |item| element("li", None, &block(item, level));

@@ -23,7 +23,6 @@ fn block(content: &Block, level: usize, gap: &str) -> String {
             content => format!("{} {}{gap}{content}", "#".repeat(level), inline(heading)),
         },
         Block::Paragraph(content) => inline(content),
-        Block::Quote(content) => format!("> {}", inline(content)),
         Block::Prose(markdown) => prose(markdown),
         Block::List(items) => {
             let item = |item| format!("- {}\n", block(item, level, "\n").replace('\n', "\n  "));

@@ -28,7 +28,6 @@ pub enum Block {
     /// An anchor, a heading and the content.
     Section(String, Inline, Box<Block>),
     Paragraph(Inline),
-    Quote(Inline),
     /// Markdown that the scenario's author wrote.
     Prose(String),
     List(Vec<Block>),

@@ -71,17 +71,16 @@ pub(super) fn immutable(facts: &Facts, text: &str) -> Option<Refusal> {
             .iter()
             .any(|words| error.detail.contains(words))
     });
-    let faults = errors.flat_map(|FieldError { id, field, .. }| {
+    let faults = errors.map(|FieldError { id, field, .. }| {
         let mut changes = changed_fields(facts, &id, field);
         if changes.is_empty() {
             changes.push(format!("{field} differs"));
         }
-        changes.into_iter().map(move |change| {
-            (
-                id.clone(),
-                format!("{id} has an immutable field that would change: {change}"),
-            )
-        })
+        let clause = format!(
+            "{id} has an immutable field that would change: {}",
+            changes.join(", and ")
+        );
+        (id, clause)
     });
     Refusal::of(Cause::Immutable, faults)
 }

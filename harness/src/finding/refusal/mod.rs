@@ -96,7 +96,8 @@ pub fn reach(facts: &Facts) -> Vec<Id> {
             .package
             .iter()
             .flat_map(|step| step.previous.iter().chain([&step.declared]));
-        id.kind() == "pod" || versions.any(|version| version.includes(id))
+        // A CRD that breaks users' objects does so whether or not the step fails.
+        id.kind() == "pod" || id.kind() != "crd" && versions.any(|version| version.includes(id))
     };
     items
         .filter(|id| facts.owns(id) && (is_a_delete || in_either_version(id)))

@@ -24,8 +24,11 @@ fn is_to_blame(refusal: &Refusal, facts: &Facts) -> bool {
     match refusal.cause {
         // With no Service, nothing would answer on any cluster.
         Cause::WebhookDown => subjects.all(|id| {
-            let backends = now.get(id).map(|it| webhook_backends(it));
-            backends.is_none_or(|all| all.iter().any(|(service, _)| now.get(service).is_some()))
+            let backends = now.get(id).map_or(Vec::new(), |it| webhook_backends(it));
+            backends.is_empty()
+                || backends
+                    .iter()
+                    .any(|(service, _)| now.get(service).is_some())
         }),
         Cause::MissingKind | Cause::Invalid => subjects.all(|id| {
             let mut earlier = hooks

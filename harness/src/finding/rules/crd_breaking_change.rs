@@ -312,4 +312,48 @@ mod tests {
             .end()
             .assert_raises(&[]);
     }
+
+    #[test]
+    fn a_limit_that_the_storage_version_had_already_is_a_note() {
+        let versions = |older: &str| {
+            let version = |name, storage, size: &str| {
+                format!(
+                    "{{name: {name}, served: true, storage: {storage}, schema: {{openAPIV3Schema: {{properties: {{size: {size}}}}}}}}}"
+                )
+            };
+            format!(
+                "{{versions: [{}, {}]}}",
+                version("v1", true, "{maximum: 9}"),
+                version("v1beta1", false, older)
+            )
+        };
+        let severity = |new| change(&versions("{}"), &versions(new)).unwrap().0;
+        assert_eq!(severity("{maximum: 9}"), Severity::Note);
+        assert_eq!(severity("{maximum: 5}"), Severity::Warning);
+    }
+
+    #[test]
+    fn a_change_that_several_crds_share_is_said_once() {
+        let faults = ["a", "b", "c"].map(|name| {
+            (
+                Id::new("crd", None, name),
+                format!("crd/{name} no longer serves v1"),
+            )
+        });
+        assert_eq!(
+            message("version 2.0.0", &faults),
+            "In version 2.0.0, each of 3 CRDs (a, b and 1 more) no longer serves v1."
+        );
+    }
+
+    #[test]
+    fn an_upgrade_that_fails_for_another_reason_does_not_hide_it() {
+        let [old, new] = ["{a: {}}", "{}"].map(|fields| Package::new(&crd(&with_root(fields))));
+        let mut walk = Walk::new();
+        walk.install(&old).end();
+        let review = walk.upgrade(&new.key("v2")).printing("Error: no").end();
+        review
+            .assert_raises(&["step-refused", RULE.id])
+            .assert_explains(&[]);
+    }
 }

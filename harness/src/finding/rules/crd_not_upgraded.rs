@@ -205,8 +205,8 @@ mod tests {
         let finding = review.assert_finding(
             &RULE,
             &["crd/gears.example.org", "crd/springs.example.org"],
-            "After the upgrade to \"v2\", the CRD springs.example.org never arrived, and the CRD \
-             gears.example.org still has its old definition.",
+            "After the upgrade to \"v2\", 1 of 2 CRDs is missing (springs.example.org), and 1 of 2 CRDs \
+             still has its old definition (gears.example.org).",
         );
         assert_eq!(finding.severity, Severity::Error);
         assert_eq!(
@@ -234,7 +234,7 @@ mod tests {
         let gears = "crd/gears.example.org: {spec: {size: 1, colour: red}}";
         walk.user().write("kubectl", gears).end().assert_remains(
             &["crd/springs.example.org"],
-            "Of the CRDs that were missed, the CRD springs.example.org never arrived. Later steps resolved 1 other subject.",
+            "Of those that were missed, 1 CRD is missing (springs.example.org). Later steps resolved 1 other subject.",
         );
         walk.user().write("kubectl", V2).end().assert_resolves(&[1]);
     }
@@ -247,5 +247,43 @@ mod tests {
         walk.user().write("kubectl", &v3).end().assert_resolves(&[]);
         let review = walk.upgrade(&Package::new(&v3).key("v3")).end();
         review.assert_resolves(&[1]).assert_raises(&[]);
+    }
+
+    /// The severity and the advice, when the cluster stores `v1` with the first schema.
+    fn advice(old: &str, version: &str, new: &str, more: &str) -> (Severity, String) {
+        let crd = |name: &str, schema: &str| {
+            format!(
+                "crd/gears.example.org: {{status: {{storedVersions: [v1]}}, spec: {{versions:
+                   [{{name: {name}, served: true, storage: true, schema: {{openAPIV3Schema: {schema}}}}}]}}}}\n"
+            )
+        };
+        let mut walk = Walk::new();
+        walk.install(&Package::new(&crd("v1", old))).end();
+        let new = Package::new(&(crd(version, new) + more)).hook(PreUpgrade, "job/default/crds");
+        let review = walk.upgrade(&new).run_hook("job/default/crds", "{}").end();
+        let finding = review.only(&RULE);
+        (finding.severity, finding.advice.clone())
+    }
+
+    #[test]
+    fn the_advice_takes_into_account_what_applying_them_would_do() {
+        let (one, two) = (
+            "{properties: {a: {}}}",
+            "{properties: {a: {}, description: {}}}",
+        );
+        let rights = "clusterrole/crds: {rules: [{apiGroups: ['*'], resources: [customresourcedefinitions], verbs: [patch]}]}\n\
+                      clusterrolebinding/crds: {roleRef: {name: crds}}";
+        let of = |case: &Case| (case.severity, case.advice.to_owned());
+        assert_eq!(
+            advice(one, "v1", two, ""),
+            (Severity::Error, RULE.advice.into())
+        );
+        assert_eq!(advice(one, "v2", one, ""), of(&STORED_VERSION));
+        assert_eq!(advice(two, "v1", one, ""), of(&BREAKING));
+        assert_eq!(advice(one, "v1", two, rights), of(&HOOK));
+        assert_eq!(
+            advice("{description: a}", "v1", "{description: b}", ""),
+            of(&DOCUMENTATION)
+        );
     }
 }

@@ -520,4 +520,24 @@ rolebinding/default/leader: {roleRef: {kind: Role, name: leader}}";
             .end()
             .assert_resolves(&[1]);
     }
+
+    #[test]
+    fn what_is_left_to_users_or_to_another_package_is_a_note() {
+        let severity = |yaml: &str| install(yaml).only(&RULE).severity;
+        let webhook = "validatingwebhookconfiguration/guard: {webhooks: [clientConfig: {service: {namespace: default, name: guard}}]}\n";
+        let pods = deployment("{}", "{}");
+        assert_eq!(severity(webhook), Severity::Note);
+        assert_eq!(severity(&(webhook.to_owned() + &pods)), Severity::Warning);
+
+        let binding = |account: &str| {
+            format!(
+                "rolebinding/default/{account}: {{roleRef: {{name: reader}}, subjects: [{{kind: ServiceAccount, name: {account}}}]}}\n"
+            )
+        };
+        let role =
+            "clusterrole/reader: {rules: [{apiGroups: [''], resources: [pods], verbs: [get]}]}\n";
+        let unbound = pods + "serviceaccount/default/default: {}\n" + role + &binding("jobs");
+        assert_eq!(severity(&unbound), Severity::Warning);
+        assert_eq!(severity(&(unbound + &binding("default"))), Severity::Note);
+    }
 }

@@ -79,8 +79,7 @@ mod tests {
         let finding = review.assert_finding(
             &RULE,
             &["crd/springs.example.org"],
-            "The pre-upgrade hook job/default/crds updated 1 of the package's 2 CRDs, but the CRD \
-             springs.example.org never arrived.",
+            "The pre-upgrade hook job/default/crds updated 1 of the package's 2 CRDs, but 1 CRD is missing (springs.example.org).",
         );
         assert_eq!(
             finding.evidence,

@@ -203,9 +203,9 @@ mod tests {
             ),
             (
                 "configmap/default/for-hook",
-                "the package's hooks",
+                LIVE_HOOKS.name,
                 Severity::Warning,
-                HOOKS.advice,
+                LIVE_HOOKS.advice,
             ),
             (
                 "pod/default/test",
@@ -324,5 +324,49 @@ mod tests {
         walk.hooks(HookPhase::PostDelete, &app, false)
             .end()
             .assert_raises(&[RULE.id]);
+    }
+
+    #[test]
+    fn only_a_hook_that_nothing_needs_later_is_told_to_delete_itself() {
+        let hook = |phase| format!("metadata: {{annotations: {{helm.sh/hook: {phase}}}}}");
+        let runs_as =
+            |account| format!("spec: {{template: {{spec: {{serviceAccountName: {account}}}}}}}");
+        let (install, delete) = (hook("pre-install"), hook("post-delete"));
+        let app = Package::new(&format!(
+            "gear.example.org/default/main: {{{install}}}
+serviceaccount/default/web: {{{install}}}
+serviceaccount/default/cleanup: {{{install}}}
+serviceaccount/default/setup: {{{install}}}
+job/default/setup: {{{install}, {}}}
+job/default/cleanup: {{{delete}, {}}}
+deployment/default/web: {{{}}}",
+            runs_as("setup"),
+            runs_as("cleanup"),
+            runs_as("web")
+        ));
+        let mut walk = Walk::new();
+        walk.install(&app).end();
+        let review = walk.delete(&app).end();
+        let found = review
+            .raised()
+            .into_iter()
+            .map(|it| (it.severity, &*it.advice, listed(&it.subjects, 9)));
+        let live = "gear.example.org/default/main, serviceaccount/default/cleanup and serviceaccount/default/web";
+        assert_eq!(
+            Vec::from_iter(found),
+            [
+                (
+                    Severity::Warning,
+                    HOOKS.advice,
+                    "serviceaccount/default/setup".into()
+                ),
+                (Severity::Warning, LIVE_HOOKS.advice, live.into()),
+                (
+                    Severity::Note,
+                    HOOKS.advice,
+                    "job/default/cleanup and job/default/setup".into()
+                ),
+            ]
+        );
     }
 }

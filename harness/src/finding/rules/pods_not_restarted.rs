@@ -53,8 +53,8 @@ fn judge(facts: &Facts) -> Outcome {
                 templated.insert((
                     id.clone(),
                     format!(
-                        "{id} still runs its old pods, since {why}, though in its template {}",
-                        change.describe("before", "now")
+                        "{id} still runs its old pods, since {why}, though {}",
+                        change.describe("in the pods", "in its template")
                     ),
                 ));
             }
@@ -179,7 +179,7 @@ mod tests {
         upgrade("{}", "updateStrategy: {type: OnDelete}, template: {spec: {hostname: new}}").assert_finding(
             &RULE,
             &["statefulset/default/web"],
-            "After the upgrade, statefulset/default/web still runs its old pods, since its strategy is OnDelete, though spec.hostname changed in its template.",
+            "After the upgrade, statefulset/default/web still runs its old pods, since its strategy is OnDelete, though spec.hostname is absent in the pods and \"new\" in its template.",
         );
     }
 }

@@ -156,7 +156,7 @@ mod tests {
         assert_eq!(finding.severity, Severity::Warning);
         assert_eq!(
             finding.evidence,
-            ["configmap/default/app changed at data.token"]
+            [r#"configmap/default/app changed at data.token from "first" to "second""#]
         );
     }
 
@@ -180,7 +180,7 @@ mod tests {
             .end();
         assert_eq!(
             review.raised()[0].evidence,
-            ["configmap/default/app changed at data.a"]
+            [r#"configmap/default/app changed at data.a from "one" to "two""#]
         );
     }
 
@@ -226,7 +226,41 @@ mod tests {
         let review = walk.reapply(&with_token("second")).end();
         assert_eq!(
             review.raised()[0].evidence,
-            ["configmap/default/app changed at data.token"]
+            [r#"configmap/default/app changed at data.token from "first" to "second""#]
         );
+    }
+
+    #[test]
+    fn a_field_that_is_left_to_a_controller_is_a_note() {
+        let webhook = |policy| {
+            Package::new(&format!(
+                "validatingwebhookconfiguration/guard: {{webhooks: [failurePolicy: {policy}]}}"
+            ))
+        };
+        let mut walk = Walk::new();
+        walk.install(&webhook("Ignore")).end();
+        let review = walk.reapply(&webhook("Fail")).end();
+        assert_eq!(review.only(&RULE).severity, Severity::Note);
+    }
+
+    #[test]
+    fn a_hook_of_the_packages_own_kind_is_a_live_object_that_each_upgrade_deletes() {
+        let gear = |uid| {
+            format!(
+                "gear.example.org/main: {{metadata: {{uid: {uid}, annotations: {{helm.sh/hook: pre-upgrade}}}}}}\n"
+            )
+        };
+        let reapply = |crd: &str| {
+            let (mut walk, app) = (Walk::new(), Package::new(&(gear("first") + crd)));
+            walk.install(&app).end();
+            let step = walk
+                .step(Operation::Reapply, &app)
+                .remove(&["gear.example.org/main"]);
+            step.write("helm", &gear("second")).end()
+        };
+        let review =
+            reapply("crd/gears.example.org: {spec: {group: example.org, names: {kind: Gear}}}");
+        assert_eq!(review.only(&RULE).advice, RESOURCE_HOOK.advice);
+        reapply("").assert_near_miss(&RULE);
     }
 }

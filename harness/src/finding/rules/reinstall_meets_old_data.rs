@@ -98,12 +98,16 @@ mod tests {
     const CLAIM: &str = "persistentvolumeclaim/default/data";
 
     fn reinstall(password: &str, keeps_the_claim: bool) -> Review {
+        reinstall_with("password", password, keeps_the_claim)
+    }
+
+    fn reinstall_with(key: &str, password: &str, keeps_the_claim: bool) -> Review {
         let app = |password: &str| {
             Package::new(&format!("
-            secret/default/login: {{data: {{password: {password}}}}}
+            secret/default/login: {{data: {{{key}: {password}}}}}
             pod/default/db:
               spec: {{volumes: [{{name: v, persistentVolumeClaim: {{claimName: data}}}}], containers: [{{volumeMounts: [{{name: v}}], envFrom: [{{secretRef: {{name: login}}}}]}}]}}"
-        )).generating("secret/default/login", "password")
+        )).generating("secret/default/login", key)
         };
         let (mut walk, claim) = (
             Walk::new(),
@@ -133,5 +137,11 @@ mod tests {
     fn the_same_password_or_a_new_claim_raises_nothing() {
         reinstall("YQ", true).assert_near_miss(&RULE);
         reinstall("Yg", false).assert_near_miss(&RULE);
+    }
+
+    #[test]
+    fn a_value_that_programs_only_show_each_other_is_a_note() {
+        let review = reinstall_with("HTTP_SECRET", "Yg", true);
+        assert_eq!(review.only(&RULE).severity, Severity::Note);
     }
 }

@@ -201,4 +201,13 @@ mod tests {
             .end()
             .assert_near_miss(&RULE);
     }
+
+    #[test]
+    fn a_new_salt_is_a_note() {
+        // `me:$2a$10$a` and `me:$2a$10$b`.
+        let [first, second] = ["bWU6JDJhJDEwJGE=", "bWU6JDJhJDEwJGI="]
+            .map(|value| login("users", value).generating(SECRET, "users"));
+        let review = reapply(first, second);
+        assert_eq!(review.only(&RULE).severity, Severity::Note);
+    }
 }

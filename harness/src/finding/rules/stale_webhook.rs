@@ -13,7 +13,8 @@ pub static RULE: Rule = Rule {
     example: "An operator registers its ValidatingWebhookConfiguration when it starts, so `helm uninstall` leaves it. \
               With nothing to answer it, the API server refuses every request that it matches.",
     advice: "Ship the webhook configuration as an ordinary object of the package, or remove it in a pre-delete hook. \
-             For a CRD that stays, set its conversion strategy to None first.",
+             For a CRD that stays, rewrite all objects in one version and stop serving the others; only then is it safe \
+             to set its conversion strategy to None.",
     preventable_by: Prevention::delete_hooks(&["delete", "deletecollection", "patch", "update"]),
     judge,
     resolution: Resolution::Step {
@@ -33,7 +34,12 @@ fn judge(facts: &Facts) -> Outcome {
     let objects = KINDS_WITH_WEBHOOKS.iter().flat_map(|k| snapshot.all(k));
     let stale = objects.filter(|object| {
         let mut missing = missing_webhook_backends(object, snapshot).into_iter();
-        missing.any(|(service, _)| is_ours(&service) || is_ours(&object.id))
+        // A prerequisite may register a webhook that waits for the package.
+        let at_first = &facts.baseline.snapshot;
+        let was_waiting =
+            |service: &Id| at_first.get(&object.id).is_some() && at_first.get(service).is_none();
+        missing
+            .any(|(service, _)| is_ours(&service) && !was_waiting(&service) || is_ours(&object.id))
     });
     Some(vec![draft(facts, stale)])
 }
@@ -129,6 +135,15 @@ validatingwebhookconfiguration/closed:
         let (mut walk, app) = (Walk::new(), Package::new("{}"));
         walk.install(&app).end();
         walk.user().write("kubectl", WEBHOOKS).end();
+        walk.delete(&app).end().assert_near_miss(&RULE);
+    }
+
+    #[test]
+    fn a_prerequisites_webhook_that_waited_for_the_package_is_as_it_was() {
+        let (mut walk, app) = (Walk::new(), Package::new(SERVICE));
+        walk.user().write("helm", WEBHOOKS).end();
+        walk.end_setup();
+        walk.install(&app).end();
         walk.delete(&app).end().assert_near_miss(&RULE);
     }
 }

@@ -220,8 +220,15 @@ mod tests {
             ),
             (
                 r#"Error: resource mapping not found for name: "one" namespace: "" from "": no matches for kind "Gear" in version "example.org/v2""#,
-                "gear.example.org/default/one is a Gear in example.org/v2, which the cluster does not serve.",
+                "gear.example.org/default/one has the kind Gear of example.org/v2, which the cluster does not serve. \
+                 That usually comes with example: give its chart or its CRDs with `--with SRC`.",
                 &MISSING_KIND,
+            ),
+            (
+                r#"level=WARN error="Deployment.apps \"web\" is invalid: spec.strategy.rollingUpdate: Forbidden"
+Error: Deployment.apps "web" is invalid: spec.strategy.rollingUpdate: Forbidden: may not be specified when strategy `type` is 'Recreate'"#,
+                "deployment/default/web is invalid at spec.strategy.rollingUpdate: Forbidden: may not be specified when strategy `type` is 'Recreate'.",
+                &RECREATE,
             ),
             (
                 r#"Error: CustomResourceDefinition.apiextensions.k8s.io "gears.example.org" is invalid: status.storedVersions[0]: Invalid value: "v1": missing"#,
@@ -322,5 +329,27 @@ mod tests {
             .refused()
             .end()
             .assert_near_miss(&RULE);
+    }
+
+    #[test]
+    fn a_long_error_is_quoted_with_its_cause() {
+        let output = format!("Error: {}the disk is full", "cannot go on: ".repeat(100));
+        let (message, _) = refused(Walk::new(), "{}", "{}", &output);
+        assert!(
+            message.starts_with("Error: cannot") && message.ends_with("the disk is full."),
+            "{message}"
+        );
+        assert!(message.len() < 500);
+    }
+
+    #[test]
+    fn a_webhook_with_no_service_is_a_fault_on_any_provider() {
+        let webhook = "validatingwebhookconfiguration/guard:
+            {webhooks: [{name: guard.example.org, clientConfig: {service: {namespace: default, name: gone}}}]}";
+        let output = r#"Error: failed calling webhook "guard.example.org": failed to call webhook: service not found"#;
+        assert_eq!(
+            refused(Walk::simulated(), webhook, webhook, output).1,
+            ADMISSION.advice
+        );
     }
 }

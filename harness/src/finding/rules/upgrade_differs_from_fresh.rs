@@ -250,4 +250,15 @@ mod tests {
             .compare(&having(objects), &app(), Ignored::default())
             .assert_near_miss(&RULE);
     }
+
+    #[test]
+    fn a_field_that_is_left_to_a_controller_is_a_note() {
+        let [mut upgraded, fresh] = ["Fail", "Ignore"].map(|policy| {
+            having(&format!(
+                "validatingwebhookconfiguration/guard: {{webhooks: [failurePolicy: {policy}]}}"
+            ))
+        });
+        let review = upgraded.compare(&fresh, &app(), Ignored::default());
+        assert_eq!(review.only(&RULE).severity, Severity::Note);
+    }
 }

@@ -2,4 +2,5 @@
 
 mod causes;
 mod definitions;
+mod simulated_hooks;
 mod tracking;

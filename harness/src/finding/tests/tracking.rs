@@ -2,7 +2,6 @@
 
 use crate::finding::FAILED_DELETE_ADVICE;
 use crate::finding::fixture::{Package, Review, Walk};
-use crate::finding::upgrade_differs_from_fresh::Ignored;
 use crate::model::{Event, HookPhase, Id, Operation, Severity};
 
 const HOOK: &str = "job/default/hook";
@@ -171,82 +170,6 @@ fn a_fault_is_raised_once_for_each_version() {
         .values
         .insert("replicas".into(), 2.into());
     reapply(&mut walk, &with_values, 4).assert_raises(&["reapply-changes"]);
-}
-
-#[test]
-fn a_simulated_hook_lowers_what_it_might_have_prevented() {
-    assert_eq!(
-        leave_secrets(&mut Walk::new()).raised()[0].severity,
-        Severity::Warning
-    );
-    let mut walk = Walk::simulated();
-    let caveat = "The post-delete hook was only simulated, and might have prevented this; walk it on kind to know.";
-    let review = leave_secrets(&mut walk);
-    assert_eq!(review.raised()[0].severity, Severity::Note);
-    assert!(review.raised()[0].message.ends_with(caveat));
-    walk.user().remove(&["secret/default/a", "secret/default/b"]).end().assert_remains(
-        &["secret/default/c"],
-        &format!(
-            "After the delete, 1 object of the package remains: secret/default/c. {caveat} Later steps resolved 2 other subjects."
-        ),
-    );
-}
-
-#[test]
-fn a_simulated_hook_counts_only_for_its_release_and_until_the_next_install() {
-    let mut walk = Walk::simulated();
-    leave_secrets(&mut walk);
-    let other = Package::new("{}").release("other", "default");
-    walk.install(&other)
-        .write("agent", "secret/default/other: {}")
-        .end();
-    assert_eq!(
-        walk.delete(&other).end().raised()[0].severity,
-        Severity::Warning
-    );
-
-    // The note on the same Secrets does not hide the warning.
-    let app = Package::new("{}");
-    walk.install(&app).end();
-    assert_eq!(
-        walk.delete(&app).end().raised()[0].severity,
-        Severity::Warning
-    );
-}
-
-#[test]
-fn a_simulated_hook_lowers_only_the_rules_that_its_phase_could_prevent() {
-    let app = Package::new("crd/gears.example.org: {}").hook(HookPhase::PreUpgrade, HOOK);
-    let mut walk = Walk::simulated();
-    let review = walk
-        .upgrade(&app)
-        .run_hook(HOOK, "{}")
-        .write("agent", LEFT)
-        .end();
-    let finding = review.assert_raises(&["crd-not-upgraded"]).raised()[0];
-    assert_eq!(finding.severity, Severity::Note);
-    assert!(
-        finding
-            .message
-            .contains("The pre-upgrade hook was only simulated")
-    );
-    assert_eq!(
-        walk.delete(&app).end().raised()[0].severity,
-        Severity::Warning
-    );
-}
-
-#[test]
-fn a_hook_that_the_fresh_install_simulated_lowers_the_difference() {
-    let app = Package::new("{}").hook(HookPhase::PostInstall, HOOK);
-    let mut fresh = Walk::simulated();
-    fresh
-        .install(&app)
-        .run_hook(HOOK, "{}")
-        .write("helm", LEFT)
-        .end();
-    let review = Walk::simulated().compare(&fresh, &app, Ignored::default());
-    assert_eq!(review.raised()[0].severity, Severity::Note);
 }
 
 #[test]

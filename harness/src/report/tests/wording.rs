@@ -175,5 +175,37 @@ fn what_could_not_be_read_is_not_covered() {
 #[test]
 fn long_lines_are_truncated_between_characters() {
     assert_eq!(text::truncated(&"é".repeat(220)), "é".repeat(220));
-    assert_eq!(text::truncated(&"é".repeat(221)), "é".repeat(220) + "...");
+    assert_eq!(
+        text::truncated(&"é".repeat(221)),
+        ["é".repeat(110), "é".repeat(110)].join(" [...] ")
+    );
+}
+
+#[test]
+fn no_output_cuts_an_error_before_its_cause() {
+    let error = format!("Error: {}the disk is full", "cannot go on: ".repeat(500));
+    let problem = format!("`helm install` exited with 1.\n{error}");
+    let entries = Record::new(fixture::info()).end(Status::Error, Some(&problem));
+    let [log, markdown, html, _, junit, index, index_html] = outputs(&entries);
+    for text in [log, markdown, html, junit, index, index_html] {
+        assert!(text.contains("the disk is full"), "{text}");
+    }
+}
+
+#[test]
+fn the_report_and_the_index_have_the_same_top() {
+    let [_, markdown, _, _, _, index, _] = outputs(&fixture::passed());
+    let (top, _) = markdown.split_once("## What was found").unwrap();
+    let verdict =
+        "widgets 2.0.0 installs, upgrades from 1.0.0 and uninstalls, with one warning to look at.";
+    for text in [top, &index] {
+        let places = [
+            verdict,
+            "`leftover-node-state`",
+            "`hook-misses-crds`",
+            "no rollback",
+        ]
+        .map(|it| text.find(it).unwrap());
+        assert!(places.is_sorted(), "{text}");
+    }
 }

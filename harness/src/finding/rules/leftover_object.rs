@@ -14,7 +14,8 @@ pub static RULE: Rule = Rule {
     summary: "After a delete, an object of the package or of its hooks remains, and no other rule covers it",
     example: "An operator writes its certificate to a Secret with no owner reference. The Secret is in no manifest, \
               so the uninstall leaves it.",
-    advice: "Give what is made at run time an owner reference to an object of the package, or remove it in a delete hook.",
+    advice: "Give what is made at run time an owner reference to an object of the package, or remove it in a delete hook. \
+             Either deletes what it holds, so if that is users' data or a key to it, only name it in the uninstall guide.",
     cases: &[HOOKS, LIVE_HOOKS, FINISHED_HOOKS, TESTS, CLAIMS],
     preventable_by: Prevention::delete_hooks(&["delete", "deletecollection"]),
     covers_failed_deletes: true,

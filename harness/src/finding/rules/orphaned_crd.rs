@@ -10,8 +10,8 @@ pub static RULE: Rule = Rule {
     summary: "After a delete, a CRD remains that no package declared: it was made at run time",
     example: "An operator creates a CRD for each plug-in that it loads. Its uninstall guide deletes only the CRDs \
               that the chart ships.",
-    advice: "A CRD made at run time is in no manifest, so no uninstall finds it. Ship it with the package, or delete \
-             it by name in a hook.",
+    advice: "A CRD made at run time is in no manifest, so no uninstall finds it. Ship it in crds/, or name it in the \
+             uninstall guide. A hook may delete it only if no user keeps objects of it, since they go with it.",
     preventable_by: Prevention::delete_hooks(&["delete", "deletecollection"]),
     covers_failed_deletes: true,
     follows_from: &["step-refused"],

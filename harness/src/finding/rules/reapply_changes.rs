@@ -1,9 +1,10 @@
 use crate::finding::draft::{Draft, Fault, ids};
+use crate::finding::pod_references::{changed_keys, is_salted_hash};
 use crate::finding::rule::{Case, Outcome, Rule};
 use crate::finding::{Facts, controller_fields};
 use crate::model::manager::{FIELD_MANAGER, is_helm, is_kubectl};
 use crate::model::{
-    Change, ChangeKind, Declared, FieldChange, Operation, Severity, counted, listed,
+    Change, ChangeKind, Declared, FieldChange, Id, Operation, Severity, counted, listed,
 };
 
 pub static RULE: Rule = Rule {
@@ -36,7 +37,9 @@ fn judge(facts: &Facts) -> Outcome {
     changes.retain_mut(|change| {
         let Change { id, fields, .. } = change;
         fields.retain(|field| !edits.covers_field(id, &field.path));
-        !edits.covers_object(id) && is_by_the_apply(facts, declared, change)
+        !edits.covers_object(id)
+            && !is_only_salted_anew(facts, id)
+            && is_by_the_apply(facts, declared, change)
     });
     let is_controllers = |change: &Change| {
         let mut paths = change.fields.iter().map(|field| &field.path);
@@ -97,6 +100,17 @@ fn resource_hooks(facts: &Facts, declared: &Declared) -> Vec<Fault> {
         (old.uid() != new.uid()).then(|| (id.clone(), clause))
     });
     faults.collect()
+}
+
+/// `secret-regenerated` has a note for that.
+fn is_only_salted_anew(facts: &Facts, id: &Id) -> bool {
+    let (old, new) = (facts.before.object(id), facts.after.object(id));
+    let keys = changed_keys(old.map(|it| &**it), new.map(|it| &**it));
+    let is_hash = |key: &&str| {
+        old.zip(new)
+            .is_some_and(|(old, new)| is_salted_hash(old, key) && is_salted_hash(new, key))
+    };
+    !keys.is_empty() && keys.iter().all(is_hash)
 }
 
 /// An operator that is still at work on the first install must not be blamed on the second.

@@ -208,6 +208,7 @@ mod tests {
         let [first, second] = ["bWU6JDJhJDEwJGE=", "bWU6JDJhJDEwJGI="]
             .map(|value| login("users", value).generating(SECRET, "users"));
         let review = reapply(first, second);
-        assert_eq!(review.only(&RULE).severity, Severity::Note);
+        let finding = review.assert_raises(&[RULE.id]).only(&RULE);
+        assert_eq!(finding.severity, Severity::Note);
     }
 }

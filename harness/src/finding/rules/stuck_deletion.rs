@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
     summary: "An object or a namespace stays terminating. The finding names the finalizer or the cause",
     example: "A chart ships an operator and a custom resource with the operator's finalizer. The uninstall deletes \
               both at once, so nothing is left to remove the finalizer.",
-    advice: "Delete objects with finalizers while their controller still runs, for instance in a pre-delete hook, \
+    advice: "Delete the package's own objects with finalizers while their controller still runs, for instance in a pre-delete hook, \
              and remove an APIService together with its server.",
     preventable_by: Prevention::delete_hooks(&["delete", "deletecollection", "patch", "update"]),
     // An object that is still stuck is the same fault, whatever is installed.

@@ -170,11 +170,10 @@ impl Audits {
                 for (key, value) in step.as_object_mut().unwrap() {
                     match (key.as_str(), value) {
                         ("needs", Value::Array(names)) => names.iter_mut().for_each(rename),
-                        ("restart", restart) => rename(&mut restart["package"]),
-                        (
-                            "name" | "needs" | "install" | "upgrade" | "rollback" | "delete",
-                            name,
-                        ) => rename(name),
+                        ("restart" | "delete", options) => rename(&mut options["package"]),
+                        ("name" | "needs" | "install" | "upgrade" | "rollback", name) => {
+                            rename(name)
+                        }
                         _ => {}
                     }
                 }

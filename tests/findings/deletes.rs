@@ -101,7 +101,10 @@ fn a_leftover_object_of_a_hook_is_said_to_be_so() {
             "leftover-object",
             "configmap/messy/for-hook",
         )
-        .says("warning", "1 object of the package's hooks remains")
+        .says(
+            "warning",
+            "1 object of the package's hooks that stay in use remains",
+        )
         .stays_open();
 }
 

@@ -71,7 +71,6 @@ aggregationRule: {clusterRoleSelectors: [matchLabels: {viewer: part}]}";
 
 /// The script of “Lose the race” does what the aggregation controller does, and then waits as Helm does.
 const SCENARIO: &str = r#"
-kindwalk: 1
 packages:
   injected: {chart: guard, release: injected}
   signed: {chart: guard, release: signed, values: {hasBundle: true, hasKey: true}}

@@ -52,6 +52,6 @@ fn what_is_resolved_in_part_says_what_remains() {
     );
     assert_eq!(
         result("crd-not-upgraded")["message"],
-        "Of the CRDs that were missed, the CRD springs.test.example.org is missing. Later steps resolved 1 other subject."
+        "Of those that were missed, 1 CRD is missing (springs.test.example.org). Later steps resolved 1 other subject."
     );
 }

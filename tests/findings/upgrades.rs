@@ -12,7 +12,7 @@ fn crd_not_upgraded() {
         )
         .says(
             "error",
-            "the CRD widgets.example.org still has its old definition",
+            "the CRD still has its old definition (widgets.example.org)",
         )
         .shows("colour is absent in the cluster")
         .is_resolved_by("Upgrade widgets with its CRDs");

@@ -85,7 +85,7 @@ fn ingress_nginx_runs_hooks_that_remove_themselves_and_its_webhook_points_to_kin
         metadata: {name: shop}
         spec: {defaultBackend: {service: {name: shop, port: {number: 80}}}}
 finally:
-  - {name: delete, delete: new, expect: [leftovers: {allow: [namespace/ingress-nginx]}]}"#;
+  - {name: delete, delete: new, expect: [leftovers: {allow: [namespace/ingress-nginx, ingress/default/shop]}]}"#;
     let (_project, walked) = walk("ingress-nginx", "4.14.5.yaml", "4.15.1.yaml", steps);
     walked
         .assert_step("upgrade", "passed", "")

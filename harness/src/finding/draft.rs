@@ -9,6 +9,8 @@ use crate::model::{Id, PackageCrd};
 
 /// More of them are only in the evidence.
 const MAX_FAULTS_IN_MESSAGE: usize = 2;
+/// Of longer clauses, the message has only the first.
+const MAX_CLAUSES_BYTES: usize = 360;
 
 /// One with no subjects raises nothing.
 #[derive(Clone, Default)]
@@ -56,7 +58,14 @@ impl Draft {
     pub(super) fn listing(opening: impl Into<String>, faults: Vec<Fault>) -> Self {
         let opening = opening.into();
         Self::worded(faults, move |faults| {
-            let (shown, hidden) = faults.split_at(faults.len().min(MAX_FAULTS_IN_MESSAGE));
+            let first = &faults[..faults.len().min(MAX_FAULTS_IN_MESSAGE)];
+            let length: usize = first.iter().map(|(_, clause)| clause.len()).sum();
+            let count = if length > MAX_CLAUSES_BYTES {
+                1
+            } else {
+                first.len()
+            };
+            let (shown, hidden) = faults.split_at(count);
             let clauses =
                 Vec::from_iter(shown.iter().map(|(_, clause)| clause.trim_end_matches('.')))
                     .join("; ");

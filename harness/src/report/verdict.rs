@@ -42,7 +42,7 @@ impl Walk {
         match self.abilities() {
             Some(abilities) => format!("{abilities}, {found}.{checks}"),
             None if harmful.is_empty() => format!("{}.{checks}", self.progress()),
-            None => format!("{}, with {counts} to look at.{checks}", self.progress()),
+            None => format!("Users would meet {counts}.{checks}"),
         }
     }
 

@@ -167,6 +167,6 @@ fn apply_fail_on(config: &RunConfig, state: &WalkState) -> Result<()> {
     }
     let (count, rules) = (counted(failing.len(), "open finding"), listed(&failing, 8));
     Err(WalkFailure::failed(format!(
-        "--fail-on {severity} does not allow {count}: {rules}."
+        "The walk fails, since --fail-on {severity} does not allow {count}: {rules}."
     )))
 }

@@ -56,6 +56,8 @@ packages:
           kind: APIService
           metadata: {name: v1.metrics.example.org}
           spec: {group: metrics.example.org, version: v1, groupPriorityMinimum: 1, versionPriority: 1, service: {namespace: default, name: guard}}
+setup:
+  - {name: Give the hooks their rights, run: kubectl create clusterrolebinding hooks --clusterrole cluster-admin --serviceaccount hooked:default}
 steps:
   - {name: Install hooked, install: hooked}
   - {name: Delete hooked, delete: hooked}

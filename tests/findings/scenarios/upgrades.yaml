@@ -12,6 +12,8 @@ packages:
   widgets-2: {chart: ../../../scenarios/packages/widgets/v2}
   steady: {chart: ../chart, release: steady, values: {deployments: {steady: steady}, hooks: {pre-upgrade: {}}}}
   scripted: {chart: ../chart, release: scripted, values: {configMaps: {scripted: {}}}}
+setup:
+  - {name: Give the hooks their rights, run: kubectl create clusterrolebinding hooks --clusterrole cluster-admin --serviceaccount default:default}
 steps:
   - {name: Install widgets, install: widgets-1}
   - {name: Upgrade widgets, upgrade: widgets-2}

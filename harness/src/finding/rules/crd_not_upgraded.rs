@@ -153,6 +153,8 @@ pub fn outdated<'a>(
         let (missing, old): (Vec<&Id>, Vec<&Id>) = ids(faults).partition(|id| missing.contains(id));
         let phrase = |ids: Vec<&Id>, one, many| {
             let amount = match total {
+                Some(1) => "the CRD".into(),
+                Some(total) if total == ids.len() => format!("all {total} CRDs"),
                 Some(total) => format!("{} of {}", ids.len(), counted(total, "CRD")),
                 None => counted(ids.len(), "CRD"),
             };

@@ -60,7 +60,7 @@ const ON_LOCAL: &[Case] = &[
     case("password-regenerated", "", "error", "secret-regenerated", &["password of secret/@/login"]),
     case("pdb-blocks-drain", "", "warning", "blocks-drain", &["poddisruptionbudget/@/app", "spec.minAvailable is 1"]),
     case("pvc-renamed", "", "error", "data-deleted", &["deleted persistentvolumeclaim/@/data"]),
-    case("reinstall-new-password", "reinstall", "warning", "reinstall-meets-old-data", &["persistentvolumeclaim/@/data-app-0", "password of secret/@/login"]),
+    case("reinstall-new-password", "reinstall", "warning", "reinstall-meets-old-data", &["persistentvolumeclaim/@/data-app-0", "secret/@/login has a new value for password"]),
     case("release-too-large", "", "error", "step-refused", &["does not fit into Helm's Secret", "extra.txt"]),
     case("replicas-beside-autoscaler", "", "warning", "replicas-fight-autoscaler", &["spec.replicas of deployment/@/app"]),
     case("reuse-values-nil", "", "note", "reuse-values-fails", &[".Values.metrics.enabled", "nil pointer"]),

@@ -48,7 +48,7 @@ enum Command {
     /// Walk scenarios, each on a new cluster
     Run(run::Args),
     /// Find a package's life-cycle faults, with no scenario
-    Audit(audit::Args),
+    Audit(Box<audit::Args>),
     /// Validate scenarios; starts nothing
     Check(check::Args),
     /// List the walks of scenarios
@@ -83,7 +83,7 @@ pub fn main() -> ExitCode {
 fn execute(command: Command, console: &Console) -> Result<ExitStatus, Failure> {
     match command {
         Command::Run(args) => run::run(args, console),
-        Command::Audit(args) => audit::run(args, console),
+        Command::Audit(args) => audit::run(*args, console),
         Command::Check(args) => check::run(args, console),
         Command::List(args) => list::run(args, console),
         Command::Report(args) => report::run(args, console),

@@ -13,28 +13,36 @@ const SIMULATED: &str = "The nodes were simulated: no container ran, so the pack
                          did nothing. `--provider kind` would test them.";
 
 impl Walk {
-    /// What was not tested: what the record shows to be missing, then what the scenario says is.
+    /// What was not tested: first what is particular to this walk, then what many walks leave out.
     pub fn gaps(&self) -> Vec<String> {
         let mut gaps = Vec::new();
         if self.any_step_started() {
             add_steps_not_run(self, &mut gaps);
             gaps.extend((!self.runs_containers()).then(|| SIMULATED.to_owned()));
+        }
+        // Both versions of a package, and both clusters of a comparison, may say the same.
+        gaps.extend(
+            IndexSet::<_>::from_iter(&self.info.not_covered)
+                .into_iter()
+                .cloned(),
+        );
+        if self.any_step_started() {
+            add_unreadable_kinds(self, &mut gaps);
             add_hooks_not_run(self, &mut gaps);
             add_actions_not_taken(self, &mut gaps);
             if self.clusters.first().is_some_and(|it| it.nodes.len() == 1) {
                 gaps.push("The cluster had one node, so nothing was spread over several.".into());
             }
-            let summaries = (self.baseline.iter()).chain(self.inventories().map(|it| &it.summary));
-            for (kind, why) in BTreeMap::from_iter(summaries.flat_map(|it| &it.unreadable)) {
-                let gap =
-                    format!("{kind} could not always be read, so changes to it may be missing");
-                gaps.push(format!("{gap}: {}", sentence(&gist(why))));
-            }
         }
-        // Both versions of a package, and both clusters of a comparison, may say the same.
-        let stated = IndexSet::<_>::from_iter(&self.info.not_covered);
-        gaps.extend(stated.into_iter().cloned());
         gaps
+    }
+}
+
+fn add_unreadable_kinds(walk: &Walk, gaps: &mut Vec<String>) {
+    let summaries = (walk.baseline.iter()).chain(walk.inventories().map(|it| &it.summary));
+    for (kind, why) in BTreeMap::from_iter(summaries.flat_map(|it| &it.unreadable)) {
+        let gap = format!("{kind} could not always be read, so changes to it may be missing");
+        gaps.push(format!("{gap}: {}", sentence(&gist(why))));
     }
 }
 
@@ -49,7 +57,7 @@ fn add_steps_not_run(walk: &Walk, gaps: &mut Vec<String>) {
     let missed = walk.steps.iter().filter(|step| step.started.is_none());
     let missed = Vec::from_iter(missed.map(|step| format!("“{}”", step.info.name)));
     gaps.extend(
-        (!missed.is_empty()).then(|| format!("The walk did not reach {}.", listed(missed, 8))),
+        (!missed.is_empty()).then(|| format!("The walk did not reach {}.", listed(missed, 5))),
     );
 }
 

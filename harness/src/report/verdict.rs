@@ -18,12 +18,9 @@ impl Walk {
         harmful.retain(|it| it.severity > Severity::Note && !self.expects(it));
         let counts = by_severity(&harmful, spelled);
         if let Some(step) = stop {
-            let found = match harmful.len() {
-                1 if self.refusal_of(step).is_some() => String::new(),
-                0 => String::new(),
-                _ => format!(" The walk found {counts}."),
-            };
-            return self.failure(step) + &found;
+            let has_more = harmful.len() > usize::from(self.refusal_of(step).is_some());
+            let found = has_more.then(|| format!(" The walk found {counts}."));
+            return self.failure(step) + &found.unwrap_or_default();
         }
         let found = match harmful.first().map(|it| it.severity) {
             Some(Severity::Error) => format!("but its users would meet {counts}"),

@@ -84,7 +84,7 @@ pub(super) fn value(facts: &Facts, text: &str) -> Option<Refusal> {
     if error.starts_with("YAML parse error") {
         return Some(Refusal::one(Cause::Other, release_id(facts), clause));
     }
-    let named = r#"\.Values\.([\w.]*\w)|missing propert\w+ '(\w+)'|\(root\): (\w+) is required|\b([a-z]\w+(?:\.[a-z]\w+)+) (?:is required|must be)"#;
+    let named = r#"\.Values\.([\w.]*\w)|missing propert\w+ '(\w+)'|\(root\): (\w+) is required|\b([a-z]\w+(?:\.[a-z]\w+)+)['"`]? (?:is required|must be)"#;
     let found = matches(named, &error);
     let key = found
         .first()

@@ -59,6 +59,13 @@ fn judge(facts: &Facts) -> Outcome {
                 .map(|(severity, what)| (severity, (was.id.clone(), format!("{} {what}", was.id)))),
         );
     }
+    // Beside a change that hurts, a harmless one is not worth a word.
+    if changes
+        .iter()
+        .any(|(severity, _)| *severity > Severity::Note)
+    {
+        changes.retain(|(severity, _)| *severity > Severity::Note);
+    }
     let counts = by_change(changes.iter().map(|(_, fault)| fault));
     let reach = |fault: &Fault| counts.get(change_of(fault)).map_or(0, Vec::len);
     let mut changes = changes.clone();

@@ -34,8 +34,9 @@ const STORED_VERSION: Case = Case {
     name: "a new definition that lacks a stored version",
     severity: Severity::Error,
     advice: "The API server refuses these CRDs while `status.storedVersions` has a version that they lack. Have the upgrade \
-             guide first make a version that stays the storage version, rewrite every object, and take the old one out of \
-             `status.storedVersions`; only then can they be applied. Do not delete the CRDs: that deletes every object.",
+             guide migrate first: save the objects, since fields that the remaining version lacks are lost; set `storage: true` \
+             on that version; rewrite every object; and take the old version out of `status.storedVersions`. Only then can \
+             the CRDs be applied. Do not delete the CRDs: that deletes every object.",
 };
 
 const BREAKING: Case = Case {

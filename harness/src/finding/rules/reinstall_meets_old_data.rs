@@ -78,7 +78,7 @@ fn judge(facts: &Facts) -> Outcome {
                 faults.push((
                     id.clone(),
                     format!(
-                        "reuses {}, but {} of {id} has a new value",
+                        "reuses {}, but {id} has a new value for {}",
                         claim.id,
                         listed(keys, 4)
                     ),
@@ -129,7 +129,7 @@ mod tests {
         reinstall("Yg", true).assert_finding(
             &RULE,
             &["secret/default/login"],
-            "The install reuses persistentvolumeclaim/default/data, but password of secret/default/login has a new value.",
+            "The install reuses persistentvolumeclaim/default/data, but secret/default/login has a new value for password.",
         );
     }
 

@@ -28,6 +28,9 @@ impl Walk {
             None if self.open_findings().any(|it| it.severity > Severity::Note) => {
                 "with only the findings that the scenario expects".into()
             }
+            None if !self.headlines().is_empty() => {
+                "and later steps resolved what was found".into()
+            }
             None => "and nothing was found that would hurt its users".into(),
         };
         let checks = self.steps.iter().flat_map(|step| &step.checks);

@@ -24,9 +24,9 @@ const GENERATED_FIELDS: [&str; 8] = [
     "volumeName",
 ];
 
-/// UUIDs, addresses, times and certificates.
+/// UUIDs, addresses, times, certificates, and the worker that the scheduler happened to pick.
 static GENERATED_TEXT: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r"(?s)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{4}-\d\d-\d\dT[\d:.]+Z|\b\d{1,3}(\.\d{1,3}){3}\b|-----BEGIN .*-----END").ok()
+    Regex::new(r"(?s)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{4}-\d\d-\d\dT[\d:.]+Z|\b\d{1,3}(\.\d{1,3}){3}\b|-----BEGIN .*-----END|CLUSTER-worker\d*").ok()
 });
 
 /// What one cluster holds of an installation, without what is particular to that cluster.

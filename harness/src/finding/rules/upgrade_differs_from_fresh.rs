@@ -261,4 +261,14 @@ mod tests {
         let review = upgraded.compare(&fresh, &app(), Ignored::default());
         assert_eq!(review.only(&RULE).severity, Severity::Note);
     }
+
+    #[test]
+    fn the_worker_that_a_claim_landed_on_is_no_difference() {
+        let [mut upgraded, fresh] = ["old-cluster-worker", "new-cluster-worker2"].map(|node| {
+            having(&format!("persistentvolumeclaim/default/data: {{metadata: {{annotations: {{selected-node: {node}}}}}}}"))
+        });
+        upgraded
+            .compare(&fresh, &app(), Ignored::default())
+            .assert_raises(&[]);
+    }
 }

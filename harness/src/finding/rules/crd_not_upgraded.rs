@@ -75,7 +75,13 @@ fn judge(facts: &Facts) -> Outcome {
     let case = case_of(facts, declared, &harmful);
     Some(vec![
         outdated(facts, harmful, total, &opening).in_case(case),
-        outdated(facts, harmless, total, &opening).in_case(&DOCUMENTATION),
+        outdated(
+            facts,
+            harmless,
+            total,
+            "In descriptions and printed columns alone,",
+        )
+        .in_case(&DOCUMENTATION),
     ])
 }
 

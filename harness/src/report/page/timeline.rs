@@ -8,7 +8,7 @@ use crate::report::outline::{
     Block, Format, Inline, blocks, link, message, spans, status, styled, table, text,
 };
 use crate::report::phrases;
-use crate::report::text::{capitalized, duration, gist, sentence, spelled, truncated};
+use crate::report::text::{capitalized, duration, gist, sentence, spelled};
 use crate::report::walk::{Step, Walk};
 
 pub fn section(walk: &Walk, format: Format) -> Block {
@@ -64,7 +64,7 @@ fn describe_result(walk: &Walk, step: &Step) -> String {
         .or(harmful.rev().max_by_key(|it| it.severity));
     let (result, told) = match (&step.end.problem, worst) {
         (Some(problem), _) if walk.refusal_of(step).is_none() => (gist(problem), None),
-        (_, Some(finding)) => (truncated(&finding.message), Some(&finding.rule)),
+        (_, Some(finding)) => (first_clause(&finding.message).into(), Some(&finding.rule)),
         _ => (achievement(step), None),
     };
     let mut rules =
@@ -75,6 +75,11 @@ fn describe_result(walk: &Walk, step: &Step) -> String {
         true => sentence(&result),
         false => format!("{} See {}.", sentence(&result), listed(rules, 6)),
     }
+}
+
+/// The finding's own section has the rest.
+fn first_clause(message: &str) -> &str {
+    message.split_once("; ").map_or(message, |(first, _)| first)
 }
 
 fn achievement(step: &Step) -> String {

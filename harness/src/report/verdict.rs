@@ -3,6 +3,7 @@
 use super::phrases::by_severity;
 use super::text::{capitalized, fraction, spelled};
 use super::walk::{Step, Walk};
+use crate::finding::SIMULATED_HOOK_ADVICE;
 use crate::model::{Operation, PackageInfo, Section, Severity, Status, Truth, listed};
 
 impl Walk {
@@ -28,6 +29,9 @@ impl Walk {
             None if self.open_findings().any(|it| it.severity > Severity::Note) => {
                 "with only the findings that the scenario expects".into()
             }
+            None if self.relies_on_a_simulated_hook() => {
+                "but it relies on a hook that was only simulated, so walk it on kind to know".into()
+            }
             None if !self.headlines().is_empty() => {
                 "and later steps resolved what was found".into()
             }
@@ -44,6 +48,12 @@ impl Walk {
             None if harmful.is_empty() => format!("{}.{checks}", self.progress()),
             None => format!("Users would meet {counts}.{checks}"),
         }
+    }
+
+    /// Such a finding is only a note, but it may be a real fault.
+    fn relies_on_a_simulated_hook(&self) -> bool {
+        self.open_findings()
+            .any(|it| it.advice == SIMULATED_HOOK_ADVICE)
     }
 
     fn progress(&self) -> String {

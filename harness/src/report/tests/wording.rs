@@ -2,6 +2,7 @@
 
 use super::record::{Record, change, edited, labels, moved, pod};
 use super::{fixture, outputs, walk};
+use crate::finding::SIMULATED_HOOK_ADVICE;
 use crate::model::ChangeKind::{Changed, Created, Removed};
 use crate::model::{Change, Conclusion, Event, Exit, Status};
 use crate::report::{LogWriter, junit, log, markdown, phrases, text};
@@ -117,6 +118,19 @@ fn nothing_suggests_that_a_container_ran_on_simulated_nodes() {
         }
     }
     assert!(index.contains("simulated nodes"));
+}
+
+#[test]
+fn a_finding_that_a_simulated_hook_lowered_is_no_all_clear() {
+    let verdict = |advice| {
+        let entries = edited(&fixture::passed(), |text| {
+            text.replace("\"warning\"", "\"note\"")
+                .replace("Remove them in a post-delete hook.", advice)
+        });
+        walk(&entries).verdict()
+    };
+    assert!(verdict("Nothing.").contains("nothing was found that would hurt"));
+    assert!(verdict(SIMULATED_HOOK_ADVICE).contains("relies on a hook that was only simulated"));
 }
 
 #[test]

@@ -29,7 +29,7 @@ fn hook_misses_crds_inside_helm_upgrade() {
         .also_about(&["crd/featurerules.sample.example.org"])
         .says(
             "warning",
-            "updated 2 of the package's 4 CRDs, but the CRD featurereports",
+            "updated 2 of the package's 4 CRDs, but 1 CRD is missing (featurereports",
         )
         .shows("featuregroups.sample.example.org and nodeprofiles.sample.example.org");
 }

@@ -109,7 +109,7 @@ fn chart_name(folder: &Path) -> Option<String> {
     value.split_whitespace().next().map(str::to_owned)
 }
 
-/// `keda` for `keda-2.19.0.tgz` and `keda:2.19.0`; nothing for `v2.yaml`.
+/// `operator` for `operator-2.19.0.tgz` and `operator:2.19.0`; nothing for `v2.yaml`.
 fn without_version(file: &str) -> &str {
     let stem = file.split(['.', ':', '@']).next().unwrap_or_default();
     let (name, last) = stem.rsplit_once(['-', '_']).unwrap_or(("", stem));

@@ -29,10 +29,8 @@ impl SimulatedHook {
                     cluster.apply(&entry.delta);
                 }
             }
-            let has_token = pod.spec["automountServiceAccountToken"] != false
-                || pod.spec["volumes"]
-                    .to_string()
-                    .contains("serviceAccountToken");
+            let has_token =
+                pod.spec["automountServiceAccountToken"] != false || pod.has_token_volume();
             let granted = granted_to(&pod.account(), &cluster);
             let permissions = granted.filter(|_| has_token).collect();
             Some(Self {

@@ -62,6 +62,13 @@ impl<'a> PodTemplate<'a> {
         self.neighbour("serviceaccount", name.unwrap_or("default"))
     }
 
+    /// Whether a volume holds its account's token. The server adds one to a pod, but not to a template.
+    pub fn has_token_volume(&self) -> bool {
+        self.spec["volumes"]
+            .to_string()
+            .contains("serviceAccountToken")
+    }
+
     /// Whether its containers are meant to keep running.
     pub fn is_long_running(&self) -> bool {
         matches!(text(&self.spec["restartPolicy"]), "" | "Always")

@@ -251,9 +251,7 @@ fn made_anew(facts: &Facts) -> Vec<Found> {
     let mut found = Vec::new();
     for pod in pods(after).filter(|pod| pod.is_long_running() && facts.owns(&pod.owner.id)) {
         let workload = &workload_of(pod.owner, after).id;
-        let has_token = pod.spec["volumes"]
-            .to_string()
-            .contains("serviceAccountToken");
+        let has_token = pod.has_token_volume();
         let used = references(&pod)
             .into_iter()
             .filter(|it| !it.is_optional && it.id.kind() != "persistentvolumeclaim");

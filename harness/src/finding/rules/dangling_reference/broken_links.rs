@@ -1,0 +1,140 @@
+//! Links whose target is missing, and whose fault that is.
+
+use std::collections::BTreeSet;
+use std::mem::discriminant;
+
+use super::{Found, HOOK, LEFT_TO_OTHERS, NEVER_WORKED, SIMULATED};
+use crate::finding::links::{Link, Target, links};
+use crate::finding::rbac::{Permission, granted_to, may};
+use crate::finding::workloads::{workload_of, workloads};
+use crate::finding::{Facts, PackageStep};
+use crate::model::{Id, Object, PodTemplate, Snapshot};
+
+/// A hook's references matter only while it runs, and a workload's are those of its template.
+pub fn is_lasting(object: &Object, now: &Snapshot) -> bool {
+    let is_over = object.has_succeeded() || object.terminating_since().is_some();
+    !is_over && !object.is_hook() && workload_of(object, now).id == object.id
+}
+
+pub fn broken_links(
+    facts: &Facts,
+    step: &PackageStep,
+    object: &Object,
+    granted: &BTreeSet<Permission>,
+) -> Vec<Found> {
+    let (before, after) = (&facts.before.snapshot, &facts.after.snapshot);
+    let all = links(object);
+    let old = before.get(&object.id);
+    let old_links = old.map_or(Vec::new(), |old| links(old));
+    let judge = |link: &Link| {
+        let target = link.target.id();
+        if target.is_some_and(|id| {
+            facts.ownership.earlier_edits.covers_object(id) && before.get(id).is_none()
+        }) {
+            return None;
+        }
+        let is_made_later = may_be_made_at_run_time(step, &link.target, granted);
+        // The same link worked, or one that this took the place of.
+        let is_predecessor = |was: &&Link| {
+            let is_alike = discriminant(&was.target) == discriminant(&link.target)
+                && was.target.id().map(Id::kind) == target.map(Id::kind);
+            was.target == link.target || is_alike && all.iter().all(|is| is.target != was.target)
+        };
+        let worked = |old: &Object, was: &Link| match was.target {
+            // A label that a controller moves from pod to pod may not have moved yet.
+            Target::Pods if is_made_later && old.id.kind() == "service" => {
+                workloads(before).any(|it| it.is_behind(old))
+            }
+            _ => was.target.exists(old, before),
+        };
+        let has_worked = old.is_some_and(|old| {
+            old_links
+                .iter()
+                .filter(is_predecessor)
+                .any(|was| worked(old, was))
+        });
+        let is_hook = target
+            .and_then(|id| step.declared.manifests.get(id))
+            .is_some_and(Object::is_hook);
+        let is_foreign = target
+            .and_then(Id::namespace)
+            .is_some_and(|it| it != step.declared.installation.namespace);
+        let case = match has_worked {
+            true if is_hook => Some(&HOOK),
+            true if is_made_later && target.is_some() && !facts.capabilities.runs_containers => {
+                Some(&SIMULATED)
+            }
+            true => None,
+            // What a controller has made, it may not have finished.
+            false
+                if !step.declared.objects.contains(&object.id)
+                    || link.may_be_idle
+                    || is_foreign =>
+            {
+                return None;
+            }
+            false if is_hook && object.id.kind().ends_with("binding") => return None,
+            false if is_hook => Some(&HOOK),
+            false if is_made_later => return None,
+            false if target.is_some_and(|id| is_left_to_others(step, object, id, after)) => {
+                Some(&LEFT_TO_OTHERS)
+            }
+            false => Some(&NEVER_WORKED),
+        };
+        Some((
+            case,
+            (
+                object.id.clone(),
+                format!("{} {}", object.id, link.target.describe_missing(object)),
+            ),
+        ))
+    };
+    all.iter()
+        .filter(|link| !link.target.exists(object, after))
+        .filter_map(judge)
+        .collect()
+}
+
+fn is_left_to_others(step: &PackageStep, from: &Object, target: &Id, now: &Snapshot) -> bool {
+    let manifests = step.declared.manifests.values().filter(|it| !it.is_hook());
+    let mut pods = manifests.filter_map(PodTemplate::of);
+    match target.kind() {
+        "service" => from.id.kind().ends_with("webhookconfiguration") && pods.next().is_none(),
+        // A misspelt account leaves the one that was meant with no rights.
+        "serviceaccount" if from.id.kind().ends_with("binding") => {
+            pods.all(|pod| granted_to(&pod.account(), now).next().is_some())
+        }
+        _ => false,
+    }
+}
+
+/// Whether the package's own programs, or those that serve its custom resources, could supply it.
+fn may_be_made_at_run_time(
+    step: &PackageStep,
+    target: &Target,
+    granted: &BTreeSet<Permission>,
+) -> bool {
+    let has_custom_resources = step
+        .declared
+        .manifests
+        .keys()
+        .any(|id| id.kind().contains('.'));
+    let writes = |resources: &[&str]| may(granted, &["create", "update", "patch"], resources);
+    match target {
+        Target::Pods => {
+            has_custom_resources
+                || writes(&["pods"])
+                || may(
+                    granted,
+                    &["create"],
+                    &["deployments", "statefulsets", "daemonsets"],
+                )
+        }
+        Target::Key(id, _) => writes(&[&format!("{}s", id.kind())]),
+        Target::Object(id) => {
+            has_custom_resources && id.kind() == "secret"
+                || may(granted, &["create"], &[&format!("{}s", id.kind())])
+        }
+        Target::Port(..) | Target::PodPort(_) => false,
+    }
+}

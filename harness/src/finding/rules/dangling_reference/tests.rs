@@ -1,4 +1,3 @@
-
 use super::*;
 use crate::finding::fixture::{Package, Review, Walk};
 

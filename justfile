@@ -11,6 +11,10 @@ test-kind:
     KINDWALK_PROVIDER=kind cargo test --test e2e
     cargo test -- --ignored on_kind
 
+# Logins and private certificates, against servers on loopback. Needs docker-registry, nginx, openssl and helm on PATH.
+test-private:
+    cargo test --test integration private_sources -- --ignored
+
 # Print the table of docs/speed.md, or some of its parts. Needs Docker, and kind, kubectl and helm on PATH.
 bench *parts:
     cargo bench --bench speed -- {{ parts }}

@@ -59,9 +59,10 @@ jobs:
         env:
           SHARD: ${{ matrix.shard }}
         # The same paths as the list was made from, so that the shard is exactly this walk.
+        # Exit 1 is a walk that failed. The last job decides whether that is new.
         run: |
           chmod +x bin/kindwalk
-          exec bin/kindwalk run scenarios --shard "$SHARD" --provider kind --out walks
+          bin/kindwalk run scenarios --shard "$SHARD" --provider kind --out walks || [ $? = 1 ]
       - name: Upload the report
         if: always()
         uses: actions/upload-artifact@b7c566a772e6b6bfb58ed0dc250532a479d7789f # v6.0.0
@@ -107,3 +108,21 @@ jobs:
           name: reports
           path: walks
           overwrite: true
+      - name: Fetch the last night's reports
+        uses: actions/cache/restore@cdf6c1fa76f9f475f3d7449005a359c84ca0f306 # v5.0.3
+        with:
+          path: last-night
+          key: night-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: night-
+      - name: Fail on what is new tonight
+        id: night
+        run: |
+          trap 'rm -rf last-night && cp -R walks last-night' EXIT
+          mkdir -p last-night
+          bin/kindwalk diff last-night walks --fail-on new
+      - name: Keep the reports for the next night
+        if: ${{ !cancelled() && steps.night.outcome != 'skipped' }}
+        uses: actions/cache/save@cdf6c1fa76f9f475f3d7449005a359c84ca0f306 # v5.0.3
+        with:
+          path: last-night
+          key: night-${{ github.run_id }}-${{ github.run_attempt }}

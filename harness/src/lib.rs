@@ -22,6 +22,7 @@ mod cli;
 mod cluster;
 mod expression;
 mod finding;
+mod git;
 mod manifest;
 mod model;
 mod package;

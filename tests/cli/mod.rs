@@ -1,13 +1,17 @@
 //! Drives the command line and `Suite` as a user does. Walks use the `local` provider.
 
+mod accept;
 mod audit;
+mod chart_repository;
 mod commands;
 mod init;
 mod input;
 mod needs;
+mod private_sources;
 mod project;
 mod public_api;
 mod reports;
+mod repository;
 mod run;
 mod selection;
 mod suite;

@@ -3,8 +3,20 @@ description: Walk Kubernetes packages through install, upgrade, hooks and delete
 
 inputs:
   paths:
-    description: Scenario files or folders, one a line.
-    default: scenarios
+    description: Scenario files or folders (default scenarios), or for an audit the charts' folders, one a line.
+    default: ""
+  changed-since:
+    description: Audit the charts that changed since this Git ref, in place of walking scenarios.
+    default: ""
+  all:
+    description: With true, audit every chart, in place of walking scenarios.
+    default: "false"
+  accept:
+    description: A file of known findings, which fail nothing.
+    default: ""
+  version:
+    description: The tag of the release whose binary is taken. Default, the action's own ref.
+    default: ""
   provider:
     description: kind, local or auto.
     default: kind
@@ -15,7 +27,7 @@ inputs:
     description: A Kubernetes version, in place of the scenarios' own.
     default: ""
   set:
-    description: Scenario vars as KEY=VALUE, one a line.
+    description: Scenario vars, or for an audit Helm values, as KEY=VALUE, one a line.
     default: ""
   tag:
     description: Run only scenarios with these tags, one a line.
@@ -39,20 +51,23 @@ inputs:
 runs:
   using: composite
   steps:
-    - name: Build kindwalk
+    - name: Install kindwalk
       shell: bash
+      env:
+        KINDWALK_REPOSITORY: ${{ github.server_url }}/${{ github.action_repository }}
+        KINDWALK_TAG: ${{ inputs.version || github.action_ref }}
       run: |
-        rustup toolchain install 1.95 --profile minimal --no-self-update
-        # From the action's own checkout, so that the calling repository's cargo settings do not apply.
-        cd "$GITHUB_ACTION_PATH/../../.."
-        cargo +1.95 install --locked --path harness --root "$RUNNER_TEMP/kindwalk"
-        echo "$RUNNER_TEMP/kindwalk/bin" >>"$GITHUB_PATH"
+        export KINDWALK_SOURCE=$GITHUB_ACTION_PATH/../../..
+        bash "$KINDWALK_SOURCE/harness/src/cli/init/install.sh"
 
     - name: Walk
       id: walk
       shell: bash
       env:
         WALK_PATHS: ${{ inputs.paths }}
+        WALK_CHANGED_SINCE: ${{ inputs.changed-since }}
+        WALK_ALL: ${{ inputs.all }}
+        WALK_ACCEPT: ${{ inputs.accept }}
         WALK_PROVIDER: ${{ inputs.provider }}
         WALK_OUT: ${{ inputs.out }}
         WALK_KUBERNETES: ${{ inputs.kubernetes }}
@@ -71,6 +86,10 @@ runs:
             if [ -n "$line" ]; then args+=("$1$line"); fi
           done <<<"$2"
         }
+        add --changed-since= "$WALK_CHANGED_SINCE"
+        if [ "$WALK_ALL" = true ]; then args+=(--all); fi
+        if [ "${#args[@]}" -gt 0 ]; then command=audit; else command=run WALK_PATHS=${WALK_PATHS:-scenarios}; fi
+        add --accept= "$WALK_ACCEPT"
         add --provider= "$WALK_PROVIDER"
         add --out= "$WALK_OUT"
         add --kubernetes= "$WALK_KUBERNETES"
@@ -83,7 +102,7 @@ runs:
         args+=(--)
         add "" "$WALK_PATHS"
         # So that a cancelled job's signal reaches kindwalk, which then removes its clusters.
-        exec kindwalk run "${args[@]}"
+        exec kindwalk "$command" "${args[@]}"
 
     # A cancelled step is killed after ten seconds, which can be too soon to delete a cluster.
     - name: Remove what a cancel left

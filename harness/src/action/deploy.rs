@@ -2,7 +2,9 @@
 
 use super::PreparedAction;
 use crate::model::{ActionInfo, Operation};
-use crate::package::{ActionContext, ActionError, DeployOptions, Packages, Result, Target, route};
+use crate::package::{
+    ActionContext, ActionError, DeployOptions, Packages, Result, StepValues, Target, route,
+};
 use crate::scenario::Deploy;
 
 pub struct PreparedDeploy<'a> {
@@ -32,7 +34,9 @@ pub async fn prepare<'a>(
         is_upgrade: requested == Operation::Upgrade,
     };
     let (key, mode) = (&deploy.package, options.render_mode());
-    let rendered = packages.rendered(key, &deploy.values, mode, ctx).await?;
+    let rendered = packages
+        .rendered(key, &StepValues::of(deploy), mode, ctx)
+        .await?;
     let Some(operation) = packages.classify(&rendered, options, ctx) else {
         return Err(ActionError::Failed(format!(
             "The release {} is not installed in the namespace {}, so it cannot be upgraded. \

@@ -6,15 +6,19 @@ use crate::package::hooks::{self, HookSource};
 use crate::package::{ActionContext, ActionError, Packages, Rendered, Result, Target, route};
 use crate::scenario::Trial;
 
-pub struct PreparedTest(Target);
+pub struct PreparedTest<'a> {
+    test: &'a Trial,
+    target: Target,
+}
 
-pub async fn prepare(
-    test: &Trial,
+pub async fn prepare<'a>(
+    test: &'a Trial,
     packages: &mut Packages,
     ctx: &ActionContext<'_>,
-) -> Result<PreparedTest> {
+) -> Result<PreparedTest<'a>> {
     let rendered = packages.latest(&test.package, ctx).await?;
-    Ok(PreparedTest(Target::new(Operation::Test, rendered, true)))
+    let target = Target::new(Operation::Test, rendered, true);
+    Ok(PreparedTest { test, target })
 }
 
 pub fn has_tests(rendered: &Rendered) -> bool {
@@ -22,17 +26,17 @@ pub fn has_tests(rendered: &Rendered) -> bool {
 }
 
 #[async_trait::async_trait(?Send)]
-impl PreparedAction for PreparedTest {
+impl PreparedAction for PreparedTest<'_> {
     fn target(&self) -> Option<&Target> {
-        Some(&self.0)
+        Some(&self.target)
     }
 
     async fn run(&self, _: &mut Packages, ctx: &ActionContext) -> Result<()> {
-        let rendered = &self.0.rendered;
+        let rendered = &self.target.rendered;
         if !has_tests(rendered) {
             let why = format!("The package {} has no test.", rendered.key);
             return Err(ActionError::Refused(why));
         }
-        route::of(rendered.via).test(rendered, ctx).await
+        route::of(rendered.via).test(rendered, self.test, ctx).await
     }
 }

@@ -1,6 +1,10 @@
 //! Makes a scenario from one or two packages, which then takes the ordinary walk.
 
+mod baseline;
+mod charts;
+mod ct_config;
 mod prerequisites;
+mod repository;
 pub mod source;
 mod stages;
 
@@ -9,16 +13,29 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use crate::model::Via;
-use crate::scenario::{KubernetesVersion, Package, Scenario, Source, read_duration};
+use crate::scenario::{
+    Access, HelmFlag, KubernetesVersion, Package, Repository, Scenario, Source, Values,
+    read_duration,
+};
 use crate::yaml::Node;
+pub use charts::charts_in;
+pub use ct_config::CtConfig;
+pub use repository::ChartRepository;
 pub use stages::Stage;
 use stages::Stages;
 
 const ABOUT: &str =
     "An audit has no checks of its own. Its findings come from what each step changed.";
 
+#[derive(Clone)]
 pub struct Audit {
+    /// What is audited, for the walk's name and for its title.
+    pub name: String,
+    pub title: String,
     pub from: Source,
+    pub from_ref: Option<String>,
+    /// If `from` does not install, `to` is audited alone.
+    pub may_skip_upgrade: bool,
     pub to: Option<Source>,
     pub release: Option<String>,
     pub namespace: Option<String>,
@@ -26,7 +43,11 @@ pub struct Audit {
     pub with: Vec<Source>,
     pub values: Vec<PathBuf>,
     pub from_values: Vec<PathBuf>,
+    pub from_inline_values: Values,
     pub to_values: Vec<PathBuf>,
+    pub access: Access,
+    pub repositories: Vec<Repository>,
+    pub helm_args: Vec<HelmFlag>,
     /// As Helm's `--set` takes them.
     pub set: Vec<String>,
     pub workers: usize,
@@ -42,7 +63,19 @@ pub struct Audit {
 impl Audit {
     /// Names the walk.
     pub fn stem(&self) -> String {
-        format!("audit-{}", source::name(&self.from))
+        format!("audit-{}", self.name)
+    }
+
+    pub fn without_upgrade(&self) -> Option<Self> {
+        Some(Self {
+            from: self.to.clone().filter(|_| self.may_skip_upgrade)?,
+            from_ref: None,
+            from_values: self.to_values.clone(),
+            from_inline_values: Values::new(),
+            to: None,
+            to_values: Vec::new(),
+            ..self.clone()
+        })
     }
 
     pub fn scenario(&self) -> Result<Scenario, String> {
@@ -60,11 +93,21 @@ impl Audit {
                 .map_err(|error| format!("`timeout`: {}", error.message))?,
         };
         let (first, last) = stages.packages();
-        let package = self.package(&self.from, ("--from-values", &self.from_values))?;
+        let package = Package {
+            git_ref: self.from_ref.clone(),
+            values: self.from_inline_values.clone(),
+            ..self.package(&self.from, ("--from-values", &self.from_values))?
+        };
         let release = package.release.as_deref().unwrap_or_default();
-        let with = prerequisites::packages(&self.with, self.namespace.as_deref(), release);
+        let mut with = prerequisites::packages(&self.with, self.namespace.as_deref(), release);
+        for (_, prerequisite) in with
+            .iter_mut()
+            .filter(|(_, it)| self.shares_a_server(&it.source))
+        {
+            prerequisite.access = self.access.clone();
+        }
         let mut scenario = Scenario {
-            title: format!("Audit of {}", source::name(&self.from)),
+            title: format!("Audit of {}", self.title),
             about: Some(ABOUT.into()),
             setup: with
                 .iter()
@@ -90,6 +133,16 @@ impl Audit {
         Ok(scenario)
     }
 
+    /// A prerequisite often comes from a public server, which must not get the login.
+    fn shares_a_server(&self, prerequisite: &Source) -> bool {
+        let mut audited = self
+            .to
+            .iter()
+            .chain([&self.from])
+            .filter_map(source::server);
+        source::server(prerequisite).is_some_and(|server| audited.any(|it| it == server))
+    }
+
     /// `own_values` are for this version alone, and `flag` gave them.
     fn package(
         &self,
@@ -98,10 +151,19 @@ impl Audit {
     ) -> Result<Package, String> {
         let sources = || std::iter::once(&self.from).chain(&self.to);
         let all_charts = sources().all(Source::is_chart);
-        for (flag, count) in [("--values", self.values.len()), ("--set", self.set.len())] {
+        for (flag, count) in [
+            ("--values", self.values.len()),
+            ("--set", self.set.len()),
+            ("--helm-args", self.helm_args.len()),
+        ] {
             if count > 0 && !sources().any(Source::is_chart) {
                 return Err(format!("{flag} is for charts, and no source is one"));
             }
+        }
+        if self.access != Access::default() && !sources().any(Source::is_chart) {
+            return Err(
+                "a login, --ca-file and --plain-http are for charts, and no source is one".into(),
+            );
         }
         if !own_values.is_empty() && !source.is_chart() {
             return Err(format!("{flag} is for a chart, and that source is none"));
@@ -121,6 +183,9 @@ impl Audit {
         package.values_files = values.collect::<Result<_, _>>()?;
         if source.is_chart() {
             package.set.clone_from(&self.set);
+            package.access.clone_from(&self.access);
+            package.repositories.clone_from(&self.repositories);
+            package.helm_args.clone_from(&self.helm_args);
         }
         // Helm cannot take over what kubectl installed.
         let common_route = if all_charts { Via::Helm } else { Via::Kubectl };

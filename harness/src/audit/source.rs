@@ -47,6 +47,19 @@ pub fn name(source: &Source) -> String {
     name.unwrap_or_else(|| "package".into())
 }
 
+/// The host and port that a remote chart comes from.
+pub fn server(source: &Source) -> Option<&str> {
+    let Source::Chart(Chart::Remote(chart)) = source else {
+        return None;
+    };
+    let (_scheme, rest) = chart
+        .repo
+        .as_ref()
+        .unwrap_or(&chart.reference)
+        .split_once("://")?;
+    rest.split('/').next()
+}
+
 fn remote(url: &str, is_git: bool) -> Source {
     let (address, query) = url.split_once('?').unwrap_or((url, ""));
     let path = address.split_once("://").map_or(address, |(_, path)| path);
@@ -86,7 +99,7 @@ fn local(given: &Path) -> Result<Source, String> {
 }
 
 /// Absolute, so that a printed scenario can be saved anywhere, and UTF-8, so that it can be printed.
-pub(super) fn real_path(path: &Path) -> Result<PathBuf, String> {
+pub fn real_path(path: &Path) -> Result<PathBuf, String> {
     match path.canonicalize() {
         Ok(real) if real.to_str().is_some() => Ok(real),
         Ok(real) => Err(format!(

@@ -51,6 +51,7 @@ impl Stages<'_> {
         let optional = || Trial {
             package: last.into(),
             optional: true,
+            helm_args: Vec::new(),
         };
         let mut steps = vec![self.step(INSTALL, install(), &[])];
         for (source, number) in self.objects.iter().zip(1..) {

@@ -23,6 +23,7 @@ use crate::suite::{Console, ExitStatus, Failure, Stream};
 const AFTER_HELP: &str = "\
 Examples:
   kindwalk audit --from chart-1.0.0.tgz --to ./chart   Find what an upgrade breaks
+  kindwalk audit --changed-since origin/main charts    Gate a chart repository
   kindwalk init ./chart                                Write a first scenario
   kindwalk run scenarios                               Walk every scenario
 
@@ -55,7 +56,7 @@ enum Command {
     List(list::Args),
     /// Rebuild reports from their records, and write an index of them
     Report(report::Args),
-    /// Show what differs between two walks
+    /// Show what differs between two walks, or two runs of many
     Diff(diff::Args),
     /// Explain a rule, or list the rules
     Explain(explain::Args),

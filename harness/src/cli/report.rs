@@ -73,7 +73,7 @@ pub fn read_walk(folder: &Path) -> Result<(Vec<Entry>, Walk), Failure> {
 }
 
 /// Links are not followed, so the search ends and writes nothing outside `folder`.
-fn search(folder: &Path, found: &mut BTreeSet<PathBuf>, failures: &mut Vec<Failure>) {
+pub fn search(folder: &Path, found: &mut BTreeSet<PathBuf>, failures: &mut Vec<Failure>) {
     if folder.join(FILE_NAME).is_file() {
         found.insert(folder.to_owned());
         return;

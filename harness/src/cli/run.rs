@@ -32,13 +32,17 @@ pub struct Args {
 pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
     let options = args.options;
     let plans = plans(options.selection.find(&args.scenarios.paths, console)?);
-    let batch = prepare(&plans, &options, console)?;
+    let batch = prepare(&plans, &options, Machine::start(console)?, console)?;
     Ok(walk_all(&plans, batch))
 }
 
-pub fn prepare(plans: &[Plan], options: &Options, console: &Console) -> Result<Batch, Failure> {
+pub fn prepare(
+    plans: &[Plan],
+    options: &Options,
+    machine: Machine,
+    console: &Console,
+) -> Result<Batch, Failure> {
     preflight(plans, console)?;
-    let machine = Machine::start(console)?;
     let choice = machine.choose(options.provider)?;
     Ok(Batch::new(options, choice, machine, console))
 }

@@ -7,11 +7,12 @@ use super::comparison::Ignored;
 use super::draft::Draft;
 use super::mending::{Mending, fold_repeated_notes};
 use super::rule::{FAILED_DELETE_ADVICE, Resolution, Rule, SIMULATED_HOOK_ADVICE};
-use super::rules::{cannot_restart, step_refused};
+use super::rules::{REFUSALS, cannot_restart, step_refused};
 use super::tracked::{Source, TrackedFinding};
-use super::{Facts, RULES, SimulatedHook};
+use super::{Facts, RULES, SimulatedHook, accepting};
 use crate::model::{
-    Declared, Event, Finding, Id, IdPattern, Installation, Operation, RuleId, Severity, listed,
+    Acceptance, Declared, Event, Finding, Id, IdPattern, Installation, Operation, RuleId, Severity,
+    listed,
 };
 
 #[derive(Clone, Default)]
@@ -134,6 +135,19 @@ impl Findings {
     pub fn conclude(&mut self) -> Vec<Event> {
         let events = self.mending.conclude(&mut self.raised);
         [events, fold_repeated_notes(&mut self.raised)].concat()
+    }
+
+    /// Call it after [`Self::conclude`], which links more findings to their causes.
+    pub fn accept(&mut self, entries: &[Acceptance]) -> Vec<Event> {
+        accepting::accept(&mut self.raised, entries)
+    }
+
+    /// Whether the entries cover the finding that says why the step failed.
+    pub fn accepts_failure_of(&self, step: &str, entries: &[Acceptance]) -> bool {
+        let mut raised = self.raised.clone();
+        accepting::accept(&mut raised, entries);
+        raised.retain(|it| it.source.step == step && REFUSALS.contains(&it.rule.id));
+        !raised.is_empty() && raised.iter().all(TrackedFinding::is_accepted)
     }
 
     /// A fault of one version says nothing of the next, so that may raise it again.
@@ -286,6 +300,7 @@ impl Findings {
             source,
             caveat,
             expected: BTreeSet::new(),
+            accepted: BTreeMap::new(),
             is_superseded: false,
             cause: None,
             is_excused: false,
@@ -345,7 +360,7 @@ impl Findings {
         let fails = |tracked: &&TrackedFinding| {
             tracked.finding.severity >= least
                 && !tracked.is_excused
-                && tracked.unexpected().next().is_some()
+                && tracked.unexcused().next().is_some()
         };
         let is_first_cause = |tracked: &&TrackedFinding| {
             !tracked
@@ -353,8 +368,8 @@ impl Findings {
                 .is_some_and(|number| fails(&&self.raised[number - 1]))
         };
         let name = |tracked: &TrackedFinding| match tracked.rule.id {
-            rule if tracked.expected.is_empty() => rule.to_owned(),
-            rule => format!("{rule} (for {})", listed(tracked.unexpected(), 3)),
+            rule if tracked.expected.is_empty() && tracked.accepted.is_empty() => rule.to_owned(),
+            rule => format!("{rule} (for {})", listed(tracked.unexcused(), 3)),
         };
         self.raised
             .iter()

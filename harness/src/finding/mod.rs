@@ -3,6 +3,7 @@
 //! Each file in `rules/` defines one [`Rule`], which judges the [`Facts`] of a step. [`Findings`]
 //! keeps what the rules raised during a walk.
 
+mod accepting;
 mod comparison;
 mod controller_fields;
 mod crd_changes;
@@ -41,5 +42,5 @@ pub use package_step::{Failure, PackageStep};
 pub use refusal::{is_due_to_simulation, locked_out_workloads};
 pub use rule::{FAILED_DELETE_ADVICE, Rule, SIMULATED_HOOK_ADVICE};
 pub use rules::upgrade_differs_from_fresh::{self, ID as UPGRADE_DIFFERS_FROM_FRESH};
-pub use rules::{RULES, rule_ids, rules_worst_first};
+pub use rules::{REFUSALS, RULES, rule_ids, rules_worst_first};
 pub use simulated_hooks::{SimulatedHook, WRITE_VERBS};

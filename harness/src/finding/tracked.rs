@@ -1,6 +1,6 @@
 //! One finding that was raised, and what has become of its subjects.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::draft::Draft;
@@ -31,6 +31,8 @@ pub struct TrackedFinding {
     /// How many subjects it was raised with.
     pub raised_with: usize,
     pub expected: BTreeSet<Id>,
+    /// The subjects that `accept` covers, each with the reason.
+    pub accepted: BTreeMap<Id, String>,
     /// The last step on its package acted on another version.
     pub is_superseded: bool,
     /// The number of the finding that it follows from.
@@ -68,6 +70,30 @@ impl TrackedFinding {
         Some(Event::FindingExpected {
             number: self.finding.number,
             subjects: if is_whole { Vec::new() } else { named },
+        })
+    }
+
+    pub fn is_accepted(&self) -> bool {
+        let mut subjects = self.finding.subjects.iter();
+        self.is_open() && subjects.all(|id| self.accepted.contains_key(id))
+    }
+
+    /// The subjects that `--fail-on` counts.
+    pub fn unexcused(&self) -> impl Iterator<Item = &Id> {
+        self.unexpected()
+            .filter(|id| !self.accepted.contains_key(id))
+    }
+
+    pub fn accept(&mut self, is_covered: impl Fn(&Id) -> bool, reason: &str) -> Option<Event> {
+        let mut subjects = self.finding.subjects.clone();
+        subjects.retain(|id| is_covered(id) && !self.accepted.contains_key(id));
+        subjects.first()?;
+        self.accepted
+            .extend(subjects.iter().map(|id| (id.clone(), reason.to_owned())));
+        Some(Event::FindingAccepted {
+            number: self.finding.number,
+            subjects,
+            reason: reason.to_owned(),
         })
     }
 

@@ -21,7 +21,8 @@ pub struct Document {
     pub hook: Option<Hook>,
     /// `helm.sh/resource-policy: keep`.
     pub keep: bool,
-    /// By Helm's `# Source:` comment.
+    /// From Helm's `# Source:` comment. It starts with the chart's name.
+    pub template: Option<Arc<str>>,
     pub in_crds_folder: bool,
     /// The file or command, and the line.
     pub origin: String,
@@ -31,7 +32,7 @@ impl Document {
     pub(super) fn new(
         text: &str,
         header: &Value,
-        in_crds_folder: bool,
+        template: Option<&str>,
         origin: &str,
     ) -> Result<Self, ManifestError> {
         let field = |path: &str| match path.split('.').fold(header, |value, key| &value[key]) {
@@ -63,7 +64,8 @@ impl Document {
             namespace: field("metadata.namespace")?,
             hook: Hook::from_annotations(annotations),
             keep: policy.is_some_and(|policy| policy.trim().eq_ignore_ascii_case("keep")),
-            in_crds_folder,
+            template: template.map(Arc::from),
+            in_crds_folder: template.is_some_and(is_in_crds_folder),
             origin: origin.into(),
         })
     }
@@ -77,4 +79,14 @@ impl Document {
         yaml::parse_value(&self.text, Extent::Whole)
             .map_err(|error| ManifestError::new(&self.origin, error.message))
     }
+}
+
+/// `CHART/crds/…` or `CHART/charts/SUB/crds/…`, but not `CHART/templates/crds/…`.
+fn is_in_crds_folder(source: &str) -> bool {
+    let parts: Vec<&str> = source.trim().split('/').collect();
+    let mut parts = parts.as_slice();
+    while let [_, "charts", rest @ ..] = parts {
+        parts = rest;
+    }
+    matches!(parts, [_, "crds", _, ..] | ["crds", _])
 }

@@ -55,11 +55,11 @@ pub fn split(bytes: &[u8], origin: &str) -> Result<Vec<Document>, ManifestError>
     };
     let mut documents = Vec::new();
     // Helm names a file of `crds/` once, however many documents it holds.
-    let mut in_crds_folder = false;
+    let mut template = None;
     for (line, piece) in pieces {
         let mut comments = piece.lines().take_while(|line| is_blank_or_comment(line));
         if let Some(source) = comments.find_map(|line| line.strip_prefix("# Source: ")) {
-            in_crds_folder = is_in_crds_folder(source);
+            template = Some(source.trim_end());
         }
         if piece.split(['\n', '\r']).all(is_blank_or_comment) {
             continue;
@@ -69,7 +69,7 @@ pub fn split(bytes: &[u8], origin: &str) -> Result<Vec<Document>, ManifestError>
             let cause = error.message + within.map_or("", |within| pasting_hint(piece, within));
             ManifestError::new(at(line + within.unwrap_or(1).saturating_sub(1)), cause)
         })?;
-        collect(piece, header, in_crds_folder, &at(line), &mut documents)?;
+        collect(piece, header, template, &at(line), &mut documents)?;
     }
     Ok(documents)
 }
@@ -102,7 +102,7 @@ fn json_that_is_not_yaml(text: &str) -> Option<Value> {
 fn collect(
     text: &str,
     mut header: Value,
-    in_crds_folder: bool,
+    template: Option<&str>,
     origin: &str,
     documents: &mut Vec<Document>,
 ) -> Result<(), ManifestError> {
@@ -112,7 +112,7 @@ fn collect(
         Some(Value::Null) if kind.ends_with("List") => Vec::new(),
         None if header.is_null() || kind == "List" => Vec::new(),
         _ => {
-            documents.push(Document::new(text, &header, in_crds_folder, origin)?);
+            documents.push(Document::new(text, &header, template, origin)?);
             return Ok(());
         }
     };
@@ -130,7 +130,7 @@ fn collect(
             item.insert("apiVersion".into(), header["apiVersion"].clone());
         }
         let text = yaml::to_json(&item);
-        collect(&text, item, in_crds_folder, origin, documents)?;
+        collect(&text, item, template, origin, documents)?;
     }
     Ok(())
 }
@@ -174,14 +174,4 @@ fn yaml_pieces(text: &str) -> Result<Vec<(usize, &str)>, usize> {
 fn is_blank_or_comment(line: &str) -> bool {
     let line = line.trim_start();
     line.is_empty() || line.starts_with('#')
-}
-
-/// `CHART/crds/…` or `CHART/charts/SUB/crds/…`, but not `CHART/templates/crds/…`.
-fn is_in_crds_folder(source: &str) -> bool {
-    let parts: Vec<&str> = source.trim().split('/').collect();
-    let mut parts = parts.as_slice();
-    while let [_, "charts", rest @ ..] = parts {
-        parts = rest;
-    }
-    matches!(parts, [_, "crds", _, ..] | ["crds", _])
 }

@@ -27,6 +27,8 @@ pub struct Declared {
     pub version: Option<String>,
     /// The step's own values. With the key, they tell one version from another.
     pub values: serde_json::Map<String, serde_json::Value>,
+    /// Those of the step's `helmArgs` that change the render. They tell versions apart too.
+    pub helm_args: Vec<String>,
     pub installation: Installation,
     pub crds: Vec<PackageCrd>,
     /// Objects that are neither CRDs nor hooks.
@@ -63,7 +65,8 @@ pub struct GeneratedField {
 
 impl Declared {
     pub fn is_same_version(&self, other: &Self) -> bool {
-        (&self.package, &self.values) == (&other.package, &other.values)
+        (&self.package, &self.values, &self.helm_args)
+            == (&other.package, &other.values, &other.helm_args)
     }
 
     /// `version 1.2.0`, or `the new version` if it has no number.

@@ -8,8 +8,8 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Change, ClusterInfo, Finding, HookPhase, Id, ImageInfo, InventorySummary, Leftover, Operation,
-    PackageInfo, Provider, Severity, Status, Truth,
+    Acceptance, Change, ClusterInfo, Finding, HookPhase, Id, ImageInfo, InventorySummary, Leftover,
+    Operation, PackageInfo, Place, Provider, Severity, Status, Truth,
 };
 
 /// The version of `events.jsonl` and `result.json`.
@@ -123,6 +123,21 @@ pub enum Event {
         /// Where only some of its subjects were expected, those.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         subjects: Vec<Id>,
+    },
+    /// An `accept` entry covers these subjects of it.
+    FindingAccepted {
+        number: usize,
+        subjects: Vec<Id>,
+        reason: String,
+    },
+    /// The finding that says why the last step failed is accepted, so the failure fails nothing.
+    FailureAccepted,
+    /// An `accept` entry that matched no open finding.
+    AcceptanceUnused(Acceptance),
+    /// The template that made its object.
+    FindingLocated {
+        number: usize,
+        place: Place,
     },
     /// It follows from the finding `cause`, and is shown under that.
     FindingExplained {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Id, RuleId};
+use super::{Id, IdPattern, RuleId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -29,4 +29,28 @@ pub struct Finding {
     pub evidence: Vec<String>,
     /// What to do, in whole sentences.
     pub advice: String,
+}
+
+/// A line of one of the user's files.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Place {
+    pub file: String,
+    pub line: usize,
+}
+
+/// A finding that the user knows of, and that fails nothing.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Acceptance {
+    pub rule: RuleId,
+    /// With no pattern, it covers every subject.
+    pub subjects: Vec<IdPattern>,
+    pub reason: String,
+}
+
+impl Acceptance {
+    pub fn covers(&self, rule: &RuleId, subject: &Id) -> bool {
+        self.rule == *rule
+            && (self.subjects.is_empty()
+                || IdPattern::any_matches(&self.subjects, subject.as_str()))
+    }
 }

@@ -36,7 +36,7 @@ pub use event::{
     ActionInfo, CheckResult, Conclusion, Entry, Event, Exit, FORMAT, HookEvent, HookOutcome,
     Section, StepInfo, Teardown, WalkInfo, Work,
 };
-pub use finding::{Finding, Severity};
+pub use finding::{Acceptance, Finding, Place, Severity};
 pub use hook::{HookRun, HookTracker, PlannedHook};
 pub use id::{Id, IdPattern, RuleId};
 pub use info::{ClusterInfo, HookInfo, HookPhase, ImageInfo, PackageInfo, Via};

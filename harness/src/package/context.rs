@@ -46,6 +46,7 @@ pub struct ActionContext<'a> {
     pub mirror: &'a Mirror,
     pub files: &'a Files,
     pub offline: bool,
+    pub variables: &'a [(String, String)],
     pub timeout: Duration,
     /// When the current attempt began.
     pub started: Cell<Instant>,
@@ -60,6 +61,7 @@ impl ActionContext<'_> {
             runner: self.runner,
             files: self.files,
             offline: self.offline,
+            variables: self.variables,
         }
     }
 

@@ -2,7 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use super::dependencies::Builder;
 use super::files::failed;
+use super::git_source::{self, Extent};
+use super::helm_flags::HelmFlags;
 use super::preflight::check_pin;
 use super::{ActionError, Files, Result, chart_files, crd_switch};
 use crate::model::Installation;
@@ -12,7 +15,7 @@ use crate::tools::{download, sha256_file};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Fetched {
-    /// The chart, or the manifests.
+    /// The chart, the manifests or the local kustomization.
     pub paths: Vec<PathBuf>,
     /// Only for a source that is one file.
     pub sha256: Option<String>,
@@ -20,6 +23,7 @@ pub(super) struct Fetched {
     pub chart_version: Option<String>,
     /// `KEY=true`, if the chart leaves its CRDs out unless it gets that.
     pub crd_switch: Option<String>,
+    pub helm_flags: HelmFlags,
 }
 
 impl Fetched {
@@ -36,6 +40,8 @@ pub struct Fetcher<'a> {
     pub runner: &'a Runner,
     pub files: &'a Files,
     pub offline: bool,
+    /// Logins that are not in the environment, by the name of their variable.
+    pub variables: &'a [(String, String)],
 }
 
 impl Fetcher<'_> {
@@ -43,10 +49,19 @@ impl Fetcher<'_> {
         let mut fetched = Fetched::default();
         match &package.source {
             Source::Chart(chart) => {
-                let path = self.chart(key, chart).await?;
+                fetched.helm_flags = HelmFlags::sort(key, &package.helm_args, self.runner).await?;
+                let pull_flags = fetched.helm_flags.of("pull");
+                let path = self.chart(key, package, chart, pull_flags).await?;
                 let show = Cmd::new("helm").args(["show", "chart"]).arg(&path);
                 let shown = self.runner.query(&show).await?;
                 ActionError::check_exit(&shown)?;
+                let builder = Builder {
+                    fetcher: self,
+                    key,
+                    package,
+                    pull_flags,
+                };
+                let path = builder.build(&path, 0).await?;
                 let defaults = chart_files::default_values(&path);
                 fetched.crd_switch = defaults.as_ref().and_then(crd_switch::turned_on);
                 let field = |name: &str| {
@@ -59,11 +74,20 @@ impl Fetcher<'_> {
             }
             Source::Manifests(locations) => {
                 for location in locations {
-                    fetched.paths.push(self.location(location).await?);
+                    fetched.paths.push(match location {
+                        Location::Path(path) => {
+                            self.local(key, package, path, Extent::Inputs).await?
+                        }
+                        Location::Url(_) => self.location(location).await?,
+                    });
                 }
             }
             Source::Kustomize(Location::Url(url)) => self.need_network(url)?,
-            Source::Kustomize(_) | Source::Render(_) => {}
+            Source::Kustomize(Location::Path(path)) => {
+                let path = self.local(key, package, path, Extent::Repository).await?;
+                fetched.paths.push(path);
+            }
+            Source::Render(_) => {}
         }
         if let [file] = &fetched.paths[..]
             && file.is_file()
@@ -86,31 +110,46 @@ impl Fetcher<'_> {
         }
     }
 
-    async fn chart(&self, key: &str, chart: &Chart) -> Result<PathBuf> {
-        let (reference, repo, version) = match chart {
-            Chart::Local(path) => return Ok(path.clone()),
-            Chart::Remote(chart) => (&chart.reference, &chart.repo, &chart.version),
-        };
-        self.need_network(reference)?;
-        let folder = self.files.path(&format!("{key}-chart"));
-        std::fs::create_dir(&folder).map_err(failed("create", &folder))?;
-        let pull = Cmd::new("helm")
-            .args(["pull", "--destination"])
-            .arg(&folder)
-            .args(repo.iter().flat_map(|repo| ["--repo", repo]))
-            .args(version.iter().flat_map(|version| ["--version", version]))
-            .arg_if(reference.starts_with('-'), "--")
-            .arg(reference)
-            // Helm takes a name for a path if there is such a path.
-            .dir(&folder);
-        match ActionError::check_exit(&self.runner.run(&pull).await?) {
-            Err(ActionError::Exited { why, .. } | ActionError::Failed(why)) => {
-                Err(ActionError::Environment(format!(
-                    "The chart of the package {key} cannot be fetched: {why}"
-                )))
+    async fn chart(
+        &self,
+        key: &str,
+        package: &Package,
+        chart: &Chart,
+        flags: &[String],
+    ) -> Result<PathBuf> {
+        match chart {
+            Chart::Local(path) => self.local(key, package, path, Extent::Inputs).await,
+            Chart::Remote(chart) => {
+                self.pull(chart, &package.access, flags)
+                    .await?
+                    .map_err(|refusal| {
+                        let why = refusal.why;
+                        ActionError::Environment(format!(
+                            "The chart of the package {key} cannot be fetched: {why}"
+                        ))
+                    })
             }
-            pulled => pulled.and_then(|()| only_file(&folder)),
         }
+    }
+
+    /// The path itself, or a copy of it as the package's `ref` has it.
+    async fn local(
+        &self,
+        key: &str,
+        package: &Package,
+        path: &Path,
+        extent: Extent,
+    ) -> Result<PathBuf> {
+        let Some(git_ref) = &package.git_ref else {
+            return Ok(path.to_owned());
+        };
+        let folder = self.files.folder(key)?;
+        let exported = git_source::export(path, git_ref, extent, &folder, self.runner).await;
+        exported.map_err(|error| {
+            ActionError::Environment(format!(
+                "The package {key} cannot be taken from Git: {error}"
+            ))
+        })
     }
 
     pub(super) fn need_network(&self, what: &str) -> Result<()> {
@@ -128,11 +167,4 @@ pub(super) fn verify(key: &str, package: &Package, digest: &str) -> Result<()> {
     check_pin(package, digest).map_err(|why| {
         ActionError::Failed(format!("The package {key} is not the pinned one: {why}"))
     })
-}
-
-fn only_file(folder: &Path) -> Result<PathBuf> {
-    let not_found = || Err(std::io::ErrorKind::NotFound.into());
-    let entries = folder.read_dir();
-    let entry = entries.and_then(|mut entries| entries.next().unwrap_or_else(not_found));
-    Ok(entry.map_err(failed("find the chart in", folder))?.path())
 }

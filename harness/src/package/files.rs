@@ -33,6 +33,12 @@ impl Files {
         self.folder.join(format!("{:02}-{tail}", self.count.get()))
     }
 
+    pub(super) fn folder(&self, name: &str) -> Result<PathBuf> {
+        let path = self.path(name);
+        std::fs::create_dir(&path).map_err(failed("create", &path))?;
+        Ok(path)
+    }
+
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> Result<PathBuf> {
         let path = self.path(name);
         std::fs::write(&path, content).map_err(failed("write", &path))?;

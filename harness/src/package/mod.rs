@@ -1,17 +1,22 @@
 //! Fetches and renders packages, and takes them to a cluster and away again by a route.
 
 mod chart_files;
+pub mod chart_metadata;
 mod context;
 mod crd_switch;
 pub mod crds;
+mod dependencies;
 mod error;
 mod fetch;
 mod files;
+mod git_source;
+mod helm_flags;
 pub mod hooks;
 pub mod kubectl;
 mod masking;
 mod preflight;
 mod probes;
+mod pull;
 mod release;
 mod render;
 mod rendered;
@@ -21,6 +26,7 @@ mod show_crds;
 mod store;
 mod target;
 mod template;
+mod templates;
 pub mod wait;
 
 pub use context::{ActionContext, ActionOutput, HOOK_LOG_TIMEOUT, Versions};
@@ -32,6 +38,6 @@ pub use preflight::preflight;
 pub use probes::Prober;
 pub use release::{DeployOptions, RenderMode};
 pub use render::read_all;
-pub use rendered::{Rendered, identify};
+pub use rendered::{Rendered, StepValues, identify};
 pub use store::Packages;
 pub use target::Target;

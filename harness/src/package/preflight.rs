@@ -8,10 +8,11 @@ use crate::manifest;
 use crate::scenario::{Chart, Location, Package, Source};
 use crate::tools::sha256_file;
 
-/// A path that does not exist yet is skipped, since a step may create it.
+/// A path that does not exist yet is skipped, since a step may create it. So is a source at a `ref`.
 pub fn preflight(package: &Package) -> Result<(), String> {
     let mut manifests = Vec::from_iter(package.hook_files.values().flatten());
-    if let Source::Manifests(locations) = &package.source {
+    let source = Some(&package.source).filter(|_| package.git_ref.is_none());
+    if let Some(Source::Manifests(locations)) = source {
         manifests.extend(locations.iter().filter_map(|location| match location {
             Location::Path(path) => Some(path),
             Location::Url(_) => None,
@@ -23,7 +24,10 @@ pub fn preflight(package: &Package) -> Result<(), String> {
     for path in package.values_files.iter().filter(|path| path.exists()) {
         check_values(path).map_err(|why| format!("the values file {}: {why}", path.display()))?;
     }
-    let Some(path) = single_file(&package.source).filter(|_| package.sha256.is_some()) else {
+    let Some(path) = source
+        .and_then(single_file)
+        .filter(|_| package.sha256.is_some())
+    else {
         return Ok(());
     };
     let unreadable = |error| format!("cannot read {}: {error}", path.display());

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use super::fetch::{Fetched, verify};
 use super::masking::learn_secrets;
 use super::release::RenderMode;
-use super::rendered::ChartInput;
+use super::rendered::{ChartInput, StepValues, render_flags};
 use super::renders::FurtherRenders;
 use super::template::{Template, differs_beyond_generated};
 use super::{ActionContext, ActionError, Rendered, Result, kubectl, route};
@@ -19,14 +19,14 @@ use crate::manifest::{self, Document, Hook};
 use crate::model::{
     Event, HookInfo, Installation, Kind, PackageCrd, PackageInfo, PlannedHook, listed, text,
 };
-use crate::scenario::{Chart, Location, Package, Source, Values};
+use crate::scenario::{Chart, Location, Package, Source};
 
 pub(super) struct Render<'a> {
     pub key: &'a str,
     pub package: &'a Package,
     pub fetched: &'a Fetched,
     pub installation: Installation,
-    pub values: &'a Values,
+    pub values: &'a StepValues,
     pub ctx: &'a ActionContext<'a>,
 }
 
@@ -155,7 +155,7 @@ impl Render<'_> {
         };
         let mut values_files = self.package.values_files.clone();
         let name = format!("{}-values.json", self.key);
-        for values in [&self.package.values, self.values] {
+        for values in [&self.package.values, &self.values.inline] {
             if !values.is_empty() {
                 let json = crate::yaml::to_json(&Value::Object(values.clone()));
                 values_files.push(self.ctx.files.write(&name, json)?);
@@ -170,6 +170,12 @@ impl Render<'_> {
             path: path.clone(),
             values_files,
             set: crds.chain(&self.package.set).cloned().collect(),
+            render_flags: [
+                render_flags(&self.package.helm_args),
+                self.values.flags.clone(),
+            ]
+            .concat(),
+            other_flags: self.fetched.helm_flags.clone(),
         }))
     }
 
@@ -177,6 +183,8 @@ impl Render<'_> {
     async fn plain_documents(&self) -> Result<Vec<Document>> {
         let documents = match &self.package.source {
             Source::Kustomize(location) => {
+                let local = self.fetched.paths.first().cloned().map(Location::Path);
+                let location = local.as_ref().unwrap_or(location);
                 manifest::read(&kubectl::kustomize(location, self.key, self.ctx).await?)?
             }
             Source::Render(script) => {
@@ -252,7 +260,7 @@ impl Render<'_> {
             Location::Path(local) => path(local),
             Location::Url(url) => url.clone(),
         };
-        let source = match &self.package.source {
+        let mut source = match &self.package.source {
             Source::Chart(Chart::Local(local)) => format!("chart {}", path(local)),
             Source::Chart(Chart::Remote(chart)) => match &chart.repo {
                 Some(repo) => format!("chart {} from {repo}", chart.reference),
@@ -264,6 +272,7 @@ impl Render<'_> {
             Source::Kustomize(location) => format!("kustomization {}", place(location)),
             Source::Render(_) => "the output of a command".to_owned(),
         };
+        source.extend(self.package.git_ref.iter().map(|it| format!(" at {it}")));
         let declared = rendered.declared(&self.ctx.mirror.now());
         let info = |PlannedHook { phase, id }| HookInfo { phase, id };
         PackageInfo {

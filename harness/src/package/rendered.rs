@@ -9,12 +9,13 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::Files;
+use super::helm_flags::HelmFlags;
 use crate::manifest::Document;
 use crate::model::{
     Declared, Id, Installation, Kind, KindKey, Object, PackageCrd, PlannedHook, Renders, Snapshot,
     Via, differences, items,
 };
-use crate::scenario::Values;
+use crate::scenario::{Deploy, HelmFlag, Values};
 
 #[derive(Debug)]
 pub struct Rendered {
@@ -23,8 +24,7 @@ pub struct Rendered {
     pub installation: Installation,
     pub crds: Vec<PackageCrd>,
     pub via: Via,
-    /// The step's values, which override the package's.
-    pub(super) values: Values,
+    pub(super) values: StepValues,
     pub(super) chart: Option<ChartInput>,
     /// In the order of installation.
     pub(super) documents: Vec<Document>,
@@ -42,11 +42,35 @@ pub struct Rendered {
     pub(super) is_prerequisite: bool,
 }
 
+/// What a step sets on top of the package's own values.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct StepValues {
+    pub(super) inline: Values,
+    /// Those of its `helmArgs` that change the render.
+    pub(super) flags: Vec<String>,
+}
+
+impl StepValues {
+    pub fn of(deploy: &Deploy) -> Self {
+        Self {
+            inline: deploy.values.clone(),
+            flags: render_flags(&deploy.helm_args),
+        }
+    }
+}
+
+pub(super) fn render_flags(flags: &[HelmFlag]) -> Vec<String> {
+    HelmFlag::words(flags.iter().filter(|it| it.changes_render()))
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct ChartInput {
     pub path: PathBuf,
     pub values_files: Vec<PathBuf>,
     pub set: Vec<String>,
+    /// The `helmArgs` that change the render: the package's, then the step's.
+    pub render_flags: Vec<String>,
+    pub other_flags: HelmFlags,
 }
 
 impl ChartInput {
@@ -56,6 +80,7 @@ impl ChartInput {
         once(files.argument(&self.path).into())
             .chain(values)
             .chain(self.set.iter().flat_map(|it| ["--set".into(), it.into()]))
+            .chain(self.render_flags.iter().map(OsString::from))
             .collect()
     }
 }
@@ -125,7 +150,8 @@ impl Rendered {
         let crds = crds.filter(|crd| !self.is_partial || now.get(&crd.id).is_some());
         Declared {
             package: self.key.clone(),
-            values: self.values.clone(),
+            values: self.values.inline.clone(),
+            helm_args: self.values.flags.clone(),
             installation: self.installation.clone(),
             crds: crds.cloned().collect(),
             objects: self.object_ids(now).collect(),

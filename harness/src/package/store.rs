@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::fetch::{Fetched, Fetcher};
 use super::release::{DeployOptions, Releases, RenderMode};
 use super::render::Render;
-use super::{ActionContext, ActionError, Rendered, Result, route};
-use crate::model::{Event, Id, Installation, Object, Operation, Snapshot};
-use crate::scenario::{Chart, Location, Package, Scenario, Source, Values};
+use super::{ActionContext, ActionError, Rendered, Result, StepValues, route, templates};
+use crate::model::{Event, Finding, Id, Installation, Object, Operation, Place, Snapshot};
+use crate::scenario::{Chart, Location, Package, Scenario, Source};
 
 #[derive(Default)]
 pub struct Packages {
@@ -44,8 +44,11 @@ impl Packages {
         };
         for (key, package) in &scenario.packages {
             if !is_made_later(package) && !self.fetched.contains_key(key) {
-                let fetched = fetcher.package(key, package).await?;
-                self.fetched.insert(key.clone(), fetched);
+                match fetcher.package(key, package).await {
+                    // The step that needs it fails instead, which shows that only the earlier release is broken.
+                    Err(_) if package.is_previous && package.git_ref.is_some() => {}
+                    fetched => drop(self.fetched.insert(key.clone(), fetched?)),
+                }
             }
         }
         Ok(())
@@ -55,7 +58,7 @@ impl Packages {
     pub async fn latest(&mut self, key: &str, ctx: &ActionContext<'_>) -> Result<Arc<Rendered>> {
         match self.last_render(key) {
             Some(rendered) => Ok(rendered.clone()),
-            None => self.rendered(key, &Values::new(), None, ctx).await,
+            None => self.rendered(key, &StepValues::default(), None, ctx).await,
         }
     }
 
@@ -87,6 +90,13 @@ impl Packages {
             || known.is_some() && route.upgrades_failed_installs()
     }
 
+    /// Where in the user's charts the finding would be mended.
+    pub fn locate(&self, finding: &Finding, scenario: &Scenario, now: &Snapshot) -> Option<Place> {
+        let mut renders = Vec::from_iter(self.renders.iter().rev().map(|(_, it)| &**it));
+        renders.sort_by_key(|it| it.is_previous);
+        templates::locate(finding, &renders, scenario, now)
+    }
+
     fn last_render(&self, key: &str) -> Option<&Arc<Rendered>> {
         let mut renders = self.renders.iter().map(|(_, rendered)| rendered);
         renders.rfind(|rendered| rendered.key == key)
@@ -96,7 +106,7 @@ impl Packages {
     pub async fn rendered(
         &mut self,
         key: &str,
-        values: &Values,
+        values: &StepValues,
         mode: Option<RenderMode>,
         ctx: &ActionContext<'_>,
     ) -> Result<Arc<Rendered>> {

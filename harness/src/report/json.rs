@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::walk::{TrackedFinding, Walk};
-use crate::model::{FORMAT, Id, Provider, RuleId, Severity, Status};
+use crate::model::{FORMAT, Id, Place, Provider, RuleId, Severity, Status};
 
 #[derive(Serialize)]
 struct WalkResult<'a> {
@@ -38,6 +38,15 @@ struct FindingResult<'a> {
     resolved_subjects: Vec<&'a Id>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     mended: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    accepted: bool,
+    /// Where only some of its subjects are accepted, those.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    accepted_subjects: Vec<&'a Id>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+    #[serde(flatten)]
+    place: Option<&'a Place>,
     /// The position of that finding, from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     caused_by: Option<usize>,
@@ -73,6 +82,14 @@ fn finding<'a>(walk: &Walk, tracked: &'a TrackedFinding) -> FindingResult<'a> {
         message: &finding.message,
         resolved: !tracked.is_open(),
         mended: tracked.is_mended,
+        accepted: tracked.is_accepted(),
+        accepted_subjects: tracked
+            .accepted
+            .keys()
+            .filter(|_| !tracked.is_accepted())
+            .collect(),
+        reason: tracked.reasons(),
+        place: tracked.place.as_ref(),
         caused_by: Some(walk.first_cause(tracked).finding.number)
             .filter(|it| *it != finding.number),
         resolved_subjects: raised.filter(|id| !remaining.contains(id)).collect(),

@@ -46,7 +46,10 @@ fn suite(walk: &Walk) -> TestSuite {
     }
     let simulated = (!walk.runs_containers()).then(|| phrases::SIMULATED.to_owned());
     let findings = walk.open_findings();
-    let findings = findings.map(|f| format!("{} {}: {}", f.severity, f.rule, f.message));
+    let findings = findings.map(|f| {
+        let state = if walk.accepts(f) { " (accepted)" } else { "" };
+        format!("{} {}{state}: {}", f.severity, f.rule, f.message)
+    });
     let notes: Vec<_> = simulated.into_iter().chain(findings).collect();
     suite.system_out = (!notes.is_empty()).then(|| printable(&notes.join("\n")).into());
     suite

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use super::accepting::unused_acceptances;
 use super::command::{self, Command};
 use super::phrases;
 use super::text::{clock, date, printable};
-use crate::model::{Conclusion, Entry, Event, StepInfo};
+use crate::model::{Conclusion, Entry, Event, StepInfo, listed};
 
 /// The log of a whole record, or of one that was cut.
 pub fn log(entries: &[Entry]) -> String {
@@ -114,6 +115,17 @@ fn describe(event: &Event) -> Option<String> {
         Event::FindingExplained { number, cause } => {
             format!("Finding {number} has the same cause as finding {cause}.")
         }
+        Event::FindingAccepted {
+            number,
+            subjects,
+            reason,
+        } => {
+            format!(
+                "Finding {number} is accepted for {}: {reason}",
+                listed(subjects, 5)
+            )
+        }
+        Event::AcceptanceUnused(entry) => unused_acceptances([entry])?,
         Event::FindingMended { number } => {
             format!("Finding {number} is mended: only the previous version has it.")
         }

@@ -4,6 +4,7 @@
 //! `reader` builds a [`Walk`] from the record. `page` and `index` decide what a report says, as an
 //! `outline`, which `markdown` and `html` write.
 
+mod accepting;
 mod command;
 mod coverage;
 mod diff;
@@ -24,12 +25,13 @@ mod top;
 mod verdict;
 mod walk;
 
-pub use diff::diff;
+pub use accepting::{HOW_TO_ACCEPT, unused_acceptances};
+pub use diff::{diff, diff_runs, regressions};
 pub use index::{IndexEntry, index_html, index_markdown};
 pub use json::result_json;
 pub use junit::junit;
 pub use log::{LogWriter, log};
 pub use page::{html, markdown};
-pub use text::{duration, excerpt, one_line, printable};
+pub use text::{duration, excerpt, gist, one_line, printable};
 pub use top::Headline;
 pub use walk::Walk;

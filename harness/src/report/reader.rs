@@ -135,6 +135,8 @@ impl Reader<'_> {
                     is_mended: false,
                     cause: None,
                     expected: None,
+                    accepted: BTreeMap::new(),
+                    place: None,
                 });
                 walk.steps[self.step?].raised.push(finding.number);
             }
@@ -164,6 +166,17 @@ impl Reader<'_> {
                 }
                 tracked.expected.get_or_insert_default().extend(subjects);
             }
+            Event::FindingAccepted {
+                number,
+                subjects,
+                reason,
+            } => {
+                let accepted = subjects.into_iter().map(|id| (id, reason.clone()));
+                self.finding(number)?.accepted.extend(accepted);
+            }
+            Event::FailureAccepted => walk.steps[self.step?].info.allow_failure = true,
+            Event::AcceptanceUnused(entry) => walk.unused_acceptances.push(entry),
+            Event::FindingLocated { number, place } => self.finding(number)?.place = Some(place),
             Event::FindingExplained { number, cause } => self.finding(number)?.cause = Some(cause),
             Event::FindingMended { number } => {
                 let tracked = self.finding(number)?;

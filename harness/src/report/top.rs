@@ -7,18 +7,17 @@ use indexmap::IndexSet;
 
 use super::text::one_line;
 use super::walk::{Step, TrackedFinding, Walk};
-use crate::model::{Finding, Severity, Status, listed};
-
-/// The rules whose findings say why a step failed.
-const REFUSALS: [&str; 3] = ["step-refused", "rollback-refused", "cannot-restart"];
+use crate::finding::REFUSALS;
+use crate::model::{Finding, Place, Severity, Status, listed};
 
 /// A finding in a line.
 pub struct Headline<'a> {
     pub finding: &'a Finding,
-    /// `resolved` or `expected`, if it is either.
+    /// `resolved`, `accepted` or `expected`, if it is any of them.
     pub state: Option<&'static str>,
     /// Its message, and the other rules that report the same cause.
     pub sentence: String,
+    pub place: Option<&'a Place>,
 }
 
 impl Walk {
@@ -38,7 +37,9 @@ impl Walk {
         if !others.is_empty() {
             sentence += &format!(" It also shows as {}.", listed(others, 9));
         }
+        sentence.extend(tracked.acceptance().map(|it| format!(" {it}")));
         let state = match tracked.is_open() {
+            true if tracked.is_accepted() => Some("accepted"),
             true => self.expects(finding).then_some("expected"),
             false => Some("resolved"),
         };
@@ -46,12 +47,19 @@ impl Walk {
             finding,
             state,
             sentence,
+            place: tracked.place.as_ref(),
         }
     }
 
     pub(super) fn findings_worst_first(&self) -> Vec<&TrackedFinding> {
         let mut findings = Vec::from_iter(self.first_causes());
-        findings.sort_by_key(|it| (!it.is_open(), Reverse(it.finding.severity)));
+        findings.sort_by_key(|it| {
+            (
+                !it.is_open(),
+                it.is_accepted(),
+                Reverse(it.finding.severity),
+            )
+        });
         findings
     }
 

@@ -16,7 +16,7 @@ impl Walk {
             |step: &&Step| step.end.status != Status::Passed && !step.is_allowed_failure();
         let stop = self.failed_step().or(self.started_steps().find(is_stop));
         let mut harmful = self.open_findings_worst_first();
-        harmful.retain(|it| it.severity > Severity::Note && !self.expects(it));
+        harmful.retain(|it| it.severity > Severity::Note && !self.expects(it) && !self.accepts(it));
         let counts = by_severity(&harmful, spelled);
         if let Some(step) = stop {
             let has_more = harmful.len() > usize::from(self.refusal_of(step).is_some());
@@ -26,6 +26,12 @@ impl Walk {
         let found = match harmful.first().map(|it| it.severity) {
             Some(Severity::Error) => format!("but its users would meet {counts}"),
             Some(_) => format!("with {counts} to look at"),
+            None if self
+                .open_findings()
+                .any(|it| it.severity > Severity::Note && self.accepts(it)) =>
+            {
+                "with only findings that are accepted".into()
+            }
             None if self.open_findings().any(|it| it.severity > Severity::Note) => {
                 "with only the findings that the scenario expects".into()
             }
@@ -86,7 +92,13 @@ impl Walk {
             Some(version) if first.version != last.version => format!("upgrades from {version}"),
             _ => "upgrades".into(),
         };
-        let has_two_versions = first.key != last.key;
+        let mut failed = self
+            .steps
+            .iter()
+            .filter(|it| it.went_wrong())
+            .filter_map(|it| self.package_action(it));
+        let has_two_versions =
+            first.key != last.key && !failed.any(|(it, _)| it == Operation::Upgrade);
         let mut abilities = vec![
             (Operation::Install, "installs"),
             (Operation::Upgrade, &upgrades),

@@ -7,9 +7,9 @@ use chrono::{DateTime, Utc};
 
 use super::command::Command;
 use crate::model::{
-    Change, CheckResult, ClusterInfo, Conclusion, Finding, HookEvent, Id, ImageInfo,
-    InventorySummary, Leftover, PackageInfo, Provider, Section, Status, StepInfo, Teardown, Truth,
-    WalkInfo, Work,
+    Acceptance, Change, CheckResult, ClusterInfo, Conclusion, Finding, HookEvent, Id, ImageInfo,
+    InventorySummary, Leftover, PackageInfo, Place, Provider, Section, Status, StepInfo, Teardown,
+    Truth, WalkInfo, Work,
 };
 
 /// Made by [`Walk::from_entries`]. In its text, scratch paths already read `$SCRATCH`.
@@ -18,6 +18,7 @@ pub struct Walk {
     pub info: WalkInfo,
     pub end: Conclusion,
     pub started: DateTime<Utc>,
+    pub unused_acceptances: Vec<Acceptance>,
     pub(super) provider: Option<Provider>,
     pub(super) provider_reason: Option<String>,
     pub(super) tools: BTreeMap<String, String>,
@@ -82,6 +83,9 @@ pub(super) struct TrackedFinding {
     pub cause: Option<usize>,
     /// The subjects that `finding` checks asked for, if any check did.
     pub expected: Option<BTreeSet<Id>>,
+    /// The subjects that `accept` covers, each with the reason.
+    pub accepted: BTreeMap<Id, String>,
+    pub place: Option<Place>,
 }
 
 impl TrackedFinding {
@@ -101,6 +105,12 @@ impl Walk {
     pub(super) fn open_findings(&self) -> impl Iterator<Item = &Finding> {
         let open = self.first_causes().filter(|tracked| tracked.is_open());
         open.map(|tracked| &tracked.finding)
+    }
+
+    /// With those that follow from another.
+    pub fn all_open_findings(&self) -> impl Iterator<Item = &Finding> {
+        let open = self.findings.iter().filter(|it| it.is_open());
+        open.map(|it| &it.finding)
     }
 
     /// The findings that are shown by themselves.
@@ -153,6 +163,19 @@ impl Walk {
         let step = self.failed_step()?;
         let check = step.unmet_checks().next();
         check.and_then(|check| check.line).or(step.info.line)
+    }
+
+    /// Why the first step after `setup` could not install its package, if that is the package's doing.
+    pub fn failed_first_install(&self) -> Option<&str> {
+        let step = self
+            .steps
+            .iter()
+            .find(|it| it.info.section == Section::Steps)?;
+        let was_fetched = self.package_action(step).is_some();
+        let has_failed =
+            step.end.status == Status::Failed || step.end.status == Status::Error && !was_fetched;
+        let cause = self.refusal_of(step).map(|it| it.message.as_str());
+        cause.or(step.end.problem.as_deref()).filter(|_| has_failed)
     }
 
     pub(super) fn failed_step(&self) -> Option<&Step> {

@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::define::*;
+use super::helm_args::{HelmFlag, helm_args};
 use super::paths::{Location, kustomization, locations};
 use super::values::*;
 use crate::model::{HookPhase, IdPattern, Operation, Section, Via};
@@ -20,11 +21,11 @@ define! {
         /// Runs one phase of a package's hooks.
         Hooks(Hooks) = key("hooks", hooks()).required(),
         /// Runs a chart's tests.
-        Test(Trial) = key("test", Trial::keys().in_map_or_short("`test`")).required(),
+        Test(Trial) = key("test", trial("`test`", &[])).required(),
         /// Deletes all of a package's pods, and waits for new ones.
-        Restart(Trial) = key("restart", Trial::keys().in_map_or_short("`restart`")).required(),
+        Restart(Trial) = key("restart", trial("`restart`", &["helmArgs"])).required(),
         /// Deletes a package.
-        Delete(Delete) = key("delete", Delete::keys().in_map_or_short("`delete`")).required(),
+        Delete(Delete) = key("delete", delete()).required(),
         /// Applies your own objects.
         Apply(Objects) = key("apply", objects("`apply`")).required(),
         /// Deletes your own objects.
@@ -47,6 +48,8 @@ define! {
         prune: bool = flag("prune", true),
         /// Compare with a fresh install on a second cluster.
         compare_fresh: Option<Vec<IdPattern>> = key("compareFresh", ignored_ids()).or_default(),
+        /// Further flags for Helm's command.
+        helm_args: Vec<HelmFlag> = helm_args(),
     }
 
     pub struct Hooks {
@@ -60,6 +63,8 @@ define! {
         package: String = package(),
         /// Leave the step out if it has nothing to act on. Default: false.
         optional: bool = flag("optional", false),
+        /// Further flags for Helm's command.
+        helm_args: Vec<HelmFlag> = helm_args(),
     }
 
     pub struct Delete {
@@ -74,6 +79,8 @@ define! {
         namespace: DeletePolicy = delete_policy("namespace", "`namespace` policy"),
         /// Leave the step out if no step has installed anything of the release. Default: false.
         optional: bool = flag("optional", false),
+        /// Further flags for Helm's command.
+        helm_args: Vec<HelmFlag> = helm_args(),
     }
 
     /// What `apply` and `remove` work on.
@@ -198,6 +205,7 @@ impl Deploy {
             values: Values::new(),
             prune: true,
             compare_fresh: None,
+            helm_args: Vec::new(),
         }
     }
 
@@ -217,7 +225,7 @@ impl Deploy {
                 "cannot be in `setup`, which the fresh cluster runs too; move this step to `steps`";
             fields.refuse("compareFresh", why)?;
         }
-        Ok(())
+        check_helm_args(key, fields, context)
     }
 }
 
@@ -230,6 +238,7 @@ impl Delete {
             crds: DeletePolicy::Keep,
             namespace: DeletePolicy::Keep,
             optional: false,
+            helm_args: Vec::new(),
         }
     }
 }
@@ -243,6 +252,29 @@ fn deploy(what: &'static str, without: &[&str]) -> Format<Deploy> {
     let mut keys = Deploy::keys().then(Deploy::validate);
     keys.list.retain(|key| !without.contains(&key.name));
     keys.in_map_or_short(what)
+}
+
+fn trial(what: &'static str, without: &[&str]) -> Format<Trial> {
+    let mut keys =
+        Trial::keys().then(|it, fields, context| check_helm_args(&it.package, fields, context));
+    keys.list.retain(|key| !without.contains(&key.name));
+    keys.in_map_or_short(what)
+}
+
+fn delete() -> Format<Delete> {
+    let keys =
+        Delete::keys().then(|it, fields, context| check_helm_args(&it.package, fields, context));
+    keys.in_map_or_short("`delete`")
+}
+
+fn check_helm_args(package: &str, fields: &Fields, context: &Context) -> Result<()> {
+    match context.packages[package].via {
+        Via::Helm => Ok(()),
+        Via::Kubectl => fields.refuse(
+            "helmArgs",
+            &format!("is only for Helm's commands, and `{package}` goes through kubectl"),
+        ),
+    }
 }
 
 fn crd_policy() -> Format<CrdPolicy> {

@@ -2,6 +2,8 @@
 //!
 //! Each key is stated once, beside the field that holds its value. See [`define`].
 
+mod accept;
+mod access;
 mod action;
 mod check;
 mod cluster;
@@ -13,6 +15,7 @@ mod define;
 mod detect;
 mod discover;
 mod error;
+mod helm_args;
 mod matchers;
 mod matrix;
 mod names;
@@ -28,6 +31,8 @@ mod tests;
 mod values;
 mod vars;
 
+pub use accept::read_acceptances;
+pub use access::{Access, Repository};
 pub use action::*;
 pub use check::Check;
 pub use cluster::{ClusterSpec, Image, KubernetesVersion};
@@ -35,6 +40,7 @@ pub use cluster_subject::*;
 pub use count::Count;
 pub use discover::discover;
 pub use error::ScenarioError;
+pub use helm_args::HelmFlag;
 pub use matchers::{Condition, ObjectMatchers, TextMatchers};
 pub use matrix::Overrides;
 pub use names::{is_dns_label, is_dns_subdomain};

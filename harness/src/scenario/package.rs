@@ -5,8 +5,10 @@ use std::path::PathBuf;
 
 use indexmap::IndexMap;
 
+use super::access::{Access, Repository, access, repositories};
 use super::context::PackageSummary;
 use super::define::*;
+use super::helm_args::{HelmFlag, helm_args};
 use super::names::is_release;
 use super::paths::{Location, file, kustomization, locations, path, read_path, scheme};
 use super::values::*;
@@ -17,7 +19,14 @@ const DEFAULT_NAMESPACE: &str = "default";
 
 define! {
     pub struct Package {
-        source: Source = one_of("source", Source::variants()),
+        source: Source = source(),
+        /// A Git ref. The source is taken as that has it, and not from the working tree.
+        git_ref: Option<String> = key("ref", text(argument).nullable()).or_default(),
+        access: Access = access(),
+        /// The names and logins of the repositories that a chart's dependencies come from.
+        repositories: Vec<Repository> = key("repositories", repositories()).or_default(),
+        /// Further flags. Each goes to those of Helm's commands that know it.
+        helm_args: Vec<HelmFlag> = helm_args(),
         /// Pins a file, archive or URL.
         sha256: Option<String> = key("sha256", text(sha256).nullable()).or_default(),
         /// Default: the chart's name, else the package's key.
@@ -98,6 +107,15 @@ impl Source {
     pub fn is_chart(&self) -> bool {
         matches!(self, Self::Chart(_))
     }
+
+    /// Whether all of it is files on this machine.
+    pub fn is_local(&self) -> bool {
+        match self {
+            Self::Chart(Chart::Local(_)) | Self::Kustomize(Location::Path(_)) => true,
+            Self::Manifests(all) => all.iter().all(|it| matches!(it, Location::Path(_))),
+            _ => false,
+        }
+    }
 }
 
 impl Package {
@@ -106,6 +124,10 @@ impl Package {
         Self {
             via: if is_chart { Via::Helm } else { Via::Kubectl },
             source,
+            git_ref: None,
+            access: Access::default(),
+            repositories: Vec::new(),
+            helm_args: Vec::new(),
             sha256: None,
             release: None,
             namespace: DEFAULT_NAMESPACE.into(),
@@ -120,6 +142,12 @@ impl Package {
 
     /// Refuses the keys that only a chart has.
     fn validate(&mut self, fields: &Fields, _: &mut Context) -> Result<()> {
+        if self.git_ref.is_some() && !self.source.is_local() {
+            fields.refuse(
+                "ref",
+                "is only for files in a Git repository on this machine",
+            )?;
+        }
         let others = ["manifests", "kustomize", "render"];
         let Some(source) = fields.at_most_one("source", &others)? else {
             return Ok(());
@@ -138,6 +166,9 @@ impl Package {
         }
         if !self.set.is_empty() {
             fields.refuse("set", &why)?;
+        }
+        for key in Access::KEYS.into_iter().chain(["repositories", "helmArgs"]) {
+            fields.refuse(key, &why)?;
         }
         if fields.has("via") && self.via == Via::Helm {
             return Err(fields.error_at("via", format!("`via: helm` {why}")));
@@ -178,6 +209,19 @@ pub fn packages() -> Keys<IndexMap<String, Package>> {
             root.insert("packages".into(), Yaml::Mapping(all.collect()));
         },
     )
+}
+
+/// At a `ref`, a path need not exist in the working tree.
+fn source() -> Keys<Source> {
+    let Keys { list, read, write } = one_of("source", Source::variants());
+    let read = move |fields: &Fields, context: &mut Context| {
+        let checks_paths = context.check_paths;
+        context.check_paths &= fields.get("ref", Node::optional)?.flatten().is_none();
+        let source = read(fields, context);
+        context.check_paths = checks_paths;
+        source
+    };
+    Keys::new(list, read, write)
 }
 
 fn local_chart(node: &Node, context: &mut Context) -> Result<PathBuf> {

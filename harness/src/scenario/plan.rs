@@ -29,6 +29,8 @@ pub struct Plan {
     pub matrix: BTreeMap<String, String>,
     /// With placeholders for the built-in vars.
     pub scenario: Scenario,
+    /// The walk that takes this one's place if the earlier version does not install.
+    pub without_upgrade: Option<Box<Plan>>,
     template: Arc<Template>,
     binding: Binding,
 }
@@ -145,6 +147,7 @@ impl Template {
                 file: self.file.clone(),
                 matrix: binding.axes.keys().cloned().zip(values).collect(),
                 scenario,
+                without_upgrade: None,
                 template: Arc::clone(self),
                 binding,
             });

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
+use super::accept::acceptances;
 use super::check::check_schema;
 use super::cluster::ClusterSpec;
 use super::define::*;
@@ -13,7 +14,7 @@ use super::error::ScenarioError;
 use super::package::{Package, packages};
 use super::step::Step;
 use super::values::{Values, simple_name, values};
-use crate::model::Section;
+use crate::model::{Acceptance, Section};
 use crate::yaml;
 
 define! {
@@ -30,6 +31,8 @@ define! {
         tags: Vec<String> = key("tags", text(|tag| simple_name(tag, "tag")).many()).or_default(),
         /// What this walk does not show, for the report.
         not_covered: Vec<String> = key("notCovered", text(Node::non_blank).many()).or_default(),
+        /// Known findings, which stay in the report and fail nothing.
+        accept: Vec<Acceptance> = key("accept", acceptances()).or_default(),
         // Planning takes out `vars` and `matrix` before the rest is read, so they are only written.
         /// Defaults for ${{ name }}; --set overrides them.
         vars: Values = key("vars", values()).or_default(),

@@ -7,8 +7,7 @@ use super::cluster_subject::{ClusterCheck, ObjectRef};
 use super::define::*;
 use super::matchers::{TextMatchers, matcher, non_empty_map};
 use super::names::is_dns_label;
-use super::values::{id_pattern, valid};
-use crate::finding::rule_ids;
+use super::values::{id_pattern, rule_id, valid};
 use crate::model::{IdPattern, RuleId};
 
 define! {
@@ -62,7 +61,7 @@ define! {
 
     pub struct FindingCheck {
         /// A finding that is open now.
-        rule: RuleId = key("finding", choice("rule", rule_ids().map(Into::into).collect())).required(),
+        rule: RuleId = key("finding", rule_id()).required(),
         /// ID patterns that the finding must name.
         subjects: Vec<IdPattern> = key("subjects", id_pattern().one_or_more()).or_default(),
         /// It must not be there.

@@ -8,7 +8,8 @@ use serde_json::{Map, Value, json};
 use super::define::*;
 use super::error::unknown;
 use super::names::{is_dns_label, is_key};
-use crate::model::{HookPhase, IdPattern};
+use crate::finding::rule_ids;
+use crate::model::{HookPhase, IdPattern, RuleId};
 
 /// Helm values.
 pub type Values = Map<String, Value>;
@@ -84,6 +85,10 @@ pub fn hook_phase() -> Format<HookPhase> {
     format.wrap(|node, context, read| {
         serde_json::from_value(node.text()?.into()).or_else(|_| read(node, context))
     })
+}
+
+pub fn rule_id() -> Format<RuleId> {
+    choice("rule", rule_ids().map(Into::into).collect())
 }
 
 pub fn id_pattern() -> Format<IdPattern> {

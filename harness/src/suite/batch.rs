@@ -13,7 +13,7 @@ use super::reporter::{Progress, Verbosity, annotation, summary};
 use super::thread::run_isolated;
 use super::{Console, ExitStatus, Failure, Machine, Options};
 use crate::cluster::{self, Choice};
-use crate::model::Status;
+use crate::model::{Status, Teardown};
 use crate::report::{self, Walk};
 use crate::scenario::Plan;
 use crate::tools::Tools;
@@ -47,10 +47,13 @@ impl Batch {
                 tools: Tools::new(machine.home.clone(), options.offline),
                 choice,
                 offline: options.offline,
-                out: options.out.clone().unwrap_or_else(|| "reports".into()),
+                out: options.out(),
+                accept: options.acceptances(),
+                variables: Vec::new(),
                 fail_on: options.fail_on.unwrap_or_default().0,
                 keep: options.keep.unwrap_or(Keep::Never),
                 loads_present_images: false,
+                hides_reports_from_git: false,
             },
             machine,
             console: console.clone(),
@@ -76,6 +79,9 @@ impl Batch {
         }
         outcomes.sort_by(|a, b| a.walk.info.name.cmp(&b.walk.info.name));
         let walks: Vec<_> = outcomes.iter().map(|outcome| &outcome.walk).collect();
+        if let Some(unused) = summary::unused_acceptances(&walks) {
+            self.console.prose(&unused);
+        }
         let junit = self.junit.iter().map(|file| write_junit(file, &walks));
         let failures = junit.filter_map(Result::err);
         let failures = failures.map(|failure| failure.print(&self.console));
@@ -89,11 +95,11 @@ impl Batch {
         if self.machine.is_stopped() {
             return None;
         }
-        let label = self.label_width.map(|w| format!("{:w$}  ", plan.name));
-        let progress = Progress::new(&self.console, self.verbosity, label.unwrap_or_default());
-        let progress = Arc::new(progress);
-        let outcome = self.run_walk(plan, &progress);
-        let teardowns = progress.finish();
+        let (mut outcome, mut teardowns) = self.run_walk(plan);
+        if let Some(alone) = self.without_upgrade(plan, &outcome) {
+            let (second, more) = self.run_walk(&alone);
+            (outcome, teardowns) = (second, [teardowns, more].concat());
+        }
         let verdict = Verdict {
             status: self.exit_status(&outcome),
             summary: summary::walk(&outcome, &self.console),
@@ -106,6 +112,7 @@ impl Batch {
         if !lines.is_empty() {
             self.console.say(lines.join("\n"));
         }
+        annotation::findings(&self.console, &outcome.walk);
         if verdict.status != ExitStatus::Passed {
             annotation::failed_walk(&self.console, plan.file.as_deref(), &outcome);
         }
@@ -119,13 +126,43 @@ impl Batch {
         self.outcomes.lock().iter().map(status).collect()
     }
 
-    fn run_walk(&self, plan: &Plan, progress: &Arc<Progress>) -> Outcome {
+    /// An earlier version that does not install must not block the change that mends it.
+    fn without_upgrade(&self, plan: &Plan, outcome: &Outcome) -> Option<Plan> {
+        let (alone, why) = plan
+            .without_upgrade
+            .as_deref()
+            .zip(outcome.walk.failed_first_install())?;
+        // The second walk takes the first one's place in an index or a diff.
+        fs::remove_dir_all(
+            outcome
+                .folder
+                .as_ref()
+                .filter(|_| !self.machine.is_stopped())?,
+        )
+        .ok()?;
+        let gap = "The upgrade, since the earlier version does not install";
+        self.console.prose(&format!(
+            "{}: the earlier version does not install, so the new one is audited alone.",
+            plan.name
+        ));
+        let mut alone = alone.clone();
+        alone
+            .scenario
+            .not_covered
+            .push(format!("{gap}. {}", report::gist(why)));
+        Some(alone)
+    }
+
+    fn run_walk(&self, plan: &Plan) -> (Outcome, Vec<Teardown>) {
+        let label = self.label_width.map(|w| format!("{:w$}  ", plan.name));
+        let progress = Progress::new(&self.console, self.verbosity, label.unwrap_or_default());
+        let progress = Arc::new(progress);
         let run = || {
             let stop = self.machine.runner.stop.child_token();
             let walking = walk::run(plan, &self.config, progress.clone(), stop);
             self.machine.handle.block_on(walking)
         };
-        match run_isolated(&plan.name, run, || progress.tick()) {
+        let outcome = match run_isolated(&plan.name, run, || progress.tick()) {
             Ok(Ok(walked)) => Outcome {
                 walk: walked.walk,
                 folder: Some(walked.folder),
@@ -133,7 +170,8 @@ impl Batch {
             },
             Ok(Err(error)) => Outcome::unrecorded(plan, error.to_string()),
             Err(panic) => Outcome::unrecorded(plan, panic),
-        }
+        };
+        (outcome, progress.finish())
     }
 
     /// Removes clusters whose process has died. A failure here does not fail this run.
@@ -157,7 +195,7 @@ impl Batch {
     }
 }
 
-fn write_junit(file: &Path, walks: &[&Walk]) -> Result<(), Failure> {
+pub fn write_junit(file: &Path, walks: &[&Walk]) -> Result<(), Failure> {
     let xml = report::junit(walks).map_err(std::io::Error::other);
     let folder = file.parent().unwrap_or(Path::new(""));
     let written = fs::create_dir_all(folder).and_then(|()| fs::write(file, xml?));

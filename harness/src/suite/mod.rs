@@ -14,7 +14,7 @@ mod selection;
 mod signals;
 mod thread;
 
-pub use batch::Batch;
+pub use batch::{Batch, write_junit};
 pub use exit::{ExitStatus, Failure};
 pub use libtest::Suite;
 pub use machine::Machine;

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use super::{Selection, env};
 use crate::cluster::ProviderChoice;
-use crate::model::Severity;
+use crate::model::{Acceptance, Severity};
+use crate::scenario::read_acceptances;
 use crate::walk::Keep;
 
 #[derive(Debug, clap::Args)]
@@ -29,6 +30,10 @@ pub struct Options {
     #[arg(value_parser = env::one(fail_on))]
     pub fail_on: Option<FailOn>,
 
+    /// A YAML list of known findings, which then fail nothing
+    #[arg(long, env = "KINDWALK_ACCEPT", value_name = "FILE", value_parser = env::list(acceptances))]
+    accept: Vec<env::List<Vec<Acceptance>>>,
+
     /// Leave the cluster running; with =on-failure, only if the walk does not pass
     #[arg(long, env = "KINDWALK_KEEP", value_name = "WHEN", value_parser = env::one(keep))]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "always")]
@@ -50,6 +55,16 @@ pub struct Options {
     pub selection: Selection,
 }
 
+impl Options {
+    pub fn acceptances(&self) -> Vec<Acceptance> {
+        self.accept.concat().concat()
+    }
+
+    pub fn out(&self) -> PathBuf {
+        self.out.clone().unwrap_or_else(|| "reports".into())
+    }
+}
+
 /// The lowest severity that fails a walk; `None` is `never`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct FailOn(pub Option<Severity>);
@@ -67,6 +82,10 @@ fn fail_on(text: &str) -> Result<FailOn, String> {
         )),
         severity => Ok(FailOn(severity)),
     }
+}
+
+fn acceptances(file: &str) -> Result<Vec<Acceptance>, String> {
+    read_acceptances(file.as_ref()).map_err(|error| error.to_string())
 }
 
 fn switch(text: &str) -> Result<bool, String> {

@@ -12,7 +12,7 @@ use crate::cluster::Cluster;
 use crate::finding::OwnershipEntry;
 use crate::finding::upgrade_differs_from_fresh::{Ignored, NormalizedState, judge};
 use crate::model::{Event, IdPattern, Installation, Inventory, Snapshot, Status, Work};
-use crate::scenario::{Action, Check, Deploy, ExpectedExit, Step, Subject};
+use crate::scenario::{Action, Check, Deploy, ExpectedExit, HelmFlag, Step, Subject};
 
 /// A difference counts once neither cluster has changed for this long, since an operator may be busy.
 const QUIET: Duration = Duration::from_secs(10);
@@ -158,12 +158,15 @@ impl Comparison<'_> {
             Some(Action::Upgrade(upgrade)) if is_this(step) => Some(upgrade),
             _ => None,
         });
+        let mut upgrade = upgrade.unwrap_or(self.upgrade).clone();
+        // An install may not know the others.
+        upgrade.helm_args.retain(HelmFlag::changes_render);
         Deploy {
             hooks: true,
             wait: true,
             crds: None,
             compare_fresh: None,
-            ..upgrade.unwrap_or(self.upgrade).clone()
+            ..upgrade
         }
     }
 

@@ -32,6 +32,10 @@ pub async fn run(
 ) -> Result<Walked, WalkError> {
     let started = Instant::now();
     let folder = folder::create(&config.out, &plan.name)?;
+    if config.hides_reports_from_git {
+        let file = folder.join(".gitignore");
+        std::fs::write(&file, "*\n").map_err(WalkError::writing(&file))?;
+    }
     let path = folder.join(record::FILE_NAME);
     let live_log = Arc::new(folder::LiveLog::create(&folder)?);
     let recorder = Recorder::create(&path, vec![live_log.clone(), observer])

@@ -11,7 +11,7 @@ use super::session::{ClusterUse, Session};
 use super::step::WalkState;
 use super::{Keep, RunConfig, diagnostics, fresh, outline};
 use crate::action;
-use crate::model::{Conclusion, Event, Section, Status, Work, counted, listed};
+use crate::model::{Conclusion, Event, Section, Severity, Status, Work, counted, listed};
 use crate::package::Packages;
 use crate::record::Recorder;
 use crate::scenario::{Plan, Step};
@@ -44,7 +44,7 @@ pub(super) async fn run(
         let mut state = WalkState::new(packages, first);
         let walked = run_steps(&session, &mut state, folder).await;
         if !stop.is_cancelled() {
-            session.emit_all(state.inventories.latest.findings.conclude());
+            conclude_findings(&session, &mut state);
         }
         // Otherwise the last inventory is out of date, and would miss leftovers.
         if !state.is_disconnected && !stop.is_cancelled() {
@@ -105,8 +105,14 @@ async fn run_steps(session: &Session<'_>, state: &mut WalkState, folder: &Path) 
         if session.stop().is_cancelled() {
             return Err(WalkFailure::interrupted());
         }
-        let is_allowed =
-            step.allow_failure && matches!(failure.status, Status::Failed | Status::Skipped);
+        let findings = &state.inventories.latest.findings;
+        let is_accepted = failure.status == Status::Failed
+            && findings.accepts_failure_of(&step.name, &session.acceptances());
+        if is_accepted {
+            session.emit(Event::FailureAccepted);
+        }
+        let is_allowed = is_accepted
+            || step.allow_failure && matches!(failure.status, Status::Failed | Status::Skipped);
         // Those of a failure that fails the walk replace those of one that was allowed.
         if walked.is_ok() && !(is_allowed && has_failed_steps) {
             let started = Instant::now();
@@ -155,6 +161,22 @@ async fn run_step(
         problem: failure.map(|failure| failure.problem.clone()),
     }));
     outcome
+}
+
+fn conclude_findings(session: &Session, state: &mut WalkState) {
+    let (findings, now) = (&mut state.inventories.latest.findings, session.mirror.now());
+    session.emit_all(findings.conclude());
+    session.emit_all(findings.accept(&session.acceptances()));
+    for finding in findings
+        .open()
+        .into_iter()
+        .filter(|it| it.severity > Severity::Note)
+    {
+        if let Some(place) = state.packages.locate(finding, &session.scenario, &now) {
+            let number = finding.number;
+            session.emit(Event::FindingLocated { number, place });
+        }
+    }
 }
 
 fn apply_fail_on(config: &RunConfig, state: &WalkState) -> Result<()> {

@@ -8,7 +8,7 @@ use super::failure::{Result, WalkFailure};
 use super::{RunConfig, lifecycle, outline};
 use crate::api::Mirror;
 use crate::cluster::Cluster;
-use crate::model::{Capabilities, Event, Snapshot, Work};
+use crate::model::{Acceptance, Capabilities, Event, Snapshot, Work};
 use crate::package::{ActionContext, Fetcher, Files, Packages, Versions};
 use crate::record::Recorder;
 use crate::scenario::{Action, KubernetesVersion, Package, Plan, Scenario, Source};
@@ -58,6 +58,7 @@ impl<'a> Session<'a> {
                 runner,
                 files: &files,
                 offline,
+                variables: &config.variables,
             };
             packages.fetch_all(&scenario, fetcher).await?;
             let kubectl = tools.find(Tool::Kubectl, scenario.cluster.kubernetes, runner);
@@ -118,6 +119,10 @@ impl<'a> Session<'a> {
         self.emit(lifecycle::spent(work, since));
     }
 
+    pub fn acceptances(&self) -> Vec<Acceptance> {
+        [&self.scenario.accept[..], &self.config.accept].concat()
+    }
+
     pub fn capabilities(&self) -> Capabilities {
         self.config.choice.provider.capabilities()
     }
@@ -134,6 +139,7 @@ impl<'a> Session<'a> {
             mirror: &self.mirror,
             files: &self.files,
             offline: self.config.offline,
+            variables: &self.config.variables,
             timeout,
             started: tokio::time::Instant::now().into(),
             output: Default::default(),

@@ -55,6 +55,12 @@ pub fn parse_value(text: &str, extent: Extent) -> Result<Value> {
     })
 }
 
+/// A file of another program's, whose keys are known. A number that is read as text keeps its spelling.
+pub fn typed<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
+    let text = super::text::decode(bytes).map_err(|error| error.message)?;
+    serde_yaml::from_str(&text).map_err(|error| error.to_string())
+}
+
 /// A file of one document that is no Kubernetes object, such as a kind config.
 pub fn one_value(bytes: &[u8]) -> Result<Value, String> {
     let text = decode(bytes).map_err(|error| error.message)?;

@@ -1,22 +1,26 @@
 //! `kindwalk init`.
 
 mod scenario;
+mod workflow;
 
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use crate::audit::source;
-use crate::model::listed;
+use crate::audit::{CtConfig, charts_in, source};
+use crate::scenario::{Chart, Source};
 use crate::suite::{Console, ExitStatus, Failure};
+use workflow::{ACCEPT_FILE, Workflow};
 
-const VERSION: &str = env!("CARGO_PKG_VERSION");
 const SCENARIOS: &str = "scenarios";
-const MAX_DEPTH: usize = 4;
-const NOT_SEARCHED: [&str; 3] = ["target", "node_modules", "vendor"];
+const WORKFLOW_FILE: &str = ".github/workflows/kindwalk.yml";
+const NO_ENTRIES: &str = "\
+# Known findings, which stay in the report and fail nothing. A failing report shows the entry to paste:
+# - {rule: leftover-object, subjects: [configmap/default/known], reason: The guide says to remove it.}
+";
 
 const AFTER_HELP: &str = "\
-Run it at the root of your repository. It overwrites nothing.
+Run it at the root of your repository. It overwrites nothing. Where there are several charts or a ct.yaml, it writes only the workflow that audits them.
 
 Examples:
   kindwalk init
@@ -25,50 +29,106 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Args {
-    /// Your chart, manifests or kustomization [default: the one chart under this folder]
+    /// Your chart, manifests or kustomization [default: the charts under this folder]
     #[arg(value_name = "SRC")]
     source: Option<String>,
+    /// The Git repository that the workflow takes kindwalk from [default: the one that this was built from]
+    #[arg(long, value_name = "URL", value_parser = workflow::repository)]
+    repository: Option<String>,
 }
 
 pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
-    let given = args.source.map_or_else(only_chart, Ok)?;
-    let source = source::detect(&given, None).map_err(Failure::input)?;
+    let (charts, has_ct_config) = (charts_in(Path::new(".")), CtConfig::find().is_some());
+    let given = match (args.source, charts.first()) {
+        (Some(given), _) => Some(given),
+        _ if has_ct_config || charts.len() > 1 => None,
+        (None, Some(only)) => Some(only.display().to_string()),
+        (None, None) => {
+            return Err(Failure::input(
+                "there is no Chart.yaml under this folder; name your chart, manifests or \
+                 kustomization: kindwalk init SRC",
+            ));
+        }
+    };
+    let source = given.map(|it| source::detect(&it, None)).transpose();
+    let source = source.map_err(Failure::input)?;
+    let workflow = Workflow {
+        repository: args
+            .repository
+            .or(option_env!("KINDWALK_REPOSITORY").map(str::to_owned)),
+        chart_folders: match &source {
+            Some(source) => own_chart(source).map(|it| vec![it]),
+            None if has_ct_config => Some(Vec::new()),
+            None => Some(workflow::folders_of(&charts)),
+        },
+        has_scenarios: source.is_some(),
+    };
+    write(WORKFLOW_FILE, &workflow.text(), console)?;
+    write(ACCEPT_FILE, NO_ENTRIES, console)?;
+    match source {
+        Some(source) => {
+            write_scenario(source, console)?;
+            advise(workflow.repository.as_deref(), console);
+        }
+        None => console.say(format!(
+            "\nNext:\n  kindwalk audit --changed-since origin/main{}\n",
+            workflow.folder_arguments()
+        )),
+    }
+    if workflow.repository.is_none() {
+        console.prose(
+            "This build does not know which Git repository it came from. Before you push the workflow, put that \
+             URL in its KINDWALK_REPOSITORY line, or in the GitHub variable of that name.",
+        );
+    }
+    Ok(ExitStatus::Passed)
+}
+
+/// The folder of a chart that is kept in this repository.
+fn own_chart(source: &Source) -> Option<PathBuf> {
+    let Source::Chart(Chart::Local(path)) = source else {
+        return None;
+    };
+    let here = Path::new(".").canonicalize().ok()?;
+    Some(Path::new(".").join(path.strip_prefix(here).ok()?)).filter(|it| it.is_dir())
+}
+
+fn write_scenario(source: Source, console: &Console) -> Result<(), Failure> {
     let (name, folder) = (source::name(&source), Path::new(SCENARIOS));
     let real = fs::create_dir_all(folder).and_then(|()| folder.canonicalize());
     let real = real.map_err(Failure::writing(folder))?;
     let scenario = scenario::text(&name, source, &real).map_err(Failure::input)?;
-    let workflow = include_str!("workflow.yml.in").replace("@VERSION@", VERSION);
-    let scenario_path = format!("{SCENARIOS}/{name}.yaml");
-    for (path, text) in [
-        (scenario_path.as_str(), scenario.as_str()),
-        (".github/workflows/kindwalk.yml", &workflow),
-        ("tests/e2e.rs", include_str!("e2e.rs.in")),
-    ] {
-        let is_new = create(Path::new(path), text).map_err(Failure::writing(Path::new(path)))?;
-        console.say(match is_new {
-            true => format!("Wrote {path}"),
-            false => format!("Left {path} as it is"),
-        });
-    }
-    console.say(format!("\nNext:\n  kindwalk run {scenario_path}\n"));
-    advise(console);
-    Ok(ExitStatus::Passed)
+    let path = format!("{SCENARIOS}/{name}.yaml");
+    write(&path, &scenario, console)?;
+    write("tests/e2e.rs", include_str!("e2e.rs.in"), console)?;
+    console.say(format!("\nNext:\n  kindwalk run {path}\n"));
+    Ok(())
 }
 
-fn advise(console: &Console) {
+fn write(path: &str, text: &str, console: &Console) -> Result<(), Failure> {
+    let is_new = create(Path::new(path), text).map_err(Failure::writing(Path::new(path)))?;
+    console.say(match is_new {
+        true => format!("Wrote {path}"),
+        false => format!("Left {path} as it is"),
+    });
+    Ok(())
+}
+
+fn advise(repository: Option<&str>, console: &Console) {
     console.prose("Reports go to reports/, which you may want in .gitignore.");
     if Path::new("Chart.yaml").exists() {
         console.prose(
             "Helm packs every file of this folder into the chart, so add scenarios/, reports/, \
-             /tests/e2e.rs and .github/ to .helmignore.",
+             /tests/e2e.rs, kindwalk-accept.yaml and .github/ to .helmignore.",
         );
     }
     if !Path::new("Cargo.toml").exists() {
         console.prose("tests/e2e.rs is for a Rust project. If this is not one, delete it.");
     }
+    let origin = repository.unwrap_or("URL");
     console.say(format!(
         "For `cargo test --test e2e`, Cargo.toml needs:\n\n  \
-         [dev-dependencies]\n  kindwalk = \"{VERSION}\"\n\n  \
+         [dev-dependencies]\n  kindwalk = {{ git = \"{origin}\" }}\n\n  \
          [[test]]\n  name = \"e2e\"\n  harness = false"
     ));
 }
@@ -80,35 +140,4 @@ fn create(path: &Path, text: &str) -> std::io::Result<bool> {
         Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(false),
         file => file?.write_all(text.as_bytes()).map(|()| true),
     }
-}
-
-fn only_chart() -> Result<String, Failure> {
-    let mut charts = charts_in(PathBuf::from("."), MAX_DEPTH);
-    charts.sort();
-    match &charts[..] {
-        [only] => Ok(only.display().to_string()),
-        [] => Err(Failure::input(
-            "there is no Chart.yaml under this folder; name your chart, manifests or \
-             kustomization: kindwalk init SRC",
-        )),
-        several => Err(Failure::input(format!(
-            "there are several charts: {}; name one: kindwalk init SRC",
-            listed(several.iter().map(|chart| chart.display()), 8)
-        ))),
-    }
-}
-
-/// A chart's own subcharts do not count.
-fn charts_in(folder: PathBuf, depth: usize) -> Vec<PathBuf> {
-    if folder.join("Chart.yaml").is_file() {
-        return vec![folder];
-    }
-    let entries = folder.read_dir().into_iter().flatten().flatten();
-    let searched = entries.filter(|entry| {
-        let name = entry.file_name().to_string_lossy().into_owned();
-        let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
-        depth > 0 && is_folder && !name.starts_with('.') && !NOT_SEARCHED.contains(&&*name)
-    });
-    let charts = searched.flat_map(|entry| charts_in(entry.path(), depth - 1));
-    charts.collect()
 }

@@ -91,3 +91,10 @@ pub fn rules_worst_first() -> Vec<&'static Rule> {
     rules.sort_by_key(|rule| std::cmp::Reverse(rule.severity));
     rules
 }
+
+/// The rules whose findings say why a step failed.
+pub const REFUSALS: [&str; 3] = [
+    step_refused::RULE.id,
+    rollback_refused::RULE.id,
+    cannot_restart::RULE.id,
+];

@@ -8,7 +8,7 @@ use crate::package::hooks::{self, HookSource};
 use crate::package::release::{Release, helm_revision};
 use crate::package::{ActionContext, ActionError, Rendered, Result, Target, crds, kubectl, wait};
 use crate::process::Cmd;
-use crate::scenario::{Delete, Deploy};
+use crate::scenario::{Delete, Deploy, HelmFlag, Trial};
 
 /// Helm's `--timeout` is for each of its waits, so kindwalk keeps a deadline of its own.
 const GRACE: Duration = Duration::from_secs(5);
@@ -57,6 +57,19 @@ impl Route for Helm {
             is_namespace_new = false;
         }
         let chart = rendered.chart.iter().flat_map(|it| it.arguments(ctx.files));
+        let verb = match target.operation {
+            Operation::Rollback => "rollback",
+            Operation::Install => "install",
+            _ => "upgrade",
+        };
+        // Those that change the render are among the chart's arguments.
+        let own = deploy.helm_args.iter();
+        let flags = flags(
+            verb,
+            rendered,
+            own.filter(|it| verb == "rollback" || !it.changes_render()),
+        );
+        let keeps_values = flags.iter().any(|it| it.ends_with("reuse-values"));
         let cmd = match target.operation {
             Operation::Rollback => {
                 let revision = release.last_revision_of(&rendered.key);
@@ -64,15 +77,17 @@ impl Route for Helm {
                     let why = format!("Helm has no revision of the package {}.", rendered.key);
                     return Err(ActionError::Failed(why));
                 };
-                helm("rollback", rendered).arg(revision.to_string())
+                helm(verb, rendered).arg(revision.to_string())
             }
             // Helm 4 would take over a namespace that exists.
-            Operation::Install => helm("install", rendered)
+            Operation::Install => helm(verb, rendered)
                 .args(chart)
                 .arg_if(is_namespace_new, "--create-namespace")
                 .arg_if(deploy.crds.is_some(), "--skip-crds"),
             // Given no values, Helm would keep those of the old release.
-            _ => helm("upgrade", rendered).args(chart).arg("--reset-values"),
+            _ => helm(verb, rendered)
+                .args(chart)
+                .arg_if(!keeps_values, "--reset-values"),
         };
         // Helm 3 would wait for an address that no load balancer will give.
         let helm_waits =
@@ -81,7 +96,7 @@ impl Route for Helm {
             let cmd = cmd
                 .arg_if(helm_waits, "--wait")
                 .arg_if(helm_waits, "--wait-for-jobs");
-            run(cmd, deploy.hooks, rendered, ctx).await?;
+            run(cmd, deploy.hooks, &flags, rendered, ctx).await?;
             if deploy.wait {
                 let ids: Vec<Id> = rendered.object_ids(&ctx.mirror.now()).collect();
                 wait::until_ready(&ids, ctx).await?;
@@ -91,8 +106,9 @@ impl Route for Helm {
         hooks::around(target, HookSource::Files, ctx, work).await
     }
 
-    async fn test(&self, rendered: &Rendered, ctx: &ActionContext) -> Result<()> {
-        run(helm("test", rendered), true, rendered, ctx).await?;
+    async fn test(&self, rendered: &Rendered, test: &Trial, ctx: &ActionContext) -> Result<()> {
+        let flags = flags("test", rendered, &test.helm_args);
+        run(helm("test", rendered), true, &flags, rendered, ctx).await?;
         hooks::run(rendered, HookPhase::Test, HookSource::Files, ctx).await
     }
 
@@ -104,7 +120,8 @@ impl Route for Helm {
         ctx: &ActionContext,
     ) -> Result<()> {
         let cmd = helm("uninstall", &target.rendered).arg_if(delete.wait, "--wait");
-        let work = run(cmd, delete.hooks, &target.rendered, ctx);
+        let flags = flags("uninstall", &target.rendered, &delete.helm_args);
+        let work = run(cmd, delete.hooks, &flags, &target.rendered, ctx);
         hooks::around(target, HookSource::Files, ctx, work).await
     }
 }
@@ -113,11 +130,28 @@ fn helm(verb: &str, rendered: &Rendered) -> Cmd {
     Cmd::new("helm").args([verb, &rendered.installation.release])
 }
 
-async fn run(cmd: Cmd, hooks: bool, rendered: &Rendered, ctx: &ActionContext<'_>) -> Result<()> {
+/// The package's `helmArgs` that the command knows, then the action's own.
+fn flags<'a>(
+    verb: &str,
+    rendered: &Rendered,
+    own: impl IntoIterator<Item = &'a HelmFlag>,
+) -> Vec<String> {
+    let known = rendered.chart.iter().flat_map(|it| it.other_flags.of(verb));
+    known.cloned().chain(HelmFlag::words(own)).collect()
+}
+
+/// The user's `flags` come last, so that they win.
+async fn run(
+    cmd: Cmd,
+    hooks: bool,
+    flags: &[String],
+    rendered: &Rendered,
+    ctx: &ActionContext<'_>,
+) -> Result<()> {
     let timeout = format!("{}s", ctx.time_left().as_secs() + 1);
     let cmd = cmd.arg_if(!hooks, "--no-hooks");
     let cmd = cmd.args(["--namespace", rendered.namespace(), "--timeout", &timeout]);
-    ctx.run_with_grace(cmd, GRACE).await
+    ctx.run_with_grace(cmd.args(flags), GRACE).await
 }
 
 fn has_load_balancer(rendered: &Rendered) -> bool {

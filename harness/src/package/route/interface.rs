@@ -3,7 +3,7 @@
 use crate::model::{Installation, Snapshot};
 use crate::package::release::Release;
 use crate::package::{ActionContext, Rendered, Result, Target};
-use crate::scenario::{Delete, Deploy};
+use crate::scenario::{Delete, Deploy, Trial};
 
 #[async_trait::async_trait(?Send)]
 pub trait Route {
@@ -31,7 +31,7 @@ pub trait Route {
         ctx: &ActionContext,
     ) -> Result<()>;
 
-    async fn test(&self, rendered: &Rendered, ctx: &ActionContext) -> Result<()>;
+    async fn test(&self, rendered: &Rendered, test: &Trial, ctx: &ActionContext) -> Result<()>;
 
     async fn delete(
         &self,

@@ -9,7 +9,7 @@ use crate::package::hooks::{self, HookSource};
 use crate::package::kubectl::{self, WriteMode};
 use crate::package::release::Release;
 use crate::package::{ActionContext, Rendered, Result, Target, crds, wait};
-use crate::scenario::{CrdPolicy, Delete, Deploy};
+use crate::scenario::{CrdPolicy, Delete, Deploy, Trial};
 
 pub struct Kubectl;
 
@@ -64,7 +64,7 @@ impl Route for Kubectl {
         hooks::around(target, HookSource::All, ctx, work).await
     }
 
-    async fn test(&self, rendered: &Rendered, ctx: &ActionContext) -> Result<()> {
+    async fn test(&self, rendered: &Rendered, _: &Trial, ctx: &ActionContext) -> Result<()> {
         hooks::run(rendered, HookPhase::Test, HookSource::All, ctx).await
     }
 

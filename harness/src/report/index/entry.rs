@@ -42,10 +42,10 @@ impl IndexEntry<'_> {
         format!("{}, {}", self.scenario(), self.version())
     }
 
-    /// Open, and above a note.
+    /// Open, above a note, and not accepted.
     pub(super) fn findings(&self) -> Vec<&Finding> {
         let mut findings = self.walk.open_findings_worst_first();
-        findings.retain(|finding| finding.severity > Severity::Note);
+        findings.retain(|finding| finding.severity > Severity::Note && !self.walk.accepts(finding));
         findings
     }
 

@@ -5,7 +5,7 @@ use std::iter::once;
 
 use super::entry::IndexEntry;
 use super::overview::{Index, version_order};
-use crate::model::{Status, counted};
+use crate::model::{Severity, Status, counted};
 use crate::report::outline::{
     Block, Format, Inline, badge, blocks, link, message, spans, status, strong, styled, table, text,
 };
@@ -90,7 +90,8 @@ fn top(entry: &IndexEntry, is_among_many: bool, format: Format) -> Option<Block>
         shown,
         Block::List(Vec::from_iter(gaps.map(Block::from)))
     ];
-    (!is_among_many || status != Status::Passed || !entry.findings().is_empty()).then_some(item)
+    let has_findings = walk.open_findings().any(|it| it.severity > Severity::Note);
+    (!is_among_many || status != Status::Passed || has_findings).then_some(item)
 }
 
 /// `place` gives an entry's row and column. The first entry for a cell takes it, and the rows whose

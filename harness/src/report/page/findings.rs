@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 
 use super::items::verbatim;
 use crate::model::{Finding, Id, Severity, counted, listed};
+use crate::report::accepting::{HOW_TO_ACCEPT, unused_acceptances};
 use crate::report::outline::{
     Block, Format, Inline, badge, blocks, code, list, message, spans, strong, styled, text,
 };
@@ -16,7 +17,13 @@ const MAX_OPEN_LINES: usize = 6;
 
 pub fn above_a_note(walk: &Walk, format: Format) -> Block {
     let cards = cards(walk, format, |severity| severity > Severity::Note);
-    cards.section("findings", "What was found, and what to do")
+    let entries = Some(walk.entries_to_accept().join("\n")).filter(|it| !it.is_empty());
+    let entries = entries.map(|it| blocks![message(HOW_TO_ACCEPT), Block::Code("yaml", it)]);
+    let unused = unused_acceptances(&walk.unused_acceptances);
+    blocks![
+        cards.section("findings", "What was found, and what to do"),
+        blocks![entries, unused.map(|it| message(&it))].section("accept", "Accepting findings"),
+    ]
 }
 
 pub fn notes(walk: &Walk, format: Format) -> Block {
@@ -37,6 +44,7 @@ fn card(walk: &Walk, tracked: &TrackedFinding, format: Format) -> Block {
         "resolved"
     };
     let closed = (!tracked.is_open()).then_some(closed);
+    let closed = closed.or(tracked.is_accepted().then_some("accepted"));
     let state = format.pick(
         spans!["(", text(severity), closed.map(|it| format!(", {it}")), ")"],
         spans![badge(severity, false), closed.map(|it| badge(it, false))],
@@ -95,7 +103,15 @@ fn history(tracked: &TrackedFinding) -> String {
         Some(ids) => format!(" The scenario expects it, but not for {}.", listed(ids, 5)),
     };
     let step = &tracked.finding.step;
-    format!("Raised in “{step}”{state}.{expected}")
+    let mut history = format!("Raised in “{step}”{state}.{expected}");
+    history.extend(
+        tracked
+            .place
+            .iter()
+            .map(|it| format!(" See `{}:{}`.", it.file, it.line)),
+    );
+    history.extend(tracked.acceptance().map(|it| format!(" {it}")));
+    history
 }
 
 /// The lines of evidence, then each object that they and the message leave out. With no lines, that is a whole list.

@@ -32,6 +32,7 @@ pub fn headline(headline: &Headline, page: &str, format: Format) -> Inline {
         finding,
         state,
         sentence,
+        ..
     } = headline;
     let rule = link(
         format!("{page}#finding-{}", finding.number),

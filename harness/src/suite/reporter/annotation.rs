@@ -1,10 +1,10 @@
-//! On GitHub Actions, a failure becomes an annotation at the scenario's line.
+//! On GitHub Actions, a failure becomes an annotation at the scenario's line, and a finding at its template's.
 
 use std::path::{Path, PathBuf};
 
 use super::{Console, Stream};
-use crate::model::Status;
-use crate::report::printable;
+use crate::model::{Severity, Status};
+use crate::report::{Walk, printable};
 use crate::suite::outcome::Outcome;
 
 pub fn invalid_scenario(
@@ -13,7 +13,14 @@ pub fn invalid_scenario(
     line: Option<usize>,
     message: &str,
 ) {
-    annotate(console, file, line, "Invalid scenario", message);
+    annotate(
+        console,
+        Severity::Error,
+        file,
+        line,
+        "Invalid scenario",
+        message,
+    );
 }
 
 pub fn failed_walk(console: &Console, file: Option<&Path>, outcome: &Outcome) {
@@ -22,6 +29,7 @@ pub fn failed_walk(console: &Console, file: Option<&Path>, outcome: &Outcome) {
         let title = format!("{}: {}", walk.info.name, walk.end.status);
         annotate(
             console,
+            Severity::Error,
             file,
             walk.failure_line(),
             &title,
@@ -30,8 +38,19 @@ pub fn failed_walk(console: &Console, file: Option<&Path>, outcome: &Outcome) {
     }
 }
 
+pub fn findings(console: &Console, walk: &Walk) {
+    for headline in walk.headlines().iter().filter(|it| it.state.is_none()) {
+        let (finding, place) = (headline.finding, headline.place);
+        let (file, line) = (place.map(|it| Path::new(&it.file)), place.map(|it| it.line));
+        let title = format!("{} in {}", finding.rule, walk.info.name);
+        let message = format!("{}\n{}", headline.sentence, finding.advice);
+        annotate(console, finding.severity, file, line, &title, &message);
+    }
+}
+
 fn annotate(
     console: &Console,
+    level: Severity,
     file: Option<&Path>,
     line: Option<usize>,
     title: &str,
@@ -47,7 +66,7 @@ fn annotate(
         location.extend(line.map(|line| format!("line={line},")));
     }
     let (title, message) = (escape_property(title), escape_data(message));
-    let command = format!("::error {location}title={title}::{message}");
+    let command = format!("::{level} {location}title={title}::{message}");
     // The runner reads both streams, and stdout may be a list that a program reads.
     console.write(Stream::Err, &command);
 }

@@ -6,9 +6,9 @@ use indexmap::IndexSet;
 use super::Console;
 use super::progress::colour;
 use crate::cluster::Choice;
-use crate::model::{Severity, Status, Teardown, counted, listed};
+use crate::model::{Acceptance, Severity, Status, Teardown, counted, listed};
 use crate::process::Cmd;
-use crate::report::{Headline, duration, excerpt, one_line};
+use crate::report::{self, HOW_TO_ACCEPT, Headline, Walk, duration, excerpt, one_line};
 use crate::suite::outcome::Outcome;
 
 const MAX_PROBLEM_LINES: usize = 24;
@@ -59,6 +59,9 @@ pub fn walk(outcome: &Outcome, console: &Console) -> String {
         .map(|it| &it.rule);
     let notes = IndexSet::<_>::from_iter(notes);
     lines.extend((!notes.is_empty()).then(|| paragraph("  Notes: ", &listed(notes, usize::MAX))));
+    let entries = walk.entries_to_accept();
+    lines.extend((!entries.is_empty()).then(|| paragraph("  ", HOW_TO_ACCEPT)));
+    lines.extend(entries.iter().map(|it| format!("    {}", one_line(it))));
     let report = outcome.folder.as_ref().map(|f| f.join("report.md"));
     if let Some(report) = report.filter(|report| report.is_file()) {
         lines.push(format!("  Report: {}", one_line(&report.to_string_lossy())));
@@ -75,6 +78,16 @@ fn label(Headline { finding, state, .. }: &Headline, console: &Console) -> Strin
     let state = state.map(|it| format!(" ({it})")).unwrap_or_default();
     let label = format!("{} {}{state}:", finding.severity, finding.rule);
     format!("  {} ", console.paint(style, &label))
+}
+
+/// The walks of a run share `--accept`, so an entry counts only if none of them used it.
+pub fn unused_acceptances(walks: &[&Walk]) -> Option<String> {
+    let is_used = |entry: &Acceptance| {
+        let mut findings = walks.iter().flat_map(|walk| walk.all_open_findings());
+        findings.any(|it| it.subjects.iter().any(|id| entry.covers(&it.rule, id)))
+    };
+    let unused = walks.iter().flat_map(|walk| &walk.unused_acceptances);
+    report::unused_acceptances(unused.filter(|it| !is_used(it)))
 }
 
 /// How to reach and remove the clusters that a walk left.

@@ -5,10 +5,10 @@ use std::fmt::Display;
 
 use indexmap::IndexMap;
 
-use super::phrases;
-use super::text::{Placeholders, gist, one_line};
-use super::walk::{Step, Walk};
 use crate::model::{Change, ChangeKind, Id, Status, listed};
+use crate::report::phrases;
+use crate::report::text::{Placeholders, gist, one_line};
+use crate::report::walk::{Step, Walk};
 
 const MAX_NAMES: usize = 5;
 
@@ -30,7 +30,7 @@ pub fn diff(before: &Walk, after: &Walk) -> Vec<String> {
 }
 
 /// One of the two walks, with stable names for what has a generated one.
-struct Side<'a> {
+pub(super) struct Side<'a> {
     walk: &'a Walk,
     steps: IndexMap<String, &'a Step>,
     stable_ids: HashMap<&'a Id, &'a Id>,
@@ -38,7 +38,7 @@ struct Side<'a> {
 }
 
 impl<'a> Side<'a> {
-    fn of(walk: &'a Walk) -> Self {
+    pub fn of(walk: &'a Walk) -> Self {
         let changes = walk.inventories().flat_map(|inventory| &inventory.changes);
         let stable_ids = changes.filter_map(|c| Some((&c.id, c.stable_id.as_ref()?)));
         let mut names = Vec::new();
@@ -54,7 +54,7 @@ impl<'a> Side<'a> {
         }
     }
 
-    fn id(&self, id: &Id) -> String {
+    pub fn id(&self, id: &Id) -> String {
         let stable = self.stable_ids.get(id).unwrap_or(&id);
         self.placeholders.apply(stable.as_str())
     }
@@ -132,7 +132,9 @@ fn groups<'a>(side: &Side<'a>) -> IndexMap<String, Group<'a>> {
     for tracked in &side.walk.findings {
         let finding = &tracked.finding;
         let name = format!("{} in “{}”", finding.rule, finding.step);
-        let state = if tracked.is_open() {
+        let state = if tracked.is_accepted() {
+            "accepted"
+        } else if tracked.is_open() {
             "open"
         } else {
             "resolved"
@@ -145,7 +147,7 @@ fn groups<'a>(side: &Side<'a>) -> IndexMap<String, Group<'a>> {
     groups
 }
 
-fn findings(before: &Side, after: &Side) -> Vec<String> {
+pub(super) fn findings(before: &Side, after: &Side) -> Vec<String> {
     let is_unfinished =
         |name| (after.steps.values()).any(|s| s.info.name == name && s.inventory.is_none());
     let (old, new) = (groups(before), groups(after));

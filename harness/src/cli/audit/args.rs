@@ -1,0 +1,184 @@
+//! The flags of `kindwalk audit`.
+
+use std::path::PathBuf;
+
+use clap::ArgGroup;
+use clap::builder::NonEmptyStringValueParser;
+
+use crate::audit::{Audit, Stage, source};
+use crate::model::Via;
+use crate::scenario::{Access, HelmFlag, Source, Values};
+use crate::suite::{Failure, Options};
+
+const REPOSITORY: &str = "A chart repository";
+const PRIVATE: &str = "Private sources";
+
+const AFTER_HELP: &str = "\
+It installs each --with and then FROM, applies --objects and applies FROM again. With --to, it upgrades, compares the result with a fresh install and applies it again. It runs the chart's tests and restarts the pods; with --to, it rolls back and upgrades once more. Then it deletes the package, installs it over what is left, and deletes it again. A stage that fails does not stop those that can still run.
+
+SRC is a chart (folder, .tgz, archive URL, oci://..., or NAME@VERSION with --repo), a kustomization, or manifests (file, folder or URL).
+
+With --changed-since, it audits each changed chart from its version at the merge base, once for each of its ci/*-values.yaml.
+
+Examples:
+  kindwalk audit --changed-since origin/main charts --accept kindwalk-accept.yaml
+  kindwalk audit --from-ref v1.4.0 --to ./chart
+  kindwalk audit --from ./chart
+  kindwalk audit --repo https://charts.example.org --from widgets@1.4.0 --to ./chart
+  kindwalk audit --from old --to new --with ../issuer --set tls.enabled=true --workers 2
+  kindwalk audit --from old --to new --objects config/samples --skip fresh,reinstall
+  kindwalk audit --from v1.yaml --to v2.yaml --namespace widgets --print-scenario";
+
+#[derive(clap::Args)]
+#[command(after_help = AFTER_HELP, mut_arg("set", as_helm_value))]
+#[command(group(ArgGroup::new("old").args(["from", "from_ref"])))]
+#[command(group(ArgGroup::new("one").args(["from", "from_ref", "to", "from_values"]).multiple(true).conflicts_with("many")))]
+#[command(group(ArgGroup::new("many").args(["changed_since", "folders", "all", "exclude", "config"]).multiple(true)))]
+pub struct Args {
+    /// The package to install
+    #[arg(long, value_name = "SRC", value_parser = NonEmptyStringValueParser::new())]
+    pub from: Option<String>,
+    /// In place of --from: --to as this Git ref has it
+    #[arg(long, value_name = "REF", requires = "to", value_parser = NonEmptyStringValueParser::new())]
+    pub from_ref: Option<String>,
+    /// The package to upgrade to
+    #[arg(long, value_name = "SRC", requires = "old", value_parser = NonEmptyStringValueParser::new())]
+    pub to: Option<String>,
+    /// The chart repository of a NAME@VERSION
+    #[arg(long, value_name = "URL")]
+    pub repo: Option<String>,
+    /// The namespace to install in [default: default]
+    #[arg(long, short, value_name = "NAME")]
+    namespace: Option<String>,
+    /// The release's name [default: the package's name]
+    #[arg(long, value_name = "NAME")]
+    release: Option<String>,
+    /// A file of Helm values, for both charts; later files win
+    #[arg(long, short = 'f', value_name = "FILE")]
+    values: Vec<PathBuf>,
+    /// A file of Helm values for FROM alone, on top of --values
+    #[arg(long, value_name = "FILE", requires = "old")]
+    from_values: Vec<PathBuf>,
+    /// The same for --to
+    #[arg(long, value_name = "FILE", requires = "to")]
+    to_values: Vec<PathBuf>,
+    /// A package that it needs, to install first in the same namespace
+    #[arg(long, value_name = "SRC", value_parser = NonEmptyStringValueParser::new())]
+    with: Vec<String>,
+    /// Worker nodes; with any, pods no longer run on the control plane's
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    workers: usize,
+    /// Objects that users keep in the cluster: a file, a folder or a kustomization
+    #[arg(long, value_name = "PATH", value_parser = NonEmptyStringValueParser::new())]
+    objects: Vec<String>,
+    /// Leave out these stages
+    #[arg(long, value_name = "STAGE,...", value_delimiter = ',')]
+    skip: Vec<Stage>,
+    /// helm, or kubectl to render and apply [default: helm for charts]
+    #[arg(long, value_name = "ROUTE", value_parser = route)]
+    via: Option<Via>,
+    /// How long each step's action may take [default: 5m]
+    #[arg(long, value_name = "DURATION")]
+    timeout: Option<String>,
+    /// Print the scenario and run nothing
+    #[arg(long)]
+    pub print_scenario: bool,
+    /// Further flags for Helm, in one argument; each goes to the commands that know it
+    #[arg(long, value_name = "FLAGS", allow_hyphen_values = true)]
+    helm_args: Vec<String>,
+    /// Audit each chart that changed since HEAD left REF [default: ct.yaml's target branch, else origin/main]
+    #[arg(long, value_name = "REF", help_heading = REPOSITORY, value_parser = NonEmptyStringValueParser::new())]
+    pub changed_since: Option<Option<String>>,
+    /// The folders that hold the charts [default: those of ct.yaml, else charts]
+    #[arg(value_name = "DIR", help_heading = REPOSITORY)]
+    pub folders: Vec<PathBuf>,
+    /// Audit every chart; one that did not change has no upgrade
+    #[arg(long, help_heading = REPOSITORY)]
+    pub all: bool,
+    /// Skip the charts in these folders, by name or path
+    #[arg(long, value_name = "CHART,...", value_delimiter = ',', help_heading = REPOSITORY)]
+    pub exclude: Vec<String>,
+    /// chart-testing's settings [default: ct.yaml, here or in .ct or .github]
+    #[arg(long, value_name = "FILE", help_heading = REPOSITORY)]
+    pub config: Option<PathBuf>,
+    /// The registry speaks HTTP, not HTTPS
+    #[arg(long, help_heading = PRIVATE)]
+    plain_http: bool,
+    /// The variable that holds the user's name
+    #[arg(long, value_name = "NAME", requires = "password_env", help_heading = PRIVATE)]
+    username_env: Option<String>,
+    /// The variable that holds the password or token
+    #[arg(long, value_name = "NAME", requires = "username_env", help_heading = PRIVATE)]
+    password_env: Option<String>,
+    /// The certificate of the authority that signed the server's
+    #[arg(long, value_name = "FILE", help_heading = PRIVATE)]
+    ca_file: Option<PathBuf>,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+impl Args {
+    pub(super) fn detect(&self, text: &str) -> Result<Source, Failure> {
+        source::detect(text, self.repo.as_deref()).map_err(Failure::input)
+    }
+
+    /// Makes the audit of a source by itself, with all that the flags say of any audit.
+    pub(super) fn audits(&self) -> Result<impl Fn(Source) -> Audit, Failure> {
+        let overrides = self.options.selection.overrides();
+        let with: Result<Vec<_>, _> = self.with.iter().map(|it| self.detect(it)).collect();
+        let objects: Result<Vec<_>, _> = self
+            .objects
+            .iter()
+            .map(|it| source::detect(it, None))
+            .collect();
+        let (with, objects) = (with?, objects.map_err(Failure::input)?);
+        let ca_file = self.ca_file.as_deref().map(source::real_path).transpose();
+        let access = Access {
+            plain_http: self.plain_http,
+            username_env: self.username_env.clone(),
+            password_env: self.password_env.clone(),
+            ca_file: ca_file.map_err(Failure::input)?,
+        };
+        Ok(move |from: Source| Audit {
+            name: source::name(&from),
+            title: source::name(&from),
+            from,
+            from_ref: None,
+            may_skip_upgrade: false,
+            to: None,
+            release: self.release.clone(),
+            namespace: self.namespace.clone(),
+            with: with.clone(),
+            values: self.values.clone(),
+            from_values: self.from_values.clone(),
+            from_inline_values: Values::new(),
+            to_values: self.to_values.clone(),
+            access: access.clone(),
+            repositories: Vec::new(),
+            helm_args: HelmFlag::split(&self.helm_args.join(" ")),
+            set: overrides
+                .set
+                .iter()
+                .map(|(key, value)| format!("{key}={value}"))
+                .collect(),
+            workers: self.workers,
+            via: self.via,
+            timeout: self.timeout.clone(),
+            objects: objects.clone(),
+            skip: self.skip.clone(),
+            kubernetes: overrides.kubernetes.clone(),
+        })
+    }
+}
+
+/// An audit has no vars, so `--set` means what it does to Helm.
+fn as_helm_value(arg: clap::Arg) -> clap::Arg {
+    let help = "A Helm value for both charts, as Helm takes it; it wins over the files";
+    arg.help(help).help_heading(None).env(None)
+}
+
+fn route(text: &str) -> Result<Via, String> {
+    let route = Via::ALL.into_iter().find(|route| route.to_string() == text);
+    let names = Via::ALL.map(|route| route.to_string()).join(" or ");
+    route.ok_or_else(|| format!("`{text}` is not a route; use {names}"))
+}

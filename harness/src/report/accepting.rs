@@ -1,0 +1,110 @@
+//! Accepted findings, and the entries that would accept those that fail a walk.
+
+use std::collections::HashMap;
+
+use indexmap::IndexSet;
+use serde_json::Value;
+
+use super::text::{one_line, sentence};
+use super::walk::{TrackedFinding, Walk};
+use crate::model::{Acceptance, Finding, Id, Status, listed};
+
+pub const HOW_TO_ACCEPT: &str = "To accept what fails the walk, put this in the file of `--accept`, or under the scenario's `accept`:";
+
+impl TrackedFinding {
+    pub fn is_accepted(&self) -> bool {
+        self.is_open() && !self.accepted.is_empty() && self.unaccepted().next().is_none()
+    }
+
+    pub fn unaccepted(&self) -> impl Iterator<Item = &Id> {
+        let subjects = self.finding.subjects.iter();
+        subjects.filter(|id| !self.accepted.contains_key(*id))
+    }
+
+    pub fn reasons(&self) -> Option<String> {
+        let reasons =
+            IndexSet::<_>::from_iter(self.accepted.values().map(|it| sentence(&one_line(it))));
+        (!reasons.is_empty()).then(|| Vec::from_iter(reasons).join(" "))
+    }
+
+    /// A sentence with the reasons, if an entry covers any of its subjects.
+    pub fn acceptance(&self) -> Option<String> {
+        let reasons = self.reasons().filter(|_| self.is_open())?;
+        Some(match self.is_accepted() {
+            true => format!("Accepted: {reasons}"),
+            false => format!(
+                "Accepted, but not for {}: {reasons}",
+                listed(self.unaccepted(), 5)
+            ),
+        })
+    }
+}
+
+impl Walk {
+    pub fn accepts(&self, finding: &Finding) -> bool {
+        let mut all = self.findings.iter();
+        all.any(|it| it.finding.number == finding.number && it.is_accepted())
+    }
+
+    /// Lines of YAML, one for each finding that fails the walk.
+    pub fn entries_to_accept(&self) -> Vec<String> {
+        let refusal = self.failed_step().and_then(|it| self.refusal_of(it));
+        let fails = |it: &&TrackedFinding| {
+            let is_severe = self
+                .info
+                .fail_on
+                .is_some_and(|least| it.finding.severity >= least);
+            let has_failed_a_step =
+                refusal.is_some_and(|refusal| refusal.number == it.finding.number);
+            it.is_open()
+                && !it.is_accepted()
+                && (is_severe && !self.expects(&it.finding) || has_failed_a_step)
+        };
+        let failing = self.findings.iter().filter(fails);
+        let failing = failing.filter(|_| self.end.status == Status::Failed);
+        let changes = self.inventories().flat_map(|inventory| &inventory.changes);
+        let stable: HashMap<&Id, &Id> = changes
+            .filter_map(|it| Some((&it.id, it.stable_id.as_ref()?)))
+            .collect();
+        let entry = |tracked: &TrackedFinding| {
+            let cause = self.first_cause(tracked);
+            let ids = cause.unaccepted().map(|id| *stable.get(id).unwrap_or(&id));
+            let patterns = IndexSet::<_>::from_iter(ids.map(|id| self.pattern_for(id)));
+            let (rule, subjects) = (&cause.finding.rule, Vec::from_iter(patterns).join(", "));
+            format!("- {{rule: {rule}, subjects: [{subjects}], reason: Say why.}}")
+        };
+        Vec::from_iter(IndexSet::<_>::from_iter(failing.map(entry)))
+    }
+
+    /// Each walk's cluster has a name of its own, which its nodes share.
+    fn pattern_for(&self, id: &Id) -> String {
+        let names = self.clusters.iter().map(|it| &it.name);
+        let pattern = names.fold(id.to_string(), |id, name| id.replace(name, "*"));
+        match pattern
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "/.-_*".contains(c))
+        {
+            true => pattern,
+            false => Value::from(pattern).to_string(),
+        }
+    }
+}
+
+/// Names the entries that matched nothing, if there are any.
+pub fn unused_acceptances<'a>(entries: impl IntoIterator<Item = &'a Acceptance>) -> Option<String> {
+    let name = |entry: &Acceptance| match &entry.subjects[..] {
+        [] => format!("`{}`", entry.rule),
+        subjects => format!(
+            "`{}` for {}",
+            entry.rule,
+            listed(subjects.iter().map(|it| format!("`{it}`")), 2)
+        ),
+    };
+    let names = IndexSet::<_>::from_iter(entries.into_iter().map(name));
+    (!names.is_empty()).then(|| {
+        format!(
+            "These `accept` entries matched no finding: {}.",
+            listed(names, 12)
+        )
+    })
+}

@@ -1,0 +1,83 @@
+//! `accept`, and the file of `--accept`: known findings that fail nothing.
+
+use std::path::Path;
+
+use super::define::*;
+use super::error::ScenarioError;
+use super::values::{id_pattern, rule_id};
+use crate::model::{Acceptance, IdPattern, RuleId};
+use crate::yaml::{MAX_SCENARIO_BYTES, check_scenario_size, decode, parse_tree, read_at_most};
+
+define! {
+    pub struct Entry {
+        /// The finding's rule.
+        rule: RuleId = key("rule", rule_id()).required(),
+        /// ID patterns of the subjects that it covers. Default: all.
+        subjects: Vec<IdPattern> = key("subjects", id_pattern().one_or_more()).or_default(),
+        /// Why it is acceptable, for the report.
+        reason: String = key("reason", text(Node::non_blank)).required(),
+    }
+}
+
+pub fn acceptances() -> Format<Vec<Acceptance>> {
+    let entry = Entry::keys().convert(
+        |Entry {
+             rule,
+             subjects,
+             reason,
+         },
+         _,
+         _| {
+            Ok(Acceptance {
+                rule,
+                subjects,
+                reason,
+            })
+        },
+        |it| {
+            let Acceptance {
+                rule,
+                subjects,
+                reason,
+            } = it.clone();
+            Some(Entry {
+                rule,
+                subjects,
+                reason,
+            })
+        },
+    );
+    let entry = entry.in_map("an entry of `accept`");
+    Format {
+        forms: entry.forms.iter().cloned().map(list_form).collect(),
+        read: Box::new(move |node, context| {
+            node.list()?
+                .iter()
+                .map(|it| (entry.read)(it, context))
+                .collect()
+        }),
+        write: Box::new(move |entries| entries.iter().map(&entry.write).collect()),
+    }
+}
+
+/// The file holds the list, by itself or under `accept` as in a scenario.
+pub fn read_acceptances(file: &Path) -> Result<Vec<Acceptance>, ScenarioError> {
+    let bytes = read_at_most(file, MAX_SCENARIO_BYTES).map_err(|error| {
+        ScenarioError::without_line(Some(file), format!("cannot be read: {error}"))
+    })?;
+    let text = check_scenario_size(bytes.len()).and_then(|()| decode(&bytes));
+    let text = text.map_err(|error| ScenarioError::new(error, Some(file), ""))?;
+    // `kindwalk init` writes one with only comments.
+    if text
+        .lines()
+        .map(str::trim)
+        .all(|it| matches!(it, "" | "---") || it.starts_with('#'))
+    {
+        return Ok(Vec::new());
+    }
+    let read = |root: Node| {
+        (acceptances().read)(root.get("accept").unwrap_or(&root), &mut Context::default())
+    };
+    let entries = parse_tree(&text).and_then(read);
+    entries.map_err(|error| ScenarioError::new(error, Some(file), &text))
+}

@@ -84,3 +84,16 @@ fn a_restart_and_a_test_run_for_real_and_raise_nothing() {
     let logs = FOUND.walked.events_in("Run its test", "hookLog");
     assert_eq!(logs[0]["text"], "All done\n");
 }
+
+#[test]
+#[ignore = "needs kind"]
+fn a_failed_test_is_explained_by_its_pods_log() {
+    let ended = FOUND
+        .walked
+        .events_in("Run the test that fails", "stepEnded");
+    let problem = ended[0]["problem"].as_str().unwrap();
+    assert!(
+        problem.contains("The test pod/default/failing failed, and printed:\nNo answer"),
+        "{problem}"
+    );
+}

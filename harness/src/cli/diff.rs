@@ -8,7 +8,7 @@ use chrono::NaiveDate;
 use super::report::{read_walk, search};
 use crate::record::FILE_NAME;
 use crate::report::{Walk, diff, diff_runs, printable, regressions};
-use crate::suite::{Console, ExitStatus, Failure};
+use crate::suite::{Console, ExitStatus, Failure, env};
 
 const AFTER_HELP: &str = "\
 Each side is one walk's folder, a folder of many walks, or a day under --out.
@@ -18,7 +18,7 @@ Examples:
   kindwalk diff 2026-03-04 2026-03-05 --fail-on new";
 
 #[derive(clap::Args)]
-#[command(after_help = AFTER_HELP)]
+#[command(after_help = AFTER_HELP, mut_args = env::configure)]
 pub struct Args {
     /// The earlier walk or walks
     before: PathBuf,
@@ -31,7 +31,6 @@ pub struct Args {
     #[arg(
         long,
         env = "KINDWALK_OUT",
-        hide_env = true,
         value_name = "DIR",
         default_value = "reports"
     )]

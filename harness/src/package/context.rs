@@ -8,7 +8,7 @@ use tokio::time::Instant;
 
 use super::{ActionError, Fetcher, Files, Result};
 use crate::api::Mirror;
-use crate::model::Snapshot;
+use crate::model::{Id, Snapshot};
 use crate::process::{Cmd, Finished, Runner};
 use crate::scenario::Scenario;
 
@@ -27,6 +27,8 @@ pub struct Versions {
 pub struct ActionOutput {
     pub text: String,
     pub is_truncated: bool,
+    /// What each container of a hook that failed printed.
+    pub failed_hooks: Vec<(Id, String)>,
 }
 
 impl ActionOutput {

@@ -1,7 +1,7 @@
 //! Runs many walks: which ones, how many at once, and the exit code. `reporter` does the printing.
 
 mod batch;
-mod env;
+pub mod env;
 mod exit;
 mod jobs;
 mod libtest;

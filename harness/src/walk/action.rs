@@ -10,13 +10,15 @@ use super::failure::Result;
 use super::session::Session;
 use super::{advice, crd_hook, monitor};
 use crate::action::{self, PreparedAction};
-use crate::model::{HookTracker, Operation, Probes, Snapshot, Status, Work};
+use crate::model::{HookTracker, Id, Operation, Probes, Snapshot, Status, Work};
 use crate::package::{
     ActionContext, ActionError, ActionOutput, Packages, Prober, Rendered, Target,
 };
+use crate::process::last_lines;
 use crate::scenario::{Action, ExpectedExit, Step};
 
 const RETRY_PAUSE: Duration = Duration::from_millis(500);
+const MAX_TEST_LOG_LINES: usize = 10;
 
 pub(super) struct ActionResult {
     /// Whether it ended as the step's `exit` expects.
@@ -114,6 +116,9 @@ pub(super) async fn run(
     let output = ctx.output.take();
     let outcome = judge_exit(step.exit, result.clone()).map_err(|mut failure| {
         if failure.status == Status::Failed && result.is_err() {
+            if matches!(step.action, Some(Action::Test(_))) {
+                failure.problem = with_test_logs(&failure.problem, &output);
+            }
             failure.problem += &advice::on_failure(&output.text, session);
         }
         failure
@@ -134,6 +139,24 @@ pub(super) async fn run(
         started,
         ended: Utc::now(),
     })
+}
+
+/// Helm says only that a test failed, after a page on the release. The pod's log says why.
+fn with_test_logs(problem: &str, output: &ActionOutput) -> String {
+    let log = |(hook, text): &(Id, String)| {
+        format!(
+            "\nThe test {hook} failed, and printed:\n{}",
+            last_lines(text, MAX_TEST_LOG_LINES).trim_end()
+        )
+    };
+    let logs = output
+        .failed_hooks
+        .iter()
+        .filter(|(_, text)| !text.is_empty());
+    match String::from_iter(logs.map(log)) {
+        logs if logs.is_empty() => problem.to_owned(),
+        logs => problem.lines().next().unwrap_or_default().to_owned() + &logs,
+    }
 }
 
 async fn load_images(session: &Session<'_>, target: &Target) -> Result<(), ActionError> {

@@ -9,6 +9,17 @@ packages:
   idle-1: {chart: ../chart, release: idle, values: {deployments: {idle: idle}}}
   idle-2: {chart: ../chart, release: idle, values: {configMaps: {new: {}}, hooks: {pre-upgrade: {}}}}
   tested: {chart: ../chart, release: tested, values: {hooks: {test: {}}}}
+  failing:
+    chart: ../chart
+    release: failing
+    values:
+      objects:
+        - apiVersion: v1
+          kind: Pod
+          metadata: {name: failing, annotations: {helm.sh/hook: test, helm.sh/hook-delete-policy: hook-failed}}
+          spec:
+            restartPolicy: Never
+            containers: [{name: main, image: "busybox:1.37", command: [sh, -c, "echo No answer; exit 1"]}]
   crashing:
     chart: ../chart
     release: crashing
@@ -30,6 +41,8 @@ steps:
   - {name: Upgrade with a hook that does nothing, upgrade: idle-2}
   - {name: Install a chart with a test, install: tested}
   - {name: Run its test, test: tested}
+  - {name: Install a chart whose test fails, install: failing}
+  - {name: Run the test that fails, test: failing, allowFailure: true}
   - {name: Test a chart that has none, test: idle-2, exit: nonzero, expect: [output: {contains: has no test}]}
   - {name: Restart a chart that has no pod, restart: idle-2, exit: nonzero, expect: [output: {contains: has no pod to restart}]}
   - {name: Install gears, install: gears-1}

@@ -1,5 +1,6 @@
 //! What holds for all rules. Each rule's own tests are in its file.
 
+mod accepting;
 mod causes;
 mod definitions;
 mod simulated_hooks;

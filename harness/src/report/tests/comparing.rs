@@ -3,7 +3,7 @@
 use super::record::{Record, edited};
 use super::{fixture, listed, walk, without_style};
 use crate::model::{Entry, Status};
-use crate::report::{IndexEntry, Walk, diff, index_html, index_markdown};
+use crate::report::{IndexEntry, Walk, diff, index_html, index_markdown, regressions};
 
 fn with(entries: &[Entry], replacements: &[(&str, &str)]) -> Walk {
     let replace = |text: String, (from, to): &(&str, &str)| text.replace(from, to);
@@ -103,4 +103,30 @@ fn a_folder_cannot_break_its_link() {
     let link = "javascript%3Aa%20b%29%22%23/report";
     assert!(index_markdown(&entries).contains(&format!("({link}.md)")));
     assert!(index_html(&entries).contains(&format!("\"{link}.html\"")));
+}
+
+#[test]
+fn only_what_got_worse_is_new() {
+    let (passed, failed, cut) = (
+        walk(&fixture::passed()),
+        walk(&fixture::failed()),
+        walk(&fixture::cut()),
+    );
+    for same in [&passed, &failed] {
+        assert_eq!(regressions(Some(same), same), [""; 0]);
+    }
+    assert!(!regressions(Some(&passed), &failed).is_empty());
+    assert_eq!(regressions(Some(&cut), &cut), ["it ended as interrupted"]);
+
+    let wider = with(&fixture::passed(), &[("cpu-69", "gpu-0")]);
+    assert_eq!(
+        regressions(Some(&passed), &wider).concat(),
+        "`leftover-node-state` for node-label/feature.example.org/gpu-0"
+    );
+    let milder = with(
+        &fixture::passed(),
+        &[("\"severity\":\"warning\"", "\"severity\":\"note\"")],
+    );
+    assert_eq!(regressions(Some(&passed), &milder), [""; 0]);
+    assert!(!regressions(Some(&milder), &passed).is_empty());
 }

@@ -51,6 +51,12 @@ fn of_packages() {
         {chart: a, release: My_Release}
         {chart: a, namespace: a.b}
         {chart: a, via: hlem}
+        {chart: "oci://example.org/a", ref: main}
+        {chart: a, usernameEnv: USER}
+        {chart: a, usernameEnv: USER, passwordEnv: "open sesame"}
+        {chart: a, helmArgs: [--kube-context, production]}
+        {chart: a, helmArgs: --timeout 10m}
+        {manifests: a, caFile: b}
         {chart: a, values: {limit: .inf}}
         {manifests: a, via: helm}
         {manifests: a, values: {b: c}}

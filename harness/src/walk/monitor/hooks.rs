@@ -36,6 +36,8 @@ pub(super) struct HookMonitor<'a> {
     followed: HashSet<(String, String, Option<i64>)>,
     logs: FuturesUnordered<LocalBoxFuture<'a, HookLog>>,
     stop_reading: CancellationToken,
+    /// Each log that was read, with its hook.
+    printed: Vec<(Id, String)>,
 }
 
 impl<'a> HookMonitor<'a> {
@@ -55,6 +57,7 @@ impl<'a> HookMonitor<'a> {
             followed: HashSet::new(),
             logs: FuturesUnordered::new(),
             stop_reading: CancellationToken::new(),
+            printed: Vec::new(),
         }
     }
 
@@ -95,6 +98,19 @@ impl<'a> HookMonitor<'a> {
             }
         }
         self.emit_runs(|_| true);
+        let failed = || {
+            self.hooks
+                .runs
+                .iter()
+                .filter(|run| run.outcome == HookOutcome::Failed)
+        };
+        self.printed
+            .retain(|(hook, _)| failed().any(|run| run.object.id == *hook));
+        self.ctx
+            .output
+            .borrow_mut()
+            .failed_hooks
+            .append(&mut self.printed);
     }
 
     fn read_journal(&mut self) {
@@ -156,10 +172,11 @@ impl<'a> HookMonitor<'a> {
         }
     }
 
-    fn emit_log(&self, log: HookLog) {
+    fn emit_log(&mut self, log: HookLog) {
         let (hook, text) = (log.hook, clean_text(&log.bytes));
         let is_truncated = log.failure.is_some() || LogSource::is_truncated(&log.bytes);
         self.ctx.output.borrow_mut().add(&text, is_truncated);
+        self.printed.push((hook.clone(), text.clone()));
         if let Some(failure) = &log.failure {
             let notice = format!("The log of {hook} could not be read to its end: {failure}.");
             self.session.recorder().notice(notice);

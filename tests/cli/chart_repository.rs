@@ -198,6 +198,8 @@ fn the_old_version_keeps_its_own_values_only_if_the_chart_changed_with_them() {
     project.append("charts/shop/Chart.yaml", "description: x\n");
     chosen().never_says("persistence: true");
     project.append("charts/shop/templates/claim.yaml", "# storage\n");
+    project.git("rm --quiet charts/shop/ci/plain-values.yaml");
+    chosen().says("ci/plain-values.yaml was removed, so it is not walked.");
     chosen()
         .says("persistence: true")
         .says("each version gets its own");

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::charts::inputs;
+use super::charts::{inputs, values_name};
 use crate::git::{Git, GitError};
 use crate::package::chart_metadata::{CHART_FILE, ChartMetadata};
 use crate::scenario::Values;
@@ -84,6 +84,17 @@ impl<'a> Baseline<'a> {
             Ok(Value::Null) => Some(Values::new()),
             _ => None,
         })
+    }
+
+    /// The names of the values files that the old version had, and the chart no longer has.
+    pub fn removed_values(&self, old: &Path, chart: &Path) -> Vec<&Path> {
+        let files = self
+            .files
+            .iter()
+            .filter(|it| it.parent() == Some(&old.join("ci")));
+        let files = files.filter(|it| values_name(it).is_some());
+        let names = files.filter_map(|it| it.strip_prefix(old).ok());
+        names.filter(|it| !chart.join(it).exists()).collect()
     }
 
     fn may_render_differently(&self, chart: &Path) -> bool {

@@ -116,28 +116,24 @@ impl Chooser<'_> {
             return Ok(());
         }
         let (shown, metadata) = (self.shown(chart), ChartMetadata::of(chart));
-        let is_excluded = |it: &String| chart.ends_with(it.trim_start_matches("./"));
+        let is_excluded =
+            |it: &String| !it.is_empty() && chart.ends_with(it.trim_start_matches("./"));
         let skipped = match self.repository.excluded.iter().any(is_excluded) {
             true => Some("excluded"),
             false => metadata.is_library().then_some("a library chart"),
         };
         if let Some(why) = skipped {
-            self.chosen
-                .lines
-                .push(format!("{shown} is skipped: it is {why}."));
+            self.say(format!("{shown} is skipped: it is {why}."));
             return Ok(());
         }
-        let old = match self.baseline.filter(|_| changed.is_some()) {
-            Some(baseline) => self
-                .earlier_version(chart, &metadata, baseline)
-                .await?
-                .zip(Some(baseline)),
-            None => None,
-        };
+        let mut old = None;
+        if let Some(baseline) = self.baseline.filter(|_| changed.is_some()) {
+            old = self.earlier_version(chart, &metadata, baseline).await?;
+        }
         let state = match (&changed, &old) {
             (None, _) => String::new(),
             (_, None) => " is new, so it is audited alone".into(),
-            (_, Some((old, _))) if old != chart => format!(" was {}", self.shown(old)),
+            (_, Some(old)) if old != chart => format!(" was {}", self.shown(old)),
             (Some(input), _) if input != chart => {
                 format!(" reads {}, which changed", self.shown(input))
             }
@@ -149,46 +145,61 @@ impl Chooser<'_> {
             _ => listed(files.iter().map(|it| within(chart, it)), usize::MAX),
         };
         let walks = counted(files.len().max(1), "walk");
-        self.chosen
-            .lines
-            .push(format!("{shown}{state}: {walks}, with {with}."));
+        self.say(format!("{shown}{state}: {walks}, with {with}."));
 
         audit.release.get_or_insert(name_of(chart));
-        audit.name = if has_namesake {
-            shown.replace('/', "-")
-        } else {
-            name_of(chart)
-        };
-        audit.title.clone_from(&audit.name);
-        if let Some((old, baseline)) = &old {
+        if has_namesake {
+            audit.name = shown.replace('/', "-");
+            audit.title = shown;
+        }
+        if let Some((old, baseline)) = old.as_ref().zip(self.baseline) {
             audit.from_ref = Some(baseline.commit.chars().take(SHORT_HASH).collect());
             (audit.from, audit.to) = (local(old), Some(local(chart)));
+            for file in baseline.removed_values(old, chart) {
+                self.say(format!(
+                    "  {} was removed, so it is not walked.",
+                    file.display()
+                ));
+            }
         }
-        self.chosen
-            .audits
-            .extend(files.is_empty().then(|| audit.clone()));
-        for file in files {
-            let mut audit = audit.clone();
-            audit.name += &format!("-{}", values_name(&file).unwrap_or_default());
-            audit.title += &format!(" with {}", within(chart, &file));
-            if let Some((old, baseline)) = &old
-                && let Some(values) = baseline.earlier_values(old, chart, &file).await?
-            {
-                let file = self.shown(&file);
-                self.chosen.lines.push(format!(
-                    "  {file} changed too, so each version gets its own."
+        for file in &files {
+            self.add_with_values(audit.clone(), chart, old.as_deref(), file)
+                .await?;
+        }
+        self.chosen.audits.extend(files.is_empty().then_some(audit));
+        Ok(())
+    }
+
+    async fn add_with_values(
+        &mut self,
+        mut audit: Audit,
+        chart: &Path,
+        old: Option<&Path>,
+        file: &Path,
+    ) -> Result<(), GitError> {
+        let shown = within(chart, file);
+        audit.name += &format!("-{}", values_name(file).unwrap_or_default());
+        audit.title += &format!(" with {shown}");
+        let mut earlier = None;
+        if let Some((old, baseline)) = old.zip(self.baseline) {
+            audit.to_values.push(file.to_owned());
+            earlier = baseline.earlier_values(old, chart, file).await?;
+        }
+        match earlier {
+            Some(values) => {
+                self.say(format!(
+                    "  {shown} changed too, so each version gets its own."
                 ));
                 audit.from_inline_values = values;
-            } else if old.is_some() {
-                audit.from_values.push(file.clone());
             }
-            match old {
-                Some(_) => audit.to_values.push(file),
-                None => audit.from_values.push(file),
-            }
-            self.chosen.audits.push(audit);
+            None => audit.from_values.push(file.to_owned()),
         }
+        self.chosen.audits.push(audit);
         Ok(())
+    }
+
+    fn say(&mut self, line: String) {
+        self.chosen.lines.push(line);
     }
 
     /// A chart that moved is known by its name.

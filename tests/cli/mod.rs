@@ -4,6 +4,7 @@ mod accept;
 mod audit;
 mod chart_repository;
 mod commands;
+mod dependencies;
 mod init;
 mod input;
 mod needs;

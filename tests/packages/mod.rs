@@ -1,6 +1,6 @@
 //! Packages from every source, on both routes, and the steps around them.
 
-mod fixtures;
+pub mod fixtures;
 mod helm;
 pub mod kubectl;
 mod parity;

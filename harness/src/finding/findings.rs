@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::comparison::Ignored;
 use super::draft::Draft;
+use super::failing::failing;
 use super::mending::{Mending, fold_repeated_notes};
 use super::rule::{FAILED_DELETE_ADVICE, Resolution, Rule, SIMULATED_HOOK_ADVICE};
 use super::rules::{REFUSALS, cannot_restart, step_refused};
@@ -12,7 +13,6 @@ use super::tracked::{Source, TrackedFinding};
 use super::{Facts, RULES, SimulatedHook, accepting};
 use crate::model::{
     Acceptance, Declared, Event, Finding, Id, IdPattern, Installation, Operation, RuleId, Severity,
-    listed,
 };
 
 #[derive(Clone, Default)]
@@ -357,25 +357,6 @@ impl Findings {
 
     /// Names each finding that fails a walk under `--fail-on`.
     pub fn failing(&self, least: Severity) -> Vec<String> {
-        let fails = |tracked: &&TrackedFinding| {
-            tracked.finding.severity >= least
-                && !tracked.is_excused
-                && tracked.unexcused().next().is_some()
-        };
-        let is_first_cause = |tracked: &&TrackedFinding| {
-            !tracked
-                .cause
-                .is_some_and(|number| fails(&&self.raised[number - 1]))
-        };
-        let name = |tracked: &TrackedFinding| match tracked.rule.id {
-            rule if tracked.expected.is_empty() && tracked.accepted.is_empty() => rule.to_owned(),
-            rule => format!("{rule} (for {})", listed(tracked.unexcused(), 3)),
-        };
-        self.raised
-            .iter()
-            .filter(fails)
-            .filter(is_first_cause)
-            .map(name)
-            .collect()
+        failing(&self.raised, least)
     }
 }

@@ -9,6 +9,7 @@ mod controller_fields;
 mod crd_changes;
 mod draft;
 mod facts;
+mod failing;
 mod findings;
 #[cfg(test)]
 mod fixture;

@@ -47,11 +47,16 @@ impl Builder<'_> {
             return Ok(chart.to_owned());
         }
         let (locked, vendored) = (Dependency::locked_by(chart), self.vendored(chart).await?);
-        let all = declared.iter().enumerate().zip(vendored);
-        let mut wanted = Vec::from_iter(
-            all.map(|((index, it), vendored)| (index, pinned(it, index, &locked), vendored)),
+        let all = declared.iter().zip(vendored).enumerate();
+        let all = Vec::from_iter(
+            all.map(|(index, (it, vendored))| (index, pinned(it, index, &locked), vendored)),
         );
-        wanted.retain(|(_, dependency, vendored)| needs_building(dependency, *vendored, chart));
+        // The archives of one chart are replaced together, whatever aliases they have.
+        let is_wanted = |name: &str| {
+            all.iter()
+                .any(|(_, it, vendored)| it.name == name && needs_building(it, *vendored, chart))
+        };
+        let wanted = Vec::from_iter(all.iter().filter(|(_, it, _)| is_wanted(&it.name)));
         if wanted.is_empty() {
             return Ok(chart.to_owned());
         }
@@ -59,7 +64,7 @@ impl Builder<'_> {
         copy_folder(chart, &copy)
             .map_err(|error| self.cannot(&format!("the chart cannot be copied: {error}.")))?;
         let (mut archives, mut pulled) = (Vec::new(), Vec::new());
-        for (index, dependency, vendored) in &wanted {
+        for (index, dependency, vendored) in wanted {
             match self.archive(dependency, chart, depth).await {
                 Ok(archive) => {
                     archives.push((&*dependency.name, archive));
@@ -78,17 +83,26 @@ impl Builder<'_> {
         replace_archives(&archives, &folder).map_err(failed("write", &folder))?;
         // Nobody can mend the lock of an earlier release.
         if !locked.is_empty() && !self.package.is_previous {
-            let now = self.vendored(&copy).await?;
-            pulled.retain(|index| now.get(*index) == Some(&Vendored::WrongVersion));
-            if !pulled.is_empty() {
-                let names = listed(pulled.iter().map(|index| &declared[*index].name), 5);
-                return Err(ActionError::Failed(format!(
-                    "In the package {}, Chart.lock has a version of {names} that Chart.yaml does not allow. Run `helm dependency update`.",
-                    self.key
-                )));
-            }
+            self.check_lock(&copy, &pulled).await?;
         }
         Ok(copy)
+    }
+
+    /// `pulled` are the positions of the dependencies that came at their locked version.
+    async fn check_lock(&self, chart: &Path, pulled: &[usize]) -> Result<()> {
+        let (declared, vendored) = (Dependency::declared_by(chart), self.vendored(chart).await?);
+        let stale = pulled
+            .iter()
+            .filter(|&&it| vendored.get(it) == Some(&Vendored::WrongVersion));
+        let stale = Vec::from_iter(stale.filter_map(|&it| Some(&declared.get(it)?.name)));
+        if stale.is_empty() {
+            return Ok(());
+        }
+        Err(ActionError::Failed(format!(
+            "In the package {}, Chart.lock has a version of {} that Chart.yaml does not allow. Run `helm dependency update`.",
+            self.key,
+            listed(stale, 5)
+        )))
     }
 
     async fn archive(
@@ -171,7 +185,8 @@ impl Builder<'_> {
             .lines()
             .filter_map(|row| row.split('\t').nth(3));
         let statuses = statuses.skip(1).map(|status| match status.trim() {
-            "missing" => Vendored::Missing,
+            // The second is an archive of another chart, whose name starts alike.
+            "missing" | "misnamed" => Vendored::Missing,
             "wrong version" => Vendored::WrongVersion,
             "unpacked" => Vendored::Folder,
             _ => Vendored::Archive,

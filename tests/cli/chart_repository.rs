@@ -1,6 +1,7 @@
 //! `audit --changed-since`, `--from-ref` and `ref`.
 
 use std::fs;
+use std::time::UNIX_EPOCH;
 
 use super::project::{Exits, Project, Ran};
 use super::repository::QUICK;
@@ -67,7 +68,8 @@ fn a_deleted_claim_fails_only_the_values_that_have_it_until_it_is_accepted() {
     );
     project.commit();
     // A plain `git status` or `git diff` would now write the index.
-    project.append("charts/quiet/Chart.yaml", "");
+    let untouched = fs::File::open(project.path("charts/quiet/Chart.yaml")).unwrap();
+    untouched.set_modified(UNIX_EPOCH).unwrap();
     let index = fs::read(project.path(".git/index")).unwrap();
 
     let audit = format!("audit --changed-since main charts {QUICK}");

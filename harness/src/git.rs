@@ -109,8 +109,8 @@ impl<'a> Git<'a> {
         Ok(entries(&list).map(|it| self.absolute(it)).collect())
     }
 
+    /// It follows links within the commit, where `git show` would print the link's target.
     pub async fn read_at(&self, commit: &str, file: &Path) -> Result<Vec<u8>> {
-        // Only this form follows a link to another file of the commit.
         let folder = tempfile::tempdir()?;
         let (mut file, mut hops) = (file.to_owned(), 0..8);
         loop {

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::Audit;
 use super::baseline::Baseline;
 use super::charts::{charts_among, charts_in, values_files, values_name};
-use super::{Audit, source};
 use crate::git::{Git, GitError, normalized};
 use crate::model::{counted, listed};
 use crate::package::chart_metadata::ChartMetadata;
@@ -82,12 +82,10 @@ impl ChartRepository<'_> {
             earlier,
             chosen: Chosen::default(),
         };
-        for chart in &charts {
-            let is_namesake = |other: &PathBuf| other != chart && name_of(other) == name_of(chart);
-            let has_namesake = charts.iter().any(is_namesake);
-            chooser
-                .add(chart, has_namesake, audit(local(chart)))
-                .await?;
+        let audits = Vec::from_iter(charts.iter().map(|chart| audit(local(chart))));
+        for (chart, audit) in charts.iter().zip(&audits) {
+            let has_namesake = audits.iter().filter(|it| it.name == audit.name).count() > 1;
+            chooser.add(chart, has_namesake, audit.clone()).await?;
         }
         Ok(chooser.finish(&charts))
     }
@@ -147,7 +145,7 @@ impl Chooser<'_> {
         let walks = counted(files.len().max(1), "walk");
         self.say(format!("{shown}{state}: {walks}, with {with}."));
 
-        audit.release.get_or_insert(name_of(chart));
+        audit.release.get_or_insert(audit.name.clone());
         if has_namesake {
             audit.name = shown.replace('/', "-");
             audit.title = shown;
@@ -254,10 +252,6 @@ impl Chooser<'_> {
 
 fn local(chart: &Path) -> Source {
     Source::Chart(Chart::Local(chart.to_owned()))
-}
-
-fn name_of(chart: &Path) -> String {
-    source::name(&local(chart))
 }
 
 fn within(folder: &Path, path: &Path) -> String {

@@ -1,7 +1,5 @@
 //! Accepted findings, and the entries that would accept those that fail a walk.
 
-use std::collections::HashMap;
-
 use indexmap::IndexSet;
 use serde_json::Value;
 
@@ -62,10 +60,7 @@ impl Walk {
         };
         let failing = self.findings.iter().filter(fails);
         let failing = failing.filter(|_| self.end.status == Status::Failed);
-        let changes = self.inventories().flat_map(|inventory| &inventory.changes);
-        let stable: HashMap<&Id, &Id> = changes
-            .filter_map(|it| Some((&it.id, it.stable_id.as_ref()?)))
-            .collect();
+        let stable = self.stable_ids();
         let entry = |tracked: &TrackedFinding| {
             let cause = self.first_cause(tracked);
             let ids = cause.unaccepted().map(|id| *stable.get(id).unwrap_or(&id));

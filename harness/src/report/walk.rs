@@ -1,7 +1,7 @@
 //! A walk as the reports see it: the record, sorted by step.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use chrono::{DateTime, Utc};
 
@@ -195,6 +195,14 @@ impl Walk {
 
     pub(super) fn inventories(&self) -> impl Iterator<Item = &Inventory> {
         self.steps.iter().filter_map(|step| step.inventory.as_ref())
+    }
+
+    /// For each object with a generated name, its ID with `*` for the generated part.
+    pub(super) fn stable_ids(&self) -> HashMap<&Id, &Id> {
+        let changes = self.inventories().flat_map(|inventory| &inventory.changes);
+        changes
+            .filter_map(|it| Some((&it.id, it.stable_id.as_ref()?)))
+            .collect()
     }
 
     pub(super) fn kubernetes(&self) -> Option<&str> {

@@ -47,7 +47,7 @@ impl Batch {
                 tools: Tools::new(machine.home.clone(), options.offline),
                 choice,
                 offline: options.offline,
-                out: options.out(),
+                out: options.out.clone().unwrap_or_else(|| "reports".into()),
                 accept: options.acceptances(),
                 variables: Vec::new(),
                 fail_on: options.fail_on.unwrap_or_default().0,

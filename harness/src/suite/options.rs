@@ -59,10 +59,6 @@ impl Options {
     pub fn acceptances(&self) -> Vec<Acceptance> {
         self.accept.concat().concat()
     }
-
-    pub fn out(&self) -> PathBuf {
-        self.out.clone().unwrap_or_else(|| "reports".into())
-    }
 }
 
 /// The lowest severity that fails a walk; `None` is `never`.

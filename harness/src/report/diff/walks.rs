@@ -39,8 +39,6 @@ pub(super) struct Side<'a> {
 
 impl<'a> Side<'a> {
     pub fn of(walk: &'a Walk) -> Self {
-        let changes = walk.inventories().flat_map(|inventory| &inventory.changes);
-        let stable_ids = changes.filter_map(|c| Some((&c.id, c.stable_id.as_ref()?)));
         let mut names = Vec::new();
         for cluster in &walk.clusters {
             names.push((cluster.name.as_str(), "$CLUSTER"));
@@ -49,7 +47,7 @@ impl<'a> Side<'a> {
         Self {
             walk,
             steps: numbered(&walk.steps, |s| (format!("“{}”", s.info.name), s)),
-            stable_ids: stable_ids.collect(),
+            stable_ids: walk.stable_ids(),
             placeholders: Placeholders::new(names),
         }
     }

@@ -53,8 +53,7 @@ impl Fetcher<'_> {
             )
             // Helm takes a name for a path if there is such a path.
             .dir(&folder);
-        let reference = reference.trim_start_matches('-');
-        let pull = self.with_login(pull.arg(reference), access, &folder)?;
+        let pull = self.with_login(pull, reference, access, &folder)?;
         let finished = self.runner.run(&pull).await?;
         match ActionError::check_exit(&finished) {
             Err(ActionError::Exited { why, .. } | ActionError::Failed(why)) => {
@@ -69,16 +68,23 @@ impl Fetcher<'_> {
 
     /// The shell fills the login in, so that the recorded line names only the variables. `helm repo add`
     /// and `helm registry login` would store it.
-    fn with_login(&self, pull: Cmd, access: &Access, folder: &Path) -> Result<Cmd> {
+    fn with_login(
+        &self,
+        pull: Cmd,
+        reference: &str,
+        access: &Access,
+        folder: &Path,
+    ) -> Result<Cmd> {
         let (Some(user), Some(password)) = (&access.username_env, &access.password_env) else {
-            return Ok(pull);
+            return Ok(pull.arg_if(reference.starts_with('-'), "--").arg(reference));
         };
         let (user_value, password_value) = (self.variable(user)?, self.variable(password)?);
         self.runner
             .recorder
             .learn_secret(password_value.as_encoded_bytes());
-        let line = pull.line();
-        let line = format!("{line} --username=\"${user}\" --password=\"${password}\"");
+        let (line, reference) = (pull.line(), Cmd::new(reference).line());
+        let line =
+            format!("{line} --username=\"${user}\" --password=\"${password}\" -- {reference}");
         let pull = Cmd::shell(&line, folder).env(user, user_value);
         Ok(pull.env(password, password_value))
     }

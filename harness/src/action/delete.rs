@@ -13,16 +13,17 @@ pub struct PreparedDelete<'a> {
 pub fn describe(delete: &Delete) -> ActionInfo {
     ActionInfo {
         without_hooks: !delete.hooks,
-        ..ActionInfo::new(Operation::Delete, Some(&delete.package))
+        ..ActionInfo::new(Operation::Delete, Some(&delete.packages.to_string()))
     }
 }
 
 pub async fn prepare<'a>(
     delete: &'a Delete,
+    key: &str,
     packages: &mut Packages,
     ctx: &ActionContext<'_>,
 ) -> Result<PreparedDelete<'a>> {
-    let rendered = packages.latest(&delete.package, ctx).await?;
+    let rendered = packages.latest(key, ctx).await?;
     let mut purged = Vec::new();
     if delete.crds == DeletePolicy::Delete {
         purged.extend(rendered.crds.iter().map(|crd| crd.id.clone()));
@@ -39,15 +40,17 @@ pub async fn prepare<'a>(
 
 #[async_trait::async_trait(?Send)]
 impl PreparedAction for PreparedDelete<'_> {
-    fn target(&self) -> Option<&Target> {
-        Some(&self.target)
+    fn targets(&self) -> &[Target] {
+        std::slice::from_ref(&self.target)
     }
 
     async fn run(&self, packages: &mut Packages, ctx: &ActionContext) -> Result<()> {
         let (delete, rendered) = (self.delete, &self.target.rendered);
         let known = packages.releases.get(&rendered.installation);
-        let route = route::of(rendered.via);
-        route.delete(&self.target, delete, known, ctx).await?;
+        if !known.is_some_and(|release| release.is_deleted) {
+            let route = route::of(rendered.via);
+            route.delete(&self.target, delete, known, ctx).await?;
+        }
         packages.releases.remove(&rendered.installation);
 
         let deleting = kubectl::delete(&self.target.purged, rendered, "rest", ctx).await?;

@@ -17,13 +17,14 @@ pub fn describe(operation: Operation, deploy: &Deploy) -> ActionInfo {
     ActionInfo {
         without_hooks: !deploy.hooks,
         compare_fresh: deploy.compare_fresh.is_some(),
-        ..ActionInfo::new(operation, Some(&deploy.package))
+        ..ActionInfo::new(operation, Some(&deploy.packages.to_string()))
     }
 }
 
 pub async fn prepare<'a>(
     requested: Operation,
     deploy: &'a Deploy,
+    key: &str,
     packages: &mut Packages,
     ctx: &ActionContext<'_>,
 ) -> Result<PreparedDeploy<'a>> {
@@ -33,7 +34,7 @@ pub async fn prepare<'a>(
         without_pruning: !deploy.prune,
         is_upgrade: requested == Operation::Upgrade,
     };
-    let (key, mode) = (&deploy.package, options.render_mode());
+    let mode = options.render_mode();
     let rendered = packages
         .rendered(key, &StepValues::of(deploy), mode, ctx)
         .await?;
@@ -53,8 +54,8 @@ pub async fn prepare<'a>(
 
 #[async_trait::async_trait(?Send)]
 impl PreparedAction for PreparedDeploy<'_> {
-    fn target(&self) -> Option<&Target> {
-        Some(&self.target)
+    fn targets(&self) -> &[Target] {
+        std::slice::from_ref(&self.target)
     }
 
     async fn run(&self, packages: &mut Packages, ctx: &ActionContext) -> Result<()> {

@@ -39,8 +39,8 @@ pub async fn prepare(
 
 #[async_trait::async_trait(?Send)]
 impl PreparedAction for PreparedHooks {
-    fn target(&self) -> Option<&Target> {
-        Some(&self.target)
+    fn targets(&self) -> &[Target] {
+        std::slice::from_ref(&self.target)
     }
 
     async fn run(&self, _: &mut Packages, ctx: &ActionContext) -> Result<()> {

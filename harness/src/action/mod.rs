@@ -15,7 +15,7 @@ mod test;
 pub use prepared::PreparedAction;
 
 use crate::model::{ActionInfo, Operation, Snapshot};
-use crate::package::{ActionContext, Packages, Rendered, Result};
+use crate::package::{ActionContext, ActionError, Packages, Rendered, Result, resolve};
 use crate::scenario::{Action, Scenario, Trial};
 
 /// What the record says of the action before the walk starts.
@@ -50,32 +50,54 @@ pub fn is_left_out(
         Action::Test(options) => is_idle(options, &|it| runs_containers && test::has_tests(it)),
         Action::Restart(options) => is_idle(options, &|it| !restart::pods(it, now).is_empty()),
         Action::Delete(options) => {
-            options.optional && !packages.has_traces(&options.package, scenario, now)
+            options.optional && keys(action, scenario, packages, now).is_empty()
         }
         _ => false,
     }
 }
 
-/// Renders the action's package, if it has one.
+/// The packages that an action with a list or `"*"` works on now, in order.
+pub fn keys(
+    action: &Action,
+    scenario: &Scenario,
+    packages: &Packages,
+    now: &Snapshot,
+) -> Vec<String> {
+    let Some((operation, set)) = action.package_set() else {
+        return Vec::new();
+    };
+    let mut keys = resolve(operation, set, packages, scenario, now);
+    if matches!(action, Action::Delete(options) if options.optional) {
+        keys.retain(|key| packages.has_traces(key, scenario, now));
+    }
+    keys
+}
+
+/// Renders the action's packages, if it has any. Of [`keys`], a script takes all and any other action one.
 pub async fn prepare<'a>(
     action: &'a Action,
+    keys: &[String],
     packages: &mut Packages,
     ctx: &ActionContext<'_>,
 ) -> Result<Box<dyn PreparedAction + 'a>> {
+    let nothing = || {
+        ActionError::Failed("`\"*\"` stands for no release here, since none is installed.".into())
+    };
+    let key = || keys.first().ok_or_else(nothing);
     Ok(match action {
         Action::Install(options) => {
-            Box::new(deploy::prepare(Operation::Install, options, packages, ctx).await?)
+            Box::new(deploy::prepare(Operation::Install, options, key()?, packages, ctx).await?)
         }
         Action::Upgrade(options) => {
-            Box::new(deploy::prepare(Operation::Upgrade, options, packages, ctx).await?)
+            Box::new(deploy::prepare(Operation::Upgrade, options, key()?, packages, ctx).await?)
         }
-        Action::Rollback(options) => Box::new(rollback::prepare(options, packages)?),
+        Action::Rollback(options) => Box::new(rollback::prepare(options, key()?, packages)?),
         Action::Hooks(options) => Box::new(hooks::prepare(options, packages, ctx).await?),
         Action::Test(options) => Box::new(test::prepare(options, packages, ctx).await?),
         Action::Restart(options) => Box::new(restart::prepare(options, packages, ctx).await?),
-        Action::Delete(options) => Box::new(delete::prepare(options, packages, ctx).await?),
+        Action::Delete(options) => Box::new(delete::prepare(options, key()?, packages, ctx).await?),
         Action::Apply(options) => Box::new(apply::Apply(options)),
         Action::Remove(options) => Box::new(remove::Remove(options)),
-        Action::Run(options) => Box::new(script::prepare(options, packages, ctx).await?),
+        Action::Run(options) => Box::new(script::prepare(options, keys, packages, ctx).await?),
     })
 }

@@ -6,9 +6,9 @@ use crate::package::{ActionContext, Packages, Result, Target};
 
 #[async_trait(?Send)]
 pub trait PreparedAction {
-    /// `None` for the user's own change to the cluster, which no package is blamed for.
-    fn target(&self) -> Option<&Target> {
-        None
+    /// Empty for the user's own change to the cluster, which no package is blamed for. Only a script has several.
+    fn targets(&self) -> &[Target] {
+        &[]
     }
 
     /// A step with `retry` may call this more than once.

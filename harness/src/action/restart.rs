@@ -41,8 +41,8 @@ pub fn pods(rendered: &Rendered, now: &Snapshot) -> Vec<(Id, Id)> {
 
 #[async_trait::async_trait(?Send)]
 impl PreparedAction for PreparedRestart {
-    fn target(&self) -> Option<&Target> {
-        Some(&self.0)
+    fn targets(&self) -> &[Target] {
+        std::slice::from_ref(&self.0)
     }
 
     async fn run(&self, _: &mut Packages, ctx: &ActionContext) -> Result<()> {

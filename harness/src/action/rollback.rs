@@ -5,11 +5,14 @@ use crate::model::Operation;
 use crate::package::{ActionError, DeployOptions, Packages, Result, Target};
 use crate::scenario::Deploy;
 
-pub fn prepare<'a>(deploy: &'a Deploy, packages: &Packages) -> Result<PreparedDeploy<'a>> {
-    let Some(revision) = packages.releases.last_revision_of(&deploy.package) else {
+pub fn prepare<'a>(
+    deploy: &'a Deploy,
+    key: &str,
+    packages: &Packages,
+) -> Result<PreparedDeploy<'a>> {
+    let Some(revision) = packages.releases.last_revision_of(key) else {
         return Err(ActionError::Failed(format!(
-            "No revision was made from the package {}, so there is none to go back to.",
-            deploy.package
+            "No revision was made from the package {key}, so there is none to go back to."
         )));
     };
     Ok(PreparedDeploy {

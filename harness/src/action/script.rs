@@ -1,69 +1,106 @@
-//! `run`: the user's script. With `as`, it counts as an install, upgrade or delete of a package.
+//! `run`: the user's script. With `as`, it counts as an install, upgrade or delete of packages.
 
 use super::PreparedAction;
-use crate::model::{ActionInfo, Operation};
+use crate::model::{ActionInfo, Id, Operation, Snapshot};
 use crate::package::{ActionContext, DeployOptions, Packages, Result, Target};
-use crate::scenario::Script;
+use crate::scenario::{Action, PackageSet, Script};
 
 pub struct PreparedScript<'a> {
-    text: &'a str,
+    script: &'a Script,
     options: DeployOptions,
-    target: Option<Target>,
+    targets: Vec<Target>,
 }
 
 pub fn describe(script: &Script) -> ActionInfo {
     match &script.acts_as {
         None => ActionInfo::new(Operation::Run, None),
-        Some((operation, package)) => ActionInfo {
+        Some((operation, set)) => ActionInfo {
             scripted: true,
-            ..ActionInfo::new(*operation, Some(package))
+            ..ActionInfo::new(*operation, Some(&set.to_string()))
         },
     }
 }
 
 pub async fn prepare<'a>(
     script: &'a Script,
+    keys: &[String],
     packages: &mut Packages,
     ctx: &ActionContext<'_>,
 ) -> Result<PreparedScript<'a>> {
-    let mut options = DeployOptions::default();
-    let target = match &script.acts_as {
-        None => None,
-        Some((Operation::Delete, package)) => {
-            let rendered = packages.latest(package, ctx).await?;
-            Some(Target::new(Operation::Delete, rendered, true))
-        }
-        Some((requested, package)) => {
-            options.is_upgrade = *requested == Operation::Upgrade;
-            let mode = options.render_mode();
-            let rendered = packages.latest_for(package, mode, ctx).await?;
+    let requested = script
+        .acts_as
+        .as_ref()
+        .map_or(Operation::Run, |(job, _)| *job);
+    let options = DeployOptions {
+        is_upgrade: requested == Operation::Upgrade,
+        ..DeployOptions::default()
+    };
+    let mut targets = Vec::new();
+    for key in keys {
+        targets.push(if requested == Operation::Delete {
+            Target::new(requested, packages.latest(key, ctx).await?, true)
+        } else {
+            let rendered = packages.latest_for(key, options.render_mode(), ctx).await?;
             // A script may upgrade a release that kindwalk knows nothing of.
             let operation = packages.classify(&rendered, options, ctx);
-            Some(Target::new(operation.unwrap_or(*requested), rendered, true))
-        }
-    };
+            Target::new(operation.unwrap_or(requested), rendered, true)
+        });
+    }
     Ok(PreparedScript {
-        text: &script.text,
+        script,
         options,
-        target,
+        targets,
     })
+}
+
+impl PreparedScript<'_> {
+    /// Whether `"*"` took in a release of `setup` that the script left whole, and so never meant to delete.
+    async fn has_spared(
+        &self,
+        target: &Target,
+        before: &Snapshot,
+        ctx: &ActionContext<'_>,
+    ) -> Result<bool> {
+        let actions = ctx
+            .scenario
+            .setup
+            .iter()
+            .filter_map(|step| step.action.as_ref());
+        let mut sets = actions.filter_map(Action::package_set);
+        if !matches!(self.script.acts_as, Some((_, PackageSet::All)))
+            || !sets.any(|(_, set)| set.named().contains(&target.rendered.key))
+        {
+            return Ok(false);
+        }
+        let now = ctx.mirror.sync().await?;
+        let is_there = |id: &Id| {
+            now.get(id)
+                .is_some_and(|it| it.terminating_since().is_none())
+        };
+        let objects = target.rendered.declared(before).objects;
+        Ok(objects
+            .iter()
+            .all(|id| before.get(id).is_none() || is_there(id)))
+    }
 }
 
 #[async_trait::async_trait(?Send)]
 impl PreparedAction for PreparedScript<'_> {
-    fn target(&self) -> Option<&Target> {
-        self.target.as_ref()
+    fn targets(&self) -> &[Target] {
+        &self.targets
     }
 
     async fn run(&self, packages: &mut Packages, ctx: &ActionContext) -> Result<()> {
-        ctx.run(ctx.shell(self.text)).await?;
-        let Some(target) = &self.target else {
-            return Ok(());
-        };
-        let (rendered, releases) = (&target.rendered, &mut packages.releases);
-        match target.operation {
-            Operation::Delete => releases.remove(&rendered.installation),
-            _ => releases.add_revision(rendered, self.options, ctx).await?,
+        let before = ctx.mirror.now();
+        ctx.run(ctx.shell(&self.script.text, &self.script.folder))
+            .await?;
+        for target in &self.targets {
+            let (rendered, releases) = (&target.rendered, &mut packages.releases);
+            match target.operation {
+                Operation::Delete if self.has_spared(target, &before, ctx).await? => {}
+                Operation::Delete => releases.remove(&rendered.installation),
+                _ => releases.add_revision(rendered, self.options, ctx).await?,
+            }
         }
         Ok(())
     }

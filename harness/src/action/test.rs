@@ -27,8 +27,8 @@ pub fn has_tests(rendered: &Rendered) -> bool {
 
 #[async_trait::async_trait(?Send)]
 impl PreparedAction for PreparedTest<'_> {
-    fn target(&self) -> Option<&Target> {
-        Some(&self.target)
+    fn targets(&self) -> &[Target] {
+        std::slice::from_ref(&self.target)
     }
 
     async fn run(&self, _: &mut Packages, ctx: &ActionContext) -> Result<()> {

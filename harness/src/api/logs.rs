@@ -10,6 +10,16 @@ use crate::model::Object;
 
 /// The most that is read of one container's log.
 const MAX_LOG_BYTES: usize = 8 << 20;
+const MAX_TAIL_LINES: i64 = 5000;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum LogPart {
+    SoFar,
+    /// Reading ends when the container does.
+    ToItsEnd,
+    /// The last lines, each after its time and a space.
+    DatedTail,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LogSource {
@@ -47,26 +57,27 @@ impl LogSource {
 }
 
 impl Api {
-    pub async fn log(&self, source: &LogSource) -> Result<Vec<u8>, ApiError> {
+    pub async fn log(&self, source: &LogSource, part: LogPart) -> Result<Vec<u8>, ApiError> {
         let mut log = Vec::new();
-        let reading = self.read_log(source, false, |bytes| log.extend(bytes));
+        let reading = self.read_log(source, part, |bytes| log.extend(bytes));
         let read = tokio::time::timeout(REQUEST_TIMEOUT, reading).await;
         let timed_out = |_| format!("no log in {} s", REQUEST_TIMEOUT.as_secs());
         read.map_err(timed_out).map_err(ApiError::Unreachable)??;
         Ok(log)
     }
 
-    /// With `follow`, this ends when the container does.
     pub async fn read_log(
         &self,
         source: &LogSource,
-        follow: bool,
+        part: LogPart,
         mut on_bytes: impl FnMut(&[u8]),
     ) -> Result<(), ApiError> {
         let params = LogParams {
             container: Some(source.container.clone()),
             previous: source.previous,
-            follow,
+            follow: part == LogPart::ToItsEnd,
+            tail_lines: (part == LogPart::DatedTail).then_some(MAX_TAIL_LINES),
+            timestamps: part == LogPart::DatedTail,
             limit_bytes: Some(MAX_LOG_BYTES as i64),
             ..LogParams::default()
         };

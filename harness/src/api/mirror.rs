@@ -49,11 +49,10 @@ impl Mirror {
         self.shared.state.lock().now.clone()
     }
 
-    /// Empties the journal, and returns the snapshot that its next entries apply to.
-    pub fn restart_journal(&self) -> Snapshot {
+    /// Empties the journal. Returns its entries, and the snapshot that the next ones apply to.
+    pub fn restart_journal(&self) -> (Vec<JournalEntry>, Snapshot) {
         let mut state = self.shared.state.lock();
-        state.journal = Vec::new();
-        state.now.clone()
+        (std::mem::take(&mut state.journal), state.now.clone())
     }
 
     pub fn journal_len(&self) -> usize {

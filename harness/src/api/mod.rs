@@ -16,5 +16,5 @@ mod watch;
 pub use client::{Api, ApiError, connect};
 pub use dry_run::DryRun;
 pub use forward::HttpRequest;
-pub use logs::LogSource;
+pub use logs::{LogPart, LogSource};
 pub use mirror::{Follower, Mirror};

@@ -7,11 +7,11 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use crate::model::{Delta, Id, Kind, KindStore, Object, Snapshot, StoreState};
-use crate::scenario::{ClusterCheck, Overrides, Subject, from_text};
+use crate::scenario::{Check, ClusterCheck, Overrides, Subject, from_text};
 
 /// Each kind's group, name and short name, and whether it is namespaced.
 #[rustfmt::skip]
-const KINDS: [(&str, &str, Option<&str>, bool); 11] = [
+const KINDS: [(&str, &str, Option<&str>, bool); 13] = [
     ("", "ConfigMap", Some("cm"), true),
     ("", "Namespace", None, false),
     ("", "Node", None, false),
@@ -19,17 +19,23 @@ const KINDS: [(&str, &str, Option<&str>, bool); 11] = [
     ("", "Secret", None, true),
     ("", "Service", Some("svc"), true),
     ("apps", "Deployment", Some("deploy"), true),
+    ("batch", "Job", None, true),
+    ("discovery.k8s.io", "EndpointSlice", None, true),
     ("apiextensions.k8s.io", "CustomResourceDefinition", Some("crd"), false),
     ("rbac.authorization.k8s.io", "ClusterRole", None, false),
     ("a.example.org", "Cluster", None, true),
     ("b.example.org", "Cluster", None, true),
 ];
 
-pub fn check(text: &str) -> ClusterCheck {
+pub fn any_check(text: &str) -> Check {
     let scenario = format!("kindwalk: 1\nsteps: [{{name: a, expect: [{text}]}}]");
     let plans = from_text(&scenario, "s", Path::new("."), &Overrides::default()).unwrap();
-    match &plans[0].scenario.steps[0].expect[0].subject {
-        Subject::Cluster(check) => check.clone(),
+    plans[0].scenario.steps[0].expect[0].clone()
+}
+
+pub fn check(text: &str) -> ClusterCheck {
+    match any_check(text).subject {
+        Subject::Cluster(check) => check,
         other => panic!("{other:?}"),
     }
 }

@@ -1,10 +1,14 @@
 //! What every check on the cluster's objects shares, and the expectation of any check.
 
+use humantime::format_duration;
+
 use super::cluster::subject;
 use super::verdict::verdict_of;
-use super::{CheckError, Result, SavedState, changes, finding, leftovers, pods, text};
-use crate::model::{PackageCrd, Snapshot, Verdict};
-use crate::scenario::{Check, ClusterCheck, Subject};
+use super::{
+    CheckError, Result, SavedState, changes, command, finding, leftovers, lookup, pods, text,
+};
+use crate::model::{Id, PackageCrd, Snapshot, Verdict};
+use crate::scenario::{Check, ClusterCheck, ClusterSubject, Subject};
 
 /// A check on objects, with what it refers to.
 pub struct Judge<'a> {
@@ -19,6 +23,11 @@ impl Judge<'_> {
     /// The kinds that the verdict depends on.
     pub fn kinds(&self) -> [&str; 2] {
         [subject(&self.check.on).kind(), "namespace"]
+    }
+
+    /// Whether a check that is false now can never become true.
+    pub fn is_lost(&self, snapshot: &Snapshot) -> bool {
+        subject(&self.check.on).is_lost(snapshot)
     }
 
     pub fn judge(&self, snapshot: &Snapshot) -> Result<Verdict> {
@@ -45,16 +54,45 @@ pub fn expectation(check: &Check) -> String {
         Subject::Cluster(check) => cluster_expectation(check),
         Subject::Logs(check) => pods::logs_expectation(check),
         Subject::Http(check) => pods::http_expectation(check),
+        Subject::Command(check) => command::expectation(check),
         Subject::Output(matchers) => format!("the output {}", text::expectation(matchers)),
         Subject::Changes(check) => changes::expectation(check),
         Subject::Leftovers(allowed) => leftovers::expectation(allowed),
         Subject::Finding(check) => finding::expectation(check),
     };
-    match check.holds {
-        Some(length) => format!("{what}, for {}", humantime::format_duration(length)),
+    let what = match check.holds {
+        Some(length) => format!("{what}, for {}", format_duration(length)),
         None if check.throughout => format!("{what}, throughout the action"),
         None => what,
+    };
+    match check.max_gap.is_zero() {
+        true => what,
+        false => format!(
+            "{what}, with no gap over {}",
+            format_duration(check.max_gap)
+        ),
     }
+}
+
+/// The objects that a check which has failed is about.
+pub fn objects_of(check: &Check, now: &Snapshot) -> Vec<Id> {
+    let found = match &check.subject {
+        Subject::Logs(check) => lookup::named(now, &check.object),
+        Subject::Http(check) => lookup::named(now, &check.object),
+        Subject::Cluster(check) => match &check.on {
+            ClusterSubject::Object(check) => lookup::named(now, &check.object),
+            on => lookup::objects(now, subject(on).kind(), Some("*"), None).map(|mut all| {
+                all.retain(|it| subject(on).selects(it) && subject(on).rejects(it));
+                all
+            }),
+        },
+        _ => Ok(Vec::new()),
+    };
+    found
+        .into_iter()
+        .flatten()
+        .map(|it| it.id.clone())
+        .collect()
 }
 
 fn cluster_expectation(check: &ClusterCheck) -> String {

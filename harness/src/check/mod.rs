@@ -6,11 +6,14 @@
 mod absence;
 pub mod changes;
 mod cluster;
+pub mod command;
+mod endpoints;
 mod error;
 mod field;
 pub mod finding;
 #[cfg(test)]
 mod fixture;
+mod gaps;
 mod judge;
 pub mod leftovers;
 mod lookup;
@@ -27,7 +30,9 @@ mod tests;
 pub mod text;
 mod verdict;
 
+pub use endpoints::endpoints;
 pub use error::{CheckError, Result};
-pub use judge::{Judge, expectation};
+pub use gaps::{Measured, Tries};
+pub use judge::{Judge, expectation, objects_of};
 pub use saved::SavedState;
 pub use span::SpanJudge;

@@ -50,18 +50,27 @@ pub fn endpoint(check: &HttpCheck, snapshot: &Snapshot) -> Result<(Arc<Object>, 
         Some(service) => target_port(service, check.port.as_ref(), &pod),
         None => container_port(&pod, check.port.as_ref()),
     };
-    let name = lookup::describe(&check.object);
-    let why = format!("{name} has no such port; set `port` to one of its own");
-    Ok((pod, number.ok_or(CheckError::Invalid(why))?))
+    Ok((pod, number.ok_or_else(|| no_such_port(check))?))
 }
 
-fn target_port(service: &Object, port: Option<&Port>, pod: &Object) -> Option<u16> {
+pub(super) fn no_such_port(check: &HttpCheck) -> CheckError {
+    let name = lookup::describe(&check.object);
+    CheckError::Invalid(format!(
+        "{name} has no such port; set `port` to one of its own"
+    ))
+}
+
+pub(super) fn service_port<'a>(service: &'a Object, port: Option<&Port>) -> Option<&'a Value> {
     let mut declared = items(&service.spec()["ports"]).iter();
-    let entry = declared.find(|entry| match port {
+    declared.find(|entry| match port {
         None => true,
         Some(Port::Number(number)) => entry["port"] == *number,
         Some(Port::Name(name)) => entry["name"] == **name,
-    })?;
+    })
+}
+
+fn target_port(service: &Object, port: Option<&Port>, pod: &Object) -> Option<u16> {
+    let entry = service_port(service, port)?;
     let target = serde_json::from_value(entry["targetPort"].clone()).ok();
     container_port(pod, target.as_ref())
 }

@@ -20,6 +20,11 @@ pub trait Subject {
     /// `packaged` are the CRDs of the package that `match` names.
     fn judge(&self, snapshot: &Snapshot, packaged: &[PackageCrd]) -> Result<Verdict>;
 
+    /// Whether waiting cannot make the check true. When in doubt, it can.
+    fn is_lost(&self, _: &Snapshot) -> bool {
+        false
+    }
+
     /// What `save` keeps, and `sameAs` compares.
     fn state(&self, snapshot: &Snapshot) -> Result<State>;
 

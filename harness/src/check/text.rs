@@ -44,7 +44,7 @@ pub fn judge(matchers: &TextMatchers, text: &str, is_truncated: bool) -> Verdict
     })
 }
 
-fn line_at(text: &str, at: usize) -> String {
+pub(super) fn line_at(text: &str, at: usize) -> String {
     const MAX_LINE: usize = 2000;
     let start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
     let line = text[start..].lines().next().unwrap_or_default().trim();

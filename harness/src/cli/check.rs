@@ -23,7 +23,7 @@ pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
     if !ineffective.is_empty() {
         return Err(invalid_scenarios(ineffective, console));
     }
-    preflight(&plans, console)?;
+    preflight(&plans, None, console)?;
     let files: HashSet<_> = plans.iter().map(|plan| &plan.file).collect();
     let scenarios = counted(files.len(), "scenario");
     let walks = counted(plans.len(), "walk");

@@ -42,7 +42,7 @@ pub fn prepare(
     machine: Machine,
     console: &Console,
 ) -> Result<Batch, Failure> {
-    preflight(plans, console)?;
+    preflight(plans, options.until.as_deref(), console)?;
     let choice = machine.choose(options.provider)?;
     Ok(Batch::new(options, choice, machine, console))
 }

@@ -1,4 +1,4 @@
-//! CEL expressions over one object, with the functions of CRD validation rules. No I/O.
+//! CEL expressions over an object or over vars, with the functions of CRD validation rules. No I/O.
 
 mod library;
 mod mistyped;
@@ -41,6 +41,8 @@ impl Language {
 pub struct Expression {
     source: Arc<str>,
     root: Arc<IdedExpr>,
+    /// The variables that it names.
+    variables: Arc<[String]>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -56,7 +58,16 @@ pub enum EvaluationError {
 }
 
 impl Expression {
+    /// An expression over `self`.
     pub fn compile(source: &str) -> Result<Self, String> {
+        let expression = Self::parse(source)?;
+        if !expression.names("self") {
+            return Err("the CEL expression never looks at `self`, which is the object".into());
+        }
+        Ok(expression)
+    }
+
+    pub fn parse(source: &str) -> Result<Self, String> {
         let compiled = Language::get()?.env.compile(source);
         let program = compiled.map_err(|errors| match errors.errors.first() {
             Some(error) => {
@@ -65,21 +76,37 @@ impl Expression {
             }
             None => "not valid CEL".into(),
         })?;
-        if !program.references().has_variable("self") {
-            return Err("the CEL expression never looks at `self`, which is the object".into());
-        }
         let mut root = program.expression().clone();
         mistyped::guard_inequalities(&mut root);
         Ok(Self {
             source: source.into(),
             root: root.into(),
+            variables: program
+                .references()
+                .variables()
+                .into_iter()
+                .map(str::to_owned)
+                .collect(),
         })
     }
 
+    pub fn names(&self, variable: &str) -> bool {
+        self.variables.iter().any(|name| name == variable)
+    }
+
     pub fn evaluate(&self, object: &Json) -> Result<bool, EvaluationError> {
+        self.evaluate_with([("self", object)])
+    }
+
+    pub fn evaluate_with<'a>(
+        &self,
+        variables: impl IntoIterator<Item = (&'a str, &'a Json)>,
+    ) -> Result<bool, EvaluationError> {
         let language = Language::get().map_err(EvaluationError::Unknown)?;
         let mut scope = language.functions.new_inner_scope();
-        scope.add_variable_from_value("self", to_cel(object));
+        for (name, value) in variables {
+            scope.add_variable_from_value(name, to_cel(value));
+        }
         match scope.resolve(&self.root) {
             Ok(Value::Bool(truth)) => Ok(truth),
             Ok(_) => Err(EvaluationError::NotBoolean),

@@ -10,6 +10,10 @@ use crate::model::{
 
 pub struct Facts<'a> {
     pub package: Option<&'a PackageStep>,
+    /// All that the action did its job to, with `package`. Only a script has several.
+    pub acted_on: &'a [PackageStep],
+    /// The step acts on several packages, at once or in turn.
+    pub is_on_a_stack: bool,
     pub baseline: &'a Inventory,
     pub before: &'a Inventory,
     pub after: &'a Inventory,
@@ -74,6 +78,12 @@ impl Facts<'_> {
     pub(super) fn owns(&self, id: &Id) -> bool {
         self.package
             .is_some_and(|step| self.ownership.belongs(id, &step.declared.installation))
+    }
+
+    /// Whether it belongs to another package that the same script acts on.
+    pub(super) fn is_a_neighbours(&self, id: &Id) -> bool {
+        let mut all = self.acted_on.iter().map(|step| &step.declared.installation);
+        !self.owns(id) && all.any(|installation| self.ownership.belongs(id, installation))
     }
 
     /// Whether the step deleted an object that existed before it. It may be terminating, or made anew.

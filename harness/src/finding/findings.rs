@@ -50,6 +50,7 @@ impl Findings {
             operation: facts.package.map(|step| step.operation),
             version: self.last_version.clone(),
             is_a_failed_delete: facts.is_a_failed_delete(),
+            names_release: false,
         };
         // A prerequisite is not under test, so all that matters of it is why it fails.
         let is_prerequisite = package.is_some_and(|it| it.is_prerequisite);
@@ -60,7 +61,12 @@ impl Findings {
             let drafts = (rule.judge)(facts);
             self.tried.extend(drafts.is_some().then_some(rule.id));
             for draft in drafts.into_iter().flatten() {
-                events.extend(self.raise(rule, draft, source.clone()));
+                let source = Source {
+                    names_release: facts.is_on_a_stack
+                        && draft.subjects.iter().any(|id| facts.owns(id)),
+                    ..source.clone()
+                };
+                events.extend(self.raise(rule, draft, source));
             }
         }
         events
@@ -82,6 +88,7 @@ impl Findings {
             operation: Some(Operation::Upgrade),
             version: self.last_version.clone(),
             is_a_failed_delete: false,
+            names_release: false,
         };
         let differing = difference.as_ref().map_or(&[][..], |draft| &draft.subjects);
         let mut events = Vec::new();
@@ -256,6 +263,13 @@ impl Findings {
         let mut advice = draft.case.map_or(rule.advice, |case| case.advice);
         let (mut caveat, mut gap) = (String::new(), None);
         let subject = draft.subjects.first().filter(|_| severity > Severity::Note);
+        if let Some(installation) = source
+            .installation
+            .as_ref()
+            .filter(|_| source.names_release)
+        {
+            caveat += &format!(" This concerns the release {}.", installation.release);
+        }
         source.is_a_failed_delete &= rule.covers_failed_deletes;
         if source.is_a_failed_delete {
             caveat += " The delete did not run to its end.";

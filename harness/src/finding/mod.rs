@@ -4,6 +4,7 @@
 //! keeps what the rules raised during a walk.
 
 mod accepting;
+mod authors;
 mod comparison;
 mod controller_fields;
 mod crd_changes;
@@ -35,6 +36,7 @@ mod tracked;
 mod user_edits;
 mod workloads;
 
+pub use authors::Authors;
 pub use facts::Facts;
 pub use findings::Findings;
 pub use history::History;

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::PackageStep;
 use super::reactions::Reactions;
 use super::user_edits::UserEdits;
+use super::{Authors, PackageStep};
 use crate::model::manager::{is_kubernetes, is_users_tool};
 use crate::model::{
     Change, ChangeKind, Declared, HookOutcome, HookPhase, HookRun, Id, IdPattern, Installation,
@@ -39,7 +39,8 @@ pub struct Ownership {
 /// One step, as ownership sees it.
 pub struct OwnershipEntry<'a> {
     pub step: &'a str,
-    pub package: Option<&'a PackageStep>,
+    pub packages: &'a [PackageStep],
+    pub authors: Authors<'a>,
     /// It is an `apply`, a `remove` or a plain `run`.
     pub is_users: bool,
     pub changes: &'a [Change],
@@ -50,7 +51,8 @@ pub struct OwnershipEntry<'a> {
 impl Ownership {
     /// Records one step.
     pub fn enter(&mut self, entry: &OwnershipEntry) {
-        if let Some(step) = entry.package {
+        for step in entry.packages {
+            self.record_post_delete_hooks(step, entry);
             let (crds, installation) = (step.declared.crds.iter(), &step.declared.installation);
             self.declared_crds.extend(crds.map(|crd| crd.id.clone()));
             self.installed.retain(|other| other != installation);
@@ -58,10 +60,9 @@ impl Ownership {
                 self.installed.push(installation.clone());
             }
         }
-        self.record_post_delete_hooks(entry);
         self.record_edits(entry);
         self.record_origins(entry);
-        if let Some(step) = entry.package.filter(|step| step.is_done) {
+        for step in entry.packages.iter().filter(|step| step.is_done) {
             self.adopt(&step.declared);
         }
     }
@@ -104,7 +105,8 @@ impl Ownership {
     fn record_reactions(&mut self, changes: &[&Change], entry: &OwnershipEntry) {
         let is_reaction = |change: &&Change| {
             let manager = change.manager.as_ref();
-            manager.is_some_and(|it| self.controllers.contains(it))
+            (manager.is_some_and(|it| self.controllers.contains(it))
+                || self.author(change, entry).is_some())
                 && self.owner(&change.id).is_some()
         };
         let by_controllers = Vec::from_iter(changes.iter().copied().filter(is_reaction));
@@ -142,8 +144,7 @@ impl Ownership {
         }
     }
 
-    fn record_post_delete_hooks(&mut self, entry: &OwnershipEntry) {
-        let Some(step) = entry.package else { return };
+    fn record_post_delete_hooks(&mut self, step: &PackageStep, entry: &OwnershipEntry) {
         let installation = step.declared.installation.clone();
         let ran = self.post_delete_hooks.entry(installation).or_default();
         if !matches!(step.operation, Operation::Delete | Operation::Hooks) {
@@ -160,15 +161,15 @@ impl Ownership {
         for change in entry.changes {
             if self.is_the_users(change, entry) {
                 self.edits.add(change);
-            } else if entry.package.is_some() {
+            } else if !entry.packages.is_empty() {
                 self.edits.overwrite(change);
             }
         }
     }
 
     fn owner_of(&self, change: &Change, entry: &OwnershipEntry) -> Option<Installation> {
-        let acting = entry.package.map(|step| &step.declared);
-        if let Some(declared) = acting.filter(|declared| declared.includes(&change.id)) {
+        let acting = || entry.packages.iter().map(|step| &step.declared);
+        if let Some(declared) = acting().find(|declared| declared.includes(&change.id)) {
             return Some(declared.installation.clone());
         }
         let object = entry.after.object(&change.id);
@@ -176,12 +177,18 @@ impl Ownership {
         if let Some(parent) = parent.filter(|parent| parent.id.kind() != "node") {
             return self.owner(&parent.id).cloned();
         }
+        if let Some(author) = self.author(change, entry) {
+            return Some(author);
+        }
         if self.is_the_users(change, entry) {
             return None;
         }
-        let acting = acting.map(|declared| &declared.installation);
         let namespace = object.and_then(|object| object.namespace());
-        let candidates = || acting.into_iter().chain(self.installed.iter().rev());
+        let candidates = || {
+            acting()
+                .map(|it| &it.installation)
+                .chain(self.installed.iter().rev())
+        };
         candidates()
             .find(|installation| Some(&*installation.namespace) == namespace)
             .or(candidates().next())
@@ -191,7 +198,13 @@ impl Ownership {
     /// During the user's own step, a package's controller may write too.
     fn is_the_users(&self, change: &Change, entry: &OwnershipEntry) -> bool {
         let manager = change.manager.as_ref();
-        entry.is_users && !manager.is_some_and(|name| self.controllers.contains(name))
+        entry.is_users
+            && !manager.is_some_and(|name| self.controllers.contains(name))
+            && self.author(change, entry).is_none()
+    }
+
+    fn author(&self, change: &Change, entry: &OwnershipEntry) -> Option<Installation> {
+        entry.authors.release(change, |id| self.owner(id).cloned())
     }
 
     /// If the hook's name is generated, `hook` ends in `*`.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::model::{Declared, HookPhase, Id, Operation, Probes};
+use crate::model::{Declared, HookPhase, Id, Operation, Probes, Readiness, Snapshot, readiness};
 
 #[derive(Clone, Debug)]
 pub struct PackageStep {
@@ -23,6 +23,16 @@ pub struct PackageStep {
     pub has_failed: bool,
     /// Whether the package is installed after the step.
     pub is_installed: bool,
+}
+
+impl PackageStep {
+    pub fn looks_unfinished(&self, now: &Snapshot) -> bool {
+        let mut live = self.declared.objects.iter().map(|id| now.get(id));
+        match self.operation {
+            Operation::Delete => live.any(|it| it.is_some()),
+            _ => live.any(|it| it.is_none_or(|it| readiness(it) != Readiness::Ready)),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -16,6 +16,8 @@ pub struct Source {
     /// The step's package, or for a step of the user's the one that was last acted on.
     pub version: Option<Arc<Declared>>,
     pub is_a_failed_delete: bool,
+    /// The step's name does not say which release the finding is about, so its message must.
+    pub names_release: bool,
 }
 
 #[derive(Clone)]

@@ -184,19 +184,36 @@ pub fn resource_name(resource: &str, group: &str, subresource: &str) -> String {
     name
 }
 
-/// Fills in who created, changed or deleted each object.
-pub fn name_actors(changes: &mut [Change], requests: &[Request], now: &Snapshot) {
-    let mut writes: BTreeMap<Id, Vec<&Request>> = BTreeMap::new();
-    for request in requests.iter().filter(|request| request.is_write()) {
-        if let Some(id) = request.id(now) {
-            writes.entry(id).or_default().push(request);
+/// A step's writes, by the object that they are about.
+pub struct Writes<'a>(BTreeMap<Id, Vec<&'a Request>>);
+
+impl<'a> Writes<'a> {
+    pub fn new(requests: &'a [Request], now: &Snapshot) -> Self {
+        let mut writes: BTreeMap<Id, Vec<&Request>> = BTreeMap::new();
+        for request in requests.iter().filter(|request| request.is_write()) {
+            if let Some(id) = request.id(now) {
+                writes.entry(id).or_default().push(request);
+            }
         }
+        Self(writes)
     }
-    for change in changes.iter_mut().filter(|it| !it.id.is_node_state()) {
+
+    /// Each of these may have made an object of this kind and namespace whose name is generated.
+    pub fn unnamed_creates(&self, id: &Id) -> Vec<&'a Request> {
+        let all = self
+            .0
+            .get(&Id::new(id.kind(), id.namespace(), ""))
+            .into_iter()
+            .flatten();
+        all.copied().filter(|it| it.verb == "create").collect()
+    }
+
+    /// The requests that made the change.
+    pub fn behind(&self, change: &Change) -> Vec<&'a Request> {
         let id = &change.id;
-        let of = |id: &Id| writes.get(id).into_iter().flatten();
+        let of = |id: &Id| self.0.get(id).into_iter().flatten().copied();
         let collection = Id::new(id.kind(), id.namespace(), "");
-        let requests: Vec<_> = match change.change {
+        match change.change {
             ChangeKind::Created => of(id).take(1).collect(),
             ChangeKind::Changed => of(id).collect(),
             // Whoever deletes it again later only finishes the first delete.
@@ -204,8 +221,19 @@ pub fn name_actors(changes: &mut [Change], requests: &[Request], now: &Snapshot)
                 let deletes = of(id).chain(of(&collection));
                 Vec::from_iter(deletes.filter(|it| it.verb.starts_with("delete")).take(1))
             }
-        };
-        let actors: BTreeSet<&str> = requests.iter().map(|it| it.actor()).collect();
+        }
+    }
+}
+
+/// Fills in who created, changed or deleted each object.
+pub fn name_actors(changes: &mut [Change], requests: &[Request], now: &Snapshot) {
+    let writes = Writes::new(requests, now);
+    for change in changes.iter_mut().filter(|it| !it.id.is_node_state()) {
+        let actors: BTreeSet<&str> = writes
+            .behind(change)
+            .into_iter()
+            .map(Request::actor)
+            .collect();
         change.actors = actors.into_iter().map(str::to_owned).collect();
     }
 }

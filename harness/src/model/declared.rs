@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Id, Object, PackageCrd, PlannedHook};
 
 /// A release in a namespace. The old and the new version of a package share it.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Installation {
     pub release: String,
     pub namespace: String,

@@ -69,9 +69,18 @@ pub enum Event {
     StepStarted {
         index: usize,
     },
-    /// An `optional` action had nothing to act on. Reports leave the step out.
+    /// Its `if` is false, or an `optional` action had nothing to act on. Reports leave the step out.
     StepLeftOut {
         index: usize,
+    },
+    /// The last step is tried again, under `--debug`. `steps` replace the plan from `index` on.
+    StepRetried {
+        index: usize,
+        steps: Vec<StepInfo>,
+    },
+    /// A step with a list of packages or `"*"` begins to act on these.
+    ActingOn {
+        packages: Vec<String>,
     },
     /// Commands can overlap, so their events carry a number. `line` is shell text, maybe several lines.
     CommandStarted {
@@ -157,6 +166,10 @@ pub enum Event {
         work: Work,
         seconds: f64,
     },
+    /// What the cluster said that may explain why the step fails.
+    Clues {
+        clues: Vec<Clue>,
+    },
     StepEnded(Conclusion),
     /// What the cluster held after the last step, beyond the baseline.
     EndState {
@@ -195,6 +208,33 @@ pub struct CheckResult {
     /// The check's line in the scenario file.
     pub line: Option<usize>,
     pub seconds: f64,
+    /// When a probe failed, even if `maxGap` allows it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub gaps: Vec<Gap>,
+}
+
+/// From the start of a probe's first failed try to the start of the next good one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Gap {
+    pub start: DateTime<Utc>,
+    pub seconds: f64,
+}
+
+/// Lines that are quoted from the cluster.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Clue {
+    pub about: Id,
+    #[serde(flatten)]
+    pub source: ClueSource,
+    pub lines: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "source", rename_all = "camelCase")]
+pub enum ClueSource {
+    Conditions,
+    WarningEvents,
+    Log { container: String, previous: bool },
 }
 
 /// How a step or a walk ended.

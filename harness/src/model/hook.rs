@@ -55,6 +55,8 @@ pub struct HookTracker {
     /// The step's phases, in the order in which they run.
     phases: Vec<HookPhase>,
     planned: Vec<PlannedHook>,
+    /// Those of the other packages that one script acts on.
+    foreign: Vec<Id>,
     pub runs: Vec<HookRun>,
 }
 
@@ -63,8 +65,12 @@ impl HookTracker {
         Self {
             phases,
             planned,
-            runs: Vec::new(),
+            ..Self::default()
         }
+    }
+
+    pub fn ignoring(self, foreign: Vec<Id>) -> Self {
+        Self { foreign, ..self }
     }
 
     pub fn observe(&mut self, entry: &JournalEntry) {
@@ -112,6 +118,7 @@ impl HookTracker {
         let id = generated.map_or(object.id.clone(), |prefix| {
             Id::new(object.id.kind(), object.namespace(), &format!("{prefix}*"))
         });
+        (!self.foreign.contains(&id)).then_some(())?;
         let annotated = text(&object.metadata()["annotations"]["helm.sh/hook"]).to_lowercase();
         let is_for = |phase: &HookPhase| {
             self.planned.iter().any(|hook| hook.phase == *phase && hook.id == id)

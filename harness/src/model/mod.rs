@@ -3,6 +3,7 @@
 mod audit_log;
 mod change;
 mod crd;
+mod dead_end;
 mod declared;
 mod diagnosis;
 mod difference;
@@ -13,6 +14,7 @@ mod id;
 mod info;
 mod inventory;
 mod kind;
+mod log_errors;
 pub mod manager;
 mod noise;
 mod object;
@@ -26,15 +28,16 @@ mod rollout;
 mod snapshot;
 mod verdict;
 
-pub use audit_log::{AUDIT_POLICY, AuditEvent, Request, name_actors, resource_name};
+pub use audit_log::{AUDIT_POLICY, AuditEvent, Request, Writes, name_actors, resource_name};
 pub use change::{Change, ChangeKind, FieldChange, InventorySummary, Leftover};
 pub use crd::{CrdState, PackageCrd, remove_ca_bundle};
+pub use dead_end::{crash_loop, pull_failure};
 pub use declared::{Declared, GeneratedField, Installation, Renders};
 pub use diagnosis::{StartFailure, start_failures, why_terminating};
 pub use difference::{Difference, differences, json_excerpt};
 pub use event::{
-    ActionInfo, CheckResult, Conclusion, Entry, Event, Exit, FORMAT, HookEvent, HookOutcome,
-    Section, StepInfo, Teardown, WalkInfo, Work,
+    ActionInfo, CheckResult, Clue, ClueSource, Conclusion, Entry, Event, Exit, FORMAT, Gap,
+    HookEvent, HookOutcome, Section, StepInfo, Teardown, WalkInfo, Work,
 };
 pub use finding::{Acceptance, Finding, Place, Severity};
 pub use hook::{HookRun, HookTracker, PlannedHook};
@@ -42,6 +45,7 @@ pub use id::{Id, IdPattern, RuleId};
 pub use info::{ClusterInfo, HookInfo, HookPhase, ImageInfo, PackageInfo, Via};
 pub use inventory::{Inventory, Item};
 pub use kind::{Kind, KindKey};
+pub use log_errors::{error_lines, shape};
 pub use manager::FIELD_MANAGER;
 pub use noise::{is_noise, is_significant, significant_part};
 pub use object::{Object, items, text};

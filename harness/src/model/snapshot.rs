@@ -177,6 +177,18 @@ impl Snapshot {
         std::iter::successors(Some(object), |object| self.owners_of(object).next()).take(16)
     }
 
+    /// The object that an Event is about, if that still exists.
+    pub fn subject_of(&self, event: &Object) -> Option<&Arc<Object>> {
+        let about = &event.body["involvedObject"];
+        let group = text(&about["apiVersion"])
+            .rsplit_once('/')
+            .map_or("", |(group, _)| group);
+        let kind = self.store(&Kind::key_of(group, text(&about["kind"])))?;
+        let namespace = about["namespace"].as_str().filter(|_| kind.kind.namespaced);
+        let object = self.get(&Id::new(&kind.kind.key(), namespace, text(&about["name"])));
+        object.filter(|it| about["uid"].as_str().is_none_or(|uid| uid == it.uid()))
+    }
+
     /// Each kind or API group that cannot be read, with the reason.
     pub fn unreadable(&self) -> BTreeMap<String, String> {
         let mut reasons = BTreeMap::new();

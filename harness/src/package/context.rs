@@ -1,6 +1,7 @@
 //! What a running action works with: its cluster, its deadline, and the output of its commands.
 
 use std::cell::{Cell, RefCell};
+use std::path::Path;
 use std::time::Duration;
 
 use tokio::sync::watch;
@@ -102,9 +103,9 @@ impl ActionContext<'_> {
     }
 
     /// The user's script, with the scenario's vars in its environment.
-    pub fn shell(&self, script: &str) -> Cmd {
+    pub fn shell(&self, script: &str, folder: &Path) -> Cmd {
         let vars = self.scenario.shell_vars.iter();
-        let cmd = Cmd::shell(script, &self.scenario.folder);
+        let cmd = Cmd::shell(script, folder);
         vars.fold(cmd, |cmd, (name, value)| cmd.env(name, value))
     }
 

@@ -1,16 +1,19 @@
 //! What kindwalk remembers of the releases on one cluster.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
+
+use indexmap::IndexMap;
 
 use super::{ActionContext, Rendered, Result};
 use crate::model::{Id, Installation, Snapshot};
 use crate::scenario::CrdPolicy;
 
-#[derive(Default)]
-pub struct Releases(BTreeMap<Installation, Release>);
+/// In the order of their installs.
+#[derive(Clone, Default)]
+pub struct Releases(IndexMap<Installation, Release>);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Release {
     /// The deploys that succeeded, oldest first.
     pub revisions: Vec<Revision>,
@@ -18,8 +21,11 @@ pub struct Release {
     pub applied: Vec<Id>,
     /// Those of `applied` with `helm.sh/resource-policy: keep`.
     pub kept: BTreeSet<Id>,
+    /// An earlier try of the current step has deleted it.
+    pub is_deleted: bool,
 }
 
+#[derive(Clone)]
 pub struct Revision {
     pub rendered: Arc<Rendered>,
     pub options: DeployOptions,
@@ -67,7 +73,23 @@ impl Releases {
     }
 
     pub fn remove(&mut self, installation: &Installation) {
-        self.0.remove(installation);
+        self.0.shift_remove(installation);
+    }
+
+    pub fn oldest_first(&self) -> impl DoubleEndedIterator<Item = &Installation> {
+        self.0.keys()
+    }
+
+    /// Forgets the revisions of a step that is tried again, but not what that step left to be pruned.
+    pub fn rewind_to(&mut self, earlier: &Self) {
+        let later = std::mem::replace(self, earlier.clone()).0;
+        for (installation, release) in &mut self.0 {
+            release.is_deleted = !later.contains_key(installation);
+        }
+        for (installation, Release { applied, kept, .. }) in later {
+            let release = self.get_or_insert(&installation);
+            (release.applied, release.kept) = (applied, kept);
+        }
     }
 
     pub fn last_revision_of(&self, package: &str) -> Option<&Revision> {
@@ -84,6 +106,7 @@ impl Releases {
     ) -> Result<()> {
         let now = ctx.mirror.sync_kinds(&["secret"]).await?;
         let release = self.get_or_insert(&rendered.installation);
+        release.is_deleted = false;
         release.revisions.push(Revision {
             rendered: rendered.clone(),
             options,

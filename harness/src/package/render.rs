@@ -13,7 +13,7 @@ use super::release::RenderMode;
 use super::rendered::{ChartInput, StepValues, render_flags};
 use super::renders::FurtherRenders;
 use super::template::{Template, differs_beyond_generated};
-use super::{ActionContext, ActionError, Rendered, Result, kubectl, route};
+use super::{ActionContext, ActionError, Rendered, Result, image_overlay, route};
 use crate::api::ApiError;
 use crate::manifest::{self, Document, Hook};
 use crate::model::{
@@ -185,12 +185,16 @@ impl Render<'_> {
             Source::Kustomize(location) => {
                 let local = self.fetched.paths.first().cloned().map(Location::Path);
                 let location = local.as_ref().unwrap_or(location);
-                manifest::read(&kubectl::kustomize(location, self.key, self.ctx).await?)?
+                image_overlay::build(location, &self.package.images, self.key, self.ctx).await?
             }
             Source::Render(script) => {
                 let file = self.ctx.files.path(&format!("{}.yaml", self.key));
                 self.ctx
-                    .run(self.ctx.shell(script).stdout_to(&file))
+                    .run(
+                        self.ctx
+                            .shell(script, &self.package.folder)
+                            .stdout_to(&file),
+                    )
                     .await?;
                 manifest::read(&file)?
             }

@@ -210,7 +210,7 @@ pub fn identify(
     Id::new(&key, is_namespaced.then_some(namespace), &name)
 }
 
-fn collect_images(value: &Value, images: &mut BTreeSet<String>) {
+pub(super) fn collect_images(value: &Value, images: &mut BTreeSet<String>) {
     images.extend(value["image"].as_str().map(str::to_owned));
     let fields = value.as_object().into_iter().flat_map(|it| it.values());
     for child in fields.chain(items(value)) {

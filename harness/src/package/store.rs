@@ -32,6 +32,21 @@ impl Packages {
         }
     }
 
+    /// The packages' files may have changed, so each is rendered again.
+    pub fn take_sources_of(&mut self, other: Self) {
+        self.fetched = other.fetched;
+        (self.renders, self.recorded) = Default::default();
+    }
+
+    /// Until a chart is fetched, its key stands for its name.
+    pub(super) fn installation(&self, key: &str, package: &Package) -> Installation {
+        let unfetched = Fetched::default();
+        self.fetched
+            .get(key)
+            .unwrap_or(&unfetched)
+            .installation(key, package)
+    }
+
     /// Fetches every package but those that a step will create in the scratch folder.
     pub async fn fetch_all(&mut self, scenario: &Scenario, fetcher: Fetcher<'_>) -> Result<()> {
         let scratch = &fetcher.files.folder;
@@ -81,13 +96,13 @@ impl Packages {
 
     /// Whether the package's release is installed, if only in part.
     pub fn has_traces(&self, key: &str, scenario: &Scenario, now: &Snapshot) -> bool {
-        let Some((package, fetched)) = scenario.packages.get(key).zip(self.fetched.get(key)) else {
+        let Some(package) = scenario.packages.get(key) else {
             return false;
         };
-        let (installation, route) = (fetched.installation(key, package), route::of(package.via));
+        let (installation, route) = (self.installation(key, package), route::of(package.via));
         let known = self.releases.get(&installation);
         route.is_installed(&installation, known, now)
-            || known.is_some() && route.upgrades_failed_installs()
+            || known.is_some_and(|it| it.is_deleted || route.upgrades_failed_installs())
     }
 
     /// Where in the user's charts the finding would be mended.
@@ -99,7 +114,10 @@ impl Packages {
 
     fn last_render(&self, key: &str) -> Option<&Arc<Rendered>> {
         let mut renders = self.renders.iter().map(|(_, rendered)| rendered);
-        renders.rfind(|rendered| rendered.key == key)
+        let deployed = || Some(&self.releases.last_revision_of(key)?.rendered);
+        renders
+            .rfind(|rendered| rendered.key == key)
+            .or_else(deployed)
     }
 
     /// With no `mode`, a chart renders as an upgrade if the release exists.

@@ -69,7 +69,7 @@ fn add_hooks_not_run(walk: &Walk, gaps: &mut Vec<String>) {
         .steps
         .iter()
         .filter(|step| step.info.section != Section::Setup);
-    let tested = tested.filter_map(|step| walk.package_action(step));
+    let tested = tested.flat_map(|step| walk.package_actions(step));
     let tested = tested.filter(|(operation, _)| *operation != Operation::Rollback);
     let latest =
         IndexMap::<_, _>::from_iter(tested.map(|(_, it)| ((&it.release, &it.namespace), it)));

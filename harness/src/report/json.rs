@@ -14,6 +14,8 @@ struct WalkResult<'a> {
     status: Status,
     provider: Option<Provider>,
     kubernetes: Option<&'a str>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    retried: bool,
     steps: Vec<StepResult<'a>>,
     findings: Vec<FindingResult<'a>>,
 }
@@ -64,6 +66,7 @@ pub fn result_json(walk: &Walk) -> String {
         status: walk.end.status,
         provider: walk.provider,
         kubernetes: walk.kubernetes(),
+        retried: !walk.retried.is_empty(),
         steps: steps.collect(),
         findings: walk.findings.iter().map(|it| finding(walk, it)).collect(),
     };

@@ -42,6 +42,11 @@ impl LogWriter {
                 let (number, total) = (index.saturating_add(1), self.steps.len());
                 "\n".to_owned() + &comment(&format!("Step {number} of {total}: {name}"))
             }
+            Event::StepRetried { index, steps } => {
+                self.steps.truncate(*index);
+                self.steps.extend_from_slice(steps);
+                comment("The step is retried under --debug, from the files as they are now.")
+            }
             Event::CommandEnded { command, .. } => self.end(*command),
             Event::StepEnded(end) => conclusion("The step", end),
             Event::EndState { .. } => "\n# After the last step\n".into(),
@@ -98,6 +103,7 @@ fn describe(event: &Event) -> Option<String> {
             container,
             text,
         } => with_detail(phrases::hook_log(hook, container, text), text),
+        Event::Clues { clues } => phrases::quote_clues(clues),
         Event::Notice { text } => text.clone(),
         Event::Check(check) => {
             let line = format!("Check {}: {}", phrases::truth(check.truth), check.expected);

@@ -32,6 +32,7 @@ pub use json::result_json;
 pub use junit::junit;
 pub use log::{LogWriter, log};
 pub use page::{html, markdown};
+pub use phrases::quote_clues;
 pub use text::{duration, excerpt, gist, one_line, printable};
 pub use top::Headline;
 pub use walk::Walk;

@@ -9,7 +9,7 @@ use super::command::{self, Command};
 use super::phrases;
 use super::text::{Placeholders, clock, headline};
 use super::walk::{Inventory, Item, Step, TrackedFinding, Walk};
-use crate::model::{Conclusion, Entry, Event, HookOutcome, Severity, Status};
+use crate::model::{Conclusion, Entry, Event, HookOutcome, Severity, Status, StepInfo};
 
 impl Walk {
     /// `None` only when no entry starts a walk. A record that was cut gives an `interrupted` walk.
@@ -61,6 +61,7 @@ struct Reader<'a> {
     step: Option<usize>,
     is_in_step: bool,
     left_out: Vec<usize>,
+    findings_before_step: Vec<TrackedFinding>,
 }
 
 impl Reader<'_> {
@@ -69,16 +70,11 @@ impl Reader<'_> {
         let walk = &mut self.walk;
         match event {
             Event::WalkStarted(info) if walk.steps.is_empty() => {
-                let steps = info.steps.iter().zip(1..).map(|(info, number)| Step {
-                    number,
-                    info: info.clone(),
-                    started: None,
-                    end: Conclusion::default(),
-                    items: Vec::new(),
-                    checks: Vec::new(),
-                    inventory: None,
-                    raised: Vec::new(),
-                });
+                let steps = info
+                    .steps
+                    .iter()
+                    .zip(1..)
+                    .map(|(info, number)| Step::planned(number, info));
                 (walk.steps, walk.info) = (steps.collect(), info);
             }
             Event::ProviderChosen { provider, reason } => {
@@ -86,15 +82,24 @@ impl Reader<'_> {
             }
             Event::Tool { name, version } => walk.tools.extend([(name, version)]),
             Event::ClusterReady(cluster) => walk.clusters.push(cluster),
-            Event::Package(package) if walk.packages.iter().all(|p| p.key != package.key) => {
-                walk.packages.push(package);
+            Event::Package(package) => {
+                match walk.packages.iter_mut().find(|p| p.key == package.key) {
+                    // Its files may have been edited for the retry.
+                    Some(known) if !walk.retried.is_empty() => *known = package,
+                    Some(_) => {}
+                    None => walk.packages.push(package),
+                }
             }
+            Event::StepRetried { index, steps } => self.retry(index, &steps)?,
+            Event::ActingOn { packages } => walk.steps[self.step?].acted_on.extend(packages),
+            Event::Clues { clues } => walk.steps[self.step?].clues = clues,
             Event::Baseline(summary) if walk.baseline.is_none() => walk.baseline = Some(summary),
             Event::StepStarted { index } => {
                 let step = walk.steps.get_mut(index)?;
                 step.started = Some(seconds(walk.started, at));
                 step.end = interrupted(at, last, "The step did not finish.");
                 self.is_in_step = true;
+                self.findings_before_step.clone_from(&walk.findings);
                 // What came between two steps belongs to the earlier one.
                 let earlier = &mut walk.steps[self.step.replace(index)?];
                 earlier.items.append(&mut walk.after_steps);
@@ -204,6 +209,26 @@ impl Reader<'_> {
         Some(())
     }
 
+    /// The failed try keeps its commands. Its checks and findings give way to those of the retry.
+    fn retry(&mut self, index: usize, plan: &[StepInfo]) -> Option<()> {
+        let walk = &mut self.walk;
+        (self.step == Some(index) && !plan.is_empty()).then_some(())?;
+        let planned = plan
+            .iter()
+            .zip(index + 1..)
+            .map(|(info, number)| Step::planned(number, info));
+        let mut failed = walk.steps.splice(index.., planned).next()?;
+        let remark = "The step failed here, and was retried under `--debug`:";
+        failed.items.push(Item::Remark(
+            remark.into(),
+            failed.end.problem.unwrap_or_default(),
+        ));
+        walk.steps[index].items = failed.items;
+        walk.retried.push(failed.info.name);
+        walk.findings = std::mem::take(&mut self.findings_before_step);
+        Some(())
+    }
+
     fn add(&mut self, item: Item) {
         match self.step {
             Some(index) if self.is_in_step => self.walk.steps[index].items.push(item),
@@ -223,6 +248,7 @@ fn free_text(event: &mut Event) -> Vec<&mut String> {
     match event {
         Event::Package(package) => vec![&mut package.source],
         Event::HookLog { text, .. } | Event::Notice { text } => vec![text],
+        Event::Clues { clues } => clues.iter_mut().flat_map(|it| &mut it.lines).collect(),
         Event::Check(check) => vec![&mut check.expected, &mut check.seen],
         Event::Finding(finding) => finding
             .evidence

@@ -1,14 +1,29 @@
 //! The walk's verdict, in the terms of the package's users.
 
+use indexmap::IndexSet;
+
 use super::phrases::by_severity;
-use super::text::{capitalized, fraction, spelled};
+use super::text::{capitalized, fraction, spelled, were};
 use super::walk::{Step, Walk};
 use crate::finding::SIMULATED_HOOK_ADVICE;
-use crate::model::{Operation, PackageInfo, Section, Severity, Status, Truth, listed};
+use crate::model::{ActionInfo, Operation, PackageInfo, Section, Severity, Status, Truth, listed};
 
 impl Walk {
     /// One or two sentences, which follow the status.
     pub fn verdict(&self) -> String {
+        let retried = IndexSet::<_>::from_iter(self.retried.iter().map(|name| format!("“{name}”")));
+        match retried.len() {
+            0 => self.outcome(),
+            count => format!(
+                "{} {} {} retried under --debug, on a cluster that the failure had changed, so walk it again to be sure.",
+                self.outcome(),
+                listed(retried, 5),
+                were(count)
+            ),
+        }
+    }
+
+    fn outcome(&self) -> String {
         if !self.any_step_started() {
             return "No step ran.".into();
         }
@@ -81,7 +96,7 @@ impl Walk {
             .iter()
             .filter(|step| step.info.section != Section::Setup);
         let done = done.filter(|step| step.end.status == Status::Passed);
-        let done = Vec::from_iter(done.filter_map(|step| self.package_action(step)));
+        let done = Vec::from_iter(done.flat_map(|step| self.package_actions(step)));
         let is_deploy =
             |it: &&(Operation, _)| matches!(it.0, Operation::Install | Operation::Upgrade);
         let ((_, first), (_, last)) = (done.iter().find(is_deploy)?, done.iter().rfind(is_deploy)?);
@@ -129,7 +144,7 @@ impl Walk {
             }
             (Status::Failed, Some((operation, package))) => {
                 let earlier = self.steps.iter().take(step.number - 1).rev();
-                let mut earlier = earlier.filter_map(|it| self.package_action(it));
+                let mut earlier = earlier.flat_map(|it| self.package_actions(it).into_iter().rev());
                 let installed = earlier.find(|(_, it)| it.release == package.release);
                 let from = installed.and_then(|(_, it)| it.version.as_ref());
                 let from = from.filter(|&it| Some(it) != package.version.as_ref());
@@ -158,12 +173,37 @@ impl Walk {
         }
     }
 
-    /// An action that was meant to be refused shows nothing of what the package can do.
+    /// For a list, the last package that the step got to, which is the one that failed if any did.
+    /// A script that fails does not say on which.
     pub(super) fn package_action(&self, step: &Step) -> Option<(Operation, &PackageInfo)> {
-        let action = step.info.action.as_ref().filter(|it| !it.expects_refusal)?;
-        let is_on_files = matches!(action.operation, Operation::Apply | Operation::Remove);
-        let key = action.target.as_ref().filter(|_| !is_on_files)?;
-        let package = self.packages.iter().find(|it| it.key == *key)?;
-        Some((action.operation, package))
+        let is_scripted = step.info.action.as_ref().is_some_and(|it| it.scripted);
+        let mut all = self.package_actions(step);
+        let is_the_last = step
+            .acted_on
+            .last()
+            .is_none_or(|key| self.package(key).is_some());
+        all.pop()
+            .filter(|_| is_the_last && (all.is_empty() || !is_scripted))
+    }
+
+    /// An action that was meant to be refused shows nothing of what the package can do.
+    pub(super) fn package_actions(&self, step: &Step) -> Vec<(Operation, &PackageInfo)> {
+        let is_on_packages = |it: &&ActionInfo| {
+            !it.expects_refusal && !matches!(it.operation, Operation::Apply | Operation::Remove)
+        };
+        let Some(action) = step.info.action.as_ref().filter(is_on_packages) else {
+            return Vec::new();
+        };
+        let keys = match &step.acted_on[..] {
+            [] => action.target.as_slice(),
+            keys => keys,
+        };
+        keys.iter()
+            .filter_map(|key| Some((action.operation, self.package(key)?)))
+            .collect()
+    }
+
+    pub(super) fn package(&self, key: &str) -> Option<&PackageInfo> {
+        self.packages.iter().find(|it| it.key == key)
     }
 }

@@ -7,9 +7,9 @@ use chrono::{DateTime, Utc};
 
 use super::command::Command;
 use crate::model::{
-    Acceptance, Change, CheckResult, ClusterInfo, Conclusion, Finding, HookEvent, Id, ImageInfo,
-    InventorySummary, Leftover, PackageInfo, Place, Provider, Section, Status, StepInfo, Teardown,
-    Truth, WalkInfo, Work,
+    Acceptance, Change, CheckResult, Clue, ClusterInfo, Conclusion, Finding, HookEvent, Id,
+    ImageInfo, InventorySummary, Leftover, PackageInfo, Place, Provider, Section, Status, StepInfo,
+    Teardown, Truth, WalkInfo, Work,
 };
 
 /// Made by [`Walk::from_entries`]. In its text, scratch paths already read `$SCRATCH`.
@@ -19,6 +19,8 @@ pub struct Walk {
     pub end: Conclusion,
     pub started: DateTime<Utc>,
     pub unused_acceptances: Vec<Acceptance>,
+    /// The names of the steps that were tried again under `--debug`.
+    pub(super) retried: Vec<String>,
     pub(super) provider: Option<Provider>,
     pub(super) provider_reason: Option<String>,
     pub(super) tools: BTreeMap<String, String>,
@@ -53,6 +55,9 @@ pub(super) struct Step {
     pub inventory: Option<Inventory>,
     /// The numbers of the findings that it raised.
     pub raised: Vec<usize>,
+    /// For a list or `"*"`, the keys of the packages that it got to.
+    pub acted_on: Vec<String>,
+    pub clues: Vec<Clue>,
 }
 
 #[derive(Debug)]
@@ -70,7 +75,7 @@ pub(super) struct Inventory {
 }
 
 /// A finding, and its state at the end of the walk.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct TrackedFinding {
     /// While it is open, with only the subjects that remain.
     pub finding: Finding,
@@ -178,6 +183,11 @@ impl Walk {
         cause.or(step.end.problem.as_deref()).filter(|_| has_failed)
     }
 
+    /// What the cluster said of the step that failed the walk.
+    pub fn clues(&self) -> &[Clue] {
+        self.failed_step().map_or(&[], |step| &step.clues)
+    }
+
     pub(super) fn failed_step(&self) -> Option<&Step> {
         let failed = |step: &&Step| {
             matches!(step.end.status, Status::Failed | Status::Error) && !step.is_allowed_failure()
@@ -215,6 +225,21 @@ impl Walk {
 }
 
 impl Step {
+    pub fn planned(number: usize, info: &StepInfo) -> Self {
+        Self {
+            number,
+            info: info.clone(),
+            started: None,
+            end: Conclusion::default(),
+            items: Vec::new(),
+            checks: Vec::new(),
+            inventory: None,
+            raised: Vec::new(),
+            acted_on: Vec::new(),
+            clues: Vec::new(),
+        }
+    }
+
     /// The name, with the section where that is not the main one.
     pub fn title(&self) -> String {
         match self.info.section {

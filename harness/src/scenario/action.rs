@@ -1,11 +1,14 @@
 //! A step's action: its keys, when it cannot work, and what it leaves for later steps.
 
+use std::path::PathBuf;
+
 use serde::Serialize;
 use serde_json::json;
 
 use super::define::*;
 use super::helm_args::{HelmFlag, helm_args};
-use super::paths::{Location, kustomization, locations};
+use super::package_set::PackageSet;
+use super::paths::{Location, folder, kustomization, locations};
 use super::values::*;
 use crate::model::{HookPhase, IdPattern, Operation, Section, Via};
 use crate::yaml::Error;
@@ -35,7 +38,7 @@ define! {
 
     /// The options of `install`, `upgrade` and `rollback`. One that an action lacks has its default.
     pub struct Deploy {
-        package: String = package(),
+        packages: PackageSet = packages(),
         /// Run the hooks. Default: true.
         hooks: bool = flag("hooks", true),
         /// Wait for the result. Default: true.
@@ -68,7 +71,7 @@ define! {
     }
 
     pub struct Delete {
-        package: String = package(),
+        packages: PackageSet = packages(),
         /// Run the hooks. Default: true.
         hooks: bool = flag("hooks", true),
         /// Wait for the result. Default: true.
@@ -104,8 +107,9 @@ define! {
     pub struct Script {
         /// A bash script, run in the scenario's folder.
         text: String = key("run", text(shell)).required(),
-        /// The job that `run` does to a package.
-        acts_as: Option<(Operation, String)> = key("as", job()),
+        /// The job that `run` does to packages.
+        acts_as: Option<(Operation, PackageSet)> = key("as", job()),
+        folder: PathBuf = folder(),
     }
 }
 
@@ -139,45 +143,70 @@ impl Action {
         Ok(())
     }
 
+    /// Whether it is one action for each of several packages. A script does its job to all at once.
+    pub fn is_done_in_turn(&self) -> bool {
+        !matches!(self, Self::Run(_))
+            && self
+                .package_set()
+                .is_some_and(|(_, set)| set.only().is_none())
+    }
+
+    /// For an action that may name several packages: what it does to them, and which.
+    pub fn package_set(&self) -> Option<(Operation, &PackageSet)> {
+        match self {
+            Self::Install(deploy) => Some((Operation::Install, &deploy.packages)),
+            Self::Upgrade(deploy) => Some((Operation::Upgrade, &deploy.packages)),
+            Self::Rollback(deploy) => Some((Operation::Rollback, &deploy.packages)),
+            Self::Delete(delete) => Some((Operation::Delete, &delete.packages)),
+            Self::Run(script) => script.acts_as.as_ref().map(|(job, set)| (*job, set)),
+            _ => None,
+        }
+    }
+
     /// Refuses the action if earlier steps make it certain to fail.
     pub(super) fn check_history(&self, step: &Fields, context: &Context) -> Result<()> {
-        let mut deployed = context.deployed.iter();
-        match self {
-            _ if context.ran_plain_script => Ok(()),
-            Self::Upgrade(Deploy { package, .. })
-                if deployed.all(|other| context.same_release(package, other) == Some(false)) =>
-            {
+        let is_installed = |package: &&String| {
+            let mut deployed = context.deployed.iter();
+            deployed.any(|other| context.same_release(package, other) != Some(false))
+        };
+        let refusal = match self {
+            Self::Rollback(deploy) if deploy.packages == PackageSet::All => {
+                Some(("rollback", "`rollback` needs the packages to go back to, by name".into()))
+            }
+            _ if context.ran_plain_script => None,
+            Self::Upgrade(deploy) => deploy.packages.named().iter().find(|it| !is_installed(it)).map(|package| {
                 let message = format!(
                     "no earlier step leaves the release of `{package}` installed, so it cannot be upgraded; \
                      two versions of one thing need the same `release` and `namespace`"
                 );
-                Err(step.error_at("upgrade", message))
-            }
-            Self::Rollback(Deploy { package, .. }) if !context.deployed.contains(package) => {
+                ("upgrade", message)
+            }),
+            Self::Rollback(deploy) => deploy.packages.named().iter().find(|it| !context.deployed.contains(it)).map(|package| {
                 let message =
                     format!("no earlier step leaves a revision of `{package}` to roll back to");
-                Err(step.error_at("rollback", message))
-            }
-            _ => Ok(()),
-        }
+                ("rollback", message)
+            }),
+            _ => None,
+        };
+        refusal.map_or(Ok(()), |(key, message)| Err(step.error_at(key, message)))
     }
 
-    /// An action that is meant to fail may still leave a revision, but deletes nothing for certain.
-    pub(super) fn add_to_history(&self, succeeds: bool, context: &mut Context) {
-        match self {
-            Self::Install(Deploy { package, .. }) | Self::Upgrade(Deploy { package, .. }) => {
-                context.deployed.push(package.clone());
+    /// An action that may fail or be left out may still leave a revision, but deletes nothing for certain.
+    pub(super) fn add_to_history(&self, is_certain: bool, context: &mut Context) {
+        if let Self::Run(script) = self {
+            // A script may create any file.
+            context.check_paths = false;
+            context.ran_plain_script |= script.acts_as.is_none();
+        }
+        match self.package_set() {
+            Some((Operation::Install | Operation::Upgrade, set)) => {
+                context.deployed.extend(set.candidates(context));
             }
-            Self::Run(script) => {
-                // A script may create any file.
-                context.check_paths = false;
-                match &script.acts_as {
-                    None => context.ran_plain_script = true,
-                    Some((Operation::Delete, _)) => {}
-                    Some((_, package)) => context.deployed.push(package.clone()),
+            Some((_, set)) if is_certain && matches!(self, Self::Delete(_)) => {
+                for package in set.candidates(context) {
+                    context.delete_release(&package);
                 }
             }
-            Self::Delete(delete) if succeeds => context.delete_release(&delete.package),
             _ => {}
         }
     }
@@ -198,7 +227,7 @@ impl Action {
 impl Deploy {
     pub fn new(package: &str) -> Self {
         Self {
-            package: package.into(),
+            packages: PackageSet::one(package),
             hooks: true,
             wait: true,
             crds: None,
@@ -210,29 +239,37 @@ impl Deploy {
     }
 
     fn validate(&mut self, fields: &Fields, context: &mut Context) -> Result<()> {
-        let (key, package) = (&self.package, &context.packages[&self.package]);
-        if !self.values.is_empty() && !package.is_chart {
-            let why = format!("is only for a chart, and `{key}` is not one");
-            fields.refuse("values", &why)?;
+        if self.packages.only().is_none() {
+            for key in ["values", "compareFresh"] {
+                fields.refuse(key, "is for one package; give that a step of its own")?;
+            }
         }
-        if !self.prune && package.via == Via::Helm {
-            let why = "cannot be false through Helm, which always deletes what left the chart; \
-                       set `via: kubectl` on the package";
-            fields.refuse("prune", why)?;
+        for key in self.packages.candidates(context) {
+            let package = &context.packages[&key];
+            if !self.values.is_empty() && !package.is_chart {
+                let why = format!("is only for a chart, and `{key}` is not one");
+                fields.refuse("values", &why)?;
+            }
+            if !self.prune && package.via == Via::Helm {
+                let why = "cannot be false through Helm, which always deletes what left the chart; \
+                           set `via: kubectl` on the package";
+                fields.refuse("prune", why)?;
+            }
+            check_helm_args(&key, fields, context)?;
         }
         if self.compare_fresh.is_some() && context.section == Section::Setup {
             let why =
                 "cannot be in `setup`, which the fresh cluster runs too; move this step to `steps`";
             fields.refuse("compareFresh", why)?;
         }
-        check_helm_args(key, fields, context)
+        Ok(())
     }
 }
 
 impl Delete {
     pub fn new(package: &str) -> Self {
         Self {
-            package: package.into(),
+            packages: PackageSet::one(package),
             hooks: true,
             wait: true,
             crds: DeletePolicy::Keep,
@@ -246,6 +283,11 @@ impl Delete {
 fn package() -> Keys<String> {
     let package = key("package", package_key()).required();
     package.describe("A key of `packages`.")
+}
+
+fn packages() -> Keys<PackageSet> {
+    let packages = key("package", PackageSet::format()).required();
+    packages.describe("A key of `packages`, a list of them, or \"*\" for every release.")
 }
 
 fn deploy(what: &'static str, without: &[&str]) -> Format<Deploy> {
@@ -262,8 +304,11 @@ fn trial(what: &'static str, without: &[&str]) -> Format<Trial> {
 }
 
 fn delete() -> Format<Delete> {
-    let keys =
-        Delete::keys().then(|it, fields, context| check_helm_args(&it.package, fields, context));
+    let keys = Delete::keys().then(|it, fields, context| {
+        let keys = it.packages.candidates(context);
+        keys.iter()
+            .try_for_each(|key| check_helm_args(key, fields, context))
+    });
     keys.in_map_or_short("`delete`")
 }
 
@@ -325,13 +370,15 @@ fn manifest(node: &Node) -> Result<String> {
     }
 }
 
-fn job() -> Format<(Operation, String)> {
+fn job() -> Format<(Operation, PackageSet)> {
     let job = |operation: Operation, name, verb| {
-        let description = format!("The package that the script {verb}.");
-        key(name, package_key()).describe(&description).convert(
-            move |package, _, _| Ok((operation, package.unwrap_or_default())),
-            move |(given, package)| (*given == operation).then(|| Some(package.clone())),
-        )
+        let description = format!("The packages that the script {verb}.");
+        key(name, PackageSet::format())
+            .describe(&description)
+            .convert(
+                move |set, _, _| Ok((operation, set.unwrap_or(PackageSet::All))),
+                move |(given, set)| (*given == operation).then(|| Some(set.clone())),
+            )
     };
     let jobs = vec![
         job(Operation::Install, "install", "installs"),

@@ -1,5 +1,6 @@
 //! One check: its subject, its timing, and which keys go with which subject.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -20,7 +21,11 @@ define! {
         holds: Option<Duration> = key("holds", positive_duration()),
         /// It must be true for the whole action.
         throughout: bool = flag("throughout", false),
+        /// For how long at a time `http` or `command` may fail during `throughout` or `holds`. Default: 0s.
+        max_gap: Duration = key("maxGap", duration()).or_default(),
         line: Option<usize> = computed(|check, _| check.node.line),
+        /// The file of `line`, if that is an included one.
+        included_file: Option<PathBuf> = computed(|_, context| context.included.as_ref()?.file.clone()),
     }
 }
 
@@ -37,6 +42,15 @@ impl Check {
         if context.section == Section::Setup {
             let why = "cannot be checked in `setup`: the baseline is taken after it";
             check.refuse("leftovers", why)?;
+        }
+        if !self.throughout && self.holds.is_none() {
+            check.refuse("maxGap", "needs `throughout` or `holds`")?;
+        }
+        if self.holds.is_some_and(|length| length <= self.max_gap) {
+            check.refuse(
+                "maxGap",
+                "must be shorter than `holds`, or one good answer would pass",
+            )?;
         }
         if self.throughout {
             check.refuse("holds", "does not go with `throughout`; write two checks")?;
@@ -75,6 +89,7 @@ fn subjects() -> Vec<SubjectKeys> {
     let others = Subject::variants().into_iter().skip(1);
     let others = others.map(|keys| match keys.list[0].name {
         "output" => new(&keys.list, &[], &[]),
+        "http" | "command" => new(&keys.list, &[], &[&spans[..], &["maxGap"]].concat()),
         _ => new(&keys.list, &[], &["within"]),
     });
     on_cluster.chain(others).collect()
@@ -96,8 +111,9 @@ impl SubjectKeys {
                 _ => format!("{misplaced}, which takes {}", quoted(&allowed)),
             }));
         }
-        // By itself, `object` asks that the object exists.
-        let needs_matcher = name != "object" && !self.matchers.is_empty();
+        // By themselves, these ask that the object exists, or answers, or that the command succeeds.
+        let needs_matcher =
+            !["object", "http", "command"].contains(&name) && !self.matchers.is_empty();
         if needs_matcher && !self.matchers.iter().any(|matcher| check.has(matcher)) {
             let message = format!("`{name}` needs a matcher: {}", either(&self.matchers));
             return Err(check.error_at(name, message));

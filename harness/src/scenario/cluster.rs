@@ -52,7 +52,7 @@ fn image() -> Format<Image> {
     map.or_scalar(text_form(), by_name)
 }
 
-fn image_name(node: &Node) -> Result<String> {
+pub(super) fn image_name(node: &Node) -> Result<String> {
     let is_allowed = |c: char| c.is_ascii_alphanumeric() || "._-/:@[]".contains(c);
     let is_valid = argument(node)?.chars().all(is_allowed);
     valid(node, "an image such as `busybox:1.37`", |_| is_valid)

@@ -3,16 +3,21 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
+use serde_json::{Map, Value};
 
 use crate::model::{Section, Via};
-use crate::yaml::Error;
+use crate::yaml::{Error, Node, Origin, Result};
 
 #[derive(Default)]
 pub struct Context {
-    /// The file's folder, absolute.
+    /// The folder of the file being read, absolute.
     pub folder: PathBuf,
+    /// That file, if it is an included one.
+    pub included: Option<Arc<Origin>>,
+    pub vars: Arc<Map<String, Value>>,
     /// Files under it are created during the walk.
     pub scratch: PathBuf,
     /// Whether local paths must exist already.
@@ -44,6 +49,28 @@ pub struct PackageSummary {
 }
 
 impl Context {
+    /// Reads a node that may come from an included file, whose paths and errors are then that file's.
+    pub fn in_file_of<T>(
+        &mut self,
+        node: &Node,
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let Some(origin) = &node.origin else {
+            return read(self);
+        };
+        let folder = std::mem::replace(&mut self.folder, origin.folder.clone());
+        let (included, known) = (
+            self.included.replace(origin.clone()),
+            self.ineffective_keys.len(),
+        );
+        let value = read(self).map_err(|error| error.within(Some(origin)));
+        for key in &mut self.ineffective_keys[known..] {
+            key.origin.get_or_insert(origin.clone());
+        }
+        (self.folder, self.included) = (folder, included);
+        value
+    }
+
     pub fn enter(&mut self, section: Section) {
         self.section = section;
         // `finally` also runs when the walk ended before a delete.

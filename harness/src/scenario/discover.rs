@@ -1,15 +1,14 @@
 //! Finds the scenario files among the paths given, and plans their walks.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::io;
 use std::path::{Path, PathBuf};
 
 use super::detect::looks_like_scenario;
 use super::error::ScenarioError;
-use super::plan::{Template, check_set_keys};
+use super::plan::{Template, check_set_keys, read_file};
 use super::{Overrides, Plan};
 use crate::model::listed;
-use crate::yaml::{MAX_SCENARIO_BYTES, check_scenario_size, decode, read_at_most};
+use crate::yaml::decode;
 
 /// Every walk of the files, and of the scenarios in the folders; or the first error of each file.
 pub fn discover(paths: &[PathBuf], overrides: &Overrides) -> Result<Vec<Plan>, Vec<ScenarioError>> {
@@ -18,7 +17,16 @@ pub fn discover(paths: &[PathBuf], overrides: &Overrides) -> Result<Vec<Plan>, V
     for path in paths {
         search.visit(path, true);
     }
-    let (plans, mut errors) = (search.plans, search.errors);
+    // An included file need not be a scenario by itself. Its errors show in the one that includes it.
+    let is_included = |path: &Path| {
+        path.canonicalize()
+            .is_ok_and(|it| search.included.contains(&it))
+    };
+    let errors = search
+        .errors
+        .into_iter()
+        .filter(|(path, _)| !is_included(path));
+    let (plans, mut errors) = (search.plans, Vec::from_iter(errors.map(|(_, error)| error)));
     if errors.is_empty() && plans.is_empty() {
         let paths = listed(paths.iter().map(|path| path.display()), 5);
         let message =
@@ -53,7 +61,10 @@ struct Search {
     seen: HashSet<PathBuf>,
     settable: BTreeSet<String>,
     plans: Vec<Plan>,
-    errors: Vec<ScenarioError>,
+    /// The real paths of the files that scenarios include.
+    included: HashSet<PathBuf>,
+    /// Each with the file or folder that was being read.
+    errors: Vec<(PathBuf, ScenarioError)>,
 }
 
 impl Search {
@@ -67,7 +78,8 @@ impl Search {
         } else {
             Ok(())
         };
-        self.errors.extend(outcome.err());
+        self.errors
+            .extend(outcome.err().map(|error| (path.to_owned(), error)));
     }
 
     fn is_new(&mut self, path: &Path) -> bool {
@@ -82,7 +94,8 @@ impl Search {
         }
         let entries = folder.read_dir();
         let entries = entries.and_then(|entries| entries.map(|e| Ok(e?.path())).collect());
-        let mut entries: Vec<PathBuf> = entries.map_err(|error| unreadable(folder, &error))?;
+        let mut entries: Vec<PathBuf> =
+            entries.map_err(|error| ScenarioError::unreadable(folder, &error))?;
         entries.sort();
         for entry in entries {
             self.visit(&entry, false);
@@ -95,21 +108,16 @@ impl Search {
         if !named && !file.is_file() && (is_hidden(file) || file.exists()) {
             return Ok(());
         }
-        let bytes =
-            read_at_most(file, MAX_SCENARIO_BYTES).map_err(|error| unreadable(file, &error))?;
-        let text = decode(&bytes);
+        let bytes = read_file(file)?;
         // A scenario in an encoding that is not supported must be reported, not skipped.
-        let readable = (text.clone()).unwrap_or_else(|_| String::from_utf8_lossy(&bytes));
+        let readable = decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes));
         let readable = readable.replace(['\0', '\u{fffd}'], "");
         if !(named || looks_like_scenario(&readable)) || !self.is_new(file) {
             return Ok(());
         }
-        let locate = |error| ScenarioError::new(error, Some(file), "");
-        check_scenario_size(bytes.len()).map_err(locate)?;
-        let text = text.map_err(locate)?;
-        let stem = file.file_stem().unwrap_or_default().to_string_lossy();
-        let template = Template::new(&text, &stem, Some(file), file.parent().unwrap_or(file))?;
+        let template = Template::from_bytes(&bytes, file)?;
         self.settable.extend(template.settable());
+        self.included.extend(template.included.iter().cloned());
         self.plans.extend(template.plans(&self.overrides, true)?);
         Ok(())
     }
@@ -118,8 +126,4 @@ impl Search {
 fn is_hidden(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default();
     name.as_encoded_bytes().starts_with(b".")
-}
-
-fn unreadable(path: &Path, error: &io::Error) -> ScenarioError {
-    ScenarioError::without_line(Some(path), format!("cannot be read: {error}"))
 }

@@ -19,7 +19,14 @@ pub struct ScenarioError {
 impl ScenarioError {
     /// Adds the file's name to `error`, and quotes the line from its `text`.
     pub(super) fn new(error: yaml::Error, file: Option<&Path>, text: &str) -> Self {
-        let yaml::Error { line, message } = error;
+        let yaml::Error {
+            line,
+            message,
+            origin,
+        } = error;
+        let (file, text) = origin
+            .as_ref()
+            .map_or((file, text), |it| (it.file.as_deref(), &it.text));
         let source = line.and_then(|line| text.lines().nth(line.checked_sub(1)?));
         let source_line = source.filter(|line| !line.trim().is_empty()).map(|line| {
             let printable = |c: char| if c.is_control() { ' ' } else { c };
@@ -37,6 +44,10 @@ impl ScenarioError {
 
     pub(super) fn without_line(file: Option<&Path>, message: String) -> Self {
         Self::new(yaml::Error::new(None, message), file, "")
+    }
+
+    pub(super) fn unreadable(path: &Path, error: &std::io::Error) -> Self {
+        Self::without_line(Some(path), format!("cannot be read: {error}"))
     }
 }
 

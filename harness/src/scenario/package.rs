@@ -9,8 +9,9 @@ use super::access::{Access, Repository, access, repositories};
 use super::context::PackageSummary;
 use super::define::*;
 use super::helm_args::{HelmFlag, helm_args};
+use super::kustomize_images::{ImageOverride, image_overrides};
 use super::names::is_release;
-use super::paths::{Location, file, kustomization, locations, path, read_path, scheme};
+use super::paths::{Location, file, folder, kustomization, locations, path, read_path, scheme};
 use super::values::*;
 use crate::model::{HookPhase, Via};
 use crate::yaml::Yaml;
@@ -39,6 +40,8 @@ define! {
         values_files: Vec<PathBuf> = key("valuesFiles", file().many()).or_default(),
         /// Helm values as `--set` takes them, on top of all others.
         set: Vec<String> = key("set", text(argument).many()).or_default(),
+        /// For a kustomization: each image's name, and the image to run in its place.
+        images: Vec<ImageOverride> = key("images", image_overrides()).or_default(),
         /// Hooks shipped as plain files, by phase.
         hook_files: BTreeMap<HookPhase, Vec<PathBuf>> = key("hookFiles", hook_files()).or_default(),
         /// Default: helm for a chart, else kubectl.
@@ -47,6 +50,7 @@ define! {
         is_previous: bool = flag("previous", false),
         /// It is only needed by the package under test: a chart's CRDs are switched on, and it raises no finding but why it fails. Default: false.
         is_prerequisite: bool = flag("prerequisite", false),
+        folder: PathBuf = folder(),
     }
 
     pub enum Source {
@@ -135,6 +139,8 @@ impl Package {
             values_files: Vec::new(),
             hook_files: BTreeMap::new(),
             set: Vec::new(),
+            images: Vec::new(),
+            folder: PathBuf::new(),
             is_previous: false,
             is_prerequisite: false,
         }
@@ -146,6 +152,12 @@ impl Package {
             fields.refuse(
                 "ref",
                 "is only for files in a Git repository on this machine",
+            )?;
+        }
+        if !matches!(self.source, Source::Kustomize(_)) {
+            fields.refuse(
+                "images",
+                "is only for `kustomize`; those to load go under `cluster`",
             )?;
         }
         let others = ["manifests", "kustomize", "render"];

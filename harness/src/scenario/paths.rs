@@ -20,11 +20,22 @@ pub fn read_path(node: &Node, context: &mut Context) -> Result<PathBuf> {
     if !context.check_paths || path.starts_with(&context.scratch) {
         return Ok(path);
     }
+    existing(node, path)
+}
+
+/// `path` is what `node` names.
+pub fn existing(node: &Node, path: PathBuf) -> Result<PathBuf> {
+    let written = node.text()?;
     match path.try_exists() {
         Ok(true) => Ok(path),
         Ok(false) => Err(node.error(format!("`{written}` does not exist{}", advice(&path)))),
         Err(error) => Err(node.error(format!("`{written}` cannot be read: {error}"))),
     }
+}
+
+/// The folder of the file that has the key, in which its shell commands run.
+pub fn folder() -> Keys<PathBuf> {
+    computed(|_, context| context.folder.clone())
 }
 
 pub fn path() -> Format<PathBuf> {

@@ -6,12 +6,16 @@ use std::sync::Arc;
 
 use super::context::Context;
 use super::error::{ScenarioError, unknown};
+use super::include;
 use super::matrix::{Binding, KUBERNETES, Overrides, bindings, matrix_error, settable};
 use super::names::walk_name;
 use super::root::{Scenario, check_format};
 use super::values::{parsed, version};
 use super::vars::as_text;
-use crate::yaml::{Content, Error, Node, Result, parse_tree};
+use crate::yaml::{
+    Content, Error, MAX_SCENARIO_BYTES, Node, Origin, Result, check_scenario_size, decode,
+    parse_tree, read_at_most,
+};
 
 /// What the built-in vars hold until a walk has a scratch folder and a cluster.
 const SCRATCH_PLACEHOLDER: &str = "/kindwalk-scratch";
@@ -48,6 +52,24 @@ impl Plan {
         let (scenario, _) = built.map_err(locate)?;
         Ok(scenario)
     }
+
+    /// The same walk, from its files as they are now.
+    pub fn read_again(&self) -> Result<Self, ScenarioError> {
+        let Some(file) = &self.file else {
+            return Ok(self.clone());
+        };
+        let template = Template::from_bytes(&read_file(file)?, file)?;
+        let built = template.build(&self.binding, SCRATCH_PLACEHOLDER, NODE_PLACEHOLDER, true);
+        Ok(Self {
+            scenario: built.map_err(|error| template.locate(error))?.0,
+            template: Arc::new(template),
+            ..self.clone()
+        })
+    }
+}
+
+pub(super) fn read_file(file: &Path) -> Result<Vec<u8>, ScenarioError> {
+    read_at_most(file, MAX_SCENARIO_BYTES).map_err(|error| ScenarioError::unreadable(file, &error))
 }
 
 /// The walks of a scenario that has no file. Its paths are relative to `folder`.
@@ -78,6 +100,8 @@ pub(super) struct Template {
     file: Option<PathBuf>,
     folder: PathBuf,
     root: Node,
+    /// The real paths of the files that it includes.
+    pub included: Vec<PathBuf>,
 }
 
 impl Template {
@@ -93,13 +117,28 @@ impl Template {
         let folder = std::path::absolute(Path::new(".").join(folder)).map_err(|error| {
             ScenarioError::without_line(file, format!("its folder cannot be found: {error}"))
         })?;
+        let origin = Origin {
+            file: file.map(Path::to_owned),
+            folder: folder.clone(),
+            text: text.into(),
+            included_at: None,
+        };
+        let (root, included) = include::expand(&root, origin).map_err(locate)?;
         Ok(Self {
+            included,
             text: text.into(),
             stem: stem.into(),
             file: file.map(Path::to_owned),
             folder,
             root,
         })
+    }
+
+    pub fn from_bytes(bytes: &[u8], file: &Path) -> Result<Self, ScenarioError> {
+        let text = check_scenario_size(bytes.len()).and_then(|()| decode(bytes));
+        let text = text.map_err(|error| ScenarioError::new(error, Some(file), ""))?;
+        let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+        Self::new(&text, &stem, Some(file), file.parent().unwrap_or(file))
     }
 
     pub fn settable(&self) -> Vec<String> {
@@ -172,6 +211,7 @@ impl Template {
             folder: self.folder.clone(),
             scratch: scratch.into(),
             check_paths,
+            vars: vars.for_conditions().into(),
             ..Context::default()
         };
         let mut scenario = Scenario::read(&body, &mut context)?;

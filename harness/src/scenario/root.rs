@@ -10,8 +10,10 @@ use super::accept::acceptances;
 use super::check::check_schema;
 use super::cluster::ClusterSpec;
 use super::define::*;
-use super::error::ScenarioError;
+use super::error::{ScenarioError, unknown};
+use super::include;
 use super::package::{Package, packages};
+use super::paths::folder;
 use super::step::Step;
 use super::values::{Values, simple_name, values};
 use crate::model::{Acceptance, Section};
@@ -48,7 +50,7 @@ define! {
         steps: Vec<Step> = section("steps", Section::Steps).with_role(Role::Required),
         /// Steps that run even after a failure.
         finally: Vec<Step> = section("finally", Section::Finally),
-        folder: PathBuf = computed(|_, context| context.folder.clone()),
+        folder: PathBuf = folder(),
         /// The vars as shell commands get them: `VAR_NAME` and its text.
         shell_vars: BTreeMap<String, String> = computed(|_, _| BTreeMap::new()),
         /// `kindwalk check` refuses these. A walk only warns, since it is right without them.
@@ -64,6 +66,35 @@ impl Scenario {
             _ => Ok(()),
         });
         keys.read_map(root, "a scenario", context)
+    }
+
+    /// Every step, in the order in which they run.
+    pub fn all_steps(&self) -> impl Iterator<Item = (Section, &Step)> {
+        let sections = [
+            (Section::Setup, &self.setup),
+            (Section::Steps, &self.steps),
+            (Section::Finally, &self.finally),
+        ];
+        sections
+            .into_iter()
+            .flat_map(|(section, steps)| steps.iter().map(move |step| (section, step)))
+    }
+
+    /// The position of the first step of this name, or of the step with this number.
+    pub fn find_step(&self, wanted: &str) -> Result<usize, String> {
+        let names = Vec::from_iter(self.all_steps().map(|(_, step)| &step.name));
+        let by_number = || {
+            wanted
+                .parse::<usize>()
+                .ok()?
+                .checked_sub(1)
+                .filter(|it| *it < names.len())
+        };
+        let found = names
+            .iter()
+            .position(|name| *name == wanted)
+            .or_else(by_number);
+        found.ok_or_else(|| unknown("step", wanted, names))
     }
 
     /// A file that reads back as this scenario. Defaults are left out, and no text is taken for a var.
@@ -101,6 +132,7 @@ pub fn schema() -> Value {
     root["definitions"] = json!({
         "var": {"type": "string", "pattern": r"\$\{\{.*\}\}"},
         "step": Step::keys().schema(),
+        "include": include::keys().schema(),
         "check": check_schema(),
     });
     root
@@ -122,7 +154,12 @@ fn axes() -> Format<Values> {
 fn section(name: &'static str, section: Section) -> Keys<Vec<Step>> {
     let step = Step::keys().then(Step::validate).in_map("a step");
     Keys::new(
-        vec![Key::new(name, vec![list_form(reference("step"))])],
+        vec![Key::new(
+            name,
+            vec![list_form(
+                json!({"anyOf": [reference("step"), reference("include")]}),
+            )],
+        )],
         move |root, context| {
             context.enter(section);
             let nodes = root.get(name, Node::list)?.unwrap_or_default().iter();

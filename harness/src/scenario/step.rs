@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::action::Action;
 use super::check::{Check, checks};
+use super::condition::{StepCondition, conditions};
 use super::define::*;
 use super::error::nearest;
 use super::subject::Subject;
@@ -20,6 +21,8 @@ define! {
         name: String = key("name", text(one_line)).required(),
         /// Prose for the report.
         note: Option<String> = key("note", text(Node::string).nullable()).or_default(),
+        /// CEL over the vars. The step is left out unless it is true.
+        conditions: Vec<StepCondition> = key("if", conditions()).or_default(),
         action: Option<Action> = at_most_one("action", Action::variants()).then(check_action),
         /// Checks, made after the action.
         expect: Vec<Check> = key("expect", checks()).or_default(),
@@ -35,7 +38,10 @@ define! {
         allow_failure: bool = flag("allowFailure", false),
         /// The step resolves no finding, and its hooks may have nothing left to do. Default: false.
         is_trial: bool = flag("trial", false),
-        line: Option<usize> = computed(|step, _| step.node.line),
+        /// For a step of an included file, the line of the `include`.
+        line: Option<usize> = computed(|step, context| {
+            context.included.as_ref().map_or(step.node.line, |it| it.included_at)
+        }),
     }
 }
 
@@ -52,6 +58,7 @@ impl Step {
         Self {
             name: name.into(),
             note: None,
+            conditions: Vec::new(),
             action: Some(action),
             expect: Vec::new(),
             timeout: DEFAULT_TIMEOUT,
@@ -68,10 +75,20 @@ impl Step {
         if let Some(action) = &self.action {
             // A step may be there to show that it is refused.
             let succeeds = self.exit == ExpectedExit::Code(0);
-            if succeeds {
+            let known = || self.conditions.iter().map(StepCondition::known_value);
+            let is_certain = succeeds && known().all(|value| value == Some(true));
+            if is_certain {
                 action.check_history(fields, context)?;
             }
-            action.add_to_history(succeeds, context);
+            if known().all(|value| value != Some(false)) {
+                action.add_to_history(is_certain, context);
+            }
+            if !succeeds && action.is_done_in_turn() {
+                fields.refuse(
+                    "exit",
+                    "is for one package; give the one that is refused a step of its own",
+                )?;
+            }
             let ineffective = action.ineffective_key(fields.node, succeeds);
             context.ineffective_keys.extend(ineffective);
         } else if self.expect.is_empty() {

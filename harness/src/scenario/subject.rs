@@ -1,5 +1,7 @@
 //! All subjects, and the keys of those that are not on the cluster's objects.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -7,7 +9,8 @@ use super::cluster_subject::{ClusterCheck, ObjectRef};
 use super::define::*;
 use super::matchers::{TextMatchers, matcher, non_empty_map};
 use super::names::is_dns_label;
-use super::values::{id_pattern, rule_id, valid};
+use super::paths::folder;
+use super::values::{id_pattern, rule_id, shell, valid};
 use crate::model::{IdPattern, RuleId};
 
 define! {
@@ -15,6 +18,7 @@ define! {
         Cluster(ClusterCheck) = ClusterCheck::keys().then(ClusterCheck::add_to_history),
         Logs(LogsCheck) = LogsCheck::keys(),
         Http(HttpCheck) = HttpCheck::keys(),
+        Command(CommandCheck) = CommandCheck::keys(),
         /// What the step's commands and hooks printed.
         Output(TextMatchers) = key("output", output()).required(),
         /// What the step did to the cluster.
@@ -46,6 +50,13 @@ define! {
         /// The HTTP status.
         status: Option<u16> = matcher("status", number(100, 599)),
         text: TextMatchers = TextMatchers::keys(),
+    }
+
+    pub struct CommandCheck {
+        /// A bash script that must exit with 0. It is run many times, so it should change nothing.
+        script: String = key("command", text(shell)).required(),
+        text: TextMatchers = TextMatchers::keys(),
+        folder: PathBuf = folder(),
     }
 
     pub struct ChangesCheck {

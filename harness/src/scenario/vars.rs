@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use indexmap::IndexMap;
+use serde_json::{Map, Value};
 
 use super::error::unknown;
 use crate::yaml::{Content, MAX_SIZE, Node, Result, too_large};
@@ -29,8 +30,22 @@ impl Vars {
         self.0.iter().map(entry).collect()
     }
 
+    /// One that has no JSON form, such as `.inf`, is left out.
+    pub fn for_conditions(&self) -> Map<String, Value> {
+        let entry = |(name, value): (&String, &Node)| Some((name.clone(), value.json().ok()?));
+        self.0.iter().filter_map(entry).collect()
+    }
+
     /// What a var puts in is never read for vars again. In `data`, keys are replaced too.
     pub fn substitute(&self, node: &Node, data: bool) -> Result<Node> {
+        let origin = node.origin.as_ref();
+        let replaced = self.replace_in(node, data);
+        Ok(replaced
+            .map_err(|error| error.within(origin))?
+            .with_origin(origin))
+    }
+
+    fn replace_in(&self, node: &Node, data: bool) -> Result<Node> {
         let mut size = 0;
         let mut replace = |child: &Node, data: bool| {
             let child = self.substitute(child, data)?;

@@ -1,5 +1,6 @@
 //! The walks of one run, whether `kindwalk run` or a test harness asks for them.
 
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, thread};
@@ -9,15 +10,18 @@ use parking_lot::Mutex;
 use super::jobs::default_jobs;
 use super::machine::clean_command;
 use super::outcome::Outcome;
-use super::reporter::{Progress, Verbosity, annotation, summary};
+use super::reporter::{Progress, Prompt, Verbosity, annotation, summary};
 use super::thread::run_isolated;
-use super::{Console, ExitStatus, Failure, Machine, Options};
+use super::{Console, ExitStatus, Failure, Machine, Options, Stream};
 use crate::cluster::{self, Choice};
 use crate::model::{Status, Teardown};
 use crate::report::{self, Walk};
 use crate::scenario::Plan;
 use crate::tools::Tools;
 use crate::walk::{self, Keep, RunConfig};
+
+const NO_TERMINAL: &str = "warning: --debug needs a terminal, and the input is none, so a failure will not pause the walk. \
+                           --keep=on-failure leaves the cluster running.";
 
 pub struct Batch {
     pub config: RunConfig,
@@ -39,7 +43,12 @@ pub struct Verdict {
 
 impl Batch {
     pub fn new(options: &Options, choice: Choice, machine: Machine, console: &Console) -> Self {
-        let jobs = options.jobs.map(usize::from);
+        let can_ask = options.debug && std::io::stdin().is_terminal();
+        if options.debug && !can_ask {
+            console.write(Stream::Err, NO_TERMINAL);
+        }
+        // Other walks would write over the question.
+        let jobs = can_ask.then_some(1).or(options.jobs.map(usize::from));
         Self {
             jobs: jobs.unwrap_or_else(|| default_jobs(&choice)),
             config: RunConfig {
@@ -52,6 +61,8 @@ impl Batch {
                 variables: Vec::new(),
                 fail_on: options.fail_on.unwrap_or_default().0,
                 keep: options.keep.unwrap_or(Keep::Never),
+                until: options.until.clone(),
+                debugger: can_ask.then(|| Box::new(Prompt(console.clone())) as _),
                 loads_present_images: false,
                 hides_reports_from_git: false,
             },

@@ -111,14 +111,17 @@ impl Suite {
         let will_run =
             |case: &&Case| case.is_named(&arguments) && case.ignore_reason(runs_ignored).is_none();
         let running = cases.iter().filter(will_run).map(|case| &case.plan);
-        preflight(running.clone(), console)?;
+        preflight(running.clone(), options.until.as_deref(), console)?;
 
         let mut batch = Batch::new(&options, choice, machine, console);
         batch.label_width = running.map(|plan| plan.name.chars().count()).max();
         if !arguments.nocapture && !arguments.show_output {
             batch.verbosity = Verbosity::Quiet;
         }
-        let threads = arguments.test_threads.unwrap_or(batch.jobs);
+        let threads = arguments
+            .test_threads
+            .filter(|_| batch.config.debugger.is_none())
+            .unwrap_or(batch.jobs);
         arguments.test_threads = Some(threads.clamp(1, cases.len()));
         // libtest-mimic gives the reason only for a test that it runs, so each one ignores itself.
         arguments.include_ignored = true;

@@ -39,6 +39,14 @@ pub struct Options {
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "always")]
     pub keep: Option<Keep>,
 
+    /// Stop after the step with this name or number
+    #[arg(long, env = "KINDWALK_UNTIL", value_name = "STEP")]
+    pub until: Option<String>,
+
+    /// Pause at a failed step with the cluster alive, and offer to retry it
+    #[arg(long, env = "KINDWALK_DEBUG", value_parser = env::one(switch))]
+    pub debug: bool,
+
     /// Also write JUnit XML
     #[arg(long, env = "KINDWALK_JUNIT", value_name = "FILE")]
     pub junit: Option<PathBuf>,

@@ -122,6 +122,7 @@ pub fn ineffective_keys<'a>(plans: impl IntoIterator<Item = &'a Plan>) -> Vec<Sc
 /// Reads what the walks would read from disk, so that bad input starts no cluster.
 pub fn preflight<'a>(
     plans: impl IntoIterator<Item = &'a Plan> + Clone,
+    until: Option<&str>,
     console: &Console,
 ) -> Result<(), Failure> {
     for key in ineffective_keys(plans.clone()) {
@@ -130,7 +131,9 @@ pub fn preflight<'a>(
     // The walks of one matrix mostly share their problems.
     let mut problems = Vec::new();
     for plan in plans {
-        if let Err(problem) = walk::preflight(plan)
+        let last = until.map(|step| plan.scenario.find_step(step)).transpose();
+        let last = last.map_err(|why| format!("--until: in {}, {why}", plan.stem));
+        if let Err(problem) = last.and_then(|_| walk::preflight(plan))
             && !problems.contains(&problem)
         {
             annotation::invalid_scenario(console, plan.file.as_deref(), None, &problem);

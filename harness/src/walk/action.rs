@@ -7,10 +7,13 @@ use chrono::{DateTime, Utc};
 
 use super::exit::{exit_code, is_expected, judge_exit};
 use super::failure::Result;
+use super::monitor::hopeless::Awaited;
 use super::session::Session;
 use super::{advice, crd_hook, monitor};
 use crate::action::{self, PreparedAction};
-use crate::model::{HookTracker, Id, Operation, Probes, Snapshot, Status, Work};
+use crate::model::{
+    HookTracker, Id, JournalEntry, Operation, PlannedHook, Probes, Snapshot, Status, Work,
+};
 use crate::package::{
     ActionContext, ActionError, ActionOutput, Packages, Prober, Rendered, Target,
 };
@@ -25,33 +28,63 @@ pub(super) struct ActionResult {
     pub outcome: Result<()>,
     /// It ran to its end, with exit 0.
     pub succeeded: bool,
-    pub target: Option<Target>,
+    pub targets: Vec<TargetResult>,
     /// It was the user's own change, and no package's.
     pub is_users: bool,
-    /// Whether the target's release exists afterwards.
-    pub is_installed: bool,
-    /// What the release's last successful deploy before this action applied.
-    pub previous: Option<Arc<Rendered>>,
-    pub probes: Probes,
-    /// A tracker that has observed nothing yet.
-    pub planned_hooks: HookTracker,
     pub output: ActionOutput,
-    /// The cluster as the step's journal began.
+    /// The cluster as the step began.
     pub before: Snapshot,
+    /// The journal starts anew for each package of a list. These are the entries of the earlier ones.
+    pub earlier_journal: Vec<JournalEntry>,
     /// How many entries the journal had when the action ended.
     pub journal_len: usize,
     pub started: DateTime<Utc>,
     pub ended: DateTime<Utc>,
 }
 
+pub(super) struct TargetResult {
+    pub target: Target,
+    /// Whether its release exists afterwards.
+    pub is_installed: bool,
+    /// What the release's last successful deploy before this action applied.
+    pub previous: Option<Arc<Rendered>>,
+    pub probes: Probes,
+    /// A tracker that has observed nothing yet.
+    pub planned_hooks: HookTracker,
+}
+
+impl TargetResult {
+    fn all_before(targets: &[Target], packages: &Packages, now: &Snapshot) -> Vec<Self> {
+        let hooks = Vec::from_iter(targets.iter().map(|it| it.rendered.declared(now).hooks));
+        let new = |(target, own): (&Target, &Vec<PlannedHook>)| {
+            let all = hooks.iter().flatten().map(|hook| hook.id.clone());
+            let foreign = all.filter(|id| own.iter().all(|hook| hook.id != *id));
+            Self {
+                target: target.clone(),
+                is_installed: false,
+                previous: packages.deployed(&target.rendered.installation).cloned(),
+                probes: Probes::default(),
+                planned_hooks: HookTracker::new(target.phases.clone(), own.clone())
+                    .ignoring(foreign.collect()),
+            }
+        };
+        targets.iter().zip(&hooks).map(new).collect()
+    }
+}
+
+/// Runs the action on `keys`, after `earlier` did so on others of the step's list.
+///
 /// An error means that the cluster cannot be read. How the action went is in the result.
 pub(super) async fn run(
     session: &Session<'_>,
     packages: &mut Packages,
     step: &Step,
+    keys: &[String],
+    earlier: Option<ActionResult>,
 ) -> Result<ActionResult> {
     let mirror = &session.mirror;
-    let (before, started) = (mirror.restart_journal(), Utc::now());
+    let ((last_journal, before), started) = (mirror.restart_journal(), Utc::now());
+    let last_journal = earlier.is_some().then_some(last_journal);
     let expects_refusal = step.exit != ExpectedExit::Code(0);
     session.cluster.expect_refusal(expects_refusal);
     // Stopping the action leaves the walk running.
@@ -61,43 +94,48 @@ pub(super) async fn run(
         runner: &runner,
         ..session.action_context(step.timeout)
     };
-    let (mut previous, mut probes) = (None, Probes::default());
-    let (mut target, mut is_users, mut planned_hooks) = (None, false, HookTracker::default());
+    let (mut targets, mut is_users) = (Vec::new(), false);
     let result = async {
         let Some(action) = &step.action else {
             return Ok(());
         };
         let started = Instant::now();
-        let prepared = action::prepare(action, packages, &ctx).await;
+        let prepared = action::prepare(action, keys, packages, &ctx).await;
         session.spent(Work::Render, started);
         let prepared = prepared?;
-        let mut prober = None;
-        if let Some(target) = prepared.target() {
+        let mut probers = Vec::new();
+        for target in prepared.targets() {
             load_images(session, target).await?;
-            let declared = target.rendered.declared(&mirror.now());
-            planned_hooks = HookTracker::new(target.phases.clone(), declared.hooks);
-            previous = packages.deployed(&declared.installation).cloned();
-            prober = Some(Prober::start(target, packages, &ctx).await);
+            probers.push(Prober::start(target, packages, &ctx).await);
         }
-        target = prepared.target().cloned();
-        is_users = target.is_none();
-        let (started, hooks) = (Instant::now(), planned_hooks.clone());
+        targets = TargetResult::all_before(prepared.targets(), packages, &mirror.now());
+        is_users = targets.is_empty();
+        let started = Instant::now();
         let attempts = async {
             let result = run_with_retries(step, &*prepared, packages, &ctx).await;
-            let hooks = planned_hooks.clone();
-            if let (Err(ActionError::Exited { .. }), Some(target)) = (&result, &target)
+            if let (Err(ActionError::Exited { .. }), [only]) = (&result, &targets[..])
                 && !expects_refusal
-                && crd_hook::apply_in_its_place(session, target, hooks, &before, &ctx).await?
+                && crd_hook::apply_in_its_place(
+                    session,
+                    &only.target,
+                    only.planned_hooks.clone(),
+                    &before,
+                    &ctx,
+                )
+                .await?
             {
                 ctx.output.take();
                 return run_with_retries(step, &*prepared, packages, &ctx).await;
             }
             result
         };
-        let attempts = unless_deadlocked(attempts, session, step, &ctx);
-        let result = monitor::run_beside(attempts, session, &ctx, target.as_ref(), hooks).await;
-        if let Some(prober) = prober {
-            probes = prober
+        let attempts = unless_hopeless(attempts, session, step, prepared.targets(), &ctx);
+        let watched = targets
+            .iter()
+            .map(|it| (&it.target, it.planned_hooks.clone()));
+        let result = monitor::run_beside(attempts, session, &ctx, watched.collect()).await;
+        for (prober, target) in probers.into_iter().zip(&mut targets) {
+            target.probes = prober
                 .finish(result.is_ok(), packages, session.runs_containers())
                 .await;
         }
@@ -123,22 +161,40 @@ pub(super) async fn run(
         }
         failure
     });
-    let release = |target: &Target| packages.releases.get(&target.rendered.installation);
-    Ok(ActionResult {
+    for it in &mut targets {
+        it.is_installed = packages
+            .releases
+            .get(&it.target.rendered.installation)
+            .is_some();
+    }
+    // A script that deletes `"*"` may have spared a prerequisite.
+    targets.retain(|it| {
+        !(it.target.operation == Operation::Delete && result.is_ok() && it.is_installed)
+    });
+    let mut whole = ActionResult {
         outcome,
         succeeded: result.is_ok(),
-        is_installed: target.as_ref().and_then(release).is_some(),
-        target,
+        targets,
         is_users,
-        previous,
-        probes,
-        planned_hooks,
         output,
         before,
+        earlier_journal: Vec::new(),
         journal_len: mirror.journal_len(),
         started,
         ended: Utc::now(),
-    })
+    };
+    if let Some((mut earlier, journal)) = earlier.zip(last_journal) {
+        (whole.before, whole.started) = (earlier.before, earlier.started);
+        whole.earlier_journal = [earlier.earlier_journal, journal].concat();
+        // A failure is explained from its own package's output alone.
+        if whole.outcome.is_ok() {
+            earlier
+                .output
+                .add(&whole.output.text, whole.output.is_truncated);
+            whole.output = earlier.output;
+        }
+    }
+    Ok(whole)
 }
 
 /// Helm says only that a test failed, after a page on the release. The pod's log says why.
@@ -169,26 +225,33 @@ async fn load_images(session: &Session<'_>, target: &Target) -> Result<(), Actio
     loaded.map_err(|error| ActionError::Environment(error.to_string()))
 }
 
-/// Stops a deploy that waits for a rollout which can never finish. A script may have a way out, and a
-/// step that expects an exit code needs the command's own.
-async fn unless_deadlocked(
+/// Stops an action that waits for what can never come. A script may have a way out, and a step that
+/// expects an exit code needs the command's own.
+async fn unless_hopeless(
     action: impl Future<Output = Result<(), ActionError>>,
     session: &Session<'_>,
     step: &Step,
+    targets: &[Target],
     ctx: &ActionContext<'_>,
 ) -> Result<(), ActionError> {
-    let waits = matches!(&step.action, Some(Action::Install(it) | Action::Upgrade(it) | Action::Rollback(it)) if it.wait);
-    if !waits || step.exit != ExpectedExit::Code(0) {
+    let (Some(kind), [target], ExpectedExit::Code(0)) = (&step.action, targets, step.exit) else {
         return action.await;
-    }
+    };
+    let awaited = match kind {
+        Action::Run(_) => return action.await,
+        Action::Install(it) | Action::Upgrade(it) | Action::Rollback(it) if it.wait => {
+            Awaited::Rollout
+        }
+        Action::Restart(_) => Awaited::Pods,
+        _ => Awaited::Hooks,
+    };
     let mut action = std::pin::pin!(action);
     tokio::select! {
         result = &mut action => result,
-        why = monitor::deadlock::watch(session, &ctx.runner.stop) => {
+        why = monitor::hopeless::watch(session, target, awaited, step.timeout) => {
+            ctx.runner.stop.cancel();
             let _stopped = action.await;
-            Err(ActionError::Failed(format!(
-                "The rollout can never finish, so kindwalk stopped waiting: {why}."
-            )))
+            Err(ActionError::Failed(why))
         }
     }
 }

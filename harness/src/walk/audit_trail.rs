@@ -13,16 +13,16 @@ const UNKNOWN: &str = "The API server's audit log could not be read, so it is un
 const WAIT_FOR_REPEATS: TimeDelta = TimeDelta::seconds(6);
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct AuditTrail {
     offset: u64,
-    /// Those of the current step.
+    /// Those since the last inventory.
     requests: Vec<Request>,
     has_failed: bool,
 }
 
 impl AuditTrail {
-    /// The step's requests so far. `None` if they are unknown.
+    /// The requests since the last inventory. `None` if they are unknown.
     pub async fn read(&mut self, session: &Session<'_>) -> Option<&[Request]> {
         let read = session.cluster.read_audit_log(&mut self.offset).await;
         if read.is_none() && !std::mem::replace(&mut self.has_failed, true) {
@@ -54,7 +54,8 @@ impl AuditTrail {
         }
     }
 
-    pub fn end_step(&mut self) {
-        self.requests.clear();
+    /// Call it with each inventory.
+    pub fn take(&mut self) -> Vec<Request> {
+        std::mem::take(&mut self.requests)
     }
 }

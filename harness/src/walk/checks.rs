@@ -5,11 +5,11 @@ use std::time::Instant;
 
 use super::action::ActionResult;
 use super::failure::{Result, WalkFailure};
-use super::probes::{poll, read_logs, request};
+use super::probes::poll;
 use super::session::Session;
-use super::{advice, span};
+use super::{advice, availability, span};
 use crate::api::Mirror;
-use crate::check::{self, CheckError, Judge, SavedState};
+use crate::check::{self, CheckError, Judge, Measured, SavedState};
 use crate::model::{CheckResult, Event, Snapshot, Status, Truth, Verdict};
 use crate::package::Packages;
 use crate::scenario::{Check, ClusterCheck, ClusterSubject, Step, Subject};
@@ -27,12 +27,17 @@ impl ClusterChecks {
         packages: &mut Packages,
         step: &Step,
         result: &ActionResult,
+        probed: Vec<Measured>,
     ) -> Result<()> {
+        let mut probed = probed.into_iter();
         let (mirror, output) = (&session.mirror, &result.output);
         for check in &step.expect {
             let started = Instant::now();
             announce(session, check);
-            let verdict = match &check.subject {
+            let measured = match &check.subject {
+                _ if availability::runs_beside_the_action(check) => probed
+                    .next()
+                    .unwrap_or_else(|| Verdict::unknown("it was not tried").into()),
                 Subject::Cluster(subject) => {
                     let mut package = None;
                     if let ClusterSubject::Crds(crds) = &subject.on
@@ -54,16 +59,18 @@ impl ClusterChecks {
                         }
                     };
                     self.save(subject, &mirror.now());
-                    verdict
+                    verdict.into()
                 }
-                Subject::Logs(logs) => poll(session, check, || read_logs(mirror, logs)).await,
-                Subject::Http(http) => poll(session, check, || request(mirror, http)).await,
+                Subject::Logs(_) | Subject::Http(_) | Subject::Command(_) => match check.holds {
+                    Some(length) => availability::holds(session, check, length).await,
+                    None => poll(session, check).await.into(),
+                },
                 Subject::Output(text) => {
-                    check::text::judge(text, &output.text, output.is_truncated)
+                    check::text::judge(text, &output.text, output.is_truncated).into()
                 }
                 Subject::Changes(_) | Subject::Leftovers(_) | Subject::Finding(_) => continue,
             };
-            report_verdict(session, check, verdict, started)?;
+            report_verdict(session, check, measured, started)?;
         }
         Ok(())
     }
@@ -91,7 +98,7 @@ async fn eventually(mirror: &Mirror, judge: &Judge<'_>, check: &Check) -> Result
     let deadline = tokio::time::Instant::now() + check.timeout();
     mirror.sync_kinds(&judge.kinds()).await?;
     let decided = |now: &Snapshot| match judge.judge(now) {
-        Ok(verdict) if verdict.is_true() => Some(verdict),
+        Ok(verdict) if verdict.is_true() || judge.is_lost(now) => Some(verdict),
         Err(invalid @ CheckError::Invalid(_)) => Some(invalid.into()),
         _ => None,
     };
@@ -112,11 +119,20 @@ pub(super) fn announce(session: &Session, check: &Check) {
 pub(super) fn report_verdict(
     session: &Session,
     check: &Check,
-    Verdict { truth, seen }: Verdict,
+    Measured {
+        verdict: Verdict { truth, seen },
+        gaps,
+    }: Measured,
     started: Instant,
 ) -> Result<()> {
     let expected = check::expectation(check);
-    let place = check.line.map(|line| format!(" at line {line}"));
+    let file = check
+        .included_file
+        .as_ref()
+        .map(|file| format!(" of {}", file.display()));
+    let place = check
+        .line
+        .map(|line| format!(" at line {line}{}", file.as_deref().unwrap_or_default()));
     let (place, indented) = (
         place.unwrap_or_default(),
         seen.replace('\n', "\n          "),
@@ -126,7 +142,8 @@ pub(super) fn report_verdict(
         expected,
         seen,
         truth,
-        line: check.line,
+        line: check.line.filter(|_| file.is_none()),
+        gaps,
         seconds: started.elapsed().as_secs_f64(),
     }));
     let (status, what) = match truth {
@@ -136,11 +153,14 @@ pub(super) fn report_verdict(
     };
     let is_on_the_cluster = matches!(
         check.subject,
-        Subject::Cluster(_) | Subject::Logs(_) | Subject::Http(_)
+        Subject::Cluster(_) | Subject::Logs(_) | Subject::Http(_) | Subject::Command(_)
     );
     if truth == Truth::False && is_on_the_cluster {
         details += &advice::on_failure("", session);
     }
     let problem = format!("The check{place} {what}.\n{details}");
-    Err(WalkFailure::new(status, problem))
+    Err(WalkFailure {
+        about: check::objects_of(check, &session.mirror.now()),
+        ..WalkFailure::new(status, problem)
+    })
 }

@@ -18,6 +18,9 @@ pub struct RunConfig {
     /// Logins, for `usernameEnv` and `passwordEnv`, that are not in the environment.
     pub variables: Vec<(String, String)>,
     pub keep: Keep,
+    /// The name or number of the last step to take.
+    pub until: Option<String>,
+    pub debugger: Option<Box<dyn Debugger>>,
     /// Load into the nodes those of the packages' images that the engine has.
     pub loads_present_images: bool,
     /// Each walk's folder gets a `.gitignore`, so that the working tree stays clean.
@@ -29,4 +32,26 @@ pub enum Keep {
     Never,
     OnFailure,
     Always,
+}
+
+/// Asks the user what to do about a step that has failed.
+#[async_trait::async_trait(?Send)]
+pub trait Debugger: Send + Sync {
+    /// The future is dropped on a signal.
+    async fn ask(&self, pause: &Pause) -> Answer;
+}
+
+pub struct Pause {
+    pub step: String,
+    /// It is masked.
+    pub problem: String,
+    pub cluster: String,
+    pub kubeconfig: PathBuf,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Answer {
+    Retry,
+    GoOn,
+    End,
 }

@@ -2,24 +2,20 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::api::{LogSource, Mirror};
+use super::pod_logs::PodLog;
 use crate::cluster::Cluster;
 use crate::model::{Event, Id, Object, Readiness, Snapshot, is_noise, items, readiness, text};
-use crate::process::clean_text;
 use crate::record::Recorder;
 
 const FOLDER: &str = "diagnostics";
-const MAX_PODS: usize = 30;
-const POD_LOGS_TIMEOUT: Duration = Duration::from_secs(20);
 
 pub(super) async fn collect(
     cluster: &Cluster,
-    mirror: Option<&Mirror>,
-    has_logs: bool,
+    now: Option<&Snapshot>,
+    logs: &[PodLog],
     walk_folder: &Path,
 ) {
     let (runner, folder) = (&cluster.runner, walk_folder.join(FOLDER));
@@ -31,25 +27,20 @@ pub(super) async fn collect(
             .and_then(|()| std::fs::write(&path, runner.recorder.mask(content)));
         files.extend(written.is_ok().then_some(path));
     };
-    let from_the_api = async {
-        let Some(mirror) = mirror else { return };
-        let now = mirror.now();
-        save("events.txt".into(), &events(&now));
-        save("not-ready.txt".into(), &not_ready(&now));
-        let pods = now.all("pod").filter(|pod| has_logs && is_unhealthy(pod));
-        for source in pods.take(MAX_PODS).flat_map(|pod| LogSource::all_of(pod)) {
-            if let Ok(log) = mirror.api().log(&source).await {
-                let name = [&*source.namespace, &source.pod, &source.container].join("_");
-                let run = if source.previous { "_previous" } else { "" };
-                save(format!("{name}{run}.log"), &clean_text(&log));
-            }
-        }
-    };
-    let from_the_api = tokio::time::timeout(POD_LOGS_TIMEOUT, from_the_api);
-    let both = futures::future::join(from_the_api, cluster.save_logs(&folder));
-    if let Some((_, cluster_logs)) = runner.stop.run_until_cancelled(both).await {
-        files.extend(cluster_logs);
+    if let Some(now) = now {
+        save("events.txt".into(), &events(now));
+        save("not-ready.txt".into(), &not_ready(now));
     }
+    for PodLog { source, text, .. } in logs {
+        let name = [&*source.namespace, &source.pod, &source.container].join("_");
+        let run = if source.previous { "_previous" } else { "" };
+        save(format!("{name}{run}.log"), text);
+    }
+    let cluster_logs = runner
+        .stop
+        .run_until_cancelled(cluster.save_logs(&folder))
+        .await;
+    files.extend(cluster_logs.into_iter().flatten());
     let names = files.iter().filter_map(|path| path.file_name());
     let files: Vec<String> = names.map(|name| name.display().to_string()).collect();
     if !files.is_empty() {
@@ -70,11 +61,6 @@ pub(super) fn scrub_all(recorder: &Recorder, walk_folder: &Path) {
             let _ = std::fs::remove_file(&path);
         }
     }
-}
-
-fn is_unhealthy(pod: &Object) -> bool {
-    let has_restarted = |status: &Value| status["restartCount"].as_i64() > Some(0);
-    readiness(pod) != Readiness::Ready || pod.container_statuses().any(has_restarted)
 }
 
 fn events(now: &Snapshot) -> String {

@@ -2,7 +2,7 @@
 
 use crate::api::ApiError;
 use crate::cluster::ClusterError;
-use crate::model::Status;
+use crate::model::{Id, Status};
 use crate::package::ActionError;
 use crate::tools::ToolError;
 
@@ -13,12 +13,17 @@ pub(super) struct WalkFailure {
     pub status: Status,
     /// Whole sentences; the first line is the summary.
     pub problem: String,
+    /// The objects of the check that failed, if one did.
+    pub about: Vec<Id>,
 }
 
 impl WalkFailure {
     pub fn new(status: Status, problem: impl Into<String>) -> Self {
-        let problem = problem.into();
-        Self { status, problem }
+        Self {
+            status,
+            problem: problem.into(),
+            about: Vec::new(),
+        }
     }
 
     /// The package or the scenario is at fault.

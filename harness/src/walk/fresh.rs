@@ -5,12 +5,12 @@ use std::time::{Duration, Instant};
 use super::action::ActionResult;
 use super::failure::{Result, WalkFailure};
 use super::inventory::is_on_the_comparison;
+use super::lifecycle;
 use super::session::{ClusterUse, Session};
 use super::step::WalkState;
-use super::{lifecycle, outline};
 use crate::cluster::Cluster;
-use crate::finding::OwnershipEntry;
 use crate::finding::upgrade_differs_from_fresh::{Ignored, NormalizedState, judge};
+use crate::finding::{Authors, OwnershipEntry};
 use crate::model::{Event, IdPattern, Installation, Inventory, Snapshot, Status, Work};
 use crate::scenario::{Action, Check, Deploy, ExpectedExit, HelmFlag, Step, Subject};
 
@@ -34,7 +34,7 @@ pub(super) async fn compare_if_asked(
     step: &Step,
     result: &ActionResult,
 ) -> Result<()> {
-    let (Some(Action::Upgrade(upgrade)), Some(target)) = (&step.action, &result.target) else {
+    let (Some(Action::Upgrade(upgrade)), [only]) = (&step.action, &result.targets[..]) else {
         return Ok(());
     };
     let (Some(ignored), true) = (&upgrade.compare_fresh, result.succeeded) else {
@@ -45,7 +45,7 @@ pub(super) async fn compare_if_asked(
         step,
         upgrade,
         ignored,
-        installation: &target.rendered.installation,
+        installation: &only.target.rendered.installation,
     };
     let started = Instant::now();
     let compared = comparison.on_new_cluster(state).await;
@@ -57,7 +57,7 @@ impl Comparison<'_> {
     async fn on_new_cluster(&self, state: &mut WalkState) -> Result<()> {
         let (session, recorder) = (self.session, self.session.recorder());
         recorder.notice("A second cluster gets a fresh install, for comparison.");
-        let cluster = lifecycle::claim(session.plan, session.config, recorder, session.stop())?;
+        let cluster = lifecycle::claim(&session.plan, session.config, recorder, session.stop())?;
         let compared = lifecycle::catch_panic(self.install_and_compare(&cluster, state)).await;
         let compared = compared
             .map_err(|failure| failure.after("The fresh install, for comparison, did not work. "));
@@ -66,7 +66,7 @@ impl Comparison<'_> {
 
     async fn install_and_compare(&self, cluster: &Cluster, state: &mut WalkState) -> Result<()> {
         let (session, recorder) = (self.session, self.session.recorder());
-        let (plan, config) = (session.plan, session.config);
+        let (plan, config) = (&session.plan, session.config);
         let mut packages = state.packages.for_new_cluster();
         let (fresh, first) =
             Session::start(plan, config, cluster, ClusterUse::Comparison, &mut packages).await?;
@@ -79,7 +79,12 @@ impl Comparison<'_> {
             is_trial: false,
             ..self.step.clone()
         };
-        for step in fresh.scenario.setup.iter().chain([&install]) {
+        let setup = fresh
+            .scenario
+            .setup
+            .iter()
+            .filter(|step| fresh.false_condition(step).is_none());
+        for step in setup.chain([&install]) {
             recorder.waiting("the fresh install");
             if let Err(failure) = fresh_state.act_and_observe(&fresh, step).await {
                 let (ours, theirs) = (
@@ -154,10 +159,13 @@ impl Comparison<'_> {
     fn as_install(&self, fresh: &Session) -> Deploy {
         // Values may name the cluster's node, so the step is taken from the fresh cluster's scenario.
         let is_this = |other: &Step| (other.line, &other.name) == (self.step.line, &self.step.name);
-        let upgrade = outline::steps(&fresh.scenario).find_map(|(_, step)| match &step.action {
-            Some(Action::Upgrade(upgrade)) if is_this(step) => Some(upgrade),
-            _ => None,
-        });
+        let upgrade = fresh
+            .scenario
+            .all_steps()
+            .find_map(|(_, step)| match &step.action {
+                Some(Action::Upgrade(upgrade)) if is_this(step) => Some(upgrade),
+                _ => None,
+            });
         let mut upgrade = upgrade.unwrap_or(self.upgrade).clone();
         // An install may not know the others.
         upgrade.helm_args.retain(HelmFlag::changes_render);
@@ -177,7 +185,8 @@ impl Comparison<'_> {
         let mut ownership = latest.ownership.clone();
         ownership.enter(&OwnershipEntry {
             step: &self.step.name,
-            package: None,
+            packages: &[],
+            authors: Authors::new(&[], &[], &now.snapshot),
             is_users: false,
             changes: &now.changes_since(&latest.inventory),
             hooks: &[],

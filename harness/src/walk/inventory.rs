@@ -13,10 +13,12 @@ use super::observed::Observed;
 use super::session::Session;
 use super::settle::settle;
 use crate::finding::UPGRADE_DIFFERS_FROM_FRESH;
-use crate::model::{Event, ImageInfo, Inventory, Snapshot, is_noise, is_significant, text};
+use crate::model::{
+    Event, ImageInfo, Inventory, Request, Snapshot, is_noise, is_significant, name_actors, text,
+};
 use crate::scenario::{Check, Step, Subject};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Inventories {
     pub latest: Observed,
     /// The images that the walk's pods ran.
@@ -24,6 +26,8 @@ pub(super) struct Inventories {
     /// See [`settle`].
     given_up: HashSet<String>,
     audit_trail: AuditTrail,
+    /// Between the packages of a list: the inventory before the step, and the requests since.
+    unfinished_step: Option<(Arc<Inventory>, Vec<Request>)>,
 }
 
 impl Inventories {
@@ -58,16 +62,8 @@ impl Inventories {
         let may_wait = may_wait && step.expect.iter().any(|check| check.within.is_some());
         let (next, finding_events) = loop {
             follower.unread();
-            let (began, hooks) = (Instant::now(), result.planned_hooks.clone());
-            if session.runs_containers() {
-                let earlier = &self.latest.history.refusals;
-                self.audit_trail.wait_for_repeats(session, earlier).await;
-            }
-            let settled = settle(session, &mut self.given_up, step.timeout, hooks).await?;
-            let requests = self.audit_trail.read(session).await;
-            let (next, events) = self
-                .latest
-                .after_step(session, step, result, settled, requests);
+            let began = Instant::now();
+            let (next, events) = self.observe(session, step, result).await?;
             // The comparison with a fresh install comes later, and does its own waiting.
             let is_unmet = |check: &&Check| {
                 may_wait
@@ -91,13 +87,65 @@ impl Inventories {
             changes: next.changes.clone(),
             summary: next.inventory.summary(&next.baseline),
         });
+        self.unfinished_step = None;
+        self.commit(session, next, finding_events);
+        Ok(())
+    }
+
+    /// After a package of a list that is not the last, so that the rules judge each by itself.
+    pub async fn take_between(
+        &mut self,
+        session: &Session<'_>,
+        step: &Step,
+        result: &ActionResult,
+    ) -> Result<()> {
+        let (next, finding_events) = self.observe(session, step, result).await?;
+        let before = self.latest.inventory.clone();
+        let requests = self.commit(session, next, finding_events);
+        self.unfinished_step
+            .get_or_insert((before, Vec::new()))
+            .1
+            .extend(requests);
+        Ok(())
+    }
+
+    async fn observe(
+        &mut self,
+        session: &Session<'_>,
+        step: &Step,
+        result: &ActionResult,
+    ) -> Result<(Observed, Vec<Event>)> {
+        if session.runs_containers() {
+            let earlier = &self.latest.history.refusals;
+            self.audit_trail.wait_for_repeats(session, earlier).await;
+        }
+        let hooks = result.targets.iter().map(|it| it.planned_hooks.clone());
+        let settled = settle(session, &mut self.given_up, step.timeout, hooks.collect()).await?;
+        let requests = self.audit_trail.read(session).await;
+        let (mut next, events) = self
+            .latest
+            .after_step(session, step, result, settled, requests);
+        if let Some((before, earlier)) = &self.unfinished_step {
+            let requests = [earlier, requests.unwrap_or_default()].concat();
+            next.changes = next.inventory.changes_since(before);
+            name_actors(&mut next.changes, &requests, &next.inventory.snapshot);
+        }
+        Ok((next, events))
+    }
+
+    /// Returns the requests that led to `next`.
+    fn commit(
+        &mut self,
+        session: &Session,
+        next: Observed,
+        finding_events: Vec<Event>,
+    ) -> Vec<Request> {
         session.emit_all(finding_events);
         self.latest = next;
-        self.audit_trail.end_step();
         if session.runs_containers() {
             self.add_images(session);
         }
-        Ok(())
+        self.audit_trail.take()
     }
 
     /// Runs the step's `changes`, `leftovers` and `finding` checks.
@@ -113,7 +161,7 @@ impl Inventories {
             {
                 session.emit_all(self.latest.findings.expect(&wanted.rule, &wanted.subjects));
             }
-            report_verdict(session, check, verdict, started)?;
+            report_verdict(session, check, verdict.into(), started)?;
         }
         Ok(())
     }

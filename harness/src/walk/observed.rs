@@ -1,18 +1,22 @@
 //! What the walk knows after a step, and the checks that are judged on that.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::action::ActionResult;
+use super::action::{ActionResult, TargetResult};
 use super::session::Session;
 use super::settle::Settled;
 use crate::check;
 use crate::finding::{
-    Facts, Failure, Findings, History, Ownership, OwnershipEntry, PackageStep, is_due_to_simulation,
+    Authors, Facts, Failure, Findings, History, Ownership, OwnershipEntry, PackageStep,
+    is_due_to_simulation,
 };
-use crate::model::{Change, Event, Inventory, Leftover, Request, Status, Verdict, name_actors};
-use crate::scenario::{Check, ExpectedExit, Step, Subject};
+use crate::model::{
+    Change, Event, Inventory, Leftover, Request, Snapshot, Status, Verdict, name_actors,
+};
+use crate::scenario::{Action, Check, ExpectedExit, Step, Subject};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Observed {
     /// The inventory after `setup`.
     pub baseline: Arc<Inventory>,
@@ -57,49 +61,60 @@ impl Observed {
             output: result.output.text.clone(),
             problem: it.problem.clone(),
         });
-        let package = result.target.as_ref().map(|target| PackageStep {
-            operation: target.operation,
-            phases: target.phases.clone(),
-            declared: Arc::new(target.rendered.declared(now)),
-            previous: result
-                .previous
-                .as_ref()
-                .map(|it| Arc::new(it.declared(now))),
-            probes: result.probes.clone(),
-            purged: target.purged.clone(),
+        let package_step = |it: &TargetResult| PackageStep {
+            operation: it.target.operation,
+            phases: it.target.phases.clone(),
+            declared: Arc::new(it.target.rendered.declared(now)),
+            previous: it.previous.as_ref().map(|it| Arc::new(it.declared(now))),
+            probes: it.probes.clone(),
+            purged: it.target.purged.clone(),
             failure: refusal.clone(),
             is_done: result.succeeded,
             has_failed: result.outcome.is_err(),
-            is_installed: result.is_installed,
-        });
-        let mut hooks = result.planned_hooks.clone();
-        journal.iter().for_each(|entry| hooks.observe(entry));
+            is_installed: it.is_installed,
+        };
+        let hook_runs = |it: &TargetResult| {
+            let mut hooks = it.planned_hooks.clone();
+            journal.iter().for_each(|entry| hooks.observe(entry));
+            hooks.runs
+        };
+        let packages = Vec::from_iter(result.targets.iter().map(package_step));
+        let hooks = Vec::from_iter(result.targets.iter().map(hook_runs));
         next.ownership.enter(&OwnershipEntry {
             step: &step.name,
-            package: package.as_ref(),
+            packages: &packages,
+            authors: Authors::new(requests.unwrap_or_default(), &packages, now),
             is_users: result.is_users,
             changes: &next.changes,
-            hooks: &hooks.runs,
+            hooks: &hooks.concat(),
             after: &next.inventory,
         });
-        let facts = Facts {
-            package: package.as_ref(),
-            baseline: &self.baseline,
-            before: &self.inventory,
-            after: &next.inventory,
-            changes: &next.changes,
-            journal: &journal,
-            hooks: &hooks.runs,
-            stuck: &settled.stuck,
-            ownership: &next.ownership,
-            history: &next.history,
-            requests,
-            is_trial: step.is_trial,
-            capabilities: session.capabilities(),
-        };
-        let events = next.findings.review(&step.name, &facts);
-        next.is_stopped_by_simulation = step.exit == ExpectedExit::Code(0)
-            && refusal.is_some_and(|it| is_due_to_simulation(&facts, &it));
+        let set = step.action.as_ref().and_then(Action::package_set);
+        let mut events = Vec::new();
+        for index in to_review(&packages, now) {
+            let facts = Facts {
+                package: packages.get(index),
+                acted_on: &packages,
+                is_on_a_stack: set.is_some_and(|(_, set)| set.only().is_none()),
+                baseline: &self.baseline,
+                before: &self.inventory,
+                after: &next.inventory,
+                changes: &next.changes,
+                journal: &journal,
+                hooks: hooks.get(index).map_or(&[], Vec::as_slice),
+                stuck: &settled.stuck,
+                ownership: &next.ownership,
+                history: &next.history,
+                requests,
+                is_trial: step.is_trial,
+                capabilities: session.capabilities(),
+            };
+            events.extend(next.findings.review(&step.name, &facts));
+            next.is_stopped_by_simulation = step.exit == ExpectedExit::Code(0)
+                && refusal
+                    .as_ref()
+                    .is_some_and(|it| is_due_to_simulation(&facts, it));
+        }
         (next, events)
     }
 
@@ -123,4 +138,15 @@ impl Observed {
             _ => return None,
         })
     }
+}
+
+/// The positions of the packages that the rules judge; with no package, they still judge the step once.
+/// A script that fails does so once, and that is put down to the first package that it left unfinished.
+fn to_review(packages: &[PackageStep], now: &Snapshot) -> Range<usize> {
+    if packages.iter().all(|step| step.is_done) {
+        return 0..packages.len().max(1);
+    }
+    let unfinished = packages.iter().position(|step| step.looks_unfinished(now));
+    let position = unfinished.unwrap_or(packages.len() - 1);
+    position..position + 1
 }

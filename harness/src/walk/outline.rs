@@ -2,19 +2,7 @@
 
 use crate::action;
 use crate::model::{ActionInfo, FORMAT, Section, Severity, StepInfo, WalkInfo};
-use crate::scenario::{ExpectedExit, Plan, Scenario, Step};
-
-/// Every step, in the order of [`WalkInfo::steps`].
-pub(super) fn steps(scenario: &Scenario) -> impl Iterator<Item = (Section, &Step)> {
-    let sections = [
-        (Section::Setup, &scenario.setup),
-        (Section::Steps, &scenario.steps),
-        (Section::Finally, &scenario.finally),
-    ];
-    sections
-        .into_iter()
-        .flat_map(|(section, steps)| steps.iter().map(move |step| (section, step)))
-}
+use crate::scenario::{ExpectedExit, Plan, Step};
 
 /// The names of the walk, its packages and its steps.
 pub(super) fn names(plan: &Plan) -> impl Iterator<Item = &str> {
@@ -23,24 +11,13 @@ pub(super) fn names(plan: &Plan) -> impl Iterator<Item = &str> {
         .packages
         .iter()
         .flat_map(|(key, package)| package.release.iter().chain([key, &package.namespace]));
-    let steps = steps(scenario).map(|(_, step)| &step.name);
+    let steps = scenario.all_steps().map(|(_, step)| &step.name);
     let own = [&plan.name, &plan.stem, &scenario.title].into_iter();
     own.chain(packages).chain(steps).map(String::as_str)
 }
 
 pub(super) fn of(plan: &Plan, fail_on: Option<Severity>) -> WalkInfo {
     let scenario = &plan.scenario;
-    let info = |(section, step): (Section, &Step)| StepInfo {
-        name: step.name.clone(),
-        note: step.note.clone(),
-        section,
-        action: step.action.as_ref().map(|action| ActionInfo {
-            expects_refusal: step.exit != ExpectedExit::Code(0),
-            ..action::describe(action)
-        }),
-        line: step.line,
-        allow_failure: step.allow_failure,
-    };
     WalkInfo {
         format: FORMAT,
         kindwalk: env!("CARGO_PKG_VERSION").to_owned(),
@@ -52,6 +29,23 @@ pub(super) fn of(plan: &Plan, fail_on: Option<Severity>) -> WalkInfo {
         not_covered: scenario.not_covered.clone(),
         matrix: plan.matrix.clone(),
         fail_on,
-        steps: steps(scenario).map(info).collect(),
+        steps: scenario
+            .all_steps()
+            .map(|(section, step)| step_info(section, step))
+            .collect(),
+    }
+}
+
+pub(super) fn step_info(section: Section, step: &Step) -> StepInfo {
+    StepInfo {
+        name: step.name.clone(),
+        note: step.note.clone(),
+        section,
+        action: step.action.as_ref().map(|action| ActionInfo {
+            expects_refusal: step.exit != ExpectedExit::Code(0),
+            ..action::describe(action)
+        }),
+        line: step.line,
+        allow_failure: step.allow_failure,
     }
 }

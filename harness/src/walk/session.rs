@@ -5,17 +5,19 @@ use std::time::{Duration, Instant};
 use tokio_util::sync::CancellationToken;
 
 use super::failure::{Result, WalkFailure};
-use super::{RunConfig, lifecycle, outline};
+use super::{RunConfig, lifecycle};
 use crate::api::Mirror;
 use crate::cluster::Cluster;
 use crate::model::{Acceptance, Capabilities, Event, Snapshot, Work};
 use crate::package::{ActionContext, Fetcher, Files, Packages, Versions};
 use crate::record::Recorder;
-use crate::scenario::{Action, KubernetesVersion, Package, Plan, Scenario, Source};
+use crate::scenario::{
+    Action, Check, KubernetesVersion, Package, Plan, Scenario, ScenarioError, Source, Step, Subject,
+};
 use crate::tools::Tool;
 
 pub(super) struct Session<'a> {
-    pub plan: &'a Plan,
+    pub plan: Plan,
     /// The plan, with this cluster's scratch folder and node name filled in.
     pub scenario: Scenario,
     pub config: &'a RunConfig,
@@ -37,30 +39,19 @@ impl<'a> Session<'a> {
     /// Boots the cluster, and meanwhile finds the tools, fetches the packages and opens the watches.
     /// The snapshot is the cluster's first.
     pub async fn start(
-        plan: &'a Plan,
+        plan: &Plan,
         config: &'a RunConfig,
         cluster: &'a Cluster,
         used_for: ClusterUse,
         packages: &mut Packages,
     ) -> Result<(Self, Snapshot)> {
-        let (runner, tools, offline) = (&cluster.runner, &config.tools, config.offline);
+        let (runner, tools) = (&cluster.runner, &config.tools);
         let scenario = plan.instantiate(&cluster.scratch, &cluster.first_node());
         let scenario = scenario.map_err(|error| WalkFailure::error(error.to_string()))?;
         let files = Files::new(&cluster.scratch, &scenario.folder);
         let mut versions = Versions::default();
         let prepare = async {
-            if uses_helm(&scenario) {
-                let helm = tools.get(Tool::Helm, None, runner).await?;
-                versions.helm_major = helm.version.major;
-                cluster.link(&helm)?;
-            }
-            let fetcher = Fetcher {
-                runner,
-                files: &files,
-                offline,
-                variables: &config.variables,
-            };
-            packages.fetch_all(&scenario, fetcher).await?;
+            versions.helm_major = fetch(&scenario, config, cluster, &files, packages).await?;
             let kubectl = tools.find(Tool::Kubectl, scenario.cluster.kubernetes, runner);
             Ok::<_, WalkFailure>(kubectl.await)
         };
@@ -84,7 +75,7 @@ impl<'a> Session<'a> {
         versions.kubernetes = info.kubernetes.clone();
         runner.recorder.emit(Event::ClusterReady(info));
         let session = Self {
-            plan,
+            plan: plan.clone(),
             scenario,
             config,
             cluster,
@@ -94,6 +85,31 @@ impl<'a> Session<'a> {
             used_for,
         };
         Ok((session, first))
+    }
+
+    /// Takes the scenario and its packages as their files have them now. The cluster stays as it is.
+    pub async fn read_again(&mut self, packages: &mut Packages) -> Result<()> {
+        let (cluster, invalid) = (self.cluster, |error: ScenarioError| {
+            WalkFailure::error(error.to_string())
+        });
+        let plan = self.plan.read_again().map_err(invalid)?;
+        let scenario = plan
+            .instantiate(&cluster.scratch, &cluster.first_node())
+            .map_err(invalid)?;
+        super::preflight(&plan).map_err(WalkFailure::error)?;
+        let mut fetched = Packages::default();
+        self.versions.helm_major =
+            fetch(&scenario, self.config, cluster, &self.files, &mut fetched).await?;
+        packages.take_sources_of(fetched);
+        (self.plan, self.scenario) = (plan, scenario);
+        Ok(())
+    }
+
+    /// The `if` that leaves the step out of this walk. One that cannot be evaluated here leaves nothing out.
+    pub fn false_condition(&self, step: &Step) -> Option<String> {
+        let mut conditions = step.conditions.iter();
+        let found = conditions.find(|it| matches!(it.holds(&self.versions.kubernetes), Ok(false)));
+        found.map(ToString::to_string)
     }
 
     pub fn recorder(&self) -> &Recorder {
@@ -173,6 +189,30 @@ impl<'a> Session<'a> {
     }
 }
 
+/// Returns Helm's major version, or 0 if the scenario does not use Helm.
+async fn fetch(
+    scenario: &Scenario,
+    config: &RunConfig,
+    cluster: &Cluster,
+    files: &Files,
+    packages: &mut Packages,
+) -> Result<u32> {
+    let (runner, mut helm_major) = (&cluster.runner, 0);
+    if uses_helm(scenario) {
+        let helm = config.tools.get(Tool::Helm, None, runner).await?;
+        helm_major = helm.version.major;
+        cluster.link(&helm)?;
+    }
+    let fetcher = Fetcher {
+        runner,
+        files,
+        offline: config.offline,
+        variables: &config.variables,
+    };
+    packages.fetch_all(scenario, fetcher).await?;
+    Ok(helm_major)
+}
+
 fn uses_helm(scenario: &Scenario) -> bool {
     let in_package = |package: &Package| match &package.source {
         Source::Chart(_) => true,
@@ -180,6 +220,11 @@ fn uses_helm(scenario: &Scenario) -> bool {
         Source::Manifests(_) | Source::Kustomize(_) => false,
     };
     let in_script = |it: &Action| matches!(it, Action::Run(run) if run.text.contains("helm"));
-    let mut actions = outline::steps(scenario).filter_map(|(_, step)| step.action.as_ref());
-    scenario.packages.values().any(in_package) || actions.any(in_script)
+    let mut actions = scenario
+        .all_steps()
+        .filter_map(|(_, step)| step.action.as_ref());
+    let in_check =
+        |it: &Check| matches!(&it.subject, Subject::Command(it) if it.script.contains("helm"));
+    let mut checks = scenario.all_steps().flat_map(|(_, step)| &step.expect);
+    scenario.packages.values().any(in_package) || actions.any(in_script) || checks.any(in_check)
 }

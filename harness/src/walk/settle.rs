@@ -35,7 +35,7 @@ pub(super) struct Settled {
 /// When things last happened.
 #[derive(Default)]
 struct Activity {
-    hooks: HookTracker,
+    hooks: Vec<HookTracker>,
     change: Option<DateTime<Utc>>,
     /// Something began to terminate, or was deleted.
     deletion: Option<DateTime<Utc>>,
@@ -43,7 +43,7 @@ struct Activity {
 
 impl Activity {
     fn observe(&mut self, entry: &JournalEntry) {
-        self.hooks.observe(entry);
+        self.hooks.iter_mut().for_each(|hooks| hooks.observe(entry));
         if !is_significant(entry) {
             return;
         }
@@ -56,7 +56,11 @@ impl Activity {
         }
         // No controller reacts when a hook's objects are deleted, or its pods lose their finalizers.
         let is_hook_cleanup = |object: &Arc<Object>| {
-            let mut runs = self.hooks.runs.iter().filter(|run| run.includes(object));
+            let mut runs = self
+                .hooks
+                .iter()
+                .flat_map(|it| &it.runs)
+                .filter(|run| run.includes(object));
             runs.any(|run| is_deletion || run.outcome == HookOutcome::Completed)
         };
         if !entry.delta.object().is_some_and(is_hook_cleanup) {
@@ -70,7 +74,7 @@ pub(super) async fn settle(
     session: &Session<'_>,
     given_up: &mut HashSet<String>,
     timeout: Duration,
-    hooks: HookTracker,
+    hooks: Vec<HookTracker>,
 ) -> Result<Settled> {
     let (mirror, started) = (&session.mirror, Utc::now());
     let quiet = match session.runs_containers() {

@@ -23,8 +23,9 @@ pub(super) async fn throughout(
     }
     // A watch that was disconnected as the action ended is judged by the list that follows.
     mirror.sync_kinds(&judge.kinds()).await?;
-    for (index, entry) in mirror.follow().unread().iter().enumerate() {
-        if index >= result.journal_len && !span.is_disconnected() {
+    let (earlier, journal) = (&result.earlier_journal, mirror.follow().unread());
+    for (index, entry) in earlier.iter().chain(&journal).enumerate() {
+        if index >= earlier.len() + result.journal_len && !span.is_disconnected() {
             break;
         }
         if let Some(broken) = span.observe(entry) {
@@ -61,9 +62,9 @@ pub(super) async fn holds(
     let was_true = span.since.is_some();
     let end_of = |since: DateTime<Utc>| if was_true { result.ended } else { since } + length;
     let mut follower = mirror.follow();
-    let mut fresh_as_of = None;
+    let (mut fresh_as_of, mut earlier) = (None, result.earlier_journal.iter().cloned());
     loop {
-        for entry in follower.unread() {
+        for entry in earlier.by_ref().chain(follower.unread()) {
             // If the hold is only ending now, an event that arrives late may still be from within it.
             let end = span.since.map(end_of);
             let is_past = end.is_some_and(|end| end < began && entry.at > end);

@@ -3,14 +3,18 @@
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
+use chrono::{DateTime, Utc};
+
 use super::action::{self, ActionResult};
+use super::availability;
 use super::checks::ClusterChecks;
 use super::failure::Result;
 use super::inventory::Inventories;
 use super::session::Session;
-use crate::model::{Snapshot, Status, Work};
+use crate::check::Measured;
+use crate::model::{Event, Snapshot, Status, Work};
 use crate::package::Packages;
-use crate::scenario::Step;
+use crate::scenario::{Action, Step};
 
 /// After an interruption, long enough for a command to get SIGTERM and exit.
 const STOP_GRACE: Duration = Duration::from_secs(3);
@@ -24,13 +28,19 @@ pub(super) struct WalkState {
     pub is_disconnected: bool,
     /// The names of the steps that a later one's `needs` can count on.
     pub succeeded: HashSet<String>,
+    /// The cluster before any step.
+    pub first: Snapshot,
+    /// A step that only checks is explained by what has happened since the action before it.
+    pub last_action_began: DateTime<Utc>,
 }
 
 impl WalkState {
     pub fn new(packages: Packages, first: Snapshot) -> Self {
         Self {
             packages,
-            inventories: Inventories::new(first),
+            inventories: Inventories::new(first.clone()),
+            first,
+            last_action_began: Utc::now(),
             checks: ClusterChecks::default(),
             is_disconnected: false,
             succeeded: HashSet::new(),
@@ -43,10 +53,15 @@ impl WalkState {
         session: &Session<'_>,
         step: &Step,
     ) -> Result<ActionResult> {
+        if step.action.is_some() {
+            self.last_action_began = Utc::now();
+        }
+        // The futures are boxed, since in a debug build each level of nesting copies them on the stack.
         let guarded = async {
-            let action = action::run(session, &mut self.packages, step);
-            let result = session.guard(STOP_GRACE, action).await?;
-            let observed = self.observe(session, step, &result);
+            let actions =
+                availability::probe_beside(Box::pin(self.act(session, step)), session, step);
+            let (result, probed) = session.guard(STOP_GRACE, actions).await?;
+            let observed = Box::pin(self.observe(session, step, &result, probed));
             Ok((session.guard(Duration::ZERO, observed).await?, result))
         };
         let guarded: Result<_> = guarded.await;
@@ -61,17 +76,61 @@ impl WalkState {
         Ok(result)
     }
 
+    /// Acts on each package of a list in turn, until one fails.
+    async fn act(&mut self, session: &Session<'_>, step: &Step) -> Result<ActionResult> {
+        let (action, now) = (step.action.as_ref(), session.mirror.now());
+        let keys =
+            action.map(|it| crate::action::keys(it, &session.scenario, &self.packages, &now));
+        let (keys, mut earlier) = (keys.unwrap_or_default(), None);
+        let set = action.and_then(Action::package_set);
+        let at_once = action.is_none_or(|it| !it.is_done_in_turn());
+        let mut left = &keys[..];
+        loop {
+            let (turn, rest) = left.split_at(if at_once {
+                left.len()
+            } else {
+                left.len().min(1)
+            });
+            if set.is_some_and(|(_, set)| set.only().is_none()) {
+                session.emit(Event::ActingOn {
+                    packages: turn.to_vec(),
+                });
+            }
+            let result = Box::pin(action::run(
+                session,
+                &mut self.packages,
+                step,
+                turn,
+                earlier,
+            ))
+            .await?;
+            if rest.is_empty() || result.outcome.is_err() {
+                return Ok(result);
+            }
+            let started = Instant::now();
+            self.inventories
+                .take_between(session, step, &result)
+                .await?;
+            session.spent(Work::Inventory, started);
+            (left, earlier) = (rest, Some(result));
+        }
+    }
+
     /// The outer error means that the cluster cannot be read, the inner that the step did not pass.
     async fn observe(
         &mut self,
         session: &Session<'_>,
         step: &Step,
         result: &ActionResult,
+        probed: Vec<Measured>,
     ) -> Result<Result<()>> {
         let (started, packages) = (Instant::now(), &mut self.packages);
         let mut passed = result.outcome.clone();
         if passed.is_ok() {
-            passed = self.checks.run(session, packages, step, result).await;
+            passed = self
+                .checks
+                .run(session, packages, step, result, probed)
+                .await;
         }
         session.spent(Work::Checks, started);
         // Even after a failure, since the changes and findings often explain it.

@@ -11,7 +11,7 @@ mod tree;
 mod value;
 mod write;
 
-pub use error::{Error, Result};
+pub use error::{Error, Origin, Result};
 pub use node::{Content, MAX_SIZE, Node, too_large};
 pub use serde_yaml::{Mapping, Value as Yaml};
 pub use text::{decode, pasting_hint, read_at_most};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::error::{Error, Result};
+use super::error::{Error, Origin, Result};
 use super::scalar::{plain_key, plain_value};
 
 pub(super) const MAX_DEPTH: usize = 64;
@@ -17,6 +17,8 @@ pub struct Node {
     pub content: Content,
     /// `None` for what came from the command line.
     pub line: Option<usize>,
+    /// Set where a part of another file begins.
+    pub origin: Option<Arc<Origin>>,
     /// Whether some of it came from a `${{ }}`.
     pub from_var: bool,
     /// About the bytes of memory that it takes once expanded.
@@ -65,6 +67,7 @@ impl Node {
         Ok(Self {
             content,
             line,
+            origin: None,
             from_var: false,
             size,
             depth,
@@ -76,7 +79,12 @@ impl Node {
     }
 
     pub fn error(&self, message: impl Into<String>) -> Error {
-        Error::new(self.line, message)
+        Error::new(self.line, message).within(self.origin.as_ref())
+    }
+
+    pub fn with_origin(self, origin: Option<&Arc<Origin>>) -> Self {
+        let origin = origin.cloned();
+        Self { origin, ..self }
     }
 
     pub fn expected(&self, what: &str) -> Error {

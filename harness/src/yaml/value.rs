@@ -64,7 +64,7 @@ pub fn typed<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T, String> 
 /// A file of one document that is no Kubernetes object, such as a kind config.
 pub fn one_value(bytes: &[u8]) -> Result<Value, String> {
     let text = decode(bytes).map_err(|error| error.message)?;
-    parse_value(&text, Extent::Whole).map_err(|Error { line, message }| match line {
+    parse_value(&text, Extent::Whole).map_err(|Error { line, message, .. }| match line {
         Some(line) => format!("line {line}: {message}"),
         None => message,
     })

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::check::subject::{State, Subject, state_of};
 use crate::check::verdict::verdict_of;
 use crate::check::{Result, absence, lookup, matchers};
+use crate::model::manager::is_users_tool;
 use crate::model::{Object, PackageCrd, Snapshot, Verdict, why_terminating};
 use crate::scenario::{ObjectCheck, ObjectRef};
 
@@ -38,6 +39,22 @@ impl Subject for ObjectCheck {
                 })
             }
         })
+    }
+
+    /// A Job that has failed stays so, unless a controller of its own makes it anew.
+    fn is_lost(&self, snapshot: &Snapshot) -> bool {
+        let mut conditions = self.matchers.condition.iter();
+        let must_complete = self.matchers.ready == Some(true)
+            || conditions.any(|it| it.kind == "Complete" && it.status == "True");
+        let has_failed_for_good = |job: &&Arc<Object>| {
+            job.id.kind() == "job"
+                && job.is("Failed")
+                && job.owners().is_empty()
+                && job.creator().is_some_and(is_users_tool)
+        };
+        must_complete
+            && lookup::named(snapshot, &self.object)
+                .is_ok_and(|all| all.iter().any(has_failed_for_good))
     }
 
     fn state(&self, snapshot: &Snapshot) -> Result<State> {

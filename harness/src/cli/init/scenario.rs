@@ -44,6 +44,8 @@ pub fn text(name: &str, source: Source, folder: &Path) -> Result<String, String>
         within: None,
         holds: None,
         throughout: false,
+        max_gap: Default::default(),
+        included_file: None,
         line: None,
     });
     let install = |name| Step::new(name, Action::Install(Deploy::new(KEY)));

@@ -2,7 +2,7 @@ use crate::finding::Facts;
 use crate::finding::draft::Draft;
 use crate::finding::rule::{Outcome, Rule, by_count};
 use crate::model::Operation::{Delete, Rollback, Upgrade};
-use crate::model::{Severity, counted, listed};
+use crate::model::{Id, Severity, counted, listed};
 
 pub static RULE: Rule = Rule {
     id: "crd-deleted-with-data",
@@ -25,11 +25,12 @@ fn judge(facts: &Facts) -> Outcome {
     let (mut crds, mut lost, mut evidence) = (Vec::new(), Vec::new(), Vec::new());
     for crd in before.all("crd") {
         let now = facts.after.object(&crd.id);
-        if now.is_some_and(|now| now.uid() == crd.uid()) {
+        if now.is_some_and(|now| now.uid() == crd.uid()) || facts.is_a_neighbours(&crd.id) {
             continue;
         }
         let ids = before.all(&crd.defined_kind()).map(|object| &object.id);
-        for id in ids.filter(|id| !facts.ownership.belongs(id, installation)) {
+        let goes_too = |id: &Id| step.operation == Delete && facts.is_a_neighbours(id);
+        for id in ids.filter(|id| !facts.ownership.belongs(id, installation) && !goes_too(id)) {
             crds.push(&crd.id);
             lost.push(id);
             let object = facts.with_origin(id);

@@ -1,6 +1,6 @@
 //! Commands, hooks, remarks and problems, within a step or between steps.
 
-use crate::model::{HookOutcome, Status, counted, listed};
+use crate::model::{Clue, HookOutcome, Status, counted, listed};
 use crate::report::command::{Command, as_output};
 use crate::report::outline::{Block, Format, Inline, blocks, code, message, spans, styled};
 use crate::report::phrases;
@@ -72,6 +72,13 @@ pub fn problem(problem: &str, status: Status, format: Format) -> Block {
         verbatim(rest, max_lines(format))
     ];
     content.styled(format!("callout {status}"))
+}
+
+pub fn clues(clues: &[Clue], format: Format) -> Block {
+    let quote = |it: &Clue| {
+        verbatim(&it.lines.join("\n"), max_lines(format)).folded(message(&phrases::clue(it)), true)
+    };
+    Block::Sequence(clues.iter().map(quote).collect())
 }
 
 /// Text that is not a command, and cannot be taken for one.

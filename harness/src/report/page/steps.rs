@@ -1,7 +1,7 @@
 //! Each step: its action, commands, checks and changes.
 
-use super::items::{MAX_OPEN_LINES, items, max_lines, problem, verbatim};
-use crate::model::{ActionInfo, Change, Operation, Status, Truth};
+use super::items::{MAX_OPEN_LINES, clues, items, max_lines, problem, verbatim};
+use crate::model::{ActionInfo, Change, Operation, Status, Truth, listed};
 use crate::report::outline::{
     Block, Format, Inline, badge, blocks, message, spans, status, strong, table, text,
 };
@@ -27,6 +27,9 @@ fn card(walk: &Walk, step: &Step, format: Format) -> Block {
             .problem
             .as_ref()
             .map(|it| problem(it, step.end.status, format)),
+        // Those of the step that failed the walk are at the top.
+        (walk.failed_step().is_none_or(|it| it.number != step.number))
+            .then(|| clues(&step.clues, format)),
         items(&step.items, format),
         checks(step, format),
         (step.inventory.as_ref()).map(|inventory| changes(&inventory.changes, format)),
@@ -39,7 +42,7 @@ fn card(walk: &Walk, step: &Step, format: Format) -> Block {
     section.styled("card")
 }
 
-/// A Markdown cell holds one line, so there a failed check's lines follow the table.
+/// A Markdown cell holds one line, so there the lines of a failed check, or of one with gaps, follow the table.
 fn checks(step: &Step, format: Format) -> Block {
     let rows = step.checks.iter().map(|check| {
         let lines: Vec<_> = check.seen.lines().map(str::trim).collect();
@@ -51,7 +54,11 @@ fn checks(step: &Step, format: Format) -> Block {
         ]
     });
     let mut blocks = vec![table(&["Expected", "Seen", "Check"], rows).styled("checks")];
-    for check in step.unmet_checks() {
+    for check in step
+        .checks
+        .iter()
+        .filter(|it| it.truth != Truth::True || !it.gaps.is_empty())
+    {
         if format == Format::Markdown && check.seen.trim_end().contains('\n') {
             let intro = format!("In full, the check “{}” saw:", truncated(&check.expected));
             blocks.push(verbatim(&check.seen, max_lines(format)).folded(message(&intro), true));
@@ -81,7 +88,7 @@ pub fn describe_action(walk: &Walk, step: &Step) -> String {
     };
     // Checks run only after an action that succeeded.
     let done = step.end.status == Status::Passed || step.unmet_checks().next().is_some();
-    let object = object(walk, action);
+    let object = object(walk, step, action);
     match (done, action.expects_refusal) {
         (_, true) => format!("Tried to {plain} {object}, expecting a refusal"),
         (false, false) => format!("Tried to {plain} {object}"),
@@ -92,15 +99,17 @@ pub fn describe_action(walk: &Walk, step: &Step) -> String {
     }
 }
 
-fn object(walk: &Walk, action: &ActionInfo) -> String {
+fn object(walk: &Walk, step: &Step, action: &ActionInfo) -> String {
     let target = action.target.as_deref().unwrap_or("the package");
     match action.operation {
         Operation::Run => return "a script".into(),
         Operation::Apply | Operation::Remove => return target.into(),
         _ => {}
     }
-    let package = walk.packages.iter().find(|package| package.key == target);
+    let package = walk.package(target);
+    let title = |key: &String| walk.package(key).map_or(key.clone(), |it| it.title());
     let mut text = match package.filter(|package| package.version.is_some()) {
+        _ if !step.acted_on.is_empty() => listed(step.acted_on.iter().map(title), 8),
         Some(package) => package.title(),
         None if action.target.is_some() => format!("package {target}"),
         None => target.into(),

@@ -22,6 +22,7 @@ pub fn section(walk: &Walk, format: Format) -> Block {
         styled("lead", spans![word, " ", walk.verdict()]),
         Block::List(headlines.collect()).styled("headlines"),
         problem.map(|it| items::problem(it, walk.end.status, format)),
+        items::clues(walk.clues(), format),
         list(&walk.gaps()).section("gaps", "What was not tested"),
     ]
 }

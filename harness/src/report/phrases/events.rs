@@ -1,9 +1,10 @@
 //! Sentences about single events, which read the same in the log and in the reports.
 
 use crate::model::{
-    Conclusion, Finding, HookEvent, HookOutcome, Id, PackageInfo, Status, Teardown, Truth, listed,
+    Clue, ClueSource, Conclusion, Finding, HookEvent, HookOutcome, Id, PackageInfo, Status,
+    Teardown, Truth, listed,
 };
-use crate::report::text::{capitalized, duration, sentence, spelled};
+use crate::report::text::{capitalized, duration, excerpt, one_line, sentence, spelled};
 
 pub const SIMULATED: &str =
     "The control plane was real, but the nodes were simulated: no container ran.";
@@ -61,6 +62,37 @@ pub fn hook_log(hook: &Id, container: &str, text: &str) -> String {
         "" => format!("The container “{container}” of {hook} printed nothing."),
         _ => format!("The container “{container}” of {hook} printed:"),
     }
+}
+
+/// The sentence before a clue's lines.
+pub fn clue(Clue { about, source, .. }: &Clue) -> String {
+    match source {
+        ClueSource::Conditions => format!("The conditions of {about}:"),
+        ClueSource::WarningEvents => format!("The warning events of {about}:"),
+        ClueSource::Log {
+            container,
+            previous,
+        } => {
+            let run = if *previous {
+                ", before it was restarted"
+            } else {
+                ""
+            };
+            format!("The container “{container}” of {about} logged{run}:")
+        }
+    }
+}
+
+/// Clues as plain text.
+pub fn quote_clues(clues: &[Clue]) -> String {
+    let quote = |it: &Clue| {
+        let lines = it
+            .lines
+            .iter()
+            .map(|line| format!("  {}", excerpt(&one_line(line), 1)));
+        format!("{}\n{}", clue(it), String::from_iter(lines))
+    };
+    clues.iter().map(quote).collect()
 }
 
 pub fn teardown(teardown: &Teardown) -> String {

@@ -59,6 +59,7 @@ impl Record {
 
     pub fn check(&mut self, expected: &str, seen: &str, truth: Truth) {
         self.emit(Event::Check(CheckResult {
+            gaps: Vec::new(),
             expected: expected.into(),
             seen: seen.into(),
             truth,

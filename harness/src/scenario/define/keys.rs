@@ -198,7 +198,9 @@ impl<T: 'static> Keys<T> {
     }
 
     pub fn read_map(&self, node: &Node, what: &str, context: &mut Context) -> Result<T> {
-        (self.read)(&self.fields(node, what)?, context)
+        context.in_file_of(node, |context| {
+            (self.read)(&self.fields(node, what)?, context)
+        })
     }
 
     pub fn write_map(&self, value: &T) -> Yaml {

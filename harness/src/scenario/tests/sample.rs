@@ -109,7 +109,7 @@ fn steps_and_their_defaults() {
         [ExpectedExit::Nonzero, ExpectedExit::Code(3)]
     );
     assert!(
-        matches!(&steps[7].action, Some(Action::Run(Script { acts_as: Some((crate::model::Operation::Delete, key)), .. })) if key == "plain")
+        matches!(&steps[7].action, Some(Action::Run(Script { acts_as: Some((crate::model::Operation::Delete, key)), .. })) if key.only() == Some("plain"))
     );
     assert!(matches!(
         &steps[8].action,

@@ -37,6 +37,10 @@ impl Stream {
         }
     }
 
+    fn draw_target(self) -> ProgressDrawTarget {
+        ProgressDrawTarget::term(self.term(), 12)
+    }
+
     pub fn has_colour(self) -> bool {
         let enabled = match self {
             Self::Out => console::colors_enabled(),
@@ -53,7 +57,7 @@ impl Stream {
 
 impl Console {
     pub fn new(stream: Stream) -> Self {
-        let target = ProgressDrawTarget::term(stream.term(), 12);
+        let target = stream.draw_target();
         let can_redraw =
             !target.is_hidden() && std::env::var_os("TERM").is_some_and(|t| t != "dumb");
         Self {
@@ -150,12 +154,28 @@ impl Console {
         Some(self.live.as_ref()?.add(ProgressBar::hidden()))
     }
 
+    /// Nothing is drawn or written until the guard is dropped, so that the user can type.
+    pub(super) fn pause_live(&self) -> LivePause<'_> {
+        self.end_live();
+        LivePause(self)
+    }
+
     /// Clears the live lines, and draws no more.
     pub fn end_live(&self) {
         if let Some(live) = &self.live {
             // If this fails, the terminal is closed and shows nothing anyway.
             let _ = live.clear();
             live.set_draw_target(ProgressDrawTarget::hidden());
+        }
+    }
+}
+
+pub(super) struct LivePause<'a>(&'a Console);
+
+impl Drop for LivePause<'_> {
+    fn drop(&mut self) {
+        if let Some(live) = &self.0.live {
+            live.set_draw_target(self.0.stream.draw_target());
         }
     }
 }

@@ -4,8 +4,10 @@ pub mod annotation;
 mod console;
 pub mod libtest;
 mod progress;
+mod prompt;
 pub mod summary;
 
 pub use console::{Console, Stream};
 pub use progress::{Progress, Verbosity};
+pub use prompt::Prompt;
 pub use summary::{teardown_line, totals};

@@ -157,6 +157,12 @@ impl Observer for Progress {
                 state.step_name = name;
                 state.begin(doing, now);
             }
+            Event::StepRetried { index, steps } => {
+                state.steps.truncate(*index);
+                state
+                    .steps
+                    .extend(steps.iter().map(|step| one_line(&step.name)));
+            }
             Event::StepLeftOut { .. } => state.steps_left_out += 1,
             Event::StepEnded(end) => {
                 let name = std::mem::take(&mut state.step_name);

@@ -42,12 +42,12 @@ pub fn walk(outcome: &Outcome, console: &Console) -> String {
             .map(|it| paragraph(&label(it, console), &it.sentence)),
     );
     if walk.unexplained_problem().is_some() || outcome.write_failure.is_some() {
-        // The margin keeps a command's output from being taken for ours, or for a CI command.
-        let margin = console.dim("  | ");
-        for line in excerpt(&outcome.problem(), MAX_PROBLEM_LINES).lines() {
-            lines.push(console.wrap(&margin, &format!("{margin}  "), line));
-        }
+        lines.extend(quoted(
+            &excerpt(&outcome.problem(), MAX_PROBLEM_LINES),
+            console,
+        ));
     }
+    lines.extend(quoted(&report::quote_clues(walk.clues()), console));
     let gaps = Some(walk.gaps()).filter(|gaps| walk.any_step_started() && !gaps.is_empty());
     if let Some(gaps) = gaps {
         lines.push("  Not tested:".into());
@@ -67,6 +67,13 @@ pub fn walk(outcome: &Outcome, console: &Console) -> String {
         lines.push(format!("  Report: {}", one_line(&report.to_string_lossy())));
     }
     lines.join("\n")
+}
+
+/// The margin keeps a command's output from being taken for ours, or for a CI command.
+pub(super) fn quoted(text: &str, console: &Console) -> Vec<String> {
+    let margin = console.dim("  | ");
+    let quote = |line| console.wrap(&margin, &format!("{margin}  "), line);
+    report::printable(text).lines().map(quote).collect()
 }
 
 fn label(Headline { finding, state, .. }: &Headline, console: &Console) -> String {

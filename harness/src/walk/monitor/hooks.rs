@@ -8,7 +8,7 @@ use futures::future::LocalBoxFuture;
 use futures::stream::FuturesUnordered;
 use tokio_util::sync::CancellationToken;
 
-use crate::api::{Follower, LogSource};
+use crate::api::{Follower, LogPart, LogSource};
 use crate::model::{Event, HookEvent, HookOutcome, HookRun, HookTracker, Id, Object};
 use crate::package::{ActionContext, HOOK_LOG_TIMEOUT, Target};
 use crate::process::clean_text;
@@ -160,7 +160,7 @@ impl<'a> HookMonitor<'a> {
             let hook = run.object.id.clone();
             self.logs.push(Box::pin(async move {
                 let mut bytes = Vec::new();
-                let read = api.read_log(&source, true, |more| bytes.extend(more));
+                let read = api.read_log(&source, LogPart::ToItsEnd, |more| bytes.extend(more));
                 let failure = stop.run_until_cancelled(read).await.and_then(Result::err);
                 HookLog {
                     hook,

@@ -1,8 +1,8 @@
 //! Monitors watch the cluster while an action runs, and record what they see.
 
 mod aggregation;
-pub mod deadlock;
 mod hooks;
+pub mod hopeless;
 mod pod_starts;
 
 use futures::future::{LocalBoxFuture, join_all};
@@ -19,15 +19,16 @@ pub(super) async fn run_beside<T>(
     action: impl Future<Output = T>,
     session: &Session<'_>,
     ctx: &ActionContext<'_>,
-    target: Option<&Target>,
-    planned_hooks: HookTracker,
+    targets: Vec<(&Target, HookTracker)>,
 ) -> T {
     let ended = CancellationToken::new();
     let mut monitors: Vec<ActionMonitor> = vec![Box::pin(pod_starts::watch(session, &ended))];
-    if let Some(target) = target {
+    if !targets.is_empty() {
+        monitors.push(Box::pin(aggregation::watch(session, &ended)));
+    }
+    for (target, planned_hooks) in targets {
         let hooks = hooks::HookMonitor::new(session, ctx, target, planned_hooks);
         monitors.push(Box::pin(hooks.watch(&ended)));
-        monitors.push(Box::pin(aggregation::watch(session, &ended)));
     }
     let action = async {
         let _ends_the_monitors = ended.drop_guard_ref();

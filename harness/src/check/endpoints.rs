@@ -1,0 +1,112 @@
+//! Where a client's request to a Service may land.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::pods::{self, no_such_port, service_port};
+use super::{CheckError, Result, lookup};
+use crate::model::{Id, Object, Snapshot, items, text};
+use crate::scenario::HttpCheck;
+
+/// Each pod and port that kube-proxy may choose. For any other kind of object, one pod.
+pub fn endpoints(check: &HttpCheck, now: &Snapshot) -> Result<Vec<(Arc<Object>, u16)>> {
+    let objects = lookup::named(now, &check.object)?;
+    let Some(service) = objects.iter().find(|it| it.id.kind() == "service") else {
+        return Ok(vec![pods::endpoint(check, now)?]);
+    };
+    let port = service_port(service, check.port.as_ref()).ok_or_else(|| no_such_port(check))?;
+    let slices = lookup::store(now, "endpointslice")?
+        .objects
+        .values()
+        .filter(|slice| {
+            slice.namespace() == service.namespace()
+                && slice.label("kubernetes.io/service-name") == Some(service.name())
+        });
+    let (mut ready, mut draining) = (Vec::new(), Vec::new());
+    for slice in slices {
+        let mut ports = items(&slice.body["ports"]).iter();
+        let number = ports.find(|it| text(&it["name"]) == text(&port["name"]));
+        let Some(number) = number.and_then(|it| u16::try_from(it["port"].as_u64()?).ok()) else {
+            continue;
+        };
+        for endpoint in items(&slice.body["endpoints"]) {
+            let (Some(pod), conditions) = (pod_of(endpoint, now), &endpoint["conditions"]) else {
+                continue;
+            };
+            // The slice learns of a pod's deletion a moment after the pod does.
+            if conditions["ready"] != false && pod.terminating_since().is_none() {
+                ready.push((pod.clone(), number));
+            } else if conditions["ready"] != false || conditions["serving"] == true {
+                draining.push((pod.clone(), number));
+            }
+        }
+    }
+    // Terminating pods get requests only while no other is ready.
+    let chosen = [ready, draining].into_iter().find(|all| !all.is_empty());
+    chosen.ok_or_else(|| CheckError::Missing(format!("{} has no ready endpoint", service.id)))
+}
+
+fn pod_of<'a>(endpoint: &Value, now: &'a Snapshot) -> Option<&'a Arc<Object>> {
+    let target = &endpoint["targetRef"];
+    let pod = now.get(&Id::new(
+        "pod",
+        target["namespace"].as_str(),
+        text(&target["name"]),
+    ));
+    pod.filter(|pod| target["uid"].as_str().is_none_or(|uid| uid == pod.uid()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::check::fixture::{any_check, snapshot};
+    use crate::scenario::Subject;
+
+    const TERMINATING: &str = "{metadata: {deletionTimestamp: '2026-01-01T00:00:00Z'}}";
+
+    /// The conditions are those of the pods `old` and `new`.
+    fn chosen(old_pod: &str, old: &str, new: &str) -> String {
+        let now = snapshot(&format!(
+            "
+service/shop/web: {{spec: {{ports: [{{name: metrics, port: 9}}, {{name: web, port: 80}}]}}}}
+pod/shop/old: {old_pod}
+pod/shop/new: {{}}
+endpointslice/shop/web-1:
+  metadata: {{labels: {{kubernetes.io/service-name: web}}}}
+  ports: [{{name: metrics, port: 9090}}, {{name: web, port: 8080}}]
+  endpoints:
+    - {{targetRef: {{namespace: shop, name: old}}, conditions: {old}}}
+    - {{targetRef: {{namespace: shop, name: new}}, conditions: {new}}}"
+        ));
+        let Subject::Http(check) = any_check("{http: svc/web, namespace: shop, port: 80}").subject
+        else {
+            panic!("no http check");
+        };
+        match endpoints(&check, &now) {
+            Ok(all) => Vec::from_iter(
+                all.iter()
+                    .map(|(pod, port)| format!("{}:{port}", pod.name())),
+            )
+            .join(" "),
+            Err(error) => format!("{error:?}"),
+        }
+    }
+
+    #[test]
+    fn requests_go_where_kube_proxy_sends_them() {
+        let [ready, unready, draining] = [
+            "{ready: true}",
+            "{ready: false}",
+            "{ready: false, serving: true}",
+        ];
+        assert_eq!(chosen("{}", ready, ready), "old:8080 new:8080");
+        assert_eq!(chosen("{}", ready, unready), "old:8080");
+        assert_eq!(chosen(TERMINATING, ready, ready), "new:8080");
+        assert_eq!(chosen(TERMINATING, draining, unready), "old:8080");
+        assert!(
+            chosen(TERMINATING, unready, unready)
+                .contains("service/shop/web has no ready endpoint")
+        );
+    }
+}

@@ -1,0 +1,102 @@
+//! What a wait will never get past: an image that cannot be pulled, a container that keeps crashing.
+
+use serde_json::Value;
+
+use super::{Object, Snapshot, text};
+
+/// With the kubelet's pauses of 10, 20 and 40 s, the fifth run comes after more than a minute.
+const MAX_RESTARTS: u64 = 4;
+/// What a registry or the kubelet says when it only asks for patience.
+const THROTTLED: [&str; 3] = ["QPS exceeded", "toomanyrequests", "Too Many Requests"];
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct PullFailure<'a> {
+    pub image: &'a str,
+    /// No further pull will be made.
+    pub is_final: bool,
+    /// The kubelet is pulling again, while the pod still shows the last failure.
+    pub is_pulling: bool,
+}
+
+pub fn pull_failure<'a>(pod: &'a Object, now: &Snapshot) -> Option<PullFailure<'a>> {
+    pod.container_statuses().find_map(|status| {
+        let waiting = &status["state"]["waiting"];
+        let is_final = match text(&waiting["reason"]) {
+            "InvalidImageName" | "ErrImageNeverPull" => true,
+            "ErrImagePull" | "ImagePullBackOff" => false,
+            _ => return None,
+        };
+        let message = text(&waiting["message"]);
+        (!THROTTLED.iter().any(|words| message.contains(words))).then(|| PullFailure {
+            image: text(&status["image"]),
+            is_final,
+            is_pulling: is_pulling(pod, now),
+        })
+    })
+}
+
+fn is_pulling(pod: &Object, now: &Snapshot) -> bool {
+    let events = now.all("event").filter(|event| {
+        event.body["involvedObject"]["uid"] == pod.uid()
+            && (event.body["reason"] == "Pulling"
+                || text(&event.body["message"]).starts_with("Failed to pull"))
+    });
+    let last = events.max_by_key(|event| event.resource_version);
+    last.is_some_and(|event| event.body["reason"] == "Pulling")
+}
+
+/// Says so if a container has crashed again and again, and once more since all that it could need has come.
+pub fn crash_loop(pod: &Object, now: &Snapshot) -> Option<String> {
+    let is_down = |status: &&Value| {
+        restarts(status) >= MAX_RESTARTS
+            && status["ready"] != true
+            && !status["state"]["running"].is_object()
+    };
+    // A Job has a limit of its own.
+    let status = pod
+        .container_statuses()
+        .find(is_down)
+        .filter(|_| pod.spec()["restartPolicy"] == "Always")?;
+    let ends = ["state", "lastState"].map(|key| &status[key]["terminated"]);
+    let end = ends.into_iter().find(|end| end.is_object())?;
+    (last_arrival(now)? < text(&end["startedAt"])).then(|| {
+        let (name, runs, code) = (
+            text(&status["name"]),
+            restarts(status) + 1,
+            &end["exitCode"],
+        );
+        format!(
+            "the container {name} of {} has ended {runs} times, last with exit code {code}",
+            pod.id
+        )
+    })
+}
+
+/// When a pod last became ready or finished, or a Secret or ConfigMap was made. `None` while a pod is
+/// still starting. Such times are in UTC and of one length, so they compare as text.
+fn last_arrival(now: &Snapshot) -> Option<&str> {
+    let configuration = now.all("secret").chain(now.all("configmap"));
+    let mut times =
+        Vec::from_iter(configuration.map(|it| text(&it.metadata()["creationTimestamp"])));
+    for pod in now
+        .all("pod")
+        .filter(|pod| pod.terminating_since().is_none())
+    {
+        let is_failing = pod.container_statuses().any(|it| restarts(it) > 1) && !pod.is("Ready")
+            || pull_failure(pod, now).is_some();
+        let has_ended = matches!(text(&pod.status()["phase"]), "Succeeded" | "Failed");
+        if has_ended || pod.is("Ready") && pod.spec()["restartPolicy"] == "Always" {
+            times.extend(
+                pod.condition("Ready")
+                    .map(|it| text(&it["lastTransitionTime"])),
+            );
+        } else if !is_failing {
+            return None;
+        }
+    }
+    Some(times.into_iter().max().unwrap_or_default())
+}
+
+fn restarts(status: &Value) -> u64 {
+    status["restartCount"].as_u64().unwrap_or_default()
+}

@@ -1,0 +1,98 @@
+//! Finds the lines of a container's log that tell of an error.
+
+use std::sync::LazyLock;
+
+use indexmap::IndexMap;
+use regex::Regex;
+
+/// A line's own level, as zap, klog, logrus, slog and most others write it.
+static LEVEL: LazyLock<Regex> = LazyLock::new(|| {
+    regex(concat!(
+        r"^([IWEF])\d{4} ",
+        r#"|(?i:\b(?:level|lvl|severity)"?\s*[=:]\s*"?([a-z]+))"#,
+        r"|\b(TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|PANIC|CRITICAL|SEVERE)\b",
+        r"|\t(debug|info|warn|error|fatal|panic)\t|\[(debug|info|notice|warn|error|crit|emerg)\]",
+    ))
+});
+static ERROR_WORD: LazyLock<Regex> = LazyLock::new(|| {
+    regex(
+        r"(?i)(error|exception)\b|\b(fatal|panic(ked)?|failed|failure|denied|forbidden|invalid|refused|cannot|unable)\b",
+    )
+});
+/// A frame of a stack trace, in Go or in Java.
+static FRAME: LazyLock<Regex> = LazyLock::new(|| regex(r"^\s+(at |\S+\.go:\d+)|^\S+$"));
+/// Times, counters and IDs, by which the repeats of a line differ.
+static VARYING: LazyLock<Regex> = LazyLock::new(|| regex(r"\b[0-9a-f]{8}-[0-9a-f-]{27}\b|\d+"));
+
+fn regex(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("the pattern is a constant, and is tested")
+}
+
+/// The same for lines that only repeat each other.
+pub fn shape(line: &str) -> String {
+    VARYING.replace_all(line, "#").into_owned()
+}
+
+/// The last of each run of like lines, with how many there were, in the order in which they first came.
+pub fn error_lines(log: &str) -> Vec<(&str, usize)> {
+    let mut found: IndexMap<String, (&str, usize)> = IndexMap::new();
+    for line in log.lines().filter(|line| is_error(line)) {
+        let entry = found.entry(shape(line)).or_default();
+        *entry = (line, entry.1 + 1);
+    }
+    found.into_values().collect()
+}
+
+fn is_error(line: &str) -> bool {
+    let level = LEVEL
+        .captures(line)
+        .and_then(|it| it.iter().skip(1).flatten().next());
+    let initial = level.and_then(|level| level.as_str().chars().next());
+    match initial.map(|it| it.to_ascii_lowercase()) {
+        Some('e' | 'f' | 'p' | 'c' | 's') => true,
+        Some('t' | 'd' | 'i' | 'n') => false,
+        _ => ERROR_WORD.is_match(line) && !FRAME.is_match(line),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lines_own_level_decides_before_its_words() {
+        for line in [
+            "2026-01-01T00:00:00Z\tERROR\tReconciler error\t{\"name\": \"first\"}",
+            r#"{"level":"error","msg":"no such size"}"#,
+            r#"time=1 level=ERROR msg="no such size""#,
+            "E0101 00:00:00.000001       1 reflector.go:150] no such size",
+            "W0101 00:00:00.000001       1 reflector.go:150] failed to list pods",
+            "2026/01/01 [emerg] 1#1: unknown directive",
+            "panic: runtime error: index out of range",
+            "java.lang.IllegalStateException: no such size",
+            "cannot open /etc/tls/tls.crt",
+        ] {
+            assert!(is_error(line), "{line}");
+        }
+        for line in [
+            "2026-01-01T00:00:00Z\tINFO\tStarting\t{\"failurePolicy\": \"Fail\", \"error\": null}",
+            r#"{"level":"info","msg":"0 failed, ERROR budget is whole"}"#,
+            "I0101 00:00:00.000001       1 leaderelection.go:250] failed once, trying again",
+            "W0101 00:00:00.000001       1 warnings.go:70] v1beta1 is deprecated",
+            "github.com/go-logr/zapr.(*zapLogger).Error",
+            "\t/workspace/vendor/github.com/pkg/errors/error.go:12",
+            "\tat org.example.Widget.failed(Widget.java:12)",
+            "listening on :8080",
+        ] {
+            assert!(!is_error(line), "{line}");
+        }
+    }
+
+    #[test]
+    fn repeats_count_as_one_line() {
+        let log = "10:01 ERROR no size 1b4e28ba-2fa1-11d2-883f-0016d3cca427\n10:02 ERROR no colour\n\
+                   10:03 ERROR no size ffffaaaa-bbbb-cccc-dddd-eeeeffffaaaa";
+        let lines: Vec<&str> = log.lines().collect();
+        assert_eq!(error_lines(log), [(lines[2], 2), (lines[1], 1)]);
+    }
+}

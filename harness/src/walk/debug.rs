@@ -1,0 +1,164 @@
+//! `--debug`: pauses at a failure with the cluster alive, and lets the user try the step again.
+
+use std::collections::HashSet;
+
+use super::config::{Answer, Pause};
+use super::failure::{Result, WalkFailure};
+use super::inventory::Inventories;
+use super::outline;
+use super::session::Session;
+use super::step::WalkState;
+use crate::model::{Clue, Event, Section};
+use crate::package::Releases;
+use crate::report;
+use crate::scenario::{Scenario, Step};
+
+/// What the walk knew before a step. A retry is judged against that, as if it were the first try.
+pub(super) struct Checkpoint {
+    inventories: Inventories,
+    releases: Releases,
+    succeeded: HashSet<String>,
+}
+
+impl Checkpoint {
+    pub fn of(state: &WalkState) -> Self {
+        Self {
+            inventories: state.inventories.clone(),
+            releases: state.packages.releases.clone(),
+            succeeded: state.succeeded.clone(),
+        }
+    }
+
+    pub fn restore(self, state: &mut WalkState) {
+        (state.inventories, state.succeeded) = (self.inventories, self.succeeded);
+        state.packages.releases.rewind_to(&self.releases);
+    }
+}
+
+/// For a retry, `steps` are those of the edited file from `index` on. An error is an interruption.
+pub(super) async fn pause(
+    session: &mut Session<'_>,
+    state: &mut WalkState,
+    failure: &WalkFailure,
+    clues: Vec<Clue>,
+    steps: &mut Vec<(Section, Step)>,
+    index: usize,
+) -> Result<Answer> {
+    let Some(debugger) = &session.config.debugger else {
+        return Ok(Answer::End);
+    };
+    let mut problem = format!("{}\n{}", failure.problem, report::quote_clues(&clues));
+    loop {
+        let pause = Pause {
+            step: steps[index].1.name.clone(),
+            problem: session.recorder().mask(problem.trim_end()),
+            cluster: session.cluster.name.clone(),
+            kubeconfig: session.cluster.kubeconfig.clone(),
+        };
+        let answer = session
+            .stop()
+            .run_until_cancelled(debugger.ask(&pause))
+            .await;
+        match answer.ok_or_else(WalkFailure::interrupted)? {
+            Answer::Retry => {}
+            Answer::GoOn => {
+                let text = format!(
+                    "The walk went on under `--debug` after “{}” had failed.",
+                    pause.step
+                );
+                session.recorder().notice(text);
+                return Ok(Answer::GoOn);
+            }
+            Answer::End => return Ok(Answer::End),
+        }
+        let read = session.read_again(&mut state.packages).await;
+        match read.and_then(|()| remaining_steps(&session.scenario, &steps[..=index])) {
+            Ok(remaining) => {
+                let info = remaining
+                    .iter()
+                    .map(|(section, step)| outline::step_info(*section, step));
+                session
+                    .recorder()
+                    .learn_names(outline::names(&session.plan));
+                session.emit(Event::StepRetried {
+                    index,
+                    steps: info.collect(),
+                });
+                steps.splice(index.., remaining);
+                return Ok(Answer::Retry);
+            }
+            Err(unreadable) => problem = unreadable.problem,
+        }
+    }
+}
+
+/// `taken` ends with the step that failed. The walk goes on after the one before it, so a step that
+/// was put between the two runs too. Steps are known by their names, and else by their places.
+fn remaining_steps(edited: &Scenario, taken: &[(Section, Step)]) -> Result<Vec<(Section, Step)>> {
+    let all = Vec::from_iter(
+        edited
+            .all_steps()
+            .map(|(section, step)| (section, step.clone())),
+    );
+    let find = |position: usize| {
+        let name = &taken[position].1.name;
+        let named = (0..all.len()).filter(|other| all[*other].1.name == *name);
+        named.min_by_key(|other| other.abs_diff(position))
+    };
+    let failed = taken.len() - 1;
+    let next = match failed.checked_sub(1) {
+        Some(previous) => find(previous).map(|it| it + 1).or_else(|| find(failed)),
+        None => Some(0),
+    };
+    match all.get(next.unwrap_or(failed)..) {
+        Some(remaining @ [_, ..]) => Ok(remaining.to_vec()),
+        _ => Err(WalkFailure::error(
+            "The scenario now has no step in the place of this one. Put one back, or go on.",
+        )),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scenario::{Overrides, from_text};
+
+    /// A letter for each step.
+    fn scenario(names: &str) -> Scenario {
+        let steps = String::from_iter(
+            names
+                .chars()
+                .map(|name| format!("{{name: {name}, run: x}},")),
+        );
+        let text = format!("kindwalk: 1\nsteps: [{steps}]");
+        from_text(&text, "s", ".".as_ref(), &Overrides::default())
+            .unwrap()
+            .remove(0)
+            .scenario
+    }
+
+    #[test]
+    fn a_retry_goes_on_after_the_last_step_that_was_taken() {
+        let old = scenario("abc");
+        let taken = Vec::from_iter(
+            old.all_steps()
+                .map(|(section, step)| (section, step.clone())),
+        );
+        for (edited, expected) in [
+            ("abcd", "cd"),
+            ("abXcd", "Xcd"),
+            ("Xabc", "c"),
+            ("abXd", "Xd"),
+            ("acd", "cd"),
+            ("XZWd", "Wd"),
+            ("ab", ""),
+        ] {
+            let remaining = remaining_steps(&scenario(edited), &taken).unwrap_or_default();
+            assert_eq!(
+                String::from_iter(remaining.into_iter().map(|(_, it)| it.name)),
+                expected,
+                "{edited}"
+            );
+        }
+    }
+}

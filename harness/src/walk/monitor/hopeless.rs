@@ -1,0 +1,146 @@
+//! Ends a wait that cannot succeed.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use crate::finding::locked_out_workloads;
+use crate::model::{
+    Declared, Object, PodTemplate, Readiness, Snapshot, crash_loop, deadlocked_pod, pull_failure,
+    readiness,
+};
+use crate::package::Target;
+use crate::walk::session::Session;
+
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
+/// Long enough for a controller to make any move that it has, and for Helm to say what it sees.
+const PATIENCE: Duration = Duration::from_secs(5);
+/// Long enough for three pulls.
+const PATIENCE_WITH_PULLS: Duration = Duration::from_secs(40);
+/// A container may crash for this part of the step's timeout, however often.
+const CRASHES_MAY_TAKE: f64 = 0.25;
+
+/// What the action waits for. Each includes those before it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Awaited {
+    Hooks,
+    Pods,
+    Rollout,
+}
+
+struct DeadEnd {
+    why: String,
+    /// For how long it must last. `None` while it may yet heal, which does not start the time anew.
+    patience: Option<Duration>,
+}
+
+struct Wait {
+    awaited: Awaited,
+    declared: Declared,
+    images: Vec<String>,
+    /// The cluster as the action began. What was broken then may be what the action is about to mend.
+    before: Snapshot,
+    crashes_count_from: Instant,
+}
+
+/// Returns, with the reason, only if the action cannot succeed.
+pub async fn watch(
+    session: &Session<'_>,
+    target: &Target,
+    awaited: Awaited,
+    timeout: Duration,
+) -> String {
+    let before = session.mirror.now();
+    let wait = Wait {
+        awaited,
+        declared: target.rendered.declared(&before),
+        images: target.rendered.images(),
+        before,
+        crashes_count_from: Instant::now() + timeout.mul_f64(CRASHES_MAY_TAKE),
+    };
+    let (mut poll, mut since) = (tokio::time::interval(POLL_INTERVAL), HashMap::new());
+    loop {
+        poll.tick().await;
+        let dead_ends = wait.dead_ends(&session.mirror.now());
+        since.retain(|why, _| dead_ends.iter().any(|it| it.why == *why));
+        for DeadEnd { why, patience } in dead_ends {
+            let since = since.entry(why.clone()).or_insert(Instant::now());
+            if patience.is_some_and(|patience| since.elapsed() >= patience) {
+                let what = if awaited == Awaited::Rollout {
+                    "rollout"
+                } else {
+                    "action"
+                };
+                return format!("The {what} can never finish, so kindwalk stopped waiting: {why}.");
+            }
+        }
+    }
+}
+
+impl Wait {
+    fn dead_ends(&self, now: &Snapshot) -> Vec<DeadEnd> {
+        let mut certain = Vec::new();
+        if self.awaited == Awaited::Rollout {
+            certain
+                .extend(deadlock(now).filter(|why| deadlock(&self.before).as_ref() != Some(why)));
+            let jobs = now
+                .all("job")
+                .filter(|job| self.declared.objects.contains(&job.id));
+            let failed = jobs.filter(|job| job.is("Failed") && self.is_new(job));
+            certain.extend(failed.map(|job| format!("{} has failed", job.id)));
+        }
+        let patience = Some(PATIENCE);
+        let mut all = Vec::from_iter(certain.into_iter().map(|why| DeadEnd { why, patience }));
+        all.extend(now.all("pod").filter_map(|pod| self.dead_end_of(pod, now)));
+        all
+    }
+
+    fn dead_end_of(&self, pod: &Arc<Object>, now: &Snapshot) -> Option<DeadEnd> {
+        let dead_end = if let Some(failure) = pull_failure(pod, now) {
+            let image = failure.image;
+            (self.is_new(pod) || self.images.iter().any(|it| it == image)).then_some(())?;
+            DeadEnd {
+                why: format!("the image {image} of {} cannot be pulled", pod.id),
+                patience: match failure.is_final {
+                    true => Some(PATIENCE),
+                    false => (!failure.is_pulling).then_some(PATIENCE_WITH_PULLS),
+                },
+            }
+        } else {
+            DeadEnd {
+                why: crash_loop(pod, now).filter(|_| self.is_new(pod))?,
+                patience: (Instant::now() >= self.crashes_count_from).then_some(Duration::ZERO),
+            }
+        };
+        self.waits_for(pod, now).then_some(dead_end)
+    }
+
+    /// An install does not wait for the pods that an operator makes, so those do not end it.
+    fn waits_for(&self, pod: &Arc<Object>, now: &Snapshot) -> bool {
+        let is_awaited = |owner: &Arc<Object>| {
+            let is_hook = owner.is_hook() || self.declared.hooks.iter().any(|it| it.id == owner.id);
+            let is_declared =
+                self.awaited != Awaited::Hooks && self.declared.objects.contains(&owner.id);
+            let is_waited_for = match is_hook {
+                true => self.is_new(owner) && matches!(owner.id.kind(), "job" | "pod"),
+                false => is_declared && PodTemplate::of(owner).is_some(),
+            };
+            is_waited_for && readiness(owner) != Readiness::Ready
+        };
+        pod.terminating_since().is_none() && now.owner_chain(pod).any(is_awaited)
+    }
+
+    fn is_new(&self, object: &Object) -> bool {
+        self.before
+            .get(&object.id)
+            .is_none_or(|old| old.uid() != object.uid())
+    }
+}
+
+fn deadlock(now: &Snapshot) -> Option<String> {
+    let beside_old_pod = deadlocked_pod(now).map(|pod| {
+        let id = &pod.id;
+        format!("{id} cannot be scheduled beside the old pod, which stays until it is ready")
+    });
+    beside_old_pod.or_else(|| locked_out_workloads(now).pop().map(|(_, why)| why))
+}

@@ -1,0 +1,280 @@
+//! Which step runs next, and what a failure means for those after it.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use super::clues::Scene;
+use super::config::Answer;
+use super::debug::{self, Checkpoint};
+use super::failure::{Result, WalkFailure};
+use super::pod_logs::{self, PodLog};
+use super::session::Session;
+use super::step::WalkState;
+use super::{Keep, diagnostics, fresh};
+use crate::action;
+use crate::model::{Clue, Conclusion, Event, Section, Status, Work};
+use crate::scenario::Step;
+
+/// After an interruption, how long to spend on learning the values of new Secrets.
+const SECRETS_TIMEOUT: Duration = Duration::from_secs(3);
+
+/// A step that did not pass, and what the cluster said of it.
+struct Failed {
+    failure: WalkFailure,
+    logs: Vec<PodLog>,
+    clues: Vec<Clue>,
+}
+
+struct Course {
+    /// In the order of the record's plan.
+    steps: Vec<(Section, Step)>,
+    /// The position of the step of `--until`.
+    last: Option<usize>,
+    walked: Result<()>,
+    has_failed_steps: bool,
+    has_baseline: bool,
+    /// The user chose to go on after the last failure.
+    goes_on: bool,
+}
+
+/// After the first failure only the `finally` steps and those with `needs` run, and the walk ends
+/// with that failure.
+pub(super) async fn run_all(
+    session: &mut Session<'_>,
+    state: &mut WalkState,
+    folder: &Path,
+) -> Result<()> {
+    let until = session.config.until.as_ref();
+    let mut course = Course {
+        steps: Vec::from_iter(
+            session
+                .scenario
+                .all_steps()
+                .map(|(section, step)| (section, step.clone())),
+        ),
+        last: until.and_then(|step| session.scenario.find_step(step).ok()),
+        walked: Ok(()),
+        has_failed_steps: false,
+        has_baseline: false,
+        goes_on: false,
+    };
+    let mut index = 0;
+    while index < course.steps.len() && !state.is_disconnected {
+        if course.is_due(index, session, state)
+            && course.take(index, session, state, folder).await? == Answer::Retry
+        {
+            continue;
+        }
+        if course.last == Some(index) && index + 1 < course.steps.len() && course.walked.is_ok() {
+            let text = format!(
+                "`--until` stopped the walk after “{}”.",
+                course.steps[index].1.name
+            );
+            session.emit(Event::NotCovered { text });
+        }
+        index += 1;
+    }
+    course.walked
+}
+
+impl Course {
+    fn is_due(&mut self, index: usize, session: &Session, state: &mut WalkState) -> bool {
+        let (section, step) = &self.steps[index];
+        // A cluster that is kept is wanted as the step of `--until` left it.
+        let cleans_up = *section == Section::Finally && session.config.keep != Keep::Always;
+        let is_wanted = self.last.is_none_or(|last| index <= last) || cleans_up;
+        let can_run = match &step.needs[..] {
+            [] => self.walked.is_ok() || self.goes_on || *section == Section::Finally,
+            needs => needs.iter().all(|name| state.succeeded.contains(name)),
+        };
+        let ends_setup =
+            *section != Section::Setup && !std::mem::replace(&mut self.has_baseline, true);
+        if ends_setup && (can_run || self.walked.is_ok()) {
+            session.emit(state.inventories.set_baseline());
+        }
+        if !can_run || !is_wanted {
+            return false;
+        }
+        if is_left_out(step, session, state) {
+            session.emit(Event::StepLeftOut { index });
+            state.succeeded.insert(step.name.clone());
+            return false;
+        }
+        true
+    }
+
+    /// An error ends the walk at once.
+    async fn take(
+        &mut self,
+        index: usize,
+        session: &mut Session<'_>,
+        state: &mut WalkState,
+        folder: &Path,
+    ) -> Result<Answer> {
+        let step = self.steps[index].1.clone();
+        let checkpoint = session
+            .config
+            .debugger
+            .as_ref()
+            .map(|_| Checkpoint::of(state));
+        let outcome = Box::pin(run_one(session, state, index, &step)).await;
+        diagnostics::scrub_all(session.recorder(), folder);
+        if let Some(why) = session.recorder().failure() {
+            return Err(WalkFailure::error(why));
+        }
+        let Err(Failed {
+            failure,
+            logs,
+            clues,
+        }) = outcome
+        else {
+            return Ok(Answer::GoOn);
+        };
+        if session.stop().is_cancelled() {
+            return Err(WalkFailure::interrupted());
+        }
+        let is_allowed = is_allowed(&failure, &step, session, state);
+        // Those of a failure that fails the walk replace those of one that was allowed.
+        if self.walked.is_ok() && !(is_allowed && self.has_failed_steps) {
+            let started = Instant::now();
+            diagnostics::collect(session.cluster, Some(&session.mirror.now()), &logs, folder).await;
+            session.spent(Work::Diagnostics, started);
+        }
+        self.has_failed_steps = true;
+        if is_allowed {
+            return Ok(Answer::GoOn);
+        }
+        let mut answer = Answer::End;
+        if let Some(checkpoint) =
+            checkpoint.filter(|_| failure.status != Status::Skipped && !state.is_disconnected)
+        {
+            answer = debug::pause(session, state, &failure, clues, &mut self.steps, index).await?;
+            if answer == Answer::Retry {
+                checkpoint.restore(state);
+                let until = session.config.until.as_ref();
+                let by_name = self
+                    .steps
+                    .iter()
+                    .position(|(_, step)| Some(&step.name) == until);
+                self.last = by_name.or(self.last);
+                return Ok(answer);
+            }
+        }
+        self.goes_on = answer == Answer::GoOn;
+        // A real failure outranks a step that could not be tested.
+        let is_worse = |first: &WalkFailure| {
+            first.status == Status::Skipped && failure.status != Status::Skipped
+        };
+        if self.walked.as_ref().err().is_none_or(is_worse) {
+            self.walked = Err(failure.after(&format!("In the step {:?}: ", step.name)));
+        }
+        Ok(answer)
+    }
+}
+
+fn is_left_out(step: &Step, session: &Session, state: &WalkState) -> bool {
+    if let Some(condition) = session.false_condition(step) {
+        let text = format!(
+            "“{}” was left out, since its `if` is false: `{condition}`.",
+            step.name
+        );
+        session.emit(Event::NotCovered { text });
+        return true;
+    }
+    let (scenario, now) = (&session.scenario, session.mirror.now());
+    let is_idle = |it| {
+        action::is_left_out(
+            it,
+            scenario,
+            &state.packages,
+            &now,
+            session.runs_containers(),
+        )
+    };
+    step.action.as_ref().is_some_and(is_idle)
+}
+
+/// Whether the walk goes on as if the step had passed.
+fn is_allowed(failure: &WalkFailure, step: &Step, session: &Session, state: &WalkState) -> bool {
+    let findings = &state.inventories.latest.findings;
+    let is_accepted = failure.status == Status::Failed
+        && findings.accepts_failure_of(&step.name, &session.acceptances());
+    if is_accepted {
+        session.emit(Event::FailureAccepted);
+    }
+    is_accepted || step.allow_failure && matches!(failure.status, Status::Failed | Status::Skipped)
+}
+
+async fn run_one(
+    session: &Session<'_>,
+    state: &mut WalkState,
+    index: usize,
+    step: &Step,
+) -> Result<(), Failed> {
+    session.emit(Event::StepStarted { index });
+    let (started, mut has_acted) = (Instant::now(), false);
+    let outcome = async {
+        let result = state.act_and_observe(session, step).await?;
+        has_acted = true;
+        Box::pin(fresh::compare_if_asked(session, state, step, &result)).await?;
+        state.inventories.check(session, step)
+    }
+    .await;
+    if session.stop().is_cancelled() {
+        // No inventory was taken, and the step may have printed a Secret that it had just created.
+        let secrets = session.mirror.sync_kinds(&["secrets"]);
+        let _ = tokio::time::timeout(SECRETS_TIMEOUT, secrets).await;
+    }
+    let end = Conclusion {
+        status: outcome
+            .as_ref()
+            .map_or_else(|failure| failure.status, |()| Status::Passed),
+        seconds: started.elapsed().as_secs_f64(),
+        problem: outcome
+            .as_ref()
+            .err()
+            .map(|failure| failure.problem.clone()),
+    };
+    let outcome = match outcome {
+        // A check on the inventory says all that there is to say.
+        Err(failure) => Err(investigate(failure, !has_acted, session, state).await),
+        Ok(()) => Ok(()),
+    };
+    session.emit(Event::StepEnded(end));
+    outcome
+}
+
+async fn investigate(
+    failure: WalkFailure,
+    wants_clues: bool,
+    session: &Session<'_>,
+    state: &WalkState,
+) -> Failed {
+    let (mut logs, mut clues, since) = (Vec::new(), Vec::new(), state.last_action_began);
+    if session.runs_containers() && !state.is_disconnected {
+        let started = Instant::now();
+        session.recorder().waiting("the pods' logs");
+        logs = pod_logs::read(session, &state.first, since).await;
+        session.spent(Work::Diagnostics, started);
+    }
+    if wants_clues && failure.status == Status::Failed {
+        let scene = Scene {
+            failure: &failure,
+            observed: &state.inventories.latest,
+            now: &session.mirror.now(),
+            logs: &logs,
+            since,
+        };
+        clues = scene.clues();
+    }
+    if !clues.is_empty() {
+        session.emit(Event::Clues {
+            clues: clues.clone(),
+        });
+    }
+    Failed {
+        failure,
+        logs,
+        clues,
+    }
+}

@@ -1,0 +1,2 @@
+helm uninstall web store --namespace shop --wait
+helm uninstall tracker --namespace tracker --wait

@@ -25,6 +25,7 @@ const WALKS: &[SharedWalk] = &[
     (|| &crate::safety::watches::WALK, 3),
     (|| &findings::DELETES.walked, 0),
     (|| &findings::FRESH.walked, 0),
+    (|| &findings::STACK.walked, 1),
     (|| &findings::UPGRADES.walked, 1),
     (|| &crate::findings::simulation::WALK.1, 3),
     (|| &packages::steps::WALK.1, 1),

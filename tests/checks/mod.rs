@@ -3,6 +3,7 @@
 #[macro_use]
 mod cases;
 
+mod availability_on_kind;
 pub mod false_passes;
 pub mod inventory;
 pub mod objects;

@@ -33,6 +33,20 @@ cases! {
         => Fails("when configmap/default/lamp was changed by flipper: data.state is \"dark\", not \"dim\""),
     throughout_must_be_true_at_the_start: "run: sh flip lit, expect: [{object: cm/lamp, namespace: default, has: {data: {state: lit}}, throughout: true}]"
         => Fails("it was not true when the action began: data.state is \"dim\""),
+    command_is_tried_until_it_succeeds: "expect: [{command: 'echo x >> tries; test $(wc -l < tries) = 3; echo third', contains: third}]"
+        => Passes("third"),
+    command_fails_with_its_last_line: "expect: [{command: 'echo one; kubectl get cm none', within: 0s}]"
+        => Fails("exit 1: Error from server (NotFound)"),
+    command_holds: "expect: [{command: 'true', holds: 300ms}]"
+        => Passes("no gap in"),
+    command_does_not_hold: "expect: [{command: 'echo x >> held; test $(wc -l < held) != 3', holds: 1h}]"
+        => Fails("1 gap in"),
+    command_must_succeed_as_the_action_begins: "run: touch made, expect: [{command: test -e made, throughout: true}]"
+        => Fails("it was not true when the action began: exit 1"),
+    command_finds_a_gap: "run: 'touch down; while [ -e down ]; do sleep 0.05; done', expect: [{command: '! rm down', throughout: true}]"
+        => Fails("1 gap in"),
+    max_gap_allows_one_and_reports_it: "run: 'touch down; while [ -e down ]; do sleep 0.05; done', expect: [{command: '! rm down', throughout: true, maxGap: 1h}]"
+        => Passes(" s in): exit 1"),
     holds_sees_a_delete: "run: kubectl delete cm/lamp; sh flip lit, expect: [{object: cm/lamp, namespace: default, holds: 1h}]"
         => Fails("was deleted (the server does not tell by whom)"),
     holds_sees_a_short_life: "run: kubectl create cm moth --from-literal a=1 --field-manager night; kubectl delete cm moth, expect: [{object: cm/moth, namespace: default, absent: true, holds: 1h}]"

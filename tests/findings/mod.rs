@@ -4,10 +4,12 @@
 mod blame;
 pub mod cases;
 mod deletes;
+mod failures_on_kind;
 mod faults;
 pub mod found;
 mod on_kind;
 pub mod simulation;
+mod stack;
 mod subjects;
 mod upgrades;
 pub mod walks;

@@ -11,3 +11,4 @@ pub static DELETES: LazyLock<Found> = LazyLock::new(|| Found::by("deletes", LOCA
 pub static FAULTS: LazyLock<Found> = LazyLock::new(|| Found::by("faults", LOCAL, &[]));
 pub static FRESH: LazyLock<Found> = LazyLock::new(|| Found::by("fresh", LOCAL, STRICT));
 pub static UPGRADES: LazyLock<Found> = LazyLock::new(|| Found::by("upgrades", LOCAL, STRICT));
+pub static STACK: LazyLock<Found> = LazyLock::new(|| Found::by("stack", LOCAL, &[]));

@@ -7,6 +7,7 @@ mod commands;
 mod common;
 mod cost;
 mod crashes;
+mod debug;
 mod faults;
 mod files;
 mod isolation;

@@ -11,8 +11,9 @@ use crate::scenario::{Check, ClusterCheck, Overrides, Subject, from_text};
 
 /// Each kind's group, name and short name, and whether it is namespaced.
 #[rustfmt::skip]
-const KINDS: [(&str, &str, Option<&str>, bool); 13] = [
+const KINDS: [(&str, &str, Option<&str>, bool); 14] = [
     ("", "ConfigMap", Some("cm"), true),
+    ("", "Event", None, true),
     ("", "Namespace", None, false),
     ("", "Node", None, false),
     ("", "Pod", None, true),

@@ -12,7 +12,7 @@ mod error;
 mod field;
 pub mod finding;
 #[cfg(test)]
-mod fixture;
+pub mod fixture;
 mod gaps;
 mod judge;
 pub mod leftovers;

@@ -194,3 +194,62 @@ fn clue(about: &Id, source: ClueSource, lines: impl Iterator<Item = String>) -> 
         lines,
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::api::LogSource;
+    use crate::check::fixture::snapshot;
+    use crate::report::quote_clues;
+
+    const CLUSTER: &str = "
+cluster.a.example.org/shop/first:
+  status: {conditions: [{type: Ready, status: 'False', reason: Invalid, message: no such size}]}
+event/shop/own:
+  {type: Warning, reason: Rejected, message: size 9, involvedObject: {apiVersion: a.example.org/v1, kind: Cluster, namespace: shop, name: first}}
+event/shop/normal:
+  {type: Normal, reason: Seen, involvedObject: {apiVersion: a.example.org/v1, kind: Cluster, namespace: shop, name: first}}
+event/shop/other:
+  {type: Warning, reason: Unhealthy, involvedObject: {apiVersion: v1, kind: Pod, namespace: shop, name: noisy}}
+pod/shop/noisy: {}
+pod/shop/operator: {}
+pod/shop/replica: {}
+pod/shop/crashed: {status: {containerStatuses: [{name: main, state: {terminated: {exitCode: 1}}}]}}";
+
+    #[test]
+    fn what_names_the_failed_object_comes_first_and_nothing_comes_twice() {
+        let now = snapshot(CLUSTER);
+        let log = |pod: &str, recent: &str| PodLog {
+            pod: now.get(&Id::new("pod", Some("shop"), pod)).unwrap().clone(),
+            source: LogSource {
+                namespace: "shop".into(),
+                pod: pod.into(),
+                container: "main".into(),
+                previous: false,
+            },
+            text: String::new(),
+            recent: recent.into(),
+        };
+        let others = String::from_iter(('a'..='f').map(|letter| format!("ERROR disk {letter}\n")));
+        let logs = [
+            log("noisy", "INFO all is well"),
+            log("crashed", "one\ntwo\nthree\nno licence\n"),
+            log(
+                "operator",
+                &format!("1 ERROR first: no such size\n2 ERROR first: no such size\n{others}"),
+            ),
+            log("replica", "3 ERROR first: no such size"),
+        ];
+        let scene = Scene {
+            failure: &WalkFailure {
+                about: vec!["cluster.a.example.org/shop/first".into()],
+                ..WalkFailure::failed("It failed.")
+            },
+            observed: &Observed::default(),
+            now: &now,
+            logs: &logs,
+            since: Utc::now(),
+        };
+        insta::assert_snapshot!(quote_clues(&scene.clues()));
+    }
+}

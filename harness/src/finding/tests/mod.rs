@@ -1,6 +1,7 @@
 //! What holds for all rules. Each rule's own tests are in its file.
 
 mod accepting;
+mod authors;
 mod causes;
 mod definitions;
 mod simulated_hooks;

@@ -8,7 +8,7 @@ use super::*;
 
 const VALID: &str = "kindwalk: 1\nvars: {v: a}\nsteps: [{name: a, run: 'true'}]\n";
 
-fn folder_of(files: &[(&str, impl AsRef<[u8]>)]) -> TempDir {
+pub(super) fn folder_of(files: &[(&str, impl AsRef<[u8]>)]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     for (name, content) in files {
         let path = folder.path().join(name);
@@ -18,7 +18,7 @@ fn folder_of(files: &[(&str, impl AsRef<[u8]>)]) -> TempDir {
     folder
 }
 
-fn errors(folder: &TempDir, overrides: &Overrides) -> String {
+pub(super) fn errors(folder: &TempDir, overrides: &Overrides) -> String {
     let errors = discover(&[folder.path().into()], overrides).unwrap_err();
     let lines: Vec<String> = errors
         .iter()

@@ -1,5 +1,6 @@
 mod committed;
 mod files;
+mod includes;
 mod refusals;
 mod sample;
 mod vars;

@@ -61,6 +61,8 @@ fn of_packages() {
         {manifests: a, via: helm}
         {manifests: a, values: {b: c}}
         {manifests: []}
+        {manifests: a, images: {b: c}}
+        {kustomize: a, images: [b]}
         {manifests: a, sha256: abc}
         {manifests: a, hookFiles: {pre-upgade: b}}
         {render: "echo ${{ node }}"}
@@ -97,6 +99,21 @@ fn of_steps() {
         - {name: a, run: ! grep a b}
         - {name: a, expect: [output: {lacks: b}]}
         - {name: a, expect: [{object: ns/a, throughout: true}]}
+        - {name: a, install: []}
+        - {name: a, install: [old, nwe]}
+        - {name: a, install: [old, old]}
+        - {name: a, install: [old, "*"]}
+        - {name: a, install: old} // - {name: b, upgrade: [old, new]}
+        - {name: a, install: "*"} // - {name: b, delete: "*"} // - {name: c, upgrade: new}
+        - {name: a, install: "*"} // - {name: b, rollback: "*"}
+        - {name: a, install: "*"} // - {name: b, upgrade: {package: "*", compareFresh: true}}
+        - {name: a, install: [old, new], exit: 1}
+        - {name: a, install: old, if: node}
+        - {name: a, install: old, if: 3}
+        - {name: a, install: old, if: [true]}
+        - {name: a, install: old, if: nod == "a"}
+        - {name: a, install: old, if: node ==}
+        - {name: a, install: old, if: false} // - {name: b, upgrade: old}
     "#;
     let head = "kindwalk: 1\npackages: {old: {manifests: a}, new: {manifests: b}}\nsteps:";
     insta::assert_snapshot!(messages(cases, |case| format!("{head}\n{case}")));
@@ -133,6 +150,10 @@ fn of_checks() {
         - {logs: pod/a, matches: ".*"}
         - {logs: pod/a, contains: a, holds: 1s}
         - {http: svc/a, status: 200, port: 0}
+        - {http: svc/a, maxGap: 1s}
+        - {http: svc/a, holds: 1s, maxGap: 1s}
+        - {object: pod/a, throughout: true, maxGap: 1s}
+        - {command: "echo ${{ node }}"}
         - {output: hello}
         - {output: {}}
         - {changes: {}}

@@ -154,7 +154,7 @@ impl Console {
         Some(self.live.as_ref()?.add(ProgressBar::hidden()))
     }
 
-    /// Nothing is drawn or written until the guard is dropped, so that the user can type.
+    /// Until the guard is dropped, only it writes, so that the user can type.
     pub(super) fn pause_live(&self) -> LivePause<'_> {
         self.end_live();
         LivePause(self)
@@ -171,6 +171,14 @@ impl Console {
 }
 
 pub(super) struct LivePause<'a>(&'a Console);
+
+impl LivePause<'_> {
+    pub fn say(&self, lines: &str) {
+        if self.0.stream.write(&format!("{lines}\n")).is_err() {
+            self.0.broken.store(true, Ordering::Relaxed);
+        }
+    }
+}
 
 impl Drop for LivePause<'_> {
     fn drop(&mut self) {

@@ -18,17 +18,16 @@ pub struct Prompt(pub Console);
 #[async_trait::async_trait(?Send)]
 impl Debugger for Prompt {
     async fn ask(&self, pause: &Pause) -> Answer {
-        let console = &self.0;
+        let (console, paused) = (&self.0, self.0.pause_live());
         let kubeconfig = Cmd::new(&pause.kubeconfig).line();
-        console.say(format!(
+        paused.say(&format!(
             "\nPaused at “{}”.\n{}\n  The cluster {} is running. To reach it from another terminal:\n    export KUBECONFIG={kubeconfig}",
             one_line(&pause.step),
             quoted(&pause.problem, console).join("\n"),
             pause.cluster,
         ));
         loop {
-            console.say(QUESTION);
-            let _paused = console.pause_live();
+            paused.say(QUESTION);
             let Some(line) = read_line().await else {
                 return Answer::End;
             };

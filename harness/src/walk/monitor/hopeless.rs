@@ -144,3 +144,115 @@ fn deadlock(now: &Snapshot) -> Option<String> {
     });
     beside_old_pod.or_else(|| locked_out_workloads(now).pop().map(|(_, why)| why))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::check::fixture::snapshot;
+
+    const WORKLOAD: &str =
+        "deployment/shop/web: {metadata: {uid: w}, spec: {template: {spec: {containers: []}}}}";
+    const OWNER: &str =
+        "ownerReferences: [{apiVersion: apps/v1, kind: Deployment, name: web, uid: w}]";
+
+    fn pod(status: &str) -> String {
+        format!(
+            "{WORKLOAD}\npod/shop/web-1: {{metadata: {{uid: p, {OWNER}}}, spec: {{restartPolicy: Always}}, \
+             status: {{containerStatuses: [{{name: web, image: 'web:2', {status}}}]}}}}\n"
+        )
+    }
+
+    fn waiting(reason: &str) -> String {
+        pod(&format!("state: {{waiting: {{reason: {reason}}}}}"))
+    }
+
+    fn crashed(restarts: u32) -> String {
+        pod(&format!(
+            "restartCount: {restarts}, state: {{terminated: {{exitCode: 3, startedAt: '2026-01-01T00:01:00Z'}}}}"
+        ))
+    }
+
+    fn wait(before: &str) -> Wait {
+        Wait {
+            awaited: Awaited::Rollout,
+            declared: Declared {
+                objects: ["deployment/shop/web".into(), "job/shop/migrate".into()].into(),
+                ..Declared::default()
+            },
+            images: Vec::new(),
+            before: snapshot(before),
+            crashes_count_from: Instant::now(),
+        }
+    }
+
+    /// In seconds, for each dead end that can end the wait.
+    fn patience(wait: &Wait, now: &str) -> Vec<u64> {
+        let dead_ends = wait.dead_ends(&snapshot(now));
+        dead_ends
+            .iter()
+            .filter_map(|it| Some(it.patience?.as_secs()))
+            .collect()
+    }
+
+    #[test]
+    fn an_image_gets_three_pulls_unless_none_can_work() {
+        let pulling = "event/shop/e: {reason: Pulling, involvedObject: {uid: p}}";
+        for (now, expected) in [
+            (waiting("ImagePullBackOff"), &[40][..]),
+            (waiting("InvalidImageName"), &[5]),
+            (waiting("ImagePullBackOff") + pulling, &[]),
+            (waiting("ErrImagePull, message: pull QPS exceeded"), &[]),
+            (waiting("ContainerCreating"), &[]),
+            (waiting("CreateContainerConfigError"), &[]),
+        ] {
+            assert_eq!(patience(&wait("{}"), &now), expected, "{now}");
+        }
+    }
+
+    #[test]
+    fn a_container_may_crash_until_it_has_run_with_all_that_it_could_need() {
+        let database = |ready| {
+            format!(
+                "pod/shop/db: {{spec: {{restartPolicy: Always}}, status: {{conditions: [{{type: Ready, {ready}}}]}}}}"
+            )
+        };
+        let certificate =
+            "secret/shop/tls: {metadata: {creationTimestamp: '2026-01-01T00:01:05Z'}}";
+        for (now, expected) in [
+            (crashed(4), &[0][..]),
+            (crashed(3), &[]),
+            (crashed(4) + certificate, &[]),
+            (crashed(4) + &database("status: 'False'"), &[]),
+            (
+                crashed(4)
+                    + &database("status: 'True', lastTransitionTime: '2026-01-01T00:01:05Z'"),
+                &[],
+            ),
+            (
+                crashed(4)
+                    + &database("status: 'True', lastTransitionTime: '2026-01-01T00:00:30Z'"),
+                &[0],
+            ),
+        ] {
+            assert_eq!(patience(&wait("{}"), &now), expected, "{now}");
+        }
+        let early = Wait {
+            crashes_count_from: Instant::now() + Duration::from_secs(3600),
+            ..wait("{}")
+        };
+        assert!(patience(&early, &crashed(9)).is_empty());
+    }
+
+    #[test]
+    fn only_what_the_action_brought_and_waits_for_ends_it() {
+        let job = "job/shop/migrate: {metadata: {uid: j}, status: {conditions: [{type: Failed, status: 'True'}]}}";
+        for now in [waiting("ErrImagePull"), crashed(4), job.to_owned()] {
+            assert_eq!(patience(&wait("{}"), &now).len(), 1, "{now}");
+            let (mut undeclared, mut without_wait) = (wait("{}"), wait("{}"));
+            (undeclared.declared, without_wait.awaited) = (Declared::default(), Awaited::Hooks);
+            for other in [wait(&now), undeclared, without_wait] {
+                assert!(patience(&other, &now).is_empty(), "{now}");
+            }
+        }
+    }
+}

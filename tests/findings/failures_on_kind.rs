@@ -1,0 +1,56 @@
+//! A failure explains itself, and a wait that cannot succeed ends. Their timeouts are an hour.
+
+use std::sync::LazyLock;
+
+use super::found::Found;
+use crate::support::walk::KIND;
+
+static FOUND: LazyLock<Found> = LazyLock::new(|| Found::by("failures", KIND, &[]));
+
+fn clues(step: &str) -> String {
+    FOUND.walked.events_in(step, "clues")[0].to_string()
+}
+
+#[test]
+#[ignore = "needs kind"]
+fn a_restart_that_heals_fails_nothing() {
+    FOUND.walked.assert_step("A restart heals", "passed", "");
+}
+
+#[test]
+#[ignore = "needs kind"]
+fn a_ready_pods_errors_of_that_step_are_quoted_and_masked() {
+    let clues = clues("The operator is ready and does nothing");
+    assert!(clues.contains("size 9 is unknown"), "{clues}");
+    for other in ["earlier step", "INFO", "certificate", "correct-horse"] {
+        assert!(!clues.contains(other), "{clues}");
+    }
+    FOUND.assert_report_says("size 9 is unknown");
+    assert!(FOUND.walked.printed.contains("size 9 is unknown"));
+    let files = FOUND.walked.events("diagnostics")[0]["files"].to_string();
+    assert!(
+        files.contains("_main.log") && files.contains("_main_previous.log"),
+        "{files}"
+    );
+}
+
+#[test]
+#[ignore = "needs kind"]
+fn a_failed_job_ends_the_install_and_the_check() {
+    FOUND
+        .finding("A Job fails", "step-refused", "job/default/job")
+        .says("error", "exited with 4");
+    assert!(clues("A Job fails").contains("no table named orders"));
+    FOUND.assert_fails("A check on the failed Job", "BackoffLimitExceeded");
+}
+
+#[test]
+#[ignore = "needs kind"]
+fn a_missing_image_ends_the_install() {
+    let step = "An image is missing";
+    FOUND.assert_fails(
+        step,
+        "stopped waiting: the image localhost:1/missing:1 of pod/default/missing-",
+    );
+    assert!(clues(step).contains("Failed to pull image"));
+}

@@ -35,11 +35,31 @@ fn pod_failure(pod: &Object) -> Option<StartFailure> {
     let mut waiting = pod.container_statuses().map(|s| &s["state"]["waiting"]);
     let stuck = waiting.find(|waiting| !normal.contains(&text(&waiting["reason"])));
     let scheduled = pod.condition("PodScheduled");
-    let cause = stuck.or(scheduled.filter(|c| c["reason"] == "Unschedulable"))?;
+    let Some(cause) = stuck.or(scheduled.filter(|c| c["reason"] == "Unschedulable")) else {
+        return repeated_crash(pod);
+    };
     Some(StartFailure {
         id: pod.id.clone(),
         reason: text(&cause["reason"]).into(),
         message: text(&cause["message"]).into(),
+    })
+}
+
+/// During its pause, the kubelet may show such a container as terminated, and not as waiting.
+fn repeated_crash(pod: &Object) -> Option<StartFailure> {
+    let mut statuses = pod
+        .container_statuses()
+        .filter(|it| it["restartCount"].as_u64() > Some(0));
+    let status =
+        statuses.find(|it| it["state"]["terminated"].is_object() && it["ready"] != true)?;
+    let (name, code) = (
+        text(&status["name"]),
+        &status["state"]["terminated"]["exitCode"],
+    );
+    (pod.spec()["restartPolicy"] == "Always").then(|| StartFailure {
+        id: pod.id.clone(),
+        reason: "CrashLoopBackOff".into(),
+        message: format!("its container {name} keeps exiting, last with {code}"),
     })
 }
 

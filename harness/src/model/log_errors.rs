@@ -24,13 +24,26 @@ static FRAME: LazyLock<Regex> = LazyLock::new(|| regex(r"^\s+(at |\S+\.go:\d+)|^
 /// Times, counters and IDs, by which the repeats of a line differ.
 static VARYING: LazyLock<Regex> = LazyLock::new(|| regex(r"\b[0-9a-f]{8}-[0-9a-f-]{27}\b|\d+"));
 
+/// In a structured line: the error, and the name of the object that it is about.
+static CAUSE: LazyLock<Regex> =
+    LazyLock::new(|| regex(r#"\berr(?:or)?"?\s*[=:]\s*"((?:[^"\\]|\\.)+)""#));
+static NAME: LazyLock<Regex> = LazyLock::new(|| regex(r#"\bname"?\s*[=:]\s*"([^"]*)""#));
+
 fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is a constant, and is tested")
 }
 
-/// The same for lines that only repeat each other.
+/// The same for lines that only repeat each other. A controller logs one error at each level that it passes.
 pub fn shape(line: &str) -> String {
-    VARYING.replace_all(line, "#").into_owned()
+    let field = |regex: &Regex| Some(regex.captures(line)?.get(1)?.as_str());
+    match field(&CAUSE) {
+        Some(cause) => format!(
+            "{} {}",
+            field(&NAME).unwrap_or_default(),
+            VARYING.replace_all(cause, "#")
+        ),
+        None => VARYING.replace_all(line, "#").into_owned(),
+    }
 }
 
 /// The last of each run of like lines, with how many there were, in the order in which they first came.
@@ -86,6 +99,19 @@ mod tests {
         ] {
             assert!(!is_error(line), "{line}");
         }
+    }
+
+    #[test]
+    fn one_error_of_one_object_is_one_line_whoever_logs_it() {
+        let log = r#"ERROR parsing {"name": "a", "error": "no \"size\""}
+ERROR Reconciler error {"name": "a", "error": "no \"size\""}
+ERROR Reconciler error {"name": "b", "error": "no \"size\""}
+ERROR Reconciler error {"name": "a", "error": "no \"colour\""}"#;
+        let lines: Vec<&str> = log.lines().collect();
+        assert_eq!(
+            error_lines(log),
+            [(lines[1], 2), (lines[2], 1), (lines[3], 1)]
+        );
     }
 
     #[test]

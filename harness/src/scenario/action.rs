@@ -1,4 +1,4 @@
-//! A step's action: its keys, when it cannot work, and what it leaves for later steps.
+//! A step's action: its keys, and which of them go together.
 
 use std::path::PathBuf;
 
@@ -137,6 +137,9 @@ impl Action {
         if !matches!(action, Some(Self::Run(_))) {
             step.refuse("as", "is only for `run`")?;
         }
+        if matches!(action, Some(Self::Rollback(it)) if it.packages == PackageSet::All) {
+            step.refuse("rollback", "needs the packages to go back to, by name")?;
+        }
         if !matches!(action, Some(Self::Run(_) | Self::Apply(_))) {
             step.refuse("retry", "is only for `run` and `apply`")?;
         }
@@ -160,54 +163,6 @@ impl Action {
             Self::Delete(delete) => Some((Operation::Delete, &delete.packages)),
             Self::Run(script) => script.acts_as.as_ref().map(|(job, set)| (*job, set)),
             _ => None,
-        }
-    }
-
-    /// Refuses the action if earlier steps make it certain to fail.
-    pub(super) fn check_history(&self, step: &Fields, context: &Context) -> Result<()> {
-        let is_installed = |package: &&String| {
-            let mut deployed = context.deployed.iter();
-            deployed.any(|other| context.same_release(package, other) != Some(false))
-        };
-        let refusal = match self {
-            Self::Rollback(deploy) if deploy.packages == PackageSet::All => {
-                Some(("rollback", "`rollback` needs the packages to go back to, by name".into()))
-            }
-            _ if context.ran_plain_script => None,
-            Self::Upgrade(deploy) => deploy.packages.named().iter().find(|it| !is_installed(it)).map(|package| {
-                let message = format!(
-                    "no earlier step leaves the release of `{package}` installed, so it cannot be upgraded; \
-                     two versions of one thing need the same `release` and `namespace`"
-                );
-                ("upgrade", message)
-            }),
-            Self::Rollback(deploy) => deploy.packages.named().iter().find(|it| !context.deployed.contains(it)).map(|package| {
-                let message =
-                    format!("no earlier step leaves a revision of `{package}` to roll back to");
-                ("rollback", message)
-            }),
-            _ => None,
-        };
-        refusal.map_or(Ok(()), |(key, message)| Err(step.error_at(key, message)))
-    }
-
-    /// An action that may fail or be left out may still leave a revision, but deletes nothing for certain.
-    pub(super) fn add_to_history(&self, is_certain: bool, context: &mut Context) {
-        if let Self::Run(script) = self {
-            // A script may create any file.
-            context.check_paths = false;
-            context.ran_plain_script |= script.acts_as.is_none();
-        }
-        match self.package_set() {
-            Some((Operation::Install | Operation::Upgrade, set)) => {
-                context.deployed.extend(set.candidates(context));
-            }
-            Some((_, set)) if is_certain && matches!(self, Self::Delete(_)) => {
-                for package in set.candidates(context) {
-                    context.delete_release(&package);
-                }
-            }
-            _ => {}
         }
     }
 

@@ -17,6 +17,7 @@ mod detect;
 mod discover;
 mod error;
 mod helm_args;
+mod history;
 mod include;
 mod kustomize_images;
 mod matchers;

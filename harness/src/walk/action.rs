@@ -1,76 +1,23 @@
 //! Runs a step's action, with its retries and monitors.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use chrono::{DateTime, Utc};
+use chrono::Utc;
 
+use super::action_result::{ActionResult, TargetResult};
 use super::exit::{exit_code, is_expected, judge_exit};
 use super::failure::Result;
 use super::monitor::hopeless::Awaited;
 use super::session::Session;
 use super::{advice, crd_hook, monitor};
 use crate::action::{self, PreparedAction};
-use crate::model::{
-    HookTracker, Id, JournalEntry, Operation, PlannedHook, Probes, Snapshot, Status, Work,
-};
-use crate::package::{
-    ActionContext, ActionError, ActionOutput, Packages, Prober, Rendered, Target,
-};
+use crate::model::{Id, Operation, Status, Work};
+use crate::package::{ActionContext, ActionError, ActionOutput, Packages, Prober, Target};
 use crate::process::last_lines;
 use crate::scenario::{Action, ExpectedExit, Step};
 
 const RETRY_PAUSE: Duration = Duration::from_millis(500);
 const MAX_TEST_LOG_LINES: usize = 10;
-
-pub(super) struct ActionResult {
-    /// Whether it ended as the step's `exit` expects.
-    pub outcome: Result<()>,
-    /// It ran to its end, with exit 0.
-    pub succeeded: bool,
-    pub targets: Vec<TargetResult>,
-    /// It was the user's own change, and no package's.
-    pub is_users: bool,
-    pub output: ActionOutput,
-    /// The cluster as the step began.
-    pub before: Snapshot,
-    /// The journal starts anew for each package of a list. These are the entries of the earlier ones.
-    pub earlier_journal: Vec<JournalEntry>,
-    /// How many entries the journal had when the action ended.
-    pub journal_len: usize,
-    pub started: DateTime<Utc>,
-    pub ended: DateTime<Utc>,
-}
-
-pub(super) struct TargetResult {
-    pub target: Target,
-    /// Whether its release exists afterwards.
-    pub is_installed: bool,
-    /// What the release's last successful deploy before this action applied.
-    pub previous: Option<Arc<Rendered>>,
-    pub probes: Probes,
-    /// A tracker that has observed nothing yet.
-    pub planned_hooks: HookTracker,
-}
-
-impl TargetResult {
-    fn all_before(targets: &[Target], packages: &Packages, now: &Snapshot) -> Vec<Self> {
-        let hooks = Vec::from_iter(targets.iter().map(|it| it.rendered.declared(now).hooks));
-        let new = |(target, own): (&Target, &Vec<PlannedHook>)| {
-            let all = hooks.iter().flatten().map(|hook| hook.id.clone());
-            let foreign = all.filter(|id| own.iter().all(|hook| hook.id != *id));
-            Self {
-                target: target.clone(),
-                is_installed: false,
-                previous: packages.deployed(&target.rendered.installation).cloned(),
-                probes: Probes::default(),
-                planned_hooks: HookTracker::new(target.phases.clone(), own.clone())
-                    .ignoring(foreign.collect()),
-            }
-        };
-        targets.iter().zip(&hooks).map(new).collect()
-    }
-}
 
 /// Runs the action on `keys`, after `earlier` did so on others of the step's list.
 ///
@@ -183,16 +130,8 @@ pub(super) async fn run(
         started,
         ended: Utc::now(),
     };
-    if let Some((mut earlier, journal)) = earlier.zip(last_journal) {
-        (whole.before, whole.started) = (earlier.before, earlier.started);
-        whole.earlier_journal = [earlier.earlier_journal, journal].concat();
-        // A failure is explained from its own package's output alone.
-        if whole.outcome.is_ok() {
-            earlier
-                .output
-                .add(&whole.output.text, whole.output.is_truncated);
-            whole.output = earlier.output;
-        }
+    if let Some((earlier, journal)) = earlier.zip(last_journal) {
+        whole.follow(earlier, journal);
     }
     Ok(whole)
 }

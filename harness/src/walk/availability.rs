@@ -6,7 +6,7 @@ use chrono::Utc;
 use futures::future::join_all;
 use tokio_util::sync::CancellationToken;
 
-use super::action::ActionResult;
+use super::action_result::ActionResult;
 use super::failure::Result;
 use super::probes::{lacks_containers, poll, try_once};
 use super::session::Session;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-use super::action::ActionResult;
+use super::action_result::ActionResult;
 use super::failure::{Result, WalkFailure};
 use super::probes::poll;
 use super::session::Session;

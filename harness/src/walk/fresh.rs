@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::action::ActionResult;
+use super::action_result::ActionResult;
 use super::failure::{Result, WalkFailure};
 use super::inventory::is_on_the_comparison;
 use super::lifecycle;

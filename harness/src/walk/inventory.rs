@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tokio::time::Instant;
 
-use super::action::ActionResult;
+use super::action_result::ActionResult;
 use super::audit_trail::AuditTrail;
 use super::checks::{announce, report_verdict};
 use super::failure::Result;

@@ -1,6 +1,7 @@
 //! Walks one scenario: its cluster, steps, checks, findings, diagnostics and teardown.
 
 mod action;
+mod action_result;
 mod advice;
 mod audit_trail;
 mod availability;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::action::{ActionResult, TargetResult};
+use super::action_result::{ActionResult, TargetResult};
 use super::session::Session;
 use super::settle::Settled;
 use crate::check;

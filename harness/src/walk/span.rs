@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use chrono::{DateTime, Utc};
 
-use super::action::ActionResult;
+use super::action_result::ActionResult;
 use super::failure::Result;
 use crate::api::Mirror;
 use crate::check::{CheckError, Judge, SpanJudge};

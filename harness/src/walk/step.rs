@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 
 use chrono::{DateTime, Utc};
 
-use super::action::{self, ActionResult};
+use super::action;
+use super::action_result::ActionResult;
 use super::availability;
 use super::checks::ClusterChecks;
 use super::failure::Result;

@@ -244,6 +244,16 @@ mod tests {
     }
 
     #[test]
+    fn the_finding_can_name_a_crash_that_does_not_show_as_waiting() {
+        let failures = |restarts| crate::model::start_failures(&snapshot(&crashed(restarts)));
+        assert_eq!(
+            failures(4)[0].message,
+            "its container web keeps exiting, last with 3"
+        );
+        assert_eq!(failures(0), []);
+    }
+
+    #[test]
     fn only_what_the_action_brought_and_waits_for_ends_it() {
         let job = "job/shop/migrate: {metadata: {uid: j}, status: {conditions: [{type: Failed, status: 'True'}]}}";
         for now in [waiting("ErrImagePull"), crashed(4), job.to_owned()] {

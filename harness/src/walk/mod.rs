@@ -3,6 +3,7 @@
 mod action;
 mod action_result;
 mod advice;
+mod attempt;
 mod audit_trail;
 mod availability;
 mod checks;

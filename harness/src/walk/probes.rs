@@ -132,14 +132,15 @@ async fn request_as_a_client(mirror: &Mirror, check: &HttpCheck) -> Result<Verdi
     answer.verdict
 }
 
-struct Answer {
+/// One request to each endpoint.
+struct Round {
     /// The UIDs of the pods.
     asked: Vec<String>,
     verdict: Result<Verdict, CheckError>,
 }
 
 /// A client may land on any endpoint, so each must answer.
-async fn request_every_endpoint(mirror: &Mirror, check: &HttpCheck, now: &Snapshot) -> Answer {
+async fn request_every_endpoint(mirror: &Mirror, check: &HttpCheck, now: &Snapshot) -> Round {
     let asked = endpoint_uids(check, now);
     let requests = async {
         let endpoints = check::endpoints(check, now)?;
@@ -159,7 +160,7 @@ async fn request_every_endpoint(mirror: &Mirror, check: &HttpCheck, now: &Snapsh
         verdict = requests => verdict,
         _ = mirror.until(far_off, has_left) => Err(CheckError::Unreadable("its endpoints keep changing".into())),
     };
-    Answer { asked, verdict }
+    Round { asked, verdict }
 }
 
 fn endpoint_uids(check: &HttpCheck, now: &Snapshot) -> Vec<String> {

@@ -1,29 +1,18 @@
 //! Which step runs next, and what a failure means for those after it.
 
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use super::clues::Scene;
+use super::attempt::{self, Failed};
 use super::config::Answer;
 use super::debug::{self, Checkpoint};
 use super::failure::{Result, WalkFailure};
-use super::pod_logs::{self, PodLog};
 use super::session::Session;
 use super::step::WalkState;
-use super::{Keep, diagnostics, fresh};
+use super::{Keep, diagnostics};
 use crate::action;
-use crate::model::{Clue, Conclusion, Event, Section, Status, Work};
+use crate::model::{Event, Section, Status, Work};
 use crate::scenario::Step;
-
-/// After an interruption, how long to spend on learning the values of new Secrets.
-const SECRETS_TIMEOUT: Duration = Duration::from_secs(3);
-
-/// A step that did not pass, and what the cluster said of it.
-struct Failed {
-    failure: WalkFailure,
-    logs: Vec<PodLog>,
-    clues: Vec<Clue>,
-}
 
 struct Course {
     /// In the order of the record's plan.
@@ -117,7 +106,7 @@ impl Course {
             .debugger
             .as_ref()
             .map(|_| Checkpoint::of(state));
-        let outcome = Box::pin(run_one(session, state, index, &step)).await;
+        let outcome = Box::pin(attempt::run(session, state, index, &step)).await;
         diagnostics::scrub_all(session.recorder(), folder);
         if let Some(why) = session.recorder().failure() {
             return Err(WalkFailure::error(why));
@@ -203,78 +192,4 @@ fn is_allowed(failure: &WalkFailure, step: &Step, session: &Session, state: &Wal
         session.emit(Event::FailureAccepted);
     }
     is_accepted || step.allow_failure && matches!(failure.status, Status::Failed | Status::Skipped)
-}
-
-async fn run_one(
-    session: &Session<'_>,
-    state: &mut WalkState,
-    index: usize,
-    step: &Step,
-) -> Result<(), Failed> {
-    session.emit(Event::StepStarted { index });
-    let (started, mut has_acted) = (Instant::now(), false);
-    let outcome = async {
-        let result = state.act_and_observe(session, step).await?;
-        has_acted = true;
-        Box::pin(fresh::compare_if_asked(session, state, step, &result)).await?;
-        state.inventories.check(session, step)
-    }
-    .await;
-    if session.stop().is_cancelled() {
-        // No inventory was taken, and the step may have printed a Secret that it had just created.
-        let secrets = session.mirror.sync_kinds(&["secrets"]);
-        let _ = tokio::time::timeout(SECRETS_TIMEOUT, secrets).await;
-    }
-    let end = Conclusion {
-        status: outcome
-            .as_ref()
-            .map_or_else(|failure| failure.status, |()| Status::Passed),
-        seconds: started.elapsed().as_secs_f64(),
-        problem: outcome
-            .as_ref()
-            .err()
-            .map(|failure| failure.problem.clone()),
-    };
-    let outcome = match outcome {
-        // A check on the inventory says all that there is to say.
-        Err(failure) => Err(investigate(failure, !has_acted, session, state).await),
-        Ok(()) => Ok(()),
-    };
-    session.emit(Event::StepEnded(end));
-    outcome
-}
-
-async fn investigate(
-    failure: WalkFailure,
-    wants_clues: bool,
-    session: &Session<'_>,
-    state: &WalkState,
-) -> Failed {
-    let (mut logs, mut clues, since) = (Vec::new(), Vec::new(), state.last_action_began);
-    if session.runs_containers() && !state.is_disconnected {
-        let started = Instant::now();
-        session.recorder().waiting("the pods' logs");
-        logs = pod_logs::read(session, &state.first, since).await;
-        session.spent(Work::Diagnostics, started);
-    }
-    if wants_clues && failure.status == Status::Failed {
-        let scene = Scene {
-            failure: &failure,
-            observed: &state.inventories.latest,
-            now: &session.mirror.now(),
-            logs: &logs,
-            since,
-        };
-        clues = scene.clues();
-    }
-    if !clues.is_empty() {
-        session.emit(Event::Clues {
-            clues: clues.clone(),
-        });
-    }
-    Failed {
-        failure,
-        logs,
-        clues,
-    }
 }

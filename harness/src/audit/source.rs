@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::package::KUSTOMIZATIONS;
 use crate::scenario::{Chart, ChartRef, Location, Source};
 
-const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 const MAX_NAME: usize = 40;
 
 /// A local source gets an absolute path.

@@ -6,20 +6,14 @@ use crate::model::{Change, ChangeKind, Id, Installation, Request, Snapshot, Writ
 
 pub struct Authors<'a> {
     writes: Writes<'a>,
-    /// With those to a node's status, which holds its extended resources.
-    node_writes: Vec<&'a Request>,
     acting: &'a [PackageStep],
     now: &'a Snapshot,
 }
 
 impl<'a> Authors<'a> {
-    pub fn new(requests: &'a [Request], acting: &'a [PackageStep], now: &'a Snapshot) -> Self {
-        let is_node_write = |it: &&Request| {
-            it.resource == "nodes" && it.has_succeeded && matches!(&*it.verb, "patch" | "update")
-        };
+    pub fn new(writes: Writes<'a>, acting: &'a [PackageStep], now: &'a Snapshot) -> Self {
         Self {
-            writes: Writes::new(requests, now),
-            node_writes: requests.iter().filter(is_node_write).collect(),
+            writes,
             acting,
             now,
         }
@@ -57,7 +51,7 @@ impl<'a> Authors<'a> {
     fn candidates(&self, change: &Change) -> Vec<&'a Request> {
         let manager = change.manager.as_deref().unwrap_or_default();
         if change.id.is_node_state() {
-            return by_manager(self.node_writes.clone(), manager);
+            return by_manager(self.writes.to_nodes.clone(), manager);
         }
         match self.writes.behind(change) {
             none if none.is_empty()

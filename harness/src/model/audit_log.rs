@@ -185,7 +185,11 @@ pub fn resource_name(resource: &str, group: &str, subresource: &str) -> String {
 }
 
 /// A step's writes, by the object that they are about.
-pub struct Writes<'a>(BTreeMap<Id, Vec<&'a Request>>);
+pub struct Writes<'a> {
+    by_object: BTreeMap<Id, Vec<&'a Request>>,
+    /// With those to a node's status, which holds its extended resources.
+    pub to_nodes: Vec<&'a Request>,
+}
 
 impl<'a> Writes<'a> {
     pub fn new(requests: &'a [Request], now: &Snapshot) -> Self {
@@ -195,13 +199,19 @@ impl<'a> Writes<'a> {
                 writes.entry(id).or_default().push(request);
             }
         }
-        Self(writes)
+        let is_to_a_node = |it: &&Request| {
+            it.resource == "nodes" && it.has_succeeded && matches!(&*it.verb, "patch" | "update")
+        };
+        Self {
+            by_object: writes,
+            to_nodes: requests.iter().filter(is_to_a_node).collect(),
+        }
     }
 
     /// Each of these may have made an object of this kind and namespace whose name is generated.
     pub fn unnamed_creates(&self, id: &Id) -> Vec<&'a Request> {
         let all = self
-            .0
+            .by_object
             .get(&Id::new(id.kind(), id.namespace(), ""))
             .into_iter()
             .flatten();
@@ -211,7 +221,7 @@ impl<'a> Writes<'a> {
     /// The requests that made the change.
     pub fn behind(&self, change: &Change) -> Vec<&'a Request> {
         let id = &change.id;
-        let of = |id: &Id| self.0.get(id).into_iter().flatten().copied();
+        let of = |id: &Id| self.by_object.get(id).into_iter().flatten().copied();
         let collection = Id::new(id.kind(), id.namespace(), "");
         match change.change {
             ChangeKind::Created => of(id).take(1).collect(),
@@ -226,8 +236,7 @@ impl<'a> Writes<'a> {
 }
 
 /// Fills in who created, changed or deleted each object.
-pub fn name_actors(changes: &mut [Change], requests: &[Request], now: &Snapshot) {
-    let writes = Writes::new(requests, now);
+pub fn name_actors(changes: &mut [Change], writes: &Writes) {
     for change in changes.iter_mut().filter(|it| !it.id.is_node_state()) {
         let actors: BTreeSet<&str> = writes
             .behind(change)

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Object, Snapshot, text};
+use super::{Object, PodTemplate, Snapshot, restarts, text};
 
 /// With the kubelet's pauses of 10, 20 and 40 s, the fifth run comes after more than a minute.
 const MAX_RESTARTS: u64 = 4;
@@ -56,7 +56,7 @@ pub fn crash_loop(pod: &Object, now: &Snapshot) -> Option<String> {
     let status = pod
         .container_statuses()
         .find(is_down)
-        .filter(|_| pod.spec()["restartPolicy"] == "Always")?;
+        .filter(|_| is_long_running(pod))?;
     let ends = ["state", "lastState"].map(|key| &status[key]["terminated"]);
     let end = ends.into_iter().find(|end| end.is_object())?;
     (last_arrival(now)? < text(&end["startedAt"])).then(|| {
@@ -85,7 +85,7 @@ fn last_arrival(now: &Snapshot) -> Option<&str> {
         let is_failing = pod.container_statuses().any(|it| restarts(it) > 1) && !pod.is("Ready")
             || pull_failure(pod, now).is_some();
         let has_ended = matches!(text(&pod.status()["phase"]), "Succeeded" | "Failed");
-        if has_ended || pod.is("Ready") && pod.spec()["restartPolicy"] == "Always" {
+        if has_ended || pod.is("Ready") && is_long_running(pod) {
             times.extend(
                 pod.condition("Ready")
                     .map(|it| text(&it["lastTransitionTime"])),
@@ -97,6 +97,6 @@ fn last_arrival(now: &Snapshot) -> Option<&str> {
     Some(times.into_iter().max().unwrap_or_default())
 }
 
-fn restarts(status: &Value) -> u64 {
-    status["restartCount"].as_u64().unwrap_or_default()
+fn is_long_running(pod: &Object) -> bool {
+    PodTemplate::of(pod).is_some_and(|it| it.is_long_running())
 }

@@ -1,7 +1,7 @@
 //! Why pods do not start, and why objects stay terminating.
 
 use super::readiness::describe_condition;
-use super::{Id, Kind, Object, Snapshot, items, listed, text};
+use super::{Id, Kind, Object, PodTemplate, Snapshot, items, listed, restarts, text};
 
 /// Something that keeps a pod from starting.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,20 +47,20 @@ fn pod_failure(pod: &Object) -> Option<StartFailure> {
 
 /// During its pause, the kubelet may show such a container as terminated, and not as waiting.
 fn repeated_crash(pod: &Object) -> Option<StartFailure> {
-    let mut statuses = pod
-        .container_statuses()
-        .filter(|it| it["restartCount"].as_u64() > Some(0));
+    let mut statuses = pod.container_statuses().filter(|it| restarts(it) > 0);
     let status =
         statuses.find(|it| it["state"]["terminated"].is_object() && it["ready"] != true)?;
     let (name, code) = (
         text(&status["name"]),
         &status["state"]["terminated"]["exitCode"],
     );
-    (pod.spec()["restartPolicy"] == "Always").then(|| StartFailure {
-        id: pod.id.clone(),
-        reason: "CrashLoopBackOff".into(),
-        message: format!("its container {name} keeps exiting, last with {code}"),
-    })
+    PodTemplate::of(pod)?
+        .is_long_running()
+        .then(|| StartFailure {
+            id: pod.id.clone(),
+            reason: "CrashLoopBackOff".into(),
+            message: format!("its container {name} keeps exiting, last with {code}"),
+        })
 }
 
 /// A pod that was never created, or whose volume is missing, shows only in events.

@@ -48,7 +48,7 @@ pub use kind::{Kind, KindKey};
 pub use log_errors::{error_lines, shape};
 pub use manager::FIELD_MANAGER;
 pub use noise::{is_noise, is_significant, significant_part};
-pub use object::{Object, items, text};
+pub use object::{Object, items, restarts, text};
 pub use operation::Operation;
 pub use pod_template::{PodTemplate, WORKLOAD_KINDS, mounts, selects};
 pub use probes::Probes;

@@ -40,6 +40,11 @@ pub fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
+/// Of one of a pod's container statuses.
+pub fn restarts(status: &Value) -> u64 {
+    status["restartCount"].as_u64().unwrap_or_default()
+}
+
 impl Object {
     pub fn new(kind: &Kind, mut body: Value) -> Self {
         let managed = body

@@ -14,7 +14,7 @@ use crate::model::listed;
 use crate::scenario::{ImageOverride, Location};
 use crate::yaml;
 
-const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+pub const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -82,7 +82,7 @@ fn write_overlay(
         }
     };
     let overlay = json!({"resources": [resource.to_string_lossy()], "images": images});
-    let file = folder.join(FILE_NAMES[0]);
+    let file = folder.join(KUSTOMIZATIONS[0]);
     std::fs::write(&file, yaml::to_json(&overlay)).map_err(failed("write", &file))?;
     Ok(folder)
 }
@@ -115,7 +115,7 @@ fn add_later_names(folder: &Path, images: &mut Vec<ImageOverride>, seen: &mut BT
 
 /// `None` for a file, a URL, and what kustomize itself will refuse.
 fn read(folder: &Path) -> Option<Kustomization> {
-    let bytes = FILE_NAMES
+    let bytes = KUSTOMIZATIONS
         .iter()
         .find_map(|name| std::fs::read(folder.join(name)).ok())?;
     let tree = yaml::parse_tree(&yaml::decode(&bytes).ok()?).ok()?;

@@ -35,6 +35,7 @@ pub use context::{ActionContext, ActionOutput, HOOK_LOG_TIMEOUT, Versions};
 pub use error::{ActionError, Result};
 pub use fetch::Fetcher;
 pub use files::Files;
+pub use image_overlay::KUSTOMIZATIONS;
 pub use masking::learn_secrets;
 pub use preflight::preflight;
 pub use probes::Prober;

@@ -148,10 +148,13 @@ impl Action {
 
     /// Whether it is one action for each of several packages. A script does its job to all at once.
     pub fn is_done_in_turn(&self) -> bool {
-        !matches!(self, Self::Run(_))
-            && self
-                .package_set()
-                .is_some_and(|(_, set)| set.only().is_none())
+        !matches!(self, Self::Run(_)) && self.is_on_a_stack()
+    }
+
+    /// Whether it names a list of several packages, or `"*"`.
+    pub fn is_on_a_stack(&self) -> bool {
+        self.package_set()
+            .is_some_and(|(_, set)| set.only().is_none())
     }
 
     /// For an action that may name several packages: what it does to them, and which.

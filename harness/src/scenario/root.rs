@@ -80,6 +80,14 @@ impl Scenario {
             .flat_map(|(section, steps)| steps.iter().map(move |step| (section, step)))
     }
 
+    /// The same as a list of its own, which outlives a scenario that is read again.
+    pub fn to_steps(&self) -> Vec<(Section, Step)> {
+        let steps = self.all_steps();
+        steps
+            .map(|(section, step)| (section, step.clone()))
+            .collect()
+    }
+
     /// The position of the first step of this name, or of the step with this number.
     pub fn find_step(&self, wanted: &str) -> Result<usize, String> {
         let names = Vec::from_iter(self.all_steps().map(|(_, step)| &step.name));

@@ -95,11 +95,7 @@ pub(super) async fn pause(
 /// `taken` ends with the step that failed. The walk goes on after the one before it, so a step that
 /// was put between the two runs too. Steps are known by their names, and else by their places.
 fn remaining_steps(edited: &Scenario, taken: &[(Section, Step)]) -> Result<Vec<(Section, Step)>> {
-    let all = Vec::from_iter(
-        edited
-            .all_steps()
-            .map(|(section, step)| (section, step.clone())),
-    );
+    let all = edited.to_steps();
     let find = |position: usize| {
         let name = &taken[position].1.name;
         let named = (0..all.len()).filter(|other| all[*other].1.name == *name);
@@ -140,10 +136,7 @@ mod tests {
     #[test]
     fn a_retry_goes_on_after_the_last_step_that_was_taken() {
         let old = scenario("abc");
-        let taken = Vec::from_iter(
-            old.all_steps()
-                .map(|(section, step)| (section, step.clone())),
-        );
+        let taken = old.to_steps();
         for (edited, expected) in [
             ("abcd", "cd"),
             ("abXcd", "Xcd"),

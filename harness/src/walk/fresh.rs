@@ -11,7 +11,7 @@ use super::step::WalkState;
 use crate::cluster::Cluster;
 use crate::finding::upgrade_differs_from_fresh::{Ignored, NormalizedState, judge};
 use crate::finding::{Authors, OwnershipEntry};
-use crate::model::{Event, IdPattern, Installation, Inventory, Snapshot, Status, Work};
+use crate::model::{Event, IdPattern, Installation, Inventory, Snapshot, Status, Work, Writes};
 use crate::scenario::{Action, Check, Deploy, ExpectedExit, HelmFlag, Step, Subject};
 
 /// A difference counts once neither cluster has changed for this long, since an operator may be busy.
@@ -186,7 +186,7 @@ impl Comparison<'_> {
         ownership.enter(&OwnershipEntry {
             step: &self.step.name,
             packages: &[],
-            authors: Authors::new(&[], &[], &now.snapshot),
+            authors: Authors::new(Writes::new(&[], &now.snapshot), &[], &now.snapshot),
             is_users: false,
             changes: &now.changes_since(&latest.inventory),
             hooks: &[],

@@ -14,7 +14,8 @@ use super::session::Session;
 use super::settle::settle;
 use crate::finding::UPGRADE_DIFFERS_FROM_FRESH;
 use crate::model::{
-    Event, ImageInfo, Inventory, Request, Snapshot, is_noise, is_significant, name_actors, text,
+    Event, ImageInfo, Inventory, Request, Snapshot, Writes, is_noise, is_significant, name_actors,
+    text,
 };
 use crate::scenario::{Check, Step, Subject};
 
@@ -128,7 +129,10 @@ impl Inventories {
         if let Some((before, earlier)) = &self.unfinished_step {
             let requests = [earlier, requests.unwrap_or_default()].concat();
             next.changes = next.inventory.changes_since(before);
-            name_actors(&mut next.changes, &requests, &next.inventory.snapshot);
+            name_actors(
+                &mut next.changes,
+                &Writes::new(&requests, &next.inventory.snapshot),
+            );
         }
         Ok((next, events))
     }

@@ -12,7 +12,7 @@ use crate::finding::{
     is_due_to_simulation,
 };
 use crate::model::{
-    Change, Event, Inventory, Leftover, Request, Snapshot, Status, Verdict, name_actors,
+    Change, Event, Inventory, Leftover, Request, Snapshot, Status, Verdict, Writes, name_actors,
 };
 use crate::scenario::{Action, Check, ExpectedExit, Step, Subject};
 
@@ -52,7 +52,8 @@ impl Observed {
             is_stopped_by_simulation: false,
         };
         let now = &next.inventory.snapshot;
-        name_actors(&mut next.changes, requests.unwrap_or_default(), now);
+        let writes = Writes::new(requests.unwrap_or_default(), now);
+        name_actors(&mut next.changes, &writes);
         next.history
             .enter(&journal, requests.unwrap_or_default(), now);
         let failure = result.outcome.as_ref().err();
@@ -83,19 +84,18 @@ impl Observed {
         next.ownership.enter(&OwnershipEntry {
             step: &step.name,
             packages: &packages,
-            authors: Authors::new(requests.unwrap_or_default(), &packages, now),
+            authors: Authors::new(writes, &packages, now),
             is_users: result.is_users,
             changes: &next.changes,
             hooks: &hooks.concat(),
             after: &next.inventory,
         });
-        let set = step.action.as_ref().and_then(Action::package_set);
         let mut events = Vec::new();
         for index in to_review(&packages, now) {
             let facts = Facts {
                 package: packages.get(index),
                 acted_on: &packages,
-                is_on_a_stack: set.is_some_and(|(_, set)| set.only().is_none()),
+                is_on_a_stack: step.action.as_ref().is_some_and(Action::is_on_a_stack),
                 baseline: &self.baseline,
                 before: &self.inventory,
                 after: &next.inventory,

@@ -5,11 +5,10 @@ use std::time::Duration;
 
 use chrono::{DateTime, Utc};
 use futures::StreamExt;
-use serde_json::Value;
 
 use super::session::Session;
 use crate::api::{LogPart, LogSource};
-use crate::model::{Object, Readiness, Snapshot, readiness};
+use crate::model::{Object, Readiness, Snapshot, readiness, restarts};
 use crate::process::clean_text;
 
 const MAX_PODS: usize = 40;
@@ -83,8 +82,7 @@ pub(super) async fn read(
 }
 
 fn is_unhealthy(pod: &Object) -> bool {
-    let has_restarted = |status: &Value| status["restartCount"].as_i64() > Some(0);
-    readiness(pod) != Readiness::Ready || pod.container_statuses().any(has_restarted)
+    readiness(pod) != Readiness::Ready || pod.container_statuses().any(|it| restarts(it) > 0)
 }
 
 /// The log as the container wrote it, and where its lines from `since` on begin.

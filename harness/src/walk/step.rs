@@ -83,7 +83,6 @@ impl WalkState {
         let keys =
             action.map(|it| crate::action::keys(it, &session.scenario, &self.packages, &now));
         let (keys, mut earlier) = (keys.unwrap_or_default(), None);
-        let set = action.and_then(Action::package_set);
         let at_once = action.is_none_or(|it| !it.is_done_in_turn());
         let mut left = &keys[..];
         loop {
@@ -92,7 +91,7 @@ impl WalkState {
             } else {
                 left.len().min(1)
             });
-            if set.is_some_and(|(_, set)| set.only().is_none()) {
+            if action.is_some_and(Action::is_on_a_stack) {
                 session.emit(Event::ActingOn {
                     packages: turn.to_vec(),
                 });

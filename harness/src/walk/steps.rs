@@ -35,12 +35,7 @@ pub(super) async fn run_all(
 ) -> Result<()> {
     let until = session.config.until.as_ref();
     let mut course = Course {
-        steps: Vec::from_iter(
-            session
-                .scenario
-                .all_steps()
-                .map(|(section, step)| (section, step.clone())),
-        ),
+        steps: session.scenario.to_steps(),
         last: until.and_then(|step| session.scenario.find_step(step).ok()),
         walked: Ok(()),
         has_failed_steps: false,

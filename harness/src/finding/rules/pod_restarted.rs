@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
 use crate::finding::rule::{Outcome, Rule};
-use crate::model::{Object, Severity, listed, text};
+use crate::model::{Object, Severity, listed, restarts, text};
 
 pub static RULE: Rule = Rule {
     id: "pod-restarted",
@@ -47,10 +47,6 @@ fn judge(facts: &Facts) -> Outcome {
     let message = format!("A container restarted in {}.", listed(restarted.keys(), 4));
     let subjects = restarted.keys().copied();
     Some(vec![Draft::new(subjects, message, evidence)])
-}
-
-fn restarts(status: &Value) -> u64 {
-    status["restartCount"].as_u64().unwrap_or_default()
 }
 
 fn belongs_to_a_package(facts: &Facts, pod: &Arc<Object>) -> bool {

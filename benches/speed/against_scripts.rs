@@ -5,10 +5,16 @@ use std::process::Command;
 use crate::measure::{Row, rounds, seconds};
 use crate::walk::{KIND, LOCAL, Project, in_project};
 
-const KUBERNETES: &str = "1.34.3";
+pub const KUBERNETES: &str = "1.34.3";
+
+pub fn script(name: &str) -> Command {
+    let mut command = Command::new(in_project(&format!("benches/speed/by-hand/{name}.sh")));
+    command.arg(KUBERNETES);
+    command
+}
 
 fn by_hand(name: &str) -> f64 {
-    seconds(Command::new(in_project(&format!("benches/speed/by-hand/{name}.sh"))).arg(KUBERNETES))
+    seconds(&mut script(name))
 }
 
 fn walks(name: &str, copies: usize, provider: &str) -> f64 {
@@ -38,13 +44,13 @@ pub fn sample() -> Vec<Row> {
     vec![
         Row::ratio(
             "The sample walk on kind, against the script",
-            0.85,
+            0.75,
             times.iter().map(|[script, one, _]| (*one, *script)),
             "s",
         ),
         Row::ratio(
             "Six such walks, against the script six times",
-            0.6,
+            0.55,
             times.iter().map(|[script, _, six]| (*six, 6.0 * script)),
             "s",
         ),
@@ -55,7 +61,7 @@ pub fn local() -> Vec<Row> {
     let times = rounds(|| (walks("quickstart", 1, LOCAL), by_hand("quickstart")));
     vec![Row::ratio(
         "The quickstart on `local`, against its script on kind",
-        0.25,
+        0.2,
         times,
         "s",
     )]

@@ -10,6 +10,7 @@ mod many_crds;
 mod walk;
 
 mod against_scripts;
+mod audits;
 mod measure;
 mod noticing;
 mod proxy;
@@ -19,9 +20,12 @@ use measure::Row;
 
 type Part = (&'static str, fn() -> Vec<Row>);
 
-const PARTS: [Part; 9] = [
+const PARTS: [Part; 12] = [
+    ("audit", audits::on_kind),
+    ("chart", audits::of_a_real_chart),
     ("sample", against_scripts::sample),
     ("local", against_scripts::local),
+    ("audit-log", audits::cost_of_the_log),
     ("noticing", noticing::measure),
     ("objects", scale::objects),
     ("growth", scale::steps_and_output),
@@ -44,7 +48,9 @@ fn main() {
     let wanted = PARTS
         .iter()
         .filter(|(name, _)| names.is_empty() || names.iter().any(|given| given == name));
-    println!("| Measure | Target | Result | Met | Medians |\n| --- | --- | --- | --- | --- |");
+    println!(
+        "| Measure | Target | Result | Met | Range and medians |\n| --- | --- | --- | --- | --- |"
+    );
     for row in wanted.flat_map(|(_, part)| part()) {
         println!("{row}");
     }

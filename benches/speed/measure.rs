@@ -44,13 +44,14 @@ impl Row {
             median(pairs.iter().map(|pair| pair.0)),
             median(pairs.iter().map(|pair| pair.1)),
         );
-        let result = median(pairs.iter().map(|(ours, theirs)| ours / theirs));
+        let ratios = || pairs.iter().map(|(ours, theirs)| ours / theirs);
+        let [least, result, greatest] = [0.0, 0.5, 1.0].map(|share| percentile(ratios(), share));
         Self::absolute(
             measure,
             most,
             result,
             "",
-            format!("{ours:.2} {unit} against {theirs:.2} {unit}"),
+            format!("{least:.2} to {greatest:.2}; {ours:.2} {unit} against {theirs:.2} {unit}"),
         )
     }
 }

@@ -105,3 +105,15 @@ fn with_those_flags_it_gets_a_verdict_in_which_the_prerequisite_has_no_part() {
         "{report}"
     );
 }
+
+#[test]
+fn a_script_that_deletes_all_may_spare_what_setup_installed_with_a_star() {
+    let scenario = "kindwalk: 1
+packages: {base: {chart: ../base, namespace: spared}}
+setup: [{name: Prepare, install: '*'}]
+steps: [{name: Undeploy, run: 'true', as: {delete: '*'}}]
+finally: [{name: Delete, delete: base}]";
+    let project = Project::with(&[("spared", scenario)]).alone_on_shared_server();
+    project.chart("base", "base");
+    project.kindwalk("run scenarios --fail-on note").exits(0);
+}

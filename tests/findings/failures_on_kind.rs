@@ -53,4 +53,9 @@ fn a_missing_image_ends_the_install() {
         "stopped waiting: the image localhost:1/missing:1 of pod/default/missing-",
     );
     assert!(clues(step).contains("Failed to pull image"));
+    let printed = &FOUND.walked.printed;
+    let wait = " s for deployment/default/missing to be ready (0 of 1 pods are available)";
+    assert!(printed.contains(wait), "{printed}");
+    let findings = FOUND.result["findings"].to_string();
+    assert!(!findings.contains("context canceled"), "{findings}");
 }

@@ -14,6 +14,7 @@ mod isolation;
 mod limits;
 mod on_kind;
 mod quoted_secrets;
+mod second_cluster;
 mod secrets;
 pub mod shared;
 mod signals;

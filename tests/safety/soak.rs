@@ -1,8 +1,8 @@
-//! Walks one scenario many times, kills a third of the walks, and looks for what is left: `just soak`.
+//! Walks a scenario and an audit many times, kills a third of the walks, and looks for what is left: `just soak`.
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::process::Output;
+use std::process::{Command, Output};
 use std::time::{Duration, Instant};
 
 use crate::support::sandbox::{
@@ -16,31 +16,48 @@ use serde_json::Value;
 #[ignore = "takes many minutes: run `just soak`"]
 fn soak() {
     let number = |name: &str, default| std::env::var(name).map_or(default, |n| n.parse().unwrap());
-    let (seed, mut verdict) = (number("SOAK_SEED", 1), None);
+    let (seed, mut verdicts) = (number("SOAK_SEED", 1), BTreeMap::new());
     let mut random = fastrand::Rng::with_seed(seed);
     let mut table = String::from(
-        "| Provider | Walks | Not killed | Median walk | Killed | Slowest `clean` |\n\
-         | --- | --- | --- | --- | --- | --- |\n",
+        "| Provider | Work | Walks | Not killed | Median walk | Killed | Slowest `clean` |\n\
+         | --- | --- | --- | --- | --- | --- | --- |\n",
     );
     for (provider, walks) in [
         (LOCAL, number("SOAK_LOCAL", 100)),
-        (KIND, number("SOAK_KIND", 15)),
+        (KIND, number("SOAK_KIND", 18)),
     ] {
-        if walks > 0 {
-            let mut soak = Soak::new(provider, &mut verdict);
-            soak.run(walks, &mut random);
-            table += &soak.row();
+        for (work, walks) in [
+            (Work::Quickstart, walks.div_ceil(2)),
+            (Work::Audit, walks / 2),
+        ] {
+            if walks > 0 {
+                let mut soak = Soak::new(provider, work, verdicts.entry(work).or_default());
+                soak.run(walks, &mut random);
+                table += &soak.row();
+            }
         }
     }
     println!(
-        "\n{table}\nSeed {seed}. No cluster, container, volume, process or scratch folder was \
-         left.\nEvery walk that was not killed gave: {}",
-        verdict.unwrap_or_default()
+        "\n{table}\nSeed {seed}. No cluster, container, volume, process or scratch folder was left."
     );
+    for (work, verdict) in verdicts {
+        println!(
+            "{work:?}, where not killed: {}",
+            verdict.unwrap_or_default()
+        );
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Work {
+    Quickstart,
+    /// With all its stages, so with two clusters.
+    Audit,
 }
 
 struct Soak<'a> {
     provider: &'static str,
+    work: Work,
     sandbox: Sandbox,
     /// That of the first walk.
     verdict: &'a mut Option<String>,
@@ -50,9 +67,10 @@ struct Soak<'a> {
 }
 
 impl<'a> Soak<'a> {
-    fn new(provider: &'static str, verdict: &'a mut Option<String>) -> Self {
+    fn new(provider: &'static str, work: Work, verdict: &'a mut Option<String>) -> Self {
         Self {
             provider,
+            work,
             sandbox: Sandbox::new(Project::new()),
             verdict,
             whole: Vec::new(),
@@ -69,7 +87,10 @@ impl<'a> Soak<'a> {
             while !self.walk(share) {
                 share = share.map(|share| share * 0.9);
             }
-            println!("{} walk {number} of {walks} left nothing", self.provider);
+            println!(
+                "{:?} {number} of {walks} on {} left nothing",
+                self.work, self.provider
+            );
         }
         if let Some(before) = volumes {
             let is_clear = eventually(|| dangling_volumes().is_subset(&before));
@@ -80,9 +101,8 @@ impl<'a> Soak<'a> {
     /// Kills the walk after that share of a walk's usual time. False if the kill came too late.
     fn walk(&mut self, share: Option<f64>) -> bool {
         let _ = fs::remove_dir_all(self.sandbox.at("reports"));
-        let mut command = self.sandbox.kindwalk(&["run", "--provider", self.provider]);
-        let started = Instant::now();
-        let mut running = Running::start(command.arg(in_project("scenarios/quickstart.yaml")));
+        let (mut command, started) = (self.command(), Instant::now());
+        let mut running = Running::start(&mut command);
         if let Some(after) = share.map(|share| self.median().mul_f64(share)) {
             eventually(|| running.has_ended() || started.elapsed() >= after);
             if !running.has_ended() {
@@ -99,8 +119,8 @@ impl<'a> Soak<'a> {
             let walked = self.sandbox.project.read(&output);
             let verdict = verdict(walked.assert_passed());
             assert_eq!(*self.verdict.get_or_insert(verdict.clone()), verdict);
-            let name = &walked.events("clusterReady")[0]["name"];
-            clusters.push(name.as_str().unwrap().into());
+            let started = walked.events("clusterReady").into_iter();
+            clusters.extend(started.map(|it| it["name"].as_str().unwrap().into()));
         }
         // A question to the engine, asked before any cluster was claimed, ends by itself.
         eventually(|| !is_killed || self.sandbox.left().is_empty());
@@ -109,6 +129,23 @@ impl<'a> Soak<'a> {
             assert!(containers_of(cluster).is_empty(), "{cluster} is left");
         }
         is_killed == share.is_some()
+    }
+
+    fn command(&self) -> Command {
+        let mut command = self.sandbox.kindwalk(&[]);
+        let chart = |version| in_project("tests/findings/cases/config-no-restart").join(version);
+        match self.work {
+            Work::Quickstart => command
+                .arg("run")
+                .arg(in_project("scenarios/quickstart.yaml")),
+            Work::Audit => command
+                .args(["audit", "--from"])
+                .arg(chart("1"))
+                .arg("--to")
+                .arg(chart("2")),
+        };
+        command.args(["--provider", self.provider, "--jobs", "2"]);
+        command
     }
 
     fn after_kill(&mut self, output: &Output) {
@@ -142,8 +179,9 @@ impl<'a> Soak<'a> {
         let (whole, killed) = (self.whole.len(), self.cleans.len());
         let phases = self.killed.iter().map(|(phase, n)| format!("{n} {phase}"));
         format!(
-            "| `{}` | {} | {whole} | {:.1?} | {killed} ({}) | {:.1?} |\n",
+            "| `{}` | {:?} | {} | {whole} | {:.1?} | {killed} ({}) | {:.1?} |\n",
             self.provider,
+            self.work,
             whole + killed,
             self.median(),
             phases.collect::<Vec<_>>().join(", "),

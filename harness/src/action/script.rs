@@ -68,7 +68,9 @@ impl PreparedScript<'_> {
             .filter_map(|step| step.action.as_ref());
         let mut sets = actions.filter_map(Action::package_set);
         if !matches!(self.script.acts_as, Some((_, PackageSet::All)))
-            || !sets.any(|(_, set)| set.named().contains(&target.rendered.key))
+            || !sets.any(|(_, set)| {
+                *set == PackageSet::All || set.named().contains(&target.rendered.key)
+            })
         {
             return Ok(false);
         }

@@ -8,6 +8,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 /// For any one call. An unavailable aggregated API would otherwise stall it for minutes.
 pub(super) const REQUEST_TIMEOUT: Duration = Duration::from_secs(20);
+const SCHEMA_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Debug, thiserror::Error)]
 pub enum ApiError {
@@ -71,6 +72,16 @@ impl Api {
     pub async fn version(&self) -> Result<String, ApiError> {
         let version = with_timeout(self.0.apiserver_version()).await?.git_version;
         Ok(version.trim_start_matches('v').to_owned())
+    }
+
+    /// The server takes a second to build its OpenAPI schemas on first use. If this fails, they are
+    /// built when kubectl or Helm first asks.
+    pub async fn build_schemas(&self) {
+        for path in ["/openapi/v3/api/v1", "/openapi/v2"] {
+            if let Ok(request) = get_request(path) {
+                let _ = tokio::time::timeout(SCHEMA_TIMEOUT, self.0.request_stream(request)).await;
+            }
+        }
     }
 
     pub(super) async fn get<T: DeserializeOwned>(

@@ -51,6 +51,7 @@ pub fn walk_all(plans: &[Plan], mut batch: Batch) -> ExitStatus {
     let (started, jobs) = (Instant::now(), batch.jobs.min(plans.len()));
     let width = plans.iter().map(|plan| plan.name.chars().count()).max();
     batch.label_width = width.filter(|_| plans.len() > 1);
+    batch.config.has_spare_jobs = batch.jobs >= 2 * plans.len();
     let console = &batch.console;
     let status = batch.run(|| {
         console.say(match plans {

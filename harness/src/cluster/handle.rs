@@ -93,12 +93,17 @@ impl Cluster {
         started.unwrap_or(Err(ClusterError::Stopped))
     }
 
+    /// Resolves part of the way through the start, or never if that fails.
+    pub fn until_api_server_is_up(&self) -> impl Future<Output = ()> + use<> {
+        self.api_server_up.clone().cancelled_owned()
+    }
+
     /// Opens the watches while the cluster still boots.
     async fn mirror(&self) -> Result<Mirror, ClusterError> {
         self.api_server_up.cancelled().await;
         let mirror = Mirror::connect(&self.kubeconfig, self.runner.recorder.clone()).await?;
         // If it is too early, `ready::wait` tries again.
-        let _ = mirror.discover().await;
+        let _ = tokio::join!(mirror.discover(), mirror.api().build_schemas());
         Ok(mirror)
     }
 

@@ -14,6 +14,7 @@ mod helm_flags;
 pub mod hooks;
 mod image_overlay;
 pub mod kubectl;
+mod likely_images;
 mod masking;
 mod preflight;
 mod probes;

@@ -8,7 +8,7 @@ use tokio::time::Instant;
 
 use super::rendered::ChartInput;
 use super::template::Template;
-use super::{ActionContext, Packages, RenderMode, Rendered, Target, chart_files};
+use super::{ActionContext, Packages, RenderMode, Rendered, StepValues, Target, chart_files};
 use crate::api::{ApiError, DryRun};
 use crate::model::{Id, Object, Operation, Probes, Via, differences};
 use crate::process::Cmd;
@@ -19,6 +19,13 @@ const WEBHOOK_TIMEOUT: Duration = Duration::from_secs(15);
 const POLICY_DELAY: Duration = Duration::from_millis(1500);
 const RETRY_PAUSE: Duration = Duration::from_millis(500);
 const MAX_FILES: usize = 3;
+
+/// What a dry run said of one upgrade. After a rollback, it need not run again.
+pub(super) struct ReuseValues {
+    /// The package and the step's values, before and after.
+    upgrade: [(String, StepValues); 2],
+    result: Result<(), String>,
+}
 
 /// Made before the action, and finished after it.
 pub struct Prober<'a> {
@@ -32,7 +39,7 @@ pub struct Prober<'a> {
 impl<'a> Prober<'a> {
     pub async fn start(
         target: &'a Target,
-        packages: &Packages,
+        packages: &mut Packages,
         ctx: &'a ActionContext<'a>,
     ) -> Self {
         let mut prober = Self {
@@ -83,25 +90,37 @@ impl<'a> Prober<'a> {
     }
 
     /// `None` unless Helm upgrades to another chart: with the same one, no default is new.
-    async fn reuse_values(&self, packages: &Packages) -> Option<Result<(), String>> {
+    async fn reuse_values(&self, packages: &mut Packages) -> Option<Result<(), String>> {
         let (rendered, ctx) = (&self.target.rendered, self.ctx);
-        let old = packages.deployed(&rendered.installation)?.chart.as_ref()?;
+        let deployed = packages.deployed(&rendered.installation)?;
+        let old = deployed.chart.as_ref()?;
         let chart = rendered.chart.as_ref().filter(|new| new.path != old.path)?;
         (rendered.via == Via::Helm && !rendered.is_partial).then_some(())?;
-        let upgrade = Cmd::new("helm")
+        let upgrade = [deployed, rendered].map(|it| (it.key.clone(), it.values.clone()));
+        if let Some(known) = packages
+            .reuse_values
+            .iter()
+            .find(|it| it.upgrade == upgrade)
+        {
+            return Some(known.result.clone());
+        }
+        let dry_run = Cmd::new("helm")
             .args(["upgrade", &rendered.installation.release])
             .args(chart.arguments(ctx.files))
             .args(["--reuse-values", "--dry-run=server"])
             .args(["--namespace", rendered.namespace()])
             .stdout_to(&ctx.files.path("reuse-values.txt"));
-        let finished = ctx.query(upgrade).await?;
-        Some(
-            finished
-                .exit
-                .is_success()
-                .then_some(())
-                .ok_or(finished.output),
-        )
+        let finished = ctx.query(dry_run).await?;
+        let result = finished
+            .exit
+            .is_success()
+            .then_some(())
+            .ok_or(finished.output);
+        packages.reuse_values.push(ReuseValues {
+            upgrade,
+            result: result.clone(),
+        });
+        Some(result)
     }
 
     async fn dry_run(&self, manifest: &Object, mode: DryRun) -> Result<(), ApiError> {

@@ -13,7 +13,7 @@ use super::release::RenderMode;
 use super::rendered::{ChartInput, StepValues, render_flags};
 use super::renders::FurtherRenders;
 use super::template::{Template, differs_beyond_generated};
-use super::{ActionContext, ActionError, Rendered, Result, image_overlay, route};
+use super::{ActionContext, ActionError, Files, Rendered, Result, image_overlay, route};
 use crate::api::ApiError;
 use crate::manifest::{self, Document, Hook};
 use crate::model::{
@@ -33,7 +33,13 @@ pub(super) struct Render<'a> {
 impl Render<'_> {
     /// The package's first render with these values.
     pub async fn first(&self, mode: RenderMode) -> Result<(Rendered, PackageInfo)> {
-        let chart = self.chart_input()?;
+        let chart = chart_input(
+            self.key,
+            self.package,
+            self.fetched,
+            self.values,
+            self.ctx.files,
+        )?;
         let ((documents, is_partial), further) = match chart.as_ref().map(|it| self.template(it)) {
             Some(template) => {
                 let further = FurtherRenders::of(&template, mode).map(Ok);
@@ -146,37 +152,6 @@ impl Render<'_> {
             is_optional: route::of(self.package.via).renders_charts(),
             ctx: self.ctx,
         }
-    }
-
-    fn chart_input(&self) -> Result<Option<ChartInput>> {
-        let (Source::Chart(_), Some(path)) = (&self.package.source, self.fetched.paths.first())
-        else {
-            return Ok(None);
-        };
-        let mut values_files = self.package.values_files.clone();
-        let name = format!("{}-values.json", self.key);
-        for values in [&self.package.values, &self.values.inline] {
-            if !values.is_empty() {
-                let json = crate::yaml::to_json(&Value::Object(values.clone()));
-                values_files.push(self.ctx.files.write(&name, json)?);
-            }
-        }
-        let crds = self
-            .fetched
-            .crd_switch
-            .iter()
-            .filter(|_| self.package.is_prerequisite);
-        Ok(Some(ChartInput {
-            path: path.clone(),
-            values_files,
-            set: crds.chain(&self.package.set).cloned().collect(),
-            render_flags: [
-                render_flags(&self.package.helm_args),
-                self.values.flags.clone(),
-            ]
-            .concat(),
-            other_flags: self.fetched.helm_flags.clone(),
-        }))
     }
 
     /// The documents of a package that is not a chart.
@@ -292,6 +267,38 @@ impl Render<'_> {
             hooks: declared.hooks.into_iter().map(info).collect(),
         }
     }
+}
+
+/// `None` for a package that is not a chart.
+pub(super) fn chart_input(
+    key: &str,
+    package: &Package,
+    fetched: &Fetched,
+    step_values: &StepValues,
+    files: &Files,
+) -> Result<Option<ChartInput>> {
+    let (Source::Chart(_), Some(path)) = (&package.source, fetched.paths.first()) else {
+        return Ok(None);
+    };
+    let mut values_files = package.values_files.clone();
+    let name = format!("{key}-values.json");
+    for values in [&package.values, &step_values.inline] {
+        if !values.is_empty() {
+            let json = crate::yaml::to_json(&Value::Object(values.clone()));
+            values_files.push(files.write(&name, json)?);
+        }
+    }
+    let crds = fetched
+        .crd_switch
+        .iter()
+        .filter(|_| package.is_prerequisite);
+    Ok(Some(ChartInput {
+        path: path.clone(),
+        values_files,
+        set: crds.chain(&package.set).cloned().collect(),
+        render_flags: [render_flags(&package.helm_args), step_values.flags.clone()].concat(),
+        other_flags: fetched.helm_flags.clone(),
+    }))
 }
 
 pub fn read_all(paths: &[PathBuf]) -> Result<Vec<Document>> {

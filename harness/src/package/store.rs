@@ -4,9 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::fetch::{Fetched, Fetcher};
+use super::probes::ReuseValues;
 use super::release::{DeployOptions, Releases, RenderMode};
 use super::render::Render;
-use super::{ActionContext, ActionError, Rendered, Result, StepValues, route, templates};
+use super::{
+    ActionContext, ActionError, Rendered, Result, StepValues, likely_images, route, templates,
+};
 use crate::model::{Event, Finding, Id, Installation, Object, Operation, Place, Snapshot};
 use crate::scenario::{Chart, Location, Package, Scenario, Source};
 
@@ -17,6 +20,8 @@ pub struct Packages {
     renders: Vec<(RenderMode, Arc<Rendered>)>,
     /// The keys of the packages that the record describes already.
     recorded: BTreeSet<String>,
+    /// The upgrades that were tried under `--reuse-values`.
+    pub(super) reuse_values: Vec<ReuseValues>,
     pub releases: Releases,
     /// What `apply` steps have applied, and no `remove` has deleted.
     pub user_manifests: BTreeMap<Id, Object>,
@@ -35,7 +40,7 @@ impl Packages {
     /// The packages' files may have changed, so each is rendered again.
     pub fn take_sources_of(&mut self, other: Self) {
         self.fetched = other.fetched;
-        (self.renders, self.recorded) = Default::default();
+        (self.renders, self.recorded, self.reuse_values) = Default::default();
     }
 
     /// Until a chart is fetched, its key stands for its name.
@@ -48,7 +53,7 @@ impl Packages {
     }
 
     /// Fetches every package but those that a step will create in the scratch folder.
-    pub async fn fetch_all(&mut self, scenario: &Scenario, fetcher: Fetcher<'_>) -> Result<()> {
+    pub async fn fetch_all(&mut self, scenario: &Scenario, fetcher: &Fetcher<'_>) -> Result<()> {
         let scratch = &fetcher.files.folder;
         let is_made_later = |package: &Package| match &package.source {
             Source::Chart(Chart::Local(path)) => path.starts_with(scratch),
@@ -67,6 +72,18 @@ impl Packages {
             }
         }
         Ok(())
+    }
+
+    /// The images of the fetched charts. A step may render others.
+    pub async fn likely_images(&self, scenario: &Scenario, fetcher: &Fetcher<'_>) -> Vec<String> {
+        let mut images = Vec::new();
+        for (key, package) in &scenario.packages {
+            if let Some(fetched) = self.fetched.get(key) {
+                let own = likely_images::of(key, package, fetched, fetcher).await;
+                images.extend(own.into_iter().flatten());
+            }
+        }
+        images
     }
 
     /// The render that was used last, or else one with the package's own values.

@@ -30,7 +30,7 @@ pub async fn until_ready(ids: &[Id], ctx: &ActionContext<'_>) -> Result<()> {
         for (id, object) in ids.iter().filter_map(|id| Some((id, now.get(id)?))) {
             match readiness(object) {
                 Readiness::Ready => {}
-                Readiness::Pending(why) => pending.push(format!("{id} to be ready ({why})")),
+                Readiness::Pending(why) => pending.push(to_be_ready(id, &why)),
                 Readiness::Failed(why) => {
                     return Err(ActionError::Refused(format!("{id} failed: {why}.")));
                 }
@@ -104,17 +104,9 @@ pub async fn until_established<'a>(
 }
 
 pub async fn until_deleted(deleting: &[Arc<Object>], ctx: &ActionContext<'_>) -> Result<()> {
-    let describe = |object: &Arc<Object>| match object.terminating_since() {
-        Some(_) => format!(
-            "{} to be deleted (it {})",
-            object.id,
-            why_terminating(object)
-        ),
-        None => format!("{} to be deleted", object.id),
-    };
     ctx.until(|now| {
         let live = |old: &Arc<Object>| now.get(&old.id).filter(|it| it.uid() == old.uid());
-        Ok(first_of(deleting.iter().filter_map(live), describe))
+        Ok(first_of(deleting.iter().filter_map(live), to_be_deleted))
     })
     .await
 }
@@ -136,8 +128,26 @@ pub fn with_dependents(mut objects: Vec<Arc<Object>>, now: &Snapshot) -> Vec<Arc
     }
 }
 
+pub fn to_be_ready(id: &Id, why_pending: &str) -> String {
+    format!("{id} to be ready ({why_pending})")
+}
+
+pub fn to_be_deleted(object: &Arc<Object>) -> String {
+    match object.terminating_since() {
+        Some(_) => format!(
+            "{} to be deleted (it {})",
+            object.id,
+            why_terminating(object)
+        ),
+        None => format!("{} to be deleted", object.id),
+    }
+}
+
 /// Describes the first of the pending things, and counts the others.
-fn first_of<T>(mut all: impl Iterator<Item = T>, describe: impl Fn(T) -> String) -> Option<String> {
+pub fn first_of<T>(
+    mut all: impl Iterator<Item = T>,
+    describe: impl Fn(T) -> String,
+) -> Option<String> {
     let first = describe(all.next()?);
     Some(match all.count() {
         0 => first,

@@ -30,6 +30,8 @@ pub struct Recorder {
     state: Arc<Mutex<State>>,
     observers: Arc<[Arc<dyn Observer>]>,
     cluster: Option<String>,
+    /// `Some` while the events of this handle and its clones are deferred.
+    deferred: Arc<Mutex<Option<Vec<Entry>>>>,
 }
 
 #[derive(Default)]
@@ -60,6 +62,7 @@ impl Recorder {
             state: Arc::default(),
             observers: observers.into(),
             cluster: None,
+            deferred: Arc::default(),
         }
     }
 
@@ -72,11 +75,36 @@ impl Recorder {
         }
     }
 
+    /// A handle on the same record, which is deferred without this one.
+    pub fn apart(&self) -> Self {
+        Self {
+            deferred: Arc::default(),
+            ..self.clone()
+        }
+    }
+
+    /// Keeps events back until [`Recorder::resume`], so that work in the background does not seem to
+    /// be a part of the step that runs meanwhile. They keep their times.
+    pub fn defer(&self) {
+        self.deferred.lock().get_or_insert_default();
+    }
+
+    pub fn resume(&self) {
+        let mut deferred = self.deferred.lock();
+        for entry in deferred.take().unwrap_or_default() {
+            self.append(&entry);
+        }
+    }
+
     pub fn emit(&self, event: Event) {
-        self.append(&Entry {
+        let entry = Entry {
             on_cluster: self.cluster.clone(),
             ..Self::stamp(event)
-        });
+        };
+        match &mut *self.deferred.lock() {
+            Some(deferred) => deferred.push(entry),
+            None => self.append(&entry),
+        }
     }
 
     pub fn stamp(event: Event) -> Entry {
@@ -95,8 +123,10 @@ impl Recorder {
     }
 
     pub fn waiting(&self, what: &str) {
-        let what = self.mask(what);
-        self.notify(|observer| observer.waiting(&what));
+        if self.deferred.lock().is_none() {
+            let what = self.mask(what);
+            self.notify(|observer| observer.waiting(&what));
+        }
     }
 
     pub fn next_command(&self) -> u64 {
@@ -170,8 +200,12 @@ impl State {
 
     fn masked(&mut self, entry: &Entry) -> io::Result<Entry> {
         let mut value = serde_json::to_value(entry)?;
-        self.redactor.mask_event(&mut value);
-        Ok(Entry::deserialize(value)?)
+        if self.redactor.mask_event(&mut value) {
+            return Ok(Entry::deserialize(value)?);
+        }
+        // The changes of a large step would otherwise be in memory once more.
+        drop(value);
+        Ok(entry.clone())
     }
 
     fn rewrite(&mut self) -> io::Result<Option<Vec<Entry>>> {
@@ -240,6 +274,24 @@ mod tests {
         let entries = crate::record::read(&path).unwrap();
         let clusters: Vec<_> = entries.iter().map(|e| e.on_cluster.as_deref()).collect();
         assert_eq!(clusters, [Some("first"), Some("second"), None]);
+    }
+
+    #[test]
+    fn deferred_events_come_later_and_are_masked_with_what_is_known_then() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("events.jsonl");
+        let recorder = Recorder::create(&path, Vec::new()).unwrap();
+        let background = recorder.apart();
+        background.defer();
+        background.for_cluster("second").notice("early swordfish");
+        recorder.notice("a step");
+        recorder.learn_secret(b"swordfish");
+        background.resume();
+        background.notice("late");
+        let entries = crate::record::read(&path).unwrap();
+        let events = Vec::from_iter(entries.into_iter().map(|entry| entry.event));
+        let notice = |text: &str| Event::Notice { text: text.into() };
+        assert_eq!(events, ["a step", "early [masked]", "late"].map(notice));
     }
 
     #[test]

@@ -65,6 +65,7 @@ impl Batch {
                 debugger: can_ask.then(|| Box::new(Prompt(console.clone())) as _),
                 loads_present_images: false,
                 hides_reports_from_git: false,
+                has_spare_jobs: false,
             },
             machine,
             console: console.clone(),

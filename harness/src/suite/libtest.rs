@@ -123,6 +123,8 @@ impl Suite {
             .filter(|_| batch.config.debugger.is_none())
             .unwrap_or(batch.jobs);
         arguments.test_threads = Some(threads.clamp(1, cases.len()));
+        // Under nextest, other processes have walks of their own.
+        batch.config.has_spare_jobs = threads >= 2 * cases.len() && !is_nextest();
         // libtest-mimic gives the reason only for a test that it runs, so each one ignores itself.
         arguments.include_ignored = true;
         let batch = Arc::new(batch);

@@ -155,7 +155,7 @@ fn with_test_logs(problem: &str, output: &ActionOutput) -> String {
 }
 
 async fn load_images(session: &Session<'_>, target: &Target) -> Result<(), ActionError> {
-    if !session.config.loads_present_images || target.operation == Operation::Delete {
+    if !session.config.loads_images() || target.operation == Operation::Delete {
         return Ok(());
     }
     let started = Instant::now();
@@ -190,6 +190,9 @@ async fn unless_hopeless(
         why = monitor::hopeless::watch(session, target, awaited, step.timeout) => {
             ctx.runner.stop.cancel();
             let _stopped = action.await;
+            // Helm's words for the stop say nothing of the package.
+            let text = &mut ctx.output.borrow_mut().text;
+            *text = text.split_inclusive('\n').filter(|line| !line.contains("context canceled")).collect();
             Err(ActionError::Failed(why))
         }
     }

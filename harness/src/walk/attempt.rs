@@ -6,6 +6,7 @@ use super::clues::Scene;
 use super::failure::{Result, WalkFailure};
 use super::fresh;
 use super::pod_logs::{self, PodLog};
+use super::second_cluster::SecondClusters;
 use super::session::Session;
 use super::step::WalkState;
 use crate::model::{Clue, Conclusion, Event, Status, Work};
@@ -24,6 +25,7 @@ pub(super) struct Failed {
 pub(super) async fn run(
     session: &Session<'_>,
     state: &mut WalkState,
+    second: &mut SecondClusters<'_>,
     index: usize,
     step: &Step,
 ) -> Result<(), Failed> {
@@ -31,7 +33,10 @@ pub(super) async fn run(
     let started = Instant::now();
     let outcome = async {
         let result = state.act_and_observe(session, step).await?;
-        Box::pin(fresh::compare_if_asked(session, state, step, &result)).await?;
+        Box::pin(fresh::compare_if_asked(
+            session, state, second, step, &result,
+        ))
+        .await?;
         state.inventories.check(session, step)
     }
     .await;

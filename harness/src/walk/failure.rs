@@ -4,6 +4,7 @@ use crate::api::ApiError;
 use crate::cluster::ClusterError;
 use crate::model::{Id, Status};
 use crate::package::ActionError;
+use crate::scenario::ScenarioError;
 use crate::tools::ToolError;
 
 pub(super) type Result<T, E = WalkFailure> = std::result::Result<T, E>;
@@ -34,6 +35,12 @@ impl WalkFailure {
     /// The machine, the cluster or kindwalk is at fault.
     pub fn error(problem: impl Into<String>) -> Self {
         Self::new(Status::Error, problem)
+    }
+
+    pub fn bug(what: &str) -> Self {
+        Self::error(format!(
+            "kindwalk itself failed: {what}. Please report this as a bug."
+        ))
     }
 
     pub fn interrupted() -> Self {
@@ -85,6 +92,18 @@ impl From<ApiError> for WalkFailure {
 impl From<ToolError> for WalkFailure {
     fn from(error: ToolError) -> Self {
         ActionError::from(error).into()
+    }
+}
+
+impl From<ScenarioError> for WalkFailure {
+    fn from(error: ScenarioError) -> Self {
+        Self::error(error.to_string())
+    }
+}
+
+impl From<tokio::task::JoinError> for WalkFailure {
+    fn from(error: tokio::task::JoinError) -> Self {
+        Self::bug(&error.to_string())
     }
 }
 

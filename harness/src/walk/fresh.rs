@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 use super::action_result::ActionResult;
 use super::failure::{Result, WalkFailure};
 use super::inventory::is_on_the_comparison;
-use super::lifecycle;
+use super::lifecycle::{self, Booted};
+use super::second_cluster::SecondClusters;
 use super::session::{ClusterUse, Session};
 use super::step::WalkState;
 use crate::cluster::Cluster;
@@ -31,6 +32,7 @@ struct Comparison<'a> {
 pub(super) async fn compare_if_asked(
     session: &Session<'_>,
     state: &mut WalkState,
+    second: &mut SecondClusters<'_>,
     step: &Step,
     result: &ActionResult,
 ) -> Result<()> {
@@ -48,28 +50,46 @@ pub(super) async fn compare_if_asked(
         installation: &only.target.rendered.installation,
     };
     let started = Instant::now();
-    let compared = comparison.on_new_cluster(state).await;
+    let compared = comparison.on_new_cluster(state, second).await;
     session.spent(Work::CompareFresh, started);
     compared
 }
 
 impl Comparison<'_> {
-    async fn on_new_cluster(&self, state: &mut WalkState) -> Result<()> {
-        let (session, recorder) = (self.session, self.session.recorder());
+    async fn on_new_cluster(
+        &self,
+        state: &mut WalkState,
+        second: &mut SecondClusters<'_>,
+    ) -> Result<()> {
+        let recorder = self.session.recorder();
         recorder.notice("A second cluster gets a fresh install, for comparison.");
-        let cluster = lifecycle::claim(&session.plan, session.config, recorder, session.stop())?;
-        let compared = lifecycle::catch_panic(self.install_and_compare(&cluster, state)).await;
-        let compared = compared
-            .map_err(|failure| failure.after("The fresh install, for comparison, did not work. "));
-        WalkFailure::both(compared, lifecycle::release(cluster, false).await)
+        let (cluster, booted) = second.take(&self.session.plan).await?;
+        let compared = async { self.install_and_compare(&cluster, booted?, state).await };
+        let compared = lifecycle::catch_panic(compared).await;
+        second.remove(cluster);
+        compared
+            .map_err(|failure| failure.after("The fresh install, for comparison, did not work. "))
     }
 
-    async fn install_and_compare(&self, cluster: &Cluster, state: &mut WalkState) -> Result<()> {
+    async fn install_and_compare(
+        &self,
+        cluster: &Cluster,
+        booted: Booted,
+        state: &mut WalkState,
+    ) -> Result<()> {
         let (session, recorder) = (self.session, self.session.recorder());
         let (plan, config) = (&session.plan, session.config);
         let mut packages = state.packages.for_new_cluster();
-        let (fresh, first) =
-            Session::start(plan, config, cluster, ClusterUse::Comparison, &mut packages).await?;
+        let boot = async { Ok(booted) };
+        let (fresh, first) = Session::start(
+            plan,
+            config,
+            cluster,
+            boot,
+            ClusterUse::Comparison,
+            &mut packages,
+        )
+        .await?;
         let mut fresh_state = WalkState::new(packages, first);
         let deploy = self.as_install(&fresh);
         let install = Step {

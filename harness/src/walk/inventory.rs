@@ -84,11 +84,12 @@ impl Inventories {
             };
             let _ = tokio::time::timeout_at(deadline, next_change).await;
         };
+        self.unfinished_step = None;
+        self.audit_trail.take();
         session.emit(Event::Changes {
             changes: next.changes.clone(),
             summary: next.inventory.summary(&next.baseline),
         });
-        self.unfinished_step = None;
         self.commit(session, next, finding_events);
         Ok(())
     }
@@ -102,11 +103,11 @@ impl Inventories {
     ) -> Result<()> {
         let (next, finding_events) = self.observe(session, step, result).await?;
         let before = self.latest.inventory.clone();
-        let requests = self.commit(session, next, finding_events);
+        self.commit(session, next, finding_events);
         self.unfinished_step
             .get_or_insert((before, Vec::new()))
             .1
-            .extend(requests);
+            .extend(self.audit_trail.take());
         Ok(())
     }
 
@@ -119,6 +120,9 @@ impl Inventories {
         if session.runs_containers() {
             let earlier = &self.latest.history.refusals;
             self.audit_trail.wait_for_repeats(session, earlier).await;
+        } else {
+            // Most of the log is read in the time that the cluster must stay quiet anyway.
+            self.audit_trail.read(session).await;
         }
         let hooks = result.targets.iter().map(|it| it.planned_hooks.clone());
         let settled = settle(session, &mut self.given_up, step.timeout, hooks.collect()).await?;
@@ -137,19 +141,12 @@ impl Inventories {
         Ok((next, events))
     }
 
-    /// Returns the requests that led to `next`.
-    fn commit(
-        &mut self,
-        session: &Session,
-        next: Observed,
-        finding_events: Vec<Event>,
-    ) -> Vec<Request> {
+    fn commit(&mut self, session: &Session, next: Observed, finding_events: Vec<Event>) {
         session.emit_all(finding_events);
         self.latest = next;
         if session.runs_containers() {
             self.add_images(session);
         }
-        self.audit_trail.take()
     }
 
     /// Runs the step's `changes`, `leftovers` and `finding` checks.

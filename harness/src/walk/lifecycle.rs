@@ -1,4 +1,4 @@
-//! Claims a cluster, and removes it whatever happens in between.
+//! Claims and starts a cluster, and removes it whatever happens in between.
 
 use std::panic::AssertUnwindSafe;
 use std::time::Instant;
@@ -8,10 +8,14 @@ use tokio_util::sync::CancellationToken;
 
 use super::RunConfig;
 use super::failure::{Result, WalkFailure};
+use crate::api::Mirror;
 use crate::cluster::Cluster;
-use crate::model::{Event, Teardown, Work};
+use crate::model::{ClusterInfo, Event, Teardown, Work};
 use crate::record::Recorder;
-use crate::scenario::Plan;
+use crate::scenario::{Plan, Scenario};
+use crate::tools::Tools;
+
+pub(super) type Booted = (ClusterInfo, Mirror);
 
 pub(super) fn claim(
     plan: &Plan,
@@ -24,6 +28,15 @@ pub(super) fn claim(
     let path = cluster.scratch.display().to_string();
     cluster.runner.recorder.emit(Event::Scratch { path });
     Ok(cluster)
+}
+
+/// The plan, with this cluster's scratch folder and node name filled in.
+pub(super) fn instantiate(plan: &Plan, cluster: &Cluster) -> Result<Scenario> {
+    Ok(plan.instantiate(&cluster.scratch, &cluster.first_node())?)
+}
+
+pub(super) async fn boot(plan: &Plan, tools: &Tools, cluster: &Cluster) -> Result<Booted> {
+    Ok(cluster.start(&instantiate(plan, cluster)?, tools).await?)
 }
 
 pub(super) async fn release(cluster: Cluster, is_kept: bool) -> Result<()> {
@@ -50,10 +63,7 @@ pub(super) async fn catch_panic<T>(work: impl Future<Output = Result<T>>) -> Res
     };
     let formatted = panic.downcast_ref::<String>().map(String::as_str);
     let message = formatted.or(panic.downcast_ref::<&str>().copied());
-    let message = message.unwrap_or("a panic");
-    Err(WalkFailure::error(format!(
-        "kindwalk itself failed: {message}. Please report this as a bug."
-    )))
+    Err(WalkFailure::bug(message.unwrap_or("a panic")))
 }
 
 pub(super) fn spent(work: Work, since: Instant) -> Event {

@@ -25,6 +25,7 @@ mod pod_logs;
 mod preflight;
 mod probes;
 mod run;
+mod second_cluster;
 mod sequence;
 mod session;
 mod settle;

@@ -7,6 +7,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::failure::{Result, WalkFailure};
 use super::lifecycle::{self, catch_panic, spent};
+use super::second_cluster::SecondClusters;
 use super::session::{ClusterUse, Session};
 use super::step::WalkState;
 use super::{Keep, RunConfig, diagnostics, steps};
@@ -27,10 +28,20 @@ pub(super) async fn run(
         false => walked,
     };
     let cluster = lifecycle::claim(plan, config, recorder, stop)?;
+    let mut second = SecondClusters::new(plan, config, &cluster);
     let mut has_started = false;
     let walked = catch_panic(async {
         let (started, mut packages) = (Instant::now(), Packages::default());
-        let session = Session::start(plan, config, &cluster, ClusterUse::Walk, &mut packages).await;
+        let boot = lifecycle::boot(plan, &config.tools, &cluster);
+        let session = Session::start(
+            plan,
+            config,
+            &cluster,
+            boot,
+            ClusterUse::Walk,
+            &mut packages,
+        )
+        .await;
         recorder.emit(spent(Work::Cluster, started));
         if session.is_err() {
             diagnostics::collect(&cluster, None, &[], folder).await;
@@ -38,7 +49,7 @@ pub(super) async fn run(
         let (mut session, first) = session?;
         has_started = true;
         let mut state = WalkState::new(packages, first);
-        let walked = steps::run_all(&mut session, &mut state, folder).await;
+        let walked = steps::run_all(&mut session, &mut state, &mut second, folder).await;
         if !stop.is_cancelled() {
             conclude_findings(&session, &mut state);
         }
@@ -57,9 +68,12 @@ pub(super) async fn run(
     let is_kept = has_started
         && (config.keep == Keep::Always || config.keep == Keep::OnFailure && has_failed);
     let started = Instant::now();
-    let removed = lifecycle::release(cluster, is_kept).await;
+    let removed = tokio::join!(second.finish(), lifecycle::release(cluster, is_kept));
     recorder.emit(spent(Work::Teardown, started));
-    WalkFailure::both(unless_stopped(walked), removed)
+    WalkFailure::both(
+        unless_stopped(walked),
+        WalkFailure::both(removed.0, removed.1),
+    )
 }
 
 fn conclude_findings(session: &Session, state: &mut WalkState) {

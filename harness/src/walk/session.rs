@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use tokio_util::sync::CancellationToken;
 
 use super::failure::{Result, WalkFailure};
+use super::lifecycle::Booted;
 use super::{RunConfig, lifecycle};
 use crate::api::Mirror;
 use crate::cluster::Cluster;
@@ -12,7 +13,7 @@ use crate::model::{Acceptance, Capabilities, Event, Snapshot, Work};
 use crate::package::{ActionContext, Fetcher, Files, Packages, Versions};
 use crate::record::Recorder;
 use crate::scenario::{
-    Action, Check, KubernetesVersion, Package, Plan, Scenario, ScenarioError, Source, Step, Subject,
+    Action, Check, KubernetesVersion, Package, Plan, Scenario, Source, Step, Subject,
 };
 use crate::tools::Tool;
 
@@ -36,26 +37,33 @@ pub(super) enum ClusterUse {
 }
 
 impl<'a> Session<'a> {
-    /// Boots the cluster, and meanwhile finds the tools, fetches the packages and opens the watches.
-    /// The snapshot is the cluster's first.
+    /// Finds the tools and fetches the packages, while `boot` starts the cluster. The snapshot is the
+    /// cluster's first.
     pub async fn start(
         plan: &Plan,
         config: &'a RunConfig,
         cluster: &'a Cluster,
+        boot: impl Future<Output = Result<Booted>>,
         used_for: ClusterUse,
         packages: &mut Packages,
     ) -> Result<(Self, Snapshot)> {
         let (runner, tools) = (&cluster.runner, &config.tools);
-        let scenario = plan.instantiate(&cluster.scratch, &cluster.first_node());
-        let scenario = scenario.map_err(|error| WalkFailure::error(error.to_string()))?;
+        let scenario = lifecycle::instantiate(plan, cluster)?;
         let files = Files::new(&cluster.scratch, &scenario.folder);
         let mut versions = Versions::default();
         let prepare = async {
-            versions.helm_major = fetch(&scenario, config, cluster, &files, packages).await?;
+            let fetcher = fetcher(config, cluster, &files);
+            versions.helm_major = fetch(&scenario, config, cluster, &fetcher, packages).await?;
             let kubectl = tools.find(Tool::Kubectl, scenario.cluster.kubernetes, runner);
-            Ok::<_, WalkFailure>(kubectl.await)
+            let kubectl = kubectl.await;
+            if config.loads_images() && used_for == ClusterUse::Walk {
+                let images = packages.likely_images(&scenario, &fetcher).await;
+                cluster.until_api_server_is_up().await;
+                // If this fails, the step that needs them tries again, and says why.
+                let _ = cluster.load_images(&images).await;
+            }
+            Ok::<_, WalkFailure>(kubectl)
         };
-        let boot = async { Ok(cluster.start(&scenario, tools).await?) };
         let ((info, mirror), kubectl) = tokio::try_join!(boot, prepare)?;
         let version: Option<KubernetesVersion> = info.kubernetes.parse().ok();
         let link_kubectl = async {
@@ -89,17 +97,14 @@ impl<'a> Session<'a> {
 
     /// Takes the scenario and its packages as their files have them now. The cluster stays as it is.
     pub async fn read_again(&mut self, packages: &mut Packages) -> Result<()> {
-        let (cluster, invalid) = (self.cluster, |error: ScenarioError| {
-            WalkFailure::error(error.to_string())
-        });
-        let plan = self.plan.read_again().map_err(invalid)?;
-        let scenario = plan
-            .instantiate(&cluster.scratch, &cluster.first_node())
-            .map_err(invalid)?;
+        let (config, cluster) = (self.config, self.cluster);
+        let plan = self.plan.read_again()?;
+        let scenario = lifecycle::instantiate(&plan, cluster)?;
         super::preflight(&plan).map_err(WalkFailure::error)?;
         let mut fetched = Packages::default();
+        let fetcher = fetcher(config, cluster, &self.files);
         self.versions.helm_major =
-            fetch(&scenario, self.config, cluster, &self.files, &mut fetched).await?;
+            fetch(&scenario, config, cluster, &fetcher, &mut fetched).await?;
         packages.take_sources_of(fetched);
         (self.plan, self.scenario) = (plan, scenario);
         Ok(())
@@ -189,12 +194,21 @@ impl<'a> Session<'a> {
     }
 }
 
+fn fetcher<'a>(config: &'a RunConfig, cluster: &'a Cluster, files: &'a Files) -> Fetcher<'a> {
+    Fetcher {
+        runner: &cluster.runner,
+        files,
+        offline: config.offline,
+        variables: &config.variables,
+    }
+}
+
 /// Returns Helm's major version, or 0 if the scenario does not use Helm.
 async fn fetch(
     scenario: &Scenario,
     config: &RunConfig,
     cluster: &Cluster,
-    files: &Files,
+    fetcher: &Fetcher<'_>,
     packages: &mut Packages,
 ) -> Result<u32> {
     let (runner, mut helm_major) = (&cluster.runner, 0);
@@ -203,12 +217,6 @@ async fn fetch(
         helm_major = helm.version.major;
         cluster.link(&helm)?;
     }
-    let fetcher = Fetcher {
-        runner,
-        files,
-        offline: config.offline,
-        variables: &config.variables,
-    };
     packages.fetch_all(scenario, fetcher).await?;
     Ok(helm_major)
 }

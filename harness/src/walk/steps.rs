@@ -7,6 +7,7 @@ use super::attempt::{self, Failed};
 use super::config::Answer;
 use super::debug::{self, Checkpoint};
 use super::failure::{Result, WalkFailure};
+use super::second_cluster::SecondClusters;
 use super::session::Session;
 use super::step::WalkState;
 use super::{Keep, diagnostics};
@@ -31,6 +32,7 @@ struct Course {
 pub(super) async fn run_all(
     session: &mut Session<'_>,
     state: &mut WalkState,
+    second: &mut SecondClusters<'_>,
     folder: &Path,
 ) -> Result<()> {
     let until = session.config.until.as_ref();
@@ -45,7 +47,7 @@ pub(super) async fn run_all(
     let mut index = 0;
     while index < course.steps.len() && !state.is_disconnected {
         if course.is_due(index, session, state)
-            && course.take(index, session, state, folder).await? == Answer::Retry
+            && course.take(index, session, state, second, folder).await? == Answer::Retry
         {
             continue;
         }
@@ -93,6 +95,7 @@ impl Course {
         index: usize,
         session: &mut Session<'_>,
         state: &mut WalkState,
+        second: &mut SecondClusters<'_>,
         folder: &Path,
     ) -> Result<Answer> {
         let step = self.steps[index].1.clone();
@@ -101,7 +104,7 @@ impl Course {
             .debugger
             .as_ref()
             .map(|_| Checkpoint::of(state));
-        let outcome = Box::pin(attempt::run(session, state, index, &step)).await;
+        let outcome = Box::pin(attempt::run(session, state, second, index, &step)).await;
         diagnostics::scrub_all(session.recorder(), folder);
         if let Some(why) = session.recorder().failure() {
             return Err(WalkFailure::error(why));

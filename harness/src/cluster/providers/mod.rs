@@ -2,6 +2,8 @@
 
 mod kind;
 mod local;
+mod reconcile;
+mod requests;
 
 use std::str::FromStr;
 

@@ -43,6 +43,7 @@ struct State {
     waiting: String,
     /// When `doing` began.
     since: Duration,
+    waiting_since: Duration,
     has_cluster: bool,
     step_name: String,
     last_line: Duration,
@@ -73,15 +74,13 @@ impl Progress {
     /// Call it several times a second.
     pub fn tick(&self) {
         let (mut state, now) = (self.state.lock(), self.started.elapsed());
-        let (label, elapsed) = (self.console.dim(&self.label), now - state.since);
-        let (waiting, seconds) = (state.waiting.as_str(), elapsed.as_secs());
-        let time = match seconds {
-            ..60 => format!("{seconds} s"),
-            _ => duration(seconds as f64),
-        };
+        let (label, waiting) = (self.console.dim(&self.label), state.waiting.as_str());
+        let [time, waited] = [state.since, state.waiting_since].map(|it| whole_seconds(now - it));
         let suffix = |what: &str| match what {
             "" => self.console.dim(&format!("({time})")),
-            _ => self.console.dim(&format!("({time}) waiting for {what}")),
+            _ => self
+                .console
+                .dim(&format!("({time}) has waited {waited} for {what}")),
         };
         if let Some(line) = &self.line {
             line.set_message(format!("{label}{} {}", state.doing, suffix(waiting)));
@@ -178,7 +177,26 @@ impl Observer for Progress {
     }
 
     fn waiting(&self, what: &str) {
-        self.state.lock().waiting = one_line(what);
+        let (mut state, what) = (self.state.lock(), one_line(what));
+        if without_details(&what) != without_details(&state.waiting) {
+            state.waiting_since = self.started.elapsed();
+        }
+        state.waiting = what;
+    }
+}
+
+/// A wait is the same while only its reason, its count or its progress bar changes.
+fn without_details(what: &str) -> &str {
+    what.split(['(', '[', ','])
+        .next()
+        .unwrap_or_default()
+        .trim_end()
+}
+
+fn whole_seconds(time: Duration) -> String {
+    match time.as_secs() {
+        seconds @ ..60 => format!("{seconds} s"),
+        seconds => duration(seconds as f64),
     }
 }
 

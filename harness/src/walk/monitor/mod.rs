@@ -1,6 +1,7 @@
 //! Monitors watch the cluster while an action runs, and record what they see.
 
 mod aggregation;
+mod awaited;
 mod hooks;
 pub mod hopeless;
 mod pod_starts;
@@ -9,7 +10,7 @@ use futures::future::{LocalBoxFuture, join_all};
 use tokio_util::sync::CancellationToken;
 
 use super::session::Session;
-use crate::model::HookTracker;
+use crate::model::{HookTracker, Operation, Via};
 use crate::package::{ActionContext, Target};
 
 /// It is told when the action has ended, and may then finish its work.
@@ -25,6 +26,13 @@ pub(super) async fn run_beside<T>(
     let mut monitors: Vec<ActionMonitor> = vec![Box::pin(pod_starts::watch(session, &ended))];
     if !targets.is_empty() {
         monitors.push(Box::pin(aggregation::watch(session, &ended)));
+    }
+    // On the other route, and in a restart, kindwalk does the waiting and says so itself.
+    if let [(target, _)] = targets[..]
+        && target.rendered.via == Via::Helm
+        && target.operation != Operation::Restart
+    {
+        monitors.push(Box::pin(awaited::watch(session, target, &ended)));
     }
     for (target, planned_hooks) in targets {
         let hooks = hooks::HookMonitor::new(session, ctx, target, planned_hooks);

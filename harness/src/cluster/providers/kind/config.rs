@@ -92,9 +92,9 @@ impl Config {
     }
 
     /// The API server writes one audit log, and one that the user's config asks for comes first.
-    pub fn sets_up_auditing(&self) -> bool {
+    pub fn has_our_audit_log(&self) -> bool {
         let text = self.text();
-        text.contains("audit-policy-file") || text.contains("audit-log-path")
+        self.is_tuned() && !text.contains("audit-policy-file") && !text.contains("audit-log-path")
     }
 
     /// Several control planes need leader election and kubeadm's usual timeouts.

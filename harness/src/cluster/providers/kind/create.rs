@@ -65,7 +65,7 @@ pub async fn create(
     let mut attempt = 1;
     loop {
         set_pending(config.node_count())?;
-        let patched = super::tuning::patch_pods(cluster, engine.name, !config.sets_up_auditing());
+        let patched = super::tuning::patch_pods(cluster, engine.name, config.has_our_audit_log());
         let finished = tokio::select! {
             finished = runner.run(&cmd) => finished?,
             Err(error) = patched, if config.is_tuned() => return Err(error),

@@ -4,15 +4,18 @@ mod audit;
 mod config;
 mod create;
 mod delete;
+mod ended_pods;
 mod images;
 mod logs;
 mod node_image;
 mod tuning;
 
 use std::fs::File;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use async_trait::async_trait;
 use tokio::sync::Mutex;
+use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
 use crate::api;
@@ -35,6 +38,9 @@ const INOTIFY_LIMITS: [(&str, u64); 2] =
 pub struct Kind {
     /// The images that were loaded into the nodes.
     loaded: Mutex<Vec<String>>,
+    has_audit_log: AtomicBool,
+    /// They end when this is dropped.
+    tasks: Mutex<JoinSet<()>>,
 }
 
 #[async_trait]
@@ -68,6 +74,8 @@ impl Backend for Kind {
     ) -> Result<Created, ClusterError> {
         let (spec, runner) = (&scenario.cluster, &cluster.runner);
         let (config, engine) = (Config::new(spec)?, cluster.engine()?.name);
+        self.has_audit_log
+            .store(config.has_our_audit_log(), Ordering::Relaxed);
         let (started, created) = (CancellationToken::new(), CancellationToken::new());
         let create_nodes = async {
             let image = node_image::choose(spec, &config, engine, runner).await?;
@@ -78,10 +86,9 @@ impl Backend for Kind {
             kubeconfig::learn_credentials(&cluster.kubeconfig, &runner.recorder)?;
             cluster.api_server_up.cancel();
             let client = api::connect(&cluster.kubeconfig).await?;
-            let (node_image, ()) = tokio::join!(
-                node_image::in_use(cluster, engine),
-                tuning::build_schemas(&client)
-            );
+            let removals = ended_pods::remove_all(client);
+            self.tasks.lock().await.spawn(removals);
+            let node_image = node_image::in_use(cluster, engine).await;
             Ok::<_, ClusterError>(config.created(node_image))
         };
         let load_images = async {
@@ -118,6 +125,7 @@ impl Backend for Kind {
     }
 
     async fn audit_log(&self, cluster: &Context, offset: u64) -> Option<File> {
+        self.has_audit_log.load(Ordering::Relaxed).then_some(())?;
         audit::read(cluster, offset).await
     }
 

@@ -11,7 +11,6 @@ use crate::tools::Tool;
 /// kubeadm fails if its folder of patches is missing. Every node image has this one.
 const PATCH_FOLDER: &str = "/kind";
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
-const SCHEMA_TIMEOUT: Duration = Duration::from_secs(3);
 
 type Args<'a> = &'a [(&'a str, &'a str)];
 
@@ -96,15 +95,5 @@ pub async fn until_runtimes_run(cluster: &Context, engine: EngineName) {
     let runner = &cluster.runner;
     while !(runner.query(&wait).await).is_ok_and(|done| done.exit.is_success()) {
         tokio::time::sleep(POLL_INTERVAL * 5).await;
-    }
-}
-
-/// The API server takes a second to build its OpenAPI schemas on first use, so ask for them while
-/// the cluster's own pods start. If this fails, they are built when kubectl or Helm first asks.
-pub async fn build_schemas(client: &kube::Client) {
-    for path in ["/openapi/v3/api/v1", "/openapi/v2"] {
-        if let Ok(request) = http::Request::get(path).body(Vec::new()) {
-            let _ = tokio::time::timeout(SCHEMA_TIMEOUT, client.request_stream(request)).await;
-        }
     }
 }

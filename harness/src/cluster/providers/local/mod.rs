@@ -5,7 +5,6 @@ mod nodes;
 mod objects;
 mod pki;
 mod pods;
-mod requests;
 mod servers;
 mod simulator;
 mod volumes;

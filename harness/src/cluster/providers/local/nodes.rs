@@ -7,7 +7,7 @@ use k8s_openapi::api::core::v1::Node;
 use kube::Client;
 use serde_json::{Value, json};
 
-use super::requests::{from_json, now, post_as, untyped};
+use crate::cluster::providers::requests::{from_json, now, post_as, untyped};
 use crate::tools::go_arch;
 
 const CONTROL_PLANE: &str = "node-role.kubernetes.io/control-plane";

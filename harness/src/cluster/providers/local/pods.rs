@@ -10,7 +10,7 @@ use kube::{Api, Client, ResourceExt};
 use serde_json::{Value, json};
 
 use super::objects::{Container, Pod, PodSpec};
-use super::requests::{delete_now, now};
+use crate::cluster::providers::requests::{delete_now, now};
 
 pub struct Kubelet {
     nodes: BTreeMap<String, Ipv4Addr>,

@@ -7,7 +7,7 @@ use kube::{Client, ResourceExt};
 use serde_json::json;
 
 use super::objects::{Claim, Volume};
-use super::requests::{delete_now, from_json, post_as, untyped};
+use crate::cluster::providers::requests::{delete_now, from_json, post_as, untyped};
 
 const PROVISIONER: &str = "rancher.io/local-path";
 const MANAGER: &str = "local-path-provisioner";

@@ -1,4 +1,4 @@
-//! Parts of the requests that the simulated kubelet and provisioner send.
+//! Parts of the requests that kindwalk sends in the place of a kubelet or a provisioner.
 
 use kube::api::{ApiResource, DeleteParams, DynamicObject, PostParams, Preconditions};
 use kube::{Api, Client, Resource};

@@ -1,0 +1,93 @@
+//! Says what Helm is waiting for, since Helm prints nothing until it is done.
+
+use std::time::Duration;
+
+use tokio_util::sync::CancellationToken;
+
+use crate::model::{Declared, Operation, Readiness, Snapshot, readiness};
+use crate::package::Target;
+use crate::package::wait::{first_of, to_be_deleted, to_be_ready};
+use crate::walk::session::Session;
+
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
+
+pub(super) async fn watch(session: &Session<'_>, target: &Target, ended: &CancellationToken) {
+    let declared = target.rendered.declared(&session.mirror.now());
+    let (mut poll, mut last) = (tokio::time::interval(POLL_INTERVAL), String::new());
+    while ended.run_until_cancelled(poll.tick()).await.is_some() {
+        let what = awaited(target.operation, &declared, &session.mirror.now());
+        let what = what.unwrap_or("Helm".into());
+        if what != last {
+            session.recorder().waiting(&what);
+            last = what;
+        }
+    }
+}
+
+fn awaited(operation: Operation, declared: &Declared, now: &Snapshot) -> Option<String> {
+    let hooks = declared.hooks.iter().filter_map(|hook| now.get(&hook.id));
+    let running = hooks.filter(|hook| {
+        matches!(hook.id.kind(), "job" | "pod")
+            && !hook.has_succeeded()
+            && !matches!(readiness(hook), Readiness::Failed(_))
+    });
+    let objects = declared.objects.iter().filter_map(|id| now.get(id));
+    first_of(running, |hook| format!("the hook {} to complete", hook.id)).or_else(
+        || match operation {
+            Operation::Delete => first_of(
+                objects.filter(|it| it.terminating_since().is_some()),
+                to_be_deleted,
+            ),
+            _ => {
+                let pending = objects.filter_map(|object| match readiness(object) {
+                    Readiness::Pending(why) => Some(to_be_ready(&object.id, &why)),
+                    _ => None,
+                });
+                first_of(pending, |what| what)
+            }
+        },
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::check::fixture::snapshot;
+    use crate::model::{HookPhase, PlannedHook};
+
+    #[test]
+    fn a_running_hook_comes_before_the_objects_that_are_not_ready_or_not_gone() {
+        let declared = Declared {
+            objects: ["configmap/shop/a", "deployment/shop/web"]
+                .map(Into::into)
+                .into(),
+            hooks: vec![PlannedHook {
+                id: "job/shop/migrate".into(),
+                phase: HookPhase::PreUpgrade,
+            }],
+            ..Declared::default()
+        };
+        let says = |operation, now: &str| awaited(operation, &declared, &snapshot(now));
+        let web = "deployment/shop/web: {status: {updatedReplicas: 1}}";
+        let done = "job/shop/migrate: {status: {conditions: [{type: Complete, status: 'True'}]}}";
+        assert_eq!(
+            says(
+                Operation::Upgrade,
+                &format!("{web}\njob/shop/migrate: {{}}")
+            )
+            .unwrap(),
+            "the hook job/shop/migrate to complete"
+        );
+        assert_eq!(
+            says(Operation::Upgrade, &format!("{web}\n{done}")).unwrap(),
+            "deployment/shop/web to be ready (0 of 1 pods are available)"
+        );
+        assert_eq!(says(Operation::Delete, web), None);
+        let held = "configmap/shop/a: {metadata: {deletionTimestamp: '2026-01-01T00:00:00Z', finalizers: [example.org/x]}}";
+        let said = says(Operation::Delete, held).unwrap();
+        assert!(
+            said.starts_with("configmap/shop/a to be deleted") && said.contains("example.org/x"),
+            "{said}"
+        );
+    }
+}

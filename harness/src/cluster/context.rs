@@ -1,6 +1,7 @@
 //! What every cluster has, whichever provider makes it.
 
 use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
@@ -19,6 +20,10 @@ pub struct Context {
     pub runner: Runner,
     /// Cancelled during the start, once the kubeconfig points at an API server that responds.
     pub(super) api_server_up: CancellationToken,
+    /// Cancelled before that, once the rest of the start mostly waits.
+    pub(super) past_the_peak: CancellationToken,
+    /// Loaded while the cluster starts, if they are known by then.
+    pub likely_images: Arc<OnceLock<Vec<String>>>,
     pub(super) engine: Option<Engine>,
     pub(super) registration: Mutex<Registration>,
 }

@@ -2,8 +2,10 @@
 
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use futures::future::join;
 use tokio_util::sync::CancellationToken;
 
 use super::backend::{Backend, MAX_LOG_LINES};
@@ -63,6 +65,7 @@ impl Cluster {
             });
         }
         let backend = providers::backend(choice.provider);
+        let api_server_up = CancellationToken::new();
         let context = Context {
             name: entry.name,
             kubeconfig: scratch::kubeconfig(&entry.scratch),
@@ -70,7 +73,9 @@ impl Cluster {
             runner: Runner::new(env, recorder, stop),
             engine,
             registration: registration.into(),
-            api_server_up: CancellationToken::new(),
+            past_the_peak: api_server_up.child_token(),
+            api_server_up,
+            likely_images: Default::default(),
         };
         Ok(Self { backend, context })
     }
@@ -84,8 +89,14 @@ impl Cluster {
         let create = self.backend.create(self, scenario, tools);
         let start = async {
             let (created, mirror) = tokio::try_join!(create, self.mirror())?;
+            let images = self.likely_images.get().map_or(&[][..], Vec::as_slice);
+            // If the load fails, the step that needs the images tries again, and says why.
+            let ready = join(
+                ready::wait(self, &mirror, created),
+                self.load_images(images),
+            );
             tokio::select! {
-                info = ready::wait(self, &mirror, created) => Ok((info?, mirror)),
+                (info, _) = ready => Ok((info?, mirror)),
                 error = self.broken() => Err(error),
             }
         };
@@ -93,9 +104,13 @@ impl Cluster {
         started.unwrap_or(Err(ClusterError::Stopped))
     }
 
-    /// Resolves part of the way through the start, or never if that fails.
-    pub fn until_api_server_is_up(&self) -> impl Future<Output = ()> + use<> {
-        self.api_server_up.clone().cancelled_owned()
+    /// Resolves once another cluster can start without holding this one up much. By then this one has its ports.
+    pub fn until_past_the_peak(&self) -> impl Future<Output = ()> + use<> {
+        self.past_the_peak.clone().cancelled_owned()
+    }
+
+    pub fn share_likely_images(&mut self, images: Arc<OnceLock<Vec<String>>>) {
+        self.context.likely_images = images;
     }
 
     /// Opens the watches while the cluster still boots.

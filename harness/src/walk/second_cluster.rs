@@ -3,6 +3,8 @@
 //! Only the start comes early. Nothing is installed before the upgrade has been, since both clusters
 //! may reach the same things outside, such as a database.
 
+use std::sync::{Arc, OnceLock};
+
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
@@ -19,6 +21,7 @@ pub(super) struct SecondClusters<'a> {
     config: &'a RunConfig,
     /// The first cluster's.
     runner: Runner,
+    likely_images: Arc<OnceLock<Vec<String>>>,
     ahead: Option<Starting>,
     removals: Vec<(Recorder, JoinHandle<Result<()>>)>,
 }
@@ -35,13 +38,13 @@ impl<'a> SecondClusters<'a> {
         let mut new = Self {
             config,
             runner: first.runner.clone(),
+            likely_images: first.likely_images.clone(),
             ahead: None,
             removals: Vec::new(),
         };
         if config.has_spare_jobs && can_start_ahead(plan, config.until.as_deref()) {
-            // Until then the first cluster has the processor to itself, and gets any fixed port.
             // If this fails, the comparison tries again, and says why.
-            new.ahead = new.start(plan, first.until_api_server_is_up()).ok();
+            new.ahead = new.start(plan, first.until_past_the_peak()).ok();
         }
         new
     }
@@ -89,7 +92,8 @@ impl<'a> SecondClusters<'a> {
     ) -> Result<Starting> {
         let (recorder, stop) = (self.runner.recorder.apart(), self.runner.stop.child_token());
         recorder.defer();
-        let cluster = lifecycle::claim(plan, self.config, &recorder, &stop)?;
+        let mut cluster = lifecycle::claim(plan, self.config, &recorder, &stop)?;
+        cluster.share_likely_images(self.likely_images.clone());
         let (plan, tools) = (plan.clone(), self.config.tools.clone());
         let task = tokio::spawn(async move {
             cluster.runner.stop.run_until_cancelled(due).await;

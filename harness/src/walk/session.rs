@@ -58,9 +58,7 @@ impl<'a> Session<'a> {
             let kubectl = kubectl.await;
             if config.loads_images() && used_for == ClusterUse::Walk {
                 let images = packages.likely_images(&scenario, &fetcher).await;
-                cluster.until_api_server_is_up().await;
-                // If this fails, the step that needs them tries again, and says why.
-                let _ = cluster.load_images(&images).await;
+                cluster.likely_images.get_or_init(|| images);
             }
             Ok::<_, WalkFailure>(kubectl)
         };

@@ -75,12 +75,13 @@ impl Progress {
     pub fn tick(&self) {
         let (mut state, now) = (self.state.lock(), self.started.elapsed());
         let (label, waiting) = (self.console.dim(&self.label), state.waiting.as_str());
-        let [time, waited] = [state.since, state.waiting_since].map(|it| whole_seconds(now - it));
-        let suffix = |what: &str| match what {
-            "" => self.console.dim(&format!("({time})")),
-            _ => self
-                .console
-                .dim(&format!("({time}) has waited {waited} for {what}")),
+        let (time, waited) = (whole_seconds(now - state.since), now - state.waiting_since);
+        let suffix = |what: &str| {
+            self.console.dim(&match (what, waited.as_secs()) {
+                ("", _) => format!("({time})"),
+                (_, 0) => format!("({time}) waiting for {what}"),
+                _ => format!("({time}) has waited {} for {what}", whole_seconds(waited)),
+            })
         };
         if let Some(line) = &self.line {
             line.set_message(format!("{label}{} {}", state.doing, suffix(waiting)));

@@ -9,6 +9,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::config::Config;
 use super::delete::delete;
+use super::tuning;
 use crate::cluster::{ClusterError, Context, kubeconfig, scratch};
 use crate::model::Exit;
 use crate::process::{Cmd, Finished, ProcessError};
@@ -24,7 +25,7 @@ const CONFLICT_ERRORS: [&str; 4] = [
     "is already used",
 ];
 
-/// Limits how many clusters boot at once. A boot keeps two cores busy, whereas steps mostly wait.
+/// Limits how many clusters boot at once. A boot keeps two cores busy until its API server runs.
 static BOOTS: OnceLock<Semaphore> = OnceLock::new();
 
 /// kind reads the relative paths of a config from `folder`. `started` is cancelled as kind starts.
@@ -59,13 +60,19 @@ pub async fn create(
     recorder.waiting("another walk's cluster to be created");
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let boots = BOOTS.get_or_init(|| Semaphore::new(cores.min(engine.size.cores).div_ceil(2)));
-    let _permit = boots.acquire().await;
+    let mut permit = Some(boots.acquire().await);
     started.cancel();
     recorder.waiting("kind to create the cluster");
     let mut attempt = 1;
     loop {
         set_pending(config.node_count())?;
-        let patched = super::tuning::patch_pods(cluster, engine.name, config.has_our_audit_log());
+        let patched = async {
+            tuning::patch_pods(cluster, engine.name, config.has_our_audit_log()).await?;
+            tuning::until_api_server_runs(cluster, engine.name).await;
+            drop(permit.take());
+            cluster.past_the_peak.cancel();
+            Ok::<_, ClusterError>(())
+        };
         let finished = tokio::select! {
             finished = runner.run(&cmd) => finished?,
             Err(error) = patched, if config.is_tuned() => return Err(error),

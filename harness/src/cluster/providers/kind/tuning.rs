@@ -90,8 +90,17 @@ pub async fn patch_pods(
 
 /// Waits until kubeadm has started, by when every node's container runtime runs. It has no timeout.
 pub async fn until_runtimes_run(cluster: &Context, engine: EngineName) {
-    let script = "until [ -e /etc/kubernetes/admin.conf ]; do sleep 0.2; done";
-    let wait = engine.query_cmd(["exec", &cluster.first_node(), "sh", "-c", script]);
+    until_node_has("/etc/kubernetes/admin.conf", cluster, engine).await;
+}
+
+/// It has no timeout.
+pub async fn until_api_server_runs(cluster: &Context, engine: EngineName) {
+    until_node_has("/var/log/containers/kube-apiserver-*", cluster, engine).await;
+}
+
+async fn until_node_has(glob: &str, cluster: &Context, engine: EngineName) {
+    let script = format!("until ls {glob}; do sleep 0.2; done >/dev/null 2>&1");
+    let wait = engine.query_cmd(["exec", &cluster.first_node(), "sh", "-c", &script]);
     let runner = &cluster.runner;
     while !(runner.query(&wait).await).is_ok_and(|done| done.exit.is_success()) {
         tokio::time::sleep(POLL_INTERVAL * 5).await;

@@ -1,5 +1,6 @@
 //! Turns on an API server's audit log, and reads it.
 
+use std::collections::HashSet;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
@@ -23,14 +24,19 @@ pub fn flags(folder: &str) -> [String; 3] {
     ]
 }
 
-/// Reads line by line, and keeps only the requests that a rule can use. A last line that is still
-/// being written is left for the next read.
+/// Reads line by line, and keeps only the requests that a rule can use, and the first of each account
+/// and pod. A last line that is still being written is left for the next read.
 pub fn read(log: impl Read, offset: &mut u64) -> io::Result<Vec<Request>> {
     let (mut log, mut line, mut requests) = (BufReader::new(log), Vec::new(), Vec::new());
+    let mut callers = HashSet::new();
     while log.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
         *offset += line.len() as u64;
         let request = serde_json::from_slice::<AuditEvent>(&line)?.into_request();
-        let is_of_use = |it: &Request| it.is_write() || it.is_forbidden || it.removed_in.is_some();
+        let is_of_use = |it: &Request| {
+            let is_first =
+                it.account.is_some() && callers.insert((it.account.clone(), it.pod.clone()));
+            is_first || it.is_write() || it.is_forbidden || it.removed_in.is_some()
+        };
         requests.extend(request.filter(is_of_use));
         line.clear();
     }

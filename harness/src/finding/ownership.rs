@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use imbl::OrdMap;
+
 use super::reactions::Reactions;
 use super::user_edits::UserEdits;
 use super::{Authors, PackageStep};
@@ -22,7 +24,7 @@ struct Origin {
 
 #[derive(Clone, Default)]
 pub struct Ownership {
-    origins: BTreeMap<Id, Origin>,
+    origins: OrdMap<Id, Origin>,
     declared_crds: BTreeSet<Id>,
     /// Oldest first.
     installed: Vec<Installation>,

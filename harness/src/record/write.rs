@@ -8,7 +8,8 @@ use std::sync::Arc;
 
 use chrono::{SubsecRound, Utc};
 use parking_lot::Mutex;
-use serde::Deserialize;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::redact::Redactor;
 use crate::model::{Entry, Event};
@@ -199,13 +200,25 @@ impl State {
     }
 
     fn masked(&mut self, entry: &Entry) -> io::Result<Entry> {
-        let mut value = serde_json::to_value(entry)?;
-        if self.redactor.mask_event(&mut value) {
-            return Ok(Entry::deserialize(value)?);
-        }
-        // The changes of a large step would otherwise be in memory once more.
-        drop(value);
-        Ok(entry.clone())
+        let Event::Changes { changes, summary } = &entry.event else {
+            return self.masked_part(entry);
+        };
+        // One at a time: as JSON, the changes of a large step take ten times the memory.
+        let changes = changes.iter().map(|change| self.masked_part(change));
+        let event = Event::Changes {
+            changes: changes.collect::<Result<_, _>>()?,
+            summary: self.masked_part(summary)?,
+        };
+        Ok(Entry {
+            on_cluster: entry.on_cluster.clone(),
+            ..Entry::new(entry.at, event)
+        })
+    }
+
+    fn masked_part<T: Serialize + DeserializeOwned>(&mut self, part: &T) -> io::Result<T> {
+        let mut value = serde_json::to_value(part)?;
+        self.redactor.mask_event(&mut value);
+        Ok(T::deserialize(value)?)
     }
 
     fn rewrite(&mut self) -> io::Result<Option<Vec<Entry>>> {

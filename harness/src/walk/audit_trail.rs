@@ -5,7 +5,8 @@ use std::time::Duration;
 use chrono::{TimeDelta, Utc};
 
 use super::session::Session;
-use crate::model::{Event, Request};
+use crate::model::{Event, Request, Snapshot};
+use crate::scenario::Action;
 
 const UNKNOWN: &str = "The API server's audit log could not be read, so it is unknown who deleted \
     what, what the package's accounts were refused, and whether deprecated APIs were used.";
@@ -19,9 +20,28 @@ pub(super) struct AuditTrail {
     /// Those since the last inventory.
     requests: Vec<Request>,
     has_failed: bool,
+    /// The cluster before any step.
+    first: Snapshot,
+    /// Something that the walk installed has called the API server.
+    has_seen_a_client: bool,
 }
 
 impl AuditTrail {
+    pub fn new(first: Snapshot) -> Self {
+        Self {
+            first,
+            ..Self::default()
+        }
+    }
+
+    /// Whether anything but Kubernetes may react to a change. A script's reads are not in the log.
+    pub fn may_have_controllers(&self, session: &Session) -> bool {
+        let mut actions = session.scenario.all_steps().map(|(_, step)| &step.action);
+        self.has_seen_a_client
+            || self.has_failed
+            || actions.any(|it| matches!(it, Some(Action::Run(_))))
+    }
+
     /// The requests since the last inventory. `None` if they are unknown.
     pub async fn read(&mut self, session: &Session<'_>) -> Option<&[Request]> {
         let read = session.cluster.read_audit_log(&mut self.offset).await;
@@ -30,7 +50,9 @@ impl AuditTrail {
                 text: UNKNOWN.into(),
             });
         }
-        self.requests.extend(read?);
+        let read = read?;
+        self.has_seen_a_client |= read.iter().any(|it| is_from_the_walk(it, &self.first));
+        self.requests.extend(read);
         Some(&self.requests)
     }
 
@@ -57,5 +79,39 @@ impl AuditTrail {
     /// Call it with each inventory.
     pub fn take(&mut self) -> Vec<Request> {
         std::mem::take(&mut self.requests)
+    }
+}
+
+/// A token that names no pod counts by its account.
+fn is_from_the_walk(request: &Request, first: &Snapshot) -> bool {
+    let caller = request.pod.as_ref().or(request.account.as_ref());
+    caller.is_some_and(|id| id.name() == "default" || first.get(id).is_none())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::check::fixture::snapshot;
+
+    #[test]
+    fn only_a_caller_that_came_with_the_cluster_is_not_the_walks() {
+        let first = snapshot(
+            "pod/kube-system/dns: {}\nserviceaccount/kube-system/dns: {}\nserviceaccount/default/default: {}",
+        );
+        let is_the_walks = |account: Option<&str>, pod: Option<&str>| {
+            let request = Request {
+                account: account.map(Into::into),
+                pod: pod.map(Into::into),
+                ..Request::default()
+            };
+            is_from_the_walk(&request, &first)
+        };
+        let dns = Some("serviceaccount/kube-system/dns");
+        assert!(!is_the_walks(None, None));
+        assert!(!is_the_walks(dns, None));
+        assert!(!is_the_walks(dns, Some("pod/kube-system/dns")));
+        assert!(is_the_walks(dns, Some("pod/kube-system/borrower")));
+        assert!(is_the_walks(Some("serviceaccount/shop/operator"), None));
+        assert!(is_the_walks(Some("serviceaccount/default/default"), None));
     }
 }

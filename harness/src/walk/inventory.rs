@@ -11,7 +11,7 @@ use super::checks::{announce, report_verdict};
 use super::failure::Result;
 use super::observed::Observed;
 use super::session::Session;
-use super::settle::settle;
+use super::settle::{Activity, settle};
 use crate::finding::UPGRADE_DIFFERS_FROM_FRESH;
 use crate::model::{
     Event, ImageInfo, Inventory, Request, Snapshot, Writes, is_noise, is_significant, name_actors,
@@ -33,7 +33,10 @@ pub(super) struct Inventories {
 
 impl Inventories {
     pub fn new(first: Snapshot) -> Self {
-        let mut new = Self::default();
+        let mut new = Self {
+            audit_trail: AuditTrail::new(first.clone()),
+            ..Self::default()
+        };
         new.latest.inventory = Arc::new(Inventory::of(first));
         new.latest.baseline = new.latest.inventory.clone();
         new
@@ -125,7 +128,9 @@ impl Inventories {
             self.audit_trail.read(session).await;
         }
         let hooks = result.targets.iter().map(|it| it.planned_hooks.clone());
-        let settled = settle(session, &mut self.given_up, step.timeout, hooks.collect()).await?;
+        let has_controllers = self.audit_trail.may_have_controllers(session);
+        let activity = Activity::new(hooks.collect(), has_controllers);
+        let settled = settle(session, &mut self.given_up, step.timeout, activity).await?;
         let requests = self.audit_trail.read(session).await;
         let (mut next, events) = self
             .latest

@@ -34,14 +34,24 @@ pub(super) struct Settled {
 
 /// When things last happened.
 #[derive(Default)]
-struct Activity {
+pub(super) struct Activity {
     hooks: Vec<HookTracker>,
+    /// Beside Kubernetes' own.
+    has_controllers: bool,
     change: Option<DateTime<Utc>>,
     /// Something began to terminate, or was deleted.
     deletion: Option<DateTime<Utc>>,
 }
 
 impl Activity {
+    pub fn new(hooks: Vec<HookTracker>, has_controllers: bool) -> Self {
+        Self {
+            hooks,
+            has_controllers,
+            ..Self::default()
+        }
+    }
+
     fn observe(&mut self, entry: &JournalEntry) {
         self.hooks.iter_mut().for_each(|hooks| hooks.observe(entry));
         if !is_significant(entry) {
@@ -63,7 +73,10 @@ impl Activity {
                 .filter(|run| run.includes(object));
             runs.any(|run| is_deletion || run.outcome == HookOutcome::Completed)
         };
-        if !entry.delta.object().is_some_and(is_hook_cleanup) {
+        // Kubernetes' own controllers took such a pod for gone when its containers ended.
+        let is_unnoticed =
+            !self.has_controllers && entry.delta.object().is_some_and(is_ended_replica);
+        if !is_unnoticed && !entry.delta.object().is_some_and(is_hook_cleanup) {
             self.change = Some(entry.at);
         }
     }
@@ -74,7 +87,7 @@ pub(super) async fn settle(
     session: &Session<'_>,
     given_up: &mut HashSet<String>,
     timeout: Duration,
-    hooks: Vec<HookTracker>,
+    mut activity: Activity,
 ) -> Result<Settled> {
     let (mirror, started) = (&session.mirror, Utc::now());
     let quiet = match session.runs_containers() {
@@ -82,10 +95,6 @@ pub(super) async fn settle(
         false => QUIET_WITHOUT_CONTAINERS,
     };
     let max_terminating = timeout.clamp(MIN_TERMINATING, MAX_TERMINATING);
-    let mut activity = Activity {
-        hooks,
-        ..Activity::default()
-    };
     let mut follower = mirror.follow();
     let mut fresh: Option<Snapshot> = None;
     loop {
@@ -137,6 +146,12 @@ pub(super) async fn settle(
     }
 }
 
+fn is_ended_replica(object: &Arc<Object>) -> bool {
+    object.id.kind() == "pod"
+        && matches!(text(&object.status()["phase"]), "Succeeded" | "Failed")
+        && matches!(object.owners(), [owner] if owner["kind"] == "ReplicaSet")
+}
+
 enum Awaited {
     /// It is terminating, with this grace period.
     Deletion(Duration),
@@ -185,4 +200,31 @@ fn is_orphan(object: &Arc<Object>, now: &Snapshot) -> bool {
     !object.owners().is_empty()
         && now.owners_of(object).next().is_none()
         && object.owners().iter().all(is_served)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::check::fixture::snapshot;
+
+    #[test]
+    fn an_ended_pod_goes_without_a_quiet_time_only_where_nothing_can_react() {
+        let needs_quiet = |owner: &str, phase: &str, has_controllers| {
+            let now = snapshot(&format!(
+                "pod/shop/a: {{metadata: {{ownerReferences: [kind: {owner}]}}, status: {{phase: {phase}}}}}"
+            ));
+            let pod = now.get(&"pod/shop/a".into()).unwrap();
+            let mut activity = Activity::new(Vec::new(), has_controllers);
+            activity.observe(&JournalEntry {
+                at: Utc::now(),
+                delta: Delta::Deleted(pod.clone()),
+                previous: Some(pod.clone()),
+            });
+            activity.change.is_some()
+        };
+        assert!(!needs_quiet("ReplicaSet", "Failed", false));
+        assert!(needs_quiet("ReplicaSet", "Failed", true));
+        assert!(needs_quiet("ReplicaSet", "Running", false));
+        assert!(needs_quiet("StatefulSet", "Failed", false));
+    }
 }

@@ -12,7 +12,7 @@ const SHAPES: [&str; 9] = [
     concat!(
         r"(?<plain>create (?:configmap|cm) (?:\\\n|[^\n;|&(`])*)|",
         // A value is one word of the shell, in which quotes may open before the key.
-        r#"(?<head>--from-literal[= ])(?:(?<single>'[\w.-]+=)[^']*'|(?<double>"[\w.-]+=)(?:\\.|[^"\\])*"|(?<bare>[\w.-]+=))"#,
+        r#"(?<head>--from-literal[= ])(?:(?<single>'[^\s='"]+=)[^']*'|(?<double>"[^\s='"]+=)(?:\\.|[^"\\])*"|(?<bare>[^\s='"]+=))"#,
         r#"(?:\$'(?:\\.|[^'\\])*'|'[^']*'|"(?:\\.|[^"\\])*"|\$\([^)]*\)|\\.|[^\s'";|)`])*"#,
     ),
     r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|\z)",

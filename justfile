@@ -15,7 +15,7 @@ test-kind:
 test-private:
     cargo test --test integration private_sources -- --ignored
 
-# Print the table of docs/speed.md, or some of its parts. Needs Docker, and kind, kubectl and helm on PATH.
+# Print the table of docs/speed.md, or some of its parts. Needs Docker, and kind, kubectl, helm and ct on PATH.
 bench *parts:
     cargo bench --bench speed -- {{ parts }}
 

@@ -104,7 +104,7 @@ impl Cluster {
         started.unwrap_or(Err(ClusterError::Stopped))
     }
 
-    /// Resolves once another cluster can start without holding this one up much. By then this one has its ports.
+    /// Resolves once the busiest part of the start is over. By then the cluster has its ports.
     pub fn until_past_the_peak(&self) -> impl Future<Output = ()> + use<> {
         self.past_the_peak.clone().cancelled_owned()
     }

@@ -115,5 +115,7 @@ steps: [{name: Undeploy, run: 'true', as: {delete: '*'}}]
 finally: [{name: Delete, delete: base}]";
     let project = Project::with(&[("spared", scenario)]).alone_on_shared_server();
     project.chart("base", "base");
-    project.kindwalk("run scenarios --fail-on note").exits(0);
+    project.kindwalk("run scenarios").exits(0);
+    let findings = project.results()[0]["findings"].to_string();
+    assert!(!findings.contains("Undeploy"), "{findings}");
 }

@@ -5,8 +5,7 @@ use serde_json::Value;
 use crate::support::sandbox::Sandbox;
 use crate::support::walk::{LOCAL, Project, Walked, in_project};
 
-fn walk(first_step: &str) -> Walked {
-    let sandbox = Sandbox::new(Project::new());
+fn walk(sandbox: &Sandbox, first_step: &str) -> Walked {
     let scenario = format!(
         "packages: {{app: {{chart: {:?}}}}}
 steps:
@@ -24,7 +23,8 @@ steps:
 
 #[test]
 fn it_starts_beside_the_first_and_is_recorded_in_its_own_step() {
-    let walked = walk("install: app");
+    let sandbox = Sandbox::new(Project::new());
+    let walked = walk(&sandbox, "install: app");
     walked
         .assert_passed()
         .assert_report_says("The upgraded cluster and the fresh one hold the same.");
@@ -46,7 +46,8 @@ fn it_starts_beside_the_first_and_is_recorded_in_its_own_step() {
 
 #[test]
 fn it_is_removed_if_the_walk_fails_before_the_comparison() {
-    walk("run: exit 1")
+    let sandbox = Sandbox::new(Project::new());
+    walk(&sandbox, "run: exit 1")
         .assert_ended(1, "failed")
         .assert_report_says("A second cluster was started for a comparison that the walk did not");
 }

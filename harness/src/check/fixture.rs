@@ -11,7 +11,7 @@ use crate::scenario::{Check, ClusterCheck, Overrides, Subject, from_text};
 
 /// Each kind's group, name and short name, and whether it is namespaced.
 #[rustfmt::skip]
-const KINDS: [(&str, &str, Option<&str>, bool); 14] = [
+const KINDS: [(&str, &str, Option<&str>, bool); 15] = [
     ("", "ConfigMap", Some("cm"), true),
     ("", "Event", None, true),
     ("", "Namespace", None, false),
@@ -19,6 +19,7 @@ const KINDS: [(&str, &str, Option<&str>, bool); 14] = [
     ("", "Pod", None, true),
     ("", "Secret", None, true),
     ("", "Service", Some("svc"), true),
+    ("", "ServiceAccount", None, true),
     ("apps", "Deployment", Some("deploy"), true),
     ("batch", "Job", None, true),
     ("discovery.k8s.io", "EndpointSlice", None, true),

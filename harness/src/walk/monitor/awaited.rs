@@ -68,7 +68,7 @@ mod tests {
             ..Declared::default()
         };
         let says = |operation, now: &str| awaited(operation, &declared, &snapshot(now));
-        let web = "deployment/shop/web: {status: {updatedReplicas: 1}}";
+        let web = "deployment/shop/web: {metadata: {generation: 1}, status: {observedGeneration: 1, updatedReplicas: 1}}";
         let done = "job/shop/migrate: {status: {conditions: [{type: Complete, status: 'True'}]}}";
         assert_eq!(
             says(

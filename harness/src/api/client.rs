@@ -91,7 +91,14 @@ impl Api {
     ) -> Result<T, ApiError> {
         let request = http::Request::get(path).header(http::header::ACCEPT, accept);
         let request = request.body(Vec::new()).map_err(ApiError::unreachable)?;
-        with_timeout(self.0.request(request)).await
+        // kube's own `request` holds three copies of the body, and a list can be megabytes long.
+        let read = async {
+            let (stream, mut body) = (self.0.request_stream(request).await?, Vec::new());
+            let copied = futures::io::copy_buf(stream, &mut body).await;
+            copied.map_err(kube::Error::ReadEvents)?;
+            serde_json::from_slice(&body).map_err(kube::Error::SerdeError)
+        };
+        with_timeout(read).await
     }
 
     /// Resolves once the API server has failed every request for ten seconds.

@@ -1,5 +1,6 @@
 //! The one writer of a walk's record.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, Write};
@@ -155,7 +156,7 @@ impl Recorder {
 
     /// The entry with all that is known by now masked.
     pub fn masked(&self, entry: &Entry) -> Option<Entry> {
-        self.state.lock().masked(entry).ok()
+        self.state.lock().masked(entry).ok().map(Cow::into_owned)
     }
 
     /// Masks, in what is already written, secrets that were learnt only later. This is the one
@@ -184,9 +185,9 @@ impl Recorder {
 }
 
 impl State {
-    fn append(&mut self, entry: &Entry) -> Option<Entry> {
+    fn append<'a>(&mut self, entry: &'a Entry) -> Option<Cow<'a, Entry>> {
         let masked = self.masked(entry).inspect_err(|e| self.fail(e)).ok()?;
-        if masked != *entry && self.file.is_some() {
+        if *masked != *entry && self.file.is_some() {
             self.unmasked.insert(self.count, entry.clone());
         }
         self.count += 1;
@@ -199,20 +200,17 @@ impl State {
         Some(masked)
     }
 
-    fn masked(&mut self, entry: &Entry) -> io::Result<Entry> {
-        let Event::Changes { changes, summary } = &entry.event else {
-            return self.masked_part(entry);
-        };
-        // One at a time: as JSON, the changes of a large step take ten times the memory.
-        let changes = changes.iter().map(|change| self.masked_part(change));
-        let event = Event::Changes {
-            changes: changes.collect::<Result<_, _>>()?,
-            summary: self.masked_part(summary)?,
-        };
-        Ok(Entry {
-            on_cluster: entry.on_cluster.clone(),
-            ..Entry::new(entry.at, event)
-        })
+    fn masked<'a>(&mut self, entry: &'a Entry) -> io::Result<Cow<'a, Entry>> {
+        // As one JSON value, the changes of a large step would take ten times their memory.
+        if let Event::Changes { changes, summary } = &entry.event
+            && changes
+                .iter()
+                .all(|it| self.masked_part(it).is_ok_and(|masked| masked == *it))
+            && self.masked_part(summary)? == *summary
+        {
+            return Ok(Cow::Borrowed(entry));
+        }
+        self.masked_part(entry).map(Cow::Owned)
     }
 
     fn masked_part<T: Serialize + DeserializeOwned>(&mut self, part: &T) -> io::Result<T> {
@@ -229,7 +227,7 @@ impl State {
         let mut masked = Vec::with_capacity(entries.len());
         for (position, written) in entries.iter().enumerate() {
             let source = self.unmasked.get(&position).unwrap_or(written).clone();
-            let entry = self.masked(&source)?;
+            let entry = self.masked(&source)?.into_owned();
             if entry != source {
                 self.unmasked.insert(position, source);
             }

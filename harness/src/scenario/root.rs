@@ -1,5 +1,6 @@
 //! The top level of a scenario.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -160,7 +161,8 @@ fn axes() -> Format<Values> {
 
 /// An error in a step does not name the section, so this is no ordinary `key`.
 fn section(name: &'static str, section: Section) -> Keys<Vec<Step>> {
-    let step = Step::keys().then(Step::validate).in_map("a step");
+    // It takes a megabyte, so it is made only while a section needs it.
+    let format = || Step::keys().then(Step::validate).in_map("a step");
     Keys::new(
         vec![Key::new(
             name,
@@ -171,11 +173,12 @@ fn section(name: &'static str, section: Section) -> Keys<Vec<Step>> {
         move |root, context| {
             context.enter(section);
             let nodes = root.get(name, Node::list)?.unwrap_or_default().iter();
+            let step = LazyCell::new(format);
             nodes.map(|node| (step.read)(node, context)).collect()
         },
         move |steps: &Vec<Step>, root| {
             if !steps.is_empty() {
-                root.insert(name.into(), steps.iter().map(&step.write).collect());
+                root.insert(name.into(), steps.iter().map(format().write).collect());
             }
         },
     )

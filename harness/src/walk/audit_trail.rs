@@ -19,6 +19,8 @@ pub(super) struct AuditTrail {
     offset: u64,
     /// Those since the last inventory.
     requests: Vec<Request>,
+    /// At the last read.
+    is_readable: bool,
     has_failed: bool,
     /// The cluster before any step.
     first: Snapshot,
@@ -34,6 +36,11 @@ impl AuditTrail {
         }
     }
 
+    /// What [`AuditTrail::read`] last gave.
+    pub fn last_read(&self) -> Option<&[Request]> {
+        self.is_readable.then_some(&self.requests)
+    }
+
     /// Whether anything but Kubernetes may react to a change. A script's reads are not in the log.
     pub fn may_have_controllers(&self, session: &Session) -> bool {
         let mut actions = session.scenario.all_steps().map(|(_, step)| &step.action);
@@ -45,7 +52,8 @@ impl AuditTrail {
     /// The requests since the last inventory. `None` if they are unknown.
     pub async fn read(&mut self, session: &Session<'_>) -> Option<&[Request]> {
         let read = session.cluster.read_audit_log(&mut self.offset).await;
-        if read.is_none() && !std::mem::replace(&mut self.has_failed, true) {
+        self.is_readable = read.is_some();
+        if !self.is_readable && !std::mem::replace(&mut self.has_failed, true) {
             session.emit(Event::NotCovered {
                 text: UNKNOWN.into(),
             });

@@ -120,6 +120,7 @@ impl Inventories {
         step: &Step,
         result: &ActionResult,
     ) -> Result<(Observed, Vec<Event>)> {
+        let journal_len = session.mirror.journal_len();
         if session.runs_containers() {
             let earlier = &self.latest.history.refusals;
             self.audit_trail.wait_for_repeats(session, earlier).await;
@@ -131,7 +132,11 @@ impl Inventories {
         let has_controllers = self.audit_trail.may_have_controllers(session);
         let activity = Activity::new(hooks.collect(), has_controllers);
         let settled = settle(session, &mut self.given_up, step.timeout, activity).await?;
-        let requests = self.audit_trail.read(session).await;
+        // On kind a read costs a command, so it is left out if nothing has happened since the last.
+        if settled.has_waited || session.mirror.journal_len() > journal_len {
+            self.audit_trail.read(session).await;
+        }
+        let requests = self.audit_trail.last_read();
         let (mut next, events) = self
             .latest
             .after_step(session, step, result, settled, requests);

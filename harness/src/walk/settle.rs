@@ -30,6 +30,8 @@ pub(super) struct Settled {
     pub snapshot: Snapshot,
     /// What stayed terminating for too long.
     pub stuck: BTreeSet<Id>,
+    /// Something was still changing, or had only just.
+    pub has_waited: bool,
 }
 
 /// When things last happened.
@@ -96,7 +98,7 @@ pub(super) async fn settle(
     };
     let max_terminating = timeout.clamp(MIN_TERMINATING, MAX_TERMINATING);
     let mut follower = mirror.follow();
-    let mut fresh: Option<Snapshot> = None;
+    let (mut fresh, mut has_waited): (Option<Snapshot>, _) = (None, false);
     loop {
         follower.unread().iter().for_each(|e| activity.observe(e));
         let is_fresh = fresh.is_some();
@@ -119,6 +121,7 @@ pub(super) async fn settle(
                 let what = last.map(|(_, object)| format!("{} to settle or be deleted", object.id));
                 let what = what.as_deref().unwrap_or("the cluster to settle");
                 session.recorder().waiting(what);
+                has_waited = true;
                 // Each pass reads every object, so changes are handled in batches.
                 tokio::time::sleep(left.min(Duration::from_millis(20))).await;
                 if last.is_some() {
@@ -140,6 +143,7 @@ pub(super) async fn settle(
                 return Ok(Settled {
                     snapshot: now,
                     stuck,
+                    has_waited,
                 });
             }
         }

@@ -1,6 +1,7 @@
 //! Who each object belongs to, and the step and field manager that made it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use imbl::OrdMap;
 
@@ -13,7 +14,7 @@ use crate::model::{
     Inventory, Leftover, Operation,
 };
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 struct Origin {
     step: String,
     manager: Option<String>,
@@ -24,7 +25,8 @@ struct Origin {
 
 #[derive(Clone, Default)]
 pub struct Ownership {
-    origins: OrdMap<Id, Origin>,
+    /// Objects that came together share one.
+    origins: OrdMap<Id, Arc<Origin>>,
     declared_crds: BTreeSet<Id>,
     /// Oldest first.
     installed: Vec<Installation>,
@@ -77,6 +79,7 @@ impl Ownership {
         };
         let mut changes: Vec<&Change> = entry.changes.iter().collect();
         changes.sort_by_cached_key(depth);
+        let mut last: Option<Arc<Origin>> = None;
         for &change in &changes {
             let spread_to_a_node = change.id.is_node_state()
                 && change.fields.iter().any(|field| field.before.is_none());
@@ -98,7 +101,9 @@ impl Ownership {
                     manager,
                     owner,
                 };
-                self.origins.insert(change.id.clone(), origin);
+                last.take_if(|last| **last != origin);
+                let shared = last.get_or_insert_with(|| Arc::new(origin));
+                self.origins.insert(change.id.clone(), shared.clone());
             }
         }
         self.record_reactions(&changes, entry);
@@ -140,7 +145,11 @@ impl Ownership {
     fn adopt(&mut self, declared: &Declared) {
         let crds = declared.crds.iter().map(|crd| &crd.id);
         for id in declared.objects.iter().chain(crds) {
-            if let Some(owner) = self.origins.get_mut(id).and_then(|o| o.owner.as_mut()) {
+            if let Some(owner) = self
+                .origins
+                .get_mut(id)
+                .and_then(|it| Arc::make_mut(it).owner.as_mut())
+            {
                 owner.clone_from(&declared.installation);
             }
         }
@@ -239,7 +248,7 @@ impl Ownership {
     }
 
     pub fn leftover(&self, id: &Id) -> Option<Leftover> {
-        let Origin { step, manager, .. } = self.origins.get(id)?.clone();
+        let Origin { step, manager, .. } = Origin::clone(self.origins.get(id)?);
         Some(Leftover {
             id: id.clone(),
             step,

@@ -9,8 +9,7 @@ use std::sync::Arc;
 
 use chrono::{SubsecRound, Utc};
 use parking_lot::Mutex;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use super::redact::Redactor;
 use crate::model::{Entry, Event};
@@ -203,20 +202,18 @@ impl State {
     fn masked<'a>(&mut self, entry: &'a Entry) -> io::Result<Cow<'a, Entry>> {
         // As one JSON value, the changes of a large step would take ten times their memory.
         if let Event::Changes { changes, summary } = &entry.event
-            && changes
-                .iter()
-                .all(|it| self.masked_part(it).is_ok_and(|masked| masked == *it))
-            && self.masked_part(summary)? == *summary
+            && self.is_clean(summary)
+            && changes.iter().all(|change| self.is_clean(change))
         {
             return Ok(Cow::Borrowed(entry));
         }
-        self.masked_part(entry).map(Cow::Owned)
+        let mut value = serde_json::to_value(entry)?;
+        self.redactor.mask_event(&mut value);
+        Ok(Cow::Owned(Entry::deserialize(value)?))
     }
 
-    fn masked_part<T: Serialize + DeserializeOwned>(&mut self, part: &T) -> io::Result<T> {
-        let mut value = serde_json::to_value(part)?;
-        self.redactor.mask_event(&mut value);
-        Ok(T::deserialize(value)?)
+    fn is_clean(&mut self, part: &impl Serialize) -> bool {
+        serde_json::to_value(part).is_ok_and(|mut value| !self.redactor.mask_event(&mut value))
     }
 
     fn rewrite(&mut self) -> io::Result<Option<Vec<Entry>>> {
@@ -272,6 +269,8 @@ fn line(entry: &Entry) -> io::Result<Vec<u8>> {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
 
     #[test]
@@ -303,6 +302,23 @@ mod tests {
         let events = Vec::from_iter(entries.into_iter().map(|entry| entry.event));
         let notice = |text: &str| Event::Notice { text: text.into() };
         assert_eq!(events, ["a step", "early [masked]", "late"].map(notice));
+    }
+
+    #[test]
+    fn one_secret_among_many_changes_is_masked() {
+        let change = |after: &str| {
+            let field = json!({"path": "data.a", "before": null, "after": after});
+            json!({"id": "configmap/a/b", "change": "changed", "fields": [field]})
+        };
+        let changes = |last: &str| Event::Changes {
+            changes: serde_json::from_value(json!([change("plain"), change(last)])).unwrap(),
+            summary: Default::default(),
+        };
+        let recorder = Recorder::detached(Vec::new());
+        recorder.learn_secret(b"swordfish");
+        let masked = |event| recorder.masked(&Recorder::stamp(event)).unwrap().event;
+        assert_eq!(masked(changes("swordfish")), changes("[masked]"));
+        assert_eq!(masked(changes("harmless")), changes("harmless"));
     }
 
     #[test]

@@ -112,17 +112,21 @@ impl Redactor {
         shapes::mask(masked)
     }
 
-    /// Masks every piece of free text in an event.
-    pub fn mask_event(&mut self, event: &mut Value) {
+    /// Masks every piece of free text in an event. Returns whether that changed any.
+    pub fn mask_event(&mut self, event: &mut Value) -> bool {
+        let mut is_changed = false;
         match event {
-            Value::String(text) => *text = self.mask(text),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.mask_event(item)),
+            Value::String(text) => is_changed = std::mem::replace(text, self.mask(text)) != *text,
+            Value::Array(items) => items
+                .iter_mut()
+                .for_each(|item| is_changed |= self.mask_event(item)),
             Value::Object(fields) => fields
                 .iter_mut()
                 .filter(|(key, _)| !STRUCTURAL_KEYS.contains(&key.as_str()))
-                .for_each(|(_, value)| self.mask_event(value)),
+                .for_each(|(_, value)| is_changed |= self.mask_event(value)),
             _ => {}
         }
+        is_changed
     }
 }
 

@@ -26,6 +26,7 @@ mod git;
 mod manifest;
 mod model;
 mod package;
+mod paths;
 mod process;
 mod record;
 mod report;

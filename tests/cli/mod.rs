@@ -2,6 +2,7 @@
 
 mod accept;
 mod audit;
+mod chart_choice;
 mod chart_repository;
 mod commands;
 mod dependencies;

@@ -11,6 +11,7 @@ impl Project {
     pub fn git(&self, words: &str) -> String {
         let mut git = Command::new("git");
         git.args(["-c", "user.name=test", "-c", "user.email=test@example.org"]);
+        git.args(["-c", "protocol.file.allow=always"]);
         git.env("GIT_CONFIG_GLOBAL", "/dev/null");
         self.inside(git, words).exits(0).stdout
     }
@@ -24,8 +25,30 @@ impl Project {
     }
 
     pub fn commit(&self) {
-        self.git("add --all");
-        self.git("commit --quiet --message change");
+        self.commit_in(".");
+    }
+
+    pub fn link(&self, path: &str, target: &str) {
+        let path = self.path(path);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(target, path).unwrap();
+    }
+
+    /// Makes a repository of the folder `.home/NAME`, and adds it as a submodule. Call it before `branch_off`.
+    pub fn submodule(&self, name: &str, path: &str) {
+        self.git(&format!("init --quiet --initial-branch main .home/{name}"));
+        self.commit_in(&format!(".home/{name}"));
+        self.git("init --quiet --initial-branch main");
+        let origin = self.path(&format!(".home/{name}"));
+        self.git(&format!(
+            "submodule --quiet add file://{} {path}",
+            origin.display()
+        ));
+    }
+
+    pub fn commit_in(&self, repository: &str) {
+        self.git(&format!("-C {repository} add --all"));
+        self.git(&format!("-C {repository} commit --quiet --message change"));
     }
 
     /// `lines` go at the end of the file.

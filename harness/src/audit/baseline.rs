@@ -6,59 +6,60 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::charts::{inputs, values_name};
-use crate::git::{Git, GitError};
-use crate::package::chart_metadata::{CHART_FILE, ChartMetadata};
+use super::outline::Outline;
+use crate::git::{Checkout, Git, GitError, Tree};
+use crate::package::chart_metadata::CHART_FILE;
+use crate::paths::overlap;
 use crate::scenario::Values;
 
 pub(super) struct Baseline<'a> {
-    pub git: Git<'a>,
     /// As the user knows it.
     pub name: String,
     pub commit: String,
-    pub files: BTreeSet<PathBuf>,
+    pub tree: Tree<'a>,
+    pub outline: Outline,
     changed: BTreeSet<PathBuf>,
 }
 
 impl<'a> Baseline<'a> {
     /// A branch that was never checked out is only there as `remote`'s.
-    pub async fn of(git: Git<'a>, name: &str, remote: &str) -> Result<Self, GitError> {
+    pub async fn of(
+        git: &Git<'a>,
+        name: &str,
+        remote: &str,
+        checkout: &Checkout,
+    ) -> Result<Self, GitError> {
         let mut name = name.to_owned();
         let on_remote = format!("{remote}/{name}");
         if git.commit(&name).await.is_err() && git.commit(&on_remote).await.is_ok() {
             name = on_remote;
         }
         let commit = git.merge_base(&name).await?;
+        let tree = Tree::of(git, &commit).await?;
         Ok(Self {
-            files: git.files_at(&commit).await?,
-            changed: git.changed_since(&commit).await?,
-            git,
+            changed: checkout.changed_since(&tree),
+            outline: Outline::of(&tree).await?,
+            tree,
             name,
             commit,
         })
     }
 
-    /// The chart if it changed, or else a changed file or folder that it reads.
-    pub fn changed_input(&self, chart: &Path) -> Option<PathBuf> {
-        inputs(chart)
-            .into_iter()
-            .find(|input| self.changed.iter().any(|it| it.starts_with(input)))
+    pub fn has_changed(&self, path: &Path) -> bool {
+        self.changed.iter().any(|it| overlap(it, path))
     }
 
-    /// Wherever they are in the repository. A subchart counts as its parent.
-    pub fn changed_charts(&self) -> BTreeSet<&Path> {
-        let is_chart = |it: &&Path| it.starts_with(&self.git.root) && it.join(CHART_FILE).is_file();
-        let changed = self.changed.iter();
-        changed
-            .filter_map(|file| file.ancestors().filter(is_chart).last())
+    /// The folders with a changed file in them, at any depth.
+    pub fn changed_folders(&self) -> BTreeSet<&Path> {
+        let folders = self.changed.iter().flat_map(|it| it.ancestors());
+        folders
+            .filter(|it| it.starts_with(&self.tree.root))
             .collect()
     }
 
-    pub async fn metadata(&self, chart: &Path) -> Result<ChartMetadata, GitError> {
-        let bytes = self
-            .git
-            .read_at(&self.commit, &chart.join(CHART_FILE))
-            .await?;
-        Ok(ChartMetadata::parse(&bytes))
+    /// The real folder of the chart that this path led to.
+    pub fn chart_at(&self, path: &Path) -> Option<PathBuf> {
+        (self.tree.has_file(&path.join(CHART_FILE))).then(|| self.tree.follow(path).real)
     }
 
     /// The earlier content of a values file that changed together with its chart, as when a key is renamed.
@@ -70,10 +71,10 @@ impl<'a> Baseline<'a> {
         file: &Path,
     ) -> Result<Option<Values>, GitError> {
         let earlier = old.join(file.strip_prefix(chart).unwrap_or(file));
-        if !self.files.contains(&earlier) || !self.may_render_differently(chart) {
+        if !self.tree.has_file(&earlier) || !self.may_render_differently(old, chart) {
             return Ok(None);
         }
-        let bytes = self.git.read_at(&self.commit, &earlier).await?;
+        let bytes = self.tree.read(&earlier).await?;
         let (before, now) = (
             crate::yaml::one_value(&bytes),
             crate::yaml::one_value(&std::fs::read(file)?),
@@ -87,17 +88,15 @@ impl<'a> Baseline<'a> {
     }
 
     /// The names of the values files that the old version had, and the chart no longer has.
-    pub fn removed_values(&self, old: &Path, chart: &Path) -> Vec<&Path> {
-        let files = self
-            .files
-            .iter()
-            .filter(|it| it.parent() == Some(&old.join("ci")));
-        let files = files.filter(|it| values_name(it).is_some());
-        let names = files.filter_map(|it| it.strip_prefix(old).ok());
+    pub fn removed_values(&self, old: &Path, chart: &Path) -> Vec<PathBuf> {
+        let folder = self.tree.follow(&old.join("ci")).real;
+        let files = self.tree.files_under(&folder);
+        let files = files.filter(|it| it.parent() == Some(&folder) && values_name(it).is_some());
+        let names = files.filter_map(|it| Some(Path::new("ci").join(it.file_name()?)));
         names.filter(|it| !chart.join(it).exists()).collect()
     }
 
-    fn may_render_differently(&self, chart: &Path) -> bool {
+    fn may_render_differently(&self, old: &Path, chart: &Path) -> bool {
         let inputs = inputs(chart);
         let is_inert = |file: &Path| {
             file.starts_with(chart.join("ci"))
@@ -105,6 +104,7 @@ impl<'a> Baseline<'a> {
                 || file.extension().is_some_and(|it| it == "md")
         };
         let mut changed = self.changed.iter();
-        changed.any(|file| !is_inert(file) && inputs.iter().any(|it| file.starts_with(it)))
+        old != chart
+            || changed.any(|file| !is_inert(file) && inputs.iter().any(|it| file.starts_with(it)))
     }
 }

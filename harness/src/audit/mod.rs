@@ -1,12 +1,19 @@
 //! Makes a scenario from one or two packages, which then takes the ordinary walk.
 
 mod baseline;
+mod blind_spot;
 mod charts;
 mod ct_config;
+mod exclusions;
+mod lineage;
+mod moves;
+mod outline;
 mod prerequisites;
 mod repository;
 pub mod source;
 mod stages;
+mod walk_names;
+mod working_tree;
 
 use std::path::PathBuf;
 
@@ -20,7 +27,7 @@ use crate::scenario::{
 use crate::yaml::Node;
 pub use charts::charts_in;
 pub use ct_config::CtConfig;
-pub use repository::ChartRepository;
+pub use repository::{ChartRepository, ChoiceError};
 pub use stages::Stage;
 use stages::Stages;
 

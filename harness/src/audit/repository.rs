@@ -1,14 +1,21 @@
 //! Chooses the audits of a chart repository: each changed chart, with each of its values files.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+
+use indexmap::IndexSet;
 
 use super::Audit;
 use super::baseline::Baseline;
-use super::charts::{charts_among, charts_in, values_files, values_name};
-use crate::git::{Git, GitError, normalized};
+use super::blind_spot::BlindSpot;
+use super::charts::{Search, known_path, values_files, values_name};
+use super::exclusions::Exclusions;
+use super::lineage::Lineage;
+use super::walk_names::{Subject, WalkNames};
+use super::working_tree::WorkingTree;
+use crate::git::{Git, GitError, SubmoduleState};
 use crate::model::{counted, listed};
-use crate::package::chart_metadata::ChartMetadata;
+use crate::paths::{normalized, overlap, relative};
 use crate::process::Runner;
 use crate::scenario::{Chart, Source};
 
@@ -36,6 +43,15 @@ pub struct Chosen {
 pub enum ChoiceError {
     #[error("there is no chart under `{0}`. Name the folders that hold the charts.")]
     NoChart(PathBuf),
+    #[error(
+        "each chart in {0} is excluded or a library, so none would ever be audited. Exclude fewer, or name other folders."
+    )]
+    AllSkipped(String),
+    #[error(
+        "cannot tell what to audit, so nothing was.{}",
+        String::from_iter(.0.iter().map(|it| format!("\n  {it}")))
+    )]
+    CannotTell(BTreeSet<BlindSpot>),
     #[error("cannot find the working folder: {0}")]
     WorkingFolder(#[from] std::io::Error),
     #[error(transparent)]
@@ -50,89 +66,146 @@ impl ChartRepository<'_> {
         runner: &Runner,
     ) -> Result<Chosen, ChoiceError> {
         let here = std::env::current_dir()?;
-        let absolute = |folder: &PathBuf| {
-            folder
-                .canonicalize()
-                .unwrap_or(normalized(&here.join(folder)))
+        let folders = self.folders.iter().map(|it| normalized(&here.join(it)));
+        let mut folders = Vec::from_iter(folders);
+        let git = Git::containing(folders.first().unwrap_or(&here), runner).await;
+        let (working, baseline) = match (git, self.changed_since) {
+            (Err(_), None) => (WorkingTree::default(), None),
+            (git, None) => (WorkingTree::of(&git?).await?, None),
+            (git, Some(name)) => {
+                let git = git?;
+                for folder in &mut folders {
+                    *folder = git.inside(folder)?;
+                }
+                let working = WorkingTree::of(&git).await?;
+                let baseline = Baseline::of(&git, name, self.remote, &working.checkout).await?;
+                (working, Some(baseline))
+            }
         };
-        let mut baseline = None;
-        if let Some((name, folder)) = self.changed_since.zip(self.folders.first()) {
-            let git = Git::containing(&absolute(folder), runner).await?;
-            baseline = Some(Baseline::of(git, name, self.remote).await?);
-        }
-        let (mut charts, mut earlier) = (BTreeSet::new(), BTreeSet::new());
-        for folder in self.folders {
-            let (path, mut before) = (absolute(folder), BTreeSet::new());
-            if let Some(baseline) = &baseline {
-                baseline.git.relative(&path)?;
-                before = charts_among(&baseline.files, &path);
-            }
-            let now = charts_in(&path);
-            if now.is_empty() && before.is_empty() {
-                return Err(ChoiceError::NoChart(folder.clone()));
-            }
-            charts.extend(now);
-            earlier.extend(before);
-        }
         let mut chooser = Chooser {
-            repository: self,
+            takes_all: self.takes_all,
+            exclusions: Exclusions::new(self.excluded, &here),
             here,
+            working: &working,
             baseline: baseline.as_ref(),
-            removed: earlier.difference(&charts).cloned().collect(),
-            earlier,
+            lineage: Lineage::default(),
+            names: BTreeMap::new(),
+            blind_spots: BTreeSet::new(),
             chosen: Chosen::default(),
         };
-        let audits = Vec::from_iter(charts.iter().map(|chart| audit(local(chart))));
-        for (chart, audit) in charts.iter().zip(&audits) {
-            let has_namesake = audits.iter().filter(|it| it.name == audit.name).count() > 1;
-            chooser.add(chart, has_namesake, audit.clone()).await?;
+        let (mut now, mut before) = (Search::default(), Search::default());
+        for (given, folder) in self.folders.iter().zip(&folders) {
+            let found = working.search(folder);
+            let earlier = baseline.as_ref().map(|it| it.outline.search(folder));
+            let earlier = earlier.unwrap_or_default();
+            let may_hold_more = chooser.look_for_hidden_charts(&found);
+            if found.charts.is_empty() && earlier.charts.is_empty() && !may_hold_more {
+                return Err(ChoiceError::NoChart(given.clone()));
+            }
+            now.merge(found);
+            before.merge(earlier);
         }
-        Ok(chooser.finish(&charts))
+        if let Some(baseline) = &baseline {
+            chooser.lineage = Lineage::trace(&mut now, &before, baseline, &working);
+        }
+        let charts = now.charts.iter().map(|(real, paths)| Found {
+            real,
+            paths,
+            shown: chooser.shown(known_path(real, paths)),
+            audit: audit(local(real)),
+        });
+        let charts = Vec::from_iter(charts);
+        let names = WalkNames::among(charts.iter().flat_map(Found::subjects));
+        chooser.names = names.all();
+        for chart in &charts {
+            let has_namesake = names.has_namesake(&chart.subject(None));
+            chooser.add(chart, has_namesake).await?;
+        }
+        if !chooser.blind_spots.is_empty() {
+            return Err(ChoiceError::CannotTell(chooser.blind_spots));
+        }
+        if chooser.can_never_audit(&charts) {
+            let folders = self.folders.iter().map(|it| format!("`{}`", it.display()));
+            return Err(ChoiceError::AllSkipped(listed(folders, usize::MAX)));
+        }
+        Ok(chooser.finish())
+    }
+}
+
+/// A chart in the searched folders.
+struct Found<'a> {
+    real: &'a Path,
+    /// Those that lead to it.
+    paths: &'a BTreeSet<PathBuf>,
+    shown: String,
+    /// Of the chart alone, with its defaults.
+    audit: Audit,
+}
+
+impl Found<'_> {
+    fn subject(&self, values_file: Option<&Path>) -> Subject {
+        Subject {
+            folder: self.shown.clone(),
+            chart: self.audit.name.clone(),
+            values: values_file.and_then(values_name).map(str::to_owned),
+        }
+    }
+
+    fn subjects(&self) -> Vec<Subject> {
+        match values_files(self.real) {
+            files if files.is_empty() => vec![self.subject(None)],
+            files => files.iter().map(|it| self.subject(Some(it))).collect(),
+        }
     }
 }
 
 struct Chooser<'a> {
-    repository: &'a ChartRepository<'a>,
+    takes_all: bool,
+    exclusions: Exclusions,
     here: PathBuf,
+    working: &'a WorkingTree,
     baseline: Option<&'a Baseline<'a>>,
-    /// The charts at the baseline.
-    earlier: BTreeSet<PathBuf>,
-    /// Those of them that are gone, and were not found in another folder.
-    removed: BTreeSet<PathBuf>,
+    lineage: Lineage,
+    names: BTreeMap<Subject, String>,
+    blind_spots: BTreeSet<BlindSpot>,
     chosen: Chosen,
 }
 
 impl Chooser<'_> {
-    async fn add(
-        &mut self,
-        chart: &Path,
-        has_namesake: bool,
-        mut audit: Audit,
-    ) -> Result<(), GitError> {
-        let changed = self.baseline.and_then(|it| it.changed_input(chart));
-        if changed.is_none() && !self.repository.takes_all {
+    async fn add(&mut self, found: &Found<'_>, has_namesake: bool) -> Result<(), GitError> {
+        let (chart, shown) = (found.real, &found.shown);
+        let inputs = found.paths.iter().flat_map(|it| self.working.inputs(it));
+        let inputs = IndexSet::<_>::from_iter(inputs);
+        let is_outside = (self.baseline).is_some_and(|it| !chart.starts_with(&it.tree.root));
+        let has_changed = |input: &&PathBuf| self.baseline.is_some_and(|it| it.has_changed(input));
+        let changed = inputs.iter().find(has_changed);
+        if changed.is_none() && !self.takes_all && !is_outside {
             return Ok(());
         }
-        let (shown, metadata) = (self.shown(chart), ChartMetadata::of(chart));
-        let is_excluded =
-            |it: &String| !it.is_empty() && chart.ends_with(it.trim_start_matches("./"));
-        let skipped = match self.repository.excluded.iter().any(is_excluded) {
-            true => Some("excluded"),
-            false => metadata.is_library().then_some("a library chart"),
-        };
-        if let Some(why) = skipped {
+        if let Some(why) = self.reason_to_skip(found) {
             self.say(format!("{shown} is skipped: it is {why}."));
             return Ok(());
         }
+        if is_outside && !self.takes_all {
+            self.blind_spots.insert(BlindSpot::Outside(shown.clone()));
+        }
+        self.look_for_missing_inputs(shown, &inputs);
         let mut old = None;
         if let Some(baseline) = self.baseline.filter(|_| changed.is_some()) {
-            old = self.earlier_version(chart, &metadata, baseline).await?;
+            old = self.earlier_version(found, &inputs, baseline);
         }
-        let state = match (&changed, &old) {
-            (None, _) => String::new(),
-            (_, None) => " is new, so it is audited alone".into(),
-            (_, Some(old)) if old != chart => format!(" was {}", self.shown(old)),
-            (Some(input), _) if input != chart => {
+        let was_library = |old: &mut PathBuf| {
+            let metadata = self.baseline.and_then(|it| it.outline.metadata(old));
+            metadata.is_some_and(|it| it.is_library())
+        };
+        let state = match (changed, old.take_if(was_library), &old) {
+            (None, ..) => String::new(),
+            (_, Some(_), _) => " was a library chart, so it is audited alone".into(),
+            (_, _, None) => " is new, so it is audited alone".into(),
+            (_, _, Some(old)) if old != chart && !found.paths.contains(old) => {
+                format!(" was {}", self.shown(old))
+            }
+            (Some(input), ..) if input != chart && !found.paths.contains(input) => {
                 format!(" reads {}, which changed", self.shown(input))
             }
             _ => " changed".into(),
@@ -145,10 +218,10 @@ impl Chooser<'_> {
         let walks = counted(files.len().max(1), "walk");
         self.say(format!("{shown}{state}: {walks}, with {with}."));
 
+        let mut audit = found.audit.clone();
         audit.release.get_or_insert(audit.name.clone());
         if has_namesake {
-            audit.name = shown.replace('/', "-");
-            audit.title = shown;
+            audit.title.clone_from(shown);
         }
         if let Some((old, baseline)) = old.as_ref().zip(self.baseline) {
             audit.from_ref = Some(baseline.commit.chars().take(SHORT_HASH).collect());
@@ -161,10 +234,14 @@ impl Chooser<'_> {
             }
         }
         for file in &files {
-            self.add_with_values(audit.clone(), chart, old.as_deref(), file)
+            let audit = self.named(audit.clone(), &found.subject(Some(file)));
+            self.add_with_values(audit, chart, old.as_deref(), file)
                 .await?;
         }
-        self.chosen.audits.extend(files.is_empty().then_some(audit));
+        if files.is_empty() {
+            let audit = self.named(audit, &found.subject(None));
+            self.chosen.audits.push(audit);
+        }
         Ok(())
     }
 
@@ -176,7 +253,6 @@ impl Chooser<'_> {
         file: &Path,
     ) -> Result<(), GitError> {
         let shown = within(chart, file);
-        audit.name += &format!("-{}", values_name(file).unwrap_or_default());
         audit.title += &format!(" with {shown}");
         let mut earlier = None;
         if let Some((old, baseline)) = old.zip(self.baseline) {
@@ -200,30 +276,112 @@ impl Chooser<'_> {
         self.chosen.lines.push(line);
     }
 
-    /// A chart that moved is known by its name.
-    async fn earlier_version(
-        &mut self,
-        chart: &Path,
-        metadata: &ChartMetadata,
-        baseline: &Baseline<'_>,
-    ) -> Result<Option<PathBuf>, GitError> {
-        if self.earlier.contains(chart) {
-            return Ok((!baseline.metadata(chart).await?.is_library()).then(|| chart.to_owned()));
-        }
-        for old in self.removed.clone() {
-            if baseline.metadata(&old).await?.name == metadata.name {
-                return Ok(self.removed.take(&old));
-            }
-        }
-        Ok(None)
+    fn named(&self, audit: Audit, subject: &Subject) -> Audit {
+        let name = self.names.get(subject).unwrap_or(&audit.name).clone();
+        Audit { name, ..audit }
     }
 
-    fn finish(mut self, found: &BTreeSet<PathBuf>) -> Chosen {
+    fn is_excluded(&self, chart: &Found) -> bool {
+        self.exclusions.has(chart.real) || chart.paths.iter().any(|it| self.exclusions.has(it))
+    }
+
+    fn reason_to_skip(&self, chart: &Found) -> Option<&'static str> {
+        match self.is_excluded(chart) {
+            true => Some("excluded"),
+            false => (self.working.metadata(chart.real)?.is_library()).then_some("a library chart"),
+        }
+    }
+
+    /// A repository of libraries alone has nothing to gate. One that excludes all the rest has a wrong setting.
+    fn can_never_audit(&self, charts: &[Found]) -> bool {
+        charts.iter().all(|it| self.reason_to_skip(it).is_some())
+            && (self.takes_all || charts.iter().any(|it| self.is_excluded(it)))
+    }
+
+    fn earlier_version(
+        &mut self,
+        chart: &Found,
+        inputs: &IndexSet<PathBuf>,
+        baseline: &Baseline,
+    ) -> Option<PathBuf> {
+        let earlier = self.lineage.earlier(chart.real).to_vec();
+        if earlier.len() > 1 {
+            self.blind_spots.insert(BlindSpot::Origin {
+                chart: chart.shown.clone(),
+                earlier: earlier.iter().map(|it| self.shown(it)).collect(),
+            });
+        }
+        let earlier_inputs = earlier.iter().flat_map(|it| baseline.outline.inputs(it));
+        let read = match earlier.is_empty() {
+            true => Vec::from_iter(inputs.iter().cloned()),
+            false => earlier_inputs.collect(),
+        };
+        for submodule in &baseline.tree.unreadable {
+            let commit = &baseline.tree.submodules[submodule];
+            let now = self.working.checkout.submodules.get(submodule);
+            let may_have_held_it = earlier.is_empty() && now.is_none();
+            let is_absent = now.is_some_and(|it| it.state == SubmoduleState::NotCheckedOut);
+            if !is_absent && (may_have_held_it || read.iter().any(|it| overlap(it, submodule))) {
+                self.blind_spots.insert(BlindSpot::EarlierCommit {
+                    chart: chart.shown.clone(),
+                    submodule: self.shown(submodule),
+                    commit: commit.clone(),
+                });
+            }
+        }
+        earlier.into_iter().next()
+    }
+
+    /// Whether a submodule that is not as the repository has it may hide charts from this search.
+    fn look_for_hidden_charts(&mut self, search: &Search) -> bool {
+        let submodules = self.working.checkout.submodules.keys();
+        let hiding = submodules.filter(|it| search.reaches(it) && !self.exclusions.has(it));
+        let matters = |submodule: &&PathBuf| {
+            let has_changed = self.baseline.is_some_and(|it| it.has_changed(submodule));
+            has_changed || self.takes_all || search.charts.is_empty()
+        };
+        let spots = hiding.filter(matters).filter_map(|it| self.blind_spot(it));
+        let spots = Vec::from_iter(spots);
+        let is_any = !spots.is_empty();
+        self.blind_spots.extend(spots);
+        is_any
+    }
+
+    fn look_for_missing_inputs(&mut self, chart: &str, inputs: &IndexSet<PathBuf>) {
+        let submodules = self.working.checkout.submodules.keys();
+        let read = submodules.filter(|submodule| inputs.iter().any(|it| overlap(it, submodule)));
+        let mut spots = Vec::from_iter(read.filter_map(|it| self.blind_spot(it)));
+        let left_out = inputs.iter().find_map(|it| self.working.left_out(it));
+        spots.extend(left_out.map(|file| BlindSpot::Sparse {
+            chart: chart.to_owned(),
+            file: self.shown(file),
+        }));
+        self.blind_spots.extend(spots);
+    }
+
+    fn blind_spot(&self, folder: &Path) -> Option<BlindSpot> {
+        let submodule = self.working.checkout.submodules.get(folder)?;
+        match submodule.state {
+            SubmoduleState::Current => None,
+            SubmoduleState::NotCheckedOut => Some(BlindSpot::NotCheckedOut(self.shown(folder))),
+            // If the change leaves it alone, the commit that is checked out is the user's own edit.
+            SubmoduleState::Behind => {
+                let earlier = self.baseline?.tree.submodules.get(folder);
+                (earlier != Some(&submodule.recorded))
+                    .then(|| BlindSpot::Behind(self.shown(folder)))
+            }
+        }
+    }
+
+    fn finish(mut self) -> Chosen {
         // Else a wrong folder would look like no change, and pass for ever.
-        let elsewhere = self.baseline.into_iter().flat_map(Baseline::changed_charts);
-        let elsewhere = elsewhere.filter(|chart| !found.iter().any(|it| it.starts_with(chart)));
-        let skipped = elsewhere.map(|it| (it, "is not in the folders that were searched"));
-        let skipped = skipped.chain(self.removed.iter().map(|it| (&**it, "was removed")));
+        let Lineage {
+            elsewhere, removed, ..
+        } = &self.lineage;
+        let skipped = elsewhere
+            .iter()
+            .map(|it| (it, "is not in the folders that were searched"));
+        let skipped = skipped.chain(removed.iter().map(|it| (it, "was removed")));
         let lines = Vec::from_iter(
             skipped.map(|(it, why)| format!("{} is skipped: it {why}.", self.shown(it))),
         );
@@ -244,9 +402,7 @@ impl Chooser<'_> {
     }
 
     fn shown(&self, path: &Path) -> String {
-        Some(within(&self.here, path))
-            .filter(|it| !it.is_empty())
-            .unwrap_or(".".into())
+        relative(&self.here, path).display().to_string()
     }
 }
 

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::paths::relative;
 use crate::model::{Entry, counted, listed};
+use crate::paths::relative;
 use crate::record::{self, FILE_NAME};
 use crate::report::{IndexEntry, Walk, index_html, index_markdown};
 use crate::suite::{Console, ExitStatus, Failure};

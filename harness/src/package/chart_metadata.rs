@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use walkdir::WalkDir;
 
-use crate::git::normalized;
+use crate::paths::normalized;
 
 pub const CHART_FILE: &str = "Chart.yaml";
+/// Has the dependencies of a chart with `apiVersion: v1`.
+pub const REQUIREMENTS_FILE: &str = "requirements.yaml";
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -32,8 +34,10 @@ impl ChartMetadata {
         crate::yaml::typed(bytes).unwrap_or_default()
     }
 
-    pub fn of(chart: &Path) -> Self {
-        Self::read(&chart.join(CHART_FILE))
+    /// `None` if the folder is no chart.
+    pub fn find(folder: &Path) -> Option<Self> {
+        let file = folder.join(CHART_FILE);
+        file.is_file().then(|| Self::read(&file))
     }
 
     pub fn is_library(&self) -> bool {
@@ -47,7 +51,7 @@ impl ChartMetadata {
 
 impl Dependency {
     pub fn declared_by(chart: &Path) -> Vec<Self> {
-        Self::listed_in(chart, [CHART_FILE, "requirements.yaml"])
+        Self::listed_in(chart, [CHART_FILE, REQUIREMENTS_FILE])
     }
 
     pub fn locked_by(chart: &Path) -> Vec<Self> {
@@ -68,6 +72,7 @@ impl Dependency {
 }
 
 /// What a file or folder reads from elsewhere: the targets of its links, and `file://` dependencies.
+/// They may lead through further links.
 pub fn outside_inputs(path: &Path) -> Vec<PathBuf> {
     let mut inputs = Vec::new();
     let entries = WalkDir::new(path).follow_root_links(false).into_iter();
@@ -77,12 +82,12 @@ pub fn outside_inputs(path: &Path) -> Vec<PathBuf> {
     {
         let folder = entry.path().parent().unwrap_or(path);
         let target = entry.path().read_link().ok();
-        inputs.extend(target.map(|target| normalized(&folder.join(target))));
+        inputs.extend(target.map(|target| folder.join(target)));
         if entry.file_name() == CHART_FILE {
             let dependencies = Dependency::declared_by(folder);
             inputs.extend(dependencies.iter().filter_map(|it| it.folder(folder)));
         }
     }
-    inputs.retain(|input| !input.starts_with(path));
+    inputs.retain(|input| !normalized(input).starts_with(path));
     inputs
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexSet;
 
 use super::chart_metadata::outside_inputs;
-use crate::git::{Git, GitError};
+use crate::git::{Git, GitError, Tree};
 use crate::process::Runner;
 
 /// How much of the repository a source needs.
@@ -25,26 +25,26 @@ pub(super) async fn export(
     folder: &Path,
     runner: &Runner,
 ) -> Result<PathBuf, GitError> {
-    let git = Git::containing(path, runner).await?;
-    let commit = git.commit(git_ref).await?;
-    let copy = match git.export(&commit, path, folder).await {
-        Err(GitError::Missing(path, _)) => Err(GitError::Missing(path, git_ref.to_owned())),
-        copy => copy,
-    }?;
-    let mut inputs = IndexSet::<_>::from_iter(match extent {
-        Extent::Inputs => outside_inputs(&copy),
-        Extent::Repository => vec![folder.to_owned()],
-    });
-    let mut done = 0;
+    let git = Git::knowing(git_ref, path, runner).await?;
+    let tree = Tree::of(&git, git_ref).await?;
+    let copy = tree.export(&git.inside(path)?, folder).await?;
+    if extent == Extent::Repository {
+        let files = Vec::from_iter(tree.files_under(&tree.root));
+        tree.write(files, folder).await?;
+        return Ok(copy);
+    }
+    let (mut inputs, mut done) = (IndexSet::<_>::from_iter(outside_inputs(&copy)), 0);
+    let mut exported = IndexSet::from([copy.clone()]);
     while let Some(input) = inputs.get_index(done).cloned() {
         done += 1;
         let Ok(relative) = input.strip_prefix(folder) else {
             continue;
         };
-        match git.export(&commit, &git.root.join(relative), folder).await {
+        match tree.export(&tree.root.join(relative), folder).await {
+            Ok(real) if exported.insert(real.clone()) => inputs.extend(outside_inputs(&real)),
             // The chart may hold a copy of it. If not, Helm says what is missing.
-            Err(GitError::Missing(..)) => {}
-            exported => inputs.extend(outside_inputs(&exported?)),
+            Ok(_) | Err(GitError::Missing(..) | GitError::Outside(..)) => {}
+            Err(error) => return Err(error),
         }
     }
     Ok(copy)

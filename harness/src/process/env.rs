@@ -1,5 +1,5 @@
 //! The one environment that children get: the user's, without the variables that could point a
-//! tool at another cluster.
+//! tool at another cluster or repository.
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
@@ -21,6 +21,21 @@ const REMOVED_NAMES: [&str; 6] = [
     "POD_NAMESPACE",
     "BASH_ENV",
     "CDPATH",
+];
+/// Git sets these in a hook. They would point every `git`, and kustomize's clones, at that one repository.
+const GIT_NAMES: [&str; 12] = [
+    "GIT_DIR",
+    "GIT_COMMON_DIR",
+    "GIT_WORK_TREE",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_PREFIX",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_QUARANTINE_PATH",
+    "GIT_GLOB_PATHSPECS",
+    "GIT_NOGLOB_PATHSPECS",
+    "GIT_ICASE_PATHSPECS",
 ];
 /// It selects no cluster, and rootless engines under SELinux need it.
 const KEPT: &str = "KIND_EXPERIMENTAL_CONTAINERD_SNAPSHOTTER";
@@ -78,7 +93,7 @@ impl Env {
 fn is_removed(name: &OsStr) -> bool {
     let name = name.to_string_lossy();
     let has_prefix = REMOVED_PREFIXES.iter().any(|p| name.starts_with(p));
-    REMOVED_NAMES.contains(&&*name) || has_prefix && name != KEPT
+    REMOVED_NAMES.contains(&&*name) || GIT_NAMES.contains(&&*name) || has_prefix && name != KEPT
 }
 
 #[cfg(test)]

@@ -8,9 +8,10 @@ pub use args::Args;
 
 use super::paths::plans;
 use super::run::{prepare, walk_all};
-use crate::audit::{Audit, ChartRepository, CtConfig};
-use crate::git::{Git, GitError};
+use crate::audit::{Audit, ChartRepository, ChoiceError, CtConfig, charts_in};
+use crate::git::{Git, GitError, Tree};
 use crate::model::{Severity, listed};
+use crate::process::Cmd;
 use crate::report::printable;
 use crate::scenario::{Chart, Location, Overrides, Plan, Source, from_text};
 use crate::suite::{Console, ExitStatus, FailOn, Failure, Machine, Stream, write_junit};
@@ -51,7 +52,7 @@ pub fn run(mut args: Args, console: &Console) -> Result<ExitStatus, Failure> {
 }
 
 fn of_package(from: &str, args: &Args, machine: &Machine) -> Result<Audit, Failure> {
-    let audit = Audit {
+    let mut audit = Audit {
         to: args.to.as_deref().map(|it| args.detect(it)).transpose()?,
         from_ref: args.from_ref.clone(),
         ..args.audits()?(args.detect(from)?)
@@ -64,19 +65,19 @@ fn of_package(from: &str, args: &Args, machine: &Machine) -> Result<Audit, Failu
         ));
     }
     if let Some(name) = &audit.from_ref {
-        let path = local_path(&audit.from).ok_or(Failure::input(
+        let path = local_path(&mut audit.from).ok_or(Failure::input(
             "--from-ref needs --to to be a file or a folder",
         ))?;
-        let exists = machine.handle.block_on(exists_at(path, name, machine));
-        exists.map_err(Failure::input)?;
+        let earlier = path_at(name, Path::new(from), path, machine);
+        *path = machine.handle.block_on(earlier).map_err(git_failure)?;
     }
     Ok(audit)
 }
 
-fn local_path(source: &Source) -> Option<&Path> {
+fn local_path(source: &mut Source) -> Option<&mut PathBuf> {
     match source {
         Source::Chart(Chart::Local(path)) | Source::Kustomize(Location::Path(path)) => Some(path),
-        Source::Manifests(all) => match &all[..] {
+        Source::Manifests(all) => match &mut all[..] {
             [Location::Path(path)] => Some(path),
             _ => None,
         },
@@ -84,12 +85,31 @@ fn local_path(source: &Source) -> Option<&Path> {
     }
 }
 
-async fn exists_at(path: &Path, name: &str, machine: &Machine) -> Result<(), GitError> {
-    let git = Git::containing(path, &machine.runner).await?;
-    let files = git.files_at(&git.commit(name).await?).await?;
-    match files.iter().any(|file| file.starts_with(path)) {
-        true => Ok(()),
-        false => Err(GitError::Missing(git.relative(path)?, name.to_owned())),
+/// Where the source was at a ref. The path as it was typed comes first, since a link in it may have changed.
+async fn path_at(
+    name: &str,
+    typed: &Path,
+    real: &Path,
+    machine: &Machine,
+) -> Result<PathBuf, GitError> {
+    let git = Git::knowing(name, real, &machine.runner).await?;
+    let tree = Tree::of(&git, name).await?;
+    let mut typed = std::path::absolute(typed)?;
+    // Its Chart.yaml stands for a folder.
+    if real.is_dir() && typed.is_file() {
+        typed.pop();
+    }
+    let found = match git.inside(&typed).and_then(|it| tree.find(&it)) {
+        Err(GitError::Missing(..) | GitError::Outside(..)) => tree.find(real),
+        found => found,
+    };
+    Ok(found?.real)
+}
+
+fn git_failure(error: GitError) -> Failure {
+    match error {
+        GitError::SubmoduleCommit { .. } => Failure::machine(error),
+        _ => Failure::input(error),
     }
 }
 
@@ -102,9 +122,7 @@ fn of_repository(
 ) -> Result<(Vec<Audit>, Variables), Failure> {
     let file = args.config.clone().or_else(CtConfig::find);
     if file.is_none() && args.changed_since.is_none() && !args.all {
-        return Err(Failure::input(
-            "say what to audit: --from SRC for one package, or --changed-since REF for a repository's charts",
-        ));
+        return Err(Failure::input(what_to_audit(&args.folders)));
     }
     let config = file.as_deref().map(CtConfig::read).transpose();
     let config = config.map_err(Failure::input)?.unwrap_or_default();
@@ -154,9 +172,36 @@ fn of_repository(
     let chosen = machine
         .handle
         .block_on(repository.choose(audit, &machine.runner));
-    let chosen = chosen.map_err(Failure::input)?;
+    let chosen = chosen.map_err(|error| match error {
+        ChoiceError::Git(error) => git_failure(error),
+        ChoiceError::CannotTell(_) => Failure::machine(error),
+        _ => Failure::input(error),
+    })?;
     chosen.lines.iter().for_each(|line| say(line));
     Ok((chosen.audits, config.variables))
+}
+
+fn what_to_audit(folders: &[PathBuf]) -> String {
+    let line = |flags: &[&str]| {
+        let audit = Cmd::new("kindwalk").arg("audit");
+        audit.args(flags).args(folders).line()
+    };
+    let changed = line(&["--changed-since", "origin/main"]);
+    match folders {
+        [] => "say what to audit: --from SRC for one package, or --changed-since REF for a repository's charts".into(),
+        [only] if !has_charts_below(only) => format!(
+            "say how to audit it: `{}` as it is, or `{changed}` with its upgrade, if it changed",
+            line(&["--from"])
+        ),
+        _ => format!(
+            "say which charts to audit: `{}` for each as it is, or `{changed}` for those that changed, with their upgrade",
+            line(&["--all"])
+        ),
+    }
+}
+
+fn has_charts_below(folder: &Path) -> bool {
+    (folder.canonicalize()).is_ok_and(|real| charts_in(&real).iter().any(|it| *it != real))
 }
 
 fn walks_of(audit: &Audit, overrides: &Overrides) -> Result<Vec<Plan>, Failure> {

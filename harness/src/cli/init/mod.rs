@@ -3,11 +3,13 @@
 mod scenario;
 mod workflow;
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use crate::audit::{CtConfig, charts_in, source};
+use crate::paths::relative;
 use crate::scenario::{Chart, Source};
 use crate::suite::{Console, ExitStatus, Failure};
 use workflow::{ACCEPT_FILE, Workflow};
@@ -38,7 +40,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
-    let (charts, has_ct_config) = (charts_in(Path::new(".")), CtConfig::find().is_some());
+    let here = std::env::current_dir()
+        .map_err(|error| Failure::input(format!("cannot find the working folder: {error}")))?;
+    let from_here = |chart: &PathBuf| Path::new(".").join(relative(&here, chart));
+    let charts = BTreeSet::from_iter(charts_in(&here).iter().map(from_here));
+    let has_ct_config = CtConfig::find().is_some();
     let given = match (args.source, charts.first()) {
         (Some(given), _) => Some(given),
         _ if has_ct_config || charts.len() > 1 => None,

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::cli::paths::relative;
+use crate::paths::relative;
 use crate::scenario::{
     Action, Chart, Check, Delete, Deploy, Location, Package, Scenario, Source, Step, Subject,
 };

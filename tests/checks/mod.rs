@@ -9,4 +9,5 @@ pub mod inventory;
 pub mod objects;
 mod on_kind;
 pub mod redefined;
+mod scripts;
 pub mod time;

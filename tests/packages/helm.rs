@@ -36,6 +36,9 @@ steps:
   - name: install
     install: {package: old, values: {size: large}}
     expect: [&first {object: cm/seen, namespace: demo, has: {data: {colour: red, size: large, switch: '"on"'}}}]
+  - name: upgrade with the old values
+    upgrade: {package: new, helmArgs: [--reuse-values=true]}
+    expect: [*first]
   - name: upgrade
     upgrade: new
     expect: [{object: cm/seen, namespace: demo, has: {data: {colour: grey, size: ""}}}]

@@ -10,6 +10,7 @@ use cel::objects::Opaque;
 use cel::{Context, DeclarationError, Env, ExecutionError, Value, extensions};
 use regex::Regex;
 
+use super::version::{self, Version};
 use crate::model::Quantity;
 
 type Result<T, E = ExecutionError> = std::result::Result<T, E>;
@@ -40,7 +41,9 @@ pub fn add_overloads(env: &mut Env) -> Result<(), DeclarationError> {
 pub fn add_functions(context: &mut Context) -> Result<(), DeclarationError> {
     add_lists(context)?;
     add_regexes(context)?;
-    add_quantities(context)
+    add_quantities(context)?;
+    version::add_functions(context)?;
+    add_comparisons(context)
 }
 
 fn add_lists(context: &mut Context) -> Result<(), DeclarationError> {
@@ -143,17 +146,40 @@ fn add_quantities(context: &mut Context) -> Result<(), DeclarationError> {
     }
 
     type Binary = fn(Quantity, Quantity) -> Option<Value>;
-    let binary: [(&str, Binary); 5] = [
+    let binary: [(&str, Binary); 2] = [
         ("add", |a, b| a.checked_add(b).map(wrap)),
         ("sub", |a, b| a.checked_sub(b).map(wrap)),
-        ("compareTo", |a, b| Some((a.cmp(&b) as i64).into())),
-        ("isGreaterThan", |a, b| Some((a > b).into())),
-        ("isLessThan", |a, b| Some((a < b).into())),
     ];
     for (name, apply) in binary {
         let function = move |This(this): This<Value>, other: Value| -> Result<Value> {
             let overflow = || ExecutionError::function_error(name, "the result is too large");
             apply(quantity(&this)?, quantity(&other)?).ok_or_else(overflow)
+        };
+        context.add_function(name, function)?;
+    }
+    Ok(())
+}
+
+/// Of two versions, or of two quantities.
+fn add_comparisons(context: &mut Context) -> Result<(), DeclarationError> {
+    type Answer = fn(Ordering) -> Value;
+    let answers: [(&str, Answer); 3] = [
+        ("compareTo", |order| (order as i64).into()),
+        ("isGreaterThan", |order| order.is_gt().into()),
+        ("isLessThan", |order| order.is_lt().into()),
+    ];
+    for (name, answer) in answers {
+        let function = move |This(this): This<Value>, other: Value| -> Result<Value> {
+            Ok(answer(match (Version::of(&this), Version::of(&other)) {
+                (Some(a), Some(b)) => a.compare(b),
+                (None, None) => quantity(&this)?.cmp(&quantity(&other)?),
+                _ => {
+                    return Err(ExecutionError::function_error(
+                        name,
+                        "put both sides in `semver(…)`",
+                    ));
+                }
+            }))
         };
         context.add_function(name, function)?;
     }

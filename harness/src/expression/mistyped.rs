@@ -8,7 +8,7 @@ use cel::common::value::CowVal;
 use cel::{DeclarationError, Env, ExecutionError, IdedExpr, Value};
 
 /// No expression can name it.
-const DIFFERS: &str = "@differs";
+pub(super) const DIFFERS: &str = "@differs";
 
 pub fn add_overload(env: &mut Env) -> Result<(), DeclarationError> {
     env.add_overload(DIFFERS, DIFFERS, vec![DYN_TYPE, DYN_TYPE], |args| {

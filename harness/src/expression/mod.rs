@@ -1,9 +1,11 @@
 //! CEL expressions over an object or over vars, with the functions of CRD validation rules. No I/O.
 
+mod comparisons;
 mod library;
 mod mistyped;
 #[cfg(test)]
 mod tests;
+mod version;
 
 use std::collections::HashMap;
 use std::fmt;
@@ -11,6 +13,9 @@ use std::sync::{Arc, LazyLock};
 
 use cel::{Context, DeclarationError, Env, ExecutionError, IdedExpr, Value};
 use serde_json::Value as Json;
+
+pub use comparisons::{Comparison, Operator};
+pub use version::Version;
 
 static LANGUAGE: LazyLock<Result<Language, DeclarationError>> = LazyLock::new(Language::new);
 
@@ -98,15 +103,22 @@ impl Expression {
         self.evaluate_with([("self", object)])
     }
 
+    pub fn comparisons<'a>(
+        &self,
+        variables: impl IntoIterator<Item = (&'a str, &'a Json)>,
+    ) -> Vec<Comparison> {
+        let mut found = Vec::new();
+        if let Ok(scope) = scope_of(variables) {
+            comparisons::collect(&self.root, &scope, &mut found);
+        }
+        found
+    }
+
     pub fn evaluate_with<'a>(
         &self,
         variables: impl IntoIterator<Item = (&'a str, &'a Json)>,
     ) -> Result<bool, EvaluationError> {
-        let language = Language::get().map_err(EvaluationError::Unknown)?;
-        let mut scope = language.functions.new_inner_scope();
-        for (name, value) in variables {
-            scope.add_variable_from_value(name, to_cel(value));
-        }
+        let scope = scope_of(variables).map_err(EvaluationError::Unknown)?;
         match scope.resolve(&self.root) {
             Ok(Value::Bool(truth)) => Ok(truth),
             Ok(_) => Err(EvaluationError::NotBoolean),
@@ -122,6 +134,16 @@ impl fmt::Display for Expression {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.source)
     }
+}
+
+fn scope_of<'a>(
+    variables: impl IntoIterator<Item = (&'a str, &'a Json)>,
+) -> Result<Context<'static, 'static>, String> {
+    let mut scope = Language::get()?.functions.new_inner_scope();
+    for (name, value) in variables {
+        scope.add_variable_from_value(name, to_cel(value));
+    }
+    Ok(scope)
 }
 
 /// Whole numbers are signed, as in Kubernetes' own CEL; serde would make them unsigned.

@@ -31,6 +31,8 @@ fn the_functions_of_validation_rules_are_there() {
         "quantity(self.memory).add(1).sub(quantity('1Gi')).compareTo(quantity('1000m')) == 0",
         "quantity(self.memory).asInteger() == 1073741824 && !quantity('1m').isInteger()",
         "quantity(self.replicas).asApproximateFloat() == 1.0 && self.?missing.orValue(2) == 2",
+        "semver('v1.10.0').isGreaterThan(semver('1.9')) && semver('1.34.3', true).minor() != self.port",
+        "semver('2.0.0-rc.1').compareTo(semver('2')) == -1 && semver('1.2.3+a') == semver('v1.2.3') && !isSemver(self.name)",
     ] {
         assert_eq!(evaluate(source), Ok(true), "{source}");
     }
@@ -43,6 +45,7 @@ fn a_function_that_cannot_answer_fails() {
         "quantity('1m').asInteger() != self.port",
         "self.sizes.filter(n, n > 9).min() != 5",
         "self.name.find('(') != 'a'",
+        "semver(self.name).major() != 5",
     ] {
         assert!(evaluate(source).is_err(), "{source}");
     }

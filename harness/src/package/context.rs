@@ -19,7 +19,7 @@ pub const HOOK_LOG_TIMEOUT: Duration = Duration::from_secs(10);
 #[derive(Default)]
 pub struct Versions {
     pub kubernetes: String,
-    /// 0 if the scenario does not use Helm.
+    /// 0 if the walk has no Helm.
     pub helm_major: u32,
 }
 
@@ -83,7 +83,8 @@ impl ActionContext<'_> {
     /// For a command with a timeout of its own, which needs `grace` to report why it timed out.
     pub(super) async fn run_with_grace(&self, cmd: Cmd, grace: Duration) -> Result<()> {
         let (dir, timeout) = (&self.files.working_dir, self.time_left() + grace);
-        let finished = self.runner.run(&cmd.dir(dir).timeout(timeout)).await?;
+        let cmd = cmd.default_dir(dir).timeout(timeout);
+        let finished = self.runner.run(&cmd).await?;
         let mut output = self.output.borrow_mut();
         output.add(&finished.output, finished.is_truncated);
         ActionError::check_exit(&finished).map_err(|error| match error {
@@ -98,7 +99,9 @@ impl ActionContext<'_> {
 
     /// For a command that only looks. It is not recorded, and `output` checks do not read it.
     pub(super) async fn query(&self, cmd: Cmd) -> Option<Finished> {
-        let cmd = cmd.dir(&self.files.working_dir).timeout(self.timeout);
+        let cmd = cmd
+            .default_dir(&self.files.working_dir)
+            .timeout(self.timeout);
         self.runner.query(&cmd).await.ok()
     }
 

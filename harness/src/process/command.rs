@@ -52,6 +52,12 @@ impl Cmd {
         self
     }
 
+    /// For a command that has no folder of its own, as a script has.
+    pub fn default_dir(mut self, dir: &Path) -> Self {
+        self.dir.get_or_insert_with(|| dir.to_owned());
+        self
+    }
+
     pub fn env(mut self, name: impl Into<OsString>, value: impl Into<OsString>) -> Self {
         self.env.push((name.into(), value.into()));
         self

@@ -5,8 +5,10 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use super::built_in_kinds::built_in_kind;
 use super::cluster_subject::ClusterSubject;
 use super::define::*;
+use super::dotted_keys::refuse_paths;
 use super::error::{either, quoted};
 use super::subject::Subject;
 use super::values::{duration, positive_duration};
@@ -61,6 +63,28 @@ impl Check {
                            from the start; take it out";
             let ineffective = self.within.map(|_| check.node.error(message));
             context.ineffective_keys.extend(ineffective);
+        }
+        self.validate_for_kind(check)
+    }
+
+    /// What can be known of the kind without a cluster.
+    fn validate_for_kind(&self, check: &Fields) -> Result<()> {
+        let written = match &self.subject {
+            Subject::Cluster(check) => match &check.on {
+                ClusterSubject::Object(check) => &check.object.kind,
+                ClusterSubject::Objects(check) => &check.kind,
+                _ => return Ok(()),
+            },
+            Subject::Logs(check) => &check.object.kind,
+            Subject::Http(check) => &check.object.kind,
+            _ => return Ok(()),
+        };
+        let kind = built_in_kind(written);
+        check.get("has", |has| refuse_paths(has, kind.is_some()))?;
+        if !check.has("namespace") && (written == "all" || kind.is_some_and(|it| it.namespaced)) {
+            return Err(check.node.error(format!(
+                "`{written}` is namespaced; add `namespace: NAME` to the check, or `namespace: \"*\"` for all"
+            )));
         }
         Ok(())
     }

@@ -3,12 +3,14 @@
 use std::fmt;
 use std::sync::Arc;
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
+use super::comparison::first_fault;
 use super::compile::cel_over_vars;
 use super::define::*;
 use super::error::quoted;
 use super::matrix::KUBERNETES;
+use super::vars::ConditionVars;
 use crate::expression::{EvaluationError, Expression};
 
 /// Stands for the cluster's version while there is no cluster.
@@ -17,24 +19,30 @@ const VERSION_PLACEHOLDER: &str = "0.0.0";
 #[derive(Clone, Debug)]
 pub struct StepCondition {
     expression: Expression,
-    vars: Arc<Map<String, Value>>,
+    vars: Arc<ConditionVars>,
 }
 
 impl StepCondition {
     /// `version` is the cluster's. It is the var `kubernetes`, unless the scenario has one.
     pub fn holds(&self, version: &str) -> Result<bool, EvaluationError> {
-        let (all, version) = (Value::from((*self.vars).clone()), Value::from(version));
-        let own = self.vars.iter().map(|(name, value)| (name.as_str(), value));
+        self.with_variables(version, |variables| {
+            self.expression.evaluate_with(variables)
+        })
+    }
+
+    fn with_variables<T>(&self, version: &str, read: impl FnOnce(Vec<(&str, &Value)>) -> T) -> T {
+        let values = &self.vars.values;
+        let (all, version) = (Value::from(values.clone()), Value::from(version));
+        let own = values.iter().map(|(name, value)| (name.as_str(), value));
         // A name with a dash can only be read as `vars["old-chart"]`.
         let implied = [("vars", &all), (KUBERNETES, &version)];
-        self.expression
-            .evaluate_with(implied.into_iter().chain(own))
+        read(implied.into_iter().chain(own).collect())
     }
 
     /// `None` if that depends on the cluster.
     pub(super) fn known_value(&self) -> Option<bool> {
         let needs_cluster =
-            self.expression.names(KUBERNETES) && !self.vars.contains_key(KUBERNETES);
+            self.expression.names(KUBERNETES) && !self.vars.values.contains_key(KUBERNETES);
         self.holds(VERSION_PLACEHOLDER)
             .ok()
             .filter(|_| !needs_cluster)
@@ -45,6 +53,12 @@ impl StepCondition {
             expression: cel_over_vars(node)?,
             vars: context.vars.clone(),
         };
+        let comparisons = condition.with_variables(VERSION_PLACEHOLDER, |variables| {
+            condition.expression.comparisons(variables)
+        });
+        if let Some(fault) = first_fault(comparisons, &condition.vars) {
+            return Err(node.error(format!("in `if`, {fault}")));
+        }
         let Err(error) = condition.holds(VERSION_PLACEHOLDER) else {
             return Ok(condition);
         };
@@ -52,7 +66,7 @@ impl StepCondition {
         if let EvaluationError::NotBoolean = error {
             message = format!("`if` must be true or false, and `{condition}` is neither");
         } else if let EvaluationError::Unknown(_) = error {
-            message += &format!("; the vars are {}", quoted(context.vars.keys()));
+            message += &format!("; the vars are {}", quoted(context.vars.values.keys()));
         }
         Err(node.error(message))
     }

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use serde_json::{Map, Value};
 
+use super::vars::ConditionVars;
 use crate::model::{Section, Via};
 use crate::yaml::{Error, Node, Origin, Result};
 
@@ -17,7 +17,7 @@ pub struct Context {
     pub folder: PathBuf,
     /// That file, if it is an included one.
     pub included: Option<Arc<Origin>>,
-    pub vars: Arc<Map<String, Value>>,
+    pub vars: Arc<ConditionVars>,
     /// Files under it are created during the walk.
     pub scratch: PathBuf,
     /// Whether local paths must exist already.

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use super::synonyms::key_meant_by;
 use crate::model::listed;
 use crate::yaml;
 
@@ -84,6 +85,14 @@ pub(super) fn unknown<S: AsRef<str>>(
     format!("unknown {what} `{name}`; {advice}")
 }
 
+/// The same for a key, which may be another tool's word for one of ours.
+pub(super) fn unknown_key(name: &str, known: &[&str]) -> String {
+    match key_meant_by(name, |key| known.contains(&key)) {
+        Some(meant) => format!("unknown key `{name}`; did you mean `{meant}`?"),
+        None => unknown("key", name, known),
+    }
+}
+
 pub(super) fn quoted<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
     let names = names.into_iter().map(|name| format!("`{}`", name.as_ref()));
     listed(names, 24)
@@ -100,5 +109,7 @@ pub(super) fn nearest<'a>(name: &str, known: &'a [String]) -> Option<&'a String>
         (distance, candidate)
     });
     let (distance, candidate) = distances.min_by_key(|&(distance, _)| distance)?;
-    (distance <= (name.len() / 3).max(1)).then_some(candidate)
+    // `uninstall` is near `install`, and means the opposite.
+    let is_opposite = name.strip_prefix("un") == Some(candidate);
+    (!is_opposite && distance <= (name.len() / 3).max(1)).then_some(candidate)
 }

@@ -1,5 +1,7 @@
 //! `helmArgs`: further flags for Helm's commands.
 
+use std::path::Path;
+
 use super::define::*;
 
 /// They change what a chart renders, so kindwalk's own render needs them too.
@@ -17,6 +19,12 @@ const RENDER_FLAGS: [&str; 11] = [
     "--enable-dns",
 ];
 
+/// Their value is free text, which may start with `-`.
+const TEXT_FLAGS: [&str; 2] = ["--post-renderer-args", "--description"];
+/// Their value is a path, or a list of paths.
+#[rustfmt::skip]
+const PATH_FLAGS: [&str; 7] = ["--values", "-f", "--post-renderer", "--ca-file", "--cert-file", "--key-file", "--keyring"];
+
 /// A flag, and its value if that is an argument of its own.
 #[derive(Clone, Debug, PartialEq)]
 pub struct HelmFlag {
@@ -24,9 +32,10 @@ pub struct HelmFlag {
 }
 
 impl HelmFlag {
-    /// Each word that starts with `-` starts a flag.
-    fn group(words: &[String]) -> Vec<Self> {
-        let flags = words.chunk_by(|_, next| !next.starts_with('-'));
+    /// Each word that starts with `-` starts a flag, unless it is the value of the one before.
+    pub fn group(words: &[String]) -> Vec<Self> {
+        let flags = words
+            .chunk_by(|last, next| !next.starts_with('-') || TEXT_FLAGS.contains(&last.as_str()));
         flags.map(|it| Self { words: it.to_vec() }).collect()
     }
 
@@ -39,14 +48,62 @@ impl HelmFlag {
         flags.into_iter().flat_map(|it| it.words.clone()).collect()
     }
 
-    pub fn name(&self) -> &str {
+    /// The first word's name and value, as Helm reads `--values=a`, `-f=a` and `-fa`.
+    fn parts(&self) -> (&str, Option<&str>) {
         let first = self.words.first().map_or("", String::as_str);
-        first.split_once('=').map_or(first, |(name, _)| name)
+        let is_short = first.starts_with('-') && !first.starts_with("--");
+        match first.split_at_checked(2) {
+            Some((name, rest)) if is_short && !rest.is_empty() && !rest.starts_with(' ') => {
+                (name, Some(rest.strip_prefix('=').unwrap_or(rest)))
+            }
+            _ => match first.split_once('=') {
+                Some((name, value)) => (name, Some(value)),
+                None => (first, None),
+            },
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        self.parts().0
     }
 
     pub fn value(&self) -> Option<&str> {
-        let joined = self.words.first()?.split_once('=').map(|(_, value)| value);
-        joined.or(self.words.get(1).map(String::as_str))
+        self.parts().1.or(self.words.get(1).map(String::as_str))
+    }
+
+    /// For a switch, which may be written `--name=false`.
+    pub fn is_on(&self) -> bool {
+        let value = self.parts().1;
+        !matches!(value, Some("0" | "f" | "F" | "false" | "False" | "FALSE"))
+    }
+
+    /// Whether an upgrade with these flags keeps the old release's values. The last of a name wins.
+    pub fn keep_old_values(flags: &[Self]) -> bool {
+        let last = |name| flags.iter().rfind(|flag| flag.name() == name);
+        let switches = ["--reuse-values", "--reset-then-reuse-values"];
+        switches.into_iter().filter_map(last).any(Self::is_on)
+    }
+
+    /// Helm runs in the scenario's folder, so a path that exists in `folder` is written in full.
+    fn with_paths_in(self, folder: &Path) -> Self {
+        let resolve = |path: &str| match folder.join(path) {
+            full if full.is_file() => full.display().to_string(),
+            _ => path.to_owned(),
+        };
+        let resolve_item = |item: &str| match (self.name(), item.split_once('=')) {
+            ("--set-file", Some((key, path))) => format!("{key}={}", resolve(path)),
+            // Without a slash, it names a program on PATH or a plugin.
+            ("--post-renderer", _) if !item.contains('/') => item.to_owned(),
+            (name, _) if PATH_FLAGS.contains(&name) => resolve(item),
+            _ => item.to_owned(),
+        };
+        let written = self.value().unwrap_or_default();
+        let value = Vec::from_iter(written.split(',').map(resolve_item)).join(",");
+        if value == written {
+            return self;
+        }
+        let words = vec![self.name().to_owned(), value];
+        Self { words }
     }
 
     pub fn changes_render(&self) -> bool {
@@ -59,9 +116,7 @@ impl HelmFlag {
             name if !name.starts_with('-') => "is no flag; start with one, such as `--force`",
             name if name.contains(' ') => "is several arguments; make each an item of the list",
             name if name.starts_with("--kube") => "could point Helm at another cluster",
-            name if name == "--namespace" || name.starts_with("-n") => {
-                "is kindwalk's to give; set the package's `namespace`"
-            }
+            "--namespace" | "-n" => "is kindwalk's to give; set the package's `namespace`",
             "--username" | "--password" => {
                 "would put a login in the log; use `usernameEnv` and `passwordEnv`"
             }
@@ -73,8 +128,14 @@ impl HelmFlag {
 pub fn helm_args() -> Keys<Vec<HelmFlag>> {
     let words = key("helmArgs", text(Node::string).many()).or_default();
     words.convert(
-        |words, fields, _| {
-            let flags = HelmFlag::group(&words);
+        |words, fields, context| {
+            let mut flags = HelmFlag::group(&words);
+            if context.included.is_some() {
+                let resolved = flags
+                    .into_iter()
+                    .map(|it| it.with_paths_in(&context.folder));
+                flags = resolved.collect();
+            }
             match flags
                 .iter()
                 .find_map(|it| Some((it.name(), it.objection()?)))
@@ -87,4 +148,39 @@ pub fn helm_args() -> Keys<Vec<HelmFlag>> {
         },
         |flags| Some(HelmFlag::words(flags)),
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_switch_is_read_as_helm_reads_it() {
+        for (flags, keeps) in [
+            ("--reuse-values", true),
+            ("--reuse-values=true", true),
+            ("--reset-then-reuse-values=1 --reuse-values=false", true),
+            ("--reuse-values=false", false),
+            ("--reuse-values --reuse-values=0", false),
+            ("--description --reuse-values", false),
+            ("--labels mode=reuse-values", false),
+        ] {
+            let kept = HelmFlag::keep_old_values(&HelmFlag::split(flags));
+            assert_eq!(kept, keeps, "{flags}");
+        }
+    }
+
+    #[test]
+    fn every_spelling_of_a_flag_has_its_name_and_value() {
+        for text in ["-f a=b", "-f=a=b", "-fa=b", "--values=a=b", "--values a=b"] {
+            let flag = &HelmFlag::split(text)[0];
+            assert!(flag.changes_render(), "{text}");
+            assert_eq!(flag.value(), Some("a=b"), "{text}");
+        }
+        let flags = HelmFlag::split("--post-renderer-args --fast --force");
+        assert_eq!(
+            Vec::from_iter(flags.iter().map(HelmFlag::value)),
+            [Some("--fast"), None]
+        );
+    }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::define::{Key, Keys, Role, text_form};
-use super::error::unknown;
+use super::error::unknown_key;
 use super::paths::existing;
 use crate::yaml::{
     Content, MAX_SCENARIO_BYTES, Node, Origin, Result, check_scenario_size, decode, parse_tree,
@@ -218,7 +218,7 @@ fn check_keys(root: &Node) -> Result<()> {
             }
             name => format!(
                 "in an included file: {}",
-                unknown("key", name, KEYS_OF_A_FILE)
+                unknown_key(name, &KEYS_OF_A_FILE)
             ),
         };
         return Err(key.error(message));

@@ -42,6 +42,14 @@ impl Binding {
         for (name, value) in self.axes.iter().chain(&self.fixed) {
             vars.set(name, value.clone());
         }
+        for (key, values) in section(root, "matrix")? {
+            vars.axes
+                .insert(key.string()?, values.json().unwrap_or_default());
+        }
+        // `--kubernetes 1.34` must not hide the cluster's full version.
+        vars.undeclared = settable(root)
+            .all(|name| name != KUBERNETES)
+            .then_some(KUBERNETES);
         let mut size = 0;
         for (key, default) in section(root, "vars")? {
             if vars.get(key.text()?).is_none() {

@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::cluster_subject::{ClusterCheck, ObjectRef};
 use super::define::*;
+use super::id_pattern::sought_id_pattern;
 use super::matchers::{TextMatchers, matcher, non_empty_map};
 use super::names::is_dns_label;
 use super::paths::folder;
@@ -61,20 +62,20 @@ define! {
 
     pub struct ChangesCheck {
         /// ID patterns that must each match; [] means none.
-        created: Option<Vec<IdPattern>> = key("created", id_pattern().many()),
+        created: Option<Vec<IdPattern>> = key("created", sought_id_pattern().many()),
         /// ID patterns that must each match; [] means none.
-        changed: Option<Vec<IdPattern>> = key("changed", id_pattern().many()),
+        changed: Option<Vec<IdPattern>> = key("changed", sought_id_pattern().many()),
         /// ID patterns that must each match; [] means none.
-        removed: Option<Vec<IdPattern>> = key("removed", id_pattern().many()),
+        removed: Option<Vec<IdPattern>> = key("removed", sought_id_pattern().many()),
         /// ID patterns that must each match.
-        unchanged: Option<Vec<IdPattern>> = key("unchanged", id_pattern().one_or_more()),
+        unchanged: Option<Vec<IdPattern>> = key("unchanged", sought_id_pattern().one_or_more()),
     }
 
     pub struct FindingCheck {
         /// A finding that is open now.
         rule: RuleId = key("finding", rule_id()).required(),
         /// ID patterns that the finding must name.
-        subjects: Vec<IdPattern> = key("subjects", id_pattern().one_or_more()).or_default(),
+        subjects: Vec<IdPattern> = key("subjects", sought_id_pattern().one_or_more()).or_default(),
         /// It must not be there.
         absent: bool = flag("absent", false),
     }

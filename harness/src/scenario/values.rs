@@ -7,9 +7,10 @@ use serde_json::{Map, Value, json};
 
 use super::define::*;
 use super::error::unknown;
+pub use super::id_pattern::id_pattern;
 use super::names::{is_dns_label, is_key};
 use crate::finding::rule_ids;
-use crate::model::{HookPhase, IdPattern, RuleId};
+use crate::model::{HookPhase, RuleId};
 
 /// Helm values.
 pub type Values = Map<String, Value>;
@@ -89,14 +90,6 @@ pub fn hook_phase() -> Format<HookPhase> {
 
 pub fn rule_id() -> Format<RuleId> {
     choice("rule", rule_ids().map(Into::into).collect())
-}
-
-pub fn id_pattern() -> Format<IdPattern> {
-    const ADVICE: &str = "write `kind/name` or `kind/namespace/name`, with `*` for any part";
-    text(|node| match node.non_blank()? {
-        text if text.contains(['/', '*']) => Ok(text.as_str().into()),
-        text => Err(node.error(format!("`{text}` matches no ID; {ADVICE}"))),
-    })
 }
 
 /// Reads text with the type's `FromStr`, whose errors are whole messages.

@@ -14,26 +14,58 @@ pub(super) const BUILT_IN: [&str; 2] = ["scratch", "node"];
 const DATA_KEYS: [&str; 4] = ["values", "has", "generations", "selector"];
 
 #[derive(Default)]
-pub(super) struct Vars(IndexMap<String, Node>);
+pub(super) struct Vars {
+    values: IndexMap<String, Node>,
+    /// All the values that the file gives each key of its matrix.
+    pub axes: Map<String, Value>,
+    /// A var that only the command line made. An `if` does not see it.
+    pub undeclared: Option<&'static str>,
+}
+
+/// What an `if` sees.
+#[derive(Debug, Default)]
+pub struct ConditionVars {
+    pub values: Map<String, Value>,
+    axes: Map<String, Value>,
+}
+
+impl ConditionVars {
+    /// What a var, or a key below it, is in each walk of the matrix. Nothing if `--set` replaced it.
+    pub fn in_other_walks<'a>(&'a self, path: &'a [String]) -> impl Iterator<Item = &'a Value> {
+        let axis = path.first().and_then(|name| {
+            let axis = self.axes.get(name)?.as_array()?;
+            axis.contains(self.values.get(name)?).then_some(axis)
+        });
+        let below = |value: &'a Value| path[1..].iter().fold(value, |value, key| &value[key]);
+        axis.into_iter().flatten().map(below)
+    }
+}
 
 impl Vars {
     pub fn set(&mut self, name: &str, value: Node) {
-        self.0.insert(name.into(), value);
+        self.values.insert(name.into(), value);
     }
 
     pub fn get(&self, name: &str) -> Option<&Node> {
-        self.0.get(name)
+        self.values.get(name)
     }
 
     pub fn for_shell(&self) -> Result<BTreeMap<String, String>> {
         let entry = |(name, value): (&String, _)| Ok((shell_name(name), as_text(value)?));
-        self.0.iter().map(entry).collect()
+        self.values.iter().map(entry).collect()
     }
 
     /// One that has no JSON form, such as `.inf`, is left out.
-    pub fn for_conditions(&self) -> Map<String, Value> {
+    pub fn for_conditions(&self) -> ConditionVars {
         let entry = |(name, value): (&String, &Node)| Some((name.clone(), value.json().ok()?));
-        self.0.iter().filter_map(entry).collect()
+        let declared = self
+            .values
+            .iter()
+            .filter(|(name, _)| Some(name.as_str()) != self.undeclared);
+        ConditionVars {
+            values: declared.filter_map(entry).collect(),
+            axes: self.axes.clone(),
+        }
     }
 
     /// What a var puts in is never read for vars again. In `data`, keys are replaced too.
@@ -96,8 +128,9 @@ impl Vars {
                 return Err(node.error("`${{` is never closed; for the text itself, write `$${{`"));
             };
             let name = name.trim();
-            let value = self.0.get(name);
-            let value = value.ok_or_else(|| node.error(unknown("var", name, self.0.keys())))?;
+            let value = self.values.get(name);
+            let value =
+                value.ok_or_else(|| node.error(unknown("var", name, self.values.keys())))?;
             if rest.len() == text.len() && before.is_empty() && after.is_empty() {
                 return at_line(value, node.line);
             }

@@ -128,7 +128,7 @@ impl Tools {
     }
 
     /// The program that the user chose with `KINDWALK_HELM`.
-    fn choice(&self, tool: Tool) -> Option<&OsStr> {
+    pub fn choice(&self, tool: Tool) -> Option<&OsStr> {
         self.helm.as_deref().filter(|_| tool == Tool::Helm)
     }
 

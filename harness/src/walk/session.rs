@@ -12,10 +12,8 @@ use crate::cluster::Cluster;
 use crate::model::{Acceptance, Capabilities, Event, Snapshot, Work};
 use crate::package::{ActionContext, Fetcher, Files, Packages, Versions};
 use crate::record::Recorder;
-use crate::scenario::{
-    Action, Check, KubernetesVersion, Package, Plan, Scenario, Source, Step, Subject,
-};
-use crate::tools::Tool;
+use crate::scenario::{HelmUse, KubernetesVersion, Plan, Scenario, Step};
+use crate::tools::{Program, Tool, ToolError};
 
 pub(super) struct Session<'a> {
     pub plan: Plan,
@@ -201,7 +199,7 @@ fn fetcher<'a>(config: &'a RunConfig, cluster: &'a Cluster, files: &'a Files) ->
     }
 }
 
-/// Returns Helm's major version, or 0 if the scenario does not use Helm.
+/// Returns Helm's major version, or 0 if the walk has no Helm.
 async fn fetch(
     scenario: &Scenario,
     config: &RunConfig,
@@ -209,28 +207,33 @@ async fn fetch(
     fetcher: &Fetcher<'_>,
     packages: &mut Packages,
 ) -> Result<u32> {
-    let (runner, mut helm_major) = (&cluster.runner, 0);
-    if uses_helm(scenario) {
-        let helm = config.tools.get(Tool::Helm, None, runner).await?;
-        helm_major = helm.version.major;
-        cluster.link(&helm)?;
+    let helm = helm_for(scenario, config, cluster).await?;
+    if let Some(helm) = &helm {
+        cluster.link(helm)?;
     }
     packages.fetch_all(scenario, fetcher).await?;
-    Ok(helm_major)
+    Ok(helm.map_or(0, |helm| helm.version.major))
 }
 
-fn uses_helm(scenario: &Scenario) -> bool {
-    let in_package = |package: &Package| match &package.source {
-        Source::Chart(_) => true,
-        Source::Render(script) => script.contains("helm"),
-        Source::Manifests(_) | Source::Kustomize(_) => false,
-    };
-    let in_script = |it: &Action| matches!(it, Action::Run(run) if run.text.contains("helm"));
-    let mut actions = scenario
-        .all_steps()
-        .filter_map(|(_, step)| step.action.as_ref());
-    let in_check =
-        |it: &Check| matches!(&it.subject, Subject::Command(it) if it.script.contains("helm"));
-    let mut checks = scenario.all_steps().flat_map(|(_, step)| &step.expect);
-    scenario.packages.values().any(in_package) || actions.any(in_script) || checks.any(in_check)
+/// Every script gets the Helm that there is, but none is installed without a sign that it is needed.
+async fn helm_for(
+    scenario: &Scenario,
+    config: &RunConfig,
+    cluster: &Cluster,
+) -> Result<Option<Program>> {
+    let (tools, runner) = (&config.tools, &cluster.runner);
+    let get = || tools.get(Tool::Helm, None, runner);
+    Ok(match scenario.helm_use() {
+        HelmUse::Never => None,
+        HelmUse::Certain => Some(get().await?),
+        _ if tools.choice(Tool::Helm).is_some() => Some(get().await?),
+        HelmUse::Possible => tools.find(Tool::Helm, None, runner).await,
+        HelmUse::Likely => {
+            let tell = |error: &ToolError| {
+                let text = format!("A script may call Helm, and there is none: {error}");
+                runner.recorder.notice(&text);
+            };
+            get().await.inspect_err(tell).ok()
+        }
+    })
 }

@@ -69,7 +69,7 @@ impl Route for Helm {
             rendered,
             own.filter(|it| verb == "rollback" || !it.changes_render()),
         );
-        let keeps_values = flags.iter().any(|it| it.ends_with("reuse-values"));
+        let keeps_values = HelmFlag::keep_old_values(&HelmFlag::group(&flags));
         let cmd = match target.operation {
             Operation::Rollback => {
                 let revision = release.last_revision_of(&rendered.key);

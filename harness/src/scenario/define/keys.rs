@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::fields::Fields;
 use super::format::{Format, boolean, schema_of};
 use crate::scenario::context::Context;
-use crate::scenario::error::{either, unknown};
+use crate::scenario::error::{either, unknown_key};
 use crate::yaml::{Content, Mapping, Node, Result, Yaml};
 
 /// What messages and the schema say about a key.
@@ -191,7 +191,8 @@ impl<T: 'static> Keys<T> {
         for (key, _) in entries.map_err(|_| node.expected(&format!("a map for {what}")))? {
             let name = key.written().unwrap_or_default();
             if !known.contains(name) {
-                return Err(key.error(format!("in {what}: {}", unknown("key", name, known))));
+                let message = unknown_key(name, &Vec::from_iter(known));
+                return Err(key.error(format!("in {what}: {message}")));
             }
         }
         Ok(Fields { node, what })

@@ -188,3 +188,23 @@ fn utf16_without_a_byte_order_mark_is_refused_and_not_skipped() {
         );
     }
 }
+
+#[test]
+fn helm_is_seen_in_the_files_that_a_script_runs() {
+    let folder = folder_of(&[
+        ("ops/Makefile", "deploy:\n\t./deploy.sh\n"),
+        ("ops/deploy.sh", "helm install a ."),
+        ("seed.sh", "./seed.sh; kubectl get secrets -l helm.sh/chart"),
+    ]);
+    for (step, wanted) in [
+        ("expect: [object: ns/a]", HelmUse::Never),
+        ("run: ./seed.sh", HelmUse::Possible),
+        ("run: make -C ops deploy", HelmUse::Likely),
+        ("expect: [command: ops/deploy.sh]", HelmUse::Likely),
+        ("run: helm list", HelmUse::Certain),
+    ] {
+        let text = format!("kindwalk: 1\nsteps: [{{name: a, {step}}}]");
+        let plans = from_text(&text, "s", folder.path(), &Overrides::default()).unwrap();
+        assert_eq!(plans[0].scenario.helm_use(), wanted, "{step}");
+    }
+}

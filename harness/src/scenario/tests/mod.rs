@@ -1,8 +1,10 @@
 mod committed;
+mod conditions;
 mod files;
 mod includes;
 mod refusals;
 mod sample;
+mod spellings;
 mod vars;
 
 use std::path::{Path, PathBuf};

@@ -25,9 +25,9 @@ cases! {
         => Fails("found none"),
     a_category_stands_for_its_kinds: "expect: [{objects: all, namespace: default, count: 3, holds: 100ms}]"
         => Passes("found 3: web, kubernetes and web"),
-    a_hold_that_ended_early_says_what_followed: "run: kubectl create cm brief; sleep 2; kubectl delete cm brief; sleep 1,
+    a_hold_lasts_to_the_end_of_its_action: "run: kubectl create cm brief; sleep 0.5; kubectl delete cm brief,
         expect: [{object: cm/brief, namespace: default, holds: 100ms}]"
-        => Passes("but is no longer true: it does not exist"),
+        => Fails("when configmap/default/brief was deleted"),
 
     a_patch_to_the_default_account_is_a_change: "run: \"kubectl patch sa default -p 'imagePullSecrets: [{name: a}]'\", expect: [changes: none]"
         => Fails("serviceaccount/default/default was changed at imagePullSecrets"),
@@ -47,8 +47,8 @@ cases! {
         => Passes("1 created, 0 changed"),
     what_was_made_anew_was_removed: "run: kubectl get cm plain -o yaml | kubectl replace --force -f -, expect: [changes: {removed: []}]"
         => Fails("configmap/default/plain was removed, and created again"),
-    a_finding_is_not_absent_for_an_impossible_id: "run: kubectl delete svc c, expect: [{finding: stuck-deletion, subjects: [svc/default/c], absent: true}]"
-        => Fails("no ID can match svc/default/c: IDs call that kind service"),
+    a_finding_is_not_absent_for_an_impossible_id: "run: kubectl delete svc c, expect: [{finding: stuck-deletion, subjects: [servise/default/c], absent: true}]"
+        => Fails("no ID can match servise/default/c: this cluster has never served a kind called servise"),
 
     within_waits_for_a_change: "run: setsid -f sh -c 'sleep 2; kubectl create cm late' >/dev/null 2>&1,
         expect: [{changes: {created: [configmap/default/late]}, within: 2m}]"

@@ -83,9 +83,19 @@ cases! {
         => Fails("it is open for crd/widgets.example.org"),
     finding_absent_fails: "expect: [{finding: crd-not-upgraded, absent: true}]"
         => Fails("it is open for crd/widgets.example.org"),
+    finding_absent_needs_a_real_subject: "expect: [{finding: crd-not-upgraded, subjects: [crd/wigdets.*], absent: true}]"
+        => Fails("nothing like crd/wigdets.* has been in the cluster"),
+    finding_absent_takes_a_subject_that_is_gone: "expect: [{finding: crd-not-upgraded, subjects: ['*/mine'], absent: true}]"
+        => Passes("it is open for crd/widgets.example.org"),
     a_custom_resource_is_found_by_kind: "apply: {manifest: '{apiVersion: example.org/v1, kind: Widget, metadata: {name: w}, spec: {size: 1}}'},
         expect: [{object: widget/w, namespace: default, has: {spec: {size: 1}}}]"
         => Passes("widget.example.org/default/w"),
+    a_custom_resource_needs_a_namespace: "expect: [{object: widget/w, absent: true, within: 1h}]"
+        => Fails("Widget is a namespaced kind; add `namespace`"),
+    a_missing_namespace_fails_a_hold_at_once: "expect: [{objects: widgets, count: 0, holds: 1h, within: 1h}]"
+        => Fails("Widget is a namespaced kind"),
+    a_custom_resource_with_no_status_in_its_crd_is_ready: "expect: [{object: widget/w, namespace: default, ready: true}]"
+        => Passes("it gives no sign of readiness"),
     a_watch_outlives_a_change_to_its_crd: "upgrade: {package: new, crds: apply}, expect: [
         {object: widget/w, namespace: default, throughout: true}, {object: widget/w, namespace: default, holds: 2s}]"
         => Passes("exists"),

@@ -8,6 +8,10 @@ steps:
       kubectl create namespace shop
       kubectl apply --namespace shop -f - <<'END'
       {apiVersion: v1, kind: List, items: [
+        {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: gadgets.example.org}, spec: {
+          group: example.org, scope: Namespaced, names: {kind: Gadget, plural: gadgets}, versions: [{name: v1, served: true, storage: true,
+            subresources: {status: {}}, schema: {openAPIV3Schema: {type: object, properties: {
+              status: {type: object, default: {}, properties: {phase: {type: string, default: Active}}}}}}}]}},
         {apiVersion: v1, kind: ConfigMap, metadata: {name: a, labels: {tier: web}}, data: {colour: red, size: "1"}},
         {apiVersion: v1, kind: ConfigMap, metadata: {name: b, labels: {tier: web}}, data: {colour: blue, size: "1"}},
         {apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {password: correct-horse}},
@@ -35,13 +39,17 @@ cases! {
         {object: deploy/web, namespace: shop}, {object: Deployment/web, namespace: shop},
         {object: deployments.v1.apps/web, namespace: shop}, {object: deployments.apps/web, namespace: shop}]"
         => Passes("deployment/shop/web"),
-    a_missing_namespace_fails_at_once: "expect: [{object: configmap/none, absent: true, within: 1h}]"
-        => Fails("ConfigMap is a namespaced kind; add `namespace`"),
-    a_missing_namespace_fails_a_count: "expect: [{objects: jobs, count: 0, within: 1h}]"
-        => Fails("Job is a namespaced kind"),
-    a_missing_namespace_fails_a_hold_at_once: "expect: [{objects: jobs, count: 0, holds: 1h, within: 1h}]"
-        => Fails("Job is a namespaced kind"),
+    nothing_is_absent_from_an_unknown_namespace: "expect: [{object: cm/a, namespace: shp, absent: true, within: 1ms}]"
+        => Fails("never seen a namespace shp"),
+    a_namespace_may_be_made_by_the_action: "run: kubectl create namespace later, expect: [{objects: pods, namespace: later, count: 0, throughout: true}]"
+        => Passes("found none"),
 
+    a_status_of_defaults_is_not_ready: "apply: {manifest: '{apiVersion: example.org/v1, kind: Gadget, metadata: {name: g}}'}, retry: 1m,
+        expect: [{object: gadget/g, namespace: default, has: {status: {phase: Active}}}, {object: gadget/g, namespace: default, ready: true, within: 1ms}]"
+        => Fails("nobody has written it yet"),
+    a_written_status_is_ready: r#"run: "kubectl patch gadget/g --subresource status --type merge -p 'status: {phase: Running}'",
+        expect: [{object: gadget/g, namespace: default, ready: true, holds: 100ms}]"#
+        => Passes("is ready"),
     ready_passes: "expect: [{object: deployment/web, namespace: shop, ready: true}]"
         => Passes("is ready"),
 

@@ -35,8 +35,8 @@ cases! {
         => Fails("it was not true when the action began: data.state is \"dim\""),
     command_is_tried_until_it_succeeds: "expect: [{command: 'echo x >> tries; test $(wc -l < tries) = 3; echo third', contains: third}]"
         => Passes("third"),
-    command_fails_with_its_last_line: "expect: [{command: 'echo one; kubectl get cm none', within: 0s}]"
-        => Fails("exit 1: Error from server (NotFound)"),
+    command_fails_with_its_output: "expect: [{command: 'echo no such table >&2; kubectl get cm none', within: 0s}]"
+        => Fails("exit 1: no such table\nError from server (NotFound)"),
     command_holds: "expect: [{command: 'true', holds: 300ms}]"
         => Passes("no gap in"),
     command_does_not_hold: "expect: [{command: 'echo x >> held; test $(wc -l < held) != 3', holds: 1h}]"
@@ -47,6 +47,12 @@ cases! {
         => Fails("1 gap in"),
     max_gap_allows_one_and_reports_it: "run: 'touch down; while [ -e down ]; do sleep 0.05; done', expect: [{command: '! rm down', throughout: true, maxGap: 1h}]"
         => Passes(" s in): exit 1"),
+    a_hang_is_a_gap: "run: 'touch hang; while [ -e hang ]; do sleep 0.05; done', expect: [{command: 'if rm hang; then sleep 7; fi', throughout: true, maxGap: 1s}]"
+        => Fails("it hung, and answered only after"),
+    a_hang_that_never_ends_breaks_a_hold: "expect: [{command: 'mkdir once || sleep 3600', holds: 1h, within: 1h}]"
+        => Fails("it hung, and had not answered after"),
+    a_probe_that_is_always_slow_has_no_gap: "run: 'true', expect: [{command: sleep 1.5, throughout: true}]"
+        => Passes("no gap in"),
     holds_sees_a_delete: "run: kubectl delete cm/lamp; sh flip lit, expect: [{object: cm/lamp, namespace: default, holds: 1h}]"
         => Fails("was deleted (the server does not tell by whom)"),
     holds_sees_a_short_life: "run: kubectl create cm moth --from-literal a=1 --field-manager night; kubectl delete cm moth, expect: [{object: cm/moth, namespace: default, absent: true, holds: 1h}]"

@@ -1,8 +1,10 @@
 //! Finding nothing proves little when the check may have looked in the wrong place.
 
+use super::cluster::subject;
+use super::subject::Subject;
 use super::{CheckError, Result, lookup};
 use crate::model::{Id, IdPattern, Kind, KindStore, Snapshot, StoreState, listed};
-use crate::scenario::{is_dns_label, is_dns_subdomain};
+use crate::scenario::{self, Action, Check, Scenario, is_dns_label, is_dns_subdomain};
 
 /// Built-in kinds whose names need not be DNS names.
 const FREELY_NAMED: [&str; 11] = [
@@ -65,7 +67,47 @@ fn could_be_named(store: &KindStore, name: &str, snapshot: &Snapshot) -> bool {
     }
 }
 
-/// A namespace may rightly not be there yet, so only a likely misspelling fails.
+/// The namespaces that the walk has seen, and those in which the scenario puts or expects something.
+pub fn expected_namespaces(scenario: &Scenario, now: &Snapshot) -> Vec<String> {
+    fn of_check(check: &Check) -> Option<&str> {
+        match &check.subject {
+            scenario::Subject::Cluster(check) => {
+                let subject = subject(&check.on);
+                subject.namespace().filter(|_| !subject.admits_none())
+            }
+            _ => None,
+        }
+    }
+    let steps = || scenario.all_steps().map(|(_, step)| step);
+    let of_applies = steps().filter_map(|step| match &step.action {
+        Some(Action::Apply(objects)) => objects.namespace.as_deref(),
+        _ => None,
+    });
+    let of_checks = steps().flat_map(|step| &step.expect).filter_map(of_check);
+    let of_packages = scenario.packages.values().map(|it| it.namespace.as_str());
+    let all = of_packages.chain(of_applies).chain(of_checks);
+    all.chain(now.namespaces_seen()).map(Into::into).collect()
+}
+
+/// Nothing can be in a namespace that only this check knows of, so the check could not fail.
+pub fn check_namespace(subject: &dyn Subject, expected: &[String], now: &Snapshot) -> Result<()> {
+    let Some(namespace) = subject.namespace().filter(|it| *it != "*") else {
+        return Ok(());
+    };
+    let stores = lookup::stores(now, subject.kind())?;
+    if expected.iter().any(|it| it == namespace)
+        || now.namespaces_seen().any(|it| it == namespace)
+        || stores.iter().all(|store| !store.kind.namespaced)
+    {
+        return Ok(());
+    }
+    Err(CheckError::Missing(format!(
+        "this walk has never seen a namespace {namespace}, and the scenario puts nothing in it; \
+         correct the name, or check `object: namespace/{namespace}` with `absent: true`"
+    )))
+}
+
+/// A namespace may rightly not be there yet. [`check_namespace`] decides that.
 fn of_namespace(snapshot: &Snapshot, namespace: &str) -> Result<String> {
     if snapshot.namespaces_seen().any(|seen| seen == namespace) {
         return Ok(String::new());

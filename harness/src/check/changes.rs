@@ -27,11 +27,13 @@ fn describe(change: &Change) -> String {
     format!("{} was {}{at}", change.id, verb(change.change))
 }
 
-/// The inventory calls it a change. Hooks, and what controllers create, are meant to be replaced.
+/// The inventory calls it a change. Hooks, and what controllers create, are meant to be replaced,
+/// but a claim takes its data with it.
 fn is_replaced(change: &Change, now: &Inventory) -> bool {
     change.fields.iter().any(|f| f.path == "metadata.uid")
         && now.object(&change.id).is_some_and(|object| {
-            object.owners().is_empty() && object.annotation("helm.sh/hook").is_none()
+            change.id.kind() == "persistentvolumeclaim"
+                || object.owners().is_empty() && !object.is_hook()
         })
 }
 
@@ -85,4 +87,40 @@ pub fn expectation(check: &ChangesCheck) -> String {
     let lists = lists.chain(check.unchanged.as_deref().map(|list| ("unchanged", list)));
     let parts = lists.map(|(name, patterns)| format!("{name}: {}", listed(patterns, 6)));
     parts.collect::<Vec<_>>().join("; ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::check::fixture::{any_check, snapshot};
+    use crate::scenario::Subject;
+
+    /// Whether `removed: []` passes on a step that made the object anew.
+    fn passes_when_remade(id: &str, owners: &str, keys: usize) -> bool {
+        let [before, after] = ["old", "new"].map(|age| {
+            let data = String::from_iter((0..keys).map(|n| format!("k{n}: {age}, ")));
+            let metadata = format!("uid: {age}, ownerReferences: {owners}");
+            let body = format!("data: {{{data}}}, metadata: {{{metadata}}}");
+            Inventory::of(snapshot(&format!("{id}: {{{body}}}")))
+        });
+        let Subject::Changes(check) = any_check("changes: {removed: []}").subject else {
+            panic!("it is a check on changes");
+        };
+        judge(&check, &after.changes_since(&before), &after).is_true()
+    }
+
+    #[test]
+    fn what_was_made_anew_was_removed_however_much_else_changed() {
+        assert!(!passes_when_remade("configmap/a/b", "[]", 25));
+    }
+
+    #[test]
+    fn an_owner_may_replace_anything_but_a_claim() {
+        assert!(passes_when_remade("configmap/a/b", "[{uid: o}]", 0));
+        assert!(!passes_when_remade(
+            "persistentvolumeclaim/a/b",
+            "[{uid: o}]",
+            0
+        ));
+    }
 }

@@ -2,7 +2,7 @@
 
 use super::absence;
 use super::verdict::optional_list;
-use crate::model::{Finding, IdPattern, Snapshot, Verdict, listed};
+use crate::model::{Finding, Id, IdPattern, Snapshot, Verdict, listed};
 use crate::scenario::FindingCheck;
 
 /// `was_tried` says whether any step so far could have raised the rule.
@@ -26,6 +26,22 @@ pub fn judge(check: &FindingCheck, open: &[&Finding], was_tried: bool, now: &Sna
         (false, patterns) => is_open && patterns.iter().all(is_named),
     };
     Verdict::new(holds, seen)
+}
+
+/// While the rule is open, a misspelt subject would be all that lets `absent` pass.
+pub fn unknown_subject(
+    check: &FindingCheck,
+    open: &[&Finding],
+    ever_seen: &imbl::OrdSet<Id>,
+) -> Option<String> {
+    let is_unknown = |it: &&IdPattern| !ever_seen.iter().any(|id| it.matches(id.as_str()));
+    let is_open = open.iter().any(|finding| finding.rule == check.rule);
+    let unknown = check
+        .subjects
+        .iter()
+        .filter(|_| check.absent && is_open)
+        .find(is_unknown)?;
+    Some(format!("nothing like {unknown} has been in the cluster"))
 }
 
 pub fn expectation(check: &FindingCheck) -> String {

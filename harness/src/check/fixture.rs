@@ -11,11 +11,12 @@ use crate::scenario::{Check, ClusterCheck, Overrides, Subject, from_text};
 
 /// Each kind's group, name and short name, and whether it is namespaced.
 #[rustfmt::skip]
-const KINDS: [(&str, &str, Option<&str>, bool); 15] = [
+const KINDS: [(&str, &str, Option<&str>, bool); 16] = [
     ("", "ConfigMap", Some("cm"), true),
     ("", "Event", None, true),
     ("", "Namespace", None, false),
     ("", "Node", None, false),
+    ("", "PersistentVolumeClaim", Some("pvc"), true),
     ("", "Pod", None, true),
     ("", "Secret", None, true),
     ("", "Service", Some("svc"), true),

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use chrono::{DateTime, Utc};
 
+use super::{Pace, Wait};
 use crate::model::{Gap, Truth, Verdict, counted};
 
 const MAX_LISTED_GAPS: usize = 20;
@@ -24,6 +25,7 @@ impl From<Verdict> for Measured {
 pub struct Tries {
     first: DateTime<Utc>,
     count: usize,
+    pace: Pace,
     outages: Vec<Outage>,
 }
 
@@ -55,17 +57,49 @@ impl Outage {
 }
 
 impl Tries {
-    /// After a good try that began at `first`.
-    pub fn new(first: DateTime<Utc>) -> Self {
+    /// After a good try that began at `first`, and took `length`.
+    pub fn new(first: DateTime<Utc>, length: Duration) -> Self {
         Self {
             first,
             count: 1,
+            pace: Pace::new(length),
             outages: Vec::new(),
         }
     }
 
-    pub fn add(&mut self, began: DateTime<Utc>, verdict: Verdict) {
+    pub fn pace(&self) -> &Pace {
+        &self.pace
+    }
+
+    /// A good try that hung is a gap, for as long as its answer was late.
+    pub fn add(&mut self, began: DateTime<Utc>, wait: Wait, verdict: Verdict) {
         self.count += 1;
+        match self.pace.hang(wait) {
+            _ if !verdict.is_true() => self.enter(began, verdict),
+            Some(late) => {
+                self.enter(began, self.hung("answered only after", wait));
+                self.enter(began + late, verdict);
+            }
+            None => {
+                self.pace.add(wait.length);
+                self.enter(began, verdict);
+            }
+        }
+    }
+
+    /// For a try that was given up.
+    pub fn add_unanswered(&mut self, began: DateTime<Utc>, wait: Wait) {
+        self.add(began, wait, self.hung("had not answered after", wait));
+    }
+
+    fn hung(&self, outcome: &str, wait: Wait) -> Verdict {
+        let [length, usual] = [wait.length, self.pace.usual()].map(|it| it.as_secs_f64());
+        let seen =
+            format!("it hung, and {outcome} {length:.1} s; a try usually takes {usual:.2} s");
+        Verdict::new(false, seen)
+    }
+
+    fn enter(&mut self, began: DateTime<Utc>, verdict: Verdict) {
         match (
             self.outages.last_mut().filter(|it| it.end.is_none()),
             verdict.truth,
@@ -81,6 +115,12 @@ impl Tries {
                 verdict,
             }),
         }
+    }
+
+    /// The length of the latest time in which it was not true, ended or not.
+    pub fn last_gap(&self, now: DateTime<Utc>) -> Duration {
+        let last = self.outages.last();
+        last.map_or(Duration::ZERO, |it| it.length(now))
     }
 
     /// For how long it has been failing, if the last try did.
@@ -131,17 +171,21 @@ mod tests {
     use super::*;
 
     /// One try a second: `+` is true, `-` false and `?` unknown. A good one comes before them.
+    /// `h` is true, after it hung for four seconds.
     fn judge(tries: &str, max_gap: u64) -> Measured {
-        let at = |second: usize| DateTime::from_timestamp(second as i64, 0).unwrap();
-        let mut all = Tries::new(at(0));
-        for (position, sign) in tries.chars().enumerate() {
+        let mut now = DateTime::UNIX_EPOCH + Duration::from_secs(1);
+        let mut all = Tries::new(DateTime::UNIX_EPOCH, Duration::ZERO);
+        for sign in tries.chars() {
+            let length = Duration::from_secs(if sign == 'h' { 4 } else { 1 });
             let verdict = match sign {
                 '?' => Verdict::unknown("unreadable"),
-                _ => Verdict::new(sign == '+', "down"),
+                _ => Verdict::new(sign != '-', "down"),
             };
-            all.add(at(position + 1), verdict);
+            let waited = length * u32::from(sign == 'h');
+            all.add(now, Wait::idle(waited), verdict);
+            now += length;
         }
-        all.judge(Duration::from_secs(max_gap), at(tries.len() + 1))
+        all.judge(Duration::from_secs(max_gap), now)
     }
 
     #[test]
@@ -169,6 +213,11 @@ mod tests {
             ("+?+", 0, Truth::Unknown),
             ("+?+", 2, Truth::True),
             ("???+---+", 2, Truth::False),
+            ("+h+", 0, Truth::False),
+            ("+h", 3, Truth::False),
+            ("+h+h+", 4, Truth::True),
+            ("-h+", 4, Truth::False),
+            ("?h+", 4, Truth::False),
         ] {
             assert_eq!(
                 judge(tries, max_gap).verdict.truth,

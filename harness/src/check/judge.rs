@@ -5,10 +5,11 @@ use humantime::format_duration;
 use super::cluster::subject;
 use super::verdict::verdict_of;
 use super::{
-    CheckError, Result, SavedState, changes, command, finding, leftovers, lookup, pods, text,
+    CheckError, Result, SavedState, absence, changes, command, finding, leftovers, lookup, pods,
+    text,
 };
 use crate::model::{Id, PackageCrd, Snapshot, Verdict};
-use crate::scenario::{Check, ClusterCheck, ClusterSubject, Subject};
+use crate::scenario::{Check, ClusterCheck, ClusterSubject, Subject, built_in_kind};
 
 /// A check on objects, with what it refers to.
 pub struct Judge<'a> {
@@ -17,12 +18,17 @@ pub struct Judge<'a> {
     pub saved: Option<&'a SavedState>,
     /// For `match`.
     pub package_crds: &'a [PackageCrd],
+    /// Those in which finding nothing counts, even before they exist.
+    pub namespaces: &'a [String],
 }
 
 impl Judge<'_> {
     /// The kinds that the verdict depends on.
-    pub fn kinds(&self) -> [&str; 2] {
-        [subject(&self.check.on).kind(), "namespace"]
+    pub fn kinds(&self) -> Vec<&str> {
+        let subject = subject(&self.check.on);
+        let crds = subject.reads_crds() && built_in_kind(subject.kind()).is_none();
+        let kinds = [subject.kind(), "namespace"].into_iter();
+        kinds.chain(crds.then_some("crd")).collect()
     }
 
     /// Whether a check that is false now can never become true.
@@ -36,7 +42,11 @@ impl Judge<'_> {
                 "`{key}` has no value in `has`; give it one, or write `{key}: null` if it must be absent"
             )));
         }
-        let verdict = subject(&self.check.on).judge(snapshot, self.package_crds)?;
+        let subject = subject(&self.check.on);
+        let verdict = subject.judge(snapshot, self.package_crds)?;
+        if verdict.is_true() && subject.admits_none() {
+            absence::check_namespace(subject, self.namespaces, snapshot)?;
+        }
         let (Some(name), true) = (&self.check.same_as, verdict.is_true()) else {
             return Ok(verdict);
         };
@@ -82,7 +92,7 @@ pub fn objects_of(check: &Check, now: &Snapshot) -> Vec<Id> {
         Subject::Cluster(check) => match &check.on {
             ClusterSubject::Object(check) => lookup::named(now, &check.object),
             on => lookup::objects(now, subject(on).kind(), Some("*"), None).map(|mut all| {
-                all.retain(|it| subject(on).selects(it) && subject(on).rejects(it));
+                all.retain(|it| subject(on).selects(it) && subject(on).rejects(it, now));
                 all
             }),
         },

@@ -2,28 +2,29 @@
 
 use std::sync::Arc;
 
-use super::ready::{self, NO_SIGN, Ready};
+use super::ready::{self, NO_SIGN, Ready, UNWRITTEN};
 use super::subset;
 use super::verdict::optional;
 use crate::expression::{EvaluationError, Expression};
-use crate::model::{Object, listed, text};
+use crate::model::{Object, Snapshot, listed, text};
 use crate::scenario::{Condition, ObjectMatchers};
 
-pub fn mismatches(matchers: &ObjectMatchers, object: &Object) -> Vec<String> {
+pub fn mismatches(matchers: &ObjectMatchers, object: &Object, now: &Snapshot) -> Vec<String> {
     let (has, kind) = (matchers.has.as_ref(), object.id.kind());
     let mut lines = has.map_or(Vec::new(), |has| {
         subset::mismatches(has, &object.body, kind)
     });
-    lines.extend(matchers.ready.and_then(|r| ready_mismatch(r, object)));
+    lines.extend(matchers.ready.and_then(|r| ready_mismatch(r, object, now)));
     lines.extend((matchers.condition.as_ref()).and_then(|c| condition_mismatch(c, object)));
     lines.extend(matchers.cel.as_ref().and_then(|c| cel_mismatch(c, object)));
     lines
 }
 
 /// What a reader must know of a pass on these objects, to end its sentence.
-pub fn caveat(matchers: &ObjectMatchers, objects: &[&Arc<Object>]) -> String {
+pub fn caveat(matchers: &ObjectMatchers, objects: &[&Arc<Object>], now: &Snapshot) -> String {
     let asks_ready = matchers.ready == Some(true);
-    let is_silent = |object: &&&Arc<Object>| asks_ready && ready::judge(object) == Ready::NoSign;
+    let is_silent =
+        |object: &&&Arc<Object>| asks_ready && ready::judge(object, now) == Ready::NoSign;
     let silent: Vec<_> = objects.iter().filter(is_silent).map(|o| &o.id).collect();
     match &silent[..] {
         [] => String::new(),
@@ -32,9 +33,11 @@ pub fn caveat(matchers: &ObjectMatchers, objects: &[&Arc<Object>]) -> String {
     }
 }
 
-fn ready_mismatch(wanted: bool, object: &Object) -> Option<String> {
-    match (wanted, ready::judge(object)) {
+fn ready_mismatch(wanted: bool, object: &Object, now: &Snapshot) -> Option<String> {
+    match (wanted, ready::judge(object, now)) {
         (true, Ready::No(why)) => Some(format!("it is not ready: {why}")),
+        (true, Ready::Unwritten) => Some(format!("it is not ready: {UNWRITTEN}")),
+        (false, Ready::Unwritten) => Some(UNWRITTEN.into()),
         (false, Ready::Yes) => Some("it is ready".into()),
         (false, Ready::NoSign) => Some(NO_SIGN.into()),
         _ => None,

@@ -14,6 +14,7 @@ pub mod finding;
 #[cfg(test)]
 pub mod fixture;
 mod gaps;
+mod hang;
 mod judge;
 pub mod leftovers;
 mod lookup;
@@ -23,6 +24,7 @@ mod ready;
 mod saved;
 mod selection;
 mod span;
+mod status;
 mod subject;
 mod subset;
 #[cfg(test)]
@@ -30,9 +32,11 @@ mod tests;
 pub mod text;
 mod verdict;
 
+pub use absence::expected_namespaces;
 pub use endpoints::endpoints;
 pub use error::{CheckError, Result};
 pub use gaps::{Measured, Tries};
+pub use hang::{Pace, Wait};
 pub use judge::{Judge, expectation, objects_of};
 pub use saved::SavedState;
 pub use span::SpanJudge;

@@ -1,11 +1,25 @@
 //! `ready`: the rules of kstatus, and the other ways in which custom resources say that they fail.
 
-use crate::model::{Object, Readiness, describe_condition, readiness, text};
+use super::status;
+use crate::model::{Object, Readiness, Snapshot, describe_condition, items, readiness, text};
 
 const CONDITIONS: [&str; 2] = ["Ready", "Available"];
+/// Other conditions that must be true, and that must not be. They decide only where nothing else does.
+#[rustfmt::skip]
+const GOOD_CONDITIONS: [&str; 7] = [
+    "Accepted", "Established", "Healthy", "Programmed", "Reconciled", "ReconcileSuccess", "Synced",
+];
+const BAD_CONDITIONS: [&str; 3] = ["Degraded", "Error", "NotReady"];
 /// Fields of a status that hold one word.
 const STATE_FIELDS: [&str; 2] = ["phase", "state"];
 const BAD_STATES: [&str; 5] = ["failed", "failure", "error", "notready", "pending"];
+/// Parts of other states that are not ready, as in `CreateFailed`. A true `Ready` outweighs them.
+#[rustfmt::skip]
+const UNFINISHED_STATES: [&str; 23] = [
+    "creating", "degraded", "deleting", "deploying", "error", "fail", "initializing", "inprogress", "installing",
+    "invalid", "notready", "pending", "progressing", "provisioning", "reconciling", "starting", "terminating",
+    "unavailable", "unhealthy", "unknown", "updating", "upgrading", "waiting",
+];
 const GOOD_STATES: [&str; 7] = [
     "ready",
     "available",
@@ -17,16 +31,19 @@ const GOOD_STATES: [&str; 7] = [
 ];
 
 pub const NO_SIGN: &str = "it gives no sign of readiness, so it counts as ready because it exists";
+pub const UNWRITTEN: &str = "its CRD has a status, and nobody has written it yet";
 
 #[derive(Debug, PartialEq)]
 pub enum Ready {
     Yes,
     /// It has no status that says.
     NoSign,
+    /// Its controller has yet to say.
+    Unwritten,
     No(String),
 }
 
-pub fn judge(object: &Object) -> Ready {
+pub fn judge(object: &Object, snapshot: &Snapshot) -> Ready {
     if let Readiness::Pending(why) | Readiness::Failed(why) = readiness(object) {
         return Ready::No(why);
     }
@@ -38,7 +55,12 @@ pub fn judge(object: &Object) -> Ready {
         "apiservice" if object.condition("Available").is_none() => {
             Ready::No("it is not Available yet".into())
         }
-        _ => by_status(object),
+        _ => match by_status(object) {
+            no @ Ready::No(_) => no,
+            _ if status::is_unwritten(object, snapshot) => Ready::Unwritten,
+            Ready::NoSign => weaker_objection(object).map_or(Ready::NoSign, Ready::No),
+            yes => yes,
+        },
     }
 }
 
@@ -73,4 +95,21 @@ fn by_status(object: &Object) -> Ready {
         Some(false) => Ready::No("its status.ready is false".into()),
         None => verdict,
     }
+}
+
+/// What speaks against an object whose status has none of the usual signs.
+fn weaker_objection(object: &Object) -> Option<String> {
+    let by_state = STATE_FIELDS.iter().find_map(|field| {
+        let state = text(&object.status()[field]);
+        let letters = state.to_lowercase().replace([' ', '-', '_'], "");
+        let is_unfinished = UNFINISHED_STATES.iter().any(|it| letters.contains(it));
+        is_unfinished.then(|| format!("its {field} is {state}"))
+    });
+    let mut conditions = items(&object.status()["conditions"]).iter();
+    let against = conditions.find(|condition| match text(&condition["type"]) {
+        name if BAD_CONDITIONS.contains(&name) => condition["status"] == "True",
+        name if GOOD_CONDITIONS.contains(&name) => condition["status"] != "True",
+        _ => false,
+    });
+    by_state.or(against.map(describe_condition))
 }

@@ -17,6 +17,21 @@ pub trait Subject {
 
     fn expectation(&self) -> String;
 
+    /// The namespace that it looks in, as the scenario writes it.
+    fn namespace(&self) -> Option<&str> {
+        None
+    }
+
+    /// Whether it can be true with no object at all.
+    fn admits_none(&self) -> bool {
+        false
+    }
+
+    /// Whether the verdict on a custom resource depends on its CRD too.
+    fn reads_crds(&self) -> bool {
+        false
+    }
+
     /// `packaged` are the CRDs of the package that `match` names.
     fn judge(&self, snapshot: &Snapshot, packaged: &[PackageCrd]) -> Result<Verdict>;
 
@@ -37,7 +52,7 @@ pub trait Subject {
     }
 
     /// Whether a selected object makes the check false by itself.
-    fn rejects(&self, _: &Object) -> bool {
+    fn rejects(&self, _: &Object, _: &Snapshot) -> bool {
         false
     }
 

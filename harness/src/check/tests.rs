@@ -10,7 +10,7 @@ namespace/default: {}
 namespace/shop: {}
 node/control-plane: {metadata: {labels: {example.org/rack: "1", example.org/boss: "yes"}}}
 node/worker: {metadata: {labels: {example.org/rack: "1"}}}
-crd/clusters.a.example.org: {}
+crd/clusters.a.example.org: {spec: {versions: [{name: v1, subresources: {status: {}}}]}}
 crd/clusters.b.example.org: {}
 configmap/default/plain: {data: {size: 1Gi}}
 configmap/shop/a: {metadata: {labels: {tier: web}}, data: {colour: red, size: "1"}}
@@ -31,6 +31,10 @@ deployment/shop/web:
     conditions:
       - {type: Available, status: "True", reason: MinimumReplicasAvailable}
       - {type: Progressing, status: "True", reason: NewReplicaSetAvailable}
+cluster.a.example.org/shop/new: {spec: {}}
+cluster.a.example.org/shop/seen: {status: {observedGeneration: 1}}
+cluster.a.example.org/shop/starting: {status: {phase: Provisioning}}
+cluster.a.example.org/shop/unsynced: {status: {conditions: [{type: Synced, status: "False"}]}}
 cluster.b.example.org/default/silent: {spec: {}}
 cluster.b.example.org/default/sound: {status: {conditions: [{type: Available, status: "True"}]}}
 cluster.b.example.org/default/unavailable: {status: {conditions: [{type: Available, status: "False"}]}}
@@ -53,6 +57,7 @@ fn assert_outcome(text: &str, outcome: Outcome) {
         check: &check(text),
         saved: None,
         package_crds: &[],
+        namespaces: &["later".into()],
     };
     let result = judge.judge(&snapshot(OBJECTS));
     let is_invalid = matches!(result, Err(CheckError::Invalid(_)));
@@ -93,7 +98,7 @@ cases! {
 
     an_ambiguous_kind_is_not_absent: "{object: cluster/sound, namespace: default, absent: true}"
         => Fails("fits cluster.a.example.org and cluster.b.example.org"),
-    an_ambiguous_kind_does_not_count_as_none: "{objects: clusters, namespace: '*', count: 0}"
+    an_ambiguous_kind_does_not_count_as_none: "{objects: clusters, namespace: default, count: 0}"
         => Fails("write one of those"),
     an_impossible_name_is_not_absent: "{object: cm/Plain, namespace: default, absent: true}"
         => IsInvalid("no ConfigMap can be named \"Plain\""),
@@ -105,6 +110,12 @@ cases! {
         => Fails("never seen a namespace defualt; did you mean default?"),
     an_unseen_namespace_is_said_to_be_so: "{object: cm/plain, namespace: later, absent: true}"
         => Passes("it does not exist, and this walk has never seen a namespace later"),
+    a_namespace_that_only_the_check_names_is_not_empty: "{objects: pods, namespace: shop-system, count: 0}"
+        => Fails("never seen a namespace shop-system, and the scenario puts nothing in it"),
+    nothing_is_absent_from_a_short_misspelt_namespace: "{object: cm/a, namespace: shp, absent: true}"
+        => Fails("never seen a namespace shp"),
+    a_cluster_scoped_kind_ignores_the_namespace: "{object: clusterrole/a, namespace: shp, absent: true}"
+        => Passes("it does not exist"),
 
     has_takes_a_subset_and_null: "{object: cm/a, namespace: shop, has: {data: {colour: red, shape: null}}}"
         => Passes("data.colour \"red\""),
@@ -124,8 +135,8 @@ cases! {
         => IsInvalid("`app` has no value in `has`"),
     has_refuses_a_node_label_with_no_value: "{nodeLabels: example.org/, has: {example.org/a}}"
         => IsInvalid("`example.org/a` has no value in `has`"),
-    has_refuses_a_path: "{object: pod/web, namespace: default, has: {spec.nodeName: null}}"
-        => Fails("`spec.nodeName` is read as one key"),
+    has_refuses_a_path: "{object: pod/web, namespace: default, has: {spec: {affinity: {nodeAffinity.x: null}}}}"
+        => Fails("`nodeAffinity.x` is read as one key"),
 
     ready_fails: "{object: pod/nowhere, namespace: shop, ready: true}"
         => Fails("it is not ready"),
@@ -141,6 +152,16 @@ cases! {
         => Fails("its phase is Failed"),
     no_sign_of_readiness_is_said: "{object: cluster.b.example.org/silent, namespace: default, ready: true}"
         => Passes("it gives no sign of readiness"),
+    an_unwritten_status_is_not_ready: "{object: cluster.a.example.org/new, namespace: shop, ready: true}"
+        => Fails("nobody has written it yet"),
+    an_unwritten_status_does_not_show_a_refusal: "{object: cluster.a.example.org/new, namespace: shop, ready: false}"
+        => Fails("nobody has written it yet"),
+    a_written_status_may_give_no_sign: "{object: cluster.a.example.org/seen, namespace: shop, ready: true}"
+        => Passes("it gives no sign of readiness"),
+    a_phase_on_the_way_is_not_ready: "{object: cluster.a.example.org/starting, namespace: shop, ready: true}"
+        => Fails("its phase is Provisioning"),
+    another_false_condition_is_not_ready: "{object: cluster.a.example.org/unsynced, namespace: shop, ready: true}"
+        => Fails("Synced is False"),
 
     a_condition_fails_by_status: "{object: pod/nowhere, namespace: shop, condition: PodScheduled}"
         => Fails("its condition PodScheduled is False, with reason Unschedulable"),

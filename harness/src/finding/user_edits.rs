@@ -11,7 +11,7 @@ pub struct UserEdits(OrdMap<Id, Edit>);
 
 #[derive(Clone, Debug, PartialEq)]
 enum Edit {
-    /// The object was created or deleted, or changed in more fields than are listed.
+    /// The object was created, deleted or made anew.
     Whole,
     Fields(Vec<String>),
 }
@@ -20,7 +20,6 @@ impl UserEdits {
     pub(super) fn add(&mut self, change: &Change) {
         let paths = change.fields.iter().map(|field| field.path.clone());
         let is_whole = change.change != ChangeKind::Changed
-            || change.field_count > change.fields.len()
             || paths.clone().any(|path| path == "metadata.uid");
         let edit = self.0.entry(change.id.clone());
         match edit.or_insert(Edit::Fields(Vec::new())) {

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Id;
 
+const MAX_RECORDED_FIELDS: usize = 20;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ChangeKind {
@@ -31,12 +33,21 @@ pub struct Change {
     /// Who made the change, by the API server's audit log. Empty where that is unknown.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub actors: Vec<String>,
-    /// The first fields that changed. For node state, the path is the node's name.
+    /// The fields that changed; in the record, only the first. For node state, the path is the node's name.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub fields: Vec<FieldChange>,
     /// How many fields changed, listed or not.
     #[serde(default)]
     pub field_count: usize,
+}
+
+impl Change {
+    /// As it is recorded for people to read. Checks and rules judge the whole.
+    pub fn abridged(&self) -> Self {
+        let mut change = self.clone();
+        change.fields.truncate(MAX_RECORDED_FIELDS);
+        change
+    }
 }
 
 /// Values are compact JSON, truncated when long; `None` means that the field was not there.

@@ -11,8 +11,6 @@ use super::{
     differences, is_noise, significant_part,
 };
 
-const MAX_FIELDS_LISTED: usize = 20;
-
 #[derive(Clone, Debug, Default)]
 pub struct Inventory {
     pub snapshot: Snapshot,
@@ -93,15 +91,15 @@ impl Inventory {
         if both.is_some_and(|(old, new)| Arc::ptr_eq(old, new)) {
             return None;
         }
-        let (mut fields, mut field_count) = (Vec::new(), 0);
+        let mut fields = Vec::new();
         if (old.is_some() && new.is_some()) || id.is_node_state() {
             let part = |item: Option<&Item>| item.map_or(json!({}), Item::significant_part);
-            (fields, field_count) = changed_fields(&part(old), &part(new));
+            fields = changed_fields(&part(old), &part(new));
         }
         let change = match (old, new) {
             (None, _) => ChangeKind::Created,
             (_, None) => ChangeKind::Removed,
-            _ if field_count == 0 => return None,
+            _ if fields.is_empty() => return None,
             _ => ChangeKind::Changed,
         };
         let (manager, generation) = match both {
@@ -118,8 +116,8 @@ impl Inventory {
             generation,
             manager: manager.map(str::to_owned),
             actors: Vec::new(),
+            field_count: fields.len(),
             fields,
-            field_count,
         })
     }
 
@@ -169,26 +167,24 @@ impl Inventory {
     }
 }
 
-/// The first fields that differ, and how many do.
-fn changed_fields(old: &Value, new: &Value) -> (Vec<FieldChange>, usize) {
+fn changed_fields(old: &Value, new: &Value) -> Vec<FieldChange> {
     let found = differences(old, new);
-    let listed = found.iter().take(MAX_FIELDS_LISTED);
-    (listed.map(|d| d.to_field_change()).collect(), found.len())
+    found.iter().map(|it| it.to_field_change()).collect()
 }
 
 /// A namespace's default objects are noise, but changes that others make to them are not.
 fn patch(object: &Object, before: &Snapshot) -> Option<Change> {
     let old = before.get(&object.id).map(|old| &**old);
-    let (fields, field_count) = changed_fields(&additions(old), &additions(Some(object)));
+    let fields = changed_fields(&additions(old), &additions(Some(object)));
     let manager = old.map_or(object.creator(), |old| object.writer_since(old));
-    (field_count > 0).then(|| Change {
+    (!fields.is_empty()).then(|| Change {
         actors: Vec::new(),
         id: object.id.clone(),
         change: ChangeKind::Changed,
         stable_id: None,
         generation: None,
         manager: manager.map(str::to_owned),
+        field_count: fields.len(),
         fields,
-        field_count,
     })
 }

@@ -50,6 +50,7 @@ impl ClusterChecks {
                         check: subject,
                         saved: subject.same_as.as_ref().and_then(|it| self.saved.get(it)),
                         package_crds: package.as_ref().map_or(&[], |package| &package.crds),
+                        namespaces: &check::expected_namespaces(&session.scenario, &mirror.now()),
                     };
                     let verdict = match check.holds {
                         _ if check.throughout => span::throughout(mirror, &judge, result).await?,

@@ -12,10 +12,11 @@ use super::failure::Result;
 use super::observed::Observed;
 use super::session::Session;
 use super::settle::{Activity, settle};
+use crate::check;
 use crate::finding::UPGRADE_DIFFERS_FROM_FRESH;
 use crate::model::{
-    Event, ImageInfo, Inventory, Request, Snapshot, Writes, is_noise, is_significant, name_actors,
-    text,
+    Change, Event, Id, ImageInfo, Inventory, Request, Snapshot, Verdict, Writes, is_noise,
+    is_significant, name_actors, text,
 };
 use crate::scenario::{Check, Step, Subject};
 
@@ -24,6 +25,8 @@ pub(super) struct Inventories {
     pub latest: Observed,
     /// The images that the walk's pods ran.
     images: BTreeSet<ImageInfo>,
+    /// All that has been in the cluster, if only within a step.
+    ever_seen: imbl::OrdSet<Id>,
     /// See [`settle`].
     given_up: HashSet<String>,
     audit_trail: AuditTrail,
@@ -39,6 +42,7 @@ impl Inventories {
         };
         new.latest.inventory = Arc::new(Inventory::of(first));
         new.latest.baseline = new.latest.inventory.clone();
+        new.ever_seen.extend(new.latest.inventory.ids().cloned());
         new
     }
 
@@ -90,7 +94,7 @@ impl Inventories {
         self.unfinished_step = None;
         self.audit_trail.take();
         session.emit(Event::Changes {
-            changes: next.changes.clone(),
+            changes: next.changes.iter().map(Change::abridged).collect(),
             summary: next.inventory.summary(&next.baseline),
         });
         self.commit(session, next, finding_events);
@@ -153,6 +157,11 @@ impl Inventories {
 
     fn commit(&mut self, session: &Session, next: Observed, finding_events: Vec<Event>) {
         session.emit_all(finding_events);
+        let journal = session.mirror.follow().unread();
+        let objects = journal.iter().filter_map(|entry| entry.delta.object());
+        let changed = next.changes.iter().map(|change| &change.id);
+        let ids = objects.map(|object| &object.id).chain(changed);
+        self.ever_seen.extend(ids.cloned());
         self.latest = next;
         if session.runs_containers() {
             self.add_images(session);
@@ -163,14 +172,20 @@ impl Inventories {
     pub fn check(&mut self, session: &Session, step: &Step) -> Result<()> {
         for check in &step.expect {
             let started = std::time::Instant::now();
-            let Some(verdict) = self.latest.judge(check) else {
+            let Some(mut verdict) = self.latest.judge(check) else {
                 continue;
             };
             if let Subject::Finding(wanted) = &check.subject
                 && verdict.is_true()
-                && !wanted.absent
             {
-                session.emit_all(self.latest.findings.expect(&wanted.rule, &wanted.subjects));
+                let (findings, seen) = (&mut self.latest.findings, &self.ever_seen);
+                if !wanted.absent {
+                    session.emit_all(findings.expect(&wanted.rule, &wanted.subjects));
+                } else if let Some(why) =
+                    check::finding::unknown_subject(wanted, &findings.open(), seen)
+                {
+                    verdict = Verdict::new(false, format!("{}, and {why}", verdict.seen));
+                }
             }
             report_verdict(session, check, verdict.into(), started)?;
         }

@@ -20,17 +20,23 @@ const MIN_COMMAND_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Tries the check until it is true, or its time is up.
 pub(super) async fn poll(session: &Session<'_>, check: &Check) -> Verdict {
+    poll_timed(session, check).await.0
+}
+
+/// The same, with how long the last try took.
+pub(super) async fn poll_timed(session: &Session<'_>, check: &Check) -> (Verdict, Duration) {
     if let Some(unknown) = lacks_containers(session, check) {
-        return unknown;
+        return (unknown, Duration::ZERO);
     }
     let started = Instant::now();
     loop {
+        let began = Instant::now();
         let verdict = match try_once(session, check).await {
-            Err(invalid @ CheckError::Invalid(_)) => return invalid.into(),
+            Err(invalid @ CheckError::Invalid(_)) => return (invalid.into(), began.elapsed()),
             answer => answer.unwrap_or_else(Verdict::from),
         };
         if verdict.is_true() || started.elapsed() >= check.timeout() {
-            return verdict;
+            return (verdict, began.elapsed());
         }
         tokio::time::sleep(POLL_INTERVAL).await;
     }
@@ -78,10 +84,15 @@ async fn run(
     let cmd = ctx.shell(&check.script, &check.folder).timeout(timeout);
     let ran = ctx.runner.query(&cmd).await;
     let ran = ran.map_err(|error| CheckError::Unreadable(error.to_string()))?;
+    // A failure is shown in part, and a part of a secret would escape the mask.
+    let output = match ran.exit.is_success() {
+        true => ran.output,
+        false => session.recorder().mask(&ran.output),
+    };
     Ok(check::command::judge(
         check,
         ran.exit,
-        &ran.output,
+        &output,
         ran.is_truncated,
     ))
 }

@@ -35,17 +35,7 @@ pub(super) async fn throughout(
     Ok(span.verdict())
 }
 
-/// A hold can end long before its action does, so the verdict says if it is no longer true.
-fn with_present_state(mirror: &Mirror, held: Verdict, judge: &Judge<'_>) -> Verdict {
-    match judge.judge(&mirror.now()) {
-        Ok(now) if held.is_true() && !now.is_true() => Verdict::new(
-            true,
-            format!("it held for that long, but is no longer true: {}", now.seen),
-        ),
-        _ => held,
-    }
-}
-
+/// A hold never ends before its check is made, or it would pass on what is no longer true.
 pub(super) async fn holds(
     mirror: &Mirror,
     judge: &Judge<'_>,
@@ -60,17 +50,14 @@ pub(super) async fn holds(
     let mut span = SpanJudge::new(judge, result.before.clone(), result.started);
     // What was true before the action is meant to outlast it, however long it took.
     let was_true = span.since.is_some();
-    let end_of = |since: DateTime<Utc>| if was_true { result.ended } else { since } + length;
+    let end_of = |since: DateTime<Utc>| {
+        let start = if was_true { result.ended } else { since };
+        began.max(start + length)
+    };
     let mut follower = mirror.follow();
     let (mut fresh_as_of, mut earlier) = (None, result.earlier_journal.iter().cloned());
     loop {
         for entry in earlier.by_ref().chain(follower.unread()) {
-            // If the hold is only ending now, an event that arrives late may still be from within it.
-            let end = span.since.map(end_of);
-            let is_past = end.is_some_and(|end| end < began && entry.at > end);
-            if is_past && !span.is_disconnected() {
-                return Ok(with_present_state(mirror, span.verdict(), judge));
-            }
             if let Some(broken) = span.observe(&entry) {
                 return Ok(broken);
             }

@@ -18,6 +18,18 @@ impl Subject for ObjectCheck {
         format!("{} {}", lookup::describe(&self.object), wanted(self))
     }
 
+    fn namespace(&self) -> Option<&str> {
+        self.object.namespace.as_deref()
+    }
+
+    fn admits_none(&self) -> bool {
+        self.absent
+    }
+
+    fn reads_crds(&self) -> bool {
+        self.matchers.ready.is_some()
+    }
+
     fn judge(&self, snapshot: &Snapshot, _: &[PackageCrd]) -> Result<Verdict> {
         let found = lookup::named(snapshot, &self.object)?;
         Ok(match found.first() {
@@ -32,9 +44,10 @@ impl Subject for ObjectCheck {
             }
             Some(object) if self.absent => Verdict::new(false, format!("{} exists", object.id)),
             Some(object) => {
-                let mismatches = |o: &&Arc<Object>| matchers::mismatches(&self.matchers, o);
+                let mismatches =
+                    |o: &&Arc<Object>| matchers::mismatches(&self.matchers, o, snapshot);
                 verdict_of(found.iter().flat_map(mismatches).collect(), || {
-                    let caveat = matchers::caveat(&self.matchers, &found);
+                    let caveat = matchers::caveat(&self.matchers, &found, snapshot);
                     format!("{} {}{caveat}", object.id, wanted(self))
                 })
             }
@@ -66,8 +79,8 @@ impl Subject for ObjectCheck {
         object.name() == self.object.name && lookup::is_selected(object, namespace, None)
     }
 
-    fn rejects(&self, object: &Object) -> bool {
-        !matchers::mismatches(&self.matchers, object).is_empty()
+    fn rejects(&self, object: &Object, now: &Snapshot) -> bool {
+        !matchers::mismatches(&self.matchers, object, now).is_empty()
     }
 
     fn admits(&self, _: usize) -> Option<bool> {

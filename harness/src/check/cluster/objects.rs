@@ -24,6 +24,18 @@ impl Subject for ObjectsCheck {
         }
     }
 
+    fn namespace(&self) -> Option<&str> {
+        self.namespace.as_deref()
+    }
+
+    fn admits_none(&self) -> bool {
+        self.matchers.is_empty() && self.count.is_some_and(|count| count.admits(0))
+    }
+
+    fn reads_crds(&self) -> bool {
+        self.matchers.ready.is_some()
+    }
+
     fn judge(&self, snapshot: &Snapshot, _: &[PackageCrd]) -> Result<Verdict> {
         let found = selected(self, snapshot)?;
         let mut seen = describe_found(found.iter().map(|object| object.name()));
@@ -40,11 +52,11 @@ impl Subject for ObjectsCheck {
             return Ok(Verdict::new(false, seen));
         }
         let mismatches = found.iter().flat_map(|object| {
-            let lines = matchers::mismatches(&self.matchers, object).into_iter();
+            let lines = matchers::mismatches(&self.matchers, object, snapshot).into_iter();
             lines.map(|line| format!("{}: {line}", object.id))
         });
         Ok(verdict_of(mismatches.collect(), || {
-            seen + &matchers::caveat(&self.matchers, &found)
+            seen + &matchers::caveat(&self.matchers, &found, snapshot)
         }))
     }
 
@@ -56,8 +68,8 @@ impl Subject for ObjectsCheck {
         lookup::is_selected(object, self.namespace.as_deref(), self.selector.as_ref())
     }
 
-    fn rejects(&self, object: &Object) -> bool {
-        !matchers::mismatches(&self.matchers, object).is_empty()
+    fn rejects(&self, object: &Object, now: &Snapshot) -> bool {
+        !matchers::mismatches(&self.matchers, object, now).is_empty()
     }
 
     fn admits(&self, count: usize) -> Option<bool> {

@@ -27,7 +27,7 @@ impl<'a> Selection<'a> {
             failing: HashSet::new(),
         };
         for object in stores.iter().flat_map(|store| store.objects.values()) {
-            selection.add(object);
+            selection.add(object, snapshot);
         }
         selection
     }
@@ -45,24 +45,29 @@ impl<'a> Selection<'a> {
             }
             return is_relevant;
         };
+        let is_own_crd = object.id.kind() == "crd" && self.kinds.contains(&object.defined_kind());
+        if is_own_crd && subject(&self.check.on).reads_crds() {
+            *self = Self::new(self.check, now);
+            return true;
+        }
         if !self.kinds.iter().any(|kind| **kind == *object.id.kind()) {
-            // A check that took its namespace for a misspelling passes once that exists.
+            // A check that did not know its namespace passes once that exists.
             return !was_true && self.selected.is_empty() && object.id.kind() == "namespace";
         }
         self.failing.remove(&object.id);
         let was_selected = self.selected.remove(&object.id);
-        let is_selected = matches!(delta, Delta::Put(_)) && self.add(object);
+        let is_selected = matches!(delta, Delta::Put(_)) && self.add(object, now);
         (was_selected || is_selected) && self.is_true() != Some(was_true)
     }
 
     /// Returns whether the check selects the object.
-    fn add(&mut self, object: &Object) -> bool {
+    fn add(&mut self, object: &Object, now: &Snapshot) -> bool {
         let subject = subject(&self.check.on);
         if !subject.selects(object) {
             return false;
         }
         self.selected.insert(object.id.clone());
-        if subject.rejects(object) {
+        if subject.rejects(object, now) {
             self.failing.insert(object.id.clone());
         }
         true

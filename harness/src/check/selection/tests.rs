@@ -36,6 +36,7 @@ fn judgements(check: &ClusterCheck, deltas: &[Delta]) -> usize {
         check,
         saved: None,
         package_crds: &[],
+        namespaces: &["a".into(), "b".into()],
     };
     let mut now = snapshot("{}");
     let is_true = |now: &Snapshot| judge.judge(now).unwrap().is_true();

@@ -1,16 +1,19 @@
 //! `throughout` and `holds` on `http` and `command`: tries the check again and again, and measures the gaps.
 
+mod stopwatch;
+
 use std::time::{Duration, Instant};
 
 use chrono::Utc;
 use futures::future::join_all;
 use tokio_util::sync::CancellationToken;
 
+use self::stopwatch::Stopwatch;
 use super::action_result::ActionResult;
 use super::failure::Result;
-use super::probes::{lacks_containers, poll, try_once};
+use super::probes::{lacks_containers, poll_timed, try_once};
 use super::session::Session;
-use crate::check::{Measured, Tries};
+use crate::check::{Measured, Tries, Wait};
 use crate::model::Verdict;
 use crate::scenario::{Check, Step, Subject};
 
@@ -52,20 +55,21 @@ pub(super) async fn probe_beside(
 
 /// The hold begins when the check is first true, after the action.
 pub(super) async fn holds(session: &Session<'_>, check: &Check, length: Duration) -> Measured {
-    let first = poll(session, check).await;
+    let (first, first_length) = poll_timed(session, check).await;
     if !first.is_true() {
         return first.into();
     }
     let started = Instant::now();
     let is_over = |has_failed: bool| has_failed || started.elapsed() >= length;
-    measure(session, check, Tries::new(Utc::now()), is_over).await
+    let tries = Tries::new(Utc::now(), first_length);
+    measure(session, check, tries, is_over).await
 }
 
 async fn begin(session: &Session<'_>, check: &Check) -> Result<Tries, Verdict> {
     lacks_containers(session, check).map_or(Ok(()), Err)?;
-    let began = Utc::now();
+    let (began, started) = (Utc::now(), Instant::now());
     match try_once(session, check).await.unwrap_or_else(Verdict::from) {
-        first if first.is_true() => Ok(Tries::new(began)),
+        first if first.is_true() => Ok(Tries::new(began, started.elapsed())),
         first => Err(Verdict {
             seen: format!("it was not true when the action began: {}", first.seen),
             ..first
@@ -81,17 +85,26 @@ async fn measure(
     mut tries: Tries,
     is_over: impl Fn(bool) -> bool,
 ) -> Measured {
-    let mut has_failed = false;
+    let (mut has_failed, far_too_long) = (false, check.max_gap + MAX_MEASURING);
     loop {
         tokio::time::sleep(PAUSE).await;
         let (began, is_last) = (Utc::now(), is_over(has_failed));
-        tries.add(
-            began,
-            try_once(session, check).await.unwrap_or_else(Verdict::from),
-        );
+        let (pace, mut stopwatch) = (tries.pace(), Stopwatch::start());
+        let is_hopeless =
+            |wait: Wait| pace.hang(wait).is_some_and(|it| it > far_too_long) && is_over(true);
+        let answer = tokio::select! {
+            biased;
+            answer = try_once(session, check) => Some(answer.unwrap_or_else(Verdict::from)),
+            () = stopwatch.run(pace, is_hopeless) => None,
+        };
+        let Some(verdict) = answer else {
+            tries.add_unanswered(began, stopwatch.read());
+            return tries.judge(check.max_gap, Utc::now());
+        };
+        tries.add(began, stopwatch.read(), verdict);
+        has_failed |= tries.last_gap(Utc::now()) > check.max_gap;
         let failing_for = tries.failing_for(Utc::now());
-        has_failed |= failing_for.is_some_and(|length| length > check.max_gap);
-        if is_last && failing_for.is_none_or(|length| length > check.max_gap + MAX_MEASURING) {
+        if is_last && failing_for.is_none_or(|length| length > far_too_long) {
             return tries.judge(check.max_gap, Utc::now());
         }
     }

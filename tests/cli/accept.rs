@@ -40,7 +40,36 @@ fn an_upgrade_that_is_known_to_be_refused_passes_and_is_not_said_to_work() {
             "audit --from old --to new --accept accept.yaml {QUICK}"
         ))
         .exits(0);
-    ran.says("installs and uninstalls, with only findings that are accepted")
+    ran.says("only findings that are accepted in upgrade (failed).")
         .says("Accepted: A major version.");
     assert_eq!(project.results()[0]["steps"][1]["status"], "failed");
+}
+
+#[test]
+fn the_entry_for_a_refused_upgrade_does_not_cover_a_chart_that_does_not_render() {
+    let project = Project::new().alone_on_shared_server();
+    project.chart("old", "shop");
+    project.chart("new", "shop");
+    project.write(
+        "new/Chart.yaml",
+        "apiVersion: v2\nname: shop\nversion: 2.0.0\n",
+    );
+    let audit = |template: &str, entries: &str| {
+        project.write("new/templates/NOTES.txt", template);
+        project.write("accept.yaml", entries);
+        project.kindwalk(&format!(
+            "audit --from old --to new --accept accept.yaml {QUICK}"
+        ))
+    };
+    let on_purpose = r#"{{ if .Release.IsUpgrade }}{{ fail "install it anew" }}{{ end }}"#;
+    let entry = "- {rule: step-refused, package: shop, version: 2.0.0, action: upgrade, subjects: [release/default/shop], reason: Say why.}";
+    audit(on_purpose, "").exits(1).says(entry);
+    assert!(project.report().contains("Deleted shop 1.0.0"));
+    audit(on_purpose, entry)
+        .exits(0)
+        .says("in upgrade from 1.0.0 (failed).");
+    audit("{{ .Values.nope.nope }}", entry)
+        .exits(1)
+        .says("shop 2.0.0 does not render")
+        .never_says("To accept");
 }

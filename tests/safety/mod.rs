@@ -4,7 +4,7 @@
 //! control planes of their own are also interrupted, killed and kept.
 
 mod commands;
-mod common;
+pub mod common;
 mod cost;
 mod crashes;
 mod debug;

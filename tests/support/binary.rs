@@ -33,7 +33,9 @@ pub fn unset(mut command: Command) -> Command {
     for (name, _) in env::vars_os() {
         let text = name.to_string_lossy();
         let prefixes = ["KINDWALK_", "GITHUB_", "NEXTEST", "CLICOLOR", "RUST_TEST_"];
-        if prefixes.iter().any(|prefix| text.starts_with(prefix)) && !INHERITED.contains(&&*text) {
+        if (text == "CI" || prefixes.iter().any(|prefix| text.starts_with(prefix)))
+            && !INHERITED.contains(&&*text)
+        {
             command.env_remove(&name);
         }
     }

@@ -17,6 +17,7 @@ pub fn describe(operation: Operation, deploy: &Deploy) -> ActionInfo {
     ActionInfo {
         without_hooks: !deploy.hooks,
         compare_fresh: deploy.compare_fresh.is_some(),
+        has_values: StepValues::of(deploy) != StepValues::default(),
         ..ActionInfo::new(operation, Some(&deploy.packages.to_string()))
     }
 }

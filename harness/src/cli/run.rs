@@ -80,8 +80,13 @@ pub fn walk_all(plans: &[Plan], mut batch: Batch) -> ExitStatus {
         let seconds = started.elapsed().as_secs_f64();
         console.say(totals(&statuses, plans.len(), seconds, console));
     }
-    if status == ExitStatus::Machine && statuses.iter().any(|walk| walk.1 == Status::Skipped) {
-        console.prose("A skipped walk fails the run, unless you pass --allow-skip.");
+    let is_untested =
+        |(_, status): &(String, Status)| matches!(status, Status::Skipped | Status::Unknown);
+    if status == ExitStatus::Machine && !batch.config.allow_skip && statuses.iter().any(is_untested)
+    {
+        console.prose(
+            "A walk that is skipped or unknown fails the run, unless you pass --allow-skip.",
+        );
     }
     status
 }

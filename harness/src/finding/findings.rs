@@ -6,13 +6,15 @@ use std::sync::Arc;
 use super::comparison::Ignored;
 use super::draft::Draft;
 use super::failing::failing;
-use super::mending::{Mending, fold_repeated_notes};
+use super::mending::{Mending, fold_repeated_notes, undecided};
 use super::rule::{FAILED_DELETE_ADVICE, Resolution, Rule, SIMULATED_HOOK_ADVICE};
 use super::rules::{REFUSALS, cannot_restart, step_refused};
+use super::situation::Situations;
 use super::tracked::{Source, TrackedFinding};
 use super::{Facts, RULES, SimulatedHook, accepting};
 use crate::model::{
-    Acceptance, Declared, Event, Finding, Id, IdPattern, Installation, Operation, RuleId, Severity,
+    Acceptance, Aspect, Declared, Event, Finding, Id, IdPattern, Installation, Operation, RuleId,
+    Severity,
 };
 
 #[derive(Clone, Default)]
@@ -26,17 +28,23 @@ pub struct Findings {
     versions: BTreeMap<Installation, Arc<Declared>>,
     last_version: Option<Arc<Declared>>,
     mending: Mending,
+    situations: Situations,
+    step_number: usize,
     lacks_audit_log: bool,
 }
 
 impl Findings {
+    /// Call it before a step. One on several packages is then reviewed once for each.
+    pub fn begin_step(&mut self) {
+        self.step_number += 1;
+    }
+
     /// Resolves what the step fixed, and raises what it shows.
     pub fn review(&mut self, step: &str, facts: &Facts) -> Vec<Event> {
         let package = facts.package.map(|step| &step.declared);
         if let Some(package) = package {
             self.record_version(package);
             self.record_simulated_hooks(package, facts);
-            self.mending.record(facts);
         }
         self.lacks_audit_log = facts.requests.is_none();
         let mut events = if facts.is_trial {
@@ -44,8 +52,14 @@ impl Findings {
         } else {
             self.recheck(facts)
         };
+        let rollback = facts
+            .package
+            .filter(|it| it.operation == Operation::Rollback);
         let source = Source {
             step: step.to_owned(),
+            step_number: self.step_number,
+            rolled_back: rollback.and_then(|it| it.previous.clone()),
+            situation: self.situations.enter(facts),
             installation: package.map(|package| package.installation.clone()),
             operation: facts.package.map(|step| step.operation),
             version: self.last_version.clone(),
@@ -54,12 +68,13 @@ impl Findings {
         };
         // A prerequisite is not under test, so all that matters of it is why it fails.
         let is_prerequisite = package.is_some_and(|it| it.is_prerequisite);
+        let mut tried = BTreeSet::new();
         for rule in RULES
             .iter()
             .filter(|it| !is_prerequisite || it.id == step_refused::RULE.id)
         {
             let drafts = (rule.judge)(facts);
-            self.tried.extend(drafts.is_some().then_some(rule.id));
+            tried.extend(drafts.is_some().then_some(rule.id));
             for draft in drafts.into_iter().flatten() {
                 let source = Source {
                     names_release: facts.is_on_a_stack
@@ -68,6 +83,11 @@ impl Findings {
                 };
                 events.extend(self.raise(rule, draft, source));
             }
+        }
+        self.tried.extend(&tried);
+        if let Some((step, situation)) = facts.package.filter(|it| it.is_done).zip(source.situation)
+        {
+            self.mending.record(&step.declared, situation, tried);
         }
         events
     }
@@ -84,6 +104,9 @@ impl Findings {
         self.simulated.extend(fresh.simulated.iter().cloned());
         let source = Source {
             step: step.to_owned(),
+            step_number: self.step_number,
+            rolled_back: None,
+            situation: None,
             installation: Some(installation.clone()),
             operation: Some(Operation::Upgrade),
             version: self.last_version.clone(),
@@ -111,25 +134,57 @@ impl Findings {
 
     /// Raises here why the install on a comparison's cluster failed.
     pub fn adopt_refusals(&mut self, step: &str, fresh: &Self) -> Vec<Event> {
-        let refusals = fresh
+        self.adopt(step, fresh, TrackedFinding::is_refusal)
+    }
+
+    /// Whether the previous version has a fault that only a second apply after a fresh install could
+    /// show to be mended.
+    pub fn awaits_reapply(&self, installation: &Installation) -> bool {
+        undecided(&self.raised, installation).any(|it| {
+            it.finding.severity > Severity::Note && it.source.operation == Some(Operation::Reapply)
+        })
+    }
+
+    /// On a comparison's cluster, the later version took the steps that the previous one took here.
+    /// That shows which of its faults are mended. Those that are not are raised for the later one.
+    pub fn adopt_repeats(
+        &mut self,
+        step: &str,
+        installation: &Installation,
+        fresh: &Self,
+    ) -> Vec<Event> {
+        self.mending.extend(&fresh.mending);
+        let rules = BTreeSet::from_iter(undecided(&self.raised, installation).map(|it| it.rule.id));
+        self.adopt(step, fresh, |it| {
+            it.source.installation.as_ref() == Some(installation)
+                && (it.is_refusal() || rules.contains(it.rule.id))
+        })
+    }
+
+    fn adopt(
+        &mut self,
+        step: &str,
+        fresh: &Self,
+        is_wanted: impl Fn(&TrackedFinding) -> bool,
+    ) -> Vec<Event> {
+        let wanted = fresh
             .raised
             .iter()
-            .filter(|it| [step_refused::RULE.id, cannot_restart::RULE.id].contains(&it.rule.id));
-        let adopt = |refusal: &TrackedFinding| {
-            let (mut draft, step) = (refusal.draft.clone(), step.to_owned());
-            draft
-                .evidence
-                .push("this was the fresh install, on a second cluster".into());
+            .filter(|it| it.is_open() && is_wanted(it));
+        let adopt = |tracked: &TrackedFinding| {
+            let evidence = "this was the fresh install, on a second cluster".to_owned();
+            let source = Source {
+                step: step.to_owned(),
+                step_number: self.step_number,
+                ..tracked.source.clone()
+            };
             self.raise(
-                refusal.rule,
-                draft,
-                Source {
-                    step,
-                    ..refusal.source.clone()
-                },
+                tracked.rule,
+                tracked.draft.clone().with_evidence([evidence]),
+                source,
             )
         };
-        refusals.flat_map(adopt).collect()
+        wanted.flat_map(adopt).collect()
     }
 
     /// Whether an install failed that might as well have worked.
@@ -149,12 +204,18 @@ impl Findings {
         accepting::accept(&mut self.raised, entries)
     }
 
-    /// Whether the entries cover the finding that says why the step failed.
-    pub fn accepts_failure_of(&self, step: &str, entries: &[Acceptance]) -> bool {
+    /// Whether the entries cover the finding that says why the last step failed.
+    pub fn accepts_last_failure(&self, entries: &[Acceptance]) -> bool {
         let mut raised = self.raised.clone();
         accepting::accept(&mut raised, entries);
-        raised.retain(|it| it.source.step == step && REFUSALS.contains(&it.rule.id));
+        raised.retain(|it| it.source.step_number == self.step_number && it.is_refusal());
         !raised.is_empty() && raised.iter().all(TrackedFinding::is_accepted)
+    }
+
+    /// What the last step raised fails nothing, since the step showed nothing of the later version.
+    pub fn excuse_last_step(&mut self) {
+        let raised = self.raised.iter_mut();
+        raised.for_each(|it| it.is_excused |= it.source.step_number == self.step_number);
     }
 
     /// A fault of one version says nothing of the next, so that may raise it again.
@@ -227,7 +288,7 @@ impl Findings {
             let cause = &self.raised[index];
             // What a later delete leaves is that delete's own doing.
             let is_past = cause.source.operation == Some(Operation::Delete)
-                && cause.source.step != source.step;
+                && cause.source.step_number != source.step_number;
             if !cause.is_open() || is_past || !rule.follows_from.contains(&cause.rule.id) {
                 continue;
             }
@@ -253,7 +314,8 @@ impl Findings {
         if cause.finding.severity >= last.finding.severity {
             return Some(last.follow_from(cause.finding.number));
         }
-        let is_alongside = cause.cause.is_none() && cause.source.step == last.source.step;
+        let is_alongside =
+            cause.cause.is_none() && cause.source.step_number == last.source.step_number;
         is_alongside.then(|| cause.follow_from(last.finding.number))
     }
 
@@ -261,7 +323,7 @@ impl Findings {
     fn add(&mut self, rule: &'static Rule, draft: Draft, mut source: Source) -> Vec<Event> {
         let mut severity = draft.case.map_or(rule.severity, |case| case.severity);
         let mut advice = draft.case.map_or(rule.advice, |case| case.advice);
-        let (mut caveat, mut gap) = (String::new(), None);
+        let (mut caveat, mut gap, mut lowered_from) = (String::new(), None, None);
         let subject = draft.subjects.first().filter(|_| severity > Severity::Note);
         if let Some(installation) = source
             .installation
@@ -275,6 +337,7 @@ impl Findings {
             caveat += " The delete did not run to its end.";
             advice = FAILED_DELETE_ADVICE;
         } else if let Some(hook) = subject.and_then(|id| self.preventing_hook(rule, &source, id)) {
+            lowered_from = Some(severity);
             (severity, advice) = (Severity::Note, SIMULATED_HOOK_ADVICE);
             let SimulatedHook { id, phase, .. } = hook;
             gap = Some(format!(
@@ -285,22 +348,40 @@ impl Findings {
                 " The {phase} hook was only simulated, and might have prevented this; walk it on kind to know."
             );
         }
+        let is_rollback = source.operation == Some(Operation::Rollback);
         let earlier = self.raised.iter().filter(|tracked| {
+            // A rollback only meets again what the upgrade met, or the install.
+            let is_current = match is_rollback {
+                true => {
+                    tracked.source.operation != Some(Operation::Reapply) || tracked.is_superseded
+                }
+                false => !tracked.is_superseded,
+            };
             tracked.is_open()
-                // A rollback only meets again what the upgrade met.
-                && (!tracked.is_superseded || source.operation == Some(Operation::Rollback))
+                && is_current
                 && tracked.rule.id == rule.id
                 && tracked.finding.severity >= severity
+                && tracked.lowered_from.unwrap_or(tracked.finding.severity)
+                    >= lowered_from.unwrap_or(severity)
         });
         let known: BTreeSet<&Id> = earlier.clone().flat_map(|e| &e.finding.subjects).collect();
-        if draft.subjects.iter().all(|id| known.contains(id)) {
+        // Each step that fails gets a finding of its own, since the same objects can fail in many ways.
+        let is_refusal = REFUSALS.contains(&rule.id) && !draft.subjects.is_empty();
+        if !is_refusal && draft.subjects.iter().all(|id| known.contains(id)) {
             return Vec::new();
         }
+        let is_same_refusal =
+            |it: &&TrackedFinding| is_refusal && it.draft.message == draft.message;
+        let repeated = earlier
+            .clone()
+            .find(is_same_refusal)
+            .map(|it| it.finding.number);
+        let earlier = earlier.filter(|it| !is_refusal || Some(it.finding.number) == repeated);
         let expected: BTreeSet<&Id> = earlier.flat_map(|tracked| &tracked.expected).collect();
         let mut tracked = TrackedFinding {
             rule,
             draft: draft.clone(),
-            raised_with: draft.subjects.len(),
+            raised_with: draft.subjects.clone(),
             finding: Finding {
                 number: self.raised.len() + 1,
                 rule: rule.id.into(),
@@ -310,6 +391,7 @@ impl Findings {
                 message: draft.message + &caveat,
                 evidence: draft.evidence,
                 advice: advice.to_owned(),
+                scope: source.scope(rule),
             },
             source,
             caveat,
@@ -318,9 +400,11 @@ impl Findings {
             is_superseded: false,
             cause: None,
             is_excused: false,
+            lowered_from,
         };
         let mut events = vec![Event::Finding(tracked.finding.clone())];
-        events.extend(gap.map(|text| Event::NotCovered { text }));
+        events.extend(gap.map(|text| Event::not_covered(Aspect::Hooks, text)));
+        events.extend(repeated.map(|cause| tracked.follow_from(cause)));
         events.extend(tracked.expect(|id| expected.contains(id)));
         self.raised.push(tracked);
         events
@@ -367,6 +451,18 @@ impl Findings {
             |id: &Id| subjects.is_empty() || IdPattern::any_matches(subjects, id.as_str());
         let of_rule = self.raised.iter_mut().filter(|t| t.finding.rule == *rule);
         of_rule.filter_map(|t| t.expect(is_named)).collect()
+    }
+
+    /// The rules whose findings would fail the walk, unless a hook that was only simulated prevents them.
+    pub fn hanging_on_hooks(&self, least: Severity) -> BTreeSet<&'static str> {
+        let hangs = |it: &&TrackedFinding| {
+            it.lowered_from >= Some(least) && !it.is_excused && it.unexcused().next().is_some()
+        };
+        self.raised
+            .iter()
+            .filter(hangs)
+            .map(|it| it.rule.id)
+            .collect()
     }
 
     /// Names each finding that fails a walk under `--fail-on`.

@@ -29,6 +29,7 @@ mod refusal;
 mod rule;
 mod rules;
 mod simulated_hooks;
+mod situation;
 mod stored_data;
 #[cfg(test)]
 mod tests;
@@ -42,8 +43,8 @@ pub use findings::Findings;
 pub use history::History;
 pub use ownership::{Ownership, OwnershipEntry};
 pub use package_step::{Failure, PackageStep};
-pub use refusal::{is_due_to_simulation, locked_out_workloads};
-pub use rule::{FAILED_DELETE_ADVICE, Rule, SIMULATED_HOOK_ADVICE};
+pub use refusal::{install_failure, is_due_to_simulation, locked_out_workloads};
+pub use rule::{FAILED_DELETE_ADVICE, Rule};
 pub use rules::upgrade_differs_from_fresh::{self, ID as UPGRADE_DIFFERS_FROM_FRESH};
 pub use rules::{REFUSALS, RULES, rule_ids, rules_worst_first};
 pub use simulated_hooks::{SimulatedHook, WRITE_VERBS};

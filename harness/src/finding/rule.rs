@@ -50,8 +50,8 @@ pub struct Rule {
     pub spans_versions: bool,
     /// The rules whose findings can be the cause of this one's, for the subjects that they affect.
     pub follows_from: &'static [&'static str],
-    /// What it raises in a rollback is the newer version's doing, and not the older one's.
-    pub blames_newer_version: bool,
+    /// It judges what a version declares, so any step that deploys the version tests it in full.
+    pub reads_only_manifests: bool,
     pub needs_audit_log: bool,
     pub judge: fn(&Facts) -> Outcome,
     pub resolution: Resolution,
@@ -73,7 +73,7 @@ impl Rule {
         covers_failed_deletes: false,
         spans_versions: false,
         follows_from: &[],
-        blames_newer_version: false,
+        reads_only_manifests: false,
         needs_audit_log: false,
         judge: |_| None,
         resolution: Resolution::Never,

@@ -5,19 +5,52 @@ use std::sync::Arc;
 
 use super::draft::Draft;
 use super::rule::Rule;
-use crate::model::{Declared, Event, Finding, Id, Installation, Operation, counted};
+use super::rules::REFUSALS;
+use super::situation::Situation;
+use crate::model::{
+    Declared, Event, Finding, Id, Installation, Operation, Scope, Severity, counted,
+};
 
 /// The step that raises a finding.
 #[derive(Clone)]
 pub struct Source {
     pub step: String,
+    /// Counts the steps, since two may share a name.
+    pub step_number: usize,
     pub installation: Option<Installation>,
     pub operation: Option<Operation>,
     /// The step's package, or for a step of the user's the one that was last acted on.
     pub version: Option<Arc<Declared>>,
+    /// For a rollback, the version that it leaves.
+    pub rolled_back: Option<Arc<Declared>>,
+    pub situation: Option<Situation>,
     pub is_a_failed_delete: bool,
     /// The step's name does not say which release the finding is about, so its message must.
     pub names_release: bool,
+}
+
+impl Source {
+    pub fn scope(&self, rule: &Rule) -> Scope {
+        let version = self.rolled_back.as_ref().or(self.version.as_ref());
+        let is_refusal = REFUSALS.contains(&rule.id);
+        let is_of_a_pair = matches!(
+            self.operation,
+            Some(Operation::Upgrade | Operation::Rollback)
+        );
+        let is_deploy = matches!(
+            self.operation,
+            Some(Operation::Install | Operation::Upgrade | Operation::Reapply)
+        );
+        Scope {
+            package: version.map(|it| it.name.clone()),
+            version: version.and_then(|it| it.version.clone()),
+            action: self.operation,
+            is_of_one_version: is_refusal || is_of_a_pair && !rule.reads_only_manifests,
+            fails_to_render: is_refusal
+                && is_deploy
+                && version.is_some_and(|it| it.fails_to_render),
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -30,8 +63,8 @@ pub struct TrackedFinding {
     pub finding: Finding,
     /// Sentences that follow the rule's own message.
     pub caveat: String,
-    /// How many subjects it was raised with.
-    pub raised_with: usize,
+    /// The subjects that it was raised with.
+    pub raised_with: Vec<Id>,
     pub expected: BTreeSet<Id>,
     /// The subjects that `accept` covers, each with the reason.
     pub accepted: BTreeMap<Id, String>,
@@ -39,13 +72,20 @@ pub struct TrackedFinding {
     pub is_superseded: bool,
     /// The number of the finding that it follows from.
     pub cause: Option<usize>,
-    /// It is a `previous` package's, and the later version has mended it or has a finding of its own.
+    /// It is a `previous` package's, and counts against no later version.
     pub is_excused: bool,
+    /// Its severity is this, unless a hook that was only simulated prevents it.
+    pub lowered_from: Option<Severity>,
 }
 
 impl TrackedFinding {
     pub fn is_open(&self) -> bool {
         !self.finding.subjects.is_empty()
+    }
+
+    /// It says why its step failed.
+    pub fn is_refusal(&self) -> bool {
+        REFUSALS.contains(&self.rule.id)
     }
 
     pub fn affects(&self, id: &Id) -> bool {
@@ -113,7 +153,10 @@ impl TrackedFinding {
         if remaining.subjects.is_empty() {
             return Some(self.resolve());
         }
-        let resolved = counted(self.raised_with - remaining.subjects.len(), "other subject");
+        let resolved = counted(
+            self.raised_with.len() - remaining.subjects.len(),
+            "other subject",
+        );
         let (message, caveat) = (&remaining.message, &self.caveat);
         let message = format!("{message}{caveat} Later steps resolved {resolved}.");
         self.finding.subjects.clone_from(&remaining.subjects);

@@ -23,6 +23,8 @@ impl Installation {
 pub struct Declared {
     /// The package's key.
     pub package: String,
+    /// The chart's name, or else the release's.
+    pub name: String,
     /// The chart's version, or else the one in the objects' labels.
     pub version: Option<String>,
     /// The step's own values. With the key, they tell one version from another.
@@ -38,6 +40,8 @@ pub struct Declared {
     pub manifests: Arc<BTreeMap<Id, Object>>,
     /// `None` unless it is a chart that renders by itself.
     pub renders: Option<Arc<Renders>>,
+    /// It is a chart that Helm cannot render as an install, with these values.
+    pub fails_to_render: bool,
     /// It is an earlier release: a fault that only it has is mended.
     pub is_previous: bool,
     /// It is only there for another package's sake.

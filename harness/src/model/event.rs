@@ -8,8 +8,9 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Acceptance, Change, ClusterInfo, Finding, HookPhase, Id, ImageInfo, InventorySummary, Leftover,
-    Operation, PackageInfo, Place, Provider, Severity, Status, Truth,
+    Acceptance, Aspect, Change, ClusterInfo, EarlierTry, Finding, HookPhase, Id, ImageInfo,
+    InventorySummary, Leftover, Operation, PackageInfo, Place, PreviousFailure, Provider, Severity,
+    Status, Truth,
 };
 
 /// The version of `events.jsonl` and `result.json`.
@@ -81,6 +82,12 @@ pub enum Event {
     /// A step with a list of packages or `"*"` begins to act on these.
     ActingOn {
         packages: Vec<String>,
+    },
+    /// What the step's action turns out to be on this cluster: an install may be a second apply, and
+    /// a delete may meet another version than it names.
+    ActionPrepared {
+        operation: Operation,
+        package: String,
     },
     /// Commands can overlap, so their events carry a number. `line` is shell text, maybe several lines.
     CommandStarted {
@@ -159,8 +166,11 @@ pub enum Event {
     },
     /// Something that the walk could not find out, in a sentence.
     NotCovered {
+        #[serde(default)]
+        what: Aspect,
         text: String,
     },
+    PreviousNotInstalled(PreviousFailure),
     /// Time spent, in the current step or around the steps. Spans do not overlap.
     Spent {
         work: Work,
@@ -263,6 +273,12 @@ pub struct WalkInfo {
     pub not_covered: Vec<String>,
     pub matrix: BTreeMap<String, String>,
     pub fail_on: Option<Severity>,
+    /// A walk that is skipped or unknown does not fail the run.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub allow_skip: bool,
+    /// The tries whose place this walk takes, in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub earlier_tries: Vec<EarlierTry>,
     /// Every planned step. One that never starts is `skipped`.
     pub steps: Vec<StepInfo>,
 }
@@ -305,6 +321,16 @@ pub struct ActionInfo {
     /// The step's `exit` is not 0: the action is meant to be refused.
     pub expects_refusal: bool,
     pub compare_fresh: bool,
+    /// It gives the chart values of its own.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_values: bool,
+}
+
+impl Event {
+    pub fn not_covered(what: Aspect, text: impl Into<String>) -> Self {
+        let text = text.into();
+        Self::NotCovered { what, text }
+    }
 }
 
 impl ActionInfo {
@@ -317,6 +343,7 @@ impl ActionInfo {
             scripted: false,
             expects_refusal: false,
             compare_fresh: false,
+            has_values: false,
         }
     }
 }

@@ -43,6 +43,18 @@ pub struct PackageInfo {
     /// Objects that are neither CRDs nor hooks.
     pub objects: usize,
     pub hooks: Vec<HookInfo>,
+    /// Only for a chart.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub values: Option<ValuesInfo>,
+}
+
+/// Where a chart's values come from, beyond its defaults. The values themselves may be secret.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ValuesInfo {
+    pub files: Vec<String>,
+    /// It has inline values, `set` or such a flag.
+    pub has_overrides: bool,
 }
 
 impl PackageInfo {

@@ -2,6 +2,7 @@
 
 mod audit_log;
 mod change;
+mod coverage;
 mod crd;
 mod dead_end;
 mod declared;
@@ -30,6 +31,7 @@ mod verdict;
 
 pub use audit_log::{AUDIT_POLICY, AuditEvent, Request, Writes, name_actors, resource_name};
 pub use change::{Change, ChangeKind, FieldChange, InventorySummary, Leftover};
+pub use coverage::{Aspect, EarlierTry, InstallFailure, NotTested, PreviousFailure};
 pub use crd::{CrdState, PackageCrd, remove_ca_bundle};
 pub use dead_end::{crash_loop, pull_failure};
 pub use declared::{Declared, GeneratedField, Installation, Renders};
@@ -39,10 +41,10 @@ pub use event::{
     ActionInfo, CheckResult, Clue, ClueSource, Conclusion, Entry, Event, Exit, FORMAT, Gap,
     HookEvent, HookOutcome, Section, StepInfo, Teardown, WalkInfo, Work,
 };
-pub use finding::{Acceptance, Finding, Place, Severity};
+pub use finding::{Acceptance, Finding, Place, Scope, Severity};
 pub use hook::{HookRun, HookTracker, PlannedHook};
 pub use id::{Id, IdPattern, RuleId};
-pub use info::{ClusterInfo, HookInfo, HookPhase, ImageInfo, PackageInfo, Via};
+pub use info::{ClusterInfo, HookInfo, HookPhase, ImageInfo, PackageInfo, ValuesInfo, Via};
 pub use inventory::{Inventory, Item};
 pub use kind::{Kind, KindKey};
 pub use log_errors::{error_lines, shape};

@@ -12,6 +12,8 @@ pub enum Status {
     Error,
     #[default]
     Skipped,
+    /// Nothing failed, but what the walk was asked to test could not be tested.
+    Unknown,
     Interrupted,
 }
 

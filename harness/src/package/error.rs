@@ -21,6 +21,8 @@ pub enum ActionError {
     Failed(String),
     /// The machine or the cluster failed, so the package is not at fault.
     Environment(String),
+    /// An earlier release could not be had, so the step says nothing of the package.
+    Unavailable(String),
     Interrupted,
 }
 

@@ -17,7 +17,8 @@ use super::{ActionContext, ActionError, Files, Rendered, Result, image_overlay, 
 use crate::api::ApiError;
 use crate::manifest::{self, Document, Hook};
 use crate::model::{
-    Event, HookInfo, Installation, Kind, PackageCrd, PackageInfo, PlannedHook, listed, text,
+    Aspect, Event, HookInfo, Installation, Kind, PackageCrd, PackageInfo, PlannedHook, ValuesInfo,
+    listed, text,
 };
 use crate::scenario::{Chart, Location, Package, Source};
 
@@ -51,6 +52,10 @@ impl Render<'_> {
         let sha256 = self.fetched.sha256.clone().unwrap_or_else(digest);
         verify(self.key, self.package, &sha256)?;
         let mut rendered = self.assemble(chart, documents, is_partial).await?;
+        // The further renders are installs. A chart may refuse only upgrades, and on purpose.
+        rendered.fails_to_render = rendered.chart.is_some()
+            && further.is_none()
+            && (is_partial || mode == RenderMode::Upgrade);
         if let Some(further) = further.filter(|_| !is_partial) {
             rendered.renders = Some(Arc::new(further.compare(&rendered, &self.ctx.mirror.now())));
         }
@@ -61,7 +66,10 @@ impl Render<'_> {
             let text = format!(
                 "The chart's CRDs, which its values leave out. `--set {switch}` would add them."
             );
-            self.ctx.runner.recorder.emit(Event::NotCovered { text });
+            self.ctx
+                .runner
+                .recorder
+                .emit(Event::not_covered(Aspect::Crds, text));
         }
         let info = self.describe(&rendered, sha256);
         Ok((rendered, info))
@@ -126,6 +134,10 @@ impl Render<'_> {
             chart,
             documents,
             is_partial,
+            fails_to_render: false,
+            name: (self.fetched.chart_name.as_ref())
+                .unwrap_or(&self.installation.release)
+                .clone(),
             file_hooks: self.file_hooks()?,
             scopes: Default::default(),
             manifests: Default::default(),
@@ -265,7 +277,28 @@ impl Render<'_> {
             crds: rendered.crds.len(),
             objects: declared.objects.len(),
             hooks: declared.hooks.into_iter().map(info).collect(),
+            values: self.describe_values(),
         }
+    }
+
+    fn describe_values(&self) -> Option<ValuesInfo> {
+        let (package, Source::Chart(chart)) = (self.package, &self.package.source) else {
+            return None;
+        };
+        let name = |file: &PathBuf| {
+            let in_chart = match chart {
+                Chart::Local(folder) => file.strip_prefix(folder).ok(),
+                Chart::Remote(_) => None,
+            };
+            let short = in_chart.or(file.file_name().map(Path::new));
+            short.unwrap_or(file).display().to_string()
+        };
+        Some(ValuesInfo {
+            files: package.values_files.iter().map(name).collect(),
+            has_overrides: !(package.values.is_empty()
+                && package.set.is_empty()
+                && render_flags(&package.helm_args).is_empty()),
+        })
     }
 }
 

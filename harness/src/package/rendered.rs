@@ -12,8 +12,8 @@ use super::Files;
 use super::helm_flags::HelmFlags;
 use crate::manifest::Document;
 use crate::model::{
-    Declared, Id, Installation, Kind, KindKey, Object, PackageCrd, PlannedHook, Renders, Snapshot,
-    Via, differences, items,
+    Declared, HookPhase, Id, Installation, Kind, KindKey, Object, PackageCrd, PlannedHook, Renders,
+    Snapshot, Via, differences, items,
 };
 use crate::scenario::{Deploy, HelmFlag, Values};
 
@@ -30,6 +30,8 @@ pub struct Rendered {
     pub(super) documents: Vec<Document>,
     /// The chart did not render, so `documents` are only those of its `crds/` folders.
     pub(super) is_partial: bool,
+    pub fails_to_render: bool,
+    pub(super) name: String,
     /// Helm does not know of these, so kindwalk runs them on both routes.
     pub(super) file_hooks: Vec<Document>,
     /// Whether each kind that the package's CRDs define is namespaced.
@@ -37,7 +39,7 @@ pub struct Rendered {
     /// See [`Declared`] for the rest.
     pub(super) manifests: Arc<BTreeMap<Id, Object>>,
     pub renders: Option<Arc<Renders>>,
-    pub(super) version: Option<String>,
+    pub version: Option<String>,
     pub(super) is_previous: bool,
     pub(super) is_prerequisite: bool,
 }
@@ -88,6 +90,16 @@ impl ChartInput {
 impl Rendered {
     pub fn namespace(&self) -> &str {
         &self.installation.namespace
+    }
+
+    /// Whether an install makes nothing. Tests do not count, and a partial render cannot tell.
+    pub fn is_empty(&self) -> bool {
+        let is_test = |it: &Document| {
+            it.hook
+                .as_ref()
+                .is_some_and(|it| it.phases == [HookPhase::Test])
+        };
+        !self.is_partial && self.with_file_hooks().all(is_test)
     }
 
     pub(super) fn crd_documents(&self) -> impl Iterator<Item = &Document> {
@@ -150,6 +162,8 @@ impl Rendered {
         let crds = crds.filter(|crd| !self.is_partial || now.get(&crd.id).is_some());
         Declared {
             package: self.key.clone(),
+            name: self.name.clone(),
+            fails_to_render: self.fails_to_render,
             values: self.values.inline.clone(),
             helm_args: self.values.flags.clone(),
             installation: self.installation.clone(),

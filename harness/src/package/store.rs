@@ -44,7 +44,7 @@ impl Packages {
     }
 
     /// Until a chart is fetched, its key stands for its name.
-    pub(super) fn installation(&self, key: &str, package: &Package) -> Installation {
+    pub fn installation(&self, key: &str, package: &Package) -> Installation {
         let unfetched = Fetched::default();
         self.fetched
             .get(key)
@@ -64,9 +64,11 @@ impl Packages {
         };
         for (key, package) in &scenario.packages {
             if !is_made_later(package) && !self.fetched.contains_key(key) {
-                match fetcher.package(key, package).await {
-                    // The step that needs it fails instead, which shows that only the earlier release is broken.
-                    Err(_) if package.is_previous && package.git_ref.is_some() => {}
+                match fetch(key, package, fetcher).await {
+                    // The step that needs it ends instead. So the report blames the earlier release
+                    // alone, and that hides no fault of the packages after it.
+                    Err(ActionError::Unavailable(_) | ActionError::Exited { .. })
+                        if package.is_previous => {}
                     fetched => drop(self.fetched.insert(key.clone(), fetched?)),
                 }
             }
@@ -149,7 +151,7 @@ impl Packages {
         let package = ctx.scenario.packages.get(key).ok_or_else(unknown)?;
         let fetched = match self.fetched.get(key) {
             Some(fetched) => fetched.clone(),
-            None => ctx.fetcher().package(key, package).await?,
+            None => fetch(key, package, &ctx.fetcher()).await?,
         };
         let installation = fetched.installation(key, package);
         ctx.runner.recorder.learn_names([&*installation.release]);
@@ -213,4 +215,14 @@ impl Packages {
             (false, _) => (!options.is_upgrade).then_some(Operation::Install),
         }
     }
+}
+
+async fn fetch(key: &str, package: &Package, fetcher: &Fetcher<'_>) -> Result<Fetched> {
+    fetcher
+        .package(key, package)
+        .await
+        .map_err(|error| match error {
+            ActionError::Environment(why) if package.is_previous => ActionError::Unavailable(why),
+            error => error,
+        })
 }

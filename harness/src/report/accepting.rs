@@ -5,7 +5,9 @@ use serde_json::Value;
 
 use super::text::{one_line, sentence};
 use super::walk::{TrackedFinding, Walk};
+use crate::finding::REFUSALS;
 use crate::model::{Acceptance, Finding, Id, Status, listed};
+use crate::yaml;
 
 pub const HOW_TO_ACCEPT: &str = "To accept what fails the walk, put this in the file of `--accept`, or under the scenario's `accept`:";
 
@@ -46,27 +48,31 @@ impl Walk {
 
     /// Lines of YAML, one for each finding that fails the walk.
     pub fn entries_to_accept(&self) -> Vec<String> {
-        let refusal = self.failed_step().and_then(|it| self.refusal_of(it));
+        let refusals = Vec::from_iter(self.failed_steps().filter_map(|it| self.refusal_of(it)));
         let fails = |it: &&TrackedFinding| {
             let is_severe = self
                 .info
                 .fail_on
                 .is_some_and(|least| it.finding.severity >= least);
-            let has_failed_a_step =
-                refusal.is_some_and(|refusal| refusal.number == it.finding.number);
+            let has_failed_a_step = refusals
+                .iter()
+                .any(|refusal| refusal.number == it.finding.number);
             it.is_open()
                 && !it.is_accepted()
+                && !it.finding.scope.fails_to_render
                 && (is_severe && !self.expects(&it.finding) || has_failed_a_step)
         };
         let failing = self.findings.iter().filter(fails);
-        let failing = failing.filter(|_| self.end.status == Status::Failed);
+        let failing = failing
+            .filter(|_| self.end.status == Status::Failed && self.previous_failure.is_none());
         let stable = self.stable_ids();
         let entry = |tracked: &TrackedFinding| {
             let cause = self.first_cause(tracked);
             let ids = cause.unaccepted().map(|id| *stable.get(id).unwrap_or(&id));
             let patterns = IndexSet::<_>::from_iter(ids.map(|id| self.pattern_for(id)));
             let (rule, subjects) = (&cause.finding.rule, Vec::from_iter(patterns).join(", "));
-            format!("- {{rule: {rule}, subjects: [{subjects}], reason: Say why.}}")
+            let scope = scope_keys(&cause.finding);
+            format!("- {{rule: {rule}, {scope}subjects: [{subjects}], reason: Say why.}}")
         };
         Vec::from_iter(IndexSet::<_>::from_iter(failing.map(entry)))
     }
@@ -75,25 +81,51 @@ impl Walk {
     fn pattern_for(&self, id: &Id) -> String {
         let names = self.clusters.iter().map(|it| &it.name);
         let pattern = names.fold(id.to_string(), |id, name| id.replace(name, "*"));
-        match pattern
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "/.-_*".contains(c))
-        {
-            true => pattern,
-            false => Value::from(pattern).to_string(),
-        }
+        scalar(&pattern)
+    }
+}
+
+/// The keys that keep an entry from covering another chart, a later release or another refusal.
+fn scope_keys(finding: &Finding) -> String {
+    let scope = &finding.scope;
+    let version = scope.version.as_ref().filter(|_| scope.is_of_one_version);
+    let action = scope
+        .action
+        .filter(|_| REFUSALS.contains(&finding.rule.as_str()));
+    let keys = [
+        scope
+            .package
+            .as_ref()
+            .map(|it| format!("package: {}, ", scalar(it))),
+        version.map(|it| format!("version: {}, ", scalar(it))),
+        action.map(|it| format!("action: {it}, ")),
+    ];
+    keys.into_iter().flatten().collect()
+}
+
+/// In quotes, unless YAML reads it as this text without them.
+fn scalar(text: &str) -> String {
+    let is_plain = text
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || "/.-_*+".contains(c));
+    match is_plain && yaml::one_value(text.as_bytes()).is_ok_and(|it| it == text) {
+        true => text.to_owned(),
+        false => Value::from(text).to_string(),
     }
 }
 
 /// Names the entries that matched nothing, if there are any.
 pub fn unused_acceptances<'a>(entries: impl IntoIterator<Item = &'a Acceptance>) -> Option<String> {
-    let name = |entry: &Acceptance| match &entry.subjects[..] {
-        [] => format!("`{}`", entry.rule),
-        subjects => format!(
-            "`{}` for {}",
-            entry.rule,
-            listed(subjects.iter().map(|it| format!("`{it}`")), 2)
-        ),
+    let name = |entry: &Acceptance| {
+        let package = entry.package.iter().chain(&entry.version);
+        let package = Vec::from_iter(package.map(String::as_str)).join(" ");
+        let subjects = listed(entry.subjects.iter().map(|it| format!("`{it}`")), 2);
+        let parts = [
+            Some(format!("`{}`", entry.rule)),
+            (!package.is_empty()).then(|| format!(" of {package}")),
+            (!entry.subjects.is_empty()).then(|| format!(" for {subjects}")),
+        ];
+        String::from_iter(parts.into_iter().flatten())
     };
     let names = IndexSet::<_>::from_iter(entries.into_iter().map(name));
     (!names.is_empty()).then(|| {

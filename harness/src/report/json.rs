@@ -5,17 +5,20 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::walk::{TrackedFinding, Walk};
-use crate::model::{FORMAT, Id, Place, Provider, RuleId, Severity, Status};
+use crate::model::{FORMAT, Id, NotTested, Place, Provider, RuleId, Severity, Status};
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct WalkResult<'a> {
     format: u32,
     scenario: &'a str,
     status: Status,
+    headline: String,
     provider: Option<Provider>,
     kubernetes: Option<&'a str>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     retried: bool,
+    not_tested: Vec<NotTested>,
     steps: Vec<StepResult<'a>>,
     findings: Vec<FindingResult<'a>>,
 }
@@ -64,6 +67,8 @@ pub fn result_json(walk: &Walk) -> String {
         format: FORMAT,
         scenario: &walk.info.name,
         status: walk.end.status,
+        headline: walk.headline(),
+        not_tested: walk.not_tested(),
         provider: walk.provider,
         kubernetes: walk.kubernetes(),
         retried: !walk.retried.is_empty(),

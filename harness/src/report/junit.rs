@@ -6,7 +6,6 @@ use quick_junit::{
     NonSuccessKind, Property, Report, SerializeError, TestCase, TestCaseStatus, TestSuite,
 };
 
-use super::phrases;
 use super::text::{excerpt, gist, one_line, printable};
 use super::walk::{Item, Step, Walk};
 use crate::model::Status;
@@ -35,23 +34,40 @@ fn suite(walk: &Walk) -> TestSuite {
             .map(|v| Property::new("kubernetes", one_line(v))),
     );
     let mut cases: Vec<_> = walk.steps.iter().map(|step| case(walk, step)).collect();
-    // A walk can go wrong outside its steps: no cluster, `--fail-on`, a failed teardown.
-    if walk.steps.iter().all(|step| step.end.status != end.status) {
-        let status = status(end.status, end.problem.as_deref().unwrap_or_default(), "");
+    // A walk can go wrong outside its steps: no cluster, `--fail-on`, a failed teardown, nothing tested.
+    let is_told = end.status != Status::Skipped
+        && walk.steps.iter().any(|it| outcome(walk, it) == end.status);
+    if walk.fails_the_run() && !is_told {
+        let result = if end.status == Status::Skipped {
+            Status::Error
+        } else {
+            end.status
+        };
+        let status = status(result, end.problem.as_deref().unwrap_or_default());
         cases.push(TestCase::new("The walk as a whole", status));
+    } else if end.status == Status::Unknown && !walk.fails_the_run() {
+        cases.push(TestCase::new(
+            "The walk as a whole",
+            status(Status::Skipped, &walk.headline()),
+        ));
+    } else if let Some(why) = walk.lost_upgrade().filter(|_| walk.is_audited_alone()) {
+        cases.push(TestCase::new("Upgrade", status(Status::Skipped, &why)));
     }
     for mut case in cases {
         case.set_classname(name.as_str());
         suite.add_test_case(case);
     }
-    let simulated = (!walk.runs_containers()).then(|| phrases::SIMULATED.to_owned());
     let findings = walk.open_findings();
     let findings = findings.map(|f| {
         let state = if walk.accepts(f) { " (accepted)" } else { "" };
         format!("{} {}{state}: {}", f.severity, f.rule, f.message)
     });
-    let notes: Vec<_> = simulated.into_iter().chain(findings).collect();
-    suite.system_out = (!notes.is_empty()).then(|| printable(&notes.join("\n")).into());
+    let gaps = walk
+        .gaps()
+        .into_iter()
+        .map(|it| format!("Not tested: {it}"));
+    let lines = Vec::from_iter([walk.headline()].into_iter().chain(findings).chain(gaps));
+    suite.set_system_out(printable(&lines.join("\n")));
     suite
 }
 
@@ -65,16 +81,7 @@ fn case(walk: &Walk, step: &Step) -> TestCase {
         (None, _) => "The walk ended before this step.",
         (Some(_), _) => step.end.problem.as_deref().unwrap_or_default(),
     };
-    let checks = step
-        .unmet_checks()
-        .filter(|c| !problem.contains(&c.expected));
-    let checks = checks.map(|c| format!("\nExpected: {}\nSeen: {}", c.expected, c.seen));
-    let outcome = if step.is_allowed_failure() && step.went_wrong() {
-        Status::Passed
-    } else {
-        step.end.status
-    };
-    let status = status(outcome, problem, &checks.collect::<String>());
+    let status = status(outcome(walk, step), &step.with_unmet_checks(problem));
     let name = one_line(&format!("{}. {}", step.number, step.title()));
     let mut case = TestCase::new(name, status);
     case.set_time(time(step.end.seconds));
@@ -86,17 +93,27 @@ fn case(walk: &Walk, step: &Step) -> TestCase {
     case
 }
 
-fn status(status: Status, problem: &str, detail: &str) -> TestCaseStatus {
+fn outcome(walk: &Walk, step: &Step) -> Status {
+    match step.end.status {
+        Status::Failed if step.is_allowed_failure() => Status::Passed,
+        Status::Unknown if walk.info.allow_skip => Status::Skipped,
+        status => status,
+    }
+}
+
+fn status(status: Status, problem: &str) -> TestCaseStatus {
     let mut result = match status {
         Status::Passed => return TestCaseStatus::success(),
         Status::Skipped => TestCaseStatus::skipped(),
         Status::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
-        Status::Error | Status::Interrupted => TestCaseStatus::non_success(NonSuccessKind::Error),
+        Status::Error | Status::Unknown | Status::Interrupted => {
+            TestCaseStatus::non_success(NonSuccessKind::Error)
+        }
     };
     result.set_message(one_line(&gist(problem)));
     if status != Status::Skipped {
         result.set_type(status.to_string());
-        result.set_description(excerpt(&format!("{problem}{detail}"), MAX_LINES));
+        result.set_description(excerpt(problem, MAX_LINES));
     }
     result
 }

@@ -135,7 +135,7 @@ fn describe(event: &Event) -> Option<String> {
         Event::FindingMended { number } => {
             format!("Finding {number} is mended: only the previous version has it.")
         }
-        Event::NotCovered { text } => text.clone(),
+        Event::NotCovered { text, .. } => text.clone(),
         Event::Diagnostics { files } => phrases::diagnostics(files)?,
         Event::Teardown(teardown) => phrases::teardown(teardown),
         Event::DefaultKubeconfig { before, after } => phrases::kubeconfig(before, after),

@@ -5,6 +5,7 @@
 //! `outline`, which `markdown` and `html` write.
 
 mod accepting;
+mod actions;
 mod command;
 mod coverage;
 mod diff;
@@ -22,6 +23,7 @@ mod reader;
 mod tests;
 mod text;
 mod top;
+mod tried;
 mod verdict;
 mod walk;
 
@@ -33,6 +35,6 @@ pub use junit::junit;
 pub use log::{LogWriter, log};
 pub use page::{html, markdown};
 pub use phrases::quote_clues;
-pub use text::{duration, excerpt, gist, one_line, printable};
+pub use text::{duration, excerpt, one_line, printable};
 pub use top::Headline;
 pub use walk::Walk;

@@ -9,7 +9,7 @@ use super::command::{self, Command};
 use super::phrases;
 use super::text::{Placeholders, clock, headline};
 use super::walk::{Inventory, Item, Step, TrackedFinding, Walk};
-use crate::model::{Conclusion, Entry, Event, HookOutcome, Severity, Status, StepInfo};
+use crate::model::{Conclusion, Entry, Event, HookOutcome, NotTested, Severity, Status, StepInfo};
 
 impl Walk {
     /// `None` only when no entry starts a walk. A record that was cut gives an `interrupted` walk.
@@ -188,7 +188,11 @@ impl Reader<'_> {
                 (tracked.is_mended, tracked.finding.severity) = (true, Severity::Note);
             }
             Event::StepLeftOut { index } => self.left_out.push(index),
-            Event::NotCovered { text } => walk.info.not_covered.push(text),
+            Event::NotCovered { what, text } => walk.not_covered.push(NotTested::new(what, text)),
+            Event::PreviousNotInstalled(failure) => walk.previous_failure = Some(failure),
+            Event::ActionPrepared { operation, package } => {
+                walk.steps[self.step?].prepared.push((operation, package));
+            }
             Event::Spent { work, seconds } => *walk.spent.entry(work).or_default() += seconds,
             Event::StepEnded(end) => (walk.steps[self.step?].end, self.is_in_step) = (end, false),
             Event::EndState { leftovers, images } => {
@@ -224,6 +228,7 @@ impl Reader<'_> {
             failed.end.problem.unwrap_or_default(),
         ));
         walk.steps[index].items = failed.items;
+        walk.previous_failure = None;
         walk.retried.push(failed.info.name);
         walk.findings = std::mem::take(&mut self.findings_before_step);
         Some(())

@@ -25,10 +25,10 @@ impl Walk {
     pub fn headlines(&self) -> Vec<Headline<'_>> {
         let shown = self.findings_worst_first().into_iter();
         let shown = shown.filter(|it| it.finding.severity > Severity::Note);
-        shown.map(|it| self.headline(it)).collect()
+        shown.map(|it| self.in_a_line(it)).collect()
     }
 
-    fn headline<'a>(&'a self, tracked: &'a TrackedFinding) -> Headline<'a> {
+    fn in_a_line<'a>(&'a self, tracked: &'a TrackedFinding) -> Headline<'a> {
         let finding = &tracked.finding;
         let others = self.consequences(finding).map(|it| &it.finding);
         let others = others.filter(|it| it.rule != finding.rule && it.severity > Severity::Note);
@@ -63,18 +63,37 @@ impl Walk {
         findings
     }
 
-    /// Why the walk did not pass, unless a finding or an untested step says so already.
+    /// Why the walk did not pass, unless the verdict, a finding or an untested step says so already.
     pub fn unexplained_problem(&self) -> Option<&str> {
-        let problem = self.end.problem.as_deref()?;
+        let (problem, step) = (self.end.problem.as_deref()?, self.failed_step());
+        let has_refusal = step.and_then(|it| self.refusal_of(it)).is_some();
         let is_explained = match self.end.status {
-            Status::Failed => self
-                .failed_step()
-                .and_then(|it| self.refusal_of(it))
-                .is_some(),
+            Status::Failed => has_refusal,
+            Status::Unknown => has_refusal || step.is_none(),
             Status::Skipped => self.any_step_started(),
             _ => false,
         };
         (!is_explained).then_some(problem)
+    }
+
+    /// That, and the same for each later step that failed. Each has its own checks that did not hold.
+    pub fn unexplained_problems(&self) -> Vec<String> {
+        let mut steps = self.failed_steps();
+        let first = steps.next();
+        let first = self.unexplained_problem().map(|problem| match first {
+            Some(step) => step.with_unmet_checks(problem),
+            None => problem.to_owned(),
+        });
+        let later = steps
+            .filter(|it| self.refusal_of(it).is_none())
+            .map(|step| {
+                let (name, problem) = (
+                    &step.info.name,
+                    step.end.problem.as_deref().unwrap_or_default(),
+                );
+                step.with_unmet_checks(&format!("In the step {name:?}: {problem}"))
+            });
+        first.into_iter().chain(later).collect()
     }
 
     /// The finding that names the cause of the step's failure.

@@ -1,80 +1,144 @@
-//! The walk's verdict, in the terms of the package's users.
+//! The walk's verdict: what was tried, on what, and what came of it. It claims no more than that.
 
 use indexmap::IndexSet;
 
-use super::phrases::by_severity;
-use super::text::{capitalized, fraction, spelled, were};
+use super::actions::Action;
+use super::phrases::{self, by_severity};
+use super::text::{capitalized, fraction, gist, spelled, were};
+use super::tried::Tried;
 use super::walk::{Step, Walk};
-use crate::finding::SIMULATED_HOOK_ADVICE;
-use crate::model::{ActionInfo, Operation, PackageInfo, Section, Severity, Status, Truth, listed};
+use crate::model::{Finding, Operation, Severity, Status, Truth, listed};
 
 impl Walk {
-    /// One or two sentences, which follow the status.
+    /// `Passed on simulated nodes.`
+    pub fn outcome(&self) -> String {
+        let place = match self.provider.filter(|_| self.any_step_started()) {
+            Some(provider) if self.runs_containers() => format!(" on {provider}"),
+            Some(_) => " on simulated nodes".into(),
+            None => String::new(),
+        };
+        capitalized(&format!("{}{place}.", self.end.status))
+    }
+
+    /// The outcome and the verdict.
+    pub fn headline(&self) -> String {
+        format!("{} {}", self.outcome(), self.verdict())
+    }
+
+    /// A few sentences, which follow the outcome.
     pub fn verdict(&self) -> String {
+        let sentences = [self.lost_upgrade(), self.result(), self.retries()];
+        Vec::from_iter(sentences.into_iter().flatten()).join(" ")
+    }
+
+    /// Why an audit that was meant to upgrade did not.
+    pub fn lost_upgrade(&self) -> Option<String> {
+        if let Some(failure) = &self.previous_failure {
+            let why = phrases::previous_failure(failure);
+            return Some(format!("The upgrade was not tested, since {why}."));
+        }
+        let last = self
+            .info
+            .earlier_tries
+            .last()
+            .filter(|_| self.is_audited_alone())?;
+        let why = phrases::previous_failure(&last.failure);
+        Some(format!(
+            "The upgrade was not tested, since {why}. The new version was audited alone."
+        ))
+    }
+
+    pub(super) fn is_audited_alone(&self) -> bool {
+        let mut planned = self.info.steps.iter().filter_map(|it| it.action.as_ref());
+        !self.info.earlier_tries.is_empty() && planned.all(|it| it.operation != Operation::Upgrade)
+    }
+
+    fn retries(&self) -> Option<String> {
         let retried = IndexSet::<_>::from_iter(self.retried.iter().map(|name| format!("“{name}”")));
-        match retried.len() {
-            0 => self.outcome(),
-            count => format!(
-                "{} {} {} retried under --debug, on a cluster that the failure had changed, so walk it again to be sure.",
-                self.outcome(),
-                listed(retried, 5),
-                were(count)
-            ),
+        let (were, names) = (were(retried.len()), listed(&retried, 5));
+        (!retried.is_empty()).then(|| {
+            format!("{names} {were} retried under --debug, on a cluster that the failure had changed, so walk it again to be sure.")
+        })
+    }
+
+    fn result(&self) -> Option<String> {
+        if self.end.status == Status::Unknown {
+            let doubts = self
+                .end
+                .problem
+                .as_deref()
+                .filter(|_| self.previous_failure.is_none());
+            return doubts.map(|it| gist(it) + &self.other_findings(0));
+        }
+        if !self.any_step_started() {
+            return Some("No step ran.".into());
+        }
+        let is_stop = |it: &&Step| it.end.status != Status::Passed && !it.is_allowed_failure();
+        match self.failed_step().or(self.started_steps().find(is_stop)) {
+            Some(step) => self.failures(step),
+            None => Some(self.findings_in_what_was_tried() + &self.checks()),
         }
     }
 
-    fn outcome(&self) -> String {
-        if !self.any_step_started() {
-            return "No step ran.".into();
-        }
-        let is_stop =
-            |step: &&Step| step.end.status != Status::Passed && !step.is_allowed_failure();
-        let stop = self.failed_step().or(self.started_steps().find(is_stop));
+    /// Open, above a note, and neither expected nor accepted. The worst comes first.
+    fn harmful(&self) -> Vec<&Finding> {
         let mut harmful = self.open_findings_worst_first();
         harmful.retain(|it| it.severity > Severity::Note && !self.expects(it) && !self.accepts(it));
-        let counts = by_severity(&harmful, spelled);
-        if let Some(step) = stop {
-            let has_more = harmful.len() > usize::from(self.refusal_of(step).is_some());
-            let found = has_more.then(|| format!(" The walk found {counts}."));
-            return self.failure(step) + &found.unwrap_or_default();
-        }
-        let found = match harmful.first().map(|it| it.severity) {
-            Some(Severity::Error) => format!("but its users would meet {counts}"),
-            Some(_) => format!("with {counts} to look at"),
-            None if self
-                .open_findings()
-                .any(|it| it.severity > Severity::Note && self.accepts(it)) =>
-            {
-                "with only findings that are accepted".into()
+        harmful
+    }
+
+    /// Nothing if the verdict has told of as many already.
+    fn other_findings(&self, told: usize) -> String {
+        match self.harmful() {
+            harmful if harmful.len() > told => {
+                format!(" The walk found {}.", by_severity(&harmful, spelled))
             }
-            None if self.open_findings().any(|it| it.severity > Severity::Note) => {
-                "with only the findings that the scenario expects".into()
-            }
-            None if self.relies_on_a_simulated_hook() => {
-                "but it relies on a hook that was only simulated, so walk it on kind to know".into()
-            }
-            None if !self.headlines().is_empty() => {
-                "and later steps resolved what was found".into()
-            }
-            None => "and nothing was found that would hurt its users".into(),
-        };
-        let checks = self.steps.iter().flat_map(|step| &step.checks);
-        let checks = match checks.filter(|it| it.truth == Truth::True).count() {
-            0 => String::new(),
-            1 => " The one check held.".into(),
-            count => format!(" {} held.", fraction(count, count, "check")),
-        };
-        match self.abilities() {
-            Some(abilities) => format!("{abilities}, {found}.{checks}"),
-            None if harmful.is_empty() => format!("{}.{checks}", self.progress()),
-            None => format!("Users would meet {counts}.{checks}"),
+            _ => String::new(),
         }
     }
 
-    /// Such a finding is only a note, but it may be a real fault.
-    fn relies_on_a_simulated_hook(&self) -> bool {
-        self.open_findings()
-            .any(|it| it.advice == SIMULATED_HOOK_ADVICE)
+    fn findings_in_what_was_tried(&self) -> String {
+        let harmful = self.harmful();
+        let above_a_note = || {
+            self.open_findings()
+                .filter(|it| it.severity > Severity::Note)
+        };
+        let found = if !harmful.is_empty() {
+            by_severity(&harmful, spelled)
+        } else if above_a_note().any(|it| self.accepts(it)) {
+            "only findings that are accepted".into()
+        } else if above_a_note().next().is_some() {
+            "only the findings that the scenario expects".into()
+        } else if !self.headlines().is_empty() {
+            "only findings that later steps resolved".into()
+        } else {
+            "no finding above a note".into()
+        };
+        match &self.tried()[..] {
+            [only] => format!(
+                "{}: {found} in {}.",
+                only.subject(),
+                listed(only.stages(), 9)
+            ),
+            [] if harmful.is_empty() => format!("{}.", self.progress()),
+            [] => format!("{}, with {found}.", self.progress()),
+            several => {
+                let titles = listed(several.iter().map(|it| it.package.title()), 4);
+                format!("{titles}: {found}. {}.", self.progress())
+            }
+        }
+    }
+
+    fn checks(&self) -> String {
+        let checks = Vec::from_iter(self.steps.iter().flat_map(|step| &step.checks));
+        match (
+            checks.iter().filter(|it| it.truth == Truth::True).count(),
+            checks.len(),
+        ) {
+            (_, 0) => String::new(),
+            (1, 1) => " The one check held.".into(),
+            (held, total) => format!(" {} held.", fraction(held, total, "check")),
+        }
     }
 
     fn progress(&self) -> String {
@@ -88,44 +152,27 @@ impl Walk {
         }
     }
 
-    /// `widgets 2.0.0 installs, upgrades from 1.0.0 and uninstalls`. `None` unless the steps
-    /// after `setup` are about one release.
-    fn abilities(&self) -> Option<String> {
-        let done = self
-            .steps
-            .iter()
-            .filter(|step| step.info.section != Section::Setup);
-        let done = done.filter(|step| step.end.status == Status::Passed);
-        let done = Vec::from_iter(done.flat_map(|step| self.package_actions(step)));
-        let is_deploy =
-            |it: &&(Operation, _)| matches!(it.0, Operation::Install | Operation::Upgrade);
-        let ((_, first), (_, last)) = (done.iter().find(is_deploy)?, done.iter().rfind(is_deploy)?);
-        done.iter()
-            .all(|(_, it)| it.release == last.release)
-            .then_some(())?;
-        let upgrades = match &first.version {
-            Some(version) if first.version != last.version => format!("upgrades from {version}"),
-            _ => "upgrades".into(),
+    /// The first step that failed, and the names of the others.
+    fn failures(&self, first: &Step) -> Option<String> {
+        let others = self.failed_steps().filter(|it| it.number != first.number);
+        let others = Vec::from_iter(others.map(|it| format!("“{}”", it.info.name)));
+        let is_first_install = self
+            .actions()
+            .next()
+            .is_none_or(|it| it.step.number >= first.number);
+        let mut text = match self.previous_failure.is_some() && is_first_install {
+            true => String::new(),
+            false => self.failure(first),
         };
-        let mut failed = self
-            .steps
-            .iter()
-            .filter(|it| it.went_wrong())
-            .filter_map(|it| self.package_action(it));
-        let has_two_versions =
-            first.key != last.key && !failed.any(|(it, _)| it == Operation::Upgrade);
-        let mut abilities = vec![
-            (Operation::Install, "installs"),
-            (Operation::Upgrade, &upgrades),
-            (Operation::Rollback, "rolls back"),
-            (Operation::Delete, "uninstalls"),
-        ];
-        abilities.retain(|(wanted, _)| {
-            *wanted == Operation::Upgrade && has_two_versions
-                || done.iter().any(|(it, _)| it == wanted)
-        });
-        let abilities = listed(abilities.iter().map(|(_, words)| words), 4);
-        Some(format!("{} {abilities}", last.title()))
+        text.extend(
+            (!others.is_empty()).then(|| format!(" {} did not pass either.", listed(others, 5))),
+        );
+        text += &self.other_findings(
+            self.failed_steps()
+                .filter_map(|it| self.refusal_of(it))
+                .count(),
+        );
+        Some(text.trim().to_owned()).filter(|it| !it.is_empty())
     }
 
     fn failure(&self, step: &Step) -> String {
@@ -135,35 +182,16 @@ impl Walk {
             self.steps.len(),
             step.info.name
         );
-        let attempt = self
-            .package_action(step)
-            .filter(|_| self.refusal_of(step).is_some());
+        let attempt = self.package_action(step).zip(self.refusal_of(step));
         match (step.end.status, attempt) {
             (Status::Skipped, _) => {
                 format!("The walk could not test {place}, since no container runs here.")
             }
-            (Status::Failed, Some((operation, package))) => {
-                let earlier = self.steps.iter().take(step.number - 1).rev();
-                let mut earlier = earlier.flat_map(|it| self.package_actions(it).into_iter().rev());
-                let installed = earlier.find(|(_, it)| it.release == package.release);
-                let from = installed.and_then(|(_, it)| it.version.as_ref());
-                let from = from.filter(|&it| Some(it) != package.version.as_ref());
-                let (title, release) = (package.title(), &package.release);
-                match (operation, from.zip(package.version.as_ref())) {
-                    (Operation::Delete, _) => format!("{title} cannot be uninstalled."),
-                    (Operation::Restart, _) => format!("The pods of {title} cannot be restarted."),
-                    (Operation::Rollback, _) => format!("The rollback to {title} fails."),
-                    (_, Some((from, to))) => {
-                        format!("{release} cannot be upgraded from {from} to {to}.")
-                    }
-                    (Operation::Install, _) if installed.is_none() => {
-                        format!("{title} does not install here.")
-                    }
-                    (Operation::Install, _) => {
-                        format!("{title} cannot be installed a second time.")
-                    }
-                    _ => format!("The upgrade to {title} fails."),
-                }
+            (Status::Failed, Some((action, refusal))) => {
+                let tried = self.tried();
+                let values = tried.iter().find(|it| it.package.key == action.package.key);
+                let values = values.map(Tried::values).unwrap_or_default();
+                format!("{}{values}.", self.refused(&action, refusal))
             }
             _ if step.unmet_checks().next().is_some() => {
                 format!("A check did not hold in {place}.")
@@ -173,37 +201,33 @@ impl Walk {
         }
     }
 
-    /// For a list, the last package that the step got to, which is the one that failed if any did.
-    /// A script that fails does not say on which.
-    pub(super) fn package_action(&self, step: &Step) -> Option<(Operation, &PackageInfo)> {
-        let is_scripted = step.info.action.as_ref().is_some_and(|it| it.scripted);
-        let mut all = self.package_actions(step);
-        let is_the_last = step
-            .acted_on
-            .last()
-            .is_none_or(|key| self.package(key).is_some());
-        all.pop()
-            .filter(|_| is_the_last && (all.is_empty() || !is_scripted))
-    }
-
-    /// An action that was meant to be refused shows nothing of what the package can do.
-    pub(super) fn package_actions(&self, step: &Step) -> Vec<(Operation, &PackageInfo)> {
-        let is_on_packages = |it: &&ActionInfo| {
-            !it.expects_refusal && !matches!(it.operation, Operation::Apply | Operation::Remove)
-        };
-        let Some(action) = step.info.action.as_ref().filter(is_on_packages) else {
-            return Vec::new();
-        };
-        let keys = match &step.acted_on[..] {
-            [] => action.target.as_slice(),
-            keys => keys,
-        };
-        keys.iter()
-            .filter_map(|key| Some((action.operation, self.package(key)?)))
-            .collect()
-    }
-
-    pub(super) fn package(&self, key: &str) -> Option<&PackageInfo> {
-        self.packages.iter().find(|it| it.key == key)
+    fn refused(&self, action: &Action, refusal: &Finding) -> String {
+        let package = action.package;
+        let earlier = self.steps.iter().take(action.step.number - 1).rev();
+        let mut earlier = earlier.flat_map(|it| self.package_actions(it).into_iter().rev());
+        let installed = earlier.find(|it| it.package.release == package.release);
+        let from = installed
+            .as_ref()
+            .and_then(|it| it.package.version.as_ref());
+        let from = from.filter(|&it| Some(it) != package.version.as_ref());
+        let (title, release) = (package.title(), &package.release);
+        let is_fresh_install = action.operation == Operation::Upgrade
+            && refusal.scope.action == Some(Operation::Install);
+        match (action.operation, from.zip(package.version.as_ref())) {
+            _ if refusal.scope.fails_to_render => format!("{title} does not render"),
+            _ if is_fresh_install => format!("A fresh install of {title} fails"),
+            (Operation::Delete, _) => format!("{title} cannot be uninstalled"),
+            (Operation::Restart, _) => format!("The pods of {title} cannot be restarted"),
+            (Operation::Rollback, _) => format!("The rollback to {title} fails"),
+            (Operation::Reapply, _) => format!("{title} cannot be applied a second time"),
+            (Operation::Install, _) if installed.is_none() => {
+                format!("{title} does not install here")
+            }
+            (Operation::Upgrade, Some((from, to))) => {
+                format!("{release} cannot be upgraded from {from} to {to}")
+            }
+            (Operation::Install, _) => format!("{title} cannot be installed a second time"),
+            _ => format!("The upgrade to {title} fails"),
+        }
     }
 }

@@ -6,10 +6,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use chrono::{DateTime, Utc};
 
 use super::command::Command;
+use super::text::gist;
 use crate::model::{
     Acceptance, Change, CheckResult, Clue, ClusterInfo, Conclusion, Finding, HookEvent, Id,
-    ImageInfo, InventorySummary, Leftover, PackageInfo, Place, Provider, Section, Status, StepInfo,
-    Teardown, Truth, WalkInfo, Work,
+    ImageInfo, InventorySummary, Leftover, NotTested, Operation, PackageInfo, Place,
+    PreviousFailure, Provider, Section, Status, StepInfo, Teardown, Truth, WalkInfo, Work,
 };
 
 /// Made by [`Walk::from_entries`]. In its text, scratch paths already read `$SCRATCH`.
@@ -19,6 +20,9 @@ pub struct Walk {
     pub end: Conclusion,
     pub started: DateTime<Utc>,
     pub unused_acceptances: Vec<Acceptance>,
+    pub previous_failure: Option<PreviousFailure>,
+    /// What the walk itself said that it could not find out.
+    pub(super) not_covered: Vec<NotTested>,
     /// The names of the steps that were tried again under `--debug`.
     pub(super) retried: Vec<String>,
     pub(super) provider: Option<Provider>,
@@ -57,6 +61,8 @@ pub(super) struct Step {
     pub raised: Vec<usize>,
     /// For a list or `"*"`, the keys of the packages that it got to.
     pub acted_on: Vec<String>,
+    /// What its action turned out to be, for each package's key.
+    pub prepared: Vec<(Operation, String)>,
     pub clues: Vec<Clue>,
 }
 
@@ -159,10 +165,6 @@ impl Walk {
         all.any(|f| f.finding.number == finding.number && f.unexpected() == Some(Vec::new()))
     }
 
-    pub fn unmet_checks(&self) -> impl Iterator<Item = &CheckResult> {
-        self.steps.iter().flat_map(Step::unmet_checks)
-    }
-
     /// The scenario's line of the check that failed, else of the step that did.
     pub fn failure_line(&self) -> Option<usize> {
         let step = self.failed_step()?;
@@ -170,17 +172,11 @@ impl Walk {
         check.and_then(|check| check.line).or(step.info.line)
     }
 
-    /// Why the first step after `setup` could not install its package, if that is the package's doing.
-    pub fn failed_first_install(&self) -> Option<&str> {
-        let step = self
-            .steps
-            .iter()
-            .find(|it| it.info.section == Section::Steps)?;
-        let was_fetched = self.package_action(step).is_some();
-        let has_failed =
-            step.end.status == Status::Failed || step.end.status == Status::Error && !was_fetched;
+    /// Why the step that failed the walk did, in a sentence or two.
+    pub fn first_problem(&self) -> Option<String> {
+        let step = self.failed_step()?;
         let cause = self.refusal_of(step).map(|it| it.message.as_str());
-        cause.or(step.end.problem.as_deref()).filter(|_| has_failed)
+        cause.or(step.end.problem.as_deref()).map(gist)
     }
 
     /// What the cluster said of the step that failed the walk.
@@ -189,10 +185,25 @@ impl Walk {
     }
 
     pub(super) fn failed_step(&self) -> Option<&Step> {
-        let failed = |step: &&Step| {
-            matches!(step.end.status, Status::Failed | Status::Error) && !step.is_allowed_failure()
+        self.failed_steps().next()
+    }
+
+    /// Those that kept the walk from passing, the first real failure before all others.
+    pub(super) fn failed_steps(&self) -> impl Iterator<Item = &Step> {
+        let with = |wanted: &'static [Status]| {
+            let steps = self.steps.iter();
+            steps.filter(move |it| wanted.contains(&it.end.status) && !it.is_allowed_failure())
         };
-        self.steps.iter().find(failed)
+        with(&[Status::Failed, Status::Error]).chain(with(&[Status::Unknown]))
+    }
+
+    /// `--allow-skip` aside, only a walk that passed does not.
+    pub fn fails_the_run(&self) -> bool {
+        match self.end.status {
+            Status::Passed => false,
+            Status::Skipped | Status::Unknown => !self.info.allow_skip,
+            _ => true,
+        }
     }
 
     pub(super) fn started_steps(&self) -> impl Iterator<Item = &Step> {
@@ -236,6 +247,7 @@ impl Step {
             inventory: None,
             raised: Vec::new(),
             acted_on: Vec::new(),
+            prepared: Vec::new(),
             clues: Vec::new(),
         }
     }
@@ -256,6 +268,20 @@ impl Step {
     /// It started, and did not pass.
     pub fn went_wrong(&self) -> bool {
         !matches!(self.end.status, Status::Passed | Status::Skipped)
+    }
+
+    /// `problem`, then what was expected beside what was seen, unless it says that already.
+    pub fn with_unmet_checks(&self, problem: &str) -> String {
+        let checks = self
+            .unmet_checks()
+            .filter(|it| !problem.contains(&it.expected));
+        checks.fold(
+            problem.to_owned(),
+            |text, CheckResult { expected, seen, .. }| {
+                let seen = seen.replace('\n', "\n          ");
+                format!("{text}\nExpected: {expected}\nSeen:     {seen}")
+            },
+        )
     }
 
     pub fn unmet_checks(&self) -> impl Iterator<Item = &CheckResult> {

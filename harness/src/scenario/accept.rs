@@ -4,14 +4,20 @@ use std::path::Path;
 
 use super::define::*;
 use super::error::ScenarioError;
-use super::values::{id_pattern, rule_id};
-use crate::model::{Acceptance, IdPattern, RuleId};
+use super::values::{id_pattern, rule_id, version};
+use crate::model::{Acceptance, IdPattern, Operation, RuleId};
 use crate::yaml::{MAX_SCENARIO_BYTES, check_scenario_size, decode, parse_tree, read_at_most};
 
 define! {
     pub struct Entry {
         /// The finding's rule.
         rule: RuleId = key("rule", rule_id()).required(),
+        /// The chart's name, or for other packages the release's. `*` matches anything. Default: any, except in an audit of a repository's charts.
+        package: Option<String> = key("package", text(Node::non_blank)),
+        /// The package's version; for a rollback, the one that it leaves. Default: any.
+        version: Option<String> = key("version", version(Node::non_blank)).or_default(),
+        /// What the step did when the finding was raised. Default: anything.
+        action: Option<Operation> = key("action", choice("action", ACTIONS.into())),
         /// ID patterns of the subjects that it covers. Default: all.
         subjects: Vec<IdPattern> = key("subjects", id_pattern().one_or_more()).or_default(),
         /// Why it is acceptable, for the report.
@@ -19,33 +25,35 @@ define! {
     }
 }
 
+const ACTIONS: [Operation; 6] = [
+    Operation::Install,
+    Operation::Reapply,
+    Operation::Upgrade,
+    Operation::Restart,
+    Operation::Rollback,
+    Operation::Delete,
+];
+
 pub fn acceptances() -> Format<Vec<Acceptance>> {
+    let read = |it: Entry| Acceptance {
+        rule: it.rule,
+        package: it.package,
+        version: it.version,
+        action: it.action,
+        subjects: it.subjects,
+        reason: it.reason,
+    };
+    let write = |it: Acceptance| Entry {
+        rule: it.rule,
+        package: it.package,
+        version: it.version,
+        action: it.action,
+        subjects: it.subjects,
+        reason: it.reason,
+    };
     let entry = Entry::keys().convert(
-        |Entry {
-             rule,
-             subjects,
-             reason,
-         },
-         _,
-         _| {
-            Ok(Acceptance {
-                rule,
-                subjects,
-                reason,
-            })
-        },
-        |it| {
-            let Acceptance {
-                rule,
-                subjects,
-                reason,
-            } = it.clone();
-            Some(Entry {
-                rule,
-                subjects,
-                reason,
-            })
-        },
+        move |it, _, _| Ok(read(it)),
+        move |it| Some(write(it.clone())),
     );
     let entry = entry.in_map("an entry of `accept`");
     Format {

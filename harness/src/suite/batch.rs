@@ -14,11 +14,11 @@ use super::reporter::{Progress, Prompt, Verbosity, annotation, summary};
 use super::thread::run_isolated;
 use super::{Console, ExitStatus, Failure, Machine, Options, Stream};
 use crate::cluster::{self, Choice};
-use crate::model::{Status, Teardown};
+use crate::model::{EarlierTry, Severity, Status, Teardown};
 use crate::report::{self, Walk};
 use crate::scenario::Plan;
 use crate::tools::Tools;
-use crate::walk::{self, Keep, RunConfig};
+use crate::walk::{self, Keep, Replacement, RunConfig};
 
 const NO_TERMINAL: &str = "warning: --debug needs a terminal, and the input is none, so a failure will not pause the walk. \
                            --keep=on-failure leaves the cluster running.";
@@ -31,7 +31,6 @@ pub struct Batch {
     pub verbosity: Verbosity,
     /// The length of the longest name, if each line must say which walk it is about.
     pub label_width: Option<usize>,
-    allow_skip: bool,
     junit: Option<PathBuf>,
     outcomes: Mutex<Vec<Outcome>>,
 }
@@ -59,7 +58,8 @@ impl Batch {
                 out: options.out.clone().unwrap_or_else(|| "reports".into()),
                 accept: options.acceptances(),
                 variables: Vec::new(),
-                fail_on: options.fail_on.unwrap_or_default().0,
+                fail_on: options.fail_on.map_or(Some(Severity::Error), |it| it.0),
+                allow_skip: options.allow_skip,
                 keep: options.keep.unwrap_or(Keep::Never),
                 until: options.until.clone(),
                 debugger: can_ask.then(|| Box::new(Prompt(console.clone())) as _),
@@ -71,7 +71,6 @@ impl Batch {
             console: console.clone(),
             verbosity: Verbosity::Steps,
             label_width: None,
-            allow_skip: options.allow_skip,
             junit: options.junit.clone(),
             outcomes: Mutex::default(),
         }
@@ -107,10 +106,15 @@ impl Batch {
         if self.machine.is_stopped() {
             return None;
         }
-        let (mut outcome, mut teardowns) = self.run_walk(plan);
-        if let Some(alone) = self.without_upgrade(plan, &outcome) {
-            let (second, more) = self.run_walk(&alone);
-            (outcome, teardowns) = (second, [teardowns, more].concat());
+        let (mut outcome, mut teardowns) = self.run_walk(plan, None);
+        for fallback in plan.without_upgrade.iter() {
+            let Some(replacement) = self.set_aside(&mut outcome) else {
+                break;
+            };
+            self.console
+                .prose(&summary::next_try(&outcome.walk, fallback));
+            let (next, more) = self.run_walk(fallback, Some(replacement));
+            (outcome, teardowns) = (next, [teardowns, more].concat());
         }
         let verdict = Verdict {
             status: self.exit_status(&outcome),
@@ -125,9 +129,7 @@ impl Batch {
             self.console.say(lines.join("\n"));
         }
         annotation::findings(&self.console, &outcome.walk);
-        if verdict.status != ExitStatus::Passed {
-            annotation::failed_walk(&self.console, plan.file.as_deref(), &outcome);
-        }
+        annotation::verdict(&self.console, plan.file.as_deref(), &outcome);
         self.outcomes.lock().push(outcome);
         Some(verdict)
     }
@@ -138,40 +140,39 @@ impl Batch {
         self.outcomes.lock().iter().map(status).collect()
     }
 
-    /// An earlier version that does not install must not block the change that mends it.
-    fn without_upgrade(&self, plan: &Plan, outcome: &Outcome) -> Option<Plan> {
-        let (alone, why) = plan
-            .without_upgrade
-            .as_deref()
-            .zip(outcome.walk.failed_first_install())?;
-        // The second walk takes the first one's place in an index or a diff.
-        fs::remove_dir_all(
-            outcome
-                .folder
-                .as_ref()
-                .filter(|_| !self.machine.is_stopped())?,
-        )
-        .ok()?;
-        let gap = "The upgrade, since the earlier version does not install";
-        self.console.prose(&format!(
-            "{}: the earlier version does not install, so the new one is audited alone.",
-            plan.name
-        ));
-        let mut alone = alone.clone();
-        alone
-            .scenario
-            .not_covered
-            .push(format!("{gap}. {}", report::gist(why)));
-        Some(alone)
+    /// An earlier version that nobody can install must not block the change that mends it. Whatever
+    /// else went wrong, with the network or the teardown for instance, stands.
+    fn set_aside(&self, outcome: &mut Outcome) -> Option<Replacement> {
+        let walk = &outcome.walk;
+        let failure = walk
+            .previous_failure
+            .clone()
+            .filter(|it| it.cause.holds_everywhere())?;
+        let is_final = matches!(walk.end.status, Status::Error | Status::Interrupted)
+            || outcome.write_failure.is_some()
+            || self.machine.is_stopped();
+        let folder = outcome.folder.clone().filter(|_| !is_final)?;
+        let mut tries = walk.info.earlier_tries.clone();
+        let name = format!("try-{}", tries.len() + 1);
+        if let Err(error) = walk::set_aside(&folder, &name) {
+            outcome.write_failure = Some(error.to_string());
+            return None;
+        }
+        tries.push(EarlierTry {
+            folder: name,
+            failure,
+            why: walk.first_problem().unwrap_or_default(),
+        });
+        Some(Replacement { folder, tries })
     }
 
-    fn run_walk(&self, plan: &Plan) -> (Outcome, Vec<Teardown>) {
+    fn run_walk(&self, plan: &Plan, replacement: Option<Replacement>) -> (Outcome, Vec<Teardown>) {
         let label = self.label_width.map(|w| format!("{:w$}  ", plan.name));
         let progress = Progress::new(&self.console, self.verbosity, label.unwrap_or_default());
         let progress = Arc::new(progress);
         let run = || {
             let stop = self.machine.runner.stop.child_token();
-            let walking = walk::run(plan, &self.config, progress.clone(), stop);
+            let walking = walk::run(plan, &self.config, replacement, progress.clone(), stop);
             self.machine.handle.block_on(walking)
         };
         let outcome = match run_isolated(&plan.name, run, || progress.tick()) {
@@ -202,7 +203,7 @@ impl Batch {
     fn exit_status(&self, outcome: &Outcome) -> ExitStatus {
         match outcome.write_failure {
             Some(_) => ExitStatus::Machine,
-            None => ExitStatus::of_walk(outcome.walk.end.status, self.allow_skip),
+            None => ExitStatus::of_walk(&outcome.walk),
         }
     }
 }

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use super::Console;
 use crate::model::Status;
+use crate::report::Walk;
 
 /// From best to worst. A run's status is the worst of its walks'.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -13,7 +14,7 @@ pub enum ExitStatus {
     Passed,
     Failed,
     BadInput,
-    /// A tool, a cluster, a teardown or a write failed.
+    /// A tool, a cluster, a teardown or a write failed, or a walk could not test what it was asked to.
     Machine,
     Signal(u8),
 }
@@ -26,12 +27,11 @@ pub struct Failure {
 }
 
 impl ExitStatus {
-    pub fn of_walk(status: Status, allow_skip: bool) -> Self {
-        match status {
-            Status::Passed => Self::Passed,
-            Status::Skipped if allow_skip => Self::Passed,
+    pub fn of_walk(walk: &Walk) -> Self {
+        match walk.end.status {
+            _ if !walk.fails_the_run() => Self::Passed,
             Status::Failed => Self::Failed,
-            Status::Error | Status::Skipped | Status::Interrupted => Self::Machine,
+            _ => Self::Machine,
         }
     }
 

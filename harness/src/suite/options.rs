@@ -25,7 +25,7 @@ pub struct Options {
     #[arg(long, short, env = "KINDWALK_JOBS", value_name = "N", value_parser = env::one(jobs))]
     pub jobs: Option<NonZeroUsize>,
 
-    /// Fail on an open finding this severe: error, warning, note or never [default: never; error for audit]
+    /// Fail on an open finding this severe: error, warning, note or never [default: error]
     #[arg(long, env = "KINDWALK_FAIL_ON", value_name = "SEVERITY")]
     #[arg(value_parser = env::one(fail_on))]
     pub fail_on: Option<FailOn>,
@@ -51,7 +51,7 @@ pub struct Options {
     #[arg(long, env = "KINDWALK_JUNIT", value_name = "FILE")]
     pub junit: Option<PathBuf>,
 
-    /// Do not fail when the provider cannot run a walk
+    /// Do not fail on a walk that is skipped, or cannot test what it was asked to
     #[arg(long, env = "KINDWALK_ALLOW_SKIP", value_parser = env::one(switch))]
     pub allow_skip: bool,
 
@@ -70,7 +70,7 @@ impl Options {
 }
 
 /// The lowest severity that fails a walk; `None` is `never`.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct FailOn(pub Option<Severity>);
 
 pub(super) fn jobs(text: &str) -> Result<NonZeroUsize, String> {

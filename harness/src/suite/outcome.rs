@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use chrono::Utc;
 
-use crate::model::{CheckResult, Status};
+use crate::model::Status;
 use crate::report::Walk;
 use crate::scenario::Plan;
 
@@ -28,20 +28,11 @@ impl Outcome {
         }
     }
 
-    /// Why the walk did not pass, with what was expected beside what was seen.
-    pub fn problem(&self) -> String {
-        let mut problem = self.walk.end.problem.clone().unwrap_or_default();
-        for CheckResult { expected, seen, .. } in self.walk.unmet_checks() {
-            if !problem.contains(expected) {
-                let seen = seen.replace('\n', "\n          ");
-                problem += &format!("\nExpected: {expected}\nSeen:     {seen}");
-            }
-        }
-        if let Some(failure) = &self.write_failure
-            && !problem.contains(failure)
-        {
-            problem += &format!("\n{failure}");
-        }
-        problem.trim().to_owned()
+    /// Why the walk did not pass, as far as its verdict and its findings do not say that.
+    pub fn problems(&self) -> Vec<String> {
+        let mut problems = self.walk.unexplained_problems();
+        let is_new = |failure: &String| problems.iter().all(|it| !it.contains(failure));
+        problems.extend(self.write_failure.clone().filter(is_new));
+        problems
     }
 }

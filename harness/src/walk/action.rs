@@ -11,7 +11,7 @@ use super::monitor::hopeless::Awaited;
 use super::session::Session;
 use super::{advice, crd_hook, monitor};
 use crate::action::{self, PreparedAction};
-use crate::model::{Id, Operation, Status, Work};
+use crate::model::{Event, Id, Operation, Status, Work};
 use crate::package::{ActionContext, ActionError, ActionOutput, Packages, Prober, Target};
 use crate::process::last_lines;
 use crate::scenario::{Action, ExpectedExit, Step};
@@ -41,7 +41,7 @@ pub(super) async fn run(
         runner: &runner,
         ..session.action_context(step.timeout)
     };
-    let (mut targets, mut is_users) = (Vec::new(), false);
+    let (mut targets, mut is_users, mut doubt) = (Vec::new(), false, None);
     let result = async {
         let Some(action) = &step.action else {
             return Ok(());
@@ -52,6 +52,7 @@ pub(super) async fn run(
         let prepared = prepared?;
         let mut probers = Vec::new();
         for target in prepared.targets() {
+            announce(session, target, packages);
             load_images(session, target).await?;
             probers.push(Prober::start(target, packages, &ctx).await);
         }
@@ -72,6 +73,7 @@ pub(super) async fn run(
                 .await?
             {
                 ctx.output.take();
+                doubt = Some(crd_hook::DOUBT.to_owned());
                 return run_with_retries(step, &*prepared, packages, &ctx).await;
             }
             result
@@ -121,6 +123,9 @@ pub(super) async fn run(
     let mut whole = ActionResult {
         outcome,
         succeeded: result.is_ok(),
+        error: result.err(),
+        doubt,
+        keys: keys.to_vec(),
         targets,
         is_users,
         output,
@@ -134,6 +139,15 @@ pub(super) async fn run(
         whole.follow(earlier, journal);
     }
     Ok(whole)
+}
+
+fn announce(session: &Session, target: &Target, packages: &Packages) {
+    let deployed = packages.deployed(&target.rendered.installation);
+    let met = deployed.filter(|_| target.operation == Operation::Delete);
+    session.emit(Event::ActionPrepared {
+        operation: target.operation,
+        package: met.unwrap_or(&target.rendered).key.clone(),
+    });
 }
 
 /// Helm says only that a test failed, after a page on the release. The pod's log says why.

@@ -6,13 +6,19 @@ use chrono::{DateTime, Utc};
 
 use super::failure::Result;
 use crate::model::{HookTracker, JournalEntry, PlannedHook, Probes, Snapshot};
-use crate::package::{ActionOutput, Packages, Rendered, Target};
+use crate::package::{ActionError, ActionOutput, Packages, Rendered, Target};
 
 pub(super) struct ActionResult {
     /// Whether it ended as the step's `exit` expects.
     pub outcome: Result<()>,
     /// It ran to its end, with exit 0.
     pub succeeded: bool,
+    /// Why it did not.
+    pub error: Option<ActionError>,
+    /// It went on only since kindwalk stood in for a hook. In a sentence.
+    pub doubt: Option<String>,
+    /// The packages that it was to act on. `targets` lacks them if they could not be rendered.
+    pub keys: Vec<String>,
     pub targets: Vec<TargetResult>,
     /// It was the user's own change, and no package's.
     pub is_users: bool,

@@ -5,7 +5,7 @@ use std::time::Duration;
 use chrono::{TimeDelta, Utc};
 
 use super::session::Session;
-use crate::model::{Event, Request, Snapshot};
+use crate::model::{Aspect, Event, Request, Snapshot};
 use crate::scenario::Action;
 
 const UNKNOWN: &str = "The API server's audit log could not be read, so it is unknown who deleted \
@@ -54,9 +54,7 @@ impl AuditTrail {
         let read = session.cluster.read_audit_log(&mut self.offset).await;
         self.is_readable = read.is_some();
         if !self.is_readable && !std::mem::replace(&mut self.has_failed, true) {
-            session.emit(Event::NotCovered {
-                text: UNKNOWN.into(),
-            });
+            session.emit(Event::not_covered(Aspect::AuditLog, UNKNOWN));
         }
         let read = read?;
         self.has_seen_a_client |= read.iter().any(|it| is_from_the_walk(it, &self.first));

@@ -13,6 +13,7 @@ pub struct RunConfig {
     pub offline: bool,
     pub out: PathBuf,
     pub fail_on: Option<Severity>,
+    pub allow_skip: bool,
     /// From `--accept`. A scenario may have more.
     pub accept: Vec<Acceptance>,
     /// Logins, for `usernameEnv` and `passwordEnv`, that are not in the environment.

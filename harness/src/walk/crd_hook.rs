@@ -3,9 +3,12 @@
 use super::session::Session;
 use crate::finding::{SimulatedHook, WRITE_VERBS};
 use crate::model::{
-    CrdState, Event, HookPhase, HookTracker, Id, Operation, Snapshot, listed, text,
+    Aspect, CrdState, Event, HookPhase, HookTracker, Id, Operation, Snapshot, listed, text,
 };
 use crate::package::{ActionContext, ActionError, Target, crds};
+
+pub(super) const DOUBT: &str =
+    "The upgrade is refused unless a hook updates its CRDs, and that hook was only simulated.";
 
 /// Applies the outdated CRDs whose kinds the action's output names, if a pre-upgrade hook that was
 /// just simulated may write them. Returns whether it applied any.
@@ -47,6 +50,7 @@ pub(super) async fn apply_in_its_place(
     ));
     crds::apply_some(&outdated, &target.rendered, ctx).await?;
     session.emit(Event::NotCovered {
+what: Aspect::Hooks,
         text: format!(
             "The upgrade works only if the hook {hook} updates {names}, which kindwalk did in its place. \
              `--provider kind` would test that."

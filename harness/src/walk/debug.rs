@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::config::{Answer, Pause};
+use super::doubts::Doubts;
 use super::failure::{Result, WalkFailure};
 use super::inventory::Inventories;
 use super::outline;
@@ -16,6 +17,7 @@ use crate::scenario::{Scenario, Step};
 /// What the walk knew before a step. A retry is judged against that, as if it were the first try.
 pub(super) struct Checkpoint {
     inventories: Inventories,
+    doubts: Doubts,
     releases: Releases,
     succeeded: HashSet<String>,
 }
@@ -24,6 +26,7 @@ impl Checkpoint {
     pub fn of(state: &WalkState) -> Self {
         Self {
             inventories: state.inventories.clone(),
+            doubts: state.doubts.clone(),
             releases: state.packages.releases.clone(),
             succeeded: state.succeeded.clone(),
         }
@@ -31,6 +34,7 @@ impl Checkpoint {
 
     pub fn restore(self, state: &mut WalkState) {
         (state.inventories, state.succeeded) = (self.inventories, self.succeeded);
+        state.doubts = self.doubts;
         state.packages.releases.rewind_to(&self.releases);
     }
 }

@@ -53,6 +53,11 @@ impl WalkFailure {
         Self::new(Status::Skipped, format!("{why}\n{}", self.problem))
     }
 
+    /// It says nothing of the package, for better or worse.
+    pub fn is_inconclusive(&self) -> bool {
+        matches!(self.status, Status::Skipped | Status::Unknown)
+    }
+
     /// The same failure, with `prefix` before its text.
     pub fn after(self, prefix: &str) -> Self {
         Self::new(self.status, format!("{prefix}{}", self.problem))
@@ -78,6 +83,7 @@ impl From<ActionError> for WalkFailure {
             | ActionError::Refused(why)
             | ActionError::Failed(why) => Self::failed(why),
             ActionError::Environment(why) => Self::error(why),
+            ActionError::Unavailable(why) => Self::new(Status::Unknown, why),
             ActionError::Interrupted => Self::interrupted(),
         }
     }

@@ -8,7 +8,7 @@ use chrono::Utc;
 use parking_lot::Mutex;
 
 use crate::model::{Entry, Event};
-use crate::record::Observer;
+use crate::record::{self, Observer};
 use crate::report::{self, LogWriter, Walk};
 
 const LOG: &str = "walk.log";
@@ -41,6 +41,19 @@ pub(super) fn create(out: &Path, name: &str) -> Result<PathBuf, WalkError> {
         }
         folder = day.join(format!("{name}-{count}"));
     }
+}
+
+/// Moves a walk's files into the subfolder `name`, so that the next try can have its folder.
+pub fn set_aside(folder: &Path, name: &str) -> Result<(), WalkError> {
+    let aside = folder.join(name);
+    let move_all = || {
+        let entries: Vec<_> = folder.read_dir()?.collect::<Result<_, _>>()?;
+        fs::create_dir(&aside)?;
+        let is_a_try = |it: &fs::DirEntry| it.path().join(record::FILE_NAME).exists();
+        let mut own = entries.iter().filter(|it| !is_a_try(it));
+        own.try_for_each(|it| fs::rename(it.path(), aside.join(it.file_name())))
+    };
+    move_all().map_err(WalkError::writing(&aside))
 }
 
 pub fn write_reports(folder: &Path, entries: &[Entry]) -> Result<Walk, WalkError> {

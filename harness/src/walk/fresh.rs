@@ -12,7 +12,9 @@ use super::step::WalkState;
 use crate::cluster::Cluster;
 use crate::finding::upgrade_differs_from_fresh::{Ignored, NormalizedState, judge};
 use crate::finding::{Authors, OwnershipEntry};
-use crate::model::{Event, IdPattern, Installation, Inventory, Snapshot, Status, Work, Writes};
+use crate::model::{
+    Aspect, Event, IdPattern, Installation, Inventory, Snapshot, Status, Work, Writes,
+};
 use crate::scenario::{Action, Check, Deploy, ExpectedExit, HelmFlag, Step, Subject};
 
 /// A difference counts once neither cluster has changed for this long, since an operator may be busy.
@@ -113,12 +115,16 @@ impl Comparison<'_> {
                 );
                 session.emit_all(ours.adopt_refusals(&self.step.name, theirs));
                 if theirs.has_lost_a_race() {
-                    recorder.notice("The fresh install did not work, so nothing was compared.");
+                    let text = "The fresh install did not work, so nothing was compared with it.";
+                    session.emit(Event::not_covered(Aspect::Fresh, text));
                     return Ok(());
                 }
                 if failure.status == Status::Skipped {
                     let text = "The fresh install needs a running container, so nothing was compared with it. `--provider kind` would test that.";
-                    session.emit(Event::NotCovered { text: text.into() });
+                    session.emit(Event::not_covered(Aspect::Fresh, text));
+                    state
+                        .doubts
+                        .add("The fresh install fails unless a container runs, and none did.");
                     return Ok(());
                 }
                 return Err(failure);
@@ -164,6 +170,32 @@ impl Comparison<'_> {
             &ignored,
             difference,
         ));
+        self.repeat_previous_steps(state, &fresh, &mut fresh_state, &install)
+            .await
+    }
+
+    /// The previous version's faults are mended only if the new one goes the same way without them.
+    async fn repeat_previous_steps(
+        &self,
+        state: &mut WalkState,
+        fresh: &Session<'_>,
+        fresh_state: &mut WalkState,
+        install: &Step,
+    ) -> Result<()> {
+        let findings = &mut state.inventories.latest.findings;
+        if findings.awaits_reapply(self.installation) {
+            let text = "The earlier version has a fault in its second apply, so the fresh install is applied again too.";
+            self.session.recorder().notice(text);
+            // A refusal becomes a finding.
+            if let Err(failure) = fresh_state.act_and_observe(fresh, install).await
+                && !matches!(failure.status, Status::Failed | Status::Skipped)
+            {
+                return Err(failure);
+            }
+        }
+        let theirs = &fresh_state.inventories.latest.findings;
+        self.session
+            .emit_all(findings.adopt_repeats(&self.step.name, self.installation, theirs));
         Ok(())
     }
 

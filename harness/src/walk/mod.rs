@@ -12,6 +12,7 @@ mod config;
 mod crd_hook;
 mod debug;
 mod diagnostics;
+mod doubts;
 mod exit;
 mod failure;
 mod folder;
@@ -34,6 +35,6 @@ mod step;
 mod steps;
 
 pub use config::{Answer, Debugger, Keep, Pause, RunConfig};
-pub use folder::{WalkError, write_reports};
+pub use folder::{WalkError, set_aside, write_reports};
 pub use preflight::{preflight, skip_reason};
-pub use run::run;
+pub use run::{Replacement, run};

@@ -9,10 +9,11 @@ use super::settle::Settled;
 use crate::check;
 use crate::finding::{
     Authors, Facts, Failure, Findings, History, Ownership, OwnershipEntry, PackageStep,
-    is_due_to_simulation,
+    install_failure, is_due_to_simulation,
 };
 use crate::model::{
-    Change, Event, Inventory, Leftover, Request, Snapshot, Status, Verdict, Writes, name_actors,
+    Change, Event, InstallFailure, Inventory, Leftover, Operation, Request, Snapshot, Status,
+    Verdict, Writes, name_actors,
 };
 use crate::scenario::{Action, Check, ExpectedExit, Step, Subject};
 
@@ -28,6 +29,8 @@ pub(super) struct Observed {
     pub findings: Findings,
     /// The last action failed only because no container runs.
     pub is_stopped_by_simulation: bool,
+    /// If the last action was an install, and failed.
+    pub install_failure: Option<InstallFailure>,
 }
 
 impl Observed {
@@ -50,6 +53,7 @@ impl Observed {
             history: self.history.clone(),
             findings: self.findings.clone(),
             is_stopped_by_simulation: false,
+            install_failure: None,
         };
         let now = &next.inventory.snapshot;
         let writes = Writes::new(requests.unwrap_or_default(), now);
@@ -114,6 +118,11 @@ impl Observed {
                 && refusal
                     .as_ref()
                     .is_some_and(|it| is_due_to_simulation(&facts, it));
+            let is_install = facts
+                .package
+                .is_some_and(|it| it.operation == Operation::Install);
+            let refusal = refusal.as_ref().filter(|_| is_install);
+            next.install_failure = refusal.map(|it| install_failure(&facts, it));
         }
         (next, events)
     }

@@ -1,7 +1,8 @@
 //! The record's first line: what the walk plans to do.
 
+use super::RunConfig;
 use crate::action;
-use crate::model::{ActionInfo, FORMAT, Section, Severity, StepInfo, WalkInfo};
+use crate::model::{ActionInfo, EarlierTry, FORMAT, Section, StepInfo, WalkInfo};
 use crate::scenario::{ExpectedExit, Plan, Step};
 
 /// The names of the walk, its packages and its steps.
@@ -16,7 +17,7 @@ pub(super) fn names(plan: &Plan) -> impl Iterator<Item = &str> {
     own.chain(packages).chain(steps).map(String::as_str)
 }
 
-pub(super) fn of(plan: &Plan, fail_on: Option<Severity>) -> WalkInfo {
+pub(super) fn of(plan: &Plan, config: &RunConfig, earlier_tries: Vec<EarlierTry>) -> WalkInfo {
     let scenario = &plan.scenario;
     WalkInfo {
         format: FORMAT,
@@ -28,7 +29,9 @@ pub(super) fn of(plan: &Plan, fail_on: Option<Severity>) -> WalkInfo {
         about: scenario.about.clone(),
         not_covered: scenario.not_covered.clone(),
         matrix: plan.matrix.clone(),
-        fail_on,
+        fail_on: config.fail_on,
+        allow_skip: config.allow_skip,
+        earlier_tries,
         steps: scenario
             .all_steps()
             .map(|(section, step)| step_info(section, step))

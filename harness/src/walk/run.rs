@@ -11,7 +11,7 @@ use super::{
     RunConfig, WalkError, diagnostics, folder, outline, sequence, skip_reason, write_reports,
 };
 use crate::cluster::default_kubeconfig_sha256;
-use crate::model::{Conclusion, Entry, Event, Status};
+use crate::model::{Conclusion, EarlierTry, Entry, Event, Status};
 use crate::record::{self, Observer, Recorder};
 use crate::report;
 use crate::scenario::Plan;
@@ -23,15 +23,25 @@ pub struct Walked {
     pub write_failure: Option<String>,
 }
 
+/// What a walk inherits when it takes the place of earlier tries.
+pub struct Replacement {
+    pub folder: PathBuf,
+    pub tries: Vec<EarlierTry>,
+}
+
 /// On `stop`, the walk tears down and ends as interrupted. An error means that nothing was started.
 pub async fn run(
     plan: &Plan,
     config: &RunConfig,
+    replacement: Option<Replacement>,
     observer: Arc<dyn Observer>,
     stop: CancellationToken,
 ) -> Result<Walked, WalkError> {
     let started = Instant::now();
-    let folder = folder::create(&config.out, &plan.name)?;
+    let (folder, tries) = match replacement {
+        Some(Replacement { folder, tries }) => (folder, tries),
+        None => (folder::create(&config.out, &plan.name)?, Vec::new()),
+    };
     if config.hides_reports_from_git {
         let file = folder.join(".gitignore");
         std::fs::write(&file, "*\n").map_err(WalkError::writing(&file))?;
@@ -41,7 +51,7 @@ pub async fn run(
     let recorder = Recorder::create(&path, vec![live_log.clone(), observer])
         .map_err(WalkError::writing(&path))?;
     recorder.learn_names(outline::names(plan));
-    recorder.emit(Event::WalkStarted(outline::of(plan, config.fail_on)));
+    recorder.emit(Event::WalkStarted(outline::of(plan, config, tries)));
     recorder.emit(Event::ProviderChosen {
         provider: config.choice.provider,
         reason: config.choice.reason.clone(),

@@ -58,8 +58,9 @@ pub(super) async fn run(
             session.emit(state.inventories.end_state());
         }
         match walked {
-            Err(failure) if failure.status != Status::Skipped => Err(failure),
-            _ => apply_fail_on(config, &state).and(walked),
+            Err(failure) if !failure.is_inconclusive() => Err(failure),
+            _ => (apply_fail_on(config, &state).and(walked))
+                .and_then(|()| conclude_doubts(&session, &mut state)),
         }
     });
     let walked = unless_stopped(walked.await);
@@ -90,6 +91,21 @@ fn conclude_findings(session: &Session, state: &mut WalkState) {
             session.emit(Event::FindingLocated { number, place });
         }
     }
+}
+
+fn conclude_doubts(session: &Session, state: &mut WalkState) -> Result<()> {
+    let findings = &state.inventories.latest.findings;
+    let rules = session
+        .config
+        .fail_on
+        .map(|least| findings.hanging_on_hooks(least));
+    if let Some(rules) = rules.filter(|it| !it.is_empty()) {
+        let rules = listed(rules.iter().map(|it| format!("`{it}`")), 8);
+        state.doubts.add(format!(
+            "The walk fails with {rules} unless a hook prevents that, and the hook was only simulated."
+        ));
+    }
+    state.doubts.conclude(session)
 }
 
 fn apply_fail_on(config: &RunConfig, state: &WalkState) -> Result<()> {

@@ -9,11 +9,12 @@ use super::action;
 use super::action_result::ActionResult;
 use super::availability;
 use super::checks::ClusterChecks;
-use super::failure::Result;
+use super::doubts::Doubts;
+use super::failure::{Result, WalkFailure};
 use super::inventory::Inventories;
 use super::session::Session;
 use crate::check::Measured;
-use crate::model::{Event, Snapshot, Status, Work};
+use crate::model::{Event, InstallFailure, Snapshot, Status, Work};
 use crate::package::Packages;
 use crate::scenario::{Action, Step};
 
@@ -24,6 +25,7 @@ const STOP_GRACE: Duration = Duration::from_secs(3);
 pub(super) struct WalkState {
     pub packages: Packages,
     pub inventories: Inventories,
+    pub doubts: Doubts,
     checks: ClusterChecks,
     /// The API server stopped answering, so no further step can run.
     pub is_disconnected: bool,
@@ -42,6 +44,7 @@ impl WalkState {
             inventories: Inventories::new(first.clone()),
             first,
             last_action_began: Utc::now(),
+            doubts: Doubts::default(),
             checks: ClusterChecks::default(),
             is_disconnected: false,
             succeeded: HashSet::new(),
@@ -54,6 +57,7 @@ impl WalkState {
         session: &Session<'_>,
         step: &Step,
     ) -> Result<ActionResult> {
+        self.inventories.latest.findings.begin_step();
         if step.action.is_some() {
             self.last_action_began = Utc::now();
         }
@@ -104,6 +108,7 @@ impl WalkState {
                 earlier,
             ))
             .await?;
+            self.doubts.enter(session, &result);
             if rest.is_empty() || result.outcome.is_err() {
                 return Ok(result);
             }
@@ -142,12 +147,35 @@ impl WalkState {
             (Ok(()), Err(failure)) if self.inventories.latest.is_stopped_by_simulation => {
                 Ok(Err(failure.due_to_simulation()))
             }
-            (Ok(()), passed) => Ok(passed),
+            (Ok(()), passed) => Ok(passed.map_err(|it| self.weigh(it, session, step, result))),
             (Err(mut unreadable), Err(first)) if first.status == Status::Failed => {
                 unreadable.problem += &format!("\n{}", first.problem);
                 Err(unreadable)
             }
             (Err(unreadable), _) => Err(unreadable),
         }
+    }
+
+    /// An earlier version that merely does not get ready here says nothing of the later one.
+    fn weigh(
+        &mut self,
+        mut failure: WalkFailure,
+        session: &Session,
+        step: &Step,
+        result: &ActionResult,
+    ) -> WalkFailure {
+        let latest = &mut self.inventories.latest;
+        let cause = self.doubts.previous_failure(
+            session,
+            step,
+            result,
+            &self.packages,
+            latest.install_failure,
+        );
+        if cause == Some(InstallFailure::Unfinished) {
+            latest.findings.excuse_last_step();
+            failure.status = Status::Unknown;
+        }
+        failure
     }
 }

@@ -12,7 +12,7 @@ use super::session::Session;
 use super::step::WalkState;
 use super::{Keep, diagnostics};
 use crate::action;
-use crate::model::{Event, Section, Status, Work};
+use crate::model::{Aspect, Event, Section, Status, Work};
 use crate::scenario::Step;
 
 struct Course {
@@ -23,6 +23,8 @@ struct Course {
     walked: Result<()>,
     has_failed_steps: bool,
     has_baseline: bool,
+    /// A step that is neither `setup` nor `finally` has run, or the step of `--until`.
+    has_tested: bool,
     /// The user chose to go on after the last failure.
     goes_on: bool,
 }
@@ -42,6 +44,7 @@ pub(super) async fn run_all(
         walked: Ok(()),
         has_failed_steps: false,
         has_baseline: false,
+        has_tested: false,
         goes_on: false,
     };
     let mut index = 0;
@@ -56,9 +59,14 @@ pub(super) async fn run_all(
                 "`--until` stopped the walk after “{}”.",
                 course.steps[index].1.name
             );
-            session.emit(Event::NotCovered { text });
+            session.emit(Event::not_covered(Aspect::Steps, text));
         }
         index += 1;
+    }
+    if !course.has_tested {
+        state
+            .doubts
+            .add("Every step was left out, so nothing was tested.");
     }
     course.walked
 }
@@ -78,6 +86,8 @@ impl Course {
         if ends_setup && (can_run || self.walked.is_ok()) {
             session.emit(state.inventories.set_baseline());
         }
+        // Of two steps with one name, `needs` means the later.
+        state.succeeded.remove(&step.name);
         if !can_run || !is_wanted {
             return false;
         }
@@ -86,6 +96,7 @@ impl Course {
             state.succeeded.insert(step.name.clone());
             return false;
         }
+        self.has_tested |= *section == Section::Steps || self.last == Some(index);
         true
     }
 
@@ -149,9 +160,7 @@ impl Course {
         }
         self.goes_on = answer == Answer::GoOn;
         // A real failure outranks a step that could not be tested.
-        let is_worse = |first: &WalkFailure| {
-            first.status == Status::Skipped && failure.status != Status::Skipped
-        };
+        let is_worse = |first: &WalkFailure| first.is_inconclusive() && !failure.is_inconclusive();
         if self.walked.as_ref().err().is_none_or(is_worse) {
             self.walked = Err(failure.after(&format!("In the step {:?}: ", step.name)));
         }
@@ -165,7 +174,7 @@ fn is_left_out(step: &Step, session: &Session, state: &WalkState) -> bool {
             "“{}” was left out, since its `if` is false: `{condition}`.",
             step.name
         );
-        session.emit(Event::NotCovered { text });
+        session.emit(Event::not_covered(Aspect::Steps, text));
         return true;
     }
     let (scenario, now) = (&session.scenario, session.mirror.now());
@@ -184,8 +193,8 @@ fn is_left_out(step: &Step, session: &Session, state: &WalkState) -> bool {
 /// Whether the walk goes on as if the step had passed.
 fn is_allowed(failure: &WalkFailure, step: &Step, session: &Session, state: &WalkState) -> bool {
     let findings = &state.inventories.latest.findings;
-    let is_accepted = failure.status == Status::Failed
-        && findings.accepts_failure_of(&step.name, &session.acceptances());
+    let is_accepted =
+        failure.status == Status::Failed && findings.accepts_last_failure(&session.acceptances());
     if is_accepted {
         session.emit(Event::FailureAccepted);
     }

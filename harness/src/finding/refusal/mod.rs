@@ -13,7 +13,7 @@ pub use messages::template_error;
 pub use own_webhook::locked_out_workloads;
 
 use super::{Facts, Failure};
-use crate::model::{Id, Operation};
+use crate::model::{Id, InstallFailure, Operation};
 
 /// What the tools' own words show comes first, since the cluster's state may only follow from that.
 pub fn explain(facts: &Facts, failure: &Failure) -> Refusal {
@@ -64,6 +64,21 @@ pub fn explain(facts: &Facts, failure: &Failure) -> Refusal {
 /// Whether the step failed only because no container runs.
 pub fn is_due_to_simulation(facts: &Facts, failure: &Failure) -> bool {
     !facts.capabilities.runs_containers && explain(facts, failure).cause == Cause::Simulated
+}
+
+/// How far an install got, and so whether it would fail on any cluster.
+pub fn install_failure(facts: &Facts, failure: &Failure) -> InstallFailure {
+    if facts.package.is_some_and(|it| it.declared.fails_to_render) {
+        return InstallFailure::Render;
+    }
+    let refusal = explain(facts, failure);
+    match refusal.cause {
+        Cause::Invalid | Cause::Recreate | Cause::TooLarge => InstallFailure::Invalid,
+        // No prerequisite would bring the kind.
+        Cause::MissingKind if refusal.need.is_none() => InstallFailure::Invalid,
+        Cause::Scheduling | Cause::Deadlock | Cause::Other => InstallFailure::Unfinished,
+        _ => InstallFailure::Environment,
+    }
 }
 
 /// Why the package's pods do not run.

@@ -13,6 +13,7 @@ pub static RULE: Rule = Rule {
     summary: "With all pods healthy, a disruption budget allows no eviction",
     example: "A chart runs one replica, under a PodDisruptionBudget with `minAvailable: 1`. `kubectl drain` waits for ever, and so does every node upgrade.",
     advice: "Use `maxUnavailable: 1`, or render the budget only when there are more replicas than it demands. Let no two budgets select the same pod.",
+    reads_only_manifests: true,
     judge,
     ..Rule::DEFAULTS
 };

@@ -13,7 +13,6 @@ pub static RULE: Rule = Rule {
     advice: "Give CRDs that hold users' data `helm.sh/resource-policy: keep`. Do not move them out of templates/ \
              before a release has had that: the upgrade would delete them.",
     follows_from: &["data-deleted", "delete-removes-data"],
-    blames_newer_version: true,
     judge,
     ..Rule::DEFAULTS
 };

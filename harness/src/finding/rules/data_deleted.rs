@@ -12,7 +12,6 @@ pub static RULE: Rule = Rule {
     advice: "Keep the claim under its old name, as an ordinary object and not a hook. If it must go, first release a version \
              that gives it `helm.sh/resource-policy: keep`, and have the upgrade guide move the data.",
     cases: &[CONTAINER],
-    blames_newer_version: true,
     judge,
     ..Rule::DEFAULTS
 };

@@ -12,6 +12,7 @@ pub static RULE: Rule = Rule {
     example: "A chart draws a password and keeps it with `lookup`. Argo CD renders with no cluster, so it draws another at every sync.",
     advice: "Offer values that fix these fields, such as the name of an existing Secret, and point users of `helm template` and Argo CD to them.",
     follows_from: &["secret-regenerated"],
+    reads_only_manifests: true,
     judge,
     ..Rule::DEFAULTS
 };

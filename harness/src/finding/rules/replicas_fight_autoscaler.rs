@@ -11,6 +11,7 @@ pub static RULE: Rule = Rule {
     example: "A Deployment has `replicas: 1` beside its HorizontalPodAutoscaler. An upgrade under load throws away all pods but \
               one, or under Helm 4 fails with a conflict.",
     advice: "Leave `replicas` out while the autoscaler is on. Say in the upgrade guide that the upgrade which takes it out can drop to one pod once.",
+    reads_only_manifests: true,
     judge,
     ..Rule::DEFAULTS
 };

@@ -14,7 +14,6 @@ pub static RULE: Rule = Rule {
              that each can be undone, or say in the upgrade guide that there is no way back.",
     cases: &[STORED_VERSION, OLD_ROLLOUT, SIMULATED],
     follows_from: &["step-refused", "data-deleted", "cannot-restart"],
-    blames_newer_version: true,
     judge,
     ..Rule::DEFAULTS
 };

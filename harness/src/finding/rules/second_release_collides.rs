@@ -10,6 +10,7 @@ pub static RULE: Rule = Rule {
     example: "A ClusterRole is named after the release alone. Two teams that install the chart under the same name, each in its own namespace, collide.",
     advice: "If a cluster may have several, put `.Release.Namespace` into the names of these objects, but never rename a CRD or a \
              claim, which deletes its data. Otherwise say in the install guide that there can be only one.",
+    reads_only_manifests: true,
     judge,
     ..Rule::DEFAULTS
 };

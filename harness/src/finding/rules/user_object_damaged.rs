@@ -14,7 +14,6 @@ pub static RULE: Rule = Rule {
     advice: "Go on accepting and keeping what the released version did. If that cannot be, have the upgrade guide tell users \
              to save and change these objects before they upgrade.",
     follows_from: &["data-deleted", "crd-breaking-change"],
-    blames_newer_version: true,
     judge,
     ..Rule::DEFAULTS
 };

@@ -4,5 +4,6 @@ mod accepting;
 mod authors;
 mod causes;
 mod definitions;
+mod mending;
 mod simulated_hooks;
 mod tracking;

@@ -39,7 +39,7 @@ fn a_hook_with_the_rights_lowers_the_finding_and_says_what_was_not_tested() {
     let mut walk = simulated_with(ALL);
     let review = leave_secrets(&mut walk, "{}");
     assert_eq!(severities(&review), [Severity::Note]);
-    let is_gap = |it: &Event| matches!(it, Event::NotCovered { text } if text.contains(HOOK));
+    let is_gap = |it: &Event| matches!(it, Event::NotCovered { text, .. } if text.contains(HOOK));
     assert!(review.events.iter().any(is_gap));
     walk.user().remove(&["secret/default/a"]).end().assert_remains(
         &["secret/default/b"],
@@ -125,4 +125,17 @@ fn a_hook_that_the_fresh_install_simulated_lowers_the_difference() {
     upgraded.install(&app).end();
     let review = upgraded.compare(&fresh, &app, Ignored::default());
     assert_eq!(severities(&review), [Severity::Note]);
+}
+
+#[test]
+fn a_lowered_finding_still_hangs_over_the_walk_at_its_own_severity() {
+    let mut walk = simulated_with(ALL);
+    leave_secrets(&mut walk, "{}");
+    assert!(walk.findings.hanging_on_hooks(Severity::Error).is_empty());
+    assert_eq!(
+        walk.findings.hanging_on_hooks(Severity::Warning),
+        ["leftover-object"].into()
+    );
+    walk.findings.expect(&"leftover-object".into(), &[]);
+    assert!(walk.findings.hanging_on_hooks(Severity::Warning).is_empty());
 }

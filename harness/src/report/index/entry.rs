@@ -55,7 +55,7 @@ impl IndexEntry<'_> {
         match self.walk.end.status {
             Status::Failed => 0,
             Status::Error => 1,
-            Status::Interrupted => 2,
+            Status::Interrupted | Status::Unknown => 2,
             _ if worst == Some(Severity::Error) => 3,
             _ if worst == Some(Severity::Warning) => 4,
             Status::Skipped => 5,

@@ -58,6 +58,7 @@ impl<'a> Index<'a> {
             (Status::Failed, "failed"),
             (Status::Error, "ended in an error"),
             (Status::Interrupted, "got interrupted"),
+            (Status::Unknown, "ended with no verdict"),
             (Status::Skipped, "got skipped"),
         ] {
             let count = self.count(status);

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::items::verbatim;
 use crate::model::{Finding, Id, Severity, counted, listed};
@@ -50,7 +50,10 @@ fn card(walk: &Walk, tracked: &TrackedFinding, format: Format) -> Block {
         spans![badge(severity, false), closed.map(|it| badge(it, false))],
     );
     let heading = spans![code(&finding.rule), " ", state];
-    let history = styled("quiet", message(&history(tracked)));
+    let history = styled(
+        "quiet",
+        message(&(history(tracked) + &repeats(walk, finding))),
+    );
     let evidence = evidence(finding);
     let lines = evidence.lines().count();
     let summary = spans!["Evidence ", styled("small", counted(lines, "line"))];
@@ -71,23 +74,34 @@ fn card(walk: &Walk, tracked: &TrackedFinding, format: Format) -> Block {
     section.styled("card")
 }
 
-/// What follows from the finding. What both versions have is said once.
+/// What other rules say of the same cause. What both versions have is said once.
 fn consequences(walk: &Walk, cause: &Finding) -> Option<Block> {
-    let all = walk.consequences(cause).map(|it| {
-        (
-            (it.finding.rule.as_str(), &it.finding.subjects),
-            &it.finding,
-        )
-    });
-    let lines =
-        IndexMap::<_, _>::from_iter(all)
-            .into_values()
-            .map(|it| match it.rule == cause.rule {
-                true => format!("The same was seen in “{}”.", it.step),
-                false => format!("`{}`: {}", it.rule, it.message),
-            });
-    let lines = Vec::from_iter(lines);
+    let others = walk
+        .consequences(cause)
+        .map(|it| &it.finding)
+        .filter(|it| it.rule != cause.rule);
+    let others = IndexMap::<_, _>::from_iter(others.map(|it| ((&it.rule, &it.subjects), it)));
+    let lines = Vec::from_iter(
+        others
+            .values()
+            .map(|it| format!("`{}`: {}", it.rule, it.message)),
+    );
     (!lines.is_empty()).then(|| blocks![strong("From the same cause:"), list(&lines)])
+}
+
+/// Whether the fault is new, or was there before.
+fn repeats(walk: &Walk, cause: &Finding) -> String {
+    let same = walk
+        .consequences(cause)
+        .map(|it| &it.finding)
+        .filter(|it| it.rule == cause.rule);
+    let sentences = same.map(|it| match &it.scope.version {
+        Some(version) if it.scope.version != cause.scope.version => {
+            format!(" Version {version} has it too.")
+        }
+        _ => format!(" It also showed in “{}”.", it.step),
+    });
+    IndexSet::<_>::from_iter(sentences).into_iter().collect()
 }
 
 /// Where a finding was raised, and whether it was resolved or expected.

@@ -82,6 +82,15 @@ pub fn describe_action(walk: &Walk, step: &Step) -> String {
     let Some(action) = &step.info.action else {
         return "Only looked".into();
     };
+    let (operation, target) = match &step.prepared[..] {
+        [(operation, key)] => (*operation, Some(key.clone())),
+        _ => (action.operation, action.target.clone()),
+    };
+    let action = &ActionInfo {
+        operation,
+        target,
+        ..action.clone()
+    };
     let (plain, past) = match action.operation {
         Operation::Hooks if !walk.runs_containers() => ("simulate", "Simulated"),
         operation => operation.verbs(),
@@ -117,6 +126,9 @@ fn object(walk: &Walk, step: &Step, action: &ActionInfo) -> String {
     if action.operation == Operation::Hooks {
         let phase = action.phase.map(|phase| format!("{phase} "));
         return format!("the {}hooks of {text}", phase.unwrap_or_default());
+    }
+    if action.operation == Operation::Reapply {
+        text += " again";
     }
     match package {
         _ if action.scripted => text += " with a script",

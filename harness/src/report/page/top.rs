@@ -5,23 +5,28 @@ use crate::report::outline::{
     Block, Format, Inline, badge, blocks, code, link, list, message, spans, status, strong, styled,
     text,
 };
-use crate::report::text::{capitalized, clock, date};
+use crate::report::text::{clock, date};
 use crate::report::top::Headline;
 use crate::report::walk::Walk;
 
 pub fn section(walk: &Walk, format: Format) -> Block {
-    let word = strong(capitalized(&format!("{}.", walk.end.status)));
-    let word = format.pick(word, status(walk.end.status));
+    let badge = format.pick(None, Some(spans![status(walk.end.status), " "]));
     let day = format.pick(Some(spans![", ", date(walk.started)]), None);
     let headlines = walk.headlines();
     let headlines = headlines.iter().map(|it| headline(it, "", format).into());
-    let problem = walk.unexplained_problem();
+    let problems = walk.unexplained_problems();
+    let problems = problems
+        .iter()
+        .map(|it| items::problem(it, walk.end.status, format));
     blocks![
-        format.pick(None, Some(styled("small", facts(walk)))),
+        format.pick(None, Some(spans![badge, styled("small", facts(walk))])),
         Block::Title(spans![text(&walk.info.title), day]),
-        styled("lead", spans![word, " ", walk.verdict()]),
+        styled(
+            "lead",
+            spans![strong(walk.outcome()), " ", message(&walk.verdict())]
+        ),
         Block::List(headlines.collect()).styled("headlines"),
-        problem.map(|it| items::problem(it, walk.end.status, format)),
+        Block::Sequence(problems.collect()),
         items::clues(walk.clues(), format),
         list(&walk.gaps()).section("gaps", "What was not tested"),
     ]

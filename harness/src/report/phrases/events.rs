@@ -1,8 +1,8 @@
 //! Sentences about single events, which read the same in the log and in the reports.
 
 use crate::model::{
-    Clue, ClueSource, Conclusion, Finding, HookEvent, HookOutcome, Id, PackageInfo, Status,
-    Teardown, Truth, listed,
+    Clue, ClueSource, Conclusion, Finding, HookEvent, HookOutcome, Id, InstallFailure, PackageInfo,
+    PreviousFailure, Status, Teardown, Truth, listed,
 };
 use crate::report::text::{capitalized, duration, excerpt, one_line, sentence, spelled};
 
@@ -17,6 +17,7 @@ pub fn outcome(subject: &str, end: &Conclusion) -> String {
         Status::Failed => format!("{subject} failed after {time}."),
         Status::Error => format!("{subject} ended in an error after {time}."),
         Status::Skipped => format!("{subject} was skipped."),
+        Status::Unknown => format!("{subject} ended with no verdict after {time}."),
         Status::Interrupted => format!("{subject} was interrupted after {time}."),
     }
 }
@@ -28,6 +29,26 @@ pub fn source(package: &PackageInfo) -> String {
             format!("{}, version {version}", package.source)
         }
         _ => package.source.clone(),
+    }
+}
+
+/// `shop 1.0.0 does not render`.
+pub fn previous_failure(failure: &PreviousFailure) -> String {
+    let PreviousFailure {
+        release,
+        version,
+        cause,
+    } = failure;
+    let title = match version {
+        Some(version) => format!("{release} {version}"),
+        None => format!("the earlier version of {release}"),
+    };
+    match cause {
+        InstallFailure::Fetch => format!("{title} could not be fetched"),
+        InstallFailure::Render => format!("{title} does not render"),
+        InstallFailure::Invalid => format!("the API server refuses {title}"),
+        InstallFailure::Environment => format!("{title} does not install on this cluster"),
+        InstallFailure::Unfinished => format!("{title} did not get ready"),
     }
 }
 

@@ -51,6 +51,7 @@ pub fn passed() -> Vec<Entry> {
             .collect(),
         subjects: left.clone(),
         advice: "Remove them in a post-delete hook.".into(),
+        scope: Scope::default(),
     }));
     record.end_step(Status::Passed, None);
 
@@ -118,6 +119,8 @@ pub fn info() -> WalkInfo {
         not_covered: vec!["No widget was attached to the node.".into()],
         matrix: [("kubernetes".into(), "1.34.3".into())].into(),
         fail_on: None,
+        allow_skip: false,
+        earlier_tries: Vec::new(),
         steps,
     }
 }
@@ -151,6 +154,7 @@ fn prepared() -> Record {
             id: "job/widgets/move-crds".into(),
         });
         record.emit(Event::Package(PackageInfo {
+            values: Some(ValuesInfo::default()),
             key: key.into(),
             source: format!("chart packages/widgets/{key}"),
             version: Some(version.into()),
@@ -242,6 +246,7 @@ fn until_the_upgrade() -> Record {
         message: "The hook updated three of the package's four CRDs.".into(),
         evidence: vec!["domains.example.org is missing".into()],
         advice: "Have the hook apply every CRD of the chart.".into(),
+        scope: Scope::default(),
     }));
     record.end_step(Status::Passed, None);
 

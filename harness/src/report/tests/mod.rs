@@ -2,6 +2,7 @@ mod comparing;
 mod escaping;
 mod fixture;
 mod record;
+mod verdicts;
 mod wording;
 
 use proptest::prelude::*;
@@ -110,7 +111,7 @@ proptest! {
         for text in [&log, &markdown] {
             prop_assert_eq!(text.lines().filter(|line| line.starts_with('$')).count(), started);
         }
-        prop_assert!(markdown.contains("**Interrupted.**"));
+        prop_assert!(markdown.contains("**Interrupted"));
         prop_assert!(html.contains("badge interrupted") && index_html.contains("badge interrupted"));
         prop_assert!(junit.contains("<error ") && index.contains("**interrupted**"));
         let json: serde_json::Value = serde_json::from_str(&json).unwrap();

@@ -100,6 +100,7 @@ pub fn step(name: &str, verb: Operation, target: &str, line: usize) -> StepInfo 
             scripted: false,
             expects_refusal: false,
             compare_fresh: false,
+            has_values: false,
         }),
         line: Some(line),
     }

@@ -2,7 +2,6 @@
 
 use super::record::{Record, change, edited, labels, moved, pod};
 use super::{fixture, outputs, walk};
-use crate::finding::SIMULATED_HOOK_ADVICE;
 use crate::model::ChangeKind::{Changed, Created, Removed};
 use crate::model::{Change, Conclusion, Event, Exit, Status};
 use crate::report::{LogWriter, junit, log, markdown, phrases, text};
@@ -121,19 +120,6 @@ fn nothing_suggests_that_a_container_ran_on_simulated_nodes() {
 }
 
 #[test]
-fn a_finding_that_a_simulated_hook_lowered_is_no_all_clear() {
-    let verdict = |advice| {
-        let entries = edited(&fixture::passed(), |text| {
-            text.replace("\"warning\"", "\"note\"")
-                .replace("Remove them in a post-delete hook.", advice)
-        });
-        walk(&entries).verdict()
-    };
-    assert!(verdict("Nothing.").contains("nothing was found that would hurt"));
-    assert!(verdict(SIMULATED_HOOK_ADVICE).contains("relies on a hook that was only simulated"));
-}
-
-#[test]
 fn a_failure_points_at_its_check_else_at_its_step() {
     let mut entries = fixture::failed();
     assert_eq!(walk(&entries).failure_line(), Some(42));
@@ -211,7 +197,7 @@ fn the_report_and_the_index_have_the_same_top() {
     let [_, markdown, _, _, _, index, _] = outputs(&fixture::passed());
     let (top, _) = markdown.split_once("## What was found").unwrap();
     let verdict =
-        "widgets 2.0.0 installs, upgrades from 1.0.0 and uninstalls, with one warning to look at.";
+        "widgets 2.0.0, with default values: one warning in upgrade from 1.0.0 and uninstall.";
     for text in [top, &index] {
         let places = [
             verdict,

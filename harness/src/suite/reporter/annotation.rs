@@ -23,19 +23,20 @@ pub fn invalid_scenario(
     );
 }
 
-pub fn failed_walk(console: &Console, file: Option<&Path>, outcome: &Outcome) {
+/// An error if the walk fails the run, and a warning if it passes without what it was meant to test.
+pub fn verdict(console: &Console, file: Option<&Path>, outcome: &Outcome) {
     let walk = &outcome.walk;
-    if walk.end.status != Status::Interrupted {
-        let title = format!("{}: {}", walk.info.name, walk.end.status);
-        annotate(
-            console,
-            Severity::Error,
-            file,
-            walk.failure_line(),
-            &title,
-            &outcome.problem(),
-        );
-    }
+    let level = match walk.end.status {
+        Status::Interrupted => return,
+        _ if outcome.write_failure.is_some() || walk.fails_the_run() => Severity::Error,
+        Status::Passed if walk.lost_upgrade().is_none() => return,
+        _ => Severity::Warning,
+    };
+    let title = format!("{}: {}", walk.info.name, walk.end.status);
+    let message = [vec![walk.headline()], outcome.problems()]
+        .concat()
+        .join("\n");
+    annotate(console, level, file, walk.failure_line(), &title, &message);
 }
 
 pub fn findings(console: &Console, walk: &Walk) {

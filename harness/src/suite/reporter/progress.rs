@@ -117,6 +117,7 @@ impl Progress {
             Status::Failed => ("✗", "FAILED "),
             Status::Error => ("!", "ERROR  "),
             Status::Skipped => ("-", "skipped"),
+            Status::Unknown => ("?", "UNKNOWN"),
             Status::Interrupted => ("-", "stopped"),
         };
         let console = &self.console;
@@ -205,6 +206,6 @@ pub(super) fn colour(status: Status) -> Style {
     match status {
         Status::Passed => Style::new().green(),
         Status::Failed | Status::Error => Style::new().red(),
-        Status::Skipped | Status::Interrupted => Style::new().yellow(),
+        Status::Skipped | Status::Unknown | Status::Interrupted => Style::new().yellow(),
     }
 }

@@ -9,6 +9,7 @@ use crate::cluster::Choice;
 use crate::model::{Acceptance, Severity, Status, Teardown, counted, listed};
 use crate::process::Cmd;
 use crate::report::{self, HOW_TO_ACCEPT, Headline, Walk, duration, excerpt, one_line};
+use crate::scenario::Plan;
 use crate::suite::outcome::Outcome;
 
 const MAX_PROBLEM_LINES: usize = 24;
@@ -23,6 +24,19 @@ pub fn provider(choice: &Choice) -> String {
     format!("Provider: {}{why}.{caveat}", choice.provider)
 }
 
+pub fn next_try(last: &Walk, next: &Plan) -> String {
+    let has_previous = next.scenario.packages.values().any(|it| it.is_previous);
+    let next = match has_previous {
+        true => "The next try gives it values of its own.",
+        false => "The new version is audited alone.",
+    };
+    format!(
+        "{}: {} {next}",
+        last.info.name,
+        last.lost_upgrade().unwrap_or_default()
+    )
+}
+
 /// The top of the report, the notes' rules, and where the report is.
 pub fn walk(outcome: &Outcome, console: &Console) -> String {
     let walk = &outcome.walk;
@@ -32,23 +46,18 @@ pub fn walk(outcome: &Outcome, console: &Console) -> String {
     }
     let mut lines = vec![heading];
     let paragraph = |label: &str, text: &str| console.wrap(label, "    ", &one_line(text));
-    lines.extend(
-        walk.any_step_started()
-            .then(|| paragraph("  ", &walk.verdict())),
-    );
+    let has_verdict = walk.any_step_started() || walk.end.status == Status::Unknown;
+    lines.extend(has_verdict.then(|| paragraph("  ", &walk.headline())));
     lines.extend(
         walk.headlines()
             .iter()
             .map(|it| paragraph(&label(it, console), &it.sentence)),
     );
-    if walk.unexplained_problem().is_some() || outcome.write_failure.is_some() {
-        lines.extend(quoted(
-            &excerpt(&outcome.problem(), MAX_PROBLEM_LINES),
-            console,
-        ));
+    for problem in outcome.problems() {
+        lines.extend(quoted(&excerpt(&problem, MAX_PROBLEM_LINES), console));
     }
     lines.extend(quoted(&report::quote_clues(walk.clues()), console));
-    let gaps = Some(walk.gaps()).filter(|gaps| walk.any_step_started() && !gaps.is_empty());
+    let gaps = Some(walk.gaps()).filter(|gaps| has_verdict && !gaps.is_empty());
     if let Some(gaps) = gaps {
         lines.push("  Not tested:".into());
         lines.extend(gaps.iter().map(|gap| console.dim(&paragraph("  - ", gap))));
@@ -91,7 +100,7 @@ fn label(Headline { finding, state, .. }: &Headline, console: &Console) -> Strin
 pub fn unused_acceptances(walks: &[&Walk]) -> Option<String> {
     let is_used = |entry: &Acceptance| {
         let mut findings = walks.iter().flat_map(|walk| walk.all_open_findings());
-        findings.any(|it| it.subjects.iter().any(|id| entry.covers(&it.rule, id)))
+        findings.any(|it| it.subjects.iter().any(|id| entry.covers(it, id)))
     };
     let unused = walks.iter().flat_map(|walk| &walk.unused_acceptances);
     report::unused_acceptances(unused.filter(|it| !is_used(it)))
@@ -138,6 +147,7 @@ pub fn totals(
         (Status::Failed, "failed"),
         (Status::Error, "ended in an error"),
         (Status::Interrupted, "interrupted"),
+        (Status::Unknown, "unknown"),
         (Status::Skipped, "skipped"),
     ] {
         let matching: Vec<_> = walks.iter().filter(|walk| walk.1 == status).collect();

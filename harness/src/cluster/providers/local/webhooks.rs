@@ -22,7 +22,7 @@ use tokio_rustls::LazyConfigAcceptor;
 
 use super::pki::Authority;
 use super::webhook_service::WebhookService;
-use crate::model::{Event, text};
+use crate::model::{Aspect, Event, text};
 use crate::record::Recorder;
 
 /// A webhook that matches these can keep its own pods from starting.
@@ -84,6 +84,7 @@ impl StandIn {
         service.is_up(needs_pod).await?.then_some(())?;
         if self.recorded.lock().insert(service.to_string()) {
             self.recorder.emit(Event::NotCovered {
+what: Aspect::Webhooks,
                 text: format!(
                     "Nothing served the webhooks behind {service}, so kindwalk admitted every request unchanged. \
                      `--provider kind` would test them."

@@ -1,0 +1,88 @@
+//! What a walk did not test.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct NotTested {
+    pub what: Aspect,
+    /// In whole sentences.
+    pub reason: String,
+}
+
+impl NotTested {
+    pub fn new(what: Aspect, reason: impl Into<String>) -> Self {
+        let reason = reason.into();
+        Self { what, reason }
+    }
+}
+
+/// Programs read these words in `result.json`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Aspect {
+    Install,
+    Upgrade,
+    /// The comparison with a fresh install.
+    Fresh,
+    Restart,
+    Rollback,
+    Uninstall,
+    /// Any other step.
+    Steps,
+    Containers,
+    Hooks,
+    Webhooks,
+    Options,
+    Data,
+    /// The package's own, or a user's.
+    Objects,
+    Crds,
+    /// Whether the new version has a fault that the earlier one has.
+    Mending,
+    Nodes,
+    /// Kinds that could not be read.
+    Kinds,
+    AuditLog,
+    #[default]
+    #[serde(other)]
+    Other,
+}
+
+/// A `previous` package could not be installed, so there was nothing to upgrade from.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PreviousFailure {
+    pub release: String,
+    pub version: Option<String>,
+    pub cause: InstallFailure,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum InstallFailure {
+    /// The chart or a dependency could not be had.
+    Fetch,
+    Render,
+    /// The API server refuses one of its objects.
+    Invalid,
+    /// This cluster lacks something that it needs, or has something in its way.
+    Environment,
+    /// Nothing refused it, but it did not get ready: a pull, a crash or a timeout.
+    Unfinished,
+}
+
+impl InstallFailure {
+    /// With these values, nobody can have it installed.
+    pub fn holds_everywhere(self) -> bool {
+        matches!(self, Self::Render | Self::Invalid)
+    }
+}
+
+/// An earlier try of the same audit, in which the `previous` package could not be installed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct EarlierTry {
+    /// Its report's folder, within this walk's.
+    pub folder: String,
+    pub failure: PreviousFailure,
+    /// In the words of its finding, or of the tool.
+    pub why: String,
+}

@@ -1,0 +1,172 @@
+//! Each way in which the version that a pull request upgrades from can fail.
+
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
+
+use serde_json::Value;
+
+use super::project::{Exits, Project, Ran};
+use crate::packages::fixtures::serve;
+
+const GATE: &str = "audit --changed-since main --skip reapply,fresh,restart,rollback,reinstall --junit .home/junit.xml";
+const BROKEN: &str = r#"{{ fail "it never worked" }}"#;
+const NOT_TESTED: &str = "The upgrade was not tested, since";
+
+/// The change takes `template` out of the chart, and the lines `metadata` out of its Chart.yaml.
+fn fixing(project: Project, template: &str, metadata: &str) -> Project {
+    project.chart("charts/shop", "shop");
+    project.append("charts/shop/Chart.yaml", metadata);
+    project.write("charts/shop/templates/fault.yaml", template);
+    project.branch_off();
+    project.chart("charts/shop", "shop");
+    project.write("charts/shop/templates/fault.yaml", "# Mended.");
+    project
+}
+
+fn pod(spec: &str, container: &str) -> String {
+    format!(
+        "{{apiVersion: v1, kind: Pod, metadata: {{name: shop}}, spec: {{{spec} containers: [{{name: c, {container}}}]}}}}"
+    )
+}
+
+/// The terminal, result.json, JUnit and the annotations tell the same.
+#[track_caller]
+fn assert_tells(project: &Project, ran: &Ran, headline: &str) {
+    let [result] = &project.results()[..] else {
+        panic!("not one walk: {}", ran.all());
+    };
+    let told = result["headline"].as_str().unwrap();
+    assert!(told.starts_with(headline), "{told}");
+    let gaps = result["notTested"].as_array().unwrap();
+    assert!(
+        gaps.iter().any(|it: &Value| it["what"] == "upgrade"),
+        "{gaps:?}"
+    );
+    let (passes, junit) = (ran.code == Some(0), project.read(".home/junit.xml"));
+    assert_eq!(
+        junit.contains("<error") || junit.contains("<failure"),
+        !passes,
+        "{junit}"
+    );
+    assert!(
+        junit.contains(headline) && ran.stdout.contains(headline),
+        "{junit}{}",
+        ran.stdout
+    );
+    let level = if passes { "::warning" } else { "::error" };
+    assert!(
+        ran.stderr
+            .lines()
+            .any(|it| it.starts_with(level) && it.contains(headline)),
+        "{}",
+        ran.stderr
+    );
+    let first_try = project.path(&format!("{}/try-1/report.md", project.walks("reports")[0]));
+    assert_eq!(first_try.exists(), passes);
+}
+
+#[test]
+fn only_an_old_version_that_nobody_can_install_lets_the_new_one_pass_alone() {
+    let server = serve("/nonexistent".as_ref());
+    let dependency =
+        format!("dependencies: [{{name: db, version: 1.0.0, repository: '{server}'}}]\n");
+    let remote =
+        format!("audit --from {server}/shop-1.0.0.tgz --to charts/shop --junit .home/junit.xml");
+    let hurried = format!("{GATE} --timeout 4s");
+    let invalid =
+        "{apiVersion: v1, kind: Service, metadata: {name: shop}, spec: {ports: [port: 0]}}";
+    let foreign = "{apiVersion: example.org/v1, kind: Monitor, metadata: {name: shop}}";
+    let unplaced = pod("nodeSelector: {is: nowhere},", "image: shop");
+    let alone = ". The new version was audited alone. shop 1.0.0, with default values: no finding above a note in install and uninstall.";
+    #[rustfmt::skip]
+    let ways = [
+        (&*remote, "", "", 3, "Unknown", "the earlier version of shop could not be fetched.".to_owned()),
+        (GATE, "", &*dependency, 3, "Unknown", "the earlier version of shop could not be fetched.".into()),
+        (GATE, BROKEN, "", 0, "Passed", format!("shop 1.0.0 does not render{alone}")),
+        (GATE, invalid, "", 0, "Passed", format!("the API server refuses shop 1.0.0{alone}")),
+        (GATE, foreign, "", 1, "Failed", "shop 1.0.0 does not install on this cluster.".into()),
+        (&hurried, &unplaced, "", 3, "Unknown", "shop 1.0.0 did not get ready.".into()),
+    ];
+    for (audit, template, metadata, code, outcome, why) in ways {
+        let project = fixing(Project::new().alone_on_shared_server(), template, metadata);
+        let ran = project
+            .kindwalk(audit)
+            .env("GITHUB_ACTIONS", "true")
+            .exits(code);
+        assert_tells(
+            &project,
+            &ran,
+            &format!("{outcome} on simulated nodes. {NOT_TESTED} {why}"),
+        );
+        if metadata == dependency {
+            project
+                .kindwalk(&format!("{audit} --allow-skip"))
+                .exits(0)
+                .says("UNKNOWN audit-shop");
+        }
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_failed_teardown_of_the_first_try_stands() {
+    let project = fixing(Project::new().alone_on_shared_server(), BROKEN, "");
+    // The walk has its cluster by the time that it asks for its prerequisite.
+    let server = TcpListener::bind("127.0.0.1:0").unwrap();
+    let audit = format!(
+        "{GATE} --with http://{}/base.yaml",
+        server.local_addr().unwrap()
+    );
+    let ran = std::thread::scope(|scope| {
+        let walk = scope.spawn(|| {
+            project
+                .kindwalk(&audit)
+                .env("GITHUB_ACTIONS", "true")
+                .exits(3)
+        });
+        let (mut stream, _) = server.accept().unwrap();
+        let entry = project
+            .path(".home/clusters")
+            .read_dir()
+            .unwrap()
+            .next()
+            .unwrap()
+            .unwrap()
+            .path();
+        let _stuck = crate::safety::common::StuckProcess::in_cluster(
+            entry.file_stem().unwrap().to_str().unwrap(),
+        );
+        BufReader::new(&stream)
+            .lines()
+            .find(|it| it.as_ref().unwrap().is_empty());
+        let base = "{apiVersion: v1, kind: ServiceAccount, metadata: {name: base}}";
+        write!(
+            stream,
+            "HTTP/1.1 200 OK\r\nContent-Length: {}\r\n\r\n{base}",
+            base.len()
+        )
+        .unwrap();
+        walk.join().unwrap()
+    });
+    ran.says("The teardown of").never_says("audited alone");
+    assert_tells(
+        &project,
+        &ran,
+        &format!("Error on simulated nodes. {NOT_TESTED} shop 1.0.0 does not render."),
+    );
+}
+
+#[test]
+#[ignore = "needs kind"]
+fn an_image_that_cannot_be_pulled_leaves_the_upgrade_unknown_on_kind() {
+    let project = fixing(Project::new(), &pod("", "image: '127.0.0.1:1/shop:1'"), "");
+    std::fs::remove_dir_all(project.path(".bin")).unwrap();
+    let mut audit = project.kindwalk(&format!("{GATE} --provider kind --timeout 8s"));
+    let ran = audit.env("GITHUB_ACTIONS", "true").exits(3);
+    ran.says("127.0.0.1:1/shop:1");
+    assert_tells(
+        &project,
+        &ran,
+        &format!("Unknown on kind. {NOT_TESTED} shop 1.0.0 did not get ready."),
+    );
+}

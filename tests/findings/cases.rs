@@ -59,6 +59,7 @@ const ON_LOCAL: &[Case] = &[
     case("limit-tightened", "", "error", "user-object-damaged", &["widget.tight.example.org/@/mine", "less than or equal to 2"]),
     case("password-regenerated", "", "error", "secret-regenerated", &["password of secret/@/login"]),
     case("pdb-blocks-drain", "", "warning", "blocks-drain", &["poddisruptionbudget/@/app", "spec.minAvailable is 1"]),
+    case("pods-roll-on-each-apply", "reapply", "warning", "reapply-changes", &["at spec.template.metadata.annotations.stamp: deployment/@/app"]),
     case("pvc-renamed", "", "error", "data-deleted", &["deleted persistentvolumeclaim/@/data"]),
     case("reinstall-new-password", "reinstall", "warning", "reinstall-meets-old-data", &["persistentvolumeclaim/@/data-app-0", "secret/@/login has a new value for password"]),
     case("release-too-large", "", "error", "step-refused", &["does not fit into Helm's Secret", "extra.txt"]),
@@ -66,10 +67,12 @@ const ON_LOCAL: &[Case] = &[
     case("reuse-values-nil", "", "note", "reuse-values-fails", &[".Values.metrics.enabled", "nil pointer"]),
     case("rollback-stored-version", "rollback", "warning", "rollback-refused", &["crd/widgets.back.example.org has v2 in status.storedVersions"]),
     case("rollout-deadlock", "", "error", "step-refused", &["pod/@/app-", "didn't match pod anti-affinity rules"]),
+    case("selector-changed", "", "error", "step-refused", &["deployment/@/app", "spec.selector.matchLabels.tier is absent in the cluster"]),
     case("service-selects-nothing", "", "error", "dangling-reference", &["service/@/app has no endpoints", "tier=web"]),
     case("statefulset-renamed", "", "error", "data-stranded", &["no pod mounts persistentvolumeclaim/@/data-app-0"]),
     case("two-releases", "", "note", "second-release-collides", &["clusterrole/app-nodes"]),
     case("uninstall-deletes-crds", "", "warning", "delete-removes-data", &["widgets.gone.example.org"]),
+    case("value-newly-required", "", "error", "step-refused", &["SETTINGS MISSING: earlier versions made this up. Set it with --set tillId=ID.", "Set `tillId` in"]),
     case("webhook-blocks-itself", "restart", "warning", "cannot-restart", &["check.example.org", "matches the pods of deployment/@/app, which serve it"]),
 ];
 

@@ -155,7 +155,7 @@ fn hook_needs_namespace() {
 
 #[test]
 fn a_post_delete_hook_is_fine_where_the_namespace_stays() {
-    DELETES.assert_raises("Delete hooked", &["leftover-object", "kept-on-purpose"]);
+    DELETES.assert_raises("Delete hooked", &["leftover-object"]);
 }
 
 #[test]

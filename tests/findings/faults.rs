@@ -83,3 +83,16 @@ fn a_crd_is_too_large_for_client_side_apply() {
         .assert_fails("Apply the large CRD", "too large for client-side apply")
         .assert_raises("Apply it server-side", &[]);
 }
+
+#[test]
+fn a_stuck_object_of_the_users_is_in_none_of_the_charts_files() {
+    let step = "Delete an object of the user's";
+    let stuck = FAULTS.finding(step, "stuck-deletion", "configmap/default/held");
+    let located = FAULTS.walked.events("findingLocated");
+    assert!(!located.is_empty());
+    assert!(
+        located
+            .iter()
+            .all(|it| it["number"] != stuck.event["number"])
+    );
+}

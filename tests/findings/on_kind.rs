@@ -13,12 +13,7 @@ fn hook_misses_crds_inside_helm_upgrade() {
     let step = "Upgrade with a hook that misses CRDs";
     FOUND.assert_raises(
         step,
-        &[
-            "crd-not-upgraded",
-            "hook-misses-crds",
-            "rbac-grows",
-            "second-release-collides",
-        ],
+        &["crd-not-upgraded", "hook-misses-crds", "rbac-grows"],
     );
     FOUND
         .finding(
@@ -37,10 +32,7 @@ fn hook_misses_crds_inside_helm_upgrade() {
 #[test]
 #[ignore = "needs kind"]
 fn a_hook_that_updates_every_crd_neither_misses_nor_idles() {
-    FOUND.assert_raises(
-        "Upgrade with a hook that covers every CRD",
-        &["second-release-collides"],
-    );
+    FOUND.assert_raises("Upgrade with a hook that covers every CRD", &[]);
 }
 
 /// What Helm changes in the same command is not credited to the hook.

@@ -44,12 +44,9 @@ fn a_star_is_every_installed_release() {
 
 #[test]
 fn a_late_crd_is_raised_at_the_delete_of_the_release_whose_account_made_it() {
-    STACK.assert_raises("Delete the other release", &["kept-on-purpose"]);
+    STACK.assert_raises("Delete the other release", &[]);
     // Nothing is raised for the prerequisite, which the script was not meant to delete.
-    STACK.assert_raises(
-        "Undeploy with a script",
-        &["orphaned-crd", "kept-on-purpose"],
-    );
+    STACK.assert_raises("Undeploy with a script", &["orphaned-crd"]);
     STACK
         .finding(
             "Undeploy with a script",

@@ -26,7 +26,7 @@ fn an_upgrade_that_applies_its_crds_raises_nothing() {
 #[test]
 fn a_simulated_hook_is_not_judged_and_lowers_the_finding() {
     let step = "Leave the CRDs to a hook";
-    UPGRADES.assert_raises(step, &["crd-not-upgraded", "second-release-collides"]);
+    UPGRADES.assert_raises(step, &["crd-not-upgraded"]);
     UPGRADES
         .finding(step, "crd-not-upgraded", "crd/levers.test.example.org")
         .says("note", "The pre-upgrade hook was only simulated");
@@ -67,9 +67,8 @@ fn upgrade_differs_from_fresh() {
     FRESH
         .finding("Upgrade", "upgrade-differs-from-fresh", "configmap/app/retired")
         .also_about(&["configmap/app/settings"])
-        .says("warning", "The upgraded cluster and a fresh install differ in")
-        .shows("retired is there only after the upgrade")
-        .shows("differs in 1 field; data.mode is \"legacy\" after the upgrade and \"modern\" when fresh")
+        .says("warning", "The upgraded cluster and a fresh install differ: configmap/app/retired is there only after the upgrade")
+        .says("warning", "in configmap/app/settings, data.mode is \"legacy\" after the upgrade and \"modern\" when fresh")
         .is_resolved_by("Upgrade with the fix");
 }
 

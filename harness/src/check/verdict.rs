@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::model::{Inventory, Verdict, listed};
+use crate::model::{Inventory, Verdict, listed, shown_of};
 
 /// True if there is no mismatch; else false, with one line for each of the first ones.
 pub fn verdict_of(mut mismatches: Vec<String>, seen: impl FnOnce() -> String) -> Verdict {
@@ -10,7 +10,7 @@ pub fn verdict_of(mut mismatches: Vec<String>, seen: impl FnOnce() -> String) ->
     if mismatches.is_empty() {
         return Verdict::new(true, seen());
     }
-    if mismatches.len() > MAX_LINES {
+    if mismatches.len() > shown_of(mismatches.len(), MAX_LINES) {
         let hidden = mismatches.split_off(MAX_LINES).len();
         mismatches.push(format!("and {hidden} more"));
     }

@@ -3,6 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
+use crate::expression::Expression;
 use crate::model::{Severity, items, json_excerpt, listed, text};
 
 const UPPER_LIMITS: [&str; 4] = ["maximum", "maxLength", "maxItems", "maxProperties"];
@@ -209,7 +210,7 @@ impl Comparison {
         self.rules(path, old, new);
     }
 
-    /// A rule that names a new field is there to guard that field.
+    /// A rule that names a new field is there to guard that field, unless no stored object can meet it.
     fn rules(&mut self, path: &str, old: &Value, new: &Value) {
         let [known, rules] = [old, new].map(|it| items(&it["x-kubernetes-validations"]));
         let fields = new["properties"]
@@ -218,8 +219,10 @@ impl Comparison {
             .flat_map(|it| it.keys());
         let added = Vec::from_iter(fields.filter(|name| old["properties"][name].is_null()));
         for rule in rules.iter().map(|it| &it["rule"]) {
-            let mut words = text(rule).split(|c: char| !c.is_alphanumeric());
-            let guards_new_field = words.any(|word| added.iter().any(|name| *name == word));
+            let words = || text(rule).split(|c: char| !c.is_alphanumeric());
+            let names_old_field = words().any(|word| !old["properties"][word].is_null());
+            let guards_new_field = words().any(|word| added.iter().any(|name| *name == word))
+                && (names_old_field || !refuses_defaults(text(rule), new));
             if !guards_new_field && !known.iter().any(|it| it["rule"] == *rule) {
                 let place = if path.is_empty() { "the object" } else { path };
                 self.add(
@@ -230,6 +233,14 @@ impl Comparison {
             }
         }
     }
+}
+
+/// Whether the rule is false of an object that sets none of the schema's fields.
+fn refuses_defaults(rule: &str, schema: &Value) -> bool {
+    let fields = schema["properties"].as_object().into_iter().flatten();
+    let defaults = fields.filter_map(|(name, it)| Some((name.clone(), it.get("default")?.clone())));
+    let object = Value::Object(defaults.collect());
+    Expression::compile(rule).is_ok_and(|it| matches!(it.evaluate(&object), Ok(false)))
 }
 
 /// The types that a schema admits, its own first. Empty for any.

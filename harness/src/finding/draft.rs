@@ -5,7 +5,7 @@ use std::rc::Rc;
 use indexmap::IndexSet;
 
 use super::rule::Case;
-use crate::model::{Id, PackageCrd};
+use crate::model::{Id, PackageCrd, shown_of};
 
 /// More of them are only in the evidence.
 const MAX_FAULTS_IN_MESSAGE: usize = 2;
@@ -65,7 +65,7 @@ impl Draft {
             } else {
                 first.len()
             };
-            let (shown, hidden) = faults.split_at(count);
+            let (shown, hidden) = faults.split_at(shown_of(faults.len(), count));
             let clauses =
                 Vec::from_iter(shown.iter().map(|(_, clause)| clause.trim_end_matches('.')))
                     .join("; ");

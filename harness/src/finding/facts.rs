@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{History, Ownership, PackageStep, SimulatedHook};
 use crate::model::{
     Capabilities, Change, ChangeKind, Declared, HookPhase, HookRun, Id, Inventory, JournalEntry,
-    Object, Operation, Request,
+    Object, Operation, Request, RuleId,
 };
 
 pub struct Facts<'a> {
@@ -28,10 +28,19 @@ pub struct Facts<'a> {
     pub requests: Option<&'a [Request]>,
     /// The step has `trial: true`.
     pub is_trial: bool,
+    /// The rules that the scenario's `finding` checks name.
+    pub checked_rules: &'a [RuleId],
+    /// Its user has flags to change, and no scenario.
+    pub is_audit: bool,
     pub capabilities: Capabilities,
 }
 
 impl Facts<'_> {
+    /// Whoever checks for a rule wants even what is too common to tell others.
+    pub(super) fn is_checked(&self, rule: &str) -> bool {
+        self.checked_rules.iter().any(|it| it.as_str() == rule)
+    }
+
     /// The package, if the step did this to it and ran to its end.
     pub(super) fn completed(&self, operation: Operation) -> Option<&Declared> {
         self.package
@@ -60,6 +69,10 @@ impl Facts<'_> {
             .package
             .filter(|it| it.operation == Operation::Upgrade)?;
         Some((step.previous.as_ref()?, &step.declared))
+    }
+
+    pub(super) fn calls_lookup(&self) -> bool {
+        self.package.is_some_and(|step| step.probes.calls_lookup)
     }
 
     /// What the step did, as a noun: `upgrade`.

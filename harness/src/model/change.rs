@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Id;
+use super::{Id, shown_of};
 
 const MAX_RECORDED_FIELDS: usize = 20;
 
@@ -45,7 +45,9 @@ impl Change {
     /// As it is recorded for people to read. Checks and rules judge the whole.
     pub fn abridged(&self) -> Self {
         let mut change = self.clone();
-        change.fields.truncate(MAX_RECORDED_FIELDS);
+        change
+            .fields
+            .truncate(shown_of(self.fields.len(), MAX_RECORDED_FIELDS));
         change
     }
 }

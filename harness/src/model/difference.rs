@@ -11,13 +11,13 @@ const MAX_EXCERPT_BYTES: usize = 160;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Difference<'a> {
-    path: Vec<Segment<'a>>,
+    pub(super) path: Vec<Segment<'a>>,
     pub before: Option<&'a Value>,
     pub after: Option<&'a Value>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Segment<'a> {
+pub(super) enum Segment<'a> {
     Key(&'a str),
     Index(usize),
 }
@@ -94,12 +94,8 @@ impl<'a> Difference<'a> {
         self.path.iter().map_while(key).collect()
     }
 
-    /// Whether the field is one that the API server raises by itself on a write.
-    pub fn is_server_counter(&self) -> bool {
-        matches!(
-            self.keys()[..],
-            ["metadata", "resourceVersion" | "generation"]
-        )
+    pub fn is_in_status(&self) -> bool {
+        self.path.first() == Some(&Segment::Key("status"))
     }
 
     /// Whether the field of a CRD only changes what people are shown.

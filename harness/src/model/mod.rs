@@ -16,6 +16,7 @@ mod info;
 mod inventory;
 mod kind;
 mod log_errors;
+mod managed_fields;
 pub mod manager;
 mod noise;
 mod object;
@@ -57,7 +58,7 @@ pub use probes::Probes;
 pub use provider::{Capabilities, Provider};
 pub use quantity::Quantity;
 pub use readiness::{Readiness, describe_condition, readiness};
-pub use rollout::{deadlocked_pod, max_unavailable, replicas, scaled};
+pub use rollout::{deadlocked_pods, max_unavailable, replicas, scaled};
 pub use snapshot::{Delta, JournalEntry, KindStore, Snapshot, StoreState};
 pub use verdict::{Status, Truth, Verdict};
 
@@ -81,17 +82,39 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// `a, b and c`; past `max` items, `a, b and 3 more`.
+/// How many of `count` items to show where there is room for `max`. "And 1 more" would take the
+/// room of the item that it hides.
+pub fn shown_of(count: usize, max: usize) -> usize {
+    if count.saturating_sub(max) > 1 {
+        max
+    } else {
+        count
+    }
+}
+
+/// `a, b and c`; well past `max` items, `a, b and 3 more`.
 pub fn listed<T: std::fmt::Display>(items: impl IntoIterator<Item = T>, max: usize) -> String {
     let mut items = items.into_iter();
     let mut shown: Vec<String> = items.by_ref().take(max).map(|i| i.to_string()).collect();
-    let hidden = items.count();
-    if hidden > 0 {
-        shown.push(format!("{hidden} more"));
+    match (items.next(), items.count()) {
+        (last, 0) => shown.extend(last.map(|it| it.to_string())),
+        (_, others) => shown.push(format!("{} more", others + 1)),
     }
     match shown.split_last() {
         None => "nothing".into(),
         Some((only, [])) => only.clone(),
         Some((last, rest)) => format!("{} and {last}", rest.join(", ")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_never_hides_just_one_item() {
+        let lists = [2, 3, 4].map(|count| listed(1..=count, 2));
+        assert_eq!(lists, ["1 and 2", "1, 2 and 3", "1, 2 and 2 more"]);
+        assert_eq!([1, 3, 4].map(|count| shown_of(count, 2)), [1, 3, 2]);
     }
 }

@@ -1,11 +1,14 @@
 //! One version of one object, as the API server sent it.
 
-use chrono::{DateTime, Utc};
-use serde::Deserialize;
-use serde_json::Value;
-use serde_json::value::RawValue;
+use std::cmp::Reverse;
+use std::sync::OnceLock;
 
-use super::difference::Difference;
+use chrono::{DateTime, Utc};
+use serde_json::Value;
+
+use super::difference::{Difference, Segment};
+use super::managed_fields::ManagedFields;
+use super::manager::{is_kubernetes, is_users_tool};
 use super::{Id, Kind, KindKey, differences};
 
 #[derive(Debug)]
@@ -16,18 +19,8 @@ pub struct Object {
     /// Without `managedFields`.
     pub body: Value,
     managed_fields: Vec<ManagedFields>,
-}
-
-/// One entry of `managedFields`.
-#[derive(Debug, Default, Deserialize)]
-#[serde(default)]
-struct ManagedFields {
-    manager: String,
-    subresource: String,
-    time: String,
-    /// As JSON text, which takes a tenth of the memory and is seldom read.
-    #[serde(rename = "fieldsV1")]
-    fields: Box<RawValue>,
+    /// As an earlier version showed it.
+    creator: OnceLock<String>,
 }
 
 /// The text of a JSON value, or `""`.
@@ -64,6 +57,7 @@ impl Object {
             resource_version: resource_version.unwrap_or_default(),
             body,
             managed_fields: managed_fields.unwrap_or_default(),
+            creator: OnceLock::new(),
         }
     }
 
@@ -74,6 +68,7 @@ impl Object {
             resource_version: 0,
             body,
             managed_fields: Vec::new(),
+            creator: OnceLock::new(),
         }
     }
 
@@ -119,8 +114,17 @@ impl Object {
 
     /// A hook that only `helm test` runs.
     pub fn is_test(&self) -> bool {
-        let is_test = |phase: &str| phase.trim().to_lowercase().starts_with("test");
-        (self.annotation("helm.sh/hook")).is_some_and(|list| list.split(',').all(is_test))
+        let mut phases = self.helm_list("helm.sh/hook");
+        self.is_hook() && phases.all(|phase| phase.starts_with("test"))
+    }
+
+    /// The items of one of Helm's annotations, trimmed and in lower case, as Helm reads them.
+    pub fn helm_list(&self, key: &str) -> impl Iterator<Item = String> {
+        let items = self
+            .annotation(key)
+            .into_iter()
+            .flat_map(|it| it.split(','));
+        items.map(|item| item.trim().to_lowercase())
     }
 
     /// For a CRD: the kind that it defines.
@@ -129,8 +133,9 @@ impl Object {
         Kind::key_of(text(&spec["group"]), text(&spec["names"]["kind"]))
     }
 
+    /// As an uninstall reads it. An upgrade spares only `keep` itself.
     pub fn has_keep_policy(&self) -> bool {
-        self.annotation("helm.sh/resource-policy") == Some("keep")
+        self.helm_list("helm.sh/resource-policy").eq(["keep"])
     }
 
     /// Its `deletionTimestamp`: the time of the delete, plus a pod's grace period.
@@ -195,47 +200,79 @@ impl Object {
         Some(Id::new(self.id.kind(), self.namespace(), &name))
     }
 
-    /// The manager that wrote first, as far as `managedFields` shows.
+    /// Later versions blur who came first, since each entry has the time of its manager's last write.
+    pub(super) fn inherit_creator(&self, earlier: &Self) {
+        if let Some(creator) = earlier.creator().filter(|_| earlier.uid() == self.uid()) {
+            self.creator.get_or_init(|| creator.to_owned());
+        }
+    }
+
+    /// The manager that wrote first, by the `managedFields` of the first version that was seen.
     pub fn creator(&self) -> Option<&str> {
-        let entries = self.managed_fields.iter();
-        let of_the_object = entries.filter(|entry| entry.subresource.is_empty());
-        Some(&of_the_object.min_by_key(|entry| &entry.time)?.manager)
+        if let Some(creator) = self.creator.get() {
+            return Some(creator);
+        }
+        let entries = self
+            .managed_fields
+            .iter()
+            .filter(|it| it.is_of_the_object());
+        // The scheduler only marks a claim with its node. Within a second, who set the most was first.
+        let first =
+            entries.min_by_key(|it| (it.manager == "kube-scheduler", &it.time, Reverse(it.size())));
+        Some(&first?.manager)
     }
 
-    /// The manager that owns the field at `path`, or the list that holds it.
+    /// The manager that owns the field at `path`.
     pub fn manager_of(&self, path: &[&str]) -> Option<&str> {
-        self.latest_manager(|entry| {
-            let fields: Value = serde_json::from_str(entry.fields.get()).unwrap_or_default();
-            let mut at = &fields;
-            for key in path {
-                // An empty set below a field means that the field is owned whole.
-                if at.as_object().is_some_and(|below| below.is_empty()) {
-                    break;
-                }
-                at = &at[format!("f:{key}")];
-            }
-            !at.is_null()
-        })
+        let path = Vec::from_iter(path.iter().copied().map(Segment::Key));
+        Some(&self.owner_lookup()(&path)?.manager)
     }
 
-    /// Who made this version out of `before`. `managedFields` omits who only removed a field.
+    /// The manager that owns each of the fields in this version.
+    pub fn managers_of(&self, fields: &[Difference]) -> Vec<Option<&str>> {
+        let owner_of = self.owner_lookup();
+        let owners = fields.iter().map(|field| owner_of(&field.path));
+        owners.map(|it| Some(&*it?.manager)).collect()
+    }
+
+    /// Who made this version out of `before`. Of several writers it is the one that the others
+    /// reacted to. `managedFields` omits who only removed a field.
     pub fn writer_since(&self, before: &Self) -> Option<&str> {
-        let changed = differences(&before.body, &self.body);
-        let is_set = |field: &&Difference| field.after.is_some() && !field.is_server_counter();
-        let mut set = changed.iter().filter(is_set);
-        set.find_map(|field| self.manager_of(&field.keys()))
-            .or_else(|| self.latest_manager(|new| !before.has_write(new)))
+        let (changed, owner_of) = (differences(&before.body, &self.body), self.owner_lookup());
+        let set = changed.iter().filter(|field| field.after.is_some());
+        let mut writers = Vec::from_iter(set.filter_map(|field| owner_of(&field.path)));
+        let has_removal = changed
+            .iter()
+            .any(|it| it.after.is_none() && !it.is_in_status());
+        if has_removal || writers.is_empty() {
+            let is_new = |new: &&ManagedFields| {
+                !before
+                    .managed_fields
+                    .iter()
+                    .any(|old| old.is_same_write(new))
+            };
+            writers.extend(self.managed_fields.iter().filter(is_new));
+        }
+        // A controller that reports on a change, as with a Deployment's revision, did not make it.
+        writers.retain(|it| !(has_removal && it.is_of_the_status()));
+        let first = writers.into_iter().min_by_key(|it| {
+            (
+                it.is_of_the_status(),
+                !is_users_tool(&it.manager),
+                is_kubernetes(&it.manager),
+            )
+        });
+        Some(&first?.manager)
     }
 
-    fn latest_manager(&self, is_wanted: impl Fn(&ManagedFields) -> bool) -> Option<&str> {
-        let wanted = self.managed_fields.iter().filter(|entry| is_wanted(entry));
-        Some(&wanted.max_by_key(|entry| &entry.time)?.manager)
-    }
-
-    fn has_write(&self, write: &ManagedFields) -> bool {
-        self.managed_fields.iter().any(|own| {
-            (&own.manager, &own.subresource, &own.time)
-                == (&write.manager, &write.subresource, &write.time)
-        })
+    /// Finds the last to write of those that own a field. It reads each entry once.
+    fn owner_lookup<'a>(&'a self) -> impl Fn(&[Segment]) -> Option<&'a ManagedFields> {
+        let sets = Vec::from_iter(self.managed_fields.iter().map(|it| (it, it.field_set())));
+        move |path| {
+            let owners = sets.iter().filter(|(_, set)| set.has(path, &self.body));
+            owners
+                .map(|(entry, _)| *entry)
+                .max_by_key(|it| (!it.is_of_the_status(), &it.time))
+        }
     }
 }

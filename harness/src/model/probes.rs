@@ -6,6 +6,7 @@ use super::Id;
 pub struct Probes {
     /// How the upgrade went under `--reuse-values`, if it was tried: Helm's error, or nothing.
     pub reuse_values: Option<Result<(), String>>,
+    pub calls_lookup: bool,
     /// The objects that render differently once `lookup` sees the cluster.
     pub looked_up: Vec<Id>,
     /// The user's manifests that the server accepted before the step, with why it refuses them now.

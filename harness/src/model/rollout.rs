@@ -41,8 +41,8 @@ pub fn max_unavailable(workload: &Object) -> i64 {
     }
 }
 
-/// A new pod that cannot be scheduled beside an old one, which stays until the new one is ready.
-pub fn deadlocked_pod(now: &Snapshot) -> Option<&Arc<Object>> {
+/// The new pods that cannot be scheduled beside an old one, which stays until the new one is ready.
+pub fn deadlocked_pods(now: &Snapshot) -> Vec<&Arc<Object>> {
     let workload_of = |pod| {
         let mut owners = now.owner_chain(pod);
         owners.find(|owner| matches!(owner.id.kind(), "deployment" | "daemonset"))
@@ -61,5 +61,7 @@ pub fn deadlocked_pod(now: &Snapshot) -> Option<&Arc<Object>> {
         let is_leaving = |other: &&Arc<Object>| other.terminating_since().is_some();
         Some(siblings.iter().any(is_old) && !siblings.iter().any(is_leaving))
     };
-    now.all("pod").find(|pod| is_deadlocked(pod) == Some(true))
+    now.all("pod")
+        .filter(|pod| is_deadlocked(pod) == Some(true))
+        .collect()
 }

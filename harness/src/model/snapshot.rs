@@ -61,14 +61,20 @@ impl Snapshot {
             Delta::Put(object) => {
                 self.remember(object);
                 let store = self.stores.get_mut(object.id.kind())?;
-                store.objects.insert(object.id.clone(), object.clone())
+                let earlier = store.objects.insert(object.id.clone(), object.clone());
+                earlier.inspect(|earlier| object.inherit_creator(earlier))
             }
             Delta::Deleted(object) => {
                 let store = self.stores.get_mut(object.id.kind())?;
                 store.objects.remove(&object.id)
             }
             Delta::KindStore(store) => {
-                store.objects.values().for_each(|o| self.remember(o));
+                for object in store.objects.values() {
+                    self.remember(object);
+                    if let Some(earlier) = self.get(&object.id) {
+                        object.inherit_creator(earlier);
+                    }
+                }
                 self.stores.insert(store.kind.key(), store.clone());
                 None
             }

@@ -7,34 +7,56 @@ use std::path::Path;
 use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
-use regex::bytes::Regex;
 use walkdir::WalkDir;
+
+use super::rendered::ChartInput;
+use super::template_calls::{calls, holds_call, quotes_call};
+
+const MAX_FILE_BYTES: u64 = 5 << 20;
 
 type Visitor<'a> = dyn FnMut(&str, &[u8]) -> io::Result<()> + 'a;
 
-/// Whether a template of the chart or of a subchart calls `lookup`.
-pub(super) fn calls_lookup(chart: &Path) -> io::Result<bool> {
-    let call = Regex::new(r#"[({=]-?\s*lookup\s"#).map_err(io::Error::other)?;
-    let mut is_called = false;
-    let mut search = |_: &str, content: &[u8]| {
-        is_called |= call.is_match(content);
-        Ok(())
-    };
-    if chart.is_file() {
-        visit_archive(&mut File::open(chart)?, &mut search)?;
-    }
-    let folders = ["templates", "charts"].map(|folder| WalkDir::new(chart.join(folder)));
-    for entry in folders.into_iter().flat_map(|it| it.follow_links(true)) {
-        if let Some(file) = entry.ok().filter(|it| it.file_type().is_file()) {
-            let name = file.path().strip_prefix(chart).unwrap_or(file.path());
-            visit_file(
-                &name.to_string_lossy(),
-                &fs::read(file.path())?,
-                &mut search,
-            )?;
+/// Whether a template of the chart or of a subchart calls `lookup`, be it through `tpl` on a
+/// string, a file or a value.
+pub(super) fn calls_lookup(chart: &ChartInput) -> io::Result<bool> {
+    const LOOKUP: &str = "lookup";
+    let (mut is_called, mut calls_tpl, mut is_in_text) = (false, false, false);
+    visit_chart(&chart.path, &mut |path, content| {
+        let has = |word| String::from_utf8_lossy(content).contains(word);
+        if path.split('/').any(|folder| folder == "templates") {
+            is_called |= has(LOOKUP) && calls(content, LOOKUP);
+            is_in_text |= has(LOOKUP) && quotes_call(content, LOOKUP);
+            calls_tpl |= has("tpl") && calls(content, "tpl");
+        } else if !path.ends_with(".md") {
+            is_in_text |= has(LOOKUP) && holds_call(content, LOOKUP);
         }
+        Ok(())
+    })?;
+    let files = chart.values_files.iter().filter_map(|it| fs::read(it).ok());
+    let flags = chart.set.iter().chain(&chart.render_flags);
+    let mut values = files.chain(flags.map(|it| it.clone().into_bytes()));
+    Ok(is_called || calls_tpl && (is_in_text || values.any(|it| holds_call(&it, LOOKUP))))
+}
+
+/// Hidden folders, such as .git, hold nothing that a template reads.
+fn visit_chart(chart: &Path, visit: &mut Visitor) -> io::Result<()> {
+    if chart.is_file() {
+        return visit_archive(&mut File::open(chart)?, visit);
     }
-    Ok(is_called)
+    let entries = WalkDir::new(chart)
+        .follow_links(true)
+        .min_depth(1)
+        .into_iter();
+    let entries = entries.filter_entry(|it| !it.file_name().as_encoded_bytes().starts_with(b"."));
+    // Helm loads no larger file, so .helmignore leaves these out.
+    let is_loaded = |file: &walkdir::DirEntry| {
+        (file.metadata()).is_ok_and(|it| it.is_file() && it.len() <= MAX_FILE_BYTES)
+    };
+    for file in entries.flatten().filter(is_loaded) {
+        let name = file.path().strip_prefix(chart).unwrap_or(file.path());
+        visit_file(&name.to_string_lossy(), &fs::read(file.path())?, visit)?;
+    }
+    Ok(())
 }
 
 /// `None` if the chart has no values.yaml that can be read.
@@ -86,5 +108,41 @@ fn visit_file(path: &str, mut content: &[u8], visit: &mut Visitor) -> io::Result
             visit(&format!("{path}/{inner}"), content)
         }),
         false => visit(path, content),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn looks_up(template: &str, file: &str, content: &str) -> bool {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, text) in [("chart/templates/a.yaml", template), (file, content)] {
+            let path = folder.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, text).unwrap();
+        }
+        let chart = ChartInput {
+            path: folder.path().join("chart"),
+            values_files: vec![folder.path().join("mine.yaml")],
+            set: Vec::new(),
+            render_flags: Vec::new(),
+            other_flags: Default::default(),
+        };
+        calls_lookup(&chart).unwrap()
+    }
+
+    #[test]
+    fn lookup_counts_in_templates_and_in_what_tpl_may_be_given() {
+        let call = r#"{{ if lookup "v1" "Secret" "a" "b" }}{{ end }}"#;
+        let (tpl, value) = ("{{ tpl .Values.a . }}", format!("a: {call:?}"));
+        assert!(looks_up("", "chart/charts/db/templates/_a.tpl", call));
+        assert!(looks_up(&format!("{{{{ tpl {call:?} . }}}}"), "other", ""));
+        for file in ["chart/values.yaml", "chart/files/a.conf", "mine.yaml"] {
+            assert!(looks_up(tpl, file, &value), "{file}");
+            assert!(!looks_up("{{ .Values.a }}", file, &value), "{file}");
+            assert!(!looks_up(tpl, file, &format!("# {value}")), "{file}");
+        }
+        assert!(!looks_up(tpl, "chart/README.md", call));
     }
 }

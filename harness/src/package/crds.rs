@@ -3,7 +3,7 @@
 use super::kubectl::{self, WriteMode};
 use super::{ActionContext, ActionError, Rendered, Result, wait};
 use crate::manifest::Document;
-use crate::model::{CrdState, Id, Snapshot};
+use crate::model::{CrdState, Id, Snapshot, shown_of};
 use crate::scenario::CrdPolicy;
 
 const MAX_FIELDS: usize = 15;
@@ -32,9 +32,10 @@ fn refuse_differences(rendered: &Rendered, now: &Snapshot) -> Result<()> {
         if let CrdState::Differs(fields) = crd.state_in(now) {
             let name = crd.name();
             diff += &format!("The CRD {name} in the cluster differs from the package's:\n");
-            diff.extend(fields.iter().take(MAX_FIELDS).map(|f| format!("  {f}\n")));
-            if fields.len() > MAX_FIELDS {
-                diff += &format!("  and {} more\n", fields.len() - MAX_FIELDS);
+            let shown = shown_of(fields.len(), MAX_FIELDS);
+            diff.extend(fields.iter().take(shown).map(|f| format!("  {f}\n")));
+            if fields.len() > shown {
+                diff += &format!("  and {} more\n", fields.len() - shown);
             }
         }
     }

@@ -29,6 +29,7 @@ mod stack;
 mod store;
 mod target;
 mod template;
+mod template_calls;
 mod templates;
 pub mod wait;
 

@@ -81,6 +81,10 @@ impl<'a> Prober<'a> {
                 .await;
             self.probes.refused_manifests = Vec::from_iter(refused);
         }
+        self.probes.calls_lookup = (self
+            .chart()
+            .filter(|_| takes_a_chart || operation == Operation::Reapply))
+        .is_some_and(|chart| chart_files::calls_lookup(chart).unwrap_or(false));
         if takes_a_chart && succeeded {
             self.probes.looked_up = self.looked_up().await.unwrap_or_default();
         } else if takes_a_chart && self.ctx.output.borrow().text.contains("sh.helm.release") {
@@ -168,7 +172,7 @@ impl<'a> Prober<'a> {
         let renders = rendered.renders.as_ref();
         let repeats =
             renders.is_some_and(|it| it.generated.is_empty() && it.generated_names.is_empty());
-        (repeats && chart_files::calls_lookup(&chart.path).ok()?).then_some(())?;
+        (repeats && self.probes.calls_lookup).then_some(())?;
         let template = Template {
             key: &rendered.key,
             chart,

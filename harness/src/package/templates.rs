@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::Rendered;
 use super::chart_metadata::{CHART_FILE, Dependency};
 use crate::manifest::Document;
+use crate::model::manager::{is_helm, is_users_tool};
 use crate::model::{Finding, Id, Place, Snapshot};
 use crate::scenario::{Chart, Scenario, Source};
 
@@ -50,6 +51,14 @@ pub(super) fn locate(
         return Some(
             in_template(chart, document).unwrap_or_else(|| place(chart.join(CHART_FILE), 1)),
         );
+    }
+    // What the user made and still has is in none of the chart's files.
+    let subject = finding.subjects.first().and_then(|id| now.get(id));
+    if subject
+        .and_then(|it| it.creator())
+        .is_some_and(|it| is_users_tool(it) && !is_helm(it))
+    {
+        return None;
     }
     let tested = renders.iter().filter(|it| !it.is_prerequisite);
     let mut charts = tested.filter_map(|it| chart_of(it));

@@ -149,8 +149,9 @@ pub fn first_of<T>(
     describe: impl Fn(T) -> String,
 ) -> Option<String> {
     let first = describe(all.next()?);
-    Some(match all.count() {
-        0 => first,
-        more => format!("{first}, and {more} more"),
+    Some(match (all.next(), all.count()) {
+        (None, _) => first,
+        (Some(second), 0) => format!("{first}, and {}", describe(second)),
+        (_, others) => format!("{first}, and {} more", others + 1),
     })
 }

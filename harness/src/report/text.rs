@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use chrono::{DateTime, Utc};
 
-use crate::model::counted;
+use crate::model::{counted, shown_of};
 
 const MAX_LINE_CHARS: usize = 220;
 /// For a line that may say why something failed.
@@ -102,9 +102,9 @@ fn shortened(text: &str, max: usize, max_chars: usize) -> String {
     kept
 }
 
-/// `3 more rows`, if there are three more than `max`.
+/// `3 more rows`, if that many are beyond what [`shown_of`] shows.
 pub fn excess(count: usize, max: usize, noun: &str) -> Option<String> {
-    (count > max).then(|| counted(count - max, noun))
+    (count > shown_of(count, max)).then(|| counted(count - max, noun))
 }
 
 /// `06:22:30Z`.

@@ -9,7 +9,7 @@ use super::exit::{exit_code, is_expected, judge_exit};
 use super::failure::Result;
 use super::monitor::hopeless::Awaited;
 use super::session::Session;
-use super::{advice, crd_hook, monitor};
+use super::{advice, built_images, crd_hook, monitor};
 use crate::action::{self, PreparedAction};
 use crate::model::{Event, Id, Operation, Status, Work};
 use crate::package::{ActionContext, ActionError, ActionOutput, Packages, Prober, Target};
@@ -53,6 +53,7 @@ pub(super) async fn run(
         let mut probers = Vec::new();
         for target in prepared.targets() {
             announce(session, target, packages);
+            built_images::refuse_pulls(session, target)?;
             load_images(session, target).await?;
             probers.push(Prober::start(target, packages, &ctx).await);
         }

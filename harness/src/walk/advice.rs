@@ -7,15 +7,17 @@ use crate::model::{start_failures, why_terminating};
 
 const MAX_OF_EACH: usize = 5;
 
+const TOO_LARGE: &str = "metadata.annotations: Too long";
+
 /// What tools print, and what it means.
 const KNOWN_MESSAGES: [(&str, &str); 4] = [
     (
-        "metadata.annotations: Too long",
-        "The object is too large for client-side apply, which keeps a copy of it in an annotation. Set `serverSide: true`.",
+        TOO_LARGE,
+        "The object is too large for client-side apply, which keeps a copy of it in an annotation. It needs server-side apply.",
     ),
     (
         "field is immutable",
-        "The new manifest changes a field that cannot change, such as a selector. Keep the old value, or give the object a new name.",
+        "The new manifest changes a field that cannot change, such as a selector. Keep the old value.",
     ),
     (
         "failed calling webhook",
@@ -43,6 +45,10 @@ pub(super) fn on_failure(output: &str, session: &Session) -> String {
         if output.contains(message) {
             add(&meaning);
         }
+    }
+    // An audit has no flag for it.
+    if output.contains(TOO_LARGE) && session.plan.file.is_some() {
+        add(&"Set `serverSide: true`.");
     }
     for failure in start_failures(now).iter().take(MAX_OF_EACH) {
         add(failure);

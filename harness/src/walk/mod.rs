@@ -6,6 +6,7 @@ mod advice;
 mod attempt;
 mod audit_trail;
 mod availability;
+mod built_images;
 mod checks;
 mod clues;
 mod config;

@@ -12,8 +12,8 @@ use crate::finding::{
     install_failure, is_due_to_simulation,
 };
 use crate::model::{
-    Change, Event, InstallFailure, Inventory, Leftover, Operation, Request, Snapshot, Status,
-    Verdict, Writes, name_actors,
+    Change, Event, InstallFailure, Inventory, Leftover, Operation, Request, RuleId, Snapshot,
+    Status, Verdict, Writes, name_actors,
 };
 use crate::scenario::{Action, Check, ExpectedExit, Step, Subject};
 
@@ -94,7 +94,7 @@ impl Observed {
             hooks: &hooks.concat(),
             after: &next.inventory,
         });
-        let mut events = Vec::new();
+        let (mut events, checked_rules) = (Vec::new(), checked_rules(session));
         for index in to_review(&packages, now) {
             let facts = Facts {
                 package: packages.get(index),
@@ -111,6 +111,8 @@ impl Observed {
                 history: &next.history,
                 requests,
                 is_trial: step.is_trial,
+                checked_rules: &checked_rules,
+                is_audit: session.plan.file.is_none(),
                 capabilities: session.capabilities(),
             };
             events.extend(next.findings.review(&step.name, &facts));
@@ -147,6 +149,18 @@ impl Observed {
             _ => return None,
         })
     }
+}
+
+fn checked_rules(session: &Session) -> Vec<RuleId> {
+    let checks = session
+        .scenario
+        .all_steps()
+        .flat_map(|(_, step)| &step.expect);
+    let rules = checks.filter_map(|check| match &check.subject {
+        Subject::Finding(wanted) => Some(wanted.rule.clone()),
+        _ => None,
+    });
+    rules.collect()
 }
 
 /// The positions of the packages that the rules judge; with no package, they still judge the step once.

@@ -83,3 +83,9 @@ finally:
   - name: Delete the namespace
     remove: {manifest: "{apiVersion: v1, kind: Namespace, metadata: {name: metrics}}"}
     timeout: 10s
+  - name: Delete an object of the user's
+    run: |
+      kubectl create configmap held
+      kubectl patch configmap held --patch 'metadata: {finalizers: [example.org/clean-up]}'
+      kubectl delete configmap held --wait=false
+    timeout: 10s

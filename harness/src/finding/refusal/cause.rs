@@ -7,7 +7,8 @@ const MAX_QUOTE_BYTES: usize = 400;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
-    Immutable,
+    /// With what the objects are, if they are all of one sort.
+    Immutable(Option<Immutable>),
     Invalid,
     Conflict,
     Ownership,
@@ -32,6 +33,16 @@ pub enum Cause {
     Other,
 }
 
+/// The objects that get past an immutable field in a way of their own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Immutable {
+    /// A Deployment, a DaemonSet or a ReplicaSet, of which only the selector cannot change.
+    Selector,
+    StatefulSet,
+    Job,
+    Claim,
+}
+
 pub struct Refusal {
     pub cause: Cause,
     /// Never empty.
@@ -39,7 +50,7 @@ pub struct Refusal {
     /// A sentence on what the package lacks here, with the flag that supplies it.
     pub need: Option<String>,
     /// The error, in the tool's own words.
-    pub quote: Option<String>,
+    pub quote: Vec<String>,
 }
 
 impl Refusal {
@@ -49,7 +60,7 @@ impl Refusal {
             cause,
             faults,
             need: None,
-            quote: None,
+            quote: Vec::new(),
         }
     }
 
@@ -60,7 +71,7 @@ impl Refusal {
             cause,
             faults,
             need: None,
-            quote: None,
+            quote: Vec::new(),
         })
     }
 
@@ -75,7 +86,10 @@ impl Refusal {
         // One failure is one finding, whatever explains a part of it.
         let need = self.need.map(|need| format!(" {need}"));
         let message = whole.message + &need.unwrap_or_default();
-        let quote = self.quote.filter(|quote| !message.contains(quote));
+        let mut quote = self.quote;
+        if matches!(&quote[..], [line] if message.contains(line)) {
+            quote.clear();
+        }
         Draft::new(&whole.subjects, message, whole.evidence).with_evidence(quote)
     }
 }

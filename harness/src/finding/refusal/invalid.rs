@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::cause::{Cause, Refusal, shortened};
+use super::cause::{Cause, Immutable, Refusal, shortened};
 use super::messages::{declared_id, matches};
 use crate::finding::Facts;
 use crate::model::{Declared, Difference, Id, differences};
@@ -82,7 +82,20 @@ pub(super) fn immutable(facts: &Facts, text: &str) -> Option<Refusal> {
         );
         (id, clause)
     });
-    Refusal::of(Cause::Immutable, faults)
+    let faults = Vec::from_iter(faults);
+    let sort = sort_of(&faults.first()?.0);
+    let sort = sort.filter(|_| faults.iter().all(|(id, _)| sort_of(id) == sort));
+    Refusal::of(Cause::Immutable(sort), faults)
+}
+
+fn sort_of(id: &Id) -> Option<Immutable> {
+    match id.kind() {
+        "deployment" | "daemonset" | "replicaset" => Some(Immutable::Selector),
+        "statefulset" => Some(Immutable::StatefulSet),
+        "job" => Some(Immutable::Job),
+        "persistentvolumeclaim" | "persistentvolume" => Some(Immutable::Claim),
+        _ => None,
+    }
 }
 
 pub(super) fn invalid(facts: &Facts, text: &str) -> Option<Refusal> {

@@ -191,12 +191,3 @@ pub(super) fn admission(facts: &Facts, text: &str) -> Option<Refusal> {
         Refusal::of(Cause::WebhookDown, down.chain(converting))
     })
 }
-
-/// Helm's words, if the chart's templates or its schema refused the values.
-pub fn template_error(text: &str) -> Option<String> {
-    let pattern = r#"(?s)(execution error at |YAML parse error on |values don't meet |template: |\S+/templates/\S+:\d+).*?(\n\n|\n`|\z)"#;
-    let (_, error) = text.split_once("Error: ")?;
-    matches(pattern, error)
-        .first()
-        .map(|found| shortened(found[0].trim_end_matches('`')))
-}

@@ -7,16 +7,22 @@ mod needs;
 mod own_webhook;
 mod simulation;
 mod state;
+mod template_error;
 
-pub use cause::{Cause, Refusal, shortened};
-pub use messages::template_error;
+pub use cause::{Cause, Immutable, Refusal, shortened};
 pub use own_webhook::locked_out_workloads;
+pub use template_error::TemplateError;
 
 use super::{Facts, Failure};
 use crate::model::{Id, InstallFailure, Operation};
 
 /// What the tools' own words show comes first, since the cluster's state may only follow from that.
 pub fn explain(facts: &Facts, failure: &Failure) -> Refusal {
+    // Nothing was applied then, and the chart's own message may read like any other.
+    let mut accounts = [&failure.output, &failure.problem].into_iter();
+    if let Some(refusal) = accounts.find_map(|text| template_error::refusal(facts, text)) {
+        return refusal;
+    }
     let text = format!("{}\n{}", failure.output, failure.problem);
     // Helm 4 logs the error too, with its quotes escaped.
     let lines = text.lines().filter(|line| !line.starts_with("level="));
@@ -30,7 +36,6 @@ pub fn explain(facts: &Facts, failure: &Failure) -> Refusal {
         invalid::immutable,
         messages::admission,
         invalid::invalid,
-        needs::value,
         needs::namespace,
     ];
     let from_state = [
@@ -57,7 +62,7 @@ pub fn explain(facts: &Facts, failure: &Failure) -> Refusal {
         let clause = shortened(line.unwrap_or_default());
         Refusal::one(Cause::Other, messages::release_id(facts), clause)
     });
-    let quote = error.map(shortened);
+    let quote = Vec::from_iter(error.map(shortened));
     simulation::unless_to_blame(Refusal { quote, ..refusal }, facts)
 }
 
@@ -81,9 +86,13 @@ pub fn install_failure(facts: &Facts, failure: &Failure) -> InstallFailure {
     }
 }
 
-/// Why the package's pods do not run.
-pub fn unready(facts: &Facts) -> Option<Refusal> {
-    why_unready(facts).map(|refusal| simulation::unless_to_blame(refusal, facts))
+/// Why the package's pods did not come back. `None` if the step neither deleted any nor finds one down.
+pub fn not_back(facts: &Facts, failure: &Failure) -> Option<Refusal> {
+    let refusal = why_unready(facts).or_else(|| state::unready_pods(facts));
+    let mut pods = facts.before.snapshot.all("pod");
+    let has_begun = pods.any(|pod| facts.owns(&pod.id) && facts.has_deleted(pod));
+    let refusal = refusal.map(|refusal| simulation::unless_to_blame(refusal, facts));
+    refusal.or_else(|| has_begun.then(|| explain(facts, failure)))
 }
 
 fn why_unready(facts: &Facts) -> Option<Refusal> {

@@ -1,9 +1,9 @@
-//! What a package needs from whoever installs it, and the flag that supplies that.
+//! What a package needs from whoever installs it, and the flag or key that supplies that.
 
 use super::cause::{Cause, Refusal};
-use super::messages::{declared_id, matches, release_id, template_error};
+use super::messages::{declared_id, matches, release_id};
 use crate::finding::Facts;
-use crate::model::{Id, Operation, Snapshot, items, listed, text};
+use crate::model::{Id, items, listed, text};
 
 /// The shared APIs whose group does not name the project behind them.
 const PROVIDERS: [(&str, &str); 7] = [
@@ -28,13 +28,18 @@ fn provider(group: &str) -> Option<&str> {
     }
 }
 
-fn prerequisites<'a>(providers: impl IntoIterator<Item = &'a str>) -> Option<String> {
+fn prerequisites<'a>(
+    facts: &Facts,
+    providers: impl IntoIterator<Item = &'a str>,
+) -> Option<String> {
     let providers = indexmap::IndexSet::<_>::from_iter(providers);
     (!providers.is_empty()).then(|| {
         let providers = listed(providers, 3);
-        format!(
-            "That usually comes with {providers}: give its chart or its CRDs with `--with SRC`."
-        )
+        let how = match facts.is_audit {
+            true => "give its chart or its CRDs with `--with SRC`",
+            false => "install its chart or its CRDs under `setup`",
+        };
+        format!("That usually comes with {providers}: {how}.")
     })
 }
 
@@ -62,7 +67,7 @@ pub(super) fn kind(facts: &Facts, output: &str) -> Option<Refusal> {
         (id, clause)
     });
     let refusal = Refusal::of(Cause::MissingKind, faults)?;
-    Some(refusal.needing(prerequisites(providers)))
+    Some(refusal.needing(prerequisites(facts, providers)))
 }
 
 pub(super) fn namespace(facts: &Facts, text: &str) -> Option<Refusal> {
@@ -72,46 +77,35 @@ pub(super) fn namespace(facts: &Facts, text: &str) -> Option<Refusal> {
     // A package that declares it only has its objects in the wrong order.
     (!declared.includes(&id) && declared.installation.namespace != name).then_some(())?;
     let clause = format!("it puts objects into the namespace {name}, which does not exist");
-    let need = format!(
-        "Install it there with `--namespace {name}`, or make that namespace first with `--with`."
-    );
+    let need = match facts.is_audit {
+        true => format!(
+            "Install it there with `--namespace {name}`, or make that namespace first with `--with`."
+        ),
+        false => {
+            format!("Give the package `namespace: {name}`, or make that namespace under `setup`.")
+        }
+    };
     Some(Refusal::one(Cause::MissingNamespace, id, clause).needing(need))
 }
 
-pub(super) fn value(facts: &Facts, text: &str) -> Option<Refusal> {
-    let error = template_error(text)?;
-    let clause = format!("the chart does not render: {error}");
-    if error.starts_with("YAML parse error") {
-        return Some(Refusal::one(Cause::Other, release_id(facts), clause));
-    }
-    let named = r#"\.Values\.([\w.]*\w)|missing propert\w+ '(\w+)'|\(root\): (\w+) is required|\b([a-z]\w+(?:\.[a-z]\w+)+)['"`]? (?:is required|must be)"#;
-    let found = matches(named, &error);
-    let key = found
-        .first()
-        .and_then(|it| it.iter().skip(1).flatten().next());
-    let key = key.map_or("KEY", |key| key.as_str());
-    let is_upgrade = facts.package?.operation == Operation::Upgrade;
-    let file = if is_upgrade {
-        "--to-values"
-    } else {
-        "--values"
-    };
-    let need =
-        format!("Give the value that it asks for with `--set {key}=VALUE` or `{file} FILE`.");
-    Some(Refusal::one(Cause::MissingValue, release_id(facts), clause).needing(need))
-}
-
 /// For a pod that only other pods keep from every node. `message` is the scheduler's.
-pub(super) fn more_nodes(message: &str, pending: usize, now: &Snapshot) -> Option<String> {
+pub(super) fn more_nodes(message: &str, pending: usize, facts: &Facts) -> Option<String> {
     let is_crowded = ["anti-affinity", "free ports", "topology spread"];
     is_crowded.iter().find(|it| message.contains(*it))?;
     // With any worker, the control plane's node is tainted.
-    let usable = now
+    let usable = facts
+        .after
+        .snapshot
         .all("node")
         .filter(|it| items(&it.spec()["taints"]).is_empty());
     let workers = usable.count() + pending;
+    let setting = if facts.is_audit {
+        "--workers"
+    } else {
+        "cluster.workers:"
+    };
     Some(format!(
-        "It needs {workers} nodes to run on: walk it with `--workers {workers}`."
+        "It needs {workers} nodes to run on: walk it with `{setting} {workers}`."
     ))
 }
 

@@ -4,9 +4,9 @@ use super::cause::{Cause, Refusal, shortened};
 use super::messages::admission;
 use super::needs::more_nodes;
 use crate::finding::Facts;
-use crate::finding::workloads::workload_of;
+use crate::finding::workloads::{pods, workload_of};
 use crate::model::{
-    Delta, HookOutcome, Object, Operation, PodTemplate, Readiness, StartFailure, deadlocked_pod,
+    Delta, HookOutcome, Object, Operation, PodTemplate, Readiness, StartFailure, deadlocked_pods,
     readiness, start_failures, text, why_terminating,
 };
 
@@ -111,9 +111,17 @@ pub(super) fn unready(facts: &Facts) -> Option<Refusal> {
     let now = &facts.after.snapshot;
     let mut failures = start_failures(now);
     failures.retain(|failure| facts.owns(&failure.id));
-    let deadlocked = deadlocked_pod(now).map(|pod| &pod.id);
+    // The first names the cause, and a deploy waits only for what the package declares.
+    failures.sort_by_key(|failure| {
+        let workload = now.get(&failure.id).map(|it| &workload_of(it, now).id);
+        !facts
+            .package
+            .zip(workload)
+            .is_some_and(|(step, id)| step.declared.includes(id))
+    });
+    let deadlocked = deadlocked_pods(now);
     let cause = |failure: &StartFailure| match &*failure.reason {
-        "Unschedulable" if deadlocked == Some(&failure.id) => Cause::Deadlock,
+        "Unschedulable" if deadlocked.iter().any(|pod| pod.id == failure.id) => Cause::Deadlock,
         "Unschedulable" => Cause::Scheduling,
         _ => admission(facts, &failure.message).map_or(Cause::Other, |refusal| refusal.cause),
     };
@@ -143,7 +151,7 @@ pub(super) fn unready(facts: &Facts) -> Option<Refusal> {
     };
     if let Some(first) = failures.first() {
         let refusal = Refusal::of(cause(first), failures.iter().map(describe))?;
-        return Some(refusal.needing(more_nodes(&first.message, failures.len(), now)));
+        return Some(refusal.needing(more_nodes(&first.message, failures.len(), facts)));
     }
     let step = facts
         .package
@@ -161,6 +169,17 @@ pub(super) fn unready(facts: &Facts) -> Option<Refusal> {
         Cause::Other,
         waited_for.filter_map(|object| Some((object.id.clone(), why_not_ready(object)?))),
     )
+}
+
+/// Those that an operator made for the package's custom resources too, whose own status may say nothing.
+pub(super) fn unready_pods(facts: &Facts) -> Option<Refusal> {
+    let now = &facts.after.snapshot;
+    let own = pods(now).filter(|pod| pod.is_long_running() && facts.owns(&pod.owner.id));
+    let faults = own.filter_map(|pod| {
+        let workload = workload_of(pod.owner, now);
+        Some((workload.id.clone(), why_not_ready(pod.owner)?))
+    });
+    Refusal::of(Cause::Other, faults)
 }
 
 fn why_not_ready(object: &Object) -> Option<String> {

@@ -1,6 +1,6 @@
 use super::step_refused::SIMULATED;
 use crate::finding::Facts;
-use crate::finding::refusal::{Cause, lost_race, reach, unready};
+use crate::finding::refusal::{Cause, lost_race, not_back, reach};
 use crate::finding::rule::{Case, Outcome, Rule};
 use crate::model::{Operation, Severity};
 
@@ -41,7 +41,7 @@ fn judge(facts: &Facts) -> Outcome {
     let step = facts
         .package
         .filter(|step| step.operation == Operation::Restart)?;
-    let refusal = step.failure.as_ref().and_then(|_| unready(facts));
+    let refusal = step.failure.as_ref().and_then(|it| not_back(facts, it));
     let drafts = refusal.map(|refusal| {
         let case = match refusal.cause {
             Cause::OwnWebhook => Some(&OWN_WEBHOOK),
@@ -103,6 +103,42 @@ mod tests {
     fn pods_that_come_back_raise_nothing() {
         Walk::new()
             .step(Operation::Restart, &Package::new("{}"))
+            .end()
+            .assert_near_miss(&RULE);
+    }
+
+    #[test]
+    fn a_custom_resource_with_no_condition_does_not_hide_its_pods() {
+        let pod = |uid: &str, ready: &str| {
+            format!(
+                "pod/default/db-0: {{status: {{conditions: [{{type: Ready, status: '{ready}'}}]}}, metadata: {{uid: {uid},
+                   ownerReferences: [{{apiVersion: example.org/v1, kind: Database, name: db, uid: db}}]}}}}"
+            )
+        };
+        let restart = |after: &str| {
+            let app = Package::new("database.example.org/default/db: {metadata: {uid: db}}");
+            let mut walk = Walk::new();
+            walk.install(&app)
+                .write("operator", &pod("old", "True"))
+                .end();
+            let step = walk
+                .step(Operation::Restart, &app)
+                .remove(&["pod/default/db-0"]);
+            step.write("operator", after).printing("").end()
+        };
+        restart(&pod("new", "False")).assert_finding(
+            &RULE,
+            &["pod/default/db-0"],
+            "The package's pods were deleted, and did not come back: pod/default/db-0 is not ready: Ready is False.",
+        );
+        assert_eq!(restart("{}").only(&RULE).severity, Severity::Warning);
+    }
+
+    #[test]
+    fn a_restart_that_deleted_no_pod_blames_none() {
+        let (mut walk, app) = (Walk::new(), Package::new("{}"));
+        walk.step(Operation::Restart, &app)
+            .printing("")
             .end()
             .assert_near_miss(&RULE);
     }

@@ -7,7 +7,7 @@ use crate::finding::crd_changes::breaking_changes;
 use crate::finding::draft::{Draft, Fault};
 use crate::finding::rule::{Case, Outcome, Rule};
 use crate::finding::stored_data::contents;
-use crate::model::{Id, Severity, items, listed};
+use crate::model::{Id, Severity, items, listed, shown_of};
 
 const MAX_CHANGES_IN_MESSAGE: usize = 2;
 
@@ -97,9 +97,10 @@ fn by_change<'a>(faults: impl IntoIterator<Item = &'a Fault>) -> IndexMap<&'a st
 /// A change that several CRDs share is said once.
 fn message(version: &str, faults: &[Fault]) -> String {
     let groups = by_change(faults);
+    let shown = shown_of(groups.len(), MAX_CHANGES_IN_MESSAGE);
     let clauses = groups
         .iter()
-        .take(MAX_CHANGES_IN_MESSAGE)
+        .take(shown)
         .map(|(change, crds)| match crds[..] {
             [only] => format!("{only} {change}"),
             _ => {
@@ -108,7 +109,7 @@ fn message(version: &str, faults: &[Fault]) -> String {
             }
         });
     let clauses = Vec::from_iter(clauses).join("; ");
-    match groups.len().saturating_sub(MAX_CHANGES_IN_MESSAGE) {
+    match groups.len() - shown {
         0 => format!("In {version}, {clauses}."),
         more => format!("In {version}, {clauses}; and {more} more."),
     }
@@ -221,6 +222,12 @@ mod tests {
                 "{x-kubernetes-validations: [{rule: self > 1}]}",
                 Warning,
                 "adds the rule \"self > 1\" to spec",
+            ),
+            (
+                "{}",
+                "{properties: {a: {}, b: {}}, x-kubernetes-validations: [{rule: 'has(self.a) || has(self.b)'}]}",
+                Warning,
+                "adds the rule \"has(self.a) || has(self.b)\" to spec",
             ),
             (
                 "{x-kubernetes-preserve-unknown-fields: true}",
@@ -349,7 +356,7 @@ mod tests {
         });
         assert_eq!(
             message("version 2.0.0", &faults),
-            "In version 2.0.0, each of 3 CRDs (a, b and 1 more) no longer serves v1."
+            "In version 2.0.0, each of 3 CRDs (a, b and c) no longer serves v1."
         );
     }
 

@@ -83,7 +83,7 @@ mod tests {
         let (mut walk, app) = installed();
         walk.step(Operation::Delete, &app)
             .end()
-            .assert_raises(&["kept-on-purpose"]);
+            .assert_near_miss(&RULE);
     }
 
     #[test]

@@ -7,10 +7,9 @@ use crate::model::{Id, Severity, counted, listed};
 pub static RULE: Rule = Rule {
     id: "kept-on-purpose",
     severity: Severity::Note,
-    summary: "After a delete, declared CRDs, the namespace, leader leases, objects with \
-              `helm.sh/resource-policy: keep`, or what a controller made for the user's objects remain",
-    example: "`helm uninstall` leaves the CRDs of the chart's crds/ folder, and the namespace that \
-              `--create-namespace` made.",
+    summary: "After a delete, declared CRDs, objects with `helm.sh/resource-policy: keep`, or what a controller made for \
+              the user's objects remain. The namespace and leader leases are named only beside those",
+    example: "`helm uninstall` leaves the CRDs of the chart's crds/ folder, with all that users keep in them.",
     advice: "Say in the package's uninstall guide that these stay, and how to remove them. Warn there that deleting a CRD, a \
              claim or a namespace deletes all that it holds.",
     judge,
@@ -30,6 +29,17 @@ fn judge(facts: &Facts) -> Outcome {
 }
 
 fn draft(facts: &Facts, subjects: &[Id]) -> Draft {
+    // Nearly every package leaves these.
+    let is_usual = |id: &Id| {
+        matches!(id.kind(), "namespace" | "lease")
+            && facts
+                .after
+                .object(id)
+                .is_none_or(|it| !it.has_keep_policy())
+    };
+    if subjects.iter().all(is_usual) && !facts.is_checked(RULE.id) {
+        return Draft::default();
+    }
     let why = |id: &Id| {
         let why = why_kept(facts, facts.after.object(id)?);
         let why = why.or((id.kind() == "namespace").then_some("it is the package's namespace"));
@@ -138,5 +148,31 @@ mod tests {
     fn a_failed_delete_keeps_nothing_on_purpose() {
         let (mut walk, app) = installed();
         walk.delete(&app).failed().end().assert_raises(&[]);
+    }
+
+    #[test]
+    fn the_policy_is_read_as_helm_reads_it() {
+        let app = Package::new(&KEPT.replace("keep", "' Keep '"));
+        let mut walk = Walk::new();
+        walk.install(&app).end();
+        let review = walk.step(crate::model::Operation::Delete, &app).end();
+        assert_eq!(
+            review.assert_raises(&[RULE.id]).only(&RULE).subjects.len(),
+            2
+        );
+    }
+
+    #[test]
+    fn the_namespace_and_a_lease_alone_are_only_for_a_scenario_that_asks() {
+        let delete = |checked_rules| {
+            let (mut walk, app) = (Walk::new(), Package::new("{}").release("app", "shop"));
+            walk.checked_rules = checked_rules;
+            walk.install(&app)
+                .write("agent", "{namespace/shop: {}, lease/shop/leader: {}}")
+                .end();
+            walk.delete(&app).end()
+        };
+        delete(Vec::new()).assert_near_miss(&RULE);
+        delete(vec![RULE.id.into()]).assert_raises(&[RULE.id]);
     }
 }

@@ -43,6 +43,7 @@ fn draft(facts: &Facts, subjects: &[Id]) -> Draft {
     });
     let evidence = groups.values().map(|ids| match ids.len() - 1 {
         0 => facts.with_origin(ids[0]),
+        1 => format!("{}, and {}", facts.with_origin(ids[0]), ids[1]),
         more => format!("{}, and {more} more like it", facts.with_origin(ids[0])),
     });
     let state = listed(phrases, 6);

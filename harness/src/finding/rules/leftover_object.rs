@@ -96,9 +96,7 @@ fn judge(facts: &Facts) -> Outcome {
         let planned = declared.hooks.iter().filter(|hook| hook.id == id);
         let mut phases: Vec<String> = planned.map(|hook| hook.phase.to_string()).collect();
         let object = facts.after.object(&id);
-        if let Some(list) = object.and_then(|object| object.annotation("helm.sh/hook")) {
-            phases.extend(list.split(',').map(|phase| phase.trim().to_lowercase()));
-        }
+        phases.extend(object.iter().flat_map(|it| it.helm_list("helm.sh/hook")));
         match &phases[..] {
             [] if facts.history.statefulset_claims.contains(&id) => claims.push(id),
             [] => others.push(id),

@@ -118,10 +118,13 @@ fn asks_for_a_reloader(workload: &Object) -> bool {
         .map(|it| it.metadata)
         .into_iter()
         .chain([workload.metadata()]);
-    let mut keys = metadata
+    let mut annotations = metadata
         .filter_map(|it| it["annotations"].as_object())
-        .flat_map(|it| it.keys());
-    keys.any(|key| key.contains("reload"))
+        .flatten();
+    annotations.any(|(key, value)| {
+        let is_a_reloaders = key.contains("reloader") || key.ends_with("/update-on-config-change");
+        is_a_reloaders && !key.ends_with("/ignore") && value != "false" && value != ""
+    })
 }
 
 #[cfg(test)]
@@ -181,5 +184,19 @@ mod tests {
             &["statefulset/default/web"],
             "After the upgrade, statefulset/default/web still runs its old pods, since its strategy is OnDelete, though spec.hostname is absent in the pods and \"new\" in its template.",
         );
+    }
+
+    #[test]
+    fn only_an_annotation_that_turns_a_reloader_on_excuses_a_workload() {
+        for (key, value, expected) in [
+            ("reloader.stakater.com/auto", "true", true),
+            ("configmap.reloader.stakater.com/reload", "settings", true),
+            ("reloader.stakater.com/auto", "false", false),
+            ("example.org/preload-cache", "true", false),
+        ] {
+            let body = serde_json::json!({"metadata": {"annotations": {key: value}}});
+            let workload = Object::from_manifest("deployment/default/web".into(), body);
+            assert_eq!(asks_for_a_reloader(&workload), expected, "{key}: {value}");
+        }
     }
 }

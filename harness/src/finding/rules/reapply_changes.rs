@@ -1,10 +1,13 @@
+use indexmap::IndexSet;
+
 use crate::finding::draft::{Draft, Fault, ids};
 use crate::finding::pod_references::{changed_keys, is_salted_hash};
 use crate::finding::rule::{Case, Outcome, Rule};
 use crate::finding::{Facts, controller_fields};
 use crate::model::manager::{FIELD_MANAGER, is_helm, is_kubectl};
 use crate::model::{
-    Change, ChangeKind, Declared, FieldChange, Id, Operation, Severity, counted, listed,
+    Change, ChangeKind, Declared, FieldChange, Id, Object, Operation, Severity, counted,
+    differences, is_significant, listed, significant_part,
 };
 
 pub static RULE: Rule = Rule {
@@ -15,10 +18,17 @@ pub static RULE: Rule = Rule {
               chart and values.",
     advice: "Look for random values and times in the templates, and keep what was generated with `lookup`. \
              Leave out fields that a controller rewrites.",
-    cases: &[RESOURCE_HOOK, controller_fields::CASE],
+    cases: &[DESPITE_LOOKUP, RESOURCE_HOOK, controller_fields::CASE],
     follows_from: &["secret-regenerated", "data-deleted", "dangling-reference"],
     judge,
     ..Rule::DEFAULTS
+};
+
+const DESPITE_LOOKUP: Case = Case {
+    name: "a chart that calls `lookup`",
+    severity: Severity::Warning,
+    advice: "The chart looks up some values, but these fields still change. Look for random values and times that they come \
+             from, also by way of a checksum. Leave out fields that a controller rewrites.",
 };
 
 const RESOURCE_HOOK: Case = Case {
@@ -35,6 +45,7 @@ fn judge(facts: &Facts) -> Outcome {
     // Putting back what the user changed is what an apply is for.
     let mut changes = facts.changes.to_vec();
     changes.retain_mut(|change| {
+        change.fields = applied_fields(facts, declared, change);
         let Change { id, fields, .. } = change;
         fields.retain(|field| !edits.covers_field(id, &field.path));
         !edits.covers_object(id)
@@ -48,7 +59,7 @@ fn judge(facts: &Facts) -> Outcome {
     let (controllers, others): (Vec<_>, Vec<_>) = changes.into_iter().partition(is_controllers);
     let opening = format!("Applying {} a second time", declared.label());
     Some(vec![
-        draft(&others, opening.clone()),
+        draft(&others, opening.clone()).in_case(facts.calls_lookup().then_some(&DESPITE_LOOKUP)),
         Draft::listing(&opening, resource_hooks(facts, declared)).in_case(&RESOURCE_HOOK),
         draft(&controllers, opening).in_case(&controller_fields::CASE),
     ])
@@ -78,9 +89,18 @@ fn draft(changes: &[Change], opening: String) -> Draft {
         };
         (id.clone(), clause)
     });
+    let changes = changes.to_vec();
     Draft::worded(faults.collect(), move |faults| {
+        let named = changes
+            .iter()
+            .filter(|it| ids(faults).any(|id| *id == it.id));
+        let paths = IndexSet::<_>::from_iter(named.flat_map(|it| &it.fields).map(|it| &it.path));
+        let at = match paths.is_empty() {
+            true => String::new(),
+            false => format!(", at {}", listed(paths, 2)),
+        };
         let (count, ids) = (counted(faults.len(), "object"), listed(ids(faults), 5));
-        format!("{opening} changed {count}: {ids}.")
+        format!("{opening} changed {count}{at}: {ids}.")
     })
 }
 
@@ -119,26 +139,73 @@ fn is_by_the_apply(facts: &Facts, declared: &Declared, change: &Change) -> bool 
     let Some(object) = facts.after.object(id).or(facts.before.object(id)) else {
         return false;
     };
-    let is_hook = object.is_hook() || declared.hooks.iter().any(|hook| hook.id == *id);
-    let manager = change.manager.as_deref().or(object.creator());
+    match change.change {
+        _ if object.is_hook() || declared.hooks.iter().any(|hook| hook.id == *id) => false,
+        // An earlier step deleted it, and it disappeared only now.
+        ChangeKind::Removed if object.terminating_since().is_some() => false,
+        ChangeKind::Changed => !change.fields.is_empty(),
+        ChangeKind::Created | ChangeKind::Removed => is_installer(
+            change.manager.as_deref().or(object.creator()),
+            declared,
+            change,
+        ),
+    }
+}
+
+/// All the fields that the apply or its hooks changed. Controllers write to the same objects, so
+/// each field is judged by its own manager.
+fn applied_fields(facts: &Facts, declared: &Declared, change: &Change) -> Vec<FieldChange> {
+    let Some((old, new)) = facts
+        .before
+        .object(&change.id)
+        .zip(facts.after.object(&change.id))
+    else {
+        return Vec::new();
+    };
+    let [before, after] = [old, new].map(|it| significant_part(it));
+    let mut fields = differences(&before, &after);
+    fields.retain(|field| !field.is_in_status());
+    let is_by_hook = is_written_by_a_hook(facts, new);
+    // Nothing records who removed a field. An apply removes those that it had set.
+    let managers = old
+        .managers_of(&fields)
+        .into_iter()
+        .zip(new.managers_of(&fields));
+    let applied = fields.iter().zip(managers).filter(|(field, (was, is))| {
+        let manager = match field.after {
+            _ if old.uid() != new.uid() => new.creator(),
+            Some(_) => *is,
+            None => *was,
+        };
+        // No manager owns what the server derives, such as `data` from `stringData`.
+        let manager = manager.or(change.manager.as_deref()).or(new.creator());
+        is_by_hook || is_installer(manager, declared, change)
+    });
+    applied.map(|(field, _)| field.to_field_change()).collect()
+}
+
+fn is_installer(manager: Option<&str>, declared: &Declared, change: &Change) -> bool {
     // The audit log knows better than the field managers, which do not record who deleted.
     let is_accounts = |actor: &String| actor.starts_with("serviceaccount/");
     let by_pods_alone = !change.actors.is_empty() && change.actors.iter().all(is_accounts);
-    let by_installer = !by_pods_alone
+    !by_pods_alone
         && manager.is_some_and(|name| {
             // Operators run kubectl too, so it counts only on the package's declared objects.
-            name == FIELD_MANAGER || is_helm(name) || is_kubectl(name) && declared.includes(id)
-        });
-    let by_hook =
-        facts.real_hooks().any(|run| run.ran_during_write(object)) && object.owners().is_empty();
-    let is_only_status = change.fields.iter().all(|f| f.path.starts_with("status"));
-    match change.change {
-        _ if is_hook => false,
-        // An earlier step deleted it, and it disappeared only now.
-        ChangeKind::Removed if object.terminating_since().is_some() => false,
-        ChangeKind::Changed => !is_only_status && (by_installer || by_hook),
-        ChangeKind::Created | ChangeKind::Removed => by_installer,
-    }
+            name == FIELD_MANAGER
+                || is_helm(name)
+                || is_kubectl(name) && declared.includes(&change.id)
+        })
+}
+
+/// By the journal, since the object's last write may be a controller's, after the hook has ended.
+fn is_written_by_a_hook(facts: &Facts, object: &Object) -> bool {
+    object.owners().is_empty()
+        && facts.real_hooks().any(|run| {
+            facts.journal.iter().any(|entry| {
+                let written = entry.delta.object().filter(|it| it.id == object.id);
+                written.is_some_and(|it| run.ran_during_write(it)) && is_significant(entry)
+            })
+        })
 }
 
 #[cfg(test)]
@@ -165,7 +232,7 @@ mod tests {
         let finding = review.assert_finding(
             &RULE,
             &["configmap/default/app"],
-            "Applying \"app\" a second time changed 1 object: configmap/default/app.",
+            "Applying \"app\" a second time changed 1 object, at data.token: configmap/default/app.",
         );
         assert_eq!(finding.severity, Severity::Warning);
         assert_eq!(
@@ -276,5 +343,102 @@ mod tests {
             reapply("crd/gears.example.org: {spec: {group: example.org, names: {kind: Gear}}}");
         assert_eq!(review.only(&RULE).advice, RESOURCE_HOOK.advice);
         reapply("").assert_near_miss(&RULE);
+    }
+
+    /// As the server has it once the controller has counted the rollout.
+    fn deployment(revision: u8, annotations: &str, [main, sidecar]: [&str; 2]) -> Package {
+        Package::new(&format!(
+            r#"deployment/default/web:
+              spec: {{template: {{metadata: {{annotations: {annotations}}}, spec: {{containers: [{{name: main, image: {main}}}, {{name: sidecar, image: {sidecar}}}]}}}}}}
+              metadata:
+                annotations: {{deployment.kubernetes.io/revision: '{revision}'}}
+                managedFields:
+                  - {{manager: helm, time: '1', fieldsV1: {{f:spec: {{f:template: {{f:metadata: {{}}, f:spec: {{f:containers: {{'k:{{"name":"main"}}': {{}}}}}}}}}}}}}}
+                  - {{manager: injector, time: '2', fieldsV1: {{f:spec: {{f:template: {{f:spec: {{f:containers: {{'k:{{"name":"sidecar"}}': {{}}}}}}}}}}}}}}
+                  - manager: kube-controller-manager
+                    subresource: status
+                    time: '{revision}'
+                    fieldsV1: {{f:metadata: {{f:annotations: {{f:deployment.kubernetes.io/revision: {{}}}}}}}}"#
+        ))
+    }
+
+    #[test]
+    fn each_field_is_put_down_to_its_own_manager() {
+        let reapply = |annotations, images| {
+            let mut walk = Walk::new();
+            walk.install(&deployment(3, "{stamp: a}", ["a", "a"])).end();
+            walk.reapply(&deployment(4, annotations, images)).end()
+        };
+        for (annotations, images, path) in [
+            ("{stamp: b}", ["a", "a"], "metadata.annotations.stamp"),
+            ("{}", ["a", "a"], "metadata.annotations.stamp"),
+            ("{stamp: a}", ["b", "b"], "spec.containers[0].image"),
+        ] {
+            assert_eq!(
+                reapply(annotations, images).only(&RULE).message,
+                format!(
+                    "Applying \"app\" a second time changed 1 object, at spec.template.{path}: deployment/default/web."
+                )
+            );
+        }
+        reapply("{stamp: a}", ["a", "b"]).assert_near_miss(&RULE);
+    }
+
+    #[test]
+    fn a_change_is_not_put_down_to_the_controller_that_counts_it() {
+        let live = |revision, annotations| {
+            let app = deployment(revision, annotations, ["a", "a"]);
+            let kind = crate::model::Kind::default();
+            Object::new(
+                &kind,
+                app.declared.all("deployment").next().unwrap().body.clone(),
+            )
+        };
+        let old = live(3, "{stamp: a}");
+        assert_eq!(live(4, "{stamp: b}").writer_since(&old), Some("helm"));
+        assert_eq!(live(4, "{}").writer_since(&old), None);
+    }
+
+    #[test]
+    fn a_field_beyond_those_that_a_change_lists_counts() {
+        let webhooks = |value: &str| {
+            let bundles = format!("{{clientConfig: {{caBundle: {value}}}}}, ").repeat(30);
+            Package::new(&format!(
+                "validatingwebhookconfiguration/guard: {{webhooks: [{bundles} name: {value}]}}"
+            ))
+        };
+        let mut walk = Walk::new();
+        walk.install(&webhooks("a")).end();
+        let review = walk.reapply(&webhooks("b")).end();
+        assert_eq!(review.only(&RULE).severity, Severity::Warning);
+    }
+
+    #[test]
+    fn a_hooks_write_counts_though_a_controller_writes_after_it() {
+        let app = Package::new("deployment/default/web: {spec: {a: 1}}")
+            .hook(HookPhase::PostUpgrade, "job/default/roll");
+        let mut walk = Walk::new();
+        walk.install(&app).end();
+        let review = walk
+            .step(Operation::Reapply, &app)
+            .run_hook("job/default/roll", "deployment/default/web: {spec: {a: 2}}")
+            .write(
+                "kube-controller-manager",
+                "deployment/default/web: {spec: {a: 2}, status: {replicas: 1}}",
+            )
+            .end();
+        review.assert_raises(&[RULE.id]);
+    }
+
+    #[test]
+    fn a_field_that_the_server_derives_is_the_writers() {
+        let [first, second] = ["YQ", "Yg"].map(|value| {
+            Package::new(&format!(
+                "secret/default/login: {{data: {{a: {value}}}, metadata: {{managedFields: [{{manager: helm, fieldsV1: {{f:stringData: {{}}}}}}]}}}}"
+            ))
+        });
+        let mut walk = Walk::new();
+        walk.install(&first).end();
+        walk.reapply(&second).end().assert_raises(&[RULE.id]);
     }
 }

@@ -15,16 +15,23 @@ pub static RULE: Rule = Rule {
               another, which the old data does not accept.",
     advice: "Let the Secret live as long as the data: give it `helm.sh/resource-policy: keep`, and read it back with `lookup`. \
              Or have the uninstall guide save the password first.",
-    cases: &[OTHER_VALUES],
+    cases: &[DESPITE_LOOKUP, OTHER_VALUES],
     judge,
     ..Rule::DEFAULTS
+};
+
+const DESPITE_LOOKUP: Case = Case {
+    name: "a chart that calls `lookup`",
+    severity: Severity::Warning,
+    advice: "Let the Secret live as long as the data: give it `helm.sh/resource-policy: keep`, so that the next install can \
+             read it back. Or have the uninstall guide save the password first.",
 };
 
 const OTHER_VALUES: Case = Case {
     name: "a value whose name suggests no password or key",
     severity: Severity::Note,
     advice: "Programs that only show such a value to each other all get the new one. If the stored data depends on it, give \
-             the Secret `helm.sh/resource-policy: keep`, and read it back with `lookup`.",
+             the Secret `helm.sh/resource-policy: keep`, so that the next install can read it back.",
 };
 
 /// Parts of the names of values that stored data tends to depend on.
@@ -87,7 +94,10 @@ fn judge(facts: &Facts) -> Outcome {
         }
     }
     let draft = |faults| Draft::listing("The install", faults);
-    Some(vec![draft(faults), draft(others).in_case(&OTHER_VALUES)])
+    Some(vec![
+        draft(faults).in_case(facts.calls_lookup().then_some(&DESPITE_LOOKUP)),
+        draft(others).in_case(&OTHER_VALUES),
+    ])
 }
 
 #[cfg(test)]

@@ -8,8 +8,9 @@ use crate::model::{Id, Severity, listed};
 pub static RULE: Rule = Rule {
     id: "render-not-repeatable",
     severity: Severity::Note,
-    summary: "Two renders differ, or the chart depends on `lookup`, so Argo CD would never be in sync",
-    example: "A chart draws a password and keeps it with `lookup`. Argo CD renders with no cluster, so it draws another at every sync.",
+    summary: "Two renders differ, or the chart depends on `lookup`, which finds nothing under `helm template` and Argo CD",
+    example: "A chart draws a password and keeps it with `lookup`. Argo CD renders with no cluster, so it draws another whenever it renders \
+              anew: for a new revision, on a hard refresh, or once its cache expires.",
     advice: "Offer values that fix these fields, such as the name of an existing Secret, and point users of `helm template` and Argo CD to them.",
     follows_from: &["secret-regenerated"],
     reads_only_manifests: true,

@@ -1,6 +1,6 @@
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
-use crate::finding::refusal::template_error;
+use crate::finding::refusal::TemplateError;
 use crate::finding::rule::{Outcome, Rule};
 use crate::model::Severity;
 
@@ -18,10 +18,13 @@ fn judge(facts: &Facts) -> Outcome {
     let step = facts.package?;
     let output = step.probes.reuse_values.as_ref()?.as_ref().err();
     // Any other error is that of the upgrade itself.
-    let error = output.and_then(|output| template_error(output));
+    let error = output.and_then(|output| TemplateError::find(output));
     let drafts = error.map(|error| {
-        let message = format!("`helm upgrade --reuse-values` does not render: {error}.");
-        Draft::new([&step.declared.installation.id()], message, [])
+        let message = format!(
+            "`helm upgrade --reuse-values` does not render: {}.",
+            error.on_one_line()
+        );
+        Draft::new([&step.declared.installation.id()], message, error.lines())
     });
     Some(Vec::from_iter(drafts))
 }

@@ -1,12 +1,12 @@
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
 use crate::finding::rule::{Outcome, Rule};
-use crate::model::{Severity, listed};
+use crate::model::{Declared, Severity, listed};
 
 pub static RULE: Rule = Rule {
     id: "second-release-collides",
     severity: Severity::Note,
-    summary: "A second release, in another namespace, would claim the same objects",
+    summary: "A second release, in another namespace, would claim the same objects. Not for a package that extends the whole cluster, as with a CRD or a webhook",
     example: "A ClusterRole is named after the release alone. Two teams that install the chart under the same name, each in its own namespace, collide.",
     advice: "If a cluster may have several, put `.Release.Namespace` into the names of these objects, but never rename a CRD or a \
              claim, which deletes its data. Otherwise say in the install guide that there can be only one.",
@@ -15,12 +15,26 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
+/// A cluster has one of each package with these, whatever their names.
+const EXTENSIONS: [&str; 5] = [
+    "mutatingwebhookconfiguration",
+    "validatingwebhookconfiguration",
+    "apiservice",
+    "csidriver",
+    "ingressclass",
+];
+
+fn extends_the_cluster(package: &Declared) -> bool {
+    let mut kinds = package.manifests.keys().map(|id| id.kind());
+    !package.crds.is_empty() || kinds.any(|kind| EXTENSIONS.contains(&kind))
+}
+
 fn judge(facts: &Facts) -> Outcome {
-    let shared = &facts
-        .deployed()?
-        .renders
-        .as_ref()?
-        .shared_between_namespaces;
+    let package = facts.deployed()?;
+    let shared = &package.renders.as_ref()?.shared_between_namespaces;
+    if extends_the_cluster(package) && !facts.is_checked(RULE.id) {
+        return Some(Vec::new());
+    }
     let message = format!(
         "A release of the same name in another namespace would also claim {}.",
         listed(shared, 3)
@@ -46,5 +60,20 @@ mod tests {
             .install(&app)
             .end()
             .assert_finding(&RULE, &["clusterrole/app"], words);
+    }
+
+    #[test]
+    fn a_package_that_extends_the_cluster_is_only_for_a_scenario_that_asks() {
+        for extension in [
+            "crd/gears.example.org",
+            "validatingwebhookconfiguration/guard",
+        ] {
+            let app = Package::new(&format!("{{clusterrole/app: {{}}, {extension}: {{}}}}"))
+                .rendering(|it| it.shared_between_namespaces = ["clusterrole/app".into()].into());
+            Walk::new().install(&app).end().assert_near_miss(&RULE);
+            let mut asking = Walk::new();
+            asking.checked_rules.push(RULE.id.into());
+            asking.install(&app).end().assert_raises(&[RULE.id]);
+        }
     }
 }

@@ -15,23 +15,30 @@ pub static RULE: Rule = Rule {
     advice: "Keep the value that the cluster has, with `lookup`: `dig \"data\" KEY (randAlphaNum 32 | b64enc) (lookup \"v1\" \"Secret\" \
              .Release.Namespace NAME)`, under the name and key that the released version uses. Also let users name a Secret \
              of their own, since `helm template` and Argo CD cannot look anything up.",
-    cases: &[CERTIFICATES, HASHES],
+    cases: &[DESPITE_LOOKUP, CERTIFICATES, HASHES],
     judge,
     ..Rule::DEFAULTS
+};
+
+const DESPITE_LOOKUP: Case = Case {
+    name: "a chart that calls `lookup`",
+    severity: Severity::Error,
+    advice: "The chart looks up some values, but did not keep this one. Read it from the Secret and the key that the released \
+             version uses. Also let users name a Secret of their own, since `helm template` and Argo CD cannot look anything up.",
 };
 
 const CERTIFICATES: Case = Case {
     name: "certificates and their keys",
     severity: Severity::Warning,
-    advice: "Until every pod has the new certificate, its peers refuse it. Keep the one that the cluster has with `lookup`, \
-             or have it issued at run time.",
+    advice: "Until every pod has the new certificate, its peers refuse it. Reuse the certificate and the key that the \
+             cluster's Secret has, or have them issued at run time.",
 };
 
 const HASHES: Case = Case {
     name: "a salted hash of a password",
     severity: Severity::Note,
-    advice: "The hash has a new salt, and accepts the same password unless that is made up too. Keep it with `lookup` if \
-             the change rolls pods.",
+    advice: "The hash has a new salt, and accepts the same password unless that is made up too. If the change rolls pods, \
+             reuse the hash that the cluster's Secret has.",
 };
 
 fn judge(facts: &Facts) -> Outcome {
@@ -88,7 +95,7 @@ fn judge(facts: &Facts) -> Outcome {
         draft.affecting(affected)
     };
     Some(vec![
-        draft(passwords),
+        draft(passwords).in_case(facts.calls_lookup().then_some(&DESPITE_LOOKUP)),
         draft(certificates).in_case(&CERTIFICATES),
         draft(hashes).in_case(&HASHES),
     ])
@@ -210,5 +217,24 @@ mod tests {
         let review = reapply(first, second);
         let finding = review.assert_raises(&[RULE.id]).only(&RULE);
         assert_eq!(finding.severity, Severity::Note);
+    }
+
+    #[test]
+    fn a_chart_that_calls_lookup_is_not_told_to() {
+        let [first, second] =
+            ["YQ", "Yg"].map(|value| login("password", value).generating(SECRET, "password"));
+        let mut walk = Walk::new();
+        walk.install(&first).end();
+        let review = walk
+            .reapply(&second)
+            .with(|step| step.probes.calls_lookup = true)
+            .end();
+        assert_eq!(review.only(&RULE).advice, DESPITE_LOOKUP.advice);
+        assert!(
+            review
+                .raised()
+                .iter()
+                .all(|it| !it.advice.contains("`lookup`"))
+        );
     }
 }

@@ -1,5 +1,5 @@
 use crate::finding::Facts;
-use crate::finding::refusal::{Cause, explain, lost_race, reach};
+use crate::finding::refusal::{Cause, Immutable, explain, lost_race, reach};
 use crate::finding::rule::{Case, Outcome, Rule};
 use crate::model::Operation::{Delete, Install, Reapply, Upgrade};
 use crate::model::Severity;
@@ -12,6 +12,10 @@ pub static RULE: Rule = Rule {
               every upgrade is refused.",
     advice: "Users who take this step meet the same failure. The step's output and the files under diagnostics/ have the rest of it.",
     cases: &[
+        SELECTOR,
+        STATEFULSET,
+        JOB,
+        CLAIM,
         IMMUTABLE,
         CONFLICT,
         OWNERSHIP,
@@ -46,11 +50,32 @@ const fn error(name: &'static str, advice: &'static str) -> Case {
     }
 }
 
+const SELECTOR: Case = error(
+    "a workload's selector",
+    "Render the selector that the released version has: new labels can go on the pods without being in it. If it must \
+     change, have the upgrade guide delete the workload just before the upgrade. That stops its pods until the new ones \
+     are ready, and leaves the package's claims alone.",
+);
+const STATEFULSET: Case = error(
+    "an immutable field of a StatefulSet",
+    "Render the value that the released version has, and keep versions out of the selector and `volumeClaimTemplates`. \
+     If it must change, have the upgrade guide delete the StatefulSet first with `--cascade=orphan`, which keeps its pods \
+     and claims as they are; for a new selector, it must then delete the pods too. Do not rename the StatefulSet or a \
+     claim template: the pods would get new, empty claims.",
+);
+const JOB: Case = error(
+    "an immutable field of a Job",
+    "A Job cannot change once it exists. Put the version into its name, so that each version runs a Job of its own.",
+);
+const CLAIM: Case = error(
+    "an immutable field of a claim or a volume",
+    "Render the value that the released version has, and offer the new one as a value for new installs. Never delete or \
+     rename a claim to get past this: that deletes its data.",
+);
 const IMMUTABLE: Case = error(
-    "an immutable field",
-    "Render the value that the released version has, and keep versions out of selectors and `volumeClaimTemplates`. \
-     Give a Job a new name in each version. If a StatefulSet must change, have the upgrade guide delete it first with \
-     `--cascade=orphan`, which keeps its pods and claims. Never delete or rename a claim to get past this.",
+    "another immutable field",
+    "Render the value that the released version has. If an object holds no data, the upgrade guide can instead delete \
+     it first. Never delete or rename a claim, a CRD or a StatefulSet's claim template to get past this.",
 );
 const CONFLICT: Case = error(
     "a conflict between field managers",
@@ -77,17 +102,15 @@ const STORED_VERSION: Case = error(
 const MISSING_KIND: Case = error(
     "a kind that is not served",
     "Use an API version that this Kubernetes serves. For a custom kind, have the guide apply its CRD first: Helm \
-     checks every kind before it runs a hook or applies a template, and applies crds/ only on an install. A scenario \
-     installs what it needs under `setup`.",
+     checks every kind before it runs a hook or applies a template, and applies crds/ only on an install.",
 );
 const MISSING_NAMESPACE: Case = error(
     "a fixed namespace",
-    "Name that namespace in the install guide, or render `.Release.Namespace`. In a scenario, set the package's `namespace`.",
+    "Name that namespace in the install guide, or render `.Release.Namespace`.",
 );
 const MISSING_VALUE: Case = error(
     "values that the chart refuses",
-    "If users must give the value, say so in the install or upgrade guide; otherwise give it a default. In a scenario, \
-     set the package's `values`.",
+    "If users must give the value, say so in the install or upgrade guide; otherwise give it a default.",
 );
 const RECREATE: Case = error(
     "a Deployment that moves to `Recreate`",
@@ -102,14 +125,13 @@ const ADMISSION: Case = error(
 );
 const SCHEDULING: Case = error(
     "a pod that fits no node",
-    "Make the defaults fit this cluster, or say in the install guide what the nodes must offer. To walk it as it is, \
-     give the cluster that, for instance with `cluster.workers`.",
+    "Make the defaults fit this cluster, or say in the install guide what the nodes must offer.",
 );
 const DEADLOCK: Case = error(
     "a rollout that can never finish",
     "The new pod cannot run beside the old one, and the old one stays until the new one is ready. Set \
      `rollingUpdate: {maxSurge: 0, maxUnavailable: 1}`, or make the anti-affinity preferred. If the package is meant for \
-     several nodes, say so in the install guide, and set `cluster.workers` in a scenario.",
+     several nodes, say so in the install guide, and walk it with more workers.",
 );
 const COMES_BACK: Case = error(
     "an object that keeps coming back",
@@ -133,7 +155,11 @@ fn judge(facts: &Facts) -> Outcome {
     let drafts = step.failure.iter().map(|failure| {
         let refusal = explain(facts, failure);
         let case = match refusal.cause {
-            Cause::Immutable => Some(&IMMUTABLE),
+            Cause::Immutable(Some(Immutable::Selector)) => Some(&SELECTOR),
+            Cause::Immutable(Some(Immutable::StatefulSet)) => Some(&STATEFULSET),
+            Cause::Immutable(Some(Immutable::Job)) => Some(&JOB),
+            Cause::Immutable(Some(Immutable::Claim)) => Some(&CLAIM),
+            Cause::Immutable(None) => Some(&IMMUTABLE),
             Cause::Conflict => Some(&CONFLICT),
             Cause::Ownership => Some(&OWNERSHIP),
             Cause::TooLarge => Some(&TOO_LARGE),
@@ -188,7 +214,7 @@ mod tests {
                     is \"db-1\" in the cluster and \"db-2\" in the package.";
         assert_eq!(
             refused(Walk::new(), &set(1), &set(2), output),
-            (said.into(), IMMUTABLE.advice.into())
+            (said.into(), STATEFULSET.advice.into())
         );
     }
 
@@ -351,5 +377,89 @@ Error: Deployment.apps "web" is invalid: spec.strategy.rollingUpdate: Forbidden:
             refused(Walk::simulated(), webhook, webhook, output).1,
             ADMISSION.advice
         );
+    }
+
+    #[test]
+    fn the_advice_on_an_immutable_field_fits_the_kind() {
+        let error = |kind: &&str| {
+            format!("{kind} \"a\" is invalid: spec.selector: Invalid value: field is immutable\n")
+        };
+        for (kinds, case) in [
+            (&["Deployment", "DaemonSet"][..], &SELECTOR),
+            (&["StatefulSet"], &STATEFULSET),
+            (&["Job"], &JOB),
+            (&["PersistentVolumeClaim"], &CLAIM),
+            (&["RoleBinding"], &IMMUTABLE),
+            (&["Job", "StatefulSet"], &IMMUTABLE),
+        ] {
+            let output = String::from_iter(kinds.iter().map(error));
+            assert_eq!(refused(Walk::new(), "{}", "{}", &output).1, case.advice);
+        }
+    }
+
+    #[test]
+    fn a_charts_own_message_is_kept_whole() {
+        let long = "Do not invent one. ".repeat(40)
+            + "Mind that namespaces \"db\" not found is no excuse.";
+        let own = format!("\nSETTINGS MISSING\n   {long}\n\n`tillId` is new: --set tillId=ID\n");
+        // As `helm upgrade` ends it, and as `helm template` does.
+        for end in ["\n", "\n\nUse --debug flag to render out invalid YAML\n"] {
+            let output = format!(
+                "Error: UPGRADE FAILED: execution error at (shop/templates/a.yaml:5:4): {own}{end}"
+            );
+            let review = Walk::new()
+                .step(Upgrade, &Package::new("{}"))
+                .printing(&output)
+                .end();
+            let finding = review.assert_finding(
+                &RULE,
+                &["release/default/app"],
+                &format!(
+                    "The upgrade failed: the chart does not render: execution error at (shop/templates/a.yaml:5:4): SETTINGS MISSING \
+                     {long} `tillId` is new: --set tillId=ID. Give what it asks for with `--set tillId=VALUE` or `--to-values FILE`."
+                ),
+            );
+            assert_eq!(
+                finding.evidence[1..],
+                [
+                    "SETTINGS MISSING",
+                    &format!("   {long}"),
+                    "`tillId` is new: --set tillId=ID"
+                ]
+            );
+        }
+    }
+
+    #[test]
+    fn an_audit_is_told_of_flags_and_a_scenario_of_keys() {
+        for (output, flag, key) in [
+            (
+                r#"no matches for kind "Gear" in version "example.org/v1""#,
+                "`--with SRC`",
+                "`setup`",
+            ),
+            (
+                r#"namespaces "db" not found"#,
+                "`--namespace db`",
+                "`namespace: db`",
+            ),
+            (
+                "Error: execution error at (a): tillId is required",
+                "`--set tillId=VALUE`",
+                "`values`",
+            ),
+        ] {
+            for is_audit in [true, false] {
+                let mut walk = Walk::new();
+                walk.is_audit = is_audit;
+                let (message, advice) = refused(walk, "{}", "{}", output);
+                let said = message + &advice;
+                assert_eq!(
+                    (said.contains(flag), said.contains(key)),
+                    (is_audit, !is_audit),
+                    "{said}"
+                );
+            }
+        }
     }
 }

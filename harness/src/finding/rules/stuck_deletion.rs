@@ -1,6 +1,6 @@
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
-use crate::finding::rule::{Outcome, Prevention, Resolution, Rule, by_count};
+use crate::finding::rule::{Case, Outcome, Prevention, Resolution, Rule, by_count};
 use crate::model::{Id, Operation, Severity, counted, why_terminating};
 
 pub static RULE: Rule = Rule {
@@ -11,6 +11,7 @@ pub static RULE: Rule = Rule {
               both at once, so nothing is left to remove the finalizer.",
     advice: "Delete the package's own objects with finalizers while their controller still runs, for instance in a pre-delete hook, \
              and remove an APIService together with its server.",
+    cases: &[USERS],
     preventable_by: Prevention::delete_hooks(&["delete", "deletecollection", "patch", "update"]),
     // An object that is still stuck is the same fault, whatever is installed.
     spans_versions: true,
@@ -21,6 +22,13 @@ pub static RULE: Rule = Rule {
         recheck: |facts, open| draft(facts, &open.subjects),
     },
     ..Rule::DEFAULTS
+};
+
+const USERS: Case = Case {
+    name: "the user's own objects",
+    severity: Severity::Error,
+    advice: "Only its controller removes such a finalizer. If the package was deleted first, have the uninstall guide delete \
+             these objects while the controller still runs. Otherwise the controller's log says why it does not finish.",
 };
 
 fn judge(facts: &Facts) -> Outcome {
@@ -57,7 +65,10 @@ fn draft<'a>(facts: &Facts, ids: impl IntoIterator<Item = &'a Id>) -> Draft {
             ));
         }
     }
-    Draft::new(stuck.iter().map(|object| &object.id), message, evidence)
+    let case = (facts.ownership.is_users(&first.id)
+        && !matches!(first.id.kind(), "namespace" | "crd"))
+    .then_some(&USERS);
+    Draft::new(stuck.iter().map(|object| &object.id), message, evidence).in_case(case)
 }
 
 #[cfg(test)]
@@ -107,6 +118,7 @@ mod tests {
             "secret/shop/held was deleted, but still exists: it is terminating, held by the finalizer \
              example.org/clean-up. 1 other object is stuck too.",
         );
+        assert_eq!(finding.advice, USERS.advice);
         assert_eq!(
             finding.evidence[1..],
             [

@@ -1,11 +1,13 @@
 use std::collections::BTreeSet;
 
+use serde_json::Value;
+
 pub use crate::finding::comparison::{Ignored, NormalizedState};
 use crate::finding::controller_fields;
-use crate::finding::draft::{Draft, Fault, ids};
-use crate::finding::rule::{Prevention, Resolution, Rule};
+use crate::finding::draft::Draft;
+use crate::finding::rule::{Case, Prevention, Resolution, Rule};
 use crate::model::HookPhase::{PostInstall, PostUpgrade, PreInstall, PreUpgrade};
-use crate::model::{Id, Severity, counted, differences, listed};
+use crate::model::{Difference, Id, Severity, differences, listed};
 
 pub const ID: &str = "upgrade-differs-from-fresh";
 
@@ -13,12 +15,12 @@ pub const ID: &str = "upgrade-differs-from-fresh";
 pub static RULE: Rule = Rule {
     id: ID,
     severity: Severity::Warning,
-    summary: "`compareFresh` saw other objects or node labels than a fresh install has",
+    summary: "After an upgrade, the package has other objects or node labels than a fresh install has",
     example: "Version 1 of an operator creates a ConfigMap that version 2 neither needs nor deletes. Only upgraded \
               clusters have it.",
     advice: "Users who upgrade do not get what new users get. Have the new version add what is missing and remove \
-             what the old one made, or list a harmless difference under `compareFresh: {ignore: [...]}`.",
-    cases: &[controller_fields::CASE],
+             what the old one made, or accept the finding if the difference is harmless.",
+    cases: &[CRD_DOCUMENTATION, controller_fields::CASE],
     preventable_by: Prevention {
         phases: &[PreUpgrade, PostUpgrade, PreInstall, PostInstall],
         verbs: &["create", "delete", "deletecollection", "patch", "update"],
@@ -31,11 +33,25 @@ pub static RULE: Rule = Rule {
         "dangling-reference",
     ],
     resolution: Resolution::Comparison {
-        when: "a later `compareFresh` finds that it agrees",
+        when: "a later comparison finds that it agrees",
         recheck,
     },
     ..Rule::DEFAULTS
 };
+
+const CRD_DOCUMENTATION: Case = Case {
+    name: "CRDs that differ only in descriptions, printed columns or a version in their metadata",
+    severity: Severity::Note,
+    advice: "The upgrade leaves these CRDs as they were, which changes nothing that they accept. A later change to them will not arrive either.",
+};
+
+/// How much a difference matters, least first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Weight {
+    ControllerField,
+    CrdDocumentation,
+    Real,
+}
 
 /// `None` if the two agree.
 pub fn judge(
@@ -43,12 +59,12 @@ pub fn judge(
     fresh: &NormalizedState,
     ignored: &Ignored,
 ) -> Option<Draft> {
-    let (mut lines, mut controllers) = (Vec::new(), BTreeSet::new());
     let all: BTreeSet<&Id> = upgraded.items.keys().chain(fresh.items.keys()).collect();
     let edits = [&ignored.edits, &upgraded.reactions];
     let counts = |id: &&Id| !ignored.covers(id) && !edits.iter().any(|it| it.covers_object(id));
+    let mut lines = Vec::new();
     for id in all.into_iter().filter(counts) {
-        let line = match (upgraded.items.get(id), fresh.items.get(id)) {
+        let (weight, line) = match (upgraded.items.get(id), fresh.items.get(id)) {
             (Some(old), Some(new)) => {
                 let mut found = differences(old, new);
                 found.retain(|difference| {
@@ -56,28 +72,70 @@ pub fn judge(
                     !edits.iter().any(|it| it.covers_field(id, &path))
                         && !ignored.random_fields.contains(&(id.clone(), path))
                 });
-                found.sort_by_key(|it| controller_fields::includes(&it.path()));
-                let Some(first) = found.first() else { continue };
-                controllers.extend(controller_fields::includes(&first.path()).then_some(id));
-                let first = first.describe("after the upgrade", "when fresh");
-                format!("{id} differs in {}; {first}", counted(found.len(), "field"))
+                found.sort_by_key(|it| std::cmp::Reverse(weight_of(id, it)));
+                let Some((first, others)) = found.split_first() else {
+                    continue;
+                };
+                let mut line = format!(
+                    "in {id}, {}",
+                    first.describe("after the upgrade", "when fresh")
+                );
+                if !others.is_empty() {
+                    line += &format!(
+                        " (also at {})",
+                        listed(others.iter().map(|it| it.path()), 1)
+                    );
+                }
+                (weight_of(id, first), line)
             }
-            (Some(_), None) => format!("{id} is there only after the upgrade"),
-            (None, _) => format!("{id} is there only after a fresh install"),
+            (Some(_), None) => (
+                Weight::Real,
+                format!("{id} is there only after the upgrade"),
+            ),
+            (None, _) => (
+                Weight::Real,
+                format!("{id} is there only after a fresh install"),
+            ),
         };
-        lines.push((id.clone(), line));
+        lines.push((weight, (id.clone(), line)));
     }
-    let message = |lines: &[Fault]| {
-        format!(
-            "The upgraded cluster and a fresh install differ in {}.",
-            listed(ids(lines), 5)
-        )
-    };
-    // Beside a real difference, these are not worth a word.
-    let is_minor = lines.len() == controllers.len();
-    lines.retain(|(id, _)| is_minor || !controllers.contains(id));
-    let case = is_minor.then_some(&controller_fields::CASE);
-    (!lines.is_empty()).then(|| Draft::worded(lines, message).in_case(case))
+    // Beside a greater difference, the lesser ones are not worth a word.
+    let greatest = lines.iter().map(|(weight, _)| *weight).max()?;
+    lines.retain(|(weight, _)| *weight == greatest);
+    let faults = lines.into_iter().map(|(_, fault)| fault).collect();
+    let draft = Draft::listing("The upgraded cluster and a fresh install differ:", faults);
+    Some(draft.in_case(match greatest {
+        Weight::ControllerField => Some(&controller_fields::CASE),
+        Weight::CrdDocumentation => Some(&CRD_DOCUMENTATION),
+        Weight::Real => None,
+    }))
+}
+
+fn weight_of(id: &Id, difference: &Difference) -> Weight {
+    if controller_fields::includes(&difference.path()) {
+        Weight::ControllerField
+    } else if id.kind() == "crd" && (difference.is_documentation() || is_version_stamp(difference))
+    {
+        Weight::CrdDocumentation
+    } else {
+        Weight::Real
+    }
+}
+
+/// A label or an annotation that says which release or which generator wrote the object.
+fn is_version_stamp(difference: &Difference) -> bool {
+    let is_stamp = |key: &str| key.to_lowercase().ends_with("version") || key.ends_with("chart");
+    match difference.keys()[..] {
+        ["metadata", "labels" | "annotations", key] => is_stamp(key),
+        ["metadata", "labels" | "annotations"] => {
+            let map = difference
+                .before
+                .or(difference.after)
+                .and_then(Value::as_object);
+            map.is_some_and(|map| map.keys().all(|key| is_stamp(key)))
+        }
+        _ => false,
+    }
 }
 
 /// A subject that the later comparison ignored is not known to agree.
@@ -126,18 +184,10 @@ mod tests {
                 "secret/default/added",
                 "secret/default/retired",
             ],
-            "The upgraded cluster and a fresh install differ in configmap/default/settings, \
-             secret/default/added and secret/default/retired.",
+            "The upgraded cluster and a fresh install differ: in configmap/default/settings, data.mode is \"legacy\" after the upgrade and \
+             \"modern\" when fresh; secret/default/added is there only after a fresh install; secret/default/retired is there only after the upgrade.",
         );
         assert_eq!(finding.severity, Severity::Warning);
-        assert_eq!(
-            finding.evidence,
-            [
-                "configmap/default/settings differs in 1 field; data.mode is \"legacy\" after the upgrade and \"modern\" when fresh",
-                "secret/default/added is there only after a fresh install",
-                "secret/default/retired is there only after the upgrade"
-            ]
-        );
 
         upgraded
             .upgrade(&app())
@@ -145,11 +195,10 @@ mod tests {
             .end()
             .assert_resolves(&[]);
         let review = upgraded.compare(&fresh, &app(), ignoring("*/retired"));
-        let evidence = review.assert_raises(&[]).assert_remains(
+        review.assert_raises(&[]).assert_remains(
             &["secret/default/retired"],
-            "The upgraded cluster and a fresh install differ in secret/default/retired. Later steps resolved 2 other subjects.",
+            "The upgraded cluster and a fresh install differ: secret/default/retired is there only after the upgrade. Later steps resolved 2 other subjects.",
         );
-        assert_eq!(evidence, &finding.evidence[2..]);
 
         upgraded.user().remove(&["secret/default/retired"]).end();
         upgraded
@@ -230,7 +279,7 @@ mod tests {
             .assert_finding(
                 &RULE,
                 &["secret/default/undermined"],
-                "The upgraded cluster and a fresh install differ in secret/default/undermined.",
+                "The upgraded cluster and a fresh install differ: secret/default/undermined is there only after the upgrade.",
             );
     }
 
@@ -270,5 +319,39 @@ mod tests {
         upgraded
             .compare(&fresh, &app(), Ignored::default())
             .assert_raises(&[]);
+    }
+
+    #[test]
+    fn a_crd_that_accepts_the_same_is_a_note() {
+        let severity = |old: &str, new: &str| {
+            let [mut upgraded, fresh] =
+                [old, new].map(|it| having(&format!("crd/gears.example.org: {it}")));
+            upgraded
+                .compare(&fresh, &app(), Ignored::default())
+                .only(&RULE)
+                .severity
+        };
+        let marked = |key, value| format!("{{metadata: {{annotations: {{{key}: {value}}}}}}}");
+        let version = "controller-gen.kubebuilder.io/version";
+        assert_eq!(
+            severity("{spec: {description: a}}", "{spec: {description: b}}"),
+            Severity::Note
+        );
+        assert_eq!(
+            severity(&marked(version, "v1"), &marked(version, "v2")),
+            Severity::Note
+        );
+        assert_eq!(severity("{}", &marked(version, "v2")), Severity::Note);
+        assert_eq!(
+            severity("{}", &marked("cert-manager.io/inject-ca-from", "a/b")),
+            Severity::Warning
+        );
+        assert_eq!(
+            severity(
+                "{spec: {description: a}}",
+                "{spec: {description: b, scope: Cluster}}"
+            ),
+            Severity::Warning
+        );
     }
 }

@@ -98,3 +98,26 @@ fn a_nodes_label_goes_to_the_release_whose_program_wrote_to_nodes() {
         .end()
         .assert_raises(&["leftover-node-state"]);
 }
+
+#[test]
+fn an_objects_maker_is_that_of_its_first_version() {
+    let claim = |managers: &str| {
+        format!("persistentvolumeclaim/default/data: {{metadata: {{managedFields: [{managers}]}}}}")
+    };
+    let later = "{manager: provisioner, time: '2', fieldsV1: {}}, {manager: kube-scheduler, time: '1', fieldsV1: {}}, \
+                 {manager: kube-controller-manager, time: '3', fieldsV1: {}}";
+    let mut walk = Walk::new();
+    walk.install(&second())
+        .write(
+            "",
+            &claim("{manager: kube-controller-manager, time: '1', fieldsV1: {}}"),
+        )
+        .write("", &claim(later))
+        .end();
+    assert_eq!(
+        walk.delete(&second()).end().raised()[0].evidence,
+        [
+            "persistentvolumeclaim/default/data, made by kube-controller-manager in the step \"install\""
+        ]
+    );
+}

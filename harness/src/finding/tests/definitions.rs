@@ -39,6 +39,17 @@ fn each_rule_has_a_summary_an_example_and_advice() {
 }
 
 #[test]
+fn advice_is_for_audits_too_and_so_names_no_key_of_a_scenario() {
+    for rule in RULES {
+        let cases = rule.cases.iter().map(|case| case.advice);
+        for advice in cases.chain([rule.advice]) {
+            let words = ["scenario", "compareFresh", "`cluster.", "`setup`"];
+            assert!(!words.iter().any(|it| advice.contains(it)), "{advice}");
+        }
+    }
+}
+
+#[test]
 fn each_cause_is_a_rule() {
     for cause in RULES.iter().flat_map(|rule| rule.follows_from) {
         assert!(rule_ids().any(|id| id == *cause), "{cause}");

@@ -40,7 +40,7 @@ fn one_rule_reports_each_leftover_in_the_order_of_the_rules() {
         node/worker: {metadata: {labels: {ready: x}}}
         crd/plugins.example.org: {}
         secret/default/cache: {}
-        lease/default/leader: {}
+        configmap/default/kept: {metadata: {annotations: {helm.sh/resource-policy: keep}}}
         apiservice/v1.example.org: {spec: {service: {namespace: default, name: gone}}}
         mutatingwebhookconfiguration/app: {webhooks: [{clientConfig: {service: {namespace: default, name: gone}}}]}";
     let (mut walk, app) = (Walk::new(), Package::new("{}"));

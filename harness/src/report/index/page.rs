@@ -5,7 +5,7 @@ use std::iter::once;
 
 use super::entry::IndexEntry;
 use super::overview::{Index, version_order};
-use crate::model::{Severity, Status, counted};
+use crate::model::{Severity, Status, counted, shown_of};
 use crate::report::outline::{
     Block, Format, Inline, badge, blocks, link, message, spans, status, strong, styled, table, text,
 };
@@ -61,7 +61,7 @@ fn top(entry: &IndexEntry, is_among_many: bool, format: Format) -> Option<Block>
     let (mut headlines, status) = (walk.headlines(), walk.end.status);
     let hidden = excess(headlines.len(), MAX_FINDINGS, "more finding").filter(|_| is_among_many);
     if is_among_many {
-        headlines.truncate(MAX_FINDINGS);
+        headlines.truncate(shown_of(headlines.len(), MAX_FINDINGS));
         headlines
             .iter_mut()
             .for_each(|it| it.sentence = truncated(&it.sentence));
@@ -132,7 +132,7 @@ fn result(entry: &IndexEntry, format: Format) -> Inline {
 
 fn every_walk(index: &Index, format: Format) -> Block {
     let (count, max) = (index.all.len(), format.pick(MAX_WALKS, usize::MAX));
-    let rows = index.all.iter().take(max).map(|entry| {
+    let rows = index.all.iter().take(shown_of(count, max)).map(|entry| {
         vec![
             spans![date(entry.walk.started), " ", clock(entry.walk.started)],
             text(entry.scenario()),

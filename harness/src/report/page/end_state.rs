@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::items::items;
-use crate::model::{Id, Status};
+use crate::model::{Id, Status, shown_of};
 use crate::report::outline::{Block, Format, Inline, blocks, code, list, message, table, text};
 use crate::report::phrases::{collapsed, diagnostics, kubeconfig, prefix, rank, tally, teardown};
 use crate::report::text::{excess, spelled};
@@ -14,6 +14,7 @@ const MAX_KEYS: usize = 3;
 
 pub fn section(walk: &Walk, format: Format) -> Block {
     let (rows, max_rows) = (leftover_rows(walk), format.pick(30, 200));
+    let max_rows = shown_of(rows.len(), max_rows);
     let hidden = excess(rows.len(), max_rows, "more row");
     let hidden = hidden.map(|rows| format!("The table leaves out {rows}; `events.jsonl` has all."));
     let head = ["What remained", "Appeared in", "Written by"];

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::iter::once;
 
 use super::timeline::step_link;
-use crate::model::{InventorySummary, Section, Work};
+use crate::model::{InventorySummary, Section, Work, shown_of};
 use crate::report::outline::{Block, Inline, blocks, code, spans, styled, table, text};
 use crate::report::text::{duration, excess};
 use crate::report::walk::Walk;
@@ -37,21 +37,24 @@ fn figures<T: PartialEq + Display>(
         let all = figures.keys().chain(baseline.keys());
         names.extend(all.filter(|name| figures.get(*name) != baseline.get(*name)));
     }
-    let rows = names.iter().take(MAX_ROWS).map(|&name| {
-        let mut last = baseline.get(name);
-        let cells = columns.iter().map(|(_, figures)| {
-            let now = figures.get(name);
-            match (std::mem::replace(&mut last, now), now) {
-                (None, None) => styled("none", "·"),
-                (Some(_), None) => styled("removed", "gone"),
-                (None, Some(now)) => styled("added", text(now)),
-                (Some(was), Some(now)) if was != now => styled("changed", text(now)),
-                (Some(_), Some(now)) => styled("same", text(now)),
-            }
+    let rows = names
+        .iter()
+        .take(shown_of(names.len(), MAX_ROWS))
+        .map(|&name| {
+            let mut last = baseline.get(name);
+            let cells = columns.iter().map(|(_, figures)| {
+                let now = figures.get(name);
+                match (std::mem::replace(&mut last, now), now) {
+                    (None, None) => styled("none", "·"),
+                    (Some(_), None) => styled("removed", "gone"),
+                    (None, Some(now)) => styled("added", text(now)),
+                    (Some(was), Some(now)) if was != now => styled("changed", text(now)),
+                    (Some(_), Some(now)) => styled("same", text(now)),
+                }
+            });
+            let name = code(if name.is_empty() { "(no prefix)" } else { name });
+            once(name).chain(cells).collect()
         });
-        let name = code(if name.is_empty() { "(no prefix)" } else { name });
-        once(name).chain(cells).collect()
-    });
     let head = once(text(heading)).chain(columns.iter().map(|(step, _)| step_link(step)));
     let hidden = excess(names.len(), MAX_ROWS, "more row");
     blocks![

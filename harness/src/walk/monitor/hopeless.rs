@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use crate::finding::locked_out_workloads;
 use crate::model::{
-    Declared, Object, PodTemplate, Readiness, Snapshot, crash_loop, deadlocked_pod, pull_failure,
+    Declared, Object, PodTemplate, Readiness, Snapshot, crash_loop, deadlocked_pods, pull_failure,
     readiness,
 };
 use crate::package::Target;
@@ -81,8 +81,8 @@ impl Wait {
     fn dead_ends(&self, now: &Snapshot) -> Vec<DeadEnd> {
         let mut certain = Vec::new();
         if self.awaited == Awaited::Rollout {
-            certain
-                .extend(deadlock(now).filter(|why| deadlock(&self.before).as_ref() != Some(why)));
+            certain.extend(self.deadlocks(now));
+            certain.retain(|why| !self.deadlocks(&self.before).contains(why));
             let jobs = now
                 .all("job")
                 .filter(|job| self.declared.objects.contains(&job.id));
@@ -127,7 +127,23 @@ impl Wait {
             };
             is_waited_for && readiness(owner) != Readiness::Ready
         };
-        pod.terminating_since().is_none() && now.owner_chain(pod).any(is_awaited)
+        pod.terminating_since().is_none() && controllers(pod, now).any(is_awaited)
+    }
+
+    /// Of the package's own workloads and hooks.
+    fn deadlocks(&self, now: &Snapshot) -> Vec<String> {
+        let pods = deadlocked_pods(now).into_iter();
+        let pods =
+            pods.filter(|pod| controllers(pod, now).any(|it| self.declared.includes(&it.id)));
+        let beside_old_pods = pods.map(|pod| {
+            let id = &pod.id;
+            format!("{id} cannot be scheduled beside the old pod, which stays until it is ready")
+        });
+        let locked_out = locked_out_workloads(now).into_iter();
+        let locked_out = locked_out.filter(|(id, _)| self.declared.includes(id));
+        beside_old_pods
+            .chain(locked_out.map(|(_, why)| why))
+            .collect()
     }
 
     fn is_new(&self, object: &Object) -> bool {
@@ -137,12 +153,15 @@ impl Wait {
     }
 }
 
-fn deadlock(now: &Snapshot) -> Option<String> {
-    let beside_old_pod = deadlocked_pod(now).map(|pod| {
-        let id = &pod.id;
-        format!("{id} cannot be scheduled beside the old pod, which stays until it is ready")
-    });
-    beside_old_pod.or_else(|| locked_out_workloads(now).pop().map(|(_, why)| why))
+/// The pod and its owners, up to the workload that runs it. An operator may name its own Deployment
+/// as the owner of that.
+fn controllers<'a>(
+    pod: &'a Arc<Object>,
+    now: &'a Snapshot,
+) -> impl Iterator<Item = &'a Arc<Object>> {
+    let is_below_a_workload = |it: &&Arc<Object>| matches!(it.id.kind(), "pod" | "replicaset");
+    let below = now.owner_chain(pod).take_while(is_below_a_workload).count();
+    now.owner_chain(pod).take(below + 1)
 }
 
 #[cfg(test)]
@@ -264,5 +283,31 @@ mod tests {
                 assert!(patience(&other, &now).is_empty(), "{now}");
             }
         }
+    }
+
+    /// Its new pod cannot run beside its old one.
+    fn deadlocked(name: &str) -> String {
+        let pod = |hash: &str, condition: &str| {
+            format!(
+                "pod/shop/{name}-{hash}: {{status: {{conditions: [{condition}]}}, metadata: {{labels: {{pod-template-hash: {hash}}}, \
+                 ownerReferences: [{{apiVersion: apps/v1, kind: Deployment, name: {name}, uid: {name}}}]}}}}\n"
+            )
+        };
+        format!("deployment/shop/{name}: {{metadata: {{uid: {name}}}}}\n")
+            + &pod("old", "{type: Ready, status: 'True'}")
+            + &pod("new", "{type: PodScheduled, message: anti-affinity}")
+    }
+
+    #[test]
+    fn a_stuck_workload_that_an_operator_made_neither_ends_the_upgrade_nor_hides_its_own() {
+        let (operand, own) = (deadlocked("operand"), deadlocked("web"));
+        assert!(patience(&wait("{}"), &operand).is_empty());
+        assert_eq!(patience(&wait(&operand), &(operand.clone() + &own)), [5]);
+        let owned_by_the_operator = format!(
+            "{WORKLOAD}\ndeployment/shop/agent: {{metadata: {{uid: a, {OWNER}}}}}\n\
+             pod/shop/agent-1: {{metadata: {{ownerReferences: [{{apiVersion: apps/v1, kind: Deployment, name: agent, uid: a}}]}}, \
+             status: {{containerStatuses: [state: {{waiting: {{reason: ErrImagePull}}}}]}}}}"
+        );
+        assert!(patience(&wait("{}"), &owned_by_the_operator).is_empty());
     }
 }

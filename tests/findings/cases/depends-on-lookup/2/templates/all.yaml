@@ -1,4 +1,4 @@
 apiVersion: v1
 kind: ConfigMap
 metadata: {name: settings}
-data: {cluster: {{ dig "metadata" "uid" "none" (lookup "v1" "Namespace" "" "kube-system") | quote }}}
+data: {cluster: {{ with lookup "v1" "Namespace" "" "kube-system" }}{{ quote .metadata.uid }}{{ else }}none{{ end }}}

@@ -94,4 +94,8 @@ cases! {
     #[ignore = "needs kind"]
     http_fails_at_once_on_a_port_that_the_service_lacks: "expect: [{http: service/web, namespace: default, port: 81, status: 200, within: 1h}]"
         => Fails("has no such port"),
+    #[ignore = "needs kind"]
+    a_server_that_hangs_is_a_gap: "run: \"kubectl exec web-0 -c server -- sh -c 'killall -STOP httpd; sleep 8; killall -CONT httpd'\",
+        expect: [{http: service/web, namespace: default, throughout: true, maxGap: 1s}]"
+        => Fails("it hung, and answered only after"),
 }

@@ -115,7 +115,7 @@ impl CtConfig {
                 ("--ca-file", Some(file)) => {
                     access.ca_file = Some(super::source::real_path(file.as_ref())?)
                 }
-                ("--plain-http", _) => access.plain_http = true,
+                ("--plain-http", _) => access.plain_http = flag.is_on(),
                 (name, _) => self
                     .unused
                     .push(format!("`{name}` in `helm-repo-extra-args`")),

@@ -24,6 +24,7 @@ mod expression;
 mod finding;
 mod git;
 mod manifest;
+mod masking;
 mod model;
 mod package;
 mod paths;

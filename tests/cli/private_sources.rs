@@ -9,6 +9,7 @@ use crate::support::sandbox::eventually;
 const PASSWORD: &str = "open $esame' 42";
 /// `PASSWORD` under bcrypt, which is all that the registry reads.
 const HASHED: &str = "$2y$04$BdLg2k1Foqzjtu1xZ3dGau0O/brHODEZBBU7OGNnwY5hi6f.uYEn6";
+const ENCODED: &str = "open%20%24esame%27%2042";
 const LOGIN: &str = "usernameEnv: HELM_USER, passwordEnv: HELM_PASSWORD";
 
 /// Each has the chart `db` at 1.0.0 and 1.1.0, which makes a ConfigMap named after its version.
@@ -46,6 +47,7 @@ impl Servers {
             .iter()
             .all(|it| TcpStream::connect(it).is_ok())));
         servers.publish();
+        servers.watch_helm();
         servers
     }
 
@@ -140,9 +142,19 @@ impl Servers {
         });
     }
 
+    /// Puts a script in front of Helm that notes its arguments, as the process list shows them.
+    fn watch_helm(&self) {
+        self.shell(
+            r#"real=$(command -v "${KINDWALK_HELM:-helm}")
+               printf '#!/bin/sh\necho "$@" >> %s/arguments.log\nexec %s "$@"\n' "$PWD" "$real" > watched-helm
+               chmod +x watched-helm"#,
+        );
+    }
+
     fn kindwalk(&self, words: &str, password: &str) -> Command {
         let mut command = self.project.kindwalk(words);
         command
+            .env("KINDWALK_HELM", self.project.path("watched-helm"))
             .env("HELM_USER", "robot")
             .env("HELM_PASSWORD", password);
         command
@@ -158,7 +170,7 @@ impl Servers {
             );
             steps += &format!("  - {{name: delete {key}, delete: {key}}}\n");
         }
-        steps += "  - {name: No file has it, run: 'grep -rF -- \"open \" \"$SCRATCH\"/helm \"$SCRATCH\"/[0-9]* && exit 1; true'}\n";
+        steps += "  - {name: No file has it, run: 'grep -rE -- \"esame|cm9ib3Q6\" \"$SCRATCH\"/helm \"$SCRATCH\"/[0-9]* && exit 1; true'}\n";
         self.project.write(
             "walk.yaml",
             &format!("kindwalk: 1\npackages:\n{listed}steps:\n{steps}"),
@@ -177,7 +189,7 @@ impl Drop for Servers {
 
 #[test]
 #[ignore = "needs docker-registry, nginx, openssl and helm"]
-fn charts_and_dependencies_come_with_a_login_that_no_file_keeps() {
+fn charts_and_dependencies_come_with_a_login_that_no_file_keeps_and_no_command_line_shows() {
     let servers = Servers::start();
     let Servers {
         registry,
@@ -192,6 +204,8 @@ fn charts_and_dependencies_come_with_a_login_that_no_file_keeps() {
     servers.app("by-http", repository, Some("1.0.0"));
     servers.app("by-alias", "@own", None);
     servers.app("by-public", public, None);
+    let with_login = |url: &str| url.replace("://", &format!("://robot:{ENCODED}@"));
+    let (in_registry, in_repository) = (with_login(registry), with_login(repository));
     let private = format!("{LOGIN}, caFile: ca.crt");
     let packages = [
         (
@@ -213,6 +227,28 @@ fn charts_and_dependencies_come_with_a_login_that_no_file_keeps() {
             "url",
             format!("chart: '{repository}/db-1.0.0.tgz', {private}"),
             "1.0.0",
+        ),
+        (
+            "oci-in-url",
+            format!("chart: '{in_registry}/db', caFile: ca.crt"),
+            "1.1.0",
+        ),
+        (
+            "http-in-url",
+            format!("chart: db, repo: '{in_repository}', helmArgs: [--insecure-skip-tls-verify]"),
+            "1.1.0",
+        ),
+        (
+            "archive-in-url",
+            format!("chart: '{in_repository}/db-1.0.0.tgz', caFile: ca.crt"),
+            "1.0.0",
+        ),
+        (
+            "by-url",
+            format!(
+                "chart: by-alias, repositories: [{{name: own, url: '{in_repository}', caFile: ca.crt}}]"
+            ),
+            "1.1.0",
         ),
         ("by-oci", format!("chart: by-oci, {private}"), "1.1.0"),
         (
@@ -241,9 +277,9 @@ fn charts_and_dependencies_come_with_a_login_that_no_file_keeps() {
     servers
         .kindwalk("audit --all by-alias --skip reapply,reinstall", PASSWORD)
         .exits(0);
-    servers.shell(
-        "grep -rq HELM_PASSWORD reports; if grep -rF -- \"$PASSWORD\" reports; then exit 1; fi",
-    );
+    assert!(project.read("arguments.log").contains("pull "));
+    // The password's own word, which no encoding changes, is only in the step that looks for it.
+    servers.shell("if grep -r 'esam[e][^|]' arguments.log reports; then exit 1; fi");
 }
 
 #[test]

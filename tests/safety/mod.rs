@@ -16,6 +16,7 @@ mod on_kind;
 mod quoted_secrets;
 mod second_cluster;
 mod secrets;
+mod secrets_by_source;
 pub mod shared;
 mod signals;
 mod soak;

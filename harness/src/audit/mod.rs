@@ -9,6 +9,7 @@ mod lineage;
 mod moves;
 mod outline;
 mod prerequisites;
+mod printed;
 mod repository;
 pub mod source;
 mod stages;
@@ -27,6 +28,7 @@ use crate::scenario::{
 use crate::yaml::Node;
 pub use charts::charts_in;
 pub use ct_config::CtConfig;
+pub use printed::printed;
 pub use repository::{ChartRepository, ChoiceError};
 pub use stages::Stage;
 use stages::Stages;

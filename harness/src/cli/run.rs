@@ -11,6 +11,7 @@ use crate::model::{Status, counted};
 use crate::report::one_line;
 use crate::scenario::Plan;
 use crate::suite::{Batch, Console, ExitStatus, Failure, Machine, Options, preflight, totals};
+use crate::walk;
 
 const AFTER_HELP: &str = "\
 Each flag is also a variable: --fail-on is KINDWALK_FAIL_ON. The flag wins.
@@ -57,7 +58,7 @@ pub fn walk_all(plans: &[Plan], mut batch: Batch) -> ExitStatus {
         console.say(match plans {
             [] => "This shard has no walk.".into(),
             [only] => {
-                let title = one_line(&only.scenario.title);
+                let title = one_line(&walk::masked(&only.scenario.title, only));
                 format!("\n{}", console.paint(Style::new().bold(), &title))
             }
             _ => format!("{}, {jobs} at a time.\n", counted(plans.len(), "walk")),

@@ -75,6 +75,20 @@ pub(super) fn default_values(chart: &Path) -> Option<serde_json::Value> {
     crate::yaml::one_value(&bytes).ok()
 }
 
+/// The values.yaml of the chart and of each subchart, as far as they can be read.
+pub(super) fn all_default_values(chart: &Path) -> Vec<Vec<u8>> {
+    let mut found = Vec::new();
+    let mut keep = |path: &str, content: &[u8]| {
+        if Path::new(path).ends_with("values.yaml") {
+            found.push(content.to_vec());
+        }
+        Ok(())
+    };
+    // Helm says what is wrong with a chart that cannot be read.
+    let _ = visit_chart(chart, &mut keep);
+    found
+}
+
 /// The files that Helm stores with a release, by their compressed size, largest first.
 pub(super) fn by_size(archive: &Path) -> io::Result<Vec<(String, usize)>> {
     let mut files = Vec::new();

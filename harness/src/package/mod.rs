@@ -38,7 +38,7 @@ pub use error::{ActionError, Result};
 pub use fetch::Fetcher;
 pub use files::Files;
 pub use image_overlay::KUSTOMIZATIONS;
-pub use masking::learn_secrets;
+pub use masking::{learn_secrets, search_values};
 pub use preflight::preflight;
 pub use probes::Prober;
 pub use release::{DeployOptions, Releases, RenderMode};

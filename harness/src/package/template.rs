@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::masking::learn_chart;
 use super::release::RenderMode;
 use super::rendered::{ChartInput, differing_paths};
 use super::show_crds::show_crds;
@@ -22,6 +23,11 @@ pub(super) struct Template<'a> {
 impl Template<'_> {
     /// The documents, and whether they are only those of the `crds/` folders.
     pub async fn documents(&self, mode: RenderMode) -> Result<(Vec<Document>, bool)> {
+        learn_chart(
+            self.chart,
+            &self.ctx.files.working_dir,
+            &self.ctx.runner.recorder,
+        );
         if !self.is_optional {
             return Ok((self.render(mode, false).await?, false));
         }

@@ -1,7 +1,6 @@
 //! Appends events to a walk's record, masked, and reads them back.
 
 mod read;
-mod redact;
 #[cfg(test)]
 mod samples;
 mod write;

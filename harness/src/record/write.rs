@@ -10,9 +10,10 @@ use std::sync::Arc;
 use chrono::{SubsecRound, Utc};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use super::redact::Redactor;
-use crate::model::{Entry, Event};
+use crate::masking::{Redactor, Secrets};
+use crate::model::{Entry, Event, items};
 
 /// Follows a walk as it runs. All that it gets is masked.
 pub trait Observer: Send + Sync {
@@ -98,6 +99,12 @@ impl Recorder {
     }
 
     pub fn emit(&self, event: Event) {
+        // A script may spell out a password, and print it later with no key beside it.
+        if let Event::CommandStarted { line, .. } = &event {
+            let mut secrets = Secrets::default();
+            secrets.search_text(line);
+            self.learn_secrets(&secrets);
+        }
         let entry = Entry {
             on_cluster: self.cluster.clone(),
             ..Self::stamp(event)
@@ -139,6 +146,11 @@ impl Recorder {
     pub fn learn_secret(&self, secret: &[u8]) {
         let mut state = self.state.lock();
         state.learnt_since_scrub |= state.redactor.learn(secret);
+    }
+
+    pub fn learn_secrets(&self, secrets: &Secrets) {
+        let mut state = self.state.lock();
+        state.learnt_since_scrub |= state.redactor.learn_all(secrets);
     }
 
     /// These stay readable, even if a Secret holds the same word.
@@ -209,7 +221,12 @@ impl State {
         }
         let mut value = serde_json::to_value(entry)?;
         self.redactor.mask_event(&mut value);
-        Ok(Cow::Owned(Entry::deserialize(value)?))
+        let masked = Entry::deserialize(&value).or_else(|_| {
+            let mut readable = serde_json::to_value(entry)?;
+            take_what_stays_readable(&mut readable, &value, "");
+            Entry::deserialize(readable)
+        });
+        Ok(Cow::Owned(masked?))
     }
 
     fn is_clean(&mut self, part: &impl Serialize) -> bool {
@@ -258,6 +275,27 @@ impl State {
             "cannot write {}: {error}. Free some space, or choose another folder with --out.",
             path.unwrap_or("the record".as_ref()).display()
         ));
+    }
+}
+
+/// A secret may be one of the words that the record's own types are stored as. Those are kept.
+fn take_what_stays_readable(entry: &mut Value, masked: &Value, pointer: &str) {
+    let Some(place) = entry.pointer_mut(pointer).filter(|it| *it != masked) else {
+        return;
+    };
+    let original = std::mem::replace(place, masked.clone());
+    if Entry::deserialize(&*entry).is_ok() {
+        return;
+    }
+    entry
+        .pointer_mut(pointer)
+        .into_iter()
+        .for_each(|it| it.clone_from(&original));
+    for (index, item) in items(masked).iter().enumerate() {
+        take_what_stays_readable(entry, item, &format!("{pointer}/{index}"));
+    }
+    for (key, field) in masked.as_object().into_iter().flatten() {
+        take_what_stays_readable(entry, field, &format!("{pointer}/{key}"));
     }
 }
 
@@ -319,6 +357,19 @@ mod tests {
         let masked = |event| recorder.masked(&Recorder::stamp(event)).unwrap().event;
         assert_eq!(masked(changes("swordfish")), changes("[masked]"));
         assert_eq!(masked(changes("harmless")), changes("harmless"));
+    }
+
+    #[test]
+    fn a_secret_that_is_a_word_of_the_format_leaves_the_record_whole() {
+        let clues = |line: &str| {
+            let clue = json!({"about": "pod/a/b", "source": "conditions", "lines": [line]});
+            let clues = serde_json::from_value(json!([clue])).unwrap();
+            Event::Clues { clues }
+        };
+        let recorder = Recorder::detached(Vec::new());
+        recorder.learn_secret(b"conditions");
+        let masked = recorder.masked(&Recorder::stamp(clues("it is conditions")));
+        assert_eq!(masked.unwrap().event, clues("it is [masked]"));
     }
 
     #[test]

@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use super::synonyms::key_meant_by;
+use crate::masking::masked_outside_walk;
 use crate::model::listed;
 use crate::yaml;
 
@@ -30,6 +31,7 @@ impl ScenarioError {
             .map_or((file, text), |it| (it.file.as_deref(), &it.text));
         let source = line.and_then(|line| text.lines().nth(line.checked_sub(1)?));
         let source_line = source.filter(|line| !line.trim().is_empty()).map(|line| {
+            let line = masked_outside_walk(line, text);
             let printable = |c: char| if c.is_control() { ' ' } else { c };
             let mut chars = line.trim_end().chars().map(printable);
             let shown: String = chars.by_ref().take(MAX_SOURCE_LINE).collect();
@@ -38,7 +40,7 @@ impl ScenarioError {
         Self {
             file: file.map(Path::to_owned),
             line,
-            message,
+            message: masked_outside_walk(&message, text),
             source_line,
         }
     }

@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 
 use indexmap::IndexMap;
+use serde_json::json;
 
 use super::KubernetesVersion;
 use super::names::is_var;
 use super::vars::{BUILT_IN, Vars, as_text, shell_name};
+use crate::masking::Secrets;
 use crate::yaml::{Content, Error, MAX_SIZE, Node, Result, parse_tree, too_large};
 
 const MAX_WALKS: usize = 256;
@@ -26,6 +28,8 @@ pub struct Overrides {
 pub(super) struct Binding {
     /// The matrix's values, in the file's order. They name the walk.
     pub axes: IndexMap<String, Node>,
+    /// Which of its axis's values each is.
+    positions: Vec<usize>,
     /// Overrides of plain vars.
     fixed: IndexMap<String, Node>,
     /// From `--kubernetes`; it wins over `cluster.kubernetes`.
@@ -33,6 +37,19 @@ pub(super) struct Binding {
 }
 
 impl Binding {
+    /// How names and reports show the matrix's values. One that holds a secret goes by its number.
+    pub fn labels(&self) -> Result<Vec<String>> {
+        let label = |((name, value), position): ((&String, &Node), &usize)| {
+            let mut secrets = Secrets::default();
+            secrets.search(&json!({name: value.json().unwrap_or_default()}));
+            match secrets.values.is_empty() {
+                true => as_text(value),
+                false => Ok(format!("{name}{}", position + 1)),
+            }
+        };
+        self.axes.iter().zip(&self.positions).map(label).collect()
+    }
+
     /// A default may use the built-ins, the matrix, and the vars above it.
     pub fn vars(&self, root: &Node, scratch: &str, node: &str) -> Result<Vars> {
         let mut vars = Vars::default();
@@ -112,6 +129,7 @@ pub(super) fn bindings(root: &Node, overrides: &Overrides) -> Result<Vec<Binding
             stride /= values.len();
             let at = index / stride % values.len();
             binding.axes.insert(name.clone(), values[at].clone());
+            binding.positions.push(at);
             if name == KUBERNETES {
                 binding.kubernetes = versions.get_index(at).map(|(_, &version)| version);
             }

@@ -10,8 +10,7 @@ use super::include;
 use super::matrix::{Binding, KUBERNETES, Overrides, bindings, matrix_error, settable};
 use super::names::walk_name;
 use super::root::{Scenario, check_format};
-use super::values::{parsed, version};
-use super::vars::as_text;
+use super::values::{Values, parsed, version};
 use crate::yaml::{
     Content, Error, MAX_SCENARIO_BYTES, Node, Origin, Result, check_scenario_size, decode,
     parse_tree, read_at_most,
@@ -51,6 +50,13 @@ impl Plan {
         let built = self.template.build(&self.binding, scratch, node, false);
         let (scenario, _) = built.map_err(locate)?;
         Ok(scenario)
+    }
+
+    /// The matrix's values are among them.
+    pub fn vars(&self) -> Values {
+        let vars = (self.binding).vars(&self.template.root, SCRATCH_PLACEHOLDER, NODE_PLACEHOLDER);
+        vars.map(|it| it.for_conditions().values)
+            .unwrap_or_default()
     }
 
     /// The same walk, from its files as they are now.
@@ -158,7 +164,7 @@ impl Template {
     fn expand(self: &Arc<Self>, overrides: &Overrides, check_paths: bool) -> Result<Vec<Plan>> {
         let (mut plans, mut names, mut total) = (Vec::new(), HashSet::new(), 0);
         for binding in bindings(&self.root, overrides)? {
-            let values: Vec<String> = binding.axes.values().map(as_text).collect::<Result<_>>()?;
+            let values = binding.labels()?;
             let mut parts = vec![self.stem.as_str()];
             parts.extend(values.iter().map(String::as_str));
             let name = walk_name(&parts);

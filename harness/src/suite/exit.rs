@@ -3,7 +3,8 @@
 use std::fmt::Display;
 use std::process::ExitCode;
 
-use super::Console;
+use super::{Console, Stream};
+use crate::masking::masked_outside_walk;
 use crate::model::Status;
 use crate::report::Walk;
 
@@ -37,7 +38,15 @@ impl ExitStatus {
 
     /// Prints a usage error, the help or the version.
     pub fn of_usage(usage: &clap::Error) -> Self {
-        match (usage.print(), usage.use_stderr()) {
+        let text = usage.to_string();
+        let masked = usage
+            .use_stderr()
+            .then(|| masked_outside_walk(&text, &text));
+        let printed = match masked.filter(|masked| *masked != text) {
+            Some(masked) => Stream::Err.write(&masked),
+            None => usage.print(),
+        };
+        match (printed, usage.use_stderr()) {
             (_, true) => Self::BadInput,
             (Ok(()), false) => Self::Passed,
             (Err(_), false) => Self::Machine,

@@ -6,9 +6,9 @@ use super::config::{Answer, Pause};
 use super::doubts::Doubts;
 use super::failure::{Result, WalkFailure};
 use super::inventory::Inventories;
-use super::outline;
 use super::session::Session;
 use super::step::WalkState;
+use super::{masking, outline};
 use crate::model::{Clue, Event, Section};
 use crate::package::Releases;
 use crate::report;
@@ -81,9 +81,7 @@ pub(super) async fn pause(
                 let info = remaining
                     .iter()
                     .map(|(section, step)| outline::step_info(*section, step));
-                session
-                    .recorder()
-                    .learn_names(outline::names(&session.plan));
+                masking::learn(&session.plan, session.recorder());
                 session.emit(Event::StepRetried {
                     index,
                     steps: info.collect(),

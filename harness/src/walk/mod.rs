@@ -20,6 +20,7 @@ mod folder;
 mod fresh;
 mod inventory;
 mod lifecycle;
+mod masking;
 mod monitor;
 mod observed;
 mod outline;
@@ -37,5 +38,6 @@ mod steps;
 
 pub use config::{Answer, Debugger, Keep, Pause, RunConfig};
 pub use folder::{WalkError, set_aside, write_reports};
+pub use masking::masked;
 pub use preflight::{preflight, skip_reason};
 pub use run::{Replacement, run};

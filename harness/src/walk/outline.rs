@@ -5,18 +5,6 @@ use crate::action;
 use crate::model::{ActionInfo, EarlierTry, FORMAT, Section, StepInfo, WalkInfo};
 use crate::scenario::{ExpectedExit, Plan, Step};
 
-/// The names of the walk, its packages and its steps.
-pub(super) fn names(plan: &Plan) -> impl Iterator<Item = &str> {
-    let scenario = &plan.scenario;
-    let packages = scenario
-        .packages
-        .iter()
-        .flat_map(|(key, package)| package.release.iter().chain([key, &package.namespace]));
-    let steps = scenario.all_steps().map(|(_, step)| &step.name);
-    let own = [&plan.name, &plan.stem, &scenario.title].into_iter();
-    own.chain(packages).chain(steps).map(String::as_str)
-}
-
 pub(super) fn of(plan: &Plan, config: &RunConfig, earlier_tries: Vec<EarlierTry>) -> WalkInfo {
     let scenario = &plan.scenario;
     WalkInfo {

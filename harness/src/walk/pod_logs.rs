@@ -13,6 +13,8 @@ use crate::process::clean_text;
 
 const MAX_PODS: usize = 40;
 const MAX_BYTES: usize = 512 << 10;
+/// What is kept of each line, once a log is over its limit.
+const MAX_LINE_BYTES: usize = 16 << 10;
 const READS_AT_ONCE: usize = 6;
 const TIMEOUT: Duration = Duration::from_secs(20);
 
@@ -55,7 +57,7 @@ pub(super) async fn read(
         let (text, recent) = undated(&clean_text(&bytes), since);
         // Masked before it is cut, so that no secret is halved.
         let [text, recent] =
-            [&text, &text[recent..]].map(|it| tail(&session.recorder().mask(it)).to_owned());
+            [&text, &text[recent..]].map(|it| within_limit(session.recorder().mask(it)));
         Some(PodLog {
             pod: pod.clone(),
             source,
@@ -101,6 +103,18 @@ fn undated(log: &str, since: DateTime<Utc>) -> (String, usize) {
     (text, recent)
 }
 
+/// Long lines are cut first, so that one of them does not push all others out.
+fn within_limit(log: String) -> String {
+    if log.len() <= MAX_BYTES {
+        return log;
+    }
+    let shorten = |line: &str| match line.split_at(line.floor_char_boundary(MAX_LINE_BYTES)) {
+        (whole, "") => format!("{whole}\n"),
+        (start, rest) => format!("{start}... ({} more bytes)\n", rest.len()),
+    };
+    tail(&log.lines().map(shorten).collect::<String>()).to_owned()
+}
+
 /// Whole lines, within the limit.
 fn tail(text: &str) -> &str {
     match text.len().checked_sub(MAX_BYTES) {
@@ -123,9 +137,16 @@ mod tests {
     }
 
     #[test]
+    fn a_last_line_over_the_limit_is_cut_and_leaves_the_others() {
+        let kept = within_limit(format!("first\n{}\n", "é".repeat(MAX_BYTES)));
+        let start = "é".repeat(MAX_LINE_BYTES / 2);
+        assert_eq!(kept, format!("first\n{start}... (1032192 more bytes)\n"));
+    }
+
+    #[test]
     fn a_long_log_keeps_its_last_whole_lines() {
         let log = "é line\n".repeat(MAX_BYTES) + "last\n";
-        let kept = tail(&log);
+        let kept = within_limit(log);
         assert!(
             kept.len() <= MAX_BYTES && kept.starts_with("é line\n") && kept.ends_with("last\n")
         );

@@ -8,7 +8,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::failure::WalkFailure;
 use super::{
-    RunConfig, WalkError, diagnostics, folder, outline, sequence, skip_reason, write_reports,
+    RunConfig, WalkError, diagnostics, folder, masking, outline, sequence, skip_reason,
+    write_reports,
 };
 use crate::cluster::default_kubeconfig_sha256;
 use crate::model::{Conclusion, EarlierTry, Entry, Event, Status};
@@ -50,7 +51,7 @@ pub async fn run(
     let live_log = Arc::new(folder::LiveLog::create(&folder)?);
     let recorder = Recorder::create(&path, vec![live_log.clone(), observer])
         .map_err(WalkError::writing(&path))?;
-    recorder.learn_names(outline::names(plan));
+    masking::learn(plan, &recorder);
     recorder.emit(Event::WalkStarted(outline::of(plan, config, tries)));
     recorder.emit(Event::ProviderChosen {
         provider: config.choice.provider,

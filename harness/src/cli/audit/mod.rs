@@ -8,7 +8,7 @@ pub use args::Args;
 
 use super::paths::plans;
 use super::run::{prepare, walk_all};
-use crate::audit::{Audit, ChartRepository, ChoiceError, CtConfig, charts_in};
+use crate::audit::{Audit, ChartRepository, ChoiceError, CtConfig, charts_in, printed};
 use crate::git::{Git, GitError, Tree};
 use crate::model::{Severity, listed};
 use crate::process::Cmd;
@@ -226,7 +226,7 @@ fn print_scenarios(audits: &[Audit], args: &Args, console: &Console) -> Result<(
     let text = |audit: &Audit| {
         let mut scenario = audit.scenario()?;
         scenario.accept = args.options.acceptances();
-        Ok::<_, String>(scenario.to_yaml()?.trim_end().to_owned())
+        printed(scenario)
     };
     let texts: Result<Vec<_>, _> = audits.iter().map(text).collect();
     console.say("# `kindwalk run FILE --fail-on error` fails on the same findings as the audit.");

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use console::{Style, Term, measure_text_width};
 use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget};
 
+use crate::masking::masked_outside_walk;
 use crate::report::printable;
 use crate::suite::env::is_set;
 
@@ -90,7 +91,7 @@ impl Console {
             true => format!("| {line}"),
             false => line.to_owned(),
         };
-        let message: String = printable(message)
+        let message: String = printable(&masked_outside_walk(message, message))
             .split_inclusive('\n')
             .map(guard)
             .collect();

@@ -1,23 +1,30 @@
-//! Masks secrets: the values that the walk has learnt, and anything shaped like a key or token.
+//! Masks secrets: the values that were learnt, and anything shaped like a key or token.
 
 mod constants;
+mod find;
 mod names;
 mod patterns;
 mod shapes;
 #[cfg(test)]
 mod tests;
 mod unquote;
+mod words;
 
 use std::ops::Range;
 
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
-use serde_json::Value;
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Map, Value};
 
-use constants::{MASK, MAX_CREDENTIAL_BYTES, MIN_SECRET_BYTES};
+pub use constants::MASK;
+use constants::{MAX_CREDENTIAL_BYTES, MIN_SECRET_BYTES};
+use find::{Hint, Place};
+pub use find::{Secrets, UrlLogin};
 use names::Names;
 use patterns::Patterns;
 use unquote::{source_ranges, unquoted};
+use words::Words;
 
 /// What must be left of a value without its quotes, spaces and backslashes.
 const MIN_UNQUOTED_BYTES: usize = 4;
@@ -39,16 +46,47 @@ pub struct Redactor {
     plain: Patterns,
     /// Searched for in the text without its quoting, whichever program quoted it and however often.
     unquoted: Patterns,
+    words: Words,
     /// These stay readable, even if a secret is a part of one or all of it.
     pub names: Names,
 }
 
+/// For text that no walk records. It may quote `source`, the command line or the environment.
+pub fn masked_outside_walk(text: &str, source: &str) -> String {
+    let mut secrets = Secrets::of_environment();
+    secrets.search_arguments(std::env::args_os().map(|it| it.to_string_lossy().into()));
+    secrets.search_text(source);
+    Redactor::knowing(&secrets).mask(text)
+}
+
 impl Redactor {
+    pub fn knowing(secrets: &Secrets) -> Self {
+        let mut redactor = Self::default();
+        redactor.learn_all(secrets);
+        redactor
+    }
+
+    /// Returns whether any was new.
+    pub fn learn_all(&mut self, secrets: &Secrets) -> bool {
+        secrets.names.iter().for_each(|it| self.names.insert(it));
+        let mut is_new = false;
+        for secret in &secrets.values {
+            is_new |= match secret.len() < MIN_SECRET_BYTES {
+                true => self.learn_word(secret),
+                false => self.learn(secret.as_bytes()),
+            };
+        }
+        is_new
+    }
+
     /// Masks `secret` from now on, however it is written. Returns whether it was new.
     pub fn learn(&mut self, secret: &[u8]) -> bool {
-        if secret.trim_ascii().len() < MIN_SECRET_BYTES
-            || !self.unquoted.insert(STANDARD.encode(secret))
-        {
+        let text = String::from_utf8_lossy(secret.trim_ascii());
+        if secret.trim_ascii().len() < MIN_SECRET_BYTES {
+            return false;
+        } else if words::is_common(&text) {
+            return self.learn_word(&text);
+        } else if !self.unquoted.insert(STANDARD.encode(secret)) {
             return false;
         }
         if secret.len() <= MAX_CREDENTIAL_BYTES {
@@ -56,7 +94,6 @@ impl Redactor {
                 self.unquoted.insert(part);
             }
         }
-        let text = String::from_utf8_lossy(secret.trim_ascii());
         if str::from_utf8(secret).is_ok() || secret.len() <= MAX_CREDENTIAL_BYTES {
             self.learn_text(&text);
             let lines = text.lines().map(str::trim);
@@ -70,14 +107,31 @@ impl Redactor {
         true
     }
 
+    fn learn_word(&mut self, word: &str) -> bool {
+        let quoted = Value::from(word).to_string();
+        self.words.insert(&quoted[1..quoted.len() - 1]);
+        self.words
+            .insert(&utf8_percent_encode(word, NON_ALPHANUMERIC).to_string());
+        self.words.insert(word);
+        self.words.insert(&STANDARD.encode(word))
+    }
+
     fn learn_text(&mut self, text: &str) {
         if text.len() <= MAX_CREDENTIAL_BYTES {
             self.plain.insert(text.to_owned());
             let quoted = Value::from(text).to_string();
             self.plain.insert(quoted[1..quoted.len() - 1].to_owned());
+            // As a URL's query has it.
+            if text.contains(' ') {
+                self.learn_unquoted(&text.replace(' ', "+"));
+            }
         }
         // Nothing quotes or folds one short word, and it must not match across two others.
-        if text.len() >= MIN_SECRET_LINE_BYTES || !text.bytes().all(|b| b.is_ascii_alphanumeric()) {
+        let is_word =
+            text.len() < MIN_SECRET_LINE_BYTES && text.bytes().all(|b| b.is_ascii_alphanumeric());
+        // Without its dollar sign, `$DB_PASSWORD` would hide the name of that variable.
+        let is_name = |name: &str| name.bytes().all(|b| b.is_ascii_uppercase() || b == b'_');
+        if !is_word && !text.strip_prefix('$').is_some_and(is_name) {
             self.learn_unquoted(text);
         }
     }
@@ -90,15 +144,19 @@ impl Redactor {
     }
 
     pub fn mask(&mut self, text: &str) -> String {
-        let (Some(plain), Some(bare)) = (
+        let (Some(plain), Some(bare), Some(words)) = (
             self.plain.find(text.as_bytes()),
             self.unquoted.find(&unquoted(text)),
+            self.words.find(text),
         ) else {
             return MASK.to_owned();
         };
         let mut found: Vec<Range<usize>> = plain;
         found.extend(source_ranges(text, &bare));
         found.retain(|range| range.len() >= MIN_SECRET_BYTES && !self.names.cover(text, range));
+        for (range, has_key) in words {
+            found.extend((has_key || !self.names.cover(text, &range)).then_some(range));
+        }
         found.sort_by_key(|range| range.start);
         let (mut masked, mut copied) = (String::with_capacity(text.len()), 0);
         for range in found {
@@ -120,11 +178,37 @@ impl Redactor {
             Value::Array(items) => items
                 .iter_mut()
                 .for_each(|item| is_changed |= self.mask_event(item)),
-            Value::Object(fields) => fields
-                .iter_mut()
-                .filter(|(key, _)| !STRUCTURAL_KEYS.contains(&key.as_str()))
-                .for_each(|(_, value)| is_changed |= self.mask_event(value)),
+            Value::Object(fields) => {
+                is_changed = self.mask_field_change(fields);
+                fields
+                    .iter_mut()
+                    .filter(|(key, _)| !STRUCTURAL_KEYS.contains(&key.as_str()))
+                    .for_each(|(_, value)| is_changed |= self.mask_event(value))
+            }
             _ => {}
+        }
+        is_changed
+    }
+
+    /// A changed field has its key apart from its values, and a variable's `value` has none at all.
+    fn mask_field_change(&self, change: &mut Map<String, Value>) -> bool {
+        let is_telling =
+            |path: &str| path.ends_with("].value") || Place::of(path).own == Hint::Strong;
+        let is_word = |it: &Value| {
+            it.as_str()
+                .is_some_and(|it| self.words.contains(it.trim_matches('"')))
+        };
+        let path = change
+            .get("path")
+            .and_then(Value::as_str)
+            .map(str::to_owned);
+        let mut is_changed = false;
+        for side in ["before", "after"] {
+            if let Some(value) = change.get_mut(side).filter(|it| is_word(it))
+                && path.as_deref().is_some_and(is_telling)
+            {
+                (*value, is_changed) = (format!("\"{MASK}\"").into(), true);
+            }
         }
         is_changed
     }

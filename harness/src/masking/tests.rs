@@ -65,18 +65,82 @@ fn a_number_is_masked_as_helm_writes_it_too() {
 #[test]
 fn a_name_stays_readable_though_a_secret_holds_its_word() {
     let mut redactor = with_secret("grafana");
-    redactor.learn(b"postgres");
-    for name in ["grafana", "shop-postgres-0", "Start postgres, then wait"] {
+    redactor.learn(b"cockroach");
+    for name in ["grafana", "shop-cockroach-0", "Start cockroach, then wait"] {
         redactor.names.insert(name);
     }
-    let names = "deployment.apps/grafana, pod/shop-postgres-0. Start postgres, then wait";
+    let names = "deployment.apps/grafana, pod/shop-cockroach-0. Start cockroach, then wait";
     assert_eq!(redactor.mask(names), names);
     assert_eq!(
-        redactor.mask("as postgres, password: grafana, Z3JhZmFuYQ=="),
+        redactor.mask("as cockroach, password: grafana, Z3JhZmFuYQ=="),
         "as [masked], password: [masked], [masked]"
     );
     redactor.learn(b"grafana-4ever");
     assert_eq!(redactor.mask("grafana-4ever"), MASK);
+}
+
+fn with_passwords(passwords: &[&str]) -> Redactor {
+    let mut secrets = Secrets::default();
+    passwords
+        .iter()
+        .for_each(|it| secrets.search_entry("password", it));
+    Redactor::knowing(&secrets)
+}
+
+#[test]
+fn a_common_word_is_masked_only_where_it_is_called_a_password() {
+    let mut redactor = with_passwords(&["admin", "password", "pw"]);
+    let ordinary = "clusterrole/admin, user: admin, the password is wrong, passwordKey: password, password: admin-x";
+    assert_eq!(redactor.mask(ordinary), ordinary.replace("admin-x", MASK));
+    for text in [
+        "password: admin",
+        "Log in with the password pw.",
+        r#"{"name":"DB_PASS","value":"admin"}"#,
+        "- name: DB_PASS\n  value: admin",
+        r#"data.pass is "admin" in the cluster"#,
+    ] {
+        assert_eq!(
+            redactor.mask(text),
+            text.replace("admin", MASK).replace("pw", MASK)
+        );
+    }
+    let change = |path, after| serde_json::json!({"path": path, "before": null, "after": after});
+    for (path, after) in [
+        ("data.SMTP_PASS", "\"[masked]\""),
+        ("data.user", "\"admin\""),
+    ] {
+        let mut masked = change(path, "\"admin\"");
+        redactor.mask_event(&mut masked);
+        assert_eq!(masked, change(path, after));
+    }
+}
+
+#[test]
+fn a_short_password_is_masked_as_a_whole_word() {
+    let masked =
+        with_passwords(&["x7Qp", "tiger"]).mask("-a x7Qp, mysql -ptiger, tigera ax7Qp dGlnZXI=");
+    assert_eq!(
+        masked,
+        "-a [masked], mysql -p[masked], tigera ax7Qp [masked]"
+    );
+}
+
+#[test]
+fn a_password_that_reads_as_a_variable_leaves_that_name_readable() {
+    let masked = with_passwords(&["$DB_PASS"]).mask("DB_PASS is $DB_PASS");
+    assert_eq!(masked, "DB_PASS is [masked]");
+}
+
+#[test]
+fn a_learnt_value_is_masked_within_a_url() {
+    let mut redactor = with_secret("a/b c%d@ä");
+    for written in [
+        "a%2Fb%20c%25d%40%C3%A4",
+        "a%2fb+c%25d%40ä",
+        "a%252Fb%2520c%2525d%2540ä",
+    ] {
+        assert_eq!(redactor.mask(&format!("?q={written}&r")), "?q=[masked]&r");
+    }
 }
 
 #[test]
@@ -129,6 +193,13 @@ fn shapes_are_masked() {
             "create configmap a --from-literal=token=abcdef123456\n--from-literal=b=c",
             "create configmap a --from-literal=token=[masked]\n--from-literal=b=[masked]",
         ),
+        ("redis://:hunter2@cache", "redis://:[masked]@cache"),
+        ("login --password hunter2 x", "login --password [masked] x"),
+        (
+            "AWS_SECRET_ACCESS_KEY=wJalrXU",
+            "AWS_SECRET_ACCESS_KEY=[masked]",
+        ),
+        ("as ghp_0123456789abcdefghijklmn", "as [masked]"),
         ("  token: abcdef123456", "  token: [masked]"),
         (
             "using password: swordfish for db",
@@ -171,6 +242,14 @@ proptest! {
         });
         let masked = with_secret(&secret).mask(&written);
         prop_assert!(!masked.contains("HEAD") && !masked.contains("TAIL"), "{masked}");
+    }
+
+    #[test]
+    fn any_text_can_be_searched(text in r#"(pass|token|://|@|:|=|>|<|ä|\\|"|'| |\n|%|,|\(|\[|-|a){0,24}"#) {
+        let mut secrets = Secrets::default();
+        secrets.search_text(&format!("{text}\npassword=swordfish\n"));
+        let masked = Redactor::knowing(&secrets).mask(&format!("{text} swordfish"));
+        prop_assert!(!masked.contains("swordfish"));
     }
 
     #[test]

@@ -8,7 +8,7 @@ use regex::{Captures, Regex};
 use super::constants::MASK;
 
 /// In each shape, `head` and `tail` stay and the rest is masked. A match with `plain` stays whole.
-const SHAPES: [&str; 9] = [
+const SHAPES: [&str; 12] = [
     concat!(
         r"(?<plain>create (?:configmap|cm) (?:\\\n|[^\n;|&(`])*)|",
         // A value is one word of the shell, in which quotes may open before the key.
@@ -22,12 +22,17 @@ const SHAPES: [&str; 9] = [
     // A Helm release, which holds all of its values: gzip in base64, once or twice.
     r"(?:H4sIAAAA|SDRzSUFBQU)[A-Za-z0-9+/=]{40,}",
     r"eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*",
-    r"(?<head>(?i-u:bearer|authorization: basic) +)(?<word>[A-Za-z0-9._~+/=-]{12,})",
-    r"(?<head>://[^/\s:@]+:)[^/\s@]+(?<tail>@)",
+    // The tokens of GitHub, GitLab and Slack.
+    r"(?-u:\b)(?:gh[pousr]_|github_pat_|gl(?:pat|cbt|dt|rt)-|xox[abpr]-)[A-Za-z0-9_-]{20,}",
+    r"(?<head>(?i-u:bearer|authorization: (?:basic|token)) +)(?<word>[A-Za-z0-9._~+/=-]{12,})",
+    r#"(?<head>://[^/\s:@"]*:)[^/\s"]+(?<tail>@)"#,
+    // A token in the place of a URL's user.
+    r"(?<head>https?://)[A-Za-z0-9_-]{20,}(?<tail>@)",
+    r#"(?<head>--password +["']?)(?<word>[^\s"'\\\[$-][^\s"'\\]{5,})"#,
     concat!(
         // In a chart's values, `secretKey` mostly names the key of a Secret.
         r#"(?<plain>[sS]ecretKey: *["']?(?:[a-z]+[-_.])+(?:password|token|key|secret)(?:[\s"',]|\z))|"#,
-        r#"(?<head>(?i-u:password|passwd|token|client-key-data|api[_-]?key|secret[_-]?key|client[_-]?secret)\\?"?(?:=|: *)\\?["']?)"#,
+        r#"(?<head>(?i-u:password|passwd|token|client-key-data|api[_-]?key|secret[_-]?(?:access[_-]?)?key|client[_-]?secret)\\?"?(?:=|: *)\\?["']?)"#,
         r#"(?<word>[^\s"'\\,\[{$][^\s"'\\,]{5,})"#,
     ),
 ];

@@ -1,4 +1,4 @@
-//! Text without its quoting. JSON, Go, YAML and the shell quote a value by adding quotes,
+//! Text without its quoting. JSON, Go, YAML, URLs and the shell quote a value by adding quotes,
 //! backslashes and line breaks, and by spelling a character as a number. With that undone in both
 //! a secret and a text, the one is found in the other.
 
@@ -47,9 +47,13 @@ fn each_byte(text: &str, mut take: impl FnMut(u8, Range<usize>)) {
                 kept.for_each(|byte| take(byte, start..at));
             }
             None if at < bytes.len() => {
-                at += 1;
-                if is_kept(bytes[at - 1]) {
-                    take(bytes[at - 1], start..at);
+                let (byte, length) = match bytes[at] {
+                    b'%' => percent_escape(&bytes[at..]),
+                    byte => (byte, 1),
+                };
+                at += length;
+                if is_kept(byte) {
+                    take(byte, start..at);
                 }
             }
             None => {}
@@ -60,6 +64,20 @@ fn each_byte(text: &str, mut take: impl FnMut(u8, Range<usize>)) {
 /// `$` is dropped too, since the shell starts some quotes with `$'`.
 fn is_kept(byte: u8) -> bool {
     !matches!(byte, 0..=b' ' | 0x7f | b'"' | b'\'' | b'\\' | b'$')
+}
+
+/// What the `%` that `text` starts with stands for, and how long that is.
+fn percent_escape(text: &[u8]) -> (u8, usize) {
+    let (mut byte, mut length) = ([b'%'], 1);
+    // Each round of encoding spells the percent sign itself as `%25`.
+    while byte == *b"%"
+        && let Some(digits) = text.get(length..length + 2)
+        && digits.iter().all(u8::is_ascii_hexdigit)
+        && hex::decode_to_slice(digits, &mut byte).is_ok()
+    {
+        length += 2;
+    }
+    (byte[0], length)
 }
 
 /// What the escape after a backslash stands for, and how long it is.

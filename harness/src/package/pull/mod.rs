@@ -1,12 +1,14 @@
 //! `helm pull`, from a public or a private source.
 
-use std::ffi::OsString;
+mod login;
+
 use std::path::{Path, PathBuf};
 
 use super::files::failed;
 use super::{ActionError, Fetcher, Result};
 use crate::process::Cmd;
 use crate::scenario::{Access, ChartRef};
+use login::without_login;
 
 /// Why a server gave no chart.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,7 +44,6 @@ impl Fetcher<'_> {
             .args(["pull", "--destination"])
             .arg(&folder)
             .args(flags)
-            .args(repo.iter().flat_map(|repo| ["--repo", repo]))
             .args(version.iter().flat_map(|version| ["--version", version]))
             .arg_if(access.plain_http, "--plain-http")
             .args(
@@ -53,8 +54,8 @@ impl Fetcher<'_> {
             )
             // Helm takes a name for a path if there is such a path.
             .dir(&folder);
-        let pull = self.with_login(pull, reference, access, &folder)?;
-        let finished = self.runner.run(&pull).await?;
+        let pull = self.locate(pull, chart, access, flags, &folder)?;
+        let finished = self.runner.run(&pull.cmd).await?;
         match ActionError::check_exit(&finished) {
             Err(ActionError::Exited { why, .. } | ActionError::Failed(why)) => {
                 let obstacle = Obstacle::of(&finished.output);
@@ -64,42 +65,6 @@ impl Fetcher<'_> {
             }
             pulled => pulled.and_then(|()| only_file(&folder)).map(Ok),
         }
-    }
-
-    /// The shell fills the login in, so that the recorded line names only the variables. `helm repo add`
-    /// and `helm registry login` would store it.
-    fn with_login(
-        &self,
-        pull: Cmd,
-        reference: &str,
-        access: &Access,
-        folder: &Path,
-    ) -> Result<Cmd> {
-        let (Some(user), Some(password)) = (&access.username_env, &access.password_env) else {
-            return Ok(pull.arg_if(reference.starts_with('-'), "--").arg(reference));
-        };
-        let (user_value, password_value) = (self.variable(user)?, self.variable(password)?);
-        self.runner
-            .recorder
-            .learn_secret(password_value.as_encoded_bytes());
-        let (line, reference) = (pull.line(), Cmd::new(reference).line());
-        let line =
-            format!("{line} --username=\"${user}\" --password=\"${password}\" -- {reference}");
-        let pull = Cmd::shell(&line, folder).env(user, user_value);
-        Ok(pull.env(password, password_value))
-    }
-
-    /// Commands do not inherit variables that start with `HELM_`, but a login's often do start so.
-    fn variable(&self, name: &str) -> Result<OsString> {
-        let given = self.variables.iter().find(|(given, _)| given == name);
-        let value = given
-            .map(|(_, value)| value.into())
-            .or_else(|| std::env::var_os(name));
-        value.filter(|it| !it.is_empty()).ok_or_else(|| {
-            ActionError::Environment(format!(
-                "The variable {name} should hold a part of a chart's login, but it is empty or not set."
-            ))
-        })
     }
 }
 
@@ -125,7 +90,8 @@ impl Obstacle {
         }
     }
 
-    fn advice(self, server: &str, access: &Access) -> Option<String> {
+    fn advice(self, url: &str, access: &Access) -> Option<String> {
+        let server = without_login(url);
         let login = access
             .username_env
             .as_ref()
@@ -134,6 +100,11 @@ impl Obstacle {
             (Self::Login, Some((user, password))) => format!(
                 "{server} refused the login. Check the user's name in ${user} and the password in ${password}."
             ),
+            (Self::Login, None) if server != url => {
+                format!(
+                    "{server} refused the login that its URL holds. Check the user's name and the password."
+                )
+            }
             (Self::Login, None) => format!(
                 "{server} needs a login. Name the variables that hold it with `usernameEnv` and `passwordEnv`, or --username-env and --password-env."
             ),

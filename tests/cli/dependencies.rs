@@ -3,6 +3,7 @@
 use std::process::Command;
 
 use super::project::{Exits, Project};
+use super::repository::QUICK;
 use crate::packages::fixtures::serve;
 
 /// Packs a chart that makes a ConfigMap named after its alias and version.
@@ -23,7 +24,11 @@ fn a_stale_or_missing_archive_is_fetched_and_a_sound_one_is_kept() {
     let project = Project::new().alone_on_shared_server();
     let url = serve(&project.path("served"));
     let mut index = "apiVersion: v1\nentries:\n".to_owned();
-    for (name, versions) in [("db", &["1.0.0", "2.0.0"][..]), ("cache", &["1.0.0"])] {
+    for (name, versions) in [
+        ("db", &["1.0.0", "2.0.0"][..]),
+        ("cache", &["1.0.0"]),
+        ("locked", &["1.1.0", "1.2.0"]),
+    ] {
         index += &format!("  {name}:\n");
         for version in versions {
             pack(&project, name, version, "served");
@@ -37,7 +42,7 @@ fn a_stale_or_missing_archive_is_fetched_and_a_sound_one_is_kept() {
         ("db", "1.0.0"),
         ("cache-proxy", "1.0.0"),
         ("local", "1.0.0"),
-        ("gone", "1.0.0"),
+        ("locked", "1.0.0"),
     ] {
         pack(&project, name, version, "app/charts");
     }
@@ -50,16 +55,20 @@ fn a_stale_or_missing_archive_is_fetched_and_a_sound_one_is_kept() {
 - {{name: db, alias: next, version: 2.0.0, repository: '{url}'}}
 - {{name: cache, version: 1.0.0, repository: '{url}'}}
 - {{name: cache-proxy, version: 1.x, repository: '{url}'}}
-- {{name: gone, version: 2.0.0, repository: '{url}'}}
+- {{name: locked, version: 1.x, repository: '{url}'}}
 - {{name: local, version: 1.x, repository: 'file://../local'}}\n"
         ),
+    );
+    project.write(
+        "app/Chart.lock",
+        "dependencies: [{name: locked, version: 1.1.0}]\n",
     );
     let made = [
         "db-1.0.0",
         "next-2.0.0",
         "cache-1.0.0",
         "cache-proxy-1.0.0",
-        "gone-1.0.0",
+        "locked-1.1.0",
         "local-1.1.0",
     ];
     let checks = made
@@ -72,8 +81,73 @@ fn a_stale_or_missing_archive_is_fetched_and_a_sound_one_is_kept() {
         &format!("kindwalk: 1\npackages: {{app: {{chart: app}}}}\nsteps: {steps}\n"),
     );
     project.kindwalk("run walk.yaml").exits(0);
-    let report = project.report();
-    assert!(report.contains("The dependency gone cannot be fetched"));
-    assert!(!report.contains("dependency cache-proxy"));
     assert_eq!(project.path("app/charts").read_dir().unwrap().count(), 4);
+}
+
+#[test]
+fn what_helm_would_not_update_fails_and_no_stale_archive_stands_in() {
+    let project = Project::new().on_shared_server();
+    let url = serve(&project.path("served"));
+    pack(&project, "db", "1.0.0", "served");
+    project.write(
+        "served/index.yaml",
+        "apiVersion: v1\nentries: {db: [{apiVersion: v2, name: db, version: 1.0.0, urls: [db-1.0.0.tgz]}]}\n",
+    );
+    let no_index = format!("{url}/nothing");
+    for (version, repository, code, says) in [
+        ("9.9.9", &*url, 1, r#"version "9.9.9" not found"#),
+        ("latest", &url, 1, r#"version "latest" not found"#),
+        ("2.0.0", &no_index, 3, "cannot be reached"),
+        (
+            "1.x",
+            "file://../next",
+            1,
+            "asks for db 1.x, and file://../next is 2.0.0",
+        ),
+        (
+            "1.x",
+            "file://../gone",
+            1,
+            "there is no chart at file://../gone",
+        ),
+        ("2.x", "", 1, "its copy in charts/ is 1.0.0"),
+    ] {
+        project.chart("app", "app");
+        pack(&project, "db", "1.0.0", "app/charts");
+        project.write(
+            "next/Chart.yaml",
+            "apiVersion: v2\nname: db\nversion: 2.0.0\n",
+        );
+        project.append(
+            "app/Chart.yaml",
+            &format!(
+                "dependencies: [{{name: db, version: {version}, repository: '{repository}'}}]\n"
+            ),
+        );
+        let ran = project.kindwalk("audit --from app").exits(code);
+        let said = Vec::from_iter(ran.stdout.split_whitespace()).join(" ");
+        assert!(said.contains(says), "no `{says}` in:\n{}", ran.all());
+    }
+}
+
+#[test]
+fn the_earlier_version_gets_an_archive_that_git_ignores_if_its_version_fits() {
+    let project = Project::new().alone_on_shared_server();
+    project.chart("charts/app", "app");
+    project.append(
+        "charts/app/Chart.yaml",
+        "dependencies: [{name: db, version: 1.0.x, repository: '@acme'}]\n",
+    );
+    project.write("charts/.gitignore", "*.tgz\n");
+    pack(&project, "db", "1.0.0", "charts/app/charts");
+    project.branch_off();
+    project.git("mv charts/app charts/moved");
+    let audit = || project.kindwalk(&format!("audit --changed-since main {QUICK}"));
+    audit().exits(0).says("upgrade from");
+
+    let chart = project.read("charts/moved/Chart.yaml");
+    project.write("charts/moved/Chart.yaml", &chart.replace("1.0.x", "2.0.x"));
+    std::fs::remove_file(project.path("charts/moved/charts/db-1.0.0.tgz")).unwrap();
+    pack(&project, "db", "2.0.0", "charts/moved/charts");
+    audit().exits(3).says("`acme`");
 }

@@ -15,6 +15,7 @@ pub const REQUIREMENTS_FILE: &str = "requirements.yaml";
 #[serde(default)]
 pub struct ChartMetadata {
     pub name: String,
+    pub version: Option<String>,
     r#type: Option<String>,
     dependencies: Option<Vec<Dependency>>,
 }
@@ -56,6 +57,11 @@ impl Dependency {
 
     pub fn locked_by(chart: &Path) -> Vec<Self> {
         Self::listed_in(chart, ["Chart.lock", "requirements.lock"])
+    }
+
+    /// The versions that it allows. Empty for any.
+    pub fn range(&self) -> &str {
+        self.version.as_deref().unwrap_or_default()
     }
 
     /// The folder of a `file://` dependency.

@@ -16,6 +16,8 @@ pub(super) enum Obstacle {
     Login,
     Certificate,
     PlainHttp,
+    /// It answered, and has no such chart or version.
+    NoSuchChart,
     Other,
 }
 
@@ -70,7 +72,7 @@ impl Fetcher<'_> {
 
 impl Obstacle {
     fn of(output: &str) -> Self {
-        let output = output.to_lowercase();
+        let output = output.to_lowercase() + "\n";
         let has = |signs: &[&str]| signs.iter().any(|sign| output.contains(sign));
         if has(&["x509:"]) {
             Self::Certificate
@@ -85,6 +87,14 @@ impl Obstacle {
             "authorization failed",
         ]) {
             Self::Login
+        } else if has(&[
+            "\" not found in ",
+            ": not found\n",
+            "could not locate a version",
+            "improper constraint",
+        ]) && !has(&["code 5", "cannot be reached"])
+        {
+            Self::NoSuchChart
         } else {
             Self::Other
         }
@@ -116,7 +126,7 @@ impl Obstacle {
                     "{server} speaks plain HTTP. Allow that with `plainHttp: true`, or --plain-http."
                 )
             }
-            (Self::Other, _) => return None,
+            (Self::NoSuchChart | Self::Other, _) => return None,
         })
     }
 }

@@ -59,10 +59,9 @@ jobs:
         env:
           SHARD: ${{ matrix.shard }}
         # The same paths as the list was made from, so that the shard is exactly this walk.
-        # Exit 1 is a walk that failed. The last job decides whether that is new.
         run: |
           chmod +x bin/kindwalk
-          bin/kindwalk run scenarios --shard "$SHARD" --provider kind --out walks || [ $? = 1 ]
+          exec bin/kindwalk run scenarios --shard "$SHARD" --provider kind --out walks
       - name: Upload the report
         if: always()
         uses: actions/upload-artifact@b7c566a772e6b6bfb58ed0dc250532a479d7789f # v6.0.0
@@ -88,13 +87,21 @@ jobs:
           pattern: walk-*
           merge-multiple: true
           path: walks
+      - name: Fetch the last night's reports
+        uses: actions/cache/restore@cdf6c1fa76f9f475f3d7449005a359c84ca0f306 # v5.0.3
+        with:
+          path: last-night
+          key: night-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: night-
       - name: Write the index and the job summary
         env:
           WALKS_RESULT: ${{ needs.walk.result }}
         run: |
           chmod +x bin/kindwalk
+          mkdir -p last-night
+          trap 'if [ -d walks ]; then rm -rf last-night && cp -R walks last-night; fi' EXIT
           # A damaged record fails this step, but the other walks still get their summary.
-          bin/kindwalk report walks || status=$?
+          bin/kindwalk report walks --since last-night || status=$?
           # A job that died before it recorded anything is not in the index, which could then look clean.
           if [ "$WALKS_RESULT" != success ]; then
             printf '**At least one walk job did not succeed.**\n\n' >>"$GITHUB_STEP_SUMMARY"
@@ -108,20 +115,8 @@ jobs:
           name: reports
           path: walks
           overwrite: true
-      - name: Fetch the last night's reports
-        uses: actions/cache/restore@cdf6c1fa76f9f475f3d7449005a359c84ca0f306 # v5.0.3
-        with:
-          path: last-night
-          key: night-${{ github.run_id }}-${{ github.run_attempt }}
-          restore-keys: night-
-      - name: Fail on what is new tonight
-        id: night
-        run: |
-          trap 'rm -rf last-night && cp -R walks last-night' EXIT
-          mkdir -p last-night
-          bin/kindwalk diff last-night walks --fail-on new
       - name: Keep the reports for the next night
-        if: ${{ !cancelled() && steps.night.outcome != 'skipped' }}
+        if: ${{ !cancelled() }}
         uses: actions/cache/save@cdf6c1fa76f9f475f3d7449005a359c84ca0f306 # v5.0.3
         with:
           path: last-night

@@ -143,7 +143,7 @@ fn the_earlier_version_gets_an_archive_that_git_ignores_if_its_version_fits() {
     project.branch_off();
     project.git("mv charts/app charts/moved");
     let audit = || project.kindwalk(&format!("audit --changed-since main {QUICK}"));
-    audit().exits(0).says("upgrade from");
+    audit().exits(0).says("in upgrade and uninstall");
 
     let chart = project.read("charts/moved/Chart.yaml");
     project.write("charts/moved/Chart.yaml", &chart.replace("1.0.x", "2.0.x"));

@@ -40,7 +40,7 @@ inputs:
     default: ""
   fail-on:
     description: Fail on open findings of this severity or worse (error, warning, note or never).
-    default: ""
+    default: error
   junit:
     description: A file to write JUnit XML to.
     default: ""

@@ -2,10 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
+use super::charts::charts_in;
+use crate::manifest;
 use crate::package::KUSTOMIZATIONS;
+use crate::process::Cmd;
 use crate::scenario::{Chart, ChartRef, Location, Source};
 
 const MAX_NAME: usize = 40;
+const HELMFILES: [&str; 4] = [
+    "helmfile.yaml",
+    "helmfile.yml",
+    "helmfile.yaml.gotmpl",
+    "helmfile.d",
+];
 
 /// A local source gets an absolute path.
 pub fn detect(text: &str, repo: Option<&str>) -> Result<Source, String> {
@@ -93,9 +102,48 @@ fn local(given: &Path) -> Result<Source, String> {
         Ok(Source::Chart(Chart::Local(path)))
     } else if KUSTOMIZATIONS.iter().any(|name| path.join(name).is_file()) {
         Ok(Source::Kustomize(Location::Path(path)))
+    } else if only_holds_charts(&path) {
+        let given = given.display();
+        Err(format!(
+            "`{given}` is a folder of charts. Name one of them, or audit each: `kindwalk audit --all {given}`."
+        ))
     } else {
+        refuse_helmfile(given)?;
         Ok(Source::Manifests(vec![Location::Path(path)]))
     }
+}
+
+/// Whether a real folder has charts further down, and is no package itself.
+pub fn only_holds_charts(folder: &Path) -> bool {
+    let has = |name: &&str| folder.join(name).is_file();
+    !KUSTOMIZATIONS.iter().chain(&["Chart.yaml"]).any(has)
+        && !charts_in(folder).is_empty()
+        && manifest::read(folder).is_err()
+}
+
+/// For a helmfile, or a folder with one.
+pub fn refuse_helmfile(path: &Path) -> Result<(), String> {
+    let mut candidates = HELMFILES.iter().map(|name| path.join(name));
+    let file = candidates.find(|it| it.exists()).unwrap_or(path.to_owned());
+    // Under another name, it is known by its keys. It may be a template, so it is not parsed.
+    let text = file.is_file().then(|| std::fs::read_to_string(&file).ok());
+    let text = text.flatten().unwrap_or_default();
+    let has_key = |key: &str| text.lines().any(|line| line.starts_with(key));
+    let is_helmfile = HELMFILES.iter().any(|name| file.ends_with(name))
+        || has_key("releases:")
+        || has_key("helmfiles:");
+    if !is_helmfile || has_key("kind:") {
+        return Ok(());
+    }
+    let render = Cmd::new("helmfile")
+        .arg("--file")
+        .arg(&file)
+        .arg("template");
+    Err(format!(
+        "`{}` is a helmfile, which lists releases and holds no manifests. Name one of its charts, or write a scenario with a package for each release, or with one that has `render: {}`.",
+        file.display(),
+        render.line()
+    ))
 }
 
 /// Absolute, so that a printed scenario can be saved anywhere, and UTF-8, so that it can be printed.

@@ -1,13 +1,12 @@
 //! `kindwalk diff`.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use chrono::NaiveDate;
 
-use super::report::{read_walk, search};
+use super::report::{earlier_walks_in, walks_in};
 use crate::record::FILE_NAME;
-use crate::report::{Walk, diff, diff_runs, printable, regressions};
+use crate::report::{Pair, diff, diff_runs, pairs, printable, regressions};
 use crate::suite::{Console, ExitStatus, Failure, env};
 
 const AFTER_HELP: &str = "\
@@ -45,35 +44,31 @@ enum FailOn {
 
 pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
     let folders = [&args.before, &args.after].map(|it| folder_of(it, &args.out));
-    let is_first_run = folders[0]
-        .read_dir()
-        .is_ok_and(|mut it| it.next().is_none());
-    let before = if is_first_run {
-        Vec::new()
-    } else {
-        walks_in(&folders[0])?
-    };
-    let after = walks_in(&folders[1])?;
-    let (earlier, later) = (latest_by_name(&before), latest_by_name(&after));
+    let (before, after) = (earlier_walks_in(&folders[0])?, walks_in(&folders[1])?);
     let (lines, pairs) = match (&before[..], &after[..]) {
         ([old], [new]) if folders.iter().all(|it| it.join(FILE_NAME).is_file()) => {
-            (diff(old, new), vec![(Some(old), new)])
+            let pair = Pair {
+                label: new.info.name.clone(),
+                before: Some(old),
+                after: Some(new),
+            };
+            (diff(old, new), vec![pair])
         }
         _ => {
-            let pairs = later
-                .iter()
-                .map(|(name, new)| (earlier.get(name).copied(), *new));
-            (diff_runs(&earlier, &later), pairs.collect())
+            let pairs = pairs(&before, &after);
+            (diff_runs(&pairs), pairs)
         }
     };
     match &lines[..] {
         [] => console.say("The walks do not differ."),
         lines => console.say(printable(&lines.join("\n"))),
     }
-    let worse = pairs.into_iter().flat_map(|(old, new)| {
-        regressions(old, new)
+    let worse = pairs.iter().flat_map(|pair| {
+        let clauses = pair
+            .after
             .into_iter()
-            .map(|it| format!("  {}: {it}", new.info.name))
+            .flat_map(|new| regressions(pair.before, new));
+        clauses.map(|it| format!("  {}: {it}", pair.label))
     });
     let worse = Vec::from_iter(worse);
     if args.fail_on == FailOn::Never || worse.is_empty() {
@@ -95,24 +90,4 @@ fn folder_of(path: &Path, out: &Path) -> PathBuf {
         }
         None => path.to_owned(),
     }
-}
-
-fn walks_in(folder: &Path) -> Result<Vec<Walk>, Failure> {
-    let (mut found, mut failures) = (BTreeSet::new(), Vec::new());
-    search(folder, &mut found, &mut failures);
-    if found.is_empty() {
-        return Err(Failure::input(format!(
-            "{} has no {FILE_NAME}; name a folder of reports, such as reports/DATE or reports/DATE/NAME",
-            folder.display()
-        )));
-    }
-    failures.into_iter().try_for_each(Err)?;
-    found.iter().map(|it| Ok(read_walk(it)?.1)).collect()
-}
-
-/// Of a walk that was repeated, the last one counts.
-fn latest_by_name(walks: &[Walk]) -> BTreeMap<&str, &Walk> {
-    let mut walks = Vec::from_iter(walks);
-    walks.sort_by_key(|walk| walk.started);
-    walks.into_iter().map(|it| (&*it.info.name, it)).collect()
 }

@@ -14,6 +14,7 @@ use crate::walk::write_reports;
 const AFTER_HELP: &str = "\
 Examples:
   kindwalk report reports
+  kindwalk report tonight --since last-night
   kindwalk report shard-1 shard-2 --out .";
 
 #[derive(clap::Args)]
@@ -25,6 +26,9 @@ pub struct Args {
     /// Where index.md and index.html go [default: the first DIR]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// An earlier run's reports; the index then starts with what is new since
+    #[arg(long, value_name = "DIR")]
+    since: Option<PathBuf>,
 }
 
 pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
@@ -42,10 +46,12 @@ pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
             Err(failure) => failures.push(failure),
         }
     }
+    let earlier = args.since.as_deref().map(earlier_walks_in);
+    let earlier = earlier.and_then(|it| it.map_err(|failure| failures.push(failure)).ok());
     let status = failures.iter().map(|failure| failure.print(console)).max();
     match args.out.as_ref().or(args.folders.first()) {
         Some(out) if !walks.is_empty() => {
-            write_index(out, &walks)?;
+            write_index(out, &walks, earlier.as_deref())?;
             let (count, index) = (counted(walks.len(), "report"), out.join("index.md"));
             console.say(format!("Rebuilt {count}.\nIndex: {}", index.display()));
             Ok(status.unwrap_or_default())
@@ -59,8 +65,29 @@ pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
     }
 }
 
+/// An empty folder stands for no earlier run.
+pub fn earlier_walks_in(folder: &Path) -> Result<Vec<Walk>, Failure> {
+    match folder.read_dir().is_ok_and(|mut it| it.next().is_none()) {
+        true => Ok(Vec::new()),
+        false => walks_in(folder),
+    }
+}
+
+pub fn walks_in(folder: &Path) -> Result<Vec<Walk>, Failure> {
+    let (mut found, mut failures) = (BTreeSet::new(), Vec::new());
+    search(folder, &mut found, &mut failures);
+    if found.is_empty() {
+        return Err(Failure::input(format!(
+            "{} has no {FILE_NAME}; name a folder of reports, such as reports/DATE or reports/DATE/NAME",
+            folder.display()
+        )));
+    }
+    failures.into_iter().try_for_each(Err)?;
+    found.iter().map(|it| Ok(read_walk(it)?.1)).collect()
+}
+
 /// The record in a walk's folder, and the walk that it describes.
-pub fn read_walk(folder: &Path) -> Result<(Vec<Entry>, Walk), Failure> {
+fn read_walk(folder: &Path) -> Result<(Vec<Entry>, Walk), Failure> {
     let path = folder.join(FILE_NAME);
     let entries = record::read(&path).map_err(Failure::input)?;
     let walk = Walk::from_entries(&entries).ok_or_else(|| {
@@ -73,7 +100,7 @@ pub fn read_walk(folder: &Path) -> Result<(Vec<Entry>, Walk), Failure> {
 }
 
 /// Links are not followed, so the search ends and writes nothing outside `folder`.
-pub fn search(folder: &Path, found: &mut BTreeSet<PathBuf>, failures: &mut Vec<Failure>) {
+fn search(folder: &Path, found: &mut BTreeSet<PathBuf>, failures: &mut Vec<Failure>) {
     if folder.join(FILE_NAME).is_file() {
         found.insert(folder.to_owned());
         return;
@@ -87,7 +114,11 @@ pub fn search(folder: &Path, found: &mut BTreeSet<PathBuf>, failures: &mut Vec<F
     }
 }
 
-fn write_index(out: &Path, walks: &[(Walk, PathBuf)]) -> Result<(), Failure> {
+fn write_index(
+    out: &Path,
+    walks: &[(Walk, PathBuf)],
+    earlier: Option<&[Walk]>,
+) -> Result<(), Failure> {
     let real = fs::create_dir_all(out).and_then(|()| out.canonicalize());
     let real = real.map_err(Failure::writing(out))?;
     let entries = walks.iter().map(|(walk, folder)| IndexEntry {
@@ -96,8 +127,8 @@ fn write_index(out: &Path, walks: &[(Walk, PathBuf)]) -> Result<(), Failure> {
     });
     let entries: Vec<_> = entries.collect();
     for (name, text) in [
-        ("index.md", index_markdown(&entries)),
-        ("index.html", index_html(&entries)),
+        ("index.md", index_markdown(&entries, earlier)),
+        ("index.html", index_html(&entries, earlier)),
     ] {
         let path = out.join(name);
         fs::write(&path, text).map_err(Failure::writing(&path))?;

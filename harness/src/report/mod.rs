@@ -28,7 +28,7 @@ mod verdict;
 mod walk;
 
 pub use accepting::{HOW_TO_ACCEPT, unused_acceptances};
-pub use diff::{diff, diff_runs, regressions};
+pub use diff::{Pair, diff, diff_runs, pairs, regressions};
 pub use index::{IndexEntry, index_html, index_markdown};
 pub use json::result_json;
 pub use junit::junit;

@@ -9,13 +9,16 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use crate::audit::{CtConfig, charts_in, source};
+use crate::model::listed;
+use crate::package::preflight;
 use crate::paths::relative;
-use crate::scenario::{Chart, Source};
+use crate::scenario::{Chart, Package, Source};
 use crate::suite::{Console, ExitStatus, Failure};
 use workflow::{ACCEPT_FILE, Workflow};
 
 const SCENARIOS: &str = "scenarios";
 const WORKFLOW_FILE: &str = ".github/workflows/kindwalk.yml";
+const RUST_TEST: &str = "tests/e2e.rs";
 const NO_ENTRIES: &str = "\
 # Known findings, which stay in the report and fail nothing. A failing report shows the entry to paste:
 # - {rule: leftover-object, subjects: [configmap/default/known], reason: The guide says to remove it.}
@@ -42,14 +45,24 @@ pub struct Args {
 pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
     let here = std::env::current_dir()
         .map_err(|error| Failure::input(format!("cannot find the working folder: {error}")))?;
-    let from_here = |chart: &PathBuf| Path::new(".").join(relative(&here, chart));
-    let charts = BTreeSet::from_iter(charts_in(&here).iter().map(from_here));
-    let has_ct_config = CtConfig::find().is_some();
-    let given = match (args.source, charts.first()) {
+    let charts_under = |folder: &Path| {
+        let from_here = |chart: &PathBuf| Path::new(".").join(relative(&here, chart));
+        BTreeSet::from_iter(charts_in(folder).iter().map(from_here))
+    };
+    // A folder of charts is taken as if they had been found.
+    let folder = args
+        .source
+        .as_ref()
+        .and_then(|it| Path::new(it).canonicalize().ok());
+    let folder = folder.filter(|it| source::only_holds_charts(it));
+    let charts = charts_under(folder.as_ref().unwrap_or(&here));
+    let has_ct_config = folder.is_none() && CtConfig::find().is_some();
+    let given = match (args.source.filter(|_| folder.is_none()), charts.first()) {
         (Some(given), _) => Some(given),
         _ if has_ct_config || charts.len() > 1 => None,
         (None, Some(only)) => Some(only.display().to_string()),
         (None, None) => {
+            source::refuse_helmfile(Path::new(".")).map_err(Failure::input)?;
             return Err(Failure::input(
                 "there is no Chart.yaml under this folder; name your chart, manifests or \
                  kustomization: kindwalk init SRC",
@@ -58,6 +71,13 @@ pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
     };
     let source = given.map(|it| source::detect(&it, None)).transpose();
     let source = source.map_err(Failure::input)?;
+    if let Some(source) = &source {
+        preflight(&Package::new(source.clone())).map_err(|why| {
+            Failure::input(format!(
+                "{why}\nName a chart, Kubernetes manifests or a kustomization."
+            ))
+        })?;
+    }
     let workflow = Workflow {
         repository: args
             .repository
@@ -68,6 +88,7 @@ pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
             None => Some(workflow::folders_of(&charts)),
         },
         has_scenarios: source.is_some(),
+        has_submodules: Path::new(".gitmodules").is_file(),
     };
     write(WORKFLOW_FILE, &workflow.text(), console)?;
     write(ACCEPT_FILE, NO_ENTRIES, console)?;
@@ -106,7 +127,9 @@ fn write_scenario(source: Source, console: &Console) -> Result<(), Failure> {
     let scenario = scenario::text(&name, source, &real).map_err(Failure::input)?;
     let path = format!("{SCENARIOS}/{name}.yaml");
     write(&path, &scenario, console)?;
-    write("tests/e2e.rs", include_str!("e2e.rs.in"), console)?;
+    if is_rust_package() {
+        write(RUST_TEST, include_str!("e2e.rs.in"), console)?;
+    }
     console.say(format!("\nNext:\n  kindwalk run {path}\n"));
     Ok(())
 }
@@ -123,13 +146,15 @@ fn write(path: &str, text: &str, console: &Console) -> Result<(), Failure> {
 fn advise(repository: Option<&str>, console: &Console) {
     console.prose("Reports go to reports/, which you may want in .gitignore.");
     if Path::new("Chart.yaml").exists() {
-        console.prose(
-            "Helm packs every file of this folder into the chart, so add scenarios/, reports/, \
-             /tests/e2e.rs, kindwalk-accept.yaml and .github/ to .helmignore.",
-        );
+        let mut files = vec!["scenarios/", "reports/", ACCEPT_FILE, ".github/"];
+        files.extend(is_rust_package().then_some(RUST_TEST));
+        console.prose(&format!(
+            "Helm packs every file of this folder into the chart, so add {} to .helmignore.",
+            listed(files, usize::MAX)
+        ));
     }
-    if !Path::new("Cargo.toml").exists() {
-        console.prose("tests/e2e.rs is for a Rust project. If this is not one, delete it.");
+    if !is_rust_package() {
+        return;
     }
     let origin = repository.unwrap_or("URL");
     console.say(format!(
@@ -137,6 +162,12 @@ fn advise(repository: Option<&str>, console: &Console) {
          [dev-dependencies]\n  kindwalk = {{ git = \"{origin}\" }}\n\n  \
          [[test]]\n  name = \"e2e\"\n  harness = false"
     ));
+}
+
+/// Cargo builds no tests/ beside the manifest of a workspace alone.
+fn is_rust_package() -> bool {
+    let manifest = fs::read_to_string("Cargo.toml").unwrap_or_default();
+    manifest.lines().any(|line| line.contains("[package]"))
 }
 
 /// Returns whether the file is new. An existing file is left as it is.

@@ -9,6 +9,15 @@ use crate::scenario::{
 
 const KEY: &str = "current";
 
+/// What Helm and Kubernetes leave on purpose, such as the claims of a StatefulSet.
+const KEPT: [&str; 5] = [
+    "crd/*",
+    "namespace/*",
+    "lease/*",
+    "persistentvolumeclaim/*",
+    "persistentvolume/*",
+];
+
 /// Each comment goes above the line that it is paired with.
 const COMMENTS: [(&str, &str); 3] = [
     (
@@ -40,7 +49,7 @@ pub fn text(name: &str, source: Source, folder: &Path) -> Result<String, String>
     let namespace = package.namespace.clone();
     let mut delete = Step::new("Delete", Action::Delete(Delete::new(KEY)));
     delete.expect.push(Check {
-        subject: Subject::Leftovers(["crd/*", "namespace/*", "lease/*"].map(Into::into).into()),
+        subject: Subject::Leftovers(KEPT.map(Into::into).into()),
         within: None,
         holds: None,
         throughout: false,

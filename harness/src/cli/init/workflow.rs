@@ -14,6 +14,7 @@ pub struct Workflow {
     /// `None` if there is no chart to audit, and empty where ct.yaml names them.
     pub chart_folders: Option<Vec<PathBuf>>,
     pub has_scenarios: bool,
+    pub has_submodules: bool,
 }
 
 impl Workflow {
@@ -39,6 +40,14 @@ impl Workflow {
         let folders = self.folder_arguments().replace("${{", "${{ '${{' }}");
         include_str!("workflow.yml.in")
             .replace("@INSTALL@\n", &String::from_iter(install))
+            .replace(
+                "@SUBMODULES@",
+                if self.has_submodules {
+                    "recursive"
+                } else {
+                    "false"
+                },
+            )
             .replace("@WALKS@\n", &walks)
             .replace("@REPOSITORY@", repository)
             .replace("@VERSION@", env!("CARGO_PKG_VERSION"))

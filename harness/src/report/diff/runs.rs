@@ -1,7 +1,8 @@
 //! Compares two runs, such as two nights, and tells what got worse.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
+use super::pairing::Pair;
 use super::walks::{Side, findings};
 use crate::model::{RuleId, Severity, Status, listed};
 use crate::report::text::{gist, one_line};
@@ -9,31 +10,25 @@ use crate::report::walk::Walk;
 
 const MAX_NAMES: usize = 3;
 
-/// A run's walks, by name.
-pub type Run<'a> = BTreeMap<&'a str, &'a Walk>;
-
 /// Lines to print, under the name of each walk whose status or findings differ.
-pub fn diff_runs(before: &Run, after: &Run) -> Vec<String> {
+pub fn diff_runs(pairs: &[Pair]) -> Vec<String> {
     let mut lines = Vec::new();
     let nothing = Walk::default();
-    for name in BTreeSet::from_iter(before.keys().chain(after.keys())) {
-        let (old, Some(new)) = (before.get(name), after.get(name)) else {
+    for pair in pairs {
+        let (name, old) = (&pair.label, pair.before);
+        let Some(new) = pair.after else {
             lines.push(format!("{name}: no longer walked"));
             continue;
         };
-        let differences = findings(&Side::of(old.unwrap_or(&&nothing)), &Side::of(new));
+        let differences = findings(&Side::of(old.unwrap_or(&nothing)), &Side::of(new));
         let status = new.end.status;
         lines.push(match old.map(|it| it.end.status) {
             None => format!("{name}: new, {status}"),
             Some(earlier) if earlier != status => format!("{name}: {earlier} -> {status}"),
-            Some(_) if differences.is_empty() && !fails_anew(old.copied(), new) => continue,
+            Some(_) if differences.is_empty() && !fails_anew(old, new) => continue,
             Some(_) => format!("{name}: {status}, as before"),
         });
-        let problem = new
-            .end
-            .problem
-            .iter()
-            .filter(|_| fails_anew(old.copied(), new));
+        let problem = new.end.problem.iter().filter(|_| fails_anew(old, new));
         let details = problem.map(|it| gist(it)).chain(differences);
         lines.extend(details.map(|it| format!("  {}", one_line(&it))));
     }
@@ -73,11 +68,15 @@ fn fails_anew(before: Option<&Walk>, after: &Walk) -> bool {
     match (after.end.status, after.failed_step()) {
         (Status::Passed, _) => false,
         (Status::Error | Status::Interrupted, _) => true,
+        (Status::Skipped | Status::Unknown, _) if after.fails_the_run() => true,
         // Only `--fail-on` failed it. If that did so before, its findings decide.
         (Status::Failed, None) if after.any_step_started() => {
             before.is_none_or(|it| it.end.status != Status::Failed)
         }
-        _ => before.is_none_or(|before| failure(before) != failure(after)),
+        _ => before.is_none_or(|before| {
+            let [known, now] = [before, after].map(|it| Side::of(it).failed_checks());
+            failure(before) != failure(after) || !now.is_subset(&known)
+        }),
     }
 }
 

@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use indexmap::IndexMap;
 
-use crate::model::{Change, ChangeKind, Id, Status, listed};
+use crate::model::{Change, ChangeKind, Id, Status, Truth, listed};
 use crate::report::phrases;
 use crate::report::text::{Placeholders, gist, one_line};
 use crate::report::walk::{Step, Walk};
@@ -55,6 +55,18 @@ impl<'a> Side<'a> {
     pub fn id(&self, id: &Id) -> String {
         let stable = self.stable_ids.get(id).unwrap_or(&id);
         self.placeholders.apply(stable.as_str())
+    }
+
+    /// Each step that failed, alone and with each of its checks that was not true.
+    pub fn failed_checks(&self) -> BTreeSet<(String, Option<String>)> {
+        let mut failed = BTreeSet::new();
+        let steps = self.steps.iter();
+        for (name, step) in steps.filter(|(_, it)| it.end.status == Status::Failed) {
+            let untrue = step.checks.iter().filter(|it| it.truth != Truth::True);
+            let untrue = untrue.map(|it| Some(self.placeholders.apply(&it.expected)));
+            failed.extend(untrue.chain([None]).map(|check| (name.clone(), check)));
+        }
+        failed
     }
 
     fn checks(&self, step: &Step) -> IndexMap<String, &'static str> {

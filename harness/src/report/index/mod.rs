@@ -1,6 +1,7 @@
 //! The index over many walks: scenarios against Kubernetes versions and dates.
 
 mod entry;
+mod news;
 mod overview;
 mod page;
 

@@ -1,10 +1,10 @@
 //! Which walks the index counts, and what it says about them as a whole.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
 
 use super::entry::IndexEntry;
 use crate::model::{Status, listed};
+use crate::report::diff::Repeats;
 use crate::report::text::{capitalized, date, fraction, number, spelled};
 
 pub struct Index<'a> {
@@ -18,15 +18,8 @@ impl<'a> Index<'a> {
     pub fn of(entries: &'a [IndexEntry<'a>]) -> Self {
         let mut all: Vec<_> = entries.iter().collect();
         all.sort_by_key(|entry| (Reverse(entry.walk.started), &entry.folder));
-        let (mut labels, mut names) = (BTreeSet::new(), BTreeSet::new());
-        let mut latest = all.clone();
-        latest.retain(|entry| {
-            // The title distinguishes files of one name in different folders.
-            let title = &entry.walk.info.title;
-            let is_newest = names.insert((&entry.walk.info.name, title));
-            // A walk that got no cluster has no version, so any later run of it replaces it.
-            (is_newest || !entry.walk.clusters.is_empty()) && labels.insert((entry.label(), title))
-        });
+        let (mut latest, mut repeats) = (all.clone(), Repeats::default());
+        latest.retain(|entry| repeats.is_latest(entry.walk));
         latest.sort_by_cached_key(|e| {
             let title = &e.walk.info.title;
             (

@@ -4,13 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::iter::once;
 
 use super::entry::IndexEntry;
+use super::news::news;
 use super::overview::{Index, version_order};
 use crate::model::{Severity, Status, counted, shown_of};
+use crate::report::diff::Identity;
 use crate::report::outline::{
     Block, Format, Inline, badge, blocks, link, message, spans, status, strong, styled, table, text,
 };
 use crate::report::page::top::headline;
 use crate::report::text::{capitalized, clock, date, duration, excess, gist, truncated};
+use crate::report::walk::Walk;
 use crate::report::{html, markdown, phrases};
 
 /// With `MAX_WALKS`, this keeps the Markdown well within the 1 MiB that a job summary may have.
@@ -21,16 +24,17 @@ const MAX_OPEN_WALKS: usize = 12;
 /// The newest dates get a column each; older walks are only listed.
 const MAX_DATES: usize = 14;
 
-pub fn index_markdown(entries: &[IndexEntry]) -> String {
-    markdown::write(&outline(&Index::of(entries), Format::Markdown))
+/// With an `earlier` run, it starts with what is new since.
+pub fn index_markdown(entries: &[IndexEntry], earlier: Option<&[Walk]>) -> String {
+    markdown::write(&outline(&Index::of(entries), earlier, Format::Markdown))
 }
 
-pub fn index_html(entries: &[IndexEntry]) -> String {
+pub fn index_html(entries: &[IndexEntry], earlier: Option<&[Walk]>) -> String {
     let index = Index::of(entries);
-    html::write(&index.headline(), &outline(&index, Format::Html))
+    html::write(&index.headline(), &outline(&index, earlier, Format::Html))
 }
 
-fn outline(index: &Index, format: Format) -> Block {
+fn outline(index: &Index, earlier: Option<&[Walk]>, format: Format) -> Block {
     let are_many = index.latest.len() > MAX_OPEN_WALKS;
     let tops = index.latest.iter().filter_map(|e| top(e, are_many, format));
     let versions: BTreeSet<_> = index.latest.iter().map(|e| e.version()).collect();
@@ -48,6 +52,7 @@ fn outline(index: &Index, format: Format) -> Block {
     blocks![
         Block::Title(text(index.headline())),
         styled("lead", index.summary()),
+        earlier.map(|earlier| news(index, earlier, format)),
         Block::List(tops.collect()).section("attention", "Verdicts"),
         by_version.section("versions", "By Kubernetes version"),
         (dates.len() > 1).then(|| by_date.section("dates", "By date")),
@@ -106,7 +111,7 @@ fn grid(
     for &entry in entries {
         let (name, column) = place(entry);
         if let Some(column) = columns.iter().position(|known| *known == column) {
-            let row = rows.entry((name, &entry.walk.info.title));
+            let row = rows.entry((name, Identity::of(entry.walk)));
             let (_, cells) = row.or_insert_with(|| (entry.urgency(), vec![None; columns.len()]));
             cells[column].get_or_insert(entry);
         }

@@ -2,8 +2,8 @@
 
 use super::record::{Record, edited};
 use super::{fixture, listed, walk, without_style};
-use crate::model::{Entry, Status};
-use crate::report::{IndexEntry, Walk, diff, index_html, index_markdown, regressions};
+use crate::model::{Entry, Status, Truth};
+use crate::report::{IndexEntry, Walk, diff, index_html, index_markdown, pairs, regressions};
 
 fn with(entries: &[Entry], replacements: &[(&str, &str)]) -> Walk {
     let replace = |text: String, (from, to): &(&str, &str)| text.replace(from, to);
@@ -83,17 +83,20 @@ fn nightly() -> Vec<Walk> {
 fn the_index_counts_the_latest_walks_and_puts_failures_first() {
     let walks = nightly();
     let mut entries: Vec<_> = walks.iter().map(listed).collect();
-    let pages = (index_markdown(&entries), index_html(&entries));
+    let pages = (index_markdown(&entries, None), index_html(&entries, None));
     insta::assert_snapshot!("index", pages.0);
     insta::assert_snapshot!("index_html", without_style(&pages.1));
     entries.reverse();
-    assert_eq!((index_markdown(&entries), index_html(&entries)), pages);
+    assert_eq!(
+        (index_markdown(&entries, None), index_html(&entries, None)),
+        pages
+    );
 }
 
 #[test]
 fn an_empty_index_claims_no_pass() {
-    assert!(index_markdown(&[]).starts_with("# No walks\n"));
-    assert!(!index_html(&[]).contains("walks passed"));
+    assert!(index_markdown(&[], None).starts_with("# No walks\n"));
+    assert!(!index_html(&[], None).contains("walks passed"));
 }
 
 #[test]
@@ -101,8 +104,8 @@ fn a_folder_cannot_break_its_link() {
     let (walk, folder) = (&walk(&fixture::passed()), "javascript:a b)\"#".into());
     let entries = [IndexEntry { walk, folder }];
     let link = "javascript%3Aa%20b%29%22%23/report";
-    assert!(index_markdown(&entries).contains(&format!("({link}.md)")));
-    assert!(index_html(&entries).contains(&format!("\"{link}.html\"")));
+    assert!(index_markdown(&entries, None).contains(&format!("({link}.md)")));
+    assert!(index_html(&entries, None).contains(&format!("\"{link}.html\"")));
 }
 
 #[test]
@@ -129,4 +132,62 @@ fn only_what_got_worse_is_new() {
     );
     assert_eq!(regressions(Some(&passed), &milder), [""; 0]);
     assert!(!regressions(Some(&milder), &passed).is_empty());
+}
+
+#[test]
+fn a_later_walk_hides_only_a_repeat_of_itself() {
+    let failed = || walk(&fixture::failed());
+    let later = |replacements: &[(&str, &str)], change: fn(&mut Walk)| {
+        let mut later = with(&fixture::passed(), replacements);
+        later.started += chrono::TimeDelta::hours(1);
+        change(&mut later);
+        later
+    };
+    let others = [
+        later(&[], |it| it.info.title += " with ci/tls-values.yaml"),
+        later(&[], |it| it.info.file = Some("other/upgrade.yaml".into())),
+        later(&[("1.34.3", "1.35.0")], |it| {
+            it.info.name = fixture::info().name
+        }),
+        later(
+            &[("\"provider\":\"kind\"", "\"provider\":\"local\"")],
+            |_| {},
+        ),
+    ];
+    let last_night = [walk(&fixture::passed())];
+    let is_failure_shown = |other: Walk| {
+        let tonight = [failed(), other];
+        let entries = Vec::from_iter(tonight.iter().map(listed));
+        let index = index_markdown(&entries, Some(&last_night));
+        let pairs = pairs(&last_night, &tonight);
+        let mut statuses = pairs.iter().filter_map(|it| Some(it.after?.end.status));
+        [
+            statuses.any(|it| it == Status::Failed),
+            index.starts_with("# One of two walks passed"),
+            !index.contains("No fault is new."),
+        ]
+    };
+    for other in others {
+        assert_eq!(is_failure_shown(other), [true; 3]);
+    }
+    assert_eq!(is_failure_shown(later(&[], |_| {})), [false; 3]);
+}
+
+#[test]
+fn a_further_check_that_fails_in_the_same_step_is_new() {
+    let (known, mut further) = (walk(&fixture::failed()), walk(&fixture::failed()));
+    let step = further
+        .steps
+        .iter_mut()
+        .find(|it| it.end.status == Status::Failed);
+    let checks = &mut step.unwrap().checks;
+    let mut check = checks
+        .iter()
+        .find(|it| it.truth == Truth::False)
+        .unwrap()
+        .clone();
+    check.expected = "the database answers".into();
+    checks.push(check);
+    assert_eq!(regressions(Some(&known), &further).len(), 1);
+    assert_eq!(regressions(Some(&further), &known), [""; 0]);
 }

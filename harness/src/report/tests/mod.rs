@@ -33,8 +33,8 @@ fn outputs(entries: &[Entry]) -> [String; 7] {
         html(&walk),
         result_json(&walk),
         junit(&[&walk]).unwrap(),
-        index_markdown(&[listed(&walk)]),
-        index_html(&[listed(&walk)]),
+        index_markdown(&[listed(&walk)], None),
+        index_html(&[listed(&walk)], None),
     ]
 }
 

@@ -125,10 +125,16 @@ impl Packages {
     }
 
     /// Where in the user's charts the finding would be mended.
-    pub fn locate(&self, finding: &Finding, scenario: &Scenario, now: &Snapshot) -> Option<Place> {
+    pub fn locate(
+        &self,
+        finding: &Finding,
+        is_about_the_user: bool,
+        scenario: &Scenario,
+        now: &Snapshot,
+    ) -> Option<Place> {
         let mut renders = Vec::from_iter(self.renders.iter().rev().map(|(_, it)| &**it));
         renders.sort_by_key(|it| it.is_previous);
-        templates::locate(finding, &renders, scenario, now)
+        templates::locate(finding, is_about_the_user, &renders, scenario, now)
     }
 
     fn last_render(&self, key: &str) -> Option<&Arc<Rendered>> {

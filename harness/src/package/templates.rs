@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use super::Rendered;
 use super::chart_metadata::{CHART_FILE, Dependency};
 use crate::manifest::Document;
-use crate::model::manager::{is_helm, is_users_tool};
 use crate::model::{Finding, Id, Place, Snapshot};
 use crate::scenario::{Chart, Scenario, Source};
 
 /// `renders` are the most recently used first. The place is in the working tree, where a fix would go:
-/// in the template if that still exists, or else in Chart.yaml.
+/// in the template if that still exists, or else in Chart.yaml. An object of the user's has no such place.
 pub(super) fn locate(
     finding: &Finding,
+    is_about_the_user: bool,
     renders: &[&Rendered],
     scenario: &Scenario,
     now: &Snapshot,
@@ -52,12 +52,7 @@ pub(super) fn locate(
             in_template(chart, document).unwrap_or_else(|| place(chart.join(CHART_FILE), 1)),
         );
     }
-    // What the user made and still has is in none of the chart's files.
-    let subject = finding.subjects.first().and_then(|id| now.get(id));
-    if subject
-        .and_then(|it| it.creator())
-        .is_some_and(|it| is_users_tool(it) && !is_helm(it))
-    {
+    if is_about_the_user {
         return None;
     }
     let tested = renders.iter().filter(|it| !it.is_prerequisite);

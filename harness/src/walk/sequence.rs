@@ -86,7 +86,16 @@ fn conclude_findings(session: &Session, state: &mut WalkState) {
         .into_iter()
         .filter(|it| it.severity > Severity::Note)
     {
-        if let Some(place) = state.packages.locate(finding, &session.scenario, &now) {
+        let ownership = &state.inventories.latest.ownership;
+        let is_about_the_user = finding
+            .subjects
+            .first()
+            .is_some_and(|id| ownership.is_users(id));
+        if let Some(place) =
+            state
+                .packages
+                .locate(finding, is_about_the_user, &session.scenario, &now)
+        {
             let number = finding.number;
             session.emit(Event::FindingLocated { number, place });
         }

@@ -239,6 +239,15 @@ fn a_submodule_that_is_absent_behind_or_without_its_earlier_commit_does_not_pass
 }
 
 #[test]
+fn a_chart_may_have_the_name_of_a_folder_that_is_not_searched() {
+    let project = Project::new();
+    project.chart("charts/vendor", "vendor");
+    project.chart("charts/target/copy", "copy");
+    let ran = project.kindwalk("audit --all --print-scenario").exits(0);
+    ran.says("charts/vendor: 1 walk").never_says("copy");
+}
+
+#[test]
 fn settings_that_leave_no_chart_to_audit_do_not_pass() {
     let project = Project::new();
     project.chart("charts/shop", "shop");

@@ -142,8 +142,11 @@ fn the_earlier_version_gets_an_archive_that_git_ignores_if_its_version_fits() {
     pack(&project, "db", "1.0.0", "charts/app/charts");
     project.branch_off();
     project.git("mv charts/app charts/moved");
+    pack(&project, "dropped", "1.0.0", "charts/moved/charts");
     let audit = || project.kindwalk(&format!("audit --changed-since main {QUICK}"));
     audit().exits(0).says("in upgrade and uninstall");
+    let report = project.report();
+    assert!(report.contains("db-1.0.0") && !report.contains("dropped-1.0.0"));
 
     let chart = project.read("charts/moved/Chart.yaml");
     project.write("charts/moved/Chart.yaml", &chart.replace("1.0.x", "2.0.x"));

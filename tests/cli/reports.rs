@@ -62,3 +62,26 @@ fn a_folder_with_no_walk_is_bad_input() {
         project.kindwalk(command).exits(2).says(cause);
     }
 }
+
+#[test]
+fn walks_of_one_name_from_two_commands_both_count() {
+    let scenario = "kindwalk: 1\nvars: {from: one}\ncluster: {containers: true}\nsteps: [{name: a, run: 'echo ${from}'}]\n";
+    let project = Project::with(&[("real", scenario)]);
+    for from in ["first", "second", "second"] {
+        let run = format!("run scenarios --allow-skip --set from={from}");
+        project.kindwalk(&run).exits(0);
+    }
+    // Neither can be built, so no cluster starts.
+    for chart in ["stable/shop", "incubator/shop"] {
+        project.chart(chart, "shop");
+        project.depend(chart, "gone");
+        project.kindwalk(&format!("audit --from {chart}")).exits(1);
+    }
+    project.kindwalk("report reports").exits(0);
+    let index = project.read("reports/index.md");
+    assert!(index.contains("Two failed and two got skipped"), "{index}");
+    fs::create_dir(project.path("none")).unwrap();
+    let ran = project.kindwalk("diff none reports").exits(0);
+    ran.says("audit-shop (stable/shop): new, failed")
+        .says("audit-shop (incubator/shop): new, failed");
+}

@@ -65,8 +65,13 @@ impl Search {
             return;
         }
         let entries = folder.read_dir().into_iter().flatten().flatten();
-        for entry in entries.filter(|it| depth > 0 && is_searched(&it.file_name())) {
-            let path = entry.path();
+        for entry in entries.filter(|_| depth > 0) {
+            let (path, name) = (entry.path(), entry.file_name());
+            // A chart may itself be called `vendor`.
+            let is_chart = !is_hidden(&name) && path.join(CHART_FILE).is_file();
+            if !is_chart && !is_searched(&name) {
+                continue;
+            }
             if path.is_symlink() {
                 let target = follow(&path).real;
                 // A link to a folder above would lead in a circle.
@@ -125,5 +130,9 @@ pub fn inputs(chart: &Path) -> IndexSet<PathBuf> {
 }
 
 fn is_searched(name: &OsStr) -> bool {
-    !name.as_encoded_bytes().starts_with(b".") && !NOT_SEARCHED.iter().any(|it| name == *it)
+    !is_hidden(name) && !NOT_SEARCHED.iter().any(|it| name == *it)
+}
+
+fn is_hidden(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".")
 }

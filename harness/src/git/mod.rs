@@ -109,6 +109,23 @@ impl<'a> Git<'a> {
         }
     }
 
+    /// False too outside any repository.
+    pub async fn ignores(file: &Path, runner: &'a Runner) -> bool {
+        let Ok(git) = Self::nearest(file, runner).await else {
+            return false;
+        };
+        let list = git.command([
+            "ls-files",
+            "--others",
+            "--ignored",
+            "--exclude-standard",
+            "--",
+        ]);
+        git.output(list.arg(file))
+            .await
+            .is_ok_and(|it| !it.is_empty())
+    }
+
     async fn nearest(path: &Path, runner: &'a Runner) -> Result<Self> {
         let folder = path.ancestors().find(|it| it.is_dir());
         let git = Self {

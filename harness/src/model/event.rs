@@ -272,6 +272,9 @@ pub struct WalkInfo {
     pub about: Option<String>,
     pub not_covered: Vec<String>,
     pub matrix: BTreeMap<String, String>,
+    /// What the command line gave that the name does not tell: vars, or an audit's sources and values.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub given: Vec<String>,
     pub fail_on: Option<Severity>,
     /// A walk that is skipped or unknown does not fail the run.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]

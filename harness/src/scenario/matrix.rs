@@ -31,7 +31,7 @@ pub(super) struct Binding {
     /// Which of its axis's values each is.
     positions: Vec<usize>,
     /// Overrides of plain vars.
-    fixed: IndexMap<String, Node>,
+    pub fixed: IndexMap<String, Node>,
     /// From `--kubernetes`; it wins over `cluster.kubernetes`.
     pub kubernetes: Option<KubernetesVersion>,
 }

@@ -59,6 +59,12 @@ impl Plan {
             .unwrap_or_default()
     }
 
+    /// The plain vars that `--set` gave.
+    pub fn overridden_vars(&self) -> impl Iterator<Item = (&str, serde_json::Value)> {
+        let vars = self.binding.fixed.iter();
+        vars.map(|(name, value)| (&**name, value.json().unwrap_or_default()))
+    }
+
     /// The same walk, from its files as they are now.
     pub fn read_again(&self) -> Result<Self, ScenarioError> {
         let Some(file) = &self.file else {

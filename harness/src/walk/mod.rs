@@ -18,6 +18,7 @@ mod exit;
 mod failure;
 mod folder;
 mod fresh;
+mod given;
 mod inventory;
 mod lifecycle;
 mod masking;

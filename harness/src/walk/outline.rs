@@ -1,6 +1,6 @@
 //! The record's first line: what the walk plans to do.
 
-use super::RunConfig;
+use super::{RunConfig, given};
 use crate::action;
 use crate::model::{ActionInfo, EarlierTry, FORMAT, Section, StepInfo, WalkInfo};
 use crate::scenario::{ExpectedExit, Plan, Step};
@@ -17,6 +17,7 @@ pub(super) fn of(plan: &Plan, config: &RunConfig, earlier_tries: Vec<EarlierTry>
         about: scenario.about.clone(),
         not_covered: scenario.not_covered.clone(),
         matrix: plan.matrix.clone(),
+        given: given::of(plan),
         fail_on: config.fail_on,
         allow_skip: config.allow_skip,
         earlier_tries,

@@ -95,7 +95,7 @@ pub struct Args {
     /// Audit every chart; one that did not change has no upgrade
     #[arg(long, help_heading = REPOSITORY)]
     pub all: bool,
-    /// Skip the charts in these folders, by name or path
+    /// Skip these charts, each by its folder's name or path
     #[arg(long, value_name = "CHART,...", value_delimiter = ',', help_heading = REPOSITORY)]
     pub exclude: Vec<String>,
     /// chart-testing's settings [default: ct.yaml, here or in .ct or .github]

@@ -58,9 +58,15 @@ impl Builder<'_> {
                 }
             });
         }
-        let is_declared = |it: &&Subchart| declared.iter().any(|one| one.name == it.name);
-        let stale = vendored.iter().filter(is_declared).map(|it| &it.path);
-        let stale = Vec::from_iter(stale.filter(|it| it.is_file() && !chosen.contains(it)));
+        let mut stale = Vec::new();
+        for Subchart { path, name, .. } in vendored.iter().filter(|it| it.path.is_file()) {
+            // One that is no longer declared, and that Git ignores, is left from an earlier build.
+            let is_built = declared.iter().any(|it| it.name == *name);
+            if !chosen.contains(path) && (is_built || Git::ignores(path, self.fetcher.runner).await)
+            {
+                stale.push(path);
+            }
+        }
         chosen.retain(|path| !vendored.iter().any(|it| it.path == *path));
         if stale.is_empty() && chosen.is_empty() {
             return Ok(chart.to_owned());

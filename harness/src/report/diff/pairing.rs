@@ -11,6 +11,7 @@ use crate::report::walk::Walk;
 pub(in crate::report) struct Identity<'a> {
     title: &'a str,
     file: Vec<Component<'a>>,
+    given: &'a [String],
 }
 
 /// Takes walks, the newest first, and tells those that no later one repeats.
@@ -37,6 +38,7 @@ impl<'a> Identity<'a> {
         Self {
             title: &walk.info.title,
             file: file.filter(|it| *it != Component::CurDir).collect(),
+            given: &walk.info.given,
         }
     }
 }
@@ -99,7 +101,7 @@ fn distinction(walk: &Walk, namesakes: &[&Walk]) -> Option<String> {
     fn traits(walk: &Walk) -> Vec<&str> {
         let (info, simulated) = (&walk.info, !walk.runs_containers());
         let mut traits = vec![&*info.title];
-        traits.extend(info.file.iter().map(String::as_str));
+        traits.extend(info.file.iter().chain(&info.given).map(String::as_str));
         traits.extend(
             walk.kubernetes()
                 .into_iter()

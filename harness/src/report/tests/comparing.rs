@@ -146,6 +146,7 @@ fn a_later_walk_hides_only_a_repeat_of_itself() {
     let others = [
         later(&[], |it| it.info.title += " with ci/tls-values.yaml"),
         later(&[], |it| it.info.file = Some("other/upgrade.yaml".into())),
+        later(&[], |it| it.info.given = vec!["from=1.5.0".into()]),
         later(&[("1.34.3", "1.35.0")], |it| {
             it.info.name = fixture::info().name
         }),

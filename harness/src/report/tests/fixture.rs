@@ -118,6 +118,7 @@ pub fn info() -> WalkInfo {
         about: Some("Does the **pre-upgrade hook** bring every CRD along?".into()),
         not_covered: vec!["No widget was attached to the node.".into()],
         matrix: [("kubernetes".into(), "1.34.3".into())].into(),
+        given: Vec::new(),
         fail_on: None,
         allow_skip: false,
         earlier_tries: Vec::new(),

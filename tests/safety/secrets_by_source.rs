@@ -172,6 +172,7 @@ fn scenario(s: &mut Secrets) -> Value {
             s.value("setLiteral", AWKWARD)
         ),
         format!("--set-file=setFile.{}=content.txt", s.key()),
+        format!("--description={}", s.assignment("otherFlag")),
         "-f".into(),
         "flag.json".into(),
     ];
@@ -191,6 +192,7 @@ fn scenario(s: &mut Secrets) -> Value {
             {"name": "Install", "install": "demo"},
             {"name": "Upgrade", "upgrade": {"package": "demo", "values": s.values("stepValues"), "helmArgs": step_flags}},
             {"name": "Apply", "apply": "applied.json"},
+            {"name": "Unused", "if": "false", "apply": s.url("scenarioUrl").replace("postgres", "https")},
             {"name": "Script", "run": "kubectl create -f created.json; helm install own chart -f own.json >/dev/null"},
             {"name": "Spell one out", "run": format!("export {}", s.assignment("script"))},
             {"name": "Print what is no secret", "run": format!("echo {READABLE}")},
@@ -319,7 +321,7 @@ fn an_error_before_the_walk_shows_none() {
 fn a_printed_scenario_holds_none_and_says_what_it_needs() {
     let project = Project::new().with("chart/Chart.yaml", CHART);
     let words = "audit --print-scenario --repo https://robot:cat%40fish@example.org/charts --from demo@1.0.0 --to ./chart \
-                 --set db.pass=swordfish,replicas=2 --with https://robot:dogfish@example.org/crds.yaml";
+                 --set db.pass=swordfish,replicas=2 --with https://dogfish1234@example.org/v2.yaml";
     let output = project
         .kindwalk()
         .args(words.split_whitespace())

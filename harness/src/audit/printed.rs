@@ -2,7 +2,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use crate::masking::{MASK, Redactor, Secrets, UrlLogin};
+use crate::masking::{MASK, Redactor, Secrets, UrlLogin, without_login};
 use crate::package::search_values;
 use crate::scenario::{Access, Chart, Scenario, Source};
 use crate::yaml::{self, Yaml};
@@ -15,7 +15,7 @@ pub fn printed(mut scenario: Scenario) -> Result<String, String> {
     let mut secrets = Secrets::of_environment();
     search_values(&scenario, &mut secrets);
     let mut text = scenario.to_yaml()?;
-    secrets.search_text(&text);
+    secrets.search_urls(&text);
     let original: Yaml = yaml::typed(text.as_bytes())?;
     let mut masked = original.clone();
     mask(
@@ -48,11 +48,10 @@ fn take_out_logins(scenario: &mut Scenario) -> IndexMap<String, (String, String)
             access
                 .password_env
                 .get_or_insert(format!("CHART_PASSWORD_{}", index + 1));
-            *url = login.url_without_login();
+            *url = without_login(url);
         }
-        let shown = UrlLogin::of(url).map_or(url.clone(), |it| it.url_without_login());
         let names = access.username_env.clone().zip(access.password_env.clone());
-        variables.extend(names.map(|names| (shown, names)));
+        variables.extend(names.map(|names| (without_login(url), names)));
     };
     for package in scenario.packages.values_mut() {
         if let Source::Chart(Chart::Remote(chart)) = &mut package.source {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::charts::charts_in;
 use crate::manifest;
+use crate::masking::without_login;
 use crate::package::KUSTOMIZATIONS;
 use crate::process::Cmd;
 use crate::scenario::{Chart, ChartRef, Location, Source};
@@ -48,6 +49,7 @@ pub fn name(source: &Source) -> String {
         Source::Manifests(all) => all.first().map(location).unwrap_or_default(),
         Source::Render(_) => String::new(),
     };
+    let text = without_login(&text);
     let path = text.split(['?', '#']).next().unwrap_or_default();
     let declared = chart_name(Path::new(&text)).map(|name| label(&name));
     let parts = path.rsplit('/').map(|part| label(without_version(part)));

@@ -20,7 +20,7 @@ use serde_json::{Map, Value};
 pub use constants::MASK;
 use constants::{MAX_CREDENTIAL_BYTES, MIN_SECRET_BYTES};
 use find::{Hint, Place};
-pub use find::{Secrets, UrlLogin};
+pub use find::{Secrets, UrlLogin, without_login};
 use names::Names;
 use patterns::Patterns;
 use unquote::{source_ranges, unquoted};

@@ -52,6 +52,11 @@ impl Plan {
         Ok(scenario)
     }
 
+    /// As the file has it.
+    pub fn text(&self) -> &str {
+        &self.template.text
+    }
+
     /// The matrix's values are among them.
     pub fn vars(&self) -> Values {
         let vars = (self.binding).vars(&self.template.root, SCRATCH_PLACEHOLDER, NODE_PLACEHOLDER);

@@ -22,6 +22,7 @@ pub(super) fn learn(plan: &Plan, recorder: &Recorder) {
 
     let mut secrets = Secrets::of_environment();
     secrets.search_fields(&plan.vars());
+    secrets.search_urls(plan.text());
     search_values(scenario, &mut secrets);
     recorder.learn_secrets(&secrets);
 

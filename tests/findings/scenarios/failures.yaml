@@ -10,7 +10,8 @@ packages:
         [ -e /state/once ] || { touch /state/once; echo "waiting for a certificate"; exit 1; }
         echo "ERROR from an earlier step"
         sleep 2
-        while sleep 0.5; do echo "INFO fine"; echo "ERROR widget first: size 9 is unknown, with $password"; done
+        login=${url%@*}
+        while sleep 0.5; do echo "INFO fine"; echo "ERROR widget first: size 9 is unknown, with $password ${login##*:}"; done
   job: {chart: ../failing, release: job, values: {job: true, script: "echo no table named orders; exit 4"}}
   missing: {chart: ../failing, release: missing, values: {image: "localhost:1/missing:1"}}
 steps:

@@ -18,7 +18,7 @@ use serde_json::{Map, Value};
 
 use crate::yaml::{self, Extent};
 pub(super) use keys::{Hint, Place, is_in_key, takes_value_after_space};
-pub use urls::UrlLogin;
+pub use urls::{UrlLogin, without_login};
 
 /// A file may hold a file, as a value holds a ConfigMap that holds a configuration.
 const MAX_NESTING: usize = 3;
@@ -94,6 +94,14 @@ impl Secrets {
     /// A program's arguments.
     pub fn search_arguments(&mut self, arguments: impl IntoIterator<Item = String>) {
         self.search(&Value::from_iter(arguments));
+    }
+
+    /// For text that is mostly prose, in which a key may be a word of a sentence.
+    pub fn search_urls(&mut self, text: &str) {
+        let words = text.split(|c: char| c.is_whitespace() || c == '"' || c == '\'');
+        words
+            .filter(|word| word.contains("://"))
+            .for_each(|url| self.search_text(url));
     }
 
     /// A configuration file, a script or a message.

@@ -180,10 +180,11 @@ fn settings_names_and_paths_are_no_secrets() {
 
 #[test]
 fn a_url_is_split_from_its_login() {
-    let login = UrlLogin::of("https://a%40b:c%20d@example.org:8443/x@1").unwrap();
+    let url = "https://a%40b:c%20d@example.org:8443/x@1";
+    let login = UrlLogin::of(url).unwrap();
     assert_eq!(
         (&*login.user(), login.password().as_deref()),
         ("a@b", Some("c d"))
     );
-    assert_eq!(login.url_without_login(), "https://example.org:8443/x@1");
+    assert_eq!(without_login(url), "https://example.org:8443/x@1");
 }

@@ -53,8 +53,11 @@ impl<'a> UrlLogin<'a> {
         let password = self.password.filter(|it| !it.is_empty());
         password.map(|it| percent_decode_str(it).decode_utf8_lossy())
     }
+}
 
-    pub fn url_without_login(&self) -> String {
-        format!("{}://{}", self.scheme, self.rest)
-    }
+pub fn without_login(url: &str) -> String {
+    UrlLogin::of(url).map_or_else(
+        || url.to_owned(),
+        |it| format!("{}://{}", it.scheme, it.rest),
+    )
 }

@@ -99,7 +99,7 @@ fn search_inputs(
                     pairs.push((key, String::from_utf8_lossy(&content).into()));
                 }
             }
-            _ => {}
+            _ => secrets.search_arguments(flag.words.clone()),
         }
     }
     for pair in &pairs {

@@ -8,7 +8,7 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 use tempfile::TempPath;
 
-use crate::masking::{Secrets, UrlLogin};
+use crate::masking::{Secrets, UrlLogin, without_login};
 use crate::package::files::failed;
 use crate::package::{ActionError, Fetcher, Result};
 use crate::process::Cmd;
@@ -133,10 +133,6 @@ impl Fetcher<'_> {
         let path = self.files.write(name, crate::yaml::to_json(content))?;
         TempPath::try_from_path(&path).map_err(failed("find", &path))
     }
-}
-
-pub(super) fn without_login(url: &str) -> String {
-    UrlLogin::of(url).map_or_else(|| url.to_owned(), |it| it.url_without_login())
 }
 
 impl Login {

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use super::files::failed;
 use super::{ActionError, Fetcher, Result};
+use crate::masking::without_login;
 use crate::process::Cmd;
 use crate::scenario::{Access, ChartRef};
-use login::without_login;
 
 /// Why a server gave no chart.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -179,3 +179,10 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_matrix_value_that_holds_a_secret_names_its_walk_by_its_number() {
+    let matrix = "{db: [plain, 'pg://a:swordfish@db'], apiToken: [catfish]}";
+    let plans = plans(&format!("kindwalk: 1\nmatrix: {matrix}\n{ONE_STEP}")).unwrap();
+    assert_eq!(names(&plans), ["s-plain-apiToken1", "s-db2-apiToken1"]);
+}

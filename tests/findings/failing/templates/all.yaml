@@ -1,7 +1,7 @@
 apiVersion: v1
 kind: Secret
 metadata: {name: {{ .Release.Name }}}
-stringData: {password: correct-horse-battery}
+stringData: {password: correct-horse-battery, url: "postgres://app:correct-horse-staple@db/app"}
 ---
 apiVersion: {{ ternary "batch/v1" "apps/v1" .Values.job }}
 kind: {{ ternary "Job" "Deployment" .Values.job }}

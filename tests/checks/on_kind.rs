@@ -30,11 +30,12 @@ steps:
                       printf '#!/bin/sh\nprintf "Content-Type: text/plain\\r\\n\\r\\n$REQUEST_METHOD "\nhead -c $CONTENT_LENGTH\n' > /www/cgi-bin/echo
                       chmod +x /www/cgi-bin/echo
                       httpd -p 8080 -h /www
+                      httpd -p 127.0.0.1:8082 -h /www
                       echo "$(hostname) serves"
                       sleep 3600
                 - {name: side, image: "busybox:1.37", command: [sh, -c, echo from the side; sleep 3600]}
         ---
-        {apiVersion: v1, kind: Service, metadata: {name: web}, spec: {selector: {app: web}, ports: [{name: front, port: 80, targetPort: web}]}}
+        {apiVersion: v1, kind: Service, metadata: {name: web}, spec: {selector: {app: web}, ports: [{name: front, port: 80, targetPort: web}, {name: inner, port: 8082}]}}
         ---
         {apiVersion: v1, kind: Service, metadata: {name: empty}, spec: {selector: {app: none}, ports: [{port: 80}]}}
     expect:
@@ -94,6 +95,9 @@ cases! {
     #[ignore = "needs kind"]
     http_fails_at_once_on_a_port_that_the_service_lacks: "expect: [{http: service/web, namespace: default, port: 81, status: 200, within: 1h}]"
         => Fails("has no such port"),
+    #[ignore = "needs kind"]
+    a_service_does_not_reach_loopback: "expect: [{http: pod/web-0, namespace: default, port: 8082}, {http: svc/web, namespace: default, port: inner}]"
+        => Fails("answers on port 8082 only at its loopback address"),
     #[ignore = "needs kind"]
     a_server_that_hangs_is_a_gap: "run: \"kubectl exec web-0 -c server -- sh -c 'killall -STOP httpd; sleep 8; killall -CONT httpd'\",
         expect: [{http: service/web, namespace: default, throughout: true, maxGap: 1s}]"

@@ -1,4 +1,4 @@
-//! Makes one HTTP call to a pod, through a port-forward.
+//! Makes one HTTP call to a pod, through a port-forward or at its own address.
 
 use std::time::Duration;
 
@@ -12,6 +12,8 @@ use super::{Api, ApiError};
 use crate::model::Object;
 
 const RESPONSE_TIMEOUT: Duration = Duration::from_secs(10);
+/// A refusal comes at once. Silence may be a NetworkPolicy, which is not for this to judge.
+const REFUSAL_TIMEOUT: Duration = Duration::from_secs(2);
 const MAX_BODY_BYTES: usize = 8 << 20;
 
 type BoxError = Box<dyn std::error::Error + Send + Sync>;
@@ -40,6 +42,19 @@ impl Api {
         forward.abort();
         let timed_out = |_| Err(format!("no reply in {} s", RESPONSE_TIMEOUT.as_secs()).into());
         Ok(response.unwrap_or_else(timed_out))
+    }
+
+    /// Whether nothing listens at the pod's own address. A port-forward connects to its loopback instead.
+    pub async fn is_refused_at_pod_ip(&self, pod: &Object, port: u16) -> bool {
+        let (namespace, name) = (pod.namespace().unwrap_or_default(), pod.name());
+        let path = format!("/api/v1/namespaces/{namespace}/pods/{name}:{port}/proxy/");
+        let Ok(request) = http::Request::options(path).body(Vec::new()) else {
+            return false;
+        };
+        let answer = tokio::time::timeout(REFUSAL_TIMEOUT, self.0.request_stream(request)).await;
+        matches!(answer, Ok(Err(kube::Error::Api(status)))
+            if status.message.starts_with("error trying to reach service")
+                && status.message.ends_with("connection refused"))
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::action_result::ActionResult;
 use super::failure::{Result, WalkFailure};
-use super::probes::poll;
+use super::probes::{only_on_loopback, poll};
 use super::session::Session;
 use super::{advice, availability, span};
 use crate::api::Mirror;
@@ -34,7 +34,7 @@ impl ClusterChecks {
         for check in &step.expect {
             let started = Instant::now();
             announce(session, check);
-            let measured = match &check.subject {
+            let mut measured = match &check.subject {
                 _ if availability::runs_beside_the_action(check) => probed
                     .next()
                     .unwrap_or_else(|| Verdict::unknown("it was not tried").into()),
@@ -71,6 +71,12 @@ impl ClusterChecks {
                 }
                 Subject::Changes(_) | Subject::Leftovers(_) | Subject::Finding(_) => continue,
             };
+            if let Subject::Http(http) = &check.subject
+                && measured.verdict.is_true()
+                && let Some(unreachable) = only_on_loopback(mirror, http).await
+            {
+                measured.verdict = unreachable;
+            }
             report_verdict(session, check, measured, started)?;
         }
         Ok(())

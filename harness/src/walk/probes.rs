@@ -10,7 +10,7 @@ use crate::api::{ApiError, HttpRequest, LogPart, LogSource, Mirror};
 use crate::check::{self, CheckError, pods};
 use crate::model::{Object, Snapshot, Verdict};
 use crate::process::clean_text;
-use crate::scenario::{Check, CommandCheck, HttpCheck, LogsCheck, Subject};
+use crate::scenario::{Check, CommandCheck, HttpCheck, LogsCheck, Subject, built_in_kind};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 /// How often a request is made again because its pod was no longer an endpoint.
@@ -141,6 +141,26 @@ async fn request_as_a_client(mirror: &Mirror, check: &HttpCheck) -> Result<Verdi
         answer = request_every_endpoint(mirror, check, &now).await;
     }
     answer.verdict
+}
+
+/// Says so if a Service's pod answers a port-forward, and refuses what the Service would send to it.
+pub(super) async fn only_on_loopback(mirror: &Mirror, check: &HttpCheck) -> Option<Verdict> {
+    built_in_kind(&check.object.kind).filter(|kind| kind.kind == "Service")?;
+    let endpoint = pods::endpoint(check, &mirror.now()).ok()?;
+    let (pod, port) = &endpoint;
+    let is_refused = || mirror.api().is_refused_at_pod_ip(pod, *port);
+    // It is asked on both sides of a good answer, since the server may be starting or stopping.
+    let is_so = is_refused().await
+        && request(mirror, check, &endpoint).await.ok()?.is_true()
+        && is_refused().await;
+    is_so.then(|| {
+        let seen = format!(
+            "{} answers on port {port} only at its loopback address, so no client of the Service reaches it; \
+             let it listen on 0.0.0.0",
+            pod.id
+        );
+        Verdict::new(false, seen)
+    })
 }
 
 /// One request to each endpoint.

@@ -146,11 +146,25 @@ fn an_error_finding_fails_it() {
 
 /// With no upgrade there is no fresh install to compare with, so it needs no second cluster.
 #[test]
-fn an_error_finding_passes_under_fail_on_never() {
+fn an_error_finding_passes_only_under_fail_on_never() {
     let project = Project::new().alone_on_shared_server();
     project.write("objects.yaml", KEPT_WEBHOOK);
     let mut audit = project.kindwalk("audit --from objects.yaml --fail-on never");
     audit.exits(0).says("error stale-webhook:");
+}
+
+#[test]
+fn an_error_finding_fails_a_scenario_and_a_suite_too() {
+    let scenario = "kindwalk: 1
+packages: {guard: {manifests: ../objects.yaml}}
+steps: [{name: Install, install: guard}, {name: Delete, delete: guard}]";
+    let project = Project::with(&[("guard", scenario)]);
+    project.write("objects.yaml", KEPT_WEBHOOK);
+    for mut command in [project.kindwalk("run scenarios"), project.suite("")] {
+        command
+            .exits(1)
+            .says("--fail-on error does not allow 1 open finding: stale-webhook.");
+    }
 }
 
 #[test]

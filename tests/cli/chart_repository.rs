@@ -87,8 +87,7 @@ fn a_deleted_claim_fails_only_the_values_that_have_it_until_it_is_accepted() {
     assert_eq!(project.git("status --porcelain"), "");
     assert!(!project.path("charts/shop/charts").exists());
 
-    let entry =
-        "- {rule: data-deleted, subjects: [persistentvolumeclaim/default/data], reason: Say why.}";
+    let entry = "- {rule: data-deleted, package: shop, version: 1.0.0, subjects: [persistentvolumeclaim/default/data], reason: Say why.}";
     ran.says(entry);
     assert!(project.report().contains(entry));
     let reason = "The guide moves the data.";
@@ -108,6 +107,13 @@ fn a_deleted_claim_fails_only_the_values_that_have_it_until_it_is_accepted() {
             .read(&format!("{walk}/result.json"))
             .contains(r#""accepted": true"#)
     );
+
+    for (other, warns) in [("package: cache, ", false), ("", true)] {
+        project.write(".home/other.yaml", &entry.replace("package: shop, ", other));
+        let words = format!("{audit} --shard 1/2 --accept .home/other.yaml --out .home/other");
+        let ran = project.kindwalk(&words).exits(1);
+        assert_eq!(ran.stderr.contains("Add `package: CHART`"), warns);
+    }
 
     let diff = |sides: &str| project.kindwalk(&format!("diff {sides} --fail-on new"));
     diff("reports reports").exits(0).says("do not differ");
@@ -233,24 +239,6 @@ fn the_fetch_that_a_shallow_clone_is_told_to_run_works() {
         project.git(&format!("-C .home/{clone} fetch {fetch}"));
         assert_eq!(titles(&audit.exits(0)), ["quiet"]);
     }
-}
-
-#[test]
-fn a_chart_that_was_broken_does_not_block_its_fix() {
-    let project = Project::new().alone_on_shared_server();
-    project.chart("charts/mended", "mended");
-    project.write(
-        "charts/mended/templates/NOTES.txt",
-        r#"{{ fail "it never worked" }}"#,
-    );
-    project.branch_off();
-    project.write("charts/mended/templates/NOTES.txt", "");
-    let ran = project
-        .kindwalk(&format!("audit --changed-since main {QUICK}"))
-        .exits(0);
-    ran.says("The upgrade, since the earlier version does not install")
-        .says("it never worked");
-    assert_eq!(project.results().len(), 1);
 }
 
 #[test]

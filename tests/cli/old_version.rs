@@ -170,3 +170,28 @@ fn an_image_that_cannot_be_pulled_leaves_the_upgrade_unknown_on_kind() {
         &format!("Unknown on kind. {NOT_TESTED} shop 1.0.0 did not get ready."),
     );
 }
+
+#[test]
+fn an_old_version_that_refuses_the_new_values_gets_its_own_and_is_upgraded() {
+    let project = Project::new().alone_on_shared_server();
+    let takes = |keys: &str| {
+        let schema =
+            format!(r#"{{"type": "object", "additionalProperties": false, "properties": {keys}}}"#);
+        project.write("charts/shop/values.schema.json", &schema);
+    };
+    project.chart("charts/shop", "shop");
+    takes(r#"{"size": {}}"#);
+    project.write("charts/shop/ci/default-values.yaml", "size: 1");
+    project.branch_off();
+    project.git("rm --quiet charts/shop/ci/default-values.yaml");
+    takes(r#"{"storage": {}, "tier": {}}"#);
+    project.write("charts/shop/ci/basic-values.yaml", "storage: 1");
+    // The file, then the old one, then the defaults fail beside `--set`.
+    for (flags, tries) in [("--out reports", 1), ("--out .home/set --set tier=1", 3)] {
+        let ran = project.kindwalk(&format!("{GATE} {flags}")).exits(0);
+        ran.says("no finding above a note in upgrade and uninstall")
+            .says("An upgrade that keeps these values")
+            .never_says("audited alone");
+        assert_eq!(ran.stdout.matches("The next try").count(), tries);
+    }
+}

@@ -111,3 +111,16 @@ fn a_fault_of_the_first_reapply_is_looked_for_after_a_fresh_install() {
         );
     }
 }
+
+#[test]
+fn in_ci_an_audit_takes_simulated_nodes_only_when_asked() {
+    let project = Project::new().alone_on_shared_server();
+    project.chart("shop", "shop");
+    let audit = |flags: &str| project.kindwalk(&format!("audit --from shop {QUICK} {flags}"));
+    audit("")
+        .env("CI", "true")
+        .exits(3)
+        .says("`--provider local`");
+    assert!(!project.path("reports").exists());
+    audit("--provider local").env("CI", "true").exits(0);
+}

@@ -12,6 +12,9 @@ use crate::package::chart_metadata::CHART_FILE;
 use crate::paths::overlap;
 use crate::scenario::Values;
 
+/// Each may cost a cluster, and a chart that fails with this many is broken.
+const MAX_OTHER_VALUES: usize = 4;
+
 pub(super) struct Baseline<'a> {
     /// As the user knows it.
     pub name: String,
@@ -74,26 +77,56 @@ impl<'a> Baseline<'a> {
         if !self.tree.has_file(&earlier) || !self.may_render_differently(old, chart) {
             return Ok(None);
         }
-        let bytes = self.tree.read(&earlier).await?;
-        let (before, now) = (
-            crate::yaml::one_value(&bytes),
-            crate::yaml::one_value(&std::fs::read(file)?),
-        );
-        Ok(match before {
-            _ if before == now => None,
-            Ok(Value::Object(values)) => Some(values),
-            Ok(Value::Null) => Some(Values::new()),
-            _ => None,
-        })
+        let before = values(&self.tree.read(&earlier).await?);
+        let now = values(&std::fs::read(file)?);
+        Ok(before.filter(|it| Some(it) != now.as_ref()))
+    }
+
+    /// The values that the old version was tested with, the likeliest forerunner of `file` first.
+    /// Left out are those that it gets anyway: `given`, or else what `file` holds.
+    pub async fn other_values(
+        &self,
+        (old, chart): (&Path, &Path),
+        file: Option<&Path>,
+        given: Option<&Values>,
+    ) -> Result<Vec<Values>, GitError> {
+        let (removed, kept): (Vec<_>, Vec<_>) =
+            (self.values_files(old).into_iter()).partition(|it| !chart.join(it).exists());
+        let same = kept.iter().find(|it| Some(&*chart.join(it)) == file);
+        let names: Vec<_> = match same {
+            Some(same) => vec![Some(same)],
+            None => (removed
+                .iter()
+                .map(Some)
+                .chain([None])
+                .chain(kept.iter().map(Some)))
+            .collect(),
+        };
+        let mut all = Vec::new();
+        for name in names.into_iter().take(MAX_OTHER_VALUES) {
+            all.extend(match name {
+                Some(name) => values(&self.tree.read(&old.join(name)).await?),
+                None => Some(Values::new()),
+            });
+        }
+        let from_file = values(&file.map(std::fs::read).transpose()?.unwrap_or_default());
+        all.retain(|it| Some(it) != given.or(from_file.as_ref()));
+        Ok(all)
     }
 
     /// The names of the values files that the old version had, and the chart no longer has.
     pub fn removed_values(&self, old: &Path, chart: &Path) -> Vec<PathBuf> {
+        let names = self.values_files(old).into_iter();
+        names.filter(|it| !chart.join(it).exists()).collect()
+    }
+
+    /// From the chart's folder.
+    fn values_files(&self, old: &Path) -> Vec<PathBuf> {
         let folder = self.tree.follow(&old.join("ci")).real;
         let files = self.tree.files_under(&folder);
         let files = files.filter(|it| it.parent() == Some(&folder) && values_name(it).is_some());
         let names = files.filter_map(|it| Some(Path::new("ci").join(it.file_name()?)));
-        names.filter(|it| !chart.join(it).exists()).collect()
+        names.collect()
     }
 
     fn may_render_differently(&self, old: &Path, chart: &Path) -> bool {
@@ -106,5 +139,13 @@ impl<'a> Baseline<'a> {
         let mut changed = self.changed.iter();
         old != chart
             || changed.any(|file| !is_inert(file) && inputs.iter().any(|it| file.starts_with(it)))
+    }
+}
+
+fn values(file: &[u8]) -> Option<Values> {
+    match crate::yaml::one_value(file).ok()? {
+        Value::Object(values) => Some(values),
+        Value::Null => Some(Values::new()),
+        _ => None,
     }
 }

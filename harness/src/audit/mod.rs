@@ -5,6 +5,7 @@ mod blind_spot;
 mod charts;
 mod ct_config;
 mod exclusions;
+mod fallbacks;
 mod lineage;
 mod moves;
 mod outline;
@@ -43,7 +44,7 @@ pub struct Audit {
     pub title: String,
     pub from: Source,
     pub from_ref: Option<String>,
-    /// If `from` does not install, `to` is audited alone.
+    /// If nobody could install `from`, `to` is audited alone.
     pub may_skip_upgrade: bool,
     pub to: Option<Source>,
     pub release: Option<String>,
@@ -53,6 +54,10 @@ pub struct Audit {
     pub values: Vec<PathBuf>,
     pub from_values: Vec<PathBuf>,
     pub from_inline_values: Values,
+    /// The other values that `from` was tested with in its time.
+    pub from_own_values: Vec<Values>,
+    /// `values`, `set` and the Helm flags that change the render are for `to` alone.
+    pub spares_from: bool,
     pub to_values: Vec<PathBuf>,
     pub access: Access,
     pub repositories: Vec<Repository>,
@@ -75,18 +80,6 @@ impl Audit {
         format!("audit-{}", self.name)
     }
 
-    pub fn without_upgrade(&self) -> Option<Self> {
-        Some(Self {
-            from: self.to.clone().filter(|_| self.may_skip_upgrade)?,
-            from_ref: None,
-            from_values: self.to_values.clone(),
-            from_inline_values: Values::new(),
-            to: None,
-            to_values: Vec::new(),
-            ..self.clone()
-        })
-    }
-
     pub fn scenario(&self) -> Result<Scenario, String> {
         let timeout = self
             .timeout
@@ -102,11 +95,16 @@ impl Audit {
                 .map_err(|error| format!("`timeout`: {}", error.message))?,
         };
         let (first, last) = stages.packages();
-        let package = Package {
+        let mut package = Package {
             git_ref: self.from_ref.clone(),
             values: self.from_inline_values.clone(),
             ..self.package(&self.from, ("--from-values", &self.from_values))?
         };
+        if self.spares_from {
+            package.values_files.drain(..self.values.len());
+            package.set.clear();
+            package.helm_args.retain(|it| !it.changes_render());
+        }
         let release = package.release.as_deref().unwrap_or_default();
         let mut with = prerequisites::packages(&self.with, self.namespace.as_deref(), release);
         for (_, prerequisite) in with

@@ -239,7 +239,10 @@ impl Chooser<'_> {
                 .await?;
         }
         if files.is_empty() {
-            let audit = self.named(audit, &found.subject(None));
+            let mut audit = self.named(audit, &found.subject(None));
+            if let Some((old, baseline)) = old.as_deref().zip(self.baseline) {
+                audit.from_own_values = baseline.other_values((old, chart), None, None).await?;
+            }
             self.chosen.audits.push(audit);
         }
         Ok(())
@@ -258,6 +261,8 @@ impl Chooser<'_> {
         if let Some((old, baseline)) = old.zip(self.baseline) {
             audit.to_values.push(file.to_owned());
             earlier = baseline.earlier_values(old, chart, file).await?;
+            let others = baseline.other_values((old, chart), Some(file), earlier.as_ref());
+            audit.from_own_values = others.await?;
         }
         match earlier {
             Some(values) => {

@@ -32,8 +32,8 @@ pub struct Plan {
     pub matrix: BTreeMap<String, String>,
     /// With placeholders for the built-in vars.
     pub scenario: Scenario,
-    /// The walk that takes this one's place if the earlier version does not install.
-    pub without_upgrade: Option<Box<Plan>>,
+    /// The walks that take this one's place in turn, for as long as nobody could install the earlier version.
+    pub fallbacks: Vec<Plan>,
     template: Arc<Template>,
     binding: Binding,
 }
@@ -203,7 +203,7 @@ impl Template {
                 file: self.file.clone(),
                 matrix: binding.axes.keys().cloned().zip(values).collect(),
                 scenario,
-                without_upgrade: None,
+                fallbacks: Vec::new(),
                 template: Arc::clone(self),
                 binding,
             });

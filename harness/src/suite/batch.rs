@@ -107,7 +107,7 @@ impl Batch {
             return None;
         }
         let (mut outcome, mut teardowns) = self.run_walk(plan, None);
-        for fallback in plan.without_upgrade.iter() {
+        for fallback in &plan.fallbacks {
             let Some(replacement) = self.set_aside(&mut outcome) else {
                 break;
             };

@@ -13,6 +13,12 @@ pub fn is_set(name: impl AsRef<OsStr>) -> bool {
     std::env::var_os(name).is_some_and(|value| !value.is_empty())
 }
 
+/// Most CI services set `CI`, and people turn that off with `CI=false`.
+pub fn is_ci() -> bool {
+    is_set("CI")
+        && !std::env::var("CI").is_ok_and(|it| it == "0" || it.eq_ignore_ascii_case("false"))
+}
+
 /// Treats an empty variable as not set, and keeps every variable's value out of `--help`.
 pub fn configure(arg: Arg) -> Arg {
     match arg.get_env() {

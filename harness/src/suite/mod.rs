@@ -15,9 +15,10 @@ mod signals;
 mod thread;
 
 pub use batch::{Batch, write_junit};
+pub use env::is_ci;
 pub use exit::{ExitStatus, Failure};
 pub use libtest::Suite;
 pub use machine::Machine;
-pub use options::{FailOn, Options};
+pub use options::Options;
 pub use reporter::{Console, Stream, teardown_line, totals};
 pub use selection::{Selected, Selection, ineffective_keys, invalid_scenarios, preflight};

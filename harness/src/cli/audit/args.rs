@@ -151,6 +151,8 @@ impl Args {
             with: with.clone(),
             values: self.values.clone(),
             from_values: self.from_values.clone(),
+            from_own_values: Vec::new(),
+            spares_from: false,
             from_inline_values: Values::new(),
             to_values: self.to_values.clone(),
             access: access.clone(),

@@ -4,22 +4,24 @@ mod args;
 
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexSet;
+
 pub use args::Args;
 
 use super::paths::plans;
 use super::run::{prepare, walk_all};
 use crate::audit::{Audit, ChartRepository, ChoiceError, CtConfig, charts_in, printed};
 use crate::git::{Git, GitError, Tree};
-use crate::model::{Severity, listed};
+use crate::model::{Acceptance, listed};
 use crate::process::Cmd;
 use crate::report::printable;
 use crate::scenario::{Chart, Location, Overrides, Plan, Source, from_text};
-use crate::suite::{Console, ExitStatus, FailOn, Failure, Machine, Stream, write_junit};
+use crate::suite::{Console, ExitStatus, Failure, Machine, Stream, is_ci, write_junit};
 
-pub fn run(mut args: Args, console: &Console) -> Result<ExitStatus, Failure> {
-    args.options
-        .fail_on
-        .get_or_insert(FailOn(Some(Severity::Error)));
+const NO_ENGINE_IN_CI: &str = "no container engine answers, and CI is set, so the audit does not fall back to simulated nodes, \
+     where no container runs. Start Docker or Podman, or ask for the simulation with `--provider local`.";
+
+pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
     let machine = Machine::start(console)?;
     let (audits, variables) = match args.from.as_ref().or(args.to.as_ref()) {
         Some(from) => (vec![of_package(from, &args, &machine)?], Vec::new()),
@@ -32,8 +34,9 @@ pub fn run(mut args: Args, console: &Console) -> Result<ExitStatus, Failure> {
     };
     let planned: Result<Vec<_>, _> = audits.iter().map(|it| walks_of(it, &overrides)).collect();
     let planned = planned?.concat();
+    let accept = acceptances(&args, console);
     if args.print_scenario {
-        print_scenarios(&audits, &args, console)?;
+        print_scenarios(&audits, &accept, console)?;
         return Ok(ExitStatus::Passed);
     }
     if planned.is_empty() {
@@ -45,10 +48,32 @@ pub fn run(mut args: Args, console: &Console) -> Result<ExitStatus, Failure> {
     }
     let plans = plans(args.options.selection.among(planned)?);
     let mut batch = prepare(&plans, &args.options, machine, console)?;
+    let choice = &batch.config.choice;
+    if choice.is_automatic() && !choice.provider.capabilities().runs_containers && is_ci() {
+        return Err(Failure::machine(NO_ENGINE_IN_CI));
+    }
+    batch.config.accept = accept;
     batch.config.loads_present_images = true;
     batch.config.hides_reports_from_git = args.from.is_none();
     batch.config.variables = variables;
     Ok(walk_all(&plans, batch))
+}
+
+/// In a repository, an entry that was written for one chart must not cover the others.
+fn acceptances(args: &Args, console: &Console) -> Vec<Acceptance> {
+    let is_of_package = args.from.is_some() || args.to.is_some();
+    let entries = args.options.acceptances().into_iter();
+    let (entries, vague): (Vec<_>, Vec<_>) =
+        entries.partition(|it| is_of_package || it.package.is_some());
+    if !vague.is_empty() {
+        let rules = IndexSet::<_>::from_iter(vague.iter().map(|it| format!("`{}`", it.rule)));
+        console.write(Stream::Err, &format!(
+            "warning: an `accept` entry with no `package` covers nothing in an audit of a repository's charts. \
+             Add `package: CHART`, or `package: \"*\"` for every chart, to each such entry for {}.",
+            listed(rules, usize::MAX)
+        ));
+    }
+    entries
 }
 
 fn of_package(from: &str, args: &Args, machine: &Machine) -> Result<Audit, Failure> {
@@ -205,6 +230,16 @@ fn has_charts_below(folder: &Path) -> bool {
 }
 
 fn walks_of(audit: &Audit, overrides: &Overrides) -> Result<Vec<Plan>, Failure> {
+    let mut plans = plans_of(audit, overrides)?;
+    for fallback in audit.fallbacks() {
+        for (plan, fallback) in plans.iter_mut().zip(plans_of(&fallback, overrides)?) {
+            plan.fallbacks.push(fallback);
+        }
+    }
+    Ok(plans)
+}
+
+fn plans_of(audit: &Audit, overrides: &Overrides) -> Result<Vec<Plan>, Failure> {
     let text = audit.scenario().and_then(|scenario| scenario.to_yaml());
     let plans = from_text(
         &text.map_err(Failure::input)?,
@@ -213,23 +248,20 @@ fn walks_of(audit: &Audit, overrides: &Overrides) -> Result<Vec<Plan>, Failure> 
         overrides,
     );
     // A line number would point into text that the user has not seen.
-    let mut plans = plans.map_err(|error| Failure::input(error.message))?;
-    if let Some(alone) = audit.without_upgrade() {
-        for (plan, alone) in plans.iter_mut().zip(walks_of(&alone, overrides)?) {
-            plan.without_upgrade = Some(Box::new(alone));
-        }
-    }
-    Ok(plans)
+    plans.map_err(|error| Failure::input(error.message))
 }
 
-fn print_scenarios(audits: &[Audit], args: &Args, console: &Console) -> Result<(), Failure> {
+fn print_scenarios(
+    audits: &[Audit],
+    accept: &[Acceptance],
+    console: &Console,
+) -> Result<(), Failure> {
     let text = |audit: &Audit| {
         let mut scenario = audit.scenario()?;
-        scenario.accept = args.options.acceptances();
+        scenario.accept = accept.to_vec();
         printed(scenario)
     };
     let texts: Result<Vec<_>, _> = audits.iter().map(text).collect();
-    console.say("# `kindwalk run FILE --fail-on error` fails on the same findings as the audit.");
     console.say(texts.map_err(Failure::input)?.join("\n---\n"));
     Ok(())
 }

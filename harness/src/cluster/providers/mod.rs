@@ -36,6 +36,12 @@ pub struct Choice {
     pub engine: Option<Engine>,
 }
 
+impl Choice {
+    pub fn is_automatic(&self) -> bool {
+        self.reason.is_some()
+    }
+}
+
 pub async fn choose(wanted: ProviderChoice, runner: &Runner) -> Result<Choice, ClusterError> {
     let [first, fallbacks @ ..] = Provider::ALL;
     let (mut provider, mut fallbacks) = match wanted {

@@ -31,7 +31,7 @@ Exit codes:
   0      passed
   1      a step, a check or --fail-on failed
   2      bad input; nothing was started
-  3      a tool, a cluster or a teardown failed, or a walk was skipped
+  3      a tool, a cluster or a teardown failed, or a walk was skipped or could not test what it was asked to
   128+N  stopped by signal N";
 
 /// Walks a Kubernetes package through install, upgrade, hooks and delete on a throwaway cluster,

@@ -45,7 +45,9 @@ impl Source {
             package: version.map(|it| it.name.clone()),
             version: version.and_then(|it| it.version.clone()),
             action: self.operation,
-            is_of_one_version: is_refusal || is_of_a_pair && !rule.reads_only_manifests,
+            is_of_one_version: is_refusal
+                || version.is_some_and(|it| it.is_previous)
+                || is_of_a_pair && !rule.reads_only_manifests,
             fails_to_render: is_refusal
                 && is_deploy
                 && version.is_some_and(|it| it.fails_to_render),

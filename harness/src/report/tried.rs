@@ -85,6 +85,11 @@ impl Tried<'_> {
                 }
                 (Operation::Upgrade, Some(from)) if is_own => Some(format!("upgrade from {from}")),
                 (Operation::Upgrade, _) if is_own => Some("upgrade".into()),
+                (Operation::Reapply | Operation::Restart | Operation::Test, _)
+                    if is_own && !action.has_passed() =>
+                {
+                    Some(action.operation.to_string())
+                }
                 (Operation::Rollback, _) => Some("rollback".into()),
                 (Operation::Delete, _) if is_own => Some("uninstall".into()),
                 _ => None,

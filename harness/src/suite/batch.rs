@@ -108,11 +108,9 @@ impl Batch {
         }
         let (mut outcome, mut teardowns) = self.run_walk(plan, None);
         for fallback in &plan.fallbacks {
-            let Some(replacement) = self.set_aside(&mut outcome) else {
+            let Some(replacement) = self.set_aside(&mut outcome, fallback) else {
                 break;
             };
-            self.console
-                .prose(&summary::next_try(&outcome.walk, fallback));
             let (next, more) = self.run_walk(fallback, Some(replacement));
             (outcome, teardowns) = (next, [teardowns, more].concat());
         }
@@ -142,7 +140,7 @@ impl Batch {
 
     /// An earlier version that nobody can install must not block the change that mends it. Whatever
     /// else went wrong, with the network or the teardown for instance, stands.
-    fn set_aside(&self, outcome: &mut Outcome) -> Option<Replacement> {
+    fn set_aside(&self, outcome: &mut Outcome, next: &Plan) -> Option<Replacement> {
         let walk = &outcome.walk;
         let failure = walk
             .previous_failure
@@ -158,6 +156,7 @@ impl Batch {
             outcome.write_failure = Some(error.to_string());
             return None;
         }
+        self.console.prose(&summary::next_try(&failure, next));
         tries.push(EarlierTry {
             folder: name,
             failure,

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use super::Console;
 use super::progress::colour;
 use crate::cluster::Choice;
-use crate::model::{Acceptance, Severity, Status, Teardown, counted, listed};
+use crate::model::{Acceptance, PreviousFailure, Severity, Status, Teardown, counted, listed};
 use crate::process::Cmd;
 use crate::report::{self, HOW_TO_ACCEPT, Headline, Walk, duration, excerpt, one_line};
 use crate::scenario::Plan;
@@ -24,17 +24,14 @@ pub fn provider(choice: &Choice) -> String {
     format!("Provider: {}{why}.{caveat}", choice.provider)
 }
 
-pub fn next_try(last: &Walk, next: &Plan) -> String {
+pub fn next_try(last: &PreviousFailure, next: &Plan) -> String {
     let has_previous = next.scenario.packages.values().any(|it| it.is_previous);
-    let next = match has_previous {
+    let remedy = match has_previous {
         true => "The next try gives it values of its own.",
         false => "The new version is audited alone.",
     };
-    format!(
-        "{}: {} {next}",
-        last.info.name,
-        last.lost_upgrade().unwrap_or_default()
-    )
+    let why = report::previous_failure(last);
+    format!("{}: with these values, {why}. {remedy}", next.name)
 }
 
 /// The top of the report, the notes' rules, and where the report is.

@@ -62,7 +62,7 @@ fn a_missing_kind_value_or_namespace_comes_with_its_flag_and_no_other_error() {
         let ran = project
             .kindwalk(&format!("audit --from old {flags}"))
             .exits(1);
-        ran.says("shop 1.0.0 does not install here.").says(advice);
+        ran.says("shop 1.0.0 does not install here, with").says(advice);
         assert_eq!(
             ran.stdout.matches("error step-refused").count(),
             1,
@@ -78,7 +78,7 @@ fn a_rollout_that_needs_another_node_says_how_many_workers_to_ask_for() {
     let mut audit = project.kindwalk("audit --from old --to new --skip reapply,reinstall");
     audit
         .exits(1)
-        .says("shop cannot be upgraded from 1.0.0 to 2.0.0.")
+        .says("shop cannot be upgraded from 1.0.0 to 2.0.0, with default values.")
         .says("`--workers 2`");
 }
 
@@ -98,7 +98,7 @@ fn with_those_flags_it_gets_a_verdict_in_which_the_prerequisite_has_no_part() {
     );
     audit
         .exits(0)
-        .says("shop 2.0.0 installs, upgrades from 1.0.0, rolls back and uninstalls");
+        .says("shop 2.0.0, with second.yaml and further values: no finding above a note in upgrade from 1.0.0, rollback and uninstall.");
     let report = project.report();
     assert!(
         report.contains(r#"data.edition: "first" -> "second""#),

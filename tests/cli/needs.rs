@@ -62,7 +62,8 @@ fn a_missing_kind_value_or_namespace_comes_with_its_flag_and_no_other_error() {
         let ran = project
             .kindwalk(&format!("audit --from old {flags}"))
             .exits(1);
-        ran.says("shop 1.0.0 does not install here, with").says(advice);
+        ran.says("shop 1.0.0 does not install here, with")
+            .says(advice);
         assert_eq!(
             ran.stdout.matches("error step-refused").count(),
             1,

@@ -85,7 +85,7 @@ fn only_an_old_version_that_nobody_can_install_lets_the_new_one_pass_alone() {
         (GATE, BROKEN, "", 0, "Passed", format!("shop 1.0.0 does not render{alone}")),
         (GATE, invalid, "", 0, "Passed", format!("the API server refuses shop 1.0.0{alone}")),
         (GATE, foreign, "", 1, "Failed", "shop 1.0.0 does not install on this cluster.".into()),
-        (&hurried, &unplaced, "", 3, "Unknown", "shop 1.0.0 did not get ready.".into()),
+        (&hurried, &unplaced, "", 3, "Unknown", "the install of shop 1.0.0 did not finish.".into()),
     ];
     for (audit, template, metadata, code, outcome, why) in ways {
         let project = fixing(Project::new().alone_on_shared_server(), template, metadata);
@@ -167,7 +167,7 @@ fn an_image_that_cannot_be_pulled_leaves_the_upgrade_unknown_on_kind() {
     assert_tells(
         &project,
         &ran,
-        &format!("Unknown on kind. {NOT_TESTED} shop 1.0.0 did not get ready."),
+        &format!("Unknown on kind. {NOT_TESTED} the install of shop 1.0.0 did not finish."),
     );
 }
 

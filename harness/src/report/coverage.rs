@@ -177,7 +177,7 @@ fn add_actions_not_planned(walk: &Walk, gaps: &mut Gaps) {
         let title = tried.package.title();
         gaps.add(
             Aspect::Install,
-            format!("{title} was only upgraded to, and not installed by itself."),
+            format!("{title} was not installed by itself, as by a new user."),
         );
     }
     if was_done(Operation::Upgrade) && !planned.iter().any(|it| it.compare_fresh) {

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::cause::{Cause, Immutable, Refusal, shortened};
-use super::messages::{declared_id, matches};
+use super::messages::{declared_id, matches, release_id};
 use crate::finding::Facts;
 use crate::model::{Declared, Difference, Id, differences};
 
@@ -122,6 +122,19 @@ pub(super) fn invalid(facts: &Facts, text: &str) -> Option<Refusal> {
         false => Cause::Invalid,
     };
     Refusal::of(cause, faults.chain(unknown))
+}
+
+/// A value of the wrong type. Only some of these errors name the object.
+pub(super) fn undecodable(facts: &Facts, text: &str) -> Option<Refusal> {
+    let pattern = r#"(?:cannot be handled as an? \w+|unable to decode "[^"]*"|unable to convert unstructured object to [^:]+|error validating data): ([^\n]+)"#;
+    let faults = matches(pattern, text).into_iter().map(|found| {
+        let clause = format!(
+            "an object does not fit the cluster's schema: {}",
+            shortened(&found[1])
+        );
+        (release_id(facts), clause)
+    });
+    Refusal::of(Cause::Invalid, faults)
 }
 
 /// Both values of each field at or below `field`. The two manifests are compared first, since

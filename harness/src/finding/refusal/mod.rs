@@ -36,6 +36,7 @@ pub fn explain(facts: &Facts, failure: &Failure) -> Refusal {
         invalid::immutable,
         messages::admission,
         invalid::invalid,
+        invalid::undecodable,
         needs::namespace,
     ];
     let from_state = [

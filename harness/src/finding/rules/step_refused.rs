@@ -230,6 +230,23 @@ mod tests {
     }
 
     #[test]
+    fn a_value_of_the_wrong_type_is_named_whichever_helm_says_it() {
+        let why = "quantities must match the regular expression";
+        for opening in [
+            "1 error occurred:\n\t* ResourceQuota in version \"v1\" cannot be handled as a ResourceQuota",
+            "unable to build kubernetes objects from release manifest: unable to decode \"\"",
+            "failed to convert new object to proper version: unable to convert unstructured object to /v1, Kind=ResourceQuota",
+        ] {
+            let (message, _) =
+                refused(Walk::new(), "{}", "{}", &format!("Error: {opening}: {why}"));
+            assert_eq!(
+                message,
+                format!("an object does not fit the cluster's schema: {why}.")
+            );
+        }
+    }
+
+    #[test]
     fn each_known_message_gives_its_cause() {
         let objects = "{deployment/default/web: {}, gear.example.org/default/one: {}}";
         for (output, words, case) in [

@@ -48,7 +48,7 @@ pub fn previous_failure(failure: &PreviousFailure) -> String {
         InstallFailure::Render => format!("{title} does not render"),
         InstallFailure::Invalid => format!("the API server refuses {title}"),
         InstallFailure::Environment => format!("{title} does not install on this cluster"),
-        InstallFailure::Unfinished => format!("{title} did not get ready"),
+        InstallFailure::Unfinished => format!("the install of {title} did not finish"),
     }
 }
 

@@ -63,6 +63,13 @@ fn assert_tells(project: &Project, ran: &Ran, headline: &str) {
     );
     let first_try = project.path(&format!("{}/try-1/report.md", project.walks("reports")[0]));
     assert_eq!(first_try.exists(), passes);
+    project.kindwalk("report reports").exits(0);
+    assert_eq!(
+        project
+            .read("reports/index.md")
+            .starts_with("# The walk passed"),
+        passes
+    );
 }
 
 #[test]

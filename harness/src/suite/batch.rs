@@ -162,7 +162,11 @@ impl Batch {
             failure,
             why: walk.first_problem().unwrap_or_default(),
         });
-        Some(Replacement { folder, tries })
+        Some(Replacement {
+            folder,
+            tries,
+            given: walk.info.given.clone(),
+        })
     }
 
     fn run_walk(&self, plan: &Plan, replacement: Option<Replacement>) -> (Outcome, Vec<Teardown>) {

@@ -2,10 +2,10 @@
 
 use super::{RunConfig, given};
 use crate::action;
-use crate::model::{ActionInfo, EarlierTry, FORMAT, Section, StepInfo, WalkInfo};
+use crate::model::{ActionInfo, FORMAT, Section, StepInfo, WalkInfo};
 use crate::scenario::{ExpectedExit, Plan, Step};
 
-pub(super) fn of(plan: &Plan, config: &RunConfig, earlier_tries: Vec<EarlierTry>) -> WalkInfo {
+pub(super) fn of(plan: &Plan, config: &RunConfig) -> WalkInfo {
     let scenario = &plan.scenario;
     WalkInfo {
         format: FORMAT,
@@ -20,7 +20,7 @@ pub(super) fn of(plan: &Plan, config: &RunConfig, earlier_tries: Vec<EarlierTry>
         given: given::of(plan),
         fail_on: config.fail_on,
         allow_skip: config.allow_skip,
-        earlier_tries,
+        earlier_tries: Vec::new(),
         steps: scenario
             .all_steps()
             .map(|(section, step)| step_info(section, step))

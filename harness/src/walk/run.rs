@@ -28,6 +28,8 @@ pub struct Walked {
 pub struct Replacement {
     pub folder: PathBuf,
     pub tries: Vec<EarlierTry>,
+    /// As the first try has it, so that an index or a diff takes this one for its repeat.
+    pub given: Vec<String>,
 }
 
 /// On `stop`, the walk tears down and ends as interrupted. An error means that nothing was started.
@@ -39,9 +41,13 @@ pub async fn run(
     stop: CancellationToken,
 ) -> Result<Walked, WalkError> {
     let started = Instant::now();
-    let (folder, tries) = match replacement {
-        Some(Replacement { folder, tries }) => (folder, tries),
-        None => (folder::create(&config.out, &plan.name)?, Vec::new()),
+    let mut info = outline::of(plan, config);
+    let folder = match replacement {
+        Some(earlier) => {
+            (info.earlier_tries, info.given) = (earlier.tries, earlier.given);
+            earlier.folder
+        }
+        None => folder::create(&config.out, &plan.name)?,
     };
     if config.hides_reports_from_git {
         let file = folder.join(".gitignore");
@@ -52,7 +58,7 @@ pub async fn run(
     let recorder = Recorder::create(&path, vec![live_log.clone(), observer])
         .map_err(WalkError::writing(&path))?;
     masking::learn(plan, &recorder);
-    recorder.emit(Event::WalkStarted(outline::of(plan, config, tries)));
+    recorder.emit(Event::WalkStarted(info));
     recorder.emit(Event::ProviderChosen {
         provider: config.choice.provider,
         reason: config.choice.reason.clone(),

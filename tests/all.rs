@@ -14,7 +14,7 @@ type SharedWalk = (fn() -> &'static Walked, i32);
 
 /// Each with its exit code, in the order in which the tests need them.
 const WALKS: &[SharedWalk] = &[
-    (|| &cases::FAULTY.walked, 0),
+    (|| &cases::FAULTY.walked, 1),
     (|| &cases::MENDED.walked, 0),
     (|| &checks::redefined::WALKED, 1),
     (|| &checks::inventory::WALKED, 1),

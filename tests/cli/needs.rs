@@ -49,20 +49,26 @@ fn with_charts(project: Project, templates: &[&str]) -> Project {
 
 #[test]
 fn a_missing_kind_value_or_namespace_comes_with_its_flag_and_no_other_error() {
-    for (template, flags, advice) in [
+    for (template, flags, verdict, advice) in [
         (
             SEAL,
             "",
+            "does not install here",
             "comes with notary: give its chart or its CRDs with `--with SRC`",
         ),
-        (OWNER, "", "`--set shop.owner=VALUE`"),
-        (OWNER, "--set shop.owner=me", "`--namespace shop-system`"),
+        (OWNER, "", "does not render", "`--set shop.owner=VALUE`"),
+        (
+            OWNER,
+            "--set shop.owner=me",
+            "does not install here",
+            "`--namespace shop-system`",
+        ),
     ] {
         let project = with_charts(Project::new().alone_on_shared_server(), &[template]);
         let ran = project
             .kindwalk(&format!("audit --from old {flags}"))
             .exits(1);
-        ran.says("shop 1.0.0 does not install here, with")
+        ran.says(&format!("shop 1.0.0 {verdict}, with"))
             .says(advice);
         assert_eq!(
             ran.stdout.matches("error step-refused").count(),

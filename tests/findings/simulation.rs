@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::support::walk::{Project, Walked};
+use crate::support::walk::{LOCAL, Project, Walked};
 
 const GUARD: &str = r#"
 {{- $ca := genCA "guard" 1 }}
@@ -135,7 +135,12 @@ pub static WALK: LazyLock<(Project, Walked)> = LazyLock::new(|| {
         )
         .with("viewer.yaml", VIEWER)
         .with("guarded.yaml", format!("---\n{guarded}"));
-    let walked = project.walk(SCENARIO);
+    // The powerless hook's refusal is an error finding.
+    let walked = project.run(
+        project
+            .command(LOCAL, SCENARIO)
+            .args(["--fail-on", "never"]),
+    );
     (project, walked)
 });
 

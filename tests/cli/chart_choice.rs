@@ -70,6 +70,19 @@ fn a_chart_that_may_have_been_either_of_two_does_not_pass() {
 }
 
 #[test]
+fn a_chart_that_only_lost_its_chart_file_is_not_taken_for_removed() {
+    let project = Project::new();
+    project.chart("charts/shop", "shop");
+    project.branch_off();
+    project.git("mv charts/shop/Chart.yaml charts/shop/Chart.yml");
+    choose(&project, "")
+        .exits(3)
+        .says("charts/shop has lost its Chart.yaml");
+    fs::remove_dir_all(project.path("charts/shop")).unwrap();
+    choose(&project, "").exits(0).says("it was removed");
+}
+
+#[test]
 fn links_to_a_chart_or_on_the_way_to_its_dependency_are_followed_in_each_commit() {
     let project = Project::new();
     for chart in ["apps/shop", "apps/v1", "apps/v2", "charts/web", "charts/db"] {
@@ -231,6 +244,11 @@ fn a_submodule_that_is_absent_behind_or_without_its_earlier_commit_does_not_pass
     in_clone("--from-ref origin/main --to charts/shop")
         .exits(3)
         .says("lacks the commit");
+
+    project.chart(".home/clone/extra/taken", "taken");
+    in_clone("--changed-since origin/main extra")
+        .exits(3)
+        .says("the earlier extra/taken is unknown");
 
     project.git("-C lib checkout --quiet HEAD~1");
     choose(&project, "")

@@ -31,6 +31,10 @@ pub enum BlindSpot {
     )]
     Outside(String),
     #[error(
+        "{0} has lost its Chart.yaml, and keeps its templates. Put the file back, or remove the folder."
+    )]
+    Remains(String),
+    #[error(
         "{chart} may have been any of {}, which had its name. Move or remove one of them in a change of its own.",
         listed(earlier, usize::MAX)
     )]

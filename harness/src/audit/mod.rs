@@ -7,6 +7,7 @@ mod ct_config;
 mod exclusions;
 mod fallbacks;
 mod lineage;
+mod lookout;
 mod moves;
 mod outline;
 mod prerequisites;

@@ -11,11 +11,12 @@ use super::blind_spot::BlindSpot;
 use super::charts::{Search, known_path, values_files, values_name};
 use super::exclusions::Exclusions;
 use super::lineage::Lineage;
+use super::lookout::Lookout;
 use super::walk_names::{Subject, WalkNames};
 use super::working_tree::WorkingTree;
-use crate::git::{Git, GitError, SubmoduleState};
+use crate::git::{Git, GitError};
 use crate::model::{counted, listed};
-use crate::paths::{normalized, overlap, relative};
+use crate::paths::{normalized, relative};
 use crate::process::Runner;
 use crate::scenario::{Chart, Source};
 
@@ -82,15 +83,22 @@ impl ChartRepository<'_> {
                 (working, Some(baseline))
             }
         };
+        let exclusions = Exclusions::new(self.excluded, &here);
         let mut chooser = Chooser {
             takes_all: self.takes_all,
-            exclusions: Exclusions::new(self.excluded, &here),
-            here,
+            exclusions: &exclusions,
+            here: &here,
             working: &working,
             baseline: baseline.as_ref(),
             lineage: Lineage::default(),
             names: BTreeMap::new(),
-            blind_spots: BTreeSet::new(),
+            lookout: Lookout {
+                here: &here,
+                exclusions: &exclusions,
+                working: &working,
+                baseline: baseline.as_ref(),
+                seen: BTreeSet::new(),
+            },
             chosen: Chosen::default(),
         };
         let (mut now, mut before) = (Search::default(), Search::default());
@@ -98,7 +106,7 @@ impl ChartRepository<'_> {
             let found = working.search(folder);
             let earlier = baseline.as_ref().map(|it| it.outline.search(folder));
             let earlier = earlier.unwrap_or_default();
-            let may_hold_more = chooser.look_for_hidden_charts(&found);
+            let may_hold_more = chooser.lookout.for_hidden_charts(&found, self.takes_all);
             if found.charts.is_empty() && earlier.charts.is_empty() && !may_hold_more {
                 return Err(ChoiceError::NoChart(given.clone()));
             }
@@ -107,6 +115,7 @@ impl ChartRepository<'_> {
         }
         if let Some(baseline) = &baseline {
             chooser.lineage = Lineage::trace(&mut now, &before, baseline, &working);
+            chooser.lookout.for_remains(&chooser.lineage.removed);
         }
         let charts = now.charts.iter().map(|(real, paths)| Found {
             real,
@@ -121,8 +130,8 @@ impl ChartRepository<'_> {
             let has_namesake = names.has_namesake(&chart.subject(None));
             chooser.add(chart, has_namesake).await?;
         }
-        if !chooser.blind_spots.is_empty() {
-            return Err(ChoiceError::CannotTell(chooser.blind_spots));
+        if !chooser.lookout.seen.is_empty() {
+            return Err(ChoiceError::CannotTell(chooser.lookout.seen));
         }
         if chooser.can_never_audit(&charts) {
             let folders = self.folders.iter().map(|it| format!("`{}`", it.display()));
@@ -161,13 +170,13 @@ impl Found<'_> {
 
 struct Chooser<'a> {
     takes_all: bool,
-    exclusions: Exclusions,
-    here: PathBuf,
+    exclusions: &'a Exclusions,
+    here: &'a Path,
     working: &'a WorkingTree,
     baseline: Option<&'a Baseline<'a>>,
     lineage: Lineage,
     names: BTreeMap<Subject, String>,
-    blind_spots: BTreeSet<BlindSpot>,
+    lookout: Lookout<'a>,
     chosen: Chosen,
 }
 
@@ -187,12 +196,14 @@ impl Chooser<'_> {
             return Ok(());
         }
         if is_outside && !self.takes_all {
-            self.blind_spots.insert(BlindSpot::Outside(shown.clone()));
+            self.lookout.seen.insert(BlindSpot::Outside(shown.clone()));
         }
-        self.look_for_missing_inputs(shown, &inputs);
+        self.lookout.for_missing_inputs(shown, &inputs);
         let mut old = None;
-        if let Some(baseline) = self.baseline.filter(|_| changed.is_some()) {
-            old = self.earlier_version(found, &inputs, baseline);
+        if changed.is_some() {
+            let earlier = self.lineage.earlier(chart);
+            self.lookout.for_unknown_past(shown, &inputs, earlier);
+            old = earlier.first().cloned();
         }
         let was_library = |old: &mut PathBuf| {
             let metadata = self.baseline.and_then(|it| it.outline.metadata(old));
@@ -303,81 +314,6 @@ impl Chooser<'_> {
             && (self.takes_all || charts.iter().any(|it| self.is_excluded(it)))
     }
 
-    fn earlier_version(
-        &mut self,
-        chart: &Found,
-        inputs: &IndexSet<PathBuf>,
-        baseline: &Baseline,
-    ) -> Option<PathBuf> {
-        let earlier = self.lineage.earlier(chart.real).to_vec();
-        if earlier.len() > 1 {
-            self.blind_spots.insert(BlindSpot::Origin {
-                chart: chart.shown.clone(),
-                earlier: earlier.iter().map(|it| self.shown(it)).collect(),
-            });
-        }
-        let earlier_inputs = earlier.iter().flat_map(|it| baseline.outline.inputs(it));
-        let read = match earlier.is_empty() {
-            true => Vec::from_iter(inputs.iter().cloned()),
-            false => earlier_inputs.collect(),
-        };
-        for submodule in &baseline.tree.unreadable {
-            let commit = &baseline.tree.submodules[submodule];
-            let now = self.working.checkout.submodules.get(submodule);
-            let may_have_held_it = earlier.is_empty() && now.is_none();
-            let is_absent = now.is_some_and(|it| it.state == SubmoduleState::NotCheckedOut);
-            if !is_absent && (may_have_held_it || read.iter().any(|it| overlap(it, submodule))) {
-                self.blind_spots.insert(BlindSpot::EarlierCommit {
-                    chart: chart.shown.clone(),
-                    submodule: self.shown(submodule),
-                    commit: commit.clone(),
-                });
-            }
-        }
-        earlier.into_iter().next()
-    }
-
-    /// Whether a submodule that is not as the repository has it may hide charts from this search.
-    fn look_for_hidden_charts(&mut self, search: &Search) -> bool {
-        let submodules = self.working.checkout.submodules.keys();
-        let hiding = submodules.filter(|it| search.reaches(it) && !self.exclusions.has(it));
-        let matters = |submodule: &&PathBuf| {
-            let has_changed = self.baseline.is_some_and(|it| it.has_changed(submodule));
-            has_changed || self.takes_all || search.charts.is_empty()
-        };
-        let spots = hiding.filter(matters).filter_map(|it| self.blind_spot(it));
-        let spots = Vec::from_iter(spots);
-        let is_any = !spots.is_empty();
-        self.blind_spots.extend(spots);
-        is_any
-    }
-
-    fn look_for_missing_inputs(&mut self, chart: &str, inputs: &IndexSet<PathBuf>) {
-        let submodules = self.working.checkout.submodules.keys();
-        let read = submodules.filter(|submodule| inputs.iter().any(|it| overlap(it, submodule)));
-        let mut spots = Vec::from_iter(read.filter_map(|it| self.blind_spot(it)));
-        let left_out = inputs.iter().find_map(|it| self.working.left_out(it));
-        spots.extend(left_out.map(|file| BlindSpot::Sparse {
-            chart: chart.to_owned(),
-            file: self.shown(file),
-        }));
-        self.blind_spots.extend(spots);
-    }
-
-    fn blind_spot(&self, folder: &Path) -> Option<BlindSpot> {
-        let submodule = self.working.checkout.submodules.get(folder)?;
-        match submodule.state {
-            SubmoduleState::Current => None,
-            SubmoduleState::NotCheckedOut => Some(BlindSpot::NotCheckedOut(self.shown(folder))),
-            // If the change leaves it alone, the commit that is checked out is the user's own edit.
-            SubmoduleState::Behind => {
-                let earlier = self.baseline?.tree.submodules.get(folder);
-                (earlier != Some(&submodule.recorded))
-                    .then(|| BlindSpot::Behind(self.shown(folder)))
-            }
-        }
-    }
-
     fn finish(mut self) -> Chosen {
         // Else a wrong folder would look like no change, and pass for ever.
         let Lineage {
@@ -407,7 +343,7 @@ impl Chooser<'_> {
     }
 
     fn shown(&self, path: &Path) -> String {
-        relative(&self.here, path).display().to_string()
+        relative(self.here, path).display().to_string()
     }
 }
 

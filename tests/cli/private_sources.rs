@@ -250,6 +250,11 @@ fn charts_and_dependencies_come_with_a_login_that_no_file_keeps_and_no_command_l
             ),
             "1.1.0",
         ),
+        (
+            "query",
+            format!("chart: '{public}/db-1.0.0.tgz?token=sesame42'"),
+            "1.0.0",
+        ),
         ("by-oci", format!("chart: by-oci, {private}"), "1.1.0"),
         (
             "by-plain",

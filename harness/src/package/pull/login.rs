@@ -19,15 +19,16 @@ const REPOSITORY: &str = "private";
 /// Helm looks for the login of Docker Hub under this address.
 const DOCKER_HUB: &str = "https://index.docker.io/v1/";
 
+#[derive(Default)]
 struct Login {
     user: String,
     password: String,
 }
 
-/// A `helm pull` that is ready to run. Dropping it removes the file with the login.
+/// A `helm pull` that is ready to run. Dropping it removes the files that hold the login.
 pub(super) struct Pull {
     pub cmd: Cmd,
-    _login: Option<TempPath>,
+    _files: Vec<TempPath>,
 }
 
 impl Fetcher<'_> {
@@ -45,6 +46,8 @@ impl Fetcher<'_> {
         };
         let mut secrets = Secrets::default();
         secrets.search_text(url);
+        // A token in the query needs no user or password, and must stay off the command line too.
+        let login = login.or((!secrets.values.is_empty()).then(Login::default));
         secrets
             .values
             .extend(login.iter().map(|it| it.password.clone()));
@@ -80,7 +83,7 @@ impl Fetcher<'_> {
             let pull = pull.args(chart.repo.iter().flat_map(|repo| ["--repo", repo]));
             return Ok(Pull {
                 cmd: named(pull, &chart.reference),
-                _login: None,
+                _files: Vec::new(),
             });
         };
         let public_url = without_login(url);
@@ -92,7 +95,7 @@ impl Fetcher<'_> {
             let cmd = named(pull.arg("--registry-config").arg(&file), &public_url);
             return Ok(Pull {
                 cmd,
-                _login: Some(file),
+                _files: vec![file],
             });
         }
         // Helm sends no login that lacks a password, unless it stands in the URL.
@@ -104,6 +107,7 @@ impl Fetcher<'_> {
         let entry = login.repository_entry(url, access, flags);
         let file = self.private_file("repositories.yaml", &json!({"repositories": [entry]}))?;
         let cache = self.files.folder("index")?;
+        let index_file = cache.join(format!("{REPOSITORY}-index.yaml"));
         let with_config = |cmd: Cmd| {
             let cmd = cmd.arg("--repository-config").arg(&file);
             cmd.arg("--repository-cache").arg(&cache)
@@ -114,25 +118,28 @@ impl Fetcher<'_> {
             // One command, since Helm 3 tells why the update failed and exits with 0.
             Cmd::shell(&format!("{} && {}", update.line(), pull.line()), folder)
         } else {
-            // Helm gives an archive the login of the repository whose index lists it.
+            // Helm takes a login from a file only for a repository, so the archive gets an index.
+            let (name, version) = ("chart", "0.0.0");
             let listed =
-                json!({"name": "chart", "version": "0.0.0", "apiVersion": "v2", "urls": [url]});
-            let index = json!({"apiVersion": "v1", "entries": {"chart": [listed]}});
-            let path = cache.join(format!("{REPOSITORY}-index.yaml"));
-            std::fs::write(&path, index.to_string()).map_err(failed("write", &path))?;
-            let by_name = format!("{REPOSITORY}/chart");
-            with_config(pull).arg(if *url == public_url { url } else { &by_name })
+                json!({"name": name, "version": version, "apiVersion": "v2", "urls": [url]});
+            let index = json!({"apiVersion": "v1", "entries": {name: [listed]}});
+            std::fs::write(&index_file, index.to_string()).map_err(failed("write", &index_file))?;
+            with_config(pull).args(["--version", version, &format!("{REPOSITORY}/{name}")])
         };
         Ok(Pull {
             cmd,
-            _login: Some(file),
+            _files: vec![file, removed_on_drop(&index_file)?],
         })
     }
 
     fn private_file(&self, name: &str, content: &Value) -> Result<TempPath> {
         let path = self.files.write(name, crate::yaml::to_json(content))?;
-        TempPath::try_from_path(&path).map_err(failed("find", &path))
+        removed_on_drop(&path)
     }
+}
+
+fn removed_on_drop(path: &Path) -> Result<TempPath> {
+    TempPath::try_from_path(path).map_err(failed("find", path))
 }
 
 impl Login {

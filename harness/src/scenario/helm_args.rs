@@ -1,7 +1,5 @@
 //! `helmArgs`: further flags for Helm's commands.
 
-use std::path::Path;
-
 use super::define::*;
 
 /// They change what a chart renders, so kindwalk's own render needs them too.
@@ -21,9 +19,6 @@ const RENDER_FLAGS: [&str; 11] = [
 
 /// Their value is free text, which may start with `-`.
 const TEXT_FLAGS: [&str; 2] = ["--post-renderer-args", "--description"];
-/// Their value is a path, or a list of paths.
-#[rustfmt::skip]
-const PATH_FLAGS: [&str; 7] = ["--values", "-f", "--post-renderer", "--ca-file", "--cert-file", "--key-file", "--keyring"];
 
 /// A flag, and its value if that is an argument of its own.
 #[derive(Clone, Debug, PartialEq)]
@@ -84,28 +79,6 @@ impl HelmFlag {
         switches.into_iter().filter_map(last).any(Self::is_on)
     }
 
-    /// Helm runs in the scenario's folder, so a path that exists in `folder` is written in full.
-    fn with_paths_in(self, folder: &Path) -> Self {
-        let resolve = |path: &str| match folder.join(path) {
-            full if full.is_file() => full.display().to_string(),
-            _ => path.to_owned(),
-        };
-        let resolve_item = |item: &str| match (self.name(), item.split_once('=')) {
-            ("--set-file", Some((key, path))) => format!("{key}={}", resolve(path)),
-            // Without a slash, it names a program on PATH or a plugin.
-            ("--post-renderer", _) if !item.contains('/') => item.to_owned(),
-            (name, _) if PATH_FLAGS.contains(&name) => resolve(item),
-            _ => item.to_owned(),
-        };
-        let written = self.value().unwrap_or_default();
-        let value = Vec::from_iter(written.split(',').map(resolve_item)).join(",");
-        if value == written {
-            return self;
-        }
-        let words = vec![self.name().to_owned(), value];
-        Self { words }
-    }
-
     pub fn changes_render(&self) -> bool {
         RENDER_FLAGS.contains(&self.name())
     }
@@ -128,14 +101,8 @@ impl HelmFlag {
 pub fn helm_args() -> Keys<Vec<HelmFlag>> {
     let words = key("helmArgs", text(Node::string).many()).or_default();
     words.convert(
-        |words, fields, context| {
-            let mut flags = HelmFlag::group(&words);
-            if context.included.is_some() {
-                let resolved = flags
-                    .into_iter()
-                    .map(|it| it.with_paths_in(&context.folder));
-                flags = resolved.collect();
-            }
+        |words, fields, _| {
+            let flags = HelmFlag::group(&words);
             match flags
                 .iter()
                 .find_map(|it| Some((it.name(), it.objection()?)))

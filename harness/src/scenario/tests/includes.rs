@@ -120,23 +120,3 @@ fn files_that_multiply_each_other_are_refused() {
     ));
     assert!(errors(&folder, &Overrides::default()).contains("limit of 256 includes"));
 }
-
-#[test]
-fn paths_in_an_included_files_helm_args_are_its_own() {
-    let args = "[-fa.txt, --set-file, 'x=a.txt,y=top.txt', --description, a.txt]";
-    let included = format!(
-        "packages: {{p: {{chart: 'oci://example.org/p', helmArgs: {args}}}}}\nsetup: [{{name: a, install: p}}]"
-    );
-    let folder = folder_of(&[
-        ("main.yaml", "kindwalk: 1\nsteps: [include: sub/p.yaml]"),
-        ("sub/p.yaml", included.as_str()),
-        ("sub/a.txt", ""),
-        ("top.txt", ""),
-    ]);
-    let plans = discover(&[folder.path().into()], &Overrides::default()).unwrap();
-    let own = folder.path().join("sub/a.txt").display().to_string();
-    assert_eq!(
-        HelmFlag::words(&plans[0].scenario.packages["p"].helm_args).join(" "),
-        format!("-f {own} --set-file x={own},y=top.txt --description a.txt")
-    );
-}

@@ -95,7 +95,12 @@ fn only_an_old_version_that_nobody_can_install_lets_the_new_one_pass_alone() {
         (&hurried, &unplaced, "", 3, "Unknown", "the install of shop 1.0.0 did not finish.".into()),
     ];
     for (audit, template, metadata, code, outcome, why) in ways {
-        let project = fixing(Project::new().alone_on_shared_server(), template, metadata);
+        // Another test's webhook could refuse a pod on the shared server.
+        let project = match template == unplaced {
+            true => Project::new(),
+            false => Project::new().alone_on_shared_server(),
+        };
+        let project = fixing(project, template, metadata);
         let ran = project
             .kindwalk(audit)
             .env("GITHUB_ACTIONS", "true")

@@ -108,10 +108,12 @@ impl Mending {
 
     fn doubt(&self, old: &TrackedFinding) -> Option<Event> {
         let installation = &old.source.version.as_ref()?.installation;
-        let later = self
-            .0
-            .iter()
-            .rfind(|it| it.version.installation == *installation)?;
+        let is_deploy = |it: &&Attempt| {
+            let last = it.situation.operations.last();
+            it.version.installation == *installation
+                && matches!(last, Some(Operation::Install | Operation::Upgrade))
+        };
+        let later = self.0.iter().rfind(is_deploy)?;
         let text = format!(
             "Whether {} mends `{}` of “{}”. It was not seen to pass that step from the same state, so the finding stays open.",
             later.version.as_new_version(),

@@ -206,3 +206,13 @@ fn a_step_that_only_the_previous_version_took_is_not_mended() {
     walk.delete(&old).end().assert_raises(&["leftover-object"]);
     assert_stays_open(&mut walk, "leftover-object");
 }
+
+#[test]
+fn nothing_is_asked_of_a_version_that_never_arrived() {
+    let mut walk = Walk::new();
+    walk.install(&Package::new("{}").previous())
+        .printing("Error: no")
+        .end();
+    walk.delete(&Package::new("{}").key("new")).end();
+    assert_eq!(walk.findings.conclude(), []);
+}

@@ -78,7 +78,7 @@ const ON_LOCAL: &[Case] = &[
 
 #[rustfmt::skip]
 const ON_KIND: &[Case] = &[
-    case("api-to-be-removed", "", "warning", "deprecated-api", &["volumeattributesclass/@", "storage.k8s.io/v1beta1, which Kubernetes 1.37 removes"]),
+    case("api-to-be-removed", "fresh", "warning", "deprecated-api", &["volumeattributesclass/@", "storage.k8s.io/v1beta1, which Kubernetes 1.37 removes"]),
     case("helm4-field-conflict", "", "error", "step-refused", &["manager helm", "clientConfig.caBundle", "manager kubectl-patch"]),
     case("rbac-lacks-new-kind", "reapply", "warning", "rbac-forbidden", &["serviceaccount/@/app may not list services"]),
     case("selector-has-version", "", "warning", "upgrade-downtime", &["service/@/app had no ready endpoint for", "its selector"]),
@@ -173,7 +173,9 @@ impl Audits {
                 for (key, value) in step.as_object_mut().unwrap() {
                     match (key.as_str(), value) {
                         ("needs", Value::Array(names)) => names.iter_mut().for_each(rename),
-                        ("restart" | "delete", options) => rename(&mut options["package"]),
+                        ("restart" | "delete" | "upgrade", options @ Value::Object(_)) => {
+                            rename(&mut options["package"])
+                        }
                         ("name" | "needs" | "install" | "upgrade" | "rollback", name) => {
                             rename(name)
                         }

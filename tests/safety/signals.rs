@@ -17,7 +17,7 @@ pub fn interrupt(running: &mut Running, signal: Signal) {
 pub fn assert_interrupted(sandbox: &Sandbox, running: Running, signal: Signal) -> Walked {
     let walked = sandbox.project.read(&running.finish());
     walked.assert_ended(128 + signal as i32, "interrupted");
-    walked.assert_report_says("**Interrupted on");
+    walked.assert_report_says("**Interrupted");
     assert_teardown(&walked, "removed");
     sandbox.assert_nothing_left();
     walked

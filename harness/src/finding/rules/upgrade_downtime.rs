@@ -8,8 +8,8 @@ use crate::finding::draft::Draft;
 use crate::finding::rule::{Case, Outcome, Rule};
 use crate::finding::workloads::{workload_of, workloads};
 use crate::model::{
-    Delta, Id, JournalEntry, Object, PodTemplate, Severity, differences, max_unavailable, replicas,
-    scaled,
+    Delta, Id, JournalEntry, Object, Operation, PodTemplate, Severity, differences,
+    max_unavailable, replicas, scaled,
 };
 
 pub static RULE: Rule = Rule {
@@ -19,7 +19,7 @@ pub static RULE: Rule = Rule {
     example: "A Service selects on the version label. The upgrade points it at the new pods before any of them is ready.",
     advice: "Select only on labels that both versions' pods have, never on a version, and keep the names of the Service and \
              the workload, so that old pods serve until new ones are ready. Keep `maxUnavailable` below the number of replicas.",
-    cases: &[CHOSEN],
+    cases: &[CHOSEN, ROLLBACK],
     follows_from: &["data-deleted", "data-stranded"],
     judge,
     ..Rule::DEFAULTS
@@ -31,8 +31,15 @@ const CHOSEN: Case = Case {
     advice: "Say in the upgrade guide that the service is interrupted.",
 };
 
+/// A rollback puts back the older version's selector and strategy, which no release can change any more.
+const ROLLBACK: Case = Case {
+    name: "a gap that only a rollback has",
+    severity: Severity::Note,
+    advice: "Say in the upgrade guide that a rollback interrupts the service.",
+};
+
 fn judge(facts: &Facts) -> Outcome {
-    facts.redeploy().filter(|step| step.is_done)?;
+    let step = facts.redeploy().filter(|step| step.is_done)?;
     let (mut faults, mut chosen) = (Vec::new(), Vec::new());
     for old in facts
         .before
@@ -62,7 +69,8 @@ fn judge(facts: &Facts) -> Outcome {
     }
     let opening = format!("During the {},", facts.noun());
     Some(vec![
-        Draft::listing(&opening, faults),
+        Draft::listing(&opening, faults)
+            .in_case((step.operation == Operation::Rollback).then_some(&ROLLBACK)),
         Draft::listing(opening, chosen).in_case(&CHOSEN),
     ])
 }
@@ -221,6 +229,23 @@ mod tests {
                 .severity,
             Severity::Warning
         );
+    }
+
+    #[test]
+    fn going_back_to_a_selector_that_the_new_version_mends_is_a_note() {
+        let service = |selector| format!("service/default/web: {{spec: {{selector: {selector}}}}}");
+        let (mut walk, old) = (Walk::new(), Package::new(&service("{version: v1}")));
+        walk.install(&old).write("kubelet", &pod(1)).end();
+        let upgrade = walk.upgrade(&Package::new(&service("{app: web}")).key("v2"));
+        upgrade
+            .write("kubelet", &pod(2))
+            .remove(&["pod/default/web-1"])
+            .end();
+        let rollback = walk
+            .step(Operation::Rollback, &old)
+            .write("helm", &service("{version: v1}"));
+        let review = rollback.write("kubelet", &pod(1)).end();
+        assert_eq!(review.only(&RULE).severity, Severity::Note);
     }
 
     #[test]

@@ -266,3 +266,16 @@ fn an_upgrade_is_allowed_where_the_release_may_exist() {
         assert_eq!(plans(&format!("{packages}{rest}")).err(), None);
     }
 }
+
+#[test]
+fn an_accept_file_of_format_1_reads_whole() {
+    let entries = read_acceptances(&workspace().join("harness/samples/accept-v1.yaml")).unwrap();
+    assert_eq!(
+        json!(entries),
+        json!([
+            {"rule": "data-deleted", "subjects": ["persistentvolumeclaim/default/data", "crd/*"], "reason": "The guide moves the data."},
+            {"rule": "leftover-object", "subjects": ["configmap/shop/known"], "reason": "The uninstall guide says to remove it."},
+            {"rule": "blocks-drain", "subjects": [], "reason": "There is one replica by design."},
+        ])
+    );
+}

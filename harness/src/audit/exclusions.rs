@@ -39,14 +39,14 @@ mod tests {
     #[test]
     fn an_entry_leaves_out_only_the_chart_that_it_names() {
         let excludes = |entry: &str| {
-            Exclusions::new(&[entry.into()], "/work".as_ref()).has("/work/charts/shop".as_ref())
+            Exclusions::new(&[entry.into()], "/repo".as_ref()).has("/repo/charts/shop".as_ref())
         };
         for entry in [
             "shop",
             " shop/",
             "charts/shop",
             "./charts//shop",
-            "../work/charts/shop",
+            "../repo/charts/shop",
         ] {
             assert!(excludes(entry), "{entry}");
         }

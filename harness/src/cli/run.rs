@@ -81,8 +81,7 @@ pub fn walk_all(plans: &[Plan], mut batch: Batch) -> ExitStatus {
         let seconds = started.elapsed().as_secs_f64();
         console.say(totals(&statuses, plans.len(), seconds, console));
     }
-    let is_untested =
-        |(_, status): &(String, Status)| matches!(status, Status::Skipped | Status::Unknown);
+    let is_untested = |(_, status): &(String, Status)| status.is_inconclusive();
     if status == ExitStatus::Machine && !batch.config.allow_skip && statuses.iter().any(is_untested)
     {
         console.prose(

@@ -37,10 +37,7 @@ impl Source {
             self.operation,
             Some(Operation::Upgrade | Operation::Rollback)
         );
-        let is_deploy = matches!(
-            self.operation,
-            Some(Operation::Install | Operation::Upgrade | Operation::Reapply)
-        );
+        let is_deploy = self.operation.is_some_and(Operation::applies_a_render);
         Scope {
             package: version.map(|it| it.name.clone()),
             version: version.and_then(|it| it.version.clone()),

@@ -29,7 +29,8 @@ static CAUSE: LazyLock<Regex> =
     LazyLock::new(|| regex(r#"\berr(?:or)?"?\s*[=:]\s*"((?:[^"\\]|\\.)+)""#));
 static NAME: LazyLock<Regex> = LazyLock::new(|| regex(r#"\bname"?\s*[=:]\s*"([^"]*)""#));
 
-fn regex(pattern: &str) -> Regex {
+/// For a pattern that is written in the code.
+pub fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is a constant, and is tested")
 }
 

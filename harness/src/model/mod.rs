@@ -48,7 +48,7 @@ pub use id::{Id, IdPattern, RuleId};
 pub use info::{ClusterInfo, HookInfo, HookPhase, ImageInfo, PackageInfo, ValuesInfo, Via};
 pub use inventory::{Inventory, Item};
 pub use kind::{Kind, KindKey};
-pub use log_errors::{error_lines, shape};
+pub use log_errors::{error_lines, regex, shape};
 pub use manager::FIELD_MANAGER;
 pub use noise::{is_noise, is_significant, significant_part};
 pub use object::{Object, items, restarts, text};

@@ -20,6 +20,11 @@ pub enum Operation {
 }
 
 impl Operation {
+    /// It renders a version and applies that. A rollback only puts back what was stored.
+    pub fn applies_a_render(self) -> bool {
+        matches!(self, Self::Install | Self::Reapply | Self::Upgrade)
+    }
+
     /// For a report: the verb that comes before the target, and its past tense.
     pub fn verbs(self) -> (&'static str, &'static str) {
         match self {

@@ -17,6 +17,13 @@ pub enum Status {
     Interrupted,
 }
 
+impl Status {
+    /// It says nothing of the package, for better or worse.
+    pub fn is_inconclusive(self) -> bool {
+        matches!(self, Self::Skipped | Self::Unknown)
+    }
+}
+
 /// What could not be read is `Unknown`, never `False` and never `True`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -201,7 +201,7 @@ impl Walk {
     pub fn fails_the_run(&self) -> bool {
         match self.end.status {
             Status::Passed => false,
-            Status::Skipped | Status::Unknown => !self.info.allow_skip,
+            status if status.is_inconclusive() => !self.info.allow_skip,
             _ => true,
         }
     }

@@ -123,7 +123,6 @@ pub(super) async fn run(
     });
     let mut whole = ActionResult {
         outcome,
-        succeeded: result.is_ok(),
         error: result.err(),
         doubt,
         keys: keys.to_vec(),

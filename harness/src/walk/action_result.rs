@@ -11,9 +11,7 @@ use crate::package::{ActionError, ActionOutput, Packages, Rendered, Target};
 pub(super) struct ActionResult {
     /// Whether it ended as the step's `exit` expects.
     pub outcome: Result<()>,
-    /// It ran to its end, with exit 0.
-    pub succeeded: bool,
-    /// Why it did not.
+    /// Why it did not run to its end, with exit 0.
     pub error: Option<ActionError>,
     /// It went on only since kindwalk stood in for a hook. In a sentence.
     pub doubt: Option<String>,
@@ -34,6 +32,10 @@ pub(super) struct ActionResult {
 }
 
 impl ActionResult {
+    pub fn succeeded(&self) -> bool {
+        self.error.is_none()
+    }
+
     /// Takes in the result for the packages before this one in a list, whose last journal is `journal`.
     pub fn follow(&mut self, mut earlier: Self, journal: Vec<JournalEntry>) {
         (self.before, self.started) = (earlier.before, earlier.started);

@@ -50,7 +50,7 @@ pub(super) async fn apply_in_its_place(
     ));
     crds::apply_some(&outdated, &target.rendered, ctx).await?;
     session.emit(Event::NotCovered {
-what: Aspect::Hooks,
+        what: Aspect::Hooks,
         text: format!(
             "The upgrade works only if the hook {hook} updates {names}, which kindwalk did in its place. \
              `--provider kind` would test that."

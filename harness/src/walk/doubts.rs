@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::action_result::ActionResult;
 use super::failure::{Result, WalkFailure};
 use super::session::Session;
-use crate::model::{Aspect, Event, InstallFailure, Operation, PreviousFailure, Status, listed};
+use crate::model::{Aspect, Event, InstallFailure, PreviousFailure, Status, listed};
 use crate::package::{ActionError, Packages};
 use crate::scenario::{Action, ExpectedExit, Step};
 
@@ -24,14 +24,8 @@ impl Doubts {
 
     pub fn enter(&mut self, session: &Session, result: &ActionResult) {
         self.reasons.extend(result.doubt.clone());
-        let is_deploy = |it| {
-            matches!(
-                it,
-                Operation::Install | Operation::Upgrade | Operation::Reapply
-            )
-        };
         let targets = result.targets.iter().map(|it| &it.target);
-        for target in targets.filter(|it| result.succeeded && is_deploy(it.operation)) {
+        for target in targets.filter(|it| result.succeeded() && it.operation.applies_a_render()) {
             let rendered = &target.rendered;
             let package = session.scenario.packages.get(&rendered.key);
             let is_under_test = package.is_some_and(|it| !it.is_previous && !it.is_prerequisite);

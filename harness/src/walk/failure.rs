@@ -53,11 +53,6 @@ impl WalkFailure {
         Self::new(Status::Skipped, format!("{why}\n{}", self.problem))
     }
 
-    /// It says nothing of the package, for better or worse.
-    pub fn is_inconclusive(&self) -> bool {
-        matches!(self.status, Status::Skipped | Status::Unknown)
-    }
-
     /// The same failure, with `prefix` before its text.
     pub fn after(self, prefix: &str) -> Self {
         Self::new(self.status, format!("{prefix}{}", self.problem))

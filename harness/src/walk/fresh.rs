@@ -41,7 +41,7 @@ pub(super) async fn compare_if_asked(
     let (Some(Action::Upgrade(upgrade)), [only]) = (&step.action, &result.targets[..]) else {
         return Ok(());
     };
-    let (Some(ignored), true) = (&upgrade.compare_fresh, result.succeeded) else {
+    let (Some(ignored), true) = (&upgrade.compare_fresh, result.succeeded()) else {
         return Ok(());
     };
     let comparison = Comparison {

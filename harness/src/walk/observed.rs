@@ -61,7 +61,7 @@ impl Observed {
         next.history
             .enter(&journal, requests.unwrap_or_default(), now);
         let failure = result.outcome.as_ref().err();
-        let refusal = failure.filter(|it| it.status == Status::Failed && !result.succeeded);
+        let refusal = failure.filter(|it| it.status == Status::Failed && !result.succeeded());
         let refusal = refusal.map(|it| Failure {
             output: result.output.text.clone(),
             problem: it.problem.clone(),
@@ -74,7 +74,7 @@ impl Observed {
             probes: it.probes.clone(),
             purged: it.target.purged.clone(),
             failure: refusal.clone(),
-            is_done: result.succeeded,
+            is_done: result.succeeded(),
             has_failed: result.outcome.is_err(),
             is_installed: it.is_installed,
         };

@@ -58,7 +58,7 @@ pub(super) async fn run(
             session.emit(state.inventories.end_state());
         }
         match walked {
-            Err(failure) if !failure.is_inconclusive() => Err(failure),
+            Err(failure) if !failure.status.is_inconclusive() => Err(failure),
             _ => (apply_fail_on(config, &state).and(walked))
                 .and_then(|()| conclude_doubts(&session, &mut state)),
         }

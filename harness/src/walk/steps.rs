@@ -160,7 +160,9 @@ impl Course {
         }
         self.goes_on = answer == Answer::GoOn;
         // A real failure outranks a step that could not be tested.
-        let is_worse = |first: &WalkFailure| first.is_inconclusive() && !failure.is_inconclusive();
+        let is_worse = |first: &WalkFailure| {
+            first.status.is_inconclusive() && !failure.status.is_inconclusive()
+        };
         if self.walked.as_ref().err().is_none_or(is_worse) {
             self.walked = Err(failure.after(&format!("In the step {:?}: ", step.name)));
         }

@@ -16,6 +16,7 @@ use base64::engine::general_purpose::STANDARD;
 use regex::Regex;
 use serde_json::{Map, Value};
 
+use crate::model::regex;
 use crate::yaml::{self, Extent};
 pub(super) use keys::{Hint, Place, is_in_key, takes_value_after_space};
 pub use urls::{UrlLogin, without_login};
@@ -33,10 +34,6 @@ static POSITIONAL: LazyLock<Regex> = LazyLock::new(|| {
         r"|(?:IDENTIFIED BY|identified by) '([^'\n]+)'",
     ))
 });
-
-fn regex(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("the pattern is a constant, and is tested")
-}
 
 /// Only what YAML spreads over several lines needs its parser.
 fn as_yaml(text: &str) -> Option<Value> {

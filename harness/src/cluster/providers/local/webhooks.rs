@@ -84,7 +84,7 @@ impl StandIn {
         service.is_up(needs_pod).await?.then_some(())?;
         if self.recorded.lock().insert(service.to_string()) {
             self.recorder.emit(Event::NotCovered {
-what: Aspect::Webhooks,
+                what: Aspect::Webhooks,
                 text: format!(
                     "Nothing served the webhooks behind {service}, so kindwalk admitted every request unchanged. \
                      `--provider kind` would test them."

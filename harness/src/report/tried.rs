@@ -32,8 +32,11 @@ impl Walk {
                 .or(actions.iter().rfind(|it| it.is_deploy()))?
                 .package;
             let mut own = actions.iter().filter(|it| it.package.key == package.key);
-            let was_installed =
-                own.any(|it| it.operation == Operation::Install || self.was_compared(it));
+            // With no upgrade, a failed install is the stage that the verdict names.
+            let is_install = |it: &Action| {
+                it.operation == Operation::Install && (it.has_passed() || upgrade.is_none())
+            };
+            let was_installed = own.any(|it| is_install(it) || self.was_compared(it));
             Some(Tried {
                 package,
                 actions,

@@ -121,3 +121,34 @@ fn a_step_is_told_as_what_it_turned_out_to_be() {
     );
     assert!(!report.contains("upgrade from"), "{report}");
 }
+
+#[test]
+fn a_reinstall_that_fails_is_no_install_of_the_new_version() {
+    let mut entries = edited(&fixture::passed(), |it| {
+        it.replace("\"line\":50", "\"line\":50,\"allowFailure\":true")
+    });
+    let last = entries
+        .iter()
+        .rposition(|it| matches!(it.event, Event::StepEnded(_)))
+        .unwrap();
+    entries[last].event = Event::StepEnded(Conclusion {
+        status: Status::Failed,
+        ..Conclusion::default()
+    });
+    let reinstall = Event::ActionPrepared {
+        operation: Operation::Install,
+        package: "new".into(),
+    };
+    entries.insert(last, Entry::new(entries[last].at, reinstall));
+    let walk = walk(&entries);
+    let verdict = walk.verdict();
+    assert!(
+        verdict.contains("in upgrade from 1.0.0 and reinstall (failed)."),
+        "{verdict}"
+    );
+    assert!(
+        walk.not_tested()
+            .iter()
+            .any(|it| it.what == Aspect::Install)
+    );
+}

@@ -21,12 +21,12 @@ mod check;
 mod cli;
 mod clock;
 mod cluster;
+mod deploy;
 mod expression;
 mod finding;
 mod git;
+mod kube;
 mod manifest;
-mod masking;
-mod model;
 mod network;
 mod outage;
 mod package;
@@ -40,6 +40,7 @@ mod suite;
 mod tls;
 mod tools;
 mod walk;
+mod wording;
 mod yaml;
 
 /// The binary's way in, and no part of the API.

@@ -8,9 +8,9 @@ use backon::BackoffBuilder;
 use regex::Regex;
 use tokio::time::Instant;
 
-use crate::model::Exit;
 use crate::network::NetworkFault;
 use crate::process::{Finished, Runner};
+use crate::record::Exit;
 use crate::server::Server;
 
 /// No try starts this long after the first has failed. A try can be slow: Helm waits two minutes for

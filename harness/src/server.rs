@@ -4,7 +4,7 @@ use std::fmt;
 
 use http::uri::Authority;
 
-use crate::masking::without_login;
+use crate::record::masking::without_login;
 
 /// A scheme, a host and a port. Two ways to write the same ones are equal.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -2,9 +2,10 @@
 
 use super::PreparedAction;
 use super::objects::ObjectFiles;
-use crate::model::Object;
-use crate::package::kubectl::WriteMode;
-use crate::package::{ActionContext, Packages, Result, wait};
+use crate::deploy::kubectl::WriteMode;
+use crate::deploy::{ActionContext, Packages, wait};
+use crate::kube::Object;
+use crate::package::Result;
 use crate::scenario::Objects;
 
 pub struct Apply<'a>(pub &'a Objects);

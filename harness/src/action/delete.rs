@@ -1,8 +1,10 @@
 //! `delete`: uninstalls a package and, if asked, deletes its CRDs and namespace too.
 
 use super::PreparedAction;
-use crate::model::{ActionInfo, Id, Operation};
-use crate::package::{ActionContext, Packages, Result, Target, kubectl, route, wait};
+use crate::deploy::{ActionContext, Packages, Target, kubectl, route, wait};
+use crate::kube::Id;
+use crate::package::Result;
+use crate::record::{ActionInfo, Operation};
 use crate::scenario::{Delete, DeletePolicy};
 
 pub struct PreparedDelete<'a> {

@@ -1,10 +1,10 @@
 //! `install` and `upgrade`. Either is an upgrade if the release exists.
 
 use super::PreparedAction;
-use crate::model::{ActionInfo, Id, Operation};
-use crate::package::{
-    ActionContext, ActionError, DeployOptions, Packages, Result, StepValues, Target, route,
-};
+use crate::deploy::{ActionContext, DeployOptions, Packages, Target, route};
+use crate::kube::Id;
+use crate::package::{ActionError, Result, StepValues};
+use crate::record::{ActionInfo, Operation};
 use crate::scenario::Deploy;
 
 pub struct PreparedDeploy<'a> {

@@ -1,9 +1,11 @@
 //! `hooks`: runs one phase of a package's hooks, and nothing else.
 
 use super::PreparedAction;
-use crate::model::{ActionInfo, HookPhase, Operation};
-use crate::package::hooks::{self, HookSource};
-use crate::package::{ActionContext, ActionError, Packages, RenderMode, Result, Target, kubectl};
+use crate::deploy::hooks::{self, HookSource};
+use crate::deploy::{ActionContext, Packages, RenderMode, Target, kubectl};
+use crate::kube::HookPhase;
+use crate::package::{ActionError, Result};
+use crate::record::{ActionInfo, Operation};
 use crate::scenario::Hooks;
 
 pub struct PreparedHooks {

@@ -14,8 +14,10 @@ mod test;
 
 pub use prepared::PreparedAction;
 
-use crate::model::{ActionInfo, Operation, Snapshot};
-use crate::package::{ActionContext, ActionError, Packages, Rendered, Result, resolve};
+use crate::deploy::{ActionContext, Packages, resolve};
+use crate::kube::Snapshot;
+use crate::package::{ActionError, Rendered, Result};
+use crate::record::{ActionInfo, Operation};
 use crate::scenario::{Action, Scenario, Trial};
 
 /// What the record says of the action before the walk starts.

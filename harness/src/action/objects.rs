@@ -4,10 +4,13 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use crate::deploy::{ActionContext, kubectl};
+use crate::kube::{Id, Snapshot};
 use crate::manifest::{self, Document};
-use crate::model::{ActionInfo, Id, Operation, Snapshot, listed};
-use crate::package::{ActionContext, Result, identify, kubectl, learn_secrets, read_all};
+use crate::package::{Result, identify, learn_secrets, read_all};
+use crate::record::{ActionInfo, Operation};
 use crate::scenario::{Location, ObjectSource, Objects};
+use crate::wording::listed;
 
 pub struct ObjectFiles {
     /// For each kubectl command: the namespace and the files.

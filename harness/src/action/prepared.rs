@@ -2,8 +2,9 @@
 
 use async_trait::async_trait;
 
-use crate::model::Id;
-use crate::package::{ActionContext, Packages, Result, Target};
+use crate::deploy::{ActionContext, Packages, Target};
+use crate::kube::Id;
+use crate::package::Result;
 
 #[async_trait(?Send)]
 pub trait PreparedAction {

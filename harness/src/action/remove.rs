@@ -2,7 +2,8 @@
 
 use super::PreparedAction;
 use super::objects::ObjectFiles;
-use crate::package::{ActionContext, Packages, Result, wait};
+use crate::deploy::{ActionContext, Packages, wait};
+use crate::package::Result;
 use crate::process::Cmd;
 use crate::scenario::Objects;
 

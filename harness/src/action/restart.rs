@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::PreparedAction;
-use crate::model::{Id, Object, Operation, PodTemplate, Snapshot};
-use crate::package::{
-    ActionContext, ActionError, Packages, Rendered, Result, Target, kubectl, wait,
-};
+use crate::deploy::{ActionContext, Packages, Target, kubectl, wait};
+use crate::kube::{Id, Object, PodTemplate, Snapshot};
+use crate::package::{ActionError, Rendered, Result};
+use crate::record::Operation;
 use crate::scenario::Trial;
 
 pub struct PreparedRestart(Target);

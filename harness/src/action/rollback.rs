@@ -1,8 +1,9 @@
 //! `rollback`: deploys again the last revision that was made from a package.
 
 use super::deploy::PreparedDeploy;
-use crate::model::Operation;
-use crate::package::{ActionError, DeployOptions, Packages, Result, Target};
+use crate::deploy::{DeployOptions, Packages, Target};
+use crate::package::{ActionError, Result};
+use crate::record::Operation;
 use crate::scenario::Deploy;
 
 pub fn prepare<'a>(

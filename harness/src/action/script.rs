@@ -1,8 +1,10 @@
 //! `run`: the user's script. With `as`, it counts as an install, upgrade or delete of packages.
 
 use super::PreparedAction;
-use crate::model::{ActionInfo, Id, Operation, Snapshot};
-use crate::package::{ActionContext, DeployOptions, Packages, Result, Target};
+use crate::deploy::{ActionContext, DeployOptions, Packages, Target};
+use crate::kube::{Id, Snapshot};
+use crate::package::Result;
+use crate::record::{ActionInfo, Operation};
 use crate::scenario::{Action, PackageSet, Script};
 
 pub struct PreparedScript<'a> {

@@ -1,9 +1,11 @@
 //! `test`: runs a chart's tests.
 
 use super::PreparedAction;
-use crate::model::{HookPhase, Operation};
-use crate::package::hooks::{self, HookSource};
-use crate::package::{ActionContext, ActionError, Packages, Rendered, Result, Target, route};
+use crate::deploy::hooks::{self, HookSource};
+use crate::deploy::{ActionContext, Packages, Target, route};
+use crate::kube::HookPhase;
+use crate::package::{ActionError, Rendered, Result};
+use crate::record::Operation;
 use crate::scenario::Trial;
 
 pub struct PreparedTest<'a> {

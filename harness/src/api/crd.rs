@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::client::with_timeout;
 use super::{Api, ApiError};
-use crate::model::{remove_ca_bundle, text};
+use crate::kube::{remove_ca_bundle, text};
 
 const DRY_RUN: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions?dryRun=All";
 

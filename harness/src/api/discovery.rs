@@ -6,7 +6,7 @@ use kube::core::discovery::v2::ACCEPT_AGGREGATED_DISCOVERY_V2 as AGGREGATED;
 use serde_json::Value;
 
 use super::{Api, ApiError};
-use crate::model::{Id, Kind, KindKey, Object, Snapshot, items, text};
+use crate::kube::{Id, Kind, KindKey, Object, Snapshot, items, text};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Discovered {

@@ -4,7 +4,7 @@ use serde::de::IgnoredAny;
 
 use super::client::with_timeout;
 use super::{Api, ApiError};
-use crate::model::{FIELD_MANAGER, Object, Snapshot, text};
+use crate::kube::{FIELD_MANAGER, Object, Snapshot, text};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum DryRun {

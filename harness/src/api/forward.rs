@@ -9,7 +9,7 @@ use k8s_openapi::api::core::v1::Pod;
 
 use super::client::with_timeout;
 use super::{Api, ApiError};
-use crate::model::Object;
+use crate::kube::Object;
 
 const RESPONSE_TIMEOUT: Duration = Duration::from_secs(10);
 /// A refusal comes at once. Silence may be a NetworkPolicy, which is not for this to judge.

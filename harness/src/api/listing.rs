@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 use super::client::{get_request, with_timeout};
 use super::discovery::collection_path;
 use super::{Api, ApiError};
-use crate::model::{Id, Kind, Object};
+use crate::kube::{Id, Kind, Object};
 
 const METADATA_ONLY: &str =
     "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";

@@ -6,7 +6,7 @@ use kube::api::LogParams;
 
 use super::client::{REQUEST_TIMEOUT, with_timeout};
 use super::{Api, ApiError};
-use crate::model::Object;
+use crate::kube::Object;
 
 /// The most that is read of one container's log.
 const MAX_LOG_BYTES: usize = 8 << 20;
@@ -38,7 +38,7 @@ impl LogSource {
             let source = |previous| Self {
                 namespace: pod.namespace().unwrap_or_default().to_owned(),
                 pod: pod.name().to_owned(),
-                container: crate::model::text(&status["name"]).to_owned(),
+                container: crate::kube::text(&status["name"]).to_owned(),
                 previous,
             };
             if status["lastState"]["terminated"].is_object() {

@@ -8,9 +8,9 @@ use flate2::read::GzDecoder;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::masking::Secrets;
-use crate::model::{Object, text};
+use crate::kube::{Object, text};
 use crate::record::Recorder;
+use crate::record::masking::Secrets;
 
 /// These are large or change often, and hold no setting of a program.
 #[rustfmt::skip]

@@ -9,7 +9,7 @@ use tokio_util::sync::DropGuard;
 use super::shared::Shared;
 use super::{Api, ApiError, connect};
 use crate::clock::Deadline;
-use crate::model::{JournalEntry, Snapshot};
+use crate::kube::{JournalEntry, Snapshot};
 use crate::record::Recorder;
 
 /// Dropping it ends the watches.

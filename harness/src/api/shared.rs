@@ -11,7 +11,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use super::discovery::{Discovered, alone_defines_kind, crd_generation_of, defined_by};
 use super::watch::{Progress, Sink, keep_current};
 use super::{Api, masking};
-use crate::model::{Delta, JournalEntry, Kind, KindKey, KindStore, Object, Snapshot, StoreState};
+use crate::kube::{Delta, JournalEntry, Kind, KindKey, KindStore, Object, Snapshot, StoreState};
 use crate::record::Recorder;
 
 pub(super) struct Shared {

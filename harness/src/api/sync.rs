@@ -13,7 +13,7 @@ use super::discovery::aggregated_services;
 use super::listing::{Item, retry_while_starting};
 use super::{ApiError, Mirror};
 use crate::clock::Deadline;
-use crate::model::{Id, Kind, KindKey, KindStore, Snapshot, StoreState};
+use crate::kube::{Id, Kind, KindKey, KindStore, Snapshot, StoreState};
 
 const MAX_CONCURRENT_LISTS: usize = 12;
 /// After this long, a watch that has not caught up is restarted.

@@ -15,7 +15,7 @@ use super::client::{get_request, with_timeout};
 use super::discovery::collection_path;
 use super::listing::{Listing, retry_while_starting};
 use super::{Api, ApiError};
-use crate::model::{Delta, Kind, KindStore, Object, Snapshot, StoreState};
+use crate::kube::{Delta, Kind, KindStore, Object, Snapshot, StoreState};
 
 const MIN_BACKOFF: Duration = Duration::from_millis(20);
 const MAX_BACKOFF: Duration = Duration::from_secs(1);

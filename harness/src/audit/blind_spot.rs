@@ -1,7 +1,7 @@
 //! What keeps a run from telling whether, or from what, a chart must be audited.
 
 use crate::git::CHECK_OUT_SUBMODULES;
-use crate::model::listed;
+use crate::wording::listed;
 
 /// Its paths are as the user sees them.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]

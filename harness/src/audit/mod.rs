@@ -23,7 +23,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use crate::model::Via;
+use crate::record::Via;
 use crate::scenario::{
     Access, HelmFlag, KubernetesVersion, Package, Repository, Scenario, Source, Values,
     read_duration,

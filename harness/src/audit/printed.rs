@@ -2,8 +2,8 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use crate::masking::{MASK, Redactor, Secrets, UrlLogin, without_login};
 use crate::package::search_values;
+use crate::record::masking::{MASK, Redactor, Secrets, UrlLogin, without_login};
 use crate::scenario::{Access, Chart, Scenario, Source};
 use crate::yaml::{self, Yaml};
 

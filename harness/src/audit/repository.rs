@@ -15,10 +15,10 @@ use super::lookout::Lookout;
 use super::walk_names::{Subject, WalkNames};
 use super::working_tree::WorkingTree;
 use crate::git::{Git, GitError};
-use crate::model::{counted, listed};
 use crate::paths::{normalized, relative};
 use crate::process::Runner;
 use crate::scenario::{Chart, Source};
+use crate::wording::{counted, listed};
 
 /// Enough to tell a commit from the others, in a report.
 const SHORT_HASH: usize = 12;

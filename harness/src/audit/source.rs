@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::charts::charts_in;
 use crate::manifest;
-use crate::masking::without_login;
 use crate::package::KUSTOMIZATIONS;
 use crate::process::Cmd;
+use crate::record::masking::without_login;
 use crate::scenario::{Chart, ChartRef, Location, Source};
 
 const MAX_NAME: usize = 40;

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use super::charts::{Search, inputs};
 use super::outline::Outline;
 use crate::git::{Checkout, Git, GitError, Tree};
-use crate::package::chart_metadata::ChartMetadata;
+use crate::package::helm::metadata::ChartMetadata;
 
 /// The default is a folder that is in no Git repository.
 #[derive(Default)]

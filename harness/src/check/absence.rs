@@ -3,8 +3,9 @@
 use super::cluster::subject;
 use super::subject::Subject;
 use super::{CheckError, Result, lookup};
-use crate::model::{Id, IdPattern, Kind, KindStore, Snapshot, StoreState, listed};
+use crate::kube::{Id, IdPattern, Kind, KindStore, Snapshot, StoreState};
 use crate::scenario::{self, Action, Check, Scenario, is_dns_label, is_dns_subdomain};
+use crate::wording::listed;
 
 /// Built-in kinds whose names need not be DNS names.
 const FREELY_NAMED: [&str; 11] = [

@@ -2,9 +2,11 @@
 
 use super::absence;
 use super::verdict::{optional_list, unless_unreadable, verdict_of};
-use crate::model::ChangeKind::{self, Changed, Created, Removed};
-use crate::model::{Change, IdPattern, Inventory, Verdict, listed};
+use crate::kube::ChangeKind::{self, Changed, Created, Removed};
+use crate::kube::{Change, IdPattern, Inventory};
+use crate::record::Verdict;
 use crate::scenario::ChangesCheck;
+use crate::wording::listed;
 
 /// The lists that the check has. An empty one asks for no change of that kind.
 fn lists(check: &ChangesCheck) -> impl Iterator<Item = (ChangeKind, &[IdPattern])> {

@@ -2,8 +2,10 @@
 
 use super::text;
 use super::verdict::optional;
-use crate::model::{Exit, Verdict, counted, error_lines};
+use crate::kube::error_lines;
+use crate::record::{Exit, Verdict};
 use crate::scenario::CommandCheck;
+use crate::wording::counted;
 
 /// How many lines of a long output are shown: the first, the errors after those, and the last.
 const HEAD_LINES: usize = 5;

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::pods::{self, no_such_port, service_port};
 use super::{CheckError, Result, lookup};
-use crate::model::{Id, Object, Snapshot, items, text};
+use crate::kube::{Id, Object, Snapshot, items, text};
 use crate::scenario::HttpCheck;
 
 /// Each pod and port that kube-proxy may choose. For any other kind of object, one pod.

@@ -1,6 +1,6 @@
 //! Why a check has no verdict of its own.
 
-use crate::model::Verdict;
+use crate::record::Verdict;
 
 pub type Result<T> = std::result::Result<T, CheckError>;
 

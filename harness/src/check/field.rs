@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use crate::model::{Quantity, text};
+use crate::kube::{Quantity, text};
 
 /// Maps whose keys are the user's, and whose values the server keeps as written.
 #[rustfmt::skip]

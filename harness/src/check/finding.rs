@@ -2,8 +2,10 @@
 
 use super::absence;
 use super::verdict::optional_list;
-use crate::model::{Finding, Id, IdPattern, Snapshot, Verdict, listed};
+use crate::kube::{Id, IdPattern, Snapshot};
+use crate::record::{Finding, Verdict};
 use crate::scenario::FindingCheck;
+use crate::wording::listed;
 
 /// `was_tried` says whether any step so far could have raised the rule.
 pub fn judge(check: &FindingCheck, open: &[&Finding], was_tried: bool, now: &Snapshot) -> Verdict {

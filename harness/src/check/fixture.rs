@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use crate::model::{Delta, Id, Kind, KindStore, Object, Snapshot, StoreState};
+use crate::kube::{Delta, Id, Kind, KindStore, Object, Snapshot, StoreState};
 use crate::scenario::{Check, ClusterCheck, Overrides, Subject, from_text};
 
 /// Each kind's group, name and short name, and whether it is namespaced.

@@ -5,7 +5,8 @@ use std::time::Duration;
 use chrono::{DateTime, Utc};
 
 use super::{Pace, Wait};
-use crate::model::{Gap, Truth, Verdict, counted};
+use crate::record::{Gap, Truth, Verdict};
+use crate::wording::counted;
 
 const MAX_LISTED_GAPS: usize = 20;
 

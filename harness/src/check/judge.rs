@@ -8,7 +8,8 @@ use super::{
     CheckError, Result, SavedState, absence, changes, command, finding, leftovers, lookup, pods,
     text,
 };
-use crate::model::{Id, PackageCrd, Snapshot, Verdict};
+use crate::kube::{Id, PackageCrd, Snapshot};
+use crate::record::Verdict;
 use crate::scenario::{Check, ClusterCheck, ClusterSubject, Subject, built_in_kind};
 
 /// A check on objects, with what it refers to.

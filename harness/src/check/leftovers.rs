@@ -1,7 +1,9 @@
 //! `leftovers`: what is in the cluster now and was not at the baseline.
 
 use super::verdict::{optional, optional_list, unless_unreadable, verdict_of};
-use crate::model::{IdPattern, Inventory, Leftover, Verdict, listed};
+use crate::kube::{IdPattern, Inventory, Leftover};
+use crate::record::Verdict;
+use crate::wording::listed;
 
 pub fn judge(allowed: &[IdPattern], leftovers: &[Leftover], now: &Inventory) -> Verdict {
     let traced = |Leftover { id, step, manager }: &Leftover| {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{CheckError, Result};
-use crate::model::{Id, KindStore, Object, Snapshot, StoreState};
+use crate::kube::{Id, KindStore, Object, Snapshot, StoreState};
 use crate::scenario::{ObjectRef, Selector};
 
 pub fn store<'a>(snapshot: &'a Snapshot, kind: &str) -> Result<&'a KindStore> {

@@ -6,8 +6,9 @@ use super::ready::{self, NO_SIGN, Ready, UNWRITTEN};
 use super::subset;
 use super::verdict::optional;
 use crate::expression::{EvaluationError, Expression};
-use crate::model::{Object, Snapshot, listed, text};
+use crate::kube::{Object, Snapshot, text};
 use crate::scenario::{Condition, ObjectMatchers};
+use crate::wording::listed;
 
 pub fn mismatches(matchers: &ObjectMatchers, object: &Object, now: &Snapshot) -> Vec<String> {
     let (has, kind) = (matchers.has.as_ref(), object.id.kind());

@@ -6,7 +6,8 @@ use serde_json::Value;
 
 use super::verdict::optional;
 use super::{CheckError, Result, lookup, text};
-use crate::model::{Object, Snapshot, Verdict, items};
+use crate::kube::{Object, Snapshot, items};
+use crate::record::Verdict;
 use crate::scenario::{HttpCheck, LogsCheck, ObjectRef, Port};
 
 /// The object itself if it is a pod, else the pods that it owns or selects.

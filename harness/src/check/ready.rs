@@ -1,7 +1,7 @@
 //! `ready`: the rules of kstatus, and the other ways in which custom resources say that they fail.
 
 use super::status;
-use crate::model::{Object, Readiness, Snapshot, describe_condition, items, readiness, text};
+use crate::kube::{Object, Readiness, Snapshot, describe_condition, items, readiness, text};
 
 const CONDITIONS: [&str; 2] = ["Ready", "Available"];
 /// Other conditions that must be true, and that must not be. They decide only where nothing else does.

@@ -3,7 +3,7 @@
 use super::Result;
 use super::cluster::subject;
 use super::subject::State;
-use crate::model::{Snapshot, differences};
+use crate::kube::{Snapshot, differences};
 use crate::scenario::ClusterSubject;
 
 #[derive(Clone, Debug)]

@@ -5,7 +5,8 @@ use chrono::{DateTime, Utc};
 use super::cluster::subject;
 use super::selection::Selection;
 use super::{Judge, lookup};
-use crate::model::{Delta, JournalEntry, Snapshot, Truth, Verdict};
+use crate::kube::{Delta, JournalEntry, Snapshot};
+use crate::record::{Truth, Verdict};
 
 /// Replays a step's journal from its start.
 pub struct SpanJudge<'a> {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::model::{Id, Object, Snapshot, items, text};
+use crate::kube::{Id, Object, Snapshot, items, text};
 
 /// Its CRD has a status, and the object's is empty or holds only what the schema defaults.
 pub fn is_unwritten(object: &Object, snapshot: &Snapshot) -> bool {

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 
 use super::Result;
-use crate::model::{Object, PackageCrd, Snapshot, Verdict, significant_part};
+use crate::kube::{Object, PackageCrd, Snapshot, significant_part};
+use crate::record::Verdict;
 use crate::scenario::ObjectRef;
 
 /// What a check saw, by the name of each node or the ID of each object.

@@ -2,7 +2,7 @@
 
 use super::fixture::{check, snapshot};
 use super::{CheckError, Judge};
-use crate::model::{Truth, Verdict};
+use crate::record::{Truth, Verdict};
 use Outcome::*;
 
 const OBJECTS: &str = r#"

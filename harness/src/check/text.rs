@@ -1,8 +1,9 @@
 //! `contains`, `lacks` and `matches`.
 
 use super::verdict::verdict_of;
-use crate::model::{Verdict, counted, listed};
+use crate::record::Verdict;
 use crate::scenario::TextMatchers;
+use crate::wording::{counted, listed};
 
 /// With `is_truncated`, part of the text is missing, so not finding something proves nothing.
 pub fn judge(matchers: &TextMatchers, text: &str, is_truncated: bool) -> Verdict {

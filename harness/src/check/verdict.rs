@@ -2,7 +2,9 @@
 
 use std::fmt::Display;
 
-use crate::model::{Inventory, Verdict, listed, shown_of};
+use crate::kube::Inventory;
+use crate::record::Verdict;
+use crate::wording::{listed, shown_of};
 
 /// True if there is no mismatch; else false, with one line for each of the first ones.
 pub fn verdict_of(mut mismatches: Vec<String>, seen: impl FnOnce() -> String) -> Verdict {

@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 
 use super::paths::{Scenarios, plans};
-use crate::model::counted;
 use crate::suite::{
     Console, ExitStatus, Failure, Selection, ineffective_keys, invalid_scenarios, preflight,
     read_pins,
 };
+use crate::wording::counted;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  kindwalk check scenarios")]

@@ -1,7 +1,7 @@
 //! `kindwalk clean`.
 
 use crate::cluster::{self, State};
-use crate::model::Teardown;
+use crate::record::Teardown;
 use crate::suite::{Console, ExitStatus, Failure, Machine, teardown_line};
 
 pub fn run(console: &Console) -> Result<ExitStatus, Failure> {

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use crate::model::{Entry, counted, listed};
 use crate::paths::relative;
-use crate::record::{self, FILE_NAME};
+use crate::record::{self, Entry, FILE_NAME};
 use crate::report::{IndexEntry, Walk, index_html, index_markdown};
 use crate::suite::{Console, ExitStatus, Failure};
 use crate::walk::write_reports;
+use crate::wording::{counted, listed};
 
 const AFTER_HELP: &str = "\
 Examples:

@@ -7,13 +7,14 @@ use std::time::Instant;
 use console::Style;
 
 use super::paths::{Scenarios, plans};
-use crate::model::{Status, counted};
+use crate::record::Status;
 use crate::report::one_line;
 use crate::scenario::Plan;
 use crate::suite::{
     Batch, Console, ExitStatus, Failure, Machine, Options, preflight, read_pins, totals,
 };
 use crate::walk;
+use crate::wording::counted;
 
 const AFTER_HELP: &str = "\
 Each flag is also a variable: --fail-on is KINDWALK_FAIL_ON. The flag wins.

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use super::{ClusterError, scratch};
-use crate::model::{AUDIT_POLICY, AuditEvent, Request};
+use crate::kube::{AUDIT_POLICY, AuditEvent, Request};
 
 pub const LOG_FILE: &str = "audit.log";
 pub const POLICY_FILE: &str = "audit-policy.yaml";

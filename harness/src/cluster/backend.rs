@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use super::ready::Created;
 use super::registry::Entry;
 use super::{ClusterError, Context, Diagnosis, Engine};
-use crate::model::{ImageRef, Images};
+use crate::kube::{ImageRef, Images};
 use crate::process::Runner;
 use crate::scenario::Scenario;
 use crate::tools::Tools;

@@ -9,8 +9,9 @@ use tokio_util::sync::CancellationToken;
 
 use super::registry::Registration;
 use super::{ClusterError, Engine, Preload, scratch};
-use crate::model::{Event, ImageRef, Images};
+use crate::kube::{ImageRef, Images};
 use crate::process::Runner;
+use crate::record::Event;
 use crate::tools::{Home, Program};
 
 pub struct Context {

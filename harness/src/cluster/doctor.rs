@@ -5,9 +5,10 @@ use futures::future::join_all;
 use super::diagnosis::{Diagnosis, Health, Section};
 use super::providers::backend;
 use super::registry::{self, State};
-use crate::model::{Provider, listed};
 use crate::process::Runner;
+use crate::record::Provider;
 use crate::tools::{Home, Tool, Tools};
+use crate::wording::listed;
 
 pub async fn diagnose(home: &Home, tools: &Tools, runner: &Runner) -> Vec<Diagnosis> {
     let clients = [Tool::Kubectl, Tool::Helm].map(|tool| Diagnosis::of_tool(tool, tools, runner));

@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::display_as_serialized;
 use crate::process::{Cmd, Env, ProcessError, Runner};
 use crate::tools::go_arch;
+use crate::wording::display_as_serialized;
 
 const RESPONSE_TIMEOUT: Duration = Duration::from_secs(30);
 /// The versions of Docker from which these commands have `--platform`.

@@ -41,7 +41,7 @@ pub enum ClusterError {
     #[error("{server} ended ({exit}). Its last lines:\n{log}")]
     ServerEnded {
         server: &'static str,
-        exit: crate::model::Exit,
+        exit: crate::record::Exit,
         log: String,
     },
     #[error(

@@ -12,9 +12,9 @@ use super::backend::{Backend, MAX_LOG_LINES};
 use super::registry::Registration;
 use super::{Choice, ClusterError, Context, audit_log, providers, ready, removal, scratch};
 use crate::api::Mirror;
-use crate::model::{ClusterInfo, Event, ImageRef, Images, PullPolicy, Request, Teardown};
+use crate::kube::{ImageRef, Images, PullPolicy, Request};
 use crate::process::{Runner, last_lines};
-use crate::record::Recorder;
+use crate::record::{ClusterInfo, Event, Recorder, Teardown};
 use crate::scenario::Scenario;
 use crate::tools::{Home, Tools};
 

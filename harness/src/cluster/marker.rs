@@ -10,8 +10,8 @@ use nix::unistd::{Pid, getpgid};
 use sysinfo::{Process, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
 
 use super::ClusterError;
-use crate::model::listed;
 use crate::process::NotedGroup;
+use crate::wording::listed;
 
 pub const VARIABLE: &str = "KINDWALK_CLUSTER";
 /// What [`kill_all`] verifies, as the words after "no". It is less on macOS, where one of the

@@ -1,6 +1,6 @@
 //! What became of an image that the engine was asked for.
 
-use crate::model::ImagePullError;
+use crate::kube::ImagePullError;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Preload {

@@ -6,9 +6,8 @@ use std::time::Duration;
 use super::{ClusterError, Context};
 use crate::api::{ApiError, Mirror};
 use crate::clock::Deadline;
-use crate::model::{
-    ClusterInfo, Id, Object, Readiness, Snapshot, StoreState, items, readiness, text,
-};
+use crate::kube::{Id, Object, Readiness, Snapshot, StoreState, items, readiness, text};
+use crate::record::ClusterInfo;
 
 const READY_TIMEOUT: Duration = Duration::from_secs(300);
 const DISCOVERY_INTERVAL: Duration = Duration::from_millis(100);
@@ -134,7 +133,7 @@ mod tests {
     use serde_json::{Value, json};
 
     use super::*;
-    use crate::model::{Delta, Kind, KindStore};
+    use crate::kube::{Delta, Kind, KindStore};
 
     fn kind(name: &str) -> Kind {
         Kind {

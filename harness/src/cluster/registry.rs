@@ -11,7 +11,7 @@ use tempfile::NamedTempFile;
 
 use super::ClusterError;
 use super::engine::EngineAddress;
-use crate::model::Provider;
+use crate::record::Provider;
 use crate::tools::Home;
 
 const FORMAT: u32 = 1;

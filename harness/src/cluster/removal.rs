@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use futures::future::join_all;
 
-use super::marker::NONE_LEFT;
+use super::marker::{self, NONE_LEFT};
 use super::registry::{self, Registration};
-use super::{ClusterError, marker, providers, scratch};
-use crate::model::Teardown;
+use super::{ClusterError, providers, scratch};
 use crate::process::Runner;
+use crate::record::Teardown;
 use crate::tools::Home;
 
 const REMOVAL_TIMEOUT: Duration = Duration::from_secs(180);

@@ -10,9 +10,8 @@ use tempfile::TempDir;
 use super::registry::{self, Registration};
 use super::removal::clean_one;
 use super::{State, marker, scratch};
-use crate::model::{Exit, Provider, Teardown};
 use crate::process::{Cmd, Daemon, Env, Runner};
-use crate::record::Recorder;
+use crate::record::{Exit, Provider, Recorder, Teardown};
 
 fn runner(env: Env) -> Runner {
     Runner::new(env, Recorder::detached(Vec::new()), Default::default())

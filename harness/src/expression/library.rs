@@ -11,7 +11,7 @@ use cel::{Context, DeclarationError, Env, ExecutionError, Value, extensions};
 use regex::Regex;
 
 use super::version::{self, Version};
-use crate::model::Quantity;
+use crate::kube::Quantity;
 
 type Result<T, E = ExecutionError> = std::result::Result<T, E>;
 type List = Arc<Vec<Value>>;

@@ -7,10 +7,9 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 use super::Ownership;
-use super::user_edits::UserEdits;
-use crate::model::{
-    Declared, Id, IdPattern, Installation, Inventory, Item, Object, significant_part,
-};
+use super::ownership::user_edits::UserEdits;
+use crate::kube::{Id, IdPattern, Inventory, Item, Object, significant_part};
+use crate::manifest::{Declared, Installation};
 
 /// Fields that the server fills in, differently each time.
 const GENERATED_FIELDS: [&str; 8] = [

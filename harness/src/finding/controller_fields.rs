@@ -1,7 +1,7 @@
 //! The fields that a package's controller is meant to write into the package's own objects.
 
 use super::rule::Case;
-use crate::model::Severity;
+use crate::record::Severity;
 
 pub const CASE: Case = Case {
     name: "a CA bundle or a webhook's `failurePolicy`",

@@ -4,7 +4,9 @@ use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
 use crate::expression::Expression;
-use crate::model::{Severity, items, json_excerpt, listed, text};
+use crate::kube::{items, json_excerpt, text};
+use crate::record::Severity;
+use crate::wording::listed;
 
 const UPPER_LIMITS: [&str; 4] = ["maximum", "maxLength", "maxItems", "maxProperties"];
 const LOWER_LIMITS: [&str; 4] = ["minimum", "minLength", "minItems", "minProperties"];

@@ -5,7 +5,8 @@ use std::rc::Rc;
 use indexmap::IndexSet;
 
 use super::rule::Case;
-use crate::model::{Id, PackageCrd, shown_of};
+use crate::kube::{Id, PackageCrd};
+use crate::wording::shown_of;
 
 /// More of them are only in the evidence.
 const MAX_FAULTS_IN_MESSAGE: usize = 2;

@@ -3,7 +3,8 @@
 use super::comparison::Ignored;
 use super::draft::Draft;
 use super::{Facts, SimulatedHook};
-use crate::model::{HookPhase, Id, Severity};
+use crate::kube::{HookPhase, Id};
+use crate::record::Severity;
 
 /// Takes the place of a rule's own advice. See [`Rule::covers_failed_deletes`].
 pub const FAILED_DELETE_ADVICE: &str = "Fix what stopped the delete, and walk it again. Until then, this is what \

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::model::HookPhase;
+use crate::kube::HookPhase;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hook {

@@ -1,5 +1,6 @@
 //! Splits and sorts manifests. They are parsed only to sort them; kubectl gets their own text.
 
+mod declared;
 mod document;
 mod error;
 mod hook;
@@ -8,6 +9,7 @@ mod split;
 #[cfg(test)]
 mod tests;
 
+pub use declared::{Declared, GeneratedField, Installation, Renders};
 pub use document::Document;
 pub use error::ManifestError;
 pub use hook::Hook;

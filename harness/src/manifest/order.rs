@@ -1,7 +1,7 @@
 //! The order in which Helm installs kinds and runs hooks.
 
 use super::Document;
-use crate::model::HookPhase;
+use crate::kube::HookPhase;
 
 const INSTALL_ORDER: &str = "\
     PriorityClass Namespace NetworkPolicy ResourceQuota LimitRange PodSecurityPolicy \

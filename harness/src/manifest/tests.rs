@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::split::split;
 use super::*;
-use crate::model::HookPhase;
+use crate::kube::HookPhase;
 
 fn object(kind: &str, name: &str, annotations: &str) -> String {
     format!(

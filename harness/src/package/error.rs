@@ -2,8 +2,8 @@
 
 use crate::api::ApiError;
 use crate::manifest::ManifestError;
-use crate::model::Exit;
 use crate::process::{Finished, ProcessError};
+use crate::record::Exit;
 use crate::tools::ToolError;
 
 pub type Result<T, E = ActionError> = std::result::Result<T, E>;
@@ -29,7 +29,7 @@ pub enum ActionError {
 }
 
 impl ActionError {
-    pub(super) fn check_exit(finished: &Finished) -> Result<(), Self> {
+    pub fn check_exit(finished: &Finished) -> Result<(), Self> {
         let why = finished.describe();
         match finished.exit {
             Exit::Code(0) => Ok(()),
@@ -41,7 +41,7 @@ impl ActionError {
     }
 
     /// An earlier release whose server fails is unknown.
-    pub(super) fn of_package(self, is_previous: bool) -> Self {
+    pub fn of_package(self, is_previous: bool) -> Self {
         match self {
             Self::Network(why) if is_previous => Self::Unavailable(why),
             error => error,

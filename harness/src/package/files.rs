@@ -10,9 +10,9 @@ const MAX_NAME_LEN: usize = 80;
 
 pub struct Files {
     /// The scratch folder.
-    pub(super) folder: PathBuf,
+    pub folder: PathBuf,
     /// The scenario's folder, in which commands run.
-    pub(super) working_dir: PathBuf,
+    pub working_dir: PathBuf,
     count: Cell<usize>,
 }
 
@@ -33,7 +33,7 @@ impl Files {
         self.folder.join(format!("{:02}-{tail}", self.count.get()))
     }
 
-    pub(super) fn folder(&self, name: &str) -> Result<PathBuf> {
+    pub fn folder(&self, name: &str) -> Result<PathBuf> {
         let path = self.path(name);
         std::fs::create_dir(&path).map_err(failed("create", &path))?;
         Ok(path)
@@ -46,7 +46,7 @@ impl Files {
     }
 
     /// The user's paths are given as the scenario has them, so a report reads the same on any machine.
-    pub(super) fn argument(&self, path: &Path) -> PathBuf {
+    pub fn argument(&self, path: &Path) -> PathBuf {
         match path.strip_prefix(&self.working_dir) {
             _ if path.starts_with(&self.folder) => path.to_owned(),
             Ok(relative) if relative.starts_with("..") => relative.to_owned(),
@@ -70,7 +70,7 @@ impl Files {
 }
 
 /// The one chart that Helm has written to a new folder.
-pub(super) fn only_archive(folder: &Path) -> Result<PathBuf> {
+pub fn only_archive(folder: &Path) -> Result<PathBuf> {
     let entries = folder.read_dir().map_err(failed("read", folder))?;
     let mut paths = entries.flatten().map(|it| it.path());
     let archive = paths.find(|it| it.extension().is_none_or(|it| it != "prov"));
@@ -78,10 +78,7 @@ pub(super) fn only_archive(folder: &Path) -> Result<PathBuf> {
 }
 
 /// For `map_err` on a file operation in the scratch folder.
-pub(super) fn failed(
-    verb: &str,
-    path: &Path,
-) -> impl FnOnce(std::io::Error) -> ActionError + use<> {
+pub fn failed(verb: &str, path: &Path) -> impl FnOnce(std::io::Error) -> ActionError + use<> {
     let what = format!("cannot {verb} {}", path.display());
     move |error| ActionError::Environment(format!("{what}: {error}. Check the disk's free space."))
 }

@@ -11,7 +11,7 @@ use tokio::sync::watch;
 
 use super::group_note::GroupNote;
 use super::{Cmd, Env, relay};
-use crate::model::Exit;
+use crate::record::Exit;
 
 /// A running program and all that it started. Dropping it kills them.
 pub struct Daemon {

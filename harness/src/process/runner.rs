@@ -13,8 +13,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::capture::{Capture, last_lines};
 use super::{Cmd, Daemon, Env};
-use crate::model::{Event, Exit};
-use crate::record::Recorder;
+use crate::record::{Event, Exit, Recorder};
 
 /// Between SIGTERM and SIGKILL.
 const GRACE_PERIOD: Duration = Duration::from_secs(2);

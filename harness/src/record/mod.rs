@@ -1,13 +1,35 @@
-//! Appends events to a walk's record, masked, and reads them back.
+//! All that a walk stores: its events, and how they are masked, written and read.
 
+mod coverage;
+mod event;
+mod finding;
+mod info;
+pub mod masking;
+mod operation;
+mod provider;
 mod read;
 #[cfg(test)]
 mod samples;
+mod verdict;
 mod write;
 
+use crate::wording::display_as_serialized;
+
+pub use coverage::{Aspect, EarlierTry, InstallFailure, NotTested, PreviousFailure};
+pub use event::{
+    ActionInfo, CheckResult, Clue, ClueSource, Conclusion, Entry, Event, Exit, FORMAT, Gap,
+    HookEvent, Section, StepInfo, Teardown, WalkInfo, Work,
+};
+pub use finding::{Acceptance, Finding, Place, RuleId, Scope, Severity};
+pub use info::{ClusterInfo, HookInfo, ImageInfo, PackageInfo, ValuesInfo, Via};
+pub use operation::Operation;
+pub use provider::{Capabilities, Provider};
 #[cfg(test)]
 pub use read::parse;
 pub use read::read;
+pub use verdict::{Status, Truth, Verdict};
 pub use write::{Observer, Recorder};
 
 pub const FILE_NAME: &str = "events.jsonl";
+
+display_as_serialized!(Operation, Provider, RuleId, Severity, Status, Via);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use crate::model::{Entry, FORMAT};
+use crate::record::{Entry, FORMAT};
 
 #[derive(Debug, thiserror::Error)]
 pub enum ReadError {

@@ -12,8 +12,9 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::masking::{Redactor, Secrets};
-use crate::model::{Entry, Event, items};
+use crate::kube::items;
+use crate::record::masking::{Redactor, Secrets};
+use crate::record::{Entry, Event};
 
 /// Follows a walk as it runs. All that it gets is masked.
 pub trait Observer: Send + Sync {

@@ -6,7 +6,9 @@ use serde_json::Value;
 use super::text::{one_line, sentence};
 use super::walk::{TrackedFinding, Walk};
 use crate::finding::REFUSALS;
-use crate::model::{Acceptance, Finding, Id, Status, listed};
+use crate::kube::Id;
+use crate::record::{Acceptance, Finding, Status};
+use crate::wording::listed;
 use crate::yaml;
 
 pub const HOW_TO_ACCEPT: &str = "To accept what fails the walk, put this in the file of `--accept`, or under the scenario's `accept`:";

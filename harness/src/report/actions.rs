@@ -1,7 +1,7 @@
 //! What the steps of a walk did to its packages.
 
 use super::walk::{Step, Walk};
-use crate::model::{ActionInfo, Aspect, Operation, PackageInfo, Section, Status};
+use crate::record::{ActionInfo, Aspect, Operation, PackageInfo, Section, Status};
 
 /// One step's action on one package.
 pub(super) struct Action<'a> {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use chrono::{DateTime, Utc};
 
 use super::text::{brief_excerpt, clock, excerpt, printable};
-use crate::model::{Entry, Event, Exit};
+use crate::record::{Entry, Event, Exit};
 
 #[derive(Clone, Debug, Default)]
 pub struct Command {

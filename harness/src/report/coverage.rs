@@ -7,7 +7,9 @@ use indexmap::{IndexMap, IndexSet};
 use super::phrases;
 use super::text::{gist, sentence};
 use super::walk::{Item, Step, Walk};
-use crate::model::{Aspect, HookOutcome, NotTested, Operation, Section, Status, listed};
+use crate::kube::HookOutcome;
+use crate::record::{Aspect, NotTested, Operation, Section, Status};
+use crate::wording::listed;
 
 const SIMULATED: &str = "The nodes were simulated: no container ran, so the package's programs, hooks and webhooks \
                          did nothing. `--provider kind` would test them.";

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::walk::{TrackedFinding, Walk};
-use crate::model::{FORMAT, Id, NotTested, Place, Provider, RuleId, Severity, Status};
+use crate::kube::Id;
+use crate::record::{FORMAT, NotTested, Place, Provider, RuleId, Severity, Status};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

@@ -8,7 +8,7 @@ use quick_junit::{
 
 use super::text::{excerpt, gist, one_line, printable};
 use super::walk::{Item, Step, Walk};
-use crate::model::Status;
+use crate::record::Status;
 
 const MAX_LINES: usize = 60;
 

@@ -6,7 +6,8 @@ use super::accepting::unused_acceptances;
 use super::command::{self, Command};
 use super::phrases;
 use super::text::{clock, date, printable};
-use crate::model::{Conclusion, Entry, Event, StepInfo, listed};
+use crate::record::{Conclusion, Entry, Event, StepInfo};
+use crate::wording::listed;
 
 /// The log of a whole record, or of one that was cut.
 pub fn log(entries: &[Entry]) -> String {

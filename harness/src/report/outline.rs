@@ -4,7 +4,7 @@
 use std::fmt::Display;
 
 use super::text::one_line;
-use crate::model::Status;
+use crate::record::Status;
 
 /// The format that an outline is built for. HTML can fold text, so it has higher limits.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -9,7 +9,8 @@ use super::command::{self, Command};
 use super::phrases;
 use super::text::{Placeholders, clock, headline};
 use super::walk::{Inventory, Item, Step, TrackedFinding, Walk};
-use crate::model::{Conclusion, Entry, Event, HookOutcome, NotTested, Severity, Status, StepInfo};
+use crate::kube::HookOutcome;
+use crate::record::{Conclusion, Entry, Event, NotTested, Severity, Status, StepInfo};
 
 impl Walk {
     /// `None` only when no entry starts a walk. A record that was cut gives an `interrupted` walk.

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use chrono::{DateTime, Utc};
 
-use crate::model::{counted, shown_of};
+use crate::wording::{counted, shown_of};
 
 const MAX_LINE_CHARS: usize = 220;
 /// For a line that may say why something failed.

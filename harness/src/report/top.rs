@@ -8,7 +8,8 @@ use indexmap::IndexSet;
 use super::text::one_line;
 use super::walk::{Step, TrackedFinding, Walk};
 use crate::finding::REFUSALS;
-use crate::model::{Finding, Place, Severity, Status, listed};
+use crate::record::{Finding, Place, Severity, Status};
+use crate::wording::listed;
 
 /// A finding in a line.
 pub struct Headline<'a> {

@@ -4,7 +4,8 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::actions::Action;
 use super::walk::Walk;
-use crate::model::{Operation, PackageInfo, listed};
+use crate::record::{Operation, PackageInfo};
+use crate::wording::listed;
 
 /// What was done to one release.
 pub(super) struct Tried<'a> {

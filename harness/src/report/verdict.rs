@@ -7,7 +7,8 @@ use super::phrases::{self, by_severity};
 use super::text::{capitalized, fraction, gist, spelled, were};
 use super::tried::Tried;
 use super::walk::{Step, Walk};
-use crate::model::{Aspect, Finding, Operation, Severity, Status, Truth, listed};
+use crate::record::{Aspect, Finding, Operation, Severity, Status, Truth};
+use crate::wording::listed;
 
 impl Walk {
     /// `Passed on simulated nodes.`

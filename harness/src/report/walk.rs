@@ -7,10 +7,11 @@ use chrono::{DateTime, Utc};
 
 use super::command::Command;
 use super::text::gist;
-use crate::model::{
-    Acceptance, Change, CheckResult, Clue, ClusterInfo, Conclusion, Finding, HookEvent, Id,
-    ImageInfo, InventorySummary, Leftover, NotTested, Operation, PackageInfo, Place,
-    PreviousFailure, Provider, Section, Status, StepInfo, Teardown, Truth, WalkInfo, Work,
+use crate::kube::{Change, Id, InventorySummary, Leftover};
+use crate::record::{
+    Acceptance, CheckResult, Clue, ClusterInfo, Conclusion, Finding, HookEvent, ImageInfo,
+    NotTested, Operation, PackageInfo, Place, PreviousFailure, Provider, Section, Status, StepInfo,
+    Teardown, Truth, WalkInfo, Work,
 };
 
 /// Made by [`Walk::from_entries`]. In its text, scratch paths already read `$SCRATCH`.

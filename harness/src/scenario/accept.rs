@@ -5,7 +5,8 @@ use std::path::Path;
 use super::define::*;
 use super::error::ScenarioError;
 use super::values::{id_pattern, rule_id, version};
-use crate::model::{Acceptance, IdPattern, Operation, RuleId};
+use crate::kube::IdPattern;
+use crate::record::{Acceptance, Operation, RuleId};
 use crate::yaml::{MAX_SCENARIO_BYTES, check_scenario_size, decode, parse_tree, read_at_most};
 
 define! {

@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::vars::ConditionVars;
-use crate::model::{Section, Via};
+use super::plan::vars::ConditionVars;
+use crate::record::{Section, Via};
 use crate::yaml::{Error, Node, Origin, Result};
 
 #[derive(Default)]

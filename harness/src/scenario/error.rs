@@ -4,8 +4,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use super::synonyms::key_meant_by;
-use crate::masking::masked_outside_walk;
-use crate::model::listed;
+use crate::record::masking::masked_outside_walk;
+use crate::wording::listed;
 use crate::yaml;
 
 const MAX_SOURCE_LINE: usize = 160;

@@ -8,16 +8,16 @@ use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use super::accept::acceptances;
-use super::check::check_schema;
+use super::check::keys::check_schema;
 use super::cluster::ClusterSpec;
 use super::define::*;
 use super::error::{ScenarioError, unknown};
-use super::include;
-use super::package::{Package, packages};
+use super::package::keys::{Package, packages};
 use super::paths::folder;
-use super::step::Step;
+use super::plan::include;
+use super::step::keys::Step;
 use super::values::{Values, simple_name, values};
-use crate::model::{Acceptance, Section};
+use crate::record::{Acceptance, Section};
 use crate::yaml;
 
 define! {

@@ -5,12 +5,13 @@ use std::time::Duration;
 
 use serde_json::{Map, Value, json};
 
+pub use super::check::id_pattern::id_pattern;
 use super::define::*;
 use super::error::unknown;
-pub use super::id_pattern::id_pattern;
 use super::names::{is_dns_label, is_key};
 use crate::finding::rule_ids;
-use crate::model::{HookPhase, RuleId};
+use crate::kube::HookPhase;
+use crate::record::RuleId;
 
 /// Helm values.
 pub type Values = Map<String, Value>;

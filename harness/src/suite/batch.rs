@@ -14,7 +14,7 @@ use super::reporter::{Progress, Prompt, Verbosity, annotation, summary};
 use super::thread::run_isolated;
 use super::{Console, ExitStatus, Failure, Machine, Options, Stream};
 use crate::cluster::{self, Choice};
-use crate::model::{EarlierTry, Severity, Status, Teardown};
+use crate::record::{EarlierTry, Severity, Status, Teardown};
 use crate::report::{self, Walk};
 use crate::scenario::Plan;
 use crate::tools::{Pins, Tools};

@@ -4,8 +4,8 @@ use std::fmt::Display;
 use std::process::ExitCode;
 
 use super::{Console, Stream};
-use crate::masking::masked_outside_walk;
-use crate::model::Status;
+use crate::record::Status;
+use crate::record::masking::masked_outside_walk;
 use crate::report::Walk;
 
 /// From best to worst. A run's status is the worst of its walks'.

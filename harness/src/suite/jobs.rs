@@ -8,7 +8,7 @@ use sysinfo::System;
 
 use super::{Failure, Machine};
 use crate::cluster::{Choice, Size};
-use crate::model::Capabilities;
+use crate::record::Capabilities;
 
 const MIB: u64 = 1 << 20;
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
@@ -62,7 +62,7 @@ pub fn take_slot(machine: &Machine, jobs: usize) -> Result<Option<File>, Failure
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Provider;
+    use crate::record::Provider;
 
     #[test]
     fn cores_and_memory_both_bound_the_default() {

@@ -15,7 +15,7 @@ use super::{
     Batch, Console, ExitStatus, Failure, Machine, Options, Stream, options, preflight, read_pins,
 };
 use crate::cluster::ProviderChoice;
-use crate::model::Provider;
+use crate::record::Provider;
 use crate::scenario::Plan;
 use crate::walk::skip_reason;
 

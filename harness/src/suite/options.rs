@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::{Selection, env};
 use crate::cluster::ProviderChoice;
-use crate::model::{Acceptance, Severity};
+use crate::record::{Acceptance, Severity};
 use crate::scenario::read_acceptances;
 use crate::walk::Keep;
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use chrono::Utc;
 
-use crate::model::Status;
+use crate::record::Status;
 use crate::report::Walk;
 use crate::scenario::Plan;
 

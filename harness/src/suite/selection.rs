@@ -7,9 +7,9 @@ use std::path::PathBuf;
 use super::env::{self, List};
 use super::reporter::annotation;
 use super::{Console, Failure, Stream};
-use crate::model::listed;
 use crate::scenario::{self, KubernetesVersion, Overrides, Plan, ScenarioError};
 use crate::walk;
+use crate::wording::listed;
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Which walks", mut_args = env::configure)]

@@ -10,8 +10,8 @@ use super::package::{Package, Source};
 use super::release::Releases;
 use super::wanted::Wanted;
 use super::{Program, Tool, ToolError, Version, probe};
-use crate::model::listed;
 use crate::process::Runner;
+use crate::wording::listed;
 
 pub(super) struct Installer<'a> {
     pub wanted: Wanted,

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use crate::cluster::Choice;
-use crate::model::{Acceptance, Severity};
 use crate::package::Downloads;
+use crate::record::{Acceptance, Severity};
 use crate::tools::{Home, Tools};
 
 pub struct RunConfig {

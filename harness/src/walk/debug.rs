@@ -3,14 +3,14 @@
 use std::collections::HashSet;
 
 use super::config::{Answer, Pause};
-use super::doubts::Doubts;
 use super::failure::{Result, WalkFailure};
-use super::inventory::Inventories;
+use super::observe::inventory::Inventories;
 use super::session::Session;
-use super::step::WalkState;
+use super::step::doubts::Doubts;
+use super::step::run::WalkState;
 use super::{masking, outline};
-use crate::model::{Clue, Event, Section};
-use crate::package::Releases;
+use crate::deploy::Releases;
+use crate::record::{Clue, Event, Section};
 use crate::report;
 use crate::scenario::{Scenario, Step};
 

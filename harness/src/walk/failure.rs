@@ -2,8 +2,9 @@
 
 use crate::api::ApiError;
 use crate::cluster::ClusterError;
-use crate::model::{Id, Status};
+use crate::kube::Id;
 use crate::package::ActionError;
+use crate::record::Status;
 use crate::scenario::ScenarioError;
 use crate::tools::ToolError;
 

@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 use chrono::Utc;
 use parking_lot::Mutex;
 
-use crate::model::{Entry, Event};
-use crate::record::{self, Observer};
+use crate::record::{self, Entry, Event, Observer};
 use crate::report::{self, LogWriter, Walk};
 
 const LOG: &str = "walk.log";

@@ -10,8 +10,7 @@ use super::RunConfig;
 use super::failure::{Result, WalkFailure};
 use crate::api::Mirror;
 use crate::cluster::Cluster;
-use crate::model::{ClusterInfo, Event, Teardown, Work};
-use crate::record::Recorder;
+use crate::record::{ClusterInfo, Event, Recorder, Teardown, Work};
 use crate::scenario::{Plan, Scenario};
 use crate::tools::Tools;
 

@@ -1,8 +1,8 @@
 //! Tells the record what to mask in a plan, and what to leave readable.
 
-use crate::masking::Secrets;
 use crate::package::search_values;
 use crate::record::Recorder;
+use crate::record::masking::Secrets;
 use crate::scenario::Plan;
 
 /// For text of the plan that is printed before its walk starts.

@@ -2,7 +2,7 @@
 
 use super::{RunConfig, given};
 use crate::action;
-use crate::model::{ActionInfo, FORMAT, Section, StepInfo, WalkInfo};
+use crate::record::{ActionInfo, FORMAT, Section, StepInfo, WalkInfo};
 use crate::scenario::{ExpectedExit, Plan, Step};
 
 pub(super) fn of(plan: &Plan, config: &RunConfig) -> WalkInfo {

@@ -1,6 +1,6 @@
 //! What is known of a walk before any cluster starts.
 
-use crate::model::Provider;
+use crate::record::Provider;
 use crate::scenario::Plan;
 
 pub fn skip_reason(plan: &Plan, provider: Provider) -> Option<String> {

@@ -6,14 +6,11 @@ use std::time::Instant;
 
 use tokio_util::sync::CancellationToken;
 
+use super::explain::diagnostics;
 use super::failure::WalkFailure;
-use super::{
-    RunConfig, WalkError, diagnostics, folder, masking, outline, sequence, skip_reason,
-    write_reports,
-};
+use super::{RunConfig, WalkError, folder, masking, outline, sequence, skip_reason, write_reports};
 use crate::cluster::default_kubeconfig_sha256;
-use crate::model::{Conclusion, EarlierTry, Entry, Event, Status};
-use crate::record::{self, Observer, Recorder};
+use crate::record::{self, Conclusion, EarlierTry, Entry, Event, Observer, Recorder, Status};
 use crate::report;
 use crate::scenario::Plan;
 

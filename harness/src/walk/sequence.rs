@@ -5,16 +5,17 @@ use std::time::Instant;
 
 use tokio_util::sync::CancellationToken;
 
+use super::explain::diagnostics;
 use super::failure::{Result, WalkFailure};
+use super::fresh::second_cluster::SecondClusters;
 use super::lifecycle::{self, catch_panic, spent};
-use super::second_cluster::SecondClusters;
 use super::session::{ClusterUse, Session};
-use super::step::WalkState;
-use super::{Keep, RunConfig, diagnostics, steps};
-use crate::model::{Event, Severity, Status, Work, counted, listed};
-use crate::package::Packages;
-use crate::record::Recorder;
+use super::step::run::WalkState;
+use super::{Keep, RunConfig, schedule};
+use crate::deploy::Packages;
+use crate::record::{Event, Recorder, Severity, Status, Work};
 use crate::scenario::Plan;
+use crate::wording::{counted, listed};
 
 pub(super) async fn run(
     plan: &Plan,
@@ -49,7 +50,7 @@ pub(super) async fn run(
         let (mut session, first) = session?;
         has_started = true;
         let mut state = WalkState::new(packages, first);
-        let walked = steps::run_all(&mut session, &mut state, &mut second, folder).await;
+        let walked = schedule::run_all(&mut session, &mut state, &mut second, folder).await;
         if !stop.is_cancelled() {
             conclude_findings(&session, &mut state);
         }

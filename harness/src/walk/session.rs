@@ -4,15 +4,16 @@ use std::time::{Duration, Instant};
 
 use tokio_util::sync::CancellationToken;
 
+use super::RunConfig;
 use super::failure::{Result, WalkFailure};
-use super::lifecycle::Booted;
+use super::lifecycle::{self, Booted};
 use super::pulls::NodePulls;
-use super::{RunConfig, lifecycle};
 use crate::api::Mirror;
 use crate::cluster::Cluster;
-use crate::model::{Acceptance, Capabilities, Event, Snapshot, Work};
-use crate::package::{ActionContext, Fetcher, Files, Packages, Versions};
-use crate::record::Recorder;
+use crate::deploy::{ActionContext, Packages, Versions};
+use crate::kube::Snapshot;
+use crate::package::{Fetcher, Files};
+use crate::record::{Acceptance, Capabilities, Event, Recorder, Work};
 use crate::scenario::{HelmUse, KubernetesVersion, Plan, Scenario, Step};
 use crate::tools::{Program, Tool, ToolError};
 

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use crate::check::subject::{State, Subject, state_of};
 use crate::check::verdict::{describe_found, optional_list, verdict_of};
 use crate::check::{CheckError, Result, lookup};
-use crate::model::{IdPattern, Object, PackageCrd, Snapshot, Verdict, listed};
+use crate::kube::{IdPattern, Object, PackageCrd, Snapshot};
+use crate::record::Verdict;
 use crate::scenario::{Count, CrdsCheck};
+use crate::wording::listed;
 
 impl Subject for CrdsCheck {
     fn kind(&self) -> &str {

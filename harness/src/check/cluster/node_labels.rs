@@ -6,8 +6,10 @@ use std::sync::Arc;
 use crate::check::subject::{State, Subject};
 use crate::check::verdict::{optional, optional_list, verdict_of};
 use crate::check::{CheckError, Result, lookup};
-use crate::model::{Object, PackageCrd, Snapshot, Verdict, counted, listed, text};
+use crate::kube::{Object, PackageCrd, Snapshot, text};
+use crate::record::Verdict;
 use crate::scenario::{Count, NodeLabelsCheck};
+use crate::wording::{counted, listed};
 
 impl Subject for NodeLabelsCheck {
     fn kind(&self) -> &str {

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use crate::check::subject::{State, Subject, state_of};
 use crate::check::verdict::verdict_of;
 use crate::check::{Result, absence, lookup, matchers};
-use crate::model::manager::is_users_tool;
-use crate::model::{Object, PackageCrd, Snapshot, Verdict, why_terminating};
+use crate::kube::manager::is_users_tool;
+use crate::kube::{Object, PackageCrd, Snapshot, why_terminating};
+use crate::record::Verdict;
 use crate::scenario::{ObjectCheck, ObjectRef};
 
 impl Subject for ObjectCheck {

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use crate::check::subject::{State, Subject, state_of};
 use crate::check::verdict::{describe_found, optional, verdict_of};
 use crate::check::{Result, absence, lookup, matchers};
-use crate::model::{Object, PackageCrd, Snapshot, Verdict};
+use crate::kube::{Object, PackageCrd, Snapshot};
+use crate::record::Verdict;
 use crate::scenario::ObjectsCheck;
 
 impl Subject for ObjectsCheck {

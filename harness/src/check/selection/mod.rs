@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use super::cluster::subject;
 use super::lookup;
-use crate::model::{Delta, Id, KindKey, Object, Snapshot};
+use crate::kube::{Delta, Id, KindKey, Object, Snapshot};
 use crate::scenario::ClusterCheck;
 
 /// The objects that a check selects, kept current event by event.

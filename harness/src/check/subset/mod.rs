@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::field::Field;
-use crate::model::json_excerpt;
+use crate::kube::json_excerpt;
 
 /// One line for each path at which an object of `kind` lacks `expected`. None quotes a Secret.
 pub fn mismatches(expected: &Value, actual: &Value, kind: &str) -> Vec<String> {

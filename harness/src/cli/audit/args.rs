@@ -6,7 +6,7 @@ use clap::ArgGroup;
 use clap::builder::NonEmptyStringValueParser;
 
 use crate::audit::{Audit, Stage, source};
-use crate::model::Via;
+use crate::record::Via;
 use crate::scenario::{Access, HelmFlag, Repository, Source, Values};
 use crate::suite::{Failure, Options};
 

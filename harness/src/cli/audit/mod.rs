@@ -13,12 +13,12 @@ use super::paths::plans;
 use super::run::{prepare, walk_all};
 use crate::audit::{Audit, ChartRepository, ChoiceError, CtConfig, charts_in, printed};
 use crate::git::{Git, GitError, Tree};
-use crate::model::{Acceptance, Entry, Event, listed};
 use crate::process::Cmd;
-use crate::record::{Observer, Recorder};
+use crate::record::{Acceptance, Entry, Event, Observer, Recorder};
 use crate::report::printable;
 use crate::scenario::{Chart, Location, Overrides, Plan, Source, from_text};
 use crate::suite::{Console, ExitStatus, Failure, Machine, Stream, is_ci, write_junit};
+use crate::wording::listed;
 
 const NO_ENGINE_IN_CI: &str = "no container engine answers, and CI is set, so the audit does not fall back to simulated nodes, \
      where no container runs. Start Docker or Podman, or ask for the simulation with `--provider local`.";

@@ -10,12 +10,12 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use crate::audit::{CtConfig, charts_in, source};
-use crate::model::listed;
 use crate::package::preflight;
 use crate::paths::relative;
 use crate::scenario::{Chart, Package, Source};
 use crate::suite::{Console, ExitStatus, Failure};
 use crate::tools::PINS_FILE;
+use crate::wording::listed;
 use workflow::{ACCEPT_FILE, Workflow};
 
 const SCENARIOS: &str = "scenarios";

@@ -10,8 +10,8 @@ use std::str::FromStr;
 
 use super::backend::Backend;
 use super::{ClusterError, Engine};
-use crate::model::Provider;
 use crate::process::Runner;
+use crate::record::Provider;
 
 pub fn backend(provider: Provider) -> Box<dyn Backend> {
     match provider {

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::requests::{delete_now, from_json, post_as, untyped};
-use crate::model::{LOCAL_PATH_PROVISIONER, PROVISIONED_BY, STORAGE_PROVISIONER};
+use crate::kube::{LOCAL_PATH_PROVISIONER, PROVISIONED_BY, STORAGE_PROVISIONER};
 
 pub const MANAGER: &str = "local-path-provisioner";
 

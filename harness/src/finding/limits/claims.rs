@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::lack::{Lack, WantedVolume};
 use super::{Cluster, Limit};
-use crate::finding::workloads::{pods, workloads};
-use crate::model::{
+use crate::kube::pod::workloads::{pods, workloads};
+use crate::kube::{
     Id, LOCAL_PATH_PROVISIONER, Object, PROVISIONED_BY, PodTemplate, Snapshot, is_shared, items,
     text,
 };

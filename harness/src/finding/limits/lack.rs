@@ -1,6 +1,7 @@
 //! What a cluster can lack, and how a user supplies it.
 
-use crate::model::{Id, LOCAL_PATH_PROVISIONER, listed};
+use crate::kube::{Id, LOCAL_PATH_PROVISIONER};
+use crate::wording::listed;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Lack {

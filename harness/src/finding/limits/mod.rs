@@ -15,7 +15,7 @@ pub use lack::Lack;
 pub use pod_starts::missing_class;
 pub use prospects::Prospect;
 
-use crate::model::{Id, Object, Snapshot, start_failures};
+use crate::kube::{Id, Object, Snapshot, start_failures};
 
 pub struct Limit {
     /// A pod, a claim, or a workload that cannot create its pods.

@@ -7,8 +7,8 @@ use serde_json::Value;
 use super::Cluster;
 use super::claims::claims_of;
 use super::lack::{Crowding, Lack};
-use crate::finding::workloads::{pods, workload_of};
-use crate::model::{
+use crate::kube::pod::workloads::{pods, workload_of};
+use crate::kube::{
     LOCAL_PATH_PROVISIONER, Object, Quantity, STORAGE_PROVISIONER, Snapshot, deadlocked_pods,
     is_shared, items, replicas, text,
 };

@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::Cluster;
 use super::lack::Lack;
-use crate::model::{Id, regex};
+use crate::kube::{Id, regex};
 
 static RUNTIME_CLASS: LazyLock<Regex> =
     LazyLock::new(|| regex(r#"RuntimeClass "([^"]+)" not found"#));

@@ -3,9 +3,9 @@
 use super::Cluster;
 use super::lack::Lack;
 use crate::finding::WRITE_VERBS;
-use crate::finding::rbac::{granted_to, may};
-use crate::finding::workloads::{pods, workloads};
-use crate::model::{PodTemplate, STORAGE_NAMESPACE, items};
+use crate::kube::pod::workloads::{pods, workloads};
+use crate::kube::rbac::{granted_to, may};
+use crate::kube::{PodTemplate, STORAGE_NAMESPACE, items};
 
 /// Whoever may write one of these can supply something, or start a pod that does.
 #[rustfmt::skip]

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use crate::finding::Facts;
 use crate::finding::limits::{Cluster, Limit};
-use crate::model::{Id, Object, Operation};
+use crate::kube::{Id, Object};
+use crate::record::Operation;
 
 /// Those that hold up what the step waits for.
 pub(super) fn awaited_limits(facts: &Facts) -> Vec<Limit> {

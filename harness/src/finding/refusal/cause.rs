@@ -1,7 +1,7 @@
 //! The kinds of cause that a failed step can have.
 
 use crate::finding::draft::{Draft, Fault};
-use crate::model::Id;
+use crate::kube::Id;
 
 const MAX_QUOTE_BYTES: usize = 400;
 

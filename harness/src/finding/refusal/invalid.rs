@@ -5,7 +5,8 @@ use serde_json::json;
 use super::cause::{Cause, Immutable, Refusal, shortened};
 use super::messages::{declared_id, matches, release_id};
 use crate::finding::Facts;
-use crate::model::{Declared, Difference, Id, differences};
+use crate::kube::{Difference, Id, differences};
+use crate::manifest::Declared;
 
 const SAYS_IMMUTABLE: [&str; 7] = [
     "immutable",

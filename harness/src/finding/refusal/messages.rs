@@ -4,9 +4,10 @@ use regex::{Captures, Regex};
 
 use super::cause::{Cause, Refusal, shortened};
 use crate::finding::Facts;
-use crate::finding::references::webhook_named;
-use crate::model::manager::is_helm;
-use crate::model::{FIELD_MANAGER, Id, Kind, listed};
+use crate::kube::backends::webhook_named;
+use crate::kube::manager::is_helm;
+use crate::kube::{FIELD_MANAGER, Id, Kind};
+use crate::wording::listed;
 
 /// A Secret holds at most this, after Helm has compressed the release and encoded it as base64.
 const MAX_RELEASE_BYTES: usize = (1 << 20) * 3 / 4;

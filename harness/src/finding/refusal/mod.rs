@@ -18,9 +18,8 @@ use std::sync::Arc;
 
 use super::limits::{Lack, missing_class};
 use super::{Facts, Failure};
-use crate::model::{
-    Id, InstallFailure, Object, Operation, deadlocked_pods, has_failed_pull, start_failures,
-};
+use crate::kube::{Id, Object, deadlocked_pods, has_failed_pull, start_failures};
+use crate::record::{InstallFailure, Operation};
 use awaited_limits::{awaited_limits, with_cluster};
 
 /// What the tools' own words show comes first, since the cluster's state may only follow from that.

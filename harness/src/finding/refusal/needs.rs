@@ -3,7 +3,8 @@
 use super::cause::{Cause, Refusal};
 use super::messages::{declared_id, matches, release_id};
 use crate::finding::Facts;
-use crate::model::{Id, items, listed, text};
+use crate::kube::{Id, items, text};
+use crate::wording::listed;
 
 /// The shared APIs whose group does not name the project behind them.
 const PROVIDERS: [(&str, &str); 7] = [

@@ -4,9 +4,9 @@ use super::cause::{Cause, Refusal};
 use super::messages::matches;
 use crate::finding::Facts;
 use crate::finding::draft::Fault;
-use crate::finding::references::webhook_named;
-use crate::finding::workloads::workload_of;
-use crate::model::{PodTemplate, Snapshot, StartFailure, start_failures};
+use crate::kube::backends::webhook_named;
+use crate::kube::pod::workloads::workload_of;
+use crate::kube::{PodTemplate, Snapshot, StartFailure, start_failures};
 
 pub(super) fn refusal(facts: &Facts) -> Option<Refusal> {
     let mut faults = locked_out_workloads(&facts.after.snapshot);

@@ -1,11 +1,11 @@
 //! Failures that only the simulation causes.
 
 use super::cause::{Cause, Refusal};
-use crate::finding::references::webhook_backends;
 use crate::finding::rules::stuck_deletion;
 use crate::finding::{Facts, WRITE_VERBS};
-use crate::model::HookPhase::{PreInstall, PreUpgrade};
-use crate::model::Id;
+use crate::kube::HookPhase::{PreInstall, PreUpgrade};
+use crate::kube::Id;
+use crate::kube::backends::webhook_backends;
 
 pub(super) fn unless_to_blame(mut refusal: Refusal, facts: &Facts) -> Refusal {
     if is_to_blame(&refusal, facts) {

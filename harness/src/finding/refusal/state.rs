@@ -5,11 +5,12 @@ use super::cause::{Cause, Refusal, shortened};
 use super::messages::admission;
 use super::needs::more_nodes;
 use crate::finding::Facts;
-use crate::finding::workloads::{pods, workload_of};
-use crate::model::{
-    Delta, HookOutcome, Id, ImagePullError, Object, Operation, PodTemplate, Readiness,
-    StartFailure, deadlocked_pods, readiness, start_failures, text, why_terminating,
+use crate::kube::pod::workloads::{pods, workload_of};
+use crate::kube::{
+    Delta, HookOutcome, Id, ImagePullError, Object, PodTemplate, Readiness, StartFailure,
+    deadlocked_pods, readiness, start_failures, text, why_terminating,
 };
+use crate::record::Operation;
 
 pub(super) fn coming_back(facts: &Facts) -> Option<Refusal> {
     let step = facts

@@ -5,7 +5,8 @@ use indexmap::IndexSet;
 use super::cause::{Cause, Refusal};
 use super::messages::{matches, release_id};
 use crate::finding::Facts;
-use crate::model::{Operation, listed};
+use crate::record::Operation;
+use crate::wording::listed;
 
 const MAX_KEYS: usize = 4;
 

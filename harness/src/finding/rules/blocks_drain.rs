@@ -1,11 +1,11 @@
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
-use crate::finding::links::scale_target;
 use crate::finding::rule::{Outcome, Rule};
-use crate::finding::workloads::workloads;
-use crate::model::{
-    Object, PodTemplate, Severity, Snapshot, counted, listed, replicas, scaled, selects,
-};
+use crate::kube::links::scale_target;
+use crate::kube::pod::workloads::workloads;
+use crate::kube::{Object, PodTemplate, Snapshot, replicas, scaled, selects};
+use crate::record::Severity;
+use crate::wording::{counted, listed};
 
 pub static RULE: Rule = Rule {
     id: "blocks-drain",

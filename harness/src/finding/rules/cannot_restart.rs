@@ -2,7 +2,7 @@ use super::step_refused::SIMULATED;
 use crate::finding::Facts;
 use crate::finding::refusal::{Cause, lost_race, not_back, reach};
 use crate::finding::rule::{Case, Outcome, Rule};
-use crate::model::{Operation, Severity};
+use crate::record::{Operation, Severity};
 
 pub static RULE: Rule = Rule {
     id: "cannot-restart",

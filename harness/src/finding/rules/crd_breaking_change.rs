@@ -5,9 +5,11 @@ use indexmap::IndexMap;
 use crate::finding::Facts;
 use crate::finding::crd_changes::breaking_changes;
 use crate::finding::draft::{Draft, Fault};
+use crate::finding::facts::stored_data::contents;
 use crate::finding::rule::{Case, Outcome, Rule};
-use crate::finding::stored_data::contents;
-use crate::model::{Id, Severity, items, listed, shown_of};
+use crate::kube::{Id, items};
+use crate::record::Severity;
+use crate::wording::{listed, shown_of};
 
 const MAX_CHANGES_IN_MESSAGE: usize = 2;
 
@@ -119,7 +121,7 @@ fn message(version: &str, faults: &[Fault]) -> String {
 mod tests {
     use super::*;
     use crate::finding::fixture::{Package, Walk};
-    use crate::model::Operation;
+    use crate::record::Operation;
 
     fn crd(spec: &str) -> String {
         format!("crd/gears.example.org: {{spec: {spec}}}")

@@ -1,8 +1,10 @@
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
 use crate::finding::rule::{Outcome, Rule, by_count};
-use crate::model::Operation::{Delete, Rollback, Upgrade};
-use crate::model::{Id, Severity, counted, listed};
+use crate::kube::Id;
+use crate::record::Operation::{Delete, Rollback, Upgrade};
+use crate::record::Severity;
+use crate::wording::{counted, listed};
 
 pub static RULE: Rule = Rule {
     id: "crd-deleted-with-data",

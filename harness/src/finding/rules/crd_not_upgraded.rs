@@ -2,13 +2,14 @@ use serde_json::Value;
 
 use crate::finding::crd_changes::breaking_changes;
 use crate::finding::draft::{Draft, Fault, ids};
-use crate::finding::rbac::granted_by;
 use crate::finding::rule::{Case, Outcome, Prevention, Resolution, Rule, by_count};
 use crate::finding::{Facts, WRITE_VERBS};
-use crate::model::HookPhase::{PostUpgrade, PreUpgrade};
-use crate::model::{
-    CrdState, Declared, Id, Operation, PackageCrd, Severity, counted, differences, items, listed,
-};
+use crate::kube::HookPhase::{PostUpgrade, PreUpgrade};
+use crate::kube::rbac::granted_by;
+use crate::kube::{CrdState, Id, PackageCrd, differences, items};
+use crate::manifest::Declared;
+use crate::record::{Operation, Severity};
+use crate::wording::{counted, listed};
 
 pub static RULE: Rule = Rule {
     id: "crd-not-upgraded",

@@ -1,8 +1,10 @@
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
+use crate::finding::facts::stored_data::{contents, deleted_holders};
 use crate::finding::rule::{Case, Outcome, Rule};
-use crate::finding::stored_data::{contents, deleted_holders};
-use crate::model::{Id, Object, Operation, Severity, counted};
+use crate::kube::{Id, Object};
+use crate::record::{Operation, Severity};
+use crate::wording::counted;
 
 pub static RULE: Rule = Rule {
     id: "data-deleted",

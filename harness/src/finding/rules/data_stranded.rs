@@ -1,9 +1,11 @@
 use crate::finding::Facts;
 use crate::finding::draft::{Draft, Fault};
+use crate::finding::facts::stored_data::{contents, holds_data};
 use crate::finding::rule::{Case, Outcome, Rule};
-use crate::finding::stored_data::{contents, holds_data};
-use crate::finding::workloads::{pods, workload_of, workloads};
-use crate::model::{Object, Operation, Severity, listed, replicas};
+use crate::kube::pod::workloads::{pods, workload_of, workloads};
+use crate::kube::{Object, replicas};
+use crate::record::{Operation, Severity};
+use crate::wording::listed;
 
 pub static RULE: Rule = Rule {
     id: "data-stranded",

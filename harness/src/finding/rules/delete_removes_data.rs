@@ -1,8 +1,10 @@
 use crate::finding::Facts;
 use crate::finding::draft::{Draft, ids};
+use crate::finding::facts::stored_data::{contents, deleted_holders};
 use crate::finding::rule::{Case, Outcome, Rule};
-use crate::finding::stored_data::{contents, deleted_holders};
-use crate::model::{Id, Operation, Severity, counted, listed};
+use crate::kube::Id;
+use crate::record::{Operation, Severity};
+use crate::wording::{counted, listed};
 
 pub static RULE: Rule = Rule {
     id: "delete-removes-data",

@@ -3,7 +3,8 @@ use indexmap::IndexMap;
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
 use crate::finding::rule::{Outcome, Rule};
-use crate::model::{Request, Severity};
+use crate::kube::Request;
+use crate::record::Severity;
 
 pub static RULE: Rule = Rule {
     id: "deprecated-api",

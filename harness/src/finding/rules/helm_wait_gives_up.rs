@@ -1,8 +1,9 @@
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
 use crate::finding::rule::{Case, Outcome, Rule};
-use crate::finding::workloads::{with_pods, workload_of};
-use crate::model::{Id, Operation, Severity, text};
+use crate::kube::pod::workloads::{with_pods, workload_of};
+use crate::kube::{Id, text};
+use crate::record::{Operation, Severity};
 
 pub static RULE: Rule = Rule {
     id: "helm-wait-gives-up",

@@ -3,7 +3,9 @@ use std::collections::BTreeSet;
 use super::crd_not_upgraded::{CRDS_MATCH, outdated};
 use crate::finding::Facts;
 use crate::finding::rule::{Outcome, Rule};
-use crate::model::{Delta, HookOutcome, HookPhase, HookRun, Severity, counted, listed};
+use crate::kube::{Delta, HookOutcome, HookPhase, HookRun};
+use crate::record::Severity;
+use crate::wording::{counted, listed};
 
 pub static RULE: Rule = Rule {
     id: "hook-misses-crds",

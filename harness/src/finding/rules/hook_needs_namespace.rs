@@ -3,7 +3,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
 use crate::finding::rule::{Outcome, Rule};
-use crate::model::{HookPhase, Id, Operation, Severity, listed};
+use crate::kube::{HookPhase, Id};
+use crate::record::{Operation, Severity};
+use crate::wording::listed;
 
 pub static RULE: Rule = Rule {
     id: "hook-needs-namespace",

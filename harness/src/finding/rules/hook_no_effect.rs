@@ -1,7 +1,8 @@
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
 use crate::finding::rule::{Outcome, Rule};
-use crate::model::{HookOutcome, HookPhase, HookRun, Operation, Severity, is_significant};
+use crate::kube::{HookOutcome, HookPhase, HookRun, is_significant};
+use crate::record::{Operation, Severity};
 
 pub static RULE: Rule = Rule {
     id: "hook-no-effect",

@@ -1,8 +1,10 @@
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
-use crate::finding::leftovers::{Category, MADE_FOR_THE_USER, leftovers, why_kept};
+use crate::finding::facts::leftovers::{Category, MADE_FOR_THE_USER, leftovers, why_kept};
 use crate::finding::rule::{Outcome, Resolution, Rule};
-use crate::model::{Id, Severity, counted, listed};
+use crate::kube::Id;
+use crate::record::Severity;
+use crate::wording::{counted, listed};
 
 pub static RULE: Rule = Rule {
     id: "kept-on-purpose",
@@ -155,7 +157,7 @@ mod tests {
         let app = Package::new(&KEPT.replace("keep", "' Keep '"));
         let mut walk = Walk::new();
         walk.install(&app).end();
-        let review = walk.step(crate::model::Operation::Delete, &app).end();
+        let review = walk.step(crate::record::Operation::Delete, &app).end();
         assert_eq!(
             review.assert_raises(&[RULE.id]).only(&RULE).subjects.len(),
             2

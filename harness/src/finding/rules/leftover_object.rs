@@ -2,11 +2,14 @@ use std::collections::BTreeSet;
 
 use crate::finding::Facts;
 use crate::finding::draft::{Draft, ids};
-use crate::finding::leftovers::{Category, leftovers};
-use crate::finding::links::links;
-use crate::finding::rbac::{accounts_of, role_of};
+use crate::finding::facts::leftovers::{Category, leftovers};
 use crate::finding::rule::{Case, Outcome, Prevention, Resolution, Rule, by_count};
-use crate::model::{Declared, Id, Object, PodTemplate, Severity, counted, listed};
+use crate::kube::links::links;
+use crate::kube::rbac::{accounts_of, role_of};
+use crate::kube::{Id, Object, PodTemplate};
+use crate::manifest::Declared;
+use crate::record::Severity;
+use crate::wording::{counted, listed};
 
 pub static RULE: Rule = Rule {
     id: "leftover-object",
@@ -178,7 +181,8 @@ fn draft(facts: &Facts, subjects: &[Id], case: Option<&'static Case>) -> Draft {
 mod tests {
     use super::*;
     use crate::finding::fixture::{Package, Walk};
-    use crate::model::{HookPhase, Operation};
+    use crate::kube::HookPhase;
+    use crate::record::Operation;
 
     #[test]
     fn hooks_tests_and_other_objects_each_make_a_finding_with_its_own_advice() {

@@ -1,8 +1,10 @@
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
-use crate::finding::leftovers::{Category, leftovers};
+use crate::finding::facts::leftovers::{Category, leftovers};
 use crate::finding::rule::{Outcome, Prevention, Resolution, Rule, by_count};
-use crate::model::{Id, Severity, counted, listed};
+use crate::kube::Id;
+use crate::record::Severity;
+use crate::wording::{counted, listed};
 
 pub static RULE: Rule = Rule {
     id: "orphaned-crd",

@@ -6,7 +6,9 @@ use serde_json::Value;
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
 use crate::finding::rule::{Outcome, Rule};
-use crate::model::{Object, Severity, listed, restarts, text};
+use crate::kube::{Object, restarts, text};
+use crate::record::Severity;
+use crate::wording::listed;
 
 pub static RULE: Rule = Rule {
     id: "pod-restarted",

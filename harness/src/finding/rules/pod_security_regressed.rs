@@ -1,8 +1,11 @@
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
-use crate::finding::pod_security::Standards;
 use crate::finding::rule::{Outcome, Rule};
-use crate::model::{Declared, PodTemplate, Severity, listed};
+use crate::kube::PodTemplate;
+use crate::kube::pod::security::Standards;
+use crate::manifest::Declared;
+use crate::record::Severity;
+use crate::wording::listed;
 
 pub static RULE: Rule = Rule {
     id: "pod-security-regressed",

@@ -3,10 +3,12 @@ use serde_json::Value;
 
 use crate::finding::Facts;
 use crate::finding::draft::{Draft, Fault};
-use crate::finding::pod_references::{changed_keys, references};
 use crate::finding::rule::{Case, Outcome, Rule};
-use crate::finding::workloads::{pods, workload_of};
-use crate::model::{Object, PodTemplate, Severity, differences, listed};
+use crate::kube::pod::references::{changed_keys, references};
+use crate::kube::pod::workloads::{pods, workload_of};
+use crate::kube::{Object, PodTemplate, differences};
+use crate::record::Severity;
+use crate::wording::listed;
 
 pub static RULE: Rule = Rule {
     id: "pods-not-restarted",

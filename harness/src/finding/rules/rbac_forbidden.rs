@@ -1,8 +1,9 @@
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
-use crate::finding::rbac::is_allowed;
 use crate::finding::rule::{Outcome, Rule};
-use crate::model::{Request, Severity};
+use crate::kube::Request;
+use crate::kube::rbac::is_allowed;
+use crate::record::Severity;
 
 pub static RULE: Rule = Rule {
     id: "rbac-forbidden",

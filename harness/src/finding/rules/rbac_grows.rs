@@ -2,9 +2,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
-use crate::finding::rbac::{Permission, granted_by};
 use crate::finding::rule::{Outcome, Rule};
-use crate::model::{Severity, listed, resource_name};
+use crate::kube::rbac::{Permission, granted_by};
+use crate::kube::resource_name;
+use crate::record::Severity;
+use crate::wording::listed;
 
 pub static RULE: Rule = Rule {
     id: "rbac-grows",

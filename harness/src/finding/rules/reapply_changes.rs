@@ -1,14 +1,16 @@
 use indexmap::IndexSet;
 
 use crate::finding::draft::{Draft, Fault, ids};
-use crate::finding::pod_references::{changed_keys, is_salted_hash};
 use crate::finding::rule::{Case, Outcome, Rule};
 use crate::finding::{Facts, controller_fields};
-use crate::model::manager::{FIELD_MANAGER, is_helm, is_kubectl};
-use crate::model::{
-    Change, ChangeKind, Declared, FieldChange, Id, Object, Operation, Severity, counted,
-    differences, is_significant, listed, significant_part,
+use crate::kube::manager::{FIELD_MANAGER, is_helm, is_kubectl};
+use crate::kube::pod::references::{changed_keys, is_salted_hash};
+use crate::kube::{
+    Change, ChangeKind, FieldChange, Id, Object, differences, is_significant, significant_part,
 };
+use crate::manifest::Declared;
+use crate::record::{Operation, Severity};
+use crate::wording::{counted, listed};
 
 pub static RULE: Rule = Rule {
     id: "reapply-changes",
@@ -212,7 +214,7 @@ fn is_written_by_a_hook(facts: &Facts, object: &Object) -> bool {
 mod tests {
     use super::*;
     use crate::finding::fixture::{Package, Walk};
-    use crate::model::HookPhase;
+    use crate::kube::HookPhase;
 
     fn with_token(token: &str) -> Package {
         Package::new(&format!(
@@ -388,7 +390,7 @@ mod tests {
     fn a_change_is_not_put_down_to_the_controller_that_counts_it() {
         let live = |revision, annotations| {
             let app = deployment(revision, annotations, ["a", "a"]);
-            let kind = crate::model::Kind::default();
+            let kind = crate::kube::Kind::default();
             Object::new(
                 &kind,
                 app.declared.all("deployment").next().unwrap().body.clone(),

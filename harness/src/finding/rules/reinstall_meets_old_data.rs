@@ -1,11 +1,13 @@
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
-use crate::finding::pod_references::{
+use crate::finding::rule::{Case, Outcome, Rule};
+use crate::kube::Id;
+use crate::kube::pod::references::{
     changed_keys, is_certificate, is_salted_hash, references, value_of,
 };
-use crate::finding::rule::{Case, Outcome, Rule};
-use crate::finding::workloads::pods;
-use crate::model::{Id, Operation, Severity, listed};
+use crate::kube::pod::workloads::pods;
+use crate::record::{Operation, Severity};
+use crate::wording::listed;
 
 pub static RULE: Rule = Rule {
     id: "reinstall-meets-old-data",

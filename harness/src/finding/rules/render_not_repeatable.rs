@@ -3,7 +3,9 @@ use std::collections::BTreeMap;
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
 use crate::finding::rule::{Outcome, Rule};
-use crate::model::{Id, Severity, listed};
+use crate::kube::Id;
+use crate::record::Severity;
+use crate::wording::listed;
 
 pub static RULE: Rule = Rule {
     id: "render-not-repeatable",

@@ -1,8 +1,8 @@
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
-use crate::finding::links::scale_target;
 use crate::finding::rule::{Outcome, Rule};
-use crate::model::Severity;
+use crate::kube::links::scale_target;
+use crate::record::Severity;
 
 pub static RULE: Rule = Rule {
     id: "replicas-fight-autoscaler",

@@ -2,7 +2,7 @@ use crate::finding::Facts;
 use crate::finding::draft::Draft;
 use crate::finding::refusal::TemplateError;
 use crate::finding::rule::{Outcome, Rule};
-use crate::model::Severity;
+use crate::record::Severity;
 
 pub static RULE: Rule = Rule {
     id: "reuse-values-fails",

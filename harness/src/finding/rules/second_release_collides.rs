@@ -1,7 +1,9 @@
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
 use crate::finding::rule::{Outcome, Rule};
-use crate::model::{Declared, Severity, listed};
+use crate::manifest::Declared;
+use crate::record::Severity;
+use crate::wording::listed;
 
 pub static RULE: Rule = Rule {
     id: "second-release-collides",

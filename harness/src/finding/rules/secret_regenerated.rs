@@ -1,11 +1,13 @@
 use crate::finding::draft::{Draft, Fault};
-use crate::finding::pod_references::{
+use crate::finding::rule::{Case, Outcome, Rule};
+use crate::finding::{Facts, PackageStep};
+use crate::kube::pod::references::{
     changed_keys, is_certificate, is_salted_hash, references, value_of,
 };
-use crate::finding::rule::{Case, Outcome, Rule};
-use crate::finding::workloads::{with_pods, workloads};
-use crate::finding::{Facts, PackageStep};
-use crate::model::{Id, Object, Operation, Severity, listed};
+use crate::kube::pod::workloads::{with_pods, workloads};
+use crate::kube::{Id, Object};
+use crate::record::{Operation, Severity};
+use crate::wording::listed;
 
 pub static RULE: Rule = Rule {
     id: "secret-regenerated",

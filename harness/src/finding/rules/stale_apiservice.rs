@@ -1,8 +1,9 @@
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
-use crate::finding::references::missing_api_backend;
 use crate::finding::rule::{Outcome, Prevention, Resolution, Rule};
-use crate::model::{Id, Severity};
+use crate::kube::Id;
+use crate::kube::backends::missing_api_backend;
+use crate::record::Severity;
 
 pub static RULE: Rule = Rule {
     id: "stale-apiservice",

@@ -2,9 +2,11 @@ use std::sync::Arc;
 
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
-use crate::finding::references::{KINDS_WITH_WEBHOOKS, missing_webhook_backends};
 use crate::finding::rule::{Outcome, Prevention, Resolution, Rule, by_count};
-use crate::model::{Id, Object, Severity, listed};
+use crate::kube::backends::{KINDS_WITH_WEBHOOKS, missing_webhook_backends};
+use crate::kube::{Id, Object};
+use crate::record::Severity;
+use crate::wording::listed;
 
 pub static RULE: Rule = Rule {
     id: "stale-webhook",

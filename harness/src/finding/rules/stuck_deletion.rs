@@ -1,7 +1,9 @@
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
 use crate::finding::rule::{Case, Outcome, Prevention, Resolution, Rule, by_count};
-use crate::model::{Id, Operation, Severity, counted, why_terminating};
+use crate::kube::{Id, why_terminating};
+use crate::record::{Operation, Severity};
+use crate::wording::counted;
 
 pub static RULE: Rule = Rule {
     id: "stuck-deletion",

@@ -6,8 +6,10 @@ pub use crate::finding::comparison::{Ignored, NormalizedState};
 use crate::finding::controller_fields;
 use crate::finding::draft::Draft;
 use crate::finding::rule::{Case, Prevention, Resolution, Rule};
-use crate::model::HookPhase::{PostInstall, PostUpgrade, PreInstall, PreUpgrade};
-use crate::model::{Difference, Id, Severity, differences, listed};
+use crate::kube::HookPhase::{PostInstall, PostUpgrade, PreInstall, PreUpgrade};
+use crate::kube::{Difference, Id, differences};
+use crate::record::Severity;
+use crate::wording::listed;
 
 pub const ID: &str = "upgrade-differs-from-fresh";
 

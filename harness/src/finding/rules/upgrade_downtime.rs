@@ -6,11 +6,11 @@ use chrono::TimeDelta;
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
 use crate::finding::rule::{Case, Outcome, Rule};
-use crate::finding::workloads::{workload_of, workloads};
-use crate::model::{
-    Delta, Id, JournalEntry, Object, Operation, PodTemplate, Severity, differences,
-    max_unavailable, replicas, scaled,
+use crate::kube::pod::workloads::{workload_of, workloads};
+use crate::kube::{
+    Delta, Id, JournalEntry, Object, PodTemplate, differences, max_unavailable, replicas, scaled,
 };
+use crate::record::{Operation, Severity};
 
 pub static RULE: Rule = Rule {
     id: "upgrade-downtime",

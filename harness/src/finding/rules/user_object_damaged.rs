@@ -4,7 +4,9 @@ use crate::finding::Facts;
 use crate::finding::draft::Draft;
 use crate::finding::refusal::shortened;
 use crate::finding::rule::{Outcome, Rule};
-use crate::model::{Object, Severity, differences, listed};
+use crate::kube::{Object, differences};
+use crate::record::Severity;
+use crate::wording::listed;
 
 pub static RULE: Rule = Rule {
     id: "user-object-damaged",

@@ -2,7 +2,7 @@
 
 use crate::finding::fixture::{Package, Walk};
 use crate::finding::upgrade_differs_from_fresh::Ignored;
-use crate::model::{Acceptance, Event, Operation, Severity};
+use crate::record::{Acceptance, Event, Operation, Severity};
 
 fn entry(rule: &str, subjects: &[&str]) -> Acceptance {
     Acceptance {

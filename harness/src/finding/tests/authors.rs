@@ -1,7 +1,7 @@
 //! In a stack, an object belongs to the release whose account made it.
 
 use crate::finding::fixture::{Package, Walk};
-use crate::model::{Id, Request};
+use crate::kube::{Id, Request};
 
 const CRD: &str = "crd/plugins.example.org: {}";
 
@@ -43,7 +43,7 @@ fn blamed(made: &str, requests: &[Request]) -> [String; 2] {
     [second(), first()].map(|package| {
         let events = walk.delete(&package).end().events.into_iter();
         let rules = events.filter_map(|event| match event {
-            crate::model::Event::Finding(finding) => Some(finding.rule.to_string()),
+            crate::record::Event::Finding(finding) => Some(finding.rule.to_string()),
             _ => None,
         });
         rules.collect()

@@ -2,7 +2,7 @@
 
 use crate::finding::fixture::{Package, Walk};
 use crate::finding::upgrade_differs_from_fresh::Ignored;
-use crate::model::{Event, Operation, Severity};
+use crate::record::{Event, Operation, Severity};
 
 const CRD: &str = "crd/gears.example.org: {}\n";
 

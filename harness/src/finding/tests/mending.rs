@@ -1,7 +1,8 @@
 //! A fault is mended only if the later version took the same step from the same state without it.
 
 use crate::finding::fixture::{Package, Walk};
-use crate::model::{Aspect, Event, HookPhase, Operation, Severity};
+use crate::kube::HookPhase;
+use crate::record::{Aspect, Event, Operation, Severity};
 
 const NONE: [&str; 0] = [];
 const ACCOUNT: &str = "serviceaccount/default/app";

@@ -2,7 +2,8 @@
 
 use crate::finding::fixture::{Package, Review, Walk};
 use crate::finding::upgrade_differs_from_fresh::Ignored;
-use crate::model::{Event, HookPhase, Severity};
+use crate::kube::HookPhase;
+use crate::record::{Event, Severity};
 
 const HOOK: &str = "job/default/hook";
 const LEFT: &str = "{secret/default/a: {}, secret/default/b: {}}";

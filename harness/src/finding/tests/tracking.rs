@@ -2,7 +2,8 @@
 
 use crate::finding::FAILED_DELETE_ADVICE;
 use crate::finding::fixture::{Package, Review, Walk};
-use crate::model::{Event, HookPhase, Id, Operation, Severity};
+use crate::kube::{HookPhase, Id};
+use crate::record::{Event, Operation, Severity};
 
 const HOOK: &str = "job/default/hook";
 const LEFT: &str = "{secret/default/a: {}, secret/default/b: {}, secret/default/c: {}}";

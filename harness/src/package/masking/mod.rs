@@ -8,11 +8,11 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::Value;
 
-use super::chart_files;
-use super::rendered::ChartInput;
+use super::helm::chart_files;
+use super::render::rendered::ChartInput;
 use crate::manifest::Document;
-use crate::masking::Secrets;
 use crate::record::Recorder;
+use crate::record::masking::Secrets;
 use crate::scenario::{Action, HelmFlag, Scenario};
 use crate::yaml::{self, Extent};
 

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use super::pairing::Pair;
 use super::walks::{Side, findings};
-use crate::model::{RuleId, Severity, Status, listed};
+use crate::record::{RuleId, Severity, Status};
 use crate::report::text::{gist, one_line};
 use crate::report::walk::Walk;
+use crate::wording::listed;
 
 const MAX_NAMES: usize = 3;
 

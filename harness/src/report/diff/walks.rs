@@ -5,10 +5,12 @@ use std::fmt::Display;
 
 use indexmap::IndexMap;
 
-use crate::model::{Change, ChangeKind, Id, Status, Truth, listed};
+use crate::kube::{Change, ChangeKind, Id};
+use crate::record::{Status, Truth};
 use crate::report::phrases;
 use crate::report::text::{Placeholders, gist, one_line};
 use crate::report::walk::{Step, Walk};
+use crate::wording::listed;
 
 const MAX_NAMES: usize = 5;
 

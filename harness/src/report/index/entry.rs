@@ -2,7 +2,7 @@
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use crate::model::{Finding, Severity, Status};
+use crate::record::{Finding, Severity, Status};
 use crate::report::outline::Format;
 use crate::report::walk::Walk;
 

@@ -1,11 +1,11 @@
 //! What got worse since an earlier run, for the top of the index.
 
 use super::overview::Index;
-use crate::model::listed;
 use crate::report::diff::{Pair, pairs, regressions};
 use crate::report::outline::{Block, Format, Inline, blocks, link, message, spans, text};
 use crate::report::text::{capitalized, excess, truncated};
 use crate::report::walk::Walk;
+use crate::wording::listed;
 
 const MAX_LISTED: usize = 50;
 

@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 
 use super::entry::IndexEntry;
-use crate::model::{Status, listed};
+use crate::record::Status;
 use crate::report::diff::Repeats;
 use crate::report::text::{capitalized, date, fraction, number, spelled};
+use crate::wording::listed;
 
 pub struct Index<'a> {
     /// The newest first.

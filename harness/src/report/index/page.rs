@@ -6,7 +6,7 @@ use std::iter::once;
 use super::entry::IndexEntry;
 use super::news::news;
 use super::overview::{Index, version_order};
-use crate::model::{Severity, Status, counted, shown_of};
+use crate::record::{Severity, Status};
 use crate::report::diff::Identity;
 use crate::report::outline::{
     Block, Format, Inline, badge, blocks, link, message, spans, status, strong, styled, table, text,
@@ -15,6 +15,7 @@ use crate::report::page::top::headline;
 use crate::report::text::{capitalized, clock, date, duration, excess, gist, truncated};
 use crate::report::walk::Walk;
 use crate::report::{html, markdown, phrases};
+use crate::wording::{counted, shown_of};
 
 /// With `MAX_WALKS`, this keeps the Markdown well within the 1 MiB that a job summary may have.
 const MAX_FINDINGS: usize = 5;

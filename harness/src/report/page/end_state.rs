@@ -3,11 +3,13 @@
 use indexmap::IndexMap;
 
 use super::items::items;
-use crate::model::{Id, Status, shown_of};
+use crate::kube::Id;
+use crate::record::Status;
 use crate::report::outline::{Block, Format, Inline, blocks, code, list, message, table, text};
 use crate::report::phrases::{collapsed, diagnostics, kubeconfig, prefix, rank, tally, teardown};
 use crate::report::text::{excess, spelled};
 use crate::report::walk::Walk;
+use crate::wording::shown_of;
 
 /// More keys of node state than this under one prefix become one row.
 const MAX_KEYS: usize = 3;

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use crate::model::{PackageInfo, counted, listed};
+use crate::record::PackageInfo;
 use crate::report::outline::{Block, Inline, code, spans, table, text};
 use crate::report::phrases::source;
 use crate::report::text::{clock, date, spelled};
 use crate::report::walk::Walk;
+use crate::wording::{counted, listed};
 
 pub fn section(walk: &Walk) -> Block {
     let mut rows = Vec::new();

@@ -5,12 +5,14 @@ use std::collections::HashSet;
 use indexmap::{IndexMap, IndexSet};
 
 use super::items::verbatim;
-use crate::model::{Finding, Id, Severity, counted, listed};
+use crate::kube::Id;
+use crate::record::{Finding, Severity};
 use crate::report::accepting::{HOW_TO_ACCEPT, unused_acceptances};
 use crate::report::outline::{
     Block, Format, Inline, badge, blocks, code, list, message, spans, strong, styled, text,
 };
 use crate::report::walk::{TrackedFinding, Walk};
+use crate::wording::{counted, listed};
 
 /// Longer evidence starts folded.
 const MAX_OPEN_LINES: usize = 6;

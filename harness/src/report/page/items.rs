@@ -1,11 +1,13 @@
 //! Commands, hooks, remarks and problems, within a step or between steps.
 
-use crate::model::{Clue, HookOutcome, Status, counted, listed};
+use crate::kube::HookOutcome;
+use crate::record::{Clue, Status};
 use crate::report::command::{Command, as_output};
 use crate::report::outline::{Block, Format, Inline, blocks, code, message, spans, styled};
 use crate::report::phrases;
 use crate::report::text::{capitalized, excerpt, headline, spelled};
 use crate::report::walk::Item;
+use crate::wording::{counted, listed};
 
 /// Longer text starts folded.
 pub const MAX_OPEN_LINES: usize = 16;

@@ -5,10 +5,12 @@ use std::fmt::Display;
 use std::iter::once;
 
 use super::timeline::step_link;
-use crate::model::{InventorySummary, Section, Work, shown_of};
+use crate::kube::InventorySummary;
+use crate::record::{Section, Work};
 use crate::report::outline::{Block, Inline, blocks, code, spans, styled, table, text};
 use crate::report::text::{duration, excess};
 use crate::report::walk::Walk;
+use crate::wording::shown_of;
 
 const MAX_ROWS: usize = 60;
 

@@ -1,13 +1,15 @@
 //! Each step: its action, commands, checks and changes.
 
 use super::items::{MAX_OPEN_LINES, clues, items, max_lines, problem, verbatim};
-use crate::model::{ActionInfo, Change, Operation, Status, Truth, listed};
+use crate::kube::Change;
+use crate::record::{ActionInfo, Operation, Status, Truth};
 use crate::report::outline::{
     Block, Format, Inline, badge, blocks, message, spans, status, strong, table, text,
 };
 use crate::report::phrases;
 use crate::report::text::{brief_excerpt, excerpt, sentence, truncated};
 use crate::report::walk::{Step, Walk};
+use crate::wording::listed;
 
 pub fn sections(walk: &Walk, format: Format) -> Block {
     let cards = walk.started_steps().map(|step| card(walk, step, format));

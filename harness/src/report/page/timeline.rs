@@ -3,13 +3,15 @@
 use indexmap::IndexSet;
 
 use super::steps::describe_action;
-use crate::model::{Change, Operation, Severity, Status, listed};
+use crate::kube::Change;
+use crate::record::{Operation, Severity, Status};
 use crate::report::outline::{
     Block, Format, Inline, blocks, link, message, spans, status, styled, table, text,
 };
 use crate::report::phrases;
 use crate::report::text::{capitalized, duration, gist, sentence, spelled};
 use crate::report::walk::{Step, Walk};
+use crate::wording::listed;
 
 pub fn section(walk: &Walk, format: Format) -> Block {
     // Never zero, since it is divided by.

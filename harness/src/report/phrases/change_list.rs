@@ -3,8 +3,9 @@
 use std::mem::take;
 
 use super::kinds::{collapsed, counts, prefix, rank};
-use crate::model::{Change, ChangeKind, FieldChange, counted, listed};
+use crate::kube::{Change, ChangeKind, FieldChange};
 use crate::report::text::{one_line, truncated};
+use crate::wording::{counted, listed};
 
 /// More keys of node state than this under one prefix become one line.
 const MAX_KEYS: usize = 5;

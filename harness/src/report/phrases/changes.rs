@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::kinds::{amount, counts, named, prefix, tally};
-use crate::model::{Change, ChangeKind, Id, listed};
+use crate::kube::{Change, ChangeKind, Id};
 use crate::report::text::{capitalized, number, one_line, spelled, were};
+use crate::wording::listed;
 
 /// One line with no full stop. CRDs and node state lead, and many of one kind make one phrase.
 pub fn changes(changes: &[Change]) -> String {

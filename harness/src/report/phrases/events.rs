@@ -1,10 +1,12 @@
 //! Sentences about single events, which read the same in the log and in the reports.
 
-use crate::model::{
-    Clue, ClueSource, Conclusion, Finding, HookEvent, HookOutcome, Id, InstallFailure, PackageInfo,
-    PreviousFailure, Status, Teardown, Truth, listed,
+use crate::kube::{HookOutcome, Id};
+use crate::record::{
+    Clue, ClueSource, Conclusion, Finding, HookEvent, InstallFailure, PackageInfo, PreviousFailure,
+    Status, Teardown, Truth,
 };
 use crate::report::text::{capitalized, duration, excerpt, one_line, sentence, spelled};
+use crate::wording::listed;
 
 pub const SIMULATED: &str =
     "The control plane was real, but the nodes were simulated: no container ran.";

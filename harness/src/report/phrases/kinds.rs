@@ -3,8 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use crate::model::{Id, listed};
+use crate::kube::Id;
 use crate::report::text::number;
+use crate::wording::listed;
 
 /// Kubernetes' own kinds as its docs write them, the most important first.
 const KINDS: &str = "Namespace Deployment DaemonSet StatefulSet CronJob Job \

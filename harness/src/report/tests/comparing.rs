@@ -2,7 +2,7 @@
 
 use super::record::{Record, edited};
 use super::{fixture, listed, walk, without_style};
-use crate::model::{Entry, Status, Truth};
+use crate::record::{Entry, Status, Truth};
 use crate::report::{IndexEntry, Walk, diff, index_html, index_markdown, pairs, regressions};
 
 fn with(entries: &[Entry], replacements: &[(&str, &str)]) -> Walk {

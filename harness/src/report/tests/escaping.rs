@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::record::stored;
 use super::{fixture, outputs};
-use crate::model::Entry;
+use crate::record::Entry;
 use crate::report::html;
 use crate::report::markdown::{inline, parse, prose};
 use crate::report::outline::{message, text as plain};

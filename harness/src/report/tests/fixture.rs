@@ -1,8 +1,9 @@
 //! The walk of an operator whose upgrade hook misses a CRD: passed, failed and cut.
 
 use super::record::{Record, change, labels, moved, pod, step};
-use crate::model::ChangeKind::{Created, Removed};
-use crate::model::*;
+use crate::kube::ChangeKind::{Created, Removed};
+use crate::kube::*;
+use crate::record::*;
 
 const SCRATCH: &str = "/tmp/kindwalk-x7k2p";
 const CLUSTER: &str = "kindwalk-x7k2p";

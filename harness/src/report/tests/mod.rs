@@ -9,7 +9,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::model::{Entry, Status};
+use crate::record::{Entry, Status};
 
 fn walk(entries: &[Entry]) -> Walk {
     Walk::from_entries(entries).unwrap()
@@ -105,7 +105,7 @@ proptest! {
         prop_assert_eq!(walk(&entries).end.status, Status::Interrupted);
         let [log, markdown, html, json, junit, index, index_html] = outputs(&entries);
         let started = entries.iter().filter(|entry| {
-            matches!(entry.event, crate::model::Event::CommandStarted { .. })
+            matches!(entry.event, crate::record::Event::CommandStarted { .. })
         });
         let started = started.count();
         for text in [&log, &markdown] {

@@ -2,7 +2,8 @@
 
 use chrono::{DateTime, TimeDelta, Utc};
 
-use crate::model::*;
+use crate::kube::*;
+use crate::record::*;
 
 pub struct Record {
     pub entries: Vec<Entry>,

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::record::{Record, edited};
 use super::{fixture, outputs, walk};
-use crate::model::{Aspect, Conclusion, Entry, Event, Operation, Status, Truth};
+use crate::record::{Aspect, Conclusion, Entry, Event, Operation, Status, Truth};
 use crate::report::{junit, markdown};
 
 fn ending(mut entries: Vec<Entry>, status: Status, problem: &str) -> Vec<Entry> {

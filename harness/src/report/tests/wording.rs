@@ -2,8 +2,9 @@
 
 use super::record::{Record, change, edited, labels, moved, pod};
 use super::{fixture, outputs, walk};
-use crate::model::ChangeKind::{Changed, Created, Removed};
-use crate::model::{Change, Conclusion, Event, Exit, Status};
+use crate::kube::Change;
+use crate::kube::ChangeKind::{Changed, Created, Removed};
+use crate::record::{Conclusion, Event, Exit, Status};
 use crate::report::{LogWriter, junit, log, markdown, phrases, text};
 
 #[test]

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use super::*;
-use crate::model::{items, text};
+use crate::kube::{items, text};
 
 #[test]
 fn the_scenarios_folder_is_valid() {

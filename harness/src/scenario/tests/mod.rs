@@ -10,7 +10,7 @@ mod vars;
 use std::path::{Path, PathBuf};
 
 use super::error::ScenarioError;
-use super::plan::Template;
+use super::plan::one_walk::Template;
 use super::*;
 
 const ONE_STEP: &str = "steps: [{name: a, run: 'true'}]\n";

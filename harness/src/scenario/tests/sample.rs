@@ -5,7 +5,8 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::*;
-use crate::model::{HookPhase, Kind, Object, Via};
+use crate::kube::{HookPhase, Kind, Object};
+use crate::record::Via;
 
 pub const SAMPLE: &str = include_str!("../../../samples/scenario-v1.yaml");
 
@@ -109,7 +110,7 @@ fn steps_and_their_defaults() {
         [ExpectedExit::Nonzero, ExpectedExit::Code(3)]
     );
     assert!(
-        matches!(&steps[7].action, Some(Action::Run(Script { acts_as: Some((crate::model::Operation::Delete, key)), .. })) if key.only() == Some("plain"))
+        matches!(&steps[7].action, Some(Action::Run(Script { acts_as: Some((crate::record::Operation::Delete, key)), .. })) if key.only() == Some("plain"))
     );
     assert!(matches!(
         &steps[8].action,

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Console, Stream};
-use crate::model::{Severity, Status};
+use crate::record::{Severity, Status};
 use crate::report::{Walk, printable};
 use crate::suite::outcome::Outcome;
 

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use console::{Style, Term, measure_text_width};
 use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget};
 
-use crate::masking::masked_outside_walk;
+use crate::record::masking::masked_outside_walk;
 use crate::report::printable;
 use crate::suite::env::is_set;
 

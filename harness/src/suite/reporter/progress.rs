@@ -7,9 +7,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
 
 use super::Console;
-use crate::model::{Entry, Event, Status, Teardown, counted};
-use crate::record::Observer;
+use crate::record::{Entry, Event, Observer, Status, Teardown};
 use crate::report::{duration, one_line};
+use crate::wording::counted;
 
 /// Off a terminal, a wait gets a line once it is this long, and again when it changes.
 const LONG_WAIT: Duration = Duration::from_secs(5);

@@ -6,11 +6,12 @@ use indexmap::IndexSet;
 use super::Console;
 use super::progress::colour;
 use crate::cluster::Choice;
-use crate::model::{Acceptance, PreviousFailure, Severity, Status, Teardown, counted, listed};
 use crate::process::Cmd;
+use crate::record::{Acceptance, PreviousFailure, Severity, Status, Teardown};
 use crate::report::{self, HOW_TO_ACCEPT, Headline, Walk, duration, excerpt, one_line};
 use crate::scenario::Plan;
 use crate::suite::outcome::Outcome;
+use crate::wording::{counted, listed};
 
 const MAX_PROBLEM_LINES: usize = 24;
 

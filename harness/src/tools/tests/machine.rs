@@ -12,9 +12,8 @@ use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
 use super::server::{Reply, Server};
-use crate::model::{Entry, Event};
 use crate::process::{Env, Runner};
-use crate::record::{Observer, Recorder};
+use crate::record::{Entry, Event, Observer, Recorder};
 use crate::tools::cache::Cache;
 use crate::tools::release::{Asset, Platform, Releases};
 use crate::tools::tool::parse_version;

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 
-use crate::model::{Delta, Object};
+use crate::kube::{Delta, Object};
 use crate::process::Cmd;
 use crate::walk::session::Session;
 

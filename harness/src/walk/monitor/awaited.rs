@@ -4,9 +4,11 @@ use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 
-use crate::model::{Declared, Operation, Readiness, Snapshot, readiness};
-use crate::package::Target;
-use crate::package::wait::{first_of, to_be_deleted, to_be_ready};
+use crate::deploy::Target;
+use crate::deploy::wait::{first_of, to_be_deleted, to_be_ready};
+use crate::kube::{Readiness, Snapshot, readiness};
+use crate::manifest::Declared;
+use crate::record::Operation;
 use crate::walk::session::Session;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
@@ -58,7 +60,7 @@ pub fn describe(operation: Operation, declared: &Declared, now: &Snapshot) -> Op
 mod tests {
     use super::*;
     use crate::check::fixture::snapshot;
-    use crate::model::{HookPhase, PlannedHook};
+    use crate::kube::{HookPhase, PlannedHook};
 
     #[test]
     fn a_running_hook_comes_before_the_objects_that_are_not_ready_or_not_gone() {

@@ -9,9 +9,10 @@ use futures::stream::FuturesUnordered;
 use tokio_util::sync::CancellationToken;
 
 use crate::api::{Follower, LogPart, LogSource};
-use crate::model::{Event, HookEvent, HookOutcome, HookRun, HookTracker, Id, Object};
-use crate::package::{ActionContext, HOOK_LOG_TIMEOUT, Target};
+use crate::deploy::{ActionContext, HOOK_LOG_TIMEOUT, Target};
+use crate::kube::{HookOutcome, HookRun, HookTracker, Id, Object};
 use crate::process::clean_text;
+use crate::record::{Event, HookEvent};
 use crate::walk::session::Session;
 
 /// How long to go on reading the log of a hook that is still running when the action ends.

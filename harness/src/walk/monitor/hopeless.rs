@@ -6,13 +6,14 @@ use std::time::{Duration, Instant};
 
 use super::limits;
 use crate::clock::Deadline;
+use crate::deploy::Target;
 use crate::finding::limits::Cluster;
 use crate::finding::locked_out_workloads;
-use crate::model::{
-    Declared, Images, Object, PodTemplate, Pull, Readiness, Snapshot, crash_loop, deadlocked_pods,
-    pulls_of, readiness,
+use crate::kube::{
+    Images, Object, PodTemplate, Pull, Readiness, Snapshot, crash_loop, deadlocked_pods, pulls_of,
+    readiness,
 };
-use crate::package::Target;
+use crate::manifest::Declared;
 use crate::walk::pulls::NodePulls;
 use crate::walk::session::Session;
 
@@ -295,7 +296,7 @@ mod tests {
 
     #[test]
     fn the_finding_can_name_a_crash_that_does_not_show_as_waiting() {
-        let failures = |restarts| crate::model::start_failures(&snapshot(&crashed(restarts)));
+        let failures = |restarts| crate::kube::start_failures(&snapshot(&crashed(restarts)));
         assert_eq!(
             failures(4)[0].message,
             "its container web keeps exiting, last with 3"

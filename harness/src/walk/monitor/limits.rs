@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::finding::limits::{Cluster, Prospect};
-use crate::model::{Object, has_failed_pull};
+use crate::kube::{Object, has_failed_pull};
 
 /// Long enough for Kubernetes' own controllers to make any move that they have.
 const PATIENCE: Duration = Duration::from_secs(5);

@@ -11,8 +11,9 @@ use futures::future::{LocalBoxFuture, join_all};
 use tokio_util::sync::CancellationToken;
 
 use super::session::Session;
-use crate::model::{HookTracker, Operation, Via};
-use crate::package::{ActionContext, Target};
+use crate::deploy::{ActionContext, Target};
+use crate::kube::HookTracker;
+use crate::record::{Operation, Via};
 
 /// It is told when the action has ended, and may then finish its work.
 type ActionMonitor<'a> = LocalBoxFuture<'a, ()>;

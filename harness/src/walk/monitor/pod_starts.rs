@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use tokio_util::sync::CancellationToken;
 
-use crate::model::{Id, start_failures};
+use crate::kube::{Id, start_failures};
 use crate::walk::session::Session;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);

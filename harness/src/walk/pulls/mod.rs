@@ -11,11 +11,13 @@ use std::time::{Duration, Instant};
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 
-use self::tracker::{Standing, Tracker};
 use super::failure::WalkFailure;
 use super::session::Session;
 use crate::clock::Clock;
-use crate::model::{Aspect, Event, ImageRef, Pull, Snapshot, Status, listed, pulls};
+use crate::kube::{ImageRef, Pull, Snapshot, pulls};
+use crate::record::{Aspect, Event, Status};
+use crate::wording::listed;
+use tracker::{Standing, Tracker};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 

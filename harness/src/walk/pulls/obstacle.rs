@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::cluster::Preload;
-use crate::model::{ImagePullError, Pull, PullPolicy};
+use crate::kube::{ImagePullError, Pull, PullPolicy};
 
 /// A pull that has run for less than this is not why something gave up.
 const SLOW_PULL: Duration = Duration::from_secs(10);

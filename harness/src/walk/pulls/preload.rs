@@ -3,8 +3,9 @@
 use std::time::Instant;
 
 use crate::cluster::Preload;
-use crate::model::{ImageRef, Images, Operation, Pull, Work};
-use crate::package::Target;
+use crate::deploy::Target;
+use crate::kube::{ImageRef, Images, Pull};
+use crate::record::{Operation, Work};
 use crate::walk::session::Session;
 
 /// Returns whether a node may still have to pull something that the action waits for.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use crate::cluster::Preload;
-use crate::model::{ImagePullError, ImageRef, Pull};
+use crate::kube::{ImagePullError, ImageRef, Pull};
 
 /// containerd ends a pull that stops advancing, so this is only for one that never ends.
 const MAX_PULL: Duration = Duration::from_secs(60 * 60);
@@ -150,7 +150,7 @@ fn patience(error: ImagePullError, is_loaded: bool) -> Duration {
 pub(super) mod tests {
     use super::Standing::*;
     use super::*;
-    use crate::model::{Object, PullFailure, PullPolicy};
+    use crate::kube::{Object, PullFailure, PullPolicy};
     use crate::network::NetworkFault;
 
     pub fn pull(error: Option<ImagePullError>) -> Pull {

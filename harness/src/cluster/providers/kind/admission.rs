@@ -11,8 +11,8 @@ use super::inotify::{self, Host};
 use super::nodes::{self, Nodes};
 use crate::cluster::registry::Entry;
 use crate::cluster::{ClusterError, Context, marker};
-use crate::model::counted;
 use crate::scenario::{Action, Scenario};
+use crate::wording::counted;
 
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 

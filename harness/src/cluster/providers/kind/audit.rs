@@ -5,7 +5,7 @@ use std::fs::File;
 use serde_json::{Value, json};
 
 use crate::cluster::{Context, audit_log};
-use crate::model::AUDIT_POLICY;
+use crate::kube::AUDIT_POLICY;
 
 /// Among kubeadm's patches.
 const FOLDER: &str = "/kind/audit";

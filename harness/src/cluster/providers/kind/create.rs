@@ -11,8 +11,8 @@ use super::delete::delete;
 use super::{admission, boot_failure, node_pull, tuning};
 use crate::cluster::engine::without_default_platform;
 use crate::cluster::{ClusterError, Context, kubeconfig, scratch};
-use crate::model::Exit;
 use crate::process::{Cmd, Finished};
+use crate::record::Exit;
 use crate::scenario::Scenario;
 use crate::tools::is_loopback;
 

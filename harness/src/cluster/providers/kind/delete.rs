@@ -8,8 +8,8 @@ use super::nodes::{self, CLUSTER_LABEL};
 use crate::cluster::engine::EngineName;
 use crate::cluster::registry::Entry;
 use crate::cluster::{ClusterError, scratch};
-use crate::model::listed;
 use crate::process::{Cmd, ProcessError, Runner};
+use crate::wording::listed;
 
 const COMMAND_TIMEOUT: Duration = Duration::from_secs(60);
 /// How long the engine may take to show a node whose `kind create` was killed.

@@ -6,8 +6,8 @@ use super::nodes::{self, Nodes};
 use crate::cluster::diagnosis::Section;
 use crate::cluster::engine::EngineName;
 use crate::cluster::{Diagnosis, Health};
-use crate::model::counted;
 use crate::process::Runner;
+use crate::wording::counted;
 
 /// Measured on cgroup v1, as the open files in `/proc` of a node's own programs.
 const FOR_A_CONTROL_PLANE: u64 = 27;

@@ -30,7 +30,7 @@ use crate::cluster::diagnosis::Section;
 use crate::cluster::ready::Created;
 use crate::cluster::registry::Entry;
 use crate::cluster::{ClusterError, Context, Diagnosis, Engine, Health, kubeconfig};
-use crate::model::{ImageRef, Images};
+use crate::kube::{ImageRef, Images};
 use crate::process::Runner;
 use crate::scenario::Scenario;
 use crate::tools::{Tool, Tools};

@@ -7,7 +7,7 @@ use tokio::sync::Mutex;
 use super::images::{Download, ImageStore, Progress};
 use crate::cluster::engine::EngineName;
 use crate::cluster::{ClusterError, Context};
-use crate::model::{ImagePullError, ImageRef};
+use crate::kube::{ImagePullError, ImageRef};
 
 /// Most walks of a run want the same image, and one pull serves them all.
 static PULLING: Mutex<()> = Mutex::const_new(());

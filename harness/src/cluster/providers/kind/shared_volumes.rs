@@ -8,7 +8,7 @@ use crate::cluster::engine::EngineName;
 use crate::cluster::providers::reconcile::reconcile_all;
 use crate::cluster::providers::requests::untyped;
 use crate::cluster::providers::volumes::{self, Claim, Order};
-use crate::model::{STORAGE_NAMESPACE, is_shared};
+use crate::kube::{STORAGE_NAMESPACE, is_shared};
 use crate::process::Runner;
 
 /// Not the name of kind's provisioner, which therefore leaves these volumes alone.

@@ -27,10 +27,10 @@ use crate::cluster::diagnosis::Section;
 use crate::cluster::ready::Created;
 use crate::cluster::registry::Entry;
 use crate::cluster::{ClusterError, Context, Diagnosis, Engine, Health};
-use crate::model::counted;
 use crate::process::Runner;
 use crate::scenario::{ClusterSpec, Scenario};
 use crate::tools::{Tool, Tools};
+use crate::wording::counted;
 use pki::Pki;
 use servers::Servers;
 

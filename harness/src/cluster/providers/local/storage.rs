@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::cluster::providers::requests::untyped;
 use crate::cluster::providers::volumes::{self, Claim, MANAGER, Volume};
-use crate::model::LOCAL_PATH_PROVISIONER;
+use crate::kube::LOCAL_PATH_PROVISIONER;
 
 pub async fn add_class(client: &Client) -> kube::Result<()> {
     let class = json!({

@@ -13,7 +13,7 @@ use rustls::server::ParsedCertificate;
 use serde_json::Value;
 
 use super::pki::Authority;
-use crate::model::{items, text};
+use crate::kube::{items, text};
 
 pub struct WebhookService {
     client: Client,

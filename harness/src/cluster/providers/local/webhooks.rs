@@ -22,8 +22,8 @@ use tokio_rustls::LazyConfigAcceptor;
 
 use super::pki::Authority;
 use super::webhook_service::WebhookService;
-use crate::model::{Aspect, Event, text};
-use crate::record::Recorder;
+use crate::kube::text;
+use crate::record::{Aspect, Event, Recorder};
 
 /// A webhook that matches these can keep its own pods from starting.
 const MADE_BEFORE_A_POD_RUNS: [&str; 2] = ["pods", "replicasets"];

@@ -8,11 +8,12 @@ use replaced_objects::{lost_to_hooks, made_anew};
 
 use crate::finding::Facts;
 use crate::finding::draft::{Draft, Fault};
-use crate::finding::links::links;
-use crate::finding::rbac::granted_by;
 use crate::finding::rule::{Case, Outcome, Resolution, Rule};
-use crate::finding::workloads::with_pods;
-use crate::model::{Id, Object, Operation, Severity, Snapshot};
+use crate::kube::links::links;
+use crate::kube::pod::workloads::with_pods;
+use crate::kube::rbac::granted_by;
+use crate::kube::{Id, Object, Snapshot};
+use crate::record::{Operation, Severity};
 
 pub static RULE: Rule = Rule {
     id: "dangling-reference",

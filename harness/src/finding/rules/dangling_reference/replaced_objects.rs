@@ -1,10 +1,10 @@
 //! Objects that a step made anew or turned into hooks, where no link need show it.
 
 use super::{Found, HARMLESS, HOOK};
-use crate::finding::pod_references::{changed_keys, references};
-use crate::finding::workloads::{pods, workload_of};
 use crate::finding::{Facts, PackageStep};
-use crate::model::Object;
+use crate::kube::Object;
+use crate::kube::pod::references::{changed_keys, references};
+use crate::kube::pod::workloads::{pods, workload_of};
 
 /// What was deleted and made again under a pod that kept running.
 pub fn made_anew(facts: &Facts) -> Vec<Found> {

@@ -1,8 +1,8 @@
 use crate::finding::Facts;
 use crate::finding::refusal::{Cause, Immutable, explain, lost_race, reach};
 use crate::finding::rule::{Case, Outcome, Rule};
-use crate::model::Operation::{Delete, Install, Reapply, Upgrade};
-use crate::model::Severity;
+use crate::record::Operation::{Delete, Install, Reapply, Upgrade};
+use crate::record::Severity;
 
 pub static RULE: Rule = Rule {
     id: "step-refused",

@@ -1,7 +1,7 @@
 use super::*;
 use crate::finding::fixture::{Package, Walk};
 use crate::finding::rules::cannot_restart;
-use crate::model::HookPhase;
+use crate::kube::HookPhase;
 
 /// The message and the advice, when Helm prints `output` for an upgrade from `old` to `new`.
 fn refused(mut walk: Walk, old: &str, new: &str, output: &str) -> (String, String) {

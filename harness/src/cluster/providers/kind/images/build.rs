@@ -11,7 +11,7 @@ use tokio::sync::OnceCell;
 use super::ImageStore;
 use crate::cluster::ClusterError;
 use crate::cluster::engine::EngineName;
-use crate::model::ImageRef;
+use crate::kube::ImageRef;
 use crate::process::Cmd;
 use crate::scenario::Scenario;
 

@@ -9,9 +9,10 @@ use super::ImageStore;
 use super::progress::{Bytes, Progress};
 use crate::cluster::ClusterError;
 use crate::cluster::engine::EngineName;
-use crate::model::{Exit, ImagePullError, ImageRef};
+use crate::kube::{ImagePullError, ImageRef};
 use crate::network::NetworkFault;
 use crate::outage::{Outage, outlast};
+use crate::record::Exit;
 
 /// For a pull that advances.
 const PULL_TIMEOUT: Duration = Duration::from_secs(60 * 60);

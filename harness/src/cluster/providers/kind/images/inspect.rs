@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 
 use super::ImageStore;
 use crate::cluster::{ClusterError, Preload};
-use crate::model::ImageRef;
+use crate::kube::ImageRef;
 
 pub(super) struct EngineImage {
     pub name: ImageRef,

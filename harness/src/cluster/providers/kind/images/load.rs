@@ -10,7 +10,7 @@ use super::ImageStore;
 use crate::cluster::ClusterError;
 use crate::cluster::engine::EngineName;
 use crate::cluster::providers::kind::nodes;
-use crate::model::ImageRef;
+use crate::kube::ImageRef;
 use crate::process::Cmd;
 
 const CTR: [&str; 3] = ["ctr", "--namespace=k8s.io", "images"];

@@ -11,16 +11,16 @@ mod pull;
 
 use futures::future::join_all;
 
-pub use self::download::Download;
-use self::inspect::EngineImage;
-pub use self::progress::Progress;
-use self::pull::FailedPull;
-pub use self::pull::forget_failed_pull;
 use crate::cluster::engine::EngineName;
 use crate::cluster::{ClusterError, Context, Engine, Preload};
-use crate::model::{ImageRef, Images};
+use crate::kube::{ImageRef, Images};
 use crate::process::{Cmd, Finished};
 use crate::scenario::Scenario;
+pub use download::Download;
+use inspect::EngineImage;
+pub use progress::Progress;
+use pull::FailedPull;
+pub use pull::forget_failed_pull;
 
 pub struct ImageStore<'a> {
     engine: &'a Engine,

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::model::regex;
+use crate::kube::regex;
 
 static LAYER: LazyLock<Regex> = LazyLock::new(|| regex(r"^([0-9a-f]{12}): (.+)"));
 static DOWNLOAD: LazyLock<Regex> =

@@ -11,7 +11,8 @@ use super::ImageStore;
 use super::download::{Download, DownloadFailure};
 use super::progress::{Bytes, Progress};
 use crate::cluster::ClusterError;
-use crate::model::{ImagePullError, ImageRef, listed};
+use crate::kube::{ImagePullError, ImageRef};
+use crate::wording::listed;
 
 static PULLS: Mutex<BTreeMap<ImageRef, Arc<SharedPull>>> = Mutex::new(BTreeMap::new());
 

@@ -1,0 +1,232 @@
+//! Finishes a deploy whose `--wait` Helm gave up, if the pods recover.
+//!
+//! From 4.1.1, Helm takes a pod in CrashLoopBackOff for one that has failed for good. It then marks
+//! the release as failed, and runs no post hook.
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use chrono::{DateTime, Utc};
+use regex::Regex;
+use serde_json::Value;
+
+use crate::deploy::release::helm_revision;
+use crate::deploy::{ActionContext, Target, hooks, wait};
+use crate::kube::{Id, Kind, Snapshot, regex, restarts, text};
+use crate::manifest::{self, hooks_in_order};
+use crate::package::{ActionError, Rendered, Result, learn_secrets};
+use crate::process::Cmd;
+use crate::record::Via;
+use crate::scenario::{Deploy, HelmFlag};
+use crate::wording::listed;
+
+/// The kinds that Helm judges by their pods. What else it calls failed, kindwalk's own wait does too.
+const JUDGED_BY_PODS: [&str; 3] = ["statefulset", "replicaset", "pod"];
+/// With these, Helm has taken back what it did.
+const UNDOING_FLAGS: [&str; 3] = ["--atomic", "--rollback-on-failure", "--cleanup-on-fail"];
+/// By how much a container must outlive its last run. The kubelet reports a crash a little late.
+const MARGIN: Duration = Duration::from_secs(4);
+
+static NOT_READY: LazyLock<Regex> =
+    LazyLock::new(|| regex(r"resource (\w+)/([^/\s]*)/(\S+) not ready\. status: (\w+)"));
+
+/// Call it after a deploy's command has failed. Returns the workloads that Helm gave up on. If
+/// there are none, it failed in another way, and nothing was done.
+pub async fn recover(target: &Target, deploy: &Deploy, ctx: &ActionContext<'_>) -> Result<Vec<Id>> {
+    let rendered = &*target.rendered;
+    let objects = Vec::from_iter(rendered.object_ids(&ctx.mirror.now()));
+    let given_up_on = given_up_on(&ctx.output.borrow().text, &objects);
+    let has_flag = |name: &str| {
+        let mut flags = package_flags(rendered, "install");
+        flags.extend(package_flags(rendered, "upgrade"));
+        flags.extend(deploy.helm_args.iter().cloned());
+        flags
+            .iter()
+            .rfind(|it| it.name() == name)
+            .is_some_and(HelmFlag::is_on)
+    };
+    if rendered.via != Via::Helm
+        || given_up_on.is_empty()
+        || UNDOING_FLAGS.into_iter().any(has_flag)
+    {
+        return Ok(Vec::new());
+    }
+    let (recorder, names) = (&ctx.runner.recorder, listed(&given_up_on, 3));
+    recorder.notice(format!(
+        "Helm 4 gave up on {names} before its timeout, as it does when it sees a pod crash. kindwalk waits on, as Helm 3 would."
+    ));
+    until_steady(&objects, &given_up_on, ctx).await?;
+
+    let now = ctx.mirror.sync_kinds(&["secret"]).await?;
+    let Some(revision) = helm_revision(&rendered.installation, &now) else {
+        let release = &rendered.installation.release;
+        return Err(ActionError::Failed(format!(
+            "Helm has no record of the release {release} any more."
+        )));
+    };
+    recorder.notice(
+        "The pods have recovered. A rollback to the same revision marks the release as deployed, and the post hooks follow.",
+    );
+    // An upgrade would render the chart again, make up new secrets, and run other hooks.
+    let rollback = helm(&["rollback"], rendered).args([&revision.to_string(), "--no-hooks"]);
+    ctx.run(rollback.args(["--namespace", rendered.namespace()]))
+        .await?;
+    wait::until_ready(&objects, ctx).await?;
+    if let Some(&phase) = target.phases.last() {
+        if !has_flag("--no-hooks") {
+            let stored = stored_hooks(rendered, ctx).await?;
+            hooks::run_these(&hooks_in_order(&stored, phase), rendered, phase, ctx).await?;
+        }
+        hooks::run(rendered, phase, hooks::HookSource::Files, ctx).await?;
+    }
+    Ok(given_up_on)
+}
+
+fn helm(words: &[&str], rendered: &Rendered) -> Cmd {
+    Cmd::new("helm")
+        .args(words)
+        .arg(&rendered.installation.release)
+}
+
+fn package_flags(rendered: &Rendered, verb: &str) -> Vec<HelmFlag> {
+    let chart = rendered.chart.iter();
+    chart
+        .flat_map(|it| HelmFlag::group(it.other_flags.of(verb)))
+        .collect()
+}
+
+/// Empty unless all that Helm names has failed by its pods, and is no hook.
+fn given_up_on(output: &str, objects: &[Id]) -> Vec<Id> {
+    let mut ids = Vec::new();
+    for found in NOT_READY.captures_iter(output) {
+        let id = Id::new(&Kind::key_of("", &found[1]), Some(&found[2]), &found[3]);
+        if &found[4] != "Failed" || !JUDGED_BY_PODS.contains(&id.kind()) || !objects.contains(&id) {
+            return Vec::new();
+        }
+        if !ids.contains(&id) {
+            ids.push(id);
+        }
+    }
+    ids
+}
+
+/// A container with no readiness probe is ready between its crashes, so being ready is not enough.
+async fn until_steady(objects: &[Id], workloads: &[Id], ctx: &ActionContext<'_>) -> Result<()> {
+    loop {
+        wait::until_ready(objects, ctx).await?;
+        let before = Crashes::of(workloads, &ctx.mirror.sync_kinds(&["pod"]).await?);
+        ctx.runner
+            .recorder
+            .waiting("the restarted containers to keep running");
+        let watch = (before.longest_run + MARGIN).min(ctx.time_left());
+        let watched = ctx
+            .runner
+            .stop
+            .run_until_cancelled(tokio::time::sleep(watch));
+        watched.await.ok_or(ActionError::Interrupted)?;
+        let after = Crashes::of(workloads, &ctx.mirror.sync_kinds(&["pod"]).await?);
+        if ctx.time_left().is_zero() {
+            let names = listed(workloads, 3);
+            return Err(ActionError::Failed(format!(
+                "The pods of {names} did not keep running within the step's timeout."
+            )));
+        }
+        if after == before && !after.is_any_down {
+            return Ok(());
+        }
+    }
+}
+
+/// Of the containers of some workloads.
+#[derive(Debug, Default, PartialEq)]
+struct Crashes {
+    count: u64,
+    is_any_down: bool,
+    /// Of the last runs that ended.
+    longest_run: Duration,
+}
+
+impl Crashes {
+    fn of(workloads: &[Id], now: &Snapshot) -> Self {
+        let mut crashes = Self::default();
+        let pods = now.all("pod").filter(|pod| !pod.has_succeeded());
+        for pod in pods.filter(|pod| now.owner_chain(pod).any(|it| workloads.contains(&it.id))) {
+            crashes.is_any_down |= !pod.is("Ready");
+            for status in pod.container_statuses() {
+                let run = length(&status["lastState"]["terminated"]).unwrap_or_default();
+                crashes.count += restarts(status);
+                crashes.longest_run = crashes.longest_run.max(run);
+            }
+        }
+        crashes
+    }
+}
+
+fn length(run: &Value) -> Option<Duration> {
+    let time = |key: &str| text(&run[key]).parse::<DateTime<Utc>>().ok();
+    // A container that could not be started has the year 1970.
+    let started = time("startedAt").filter(|it| it.timestamp() > 0)?;
+    (time("finishedAt")? - started).to_std().ok()
+}
+
+/// As Helm rendered them. kindwalk's own render may have made up other secrets.
+async fn stored_hooks(
+    rendered: &Rendered,
+    ctx: &ActionContext<'_>,
+) -> Result<Vec<manifest::Document>> {
+    let file = ctx.files.path(&format!("{}-hooks.yaml", rendered.key));
+    let get = helm(&["get", "hooks"], rendered).args(["--namespace", rendered.namespace()]);
+    ctx.run(get.stdout_to(&file)).await?;
+    let documents = manifest::read(&file)?;
+    learn_secrets(&documents, &ctx.runner.recorder);
+    Ok(documents)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::check::fixture::snapshot;
+
+    #[test]
+    fn only_workloads_that_failed_by_their_pods_can_recover() {
+        let objects = [
+            "statefulset/shop/db",
+            "pod/shop/one",
+            "job/shop/seed",
+            "deployment/shop/web",
+        ]
+        .map(Id::from);
+        let said = |what: &str, status: &str| {
+            format!("resource {what} not ready. status: {status}, message: 1 pods have failed\n")
+        };
+        let db = said("StatefulSet/shop/db", "Failed");
+        let both = format!(
+            "level=WARN error=\"{db}Error: UPGRADE FAILED: {db}{}",
+            said("Pod/shop/one", "Failed")
+        );
+        assert_eq!(given_up_on(&both, &objects), objects[..2]);
+        for other in [
+            said("Job/shop/seed", "Failed"),
+            said("Deployment/shop/web", "Failed"),
+            said("Pod/shop/hook", "Failed"),
+            said("Pod/shop/one", "InProgress"),
+        ] {
+            assert_eq!(given_up_on(&(db.clone() + &other), &objects), [], "{other}");
+        }
+    }
+
+    #[test]
+    fn a_container_is_watched_for_as_long_as_its_last_run_took() {
+        let longest_run = |started: &str| {
+            let now = snapshot(&format!(
+                "pod/shop/one: {{status: {{containerStatuses: [{{lastState: {{terminated:
+                   {{startedAt: '{started}', finishedAt: '2026-01-01T00:00:30Z'}}}}}}]}}}}"
+            ));
+            Crashes::of(&["pod/shop/one".into()], &now)
+                .longest_run
+                .as_secs()
+        };
+        assert_eq!(longest_run("2026-01-01T00:00:10Z"), 20);
+        assert_eq!(longest_run("1970-01-01T00:00:00Z"), 0);
+    }
+}

@@ -1,0 +1,17 @@
+//! The ways in which a package reaches the cluster. A scenario chooses one with `via`.
+
+mod helm;
+pub mod helm_recovery;
+mod interface;
+mod kubectl;
+
+use interface::Route;
+
+use crate::record::Via;
+
+pub fn of(via: Via) -> &'static dyn Route {
+    match via {
+        Via::Helm => &helm::Helm,
+        Via::Kubectl => &kubectl::Kubectl,
+    }
+}

@@ -1,0 +1,72 @@
+//! Sorts what a delete left into categories, so that only one rule reports each thing.
+
+use std::collections::BTreeSet;
+
+use crate::finding::Facts;
+use crate::kube::backends::{missing_api_backend, missing_webhook_backends};
+use crate::kube::{Id, Object};
+use crate::manifest::Declared;
+
+pub const MADE_FOR_THE_USER: &str = "it was made for an object of the user's, which is still there";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Category {
+    Kept,
+    UndeclaredCrd,
+    NodeState,
+    Other,
+}
+
+/// What the deleted package left in this category. `None` if the step deleted no package.
+pub fn leftovers(facts: &Facts, wanted: Category) -> Option<Vec<Id>> {
+    let declared = facts.deleted()?;
+    let is_the_packages = |id: &&Id| facts.ownership.belongs(id, &declared.installation);
+    let all: BTreeSet<&Id> = facts.after.items.keys().filter(is_the_packages).collect();
+    let is_wanted = |id: &&Id| category(facts, id, declared, &all) == Some(wanted);
+    Some(all.iter().copied().filter(is_wanted).cloned().collect())
+}
+
+/// `None` if it is terminating, points at a missing Service, or is deleted with another leftover.
+fn category(facts: &Facts, id: &Id, declared: &Declared, all: &BTreeSet<&Id>) -> Option<Category> {
+    let Some(object) = facts.after.object(id) else {
+        return Some(Category::NodeState);
+    };
+    let snapshot = &facts.after.snapshot;
+    let claim = &object.spec()["claimRef"];
+    let claim = claim["name"]
+        .as_str()
+        .map(|name| Id::new("persistentvolumeclaim", claim["namespace"].as_str(), name));
+    let mut owners = snapshot.owners_of(object);
+    if object.terminating_since().is_some()
+        || owners.any(|owner| all.contains(&owner.id))
+        || claim.is_some_and(|claim| all.contains(&claim))
+        || id.kind() != "crd" && !missing_webhook_backends(object, snapshot).is_empty()
+        || missing_api_backend(object, snapshot).is_some()
+    {
+        None
+    } else if why_kept(facts, object).is_some()
+        || id.kind() == "namespace" && object.name() == declared.installation.namespace
+    {
+        Some(Category::Kept)
+    } else if id.kind() == "crd" {
+        Some(Category::UndeclaredCrd)
+    } else {
+        Some(Category::Other)
+    }
+}
+
+pub fn why_kept(facts: &Facts, object: &Object) -> Option<&'static str> {
+    match object.id.kind() {
+        _ if object.has_keep_policy() => Some("it has helm.sh/resource-policy: keep"),
+        "crd" if facts.ownership.was_declared(&object.id) => {
+            Some("a declared CRD stays, and its data with it")
+        }
+        "lease" => Some("a leader's lease is never removed"),
+        "crd" => None,
+        _ => {
+            let user = facts.ownership.reactions.made_for(&object.id)?;
+            let is_there = facts.after.object(user).is_some();
+            is_there.then_some(MADE_FOR_THE_USER)
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! What the rules are given to judge.
+
+pub mod dry_runs;
+pub mod history;
+pub mod leftovers;
+pub mod package_step;
+pub mod simulated_hooks;
+pub mod step;
+pub mod stored_data;

@@ -1,0 +1,51 @@
+//! What a step did to a package.
+
+use std::sync::Arc;
+
+use crate::finding::Probes;
+use crate::kube::{HookPhase, Id, Pull, Readiness, Snapshot, readiness};
+use crate::manifest::Declared;
+use crate::record::Operation;
+
+#[derive(Clone, Debug)]
+pub struct PackageStep {
+    pub operation: Operation,
+    /// The phases whose hooks may run, in order.
+    pub phases: Vec<HookPhase>,
+    pub declared: Arc<Declared>,
+    /// What the release's last successful deploy before this step applied.
+    pub previous: Option<Arc<Declared>>,
+    pub probes: Probes,
+    /// What a delete removes only because the scenario asks for it.
+    pub purged: Vec<Id>,
+    /// The workloads that Helm stopped waiting for, and that got ready after all.
+    pub given_up_on: Vec<Id>,
+    /// The action failed, and the scenario did not expect that.
+    pub failure: Option<Failure>,
+    /// The action ran to its end, with exit 0.
+    pub is_done: bool,
+    /// It did not end as the step expects.
+    pub has_failed: bool,
+    /// Whether the package is installed after the step.
+    pub is_installed: bool,
+}
+
+impl PackageStep {
+    pub fn looks_unfinished(&self, now: &Snapshot) -> bool {
+        let mut live = self.declared.objects.iter().map(|id| now.get(id));
+        match self.operation {
+            Operation::Delete => live.any(|it| it.is_some()),
+            _ => live.any(|it| it.is_none_or(|it| readiness(it) != Readiness::Ready)),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Failure {
+    /// All that the action's commands and hooks printed.
+    pub output: String,
+    /// kindwalk's own account, whose first line is the summary.
+    pub problem: String,
+    /// The pods that wait for an image, each with what its registry told the node or the engine.
+    pub pulls: Vec<Pull>,
+}

@@ -1,0 +1,194 @@
+//! All that the rules know of one step.
+
+use std::collections::BTreeSet;
+
+use crate::finding::{History, Ownership, PackageStep, SimulatedHook};
+use crate::kube::{
+    Change, ChangeKind, HookPhase, HookRun, Id, Inventory, JournalEntry, Object, Request,
+};
+use crate::manifest::Declared;
+use crate::record::{Capabilities, Operation, RuleId};
+
+pub struct Facts<'a> {
+    pub package: Option<&'a PackageStep>,
+    /// All that the action did its job to, with `package`. Only a script has several.
+    pub acted_on: &'a [PackageStep],
+    /// The step acts on several packages, at once or in turn.
+    pub is_on_a_stack: bool,
+    pub baseline: &'a Inventory,
+    pub before: &'a Inventory,
+    pub after: &'a Inventory,
+    pub changes: &'a [Change],
+    pub journal: &'a [JournalEntry],
+    pub hooks: &'a [HookRun],
+    /// What stayed terminating for as long as the step would wait.
+    pub stuck: &'a BTreeSet<Id>,
+    pub ownership: &'a Ownership,
+    pub history: &'a History,
+    /// The step's writes and refusals, from the audit log. `None` if that cannot be read.
+    pub requests: Option<&'a [Request]>,
+    /// The step has `trial: true`.
+    pub is_trial: bool,
+    /// The rules that the scenario's `finding` checks name.
+    pub checked_rules: &'a [RuleId],
+    /// Its user has flags to change, and no scenario.
+    pub is_audit: bool,
+    pub capabilities: Capabilities,
+}
+
+impl Facts<'_> {
+    /// Whoever checks for a rule wants even what is too common to tell others.
+    pub fn is_checked(&self, rule: &str) -> bool {
+        self.checked_rules.iter().any(|it| it.as_str() == rule)
+    }
+
+    /// The package, if the step did this to it and ran to its end.
+    pub fn completed(&self, operation: Operation) -> Option<&Declared> {
+        self.package
+            .filter(|step| step.is_done && step.operation == operation)
+            .map(|step| &*step.declared)
+    }
+
+    /// The step, if it upgraded the package, applied it again or rolled it back, or tried to.
+    pub fn redeploy(&self) -> Option<&PackageStep> {
+        use Operation::{Reapply, Rollback, Upgrade};
+        let step = self.package?;
+        matches!(step.operation, Upgrade | Reapply | Rollback).then_some(step)
+    }
+
+    /// The package, if the step installed it, upgraded to it or applied it again, and ran to its end.
+    pub fn deployed(&self) -> Option<&Declared> {
+        use Operation::{Install, Reapply, Upgrade};
+        [Install, Upgrade, Reapply]
+            .into_iter()
+            .find_map(|operation| self.completed(operation))
+    }
+
+    /// The old and the new version, if the step upgraded or tried to.
+    pub fn versions(&self) -> Option<(&Declared, &Declared)> {
+        let step = self
+            .package
+            .filter(|it| it.operation == Operation::Upgrade)?;
+        Some((step.previous.as_ref()?, &step.declared))
+    }
+
+    pub fn calls_lookup(&self) -> bool {
+        self.package.is_some_and(|step| step.probes.calls_lookup)
+    }
+
+    /// What the step did, as a noun: `upgrade`.
+    pub fn noun(&self) -> &'static str {
+        match self.package.map(|step| step.operation) {
+            Some(Operation::Install) => "install",
+            Some(Operation::Reapply) => "second apply",
+            Some(Operation::Upgrade) => "upgrade",
+            Some(Operation::Rollback) => "rollback",
+            Some(Operation::Delete) => "delete",
+            _ => "step",
+        }
+    }
+
+    /// Whether it belongs to the package that the step acts on.
+    pub fn owns(&self, id: &Id) -> bool {
+        self.package
+            .is_some_and(|step| self.ownership.belongs(id, &step.declared.installation))
+    }
+
+    /// Whether it belongs to another package that the same script acts on.
+    pub fn is_a_neighbours(&self, id: &Id) -> bool {
+        let mut all = self.acted_on.iter().map(|step| &step.declared.installation);
+        !self.owns(id) && all.any(|installation| self.ownership.belongs(id, installation))
+    }
+
+    /// Whether the step deleted an object that existed before it. It may be terminating, or made anew.
+    pub fn has_deleted(&self, old: &Object) -> bool {
+        let now = self.after.snapshot.get(&old.id);
+        old.terminating_since().is_none()
+            && now.is_none_or(|now| now.uid() != old.uid() || now.terminating_since().is_some())
+    }
+
+    /// Who first made a request with this verb for the object, by the audit log.
+    pub fn actor(&self, verb: &str, id: &Id) -> &str {
+        let requests = self.requests.unwrap_or_default().iter();
+        let mut writes =
+            requests.filter(|it| it.is_write() && it.verb == verb && it.name == id.name());
+        let request = writes.find(|it| it.id(&self.before.snapshot).as_ref() == Some(id));
+        request.map_or("an unknown client", Request::actor)
+    }
+
+    /// Whether a package's account or pod made the request.
+    pub fn is_by_a_package(&self, request: &Request) -> bool {
+        let mut ids = request.account.iter().chain(&request.pod);
+        let is_hooks = |id: &Id| self.hooks.iter().any(|run| run.object.id == *id);
+        ids.any(|id| self.ownership.owner(id).is_some() || is_hooks(id))
+    }
+
+    /// Who made the object in this step, by the audit log, or else by its field managers.
+    pub fn creator<'b>(&'b self, object: &'b Object) -> &'b str {
+        let requests = self.requests.unwrap_or_default().iter();
+        let mut writes = requests.filter(|it| it.is_write() && !it.verb.starts_with("delete"));
+        let request = writes.find(|it| it.id(&self.after.snapshot).as_ref() == Some(&object.id));
+        request
+            .map(Request::actor)
+            .or(object.creator())
+            .unwrap_or("an unknown client")
+    }
+
+    /// The package, if the step deleted it, tried to, or ran its post-delete hooks afterwards.
+    pub fn deleted(&self) -> Option<&Declared> {
+        let step = self.package?;
+        let is_a_delete = step.operation == Operation::Delete
+            || step.operation == Operation::Hooks && step.phases == [HookPhase::PostDelete];
+        (is_a_delete && step.is_done && !step.is_installed || self.is_a_failed_delete())
+            .then_some(&step.declared)
+    }
+
+    /// A refusal that the scenario expects, and that deleted nothing, does not count.
+    pub fn is_a_failed_delete(&self) -> bool {
+        self.package.is_some_and(|step| {
+            let has_begun = || {
+                self.deleted_ids()
+                    .any(|id| step.declared.objects.contains(id))
+            };
+            step.operation == Operation::Delete && !step.is_done && (step.has_failed || has_begun())
+        })
+    }
+
+    pub fn deleted_ids(&self) -> impl Iterator<Item = &Id> {
+        let changes = self.changes.iter();
+        changes.filter_map(|it| (it.change == ChangeKind::Removed).then_some(&it.id))
+    }
+
+    /// Those of `ids` that exist after the step. Node state counts only on a node that lacked it
+    /// at the baseline.
+    pub fn still_present(&self, ids: &[Id]) -> Vec<Id> {
+        let added: BTreeSet<&Id> = self.after.added_since(self.baseline).collect();
+        let is_present = |id: &&Id| added.contains(id) || self.after.object(id).is_some();
+        ids.iter().filter(is_present).cloned().collect()
+    }
+
+    /// `ID, made by MANAGER in the step "NAME"`.
+    pub fn with_origin(&self, id: &Id) -> String {
+        let Some(origin) = self.ownership.leftover(id) else {
+            return id.to_string();
+        };
+        let by = origin.manager.map(|manager| format!(" by {manager}"));
+        let by = by.unwrap_or_default();
+        format!("{id}, made{by} in the step {:?}", origin.step)
+    }
+
+    /// The Job and Pod hooks that were only marked complete.
+    pub fn simulated_hooks(&self) -> Vec<SimulatedHook> {
+        match self.capabilities.runs_containers {
+            true => Vec::new(),
+            false => SimulatedHook::all(self.hooks, &self.before.snapshot, self.journal),
+        }
+    }
+
+    /// The Job and Pod hooks that were not simulated.
+    pub fn real_hooks(&self) -> impl Iterator<Item = &HookRun> {
+        self.hooks
+            .iter()
+            .filter(|run| run.runs_pods() && self.capabilities.runs_containers)
+    }
+}

@@ -1,0 +1,49 @@
+//! Kubernetes' objects as plain data, and what can be read from them. No I/O.
+
+mod audit_log;
+pub mod backends;
+mod change;
+mod crd;
+mod difference;
+mod hook;
+mod id;
+mod inventory;
+mod kind;
+pub mod links;
+mod managed_fields;
+pub mod manager;
+mod noise;
+mod object;
+pub mod pod;
+mod quantity;
+pub mod rbac;
+mod readiness;
+mod snapshot;
+mod storage;
+
+pub use audit_log::{AUDIT_POLICY, AuditEvent, Request, Writes, name_actors, resource_name};
+pub use change::{Change, ChangeKind, FieldChange, InventorySummary, Leftover};
+pub use crd::{CrdState, PackageCrd, remove_ca_bundle};
+pub use difference::{Difference, differences, json_excerpt};
+pub use hook::{HookOutcome, HookPhase, HookRun, HookTracker, PlannedHook};
+pub use id::{Id, IdPattern};
+pub use inventory::{Inventory, Item};
+pub use kind::{Kind, KindKey};
+pub use manager::FIELD_MANAGER;
+pub use noise::{is_noise, is_significant, significant_part};
+pub use object::{Object, items, restarts, text};
+pub use pod::dead_end::crash_loop;
+pub use pod::diagnosis::{StartFailure, start_failures, why_terminating};
+pub use pod::image::{ImageRef, Images, PullPolicy, image_fields};
+pub use pod::log_errors::{error_lines, regex, shape};
+#[cfg(test)]
+pub use pod::pull::PullFailure;
+pub use pod::pull::{ImagePullError, Pull, has_failed_pull, pulls, pulls_of};
+pub use pod::rollout::{deadlocked_pods, max_unavailable, replicas, scaled};
+pub use pod::template::{PodTemplate, WORKLOAD_KINDS, mounts, selects};
+pub use quantity::Quantity;
+pub use readiness::{Readiness, describe_condition, readiness};
+pub use snapshot::{Delta, JournalEntry, KindStore, Snapshot, StoreState};
+pub use storage::{
+    LOCAL_PATH_PROVISIONER, PROVISIONED_BY, STORAGE_NAMESPACE, STORAGE_PROVISIONER, is_shared,
+};

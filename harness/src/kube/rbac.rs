@@ -1,0 +1,139 @@
+//! What roles and bindings allow.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use crate::kube::{Id, Object, Request, Snapshot, items, text};
+use crate::manifest::Declared;
+
+const BINDING_KINDS: [&str; 2] = ["rolebinding", "clusterrolebinding"];
+
+/// One verb on one resource. Each part may be `*`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Permission {
+    /// `None` for every namespace.
+    pub namespace: Option<String>,
+    pub group: String,
+    /// With its subresource, if any. For a path that is no resource, that path.
+    pub resource: String,
+    /// `None` for every name.
+    pub name: Option<String>,
+    pub verb: String,
+}
+
+impl Permission {
+    pub fn covers(&self, other: &Self) -> bool {
+        let is_within = |own: &Option<String>, other| own.is_none() || own == other;
+        let matches = |own: &str, other: &str| own == "*" || own == other;
+        let is_subresource = self
+            .resource
+            .strip_prefix('*')
+            .is_some_and(|it| other.resource.ends_with(it));
+        is_within(&self.namespace, &other.namespace)
+            && is_within(&self.name, &other.name)
+            && matches(&self.group, &other.group)
+            && matches(&self.verb, &other.verb)
+            && (matches(&self.resource, &other.resource) || is_subresource)
+    }
+}
+
+pub fn role_of(binding: &Object) -> Id {
+    let role = &binding.body["roleRef"];
+    match text(&role["kind"]) {
+        "Role" => Id::new("role", binding.namespace(), text(&role["name"])),
+        _ => Id::new("clusterrole", None, text(&role["name"])),
+    }
+}
+
+pub fn accounts_of(binding: &Object) -> impl Iterator<Item = Id> {
+    let subjects = items(&binding.body["subjects"]).iter();
+    subjects
+        .filter(|it| it["kind"] == "ServiceAccount")
+        .map(|subject| {
+            let namespace = subject["namespace"].as_str().or(binding.namespace());
+            Id::new("serviceaccount", namespace, text(&subject["name"]))
+        })
+}
+
+/// All that the package's bindings grant, those of its hooks too. A role that the package does not
+/// declare, or that aggregates others, is read from the cluster.
+pub fn granted_by(package: &Declared, cluster: &Snapshot) -> BTreeSet<Permission> {
+    let bindings = BINDING_KINDS.iter().flat_map(|kind| package.all(kind));
+    let grants = bindings
+        .filter(|binding| !binding.is_test())
+        .flat_map(|binding| {
+            let id = role_of(binding);
+            let declared = package
+                .manifests
+                .get(&id)
+                .filter(|it| it.body["aggregationRule"].is_null());
+            permissions(binding, declared.or(cluster.get(&id).map(|role| &**role)))
+        });
+    grants.collect()
+}
+
+/// Whether anything that the package binds a role to may use one of the verbs on one of the resources.
+pub fn may(granted: &BTreeSet<Permission>, verbs: &[&str], resources: &[&str]) -> bool {
+    granted.iter().any(|it| {
+        (it.verb == "*" || verbs.contains(&&*it.verb))
+            && (it.resource == "*" && matches!(&*it.group, "*" | "" | "apps")
+                || resources.contains(&&*it.resource))
+    })
+}
+
+/// Whether the cluster's bindings of the request's account allow it now.
+pub fn is_allowed(request: &Request, now: &Snapshot) -> bool {
+    let wanted = Permission {
+        namespace: request.namespace.clone(),
+        group: request.group.clone(),
+        resource: [&*request.resource, &request.subresource]
+            .join("/")
+            .trim_end_matches('/')
+            .to_owned(),
+        name: Some(request.name.clone()),
+        verb: request.verb.clone(),
+    };
+    let mut granted = request.account.iter().flat_map(|it| granted_to(it, now));
+    granted.any(|it| it.covers(&wanted))
+}
+
+/// What the cluster's bindings allow a ServiceAccount.
+pub fn granted_to<'a>(
+    account: &Id,
+    now: &'a Snapshot,
+) -> impl Iterator<Item = Permission> + use<'a> {
+    let (bindings, account) = (
+        BINDING_KINDS.iter().flat_map(|kind| now.all(kind)),
+        account.clone(),
+    );
+    let own = bindings.filter(move |it| accounts_of(it).any(|id| id == account));
+    own.flat_map(|binding| permissions(binding, now.get(&role_of(binding)).map(|role| &**role)))
+}
+
+fn permissions(binding: &Object, role: Option<&Object>) -> Vec<Permission> {
+    let mut all = Vec::new();
+    for rule in role.iter().flat_map(|role| items(&role.body["rules"])) {
+        let list = |key: &str| items(&rule[key]).iter().filter_map(Value::as_str);
+        let resources =
+            list("apiGroups").flat_map(|group| list("resources").map(move |it| (group, it)));
+        let mut names: Vec<_> = list("resourceNames").map(Some).collect();
+        if names.is_empty() {
+            names.push(None);
+        }
+        for (group, resource) in resources.chain(list("nonResourceURLs").map(|path| ("", path))) {
+            for (verb, name) in
+                list("verbs").flat_map(|verb| names.iter().map(move |name| (verb, name)))
+            {
+                all.push(Permission {
+                    namespace: binding.namespace().map(str::to_owned),
+                    group: group.into(),
+                    resource: resource.into(),
+                    name: name.map(str::to_owned),
+                    verb: verb.into(),
+                });
+            }
+        }
+    }
+    all
+}

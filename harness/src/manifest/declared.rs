@@ -1,0 +1,114 @@
+//! What a rendered package declares, as far as findings need to know.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use crate::kube::{Id, Object, PackageCrd, PlannedHook};
+
+/// A release in a namespace. The old and the new version of a package share it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Installation {
+    pub release: String,
+    pub namespace: String,
+}
+
+impl Installation {
+    /// Stands for the package in a finding that no one object is the subject of.
+    pub fn id(&self) -> Id {
+        Id::new("release", Some(&self.namespace), &self.release)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Declared {
+    /// The package's key.
+    pub package: String,
+    /// The chart's name, or else the release's.
+    pub name: String,
+    /// The chart's version, or else the one in the objects' labels.
+    pub version: Option<String>,
+    /// The step's own values. With the key, they tell one version from another.
+    pub values: serde_json::Map<String, serde_json::Value>,
+    /// Those of the step's `helmArgs` that change the render. They tell versions apart too.
+    pub helm_args: Vec<String>,
+    pub installation: Installation,
+    pub crds: Vec<PackageCrd>,
+    /// Objects that are neither CRDs nor hooks.
+    pub objects: BTreeSet<Id>,
+    pub hooks: Vec<PlannedHook>,
+    /// The objects and the hooks, as they are rendered. CRDs are not among them.
+    pub manifests: Arc<BTreeMap<Id, Object>>,
+    /// `None` unless it is a chart that renders by itself.
+    pub renders: Option<Arc<Renders>>,
+    /// It is a chart that Helm cannot render as an install, with these values.
+    pub fails_to_render: bool,
+    /// It is an earlier release: a fault that only it has is mended.
+    pub is_previous: bool,
+    /// It is only there for another package's sake.
+    pub is_prerequisite: bool,
+}
+
+/// What further renders of a chart showed.
+#[derive(Clone, Debug, Default)]
+pub struct Renders {
+    /// Where two renders with the same inputs differ.
+    pub generated: Vec<GeneratedField>,
+    /// The objects that only the first of those two has, hooks aside.
+    pub generated_names: BTreeSet<Id>,
+    /// What a release of the same name in another namespace declares too.
+    pub shared_between_namespaces: BTreeSet<Id>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct GeneratedField {
+    pub id: Id,
+    pub path: String,
+    /// For a value of a Secret, its key.
+    pub secret_key: Option<String>,
+}
+
+impl Declared {
+    pub fn is_same_version(&self, other: &Self) -> bool {
+        (&self.package, &self.values, &self.helm_args)
+            == (&other.package, &other.values, &other.helm_args)
+    }
+
+    /// `version 1.2.0`, or `the new version` if it has no number.
+    pub fn as_new_version(&self) -> String {
+        self.version
+            .as_ref()
+            .map_or("the new version".into(), |it| format!("version {it}"))
+    }
+
+    /// How a sentence names it: `1.2.0`, or its key in quotes.
+    pub fn label(&self) -> String {
+        let key = || format!("{:?}", self.package);
+        self.version.clone().unwrap_or_else(key)
+    }
+
+    /// The manifests of one kind.
+    pub fn all<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Object> {
+        let manifests = self.manifests.values();
+        manifests.filter(move |manifest| manifest.id.kind() == kind)
+    }
+
+    pub fn generated(&self) -> impl Iterator<Item = &GeneratedField> {
+        self.renders.iter().flat_map(|renders| &renders.generated)
+    }
+
+    /// Whether each render makes up this value of the Secret.
+    pub fn generates(&self, secret: &Id, key: &str) -> bool {
+        self.generated()
+            .any(|field| field.id == *secret && field.secret_key.as_deref() == Some(key))
+    }
+
+    pub fn has_crd(&self, id: &Id) -> bool {
+        self.crds.iter().any(|crd| crd.id == *id)
+    }
+
+    pub fn includes(&self, id: &Id) -> bool {
+        self.objects.contains(id)
+            || self.has_crd(id)
+            || self.hooks.iter().any(|hook| hook.id == *id)
+    }
+}

@@ -1,0 +1,43 @@
+//! Whether a range allows a version. Helm's ranges are a dialect of its own, so Helm is asked.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::package::files::failed;
+use crate::package::helm::metadata::CHART_FILE;
+use crate::package::{ActionError, Fetcher, Result};
+use crate::process::Cmd;
+
+/// False too if either cannot be read.
+pub(super) async fn allows(range: &str, version: &str, fetcher: &Fetcher<'_>) -> Result<bool> {
+    if range.is_empty() || range == version {
+        return Ok(true);
+    }
+    let outer = fetcher.files.folder("range")?;
+    let needs = json!([{"name": "inner", "version": range}]);
+    for (folder, chart) in [
+        (
+            outer.clone(),
+            json!({"apiVersion": "v2", "name": "outer", "version": "1.0.0", "dependencies": needs}),
+        ),
+        (
+            outer.join("charts/inner"),
+            json!({"apiVersion": "v2", "name": "inner", "version": version}),
+        ),
+    ] {
+        fs::create_dir_all(&folder)
+            .and_then(|()| fs::write(folder.join(CHART_FILE), chart.to_string()))
+            .map_err(failed("write", &folder))?;
+    }
+    let list = Cmd::new("helm").args(["dependency", "list"]).arg(&outer);
+    let listed = fetcher.runner.query(&list).await?;
+    let mut statuses = listed
+        .output
+        .lines()
+        .filter_map(|row| row.split('\t').nth(3));
+    match ActionError::check_exit(&listed) {
+        Err(ActionError::Exited { .. }) => Ok(false),
+        ended => ended.map(|()| statuses.any(|it| it.trim() == "unpacked")),
+    }
+}

@@ -1,0 +1,8 @@
+//! Brings a package's files to this machine.
+
+pub mod dependencies;
+pub mod fetch;
+pub mod git;
+pub mod preflight;
+pub mod pull;
+pub mod subchart;

@@ -1,0 +1,348 @@
+//! A step's action: its keys, and which of them go together.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::package_set::PackageSet;
+use crate::kube::{HookPhase, IdPattern};
+use crate::record::{Operation, Section, Via};
+use crate::scenario::define::*;
+use crate::scenario::package::helm_args::{HelmFlag, helm_args};
+use crate::scenario::paths::{Location, folder, kustomization, locations};
+use crate::scenario::values::*;
+use crate::yaml::Error;
+
+define! {
+    pub enum Action {
+        /// Installs a package, or applies it again.
+        Install(Deploy) = key("install", deploy("`install`", NOT_FOR_INSTALL)).required(),
+        /// Upgrades an installed release to a package.
+        Upgrade(Deploy) = key("upgrade", deploy("`upgrade`", &[])).required(),
+        /// Goes back to the last revision made from a package.
+        Rollback(Deploy) = key("rollback", deploy("`rollback`", NOT_FOR_ROLLBACK)).required(),
+        /// Runs one phase of a package's hooks.
+        Hooks(Hooks) = key("hooks", hooks()).required(),
+        /// Runs a chart's tests.
+        Test(Trial) = key("test", trial("`test`", &[])).required(),
+        /// Deletes all of a package's pods, and waits for new ones.
+        Restart(Trial) = key("restart", trial("`restart`", &["helmArgs"])).required(),
+        /// Deletes a package.
+        Delete(Delete) = key("delete", delete()).required(),
+        /// Applies your own objects.
+        Apply(Objects) = key("apply", objects("`apply`")).required(),
+        /// Deletes your own objects.
+        Remove(Objects) = key("remove", objects("`remove`")).required(),
+        Run(Script) = Script::keys(),
+    }
+
+    /// The options of `install`, `upgrade` and `rollback`. One that an action lacks has its default.
+    pub struct Deploy {
+        packages: PackageSet = packages(),
+        /// Run the hooks. Default: true.
+        hooks: bool = flag("hooks", true),
+        /// Wait for the result. Default: true.
+        wait: bool = flag("wait", true),
+        /// What to do with CRDs.
+        crds: Option<CrdPolicy> = key("crds", crd_policy()),
+        /// Helm values, on top of the package's.
+        values: Values = key("values", values()).or_default(),
+        /// Delete objects that left the package. Default: true; only kubectl can leave them.
+        prune: bool = flag("prune", true),
+        /// Compare with a fresh install on a second cluster.
+        compare_fresh: Option<Vec<IdPattern>> = key("compareFresh", ignored_ids()).or_default(),
+        /// Further flags for Helm's command.
+        helm_args: Vec<HelmFlag> = helm_args(),
+    }
+
+    pub struct Hooks {
+        package: String = package(),
+        /// The phase to run.
+        phase: HookPhase = key("phase", hook_phase()).required(),
+    }
+
+    /// The options of `test` and `restart`.
+    pub struct Trial {
+        package: String = package(),
+        /// Leave the step out if it has nothing to act on. Default: false.
+        optional: bool = flag("optional", false),
+        /// Further flags for Helm's command.
+        helm_args: Vec<HelmFlag> = helm_args(),
+    }
+
+    pub struct Delete {
+        packages: PackageSet = packages(),
+        /// Run the hooks. Default: true.
+        hooks: bool = flag("hooks", true),
+        /// Wait for the result. Default: true.
+        wait: bool = flag("wait", true),
+        /// The package's CRDs. Default: keep.
+        crds: DeletePolicy = delete_policy("crds", "`crds` policy"),
+        /// The package's namespace. Default: keep.
+        namespace: DeletePolicy = delete_policy("namespace", "`namespace` policy"),
+        /// Leave the step out if no step has installed anything of the release. Default: false.
+        optional: bool = flag("optional", false),
+        /// Further flags for Helm's command.
+        helm_args: Vec<HelmFlag> = helm_args(),
+    }
+
+    /// What `apply` and `remove` work on.
+    pub struct Objects {
+        from: ObjectSource = one_of("source", ObjectSource::variants()),
+        /// For objects that name none.
+        namespace: Option<String> = key("namespace", text(namespace)),
+        /// Apply server-side. Default: false.
+        server_side: bool = flag("serverSide", false),
+    }
+
+    pub enum ObjectSource {
+        /// Files, folders or URLs.
+        Files(Vec<Location>) = key("files", locations()).required(),
+        /// A kustomization's folder or URL.
+        Kustomize(Location) = key("kustomize", kustomization()).required(),
+        /// The objects, as text.
+        Inline(String) = key("manifest", text(manifest)).required(),
+    }
+
+    pub struct Script {
+        /// A bash script, run in the scenario's folder.
+        text: String = key("run", text(shell)).required(),
+        /// The job that `run` does to packages.
+        acts_as: Option<(Operation, PackageSet)> = key("as", job()),
+        folder: PathBuf = folder(),
+    }
+}
+
+const NOT_FOR_INSTALL: &[&str] = &["prune", "compareFresh"];
+const NOT_FOR_ROLLBACK: &[&str] = &["crds", "values", "prune", "compareFresh"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum CrdPolicy {
+    Apply,
+    Skip,
+    Check,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DeletePolicy {
+    Keep,
+    Delete,
+}
+
+impl Action {
+    /// Refuses the step's keys that only some actions have.
+    pub fn validate(action: Option<&Self>, step: &Fields) -> Result<()> {
+        if !matches!(action, Some(Self::Run(_))) {
+            step.refuse("as", "is only for `run`")?;
+        }
+        if matches!(action, Some(Self::Rollback(it)) if it.packages == PackageSet::All) {
+            step.refuse("rollback", "needs the packages to go back to, by name")?;
+        }
+        if !matches!(action, Some(Self::Run(_) | Self::Apply(_))) {
+            step.refuse("retry", "is only for `run` and `apply`")?;
+        }
+        Ok(())
+    }
+
+    /// Whether it is one action for each of several packages. A script does its job to all at once.
+    pub fn is_done_in_turn(&self) -> bool {
+        !matches!(self, Self::Run(_)) && self.is_on_a_stack()
+    }
+
+    /// Whether it names a list of several packages, or `"*"`.
+    pub fn is_on_a_stack(&self) -> bool {
+        self.package_set()
+            .is_some_and(|(_, set)| set.only().is_none())
+    }
+
+    /// For an action that may name several packages: what it does to them, and which.
+    pub fn package_set(&self) -> Option<(Operation, &PackageSet)> {
+        match self {
+            Self::Install(deploy) => Some((Operation::Install, &deploy.packages)),
+            Self::Upgrade(deploy) => Some((Operation::Upgrade, &deploy.packages)),
+            Self::Rollback(deploy) => Some((Operation::Rollback, &deploy.packages)),
+            Self::Delete(delete) => Some((Operation::Delete, &delete.packages)),
+            Self::Run(script) => script.acts_as.as_ref().map(|(job, set)| (*job, set)),
+            _ => None,
+        }
+    }
+
+    pub fn ineffective_key(&self, step: &Node, succeeds: bool) -> Option<Error> {
+        let (action, key, place) = match self {
+            Self::Remove(objects) if objects.server_side => ("remove", "serverSide", "`remove`"),
+            Self::Upgrade(deploy) if deploy.compare_fresh.is_some() && !succeeds => {
+                ("upgrade", "compareFresh", "an upgrade that must be refused")
+            }
+            _ => return None,
+        };
+        let (node, _) = step.get(action)?.entry(key)?;
+        Some(node.error(format!("`{key}` has no effect on {place}; take it out")))
+    }
+}
+
+impl Deploy {
+    pub fn new(package: &str) -> Self {
+        Self {
+            packages: PackageSet::one(package),
+            hooks: true,
+            wait: true,
+            crds: None,
+            values: Values::new(),
+            prune: true,
+            compare_fresh: None,
+            helm_args: Vec::new(),
+        }
+    }
+
+    fn validate(&mut self, fields: &Fields, context: &mut Context) -> Result<()> {
+        if self.packages.only().is_none() {
+            for key in ["values", "compareFresh"] {
+                fields.refuse(key, "is for one package; give that a step of its own")?;
+            }
+        }
+        for key in self.packages.candidates(context) {
+            let package = &context.packages[&key];
+            if !self.values.is_empty() && !package.is_chart {
+                let why = format!("is only for a chart, and `{key}` is not one");
+                fields.refuse("values", &why)?;
+            }
+            if !self.prune && package.via == Via::Helm {
+                let why = "cannot be false through Helm, which always deletes what left the chart; \
+                           set `via: kubectl` on the package";
+                fields.refuse("prune", why)?;
+            }
+            check_helm_args(&key, fields, context)?;
+        }
+        if self.compare_fresh.is_some() && context.section == Section::Setup {
+            let why =
+                "cannot be in `setup`, which the fresh cluster runs too; move this step to `steps`";
+            fields.refuse("compareFresh", why)?;
+        }
+        Ok(())
+    }
+}
+
+impl Delete {
+    pub fn new(package: &str) -> Self {
+        Self {
+            packages: PackageSet::one(package),
+            hooks: true,
+            wait: true,
+            crds: DeletePolicy::Keep,
+            namespace: DeletePolicy::Keep,
+            optional: false,
+            helm_args: Vec::new(),
+        }
+    }
+}
+
+fn package() -> Keys<String> {
+    let package = key("package", package_key()).required();
+    package.describe("A key of `packages`.")
+}
+
+fn packages() -> Keys<PackageSet> {
+    let packages = key("package", PackageSet::format()).required();
+    packages.describe("A key of `packages`, a list of them, or \"*\" for every release.")
+}
+
+fn deploy(what: &'static str, without: &[&str]) -> Format<Deploy> {
+    let mut keys = Deploy::keys().then(Deploy::validate);
+    keys.list.retain(|key| !without.contains(&key.name));
+    keys.in_map_or_short(what)
+}
+
+fn trial(what: &'static str, without: &[&str]) -> Format<Trial> {
+    let mut keys =
+        Trial::keys().then(|it, fields, context| check_helm_args(&it.package, fields, context));
+    keys.list.retain(|key| !without.contains(&key.name));
+    keys.in_map_or_short(what)
+}
+
+fn delete() -> Format<Delete> {
+    let keys = Delete::keys().then(|it, fields, context| {
+        let keys = it.packages.candidates(context);
+        keys.iter()
+            .try_for_each(|key| check_helm_args(key, fields, context))
+    });
+    keys.in_map_or_short("`delete`")
+}
+
+fn check_helm_args(package: &str, fields: &Fields, context: &Context) -> Result<()> {
+    match context.packages[package].via {
+        Via::Helm => Ok(()),
+        Via::Kubectl => fields.refuse(
+            "helmArgs",
+            &format!("is only for Helm's commands, and `{package}` goes through kubectl"),
+        ),
+    }
+}
+
+fn crd_policy() -> Format<CrdPolicy> {
+    use CrdPolicy::*;
+    choice("`crds` policy", vec![Apply, Skip, Check])
+}
+
+/// `true` ignores nothing, and `false` asks for no comparison.
+fn ignored_ids() -> Format<Option<Vec<IdPattern>>> {
+    let ignore = key("ignore", id_pattern().many()).describe("ID patterns to leave out.");
+    let mut format = ignore.in_map("`compareFresh`");
+    format.write = Box::new(move |ids| match ids.as_deref() {
+        Some([]) => true.into(),
+        _ => (format.write)(ids),
+    });
+    let map = format.wrap(|node, context, read| Ok(read(node, context)?.or(Some(Vec::new()))));
+    let boolean = |node: &Node| Ok(node.boolean()?.then(Vec::new));
+    map.or_scalar(json!({"type": "boolean"}), boolean)
+}
+
+fn hooks() -> Format<Hooks> {
+    let format = Hooks::keys().in_map("`hooks`");
+    format.wrap(|node, context, read| match node.is_map() {
+        true => read(node, context),
+        false => Err(node.expected("`{package: NAME, phase: PHASE}`")),
+    })
+}
+
+fn delete_policy(name: &'static str, what: &'static str) -> Keys<DeletePolicy> {
+    let policies = vec![DeletePolicy::Keep, DeletePolicy::Delete];
+    key(name, choice(what, policies)).or(DeletePolicy::Keep)
+}
+
+fn objects(what: &'static str) -> Format<Objects> {
+    let format = Objects::keys().in_map_or_short(what);
+    format.wrap(move |node, context, read| match node.written() {
+        Some(text) if text.trim().contains('\n') => Err(node.error(format!(
+            "{what} takes a path; put inline objects under `manifest`"
+        ))),
+        _ => read(node, context),
+    })
+}
+
+fn manifest(node: &Node) -> Result<String> {
+    match node.written() {
+        Some(_) => node.non_blank(),
+        None => Err(node.expected("text (write `manifest: |`)")),
+    }
+}
+
+fn job() -> Format<(Operation, PackageSet)> {
+    let job = |operation: Operation, name, verb| {
+        let description = format!("The packages that the script {verb}.");
+        key(name, PackageSet::format())
+            .describe(&description)
+            .convert(
+                move |set, _, _| Ok((operation, set.unwrap_or(PackageSet::All))),
+                move |(given, set)| (*given == operation).then(|| Some(set.clone())),
+            )
+    };
+    let jobs = vec![
+        job(Operation::Install, "install", "installs"),
+        job(Operation::Upgrade, "upgrade", "upgrades to"),
+        job(Operation::Delete, "delete", "deletes"),
+    ];
+    one_of("job", jobs).in_map("`as`")
+}

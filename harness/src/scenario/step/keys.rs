@@ -1,0 +1,148 @@
+//! One step, and how its parts must fit together.
+
+use std::time::Duration;
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::action::Action;
+use super::condition::{StepCondition, conditions};
+use crate::scenario::check::keys::{Check, checks};
+use crate::scenario::check::subject::Subject;
+use crate::scenario::define::*;
+use crate::scenario::error::nearest;
+use crate::scenario::values::positive_duration;
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
+
+define! {
+    pub struct Step {
+        /// What the step does, in a few words.
+        name: String = key("name", text(one_line)).required(),
+        /// Prose for the report.
+        note: Option<String> = key("note", text(Node::string).nullable()).or_default(),
+        /// CEL over the vars. The step is left out unless it is true.
+        conditions: Vec<StepCondition> = key("if", conditions()).or_default(),
+        action: Option<Action> = at_most_one("action", Action::variants()).then(check_action),
+        /// Checks, made after the action.
+        expect: Vec<Check> = key("expect", checks()).or_default(),
+        /// For the action. Default: 5m.
+        timeout: Duration = key("timeout", positive_duration()).or(DEFAULT_TIMEOUT),
+        /// For how long a failing `run` or `apply` is tried again.
+        retry: Option<Duration> = key("retry", positive_duration()),
+        /// The action's exit code. Default: 0.
+        exit: ExpectedExit = key("exit", exit()).or(ExpectedExit::Code(0)),
+        /// Earlier steps. The step runs if their actions succeeded, whatever else has failed.
+        needs: Vec<String> = key("needs", earlier_step().many()).or_default(),
+        /// Go on if the step fails, and leave the verdict to its findings. Default: false.
+        allow_failure: bool = flag("allowFailure", false),
+        /// The step resolves no finding, and its hooks may have nothing left to do. Default: false.
+        is_trial: bool = flag("trial", false),
+        /// For a step of an included file, the line of the `include`.
+        line: Option<usize> = computed(|step, context| {
+            context.included.as_ref().map_or(step.node.line, |it| it.included_at)
+        }),
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ExpectedExit {
+    Nonzero,
+    #[serde(untagged)]
+    Code(i32),
+}
+
+impl Step {
+    pub fn new(name: &str, action: Action) -> Self {
+        Self {
+            name: name.into(),
+            note: None,
+            conditions: Vec::new(),
+            action: Some(action),
+            expect: Vec::new(),
+            timeout: DEFAULT_TIMEOUT,
+            retry: None,
+            exit: ExpectedExit::Code(0),
+            needs: Vec::new(),
+            allow_failure: false,
+            is_trial: false,
+            line: None,
+        }
+    }
+
+    pub fn validate(&mut self, fields: &Fields, context: &mut Context) -> Result<()> {
+        if let Some(action) = &self.action {
+            // A step may be there to show that it is refused.
+            let succeeds = self.exit == ExpectedExit::Code(0);
+            let known = || self.conditions.iter().map(StepCondition::known_value);
+            let is_certain = succeeds && known().all(|value| value == Some(true));
+            if is_certain {
+                action.check_history(fields, context)?;
+            }
+            if known().all(|value| value != Some(false)) {
+                action.add_to_history(is_certain, context);
+            }
+            if !succeeds && action.is_done_in_turn() {
+                fields.refuse(
+                    "exit",
+                    "is for one package; give the one that is refused a step of its own",
+                )?;
+            }
+            let ineffective = action.ineffective_key(fields.node, succeeds);
+            context.ineffective_keys.extend(ineffective);
+        } else if self.expect.is_empty() {
+            return Err(fields.needs("an action, or checks under `expect`".into()));
+        }
+        let reads_output = |check: &Check| matches!(check.subject, Subject::Output(_));
+        if self.exit == ExpectedExit::Nonzero && !self.expect.iter().any(reads_output) {
+            let why = "`exit: nonzero` needs an `output` check, or any failure at all would pass";
+            return Err(fields.error_at("exit", why));
+        }
+        context.step_names.push(self.name.clone());
+        Ok(())
+    }
+}
+
+/// It comes before the step's checks are read, since some of those need an action.
+fn check_action(action: &mut Option<Action>, step: &Fields, context: &mut Context) -> Result<()> {
+    Action::validate(action.as_ref(), step)?;
+    context.step_has_action = action.is_some();
+    if action.is_none() {
+        step.refuse("exit", "needs an action")?;
+        step.refuse("timeout", "is for an action; a check takes `within`")?;
+    }
+    Ok(())
+}
+
+fn one_line(node: &Node) -> Result<String> {
+    let text = node.non_blank()?;
+    Ok(text.split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
+fn earlier_step() -> Format<String> {
+    Format::new(text_form(), |node, context| {
+        let (name, earlier) = (one_line(node)?, &context.step_names);
+        let advice = nearest(&name, earlier).map(|near| format!("; did you mean `{near}`?"));
+        match earlier.iter().filter(|other| **other == name).count() {
+            1 => Ok(name),
+            0 => Err(node.error(format!(
+                "no earlier step is named `{name}`{}",
+                advice.unwrap_or_default()
+            ))),
+            _ => Err(node.error(format!(
+                "several steps are named `{name}`; give each its own name"
+            ))),
+        }
+    })
+}
+
+fn exit() -> Format<ExpectedExit> {
+    let mut format = Format::new(number_form(), |node, _| match node.number(0, 255) {
+        Ok(code) => Ok(ExpectedExit::Code(code)),
+        Err(_) if node.written() == Some("nonzero") => Ok(ExpectedExit::Nonzero),
+        Err(_) => Err(node.expected("a number from 0 to 255, or `nonzero`")),
+    });
+    format.forms.push(json!({"enum": ["nonzero"]}));
+    format
+}

@@ -1,0 +1,8 @@
+//! The keys of a step.
+
+pub mod action;
+pub mod comparison;
+pub mod condition;
+pub mod history;
+pub mod keys;
+pub mod package_set;

@@ -1,0 +1,150 @@
+//! Reads the logs that may explain a failure: those of the walk's own pods, and of any that is unhealthy.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use chrono::{DateTime, Utc};
+use futures::StreamExt;
+
+use crate::api::{LogPart, LogSource};
+use crate::kube::{Object, Readiness, Snapshot, readiness, restarts};
+use crate::process::clean_text;
+use crate::walk::session::Session;
+
+const MAX_PODS: usize = 40;
+const MAX_BYTES: usize = 512 << 10;
+/// What is kept of each line, once a log is over its limit.
+const MAX_LINE_BYTES: usize = 16 << 10;
+const READS_AT_ONCE: usize = 6;
+const TIMEOUT: Duration = Duration::from_secs(20);
+
+/// The end of one run of a container. It is masked.
+pub struct PodLog {
+    pub pod: Arc<Object>,
+    pub source: LogSource,
+    pub text: String,
+    /// The part that the step's time saw. Empty for the cluster's own pods.
+    pub recent: String,
+}
+
+/// `first` is the cluster before any step. A log that cannot be read in time is left out.
+pub async fn read(session: &Session<'_>, first: &Snapshot, since: DateTime<Utc>) -> Vec<PodLog> {
+    let now = session.mirror.now();
+    let is_the_walks =
+        |pod: &Arc<Object>| now.owner_chain(pod).all(|it| first.get(&it.id).is_none());
+    let mut pods = Vec::from_iter(
+        now.all("pod")
+            .filter(|pod| is_the_walks(pod) || is_unhealthy(pod)),
+    );
+    // Where there are too many, one pod of each workload comes before any second one.
+    let mut seen = std::collections::HashSet::new();
+    pods.sort_by_key(|pod| !is_unhealthy(pod));
+    pods.sort_by_cached_key(|pod| !seen.insert(now.owner_chain(pod).last().map(|it| &it.id)));
+    let sources = pods.into_iter().take(MAX_PODS);
+    let sources =
+        sources.flat_map(|pod| LogSource::all_of(pod).into_iter().map(move |it| (pod, it)));
+    let read = async |(pod, source): (&Arc<Object>, LogSource)| {
+        let bytes = session
+            .mirror
+            .api()
+            .log(&source, LogPart::DatedTail)
+            .await
+            .ok()?;
+        let (text, recent) = undated(&clean_text(&bytes), since);
+        // Masked before it is cut, so that no secret is halved.
+        let [text, recent] =
+            [&text, &text[recent..]].map(|it| within_limit(session.recorder().mask(it)));
+        Some(PodLog {
+            pod: pod.clone(),
+            source,
+            text,
+            recent: if is_the_walks(pod) {
+                recent
+            } else {
+                String::new()
+            },
+        })
+    };
+    let logs = futures::stream::iter(sources)
+        .map(read)
+        .buffered(READS_AT_ONCE);
+    let logs = logs
+        .take_until(tokio::time::sleep(TIMEOUT))
+        .filter_map(std::future::ready)
+        .collect();
+    session
+        .stop()
+        .run_until_cancelled(logs)
+        .await
+        .unwrap_or_default()
+}
+
+fn is_unhealthy(pod: &Object) -> bool {
+    readiness(pod) != Readiness::Ready || pod.container_statuses().any(|it| restarts(it) > 0)
+}
+
+/// The log as the container wrote it, and where its lines from `since` on begin.
+fn undated(log: &str, since: DateTime<Utc>) -> (String, usize) {
+    let (mut text, mut recent) = (String::new(), None);
+    for line in log.lines() {
+        let dated = line
+            .split_once(' ')
+            .and_then(|(at, rest)| Some((at.parse::<DateTime<Utc>>().ok()?, rest)));
+        if dated.is_some_and(|(at, _)| at >= since) {
+            recent.get_or_insert(text.len());
+        }
+        text.extend([dated.map_or(line, |(_, rest)| rest), "\n"]);
+    }
+    let recent = recent.unwrap_or(text.len());
+    (text, recent)
+}
+
+/// Long lines are cut first, so that one of them does not push all others out.
+fn within_limit(log: String) -> String {
+    if log.len() <= MAX_BYTES {
+        return log;
+    }
+    let shorten = |line: &str| match line.split_at(line.floor_char_boundary(MAX_LINE_BYTES)) {
+        (whole, "") => format!("{whole}\n"),
+        (start, rest) => format!("{start}... ({} more bytes)\n", rest.len()),
+    };
+    tail(&log.lines().map(shorten).collect::<String>()).to_owned()
+}
+
+/// Whole lines, within the limit.
+fn tail(text: &str) -> &str {
+    match text.len().checked_sub(MAX_BYTES) {
+        None => text,
+        Some(excess) => text[text.ceil_char_boundary(excess)..]
+            .split_once('\n')
+            .map_or("", |(_, rest)| rest),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_steps_part_begins_at_its_first_line() {
+        let log = "2026-01-01T00:00:01.5Z old\n2026-01-01T00:00:02.000000001Z new one\nno date\n";
+        let (text, recent) = undated(log, "2026-01-01T00:00:02Z".parse().unwrap());
+        assert_eq!(text.split_at(recent), ("old\n", "new one\nno date\n"));
+    }
+
+    #[test]
+    fn a_last_line_over_the_limit_is_cut_and_leaves_the_others() {
+        let kept = within_limit(format!("first\n{}\n", "é".repeat(MAX_BYTES)));
+        let start = "é".repeat(MAX_LINE_BYTES / 2);
+        assert_eq!(kept, format!("first\n{start}... (1032192 more bytes)\n"));
+    }
+
+    #[test]
+    fn a_long_log_keeps_its_last_whole_lines() {
+        let log = "é line\n".repeat(MAX_BYTES) + "last\n";
+        let kept = within_limit(log);
+        assert!(
+            kept.len() <= MAX_BYTES && kept.starts_with("é line\n") && kept.ends_with("last\n")
+        );
+    }
+}

@@ -1,0 +1,4 @@
+//! `compareFresh`: the same package, installed on a second cluster.
+
+pub mod compare;
+pub mod second_cluster;

@@ -1,0 +1,180 @@
+//! What the walk knows after a step, and the checks that are judged on that.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::settle::Settled;
+use crate::check;
+use crate::finding::limits::Lack;
+use crate::finding::{
+    Authors, Facts, Failure, Findings, History, Ownership, OwnershipEntry, PackageStep,
+    install_failure, is_due_to_simulation, stopping_lacks,
+};
+use crate::kube::{Change, Inventory, Leftover, Request, Snapshot, Writes, name_actors};
+use crate::record::{Event, InstallFailure, Operation, RuleId, Status, Verdict};
+use crate::scenario::{Action, Check, ExpectedExit, Step, Subject};
+use crate::walk::session::Session;
+use crate::walk::step::action_result::{ActionResult, TargetResult};
+
+#[derive(Clone, Default)]
+pub struct Observed {
+    /// The inventory after `setup`.
+    pub baseline: Arc<Inventory>,
+    pub inventory: Arc<Inventory>,
+    /// Since the step before.
+    pub changes: Vec<Change>,
+    pub ownership: Ownership,
+    pub history: History,
+    pub findings: Findings,
+    /// The last action failed only because no container runs.
+    pub is_stopped_by_simulation: bool,
+    /// What this cluster lacks, if the last action failed only for that.
+    pub lacks: Vec<Lack>,
+    /// If the last action was an install, and failed.
+    pub install_failure: Option<InstallFailure>,
+}
+
+impl Observed {
+    /// What the walk would know if the next step ended now, and the events of its findings.
+    pub fn after_step(
+        &self,
+        session: &Session,
+        step: &Step,
+        result: &ActionResult,
+        settled: Settled,
+        requests: Option<&[Request]>,
+    ) -> (Self, Vec<Event>) {
+        let journal = session.mirror.follow().unread();
+        let after = Inventory::of(settled.snapshot);
+        let mut next = Self {
+            baseline: self.baseline.clone(),
+            changes: after.changes_since(&self.inventory),
+            inventory: Arc::new(after),
+            ownership: self.ownership.clone(),
+            history: self.history.clone(),
+            findings: self.findings.clone(),
+            is_stopped_by_simulation: false,
+            lacks: Vec::new(),
+            install_failure: None,
+        };
+        let now = &next.inventory.snapshot;
+        let writes = Writes::new(requests.unwrap_or_default(), now);
+        name_actors(&mut next.changes, &writes);
+        next.history
+            .enter(&journal, requests.unwrap_or_default(), now);
+        let failure = result.outcome.as_ref().err();
+        let refusal = failure.filter(|it| it.status == Status::Failed && !result.succeeded());
+        let refusal = refusal.map(|it| Failure {
+            output: result.output.text.clone(),
+            problem: it.problem.clone(),
+            pulls: session.pulls.all(now),
+        });
+        let package_step = |it: &TargetResult| PackageStep {
+            operation: it.target.operation,
+            phases: it.target.phases.clone(),
+            declared: Arc::new(it.target.rendered.declared(now)),
+            previous: it.previous.as_ref().map(|it| Arc::new(it.declared(now))),
+            probes: it.probes.clone(),
+            purged: it.target.purged.clone(),
+            given_up_on: it.given_up_on.clone(),
+            failure: refusal.clone(),
+            is_done: result.succeeded(),
+            has_failed: result.outcome.is_err(),
+            is_installed: it.is_installed,
+        };
+        let hook_runs = |it: &TargetResult| {
+            let mut hooks = it.planned_hooks.clone();
+            journal.iter().for_each(|entry| hooks.observe(entry));
+            hooks.runs
+        };
+        let packages = Vec::from_iter(result.targets.iter().map(package_step));
+        let hooks = Vec::from_iter(result.targets.iter().map(hook_runs));
+        next.ownership.enter(&OwnershipEntry {
+            step: &step.name,
+            packages: &packages,
+            authors: Authors::new(writes, &packages, now),
+            is_users: result.is_users,
+            changes: &next.changes,
+            hooks: &hooks.concat(),
+            after: &next.inventory,
+        });
+        let (mut events, checked_rules) = (Vec::new(), checked_rules(session));
+        for index in to_review(&packages, now) {
+            let facts = Facts {
+                package: packages.get(index),
+                acted_on: &packages,
+                is_on_a_stack: step.action.as_ref().is_some_and(Action::is_on_a_stack),
+                baseline: &self.baseline,
+                before: &self.inventory,
+                after: &next.inventory,
+                changes: &next.changes,
+                journal: &journal,
+                hooks: hooks.get(index).map_or(&[], Vec::as_slice),
+                stuck: &settled.stuck,
+                ownership: &next.ownership,
+                history: &next.history,
+                requests,
+                is_trial: step.is_trial,
+                checked_rules: &checked_rules,
+                is_audit: session.plan.file.is_none(),
+                capabilities: session.capabilities(),
+            };
+            events.extend(next.findings.review(&step.name, &facts));
+            next.is_stopped_by_simulation = step.exit == ExpectedExit::Code(0)
+                && refusal
+                    .as_ref()
+                    .is_some_and(|it| is_due_to_simulation(&facts, it));
+            next.lacks = stopping_lacks(&facts);
+            let is_install = facts
+                .package
+                .is_some_and(|it| it.operation == Operation::Install);
+            let refusal = refusal.as_ref().filter(|_| is_install);
+            next.install_failure = refusal.map(|it| install_failure(&facts, it));
+        }
+        (next, events)
+    }
+
+    pub fn leftovers(&self) -> Vec<Leftover> {
+        self.ownership.leftovers(&self.inventory, &self.baseline)
+    }
+
+    /// `None` for a check on something other than `changes`, `leftovers` or `finding`.
+    pub fn judge(&self, check: &Check) -> Option<Verdict> {
+        let (now, findings) = (&*self.inventory, &self.findings);
+        Some(match &check.subject {
+            Subject::Changes(wanted) => check::changes::judge(wanted, &self.changes, now),
+            Subject::Leftovers(allowed) => check::leftovers::judge(allowed, &self.leftovers(), now),
+            Subject::Finding(wanted) if findings.is_unknown(&wanted.rule) => {
+                Verdict::unknown("the API server's audit log could not be read")
+            }
+            Subject::Finding(wanted) => {
+                let was_tried = findings.was_tried(&wanted.rule);
+                check::finding::judge(wanted, &findings.open(), was_tried, &now.snapshot)
+            }
+            _ => return None,
+        })
+    }
+}
+
+fn checked_rules(session: &Session) -> Vec<RuleId> {
+    let checks = session
+        .scenario
+        .all_steps()
+        .flat_map(|(_, step)| &step.expect);
+    let rules = checks.filter_map(|check| match &check.subject {
+        Subject::Finding(wanted) => Some(wanted.rule.clone()),
+        _ => None,
+    });
+    rules.collect()
+}
+
+/// The positions of the packages that the rules judge; with no package, they still judge the step once.
+/// A script that fails does so once, and that is put down to the first package that it left unfinished.
+fn to_review(packages: &[PackageStep], now: &Snapshot) -> Range<usize> {
+    if packages.iter().all(|step| step.is_done) {
+        return 0..packages.len().max(1);
+    }
+    let unfinished = packages.iter().position(|step| step.looks_unfinished(now));
+    let position = unfinished.unwrap_or(packages.len() - 1);
+    position..position + 1
+}

@@ -1,0 +1,205 @@
+//! Which step runs next, and what a failure means for those after it.
+
+use std::path::Path;
+use std::time::Instant;
+
+use super::Keep;
+use super::config::Answer;
+use super::debug::{self, Checkpoint};
+use super::explain::diagnostics;
+use super::failure::{Result, WalkFailure};
+use super::fresh::second_cluster::SecondClusters;
+use super::session::Session;
+use super::step::attempt::{self, Failed};
+use super::step::run::WalkState;
+use crate::action;
+use crate::record::{Aspect, Event, Section, Status, Work};
+use crate::scenario::Step;
+
+struct Course {
+    /// In the order of the record's plan.
+    steps: Vec<(Section, Step)>,
+    /// The position of the step of `--until`.
+    last: Option<usize>,
+    walked: Result<()>,
+    has_failed_steps: bool,
+    has_baseline: bool,
+    /// A step that is neither `setup` nor `finally` has run, or the step of `--until`.
+    has_tested: bool,
+    /// The user chose to go on after the last failure.
+    goes_on: bool,
+}
+
+/// After the first failure only the `finally` steps and those with `needs` run, and the walk ends
+/// with that failure.
+pub(super) async fn run_all(
+    session: &mut Session<'_>,
+    state: &mut WalkState,
+    second: &mut SecondClusters<'_>,
+    folder: &Path,
+) -> Result<()> {
+    let until = session.config.until.as_ref();
+    let mut course = Course {
+        steps: session.scenario.to_steps(),
+        last: until.and_then(|step| session.scenario.find_step(step).ok()),
+        walked: Ok(()),
+        has_failed_steps: false,
+        has_baseline: false,
+        has_tested: false,
+        goes_on: false,
+    };
+    let mut index = 0;
+    while index < course.steps.len() && !state.is_disconnected {
+        if course.is_due(index, session, state)
+            && course.take(index, session, state, second, folder).await? == Answer::Retry
+        {
+            continue;
+        }
+        if course.last == Some(index) && index + 1 < course.steps.len() && course.walked.is_ok() {
+            let text = format!(
+                "`--until` stopped the walk after “{}”.",
+                course.steps[index].1.name
+            );
+            session.emit(Event::not_covered(Aspect::Steps, text));
+        }
+        index += 1;
+    }
+    if !course.has_tested {
+        state
+            .doubts
+            .add("Every step was left out, so nothing was tested.");
+    }
+    course.walked
+}
+
+impl Course {
+    fn is_due(&mut self, index: usize, session: &Session, state: &mut WalkState) -> bool {
+        let (section, step) = &self.steps[index];
+        // A cluster that is kept is wanted as the step of `--until` left it.
+        let cleans_up = *section == Section::Finally && session.config.keep != Keep::Always;
+        let is_wanted = self.last.is_none_or(|last| index <= last) || cleans_up;
+        let can_run = match &step.needs[..] {
+            [] => self.walked.is_ok() || self.goes_on || *section == Section::Finally,
+            needs => needs.iter().all(|name| state.succeeded.contains(name)),
+        };
+        let ends_setup =
+            *section != Section::Setup && !std::mem::replace(&mut self.has_baseline, true);
+        if ends_setup && (can_run || self.walked.is_ok()) {
+            session.emit(state.inventories.set_baseline());
+        }
+        // Of two steps with one name, `needs` means the later.
+        state.succeeded.remove(&step.name);
+        if !can_run || !is_wanted {
+            return false;
+        }
+        if is_left_out(step, session, state) {
+            session.emit(Event::StepLeftOut { index });
+            state.succeeded.insert(step.name.clone());
+            return false;
+        }
+        self.has_tested |= *section == Section::Steps || self.last == Some(index);
+        true
+    }
+
+    /// An error ends the walk at once.
+    async fn take(
+        &mut self,
+        index: usize,
+        session: &mut Session<'_>,
+        state: &mut WalkState,
+        second: &mut SecondClusters<'_>,
+        folder: &Path,
+    ) -> Result<Answer> {
+        let step = self.steps[index].1.clone();
+        let checkpoint = session
+            .config
+            .debugger
+            .as_ref()
+            .map(|_| Checkpoint::of(state));
+        let outcome = Box::pin(attempt::run(session, state, second, index, &step)).await;
+        diagnostics::scrub_all(session.recorder(), folder);
+        if let Some(why) = session.recorder().failure() {
+            return Err(WalkFailure::error(why));
+        }
+        let Err(Failed {
+            failure,
+            logs,
+            clues,
+        }) = outcome
+        else {
+            return Ok(Answer::GoOn);
+        };
+        if session.stop().is_cancelled() {
+            return Err(WalkFailure::interrupted());
+        }
+        let is_allowed = is_allowed(&failure, &step, session, state);
+        // Those of a failure that fails the walk replace those of one that was allowed.
+        if self.walked.is_ok() && !(is_allowed && self.has_failed_steps) {
+            let started = Instant::now();
+            diagnostics::collect(session.cluster, Some(&session.mirror.now()), &logs, folder).await;
+            session.spent(Work::Diagnostics, started);
+        }
+        self.has_failed_steps = true;
+        if is_allowed {
+            return Ok(Answer::GoOn);
+        }
+        let mut answer = Answer::End;
+        if let Some(checkpoint) =
+            checkpoint.filter(|_| failure.status != Status::Skipped && !state.is_disconnected)
+        {
+            answer = debug::pause(session, state, &failure, clues, &mut self.steps, index).await?;
+            if answer == Answer::Retry {
+                checkpoint.restore(state);
+                let until = session.config.until.as_ref();
+                let by_name = self
+                    .steps
+                    .iter()
+                    .position(|(_, step)| Some(&step.name) == until);
+                self.last = by_name.or(self.last);
+                return Ok(answer);
+            }
+        }
+        self.goes_on = answer == Answer::GoOn;
+        // A real failure outranks a step that could not be tested.
+        let is_worse = |first: &WalkFailure| {
+            first.status.is_inconclusive() && !failure.status.is_inconclusive()
+        };
+        if self.walked.as_ref().err().is_none_or(is_worse) {
+            self.walked = Err(failure.after(&format!("In the step {:?}: ", step.name)));
+        }
+        Ok(answer)
+    }
+}
+
+fn is_left_out(step: &Step, session: &Session, state: &WalkState) -> bool {
+    if let Some(condition) = session.false_condition(step) {
+        let text = format!(
+            "“{}” was left out, since its `if` is false: `{condition}`.",
+            step.name
+        );
+        session.emit(Event::not_covered(Aspect::Steps, text));
+        return true;
+    }
+    let (scenario, now) = (&session.scenario, session.mirror.now());
+    let is_idle = |it| {
+        action::is_left_out(
+            it,
+            scenario,
+            &state.packages,
+            &now,
+            session.runs_containers(),
+        )
+    };
+    step.action.as_ref().is_some_and(is_idle)
+}
+
+/// Whether the walk goes on as if the step had passed.
+fn is_allowed(failure: &WalkFailure, step: &Step, session: &Session, state: &WalkState) -> bool {
+    let findings = &state.inventories.latest.findings;
+    let is_accepted =
+        failure.status == Status::Failed && findings.accepts_last_failure(&session.acceptances());
+    if is_accepted {
+        session.emit(Event::FailureAccepted);
+    }
+    is_accepted || step.allow_failure && matches!(failure.status, Status::Failed | Status::Skipped)
+}

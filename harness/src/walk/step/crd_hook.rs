@@ -1,0 +1,61 @@
+//! Lets an upgrade go on that was refused only because its CRD hook was simulated.
+
+use crate::deploy::{ActionContext, Target, crds};
+use crate::finding::{SimulatedHook, WRITE_VERBS};
+use crate::kube::{CrdState, HookPhase, HookTracker, Id, Snapshot, text};
+use crate::package::ActionError;
+use crate::record::{Aspect, Event, Operation};
+use crate::walk::session::Session;
+use crate::wording::listed;
+
+pub const DOUBT: &str =
+    "The upgrade is refused unless a hook updates its CRDs, and that hook was only simulated.";
+
+/// Applies the outdated CRDs whose kinds the action's output names, if a pre-upgrade hook that was
+/// just simulated may write them. Returns whether it applied any.
+pub async fn apply_in_its_place(
+    session: &Session<'_>,
+    target: &Target,
+    mut hooks: HookTracker,
+    before: &Snapshot,
+    ctx: &ActionContext<'_>,
+) -> Result<bool, ActionError> {
+    if session.runs_containers() || target.operation != Operation::Upgrade {
+        return Ok(false);
+    }
+    let now = session.mirror.sync().await?;
+    let journal = session.mirror.follow().unread();
+    journal.iter().for_each(|entry| hooks.observe(entry));
+    let output = ctx.output.borrow().text.clone();
+    let outdated = target.rendered.crds.iter().filter(|crd| {
+        let kind = text(&crd.spec()["names"]["kind"]);
+        let mut words = output.split(|c: char| !c.is_alphanumeric());
+        words.any(|word| word == kind) && crd.state_in(&now) != CrdState::Matches
+    });
+    let outdated: Vec<&Id> = outdated.map(|crd| &crd.id).collect();
+    let is_able = |hook: &SimulatedHook| {
+        hook.phase == HookPhase::PreUpgrade && outdated.iter().all(|id| hook.may(WRITE_VERBS, id))
+    };
+    let hooks = SimulatedHook::all(&hooks.runs, before, &journal);
+    let Some(hook) = hooks
+        .into_iter()
+        .find(is_able)
+        .filter(|_| !outdated.is_empty())
+    else {
+        return Ok(false);
+    };
+    let (hook, names) = (&hook.id, listed(&outdated, 3));
+    session.recorder().notice(format!(
+        "The upgrade needs the new {names}. The hook {hook} may apply that, but was only simulated, so kindwalk \
+         does it and upgrades again."
+    ));
+    crds::apply_some(&outdated, &target.rendered, ctx).await?;
+    session.emit(Event::NotCovered {
+        what: Aspect::Hooks,
+        text: format!(
+            "The upgrade works only if the hook {hook} updates {names}, which kindwalk did in its place. \
+             `--provider kind` would test that."
+        ),
+    });
+    Ok(true)
+}

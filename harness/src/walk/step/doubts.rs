@@ -1,0 +1,97 @@
+//! What keeps a walk from passing though nothing failed: it could not test what it was asked to.
+
+use indexmap::IndexMap;
+
+use super::action_result::ActionResult;
+use crate::deploy::Packages;
+use crate::package::ActionError;
+use crate::record::{Aspect, Event, InstallFailure, PreviousFailure, Status};
+use crate::scenario::{Action, ExpectedExit, Step};
+use crate::walk::failure::{Result, WalkFailure};
+use crate::walk::session::Session;
+use crate::wording::listed;
+
+#[derive(Clone, Default)]
+pub struct Doubts {
+    /// In whole sentences.
+    reasons: Vec<String>,
+    /// The packages that were deployed, by key, each with its release if it has never had an object.
+    deployed: IndexMap<String, Option<String>>,
+}
+
+impl Doubts {
+    pub fn add(&mut self, reason: impl Into<String>) {
+        self.reasons.push(reason.into());
+    }
+
+    pub fn enter(&mut self, session: &Session, result: &ActionResult) {
+        self.reasons.extend(result.doubt.clone());
+        let targets = result.targets.iter().map(|it| &it.target);
+        for target in targets.filter(|it| result.succeeded() && it.operation.applies_a_render()) {
+            let rendered = &target.rendered;
+            let package = session.scenario.packages.get(&rendered.key);
+            let is_under_test = package.is_some_and(|it| !it.is_previous && !it.is_prerequisite);
+            let release = &rendered.installation.release;
+            let empty = self.deployed.entry(rendered.key.clone());
+            let empty = empty.or_insert_with(|| Some(release.clone()));
+            empty.take_if(|_| !is_under_test || !rendered.is_empty());
+        }
+    }
+
+    /// If the step failed in its first install of a `previous` package, records why, and returns that.
+    /// `diagnosed` is what the findings make of a failed action.
+    pub fn previous_failure(
+        &mut self,
+        session: &Session,
+        step: &Step,
+        result: &ActionResult,
+        packages: &Packages,
+        diagnosed: Option<InstallFailure>,
+    ) -> Option<InstallFailure> {
+        let (Some(Action::Install(_)), ExpectedExit::Code(0), [key]) =
+            (&step.action, step.exit, &result.keys[..])
+        else {
+            return None;
+        };
+        let package = session.scenario.packages.get(key)?;
+        (package.is_previous && !self.deployed.contains_key(key)).then_some(())?;
+        let target = result.targets.first().map(|it| &it.target);
+        let cause = match (result.error.as_ref()?, target) {
+            (ActionError::Unavailable(_), _) => InstallFailure::Fetch,
+            _ if step.allow_failure => return None,
+            (ActionError::Exited { .. } | ActionError::Refused(_), None)
+                if package.source.is_chart() =>
+            {
+                InstallFailure::Render
+            }
+            (_, None) => return None,
+            (_, Some(_)) => diagnosed?,
+        };
+        session.emit(Event::PreviousNotInstalled(PreviousFailure {
+            release: packages.installation(key, package).release,
+            version: target.and_then(|it| it.rendered.version.clone()),
+            cause,
+        }));
+        // It counts if the failure is accepted, since then nothing else keeps the walk from passing.
+        self.add("There was no earlier version to upgrade from.");
+        Some(cause)
+    }
+
+    /// At the end of a walk in which nothing failed.
+    pub fn conclude(&self, session: &Session) -> Result<()> {
+        let mut reasons = self.reasons.clone();
+        let empty = Vec::from_iter(self.deployed.values().flatten());
+        if !empty.is_empty() {
+            let releases = listed(empty, 5);
+            reasons.push(format!(
+                "With these values, {releases} renders no object, so there was nothing to test."
+            ));
+            let text = format!("The objects of {releases}. Give the values that turn them on.");
+            session.emit(Event::not_covered(Aspect::Objects, text));
+        }
+        match reasons.is_empty() {
+            true => Ok(()),
+            false => Err(WalkFailure::new(Status::Unknown, reasons.join(" "))),
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! One step: its action, how that went, and what it leaves untested.
+
+pub mod action;
+pub mod action_result;
+pub mod attempt;
+pub mod built_images;
+pub mod crd_hook;
+pub mod doubts;
+pub mod exit;
+pub mod limits;
+pub mod run;
+pub mod stopping;

@@ -1,0 +1,189 @@
+//! One step: the action, the checks on the cluster, and the inventory.
+
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
+
+use chrono::{DateTime, Utc};
+
+use super::action_result::ActionResult;
+use super::doubts::Doubts;
+use super::{action, limits};
+use crate::check::Measured;
+use crate::deploy::Packages;
+use crate::kube::Snapshot;
+use crate::record::{Event, InstallFailure, Status, Work};
+use crate::scenario::{Action, Step};
+use crate::walk::check::in_order::ClusterChecks;
+use crate::walk::check::{availability, network_policies};
+use crate::walk::failure::{Result, WalkFailure};
+use crate::walk::observe::inventory::Inventories;
+use crate::walk::pulls;
+use crate::walk::session::Session;
+
+/// After an interruption, long enough for a command to get SIGTERM and exit.
+const STOP_GRACE: Duration = Duration::from_secs(3);
+
+/// What the steps on one cluster change as they run.
+pub struct WalkState {
+    pub packages: Packages,
+    pub inventories: Inventories,
+    pub doubts: Doubts,
+    checks: ClusterChecks,
+    /// The API server stopped answering, so no further step can run.
+    pub is_disconnected: bool,
+    /// The names of the steps that a later one's `needs` can count on.
+    pub succeeded: HashSet<String>,
+    /// The cluster before any step.
+    pub first: Snapshot,
+    /// A step that only checks is explained by what has happened since the action before it.
+    pub last_action_began: DateTime<Utc>,
+}
+
+impl WalkState {
+    pub fn new(packages: Packages, first: Snapshot) -> Self {
+        Self {
+            packages,
+            inventories: Inventories::new(first.clone()),
+            first,
+            last_action_began: Utc::now(),
+            doubts: Doubts::default(),
+            checks: ClusterChecks::default(),
+            is_disconnected: false,
+            succeeded: HashSet::new(),
+        }
+    }
+
+    /// All of a step but its `compareFresh` and its checks on the inventory, which come after.
+    pub async fn act_and_observe(
+        &mut self,
+        session: &Session<'_>,
+        step: &Step,
+    ) -> Result<ActionResult> {
+        self.inventories.latest.findings.begin_step();
+        if step.action.is_some() {
+            self.last_action_began = Utc::now();
+        }
+        // The futures are boxed, since in a debug build each level of nesting copies them on the stack.
+        let guarded = async {
+            let actions =
+                availability::probe_beside(Box::pin(self.act(session, step)), session, step);
+            let (result, probed) = session.guard(STOP_GRACE, actions).await?;
+            let observed = Box::pin(self.observe(session, step, &result, probed));
+            Ok((session.guard(Duration::ZERO, observed).await?, result))
+        };
+        let guarded: Result<_> = pulls::follow_beside(guarded, session).await;
+        self.is_disconnected |= guarded.is_err();
+        let (passed, result) = guarded?;
+        if result.outcome.is_ok() && (step.action.is_some() || passed.is_ok()) {
+            self.succeeded.insert(step.name.clone());
+        }
+        passed?;
+        pulls::note_obstacles(session);
+        let settled = &self.inventories.latest.inventory.snapshot;
+        self.checks.save_settled(step, settled);
+        Ok(result)
+    }
+
+    /// Acts on each package of a list in turn, until one fails.
+    async fn act(&mut self, session: &Session<'_>, step: &Step) -> Result<ActionResult> {
+        let (action, now) = (step.action.as_ref(), session.mirror.now());
+        let keys =
+            action.map(|it| crate::action::keys(it, &session.scenario, &self.packages, &now));
+        let (keys, mut earlier) = (keys.unwrap_or_default(), None);
+        let at_once = action.is_none_or(|it| !it.is_done_in_turn());
+        let mut left = &keys[..];
+        loop {
+            let (turn, rest) = left.split_at(if at_once {
+                left.len()
+            } else {
+                left.len().min(1)
+            });
+            if action.is_some_and(Action::is_on_a_stack) {
+                session.emit(Event::ActingOn {
+                    packages: turn.to_vec(),
+                });
+            }
+            let result = Box::pin(action::run(
+                session,
+                &mut self.packages,
+                step,
+                turn,
+                earlier,
+            ))
+            .await?;
+            self.doubts.enter(session, &result);
+            if rest.is_empty() || result.outcome.is_err() {
+                return Ok(result);
+            }
+            let started = Instant::now();
+            self.inventories
+                .take_between(session, step, &result)
+                .await?;
+            session.spent(Work::Inventory, started);
+            (left, earlier) = (rest, Some(result));
+        }
+    }
+
+    /// The outer error means that the cluster cannot be read, the inner that the step did not pass.
+    async fn observe(
+        &mut self,
+        session: &Session<'_>,
+        step: &Step,
+        result: &ActionResult,
+        probed: Vec<Measured>,
+    ) -> Result<Result<()>> {
+        let (started, packages) = (Instant::now(), &mut self.packages);
+        let mut passed = result.outcome.clone();
+        if passed.is_ok() {
+            passed = self
+                .checks
+                .run(session, packages, step, result, probed)
+                .await;
+            network_policies::record_bypassed(session, step);
+        }
+        session.spent(Work::Checks, started);
+        // Even after a failure, since the changes and findings often explain it.
+        let started = Instant::now();
+        let taken = self.inventories.take(session, step, result, passed.is_ok());
+        let taken = taken.await;
+        session.spent(Work::Inventory, started);
+        match (taken, passed) {
+            (Ok(()), Err(failure)) if !self.inventories.latest.lacks.is_empty() => {
+                let skipped = limits::skip(failure, &self.inventories.latest.lacks, session);
+                Ok(Err(self.weigh(skipped, session, step, result)))
+            }
+            (Ok(()), Err(failure)) if self.inventories.latest.is_stopped_by_simulation => {
+                Ok(Err(failure.due_to_simulation()))
+            }
+            (Ok(()), passed) => Ok(passed.map_err(|it| self.weigh(it, session, step, result))),
+            (Err(mut unreadable), Err(first)) if first.status == Status::Failed => {
+                unreadable.problem += &format!("\n{}", first.problem);
+                Err(unreadable)
+            }
+            (Err(unreadable), _) => Err(unreadable),
+        }
+    }
+
+    /// An earlier version that merely does not get ready here says nothing of the later one.
+    fn weigh(
+        &mut self,
+        mut failure: WalkFailure,
+        session: &Session,
+        step: &Step,
+        result: &ActionResult,
+    ) -> WalkFailure {
+        let latest = &mut self.inventories.latest;
+        let cause = self.doubts.previous_failure(
+            session,
+            step,
+            result,
+            &self.packages,
+            latest.install_failure,
+        );
+        if cause == Some(InstallFailure::Unfinished) {
+            latest.findings.excuse_last_step();
+            failure.status = Status::Unknown;
+        }
+        failure
+    }
+}

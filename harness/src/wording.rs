@@ -1,0 +1,55 @@
+//! Counts, lists and stored words, as sentences show them.
+
+/// Implements `Display` with the text that each type is stored as.
+macro_rules! display_as_serialized {
+    ($($name:ty),*) => {$(
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                serde::Serialize::serialize(self, f)
+            }
+        }
+    )*};
+}
+pub(crate) use display_as_serialized;
+
+/// `1 CRD`, `2 CRDs`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// How many of `count` items to show where there is room for `max`. "And 1 more" would take the
+/// room of the item that it hides.
+pub fn shown_of(count: usize, max: usize) -> usize {
+    if count.saturating_sub(max) > 1 {
+        max
+    } else {
+        count
+    }
+}
+
+/// `a, b and c`; well past `max` items, `a, b and 3 more`.
+pub fn listed<T: std::fmt::Display>(items: impl IntoIterator<Item = T>, max: usize) -> String {
+    let mut items = items.into_iter();
+    let mut shown: Vec<String> = items.by_ref().take(max).map(|i| i.to_string()).collect();
+    match (items.next(), items.count()) {
+        (last, 0) => shown.extend(last.map(|it| it.to_string())),
+        (_, others) => shown.push(format!("{} more", others + 1)),
+    }
+    match shown.split_last() {
+        None => "nothing".into(),
+        Some((only, [])) => only.clone(),
+        Some((last, rest)) => format!("{} and {last}", rest.join(", ")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_never_hides_just_one_item() {
+        let lists = [2, 3, 4].map(|count| listed(1..=count, 2));
+        assert_eq!(lists, ["1 and 2", "1, 2 and 3", "1, 2 and 2 more"]);
+        assert_eq!([1, 3, 4].map(|count| shown_of(count, 2)), [1, 3, 2]);
+    }
+}

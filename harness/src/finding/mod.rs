@@ -3,9 +3,6 @@
 //! Each file in `rules/` defines one [`Rule`], which judges the [`Facts`] of a step. [`Findings`]
 //! keeps what the rules raised during a walk.
 
-mod comparison;
-mod controller_fields;
-mod crd_changes;
 mod draft;
 mod facts;
 #[cfg(test)]
@@ -29,5 +26,5 @@ pub use ownership::authors::Authors;
 pub use ownership::owners::{Ownership, OwnershipEntry};
 pub use refusal::{install_failure, is_due_to_simulation, locked_out_workloads, stopping_lacks};
 pub use rule::{FAILED_DELETE_ADVICE, Rule};
-pub use rules::upgrade_differs_from_fresh::{self, ID as UPGRADE_DIFFERS_FROM_FRESH};
+pub use rules::upgrade::upgrade_differs_from_fresh::{self, ID as UPGRADE_DIFFERS_FROM_FRESH};
 pub use rules::{REFUSALS, RULES, rule_ids, rules_worst_first};

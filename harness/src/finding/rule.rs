@@ -1,7 +1,7 @@
 //! What a rule's definition holds.
 
-use super::comparison::Ignored;
 use super::draft::Draft;
+use super::facts::comparison::Ignored;
 use super::{Facts, SimulatedHook};
 use crate::kube::{HookPhase, Id};
 use crate::record::Severity;

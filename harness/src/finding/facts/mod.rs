@@ -1,8 +1,8 @@
 //! What the rules are given to judge.
 
+pub mod comparison;
 pub mod dry_runs;
 pub mod history;
-pub mod leftovers;
 pub mod package_step;
 pub mod simulated_hooks;
 pub mod step;

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use super::Findings;
 use crate::finding::RULES;
-use crate::finding::comparison::Ignored;
 use crate::finding::draft::Draft;
+use crate::finding::facts::comparison::Ignored;
 use crate::finding::ledger::mending::undecided;
 use crate::finding::ledger::tracked::{Source, TrackedFinding};
 use crate::finding::rule::Resolution;
-use crate::finding::rules::cannot_restart;
+use crate::finding::rules::runtime::cannot_restart;
 use crate::manifest::Installation;
 use crate::record::{Event, Operation, Severity};
 

@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::rule::Resolution;
-use super::rules::step_refused;
+use super::rules::runtime::step_refused;
 use super::{Facts, REFUSALS, RULES, Rule, SimulatedHook, stopping_lacks};
 use crate::kube::{Id, IdPattern};
 use crate::manifest::{Declared, Installation};

@@ -1,7 +1,7 @@
 //! Failures that only the simulation causes.
 
 use super::cause::{Cause, Refusal};
-use crate::finding::rules::stuck_deletion;
+use crate::finding::rules::delete::stuck_deletion;
 use crate::finding::{Facts, WRITE_VERBS};
 use crate::kube::HookPhase::{PreInstall, PreUpgrade};
 use crate::kube::Id;

@@ -1,86 +1,53 @@
 //! The rules, one to a file.
 
-mod blocks_drain;
-pub mod cannot_restart;
-mod crd_breaking_change;
-mod crd_deleted_with_data;
-mod crd_not_upgraded;
-mod dangling_reference;
-mod data_deleted;
-mod data_stranded;
-mod delete_removes_data;
-mod deprecated_api;
-mod helm_wait_gives_up;
-mod hook_misses_crds;
-mod hook_needs_namespace;
-mod hook_no_effect;
-mod kept_on_purpose;
-mod leftover_node_state;
-mod leftover_object;
-mod orphaned_crd;
-mod pod_restarted;
-mod pod_security_regressed;
-mod pods_not_restarted;
-mod rbac_forbidden;
-mod rbac_grows;
-mod reapply_changes;
-mod reinstall_meets_old_data;
-mod render_not_repeatable;
-mod replicas_fight_autoscaler;
-mod reuse_values_fails;
-mod rollback_refused;
-mod second_release_collides;
-mod secret_regenerated;
-mod stale_apiservice;
-mod stale_webhook;
-pub mod step_refused;
-pub mod stuck_deletion;
-pub mod upgrade_differs_from_fresh;
-mod upgrade_downtime;
-mod user_object_damaged;
+pub mod delete;
+pub mod manifest;
+pub mod runtime;
+pub mod upgrade;
+pub mod versions;
 
 use super::Rule;
 
 /// A step raises its findings in this order, so a cause comes before what follows from it.
 pub static RULES: &[&Rule] = &[
-    &data_deleted::RULE,
-    &stuck_deletion::RULE,
-    &hook_needs_namespace::RULE,
-    &step_refused::RULE,
-    &crd_not_upgraded::RULE,
-    &crd_breaking_change::RULE,
-    &user_object_damaged::RULE,
-    &data_stranded::RULE,
-    &secret_regenerated::RULE,
-    &dangling_reference::RULE,
-    &stale_webhook::RULE,
-    &stale_apiservice::RULE,
-    &hook_misses_crds::RULE,
-    &delete_removes_data::RULE,
-    &reinstall_meets_old_data::RULE,
-    &pods_not_restarted::RULE,
-    &upgrade_downtime::RULE,
-    &cannot_restart::RULE,
-    &rollback_refused::RULE,
-    &blocks_drain::RULE,
-    &replicas_fight_autoscaler::RULE,
-    &pod_security_regressed::RULE,
-    &rbac_forbidden::RULE,
-    &deprecated_api::RULE,
-    &orphaned_crd::RULE,
-    &leftover_node_state::RULE,
-    &leftover_object::RULE,
-    &crd_deleted_with_data::RULE,
-    &upgrade_differs_from_fresh::RULE,
-    &reapply_changes::RULE,
-    &helm_wait_gives_up::RULE,
-    &pod_restarted::RULE,
-    &rbac_grows::RULE,
-    &reuse_values_fails::RULE,
-    &second_release_collides::RULE,
-    &render_not_repeatable::RULE,
-    &hook_no_effect::RULE,
-    &kept_on_purpose::RULE,
+    &upgrade::data_deleted::RULE,
+    &delete::stuck_deletion::RULE,
+    &delete::hook_needs_namespace::RULE,
+    &runtime::step_refused::RULE,
+    &upgrade::crd_not_upgraded::RULE,
+    &versions::crd_breaking_change::RULE,
+    &upgrade::user_object_damaged::RULE,
+    &upgrade::data_stranded::RULE,
+    &upgrade::secret_regenerated::RULE,
+    &runtime::dangling_reference::RULE,
+    &delete::stale_webhook::RULE,
+    &delete::stale_apiservice::RULE,
+    &upgrade::hook_misses_crds::RULE,
+    &delete::delete_removes_data::RULE,
+    &delete::reinstall_meets_old_data::RULE,
+    &upgrade::pods_not_restarted::RULE,
+    &upgrade::upgrade_downtime::RULE,
+    &runtime::cannot_restart::RULE,
+    &upgrade::rollback_refused::RULE,
+    &manifest::blocks_drain::RULE,
+    &manifest::replicas_fight_autoscaler::RULE,
+    &versions::pod_security_regressed::RULE,
+    &runtime::rbac_forbidden::RULE,
+    &runtime::deprecated_api::RULE,
+    &delete::orphaned_crd::RULE,
+    &delete::leftover_node_state::RULE,
+    &delete::leftover_object::RULE,
+    &delete::crd_deleted_with_data::RULE,
+    &upgrade::upgrade_differs_from_fresh::RULE,
+    &upgrade::reapply_changes::RULE,
+    &runtime::helm_wait_gives_up::RULE,
+    &runtime::pod_restarted::RULE,
+    &versions::rbac_grows::RULE,
+    &upgrade::reuse_values_fails::RULE,
+    &manifest::second_release_collides::RULE,
+    &manifest::render_not_repeatable::RULE,
+    &runtime::hook_no_effect::RULE,
+    &delete::kept_on_purpose::RULE,
 ];
 
 pub fn rule_ids() -> impl Iterator<Item = &'static str> {
@@ -96,7 +63,7 @@ pub fn rules_worst_first() -> Vec<&'static Rule> {
 
 /// The rules whose findings say why a step failed.
 pub const REFUSALS: [&str; 3] = [
-    step_refused::RULE.id,
-    rollback_refused::RULE.id,
-    cannot_restart::RULE.id,
+    runtime::step_refused::RULE.id,
+    upgrade::rollback_refused::RULE.id,
+    runtime::cannot_restart::RULE.id,
 ];

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
@@ -11,15 +11,16 @@ use crate::report::{Walk, html, log, markdown, result_json};
 
 #[test]
 fn each_rule_is_listed_once_and_named_after_its_file() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/finding/rules");
-    let files = folder.read_dir().unwrap().map(|file| file.unwrap().path());
-    let ids = files.map(|path| {
-        path.file_stem()
-            .unwrap()
-            .to_string_lossy()
-            .replace('_', "-")
-    });
-    let ids: BTreeSet<String> = ids.filter(|id| id != "mod").collect();
+    let entries = |folder: &Path| folder.read_dir().unwrap().map(|it| it.unwrap().path());
+    let rules = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/finding/rules");
+    let topics = entries(&rules).filter(|path| path.is_dir());
+    let defines_a_rule = |path: &PathBuf| {
+        let source = fs::read_to_string(path).or_else(|_| fs::read_to_string(path.join("mod.rs")));
+        source.unwrap().contains("pub static RULE: Rule")
+    };
+    let files = topics.flat_map(|it| entries(&it)).filter(defines_a_rule);
+    let name = |path: PathBuf| path.file_stem().unwrap().to_string_lossy().into_owned();
+    let ids = BTreeSet::from_iter(files.map(|path| name(path).replace('_', "-")));
     assert_eq!(ids, rule_ids().map(str::to_owned).collect());
     assert_eq!(ids.len(), RULES.len());
 }

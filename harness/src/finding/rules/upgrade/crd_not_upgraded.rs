@@ -1,8 +1,8 @@
 use serde_json::Value;
 
-use crate::finding::crd_changes::breaking_changes;
 use crate::finding::draft::{Draft, Fault, ids};
 use crate::finding::rule::{Case, Outcome, Prevention, Resolution, Rule, by_count};
+use crate::finding::rules::versions::crd_changes::breaking_changes;
 use crate::finding::{Facts, WRITE_VERBS};
 use crate::kube::HookPhase::{PostUpgrade, PreUpgrade};
 use crate::kube::rbac::granted_by;

@@ -1,8 +1,9 @@
 use indexmap::IndexSet;
 
+use crate::finding::Facts;
 use crate::finding::draft::{Draft, Fault, ids};
 use crate::finding::rule::{Case, Outcome, Rule};
-use crate::finding::{Facts, controller_fields};
+use crate::finding::rules::upgrade::controller_fields;
 use crate::kube::manager::{FIELD_MANAGER, is_helm, is_kubectl};
 use crate::kube::pod::references::{changed_keys, is_salted_hash};
 use crate::kube::{

@@ -1,7 +1,7 @@
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
-use crate::finding::facts::leftovers::{Category, MADE_FOR_THE_USER, leftovers, why_kept};
 use crate::finding::rule::{Outcome, Resolution, Rule};
+use crate::finding::rules::delete::leftovers::{Category, MADE_FOR_THE_USER, leftovers, why_kept};
 use crate::kube::Id;
 use crate::record::Severity;
 use crate::wording::{counted, listed};

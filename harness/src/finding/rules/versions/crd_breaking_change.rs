@@ -3,10 +3,10 @@ use std::cmp::Reverse;
 use indexmap::IndexMap;
 
 use crate::finding::Facts;
-use crate::finding::crd_changes::breaking_changes;
 use crate::finding::draft::{Draft, Fault};
 use crate::finding::facts::stored_data::contents;
 use crate::finding::rule::{Case, Outcome, Rule};
+use crate::finding::rules::versions::crd_changes::breaking_changes;
 use crate::kube::{Id, items};
 use crate::record::Severity;
 use crate::wording::{listed, shown_of};

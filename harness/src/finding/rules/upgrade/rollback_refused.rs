@@ -1,7 +1,7 @@
-use super::step_refused::SIMULATED;
 use crate::finding::Facts;
 use crate::finding::refusal::{Cause, explain, reach};
 use crate::finding::rule::{Case, Outcome, Rule};
+use crate::finding::rules::runtime::step_refused::SIMULATED;
 use crate::record::{Operation, Severity};
 
 pub static RULE: Rule = Rule {

@@ -1,7 +1,7 @@
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
-use crate::finding::facts::leftovers::{Category, leftovers};
 use crate::finding::rule::{Outcome, Prevention, Resolution, Rule, by_count};
+use crate::finding::rules::delete::leftovers::{Category, leftovers};
 use crate::kube::Id;
 use crate::record::Severity;
 use crate::wording::{counted, listed};

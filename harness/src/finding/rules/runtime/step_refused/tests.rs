@@ -1,6 +1,6 @@
 use super::*;
 use crate::finding::fixture::{Package, Walk};
-use crate::finding::rules::cannot_restart;
+use crate::finding::rules::runtime::cannot_restart;
 use crate::kube::HookPhase;
 
 /// The message and the advice, when Helm prints `output` for an upgrade from `old` to `new`.

@@ -2,10 +2,10 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-pub use crate::finding::comparison::{Ignored, NormalizedState};
-use crate::finding::controller_fields;
 use crate::finding::draft::Draft;
+pub use crate::finding::facts::comparison::{Ignored, NormalizedState};
 use crate::finding::rule::{Case, Prevention, Resolution, Rule};
+use crate::finding::rules::upgrade::controller_fields;
 use crate::kube::HookPhase::{PostInstall, PostUpgrade, PreInstall, PreUpgrade};
 use crate::kube::{Difference, Id, differences};
 use crate::record::Severity;

@@ -6,8 +6,8 @@ use std::sync::{Arc, LazyLock};
 use regex::Regex;
 use serde_json::{Value, json};
 
-use super::Ownership;
-use super::ownership::user_edits::UserEdits;
+use crate::finding::Ownership;
+use crate::finding::ownership::user_edits::UserEdits;
 use crate::kube::{Id, IdPattern, Inventory, Item, Object, significant_part};
 use crate::manifest::{Declared, Installation};
 
@@ -31,9 +31,9 @@ static GENERATED_TEXT: LazyLock<Option<Regex>> = LazyLock::new(|| {
 /// What one cluster holds of an installation, without what is particular to that cluster.
 #[derive(Debug, PartialEq)]
 pub struct NormalizedState {
-    pub(super) items: BTreeMap<Id, Value>,
+    pub items: BTreeMap<Id, Value>,
     /// What its controllers did because of the user's objects.
-    pub(super) reactions: UserEdits,
+    pub reactions: UserEdits,
 }
 
 impl NormalizedState {
@@ -144,7 +144,7 @@ impl Ignored {
         }
     }
 
-    pub(super) fn covers(&self, id: &Id) -> bool {
+    pub fn covers(&self, id: &Id) -> bool {
         IdPattern::any_matches(&self.ids, id.as_str()) || self.has_random_name(id)
     }
 

@@ -2,8 +2,8 @@ use std::collections::BTreeSet;
 
 use crate::finding::Facts;
 use crate::finding::draft::{Draft, ids};
-use crate::finding::facts::leftovers::{Category, leftovers};
 use crate::finding::rule::{Case, Outcome, Prevention, Resolution, Rule, by_count};
+use crate::finding::rules::delete::leftovers::{Category, leftovers};
 use crate::kube::links::links;
 use crate::kube::rbac::{accounts_of, role_of};
 use crate::kube::{Id, Object, PodTemplate};

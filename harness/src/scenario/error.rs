@@ -25,6 +25,7 @@ impl ScenarioError {
             line,
             message,
             origin,
+            ..
         } = error;
         let (file, text) = origin
             .as_ref()
@@ -101,7 +102,10 @@ pub(super) fn quoted<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Strin
 }
 
 pub(super) fn either(names: &[&str]) -> String {
-    quoted(names).replace("` and `", "` or `")
+    match names {
+        [first @ .., last] if !first.is_empty() => format!("`{}` or `{last}`", first.join("`, `")),
+        _ => quoted(names),
+    }
 }
 
 pub(super) fn nearest<'a>(name: &str, known: &'a [String]) -> Option<&'a String> {

@@ -15,20 +15,28 @@ pub enum Location {
 }
 
 pub fn read_path(node: &Node, context: &mut Context) -> Result<PathBuf> {
+    read_path_with_hint(node, context, "")
+}
+
+/// `hint` ends the advice for a missing path that is no misspelling.
+pub fn read_path_with_hint(node: &Node, context: &Context, hint: &str) -> Result<PathBuf> {
     let written = node.non_blank()?;
     let path: PathBuf = context.folder.join(&written).components().collect();
     if !context.check_paths || path.starts_with(&context.scratch) {
         return Ok(path);
     }
-    existing(node, path)
+    existing(node, path, hint)
 }
 
 /// `path` is what `node` names.
-pub fn existing(node: &Node, path: PathBuf) -> Result<PathBuf> {
+pub fn existing(node: &Node, path: PathBuf, hint: &str) -> Result<PathBuf> {
     let written = node.text()?;
     match path.try_exists() {
         Ok(true) => Ok(path),
-        Ok(false) => Err(node.error(format!("`{written}` does not exist{}", advice(&path)))),
+        Ok(false) => Err(node.error(format!(
+            "`{written}` does not exist; {}",
+            advice(&path, hint)
+        ))),
         Err(error) => Err(node.error(format!("`{written}` cannot be read: {error}"))),
     }
 }
@@ -75,14 +83,14 @@ pub fn scheme(text: &str) -> Option<&str> {
     (starts_well && scheme.chars().all(is_allowed)).then_some(scheme)
 }
 
-fn advice(path: &Path) -> String {
+fn advice(path: &Path, hint: &str) -> String {
     let entries = path.parent().and_then(|folder| folder.read_dir().ok());
     let names = entries.into_iter().flatten().flatten();
     let mut siblings: Vec<String> = names.flat_map(|e| e.file_name().into_string()).collect();
     siblings.sort();
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     match nearest(&name, &siblings) {
-        Some(near) => format!("; did you mean `{near}`?"),
-        None => "; paths are relative to the scenario file".into(),
+        Some(near) => format!("did you mean `{near}`?"),
+        None => format!("paths are relative to the scenario file{hint}"),
     }
 }

@@ -7,8 +7,20 @@ use std::sync::Arc;
 pub struct Error {
     pub line: Option<usize>,
     pub message: String,
+    pub(super) kind: ErrorKind,
     /// The file that `line` is in, where a tree is made of several.
     pub origin: Option<Arc<Origin>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum ErrorKind {
+    /// The text is not YAML.
+    Syntax,
+    /// A value has the wrong type or form. The message does not say which value.
+    Mismatch,
+    /// A value cannot be used. This is what follows its name, as in "cannot be empty".
+    Unusable(&'static str),
+    Other,
 }
 
 /// One of the files that a tree is made of.
@@ -29,8 +41,23 @@ impl Error {
         Self {
             line,
             message: message.into(),
+            kind: ErrorKind::Other,
             origin: None,
         }
+    }
+
+    pub(super) fn of_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
+    }
+
+    /// Several keys may share a line, so a message that does not name its key gets it.
+    pub fn for_key(self, key: &str) -> Self {
+        let message = match self.kind {
+            ErrorKind::Mismatch => format!("`{key}`: {}", self.message),
+            ErrorKind::Unusable(why) => format!("`{key}` {why}"),
+            ErrorKind::Syntax | ErrorKind::Other => return self,
+        };
+        Self::new(self.line, message).within(self.origin.as_ref())
     }
 
     /// The innermost origin counts.

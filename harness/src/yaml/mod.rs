@@ -2,6 +2,7 @@
 //!
 //! There are two parsers. Scenarios need lines and the spelling of scalars, so [`parse_tree`] uses
 //! saphyr. Manifests must be read as kubectl reads them, so [`parse_value`] uses serde_yaml.
+//! serde-saphyr only writes: its parser refuses `{count: >1}`, which stored scenarios may have.
 
 mod error;
 mod node;

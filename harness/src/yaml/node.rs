@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::error::{Error, Origin, Result};
+use super::error::{Error, ErrorKind, Origin, Result};
 use super::scalar::{plain_key, plain_value};
 
 pub(super) const MAX_DEPTH: usize = 64;
@@ -96,6 +96,13 @@ impl Node {
             Content::Map(_) => "a map".into(),
         };
         self.error(format!("expected {what}, found {found}"))
+            .of_kind(ErrorKind::Mismatch)
+    }
+
+    /// `why` follows the value's name, as in "cannot be empty".
+    pub fn unusable(&self, why: &'static str) -> Error {
+        self.error(format!("this {why}"))
+            .of_kind(ErrorKind::Unusable(why))
     }
 
     /// A scalar as it was written.
@@ -148,7 +155,7 @@ impl Node {
     /// Text that is not blank.
     pub fn non_blank(&self) -> Result<String> {
         match self.text()? {
-            text if text.trim().is_empty() => Err(self.error("this cannot be empty")),
+            text if text.trim().is_empty() => Err(self.unusable("cannot be empty")),
             text => Ok(text.to_owned()),
         }
     }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use saphyr_parser::{Event, Parser, ScalarStyle, StrInput, Tag};
 
-use super::error::{Error, Result};
+use super::error::{Error, ErrorKind, Result};
 use super::node::{Content, MAX_DEPTH, MAX_SIZE, Node, too_deep, too_large};
 use super::text::pasting_hint;
 
@@ -54,7 +54,7 @@ fn join_surrogates(text: &str) -> Option<String> {
 fn with_advice(mut error: Error, text: &str) -> Error {
     let number = error.line.unwrap_or(0);
     let line = number.checked_sub(1).and_then(|at| text.lines().nth(at));
-    let Some(line) = line.filter(|_| error.message.starts_with(NOT_YAML)) else {
+    let Some(line) = line.filter(|_| error.kind == ErrorKind::Syntax) else {
         return error;
     };
     let unquoted_in_flow = line.match_indices("${{").any(|(at, _)| {
@@ -74,7 +74,9 @@ fn with_advice(mut error: Error, text: &str) -> Error {
     error
 }
 
-const NOT_YAML: &str = "not valid YAML";
+fn not_yaml(line: Option<usize>, why: &str) -> Error {
+    Error::new(line, format!("not valid YAML: {why}")).of_kind(ErrorKind::Syntax)
+}
 
 struct Builder<'a> {
     parser: Parser<'a, StrInput<'a>>,
@@ -90,10 +92,7 @@ impl<'a> Builder<'a> {
             Some(Err(error)) if error.info().contains("recursion limit") => {
                 Err(too_deep(Some(error.marker().line())))
             }
-            Some(Err(error)) => Err(Error::new(
-                Some(error.marker().line()),
-                format!("{NOT_YAML}: {}", error.info()),
-            )),
+            Some(Err(error)) => Err(not_yaml(Some(error.marker().line()), error.info())),
             None => Ok((Event::StreamEnd, None)),
         }
     }
@@ -141,7 +140,7 @@ impl<'a> Builder<'a> {
                 let children = self.children(depth)?;
                 (Content::Map(self.entries(&children)?.into()), anchor)
             }
-            _ => return Err(Error::new(line, format!("{NOT_YAML}: it ends too soon"))),
+            _ => return Err(not_yaml(line, "it ends too soon")),
         };
         let node = Node::new(content, line)?;
         if anchor != 0 {
@@ -165,7 +164,7 @@ impl<'a> Builder<'a> {
         let (mut entries, mut merges, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
         for [key, value] in children.as_chunks().0 {
             let Some(name) = key.written() else {
-                return Err(key.error(format!("{NOT_YAML}: a key must be text")));
+                return Err(not_yaml(key.line, "a key must be text"));
             };
             if matches!(key.content, Content::Plain(_)) && name == "<<" {
                 merges.extend(value.as_list());
@@ -204,5 +203,17 @@ fn is_text_tag(tag: Option<&Tag>, line: Option<usize>) -> Result<bool> {
             line,
             "YAML reads a leading `!` as a tag, and only `!!str` is supported; quote the value",
         )),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_only_a_lenient_parser_takes_stays_readable() {
+        let tree = parse_tree("{count: >1, contains: \u{1b}x}").unwrap();
+        let written = ["count", "contains"].map(|key| tree.get(key).unwrap().written());
+        assert_eq!(written, [Some(">1"), Some("\u{1b}x")]);
     }
 }

@@ -85,7 +85,7 @@ pub fn selector() -> Keys<Option<Selector>> {
         let pair = |(key, value): &_| Ok(format!("{}={}", label_key(key)?, label_value(value)?));
         let pairs: Vec<_> = node.entries()?.iter().map(pair).collect::<Result<_>>()?;
         match pairs.join(",") {
-            text if text.is_empty() => Err(node.error("this cannot be empty")),
+            text if text.is_empty() => Err(node.unusable("cannot be empty")),
             text => text.parse().map_err(|cause: String| node.error(cause)),
         }
     });
@@ -103,7 +103,7 @@ pub fn label_value(node: &Node) -> Result<String> {
 
 pub fn non_empty_map(node: &Node) -> Result<&[(Node, Node)]> {
     match node.entries()? {
-        [] => Err(node.error("this is empty, so it could never fail")),
+        [] => Err(node.unusable("is empty, so it could never fail")),
         entries => Ok(entries),
     }
 }
@@ -122,7 +122,7 @@ pub fn key_without_value(node: &Node) -> Option<String> {
 
 fn non_empty(node: &Node) -> Result<String> {
     match node.text()? {
-        "" => Err(node.error("this cannot be empty")),
+        "" => Err(node.unusable("cannot be empty")),
         text => Ok(text.into()),
     }
 }

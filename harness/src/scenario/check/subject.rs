@@ -117,7 +117,7 @@ fn allowed_leftovers() -> Format<Vec<IdPattern>> {
     let map = allow.required().in_map("`leftovers`");
     let map = map.wrap(move |node, context, read| match read(node, context)? {
         allowed if !allowed.iter().any(is_everything) => Ok(allowed),
-        _ => Err(node.error("this allows everything, so it could never fail")),
+        _ => Err(node.unusable("allows everything, so it could never fail")),
     });
     map.or_scalar(json!({"enum": ["none"]}), |node| match node.written() {
         Some("none") => Ok(Vec::new()),

@@ -15,15 +15,7 @@ impl<'a> Fields<'a> {
 
     pub fn get<T>(&self, key: &str, read: impl FnOnce(&'a Node) -> Result<T>) -> Result<Option<T>> {
         let value = self.node.get(key).map(read).transpose();
-        // Several keys may share a line, so a message that does not name its key gets it.
-        value.map_err(|mut error| {
-            if error.message.starts_with("expected ") {
-                error.message = format!("`{key}`: {}", error.message);
-            } else if let Some(rest) = error.message.strip_prefix("this ") {
-                error.message = format!("`{key}` {rest}");
-            }
-            error
-        })
+        value.map_err(|error| error.for_key(key))
     }
 
     /// The one of `keys` that is there, if any. A second `noun` is refused.

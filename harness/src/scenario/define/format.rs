@@ -78,7 +78,7 @@ impl<T: 'static> Format<T> {
     pub fn one_or_more(self) -> Format<Vec<T>> {
         self.many()
             .wrap(|node, context, read| match node.as_list() {
-                [] => Err(node.error("this cannot be empty")),
+                [] => Err(node.unusable("cannot be empty")),
                 _ => read(node, context),
             })
     }

@@ -14,7 +14,7 @@ use crate::scenario::context::PackageSummary;
 use crate::scenario::define::*;
 use crate::scenario::names::is_release;
 use crate::scenario::paths::{
-    Location, file, folder, kustomization, locations, path, read_path, scheme,
+    Location, file, folder, kustomization, locations, path, read_path_with_hint, scheme,
 };
 use crate::scenario::values::*;
 use crate::yaml::Yaml;
@@ -251,12 +251,7 @@ fn source() -> Keys<Source> {
 }
 
 fn local_chart(node: &Node, context: &mut Context) -> Result<PathBuf> {
-    let path = read_path(node, context).map_err(|mut error| {
-        if !error.message.ends_with('?') {
-            error.message += ", and a chart in a repository needs `repo`";
-        }
-        error
-    })?;
+    let path = read_path_with_hint(node, context, ", and a chart in a repository needs `repo`")?;
     if context.check_paths && path.is_dir() && !path.join("Chart.yaml").exists() {
         return Err(node.error(format!("`{}` has no Chart.yaml", node.text()?)));
     }

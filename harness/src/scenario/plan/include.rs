@@ -145,7 +145,7 @@ impl Expansion {
         if self.files.len() == MAX_INCLUDES {
             return Err(name.error(format!("this passes the limit of {MAX_INCLUDES} includes")));
         }
-        let path = existing(name, outer.folder.join(written).components().collect())?;
+        let path = existing(name, outer.folder.join(written).components().collect(), "")?;
         let unreadable = |error| name.error(format!("`{written}` cannot be read: {error}"));
         let real = path.canonicalize().map_err(unreadable)?;
         if let Some(first) = self.chain.iter().position(|other| *other == real) {

@@ -254,7 +254,7 @@ fn new_name(walk: &str) -> String {
     let mut slug = words.join("-").to_ascii_lowercase();
     slug.truncate(MAX_SLUG_LENGTH);
     let stem = format!("{PREFIX}{slug}");
-    // Not fastrand: its seed is the time, which two processes can share.
+    // Its seed comes from the system, so two processes that start together get different names.
     let random = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), walk) as u32;
     format!("{}-{random:08x}", stem.trim_end_matches('-'))
 }

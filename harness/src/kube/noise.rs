@@ -1,5 +1,6 @@
 //! What an inventory ignores. That depends on who created an object, never on its namespace alone.
 
+use std::hash::{BuildHasher, RandomState};
 use std::sync::LazyLock;
 
 use chrono::{DateTime, Utc};
@@ -35,8 +36,7 @@ const NOISY_TAINTS: [&str; 2] = [
 ];
 
 /// Keeps a published hash from confirming a guess at a Secret's value.
-static SALT: LazyLock<u64> =
-    LazyLock::new(|| getrandom::u64().expect("the system's random generator does not answer"));
+static SALT: LazyLock<u64> = LazyLock::new(|| RandomState::new().hash_one(()));
 
 /// Whether the cluster made the object by itself, or Helm for its own records.
 pub fn is_noise(object: &Object) -> bool {

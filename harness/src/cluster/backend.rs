@@ -6,10 +6,9 @@ use async_trait::async_trait;
 
 use super::ready::Created;
 use super::registry::Entry;
-use super::{ClusterError, Context, Diagnosis, Engine};
+use super::{ClusterConfig, ClusterError, Context, Diagnosis, Engine};
 use crate::kube::{ImageRef, Images};
 use crate::process::Runner;
-use crate::scenario::Scenario;
 use crate::tools::Tools;
 
 /// Each cluster has a value of its own. `detect`, `diagnose` and `delete` are called on a new one.
@@ -26,7 +25,7 @@ pub trait Backend: Send + Sync {
     async fn create(
         &self,
         cluster: &Context,
-        scenario: &Scenario,
+        config: &ClusterConfig,
         tools: &Tools,
     ) -> Result<Created, ClusterError>;
 

@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::registry::Registration;
 use super::{ClusterError, Engine, Preload, scratch};
-use crate::kube::{ImageRef, Images};
+use crate::kube::ImageRef;
 use crate::process::Runner;
 use crate::record::Event;
 use crate::tools::{Home, Program};
@@ -23,15 +22,11 @@ pub struct Context {
     /// Cancelled during the start, once the kubeconfig points at an API server that responds.
     pub(super) api_server_up: CancellationToken,
     /// Cancelled before that, once the rest of the start mostly waits.
-    pub(super) past_the_peak: CancellationToken,
-    /// Loaded while the cluster starts, if they are known by then.
-    pub likely_images: Arc<OnceLock<Images>>,
+    pub(super) boot_is_idle: CancellationToken,
     pub(super) preloads: Mutex<BTreeMap<ImageRef, Preload>>,
     /// The engine pulls only what the scenario lists, and it lacks.
     pub(super) offline: bool,
     pub(super) home: Home,
-    /// That of `compareFresh`. It counts among what its walk's first cluster has reserved.
-    pub(super) is_second: bool,
     pub(super) engine: Option<Engine>,
     pub(super) registration: Mutex<Registration>,
 }

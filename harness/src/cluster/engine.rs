@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::kube::ImageRef;
 use crate::process::{Cmd, Env, ProcessError, Runner};
 use crate::tools::go_arch;
 use crate::wording::display_as_serialized;
@@ -184,6 +185,14 @@ pub(super) fn without_default_platform(cmd: Cmd) -> Cmd {
 }
 
 impl EngineName {
+    /// The name to give the engine. Podman would take a short one for `localhost/NAME`.
+    pub fn image_name(self, image: impl ToString) -> String {
+        match self {
+            Self::Docker => image.to_string(),
+            Self::Podman => ImageRef::new(&image.to_string()).full(),
+        }
+    }
+
     pub(super) fn cmd<'a>(self, args: impl IntoIterator<Item = &'a str>) -> Cmd {
         // Docker from Snap may not use a file that was opened for it.
         let cmd = Cmd::new(self.to_string()).args(args).through_pipes();

@@ -1,8 +1,7 @@
-//! One walk's cluster, from its registration to its deletion.
+//! One cluster, from its registration to its deletion.
 
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use futures::future::join;
@@ -10,12 +9,13 @@ use tokio_util::sync::CancellationToken;
 
 use super::backend::{Backend, MAX_LOG_LINES};
 use super::registry::Registration;
-use super::{Choice, ClusterError, Context, audit_log, providers, ready, removal, scratch};
+use super::{
+    Choice, ClusterConfig, ClusterError, Context, audit_log, providers, ready, removal, scratch,
+};
 use crate::api::Mirror;
 use crate::kube::{ImageRef, Images, PullPolicy, Request};
 use crate::process::{Runner, last_lines};
 use crate::record::{ClusterInfo, Event, Recorder, Teardown};
-use crate::scenario::Scenario;
 use crate::tools::{Home, Tools};
 
 const LOGS_TIMEOUT: Duration = Duration::from_secs(40);
@@ -35,11 +35,11 @@ impl Deref for Cluster {
 }
 
 impl Cluster {
-    /// Registers a new name, and only then makes its scratch folder. Nothing is started.
+    /// Registers a new name, which starts with `label`, and only then makes its scratch folder. Nothing is started.
     pub fn claim(
         home: &Home,
         choice: &Choice,
-        walk: &str,
+        label: &str,
         offline: bool,
         recorder: Recorder,
         stop: CancellationToken,
@@ -47,7 +47,7 @@ impl Cluster {
         let (engine, temp) = (choice.engine.clone(), scratch::parent()?);
         let address = engine.as_ref().map(|engine| engine.address.clone());
         let registration =
-            Registration::create(home.path(), choice.provider, address, walk, &temp)?;
+            Registration::create(home.path(), choice.provider, address, label, &temp)?;
         let entry = registration.entry().clone();
         let recorder = recorder.for_cluster(&entry.name);
         let mut env = match scratch::create(&entry.scratch, &entry.name) {
@@ -72,12 +72,10 @@ impl Cluster {
             kubeconfig: scratch::kubeconfig(&entry.scratch),
             scratch: entry.scratch,
             runner: Runner::new(env, recorder, stop),
-            is_second: false,
             engine,
             registration: registration.into(),
-            past_the_peak: api_server_up.child_token(),
+            boot_is_idle: api_server_up.child_token(),
             api_server_up,
-            likely_images: Default::default(),
             preloads: Default::default(),
             offline,
             home: home.clone(),
@@ -88,13 +86,13 @@ impl Cluster {
     /// Returns once the cluster is ready and settled. The future may be dropped at any point.
     pub async fn start(
         &self,
-        scenario: &Scenario,
+        config: &ClusterConfig,
         tools: &Tools,
     ) -> Result<(ClusterInfo, Mirror), ClusterError> {
-        let create = self.backend.create(self, scenario, tools);
+        let create = self.backend.create(self, config, tools);
         let start = async {
             let (created, mirror) = tokio::try_join!(create, self.mirror())?;
-            let images = self.likely_images.get().cloned().unwrap_or_default();
+            let images = config.likely_images.get().cloned().unwrap_or_default();
             let ready = join(
                 ready::wait(self, &mirror, created),
                 self.preload_images(&images),
@@ -122,17 +120,8 @@ impl Cluster {
     }
 
     /// Resolves once the busiest part of the start is over. By then the cluster has its ports.
-    pub fn until_past_the_peak(&self) -> impl Future<Output = ()> + use<> {
-        self.past_the_peak.clone().cancelled_owned()
-    }
-
-    pub fn share_likely_images(&mut self, images: Arc<OnceLock<Images>>) {
-        self.context.likely_images = images;
-    }
-
-    /// Its walk has a cluster already, so it must not wait for other walks to end.
-    pub fn mark_as_second(&mut self) {
-        self.context.is_second = true;
+    pub fn until_boot_is_idle(&self) -> impl Future<Output = ()> + use<> {
+        self.boot_is_idle.clone().cancelled_owned()
     }
 
     /// Opens the watches while the cluster still boots.

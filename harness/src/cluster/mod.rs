@@ -2,6 +2,7 @@
 
 mod audit_log;
 mod backend;
+mod config;
 mod context;
 mod diagnosis;
 mod doctor;
@@ -19,6 +20,7 @@ mod scratch;
 #[cfg(test)]
 mod tests;
 
+pub use config::ClusterConfig;
 pub use context::Context;
 pub use diagnosis::{Diagnosis, Health};
 pub use doctor::diagnose;

@@ -7,7 +7,8 @@ use std::time::Duration;
 use tempfile::TempDir;
 
 use super::package::Package;
-use super::tool::{Requirement, parse_version};
+use super::tool::Requirement;
+use super::version::parse_version;
 use super::{Home, ToolError, Version};
 use crate::process::Runner;
 

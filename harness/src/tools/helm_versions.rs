@@ -1,6 +1,6 @@
 //! The versions of Helm with which a sound chart would fail.
 
-use super::tool::{Version, version};
+use super::version::{Version, version};
 
 /// The first with `--dry-run=server` and `--plain-http`.
 const OLDEST: Version = version(3, 13, 0);

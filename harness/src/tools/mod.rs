@@ -18,6 +18,7 @@ mod release;
 #[cfg(test)]
 mod tests;
 mod tool;
+mod version;
 mod wanted;
 
 pub use checksum::sha256_file;
@@ -28,4 +29,5 @@ pub use lookup::Tools;
 pub use package::DEFAULT_KUBERNETES;
 pub use pins::{PINS_FILE, Pins};
 pub use release::{go_arch, installable};
-pub use tool::{Program, Tool, Version};
+pub use tool::{Program, Tool};
+pub use version::Version;

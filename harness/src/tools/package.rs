@@ -1,6 +1,7 @@
 //! Which programs are installed together, and at which version.
 
-use super::tool::{Requirement, version};
+use super::tool::Requirement;
+use super::version::version;
 use super::{Tool, Version};
 
 const KUBERNETES_SERVERS: &[Tool] = &[

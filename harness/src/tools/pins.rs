@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::tool::{Requirement, parse_version};
+use super::tool::Requirement;
+use super::version::parse_version;
 use super::{Tool, Version};
 use crate::scenario::KubernetesVersion;
 use crate::yaml;

@@ -8,7 +8,7 @@ use std::time::Duration;
 use backon::Retryable;
 use parking_lot::Mutex;
 
-use super::tool::parse_version;
+use super::version::parse_version;
 use super::{Program, Tool, Version};
 use crate::process::{Cmd, Finished, ProcessError, Runner};
 

@@ -8,7 +8,7 @@ use tempfile::TempPath;
 
 use super::download::transfer;
 use super::package::Package;
-use super::tool::parse_version;
+use super::version::parse_version;
 use super::{Tool, ToolError, Version, archive, checksum, sha256_file};
 use crate::process::Runner;
 

@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use super::helm_versions;
+use super::version::{Version, version};
 use crate::scenario::KubernetesVersion;
 
 /// The oldest Kubernetes that is accepted when none is asked for.
@@ -54,22 +55,6 @@ pub struct Program {
     /// Absolute.
     pub path: PathBuf,
     pub version: Version,
-}
-
-/// A program's version is written like that of Kubernetes, and always has a patch.
-pub type Version = KubernetesVersion;
-
-pub(super) const fn version(major: u32, minor: u32, patch: u32) -> Version {
-    Version {
-        major,
-        minor,
-        patch: Some(patch),
-    }
-}
-
-/// Reads `1.34.3` or `v1.34.3`.
-pub(super) fn parse_version(text: &str) -> Option<Version> {
-    text.parse().ok().filter(|v: &Version| v.patch.is_some())
 }
 
 /// A tool, for a cluster of some version.

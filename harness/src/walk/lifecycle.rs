@@ -9,10 +9,9 @@ use tokio_util::sync::CancellationToken;
 use super::RunConfig;
 use super::failure::{Result, WalkFailure};
 use crate::api::Mirror;
-use crate::cluster::Cluster;
+use crate::cluster::{Cluster, ClusterConfig};
 use crate::record::{ClusterInfo, Event, Recorder, Teardown, Work};
 use crate::scenario::{Plan, Scenario};
-use crate::tools::Tools;
 
 pub(super) type Booted = (ClusterInfo, Mirror);
 
@@ -41,8 +40,17 @@ pub(super) fn instantiate(plan: &Plan, cluster: &Cluster) -> Result<Scenario> {
     Ok(plan.instantiate(&cluster.scratch, &cluster.first_node())?)
 }
 
-pub(super) async fn boot(plan: &Plan, tools: &Tools, cluster: &Cluster) -> Result<Booted> {
-    Ok(cluster.start(&instantiate(plan, cluster)?, tools).await?)
+/// A walk reserves room for both of its clusters with the first.
+pub(super) fn cluster_config(plan: &Plan, cluster: &Cluster) -> Result<ClusterConfig> {
+    let scenario = instantiate(plan, cluster)?;
+    let has_second = scenario.all_steps().any(|(_, step)| step.compares_fresh());
+    Ok(ClusterConfig {
+        spec: scenario.cluster,
+        folder: scenario.folder,
+        build_variables: scenario.shell_vars,
+        reserve_for: 1 + u64::from(has_second),
+        likely_images: Default::default(),
+    })
 }
 
 pub(super) async fn release(cluster: Cluster, is_kept: bool) -> Result<()> {

@@ -1,6 +1,7 @@
 //! A walk in order: the cluster starts, the steps run, and the cluster is removed.
 
 use std::path::Path;
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use tokio_util::sync::CancellationToken;
@@ -13,6 +14,7 @@ use super::session::{ClusterUse, Session};
 use super::step::run::WalkState;
 use super::{Keep, RunConfig, schedule};
 use crate::deploy::Packages;
+use crate::kube::Images;
 use crate::record::{Event, Recorder, Severity, Status, Work};
 use crate::scenario::Plan;
 use crate::wording::{counted, listed};
@@ -29,17 +31,22 @@ pub(super) async fn run(
         false => walked,
     };
     let cluster = lifecycle::claim(plan, config, recorder, stop)?;
-    let mut second = SecondClusters::new(plan, config, &cluster);
+    let images = Arc::<OnceLock<Images>>::default();
+    let mut second = SecondClusters::new(plan, config, &cluster, images.clone());
     let mut has_started = false;
     let walked = catch_panic(async {
         let (started, mut packages) = (Instant::now(), Packages::default());
-        let boot = lifecycle::boot(plan, &config.tools, &cluster);
+        let boot = async {
+            let mut wanted = lifecycle::cluster_config(plan, &cluster)?;
+            wanted.likely_images = images.clone();
+            Ok(cluster.start(&wanted, &config.tools).await?)
+        };
         let session = Session::start(
             plan,
             config,
             &cluster,
             boot,
-            ClusterUse::Walk,
+            ClusterUse::Walk(&images),
             &mut packages,
         )
         .await;

@@ -1,5 +1,6 @@
 //! One running cluster, and all that stays the same while steps run on it.
 
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use tokio_util::sync::CancellationToken;
@@ -11,7 +12,7 @@ use super::pulls::NodePulls;
 use crate::api::Mirror;
 use crate::cluster::Cluster;
 use crate::deploy::{ActionContext, Packages, Versions};
-use crate::kube::Snapshot;
+use crate::kube::{Images, Snapshot};
 use crate::package::{Fetcher, Files};
 use crate::record::{Acceptance, Capabilities, Event, Recorder, Work};
 use crate::scenario::{HelmUse, KubernetesVersion, Plan, Scenario, Step};
@@ -27,12 +28,13 @@ pub(super) struct Session<'a> {
     pub pulls: NodePulls,
     files: Files,
     versions: Versions,
-    used_for: ClusterUse,
+    is_recorded: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum ClusterUse {
-    Walk,
+#[derive(Clone, Copy)]
+pub(super) enum ClusterUse<'a> {
+    /// The booting clusters are told here which images the packages will likely need.
+    Walk(&'a OnceLock<Images>),
     /// `compareFresh`'s second cluster. Its hooks, checks and findings are not recorded.
     Comparison,
 }
@@ -45,7 +47,7 @@ impl<'a> Session<'a> {
         config: &'a RunConfig,
         cluster: &'a Cluster,
         boot: impl Future<Output = Result<Booted>>,
-        used_for: ClusterUse,
+        used_for: ClusterUse<'_>,
         packages: &mut Packages,
     ) -> Result<(Self, Snapshot)> {
         let (runner, tools) = (&cluster.runner, &config.tools);
@@ -57,11 +59,12 @@ impl<'a> Session<'a> {
             versions.helm_major = fetch(&scenario, config, cluster, &fetcher, packages).await?;
             let kubectl = tools.find(Tool::Kubectl, scenario.cluster.kubernetes, runner);
             let kubectl = kubectl.await;
-            if config.choice.provider.capabilities().runs_containers && used_for == ClusterUse::Walk
+            if config.choice.provider.capabilities().runs_containers
+                && let ClusterUse::Walk(likely_images) = used_for
             {
                 let images = packages.likely_images(&scenario, &fetcher).await;
                 cluster.pull_images(&images).await;
-                cluster.likely_images.get_or_init(|| images);
+                likely_images.get_or_init(|| images);
             }
             Ok::<_, WalkFailure>(kubectl)
         };
@@ -92,7 +95,7 @@ impl<'a> Session<'a> {
             pulls: NodePulls::default(),
             files,
             versions,
-            used_for,
+            is_recorded: matches!(used_for, ClusterUse::Walk(_)),
         };
         Ok((session, first))
     }
@@ -130,7 +133,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn emit(&self, event: Event) {
-        if self.used_for == ClusterUse::Walk {
+        if self.is_recorded {
             self.recorder().emit(event);
         }
     }

@@ -54,6 +54,10 @@ pub enum ExpectedExit {
 }
 
 impl Step {
+    pub fn compares_fresh(&self) -> bool {
+        matches!(&self.action, Some(Action::Upgrade(it)) if it.compare_fresh.is_some())
+    }
+
     pub fn new(name: &str, action: Action) -> Self {
         Self {
             name: name.into(),

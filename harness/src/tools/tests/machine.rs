@@ -16,7 +16,7 @@ use crate::process::{Env, Runner};
 use crate::record::{Entry, Event, Observer, Recorder};
 use crate::tools::cache::Cache;
 use crate::tools::release::{Asset, Platform, Releases};
-use crate::tools::tool::parse_version;
+use crate::tools::version::parse_version;
 use crate::tools::{Home, Program, Tool, ToolError, Tools};
 
 pub struct Machine {

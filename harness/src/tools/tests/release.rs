@@ -3,7 +3,7 @@ use std::fs;
 use super::machine::{Machine, fake_program, names_in, sha256, tar_gz};
 use super::server::Reply;
 use crate::tools::release::Platform;
-use crate::tools::tool::parse_version;
+use crate::tools::version::parse_version;
 use crate::tools::{Tool, ToolError, installable};
 
 const SERVERS: [Tool; 3] = [

@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
-use crate::cluster::Cluster;
+use crate::cluster::{Cluster, ClusterConfig};
 use crate::kube::Images;
 use crate::process::Runner;
 use crate::record::Recorder;
@@ -37,11 +37,16 @@ struct Starting {
 
 impl<'a> SecondClusters<'a> {
     /// Starts a cluster ahead of its comparison, where that makes no difference but to the time.
-    pub fn new(plan: &Plan, config: &'a RunConfig, first: &Cluster) -> Self {
+    pub fn new(
+        plan: &Plan,
+        config: &'a RunConfig,
+        first: &Cluster,
+        likely_images: Arc<OnceLock<Images>>,
+    ) -> Self {
         let mut new = Self {
             config,
             runner: first.runner.clone(),
-            likely_images: first.likely_images.clone(),
+            likely_images,
             ahead: None,
             removals: Vec::new(),
             removed: CancellationToken::new(),
@@ -49,7 +54,7 @@ impl<'a> SecondClusters<'a> {
         new.removed.cancel();
         if config.has_spare_jobs && can_start_ahead(plan, config.until.as_deref()) {
             // If this fails, the comparison tries again, and says why.
-            new.ahead = new.start(plan, first.until_past_the_peak()).ok();
+            new.ahead = new.start(plan, first.until_boot_is_idle()).ok();
         }
         new
     }
@@ -102,13 +107,17 @@ impl<'a> SecondClusters<'a> {
     ) -> Result<Starting> {
         let (recorder, stop) = (self.runner.recorder.apart(), self.runner.stop.child_token());
         recorder.defer();
-        let mut cluster = lifecycle::claim(plan, self.config, &recorder, &stop)?;
-        cluster.share_likely_images(self.likely_images.clone());
-        cluster.mark_as_second();
-        let (plan, tools) = (plan.clone(), self.config.tools.clone());
+        let cluster = lifecycle::claim(plan, self.config, &recorder, &stop)?;
+        let config = lifecycle::cluster_config(plan, &cluster).map(|config| ClusterConfig {
+            reserve_for: 0,
+            likely_images: self.likely_images.clone(),
+            ..config
+        });
+        let tools = self.config.tools.clone();
         let task = tokio::spawn(async move {
             cluster.runner.stop.run_until_cancelled(due).await;
-            let booted = lifecycle::catch_panic(lifecycle::boot(&plan, &tools, &cluster)).await;
+            let boot = async { Ok(cluster.start(&config?, &tools).await?) };
+            let booted = lifecycle::catch_panic(boot).await;
             (cluster, booted)
         });
         Ok(Starting {
@@ -130,11 +139,7 @@ fn can_start_ahead(plan: &Plan, until: Option<&str>) -> bool {
     steps
         .take(last.map_or(usize::MAX, |last| last + 1))
         .take_while(|step| !may_rebuild(step))
-        .any(|step| {
-            let compares =
-                matches!(&step.action, Some(Action::Upgrade(it)) if it.compare_fresh.is_some());
-            compares && step.conditions.is_empty()
-        })
+        .any(|step| step.compares_fresh() && step.conditions.is_empty())
 }
 
 #[cfg(test)]

@@ -11,7 +11,6 @@ use super::inotify::{self, Host};
 use super::nodes::{self, Nodes};
 use crate::cluster::registry::Entry;
 use crate::cluster::{ClusterError, Context, marker};
-use crate::scenario::{Action, Scenario};
 use crate::wording::counted;
 
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
@@ -20,16 +19,12 @@ const POLL_INTERVAL: Duration = Duration::from_secs(1);
 static QUEUE: Mutex<()> = Mutex::const_new(());
 
 /// The reservation lasts as long as the cluster has its owner.
-pub async fn reserve(
-    cluster: &Context,
-    nodes: Nodes,
-    scenario: &Scenario,
-) -> Result<(), ClusterError> {
-    if cluster.is_second {
+pub async fn reserve(cluster: &Context, nodes: Nodes, clusters: u64) -> Result<(), ClusterError> {
+    if clusters == 0 {
         return Ok(());
     }
     let (engine, runner) = (cluster.engine()?.name, &cluster.runner);
-    let needed = inotify::needed_by_cluster(nodes) * clusters_at_once(scenario);
+    let needed = inotify::needed_by_cluster(nodes) * clusters;
     // If a step of another walk started this one, that walk ends only after this one.
     let outer = std::env::var(marker::VARIABLE).ok();
     runner.recorder.waiting("another walk's turn to start");
@@ -70,14 +65,6 @@ pub async fn reserve(
             runner.recorder.waiting(what);
         }
         tokio::time::sleep(POLL_INTERVAL).await;
-    }
-}
-
-fn clusters_at_once(scenario: &Scenario) -> u64 {
-    let mut actions = scenario.all_steps().map(|(_, step)| &step.action);
-    match actions.any(|it| matches!(it, Some(Action::Upgrade(it)) if it.compare_fresh.is_some())) {
-        true => 2,
-        false => 1,
     }
 }
 

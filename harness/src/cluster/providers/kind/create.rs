@@ -10,10 +10,9 @@ use super::config::Config;
 use super::delete::delete;
 use super::{admission, boot_failure, node_pull, tuning};
 use crate::cluster::engine::without_default_platform;
-use crate::cluster::{ClusterError, Context, kubeconfig, scratch};
+use crate::cluster::{ClusterConfig, ClusterError, Context, kubeconfig, scratch};
 use crate::process::{Cmd, Finished};
 use crate::record::Exit;
-use crate::scenario::Scenario;
 use crate::tools::is_loopback;
 
 const MAX_ATTEMPTS: usize = 3;
@@ -32,14 +31,14 @@ static BOOTS: OnceLock<Semaphore> = OnceLock::new();
 /// `started` is cancelled as kind starts.
 pub async fn create(
     cluster: &Context,
-    config: &Config,
+    kind_config: &Config,
     image: Option<String>,
-    scenario: &Scenario,
+    config: &ClusterConfig,
     started: &CancellationToken,
 ) -> Result<(), ClusterError> {
     let engine = cluster.engine()?;
     let file = cluster.scratch.join("kind.yaml");
-    scratch::write_private(&file, config.text())?;
+    scratch::write_private(&file, kind_config.text())?;
     let mut runner = cluster.runner.clone();
     // kind copies proxy variables into the nodes, which cannot reach the host's loopback.
     runner.env.remove_proxies(is_loopback);
@@ -52,13 +51,13 @@ pub async fn create(
         .arg("--kubeconfig")
         .arg(&cluster.kubeconfig)
         // kind reads the config's relative paths from here.
-        .dir(&scenario.folder)
+        .dir(&config.folder)
         .timeout(CREATE_TIMEOUT);
     let set_pending = |nodes| {
         let mut registration = cluster.registration.lock();
         registration.update(|entry| entry.pending_nodes = nodes)
     };
-    admission::reserve(cluster, config.nodes(), scenario).await?;
+    admission::reserve(cluster, kind_config.nodes(), config.reserve_for).await?;
     let recorder = &runner.recorder;
     recorder.waiting("another walk's cluster to be created");
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
@@ -68,17 +67,17 @@ pub async fn create(
     recorder.waiting("kind to create the cluster");
     let mut attempt = 1;
     loop {
-        set_pending(config.nodes().total())?;
+        set_pending(kind_config.nodes().total())?;
         let patched = async {
-            tuning::patch_pods(cluster, engine.name, config.has_our_audit_log()).await?;
+            tuning::patch_pods(cluster, engine.name, kind_config.has_our_audit_log()).await?;
             tuning::until_api_server_runs(cluster, engine.name).await;
             drop(permit.take());
-            cluster.past_the_peak.cancel();
+            cluster.boot_is_idle.cancel();
             Ok::<_, ClusterError>(())
         };
         let finished = tokio::select! {
             finished = runner.run(&cmd) => finished?,
-            Err(error) = patched, if config.is_tuned() => return Err(error),
+            Err(error) = patched, if kind_config.is_tuned() => return Err(error),
         };
         if matches!(finished.exit, Exit::Code(_)) {
             set_pending(0)?;

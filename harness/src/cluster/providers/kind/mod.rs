@@ -29,10 +29,9 @@ use crate::cluster::backend::{Backend, Log};
 use crate::cluster::diagnosis::Section;
 use crate::cluster::ready::Created;
 use crate::cluster::registry::Entry;
-use crate::cluster::{ClusterError, Context, Diagnosis, Engine, Health, kubeconfig};
+use crate::cluster::{ClusterConfig, ClusterError, Context, Diagnosis, Engine, Health, kubeconfig};
 use crate::kube::{ImageRef, Images};
 use crate::process::Runner;
-use crate::scenario::Scenario;
 use crate::tools::{Tool, Tools};
 use config::Config;
 use images::ImageStore;
@@ -70,22 +69,22 @@ impl Backend for Kind {
     async fn create(
         &self,
         cluster: &Context,
-        scenario: &Scenario,
+        config: &ClusterConfig,
         tools: &Tools,
     ) -> Result<Created, ClusterError> {
-        let (spec, runner) = (&scenario.cluster, &cluster.runner);
-        let (config, engine) = (Config::new(spec)?, cluster.engine()?.name);
+        let (spec, runner) = (&config.spec, &cluster.runner);
+        let (kind_config, engine) = (Config::new(spec)?, cluster.engine()?.name);
         self.has_audit_log
-            .store(config.has_our_audit_log(), Ordering::Relaxed);
+            .store(kind_config.has_our_audit_log(), Ordering::Relaxed);
         let (started, created) = (CancellationToken::new(), CancellationToken::new());
         let create_nodes = async {
             let mut spec = spec.clone();
             // Images in the config ask for a version too.
-            if spec.kubernetes.is_some() || config.images().next().is_none() {
+            if spec.kubernetes.is_some() || kind_config.images().next().is_none() {
                 spec.kubernetes = tools.pins.kubernetes_for(spec.kubernetes);
             }
-            let image = node_image::prepare(&spec, &config, cluster, tools).await?;
-            create::create(cluster, &config, image, scenario, &started).await?;
+            let image = node_image::prepare(&spec, &kind_config, cluster, tools).await?;
+            create::create(cluster, &kind_config, image, config, &started).await?;
             created.cancel();
             kubeconfig::learn_credentials(&cluster.kubeconfig, &runner.recorder)?;
             cluster.api_server_up.cancel();
@@ -95,11 +94,11 @@ impl Backend for Kind {
             let removals = ended_pods::remove_all(client);
             self.tasks.lock().await.spawn(removals);
             let node_image = node_image::in_use(cluster, engine).await;
-            Ok::<_, ClusterError>(config.created(node_image))
+            Ok::<_, ClusterError>(kind_config.created(node_image))
         };
         let load_images = async {
             let images = ImageStore::of(cluster)?;
-            let names = images.pull_or_build(scenario).await?;
+            let names = images.pull_or_build(config).await?;
             let archives = images.save(&names).await?;
             if !archives.is_empty() {
                 started.cancelled().await;

@@ -190,7 +190,7 @@ async fn fetch(image: &str, cluster: &Context) -> Result<Option<KubernetesVersio
         "--entrypoint=sh",
         "--",
     ]);
-    let ask = ask.args([&node_pull::engine_name(image, engine), "-c", ASK_VERSIONS]);
+    let ask = ask.args([&engine.image_name(image), "-c", ASK_VERSIONS]);
     let (kubernetes, for_containerd) = read_versions(&cluster.runner.query(&ask).await?.output);
     refuse_if_old(kubernetes)?;
     Ok(kubernetes.max(for_containerd))

@@ -5,7 +5,6 @@
 use tokio::sync::Mutex;
 
 use super::images::{Download, ImageStore, Progress};
-use crate::cluster::engine::EngineName;
 use crate::cluster::{ClusterError, Context};
 use crate::kube::{ImagePullError, ImageRef};
 
@@ -19,14 +18,6 @@ pub enum Presence {
     /// Such as `linux/amd64` on Apple silicon. A node does not boot under emulation.
     OnlyFor(String),
     Missing,
-}
-
-/// The name that kind gives the engine. Podman would take a short one for `localhost/NAME`.
-pub fn engine_name(image: &str, engine: EngineName) -> String {
-    match engine {
-        EngineName::Docker => image.to_owned(),
-        EngineName::Podman => ImageRef::new(image).full(),
-    }
 }
 
 /// `image` is as the engine names it.
@@ -52,7 +43,7 @@ impl Presence {
 
 pub async fn ensure(image: &str, cluster: &Context) -> Result<(), ClusterError> {
     let engine = cluster.engine()?;
-    let image = &engine_name(image, engine.name);
+    let image = &engine.name.image_name(image);
     if presence(image, cluster).await? == Presence::Usable {
         return Ok(());
     }

@@ -26,9 +26,9 @@ use crate::cluster::backend::{Backend, Log};
 use crate::cluster::diagnosis::Section;
 use crate::cluster::ready::Created;
 use crate::cluster::registry::Entry;
-use crate::cluster::{ClusterError, Context, Diagnosis, Engine, Health};
+use crate::cluster::{ClusterConfig, ClusterError, Context, Diagnosis, Engine, Health};
 use crate::process::Runner;
-use crate::scenario::{ClusterSpec, Scenario};
+use crate::scenario::ClusterSpec;
 use crate::tools::{Tool, Tools};
 use crate::wording::counted;
 use pki::Pki;
@@ -65,10 +65,10 @@ impl Backend for Local {
     async fn create(
         &self,
         cluster: &Context,
-        scenario: &Scenario,
+        config: &ClusterConfig,
         tools: &Tools,
     ) -> Result<Created, ClusterError> {
-        let (spec, recorder) = (&scenario.cluster, &cluster.runner.recorder);
+        let (spec, recorder) = (&config.spec, &cluster.runner.recorder);
         let (servers, client, pki) = start_servers(cluster, spec, tools).await?;
         let simulation = simulator::start(&client, &cluster.name, spec.workers);
         *self.simulation.lock() = servers.while_alive(simulation).await?;

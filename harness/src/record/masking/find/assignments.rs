@@ -13,7 +13,7 @@ const DELIMITERS: [char; 9] = [';', '&', ',', '"', '\'', '<', ')', '}', ']'];
 const MAX_LINE_BYTES: usize = 4096;
 
 static KEY: LazyLock<Regex> =
-    LazyLock::new(|| super::regex(&format!("[A-Za-z0-9_.-]*{TELLING_PARTS}[A-Za-z0-9_.-]*")));
+    LazyLock::new(|| crate::kube::regex(&format!("[A-Za-z0-9_.-]*{TELLING_PARTS}[A-Za-z0-9_.-]*")));
 
 pub struct Assignment<'a> {
     pub key: &'a str,

@@ -75,7 +75,7 @@ const FORMS: &[&str] = &[
     "literal", "plain", "plaintext", "raw", "string", "text", "value", "values",
 ];
 
-static TELLING: LazyLock<Regex> = LazyLock::new(|| super::regex(TELLING_PARTS));
+static TELLING: LazyLock<Regex> = LazyLock::new(|| crate::kube::regex(TELLING_PARTS));
 
 impl Place {
     pub const NONE: Self = Self::new(Hint::None, Hint::None);

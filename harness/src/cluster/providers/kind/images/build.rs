@@ -1,4 +1,4 @@
-//! Builds a scenario's images, each once in a run.
+//! Builds `cluster.images`, each once in a run.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -9,11 +9,10 @@ use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
 use super::ImageStore;
-use crate::cluster::ClusterError;
 use crate::cluster::engine::EngineName;
+use crate::cluster::{ClusterConfig, ClusterError};
 use crate::kube::ImageRef;
 use crate::process::Cmd;
-use crate::scenario::Scenario;
 
 const BUILD_TIMEOUT: Duration = Duration::from_secs(60 * 60);
 
@@ -23,10 +22,10 @@ static BUILDS: Mutex<BTreeMap<Build, Arc<OnceCell<()>>>> = Mutex::new(BTreeMap::
 
 impl ImageStore<'_> {
     /// In order, since one image may be the base of the next.
-    pub(super) async fn build_all(&self, scenario: &Scenario) -> Result<(), ClusterError> {
-        for image in &scenario.cluster.images {
+    pub(super) async fn build_all(&self, config: &ClusterConfig) -> Result<(), ClusterError> {
+        for image in &config.spec.images {
             if let Some(script) = &image.build {
-                self.build(&image.name, script, scenario).await?;
+                self.build(&image.name, script, config).await?;
             }
         }
         Ok(())
@@ -36,12 +35,12 @@ impl ImageStore<'_> {
         &self,
         name: &str,
         script: &str,
-        scenario: &Scenario,
+        config: &ClusterConfig,
     ) -> Result<(), ClusterError> {
-        let key = (name.to_owned(), script.to_owned(), scenario.folder.clone());
+        let key = (name.to_owned(), script.to_owned(), config.folder.clone());
         let once = Arc::clone(BUILDS.lock().entry(key).or_default());
-        let mut cmd = Cmd::shell(script, &scenario.folder).timeout(BUILD_TIMEOUT);
-        for (variable, value) in &scenario.shell_vars {
+        let mut cmd = Cmd::shell(script, &config.folder).timeout(BUILD_TIMEOUT);
+        for (variable, value) in &config.build_variables {
             cmd = cmd.env(variable, value);
         }
         let (task, mut was_built_here) = (format!("build {name}"), false);

@@ -33,7 +33,7 @@ impl ImageStore<'_> {
         let (engine, platform) = (self.engine.name, self.engine.inspect_platform.iter());
         let inspect = (engine.query_cmd(["image", "inspect", "--format", &format]))
             .args(platform.flat_map(|platform| ["--platform", platform]))
-            .args(["--", &self.name(image)]);
+            .args(["--", &self.engine.name.image_name(image)]);
         let finished = self.cluster.runner.query(&inspect).await?;
         let answer = finished
             .output

@@ -107,7 +107,11 @@ impl ImageStore<'_> {
             .args(platform.flat_map(|platform| ["--platform", platform]))
             .arg_if(engine == EngineName::Podman, "--multi-image-archive")
             .arg("--")
-            .args(images.iter().map(|image| self.name(image)))
+            .args(
+                images
+                    .iter()
+                    .map(|image| self.engine.name.image_name(image)),
+            )
             .through_pipes()
             .stdout_to(&file);
         let remedy = "Check that each `build` tags the image with its `name`, that each image is \

@@ -112,7 +112,7 @@ impl ImageStore<'_> {
         progress: &Mutex<Progress>,
     ) -> Result<Outcome, ClusterError> {
         let download = Download {
-            name: &self.name(image),
+            name: &self.engine.name.image_name(image),
             platform: None,
             progress,
         };

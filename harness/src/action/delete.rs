@@ -28,7 +28,7 @@ pub async fn prepare<'a>(
     let rendered = packages.latest(key, ctx).await?;
     let mut purged = Vec::new();
     if delete.crds == DeletePolicy::Delete {
-        purged.extend(rendered.crds.iter().map(|crd| crd.id.clone()));
+        purged.extend(rendered.contents.crds.iter().map(|crd| crd.id.clone()));
     }
     if delete.namespace == DeletePolicy::Delete {
         purged.push(Id::new("namespace", None, rendered.namespace()));

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use crate::deploy::{ActionContext, kubectl};
 use crate::kube::{Id, Snapshot};
 use crate::manifest::{self, Document};
-use crate::package::{Result, identify, learn_secrets, read_all};
+use crate::package::{Result, learn_secrets, read_all};
 use crate::record::{ActionInfo, Operation};
 use crate::scenario::{Location, ObjectSource, Objects};
 use crate::wording::listed;
@@ -89,7 +89,7 @@ impl ObjectFiles {
     /// One for each document.
     pub fn ids(&self, now: &Snapshot) -> Vec<Id> {
         let namespace = self.namespace.as_deref().unwrap_or("default");
-        let id_of = |document| identify(document, namespace, &Default::default(), now);
+        let id_of = |document: &Document| document.id_in(namespace, now);
         self.documents.iter().map(id_of).collect()
     }
 }

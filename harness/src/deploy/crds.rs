@@ -22,7 +22,8 @@ pub fn to_apply<'a>(
         CrdPolicy::Apply => Ok(candidates.collect()),
         CrdPolicy::Check => {
             refuse_differences(rendered, now)?;
-            let is_missing = |crd: &&Document| now.get(&rendered.id_of(crd, now)).is_none();
+            let is_missing =
+                |crd: &&Document| now.get(&rendered.contents.id_of(crd, now)).is_none();
             Ok(candidates.filter(is_missing).collect())
         }
     }
@@ -30,7 +31,7 @@ pub fn to_apply<'a>(
 
 fn refuse_differences(rendered: &Rendered, now: &Snapshot) -> Result<()> {
     let mut diff = String::new();
-    for crd in &rendered.crds {
+    for crd in &rendered.contents.crds {
         if let CrdState::Differs(fields) = crd.state_in(now) {
             let name = crd.name();
             diff += &format!("The CRD {name} in the cluster differs from the package's:\n");
@@ -52,7 +53,7 @@ fn refuse_differences(rendered: &Rendered, now: &Snapshot) -> Result<()> {
 /// Applies those of the package's CRDs that have these IDs.
 pub async fn apply_some(ids: &[&Id], rendered: &Rendered, ctx: &ActionContext<'_>) -> Result<()> {
     let is_named = |crd: &&Document| ids.iter().any(|id| id.name() == crd.name);
-    let crds = Vec::from_iter(rendered.crd_documents().filter(is_named));
+    let crds = Vec::from_iter(rendered.contents.crd_documents().filter(is_named));
     apply(&crds, rendered, ctx).await
 }
 

@@ -145,7 +145,7 @@ impl<'a> Prober<'a> {
         runs_containers: bool,
     ) -> BTreeMap<Id, String> {
         let (mut refused, deadline) = (BTreeMap::new(), Instant::now() + WEBHOOK_TIMEOUT);
-        let mut kinds = self.target.rendered.manifests.keys().map(Id::kind);
+        let mut kinds = self.target.rendered.contents.manifests.keys().map(Id::kind);
         if !self.accepted.is_empty() && kinds.any(|kind| kind.contains("admissionpolicy")) {
             tokio::time::sleep(POLICY_DELAY).await;
         }
@@ -188,7 +188,7 @@ impl<'a> Prober<'a> {
             |with_lookup| template.look(RenderMode::Upgrade, with_lookup, rendered.namespace());
         let (plain, seeing) = tokio::join!(look(false), look(true));
         let now = self.ctx.mirror.now();
-        let [plain, seeing] = [plain?, seeing?].map(|it| rendered.parse(&it, &now));
+        let [plain, seeing] = [plain?, seeing?].map(|it| rendered.contents.parse(&it, &now));
         let is_same = |id: &Id| match (plain.get(id), seeing.get(id)) {
             (Some(a), Some(b)) => differences(&a.body, &b.body).is_empty(),
             _ => false,

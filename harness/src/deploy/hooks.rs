@@ -84,10 +84,10 @@ pub async fn run_these(
 
 pub fn in_order(rendered: &Rendered, phase: HookPhase, source: HookSource) -> Vec<&Document> {
     let mut hooks = match source {
-        HookSource::All => hooks_in_order(&rendered.documents, phase),
+        HookSource::All => hooks_in_order(&rendered.contents.documents, phase),
         HookSource::Files => Vec::new(),
     };
-    hooks.extend(hooks_in_order(&rendered.file_hooks, phase));
+    hooks.extend(hooks_in_order(&rendered.contents.file_hooks, phase));
     hooks
 }
 
@@ -111,7 +111,7 @@ impl<'a> PhaseRun<'a> {
     async fn batch(&mut self, hooks: &[&'a Document], is_last: bool) -> Result<()> {
         let (rendered, phase, ctx) = (self.rendered, self.phase, self.ctx);
         let now = ctx.mirror.now();
-        let id_of = |hook: &&Document| rendered.id_of(hook, &now);
+        let id_of = |hook: &&Document| rendered.contents.id_of(hook, &now);
         let is_replaced = |hook: &&&Document| is_deleted(hook, |policy| policy.delete_before);
         let replaced: Vec<Id> = hooks.iter().filter(is_replaced).map(id_of).collect();
         self.delete(&replaced).await?;

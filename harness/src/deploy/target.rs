@@ -46,7 +46,7 @@ impl Target {
             .iter()
             .filter(|it| self.phases.contains(&it.phase));
         let ids = objects.chain(hooks.map(|hook| &hook.id));
-        ids.filter_map(|id| self.rendered.manifests.get(id))
+        ids.filter_map(|id| self.rendered.contents.manifests.get(id))
             .collect()
     }
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Hook, ManifestError};
+use super::{Hook, ManifestError, Scopes};
+use crate::kube::{Id, Kind, KindKey};
 use crate::yaml::{self, Extent};
 
 #[derive(Clone, Debug)]
@@ -68,6 +69,20 @@ impl Document {
             in_crds_folder: template.is_some_and(is_in_crds_folder),
             origin: origin.into(),
         })
+    }
+
+    pub fn kind_key(&self) -> KindKey {
+        Kind::key_of(&self.group, &self.kind)
+    }
+
+    /// The ID that it gets when it is applied in `namespace`. A generated name ends in `*`.
+    pub fn id_in(&self, namespace: &str, scopes: &impl Scopes) -> Id {
+        let kind = self.kind_key();
+        let is_namespaced = scopes.is_namespaced(&kind).unwrap_or(true);
+        let namespace = self.namespace.as_deref().unwrap_or(namespace);
+        let suffix = if self.generated { "*" } else { "" };
+        let name = format!("{}{suffix}", self.name);
+        Id::new(&kind, is_namespaced.then_some(namespace), &name)
     }
 
     pub fn is_crd(&self) -> bool {

@@ -1,17 +1,23 @@
 //! Splits and sorts manifests. They are parsed only to sort them; kubectl gets their own text.
 
+mod contents;
 mod declared;
 mod document;
 mod error;
 mod hook;
 mod order;
+mod scopes;
 mod split;
 #[cfg(test)]
 mod tests;
 
+pub use contents::Contents;
 pub use declared::{Declared, GeneratedField, Installation, Renders};
 pub use document::Document;
 pub use error::ManifestError;
 pub use hook::Hook;
 pub use order::{hooks_in_order, sort_for_install};
+pub use scopes::Scopes;
+#[cfg(test)]
+pub use split::split;
 pub use split::{join, read};

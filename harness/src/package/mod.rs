@@ -11,7 +11,7 @@ pub use error::{ActionError, Result};
 pub use files::Files;
 pub use masking::{learn_secrets, search_values};
 pub use render::image_overlay::KUSTOMIZATIONS;
-pub use render::rendered::{Rendered, StepValues, identify};
+pub use render::rendered::{Rendered, StepValues};
 pub use render::renderer::read_all;
 pub use source::fetch::Fetcher;
 pub use source::preflight::preflight;

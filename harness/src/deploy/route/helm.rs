@@ -51,12 +51,15 @@ impl Route for Helm {
         let rendered = &*target.rendered;
         if let Some(policy) = deploy.crds {
             // Those in a chart's templates are Helm's to apply.
-            let in_folder = rendered.crd_documents().filter(|crd| crd.in_crds_folder);
+            let in_folder = rendered
+                .contents
+                .crd_documents()
+                .filter(|crd| crd.in_crds_folder);
             let crds = crds::to_apply(policy, in_folder, rendered, &ctx.mirror.now())?;
             crds::apply(&crds, rendered, ctx).await?;
         }
         let mut is_namespace_new = !kubectl::has_namespace(rendered.namespace(), ctx);
-        if is_namespace_new && !rendered.file_hooks.is_empty() {
+        if is_namespace_new && !rendered.contents.file_hooks.is_empty() {
             kubectl::ensure_namespace(rendered.namespace(), ctx).await?;
             is_namespace_new = false;
         }
@@ -102,7 +105,7 @@ impl Route for Helm {
                 .arg_if(helm_waits, "--wait-for-jobs");
             run(cmd, deploy.hooks, &flags, rendered, ctx).await?;
             if deploy.wait {
-                let ids: Vec<Id> = rendered.object_ids(&ctx.mirror.now()).collect();
+                let ids: Vec<Id> = rendered.contents.object_ids(&ctx.mirror.now()).collect();
                 wait::until_ready(&ids, ctx).await?;
             }
             Ok(())
@@ -164,7 +167,10 @@ async fn run(
 }
 
 fn has_load_balancer(rendered: &Rendered) -> bool {
-    let services = rendered.objects().filter(|it| it.kind == "Service");
+    let services = rendered
+        .contents
+        .objects()
+        .filter(|it| it.kind == "Service");
     let mut services = services.filter_map(|service| service.value().ok());
     services.any(|service| service["spec"]["type"] == "LoadBalancer")
 }

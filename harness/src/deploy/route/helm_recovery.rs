@@ -34,7 +34,7 @@ static NOT_READY: LazyLock<Regex> =
 /// there are none, it failed in another way, and nothing was done.
 pub async fn recover(target: &Target, deploy: &Deploy, ctx: &ActionContext<'_>) -> Result<Vec<Id>> {
     let rendered = &*target.rendered;
-    let objects = Vec::from_iter(rendered.object_ids(&ctx.mirror.now()));
+    let objects = Vec::from_iter(rendered.contents.object_ids(&ctx.mirror.now()));
     let given_up_on = given_up_on(&ctx.output.borrow().text, &objects);
     let has_flag = |name: &str| {
         let mut flags = package_flags(rendered, "install");

@@ -42,11 +42,11 @@ impl Route for Kubectl {
             _ => deploy.crds.unwrap_or(CrdPolicy::Apply),
         };
         let now = ctx.mirror.now();
-        let crds = crds::to_apply(policy, rendered.crd_documents(), rendered, &now)?;
+        let crds = crds::to_apply(policy, rendered.contents.crd_documents(), rendered, &now)?;
         kubectl::ensure_namespace(rendered.namespace(), ctx).await?;
         crds::apply(&crds, rendered, ctx).await?;
         let work = async {
-            let objects: Vec<&Document> = rendered.objects().collect();
+            let objects: Vec<&Document> = rendered.contents.objects().collect();
             let ids = add_applied(rendered, release, ctx);
             kubectl::write(WriteMode::Apply, &objects, rendered, "objects", ctx).await?;
             let mut pruned = Vec::new();
@@ -103,8 +103,8 @@ fn add_applied(rendered: &Rendered, release: &mut Release, ctx: &ActionContext) 
     let now = ctx.mirror.now();
     let mut known: HashSet<Id> = release.applied.iter().cloned().collect();
     let mut ids = Vec::new();
-    for document in rendered.objects() {
-        let id = rendered.id_of(document, &now);
+    for document in rendered.contents.objects() {
+        let id = rendered.contents.id_of(document, &now);
         if document.keep {
             release.kept.insert(id.clone());
         } else {

@@ -49,14 +49,16 @@ impl FurtherRenders {
     }
 
     pub fn compare(&self, rendered: &Rendered, now: &Snapshot) -> Renders {
-        let documents = self.first.as_ref().unwrap_or(&rendered.documents);
-        let [first, second] = [documents, &self.second].map(|it| rendered.parse(it, now));
+        let documents = self.first.as_ref().unwrap_or(&rendered.contents.documents);
+        let [first, second] = [documents, &self.second].map(|it| rendered.contents.parse(it, now));
         let claimed = |documents: &[Document], namespace| -> Vec<Id> {
             // Helm gives neither hooks nor what is in crds/ an owner.
             let owned = documents
                 .iter()
                 .filter(|it| it.hook.is_none() && !it.in_crds_folder);
-            owned.map(|it| rendered.id_in(namespace, it, now)).collect()
+            owned
+                .map(|it| rendered.contents.id_in(namespace, it, now))
+                .collect()
         };
         let elsewhere = claimed(
             self.elsewhere.as_deref().unwrap_or_default(),

@@ -42,9 +42,9 @@ pub fn locate(
         .chain(named)
         .find_map(|id| {
             renders.iter().find_map(|rendered| {
-                let mut documents = rendered.documents.iter();
-                let document =
-                    documents.find(|it| it.name == id.name() && rendered.id_of(it, now) == id)?;
+                let mut documents = rendered.contents.documents.iter();
+                let document = documents
+                    .find(|it| it.name == id.name() && rendered.contents.id_of(it, now) == id)?;
                 Some((chart_of(rendered)?, document))
             })
         });

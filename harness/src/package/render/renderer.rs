@@ -14,8 +14,8 @@ use super::rendered::{ChartInput, StepValues, render_flags};
 use crate::api::ApiError;
 use crate::deploy::RenderMode;
 use crate::deploy::{ActionContext, route};
-use crate::kube::{Kind, PackageCrd, PlannedHook, text};
-use crate::manifest::{self, Document, Hook, Installation};
+use crate::kube::{PackageCrd, PlannedHook, text};
+use crate::manifest::{self, Contents, Document, Hook, Installation};
 use crate::package::masking::learn_secrets;
 use crate::package::source::fetch::{Fetched, verify};
 use crate::package::{ActionError, Files, Rendered, Result};
@@ -61,7 +61,7 @@ impl Render<'_> {
             rendered.renders = Some(Arc::new(further.compare(&rendered, &self.ctx.mirror.now())));
         }
         if let Some(switch) = &self.fetched.crd_switch
-            && rendered.crds.is_empty()
+            && rendered.contents.crds.is_empty()
             && !is_partial
         {
             let text = format!(
@@ -101,12 +101,12 @@ impl Render<'_> {
             return Ok(earlier.clone());
         };
         manifest::sort_for_install(&mut documents);
-        let mut is_new = manifest::join(&documents) != manifest::join(&earlier.documents);
+        let mut is_new = manifest::join(&documents) != manifest::join(&earlier.contents.documents);
         // Newly generated values matter only on a route that applies this render.
         if is_new && !template.is_optional {
             let mut repeated = template.render(mode, false).await?;
             manifest::sort_for_install(&mut repeated);
-            is_new = differs_beyond_generated(&earlier.documents, &documents, &repeated);
+            is_new = differs_beyond_generated(&earlier.contents.documents, &documents, &repeated);
         }
         if !is_new {
             return Ok(earlier.clone());
@@ -121,40 +121,31 @@ impl Render<'_> {
     async fn assemble(
         &self,
         chart: Option<ChartInput>,
-        mut documents: Vec<Document>,
+        documents: Vec<Document>,
         is_partial: bool,
     ) -> Result<Rendered> {
         learn_secrets(&documents, &self.ctx.runner.recorder);
-        manifest::sort_for_install(&mut documents);
-        let mut rendered = Rendered {
+        let (hooks, now) = (self.file_hooks()?, self.ctx.mirror.now());
+        let mut contents = Contents::new(documents, hooks, &self.installation, &now)?;
+        contents.crds = self.defaulted_crds(&contents).await?;
+        let version = self.fetched.chart_version.clone();
+        Ok(Rendered {
             key: self.key.to_owned(),
             installation: self.installation.clone(),
-            crds: Vec::new(),
             via: self.package.via,
             values: self.values.clone(),
             chart,
-            documents,
             is_partial,
             fails_to_render: false,
             name: (self.fetched.chart_name.as_ref())
                 .unwrap_or(&self.installation.release)
                 .clone(),
-            file_hooks: self.file_hooks()?,
-            scopes: Default::default(),
-            manifests: Default::default(),
             renders: None,
-            version: self.fetched.chart_version.clone(),
+            version: version.or_else(|| contents.labelled_version()),
             is_previous: self.package.is_previous,
             is_prerequisite: self.package.is_prerequisite,
-        };
-        self.read_crds(&mut rendered).await?;
-        let all = rendered.documents.iter().chain(&rendered.file_hooks);
-        rendered.manifests = Arc::new(rendered.parse(all, &self.ctx.mirror.now()));
-        rendered.version = rendered
-            .version
-            .take()
-            .or_else(|| rendered.labelled_version());
-        Ok(rendered)
+            contents,
+        })
     }
 
     fn template<'b>(&'b self, chart: &'b ChartInput) -> Template<'b> {
@@ -221,13 +212,10 @@ impl Render<'_> {
         Ok(hooks)
     }
 
-    async fn read_crds(&self, rendered: &mut Rendered) -> Result<()> {
-        let values = rendered.crd_documents().map(Document::value);
+    async fn defaulted_crds(&self, contents: &Contents) -> Result<Vec<PackageCrd>> {
+        let values = contents.crd_documents().map(Document::value);
         let values: Vec<Value> = values.collect::<Result<_, _>>()?;
-        for spec in values.iter().map(|crd| &crd["spec"]) {
-            let key = Kind::key_of(text(&spec["group"]), text(&spec["names"]["kind"]));
-            rendered.scopes.insert(key, spec["scope"] == "Namespaced");
-        }
+        let mut defaulted = Vec::new();
         let with_defaults = async |crd: &Value| {
             let spec = match self.ctx.mirror.api().defaulted_spec(crd.clone()).await {
                 // The real apply will say what is wrong with it.
@@ -238,9 +226,9 @@ impl Render<'_> {
         };
         for chunk in values.chunks(4) {
             let crds = futures::future::try_join_all(chunk.iter().map(with_defaults));
-            rendered.crds.extend(crds.await?);
+            defaulted.extend(crds.await?);
         }
-        Ok(())
+        Ok(defaulted)
     }
 
     fn describe(&self, rendered: &Rendered, sha256: String) -> PackageInfo {
@@ -275,7 +263,7 @@ impl Render<'_> {
             via: rendered.via,
             release: declared.installation.release,
             namespace: declared.installation.namespace,
-            crds: rendered.crds.len(),
+            crds: rendered.contents.crds.len(),
             objects: declared.objects.len(),
             hooks: declared.hooks.into_iter().map(info).collect(),
             values: self.describe_values(),

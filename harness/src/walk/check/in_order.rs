@@ -51,7 +51,9 @@ impl ClusterChecks {
                     let judge = Judge {
                         check: subject,
                         saved: subject.same_as.as_ref().and_then(|it| self.saved.get(it)),
-                        package_crds: package.as_ref().map_or(&[], |package| &package.crds),
+                        package_crds: package
+                            .as_ref()
+                            .map_or(&[], |package| &package.contents.crds),
                         namespaces: &check::expected_namespaces(&session.scenario, &mirror.now()),
                     };
                     let verdict = match check.holds {

@@ -27,7 +27,7 @@ pub async fn apply_in_its_place(
     let journal = session.mirror.follow().unread();
     journal.iter().for_each(|entry| hooks.observe(entry));
     let output = ctx.output.borrow().text.clone();
-    let outdated = target.rendered.crds.iter().filter(|crd| {
+    let outdated = target.rendered.contents.crds.iter().filter(|crd| {
         let kind = text(&crd.spec()["names"]["kind"]);
         let mut words = output.split(|c: char| !c.is_alphanumeric());
         words.any(|word| word == kind) && crd.state_in(&now) != CrdState::Matches

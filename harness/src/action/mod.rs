@@ -18,7 +18,7 @@ use crate::deploy::{ActionContext, Packages, resolve};
 use crate::kube::Snapshot;
 use crate::package::{ActionError, Rendered, Result};
 use crate::record::{ActionInfo, Operation};
-use crate::scenario::{Action, Scenario, Trial};
+use crate::scenario::{Action, Scenario, TestOrRestart};
 
 /// What the record says of the action before the walk starts.
 pub fn describe(action: &Action) -> ActionInfo {
@@ -44,7 +44,7 @@ pub fn is_left_out(
     now: &Snapshot,
     runs_containers: bool,
 ) -> bool {
-    let is_idle = |options: &Trial, applies: &dyn Fn(&Rendered) -> bool| {
+    let is_idle = |options: &TestOrRestart, applies: &dyn Fn(&Rendered) -> bool| {
         let revision = packages.releases.last_revision_of(&options.package);
         options.optional && revision.is_none_or(|it| !applies(&it.rendered))
     };

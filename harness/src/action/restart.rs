@@ -7,12 +7,12 @@ use crate::deploy::{ActionContext, Packages, Target, kubectl, wait};
 use crate::kube::{Id, Object, PodTemplate, Snapshot};
 use crate::package::{ActionError, Rendered, Result};
 use crate::record::Operation;
-use crate::scenario::Trial;
+use crate::scenario::TestOrRestart;
 
 pub struct PreparedRestart(Target);
 
 pub async fn prepare(
-    restart: &Trial,
+    restart: &TestOrRestart,
     packages: &mut Packages,
     ctx: &ActionContext<'_>,
 ) -> Result<PreparedRestart> {

@@ -6,15 +6,15 @@ use crate::deploy::{ActionContext, Packages, Target, route};
 use crate::kube::HookPhase;
 use crate::package::{ActionError, Rendered, Result};
 use crate::record::Operation;
-use crate::scenario::Trial;
+use crate::scenario::TestOrRestart;
 
 pub struct PreparedTest<'a> {
-    test: &'a Trial,
+    test: &'a TestOrRestart,
     target: Target,
 }
 
 pub async fn prepare<'a>(
-    test: &'a Trial,
+    test: &'a TestOrRestart,
     packages: &mut Packages,
     ctx: &ActionContext<'_>,
 ) -> Result<PreparedTest<'a>> {

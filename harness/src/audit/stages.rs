@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::scenario::{Action, Delete, Deploy, ObjectSource, Objects, Source, Step, Trial};
+use crate::scenario::{Action, Delete, Deploy, ObjectSource, Objects, Source, Step, TestOrRestart};
 
 const INSTALL: &str = "Install";
 const RESTART: &str = "Restart its pods";
@@ -48,7 +48,7 @@ impl Stages<'_> {
         let (first, last) = self.packages();
         let install = || Action::Install(Deploy::new(first));
         let upgrade = || Action::Upgrade(Deploy::new(last));
-        let optional = || Trial {
+        let optional = || TestOrRestart {
             package: last.into(),
             optional: true,
             helm_args: Vec::new(),

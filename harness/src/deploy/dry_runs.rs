@@ -8,7 +8,7 @@ use tokio::time::Instant;
 
 use super::{ActionContext, Packages, RenderMode, Target};
 use crate::api::{ApiError, DryRun};
-use crate::finding::Probes;
+use crate::finding::DryRuns;
 use crate::kube::{Id, Object, differences};
 use crate::package::helm::chart_files;
 use crate::package::render::helm_template::Template;
@@ -35,7 +35,7 @@ pub struct ReuseValues {
 pub struct Prober<'a> {
     target: &'a Target,
     ctx: &'a ActionContext<'a>,
-    probes: Probes,
+    dry_runs: DryRuns,
     /// The dry runs of the user's manifests that the server accepted before the action.
     accepted: Vec<(Id, DryRun)>,
 }
@@ -49,11 +49,11 @@ impl<'a> Prober<'a> {
         let mut prober = Self {
             target,
             ctx,
-            probes: Probes::default(),
+            dry_runs: DryRuns::default(),
             accepted: Vec::new(),
         };
         if target.operation == Operation::Upgrade {
-            prober.probes.reuse_values = prober.reuse_values(packages).await;
+            prober.dry_runs.reuse_values = prober.reuse_values(packages).await;
         }
         if matches!(
             target.operation,
@@ -76,25 +76,25 @@ impl<'a> Prober<'a> {
         succeeded: bool,
         packages: &Packages,
         runs_containers: bool,
-    ) -> Probes {
+    ) -> DryRuns {
         let operation = self.target.operation;
         let takes_a_chart = matches!(operation, Operation::Install | Operation::Upgrade);
         if succeeded {
             let refused = self
                 .refused(&packages.user_manifests, runs_containers)
                 .await;
-            self.probes.refused_manifests = Vec::from_iter(refused);
+            self.dry_runs.refused_manifests = Vec::from_iter(refused);
         }
-        self.probes.calls_lookup = (self
+        self.dry_runs.calls_lookup = (self
             .chart()
             .filter(|_| takes_a_chart || operation == Operation::Reapply))
         .is_some_and(|chart| chart_files::calls_lookup(chart).unwrap_or(false));
         if takes_a_chart && succeeded {
-            self.probes.looked_up = self.looked_up().await.unwrap_or_default();
+            self.dry_runs.looked_up = self.looked_up().await.unwrap_or_default();
         } else if takes_a_chart && self.ctx.output.borrow().text.contains("sh.helm.release") {
-            self.probes.largest_files = self.largest_files().await.unwrap_or_default();
+            self.dry_runs.largest_files = self.largest_files().await.unwrap_or_default();
         }
-        self.probes
+        self.dry_runs
     }
 
     /// `None` unless Helm upgrades to another chart: with the same one, no default is new.
@@ -173,10 +173,10 @@ impl<'a> Prober<'a> {
     async fn looked_up(&self) -> Option<Vec<Id>> {
         let (rendered, chart) = (&self.target.rendered, self.chart()?);
         // A chart that makes values up is known not to repeat itself already.
-        let renders = rendered.renders.as_ref();
+        let renders = rendered.variation.as_ref();
         let repeats =
             renders.is_some_and(|it| it.generated.is_empty() && it.generated_names.is_empty());
-        (repeats && self.probes.calls_lookup).then_some(())?;
+        (repeats && self.dry_runs.calls_lookup).then_some(())?;
         let template = Template {
             key: &rendered.key,
             chart,

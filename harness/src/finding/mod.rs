@@ -16,7 +16,7 @@ mod rules;
 #[cfg(test)]
 mod tests;
 
-pub use facts::dry_runs::Probes;
+pub use facts::dry_runs::DryRuns;
 pub use facts::history::History;
 pub use facts::package_step::{Failure, PackageStep};
 pub use facts::simulated_hooks::{SimulatedHook, WRITE_VERBS};

@@ -39,7 +39,7 @@ pub struct Declared {
     /// The objects and the hooks, as they are rendered. CRDs are not among them.
     pub manifests: Arc<BTreeMap<Id, Object>>,
     /// `None` unless it is a chart that renders by itself.
-    pub renders: Option<Arc<Renders>>,
+    pub variation: Option<Arc<Variation>>,
     /// It is a chart that Helm cannot render as an install, with these values.
     pub fails_to_render: bool,
     /// It is an earlier release: a fault that only it has is mended.
@@ -48,9 +48,9 @@ pub struct Declared {
     pub is_prerequisite: bool,
 }
 
-/// What further renders of a chart showed.
+/// How a chart's render varies, as further renders showed.
 #[derive(Clone, Debug, Default)]
-pub struct Renders {
+pub struct Variation {
     /// Where two renders with the same inputs differ.
     pub generated: Vec<GeneratedField>,
     /// The objects that only the first of those two has, hooks aside.
@@ -93,7 +93,7 @@ impl Declared {
     }
 
     pub fn generated(&self) -> impl Iterator<Item = &GeneratedField> {
-        self.renders.iter().flat_map(|renders| &renders.generated)
+        self.variation.iter().flat_map(|it| &it.generated)
     }
 
     /// Whether each render makes up this value of the Secret.

@@ -12,7 +12,7 @@ mod split;
 mod tests;
 
 pub use contents::Contents;
-pub use declared::{Declared, GeneratedField, Installation, Renders};
+pub use declared::{Declared, GeneratedField, Installation, Variation};
 pub use document::Document;
 pub use error::ManifestError;
 pub use hook::Hook;

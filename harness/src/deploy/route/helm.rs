@@ -11,7 +11,7 @@ use crate::manifest::Installation;
 use crate::package::{ActionError, Rendered, Result};
 use crate::process::Cmd;
 use crate::record::Operation;
-use crate::scenario::{Delete, Deploy, HelmFlag, Trial};
+use crate::scenario::{Delete, Deploy, HelmFlag, TestOrRestart};
 
 /// Helm's `--timeout` is for each of its waits, so kindwalk keeps a deadline of its own.
 const GRACE: Duration = Duration::from_secs(5);
@@ -113,7 +113,12 @@ impl Route for Helm {
         hooks::around(target, HookSource::Files, ctx, work).await
     }
 
-    async fn test(&self, rendered: &Rendered, test: &Trial, ctx: &ActionContext) -> Result<()> {
+    async fn test(
+        &self,
+        rendered: &Rendered,
+        test: &TestOrRestart,
+        ctx: &ActionContext,
+    ) -> Result<()> {
         let flags = flags("test", rendered, &test.helm_args);
         run(helm("test", rendered), true, &flags, rendered, ctx).await?;
         hooks::run(rendered, HookPhase::Test, HookSource::Files, ctx).await

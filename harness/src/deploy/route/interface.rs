@@ -5,7 +5,7 @@ use crate::deploy::{ActionContext, Target};
 use crate::kube::Snapshot;
 use crate::manifest::Installation;
 use crate::package::{Rendered, Result};
-use crate::scenario::{Delete, Deploy, Trial};
+use crate::scenario::{Delete, Deploy, TestOrRestart};
 
 #[async_trait::async_trait(?Send)]
 pub trait Route {
@@ -33,7 +33,12 @@ pub trait Route {
         ctx: &ActionContext,
     ) -> Result<()>;
 
-    async fn test(&self, rendered: &Rendered, test: &Trial, ctx: &ActionContext) -> Result<()>;
+    async fn test(
+        &self,
+        rendered: &Rendered,
+        test: &TestOrRestart,
+        ctx: &ActionContext,
+    ) -> Result<()>;
 
     async fn delete(
         &self,

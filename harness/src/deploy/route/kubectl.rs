@@ -11,7 +11,7 @@ use crate::kube::{HookPhase, Id, Snapshot};
 use crate::manifest::{Document, Installation};
 use crate::package::{Rendered, Result};
 use crate::record::Operation;
-use crate::scenario::{CrdPolicy, Delete, Deploy, Trial};
+use crate::scenario::{CrdPolicy, Delete, Deploy, TestOrRestart};
 
 pub struct Kubectl;
 
@@ -66,7 +66,12 @@ impl Route for Kubectl {
         hooks::around(target, HookSource::All, ctx, work).await
     }
 
-    async fn test(&self, rendered: &Rendered, _: &Trial, ctx: &ActionContext) -> Result<()> {
+    async fn test(
+        &self,
+        rendered: &Rendered,
+        _: &TestOrRestart,
+        ctx: &ActionContext,
+    ) -> Result<()> {
         hooks::run(rendered, HookPhase::Test, HookSource::All, ctx).await
     }
 

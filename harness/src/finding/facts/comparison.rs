@@ -129,7 +129,7 @@ pub struct Ignored {
 impl Ignored {
     /// `declared` is what the fresh install applied.
     pub fn new(ids: &[IdPattern], declared: &Declared, edits: UserEdits) -> Self {
-        let renders = declared.renders.iter();
+        let renders = declared.variation.iter();
         let random_names: BTreeSet<Id> =
             renders.flat_map(|it| it.generated_names.clone()).collect();
         let generated = declared.generated();

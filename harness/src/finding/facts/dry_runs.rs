@@ -3,7 +3,7 @@
 use crate::kube::Id;
 
 #[derive(Clone, Debug, Default)]
-pub struct Probes {
+pub struct DryRuns {
     /// How the upgrade went under `--reuse-values`, if it was tried: Helm's error, or nothing.
     pub reuse_values: Option<Result<(), String>>,
     pub calls_lookup: bool,

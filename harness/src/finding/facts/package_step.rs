@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::finding::Probes;
+use crate::finding::DryRuns;
 use crate::kube::{HookPhase, Id, Pull, Readiness, Snapshot, readiness};
 use crate::manifest::Declared;
 use crate::record::Operation;
@@ -15,7 +15,7 @@ pub struct PackageStep {
     pub declared: Arc<Declared>,
     /// What the release's last successful deploy before this step applied.
     pub previous: Option<Arc<Declared>>,
-    pub probes: Probes,
+    pub dry_runs: DryRuns,
     /// What a delete removes only because the scenario asks for it.
     pub purged: Vec<Id>,
     /// The workloads that Helm stopped waiting for, and that got ready after all.

@@ -73,7 +73,7 @@ impl Facts<'_> {
     }
 
     pub fn calls_lookup(&self) -> bool {
-        self.package.is_some_and(|step| step.probes.calls_lookup)
+        self.package.is_some_and(|step| step.dry_runs.calls_lookup)
     }
 
     /// What the step did, as a noun: `upgrade`.

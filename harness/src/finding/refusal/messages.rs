@@ -41,7 +41,7 @@ pub(super) fn declared_id(facts: &Facts, kind: &str, name: &str) -> Id {
 pub(super) fn too_large(facts: &Facts, text: &str) -> Option<Refusal> {
     let pattern = r#"sh\.helm\.release[^\n]*Too long|create: failed to create: [^\n]*(too large|larger than max)"#;
     matches(pattern, text).first()?;
-    let files = &facts.package?.probes.largest_files;
+    let files = &facts.package?.dry_runs.largest_files;
     // A file that takes a twentieth of the room is worth naming.
     let large = files
         .iter()

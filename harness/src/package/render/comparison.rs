@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::helm_template::Template;
 use crate::deploy::RenderMode;
 use crate::kube::{Id, Object, Snapshot, differences};
-use crate::manifest::{Document, GeneratedField, Renders};
+use crate::manifest::{Document, GeneratedField, Variation};
 use crate::package::Rendered;
 
 /// All are installs, so that what `.Release.IsUpgrade` decides is not taken for generated.
@@ -48,7 +48,7 @@ impl FurtherRenders {
         })
     }
 
-    pub fn compare(&self, rendered: &Rendered, now: &Snapshot) -> Renders {
+    pub fn compare(&self, rendered: &Rendered, now: &Snapshot) -> Variation {
         let documents = self.first.as_ref().unwrap_or(&rendered.contents.documents);
         let [first, second] = [documents, &self.second].map(|it| rendered.contents.parse(it, now));
         let claimed = |documents: &[Document], namespace| -> Vec<Id> {
@@ -68,7 +68,7 @@ impl FurtherRenders {
         let only_first = first
             .values()
             .filter(|it| !it.is_hook() && !second.contains_key(&it.id));
-        Renders {
+        Variation {
             generated: generated_fields(&first, &second),
             generated_names: only_first.map(|it| it.id.clone()).collect(),
             shared_between_namespaces: here.filter(|id| elsewhere.contains(id)).collect(),

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::kube::{Snapshot, differences};
-use crate::manifest::{Contents, Declared, Document, Installation, Renders};
+use crate::manifest::{Contents, Declared, Document, Installation, Variation};
 use crate::package::Files;
 use crate::package::helm::flags::HelmFlags;
 use crate::record::Via;
@@ -27,7 +27,7 @@ pub struct Rendered {
     pub fails_to_render: bool,
     pub name: String,
     /// See [`Declared`] for the rest.
-    pub renders: Option<Arc<Renders>>,
+    pub variation: Option<Arc<Variation>>,
     pub version: Option<String>,
     pub is_previous: bool,
     pub is_prerequisite: bool,
@@ -93,7 +93,7 @@ impl Rendered {
             fails_to_render: self.fails_to_render,
             values: self.values.inline.clone(),
             helm_args: self.values.flags.clone(),
-            renders: self.renders.clone(),
+            variation: self.variation.clone(),
             version: self.version.clone(),
             is_previous: self.is_previous,
             is_prerequisite: self.is_prerequisite,

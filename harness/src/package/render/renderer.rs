@@ -58,7 +58,7 @@ impl Render<'_> {
             && further.is_none()
             && (is_partial || mode == RenderMode::Upgrade);
         if let Some(further) = further.filter(|_| !is_partial) {
-            rendered.renders = Some(Arc::new(further.compare(&rendered, &self.ctx.mirror.now())));
+            rendered.variation = Some(Arc::new(further.compare(&rendered, &self.ctx.mirror.now())));
         }
         if let Some(switch) = &self.fetched.crd_switch
             && rendered.contents.crds.is_empty()
@@ -113,7 +113,7 @@ impl Render<'_> {
         }
         let rendered = self.assemble(Some(chart.clone()), documents, false);
         Ok(Arc::new(Rendered {
-            renders: earlier.renders.clone(),
+            variation: earlier.variation.clone(),
             ..rendered.await?
         }))
     }
@@ -140,7 +140,7 @@ impl Render<'_> {
             name: (self.fetched.chart_name.as_ref())
                 .unwrap_or(&self.installation.release)
                 .clone(),
-            renders: None,
+            variation: None,
             version: version.or_else(|| contents.labelled_version()),
             is_previous: self.package.is_previous,
             is_prerequisite: self.package.is_prerequisite,

@@ -25,9 +25,9 @@ define! {
         /// Runs one phase of a package's hooks.
         Hooks(Hooks) = key("hooks", hooks()).required(),
         /// Runs a chart's tests.
-        Test(Trial) = key("test", trial("`test`", &[])).required(),
+        Test(TestOrRestart) = key("test", test_or_restart("`test`", &[])).required(),
         /// Deletes all of a package's pods, and waits for new ones.
-        Restart(Trial) = key("restart", trial("`restart`", &["helmArgs"])).required(),
+        Restart(TestOrRestart) = key("restart", test_or_restart("`restart`", &["helmArgs"])).required(),
         /// Deletes a package.
         Delete(Delete) = key("delete", delete()).required(),
         /// Applies your own objects.
@@ -62,8 +62,7 @@ define! {
         phase: HookPhase = key("phase", hook_phase()).required(),
     }
 
-    /// The options of `test` and `restart`.
-    pub struct Trial {
+    pub struct TestOrRestart {
         package: String = package(),
         /// Leave the step out if it has nothing to act on. Default: false.
         optional: bool = flag("optional", false),
@@ -255,9 +254,9 @@ fn deploy(what: &'static str, without: &[&str]) -> Format<Deploy> {
     keys.in_map_or_short(what)
 }
 
-fn trial(what: &'static str, without: &[&str]) -> Format<Trial> {
-    let mut keys =
-        Trial::keys().then(|it, fields, context| check_helm_args(&it.package, fields, context));
+fn test_or_restart(what: &'static str, without: &[&str]) -> Format<TestOrRestart> {
+    let mut keys = TestOrRestart::keys()
+        .then(|it, fields, context| check_helm_args(&it.package, fields, context));
     keys.list.retain(|key| !without.contains(&key.name));
     keys.in_map_or_short(what)
 }

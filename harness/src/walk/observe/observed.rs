@@ -74,7 +74,7 @@ impl Observed {
             phases: it.target.phases.clone(),
             declared: Arc::new(it.target.rendered.declared(now)),
             previous: it.previous.as_ref().map(|it| Arc::new(it.declared(now))),
-            probes: it.probes.clone(),
+            dry_runs: it.dry_runs.clone(),
             purged: it.target.purged.clone(),
             given_up_on: it.given_up_on.clone(),
             failure: refusal.clone(),

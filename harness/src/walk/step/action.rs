@@ -100,7 +100,7 @@ pub async fn run(
             .map_err(|it| stopping::explain_timeout(it, session, step, prepared.targets(), &ctx));
         for (prober, target) in probers.into_iter().zip(&mut targets) {
             target.given_up_on = given_up_on.clone();
-            target.probes = prober
+            target.dry_runs = prober
                 .finish(result.is_ok(), packages, session.runs_containers())
                 .await;
         }

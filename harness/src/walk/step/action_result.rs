@@ -5,7 +5,7 @@ use std::sync::Arc;
 use chrono::{DateTime, Utc};
 
 use crate::deploy::{ActionOutput, Packages, Target};
-use crate::finding::Probes;
+use crate::finding::DryRuns;
 use crate::kube::{HookTracker, Id, JournalEntry, PlannedHook, Snapshot};
 use crate::package::{ActionError, Rendered};
 use crate::walk::failure::Result;
@@ -58,7 +58,7 @@ pub struct TargetResult {
     pub is_installed: bool,
     /// What the release's last successful deploy before this action applied.
     pub previous: Option<Arc<Rendered>>,
-    pub probes: Probes,
+    pub dry_runs: DryRuns,
     /// The workloads that Helm stopped waiting for, and that got ready after all.
     pub given_up_on: Vec<Id>,
     /// A tracker that has observed nothing yet.
@@ -75,7 +75,7 @@ impl TargetResult {
                 target: target.clone(),
                 is_installed: false,
                 previous: packages.deployed(&target.rendered.installation).cloned(),
-                probes: Probes::default(),
+                dry_runs: DryRuns::default(),
                 given_up_on: Vec::new(),
                 planned_hooks: HookTracker::new(target.phases.clone(), own.clone())
                     .ignoring(foreign.collect()),

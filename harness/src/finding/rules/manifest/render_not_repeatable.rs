@@ -22,7 +22,7 @@ pub static RULE: Rule = Rule {
 
 fn judge(facts: &Facts) -> Outcome {
     let (package, step) = (facts.deployed()?, facts.package?);
-    let renders = package.renders.as_ref()?;
+    let renders = package.variation.as_ref()?;
     // Argo CD does not compare hooks.
     let is_compared = |id: &&Id| package.manifests.get(id).is_none_or(|it| !it.is_hook());
     let mut paths: BTreeMap<&Id, Vec<&str>> = BTreeMap::new();
@@ -44,7 +44,7 @@ fn judge(facts: &Facts) -> Outcome {
         .filter(is_compared)
         .map(|id| (id, format!("{id} has another name in each render")));
     let looked_up = step
-        .probes
+        .dry_runs
         .looked_up
         .iter()
         .filter(is_compared)
@@ -76,7 +76,7 @@ mod tests {
         );
         let review = Walk::new()
             .install(&app)
-            .with(|step| step.probes.looked_up.push(SECRET.into()))
+            .with(|step| step.dry_runs.looked_up.push(SECRET.into()))
             .end();
         assert!(
             review

@@ -33,7 +33,7 @@ fn extends_the_cluster(package: &Declared) -> bool {
 
 fn judge(facts: &Facts) -> Outcome {
     let package = facts.deployed()?;
-    let shared = &package.renders.as_ref()?.shared_between_namespaces;
+    let shared = &package.variation.as_ref()?.shared_between_namespaces;
     if extends_the_cluster(package) && !facts.is_checked(RULE.id) {
         return Some(Vec::new());
     }

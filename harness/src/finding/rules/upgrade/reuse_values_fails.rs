@@ -16,7 +16,7 @@ pub static RULE: Rule = Rule {
 
 fn judge(facts: &Facts) -> Outcome {
     let step = facts.package?;
-    let output = step.probes.reuse_values.as_ref()?.as_ref().err();
+    let output = step.dry_runs.reuse_values.as_ref()?.as_ref().err();
     // Any other error is that of the upgrade itself.
     let error = output.and_then(|output| TemplateError::find(output));
     let drafts = error.map(|error| {
@@ -38,7 +38,7 @@ mod tests {
         let dry_run = Some(dry_run.map_err(str::to_owned));
         Walk::new()
             .upgrade(&Package::new("{}"))
-            .with(|step| step.probes.reuse_values = dry_run)
+            .with(|step| step.dry_runs.reuse_values = dry_run)
             .end()
     }
 

@@ -229,7 +229,7 @@ mod tests {
         walk.install(&first).end();
         let review = walk
             .reapply(&second)
-            .with(|step| step.probes.calls_lookup = true)
+            .with(|step| step.dry_runs.calls_lookup = true)
             .end();
         assert_eq!(review.only(&RULE).advice, DESPITE_LOOKUP.advice);
         assert!(

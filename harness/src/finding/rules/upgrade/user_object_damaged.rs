@@ -31,7 +31,7 @@ fn judge(facts: &Facts) -> Outcome {
         .filter_map(|old| {
             let id = &old.id;
             let refusal = step
-                .probes
+                .dry_runs
                 .refused_manifests
                 .iter()
                 .find(|(refused, _)| refused == id);
@@ -135,7 +135,7 @@ mod tests {
         );
         assert_eq!(
             upgrade(|step| step.with(|it| it
-                .probes
+                .dry_runs
                 .refused_manifests
                 .push((GEAR.into(), "size must be even".into()))))
             .unwrap(),

@@ -42,6 +42,13 @@ pub fn listed<T: std::fmt::Display>(items: impl IntoIterator<Item = T>, max: usi
     }
 }
 
+/// Ends `text` with a full stop, unless it ends in punctuation.
+pub fn sentence(text: &str) -> String {
+    let text = text.trim_end();
+    let ended = text.is_empty() || text.ends_with(['.', '!', '?', ':']);
+    format!("{text}{}", if ended { "" } else { "." })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -176,7 +176,13 @@ impl Stages<'_> {
     fn step(&self, name: &str, action: Action, needs: &[&str]) -> Step {
         let step = Step::new(name, action);
         Step {
-            needs: needs.iter().map(|&name| name.into()).collect(),
+            needs: needs
+                .iter()
+                .map(|&name| crate::record::StepRef {
+                    name: name.into(),
+                    ..Default::default()
+                })
+                .collect(),
             timeout: self.timeout.unwrap_or(step.timeout),
             ..step
         }

@@ -1,5 +1,7 @@
 //! What a walk did not test.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -7,13 +9,6 @@ pub struct NotTested {
     pub what: Aspect,
     /// In whole sentences.
     pub reason: String,
-}
-
-impl NotTested {
-    pub fn new(what: Aspect, reason: impl Into<String>) -> Self {
-        let reason = reason.into();
-        Self { what, reason }
-    }
 }
 
 /// Programs read these words in `result.json`.
@@ -57,6 +52,23 @@ pub struct PreviousFailure {
     pub release: String,
     pub version: Option<String>,
     pub cause: InstallFailure,
+}
+
+/// `shop 1.0.0 does not render`.
+impl fmt::Display for PreviousFailure {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let title = match &self.version {
+            Some(version) => format!("{} {version}", self.release),
+            None => format!("the earlier version of {}", self.release),
+        };
+        match self.cause {
+            InstallFailure::Fetch => write!(f, "{title} could not be fetched"),
+            InstallFailure::Render => write!(f, "{title} does not render"),
+            InstallFailure::Invalid => write!(f, "the API server refuses {title}"),
+            InstallFailure::Environment => write!(f, "{title} does not install on this cluster"),
+            InstallFailure::Unfinished => write!(f, "the install of {title} did not finish"),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

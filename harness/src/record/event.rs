@@ -8,8 +8,8 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Acceptance, Aspect, ClusterInfo, EarlierTry, Finding, ImageInfo, Operation, PackageInfo, Place,
-    PreviousFailure, Provider, Severity, Status, Truth,
+    Acceptance, Aspect, ClusterInfo, CoverageGap, EarlierTry, Finding, ImageInfo, Operation,
+    PackageInfo, Place, PreviousFailure, Provider, Severity, Status, StepId, StepInfo, Truth,
 };
 use crate::kube::{Change, HookOutcome, HookPhase, Id, InventorySummary, Leftover};
 
@@ -66,17 +66,16 @@ pub enum Event {
     Package(PackageInfo),
     /// The inventory that `leftovers` compares with, taken after `setup`.
     Baseline(InventorySummary),
-    /// `index` points into [`WalkInfo::steps`].
     StepStarted {
-        index: usize,
+        index: StepId,
     },
     /// Its `if` is false, or an `optional` action had nothing to act on. Reports leave the step out.
     StepLeftOut {
-        index: usize,
+        index: StepId,
     },
     /// The last step is tried again, under `--debug`. `steps` replace the plan from `index` on.
     StepRetried {
-        index: usize,
+        index: StepId,
         steps: Vec<StepInfo>,
     },
     /// A step with a list of packages or `"*"` begins to act on these.
@@ -164,7 +163,7 @@ pub enum Event {
     FindingMended {
         number: usize,
     },
-    /// Something that the walk could not find out, in a sentence.
+    /// A [`CoverageGap`], as it was worded.
     NotCovered {
         #[serde(default)]
         what: Aspect,
@@ -256,6 +255,13 @@ pub struct Conclusion {
     pub problem: Option<String>,
 }
 
+impl Conclusion {
+    /// Empty if there is none.
+    pub fn problem(&self) -> &str {
+        self.problem.as_deref().unwrap_or_default()
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct WalkInfo {
@@ -286,68 +292,10 @@ pub struct WalkInfo {
     pub steps: Vec<StepInfo>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct StepInfo {
-    pub name: String,
-    pub note: Option<String>,
-    pub section: Section,
-    /// `None` for a step that only checks.
-    pub action: Option<ActionInfo>,
-    pub line: Option<usize>,
-    /// The walk passes even if the step fails.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub allow_failure: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Section {
-    #[default]
-    Setup,
-    Steps,
-    Finally,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct ActionInfo {
-    #[serde(rename = "verb")]
-    pub operation: Operation,
-    /// The package's key; for `apply` and `remove`, the files or `an inline manifest`.
-    pub target: Option<String>,
-    /// For `hooks`.
-    pub phase: Option<HookPhase>,
-    pub without_hooks: bool,
-    /// The user's script does the job (`run` with `as`).
-    pub scripted: bool,
-    /// The step's `exit` is not 0: the action is meant to be refused.
-    pub expects_refusal: bool,
-    pub compare_fresh: bool,
-    /// It gives the chart values of its own.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub has_values: bool,
-}
-
-impl Event {
-    pub fn not_covered(what: Aspect, text: impl Into<String>) -> Self {
-        let text = text.into();
+impl From<CoverageGap> for Event {
+    fn from(gap: CoverageGap) -> Self {
+        let (what, text) = (gap.aspect(), gap.to_string());
         Self::NotCovered { what, text }
-    }
-}
-
-impl ActionInfo {
-    pub fn new(operation: Operation, target: Option<&str>) -> Self {
-        Self {
-            operation,
-            target: target.map(str::to_owned),
-            phase: None,
-            without_hooks: false,
-            scripted: false,
-            expects_refusal: false,
-            compare_fresh: false,
-            has_values: false,
-        }
     }
 }
 

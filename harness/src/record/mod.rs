@@ -3,6 +3,7 @@
 mod coverage;
 mod event;
 mod finding;
+mod gap;
 mod info;
 pub mod masking;
 mod operation;
@@ -10,6 +11,7 @@ mod provider;
 mod read;
 #[cfg(test)]
 mod samples;
+mod step;
 mod verdict;
 mod write;
 
@@ -17,16 +19,18 @@ use crate::wording::display_as_serialized;
 
 pub use coverage::{Aspect, EarlierTry, InstallFailure, NotTested, PreviousFailure};
 pub use event::{
-    ActionInfo, CheckResult, Clue, ClueSource, Conclusion, Entry, Event, Exit, FORMAT, Gap,
-    HookEvent, Section, StepInfo, Teardown, WalkInfo, Work,
+    CheckResult, Clue, ClueSource, Conclusion, Entry, Event, Exit, FORMAT, Gap, HookEvent,
+    Teardown, WalkInfo, Work,
 };
 pub use finding::{Acceptance, Finding, Place, RuleId, Scope, Severity};
+pub use gap::CoverageGap;
 pub use info::{ClusterInfo, HookInfo, ImageInfo, PackageInfo, ValuesInfo, Via};
 pub use operation::Operation;
 pub use provider::{Capabilities, Provider};
 #[cfg(test)]
 pub use read::parse;
 pub use read::read;
+pub use step::{ActionInfo, Section, StepId, StepInfo, StepRef};
 pub use verdict::{Status, Truth, Verdict};
 pub use write::{Observer, Recorder};
 

@@ -99,7 +99,8 @@ impl Recorder {
         }
     }
 
-    pub fn emit(&self, event: Event) {
+    pub fn emit(&self, event: impl Into<Event>) {
+        let event = event.into();
         // A script may spell out a password, and print it later with no key beside it.
         if let Event::CommandStarted { line, .. } = &event {
             let mut secrets = Secrets::default();

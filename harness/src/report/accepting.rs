@@ -3,12 +3,12 @@
 use indexmap::IndexSet;
 use serde_json::Value;
 
-use super::text::{one_line, sentence};
+use super::text::one_line;
 use super::walk::{TrackedFinding, Walk};
 use crate::finding::REFUSALS;
 use crate::kube::Id;
 use crate::record::{Acceptance, Finding, Status};
-use crate::wording::listed;
+use crate::wording::{listed, sentence};
 use crate::yaml;
 
 pub const HOW_TO_ACCEPT: &str = "To accept what fails the walk, put this in the file of `--accept`, or under the scenario's `accept`:";

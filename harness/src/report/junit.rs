@@ -43,7 +43,7 @@ fn suite(walk: &Walk) -> TestSuite {
         } else {
             end.status
         };
-        let status = status(result, end.problem.as_deref().unwrap_or_default());
+        let status = status(result, end.problem());
         cases.push(TestCase::new("The walk as a whole", status));
     } else if end.status == Status::Unknown && !walk.fails_the_run() {
         cases.push(TestCase::new(
@@ -79,7 +79,7 @@ fn case(walk: &Walk, step: &Step) -> TestCase {
             .as_deref()
             .unwrap_or("The walk was skipped."),
         (None, _) => "The walk ended before this step.",
-        (Some(_), _) => step.end.problem.as_deref().unwrap_or_default(),
+        (Some(_), _) => step.end.problem(),
     };
     let status = status(outcome(walk, step), &step.with_unmet_checks(problem));
     let name = one_line(&format!("{}. {}", step.number, step.title()));

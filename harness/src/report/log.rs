@@ -39,12 +39,12 @@ impl LogWriter {
                 comment(&format!("{}\n{origin}", info.title))
             }
             Event::StepStarted { index } => {
-                let name = self.steps.get(*index).map_or("", |step| &step.name);
-                let (number, total) = (index.saturating_add(1), self.steps.len());
+                let name = self.steps.get(index.0).map_or("", |step| &step.name);
+                let (number, total) = (index.0.saturating_add(1), self.steps.len());
                 "\n".to_owned() + &comment(&format!("Step {number} of {total}: {name}"))
             }
             Event::StepRetried { index, steps } => {
-                self.steps.truncate(*index);
+                self.steps.truncate(index.0);
                 self.steps.extend_from_slice(steps);
                 comment("The step is retried under --debug, from the files as they are now.")
             }
@@ -75,7 +75,7 @@ impl LogWriter {
 }
 
 fn conclusion(subject: &str, end: &Conclusion) -> String {
-    let problem = end.problem.as_deref().unwrap_or_default();
+    let problem = end.problem();
     comment(&with_detail(phrases::outcome(subject, end), problem))
 }
 

@@ -34,7 +34,7 @@ pub use json::result_json;
 pub use junit::junit;
 pub use log::{LogWriter, log};
 pub use page::{html, markdown};
-pub use phrases::{previous_failure, quote_clues};
+pub use phrases::quote_clues;
 pub use text::{duration, excerpt, one_line, printable};
 pub use top::Headline;
 pub use walk::Walk;

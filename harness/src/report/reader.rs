@@ -10,7 +10,7 @@ use super::phrases;
 use super::text::{Placeholders, clock, headline};
 use super::walk::{Inventory, Item, Step, TrackedFinding, Walk};
 use crate::kube::HookOutcome;
-use crate::record::{Conclusion, Entry, Event, NotTested, Severity, Status, StepInfo};
+use crate::record::{Conclusion, Entry, Event, NotTested, Severity, Status, StepId, StepInfo};
 
 impl Walk {
     /// `None` only when no entry starts a walk. A record that was cut gives an `interrupted` walk.
@@ -44,7 +44,7 @@ impl Walk {
         // Last, since events refer to steps by their planned position.
         let (mut walk, left_out) = (reader.walk, reader.left_out);
         walk.steps
-            .retain(|step| !left_out.contains(&(step.number - 1)));
+            .retain(|step| !left_out.contains(&StepId(step.number - 1)));
         walk.steps
             .iter_mut()
             .zip(1..)
@@ -61,7 +61,7 @@ struct Reader<'a> {
     /// The index of the last step that started, and whether it still runs.
     step: Option<usize>,
     is_in_step: bool,
-    left_out: Vec<usize>,
+    left_out: Vec<StepId>,
     findings_before_step: Vec<TrackedFinding>,
 }
 
@@ -91,18 +91,18 @@ impl Reader<'_> {
                     None => walk.packages.push(package),
                 }
             }
-            Event::StepRetried { index, steps } => self.retry(index, &steps)?,
+            Event::StepRetried { index, steps } => self.retry(index.0, &steps)?,
             Event::ActingOn { packages } => walk.steps[self.step?].acted_on.extend(packages),
             Event::Clues { clues } => walk.steps[self.step?].clues = clues,
             Event::Baseline(summary) if walk.baseline.is_none() => walk.baseline = Some(summary),
             Event::StepStarted { index } => {
-                let step = walk.steps.get_mut(index)?;
+                let step = walk.steps.get_mut(index.0)?;
                 step.started = Some(seconds(walk.started, at));
                 step.end = interrupted(at, last, "The step did not finish.");
                 self.is_in_step = true;
                 self.findings_before_step.clone_from(&walk.findings);
                 // What came between two steps belongs to the earlier one.
-                let earlier = &mut walk.steps[self.step.replace(index)?];
+                let earlier = &mut walk.steps[self.step.replace(index.0)?];
                 earlier.items.append(&mut walk.after_steps);
             }
             Event::CommandStarted { command, .. } => {
@@ -189,7 +189,9 @@ impl Reader<'_> {
                 (tracked.is_mended, tracked.finding.severity) = (true, Severity::Note);
             }
             Event::StepLeftOut { index } => self.left_out.push(index),
-            Event::NotCovered { what, text } => walk.not_covered.push(NotTested::new(what, text)),
+            Event::NotCovered { what, text: reason } => {
+                walk.not_covered.push(NotTested { what, reason })
+            }
             Event::PreviousNotInstalled(failure) => walk.previous_failure = Some(failure),
             Event::ActionPrepared { operation, package } => {
                 walk.steps[self.step?].prepared.push((operation, package));

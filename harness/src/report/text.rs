@@ -162,10 +162,3 @@ pub fn capitalized(text: &str) -> String {
     let first = chars.next().into_iter().flat_map(char::to_uppercase);
     first.chain(chars).collect()
 }
-
-/// Ends `text` with a full stop, unless it ends in punctuation.
-pub fn sentence(text: &str) -> String {
-    let text = text.trim_end();
-    let ended = text.is_empty() || text.ends_with(['.', '!', '?', ':']);
-    format!("{text}{}", if ended { "" } else { "." })
-}

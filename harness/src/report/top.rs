@@ -88,10 +88,7 @@ impl Walk {
         let later = steps
             .filter(|it| self.refusal_of(it).is_none())
             .map(|step| {
-                let (name, problem) = (
-                    &step.info.name,
-                    step.end.problem.as_deref().unwrap_or_default(),
-                );
+                let (name, problem) = (&step.info.name, step.end.problem());
                 step.with_unmet_checks(&format!("In the step {name:?}: {problem}"))
             });
         first.into_iter().chain(later).collect()

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use super::actions::Action;
-use super::phrases::{self, by_severity};
+use super::phrases::by_severity;
 use super::text::{capitalized, fraction, gist, spelled, were};
 use super::tried::Tried;
 use super::walk::{Step, Walk};
@@ -34,19 +34,13 @@ impl Walk {
 
     /// Why an audit that was meant to upgrade did not.
     pub fn lost_upgrade(&self) -> Option<String> {
-        if let Some(failure) = &self.previous_failure {
-            let why = phrases::previous_failure(failure);
+        if let Some(why) = &self.previous_failure {
             return Some(format!("The upgrade was not tested, since {why}."));
         }
-        let last = self
-            .info
-            .earlier_tries
-            .last()
-            .filter(|_| self.is_audited_alone())?;
-        let why = phrases::previous_failure(&last.failure);
-        Some(format!(
-            "The upgrade was not tested, since {why}. The new version was audited alone."
-        ))
+        let why = &self.info.earlier_tries.last()?.failure;
+        self.is_audited_alone().then(|| {
+            format!("The upgrade was not tested, since {why}. The new version was audited alone.")
+        })
     }
 
     pub(super) fn is_audited_alone(&self) -> bool {

@@ -262,6 +262,11 @@ impl Step {
         }
     }
 
+    /// As it was planned.
+    pub fn operation(&self) -> Option<Operation> {
+        Some(self.info.action.as_ref()?.operation)
+    }
+
     pub fn is_allowed_failure(&self) -> bool {
         self.info.allow_failure && matches!(self.end.status, Status::Failed | Status::Skipped)
     }

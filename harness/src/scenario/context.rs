@@ -8,7 +8,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::plan::vars::ConditionVars;
-use crate::record::{Section, Via};
+use crate::record::{Section, StepRef, Via};
 use crate::yaml::{Error, Node, Origin, Result};
 
 #[derive(Default)]
@@ -24,8 +24,8 @@ pub struct Context {
     pub check_paths: bool,
     pub packages: IndexMap<String, PackageSummary>,
     pub section: Section,
-    /// Those of the earlier steps.
-    pub step_names: Vec<String>,
+    /// Those before the one being read.
+    pub steps: Vec<StepRef>,
     pub step_has_action: bool,
     /// The key that names the subject of the check being read.
     pub subject: &'static str,

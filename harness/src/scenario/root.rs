@@ -17,7 +17,7 @@ use super::paths::folder;
 use super::plan::include;
 use super::step::keys::Step;
 use super::values::{Values, simple_name, values};
-use crate::record::{Acceptance, Section};
+use crate::record::{Acceptance, Section, StepId};
 use crate::yaml;
 
 define! {
@@ -89,21 +89,14 @@ impl Scenario {
             .collect()
     }
 
-    /// The position of the first step of this name, or of the step with this number.
-    pub fn find_step(&self, wanted: &str) -> Result<usize, String> {
-        let names = Vec::from_iter(self.all_steps().map(|(_, step)| &step.name));
-        let by_number = || {
-            wanted
-                .parse::<usize>()
-                .ok()?
-                .checked_sub(1)
-                .filter(|it| *it < names.len())
-        };
-        let found = names
-            .iter()
-            .position(|name| *name == wanted)
-            .or_else(by_number);
-        found.ok_or_else(|| unknown("step", wanted, names))
+    /// The first step of this name, or the step with this number.
+    pub fn find_step(&self, wanted: &str) -> Result<StepId, String> {
+        let steps = || self.all_steps().map(|(_, step)| step);
+        let by_number = || steps().nth(wanted.parse::<usize>().ok()?.checked_sub(1)?);
+        match steps().find(|it| it.name == wanted).or_else(by_number) {
+            Some(step) => Ok(step.id),
+            None => Err(unknown("step", wanted, steps().map(|it| &it.name))),
+        }
     }
 
     /// A file that reads back as this scenario. Defaults are left out, and no text is taken for a var.

@@ -153,13 +153,13 @@ impl Batch {
             .clone()
             .filter(|it| it.cause.holds_everywhere())?;
         let is_final = matches!(walk.end.status, Status::Error | Status::Interrupted)
-            || outcome.write_failure.is_some()
+            || outcome.has_write_failure
             || self.machine.is_stopped();
         let folder = outcome.folder.clone().filter(|_| !is_final)?;
         let mut tries = walk.info.earlier_tries.clone();
         let name = format!("try-{}", tries.len() + 1);
         if let Err(error) = walk::set_aside(&folder, &name) {
-            outcome.write_failure = Some(error.to_string());
+            (outcome.has_write_failure, outcome.not_set_aside) = (true, Some(error.to_string()));
             return None;
         }
         self.console.prose(&summary::next_try(&failure, next));
@@ -188,7 +188,8 @@ impl Batch {
             Ok(Ok(walked)) => Outcome {
                 walk: walked.walk,
                 folder: Some(walked.folder),
-                write_failure: walked.write_failure,
+                has_write_failure: walked.has_write_failure,
+                not_set_aside: None,
             },
             Ok(Err(error)) => Outcome::unrecorded(plan, error.to_string()),
             Err(panic) => Outcome::unrecorded(plan, panic),
@@ -210,9 +211,9 @@ impl Batch {
     }
 
     fn exit_status(&self, outcome: &Outcome) -> ExitStatus {
-        match outcome.write_failure {
-            Some(_) => ExitStatus::Machine,
-            None => ExitStatus::of_walk(&outcome.walk),
+        match outcome.has_write_failure {
+            true => ExitStatus::Machine,
+            false => ExitStatus::of_walk(&outcome.walk),
         }
     }
 }

@@ -17,7 +17,7 @@ use super::{
 use crate::cluster::ProviderChoice;
 use crate::record::Provider;
 use crate::scenario::Plan;
-use crate::walk::skip_reason;
+use crate::walk::{Skip, skip_reason};
 
 const NETWORK: &str = "network";
 const THREADS: &str = "RUST_TEST_THREADS";
@@ -145,7 +145,7 @@ impl Suite {
 struct Case {
     plan: Plan,
     /// Why the provider cannot run it.
-    skip: Option<String>,
+    skip: Option<Skip>,
     /// It is tagged `network`, and no tag asked for it.
     needs_opt_in: bool,
 }
@@ -167,7 +167,7 @@ impl Case {
     fn ignore_reason(&self, runs_ignored: bool) -> Option<String> {
         let opt_in = || format!("tagged `{NETWORK}`; run it with KINDWALK_TAG={NETWORK}");
         let opt_in = (self.needs_opt_in && !runs_ignored).then(opt_in);
-        self.skip.clone().or(opt_in)
+        self.skip.map(|it| it.to_string()).or(opt_in)
     }
 
     fn is_named(&self, arguments: &Arguments) -> bool {

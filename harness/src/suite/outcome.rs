@@ -12,7 +12,10 @@ pub struct Outcome {
     pub walk: Walk,
     /// `None` if the walk left no record.
     pub folder: Option<PathBuf>,
-    pub write_failure: Option<String>,
+    /// The record or a report is not all on disk, or not where it belongs.
+    pub has_write_failure: bool,
+    /// Why its folder could not be moved out of the next try's way.
+    pub not_set_aside: Option<String>,
 }
 
 impl Outcome {
@@ -24,15 +27,14 @@ impl Outcome {
         Self {
             walk,
             folder: None,
-            write_failure: None,
+            has_write_failure: false,
+            not_set_aside: None,
         }
     }
 
     /// Why the walk did not pass, as far as its verdict and its findings do not say that.
     pub fn problems(&self) -> Vec<String> {
-        let mut problems = self.walk.unexplained_problems();
-        let is_new = |failure: &String| problems.iter().all(|it| !it.contains(failure));
-        problems.extend(self.write_failure.clone().filter(is_new));
-        problems
+        let problems = self.walk.unexplained_problems().into_iter();
+        problems.chain(self.not_set_aside.clone()).collect()
     }
 }

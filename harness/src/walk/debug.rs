@@ -1,6 +1,6 @@
 //! `--debug`: pauses at a failure with the cluster alive, and lets the user try the step again.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use super::config::{Answer, Pause};
 use super::failure::{Result, WalkFailure};
@@ -10,7 +10,7 @@ use super::step::doubts::Doubts;
 use super::step::run::WalkState;
 use super::{masking, outline};
 use crate::deploy::Releases;
-use crate::record::{Clue, Event, Section};
+use crate::record::{Clue, Event, Section, StepId};
 use crate::report;
 use crate::scenario::{Scenario, Step};
 
@@ -19,7 +19,7 @@ pub(super) struct Checkpoint {
     inventories: Inventories,
     doubts: Doubts,
     releases: Releases,
-    succeeded: HashSet<String>,
+    succeeded: BTreeSet<StepId>,
 }
 
 impl Checkpoint {
@@ -83,7 +83,7 @@ pub(super) async fn pause(
                     .map(|(section, step)| outline::step_info(*section, step));
                 masking::learn(&session.plan, session.recorder());
                 session.emit(Event::StepRetried {
-                    index,
+                    index: StepId(index),
                     steps: info.collect(),
                 });
                 steps.splice(index.., remaining);
@@ -95,7 +95,7 @@ pub(super) async fn pause(
 }
 
 /// `taken` ends with the step that failed. The walk goes on after the one before it, so a step that
-/// was put between the two runs too. Steps are known by their names, and else by their places.
+/// was put between the two runs too. Only names last through an edit, and else places must do.
 fn remaining_steps(edited: &Scenario, taken: &[(Section, Step)]) -> Result<Vec<(Section, Step)>> {
     let all = edited.to_steps();
     let find = |position: usize| {
@@ -109,11 +109,27 @@ fn remaining_steps(edited: &Scenario, taken: &[(Section, Step)]) -> Result<Vec<(
         None => Some(0),
     };
     match all.get(next.unwrap_or(failed)..) {
-        Some(remaining @ [_, ..]) => Ok(remaining.to_vec()),
+        Some(remaining @ [_, ..]) => Ok(renumbered(remaining, &taken[..failed])),
         _ => Err(WalkFailure::error(
             "The scenario now has no step in the place of this one. Put one back, or go on.",
         )),
     }
+}
+
+/// Gives an edited file's steps, and their `needs`, the IDs that they have behind those `taken`.
+fn renumbered(remaining: &[(Section, Step)], taken: &[(Section, Step)]) -> Vec<(Section, Step)> {
+    let mut all = [taken, remaining].concat();
+    for index in taken.len()..all.len() {
+        let (earlier, rest) = all.split_at_mut(index);
+        let step = &mut rest[0].1;
+        step.id = StepId(index);
+        for needed in &mut step.needs {
+            // A step that is not in the walk has not succeeded, as this one has not.
+            let found = earlier.iter().rfind(|(_, it)| it.name == needed.name);
+            needed.id = found.map_or(step.id, |(_, it)| it.id);
+        }
+    }
+    all.split_off(taken.len())
 }
 
 #[cfg(test)]
@@ -133,6 +149,18 @@ mod tests {
             .unwrap()
             .remove(0)
             .scenario
+    }
+
+    #[test]
+    fn after_an_edit_a_step_needs_the_same_steps_as_before() {
+        let text = "kindwalk: 1\nsteps: [{name: X, run: x}, {name: a, run: x}, {name: b, run: x}, \
+                    {name: c, run: x, needs: [X, a, b]}]";
+        let edited = from_text(text, "s", ".".as_ref(), &Overrides::default()).unwrap();
+        let remaining = remaining_steps(&edited[0].scenario, &scenario("ab").to_steps()).unwrap();
+        let (_, last) = &remaining[1];
+        assert_eq!((last.id, last.position), (StepId(2), 3));
+        let needs = Vec::from_iter(last.needs.iter().map(|it| it.id.0));
+        assert_eq!(needs, [2, 0, 1]);
     }
 
     #[test]

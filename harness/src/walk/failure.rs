@@ -1,10 +1,13 @@
 //! Why a step or a walk did not pass.
 
+use std::time::Instant;
+
+use super::reasons::Skip;
 use crate::api::ApiError;
 use crate::cluster::ClusterError;
 use crate::kube::Id;
 use crate::package::ActionError;
-use crate::record::Status;
+use crate::record::{Conclusion, Status};
 use crate::scenario::ScenarioError;
 use crate::tools::ToolError;
 
@@ -17,6 +20,18 @@ pub(super) struct WalkFailure {
     pub problem: String,
     /// The objects of the check that failed, if one did.
     pub about: Vec<Id>,
+    /// `problem` says why the record could not be written.
+    pub tells_of_write_failure: bool,
+}
+
+/// How a step or a walk ends now.
+pub(super) fn conclusion(outcome: Result<()>, started: Instant) -> Conclusion {
+    let failure = outcome.err();
+    Conclusion {
+        status: failure.as_ref().map_or(Status::Passed, |it| it.status),
+        seconds: started.elapsed().as_secs_f64(),
+        problem: failure.map(|it| it.problem),
+    }
 }
 
 impl WalkFailure {
@@ -25,6 +40,7 @@ impl WalkFailure {
             status,
             problem: problem.into(),
             about: Vec::new(),
+            tells_of_write_failure: false,
         }
     }
 
@@ -38,6 +54,13 @@ impl WalkFailure {
         Self::new(Status::Error, problem)
     }
 
+    pub fn unwritten(why: String) -> Self {
+        Self {
+            tells_of_write_failure: true,
+            ..Self::error(why)
+        }
+    }
+
     pub fn bug(what: &str) -> Self {
         Self::error(format!(
             "kindwalk itself failed: {what}. Please report this as a bug."
@@ -49,8 +72,7 @@ impl WalkFailure {
     }
 
     /// The step is skipped, since its failure says nothing of the package.
-    pub fn due_to_simulation(self) -> Self {
-        let why = "It cannot be tested here, since it needs a running container. Walk it with --provider kind.";
+    pub fn skipped(self, why: Skip) -> Self {
         Self::new(Status::Skipped, format!("{why}\n{}", self.problem))
     }
 
@@ -68,7 +90,11 @@ impl WalkFailure {
             .into_iter()
             .find(|status| [first.status, second.status].contains(status));
         let problem = format!("{}\n{}", first.problem, second.problem);
-        Err(Self::new(worst.unwrap_or(first.status), problem))
+        Err(Self {
+            status: worst.unwrap_or(first.status),
+            problem,
+            ..first.clone()
+        })
     }
 }
 

@@ -1,11 +1,12 @@
 //! What is known of a walk before any cluster starts.
 
+use super::reasons::Skip;
 use crate::record::Provider;
 use crate::scenario::Plan;
 
-pub fn skip_reason(plan: &Plan, provider: Provider) -> Option<String> {
+pub fn skip_reason(plan: &Plan, provider: Provider) -> Option<Skip> {
     let is_skipped = plan.scenario.cluster.containers && !provider.capabilities().runs_containers;
-    is_skipped.then(|| format!("it needs real containers, and the {provider} provider runs none; use kind, on Docker or Podman"))
+    is_skipped.then_some(Skip::Provider(provider))
 }
 
 /// What is wrong with the packages' own files.

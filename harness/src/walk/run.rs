@@ -7,18 +7,18 @@ use std::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::explain::diagnostics;
-use super::failure::WalkFailure;
+use super::failure::{WalkFailure, conclusion};
 use super::{RunConfig, WalkError, folder, masking, outline, sequence, skip_reason, write_reports};
 use crate::cluster::default_kubeconfig_sha256;
-use crate::record::{self, Conclusion, EarlierTry, Entry, Event, Observer, Recorder, Status};
+use crate::record::{self, EarlierTry, Entry, Event, Observer, Recorder, Status};
 use crate::report;
 use crate::scenario::Plan;
 
 pub struct Walked {
     pub folder: PathBuf,
     pub walk: report::Walk,
-    /// Why the record or a report is not all on disk.
-    pub write_failure: Option<String>,
+    /// The record or a report is not all on disk. The walk's problem says why.
+    pub has_write_failure: bool,
 }
 
 /// What a walk inherits when it takes the place of earlier tries.
@@ -62,9 +62,9 @@ pub async fn run(
     });
 
     let walked = if let Some(failure) = recorder.failure() {
-        Err(WalkFailure::error(failure))
+        Err(WalkFailure::unwritten(failure))
     } else if let Some(reason) = skip_reason(plan, config.choice.provider) {
-        Err(WalkFailure::new(Status::Skipped, reason))
+        Err(WalkFailure::new(Status::Skipped, reason.to_string()))
     } else {
         let before = default_kubeconfig_sha256();
         let walked = sequence::run(plan, config, &folder, &recorder, &stop).await;
@@ -93,15 +93,11 @@ fn finish(
     folder: PathBuf,
 ) -> Result<Walked, WalkError> {
     let with_end = |write_failure: &Option<String>| {
-        let is_reported = |why: &&String| matches!(&walked, Err(e) if e.problem.contains(*why));
-        let unreported = write_failure.as_ref().filter(|why| !is_reported(why));
-        let written = unreported.map_or(Ok(()), |why| Err(WalkFailure::error(why)));
-        let failure = WalkFailure::both(walked.clone(), written).err();
-        let end = Recorder::stamp(Event::WalkEnded(Conclusion {
-            status: failure.as_ref().map_or(Status::Passed, |e| e.status),
-            seconds: started.elapsed().as_secs_f64(),
-            problem: failure.map(|failure| failure.problem),
-        }));
+        let is_told = walked.as_ref().is_err_and(|it| it.tells_of_write_failure);
+        let untold = write_failure.as_ref().filter(|_| !is_told);
+        let written = untold.map_or(Ok(()), |why| Err(WalkFailure::error(why)));
+        let outcome = WalkFailure::both(walked.clone(), written);
+        let end = Recorder::stamp(Event::WalkEnded(conclusion(outcome, started)));
         let mut entries = entries.clone();
         entries.extend(recorder.masked(&end));
         (end, entries)
@@ -125,6 +121,6 @@ fn finish(
     Ok(Walked {
         folder,
         walk,
-        write_failure,
+        has_write_failure: write_failure.is_some(),
     })
 }

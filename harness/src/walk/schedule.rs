@@ -9,18 +9,19 @@ use super::debug::{self, Checkpoint};
 use super::explain::diagnostics;
 use super::failure::{Result, WalkFailure};
 use super::fresh::second_cluster::SecondClusters;
+use super::reasons::Doubt;
 use super::session::Session;
 use super::step::attempt::{self, Failed};
 use super::step::run::WalkState;
 use crate::action;
-use crate::record::{Aspect, Event, Section, Status, Work};
+use crate::record::{CoverageGap, Event, Section, Status, StepId, Work};
 use crate::scenario::Step;
 
-struct Course {
+struct Schedule {
     /// In the order of the record's plan.
     steps: Vec<(Section, Step)>,
-    /// The position of the step of `--until`.
-    last: Option<usize>,
+    /// The step of `--until`.
+    last: Option<StepId>,
     walked: Result<()>,
     has_failed_steps: bool,
     has_baseline: bool,
@@ -39,7 +40,7 @@ pub(super) async fn run_all(
     folder: &Path,
 ) -> Result<()> {
     let until = session.config.until.as_ref();
-    let mut course = Course {
+    let mut schedule = Schedule {
         steps: session.scenario.to_steps(),
         last: until.and_then(|step| session.scenario.find_step(step).ok()),
         walked: Ok(()),
@@ -49,55 +50,50 @@ pub(super) async fn run_all(
         goes_on: false,
     };
     let mut index = 0;
-    while index < course.steps.len() && !state.is_disconnected {
-        if course.is_due(index, session, state)
-            && course.take(index, session, state, second, folder).await? == Answer::Retry
+    while index < schedule.steps.len() && !state.is_disconnected {
+        if schedule.is_due(index, session, state)
+            && schedule.take(index, session, state, second, folder).await? == Answer::Retry
         {
             continue;
         }
-        if course.last == Some(index) && index + 1 < course.steps.len() && course.walked.is_ok() {
-            let text = format!(
-                "`--until` stopped the walk after “{}”.",
-                course.steps[index].1.name
-            );
-            session.emit(Event::not_covered(Aspect::Steps, text));
+        if let [(_, step), _, ..] = &schedule.steps[index..]
+            && schedule.last == Some(step.id)
+            && schedule.walked.is_ok()
+        {
+            session.emit(CoverageGap::Until(step.name.clone()));
         }
         index += 1;
     }
-    if !course.has_tested {
-        state
-            .doubts
-            .add("Every step was left out, so nothing was tested.");
+    if !schedule.has_tested {
+        state.doubts.add(Doubt::NoStep);
     }
-    course.walked
+    schedule.walked
 }
 
-impl Course {
+impl Schedule {
     fn is_due(&mut self, index: usize, session: &Session, state: &mut WalkState) -> bool {
         let (section, step) = &self.steps[index];
         // A cluster that is kept is wanted as the step of `--until` left it.
         let cleans_up = *section == Section::Finally && session.config.keep != Keep::Always;
-        let is_wanted = self.last.is_none_or(|last| index <= last) || cleans_up;
+        let is_wanted = self.last.is_none_or(|last| step.id <= last) || cleans_up;
         let can_run = match &step.needs[..] {
             [] => self.walked.is_ok() || self.goes_on || *section == Section::Finally,
-            needs => needs.iter().all(|name| state.succeeded.contains(name)),
+            needs => needs.iter().all(|it| state.succeeded.contains(&it.id)),
         };
         let ends_setup =
             *section != Section::Setup && !std::mem::replace(&mut self.has_baseline, true);
         if ends_setup && (can_run || self.walked.is_ok()) {
             session.emit(state.inventories.set_baseline());
         }
-        // Of two steps with one name, `needs` means the later.
-        state.succeeded.remove(&step.name);
         if !can_run || !is_wanted {
             return false;
         }
         if is_left_out(step, session, state) {
-            session.emit(Event::StepLeftOut { index });
-            state.succeeded.insert(step.name.clone());
+            session.emit(Event::StepLeftOut { index: step.id });
+            state.succeeded.insert(step.id);
             return false;
         }
-        self.has_tested |= *section == Section::Steps || self.last == Some(index);
+        self.has_tested |= *section == Section::Steps || self.last == Some(step.id);
         true
     }
 
@@ -116,10 +112,10 @@ impl Course {
             .debugger
             .as_ref()
             .map(|_| Checkpoint::of(state));
-        let outcome = Box::pin(attempt::run(session, state, second, index, &step)).await;
+        let outcome = Box::pin(attempt::run(session, state, second, &step)).await;
         diagnostics::scrub_all(session.recorder(), folder);
         if let Some(why) = session.recorder().failure() {
-            return Err(WalkFailure::error(why));
+            return Err(WalkFailure::unwritten(why));
         }
         let Err(Failed {
             failure,
@@ -150,12 +146,10 @@ impl Course {
             answer = debug::pause(session, state, &failure, clues, &mut self.steps, index).await?;
             if answer == Answer::Retry {
                 checkpoint.restore(state);
+                // The edit may have moved the step that the user named.
                 let until = session.config.until.as_ref();
-                let by_name = self
-                    .steps
-                    .iter()
-                    .position(|(_, step)| Some(&step.name) == until);
-                self.last = by_name.or(self.last);
+                let named = self.steps.iter().find(|(_, it)| Some(&it.name) == until);
+                self.last = named.map(|(_, it)| it.id).or(self.last);
                 return Ok(answer);
             }
         }
@@ -173,11 +167,8 @@ impl Course {
 
 fn is_left_out(step: &Step, session: &Session, state: &WalkState) -> bool {
     if let Some(condition) = session.false_condition(step) {
-        let text = format!(
-            "“{}” was left out, since its `if` is false: `{condition}`.",
-            step.name
-        );
-        session.emit(Event::not_covered(Aspect::Steps, text));
+        let step = step.name.clone();
+        session.emit(CoverageGap::FalseCondition { step, condition });
         return true;
     }
     let (scenario, now) = (&session.scenario, session.mirror.now());

@@ -10,6 +10,7 @@ use super::explain::diagnostics;
 use super::failure::{Result, WalkFailure};
 use super::fresh::second_cluster::SecondClusters;
 use super::lifecycle::{self, catch_panic, spent};
+use super::reasons::Doubt;
 use super::session::{ClusterUse, Session};
 use super::step::run::WalkState;
 use super::{Keep, RunConfig, schedule};
@@ -117,10 +118,9 @@ fn conclude_doubts(session: &Session, state: &mut WalkState) -> Result<()> {
         .fail_on
         .map(|least| findings.hanging_on_hooks(least));
     if let Some(rules) = rules.filter(|it| !it.is_empty()) {
-        let rules = listed(rules.iter().map(|it| format!("`{it}`")), 8);
-        state.doubts.add(format!(
-            "The walk fails with {rules} unless a hook prevents that, and the hook was only simulated."
-        ));
+        state
+            .doubts
+            .add(Doubt::SimulatedHook(Vec::from_iter(rules)));
     }
     state.doubts.conclude(session)
 }

@@ -132,7 +132,7 @@ impl<'a> Session<'a> {
         &self.cluster.runner.stop
     }
 
-    pub fn emit(&self, event: Event) {
+    pub fn emit(&self, event: impl Into<Event>) {
         if self.is_recorded {
             self.recorder().emit(event);
         }

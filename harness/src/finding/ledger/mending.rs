@@ -7,7 +7,7 @@ use super::situation::Situation;
 use super::tracked::TrackedFinding;
 use crate::kube::Id;
 use crate::manifest::{Declared, Installation};
-use crate::record::{Aspect, Event, Operation, Severity};
+use crate::record::{CoverageGap, Event, Operation, Severity};
 
 /// The steps that later versions took to their end.
 #[derive(Clone, Default)]
@@ -116,13 +116,12 @@ impl Mending {
                 && matches!(last, Some(Operation::Install | Operation::Upgrade))
         };
         let later = self.0.iter().rfind(is_deploy)?;
-        let text = format!(
-            "Whether {} mends `{}` of “{}”. It was not seen to pass that step from the same state, so the finding stays open.",
-            later.version.as_new_version(),
-            old.rule.id,
-            old.source.step
-        );
-        (old.finding.severity > Severity::Note).then(|| Event::not_covered(Aspect::Mending, text))
+        let gap = CoverageGap::MayBeMended {
+            version: later.version.as_new_version(),
+            rule: old.finding.rule.clone(),
+            step: old.finding.step.clone(),
+        };
+        (old.finding.severity > Severity::Note).then(|| gap.into())
     }
 }
 

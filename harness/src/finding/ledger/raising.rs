@@ -9,7 +9,7 @@ use crate::finding::ledger::tracked::{Source, TrackedFinding};
 use crate::finding::rule::{FAILED_DELETE_ADVICE, Rule, SIMULATED_HOOK_ADVICE};
 use crate::finding::rules::REFUSALS;
 use crate::kube::Id;
-use crate::record::{Aspect, Event, Finding, Operation, Severity};
+use crate::record::{CoverageGap, Event, Finding, Operation, Severity};
 
 impl Findings {
     /// The subjects that a simulated hook could have dealt with become a finding of their own.
@@ -90,9 +90,10 @@ impl Findings {
             lowered_from = Some(severity);
             (severity, advice) = (Severity::Note, SIMULATED_HOOK_ADVICE);
             let SimulatedHook { id, phase, .. } = hook;
-            gap = Some(format!(
-                "Whether the {phase} hook {id} prevents `{}`. It has the rights to, and `--provider kind` would test it.",
-                rule.id
+            gap = Some(CoverageGap::SimulatedHook(
+                *phase,
+                id.clone(),
+                rule.id.into(),
             ));
             caveat += &format!(
                 " The {phase} hook was only simulated, and might have prevented this; walk it on kind to know."
@@ -156,7 +157,7 @@ impl Findings {
             lowered_from,
         };
         let mut events = vec![Event::Finding(tracked.finding.clone())];
-        events.extend(gap.map(|text| Event::not_covered(Aspect::Hooks, text)));
+        events.extend(gap.map(Event::from));
         events.extend(repeated.map(|cause| tracked.follow_from(cause)));
         events.extend(tracked.expect(|id| expected.contains(id)));
         self.raised.push(tracked);

@@ -19,7 +19,7 @@ use crate::manifest::{self, Contents, Document, Hook, Installation};
 use crate::package::masking::learn_secrets;
 use crate::package::source::fetch::{Fetched, verify};
 use crate::package::{ActionError, Files, Rendered, Result};
-use crate::record::{Aspect, Event, HookInfo, PackageInfo, ValuesInfo};
+use crate::record::{CoverageGap, HookInfo, PackageInfo, ValuesInfo};
 use crate::scenario::{Chart, Location, Package, Source};
 use crate::wording::listed;
 
@@ -64,13 +64,11 @@ impl Render<'_> {
             && rendered.contents.crds.is_empty()
             && !is_partial
         {
-            let text = format!(
-                "The chart's CRDs, which its values leave out. `--set {switch}` would add them."
-            );
+            let switch = switch.clone();
             self.ctx
                 .runner
                 .recorder
-                .emit(Event::not_covered(Aspect::Crds, text));
+                .emit(CoverageGap::CrdsTurnedOff { switch });
         }
         let info = self.describe(&rendered, sha256);
         Ok((rendered, info))

@@ -7,9 +7,9 @@ use crate::report::outline::{
     Block, Format, Inline, badge, blocks, message, spans, status, strong, table, text,
 };
 use crate::report::phrases;
-use crate::report::text::{brief_excerpt, excerpt, sentence, truncated};
+use crate::report::text::{brief_excerpt, excerpt, truncated};
 use crate::report::walk::{Step, Walk};
-use crate::wording::listed;
+use crate::wording::{listed, sentence};
 
 pub fn sections(walk: &Walk, format: Format) -> Block {
     let cards = walk.started_steps().map(|step| card(walk, step, format));

@@ -9,9 +9,9 @@ use crate::report::outline::{
     Block, Format, Inline, blocks, link, message, spans, status, styled, table, text,
 };
 use crate::report::phrases;
-use crate::report::text::{capitalized, duration, gist, sentence, spelled};
+use crate::report::text::{capitalized, duration, gist, spelled};
 use crate::report::walk::{Step, Walk};
-use crate::wording::listed;
+use crate::wording::{listed, sentence};
 
 pub fn section(walk: &Walk, format: Format) -> Block {
     // Never zero, since it is divided by.

@@ -2,11 +2,10 @@
 
 use crate::kube::{HookOutcome, Id};
 use crate::record::{
-    Clue, ClueSource, Conclusion, Finding, HookEvent, InstallFailure, PackageInfo, PreviousFailure,
-    Status, Teardown, Truth,
+    Clue, ClueSource, Conclusion, Finding, HookEvent, PackageInfo, Status, Teardown, Truth,
 };
-use crate::report::text::{capitalized, duration, excerpt, one_line, sentence, spelled};
-use crate::wording::listed;
+use crate::report::text::{capitalized, duration, excerpt, one_line, spelled};
+use crate::wording::{listed, sentence};
 
 pub const SIMULATED: &str =
     "The control plane was real, but the nodes were simulated: no container ran.";
@@ -31,26 +30,6 @@ pub fn source(package: &PackageInfo) -> String {
             format!("{}, version {version}", package.source)
         }
         _ => package.source.clone(),
-    }
-}
-
-/// `shop 1.0.0 does not render`.
-pub fn previous_failure(failure: &PreviousFailure) -> String {
-    let PreviousFailure {
-        release,
-        version,
-        cause,
-    } = failure;
-    let title = match version {
-        Some(version) => format!("{release} {version}"),
-        None => format!("the earlier version of {release}"),
-    };
-    match cause {
-        InstallFailure::Fetch => format!("{title} could not be fetched"),
-        InstallFailure::Render => format!("{title} does not render"),
-        InstallFailure::Invalid => format!("the API server refuses {title}"),
-        InstallFailure::Environment => format!("{title} does not install on this cluster"),
-        InstallFailure::Unfinished => format!("the install of {title} did not finish"),
     }
 }
 

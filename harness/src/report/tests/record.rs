@@ -46,7 +46,9 @@ impl Record {
 
     pub fn start(&mut self, index: usize) {
         self.step_started = self.now;
-        self.emit(Event::StepStarted { index });
+        self.emit(Event::StepStarted {
+            index: StepId(index),
+        });
     }
 
     pub fn hook(&mut self, phase: HookPhase, id: &str, outcome: HookOutcome) {

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::record::{Record, edited};
 use super::{fixture, outputs, walk};
-use crate::record::{Aspect, Conclusion, Entry, Event, Operation, Status, Truth};
+use crate::record::{Aspect, Conclusion, Entry, Event, Operation, Status, StepId, Truth};
 use crate::report::{junit, markdown};
 
 fn ending(mut entries: Vec<Entry>, status: Status, problem: &str) -> Vec<Entry> {
@@ -105,7 +105,12 @@ fn a_step_is_told_as_what_it_turned_out_to_be() {
     for (index, operation) in [(2, Operation::Reapply), (3, Operation::Delete)] {
         let start = entries
             .iter()
-            .position(|it| it.event == Event::StepStarted { index })
+            .position(|it| {
+                it.event
+                    == Event::StepStarted {
+                        index: StepId(index),
+                    }
+            })
             .unwrap();
         let prepared = Event::ActionPrepared {
             operation,

@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::action::Action;
 use super::condition::{StepCondition, conditions};
+use crate::record::{StepId, StepRef};
 use crate::scenario::check::keys::{Check, checks};
 use crate::scenario::check::subject::Subject;
 use crate::scenario::define::*;
@@ -17,6 +18,9 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 
 define! {
     pub struct Step {
+        id: StepId = computed(|_, context| StepId(context.steps.len())),
+        /// Among the steps of its file. It parts from `id` once `--debug` has read an edited one.
+        position: usize = computed(|_, context| context.steps.len()),
         /// What the step does, in a few words.
         name: String = key("name", text(one_line)).required(),
         /// Prose for the report.
@@ -33,7 +37,7 @@ define! {
         /// The action's exit code. Default: 0.
         exit: ExpectedExit = key("exit", exit()).or(ExpectedExit::Code(0)),
         /// Earlier steps. The step runs if their actions succeeded, whatever else has failed.
-        needs: Vec<String> = key("needs", earlier_step().many()).or_default(),
+        needs: Vec<StepRef> = key("needs", earlier_step().many()).or_default(),
         /// Go on if the step fails, and leave the verdict to its findings. Default: false.
         allow_failure: bool = flag("allowFailure", false),
         /// The step resolves no finding, and its hooks may have nothing left to do. Default: false.
@@ -60,6 +64,8 @@ impl Step {
 
     pub fn new(name: &str, action: Action) -> Self {
         Self {
+            id: StepId::default(),
+            position: 0,
             name: name.into(),
             note: None,
             conditions: Vec::new(),
@@ -73,6 +79,11 @@ impl Step {
             is_trial: false,
             line: None,
         }
+    }
+
+    pub fn reference(&self) -> StepRef {
+        let (id, name) = (self.id, self.name.clone());
+        StepRef { id, name }
     }
 
     pub fn validate(&mut self, fields: &Fields, context: &mut Context) -> Result<()> {
@@ -103,7 +114,7 @@ impl Step {
             let why = "`exit: nonzero` needs an `output` check, or any failure at all would pass";
             return Err(fields.error_at("exit", why));
         }
-        context.step_names.push(self.name.clone());
+        context.steps.push(self.reference());
         Ok(())
     }
 }
@@ -124,21 +135,25 @@ fn one_line(node: &Node) -> Result<String> {
     Ok(text.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
-fn earlier_step() -> Format<String> {
-    Format::new(text_form(), |node, context| {
-        let (name, earlier) = (one_line(node)?, &context.step_names);
-        let advice = nearest(&name, earlier).map(|near| format!("; did you mean `{near}`?"));
-        match earlier.iter().filter(|other| **other == name).count() {
-            1 => Ok(name),
-            0 => Err(node.error(format!(
-                "no earlier step is named `{name}`{}",
-                advice.unwrap_or_default()
-            ))),
+fn earlier_step() -> Format<StepRef> {
+    let read = |node: &Node, context: &mut Context| {
+        let (name, earlier) = (one_line(node)?, context.steps.iter());
+        let names = Vec::from_iter(earlier.clone().map(|it| it.name.clone()));
+        let near = nearest(&name, &names);
+        let advice = near.map_or(String::new(), |it| format!("; did you mean `{it}`?"));
+        match Vec::from_iter(earlier.filter(|it| it.name == name))[..] {
+            [only] => Ok(only.clone()),
+            [] => Err(node.error(format!("no earlier step is named `{name}`{advice}"))),
             _ => Err(node.error(format!(
                 "several steps are named `{name}`; give each its own name"
             ))),
         }
-    })
+    };
+    Format {
+        forms: vec![text_form()],
+        read: Box::new(read),
+        write: Box::new(|step| step.name.as_str().into()),
+    }
 }
 
 fn exit() -> Format<ExpectedExit> {

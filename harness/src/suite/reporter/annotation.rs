@@ -28,7 +28,7 @@ pub fn verdict(console: &Console, file: Option<&Path>, outcome: &Outcome) {
     let walk = &outcome.walk;
     let level = match walk.end.status {
         Status::Interrupted => return,
-        _ if outcome.write_failure.is_some() || walk.fails_the_run() => Severity::Error,
+        _ if outcome.has_write_failure || walk.fails_the_run() => Severity::Error,
         Status::Passed if walk.lost_upgrade().is_none() => return,
         _ => Severity::Warning,
     };

@@ -151,15 +151,15 @@ impl Observer for Progress {
                 state.begin("Take the first inventory".into(), now);
             }
             Event::StepStarted { index } => {
-                let name = state.steps.get(*index).cloned().unwrap_or_default();
+                let name = state.steps.get(index.0).cloned().unwrap_or_default();
                 let [number, total] =
-                    [index + 1, state.steps.len()].map(|it| it - state.steps_left_out);
+                    [index.0 + 1, state.steps.len()].map(|it| it - state.steps_left_out);
                 let doing = format!("{name}, step {number} of {total}");
                 state.step_name = name;
                 state.begin(doing, now);
             }
             Event::StepRetried { index, steps } => {
-                state.steps.truncate(*index);
+                state.steps.truncate(index.0);
                 state
                     .steps
                     .extend(steps.iter().map(|step| one_line(&step.name)));

@@ -31,8 +31,7 @@ pub fn next_try(last: &PreviousFailure, next: &Plan) -> String {
         true => "The next try gives it values of its own.",
         false => "The new version is audited alone.",
     };
-    let why = report::previous_failure(last);
-    format!("{}: with these values, {why}. {remedy}", next.name)
+    format!("{}: with these values, {last}. {remedy}", next.name)
 }
 
 /// The top of the report, the notes' rules, and where the report is.

@@ -2,7 +2,7 @@
 
 use crate::check;
 use crate::kube::{Object, items, selects};
-use crate::record::{Aspect, Event};
+use crate::record::CoverageGap;
 use crate::scenario::{Step, Subject};
 use crate::walk::session::Session;
 
@@ -15,10 +15,7 @@ pub fn record_bypassed(session: &Session, step: &Step) {
     let pods = Vec::from_iter(endpoints.flatten().map(|(pod, _)| pod));
     for policy in now.all("networkpolicy") {
         if pods.iter().any(|pod| guards(policy, pod)) {
-            let id = &policy.id;
-            let text =
-                format!("Whether {id} lets clients in. `http` checks go past it, by port-forward.");
-            session.emit(Event::not_covered(Aspect::NetworkPolicies, text));
+            session.emit(CoverageGap::PolicyBypassed(policy.id.clone()));
         }
     }
 }

@@ -8,12 +8,13 @@ use crate::finding::upgrade_differs_from_fresh::{Ignored, NormalizedState, judge
 use crate::finding::{Authors, OwnershipEntry};
 use crate::kube::{IdPattern, Inventory, Snapshot, Writes};
 use crate::manifest::Installation;
-use crate::record::{Aspect, Event, Status, Work};
+use crate::record::{CoverageGap, Status, Work};
 use crate::scenario::{Action, Check, Deploy, ExpectedExit, HelmFlag, Step, Subject};
 use crate::walk::failure::{Result, WalkFailure};
 use crate::walk::lifecycle::{self, Booted};
 use crate::walk::observe::inventory::is_on_the_comparison;
 use crate::walk::pulls;
+use crate::walk::reasons::Doubt;
 use crate::walk::session::{ClusterUse, Session};
 use crate::walk::step::action_result::ActionResult;
 use crate::walk::step::limits;
@@ -117,24 +118,19 @@ impl Comparison<'_> {
                 );
                 session.emit_all(ours.adopt_refusals(&self.step.name, theirs));
                 if theirs.has_lost_a_race() {
-                    let text = "The fresh install did not work, so nothing was compared with it.";
-                    session.emit(Event::not_covered(Aspect::Fresh, text));
+                    session.emit(CoverageGap::FreshInstallFailed);
                     return Ok(());
                 }
                 let lacks = &fresh_state.inventories.latest.lacks;
                 if !lacks.is_empty() {
                     limits::record(lacks, session);
-                    let text = "The cluster lacks what the fresh install needs, so nothing was compared with it.";
-                    session.emit(Event::not_covered(Aspect::Fresh, text));
-                    state.doubts.add(text);
+                    session.emit(CoverageGap::FreshInstallLacks);
+                    state.doubts.add(Doubt::FreshInstallLacks);
                     return Ok(());
                 }
                 if failure.status == Status::Skipped {
-                    let text = "The fresh install needs a running container, so nothing was compared with it. `--provider kind` would test that.";
-                    session.emit(Event::not_covered(Aspect::Fresh, text));
-                    state
-                        .doubts
-                        .add("The fresh install fails unless a container runs, and none did.");
+                    session.emit(CoverageGap::FreshInstallSimulated);
+                    state.doubts.add(Doubt::FreshInstallSimulated);
                     return Ok(());
                 }
                 return Err(failure);
@@ -230,15 +226,11 @@ impl Comparison<'_> {
     /// The upgrade's package and values as a new user would install them, with hooks and CRDs.
     fn as_install(&self, fresh: &Session) -> Deploy {
         // Values may name the cluster's node, so the step is taken from the fresh cluster's scenario.
-        let is_this = |other: &Step| (other.line, &other.name) == (self.step.line, &self.step.name);
-        let upgrade = fresh
-            .scenario
-            .all_steps()
-            .find_map(|(_, step)| match &step.action {
-                Some(Action::Upgrade(upgrade)) if is_this(step) => Some(upgrade),
-                _ => None,
-            });
-        let mut upgrade = upgrade.unwrap_or(self.upgrade).clone();
+        let same = fresh.scenario.all_steps().nth(self.step.position);
+        let mut upgrade = match same.and_then(|(_, step)| step.action.as_ref()) {
+            Some(Action::Upgrade(upgrade)) => upgrade.clone(),
+            _ => self.upgrade.clone(),
+        };
         // An install may not know the others.
         upgrade.helm_args.retain(HelmFlag::changes_render);
         Deploy {

@@ -137,8 +137,7 @@ fn can_start_ahead(plan: &Plan, until: Option<&str>) -> bool {
         matches!(step.action, Some(Action::Run(_))) && !scenario.cluster.images.is_empty()
     };
     steps
-        .take(last.map_or(usize::MAX, |last| last + 1))
-        .take_while(|step| !may_rebuild(step))
+        .take_while(|step| last.is_none_or(|last| step.id <= last) && !may_rebuild(step))
         .any(|step| step.compares_fresh() && step.conditions.is_empty())
 }
 

@@ -5,12 +5,10 @@ use std::time::Duration;
 use chrono::{TimeDelta, Utc};
 
 use crate::kube::{Request, Snapshot};
-use crate::record::{Aspect, Event};
+use crate::record::CoverageGap;
 use crate::scenario::Action;
 use crate::walk::session::Session;
 
-const UNKNOWN: &str = "The API server's audit log could not be read, so it is unknown who deleted \
-    what, what the package's accounts were refused, and whether deprecated APIs were used.";
 /// How long after an account's first refusal to look out for more. One alone may be a probe.
 const WAIT_FOR_REPEATS: TimeDelta = TimeDelta::seconds(6);
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
@@ -55,7 +53,7 @@ impl AuditTrail {
         let read = session.cluster.read_audit_log(&mut self.offset).await;
         self.is_readable = read.is_some();
         if !self.is_readable && !std::mem::replace(&mut self.has_failed, true) {
-            session.emit(Event::not_covered(Aspect::AuditLog, UNKNOWN));
+            session.emit(CoverageGap::UnreadableAuditLog);
         }
         let read = read?;
         self.has_seen_a_client |= read.iter().any(|it| is_from_the_walk(it, &self.first));

@@ -14,7 +14,7 @@ use futures::stream::FuturesUnordered;
 use super::failure::WalkFailure;
 use super::session::Session;
 use crate::kube::{Pull, pulls};
-use crate::record::{Aspect, Event, Status};
+use crate::record::{CoverageGap, Status};
 pub use node_pulls::NodePulls;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
@@ -80,8 +80,7 @@ pub(super) fn obstacle(session: &Session) -> Option<String> {
 pub(super) fn note_obstacles(session: &Session) {
     for (pull, obstacle) in obstacles(session) {
         if pull.failure.is_some() && session.pulls.tracker.borrow_mut().is_first_mention(&pull) {
-            let text = format!("A pod that had not started. {obstacle}");
-            session.emit(Event::not_covered(Aspect::Containers, text));
+            session.emit(CoverageGap::PodNotStarted { obstacle });
         }
     }
 }

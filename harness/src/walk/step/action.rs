@@ -16,6 +16,7 @@ use crate::record::{Event, Operation, Status, Work};
 use crate::scenario::{Action, ExpectedExit, Step};
 use crate::walk::explain::advice;
 use crate::walk::failure::Result;
+use crate::walk::reasons::Doubt;
 use crate::walk::session::Session;
 use crate::walk::{monitor, pulls};
 
@@ -86,7 +87,7 @@ pub async fn run(
                 .await?
             {
                 ctx.output.take();
-                doubt = Some(crd_hook::DOUBT.to_owned());
+                doubt = Some(Doubt::SimulatedCrdHook);
                 return run_with_retries(step, &*prepared, packages, &ctx).await;
             }
             result

@@ -9,14 +9,15 @@ use crate::finding::DryRuns;
 use crate::kube::{HookTracker, Id, JournalEntry, PlannedHook, Snapshot};
 use crate::package::{ActionError, Rendered};
 use crate::walk::failure::Result;
+use crate::walk::reasons::Doubt;
 
 pub struct ActionResult {
     /// Whether it ended as the step's `exit` expects.
     pub outcome: Result<()>,
     /// Why it did not run to its end, with exit 0.
     pub error: Option<ActionError>,
-    /// It went on only since kindwalk stood in for a hook. In a sentence.
-    pub doubt: Option<String>,
+    /// It went on only since kindwalk stood in for a hook.
+    pub doubt: Option<Doubt>,
     /// The packages that it was to act on. `targets` lacks them if they could not be rendered.
     pub keys: Vec<String>,
     pub targets: Vec<TargetResult>,

@@ -3,11 +3,11 @@
 use std::time::{Duration, Instant};
 
 use super::run::WalkState;
-use crate::record::{Clue, Conclusion, Event, Status, Work};
+use crate::record::{Clue, Event, Status, Work};
 use crate::scenario::Step;
 use crate::walk::explain::clues::Scene;
 use crate::walk::explain::pod_logs::{self, PodLog};
-use crate::walk::failure::{Result, WalkFailure};
+use crate::walk::failure::{Result, WalkFailure, conclusion};
 use crate::walk::fresh::compare;
 use crate::walk::fresh::second_cluster::SecondClusters;
 use crate::walk::session::Session;
@@ -26,10 +26,9 @@ pub async fn run(
     session: &Session<'_>,
     state: &mut WalkState,
     second: &mut SecondClusters<'_>,
-    index: usize,
     step: &Step,
 ) -> Result<(), Failed> {
-    session.emit(Event::StepStarted { index });
+    session.emit(Event::StepStarted { index: step.id });
     let started = Instant::now();
     let outcome = async {
         let result = state.act_and_observe(session, step).await?;
@@ -45,16 +44,7 @@ pub async fn run(
         let secrets = session.mirror.sync_kinds(&["secrets"]);
         let _ = tokio::time::timeout(SECRETS_TIMEOUT, secrets).await;
     }
-    let end = Conclusion {
-        status: outcome
-            .as_ref()
-            .map_or_else(|failure| failure.status, |()| Status::Passed),
-        seconds: started.elapsed().as_secs_f64(),
-        problem: outcome
-            .as_ref()
-            .err()
-            .map(|failure| failure.problem.clone()),
-    };
+    let end = conclusion(outcome.clone(), started);
     let outcome = match outcome {
         Err(failure) => Err(investigate(failure, session, state).await),
         Ok(()) => Ok(()),

@@ -4,12 +4,9 @@ use crate::deploy::{ActionContext, Target, crds};
 use crate::finding::{SimulatedHook, WRITE_VERBS};
 use crate::kube::{CrdState, HookPhase, HookTracker, Id, Snapshot, text};
 use crate::package::ActionError;
-use crate::record::{Aspect, Event, Operation};
+use crate::record::{CoverageGap, Operation};
 use crate::walk::session::Session;
 use crate::wording::listed;
-
-pub const DOUBT: &str =
-    "The upgrade is refused unless a hook updates its CRDs, and that hook was only simulated.";
 
 /// Applies the outdated CRDs whose kinds the action's output names, if a pre-upgrade hook that was
 /// just simulated may write them. Returns whether it applied any.
@@ -50,12 +47,7 @@ pub async fn apply_in_its_place(
          does it and upgrades again."
     ));
     crds::apply_some(&outdated, &target.rendered, ctx).await?;
-    session.emit(Event::NotCovered {
-        what: Aspect::Hooks,
-        text: format!(
-            "The upgrade works only if the hook {hook} updates {names}, which kindwalk did in its place. \
-             `--provider kind` would test that."
-        ),
-    });
+    let (hook, crds) = (hook.clone(), outdated.into_iter().cloned().collect());
+    session.emit(CoverageGap::SimulatedCrdHook { hook, crds });
     Ok(true)
 }

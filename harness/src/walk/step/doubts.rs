@@ -5,23 +5,22 @@ use indexmap::IndexMap;
 use super::action_result::ActionResult;
 use crate::deploy::Packages;
 use crate::package::ActionError;
-use crate::record::{Aspect, Event, InstallFailure, PreviousFailure, Status};
+use crate::record::{CoverageGap, Event, InstallFailure, PreviousFailure, Status};
 use crate::scenario::{Action, ExpectedExit, Step};
 use crate::walk::failure::{Result, WalkFailure};
+use crate::walk::reasons::Doubt;
 use crate::walk::session::Session;
-use crate::wording::listed;
 
 #[derive(Clone, Default)]
 pub struct Doubts {
-    /// In whole sentences.
-    reasons: Vec<String>,
+    reasons: Vec<Doubt>,
     /// The packages that were deployed, by key, each with its release if it has never had an object.
     deployed: IndexMap<String, Option<String>>,
 }
 
 impl Doubts {
-    pub fn add(&mut self, reason: impl Into<String>) {
-        self.reasons.push(reason.into());
+    pub fn add(&mut self, doubt: Doubt) {
+        self.reasons.push(doubt);
     }
 
     pub fn enter(&mut self, session: &Session, result: &ActionResult) {
@@ -73,22 +72,18 @@ impl Doubts {
             cause,
         }));
         // It counts if the failure is accepted, since then nothing else keeps the walk from passing.
-        self.add("There was no earlier version to upgrade from.");
+        self.add(Doubt::NoEarlierVersion);
         Some(cause)
     }
 
     /// At the end of a walk in which nothing failed.
-    pub fn conclude(&self, session: &Session) -> Result<()> {
-        let mut reasons = self.reasons.clone();
-        let empty = Vec::from_iter(self.deployed.values().flatten());
-        if !empty.is_empty() {
-            let releases = listed(empty, 5);
-            reasons.push(format!(
-                "With these values, {releases} renders no object, so there was nothing to test."
-            ));
-            let text = format!("The objects of {releases}. Give the values that turn them on.");
-            session.emit(Event::not_covered(Aspect::Objects, text));
+    pub fn conclude(&mut self, session: &Session) -> Result<()> {
+        let releases = Vec::from_iter(self.deployed.values().flatten().cloned());
+        if !releases.is_empty() {
+            self.add(Doubt::NoObjects(releases.clone()));
+            session.emit(CoverageGap::NoObjects { releases });
         }
+        let reasons = Vec::from_iter(self.reasons.iter().map(Doubt::to_string));
         match reasons.is_empty() {
             true => Ok(()),
             false => Err(WalkFailure::new(Status::Unknown, reasons.join(" "))),

@@ -1,6 +1,6 @@
 //! One step: the action, the checks on the cluster, and the inventory.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use chrono::{DateTime, Utc};
@@ -11,13 +11,14 @@ use super::{action, limits};
 use crate::check::Measured;
 use crate::deploy::Packages;
 use crate::kube::Snapshot;
-use crate::record::{Event, InstallFailure, Status, Work};
+use crate::record::{Event, InstallFailure, Status, StepId, Work};
 use crate::scenario::{Action, Step};
 use crate::walk::check::in_order::ClusterChecks;
 use crate::walk::check::{availability, network_policies};
 use crate::walk::failure::{Result, WalkFailure};
 use crate::walk::observe::inventory::Inventories;
 use crate::walk::pulls;
+use crate::walk::reasons::Skip;
 use crate::walk::session::Session;
 
 /// After an interruption, long enough for a command to get SIGTERM and exit.
@@ -31,8 +32,8 @@ pub struct WalkState {
     checks: ClusterChecks,
     /// The API server stopped answering, so no further step can run.
     pub is_disconnected: bool,
-    /// The names of the steps that a later one's `needs` can count on.
-    pub succeeded: HashSet<String>,
+    /// The steps that a later one's `needs` can count on.
+    pub succeeded: BTreeSet<StepId>,
     /// The cluster before any step.
     pub first: Snapshot,
     /// A step that only checks is explained by what has happened since the action before it.
@@ -49,7 +50,7 @@ impl WalkState {
             doubts: Doubts::default(),
             checks: ClusterChecks::default(),
             is_disconnected: false,
-            succeeded: HashSet::new(),
+            succeeded: BTreeSet::new(),
         }
     }
 
@@ -75,7 +76,7 @@ impl WalkState {
         self.is_disconnected |= guarded.is_err();
         let (passed, result) = guarded?;
         if result.outcome.is_ok() && (step.action.is_some() || passed.is_ok()) {
-            self.succeeded.insert(step.name.clone());
+            self.succeeded.insert(step.id);
         }
         passed?;
         pulls::note_obstacles(session);
@@ -149,11 +150,12 @@ impl WalkState {
         session.spent(Work::Inventory, started);
         match (taken, passed) {
             (Ok(()), Err(failure)) if !self.inventories.latest.lacks.is_empty() => {
-                let skipped = limits::skip(failure, &self.inventories.latest.lacks, session);
+                limits::record(&self.inventories.latest.lacks, session);
+                let skipped = failure.skipped(Skip::ClusterLacks);
                 Ok(Err(self.weigh(skipped, session, step, result)))
             }
             (Ok(()), Err(failure)) if self.inventories.latest.is_stopped_by_simulation => {
-                Ok(Err(failure.due_to_simulation()))
+                Ok(Err(failure.skipped(Skip::NeedsContainer)))
             }
             (Ok(()), passed) => Ok(passed.map_err(|it| self.weigh(it, session, step, result))),
             (Err(mut unreadable), Err(first)) if first.status == Status::Failed => {

@@ -23,7 +23,7 @@ use tokio_rustls::LazyConfigAcceptor;
 use super::pki::Authority;
 use super::webhook_service::WebhookService;
 use crate::kube::text;
-use crate::record::{Aspect, Event, Recorder};
+use crate::record::{CoverageGap, Recorder};
 
 /// A webhook that matches these can keep its own pods from starting.
 const MADE_BEFORE_A_POD_RUNS: [&str; 2] = ["pods", "replicasets"];
@@ -83,13 +83,8 @@ impl StandIn {
         let needs_pod = MADE_BEFORE_A_POD_RUNS.contains(&text(&request["resource"]["resource"]));
         service.is_up(needs_pod).await?.then_some(())?;
         if self.recorded.lock().insert(service.to_string()) {
-            self.recorder.emit(Event::NotCovered {
-                what: Aspect::Webhooks,
-                text: format!(
-                    "Nothing served the webhooks behind {service}, so kindwalk admitted every request unchanged. \
-                     `--provider kind` would test them."
-                ),
-            });
+            self.recorder
+                .emit(CoverageGap::SimulatedWebhooks(service.to_string()));
         }
         let answer = json!({
             "apiVersion": review["apiVersion"],

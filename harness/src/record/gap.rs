@@ -1,0 +1,155 @@
+//! Every gap in what a walk tested, with its wording.
+
+use super::{Aspect, EarlierTry, NotTested, Operation, RuleId};
+use crate::kube::{HookPhase, Id};
+use crate::wording::{listed, sentence};
+
+/// The walk emits the gaps that only it can know of. A report works out the others from the record.
+/// Steps are given by their names, and packages by their titles.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum CoverageGap {
+    /// One that the record holds, or that the scenario's author wrote.
+    #[error("{}", .0.reason)]
+    Stated(NotTested),
+
+    #[error("`--until` stopped the walk after “{0}”.")]
+    Until(String),
+    #[error("“{step}” was left out, since its `if` is false: `{condition}`.")]
+    FalseCondition { step: String, condition: String },
+    #[error("“{step}” was skipped. {why}")]
+    Skipped { step: String, why: String },
+    #[error("The walk did not reach {}.", listed(.0.iter().map(|it| format!("“{it}”")), 5))]
+    NotReached(Vec<String>),
+    #[error("The walk made {}.", listed(.0.iter().map(|it| format!("no {it}")), 3))]
+    NotPlanned(Vec<Operation>),
+    #[error("{0} was not installed by itself, as by a new user.")]
+    NotInstalledAlone(String),
+    #[error("The upgrade, since {}. {} {}", last.failure, sentence(&last.why), see_reports(all))]
+    AuditedAlone {
+        last: EarlierTry,
+        all: Vec<EarlierTry>,
+    },
+    #[error(
+        "An upgrade that keeps these values, since with them {}. It got values of its own. {}",
+        first.failure, see_reports(all)
+    )]
+    OwnValues {
+        first: EarlierTry,
+        all: Vec<EarlierTry>,
+    },
+    #[error(
+        "Whether {version} mends `{rule}` of “{step}”. It was not seen to pass that step from the \
+         same state, so the finding stays open."
+    )]
+    MayBeMended {
+        version: String,
+        rule: RuleId,
+        step: String,
+    },
+
+    #[error("The upgraded cluster was not compared with a fresh install.")]
+    NotCompared,
+    #[error("The fresh install did not work, so nothing was compared with it.")]
+    FreshInstallFailed,
+    #[error("The cluster lacks what the fresh install needs, so nothing was compared with it.")]
+    FreshInstallLacks,
+    #[error(
+        "The fresh install needs a running container, so nothing was compared with it. \
+         `--provider kind` would test that."
+    )]
+    FreshInstallSimulated,
+
+    #[error(
+        "The nodes were simulated: no container ran, so the package's programs, hooks and webhooks \
+         did nothing. `--provider kind` would test them."
+    )]
+    SimulatedNodes,
+    #[error(
+        "Nothing served the webhooks behind {0}, so kindwalk admitted every request unchanged. \
+         `--provider kind` would test them."
+    )]
+    SimulatedWebhooks(String),
+    #[error(
+        "Whether the {0} hook {1} prevents `{2}`. It has the rights to, and `--provider kind` \
+         would test it."
+    )]
+    SimulatedHook(HookPhase, Id, RuleId),
+    #[error(
+        "The upgrade works only if the hook {hook} updates {}, which kindwalk did in its place. \
+         `--provider kind` would test that.",
+        listed(crds, 3)
+    )]
+    SimulatedCrdHook { hook: Id, crds: Vec<Id> },
+    #[error("The {} hooks of {} were not seen to run.", listed(.1, 9), .0)]
+    HooksNotRun(String, Vec<HookPhase>),
+    #[error("The {0} hook {1} did not finish.")]
+    HookUnfinished(HookPhase, Id),
+
+    #[error("{explanation}")]
+    ClusterLacks { explanation: String },
+    #[error("The cluster had one node, so nothing was spread over several.")]
+    OneNode,
+    #[error("A pod that had not started. {obstacle}")]
+    PodNotStarted { obstacle: String },
+    #[error("Whether {0} lets clients in. `http` checks go past it, by port-forward.")]
+    PolicyBypassed(Id),
+    #[error("{kind} could not always be read, so changes to it may be missing: {why}")]
+    UnreadableKind { kind: String, why: String },
+    #[error(
+        "The API server's audit log could not be read, so it is unknown who deleted what, what the \
+         package's accounts were refused, and whether deprecated APIs were used."
+    )]
+    UnreadableAuditLog,
+
+    #[error("The chart was not tried with other values.")]
+    OtherValues,
+    #[error("The chart's CRDs, which its values leave out. `--set {switch}` would add them.")]
+    CrdsTurnedOff { switch: String },
+    #[error(
+        "The objects of {}. Give the values that turn them on.",
+        listed(releases, 5)
+    )]
+    NoObjects { releases: Vec<String> },
+    #[error(
+        "No custom resource of a user's went through the upgrade. An audit takes some with \
+         `--objects`."
+    )]
+    NoCustomResources,
+    #[error("No data was written to its volumes and read back.")]
+    NoData,
+}
+
+impl CoverageGap {
+    /// For a gap in the steps, a report goes by what each of them does.
+    pub fn aspect(&self) -> Aspect {
+        use CoverageGap::*;
+        match self {
+            Stated(gap) => gap.what,
+            Until(_) | FalseCondition { .. } => Aspect::Steps,
+            Skipped { .. } | NotReached(_) | NotPlanned(_) => Aspect::Steps,
+            NotInstalledAlone(_) => Aspect::Install,
+            AuditedAlone { .. } => Aspect::Upgrade,
+            OwnValues { .. } | OtherValues => Aspect::Options,
+            MayBeMended { .. } => Aspect::Mending,
+            NotCompared | FreshInstallFailed => Aspect::Fresh,
+            FreshInstallLacks | FreshInstallSimulated => Aspect::Fresh,
+            SimulatedNodes | PodNotStarted { .. } => Aspect::Containers,
+            SimulatedWebhooks(_) => Aspect::Webhooks,
+            SimulatedHook(..) | SimulatedCrdHook { .. } => Aspect::Hooks,
+            HooksNotRun(..) | HookUnfinished(..) => Aspect::Hooks,
+            ClusterLacks { .. } => Aspect::Cluster,
+            OneNode => Aspect::Nodes,
+            PolicyBypassed(_) => Aspect::NetworkPolicies,
+            UnreadableKind { .. } => Aspect::Kinds,
+            UnreadableAuditLog => Aspect::AuditLog,
+            CrdsTurnedOff { .. } => Aspect::Crds,
+            NoObjects { .. } | NoCustomResources => Aspect::Objects,
+            NoData => Aspect::Data,
+        }
+    }
+}
+
+fn see_reports(tries: &[EarlierTry]) -> String {
+    let folders = listed(tries.iter().map(|it| format!("`{}`", it.folder)), 9);
+    format!("See the report in {folders}, beside this one.")
+}

@@ -1,0 +1,45 @@
+//! Why a step or a walk has no verdict, though nothing is known against the package.
+
+use crate::record::{CoverageGap, Provider};
+use crate::wording::listed;
+
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub enum Skip {
+    /// The whole walk is skipped.
+    #[error(
+        "it needs real containers, and the {0} provider runs none; use kind, on Docker or Podman"
+    )]
+    Provider(Provider),
+    #[error(
+        "It cannot be tested here, since it needs a running container. Walk it with --provider kind."
+    )]
+    NeedsContainer,
+    #[error("This cluster lacks what the package needs.")]
+    ClusterLacks,
+}
+
+/// Why a walk in which nothing failed is unknown.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Doubt {
+    #[error("Every step was left out, so nothing was tested.")]
+    NoStep,
+    #[error("There was no earlier version to upgrade from.")]
+    NoEarlierVersion,
+    /// With the releases.
+    #[error("With these values, {} renders no object, so there was nothing to test.", listed(.0, 5))]
+    NoObjects(Vec<String>),
+    #[error("{}", CoverageGap::FreshInstallLacks)]
+    FreshInstallLacks,
+    #[error("The fresh install fails unless a container runs, and none did.")]
+    FreshInstallSimulated,
+    #[error(
+        "The upgrade is refused unless a hook updates its CRDs, and that hook was only simulated."
+    )]
+    SimulatedCrdHook,
+    /// With the rules that would fail the walk.
+    #[error(
+        "The walk fails with {} unless a hook prevents that, and the hook was only simulated.",
+        listed(.0.iter().map(|it| format!("`{it}`")), 8)
+    )]
+    SimulatedHook(Vec<&'static str>),
+}

@@ -9,15 +9,19 @@ lint:
 # The scenarios and the tests that need real containers. Needs Docker, and docker-registry and nginx on PATH.
 test-kind:
     KINDWALK_PROVIDER=kind cargo test --test e2e
-    cargo test -- --ignored on_kind
+    cargo test --test integration -- --ignored kind::
 
-# The tests and scenarios under Helm 3, which is installed if it is missing. A filter picks some: `just test-helm3 packages::`.
+# The tests and scenarios under Helm 3, which is installed if it is missing. A filter picks some: `just test-helm3 local::packages::`.
 test-helm3 *filter:
     KINDWALK_HELM=3.19.0 cargo test --test integration --test e2e -- {{ filter }}
 
 # Logins and private certificates, against servers on loopback. Needs docker-registry, nginx, openssl and helm on PATH.
 test-private:
-    cargo test --test integration private_sources -- --ignored
+    cargo test --test integration -- --ignored servers::
+
+# A walk on the `podman` of PATH, which needs a node image and busybox:1.37.
+test-podman:
+    cargo test --test integration -- --ignored podman::
 
 # Print the table of docs/speed.md, or some of its parts. Needs Docker, and kind, kubectl, helm and ct on PATH.
 bench *parts:
@@ -25,4 +29,4 @@ bench *parts:
 
 # Walk many times, kill a third of the walks, and check that nothing is left. The kind walks need Docker.
 soak local="100" kind="18" seed="1":
-    SOAK_LOCAL={{ local }} SOAK_KIND={{ kind }} SOAK_SEED={{ seed }} cargo test --test integration soak -- --ignored --nocapture
+    SOAK_LOCAL={{ local }} SOAK_KIND={{ kind }} SOAK_SEED={{ seed }} cargo test --test integration -- --ignored --nocapture soak::

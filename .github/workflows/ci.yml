@@ -45,7 +45,7 @@ jobs:
           KINDWALK_PROVIDER: local
       - name: Test private sources
         if: ${{ !cancelled() && steps.machine.outcome == 'success' }}
-        run: cargo test --locked --workspace --test integration -- --ignored private_sources
+        run: "cargo test --locked --workspace --test integration -- --ignored servers::"
 
   test-on-kind:
     name: Test on kind (Helm ${{ matrix.helm }})
@@ -70,7 +70,7 @@ jobs:
             docker pull --quiet "$image"
           done
       - name: Test
-        run: cargo test --locked --workspace --test integration -- --ignored on_kind
+        run: "cargo test --locked --workspace --test integration -- --ignored kind::"
 
   walk:
     name: Walk on kind (${{ matrix.shard }})

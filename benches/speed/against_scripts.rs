@@ -3,12 +3,12 @@
 use std::process::Command;
 
 use crate::measure::{Row, rounds, seconds};
-use crate::walk::{KIND, LOCAL, Project, in_project};
+use crate::support::{KIND, LOCAL, Project, in_repository};
 
 pub const KUBERNETES: &str = "1.34.3";
 
 pub fn script(name: &str) -> Command {
-    let mut command = Command::new(in_project(&format!("benches/speed/by-hand/{name}.sh")));
+    let mut command = Command::new(in_repository(&format!("benches/speed/by-hand/{name}.sh")));
     command.arg(KUBERNETES);
     command
 }
@@ -18,23 +18,16 @@ fn by_hand(name: &str) -> f64 {
 }
 
 fn walks(name: &str, copies: usize, provider: &str) -> f64 {
-    let scenario = std::fs::read(in_project(&format!("scenarios/{name}.yaml"))).unwrap();
-    let project = (0..copies).fold(Project::new(), |project, copy| {
+    let scenario = std::fs::read(in_repository(&format!("scenarios/{name}.yaml"))).unwrap();
+    let project = (0..copies).fold(Project::with_engine(), |project, copy| {
         project.with(&format!("walk-{copy}.yaml"), &scenario)
     });
-    std::os::unix::fs::symlink(
-        in_project("scenarios/packages"),
-        project.path().join("packages"),
+    project.link("packages", in_repository("scenarios/packages"));
+    seconds(
+        project
+            .kindwalk("run .")
+            .args(["--provider", provider, "--kubernetes", KUBERNETES]),
     )
-    .unwrap();
-    seconds(project.kindwalk().args([
-        "run",
-        ".",
-        "--provider",
-        provider,
-        "--kubernetes",
-        KUBERNETES,
-    ]))
 }
 
 /// Runs of the script share nothing, so one run a round stands for each of the six.

@@ -5,12 +5,12 @@ use std::process::Command;
 
 use crate::against_scripts::{KUBERNETES, script};
 use crate::measure::{Row, rounds, seconds};
-use crate::walk::{KIND, LOCAL, Project, in_project};
+use crate::support::{KIND, LOCAL, Project, in_repository};
 
 const OPTIONAL_STAGES: &str = "reapply,fresh,restart,rollback,reinstall";
 
 fn charts() -> [String; 2] {
-    let folder = in_project("tests/findings/cases/config-no-restart");
+    let folder = in_repository("tests/findings/cases/config-no-restart");
     ["1", "2-mended"].map(|version| folder.join(version).display().to_string())
 }
 
@@ -24,8 +24,9 @@ fn audit<'a>(
 }
 
 pub fn on_kind() -> Vec<Row> {
-    let (project, charts) = (Project::new(), charts());
-    let ours = |flags: &[&str]| seconds(audit(&mut project.kindwalk(), &charts, KIND).args(flags));
+    let (project, charts) = (Project::with_engine(), charts());
+    let ours =
+        |flags: &[&str]| seconds(audit(&mut project.kindwalk(""), &charts, KIND).args(flags));
     let peer = || seconds(script("chart-testing").arg("busybox:1.37").args(&charts));
     let times = rounds(|| [ours(&["--skip", OPTIONAL_STAGES]), peer(), ours(&[])]);
     vec![
@@ -49,13 +50,13 @@ pub fn of_a_real_chart() -> Vec<Row> {
         eprintln!("`chart` is left out. It needs the absolute paths BASELINE, FROM and TO.");
         return Vec::new();
     };
-    let (project, charts) = (Project::new(), [from, to]);
+    let (project, charts) = (Project::with_engine(), [from, to]);
     let time = |command: &mut Command| {
         seconds(audit(command, &charts, LOCAL).args(["--namespace", "bench"]))
     };
     let times = rounds(|| {
-        let theirs = time(Command::new(&baseline).current_dir(project.path()));
-        (time(&mut project.kindwalk()), theirs)
+        let theirs = time(Command::new(&baseline).current_dir(project.folder()));
+        (time(&mut project.kindwalk("")), theirs)
     });
     vec![Row::ratio(
         "The whole audit of a large real chart on `local`, against the baseline's shorter audit",
@@ -68,7 +69,9 @@ pub fn of_a_real_chart() -> Vec<Row> {
 /// The short audit as a scenario, with and without a kind config that turns the log off.
 pub fn cost_of_the_log() -> Vec<Row> {
     let off = "kubeadmConfigPatches: ['{kind: ClusterConfiguration, apiServer: {extraArgs: {audit-log-path: \"\"}}}']";
-    let project = Project::new().with("on.yaml", "{}").with("off.yaml", off);
+    let project = Project::with_engine()
+        .with("on.yaml", "{}")
+        .with("off.yaml", off);
     let [from, to] = charts();
     let walk = |config: &str, has_log: bool| {
         let mut command = project.command(

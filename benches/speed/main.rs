@@ -1,13 +1,13 @@
 //! The benchmark: `just bench`, or `just bench NAME...` for some of its parts. It needs kind.
 
-#[allow(dead_code, reason = "the tests use the rest")]
-#[path = "../../tests/support/binary.rs"]
-mod binary;
-#[path = "../../tests/support/many_crds.rs"]
-mod many_crds;
-#[allow(dead_code, reason = "the tests use the rest")]
-#[path = "../../tests/support/walk.rs"]
-mod walk;
+#[allow(
+    dead_code,
+    unused_imports,
+    unused_macros,
+    reason = "the tests use the rest"
+)]
+#[path = "../../tests/support/mod.rs"]
+mod support;
 
 mod against_scripts;
 mod audits;

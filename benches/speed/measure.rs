@@ -4,7 +4,7 @@ use std::fmt;
 use std::process::Command;
 use std::time::Instant;
 
-use crate::walk::Walked;
+use crate::support::Walked;
 
 pub struct Row {
     pub measure: String,

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::measure::{Row, median, percentile, spent};
 use crate::proxy::Proxy;
-use crate::walk::{KIND, Project};
+use crate::support::{KIND, Project};
 
 const WRITES: usize = 100;
 const IDLE_STEPS: usize = 20;
@@ -27,7 +27,7 @@ pub fn measure() -> Vec<Row> {
             format!("  - {{name: idle {step}, run: 'true', expect: [changes: none]}}\n")
         }),
     );
-    let project = Project::new();
+    let project = Project::with_engine();
     let walk = project
         .command(KIND, &scenario)
         .stdout(Stdio::piped())
@@ -45,7 +45,7 @@ pub fn measure() -> Vec<Row> {
     };
     let sent: Vec<DateTime<Utc>> = (0..WRITES).map(write).collect();
 
-    let walked = project.read(&walk.wait_with_output().unwrap());
+    let walked = project.walked(walk.wait_with_output().unwrap().into());
     let checks = walked.assert_passed().events_in("writes", "check");
     let noticed = checks.iter().map(|check| {
         check["at"]
@@ -83,18 +83,10 @@ pub fn measure() -> Vec<Row> {
 
 fn await_event(project: &Project, sort: &str) -> Value {
     loop {
-        let record = project
-            .walk_folders()
-            .pop()
-            .and_then(|folder| std::fs::read_to_string(folder.join("events.jsonl")).ok());
-        for event in record
-            .unwrap_or_default()
-            .lines()
-            .filter_map(|line| serde_json::from_str::<Value>(line).ok())
-        {
-            assert_ne!(event["event"], "walkEnded", "{event}");
-            if event["event"] == sort {
-                return event;
+        if let Some(record) = project.records().pop() {
+            assert!(record.events("walkEnded").is_empty(), "{}", record.log());
+            if let Some(&event) = record.events(sort).first() {
+                return event.clone();
             }
         }
         std::thread::sleep(PAUSE);

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use crate::many_crds;
 use crate::measure::{Row, median, rounds, seconds, spent};
 use crate::proxy::Proxy;
-use crate::walk::{Project, Walked, in_project};
+use crate::support::many_crds;
+use crate::support::{Project, Walked, in_repository};
 
 /// The argument with which a step calls this program back.
 pub const FILL: &str = "fill";
@@ -33,7 +33,7 @@ struct Cost {
 }
 
 fn walk(steps: &str) -> (Walked, Cost) {
-    let project = Project::new();
+    let project = Project::with_engine();
     let walked = project.walk(&format!("steps:\n{steps}{PEAK_MEMORY}"));
     let status = walked.assert_passed().events_in("memory", "output")[0]["text"]
         .as_str()
@@ -145,16 +145,12 @@ pub fn steps_and_output() -> Vec<Row> {
 }
 
 pub fn check() -> Vec<Row> {
-    let scenario = std::fs::read(in_project("scenarios/sample-operator-helm.yaml")).unwrap();
-    let project = (0..100).fold(Project::new(), |project, n| {
+    let scenario = std::fs::read(in_repository("scenarios/sample-operator-helm.yaml")).unwrap();
+    let project = (0..100).fold(Project::with_engine(), |project, n| {
         project.with(&format!("all/walk-{n}.yaml"), &scenario)
     });
-    std::os::unix::fs::symlink(
-        in_project("scenarios/packages"),
-        project.path().join("all/packages"),
-    )
-    .unwrap();
-    let times = rounds(|| seconds(project.kindwalk().args(["check", "all"])) * 1e3);
+    project.link("all/packages", in_repository("scenarios/packages"));
+    let times = rounds(|| seconds(&mut project.kindwalk("check all")) * 1e3);
     vec![Row::absolute(
         "`kindwalk check` on 100 scenarios",
         200.0,
@@ -199,7 +195,7 @@ pub fn holds() -> Vec<Row> {
 /// It counts the walks that fail.
 pub fn crds() -> Vec<Row> {
     let walks = rounds(|| {
-        let (_, walked) = many_crds::walk_with_few_files(1000);
+        let walked = many_crds::walk_with_few_files(1000);
         (
             walked.code == Some(0),
             spent(&walked, "Make them", "action"),

@@ -1,16 +1,14 @@
-//! The rules on what real tools do to a real API server. Their finer points are in their own files.
-//! The walks are in scenarios/.
+//! The charts and scenarios that the tests of findings walk, on `local` and on kind.
 
-mod blame;
+pub mod audits;
 pub mod cases;
-mod deletes;
-mod failures_on_kind;
-mod faults;
-pub mod found;
-pub mod limits;
-mod on_kind;
-pub mod simulation;
-mod stack;
-mod subjects;
-mod upgrades;
-pub mod walks;
+
+use crate::support::{Project, Walked, in_repository};
+
+/// Walks one of the files in scenarios/.
+pub fn walk(scenario: &str, provider: &str, flags: &[&str]) -> Walked {
+    let project = Project::with_engine();
+    let file = in_repository(&format!("tests/findings/scenarios/{scenario}.yaml"));
+    let mut run = project.kindwalk(&format!("run --provider {provider}"));
+    project.run(run.arg(file).args(flags))
+}

@@ -1,13 +1,10 @@
 //! A walk that serves more kinds than macOS lets a program open files by default.
 
-use std::process::Command;
-
-use super::binary;
-use super::walk::{LOCAL, Project, Walked};
+use super::project::{LOCAL, Project};
+use super::walked::Walked;
 
 /// Its last check is unknown if any kind cannot be read.
 const SCENARIO: &str = "
-kindwalk: 1
 steps:
   - name: Make them
     timeout: 20m
@@ -15,7 +12,7 @@ steps:
     expect: [leftovers: {allow: [crd/*]}]
 ";
 
-pub fn walk_with_few_files(crds: usize) -> (Project, Walked) {
+pub fn walk_with_few_files(crds: usize) -> Walked {
     let crd = |n| {
         format!(
             "---\n{{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, \
@@ -24,14 +21,7 @@ pub fn walk_with_few_files(crds: usize) -> (Project, Walked) {
              schema: {{openAPIV3Schema: {{type: object}}}}}}]}}}}\n"
         )
     };
-    let project = Project::new()
-        .with("crds.yaml", (0..crds).map(crd).collect::<String>())
-        .with("test.yaml", SCENARIO);
-    let mut command = binary::unset(Command::new("bash"));
-    command
-        .args(["-c", "ulimit -Sn 256; exec \"$0\" \"$@\""])
-        .arg(binary::path())
-        .args(["run", "test.yaml", "--provider", LOCAL]);
-    let walked = project.run(command.current_dir(project.path()));
-    (project, walked)
+    let project = Project::new().with("crds.yaml", (0..crds).map(crd).collect::<String>());
+    let launcher = ["bash", "-c", "ulimit -Sn 256; exec \"$@\"", "bash"];
+    project.run(&mut project.through(&launcher, &project.command(LOCAL, SCENARIO)))
 }

@@ -1,4 +1,4 @@
-//! Checks on plain objects. tests/checks has those that need an API server.
+//! Checks on plain objects. tests/local/checks has those that need an API server.
 
 use super::fixture::{check, snapshot};
 use super::{CheckError, Judge};

@@ -1,0 +1,4 @@
+//! What docs/safety.md promises, where the cluster is made of containers.
+
+mod machines;
+mod teardown;

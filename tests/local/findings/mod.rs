@@ -1,0 +1,13 @@
+//! The rules, on what real tools do. Their finer points are tested in their own files.
+//! The walks are in tests/findings.
+
+mod blame;
+pub mod cases;
+mod deletes;
+mod faults;
+pub mod limits;
+pub mod simulation;
+mod stack;
+mod subjects;
+mod upgrades;
+pub mod walks;

@@ -1,0 +1,9 @@
+//! Tests that need a real API server and no container. kindwalk installs the servers if they are missing.
+
+mod all_shared_walks;
+mod checks;
+pub mod cli;
+mod findings;
+pub mod packages;
+#[cfg(target_os = "linux")]
+pub mod safety;

@@ -1,0 +1,19 @@
+//! The list of cases is complete.
+
+use crate::findings::cases::{ON_KIND, ON_LOCAL};
+use crate::support::in_repository;
+
+#[test]
+fn every_folder_is_a_case() {
+    let folders = in_repository("tests/findings/cases")
+        .read_dir()
+        .unwrap()
+        .map(Result::unwrap);
+    let mut names = Vec::from_iter(
+        folders
+            .filter(|it| it.path().is_dir())
+            .map(|it| it.file_name().into_string().unwrap()),
+    );
+    names.retain(|name| ON_LOCAL.iter().chain(ON_KIND).all(|case| case.name != name));
+    assert_eq!(names, [""; 0]);
+}

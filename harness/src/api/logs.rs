@@ -6,7 +6,7 @@ use kube::api::LogParams;
 
 use super::client::{REQUEST_TIMEOUT, with_timeout};
 use super::{Api, ApiError};
-use crate::kube::Object;
+use crate::kube::{ContainerStatusExt, Object};
 
 /// The most that is read of one container's log.
 const MAX_LOG_BYTES: usize = 8 << 20;
@@ -38,13 +38,13 @@ impl LogSource {
             let source = |previous| Self {
                 namespace: pod.namespace().unwrap_or_default().to_owned(),
                 pod: pod.name().to_owned(),
-                container: crate::kube::text(&status["name"]).to_owned(),
+                container: status.name.clone(),
                 previous,
             };
-            if status["lastState"]["terminated"].is_object() {
+            if status.last_terminated().is_some() {
                 sources.push(source(true));
             }
-            if status["state"]["running"].is_object() || status["state"]["terminated"].is_object() {
+            if status.is_running() || status.terminated().is_some() {
                 sources.push(source(false));
             }
         }

@@ -1,8 +1,8 @@
 //! The Services that the API server calls.
 
-use serde_json::Value;
+use k8s_openapi::api::admissionregistration::v1::{ServiceReference, ValidatingWebhook};
 
-use crate::kube::{Id, Object, Snapshot, items, text};
+use crate::kube::{Id, Object, Snapshot, or_empty};
 
 pub const KINDS_WITH_WEBHOOKS: [&str; 3] = [
     "validatingwebhookconfiguration",
@@ -12,20 +12,19 @@ pub const KINDS_WITH_WEBHOOKS: [&str; 3] = [
 
 /// The Services that the object's webhooks call, each with the effect of its being missing.
 pub fn webhook_backends(object: &Object) -> Vec<(Id, &'static str)> {
-    let webhooks = match object.id.kind() {
-        "crd" => std::slice::from_ref(&object.spec()["conversion"]["webhook"]),
-        kind if KINDS_WITH_WEBHOOKS.contains(&kind) => items(&object.body["webhooks"]),
-        _ => &[],
-    };
-    let backend = |webhook: &Value| {
-        let effect = match (object.id.kind(), text(&webhook["failurePolicy"])) {
-            ("crd", _) => "its objects cannot be converted between versions",
-            (_, "Ignore") => "each request that it matches is slowed and goes unchecked",
+    if object.id.kind() == "crd" {
+        let reference = object.typed("/spec/conversion/webhook/clientConfig/service");
+        let effect = "its objects cannot be converted between versions";
+        return Vec::from_iter(service(reference).map(|id| (id, effect)));
+    }
+    let backend = |webhook: &ValidatingWebhook| {
+        let effect = match or_empty(&webhook.failure_policy) {
+            "Ignore" => "each request that it matches is slowed and goes unchecked",
             _ => "it fails closed, so each request that it matches is refused",
         };
-        service(&webhook["clientConfig"]["service"]).map(|id| (id, effect))
+        service(&webhook.client_config.service).map(|id| (id, effect))
     };
-    let mut found: Vec<_> = webhooks.iter().filter_map(backend).collect();
+    let mut found = Vec::from_iter(webhooks(object).iter().filter_map(backend));
     found.dedup();
     found
 }
@@ -39,7 +38,7 @@ pub fn missing_webhook_backends(object: &Object, snapshot: &Snapshot) -> Vec<(Id
 
 /// The Service behind an APIService.
 pub fn api_backend(object: &Object) -> Option<Id> {
-    service(&object.spec()["service"]).filter(|_| object.id.kind() == "apiservice")
+    (object.id.kind() == "apiservice").then(|| service(object.typed("/spec/service")))?
 }
 
 pub fn missing_api_backend(object: &Object, snapshot: &Snapshot) -> Option<Id> {
@@ -48,18 +47,24 @@ pub fn missing_api_backend(object: &Object, snapshot: &Snapshot) -> Option<Id> {
 
 /// The configuration that has a webhook of this name, and the Service that the webhook calls.
 pub fn webhook_named<'a>(name: &str, snapshot: &'a Snapshot) -> Option<(&'a Id, Option<Id>)> {
-    let mut configurations = KINDS_WITH_WEBHOOKS
-        .iter()
-        .flat_map(|kind| snapshot.all(kind));
-    configurations.find_map(|object| {
-        let webhook = items(&object.body["webhooks"])
-            .iter()
-            .find(|it| it["name"] == name)?;
-        Some((&object.id, service(&webhook["clientConfig"]["service"])))
+    let kinds = KINDS_WITH_WEBHOOKS.iter();
+    kinds.flat_map(|it| snapshot.all(it)).find_map(|object| {
+        let webhook = webhooks(object).iter().find(|it| it.name == name)?;
+        Some((&object.id, service(&webhook.client_config.service)))
     })
 }
 
-fn service(reference: &Value) -> Option<Id> {
-    let name = reference["name"].as_str()?;
-    Some(Id::new("service", reference["namespace"].as_str(), name))
+/// A mutating webhook has all the fields of a validating one.
+fn webhooks(configuration: &Object) -> &[ValidatingWebhook] {
+    match KINDS_WITH_WEBHOOKS.contains(&configuration.id.kind()) {
+        true => configuration.typed::<Vec<_>>("/webhooks"),
+        false => &[],
+    }
+}
+
+/// CRDs and APIServices name their Service as webhooks do.
+fn service(reference: &Option<ServiceReference>) -> Option<Id> {
+    let it = reference.as_ref().filter(|it| !it.name.is_empty())?;
+    let namespace = Some(&*it.namespace).filter(|it| !it.is_empty());
+    Some(Id::new("service", namespace, &it.name))
 }

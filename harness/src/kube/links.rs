@@ -1,13 +1,16 @@
 //! What each object points at, and whether that is there.
 
-use serde_json::Value;
+use k8s_openapi::api::core::v1::ServiceSpec;
+use k8s_openapi::api::networking::v1::IngressSpec;
+use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
+use serde_json::json;
 
 use super::backends::{api_backend, webhook_backends};
 use super::pod::references::{references, value_of};
 use super::pod::workloads::{pods, workloads};
-use super::rbac::{accounts_of, role_of};
+use super::rbac::{accounts_of, role_of, subjects_of};
 use crate::kube::{
-    Id, Kind, Object, PodTemplate, Snapshot, StoreState, items, replicas, selects, text,
+    Id, Kind, Object, PodTemplate, Snapshot, StoreState, each, or_empty, replicas, text,
 };
 use crate::wording::listed;
 
@@ -17,7 +20,7 @@ pub enum Target {
     /// A key of a ConfigMap or a Secret.
     Key(Id, String),
     /// A port of a Service, by its name or number.
-    Port(Id, Value),
+    Port(Id, IntOrString),
     /// Pods with the labels of the object's selector.
     Pods,
     /// A port that those pods have named.
@@ -41,33 +44,30 @@ impl Target {
 
     /// A kind that cannot be read is taken to hold it.
     pub fn exists(&self, from: &Object, snapshot: &Snapshot) -> bool {
-        let store = self.id().map(|id| snapshot.store(id.kind()));
-        if store
-            .flatten()
-            .is_some_and(|it| matches!(it.state, StoreState::Unreadable(_)))
-        {
+        let store = self.id().and_then(|id| snapshot.store(id.kind()));
+        if store.is_some_and(|it| matches!(it.state, StoreState::Unreadable(_))) {
             return true;
         }
         let object = self.id().and_then(|id| snapshot.get(id));
-        let mut selected = workloads(snapshot)
-            .chain(pods(snapshot))
-            .filter(|pod| is_selected(pod, from));
+        let all = workloads(snapshot).chain(pods(snapshot));
+        let mut selected = all.filter(|pod| pod.is_selected_by(from));
         match self {
             Self::Object(_) => object.is_some_and(|it| it.terminating_since().is_none()),
             // A missing object is one fault, however many of its parts are used.
             Self::Key(_, key) => object.is_none_or(|it| value_of(it, key).is_some()),
             Self::Port(_, wanted) => object.is_none_or(|service| {
-                let mut ports = items(&service.spec()["ports"]).iter();
-                service.spec()["type"] == "ExternalName"
-                    || ports.any(|it| it["name"] == *wanted || it["port"] == *wanted)
+                let spec: &ServiceSpec = service.typed("/spec");
+                or_empty(&spec.type_) == "ExternalName"
+                    || each(&spec.ports).any(|it| match wanted {
+                        IntOrString::Int(number) => it.port == *number,
+                        IntOrString::String(name) => it.name.as_ref() == Some(name),
+                    })
             }),
             Self::Pods => selected.next().is_some(),
             Self::PodPort(name) => {
                 let mut containers = selected.flat_map(|pod| pod.containers()).peekable();
                 containers.peek().is_none()
-                    || containers
-                        .flat_map(|it| items(&it["ports"]))
-                        .any(|port| port["name"] == **name)
+                    || containers.any(|it| each(&it.ports).any(|it| or_empty(&it.name) == name))
             }
         }
     }
@@ -77,7 +77,9 @@ impl Target {
         match self {
             Self::Object(id) => format!("refers to {id}, which is missing"),
             Self::Key(id, key) => format!("refers to the key {key}, which {id} lacks"),
-            Self::Port(id, port) => format!("refers to the port {port}, which {id} lacks"),
+            Self::Port(id, port) => {
+                format!("refers to the port {}, which {id} lacks", json!(port))
+            }
             Self::PodPort(name) => format!("sends to the port {name}, which its pods lack"),
             Self::Pods => {
                 let selector = &from.spec()["selector"];
@@ -99,122 +101,107 @@ impl Target {
     }
 }
 
-fn is_selected(pod: &PodTemplate, from: &Object) -> bool {
-    match from.id.kind() {
-        "service" => pod.is_behind(from),
-        _ => {
-            pod.owner.namespace() == from.namespace()
-                && selects(&from.spec()["selector"], pod.labels())
+pub fn links(object: &Object) -> Vec<Link> {
+    let backends = webhook_backends(object).into_iter().map(|(id, _)| id);
+    let mut links = Vec::from_iter(backends.chain(api_backend(object)).map(needs));
+    match object.id.kind() {
+        "service" => links.extend(of_service(object)),
+        "ingress" => links.extend(of_ingress(object)),
+        "poddisruptionbudget" => links.push(link(Target::Pods, true)),
+        "rolebinding" | "clusterrolebinding" => {
+            let (role, is_one_of_several) = (role_of(object), subjects_of(object).len() > 1);
+            // Some platforms have such roles, and others do not.
+            let may_be_idle = role.name().starts_with("system:");
+            links.push(link(Target::Object(role), may_be_idle));
+            links.extend(accounts_of(object).map(|id| link(Target::Object(id), is_one_of_several)));
         }
+        "horizontalpodautoscaler" => links.extend(scale_target(object).map(needs)),
+        "statefulset" => {
+            let name = text(&object.spec()["serviceName"]);
+            links.extend(neighbour(object, "service", name).map(may_use));
+        }
+        _ => {}
+    }
+    let makes_pods = replicas(object) > 0 && object.spec()["suspend"] != true;
+    if let Some(pod) = PodTemplate::of(object).filter(|_| makes_pods) {
+        links.extend(of_pod(&pod));
+    }
+    links
+}
+
+fn of_service(service: &Object) -> Vec<Link> {
+    let spec: &ServiceSpec = service.typed("/spec");
+    let selects_nothing = spec.selector.as_ref().is_none_or(|it| it.is_empty());
+    if selects_nothing || or_empty(&spec.type_) == "ExternalName" {
+        return Vec::new();
+    }
+    // One of several ports may be for a feature that is off.
+    let (mut links, may_be_idle) = (vec![link(Target::Pods, false)], each(&spec.ports).len() > 1);
+    for port in each(&spec.ports) {
+        if let Some(IntOrString::String(name)) = &port.target_port {
+            links.push(link(Target::PodPort(name.clone()), may_be_idle));
+        }
+    }
+    links
+}
+
+fn of_ingress(ingress: &Object) -> Vec<Link> {
+    let (spec, mut links) = (ingress.typed::<IngressSpec>("/spec"), Vec::new());
+    let rules = each(&spec.rules).flat_map(|rule| &rule.http);
+    let backends = rules.flat_map(|it| &it.paths).map(|path| &path.backend);
+    let backends = backends.chain(&spec.default_backend);
+    for backend in backends.flat_map(|it| &it.service) {
+        let port = backend.port.clone().unwrap_or_default();
+        // Some controllers take such a backend from an annotation.
+        if let Some(service) = neighbour(ingress, "service", &backend.name)
+            && or_empty(&port.name) != "use-annotation"
+        {
+            links.push(needs(service.clone()));
+            let number = port.number.map(IntOrString::Int);
+            let port = port.name.map(IntOrString::String).or(number);
+            links.extend(port.map(|port| link(Target::Port(service, port), false)));
+        }
+    }
+    let secrets = each(&spec.tls).flat_map(|it| &it.secret_name);
+    let secrets = secrets.filter_map(|name| neighbour(ingress, "secret", name));
+    links.extend(secrets.map(may_use));
+    links
+}
+
+fn of_pod(pod: &PodTemplate) -> Vec<Link> {
+    // Kubernetes makes the default account a moment after its namespace.
+    let account = Some(pod.account()).filter(|id| id.name() != "default");
+    let mut links = Vec::from_iter(account.map(needs));
+    for reference in references(pod).into_iter().filter(|it| !it.is_optional) {
+        let keys = reference.keys.into_iter();
+        links.extend(keys.map(|key| link(Target::Key(reference.id.clone(), key), false)));
+        links.push(needs(reference.id));
+    }
+    for login in each(&pod.spec.image_pull_secrets) {
+        links.extend(neighbour(pod.owner, "secret", &login.name).map(may_use));
+    }
+    let class = Some(or_empty(&pod.spec.priority_class_name)).filter(|it| !it.is_empty());
+    links.extend(class.map(|name| needs(Id::new("priorityclass", None, name))));
+    links
+}
+
+fn link(target: Target, may_be_idle: bool) -> Link {
+    Link {
+        target,
+        may_be_idle,
     }
 }
 
-pub fn links(object: &Object) -> Vec<Link> {
-    let (spec, mut links) = (object.spec(), Vec::new());
-    let mut add = |target, may_be_idle| {
-        links.push(Link {
-            target,
-            may_be_idle,
-        })
-    };
-    let neighbour = |kind: &str, name: &Value| {
-        Some(Id::new(
-            kind,
-            object.namespace(),
-            name.as_str().filter(|it| !it.is_empty())?,
-        ))
-    };
-    let backends = webhook_backends(object)
-        .into_iter()
-        .map(|(service, _)| service);
-    backends
-        .chain(api_backend(object))
-        .for_each(|id| add(Target::Object(id), false));
-    match object.id.kind() {
-        "service"
-            if spec["type"] != "ExternalName"
-                && spec["selector"]
-                    .as_object()
-                    .is_some_and(|it| !it.is_empty()) =>
-        {
-            add(Target::Pods, false);
-            // One of several ports may be for a feature that is off.
-            let ports = items(&spec["ports"]);
-            for name in ports.iter().filter_map(|port| port["targetPort"].as_str()) {
-                add(Target::PodPort(name.into()), ports.len() > 1);
-            }
-        }
-        "poddisruptionbudget" => add(Target::Pods, true),
-        "rolebinding" | "clusterrolebinding" => {
-            // Some platforms have such roles, and others do not.
-            let role = role_of(object);
-            add(
-                Target::Object(role.clone()),
-                role.name().starts_with("system:"),
-            );
-            let is_one_of_several = items(&object.body["subjects"]).len() > 1;
-            accounts_of(object).for_each(|id| add(Target::Object(id), is_one_of_several));
-        }
-        "horizontalpodautoscaler" => scale_target(object)
-            .into_iter()
-            .for_each(|id| add(Target::Object(id), false)),
-        "ingress" => {
-            let paths = items(&spec["rules"])
-                .iter()
-                .flat_map(|rule| items(&rule["http"]["paths"]));
-            for backend in paths
-                .map(|path| &path["backend"])
-                .chain([&spec["defaultBackend"]])
-            {
-                let (service, port) = (
-                    neighbour("service", &backend["service"]["name"]),
-                    &backend["service"]["port"],
-                );
-                // Some controllers take such a backend from an annotation.
-                if let Some(service) = service.filter(|_| port["name"] != "use-annotation") {
-                    add(Target::Object(service.clone()), false);
-                    add(
-                        Target::Port(service, port.get("name").unwrap_or(&port["number"]).clone()),
-                        false,
-                    );
-                }
-            }
-            let secrets = items(&spec["tls"])
-                .iter()
-                .filter_map(|it| neighbour("secret", &it["secretName"]));
-            secrets.for_each(|id| add(Target::Object(id), true));
-        }
-        "statefulset" => neighbour("service", &spec["serviceName"])
-            .into_iter()
-            .for_each(|id| add(Target::Object(id), true)),
-        _ => {}
-    }
-    if let Some(pod) =
-        PodTemplate::of(object).filter(|_| replicas(object) > 0 && spec["suspend"] != true)
-    {
-        // Kubernetes makes the default account a moment after its namespace.
-        Some(pod.account())
-            .filter(|id| id.name() != "default")
-            .into_iter()
-            .for_each(|id| add(Target::Object(id), false));
-        for reference in references(&pod).into_iter().filter(|it| !it.is_optional) {
-            for key in reference.keys {
-                add(Target::Key(reference.id.clone(), key), false);
-            }
-            add(Target::Object(reference.id), false);
-        }
-        let logins = items(&pod.spec["imagePullSecrets"]).iter();
-        logins
-            .filter_map(|it| neighbour("secret", &it["name"]))
-            .for_each(|id| add(Target::Object(id), true));
-        let class = pod.spec["priorityClassName"]
-            .as_str()
-            .filter(|it| !it.is_empty());
-        class
-            .into_iter()
-            .for_each(|name| add(Target::Object(Id::new("priorityclass", None, name)), false));
-    }
-    links
+fn needs(id: Id) -> Link {
+    link(Target::Object(id), false)
+}
+
+fn may_use(id: Id) -> Link {
+    link(Target::Object(id), true)
+}
+
+fn neighbour(of: &Object, kind: &str, name: &str) -> Option<Id> {
+    (!name.is_empty()).then(|| Id::new(kind, of.namespace(), name))
 }
 
 /// The workload that an autoscaler of any kind scales.

@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::difference::{Difference, Segment};
 use super::managed_fields::ManagedFields;
 use super::manager::{is_kubernetes, is_users_tool};
+use super::typed::{Typed, TypedParts};
 use super::{Id, Kind, KindKey, differences};
 
 #[derive(Debug)]
@@ -21,6 +22,7 @@ pub struct Object {
     managed_fields: Vec<ManagedFields>,
     /// As an earlier version showed it.
     creator: OnceLock<String>,
+    typed_parts: TypedParts,
 }
 
 /// The text of a JSON value, or `""`.
@@ -33,9 +35,14 @@ pub fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
-/// Of one of a pod's container statuses.
-pub fn restarts(status: &Value) -> u64 {
-    status["restartCount"].as_u64().unwrap_or_default()
+/// An optional text of k8s-openapi's, or `""`.
+pub fn or_empty(text: &Option<String>) -> &str {
+    text.as_deref().unwrap_or_default()
+}
+
+/// The items of an optional list of k8s-openapi's.
+pub fn each<T>(list: &Option<Vec<T>>) -> std::slice::Iter<'_, T> {
+    list.as_deref().unwrap_or_default().iter()
 }
 
 impl Object {
@@ -53,11 +60,9 @@ impl Object {
         let (namespace, name) = (metadata["namespace"].as_str(), text(&metadata["name"]));
         let resource_version = text(&metadata["resourceVersion"]).parse();
         Self {
-            id: Id::new(&kind.key(), namespace, name),
             resource_version: resource_version.unwrap_or_default(),
-            body,
             managed_fields: managed_fields.unwrap_or_default(),
-            creator: OnceLock::new(),
+            ..Self::from_manifest(Id::new(&kind.key(), namespace, name), body)
         }
     }
 
@@ -69,7 +74,16 @@ impl Object {
             body,
             managed_fields: Vec::new(),
             creator: OnceLock::new(),
+            typed_parts: TypedParts::default(),
         }
+    }
+
+    /// The part at a JSON pointer such as `/spec`, as one of k8s-openapi's types. It is parsed once.
+    /// A field that does not fit the type is left out, and a part that is missing is the default.
+    ///
+    /// Users choose k8s-openapi's version feature, so read only fields that are the same in each.
+    pub fn typed<T: Typed>(&self, pointer: &'static str) -> &T {
+        self.typed_parts.get(&self.body, pointer)
     }
 
     pub fn metadata(&self) -> &Value {
@@ -173,13 +187,6 @@ impl Object {
         observed(condition)
             .or(observed(self.status()))
             .is_some_and(|observed| Some(observed) < self.generation())
-    }
-
-    /// A pod's init containers and containers, as their statuses.
-    pub fn container_statuses(&self) -> impl Iterator<Item = &Value> {
-        items(&self.status()["initContainerStatuses"])
-            .iter()
-            .chain(items(&self.status()["containerStatuses"]))
     }
 
     /// The ID with `*` for the part that a controller generated, if there is one.

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::Value;
+use k8s_openapi::api::rbac::v1::{PolicyRule, RoleRef, Subject};
 
-use crate::kube::{Id, Object, Request, Snapshot, items, text};
+use crate::kube::{Id, Object, Request, Snapshot, each};
 use crate::manifest::Declared;
 
 const BINDING_KINDS: [&str; 2] = ["rolebinding", "clusterrolebinding"];
@@ -39,21 +39,23 @@ impl Permission {
 }
 
 pub fn role_of(binding: &Object) -> Id {
-    let role = &binding.body["roleRef"];
-    match text(&role["kind"]) {
-        "Role" => Id::new("role", binding.namespace(), text(&role["name"])),
-        _ => Id::new("clusterrole", None, text(&role["name"])),
+    let role: &RoleRef = binding.typed("/roleRef");
+    match &*role.kind {
+        "Role" => Id::new("role", binding.namespace(), &role.name),
+        _ => Id::new("clusterrole", None, &role.name),
     }
 }
 
+pub fn subjects_of(binding: &Object) -> &[Subject] {
+    binding.typed::<Vec<_>>("/subjects")
+}
+
 pub fn accounts_of(binding: &Object) -> impl Iterator<Item = Id> {
-    let subjects = items(&binding.body["subjects"]).iter();
-    subjects
-        .filter(|it| it["kind"] == "ServiceAccount")
-        .map(|subject| {
-            let namespace = subject["namespace"].as_str().or(binding.namespace());
-            Id::new("serviceaccount", namespace, text(&subject["name"]))
-        })
+    let subjects = subjects_of(binding).iter();
+    subjects.filter(|it| it.kind == "ServiceAccount").map(|it| {
+        let namespace = it.namespace.as_deref().or(binding.namespace());
+        Id::new("serviceaccount", namespace, &it.name)
+    })
 }
 
 /// All that the package's bindings grant, those of its hooks too. A role that the package does not
@@ -113,25 +115,26 @@ pub fn granted_to<'a>(
 
 fn permissions(binding: &Object, role: Option<&Object>) -> Vec<Permission> {
     let mut all = Vec::new();
-    for rule in role.iter().flat_map(|role| items(&role.body["rules"])) {
-        let list = |key: &str| items(&rule[key]).iter().filter_map(Value::as_str);
-        let resources =
-            list("apiGroups").flat_map(|group| list("resources").map(move |it| (group, it)));
-        let mut names: Vec<_> = list("resourceNames").map(Some).collect();
+    let rules = role.map(|role| role.typed::<Vec<PolicyRule>>("/rules"));
+    for rule in rules.into_iter().flatten() {
+        let in_group = |group| each(&rule.resources).map(move |it| (group, it));
+        let resources = each(&rule.api_groups)
+            .map(String::as_str)
+            .flat_map(in_group);
+        let paths = each(&rule.non_resource_urls).map(|path| ("", path));
+        let mut names = Vec::from_iter(each(&rule.resource_names).map(Some));
         if names.is_empty() {
             names.push(None);
         }
-        for (group, resource) in resources.chain(list("nonResourceURLs").map(|path| ("", path))) {
-            for (verb, name) in
-                list("verbs").flat_map(|verb| names.iter().map(move |name| (verb, name)))
-            {
-                all.push(Permission {
+        for (group, resource) in resources.chain(paths) {
+            for verb in &rule.verbs {
+                all.extend(names.iter().map(|name| Permission {
                     namespace: binding.namespace().map(str::to_owned),
                     group: group.into(),
-                    resource: resource.into(),
-                    name: name.map(str::to_owned),
-                    verb: verb.into(),
-                });
+                    resource: resource.clone(),
+                    name: name.cloned(),
+                    verb: verb.clone(),
+                }));
             }
         }
     }

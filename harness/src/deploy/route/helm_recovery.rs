@@ -6,13 +6,12 @@
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use chrono::{DateTime, Utc};
+use k8s_openapi::api::core::v1::ContainerStateTerminated;
 use regex::Regex;
-use serde_json::Value;
 
 use crate::deploy::release::helm_revision;
 use crate::deploy::{ActionContext, Target, hooks, wait};
-use crate::kube::{Id, Kind, Snapshot, regex, restarts, text};
+use crate::kube::{ContainerStatusExt, Id, Kind, Snapshot, regex};
 use crate::manifest::{self, hooks_in_order};
 use crate::package::{ActionError, Rendered, Result, learn_secrets};
 use crate::process::Cmd;
@@ -140,7 +139,7 @@ async fn until_steady(objects: &[Id], workloads: &[Id], ctx: &ActionContext<'_>)
 /// Of the containers of some workloads.
 #[derive(Debug, Default, PartialEq)]
 struct Crashes {
-    count: u64,
+    count: i32,
     is_any_down: bool,
     /// Of the last runs that ended.
     longest_run: Duration,
@@ -153,20 +152,20 @@ impl Crashes {
         for pod in pods.filter(|pod| now.owner_chain(pod).any(|it| workloads.contains(&it.id))) {
             crashes.is_any_down |= !pod.is("Ready");
             for status in pod.container_statuses() {
-                let run = length(&status["lastState"]["terminated"]).unwrap_or_default();
-                crashes.count += restarts(status);
-                crashes.longest_run = crashes.longest_run.max(run);
+                let run = status.last_terminated().and_then(length);
+                crashes.count += status.restart_count;
+                crashes.longest_run = crashes.longest_run.max(run.unwrap_or_default());
             }
         }
         crashes
     }
 }
 
-fn length(run: &Value) -> Option<Duration> {
-    let time = |key: &str| text(&run[key]).parse::<DateTime<Utc>>().ok();
+fn length(run: &ContainerStateTerminated) -> Option<Duration> {
     // A container that could not be started has the year 1970.
-    let started = time("startedAt").filter(|it| it.timestamp() > 0)?;
-    (time("finishedAt")? - started).to_std().ok()
+    let started = run.started_at.as_ref().filter(|it| it.0.as_second() > 0)?;
+    let length = run.finished_at.as_ref()?.0.duration_since(started.0);
+    length.try_into().ok()
 }
 
 /// As Helm rendered them. kindwalk's own render may have made up other secrets.

@@ -30,7 +30,7 @@ impl SimulatedHook {
                 }
             }
             let has_token =
-                pod.spec["automountServiceAccountToken"] != false || pod.has_token_volume();
+                pod.spec.automount_service_account_token != Some(false) || pod.has_token_volume();
             let granted = granted_to(&pod.account(), &cluster);
             let permissions = granted.filter(|_| has_token).collect();
             Some(Self {

@@ -33,20 +33,10 @@ pub(super) fn claims_of<'a>(
     pod: &'a Object,
     now: &'a Snapshot,
 ) -> impl Iterator<Item = &'a Arc<Object>> {
-    let ids = PodTemplate::of(pod).into_iter().flat_map(claim_ids);
+    let ids = PodTemplate::of(pod)
+        .into_iter()
+        .flat_map(PodTemplate::claims);
     ids.filter_map(|id| now.get(&id))
-}
-
-fn claim_ids(pod: PodTemplate<'_>) -> impl Iterator<Item = Id> {
-    items(&pod.spec["volumes"])
-        .iter()
-        .filter_map(move |volume| {
-            let name = match volume["ephemeral"].is_object() {
-                true => &format!("{}-{}", pod.owner.name(), text(&volume["name"])),
-                false => volume["persistentVolumeClaim"]["claimName"].as_str()?,
-            };
-            Some(pod.neighbour("persistentvolumeclaim", name))
-        })
 }
 
 fn lack(claim: &Object, cluster: &Cluster) -> Option<Lack> {
@@ -100,7 +90,7 @@ fn is_awaited(claim: &Id, now: &Snapshot) -> bool {
     let starting = workloads(now).filter(|it| it.owner.id.kind() != "cronjob");
     starting
         .chain(pods(now))
-        .any(|pod| pod.made_claim(claim) || claim_ids(pod).any(|id| id == *claim))
+        .any(|pod| pod.made_claim(claim) || pod.claims().any(|id| id == *claim))
 }
 
 /// Someone made a volume for such a claim. If the claim does not take it, the two do not fit.

@@ -5,7 +5,7 @@ use super::lack::Lack;
 use crate::finding::WRITE_VERBS;
 use crate::kube::pod::workloads::{pods, workloads};
 use crate::kube::rbac::{granted_to, may};
-use crate::kube::{PodTemplate, STORAGE_NAMESPACE, items};
+use crate::kube::{PodTemplate, STORAGE_NAMESPACE};
 
 /// Whoever may write one of these can supply something, or start a pod that does.
 #[rustfmt::skip]
@@ -24,8 +24,7 @@ pub enum Prospect {
 
 impl Cluster<'_> {
     pub fn prospect(&self, lack: &Lack) -> Prospect {
-        let will_end =
-            |pod: PodTemplate| !pod.is_long_running() && pod.spec["nodeName"].is_string();
+        let will_end = |pod: PodTemplate| !pod.is_long_running() && pod.spec.node_name.is_some();
         match lack {
             Lack::SharedVolume { .. } | Lack::Nodes { .. } if pods(self.now).any(will_end) => {
                 Prospect::Open
@@ -42,8 +41,7 @@ impl Cluster<'_> {
     fn has_a_supplier(&self) -> bool {
         let can_supply = |pod: PodTemplate| {
             let granted = granted_to(&pod.account(), self.now).collect();
-            let mut volumes = items(&pod.spec["volumes"]).iter();
-            volumes.any(|it| it["hostPath"].is_object()) || may(&granted, WRITE_VERBS, &SUPPLIES)
+            pod.volumes().any(|it| it.host_path.is_some()) || may(&granted, WRITE_VERBS, &SUPPLIES)
         };
         self.runs_containers
             && workloads(self.now)

@@ -7,8 +7,8 @@ use super::needs::more_nodes;
 use crate::finding::Facts;
 use crate::kube::pod::workloads::{pods, workload_of};
 use crate::kube::{
-    Delta, HookOutcome, Id, ImagePullError, Object, PodTemplate, Readiness, StartFailure,
-    deadlocked_pods, readiness, start_failures, text, why_terminating,
+    ContainerStatusExt, Delta, HookOutcome, Id, ImagePullError, Object, PodTemplate, Readiness,
+    StartFailure, deadlocked_pods, readiness, start_failures, why_terminating,
 };
 use crate::record::Operation;
 
@@ -81,15 +81,12 @@ pub(super) fn failed_job(facts: &Facts) -> Option<Refusal> {
             .rev()
             .filter_map(|entry| entry.delta.object());
         let own = pods.filter(|pod| pod.id == job.id || pod.is_owned_by(job.uid()));
-        let mut ends = own
-            .flat_map(|pod| pod.container_statuses())
-            .flat_map(|it| ["state", "lastState"].map(|key| (it, &it[key]["terminated"])));
-        if let Some((status, end)) = ends.find(|(_, end)| end["exitCode"].as_i64() > Some(0)) {
-            clause += &format!(
-                ": its container {} exited with {}",
-                text(&status["name"]),
-                end["exitCode"]
-            );
+        let mut ends = own.flat_map(|pod| pod.container_statuses()).flat_map(|it| {
+            let ends = it.terminated().into_iter().chain(it.last_terminated());
+            ends.map(|end| (&it.name, end.exit_code))
+        });
+        if let Some((name, code)) = ends.find(|(_, code)| *code > 0) {
+            clause += &format!(": its container {name} exited with {code}");
         } else if let Readiness::Failed(why) = readiness(job) {
             clause += &format!(": {why}");
         }

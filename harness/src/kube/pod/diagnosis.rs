@@ -1,7 +1,9 @@
 //! Why pods do not start, and why objects stay terminating.
 
 use crate::kube::readiness::describe_condition;
-use crate::kube::{Id, Kind, Object, PodTemplate, Snapshot, items, restarts, text};
+use crate::kube::{
+    ContainerStatusExt, Id, Kind, Object, PodTemplate, Snapshot, items, or_empty, text,
+};
 use crate::wording::listed;
 
 /// Something that keeps a pod from starting.
@@ -33,28 +35,26 @@ pub fn start_failures(snapshot: &Snapshot) -> Vec<StartFailure> {
 
 fn pod_failure(pod: &Object) -> Option<StartFailure> {
     let normal = ["", "ContainerCreating", "PodInitializing"];
-    let mut waiting = pod.container_statuses().map(|s| &s["state"]["waiting"]);
-    let stuck = waiting.find(|waiting| !normal.contains(&text(&waiting["reason"])));
+    let mut waiting = pod.container_statuses().filter_map(|it| it.waiting());
+    let stuck = waiting.find(|it| !normal.contains(&or_empty(&it.reason)));
     let scheduled = pod.condition("PodScheduled");
-    let Some(cause) = stuck.or(scheduled.filter(|c| c["reason"] == "Unschedulable")) else {
-        return repeated_crash(pod);
+    let (reason, message) = match (stuck, scheduled.filter(|c| c["reason"] == "Unschedulable")) {
+        (Some(it), _) => (or_empty(&it.reason), or_empty(&it.message)),
+        (_, Some(it)) => (text(&it["reason"]), text(&it["message"])),
+        _ => return repeated_crash(pod),
     };
     Some(StartFailure {
         id: pod.id.clone(),
-        reason: text(&cause["reason"]).into(),
-        message: text(&cause["message"]).into(),
+        reason: reason.into(),
+        message: message.into(),
     })
 }
 
 /// During its pause, the kubelet may show such a container as terminated, and not as waiting.
 fn repeated_crash(pod: &Object) -> Option<StartFailure> {
-    let mut statuses = pod.container_statuses().filter(|it| restarts(it) > 0);
-    let status =
-        statuses.find(|it| it["state"]["terminated"].is_object() && it["ready"] != true)?;
-    let (name, code) = (
-        text(&status["name"]),
-        &status["state"]["terminated"]["exitCode"],
-    );
+    let statuses = pod.container_statuses();
+    let mut down = statuses.filter(|it| it.restart_count > 0 && !it.ready);
+    let (name, code) = down.find_map(|it| Some((&it.name, it.terminated()?.exit_code)))?;
     PodTemplate::of(pod)?
         .is_long_running()
         .then(|| StartFailure {

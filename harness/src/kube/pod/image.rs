@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
+use k8s_openapi::api::core::v1::Container;
 use serde_json::Value;
 
-use crate::kube::{Object, PodTemplate, items, text};
+use crate::kube::{Object, PodTemplate, items, or_empty};
 
 const DEFAULT_SERVER: &str = "docker.io";
 
@@ -74,10 +75,10 @@ pub enum PullPolicy {
 
 impl PullPolicy {
     /// With the API server's default, which depends on the tag.
-    pub fn of(container: &Value) -> Self {
-        let image = text(&container["image"]);
+    pub fn of(container: &Container) -> Self {
+        let image = or_empty(&container.image);
         let is_latest = ImageRef::new(image).version == ":latest" || image.contains(":latest@");
-        match text(&container["imagePullPolicy"]) {
+        match or_empty(&container.image_pull_policy) {
             "Always" => Self::Always,
             "Never" => Self::Never,
             "" if is_latest => Self::Always,
@@ -105,7 +106,7 @@ impl Images {
             images.named.extend(named.filter_map(parse));
             let pod = PodTemplate::of(manifest).filter(will_run);
             for container in pod.iter().flat_map(PodTemplate::containers) {
-                if let Some(image) = parse(text(&container["image"])) {
+                if let Some(image) = parse(or_empty(&container.image)) {
                     images.add(image, PullPolicy::of(container));
                 }
             }
@@ -136,8 +137,8 @@ fn parse(name: &str) -> Option<ImageRef> {
 
 /// A DaemonSet for special nodes, such as those with a GPU, has no pod here, and may have a huge image.
 fn will_run(pod: &PodTemplate) -> bool {
-    let selector = pod.spec["nodeSelector"].as_object();
-    let is_special = |(key, value): (&String, &Value)| match &**key {
+    let selector = pod.spec.node_selector.as_ref();
+    let is_special = |(key, value): (&String, &String)| match &**key {
         "kubernetes.io/os" => value != "linux",
         key => !key.contains("kubernetes.io/arch"),
     };
@@ -184,6 +185,7 @@ mod tests {
             ("app", "IfNotPresent", PullPolicy::IfNotPresent),
         ] {
             let container = json!({"image": image, "imagePullPolicy": policy});
+            let container = serde_json::from_value(container).unwrap();
             assert_eq!(PullPolicy::of(&container), expected, "{image} {policy}");
         }
     }

@@ -8,5 +8,6 @@ pub mod pull;
 pub mod references;
 pub mod rollout;
 pub mod security;
+pub mod status;
 pub mod template;
 pub mod workloads;

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
+use k8s_openapi::api::core::v1::{Container, ObjectReference};
 
-use crate::kube::{ImageRef, Object, PodTemplate, PullPolicy, Snapshot, text};
+use crate::kube::{
+    ContainerStatusExt, ImageRef, Object, PodTemplate, PullPolicy, Snapshot, or_empty, text,
+};
 use crate::network::NetworkFault;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,22 +118,21 @@ pub fn has_failed_pull(pod: &Arc<Object>, now: &Snapshot) -> bool {
     pulls_of(pod, now).iter().any(|it| it.failure.is_some())
 }
 
-fn pull(pod: &Arc<Object>, container: &Value, now: &Snapshot) -> Option<Pull> {
-    let mut statuses = pod.container_statuses();
-    let waiting = &statuses.find(|it| it["name"] == container["name"])?["state"]["waiting"];
-    let last_event = |starts: &[&str]| last_event(pod, container, starts, now);
+fn pull(pod: &Arc<Object>, container: &Container, now: &Snapshot) -> Option<Pull> {
+    let waiting = pod.container_status(&container.name)?.waiting()?;
+    let last_event = |starts: &[&str]| last_event(pod, &container.name, starts, now);
     let failure = |error, message: &str| {
         let message = message.to_owned();
         Some(PullFailure { error, message })
     };
-    let failure = match text(&waiting["reason"]) {
+    let failure = match or_empty(&waiting.reason) {
         "ContainerCreating" | "PodInitializing" => None,
         "InvalidImageName" | "ErrImageNeverPull" => {
-            failure(ImagePullError::NotTried, text(&waiting["message"]))
+            failure(ImagePullError::NotTried, or_empty(&waiting.message))
         }
         // Before Kubernetes 1.32, only the event keeps the cause during a back-off.
         "ErrImagePull" | "ImagePullBackOff" | "RegistryUnavailable" => {
-            let message = last_event(&[FAILED]).unwrap_or(text(&waiting["message"]));
+            let message = last_event(&[FAILED]).unwrap_or(or_empty(&waiting.message));
             failure(ImagePullError::of(message), message)
         }
         _ => return None,
@@ -140,7 +141,7 @@ fn pull(pod: &Arc<Object>, container: &Value, now: &Snapshot) -> Option<Pull> {
     let is_running = last.is_some_and(|it| it.starts_with(BEGUN));
     (is_running || failure.is_some()).then(|| Pull {
         pod: pod.clone(),
-        image: ImageRef::new(text(&container["image"])),
+        image: ImageRef::new(or_empty(&container.image)),
         policy: PullPolicy::of(container),
         is_running,
         failure,
@@ -153,15 +154,16 @@ const FAILED: &str = "Failed to pull image";
 
 fn last_event<'a>(
     pod: &Object,
-    container: &Value,
+    container: &str,
     starts: &[&str],
     now: &'a Snapshot,
 ) -> Option<&'a str> {
-    let field = format!("{{{}}}", text(&container["name"]));
+    let field = format!("{{{container}}}");
     let events = now.all("event").filter(|event| {
-        let (about, message) = (&event.body["involvedObject"], text(&event.body["message"]));
-        about["uid"] == pod.uid()
-            && text(&about["fieldPath"]).ends_with(&field)
+        let about: &ObjectReference = event.typed("/involvedObject");
+        let message = text(&event.body["message"]);
+        about.uid.as_deref() == Some(pod.uid())
+            && or_empty(&about.field_path).ends_with(&field)
             && starts.iter().any(|start| message.starts_with(start))
     });
     let last = events.max_by_key(|event| event.resource_version)?;

@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use serde_json::{Value, json};
+use k8s_openapi::api::core::v1::{Container, KeyToPath, Volume};
+use serde_json::Value;
 
-use crate::kube::{Id, Object, PodTemplate, items, mounts, text};
+use super::template::{claim_name, mounts};
+use crate::kube::{Id, Object, PodTemplate, each, or_empty, text};
 
 #[derive(Clone, Debug)]
 pub struct PodReference {
@@ -18,94 +20,85 @@ pub struct PodReference {
     pub is_read_at_start: bool,
 }
 
+/// A kind, a name, the keys and `optional`, as a variable or a volume gives them.
+type Source<'a> = (&'static str, &'a str, Vec<&'a str>, Option<bool>);
+
 pub fn references(pod: &PodTemplate) -> Vec<PodReference> {
     let mut found = Vec::new();
-    let mut add = |kind, source: &Value, name: &str, is_read_at_start| {
-        let listed = items(&source["items"]).iter().chain([source]);
-        let keys = listed.filter_map(|item| item["key"].as_str().map(str::to_owned));
-        found.extend(source[name].as_str().map(|name| PodReference {
+    let mut add = |sources: Vec<Source>, is_fixed| {
+        let named = sources.into_iter().filter(|(_, name, ..)| !name.is_empty());
+        found.extend(named.map(|(kind, name, keys, optional)| PodReference {
             id: pod.neighbour(kind, name),
-            keys: keys.collect(),
-            is_optional: source["optional"] == true,
-            is_read_at_start,
+            keys: keys.into_iter().map(str::to_owned).collect(),
+            is_optional: optional == Some(true),
+            is_read_at_start: is_fixed,
         }));
     };
     for container in pod.containers() {
-        for variable in items(&container["env"]) {
-            add(
-                "configmap",
-                &variable["valueFrom"]["configMapKeyRef"],
-                "name",
-                true,
-            );
-            add(
-                "secret",
-                &variable["valueFrom"]["secretKeyRef"],
-                "name",
-                true,
-            );
-        }
-        for source in items(&container["envFrom"]) {
-            add("configmap", &source["configMapRef"], "name", true);
-            add("secret", &source["secretRef"], "name", true);
-        }
-        let runs_once = items(&pod.spec["initContainers"]).contains(container)
-            && container["restartPolicy"] != "Always";
+        add(variables(container), true);
+        let runs_once = each(&pod.spec.init_containers).any(|it| it == container)
+            && or_empty(&container.restart_policy) != "Always";
         // The kubelet sets up only the volumes that a container uses.
-        for mount in mounts(container) {
-            let mut volumes = items(&pod.spec["volumes"]).iter();
-            let Some(volume) = volumes.find(|volume| volume["name"] == mount["name"]) else {
+        for (name, mount) in mounts(container) {
+            let Some(volume) = pod.volumes().find(|volume| volume.name == name) else {
                 continue;
             };
-            let file = text(&mount["subPath"]);
-            let is_fixed = runs_once || !file.is_empty() || !text(&mount["subPathExpr"]).is_empty();
-            add(
-                "configmap",
-                &narrowed(&volume["configMap"], file),
-                "name",
-                is_fixed,
-            );
-            add(
-                "secret",
-                &narrowed(&volume["secret"], file),
-                "secretName",
-                is_fixed,
-            );
-            add(
-                "persistentvolumeclaim",
-                &volume["persistentVolumeClaim"],
-                "claimName",
-                false,
-            );
-            add(
-                "secret",
-                &volume["csi"]["nodePublishSecretRef"],
-                "name",
-                false,
-            );
-            for source in items(&volume["projected"]["sources"]) {
-                add("configmap", &source["configMap"], "name", is_fixed);
-                add("secret", &source["secret"], "name", is_fixed);
-            }
+            let file = mount.map_or("", |it| or_empty(&it.sub_path));
+            let expression = mount.map_or("", |it| or_empty(&it.sub_path_expr));
+            let is_fixed = runs_once || !file.is_empty() || !expression.is_empty();
+            add(files(volume, file), is_fixed);
+            add(Vec::from_iter(storage(volume)), false);
         }
     }
     found
 }
 
-/// A `subPath` mount uses only the key that becomes that file.
-fn narrowed(source: &Value, file: &str) -> Value {
-    let mut source = source.clone();
-    if source.is_object() && !file.is_empty() {
-        source["items"] = match items(&source["items"]) {
-            [] => json!([{"key": file}]),
-            listed => listed
-                .iter()
-                .filter(|it| text(&it["path"]).starts_with(file))
-                .cloned()
-                .collect(),
-        };
+fn variables(container: &Container) -> Vec<Source<'_>> {
+    let mut all = Vec::<Source>::new();
+    for from in each(&container.env).flat_map(|it| &it.value_from) {
+        let (map, secret) = (from.config_map_key_ref.iter(), from.secret_key_ref.iter());
+        all.extend(map.map(|it| ("configmap", &*it.name, vec![&*it.key], it.optional)));
+        all.extend(secret.map(|it| ("secret", &*it.name, vec![&*it.key], it.optional)));
     }
-    source
+    for from in each(&container.env_from) {
+        let (map, secret) = (from.config_map_ref.iter(), from.secret_ref.iter());
+        all.extend(map.map(|it| ("configmap", &*it.name, vec![], it.optional)));
+        all.extend(secret.map(|it| ("secret", &*it.name, vec![], it.optional)));
+    }
+    all
+}
+
+/// `file` is the mount's `subPath`.
+fn files<'a>(volume: &'a Volume, file: &'a str) -> Vec<Source<'a>> {
+    let mut all = Vec::<Source>::new();
+    let map = volume.config_map.iter();
+    all.extend(map.map(|it| ("configmap", &*it.name, keys(&it.items, file), it.optional)));
+    if let Some(it) = &volume.secret {
+        let name = or_empty(&it.secret_name);
+        all.push(("secret", name, keys(&it.items, file), it.optional));
+    }
+    for from in volume.projected.iter().flat_map(|it| each(&it.sources)) {
+        let (map, secret) = (from.config_map.iter(), from.secret.iter());
+        all.extend(map.map(|it| ("configmap", &*it.name, keys(&it.items, ""), it.optional)));
+        all.extend(secret.map(|it| ("secret", &*it.name, keys(&it.items, ""), it.optional)));
+    }
+    all
+}
+
+/// A `subPath` mount uses only the key that becomes that file.
+fn keys<'a>(listed: &'a Option<Vec<KeyToPath>>, file: &'a str) -> Vec<&'a str> {
+    if each(listed).len() == 0 && !file.is_empty() {
+        return vec![file];
+    }
+    let mounted = each(listed).filter(|it| it.path.starts_with(file));
+    mounted.map(|it| &*it.key).collect()
+}
+
+/// A claim, or the login of a CSI driver.
+fn storage(volume: &Volume) -> Option<Source<'_>> {
+    let login = || Some(&*volume.csi.as_ref()?.node_publish_secret_ref.as_ref()?.name);
+    let claim = claim_name(volume).map(|name| ("persistentvolumeclaim", name, vec![], None));
+    claim.or(login().map(|name| ("secret", name, vec![], None)))
 }
 
 /// The value of a live ConfigMap's or Secret's key.

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+use k8s_openapi::api::core::v1::{Container, HTTPGetAction, SecurityContext, TCPSocketAction};
 use serde_json::Value;
 
-use crate::kube::{Object, PodTemplate, Snapshot, items, text};
+use crate::kube::{Object, PodTemplate, Snapshot, each, items, or_empty, text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -88,162 +90,153 @@ impl Standards {
 
     /// Root in a user namespace of the pod's own is not root on the node.
     fn eases_for(self, pod: &PodTemplate) -> bool {
-        self.minor >= EASES_USER_NAMESPACES_FROM && pod.spec["hostUsers"] == false
+        self.minor >= EASES_USER_NAMESPACES_FROM && pod.spec.host_users == Some(false)
     }
 }
 
 /// What is wrong, each thing once.
 #[derive(Default)]
-struct Violations(Vec<String>);
+struct Violations(IndexSet<String>);
 
 impl Violations {
     fn add(&mut self, is_violated: bool, what: impl Into<String>) {
-        let what = what.into();
-        if is_violated && !self.0.contains(&what) {
-            self.0.push(what);
-        }
+        self.0.extend(is_violated.then(|| what.into()));
     }
 }
 
 fn breaks_baseline(pod: &PodTemplate, standards: Standards) -> Vec<String> {
-    let mut found = Violations::default();
-    for key in ["hostNetwork", "hostPID", "hostIPC"] {
-        found.add(pod.spec[key] == true, format!("{key}: true"));
+    let (mut found, spec) = (Violations::default(), pod.spec);
+    found.add(spec.host_network == Some(true), "hostNetwork: true");
+    found.add(spec.host_pid == Some(true), "hostPID: true");
+    found.add(spec.host_ipc == Some(true), "hostIPC: true");
+    for volume in pod.volumes() {
+        found.add(volume.host_path.is_some(), "a hostPath volume");
     }
-    for volume in items(&pod.spec["volumes"]) {
-        found.add(volume["hostPath"].is_object(), "a hostPath volume");
+    let of_pod = spec.security_context.clone().unwrap_or_default();
+    for sysctl in each(&of_pod.sysctls) {
+        let is_unsafe = !standards.allows(&BASELINE_SYSCTLS, &sysctl.name);
+        found.add(is_unsafe, format!("the sysctl {}", sysctl.name));
     }
-    for name in items(&pod.spec["securityContext"]["sysctls"])
-        .iter()
-        .map(|it| text(&it["name"]))
-    {
-        found.add(
-            !standards.allows(&BASELINE_SYSCTLS, name),
-            format!("the sysctl {name}"),
-        );
-    }
-    for (key, profile) in pod.metadata["annotations"]
-        .as_object()
-        .into_iter()
-        .flatten()
-    {
+    for (key, profile) in pod.metadata.annotations.iter().flatten() {
         let is_apparmor = key.starts_with("container.apparmor.security.beta.kubernetes.io/");
-        found.add(
-            is_apparmor && profile == "unconfined",
-            "an unconfined AppArmor profile",
-        );
+        let is_unconfined = is_apparmor && profile == "unconfined";
+        found.add(is_unconfined, "an unconfined AppArmor profile");
     }
-    for holder in pod.containers().chain([pod.spec]) {
-        let context = &holder["securityContext"];
-        found.add(context["privileged"] == true, "privileged: true");
-        found.add(
-            context["windowsOptions"]["hostProcess"] == true,
-            "hostProcess: true",
-        );
-        found.add(
-            context["procMount"] == "Unmasked" && !standards.eases_for(pod),
-            "procMount: Unmasked",
-        );
-        for profile in ["seccompProfile", "appArmorProfile"] {
-            found.add(
-                context[profile]["type"] == "Unconfined",
-                format!("an unconfined {profile}"),
-            );
+    for container in pod.containers() {
+        check_context(&context_of(container), pod, standards, &mut found);
+        let has_host_port = each(&container.ports).any(|port| port.host_port > Some(0));
+        found.add(has_host_port, "a hostPort");
+        for name in handlers_with_a_host(container) {
+            let is_banned = standards.minor >= BANS_PROBE_HOSTS_FROM;
+            found.add(is_banned, format!("a host in its {name}"));
         }
-        let [kind, user, role] =
-            ["type", "user", "role"].map(|key| text(&context["seLinuxOptions"][key]));
-        let is_custom = !standards.allows(&BASELINE_SELINUX_TYPES, kind)
-            || !user.is_empty()
-            || !role.is_empty();
+    }
+    let shared = SecurityContext {
+        app_armor_profile: of_pod.app_armor_profile,
+        se_linux_options: of_pod.se_linux_options,
+        seccomp_profile: of_pod.seccomp_profile,
+        windows_options: of_pod.windows_options,
+        ..SecurityContext::default()
+    };
+    check_context(&shared, pod, standards, &mut found);
+    Vec::from_iter(found.0)
+}
+
+/// Against the baseline.
+fn check_context(
+    context: &SecurityContext,
+    pod: &PodTemplate,
+    standards: Standards,
+    found: &mut Violations,
+) {
+    found.add(context.privileged == Some(true), "privileged: true");
+    if let Some(windows) = &context.windows_options {
+        found.add(windows.host_process == Some(true), "hostProcess: true");
+    }
+    let is_unmasked = or_empty(&context.proc_mount) == "Unmasked" && !standards.eases_for(pod);
+    found.add(is_unmasked, "procMount: Unmasked");
+    if let Some(it) = &context.seccomp_profile {
+        found.add(it.type_ == "Unconfined", "an unconfined seccompProfile");
+    }
+    if let Some(it) = &context.app_armor_profile {
+        found.add(it.type_ == "Unconfined", "an unconfined appArmorProfile");
+    }
+    if let Some(it) = &context.se_linux_options {
+        let is_custom = !standards.allows(&BASELINE_SELINUX_TYPES, or_empty(&it.type_))
+            || [&it.user, &it.role].map(or_empty) != ["", ""];
         found.add(is_custom, "seLinuxOptions");
-        for name in added_capabilities(context) {
-            found.add(
-                !BASELINE_CAPABILITIES.contains(&name),
-                format!("the capability {name}"),
-            );
-        }
-        let mut ports = items(&holder["ports"]).iter();
-        found.add(
-            ports.any(|port| port["hostPort"].as_u64() > Some(0)),
-            "a hostPort",
-        );
-        for name in handlers_with_a_host(holder) {
-            found.add(
-                standards.minor >= BANS_PROBE_HOSTS_FROM,
-                format!("a host in its {name}"),
-            );
-        }
     }
-    found.0
+    for name in context.capabilities.iter().flat_map(|it| each(&it.add)) {
+        let is_beyond = !BASELINE_CAPABILITIES.contains(&name.as_str());
+        found.add(is_beyond, format!("the capability {name}"));
+    }
 }
 
 fn breaks_restricted(pod: &PodTemplate, standards: Standards) -> Vec<String> {
-    let (mut found, of_pod) = (Violations::default(), &pod.spec["securityContext"]);
-    for volume in items(&pod.spec["volumes"])
-        .iter()
-        .filter_map(Value::as_object)
-    {
-        for (kind, source) in volume.iter().filter(|(key, _)| *key != "name") {
-            let is_other = !source.is_null() && !RESTRICTED_VOLUMES.contains(&kind.as_str());
-            found.add(is_other, format!("a volume of the type {kind}"));
-        }
+    let mut found = Violations::default();
+    for kind in volume_types(pod).filter(|it| !RESTRICTED_VOLUMES.contains(it)) {
+        found.add(true, format!("a volume of the type {kind}"));
     }
+    let of_pod = pod.spec.security_context.clone().unwrap_or_default();
     let bans_root = !standards.eases_for(pod);
-    found.add(bans_root && of_pod["runAsUser"] == 0, "runAsUser: 0");
-    for context in pod
-        .containers()
-        .map(|container| &container["securityContext"])
-    {
-        let inherited = |key: &str| {
-            if context[key].is_null() {
-                &of_pod[key]
-            } else {
-                &context[key]
-            }
-        };
-        found.add(
-            bans_root && (*inherited("runAsNonRoot") != true || of_pod["runAsNonRoot"] == false),
-            "no runAsNonRoot: true",
-        );
-        found.add(bans_root && context["runAsUser"] == 0, "runAsUser: 0");
-        found.add(context["procMount"] == "Unmasked", "procMount: Unmasked");
-        if pod.spec["os"]["name"] == "windows" {
+    found.add(bans_root && of_pod.run_as_user == Some(0), "runAsUser: 0");
+    for context in pod.containers().map(context_of) {
+        let may_be_root = context.run_as_non_root.or(of_pod.run_as_non_root) != Some(true)
+            || of_pod.run_as_non_root == Some(false);
+        found.add(bans_root && may_be_root, "no runAsNonRoot: true");
+        found.add(bans_root && context.run_as_user == Some(0), "runAsUser: 0");
+        let is_unmasked = or_empty(&context.proc_mount) == "Unmasked";
+        found.add(is_unmasked, "procMount: Unmasked");
+        if pod.spec.os.as_ref().is_some_and(|os| os.name == "windows") {
             continue;
         }
-        found.add(
-            context["allowPrivilegeEscalation"] != false,
-            "no allowPrivilegeEscalation: false",
-        );
-        found.add(
-            inherited("seccompProfile")["type"].is_null(),
-            "no seccompProfile",
-        );
-        found.add(
-            !items(&context["capabilities"]["drop"]).contains(&"ALL".into()),
-            "no capabilities.drop: [ALL]",
-        );
-        for name in added_capabilities(context) {
+        let may_escalate = context.allow_privilege_escalation != Some(false);
+        found.add(may_escalate, "no allowPrivilegeEscalation: false");
+        let seccomp = context.seccomp_profile.or(of_pod.seccomp_profile.clone());
+        let has_no_profile = seccomp.is_none_or(|it| it.type_.is_empty());
+        found.add(has_no_profile, "no seccompProfile");
+        let capabilities = context.capabilities.unwrap_or_default();
+        let drops_all = each(&capabilities.drop).any(|name| name == "ALL");
+        found.add(!drops_all, "no capabilities.drop: [ALL]");
+        for name in each(&capabilities.add) {
             found.add(name != "NET_BIND_SERVICE", format!("the capability {name}"));
         }
     }
-    found.0
+    Vec::from_iter(found.0)
 }
 
-fn added_capabilities(context: &Value) -> impl Iterator<Item = &str> {
-    items(&context["capabilities"]["add"]).iter().map(text)
+fn context_of(container: &Container) -> SecurityContext {
+    container.security_context.clone().unwrap_or_default()
+}
+
+/// From the JSON, where the type is a key. k8s-openapi would drop one that is newer than it.
+fn volume_types<'a>(pod: &PodTemplate<'a>) -> impl Iterator<Item = &'a str> {
+    let spec = pod.owner.body.pointer(pod.spec_pointer);
+    let volumes = spec.into_iter().flat_map(|it| items(&it["volumes"]));
+    let fields = volumes.filter_map(Value::as_object).flatten();
+    fields.filter_map(|(key, source)| (key != "name" && !source.is_null()).then_some(&**key))
 }
 
 /// The names of a container's probes and lifecycle handlers that call a `host`.
-fn handlers_with_a_host(container: &Value) -> impl Iterator<Item = &'static str> {
-    let probes = ["livenessProbe", "readinessProbe", "startupProbe"].map(|it| (it, &container[it]));
-    let handlers = ["postStart", "preStop"].map(|it| (it, &container["lifecycle"][it]));
-    let has_a_host = |handler: &Value| {
-        ["httpGet", "tcpSocket"]
-            .iter()
-            .any(|call| !text(&handler[call]["host"]).is_empty())
+fn handlers_with_a_host(container: &Container) -> impl Iterator<Item = &'static str> {
+    let has_a_host = |http: Option<HTTPGetAction>, tcp: Option<TCPSocketAction>| {
+        let hosts = [http.and_then(|it| it.host), tcp.and_then(|it| it.host)];
+        hosts.iter().flatten().any(|it| !it.is_empty())
     };
-    let all = probes.into_iter().chain(handlers);
-    all.filter_map(move |(name, handler)| has_a_host(handler).then_some(name))
+    let lifecycle = container.lifecycle.clone().unwrap_or_default();
+    let probes = [
+        ("livenessProbe", container.liveness_probe.clone()),
+        ("readinessProbe", container.readiness_probe.clone()),
+        ("startupProbe", container.startup_probe.clone()),
+    ];
+    let handlers = [
+        ("postStart", lifecycle.post_start),
+        ("preStop", lifecycle.pre_stop),
+    ];
+    let probes = probes.map(|(name, it)| it.map(|it| (name, it.http_get, it.tcp_socket)));
+    let handlers = handlers.map(|(name, it)| it.map(|it| (name, it.http_get, it.tcp_socket)));
+    let all = probes.into_iter().chain(handlers).flatten();
+    all.filter_map(move |(name, http, tcp)| has_a_host(http, tcp).then_some(name))
 }
 
 #[cfg(test)]

@@ -1,11 +1,10 @@
 //! The pod that a workload of any kind makes, and the selectors that pick pods.
 
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
+use k8s_openapi::api::core::v1::{Container, PodSpec, ServiceSpec, Volume, VolumeMount};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta};
 use kube::core::{Selector, SelectorExt};
-use serde::Deserialize;
-use serde_json::Value;
 
-use crate::kube::{Id, Object, items, text};
+use crate::kube::{Id, Object, each, items, or_empty, text};
 
 pub const WORKLOAD_KINDS: [&str; 8] = [
     "deployment",
@@ -22,33 +21,38 @@ pub const WORKLOAD_KINDS: [&str; 8] = [
 #[derive(Clone, Copy)]
 pub struct PodTemplate<'a> {
     pub owner: &'a Object,
-    pub metadata: &'a Value,
-    pub spec: &'a Value,
+    pub metadata: &'a ObjectMeta,
+    pub spec: &'a PodSpec,
+    /// The JSON pointer to `spec`.
+    pub(super) spec_pointer: &'static str,
 }
 
 impl<'a> PodTemplate<'a> {
+    /// `None` only for an object of another kind, whatever is wrong with this one.
     pub fn of(owner: &'a Object) -> Option<Self> {
-        let template = match owner.id.kind() {
-            "pod" => &owner.body,
-            "cronjob" => &owner.spec()["jobTemplate"]["spec"]["template"],
-            kind if WORKLOAD_KINDS.contains(&kind) => &owner.spec()["template"],
-            _ => return None,
+        let (metadata, spec) = match owner.id.kind() {
+            "pod" => ("/metadata", "/spec"),
+            "cronjob" => (
+                "/spec/jobTemplate/spec/template/metadata",
+                "/spec/jobTemplate/spec/template/spec",
+            ),
+            _ => ("/spec/template/metadata", "/spec/template/spec"),
         };
-        Some(Self {
+        WORKLOAD_KINDS.contains(&owner.id.kind()).then(|| Self {
             owner,
-            metadata: &template["metadata"],
-            spec: &template["spec"],
+            metadata: owner.typed(metadata),
+            spec: owner.typed(spec),
+            spec_pointer: spec,
         })
     }
 
-    pub fn labels(&self) -> &'a Value {
-        &self.metadata["labels"]
+    /// Init containers first.
+    pub fn containers(&self) -> impl Iterator<Item = &'a Container> + use<'a> {
+        each(&self.spec.init_containers).chain(&self.spec.containers)
     }
 
-    /// Init containers first.
-    pub fn containers(&self) -> impl Iterator<Item = &'a Value> + use<'a> {
-        let lists = [&self.spec["initContainers"], &self.spec["containers"]];
-        lists.into_iter().flat_map(items)
+    pub fn volumes(&self) -> impl Iterator<Item = &'a Volume> + use<'a> {
+        each(&self.spec.volumes)
     }
 
     /// The ID of an object in the pod's namespace.
@@ -57,45 +61,67 @@ impl<'a> PodTemplate<'a> {
     }
 
     pub fn account(&self) -> Id {
-        let names = ["serviceAccountName", "serviceAccount"].map(|key| text(&self.spec[key]));
-        let name = names.into_iter().find(|name| !name.is_empty());
-        self.neighbour("serviceaccount", name.unwrap_or("default"))
+        let names = [&self.spec.service_account_name, &self.spec.service_account];
+        let name = names.into_iter().flatten().find(|name| !name.is_empty());
+        self.neighbour("serviceaccount", name.map_or("default", String::as_str))
     }
 
     /// Whether a volume holds its account's token. The server adds one to a pod, but not to a template.
     pub fn has_token_volume(&self) -> bool {
-        self.spec["volumes"]
-            .to_string()
-            .contains("serviceAccountToken")
+        let projected = self.volumes().flat_map(|it| &it.projected);
+        let mut sources = projected.flat_map(|it| each(&it.sources));
+        sources.any(|it| it.service_account_token.is_some())
     }
 
     /// Whether its containers are meant to keep running.
     pub fn is_long_running(&self) -> bool {
-        matches!(text(&self.spec["restartPolicy"]), "" | "Always")
+        matches!(or_empty(&self.spec.restart_policy), "" | "Always")
     }
 
     /// Whether a Service selects it.
     pub fn is_behind(&self, service: &Object) -> bool {
-        let selector = service.spec()["selector"].as_object();
-        self.owner.namespace() == service.namespace()
-            && selector.is_some_and(|wanted| {
-                !wanted.is_empty() && wanted.iter().all(|(k, v)| self.labels()[k] == *v)
-            })
+        let wanted = &service.typed::<ServiceSpec>("/spec").selector;
+        let wanted = wanted.clone().filter(|it| !it.is_empty());
+        self.is_picked(service, wanted.map(Selector::from_iter))
+    }
+
+    /// For a Service, a NetworkPolicy, or another kind with a `selector`, such as a PodDisruptionBudget.
+    pub fn is_selected_by(&self, object: &Object) -> bool {
+        let selector: &Option<LabelSelector> = match object.id.kind() {
+            "service" => return self.is_behind(object),
+            "networkpolicy" => object.typed("/spec/podSelector"),
+            _ => object.typed("/spec/selector"),
+        };
+        self.is_picked(object, selector.clone().and_then(|it| it.try_into().ok()))
+    }
+
+    /// An absent selector picks nothing, and an empty one every pod of its namespace.
+    fn is_picked(&self, by: &Object, selector: Option<Selector>) -> bool {
+        let (labels, none) = (self.metadata.labels.as_ref(), Default::default());
+        self.owner.namespace() == by.namespace()
+            && selector.is_some_and(|it| it.matches(labels.unwrap_or(&none)))
     }
 
     /// Whether a container mounts the claim. The kubelet sets up no other volume.
     pub fn uses_claim(&self, claim: &Id) -> bool {
-        let volumes = items(&self.spec["volumes"]).iter();
-        let named = volumes.filter(|it| it["persistentVolumeClaim"]["claimName"] == claim.name());
+        let volumes = self.volumes();
+        let named = volumes.filter(|it| claim_name(it) == Some(claim.name()));
         let mut names = named
-            .map(|volume| &volume["name"])
+            .map(|it| &*it.name)
             .chain(self.claim_template_of(claim));
-        let is_mounted = |name: &Value| {
-            self.containers()
-                .flat_map(mounts)
-                .any(|it| it["name"] == *name)
-        };
+        let is_mounted = |name| self.containers().flat_map(mounts).any(|it| it.0 == name);
         self.owner.namespace() == claim.namespace() && names.any(is_mounted)
+    }
+
+    /// The claims among its volumes, mounted or not. Kubernetes makes one for an ephemeral volume.
+    pub fn claims(self) -> impl Iterator<Item = Id> + use<'a> {
+        self.volumes().filter_map(move |volume| {
+            let name = match volume.ephemeral {
+                Some(_) => &format!("{}-{}", self.owner.name(), volume.name),
+                None => claim_name(volume)?,
+            };
+            Some(self.neighbour("persistentvolumeclaim", name))
+        })
     }
 
     /// Whether the claim comes from one of a StatefulSet's `volumeClaimTemplates`.
@@ -104,31 +130,23 @@ impl<'a> PodTemplate<'a> {
     }
 
     /// The name of that template. A StatefulSet names its claims `TEMPLATE-SET-ORDINAL`.
-    fn claim_template_of(&self, claim: &Id) -> Option<&'a Value> {
+    fn claim_template_of(&self, claim: &Id) -> Option<&'a str> {
         let templates = items(&self.owner.spec()["volumeClaimTemplates"]).iter();
-        templates.map(|it| &it["metadata"]["name"]).find(|name| {
-            let prefix = format!("{}-{}-", text(name), self.owner.id.name());
-            claim
-                .name()
-                .strip_prefix(&prefix)
-                .is_some_and(|it| it.parse::<u32>().is_ok())
+        let mut names = templates.map(|it| text(&it["metadata"]["name"]));
+        names.find(|name| {
+            let prefix = format!("{name}-{}-", self.owner.id.name());
+            let ordinal = claim.name().strip_prefix(&prefix);
+            ordinal.is_some_and(|it| it.parse::<u32>().is_ok())
         })
     }
 }
 
-/// A container's volume mounts and devices.
-pub fn mounts(container: &Value) -> impl Iterator<Item = &Value> {
-    [&container["volumeMounts"], &container["volumeDevices"]]
-        .into_iter()
-        .flat_map(items)
+pub(super) fn claim_name(volume: &Volume) -> Option<&str> {
+    Some(&volume.persistent_volume_claim.as_ref()?.claim_name)
 }
 
-/// Whether a selector with `matchLabels` and `matchExpressions` picks these labels. An absent
-/// selector picks nothing, and an empty one everything.
-pub fn selects(selector: &Value, labels: &Value) -> bool {
-    let parsed = LabelSelector::deserialize(selector).ok();
-    let labels = labels.as_object().into_iter().flatten();
-    let labels = labels.map(|(key, value)| (key.clone(), text(value).to_owned()));
-    (parsed.and_then(|parsed| Selector::try_from(parsed).ok()))
-        .is_some_and(|selector| selector.matches(&labels.collect()))
+/// The name of each volume that a container uses, with its mount unless it is a device.
+pub(super) fn mounts(container: &Container) -> impl Iterator<Item = (&str, Option<&VolumeMount>)> {
+    let mounts = each(&container.volume_mounts).map(|it| (&*it.name, Some(it)));
+    mounts.chain(each(&container.volume_devices).map(|it| (&*it.name, None)))
 }

@@ -1,7 +1,7 @@
 //! An `http` check goes by port-forward, past any NetworkPolicy. It must not be read as a test of one.
 
 use crate::check;
-use crate::kube::{Object, items, selects};
+use crate::kube::{Object, PodTemplate, items};
 use crate::record::CoverageGap;
 use crate::scenario::{Step, Subject};
 use crate::walk::session::Session;
@@ -21,9 +21,8 @@ pub fn record_bypassed(session: &Session, step: &Step) {
 }
 
 fn guards(policy: &Object, pod: &Object) -> bool {
-    policy.namespace() == pod.namespace()
-        && items(&policy.spec()["policyTypes"]).contains(&"Ingress".into())
-        && selects(&policy.spec()["podSelector"], &pod.metadata()["labels"])
+    items(&policy.spec()["policyTypes"]).contains(&"Ingress".into())
+        && PodTemplate::of(pod).is_some_and(|it| it.is_selected_by(policy))
 }
 
 #[cfg(test)]

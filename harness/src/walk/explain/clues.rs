@@ -8,7 +8,8 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::pod_logs::PodLog;
 use crate::kube::{
-    Id, Object, Readiness, Snapshot, describe_condition, error_lines, items, readiness, shape, text,
+    ContainerStatusExt, Id, Object, Readiness, Snapshot, describe_condition, error_lines, items,
+    readiness, shape, text,
 };
 use crate::record::{Clue, ClueSource};
 use crate::walk::failure::WalkFailure;
@@ -152,15 +153,12 @@ fn conditions(object: &Object) -> Option<Clue> {
 }
 
 fn telling_lines(log: &PodLog) -> Vec<(&str, usize)> {
-    let mut statuses = log.pod.container_statuses();
-    let status = statuses.find(|status| status["name"] == *log.source.container);
-    let state = if log.source.previous {
-        "lastState"
-    } else {
-        "state"
-    };
-    let has_crashed =
-        status.is_some_and(|it| it[state]["terminated"]["exitCode"].as_i64() > Some(0));
+    let status = log.pod.container_status(&log.source.container);
+    let end = status.and_then(|it| match log.source.previous {
+        true => it.last_terminated(),
+        false => it.terminated(),
+    });
+    let has_crashed = end.is_some_and(|it| it.exit_code > 0);
     let errors = error_lines(&log.recent);
     if !errors.is_empty() || !has_crashed {
         return errors;

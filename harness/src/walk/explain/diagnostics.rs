@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use k8s_openapi::api::core::v1::ContainerState;
 use serde_json::Value;
 
 use super::pod_logs::PodLog;
 use crate::cluster::Cluster;
-use crate::kube::{Id, Object, Readiness, Snapshot, is_noise, items, readiness, text};
+use crate::kube::{Id, Object, Readiness, Snapshot, is_noise, items, or_empty, readiness, text};
 use crate::record::{Event, Recorder};
 
 const FOLDER: &str = "diagnostics";
@@ -93,16 +94,11 @@ fn not_ready(now: &Snapshot) -> String {
             lines.push(format!("  {kind}={status} {reason} {message}"));
         }
         for status in object.container_statuses() {
-            let ([name, image], count) =
-                (texts(status, ["name", "image"]), &status["restartCount"]);
+            let (name, image, count) = (&status.name, &status.image, status.restart_count);
             lines.push(format!("  container {name} ({image}), restarts: {count}"));
-            for (label, states) in [("now", &status["state"]), ("before", &status["lastState"])] {
-                for (state, details) in states.as_object().into_iter().flatten() {
-                    let code = details["exitCode"].as_i64();
-                    let code = code.map_or(String::new(), |code| format!(" with exit code {code}"));
-                    let [reason, message] = texts(details, ["reason", "message"]);
-                    lines.push(format!("    {label}: {state}{code} {reason} {message}"));
-                }
+            for (label, state) in [("now", &status.state), ("before", &status.last_state)] {
+                let state = state.as_ref().and_then(describe_state);
+                lines.extend(state.map(|state| format!("    {label}: {state}")));
             }
         }
     }
@@ -110,6 +106,18 @@ fn not_ready(now: &Snapshot) -> String {
         lines.push("Every object was ready.".to_owned());
     }
     lines.iter().flat_map(|it| [it.trim_end(), "\n"]).collect()
+}
+
+fn describe_state(state: &ContainerState) -> Option<String> {
+    let (state, details) = match (&state.terminated, &state.waiting) {
+        (Some(it), _) => {
+            let state = format!("terminated with exit code {}", it.exit_code);
+            (state, [&it.reason, &it.message])
+        }
+        (_, Some(it)) => ("waiting".into(), [&it.reason, &it.message]),
+        _ => return state.running.as_ref().map(|_| "running".into()),
+    };
+    Some(format!("{state} {}", details.map(or_empty).join(" ")))
 }
 
 fn texts<'a, const N: usize>(value: &'a Value, keys: [&str; N]) -> [&'a str; N] {

@@ -7,7 +7,7 @@ use chrono::{DateTime, Utc};
 use futures::StreamExt;
 
 use crate::api::{LogPart, LogSource};
-use crate::kube::{Object, Readiness, Snapshot, readiness, restarts};
+use crate::kube::{Object, Readiness, Snapshot, readiness};
 use crate::process::clean_text;
 use crate::walk::session::Session;
 
@@ -80,7 +80,7 @@ pub async fn read(session: &Session<'_>, first: &Snapshot, since: DateTime<Utc>)
 }
 
 fn is_unhealthy(pod: &Object) -> bool {
-    readiness(pod) != Readiness::Ready || pod.container_statuses().any(|it| restarts(it) > 0)
+    readiness(pod) != Readiness::Ready || pod.restarts() > 0
 }
 
 /// The log as the container wrote it, and where its lines from `since` on begin.

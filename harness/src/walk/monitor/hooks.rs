@@ -34,7 +34,7 @@ pub(super) struct HookMonitor<'a> {
     /// Positions in the tracker's runs.
     emitted: HashSet<usize>,
     /// A pod's UID, a container's name, and its restart count.
-    followed: HashSet<(String, String, Option<i64>)>,
+    followed: HashSet<(String, String, Option<i32>)>,
     logs: FuturesUnordered<LocalBoxFuture<'a, HookLog>>,
     stop_reading: CancellationToken,
     /// Each log that was read, with its hook.
@@ -150,9 +150,8 @@ impl<'a> HookMonitor<'a> {
             return;
         };
         for source in LogSource::all_of(pod) {
-            let mut statuses = pod.container_statuses();
-            let status = statuses.find(|status| status["name"] == *source.container);
-            let restarts = status.and_then(|status| status["restartCount"].as_i64());
+            let status = pod.container_status(&source.container);
+            let restarts = status.map(|status| status.restart_count);
             let key = (pod.uid().to_owned(), source.container.clone(), restarts);
             if source.previous || !self.followed.insert(key) {
                 continue;

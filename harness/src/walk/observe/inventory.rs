@@ -11,7 +11,7 @@ use crate::cluster::Preload;
 use crate::finding::UPGRADE_DIFFERS_FROM_FRESH;
 use crate::kube::{
     Change, Id, ImageRef, Inventory, Request, Snapshot, Writes, is_noise, is_significant,
-    name_actors, text,
+    name_actors,
 };
 use crate::record::{Event, ImageInfo, Verdict};
 use crate::scenario::{Check, Step, Subject};
@@ -208,10 +208,10 @@ impl Inventories {
         let pods = objects.filter(|object| object.id.kind() == "pod" && !is_noise(object));
         let pods = pods.filter(|pod| self.latest.baseline.object(&pod.id).is_none());
         for status in pods.flat_map(|pod| pod.container_statuses()) {
-            let id = text(&status["imageID"]);
+            let id = &*status.image_id;
             if !id.is_empty() {
                 let digest = id.rsplit_once('@').map_or(id, |(_, digest)| digest);
-                let name = text(&status["image"]).to_owned();
+                let name = status.image.clone();
                 // A node knows a loaded image by its archive alone.
                 let is_pulled = id.contains('@') && !id.contains("import-");
                 let digest = match session.cluster.preload_of(&ImageRef::new(&name)) {

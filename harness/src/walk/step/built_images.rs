@@ -1,7 +1,7 @@
 //! Makes sure that a package runs the images that the scenario built.
 
 use crate::deploy::Target;
-use crate::kube::{ImageRef, Object, PodTemplate, PullPolicy, text};
+use crate::kube::{ImageRef, Object, PodTemplate, PullPolicy, or_empty};
 use crate::package::ActionError;
 use crate::record::Operation;
 use crate::walk::session::Session;
@@ -30,7 +30,7 @@ fn pulled_image(workload: &Object, built: &[&str]) -> Option<ImageRef> {
     PodTemplate::of(workload)?
         .containers()
         .find_map(|container| {
-            let image = ImageRef::new(text(&container["image"]));
+            let image = ImageRef::new(or_empty(&container.image));
             let is_built = built.iter().any(|it| ImageRef::new(it) == image);
             let is_local = ["localhost:", "127.0.0.1:"]
                 .iter()

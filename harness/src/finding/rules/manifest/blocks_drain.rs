@@ -3,7 +3,7 @@ use crate::finding::draft::Draft;
 use crate::finding::rule::{Outcome, Rule};
 use crate::kube::links::scale_target;
 use crate::kube::pod::workloads::workloads;
-use crate::kube::{Object, PodTemplate, Snapshot, replicas, scaled, selects};
+use crate::kube::{Object, PodTemplate, Snapshot, replicas, scaled};
 use crate::record::Severity;
 use crate::wording::{counted, listed};
 
@@ -49,10 +49,7 @@ fn judge(facts: &Facts) -> Outcome {
 
 /// A drain leaves a DaemonSet's pods alone.
 fn covers(budget: &Object, pod: &PodTemplate) -> bool {
-    pod.owner.namespace() == budget.namespace()
-        && pod.owner.id.kind() != "daemonset"
-        && pod.is_long_running()
-        && selects(&budget.spec()["selector"], pod.labels())
+    pod.owner.id.kind() != "daemonset" && pod.is_long_running() && pod.is_selected_by(budget)
 }
 
 /// An autoscaler may not have raised the workload to its minimum yet.

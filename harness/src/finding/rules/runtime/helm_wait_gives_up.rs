@@ -2,7 +2,7 @@ use crate::finding::Facts;
 use crate::finding::draft::Draft;
 use crate::finding::rule::{Case, Outcome, Rule};
 use crate::kube::pod::workloads::{with_pods, workload_of};
-use crate::kube::{Id, text};
+use crate::kube::{ContainerStatusExt, Id};
 use crate::record::{Operation, Severity};
 
 pub static RULE: Rule = Rule {
@@ -66,8 +66,8 @@ fn crash_of(workload: &Id, facts: &Facts) -> Option<String> {
     });
     pods.find_map(|pod| {
         pod.container_statuses().find_map(|status| {
-            let code = status["lastState"]["terminated"]["exitCode"].as_i64()?;
-            let name = text(&status["name"]);
+            let code = status.last_terminated()?.exit_code;
+            let name = &status.name;
             Some(format!(
                 "the container {name} of {} exited with {code}",
                 pod.id

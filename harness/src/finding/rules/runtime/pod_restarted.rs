@@ -1,12 +1,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde_json::Value;
+use k8s_openapi::api::core::v1::ContainerStatus;
 
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
 use crate::finding::rule::{Outcome, Rule};
-use crate::kube::{Object, restarts, text};
+use crate::kube::{ContainerStatusExt, Object, or_empty};
 use crate::record::Severity;
 use crate::wording::listed;
 
@@ -31,7 +31,6 @@ pub static RULE: Rule = Rule {
 
 fn judge(facts: &Facts) -> Outcome {
     (facts.capabilities.runs_containers && facts.ownership.has_packages()).then_some(())?;
-    let total = |pod: &Object| pod.container_statuses().map(restarts).sum::<u64>();
     // From the journal too, so that a pod that was replaced within the step counts.
     let written = facts.journal.iter().filter_map(|e| e.delta.object());
     let pods = written.filter(|object| object.id.kind() == "pod");
@@ -39,12 +38,14 @@ fn judge(facts: &Facts) -> Outcome {
     for pod in pods.chain(facts.after.snapshot.all("pod")) {
         let earlier = facts.before.snapshot.get(&pod.id);
         let earlier = earlier.filter(|old| old.uid() == pod.uid());
-        if total(pod) > earlier.map_or(0, |old| total(old)) && belongs_to_a_package(facts, pod) {
+        if pod.restarts() > earlier.map_or(0, |old| old.restarts())
+            && belongs_to_a_package(facts, pod)
+        {
             restarted.insert(&pod.id, pod);
         }
     }
     let evidence = restarted.values().flat_map(|pod| {
-        let statuses = pod.container_statuses().filter(|s| restarts(s) > 0);
+        let statuses = pod.container_statuses().filter(|s| s.restart_count > 0);
         statuses.map(|status| describe(pod, status))
     });
     let message = format!("A container restarted in {}.", listed(restarted.keys(), 4));
@@ -59,12 +60,11 @@ fn belongs_to_a_package(facts: &Facts, pod: &Arc<Object>) -> bool {
         || facts.hooks.iter().any(|run| run.includes(pod))
 }
 
-fn describe(pod: &Object, status: &Value) -> String {
-    let (name, count) = (text(&status["name"]), restarts(status));
+fn describe(pod: &Object, status: &ContainerStatus) -> String {
+    let (name, count) = (&status.name, status.restart_count);
     let mut line = format!("{}, container {name}: restart count {count}", pod.id);
-    let ends = ["lastState", "state"].map(|state| &status[state]["terminated"]);
-    if let Some(end) = ends.iter().find(|end| end.is_object()) {
-        let (code, reason) = (&end["exitCode"], text(&end["reason"]));
+    if let Some(end) = status.last_terminated().or(status.terminated()) {
+        let (code, reason) = (end.exit_code, or_empty(&end.reason));
         line += &format!("; it last ended with exit code {code} ({reason})");
     }
     line

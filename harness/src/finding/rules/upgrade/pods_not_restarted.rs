@@ -62,7 +62,7 @@ fn judge(facts: &Facts) -> Outcome {
             }
             continue;
         }
-        if restarts(same) != restarts(pod.owner) || asks_for_a_reloader(workload) {
+        if same.restarts() != pod.owner.restarts() || asks_for_a_reloader(workload) {
             continue;
         }
         for reference in references(&pod)
@@ -108,24 +108,14 @@ fn why_no_rollout(workload: &Object) -> Option<&'static str> {
     }
 }
 
-fn restarts(pod: &Object) -> u64 {
-    pod.container_statuses()
-        .filter_map(|it| it["restartCount"].as_u64())
-        .sum()
-}
-
 /// Controllers that restart pods when their configuration changes are asked to by an annotation.
 fn asks_for_a_reloader(workload: &Object) -> bool {
-    let metadata = PodTemplate::of(workload)
-        .map(|it| it.metadata)
-        .into_iter()
-        .chain([workload.metadata()]);
-    let mut annotations = metadata
-        .filter_map(|it| it["annotations"].as_object())
-        .flatten();
+    let of_pod = PodTemplate::of(workload).map(|it| it.metadata);
+    let metadata = of_pod.into_iter().chain([workload.typed("/metadata")]);
+    let mut annotations = metadata.flat_map(|it| &it.annotations).flatten();
     annotations.any(|(key, value)| {
         let is_a_reloaders = key.contains("reloader") || key.ends_with("/update-on-config-change");
-        is_a_reloaders && !key.ends_with("/ignore") && value != "false" && value != ""
+        is_a_reloaders && !key.ends_with("/ignore") && value != "false" && !value.is_empty()
     })
 }
 

@@ -21,6 +21,7 @@ mod check;
 mod cli;
 mod clock;
 mod cluster;
+mod complaint;
 mod deploy;
 mod expression;
 mod finding;

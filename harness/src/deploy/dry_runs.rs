@@ -8,6 +8,7 @@ use tokio::time::Instant;
 
 use super::{ActionContext, Packages, RenderMode, Target};
 use crate::api::{ApiError, DryRun};
+use crate::complaint::{self, Complaint, TemplateError};
 use crate::finding::DryRuns;
 use crate::kube::{Id, Object, differences};
 use crate::package::helm::chart_files;
@@ -28,7 +29,7 @@ const MAX_FILES: usize = 3;
 pub struct ReuseValues {
     /// The package and the step's values, before and after.
     upgrade: [(String, StepValues); 2],
-    result: Result<(), String>,
+    result: Option<TemplateError>,
 }
 
 /// Made before the action, and finished after it.
@@ -91,14 +92,14 @@ impl<'a> Prober<'a> {
         .is_some_and(|chart| chart_files::calls_lookup(chart).unwrap_or(false));
         if takes_a_chart && succeeded {
             self.dry_runs.looked_up = self.looked_up().await.unwrap_or_default();
-        } else if takes_a_chart && self.ctx.output.borrow().text.contains("sh.helm.release") {
+        } else if takes_a_chart && self.is_too_large() {
             self.dry_runs.largest_files = self.largest_files().await.unwrap_or_default();
         }
         self.dry_runs
     }
 
     /// `None` unless Helm upgrades to another chart: with the same one, no default is new.
-    async fn reuse_values(&self, packages: &mut Packages) -> Option<Result<(), String>> {
+    async fn reuse_values(&self, packages: &mut Packages) -> Option<Option<TemplateError>> {
         let (rendered, ctx) = (&self.target.rendered, self.ctx);
         let deployed = packages.deployed(&rendered.installation)?;
         let old = deployed.chart.as_ref()?;
@@ -119,11 +120,7 @@ impl<'a> Prober<'a> {
             .args(["--namespace", rendered.namespace()])
             .stdout_to(&ctx.files.path("reuse-values.txt"));
         let finished = ctx.query(dry_run).await?;
-        let result = finished
-            .exit
-            .is_success()
-            .then_some(())
-            .ok_or(finished.output);
+        let result = TemplateError::find(&finished.output).filter(|_| !finished.exit.is_success());
         packages.reuse_values.push(ReuseValues {
             upgrade,
             result: result.clone(),
@@ -156,7 +153,7 @@ impl<'a> Prober<'a> {
             while let Err(ApiError::Refused { code, message }) = self.dry_run(manifest, *mode).await
             {
                 // The server's own error is a webhook that does not answer. No simulated pod ever does.
-                let may_pass = code >= 500 && message.contains("webhook");
+                let may_pass = code >= 500 && is_of_a_webhook(&message);
                 if may_pass && runs_containers && Instant::now() < deadline {
                     tokio::time::sleep(RETRY_PAUSE).await;
                     continue;
@@ -219,8 +216,18 @@ impl<'a> Prober<'a> {
         Some(files.into_iter().take(MAX_FILES).collect())
     }
 
+    fn is_too_large(&self) -> bool {
+        self.ctx.output.borrow().text.contains("sh.helm.release")
+    }
+
     fn chart(&self) -> Option<&ChartInput> {
         let rendered: &Rendered = &self.target.rendered;
         rendered.chart.as_ref()
     }
+}
+
+fn is_of_a_webhook(message: &str) -> bool {
+    use Complaint::{ConversionDown, WebhookDenied, WebhookDown};
+    let mut complaints = complaint::parse(message).into_iter();
+    complaints.any(|it| matches!(it, WebhookDenied(_) | WebhookDown(_) | ConversionDown(_)))
 }

@@ -10,7 +10,8 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 use walkdir::WalkDir;
 
-use crate::outage::{Outage, outlast};
+use crate::complaint::Outage;
+use crate::outage::outlast;
 use crate::process::{Cmd, Finished, ProcessError, Runner};
 pub use checkout::{Checkout, SubmoduleState};
 pub use tree::Tree;

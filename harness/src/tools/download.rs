@@ -13,8 +13,9 @@ use tokio::sync::mpsc;
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
 use super::{ToolError, progress, sha256_file};
+use crate::complaint::Outage;
 use crate::network::NetworkFault;
-use crate::outage::{Outage, outlast};
+use crate::outage::outlast;
 use crate::process::Runner;
 use crate::server::Server;
 

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::outage::Outage;
+use crate::complaint::Outage;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ToolError {

@@ -3,15 +3,14 @@
 //! From 4.1.1, Helm takes a pod in CrashLoopBackOff for one that has failed for good. It then marks
 //! the release as failed, and runs no post hook.
 
-use std::sync::LazyLock;
 use std::time::Duration;
 
 use k8s_openapi::api::core::v1::ContainerStateTerminated;
-use regex::Regex;
 
+use crate::complaint::{self, Complaint};
 use crate::deploy::release::helm_revision;
 use crate::deploy::{ActionContext, Target, hooks, wait};
-use crate::kube::{ContainerStatusExt, Id, Kind, Snapshot, regex};
+use crate::kube::{ContainerStatusExt, Id, Snapshot};
 use crate::manifest::{self, hooks_in_order};
 use crate::package::{ActionError, Rendered, Result, learn_secrets};
 use crate::process::Cmd;
@@ -25,9 +24,6 @@ const JUDGED_BY_PODS: [&str; 3] = ["statefulset", "replicaset", "pod"];
 const UNDOING_FLAGS: [&str; 3] = ["--atomic", "--rollback-on-failure", "--cleanup-on-fail"];
 /// By how much a container must outlive its last run. The kubelet reports a crash a little late.
 const MARGIN: Duration = Duration::from_secs(4);
-
-static NOT_READY: LazyLock<Regex> =
-    LazyLock::new(|| regex(r"resource (\w+)/([^/\s]*)/(\S+) not ready\. status: (\w+)"));
 
 /// Call it after a deploy's command has failed. Returns the workloads that Helm gave up on. If
 /// there are none, it failed in another way, and nothing was done.
@@ -96,14 +92,14 @@ fn package_flags(rendered: &Rendered, verb: &str) -> Vec<HelmFlag> {
 
 /// Empty unless all that Helm names has failed by its pods, and is no hook.
 fn given_up_on(output: &str, objects: &[Id]) -> Vec<Id> {
+    let may_recover = |id: &Id| JUDGED_BY_PODS.contains(&id.kind()) && objects.contains(id);
     let mut ids = Vec::new();
-    for found in NOT_READY.captures_iter(output) {
-        let id = Id::new(&Kind::key_of("", &found[1]), Some(&found[2]), &found[3]);
-        if &found[4] != "Failed" || !JUDGED_BY_PODS.contains(&id.kind()) || !objects.contains(&id) {
-            return Vec::new();
-        }
-        if !ids.contains(&id) {
-            ids.push(id);
+    for complaint in complaint::parse(output) {
+        match complaint {
+            Complaint::GaveUpOn(id) if ids.contains(&id) => {}
+            Complaint::GaveUpOn(id) if may_recover(&id) => ids.push(id),
+            Complaint::GaveUpOn(_) | Complaint::NotReady(_) => return Vec::new(),
+            _ => {}
         }
     }
     ids

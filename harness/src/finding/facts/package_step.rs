@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::complaint::{self, Complaint};
 use crate::finding::DryRuns;
 use crate::kube::{HookPhase, Id, Pull, Readiness, Snapshot, readiness};
 use crate::manifest::Declared;
@@ -42,10 +43,24 @@ impl PackageStep {
 
 #[derive(Clone, Debug)]
 pub struct Failure {
-    /// All that the action's commands and hooks printed.
-    pub output: String,
-    /// kindwalk's own account, whose first line is the summary.
-    pub problem: String,
+    /// Of the action's commands and hooks.
+    pub complaints: Vec<Complaint>,
+    /// The last error, in the tool's own words.
+    pub error_line: Option<String>,
+    /// kindwalk's own account, in a sentence.
+    pub summary: String,
     /// The pods that wait for an image, each with what its registry told the node or the engine.
     pub pulls: Vec<Pull>,
+}
+
+impl Failure {
+    pub fn new(output: &str, problem: &str, pulls: Vec<Pull>) -> Self {
+        let error_line = complaint::last_error(problem).or(complaint::last_error(output));
+        Self {
+            complaints: [output, problem].map(complaint::parse).concat(),
+            error_line: error_line.map(str::to_owned),
+            summary: problem.lines().next().unwrap_or_default().into(),
+            pulls,
+        }
+    }
 }

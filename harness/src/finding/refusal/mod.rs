@@ -2,17 +2,21 @@
 
 mod awaited_limits;
 mod cause;
-mod invalid;
-mod messages;
+mod changed_fields;
+mod clauses;
+mod complaints;
+mod explanation;
 mod needs;
 mod own_webhook;
+mod reason;
 mod simulation;
 mod state;
-mod template_error;
 
-pub use cause::{Cause, Immutable, Refusal, shortened};
+pub use cause::Cause;
+pub use clauses::shortened;
+pub use explanation::Refusal;
 pub use own_webhook::locked_out_workloads;
-pub use template_error::TemplateError;
+pub use reason::{Fault, Reason};
 
 use std::sync::Arc;
 
@@ -24,53 +28,28 @@ use awaited_limits::{awaited_limits, with_cluster};
 
 /// What the tools' own words show comes first, since the cluster's state may only follow from that.
 pub fn explain(facts: &Facts, failure: &Failure) -> Refusal {
-    // Nothing was applied then, and the chart's own message may read like any other.
-    let mut accounts = [&failure.output, &failure.problem].into_iter();
-    if let Some(refusal) = accounts.find_map(|text| template_error::refusal(facts, text)) {
-        return refusal;
-    }
-    let text = format!("{}\n{}", failure.output, failure.problem);
-    // Helm 4 logs the error too, with its quotes escaped.
-    let lines = text.lines().filter(|line| !line.starts_with("level="));
-    let text = Vec::from_iter(lines).join("\n");
-    let from_text = [
-        messages::too_large,
-        messages::stored_version,
-        messages::conflict,
-        messages::ownership,
-        needs::kind,
-        invalid::immutable,
-        messages::admission,
-        invalid::invalid,
-        invalid::undecodable,
-        needs::namespace,
-    ];
     let from_state = [
         state::coming_back,
         state::terminating,
         state::failed_job,
         why_unready,
     ];
-    // The words show only that the webhook did not answer, and not that it never can.
-    let found = from_text.iter().find_map(|explain| explain(facts, &text));
-    let found = match found {
+    let found = match complaints::refusal(facts, &failure.complaints) {
+        // The words show only that the webhook did not answer, and not that it never can.
         Some(it) if it.cause == Cause::WebhookDown => own_webhook::refusal(facts).or(Some(it)),
-        other => other,
+        None => from_state.iter().find_map(|explain| explain(facts)),
+        said => said,
     };
-    let found = found.or_else(|| from_state.iter().find_map(|explain| explain(facts)));
-    let mut lines = text.lines().map(str::trim);
-    let error = lines
-        .clone()
-        .rfind(|line| line.to_lowercase().starts_with("error"));
-    let refusal = found.unwrap_or_else(|| {
-        let line = error
-            .or(failure.problem.lines().next())
-            .or(lines.next_back());
-        let clause = shortened(line.unwrap_or_default());
-        Refusal::one(Cause::Other, messages::release_id(facts), clause)
+    let error = failure.error_line.as_deref();
+    let mut refusal = found.unwrap_or_else(|| {
+        let reason = Reason::Quoted(error.unwrap_or(&failure.summary).into());
+        Refusal::one(Cause::Other, (complaints::release_id(facts), reason))
     });
-    let quote = Vec::from_iter(error.map(shortened));
-    simulation::unless_to_blame(Refusal { quote, ..refusal }, facts)
+    refusal.quote = match &refusal.faults[..] {
+        [(_, Reason::Template(error)), ..] => error.lines(),
+        _ => Vec::from_iter(error.map(shortened)),
+    };
+    simulation::excused(refusal, facts)
 }
 
 /// Whether the step failed only because no container runs.
@@ -102,13 +81,12 @@ pub fn stopping_lacks(facts: &Facts) -> Vec<Lack> {
     );
     if !may_follow
         || refers_to_nothing
-        || template_error::refusal(facts, &failure.output).is_some()
         || own_pods.any(|pod| has_failed_pull(pod, now))
         || deadlocked_pods(now).iter().any(is_deadlocked)
     {
         return Vec::new();
     }
-    let refused = with_cluster(facts, |cluster| missing_class(&failure.output, cluster));
+    let refused = with_cluster(facts, |cluster| missing_class(&failure.complaints, cluster));
     let mut lacks = Vec::new();
     for lack in limits.into_iter().map(|it| it.lack).chain(refused) {
         if !lacks.contains(&lack) {
@@ -125,12 +103,14 @@ pub fn install_failure(facts: &Facts, failure: &Failure) -> InstallFailure {
     }
     let refusal = explain(facts, failure);
     match refusal.cause {
-        Cause::Invalid | Cause::Recreate | Cause::TooLarge => InstallFailure::Invalid,
+        Cause::Invalid | Cause::Undecodable | Cause::TooLarge => InstallFailure::Invalid,
         // No prerequisite would bring the kind.
         Cause::MissingKind if refusal.need.is_none() => InstallFailure::Invalid,
-        Cause::MissingImage | Cause::Scheduling | Cause::Deadlock | Cause::Other => {
-            InstallFailure::Unfinished
-        }
+        Cause::MissingImage
+        | Cause::Scheduling
+        | Cause::Deadlock
+        | Cause::BrokenTemplate
+        | Cause::Other => InstallFailure::Unfinished,
         _ => InstallFailure::Environment,
     }
 }
@@ -140,7 +120,7 @@ pub fn not_back(facts: &Facts, failure: &Failure) -> Option<Refusal> {
     let refusal = why_unready(facts).or_else(|| state::unready_pods(facts));
     let mut pods = facts.before.snapshot.all("pod");
     let has_begun = pods.any(|pod| facts.owns(&pod.id) && facts.has_deleted(pod));
-    let refusal = refusal.map(|refusal| simulation::unless_to_blame(refusal, facts));
+    let refusal = refusal.map(|refusal| simulation::excused(refusal, facts));
     refusal.or_else(|| has_begun.then(|| explain(facts, failure)))
 }
 

@@ -1,10 +1,15 @@
 //! What a package needs from whoever installs it, and the flag or key that supplies that.
 
-use super::cause::{Cause, Refusal};
-use super::messages::{declared_id, matches, release_id};
+use indexmap::IndexSet;
+
+use super::cause::Cause;
+use super::reason::{Fault, Reason};
 use crate::finding::Facts;
-use crate::kube::{Id, items, text};
+use crate::kube::items;
+use crate::record::Operation;
 use crate::wording::listed;
+
+const MAX_KEYS: usize = 4;
 
 /// The shared APIs whose group does not name the project behind them.
 const PROVIDERS: [(&str, &str); 7] = [
@@ -29,85 +34,90 @@ fn provider(group: &str) -> Option<&str> {
     }
 }
 
-fn prerequisites<'a>(
-    facts: &Facts,
-    providers: impl IntoIterator<Item = &'a str>,
-) -> Option<String> {
-    let providers = indexmap::IndexSet::<_>::from_iter(providers);
-    (!providers.is_empty()).then(|| {
-        let providers = listed(providers, 3);
-        let how = match facts.is_audit {
-            true => "give its chart or its CRDs with `--with SRC`",
-            false => "install its chart or its CRDs under `setup`",
-        };
-        format!("That usually comes with {providers}: {how}.")
-    })
+#[derive(Clone, Debug, PartialEq)]
+pub enum Need {
+    /// The keys are those that the chart's message names, if any.
+    Values {
+        keys: IndexSet<String>,
+        is_upgrade: bool,
+    },
+    /// The projects that have its kinds.
+    Providers(IndexSet<String>),
+    Namespace(String),
+    Workers(usize),
 }
 
-pub(super) fn kind(facts: &Facts, output: &str) -> Option<Refusal> {
-    let pattern =
-        r#"(?:for name: "([^"]*)"[^\n]*?)?no matches for kind "(\w+)" in version "([^"]+)""#;
-    let (all, mut providers) = (matches(pattern, output), Vec::new());
-    let faults = all.iter().map(|found| {
-        let (kind, version) = (&found[2], &found[3]);
-        let id = found.get(1).map_or(release_id(facts), |name| {
-            declared_id(facts, kind, name.as_str())
-        });
-        let mut crds = facts.package.iter().flat_map(|step| &step.declared.crds);
-        let is_own = crds.any(|crd| text(&crd.spec()["names"]["kind"]) == kind);
-        let group = version.split('/').next().unwrap_or_default();
-        providers.extend(provider(group).filter(|_| !is_own));
-        let remark = if is_own {
-            ", since the package's own CRD was not applied before it"
-        } else {
-            ""
-        };
-        let clause = format!(
-            "{id} has the kind {kind} of {version}, which the cluster does not serve{remark}"
-        );
-        (id, clause)
-    });
-    let refusal = Refusal::of(Cause::MissingKind, faults)?;
-    Some(refusal.needing(prerequisites(facts, providers)))
-}
-
-pub(super) fn namespace(facts: &Facts, text: &str) -> Option<Refusal> {
-    let found = matches(r#"namespaces "([^"]+)" not found"#, text);
-    let name = &found.first()?[1];
-    let (id, declared) = (Id::new("namespace", None, name), &facts.package?.declared);
-    // A package that declares it only has its objects in the wrong order.
-    (!declared.includes(&id) && declared.installation.namespace != name).then_some(())?;
-    let clause = format!("it puts objects into the namespace {name}, which does not exist");
-    let need = match facts.is_audit {
-        true => format!(
-            "Install it there with `--namespace {name}`, or make that namespace first with `--with`."
-        ),
-        false => {
-            format!("Give the package `namespace: {name}`, or make that namespace under `setup`.")
+impl Need {
+    pub(super) fn of(cause: Cause, faults: &[Fault], facts: &Facts) -> Option<Self> {
+        let (id, first) = faults.first()?;
+        match first {
+            Reason::Template(error) if cause == Cause::MissingValue => Some(Self::Values {
+                keys: error.keys(),
+                is_upgrade: facts.package?.operation == Operation::Upgrade,
+            }),
+            Reason::NoNamespace => Some(Self::Namespace(id.name().into())),
+            _ => {
+                let providers = faults.iter().filter_map(|(_, reason)| match reason {
+                    Reason::UnknownKind(it) => provider(it.version.split('/').next()?),
+                    _ => None,
+                });
+                let providers = IndexSet::from_iter(providers.map(str::to_owned));
+                (!providers.is_empty()).then_some(Self::Providers(providers))
+            }
         }
-    };
-    Some(Refusal::one(Cause::MissingNamespace, id, clause).needing(need))
-}
+    }
 
-/// For a pod that only other pods keep from every node. `message` is the scheduler's.
-pub(super) fn more_nodes(message: &str, pending: usize, facts: &Facts) -> Option<String> {
-    let is_crowded = ["anti-affinity", "free ports", "topology spread"];
-    is_crowded.iter().find(|it| message.contains(*it))?;
-    // With any worker, the control plane's node is tainted.
-    let usable = facts
-        .after
-        .snapshot
-        .all("node")
-        .filter(|it| items(&it.spec()["taints"]).is_empty());
-    let workers = usable.count() + pending;
-    let setting = if facts.is_audit {
-        "--workers"
-    } else {
-        "cluster.workers:"
-    };
-    Some(format!(
-        "It needs {workers} nodes to run on: walk it with `{setting} {workers}`."
-    ))
+    /// For a pod that only other pods keep from every node. `message` is the scheduler's.
+    pub(super) fn more_nodes(message: &str, pending: usize, facts: &Facts) -> Option<Self> {
+        let is_crowded = ["anti-affinity", "free ports", "topology spread"];
+        is_crowded.iter().find(|it| message.contains(*it))?;
+        // With any worker, the control plane's node is tainted.
+        let nodes = facts.after.snapshot.all("node");
+        let usable = nodes.filter(|it| items(&it.spec()["taints"]).is_empty());
+        Some(Self::Workers(usable.count() + pending))
+    }
+
+    /// An audit is told of a flag, and a scenario of a key.
+    pub(super) fn word(&self, is_audit: bool) -> String {
+        let either = |flag, key| if is_audit { flag } else { key };
+        match self {
+            Self::Values { keys, is_upgrade } if is_audit => {
+                let flags = keys.iter().map(|key| format!("--set {key}=VALUE"));
+                let flags = match keys.is_empty() {
+                    true => "--set KEY=VALUE".into(),
+                    false => Vec::from_iter(flags.take(MAX_KEYS)).join(" "),
+                };
+                let file = if *is_upgrade { "to-values" } else { "values" };
+                format!("Give what it asks for with `{flags}` or `--{file} FILE`.")
+            }
+            Self::Values { keys, .. } => {
+                let what = match keys.is_empty() {
+                    true => "what it asks for".into(),
+                    false => listed(keys.iter().map(|key| format!("`{key}`")), MAX_KEYS),
+                };
+                format!("Set {what} in the package's `values`.")
+            }
+            Self::Providers(providers) => {
+                let how = either(
+                    "give its chart or its CRDs with `--with SRC`",
+                    "install its chart or its CRDs under `setup`",
+                );
+                format!("That usually comes with {}: {how}.", listed(providers, 3))
+            }
+            Self::Namespace(name) if is_audit => format!(
+                "Install it there with `--namespace {name}`, or make that namespace first with `--with`."
+            ),
+            Self::Namespace(name) => {
+                format!(
+                    "Give the package `namespace: {name}`, or make that namespace under `setup`."
+                )
+            }
+            Self::Workers(count) => {
+                let setting = either("--workers", "cluster.workers:");
+                format!("It needs {count} nodes to run on: walk it with `{setting} {count}`.")
+            }
+        }
+    }
 }
 
 #[cfg(test)]

@@ -1,21 +1,22 @@
 //! Failures that only the simulation causes.
 
-use super::cause::{Cause, Refusal};
+use super::cause::Cause;
+use super::explanation::Refusal;
 use crate::finding::rules::delete::stuck_deletion;
 use crate::finding::{Facts, WRITE_VERBS};
 use crate::kube::HookPhase::{PreInstall, PreUpgrade};
 use crate::kube::Id;
 use crate::kube::backends::webhook_backends;
 
-pub(super) fn unless_to_blame(mut refusal: Refusal, facts: &Facts) -> Refusal {
-    if is_to_blame(&refusal, facts) {
+/// The package is not blamed for a refusal that a running container could have got past.
+pub(super) fn excused(mut refusal: Refusal, facts: &Facts) -> Refusal {
+    if needs_a_container(&refusal, facts) {
         (refusal.cause, refusal.need) = (Cause::Simulated, None);
     }
     refusal
 }
 
-/// Whether a running container could have got the step past the refusal.
-fn is_to_blame(refusal: &Refusal, facts: &Facts) -> bool {
+fn needs_a_container(refusal: &Refusal, facts: &Facts) -> bool {
     if facts.capabilities.runs_containers {
         return false;
     }

@@ -1,14 +1,17 @@
 //! Causes that only the cluster shows, as when a step merely timed out.
 
 use super::awaited_limits::awaited_limits;
-use super::cause::{Cause, Refusal, shortened};
-use super::messages::admission;
-use super::needs::more_nodes;
+use super::cause::Cause;
+use super::complaints;
+use super::explanation::Refusal;
+use super::needs::Need;
+use super::reason::{FailedJob, Fault, Reason};
+use crate::complaint;
 use crate::finding::Facts;
 use crate::kube::pod::workloads::{pods, workload_of};
 use crate::kube::{
-    ContainerStatusExt, Delta, HookOutcome, Id, ImagePullError, Object, PodTemplate, Readiness,
-    StartFailure, deadlocked_pods, readiness, start_failures, why_terminating,
+    ContainerStatusExt, Delta, HookOutcome, HookPhase, Id, ImagePullError, Object, PodTemplate,
+    Readiness, StartFailure, deadlocked_pods, readiness, start_failures, why_terminating,
 };
 use crate::record::Operation;
 
@@ -24,18 +27,13 @@ pub(super) fn coming_back(facts: &Facts) -> Option<Refusal> {
             .after
             .object(&old.id)
             .filter(|_| step.declared.objects.contains(&old.id))?;
-        let (id, actor) = (&new.id, facts.creator(new));
         let is_aggregated =
             old.body["aggregationRule"].is_object() && new.body["aggregationRule"].is_null();
-        let actor = if is_aggregated {
-            "Kubernetes' aggregation controller"
-        } else {
-            actor
+        let actor = match is_aggregated {
+            true => "Kubernetes' aggregation controller",
+            false => facts.creator(new),
         };
-        Some((
-            id.clone(),
-            format!("{id} was deleted, but {actor} made it again"),
-        ))
+        Some((new.id.clone(), Reason::CameBack(actor.into())))
     });
     Refusal::of(Cause::ComesBack, faults)
 }
@@ -48,75 +46,69 @@ pub(super) fn terminating(facts: &Facts) -> Option<Refusal> {
             .object(&it.id)
             .is_none_or(|old| old.terminating_since().is_none())
     });
-    Refusal::of(
-        Cause::Terminating,
-        stuck.map(|it| (it.id.clone(), format!("{} {}", it.id, why_terminating(it)))),
-    )
+    let faults = stuck.map(|it| (it.id.clone(), Reason::Terminating(why_terminating(it))));
+    Refusal::of(Cause::Terminating, faults)
 }
 
 /// A hook, or a Job of the package.
 pub(super) fn failed_job(facts: &Facts) -> Option<Refusal> {
-    let hooks = facts
-        .hooks
-        .iter()
-        .filter(|run| run.outcome == HookOutcome::Failed);
-    let hooks = hooks.map(|run| (format!("the {} hook ", run.phase), &run.object));
-    let declared = facts
-        .package?
-        .declared
-        .objects
-        .iter()
-        .filter(|id| id.kind() == "job");
-    let jobs = declared.filter_map(|id| {
-        Some((
-            String::new(),
-            facts.after.object(id).filter(|it| it.is("Failed"))?,
-        ))
-    });
-    let faults = hooks.chain(jobs).map(|(role, job)| {
-        let mut clause = format!("{role}{} failed", job.id);
-        let pods = facts
-            .journal
-            .iter()
-            .rev()
-            .filter_map(|entry| entry.delta.object());
-        let own = pods.filter(|pod| pod.id == job.id || pod.is_owned_by(job.uid()));
-        let mut ends = own.flat_map(|pod| pod.container_statuses()).flat_map(|it| {
-            let ends = it.terminated().into_iter().chain(it.last_terminated());
-            ends.map(|end| (&it.name, end.exit_code))
-        });
-        if let Some((name, code)) = ends.find(|(_, code)| *code > 0) {
-            clause += &format!(": its container {name} exited with {code}");
-        } else if let Readiness::Failed(why) = readiness(job) {
-            clause += &format!(": {why}");
-        }
-        let account = PodTemplate::of(job).map(|pod| pod.account());
-        let mut requests = facts.requests.unwrap_or_default().iter();
-        if let Some(request) = requests.rfind(|it| it.is_forbidden && it.account == account) {
-            clause += &format!(
-                ", and {} may not {} {}",
-                request.actor(),
-                request.verb,
-                request.resource_name()
-            );
-        }
-        (job.id.clone(), clause)
-    });
-    Refusal::of(Cause::Other, faults)
+    let hooks = facts.hooks.iter();
+    let hooks = hooks.filter(|run| run.outcome == HookOutcome::Failed);
+    let declared = facts.package?.declared.objects.iter();
+    let jobs = declared.filter_map(|id| facts.after.object(id));
+    let jobs = jobs.filter(|it| it.id.kind() == "job" && it.is("Failed"));
+    let hooks = hooks.map(|run| job_fault(&run.object, Some(run.phase), facts));
+    let jobs = jobs.map(|job| job_fault(job, None, facts));
+    Refusal::of(Cause::Other, hooks.chain(jobs))
 }
 
-fn missing_image(facts: &Facts, pod: &Id) -> Option<String> {
+fn job_fault(job: &Object, phase: Option<HookPhase>, facts: &Facts) -> Fault {
+    let latest_first = facts.journal.iter().rev();
+    let pods = latest_first.filter_map(|entry| entry.delta.object());
+    let own = pods.filter(|pod| pod.id == job.id || pod.is_owned_by(job.uid()));
+    let mut statuses = own.flat_map(|pod| pod.container_statuses());
+    let exit = statuses.find_map(|it| {
+        let mut ends = it.terminated().into_iter().chain(it.last_terminated());
+        let end = ends.find(|end| end.exit_code > 0)?;
+        Some((it.name.clone(), end.exit_code))
+    });
+    let condition = match readiness(job) {
+        Readiness::Failed(why) if exit.is_none() => Some(why),
+        _ => None,
+    };
+    let account = PodTemplate::of(job).map(|pod| pod.account());
+    let mut requests = facts.requests.unwrap_or_default().iter();
+    let request = requests.rfind(|it| it.is_forbidden && it.account == account);
+    let forbidden = request.map(|it| [it.actor().into(), it.verb.clone(), it.resource_name()]);
+    let failed = FailedJob {
+        phase,
+        exit,
+        condition,
+        forbidden,
+    };
+    (job.id.clone(), Reason::JobFailed(failed))
+}
+
+fn missing_image(facts: &Facts, pod: &Id) -> Option<Reason> {
     let pulls = facts.package?.failure.as_ref()?.pulls.iter();
     pulls.filter(|pull| pull.pod.id == *pod).find_map(|pull| {
-        let (image, server) = (&pull.image, &pull.image.server);
-        match pull.failure.as_ref()?.error {
-            ImagePullError::NotFound => Some(format!("{server} has no image {image}")),
-            ImagePullError::Denied => Some(format!(
-                "{server} denies access to {image}, so that either does not exist or is private"
-            )),
-            _ => None,
-        }
+        let error = pull.failure.as_ref()?.error;
+        let is_missing = matches!(error, ImagePullError::NotFound | ImagePullError::Denied);
+        is_missing.then(|| Reason::NoImage(pod.clone(), pull.image.clone(), error))
     })
+}
+
+fn cause_of(failure: &StartFailure, facts: &Facts) -> Cause {
+    let deadlocked = deadlocked_pods(&facts.after.snapshot);
+    match &*failure.reason {
+        _ if missing_image(facts, &failure.id).is_some() => Cause::MissingImage,
+        "Unschedulable" if deadlocked.iter().any(|pod| pod.id == failure.id) => Cause::Deadlock,
+        "Unschedulable" => Cause::Scheduling,
+        _ => complaints::refusal(facts, &complaint::parse(&failure.message))
+            .map(|it| it.cause)
+            .filter(|it| matches!(it, Cause::Admission | Cause::WebhookDown))
+            .unwrap_or(Cause::Other),
+    }
 }
 
 /// The package's pods that cannot start, or else what is not ready.
@@ -126,54 +118,24 @@ pub(super) fn unready(facts: &Facts) -> Option<Refusal> {
     let limits = awaited_limits(facts);
     let is_limited = |id| limits.iter().any(|it| it.blocked.id == id);
     failures.retain(|failure| facts.owns(&failure.id) && !is_limited(failure.id.clone()));
+    let workload = |id: &Id| Some(&workload_of(now.get(id)?, now).id);
     // The first names the cause, and a deploy waits only for what the package declares.
     failures.sort_by_key(|failure| {
-        let workload = now.get(&failure.id).map(|it| &workload_of(it, now).id);
-        !facts
-            .package
-            .zip(workload)
-            .is_some_and(|(step, id)| step.declared.includes(id))
+        let declared = facts.package.zip(workload(&failure.id));
+        !declared.is_some_and(|(step, id)| step.declared.includes(id))
     });
-    let deadlocked = deadlocked_pods(now);
-    let cause = |failure: &StartFailure| match &*failure.reason {
-        _ if missing_image(facts, &failure.id).is_some() => Cause::MissingImage,
-        "Unschedulable" if deadlocked.iter().any(|pod| pod.id == failure.id) => Cause::Deadlock,
-        "Unschedulable" => Cause::Scheduling,
-        _ => admission(facts, &failure.message).map_or(Cause::Other, |refusal| refusal.cause),
-    };
-    let describe = |failure: &StartFailure| {
-        let workload = now
-            .get(&failure.id)
-            .map_or(&failure.id, |it| &workload_of(it, now).id);
-        let of = if *workload == failure.id {
-            String::new()
-        } else {
-            format!(" of {workload}")
-        };
-        if let Some(why) = missing_image(facts, &failure.id) {
-            return (
-                workload.clone(),
-                format!("{}{of} cannot start: {why}", failure.id),
-            );
-        }
-        // The scheduler goes on to say why evicting other pods would not help.
-        let why = match failure.message.split_once(". ") {
-            Some((first, _)) if failure.reason == "Unschedulable" => first,
-            _ => &failure.message,
-        };
-        let what = match &*failure.reason {
-            "Unschedulable" => "cannot be scheduled".into(),
-            "FailedCreate" => "cannot create its pods".into(),
-            reason => format!("cannot start ({reason})"),
-        };
-        (
-            workload.clone(),
-            format!("{}{of} {what}: {}", failure.id, shortened(why)),
-        )
-    };
     if let Some(first) = failures.first() {
-        let refusal = Refusal::of(cause(first), failures.iter().map(describe))?;
-        return Some(refusal.needing(more_nodes(&first.message, failures.len(), facts)));
+        let faults = failures.iter().map(|failure| {
+            let subject = workload(&failure.id).unwrap_or(&failure.id).clone();
+            let reason = missing_image(facts, &failure.id);
+            (
+                subject,
+                reason.unwrap_or(Reason::CannotStart(failure.clone())),
+            )
+        });
+        let mut refusal = Refusal::of(cause_of(first, facts), faults)?;
+        refusal.need = Need::more_nodes(&first.message, failures.len(), facts);
+        return Some(refusal);
     }
     let step = facts
         .package
@@ -204,11 +166,11 @@ pub(super) fn unready_pods(facts: &Facts) -> Option<Refusal> {
     Refusal::of(Cause::Other, faults)
 }
 
-fn why_not_ready(object: &Object) -> Option<String> {
+fn why_not_ready(object: &Object) -> Option<Reason> {
     match readiness(object) {
         Readiness::Ready => None,
         Readiness::Pending(why) | Readiness::Failed(why) => {
-            Some(format!("{} is not ready: {}", object.id, shortened(&why)))
+            Some(Reason::NotReady(object.id.clone(), why))
         }
     }
 }

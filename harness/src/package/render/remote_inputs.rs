@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
+use crate::complaint::{self, Complaint, Outage};
 use crate::deploy::ActionContext;
-use crate::outage::{Outage, outlast};
+use crate::outage::outlast;
 use crate::package::{ActionError, Result};
 use crate::process::{Cmd, Finished};
 use crate::record::Exit;
@@ -50,7 +51,7 @@ impl ActionContext<'_> {
         let mut finished = build().await?;
         if outage_in_kustomize(&finished).is_none()
             && let Some(url) = unexplained_url(&finished.output)
-            && self.is_served(url, &self.files.path("base.yaml")).await?
+            && self.is_served(&url, &self.files.path("base.yaml")).await?
         {
             finished = build().await?;
         }
@@ -73,18 +74,18 @@ impl ActionContext<'_> {
     }
 }
 
-/// What Helm says of the cluster, such as a webhook that refuses connections, is no outage.
 fn outage_in_helm(output: &str) -> Option<Outage> {
-    let signs = ["failing loading \"http", "failed to fetch http"];
-    let mut lines = output.lines();
-    let line = lines.find(|line| signs.iter().any(|sign| line.contains(sign)))?;
-    Outage::in_output(line, "A server that the chart's values need")
+    complaint::parse(output)
+        .into_iter()
+        .find_map(|it| match it {
+            Complaint::Outage(outage) => Some(outage),
+            _ => None,
+        })
 }
 
 /// Kustomize quotes the files that it cannot read, and those may hold any words.
 fn outage_in_kustomize(finished: &Finished) -> Option<Outage> {
-    let signs = ["git fetch", "git submodule", "from 'http", "Get \"http"];
-    let has_fetched = signs.iter().any(|sign| finished.output.contains(sign));
+    let has_fetched = complaint::parse(&finished.output).contains(&Complaint::RemoteBase);
     let may_be_outage = match finished.exit {
         Exit::Code(code) => code != 0 && has_fetched,
         _ => true,
@@ -92,10 +93,14 @@ fn outage_in_kustomize(finished: &Finished) -> Option<Outage> {
     Outage::of_command(finished, "The server of a remote base").filter(|_| may_be_outage)
 }
 
-/// Kustomize takes a file's URL for a Git repository whatever status its server answers, and tells only what Git said.
-fn unexplained_url(output: &str) -> Option<&str> {
-    let (before, _) = output.split_once("': URL is a git repository")?;
-    Some(before.rsplit_once('\'')?.1)
+/// Kustomize tells only what Git said of it.
+fn unexplained_url(output: &str) -> Option<String> {
+    complaint::parse(output)
+        .into_iter()
+        .find_map(|it| match it {
+            Complaint::TakenForRepository(url) => Some(url),
+            _ => None,
+        })
 }
 
 #[cfg(test)]

@@ -173,7 +173,7 @@ impl Wait {
         let locked_out = locked_out_workloads(now).into_iter();
         let locked_out = locked_out.filter(|(id, _)| self.declared.includes(id));
         beside_old_pods
-            .chain(locked_out.map(|(_, why)| why))
+            .chain(locked_out.map(|(id, why)| why.word(&id)))
             .collect()
     }
 

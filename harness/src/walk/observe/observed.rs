@@ -64,11 +64,8 @@ impl Observed {
             .enter(&journal, requests.unwrap_or_default(), now);
         let failure = result.outcome.as_ref().err();
         let refusal = failure.filter(|it| it.status == Status::Failed && !result.succeeded());
-        let refusal = refusal.map(|it| Failure {
-            output: result.output.text.clone(),
-            problem: it.problem.clone(),
-            pulls: session.pulls.all(now),
-        });
+        let refusal = refusal
+            .map(|it| Failure::new(&result.output.text, &it.problem, session.pulls.all(now)));
         let package_step = |it: &TargetResult| PackageStep {
             operation: it.target.operation,
             phases: it.target.phases.clone(),

@@ -1,5 +1,6 @@
 //! Lets an upgrade go on that was refused only because its CRD hook was simulated.
 
+use crate::complaint;
 use crate::deploy::{ActionContext, Target, crds};
 use crate::finding::{SimulatedHook, WRITE_VERBS};
 use crate::kube::{CrdState, HookPhase, HookTracker, Id, Snapshot, text};
@@ -26,8 +27,7 @@ pub async fn apply_in_its_place(
     let output = ctx.output.borrow().text.clone();
     let outdated = target.rendered.contents.crds.iter().filter(|crd| {
         let kind = text(&crd.spec()["names"]["kind"]);
-        let mut words = output.split(|c: char| !c.is_alphanumeric());
-        words.any(|word| word == kind) && crd.state_in(&now) != CrdState::Matches
+        complaint::names_kind(&output, kind) && crd.state_in(&now) != CrdState::Matches
     });
     let outdated: Vec<&Id> = outdated.map(|crd| &crd.id).collect();
     let is_able = |hook: &SimulatedHook| {

@@ -1,5 +1,6 @@
 //! An action that kindwalk stops itself, and what it says in place of Helm's words for that.
 
+use crate::complaint;
 use crate::deploy::{ActionContext, Target};
 use crate::package::ActionError;
 use crate::record::Via;
@@ -68,8 +69,5 @@ pub fn explain_timeout(
 /// They say nothing of the package.
 fn drop_helms_last_words(ctx: &ActionContext) {
     let text = &mut ctx.output.borrow_mut().text;
-    let lines = text.split_inclusive('\n');
-    *text = lines
-        .filter(|line| !line.contains("context canceled"))
-        .collect();
+    *text = complaint::without_cancellation(text);
 }

@@ -35,7 +35,10 @@ pub const RACE: Case = Case {
 
 fn judge(facts: &Facts) -> Outcome {
     if let Some(refusal) = lost_race(facts) {
-        let draft = refusal.draft("The package's pods did not start in an install:");
+        let draft = refusal.draft(
+            "The package's pods did not start in an install:",
+            facts.is_audit,
+        );
         return Some(vec![draft.in_case(&RACE).affecting(reach(facts))]);
     }
     let step = facts
@@ -49,7 +52,10 @@ fn judge(facts: &Facts) -> Outcome {
             _ => None,
         };
         refusal
-            .draft("The package's pods were deleted, and did not come back:")
+            .draft(
+                "The package's pods were deleted, and did not come back:",
+                facts.is_audit,
+            )
             .in_case(case)
             .affecting(reach(facts))
     });

@@ -1,6 +1,5 @@
 use crate::finding::Facts;
 use crate::finding::draft::Draft;
-use crate::finding::refusal::TemplateError;
 use crate::finding::rule::{Outcome, Rule};
 use crate::record::Severity;
 
@@ -16,10 +15,8 @@ pub static RULE: Rule = Rule {
 
 fn judge(facts: &Facts) -> Outcome {
     let step = facts.package?;
-    let output = step.dry_runs.reuse_values.as_ref()?.as_ref().err();
-    // Any other error is that of the upgrade itself.
-    let error = output.and_then(|output| TemplateError::find(output));
-    let drafts = error.map(|error| {
+    let error = step.dry_runs.reuse_values.as_ref()?;
+    let drafts = error.iter().map(|error| {
         let message = format!(
             "`helm upgrade --reuse-values` does not render: {}.",
             error.on_one_line()
@@ -32,10 +29,11 @@ fn judge(facts: &Facts) -> Outcome {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::complaint::TemplateError;
     use crate::finding::fixture::{Package, Review, Walk};
 
     fn upgrade(dry_run: Result<(), &str>) -> Review {
-        let dry_run = Some(dry_run.map_err(str::to_owned));
+        let dry_run = Some(dry_run.err().and_then(TemplateError::find));
         Walk::new()
             .upgrade(&Package::new("{}"))
             .with(|step| step.dry_runs.reuse_values = dry_run)

@@ -44,7 +44,7 @@ fn judge(facts: &Facts) -> Outcome {
             _ => None,
         };
         refusal
-            .draft("The rollback failed:")
+            .draft("The rollback failed:", facts.is_audit)
             .in_case(case)
             .affecting(reach(facts))
     });

@@ -11,8 +11,9 @@ use std::{fs, io};
 
 use walkdir::WalkDir;
 
-use super::pull::{Obstacle, PullError};
+use super::pull::PullError;
 use super::subchart::Subchart;
+use crate::complaint::Obstacle;
 use crate::git::{Checkout, Git, GitError};
 use crate::package::files::{failed, only_archive};
 use crate::package::helm::metadata::{CHART_FILE, Dependency};

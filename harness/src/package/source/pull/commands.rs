@@ -9,8 +9,9 @@ use serde_json::{Value, json};
 use tempfile::TempPath;
 
 use super::downloads::{Answer, Download};
-use super::refusal::{Obstacle, PullError, Refusal};
+use super::refusal::{PullError, Refusal};
 use super::source::Source;
+use crate::complaint::Obstacle;
 use crate::outage::outlast;
 use crate::package::files::{failed, only_archive};
 use crate::package::{Fetcher, Result};

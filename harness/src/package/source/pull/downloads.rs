@@ -94,9 +94,9 @@ impl Download {
 
 #[cfg(test)]
 mod tests {
-    use super::super::refusal::{Obstacle, Refusal};
+    use super::super::refusal::Refusal;
     use super::*;
-    use crate::outage::Outage;
+    use crate::complaint::{Obstacle, Outage};
     use crate::package::ActionError;
 
     #[test]

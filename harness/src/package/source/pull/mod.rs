@@ -15,7 +15,7 @@ use crate::scenario::{Access, ChartRef};
 use commands::Helm;
 pub use downloads::Downloads;
 use downloads::{Answer, Item, Shelf};
-pub use refusal::{Obstacle, PullError};
+pub use refusal::PullError;
 
 impl Fetcher<'_> {
     /// The archive, in a new folder. `flags` are the user's own.

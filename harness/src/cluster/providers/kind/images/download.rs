@@ -9,9 +9,10 @@ use super::ImageStore;
 use super::progress::{Bytes, Progress};
 use crate::cluster::ClusterError;
 use crate::cluster::engine::EngineName;
+use crate::complaint::Outage;
 use crate::kube::{ImagePullError, ImageRef};
 use crate::network::NetworkFault;
-use crate::outage::{Outage, outlast};
+use crate::outage::outlast;
 use crate::record::Exit;
 
 /// For a pull that advances.

@@ -1,5 +1,6 @@
+use crate::complaint::FieldProblem;
 use crate::finding::Facts;
-use crate::finding::refusal::{Cause, Immutable, explain, lost_race, reach};
+use crate::finding::refusal::{Cause, Fault, Reason, explain, lost_race, reach};
 use crate::finding::rule::{Case, Outcome, Rule};
 use crate::record::Operation::{Delete, Install, Reapply, Upgrade};
 use crate::record::Severity;
@@ -163,11 +164,7 @@ fn judge(facts: &Facts) -> Outcome {
     let drafts = step.failure.iter().map(|failure| {
         let refusal = explain(facts, failure);
         let case = match refusal.cause {
-            Cause::Immutable(Some(Immutable::Selector)) => Some(&SELECTOR),
-            Cause::Immutable(Some(Immutable::StatefulSet)) => Some(&STATEFULSET),
-            Cause::Immutable(Some(Immutable::Job)) => Some(&JOB),
-            Cause::Immutable(Some(Immutable::Claim)) => Some(&CLAIM),
-            Cause::Immutable(None) => Some(&IMMUTABLE),
+            Cause::Immutable => Some(of_immutable(&refusal.faults)),
             Cause::Conflict => Some(&CONFLICT),
             Cause::Ownership => Some(&OWNERSHIP),
             Cause::TooLarge => Some(&TOO_LARGE),
@@ -181,13 +178,30 @@ fn judge(facts: &Facts) -> Outcome {
             Cause::MissingNamespace => Some(&MISSING_NAMESPACE),
             Cause::MissingImage => Some(&MISSING_IMAGE),
             Cause::MissingValue => Some(&MISSING_VALUE),
-            Cause::Recreate => Some(&RECREATE),
-            Cause::Invalid | Cause::Terminating | Cause::Other => None,
+            Cause::Invalid => refusal.faults.iter().any(is_recreate).then_some(&RECREATE),
+            Cause::BrokenTemplate | Cause::Undecodable | Cause::Terminating | Cause::Other => None,
         };
-        let draft = refusal.draft(&format!("The {} failed:", facts.noun()));
+        let draft = refusal.draft(&format!("The {} failed:", facts.noun()), facts.is_audit);
         draft.in_case(case).affecting(reach(facts))
     });
     Some(drafts.collect())
+}
+
+/// Some kinds get past an immutable field in a way of their own.
+fn of_immutable(faults: &[Fault]) -> &'static Case {
+    let are_all = |kinds: &[&str]| faults.iter().all(|(id, _)| kinds.contains(&id.kind()));
+    let cases: [(&[&str], _); 4] = [
+        (&["deployment", "daemonset", "replicaset"], &SELECTOR),
+        (&["statefulset"], &STATEFULSET),
+        (&["job"], &JOB),
+        (&["persistentvolumeclaim", "persistentvolume"], &CLAIM),
+    ];
+    let found = cases.into_iter().find(|(kinds, _)| are_all(kinds));
+    found.map_or(&IMMUTABLE, |(_, case)| case)
+}
+
+fn is_recreate((_, reason): &Fault) -> bool {
+    matches!(reason, Reason::Invalid(error) if error.problem == FieldProblem::BesideRecreate)
 }
 
 #[cfg(test)]

@@ -1,0 +1,58 @@
+//! What is wrong with one subject of a failed step.
+
+use crate::complaint::{ApiKind, Conflict, FieldError, TemplateError, WebhookError};
+use crate::kube::{HookPhase, Id, ImagePullError, ImageRef, StartFailure};
+
+/// A Secret holds at most this, after Helm has compressed the release and encoded it as base64.
+pub(super) const MAX_RELEASE_BYTES: usize = (1 << 20) * 3 / 4;
+
+pub type Fault = (Id, Reason);
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Reason {
+    Template(TemplateError),
+    /// With the chart's largest files, and their sizes.
+    TooLarge(Vec<(String, usize)>),
+    StoredVersion(String),
+    Conflict(Conflict),
+    /// It exists already, in the release of this name and namespace.
+    OfAnotherRelease(String, String),
+    LeftByHook,
+    OfNoRelease,
+    UnknownKind(ApiKind),
+    /// The package has the kind's CRD, and applies it too late.
+    BeforeItsCrd(ApiKind),
+    /// Each field, with both of its values.
+    Immutable(Vec<String>),
+    WebhookDenied(WebhookError),
+    WebhookDown(WebhookError),
+    ConversionDown(ApiKind),
+    Invalid(FieldError),
+    OutsideSchema(String),
+    /// The same for some object of the release.
+    Undecodable(String),
+    NoNamespace,
+    /// This webhook of this configuration refuses the workload's pods, which would serve it.
+    LockedOut(String, Id),
+    /// With who made it again.
+    CameBack(String),
+    Terminating(String),
+    JobFailed(FailedJob),
+    /// Of the subject, or of a pod or a ReplicaSet of it.
+    CannotStart(StartFailure),
+    NoImage(Id, ImageRef, ImagePullError),
+    NotReady(Id, String),
+    /// The words speak for themselves, or nothing more is known.
+    Quoted(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct FailedJob {
+    /// If it is a hook.
+    pub phase: Option<HookPhase>,
+    /// A container, and its exit code.
+    pub exit: Option<(String, i32)>,
+    pub condition: Option<String>,
+    /// The last request that its account was refused: who asked, the verb and the resource.
+    pub forbidden: Option<[String; 3]>,
+}

@@ -217,7 +217,7 @@ impl<'a> Prober<'a> {
     }
 
     fn is_too_large(&self) -> bool {
-        self.ctx.output.borrow().text.contains("sh.helm.release")
+        complaint::parse(&self.ctx.output.borrow().text).contains(&Complaint::ReleaseTooLarge)
     }
 
     fn chart(&self) -> Option<&ChartInput> {

@@ -94,7 +94,8 @@ pub fn expectation(check: &ChangesCheck) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::check::fixture::{any_check, snapshot};
+    use crate::check::fixture::any_check;
+    use crate::kube::fixture::snapshot;
     use crate::scenario::Subject;
 
     /// Whether `removed: []` passes on a step that made the object anew.

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
+use k8s_openapi::api::discovery::v1::{Endpoint, EndpointPort};
 
 use super::pods::{self, no_such_port, service_port};
 use super::{CheckError, Result, lookup};
-use crate::kube::{Id, Object, Snapshot, items, text};
+use crate::kube::{Id, Object, Snapshot, or_empty};
 use crate::scenario::HttpCheck;
 
 /// Each pod and port that kube-proxy may choose. For any other kind of object, one pod.
@@ -25,19 +25,20 @@ pub fn endpoints(check: &HttpCheck, now: &Snapshot) -> Result<Vec<(Arc<Object>, 
         });
     let (mut ready, mut draining) = (Vec::new(), Vec::new());
     for slice in slices {
-        let mut ports = items(&slice.body["ports"]).iter();
-        let number = ports.find(|it| text(&it["name"]) == text(&port["name"]));
-        let Some(number) = number.and_then(|it| u16::try_from(it["port"].as_u64()?).ok()) else {
+        let mut ports = slice.typed::<Vec<EndpointPort>>("/ports").iter();
+        let number = ports.find(|it| or_empty(&it.name) == or_empty(&port.name));
+        let Some(number) = number.and_then(|it| u16::try_from(it.port?).ok()) else {
             continue;
         };
-        for endpoint in items(&slice.body["endpoints"]) {
-            let (Some(pod), conditions) = (pod_of(endpoint, now), &endpoint["conditions"]) else {
+        for endpoint in slice.typed::<Vec<Endpoint>>("/endpoints") {
+            let Some(pod) = pod_of(endpoint, now) else {
                 continue;
             };
+            let conditions = endpoint.conditions.clone().unwrap_or_default();
             // The slice learns of a pod's deletion a moment after the pod does.
-            if conditions["ready"] != false && pod.terminating_since().is_none() {
+            if conditions.ready != Some(false) && pod.terminating_since().is_none() {
                 ready.push((pod.clone(), number));
-            } else if conditions["ready"] != false || conditions["serving"] == true {
+            } else if conditions.ready != Some(false) || conditions.serving == Some(true) {
                 draining.push((pod.clone(), number));
             }
         }
@@ -47,20 +48,18 @@ pub fn endpoints(check: &HttpCheck, now: &Snapshot) -> Result<Vec<(Arc<Object>, 
     chosen.ok_or_else(|| CheckError::Missing(format!("{} has no ready endpoint", service.id)))
 }
 
-fn pod_of<'a>(endpoint: &Value, now: &'a Snapshot) -> Option<&'a Arc<Object>> {
-    let target = &endpoint["targetRef"];
-    let pod = now.get(&Id::new(
-        "pod",
-        target["namespace"].as_str(),
-        text(&target["name"]),
-    ));
-    pod.filter(|pod| target["uid"].as_str().is_none_or(|uid| uid == pod.uid()))
+fn pod_of<'a>(endpoint: &Endpoint, now: &'a Snapshot) -> Option<&'a Arc<Object>> {
+    let target = endpoint.target_ref.as_ref()?;
+    let id = Id::new("pod", target.namespace.as_deref(), or_empty(&target.name));
+    let pod = now.get(&id);
+    pod.filter(|pod| target.uid.as_ref().is_none_or(|uid| uid == pod.uid()))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::check::fixture::{any_check, snapshot};
+    use crate::check::fixture::any_check;
+    use crate::kube::fixture::snapshot;
     use crate::scenario::Subject;
 
     const TERMINATING: &str = "{metadata: {deletionTimestamp: '2026-01-01T00:00:00Z'}}";

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
+use k8s_openapi::api::core::v1::{ServicePort, ServiceSpec};
+use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
 use super::verdict::optional;
 use super::{CheckError, Result, lookup, text};
-use crate::kube::{Object, Snapshot, items};
+use crate::kube::{Object, PodTemplate, Snapshot, each, or_empty};
 use crate::record::Verdict;
 use crate::scenario::{HttpCheck, LogsCheck, ObjectRef, Port};
 
@@ -19,7 +20,9 @@ pub fn pods_of(reference: &ObjectRef, snapshot: &Snapshot) -> Result<Vec<Arc<Obj
     }
     let belongs = |pod: &&Arc<Object>| {
         objects.iter().any(|object| {
-            selects(object, pod) || snapshot.owner_chain(pod).any(|owner| owner.id == object.id)
+            object.id.kind() == "service"
+                && PodTemplate::of(pod).is_some_and(|it| it.is_behind(object))
+                || snapshot.owner_chain(pod).any(|owner| owner.id == object.id)
         })
     };
     let all = lookup::store(snapshot, "pod")?.objects.values();
@@ -28,14 +31,6 @@ pub fn pods_of(reference: &ObjectRef, snapshot: &Snapshot) -> Result<Vec<Arc<Obj
         return Err(CheckError::Missing(format!("{name} has no pod")));
     }
     Ok(pods)
-}
-
-fn selects(service: &Object, pod: &Object) -> bool {
-    let has_label = |(key, value): (&String, &Value)| pod.label(key) == value.as_str();
-    let selector = service.spec()["selector"].as_object();
-    service.id.kind() == "service"
-        && service.namespace() == pod.namespace()
-        && selector.is_some_and(|labels| labels.iter().all(has_label))
 }
 
 /// The pod to call, and its port. A Service's port is mapped to its target.
@@ -61,31 +56,32 @@ pub(super) fn no_such_port(check: &HttpCheck) -> CheckError {
     ))
 }
 
-pub(super) fn service_port<'a>(service: &'a Object, port: Option<&Port>) -> Option<&'a Value> {
-    let mut declared = items(&service.spec()["ports"]).iter();
-    declared.find(|entry| match port {
+pub(super) fn service_port<'a>(of: &'a Object, port: Option<&Port>) -> Option<&'a ServicePort> {
+    each(&of.typed::<ServiceSpec>("/spec").ports).find(|it| match port {
         None => true,
-        Some(Port::Number(number)) => entry["port"] == *number,
-        Some(Port::Name(name)) => entry["name"] == **name,
+        Some(Port::Number(number)) => it.port == i32::from(*number),
+        Some(Port::Name(name)) => or_empty(&it.name) == name,
     })
 }
 
 fn target_port(service: &Object, port: Option<&Port>, pod: &Object) -> Option<u16> {
-    let entry = service_port(service, port)?;
-    let target = serde_json::from_value(entry["targetPort"].clone()).ok();
-    container_port(pod, target.as_ref())
+    match service_port(service, port)?.target_port.clone() {
+        Some(IntOrString::Int(number)) => number.try_into().ok(),
+        Some(IntOrString::String(name)) => container_port(pod, Some(&Port::Name(name))),
+        None => container_port(pod, None),
+    }
 }
 
 /// A number need not be declared. With no `port`, it is the pod's first.
 fn container_port(pod: &Object, port: Option<&Port>) -> Option<u16> {
-    let containers = items(&pod.spec()["containers"]).iter();
-    let mut declared = containers.flat_map(|container| items(&container["ports"]));
+    let containers = PodTemplate::of(pod)?.spec.containers.iter();
+    let mut declared = containers.flat_map(|container| each(&container.ports));
     let entry = match port {
         None => declared.next()?,
         Some(Port::Number(number)) => return Some(*number),
-        Some(Port::Name(name)) => declared.find(|entry| entry["name"] == **name)?,
+        Some(Port::Name(name)) => declared.find(|it| or_empty(&it.name) == name)?,
     };
-    entry["containerPort"].as_u64()?.try_into().ok()
+    entry.container_port.try_into().ok()
 }
 
 pub fn judge_reply(check: &HttpCheck, status: u16, body: &str) -> Verdict {

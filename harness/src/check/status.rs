@@ -53,7 +53,7 @@ fn is_default(value: &Value, schema: &Value, inherited: &Value) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::check::fixture::snapshot;
+    use crate::kube::fixture::snapshot;
 
     fn is_unwritten_under(version: &str, status: &str) -> bool {
         let now = snapshot(&format!(

@@ -1,7 +1,8 @@
 //! Checks on plain objects. tests/local/checks has those that need an API server.
 
-use super::fixture::{check, snapshot};
+use super::fixture::check;
 use super::{CheckError, Judge};
+use crate::kube::fixture::snapshot;
 use crate::record::{Truth, Verdict};
 use Outcome::*;
 

@@ -2,8 +2,10 @@
 
 use super::kubectl::{self, WriteMode};
 use super::{ActionContext, Target, wait};
-use crate::kube::{HookOutcome, HookPhase, HookTracker, Id, PlannedHook, Readiness, readiness};
-use crate::manifest::{Document, Hook, hooks_in_order};
+use crate::kube::{
+    Hook, HookOutcome, HookPhase, HookTracker, Id, PlannedHook, Readiness, readiness,
+};
+use crate::manifest::{Document, hooks_in_order};
 use crate::package::{ActionError, Rendered, Result};
 
 /// Which hooks kindwalk runs.

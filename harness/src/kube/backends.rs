@@ -55,7 +55,7 @@ pub fn webhook_named<'a>(name: &str, snapshot: &'a Snapshot) -> Option<(&'a Id, 
 }
 
 /// A mutating webhook has all the fields of a validating one.
-fn webhooks(configuration: &Object) -> &[ValidatingWebhook] {
+pub fn webhooks(configuration: &Object) -> &[ValidatingWebhook] {
     match KINDS_WITH_WEBHOOKS.contains(&configuration.id.kind()) {
         true => configuration.typed::<Vec<_>>("/webhooks"),
         false => &[],
@@ -63,7 +63,7 @@ fn webhooks(configuration: &Object) -> &[ValidatingWebhook] {
 }
 
 /// CRDs and APIServices name their Service as webhooks do.
-fn service(reference: &Option<ServiceReference>) -> Option<Id> {
+pub fn service(reference: &Option<ServiceReference>) -> Option<Id> {
     let it = reference.as_ref().filter(|it| !it.name.is_empty())?;
     let namespace = Some(&*it.namespace).filter(|it| !it.is_empty());
     Some(Id::new("service", namespace, &it.name))

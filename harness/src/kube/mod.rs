@@ -5,7 +5,10 @@ pub mod backends;
 mod change;
 mod crd;
 mod difference;
-mod hook;
+#[cfg(test)]
+pub mod fixture;
+mod helm_annotations;
+mod hook_tracker;
 mod id;
 mod inventory;
 mod kind;
@@ -26,7 +29,8 @@ pub use audit_log::{AUDIT_POLICY, AuditEvent, Request, Writes, name_actors, reso
 pub use change::{Change, ChangeKind, FieldChange, InventorySummary, Leftover};
 pub use crd::{CrdState, PackageCrd, remove_ca_bundle};
 pub use difference::{Difference, differences, json_excerpt};
-pub use hook::{HookOutcome, HookPhase, HookRun, HookTracker, PlannedHook};
+pub use helm_annotations::{Hook, HookPhase, has_keep_policy};
+pub use hook_tracker::{HookOutcome, HookRun, HookTracker, PlannedHook};
 pub use id::{Id, IdPattern};
 pub use inventory::{Inventory, Item};
 pub use kind::{Kind, KindKey};

@@ -211,7 +211,7 @@ pub fn is_significant(entry: &JournalEntry) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::check::fixture::object;
+    use crate::kube::fixture::object;
 
     #[test]
     fn only_the_helper_pods_of_kinds_own_provisioner_are_noise() {

@@ -118,38 +118,18 @@ impl Object {
         self.metadata()["labels"][key].as_str()
     }
 
+    pub(super) fn annotations(&self) -> &Value {
+        &self.metadata()["annotations"]
+    }
+
     pub fn annotation(&self, key: &str) -> Option<&str> {
-        self.metadata()["annotations"][key].as_str()
-    }
-
-    pub fn is_hook(&self) -> bool {
-        self.annotation("helm.sh/hook").is_some()
-    }
-
-    /// A hook that only `helm test` runs.
-    pub fn is_test(&self) -> bool {
-        let mut phases = self.helm_list("helm.sh/hook");
-        self.is_hook() && phases.all(|phase| phase.starts_with("test"))
-    }
-
-    /// The items of one of Helm's annotations, trimmed and in lower case, as Helm reads them.
-    pub fn helm_list(&self, key: &str) -> impl Iterator<Item = String> {
-        let items = self
-            .annotation(key)
-            .into_iter()
-            .flat_map(|it| it.split(','));
-        items.map(|item| item.trim().to_lowercase())
+        self.annotations()[key].as_str()
     }
 
     /// For a CRD: the kind that it defines.
     pub fn defined_kind(&self) -> KindKey {
         let spec = self.spec();
         Kind::key_of(text(&spec["group"]), text(&spec["names"]["kind"]))
-    }
-
-    /// As an uninstall reads it. An upgrade spares only `keep` itself.
-    pub fn has_keep_policy(&self) -> bool {
-        self.helm_list("helm.sh/resource-policy").eq(["keep"])
     }
 
     /// Its `deletionTimestamp`: the time of the delete, plus a pod's grace period.

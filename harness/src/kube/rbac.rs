@@ -1,11 +1,10 @@
 //! What roles and bindings allow.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use k8s_openapi::api::rbac::v1::{PolicyRule, RoleRef, Subject};
 
 use crate::kube::{Id, Object, Request, Snapshot, each};
-use crate::manifest::Declared;
 
 const BINDING_KINDS: [&str; 2] = ["rolebinding", "clusterrolebinding"];
 
@@ -58,20 +57,16 @@ pub fn accounts_of(binding: &Object) -> impl Iterator<Item = Id> {
     })
 }
 
-/// All that the package's bindings grant, those of its hooks too. A role that the package does not
-/// declare, or that aggregates others, is read from the cluster.
-pub fn granted_by(package: &Declared, cluster: &Snapshot) -> BTreeSet<Permission> {
-    let bindings = BINDING_KINDS.iter().flat_map(|kind| package.all(kind));
-    let grants = bindings
-        .filter(|binding| !binding.is_test())
-        .flat_map(|binding| {
-            let id = role_of(binding);
-            let declared = package
-                .manifests
-                .get(&id)
-                .filter(|it| it.body["aggregationRule"].is_null());
-            permissions(binding, declared.or(cluster.get(&id).map(|role| &**role)))
-        });
+/// All that the bindings among a package's manifests grant, those of its hooks too. A role that is
+/// not among them, or that aggregates others, is read from the cluster.
+pub fn granted_by(manifests: &BTreeMap<Id, Object>, cluster: &Snapshot) -> BTreeSet<Permission> {
+    let is_binding = |it: &&Object| BINDING_KINDS.contains(&it.id.kind()) && !it.is_test();
+    let grants = manifests.values().filter(is_binding).flat_map(|binding| {
+        let id = role_of(binding);
+        let declared = manifests.get(&id);
+        let declared = declared.filter(|it| it.body["aggregationRule"].is_null());
+        permissions(binding, declared.or(cluster.get(&id).map(|role| &**role)))
+    });
     grants.collect()
 }
 
@@ -101,16 +96,11 @@ pub fn is_allowed(request: &Request, now: &Snapshot) -> bool {
 }
 
 /// What the cluster's bindings allow a ServiceAccount.
-pub fn granted_to<'a>(
-    account: &Id,
-    now: &'a Snapshot,
-) -> impl Iterator<Item = Permission> + use<'a> {
-    let (bindings, account) = (
-        BINDING_KINDS.iter().flat_map(|kind| now.all(kind)),
-        account.clone(),
-    );
-    let own = bindings.filter(move |it| accounts_of(it).any(|id| id == account));
-    own.flat_map(|binding| permissions(binding, now.get(&role_of(binding)).map(|role| &**role)))
+pub fn granted_to(account: &Id, now: &Snapshot) -> BTreeSet<Permission> {
+    let bindings = BINDING_KINDS.iter().flat_map(|kind| now.all(kind));
+    let own = bindings.filter(|it| accounts_of(it).any(|id| id == *account));
+    let role = |binding| now.get(&role_of(binding)).map(|role| &**role);
+    own.flat_map(|it| permissions(it, role(it))).collect()
 }
 
 fn permissions(binding: &Object, role: Option<&Object>) -> Vec<Permission> {

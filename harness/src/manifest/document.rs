@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Hook, ManifestError, Scopes};
-use crate::kube::{Id, Kind, KindKey};
+use super::{ManifestError, Scopes};
+use crate::kube::{Hook, Id, Kind, KindKey, has_keep_policy};
 use crate::yaml::{self, Extent};
 
 #[derive(Clone, Debug)]
@@ -53,7 +53,6 @@ impl Document {
         let kind = field("kind")?.ok_or_else(|| missing("kind"))?;
         let name = field("metadata.name")?;
         let annotations = &header["metadata"]["annotations"];
-        let policy = annotations["helm.sh/resource-policy"].as_str();
         Ok(Self {
             text: text.into(),
             group: group.into(),
@@ -64,7 +63,7 @@ impl Document {
                 .ok_or_else(|| missing("metadata.name"))?,
             namespace: field("metadata.namespace")?,
             hook: Hook::from_annotations(annotations),
-            keep: policy.is_some_and(|policy| policy.trim().eq_ignore_ascii_case("keep")),
+            keep: has_keep_policy(annotations),
             template: template.map(Arc::from),
             in_crds_folder: template.is_some_and(is_in_crds_folder),
             origin: origin.into(),

@@ -4,7 +4,6 @@ mod contents;
 mod declared;
 mod document;
 mod error;
-mod hook;
 mod order;
 mod scopes;
 mod split;
@@ -15,7 +14,6 @@ pub use contents::Contents;
 pub use declared::{Declared, GeneratedField, Installation, Variation};
 pub use document::Document;
 pub use error::ManifestError;
-pub use hook::Hook;
 pub use order::{hooks_in_order, sort_for_install};
 pub use scopes::Scopes;
 #[cfg(test)]

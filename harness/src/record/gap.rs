@@ -68,7 +68,7 @@ pub enum CoverageGap {
         "Nothing served the webhooks behind {0}, so kindwalk admitted every request unchanged. \
          `--provider kind` would test them."
     )]
-    SimulatedWebhooks(String),
+    SimulatedWebhooks(Id),
     #[error(
         "Whether the {0} hook {1} prevents `{2}`. It has the rights to, and `--provider kind` \
          would test it."

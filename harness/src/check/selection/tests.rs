@@ -6,7 +6,8 @@ use serde_json::json;
 
 use super::*;
 use crate::check::Judge;
-use crate::check::fixture::{check, object, snapshot};
+use crate::check::fixture::check;
+use crate::kube::fixture::{object, snapshot};
 
 const CHECKS: [&str; 6] = [
     "{objects: cm, namespace: '*', cel: self.data.size < 9}",

@@ -180,7 +180,7 @@ async fn stored_hooks(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::check::fixture::snapshot;
+    use crate::kube::fixture::snapshot;
 
     #[test]
     fn only_workloads_that_failed_by_their_pods_can_recover() {

@@ -32,7 +32,7 @@ impl SimulatedHook {
             let has_token =
                 pod.spec.automount_service_account_token != Some(false) || pod.has_token_volume();
             let granted = granted_to(&pod.account(), &cluster);
-            let permissions = granted.filter(|_| has_token).collect();
+            let permissions = granted.into_iter().filter(|_| has_token).collect();
             Some(Self {
                 id: run.object.id.clone(),
                 phase: run.phase,

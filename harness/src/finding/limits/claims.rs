@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use k8s_openapi::api::core::v1::PersistentVolumeClaimSpec as ClaimSpec;
+
 use super::lack::{Lack, WantedVolume};
 use super::{Cluster, Limit};
 use crate::kube::pod::workloads::{pods, workloads};
 use crate::kube::{
-    Id, LOCAL_PATH_PROVISIONER, Object, PROVISIONED_BY, PodTemplate, Snapshot, is_shared, items,
+    Id, LOCAL_PATH_PROVISIONER, Object, PROVISIONED_BY, PodTemplate, Snapshot, is_shared, or_empty,
     text,
 };
 
@@ -40,16 +42,16 @@ pub(super) fn claims_of<'a>(
 }
 
 fn lack(claim: &Object, cluster: &Cluster) -> Option<Lack> {
-    let (spec, claim) = (claim.spec(), claim.id.clone());
+    let (spec, claim) = (claim.typed::<ClaimSpec>("/spec"), claim.id.clone());
     let volume = |wanted| {
         let claim = claim.clone();
         Lack::Volume { claim, wanted }
     };
-    if let Some(name) = spec["volumeName"].as_str().filter(|it| !it.is_empty()) {
+    if let Some(name) = spec.volume_name.as_deref().filter(|it| !it.is_empty()) {
         let id = Id::new("persistentvolume", None, name);
         return cluster.never_had(&id).then(|| volume(WantedVolume::Named));
     }
-    let class = text(&spec["storageClassName"]);
+    let class = or_empty(&spec.storage_class_name);
     if has_spare_volume(class, cluster.now) {
         return None;
     }
@@ -65,16 +67,13 @@ fn lack(claim: &Object, cluster: &Cluster) -> Option<Lack> {
     };
     let provisioner = text(&class.body["provisioner"]);
     let is_served = match provisioner {
-        LOCAL_PATH_PROVISIONER if spec["volumeMode"] == "Block" => {
+        LOCAL_PATH_PROVISIONER if or_empty(&spec.volume_mode) == "Block" => {
             return Some(volume(WantedVolume::Block));
         }
-        LOCAL_PATH_PROVISIONER if spec["selector"].is_object() => {
+        LOCAL_PATH_PROVISIONER if spec.selector.is_some() => {
             return Some(volume(WantedVolume::Selected));
         }
-        LOCAL_PATH_PROVISIONER
-            if is_shared(items(&spec["accessModes"]).iter().map(text))
-                && !is_awaited(&claim, cluster.now) =>
-        {
+        LOCAL_PATH_PROVISIONER if is_shared(spec) && !is_awaited(&claim, cluster.now) => {
             return Some(Lack::ImmediateBinding { claim });
         }
         // It must be told the node.

@@ -21,7 +21,7 @@ pub(super) fn lack(pod: &Object, message: &str, cluster: &Cluster) -> Option<Lac
     let shared_volume = || {
         let is_a_folder = |claim: &&Arc<Object>| {
             claim.annotation(STORAGE_PROVISIONER) == Some(LOCAL_PATH_PROVISIONER)
-                && is_shared(items(&claim.spec()["accessModes"]).iter().map(text))
+                && is_shared(claim.typed("/spec"))
         };
         let claim = claims_of(pod, now).find(is_a_folder)?.id.clone();
         Some(Lack::SharedVolume { claim })

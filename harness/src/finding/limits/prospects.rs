@@ -40,7 +40,7 @@ impl Cluster<'_> {
     /// Such as a device plugin, a provisioner, or an operator that labels nodes.
     fn has_a_supplier(&self) -> bool {
         let can_supply = |pod: PodTemplate| {
-            let granted = granted_to(&pod.account(), self.now).collect();
+            let granted = granted_to(&pod.account(), self.now);
             pod.volumes().any(|it| it.host_path.is_some()) || may(&granted, WRITE_VERBS, &SUPPLIES)
         };
         self.runs_containers

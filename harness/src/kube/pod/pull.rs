@@ -174,7 +174,7 @@ fn last_event<'a>(
 mod tests {
     use super::ImagePullError::*;
     use super::*;
-    use crate::check::fixture::snapshot;
+    use crate::kube::fixture::snapshot;
 
     #[test]
     fn an_error_is_read_from_the_words_of_each_runtime() {

@@ -245,7 +245,7 @@ mod tests {
 
     use super::Level::*;
     use super::*;
-    use crate::check::fixture::snapshot;
+    use crate::kube::fixture::snapshot;
 
     /// Of a restricted pod with these keys in its spec, in its container and in that one's `securityContext`.
     fn level(minor: u32, [spec, container, context]: [&str; 3]) -> Level {

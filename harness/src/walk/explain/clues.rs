@@ -21,7 +21,8 @@ const MAX_LINES: usize = 5;
 /// For a container that crashed, and said nothing that looks like an error.
 const LAST_WORDS: usize = 3;
 
-pub struct Scene<'a> {
+/// All that was seen of a failed step.
+pub struct Symptoms<'a> {
     pub failure: &'a WalkFailure,
     pub observed: &'a Observed,
     pub now: &'a Snapshot,
@@ -30,7 +31,7 @@ pub struct Scene<'a> {
     pub since: DateTime<Utc>,
 }
 
-impl Scene<'_> {
+impl Symptoms<'_> {
     pub fn clues(&self) -> Vec<Clue> {
         let suspects = self.suspects();
         let conditions = suspects
@@ -197,7 +198,7 @@ fn clue(about: &Id, source: ClueSource, lines: impl Iterator<Item = String>) -> 
 mod tests {
     use super::*;
     use crate::api::LogSource;
-    use crate::check::fixture::snapshot;
+    use crate::kube::fixture::snapshot;
     use crate::report::quote_clues;
 
     const CLUSTER: &str = "
@@ -238,7 +239,7 @@ pod/shop/crashed: {status: {containerStatuses: [{name: main, state: {terminated:
             ),
             log("replica", "3 ERROR first: no such size"),
         ];
-        let scene = Scene {
+        let symptoms = Symptoms {
             failure: &WalkFailure {
                 about: vec!["cluster.a.example.org/shop/first".into()],
                 ..WalkFailure::failed("It failed.")
@@ -248,6 +249,6 @@ pod/shop/crashed: {status: {containerStatuses: [{name: main, state: {terminated:
             logs: &logs,
             since: Utc::now(),
         };
-        insta::assert_snapshot!(quote_clues(&scene.clues()));
+        insta::assert_snapshot!(quote_clues(&symptoms.clues()));
     }
 }

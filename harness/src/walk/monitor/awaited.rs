@@ -59,7 +59,7 @@ pub fn describe(operation: Operation, declared: &Declared, now: &Snapshot) -> Op
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::check::fixture::snapshot;
+    use crate::kube::fixture::snapshot;
     use crate::kube::{HookPhase, PlannedHook};
 
     #[test]

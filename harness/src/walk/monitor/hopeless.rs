@@ -198,7 +198,7 @@ fn controllers<'a>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::check::fixture::snapshot;
+    use crate::kube::fixture::snapshot;
 
     const WORKLOAD: &str =
         "deployment/shop/web: {metadata: {uid: w}, spec: {template: {spec: {containers: []}}}}";

@@ -96,7 +96,7 @@ fn is_from_the_walk(request: &Request, first: &Snapshot) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::check::fixture::snapshot;
+    use crate::kube::fixture::snapshot;
 
     #[test]
     fn only_a_caller_that_came_with_the_cluster_is_not_the_walks() {

@@ -209,7 +209,7 @@ fn is_orphan(object: &Arc<Object>, now: &Snapshot) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::check::fixture::snapshot;
+    use crate::kube::fixture::snapshot;
 
     #[test]
     fn an_ended_pod_goes_without_a_quiet_time_only_where_nothing_can_react() {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::run::WalkState;
 use crate::record::{Clue, Event, Status, Work};
 use crate::scenario::Step;
-use crate::walk::explain::clues::Scene;
+use crate::walk::explain::clues::Symptoms;
 use crate::walk::explain::pod_logs::{self, PodLog};
 use crate::walk::failure::{Result, WalkFailure, conclusion};
 use crate::walk::fresh::compare;
@@ -62,14 +62,14 @@ async fn investigate(failure: WalkFailure, session: &Session<'_>, state: &WalkSt
         session.spent(Work::Diagnostics, started);
     }
     if failure.status == Status::Failed {
-        let scene = Scene {
+        let symptoms = Symptoms {
             failure: &failure,
             observed: &state.inventories.latest,
             now: &session.mirror.now(),
             logs: &logs,
             since,
         };
-        clues = scene.clues();
+        clues = symptoms.clues();
         // `--debug` shows them without the record, and a line must be masked before it is cut.
         for line in clues.iter_mut().flat_map(|clue| &mut clue.lines) {
             *line = session.recorder().mask(line);

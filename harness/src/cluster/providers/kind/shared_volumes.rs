@@ -7,7 +7,7 @@ use crate::cluster::Context;
 use crate::cluster::engine::EngineName;
 use crate::cluster::providers::reconcile::reconcile_all;
 use crate::cluster::providers::requests::untyped;
-use crate::cluster::providers::volumes::{self, Claim, Order};
+use crate::cluster::providers::volumes::{self, Order};
 use crate::kube::{STORAGE_NAMESPACE, is_shared};
 use crate::process::Runner;
 
@@ -39,10 +39,10 @@ impl SharedVolumes {
         );
     }
 
-    async fn provision(&self, client: Client, claim: Claim) -> kube::Result<()> {
-        let is_refused = is_shared(claim.spec.access_modes.iter().map(String::as_str));
+    async fn provision(&self, client: Client, claim: PersistentVolumeClaim) -> kube::Result<()> {
         // A manifest can write any name into the annotation that names the node.
-        let is_ours = |order: &Order| is_refused && order.node.starts_with(&self.node_prefix);
+        let is_ours =
+            |order: &Order| is_shared(order.spec) && order.node.starts_with(&self.node_prefix);
         let Some(order) = Order::of(&claim).filter(is_ours) else {
             return Ok(());
         };

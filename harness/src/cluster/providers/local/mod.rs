@@ -2,7 +2,6 @@
 
 mod flags;
 mod nodes;
-mod objects;
 mod pki;
 mod pods;
 mod servers;

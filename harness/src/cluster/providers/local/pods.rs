@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::net::Ipv4Addr;
 use std::sync::atomic::{AtomicU16, Ordering};
 
-use k8s_openapi::api::core::v1;
-use kube::api::{ApiResource, DynamicObject, Patch, PatchParams};
+use k8s_openapi::api::core::v1::{Container, Pod, PodSpec};
+use kube::api::{Patch, PatchParams};
 use kube::{Api, Client, ResourceExt};
 use serde_json::{Value, json};
 
-use super::objects::{Container, Pod, PodSpec};
 use crate::cluster::providers::requests::{delete_now, now};
+use crate::kube::{each, or_empty};
 
 pub struct Kubelet {
     nodes: BTreeMap<String, Ipv4Addr>,
@@ -26,16 +26,11 @@ impl Kubelet {
     }
 
     pub async fn sync(&self, client: Client, pod: Pod) -> kube::Result<()> {
-        let spec = &pod.spec;
-        let node = spec.node_name.as_ref();
-        let Some(host) = node.and_then(|name| self.nodes.get(name)) else {
+        let host_of = |spec: &PodSpec| self.nodes.get(spec.node_name.as_ref()?);
+        let Some((spec, host)) = pod.spec.as_ref().and_then(|it| Some((it, host_of(it)?))) else {
             return Ok(());
         };
-        let (namespace, resource) = (
-            pod.namespace().unwrap_or_default(),
-            ApiResource::erase::<v1::Pod>(&()),
-        );
-        let pods = Api::<DynamicObject>::namespaced_with(client, &namespace, &resource);
+        let pods = Api::<Pod>::namespaced(client, &pod.namespace().unwrap_or_default());
         if let Some(grace) = pod.metadata.deletion_grace_period_seconds {
             // With no grace left, only finalizers hold it, and their controllers remove those.
             if grace > 0 {
@@ -54,7 +49,7 @@ impl Kubelet {
     }
 
     fn address(&self, pod: &Pod, spec: &PodSpec, host: Ipv4Addr) -> String {
-        if spec.host_network {
+        if spec.host_network == Some(true) {
             return host.to_string();
         }
         let given = pod.status.as_ref().and_then(|status| status.pod_ip.clone());
@@ -71,11 +66,11 @@ fn needs_status_update(pod: &Pod, spec: &PodSpec) -> bool {
     let Some(status) = &pod.status else {
         return true;
     };
-    let started = status.container_statuses.iter();
-    let wanted = spec.containers.iter().map(|c| c.image.as_deref());
-    match status.phase.as_str() {
+    let started = each(&status.container_statuses);
+    let wanted = spec.containers.iter().map(|c| or_empty(&c.image));
+    match or_empty(&status.phase) {
         "Succeeded" | "Failed" => false,
-        "Running" => !wanted.eq(started.map(|c| c.image.as_deref())),
+        "Running" => !wanted.eq(started.map(|c| &*c.image)),
         _ => true,
     }
 }
@@ -90,14 +85,14 @@ fn status(pod: &Pod, spec: &PodSpec, host: Ipv4Addr, address: String) -> Value {
             "lastTransitionTime": now(),
         })
     };
-    let gates = spec.readiness_gates.iter();
+    let gates = each(&spec.readiness_gates);
     let conditions: Vec<Value> = ["PodReadyToStartContainers", "ContainersReady", "Ready"]
         .into_iter()
         .chain(gates.map(|gate| gate.condition_type.as_str()))
         .map(|kind| condition(kind, runs))
         .chain([condition("Initialized", true)])
         .collect();
-    let init = spec.init_containers.iter().map(|init| {
+    let init = each(&spec.init_containers).map(|init| {
         let is_sidecar = init.restart_policy.as_deref() == Some("Always");
         container(init, runs && is_sidecar, runs || !is_sidecar)
     });

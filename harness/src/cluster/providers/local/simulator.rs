@@ -12,6 +12,8 @@ use super::{nodes, storage};
 use crate::cluster::ClusterError;
 use crate::cluster::providers::reconcile::reconcile_all;
 use crate::cluster::providers::requests::untyped;
+use crate::cluster::providers::volumes;
+use crate::kube::LOCAL_PATH_PROVISIONER;
 
 const START_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -32,10 +34,11 @@ pub async fn start(
     tasks.spawn(async move {
         let pods = untyped::<Pod>(&client);
         let claims = untyped::<PersistentVolumeClaim>(&client);
+        let reclaim = |client, volume| volumes::reclaim(client, volume, LOCAL_PATH_PROVISIONER);
         tokio::join!(
             reconcile_all(pods, |client, pod| kubelet.sync(client, pod)),
             reconcile_all(claims, storage::provision),
-            reconcile_all(untyped::<PersistentVolume>(&client), storage::reclaim),
+            reconcile_all(untyped::<PersistentVolume>(&client), reclaim),
         );
     });
     Ok(tasks)

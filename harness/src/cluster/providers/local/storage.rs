@@ -1,12 +1,13 @@
 //! kind's default storage class, with volumes that hold nothing.
 
+use k8s_openapi::api::core::v1::PersistentVolumeClaim;
 use k8s_openapi::api::storage::v1::StorageClass;
 use kube::Client;
 use kube::api::{Patch, PatchParams};
 use serde_json::json;
 
 use crate::cluster::providers::requests::untyped;
-use crate::cluster::providers::volumes::{self, Claim, MANAGER, Volume};
+use crate::cluster::providers::volumes::{self, MANAGER};
 use crate::kube::LOCAL_PATH_PROVISIONER;
 
 pub async fn add_class(client: &Client) -> kube::Result<()> {
@@ -26,13 +27,9 @@ pub async fn add_class(client: &Client) -> kube::Result<()> {
     classes.patch("standard", &params, &patch).await.map(drop)
 }
 
-pub async fn provision(client: Client, claim: Claim) -> kube::Result<()> {
+pub async fn provision(client: Client, claim: PersistentVolumeClaim) -> kube::Result<()> {
     match volumes::Order::of(&claim) {
         Some(order) => order.create_volume(&client, LOCAL_PATH_PROVISIONER).await,
         None => Ok(()),
     }
-}
-
-pub async fn reclaim(client: Client, volume: Volume) -> kube::Result<()> {
-    volumes::reclaim(client, volume, LOCAL_PATH_PROVISIONER).await
 }

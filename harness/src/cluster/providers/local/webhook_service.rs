@@ -1,9 +1,8 @@
 //! The Service behind an admission webhook: whether it could answer, and with which certificate.
 
-use std::fmt;
+use std::collections::BTreeMap;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
+use k8s_openapi::ByteString;
 use kube::Client;
 use rustls::ServerConfig;
 use rustls::client::verify_server_name;
@@ -13,97 +12,82 @@ use rustls::server::ParsedCertificate;
 use serde_json::Value;
 
 use super::pki::Authority;
-use crate::kube::{items, text};
+use crate::kube::backends::{service, webhooks};
+use crate::kube::{Id, Object, PodTemplate, items, text};
 
 pub struct WebhookService {
     client: Client,
-    name: String,
-    namespace: String,
+    pub id: Id,
 }
 
 impl WebhookService {
     /// The API server calls a Service as `NAME.NAMESPACE.svc`.
     pub fn of_host(host: &str, client: &Client) -> Option<Self> {
         let (name, namespace) = host.strip_suffix(".svc")?.split_once('.')?;
-        Some(Self {
-            client: client.clone(),
-            name: name.into(),
-            namespace: namespace.into(),
-        })
+        let (client, id) = (client.clone(), Id::new("service", Some(namespace), name));
+        Some(Self { client, id })
     }
 
     /// Whether it exists and, with `needs_pod`, selects a ready pod.
     pub async fn is_up(&self, needs_pod: bool) -> Option<bool> {
-        let service = self.get_nearby(&format!("services/{}", self.name)).await?;
+        let path = self.nearby(&format!("services/{}", self.id.name()))?;
+        let service = Object::from_manifest(self.id.clone(), self.get(&path).await?);
         if !needs_pod {
             return Some(true);
         }
-        let selector = service["spec"]["selector"].as_object()?;
-        let is_serving = |pod: &Value| {
-            let (metadata, conditions) = (&pod["metadata"], items(&pod["status"]["conditions"]));
-            let is_ready = |it: &Value| it["type"] == "Ready" && it["status"] == "True";
-            selector.iter().all(|(k, v)| metadata["labels"][k] == *v)
-                && metadata["deletionTimestamp"].is_null()
-                && conditions.iter().any(is_ready)
-        };
-        let pods = self.get_nearby("pods").await?;
-        Some(items(&pods["items"]).iter().any(is_serving))
+        let mut pods = self.list("pod", &self.nearby("pods")?).await?;
+        pods.retain(|it| it.is("Ready") && it.terminating_since().is_none());
+        let mut pods = pods.iter().filter_map(PodTemplate::of);
+        Some(pods.any(|pod| pod.is_behind(&service)))
     }
 
     /// `None` if no admission webhook calls it, or if no Secret has the key for its `caBundle`.
     pub async fn tls_config(&self, authority: &Authority) -> Option<ServerConfig> {
-        let host = format!("{}.{}.svc", self.name, self.namespace);
+        let host = format!("{}.{}.svc", self.id.name(), self.id.namespace()?);
         if !self.has_ca_bundle().await? {
-            let identity = authority.issue("webhook", None, &[&host]).ok()?;
-            return tls_config(
-                &host,
-                identity.certificate.as_bytes(),
-                identity.key.as_bytes(),
-            );
+            let own = authority.issue("webhook", None, &[&host]).ok()?;
+            return tls_config(&host, own.certificate.as_bytes(), own.key.as_bytes());
         }
-        let secrets = self
-            .get_nearby("secrets?labelSelector=owner!%3Dhelm")
-            .await?;
-        items(&secrets["items"]).iter().find_map(|secret| {
-            let values = secret["data"].as_object()?.values();
-            let files = Vec::from_iter(values.filter_map(|it| STANDARD.decode(text(it)).ok()));
-            let with_any_key =
-                |chain: &Vec<u8>| files.iter().find_map(|key| tls_config(&host, chain, key));
-            files.iter().find_map(with_any_key)
+        let path = self.nearby("secrets?labelSelector=owner!%3Dhelm")?;
+        self.list("secret", &path).await?.iter().find_map(|secret| {
+            let files = || {
+                secret
+                    .typed::<BTreeMap<String, ByteString>>("/data")
+                    .values()
+            };
+            files().find_map(|chain| files().find_map(|key| tls_config(&host, &chain.0, &key.0)))
         })
     }
 
     async fn has_ca_bundle(&self) -> Option<bool> {
-        for kind in ["validating", "mutating"] {
-            let path = format!("/apis/admissionregistration.k8s.io/v1/{kind}webhookconfigurations");
-            let list = self.get(&path).await?;
-            let webhooks = items(&list["items"])
-                .iter()
-                .flat_map(|it| items(&it["webhooks"]));
-            let own = webhooks.map(|it| &it["clientConfig"]).find(|it| {
-                it["service"]["name"] == *self.name && it["service"]["namespace"] == *self.namespace
-            });
-            if let Some(config) = own {
-                return Some(config["caBundle"].is_string());
+        for kind in ["validating", "mutating"].map(|it| format!("{it}webhookconfiguration")) {
+            let path = format!("/apis/admissionregistration.k8s.io/v1/{kind}s");
+            let all = self.list(&kind, &path).await?;
+            let mut configs = all.iter().flat_map(webhooks).map(|it| &it.client_config);
+            if let Some(own) = configs.find(|it| service(&it.service).as_ref() == Some(&self.id)) {
+                return Some(own.ca_bundle.is_some());
             }
         }
         None
     }
 
-    async fn get_nearby(&self, path: &str) -> Option<Value> {
-        self.get(&format!("/api/v1/namespaces/{}/{path}", self.namespace))
-            .await
+    fn nearby(&self, path: &str) -> Option<String> {
+        let namespace = self.id.namespace()?;
+        Some(format!("/api/v1/namespaces/{namespace}/{path}"))
+    }
+
+    async fn list(&self, kind: &str, path: &str) -> Option<Vec<Object>> {
+        let object = |body: &Value| {
+            let id = Id::new(kind, self.id.namespace(), text(&body["metadata"]["name"]));
+            Object::from_manifest(id, body.clone())
+        };
+        let list = self.get(path).await?;
+        Some(items(&list["items"]).iter().map(object).collect())
     }
 
     async fn get(&self, path: &str) -> Option<Value> {
         let request = http::Request::get(path).body(Vec::new()).ok()?;
         self.client.request(request).await.ok()
-    }
-}
-
-impl fmt::Display for WebhookService {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "service/{}/{}", self.namespace, self.name)
     }
 }
 

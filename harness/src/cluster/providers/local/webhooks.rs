@@ -22,7 +22,7 @@ use tokio_rustls::LazyConfigAcceptor;
 
 use super::pki::Authority;
 use super::webhook_service::WebhookService;
-use crate::kube::text;
+use crate::kube::{Id, text};
 use crate::record::{CoverageGap, Recorder};
 
 /// A webhook that matches these can keep its own pods from starting.
@@ -35,7 +35,7 @@ pub struct StandIn {
     pub recorder: Recorder,
     pub is_paused: Arc<AtomicBool>,
     /// The Services that the record names already.
-    pub recorded: Mutex<BTreeSet<String>>,
+    pub recorded: Mutex<BTreeSet<Id>>,
 }
 
 impl StandIn {
@@ -82,9 +82,9 @@ impl StandIn {
         }
         let needs_pod = MADE_BEFORE_A_POD_RUNS.contains(&text(&request["resource"]["resource"]));
         service.is_up(needs_pod).await?.then_some(())?;
-        if self.recorded.lock().insert(service.to_string()) {
+        if self.recorded.lock().insert(service.id.clone()) {
             self.recorder
-                .emit(CoverageGap::SimulatedWebhooks(service.to_string()));
+                .emit(CoverageGap::SimulatedWebhooks(service.id.clone()));
         }
         let answer = json!({
             "apiVersion": review["apiVersion"],

@@ -6,7 +6,7 @@ use crate::finding::rule::{Case, Outcome, Prevention, Resolution, Rule, by_count
 use crate::finding::rules::delete::leftovers::{Category, leftovers};
 use crate::kube::links::links;
 use crate::kube::rbac::{accounts_of, role_of};
-use crate::kube::{Id, Object, PodTemplate};
+use crate::kube::{HookPhase, Id, Object, PodTemplate};
 use crate::manifest::Declared;
 use crate::record::Severity;
 use crate::wording::{counted, listed};
@@ -97,13 +97,12 @@ fn judge(facts: &Facts) -> Outcome {
     let used = in_use(facts, declared);
     for id in leftovers(facts, Category::Other)? {
         let planned = declared.hooks.iter().filter(|hook| hook.id == id);
-        let mut phases: Vec<String> = planned.map(|hook| hook.phase.to_string()).collect();
-        let object = facts.after.object(&id);
-        phases.extend(object.iter().flat_map(|it| it.helm_list("helm.sh/hook")));
-        match &phases[..] {
+        let annotated = facts.after.object(&id).filter(|it| it.is_hook());
+        let are_tests = planned.map(|hook| hook.phase == HookPhase::Test);
+        match Vec::from_iter(are_tests.chain(annotated.map(|it| it.is_test())))[..] {
             [] if facts.history.statefulset_claims.contains(&id) => claims.push(id),
             [] => others.push(id),
-            _ if phases.iter().all(|phase| phase.starts_with("test")) => tests.push(id),
+            ref all if !all.contains(&false) => tests.push(id),
             _ if matches!(id.kind(), "job" | "pod") => finished.push(id),
             _ if HOOK_SUPPORT.contains(&id.kind()) && !used.contains(&id) => hooks.push(id),
             _ => live.push(id),

@@ -116,7 +116,7 @@ fn case_of(facts: &Facts, declared: &Declared, crds: &[&PackageCrd]) -> Option<&
         changes.any(|(severity, _)| severity == Severity::Error)
     };
     let mut hooks = facts.hooks.iter().filter(|run| run.runs_pods());
-    let may_write_crds = granted_by(declared, &facts.after.snapshot)
+    let may_write_crds = granted_by(&declared.manifests, &facts.after.snapshot)
         .iter()
         .any(|it| {
             it.resource == "customresourcedefinitions"

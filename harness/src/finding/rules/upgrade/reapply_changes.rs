@@ -118,7 +118,7 @@ fn resource_hooks(facts: &Facts, declared: &Declared) -> Vec<Fault> {
     let hooks = hooks.filter(|id| kinds.iter().any(|kind| **kind == *id.kind()));
     let faults = hooks.filter_map(|id| {
         let (old, new) = facts.before.object(id).zip(facts.after.object(id))?;
-        let phases = new.annotation("helm.sh/hook")?;
+        let phases = new.hook_annotation()?;
         let clause = format!("deleted {id} and made it anew, since it has helm.sh/hook: {phases}");
         (old.uid() != new.uid()).then(|| (id.clone(), clause))
     });

@@ -22,8 +22,8 @@ pub static RULE: Rule = Rule {
 fn judge(facts: &Facts) -> Outcome {
     let (old, new) = facts.versions()?;
     let (had, has) = (
-        granted_by(old, &facts.before.snapshot),
-        granted_by(new, &facts.after.snapshot),
+        granted_by(&old.manifests, &facts.before.snapshot),
+        granted_by(&new.manifests, &facts.after.snapshot),
     );
     let mut verbs: BTreeMap<String, BTreeSet<&str>> = BTreeMap::new();
     for gained in has

@@ -102,7 +102,7 @@ fn is_left_to_others(step: &PackageStep, from: &Object, target: &Id, now: &Snaps
         "service" => from.id.kind().ends_with("webhookconfiguration") && pods.next().is_none(),
         // A misspelt account leaves the one that was meant with no rights.
         "serviceaccount" if from.id.kind().ends_with("binding") => {
-            pods.all(|pod| granted_to(&pod.account(), now).next().is_some())
+            pods.all(|pod| !granted_to(&pod.account(), now).is_empty())
         }
         _ => false,
     }

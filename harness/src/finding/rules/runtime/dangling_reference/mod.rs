@@ -70,7 +70,7 @@ fn judge(facts: &Facts) -> Outcome {
     let step = facts.package.filter(|it| {
         it.is_done && (it.operation == Operation::Install || facts.redeploy().is_some())
     })?;
-    let granted = granted_by(&step.declared, &facts.after.snapshot);
+    let granted = granted_by(&step.declared.manifests, &facts.after.snapshot);
     let objects = facts.after.items.values().filter_map(|item| item.object());
     let own = objects.filter(|it| facts.owns(&it.id) && is_lasting(it, &facts.after.snapshot));
     let mut found: Vec<Found> = own

@@ -46,13 +46,13 @@ pub fn made_anew(facts: &Facts) -> Vec<Found> {
 /// Objects that the upgrade deleted because they became hooks, though no policy of theirs asks for that.
 pub fn lost_to_hooks(facts: &Facts, step: &PackageStep) -> impl Iterator<Item = Found> {
     let is_lost = |hook: &&Object| {
-        let mut policies = hook.helm_list("helm.sh/hook-delete-policy");
+        let is_meant = hook.hook().is_some_and(|it| it.delete_on_success);
         let has_run = facts
             .hooks
             .iter()
             .any(|run| run.object.id == hook.id && !run.runs_pods());
         has_run
-            && !policies.any(|it| it == "hook-succeeded")
+            && !is_meant
             && facts.after.object(&hook.id).is_none()
             && step
                 .previous

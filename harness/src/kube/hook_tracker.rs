@@ -5,25 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Delta, Id, JournalEntry, Object, Readiness, readiness, text};
-use crate::wording::display_as_serialized;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum HookPhase {
-    PreInstall,
-    PostInstall,
-    PreUpgrade,
-    PostUpgrade,
-    PreRollback,
-    PostRollback,
-    PreDelete,
-    PostDelete,
-    #[serde(alias = "test-success")]
-    Test,
-}
-
-display_as_serialized!(HookPhase);
+use super::{Delta, HookPhase, Id, JournalEntry, Object, Readiness, readiness};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -112,14 +94,12 @@ impl HookTracker {
         if entry.previous.is_none()
             && let Some(phase) = self.phase_of(object)
         {
-            let runs_pods = matches!(object.id.kind(), "job" | "pod");
             self.runs.push(HookRun {
                 phase,
                 object: object.clone(),
-                outcome: if runs_pods {
-                    HookOutcome::Unfinished
-                } else {
-                    HookOutcome::Created
+                outcome: match matches!(object.id.kind(), "job" | "pod") {
+                    true => HookOutcome::Unfinished,
+                    false => HookOutcome::Created,
                 },
                 resource_versions: object.resource_version..=u64::MAX,
                 is_deleted: false,
@@ -151,11 +131,12 @@ impl HookTracker {
             Id::new(object.id.kind(), object.namespace(), &format!("{prefix}*"))
         });
         (!self.foreign.contains(&id)).then_some(())?;
-        let annotated = text(&object.metadata()["annotations"]["helm.sh/hook"]).to_lowercase();
+        // Charts often repeat the annotation on a Job's pods.
+        let annotated = object.hook().filter(|_| object.owners().is_empty());
         let is_for = |phase: &HookPhase| {
-            self.planned.iter().any(|hook| hook.phase == *phase && hook.id == id)
-                // Charts often repeat the annotation on a Job's pods.
-                || object.owners().is_empty() && annotated.split(',').any(|name| name.trim() == phase.to_string())
+            let mut planned = self.planned.iter();
+            planned.any(|hook| hook.phase == *phase && hook.id == id)
+                || annotated.iter().any(|hook| hook.phases.contains(phase))
         };
         let earlier_runs = self.runs.iter().filter(|run| run.object.id == object.id);
         let phases = self.phases.iter().copied().filter(is_for);

@@ -1,9 +1,5 @@
 //! Tells a fault of the network or of a server from a fault of what was asked for.
 
-use std::time::Duration;
-
-use backon::ExponentialBuilder;
-
 /// It says nothing of the chart or the image, and may pass by itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NetworkFault {
@@ -56,17 +52,6 @@ impl NetworkFault {
                 "{server} cannot be reached. Check its address, the network and the proxy settings."
             ),
         }
-    }
-
-    /// The pauses between tries. A server that answers may need a while; a wrong address stays wrong.
-    pub fn backoff(self) -> ExponentialBuilder {
-        let retries = match self {
-            Self::RateLimited | Self::ServerError => 6,
-            Self::Dns | Self::Timeout | Self::Connection => 3,
-        };
-        ExponentialBuilder::new()
-            .with_min_delay(Duration::from_secs(1))
-            .with_max_times(retries)
     }
 }
 

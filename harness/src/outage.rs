@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use backon::BackoffBuilder;
 use tokio::time::Instant;
 
 use crate::complaint::Outage;
@@ -13,8 +12,6 @@ use crate::record::Exit;
 /// No try starts this long after the first has failed. A try can be slow: Helm waits two minutes for
 /// an answer, and asks a registry six times by itself.
 const PATIENCE: Duration = Duration::from_secs(90);
-/// Unit tests take the same pauses, only shorter.
-const HASTE: u32 = if cfg!(test) { 100 } else { 1 };
 
 impl Outage {
     /// For a command that failed, and that can only be slow for a server.
@@ -30,9 +27,14 @@ impl Outage {
     }
 
     /// The pause after so many retries, which have taken `spent`. `None` if it is time to give up.
-    fn pause(&self, retries: usize, spent: Duration) -> Option<Duration> {
-        let pause = self.fault.backoff().build().nth(retries)?;
-        (spent + pause < PATIENCE).then_some(pause)
+    fn pause(&self, first: Duration, retries: u32, spent: Duration) -> Option<Duration> {
+        // A server that answers may need a while; a wrong address stays wrong.
+        let max_retries = match self.fault {
+            NetworkFault::RateLimited | NetworkFault::ServerError => 6,
+            NetworkFault::Dns | NetworkFault::Timeout | NetworkFault::Connection => 3,
+        };
+        let pause = first * 2u32.pow(retries);
+        (retries < max_retries && spent + pause < PATIENCE).then_some(pause)
     }
 
     /// What the server did.
@@ -57,18 +59,13 @@ pub async fn outlast<T, F: Future<Output = T>>(
     let mut result = attempt().await;
     let (first_failure, mut retries) = (Instant::now(), 0);
     while let Some(outage) = outage_of(&result)
-        && let Some(pause) = outage.pause(retries, first_failure.elapsed())
+        && let Some(pause) = outage.pause(runner.retry_pause, retries, first_failure.elapsed())
     {
-        let (server, cause, length) = (
-            &outage.server,
-            outage.cause(),
-            humantime::format_duration(pause),
-        );
-        runner
-            .recorder
-            .notice(format!("{server} {cause}. Trying again in {length}."));
-        runner.recorder.waiting(&format!("{server}, which {cause}"));
-        let pause = tokio::time::sleep(pause / HASTE);
+        let (server, cause, recorder) = (&outage.server, outage.cause(), &runner.recorder);
+        let length = humantime::format_duration(pause);
+        recorder.notice(format!("{server} {cause}. Trying again in {length}."));
+        recorder.waiting(&format!("{server}, which {cause}"));
+        let pause = tokio::time::sleep(pause);
         runner.stop.run_until_cancelled(pause).await;
         (result, retries) = (attempt().await, retries + 1);
     }
@@ -105,7 +102,7 @@ mod tests {
         let retries = |fault, each_try| {
             let server = String::new();
             let (outage, mut retries, mut spent) = (Outage { fault, server }, 0, Duration::ZERO);
-            while let Some(pause) = outage.pause(retries, spent) {
+            while let Some(pause) = outage.pause(Duration::from_secs(1), retries, spent) {
                 (retries, spent) = (retries + 1, spent + pause + Duration::from_secs(each_try));
             }
             retries

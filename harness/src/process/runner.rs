@@ -72,6 +72,8 @@ pub struct Runner {
     pub recorder: Recorder,
     /// Once this is cancelled, commands end as [`Exit::Stopped`].
     pub stop: CancellationToken,
+    /// Before a server that failed is tried again. Each later pause is twice the one before.
+    pub retry_pause: Duration,
 }
 
 impl Runner {
@@ -80,6 +82,7 @@ impl Runner {
             env,
             recorder,
             stop,
+            retry_pause: Duration::from_secs(1),
         }
     }
 

@@ -53,7 +53,10 @@ impl Machine {
         let recorder = Recorder::detached(vec![observed.clone()]);
         Self {
             tools: tools_in(root.path(), &server.url),
-            runner: Runner::new(Env::scrubbed(), recorder, Default::default()),
+            runner: Runner {
+                retry_pause: Duration::from_millis(10),
+                ..Runner::new(Env::scrubbed(), recorder, Default::default())
+            },
             root,
             server,
             observed,

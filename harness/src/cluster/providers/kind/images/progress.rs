@@ -1,15 +1,8 @@
 //! How far a pull is, from what Docker draws on a terminal.
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
 
-use regex::Regex;
-
-use crate::kube::regex;
-
-static LAYER: LazyLock<Regex> = LazyLock::new(|| regex(r"^([0-9a-f]{12}): (.+)"));
-static DOWNLOAD: LazyLock<Regex> =
-    LazyLock::new(|| regex(r"^Downloading .*?([\d.]+) ?([kMG]?)B/([\d.]+) ?([kMG]?)B"));
+use regex::regex;
 
 #[derive(Default)]
 pub struct Progress {
@@ -43,13 +36,15 @@ impl std::iter::Sum for Bytes {
 impl Progress {
     /// Whether the line is news. With the containerd store, Docker repeats a line while nothing comes.
     pub fn read(&mut self, line: &str) -> bool {
-        let Some((_, [id, status])) = LAYER.captures(line).map(|it| it.extract()) else {
+        let layer = regex!(r"^([0-9a-f]{12}): (.+)");
+        let Some((_, [id, status])) = layer.captures(line).map(|it| it.extract()) else {
             return false;
         };
         self.is_interrupted = false;
         let layer = self.layers.entry(id.to_owned()).or_default();
+        let download = regex!(r"^Downloading .*?([\d.]+) ?([kMG]?)B/([\d.]+) ?([kMG]?)B");
         if let Some((_, [done, unit, total, total_unit])) =
-            DOWNLOAD.captures(status).map(|it| it.extract())
+            download.captures(status).map(|it| it.extract())
         {
             (layer.bytes.done, layer.bytes.total) = (bytes(done, unit), bytes(total, total_unit));
         } else if status.contains("complete") {

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use super::rule::Resolution;
 use super::rules::runtime::step_refused;
-use super::{Facts, REFUSALS, RULES, Rule, SimulatedHook, stopping_lacks};
+use super::{Diagnosis, Facts, REFUSALS, RULES, Rule, SimulatedHook};
 use crate::kube::{Id, IdPattern};
 use crate::manifest::{Declared, Installation};
 use crate::record::{Acceptance, Event, Finding, Operation, RuleId, Severity};
@@ -45,7 +45,7 @@ impl Findings {
     }
 
     /// Resolves what the step fixed, and raises what it shows.
-    pub fn review(&mut self, step: &str, facts: &Facts) -> Vec<Event> {
+    pub fn review(&mut self, step: &str, facts: &Facts, diagnosis: &Diagnosis) -> Vec<Event> {
         let package = facts.package.map(|step| &step.declared);
         if let Some(package) = package {
             self.record_version(package);
@@ -75,7 +75,7 @@ impl Findings {
         let is_prerequisite = package.is_some_and(|it| it.is_prerequisite);
         let mut tried = BTreeSet::new();
         // A failure that is the cluster's says nothing of the package, and nor does what follows from it.
-        let is_limited = !stopping_lacks(facts).is_empty();
+        let is_limited = !diagnosis.lacks.is_empty();
         let is_on_failures = |rule: &Rule| {
             REFUSALS.contains(&rule.id) || rule.follows_from.contains(&step_refused::RULE.id)
         };

@@ -5,6 +5,7 @@ mod cause;
 mod changed_fields;
 mod clauses;
 mod complaints;
+mod diagnosis;
 mod explanation;
 mod needs;
 mod own_webhook;
@@ -14,17 +15,14 @@ mod state;
 
 pub use cause::Cause;
 pub use clauses::shortened;
+pub use diagnosis::Diagnosis;
 pub use explanation::Refusal;
 pub use own_webhook::locked_out_workloads;
 pub use reason::{Fault, Reason};
 
-use std::sync::Arc;
-
-use super::limits::{Lack, missing_class};
 use super::{Facts, Failure};
-use crate::kube::{Id, Object, deadlocked_pods, has_failed_pull, start_failures};
-use crate::record::{InstallFailure, Operation};
-use awaited_limits::{awaited_limits, with_cluster};
+use crate::kube::Id;
+use crate::record::Operation;
 
 /// What the tools' own words show comes first, since the cluster's state may only follow from that.
 pub fn explain(facts: &Facts, failure: &Failure) -> Refusal {
@@ -52,67 +50,9 @@ pub fn explain(facts: &Facts, failure: &Failure) -> Refusal {
     simulation::excused(refusal, facts)
 }
 
-/// Whether the step failed only because no container runs.
-pub fn is_due_to_simulation(facts: &Facts, failure: &Failure) -> bool {
-    !facts.capabilities.runs_containers && explain(facts, failure).cause == Cause::Simulated
-}
-
-/// What this cluster lacks, if the step failed only for that. Empty if it has a fault that would stop it
-/// anywhere. A container that crashes is none, since it may only miss the pod that could not start.
-pub fn stopping_lacks(facts: &Facts) -> Vec<Lack> {
-    let Some(failure) = facts.package.and_then(|step| step.failure.as_ref()) else {
-        return Vec::new();
-    };
-    let limits = awaited_limits(facts);
-    let is_limited = |pod: &Object| limits.iter().any(|it| it.blocked.id == pod.id);
-    let now = &facts.after.snapshot;
-    let mut own_pods = now.all("pod").filter(|pod| facts.owns(&pod.id));
-    let is_deadlocked = |pod: &&Arc<Object>| facts.owns(&pod.id) && !is_limited(pod);
-    // Such as a claim or a ServiceAccount that the package names, and does not bring.
-    let refers_to_nothing = start_failures(now).into_iter().any(|it| {
-        matches!(&*it.reason, "Unschedulable" | "FailedCreate")
-            && it.message.contains("not found")
-            && facts.owns(&it.id)
-            && limits.iter().all(|limit| limit.blocked.id != it.id)
-    });
-    let may_follow = matches!(
-        explain(facts, failure).cause,
-        Cause::Scheduling | Cause::Deadlock | Cause::WebhookDown | Cause::Simulated | Cause::Other
-    );
-    if !may_follow
-        || refers_to_nothing
-        || own_pods.any(|pod| has_failed_pull(pod, now))
-        || deadlocked_pods(now).iter().any(is_deadlocked)
-    {
-        return Vec::new();
-    }
-    let refused = with_cluster(facts, |cluster| missing_class(&failure.complaints, cluster));
-    let mut lacks = Vec::new();
-    for lack in limits.into_iter().map(|it| it.lack).chain(refused) {
-        if !lacks.contains(&lack) {
-            lacks.push(lack);
-        }
-    }
-    lacks
-}
-
-/// How far an install got, and so whether it would fail on any cluster.
-pub fn install_failure(facts: &Facts, failure: &Failure) -> InstallFailure {
-    if facts.package.is_some_and(|it| it.declared.fails_to_render) {
-        return InstallFailure::Render;
-    }
-    let refusal = explain(facts, failure);
-    match refusal.cause {
-        Cause::Invalid | Cause::Undecodable | Cause::TooLarge => InstallFailure::Invalid,
-        // No prerequisite would bring the kind.
-        Cause::MissingKind if refusal.need.is_none() => InstallFailure::Invalid,
-        Cause::MissingImage
-        | Cause::Scheduling
-        | Cause::Deadlock
-        | Cause::BrokenTemplate
-        | Cause::Other => InstallFailure::Unfinished,
-        _ => InstallFailure::Environment,
-    }
+pub fn diagnose(facts: &Facts, failure: Option<&Failure>) -> Diagnosis {
+    let diagnosis = failure.map(|it| Diagnosis::of(&explain(facts, it), it, facts));
+    diagnosis.unwrap_or_default()
 }
 
 /// Why the package's pods did not come back. `None` if the step neither deleted any nor finds one down.

@@ -121,7 +121,7 @@ impl Comparison<'_> {
                     session.emit(CoverageGap::FreshInstallFailed);
                     return Ok(());
                 }
-                let lacks = &fresh_state.inventories.latest.lacks;
+                let lacks = &fresh_state.inventories.latest.diagnosis.lacks;
                 if !lacks.is_empty() {
                     limits::record(lacks, session);
                     session.emit(CoverageGap::FreshInstallLacks);

@@ -5,14 +5,13 @@ use std::sync::Arc;
 
 use super::settle::Settled;
 use crate::check;
-use crate::finding::limits::Lack;
 use crate::finding::{
-    Authors, Facts, Failure, Findings, History, Ownership, OwnershipEntry, PackageStep,
-    install_failure, is_due_to_simulation, stopping_lacks,
+    Authors, Diagnosis, Facts, Failure, Findings, History, Ownership, OwnershipEntry, PackageStep,
+    diagnose,
 };
 use crate::kube::{Change, Inventory, Leftover, Request, Snapshot, Writes, name_actors};
-use crate::record::{Event, InstallFailure, Operation, RuleId, Status, Verdict};
-use crate::scenario::{Action, Check, ExpectedExit, Step, Subject};
+use crate::record::{Event, RuleId, Status, Verdict};
+use crate::scenario::{Action, Check, Step, Subject};
 use crate::walk::session::Session;
 use crate::walk::step::action_result::{ActionResult, TargetResult};
 
@@ -26,12 +25,8 @@ pub struct Observed {
     pub ownership: Ownership,
     pub history: History,
     pub findings: Findings,
-    /// The last action failed only because no container runs.
-    pub is_stopped_by_simulation: bool,
-    /// What this cluster lacks, if the last action failed only for that.
-    pub lacks: Vec<Lack>,
-    /// If the last action was an install, and failed.
-    pub install_failure: Option<InstallFailure>,
+    /// Of the last action.
+    pub diagnosis: Diagnosis,
 }
 
 impl Observed {
@@ -53,9 +48,7 @@ impl Observed {
             ownership: self.ownership.clone(),
             history: self.history.clone(),
             findings: self.findings.clone(),
-            is_stopped_by_simulation: false,
-            lacks: Vec::new(),
-            install_failure: None,
+            diagnosis: Diagnosis::default(),
         };
         let now = &next.inventory.snapshot;
         let writes = Writes::new(requests.unwrap_or_default(), now);
@@ -116,17 +109,8 @@ impl Observed {
                 is_audit: session.plan.file.is_none(),
                 capabilities: session.capabilities(),
             };
-            events.extend(next.findings.review(&step.name, &facts));
-            next.is_stopped_by_simulation = step.exit == ExpectedExit::Code(0)
-                && refusal
-                    .as_ref()
-                    .is_some_and(|it| is_due_to_simulation(&facts, it));
-            next.lacks = stopping_lacks(&facts);
-            let is_install = facts
-                .package
-                .is_some_and(|it| it.operation == Operation::Install);
-            let refusal = refusal.as_ref().filter(|_| is_install);
-            next.install_failure = refusal.map(|it| install_failure(&facts, it));
+            next.diagnosis = diagnose(&facts, refusal.as_ref());
+            events.extend(next.findings.review(&step.name, &facts, &next.diagnosis));
         }
         (next, events)
     }

@@ -12,7 +12,7 @@ use crate::check::Measured;
 use crate::deploy::Packages;
 use crate::kube::Snapshot;
 use crate::record::{Event, InstallFailure, Status, StepId, Work};
-use crate::scenario::{Action, Step};
+use crate::scenario::{Action, ExpectedExit, Step};
 use crate::walk::check::in_order::ClusterChecks;
 use crate::walk::check::{availability, network_policies};
 use crate::walk::failure::{Result, WalkFailure};
@@ -148,13 +148,16 @@ impl WalkState {
         let taken = self.inventories.take(session, step, result, passed.is_ok());
         let taken = taken.await;
         session.spent(Work::Inventory, started);
+        let diagnosis = &self.inventories.latest.diagnosis;
         match (taken, passed) {
-            (Ok(()), Err(failure)) if !self.inventories.latest.lacks.is_empty() => {
-                limits::record(&self.inventories.latest.lacks, session);
+            (Ok(()), Err(failure)) if !diagnosis.lacks.is_empty() => {
+                limits::record(&diagnosis.lacks, session);
                 let skipped = failure.skipped(Skip::ClusterLacks);
                 Ok(Err(self.weigh(skipped, session, step, result)))
             }
-            (Ok(()), Err(failure)) if self.inventories.latest.is_stopped_by_simulation => {
+            (Ok(()), Err(failure))
+                if diagnosis.needs_containers && step.exit == ExpectedExit::Code(0) =>
+            {
                 Ok(Err(failure.skipped(Skip::NeedsContainer)))
             }
             (Ok(()), passed) => Ok(passed.map_err(|it| self.weigh(it, session, step, result))),
@@ -180,7 +183,7 @@ impl WalkState {
             step,
             result,
             &self.packages,
-            latest.install_failure,
+            latest.diagnosis.install_failure,
         );
         if cause == Some(InstallFailure::Unfinished) {
             latest.findings.excuse_last_step();

@@ -10,24 +10,24 @@ use crate::yaml::Error;
 define! {
     #[derive(Default)]
     pub struct ClusterSpec {
-        /// A version such as 1.34.3, or "1.34" for that minor.
+        /// A Kubernetes version such as `1.34.3`, or `"1.34"` for any patch of it. The `v` is optional.
         kubernetes: Option<KubernetesVersion> = key("kubernetes", version(parsed)).or_default(),
-        /// Nodes beside the control plane. Default: 0.
+        /// The number of worker nodes. With any, pods no longer run on the control plane. Default: 0.
         workers: usize = key("workers", number(0, 100)).or(0),
-        /// The walk needs real containers, not simulated nodes.
+        /// The walk needs real containers, so the `local` provider skips it. Default: false.
         containers: bool = flag("containers", false),
-        /// Images to load into the nodes.
+        /// Images to load into the nodes before the first step. A package's own need not be listed.
         images: Vec<Image> = key("images", image().many()).or_default(),
-        /// The kind node image.
+        /// The kind image for every node.
         node_image: Option<String> = key("nodeImage", text(image_name).nullable()).or_default(),
-        /// A kind config file to start from.
+        /// A kind config file to start from. Its `name` is ignored, and its paths start at the scenario.
         config: Option<PathBuf> = key("config", file().nullable()).or_default(),
     }
 
     pub struct Image {
         /// The image's name and tag.
         name: String = key("name", text(image_name)).required(),
-        /// A shell command that builds it, once per run.
+        /// A shell command that builds the image, once in a run. Such an image is never pulled.
         build: Option<String> = key("build", text(shell)),
     }
 }

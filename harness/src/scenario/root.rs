@@ -24,32 +24,32 @@ define! {
     /// Once read, it is validated, with vars replaced, defaults filled in and paths absolute.
     #[derive(Default)]
     pub struct Scenario {
-        /// The format's version.
+        /// The version of the file format, which is 1.
         format: () = key("kindwalk", format()).required(),
         /// The report's title. Default: the file's name.
         title: String = key("title", text(|node| Ok(node.non_blank()?.trim().into()))).or_default(),
-        /// Prose for the top of the report.
+        /// Markdown for the top of the report.
         about: Option<String> = key("about", text(Node::string).nullable()).or_default(),
-        /// For --tag and --skip-tag.
+        /// Words by which `--tag` and `--skip-tag` choose scenarios.
         tags: Vec<String> = key("tags", text(|tag| simple_name(tag, "tag")).many()).or_default(),
-        /// What this walk does not show, for the report.
+        /// Sentences to add to the report's list of what was not tested.
         not_covered: Vec<String> = key("notCovered", text(Node::non_blank).many()).or_default(),
         /// Known findings, which stay in the report and fail nothing.
         accept: Vec<Acceptance> = key("accept", acceptances()).or_default(),
         // Planning takes out `vars` and `matrix` before the rest is read, so they are only written.
-        /// Defaults for ${{ name }}; --set overrides them.
+        /// Variables for `${{ name }}`, with their defaults. `--set` overrides them.
         vars: Values = key("vars", values()).or_default(),
-        /// One walk per combination; each key is a var.
+        /// A list of values for each variable. Each combination gets a walk of its own.
         matrix: Values = key("matrix", axes()).or_default(),
-        /// The throwaway cluster.
+        /// The cluster to create for the walk.
         cluster: ClusterSpec = key("cluster", ClusterSpec::keys().in_map("`cluster`")).or_default(),
-        /// What the steps install, by name.
+        /// The charts and manifests that the steps install, each under a name that you choose.
         packages: IndexMap<String, Package> = packages(),
-        /// Prerequisites; the baseline is taken after them.
+        /// Steps that prepare the cluster. What they create does not count as left over.
         setup: Vec<Step> = section("setup", Section::Setup),
-        /// The walk. The first failed step ends it.
+        /// The steps to test. After one fails, only those with `needs` can still run.
         steps: Vec<Step> = section("steps", Section::Steps).with_role(Role::Required),
-        /// Steps that run even after a failure.
+        /// Steps that each run at the end, even after a failure, but not after a signal.
         finally: Vec<Step> = section("finally", Section::Finally),
         folder: PathBuf = folder(),
         /// The vars as shell commands get them: `VAR_NAME` and its text.

@@ -25,7 +25,7 @@ pub struct Options {
     #[arg(long, short, env = "KINDWALK_JOBS", value_name = "N", value_parser = env::one(jobs))]
     pub jobs: Option<NonZeroUsize>,
 
-    /// Fail on an open finding this severe: error, warning, note or never [default: error]
+    /// Fail on an open finding at least this severe: error, warning, note or never [default: error]
     #[arg(long, env = "KINDWALK_FAIL_ON", value_name = "SEVERITY")]
     #[arg(value_parser = env::one(fail_on))]
     pub fail_on: Option<FailOn>,
@@ -34,12 +34,12 @@ pub struct Options {
     #[arg(long, env = "KINDWALK_ACCEPT", value_name = "FILE", value_parser = env::list(acceptances))]
     accept: Vec<env::List<Vec<Acceptance>>>,
 
-    /// Leave the cluster running; with =on-failure, only if the walk does not pass
+    /// Leave the cluster running, and print how to reach it: always, on-failure or never
     #[arg(long, env = "KINDWALK_KEEP", value_name = "WHEN", value_parser = env::one(keep))]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "always")]
     pub keep: Option<Keep>,
 
-    /// Stop after the step with this name or number
+    /// Stop after the step with this name or number, which every walk must have
     #[arg(long, env = "KINDWALK_UNTIL", value_name = "STEP")]
     pub until: Option<String>,
 
@@ -47,7 +47,7 @@ pub struct Options {
     #[arg(long, env = "KINDWALK_DEBUG", value_parser = env::one(switch))]
     pub debug: bool,
 
-    /// Also write JUnit XML
+    /// Also write the results to this file, as JUnit XML
     #[arg(long, env = "KINDWALK_JUNIT", value_name = "FILE")]
     pub junit: Option<PathBuf>,
 

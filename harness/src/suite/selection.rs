@@ -14,26 +14,26 @@ use crate::wording::listed;
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Which walks", mut_args = env::configure)]
 pub struct Selection {
-    /// Walk on this version, such as 1.34.3 or 1.34; several make a walk each
+    /// Use this Kubernetes version, such as 1.34.3 or 1.34; several make a walk each
     #[arg(long, env = "KINDWALK_KUBERNETES", value_name = "VERSION")]
     #[arg(value_delimiter = ',', value_parser = env::list(str::parse::<KubernetesVersion>))]
     kubernetes: Vec<List<KubernetesVersion>>,
 
-    /// Override a scenario's var or matrix axis
+    /// Override a scenario's variable or matrix axis
     #[arg(long, env = "KINDWALK_SET", value_name = "KEY=VALUE")]
     #[arg(value_parser = env::list(assignment))]
     set: Vec<List<(String, String)>>,
 
-    /// Only scenarios with any of these tags
+    /// Take only the scenarios with any of these tags
     #[arg(long, env = "KINDWALK_TAG", value_delimiter = ',', value_parser = env::list(tag))]
     tag: Vec<List<String>>,
 
-    /// No scenario with any of these tags
+    /// Leave out the scenarios with any of these tags
     #[arg(long, env = "KINDWALK_SKIP_TAG", value_name = "TAG")]
     #[arg(value_delimiter = ',', value_parser = env::list(tag))]
     skip_tag: Vec<List<String>>,
 
-    /// Only part I of N; the N parts cover each walk once
+    /// Take only part I of N; walks are dealt out in name order, and an empty part passes
     #[arg(long, env = "KINDWALK_SHARD", value_name = "I/N", value_parser = env::one(shard))]
     shard: Option<Shard>,
 }

@@ -14,7 +14,7 @@ const REPOSITORY: &str = "A chart repository";
 const PRIVATE: &str = "Private sources";
 
 const AFTER_HELP: &str = "\
-It installs each --with and then FROM, applies --objects and applies FROM again. With --to, it upgrades, compares the result with a fresh install and applies it again. It runs the chart's tests and restarts the pods; with --to, it rolls back and upgrades once more. Then it deletes the package, installs it over what is left, and deletes it again. A stage that fails does not stop those that can still run.
+It installs each --with and then --from, applies --objects and applies --from again. With --to, it upgrades, compares the result with a fresh install and applies it again. It runs the chart's tests and restarts the pods; with --to, it rolls back and upgrades once more. Then it deletes the package, installs it over what is left, and deletes it again. A stage that fails does not stop those that can still run.
 
 SRC is a chart (folder, .tgz, archive URL, oci://..., or NAME@VERSION with --repo), a kustomization, or manifests (file, folder or URL).
 
@@ -35,40 +35,40 @@ Examples:
 #[command(group(ArgGroup::new("one").args(["from", "from_ref", "to", "from_values"]).multiple(true).conflicts_with("many")))]
 #[command(group(ArgGroup::new("many").args(["changed_since", "folders", "all", "exclude", "config"]).multiple(true)))]
 pub struct Args {
-    /// The package to install
+    /// The chart, kustomization or manifests to install
     #[arg(long, value_name = "SRC", value_parser = NonEmptyStringValueParser::new())]
     pub from: Option<String>,
-    /// In place of --from: --to as this Git ref has it
+    /// In place of --from, install the path of --to as it is at this Git ref
     #[arg(long, value_name = "REF", requires = "to", value_parser = NonEmptyStringValueParser::new())]
     pub from_ref: Option<String>,
-    /// The package to upgrade to
+    /// The version to upgrade to
     #[arg(long, value_name = "SRC", requires = "old", value_parser = NonEmptyStringValueParser::new())]
     pub to: Option<String>,
-    /// The chart repository of a NAME@VERSION
+    /// The chart repository in which to find NAME or NAME@VERSION; write a folder as ./NAME
     #[arg(long, value_name = "URL")]
     pub repo: Option<String>,
     /// The namespace to install in [default: default]
     #[arg(long, short, value_name = "NAME")]
     namespace: Option<String>,
-    /// The release's name [default: the package's name]
+    /// The release's name [default: the name of --from, without its version]
     #[arg(long, value_name = "NAME")]
     release: Option<String>,
     /// A file of Helm values, for both charts; later files win
     #[arg(long, short = 'f', value_name = "FILE")]
     values: Vec<PathBuf>,
-    /// A file of Helm values for FROM alone, on top of --values
+    /// A file of Helm values for --from alone, on top of --values
     #[arg(long, value_name = "FILE", requires = "old")]
     from_values: Vec<PathBuf>,
-    /// The same for --to
+    /// A file of Helm values for --to alone, on top of --values
     #[arg(long, value_name = "FILE", requires = "to")]
     to_values: Vec<PathBuf>,
-    /// A package that it needs, to install first in the same namespace
+    /// A prerequisite, such as another project's CRDs, to install first in the same namespace
     #[arg(long, value_name = "SRC", value_parser = NonEmptyStringValueParser::new())]
     with: Vec<String>,
-    /// Worker nodes; with any, pods no longer run on the control plane's
+    /// The number of worker nodes; with any, pods no longer run on the control plane
     #[arg(long, value_name = "N", default_value_t = 0)]
     workers: usize,
-    /// Objects that users keep in the cluster: a file, a folder or a kustomization
+    /// A user's own objects, to take through the upgrade: a file, a folder or a kustomization
     #[arg(long, value_name = "PATH", value_parser = NonEmptyStringValueParser::new())]
     objects: Vec<String>,
     /// Leave out these stages
@@ -80,16 +80,16 @@ pub struct Args {
     /// How long each step's action may take [default: 5m]
     #[arg(long, value_name = "DURATION")]
     timeout: Option<String>,
-    /// Print the scenario and run nothing
+    /// Print the audit as a scenario, with absolute paths, and run nothing
     #[arg(long)]
     pub print_scenario: bool,
-    /// Further flags for Helm, in one argument; each goes to the commands that know it
+    /// More flags for Helm, in one argument that is split at spaces; each goes to the commands that know it
     #[arg(long, value_name = "FLAGS", allow_hyphen_values = true)]
     helm_args: Vec<String>,
-    /// Audit each chart that changed since HEAD left REF [default: ct.yaml's target branch, else origin/main]
+    /// Audit each chart that differs from the merge base with REF [default: ct.yaml's target branch, else origin/main]
     #[arg(long, value_name = "REF", help_heading = REPOSITORY, value_parser = NonEmptyStringValueParser::new())]
     pub changed_since: Option<Option<String>>,
-    /// The folders that hold the charts [default: those of ct.yaml, else charts]
+    /// Charts, or folders with charts up to four levels down [default: those of ct.yaml, else charts]
     #[arg(value_name = "DIR", help_heading = REPOSITORY)]
     pub folders: Vec<PathBuf>,
     /// Audit every chart; one that did not change has no upgrade
@@ -104,16 +104,16 @@ pub struct Args {
     /// The registry speaks HTTP, not HTTPS
     #[arg(long, help_heading = PRIVATE)]
     plain_http: bool,
-    /// The variable that holds the user's name
+    /// The environment variable that holds the user's name
     #[arg(long, value_name = "NAME", requires = "password_env", help_heading = PRIVATE)]
     username_env: Option<String>,
-    /// The variable that holds the password or token
+    /// The environment variable that holds the password or token
     #[arg(long, value_name = "NAME", requires = "username_env", help_heading = PRIVATE)]
     password_env: Option<String>,
-    /// A server that the login is for; can be repeated [default: that of --from or --to]
+    /// A server that may get the login [default: that of --from or --to]
     #[arg(long, value_name = "URL", value_parser = server_url, help_heading = PRIVATE)]
     login_for: Vec<String>,
-    /// The certificate of the authority that signed the server's
+    /// The CA certificate with which to verify the server
     #[arg(long, value_name = "FILE", help_heading = PRIVATE)]
     ca_file: Option<PathBuf>,
     #[command(flatten)]

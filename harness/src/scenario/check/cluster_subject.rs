@@ -20,7 +20,7 @@ define! {
     }
 
     pub struct ObjectCheck {
-        /// One object: KIND/NAME.
+        /// One object, as `KIND/NAME`. With no other key, it must exist.
         object: ObjectRef = ObjectRef::keys("object"),
         matchers: ObjectMatchers = ObjectMatchers::keys(),
         /// It must not be there.
@@ -28,7 +28,7 @@ define! {
     }
 
     pub struct ObjectsCheck {
-        /// The objects of a KIND.
+        /// The objects of a kind, or of a category such as `all`. With none, only `count` can be true.
         kind: String = key("objects", text(kind)).required(),
         namespace: Option<String> = namespace_or_all(),
         selector: Option<Selector> = selector(),
@@ -40,14 +40,14 @@ define! {
         /// The CRDs whose names match these globs.
         globs: Vec<IdPattern> = key("crds", text(crd_glob).one_or_more()).required(),
         count: Option<Count> = count(),
-        /// Each CRD's metadata.generation, by name.
+        /// The `metadata.generation` that each CRD must have, by name.
         generations: BTreeMap<String, i64> = matcher("generations", generations()).or_default(),
-        /// A package whose CRDs must be there and not differ.
+        /// A package whose CRDs must be there with the same `spec`, apart from defaults and an injected `caBundle`.
         matches: Option<String> = matcher("match", package_key()),
     }
 
     pub struct NodeLabelsCheck {
-        /// Each node's labels that start with this prefix.
+        /// The labels that start with this prefix, judged on each node.
         prefix: String = key("nodeLabels", text(label_prefix)).required(),
         selector: Option<Selector> = selector(),
         count: Option<Count> = count(),
@@ -58,9 +58,9 @@ define! {
     /// A subject on the cluster, with the keys that such subjects share.
     pub struct ClusterCheck {
         on: ClusterSubject = one_of("subject", ClusterSubject::variants()),
-        /// Keeps what the check saw, under this name.
+        /// Keeps what the check saw once the step had settled, under this name.
         save: Option<String> = key("save", text(Node::non_blank)),
-        /// Compares with what an earlier check saved.
+        /// The name of an earlier `save`. Node labels must be the same, or an object's UID and all but metadata and status.
         same_as: Option<String> = key("sameAs", Format::new(text_form(), saved_name)),
         key_without_value: Option<String> =
             computed(|check, _| check.node.get("has").and_then(key_without_value)),

@@ -17,11 +17,11 @@ use crate::scenario::values::{duration, positive_duration};
 define! {
     pub struct Check {
         subject: Subject = one_of("subject", Subject::variants()),
-        /// For how long the check is tried. Default: 60s, but once for changes, leftovers and finding.
+        /// How long the check may take to become true. Default: 60s, but one try for `changes`, `leftovers` and `finding`.
         within: Option<Duration> = key("within", duration()),
-        /// For how long it must stay true.
+        /// For how long the check must stay true.
         holds: Option<Duration> = key("holds", positive_duration()),
-        /// It must be true for the whole action.
+        /// The check must be true from the start of the action to its end.
         throughout: bool = flag("throughout", false),
         /// For how long at a time `http` or `command` may fail during `throughout` or `holds`. Default: 0s.
         max_gap: Duration = key("maxGap", duration()).or_default(),

@@ -14,11 +14,11 @@ use crate::scenario::values::{parsed, valid};
 define! {
     pub struct ObjectMatchers {
         has: Option<Value> = has(|node| non_empty_map(node).and_then(|_| node.json())),
-        /// Whether it is ready, by kstatus.
+        /// Whether the object must be ready.
         ready: Option<bool> = matcher("ready", boolean()),
-        /// Ready, Ready=False or {type, status, reason}.
+        /// A condition of the current generation: `Ready`, `Ready=False` or `{type, status, reason}`.
         condition: Option<Condition> = matcher("condition", condition()),
-        /// A CEL expression over `self`.
+        /// A CEL expression that must be true, with the object as `self`.
         cel: Option<Expression> = matcher("cel", text(compile::cel)),
     }
 
@@ -36,7 +36,7 @@ define! {
         contains: Vec<String> = matcher("contains", text(non_empty).one_or_more()).or_default(),
         /// Text that must not appear.
         lacks: Vec<String> = matcher("lacks", text(non_empty).one_or_more()).or_default(),
-        /// A regular expression that must match.
+        /// A regular expression that must match. `^` and `$` match at each line.
         matches: Vec<Regex> = matcher("matches", text(compile::regex).one_or_more()).or_default(),
     }
 }
@@ -65,7 +65,7 @@ pub fn matcher<T: 'static>(name: &'static str, format: Format<T>) -> Keys<Option
 
 pub fn has<T: serde::Serialize + 'static>(read: fn(&Node) -> Result<T>) -> Keys<Option<T>> {
     let format = Format::new(map_form(&[json!({})]), move |node, _| read(node));
-    matcher("has", format).describe("A subset that must match; null means absent.")
+    matcher("has", format).describe("Fields that it must have; `null` means absent.")
 }
 
 pub fn count() -> Keys<Option<Count>> {

@@ -21,17 +21,17 @@ define! {
         Logs(LogsCheck) = LogsCheck::keys(),
         Http(HttpCheck) = HttpCheck::keys(),
         Command(CommandCheck) = CommandCheck::keys(),
-        /// What the step's commands and hooks printed.
+        /// What the step's commands and hooks printed, and kindwalk's own refusals. With `retry`, of the last try.
         Output(TextMatchers) = key("output", output()).required(),
         /// What the step did to the cluster.
         Changes(ChangesCheck) = key("changes", changes()).required(),
-        /// What remains, against the baseline.
+        /// What is in the cluster now, and was not there after `setup`.
         Leftovers(Vec<IdPattern>) = key("leftovers", allowed_leftovers()).required(),
         Finding(FindingCheck) = FindingCheck::keys(),
     }
 
     pub struct LogsCheck {
-        /// The logs of the pods of KIND/NAME.
+        /// The logs of every pod of `KIND/NAME`, and of the run before a restart, up to 8 MiB each.
         object: ObjectRef = ObjectRef::keys("logs"),
         /// Only this container's logs.
         container: Option<String> = key("container", text(Node::non_blank)),
@@ -39,9 +39,9 @@ define! {
     }
 
     pub struct HttpCheck {
-        /// A request to KIND/NAME, by port-forward.
+        /// An HTTP request to a running pod of `KIND/NAME`, by port-forward.
         object: ObjectRef = ObjectRef::keys("http"),
-        /// A number or a name. Default: the first port.
+        /// A port of the Service or the container, by number or name. Default: the first.
         port: Option<Port> = key("port", Format::new(text_form(), port)),
         /// The request's path. Default: /.
         path: String = key("path", text(request_path)).or("/".into()),
@@ -49,7 +49,7 @@ define! {
         method: http::Method = key("method", text(method)).or_default(),
         /// The request's body.
         body: Option<String> = key("body", text(Node::string)),
-        /// The HTTP status.
+        /// The HTTP status. Default: any from 200 to 399.
         status: Option<u16> = matcher("status", number(100, 599)),
         text: TextMatchers = TextMatchers::keys(),
     }
@@ -62,20 +62,20 @@ define! {
     }
 
     pub struct ChangesCheck {
-        /// ID patterns that must each match; [] means none.
+        /// ID patterns that must each match something that the step created. `[]` means nothing.
         created: Option<Vec<IdPattern>> = key("created", sought_id_pattern().many()),
-        /// ID patterns that must each match; [] means none.
+        /// ID patterns that must each match something that the step changed. `[]` means nothing.
         changed: Option<Vec<IdPattern>> = key("changed", sought_id_pattern().many()),
-        /// ID patterns that must each match; [] means none.
+        /// ID patterns that must each match something that the step removed. `[]` means nothing.
         removed: Option<Vec<IdPattern>> = key("removed", sought_id_pattern().many()),
-        /// ID patterns that must each match.
+        /// ID patterns that must each match something that exists, and nothing that the step touched.
         unchanged: Option<Vec<IdPattern>> = key("unchanged", sought_id_pattern().one_or_more()),
     }
 
     pub struct FindingCheck {
-        /// A finding that is open now.
+        /// A rule that must have an open finding. That finding then does not fail the walk.
         rule: RuleId = key("finding", rule_id()).required(),
-        /// ID patterns that the finding must name.
+        /// ID patterns that the finding must name. Only these are then excused. Default: all that it names now.
         subjects: Vec<IdPattern> = key("subjects", sought_id_pattern().one_or_more()).or_default(),
         /// It must not be there.
         absent: bool = flag("absent", false),

@@ -18,15 +18,15 @@ define! {
         username_env: Option<String> = key("usernameEnv", text(variable).nullable()).or_default(),
         /// The environment variable that holds the password or token.
         password_env: Option<String> = key("passwordEnv", text(variable).nullable()).or_default(),
-        /// The certificate of the authority that signed the server's.
+        /// The CA certificate with which to verify the server.
         ca_file: Option<PathBuf> = key("caFile", file().nullable()).or_default(),
     }
 
     /// Where some of a chart's dependencies come from.
     pub struct Repository {
-        /// Its address, or the start of it.
+        /// The repository's URL. The entry applies to each dependency at or below it.
         url: String = key("url", text(url)).required(),
-        /// For a dependency whose repository is `@NAME`.
+        /// The name by which Chart.yaml refers to it, as `@NAME` or `alias:NAME`.
         name: Option<String> = key("name", text(Node::non_blank)),
         access: Access = access(),
     }

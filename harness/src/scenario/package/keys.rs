@@ -24,55 +24,55 @@ const DEFAULT_NAMESPACE: &str = "default";
 define! {
     pub struct Package {
         source: Source = source(),
-        /// A Git ref. The source is taken as that has it, and not from the working tree.
+        /// Takes a local source as it is at this Git ref. Values and hook files still come from the working tree.
         git_ref: Option<String> = key("ref", text(argument).nullable()).or_default(),
         access: Access = access(),
         /// The names and logins of the repositories that a chart's dependencies come from.
         repositories: Vec<Repository> = key("repositories", repositories()).or_default(),
-        /// Further flags. Each goes to those of Helm's commands that know it.
+        /// More arguments for Helm, one to an item. Each flag goes to the Helm commands that know it.
         helm_args: Vec<HelmFlag> = helm_args(),
-        /// Pins a file, archive or URL.
+        /// The checksum of a file, archive or URL. A mismatch stops the walk before anything is applied.
         sha256: Option<String> = key("sha256", text(sha256).nullable()).or_default(),
-        /// Default: the chart's name, else the package's key.
+        /// The release's name, which two versions of one thing share. Default: the chart's name, else the package's.
         release: Option<String> = key("release", text(release).nullable()).or_default(),
-        /// Created if it is missing. Default: default.
+        /// The namespace, which two versions share too. It is created if it is missing. Default: `default`.
         namespace: String = key("namespace", text(namespace)).or(DEFAULT_NAMESPACE.into()),
         /// Helm values, on top of `valuesFiles`.
         values: Values = key("values", values()).or_default(),
         /// Files of Helm values.
         values_files: Vec<PathBuf> = key("valuesFiles", file().many()).or_default(),
-        /// Helm values as `--set` takes them, on top of all others.
+        /// Helm values as `--set` takes them, such as `[replicas=2]`. They win over all others, a step's too.
         set: Vec<String> = key("set", text(argument).many()).or_default(),
-        /// For a kustomization: each image's name, and the image to run in its place.
+        /// Replaces a kustomization's images, as in `{controller: example/op:dev}`. An unused name fails the step.
         images: Vec<ImageOverride> = key("images", image_overrides()).or_default(),
-        /// Hooks shipped as plain files, by phase.
+        /// Hooks in plain files, as in `{pre-upgrade: hook.yaml}`. kubectl runs them, and deletes them on success.
         hook_files: BTreeMap<HookPhase, Vec<PathBuf>> = key("hookFiles", hook_files()).or_default(),
-        /// Default: helm for a chart, else kubectl.
+        /// Whether Helm installs it, or it is rendered and applied. Default: `helm` for a chart, else `kubectl`.
         via: Via = key("via", choice("route", Via::ALL.into())).or(Via::Helm),
-        /// An earlier release: a fault that only it has is reported as mended. Default: false.
+        /// It is an earlier release, so a fault that only it has is reported as mended. Default: false.
         is_previous: bool = flag("previous", false),
-        /// It is only needed by the package under test: a chart's CRDs are switched on, and it raises no finding but why it fails. Default: false.
+        /// It is not under test: it raises only `step-refused`, and a value such as `crds.enabled` is turned on. Default: false.
         is_prerequisite: bool = flag("prerequisite", false),
         folder: PathBuf = folder(),
     }
 
     pub enum Source {
         Chart(Chart) = ChartRef::keys().convert(Chart::resolve, |chart| Some(chart.reference())),
-        /// Files, folders or URLs.
+        /// Manifests: files, folders (without subfolders) or URLs. Helm's hook annotations work in them.
         Manifests(Vec<Location>) = key("manifests", locations()).required(),
         /// A kustomization's folder or URL.
         Kustomize(Location) = key("kustomize", kustomization()).required(),
-        /// A shell command that prints manifests.
+        /// A shell command that prints manifests. Use it for any other installer.
         Render(String) = key("render", text(shell)).required(),
     }
 
     #[derive(Default)]
     pub struct ChartRef {
-        /// A folder, an archive, an oci:// reference, or a name in `repo`.
+        /// A Helm chart: a folder, an archive or its URL, an `oci://` reference, or a name in `repo`.
         reference: String = key("chart", text(argument)).required(),
-        /// The chart repository's URL.
+        /// The chart repository's URL. An empty one means none.
         repo: Option<String> = key("repo", text(repo).nullable()).or_default(),
-        /// The chart's version.
+        /// The chart's version. A local chart or an archive's URL ignores it.
         version: Option<String> = key("version", version(argument)).or_default(),
     }
 }

@@ -30,12 +30,12 @@ pub fn keys() -> Keys<()> {
     let list = vec![
         key(
             "include",
-            "A file whose packages and steps go here.",
+            "A file whose `setup` and `steps` go here. Its `packages` and `vars` are added.",
             Role::Required,
         ),
         key(
             "if",
-            "CEL over the vars, for all of the file's steps.",
+            "A CEL expression over the variables, for all of the file's steps.",
             Role::Optional,
         ),
     ];

@@ -16,23 +16,23 @@ use crate::yaml::Error;
 
 define! {
     pub enum Action {
-        /// Installs a package, or applies it again.
+        /// Installs a package. A second install applies it again with the upgrade hooks, as `helm upgrade` does.
         Install(Deploy) = key("install", deploy("`install`", NOT_FOR_INSTALL)).required(),
         /// Upgrades an installed release to a package.
         Upgrade(Deploy) = key("upgrade", deploy("`upgrade`", &[])).required(),
-        /// Goes back to the last revision made from a package.
+        /// Goes back to the last revision made from a package. Through kubectl, CRDs stay as they are.
         Rollback(Deploy) = key("rollback", deploy("`rollback`", NOT_FOR_ROLLBACK)).required(),
-        /// Runs one phase of a package's hooks.
+        /// Runs one phase of a package's hooks by itself. A phase with no hook is refused.
         Hooks(Hooks) = key("hooks", hooks()).required(),
-        /// Runs a chart's tests.
+        /// Runs a chart's tests, as `helm test` does. A chart with no test is refused.
         Test(TestOrRestart) = key("test", test_or_restart("`test`", &[])).required(),
-        /// Deletes all of a package's pods, and waits for new ones.
+        /// Deletes the pods of a package's workloads and custom resources, and waits for new ones. Jobs and bare pods stay.
         Restart(TestOrRestart) = key("restart", test_or_restart("`restart`", &["helmArgs"])).required(),
-        /// Deletes a package.
+        /// Uninstalls a package.
         Delete(Delete) = key("delete", delete()).required(),
-        /// Applies your own objects.
+        /// Applies your own objects. A path, or a list of them, is short for `files`.
         Apply(Objects) = key("apply", objects("`apply`")).required(),
-        /// Deletes your own objects.
+        /// Deletes your own objects, and waits until they are gone.
         Remove(Objects) = key("remove", objects("`remove`")).required(),
         Run(Script) = Script::keys(),
     }
@@ -44,15 +44,15 @@ define! {
         hooks: bool = flag("hooks", true),
         /// Wait for the result. Default: true.
         wait: bool = flag("wait", true),
-        /// What to do with CRDs.
+        /// `check` applies missing CRDs, and stops with a diff if one differs. Default: what Helm does, or `apply` through kubectl.
         crds: Option<CrdPolicy> = key("crds", crd_policy()),
         /// Helm values, on top of the package's.
         values: Values = key("values", values()).or_default(),
-        /// Delete objects that left the package. Default: true; only kubectl can leave them.
+        /// Delete objects that left the package, except CRDs and namespaces. `false` needs `via: kubectl`. Default: true.
         prune: bool = flag("prune", true),
-        /// Compare with a fresh install on a second cluster.
+        /// Compare the result with a fresh install on a second cluster. Not in `setup`. Default: false.
         compare_fresh: Option<Vec<IdPattern>> = key("compareFresh", ignored_ids()).or_default(),
-        /// Further flags for Helm's command.
+        /// More arguments for this one Helm command.
         helm_args: Vec<HelmFlag> = helm_args(),
     }
 
@@ -64,9 +64,9 @@ define! {
 
     pub struct TestOrRestart {
         package: String = package(),
-        /// Leave the step out if it has nothing to act on. Default: false.
+        /// Leave the step out if it has nothing to act on, or is a test and no container runs. Default: false.
         optional: bool = flag("optional", false),
-        /// Further flags for Helm's command.
+        /// More arguments for this one Helm command.
         helm_args: Vec<HelmFlag> = helm_args(),
     }
 
@@ -76,20 +76,20 @@ define! {
         hooks: bool = flag("hooks", true),
         /// Wait for the result. Default: true.
         wait: bool = flag("wait", true),
-        /// The package's CRDs. Default: keep.
+        /// What to do with the package's CRDs. Default: `keep`.
         crds: DeletePolicy = delete_policy("crds", "`crds` policy"),
-        /// The package's namespace. Default: keep.
+        /// What to do with the package's namespace. Default: `keep`.
         namespace: DeletePolicy = delete_policy("namespace", "`namespace` policy"),
         /// Leave the step out if no step has installed anything of the release. Default: false.
         optional: bool = flag("optional", false),
-        /// Further flags for Helm's command.
+        /// More arguments for this one Helm command.
         helm_args: Vec<HelmFlag> = helm_args(),
     }
 
     /// What `apply` and `remove` work on.
     pub struct Objects {
         from: ObjectSource = one_of("source", ObjectSource::variants()),
-        /// For objects that name none.
+        /// The namespace for objects that name none.
         namespace: Option<String> = key("namespace", text(namespace)),
         /// Apply server-side. Default: false.
         server_side: bool = flag("serverSide", false),
@@ -100,14 +100,14 @@ define! {
         Files(Vec<Location>) = key("files", locations()).required(),
         /// A kustomization's folder or URL.
         Kustomize(Location) = key("kustomize", kustomization()).required(),
-        /// The objects, as text.
+        /// The objects, as inline text.
         Inline(String) = key("manifest", text(manifest)).required(),
     }
 
     pub struct Script {
-        /// A bash script, run in the scenario's folder.
+        /// A script for `bash -euo pipefail`, run in the scenario's folder with `$KUBECONFIG` and `$SCRATCH` set.
         text: String = key("run", text(shell)).required(),
-        /// The job that `run` does to packages.
+        /// Says that the `run` script installs, upgrades or deletes packages, so that the same rules apply.
         acts_as: Option<(Operation, PackageSet)> = key("as", job()),
         folder: PathBuf = folder(),
     }
@@ -287,7 +287,7 @@ fn crd_policy() -> Format<CrdPolicy> {
 
 /// `true` ignores nothing, and `false` asks for no comparison.
 fn ignored_ids() -> Format<Option<Vec<IdPattern>>> {
-    let ignore = key("ignore", id_pattern().many()).describe("ID patterns to leave out.");
+    let ignore = key("ignore", id_pattern().many()).describe("ID patterns not to compare.");
     let mut format = ignore.in_map("`compareFresh`");
     format.write = Box::new(move |ids| match ids.as_deref() {
         Some([]) => true.into(),

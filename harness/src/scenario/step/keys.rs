@@ -23,24 +23,24 @@ define! {
         position: usize = computed(|_, context| context.steps.len()),
         /// What the step does, in a few words.
         name: String = key("name", text(one_line)).required(),
-        /// Prose for the report.
+        /// Markdown for the step's section of the report.
         note: Option<String> = key("note", text(Node::string).nullable()).or_default(),
-        /// CEL over the vars. The step is left out unless it is true.
+        /// A CEL expression over the variables. The step is left out unless it is true.
         conditions: Vec<StepCondition> = key("if", conditions()).or_default(),
         action: Option<Action> = at_most_one("action", Action::variants()).then(check_action),
-        /// Checks, made after the action.
+        /// The checks to make after the action.
         expect: Vec<Check> = key("expect", checks()).or_default(),
-        /// For the action. Default: 5m.
+        /// How long the action may take. Default: 5m.
         timeout: Duration = key("timeout", positive_duration()).or(DEFAULT_TIMEOUT),
-        /// For how long a failing `run` or `apply` is tried again.
+        /// For how long a failing `run` or `apply` is tried again. One that timed out is not.
         retry: Option<Duration> = key("retry", positive_duration()),
-        /// The action's exit code. Default: 0.
+        /// The exit code that the action must have. `nonzero` needs an `output` check too. Default: 0.
         exit: ExpectedExit = key("exit", exit()).or(ExpectedExit::Code(0)),
-        /// Earlier steps. The step runs if their actions succeeded, whatever else has failed.
+        /// Names of earlier steps. The step runs only if their actions succeeded or were left out, whatever else failed.
         needs: Vec<StepRef> = key("needs", earlier_step().many()).or_default(),
-        /// Go on if the step fails, and leave the verdict to its findings. Default: false.
+        /// Go on if the step fails. It is shown as failed, and its findings still count. Default: false.
         allow_failure: bool = flag("allowFailure", false),
-        /// The step resolves no finding, and its hooks may have nothing left to do. Default: false.
+        /// The step resolves no finding, and raises neither `hook-no-effect` nor `kept-on-purpose`. Default: false.
         is_trial: bool = flag("trial", false),
         /// For a step of an included file, the line of the `include`.
         line: Option<usize> = computed(|step, context| {

@@ -23,10 +23,14 @@ test-private:
 test-podman:
     cargo test --test integration -- --ignored podman::
 
-# Print the table of docs/speed.md, or some of its parts. Needs Docker, and kind, kubectl, helm and ct on PATH.
+# Print the table of docs/reference/speed.md, or some of its parts. Needs Docker, and kind, kubectl, helm and ct on PATH.
 bench *parts:
     cargo bench --bench speed -- {{ parts }}
 
 # Walk many times, kill a third of the walks, and check that nothing is left. The kind walks need Docker.
 soak local="100" kind="18" seed="1":
     SOAK_LOCAL={{ local }} SOAK_KIND={{ kind }} SOAK_SEED={{ seed }} cargo test --test integration -- --ignored --nocapture soak::
+
+# Rewrite what the manual takes from the code: three reference pages, and the schema.
+docs:
+    INSTA_UPDATE=always cargo test --lib -p kindwalk is_current

@@ -32,27 +32,6 @@ fn bash_accepts_the_completion_script() {
 }
 
 #[test]
-fn the_manual_names_every_command_and_flag() {
-    let (project, manual) = (Project::new(), include_str!("../../docs/commands.md"));
-    let help = project.kindwalk("--help").exits(0).stdout;
-    let lines = help.lines().skip_while(|line| *line != "Commands:").skip(1);
-    let commands = lines.map_while(|line| line.split_whitespace().next());
-    let commands: Vec<_> = commands.filter(|command| *command != "help").collect();
-    assert!(commands.contains(&"completions"));
-    for command in commands {
-        assert!(manual.contains(&format!("kindwalk {command}")), "{command}");
-        let help = project
-            .kindwalk(&format!("{command} --help"))
-            .exits(0)
-            .stdout;
-        let words = help.split(|c: char| !c.is_alphanumeric() && c != '-');
-        for flag in words.filter(|word| word.starts_with("--") && *word != "--help") {
-            assert!(manual.contains(flag), "{command} {flag}");
-        }
-    }
-}
-
-#[test]
 fn a_closed_stream_is_no_panic() {
     let project = Project::with_scenarios(&[("good", PASSING)]);
     for command in [

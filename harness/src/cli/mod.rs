@@ -12,6 +12,8 @@ mod list;
 mod paths;
 mod report;
 mod run;
+#[cfg(test)]
+mod tests;
 
 use std::process::ExitCode;
 
@@ -46,11 +48,11 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Walk scenarios, each on a new cluster
+    /// Run scenarios, each on a new cluster
     Run(run::Args),
-    /// Find a package's life-cycle faults, with no scenario
+    /// Find what breaks when a chart is installed, upgraded, rolled back or deleted
     Audit(Box<audit::Args>),
-    /// Validate scenarios; starts nothing
+    /// Validate scenarios, with their local manifests and values files, and start nothing
     Check(check::Args),
     /// List the walks of scenarios
     List(list::Args),
@@ -60,11 +62,11 @@ enum Command {
     Diff(diff::Args),
     /// Explain a rule, or list the rules
     Explain(explain::Args),
-    /// Remove the clusters that a killed or --keep run left
+    /// Remove the clusters that a killed run or --keep left
     Clean,
-    /// Show what this machine has and lacks
+    /// Show the container engine, tools and leftover clusters, with a remedy for each problem
     Doctor,
-    /// Write a first scenario, a workflow and a Rust test for your chart
+    /// Write a GitHub workflow, pinned tool versions and a first scenario for your chart
     Init(init::Args),
     /// Print the JSON schema of scenarios, for editors
     Schema,

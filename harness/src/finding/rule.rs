@@ -31,7 +31,7 @@ impl Prevention {
     }
 }
 
-/// The findings, the tables in docs/findings.md and `kindwalk explain` all come from this.
+/// The findings, docs/reference/rules.md and `kindwalk explain` all come from this.
 pub struct Rule {
     pub id: &'static str,
     pub severity: Severity,

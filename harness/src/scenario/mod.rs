@@ -18,7 +18,7 @@ mod root;
 mod step;
 mod synonyms;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod values;
 
 pub use accept::read_acceptances;

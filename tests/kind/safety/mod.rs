@@ -1,4 +1,4 @@
-//! What docs/safety.md promises, where the cluster is made of containers.
+//! What docs/reference/safety.md promises, where the cluster is made of containers.
 
 mod machines;
 mod teardown;

@@ -1,4 +1,4 @@
-//! What docs/safety.md promises, shown through the binary.
+//! What docs/reference/safety.md promises, shown through the binary.
 //!
 //! Most tests of processes, signals and full disks use the shared server. In `crashes`, walks with
 //! control planes of their own are also interrupted, killed and kept.

@@ -1,12 +1,10 @@
-//! The rules' definitions, and what is generated from them.
+//! The rules' definitions.
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use indexmap::IndexMap;
-
-use crate::finding::{RULES, rule_ids, rules_worst_first};
+use crate::finding::{RULES, rule_ids};
 use crate::report::{Walk, html, log, markdown, result_json};
 
 #[test]
@@ -55,51 +53,6 @@ fn each_cause_is_a_rule() {
     for cause in RULES.iter().flat_map(|rule| rule.follows_from) {
         assert!(rule_ids().any(|id| id == *cause), "{cause}");
     }
-}
-
-fn table_of_rules() -> String {
-    let mut table = "| Rule | Severity | Raised when |\n| --- | --- | --- |\n".to_owned();
-    for rule in rules_worst_first() {
-        table += &format!("| `{}` | {} | {}", rule.id, rule.severity, rule.summary);
-        for case in rule.cases.iter().filter(|c| c.severity != rule.severity) {
-            table += &format!(". Severity for {}: {}", case.name, case.severity);
-        }
-        table += " |\n";
-    }
-    table
-}
-
-fn table_of_resolutions() -> String {
-    let mut rows: IndexMap<&str, Vec<String>> = IndexMap::new();
-    for rule in RULES {
-        if let Some(when) = rule.resolved_when() {
-            rows.entry(when).or_default().push(format!("`{}`", rule.id));
-        }
-    }
-    let mut table = "| A subject of | Is resolved when |\n| --- | --- |\n".to_owned();
-    for (when, ids) in rows {
-        table += &format!("| {} | {when} |\n", ids.join(", "));
-    }
-    table
-}
-
-#[test]
-fn the_tables_in_the_docs_are_current() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/findings.md");
-    let committed = fs::read_to_string(&path).unwrap();
-    let mut current = committed.clone();
-    for table in [table_of_rules(), table_of_resolutions()] {
-        let start = current.find(table.lines().next().unwrap()).unwrap();
-        let length = current[start..].find("\n\n").unwrap();
-        current.replace_range(start..=start + length, &table);
-    }
-    if std::env::var("INSTA_UPDATE").as_deref() == Ok("always") {
-        return fs::write(&path, current).unwrap();
-    }
-    assert!(
-        committed == current,
-        "run `INSTA_UPDATE=always cargo test --lib finding::`"
-    );
 }
 
 #[test]

@@ -24,7 +24,7 @@ fn plans_with(text: &str, overrides: &Overrides) -> Result<Vec<Plan>, ScenarioEr
     Template::new(text, "s", Some(Path::new("s.yaml")), Path::new("/in"))?.plans(overrides, false)
 }
 
-fn plans(text: &str) -> Result<Vec<Plan>, ScenarioError> {
+pub fn plans(text: &str) -> Result<Vec<Plan>, ScenarioError> {
     plans_with(text, &Overrides::default())
 }
 

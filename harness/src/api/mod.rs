@@ -1,7 +1,6 @@
 //! Reads a cluster through its API. Nothing here changes it.
 
 mod client;
-mod crd;
 mod discovery;
 mod dry_run;
 mod forward;

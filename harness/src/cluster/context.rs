@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
+use super::engine::EngineCli;
 use super::registry::Registration;
-use super::{ClusterError, Engine, Preload, scratch};
-use crate::kube::ImageRef;
+use super::{ClusterError, Engine, scratch};
+use crate::kube::{ImagePullError, ImageRef};
 use crate::process::Runner;
 use crate::record::Event;
 use crate::tools::{Home, Program};
@@ -63,4 +64,20 @@ impl Context {
             why: "none was detected".into(),
         })
     }
+
+    pub(super) fn engine_cli(&self) -> Result<EngineCli<'_>, ClusterError> {
+        Ok(self.engine()?.name.cli(&self.runner))
+    }
+}
+
+/// What became of an image that the engine was asked for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Preload {
+    /// Every node has it. The digest is its registry's, or else the engine's ID.
+    Loaded {
+        digest: String,
+    },
+    /// The engine has it, and the nodes do not.
+    NotLoaded,
+    NotPulled(ImagePullError),
 }

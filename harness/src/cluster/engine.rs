@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::kube::ImageRef;
-use crate::process::{Cmd, Env, ProcessError, Runner};
+use crate::process::{Cmd, Env, Finished, ProcessError, Runner};
 use crate::tools::go_arch;
 use crate::wording::display_as_serialized;
 
@@ -110,8 +110,8 @@ impl Engine {
                 "{{.Version.Version}}|{{.Host.Arch}}|{{.Host.CPUs}}|{{.Host.MemTotal}}|"
             }
         };
-        let info = name.query_cmd(["info", "--format", &format!("{PREFIX}{fields}")]);
-        let Ok(finished) = runner.query(&info).await else {
+        let (engine, format) = (name.cli(runner), format!("{PREFIX}{fields}"));
+        let Ok(finished) = engine.query(&["info", "--format", &format]).await else {
             return Err(format!("{name} is not on PATH"));
         };
         let (answers, errors): (Vec<_>, Vec<_>) =
@@ -126,7 +126,7 @@ impl Engine {
             return Ok(Self {
                 name,
                 version: version.to_owned(),
-                address: EngineAddress::current(name, runner).await,
+                address: EngineAddress::current(engine).await,
                 platform: matches!(go_arch(machine), "amd64" | "arm64")
                     .then(|| format!("linux/{}", go_arch(machine))),
                 save_platform: platform(MIN_DOCKER_FOR_SAVE_PLATFORM),
@@ -134,10 +134,7 @@ impl Engine {
                 size: Size::parse(cores, memory),
             });
         }
-        let message = errors
-            .iter()
-            .map(|line| line.trim())
-            .find(|l| !l.is_empty());
+        let message = errors.into_iter().map(str::trim).find(|it| !it.is_empty());
         let message = message.map_or(finished.exit.to_string(), str::to_owned);
         Err(format!("{name} does not answer ({message})"))
     }
@@ -151,7 +148,8 @@ fn platform(version: &str, machine: &str, store: &str, min_version: [u32; 2]) ->
 }
 
 impl EngineAddress {
-    async fn current(name: EngineName, runner: &Runner) -> Self {
+    async fn current(engine: EngineCli<'_>) -> Self {
+        let EngineCli { name, runner } = engine;
         let value = |key: &str| runner.env.get(key)?.to_str().filter(|v| !v.is_empty());
         let mut env: BTreeMap<String, String> = ADDRESS_VARIABLES
             .iter()
@@ -160,7 +158,7 @@ impl EngineAddress {
         // `docker context use` during or after a walk must not hide the cluster from its teardown.
         if name == EngineName::Docker
             && !env.contains_key("DOCKER_HOST")
-            && let Ok([context]) = name.lines(["context", "show"], runner).await.as_deref()
+            && let Ok([context]) = engine.lines(&["context", "show"]).await.as_deref()
         {
             env.insert("DOCKER_CONTEXT".into(), context.clone());
         }
@@ -193,26 +191,45 @@ impl EngineName {
         }
     }
 
-    pub(super) fn cmd<'a>(self, args: impl IntoIterator<Item = &'a str>) -> Cmd {
+    pub(super) fn cli(self, runner: &Runner) -> EngineCli<'_> {
+        EngineCli { name: self, runner }
+    }
+}
+
+/// The engine's command line, in one walk's environment.
+#[derive(Clone, Copy)]
+pub(super) struct EngineCli<'a> {
+    pub name: EngineName,
+    pub runner: &'a Runner,
+}
+
+impl EngineCli<'_> {
+    pub fn cmd<'b>(self, args: impl IntoIterator<Item = &'b str>) -> Cmd {
         // Docker from Snap may not use a file that was opened for it.
-        let cmd = Cmd::new(self.to_string()).args(args).through_pipes();
+        let cmd = Cmd::new(self.name.to_string()).args(args).through_pipes();
         without_default_platform(cmd)
     }
 
     /// A read-only command, with a short timeout.
-    pub(super) fn query_cmd<'a>(self, args: impl IntoIterator<Item = &'a str>) -> Cmd {
+    pub fn query_cmd<'b>(self, args: impl IntoIterator<Item = &'b str>) -> Cmd {
         self.cmd(args).timeout(RESPONSE_TIMEOUT)
     }
 
+    pub async fn query(self, args: &[&str]) -> Result<Finished, ProcessError> {
+        let cmd = self.query_cmd(args.iter().copied());
+        self.runner.query(&cmd).await
+    }
+
     /// The output of a command that prints one word a line. Warnings have spaces, and are left out.
-    pub(super) async fn lines<const N: usize>(
-        self,
-        args: [&str; N],
-        runner: &Runner,
-    ) -> Result<Vec<String>, ProcessError> {
-        let output = runner.query(&self.query_cmd(args)).await?.success()?.output;
+    pub async fn lines(self, args: &[&str]) -> Result<Vec<String>, ProcessError> {
+        let output = self.query(args).await?.success()?.output;
         let is_word = |line: &&str| !line.is_empty() && !line.contains(' ');
         Ok(output.lines().filter(is_word).map(str::to_owned).collect())
+    }
+
+    /// Runs a script in a node.
+    pub async fn sh(self, node: &str, script: &str) -> Result<Finished, ProcessError> {
+        self.query(&["exec", node, "sh", "-c", script]).await
     }
 }
 

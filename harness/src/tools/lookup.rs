@@ -13,7 +13,6 @@ use super::version::parse_version;
 use super::wanted::Wanted;
 use super::{Home, Pins, Program, Tool, ToolError, Version, installable, probe};
 use crate::process::Runner;
-use crate::scenario::KubernetesVersion;
 
 #[derive(Clone, Debug)]
 pub struct Tools {
@@ -46,7 +45,7 @@ impl Tools {
     pub async fn get(
         &self,
         tool: Tool,
-        kubernetes: Option<KubernetesVersion>,
+        kubernetes: Option<Version>,
         runner: &Runner,
     ) -> Result<Program, ToolError> {
         let wanted = self.wanted(tool, kubernetes, runner).await;
@@ -100,7 +99,7 @@ impl Tools {
     pub async fn find(
         &self,
         tool: Tool,
-        kubernetes: Option<KubernetesVersion>,
+        kubernetes: Option<Version>,
         runner: &Runner,
     ) -> Option<Program> {
         let wanted = self.wanted(tool, kubernetes, runner).await;
@@ -133,19 +132,14 @@ impl Tools {
     }
 
     /// With no version asked for, the rest of the control plane follows the API server's minor.
-    async fn wanted(
-        &self,
-        tool: Tool,
-        kubernetes: Option<KubernetesVersion>,
-        runner: &Runner,
-    ) -> Wanted {
+    async fn wanted(&self, tool: Tool, kubernetes: Option<Version>, runner: &Runner) -> Wanted {
         let mut kubernetes = self.pins.kubernetes_for(kubernetes);
         if kubernetes.is_none() && matches!(tool, Tool::KubeControllerManager | Tool::KubeScheduler)
         {
             let tool = Tool::KubeApiserver;
             let server = Wanted::new(Requirement { tool, kubernetes }, &self.pins);
             let server = self.search(server, runner).await;
-            kubernetes = server.ok().map(|server| KubernetesVersion {
+            kubernetes = server.ok().map(|server| Version {
                 patch: None,
                 ..server.version
             });
@@ -208,19 +202,12 @@ impl Tools {
     }
 }
 
-fn described(
-    Program {
-        tool,
-        path,
-        version,
-    }: &Program,
-) -> String {
-    let flaw = tool.flaw(*version).map(|flaw| format!(", which {flaw}"));
-    format!(
-        "{} is {version}{}",
-        path.display(),
-        flaw.unwrap_or_default()
-    )
+fn described(program: &Program) -> String {
+    let (path, version) = (program.path.display(), program.version);
+    match program.tool.flaw(version) {
+        Some(flaw) => format!("{path} is {version}, which {flaw}"),
+        None => format!("{path} is {version}"),
+    }
 }
 
 fn as_version(choice: &OsStr) -> Option<Version> {

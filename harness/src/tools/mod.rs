@@ -1,12 +1,10 @@
 //! Finds the programs that a walk drives, and installs the missing ones.
 
-mod archive;
 mod cache;
 mod checksum;
 mod conda;
 mod download;
 mod error;
-mod helm_versions;
 mod home;
 mod install;
 mod lookup;

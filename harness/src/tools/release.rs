@@ -1,7 +1,8 @@
 //! Installs from the upstream releases, checked against the SHA-256 that they publish.
 
 use std::env::consts::{ARCH, OS};
-use std::fs;
+use std::fs::{self, File};
+use std::io;
 use std::path::Path;
 
 use tempfile::TempPath;
@@ -9,7 +10,7 @@ use tempfile::TempPath;
 use super::download::transfer;
 use super::package::Package;
 use super::version::parse_version;
-use super::{Tool, ToolError, Version, archive, checksum, sha256_file};
+use super::{Tool, ToolError, Version, checksum, sha256_file};
 use crate::process::Runner;
 
 const KIND: &str = "github.com/kubernetes-sigs/kind/releases/download";
@@ -115,7 +116,7 @@ impl Releases {
             let label = format!("the download of {tool} {version}");
             let (file, program) = (asset.fetch(to, &label, runner).await?, to.join(tool.name()));
             match asset.member {
-                Some(member) => (archive::extract(&file, member, &program).await)
+                Some(member) => (extract(&file, member, &program).await)
                     .map_err(|error| ToolError::unusable(&asset.url, error))?,
                 None => fs::rename(&file, &program).map_err(ToolError::writing(&program))?,
             }
@@ -155,4 +156,20 @@ async fn fetch_text(
     let file = transfer(url, folder, label, runner).await?;
     let bytes = fs::read(&file).map_err(ToolError::writing(&file))?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// Takes one file out of a tar.gz. No path in the archive is ever written to.
+async fn extract(archive: &Path, member: String, to: &Path) -> io::Result<()> {
+    let (archive, mut to) = (File::open(archive)?, File::create(to)?);
+    let copy = move || {
+        let mut archive = tar::Archive::new(flate2::read::GzDecoder::new(archive));
+        for entry in archive.entries()? {
+            let mut entry = entry?;
+            if entry.header().entry_type().is_file() && entry.path()?.ends_with(&member) {
+                return io::copy(&mut entry, &mut to).map(drop);
+            }
+        }
+        Err(io::Error::other(format!("it holds no {member}")))
+    };
+    tokio::task::spawn_blocking(copy).await?
 }

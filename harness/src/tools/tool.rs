@@ -3,8 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use super::helm_versions;
-use super::version::{Version, version};
+use super::version::{Version, helm_flaw, suitable_helms, version};
 use crate::scenario::KubernetesVersion;
 
 /// The oldest Kubernetes that is accepted when none is asked for.
@@ -33,7 +32,7 @@ impl Tool {
 
     /// Why that version cannot work with any cluster, as the rest of a sentence that starts with "which".
     pub(super) fn flaw(self, version: Version) -> Option<&'static str> {
-        helm_versions::flaw(version).filter(|_| self == Self::Helm)
+        helm_flaw(version).filter(|_| self == Self::Helm)
     }
 
     pub fn name(self) -> &'static str {
@@ -93,7 +92,7 @@ impl fmt::Display for Requirement {
         let tool = self.tool;
         match (tool, self.kubernetes) {
             (Tool::Kind, node) => write!(f, "{tool} {} or later", min_kind(node)),
-            (Tool::Helm, _) => write!(f, "{tool} {}", helm_versions::suitable()),
+            (Tool::Helm, _) => write!(f, "{tool} {}", suitable_helms()),
             (Tool::Etcd, _) => write!(f, "{tool} {MIN_ETCD} or later"),
             (_, None) => write!(f, "{tool} {MIN_KUBERNETES} or later"),
             (Tool::Kubectl, Some(cluster)) => write!(f, "{tool} within one minor of {cluster}"),

@@ -23,7 +23,7 @@ pub async fn reserve(cluster: &Context, nodes: Nodes, clusters: u64) -> Result<(
     if clusters == 0 {
         return Ok(());
     }
-    let (engine, runner) = (cluster.engine()?.name, &cluster.runner);
+    let (engine, runner) = (cluster.engine_cli()?, &cluster.runner);
     let needed = inotify::needed_by_cluster(nodes) * clusters;
     // If a step of another walk started this one, that walk ends only after this one.
     let outer = std::env::var(marker::VARIABLE).ok();
@@ -31,8 +31,7 @@ pub async fn reserve(cluster: &Context, nodes: Nodes, clusters: u64) -> Result<(
     let _turn = QUEUE.lock().await;
     let mut has_waited = false;
     loop {
-        let (host, running) =
-            tokio::join!(Host::of(engine, runner), nodes::running(engine, runner));
+        let (host, running) = tokio::join!(Host::of(engine), nodes::running(engine));
         let limit = host.limits.map(|limits| limits.instances);
         if let Some(limit) = limit.filter(|it| *it < inotify::needed_to_boot(nodes)) {
             return Err(ClusterError::Boot {

@@ -35,7 +35,7 @@ pub fn patches() -> [(String, String); 2] {
 pub async fn read(cluster: &Context, offset: u64) -> Option<File> {
     let (log, from) = (audit_log::LOG_FILE, format!("+{}", offset + 1));
     let (in_node, copy) = (format!("{FOLDER}/{log}"), cluster.scratch.join(log));
-    let (engine, node) = (cluster.engine().ok()?.name, cluster.first_node());
+    let (engine, node) = (cluster.engine_cli().ok()?, cluster.first_node());
     let tail = engine.query_cmd(["exec", &node, "tail", "-c", &from, &in_node]);
     let copied = cluster.runner.query(&tail.stdout_to(&copy)).await;
     copied.ok()?.success().ok()?;

@@ -14,19 +14,18 @@ const SYSTEM_LOGS: &str = "journalctl --quiet --no-pager -n 500 -u kubelet -u co
 
 /// The cause and the remedy, if kind's `output` or the nodes tell them.
 pub async fn explain(cluster: &Context, output: &str) -> Option<String> {
-    let (engine, runner) = (cluster.engine().ok()?.name, &cluster.runner);
+    let engine = cluster.engine_cli().ok()?;
     let read = async |node: String| {
-        let system = engine.query_cmd(["exec", &node, "sh", "-c", SYSTEM_LOGS]);
-        let system = runner.query(&system).await.map(|it| it.output);
+        let system = engine.sh(&node, SYSTEM_LOGS).await.map(|it| it.output);
         Logs {
-            console: nodes::console(&node, engine, runner).await,
+            console: nodes::console(&node, engine).await,
             system: system.unwrap_or_default(),
         }
     };
-    let nodes = nodes::of_cluster(&cluster.name, engine, runner).await;
+    let nodes = nodes::of_cluster(&cluster.name, engine).await;
     let logs = join_all(Vec::from_iter(nodes.into_iter().flatten().map(read))).await;
     let cause = cause(output, &logs)?;
-    let remedy = Host::of(engine, runner).await.remedy(0);
+    let remedy = Host::of(engine).await.remedy(0);
     Some(format!("{cause} {remedy}"))
 }
 

@@ -36,7 +36,7 @@ pub async fn create(
     config: &ClusterConfig,
     started: &CancellationToken,
 ) -> Result<(), ClusterError> {
-    let engine = cluster.engine()?;
+    let (engine, size) = (cluster.engine_cli()?, cluster.engine()?.size);
     let file = cluster.scratch.join("kind.yaml");
     scratch::write_private(&file, kind_config.text())?;
     let mut runner = cluster.runner.clone();
@@ -61,7 +61,7 @@ pub async fn create(
     let recorder = &runner.recorder;
     recorder.waiting("another walk's cluster to be created");
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let boots = BOOTS.get_or_init(|| Semaphore::new(cores.min(engine.size.cores).div_ceil(2)));
+    let boots = BOOTS.get_or_init(|| Semaphore::new(cores.min(size.cores).div_ceil(2)));
     let mut permit = Some(boots.acquire().await);
     started.cancel();
     recorder.waiting("kind to create the cluster");
@@ -69,8 +69,8 @@ pub async fn create(
     loop {
         set_pending(kind_config.nodes().total())?;
         let patched = async {
-            tuning::patch_pods(cluster, engine.name, kind_config.has_our_audit_log()).await?;
-            tuning::until_api_server_runs(cluster, engine.name).await;
+            tuning::patch_pods(cluster, engine, kind_config.has_our_audit_log()).await?;
+            tuning::until_api_server_runs(&cluster.first_node(), engine).await;
             drop(permit.take());
             cluster.boot_is_idle.cancel();
             Ok::<_, ClusterError>(())

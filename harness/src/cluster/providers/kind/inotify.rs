@@ -4,9 +4,8 @@ use std::sync::OnceLock;
 
 use super::nodes::{self, Nodes};
 use crate::cluster::diagnosis::Section;
-use crate::cluster::engine::EngineName;
+use crate::cluster::engine::{EngineCli, EngineName};
 use crate::cluster::{Diagnosis, Health};
-use crate::process::Runner;
 use crate::wording::counted;
 
 /// Measured on cgroup v1, as the open files in `/proc` of a node's own programs.
@@ -49,16 +48,16 @@ pub struct Host {
 }
 
 impl Host {
-    pub async fn of(engine: EngineName, runner: &Runner) -> Self {
+    pub async fn of(engine: EngineCli<'_>) -> Self {
         // A process uses one engine.
         static KNOWN: OnceLock<Host> = OnceLock::new();
         if let Some(known) = KNOWN.get() {
             return *known;
         }
-        let is_this_machine = runs_here(engine, runner).await;
+        let is_this_machine = runs_here(engine).await;
         let limits = match is_this_machine {
             true => Limits::parse(&read_all(FILES).join("\n")),
-            false => ask_a_node(engine, runner).await,
+            false => ask_a_node(engine).await,
         };
         let host = Self {
             is_this_machine,
@@ -93,14 +92,11 @@ impl Host {
             "{instances} instances and {watches} watches; room for {}",
             counted(clusters as usize, "one-node cluster")
         );
-        Some(
-            match instances >= ADVISED.instances && watches >= ADVISED.watches {
-                true => Section::System.line("inotify", Health::Good, detail),
-                false => {
-                    (Section::System.line("inotify", Health::Info, detail)).remedy(self.remedy(0))
-                }
-            },
-        )
+        let line = |health| Section::System.line("inotify", health, detail);
+        if instances >= ADVISED.instances && watches >= ADVISED.watches {
+            return Some(line(Health::Good));
+        }
+        Some(line(Health::Info).remedy(self.remedy(0)))
     }
 }
 
@@ -151,21 +147,21 @@ fn read_all(files: [&str; 2]) -> [String; 2] {
     })
 }
 
-async fn runs_here(engine: EngineName, runner: &Runner) -> bool {
-    let format = match engine {
+async fn runs_here(engine: EngineCli<'_>) -> bool {
+    let format = match engine.name {
         EngineName::Docker => "{{.Name}}|{{.KernelVersion}}",
         EngineName::Podman => "{{.Host.Hostname}}|{{.Host.Kernel}}",
     };
     let here = read_all(["/proc/sys/kernel/hostname", "/proc/sys/kernel/osrelease"]).join("|");
-    let there = engine.lines(["info", "--format", format], runner).await;
+    let there = engine.lines(&["info", "--format", format]).await;
     there.is_ok_and(|there| there == [here])
 }
 
-async fn ask_a_node(engine: EngineName, runner: &Runner) -> Option<Limits> {
-    for node in nodes::running(engine, runner).await {
-        if nodes::has_booted(&node, engine, runner).await {
+async fn ask_a_node(engine: EngineCli<'_>) -> Option<Limits> {
+    for node in nodes::running(engine).await {
+        if nodes::has_booted(&node, engine).await {
             let read = engine.query_cmd(["exec", &node, "cat"]).args(FILES);
-            if let Some(limits) = Limits::parse(&runner.query(&read).await.ok()?.output) {
+            if let Some(limits) = Limits::parse(&engine.runner.query(&read).await.ok()?.output) {
                 return Some(limits);
             }
         }

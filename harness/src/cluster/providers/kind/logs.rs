@@ -19,9 +19,8 @@ pub async fn read(cluster: &Context) -> Vec<Log> {
         (unit, script)
     });
     let read = async |(program, script): (&'static str, String)| {
-        let engine = cluster.engine().ok()?.name;
-        let cmd = engine.query_cmd(["exec", &node, "sh", "-c", &script]);
-        let text = runner.query(&cmd).await.ok()?.success().ok()?.output;
+        let engine = cluster.engine().ok()?.name.cli(&runner);
+        let text = engine.sh(&node, &script).await.ok()?.success().ok()?.output;
         Some(Log { program, text })
     };
     let logs = join_all(Vec::from_iter(pods.into_iter().chain(services).map(read))).await;

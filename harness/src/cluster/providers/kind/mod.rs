@@ -56,7 +56,7 @@ impl Backend for Kind {
             (Ok(Engine { name, version, .. }), kind) => {
                 let detail = format!("{name} {version} answers");
                 let engine = Section::Engine.line("engine", Health::Good, detail);
-                let limits = inotify::Host::of(name, runner).await.diagnose();
+                let limits = inotify::Host::of(name.cli(runner)).await.diagnose();
                 [engine, kind].into_iter().chain(limits).collect()
             }
             (Err(why), kind) => {
@@ -73,7 +73,8 @@ impl Backend for Kind {
         tools: &Tools,
     ) -> Result<Created, ClusterError> {
         let (spec, runner) = (&config.spec, &cluster.runner);
-        let (kind_config, engine) = (Config::new(spec)?, cluster.engine()?.name);
+        let (kind_config, engine) = (Config::new(spec)?, cluster.engine_cli()?);
+        let node = cluster.first_node();
         self.has_audit_log
             .store(kind_config.has_our_audit_log(), Ordering::Relaxed);
         let (started, created) = (CancellationToken::new(), CancellationToken::new());
@@ -89,11 +90,11 @@ impl Backend for Kind {
             kubeconfig::learn_credentials(&cluster.kubeconfig, &runner.recorder)?;
             cluster.api_server_up.cancel();
             let client = api::connect(&cluster.kubeconfig).await?;
-            let volumes = shared_volumes::SharedVolumes::new(cluster, engine);
+            let volumes = shared_volumes::SharedVolumes::new(cluster, engine.name);
             self.tasks.lock().await.spawn(volumes.serve(client.clone()));
             let removals = ended_pods::remove_all(client);
             self.tasks.lock().await.spawn(removals);
-            let node_image = node_image::in_use(cluster, engine).await;
+            let node_image = node_image::in_use(&node, engine).await;
             Ok::<_, ClusterError>(kind_config.created(node_image))
         };
         let load_images = async {
@@ -102,7 +103,7 @@ impl Backend for Kind {
             let archives = images.save(&names).await?;
             if !archives.is_empty() {
                 started.cancelled().await;
-                let runtimes = tuning::until_runtimes_run(cluster, engine);
+                let runtimes = tuning::until_runtimes_run(&node, engine);
                 created.run_until_cancelled(runtimes).await;
                 // kubeadm mostly waits, so load meanwhile. If that fails, it may have been too early.
                 if created.is_cancelled() || images.load(&archives).await.is_err() {

@@ -3,7 +3,7 @@
 use super::config::Config;
 use super::node_pull::{self, Presence};
 use super::nodes::CLUSTER_LABEL;
-use crate::cluster::engine::EngineName;
+use crate::cluster::engine::{EngineCli, EngineName};
 use crate::cluster::{ClusterError, Context};
 use crate::scenario::{ClusterSpec, KubernetesVersion};
 use crate::tools::{Tool, ToolError, Tools};
@@ -77,14 +77,14 @@ async fn choose(
     if wanted.is_some_and(|it| it.patch.is_some() || it < OLDEST) {
         return Ok(wanted.map(published));
     }
-    let (engine, runner) = (cluster.engine()?.name, &cluster.runner);
-    let repository = match engine {
+    let (engine, runner) = (cluster.engine_cli()?, &cluster.runner);
+    let repository = match engine.name {
         EngineName::Docker => REPOSITORY.to_owned(),
         EngineName::Podman => format!("docker.io/{REPOSITORY}"),
     };
-    let list = |field| engine.lines(["images", "--format", field, &repository], runner);
+    let [tags, ids] = ["{{.Tag}}", "{{.ID}}"].map(|it| ["images", "--format", it, &repository]);
     let mut no_kind = None;
-    for version in fitting(wanted, &list("{{.Tag}}").await?) {
+    for version in fitting(wanted, &engine.lines(&tags).await?) {
         let image = image_of(version);
         let presence = node_pull::presence(&format!("{repository}:v{version}"), cluster).await?;
         let why = match presence {
@@ -103,7 +103,7 @@ async fn choose(
         return Ok(wanted.map(published));
     }
     // kind names its default by digest, and would boot a copy of it that is for another platform.
-    for id in list("{{.ID}}").await? {
+    for id in engine.lines(&ids).await? {
         if let Presence::OnlyFor(_) = node_pull::presence(&id, cluster).await? {
             return Ok(Some(published(FOR_ANY_KIND)));
         }
@@ -179,18 +179,11 @@ async fn fetch(image: &str, cluster: &Context) -> Result<Option<KubernetesVersio
     if tagged.is_some() {
         return Ok(tagged);
     }
-    let engine = cluster.engine()?.name;
+    let engine = cluster.engine_cli()?;
     // With the label, a container that an interruption leaves is removed with the cluster.
     let label = format!("--label={CLUSTER_LABEL}={}", cluster.name);
-    let ask = engine.query_cmd([
-        "run",
-        "--rm",
-        "--network=none",
-        &label,
-        "--entrypoint=sh",
-        "--",
-    ]);
-    let ask = ask.args([&engine.image_name(image), "-c", ASK_VERSIONS]);
+    let run = engine.query_cmd(["run", "--rm", "--network=none", &label, "--entrypoint=sh"]);
+    let ask = run.args(["--", &engine.name.image_name(image), "-c", ASK_VERSIONS]);
     let (kubernetes, for_containerd) = read_versions(&cluster.runner.query(&ask).await?.output);
     refuse_if_old(kubernetes)?;
     Ok(kubernetes.max(for_containerd))
@@ -198,25 +191,21 @@ async fn fetch(image: &str, cluster: &Context) -> Result<Option<KubernetesVersio
 
 /// The image's Kubernetes, and the version whose kind its containerd needs.
 fn read_versions(output: &str) -> (Option<KubernetesVersion>, Option<KubernetesVersion>) {
-    let kubernetes = |line: &str| {
-        line.strip_prefix('v')?
-            .split(['-', '+'])
-            .next()?
-            .parse()
-            .ok()
-    };
-    let config = |line: &str| line.strip_prefix("version = ")?.parse::<u32>().ok();
-    let is_v4 = output.lines().find_map(config) >= Some(4);
-    (
-        output.lines().find_map(kubernetes),
-        is_v4.then_some(WITH_CONTAINERD_V4),
-    )
+    let after = |prefix| output.lines().filter_map(move |it| it.strip_prefix(prefix));
+    let kubernetes = after("v").find_map(|it| it.split(['-', '+']).next()?.parse().ok());
+    let is_v4 = after("version = ").find_map(|it| it.parse::<u32>().ok()) >= Some(4);
+    (kubernetes, is_v4.then_some(WITH_CONTAINERD_V4))
 }
 
-pub async fn in_use(cluster: &Context, engine: EngineName) -> Option<String> {
-    let (format, node) = ("{{.Config.Image}}", cluster.first_node());
-    let args = ["container", "inspect", "--format", format, &node];
-    engine.lines(args, &cluster.runner).await.ok()?.pop()
+pub async fn in_use(node: &str, engine: EngineCli<'_>) -> Option<String> {
+    let args = [
+        "container",
+        "inspect",
+        "--format",
+        "{{.Config.Image}}",
+        node,
+    ];
+    engine.lines(&args).await.ok()?.pop()
 }
 
 #[cfg(test)]

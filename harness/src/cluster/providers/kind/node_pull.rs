@@ -24,7 +24,7 @@ pub enum Presence {
 pub async fn presence(image: &str, cluster: &Context) -> Result<Presence, ClusterError> {
     let (engine, format) = (cluster.engine()?, "{{.Os}}/{{.Architecture}}");
     let inspect = ["image", "inspect", "--format", format, "--", image];
-    let found = engine.name.lines(inspect, &cluster.runner).await;
+    let found = cluster.engine_cli()?.lines(&inspect).await;
     let found = found.unwrap_or_default().pop();
     Ok(Presence::of(found, engine.platform.as_deref()))
 }
@@ -72,10 +72,8 @@ pub async fn ensure(image: &str, cluster: &Context) -> Result<(), ClusterError> 
 }
 
 async fn pull(image: &str, cluster: &Context) -> Result<(), ClusterError> {
-    let (store, progress) = (
-        ImageStore::of(cluster)?,
-        parking_lot::Mutex::new(Progress::default()),
-    );
+    let store = ImageStore::of(cluster)?;
+    let progress = parking_lot::Mutex::new(Progress::default());
     let download = Download {
         name: image,
         platform: cluster.engine()?.platform.as_deref(),
@@ -85,10 +83,8 @@ async fn pull(image: &str, cluster: &Context) -> Result<(), ClusterError> {
         let progress = progress.lock();
         (!progress.is_interrupted).then(|| (format!("the node image {image}"), progress.bytes()))
     };
-    let Some(failure) = store
-        .showing_progress(store.download(&download), running)
-        .await?
-    else {
+    let pulled = store.showing_progress(store.download(&download), running);
+    let Some(failure) = pulled.await? else {
         return Ok(());
     };
     let check = "Check `cluster.nodeImage` and `cluster.kubernetes`, and your registry login. \

@@ -1,7 +1,7 @@
 //! The containers that are kind's nodes, as the engine sees them.
 
-use crate::cluster::engine::EngineName;
-use crate::process::{ProcessError, Runner};
+use crate::cluster::engine::EngineCli;
+use crate::process::ProcessError;
 
 /// The label that kind puts on a cluster's containers.
 pub const CLUSTER_LABEL: &str = "io.x-k8s.kind.cluster";
@@ -37,35 +37,31 @@ impl Nodes {
 }
 
 /// Those of one cluster, whether they run or not.
-pub async fn of_cluster(
-    cluster: &str,
-    engine: EngineName,
-    runner: &Runner,
-) -> Result<Vec<String>, ProcessError> {
+pub async fn of_cluster(cluster: &str, engine: EngineCli<'_>) -> Result<Vec<String>, ProcessError> {
     let filter = format!("label={CLUSTER_LABEL}={cluster}");
     let ps = ["ps", "--all", "--filter", &filter, "--format", "{{.Names}}"];
-    engine.lines(ps, runner).await
+    engine.lines(&ps).await
 }
 
 /// Those of every cluster, whoever made it.
-pub async fn running(engine: EngineName, runner: &Runner) -> Vec<String> {
+pub async fn running(engine: EngineCli<'_>) -> Vec<String> {
     let filter = format!("label={CLUSTER_LABEL}");
     let ps = ["ps", "--filter", &filter, "--format", "{{.Names}}"];
-    engine.lines(ps, runner).await.unwrap_or_default()
+    engine.lines(&ps).await.unwrap_or_default()
 }
 
 /// What the node's entry point and systemd have printed.
-pub async fn console(node: &str, engine: EngineName, runner: &Runner) -> String {
-    let printed = runner.query(&engine.query_cmd(["logs", node])).await;
+pub async fn console(node: &str, engine: EngineCli<'_>) -> String {
+    let printed = engine.query(&["logs", node]).await;
     printed.map(|it| it.output).unwrap_or_default()
 }
 
 /// Whether `exec` is safe, by kind's own test. On cgroup v2, an earlier one can end up in the node's
 /// root cgroup, and the kubelet does not start while a process is there.
-pub async fn has_booted(node: &str, engine: EngineName, runner: &Runner) -> bool {
+pub async fn has_booted(node: &str, engine: EngineCli<'_>) -> bool {
     let is_the_sign = |line: &str| {
         line.contains("Reached target") && line.contains("Multi-User System")
             || line.contains("detected cgroup v1")
     };
-    console(node, engine, runner).await.lines().any(is_the_sign)
+    console(node, engine).await.lines().any(is_the_sign)
 }

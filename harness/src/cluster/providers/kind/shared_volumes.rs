@@ -52,7 +52,7 @@ impl SharedVolumes {
         // The kubelet would make a folder that only root can write to.
         let folder = order.folder();
         let mkdir = ["exec", order.node, "mkdir", "-p", "-m", "0777", &folder];
-        let made = self.runner.query(&self.engine.query_cmd(mkdir)).await;
+        let made = self.engine.cli(&self.runner).query(&mkdir).await;
         let made = made.and_then(|it| it.success());
         made.map_err(|error| kube::Error::Service(error.into()))?;
         order.create_volume(&client, PROVISIONER).await?;

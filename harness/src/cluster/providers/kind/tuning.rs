@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::nodes;
-use crate::cluster::engine::EngineName;
+use crate::cluster::engine::EngineCli;
 use crate::cluster::{ClusterError, Context, scratch};
 use crate::tools::Tool;
 
@@ -53,7 +53,7 @@ fn components(version: &str, args: fn(Args) -> Value) -> Value {
 /// If they come too late, the cluster is slower, and has no audit log.
 pub async fn patch_pods(
     cluster: &Context,
-    engine: EngineName,
+    engine: EngineCli<'_>,
     with_audit_log: bool,
 ) -> Result<(), ClusterError> {
     let mut files = Vec::new();
@@ -83,7 +83,7 @@ pub async fn patch_pods(
     let (runner, node) = (&cluster.runner, cluster.first_node());
     let format = "{{.State.Running}}";
     let state = ["container", "inspect", "--format", format, &node];
-    while !(engine.lines(state, runner).await).is_ok_and(|it| it == ["true"]) {
+    while !(engine.lines(&state).await).is_ok_and(|it| it == ["true"]) {
         tokio::time::sleep(POLL_INTERVAL).await;
     }
     // Not by its path: Docker from Snap has a /tmp of its own.
@@ -110,23 +110,21 @@ fn archive(files: &[(String, String)]) -> std::io::Result<Vec<u8>> {
 }
 
 /// Waits until kubeadm has started, by when every node's container runtime runs. It has no timeout.
-pub async fn until_runtimes_run(cluster: &Context, engine: EngineName) {
-    until_node_has("/etc/kubernetes/admin.conf", cluster, engine).await;
+pub async fn until_runtimes_run(node: &str, engine: EngineCli<'_>) {
+    until_node_has("/etc/kubernetes/admin.conf", node, engine).await;
 }
 
 /// It has no timeout.
-pub async fn until_api_server_runs(cluster: &Context, engine: EngineName) {
-    until_node_has("/var/log/containers/kube-apiserver-*", cluster, engine).await;
+pub async fn until_api_server_runs(node: &str, engine: EngineCli<'_>) {
+    until_node_has("/var/log/containers/kube-apiserver-*", node, engine).await;
 }
 
-async fn until_node_has(glob: &str, cluster: &Context, engine: EngineName) {
+async fn until_node_has(glob: &str, node: &str, engine: EngineCli<'_>) {
     let script = format!("until ls {glob}; do sleep 0.2; done >/dev/null 2>&1");
-    let (runner, node) = (&cluster.runner, cluster.first_node());
-    while !nodes::has_booted(&node, engine, runner).await {
+    while !nodes::has_booted(node, engine).await {
         tokio::time::sleep(POLL_INTERVAL * 2).await;
     }
-    let wait = engine.query_cmd(["exec", &node, "sh", "-c", &script]);
-    while !(runner.query(&wait).await).is_ok_and(|done| done.exit.is_success()) {
+    while !(engine.sh(node, &script).await).is_ok_and(|done| done.exit.is_success()) {
         tokio::time::sleep(POLL_INTERVAL * 5).await;
     }
 }

@@ -65,7 +65,7 @@ impl ImageStore<'_> {
             return Ok(());
         }
         let remedy = "Check that its `build` tags the image with its `name`.";
-        let tag = engine.cmd(["tag", "--", name, &full]);
+        let tag = self.cli.cmd(["tag", "--", name, &full]);
         self.run(&tag, &format!("build {name}"), remedy).await
     }
 }

@@ -67,7 +67,7 @@ impl ImageStore<'_> {
     ) -> Result<Option<DownloadFailure>, ClusterError> {
         // Podman draws its progress on stderr, among its errors.
         let is_quiet = self.engine.name == EngineName::Podman;
-        let pull = (self.engine.name.cmd(["pull"]).arg_if(is_quiet, "--quiet"))
+        let pull = (self.cli.cmd(["pull"]).arg_if(is_quiet, "--quiet"))
             .args(download.platform.iter().flat_map(|it| ["--platform", it]))
             .args(["--", download.name])
             .timeout(PULL_TIMEOUT);

@@ -30,15 +30,14 @@ impl ImageStore<'_> {
     ) -> Result<Option<EngineImage>, ClusterError> {
         const PREFIX: &str = "image ";
         let format = format!("{PREFIX}{{{{.Id}}}}{{{{range .RepoDigests}}}} {{{{.}}}}{{{{end}}}}");
-        let (engine, platform) = (self.engine.name, self.engine.inspect_platform.iter());
-        let inspect = (engine.query_cmd(["image", "inspect", "--format", &format]))
-            .args(platform.flat_map(|platform| ["--platform", platform]))
-            .args(["--", &self.engine.name.image_name(image)]);
+        let platform = self.engine.inspect_platform.iter();
+        let inspect = (self
+            .cli
+            .query_cmd(["image", "inspect", "--format", &format]))
+        .args(platform.flat_map(|platform| ["--platform", platform]))
+        .args(["--", &self.engine.name.image_name(image)]);
         let finished = self.cluster.runner.query(&inspect).await?;
-        let answer = finished
-            .output
-            .lines()
-            .find_map(|it| it.strip_prefix(PREFIX));
+        let answer = (finished.output.lines()).find_map(|it| it.strip_prefix(PREFIX));
         let mut words = answer.unwrap_or_default().split_whitespace();
         let id = words.next().filter(|_| finished.exit.is_success());
         let published = words

@@ -45,24 +45,17 @@ impl ImageStore<'_> {
 
     pub async fn load(&self, archives: &[Archive]) -> Result<(), ClusterError> {
         for Archive { file, pinned } in archives {
-            let loads = match pinned {
-                None => vec![
-                    (Cmd::new("kind").args(["load", "image-archive"]).arg(file))
-                        .args(["--name", &self.cluster.name]),
-                ],
-                Some(image) => Vec::from_iter(self.nodes().await?.iter().map(|node| {
-                    (self
-                        .engine
-                        .name
-                        .cmd(["exec", "--interactive", node])
-                        .args(CTR))
-                    .args(["import", "--index-name", &image.full(), "-"])
-                    .through_pipes()
-                    .stdin_from(file)
-                })),
+            let Some(image) = pinned else {
+                let load = Cmd::new("kind").args(["load", "image-archive"]).arg(file);
+                let load = load.args(["--name", &self.cluster.name]);
+                self.run(&load, "load the images", LOAD_REMEDY).await?;
+                continue;
             };
-            for load in &loads {
-                self.run(load, "load the images", LOAD_REMEDY).await?;
+            for node in self.nodes().await? {
+                let ctr = self.cli.cmd(["exec", "--interactive", &node]).args(CTR);
+                let load = ctr.args(["import", "--index-name", &image.full(), "-"]);
+                self.run(&load.stdin_from(file), "load the images", LOAD_REMEDY)
+                    .await?;
             }
         }
         Ok(())
@@ -74,20 +67,15 @@ impl ImageStore<'_> {
         for node in self.nodes().await? {
             let [ctr, namespace, images] = CTR;
             let list = ["exec", &node, ctr, namespace, images, "list", "--quiet"];
-            let names = self.engine.name.lines(list, &self.cluster.runner).await?;
-            of_each.push(BTreeSet::from_iter(
-                names.iter().map(|it| ImageRef::new(it)),
-            ));
+            let names = self.cli.lines(&list).await?;
+            of_each.push(names.iter().map(|it| ImageRef::new(it)).collect());
         }
-        Ok(of_each
-            .into_iter()
-            .reduce(|a, b| &a & &b)
-            .unwrap_or_default())
+        let common = of_each.into_iter().reduce(|a: BTreeSet<_>, b| &a & &b);
+        Ok(common.unwrap_or_default())
     }
 
     async fn nodes(&self) -> Result<Vec<String>, ClusterError> {
-        let (cluster, engine) = (self.cluster, self.engine.name);
-        let mut nodes = nodes::of_cluster(&cluster.name, engine, &cluster.runner).await?;
+        let mut nodes = nodes::of_cluster(&self.cluster.name, self.cli).await?;
         nodes.retain(|name| !name.ends_with("-external-load-balancer"));
         Ok(nodes)
     }
@@ -98,21 +86,15 @@ impl ImageStore<'_> {
         let file = tempfile::Builder::new()
             .prefix("images-")
             .suffix(".tar")
-            .tempfile_in(scratch);
-        let file = file
+            .tempfile_in(scratch)
             .map_err(ClusterError::file("write to", scratch))?
             .into_temp_path();
         let (engine, platform) = (self.engine.name, self.engine.save_platform.iter());
-        let save = (engine.cmd(["save"]))
+        let save = (self.cli.cmd(["save"]))
             .args(platform.flat_map(|platform| ["--platform", platform]))
             .arg_if(engine == EngineName::Podman, "--multi-image-archive")
             .arg("--")
-            .args(
-                images
-                    .iter()
-                    .map(|image| self.engine.name.image_name(image)),
-            )
-            .through_pipes()
+            .args(images.iter().map(|image| engine.image_name(image)))
             .stdout_to(&file);
         let remedy = "Check that each `build` tags the image with its `name`, that each image is \
                       for the engine's own architecture, and the free space.";

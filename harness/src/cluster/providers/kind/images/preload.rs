@@ -4,7 +4,7 @@ use futures::future::join_all;
 
 use super::ImageStore;
 use super::inspect::EngineImage;
-use super::pull::{self, FailedPull};
+use super::pull;
 use crate::cluster::{ClusterConfig, ClusterError, Preload};
 use crate::kube::{ImageRef, Images};
 
@@ -30,21 +30,14 @@ impl ImageStore<'_> {
         if self.cluster.offline {
             return Ok(());
         }
-        for FailedPull {
-            image,
-            failure,
-            is_news,
-        } in self.pull_all(images).await?
-        {
-            if is_news {
+        for failed in self.pull_all(images).await? {
+            let image = failed.image;
+            if failed.is_news {
                 let text =
                     format!("The engine did not pull {image}, so that is left to the nodes.");
                 self.cluster.runner.recorder.notice(text);
             }
-            self.cluster
-                .preloads
-                .lock()
-                .insert(image, Preload::NotPulled(failure.error));
+            self.note(image, Preload::NotPulled(failed.failure.error));
         }
         Ok(())
     }
@@ -77,19 +70,20 @@ impl ImageStore<'_> {
                 self.cluster.runner.recorder.notice(text);
                 Preload::NotLoaded
             };
-            self.cluster
-                .preloads
-                .lock()
-                .insert(image.name.clone(), preload);
+            self.note(image.name.clone(), preload);
         }
         Ok(())
     }
 
     pub async fn note_as_loaded(&self, images: &[ImageRef]) -> Result<(), ClusterError> {
-        let present = self.present(images).await?;
-        let loaded = present.iter().map(|it| (it.name.clone(), it.loaded()));
-        self.cluster.preloads.lock().extend(loaded);
+        for image in self.present(images).await? {
+            self.note(image.name.clone(), image.loaded());
+        }
         Ok(())
+    }
+
+    fn note(&self, image: ImageRef, preload: Preload) {
+        self.cluster.preloads.lock().insert(image, preload);
     }
 
     async fn present(&self, images: &[ImageRef]) -> Result<Vec<EngineImage>, ClusterError> {

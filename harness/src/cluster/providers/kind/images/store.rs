@@ -1,17 +1,22 @@
 //! The engine's images, as one cluster uses them.
 
+use crate::cluster::engine::EngineCli;
 use crate::cluster::{ClusterError, Context, Engine};
 use crate::process::{Cmd, Finished};
 
 pub struct ImageStore<'a> {
     pub(super) engine: &'a Engine,
+    pub(super) cli: EngineCli<'a>,
     pub(super) cluster: &'a Context,
 }
 
 impl<'a> ImageStore<'a> {
     pub fn of(cluster: &'a Context) -> Result<Self, ClusterError> {
-        let engine = cluster.engine()?;
-        Ok(Self { engine, cluster })
+        Ok(Self {
+            engine: cluster.engine()?,
+            cli: cluster.engine_cli()?,
+            cluster,
+        })
     }
 
     /// Runs and records a command that must succeed.

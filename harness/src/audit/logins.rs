@@ -1,6 +1,6 @@
 //! Which servers the login of an audit's flags is for.
 
-use super::Audit;
+use super::settings::Audit;
 use crate::scenario::{Access, Chart, HelmFlag, Package, Repository, Source};
 use crate::server::Server;
 
@@ -11,17 +11,17 @@ impl Audit {
         let no_login = Access {
             username_env: None,
             password_env: None,
-            ..self.access.clone()
+            ..self.servers.access.clone()
         };
         match &package.source {
             Source::Chart(Chart::Local(_)) => {
                 package.access = no_login;
-                package.repositories = [self.repositories.clone(), logins].concat();
+                package.repositories = [self.servers.repositories.clone(), logins].concat();
             }
             Source::Chart(Chart::Remote(chart)) => {
                 let server = Server::of(chart.address());
                 if logins.iter().any(|it| it.serves(chart.address())) {
-                    package.access = self.access.clone();
+                    package.access = self.servers.access.clone();
                 } else if server.is_some_and(|it| self.audited_servers().contains(&it)) {
                     package.access = no_login;
                     package.helm_args.retain(|it| !it.is_login());
@@ -34,8 +34,9 @@ impl Audit {
 
     /// Those of `--login-for`, or else the server that the audited chart comes from.
     fn logins(&self) -> Result<Vec<Repository>, String> {
-        let has_login = self.access.has_login() || self.helm_args.iter().any(HelmFlag::is_login);
-        let urls = match (&self.login_for[..], &self.audited_servers()[..]) {
+        let has_login = self.servers.access.has_login()
+            || self.deployment.helm_args.iter().any(HelmFlag::is_login);
+        let urls = match (&self.servers.login_for[..], &self.audited_servers()[..]) {
             ([], _) if !has_login => Vec::new(),
             (_, _) if !has_login => {
                 return Err("--login-for needs --username-env and --password-env".into());
@@ -55,7 +56,7 @@ impl Audit {
             access: Access {
                 plain_http: false,
                 ca_file: None,
-                ..self.access.clone()
+                ..self.servers.access.clone()
             },
         };
         Ok(urls.into_iter().map(login).collect())
@@ -66,8 +67,7 @@ impl Audit {
             Source::Chart(Chart::Remote(chart)) => Server::of(chart.address()),
             _ => None,
         };
-        let sources = std::iter::once(&self.from).chain(&self.to);
-        let mut servers = Vec::from_iter(sources.filter_map(server));
+        let mut servers = Vec::from_iter(self.sources().filter_map(server));
         servers.dedup();
         servers
     }

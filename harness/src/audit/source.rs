@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::charts::charts_in;
+use super::repository::charts_in;
 use crate::manifest;
 use crate::package::KUSTOMIZATIONS;
 use crate::process::Cmd;

@@ -2,16 +2,17 @@
 
 use std::time::Duration;
 
-use crate::scenario::{Action, Delete, Deploy, ObjectSource, Objects, Source, Step, TestOrRestart};
+use crate::record::StepId;
+use crate::scenario::{
+    Action, Delete, Deploy, ObjectSource, Objects, Scenario, Source, Step, TestOrRestart,
+    read_duration,
+};
+use crate::yaml::Node;
 
-const INSTALL: &str = "Install";
-const RESTART: &str = "Restart its pods";
-const ROLLBACK: &str = "Roll back";
-const DELETE: &str = "Delete";
-const REINSTALL: &str = "Install over what the delete left";
 /// The package's webhooks may answer a moment after its pods are ready.
 const RETRY_OBJECTS: Duration = Duration::from_secs(15);
 
+/// What an audit can do without.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Stage {
     Reapply,
@@ -22,169 +23,138 @@ pub enum Stage {
     Reinstall,
 }
 
-pub(super) struct Stages<'a> {
-    pub has_upgrade: bool,
-    pub objects: &'a [Source],
-    pub namespace: Option<&'a str>,
-    pub skip: &'a [Stage],
-    pub timeout: Option<Duration>,
+#[derive(Clone)]
+pub struct Stages {
+    /// Prerequisites, in the order of their installation.
+    pub with: Vec<Source>,
+    /// Users' own objects: files, folders or kustomizations.
+    pub objects: Vec<Source>,
+    pub skip: Vec<Stage>,
+    /// For each step's action, as a scenario writes it.
+    pub timeout: Option<String>,
 }
 
-impl Stages<'_> {
-    /// The keys of the package that is installed first, and of the one that is deleted.
-    pub fn packages(&self) -> (&'static str, &'static str) {
-        match self.has_upgrade {
-            true => ("old", "new"),
-            false => ("package", "package"),
-        }
+impl Stages {
+    fn has(&self, stage: Stage) -> bool {
+        !self.skip.contains(&stage)
     }
 
-    pub fn prerequisite(&self, key: &str) -> Step {
-        let name = format!("Install the prerequisite {key}");
-        self.step(&name, Action::Install(Deploy::new(key)), &[])
+    fn timeout(&self) -> Result<Option<Duration>, String> {
+        let read = |text| read_duration(&Node::of_text(text)?);
+        let timeout = self.timeout.as_deref().map(read).transpose();
+        timeout.map_err(|error| format!("`timeout`: {}", error.message))
     }
 
-    pub fn steps(&self) -> Result<Vec<Step>, String> {
-        let (first, last) = self.packages();
-        let install = || Action::Install(Deploy::new(first));
-        let upgrade = || Action::Upgrade(Deploy::new(last));
+    /// The scenario has only the prerequisites so far. `first` is the key of the package that is
+    /// installed first, and `last` of the one that is deleted.
+    pub(super) fn add_steps(
+        &self,
+        scenario: &mut Scenario,
+        (first, last): (&str, &str),
+        namespace: Option<&str>,
+    ) -> Result<(), String> {
+        let (all, timeout) = (Vec::new(), self.timeout()?);
+        let (mut steps, has_upgrade) = (Steps { all, timeout }, first != last);
+        let install = |key| Action::Install(Deploy::new(key));
         let optional = || TestOrRestart {
             package: last.into(),
             optional: true,
             helm_args: Vec::new(),
         };
-        let mut steps = vec![self.step(INSTALL, install(), &[])];
+        for key in scenario.packages.keys() {
+            let name = format!("Install the prerequisite {key}");
+            steps.add(&name, install(key), &[]);
+        }
+        let installed = steps.add("Install", install(first), &[]).id;
         for (source, number) in self.objects.iter().zip(1..) {
-            steps.push(self.apply(source, number)?);
+            let name = match self.objects.len() {
+                1 => "Apply the user's objects".to_owned(),
+                count => format!("Apply the user's objects, {number} of {count}"),
+            };
+            let step = steps.add(&name, apply(source, namespace)?, &[installed]);
+            step.retry = Some(RETRY_OBJECTS);
         }
-        // If only the old version cannot be applied twice, that is mended.
-        let again = self.stage(Stage::Reapply, "Apply it again", install(), &[INSTALL]);
-        steps.extend(again.map(|step| Step {
-            allow_failure: self.has_upgrade,
-            ..step
-        }));
-        let mut deployed = INSTALL;
-        if self.has_upgrade {
-            let mut deploy = Deploy::new(last);
-            deployed = "Upgrade";
-            if !self.skip.contains(&Stage::Fresh) {
-                (deployed, deploy.compare_fresh) = (
-                    "Upgrade, and compare with a fresh install",
-                    Some(Vec::new()),
-                );
+        if self.has(Stage::Reapply) {
+            let step = steps.add("Apply it again", install(first), &[installed]);
+            // If only the old version cannot be applied twice, that is mended.
+            step.allow_failure = has_upgrade;
+        }
+        let mut deployed = installed;
+        if has_upgrade {
+            let (mut name, mut deploy) = ("Upgrade", Deploy::new(last));
+            if self.has(Stage::Fresh) {
+                name = "Upgrade, and compare with a fresh install";
+                deploy.compare_fresh = Some(Vec::new());
             }
-            steps.push(self.step(deployed, Action::Upgrade(deploy), &[INSTALL]));
-            steps.extend(self.stage(
-                Stage::Reapply,
-                "Apply the new version again",
-                upgrade(),
-                &[deployed],
-            ));
+            deployed = steps.add(name, Action::Upgrade(deploy), &[installed]).id;
         }
-        steps.extend(self.stage(
-            Stage::Test,
-            "Run its tests",
-            Action::Test(optional()),
-            &[deployed],
-        ));
-        // Their failures are warnings, so `--fail-on` decides.
-        let as_trial = |step| Step {
-            allow_failure: true,
-            is_trial: true,
-            ..step
-        };
-        let restart = self.stage(
-            Stage::Restart,
-            RESTART,
-            Action::Restart(optional()),
-            &[deployed],
-        );
-        // With the pods down, a rollback would be blamed for that.
-        let running = if restart.is_some() { RESTART } else { deployed };
-        steps.extend(restart.map(as_trial));
-        if self.has_upgrade {
+        let upgrade = || Action::Upgrade(Deploy::new(last));
+        if has_upgrade && self.has(Stage::Reapply) {
+            steps.add("Apply the new version again", upgrade(), &[deployed]);
+        }
+        if self.has(Stage::Test) {
+            steps.add("Run its tests", Action::Test(optional()), &[deployed]);
+        }
+        if self.has(Stage::Restart) {
+            // With the pods down, a rollback would be blamed for that.
+            deployed = steps.attempt("Restart its pods", Action::Restart(optional()), &[deployed]);
+        }
+        if has_upgrade && self.has(Stage::Rollback) {
             let back = Action::Rollback(Deploy::new(first));
-            steps.extend(
-                self.stage(Stage::Rollback, ROLLBACK, back, &[running])
-                    .map(as_trial),
-            );
-            let again = self.stage(Stage::Rollback, "Upgrade again", upgrade(), &[ROLLBACK]);
-            steps.extend(again.map(|step| Step {
-                is_trial: true,
-                ..step
-            }));
+            let back = steps.attempt("Roll back", back, &[deployed]);
+            steps.add("Upgrade again", upgrade(), &[back]).is_trial = true;
         }
-        Ok(steps)
-    }
-
-    pub fn finally(&self) -> Vec<Step> {
-        let (_, last) = self.packages();
-        let delete = || {
-            Action::Delete(Delete {
-                optional: true,
-                ..Delete::new(last)
-            })
-        };
-        let reinstall = [
-            self.stage(
-                Stage::Reinstall,
-                REINSTALL,
-                Action::Install(Deploy::new(last)),
-                &[INSTALL, DELETE],
-            ),
-            self.stage(Stage::Reinstall, "Delete again", delete(), &[REINSTALL]),
-        ];
-        let reinstall = reinstall.into_iter().flatten().map(|step| Step {
-            is_trial: true,
-            // Its finding says how bad a failure is.
-            allow_failure: step.name == REINSTALL,
-            ..step
+        let delete = Action::Delete(Delete {
+            optional: true,
+            ..Delete::new(last)
         });
-        [self.step(DELETE, delete(), &[])]
-            .into_iter()
-            .chain(reinstall)
-            .collect()
-    }
-
-    fn apply(&self, source: &Source, number: usize) -> Result<Step, String> {
-        let from = match source {
-            Source::Manifests(files) => ObjectSource::Files(files.clone()),
-            Source::Kustomize(location) => ObjectSource::Kustomize(location.clone()),
-            Source::Chart(_) | Source::Render(_) => {
-                return Err("--objects takes manifests or a kustomization, not a chart".into());
-            }
-        };
-        let objects = Objects {
-            from,
-            namespace: self.namespace.map(str::to_owned),
-            server_side: false,
-        };
-        let name = match self.objects.len() {
-            1 => "Apply the user's objects".to_owned(),
-            count => format!("Apply the user's objects, {number} of {count}"),
-        };
-        Ok(Step {
-            retry: Some(RETRY_OBJECTS),
-            ..self.step(&name, Action::Apply(objects), &[INSTALL])
-        })
-    }
-
-    fn stage(&self, stage: Stage, name: &str, action: Action, needs: &[&str]) -> Option<Step> {
-        (!self.skip.contains(&stage)).then(|| self.step(name, action, needs))
-    }
-
-    fn step(&self, name: &str, action: Action, needs: &[&str]) -> Step {
-        let step = Step::new(name, action);
-        Step {
-            needs: needs
-                .iter()
-                .map(|&name| crate::record::StepRef {
-                    name: name.into(),
-                    ..Default::default()
-                })
-                .collect(),
-            timeout: self.timeout.unwrap_or(step.timeout),
-            ..step
+        let deleted = steps.add("Delete", delete.clone(), &[]).id;
+        if self.has(Stage::Reinstall) {
+            let name = "Install over what the delete left";
+            let again = steps.attempt(name, install(last), &[installed, deleted]);
+            steps.add("Delete again", delete, &[again]).is_trial = true;
         }
+        scenario.finally = steps.all.split_off(deleted.0);
+        scenario.steps = steps.all.split_off(installed.0);
+        scenario.setup = steps.all;
+        Ok(())
     }
+}
+
+/// Those of all sections, in order.
+struct Steps {
+    all: Vec<Step>,
+    timeout: Option<Duration>,
+}
+
+impl Steps {
+    fn add(&mut self, name: &str, action: Action, needs: &[StepId]) -> &mut Step {
+        let (mut step, index) = (Step::new(name, action), self.all.len());
+        (step.id, step.timeout) = (StepId(index), self.timeout.unwrap_or(step.timeout));
+        step.needs = needs.iter().map(|id| self.all[id.0].reference()).collect();
+        self.all.push(step);
+        &mut self.all[index]
+    }
+
+    /// A step whose finding says how bad its failure is, so that `--fail-on` decides.
+    fn attempt(&mut self, name: &str, action: Action, needs: &[StepId]) -> StepId {
+        let step = self.add(name, action, needs);
+        (step.allow_failure, step.is_trial) = (true, true);
+        step.id
+    }
+}
+
+fn apply(source: &Source, namespace: Option<&str>) -> Result<Action, String> {
+    let from = match source {
+        Source::Manifests(files) => ObjectSource::Files(files.clone()),
+        Source::Kustomize(location) => ObjectSource::Kustomize(location.clone()),
+        Source::Chart(_) | Source::Render(_) => {
+            return Err("--objects takes manifests or a kustomization, not a chart".into());
+        }
+    };
+    Ok(Action::Apply(Objects {
+        from,
+        namespace: namespace.map(str::to_owned),
+        server_side: false,
+    }))
 }

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use clap::ArgGroup;
 use clap::builder::NonEmptyStringValueParser;
 
-use crate::audit::{Audit, Stage, source};
+use crate::audit::{Audit, Deployment, Servers, Stage, Stages, Version, source};
 use crate::record::Via;
-use crate::scenario::{Access, HelmFlag, Repository, Source, Values};
+use crate::scenario::{Access, HelmFlag, Repository, Source};
 use crate::suite::{Failure, Options};
 
 const REPOSITORY: &str = "A chart repository";
@@ -58,10 +58,10 @@ pub struct Args {
     values: Vec<PathBuf>,
     /// A file of Helm values for --from alone, on top of --values
     #[arg(long, value_name = "FILE", requires = "old")]
-    from_values: Vec<PathBuf>,
+    pub from_values: Vec<PathBuf>,
     /// A file of Helm values for --to alone, on top of --values
     #[arg(long, value_name = "FILE", requires = "to")]
-    to_values: Vec<PathBuf>,
+    pub to_values: Vec<PathBuf>,
     /// A prerequisite, such as another project's CRDs, to install first in the same namespace
     #[arg(long, value_name = "SRC", value_parser = NonEmptyStringValueParser::new())]
     with: Vec<String>,
@@ -128,50 +128,44 @@ impl Args {
     /// Makes the audit of a source by itself, with all that the flags say of any audit.
     pub(super) fn audits(&self) -> Result<impl Fn(Source) -> Audit, Failure> {
         let overrides = self.options.selection.overrides();
-        let with: Result<Vec<_>, _> = self.with.iter().map(|it| self.detect(it)).collect();
-        let objects: Result<Vec<_>, _> = self
-            .objects
-            .iter()
-            .map(|it| source::detect(it, None))
-            .collect();
-        let (with, objects) = (with?, objects.map_err(Failure::input)?);
+        let with = self.with.iter().map(|it| self.detect(it));
+        let objects = self.objects.iter().map(|it| source::detect(it, None));
+        let stages = Stages {
+            with: with.collect::<Result<_, _>>()?,
+            objects: objects.collect::<Result<_, _>>().map_err(Failure::input)?,
+            skip: self.skip.clone(),
+            timeout: self.timeout.clone(),
+        };
         let ca_file = self.ca_file.as_deref().map(source::real_path).transpose();
-        let access = Access {
-            plain_http: self.plain_http,
-            username_env: self.username_env.clone(),
-            password_env: self.password_env.clone(),
-            ca_file: ca_file.map_err(Failure::input)?,
+        let servers = Servers {
+            access: Access {
+                plain_http: self.plain_http,
+                username_env: self.username_env.clone(),
+                password_env: self.password_env.clone(),
+                ca_file: ca_file.map_err(Failure::input)?,
+            },
+            login_for: self.login_for.clone(),
+            repositories: Vec::new(),
+        };
+        let set = overrides.set.iter();
+        let deployment = Deployment {
+            release: self.release.clone(),
+            namespace: self.namespace.clone(),
+            via: self.via,
+            values_files: self.values.clone(),
+            set: set.map(|(key, value)| format!("{key}={value}")).collect(),
+            helm_args: HelmFlag::split(&self.helm_args.join(" ")),
         };
         Ok(move |from: Source| Audit {
             name: source::name(&from),
             title: source::name(&from),
-            from,
-            from_ref: None,
-            may_skip_upgrade: false,
+            from: Version::of(from),
             to: None,
-            release: self.release.clone(),
-            namespace: self.namespace.clone(),
-            with: with.clone(),
-            values: self.values.clone(),
-            from_values: self.from_values.clone(),
-            from_own_values: Vec::new(),
-            spares_from: false,
-            from_inline_values: Values::new(),
-            to_values: self.to_values.clone(),
-            access: access.clone(),
-            login_for: self.login_for.clone(),
-            repositories: Vec::new(),
-            helm_args: HelmFlag::split(&self.helm_args.join(" ")),
-            set: overrides
-                .set
-                .iter()
-                .map(|(key, value)| format!("{key}={value}"))
-                .collect(),
+            fallback_values: None,
+            deployment: deployment.clone(),
+            servers: servers.clone(),
+            stages: stages.clone(),
             workers: self.workers,
-            via: self.via,
-            timeout: self.timeout.clone(),
-            objects: objects.clone(),
-            skip: self.skip.clone(),
             kubernetes: overrides.kubernetes.clone(),
         })
     }

@@ -11,7 +11,8 @@ pub use args::Args;
 
 use super::paths::plans;
 use super::run::{prepare, walk_all};
-use crate::audit::{Audit, ChartRepository, ChoiceError, CtConfig, charts_in, printed};
+use crate::audit::repository::{ChartRepository, ChoiceError, CtConfig, charts_in};
+use crate::audit::{Audit, Version, printed};
 use crate::git::{Git, GitError, Tree};
 use crate::process::Cmd;
 use crate::record::{Acceptance, Entry, Event, Observer, Recorder};
@@ -90,20 +91,22 @@ fn acceptances(args: &Args, console: &Console) -> Vec<Acceptance> {
 }
 
 fn of_package(from: &str, args: &Args, machine: &Machine) -> Result<Audit, Failure> {
-    let mut audit = Audit {
-        to: args.to.as_deref().map(|it| args.detect(it)).transpose()?,
-        from_ref: args.from_ref.clone(),
-        ..args.audits()?(args.detect(from)?)
-    };
+    let to = args.to.as_deref().map(|it| args.detect(it)).transpose()?;
+    let mut audit = args.audits()?(args.detect(from)?);
+    audit.from.git_ref.clone_from(&args.from_ref);
+    audit.from.values_files.clone_from(&args.from_values);
+    audit.to = to.map(|source| Version {
+        values_files: args.to_values.clone(),
+        ..Version::of(source)
+    });
     let is_from_repo = |it: &Source| matches!(it, Source::Chart(c) if c.reference().repo.is_some());
-    let sources = || audit.to.iter().chain([&audit.from]).chain(&audit.with);
-    if args.repo.is_some() && !sources().any(is_from_repo) {
+    if args.repo.is_some() && !audit.sources().chain(&audit.stages.with).any(is_from_repo) {
         return Err(Failure::input(
             "--repo needs a source that reads NAME or NAME@VERSION",
         ));
     }
-    if let Some(name) = &audit.from_ref {
-        let path = local_path(&mut audit.from).ok_or(Failure::input(
+    if let Some(name) = &args.from_ref {
+        let path = local_path(&mut audit.from.source).ok_or(Failure::input(
             "--from-ref needs --to to be a file or a folder",
         ))?;
         let earlier = path_at(name, Path::new(from), path, machine);
@@ -198,14 +201,11 @@ fn of_repository(
     };
     let from_flags = args.audits()?;
     let audit = |chart| {
-        let audit = from_flags(chart);
-        Audit {
-            repositories: config.repositories.clone(),
-            helm_args: [&config.helm_args[..], &audit.helm_args].concat(),
-            timeout: audit.timeout.clone().or(config.timeout.clone()),
-            may_skip_upgrade: true,
-            ..audit
-        }
+        let mut audit = from_flags(chart);
+        audit.servers.repositories.clone_from(&config.repositories);
+        audit.deployment.helm_args = [&config.helm_args[..], &audit.deployment.helm_args].concat();
+        audit.stages.timeout = audit.stages.timeout.or(config.timeout.clone());
+        audit
     };
     let chosen = machine
         .handle
@@ -256,7 +256,7 @@ fn plans_of(audit: &Audit, overrides: &Overrides) -> Result<Vec<Plan>, Failure> 
     let text = audit.scenario().and_then(|scenario| scenario.to_yaml());
     let plans = from_text(
         &text.map_err(Failure::input)?,
-        &audit.stem(),
+        &format!("audit-{}", audit.name),
         Path::new("."),
         overrides,
     );

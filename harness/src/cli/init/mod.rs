@@ -9,7 +9,8 @@ use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use crate::audit::{CtConfig, charts_in, source};
+use crate::audit::repository::{CtConfig, charts_in};
+use crate::audit::source;
 use crate::package::preflight;
 use crate::paths::relative;
 use crate::scenario::{Chart, Package, Source};

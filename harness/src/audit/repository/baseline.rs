@@ -15,7 +15,7 @@ use crate::scenario::Values;
 /// Each may cost a cluster, and a chart that fails with this many is broken.
 const MAX_OTHER_VALUES: usize = 4;
 
-pub(super) struct Baseline<'a> {
+pub struct Baseline<'a> {
     /// As the user knows it.
     pub name: String,
     pub commit: String,

@@ -9,7 +9,7 @@ use crate::git::{GitError, Tree};
 use crate::package::helm::metadata::{CHART_FILE, ChartMetadata, REQUIREMENTS_FILE};
 
 /// Its methods take and return paths in the repository.
-pub(super) struct Outline {
+pub struct Outline {
     root: PathBuf,
     /// The real path of the root's copy.
     copy: PathBuf,

@@ -13,7 +13,7 @@ use crate::paths::follow;
 
 /// All its paths are real folders.
 #[derive(Default)]
-pub(super) struct Lineage {
+pub struct Lineage {
     /// No entry for a new chart, and several folders where it cannot be told.
     earlier: BTreeMap<PathBuf, Vec<PathBuf>>,
     /// The changed charts that the search did not find. A subchart counts as its parent.

@@ -13,7 +13,7 @@ use super::working_tree::WorkingTree;
 use crate::git::SubmoduleState;
 use crate::paths::{overlap, relative};
 
-pub(super) struct Lookout<'a> {
+pub struct Lookout<'a> {
     pub here: &'a Path,
     pub exclusions: &'a Exclusions,
     pub working: &'a WorkingTree,

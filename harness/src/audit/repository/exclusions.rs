@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use crate::paths::follow;
 
-pub(super) struct Exclusions {
+pub struct Exclusions {
     /// Such as `shop` and `stable/shop`.
     endings: Vec<PathBuf>,
     /// Where each entry leads from the working folder.

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-pub(super) struct Candidate {
+pub struct Candidate {
     pub folder: PathBuf,
     pub name: String,
     /// The hashes of its files.
@@ -13,7 +13,7 @@ pub(super) struct Candidate {
 
 /// The folders that each arrived chart may have come from: one, unless nothing tells them apart.
 /// A chart is known by its name. Among namesakes, the path's end decides, and then the files.
-pub(super) fn origins<'a>(
+pub fn origins<'a>(
     gone: &'a [Candidate],
     arrived: &'a [Candidate],
 ) -> BTreeMap<&'a Path, Vec<&'a Path>> {

@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 /// A chart, or a chart with one of its values files.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Subject {
+pub struct Subject {
     /// From the working folder.
     pub folder: String,
     /// The chart's own name.
@@ -18,7 +18,7 @@ pub(super) struct Subject {
     pub values: Option<String>,
 }
 
-pub(super) struct WalkNames(Vec<Subject>);
+pub struct WalkNames(Vec<Subject>);
 
 impl WalkNames {
     pub fn among(subjects: impl IntoIterator<Item = Subject>) -> Self {

@@ -113,7 +113,7 @@ impl CtConfig {
                     access.password_env = Some(self.variable(value))
                 }
                 ("--ca-file", Some(file)) => {
-                    access.ca_file = Some(super::source::real_path(file.as_ref())?)
+                    access.ca_file = Some(crate::audit::source::real_path(file.as_ref())?)
                 }
                 ("--plain-http", _) => access.plain_http = flag.is_on(),
                 (name, _) => self

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
 
-use super::Audit;
 use super::baseline::Baseline;
 use super::blind_spot::BlindSpot;
 use super::charts::{Search, known_path, values_files, values_name};
@@ -14,6 +13,7 @@ use super::lineage::Lineage;
 use super::lookout::Lookout;
 use super::walk_names::{Subject, WalkNames};
 use super::working_tree::WorkingTree;
+use crate::audit::{Audit, Version};
 use crate::git::{Git, GitError};
 use crate::paths::{normalized, relative};
 use crate::process::Runner;
@@ -230,13 +230,13 @@ impl Chooser<'_> {
         self.say(format!("{shown}{state}: {walks}, with {with}."));
 
         let mut audit = found.audit.clone();
-        audit.release.get_or_insert(audit.name.clone());
+        audit.deployment.release.get_or_insert(audit.name.clone());
         if has_namesake {
             audit.title.clone_from(shown);
         }
         if let Some((old, baseline)) = old.as_ref().zip(self.baseline) {
-            audit.from_ref = Some(baseline.commit.chars().take(SHORT_HASH).collect());
-            (audit.from, audit.to) = (local(old), Some(local(chart)));
+            audit.from.git_ref = Some(baseline.commit.chars().take(SHORT_HASH).collect());
+            (audit.from.source, audit.to) = (local(old), Some(Version::of(local(chart))));
             for file in baseline.removed_values(old, chart) {
                 self.say(format!(
                     "  {} was removed, so it is not walked.",
@@ -252,7 +252,8 @@ impl Chooser<'_> {
         if files.is_empty() {
             let mut audit = self.named(audit, &found.subject(None));
             if let Some((old, baseline)) = old.as_deref().zip(self.baseline) {
-                audit.from_own_values = baseline.other_values((old, chart), None, None).await?;
+                let others = baseline.other_values((old, chart), None, None);
+                audit.fallback_values = Some(others.await?);
             }
             self.chosen.audits.push(audit);
         }
@@ -269,20 +270,20 @@ impl Chooser<'_> {
         let shown = within(chart, file);
         audit.title += &format!(" with {shown}");
         let mut earlier = None;
-        if let Some((old, baseline)) = old.zip(self.baseline) {
-            audit.to_values.push(file.to_owned());
+        if let (Some(old), Some(baseline), Some(to)) = (old, self.baseline, &mut audit.to) {
+            to.values_files.push(file.to_owned());
             earlier = baseline.earlier_values(old, chart, file).await?;
             let others = baseline.other_values((old, chart), Some(file), earlier.as_ref());
-            audit.from_own_values = others.await?;
+            audit.fallback_values = Some(others.await?);
         }
         match earlier {
             Some(values) => {
                 self.say(format!(
                     "  {shown} changed too, so each version gets its own."
                 ));
-                audit.from_inline_values = values;
+                audit.from.values = values;
             }
-            None => audit.from_values.push(file.to_owned()),
+            None => audit.from.values_files.push(file.to_owned()),
         }
         self.chosen.audits.push(audit);
         Ok(())

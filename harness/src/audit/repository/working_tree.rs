@@ -11,7 +11,7 @@ use crate::package::helm::metadata::ChartMetadata;
 
 /// The default is a folder that is in no Git repository.
 #[derive(Default)]
-pub(super) struct WorkingTree {
+pub struct WorkingTree {
     pub checkout: Checkout,
     /// Of the last commit, in a sparse checkout.
     outline: Option<Outline>,

@@ -1,0 +1,18 @@
+//! Finds a repository's charts, tells which of them changed, and chooses their audits.
+
+mod baseline;
+mod blind_spot;
+mod charts;
+mod choice;
+mod ct_config;
+mod exclusions;
+mod lineage;
+mod lookout;
+mod moves;
+mod outline;
+mod walk_names;
+mod working_tree;
+
+pub use charts::charts_in;
+pub use choice::{ChartRepository, ChoiceError};
+pub use ct_config::CtConfig;

@@ -1,0 +1,76 @@
+//! What an audit is asked to do.
+
+use std::path::PathBuf;
+
+use super::stages::Stages;
+use crate::record::Via;
+use crate::scenario::{Access, HelmFlag, KubernetesVersion, Repository, Source, Values};
+
+#[derive(Clone)]
+pub struct Audit {
+    /// What is audited, for the walk's name and for its title.
+    pub name: String,
+    pub title: String,
+    pub from: Version,
+    pub to: Option<Version>,
+    /// The other values that `from` was tested with in its time. With `None`, the audit does not
+    /// fall back if nobody could install `from`.
+    pub fallback_values: Option<Vec<Values>>,
+    pub deployment: Deployment,
+    pub servers: Servers,
+    pub stages: Stages,
+    pub workers: usize,
+    pub kubernetes: Vec<KubernetesVersion>,
+}
+
+/// One version of the package, with the values that are for it alone.
+#[derive(Clone)]
+pub struct Version {
+    pub source: Source,
+    pub git_ref: Option<String>,
+    pub values_files: Vec<PathBuf>,
+    pub values: Values,
+    /// It gets the deployment's values, and its Helm flags that change the render.
+    pub takes_common_values: bool,
+}
+
+/// How each version is deployed.
+#[derive(Clone)]
+pub struct Deployment {
+    pub release: Option<String>,
+    pub namespace: Option<String>,
+    pub via: Option<Via>,
+    pub values_files: Vec<PathBuf>,
+    /// As Helm's `--set` takes them.
+    pub set: Vec<String>,
+    pub helm_args: Vec<HelmFlag>,
+}
+
+/// How the servers that hold the charts are reached.
+#[derive(Clone)]
+pub struct Servers {
+    pub access: Access,
+    /// The URLs that the login is for, if the user has named them.
+    pub login_for: Vec<String>,
+    pub repositories: Vec<Repository>,
+}
+
+impl Audit {
+    /// Those of `from` and `to`.
+    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+        let versions = std::iter::once(&self.from).chain(&self.to);
+        versions.map(|it| &it.source)
+    }
+}
+
+impl Version {
+    pub fn of(source: Source) -> Self {
+        Self {
+            source,
+            git_ref: None,
+            values_files: Vec::new(),
+            values: Values::new(),
+            takes_common_values: true,
+        }
+    }
+}

@@ -222,6 +222,13 @@ pub struct CheckResult {
     pub gaps: Vec<Gap>,
 }
 
+impl CheckResult {
+    pub fn quoted(&self) -> String {
+        let seen = self.seen.replace('\n', "\n          ");
+        format!("Expected: {}\nSeen:     {seen}", self.expected)
+    }
+}
+
 /// From the start of a probe's first failed try to the start of the next good one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Gap {

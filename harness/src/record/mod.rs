@@ -3,6 +3,7 @@
 mod coverage;
 mod event;
 mod finding;
+mod finding_state;
 mod gap;
 mod info;
 pub mod masking;
@@ -23,6 +24,7 @@ pub use event::{
     Teardown, WalkInfo, Work,
 };
 pub use finding::{Acceptance, Finding, Place, RuleId, Scope, Severity};
+pub use finding_state::{FindingState, Standing};
 pub use gap::CoverageGap;
 pub use info::{ClusterInfo, HookInfo, ImageInfo, PackageInfo, ValuesInfo, Via};
 pub use operation::Operation;
@@ -36,4 +38,4 @@ pub use write::{Observer, Recorder};
 
 pub const FILE_NAME: &str = "events.jsonl";
 
-display_as_serialized!(Operation, Provider, RuleId, Severity, Status, Via);
+display_as_serialized!(Operation, Provider, RuleId, Severity, Standing, Status, Via);

@@ -4,25 +4,16 @@ use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::text::one_line;
-use super::walk::{TrackedFinding, Walk};
+use super::walk::Walk;
 use crate::finding::REFUSALS;
 use crate::kube::Id;
-use crate::record::{Acceptance, Finding, Status};
+use crate::record::{Acceptance, Finding, FindingState, Standing, Status};
 use crate::wording::{listed, sentence};
 use crate::yaml;
 
 pub const HOW_TO_ACCEPT: &str = "To accept what fails the walk, put this in the file of `--accept`, or under the scenario's `accept`:";
 
-impl TrackedFinding {
-    pub fn is_accepted(&self) -> bool {
-        self.is_open() && !self.accepted.is_empty() && self.unaccepted().next().is_none()
-    }
-
-    pub fn unaccepted(&self) -> impl Iterator<Item = &Id> {
-        let subjects = self.finding.subjects.iter();
-        subjects.filter(|id| !self.accepted.contains_key(*id))
-    }
-
+impl FindingState {
     pub fn reasons(&self) -> Option<String> {
         let reasons =
             IndexSet::<_>::from_iter(self.accepted.values().map(|it| sentence(&one_line(it))));
@@ -43,33 +34,24 @@ impl TrackedFinding {
 }
 
 impl Walk {
-    pub fn accepts(&self, finding: &Finding) -> bool {
-        let mut all = self.findings.iter();
-        all.any(|it| it.finding.number == finding.number && it.is_accepted())
-    }
-
     /// Lines of YAML, one for each finding that fails the walk.
     pub fn entries_to_accept(&self) -> Vec<String> {
         let refusals = Vec::from_iter(self.failed_steps().filter_map(|it| self.refusal_of(it)));
-        let fails = |it: &&TrackedFinding| {
-            let is_severe = self
-                .info
-                .fail_on
-                .is_some_and(|least| it.finding.severity >= least);
-            let has_failed_a_step = refusals
-                .iter()
-                .any(|refusal| refusal.number == it.finding.number);
-            it.is_open()
-                && !it.is_accepted()
-                && !it.finding.scope.fails_to_render
-                && (is_severe && !self.expects(&it.finding) || has_failed_a_step)
+        let fails = |it: &&FindingState| {
+            let is_severe = (self.info.fail_on).is_some_and(|least| it.finding.severity >= least);
+            let has_failed_a_step = refusals.contains(&&it.finding);
+            match it.standing() {
+                _ if it.finding.scope.fails_to_render => false,
+                Standing::Open => is_severe || has_failed_a_step,
+                Standing::Expected => has_failed_a_step,
+                _ => false,
+            }
         };
-        let failing = self.findings.iter().filter(fails);
-        let failing = failing
-            .filter(|_| self.end.status == Status::Failed && self.previous_failure.is_none());
+        let has_failed = self.end.status == Status::Failed && self.previous_failure.is_none();
+        let failing = self.findings.iter().filter(fails).filter(|_| has_failed);
         let stable = self.stable_ids();
-        let entry = |tracked: &TrackedFinding| {
-            let cause = self.first_cause(tracked);
+        let entry = |state: &FindingState| {
+            let cause = self.first_cause(state);
             let ids = cause.unaccepted().map(|id| *stable.get(id).unwrap_or(&id));
             let patterns = IndexSet::<_>::from_iter(ids.map(|id| self.pattern_for(id)));
             let (rule, subjects) = (&cause.finding.rule, Vec::from_iter(patterns).join(", "));
@@ -91,14 +73,9 @@ impl Walk {
 fn scope_keys(finding: &Finding) -> String {
     let scope = &finding.scope;
     let version = scope.version.as_ref().filter(|_| scope.is_of_one_version);
-    let action = scope
-        .action
-        .filter(|_| REFUSALS.contains(&finding.rule.as_str()));
+    let action = (scope.action).filter(|_| REFUSALS.contains(&finding.rule.as_str()));
     let keys = [
-        scope
-            .package
-            .as_ref()
-            .map(|it| format!("package: {}, ", scalar(it))),
+        (scope.package.as_ref()).map(|it| format!("package: {}, ", scalar(it))),
         version.map(|it| format!("version: {}, ", scalar(it))),
         action.map(|it| format!("action: {it}, ")),
     ];

@@ -18,6 +18,11 @@ impl Action<'_> {
     pub fn is_deploy(&self) -> bool {
         matches!(self.operation, Operation::Install | Operation::Upgrade)
     }
+
+    /// The version of the package that was installed before, if that is another.
+    pub fn leaves<'a>(&self, installed: &'a PackageInfo) -> Option<&'a String> {
+        (installed.version.as_ref()).filter(|_| installed.version != self.package.version)
+    }
 }
 
 impl Walk {
@@ -31,14 +36,14 @@ impl Walk {
 
     /// Whether the action was also compared with a fresh install.
     pub(super) fn was_compared(&self, action: &Action) -> bool {
-        action.has_passed()
-            && action
-                .step
-                .info
-                .action
-                .as_ref()
-                .is_some_and(|it| it.compare_fresh)
-            && self.not_covered.iter().all(|it| it.what != Aspect::Fresh)
+        let planned = action.step.info.action.as_ref();
+        let compares = planned.is_some_and(|it| it.compare_fresh);
+        action.has_passed() && compares && !self.has_stated_gap(Aspect::Fresh)
+    }
+
+    /// Whether the walk itself recorded such a gap.
+    pub(super) fn has_stated_gap(&self, what: Aspect) -> bool {
+        self.not_covered.iter().any(|it| it.what == what)
     }
 
     /// For a list, the last package that the step got to, which is the one that failed if any did.
@@ -46,10 +51,7 @@ impl Walk {
     pub(super) fn package_action<'a>(&'a self, step: &'a Step) -> Option<Action<'a>> {
         let is_scripted = step.info.action.as_ref().is_some_and(|it| it.scripted);
         let mut all = self.package_actions(step);
-        let is_the_last = step
-            .acted_on
-            .last()
-            .is_none_or(|key| self.package(key).is_some());
+        let is_the_last = (step.acted_on.last()).is_none_or(|key| self.package(key).is_some());
         all.pop()
             .filter(|_| is_the_last && (all.is_empty() || !is_scripted))
     }
@@ -62,23 +64,20 @@ impl Walk {
         let Some(planned) = step.info.action.as_ref().filter(is_on_packages) else {
             return Vec::new();
         };
-        let action = |operation, key: &String| {
-            let package = self.package(key)?;
+        let as_planned = |key: &'a String| (planned.operation, key);
+        let done = match (&step.prepared[..], &step.acted_on[..]) {
+            ([], []) => Vec::from_iter(planned.target.iter().map(as_planned)),
+            ([], keys) => keys.iter().map(as_planned).collect(),
+            (prepared, _) => prepared.iter().map(|(done, key)| (*done, key)).collect(),
+        };
+        let action = |(operation, key): (_, &String)| {
             Some(Action {
                 step,
                 operation,
-                package,
+                package: self.package(key)?,
             })
         };
-        let as_planned = |key| action(planned.operation, key);
-        match (&step.prepared[..], &step.acted_on[..]) {
-            ([], []) => planned.target.iter().filter_map(as_planned).collect(),
-            ([], keys) => keys.iter().filter_map(as_planned).collect(),
-            (prepared, _) => prepared
-                .iter()
-                .filter_map(|(operation, key)| action(*operation, key))
-                .collect(),
-        }
+        done.into_iter().filter_map(action).collect()
     }
 
     pub(super) fn package(&self, key: &str) -> Option<&PackageInfo> {

@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::walk::{TrackedFinding, Walk};
+use super::walk::Walk;
 use crate::kube::Id;
-use crate::record::{FORMAT, NotTested, Place, Provider, RuleId, Severity, Status};
+use crate::record::{
+    FORMAT, FindingState, NotTested, Place, Provider, RuleId, Severity, Standing, Status,
+};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -80,27 +82,23 @@ pub fn result_json(walk: &Walk) -> String {
     serde_json::to_string_pretty(&result).unwrap_or_default() + "\n"
 }
 
-fn finding<'a>(walk: &Walk, tracked: &'a TrackedFinding) -> FindingResult<'a> {
-    let (finding, raised) = (&tracked.finding, tracked.as_raised.subjects.iter());
+fn finding<'a>(walk: &Walk, state: &'a FindingState) -> FindingResult<'a> {
+    let (finding, raised) = (&state.finding, state.as_raised.subjects.iter());
     let remaining: BTreeSet<_> = finding.subjects.iter().collect();
+    let accepted = state.standing() == Standing::Accepted;
     FindingResult {
         rule: &finding.rule,
         severity: finding.severity,
         step: &finding.step,
         subjects: &finding.subjects,
         message: &finding.message,
-        resolved: !tracked.is_open(),
-        mended: tracked.is_mended,
-        accepted: tracked.is_accepted(),
-        accepted_subjects: tracked
-            .accepted
-            .keys()
-            .filter(|_| !tracked.is_accepted())
-            .collect(),
-        reason: tracked.reasons(),
-        place: tracked.place.as_ref(),
-        caused_by: Some(walk.first_cause(tracked).finding.number)
-            .filter(|it| *it != finding.number),
+        resolved: !state.is_open(),
+        mended: state.is_mended,
+        accepted,
+        accepted_subjects: state.accepted.keys().filter(|_| !accepted).collect(),
+        reason: state.reasons(),
+        place: state.place.as_ref(),
+        caused_by: walk.shown_under(state),
         resolved_subjects: raised.filter(|id| !remaining.contains(id)).collect(),
     }
 }

@@ -25,31 +25,21 @@ fn suite(walk: &Walk) -> TestSuite {
     let mut suite = TestSuite::new(name.as_str());
     suite.set_timestamp(walk.started);
     suite.set_time(time(end.seconds));
-    suite.add_properties(
-        walk.provider
-            .map(|p| Property::new("provider", p.to_string())),
-    );
-    suite.add_properties(
-        walk.kubernetes()
-            .map(|v| Property::new("kubernetes", one_line(v))),
-    );
+    let provider = (walk.provider).map(|it| Property::new("provider", it.to_string()));
+    let kubernetes = (walk.kubernetes()).map(|it| Property::new("kubernetes", one_line(it)));
+    suite.add_properties(provider.into_iter().chain(kubernetes));
     let mut cases: Vec<_> = walk.steps.iter().map(|step| case(walk, step)).collect();
     // A walk can go wrong outside its steps: no cluster, `--fail-on`, a failed teardown, nothing tested.
     let is_told = end.status != Status::Skipped
         && walk.steps.iter().any(|it| outcome(walk, it) == end.status);
+    let whole = |result, why: &str| TestCase::new("The walk as a whole", status(result, why));
     if walk.fails_the_run() && !is_told {
-        let result = if end.status == Status::Skipped {
-            Status::Error
-        } else {
-            end.status
-        };
-        let status = status(result, end.problem());
-        cases.push(TestCase::new("The walk as a whole", status));
+        cases.push(match end.status {
+            Status::Skipped => whole(Status::Error, end.problem()),
+            status => whole(status, end.problem()),
+        });
     } else if end.status == Status::Unknown && !walk.fails_the_run() {
-        cases.push(TestCase::new(
-            "The walk as a whole",
-            status(Status::Skipped, &walk.headline()),
-        ));
+        cases.push(whole(Status::Skipped, &walk.headline()));
     } else if let Some(why) = walk.lost_upgrade().filter(|_| walk.is_audited_alone()) {
         cases.push(TestCase::new("Upgrade", status(Status::Skipped, &why)));
     }
@@ -57,15 +47,14 @@ fn suite(walk: &Walk) -> TestSuite {
         case.set_classname(name.as_str());
         suite.add_test_case(case);
     }
-    let findings = walk.open_findings();
-    let findings = findings.map(|f| {
-        let state = if walk.accepts(f) { " (accepted)" } else { "" };
+    let findings = walk.open_findings().map(|it| {
+        let (state, f) = (
+            if it.is_accepted() { " (accepted)" } else { "" },
+            &it.finding,
+        );
         format!("{} {}{state}: {}", f.severity, f.rule, f.message)
     });
-    let gaps = walk
-        .gaps()
-        .into_iter()
-        .map(|it| format!("Not tested: {it}"));
+    let gaps = (walk.gaps().into_iter()).map(|it| format!("Not tested: {it}"));
     let lines = Vec::from_iter([walk.headline()].into_iter().chain(findings).chain(gaps));
     suite.set_system_out(printable(&lines.join("\n")));
     suite
@@ -73,15 +62,11 @@ fn suite(walk: &Walk) -> TestSuite {
 
 fn case(walk: &Walk, step: &Step) -> TestCase {
     let problem = match (step.started, walk.end.status) {
-        (None, Status::Skipped) => walk
-            .end
-            .problem
-            .as_deref()
-            .unwrap_or("The walk was skipped."),
+        (None, Status::Skipped) => (walk.end.problem.as_deref()).unwrap_or("The walk was skipped."),
         (None, _) => "The walk ended before this step.",
-        (Some(_), _) => step.end.problem(),
+        (Some(_), _) => &step.whole_problem(),
     };
-    let status = status(outcome(walk, step), &step.with_unmet_checks(problem));
+    let status = status(outcome(walk, step), problem);
     let name = one_line(&format!("{}. {}", step.number, step.title()));
     let mut case = TestCase::new(name, status);
     case.set_time(time(step.end.seconds));

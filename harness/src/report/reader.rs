@@ -8,9 +8,11 @@ use chrono::{DateTime, Utc};
 use super::command::{self, Command};
 use super::phrases;
 use super::text::{Placeholders, clock, headline};
-use super::walk::{Inventory, Item, Step, TrackedFinding, Walk};
+use super::walk::{Inventory, Item, Step, Walk};
 use crate::kube::HookOutcome;
-use crate::record::{Conclusion, Entry, Event, NotTested, Severity, Status, StepId, StepInfo};
+use crate::record::{
+    Conclusion, Entry, Event, Finding, FindingState, NotTested, Severity, Status, StepId, StepInfo,
+};
 
 impl Walk {
     /// `None` only when no entry starts a walk. A record that was cut gives an `interrupted` walk.
@@ -41,14 +43,12 @@ impl Walk {
             }
             reader.read(event, entry.at, last);
         }
-        // Last, since events refer to steps by their planned position.
-        let (mut walk, left_out) = (reader.walk, reader.left_out);
-        walk.steps
-            .retain(|step| !left_out.contains(&StepId(step.number - 1)));
-        walk.steps
-            .iter_mut()
-            .zip(1..)
-            .for_each(|(step, number)| step.number = number);
+        // Last, since a step's ID is its planned position.
+        let mut walk = reader.walk;
+        let steps = walk.steps.into_iter().enumerate();
+        let taken = steps.filter(|(index, _)| !reader.left_out.contains(&StepId(*index)));
+        let numbered = |((_, step), number)| Step { number, ..step };
+        walk.steps = taken.zip(1..).map(numbered).collect();
         Some(walk)
     }
 }
@@ -62,7 +62,7 @@ struct Reader<'a> {
     step: Option<usize>,
     is_in_step: bool,
     left_out: Vec<StepId>,
-    findings_before_step: Vec<TrackedFinding>,
+    findings_before_step: Vec<FindingState>,
 }
 
 impl Reader<'_> {
@@ -71,12 +71,7 @@ impl Reader<'_> {
         let walk = &mut self.walk;
         match event {
             Event::WalkStarted(info) if walk.steps.is_empty() => {
-                let steps = info
-                    .steps
-                    .iter()
-                    .zip(1..)
-                    .map(|(info, number)| Step::planned(number, info));
-                (walk.steps, walk.info) = (steps.collect(), info);
+                (walk.steps, walk.info) = (planned(&info.steps), info);
             }
             Event::ProviderChosen { provider, reason } => {
                 (walk.provider, walk.provider_reason) = (Some(provider), reason);
@@ -134,60 +129,28 @@ impl Reader<'_> {
                 walk.steps[self.step?].inventory = Some(Inventory { changes, summary });
             }
             Event::Finding(finding) => {
-                walk.findings.push(TrackedFinding {
-                    finding: finding.clone(),
-                    as_raised: finding.clone(),
-                    resolved_in: None,
-                    is_mended: false,
-                    cause: None,
-                    expected: None,
-                    accepted: BTreeMap::new(),
-                    place: None,
-                });
-                walk.steps[self.step?].raised.push(finding.number);
+                let number = finding.number;
+                walk.findings.push(FindingState::new(finding));
+                walk.steps[self.step?].raised.push(number);
             }
             Event::FindingResolved { number } => {
-                let step = walk.steps[self.step?].info.name.clone();
-                let tracked = self.finding(number)?;
-                // Nothing remains, so it is shown as it was raised.
-                tracked.finding = tracked.as_raised.clone();
-                tracked.resolved_in = Some(step);
+                walk.steps[self.step?].resolved.push(number);
+                self.finding(number)?.apply(event);
             }
-            Event::FindingPartlyResolved {
-                number,
-                subjects,
-                message,
-                evidence,
-            } => {
-                let open = &mut self.finding(number)?.finding;
-                (open.subjects, open.message, open.evidence) = (subjects, message, evidence);
+            Event::FindingMended { number } => {
+                let state = self.finding(number)?;
+                state.apply(event);
+                state.finding.severity = Severity::Note;
             }
-            Event::FindingExpected {
-                number,
-                mut subjects,
-            } => {
-                let tracked = self.finding(number)?;
-                if subjects.is_empty() {
-                    subjects.clone_from(&tracked.as_raised.subjects);
-                }
-                tracked.expected.get_or_insert_default().extend(subjects);
-            }
-            Event::FindingAccepted {
-                number,
-                subjects,
-                reason,
-            } => {
-                let accepted = subjects.into_iter().map(|id| (id, reason.clone()));
-                self.finding(number)?.accepted.extend(accepted);
+            Event::FindingPartlyResolved { number, .. }
+            | Event::FindingExpected { number, .. }
+            | Event::FindingAccepted { number, .. }
+            | Event::FindingLocated { number, .. }
+            | Event::FindingExplained { number, .. } => {
+                self.finding(number)?.apply(event);
             }
             Event::FailureAccepted => walk.steps[self.step?].info.allow_failure = true,
             Event::AcceptanceUnused(entry) => walk.unused_acceptances.push(entry),
-            Event::FindingLocated { number, place } => self.finding(number)?.place = Some(place),
-            Event::FindingExplained { number, cause } => self.finding(number)?.cause = Some(cause),
-            Event::FindingMended { number } => {
-                let tracked = self.finding(number)?;
-                (tracked.is_mended, tracked.finding.severity) = (true, Severity::Note);
-            }
             Event::StepLeftOut { index } => self.left_out.push(index),
             Event::NotCovered { what, text: reason } => {
                 walk.not_covered.push(NotTested { what, reason })
@@ -220,16 +183,10 @@ impl Reader<'_> {
     fn retry(&mut self, index: usize, plan: &[StepInfo]) -> Option<()> {
         let walk = &mut self.walk;
         (self.step == Some(index) && !plan.is_empty()).then_some(())?;
-        let planned = plan
-            .iter()
-            .zip(index + 1..)
-            .map(|(info, number)| Step::planned(number, info));
-        let mut failed = walk.steps.splice(index.., planned).next()?;
+        let mut failed = walk.steps.splice(index.., planned(plan)).next()?;
         let remark = "The step failed here, and was retried under `--debug`:";
-        failed.items.push(Item::Remark(
-            remark.into(),
-            failed.end.problem.unwrap_or_default(),
-        ));
+        let problem = failed.end.problem.unwrap_or_default();
+        failed.items.push(Item::Remark(remark.into(), problem));
         walk.steps[index].items = failed.items;
         walk.previous_failure = None;
         walk.retried.push(failed.info.name);
@@ -245,10 +202,18 @@ impl Reader<'_> {
         }
     }
 
-    fn finding(&mut self, number: usize) -> Option<&mut TrackedFinding> {
+    fn finding(&mut self, number: usize) -> Option<&mut FindingState> {
         let mut findings = self.walk.findings.iter_mut();
-        findings.rfind(|tracked| tracked.finding.number == number)
+        findings.rfind(|it| it.finding.number == number)
     }
+}
+
+fn planned(plan: &[StepInfo]) -> Vec<Step> {
+    let step = |info| Step {
+        info,
+        ..Step::default()
+    };
+    plan.iter().cloned().map(step).collect()
 }
 
 /// The text in which a scratch path can appear, apart from commands.
@@ -258,12 +223,10 @@ fn free_text(event: &mut Event) -> Vec<&mut String> {
         Event::HookLog { text, .. } | Event::Notice { text } => vec![text],
         Event::Clues { clues } => clues.iter_mut().flat_map(|it| &mut it.lines).collect(),
         Event::Check(check) => vec![&mut check.expected, &mut check.seen],
-        Event::Finding(finding) => finding
-            .evidence
-            .iter_mut()
-            .chain([&mut finding.message])
-            .collect(),
-        Event::FindingPartlyResolved {
+        Event::Finding(Finding {
+            message, evidence, ..
+        })
+        | Event::FindingPartlyResolved {
             message, evidence, ..
         } => evidence.iter_mut().chain([message]).collect(),
         Event::StepEnded(end) | Event::WalkEnded(end) => end.problem.iter_mut().collect(),

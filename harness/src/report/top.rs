@@ -6,16 +6,16 @@ use std::cmp::Reverse;
 use indexmap::IndexSet;
 
 use super::text::one_line;
-use super::walk::{Step, TrackedFinding, Walk};
+use super::walk::{Step, Walk};
 use crate::finding::REFUSALS;
-use crate::record::{Finding, Place, Severity, Status};
+use crate::record::{Finding, FindingState, Place, Severity, Standing, Status};
 use crate::wording::listed;
 
 /// A finding in a line.
 pub struct Headline<'a> {
     pub finding: &'a Finding,
-    /// `resolved`, `accepted` or `expected`, if it is any of them.
-    pub state: Option<&'static str>,
+    /// Unless it is plainly open.
+    pub state: Option<Standing>,
     /// Its message, and the other rules that report the same cause.
     pub sentence: String,
     pub place: Option<&'a Place>,
@@ -29,38 +29,28 @@ impl Walk {
         shown.map(|it| self.in_a_line(it)).collect()
     }
 
-    fn in_a_line<'a>(&'a self, tracked: &'a TrackedFinding) -> Headline<'a> {
-        let finding = &tracked.finding;
-        let others = self.consequences(finding).map(|it| &it.finding);
-        let others = others.filter(|it| it.rule != finding.rule && it.severity > Severity::Note);
+    fn in_a_line<'a>(&'a self, state: &'a FindingState) -> Headline<'a> {
+        let finding = &state.finding;
+        let is_another = |it: &&Finding| it.rule != finding.rule && it.severity > Severity::Note;
+        let others = self.consequences(finding).filter(is_another);
         let others = IndexSet::<_>::from_iter(others.map(|it| format!("`{}`", it.rule)));
         let mut sentence = one_line(&finding.message);
         if !others.is_empty() {
             sentence += &format!(" It also shows as {}.", listed(others, 9));
         }
-        sentence.extend(tracked.acceptance().map(|it| format!(" {it}")));
-        let state = match tracked.is_open() {
-            true if tracked.is_accepted() => Some("accepted"),
-            true => self.expects(finding).then_some("expected"),
-            false => Some("resolved"),
-        };
+        sentence.extend(state.acceptance().map(|it| format!(" {it}")));
         Headline {
             finding,
-            state,
+            state: Some(state.standing()).filter(|it| *it != Standing::Open),
             sentence,
-            place: tracked.place.as_ref(),
+            place: state.place.as_ref(),
         }
     }
 
-    pub(super) fn findings_worst_first(&self) -> Vec<&TrackedFinding> {
+    pub(super) fn findings_worst_first(&self) -> Vec<&FindingState> {
         let mut findings = Vec::from_iter(self.first_causes());
-        findings.sort_by_key(|it| {
-            (
-                !it.is_open(),
-                it.is_accepted(),
-                Reverse(it.finding.severity),
-            )
-        });
+        findings.sort_by_key(|it| Reverse(it.finding.severity));
+        findings.sort_by_key(|it| (!it.is_open(), it.standing() == Standing::Accepted));
         findings
     }
 
@@ -80,17 +70,13 @@ impl Walk {
     /// That, and the same for each later step that failed. Each has its own checks that did not hold.
     pub fn unexplained_problems(&self) -> Vec<String> {
         let mut steps = self.failed_steps();
-        let first = steps.next();
-        let first = self.unexplained_problem().map(|problem| match first {
-            Some(step) => step.with_unmet_checks(problem),
-            None => problem.to_owned(),
-        });
-        let later = steps
-            .filter(|it| self.refusal_of(it).is_none())
-            .map(|step| {
-                let (name, problem) = (&step.info.name, step.end.problem());
-                step.with_unmet_checks(&format!("In the step {name:?}: {problem}"))
-            });
+        let is_interrupted = self.end.status == Status::Interrupted;
+        let unquoted = (steps.next()).filter(|it| is_interrupted || !it.quotes_its_checks());
+        let checks = unquoted.map(Step::quote_checks).unwrap_or_default();
+        let first = self.unexplained_problem().map(|it| format!("{it}{checks}"));
+        let later = steps.filter(|it| self.refusal_of(it).is_none());
+        let later =
+            later.map(|it| format!("In the step {:?}: {}", it.info.name, it.whole_problem()));
         first.into_iter().chain(later).collect()
     }
 
@@ -100,7 +86,7 @@ impl Walk {
         raised.find(|it| REFUSALS.contains(&it.rule.as_str()) && it.severity > Severity::Note)
     }
 
-    pub(super) fn raised_in(&self, step: &Step) -> impl Iterator<Item = &TrackedFinding> {
+    pub(super) fn raised_in(&self, step: &Step) -> impl Iterator<Item = &FindingState> {
         let all = self.findings.iter();
         all.filter(|it| step.raised.contains(&it.finding.number))
     }

@@ -26,12 +26,9 @@ impl Walk {
         }
         let tried = releases.into_values().filter_map(|actions| {
             // A reinstall of the earlier version does not make that the one under test.
-            let upgrade = actions
-                .iter()
-                .rfind(|it| it.operation == Operation::Upgrade);
-            let package = upgrade
-                .or(actions.iter().rfind(|it| it.is_deploy()))?
-                .package;
+            let upgrade = (actions.iter()).rfind(|it| it.operation == Operation::Upgrade);
+            let last_deploy = actions.iter().rfind(|it| it.is_deploy());
+            let package = upgrade.or(last_deploy)?.package;
             let mut own = actions.iter().filter(|it| it.package.key == package.key);
             // With no upgrade, a failed install is the stage that the verdict names.
             let is_install = |it: &Action| {
@@ -59,10 +56,7 @@ impl Tried<'_> {
         let Some(values) = &self.package.values else {
             return String::new();
         };
-        let mut steps = self
-            .actions
-            .iter()
-            .filter_map(|it| it.step.info.action.as_ref());
+        let mut steps = self.actions.iter().flat_map(|it| &it.step.info.action);
         let has_overrides = values.has_overrides || steps.any(|it| it.has_values);
         match (&values.files[..], has_overrides) {
             ([], false) => ", with default values".into(),
@@ -72,48 +66,54 @@ impl Tried<'_> {
         }
     }
 
-    /// `install`, `upgrade from 1.0.0`, `rollback (failed)` and `uninstall`, as far as they were tried.
-    pub fn stages(&self) -> IndexSet<String> {
-        let mut stages = IndexSet::from_iter(self.was_installed.then(|| "install".to_owned()));
-        let mut installed: Option<&PackageInfo> = None;
+    /// `install, upgrade from 1.0.0, rollback (failed) and uninstall`, as far as they were tried.
+    pub fn stages(&self) -> String {
+        let install = (Stage::Plain(Operation::Install), true);
+        let mut stages = IndexSet::<_>::from_iter(self.was_installed.then_some(install));
+        let mut installed = None;
         for action in &self.actions {
-            let is_own = action.package.key == self.package.key;
-            let from = installed.and_then(|it| it.version.as_ref());
-            let stage = match (
-                action.operation,
-                from.filter(|&it| Some(it) != action.package.version.as_ref()),
-            ) {
-                (Operation::Install, _) if is_own && installed.is_none() => Some("install".into()),
-                (Operation::Install, _) if is_own => {
-                    Some("reinstall".into()).filter(|_| !action.has_passed())
-                }
-                (Operation::Upgrade, Some(from)) if is_own => Some(format!("upgrade from {from}")),
-                (Operation::Upgrade, _) if is_own => Some("upgrade".into()),
-                (Operation::Reapply | Operation::Restart | Operation::Test, _)
-                    if is_own && !action.has_passed() =>
-                {
-                    Some(action.operation.to_string())
-                }
-                (Operation::Rollback, _) => Some("rollback".into()),
-                (Operation::Delete, _) if is_own => Some("uninstall".into()),
-                _ => None,
-            };
-            if let Some(stage) = stage {
-                if !action.has_passed() {
-                    stages.shift_remove(&stage);
-                }
-                stages.insert(if action.has_passed() {
-                    stage
-                } else {
-                    format!("{stage} (failed)")
-                });
+            let (operation, has_passed) = (action.operation, action.has_passed());
+            if let Some(stage) = self.stage(action, installed) {
+                stages.retain(|it| has_passed || *it != (stage, true));
+                stages.insert((stage, has_passed));
             }
-            if action.has_passed()
-                && (action.is_deploy() || action.operation == Operation::Rollback)
-            {
+            if has_passed && (action.is_deploy() || operation == Operation::Rollback) {
                 installed = Some(action.package);
             }
         }
-        stages
+        let name = |(stage, has_passed)| match has_passed {
+            true => format!("{stage}"),
+            false => format!("{stage} (failed)"),
+        };
+        listed(stages.into_iter().map(name), 9)
     }
+
+    /// What only repeats another stage is named if it failed.
+    fn stage<'a>(&self, action: &Action, installed: Option<&'a PackageInfo>) -> Option<Stage<'a>> {
+        let plain = Stage::Plain(action.operation);
+        let from = installed.and_then(|it| action.leaves(it));
+        match action.operation {
+            Operation::Rollback => Some(plain),
+            _ if action.package.key != self.package.key => None,
+            Operation::Install if installed.is_none() => Some(plain),
+            Operation::Upgrade => Some(from.map_or(plain, Stage::UpgradeFrom)),
+            Operation::Delete => Some(Stage::Uninstall),
+            _ if action.has_passed() => None,
+            Operation::Install => Some(Stage::Reinstall),
+            Operation::Reapply | Operation::Restart | Operation::Test => Some(plain),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
+enum Stage<'a> {
+    #[error("{0}")]
+    Plain(Operation),
+    #[error("upgrade from {0}")]
+    UpgradeFrom(&'a String),
+    #[error("reinstall")]
+    Reinstall,
+    #[error("uninstall")]
+    Uninstall,
 }

@@ -7,7 +7,7 @@ use super::phrases::by_severity;
 use super::text::{capitalized, fraction, gist, spelled, were};
 use super::tried::Tried;
 use super::walk::{Step, Walk};
-use crate::record::{Aspect, Finding, Operation, Severity, Status, Truth};
+use crate::record::{Aspect, Finding, Operation, Severity, Standing, Status, Truth};
 use crate::wording::listed;
 
 impl Walk {
@@ -58,11 +58,7 @@ impl Walk {
 
     fn result(&self) -> Option<String> {
         if self.end.status == Status::Unknown {
-            let doubts = self
-                .end
-                .problem
-                .as_deref()
-                .filter(|_| self.previous_failure.is_none());
+            let doubts = (self.end.problem.as_deref()).filter(|_| self.previous_failure.is_none());
             return doubts.map(|it| gist(it) + &self.other_findings(0));
         }
         if !self.any_step_started() {
@@ -77,9 +73,11 @@ impl Walk {
 
     /// Open, above a note, and neither expected nor accepted. The worst comes first.
     fn harmful(&self) -> Vec<&Finding> {
-        let mut harmful = self.open_findings_worst_first();
-        harmful.retain(|it| it.severity > Severity::Note && !self.expects(it) && !self.accepts(it));
-        harmful
+        let all = self.open_findings_worst_first().into_iter();
+        let open = all
+            .filter(|it| it.standing() == Standing::Open)
+            .map(|it| &it.finding);
+        open.filter(|it| it.severity > Severity::Note).collect()
     }
 
     /// Nothing if the verdict has told of as many already.
@@ -94,15 +92,15 @@ impl Walk {
 
     fn findings_in_what_was_tried(&self) -> String {
         let harmful = self.harmful();
-        let above_a_note = || {
-            self.open_findings()
-                .filter(|it| it.severity > Severity::Note)
+        let has = |standing| {
+            let mut open = self.open_findings();
+            open.any(|it| it.finding.severity > Severity::Note && it.standing() == standing)
         };
         let found = if !harmful.is_empty() {
             by_severity(&harmful, spelled)
-        } else if above_a_note().any(|it| self.accepts(it)) {
+        } else if has(Standing::Accepted) {
             "only findings that are accepted".into()
-        } else if above_a_note().next().is_some() {
+        } else if has(Standing::Expected) {
             "only the findings that the scenario expects".into()
         } else if !self.headlines().is_empty() {
             "only findings that later steps resolved".into()
@@ -110,11 +108,7 @@ impl Walk {
             "no finding above a note".into()
         };
         match &self.tried()[..] {
-            [only] => format!(
-                "{}: {found} in {}.",
-                only.subject(),
-                listed(only.stages(), 9)
-            ),
+            [only] => format!("{}: {found} in {}.", only.subject(), only.stages()),
             [] if harmful.is_empty() => format!("{}.", self.progress()),
             [] => format!("{}, with {found}.", self.progress()),
             several => {
@@ -125,11 +119,9 @@ impl Walk {
     }
 
     fn checks(&self) -> String {
-        let checks = Vec::from_iter(self.steps.iter().flat_map(|step| &step.checks));
-        match (
-            checks.iter().filter(|it| it.truth == Truth::True).count(),
-            checks.len(),
-        ) {
+        let checks = self.steps.iter().flat_map(|step| &step.checks);
+        let held = checks.clone().filter(|it| it.truth == Truth::True);
+        match (held.count(), checks.count()) {
             (_, 0) => String::new(),
             (1, 1) => " The one check held.".into(),
             (held, total) => format!(" {} held.", fraction(held, total, "check")),
@@ -137,10 +129,7 @@ impl Walk {
     }
 
     fn progress(&self) -> String {
-        let passed = self
-            .steps
-            .iter()
-            .filter(|it| it.end.status == Status::Passed);
+        let passed = (self.steps.iter()).filter(|it| it.end.status == Status::Passed);
         match (passed.count(), self.steps.len()) {
             (1, 1) => "The one step passed".into(),
             (passed, total) => format!("{} passed", fraction(passed, total, "step")),
@@ -151,43 +140,30 @@ impl Walk {
     fn failures(&self, first: &Step) -> Option<String> {
         let others = self.failed_steps().filter(|it| it.number != first.number);
         let others = Vec::from_iter(others.map(|it| format!("“{}”", it.info.name)));
-        let is_first_install = self
-            .actions()
-            .next()
-            .is_none_or(|it| it.step.number >= first.number);
+        let is_first_install = self.actions().all(|it| it.step.number >= first.number);
         let mut text = match self.previous_failure.is_some() && is_first_install {
             true => String::new(),
             false => self.failure(first),
         };
-        text.extend(
-            (!others.is_empty()).then(|| format!(" {} did not pass either.", listed(others, 5))),
-        );
-        text += &self.other_findings(
-            self.failed_steps()
-                .filter_map(|it| self.refusal_of(it))
-                .count(),
-        );
+        if !others.is_empty() {
+            text += &format!(" {} did not pass either.", listed(others, 5));
+        }
+        let refusals = self.failed_steps().filter_map(|it| self.refusal_of(it));
+        text += &self.other_findings(refusals.count());
         Some(text.trim().to_owned()).filter(|it| !it.is_empty())
     }
 
     fn failure(&self, step: &Step) -> String {
-        let place = format!(
-            "step {} of {}, “{}”",
-            step.number,
-            self.steps.len(),
-            step.info.name
-        );
+        let (number, total, name) = (step.number, self.steps.len(), &step.info.name);
+        let place = format!("step {number} of {total}, “{name}”");
         let attempt = self.package_action(step).zip(self.refusal_of(step));
         match (step.end.status, attempt) {
-            (Status::Skipped, _)
-                if self.not_covered.iter().any(|it| it.what == Aspect::Cluster) =>
-            {
-                format!(
-                    "The walk could not test {place}, since this cluster lacks what the package needs."
-                )
-            }
             (Status::Skipped, _) => {
-                format!("The walk could not test {place}, since no container runs here.")
+                let why = match self.has_stated_gap(Aspect::Cluster) {
+                    true => "this cluster lacks what the package needs",
+                    false => "no container runs here",
+                };
+                format!("The walk could not test {place}, since {why}.")
             }
             (Status::Failed, Some((action, refusal))) => {
                 let tried = self.tried();
@@ -208,10 +184,7 @@ impl Walk {
         let earlier = self.steps.iter().take(action.step.number - 1).rev();
         let mut earlier = earlier.flat_map(|it| self.package_actions(it).into_iter().rev());
         let installed = earlier.find(|it| it.package.release == package.release);
-        let from = installed
-            .as_ref()
-            .and_then(|it| it.package.version.as_ref());
-        let from = from.filter(|&it| Some(it) != package.version.as_ref());
+        let from = installed.as_ref().and_then(|it| action.leaves(it.package));
         let (title, release) = (package.title(), &package.release);
         let is_fresh_install = action.operation == Operation::Upgrade
             && refusal.scope.action == Some(Operation::Install);

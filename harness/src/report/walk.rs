@@ -1,7 +1,7 @@
 //! A walk as the reports see it: the record, sorted by step.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
 use chrono::{DateTime, Utc};
 
@@ -9,9 +9,9 @@ use super::command::Command;
 use super::text::gist;
 use crate::kube::{Change, Id, InventorySummary, Leftover};
 use crate::record::{
-    Acceptance, CheckResult, Clue, ClusterInfo, Conclusion, Finding, HookEvent, ImageInfo,
-    NotTested, Operation, PackageInfo, Place, PreviousFailure, Provider, Section, Status, StepInfo,
-    Teardown, Truth, WalkInfo, Work,
+    Acceptance, CheckResult, Clue, ClusterInfo, Conclusion, Finding, FindingState, HookEvent,
+    ImageInfo, NotTested, Operation, PackageInfo, PreviousFailure, Provider, Section, Status,
+    StepInfo, Teardown, Truth, WalkInfo, Work,
 };
 
 /// Made by [`Walk::from_entries`]. In its text, scratch paths already read `$SCRATCH`.
@@ -37,7 +37,7 @@ pub struct Walk {
     /// One for each planned step.
     pub(super) steps: Vec<Step>,
     pub(super) after_steps: Vec<Item>,
-    pub(super) findings: Vec<TrackedFinding>,
+    pub findings: Vec<FindingState>,
     pub(super) spent: BTreeMap<Work, f64>,
     pub(super) leftovers: Option<Vec<Leftover>>,
     pub(super) images: Vec<ImageInfo>,
@@ -47,9 +47,9 @@ pub struct Walk {
     pub(super) kubeconfig: Option<(Option<String>, Option<String>)>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Step {
-    /// From 1, over all sections.
+    /// From 1, over all sections. A step that was left out has none.
     pub number: usize,
     pub info: StepInfo,
     /// Seconds into the walk; `None` for a step that never started.
@@ -58,8 +58,9 @@ pub(super) struct Step {
     pub items: Vec<Item>,
     pub checks: Vec<CheckResult>,
     pub inventory: Option<Inventory>,
-    /// The numbers of the findings that it raised.
+    /// The numbers of the findings that it raised, and of those that it resolved.
     pub raised: Vec<usize>,
+    pub resolved: Vec<usize>,
     /// For a list or `"*"`, the keys of the packages that it got to.
     pub acted_on: Vec<String>,
     /// What its action turned out to be, for each package's key.
@@ -81,89 +82,43 @@ pub(super) struct Inventory {
     pub summary: InventorySummary,
 }
 
-/// A finding, and its state at the end of the walk.
-#[derive(Clone, Debug)]
-pub(super) struct TrackedFinding {
-    /// While it is open, with only the subjects that remain.
-    pub finding: Finding,
-    pub as_raised: Finding,
-    /// The name of the step that resolved it.
-    pub resolved_in: Option<String>,
-    /// Only a `previous` package has the fault.
-    pub is_mended: bool,
-    /// The number of the finding that it follows from.
-    pub cause: Option<usize>,
-    /// The subjects that `finding` checks asked for, if any check did.
-    pub expected: Option<BTreeSet<Id>>,
-    /// The subjects that `accept` covers, each with the reason.
-    pub accepted: BTreeMap<Id, String>,
-    pub place: Option<Place>,
-}
-
-impl TrackedFinding {
-    pub fn is_open(&self) -> bool {
-        self.resolved_in.is_none() && !self.is_mended
-    }
-
-    /// The subjects that no check asked for; `None` if no check is about the finding.
-    pub fn unexpected(&self) -> Option<Vec<&Id>> {
-        let (expected, subjects) = (self.expected.as_ref()?, self.finding.subjects.iter());
-        Some(subjects.filter(|id| !expected.contains(id)).collect())
-    }
-}
-
 impl Walk {
     /// The open findings that follow from no other, in the order raised.
-    pub(super) fn open_findings(&self) -> impl Iterator<Item = &Finding> {
-        let open = self.first_causes().filter(|tracked| tracked.is_open());
-        open.map(|tracked| &tracked.finding)
+    pub(super) fn open_findings(&self) -> impl Iterator<Item = &FindingState> {
+        self.first_causes().filter(|it| it.is_open())
     }
 
-    /// With those that follow from another.
-    pub fn all_open_findings(&self) -> impl Iterator<Item = &Finding> {
-        let open = self.findings.iter().filter(|it| it.is_open());
-        open.map(|it| &it.finding)
-    }
-
-    /// The findings that are shown by themselves.
-    pub(super) fn first_causes(&self) -> impl Iterator<Item = &TrackedFinding> {
-        let all = self.findings.iter();
-        all.filter(|it| self.first_cause(it).finding.number == it.finding.number)
-    }
-
-    /// The finding that it is shown under, or itself. What outlasts its cause stands alone.
-    pub(super) fn first_cause<'a>(&'a self, tracked: &'a TrackedFinding) -> &'a TrackedFinding {
-        let cause = |effect: &&TrackedFinding| {
-            let cause = self
-                .findings
-                .iter()
-                .find(|it| Some(it.finding.number) == effect.cause);
-            cause.filter(|cause| cause.is_open() || !effect.is_open())
-        };
-        // A record that was edited could hold a circle.
-        let chain = std::iter::successors(Some(tracked), cause).take(self.findings.len());
-        chain.last().unwrap_or(tracked)
-    }
-
-    pub(super) fn consequences(&self, cause: &Finding) -> impl Iterator<Item = &TrackedFinding> {
-        let number = cause.number;
-        let others = self
-            .findings
-            .iter()
-            .filter(move |it| it.finding.number != number);
-        others.filter(move |it| self.first_cause(it).finding.number == number)
-    }
-
-    pub fn open_findings_worst_first(&self) -> Vec<&Finding> {
-        let mut findings: Vec<_> = self.open_findings().collect();
-        findings.sort_by_key(|finding| Reverse(finding.severity));
+    pub fn open_findings_worst_first(&self) -> Vec<&FindingState> {
+        let mut findings = Vec::from_iter(self.open_findings());
+        findings.sort_by_key(|it| Reverse(it.finding.severity));
         findings
     }
 
-    /// Whether `finding` checks asked for all of it.
-    pub fn expects(&self, finding: &Finding) -> bool {
-        let mut all = self.findings.iter();
-        all.any(|f| f.finding.number == finding.number && f.unexpected() == Some(Vec::new()))
+    /// The findings that are shown by themselves.
+    pub(super) fn first_causes(&self) -> impl Iterator<Item = &FindingState> {
+        (self.findings.iter()).filter(|it| self.shown_under(it).is_none())
+    }
+
+    /// The finding that it is shown under, or itself. What outlasts its cause stands alone.
+    pub(super) fn first_cause<'a>(&'a self, state: &'a FindingState) -> &'a FindingState {
+        let cause = |effect: &&FindingState| {
+            let mut all = self.findings.iter();
+            let cause = all.find(|it| Some(it.finding.number) == effect.cause);
+            cause.filter(|cause| cause.is_open() || !effect.is_open())
+        };
+        // A record that was edited could hold a circle.
+        let chain = std::iter::successors(Some(state), cause).take(self.findings.len());
+        chain.last().unwrap_or(state)
+    }
+
+    /// The number of its first cause, if that is another finding.
+    pub(super) fn shown_under(&self, state: &FindingState) -> Option<usize> {
+        Some(self.first_cause(state).finding.number).filter(|it| *it != state.finding.number)
+    }
+
+    pub(super) fn consequences(&self, cause: &Finding) -> impl Iterator<Item = &Finding> {
+        let is_under = |it: &&FindingState| self.shown_under(it) == Some(cause.number);
+        self.findings.iter().filter(is_under).map(|it| &it.finding)
     }
 
     /// The scenario's line of the check that failed, else of the step that did.
@@ -237,22 +192,6 @@ impl Walk {
 }
 
 impl Step {
-    pub fn planned(number: usize, info: &StepInfo) -> Self {
-        Self {
-            number,
-            info: info.clone(),
-            started: None,
-            end: Conclusion::default(),
-            items: Vec::new(),
-            checks: Vec::new(),
-            inventory: None,
-            raised: Vec::new(),
-            acted_on: Vec::new(),
-            prepared: Vec::new(),
-            clues: Vec::new(),
-        }
-    }
-
     /// The name, with the section where that is not the main one.
     pub fn title(&self) -> String {
         match self.info.section {
@@ -276,18 +215,25 @@ impl Step {
         !matches!(self.end.status, Status::Passed | Status::Skipped)
     }
 
-    /// `problem`, then what was expected beside what was seen, unless it says that already.
-    pub fn with_unmet_checks(&self, problem: &str) -> String {
-        let checks = self
-            .unmet_checks()
-            .filter(|it| !problem.contains(&it.expected));
-        checks.fold(
-            problem.to_owned(),
-            |text, CheckResult { expected, seen, .. }| {
-                let seen = seen.replace('\n', "\n          ");
-                format!("{text}\nExpected: {expected}\nSeen:     {seen}")
-            },
-        )
+    /// A check that is not met ends its step, and is the step's problem. Only a signal or the loss
+    /// of the cluster, which leaves the step no inventory, takes its place.
+    pub fn quotes_its_checks(&self) -> bool {
+        match self.end.status {
+            Status::Interrupted => false,
+            status => status != Status::Error || self.inventory.is_some(),
+        }
+    }
+
+    /// What was expected beside what was seen, in lines to put below a problem.
+    pub fn quote_checks(&self) -> String {
+        let quote = |it: &CheckResult| format!("\n{}", it.quoted());
+        self.unmet_checks().map(quote).collect()
+    }
+
+    /// Its problem, with the checks that were not met.
+    pub fn whole_problem(&self) -> String {
+        let checks = (!self.quotes_its_checks()).then(|| self.quote_checks());
+        format!("{}{}", self.end.problem(), checks.unwrap_or_default())
     }
 
     pub fn unmet_checks(&self) -> impl Iterator<Item = &CheckResult> {

@@ -60,12 +60,7 @@ pub fn regressions(before: Option<&Walk>, after: &Walk) -> Vec<String> {
 
 /// A walk that broke down has shown nothing, however often that happened before.
 fn fails_anew(before: Option<&Walk>, after: &Walk) -> bool {
-    let failure = |walk: &Walk| {
-        (
-            walk.end.status,
-            walk.failed_step().map(|it| it.info.name.clone()),
-        )
-    };
+    let failed = |walk: &Walk| walk.failed_step().map(|it| it.info.name.clone());
     match (after.end.status, after.failed_step()) {
         (Status::Passed, _) => false,
         (Status::Error | Status::Interrupted, _) => true,
@@ -76,7 +71,9 @@ fn fails_anew(before: Option<&Walk>, after: &Walk) -> bool {
         }
         _ => before.is_none_or(|before| {
             let [known, now] = [before, after].map(|it| Side::of(it).failed_checks());
-            failure(before) != failure(after) || !now.is_subset(&known)
+            before.end.status != after.end.status
+                || failed(before) != failed(after)
+                || !now.is_subset(&known)
         }),
     }
 }
@@ -86,13 +83,14 @@ fn harm(walk: &Walk, with_excused: bool) -> BTreeMap<(&RuleId, String), Severity
     let (side, mut harm) = (Side::of(walk), BTreeMap::new());
     for tracked in walk.findings.iter().filter(|it| it.is_open()) {
         let finding = &tracked.finding;
-        let is_expected = |id| tracked.expected.iter().any(|it| it.contains(id));
-        let is_excused = |id| tracked.accepted.contains_key(id) || is_expected(id);
-        let subjects = finding
-            .subjects
-            .iter()
-            .filter(|id| with_excused || !is_excused(*id));
-        for id in subjects.filter(|_| finding.severity > Severity::Note) {
+        let subjects = match with_excused {
+            true => Vec::from_iter(tracked.remaining()),
+            false => Vec::from_iter(tracked.unexcused()),
+        };
+        for id in subjects
+            .into_iter()
+            .filter(|_| finding.severity > Severity::Note)
+        {
             let worst = harm
                 .entry((&finding.rule, side.id(id)))
                 .or_insert(finding.severity);

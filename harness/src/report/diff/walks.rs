@@ -6,7 +6,7 @@ use std::fmt::Display;
 use indexmap::IndexMap;
 
 use crate::kube::{Change, ChangeKind, Id};
-use crate::record::{Status, Truth};
+use crate::record::{Standing, Status};
 use crate::report::phrases;
 use crate::report::text::{Placeholders, gist, one_line};
 use crate::report::walk::{Step, Walk};
@@ -64,8 +64,8 @@ impl<'a> Side<'a> {
         let mut failed = BTreeSet::new();
         let steps = self.steps.iter();
         for (name, step) in steps.filter(|(_, it)| it.end.status == Status::Failed) {
-            let untrue = step.checks.iter().filter(|it| it.truth != Truth::True);
-            let untrue = untrue.map(|it| Some(self.placeholders.apply(&it.expected)));
+            let untrue =
+                (step.unmet_checks()).map(|it| Some(self.placeholders.apply(&it.expected)));
             failed.extend(untrue.chain([None]).map(|check| (name.clone(), check)));
         }
         failed
@@ -144,12 +144,10 @@ fn groups<'a>(side: &Side<'a>) -> IndexMap<String, Group<'a>> {
     for tracked in &side.walk.findings {
         let finding = &tracked.finding;
         let name = format!("{} in “{}”", finding.rule, finding.step);
-        let state = if tracked.is_accepted() {
-            "accepted"
-        } else if tracked.is_open() {
-            "open"
-        } else {
-            "resolved"
+        let state = match tracked.standing() {
+            Standing::Expected => Standing::Open,
+            Standing::Mended => Standing::Resolved,
+            other => other,
         };
         let group = groups.entry(name).or_default();
         group.step = &finding.step;

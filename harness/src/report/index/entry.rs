@@ -44,9 +44,9 @@ impl IndexEntry<'_> {
 
     /// Open, above a note, and not accepted.
     pub(super) fn findings(&self) -> Vec<&Finding> {
-        let mut findings = self.walk.open_findings_worst_first();
-        findings.retain(|finding| finding.severity > Severity::Note && !self.walk.accepts(finding));
-        findings
+        let open = self.walk.open_findings_worst_first().into_iter();
+        let unaccepted = open.filter(|it| !it.is_accepted()).map(|it| &it.finding);
+        Vec::from_iter(unaccepted.filter(|it| it.severity > Severity::Note))
     }
 
     /// Lower is worse.

@@ -96,7 +96,9 @@ fn top(entry: &IndexEntry, is_among_many: bool, format: Format) -> Option<Block>
         shown,
         Block::List(Vec::from_iter(gaps.map(Block::from)))
     ];
-    let has_findings = walk.open_findings().any(|it| it.severity > Severity::Note);
+    let has_findings = walk
+        .open_findings()
+        .any(|it| it.finding.severity > Severity::Note);
     (!is_among_many || status != Status::Passed || has_findings).then_some(item)
 }
 

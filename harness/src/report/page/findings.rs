@@ -6,12 +6,12 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::items::verbatim;
 use crate::kube::Id;
-use crate::record::{Finding, Severity};
+use crate::record::{Finding, FindingState, Severity, Standing};
 use crate::report::accepting::{HOW_TO_ACCEPT, unused_acceptances};
 use crate::report::outline::{
     Block, Format, Inline, badge, blocks, code, list, message, spans, strong, styled, text,
 };
-use crate::report::walk::{TrackedFinding, Walk};
+use crate::report::walk::Walk;
 use crate::wording::{counted, listed};
 
 /// Longer evidence starts folded.
@@ -38,24 +38,16 @@ fn cards(walk: &Walk, format: Format, is_wanted: fn(Severity) -> bool) -> Block 
     Block::Sequence(wanted.map(|it| card(walk, it, format)).collect())
 }
 
-fn card(walk: &Walk, tracked: &TrackedFinding, format: Format) -> Block {
+fn card(walk: &Walk, tracked: &FindingState, format: Format) -> Block {
     let (finding, severity) = (&tracked.finding, tracked.finding.severity);
-    let closed = if tracked.is_mended {
-        "mended"
-    } else {
-        "resolved"
-    };
-    let closed = (!tracked.is_open()).then_some(closed);
-    let closed = closed.or(tracked.is_accepted().then_some("accepted"));
+    let closed = Some(tracked.standing());
+    let closed = closed.filter(|it| !matches!(it, Standing::Open | Standing::Expected));
     let state = format.pick(
         spans!["(", text(severity), closed.map(|it| format!(", {it}")), ")"],
         spans![badge(severity, false), closed.map(|it| badge(it, false))],
     );
     let heading = spans![code(&finding.rule), " ", state];
-    let history = styled(
-        "quiet",
-        message(&(history(tracked) + &repeats(walk, finding))),
-    );
+    let history = history(walk, tracked) + &repeats(walk, finding);
     let evidence = evidence(finding);
     let lines = evidence.lines().count();
     let summary = spans!["Evidence ", styled("small", counted(lines, "line"))];
@@ -67,7 +59,11 @@ fn card(walk: &Walk, tracked: &TrackedFinding, format: Format) -> Block {
         consequences(walk, finding),
         (!finding.advice.is_empty() && !tracked.is_mended).then_some(advice),
     ];
-    let opening = spans![message(&finding.message), " ", history];
+    let opening = spans![
+        message(&finding.message),
+        " ",
+        styled("quiet", message(&history))
+    ];
     let content = match severity {
         Severity::Note => details.folded(opening, false),
         _ => blocks![opening, details],
@@ -78,25 +74,16 @@ fn card(walk: &Walk, tracked: &TrackedFinding, format: Format) -> Block {
 
 /// What other rules say of the same cause. What both versions have is said once.
 fn consequences(walk: &Walk, cause: &Finding) -> Option<Block> {
-    let others = walk
-        .consequences(cause)
-        .map(|it| &it.finding)
-        .filter(|it| it.rule != cause.rule);
+    let others = walk.consequences(cause).filter(|it| it.rule != cause.rule);
     let others = IndexMap::<_, _>::from_iter(others.map(|it| ((&it.rule, &it.subjects), it)));
-    let lines = Vec::from_iter(
-        others
-            .values()
-            .map(|it| format!("`{}`: {}", it.rule, it.message)),
-    );
+    let line = |it: &&Finding| format!("`{}`: {}", it.rule, it.message);
+    let lines = Vec::from_iter(others.values().map(line));
     (!lines.is_empty()).then(|| blocks![strong("From the same cause:"), list(&lines)])
 }
 
 /// Whether the fault is new, or was there before.
 fn repeats(walk: &Walk, cause: &Finding) -> String {
-    let same = walk
-        .consequences(cause)
-        .map(|it| &it.finding)
-        .filter(|it| it.rule == cause.rule);
+    let same = walk.consequences(cause).filter(|it| it.rule == cause.rule);
     let sentences = same.map(|it| match &it.scope.version {
         Some(version) if it.scope.version != cause.scope.version => {
             format!(" Version {version} has it too.")
@@ -107,25 +94,21 @@ fn repeats(walk: &Walk, cause: &Finding) -> String {
 }
 
 /// Where a finding was raised, and whether it was resolved or expected.
-fn history(tracked: &TrackedFinding) -> String {
-    let state = match &tracked.resolved_in {
-        Some(step) => format!(", and resolved in “{step}”"),
+fn history(walk: &Walk, tracked: &FindingState) -> String {
+    let Finding { number, step, .. } = &tracked.finding;
+    let state = match walk.steps.iter().rfind(|it| it.resolved.contains(number)) {
+        Some(step) => format!(", and resolved in “{}”", step.info.name),
         None if tracked.is_mended => ", and mended in the later version".into(),
         None => String::new(),
     };
-    let expected = match tracked.unexpected().as_deref() {
-        None => String::new(),
-        Some([]) => " The scenario expects it.".into(),
-        Some(ids) => format!(" The scenario expects it, but not for {}.", listed(ids, 5)),
+    let expected = match &Vec::from_iter(tracked.unexpected())[..] {
+        _ if tracked.expected.is_empty() => String::new(),
+        [] => " The scenario expects it.".into(),
+        ids => format!(" The scenario expects it, but not for {}.", listed(ids, 5)),
     };
-    let step = &tracked.finding.step;
     let mut history = format!("Raised in “{step}”{state}.{expected}");
-    history.extend(
-        tracked
-            .place
-            .iter()
-            .map(|it| format!(" See `{}:{}`.", it.file, it.line)),
-    );
+    let place = tracked.place.as_ref();
+    history.extend(place.map(|it| format!(" See `{}:{}`.", it.file, it.line)));
     history.extend(tracked.acceptance().map(|it| format!(" {it}")));
     history
 }

@@ -89,7 +89,7 @@ fn achievement(step: &Step) -> String {
         return String::new();
     };
     let action = step.info.action.as_ref();
-    let done = match action.map(|it| it.operation) {
+    let done = match step.operation() {
         _ if action.is_some_and(|it| it.expects_refusal) => "It was refused, as expected",
         _ if inventory.changes.is_empty() && step.checks.is_empty() => "Nothing changed",
         Some(Operation::Install | Operation::Upgrade | Operation::Rollback) => "It went through",

@@ -80,12 +80,12 @@ fn each_failed_step_has_its_own_reason_and_checks() {
     for (index, expected) in ["a exists", "b exists"].into_iter().enumerate() {
         record.start(index);
         record.check(expected, "it does not", Truth::False);
-        record.end_step(Status::Failed, Some("A check failed."));
+        let problem = format!("A check failed.\nExpected: {expected}\nSeen:     it does not");
+        record.end_step(Status::Failed, Some(&problem));
     }
-    let walk = walk(&record.end(
-        Status::Failed,
-        Some("In the step \"Install the old version\": A check failed."),
-    ));
+    let problem = "In the step \"Install the old version\": A check failed.\n\
+                   Expected: a exists\nSeen:     it does not";
+    let walk = walk(&record.end(Status::Failed, Some(problem)));
     assert_eq!(
         walk.unexplained_problems(),
         [
@@ -97,6 +97,18 @@ fn each_failed_step_has_its_own_reason_and_checks() {
         walk.verdict()
             .ends_with("“Run the pre-upgrade hook” did not pass either.")
     );
+}
+
+#[test]
+fn a_check_that_failed_is_still_told_after_a_signal() {
+    let entries = ending(
+        fixture::failed(),
+        Status::Interrupted,
+        "A signal stopped it.",
+    );
+    let problems = walk(&entries).unexplained_problems();
+    let start = "A signal stopped it.\nExpected: 4 CRDs match *.example.org\nSeen:     found 3:";
+    assert!(problems[0].starts_with(start), "{problems:?}");
 }
 
 #[test]

@@ -60,10 +60,8 @@ pub fn walk(outcome: &Outcome, console: &Console) -> String {
         lines.extend(gaps.iter().map(|gap| console.dim(&paragraph("  - ", gap))));
     }
     let notes = walk.open_findings_worst_first().into_iter();
-    let notes = notes
-        .filter(|it| it.severity == Severity::Note)
-        .map(|it| &it.rule);
-    let notes = IndexSet::<_>::from_iter(notes);
+    let notes = notes.filter(|it| it.finding.severity == Severity::Note);
+    let notes = IndexSet::<_>::from_iter(notes.map(|it| &it.finding.rule));
     lines.extend((!notes.is_empty()).then(|| paragraph("  Notes: ", &listed(notes, usize::MAX))));
     let entries = walk.entries_to_accept();
     lines.extend((!entries.is_empty()).then(|| paragraph("  ", HOW_TO_ACCEPT)));
@@ -96,8 +94,8 @@ fn label(Headline { finding, state, .. }: &Headline, console: &Console) -> Strin
 /// The walks of a run share `--accept`, so an entry counts only if none of them used it.
 pub fn unused_acceptances(walks: &[&Walk]) -> Option<String> {
     let is_used = |entry: &Acceptance| {
-        let mut findings = walks.iter().flat_map(|walk| walk.all_open_findings());
-        findings.any(|it| it.subjects.iter().any(|id| entry.covers(it, id)))
+        let mut all = walks.iter().flat_map(|walk| &walk.findings);
+        all.any(|it| it.is_open() && it.remaining().any(|id| entry.covers(&it.finding, id)))
     };
     let unused = walks.iter().flat_map(|walk| &walk.unused_acceptances);
     report::unused_acceptances(unused.filter(|it| !is_used(it)))

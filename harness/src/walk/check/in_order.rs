@@ -140,7 +140,6 @@ pub fn report_verdict(
     }: Measured,
     started: Instant,
 ) -> Result<()> {
-    let expected = check::expectation(check);
     let file = check
         .included_file
         .as_ref()
@@ -148,19 +147,17 @@ pub fn report_verdict(
     let place = check
         .line
         .map(|line| format!(" at line {line}{}", file.as_deref().unwrap_or_default()));
-    let (place, indented) = (
-        place.unwrap_or_default(),
-        seen.replace('\n', "\n          "),
-    );
-    let mut details = format!("Expected: {expected}\nSeen:     {indented}");
-    session.emit(Event::Check(CheckResult {
-        expected,
+    let place = place.unwrap_or_default();
+    let result = CheckResult {
+        expected: check::expectation(check),
         seen,
         truth,
         line: check.line.filter(|_| file.is_none()),
         gaps,
         seconds: started.elapsed().as_secs_f64(),
-    }));
+    };
+    let mut details = result.quoted();
+    session.emit(Event::Check(result));
     let (status, what) = match truth {
         Truth::True => return Ok(()),
         Truth::False => (Status::Failed, "failed"),

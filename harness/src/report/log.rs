@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::accepting::unused_acceptances;
 use super::command::{self, Command};
 use super::phrases;
+use super::summary::accepting::unused_acceptances;
 use super::text::{clock, date, printable};
 use crate::record::{Conclusion, Entry, Event, StepInfo};
 use crate::wording::listed;

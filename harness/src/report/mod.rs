@@ -2,32 +2,25 @@
 //! the same bytes.
 //!
 //! `reader` builds a [`Walk`] from the record. `page` and `index` decide what a report says, as an
-//! `outline`, which `markdown` and `html` write.
+//! outline, which `document` writes. They and the terminal all start with the `summary`.
 
-mod accepting;
 mod actions;
 mod command;
-mod coverage;
 mod diff;
-mod html;
+mod document;
 mod index;
 mod json;
 mod junit;
 mod log;
-mod markdown;
-mod outline;
 mod page;
 mod phrases;
 mod reader;
+mod summary;
 #[cfg(test)]
 mod tests;
 mod text;
-mod top;
-mod tried;
-mod verdict;
 mod walk;
 
-pub use accepting::{HOW_TO_ACCEPT, unused_acceptances};
 pub use diff::{Pair, diff, diff_runs, pairs, regressions};
 pub use index::{IndexEntry, index_html, index_markdown};
 pub use json::result_json;
@@ -35,6 +28,7 @@ pub use junit::junit;
 pub use log::{LogWriter, log};
 pub use page::{html, markdown};
 pub use phrases::quote_clues;
+pub use summary::accepting::{HOW_TO_ACCEPT, unused_acceptances};
+pub use summary::top::Headline;
 pub use text::{duration, excerpt, one_line, printable};
-pub use top::Headline;
 pub use walk::Walk;

@@ -7,11 +7,12 @@ use chrono::{DateTime, Utc};
 
 use super::command::Command;
 use super::text::gist;
+use crate::finding::REFUSALS;
 use crate::kube::{Change, Id, InventorySummary, Leftover};
 use crate::record::{
     Acceptance, CheckResult, Clue, ClusterInfo, Conclusion, Finding, FindingState, HookEvent,
-    ImageInfo, NotTested, Operation, PackageInfo, PreviousFailure, Provider, Section, Status,
-    StepInfo, Teardown, Truth, WalkInfo, Work,
+    ImageInfo, NotTested, Operation, PackageInfo, PreviousFailure, Provider, Section, Severity,
+    Status, StepInfo, Teardown, Truth, WalkInfo, Work,
 };
 
 /// Made by [`Walk::from_entries`]. In its text, scratch paths already read `$SCRATCH`.
@@ -119,6 +120,17 @@ impl Walk {
     pub(super) fn consequences(&self, cause: &Finding) -> impl Iterator<Item = &Finding> {
         let is_under = |it: &&FindingState| self.shown_under(it) == Some(cause.number);
         self.findings.iter().filter(is_under).map(|it| &it.finding)
+    }
+
+    /// The finding that names the cause of the step's failure.
+    pub(super) fn refusal_of(&self, step: &Step) -> Option<&Finding> {
+        let mut raised = self.raised_in(step).map(|it| &it.finding);
+        raised.find(|it| REFUSALS.contains(&it.rule.as_str()) && it.severity > Severity::Note)
+    }
+
+    pub(super) fn raised_in(&self, step: &Step) -> impl Iterator<Item = &FindingState> {
+        let all = self.findings.iter();
+        all.filter(|it| step.raised.contains(&it.finding.number))
     }
 
     /// The scenario's line of the check that failed, else of the step that did.

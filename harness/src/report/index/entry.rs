@@ -3,7 +3,7 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::record::{Finding, Severity, Status};
-use crate::report::outline::Format;
+use crate::report::document::outline::Format;
 use crate::report::walk::Walk;
 
 /// With all but these encoded, a link needs no escaping in Markdown and cannot name a scheme.

@@ -2,7 +2,7 @@
 
 use super::overview::Index;
 use crate::report::diff::{Pair, pairs, regressions};
-use crate::report::outline::{Block, Format, Inline, blocks, link, message, spans, text};
+use crate::report::document::outline::{Block, Format, Inline, blocks, link, message, spans, text};
 use crate::report::text::{capitalized, excess, truncated};
 use crate::report::walk::Walk;
 use crate::wording::listed;

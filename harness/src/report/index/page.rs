@@ -8,13 +8,14 @@ use super::news::news;
 use super::overview::{Index, version_order};
 use crate::record::{Severity, Status};
 use crate::report::diff::Identity;
-use crate::report::outline::{
+use crate::report::document::outline::{
     Block, Format, Inline, badge, blocks, link, message, spans, status, strong, styled, table, text,
 };
+use crate::report::document::{html, markdown};
 use crate::report::page::top::headline;
+use crate::report::phrases;
 use crate::report::text::{capitalized, clock, date, duration, excess, gist, truncated};
 use crate::report::walk::Walk;
-use crate::report::{html, markdown, phrases};
 use crate::wording::{counted, shown_of};
 
 /// With `MAX_WALKS`, this keeps the Markdown well within the 1 MiB that a job summary may have.

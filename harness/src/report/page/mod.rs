@@ -9,18 +9,18 @@ mod steps;
 mod timeline;
 pub(super) mod top;
 
-use super::outline::{Block, Format, Inline, blocks, code, link, spans};
+use super::document::outline::{Block, Format, Inline, blocks, code, link, spans};
 use super::text::date;
 use super::walk::Walk;
 
 pub fn markdown(walk: &Walk) -> String {
-    super::markdown::write(&outline(walk, Format::Markdown))
+    super::document::markdown::write(&outline(walk, Format::Markdown))
 }
 
 pub fn html(walk: &Walk) -> String {
     let (title, date, status) = (&walk.info.title, date(walk.started), walk.end.status);
     let page = outline(walk, Format::Html);
-    super::html::write(&format!("{title}, {date}: {status}"), &page)
+    super::document::html::write(&format!("{title}, {date}: {status}"), &page)
 }
 
 fn outline(walk: &Walk, format: Format) -> Block {

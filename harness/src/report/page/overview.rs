@@ -7,7 +7,7 @@ use std::iter::once;
 use super::timeline::step_link;
 use crate::kube::InventorySummary;
 use crate::record::{Section, Work};
-use crate::report::outline::{Block, Inline, blocks, code, spans, styled, table, text};
+use crate::report::document::outline::{Block, Inline, blocks, code, spans, styled, table, text};
 use crate::report::text::{duration, excess};
 use crate::report::walk::Walk;
 use crate::wording::shown_of;

@@ -3,7 +3,7 @@
 use super::items::{MAX_OPEN_LINES, clues, items, max_lines, problem, verbatim};
 use crate::kube::Change;
 use crate::record::{ActionInfo, Operation, Status, Truth};
-use crate::report::outline::{
+use crate::report::document::outline::{
     Block, Format, Inline, badge, blocks, message, spans, status, strong, table, text,
 };
 use crate::report::phrases;

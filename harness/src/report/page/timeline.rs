@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use super::steps::describe_action;
 use crate::kube::Change;
 use crate::record::{Operation, Severity, Status};
-use crate::report::outline::{
+use crate::report::document::outline::{
     Block, Format, Inline, blocks, link, message, spans, status, styled, table, text,
 };
 use crate::report::phrases;

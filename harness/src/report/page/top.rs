@@ -1,12 +1,12 @@
 //! The first screen: the verdict, each finding above a note, and what was not tested.
 
 use super::items;
-use crate::report::outline::{
+use crate::report::document::outline::{
     Block, Format, Inline, badge, blocks, code, link, list, message, spans, status, strong, styled,
     text,
 };
+use crate::report::summary::top::Headline;
 use crate::report::text::{clock, date};
-use crate::report::top::Headline;
 use crate::report::walk::Walk;
 
 pub fn section(walk: &Walk, format: Format) -> Block {

@@ -10,9 +10,9 @@ use serde_json::Value;
 use super::record::stored;
 use super::{fixture, outputs};
 use crate::record::Entry;
-use crate::report::html;
-use crate::report::markdown::{inline, parse, prose};
-use crate::report::outline::{message, text as plain};
+use crate::report::document::html;
+use crate::report::document::markdown::{inline, parse, prose};
+use crate::report::document::outline::{message, text as plain};
 
 const HOSTILE: &str = "a|b \\| `c` \"d' $(e) <evil x=\"1\"></pre> ]]> &amp; [f](g) *h* \x1b[31m\0\
     \u{ffff}\u{202e}\n```\n$ false\r$ false\u{2028}$ false\n[exit 0 at 00:00:00Z]\n# i\n| j |\n````";

@@ -21,7 +21,7 @@ fn listed(walk: &Walk) -> IndexEntry<'_> {
 }
 
 fn without_style(html: &str) -> String {
-    html.replace(include_str!("../style.css"), "")
+    html.replace(include_str!("../document/style.css"), "")
 }
 
 /// Every output of one walk.

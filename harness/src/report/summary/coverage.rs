@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
 
-use super::text::gist;
-use super::walk::{Item, Step, Walk};
 use crate::kube::HookOutcome;
 use crate::record::{Aspect, CoverageGap, NotTested, Operation, Section, Status};
+use crate::report::text::gist;
+use crate::report::walk::{Item, Step, Walk};
 use crate::wording::sentence;
 
 impl Walk {

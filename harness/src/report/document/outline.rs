@@ -3,8 +3,8 @@
 
 use std::fmt::Display;
 
-use super::text::one_line;
 use crate::record::Status;
+use crate::report::text::one_line;
 
 /// The format that an outline is built for. HTML can fold text, so it has higher limits.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,7 +64,7 @@ macro_rules! spans {
     ($($part:expr),* $(,)?) => { Inline::Sequence(vec![$($part.into()),*]) };
 }
 
-pub(super) use {blocks, spans};
+pub(crate) use {blocks, spans};
 
 impl Block {
     pub fn section(self, anchor: impl Display, heading: impl Into<Inline>) -> Self {

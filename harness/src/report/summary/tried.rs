@@ -2,13 +2,13 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::actions::Action;
-use super::walk::Walk;
 use crate::record::{Operation, PackageInfo};
+use crate::report::actions::Action;
+use crate::report::walk::Walk;
 use crate::wording::listed;
 
 /// What was done to one release.
-pub(super) struct Tried<'a> {
+pub struct Tried<'a> {
     /// The version that it was last brought to.
     pub package: &'a PackageInfo,
     actions: Vec<Action<'a>>,
@@ -18,7 +18,7 @@ pub(super) struct Tried<'a> {
 
 impl Walk {
     /// For each release that a step after `setup` deployed, or tried to.
-    pub(super) fn tried(&self) -> Vec<Tried<'_>> {
+    pub fn tried(&self) -> Vec<Tried<'_>> {
         let mut releases = IndexMap::<_, Vec<Action>>::new();
         for action in self.actions() {
             let release = (&action.package.release, &action.package.namespace);

@@ -4,7 +4,7 @@ use pulldown_cmark::{Event, Tag, TagEnd};
 
 use super::markdown;
 use super::outline::{Block, Inline};
-use super::text::printable;
+use crate::report::text::printable;
 
 const HEAD: &str = r#"<!doctype html>
 <html lang="en">

@@ -5,10 +5,9 @@ use std::cmp::Reverse;
 
 use indexmap::IndexSet;
 
-use super::text::one_line;
-use super::walk::{Step, Walk};
-use crate::finding::REFUSALS;
 use crate::record::{Finding, FindingState, Place, Severity, Standing, Status};
+use crate::report::text::one_line;
+use crate::report::walk::{Step, Walk};
 use crate::wording::listed;
 
 /// A finding in a line.
@@ -47,7 +46,7 @@ impl Walk {
         }
     }
 
-    pub(super) fn findings_worst_first(&self) -> Vec<&FindingState> {
+    pub fn findings_worst_first(&self) -> Vec<&FindingState> {
         let mut findings = Vec::from_iter(self.first_causes());
         findings.sort_by_key(|it| Reverse(it.finding.severity));
         findings.sort_by_key(|it| (!it.is_open(), it.standing() == Standing::Accepted));
@@ -78,16 +77,5 @@ impl Walk {
         let later =
             later.map(|it| format!("In the step {:?}: {}", it.info.name, it.whole_problem()));
         first.into_iter().chain(later).collect()
-    }
-
-    /// The finding that names the cause of the step's failure.
-    pub(super) fn refusal_of(&self, step: &Step) -> Option<&Finding> {
-        let mut raised = self.raised_in(step).map(|it| &it.finding);
-        raised.find(|it| REFUSALS.contains(&it.rule.as_str()) && it.severity > Severity::Note)
-    }
-
-    pub(super) fn raised_in(&self, step: &Step) -> impl Iterator<Item = &FindingState> {
-        let all = self.findings.iter();
-        all.filter(|it| step.raised.contains(&it.finding.number))
     }
 }

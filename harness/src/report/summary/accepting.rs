@@ -3,11 +3,11 @@
 use indexmap::IndexSet;
 use serde_json::Value;
 
-use super::text::one_line;
-use super::walk::Walk;
 use crate::finding::REFUSALS;
 use crate::kube::Id;
 use crate::record::{Acceptance, Finding, FindingState, Standing, Status};
+use crate::report::text::one_line;
+use crate::report::walk::Walk;
 use crate::wording::{listed, sentence};
 use crate::yaml;
 

@@ -3,7 +3,7 @@
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::outline::{Block, Inline};
-use super::text::{one_line, printable};
+use crate::report::text::{one_line, printable};
 
 pub fn write(page: &Block) -> String {
     block(page, 2, "\n\n") + "\n"

@@ -2,12 +2,12 @@
 
 use indexmap::IndexSet;
 
-use super::actions::Action;
-use super::phrases::by_severity;
-use super::text::{capitalized, fraction, gist, spelled, were};
 use super::tried::Tried;
-use super::walk::{Step, Walk};
 use crate::record::{Aspect, Finding, Operation, Severity, Standing, Status, Truth};
+use crate::report::actions::Action;
+use crate::report::phrases::by_severity;
+use crate::report::text::{capitalized, fraction, gist, spelled, were};
+use crate::report::walk::{Step, Walk};
 use crate::wording::listed;
 
 impl Walk {
@@ -43,7 +43,7 @@ impl Walk {
         })
     }
 
-    pub(super) fn is_audited_alone(&self) -> bool {
+    pub fn is_audited_alone(&self) -> bool {
         let mut planned = self.info.steps.iter().filter_map(|it| it.action.as_ref());
         !self.info.earlier_tries.is_empty() && planned.all(|it| it.operation != Operation::Upgrade)
     }

@@ -1,0 +1,7 @@
+//! What is read first, in every output: the verdict, the worst findings, and what was not tested.
+
+pub mod accepting;
+mod coverage;
+pub mod top;
+mod tried;
+mod verdict;

@@ -1,7 +1,7 @@
 //! `ready`: the rules of kstatus, and the other ways in which custom resources say that they fail.
 
 use super::status;
-use crate::kube::{Object, Readiness, Snapshot, describe_condition, items, readiness, text};
+use crate::kube::{Object, Readiness, Snapshot, describe_condition, readiness, text};
 
 const CONDITIONS: [&str; 2] = ["Ready", "Available"];
 /// Other conditions that must be true, and that must not be. They decide only where nothing else does.
@@ -105,7 +105,7 @@ fn weaker_objection(object: &Object) -> Option<String> {
         let is_unfinished = UNFINISHED_STATES.iter().any(|it| letters.contains(it));
         is_unfinished.then(|| format!("its {field} is {state}"))
     });
-    let mut conditions = items(&object.status()["conditions"]).iter();
+    let mut conditions = object.conditions().iter();
     let against = conditions.find(|condition| match text(&condition["type"]) {
         name if BAD_CONDITIONS.contains(&name) => condition["status"] == "True",
         name if GOOD_CONDITIONS.contains(&name) => condition["status"] != "True",

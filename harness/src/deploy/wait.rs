@@ -8,7 +8,8 @@ use serde_json::Value;
 
 use super::ActionContext;
 use crate::kube::{
-    Id, Object, Readiness, Snapshot, readiness, replicas, start_failures, text, why_terminating,
+    Id, Object, Readiness, Snapshot, Stuck, readiness, replicas, start_failures, text,
+    why_terminating,
 };
 use crate::manifest::Document;
 use crate::package::{ActionError, Result};
@@ -48,9 +49,7 @@ pub async fn until_pods_return(workloads: &[Id], ctx: &ActionContext<'_>) -> Res
     let (started, mut refused_since) = (Instant::now(), None);
     let lacking = |now: &Snapshot| -> Vec<&Id> {
         let is_whole = |id: &Id| {
-            let ready = now
-                .all("pod")
-                .filter(|pod| pod.is("Ready") && pod.terminating_since().is_none());
+            let ready = now.live("pod").filter(|pod| pod.is("Ready"));
             let own = ready.filter(|pod| now.owner_chain(pod).any(|owner| owner.id == *id));
             now.get(id)
                 .is_none_or(|workload| own.count() as i64 >= replicas(workload))
@@ -63,7 +62,7 @@ pub async fn until_pods_return(workloads: &[Id], ctx: &ActionContext<'_>) -> Res
                 .get(&failure.id)
                 .into_iter()
                 .flat_map(|it| now.owner_chain(it));
-            failure.reason == "FailedCreate" && owners.any(|owner| owner.id == *id)
+            matches!(failure.cause, Stuck::NotCreated(_)) && owners.any(|owner| owner.id == *id)
         })
     };
     let back = ctx.until(|now| {

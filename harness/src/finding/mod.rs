@@ -24,7 +24,7 @@ pub use facts::step::Facts;
 pub use ledger::Findings;
 pub use ownership::authors::Authors;
 pub use ownership::owners::{Ownership, OwnershipEntry};
-pub use refusal::{Diagnosis, diagnose, locked_out_workloads};
+pub use refusal::{Diagnosis, Fault, diagnose, locked_out_workloads};
 pub use rule::{FAILED_DELETE_ADVICE, Rule};
 pub use rules::upgrade::upgrade_differs_from_fresh::{self, ID as UPGRADE_DIFFERS_FROM_FRESH};
 pub use rules::{REFUSALS, RULES, rule_ids, rules_worst_first};

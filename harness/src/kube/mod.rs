@@ -37,18 +37,21 @@ pub use kind::{Kind, KindKey};
 pub use manager::FIELD_MANAGER;
 pub use noise::{is_noise, is_significant, significant_part};
 pub use object::{Object, each, items, or_empty, text};
-pub use pod::dead_end::crash_loop;
-pub use pod::diagnosis::{StartFailure, start_failures, why_terminating};
-pub use pod::image::{ImageRef, Images, PullPolicy, image_fields};
-pub use pod::log_errors::{error_lines, regex, shape};
+pub use pod::health::crash::{Crash, crash_loop};
+pub use pod::health::log_errors::{error_lines, shape};
 #[cfg(test)]
-pub use pod::pull::PullFailure;
-pub use pod::pull::{ImagePullError, Pull, has_failed_pull, pulls, pulls_of};
-pub use pod::rollout::{deadlocked_pods, max_unavailable, replicas, scaled};
+pub use pod::health::pull::PullFailure;
+pub use pod::health::pull::{ImagePullError, Pull, has_failed_pull, pulls, pulls_of};
+pub use pod::health::scheduling::{
+    Misfit, deadlocked_pods, misfits, usable_nodes, without_preemption,
+};
+pub use pod::health::start_failure::{StartFailure, Stuck, start_failures};
+pub use pod::image::{ImageRef, Images, PullPolicy, image_fields};
+pub use pod::rollout::{max_unavailable, replicas, revision, scaled};
 pub use pod::status::ContainerStatusExt;
 pub use pod::template::{PodTemplate, WORKLOAD_KINDS};
 pub use quantity::Quantity;
-pub use readiness::{Readiness, describe_condition, readiness};
+pub use readiness::{Readiness, describe_condition, readiness, why_terminating};
 pub use snapshot::{Delta, JournalEntry, KindStore, Snapshot, StoreState};
 pub use storage::{
     LOCAL_PATH_PROVISIONER, PROVISIONED_BY, STORAGE_NAMESPACE, STORAGE_PROVISIONER, is_shared,

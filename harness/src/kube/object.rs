@@ -145,10 +145,13 @@ impl Object {
         self.owners().iter().any(|owner| owner["uid"] == uid)
     }
 
-    pub fn condition(&self, kind: &str) -> Option<&Value> {
+    /// As JSON, since each kind has its own type of condition.
+    pub fn conditions(&self) -> &[Value] {
         items(&self.status()["conditions"])
-            .iter()
-            .find(|condition| condition["type"] == kind)
+    }
+
+    pub fn condition(&self, kind: &str) -> Option<&Value> {
+        self.conditions().iter().find(|it| it["type"] == kind)
     }
 
     pub fn is(&self, condition: &str) -> bool {

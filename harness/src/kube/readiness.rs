@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::{Object, text};
+use super::{Object, items, text};
+use crate::wording::listed;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Readiness {
@@ -112,5 +113,24 @@ pub fn describe_condition(condition: &Value) -> String {
         ("", "") => format!("{kind} is {status}"),
         (detail, "") | ("", detail) => format!("{kind} is {status} ({detail})"),
         (reason, message) => format!("{kind} is {status} ({reason}: {message})"),
+    }
+}
+
+/// What holds a terminating object, as the end of a sentence that starts with its ID.
+pub fn why_terminating(object: &Object) -> String {
+    let holds = |condition: &&Value| {
+        let kind = text(&condition["type"]);
+        condition["status"] == "True" && (kind.starts_with("Namespace") || kind == "Terminating")
+    };
+    let conditions = object.conditions().iter().filter(holds);
+    let conditions = Vec::from_iter(conditions.map(describe_condition));
+    let finalizers = items(&object.metadata()["finalizers"]);
+    if !conditions.is_empty() {
+        format!("is terminating: {}", conditions.join("; "))
+    } else if !finalizers.is_empty() {
+        let finalizers = listed(finalizers.iter().map(text), 5);
+        format!("is terminating, held by the finalizer {finalizers}")
+    } else {
+        "is terminating, with no finalizer".to_owned()
     }
 }

@@ -118,6 +118,16 @@ impl Snapshot {
             .flat_map(|store| store.objects.values())
     }
 
+    /// Those that are not terminating.
+    pub fn live(&self, kind: &str) -> impl Iterator<Item = &Arc<Object>> + use<'_> {
+        self.all(kind).filter(|it| it.terminating_since().is_none())
+    }
+
+    /// Whether it has any version of the object, and not merely another of the same name.
+    pub fn has(&self, object: &Object) -> bool {
+        self.get(&object.id).map(|it| it.uid()) == Some(object.uid())
+    }
+
     pub fn objects(&self) -> impl Iterator<Item = &Arc<Object>> {
         self.stores().flat_map(|store| store.objects.values())
     }

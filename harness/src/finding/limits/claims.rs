@@ -15,14 +15,13 @@ use crate::kube::{
 /// Each such claim, and each pod that waits for it.
 pub(super) fn limits(cluster: &Cluster) -> Vec<Limit> {
     let (now, mut limits) = (cluster.now, Vec::new());
-    let is_live = |it: &&Arc<Object>| it.terminating_since().is_none();
-    let claims = now.all("persistentvolumeclaim").filter(is_live);
+    let claims = now.live("persistentvolumeclaim");
     for claim in claims.filter(|it| it.status()["phase"] == "Pending") {
         let Some(lack) = lack(claim, cluster) else {
             continue;
         };
         let uses_it = |pod: &&Arc<Object>| claims_of(pod, now).any(|it| it.id == claim.id);
-        let pods = now.all("pod").filter(is_live).filter(uses_it);
+        let pods = now.live("pod").filter(uses_it);
         limits.extend(pods.chain([claim]).map(|blocked| Limit {
             blocked: blocked.clone(),
             lack: lack.clone(),
@@ -35,9 +34,7 @@ pub(super) fn claims_of<'a>(
     pod: &'a Object,
     now: &'a Snapshot,
 ) -> impl Iterator<Item = &'a Arc<Object>> {
-    let ids = PodTemplate::of(pod)
-        .into_iter()
-        .flat_map(PodTemplate::claims);
+    let ids = PodTemplate::of(pod).into_iter().flat_map(|it| it.claims());
     ids.filter_map(|id| now.get(&id))
 }
 

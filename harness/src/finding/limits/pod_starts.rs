@@ -9,13 +9,10 @@ use crate::kube::Id;
 
 /// `message` is the API server's or the kubelet's.
 pub(super) fn lack(message: &str, cluster: &Cluster) -> Option<Lack> {
-    let is_missing = |name: &&str| cluster.never_had(&Id::new("csidriver", None, name));
+    let named_by = |pattern: &Regex| Some(pattern.captures(message)?.get(1)?.as_str());
     let driver = regex!(r"driver name (\S+) not found in the list of registered CSI drivers");
-    let driver = named_by(driver, message).filter(is_missing);
-    let path = named_by(
-        regex!(r"hostPath type check failed: (\S+) is not a"),
-        message,
-    );
+    let driver = named_by(driver).filter(|it| cluster.never_had(&Id::new("csidriver", None, it)));
+    let path = named_by(regex!(r"hostPath type check failed: (\S+) is not a"));
     missing_class(&complaint::parse(message), cluster)
         .or(driver.map(|name| Lack::Driver(name.into())))
         .or(path.map(|path| Lack::HostPath(path.into())))
@@ -27,8 +24,4 @@ pub fn missing_class(complaints: &[Complaint], cluster: &Cluster) -> Option<Lack
         Complaint::NoClass(id) if cluster.never_had(id) => Some(Lack::Class(id.clone())),
         _ => None,
     })
-}
-
-fn named_by<'a>(pattern: &Regex, message: &'a str) -> Option<&'a str> {
-    Some(pattern.captures(message)?.get(1)?.as_str())
 }

@@ -1,5 +1,6 @@
 use super::*;
 use crate::finding::fixture::{Package, Walk};
+use crate::kube::Snapshot;
 
 const NODE: &str = "node/worker: {status: {allocatable: {cpu: '2', a.example/held: '1'}}, metadata: {labels: {disk: hdd}}}
 storageclass/standard: {provisioner: rancher.io/local-path, volumeBindingMode: WaitForFirstConsumer}

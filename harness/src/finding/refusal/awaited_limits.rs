@@ -18,8 +18,7 @@ pub(super) fn awaited_limits(facts: &Facts) -> Vec<Limit> {
         Install | Reapply | Upgrade | Rollback | Restart
     );
     let is_awaited = |object: &Arc<Object>| {
-        let old = facts.before.snapshot.get(&object.id);
-        let is_new = old.is_none_or(|old| old.uid() != object.uid());
+        let is_new = !facts.before.snapshot.has(object);
         let is_declared = now
             .owner_chain(object)
             .any(|it| step.declared.objects.contains(&it.id));

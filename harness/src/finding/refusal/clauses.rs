@@ -3,7 +3,7 @@
 use super::reason::{FailedJob, MAX_RELEASE_BYTES, Reason};
 use crate::complaint::{ApiKind, Conflict, WebhookError};
 use crate::kube::manager::is_helm;
-use crate::kube::{FIELD_MANAGER, Id, ImagePullError, StartFailure};
+use crate::kube::{FIELD_MANAGER, Id, ImagePullError, StartFailure, Stuck, without_preemption};
 use crate::wording::listed;
 
 const MAX_QUOTE_BYTES: usize = 400;
@@ -129,15 +129,17 @@ fn job_failed(job: &FailedJob, id: &Id) -> String {
 }
 
 fn cannot_start(failure: &StartFailure) -> String {
-    let message = &*failure.message;
-    match &*failure.reason {
-        "Unschedulable" => {
-            // The scheduler goes on to say why evicting other pods would not help.
-            let first = message.split(". ").next().unwrap_or_default();
-            format!("cannot be scheduled: {}", shortened(first))
+    match &failure.cause {
+        Stuck::Unschedulable(message) => {
+            let why = shortened(without_preemption(message));
+            format!("cannot be scheduled: {why}")
         }
-        "FailedCreate" => format!("cannot create its pods: {}", shortened(message)),
-        reason => format!("cannot start ({reason}): {}", shortened(message)),
+        Stuck::NotCreated(message) => format!("cannot create its pods: {}", shortened(message)),
+        it => format!(
+            "cannot start ({}): {}",
+            it.reason(),
+            shortened(&it.to_string())
+        ),
     }
 }
 

@@ -5,7 +5,7 @@ use super::cause::Cause;
 use super::explanation::Refusal;
 use crate::finding::limits::{Lack, missing_class};
 use crate::finding::{Facts, Failure};
-use crate::kube::{Id, deadlocked_pods, has_failed_pull, start_failures};
+use crate::kube::{Id, Stuck, deadlocked_pods, has_failed_pull, start_failures};
 use crate::record::{InstallFailure, Operation};
 
 /// The default is that of an action that did not fail.
@@ -51,8 +51,8 @@ fn stopping_lacks(cause: Cause, failure: &Failure, facts: &Facts) -> Vec<Lack> {
     let mut own_pods = now.all("pod").filter(|pod| facts.owns(&pod.id));
     // Such as a claim or a ServiceAccount that the package names, and does not bring.
     let refers_to_nothing = start_failures(now).into_iter().any(|it| {
-        matches!(&*it.reason, "Unschedulable" | "FailedCreate")
-            && it.message.contains("not found")
+        matches!(it.cause, Stuck::Unschedulable(_) | Stuck::NotCreated(_))
+            && it.cause.message().contains("not found")
             && is_own_fault(&it.id)
     });
     let may_follow = matches!(

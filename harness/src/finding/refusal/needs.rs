@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use super::cause::Cause;
 use super::reason::{Fault, Reason};
 use crate::finding::Facts;
-use crate::kube::items;
+use crate::kube::{Misfit, misfits, usable_nodes};
 use crate::record::Operation;
 use crate::wording::listed;
 
@@ -69,12 +69,9 @@ impl Need {
 
     /// For a pod that only other pods keep from every node. `message` is the scheduler's.
     pub(super) fn more_nodes(message: &str, pending: usize, facts: &Facts) -> Option<Self> {
-        let is_crowded = ["anti-affinity", "free ports", "topology spread"];
-        is_crowded.iter().find(|it| message.contains(*it))?;
-        // With any worker, the control plane's node is tainted.
-        let nodes = facts.after.snapshot.all("node");
-        let usable = nodes.filter(|it| items(&it.spec()["taints"]).is_empty());
-        Some(Self::Workers(usable.count() + pending))
+        let crowding = [Misfit::AntiAffinity, Misfit::Ports, Misfit::Spread];
+        let is_crowded = misfits(message).iter().any(|it| crowding.contains(it));
+        is_crowded.then(|| Self::Workers(usable_nodes(&facts.after.snapshot) + pending))
     }
 
     /// An audit is told of a flag, and a scenario of a key.

@@ -23,7 +23,7 @@ pub fn locked_out_workloads(now: &Snapshot) -> Vec<Fault> {
 }
 
 fn locked_out(failure: &StartFailure, now: &Snapshot) -> Option<Fault> {
-    let mut complaints = complaint::parse(&failure.message).into_iter();
+    let mut complaints = complaint::parse(failure.cause.message()).into_iter();
     let webhook = complaints.find_map(|it| match it {
         Complaint::WebhookDown(webhook) => Some(webhook.name),
         _ => None,
@@ -32,8 +32,7 @@ fn locked_out(failure: &StartFailure, now: &Snapshot) -> Option<Fault> {
     let (service, workload) = (now.get(&service?)?, workload_of(now.get(&failure.id)?, now));
     // A pod that is not ready yet may still come to answer.
     let may_be_served = now
-        .all("pod")
-        .filter(|pod| pod.terminating_since().is_none())
+        .live("pod")
         .any(|pod| PodTemplate::of(pod).is_some_and(|it| it.is_behind(service)));
     let fault = (
         workload.id.clone(),

@@ -11,7 +11,7 @@ use crate::finding::Facts;
 use crate::kube::pod::workloads::{pods, workload_of};
 use crate::kube::{
     ContainerStatusExt, Delta, HookOutcome, HookPhase, Id, ImagePullError, Object, PodTemplate,
-    Readiness, StartFailure, deadlocked_pods, readiness, start_failures, why_terminating,
+    Readiness, StartFailure, Stuck, deadlocked_pods, readiness, start_failures, why_terminating,
 };
 use crate::record::Operation;
 
@@ -100,11 +100,13 @@ fn missing_image(facts: &Facts, pod: &Id) -> Option<Reason> {
 
 fn cause_of(failure: &StartFailure, facts: &Facts) -> Cause {
     let deadlocked = deadlocked_pods(&facts.after.snapshot);
-    match &*failure.reason {
+    match failure.cause {
         _ if missing_image(facts, &failure.id).is_some() => Cause::MissingImage,
-        "Unschedulable" if deadlocked.iter().any(|pod| pod.id == failure.id) => Cause::Deadlock,
-        "Unschedulable" => Cause::Scheduling,
-        _ => complaints::refusal(facts, &complaint::parse(&failure.message))
+        Stuck::Unschedulable(_) if deadlocked.iter().any(|pod| pod.id == failure.id) => {
+            Cause::Deadlock
+        }
+        Stuck::Unschedulable(_) => Cause::Scheduling,
+        _ => complaints::refusal(facts, &complaint::parse(failure.cause.message()))
             .map(|it| it.cause)
             .filter(|it| matches!(it, Cause::Admission | Cause::WebhookDown))
             .unwrap_or(Cause::Other),
@@ -134,7 +136,7 @@ pub(super) fn unready(facts: &Facts) -> Option<Refusal> {
             )
         });
         let mut refusal = Refusal::of(cause_of(first, facts), faults)?;
-        refusal.need = Need::more_nodes(&first.message, failures.len(), facts);
+        refusal.need = Need::more_nodes(first.cause.message(), failures.len(), facts);
         return Some(refusal);
     }
     let step = facts

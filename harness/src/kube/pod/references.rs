@@ -25,11 +25,12 @@ type Source<'a> = (&'static str, &'a str, Vec<&'a str>, Option<bool>);
 
 pub fn references(pod: &PodTemplate) -> Vec<PodReference> {
     let mut found = Vec::new();
+    let is_given = |text: &&str| !text.is_empty();
     let mut add = |sources: Vec<Source>, is_fixed| {
-        let named = sources.into_iter().filter(|(_, name, ..)| !name.is_empty());
+        let named = sources.into_iter().filter(|(_, name, ..)| is_given(name));
         found.extend(named.map(|(kind, name, keys, optional)| PodReference {
             id: pod.neighbour(kind, name),
-            keys: keys.into_iter().map(str::to_owned).collect(),
+            keys: Vec::from_iter(keys.into_iter().filter(is_given).map(str::to_owned)),
             is_optional: optional == Some(true),
             is_read_at_start: is_fixed,
         }));

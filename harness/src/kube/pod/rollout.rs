@@ -1,13 +1,8 @@
-//! How a workload replaces its pods, and a rollout that cannot finish.
-
-use std::sync::Arc;
+//! How a workload replaces its pods.
 
 use serde_json::Value;
 
-use crate::kube::{Object, Snapshot, text};
-
-/// What the scheduler says when another pod is in the way.
-const HELD_BY_ANOTHER_POD: [&str; 3] = ["anti-affinity", "free ports", "ReadWriteOncePod"];
+use crate::kube::Object;
 
 /// How many pods a workload wants.
 pub fn replicas(workload: &Object) -> i64 {
@@ -41,27 +36,8 @@ pub fn max_unavailable(workload: &Object) -> i64 {
     }
 }
 
-/// The new pods that cannot be scheduled beside an old one, which stays until the new one is ready.
-pub fn deadlocked_pods(now: &Snapshot) -> Vec<&Arc<Object>> {
-    let workload_of = |pod| {
-        let mut owners = now.owner_chain(pod);
-        owners.find(|owner| matches!(owner.id.kind(), "deployment" | "daemonset"))
-    };
-    let revision = |pod: &Object| {
-        ["pod-template-hash", "controller-revision-hash"]
-            .map(|key| pod.label(key).map(str::to_owned))
-    };
-    let is_deadlocked = |pod| {
-        let why = text(&Object::condition(Arc::as_ref(pod), "PodScheduled")?["message"]);
-        HELD_BY_ANOTHER_POD.iter().find(|it| why.contains(*it))?;
-        let workload = workload_of(pod).filter(|it| max_unavailable(it) == 0)?;
-        let is_sibling = |other: &_| workload_of(*other).is_some_and(|it| it.id == workload.id);
-        let siblings: Vec<_> = now.all("pod").filter(is_sibling).collect();
-        let is_old = |other: &&Arc<Object>| other.is("Ready") && revision(other) != revision(pod);
-        let is_leaving = |other: &&Arc<Object>| other.terminating_since().is_some();
-        Some(siblings.iter().any(is_old) && !siblings.iter().any(is_leaving))
-    };
-    now.all("pod")
-        .filter(|pod| is_deadlocked(pod) == Some(true))
-        .collect()
+/// Which of its workload's templates a pod was made from.
+pub fn revision(pod: &Object) -> Option<&str> {
+    pod.label("pod-template-hash")
+        .or(pod.label("controller-revision-hash"))
 }

@@ -8,7 +8,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::pod_logs::PodLog;
 use crate::kube::{
-    ContainerStatusExt, Id, Object, Readiness, Snapshot, describe_condition, error_lines, items,
+    ContainerStatusExt, Id, Object, Readiness, Snapshot, describe_condition, error_lines,
     readiness, shape, text,
 };
 use crate::record::{Clue, ClueSource};
@@ -145,7 +145,7 @@ impl Symptoms<'_> {
 }
 
 fn conditions(object: &Object) -> Option<Clue> {
-    let all = items(&object.status()["conditions"]).iter();
+    let all = object.conditions().iter();
     clue(
         &object.id,
         ClueSource::Conditions,

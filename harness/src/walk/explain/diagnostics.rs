@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::pod_logs::PodLog;
 use crate::cluster::Cluster;
-use crate::kube::{Id, Object, Readiness, Snapshot, is_noise, items, or_empty, readiness, text};
+use crate::kube::{Id, Object, Readiness, Snapshot, is_noise, or_empty, readiness, text};
 use crate::record::{Event, Recorder};
 
 const FOLDER: &str = "diagnostics";
@@ -88,7 +88,7 @@ fn not_ready(now: &Snapshot) -> String {
             continue;
         };
         lines.push(format!("{}: {why}", object.id));
-        for condition in items(&object.status()["conditions"]) {
+        for condition in object.conditions() {
             let [kind, status, reason, message] =
                 texts(condition, ["type", "status", "reason", "message"]);
             lines.push(format!("  {kind}={status} {reason} {message}"));

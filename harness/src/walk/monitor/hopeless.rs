@@ -1,9 +1,9 @@
 //! Ends a wait that cannot succeed.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::dead_end::DeadEnd;
 use super::limits;
 use crate::clock::Deadline;
 use crate::deploy::Target;
@@ -31,11 +31,8 @@ pub enum Awaited {
     Rollout,
 }
 
-struct DeadEnd {
-    why: String,
-    /// For how long it must last. `None` while it may yet heal, which does not start the time anew.
-    patience: Option<Duration>,
-}
+/// With for how long it must last. `None` while it may yet heal, which does not start the time anew.
+type Suspicion = (DeadEnd, Option<Duration>);
 
 struct Wait {
     awaited: Awaited,
@@ -66,84 +63,70 @@ pub async fn watch(
             .deadline(timeout.mul_f64(CRASHES_MAY_TAKE)),
         runs_containers: session.runs_containers(),
     };
-    let (mut poll, mut since) = (tokio::time::interval(POLL_INTERVAL), HashMap::new());
+    let what = match awaited {
+        Awaited::Rollout => "rollout",
+        Awaited::Hooks | Awaited::Pods => "action",
+    };
+    let mut poll = tokio::time::interval(POLL_INTERVAL);
+    let mut seen = Vec::<(DeadEnd, Instant)>::new();
     loop {
         poll.tick().await;
-        let dead_ends = wait.dead_ends(&session.mirror.now(), &session.pulls);
-        since.retain(|why, _| dead_ends.iter().any(|it| it.why == *why));
-        for DeadEnd { why, patience } in dead_ends {
-            let since = since.entry(why.clone()).or_insert(Instant::now());
+        let earlier = std::mem::take(&mut seen);
+        for (why, patience) in wait.dead_ends(&session.mirror.now(), &session.pulls) {
+            let known = earlier.iter().find(|(it, _)| *it == why);
+            let since = known.map_or_else(Instant::now, |(_, since)| *since);
             if patience.is_some_and(|patience| since.elapsed() >= patience) {
-                let what = if awaited == Awaited::Rollout {
-                    "rollout"
-                } else {
-                    "action"
-                };
                 return format!("The {what} can never finish, so kindwalk stopped waiting: {why}.");
             }
+            seen.push((why, since));
         }
     }
 }
 
 impl Wait {
-    fn dead_ends(&self, now: &Snapshot, pulls: &NodePulls) -> Vec<DeadEnd> {
+    fn dead_ends(&self, now: &Snapshot, pulls: &NodePulls) -> Vec<Suspicion> {
         let mut certain = Vec::new();
         if self.awaited == Awaited::Rollout {
             certain.extend(self.deadlocks(now));
             certain.retain(|why| !self.deadlocks(&self.before).contains(why));
-            let jobs = now
-                .all("job")
-                .filter(|job| self.declared.objects.contains(&job.id));
-            let failed = jobs.filter(|job| job.is("Failed") && self.is_new(job));
-            certain.extend(failed.map(|job| format!("{} has failed", job.id)));
+            let is_own = |job: &Object| self.declared.objects.contains(&job.id) && self.is_new(job);
+            let failed = now.all("job").filter(|job| job.is("Failed") && is_own(job));
+            certain.extend(failed.map(|job| DeadEnd::JobFailed(job.id.clone())));
         }
-        let patience = Some(PATIENCE);
-        let mut all = Vec::from_iter(certain.into_iter().map(|why| DeadEnd { why, patience }));
-        all.extend(
-            now.all("pod")
-                .filter_map(|pod| self.dead_end_of(pod, now, pulls)),
-        );
-        all.extend(self.limits(now));
-        all
+        let certain = certain.into_iter().map(|why| (why, Some(PATIENCE)));
+        let of_pods = now.all("pod").filter_map(|it| self.of_pod(it, now, pulls));
+        certain.chain(of_pods).chain(self.limits(now)).collect()
     }
 
-    fn limits(&self, now: &Snapshot) -> impl Iterator<Item = DeadEnd> {
+    fn limits(&self, now: &Snapshot) -> Vec<Suspicion> {
         let cluster = Cluster {
             now,
             before: &self.before,
             is_declared: &|id| self.declared.includes(id),
             runs_containers: self.runs_containers,
         };
-        let is_awaited = |it: &Arc<Object>| {
+        limits::dead_ends(&cluster, |it| {
             self.waits_for(it, now)
                 || self.awaited == Awaited::Rollout && self.declared.objects.contains(&it.id)
-        };
-        let found = limits::dead_ends(&cluster, is_awaited).into_iter();
-        found.map(|(why, patience)| DeadEnd {
-            why,
-            patience: Some(patience),
         })
     }
 
-    fn dead_end_of(&self, pod: &Arc<Object>, now: &Snapshot, pulls: &NodePulls) -> Option<DeadEnd> {
-        let given_up = pulls_of(pod, now)
-            .into_iter()
-            .find(|it| pulls.is_given_up(it));
-        let dead_end = if let Some(Pull { image, .. }) = given_up {
-            (self.is_new(pod) || self.images.named.contains(&image)).then_some(())?;
-            DeadEnd {
-                why: format!("the image {image} of {} cannot be pulled", pod.id),
-                patience: Some(Duration::ZERO),
+    fn of_pod(&self, pod: &Arc<Object>, now: &Snapshot, pulls: &NodePulls) -> Option<Suspicion> {
+        let (id, mut own_pulls) = (pod.id.clone(), pulls_of(pod, now).into_iter());
+        let (why, counts) = match own_pulls.find(|it| pulls.is_given_up(it)) {
+            Some(Pull { image, .. }) => {
+                (self.is_new(pod) || self.images.named.contains(&image)).then_some(())?;
+                (DeadEnd::Unpullable(id, image), true)
             }
-        } else {
-            // It may need a pod that still waits for its image.
-            let counts = self.crashes_count_from.has_passed() && !pulls.clock.is_paused();
-            DeadEnd {
-                why: crash_loop(pod, now).filter(|_| self.is_new(pod))?,
-                patience: counts.then_some(Duration::ZERO),
+            None => {
+                let crash = crash_loop(pod, now).filter(|_| self.is_new(pod))?;
+                // It may need a pod that still waits for its image.
+                let counts = self.crashes_count_from.has_passed() && !pulls.clock.is_paused();
+                (DeadEnd::CrashLoop(id, crash), counts)
             }
         };
-        self.waits_for(pod, now).then_some(dead_end)
+        let patience = counts.then_some(Duration::ZERO);
+        self.waits_for(pod, now).then_some((why, patience))
     }
 
     /// An install does not wait for the pods that an operator makes, so those do not end it.
@@ -162,25 +145,18 @@ impl Wait {
     }
 
     /// Of the package's own workloads and hooks.
-    fn deadlocks(&self, now: &Snapshot) -> Vec<String> {
-        let pods = deadlocked_pods(now).into_iter();
-        let pods =
-            pods.filter(|pod| controllers(pod, now).any(|it| self.declared.includes(&it.id)));
-        let beside_old_pods = pods.map(|pod| {
-            let id = &pod.id;
-            format!("{id} cannot be scheduled beside the old pod, which stays until it is ready")
-        });
-        let locked_out = locked_out_workloads(now).into_iter();
-        let locked_out = locked_out.filter(|(id, _)| self.declared.includes(id));
-        beside_old_pods
-            .chain(locked_out.map(|(id, why)| why.word(&id)))
-            .collect()
+    fn deadlocks(&self, now: &Snapshot) -> Vec<DeadEnd> {
+        let mut pods = deadlocked_pods(now);
+        pods.retain(|pod| controllers(pod, now).any(|it| self.declared.includes(&it.id)));
+        let mut workloads = locked_out_workloads(now);
+        workloads.retain(|(id, _)| self.declared.includes(id));
+        let pods = pods.iter().map(|pod| DeadEnd::Deadlock(pod.id.clone()));
+        let workloads = workloads.into_iter().map(Box::new).map(DeadEnd::LockedOut);
+        pods.chain(workloads).collect()
     }
 
     fn is_new(&self, object: &Object) -> bool {
-        self.before
-            .get(&object.id)
-            .is_none_or(|old| old.uid() != object.uid())
+        !self.before.has(object)
     }
 }
 
@@ -242,7 +218,7 @@ mod tests {
         let dead_ends = wait.dead_ends(&now, &NodePulls::failing_for_long(&now));
         dead_ends
             .iter()
-            .filter_map(|it| Some(it.patience?.as_secs()))
+            .filter_map(|it| Some(it.1?.as_secs()))
             .collect()
     }
 
@@ -298,7 +274,7 @@ mod tests {
     fn the_finding_can_name_a_crash_that_does_not_show_as_waiting() {
         let failures = |restarts| crate::kube::start_failures(&snapshot(&crashed(restarts)));
         assert_eq!(
-            failures(4)[0].message,
+            failures(4)[0].cause.to_string(),
             "its container web keeps exiting, last with 3"
         );
         assert_eq!(failures(0), []);

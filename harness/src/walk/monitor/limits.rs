@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::dead_end::DeadEnd;
 use crate::finding::limits::{Cluster, Prospect};
 use crate::kube::{Object, has_failed_pull};
 
@@ -15,7 +16,7 @@ const PATIENCE_WITH_THE_SCHEDULER: Duration = Duration::from_secs(12);
 pub(super) fn dead_ends(
     cluster: &Cluster,
     is_awaited: impl Fn(&Arc<Object>) -> bool,
-) -> Vec<(String, Duration)> {
+) -> Vec<(DeadEnd, Option<Duration>)> {
     let mut limits = cluster.limits();
     limits.retain(|it| is_awaited(&it.blocked));
     // An image that does not exist is a finding, and it takes some more pulls to know.
@@ -23,13 +24,13 @@ pub(super) fn dead_ends(
     if limits.is_empty() || cluster.now.all("pod").any(is_undecided) {
         return Vec::new();
     }
-    let certain = limits.iter().filter_map(|it| {
+    let certain = limits.into_iter().filter_map(|it| {
         let patience = match cluster.prospect(&it.lack) {
             Prospect::Never => PATIENCE,
             Prospect::UnlessJustFreed => PATIENCE_WITH_THE_SCHEDULER,
             Prospect::Open => return None,
         };
-        Some((it.lack.clause(), patience))
+        Some((DeadEnd::ClusterLacks(it.lack), Some(patience)))
     });
     certain.collect()
 }

@@ -2,6 +2,7 @@
 
 mod aggregation;
 pub mod awaited;
+mod dead_end;
 mod hooks;
 pub mod hopeless;
 mod limits;

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::keys::{Hint, Place, TELLING_PARTS, takes_value_after_space};
+use super::keys::{Hint, Place, TELLING_PARTS, regex, takes_value_after_space};
 
 const QUOTES: [char; 2] = ['"', '\''];
 /// These end a value in a query, a DSN or a list, and are part of it elsewhere.
@@ -13,7 +13,7 @@ const DELIMITERS: [char; 9] = [';', '&', ',', '"', '\'', '<', ')', '}', ']'];
 const MAX_LINE_BYTES: usize = 4096;
 
 static KEY: LazyLock<Regex> =
-    LazyLock::new(|| crate::kube::regex(&format!("[A-Za-z0-9_.-]*{TELLING_PARTS}[A-Za-z0-9_.-]*")));
+    LazyLock::new(|| regex(&format!("[A-Za-z0-9_.-]*{TELLING_PARTS}[A-Za-z0-9_.-]*")));
 
 pub struct Assignment<'a> {
     pub key: &'a str,

@@ -75,7 +75,12 @@ const FORMS: &[&str] = &[
     "literal", "plain", "plaintext", "raw", "string", "text", "value", "values",
 ];
 
-static TELLING: LazyLock<Regex> = LazyLock::new(|| crate::kube::regex(TELLING_PARTS));
+static TELLING: LazyLock<Regex> = LazyLock::new(|| regex(TELLING_PARTS));
+
+/// For a constant pattern that is no literal, which `regex!` needs.
+pub fn regex(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("the pattern is a constant, and is tested")
+}
 
 impl Place {
     pub const NONE: Self = Self::new(Hint::None, Hint::None);

@@ -16,8 +16,8 @@ use base64::engine::general_purpose::STANDARD;
 use regex::Regex;
 use serde_json::{Map, Value};
 
-use crate::kube::regex;
 use crate::yaml::{self, Extent};
+use keys::regex;
 pub(super) use keys::{Hint, Place, is_in_key, takes_value_after_space};
 pub use urls::{UrlLogin, without_login};
 

@@ -103,9 +103,7 @@ pub struct PullFailure {
 }
 
 pub fn pulls(now: &Snapshot) -> Vec<Pull> {
-    let pods = now.all("pod");
-    let pods = pods.filter(|pod| pod.terminating_since().is_none());
-    pods.flat_map(|pod| pulls_of(pod, now)).collect()
+    now.live("pod").flat_map(|pod| pulls_of(pod, now)).collect()
 }
 
 pub fn pulls_of(pod: &Arc<Object>, now: &Snapshot) -> Vec<Pull> {

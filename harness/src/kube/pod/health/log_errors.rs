@@ -1,50 +1,19 @@
 //! Finds the lines of a container's log that tell of an error.
 
-use std::sync::LazyLock;
-
 use indexmap::IndexMap;
-use regex::Regex;
-
-/// A line's own level, as zap, klog, logrus, slog and most others write it.
-static LEVEL: LazyLock<Regex> = LazyLock::new(|| {
-    regex(concat!(
-        r"^([IWEF])\d{4} ",
-        r#"|(?i:\b(?:level|lvl|severity)"?\s*[=:]\s*"?([a-z]+))"#,
-        r"|\b(TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|PANIC|CRITICAL|SEVERE)\b",
-        r"|\t(debug|info|warn|error|fatal|panic)\t|\[(debug|info|notice|warn|error|crit|emerg)\]",
-    ))
-});
-static ERROR_WORD: LazyLock<Regex> = LazyLock::new(|| {
-    regex(
-        r"(?i)(error|exception)\b|\b(fatal|panic(ked)?|failed|failure|denied|forbidden|invalid|refused|cannot|unable)\b",
-    )
-});
-/// A frame of a stack trace, in Go or in Java.
-static FRAME: LazyLock<Regex> = LazyLock::new(|| regex(r"^\s+(at |\S+\.go:\d+)|^\S+$"));
-/// Times, counters and IDs, by which the repeats of a line differ.
-static VARYING: LazyLock<Regex> = LazyLock::new(|| regex(r"\b[0-9a-f]{8}-[0-9a-f-]{27}\b|\d+"));
-
-/// In a structured line: the error, and the name of the object that it is about.
-static CAUSE: LazyLock<Regex> =
-    LazyLock::new(|| regex(r#"\berr(?:or)?"?\s*[=:]\s*"((?:[^"\\]|\\.)+)""#));
-static NAME: LazyLock<Regex> = LazyLock::new(|| regex(r#"\bname"?\s*[=:]\s*"([^"]*)""#));
-
-/// For a pattern that is written in the code.
-pub fn regex(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("the pattern is a constant, and is tested")
-}
+use regex::{Regex, regex};
 
 /// The same for lines that only repeat each other. A controller logs one error at each level that it passes.
 pub fn shape(line: &str) -> String {
-    let field = |regex: &Regex| Some(regex.captures(line)?.get(1)?.as_str());
-    match field(&CAUSE) {
-        Some(cause) => format!(
-            "{} {}",
-            field(&NAME).unwrap_or_default(),
-            VARYING.replace_all(cause, "#")
-        ),
-        None => VARYING.replace_all(line, "#").into_owned(),
-    }
+    // Times, counters and IDs, by which the repeats of a line differ.
+    let steady = |text| regex!(r"\b[0-9a-f]{8}-[0-9a-f-]{27}\b|\d+").replace_all(text, "#");
+    // A structured line has the error, and the name of the object that it is about.
+    let field = |pattern: &Regex| Some(pattern.captures(line)?.get(1)?.as_str());
+    let Some(cause) = field(regex!(r#"\berr(?:or)?"?\s*[=:]\s*"((?:[^"\\]|\\.)+)""#)) else {
+        return steady(line).into_owned();
+    };
+    let name = field(regex!(r#"\bname"?\s*[=:]\s*"([^"]*)""#));
+    format!("{} {}", name.unwrap_or_default(), steady(cause))
 }
 
 /// The last of each run of like lines, with how many there were, in the order in which they first came.
@@ -58,15 +27,28 @@ pub fn error_lines(log: &str) -> Vec<(&str, usize)> {
 }
 
 fn is_error(line: &str) -> bool {
-    let level = LEVEL
-        .captures(line)
-        .and_then(|it| it.iter().skip(1).flatten().next());
-    let initial = level.and_then(|level| level.as_str().chars().next());
-    match initial.map(|it| it.to_ascii_lowercase()) {
+    let error_word = regex!(
+        r"(?ix) (error|exception)\b
+        | \b(fatal|panic(ked)?|failed|failure|denied|forbidden|invalid|refused|cannot|unable)\b"
+    );
+    let stack_frame = regex!(r"^\s+(at |\S+\.go:\d+)|^\S+$");
+    match initial_of_level(line) {
         Some('e' | 'f' | 'p' | 'c' | 's') => true,
         Some('t' | 'd' | 'i' | 'n') => false,
-        _ => ERROR_WORD.is_match(line) && !FRAME.is_match(line),
+        _ => error_word.is_match(line) && !stack_frame.is_match(line),
     }
+}
+
+/// Of a line's own level, as zap, klog, logrus, slog and most others write it.
+fn initial_of_level(line: &str) -> Option<char> {
+    let level = regex!(
+        r#"(?x) ^([IWEF])\d{4}\x20
+        | (?i:\b(?:level|lvl|severity)"?\s*[=:]\s*"?([a-z]+))
+        | \b(TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|PANIC|CRITICAL|SEVERE)\b
+        | \t(debug|info|warn|error|fatal|panic)\t | \[(debug|info|notice|warn|error|crit|emerg)\]"#
+    );
+    let level = level.captures(line)?.iter().skip(1).flatten().next()?;
+    level.as_str().to_ascii_lowercase().chars().next()
 }
 
 #[cfg(test)]

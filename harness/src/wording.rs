@@ -17,6 +17,11 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// `one` or `many`, by the count.
+pub fn by_count<'a>(count: usize, one: &'a str, many: &'a str) -> &'a str {
+    if count == 1 { one } else { many }
+}
+
 /// How many of `count` items to show where there is room for `max`. "And 1 more" would take the
 /// room of the item that it hides.
 pub fn shown_of(count: usize, max: usize) -> usize {

@@ -1,80 +1,53 @@
-//! A finding as its rule words it.
+//! The violations that make one finding, before they are worded.
 
-use std::rc::Rc;
+use std::any::Any;
+use std::fmt::Debug;
+use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::rule::Case;
-use crate::kube::{Id, PackageCrd};
-use crate::wording::shown_of;
+use super::violation::{Data, Text, Violation, ids};
+use crate::kube::Id;
+use crate::record::Severity;
 
-/// More of them are only in the evidence.
-const MAX_FAULTS_IN_MESSAGE: usize = 2;
-/// Of longer clauses, the message has only the first.
-const MAX_CLAUSES_BYTES: usize = 360;
+/// Findings of a rule that have another severity or other advice than the rule's own.
+#[derive(Debug, PartialEq)]
+pub struct Case {
+    /// Follows the word "for", as in "a note for the package's tests".
+    pub name: &'static str,
+    pub severity: Severity,
+    pub advice: &'static str,
+}
 
 /// One with no subjects raises nothing.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Draft {
     pub subjects: Vec<Id>,
-    pub message: String,
-    pub evidence: Vec<String>,
     /// One of the rule's `cases`.
     pub case: Option<&'static Case>,
     /// Other objects that the fault reaches. Another rule's finding on them follows from this one.
     pub affected: Vec<Id>,
-    /// Where the subjects are CRDs, the definitions that would resolve them.
-    pub wanted_crds: Vec<PackageCrd>,
-    /// What it was made of, if it can be worded again for some of its subjects.
-    pub(super) parts: Option<(Vec<Fault>, Wording)>,
+    violations: Option<Arc<dyn AnyViolations>>,
+    is_indivisible: bool,
+    /// Follows the violations' own evidence, unless the draft is split.
+    more_evidence: Vec<String>,
 }
 
-/// A subject, and a clause that says what is wrong with it.
-pub type Fault = (Id, String);
-type Wording = Rc<dyn Fn(&[Fault]) -> String>;
-
 impl Draft {
-    pub(super) fn new<'a>(
-        subjects: impl IntoIterator<Item = &'a Id>,
-        message: String,
-        evidence: impl IntoIterator<Item = String>,
+    pub(super) fn of<V: Violation>(all: impl IntoIterator<Item = (Id, V)>) -> Self {
+        Self::within((), all)
+    }
+
+    pub(super) fn within<C: Data, V: Violation<C>>(
+        context: C,
+        all: impl IntoIterator<Item = (Id, V)>,
     ) -> Self {
+        let all = Vec::from_iter(all);
         Self {
-            subjects: subjects.into_iter().cloned().collect(),
-            message,
-            evidence: evidence.into_iter().collect(),
+            subjects: Vec::from_iter(IndexSet::<Id>::from_iter(ids(&all).cloned())),
+            violations: Some(Arc::new(Violations { all, context })),
             ..Self::default()
         }
-    }
-
-    /// The faults are the evidence, unless the message has them all.
-    pub(super) fn worded(
-        faults: Vec<Fault>,
-        wording: impl Fn(&[Fault]) -> String + 'static,
-    ) -> Self {
-        Self::default().with_parts(faults, Rc::new(wording))
-    }
-
-    /// The message is `opening`, then the first faults.
-    pub(super) fn listing(opening: impl Into<String>, faults: Vec<Fault>) -> Self {
-        let opening = opening.into();
-        Self::worded(faults, move |faults| {
-            let first = &faults[..faults.len().min(MAX_FAULTS_IN_MESSAGE)];
-            let length: usize = first.iter().map(|(_, clause)| clause.len()).sum();
-            let count = if length > MAX_CLAUSES_BYTES {
-                1
-            } else {
-                first.len()
-            };
-            let (shown, hidden) = faults.split_at(shown_of(faults.len(), count));
-            let clauses =
-                Vec::from_iter(shown.iter().map(|(_, clause)| clause.trim_end_matches('.')))
-                    .join("; ");
-            match hidden.len() {
-                0 => format!("{opening} {clauses}."),
-                more => format!("{opening} {clauses}; and {more} more."),
-            }
-        })
     }
 
     pub(super) fn in_case(self, case: impl Into<Option<&'static Case>>) -> Self {
@@ -87,48 +60,83 @@ impl Draft {
         self
     }
 
-    pub(super) fn with_evidence(mut self, lines: impl IntoIterator<Item = String>) -> Self {
-        self.evidence.extend(lines);
+    /// It stays one finding, even if a cause or a simulated hook explains some of its subjects.
+    pub(super) fn indivisible(mut self) -> Self {
+        self.is_indivisible = true;
         self
     }
 
-    /// The same finding for fewer subjects. `None` if it cannot be worded for only those.
-    pub(super) fn only(&self, is_kept: impl Fn(&Id) -> bool) -> Option<Self> {
-        if self.subjects.iter().all(&is_kept) {
-            return Some(self.clone());
+    pub(super) fn with_evidence(mut self, lines: impl IntoIterator<Item = String>) -> Self {
+        self.more_evidence.extend(lines);
+        self
+    }
+
+    pub fn text(&self) -> Text {
+        let violations = self.violations.iter().find(|_| !self.subjects.is_empty());
+        let text = violations.map(|it| it.word()).unwrap_or_default();
+        text.with_evidence(self.more_evidence.clone())
+    }
+
+    /// Empty unless they are of this type.
+    pub fn violations<V: Data>(&self) -> &[(Id, V)] {
+        let all = self.violations.as_ref().map(|it| it.all());
+        let all = all.and_then(|it| it.downcast_ref::<Vec<(Id, V)>>());
+        all.map_or(&[], Vec::as_slice)
+    }
+
+    pub fn has_same_violations(&self, other: &Self) -> bool {
+        let both = self.violations.as_ref().zip(other.violations.as_ref());
+        both.is_some_and(|(own, other)| own.equals(&**other))
+    }
+
+    /// The same finding for fewer subjects. `None` if that would divide an indivisible one.
+    pub fn only(&self, is_kept: impl Fn(&Id) -> bool) -> Option<Self> {
+        match self.subjects.iter().filter(|id| is_kept(id)).count() {
+            kept if kept == self.subjects.len() => Some(self.clone()),
+            0 => Some(Self::default()),
+            _ if self.is_indivisible => None,
+            _ => {
+                let part = self.violations.as_ref()?.only(&is_kept);
+                Some(part.in_case(self.case).affecting(self.affected.clone()))
+            }
         }
-        if !self.subjects.iter().any(&is_kept) {
-            return Some(Self::default());
-        }
-        let (mut faults, wording) = self.parts.clone()?;
-        faults.retain(|(id, _)| is_kept(id));
-        let mut part = self.clone().with_parts(faults, wording);
-        part.wanted_crds.retain(|crd| is_kept(&crd.id));
-        Some(part)
     }
 
     /// The part whose subjects match, and the rest.
     pub(super) fn split(&self, matches: impl Fn(&Id) -> bool) -> Option<(Self, Self)> {
         self.only(&matches).zip(self.only(|id| !matches(id)))
     }
-
-    fn with_parts(self, faults: Vec<Fault>, wording: Wording) -> Self {
-        let (subjects, clauses): (IndexSet<Id>, Vec<String>) = faults.iter().cloned().unzip();
-        let message = wording(&faults);
-        let has_all = clauses
-            .iter()
-            .all(|it| message.contains(it.trim_end_matches('.')));
-        Self {
-            subjects: subjects.into_iter().collect(),
-            evidence: if has_all { Vec::new() } else { clauses },
-            message,
-            parts: Some((faults, wording)),
-            ..self
-        }
-    }
 }
 
-/// The subjects of the faults.
-pub fn ids(faults: &[Fault]) -> impl Iterator<Item = &Id> + Clone {
-    faults.iter().map(|(id, _)| id)
+#[derive(Debug, PartialEq)]
+struct Violations<V, C> {
+    all: Vec<(Id, V)>,
+    context: C,
+}
+
+/// [`Violations`] of whichever types, so that one list can hold the drafts of every rule.
+trait AnyViolations: Any + Debug + Send + Sync {
+    fn all(&self) -> &dyn Any;
+    fn word(&self) -> Text;
+    fn only(&self, is_kept: &dyn Fn(&Id) -> bool) -> Draft;
+    fn equals(&self, other: &dyn AnyViolations) -> bool;
+}
+
+impl<V: Violation<C>, C: Data> AnyViolations for Violations<V, C> {
+    fn all(&self) -> &dyn Any {
+        &self.all
+    }
+
+    fn word(&self) -> Text {
+        V::word(&self.all, &self.context)
+    }
+
+    fn only(&self, is_kept: &dyn Fn(&Id) -> bool) -> Draft {
+        let kept = self.all.iter().filter(|(id, _)| is_kept(id));
+        Draft::within(self.context.clone(), kept.cloned())
+    }
+
+    fn equals(&self, other: &dyn AnyViolations) -> bool {
+        (other as &dyn Any).downcast_ref() == Some(self)
+    }
 }

@@ -1,7 +1,7 @@
 //! Finds life-cycle faults in the differences between inventories. No I/O.
 //!
-//! Each file in `rules/` defines one [`Rule`], which judges the [`Facts`] of a step. [`Findings`]
-//! keeps what the rules raised during a walk.
+//! Each file in `rules/` defines one [`Rule`], which reads manifests or the [`Facts`] of a step, and
+//! returns [`Violation`]s in [`Draft`]s. [`Findings`] words them, and keeps them during a walk.
 
 mod draft;
 mod facts;
@@ -11,20 +11,26 @@ mod ledger;
 pub mod limits;
 mod ownership;
 mod refusal;
+pub mod renders;
 mod rule;
 mod rules;
 #[cfg(test)]
 mod tests;
+mod violation;
 
+pub use draft::{Case, Draft};
 pub use facts::dry_runs::DryRuns;
 pub use facts::history::History;
 pub use facts::package_step::{Failure, PackageStep};
 pub use facts::simulated_hooks::{SimulatedHook, WRITE_VERBS};
 pub use facts::step::Facts;
+pub use facts::version::Version;
 pub use ledger::Findings;
 pub use ownership::authors::Authors;
+pub use ownership::origin::Origin;
 pub use ownership::owners::{Ownership, OwnershipEntry};
 pub use refusal::{Diagnosis, Fault, diagnose, locked_out_workloads};
-pub use rule::{FAILED_DELETE_ADVICE, Rule};
+pub use rule::{FAILED_DELETE_ADVICE, Judge, Outcome, Prevention, Resolution, Rule};
 pub use rules::upgrade::upgrade_differs_from_fresh::{self, ID as UPGRADE_DIFFERS_FROM_FRESH};
 pub use rules::{REFUSALS, RULES, rule_ids, rules_worst_first};
+pub use violation::{Evidence, Text, Violation, distinct, ids};

@@ -1,8 +1,7 @@
 //! What a rule's definition holds.
 
-use super::draft::Draft;
 use super::facts::comparison::Ignored;
-use super::{Facts, SimulatedHook};
+use super::{Case, Draft, Facts, SimulatedHook, Version};
 use crate::kube::{HookPhase, Id};
 use crate::record::Severity;
 
@@ -51,10 +50,8 @@ pub struct Rule {
     pub spans_versions: bool,
     /// The rules whose findings can be the cause of this one's, for the subjects that they affect.
     pub follows_from: &'static [&'static str],
-    /// It judges what a version declares, so any step that deploys the version tests it in full.
-    pub reads_only_manifests: bool,
     pub needs_audit_log: bool,
-    pub judge: fn(&Facts) -> Outcome,
+    pub judge: Judge,
     pub resolution: Resolution,
 }
 
@@ -74,11 +71,19 @@ impl Rule {
         covers_failed_deletes: false,
         spans_versions: false,
         follows_from: &[],
-        reads_only_manifests: false,
         needs_audit_log: false,
-        judge: |_| None,
+        judge: Judge::Step(|_| None),
         resolution: Resolution::Never,
     };
+
+    pub fn judge_step(&self, facts: &Facts) -> Outcome {
+        match self.judge {
+            Judge::Manifests(judge) => judge(&facts.deployed()?),
+            Judge::Versions(judge) => facts.versions().and_then(|(old, new)| judge(&old, &new)),
+            Judge::Step(judge) => judge(facts),
+            Judge::Comparison => None,
+        }
+    }
 
     /// Ends the sentence "A subject is resolved when".
     pub fn resolved_when(&self) -> Option<&'static str> {
@@ -89,12 +94,15 @@ impl Rule {
     }
 }
 
-#[derive(Debug)]
-pub struct Case {
-    /// Follows the word "for", as in "a note for the package's tests".
-    pub name: &'static str,
-    pub severity: Severity,
-    pub advice: &'static str,
+/// What a rule reads. The first two need no walk.
+pub enum Judge {
+    /// One version's manifests, so any step that deploys the version tests it in full.
+    Manifests(fn(&Version) -> Outcome),
+    /// The old and the new version's manifests. A walk asks it in each upgrade, also one that fails.
+    Versions(fn(&Version, &Version) -> Outcome),
+    Step(fn(&Facts) -> Outcome),
+    /// An upgraded cluster and a fresh one. The walk calls that rule itself, once it has both.
+    Comparison,
 }
 
 /// What resolves a subject. `recheck` drafts an open finding again, for the subjects still at fault.
@@ -115,8 +123,3 @@ pub enum Resolution {
 
 /// `None` if the step could not have raised the rule. A `finding` check needs to know that.
 pub type Outcome = Option<Vec<Draft>>;
-
-/// `one` or `many`, by the count.
-pub fn by_count<'a>(count: usize, one: &'a str, many: &'a str) -> &'a str {
-    if count == 1 { one } else { many }
-}

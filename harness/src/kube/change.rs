@@ -61,6 +61,14 @@ pub struct FieldChange {
     pub after: Option<String>,
 }
 
+impl FieldChange {
+    /// `path is X in the cluster and Y in the package`, given names for the two sides.
+    pub fn describe(&self, before: &str, after: &str) -> String {
+        let [was, is] = [&self.before, &self.after].map(|it| it.as_deref().unwrap_or("absent"));
+        format!("{} is {was} {before} and {is} {after}", self.path)
+    }
+}
+
 /// Something that is in the cluster now and was not at the baseline.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Leftover {

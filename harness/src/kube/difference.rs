@@ -116,14 +116,7 @@ impl<'a> Difference<'a> {
         }
     }
 
-    /// `path is X in the cluster and Y in the package`, given names for the two sides.
     pub fn describe(&self, before: &str, after: &str) -> String {
-        let value = |value: Option<&Value>| value.map_or("absent".into(), json_excerpt);
-        format!(
-            "{} is {} {before} and {} {after}",
-            self.path(),
-            value(self.before),
-            value(self.after)
-        )
+        self.to_field_change().describe(before, after)
     }
 }

@@ -3,7 +3,7 @@
 use k8s_openapi::api::core::v1::ServiceSpec;
 use k8s_openapi::api::networking::v1::IngressSpec;
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::backends::{api_backend, webhook_backends};
 use super::pod::references::{references, value_of};
@@ -73,7 +73,7 @@ impl Target {
     }
 
     /// Follows the ID of the object that points at it.
-    pub fn describe_missing(&self, from: &Object) -> String {
+    pub fn describe_missing(&self, from: &Id, selector: &Value) -> String {
         match self {
             Self::Object(id) => format!("refers to {id}, which is missing"),
             Self::Key(id, key) => format!("refers to the key {key}, which {id} lacks"),
@@ -82,12 +82,11 @@ impl Target {
             }
             Self::PodPort(name) => format!("sends to the port {name}, which its pods lack"),
             Self::Pods => {
-                let selector = &from.spec()["selector"];
                 let labels = selector.get("matchLabels").unwrap_or(selector).as_object();
                 let labels = labels.into_iter().flatten().map(|(k, v)| {
                     format!("{k}={}", v.as_str().map_or(v.to_string(), str::to_owned))
                 });
-                let effect = if from.id.kind() == "service" {
+                let effect = if from.kind() == "service" {
                     "has no endpoints"
                 } else {
                     "covers nothing"

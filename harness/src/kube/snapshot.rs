@@ -228,6 +228,23 @@ impl Snapshot {
     }
 }
 
+/// With no server to ask, all that is known of a kind is its key.
+impl FromIterator<Object> for Snapshot {
+    fn from_iter<T: IntoIterator<Item = Object>>(objects: T) -> Self {
+        let mut snapshot = Self::default();
+        for object in objects {
+            let store = snapshot.stores.entry(object.id.kind().into());
+            store.or_insert_with(|| KindStore {
+                kind: Arc::default(),
+                state: StoreState::Current,
+                objects: OrdMap::new(),
+            });
+            snapshot.apply(&Delta::Put(object.into()));
+        }
+        snapshot
+    }
+}
+
 impl Delta {
     pub fn object(&self) -> Option<&Arc<Object>> {
         match self {

@@ -39,6 +39,18 @@ impl Operation {
         }
     }
 
+    /// What a finding calls it.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Install => "install",
+            Self::Reapply => "second apply",
+            Self::Upgrade => "upgrade",
+            Self::Rollback => "rollback",
+            Self::Delete => "delete",
+            _ => "step",
+        }
+    }
+
     /// For a report: the verb that comes before the target, and its past tense.
     pub fn verbs(self) -> (&'static str, &'static str) {
         match self {

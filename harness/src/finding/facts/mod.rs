@@ -7,3 +7,4 @@ pub mod package_step;
 pub mod simulated_hooks;
 pub mod step;
 pub mod stored_data;
+pub mod version;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::finding::{History, Ownership, PackageStep, SimulatedHook};
+use crate::finding::{Evidence, History, Origin, Ownership, PackageStep, SimulatedHook, Version};
 use crate::kube::{
     Change, ChangeKind, HookPhase, HookRun, Id, Inventory, JournalEntry, Object, Request,
 };
@@ -37,16 +37,15 @@ pub struct Facts<'a> {
 }
 
 impl Facts<'_> {
-    /// Whoever checks for a rule wants even what is too common to tell others.
-    pub fn is_checked(&self, rule: &str) -> bool {
-        self.checked_rules.iter().any(|it| it.as_str() == rule)
+    /// The step, if it did this to the package, or tried to.
+    pub fn step_of(&self, operation: Operation) -> Option<&PackageStep> {
+        self.package.filter(|step| step.operation == operation)
     }
 
     /// The package, if the step did this to it and ran to its end.
     pub fn completed(&self, operation: Operation) -> Option<&Declared> {
-        self.package
-            .filter(|step| step.is_done && step.operation == operation)
-            .map(|step| &*step.declared)
+        let step = self.step_of(operation)?;
+        step.is_done.then_some(&step.declared)
     }
 
     /// The step, if it upgraded the package, applied it again or rolled it back, or tried to.
@@ -57,35 +56,33 @@ impl Facts<'_> {
     }
 
     /// The package, if the step installed it, upgraded to it or applied it again, and ran to its end.
-    pub fn deployed(&self) -> Option<&Declared> {
-        use Operation::{Install, Reapply, Upgrade};
-        [Install, Upgrade, Reapply]
-            .into_iter()
-            .find_map(|operation| self.completed(operation))
+    pub fn deployed(&self) -> Option<Version<'_>> {
+        let step = self.package.filter(|it| it.operation.applies_a_render())?;
+        step.is_done.then(|| self.version_of(step))
     }
 
     /// The old and the new version, if the step upgraded or tried to.
-    pub fn versions(&self) -> Option<(&Declared, &Declared)> {
-        let step = self
-            .package
-            .filter(|it| it.operation == Operation::Upgrade)?;
-        Some((step.previous.as_ref()?, &step.declared))
+    pub fn versions(&self) -> Option<(Version<'_>, Version<'_>)> {
+        let step = self.step_of(Operation::Upgrade)?;
+        let old = Version::new(step.previous.as_ref()?, self.before.snapshot.clone());
+        Some((old, self.version_of(step)))
+    }
+
+    fn version_of<'b>(&'b self, step: &'b PackageStep) -> Version<'b> {
+        Version {
+            looked_up: &step.dry_runs.looked_up,
+            checked_rules: self.checked_rules,
+            ..Version::new(&step.declared, self.after.snapshot.clone())
+        }
     }
 
     pub fn calls_lookup(&self) -> bool {
         self.package.is_some_and(|step| step.dry_runs.calls_lookup)
     }
 
-    /// What the step did, as a noun: `upgrade`.
-    pub fn noun(&self) -> &'static str {
-        match self.package.map(|step| step.operation) {
-            Some(Operation::Install) => "install",
-            Some(Operation::Reapply) => "second apply",
-            Some(Operation::Upgrade) => "upgrade",
-            Some(Operation::Rollback) => "rollback",
-            Some(Operation::Delete) => "delete",
-            _ => "step",
-        }
+    /// The object before and after the step.
+    pub fn both(&self, id: &Id) -> Option<(&Object, &Object)> {
+        Some((self.before.object(id)?, self.after.object(id)?))
     }
 
     /// Whether it belongs to the package that the step acts on.
@@ -167,14 +164,9 @@ impl Facts<'_> {
         ids.iter().filter(is_present).cloned().collect()
     }
 
-    /// `ID, made by MANAGER in the step "NAME"`.
-    pub fn with_origin(&self, id: &Id) -> String {
-        let Some(origin) = self.ownership.leftover(id) else {
-            return id.to_string();
-        };
-        let by = origin.manager.map(|manager| format!(" by {manager}"));
-        let by = by.unwrap_or_default();
-        format!("{id}, made{by} in the step {:?}", origin.step)
+    pub fn origin(&self, id: &Id) -> Evidence<Origin> {
+        let (id, made) = (id.clone(), self.ownership.leftover(id));
+        Evidence(Origin { id, made })
     }
 
     /// The Job and Pod hooks that were only marked complete.

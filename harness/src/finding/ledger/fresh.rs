@@ -112,6 +112,6 @@ impl Findings {
     /// Whether an install failed that might as well have worked.
     pub fn has_lost_a_race(&self) -> bool {
         let mut cases = self.raised.iter().filter_map(|it| it.draft.case);
-        cases.any(|case| case.name == cannot_restart::RACE.name)
+        cases.any(|case| *case == cannot_restart::RACE)
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::situation::Situation;
 use super::tracked::TrackedFinding;
+use crate::finding::Judge;
 use crate::kube::Id;
 use crate::manifest::{Declared, Installation};
 use crate::record::{CoverageGap, Event, Operation, Severity};
@@ -88,7 +89,7 @@ impl Mending {
                 && (&new.installation, &new.values, &new.helm_args)
                     == (&version.installation, &version.values, &version.helm_args)
         });
-        if old.rule.reads_only_manifests {
+        if let Judge::Manifests(_) = old.rule.judge {
             return alike.next().is_some();
         }
         let Some(wanted) = old
@@ -139,7 +140,7 @@ pub fn undecided<'a>(
     })
 }
 
-/// In any walk, a note that a later version repeats word for word goes under that one.
+/// In any walk, a note that a later version repeats goes under that one.
 pub fn fold_repeated_notes(raised: &mut [TrackedFinding]) -> Vec<Event> {
     let stands_alone = |it: &TrackedFinding| {
         it.is_open() && !it.is_excused && it.cause.is_none() && it.expected.is_empty()
@@ -151,8 +152,9 @@ pub fn fold_repeated_notes(raised: &mut [TrackedFinding]) -> Vec<Event> {
             continue;
         }
         let is_same = |new: &&TrackedFinding| {
-            let [old, new] = [&old.finding, &new.finding];
-            (&new.rule, &new.subjects, &new.message) == (&old.rule, &old.subjects, &old.message)
+            (&new.raised_with, &new.caveat) == (&old.raised_with, &old.caveat)
+                && new.rule.id == old.rule.id
+                && new.draft.has_same_violations(&old.draft)
         };
         if let Some(last) = later.iter().filter(|it| stands_alone(it)).rfind(is_same) {
             let cause = last.finding.number;

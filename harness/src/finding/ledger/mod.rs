@@ -84,7 +84,7 @@ impl Findings {
             .filter(|it| !is_prerequisite || it.id == step_refused::RULE.id)
             .filter(|it| !(is_limited && is_on_failures(it)))
         {
-            let drafts = (rule.judge)(facts);
+            let drafts = rule.judge_step(facts);
             tried.extend(drafts.is_some().then_some(rule.id));
             for draft in drafts.into_iter().flatten() {
                 let source = Source {

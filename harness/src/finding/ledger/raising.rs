@@ -124,7 +124,7 @@ impl Findings {
         let scope = source.scope(rule);
         let is_same_refusal = |it: &&TrackedFinding| {
             let fails_alike = scope.fails_to_render && it.finding.scope.fails_to_render;
-            is_refusal && (fails_alike || it.draft.message == draft.message)
+            is_refusal && (fails_alike || it.draft.has_same_violations(&draft))
         };
         let repeated = earlier
             .clone()
@@ -132,6 +132,7 @@ impl Findings {
             .map(|it| it.finding.number);
         let earlier = earlier.filter(|it| !is_refusal || Some(it.finding.number) == repeated);
         let expected: BTreeSet<&Id> = earlier.flat_map(|tracked| &tracked.expected).collect();
+        let text = draft.text();
         let mut tracked = TrackedFinding {
             rule,
             draft: draft.clone(),
@@ -142,8 +143,8 @@ impl Findings {
                 severity,
                 step: source.step.clone(),
                 subjects: draft.subjects,
-                message: draft.message + &caveat,
-                evidence: draft.evidence,
+                message: text.message + &caveat,
+                evidence: text.evidence,
                 advice: advice.to_owned(),
                 scope,
             },

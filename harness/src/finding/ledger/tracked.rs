@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::situation::Situation;
 use crate::finding::draft::Draft;
-use crate::finding::rule::Rule;
+use crate::finding::rule::{Judge, Rule};
 use crate::finding::rules::REFUSALS;
+use crate::finding::violation::Text;
 use crate::kube::Id;
 use crate::manifest::{Declared, Installation};
 use crate::record::{Event, Finding, Operation, Scope, Severity};
@@ -45,7 +46,7 @@ impl Source {
             action: self.operation,
             is_of_one_version: is_refusal
                 || version.is_some_and(|it| it.is_previous)
-                || is_of_a_pair && !rule.reads_only_manifests,
+                || is_of_a_pair && !matches!(rule.judge, Judge::Manifests(_)),
             fails_to_render: is_refusal
                 && is_deploy
                 && version.is_some_and(|it| it.fails_to_render),
@@ -56,7 +57,7 @@ impl Source {
 #[derive(Clone)]
 pub struct TrackedFinding {
     pub rule: &'static Rule,
-    /// As the rule last worded it.
+    /// As the rule last drafted it.
     pub draft: Draft,
     pub source: Source,
     /// With only the subjects that remain, which are none once it is resolved.
@@ -157,16 +158,16 @@ impl TrackedFinding {
             self.raised_with.len() - remaining.subjects.len(),
             "other subject",
         );
-        let (message, caveat) = (&remaining.message, &self.caveat);
+        let (Text { message, evidence }, caveat) = (remaining.text(), &self.caveat);
         let message = format!("{message}{caveat} Later steps resolved {resolved}.");
         self.finding.subjects.clone_from(&remaining.subjects);
-        self.finding.evidence.clone_from(&remaining.evidence);
+        self.finding.evidence.clone_from(&evidence);
         self.draft = remaining.clone();
         Some(Event::FindingPartlyResolved {
             number: self.finding.number,
             subjects: remaining.subjects,
             message,
-            evidence: remaining.evidence,
+            evidence,
         })
     }
 }

@@ -2,8 +2,10 @@
 
 use super::cause::Cause;
 use super::needs::Need;
-use super::reason::Fault;
-use crate::finding::draft::Draft;
+use super::reason::{Fault, Reason};
+use crate::finding::{Draft, Evidence, Text, Violation, distinct};
+use crate::kube::Id;
+use crate::record::Operation;
 
 pub struct Refusal {
     pub cause: Cause,
@@ -26,26 +28,53 @@ impl Refusal {
 
     /// A tool may say the same thing twice.
     pub(super) fn of(cause: Cause, faults: impl IntoIterator<Item = Fault>) -> Option<Self> {
-        let mut faults = faults.into_iter();
-        let mut refusal = Self::one(cause, faults.next()?);
-        for fault in faults {
-            if !refusal.faults.contains(&fault) {
-                refusal.faults.push(fault);
-            }
-        }
-        Some(refusal)
+        let faults = distinct(faults);
+        let first = Self::one(cause, faults.first()?.clone());
+        Some(Self { faults, ..first })
     }
 
-    pub fn draft(self, opening: &str, is_audit: bool) -> Draft {
-        let clauses = self.faults.iter().map(|(id, it)| (id.clone(), it.word(id)));
-        let whole = Draft::listing(opening, clauses.collect());
-        // One failure is one finding, whatever explains a part of it.
-        let need = self.need.map(|need| format!(" {}", need.word(is_audit)));
-        let message = whole.message + &need.unwrap_or_default();
-        let mut quote = self.quote;
-        if matches!(&quote[..], [line] if message.contains(line)) {
+    /// One failure is one finding, whatever explains a part of it.
+    pub fn draft(self, setback: Setback, is_audit: bool) -> Draft {
+        let account = Account {
+            setback,
+            need: self.need,
+            is_audit,
+            quote: Evidence(self.quote),
+        };
+        Draft::within(account, self.faults).indivisible()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Setback {
+    Failed(Operation),
+    LostRace,
+    NotBack,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Account {
+    setback: Setback,
+    need: Option<Need>,
+    is_audit: bool,
+    quote: Evidence<Vec<String>>,
+}
+
+impl Violation<Account> for Reason {
+    fn word(all: &[(Id, Self)], account: &Account) -> Text {
+        let opening = match account.setback {
+            Setback::Failed(operation) => &format!("The {} failed:", operation.noun()),
+            Setback::LostRace => "The package's pods did not start in an install:",
+            Setback::NotBack => "The package's pods were deleted, and did not come back:",
+        };
+        let mut text = Text::listing(opening, all.iter().map(|(id, it)| it.word(id)));
+        if let Some(need) = &account.need {
+            text.message += &format!(" {}", need.word(account.is_audit));
+        }
+        let mut quote = account.quote.0.clone();
+        if matches!(&quote[..], [line] if text.message.contains(line)) {
             quote.clear();
         }
-        Draft::new(&whole.subjects, message, whole.evidence).with_evidence(quote)
+        text.with_evidence(quote)
     }
 }

@@ -16,7 +16,7 @@ mod state;
 pub use cause::Cause;
 pub use clauses::shortened;
 pub use diagnosis::Diagnosis;
-pub use explanation::Refusal;
+pub use explanation::{Refusal, Setback};
 pub use own_webhook::locked_out_workloads;
 pub use reason::{Fault, Reason};
 

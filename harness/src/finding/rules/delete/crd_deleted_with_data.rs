@@ -1,10 +1,8 @@
-use crate::finding::Facts;
-use crate::finding::draft::Draft;
-use crate::finding::rule::{Outcome, Rule, by_count};
+use crate::finding::{Draft, Evidence, Facts, Judge, Origin, Outcome, Rule, Text, Violation, ids};
 use crate::kube::Id;
 use crate::record::Operation::{Delete, Rollback, Upgrade};
 use crate::record::Severity;
-use crate::wording::{counted, listed};
+use crate::wording::{by_count, counted, listed};
 
 pub static RULE: Rule = Rule {
     id: "crd-deleted-with-data",
@@ -15,38 +13,54 @@ pub static RULE: Rule = Rule {
     advice: "Give CRDs that hold users' data `helm.sh/resource-policy: keep`. Do not move them out of templates/ \
              before a release has had that: the upgrade would delete them.",
     follows_from: &["data-deleted", "delete-removes-data"],
-    judge,
+    judge: Judge::Step(judge),
     ..Rule::DEFAULTS
 };
 
 fn judge(facts: &Facts) -> Outcome {
     let step = facts.package?;
     matches!(step.operation, Delete | Upgrade | Rollback).then_some(())?;
-    let (before, installation) = (&facts.before.snapshot, &step.declared.installation);
-    let (mut crds, mut lost, mut evidence) = (Vec::new(), Vec::new(), Vec::new());
-    for crd in before.all("crd") {
+    let (mut crds, mut lost) = (Vec::new(), Vec::new());
+    for crd in facts.before.snapshot.all("crd") {
         let now = facts.after.object(&crd.id);
         if now.is_some_and(|now| now.uid() == crd.uid()) || facts.is_a_neighbours(&crd.id) {
             continue;
         }
-        let ids = before.all(&crd.defined_kind()).map(|object| &object.id);
+        let objects = facts.before.snapshot.all(&crd.defined_kind());
         let goes_too = |id: &Id| step.operation == Delete && facts.is_a_neighbours(id);
-        for id in ids.filter(|id| !facts.ownership.belongs(id, installation) && !goes_too(id)) {
-            crds.push(&crd.id);
-            lost.push(id);
-            let object = facts.with_origin(id);
-            evidence.push(format!("{object}, deleted with {}", crd.name()));
+        for object in objects.filter(|it| !facts.owns(&it.id) && !goes_too(&it.id)) {
+            let deleted = Deleted::With(crd.id.clone(), facts.origin(&object.id));
+            crds.push((crd.id.clone(), Deleted::Crd));
+            lost.push((object.id.clone(), deleted));
         }
     }
     crds.dedup();
-    let message = format!(
-        "Removing the {} {} also deleted {} that the package did not own: {}.",
-        by_count(crds.len(), "CRD", "CRDs"),
-        listed(crds.iter().map(|id| id.rest()), 4),
-        counted(lost.len(), "object"),
-        listed(&lost, 4)
-    );
-    Some(vec![Draft::new([crds, lost].concat(), message, evidence)])
+    Some(vec![Draft::of([crds, lost].concat()).indivisible()])
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Deleted {
+    Crd,
+    /// An object that went with this CRD.
+    With(Id, Evidence<Origin>),
+}
+
+impl Violation for Deleted {
+    fn word(all: &[(Id, Self)], _: &()) -> Text {
+        let (crds, lost) = all.split_at(all.partition_point(|(_, it)| *it == Self::Crd));
+        let message = format!(
+            "Removing the {} {} also deleted {} that the package did not own: {}.",
+            by_count(crds.len(), "CRD", "CRDs"),
+            listed(ids(crds).map(Id::rest), 4),
+            counted(lost.len(), "object"),
+            listed(ids(lost), 4)
+        );
+        let evidence = all.iter().filter_map(|(_, it)| match it {
+            Self::With(crd, origin) => Some(format!("{}, deleted with {}", origin.0, crd.name())),
+            Self::Crd => None,
+        });
+        Text::new(message, evidence)
+    }
 }
 
 #[cfg(test)]

@@ -1,8 +1,6 @@
-use crate::finding::Facts;
-use crate::finding::draft::{Draft, ids};
 use crate::finding::facts::stored_data::{contents, deleted_holders};
-use crate::finding::rule::{Case, Outcome, Rule};
-use crate::kube::Id;
+use crate::finding::{Case, Draft, Evidence, Facts, Judge, Outcome, Rule, Text, Violation, ids};
+use crate::kube::{Id, Object};
 use crate::record::{Operation, Severity};
 use crate::wording::{counted, listed};
 
@@ -14,7 +12,7 @@ pub static RULE: Rule = Rule {
     advice: "Give them `helm.sh/resource-policy: keep`, and say in the uninstall guide how to remove them. Do not move them \
              out of templates/ instead: that upgrade would delete them.",
     cases: &[CLAIMS],
-    judge,
+    judge: Judge::Step(judge),
     ..Rule::DEFAULTS
 };
 
@@ -25,50 +23,42 @@ const CLAIMS: Case = Case {
 };
 
 fn judge(facts: &Facts) -> Outcome {
-    let step = facts
-        .package
-        .filter(|step| step.operation == Operation::Delete)?;
+    let step = facts.step_of(Operation::Delete)?;
     let mut holders = deleted_holders(facts);
     holders.retain(|it| !step.purged.contains(&it.id));
-    let (claims, mut containers): (Vec<_>, Vec<_>) = holders
-        .into_iter()
-        .partition(|it| it.id.kind() == "persistentvolumeclaim");
+    let is_claim = |it: &&Object| it.id.kind() == "persistentvolumeclaim";
+    let (claims, mut containers): (Vec<_>, Vec<_>) = holders.into_iter().partition(is_claim);
     containers.retain(|it| step.declared.includes(&it.id));
-    let deleted_by = |id: &Id| {
-        (
-            id.clone(),
-            format!("{id} was deleted by {}", facts.actor("delete", id)),
-        )
+    let removed = |it: &&Object| {
+        let actor = Evidence(facts.actor("delete", &it.id).to_owned());
+        (it.id.clone(), Removed { actor })
     };
-    let removed = Draft::worded(
-        containers.iter().map(|it| deleted_by(&it.id)).collect(),
-        |faults| {
-            let part = |kind, noun| {
-                let names =
-                    Vec::from_iter(ids(faults).filter(|id| id.kind() == kind).map(Id::name));
-                (!names.is_empty())
-                    .then(|| format!("{} ({})", counted(names.len(), noun), listed(&names, 3)))
-            };
-            let parts = [part("crd", "CRD"), part("namespace", "namespace")];
-            format!(
-                "The delete removes {}, and so all that users keep there.",
-                listed(parts.into_iter().flatten(), 2)
-            )
-        },
-    );
-    let own = Draft::worded(
-        claims.iter().map(|it| deleted_by(&it.id)).collect(),
-        |faults| {
-            format!(
-                "The delete removes {}, with the data.",
-                listed(ids(faults), 3)
-            )
-        },
-    );
+    let affected = containers.iter().flat_map(|it| contents(it, facts));
     Some(vec![
-        removed.affecting(containers.iter().flat_map(|it| contents(it, facts))),
-        own.in_case(&CLAIMS),
+        Draft::of(containers.iter().map(removed)).affecting(affected),
+        Draft::of(claims.iter().map(removed)).in_case(&CLAIMS),
     ])
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Removed {
+    actor: Evidence<String>,
+}
+
+impl Violation for Removed {
+    fn word(all: &[(Id, Self)], _: &()) -> Text {
+        let part = |kind, noun| {
+            let names = Vec::from_iter(ids(all).filter(|id| id.kind() == kind).map(Id::name));
+            let part = format!("{} ({})", counted(names.len(), noun), listed(&names, 3));
+            (!names.is_empty()).then_some(part)
+        };
+        let what = match [part("crd", "CRD"), part("namespace", "namespace")] {
+            [None, None] => listed(ids(all), 3) + ", with the data",
+            parts => listed(parts.iter().flatten(), 2) + ", and so all that users keep there",
+        };
+        let line = |(id, it): &(Id, Self)| format!("{id} was deleted by {}", it.actor.0);
+        Text::new(format!("The delete removes {what}."), all.iter().map(line))
+    }
 }
 
 #[cfg(test)]

@@ -1,9 +1,8 @@
 use std::collections::{BTreeMap, BTreeSet};
+use std::iter::{repeat, zip};
 
-use crate::finding::Facts;
-use crate::finding::draft::Draft;
-use crate::finding::rule::{Outcome, Rule};
-use crate::kube::{HookPhase, Id};
+use crate::finding::{Draft, Facts, Judge, Outcome, Rule, Text, Violation, ids};
+use crate::kube::{HookPhase, Id, PlannedHook};
 use crate::record::{Operation, Severity};
 use crate::wording::listed;
 
@@ -14,39 +13,52 @@ pub static RULE: Rule = Rule {
     example: "A chart has its own Namespace among its templates, and a post-delete Job in that namespace. When Helm \
               comes to create the Job, the namespace is already terminating.",
     advice: "Remove the namespace only after the post-delete hook has run, or make it a pre-delete hook.",
-    judge,
+    judge: Judge::Step(judge),
     ..Rule::DEFAULTS
 };
 
 fn judge(facts: &Facts) -> Outcome {
     // A delete that failed counts too: this is often why.
-    let step = facts.package.filter(|s| s.operation == Operation::Delete)?;
-    let (declared, ownership) = (&step.declared, facts.ownership);
-    let mut by_namespace: BTreeMap<&str, BTreeSet<&Id>> = BTreeMap::new();
-    for hook in &declared.hooks {
-        if hook.phase == HookPhase::PostDelete
-            && !ownership.has_run_post_delete(&hook.id, &declared.installation)
-            && let Some((namespace, _)) = hook.id.rest().split_once('/')
-            && is_deleted(facts, namespace)
+    let declared = &facts.step_of(Operation::Delete)?.declared;
+    let has_run = |id| {
+        facts
+            .ownership
+            .has_run_post_delete(id, &declared.installation)
+    };
+    let mut by_namespace: BTreeMap<&str, BTreeSet<Id>> = BTreeMap::new();
+    for PlannedHook { id, phase } in &declared.hooks {
+        if *phase == HookPhase::PostDelete
+            && !has_run(id)
+            && let Some(namespace) = id.namespace().filter(|it| is_deleted(facts, it))
         {
-            by_namespace.entry(namespace).or_default().insert(&hook.id);
+            let hooks = by_namespace.entry(namespace).or_default();
+            hooks.insert(id.clone());
         }
     }
-    let drafts = by_namespace.into_iter().map(|(namespace, ids)| {
-        let message = format!(
-            "The delete removes the namespace {namespace}, which the post-delete hook needs for {}. Without the namespace, the hook cannot run.",
-            listed(&ids, 3)
-        );
-        let evidence = ids.iter().map(|id| format!("{id} is a post-delete hook"));
-        Draft::new(ids.iter().copied(), message, evidence)
-    });
-    Some(drafts.collect())
+    let draft = |hooks| Draft::of(zip(hooks, repeat(LacksNamespace)));
+    Some(by_namespace.into_values().map(draft).collect())
 }
 
 fn is_deleted(facts: &Facts, namespace: &str) -> bool {
     let id = Id::new("namespace", None, namespace);
     let now = facts.after.object(&id);
     facts.before.object(&id).is_some() && now.is_none_or(|now| now.terminating_since().is_some())
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct LacksNamespace;
+
+impl Violation for LacksNamespace {
+    fn word(all: &[(Id, Self)], _: &()) -> Text {
+        let message = format!(
+            "The delete removes the namespace {}, which the post-delete hook needs for {}. \
+             Without the namespace, the hook cannot run.",
+            all[0].0.namespace().unwrap_or_default(),
+            listed(ids(all), 3)
+        );
+        let evidence = ids(all).map(|id| format!("{id} is a post-delete hook"));
+        Text::new(message, evidence)
+    }
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
-use crate::finding::Facts;
-use crate::finding::draft::Draft;
-use crate::finding::rule::{Outcome, Resolution, Rule};
-use crate::finding::rules::delete::leftovers::{Category, MADE_FOR_THE_USER, leftovers, why_kept};
+use std::iter::zip;
+
+use super::leftovers::{Category, Kept, leftovers, why_kept};
+use crate::finding::{Draft, Facts, Judge, Outcome, Resolution, Rule, Text, Violation};
 use crate::kube::Id;
 use crate::record::Severity;
 use crate::wording::{counted, listed};
@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
     example: "`helm uninstall` leaves the CRDs of the chart's crds/ folder, with all that users keep in them.",
     advice: "Say in the package's uninstall guide that these stay, and how to remove them. Warn there that deleting a CRD, a \
              claim or a namespace deletes all that it holds.",
-    judge,
+    judge: Judge::Step(judge),
     resolution: Resolution::Step {
         when: "it is deleted",
         recheck: |facts, open| draft(facts, &facts.still_present(&open.subjects)),
@@ -31,41 +31,55 @@ fn judge(facts: &Facts) -> Outcome {
 }
 
 fn draft(facts: &Facts, subjects: &[Id]) -> Draft {
-    // Nearly every package leaves these.
-    let is_usual = |id: &Id| {
-        matches!(id.kind(), "namespace" | "lease")
-            && facts
-                .after
-                .object(id)
-                .is_none_or(|it| !it.has_keep_policy())
-    };
-    if subjects.iter().all(is_usual) && !facts.is_checked(RULE.id) {
-        return Draft::default();
-    }
     let why = |id: &Id| {
         let why = why_kept(facts, facts.after.object(id)?);
-        let why = why.or((id.kind() == "namespace").then_some("it is the package's namespace"));
-        Some(format!("{id}: {}", why?))
+        why.or((id.kind() == "namespace").then_some(Kept::Namespace))
     };
-    let count = |kind| subjects.iter().filter(|id| id.kind() == kind).count();
-    let [crds, namespaces, leases] = ["crd", "namespace", "lease"].map(count);
-    let is_for_the_user = |id: &&Id| {
-        let why = facts.after.object(id).and_then(|it| why_kept(facts, it));
-        why == Some(MADE_FOR_THE_USER) && id.kind() != "namespace"
-    };
-    let for_the_user = subjects.iter().filter(is_for_the_user).count();
-    let others = subjects.len() - crds - namespaces - leases - for_the_user;
-    let parts = [
-        (crds, "declared CRD"),
-        (namespaces, "namespace"),
-        (leases, "leader lease"),
-        (others, "annotated object"),
-        (for_the_user, "dependent object"),
-    ];
-    let parts = parts.into_iter().filter(|(count, _)| *count > 0);
-    let parts = listed(parts.map(|(count, noun)| counted(count, noun)), 5);
-    let message = format!("The delete leaves {parts} behind, on purpose.");
-    Draft::new(subjects, message, subjects.iter().filter_map(why))
+    // Nearly every package leaves these.
+    let is_usual =
+        |id: &Id| matches!(id.kind(), "namespace" | "lease") && why(id) != Some(Kept::Annotated);
+    if subjects.iter().all(is_usual) && !facts.checked_rules.contains(&RULE.id.into()) {
+        return Draft::default();
+    }
+    Draft::of(subjects.iter().map(|id| (id.clone(), why(id))))
+}
+
+/// `None` once the user's object that it was made for is gone.
+impl Violation for Option<Kept> {
+    fn word(all: &[(Id, Self)], _: &()) -> Text {
+        let mut counts = [0; 5];
+        for (id, why) in all {
+            counts[match id.kind() {
+                "crd" => 0,
+                "namespace" => 1,
+                "lease" => 2,
+                _ if *why != Some(Kept::ForTheUser) => 3,
+                _ => 4,
+            }] += 1;
+        }
+        let nouns = [
+            "declared CRD",
+            "namespace",
+            "leader lease",
+            "annotated object",
+            "dependent object",
+        ];
+        let parts = zip(counts, nouns).filter(|(count, _)| *count > 0);
+        let parts = listed(parts.map(|(count, noun)| counted(count, noun)), 5);
+        let line = |(id, why): &(Id, Self)| Some(format!("{id}: {}", describe((*why)?)));
+        let message = format!("The delete leaves {parts} behind, on purpose.");
+        Text::new(message, all.iter().filter_map(line))
+    }
+}
+
+fn describe(why: Kept) -> &'static str {
+    match why {
+        Kept::Annotated => "it has helm.sh/resource-policy: keep",
+        Kept::DeclaredCrd => "a declared CRD stays, and its data with it",
+        Kept::Lease => "a leader's lease is never removed",
+        Kept::ForTheUser => "it was made for an object of the user's, which is still there",
+        Kept::Namespace => "it is the package's namespace",
+    }
 }
 
 #[cfg(test)]

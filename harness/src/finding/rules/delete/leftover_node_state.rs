@@ -1,9 +1,9 @@
 use std::collections::BTreeMap;
 
-use crate::finding::Facts;
-use crate::finding::draft::Draft;
-use crate::finding::rule::{Outcome, Prevention, Resolution, Rule};
-use crate::finding::rules::delete::leftovers::{Category, leftovers};
+use super::leftovers::{Category, leftovers};
+use crate::finding::{
+    Draft, Evidence, Facts, Judge, Origin, Outcome, Prevention, Resolution, Rule, Text, Violation,
+};
 use crate::kube::Id;
 use crate::record::Severity;
 use crate::wording::{counted, listed};
@@ -18,7 +18,7 @@ pub static RULE: Rule = Rule {
     preventable_by: Prevention::delete_hooks(&["patch", "update"]),
     covers_failed_deletes: true,
     follows_from: &["step-refused"],
-    judge,
+    judge: Judge::Step(judge),
     resolution: Resolution::Step {
         when: "it is deleted",
         recheck: |facts, open| draft(facts, &facts.still_present(&open.subjects)),
@@ -32,25 +32,37 @@ fn judge(facts: &Facts) -> Outcome {
 }
 
 fn draft(facts: &Facts, subjects: &[Id]) -> Draft {
-    let mut groups: BTreeMap<(&str, &str), Vec<&Id>> = BTreeMap::new();
-    for id in subjects {
-        let noun = id.kind().trim_start_matches("node-");
-        let prefix = id.rest().split_once('/').map_or("", |(prefix, _)| prefix);
-        groups.entry((noun, prefix)).or_default().push(id);
+    let left = |id: &Id| (id.clone(), LeftOnNodes(facts.origin(id)));
+    Draft::of(subjects.iter().map(left)).indivisible()
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct LeftOnNodes(Evidence<Origin>);
+
+impl Violation for LeftOnNodes {
+    fn word(all: &[(Id, Self)], _: &()) -> Text {
+        let mut groups: BTreeMap<(&str, &str), Vec<&Origin>> = BTreeMap::new();
+        for (id, Self(origin)) in all {
+            let noun = id.kind().trim_start_matches("node-");
+            let prefix = id.rest().split_once('/').map_or("", |(prefix, _)| prefix);
+            groups.entry((noun, prefix)).or_default().push(&origin.0);
+        }
+        let phrases = groups
+            .iter()
+            .map(|((noun, prefix), alike)| match alike[..] {
+                [only] => format!("the {noun} {}", only.id.rest()),
+                _ if prefix.is_empty() => counted(alike.len(), noun),
+                _ => format!("{} under {prefix}/", counted(alike.len(), noun)),
+            });
+        let evidence = groups.values().map(|alike| match alike.len() - 1 {
+            0 => alike[0].to_string(),
+            1 => format!("{}, and {}", alike[0], alike[1].id),
+            more => format!("{}, and {more} more like it", alike[0]),
+        });
+        let state = listed(phrases, 6);
+        let message = format!("After the delete, the nodes still carry {state}.");
+        Text::new(message, evidence)
     }
-    let phrases = groups.iter().map(|((noun, prefix), ids)| match ids[..] {
-        [only] => format!("the {noun} {}", only.rest()),
-        _ if prefix.is_empty() => counted(ids.len(), noun),
-        _ => format!("{} under {prefix}/", counted(ids.len(), noun)),
-    });
-    let evidence = groups.values().map(|ids| match ids.len() - 1 {
-        0 => facts.with_origin(ids[0]),
-        1 => format!("{}, and {}", facts.with_origin(ids[0]), ids[1]),
-        more => format!("{}, and {more} more like it", facts.with_origin(ids[0])),
-    });
-    let state = listed(phrases, 6);
-    let message = format!("After the delete, the nodes still carry {state}.");
-    Draft::new(subjects, message, evidence)
 }
 
 #[cfg(test)]

@@ -1,15 +1,16 @@
 use std::collections::BTreeSet;
 
-use crate::finding::Facts;
-use crate::finding::draft::{Draft, ids};
-use crate::finding::rule::{Case, Outcome, Prevention, Resolution, Rule, by_count};
-use crate::finding::rules::delete::leftovers::{Category, leftovers};
+use super::leftovers::{Category, leftovers};
+use crate::finding::{
+    Case, Draft, Evidence, Facts, Judge, Origin, Outcome, Prevention, Resolution, Rule, Text,
+    Violation, ids,
+};
 use crate::kube::links::links;
 use crate::kube::rbac::{accounts_of, role_of};
 use crate::kube::{HookPhase, Id, Object, PodTemplate};
 use crate::manifest::Declared;
 use crate::record::Severity;
-use crate::wording::{counted, listed};
+use crate::wording::{by_count, counted, listed};
 
 pub static RULE: Rule = Rule {
     id: "leftover-object",
@@ -29,7 +30,7 @@ pub static RULE: Rule = Rule {
         "data-stranded",
         "dangling-reference",
     ],
-    judge,
+    judge: Judge::Step(judge),
     resolution: Resolution::Step {
         when: "it is deleted",
         recheck: |facts, open| draft(facts, &facts.still_present(&open.subjects), open.case),
@@ -86,68 +87,51 @@ const HOOK_SUPPORT: [&str; 7] = [
 
 fn judge(facts: &Facts) -> Outcome {
     let declared = facts.deleted()?;
-    let [
-        mut tests,
-        mut hooks,
-        mut live,
-        mut finished,
-        mut claims,
-        mut others,
-    ] = [const { Vec::new() }; 6];
-    let used = in_use(facts, declared);
-    for id in leftovers(facts, Category::Other)? {
-        let planned = declared.hooks.iter().filter(|hook| hook.id == id);
-        let annotated = facts.after.object(&id).filter(|it| it.is_hook());
-        let are_tests = planned.map(|hook| hook.phase == HookPhase::Test);
-        match Vec::from_iter(are_tests.chain(annotated.map(|it| it.is_test())))[..] {
-            [] if facts.history.statefulset_claims.contains(&id) => claims.push(id),
-            [] => others.push(id),
-            ref all if !all.contains(&false) => tests.push(id),
-            _ if matches!(id.kind(), "job" | "pod") => finished.push(id),
-            _ if HOOK_SUPPORT.contains(&id.kind()) && !used.contains(&id) => hooks.push(id),
-            _ => live.push(id),
+    let (left, used) = (leftovers(facts, Category::Other)?, in_use(facts, declared));
+    let case_of = |id: &Id| {
+        let planned = declared.hooks.iter().filter(|hook| hook.id == *id);
+        let live = facts.after.object(id).filter(|it| it.is_hook());
+        let tests = planned.map(|hook| hook.phase == HookPhase::Test);
+        let are_tests = tests
+            .chain(live.map(|it| it.is_test()))
+            .reduce(|a, b| a && b);
+        match are_tests {
+            None => facts
+                .history
+                .statefulset_claims
+                .contains(id)
+                .then_some(&CLAIMS),
+            Some(true) => Some(&TESTS),
+            _ if matches!(id.kind(), "job" | "pod") => Some(&FINISHED_HOOKS),
+            _ if HOOK_SUPPORT.contains(&id.kind()) && !used.contains(id) => Some(&HOOKS),
+            _ => Some(&LIVE_HOOKS),
         }
-    }
-    Some(vec![
-        draft(facts, &hooks, Some(&HOOKS)),
-        draft(facts, &live, Some(&LIVE_HOOKS)),
-        draft(facts, &others, None),
-        draft(facts, &finished, Some(&FINISHED_HOOKS)),
-        draft(facts, &tests, Some(&TESTS)),
-        draft(facts, &claims, Some(&CLAIMS)),
-    ])
+    };
+    let of_case = |case| draft(facts, left.iter().filter(|id| case_of(id) == case), case);
+    let mut drafts = vec![
+        of_case(Some(&HOOKS)),
+        of_case(Some(&LIVE_HOOKS)),
+        of_case(None),
+    ];
+    drafts.extend([&FINISHED_HOOKS, &TESTS, &CLAIMS].map(|it| of_case(Some(it))));
+    Some(drafts)
 }
 
 /// What the package's ordinary objects point at, with the bindings of those accounts and their roles.
 /// A ConfigMap or Secret that no hook's pod uses is taken to be read through the API.
 fn in_use(facts: &Facts, declared: &Declared) -> BTreeSet<Id> {
-    let targets = |object: &Object| {
-        Vec::from_iter(
-            links(object)
-                .iter()
-                .filter_map(|it| it.target.id().cloned()),
-        )
-    };
+    let targets = |it: &Object| links(it).into_iter().flat_map(|it| it.target.id().cloned());
     let (hooks, ordinary): (Vec<_>, Vec<_>) =
         declared.manifests.values().partition(|it| it.is_hook());
     let mut used = BTreeSet::from_iter(ordinary.into_iter().flat_map(targets));
     let of_hooks = BTreeSet::from_iter(hooks.iter().flat_map(|it| targets(it)));
     // A hook of another phase would find it deleted.
     let phases = |id: &Id| {
-        BTreeSet::from_iter(
-            declared
-                .hooks
-                .iter()
-                .filter(|it| it.id == *id)
-                .map(|it| it.phase),
-        )
+        let planned = declared.hooks.iter().filter(|it| it.id == *id);
+        BTreeSet::from_iter(planned.map(|it| it.phase))
     };
     for job in hooks.iter().filter(|it| PodTemplate::of(it).is_some()) {
-        used.extend(
-            targets(job)
-                .into_iter()
-                .filter(|id| !phases(id).is_superset(&phases(&job.id))),
-        );
+        used.extend(targets(job).filter(|id| !phases(id).is_superset(&phases(&job.id))));
     }
     for hook in hooks {
         let live = facts.after.object(&hook.id).map_or(hook, |it| it);
@@ -160,20 +144,28 @@ fn in_use(facts: &Facts, declared: &Declared) -> BTreeSet<Id> {
     used
 }
 
-fn draft(facts: &Facts, subjects: &[Id], case: Option<&'static Case>) -> Draft {
-    let faults = subjects
-        .iter()
-        .map(|id| (id.clone(), facts.with_origin(id)));
-    let draft = Draft::worded(faults.collect(), move |faults| {
-        format!(
+fn draft<'a>(facts: &Facts, ids: impl IntoIterator<Item = &'a Id>, case: Whose) -> Draft {
+    let left = |id: &Id| (id.clone(), Remains(facts.origin(id)));
+    Draft::within(case, ids.into_iter().map(left)).in_case(case)
+}
+
+/// The name of each case says whose the objects are.
+type Whose = Option<&'static Case>;
+
+#[derive(Clone, Debug, PartialEq)]
+struct Remains(Evidence<Origin>);
+
+impl Violation<Whose> for Remains {
+    fn word(all: &[(Id, Self)], case: &Whose) -> Text {
+        let message = format!(
             "After the delete, {} of {} {}: {}.",
-            counted(faults.len(), "object"),
+            counted(all.len(), "object"),
             case.map_or("the package", |case| case.name),
-            by_count(faults.len(), "remains", "remain"),
-            listed(ids(faults), 5)
-        )
-    });
-    draft.in_case(case)
+            by_count(all.len(), "remains", "remain"),
+            listed(ids(all), 5)
+        );
+        Text::new(message, all.iter().map(|(_, Self(it))| it.0.to_string()))
+    }
 }
 
 #[cfg(test)]

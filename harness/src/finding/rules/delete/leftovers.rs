@@ -7,8 +7,6 @@ use crate::kube::backends::{missing_api_backend, missing_webhook_backends};
 use crate::kube::{Id, Object};
 use crate::manifest::Declared;
 
-pub const MADE_FOR_THE_USER: &str = "it was made for an object of the user's, which is still there";
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Category {
     Kept,
@@ -20,8 +18,8 @@ pub enum Category {
 /// What the deleted package left in this category. `None` if the step deleted no package.
 pub fn leftovers(facts: &Facts, wanted: Category) -> Option<Vec<Id>> {
     let declared = facts.deleted()?;
-    let is_the_packages = |id: &&Id| facts.ownership.belongs(id, &declared.installation);
-    let all: BTreeSet<&Id> = facts.after.items.keys().filter(is_the_packages).collect();
+    let items = facts.after.items.keys();
+    let all = BTreeSet::from_iter(items.filter(|id| facts.owns(id)));
     let is_wanted = |id: &&Id| category(facts, id, declared, &all) == Some(wanted);
     Some(all.iter().copied().filter(is_wanted).cloned().collect())
 }
@@ -55,18 +53,24 @@ fn category(facts: &Facts, id: &Id, declared: &Declared, all: &BTreeSet<&Id>) ->
     }
 }
 
-pub fn why_kept(facts: &Facts, object: &Object) -> Option<&'static str> {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kept {
+    Annotated,
+    DeclaredCrd,
+    Lease,
+    ForTheUser,
+    Namespace,
+}
+
+pub fn why_kept(facts: &Facts, object: &Object) -> Option<Kept> {
     match object.id.kind() {
-        _ if object.has_keep_policy() => Some("it has helm.sh/resource-policy: keep"),
-        "crd" if facts.ownership.was_declared(&object.id) => {
-            Some("a declared CRD stays, and its data with it")
-        }
-        "lease" => Some("a leader's lease is never removed"),
+        _ if object.has_keep_policy() => Some(Kept::Annotated),
+        "crd" if facts.ownership.was_declared(&object.id) => Some(Kept::DeclaredCrd),
         "crd" => None,
+        "lease" => Some(Kept::Lease),
         _ => {
             let user = facts.ownership.reactions.made_for(&object.id)?;
-            let is_there = facts.after.object(user).is_some();
-            is_there.then_some(MADE_FOR_THE_USER)
+            facts.after.object(user).map(|_| Kept::ForTheUser)
         }
     }
 }

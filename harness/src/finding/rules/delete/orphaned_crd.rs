@@ -1,10 +1,11 @@
-use crate::finding::Facts;
-use crate::finding::draft::Draft;
-use crate::finding::rule::{Outcome, Prevention, Resolution, Rule, by_count};
-use crate::finding::rules::delete::leftovers::{Category, leftovers};
+use super::leftovers::{Category, leftovers};
+use crate::finding::{
+    Draft, Evidence, Facts, Judge, Origin, Outcome, Prevention, Resolution, Rule, Text, Violation,
+    ids,
+};
 use crate::kube::Id;
 use crate::record::Severity;
-use crate::wording::{counted, listed};
+use crate::wording::{by_count, counted, listed};
 
 pub static RULE: Rule = Rule {
     id: "orphaned-crd",
@@ -17,7 +18,7 @@ pub static RULE: Rule = Rule {
     preventable_by: Prevention::delete_hooks(&["delete", "deletecollection"]),
     covers_failed_deletes: true,
     follows_from: &["step-refused"],
-    judge,
+    judge: Judge::Step(judge),
     resolution: Resolution::Step {
         when: "it is deleted",
         recheck: |facts, open| draft(facts, &facts.still_present(&open.subjects)),
@@ -31,13 +32,23 @@ fn judge(facts: &Facts) -> Outcome {
 }
 
 fn draft(facts: &Facts, crds: &[Id]) -> Draft {
-    let message = format!(
-        "After the delete, {} {} that no package declared: {}.",
-        counted(crds.len(), "CRD"),
-        by_count(crds.len(), "remains", "remain"),
-        listed(crds.iter().map(Id::rest), 6)
-    );
-    Draft::new(crds, message, crds.iter().map(|id| facts.with_origin(id)))
+    let orphaned = |id: &Id| (id.clone(), Orphaned(facts.origin(id)));
+    Draft::of(crds.iter().map(orphaned)).indivisible()
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Orphaned(Evidence<Origin>);
+
+impl Violation for Orphaned {
+    fn word(all: &[(Id, Self)], _: &()) -> Text {
+        let message = format!(
+            "After the delete, {} {} that no package declared: {}.",
+            counted(all.len(), "CRD"),
+            by_count(all.len(), "remains", "remain"),
+            listed(ids(all).map(Id::rest), 6)
+        );
+        Text::new(message, all.iter().map(|(_, Self(it))| it.0.to_string()))
+    }
 }
 
 #[cfg(test)]

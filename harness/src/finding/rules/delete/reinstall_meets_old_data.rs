@@ -1,11 +1,10 @@
-use crate::finding::Facts;
-use crate::finding::draft::Draft;
-use crate::finding::rule::{Case, Outcome, Rule};
+use crate::finding::{Case, Draft, Facts, Judge, Outcome, Rule, Text, Violation, ids};
 use crate::kube::Id;
 use crate::kube::pod::references::{
-    changed_keys, is_certificate, is_salted_hash, references, value_of,
+    PodReference, changed_keys, is_certificate, is_salted_hash, references, value_of,
 };
 use crate::kube::pod::workloads::pods;
+use crate::manifest::Declared;
 use crate::record::{Operation, Severity};
 use crate::wording::listed;
 
@@ -18,7 +17,7 @@ pub static RULE: Rule = Rule {
     advice: "Let the Secret live as long as the data: give it `helm.sh/resource-policy: keep`, and read it back with `lookup`. \
              Or have the uninstall guide save the password first.",
     cases: &[DESPITE_LOOKUP, OTHER_VALUES],
-    judge,
+    judge: Judge::Step(judge),
     ..Rule::DEFAULTS
 };
 
@@ -43,63 +42,69 @@ const LOCKS_DATA: [&str; 9] = [
 
 fn judge(facts: &Facts) -> Outcome {
     // A password that no longer fits is often why the install fails.
-    let package = &facts
-        .package
-        .filter(|step| step.operation == Operation::Install)?
-        .declared;
-    let (before, after) = (&facts.before.snapshot, &facts.after.snapshot);
-    let (mut faults, mut others) = (Vec::new(), Vec::new());
-    for pod in pods(after).filter(|pod| facts.owns(&pod.owner.id)) {
-        let mut claims = before
-            .all("persistentvolumeclaim")
-            .filter(|it| it.status()["phase"] == "Bound");
-        let Some(claim) = claims.find(|it| pod.uses_claim(&it.id) && !facts.has_deleted(it)) else {
+    let package = &facts.step_of(Operation::Install)?.declared;
+    let (mut locking, mut others) = (Vec::new(), Vec::new());
+    for pod in pods(&facts.after.snapshot).filter(|pod| facts.owns(&pod.owner.id)) {
+        let claims = facts.before.snapshot.all("persistentvolumeclaim");
+        let mut bound = claims.filter(|it| it.status()["phase"] == "Bound");
+        let Some(claim) = bound.find(|it| pod.uses_claim(&it.id) && !facts.has_deleted(it)) else {
             continue;
         };
-        for reference in references(&pod)
-            .iter()
-            .filter(|it| it.id.kind() == "secret")
-        {
-            let id = &reference.id;
-            let old = before.get(id).or(facts.history.deleted_secrets.get(id));
-            let Some((old, new)) = old.zip(after.get(id)) else {
-                continue;
+        for reference in references(&pod) {
+            let (id, keys) = (&reference.id, regenerated_keys(facts, package, &reference));
+            let locks = |name: &str| LOCKS_DATA.iter().any(|it| name.to_lowercase().contains(it));
+            let is_locking = keys.iter().any(|key| locks(key)) || locks(id.name());
+            let found = if is_locking {
+                &mut locking
+            } else {
+                &mut others
             };
-            // What no manifest spells out, a hook or a controller made.
-            let is_generated =
-                |key: &&str| package.generates(id, key) || !package.manifests.contains_key(id);
-            let keys = changed_keys(Some(old), Some(new))
-                .into_iter()
-                .filter(is_generated);
-            let keys = Vec::from_iter(keys.filter(|key| {
-                reference.uses(key)
-                    && value_of(old, key).is_some()
-                    && !is_certificate(new, key)
-                    && !is_salted_hash(new, key)
-            }));
-            let locks_data =
-                |name: &&str| LOCKS_DATA.iter().any(|it| name.to_lowercase().contains(it));
-            let faults = match keys.iter().any(locks_data) || locks_data(&id.name()) {
-                true => &mut faults,
-                false => &mut others,
-            };
-            if !keys.is_empty() && !faults.iter().any(|(known, _): &(Id, _)| known == id) {
-                faults.push((
-                    id.clone(),
-                    format!(
-                        "reuses {}, but {id} has a new value for {}",
-                        claim.id,
-                        listed(keys, 4)
-                    ),
-                ));
+            if !keys.is_empty() && !ids(found).any(|known| known == id) {
+                let claim = claim.id.clone();
+                found.push((id.clone(), NewValues { keys, claim }));
             }
         }
     }
-    let draft = |faults| Draft::listing("The install", faults);
     Some(vec![
-        draft(faults).in_case(facts.calls_lookup().then_some(&DESPITE_LOOKUP)),
-        draft(others).in_case(&OTHER_VALUES),
+        Draft::of(locking).in_case(facts.calls_lookup().then_some(&DESPITE_LOOKUP)),
+        Draft::of(others).in_case(&OTHER_VALUES),
     ])
+}
+
+/// Of a Secret that a pod uses.
+fn regenerated_keys(facts: &Facts, package: &Declared, reference: &PodReference) -> Vec<String> {
+    let (id, deleted) = (&reference.id, &facts.history.deleted_secrets);
+    let old = facts.before.snapshot.get(id).or(deleted.get(id));
+    let (Some(old), Some(new), "secret") = (old, facts.after.snapshot.get(id), id.kind()) else {
+        return Vec::new();
+    };
+    let keys = changed_keys(Some(old), Some(new))
+        .into_iter()
+        .filter(|key| {
+            // What no manifest spells out, a hook or a controller made.
+            (package.generates(id, key) || !package.manifests.contains_key(id))
+                && reference.uses(key)
+                && value_of(old, key).is_some()
+                && !is_certificate(new, key)
+                && !is_salted_hash(new, key)
+        });
+    keys.map(String::from).collect()
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct NewValues {
+    keys: Vec<String>,
+    claim: Id,
+}
+
+impl Violation for NewValues {
+    fn word(all: &[(Id, Self)], _: &()) -> Text {
+        let clauses = all.iter().map(|(id, Self { keys, claim })| {
+            let keys = listed(keys, 4);
+            format!("reuses {claim}, but {id} has a new value for {keys}")
+        });
+        Text::listing("The install", clauses)
+    }
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
-use crate::finding::Facts;
-use crate::finding::draft::Draft;
-use crate::finding::rule::{Outcome, Prevention, Resolution, Rule};
+use crate::finding::{
+    Draft, Evidence, Facts, Judge, Origin, Outcome, Prevention, Resolution, Rule, Text, Violation,
+};
 use crate::kube::Id;
 use crate::kube::backends::missing_api_backend;
 use crate::record::Severity;
@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
               then on, every namespace that is deleted stays Terminating.",
     advice: "Ship the APIService as an ordinary object of the package, or remove it in a pre-delete hook.",
     preventable_by: Prevention::delete_hooks(&["delete", "deletecollection"]),
-    judge,
+    judge: Judge::Step(judge),
     resolution: Resolution::Step {
         when: "the object is deleted, or no longer points at a missing Service",
         recheck,
@@ -21,31 +21,40 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-fn judge(facts: &Facts) -> Outcome {
-    let declared = facts.deleted()?;
-    let snapshot = &facts.after.snapshot;
-    let is_ours = |id: &Id| facts.ownership.belongs(id, &declared.installation);
-    let stale = snapshot.all("apiservice").filter_map(|object| {
-        let (id, service) = (&object.id, missing_api_backend(object, snapshot)?);
-        (is_ours(&service) || is_ours(id)).then(|| draft(facts, id, &service))
-    });
-    Some(stale.collect())
-}
-
 /// Each APIService has a finding of its own.
-fn recheck(facts: &Facts, open: &Draft) -> Draft {
-    let stale = open.subjects.first().and_then(|id| {
-        let service = missing_api_backend(facts.after.object(id)?, &facts.after.snapshot)?;
-        Some(draft(facts, id, &service))
-    });
-    stale.unwrap_or_default()
+fn judge(facts: &Facts) -> Outcome {
+    facts.deleted()?;
+    let apis = facts.after.snapshot.all("apiservice");
+    let found = apis.filter_map(|it| stale(facts, &it.id));
+    let own = found.filter(|(id, it)| facts.owns(&it.service) || facts.owns(id));
+    Some(own.map(|it| Draft::of([it])).collect())
 }
 
-fn draft(facts: &Facts, id: &Id, service: &Id) -> Draft {
-    let message = format!(
-        "After the delete, {id} still points at {service}, which is missing. While it stays, discovery fails and no namespace can be deleted."
-    );
-    Draft::new([id], message, [facts.with_origin(id)])
+fn recheck(facts: &Facts, open: &Draft) -> Draft {
+    Draft::of(open.subjects.iter().filter_map(|id| stale(facts, id)))
+}
+
+fn stale(facts: &Facts, id: &Id) -> Option<(Id, Stale)> {
+    let now = &facts.after.snapshot;
+    let (service, origin) = (missing_api_backend(now.get(id)?, now)?, facts.origin(id));
+    Some((id.clone(), Stale { service, origin }))
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Stale {
+    service: Id,
+    origin: Evidence<Origin>,
+}
+
+impl Violation for Stale {
+    fn word(all: &[(Id, Self)], _: &()) -> Text {
+        let (id, Self { service, origin }) = &all[0];
+        let message = format!(
+            "After the delete, {id} still points at {service}, which is missing. While it \
+             stays, discovery fails and no namespace can be deleted."
+        );
+        Text::new(message, [origin.0.to_string()])
+    }
 }
 
 #[cfg(test)]

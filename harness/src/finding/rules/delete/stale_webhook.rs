@@ -1,12 +1,13 @@
 use std::sync::Arc;
 
-use crate::finding::Facts;
-use crate::finding::draft::Draft;
-use crate::finding::rule::{Outcome, Prevention, Resolution, Rule, by_count};
+use crate::finding::{
+    Draft, Evidence, Facts, Judge, Origin, Outcome, Prevention, Resolution, Rule, Text, Violation,
+    ids,
+};
 use crate::kube::backends::{KINDS_WITH_WEBHOOKS, missing_webhook_backends};
 use crate::kube::{Id, Object};
 use crate::record::Severity;
-use crate::wording::listed;
+use crate::wording::{by_count, listed};
 
 pub static RULE: Rule = Rule {
     id: "stale-webhook",
@@ -18,7 +19,7 @@ pub static RULE: Rule = Rule {
              For a CRD that stays, rewrite all objects in one version and stop serving the others; only then is it safe \
              to set its conversion strategy to None.",
     preventable_by: Prevention::delete_hooks(&["delete", "deletecollection", "patch", "update"]),
-    judge,
+    judge: Judge::Step(judge),
     resolution: Resolution::Step {
         when: "the object is deleted, or no longer points at a missing Service",
         recheck: |facts, open| {
@@ -30,41 +31,47 @@ pub static RULE: Rule = Rule {
 };
 
 fn judge(facts: &Facts) -> Outcome {
-    let declared = facts.deleted()?;
-    let snapshot = &facts.after.snapshot;
-    let is_ours = |id: &Id| facts.ownership.belongs(id, &declared.installation);
-    let objects = KINDS_WITH_WEBHOOKS.iter().flat_map(|k| snapshot.all(k));
+    facts.deleted()?;
+    let (now, at_first) = (&facts.after.snapshot, &facts.baseline.snapshot);
+    let objects = KINDS_WITH_WEBHOOKS.iter().flat_map(|kind| now.all(kind));
     let stale = objects.filter(|object| {
-        let mut missing = missing_webhook_backends(object, snapshot).into_iter();
+        let mut missing = missing_webhook_backends(object, now).into_iter();
         // A prerequisite may register a webhook that waits for the package.
-        let at_first = &facts.baseline.snapshot;
         let was_waiting =
             |service: &Id| at_first.get(&object.id).is_some() && at_first.get(service).is_none();
-        missing
-            .any(|(service, _)| is_ours(&service) && !was_waiting(&service) || is_ours(&object.id))
+        missing.any(|(it, _)| facts.owns(&it) && !was_waiting(&it) || facts.owns(&object.id))
     });
     Some(vec![draft(facts, stale)])
 }
 
 /// A finding on those of the `objects` that call a missing Service.
 fn draft<'a>(facts: &Facts, objects: impl Iterator<Item = &'a Arc<Object>>) -> Draft {
-    let (mut subjects, mut evidence) = (Vec::new(), Vec::new());
-    for object in objects {
-        let missing = missing_webhook_backends(object, &facts.after.snapshot);
-        subjects.extend((!missing.is_empty()).then_some(&object.id));
-        for (service, effect) in missing {
-            let caller = facts.with_origin(&object.id);
-            evidence.push(format!(
-                "{caller}, calls {service}, which is missing; {effect}"
-            ));
-        }
+    let found = objects.filter_map(|it| {
+        let missing = Evidence(missing_webhook_backends(it, &facts.after.snapshot));
+        let origin = facts.origin(&it.id);
+        (!missing.0.is_empty()).then(|| (it.id.clone(), Stale { missing, origin }))
+    });
+    Draft::of(found).indivisible()
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Stale {
+    /// Each Service, with the effect of its being missing.
+    missing: Evidence<Vec<(Id, &'static str)>>,
+    origin: Evidence<Origin>,
+}
+
+impl Violation for Stale {
+    fn word(all: &[(Id, Self)], _: &()) -> Text {
+        let (ids, point) = (listed(ids(all), 4), by_count(all.len(), "points", "point"));
+        let message = format!("After the delete, {ids} still {point} at a missing Service.");
+        let evidence = all.iter().flat_map(|(_, Self { missing, origin })| {
+            missing.0.iter().map(|(service, effect)| {
+                format!("{}, calls {service}, which is missing; {effect}", origin.0)
+            })
+        });
+        Text::new(message, evidence)
     }
-    let message = format!(
-        "After the delete, {} still {} at a missing Service.",
-        listed(&subjects, 4),
-        by_count(subjects.len(), "points", "point")
-    );
-    Draft::new(subjects, message, evidence)
 }
 
 #[cfg(test)]

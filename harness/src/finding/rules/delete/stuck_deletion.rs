@@ -1,9 +1,9 @@
-use crate::finding::Facts;
-use crate::finding::draft::Draft;
-use crate::finding::rule::{Case, Outcome, Prevention, Resolution, Rule, by_count};
+use crate::finding::{
+    Case, Draft, Facts, Judge, Outcome, Prevention, Resolution, Rule, Text, Violation, ids,
+};
 use crate::kube::{Id, why_terminating};
 use crate::record::{Operation, Severity};
-use crate::wording::counted;
+use crate::wording::{by_count, counted};
 
 pub static RULE: Rule = Rule {
     id: "stuck-deletion",
@@ -18,7 +18,7 @@ pub static RULE: Rule = Rule {
     // An object that is still stuck is the same fault, whatever is installed.
     spans_versions: true,
     follows_from: &["data-deleted"],
-    judge,
+    judge: Judge::Step(judge),
     resolution: Resolution::Step {
         when: "it is deleted",
         recheck: |facts, open| draft(facts, &open.subjects),
@@ -43,34 +43,40 @@ fn judge(facts: &Facts) -> Outcome {
 
 /// A finding on those of the `ids` that still exist.
 fn draft<'a>(facts: &Facts, ids: impl IntoIterator<Item = &'a Id>) -> Draft {
-    let mut stuck = Vec::from_iter(ids.into_iter().filter_map(|id| facts.after.object(id)));
+    let objects = ids.into_iter().filter_map(|id| facts.after.object(id));
+    let mut stuck = Vec::from_iter(objects.map(|it| (it.id.clone(), Stuck(why_terminating(it)))));
     // A namespace or a CRD only waits for what it holds, so that is named first.
-    stuck.sort_by_key(|object| matches!(object.id.kind(), "namespace" | "crd"));
-    let Some((first, others)) = stuck.split_first() else {
-        return Draft::default();
-    };
-    let why = why_terminating(first);
-    let mut message = format!("{} was deleted, but still exists: it {why}.", first.id);
-    if !others.is_empty() {
-        let verb = by_count(others.len(), "is", "are");
-        let others = counted(others.len(), "other object");
-        message += &format!(" {others} {verb} stuck too.");
-    }
-    let mut evidence: Vec<String> = stuck
-        .iter()
-        .map(|object| format!("{} {}", object.id, why_terminating(object)))
-        .collect();
-    if stuck.iter().any(|object| object.id.kind() == "namespace") {
-        for why in facts.after.snapshot.unavailable_groups.values() {
-            evidence.push(format!(
-                "{why}, which blocks the deletion of every namespace"
-            ));
+    let is_container = |id: &Id| matches!(id.kind(), "namespace" | "crd");
+    stuck.sort_by_key(|(id, _)| is_container(id));
+    let is_users = |(id, _): &(Id, _)| facts.ownership.is_users(id) && !is_container(id);
+    let case = stuck.first().is_some_and(is_users).then_some(&USERS);
+    let unavailable = facts.after.snapshot.unavailable_groups.values().cloned();
+    let draft = Draft::within(UnavailableGroups(unavailable.collect()), stuck);
+    draft.in_case(case).indivisible()
+}
+
+/// With what holds it.
+#[derive(Clone, Debug, PartialEq)]
+struct Stuck(String);
+
+/// Why each is unavailable.
+#[derive(Clone, Debug, PartialEq)]
+struct UnavailableGroups(Vec<String>);
+
+impl Violation<UnavailableGroups> for Stuck {
+    fn word(all: &[(Id, Self)], UnavailableGroups(groups): &UnavailableGroups) -> Text {
+        let ((first, Self(why)), others) = (&all[0], all.len() - 1);
+        let mut message = format!("{first} was deleted, but still exists: it {why}.");
+        if others > 0 {
+            let verb = by_count(others, "is", "are");
+            message += &format!(" {} {verb} stuck too.", counted(others, "other object"));
         }
+        let each = all.iter().map(|(id, Self(why))| format!("{id} {why}"));
+        let has_namespace = ids(all).any(|id| id.kind() == "namespace");
+        let groups = groups.iter().filter(|_| has_namespace);
+        let groups = groups.map(|it| format!("{it}, which blocks the deletion of every namespace"));
+        Text::new(message, each.chain(groups))
     }
-    let case = (facts.ownership.is_users(&first.id)
-        && !matches!(first.id.kind(), "namespace" | "crd"))
-    .then_some(&USERS);
-    Draft::new(stuck.iter().map(|object| &object.id), message, evidence).in_case(case)
 }
 
 #[cfg(test)]

@@ -1,9 +1,9 @@
-use crate::finding::Facts;
-use crate::finding::draft::Draft;
-use crate::finding::rule::{Outcome, Rule};
+use serde_json::Value;
+
+use crate::finding::{Draft, Judge, Outcome, Rule, Text, Version, Violation};
 use crate::kube::links::scale_target;
 use crate::kube::pod::workloads::workloads;
-use crate::kube::{Object, PodTemplate, Snapshot, replicas, scaled};
+use crate::kube::{Id, Object, PodTemplate, Snapshot, replicas, scaled};
 use crate::record::Severity;
 use crate::wording::{counted, listed};
 
@@ -13,38 +13,32 @@ pub static RULE: Rule = Rule {
     summary: "With all pods healthy, a disruption budget allows no eviction",
     example: "A chart runs one replica, under a PodDisruptionBudget with `minAvailable: 1`. `kubectl drain` waits for ever, and so does every node upgrade.",
     advice: "Use `maxUnavailable: 1`, or render the budget only when there are more replicas than it demands. Let no two budgets select the same pod.",
-    reads_only_manifests: true,
-    judge,
+    judge: Judge::Manifests(judge),
     ..Rule::DEFAULTS
 };
 
 /// It counts the replicas that are wanted, so it does not depend on how far a rollout has come.
-fn judge(facts: &Facts) -> Outcome {
-    let (package, now) = (facts.deployed()?, &facts.after.snapshot);
-    let budgets = now
-        .all("poddisruptionbudget")
-        .filter(|it| package.includes(&it.id));
-    let faults = budgets.filter_map(|budget| {
-        let covered = Vec::from_iter(workloads(now).filter(|it| covers(budget, it)));
-        let pods: i64 = covered.iter().map(|it| least_replicas(it.owner, now)).sum();
-        let names = listed(covered.iter().map(|it| &it.owner.id), 2);
-        let limit = |key| Some((&budget.spec()[key], scaled(&budget.spec()[key], pods, f64::ceil)?));
-        let mut others = now.all("poddisruptionbudget").filter(|it| it.id != budget.id);
-        let why = match (limit("minAvailable"), limit("maxUnavailable")) {
-            _ if pods == 0 => return None,
-            (Some((written, least)), _) if least >= pods => format!("spec.minAvailable is {written}, with {} of {names}", counted(pods as usize, "pod")),
-            (_, Some((written, 0))) => format!("spec.maxUnavailable is {written} for {names}"),
-            _ => {
-                let other = others.find(|other| covered.iter().any(|it| covers(other, it)))?;
-                format!("{} selects the pods of {names} too, and Kubernetes evicts no pod that has two budgets", other.id)
-            }
-        };
-        Some((budget.id.clone(), format!("{} allows no eviction: {why}", budget.id)))
-    });
-    Some(vec![Draft::listing(
-        "Even with all pods healthy,",
-        faults.collect(),
-    )])
+fn judge(version: &Version) -> Outcome {
+    let budgets = version.cluster.all("poddisruptionbudget");
+    let own = budgets.filter(|it| version.declared.includes(&it.id));
+    let found = own.filter_map(|it| Some((it.id.clone(), no_eviction(it, &version.cluster)?)));
+    Some(vec![Draft::of(found)])
+}
+
+fn no_eviction(budget: &Object, now: &Snapshot) -> Option<NoEviction> {
+    let covered = Vec::from_iter(workloads(now).filter(|it| covers(budget, it)));
+    let pods: i64 = covered.iter().map(|it| least_replicas(it.owner, now)).sum();
+    let [least, most] = ["minAvailable", "maxUnavailable"].map(|key| &budget.spec()[key]);
+    let overlaps = |it: &Object| it.id != budget.id && covered.iter().any(|pod| covers(it, pod));
+    let mut budgets = now.all("poddisruptionbudget");
+    let why = match [least, most].map(|it| scaled(it, pods, f64::ceil)) {
+        _ if pods == 0 => return None,
+        [Some(needed), _] if needed >= pods => Why::MinAvailable(least.clone(), pods as usize),
+        [_, Some(0)] => Why::MaxUnavailable(most.clone()),
+        _ => Why::SecondBudget(budgets.find(|it| overlaps(it))?.id.clone()),
+    };
+    let workloads = covered.iter().map(|it| it.owner.id.clone()).collect();
+    Some(NoEviction { workloads, why })
 }
 
 /// A drain leaves a DaemonSet's pods alone.
@@ -56,11 +50,43 @@ fn covers(budget: &Object, pod: &PodTemplate) -> bool {
 fn least_replicas(workload: &Object, now: &Snapshot) -> i64 {
     let mut autoscalers = now.all("horizontalpodautoscaler");
     let autoscaler = autoscalers.find(|it| scale_target(it).as_ref() == Some(&workload.id));
-    replicas(workload).max(
-        autoscaler
-            .and_then(|it| it.spec()["minReplicas"].as_i64())
-            .unwrap_or_default(),
-    )
+    let minimum = autoscaler.and_then(|it| it.spec()["minReplicas"].as_i64());
+    replicas(workload).max(minimum.unwrap_or_default())
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct NoEviction {
+    workloads: Vec<Id>,
+    why: Why,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Why {
+    /// As it is written, and the number of pods.
+    MinAvailable(Value, usize),
+    MaxUnavailable(Value),
+    SecondBudget(Id),
+}
+
+impl Violation for NoEviction {
+    fn word(all: &[(Id, Self)], _: &()) -> Text {
+        let clauses = all.iter().map(|(id, it)| {
+            let names = listed(&it.workloads, 2);
+            let why = match &it.why {
+                Why::MinAvailable(written, pods) => {
+                    let pods = counted(*pods, "pod");
+                    format!("spec.minAvailable is {written}, with {pods} of {names}")
+                }
+                Why::MaxUnavailable(it) => format!("spec.maxUnavailable is {it} for {names}"),
+                Why::SecondBudget(other) => format!(
+                    "{other} selects the pods of {names} too, and Kubernetes evicts no pod that \
+                     has two budgets"
+                ),
+            };
+            format!("{id} allows no eviction: {why}")
+        });
+        Text::listing("Even with all pods healthy,", clauses)
+    }
 }
 
 #[cfg(test)]

@@ -1,9 +1,8 @@
 use std::collections::BTreeMap;
+use std::iter::repeat;
 
-use crate::finding::Facts;
-use crate::finding::draft::Draft;
-use crate::finding::rule::{Outcome, Rule};
-use crate::kube::Id;
+use crate::finding::{Draft, Judge, Outcome, Rule, Text, Version, Violation};
+use crate::kube::{Id, Object};
 use crate::record::Severity;
 use crate::wording::listed;
 
@@ -15,48 +14,51 @@ pub static RULE: Rule = Rule {
               anew: for a new revision, on a hard refresh, or once its cache expires.",
     advice: "Offer values that fix these fields, such as the name of an existing Secret, and point users of `helm template` and Argo CD to them.",
     follows_from: &["secret-regenerated"],
-    reads_only_manifests: true,
-    judge,
+    judge: Judge::Manifests(judge),
     ..Rule::DEFAULTS
 };
 
-fn judge(facts: &Facts) -> Outcome {
-    let (package, step) = (facts.deployed()?, facts.package?);
-    let renders = package.variation.as_ref()?;
-    // Argo CD does not compare hooks.
-    let is_compared = |id: &&Id| package.manifests.get(id).is_none_or(|it| !it.is_hook());
-    let mut paths: BTreeMap<&Id, Vec<&str>> = BTreeMap::new();
-    for field in renders.generated.iter().filter(|it| is_compared(&&it.id)) {
-        paths.entry(&field.id).or_default().push(&field.path);
+fn judge(version: &Version) -> Outcome {
+    let variation = version.declared.variation.as_ref()?;
+    let mut paths: BTreeMap<&Id, Vec<String>> = BTreeMap::new();
+    for field in &variation.generated {
+        paths.entry(&field.id).or_default().push(field.path.clone());
     }
-    let fields = paths.into_iter().map(|(id, paths)| {
-        (
-            id,
-            format!(
-                "{id} differs at {} from one render to the next",
-                listed(paths, 3)
-            ),
-        )
-    });
-    let names = renders
-        .generated_names
-        .iter()
-        .filter(is_compared)
-        .map(|id| (id, format!("{id} has another name in each render")));
-    let looked_up = step
-        .dry_runs
-        .looked_up
-        .iter()
-        .filter(is_compared)
-        .map(|id| (id, format!("{id} depends on `lookup`")));
-    let faults = fields
-        .chain(names)
-        .chain(looked_up)
-        .map(|(id, clause)| (id.clone(), clause));
-    Some(vec![Draft::listing(
-        "The chart does not render the same each time:",
-        faults.collect(),
-    )])
+    let fields = paths.into_iter().map(|(id, it)| (id, Varies::Fields(it)));
+    let names = variation.generated_names.iter().zip(repeat(Varies::Name));
+    let looked_up = version.looked_up.iter().zip(repeat(Varies::WithLookup));
+    // Argo CD does not compare hooks.
+    let is_hook = |id| {
+        version
+            .declared
+            .manifests
+            .get(id)
+            .is_some_and(Object::is_hook)
+    };
+    let found = fields.chain(names).chain(looked_up);
+    let compared = found.filter_map(|(id, it)| (!is_hook(id)).then(|| (id.clone(), it)));
+    Some(vec![Draft::of(compared)])
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Varies {
+    Fields(Vec<String>),
+    Name,
+    WithLookup,
+}
+
+impl Violation for Varies {
+    fn word(all: &[(Id, Self)], _: &()) -> Text {
+        let clauses = all.iter().map(|(id, it)| match it {
+            Self::Fields(paths) => {
+                let paths = listed(paths, 3);
+                format!("{id} differs at {paths} from one render to the next")
+            }
+            Self::Name => format!("{id} has another name in each render"),
+            Self::WithLookup => format!("{id} depends on `lookup`"),
+        });
+        Text::listing("The chart does not render the same each time:", clauses)
+    }
 }
 
 #[cfg(test)]

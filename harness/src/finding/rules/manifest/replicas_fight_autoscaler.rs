@@ -1,6 +1,5 @@
-use crate::finding::Facts;
-use crate::finding::draft::Draft;
-use crate::finding::rule::{Outcome, Rule};
+use crate::finding::{Draft, Judge, Outcome, Rule, Text, Version, Violation};
+use crate::kube::Id;
 use crate::kube::links::scale_target;
 use crate::record::Severity;
 
@@ -11,35 +10,41 @@ pub static RULE: Rule = Rule {
     example: "A Deployment has `replicas: 1` beside its HorizontalPodAutoscaler. An upgrade under load throws away all pods but \
               one, or under Helm 4 fails with a conflict.",
     advice: "Leave `replicas` out while the autoscaler is on. Say in the upgrade guide that the upgrade which takes it out can drop to one pod once.",
-    reads_only_manifests: true,
-    judge,
+    judge: Judge::Manifests(judge),
     ..Rule::DEFAULTS
 };
 
-fn judge(facts: &Facts) -> Outcome {
-    let package = facts.deployed()?;
+fn judge(version: &Version) -> Outcome {
     // An autoscaler that another one makes is the same fault.
-    let autoscalers = facts
-        .after
-        .snapshot
+    let unowned = version
+        .cluster
         .objects()
         .filter(|it| it.owners().is_empty());
-    let faults = autoscalers.filter_map(|autoscaler| {
-        let id = scale_target(autoscaler)?;
-        let (count, scaler) = (
-            package.manifests.get(&id)?.spec()["replicas"].as_i64()?,
-            autoscaler.spec(),
-        );
+    let found = unowned.filter_map(|autoscaler| {
+        let (id, spec) = (scale_target(autoscaler)?, autoscaler.spec());
+        let count = version.declared.manifests.get(&id)?.spec()["replicas"].as_i64()?;
         // Zero turns an autoscaler off, and one with a single size never moves.
         let is_fixed =
-            scaler["maxReplicas"] == count && scaler["minReplicas"].as_i64().unwrap_or(1) == count;
-        let clause = format!(
-            "sets spec.replicas of {id} to {count}, though {} scales it",
-            autoscaler.id
-        );
-        (count > 0 && !is_fixed).then_some((id, clause))
+            spec["maxReplicas"] == count && spec["minReplicas"].as_i64().unwrap_or(1) == count;
+        let autoscaler = autoscaler.id.clone();
+        (count > 0 && !is_fixed).then_some((id, SetsReplicas { count, autoscaler }))
     });
-    Some(vec![Draft::listing("The package", faults.collect())])
+    Some(vec![Draft::of(found)])
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct SetsReplicas {
+    count: i64,
+    autoscaler: Id,
+}
+
+impl Violation for SetsReplicas {
+    fn word(all: &[(Id, Self)], _: &()) -> Text {
+        let clauses = all.iter().map(|(id, Self { count, autoscaler })| {
+            format!("sets spec.replicas of {id} to {count}, though {autoscaler} scales it")
+        });
+        Text::listing("The package", clauses)
+    }
 }
 
 #[cfg(test)]

@@ -1,6 +1,5 @@
-use crate::finding::Facts;
-use crate::finding::draft::Draft;
-use crate::finding::rule::{Outcome, Rule};
+use crate::finding::{Draft, Judge, Outcome, Rule, Text, Version, Violation, ids};
+use crate::kube::Id;
 use crate::manifest::Declared;
 use crate::record::Severity;
 use crate::wording::listed;
@@ -12,8 +11,7 @@ pub static RULE: Rule = Rule {
     example: "A ClusterRole is named after the release alone. Two teams that install the chart under the same name, each in its own namespace, collide.",
     advice: "If a cluster may have several, put `.Release.Namespace` into the names of these objects, but never rename a CRD or a \
              claim, which deletes its data. Otherwise say in the install guide that there can be only one.",
-    reads_only_manifests: true,
-    judge,
+    judge: Judge::Manifests(judge),
     ..Rule::DEFAULTS
 };
 
@@ -31,17 +29,25 @@ fn extends_the_cluster(package: &Declared) -> bool {
     !package.crds.is_empty() || kinds.any(|kind| EXTENSIONS.contains(&kind))
 }
 
-fn judge(facts: &Facts) -> Outcome {
-    let package = facts.deployed()?;
-    let shared = &package.variation.as_ref()?.shared_between_namespaces;
-    if extends_the_cluster(package) && !facts.is_checked(RULE.id) {
+fn judge(version: &Version) -> Outcome {
+    let variation = version.declared.variation.as_ref()?;
+    if extends_the_cluster(version.declared) && !version.checked_rules.contains(&RULE.id.into()) {
         return Some(Vec::new());
     }
-    let message = format!(
-        "A release of the same name in another namespace would also claim {}.",
-        listed(shared, 3)
-    );
-    Some(vec![Draft::new(shared, message, [])])
+    let shared = variation.shared_between_namespaces.iter();
+    Some(vec![Draft::of(shared.map(|id| (id.clone(), Collides)))])
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Collides;
+
+impl Violation for Collides {
+    fn word(all: &[(Id, Self)], _: &()) -> Text {
+        let ids = listed(ids(all), 3);
+        let message =
+            format!("A release of the same name in another namespace would also claim {ids}.");
+        Text::new(message, [])
+    }
 }
 
 #[cfg(test)]

@@ -1,7 +1,6 @@
 use super::step_refused::SIMULATED;
-use crate::finding::Facts;
-use crate::finding::refusal::{Cause, lost_race, not_back, reach};
-use crate::finding::rule::{Case, Outcome, Rule};
+use crate::finding::refusal::{Cause, Setback, lost_race, not_back, reach};
+use crate::finding::{Case, Facts, Judge, Outcome, Rule};
 use crate::record::{Operation, Severity};
 
 pub static RULE: Rule = Rule {
@@ -14,7 +13,7 @@ pub static RULE: Rule = Rule {
              with no hook and no running pod of the package.",
     cases: &[OWN_WEBHOOK, RACE, SIMULATED],
     follows_from: &["dangling-reference", "secret-regenerated", "step-refused"],
-    judge,
+    judge: Judge::Step(judge),
     ..Rule::DEFAULTS
 };
 
@@ -35,15 +34,10 @@ pub const RACE: Case = Case {
 
 fn judge(facts: &Facts) -> Outcome {
     if let Some(refusal) = lost_race(facts) {
-        let draft = refusal.draft(
-            "The package's pods did not start in an install:",
-            facts.is_audit,
-        );
+        let draft = refusal.draft(Setback::LostRace, facts.is_audit);
         return Some(vec![draft.in_case(&RACE).affecting(reach(facts))]);
     }
-    let step = facts
-        .package
-        .filter(|step| step.operation == Operation::Restart)?;
+    let step = facts.step_of(Operation::Restart)?;
     let refusal = step.failure.as_ref().and_then(|it| not_back(facts, it));
     let drafts = refusal.map(|refusal| {
         let case = match refusal.cause {
@@ -51,13 +45,8 @@ fn judge(facts: &Facts) -> Outcome {
             Cause::Simulated => Some(&SIMULATED),
             _ => None,
         };
-        refusal
-            .draft(
-                "The package's pods were deleted, and did not come back:",
-                facts.is_audit,
-            )
-            .in_case(case)
-            .affecting(reach(facts))
+        let draft = refusal.draft(Setback::NotBack, facts.is_audit);
+        draft.in_case(case).affecting(reach(facts))
     });
     Some(Vec::from_iter(drafts))
 }

@@ -1,9 +1,7 @@
-use indexmap::IndexMap;
+use kube::core::GroupVersion;
 
-use crate::finding::Facts;
-use crate::finding::draft::Draft;
-use crate::finding::rule::{Outcome, Rule};
-use crate::kube::Request;
+use crate::finding::{Draft, Facts, Judge, Outcome, Rule, Text, Violation, distinct};
+use crate::kube::{Id, Request};
 use crate::record::Severity;
 
 pub static RULE: Rule = Rule {
@@ -13,58 +11,55 @@ pub static RULE: Rule = Rule {
     example: "A chart has a FlowSchema in `flowcontrol.apiserver.k8s.io/v1beta3`. It works on 1.31, and on 1.32 it can be neither installed nor upgraded.",
     advice: "Move to the API version that replaces it, in a release that users can take before they upgrade Kubernetes.",
     needs_audit_log: true,
-    judge,
+    judge: Judge::Step(judge),
     ..Rule::DEFAULTS
 };
 
 fn judge(facts: &Facts) -> Outcome {
-    let requests = facts
-        .requests
-        .filter(|_| facts.package.is_some() || facts.ownership.has_packages())?;
-    let mut faults = IndexMap::new();
-    for request in requests {
-        let Some(version) = &request.removed_in else {
-            continue;
+    (facts.package.is_some() || facts.ownership.has_packages()).then_some(())?;
+    let found = facts.requests?.iter().filter_map(|request| {
+        let deprecated = Deprecated {
+            removed_in: request.removed_in.clone()?,
+            api: GroupVersion::gv(&request.group, &request.version).api_version(),
+            resource: request.resource.clone(),
         };
-        let Request {
-            group, resource, ..
-        } = request;
-        let api = kube::core::GroupVersion::gv(group, &request.version).api_version();
-        // An upgrade deletes through the old version's API what the new version no longer has.
-        let declared = request.id(&facts.after.snapshot).filter(|id| {
-            facts
-                .package
-                .and_then(|step| step.declared.manifests.get(id))
-                .is_some_and(|it| it.body["apiVersion"] == api)
-        });
-        let is_running = facts.is_by_a_package(request)
-            && (request.may_be_repeated(&facts.after.snapshot) || !was_running(facts, request));
-        if let Some(id) = request
-            .account
-            .clone()
-            .filter(|_| is_running)
-            .or(declared.filter(|_| request.account.is_none()))
-        {
-            let clause =
-                format!("{id} uses {resource} in {api}, which Kubernetes {version} removes");
-            faults.insert(clause, id);
-        }
-    }
-    Some(vec![Draft::listing(
-        "The package's",
-        faults
-            .into_iter()
-            .map(|(clause, id)| (id, clause))
-            .collect(),
-    )])
+        Some((user(facts, request, &deprecated.api)?, deprecated))
+    });
+    Some(vec![Draft::of(distinct(found))])
 }
 
-/// A pod that the step replaced was the older version's.
-fn was_running(facts: &Facts, request: &Request) -> bool {
-    request
-        .pod
-        .as_ref()
-        .is_some_and(|pod| facts.before.object(pod).is_some())
+/// The package's account or manifest that is behind the request.
+fn user(facts: &Facts, request: &Request, api: &str) -> Option<Id> {
+    let now = &facts.after.snapshot;
+    if let Some(account) = &request.account {
+        // A pod that the step replaced was the older version's.
+        let is_old = request
+            .pod
+            .iter()
+            .any(|it| facts.before.object(it).is_some());
+        let is_current = request.may_be_repeated(now) || !is_old;
+        return (is_current && facts.is_by_a_package(request)).then(|| account.clone());
+    }
+    // An upgrade deletes through the old version's API what the new version no longer has.
+    let manifest = facts.package?.declared.manifests.get(&request.id(now)?)?;
+    (manifest.body["apiVersion"] == api).then(|| manifest.id.clone())
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Deprecated {
+    resource: String,
+    api: String,
+    removed_in: String,
+}
+
+impl Violation for Deprecated {
+    fn word(all: &[(Id, Self)], _: &()) -> Text {
+        let clauses = all.iter().map(|(id, it)| {
+            let (resource, api, version) = (&it.resource, &it.api, &it.removed_in);
+            format!("{id} uses {resource} in {api}, which Kubernetes {version} removes")
+        });
+        Text::listing("The package's", clauses)
+    }
 }
 
 #[cfg(test)]

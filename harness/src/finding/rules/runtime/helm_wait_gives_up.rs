@@ -1,6 +1,4 @@
-use crate::finding::Facts;
-use crate::finding::draft::Draft;
-use crate::finding::rule::{Case, Outcome, Rule};
+use crate::finding::{Case, Draft, Facts, Judge, Outcome, Rule, Text, Violation};
 use crate::kube::pod::workloads::{with_pods, workload_of};
 use crate::kube::{ContainerStatusExt, Id};
 use crate::record::{Operation, Severity};
@@ -14,7 +12,7 @@ pub static RULE: Rule = Rule {
     advice: "Keep the container from exiting while it waits: let it retry, or wait in an init container, whose crashes Helm \
              does not count. Until then, tell users of Helm 4 to pass `--wait=legacy`.",
     cases: &[NO_CRASH],
-    judge,
+    judge: Judge::Step(judge),
     ..Rule::DEFAULTS
 };
 
@@ -27,37 +25,19 @@ const NO_CRASH: Case = Case {
 };
 
 fn judge(facts: &Facts) -> Outcome {
-    let step = facts.package.filter(|step| {
-        step.operation.applies_a_render() || step.operation == Operation::Rollback
-    })?;
+    let step = facts.step_of(Operation::Install).or(facts.redeploy())?;
     facts.capabilities.runs_containers.then_some(())?;
-    let crashes = Vec::from_iter(step.given_up_on.iter().map(|id| (id, crash_of(id, facts))));
-    let case = crashes
-        .iter()
-        .all(|(_, crash)| crash.is_none())
-        .then_some(&NO_CRASH);
-    let faults = crashes.into_iter().map(|(id, crash)| {
-        let why = crash.map(|it| format!(" when {it}")).unwrap_or_default();
-        (id.clone(), format!("it gave up on {id}{why}"))
-    });
-    let opening = format!(
-        "Helm failed the {}, though the pods got ready in time:",
-        facts.noun()
-    );
+    let gave_up = |id: &Id| (id.clone(), crash_of(id, facts).unwrap_or(GaveUp::NoCrash));
+    let found = Vec::from_iter(step.given_up_on.iter().map(gave_up));
+    let none_crashed = found.iter().all(|(_, it)| *it == GaveUp::NoCrash);
+    let draft = Draft::within(step.operation, found).in_case(none_crashed.then_some(&NO_CRASH));
     let pods = with_pods(&step.given_up_on, &facts.after.snapshot);
-    Some(vec![
-        Draft::listing(opening, faults.collect())
-            .in_case(case)
-            .affecting(pods),
-    ])
+    Some(vec![draft.affecting(pods)])
 }
 
 /// Of a pod that the step made for the workload.
-fn crash_of(workload: &Id, facts: &Facts) -> Option<String> {
-    let written = facts
-        .journal
-        .iter()
-        .filter_map(|entry| entry.delta.object());
+fn crash_of(workload: &Id, facts: &Facts) -> Option<GaveUp> {
+    let written = facts.journal.iter().filter_map(|it| it.delta.object());
     let mut pods = written.filter(|pod| {
         let old = facts.before.snapshot.get(&pod.id);
         pod.id.kind() == "pod"
@@ -66,14 +46,31 @@ fn crash_of(workload: &Id, facts: &Facts) -> Option<String> {
     });
     pods.find_map(|pod| {
         pod.container_statuses().find_map(|status| {
-            let code = status.last_terminated()?.exit_code;
-            let name = &status.name;
-            Some(format!(
-                "the container {name} of {} exited with {code}",
-                pod.id
-            ))
+            let (code, name) = (status.last_terminated()?.exit_code, status.name.clone());
+            Some(GaveUp::Crash(pod.id.clone(), name, code))
         })
     })
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum GaveUp {
+    /// The pod, its container and the exit code.
+    Crash(Id, String, i32),
+    NoCrash,
+}
+
+impl Violation<Operation> for GaveUp {
+    fn word(all: &[(Id, Self)], operation: &Operation) -> Text {
+        let clauses = all.iter().map(|(id, it)| match it {
+            Self::Crash(pod, name, code) => {
+                format!("it gave up on {id} when the container {name} of {pod} exited with {code}")
+            }
+            Self::NoCrash => format!("it gave up on {id}"),
+        });
+        let noun = operation.noun();
+        let opening = format!("Helm failed the {noun}, though the pods got ready in time:");
+        Text::listing(&opening, clauses)
+    }
 }
 
 #[cfg(test)]

@@ -1,7 +1,5 @@
-use crate::finding::Facts;
-use crate::finding::draft::Draft;
-use crate::finding::rule::{Outcome, Rule};
-use crate::kube::{HookOutcome, HookPhase, HookRun, is_significant};
+use crate::finding::{Draft, Facts, Judge, Outcome, Rule, Text, Violation};
+use crate::kube::{HookOutcome, HookPhase, HookRun, Id, is_significant};
 use crate::record::{Operation, Severity};
 
 pub static RULE: Rule = Rule {
@@ -11,7 +9,7 @@ pub static RULE: Rule = Rule {
     example: "A post-delete Job removes node labels by a prefix that the agent no longer uses. It matches nothing, \
               and exits with 0.",
     advice: "That is fine if it had nothing to do, or works outside the cluster. If its log claims a change, the log is wrong.",
-    judge,
+    judge: Judge::Step(judge),
     ..Rule::DEFAULTS
 };
 
@@ -21,14 +19,10 @@ fn judge(facts: &Facts) -> Outcome {
     let runs: Vec<&HookRun> = facts.real_hooks().filter(completed).collect();
     runs.first()?;
     // The first run has done the work.
-    let is_repeated = facts.is_trial
-        || facts
-            .package
-            .is_some_and(|it| it.operation == Operation::Reapply);
-    let idle = runs
-        .into_iter()
-        .filter(|run| !is_repeated && !had_effect(facts, run));
-    Some(idle.map(draft).collect())
+    let is_repeated = facts.is_trial || facts.step_of(Operation::Reapply).is_some();
+    let is_idle = |run: &&HookRun| !is_repeated && !had_effect(facts, run);
+    let draft = |run: &HookRun| Draft::of([(run.object.id.clone(), NoEffect(run.phase))]);
+    Some(runs.into_iter().filter(is_idle).map(draft).collect())
 }
 
 fn had_effect(facts: &Facts, run: &HookRun) -> bool {
@@ -42,12 +36,19 @@ fn had_effect(facts: &Facts, run: &HookRun) -> bool {
     })
 }
 
-fn draft(run: &HookRun) -> Draft {
-    let (phase, id) = (run.phase, &run.object.id);
-    let message = format!("The {phase} hook {id} completed, and changed nothing in the cluster.");
-    let evidence =
-        "between its creation and its end, no object but its own was created, changed or removed";
-    Draft::new([id], message, [evidence.to_owned()])
+#[derive(Clone, Debug, PartialEq)]
+struct NoEffect(HookPhase);
+
+impl Violation for NoEffect {
+    fn word(all: &[(Id, Self)], _: &()) -> Text {
+        let (id, Self(phase)) = &all[0];
+        let evidence = "between its creation and its end, no object but its own was created, \
+                        changed or removed";
+        Text::new(
+            format!("The {phase} hook {id} completed, and changed nothing in the cluster."),
+            [evidence.into()],
+        )
+    }
 }
 
 #[cfg(test)]

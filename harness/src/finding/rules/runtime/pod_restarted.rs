@@ -3,10 +3,8 @@ use std::sync::Arc;
 
 use k8s_openapi::api::core::v1::ContainerStatus;
 
-use crate::finding::Facts;
-use crate::finding::draft::Draft;
-use crate::finding::rule::{Outcome, Rule};
-use crate::kube::{ContainerStatusExt, Object, or_empty};
+use crate::finding::{Draft, Facts, Judge, Outcome, Rule, Text, Violation, ids};
+use crate::kube::{ContainerStatusExt, Id, Object, or_empty};
 use crate::record::Severity;
 use crate::wording::listed;
 
@@ -25,7 +23,7 @@ pub static RULE: Rule = Rule {
         "secret-regenerated",
         "dangling-reference",
     ],
-    judge,
+    judge: Judge::Step(judge),
     ..Rule::DEFAULTS
 };
 
@@ -38,31 +36,37 @@ fn judge(facts: &Facts) -> Outcome {
     for pod in pods.chain(facts.after.snapshot.all("pod")) {
         let earlier = facts.before.snapshot.get(&pod.id);
         let earlier = earlier.filter(|old| old.uid() == pod.uid());
-        if pod.restarts() > earlier.map_or(0, |old| old.restarts())
-            && belongs_to_a_package(facts, pod)
-        {
-            restarted.insert(&pod.id, pod);
+        if pod.restarts() > earlier.map_or(0, |it| it.restarts()) && is_a_packages(facts, pod) {
+            let containers = pod.container_statuses().filter(|it| it.restart_count > 0);
+            restarted.insert(pod.id.clone(), Restarted(containers.cloned().collect()));
         }
     }
-    let evidence = restarted.values().flat_map(|pod| {
-        let statuses = pod.container_statuses().filter(|s| s.restart_count > 0);
-        statuses.map(|status| describe(pod, status))
-    });
-    let message = format!("A container restarted in {}.", listed(restarted.keys(), 4));
-    let subjects = restarted.keys().copied();
-    Some(vec![Draft::new(subjects, message, evidence)])
+    Some(vec![Draft::of(restarted).indivisible()])
 }
 
-fn belongs_to_a_package(facts: &Facts, pod: &Arc<Object>) -> bool {
+fn is_a_packages(facts: &Facts, pod: &Arc<Object>) -> bool {
     let snapshots = [&facts.after.snapshot, &facts.before.snapshot];
     let mut owners = snapshots.iter().flat_map(|it| it.owner_chain(pod));
     owners.any(|object| facts.ownership.owner(&object.id).is_some())
         || facts.hooks.iter().any(|run| run.includes(pod))
 }
 
-fn describe(pod: &Object, status: &ContainerStatus) -> String {
+#[derive(Clone, Debug, PartialEq)]
+struct Restarted(Vec<ContainerStatus>);
+
+impl Violation for Restarted {
+    fn word(all: &[(Id, Self)], _: &()) -> Text {
+        let message = format!("A container restarted in {}.", listed(ids(all), 4));
+        let evidence = all
+            .iter()
+            .flat_map(|(pod, it)| it.0.iter().map(|it| describe(pod, it)));
+        Text::new(message, evidence)
+    }
+}
+
+fn describe(pod: &Id, status: &ContainerStatus) -> String {
     let (name, count) = (&status.name, status.restart_count);
-    let mut line = format!("{}, container {name}: restart count {count}", pod.id);
+    let mut line = format!("{pod}, container {name}: restart count {count}");
     if let Some(end) = status.last_terminated().or(status.terminated()) {
         let (code, reason) = (end.exit_code, or_empty(&end.reason));
         line += &format!("; it last ended with exit code {code} ({reason})");

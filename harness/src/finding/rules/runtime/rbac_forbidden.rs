@@ -1,8 +1,6 @@
-use crate::finding::Facts;
-use crate::finding::draft::Draft;
-use crate::finding::rule::{Outcome, Rule};
-use crate::kube::Request;
+use crate::finding::{Draft, Facts, Judge, Outcome, Rule, Text, Violation};
 use crate::kube::rbac::is_allowed;
+use crate::kube::{Id, Request};
 use crate::record::Severity;
 
 pub static RULE: Rule = Rule {
@@ -12,7 +10,7 @@ pub static RULE: Rule = Rule {
     example: "Version 2 of an operator watches one more kind, and its Role does not. It stays ready, logs `forbidden`, and reconciles nothing.",
     advice: "Add that verb and resource to the account's role, and no more than that, or stop the program from asking.",
     needs_audit_log: true,
-    judge,
+    judge: Judge::Step(judge),
     ..Rule::DEFAULTS
 };
 
@@ -21,33 +19,41 @@ fn judge(facts: &Facts) -> Outcome {
     facts.requests.filter(|_| facts.ownership.has_packages())?;
     let now = &facts.after.snapshot;
     let counts = |request: &&Request| {
-        facts.is_by_a_package(request)
-            && request
-                .account
-                .as_ref()
-                .is_some_and(|id| now.get(id).is_some())
+        facts.is_by_a_package(request) && request.account.iter().any(|id| now.get(id).is_some())
     };
     let refusals = Request::refusals(facts.history.refusals.iter().filter(counts)).into_iter();
-    let faults = refusals
-        .filter(|same| Request::are_persistent(same))
-        .filter_map(|same| {
-            let last = same.last().filter(|last| !is_allowed(last, now))?;
-            let (account, verb, resource) =
-                (last.account.clone()?, &last.verb, last.resource_name());
-            let place = last
-                .namespace
-                .as_ref()
-                .map_or("across the cluster".into(), |it| format!("in {it}"));
-            let clause = format!(
-                "{account} may not {verb} {resource} {place} ({} times)",
-                same.len()
-            );
-            Some((account, clause))
+    let persistent = refusals.filter(|same| Request::are_persistent(same));
+    let found = persistent.filter_map(|same| {
+        let last = same.last().filter(|last| !is_allowed(last, now))?;
+        let forbidden = Forbidden {
+            verb: last.verb.clone(),
+            resource: last.resource_name(),
+            namespace: last.namespace.clone(),
+            times: same.len(),
+        };
+        Some((last.account.clone()?, forbidden))
+    });
+    Some(vec![Draft::of(found)])
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Forbidden {
+    verb: String,
+    resource: String,
+    namespace: Option<String>,
+    times: usize,
+}
+
+impl Violation for Forbidden {
+    fn word(all: &[(Id, Self)], _: &()) -> Text {
+        let clauses = all.iter().map(|(account, it)| {
+            let (verb, resource, times) = (&it.verb, &it.resource, it.times);
+            let place = it.namespace.as_ref().map(|it| format!("in {it}"));
+            let place = place.as_deref().unwrap_or("across the cluster");
+            format!("{account} may not {verb} {resource} {place} ({times} times)")
         });
-    Some(vec![Draft::listing(
-        "The API server kept refusing the package:",
-        faults.collect(),
-    )])
+        Text::listing("The API server kept refusing the package:", clauses)
+    }
 }
 
 #[cfg(test)]

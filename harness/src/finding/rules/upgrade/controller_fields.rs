@@ -1,6 +1,6 @@
 //! The fields that a package's controller is meant to write into the package's own objects.
 
-use crate::finding::rule::Case;
+use crate::finding::Case;
 use crate::record::Severity;
 
 pub const CASE: Case = Case {

@@ -1,15 +1,16 @@
 use serde_json::Value;
 
-use crate::finding::draft::{Draft, Fault, ids};
-use crate::finding::rule::{Case, Outcome, Prevention, Resolution, Rule, by_count};
 use crate::finding::rules::versions::crd_changes::breaking_changes;
-use crate::finding::{Facts, WRITE_VERBS};
+use crate::finding::{
+    Case, Draft, Evidence, Facts, Judge, Outcome, Prevention, Resolution, Rule, Text, Violation,
+    WRITE_VERBS,
+};
 use crate::kube::HookPhase::{PostUpgrade, PreUpgrade};
 use crate::kube::rbac::granted_by;
-use crate::kube::{CrdState, Id, PackageCrd, differences, items};
+use crate::kube::{CrdState, HookRun, Id, PackageCrd, differences, items};
 use crate::manifest::Declared;
 use crate::record::{Operation, Severity};
-use crate::wording::{counted, listed};
+use crate::wording::{by_count, counted, listed};
 
 pub static RULE: Rule = Rule {
     id: "crd-not-upgraded",
@@ -26,7 +27,7 @@ pub static RULE: Rule = Rule {
         verbs: WRITE_VERBS,
     },
     follows_from: &["data-deleted"],
-    judge,
+    judge: Judge::Step(judge),
     resolution: CRDS_MATCH,
     ..Rule::DEFAULTS
 };
@@ -67,22 +68,14 @@ pub const CRDS_MATCH: Resolution = Resolution::Step {
 
 fn judge(facts: &Facts) -> Outcome {
     let declared = facts.completed(Operation::Upgrade)?;
-    let opening = format!("After the upgrade to {},", declared.label());
-    let (harmless, harmful): (Vec<_>, Vec<_>) = declared
-        .crds
-        .iter()
-        .partition(|crd| differs_only_in_documentation(facts, crd));
-    let total = Some(declared.crds.len());
+    let (crds, total) = (declared.crds.iter(), declared.crds.len());
+    let (harmless, harmful): (Vec<_>, Vec<_>) =
+        crds.partition(|crd| differs_only_in_documentation(facts, crd));
     let case = case_of(facts, declared, &harmful);
+    let [harmful, harmless] = [harmful, harmless].map(|crds| outdated(facts, crds));
     Some(vec![
-        outdated(facts, harmful, total, &opening).in_case(case),
-        outdated(
-            facts,
-            harmless,
-            total,
-            "In descriptions and printed columns alone,",
-        )
-        .in_case(&DOCUMENTATION),
+        Draft::within(Occasion::Upgrade(declared.label(), total), harmful).in_case(case),
+        Draft::within(Occasion::Documentation(total), harmless).in_case(&DOCUMENTATION),
     ])
 }
 
@@ -97,99 +90,113 @@ fn differs_only_in_documentation(facts: &Facts, crd: &PackageCrd) -> bool {
 fn case_of(facts: &Facts, declared: &Declared, crds: &[&PackageCrd]) -> Option<&'static Case> {
     let mut live = crds.iter().filter_map(|crd| {
         let live = facts.after.object(&crd.id)?;
-        Some((
-            live.spec(),
-            crd.spec(),
-            items(&live.status()["storedVersions"]),
-        ))
+        let stored = items(&live.status()["storedVersions"]);
+        Some((live.spec(), crd.spec(), stored))
     });
-    let lacks =
-        |new: &Value, name: &Value| items(&new["versions"]).iter().all(|it| it["name"] != *name);
-    if live
-        .clone()
-        .any(|(_, new, stored)| stored.iter().any(|name| lacks(new, name)))
-    {
-        return Some(&STORED_VERSION);
-    }
+    let lacks_stored = |(_, new, stored): (_, &Value, &[Value])| {
+        let lacks = |name| items(&new["versions"]).iter().all(|it| &it["name"] != name);
+        stored.iter().any(lacks)
+    };
     let breaks = |(old, new, stored)| {
         let mut changes = breaking_changes(old, new, stored).into_iter();
         changes.any(|(severity, _)| severity == Severity::Error)
     };
-    let mut hooks = facts.hooks.iter().filter(|run| run.runs_pods());
     let may_write_crds = granted_by(&declared.manifests, &facts.after.snapshot)
         .iter()
         .any(|it| {
             it.resource == "customresourcedefinitions"
                 && (it.verb == "*" || WRITE_VERBS.contains(&&*it.verb))
         });
-    match live.any(breaks) {
-        true => Some(&BREAKING),
-        false => (may_write_crds && hooks.next().is_some()).then_some(&HOOK),
+    if live.clone().any(lacks_stored) {
+        Some(&STORED_VERSION)
+    } else if live.any(breaks) {
+        Some(&BREAKING)
+    } else {
+        (may_write_crds && facts.hooks.iter().any(HookRun::runs_pods)).then_some(&HOOK)
     }
 }
 
 fn recheck(facts: &Facts, open: &Draft) -> Draft {
     let later = facts.completed(Operation::Upgrade);
-    let later = later.iter().flat_map(|package| &package.crds);
-    let matches = |crd: &&PackageCrd| crd.state_in(&facts.after.snapshot) == CrdState::Matches;
-    let matching = open.wanted_crds.iter().chain(later).filter(matches);
-    let resolved: Vec<&Id> = matching.map(|crd| &crd.id).collect();
-    let missed = open.wanted_crds.iter();
-    let missed = missed.filter(|crd| !resolved.contains(&&crd.id));
-    outdated(facts, missed, None, "Of those that were missed,")
+    let is_as_later = |id: &Id| {
+        let mut crds = later.iter().flat_map(|package| &package.crds);
+        crds.any(|it| it.id == *id && it.state_in(&facts.after.snapshot) == CrdState::Matches)
+    };
+    let missed = open.violations::<Outdated>().iter();
+    let wanted = missed.filter(|(id, _)| !is_as_later(id));
+    let found = outdated(facts, wanted.map(|(_, it)| &it.wanted.0).collect());
+    Draft::within(Occasion::Recheck, found)
 }
 
-/// A finding on those of the `wanted` CRDs that are missing or old, out of `total`.
-pub fn outdated<'a>(
-    facts: &Facts,
-    wanted: impl IntoIterator<Item = &'a PackageCrd>,
-    total: Option<usize>,
-    opening: &str,
-) -> Draft {
-    let (now, opening) = (&facts.after.snapshot, opening.to_owned());
-    let mut crds = Vec::from_iter(wanted.into_iter().cloned());
-    crds.retain(|crd| crd.state_in(now) != CrdState::Matches);
-    let missing = Vec::from_iter(
-        crds.iter()
-            .map(|crd| crd.id.clone())
-            .filter(|id| now.get(id).is_none()),
-    );
-    let faults = crds
-        .iter()
-        .filter_map(|crd| Some((crd.id.clone(), crd.describe_mismatch(now)?)));
-    let wording = move |faults: &[Fault]| {
-        let (missing, old): (Vec<&Id>, Vec<&Id>) = ids(faults).partition(|id| missing.contains(id));
-        let phrase = |ids: Vec<&Id>, one, many| {
-            let amount = match total {
-                Some(1) => "the CRD".into(),
-                Some(total) if total == ids.len() => format!("all {total} CRDs"),
-                Some(total) => format!("{} of {}", ids.len(), counted(total, "CRD")),
-                None => counted(ids.len(), "CRD"),
-            };
-            let (fault, names) = (
-                by_count(ids.len(), one, many),
-                listed(ids.iter().map(|id| id.name()), 3),
-            );
-            (!ids.is_empty()).then(|| format!("{amount} {fault} ({names})"))
+/// Those of the `wanted` CRDs that are missing or old.
+pub fn outdated(facts: &Facts, wanted: Vec<&PackageCrd>) -> Vec<(Id, Outdated)> {
+    let found = wanted.into_iter().filter_map(|crd| {
+        let outdated = Outdated {
+            mismatch: Evidence(crd.describe_mismatch(&facts.after.snapshot)?),
+            is_missing: facts.after.snapshot.get(&crd.id).is_none(),
+            wanted: Evidence(crd.clone()),
         };
-        let phrases = [
-            phrase(missing, "is missing", "are missing"),
-            phrase(
-                old,
-                "still has its old definition",
-                "still have their old definitions",
+        Some((crd.id.clone(), outdated))
+    });
+    found.collect()
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outdated {
+    is_missing: bool,
+    mismatch: Evidence<String>,
+    /// The definition that would resolve it.
+    wanted: Evidence<PackageCrd>,
+}
+
+/// The number is that of all the package's CRDs.
+#[derive(Clone, Debug, PartialEq)]
+enum Occasion {
+    Upgrade(String, usize),
+    Documentation(usize),
+    Recheck,
+}
+
+impl Violation<Occasion> for Outdated {
+    fn word(all: &[(Id, Self)], occasion: &Occasion) -> Text {
+        match occasion {
+            Occasion::Upgrade(version, total) => word_outdated(
+                &format!("After the upgrade to {version},"),
+                all,
+                Some(*total),
             ),
-        ];
-        format!(
-            "{opening} {}.",
-            Vec::from_iter(phrases.into_iter().flatten()).join(", and ")
-        )
-    };
-    let draft = Draft::worded(faults.collect(), wording);
-    Draft {
-        wanted_crds: crds,
-        ..draft
+            Occasion::Documentation(total) => word_outdated(
+                "In descriptions and printed columns alone,",
+                all,
+                Some(*total),
+            ),
+            Occasion::Recheck => word_outdated("Of those that were missed,", all, None),
+        }
     }
+}
+
+pub fn word_outdated(opening: &str, all: &[(Id, Outdated)], total: Option<usize>) -> Text {
+    let phrase = |is_missing, one, many| {
+        let alike = all.iter().filter(|(_, it)| it.is_missing == is_missing);
+        let (count, names) = (alike.clone().count(), alike.map(|(id, _)| id.name()));
+        let amount = match total {
+            Some(1) => "the CRD".into(),
+            Some(total) if total == count => format!("all {total} CRDs"),
+            Some(total) => format!("{count} of {}", counted(total, "CRD")),
+            None => counted(count, "CRD"),
+        };
+        let (fault, names) = (by_count(count, one, many), listed(names, 3));
+        (count > 0).then(|| format!("{amount} {fault} ({names})"))
+    };
+    let missing = phrase(true, "is missing", "are missing");
+    let old = phrase(
+        false,
+        "still has its old definition",
+        "still have their old definitions",
+    );
+    let phrases = Vec::from_iter(missing.into_iter().chain(old)).join(", and ");
+    let evidence = all.iter().map(|(_, it)| it.mismatch.0.clone());
+    Text::new(format!("{opening} {phrases}."), evidence)
 }
 
 #[cfg(test)]

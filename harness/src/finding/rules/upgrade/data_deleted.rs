@@ -1,7 +1,7 @@
-use crate::finding::Facts;
-use crate::finding::draft::Draft;
+use std::iter::once;
+
 use crate::finding::facts::stored_data::{contents, deleted_holders};
-use crate::finding::rule::{Case, Outcome, Rule};
+use crate::finding::{Case, Draft, Facts, Judge, Outcome, Rule, Text, Violation};
 use crate::kube::{Id, Object};
 use crate::record::{Operation, Severity};
 use crate::wording::counted;
@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
     advice: "Keep the claim under its old name, as an ordinary object and not a hook. If it must go, first release a version \
              that gives it `helm.sh/resource-policy: keep`, and have the upgrade guide move the data.",
     cases: &[CONTAINER],
-    judge,
+    judge: Judge::Step(judge),
     ..Rule::DEFAULTS
 };
 
@@ -26,53 +26,47 @@ const CONTAINER: Case = Case {
 };
 
 fn judge(facts: &Facts) -> Outcome {
-    let step = facts.redeploy()?;
-    let users = |holder: &Object| {
-        Vec::from_iter(
-            contents(holder, facts)
-                .into_iter()
-                .filter(|id| facts.ownership.is_users(id)),
-        )
+    let operation = facts.redeploy()?.operation;
+    let deleted = |holder: &Object| {
+        let mut users = contents(holder, facts);
+        users.retain(|id| facts.ownership.is_users(id));
+        let actor = facts.actor("delete", &holder.id).to_owned();
+        (holder.id.clone(), Deleted { actor, users })
     };
     let mut holders = deleted_holders(facts);
     // A rollback is meant to take back what the upgrade added.
-    holders.retain(|it| step.operation != Operation::Rollback || !users(it).is_empty());
-    let (claims, containers): (Vec<_>, Vec<_>) = holders
-        .into_iter()
-        .partition(|it| it.id.kind() == "persistentvolumeclaim");
-    let mut drafts = Vec::new();
-    for (holders, case) in [(containers, Some(&CONTAINER)), (claims, None)] {
-        let faults = holders.iter().map(|holder| {
-            let with = match (holder.id.kind(), users(holder).len()) {
-                ("persistentvolumeclaim", _) => "which was bound to a volume".into(),
-                ("crd", 0) => "and with it every object of that kind".into(),
-                (_, 0) => "and with it all that users keep there".into(),
-                (_, count) => format!("and with it {} of the user's", counted(count, "object")),
-            };
-            (holder.id.clone(), format!("{}, {with}", holder.id))
+    holders.retain(|it| operation != Operation::Rollback || !deleted(it).1.users.is_empty());
+    let is_claim = |it: &&Object| it.id.kind() == "persistentvolumeclaim";
+    let (claims, containers) = holders.into_iter().partition(is_claim);
+    let draft = |holders: Vec<&Object>| {
+        let draft = Draft::within(operation, holders.iter().map(|it| deleted(it)));
+        draft.affecting(holders.iter().flat_map(|it| contents(it, facts)))
+    };
+    Some(vec![draft(containers).in_case(&CONTAINER), draft(claims)])
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Deleted {
+    actor: String,
+    /// The user's objects that went with it.
+    users: Vec<Id>,
+}
+
+impl Violation<Operation> for Deleted {
+    fn word(all: &[(Id, Self)], operation: &Operation) -> Text {
+        let clause = |(id, it): &(Id, Self)| match (id.kind(), it.users.len()) {
+            ("persistentvolumeclaim", _) => format!("{id}, which was bound to a volume"),
+            ("crd", 0) => format!("{id}, and with it every object of that kind"),
+            (_, 0) => format!("{id}, and with it all that users keep there"),
+            (_, n) => format!("{id}, and with it {} of the user's", counted(n, "object")),
+        };
+        let evidence = all.iter().flat_map(|(id, Self { actor, users })| {
+            let lost = users.iter().map(|id| format!("{id} went with it"));
+            once(format!("{id} was deleted by {actor}")).chain(lost)
         });
-        let evidence = holders.iter().flat_map(|holder| {
-            let lost = users(holder)
-                .into_iter()
-                .map(|id: Id| format!("{id} went with it"));
-            [format!(
-                "{} was deleted by {}",
-                holder.id,
-                facts.actor("delete", &holder.id)
-            )]
-            .into_iter()
-            .chain(lost)
-        });
-        let draft = Draft::listing(format!("The {} deleted", facts.noun()), faults.collect());
-        let affected = holders.iter().flat_map(|holder| contents(holder, facts));
-        drafts.push(
-            draft
-                .in_case(case)
-                .with_evidence(evidence)
-                .affecting(affected),
-        );
+        let opening = format!("The {} deleted", operation.noun());
+        Text::listing(&opening, all.iter().map(clause)).with_evidence(evidence)
     }
-    Some(drafts)
 }
 
 #[cfg(test)]

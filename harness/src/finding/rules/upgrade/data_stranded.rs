@@ -1,9 +1,7 @@
-use crate::finding::Facts;
-use crate::finding::draft::{Draft, Fault};
 use crate::finding::facts::stored_data::{contents, holds_data};
-use crate::finding::rule::{Case, Outcome, Rule};
+use crate::finding::{Case, Draft, Facts, Judge, Outcome, Rule, Text, Violation};
 use crate::kube::pod::workloads::{pods, workload_of, workloads};
-use crate::kube::{Object, replicas};
+use crate::kube::{Id, Object, replicas};
 use crate::record::{Operation, Severity};
 use crate::wording::listed;
 
@@ -15,7 +13,7 @@ pub static RULE: Rule = Rule {
     advice: "Keep the names of the StatefulSet, of its `volumeClaimTemplates` and of each claim, or let users name an \
              existing claim. Otherwise have the upgrade guide move the data. It is still in the old claim: do not delete that.",
     cases: &[SCALED_DOWN],
-    judge,
+    judge: Judge::Step(judge),
     ..Rule::DEFAULTS
 };
 
@@ -26,69 +24,71 @@ const SCALED_DOWN: Case = Case {
 };
 
 fn judge(facts: &Facts) -> Outcome {
-    facts
-        .completed(Operation::Upgrade)
-        .or(facts.completed(Operation::Reapply))?;
+    let step = facts
+        .redeploy()
+        .filter(|it| it.is_done && it.operation != Operation::Rollback)?;
     let (before, after) = (&facts.before.snapshot, &facts.after.snapshot);
-    let (mut stranded, mut scaled_down, mut affected): (Vec<Fault>, Vec<Fault>, _) =
-        (vec![], vec![], vec![]);
-    for claim in before
-        .all("persistentvolumeclaim")
-        .filter(|it| holds_data(it, facts) && !facts.has_deleted(it))
-    {
+    let (mut stranded, mut scaled_down, mut affected) = (Vec::new(), Vec::new(), Vec::new());
+    let claims = before.all("persistentvolumeclaim");
+    for claim in claims.filter(|it| holds_data(it, facts) && !facts.has_deleted(it)) {
         let id = &claim.id;
-        let Some(user) = pods(before)
-            .find(|pod| pod.uses_claim(id) && pod.is_long_running() && facts.owns(&pod.owner.id))
-        else {
+        let mut users = pods(before).filter(|it| it.uses_claim(id) && it.is_long_running());
+        let Some(user) = users.find(|pod| facts.owns(&pod.owner.id)) else {
             continue;
         };
-        let workload = workload_of(user.owner, before);
         match workloads(after).find(|it| it.uses_claim(id) && !it.owner.is_hook()) {
             None => {
-                stranded.push((
-                    id.clone(),
-                    format!(
-                        "{id}, which {} used{}",
-                        workload.id,
-                        replacements(facts, claim)
-                    ),
-                ));
+                let user = workload_of(user.owner, before).id.clone();
+                let new_claims = new_claims(facts, claim);
+                stranded.push((id.clone(), Stranded::Unused { user, new_claims }));
                 affected.extend(contents(claim, facts));
             }
             Some(set) if set.made_claim(id) && is_beyond_replicas(claim, set.owner) => {
-                scaled_down.push((
-                    id.clone(),
-                    format!("{id}, since {} has fewer replicas", set.owner.id),
-                ));
+                scaled_down.push((id.clone(), Stranded::ScaledDown(set.owner.id.clone())));
             }
             Some(_) => {}
         }
     }
-    let opening = format!("After the {}, no pod mounts", facts.noun());
     Some(vec![
-        Draft::listing(&opening, stranded).affecting(affected),
-        Draft::listing(opening, scaled_down).in_case(&SCALED_DOWN),
+        Draft::within(step.operation, stranded).affecting(affected),
+        Draft::within(step.operation, scaled_down).in_case(&SCALED_DOWN),
     ])
 }
 
-fn replacements(facts: &Facts, old: &Object) -> String {
+fn new_claims(facts: &Facts, beside: &Object) -> Vec<Id> {
     let claims = facts.after.snapshot.all("persistentvolumeclaim");
-    let new = claims
-        .filter(|it| it.namespace() == old.namespace() && facts.before.object(&it.id).is_none());
-    match Vec::from_iter(new.map(|claim| claim.name())) {
-        names if names.is_empty() => String::new(),
-        names => format!(" (new and empty: {})", listed(names, 2)),
-    }
+    let near = claims.filter(|it| it.namespace() == beside.namespace());
+    let ids = near.map(|it| it.id.clone());
+    ids.filter(|id| facts.before.object(id).is_none()).collect()
 }
 
 fn is_beyond_replicas(claim: &Object, set: &Object) -> bool {
-    let ordinal = claim
-        .name()
-        .rsplit('-')
-        .next()
-        .and_then(|it| it.parse().ok());
+    let ordinal = claim.name().rsplit('-').next().unwrap_or_default().parse();
     let first = set.spec()["ordinals"]["start"].as_i64().unwrap_or_default();
-    ordinal.is_some_and(|it| !(first..first + replicas(set)).contains(&it))
+    ordinal.is_ok_and(|it| !(first..first + replicas(set)).contains(&it))
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Stranded {
+    Unused { user: Id, new_claims: Vec<Id> },
+    ScaledDown(Id),
+}
+
+impl Violation<Operation> for Stranded {
+    fn word(all: &[(Id, Self)], operation: &Operation) -> Text {
+        let clauses = all.iter().map(|(id, it)| match it {
+            Self::Unused { user, new_claims } if new_claims.is_empty() => {
+                format!("{id}, which {user} used")
+            }
+            Self::Unused { user, new_claims } => {
+                let names = listed(new_claims.iter().map(Id::name), 2);
+                format!("{id}, which {user} used (new and empty: {names})")
+            }
+            Self::ScaledDown(set) => format!("{id}, since {set} has fewer replicas"),
+        });
+        let opening = format!("After the {}, no pod mounts", operation.noun());
+        Text::listing(&opening, clauses)
+    }
 }
 
 #[cfg(test)]

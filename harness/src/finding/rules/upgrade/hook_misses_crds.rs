@@ -1,9 +1,8 @@
 use std::collections::BTreeSet;
 
-use super::crd_not_upgraded::{CRDS_MATCH, outdated};
-use crate::finding::Facts;
-use crate::finding::rule::{Outcome, Rule};
-use crate::kube::{Delta, HookOutcome, HookPhase, HookRun};
+use super::crd_not_upgraded::{CRDS_MATCH, Outdated, outdated, word_outdated};
+use crate::finding::{Draft, Facts, Judge, Outcome, Rule, Text, Violation};
+use crate::kube::{Delta, HookOutcome, HookPhase, HookRun, Id};
 use crate::record::Severity;
 use crate::wording::{counted, listed};
 
@@ -14,7 +13,7 @@ pub static RULE: Rule = Rule {
     example: "A pre-upgrade Job applies a fixed list of CRDs. Version 2 adds a CRD to the chart, but not to that list.",
     advice: "Make the hook apply every CRD of the package, best from the same files that the chart ships.",
     follows_from: &["crd-not-upgraded"],
-    judge,
+    judge: Judge::Step(judge),
     resolution: CRDS_MATCH,
     ..Rule::DEFAULTS
 };
@@ -27,7 +26,7 @@ fn judge(facts: &Facts) -> Outcome {
     };
     let runs: Vec<&HookRun> = facts.real_hooks().filter(could_update).collect();
     runs.first()?;
-    let (mut updated, mut hooks) = (BTreeSet::new(), BTreeSet::new());
+    let (mut crds, mut hooks) = (BTreeSet::new(), BTreeSet::new());
     for entry in facts.journal {
         let previous = entry.previous.as_ref();
         if let Delta::Put(crd) = &entry.delta
@@ -35,21 +34,35 @@ fn judge(facts: &Facts) -> Outcome {
             && previous.is_none_or(|old| old.generation() != crd.generation())
             && let Some(run) = runs.iter().find(|run| run.ran_during_write(crd))
         {
-            updated.insert(crd.name());
-            hooks.insert(format!("{} hook {}", run.phase, run.object.id));
+            crds.insert(crd.id.clone());
+            hooks.insert((run.phase, run.object.id.clone()));
         }
     }
-    if updated.is_empty() {
+    if crds.is_empty() {
         return Some(Vec::new());
     }
-    let (hooks, all) = (listed(&hooks, 3), counted(declared.crds.len(), "CRD"));
-    let count = updated.len();
-    let opening = format!("The {hooks} updated {count} of the package's {all}, but");
-    let mut draft = outdated(facts, &declared.crds, None, &opening);
-    let updated = listed(&updated, 12);
-    let line = format!("while the hook ran, it created or changed {updated}");
-    draft.evidence.push(line);
-    Some(vec![draft])
+    let found = outdated(facts, declared.crds.iter().collect());
+    let total = declared.crds.len();
+    Some(vec![Draft::within(Updated { hooks, crds, total }, found)])
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Updated {
+    hooks: BTreeSet<(HookPhase, Id)>,
+    crds: BTreeSet<Id>,
+    total: usize,
+}
+
+impl Violation<Updated> for Outdated {
+    fn word(all: &[(Id, Self)], Updated { hooks, crds, total }: &Updated) -> Text {
+        let hooks = hooks.iter().map(|(phase, id)| format!("{phase} hook {id}"));
+        let hooks = listed(BTreeSet::from_iter(hooks), 3);
+        let (count, total) = (crds.len(), counted(*total, "CRD"));
+        let opening = format!("The {hooks} updated {count} of the package's {total}, but");
+        let crds = listed(crds.iter().map(Id::name), 12);
+        let evidence = format!("while the hook ran, it created or changed {crds}");
+        word_outdated(&opening, all, None).with_evidence([evidence])
+    }
 }
 
 #[cfg(test)]

@@ -1,13 +1,10 @@
-use indexmap::IndexSet;
 use serde_json::Value;
 
-use crate::finding::Facts;
-use crate::finding::draft::{Draft, Fault};
-use crate::finding::rule::{Case, Outcome, Rule};
-use crate::kube::pod::references::{changed_keys, references};
+use crate::finding::{Case, Draft, Facts, Judge, Outcome, Rule, Text, Violation, distinct};
+use crate::kube::pod::references::{PodReference, changed_keys, references};
 use crate::kube::pod::workloads::{pods, workload_of};
-use crate::kube::{Object, PodTemplate, differences};
-use crate::record::Severity;
+use crate::kube::{FieldChange, Id, Object, PodTemplate, differences};
+use crate::record::{Operation, Severity};
 use crate::wording::listed;
 
 pub static RULE: Rule = Rule {
@@ -19,7 +16,7 @@ pub static RULE: Rule = Rule {
              `include (print $.Template.BasePath \"/configmap.yaml\") . | sha256sum`, so that a change rolls the pods.",
     cases: &[NO_ROLLOUT],
     follows_from: &["secret-regenerated", "dangling-reference"],
-    judge,
+    judge: Judge::Step(judge),
     ..Rule::DEFAULTS
 };
 
@@ -32,91 +29,109 @@ const NO_ROLLOUT: Case = Case {
 fn judge(facts: &Facts) -> Outcome {
     let step = facts.redeploy().filter(|step| step.is_done)?;
     let (before, after) = (&facts.before.snapshot, &facts.after.snapshot);
-    let (mut configured, mut templated) = (IndexSet::<Fault>::new(), IndexSet::<Fault>::new());
+    let (mut configured, mut templated) = (Vec::new(), Vec::new());
     for pod in pods(after).filter(|pod| pod.is_long_running() && facts.owns(&pod.owner.id)) {
-        let Some(same) = before
-            .get(&pod.owner.id)
-            .filter(|it| it.uid() == pod.owner.uid())
-        else {
+        let earlier = before.get(&pod.owner.id);
+        let Some(same) = earlier.filter(|it| it.uid() == pod.owner.uid()) else {
             continue;
         };
         let workload = workload_of(pod.owner, after);
-        let id = &workload.id;
-        let old = before
-            .get(id)
-            .map_or(&Value::Null, |it| &it.spec()["template"]);
+        let (id, old) = (&workload.id, before.get(&workload.id));
+        let old = old.map_or(&Value::Null, |it| &it.spec()["template"]);
         let changes = differences(old, &workload.spec()["template"]);
         let image = changes.iter().find(|it| it.path().ends_with(".image"));
         if let Some(change) = image.or(changes.first()) {
             // Any other workload is still rolling out, and a controller replaces its own pods in its own time.
-            if let Some(why) = why_no_rollout(workload)
-                .filter(|_| step.declared.objects.contains(id) && !old.is_null())
-            {
-                templated.insert((
-                    id.clone(),
-                    format!(
-                        "{id} still runs its old pods, since {why}, though {}",
-                        change.describe("in the pods", "in its template")
-                    ),
-                ));
+            let is_own = step.declared.objects.contains(id) && !old.is_null();
+            if let Some(why) = why_no_rollout(workload).filter(|_| is_own) {
+                templated.push((id.clone(), Stale::Template(change.to_field_change(), why)));
             }
-            continue;
-        }
-        if same.restarts() != pod.owner.restarts() || asks_for_a_reloader(workload) {
-            continue;
-        }
-        for reference in references(&pod)
-            .iter()
-            .filter(|it| step.declared.includes(&it.id) && it.id.kind() != "persistentvolumeclaim")
-        {
-            let [was, is] =
-                [before, after].map(|snapshot| snapshot.get(&reference.id).map(|it| &**it));
-            let is_frozen = was.is_some_and(|it| it.body["immutable"] == true);
-            let keys = Vec::from_iter(
-                changed_keys(was, is)
-                    .into_iter()
-                    .filter(|key| reference.uses(key)),
-            );
-            // If one that the pod needs was missing, it is unknown what the pod read.
-            let is_known = is.is_some() && (was.is_some() || reference.is_optional);
-            if (reference.is_read_at_start || is_frozen) && is_known && !keys.is_empty() {
-                configured.insert((id.clone(), format!("the pods of {id} still run with the old {} of {}, which they read only at their start", listed(keys, 3), reference.id)));
+        } else if same.restarts() == pod.owner.restarts() && !asks_for_a_reloader(workload) {
+            for it in references(&pod)
+                .iter()
+                .filter(|it| step.declared.includes(&it.id))
+            {
+                configured.extend(stale_keys(facts, it).map(|stale| (id.clone(), stale)));
             }
         }
     }
-    let draft = |faults| {
-        Draft::listing(
-            format!("After the {},", facts.noun()),
-            Vec::from_iter(faults),
-        )
-    };
+    let draft = |found| Draft::within(step.operation, distinct(found));
     Some(vec![
         draft(configured),
         draft(templated).in_case(&NO_ROLLOUT),
     ])
 }
 
-fn why_no_rollout(workload: &Object) -> Option<&'static str> {
+fn stale_keys(facts: &Facts, reference: &PodReference) -> Option<Stale> {
+    let id = Some(&reference.id).filter(|id| id.kind() != "persistentvolumeclaim")?;
+    let [was, is] = [facts.before, facts.after].map(|it| it.snapshot.get(id).map(|it| &**it));
+    let is_frozen = was.is_some_and(|it| it.body["immutable"] == true);
+    let changed = changed_keys(was, is).into_iter();
+    let keys = Vec::from_iter(changed.filter(|key| reference.uses(key)).map(String::from));
+    // If one that the pod needs was missing, it is unknown what the pod read.
+    let is_known = is.is_some() && (was.is_some() || reference.is_optional);
+    let is_stale = (reference.is_read_at_start || is_frozen) && is_known && !keys.is_empty();
+    is_stale.then(|| Stale::Keys(id.clone(), keys))
+}
+
+fn why_no_rollout(workload: &Object) -> Option<NoRollout> {
     let (spec, strategy) = (workload.spec(), &workload.spec()["updateStrategy"]);
+    let partition = strategy["rollingUpdate"]["partition"].as_i64();
     match workload.id.kind() {
-        "replicaset" | "replicationcontroller" => Some("that kind never replaces them"),
-        _ if strategy["type"] == "OnDelete" => Some("its strategy is OnDelete"),
-        _ if strategy["rollingUpdate"]["partition"].as_i64() > Some(0) => {
-            Some("its rollout has a partition")
-        }
-        _ => (spec["paused"] == true).then_some("it is paused"),
+        "replicaset" | "replicationcontroller" => Some(NoRollout::Kind),
+        _ if strategy["type"] == "OnDelete" => Some(NoRollout::OnDelete),
+        _ if partition > Some(0) => Some(NoRollout::Partition),
+        _ => (spec["paused"] == true).then_some(NoRollout::Paused),
     }
 }
 
 /// Controllers that restart pods when their configuration changes are asked to by an annotation.
 fn asks_for_a_reloader(workload: &Object) -> bool {
-    let of_pod = PodTemplate::of(workload).map(|it| it.metadata);
-    let metadata = of_pod.into_iter().chain([workload.typed("/metadata")]);
+    let of_pods = PodTemplate::of(workload).map(|it| it.metadata);
+    let metadata = of_pods.into_iter().chain([workload.typed("/metadata")]);
     let mut annotations = metadata.flat_map(|it| &it.annotations).flatten();
     annotations.any(|(key, value)| {
         let is_a_reloaders = key.contains("reloader") || key.ends_with("/update-on-config-change");
         is_a_reloaders && !key.ends_with("/ignore") && value != "false" && !value.is_empty()
     })
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Stale {
+    /// Of a ConfigMap or a Secret.
+    Keys(Id, Vec<String>),
+    Template(FieldChange, NoRollout),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum NoRollout {
+    Kind,
+    OnDelete,
+    Partition,
+    Paused,
+}
+
+impl Violation<Operation> for Stale {
+    fn word(all: &[(Id, Self)], operation: &Operation) -> Text {
+        let clauses = all.iter().map(|(id, it)| match it {
+            Self::Keys(source, keys) => format!(
+                "the pods of {id} still run with the old {} of {source}, which they read only at \
+                 their start",
+                listed(keys, 3)
+            ),
+            Self::Template(change, why) => {
+                let why = match why {
+                    NoRollout::Kind => "that kind never replaces them",
+                    NoRollout::OnDelete => "its strategy is OnDelete",
+                    NoRollout::Partition => "its rollout has a partition",
+                    NoRollout::Paused => "it is paused",
+                };
+                let change = change.describe("in the pods", "in its template");
+                format!("{id} still runs its old pods, since {why}, though {change}")
+            }
+        });
+        Text::listing(&format!("After the {},", operation.noun()), clauses)
+    }
 }
 
 #[cfg(test)]

@@ -1,9 +1,9 @@
+use std::iter::zip;
+
 use indexmap::IndexSet;
 
-use crate::finding::Facts;
-use crate::finding::draft::{Draft, Fault, ids};
-use crate::finding::rule::{Case, Outcome, Rule};
-use crate::finding::rules::upgrade::controller_fields;
+use super::controller_fields;
+use crate::finding::{Case, Draft, Evidence, Facts, Judge, Outcome, Rule, Text, Violation, ids};
 use crate::kube::manager::{FIELD_MANAGER, is_helm, is_kubectl};
 use crate::kube::pod::references::{changed_keys, is_salted_hash};
 use crate::kube::{
@@ -23,7 +23,7 @@ pub static RULE: Rule = Rule {
              Leave out fields that a controller rewrites.",
     cases: &[DESPITE_LOOKUP, RESOURCE_HOOK, controller_fields::CASE],
     follows_from: &["secret-regenerated", "data-deleted", "dangling-reference"],
-    judge,
+    judge: Judge::Step(judge),
     ..Rule::DEFAULTS
 };
 
@@ -59,81 +59,41 @@ fn judge(facts: &Facts) -> Outcome {
         let mut paths = change.fields.iter().map(|field| &field.path);
         change.change == ChangeKind::Changed && paths.all(|path| controller_fields::includes(path))
     };
-    let (controllers, others): (Vec<_>, Vec<_>) = changes.into_iter().partition(is_controllers);
-    let opening = format!("Applying {} a second time", declared.label());
+    let (controllers, others) = changes.into_iter().partition(is_controllers);
+    let changed = |change: Change| {
+        let paths = change.fields.iter().map(|it| it.path.clone()).collect();
+        let (id, change) = (change.id.clone(), Evidence(change));
+        (id, Changed { paths, change })
+    };
+    let draft = |all: Vec<Change>| Draft::within(declared.label(), all.into_iter().map(changed));
     Some(vec![
-        draft(&others, opening.clone()).in_case(facts.calls_lookup().then_some(&DESPITE_LOOKUP)),
-        Draft::listing(&opening, resource_hooks(facts, declared)).in_case(&RESOURCE_HOOK),
-        draft(&controllers, opening).in_case(&controller_fields::CASE),
+        draft(others).in_case(facts.calls_lookup().then_some(&DESPITE_LOOKUP)),
+        resource_hooks(facts, declared).in_case(&RESOURCE_HOOK),
+        draft(controllers).in_case(&controller_fields::CASE),
     ])
 }
 
-fn draft(changes: &[Change], opening: String) -> Draft {
-    let values = |field: &FieldChange| {
-        let [before, after] =
-            [&field.before, &field.after].map(|it| it.as_deref().unwrap_or("absent"));
-        format!("{} from {before} to {after}", field.path)
-    };
-    let faults = changes.iter().map(|change| {
-        let id = &change.id;
-        let clause = match change.change {
-            ChangeKind::Created => format!("{id} was created"),
-            ChangeKind::Removed => format!("{id} was removed"),
-            ChangeKind::Changed if id.kind() == "secret" => {
-                format!(
-                    "{id} changed at {}",
-                    listed(change.fields.iter().map(|it| &it.path), 5)
-                )
-            }
-            ChangeKind::Changed => format!(
-                "{id} changed at {}",
-                listed(change.fields.iter().map(values), 3)
-            ),
-        };
-        (id.clone(), clause)
-    });
-    let changes = changes.to_vec();
-    Draft::worded(faults.collect(), move |faults| {
-        let named = changes
-            .iter()
-            .filter(|it| ids(faults).any(|id| *id == it.id));
-        let paths = IndexSet::<_>::from_iter(named.flat_map(|it| &it.fields).map(|it| &it.path));
-        let at = match paths.is_empty() {
-            true => String::new(),
-            false => format!(", at {}", listed(paths, 2)),
-        };
-        let (count, ids) = (counted(faults.len(), "object"), listed(ids(faults), 5));
-        format!("{opening} changed {count}{at}: {ids}.")
-    })
-}
-
 /// The live objects of the package's own kinds that were made anew, since they are hooks.
-fn resource_hooks(facts: &Facts, declared: &Declared) -> Vec<Fault> {
-    let crds = declared
-        .crds
-        .iter()
-        .filter_map(|crd| facts.after.object(&crd.id));
-    let kinds = Vec::from_iter(crds.map(|crd| crd.defined_kind()));
+fn resource_hooks(facts: &Facts, declared: &Declared) -> Draft {
+    let crds = declared.crds.iter().map(|crd| facts.after.object(&crd.id));
+    let kinds = Vec::from_iter(crds.flatten().map(|crd| crd.defined_kind()));
     let hooks = facts.hooks.iter().map(|run| &run.object.id);
     let hooks = hooks.filter(|id| kinds.iter().any(|kind| **kind == *id.kind()));
-    let faults = hooks.filter_map(|id| {
-        let (old, new) = facts.before.object(id).zip(facts.after.object(id))?;
-        let phases = new.hook_annotation()?;
-        let clause = format!("deleted {id} and made it anew, since it has helm.sh/hook: {phases}");
-        (old.uid() != new.uid()).then(|| (id.clone(), clause))
+    let found = hooks.filter_map(|id| {
+        let (old, new) = facts.both(id)?;
+        let phases = new.hook_annotation()?.to_owned();
+        (old.uid() != new.uid()).then(|| (id.clone(), MadeAnew { phases }))
     });
-    faults.collect()
+    Draft::within(declared.label(), found)
 }
 
 /// `secret-regenerated` has a note for that.
 fn is_only_salted_anew(facts: &Facts, id: &Id) -> bool {
-    let (old, new) = (facts.before.object(id), facts.after.object(id));
-    let keys = changed_keys(old.map(|it| &**it), new.map(|it| &**it));
-    let is_hash = |key: &&str| {
-        old.zip(new)
-            .is_some_and(|(old, new)| is_salted_hash(old, key) && is_salted_hash(new, key))
-    };
-    !keys.is_empty() && keys.iter().all(is_hash)
+    facts.both(id).is_some_and(|(old, new)| {
+        let keys = changed_keys(Some(old), Some(new));
+        let is_hash = |key: &&str| is_salted_hash(old, key) && is_salted_hash(new, key);
+        !keys.is_empty() && keys.iter().all(is_hash)
+    })
 }
 
 /// An operator that is still at work on the first install must not be blamed on the second.
@@ -142,38 +102,28 @@ fn is_by_the_apply(facts: &Facts, declared: &Declared, change: &Change) -> bool 
     let Some(object) = facts.after.object(id).or(facts.before.object(id)) else {
         return false;
     };
+    let manager = change.manager.as_deref().or(object.creator());
     match change.change {
         _ if object.is_hook() || declared.hooks.iter().any(|hook| hook.id == *id) => false,
         // An earlier step deleted it, and it disappeared only now.
         ChangeKind::Removed if object.terminating_since().is_some() => false,
         ChangeKind::Changed => !change.fields.is_empty(),
-        ChangeKind::Created | ChangeKind::Removed => is_installer(
-            change.manager.as_deref().or(object.creator()),
-            declared,
-            change,
-        ),
+        ChangeKind::Created | ChangeKind::Removed => is_installer(manager, declared, change),
     }
 }
 
 /// All the fields that the apply or its hooks changed. Controllers write to the same objects, so
 /// each field is judged by its own manager.
 fn applied_fields(facts: &Facts, declared: &Declared, change: &Change) -> Vec<FieldChange> {
-    let Some((old, new)) = facts
-        .before
-        .object(&change.id)
-        .zip(facts.after.object(&change.id))
-    else {
+    let Some((old, new)) = facts.both(&change.id) else {
         return Vec::new();
     };
-    let [before, after] = [old, new].map(|it| significant_part(it));
+    let [before, after] = [old, new].map(significant_part);
     let mut fields = differences(&before, &after);
     fields.retain(|field| !field.is_in_status());
     let is_by_hook = is_written_by_a_hook(facts, new);
     // Nothing records who removed a field. An apply removes those that it had set.
-    let managers = old
-        .managers_of(&fields)
-        .into_iter()
-        .zip(new.managers_of(&fields));
+    let managers = zip(old.managers_of(&fields), new.managers_of(&fields));
     let applied = fields.iter().zip(managers).filter(|(field, (was, is))| {
         let manager = match field.after {
             _ if old.uid() != new.uid() => new.creator(),
@@ -209,6 +159,55 @@ fn is_written_by_a_hook(facts: &Facts, object: &Object) -> bool {
                 written.is_some_and(|it| run.ran_during_write(it)) && is_significant(entry)
             })
         })
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Changed {
+    paths: Vec<String>,
+    change: Evidence<Change>,
+}
+
+impl Violation<String> for Changed {
+    fn word(all: &[(Id, Self)], version: &String) -> Text {
+        let paths = IndexSet::<_>::from_iter(all.iter().flat_map(|(_, it)| &it.paths));
+        let at = match paths.is_empty() {
+            true => String::new(),
+            false => format!(", at {}", listed(paths, 2)),
+        };
+        let (count, ids) = (counted(all.len(), "object"), listed(ids(all), 5));
+        let message = format!("Applying {version} a second time changed {count}{at}: {ids}.");
+        Text::new(message, all.iter().map(|(_, it)| describe(&it.change.0)))
+    }
+}
+
+fn describe(change: &Change) -> String {
+    let values = |it: &FieldChange| {
+        let [before, after] = [&it.before, &it.after].map(|it| it.as_deref().unwrap_or("absent"));
+        format!("{} from {before} to {after}", it.path)
+    };
+    let (id, fields) = (&change.id, change.fields.iter());
+    match change.change {
+        ChangeKind::Created => format!("{id} was created"),
+        ChangeKind::Removed => format!("{id} was removed"),
+        ChangeKind::Changed if id.kind() == "secret" => {
+            format!("{id} changed at {}", listed(fields.map(|it| &it.path), 5))
+        }
+        ChangeKind::Changed => format!("{id} changed at {}", listed(fields.map(values), 3)),
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct MadeAnew {
+    phases: String,
+}
+
+impl Violation<String> for MadeAnew {
+    fn word(all: &[(Id, Self)], version: &String) -> Text {
+        let clauses = all.iter().map(|(id, Self { phases })| {
+            format!("deleted {id} and made it anew, since it has helm.sh/hook: {phases}")
+        });
+        Text::listing(&format!("Applying {version} a second time"), clauses)
+    }
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
-use crate::finding::Facts;
-use crate::finding::draft::Draft;
-use crate::finding::rule::{Outcome, Rule};
+use crate::complaint::TemplateError;
+use crate::finding::{Draft, Facts, Judge, Outcome, Rule, Text, Violation};
+use crate::kube::Id;
 use crate::record::Severity;
 
 pub static RULE: Rule = Rule {
@@ -9,27 +9,32 @@ pub static RULE: Rule = Rule {
     summary: "The upgrade does not render under `--reuse-values`",
     example: "Version 2 reads `.Values.metrics.enabled`. Under `--reuse-values` Helm uses the old chart's defaults, which have no `metrics`.",
     advice: "Read new values so that they may be missing, as in `(.Values.metrics).enabled`, or have the upgrade guide say to use `--reset-then-reuse-values`.",
-    judge,
+    judge: Judge::Step(judge),
     ..Rule::DEFAULTS
 };
 
 fn judge(facts: &Facts) -> Outcome {
     let step = facts.package?;
-    let error = step.dry_runs.reuse_values.as_ref()?;
-    let drafts = error.iter().map(|error| {
-        let message = format!(
-            "`helm upgrade --reuse-values` does not render: {}.",
-            error.on_one_line()
-        );
-        Draft::new([&step.declared.installation.id()], message, error.lines())
-    });
-    Some(Vec::from_iter(drafts))
+    let error = step.dry_runs.reuse_values.clone()?;
+    let found = error.map(|it| (step.declared.installation.id(), DoesNotRender(it)));
+    Some(vec![Draft::of(found)])
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct DoesNotRender(TemplateError);
+
+impl Violation for DoesNotRender {
+    fn word(all: &[(Id, Self)], _: &()) -> Text {
+        let (_, Self(error)) = &all[0];
+        let why = error.on_one_line();
+        let message = format!("`helm upgrade --reuse-values` does not render: {why}.");
+        Text::new(message, error.lines())
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::complaint::TemplateError;
     use crate::finding::fixture::{Package, Review, Walk};
 
     fn upgrade(dry_run: Result<(), &str>) -> Review {

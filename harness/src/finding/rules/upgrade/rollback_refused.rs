@@ -1,7 +1,6 @@
-use crate::finding::Facts;
-use crate::finding::refusal::{Cause, explain, reach};
-use crate::finding::rule::{Case, Outcome, Rule};
+use crate::finding::refusal::{Cause, Setback, explain, reach};
 use crate::finding::rules::runtime::step_refused::SIMULATED;
+use crate::finding::{Case, Facts, Judge, Outcome, Rule};
 use crate::record::{Operation, Severity};
 
 pub static RULE: Rule = Rule {
@@ -14,7 +13,7 @@ pub static RULE: Rule = Rule {
              that each can be undone, or say in the upgrade guide that there is no way back.",
     cases: &[STORED_VERSION, OLD_ROLLOUT, SIMULATED],
     follows_from: &["step-refused", "data-deleted", "cannot-restart"],
-    judge,
+    judge: Judge::Step(judge),
     ..Rule::DEFAULTS
 };
 
@@ -32,9 +31,7 @@ const OLD_ROLLOUT: Case = Case {
 };
 
 fn judge(facts: &Facts) -> Outcome {
-    let step = facts
-        .package
-        .filter(|step| step.operation == Operation::Rollback)?;
+    let step = facts.step_of(Operation::Rollback)?;
     let drafts = step.failure.iter().map(|failure| {
         let refusal = explain(facts, failure);
         let case = match refusal.cause {
@@ -43,10 +40,8 @@ fn judge(facts: &Facts) -> Outcome {
             Cause::Simulated => Some(&SIMULATED),
             _ => None,
         };
-        refusal
-            .draft("The rollback failed:", facts.is_audit)
-            .in_case(case)
-            .affecting(reach(facts))
+        let draft = refusal.draft(Setback::Failed(step.operation), facts.is_audit);
+        draft.in_case(case).affecting(reach(facts))
     });
     Some(drafts.collect())
 }

@@ -1,11 +1,9 @@
-use crate::finding::draft::{Draft, Fault};
-use crate::finding::rule::{Case, Outcome, Rule};
-use crate::finding::{Facts, PackageStep};
+use crate::finding::{Case, Draft, Facts, Judge, Outcome, PackageStep, Rule, Text, Violation};
 use crate::kube::pod::references::{
     changed_keys, is_certificate, is_salted_hash, references, value_of,
 };
 use crate::kube::pod::workloads::{with_pods, workloads};
-use crate::kube::{Id, Object};
+use crate::kube::{Id, Object, PodTemplate};
 use crate::record::{Operation, Severity};
 use crate::wording::listed;
 
@@ -18,7 +16,7 @@ pub static RULE: Rule = Rule {
              .Release.Namespace NAME)`, under the name and key that the released version uses. Also let users name a Secret \
              of their own, since `helm template` and Argo CD cannot look anything up.",
     cases: &[DESPITE_LOOKUP, CERTIFICATES, HASHES],
-    judge,
+    judge: Judge::Step(judge),
     ..Rule::DEFAULTS
 };
 
@@ -47,52 +45,33 @@ fn judge(facts: &Facts) -> Outcome {
     // A rollback puts back stored values, and makes none up.
     let step = facts
         .redeploy()
-        .filter(|step| step.operation != Operation::Rollback)?;
-    let [mut passwords, mut certificates, mut hashes] = [const { Vec::<Fault>::new() }; 3];
+        .filter(|it| it.operation != Operation::Rollback)?;
+    let [mut passwords, mut certificates, mut hashes] = [const { Vec::new() }; 3];
     for old in facts.before.snapshot.all("secret") {
         let Some(new) = successor(facts, step, old) else {
             continue;
         };
         let is_made_up = |key: &&str| {
-            let was = step
-                .previous
-                .as_ref()
-                .is_some_and(|it| it.generates(&old.id, key));
+            let was = step.previous.iter().any(|it| it.generates(&old.id, key));
             (was || step.declared.generates(&new.id, key))
                 && value_of(old, key).is_some()
                 && value_of(new, key).is_some()
                 && !facts.ownership.earlier_edits.covers_field(&old.id, "data")
         };
-        let keys = changed_keys(Some(old), Some(new))
-            .into_iter()
-            .filter(is_made_up);
-        let (of_certificates, others): (Vec<_>, Vec<_>) =
-            keys.partition(|key| is_certificate(new, key));
-        let (of_hashes, others): (Vec<_>, Vec<_>) =
-            others.into_iter().partition(|key| is_salted_hash(new, key));
-        let renamed = if old.id == new.id {
-            String::new()
-        } else {
-            format!(", which replaces {}", old.id)
+        let keys = changed_keys(Some(old), Some(new)).into_iter();
+        let keys = keys.filter(is_made_up).map(String::from);
+        let (of_certificates, others): (_, Vec<_>) = keys.partition(|it| is_certificate(new, it));
+        let (of_hashes, others) = others.into_iter().partition(|it| is_salted_hash(new, it));
+        let regenerated = |keys: Vec<String>| {
+            let replaces = (old.id != new.id).then(|| old.id.clone());
+            (!keys.is_empty()).then(|| (new.id.clone(), Regenerated { keys, replaces }))
         };
-        for (faults, keys) in [
-            (&mut passwords, others),
-            (&mut certificates, of_certificates),
-            (&mut hashes, of_hashes),
-        ] {
-            if !keys.is_empty() {
-                faults.push((
-                    new.id.clone(),
-                    format!("{} of {}{renamed}", listed(keys, 4), new.id),
-                ));
-            }
-        }
+        passwords.extend(regenerated(others));
+        certificates.extend(regenerated(of_certificates));
+        hashes.extend(regenerated(of_hashes));
     }
-    let draft = |faults| {
-        let draft = Draft::listing(
-            format!("The {} made up a new value for", facts.noun()),
-            faults,
-        );
+    let draft = |found| {
+        let draft = Draft::within(step.operation, found);
         let affected = dependents(facts, step, &draft.subjects);
         draft.affecting(affected)
     };
@@ -112,9 +91,7 @@ fn successor<'a>(facts: &'a Facts, step: &PackageStep, old: &Object) -> Option<&
     step.previous.as_ref()?.manifests.get(&old.id)?;
     let users = workloads(before).filter(|it| references(it).iter().any(|it| it.id == old.id));
     let now = users.filter_map(|was| workloads(after).find(|is| is.owner.id == was.owner.id));
-    let mut used = now
-        .flat_map(|it| references(&it))
-        .map(|reference| reference.id);
+    let mut used = now.flat_map(|it| references(&it)).map(|it| it.id);
     let new = used.find(|id| id.kind() == "secret" && before.get(id).is_none())?;
     after.get(&new).map(|it| &**it)
 }
@@ -122,20 +99,30 @@ fn successor<'a>(facts: &'a Facts, step: &PackageStep, old: &Object) -> Option<&
 /// The workloads that use the Secrets, and the objects that hold a copy or a checksum of them.
 fn dependents(facts: &Facts, step: &PackageStep, secrets: &[Id]) -> Vec<Id> {
     let after = &facts.after.snapshot;
-    let users =
-        workloads(after).filter(|it| references(it).iter().any(|it| secrets.contains(&it.id)));
+    let uses = |pod: &PodTemplate| references(pod).iter().any(|it| secrets.contains(&it.id));
+    let users = workloads(after).filter(uses).map(|it| &it.owner.id);
     let is_derived =
         |path: &str| path.ends_with("caBundle") || path.contains("template.metadata.annotations");
-    let derived = step
-        .declared
-        .generated()
-        .filter(|field| is_derived(&field.path));
-    let ids = Vec::from_iter(
-        users
-            .map(|it| it.owner.id.clone())
-            .chain(derived.map(|it| it.id.clone())),
-    );
+    let derived = step.declared.generated().filter(|it| is_derived(&it.path));
+    let ids = Vec::from_iter(users.chain(derived.map(|it| &it.id)).cloned());
     [with_pods(&ids, after), ids].concat()
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Regenerated {
+    keys: Vec<String>,
+    replaces: Option<Id>,
+}
+
+impl Violation<Operation> for Regenerated {
+    fn word(all: &[(Id, Self)], operation: &Operation) -> Text {
+        let clauses = all.iter().map(|(id, it)| match &it.replaces {
+            Some(old) => format!("{} of {id}, which replaces {old}", listed(&it.keys, 4)),
+            None => format!("{} of {id}", listed(&it.keys, 4)),
+        });
+        let opening = format!("The {} made up a new value for", operation.noun());
+        Text::listing(&opening, clauses)
+    }
 }
 
 #[cfg(test)]

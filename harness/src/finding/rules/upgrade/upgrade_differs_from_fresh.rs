@@ -1,19 +1,18 @@
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use crate::finding::draft::Draft;
+use super::controller_fields;
 pub use crate::finding::facts::comparison::{Ignored, NormalizedState};
-use crate::finding::rule::{Case, Prevention, Resolution, Rule};
-use crate::finding::rules::upgrade::controller_fields;
+use crate::finding::{Case, Draft, Judge, Prevention, Resolution, Rule, Text, Violation};
 use crate::kube::HookPhase::{PostInstall, PostUpgrade, PreInstall, PreUpgrade};
-use crate::kube::{Difference, Id, differences};
+use crate::kube::{Difference, FieldChange, Id, differences};
 use crate::record::Severity;
 use crate::wording::listed;
 
 pub const ID: &str = "upgrade-differs-from-fresh";
 
-/// The facts of one step cannot show this, so the walk calls [`judge`] once it has two clusters.
 pub static RULE: Rule = Rule {
     id: ID,
     severity: Severity::Warning,
@@ -34,6 +33,7 @@ pub static RULE: Rule = Rule {
         "data-stranded",
         "dangling-reference",
     ],
+    judge: Judge::Comparison,
     resolution: Resolution::Comparison {
         when: "a later comparison finds that it agrees",
         recheck,
@@ -64,9 +64,9 @@ pub fn judge(
     let all: BTreeSet<&Id> = upgraded.items.keys().chain(fresh.items.keys()).collect();
     let edits = [&ignored.edits, &upgraded.reactions];
     let counts = |id: &&Id| !ignored.covers(id) && !edits.iter().any(|it| it.covers_object(id));
-    let mut lines = Vec::new();
+    let mut by_weight = BTreeMap::<Weight, Vec<_>>::new();
     for id in all.into_iter().filter(counts) {
-        let (weight, line) = match (upgraded.items.get(id), fresh.items.get(id)) {
+        let (weight, differs) = match (upgraded.items.get(id), fresh.items.get(id)) {
             (Some(old), Some(new)) => {
                 let mut found = differences(old, new);
                 found.retain(|difference| {
@@ -74,39 +74,25 @@ pub fn judge(
                     !edits.iter().any(|it| it.covers_field(id, &path))
                         && !ignored.random_fields.contains(&(id.clone(), path))
                 });
-                found.sort_by_key(|it| std::cmp::Reverse(weight_of(id, it)));
+                found.sort_by_key(|it| Reverse(weight_of(id, it)));
                 let Some((first, others)) = found.split_first() else {
                     continue;
                 };
-                let mut line = format!(
-                    "in {id}, {}",
-                    first.describe("after the upgrade", "when fresh")
-                );
-                if !others.is_empty() {
-                    line += &format!(
-                        " (also at {})",
-                        listed(others.iter().map(|it| it.path()), 1)
-                    );
-                }
-                (weight_of(id, first), line)
+                let others = others.iter().map(Difference::path).collect();
+                let differs = Differs::Fields(first.to_field_change(), others);
+                (weight_of(id, first), differs)
             }
-            (Some(_), None) => (
-                Weight::Real,
-                format!("{id} is there only after the upgrade"),
-            ),
-            (None, _) => (
-                Weight::Real,
-                format!("{id} is there only after a fresh install"),
-            ),
+            (Some(_), None) => (Weight::Real, Differs::OnlyUpgraded),
+            (None, _) => (Weight::Real, Differs::OnlyFresh),
         };
-        lines.push((weight, (id.clone(), line)));
+        by_weight
+            .entry(weight)
+            .or_default()
+            .push((id.clone(), differs));
     }
     // Beside a greater difference, the lesser ones are not worth a word.
-    let greatest = lines.iter().map(|(weight, _)| *weight).max()?;
-    lines.retain(|(weight, _)| *weight == greatest);
-    let faults = lines.into_iter().map(|(_, fault)| fault).collect();
-    let draft = Draft::listing("The upgraded cluster and a fresh install differ:", faults);
-    Some(draft.in_case(match greatest {
+    let (greatest, found) = by_weight.pop_last()?;
+    Some(Draft::of(found).in_case(match greatest {
         Weight::ControllerField => Some(&controller_fields::CASE),
         Weight::CrdDocumentation => Some(&CRD_DOCUMENTATION),
         Weight::Real => None,
@@ -144,6 +130,31 @@ fn is_version_stamp(difference: &Difference) -> bool {
 fn recheck(differing: &[Id], ignored: &Ignored, open: &Draft) -> Draft {
     open.only(|id| differing.contains(id) || ignored.covers(id))
         .unwrap_or_default()
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Differs {
+    /// The weightiest, and the paths of the others.
+    Fields(FieldChange, Vec<String>),
+    OnlyUpgraded,
+    OnlyFresh,
+}
+
+impl Violation for Differs {
+    fn word(all: &[(Id, Self)], _: &()) -> Text {
+        let clauses = all.iter().map(|(id, it)| match it {
+            Self::Fields(first, others) => {
+                let first = first.describe("after the upgrade", "when fresh");
+                match others[..] {
+                    [] => format!("in {id}, {first}"),
+                    _ => format!("in {id}, {first} (also at {})", listed(others, 1)),
+                }
+            }
+            Self::OnlyUpgraded => format!("{id} is there only after the upgrade"),
+            Self::OnlyFresh => format!("{id} is there only after a fresh install"),
+        });
+        Text::listing("The upgraded cluster and a fresh install differ:", clauses)
+    }
 }
 
 #[cfg(test)]

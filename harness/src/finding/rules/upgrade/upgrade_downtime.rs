@@ -2,13 +2,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use chrono::TimeDelta;
+use k8s_openapi::api::core::v1::{PodStatus, ServiceSpec};
 
-use crate::finding::Facts;
-use crate::finding::draft::Draft;
-use crate::finding::rule::{Case, Outcome, Rule};
+use crate::finding::{Case, Draft, Facts, Judge, Outcome, Rule, Text, Violation};
 use crate::kube::pod::workloads::{workload_of, workloads};
 use crate::kube::{
-    Delta, Id, JournalEntry, Object, PodTemplate, differences, max_unavailable, replicas, scaled,
+    Delta, FieldChange, Id, Object, PodTemplate, differences, max_unavailable, replicas, scaled,
 };
 use crate::record::{Operation, Severity};
 
@@ -21,7 +20,7 @@ pub static RULE: Rule = Rule {
              the workload, so that old pods serve until new ones are ready. Keep `maxUnavailable` below the number of replicas.",
     cases: &[CHOSEN, ROLLBACK],
     follows_from: &["data-deleted", "data-stranded"],
-    judge,
+    judge: Judge::Step(judge),
     ..Rule::DEFAULTS
 };
 
@@ -39,39 +38,20 @@ const ROLLBACK: Case = Case {
 };
 
 fn judge(facts: &Facts) -> Outcome {
-    let step = facts.redeploy().filter(|step| step.is_done)?;
-    let (mut faults, mut chosen) = (Vec::new(), Vec::new());
-    for old in facts
-        .before
-        .snapshot
-        .all("service")
-        .filter(|it| facts.owns(&it.id))
-    {
-        let gap = downtime(facts, old).or_else(|| hidden_by_the_simulation(facts, old));
-        let Some((length, new)) = gap.zip(facts.after.object(&old.id)) else {
-            continue;
-        };
-        let length = match facts.capabilities.runs_containers {
-            true => format!("for {:.1} s", length.as_seconds_f64()),
-            // A simulated pod is ready at once.
-            false => "until a new pod was ready".into(),
-        };
-        let (is_chosen, why) = cause(facts, old, new);
-        let fault = (
-            old.id.clone(),
-            format!("{} had no ready endpoint {length}, since {why}", old.id),
-        );
-        if is_chosen {
-            chosen.push(fault)
-        } else {
-            faults.push(fault)
-        }
-    }
-    let opening = format!("During the {},", facts.noun());
+    let operation = facts.redeploy().filter(|step| step.is_done)?.operation;
+    let services = facts.before.snapshot.all("service");
+    let gaps = services.filter(|it| facts.owns(&it.id)).filter_map(|old| {
+        let length = downtime(facts, old).or_else(|| hidden_by_the_simulation(facts, old))?;
+        let seconds = (length.as_seconds_f64() * 10.0).round() / 10.0;
+        let seconds = facts.capabilities.runs_containers.then_some(seconds);
+        let cause = cause(facts, old, facts.after.object(&old.id)?);
+        Some((old.id.clone(), Gap { seconds, cause }))
+    });
+    let (chosen, others): (Vec<_>, Vec<_>) = gaps.partition(|(_, it)| it.cause.is_chosen());
+    let case = (operation == Operation::Rollback).then_some(&ROLLBACK);
     Some(vec![
-        Draft::listing(&opening, faults)
-            .in_case((step.operation == Operation::Rollback).then_some(&ROLLBACK)),
-        Draft::listing(opening, chosen).in_case(&CHOSEN),
+        Draft::within(operation, others).in_case(case),
+        Draft::within(operation, chosen).in_case(&CHOSEN),
     ])
 }
 
@@ -80,24 +60,16 @@ fn judge(facts: &Facts) -> Outcome {
 fn downtime(facts: &Facts, old: &Arc<Object>) -> Option<TimeDelta> {
     let is_near =
         |it: &Object| it.id == old.id || it.id.kind() == "pod" && it.namespace() == old.namespace();
-    let known = facts
-        .before
-        .snapshot
-        .all("pod")
-        .chain([old])
-        .filter(|it| is_near(it));
-    let mut objects: BTreeMap<&Id, &Arc<Object>> = known.map(|it| (&it.id, it)).collect();
+    let pods = facts.before.snapshot.all("pod").filter(|it| is_near(it));
+    let mut objects = BTreeMap::from_iter(pods.chain([old]).map(|it| (&it.id, it)));
     let is_served = |objects: &BTreeMap<&Id, &Arc<Object>>| {
-        objects
-            .get(&old.id)
-            .is_some_and(|service| objects.values().any(|pod| serves(pod, service)))
+        let service = objects.get(&old.id);
+        service.is_some_and(|service| objects.values().any(|pod| serves(pod, service)))
     };
     is_served(&objects).then_some(())?;
-    let written = facts
-        .journal
-        .iter()
-        .filter_map(|entry| Some((entry, entry.delta.object().filter(|it| is_near(it))?)));
-    let mut written: Vec<(&JournalEntry, _)> = written.collect();
+    let journal = facts.journal.iter();
+    let written = journal.filter_map(|entry| Some((entry, entry.delta.object()?)));
+    let mut written = Vec::from_iter(written.filter(|(_, it)| is_near(it)));
     written.sort_by_key(|(_, object)| object.resource_version);
     let (mut total, mut down_since) = (None, None);
     for (entry, object) in written {
@@ -132,54 +104,94 @@ fn stops_all(old: &Object, new: &Object) -> bool {
 }
 
 fn serves(pod: &Object, service: &Object) -> bool {
-    let is_ready = match service.spec()["publishNotReadyAddresses"] == true {
-        true => pod.status()["podIP"].is_string(),
-        false => pod.is("Ready") && pod.terminating_since().is_none(),
+    let is_ready = match service
+        .typed::<ServiceSpec>("/spec")
+        .publish_not_ready_addresses
+    {
+        Some(true) => pod.typed::<PodStatus>("/status").pod_ip.is_some(),
+        _ => pod.is("Ready") && pod.terminating_since().is_none(),
     };
     is_ready && PodTemplate::of(pod).is_some_and(|it| it.is_behind(service))
 }
 
-/// Whether the package chose the gap, and the reason for it.
-fn cause(facts: &Facts, old: &Object, new: &Object) -> (bool, String) {
+fn cause(facts: &Facts, old: &Object, new: &Object) -> Cause {
     let (before, after) = (&facts.before.snapshot, &facts.after.snapshot);
     let was = workloads(before).find(|it| it.is_behind(old));
     let Some((was, is)) = was.zip(workloads(after).find(|it| it.is_behind(new))) else {
-        return (true, "it follows a label that is set at run time".into());
+        return Cause::LabelSetAtRunTime;
     };
-    let (id, workload) = (&is.owner.id, is.owner);
+    let (id, workload, strategy) = (is.owner.id.clone(), is.owner, &is.owner.spec()["strategy"]);
     let selector = differences(&old.spec()["selector"], &new.spec()["selector"]);
     let stops_all = stops_all(was.owner, workload) && was.owner.uid() == workload.uid();
     // A Deployment that may run more pods for a while has no need to stop the old ones first.
-    let surge = &workload.spec()["strategy"]["rollingUpdate"]["maxSurge"];
+    let surge = &strategy["rollingUpdate"]["maxSurge"];
     let may_surge = scaled(surge, replicas(workload), f64::ceil) > Some(0);
     match selector.first().filter(|_| !was.is_behind(new)) {
-        _ if was.owner.id != *id => (
-            false,
-            format!("{} was deleted before {id} was ready", was.owner.id),
-        ),
-        _ if stops_all && workload.spec()["strategy"]["type"] == "Recreate" => {
-            (true, format!("{id} has the strategy Recreate"))
+        _ if was.owner.id != id => Cause::Renamed(was.owner.id.clone(), id),
+        _ if stops_all && strategy["type"] == "Recreate" => Cause::Recreate(id),
+        _ if stops_all && may_surge => Cause::MaxUnavailable(id),
+        _ if stops_all => Cause::NoSurge(id),
+        Some(change) => Cause::Selector(change.to_field_change()),
+        None if old.uid() != new.uid() => Cause::ServiceMadeAnew,
+        None if was.owner.uid() != workload.uid() => Cause::WorkloadMadeAnew(id),
+        None => Cause::NoPodReady(id),
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Gap {
+    /// To a tenth. `None` for simulated pods, which are ready at once.
+    seconds: Option<f64>,
+    cause: Cause,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Cause {
+    LabelSetAtRunTime,
+    Renamed(Id, Id),
+    Recreate(Id),
+    MaxUnavailable(Id),
+    NoSurge(Id),
+    Selector(FieldChange),
+    ServiceMadeAnew,
+    WorkloadMadeAnew(Id),
+    NoPodReady(Id),
+}
+
+impl Cause {
+    fn is_chosen(&self) -> bool {
+        use Cause::*;
+        matches!(self, LabelSetAtRunTime | Recreate(_) | NoSurge(_))
+    }
+}
+
+impl Violation<Operation> for Gap {
+    fn word(all: &[(Id, Self)], operation: &Operation) -> Text {
+        let clauses = all.iter().map(|(id, it)| {
+            let length = it.seconds.map(|it| format!("for {it:.1} s"));
+            let length = length.as_deref().unwrap_or("until a new pod was ready");
+            let why = describe(&it.cause);
+            format!("{id} had no ready endpoint {length}, since {why}")
+        });
+        Text::listing(&format!("During the {},", operation.noun()), clauses)
+    }
+}
+
+fn describe(cause: &Cause) -> String {
+    use Cause::*;
+    match cause {
+        LabelSetAtRunTime => "it follows a label that is set at run time".into(),
+        Renamed(old, new) => format!("{old} was deleted before {new} was ready"),
+        Recreate(id) => format!("{id} has the strategy Recreate"),
+        MaxUnavailable(id) => format!("the maxUnavailable of {id} lets all its pods stop at once"),
+        NoSurge(id) => format!("{id} stops all its pods before it starts new ones"),
+        Selector(change) => {
+            let change = change.describe("before", "after");
+            format!("its selector left the old pods: {change}")
         }
-        _ if stops_all && may_surge => (
-            false,
-            format!("the maxUnavailable of {id} lets all its pods stop at once"),
-        ),
-        _ if stops_all => (
-            true,
-            format!("{id} stops all its pods before it starts new ones"),
-        ),
-        Some(change) => (
-            false,
-            format!(
-                "its selector left the old pods: {}",
-                change.describe("before", "after")
-            ),
-        ),
-        None if old.uid() != new.uid() => (false, "it was deleted and made anew".into()),
-        None if was.owner.uid() != workload.uid() => {
-            (false, format!("{id} was deleted and made anew"))
-        }
-        None => (false, format!("no pod of {id} was ready")),
+        ServiceMadeAnew => "it was deleted and made anew".into(),
+        WorkloadMadeAnew(id) => format!("{id} was deleted and made anew"),
+        NoPodReady(id) => format!("no pod of {id} was ready"),
     }
 }
 

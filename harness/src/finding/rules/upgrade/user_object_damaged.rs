@@ -1,11 +1,9 @@
 use serde_json::Value;
 
-use crate::finding::Facts;
-use crate::finding::draft::Draft;
 use crate::finding::refusal::shortened;
-use crate::finding::rule::{Outcome, Rule};
-use crate::kube::{Object, differences};
-use crate::record::Severity;
+use crate::finding::{Draft, Facts, Judge, Outcome, Rule, Text, Violation};
+use crate::kube::{Difference, Id, Object, differences};
+use crate::record::{Operation, Severity};
 use crate::wording::listed;
 
 pub static RULE: Rule = Rule {
@@ -16,7 +14,7 @@ pub static RULE: Rule = Rule {
     advice: "Go on accepting and keeping what the released version did. If that cannot be, have the upgrade guide tell users \
              to save and change these objects before they upgrade.",
     follows_from: &["data-deleted", "crd-breaking-change"],
-    judge,
+    judge: Judge::Step(judge),
     ..Rule::DEFAULTS
 };
 
@@ -26,69 +24,64 @@ fn judge(facts: &Facts) -> Outcome {
     // Pods and Jobs end by themselves, and what has an owner goes with that.
     let lasting =
         objects.filter(|it| !matches!(it.id.kind(), "pod" | "job") && it.owners().is_empty());
-    let faults = lasting
-        .filter(|it| facts.ownership.is_users(&it.id) && !step.declared.includes(&it.id))
-        .filter_map(|old| {
-            let id = &old.id;
-            let refusal = step
-                .dry_runs
-                .refused_manifests
-                .iter()
-                .find(|(refused, _)| refused == id);
-            let pruned = facts
-                .after
-                .object(id)
-                .map_or(Vec::new(), |new| pruned_fields(facts, old, new));
-            let clause = if facts.has_deleted(old) {
-                format!("deleted the user's {id}")
-            } else if !pruned.is_empty() {
-                format!("pruned {} from the user's {id}", listed(pruned, 4))
-            } else {
-                format!(
-                    "left the manifest of the user's {id} refused: {}",
-                    shortened(&refusal?.1)
-                )
-            };
-            Some((id.clone(), clause))
-        });
-    Some(vec![Draft::listing(
-        format!("The {}", facts.noun()),
-        faults.collect(),
-    )])
+    let is_users = |id: &Id| facts.ownership.is_users(id) && !step.declared.includes(id);
+    let found = lasting.filter(|it| is_users(&it.id)).filter_map(|old| {
+        let mut refusals = step.dry_runs.refused_manifests.iter();
+        let damage = match pruned_fields(facts, old) {
+            _ if facts.has_deleted(old) => Damage::Deleted,
+            Some(paths) if !paths.is_empty() => Damage::Pruned(paths),
+            _ => Damage::Refused(refusals.find(|(id, _)| *id == old.id)?.1.clone()),
+        };
+        Some((old.id.clone(), damage))
+    });
+    Some(vec![Draft::within(step.operation, found)])
 }
 
 /// The fields that the user set, and that went when the object's CRD changed.
-fn pruned_fields(facts: &Facts, old: &Object, new: &Object) -> Vec<String> {
+fn pruned_fields(facts: &Facts, old: &Object) -> Option<Vec<String>> {
+    let new = facts.after.object(&old.id)?;
     let mut crds = facts.after.snapshot.all("crd");
-    let Some(crd) = crds.find(|crd| *crd.defined_kind() == *old.id.kind()) else {
-        return Vec::new();
-    };
+    let crd = crds.find(|crd| *crd.defined_kind() == *old.id.kind())?;
     // A webhook moves fields from one version to another.
     let is_converted = old.body["apiVersion"] != new.body["apiVersion"]
         && crd.spec()["conversion"]["strategy"] == "Webhook";
-    if is_converted
-        || facts
-            .before
-            .object(&crd.id)
-            .is_some_and(|was| was.generation() == crd.generation())
-    {
-        return Vec::new();
+    let was = facts.before.object(&crd.id);
+    if is_converted || was.is_some_and(|was| was.generation() == crd.generation()) {
+        return None;
     }
     let applied = old.annotation("kubectl.kubernetes.io/last-applied-configuration");
     let applied: Option<Value> = applied.and_then(|json| serde_json::from_str(json).ok());
-    let lost = |from: &Value| -> Vec<String> {
-        let gone = differences(from, &new.body)
-            .into_iter()
-            .filter(|it| it.after.is_none());
-        gone.filter(|it| !matches!(it.keys()[..], ["metadata" | "status", ..]))
-            .map(|it| it.path())
-            .collect()
+    let lost = |from: &Value| {
+        let mut gone = differences(from, &new.body);
+        gone.retain(|it| it.after.is_none());
+        gone.retain(|it| !matches!(it.keys()[..], ["metadata" | "status", ..]));
+        Vec::from_iter(gone.iter().map(Difference::path))
     };
     let set_by_the_user = lost(applied.as_ref().unwrap_or(&old.body));
-    lost(&old.body)
-        .into_iter()
-        .filter(|path| set_by_the_user.contains(path))
-        .collect()
+    let paths = lost(&old.body).into_iter();
+    Some(paths.filter(|it| set_by_the_user.contains(it)).collect())
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Damage {
+    Deleted,
+    Pruned(Vec<String>),
+    /// With the server's answer.
+    Refused(String),
+}
+
+impl Violation<Operation> for Damage {
+    fn word(all: &[(Id, Self)], operation: &Operation) -> Text {
+        let clauses = all.iter().map(|(id, it)| match it {
+            Self::Deleted => format!("deleted the user's {id}"),
+            Self::Pruned(paths) => format!("pruned {} from the user's {id}", listed(paths, 4)),
+            Self::Refused(why) => {
+                let why = shortened(why);
+                format!("left the manifest of the user's {id} refused: {why}")
+            }
+        });
+        Text::listing(&format!("The {}", operation.noun()), clauses)
+    }
 }
 
 #[cfg(test)]

@@ -2,11 +2,8 @@ use std::cmp::Reverse;
 
 use indexmap::IndexMap;
 
-use crate::finding::Facts;
-use crate::finding::draft::{Draft, Fault};
-use crate::finding::facts::stored_data::contents;
-use crate::finding::rule::{Case, Outcome, Rule};
-use crate::finding::rules::versions::crd_changes::breaking_changes;
+use super::crd_changes::{CrdChange, SchemaChange, breaking_changes};
+use crate::finding::{Case, Draft, Judge, Outcome, Rule, Text, Version, Violation};
 use crate::kube::{Id, items};
 use crate::record::Severity;
 use crate::wording::{listed, shown_of};
@@ -23,7 +20,7 @@ pub static RULE: Rule = Rule {
              field a default. Anything else needs a new API version with a conversion, and the old one stays until the upgrade guide has migrated its objects.",
     cases: &[STRICTER, HARMLESS],
     follows_from: &["step-refused"],
-    judge,
+    judge: Judge::Versions(judge),
     ..Rule::DEFAULTS
 };
 
@@ -40,80 +37,92 @@ const HARMLESS: Case = Case {
 };
 
 /// It compares the two packages, so it does not matter whether the upgrade applied the definitions.
-fn judge(facts: &Facts) -> Outcome {
-    let (old, new) = facts.versions()?;
-    let (mut changes, mut affected) = (Vec::new(), Vec::new());
-    for was in &old.crds {
-        let Some(is) = new.crds.iter().find(|it| it.id == was.id) else {
+fn judge(old: &Version, new: &Version) -> Outcome {
+    let (mut found, mut affected) = (Vec::new(), Vec::new());
+    for was in &old.declared.crds {
+        let Some(is) = new.declared.crds.iter().find(|it| it.id == was.id) else {
             continue;
         };
-        let live = facts.before.object(&was.id);
+        let live = old.cluster.get(&was.id);
         let stored = live.map_or(&[][..], |live| items(&live.status()["storedVersions"]));
-        let found = breaking_changes(was.spec(), is.spec(), stored);
-        affected.extend(
-            live.filter(|_| !found.is_empty())
+        let changes = breaking_changes(was.spec(), is.spec(), stored);
+        if let Some(live) = live.filter(|_| !changes.is_empty()) {
+            let objects = old.cluster.all(&live.defined_kind());
+            affected.extend(objects.map(|it| it.id.clone()));
+        }
+        found.extend(
+            changes
                 .into_iter()
-                .flat_map(|live| contents(live, facts)),
-        );
-        changes.extend(
-            found
-                .into_iter()
-                .map(|(severity, what)| (severity, (was.id.clone(), format!("{} {what}", was.id)))),
+                .map(|(severity, it)| (severity, (was.id.clone(), it))),
         );
     }
+    let worst = found.iter().map(|(severity, _)| *severity).max();
     // Beside a change that hurts, a harmless one is not worth a word.
-    if changes
-        .iter()
-        .any(|(severity, _)| *severity > Severity::Note)
-    {
-        changes.retain(|(severity, _)| *severity > Severity::Note);
-    }
-    let counts = by_change(changes.iter().map(|(_, fault)| fault));
-    let reach = |fault: &Fault| counts.get(change_of(fault)).map_or(0, Vec::len);
-    let mut changes = changes.clone();
-    changes.sort_by_key(|(severity, fault)| Reverse((*severity, reach(fault))));
-    let case = [&STRICTER, &HARMLESS].into_iter().find(|case| {
-        changes
-            .first()
-            .is_some_and(|(worst, _)| *worst == case.severity)
-    });
-    let version = new.as_new_version();
-    let faults = changes.into_iter().map(|(_, fault)| fault).collect();
-    let whole = Draft::worded(faults, move |faults| message(&version, faults));
-    Some(vec![whole.in_case(case).affecting(affected)])
+    found.retain(|(severity, _)| *severity > Severity::Note || worst == Some(Severity::Note));
+    let crds = by_change(found.iter().map(|(_, it)| it));
+    found.sort_by_key(|(severity, (_, it))| Reverse((*severity, crds.get(it).map(Vec::len))));
+    let case = RULE.cases.iter().find(|it| Some(it.severity) == worst);
+    let changes = found.into_iter().map(|(_, it)| it);
+    let draft = Draft::within(new.declared.as_new_version(), changes);
+    Some(vec![draft.in_case(case).affecting(affected)])
 }
 
-/// The clause without its CRD.
-fn change_of((id, clause): &Fault) -> &str {
-    clause.trim_start_matches(id.as_str()).trim_start()
-}
-
-fn by_change<'a>(faults: impl IntoIterator<Item = &'a Fault>) -> IndexMap<&'a str, Vec<&'a Id>> {
-    let mut groups = IndexMap::<_, Vec<_>>::new();
-    for fault in faults {
-        groups.entry(change_of(fault)).or_default().push(&fault.0);
+fn by_change<'a>(all: impl Iterator<Item = &'a (Id, CrdChange)>) -> IndexMap<CrdChange, Vec<Id>> {
+    let mut crds = IndexMap::<_, Vec<_>>::new();
+    for (crd, change) in all.cloned() {
+        crds.entry(change).or_default().push(crd);
     }
-    groups
+    crds
 }
 
 /// A change that several CRDs share is said once.
-fn message(version: &str, faults: &[Fault]) -> String {
-    let groups = by_change(faults);
-    let shown = shown_of(groups.len(), MAX_CHANGES_IN_MESSAGE);
-    let clauses = groups
-        .iter()
-        .take(shown)
-        .map(|(change, crds)| match crds[..] {
-            [only] => format!("{only} {change}"),
+impl Violation<String> for CrdChange {
+    fn word(all: &[(Id, Self)], version: &String) -> Text {
+        let groups = by_change(all.iter());
+        let shown = shown_of(groups.len(), MAX_CHANGES_IN_MESSAGE);
+        let clause = |(change, crds): (_, &Vec<Id>)| match &crds[..] {
+            [only] => format!("{only} {}", describe(change)),
             _ => {
-                let names = listed(crds.iter().map(|id| id.name()), 2);
-                format!("each of {} CRDs ({names}) {change}", crds.len())
+                let (count, names) = (crds.len(), listed(crds.iter().map(Id::name), 2));
+                format!("each of {count} CRDs ({names}) {}", describe(change))
             }
-        });
-    let clauses = Vec::from_iter(clauses).join("; ");
-    match groups.len() - shown {
-        0 => format!("In {version}, {clauses}."),
-        more => format!("In {version}, {clauses}; and {more} more."),
+        };
+        let clauses = Vec::from_iter(groups.iter().take(shown).map(clause)).join("; ");
+        let message = match groups.len() - shown {
+            0 => format!("In {version}, {clauses}."),
+            more => format!("In {version}, {clauses}; and {more} more."),
+        };
+        let each = all.iter().map(|(id, it)| format!("{id} {}", describe(it)));
+        Text::new(message, each.filter(|_| shown < all.len()))
+    }
+}
+
+/// Follows the CRD's name.
+fn describe(change: &CrdChange) -> String {
+    match change {
+        CrdChange::Scope { old, new } => format!("changes its scope from {old} to {new}"),
+        CrdChange::Dropped(version) => format!("drops the stored version {version}"),
+        CrdChange::Unserved(version) => format!("no longer serves {version}"),
+        CrdChange::Schema(path, change, versions) => {
+            let change = describe_field(if path.is_empty() { "the object" } else { path }, change);
+            format!("{change} in {}", listed(versions, 4))
+        }
+    }
+}
+
+fn describe_field(path: &str, change: &SchemaChange) -> String {
+    use SchemaChange::*;
+    match change {
+        Dropped => format!("drops the field {path}"),
+        Required => format!("newly requires {path}"),
+        DropsKeys => format!("no longer keeps every key of {path}"),
+        Prunes => format!("starts to prune unknown fields of {path}"),
+        Disallows(values) => format!("no longer allows {} for {path}", listed(values, 4)),
+        Keyword(key, values) => {
+            let [old, new] = values.each_ref().map(|it| it.as_deref().unwrap_or("none"));
+            format!("changes the {key} of {path} from {old} to {new}")
+        }
+        AddsRule(rule) => format!("adds the rule {rule} to {path}"),
     }
 }
 
@@ -350,14 +359,10 @@ mod tests {
 
     #[test]
     fn a_change_that_several_crds_share_is_said_once() {
-        let faults = ["a", "b", "c"].map(|name| {
-            (
-                Id::new("crd", None, name),
-                format!("crd/{name} no longer serves v1"),
-            )
-        });
+        let change = CrdChange::Unserved("v1".into());
+        let all = ["a", "b", "c"].map(|name| (Id::new("crd", None, name), change.clone()));
         assert_eq!(
-            message("version 2.0.0", &faults),
+            CrdChange::word(&all, &"version 2.0.0".into()).message,
             "In version 2.0.0, each of 3 CRDs (a, b and c) no longer serves v1."
         );
     }

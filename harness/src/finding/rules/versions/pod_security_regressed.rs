@@ -1,9 +1,6 @@
-use crate::finding::Facts;
-use crate::finding::draft::Draft;
-use crate::finding::rule::{Outcome, Rule};
-use crate::kube::PodTemplate;
-use crate::kube::pod::security::Standards;
-use crate::manifest::Declared;
+use crate::finding::{Draft, Judge, Outcome, Rule, Text, Version, Violation};
+use crate::kube::pod::security::{Level, Standards};
+use crate::kube::{Id, PodTemplate};
 use crate::record::Severity;
 use crate::wording::listed;
 
@@ -15,53 +12,59 @@ pub static RULE: Rule = Rule {
               enforced, the Job gets no pod, and the upgrade hangs.",
     advice: "Give these pods the `securityContext` that the others have. If they need more, have the upgrade guide change the \
              namespace's `pod-security.kubernetes.io/enforce` label first.",
-    judge,
+    judge: Judge::Versions(judge),
     ..Rule::DEFAULTS
 };
 
-fn judge(facts: &Facts) -> Outcome {
-    let (old, new) = facts.versions()?;
-    let standards = Standards::of(&facts.after.snapshot);
-    let (mut faults, mut levels) = (Vec::new(), None);
-    for pod in templates(new) {
+fn judge(old: &Version, new: &Version) -> Outcome {
+    let standards = Standards::of(&new.cluster);
+    let found = templates(new).filter_map(|pod| {
         // The level is set for a namespace.
         let beside = templates(old).filter(|it| it.owner.namespace() == pod.owner.namespace());
-        let (needed, violations) = standards.level(&pod);
-        if let Some(had) = beside
-            .map(|it| standards.level(&it).0)
-            .max()
-            .filter(|had| needed > *had)
-        {
-            let (id, role) = (
-                &pod.owner.id,
-                if pod.owner.is_hook() { "the hook " } else { "" },
-            );
-            faults.push((
-                id.clone(),
-                format!("{role}{id} has {}", listed(violations, 4)),
-            ));
-            levels = levels.max(Some((needed, had)));
-        }
-    }
-    let drafts = levels.map(|(needed, had)| {
-        Draft::listing(
-            match old.version.as_ref().zip(new.version.as_ref()).filter(|(old, new)| old != new) {
-                Some((old, new)) => format!("Version {old} met the Pod Security level {had}, and {new} needs {needed}:"),
-                None => format!("The old version met the Pod Security level {had}, and the new one needs {needed}:"),
-            },
-            faults,
-        )
+        let had = beside.map(|it| standards.level(&it).0).max()?;
+        let (needed, settings) = standards.level(&pod);
+        let laxer = Laxer {
+            levels: (needed, had),
+            is_hook: pod.owner.is_hook(),
+            settings,
+        };
+        (needed > had).then(|| (pod.owner.id.clone(), laxer))
     });
-    Some(Vec::from_iter(drafts))
+    let numbers = [old, new].map(|it| it.declared.version.clone());
+    Some(vec![Draft::within(numbers, found)])
 }
 
 /// A test's pod stops no install or upgrade.
-fn templates(package: &Declared) -> impl Iterator<Item = PodTemplate<'_>> {
-    package
-        .manifests
-        .values()
+fn templates<'a>(version: &Version<'a>) -> impl Iterator<Item = PodTemplate<'a>> {
+    let manifests = version.declared.manifests.values();
+    manifests
         .filter(|it| !it.is_test())
         .filter_map(PodTemplate::of)
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Laxer {
+    /// What the pod needs, and what the old version met.
+    levels: (Level, Level),
+    is_hook: bool,
+    settings: Vec<String>,
+}
+
+impl Violation<[Option<String>; 2]> for Laxer {
+    fn word(all: &[(Id, Self)], versions: &[Option<String>; 2]) -> Text {
+        let levels = all.iter().map(|(_, it)| it.levels);
+        let (needed, had) = levels.fold(all[0].1.levels, Ord::max);
+        let (old, new) = match versions {
+            [Some(old), Some(new)] if old != new => (format!("Version {old}"), new.as_str()),
+            _ => ("The old version".into(), "the new one"),
+        };
+        let opening = format!("{old} met the Pod Security level {had}, and {new} needs {needed}:");
+        let clauses = all.iter().map(|(id, it)| {
+            let role = if it.is_hook { "the hook " } else { "" };
+            format!("{role}{id} has {}", listed(&it.settings, 4))
+        });
+        Text::listing(&opening, clauses)
+    }
 }
 
 #[cfg(test)]

@@ -1,10 +1,9 @@
 use std::collections::{BTreeMap, BTreeSet};
+use std::iter::repeat;
 
-use crate::finding::Facts;
-use crate::finding::draft::Draft;
-use crate::finding::rule::{Outcome, Rule};
+use crate::finding::{Draft, Judge, Outcome, Rule, Text, Version, Violation};
 use crate::kube::rbac::{Permission, granted_by};
-use crate::kube::resource_name;
+use crate::kube::{Id, resource_name};
 use crate::record::Severity;
 use crate::wording::listed;
 
@@ -14,58 +13,40 @@ pub static RULE: Rule = Rule {
     summary: "The new version may do more than the old. The finding lists what",
     example: "Version 2's ClusterRole may also read Secrets.",
     advice: "List the new rights in the upgrade guide: those who review them, or write the roles themselves, need to know.",
-    judge,
+    judge: Judge::Versions(judge),
     ..Rule::DEFAULTS
 };
 
 /// The package counts as a whole, since its roles and accounts may have been renamed.
-fn judge(facts: &Facts) -> Outcome {
-    let (old, new) = facts.versions()?;
-    let (had, has) = (
-        granted_by(&old.manifests, &facts.before.snapshot),
-        granted_by(&new.manifests, &facts.after.snapshot),
-    );
-    let mut verbs: BTreeMap<String, BTreeSet<&str>> = BTreeMap::new();
-    for gained in has
-        .iter()
-        .filter(|it| !had.contains(it) && !had.iter().any(|old| old.covers(it)))
-    {
-        verbs
-            .entry(describe(gained))
-            .or_default()
-            .insert(&gained.verb);
-    }
-    let release = new.installation.id();
-    let faults = verbs
-        .into_iter()
-        .map(|(what, verbs)| (release.clone(), format!("{} {what}", listed(verbs, 9))));
-    Some(vec![Draft::listing(
-        new.version
-            .as_ref()
-            .map_or("The new version may also".into(), |it| {
-                format!("Version {it} may also")
-            }),
-        faults.collect(),
-    )])
+fn judge(old: &Version, new: &Version) -> Outcome {
+    let [had, mut has] = [old, new].map(|it| granted_by(&it.declared.manifests, &it.cluster));
+    has.retain(|it| !had.contains(it) && !had.iter().any(|old| old.covers(it)));
+    let gained = repeat(new.declared.installation.id()).zip(has);
+    Some(vec![Draft::within(new.declared.version.clone(), gained)])
 }
 
-fn describe(permission: &Permission) -> String {
-    let Permission {
-        namespace,
-        group,
-        resource,
-        name,
-        ..
-    } = permission;
-    let (resource, subresource) = resource.split_once('/').unwrap_or((resource, ""));
-    let resource = resource_name(resource, group, subresource);
-    let name = name
-        .as_ref()
-        .map_or(String::new(), |name| format!(" named {name}"));
-    let place = namespace
-        .as_ref()
-        .map_or("across the cluster".into(), |it| format!("in {it}"));
-    format!("{resource}{name} {place}")
+impl Violation<Option<String>> for Permission {
+    fn word(all: &[(Id, Self)], version: &Option<String>) -> Text {
+        let mut verbs: BTreeMap<String, BTreeSet<&str>> = BTreeMap::new();
+        for (_, it) in all {
+            verbs.entry(describe(it)).or_default().insert(&it.verb);
+        }
+        let clause = |(what, verbs)| format!("{} {what}", listed(verbs, 9));
+        let opening = match version {
+            Some(version) => &format!("Version {version} may also"),
+            None => "The new version may also",
+        };
+        Text::listing(opening, verbs.into_iter().map(clause))
+    }
+}
+
+fn describe(it: &Permission) -> String {
+    let (resource, subresource) = it.resource.split_once('/').unwrap_or((&it.resource, ""));
+    let resource = resource_name(resource, &it.group, subresource);
+    let name = it.name.as_ref().map(|name| format!(" named {name}"));
+    let place = it.namespace.as_ref().map(|it| format!("in {it}"));
+    let place = place.as_deref().unwrap_or("across the cluster");
+    format!("{resource}{} {place}", name.unwrap_or_default())
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::mem::discriminant;
 
-use super::{Found, HOOK, LEFT_TO_OTHERS, NEVER_WORKED, SIMULATED};
+use super::dangling::{Dangling, Found, HOOK, LEFT_TO_OTHERS, NEVER_WORKED, SIMULATED};
 use crate::finding::{Facts, PackageStep};
 use crate::kube::links::{Link, Target, links};
 use crate::kube::pod::workloads::{workload_of, workloads};
@@ -28,9 +28,8 @@ pub fn broken_links(
     let old_links = old.map_or(Vec::new(), |old| links(old));
     let judge = |link: &Link| {
         let target = link.target.id();
-        if target.is_some_and(|id| {
-            facts.ownership.earlier_edits.covers_object(id) && before.get(id).is_none()
-        }) {
+        let edits = &facts.ownership.earlier_edits;
+        if target.is_some_and(|id| edits.covers_object(id) && before.get(id).is_none()) {
             return None;
         }
         let is_made_later = may_be_made_at_run_time(step, &link.target, granted);
@@ -47,32 +46,19 @@ pub fn broken_links(
             }
             _ => was.target.exists(old, before),
         };
-        let has_worked = old.is_some_and(|old| {
-            old_links
-                .iter()
-                .filter(is_predecessor)
-                .any(|was| worked(old, was))
-        });
-        let is_hook = target
-            .and_then(|id| step.declared.manifests.get(id))
-            .is_some_and(Object::is_hook);
-        let is_foreign = target
-            .and_then(Id::namespace)
-            .is_some_and(|it| it != step.declared.installation.namespace);
+        let mut predecessors = old_links.iter().filter(is_predecessor);
+        let has_worked = old.is_some_and(|old| predecessors.any(|was| worked(old, was)));
+        let manifest = target.and_then(|id| step.declared.manifests.get(id));
+        let is_hook = manifest.is_some_and(Object::is_hook);
+        let namespace = target.and_then(Id::namespace);
+        let is_foreign = namespace.is_some_and(|it| it != step.declared.installation.namespace);
+        let is_simulated = target.is_some() && !facts.capabilities.runs_containers;
         let case = match has_worked {
             true if is_hook => Some(&HOOK),
-            true if is_made_later && target.is_some() && !facts.capabilities.runs_containers => {
-                Some(&SIMULATED)
-            }
-            true => None,
+            true => (is_made_later && is_simulated).then_some(&SIMULATED),
             // What a controller has made, it may not have finished.
-            false
-                if !step.declared.objects.contains(&object.id)
-                    || link.may_be_idle
-                    || is_foreign =>
-            {
-                return None;
-            }
+            false if !step.declared.objects.contains(&object.id) => return None,
+            false if link.may_be_idle || is_foreign => return None,
             false if is_hook && object.id.kind().ends_with("binding") => return None,
             false if is_hook => Some(&HOOK),
             false if is_made_later => return None,
@@ -81,13 +67,8 @@ pub fn broken_links(
             }
             false => Some(&NEVER_WORKED),
         };
-        Some((
-            case,
-            (
-                object.id.clone(),
-                format!("{} {}", object.id, link.target.describe_missing(object)),
-            ),
-        ))
+        let dangling = Dangling::Link(link.target.clone(), object.spec()["selector"].clone());
+        Some((case, (object.id.clone(), dangling)))
     };
     all.iter()
         .filter(|link| !link.target.exists(object, after))
@@ -114,21 +95,13 @@ fn may_be_made_at_run_time(
     target: &Target,
     granted: &BTreeSet<Permission>,
 ) -> bool {
-    let has_custom_resources = step
-        .declared
-        .manifests
-        .keys()
-        .any(|id| id.kind().contains('.'));
+    let mut ids = step.declared.manifests.keys();
+    let has_custom_resources = ids.any(|id| id.kind().contains('.'));
     let writes = |resources: &[&str]| may(granted, &["create", "update", "patch"], resources);
+    let workloads = ["deployments", "statefulsets", "daemonsets"];
     match target {
         Target::Pods => {
-            has_custom_resources
-                || writes(&["pods"])
-                || may(
-                    granted,
-                    &["create"],
-                    &["deployments", "statefulsets", "daemonsets"],
-                )
+            has_custom_resources || writes(&["pods"]) || may(granted, &["create"], &workloads)
         }
         Target::Key(id, _) => writes(&[&format!("{}s", id.kind())]),
         Target::Object(id) => {

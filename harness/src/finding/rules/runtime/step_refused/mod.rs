@@ -1,7 +1,6 @@
 use crate::complaint::FieldProblem;
-use crate::finding::Facts;
-use crate::finding::refusal::{Cause, Fault, Reason, explain, lost_race, reach};
-use crate::finding::rule::{Case, Outcome, Rule};
+use crate::finding::refusal::{Cause, Fault, Reason, Setback, explain, lost_race, reach};
+use crate::finding::{Case, Facts, Judge, Outcome, Rule};
 use crate::record::Operation::{Delete, Install, Reapply, Upgrade};
 use crate::record::Severity;
 
@@ -40,7 +39,7 @@ pub static RULE: Rule = Rule {
         "cannot-restart",
         "crd-breaking-change",
     ],
-    judge,
+    judge: Judge::Step(judge),
     ..Rule::DEFAULTS
 };
 
@@ -181,7 +180,7 @@ fn judge(facts: &Facts) -> Outcome {
             Cause::Invalid => refusal.faults.iter().any(is_recreate).then_some(&RECREATE),
             Cause::BrokenTemplate | Cause::Undecodable | Cause::Terminating | Cause::Other => None,
         };
-        let draft = refusal.draft(&format!("The {} failed:", facts.noun()), facts.is_audit);
+        let draft = refusal.draft(Setback::Failed(step.operation), facts.is_audit);
         draft.in_case(case).affecting(reach(facts))
     });
     Some(drafts.collect())

@@ -1,0 +1,26 @@
+//! All that the rules on manifests know of one version.
+
+use crate::kube::{Id, Snapshot};
+use crate::manifest::Declared;
+use crate::record::RuleId;
+
+pub struct Version<'a> {
+    pub declared: &'a Declared,
+    /// The objects around it. With no cluster, those are only its own.
+    pub cluster: Snapshot,
+    /// The objects that render differently once `lookup` sees the cluster.
+    pub looked_up: &'a [Id],
+    /// Whoever checks for a rule wants even what is too common to tell others.
+    pub checked_rules: &'a [RuleId],
+}
+
+impl<'a> Version<'a> {
+    pub fn new(declared: &'a Declared, cluster: Snapshot) -> Self {
+        Self {
+            declared,
+            cluster,
+            looked_up: &[],
+            checked_rules: &[],
+        }
+    }
+}

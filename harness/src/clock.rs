@@ -9,42 +9,60 @@ use tokio::time::Instant;
 /// The least time between two looks at a deadline whose clock is paused.
 const PAUSED_POLL: Duration = Duration::from_millis(100);
 
-/// Its clones are one clock.
-#[derive(Clone, Debug, Default)]
-pub struct Clock(Arc<Mutex<Pauses>>);
+/// It runs while nobody holds a [`Pause`] of it. Its clones are one clock.
+#[derive(Clone, Debug)]
+pub struct Clock(Arc<Mutex<State>>);
 
-#[derive(Debug, Default)]
-struct Pauses {
-    ended: Duration,
-    since: Option<Instant>,
+#[derive(Debug)]
+struct State {
+    /// What the clock showed when it last stood still, and when that was.
+    shown: Duration,
+    at: Instant,
+    pauses: usize,
+}
+
+/// It lasts until it is dropped. Pauses may overlap.
+pub struct Pause(Clock);
+
+impl Default for Clock {
+    fn default() -> Self {
+        let (shown, at, pauses) = (Duration::ZERO, Instant::now(), 0);
+        Self(Arc::new(Mutex::new(State { shown, at, pauses })))
+    }
 }
 
 impl Clock {
-    pub fn set_paused(&self, is_paused: bool) {
-        let mut pauses = self.0.lock();
-        if is_paused {
-            pauses.since.get_or_insert_with(Instant::now);
-        } else if let Some(since) = pauses.since.take() {
-            pauses.ended += since.elapsed();
-        }
+    /// How long it has run.
+    pub fn now(&self) -> Duration {
+        let state = self.0.lock();
+        state.shown + state.at.elapsed() * u32::from(state.pauses == 0)
+    }
+
+    pub fn pause(&self) -> Pause {
+        self.pause_at(self.now())
+    }
+
+    /// For a wait that is known as one only afterwards. The clock goes back to where that began.
+    pub fn pause_at(&self, shown: Duration) -> Pause {
+        let mut state = self.0.lock();
+        (state.shown, state.pauses) = (shown, state.pauses + 1);
+        Pause(self.clone())
     }
 
     pub fn is_paused(&self) -> bool {
-        self.0.lock().since.is_some()
-    }
-
-    /// All pauses so far, together.
-    pub fn paused(&self) -> Duration {
-        let pauses = self.0.lock();
-        pauses.ended + pauses.since.map_or(Duration::ZERO, |it| it.elapsed())
+        self.0.lock().pauses > 0
     }
 
     pub fn deadline(&self, timeout: Duration) -> Deadline {
-        Deadline {
-            clock: self.clone(),
-            without_pauses: Instant::now() + timeout,
-            paused_before: self.paused(),
-        }
+        let (clock, at) = (self.clone(), self.now() + timeout);
+        Deadline { clock, at }
+    }
+}
+
+impl Drop for Pause {
+    fn drop(&mut self) {
+        let mut state = self.0.0.lock();
+        (state.at, state.pauses) = (Instant::now(), state.pauses - 1);
     }
 }
 
@@ -52,8 +70,7 @@ impl Clock {
 #[derive(Clone, Debug)]
 pub struct Deadline {
     clock: Clock,
-    without_pauses: Instant,
-    paused_before: Duration,
+    at: Duration,
 }
 
 impl Deadline {
@@ -62,13 +79,8 @@ impl Deadline {
         Clock::default().deadline(timeout)
     }
 
-    pub fn postpone(&mut self, by: Duration) {
-        self.without_pauses += by;
-    }
-
     pub fn left(&self) -> Duration {
-        let at = self.without_pauses + self.clock.paused().saturating_sub(self.paused_before);
-        at.saturating_duration_since(Instant::now())
+        self.at.saturating_sub(self.clock.now())
     }
 
     pub fn has_passed(&self) -> bool {
@@ -96,16 +108,41 @@ impl Deadline {
 mod tests {
     use super::*;
 
+    const MINUTE: Duration = Duration::from_secs(60);
+
+    /// As if so many minutes had gone by.
+    fn wait(clock: &Clock, minutes: u32) {
+        let mut state = clock.0.lock();
+        state.at -= minutes * MINUTE;
+    }
+
+    fn minutes_left(deadline: &Deadline) -> f64 {
+        (deadline.left().as_secs_f64() / 60.0).round()
+    }
+
     #[test]
-    fn a_deadline_moves_by_the_pauses_since_it_was_set() {
-        let (clock, hour) = (Clock::default(), Duration::from_secs(3600));
-        let pause_for = |length| clock.0.lock().ended += length;
-        let hours_left = |it: &Deadline| (it.left().as_secs_f64() / 3600.0).round();
-        pause_for(5 * hour);
-        let deadline = clock.deadline(hour);
-        assert_eq!(hours_left(&deadline), 1.0);
-        pause_for(2 * hour);
-        assert_eq!(hours_left(&deadline), 3.0);
+    fn a_deadline_stands_still_until_the_last_pause_has_ended() {
+        let clock = Clock::default();
+        wait(&clock, 5);
+        let deadline = clock.deadline(60 * MINUTE);
+        let (first, second) = (clock.pause(), clock.pause());
+        wait(&clock, 10);
+        drop(first);
+        wait(&clock, 10);
+        drop(second);
+        assert_eq!(minutes_left(&deadline), 60.0);
+        wait(&clock, 10);
+        assert_eq!(minutes_left(&deadline), 50.0);
         assert!(clock.deadline(Duration::ZERO).has_passed());
+    }
+
+    #[test]
+    fn a_pause_may_begin_in_the_past() {
+        let clock = Clock::default();
+        let (deadline, began) = (clock.deadline(10 * MINUTE), clock.now());
+        wait(&clock, 20);
+        assert!(deadline.has_passed());
+        drop(clock.pause_at(began));
+        assert_eq!(minutes_left(&deadline), 10.0);
     }
 }

@@ -1,37 +1,33 @@
 //! `apply`: applies the user's own objects, and waits until their CRDs are established.
 
-use super::PreparedAction;
+use super::Result;
 use super::objects::ObjectFiles;
+use crate::deploy::dry_runs::UserManifests;
 use crate::deploy::kubectl::WriteMode;
-use crate::deploy::{ActionContext, Packages, wait};
+use crate::deploy::{DeployContext, wait};
 use crate::kube::Object;
-use crate::package::Result;
+use crate::package::Fetcher;
 use crate::scenario::Objects;
 
-pub struct Apply<'a>(pub &'a Objects);
-
-#[async_trait::async_trait(?Send)]
-impl PreparedAction for Apply<'_> {
-    async fn run(&self, packages: &mut Packages, ctx: &ActionContext) -> Result<()> {
-        let files = ObjectFiles::load(self.0, ctx).await?;
-        let mode = match self.0.server_side {
-            true => WriteMode::ApplyServerSide,
-            false => WriteMode::Apply,
-        };
-        for arguments in &files.batches {
-            ctx.run(mode.command().args(arguments)).await?;
-        }
-        for (id, document) in files
-            .ids(&ctx.mirror.now())
-            .into_iter()
-            .zip(&files.documents)
-        {
-            if let Ok(body) = document.value() {
-                packages
-                    .user_manifests
-                    .insert(id.clone(), Object::from_manifest(id, body));
-            }
-        }
-        wait::until_established(&files.documents, ctx).await
+pub async fn run(
+    objects: &Objects,
+    applied: &mut UserManifests,
+    fetcher: &Fetcher<'_>,
+    ctx: &DeployContext<'_>,
+) -> Result<()> {
+    let files = ObjectFiles::load(objects, fetcher, &ctx.commands).await?;
+    let mode = match objects.server_side {
+        true => WriteMode::ApplyServerSide,
+        false => WriteMode::Apply,
+    };
+    for arguments in &files.batches {
+        ctx.commands.run(mode.command().args(arguments)).await?;
     }
+    let ids = files.ids(&ctx.mirror.now());
+    for (id, document) in ids.into_iter().zip(&files.documents) {
+        if let Ok(body) = document.value() {
+            applied.insert(id.clone(), Object::from_manifest(id, body));
+        }
+    }
+    Ok(wait::until_established(&files.documents, ctx).await?)
 }

@@ -1,16 +1,10 @@
 //! `delete`: uninstalls a package and, if asked, deletes its CRDs and namespace too.
 
-use super::PreparedAction;
-use crate::deploy::{ActionContext, Packages, Target, kubectl, route, wait};
+use super::{ActionContext, Packages, Result};
+use crate::deploy::{DeployContext, DeployOptions, Releases, Target, kubectl, route, wait};
 use crate::kube::Id;
-use crate::package::Result;
 use crate::record::{ActionInfo, Operation};
 use crate::scenario::{Delete, DeletePolicy};
-
-pub struct PreparedDelete<'a> {
-    delete: &'a Delete,
-    target: Target,
-}
 
 pub fn describe(delete: &Delete) -> ActionInfo {
     ActionInfo {
@@ -19,12 +13,12 @@ pub fn describe(delete: &Delete) -> ActionInfo {
     }
 }
 
-pub async fn prepare<'a>(
-    delete: &'a Delete,
+pub async fn prepare(
+    delete: &Delete,
     key: &str,
     packages: &mut Packages,
     ctx: &ActionContext<'_>,
-) -> Result<PreparedDelete<'a>> {
+) -> Result<Target> {
     let rendered = packages.latest(key, ctx).await?;
     let mut purged = Vec::new();
     if delete.crds == DeletePolicy::Delete {
@@ -33,32 +27,28 @@ pub async fn prepare<'a>(
     if delete.namespace == DeletePolicy::Delete {
         purged.push(Id::new("namespace", None, rendered.namespace()));
     }
-    let target = Target {
-        purged,
-        ..Target::new(Operation::Delete, rendered, delete.hooks)
-    };
-    Ok(PreparedDelete { delete, target })
+    let options = DeployOptions::with_hooks(delete.hooks);
+    let target = Target::new(Operation::Delete, rendered, options);
+    Ok(Target { purged, ..target })
 }
 
-#[async_trait::async_trait(?Send)]
-impl PreparedAction for PreparedDelete<'_> {
-    fn targets(&self) -> &[Target] {
-        std::slice::from_ref(&self.target)
+pub async fn run(
+    delete: &Delete,
+    target: &Target,
+    releases: &mut Releases,
+    ctx: &DeployContext<'_>,
+) -> Result<()> {
+    let rendered = &target.rendered;
+    let known = releases.get(&rendered.installation);
+    if !known.is_some_and(|release| release.is_deleted) {
+        let route = route::of(rendered.via);
+        route.delete(target, delete, known, ctx).await?;
     }
+    releases.remove(&rendered.installation);
 
-    async fn run(&self, packages: &mut Packages, ctx: &ActionContext) -> Result<()> {
-        let (delete, rendered) = (self.delete, &self.target.rendered);
-        let known = packages.releases.get(&rendered.installation);
-        if !known.is_some_and(|release| release.is_deleted) {
-            let route = route::of(rendered.via);
-            route.delete(&self.target, delete, known, ctx).await?;
-        }
-        packages.releases.remove(&rendered.installation);
-
-        let deleting = kubectl::delete(&self.target.purged, rendered, "rest", ctx).await?;
-        if delete.wait {
-            wait::until_deleted(&deleting, ctx).await?;
-        }
-        Ok(())
+    let deleting = kubectl::delete(&target.purged, rendered, "rest", ctx).await?;
+    if delete.wait {
+        wait::until_deleted(&deleting, ctx).await?;
     }
+    Ok(())
 }

@@ -1,17 +1,11 @@
 //! `install` and `upgrade`. Either is an upgrade if the release exists.
 
-use super::PreparedAction;
-use crate::deploy::{ActionContext, DeployOptions, Packages, Target, route};
+use super::{ActionContext, ActionError, Packages, Result};
+use crate::deploy::{DeployContext, DeployOptions, Releases, Target, route};
 use crate::kube::Id;
-use crate::package::{ActionError, Result, StepValues};
+use crate::package::StepValues;
 use crate::record::{ActionInfo, Operation};
 use crate::scenario::Deploy;
-
-pub struct PreparedDeploy<'a> {
-    pub deploy: &'a Deploy,
-    pub options: DeployOptions,
-    pub target: Target,
-}
 
 pub fn describe(operation: Operation, deploy: &Deploy) -> ActionInfo {
     ActionInfo {
@@ -22,59 +16,54 @@ pub fn describe(operation: Operation, deploy: &Deploy) -> ActionInfo {
     }
 }
 
-pub async fn prepare<'a>(
+pub async fn prepare(
     requested: Operation,
-    deploy: &'a Deploy,
+    deploy: &Deploy,
     key: &str,
     packages: &mut Packages,
     ctx: &ActionContext<'_>,
-) -> Result<PreparedDeploy<'a>> {
+) -> Result<Target> {
     let options = DeployOptions {
         crds: deploy.crds,
         without_hooks: !deploy.hooks,
         without_pruning: !deploy.prune,
         is_upgrade: requested == Operation::Upgrade,
     };
-    let mode = options.render_mode();
-    let rendered = packages
-        .rendered(key, &StepValues::of(deploy), mode, ctx)
-        .await?;
-    let Some(operation) = packages.classify(&rendered, options, ctx) else {
+    let (values, mode) = (StepValues::of(deploy), options.render_mode());
+    let rendered = packages.rendered(key, &values, mode, ctx).await?;
+    let now = ctx.deploy.mirror.now();
+    let Some(operation) = packages.releases.classify(&rendered, options, &now) else {
         return Err(ActionError::Failed(format!(
             "The release {} is not installed in the namespace {}, so it cannot be upgraded. \
              Install it first, and give both packages the same `release` and `namespace`.",
             rendered.installation.release, rendered.installation.namespace
         )));
     };
-    Ok(PreparedDeploy {
-        deploy,
-        options,
-        target: Target::new(operation, rendered, deploy.hooks),
-    })
+    Ok(Target::new(operation, rendered, options))
 }
 
-#[async_trait::async_trait(?Send)]
-impl PreparedAction for PreparedDeploy<'_> {
-    fn targets(&self) -> &[Target] {
-        std::slice::from_ref(&self.target)
-    }
+pub async fn run(
+    deploy: &Deploy,
+    target: &Target,
+    releases: &mut Releases,
+    ctx: &DeployContext<'_>,
+) -> Result<()> {
+    let release = releases.get_or_insert(&target.rendered.installation);
+    let route = route::of(target.rendered.via);
+    route.deploy(target, deploy, release, ctx).await?;
+    Ok(releases.add_revision(target, ctx).await?)
+}
 
-    async fn run(&self, packages: &mut Packages, ctx: &ActionContext) -> Result<()> {
-        let (rendered, releases) = (&self.target.rendered, &mut packages.releases);
-        let release = releases.get_or_insert(&rendered.installation);
-        let route = route::of(rendered.via);
-        route
-            .deploy(&self.target, self.deploy, release, ctx)
-            .await?;
-        releases.add_revision(rendered, self.options, ctx).await
+pub async fn recover(
+    deploy: &Deploy,
+    target: &Target,
+    releases: &mut Releases,
+    ctx: &DeployContext<'_>,
+) -> Result<Vec<Id>> {
+    let route = route::of(target.rendered.via);
+    let given_up_on = route.recover(target, deploy, ctx).await?;
+    if !given_up_on.is_empty() {
+        releases.add_revision(target, ctx).await?;
     }
-
-    async fn recover(&self, packages: &mut Packages, ctx: &ActionContext) -> Result<Vec<Id>> {
-        let given_up_on = route::helm_recovery::recover(&self.target, self.deploy, ctx).await?;
-        if !given_up_on.is_empty() {
-            let (rendered, releases) = (&self.target.rendered, &mut packages.releases);
-            releases.add_revision(rendered, self.options, ctx).await?;
-        }
-        Ok(given_up_on)
-    }
+    Ok(given_up_on)
 }

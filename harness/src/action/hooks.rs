@@ -1,17 +1,12 @@
 //! `hooks`: runs one phase of a package's hooks, and nothing else.
 
-use super::PreparedAction;
+use super::{ActionContext, ActionError, Packages, Result};
 use crate::deploy::hooks::{self, HookSource};
-use crate::deploy::{ActionContext, Packages, RenderMode, Target, kubectl};
+use crate::deploy::{DeployContext, DeployOptions, Target, kubectl};
 use crate::kube::HookPhase;
-use crate::package::{ActionError, Result};
+use crate::package::{RenderMode, Rendered};
 use crate::record::{ActionInfo, Operation};
 use crate::scenario::Hooks;
-
-pub struct PreparedHooks {
-    phase: HookPhase,
-    target: Target,
-}
 
 pub fn describe(hooks: &Hooks) -> ActionInfo {
     ActionInfo {
@@ -24,7 +19,7 @@ pub async fn prepare(
     &Hooks { ref package, phase }: &Hooks,
     packages: &mut Packages,
     ctx: &ActionContext<'_>,
-) -> Result<PreparedHooks> {
+) -> Result<Target> {
     use HookPhase::{PostInstall, PostUpgrade, PreInstall, PreUpgrade};
     use RenderMode::{Install, Upgrade};
     let rendered = match phase {
@@ -32,28 +27,19 @@ pub async fn prepare(
         PreUpgrade | PostUpgrade => packages.latest_for(package, Some(Upgrade), ctx).await?,
         _ => packages.latest(package, ctx).await?,
     };
-    let target = Target {
+    Ok(Target {
         phases: vec![phase],
-        ..Target::new(Operation::Hooks, rendered, true)
-    };
-    Ok(PreparedHooks { phase, target })
+        ..Target::new(Operation::Hooks, rendered, DeployOptions::default())
+    })
 }
 
-#[async_trait::async_trait(?Send)]
-impl PreparedAction for PreparedHooks {
-    fn targets(&self) -> &[Target] {
-        std::slice::from_ref(&self.target)
+pub async fn run(phase: HookPhase, rendered: &Rendered, ctx: &DeployContext<'_>) -> Result<()> {
+    if hooks::in_order(rendered, phase, HookSource::All).is_empty() {
+        let why = format!("The package {} has no {phase} hook.", rendered.key);
+        return Err(ActionError::Refused(why));
     }
-
-    async fn run(&self, _: &mut Packages, ctx: &ActionContext) -> Result<()> {
-        let (rendered, phase) = (&self.target.rendered, self.phase);
-        if hooks::in_order(rendered, phase, HookSource::All).is_empty() {
-            let why = format!("The package {} has no {phase} hook.", rendered.key);
-            return Err(ActionError::Refused(why));
-        }
-        if phase == HookPhase::PreInstall {
-            kubectl::ensure_namespace(rendered.namespace(), ctx).await?;
-        }
-        hooks::run(rendered, phase, HookSource::All, ctx).await
+    if phase == HookPhase::PreInstall {
+        kubectl::ensure_namespace(rendered.namespace(), ctx).await?;
     }
+    Ok(hooks::run(rendered, phase, HookSource::All, ctx).await?)
 }

@@ -1,22 +1,28 @@
-//! A step's actions, one file each. An action is prepared, which changes nothing, and then run.
+//! A step's actions, one file each.
 
 mod apply;
+mod context;
 mod delete;
 mod deploy;
+mod error;
 mod hooks;
 mod objects;
+mod packages;
 mod prepared;
 mod remove;
 mod restart;
 mod rollback;
 mod script;
+mod stack;
 mod test;
 
+pub use context::ActionContext;
+pub use error::{ActionError, Result};
+pub use packages::Packages;
 pub use prepared::PreparedAction;
 
-use crate::deploy::{ActionContext, Packages, resolve};
 use crate::kube::Snapshot;
-use crate::package::{ActionError, Rendered, Result};
+use crate::package::Rendered;
 use crate::record::{ActionInfo, Operation};
 use crate::scenario::{Action, Scenario, TestOrRestart};
 
@@ -68,38 +74,9 @@ pub fn keys(
     let Some((operation, set)) = action.package_set() else {
         return Vec::new();
     };
-    let mut keys = resolve(operation, set, packages, scenario, now);
+    let mut keys = stack::resolve(operation, set, packages, scenario, now);
     if matches!(action, Action::Delete(options) if options.optional) {
         keys.retain(|key| packages.has_traces(key, scenario, now));
     }
     keys
-}
-
-/// Renders the action's packages, if it has any. Of [`keys`], a script takes all and any other action one.
-pub async fn prepare<'a>(
-    action: &'a Action,
-    keys: &[String],
-    packages: &mut Packages,
-    ctx: &ActionContext<'_>,
-) -> Result<Box<dyn PreparedAction + 'a>> {
-    let nothing = || {
-        ActionError::Failed("`\"*\"` stands for no release here, since none is installed.".into())
-    };
-    let key = || keys.first().ok_or_else(nothing);
-    Ok(match action {
-        Action::Install(options) => {
-            Box::new(deploy::prepare(Operation::Install, options, key()?, packages, ctx).await?)
-        }
-        Action::Upgrade(options) => {
-            Box::new(deploy::prepare(Operation::Upgrade, options, key()?, packages, ctx).await?)
-        }
-        Action::Rollback(options) => Box::new(rollback::prepare(options, key()?, packages)?),
-        Action::Hooks(options) => Box::new(hooks::prepare(options, packages, ctx).await?),
-        Action::Test(options) => Box::new(test::prepare(options, packages, ctx).await?),
-        Action::Restart(options) => Box::new(restart::prepare(options, packages, ctx).await?),
-        Action::Delete(options) => Box::new(delete::prepare(options, key()?, packages, ctx).await?),
-        Action::Apply(options) => Box::new(apply::Apply(options)),
-        Action::Remove(options) => Box::new(remove::Remove(options)),
-        Action::Run(options) => Box::new(script::prepare(options, keys, packages, ctx).await?),
-    })
 }

@@ -4,10 +4,11 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use crate::deploy::{ActionContext, kubectl};
 use crate::kube::{Id, Snapshot};
 use crate::manifest::{self, Document};
-use crate::package::{Result, learn_secrets, read_all};
+use crate::package::render::kustomize::kustomize;
+use crate::package::{Fetcher, Result, learn_secrets};
+use crate::process::Commands;
 use crate::record::{ActionInfo, Operation};
 use crate::scenario::{Location, ObjectSource, Objects};
 use crate::wording::listed;
@@ -36,29 +37,33 @@ pub fn describe(operation: Operation, objects: &Objects) -> ActionInfo {
 }
 
 impl ObjectFiles {
-    pub async fn load(objects: &Objects, ctx: &ActionContext<'_>) -> Result<Self> {
-        let mut paths = Vec::new();
+    pub async fn load(
+        objects: &Objects,
+        fetcher: &Fetcher<'_>,
+        commands: &Commands<'_>,
+    ) -> Result<Self> {
+        let (files, mut paths) = (fetcher.files, Vec::new());
         match &objects.from {
-            ObjectSource::Inline(text) => paths.push(ctx.files.write("manifest.yaml", text)?),
+            ObjectSource::Inline(text) => paths.push(files.write("manifest.yaml", text)?),
             ObjectSource::Kustomize(location) => {
-                paths.push(kubectl::kustomize(location, "objects", ctx).await?)
+                paths.push(kustomize(location, "objects", fetcher, commands).await?)
             }
             ObjectSource::Files(locations) => {
                 for location in locations {
-                    paths.push(ctx.fetcher().location(location).await?);
+                    paths.push(fetcher.location(location).await?);
                 }
             }
         }
         // A file that does not parse is skipped, and kubectl reports what is wrong with it.
-        let documents: Vec<Document> = paths.chunks(1).flat_map(read_all).flatten().collect();
-        learn_secrets(&documents, &ctx.runner.recorder);
+        let documents = Vec::from_iter(paths.iter().flat_map(|it| manifest::read(it)).flatten());
+        learn_secrets(&documents, &fetcher.runner.recorder);
         let namespace = objects.namespace.as_ref();
         let batch = |namespace: Option<&String>, paths: &[PathBuf]| {
             let namespace = namespace
                 .into_iter()
                 .flat_map(|name| ["--namespace".into(), name.into()]);
             namespace
-                .chain(paths.iter().flat_map(|path| ctx.files.flag("-f", path)))
+                .chain(paths.iter().flat_map(|path| files.flag("-f", path)))
                 .collect()
         };
         let is_elsewhere =
@@ -72,7 +77,7 @@ impl ObjectFiles {
                 if !part.is_empty() {
                     batches.push(batch(
                         namespace,
-                        &[ctx.files.write("objects.yaml", manifest::join(part))?],
+                        &[files.write("objects.yaml", manifest::join(part))?],
                     ));
                 }
             }

@@ -1,26 +1,27 @@
 //! `remove`: deletes the user's own objects, and waits until they and their dependents are deleted.
 
-use super::PreparedAction;
+use super::Result;
 use super::objects::ObjectFiles;
-use crate::deploy::{ActionContext, Packages, wait};
-use crate::package::Result;
+use crate::deploy::dry_runs::UserManifests;
+use crate::deploy::{DeployContext, wait};
+use crate::package::Fetcher;
 use crate::process::Cmd;
 use crate::scenario::Objects;
 
-pub struct Remove<'a>(pub &'a Objects);
-
-#[async_trait::async_trait(?Send)]
-impl PreparedAction for Remove<'_> {
-    async fn run(&self, packages: &mut Packages, ctx: &ActionContext) -> Result<()> {
-        let files = ObjectFiles::load(self.0, ctx).await?;
-        let ids = files.ids(&ctx.mirror.now());
-        let existing = wait::existing(&ids, ctx).await?;
-        let deleting = wait::with_dependents(existing, &ctx.mirror.now());
-        let cmd = Cmd::new("kubectl").args(["delete", "--wait=false"]);
-        for arguments in files.batches.iter().rev() {
-            ctx.run(cmd.clone().args(arguments)).await?;
-        }
-        packages.user_manifests.retain(|id, _| !ids.contains(id));
-        wait::until_deleted(&deleting, ctx).await
+pub async fn run(
+    objects: &Objects,
+    applied: &mut UserManifests,
+    fetcher: &Fetcher<'_>,
+    ctx: &DeployContext<'_>,
+) -> Result<()> {
+    let files = ObjectFiles::load(objects, fetcher, &ctx.commands).await?;
+    let ids = files.ids(&ctx.mirror.now());
+    let existing = wait::existing(&ids, ctx).await?;
+    let deleting = wait::with_dependents(existing, &ctx.mirror.now());
+    let cmd = Cmd::new("kubectl").args(["delete", "--wait=false"]);
+    for arguments in files.batches.iter().rev() {
+        ctx.commands.run(cmd.clone().args(arguments)).await?;
     }
+    applied.retain(|id, _| !ids.contains(id));
+    Ok(wait::until_deleted(&deleting, ctx).await?)
 }

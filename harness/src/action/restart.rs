@@ -2,27 +2,10 @@
 
 use std::sync::Arc;
 
-use super::PreparedAction;
-use crate::deploy::{ActionContext, Packages, Target, kubectl, wait};
+use super::{ActionError, Result};
+use crate::deploy::{DeployContext, kubectl, wait};
 use crate::kube::{Id, Object, PodTemplate, Snapshot};
-use crate::package::{ActionError, Rendered, Result};
-use crate::record::Operation;
-use crate::scenario::TestOrRestart;
-
-pub struct PreparedRestart(Target);
-
-pub async fn prepare(
-    restart: &TestOrRestart,
-    packages: &mut Packages,
-    ctx: &ActionContext<'_>,
-) -> Result<PreparedRestart> {
-    let rendered = packages.latest(&restart.package, ctx).await?;
-    Ok(PreparedRestart(Target::new(
-        Operation::Restart,
-        rendered,
-        false,
-    )))
-}
+use crate::package::Rendered;
 
 /// The package's long-running pods, and those of its custom resources, each with the workload
 /// that replaces it. Nothing would bring a bare pod back.
@@ -39,22 +22,14 @@ pub fn pods(rendered: &Rendered, now: &Snapshot) -> Vec<(Id, Id)> {
     now.all("pod").filter_map(with_workload).collect()
 }
 
-#[async_trait::async_trait(?Send)]
-impl PreparedAction for PreparedRestart {
-    fn targets(&self) -> &[Target] {
-        std::slice::from_ref(&self.0)
+pub async fn run(rendered: &Rendered, ctx: &DeployContext<'_>) -> Result<()> {
+    let (pods, workloads): (Vec<Id>, Vec<Id>) =
+        pods(rendered, &ctx.mirror.now()).into_iter().unzip();
+    if pods.is_empty() {
+        let why = format!("The package {} has no pod to restart.", rendered.key);
+        return Err(ActionError::Refused(why));
     }
-
-    async fn run(&self, _: &mut Packages, ctx: &ActionContext) -> Result<()> {
-        let rendered = &self.0.rendered;
-        let (pods, workloads): (Vec<Id>, Vec<Id>) =
-            pods(rendered, &ctx.mirror.now()).into_iter().unzip();
-        if pods.is_empty() {
-            let why = format!("The package {} has no pod to restart.", rendered.key);
-            return Err(ActionError::Refused(why));
-        }
-        let deleting = kubectl::delete(&pods, rendered, "pods", ctx).await?;
-        wait::until_deleted(&deleting, ctx).await?;
-        wait::until_pods_return(&workloads, ctx).await
-    }
+    let deleting = kubectl::delete(&pods, rendered, "pods", ctx).await?;
+    wait::until_deleted(&deleting, ctx).await?;
+    Ok(wait::until_pods_return(&workloads, ctx).await?)
 }

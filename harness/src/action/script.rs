@@ -1,17 +1,12 @@
 //! `run`: the user's script. With `as`, it counts as an install, upgrade or delete of packages.
 
-use super::PreparedAction;
-use crate::deploy::{ActionContext, DeployOptions, Packages, Target};
+use super::{ActionContext, Packages, Result};
+use crate::api::Mirror;
+use crate::deploy::{DeployContext, DeployOptions, Releases, Target};
 use crate::kube::{Id, Snapshot};
-use crate::package::Result;
+use crate::process::Cmd;
 use crate::record::{ActionInfo, Operation};
-use crate::scenario::{Action, PackageSet, Script};
-
-pub struct PreparedScript<'a> {
-    script: &'a Script,
-    options: DeployOptions,
-    targets: Vec<Target>,
-}
+use crate::scenario::{Action, PackageSet, Scenario, Script};
 
 pub fn describe(script: &Script) -> ActionInfo {
     match &script.acts_as {
@@ -23,16 +18,13 @@ pub fn describe(script: &Script) -> ActionInfo {
     }
 }
 
-pub async fn prepare<'a>(
-    script: &'a Script,
+pub async fn prepare(
+    script: &Script,
     keys: &[String],
     packages: &mut Packages,
     ctx: &ActionContext<'_>,
-) -> Result<PreparedScript<'a>> {
-    let requested = script
-        .acts_as
-        .as_ref()
-        .map_or(Operation::Run, |(job, _)| *job);
+) -> Result<Vec<Target>> {
+    let requested = script.acts_as.as_ref().map_or(Operation::Run, |it| it.0);
     let options = DeployOptions {
         is_upgrade: requested == Operation::Upgrade,
         ..DeployOptions::default()
@@ -40,72 +32,51 @@ pub async fn prepare<'a>(
     let mut targets = Vec::new();
     for key in keys {
         targets.push(if requested == Operation::Delete {
-            Target::new(requested, packages.latest(key, ctx).await?, true)
+            packages.target(requested, key, ctx).await?
         } else {
             let rendered = packages.latest_for(key, options.render_mode(), ctx).await?;
             // A script may upgrade a release that kindwalk knows nothing of.
-            let operation = packages.classify(&rendered, options, ctx);
-            Target::new(operation.unwrap_or(requested), rendered, true)
+            let now = ctx.deploy.mirror.now();
+            let operation = packages.releases.classify(&rendered, options, &now);
+            Target::new(operation.unwrap_or(requested), rendered, options)
         });
     }
-    Ok(PreparedScript {
-        script,
-        options,
-        targets,
-    })
+    Ok(targets)
 }
 
-impl PreparedScript<'_> {
-    /// Whether `"*"` took in a release of `setup` that the script left whole, and so never meant to delete.
-    async fn has_spared(
-        &self,
-        target: &Target,
-        before: &Snapshot,
-        ctx: &ActionContext<'_>,
-    ) -> Result<bool> {
-        let actions = ctx
-            .scenario
-            .setup
-            .iter()
-            .filter_map(|step| step.action.as_ref());
-        let mut sets = actions.filter_map(Action::package_set);
-        if !matches!(self.script.acts_as, Some((_, PackageSet::All)))
-            || !sets.any(|(_, set)| {
-                *set == PackageSet::All || set.named().contains(&target.rendered.key)
-            })
-        {
-            return Ok(false);
+pub async fn run(
+    script: &Script,
+    targets: &[Target],
+    scenario: &Scenario,
+    releases: &mut Releases,
+    ctx: &DeployContext<'_>,
+) -> Result<()> {
+    let before = ctx.mirror.now();
+    let cmd = Cmd::shell(&script.text, &script.folder).envs(&scenario.shell_vars);
+    ctx.commands.run(cmd).await?;
+    let is_on_all = matches!(script.acts_as, Some((_, PackageSet::All)));
+    for target in targets {
+        // `"*"` takes in the releases of `setup`. If the script left one whole, it never meant that one.
+        let may_be_spared = is_on_all && is_in_setup(&target.rendered.key, scenario);
+        match target.operation {
+            Operation::Delete if may_be_spared && is_whole(target, &before, ctx.mirror).await? => {}
+            Operation::Delete => releases.remove(&target.rendered.installation),
+            _ => releases.add_revision(target, ctx).await?,
         }
-        let now = ctx.mirror.sync().await?;
-        let is_there = |id: &Id| {
-            now.get(id)
-                .is_some_and(|it| it.terminating_since().is_none())
-        };
-        let objects = target.rendered.declared(before).objects;
-        Ok(objects
-            .iter()
-            .all(|id| before.get(id).is_none() || is_there(id)))
     }
+    Ok(())
 }
 
-#[async_trait::async_trait(?Send)]
-impl PreparedAction for PreparedScript<'_> {
-    fn targets(&self) -> &[Target] {
-        &self.targets
-    }
+fn is_in_setup(key: &String, scenario: &Scenario) -> bool {
+    let actions = scenario.setup.iter().filter_map(|it| it.action.as_ref());
+    let mut sets = actions.filter_map(Action::package_set);
+    sets.any(|(_, set)| *set == PackageSet::All || set.named().contains(key))
+}
 
-    async fn run(&self, packages: &mut Packages, ctx: &ActionContext) -> Result<()> {
-        let before = ctx.mirror.now();
-        ctx.run(ctx.shell(&self.script.text, &self.script.folder))
-            .await?;
-        for target in &self.targets {
-            let (rendered, releases) = (&target.rendered, &mut packages.releases);
-            match target.operation {
-                Operation::Delete if self.has_spared(target, &before, ctx).await? => {}
-                Operation::Delete => releases.remove(&rendered.installation),
-                _ => releases.add_revision(rendered, self.options, ctx).await?,
-            }
-        }
-        Ok(())
-    }
+/// Whether the release still has all that it had `before`.
+async fn is_whole(target: &Target, before: &Snapshot, mirror: &Mirror) -> Result<bool> {
+    let now = mirror.sync().await?;
+    let is_there = |id: &Id| (now.get(id)).is_some_and(|it| it.terminating_since().is_none());
+    let mut objects = target.rendered.contents.object_ids(before);
+    Ok(objects.all(|id| before.get(&id).is_none() || is_there(&id)))
 }

@@ -1,10 +1,10 @@
 //! The `crds` option of an install or an upgrade.
 
 use super::kubectl::{self, WriteMode};
-use super::{ActionContext, wait};
+use super::{DeployContext, DeployError, Result, wait};
 use crate::kube::{CrdState, Id, Snapshot};
 use crate::manifest::Document;
-use crate::package::{ActionError, Rendered, Result};
+use crate::package::Rendered;
 use crate::scenario::CrdPolicy;
 use crate::wording::shown_of;
 
@@ -45,19 +45,19 @@ fn refuse_differences(rendered: &Rendered, now: &Snapshot) -> Result<()> {
     if diff.is_empty() {
         return Ok(());
     }
-    Err(ActionError::Refused(format!(
+    Err(DeployError::Refused(format!(
         "{diff}Nothing was applied. To replace what is there, set `crds: apply`."
     )))
 }
 
 /// Applies those of the package's CRDs that have these IDs.
-pub async fn apply_some(ids: &[&Id], rendered: &Rendered, ctx: &ActionContext<'_>) -> Result<()> {
+pub async fn apply_some(ids: &[&Id], rendered: &Rendered, ctx: &DeployContext<'_>) -> Result<()> {
     let is_named = |crd: &&Document| ids.iter().any(|id| id.name() == crd.name);
     let crds = Vec::from_iter(rendered.contents.crd_documents().filter(is_named));
     apply(&crds, rendered, ctx).await
 }
 
-pub async fn apply(crds: &[&Document], rendered: &Rendered, ctx: &ActionContext<'_>) -> Result<()> {
+pub async fn apply(crds: &[&Document], rendered: &Rendered, ctx: &DeployContext<'_>) -> Result<()> {
     kubectl::write(WriteMode::ApplyServerSide, crds, rendered, "crds", ctx).await?;
     wait::until_established(crds.iter().copied(), ctx).await
 }

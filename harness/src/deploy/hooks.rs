@@ -1,34 +1,33 @@
 //! Runs one phase of hooks with kubectl, by Helm's rules.
 
 use super::kubectl::{self, WriteMode};
-use super::{ActionContext, Target, wait};
+use super::{DeployContext, DeployError, Result, Target, wait};
 use crate::kube::{
     Hook, HookOutcome, HookPhase, HookTracker, Id, PlannedHook, Readiness, readiness,
 };
 use crate::manifest::{Document, hooks_in_order};
-use crate::package::{ActionError, Rendered, Result};
+use crate::package::Rendered;
 
 /// Which hooks kindwalk runs.
 #[derive(Clone, Copy)]
 pub enum HookSource {
     All,
-    /// Only the package's `hooks` files, since Helm runs those of the chart.
-    Files,
+    /// Those that the route's own commands do not run.
+    LeftByRoute,
 }
 
 /// Runs the target's pre and post hooks around `work`.
 pub async fn around(
     target: &Target,
-    source: HookSource,
-    ctx: &ActionContext<'_>,
+    ctx: &DeployContext<'_>,
     work: impl Future<Output = Result<()>>,
 ) -> Result<()> {
     if let Some(pre) = target.phases.first() {
-        run(&target.rendered, *pre, source, ctx).await?;
+        run(&target.rendered, *pre, HookSource::LeftByRoute, ctx).await?;
     }
     work.await?;
     if let Some(post) = target.phases.last() {
-        run(&target.rendered, *post, source, ctx).await?;
+        run(&target.rendered, *post, HookSource::LeftByRoute, ctx).await?;
     }
     Ok(())
 }
@@ -37,7 +36,7 @@ pub async fn run(
     rendered: &Rendered,
     phase: HookPhase,
     source: HookSource,
-    ctx: &ActionContext<'_>,
+    ctx: &DeployContext<'_>,
 ) -> Result<()> {
     run_these(&in_order(rendered, phase, source), rendered, phase, ctx).await
 }
@@ -47,7 +46,7 @@ pub async fn run_these(
     hooks: &[&Document],
     rendered: &Rendered,
     phase: HookPhase,
-    ctx: &ActionContext<'_>,
+    ctx: &DeployContext<'_>,
 ) -> Result<()> {
     let mut run = PhaseRun {
         rendered,
@@ -66,7 +65,7 @@ pub async fn run_these(
     }
     let has_failed = match &outcome {
         Ok(()) => false,
-        Err(ActionError::Refused(_)) => true,
+        Err(DeployError::Refused(_)) => true,
         Err(_) => return outcome,
     };
     let mut ids = Vec::new();
@@ -86,8 +85,8 @@ pub async fn run_these(
 
 pub fn in_order(rendered: &Rendered, phase: HookPhase, source: HookSource) -> Vec<&Document> {
     let mut hooks = match source {
-        HookSource::All => hooks_in_order(&rendered.contents.documents, phase),
-        HookSource::Files => Vec::new(),
+        HookSource::LeftByRoute if rendered.via.rules().runs_hooks => Vec::new(),
+        _ => hooks_in_order(&rendered.contents.documents, phase),
     };
     hooks.extend(hooks_in_order(&rendered.contents.file_hooks, phase));
     hooks
@@ -105,7 +104,7 @@ fn is_deleted(hook: &Document, by_policy: impl FnOnce(&Hook) -> bool) -> bool {
 struct PhaseRun<'a> {
     rendered: &'a Rendered,
     phase: HookPhase,
-    ctx: &'a ActionContext<'a>,
+    ctx: &'a DeployContext<'a>,
     created: Vec<(&'a Document, Id)>,
 }
 
@@ -144,7 +143,7 @@ impl<'a> PhaseRun<'a> {
                 // A generated name is known only now.
                 *id = run.object.id.clone();
                 let refuse =
-                    |why: &str| ActionError::Refused(format!("The {phase} hook {id} {why}."));
+                    |why: &str| DeployError::Refused(format!("The {phase} hook {id} {why}."));
                 let is_done = is_deleted_next || run.is_deleted || run.object.has_succeeded();
                 match (run.outcome, readiness(&run.object)) {
                     (HookOutcome::Completed, _) if is_done => return Ok(None),

@@ -2,17 +2,15 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde_json::json;
 
-use super::{ActionContext, wait};
+use super::{DeployContext, Result, wait};
 use crate::kube::{FIELD_MANAGER, Id, Object};
 use crate::manifest::{self, Document};
-use crate::package::{Rendered, Result};
+use crate::package::Rendered;
 use crate::process::Cmd;
-use crate::scenario::Location;
 
 /// Client-side apply keeps a copy in an annotation, and annotations hold 256 KiB.
 const TOO_LARGE_FOR_CLIENT_SIDE: usize = 200 << 10;
@@ -44,7 +42,7 @@ pub async fn write(
     documents: &[&Document],
     rendered: &Rendered,
     label: &str,
-    ctx: &ActionContext<'_>,
+    ctx: &DeployContext<'_>,
 ) -> Result<()> {
     let namespace = rendered.namespace();
     let is_elsewhere = |d: &&Document| d.namespace.as_ref().is_some_and(|own| own != namespace);
@@ -68,7 +66,9 @@ pub async fn write(
         }
         let name = format!("{}-{label}.yaml", rendered.key);
         let file = ctx.files.write(&name, manifest::join(batch))?;
-        ctx.run(cmd.args(ctx.files.flag("-f", &file))).await?;
+        ctx.commands
+            .run(cmd.args(ctx.files.flag("-f", &file)))
+            .await?;
     }
     Ok(())
 }
@@ -78,7 +78,7 @@ pub async fn delete(
     ids: &[Id],
     rendered: &Rendered,
     label: &str,
-    ctx: &ActionContext<'_>,
+    ctx: &DeployContext<'_>,
 ) -> Result<Vec<Arc<Object>>> {
     let objects = wait::existing(ids, ctx).await?;
     if objects.is_empty() {
@@ -94,39 +94,22 @@ pub async fn delete(
     let name = format!("{}-{label}.yaml", rendered.key);
     let file = ctx.files.write(&name, stubs)?;
     let cmd = Cmd::new("kubectl").args(["delete", "--wait=false", "--ignore-not-found"]);
-    ctx.run(cmd.args(ctx.files.flag("-f", &file))).await?;
+    ctx.commands
+        .run(cmd.args(ctx.files.flag("-f", &file)))
+        .await?;
     Ok(deleting)
 }
 
-/// Builds a kustomization into a file that is named after `label`.
-pub async fn kustomize(
-    location: &Location,
-    label: &str,
-    ctx: &ActionContext<'_>,
-) -> Result<PathBuf> {
-    let file = ctx.files.path(&format!("{label}.yaml"));
-    let build = Cmd::new("kubectl").arg("kustomize").stdout_to(&file);
-    let build = match location {
-        Location::Path(path) => build.arg(ctx.files.argument(path)),
-        Location::Url(url) => {
-            ctx.fetcher().need_network(url)?;
-            build.arg(url)
-        }
-    };
-    ctx.run_kustomize(build).await?;
-    Ok(file)
-}
-
-pub async fn ensure_namespace(namespace: &str, ctx: &ActionContext<'_>) -> Result<()> {
+pub async fn ensure_namespace(namespace: &str, ctx: &DeployContext<'_>) -> Result<()> {
     if has_namespace(namespace, ctx) {
         return Ok(());
     }
     let create = Cmd::new("kubectl").args(["create", "namespace", namespace, "--save-config"]);
-    ctx.run(create.args(["--field-manager", FIELD_MANAGER]))
-        .await
+    let create = create.args(["--field-manager", FIELD_MANAGER]);
+    Ok(ctx.commands.run(create).await?)
 }
 
-pub fn has_namespace(namespace: &str, ctx: &ActionContext) -> bool {
+pub fn has_namespace(namespace: &str, ctx: &DeployContext) -> bool {
     let id = Id::new("namespace", None, namespace);
     ctx.mirror.now().get(&id).is_some()
 }

@@ -2,19 +2,22 @@
 
 mod context;
 pub mod crds;
-mod dry_runs;
+pub mod dry_runs;
+mod error;
 pub mod hooks;
 pub mod kubectl;
-mod packages;
 mod release;
+mod releases;
+mod render;
+mod render_cache;
 pub mod route;
-mod stack;
 mod target;
 pub mod wait;
 
-pub use context::{ActionContext, ActionOutput, HOOK_LOG_TIMEOUT, Versions};
-pub use dry_runs::Prober;
-pub use packages::Packages;
-pub use release::{DeployOptions, Releases, RenderMode};
-pub use stack::resolve;
+pub use context::{DeployContext, HOOK_LOG_TIMEOUT, Versions};
+pub use error::{DeployError, Result};
+pub use release::DeployOptions;
+pub use releases::Releases;
+pub use render::LiveRender;
+pub use render_cache::RenderCache;
 pub use target::Target;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::DeployOptions;
 use crate::kube::{HookPhase, Id, Object, Snapshot};
 use crate::package::Rendered;
 use crate::record::Operation;
@@ -10,6 +11,7 @@ use crate::record::Operation;
 pub struct Target {
     pub operation: Operation,
     pub rendered: Arc<Rendered>,
+    pub options: DeployOptions,
     /// The phases whose hooks may run, in order.
     pub phases: Vec<HookPhase>,
     /// What a delete removes only because the scenario asks for it.
@@ -17,20 +19,13 @@ pub struct Target {
 }
 
 impl Target {
-    pub fn new(operation: Operation, rendered: Arc<Rendered>, with_hooks: bool) -> Self {
-        use HookPhase::*;
-        let phases = match operation {
-            _ if !with_hooks => Vec::new(),
-            Operation::Install => vec![PreInstall, PostInstall],
-            Operation::Reapply | Operation::Upgrade => vec![PreUpgrade, PostUpgrade],
-            Operation::Rollback => vec![PreRollback, PostRollback],
-            Operation::Delete => vec![PreDelete, PostDelete],
-            Operation::Test => vec![Test],
-            _ => Vec::new(),
-        };
+    pub fn new(operation: Operation, rendered: Arc<Rendered>, options: DeployOptions) -> Self {
+        let mut phases = (rendered.via.rules().hook_phases)(operation);
+        phases.retain(|_| !options.without_hooks);
         Self {
             operation,
             rendered,
+            options,
             phases,
             purged: Vec::new(),
         }

@@ -6,26 +6,25 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use super::ActionContext;
+use super::{DeployContext, DeployError, Result};
 use crate::kube::{
     Id, Object, Readiness, Snapshot, Stuck, readiness, replicas, start_failures, text,
     why_terminating,
 };
 use crate::manifest::Document;
-use crate::package::{ActionError, Result};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 const MIN_REFUSED: Duration = Duration::from_secs(5);
 
 /// Those of `ids` that are in the cluster, by a fresh read.
-pub async fn existing(ids: &[Id], ctx: &ActionContext<'_>) -> Result<Vec<Arc<Object>>> {
+pub async fn existing(ids: &[Id], ctx: &DeployContext<'_>) -> Result<Vec<Arc<Object>>> {
     let kinds: BTreeSet<&str> = ids.iter().map(Id::kind).collect();
     let now = ctx.mirror.sync_kinds(&Vec::from_iter(kinds)).await?;
     Ok(ids.iter().filter_map(|id| now.get(id)).cloned().collect())
 }
 
 /// An object that does not exist is not waited for, since a finished Job may delete itself.
-pub async fn until_ready(ids: &[Id], ctx: &ActionContext<'_>) -> Result<()> {
+pub async fn until_ready(ids: &[Id], ctx: &DeployContext<'_>) -> Result<()> {
     existing(ids, ctx).await?;
     ctx.until(|now| {
         let mut pending = Vec::new();
@@ -34,7 +33,7 @@ pub async fn until_ready(ids: &[Id], ctx: &ActionContext<'_>) -> Result<()> {
                 Readiness::Ready => {}
                 Readiness::Pending(why) => pending.push(to_be_ready(id, &why)),
                 Readiness::Failed(why) => {
-                    return Err(ActionError::Refused(format!("{id} failed: {why}.")));
+                    return Err(DeployError::Refused(format!("{id} failed: {why}.")));
                 }
             }
         }
@@ -45,7 +44,7 @@ pub async fn until_ready(ids: &[Id], ctx: &ActionContext<'_>) -> Result<()> {
 
 /// Waits until each workload has all its pods ready again. It counts pods, since a workload's status
 /// lags, and gives up once the server has kept refusing the pods of every workload that lacks some.
-pub async fn until_pods_return(workloads: &[Id], ctx: &ActionContext<'_>) -> Result<()> {
+pub async fn until_pods_return(workloads: &[Id], ctx: &DeployContext<'_>) -> Result<()> {
     let (started, mut refused_since) = (Instant::now(), None);
     let lacking = |now: &Snapshot| -> Vec<&Id> {
         let is_whole = |id: &Id| {
@@ -83,7 +82,7 @@ pub async fn until_pods_return(workloads: &[Id], ctx: &ActionContext<'_>) -> Res
             // A controller waits twice as long after each refusal, so its next try may be that far off.
             let since = *refused_since.get_or_insert(Instant::now());
             if since.elapsed() >= MIN_REFUSED + 2 * (since - started) {
-                return ActionError::Refused(format!("{first}"));
+                return DeployError::Refused(format!("{first}"));
             }
         }
     };
@@ -96,14 +95,14 @@ pub async fn until_pods_return(workloads: &[Id], ctx: &ActionContext<'_>) -> Res
 /// Waits for the CRDs among `documents`.
 pub async fn until_established<'a>(
     documents: impl IntoIterator<Item = &'a Document>,
-    ctx: &ActionContext<'_>,
+    ctx: &DeployContext<'_>,
 ) -> Result<()> {
     let crds = documents.into_iter().filter(|document| document.is_crd());
     let ids: Vec<Id> = crds.map(|crd| Id::new("crd", None, &crd.name)).collect();
     until_ready(&ids, ctx).await
 }
 
-pub async fn until_deleted(deleting: &[Arc<Object>], ctx: &ActionContext<'_>) -> Result<()> {
+pub async fn until_deleted(deleting: &[Arc<Object>], ctx: &DeployContext<'_>) -> Result<()> {
     ctx.until(|now| {
         let live = |old: &Arc<Object>| now.get(&old.id).filter(|it| it.uid() == old.uid());
         Ok(first_of(deleting.iter().filter_map(live), to_be_deleted))

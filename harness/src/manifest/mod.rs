@@ -18,4 +18,4 @@ pub use order::{hooks_in_order, sort_for_install};
 pub use scopes::Scopes;
 #[cfg(test)]
 pub use split::split;
-pub use split::{join, read};
+pub use split::{join, read, read_all};

@@ -1,6 +1,6 @@
 //! Files to documents and back, split where kubectl splits them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -30,7 +30,11 @@ pub fn read(path: &Path) -> Result<Vec<Document>, ManifestError> {
         return Err(ManifestError::new(path.display(), message));
     }
     files.sort();
-    let documents: Result<Vec<_>, _> = files.iter().map(|file| read(file)).collect();
+    read_all(&files)
+}
+
+pub fn read_all(paths: &[PathBuf]) -> Result<Vec<Document>, ManifestError> {
+    let documents: Result<Vec<_>, _> = paths.iter().map(|path| read(path)).collect();
     Ok(documents?.into_iter().flatten().collect())
 }
 

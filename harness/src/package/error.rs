@@ -1,45 +1,34 @@
-//! Why an action did not succeed.
+//! Why a package was not fetched or rendered.
 
-use crate::api::ApiError;
 use crate::manifest::ManifestError;
-use crate::process::{Finished, ProcessError};
-use crate::record::Exit;
+use crate::process::{CommandError, ProcessError};
 use crate::tools::ToolError;
 
-pub type Result<T, E = ActionError> = std::result::Result<T, E>;
+pub type Result<T, E = PackageError> = std::result::Result<T, E>;
 
-#[derive(Clone, Debug)]
-pub enum ActionError {
-    /// A command exited with this code. Only this and `Refused` can satisfy a step's `exit`.
-    Exited {
-        code: i32,
-        why: String,
-    },
-    /// kindwalk itself refused the action, which counts as exit 1.
-    Refused(String),
-    /// A timeout, a signal, or a scenario that cannot go on.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum PackageError {
+    #[error(transparent)]
+    Command(#[from] CommandError),
+    #[error(transparent)]
+    Manifest(#[from] ManifestError),
+    #[error("The package {0} holds no object. Check its source.")]
+    Empty(String),
+    /// The package is not what the scenario or its own Chart.yaml asks for.
+    #[error("{0}")]
     Failed(String),
-    /// The machine or the cluster failed, so the package is not at fault.
+    /// The machine failed, so the package is not at fault.
+    #[error("{0}")]
     Environment(String),
     /// A server failed each time that it was tried.
+    #[error("{0}")]
     Network(String),
-    /// An earlier release could not be had, so the step says nothing of the package.
+    /// An earlier release could not be had.
+    #[error("{0}")]
     Unavailable(String),
-    Interrupted,
 }
 
-impl ActionError {
-    pub fn check_exit(finished: &Finished) -> Result<(), Self> {
-        let why = finished.describe();
-        match finished.exit {
-            Exit::Code(0) => Ok(()),
-            Exit::Code(code) => Err(Self::Exited { code, why }),
-            Exit::Signal(_) | Exit::TimedOut => Err(Self::Failed(why)),
-            Exit::NotStarted => Err(Self::Environment(why)),
-            Exit::Stopped => Err(Self::Interrupted),
-        }
-    }
-
+impl PackageError {
     /// An earlier release whose server fails is unknown.
     pub fn of_package(self, is_previous: bool) -> Self {
         match self {
@@ -47,30 +36,23 @@ impl ActionError {
             error => error,
         }
     }
-}
 
-impl From<ApiError> for ActionError {
-    fn from(error: ApiError) -> Self {
-        Self::Environment(format!("The cluster cannot be read: {error}."))
+    /// A command ran to its end, and refused.
+    pub fn is_exit(&self) -> bool {
+        matches!(self, Self::Command(CommandError::Exited { .. }))
     }
 }
 
-impl From<ProcessError> for ActionError {
+impl From<ProcessError> for PackageError {
     fn from(error: ProcessError) -> Self {
         Self::Environment(error.to_string())
     }
 }
 
-impl From<ManifestError> for ActionError {
-    fn from(error: ManifestError) -> Self {
-        Self::Refused(error.to_string())
-    }
-}
-
-impl From<ToolError> for ActionError {
+impl From<ToolError> for PackageError {
     fn from(error: ToolError) -> Self {
         match error {
-            ToolError::Stopped => Self::Interrupted,
+            ToolError::Stopped => CommandError::Stopped.into(),
             error @ ToolError::Outage { .. } => Self::Network(error.to_string()),
             error => Self::Environment(error.to_string()),
         }

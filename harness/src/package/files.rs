@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::{ActionError, Result};
+use super::{PackageError, Result};
 
 const MAX_NAME_LEN: usize = 80;
 
@@ -78,7 +78,7 @@ pub fn only_archive(folder: &Path) -> Result<PathBuf> {
 }
 
 /// For `map_err` on a file operation in the scratch folder.
-pub fn failed(verb: &str, path: &Path) -> impl FnOnce(std::io::Error) -> ActionError + use<> {
+pub fn failed(verb: &str, path: &Path) -> impl FnOnce(std::io::Error) -> PackageError + use<> {
     let what = format!("cannot {verb} {}", path.display());
-    move |error| ActionError::Environment(format!("{what}: {error}. Check the disk's free space."))
+    move |error| PackageError::Environment(format!("{what}: {error}. Check the disk's free space."))
 }

@@ -72,6 +72,10 @@ impl Cmd {
         self
     }
 
+    pub fn envs<'a>(self, all: impl IntoIterator<Item = (&'a String, &'a String)>) -> Self {
+        (all.into_iter()).fold(self, |cmd, (name, value)| cmd.env(name, value))
+    }
+
     pub fn stdin_from(mut self, file: &Path) -> Self {
         self.stdin = Some(file.to_owned());
         self

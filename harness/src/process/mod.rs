@@ -2,7 +2,9 @@
 
 mod capture;
 mod command;
+mod commands;
 mod env;
+mod error;
 mod group;
 mod group_note;
 mod relay;
@@ -11,7 +13,9 @@ mod terminal;
 
 pub use capture::{clean_text, last_lines};
 pub use command::Cmd;
+pub use commands::{Commands, Output};
 pub use env::Env;
+pub use error::CommandError;
 pub use group::Daemon;
 pub use group_note::NotedGroup;
 pub use runner::{Finished, ProcessError, Runner};

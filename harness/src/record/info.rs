@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Via;
 use crate::kube::{HookPhase, Id};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -12,18 +13,6 @@ pub struct ClusterInfo {
     pub kubernetes: String,
     pub nodes: Vec<String>,
     pub node_image: Option<String>,
-}
-
-/// How a package reaches the cluster.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Via {
-    Helm,
-    Kubectl,
-}
-
-impl Via {
-    pub const ALL: [Self; 2] = [Self::Helm, Self::Kubectl];
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -10,6 +10,7 @@ pub mod masking;
 mod operation;
 mod provider;
 mod read;
+mod route;
 #[cfg(test)]
 mod samples;
 mod step;
@@ -26,12 +27,13 @@ pub use event::{
 pub use finding::{Acceptance, Finding, Place, RuleId, Scope, Severity};
 pub use finding_state::{FindingState, Standing};
 pub use gap::CoverageGap;
-pub use info::{ClusterInfo, HookInfo, ImageInfo, PackageInfo, ValuesInfo, Via};
+pub use info::{ClusterInfo, HookInfo, ImageInfo, PackageInfo, ValuesInfo};
 pub use operation::Operation;
 pub use provider::{Capabilities, Provider};
 #[cfg(test)]
 pub use read::parse;
 pub use read::read;
+pub use route::Via;
 pub use step::{ActionInfo, Section, StepId, StepInfo, StepRef};
 pub use verdict::{Status, Truth, Verdict};
 pub use write::{Observer, Recorder};

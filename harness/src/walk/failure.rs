@@ -3,10 +3,11 @@
 use std::time::Instant;
 
 use super::reasons::Skip;
+use crate::action::ActionError;
 use crate::api::ApiError;
 use crate::cluster::ClusterError;
 use crate::kube::Id;
-use crate::package::ActionError;
+use crate::package::PackageError;
 use crate::record::{Conclusion, Status};
 use crate::scenario::ScenarioError;
 use crate::tools::ToolError;
@@ -103,8 +104,9 @@ impl From<ActionError> for WalkFailure {
         match error {
             ActionError::Exited { why, .. }
             | ActionError::Refused(why)
+            | ActionError::TimedOut(why)
             | ActionError::Failed(why) => Self::failed(why),
-            ActionError::Environment(why) | ActionError::Network(why) => Self::error(why),
+            ActionError::Environment(why) => Self::error(why),
             ActionError::Unavailable(why) => Self::new(Status::Unknown, why),
             ActionError::Interrupted => Self::interrupted(),
         }
@@ -117,9 +119,15 @@ impl From<ApiError> for WalkFailure {
     }
 }
 
+impl From<PackageError> for WalkFailure {
+    fn from(error: PackageError) -> Self {
+        ActionError::from(error).into()
+    }
+}
+
 impl From<ToolError> for WalkFailure {
     fn from(error: ToolError) -> Self {
-        ActionError::from(error).into()
+        PackageError::from(error).into()
     }
 }
 

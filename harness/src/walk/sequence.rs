@@ -14,8 +14,9 @@ use super::reasons::Doubt;
 use super::session::{ClusterUse, Session};
 use super::step::run::WalkState;
 use super::{Keep, RunConfig, schedule};
-use crate::deploy::Packages;
+use crate::action::Packages;
 use crate::kube::Images;
+use crate::package::render::locate::locate;
 use crate::record::{Event, Recorder, Severity, Status, Work};
 use crate::scenario::Plan;
 use crate::wording::{counted, listed};
@@ -100,11 +101,8 @@ fn conclude_findings(session: &Session, state: &mut WalkState) {
             .subjects
             .first()
             .is_some_and(|id| ownership.is_users(id));
-        if let Some(place) =
-            state
-                .packages
-                .locate(finding, is_about_the_user, &session.scenario, &now)
-        {
+        let cached = state.packages.render_cache.latest_first();
+        if let Some(place) = locate(finding, is_about_the_user, cached, &session.scenario, &now) {
             let number = finding.number;
             session.emit(Event::FindingLocated { number, place });
         }

@@ -9,11 +9,13 @@ use super::RunConfig;
 use super::failure::{Result, WalkFailure};
 use super::lifecycle::{self, Booted};
 use super::pulls::NodePulls;
+use crate::action::{ActionContext, Packages};
 use crate::api::Mirror;
 use crate::cluster::Cluster;
-use crate::deploy::{ActionContext, Packages, Versions};
+use crate::deploy::{DeployContext, Versions};
 use crate::kube::{Images, Snapshot};
-use crate::package::{Fetcher, Files};
+use crate::package::{self, FetchedPackages, Fetcher, Files};
+use crate::process::{Commands, Runner};
 use crate::record::{Acceptance, Capabilities, Event, Recorder, Work};
 use crate::scenario::{HelmUse, KubernetesVersion, Plan, Scenario, Step};
 use crate::tools::{Program, Tool, ToolError};
@@ -55,14 +57,14 @@ impl<'a> Session<'a> {
         let files = Files::new(&cluster.scratch, &scenario.folder);
         let mut versions = Versions::default();
         let prepare = async {
-            let fetcher = fetcher(config, cluster, &files);
-            versions.helm_major = fetch(&scenario, config, cluster, &fetcher, packages).await?;
+            let (fetcher, fetched) = (fetcher(config, runner, &files), &mut packages.fetched);
+            versions.helm_major = fetch(&scenario, config, cluster, &fetcher, fetched).await?;
             let kubectl = tools.find(Tool::Kubectl, scenario.cluster.kubernetes, runner);
             let kubectl = kubectl.await;
             if config.choice.provider.capabilities().runs_containers
                 && let ClusterUse::Walk(likely_images) = used_for
             {
-                let images = packages.likely_images(&scenario, &fetcher).await;
+                let images = package::likely_images(&scenario, fetched, &fetcher).await;
                 cluster.pull_images(&images).await;
                 likely_images.get_or_init(|| images);
             }
@@ -106,12 +108,12 @@ impl<'a> Session<'a> {
         let plan = self.plan.read_again()?;
         let scenario = lifecycle::instantiate(&plan, cluster)?;
         super::preflight(&plan).map_err(WalkFailure::error)?;
-        let mut fetched = Packages::default();
+        let mut fetched = FetchedPackages::default();
         config.downloads.forget();
-        let fetcher = fetcher(config, cluster, &self.files);
+        let fetcher = fetcher(config, &cluster.runner, &self.files);
         self.versions.helm_major =
             fetch(&scenario, config, cluster, &fetcher, &mut fetched).await?;
-        packages.take_sources_of(fetched);
+        packages.replace_sources(fetched);
         (self.plan, self.scenario) = (plan, scenario);
         Ok(())
     }
@@ -158,22 +160,18 @@ impl<'a> Session<'a> {
         self.capabilities().runs_containers
     }
 
-    pub fn action_context(&self, timeout: Duration) -> ActionContext<'_> {
+    pub fn action_context<'b>(&'b self, runner: &'b Runner, limit: Duration) -> ActionContext<'b> {
         ActionContext {
             scenario: &self.scenario,
-            versions: &self.versions,
-            runner: &self.cluster.runner,
-            mirror: &self.mirror,
-            files: &self.files,
-            offline: self.config.offline,
-            variables: &self.config.variables,
-            downloads: &self.config.downloads,
-            timeout,
-            clock: &self.pulls.clock,
-            deadline: self.pulls.clock.deadline(timeout).into(),
-            may_wait_for_pulls: false.into(),
-            output: Default::default(),
-            logs_read_to: Default::default(),
+            fetcher: fetcher(self.config, runner, &self.files),
+            deploy: DeployContext {
+                commands: Commands::new(runner, &self.files.working_dir, &self.pulls.clock, limit),
+                mirror: &self.mirror,
+                files: &self.files,
+                versions: &self.versions,
+                may_wait_for_pulls: false.into(),
+                logs_read_to: Default::default(),
+            },
         }
     }
 
@@ -203,9 +201,9 @@ impl<'a> Session<'a> {
     }
 }
 
-fn fetcher<'a>(config: &'a RunConfig, cluster: &'a Cluster, files: &'a Files) -> Fetcher<'a> {
+fn fetcher<'a>(config: &'a RunConfig, runner: &'a Runner, files: &'a Files) -> Fetcher<'a> {
     Fetcher {
-        runner: &cluster.runner,
+        runner,
         files,
         offline: config.offline,
         variables: &config.variables,
@@ -219,7 +217,7 @@ async fn fetch(
     config: &RunConfig,
     cluster: &Cluster,
     fetcher: &Fetcher<'_>,
-    packages: &mut Packages,
+    packages: &mut FetchedPackages,
 ) -> Result<u32> {
     let helm = helm_for(scenario, config, cluster).await?;
     if let Some(helm) = &helm {

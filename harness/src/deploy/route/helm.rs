@@ -2,13 +2,15 @@
 
 use std::time::Duration;
 
+use super::helm_recovery;
 use super::interface::Route;
 use crate::deploy::hooks::{self, HookSource};
 use crate::deploy::release::{Release, helm_revision};
-use crate::deploy::{ActionContext, Target, crds, kubectl, wait};
+use crate::deploy::{DeployContext, DeployError, Result, Target, crds, kubectl, wait};
 use crate::kube::{HookPhase, Id, Snapshot};
 use crate::manifest::Installation;
-use crate::package::{ActionError, Rendered, Result};
+use crate::package::Rendered;
+use crate::package::helm::run::run_helm;
 use crate::process::Cmd;
 use crate::record::Operation;
 use crate::scenario::{Delete, Deploy, HelmFlag, TestOrRestart};
@@ -21,14 +23,6 @@ pub struct Helm;
 
 #[async_trait::async_trait(?Send)]
 impl Route for Helm {
-    fn renders_charts(&self) -> bool {
-        true
-    }
-
-    fn upgrades_failed_installs(&self) -> bool {
-        false
-    }
-
     /// Helm's own records count first, since a script may have installed or deleted the release.
     fn is_installed(
         &self,
@@ -46,7 +40,7 @@ impl Route for Helm {
         target: &Target,
         deploy: &Deploy,
         release: &mut Release,
-        ctx: &ActionContext,
+        ctx: &DeployContext,
     ) -> Result<()> {
         let rendered = &*target.rendered;
         if let Some(policy) = deploy.crds {
@@ -82,7 +76,7 @@ impl Route for Helm {
                 let revision = release.last_revision_of(&rendered.key);
                 let Some(revision) = revision.and_then(|revision| revision.helm_revision) else {
                     let why = format!("Helm has no revision of the package {}.", rendered.key);
-                    return Err(ActionError::Failed(why));
+                    return Err(DeployError::Failed(why));
                 };
                 helm(verb, rendered).arg(revision.to_string())
             }
@@ -110,18 +104,27 @@ impl Route for Helm {
             }
             Ok(())
         };
-        hooks::around(target, HookSource::Files, ctx, work).await
+        hooks::around(target, ctx, work).await
+    }
+
+    async fn recover(
+        &self,
+        target: &Target,
+        deploy: &Deploy,
+        ctx: &DeployContext,
+    ) -> Result<Vec<Id>> {
+        helm_recovery::recover(target, deploy, ctx).await
     }
 
     async fn test(
         &self,
         rendered: &Rendered,
         test: &TestOrRestart,
-        ctx: &ActionContext,
+        ctx: &DeployContext,
     ) -> Result<()> {
         let flags = flags("test", rendered, &test.helm_args);
         run(helm("test", rendered), true, &flags, rendered, ctx).await?;
-        hooks::run(rendered, HookPhase::Test, HookSource::Files, ctx).await
+        hooks::run(rendered, HookPhase::Test, HookSource::LeftByRoute, ctx).await
     }
 
     async fn delete(
@@ -129,12 +132,12 @@ impl Route for Helm {
         target: &Target,
         delete: &Delete,
         _: Option<&Release>,
-        ctx: &ActionContext,
+        ctx: &DeployContext,
     ) -> Result<()> {
         let cmd = helm("uninstall", &target.rendered).arg_if(delete.wait, "--wait");
         let flags = flags("uninstall", &target.rendered, &delete.helm_args);
         let work = run(cmd, delete.hooks, &flags, &target.rendered, ctx);
-        hooks::around(target, HookSource::Files, ctx, work).await
+        hooks::around(target, ctx, work).await
     }
 }
 
@@ -158,17 +161,18 @@ async fn run(
     hooks: bool,
     flags: &[String],
     rendered: &Rendered,
-    ctx: &ActionContext<'_>,
+    ctx: &DeployContext<'_>,
 ) -> Result<()> {
     // Helm's timeout cannot be paused. So where a pull may pause ours, kindwalk stops Helm itself.
     let (allowance, grace) = match ctx.may_wait_for_pulls.get() {
         true => (PULL_ALLOWANCE, Duration::ZERO),
         false => (Duration::ZERO, GRACE),
     };
-    let timeout = format!("{}s", (ctx.time_left() + allowance).as_secs() + 1);
+    let timeout = ctx.commands.deadline().left() + allowance;
+    let timeout = format!("{}s", timeout.as_secs() + 1);
     let cmd = cmd.arg_if(!hooks, "--no-hooks");
     let cmd = cmd.args(["--namespace", rendered.namespace(), "--timeout", &timeout]);
-    ctx.run_helm(cmd.args(flags), grace).await
+    Ok(run_helm(cmd.args(flags), grace, &ctx.commands).await?)
 }
 
 fn has_load_balancer(rendered: &Rendered) -> bool {

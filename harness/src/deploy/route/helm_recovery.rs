@@ -9,12 +9,11 @@ use k8s_openapi::api::core::v1::ContainerStateTerminated;
 
 use crate::complaint::{self, Complaint};
 use crate::deploy::release::helm_revision;
-use crate::deploy::{ActionContext, Target, hooks, wait};
+use crate::deploy::{DeployContext, DeployError, Result, Target, hooks, wait};
 use crate::kube::{ContainerStatusExt, Id, Snapshot};
 use crate::manifest::{self, hooks_in_order};
-use crate::package::{ActionError, Rendered, Result, learn_secrets};
+use crate::package::{PackageError, Rendered, learn_secrets};
 use crate::process::Cmd;
-use crate::record::Via;
 use crate::scenario::{Deploy, HelmFlag};
 use crate::wording::listed;
 
@@ -27,10 +26,10 @@ const MARGIN: Duration = Duration::from_secs(4);
 
 /// Call it after a deploy's command has failed. Returns the workloads that Helm gave up on. If
 /// there are none, it failed in another way, and nothing was done.
-pub async fn recover(target: &Target, deploy: &Deploy, ctx: &ActionContext<'_>) -> Result<Vec<Id>> {
+pub async fn recover(target: &Target, deploy: &Deploy, ctx: &DeployContext<'_>) -> Result<Vec<Id>> {
     let rendered = &*target.rendered;
     let objects = Vec::from_iter(rendered.contents.object_ids(&ctx.mirror.now()));
-    let given_up_on = given_up_on(&ctx.output.borrow().text, &objects);
+    let given_up_on = given_up_on(&ctx.commands.output.borrow().text, &objects);
     let has_flag = |name: &str| {
         let mut flags = package_flags(rendered, "install");
         flags.extend(package_flags(rendered, "upgrade"));
@@ -40,13 +39,10 @@ pub async fn recover(target: &Target, deploy: &Deploy, ctx: &ActionContext<'_>) 
             .rfind(|it| it.name() == name)
             .is_some_and(HelmFlag::is_on)
     };
-    if rendered.via != Via::Helm
-        || given_up_on.is_empty()
-        || UNDOING_FLAGS.into_iter().any(has_flag)
-    {
+    if given_up_on.is_empty() || UNDOING_FLAGS.into_iter().any(has_flag) {
         return Ok(Vec::new());
     }
-    let (recorder, names) = (&ctx.runner.recorder, listed(&given_up_on, 3));
+    let (recorder, names) = (ctx.recorder(), listed(&given_up_on, 3));
     recorder.notice(format!(
         "Helm 4 gave up on {names} before its timeout, as it does when it sees a pod crash. kindwalk waits on, as Helm 3 would."
     ));
@@ -55,7 +51,7 @@ pub async fn recover(target: &Target, deploy: &Deploy, ctx: &ActionContext<'_>) 
     let now = ctx.mirror.sync_kinds(&["secret"]).await?;
     let Some(revision) = helm_revision(&rendered.installation, &now) else {
         let release = &rendered.installation.release;
-        return Err(ActionError::Failed(format!(
+        return Err(DeployError::Failed(format!(
             "Helm has no record of the release {release} any more."
         )));
     };
@@ -64,7 +60,8 @@ pub async fn recover(target: &Target, deploy: &Deploy, ctx: &ActionContext<'_>) 
     );
     // An upgrade would render the chart again, make up new secrets, and run other hooks.
     let rollback = helm(&["rollback"], rendered).args([&revision.to_string(), "--no-hooks"]);
-    ctx.run(rollback.args(["--namespace", rendered.namespace()]))
+    ctx.commands
+        .run(rollback.args(["--namespace", rendered.namespace()]))
         .await?;
     wait::until_ready(&objects, ctx).await?;
     if let Some(&phase) = target.phases.last() {
@@ -72,7 +69,7 @@ pub async fn recover(target: &Target, deploy: &Deploy, ctx: &ActionContext<'_>) 
             let stored = stored_hooks(rendered, ctx).await?;
             hooks::run_these(&hooks_in_order(&stored, phase), rendered, phase, ctx).await?;
         }
-        hooks::run(rendered, phase, hooks::HookSource::Files, ctx).await?;
+        hooks::run(rendered, phase, hooks::HookSource::LeftByRoute, ctx).await?;
     }
     Ok(given_up_on)
 }
@@ -106,23 +103,19 @@ fn given_up_on(output: &str, objects: &[Id]) -> Vec<Id> {
 }
 
 /// A container with no readiness probe is ready between its crashes, so being ready is not enough.
-async fn until_steady(objects: &[Id], workloads: &[Id], ctx: &ActionContext<'_>) -> Result<()> {
+async fn until_steady(objects: &[Id], workloads: &[Id], ctx: &DeployContext<'_>) -> Result<()> {
     loop {
         wait::until_ready(objects, ctx).await?;
         let before = Crashes::of(workloads, &ctx.mirror.sync_kinds(&["pod"]).await?);
-        ctx.runner
-            .recorder
+        ctx.recorder()
             .waiting("the restarted containers to keep running");
-        let watch = (before.longest_run + MARGIN).min(ctx.time_left());
-        let watched = ctx
-            .runner
-            .stop
-            .run_until_cancelled(tokio::time::sleep(watch));
-        watched.await.ok_or(ActionError::Interrupted)?;
+        let watch = (before.longest_run + MARGIN).min(ctx.commands.deadline().left());
+        let watched = tokio::time::sleep(watch);
+        ctx.commands.unless_stopped(watched).await?;
         let after = Crashes::of(workloads, &ctx.mirror.sync_kinds(&["pod"]).await?);
-        if ctx.time_left().is_zero() {
+        if ctx.commands.deadline().has_passed() {
             let names = listed(workloads, 3);
-            return Err(ActionError::Failed(format!(
+            return Err(DeployError::Failed(format!(
                 "The pods of {names} did not keep running within the step's timeout."
             )));
         }
@@ -167,13 +160,13 @@ fn length(run: &ContainerStateTerminated) -> Option<Duration> {
 /// As Helm rendered them. kindwalk's own render may have made up other secrets.
 async fn stored_hooks(
     rendered: &Rendered,
-    ctx: &ActionContext<'_>,
+    ctx: &DeployContext<'_>,
 ) -> Result<Vec<manifest::Document>> {
     let file = ctx.files.path(&format!("{}-hooks.yaml", rendered.key));
     let get = helm(&["get", "hooks"], rendered).args(["--namespace", rendered.namespace()]);
-    ctx.run(get.stdout_to(&file)).await?;
-    let documents = manifest::read(&file)?;
-    learn_secrets(&documents, &ctx.runner.recorder);
+    ctx.commands.run(get.stdout_to(&file)).await?;
+    let documents = manifest::read(&file).map_err(PackageError::from)?;
+    learn_secrets(&documents, ctx.recorder());
     Ok(documents)
 }
 

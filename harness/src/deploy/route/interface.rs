@@ -1,21 +1,14 @@
-//! What every route provides.
+//! What every route does. Its rules are plain data, in `record/route.rs`.
 
 use crate::deploy::release::Release;
-use crate::deploy::{ActionContext, Target};
-use crate::kube::Snapshot;
+use crate::deploy::{DeployContext, Result, Target};
+use crate::kube::{Id, Snapshot};
 use crate::manifest::Installation;
-use crate::package::{Rendered, Result};
+use crate::package::Rendered;
 use crate::scenario::{Delete, Deploy, TestOrRestart};
 
 #[async_trait::async_trait(?Send)]
 pub trait Route {
-    /// Whether the route is given the chart and renders it itself. kindwalk's own render is then
-    /// only used to know what to expect, and may fail.
-    fn renders_charts(&self) -> bool;
-
-    /// Whether `upgrade` works on a release whose install failed and left no record in the cluster.
-    fn upgrades_failed_installs(&self) -> bool;
-
     /// `known` is what kindwalk remembers of the release.
     fn is_installed(
         &self,
@@ -30,14 +23,20 @@ pub trait Route {
         target: &Target,
         deploy: &Deploy,
         release: &mut Release,
-        ctx: &ActionContext,
+        ctx: &DeployContext,
     ) -> Result<()>;
+
+    /// After a command of `deploy` has failed: finishes the deploy if that only gave up too early, and
+    /// returns the workloads that it gave up on. With none, the failure stands.
+    async fn recover(&self, _: &Target, _: &Deploy, _: &DeployContext) -> Result<Vec<Id>> {
+        Ok(Vec::new())
+    }
 
     async fn test(
         &self,
         rendered: &Rendered,
         test: &TestOrRestart,
-        ctx: &ActionContext,
+        ctx: &DeployContext,
     ) -> Result<()>;
 
     async fn delete(
@@ -45,6 +44,6 @@ pub trait Route {
         target: &Target,
         delete: &Delete,
         known: Option<&Release>,
-        ctx: &ActionContext,
+        ctx: &DeployContext,
     ) -> Result<()>;
 }

@@ -6,10 +6,10 @@ use super::interface::Route;
 use crate::deploy::hooks::{self, HookSource};
 use crate::deploy::kubectl::{self, WriteMode};
 use crate::deploy::release::Release;
-use crate::deploy::{ActionContext, Target, crds, wait};
+use crate::deploy::{DeployContext, Result, Target, crds, wait};
 use crate::kube::{HookPhase, Id, Snapshot};
 use crate::manifest::{Document, Installation};
-use crate::package::{Rendered, Result};
+use crate::package::Rendered;
 use crate::record::Operation;
 use crate::scenario::{CrdPolicy, Delete, Deploy, TestOrRestart};
 
@@ -17,14 +17,6 @@ pub struct Kubectl;
 
 #[async_trait::async_trait(?Send)]
 impl Route for Kubectl {
-    fn renders_charts(&self) -> bool {
-        false
-    }
-
-    fn upgrades_failed_installs(&self) -> bool {
-        true
-    }
-
     fn is_installed(&self, _: &Installation, known: Option<&Release>, _: &Snapshot) -> bool {
         known.is_some_and(|release| !release.revisions.is_empty())
     }
@@ -34,7 +26,7 @@ impl Route for Kubectl {
         target: &Target,
         deploy: &Deploy,
         release: &mut Release,
-        ctx: &ActionContext,
+        ctx: &DeployContext,
     ) -> Result<()> {
         let rendered = &*target.rendered;
         let policy = match target.operation {
@@ -63,14 +55,14 @@ impl Route for Kubectl {
             }
             Ok(())
         };
-        hooks::around(target, HookSource::All, ctx, work).await
+        hooks::around(target, ctx, work).await
     }
 
     async fn test(
         &self,
         rendered: &Rendered,
         _: &TestOrRestart,
-        ctx: &ActionContext,
+        ctx: &DeployContext,
     ) -> Result<()> {
         hooks::run(rendered, HookPhase::Test, HookSource::All, ctx).await
     }
@@ -80,7 +72,7 @@ impl Route for Kubectl {
         target: &Target,
         delete: &Delete,
         installed: Option<&Release>,
-        ctx: &ActionContext,
+        ctx: &DeployContext,
     ) -> Result<()> {
         let rendered = &*target.rendered;
         // The package's own objects too, since a script may have installed it.
@@ -99,12 +91,12 @@ impl Route for Kubectl {
             }
             Ok(())
         };
-        hooks::around(target, HookSource::All, ctx, work).await
+        hooks::around(target, ctx, work).await
     }
 }
 
 /// Adds the package's objects to the release, and returns them.
-fn add_applied(rendered: &Rendered, release: &mut Release, ctx: &ActionContext) -> Vec<Id> {
+fn add_applied(rendered: &Rendered, release: &mut Release, ctx: &DeployContext) -> Vec<Id> {
     let now = ctx.mirror.now();
     let mut known: HashSet<Id> = release.applied.iter().cloned().collect();
     let mut ids = Vec::new();
@@ -124,7 +116,7 @@ fn add_applied(rendered: &Rendered, release: &mut Release, ctx: &ActionContext) 
 }
 
 /// Last applied first, and without those that the package or the live object asks to keep.
-fn deletable(ids: &[Id], release: &Release, ctx: &ActionContext) -> Vec<Id> {
+fn deletable(ids: &[Id], release: &Release, ctx: &DeployContext) -> Vec<Id> {
     let now = ctx.mirror.now();
     let is_kept = |id: &Id| {
         release.kept.contains(id) || now.get(id).is_some_and(|live| live.has_keep_policy())

@@ -1,7 +1,7 @@
 //! The ways in which a package reaches the cluster. A scenario chooses one with `via`.
 
 mod helm;
-pub mod helm_recovery;
+mod helm_recovery;
 mod interface;
 mod kubectl;
 

@@ -10,7 +10,7 @@ use flate2::write::GzEncoder;
 use walkdir::WalkDir;
 
 use super::go_template::{calls, holds_call, quotes_call};
-use crate::package::render::rendered::ChartInput;
+use crate::package::render::values::ChartInput;
 
 const MAX_FILE_BYTES: u64 = 5 << 20;
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::package::{ActionError, Result};
+use crate::package::{PackageError, Result};
 use crate::process::{Cmd, Runner};
 use crate::scenario::HelmFlag;
 
@@ -31,7 +31,7 @@ impl HelmFlags {
             let answers = futures::future::try_join_all(COMMANDS.map(ask)).await?;
             if !answers.iter().any(|it| it.exit.is_success()) {
                 let said = answers.get(1).map_or("", |install| install.output.trim());
-                return Err(ActionError::Failed(format!(
+                return Err(PackageError::Failed(format!(
                     "None of Helm's commands takes `{}`, from the `helmArgs` of the package {key}.\n{said}",
                     flag.words.join(" ")
                 )));

@@ -5,3 +5,4 @@ pub mod crd_switch;
 pub mod flags;
 pub mod go_template;
 pub mod metadata;
+pub mod run;

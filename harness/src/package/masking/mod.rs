@@ -9,7 +9,7 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::Value;
 
 use super::helm::chart_files;
-use super::render::rendered::ChartInput;
+use super::render::values::ChartInput;
 use crate::manifest::Document;
 use crate::record::Recorder;
 use crate::record::masking::Secrets;
@@ -58,7 +58,7 @@ pub fn search_values(scenario: &Scenario, secrets: &mut Secrets) {
 }
 
 /// Call this before the chart's first render. A step may have made its files. `folder` is where Helm runs.
-pub(super) fn learn_chart(chart: &ChartInput, folder: &Path, recorder: &Recorder) {
+pub fn learn_chart(chart: &ChartInput, folder: &Path, recorder: &Recorder) {
     let mut secrets = Secrets::default();
     search_inputs(
         &chart.values_files,

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::deploy::{ActionContext, kubectl};
+use super::kustomize::kustomize;
 use crate::kube::image_fields;
 use crate::manifest::{self, Document};
 use crate::package::files::failed;
-use crate::package::{ActionError, Result};
+use crate::package::{Fetcher, Files, PackageError, Result};
+use crate::process::Commands;
 use crate::scenario::{ImageOverride, Location};
 use crate::wording::listed;
 use crate::yaml;
@@ -37,13 +38,14 @@ pub async fn build(
     base: &Location,
     images: &[ImageOverride],
     key: &str,
-    ctx: &ActionContext<'_>,
+    fetcher: &Fetcher<'_>,
+    commands: &Commands<'_>,
 ) -> Result<Vec<Document>> {
     let location = match images {
         [] => base.clone(),
-        _ => Location::Path(write_overlay(base, images, key, ctx)?),
+        _ => Location::Path(write_overlay(base, images, key, fetcher.files)?),
     };
-    let documents = manifest::read(&kubectl::kustomize(&location, key, ctx).await?)?;
+    let documents = manifest::read(&kustomize(&location, key, fetcher, commands).await?)?;
     // Kustomize ignores a name that matches nothing, and the walk would test the wrong image.
     let mut found = BTreeSet::new();
     for document in documents
@@ -56,7 +58,7 @@ pub async fn build(
     let is_unused = |it: &&ImageOverride| !found.iter().any(|image| it.is_applied_in(image));
     match images.iter().find(is_unused) {
         None => Ok(documents),
-        Some(unused) => Err(ActionError::Failed(format!(
+        Some(unused) => Err(PackageError::Failed(format!(
             "The package {key} has no image named {}. It runs {}; under `images`, name one of those without its tag.",
             unused.name,
             listed(&found, 8)
@@ -68,9 +70,9 @@ fn write_overlay(
     base: &Location,
     images: &[ImageOverride],
     key: &str,
-    ctx: &ActionContext,
+    files: &Files,
 ) -> Result<PathBuf> {
-    let folder = ctx.files.folder(&format!("{key}-images"))?;
+    let folder = files.folder(&format!("{key}-images"))?;
     let real = |path: &Path| path.canonicalize().map_err(failed("find", path));
     let mut images = images.to_vec();
     let resource = match base {

@@ -1,6 +1,7 @@
 //! Finds the template that made the object of a finding.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::kube::{Id, Snapshot};
 use crate::manifest::Document;
@@ -11,13 +12,15 @@ use crate::scenario::{Chart, Scenario, Source};
 
 /// `renders` are the most recently used first. The place is in the working tree, where a fix would go:
 /// in the template if that still exists, or else in Chart.yaml. An object of the user's has no such place.
-pub fn locate(
+pub fn locate<'a>(
     finding: &Finding,
     is_about_the_user: bool,
-    renders: &[&Rendered],
+    renders: impl Iterator<Item = &'a Arc<Rendered>>,
     scenario: &Scenario,
     now: &Snapshot,
 ) -> Option<Place> {
+    let mut renders = Vec::from_iter(renders);
+    renders.sort_by_key(|it| it.is_previous);
     let folder = |rendered: &Rendered| match scenario.packages.get(&rendered.key)? {
         package if package.is_previous || package.git_ref.is_some() => None,
         package => match &package.source {

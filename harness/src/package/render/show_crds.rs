@@ -3,17 +3,21 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use crate::deploy::ActionContext;
 use crate::manifest::{self, Document};
-use crate::package::Result;
 use crate::package::files::failed;
-use crate::process::Cmd;
+use crate::package::{Files, Result};
+use crate::process::{Cmd, Commands};
 
-pub async fn show_crds(key: &str, chart: &Path, ctx: &ActionContext<'_>) -> Result<Vec<Document>> {
-    let file = ctx.files.path(&format!("{key}-crds-folders.yaml"));
+pub async fn show_crds(
+    key: &str,
+    chart: &Path,
+    files: &Files,
+    commands: &Commands<'_>,
+) -> Result<Vec<Document>> {
+    let file = files.path(&format!("{key}-crds-folders.yaml"));
     let show = Cmd::new("helm").args(["show", "crds"]);
-    let show = show.arg(ctx.files.argument(chart));
-    ctx.run(show.stdout_to(&file)).await?;
+    let show = show.arg(files.argument(chart));
+    commands.run(show.stdout_to(&file)).await?;
     let printed = std::fs::read_to_string(&file).map_err(failed("read", &file))?;
     std::fs::write(&file, with_separators(&printed)).map_err(failed("write", &file))?;
     let mut documents = manifest::read(&file)?;

@@ -11,10 +11,10 @@ use crate::manifest::Installation;
 use crate::package::files::failed;
 use crate::package::helm::flags::HelmFlags;
 use crate::package::helm::{chart_files, crd_switch};
-use crate::package::{ActionError, Downloads, Files, Result};
-use crate::process::{Cmd, Runner};
+use crate::package::{Fetcher, PackageError, Result};
+use crate::process::{Cmd, CommandError};
 use crate::scenario::{Chart, Location, Package, Source};
-use crate::tools::{download, sha256_file};
+use crate::tools::sha256_file;
 
 #[derive(Clone, Debug, Default)]
 pub struct Fetched {
@@ -39,15 +39,6 @@ impl Fetched {
     }
 }
 
-pub struct Fetcher<'a> {
-    pub runner: &'a Runner,
-    pub files: &'a Files,
-    pub offline: bool,
-    /// Logins that are not in the environment, by the name of their variable.
-    pub variables: &'a [(String, String)],
-    pub downloads: &'a Downloads,
-}
-
 impl Fetcher<'_> {
     pub async fn package(&self, key: &str, package: &Package) -> Result<Fetched> {
         let mut fetched = Fetched::default();
@@ -58,7 +49,7 @@ impl Fetcher<'_> {
                 let path = self.chart(key, package, chart, pull_flags).await?;
                 let show = Cmd::new("helm").args(["show", "chart"]).arg(&path);
                 let shown = self.runner.query(&show).await?;
-                ActionError::check_exit(&shown)?;
+                CommandError::check(&shown)?;
                 let builder = Builder {
                     fetcher: self,
                     key,
@@ -103,17 +94,6 @@ impl Fetcher<'_> {
         Ok(fetched)
     }
 
-    pub async fn location(&self, location: &Location) -> Result<PathBuf> {
-        match location {
-            Location::Path(path) => Ok(path.clone()),
-            Location::Url(url) => {
-                let file = self.files.path("download.yaml");
-                download(url, &file, self.offline, self.runner).await?;
-                Ok(file)
-            }
-        }
-    }
-
     async fn chart(
         &self,
         key: &str,
@@ -127,14 +107,14 @@ impl Fetcher<'_> {
         };
         let refusal = match self.pull(chart, &package.access, flags).await {
             Ok(archive) => return Ok(archive),
-            Err(PullError::Action(error)) => return Err(error),
+            Err(PullError::Package(error)) => return Err(error),
             Err(PullError::Refused(refusal)) => refusal,
         };
         let why = refusal.explain(chart, &package.access);
         let why = format!("The chart of the package {key} cannot be fetched: {why}");
         Err(match refusal.obstacle {
-            Obstacle::NoSuchChart if !package.is_previous => ActionError::Failed(why),
-            _ => ActionError::Environment(why),
+            Obstacle::NoSuchChart if !package.is_previous => PackageError::Failed(why),
+            _ => PackageError::Environment(why),
         })
     }
 
@@ -152,25 +132,16 @@ impl Fetcher<'_> {
         let folder = self.files.folder(key)?;
         let exported = git::export(path, git_ref, extent, &folder, self.runner).await;
         exported.map_err(|error| {
-            ActionError::Environment(format!(
+            PackageError::Environment(format!(
                 "The package {key} cannot be taken from Git: {error}"
             ))
         })
-    }
-
-    pub fn need_network(&self, what: &str) -> Result<()> {
-        if self.offline {
-            return Err(ActionError::Environment(format!(
-                "{what} must be downloaded, and --offline forbids that. Point the package at a local copy."
-            )));
-        }
-        Ok(())
     }
 }
 
 pub fn verify(key: &str, package: &Package, digest: &str) -> Result<()> {
     // Not a refusal: `exit: nonzero` must not accept a package that is not the pinned one.
     check_pin(package, digest).map_err(|why| {
-        ActionError::Failed(format!("The package {key} is not the pinned one: {why}"))
+        PackageError::Failed(format!("The package {key} is not the pinned one: {why}"))
     })
 }

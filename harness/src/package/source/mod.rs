@@ -2,7 +2,9 @@
 
 pub mod dependencies;
 pub mod fetch;
+pub mod fetcher;
 pub mod git;
 pub mod preflight;
 pub mod pull;
+pub mod store;
 pub mod subchart;

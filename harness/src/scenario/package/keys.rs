@@ -48,7 +48,7 @@ define! {
         /// Hooks in plain files, as in `{pre-upgrade: hook.yaml}`. kubectl runs them, and deletes them on success.
         hook_files: BTreeMap<HookPhase, Vec<PathBuf>> = key("hookFiles", hook_files()).or_default(),
         /// Whether Helm installs it, or it is rendered and applied. Default: `helm` for a chart, else `kubectl`.
-        via: Via = key("via", choice("route", Via::ALL.into())).or(Via::Helm),
+        via: Via = key("via", choice("route", Via::ALL.into())).or(Via::default_for(true)),
         /// It is an earlier release, so a fault that only it has is reported as mended. Default: false.
         is_previous: bool = flag("previous", false),
         /// It is not under test: it raises only `step-refused`, and a value such as `crds.enabled` is turned on. Default: false.
@@ -138,9 +138,8 @@ impl Source {
 
 impl Package {
     pub fn new(source: Source) -> Self {
-        let is_chart = source.is_chart();
         Self {
-            via: if is_chart { Via::Helm } else { Via::Kubectl },
+            via: Via::default_for(source.is_chart()),
             source,
             git_ref: None,
             access: Access::default(),
@@ -196,10 +195,12 @@ impl Package {
         for key in Access::KEYS.into_iter().chain(["repositories", "helmArgs"]) {
             fields.refuse(key, &why)?;
         }
-        if fields.has("via") && self.via == Via::Helm {
-            return Err(fields.error_at("via", format!("`via: helm` {why}")));
+        if !fields.has("via") {
+            self.via = Via::default_for(false);
         }
-        self.via = Via::Kubectl;
+        if self.via.rules().renders_charts {
+            return Err(fields.error_at("via", format!("`via: {}` {why}", self.via)));
+        }
         Ok(())
     }
 

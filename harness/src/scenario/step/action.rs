@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::package_set::PackageSet;
 use crate::kube::{HookPhase, IdPattern};
-use crate::record::{Operation, Section, Via};
+use crate::record::{Operation, Section};
 use crate::scenario::define::*;
 use crate::scenario::package::helm_args::{HelmFlag, helm_args};
 use crate::scenario::paths::{Location, folder, kustomization, locations};
@@ -208,10 +208,13 @@ impl Deploy {
                 let why = format!("is only for a chart, and `{key}` is not one");
                 fields.refuse("values", &why)?;
             }
-            if !self.prune && package.via == Via::Helm {
-                let why = "cannot be false through Helm, which always deletes what left the chart; \
-                           set `via: kubectl` on the package";
-                fields.refuse("prune", why)?;
+            if !self.prune && package.via.rules().always_prunes {
+                let why = format!(
+                    "cannot be false through {}, which always deletes what left the chart; \
+                     set `via: kubectl` on the package",
+                    package.via.rules().name
+                );
+                fields.refuse("prune", &why)?;
             }
             check_helm_args(&key, fields, context)?;
         }
@@ -271,13 +274,12 @@ fn delete() -> Format<Delete> {
 }
 
 fn check_helm_args(package: &str, fields: &Fields, context: &Context) -> Result<()> {
-    match context.packages[package].via {
-        Via::Helm => Ok(()),
-        Via::Kubectl => fields.refuse(
-            "helmArgs",
-            &format!("is only for Helm's commands, and `{package}` goes through kubectl"),
-        ),
+    let via = context.packages[package].via;
+    if via.rules().takes_helm_args {
+        return Ok(());
     }
+    let why = format!("is only for Helm's commands, and `{package}` goes through {via}");
+    fields.refuse("helmArgs", &why)
 }
 
 fn crd_policy() -> Format<CrdPolicy> {

@@ -5,8 +5,8 @@ use std::time::Instant;
 
 use super::polled::{only_on_loopback, poll};
 use super::{availability, span};
+use crate::action::Packages;
 use crate::check::{self, CheckError, Judge, Measured, SavedState};
-use crate::deploy::Packages;
 use crate::kube::Snapshot;
 use crate::record::{CheckResult, Event, Status, Truth, Verdict};
 use crate::scenario::{Check, ClusterCheck, ClusterSubject, Step, Subject};
@@ -45,7 +45,7 @@ impl ClusterChecks {
                     if let ClusterSubject::Crds(crds) = &subject.on
                         && let Some(key) = &crds.matches
                     {
-                        let ctx = session.action_context(step.timeout);
+                        let ctx = session.action_context(&session.cluster.runner, step.timeout);
                         package = Some(packages.latest(key, &ctx).await?);
                     }
                     let judge = Judge {

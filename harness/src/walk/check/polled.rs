@@ -9,6 +9,7 @@ use crate::api::{ApiError, HttpRequest, LogPart, LogSource, Mirror};
 use crate::check::{self, CheckError, pods};
 use crate::clock::Deadline;
 use crate::kube::{Object, Snapshot};
+use crate::process::Cmd;
 use crate::process::clean_text;
 use crate::record::Verdict;
 use crate::scenario::{Check, CommandCheck, HttpCheck, LogsCheck, Subject, built_in_kind};
@@ -82,12 +83,9 @@ async fn run(
     check: &CommandCheck,
     timeout: Duration,
 ) -> Result<Verdict, CheckError> {
-    let ctx = session.action_context(timeout);
-    let cmd = ctx
-        .shell(&check.script, &check.folder)
-        .timeout(timeout)
-        .clock(ctx.clock);
-    let ran = ctx.runner.query(&cmd).await;
+    let cmd = Cmd::shell(&check.script, &check.folder).envs(&session.scenario.shell_vars);
+    let cmd = cmd.timeout(timeout).clock(&session.pulls.clock);
+    let ran = session.cluster.runner.query(&cmd).await;
     let ran = ran.map_err(|error| CheckError::Unreadable(error.to_string()))?;
     // A failure is shown in part, and a part of a secret would escape the mask.
     let output = match ran.exit.is_success() {

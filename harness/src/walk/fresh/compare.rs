@@ -137,7 +137,7 @@ impl Comparison<'_> {
             }
             fresh_state.inventories.check(&fresh, step)?;
         }
-        let installed = fresh_state.packages.deployed(self.installation);
+        let installed = fresh_state.packages.releases.deployed(self.installation);
         let declared = installed.map(|it| it.declared(&fresh.mirror.now()));
         let edits = state.inventories.latest.ownership.edits.clone();
         let ignored = Ignored::new(self.ignored, &declared.unwrap_or_default(), edits);

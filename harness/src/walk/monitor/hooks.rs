@@ -9,7 +9,7 @@ use futures::stream::FuturesUnordered;
 use tokio_util::sync::CancellationToken;
 
 use crate::api::{Follower, LogPart, LogSource};
-use crate::deploy::{ActionContext, HOOK_LOG_TIMEOUT, Target};
+use crate::deploy::{DeployContext, HOOK_LOG_TIMEOUT, Target};
 use crate::kube::{HookOutcome, HookRun, HookTracker, Id, Object};
 use crate::process::clean_text;
 use crate::record::{Event, HookEvent};
@@ -27,7 +27,7 @@ struct HookLog {
 
 pub(super) struct HookMonitor<'a> {
     session: &'a Session<'a>,
-    ctx: &'a ActionContext<'a>,
+    ctx: &'a DeployContext<'a>,
     package: &'a str,
     follower: Follower<'a>,
     hooks: HookTracker,
@@ -44,7 +44,7 @@ pub(super) struct HookMonitor<'a> {
 impl<'a> HookMonitor<'a> {
     pub fn new(
         session: &'a Session,
-        ctx: &'a ActionContext,
+        ctx: &'a DeployContext,
         target: &'a Target,
         hooks: HookTracker,
     ) -> Self {
@@ -62,7 +62,8 @@ impl<'a> HookMonitor<'a> {
         }
     }
 
-    pub async fn watch(mut self, ended: &CancellationToken) {
+    /// Returns what each container of a hook that failed printed.
+    pub async fn watch(mut self, ended: &CancellationToken) -> Vec<(Id, String)> {
         loop {
             tokio::select! {
                 biased;
@@ -74,9 +75,11 @@ impl<'a> HookMonitor<'a> {
                 self.ctx.logs_read_to.send_replace(self.follower.position());
             }
         }
-        if !self.session.stop().is_cancelled() {
-            self.finish().await;
+        if self.session.stop().is_cancelled() {
+            return Vec::new();
         }
+        self.finish().await;
+        self.printed
     }
 
     async fn finish(&mut self) {
@@ -107,11 +110,6 @@ impl<'a> HookMonitor<'a> {
         };
         self.printed
             .retain(|(hook, _)| failed().any(|run| run.object.id == *hook));
-        self.ctx
-            .output
-            .borrow_mut()
-            .failed_hooks
-            .append(&mut self.printed);
     }
 
     fn read_journal(&mut self) {
@@ -175,7 +173,11 @@ impl<'a> HookMonitor<'a> {
     fn emit_log(&mut self, log: HookLog) {
         let (hook, text) = (log.hook, clean_text(&log.bytes));
         let is_truncated = log.failure.is_some() || LogSource::is_truncated(&log.bytes);
-        self.ctx.output.borrow_mut().add(&text, is_truncated);
+        self.ctx
+            .commands
+            .output
+            .borrow_mut()
+            .add(&text, is_truncated);
         self.printed.push((hook.clone(), text.clone()));
         if let Some(failure) = &log.failure {
             let notice = format!("The log of {hook} could not be read to its end: {failure}.");

@@ -29,7 +29,6 @@ pub(super) async fn follow_beside<T>(work: impl Future<Output = T>, session: &Se
         done = work => done,
         never = follow(session) => match never {},
     };
-    session.pulls.clock.set_paused(false);
     session.pulls.tracker.borrow_mut().forget_unanswered();
     done
 }
@@ -40,6 +39,7 @@ async fn follow(session: &Session<'_>) -> Infallible {
         tokio::time::interval(POLL_INTERVAL),
         FuturesUnordered::new(),
     );
+    let mut _pause;
     loop {
         tokio::select! {
             _ = poll.tick() => {}
@@ -52,7 +52,7 @@ async fn follow(session: &Session<'_>) -> Infallible {
         let rescue = |pull| preload::after_failure(session, pull);
         rescues.extend(for_the_engine.into_iter().map(rescue));
         let awaited = session.pulls.awaited(&now);
-        clock.set_paused(awaited.is_some());
+        _pause = awaited.is_some().then(|| clock.pause());
         if let Some(what) = awaited.filter(|_| rescues.is_empty()) {
             session.recorder().waiting(&what);
         }

@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 
-use crate::deploy::{ActionOutput, Packages, Target};
+use crate::action::ActionError;
+use crate::deploy::{Releases, Target};
 use crate::finding::DryRuns;
 use crate::kube::{HookTracker, Id, JournalEntry, PlannedHook, Snapshot};
-use crate::package::{ActionError, Rendered};
+use crate::package::Rendered;
+use crate::process::Output;
 use crate::walk::failure::Result;
 use crate::walk::reasons::Doubt;
 
@@ -23,7 +25,7 @@ pub struct ActionResult {
     pub targets: Vec<TargetResult>,
     /// It was the user's own change, and no package's.
     pub is_users: bool,
-    pub output: ActionOutput,
+    pub output: Output,
     /// The cluster as the step began.
     pub before: Snapshot,
     /// The journal starts anew for each package of a list. These are the entries of the earlier ones.
@@ -67,7 +69,7 @@ pub struct TargetResult {
 }
 
 impl TargetResult {
-    pub fn all_before(targets: &[Target], packages: &Packages, now: &Snapshot) -> Vec<Self> {
+    pub fn all_before(targets: &[Target], releases: &Releases, now: &Snapshot) -> Vec<Self> {
         let hooks = Vec::from_iter(targets.iter().map(|it| it.rendered.declared(now).hooks));
         let new = |(target, own): (&Target, &Vec<PlannedHook>)| {
             let all = hooks.iter().flatten().map(|hook| hook.id.clone());
@@ -75,7 +77,7 @@ impl TargetResult {
             Self {
                 target: target.clone(),
                 is_installed: false,
-                previous: packages.deployed(&target.rendered.installation).cloned(),
+                previous: releases.deployed(&target.rendered.installation).cloned(),
                 dry_runs: DryRuns::default(),
                 given_up_on: Vec::new(),
                 planned_hooks: HookTracker::new(target.phases.clone(), own.clone())

@@ -1,8 +1,8 @@
 //! Makes sure that a package runs the images that the scenario built.
 
+use crate::action::ActionError;
 use crate::deploy::Target;
 use crate::kube::{ImageRef, Object, PodTemplate, PullPolicy, or_empty};
-use crate::package::ActionError;
 use crate::record::Operation;
 use crate::walk::session::Session;
 

@@ -1,10 +1,10 @@
 //! Lets an upgrade go on that was refused only because its CRD hook was simulated.
 
+use crate::action::ActionError;
 use crate::complaint;
-use crate::deploy::{ActionContext, Target, crds};
+use crate::deploy::{DeployContext, Target, crds};
 use crate::finding::{SimulatedHook, WRITE_VERBS};
 use crate::kube::{CrdState, HookPhase, HookTracker, Id, Snapshot, text};
-use crate::package::ActionError;
 use crate::record::{CoverageGap, Operation};
 use crate::walk::session::Session;
 use crate::wording::listed;
@@ -16,7 +16,7 @@ pub async fn apply_in_its_place(
     target: &Target,
     mut hooks: HookTracker,
     before: &Snapshot,
-    ctx: &ActionContext<'_>,
+    ctx: &DeployContext<'_>,
 ) -> Result<bool, ActionError> {
     if session.runs_containers() || target.operation != Operation::Upgrade {
         return Ok(false);
@@ -24,7 +24,7 @@ pub async fn apply_in_its_place(
     let now = session.mirror.sync().await?;
     let journal = session.mirror.follow().unread();
     journal.iter().for_each(|entry| hooks.observe(entry));
-    let output = ctx.output.borrow().text.clone();
+    let output = ctx.commands.output.borrow().text.clone();
     let outdated = target.rendered.contents.crds.iter().filter(|crd| {
         let kind = text(&crd.spec()["names"]["kind"]);
         complaint::names_kind(&output, kind) && crd.state_in(&now) != CrdState::Matches

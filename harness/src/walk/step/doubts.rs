@@ -3,8 +3,8 @@
 use indexmap::IndexMap;
 
 use super::action_result::ActionResult;
-use crate::deploy::Packages;
-use crate::package::ActionError;
+use crate::action::ActionError;
+use crate::action::Packages;
 use crate::record::{CoverageGap, Event, InstallFailure, PreviousFailure, Status};
 use crate::scenario::{Action, ExpectedExit, Step};
 use crate::walk::failure::{Result, WalkFailure};
@@ -67,7 +67,7 @@ impl Doubts {
             (_, Some(_)) => diagnosed?,
         };
         session.emit(Event::PreviousNotInstalled(PreviousFailure {
-            release: packages.installation(key, package).release,
+            release: packages.fetched.installation(key, package).release,
             version: target.and_then(|it| it.rendered.version.clone()),
             cause,
         }));

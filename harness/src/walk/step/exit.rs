@@ -1,6 +1,6 @@
 //! Whether an action ended as its step's `exit` expects.
 
-use crate::package::ActionError;
+use crate::action::ActionError;
 use crate::scenario::ExpectedExit;
 use crate::walk::failure::{Result, WalkFailure};
 

@@ -2,6 +2,7 @@
 
 pub mod action;
 pub mod action_result;
+mod action_run;
 pub mod attempt;
 pub mod built_images;
 pub mod crd_hook;

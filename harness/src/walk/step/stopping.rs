@@ -1,9 +1,8 @@
 //! An action that kindwalk stops itself, and what it says in place of Helm's words for that.
 
+use crate::action::ActionError;
 use crate::complaint;
-use crate::deploy::{ActionContext, Target};
-use crate::package::ActionError;
-use crate::record::Via;
+use crate::deploy::{DeployContext, Target};
 use crate::scenario::{Action, ExpectedExit, Step};
 use crate::walk::monitor::hopeless::Awaited;
 use crate::walk::monitor::{self, awaited};
@@ -16,7 +15,7 @@ pub async fn unless_hopeless(
     session: &Session<'_>,
     step: &Step,
     targets: &[Target],
-    ctx: &ActionContext<'_>,
+    ctx: &DeployContext<'_>,
 ) -> Result<(), ActionError> {
     let (Some(kind), [target], ExpectedExit::Code(0)) = (&step.action, targets, step.exit) else {
         return action.await;
@@ -33,7 +32,7 @@ pub async fn unless_hopeless(
     tokio::select! {
         result = &mut action => result,
         why = monitor::hopeless::watch(session, target, awaited, step.timeout) => {
-            ctx.runner.stop.cancel();
+            ctx.commands.runner.stop.cancel();
             let _stopped = action.await;
             drop_helms_last_words(ctx);
             Err(ActionError::Failed(why))
@@ -47,27 +46,25 @@ pub fn explain_timeout(
     session: &Session,
     step: &Step,
     targets: &[Target],
-    ctx: &ActionContext,
+    ctx: &DeployContext,
 ) -> ActionError {
     let is_script = matches!(step.action, Some(Action::Run(_)));
-    let is_out_of_time = ctx.may_wait_for_pulls.get() && ctx.deadline.borrow().has_passed();
+    let is_out_of_time = ctx.may_wait_for_pulls.get() && ctx.commands.deadline().has_passed();
     match (&error, targets) {
-        (ActionError::Failed(_), [target])
-            if is_out_of_time && !is_script && target.rendered.via == Via::Helm =>
+        (ActionError::TimedOut(_) | ActionError::Failed(_), [target])
+            if is_out_of_time && !is_script && target.rendered.via.rules().waits_silently =>
         {
             drop_helms_last_words(ctx);
             let now = session.mirror.now();
             let what = awaited::describe(target.operation, &target.rendered.declared(&now), &now);
-            what.map_or(error, |what| {
-                ctx.timed_out(&format!("It was waiting for {what}."))
-            })
+            what.map_or(error, |what| ctx.timed_out_waiting(&what).into())
         }
         _ => error,
     }
 }
 
 /// They say nothing of the package.
-fn drop_helms_last_words(ctx: &ActionContext) {
-    let text = &mut ctx.output.borrow_mut().text;
+fn drop_helms_last_words(ctx: &DeployContext) {
+    let text = &mut ctx.commands.output.borrow_mut().text;
     *text = complaint::without_cancellation(text);
 }

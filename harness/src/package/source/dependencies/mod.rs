@@ -17,8 +17,8 @@ use crate::complaint::Obstacle;
 use crate::git::{Checkout, Git, GitError};
 use crate::package::files::{failed, only_archive};
 use crate::package::helm::metadata::{CHART_FILE, Dependency};
-use crate::package::{ActionError, Fetcher, Result};
-use crate::process::Cmd;
+use crate::package::{Fetcher, PackageError, Result};
+use crate::process::{Cmd, CommandError};
 use crate::scenario::{Chart, Package, Source};
 use remote::Remote;
 
@@ -122,9 +122,10 @@ impl Builder<'_> {
         let destination = self.fetcher.files.folder(&dependency.name)?;
         let pack = Cmd::new("helm").arg("package").arg(built);
         let pack = pack.arg("--destination").arg(&destination);
-        match ActionError::check_exit(&self.fetcher.runner.run(&pack).await?) {
-            Err(ActionError::Exited { why, .. }) => Err(self.refuse(&why)),
-            packed => packed.and_then(|()| only_archive(&destination)),
+        match CommandError::check(&self.fetcher.runner.run(&pack).await?) {
+            Err(CommandError::Exited { why, .. }) => Err(self.refuse(&why)),
+            Err(error) => Err(error.into()),
+            Ok(()) => only_archive(&destination),
         }
     }
 
@@ -163,7 +164,7 @@ impl Builder<'_> {
                 .await?
                 .is_none()
             {
-                return Err(ActionError::Failed(format!(
+                return Err(PackageError::Failed(format!(
                     "In the package {}, Chart.lock has a version of {} that Chart.yaml does not allow. Run `helm dependency update`.",
                     self.key, dependency.name
                 )));
@@ -227,7 +228,7 @@ impl Builder<'_> {
         loop {
             let refusal = match self.fetcher.pull(&chart, &access, &flags).await {
                 Ok(archive) => return Ok(archive),
-                Err(PullError::Action(error)) => return Err(error),
+                Err(PullError::Package(error)) => return Err(error),
                 Err(PullError::Refused(refusal)) => refusal,
             };
             // The package's authority and plain HTTP would break a public server, so they wait for one that needs them.
@@ -245,7 +246,7 @@ impl Builder<'_> {
         }
     }
 
-    fn out_of_range(&self, dependency: &Dependency, place: &str, found: &Subchart) -> ActionError {
+    fn out_of_range(&self, dependency: &Dependency, place: &str, found: &Subchart) -> PackageError {
         self.refuse(&format!(
             "Chart.yaml asks for {} {}, and {place} is {}. Change one of the two.",
             dependency.name,
@@ -255,16 +256,16 @@ impl Builder<'_> {
     }
 
     /// The chart is at fault. Of an earlier release, that only means that it cannot be had.
-    fn refuse(&self, why: &str) -> ActionError {
+    fn refuse(&self, why: &str) -> PackageError {
         match self.package.is_previous {
             true => self.cannot(why),
-            false => ActionError::Failed(self.sentence(why)),
+            false => PackageError::Failed(self.sentence(why)),
         }
     }
 
     /// The machine or a server is at fault.
-    fn cannot(&self, why: &str) -> ActionError {
-        ActionError::Environment(self.sentence(why))
+    fn cannot(&self, why: &str) -> PackageError {
+        PackageError::Environment(self.sentence(why))
     }
 
     fn sentence(&self, why: &str) -> String {

@@ -6,8 +6,8 @@ use serde_json::json;
 
 use crate::package::files::failed;
 use crate::package::helm::metadata::CHART_FILE;
-use crate::package::{ActionError, Fetcher, Result};
-use crate::process::Cmd;
+use crate::package::{Fetcher, Result};
+use crate::process::{Cmd, CommandError};
 
 /// False too if either cannot be read.
 pub(super) async fn allows(range: &str, version: &str, fetcher: &Fetcher<'_>) -> Result<bool> {
@@ -36,8 +36,8 @@ pub(super) async fn allows(range: &str, version: &str, fetcher: &Fetcher<'_>) ->
         .output
         .lines()
         .filter_map(|row| row.split('\t').nth(3));
-    match ActionError::check_exit(&listed) {
-        Err(ActionError::Exited { .. }) => Ok(false),
-        ended => ended.map(|()| statuses.any(|it| it.trim() == "unpacked")),
+    match CommandError::check(&listed) {
+        Err(CommandError::Exited { .. }) => Ok(false),
+        ended => Ok(ended.map(|()| statuses.any(|it| it.trim() == "unpacked"))?),
     }
 }

@@ -54,7 +54,7 @@ impl Shelf {
 
     /// What went wrong in one walk, such as a stop, is no answer of the server's.
     pub fn keep(&mut self, item: Item, answer: &Answer) {
-        if !matches!(answer, Err(PullError::Action(_))) {
+        if !matches!(answer, Err(PullError::Package(_))) {
             self.0.insert(item, (answer.clone(), Instant::now()));
         }
     }
@@ -97,14 +97,14 @@ mod tests {
     use super::super::refusal::Refusal;
     use super::*;
     use crate::complaint::{Obstacle, Outage};
-    use crate::package::ActionError;
+    use crate::process::CommandError;
 
     #[test]
     fn an_outage_is_forgotten_in_time_and_a_stop_at_once() {
         let outage = Outage::in_output("connection refused", "r.test").unwrap();
         for (obstacle, lasts) in [(Obstacle::Outage(outage), false), (Obstacle::Login, true)] {
             let (mut shelf, said) = (Shelf::default(), String::new());
-            shelf.keep(Item::Index, &Err(ActionError::Interrupted.into()));
+            shelf.keep(Item::Index, &Err(CommandError::Stopped.into()));
             assert!(shelf.get(&Item::Index).is_none());
             let refused = PullError::Refused(Refusal { obstacle, said });
             shelf.keep(Item::Index, &Err(refused));

@@ -9,13 +9,15 @@ use std::path::{Path, PathBuf};
 
 use super::subchart::Subchart;
 use crate::package::files::failed;
-use crate::package::{ActionError, Fetcher, Result};
+use crate::package::{Fetcher, Result};
+use crate::process::CommandError;
 use crate::record::masking::without_login;
 use crate::scenario::{Access, ChartRef};
 use commands::Helm;
 pub use downloads::Downloads;
 use downloads::{Answer, Item, Shelf};
 pub use refusal::PullError;
+use source::Source;
 
 impl Fetcher<'_> {
     /// The archive, in a new folder. `flags` are the user's own.
@@ -26,7 +28,7 @@ impl Fetcher<'_> {
         flags: &[String],
     ) -> Result<PathBuf, PullError> {
         self.need_network(&chart.reference)?;
-        let source = self.source(chart, access, flags)?;
+        let source = Source::new(chart, access, flags, self.variables, &self.runner.recorder)?;
         let shelf = self.downloads.shelf(&source);
         let shelf = self.runner.stop.run_until_cancelled(shelf.lock()).await;
         let mut errand = Errand {
@@ -34,7 +36,7 @@ impl Fetcher<'_> {
                 fetcher: self,
                 source: &source,
             },
-            shelf: &mut *shelf.ok_or(ActionError::Interrupted)?,
+            shelf: &mut *shelf.ok_or(CommandError::Stopped)?,
             chart,
             folder: &self.files.folder("chart")?,
         };

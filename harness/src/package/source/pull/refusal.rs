@@ -1,8 +1,8 @@
 //! Why a server gave no chart, and what to do about it.
 
 use crate::complaint::{Obstacle, Outage};
-use crate::package::ActionError;
-use crate::process::Finished;
+use crate::package::PackageError;
+use crate::process::{CommandError, Finished};
 use crate::record::masking::without_login;
 use crate::scenario::{Access, ChartRef};
 use crate::server::Server;
@@ -17,20 +17,20 @@ pub struct Refusal {
 #[derive(Clone, Debug)]
 pub enum PullError {
     Refused(Refusal),
-    Action(ActionError),
+    Package(PackageError),
 }
 
-impl<E: Into<ActionError>> From<E> for PullError {
+impl<E: Into<PackageError>> From<E> for PullError {
     fn from(error: E) -> Self {
-        Self::Action(error.into())
+        Self::Package(error.into())
     }
 }
 
 impl PullError {
     /// For a command that asked `url`, and brought nothing.
     pub(super) fn of(finished: &Finished, url: &str) -> Self {
-        let obstacle = match ActionError::check_exit(finished) {
-            Err(error @ (ActionError::Environment(_) | ActionError::Interrupted)) => {
+        let obstacle = match CommandError::check(finished) {
+            Err(error @ CommandError::Stopped) => {
                 return error.into();
             }
             _ => match Outage::of_command(finished, &Server::name_in(url)) {

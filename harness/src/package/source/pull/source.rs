@@ -9,7 +9,8 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
-use crate::package::{ActionError, Fetcher, Result};
+use crate::package::{PackageError, Result};
+use crate::record::Recorder;
 use crate::record::masking::{Secrets, UrlLogin, without_login};
 use crate::scenario::{Access, ChartRef, HelmFlag};
 use crate::server::Server;
@@ -35,15 +36,17 @@ pub(super) struct Login {
     password: String,
 }
 
-impl Fetcher<'_> {
-    pub(super) fn source(
-        &self,
+impl Source {
+    /// The login is masked from now on. `variables` come before those of the environment.
+    pub fn new(
         chart: &ChartRef,
         access: &Access,
         flags: &[String],
-    ) -> Result<Source> {
+        variables: &[(String, String)],
+        recorder: &Recorder,
+    ) -> Result<Self> {
         let url = chart.address();
-        let login = self.login(url, access)?;
+        let login = login(url, access, variables, recorder)?;
         // Helm sends no login that lacks a password, unless it stands in the URL.
         let url = match &login {
             Some(login) if login.password.is_empty() && !chart.is_oci() => url.to_owned(),
@@ -57,7 +60,7 @@ impl Fetcher<'_> {
         // The walk needs the archive itself.
         let mut flags = HelmFlag::group(flags);
         flags.retain(|it| !matches!(it.name(), "--untar" | "--untardir"));
-        Ok(Source {
+        Ok(Self {
             url,
             login,
             ca_file: access.ca_file.clone(),
@@ -66,44 +69,6 @@ impl Fetcher<'_> {
         })
     }
 
-    /// The login that `access` names, or else the one in `url`. It is masked from now on.
-    fn login(&self, url: &str, access: &Access) -> Result<Option<Login>> {
-        let login = match (&access.username_env, &access.password_env) {
-            (Some(user), Some(password)) => Some(Login {
-                user: self.variable(user)?,
-                password: self.variable(password)?,
-            }),
-            _ => UrlLogin::of(url).map(|it| Login {
-                user: it.user().into(),
-                password: it.password().unwrap_or_default().into(),
-            }),
-        };
-        let mut secrets = Secrets::default();
-        secrets.search_text(url);
-        // A token in the query needs no user or password, and must stay off the command line too.
-        let login = login.or((!secrets.values.is_empty()).then(Login::default));
-        secrets
-            .values
-            .extend(login.iter().map(|it| it.password.clone()));
-        self.runner.recorder.learn_secrets(&secrets);
-        Ok(login)
-    }
-
-    /// Commands do not inherit variables that start with `HELM_`, but a login's often do start so.
-    fn variable(&self, name: &str) -> Result<String> {
-        let given = self.variables.iter().find(|(given, _)| given == name);
-        let value = given
-            .map(|(_, value)| value.clone())
-            .or_else(|| std::env::var(name).ok());
-        value.filter(|it| !it.is_empty()).ok_or_else(|| {
-            ActionError::Environment(format!(
-                "The variable {name} should hold a part of a chart's login, but it is empty or not set."
-            ))
-        })
-    }
-}
-
-impl Source {
     /// What Helm is told that the repository is called. The host makes its commands easy to read.
     pub fn name(&self) -> String {
         let host = Server::of(&self.url).map(|it| it.host).unwrap_or_default();
@@ -154,4 +119,45 @@ impl Source {
         }
         Some(config)
     }
+}
+
+/// The login that `access` names, or else the one in `url`.
+fn login(
+    url: &str,
+    access: &Access,
+    variables: &[(String, String)],
+    recorder: &Recorder,
+) -> Result<Option<Login>> {
+    let login = match (&access.username_env, &access.password_env) {
+        (Some(user), Some(password)) => Some(Login {
+            user: variable(user, variables)?,
+            password: variable(password, variables)?,
+        }),
+        _ => UrlLogin::of(url).map(|it| Login {
+            user: it.user().into(),
+            password: it.password().unwrap_or_default().into(),
+        }),
+    };
+    let mut secrets = Secrets::default();
+    secrets.search_text(url);
+    // A token in the query needs no user or password, and must stay off the command line too.
+    let login = login.or((!secrets.values.is_empty()).then(Login::default));
+    secrets
+        .values
+        .extend(login.iter().map(|it| it.password.clone()));
+    recorder.learn_secrets(&secrets);
+    Ok(login)
+}
+
+/// Commands do not inherit variables that start with `HELM_`, but a login's often do start so.
+fn variable(name: &str, variables: &[(String, String)]) -> Result<String> {
+    let given = variables.iter().find(|(given, _)| given == name);
+    let value = given
+        .map(|(_, value)| value.clone())
+        .or_else(|| std::env::var(name).ok());
+    value.filter(|it| !it.is_empty()).ok_or_else(|| {
+        PackageError::Environment(format!(
+            "The variable {name} should hold a part of a chart's login, but it is empty or not set."
+        ))
+    })
 }

@@ -22,14 +22,14 @@ pub fn resolve(
     let mut versions: IndexMap<Installation, Vec<&String>> = IndexMap::new();
     for (key, package) in &scenario.packages {
         versions
-            .entry(packages.installation(key, package))
+            .entry(packages.fetched.installation(key, package))
             .or_default()
             .push(key);
     }
     // An install that failed has left no revision.
     let current = |installation: &Installation| {
         let keys = versions.get(installation)?;
-        let deployed = packages.deployed(installation).map(|it| &it.key);
+        let deployed = packages.releases.deployed(installation).map(|it| &it.key);
         deployed.or(keys.first().copied()).cloned()
     };
     let installed = packages.releases.oldest_first().filter(|installation| {

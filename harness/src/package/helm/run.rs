@@ -1,0 +1,49 @@
+//! Runs a command of Helm's that may fetch values, or what their schema refers to.
+
+use std::cell::Cell;
+use std::time::Duration;
+
+use crate::complaint::{self, Complaint, Outage};
+use crate::outage::outlast;
+use crate::package::{PackageError, Result};
+use crate::process::{Cmd, Commands};
+
+/// Helm reads values and checks them against the schema before it changes anything, so it can run again.
+pub async fn run_helm(cmd: Cmd, grace: Duration, commands: &Commands<'_>) -> Result<()> {
+    let (earlier_output, began) = (commands.output.borrow().text.len(), commands.clock.now());
+    let pause = Cell::new(None);
+    let attempt = || async {
+        pause.take();
+        commands.output.borrow_mut().text.truncate(earlier_output);
+        let result = commands.run_with_grace(cmd.clone(), grace).await;
+        let outage = (result.as_ref().err()).and_then(|it| outage_in_helm(&it.to_string()));
+        // The tries that a server has spoilt take nothing from the next one.
+        pause.set(outage.is_some().then(|| commands.clock.pause_at(began)));
+        (result, outage)
+    };
+    match outlast(commands.runner, attempt, |(_, outage)| outage.clone()).await {
+        (Err(why), Some(outage)) => Err(PackageError::Network(format!("{outage}\n{why}"))),
+        (result, _) => Ok(result?),
+    }
+}
+
+fn outage_in_helm(output: &str) -> Option<Outage> {
+    let mut complaints = complaint::parse(output).into_iter();
+    complaints.find_map(|it| match it {
+        Complaint::Outage(outage) => Some(outage),
+        _ => None,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_helm_fetches_can_have_an_outage() {
+        let schema = "app:\nfailing loading \"https://s.test/a.json\": HTTP request to https://s.test/a.json returned status 503 (Service Unavailable)";
+        assert_eq!(outage_in_helm(schema).unwrap().server, "https://s.test");
+        let webhook = "failed calling webhook: Post \"https://hook.default.svc:443\": dial tcp 10.0.0.1:443: connect: connection refused";
+        assert_eq!(outage_in_helm(webhook), None);
+    }
+}

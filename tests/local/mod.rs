@@ -4,6 +4,7 @@ mod all_shared_walks;
 mod checks;
 pub mod cli;
 mod findings;
+mod guides;
 pub mod packages;
 #[cfg(target_os = "linux")]
 pub mod safety;

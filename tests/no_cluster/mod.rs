@@ -7,6 +7,7 @@ pub mod chart_repository;
 mod commands;
 #[cfg(target_os = "linux")]
 pub mod files;
+mod guides;
 pub mod init;
 mod input;
 #[cfg(target_os = "linux")]

@@ -1,10 +1,10 @@
 //! Finding nothing proves little when the check may have looked in the wrong place.
 
 use super::cluster::subject;
-use super::subject::Subject;
+use super::subject::Scope;
 use super::{CheckError, Result, lookup};
 use crate::kube::{Id, IdPattern, Kind, KindStore, Snapshot, StoreState};
-use crate::scenario::{self, Action, Check, Scenario, is_dns_label, is_dns_subdomain};
+use crate::scenario::{Action, Scenario, Subject, is_dns_label, is_dns_subdomain};
 use crate::wording::listed;
 
 /// Built-in kinds whose names need not be DNS names.
@@ -55,11 +55,9 @@ pub fn ambiguity(snapshot: &Snapshot, kind: &str) -> Option<String> {
 }
 
 fn could_be_named(store: &KindStore, name: &str, snapshot: &Snapshot) -> bool {
-    let Kind { group, plural, .. } = &*store.kind;
-    let crd = Id::new("crd", None, &format!("{plural}.{group}"));
-    let is_aggregated = !Kind::is_built_in(group)
+    let is_aggregated = !Kind::is_built_in(&store.kind.group)
         && store.state != StoreState::NotServed
-        && snapshot.get(&crd).is_none();
+        && snapshot.crd_of(&store.kind).is_none();
     match &*store.kind.key() {
         key if is_aggregated || FREELY_NAMED.contains(&key) => true,
         "namespace" | "service" => is_dns_label(name),
@@ -70,32 +68,28 @@ fn could_be_named(store: &KindStore, name: &str, snapshot: &Snapshot) -> bool {
 
 /// The namespaces that the walk has seen, and those in which the scenario puts or expects something.
 pub fn expected_namespaces(scenario: &Scenario, now: &Snapshot) -> Vec<String> {
-    fn of_check(check: &Check) -> Option<&str> {
-        match &check.subject {
-            scenario::Subject::Cluster(check) => {
-                let subject = subject(&check.on);
-                subject.namespace().filter(|_| !subject.admits_none())
-            }
-            _ => None,
-        }
-    }
     let steps = || scenario.all_steps().map(|(_, step)| step);
     let of_applies = steps().filter_map(|step| match &step.action {
         Some(Action::Apply(objects)) => objects.namespace.as_deref(),
         _ => None,
     });
-    let of_checks = steps().flat_map(|step| &step.expect).filter_map(of_check);
+    let checks = steps().flat_map(|step| &step.expect);
+    let scopes = checks.filter_map(|check| match &check.subject {
+        Subject::Cluster(check) => Some(subject(&check.on).scope()),
+        _ => None,
+    });
+    let of_checks = scopes.filter_map(|it| it.namespace.filter(|_| !it.admits_none));
     let of_packages = scenario.packages.values().map(|it| it.namespace.as_str());
     let all = of_packages.chain(of_applies).chain(of_checks);
     all.chain(now.namespaces_seen()).map(Into::into).collect()
 }
 
 /// Nothing can be in a namespace that only this check knows of, so the check could not fail.
-pub fn check_namespace(subject: &dyn Subject, expected: &[String], now: &Snapshot) -> Result<()> {
-    let Some(namespace) = subject.namespace().filter(|it| *it != "*") else {
+pub fn check_namespace(scope: Scope, expected: &[String], now: &Snapshot) -> Result<()> {
+    let Some(namespace) = scope.namespace.filter(|it| *it != "*") else {
         return Ok(());
     };
-    let stores = lookup::stores(now, subject.kind())?;
+    let stores = lookup::stores(now, scope.kind)?;
     if expected.iter().any(|it| it == namespace)
         || now.namespaces_seen().any(|it| it == namespace)
         || stores.iter().all(|store| !store.kind.namespaced)

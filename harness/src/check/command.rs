@@ -38,22 +38,16 @@ fn excerpt(output: &str) -> String {
     let errors = Vec::from_iter(errors.take(ERROR_LINES));
     let left_out = counted(middle.len() - errors.len(), "other line");
     let note = vec![format!("[{left_out} left out]")];
-    [shown(head), shown(&errors), note, shown(tail)]
-        .concat()
-        .join("\n")
+    let parts = [shown(head), shown(&errors), note, shown(tail)];
+    parts.concat().join("\n")
 }
 
 pub fn expectation(check: &CommandCheck) -> String {
     let mut lines = check.script.trim().lines();
-    let (first, more) = (
-        lines.next().unwrap_or_default(),
-        lines.next().map_or("", |_| " ..."),
-    );
+    let first = lines.next().unwrap_or_default();
+    let more = lines.next().map_or("", |_| " ...");
     let output = (!check.text.is_empty()).then(|| text::expectation(&check.text));
-    format!(
-        "`{first}{more}` succeeds{}",
-        optional(", and its output ", output)
-    )
+    format!("`{first}{more}` succeeds") + &optional(", and its output ", output)
 }
 
 #[cfg(test)]

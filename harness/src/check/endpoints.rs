@@ -16,15 +16,10 @@ pub fn endpoints(check: &HttpCheck, now: &Snapshot) -> Result<Vec<(Arc<Object>, 
         return Ok(vec![pods::endpoint(check, now)?]);
     };
     let port = service_port(service, check.port.as_ref()).ok_or_else(|| no_such_port(check))?;
-    let slices = lookup::store(now, "endpointslice")?
-        .objects
-        .values()
-        .filter(|slice| {
-            slice.namespace() == service.namespace()
-                && slice.label("kubernetes.io/service-name") == Some(service.name())
-        });
+    let slices = lookup::objects(now, "endpointslice", service.namespace(), None)?;
+    let is_own = |it: &&Arc<Object>| it.label("kubernetes.io/service-name") == Some(service.name());
     let (mut ready, mut draining) = (Vec::new(), Vec::new());
-    for slice in slices {
+    for slice in slices.into_iter().filter(is_own) {
         let mut ports = slice.typed::<Vec<EndpointPort>>("/ports").iter();
         let number = ports.find(|it| or_empty(&it.name) == or_empty(&port.name));
         let Some(number) = number.and_then(|it| u16::try_from(it.port?).ok()) else {

@@ -38,11 +38,8 @@ pub fn unknown_subject(
 ) -> Option<String> {
     let is_unknown = |it: &&IdPattern| !ever_seen.iter().any(|id| it.matches(id.as_str()));
     let is_open = open.iter().any(|finding| finding.rule == check.rule);
-    let unknown = check
-        .subjects
-        .iter()
-        .filter(|_| check.absent && is_open)
-        .find(is_unknown)?;
+    (check.absent && is_open).then_some(())?;
+    let unknown = check.subjects.iter().find(is_unknown)?;
     Some(format!("nothing like {unknown} has been in the cluster"))
 }
 

@@ -40,16 +40,13 @@ struct Outage {
 
 impl Outage {
     fn length(&self, now: DateTime<Utc>) -> Duration {
-        (self.end.unwrap_or(now) - self.start)
-            .to_std()
-            .unwrap_or_default()
+        let length = self.end.unwrap_or(now) - self.start;
+        length.to_std().unwrap_or_default()
     }
 
     fn describe(&self, first_try: DateTime<Utc>, now: DateTime<Utc>) -> String {
-        let (seconds, clock) = (
-            self.length(now).as_secs_f64(),
-            self.start.format("%H:%M:%S%.3fZ"),
-        );
+        let seconds = self.length(now).as_secs_f64();
+        let clock = self.start.format("%H:%M:%S%.3fZ");
         let offset = (self.start - first_try).as_seconds_f64();
         let least = if self.end.is_none() { "at least " } else { "" };
         let why = self.verdict.seen.replace('\n', "; ");
@@ -101,10 +98,8 @@ impl Tries {
     }
 
     fn enter(&mut self, began: DateTime<Utc>, verdict: Verdict) {
-        match (
-            self.outages.last_mut().filter(|it| it.end.is_none()),
-            verdict.truth,
-        ) {
+        let open = self.outages.last_mut().filter(|it| it.end.is_none());
+        match (open, verdict.truth) {
             (Some(open), Truth::True) => open.end = Some(began),
             (Some(open), Truth::False) if open.verdict.truth == Truth::Unknown => {
                 open.verdict = verdict
@@ -132,11 +127,8 @@ impl Tries {
 
     /// A time in which the probe could not look is no gap, but one may hide in it.
     pub fn judge(&self, max_gap: Duration, now: DateTime<Utc>) -> Measured {
-        let of = |truth| {
-            self.outages
-                .iter()
-                .filter(move |it| it.verdict.truth == truth)
-        };
+        let outages = || self.outages.iter();
+        let of = |truth| outages().filter(move |it| it.verdict.truth == truth);
         let is_too_long = |it: &&Outage| max_gap.is_zero() || it.length(now) > max_gap;
         let seconds = (now - self.first).as_seconds_f64();
         let tries = format!("in {seconds:.1} s, tried {}", counted(self.count, "time"));
@@ -148,15 +140,12 @@ impl Tries {
         let (long, short): (Vec<_>, Vec<_>) = of(Truth::False).partition(is_too_long);
         let listed = long.iter().chain(&short).take(MAX_LISTED_GAPS);
         seen.extend(listed.map(|it| format!("\n{}", it.describe(self.first, now))));
-        let verdict = match of(Truth::Unknown)
-            .find(is_too_long)
-            .filter(|_| long.is_empty())
-        {
-            Some(blind) => Verdict::unknown(format!(
-                "{seen}\nbut it could not be tried for {}",
-                blind.describe(self.first, now)
-            )),
-            None => Verdict::new(long.is_empty(), seen),
+        let verdict = match of(Truth::Unknown).find(is_too_long) {
+            Some(blind) if long.is_empty() => {
+                let blind = blind.describe(self.first, now);
+                Verdict::unknown(format!("{seen}\nbut it could not be tried for {blind}"))
+            }
+            _ => Verdict::new(long.is_empty(), seen),
         };
         let gap = |it: &Outage| Gap {
             start: it.start,

@@ -3,14 +3,40 @@
 use humantime::format_duration;
 
 use super::cluster::subject;
-use super::verdict::verdict_of;
+use super::subject::State;
+use super::verdict::{optional, verdict_of};
 use super::{
-    CheckError, Result, SavedState, absence, changes, command, finding, leftovers, lookup, pods,
-    text,
+    CheckError, Result, absence, changes, command, finding, leftovers, lookup, pods, text,
 };
-use crate::kube::{Id, PackageCrd, Snapshot};
+use crate::kube::{Id, PackageCrd, Snapshot, differences};
 use crate::record::Verdict;
 use crate::scenario::{Check, ClusterCheck, ClusterSubject, Subject, built_in_kind};
+
+/// What `save` keeps for `sameAs`.
+#[derive(Clone, Debug)]
+pub struct SavedState(State);
+
+impl SavedState {
+    pub fn capture(on: &ClusterSubject, snapshot: &Snapshot) -> Result<Self> {
+        subject(on).state(snapshot).map(Self)
+    }
+
+    pub fn differences_from(&self, saved: &Self, name: &str) -> Vec<String> {
+        let deleted = saved.0.keys().filter(|key| !self.0.contains_key(*key));
+        let mut lines: Vec<String> = deleted.map(|key| format!("{key} is gone")).collect();
+        for (key, now) in &self.0 {
+            let Some(then) = saved.0.get(key) else {
+                lines.push(format!("{key} is not in {name}"));
+                continue;
+            };
+            for difference in differences(now, then) {
+                let difference = difference.describe("now", &format!("in {name}"));
+                lines.push(format!("{key}: {difference}"));
+            }
+        }
+        lines
+    }
+}
 
 /// A check on objects, with what it refers to.
 pub struct Judge<'a> {
@@ -26,9 +52,9 @@ pub struct Judge<'a> {
 impl Judge<'_> {
     /// The kinds that the verdict depends on.
     pub fn kinds(&self) -> Vec<&str> {
-        let subject = subject(&self.check.on);
-        let crds = subject.reads_crds() && built_in_kind(subject.kind()).is_none();
-        let kinds = [subject.kind(), "namespace"].into_iter();
+        let scope = subject(&self.check.on).scope();
+        let crds = scope.reads_crds && built_in_kind(scope.kind).is_none();
+        let kinds = [scope.kind, "namespace"].into_iter();
         kinds.chain(crds.then_some("crd")).collect()
     }
 
@@ -45,8 +71,8 @@ impl Judge<'_> {
         }
         let subject = subject(&self.check.on);
         let verdict = subject.judge(snapshot, self.package_crds)?;
-        if verdict.is_true() && subject.admits_none() {
-            absence::check_namespace(subject, self.namespaces, snapshot)?;
+        if verdict.is_true() && subject.scope().admits_none {
+            absence::check_namespace(subject.scope(), self.namespaces, snapshot)?;
         }
         let (Some(name), true) = (&self.check.same_as, verdict.is_true()) else {
             return Ok(verdict);
@@ -76,13 +102,8 @@ pub fn expectation(check: &Check) -> String {
         None if check.throughout => format!("{what}, throughout the action"),
         None => what,
     };
-    match check.max_gap.is_zero() {
-        true => what,
-        false => format!(
-            "{what}, with no gap over {}",
-            format_duration(check.max_gap)
-        ),
-    }
+    let gap = Some(check.max_gap).filter(|it| !it.is_zero());
+    what + &optional(", with no gap over ", gap.map(format_duration))
 }
 
 /// The objects that a check which has failed is about.
@@ -92,18 +113,14 @@ pub fn objects_of(check: &Check, now: &Snapshot) -> Vec<Id> {
         Subject::Http(check) => lookup::named(now, &check.object),
         Subject::Cluster(check) => match &check.on {
             ClusterSubject::Object(check) => lookup::named(now, &check.object),
-            on => lookup::objects(now, subject(on).kind(), Some("*"), None).map(|mut all| {
+            on => lookup::objects(now, subject(on).scope().kind, Some("*"), None).map(|mut all| {
                 all.retain(|it| subject(on).selects(it) && subject(on).rejects(it, now));
                 all
             }),
         },
         _ => Ok(Vec::new()),
     };
-    found
-        .into_iter()
-        .flatten()
-        .map(|it| it.id.clone())
-        .collect()
+    Vec::from_iter(found.into_iter().flatten().map(|it| it.id.clone()))
 }
 
 fn cluster_expectation(check: &ClusterCheck) -> String {

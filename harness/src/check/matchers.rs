@@ -11,10 +11,8 @@ use crate::scenario::{Condition, ObjectMatchers};
 use crate::wording::listed;
 
 pub fn mismatches(matchers: &ObjectMatchers, object: &Object, now: &Snapshot) -> Vec<String> {
-    let (has, kind) = (matchers.has.as_ref(), object.id.kind());
-    let mut lines = has.map_or(Vec::new(), |has| {
-        subset::mismatches(has, &object.body, kind)
-    });
+    let has = |part| subset::mismatches(part, &object.body, object.id.kind());
+    let mut lines = Vec::from_iter(matchers.has.iter().flat_map(has));
     lines.extend(matchers.ready.and_then(|r| ready_mismatch(r, object, now)));
     lines.extend((matchers.condition.as_ref()).and_then(|c| condition_mismatch(c, object)));
     lines.extend(matchers.cel.as_ref().and_then(|c| cel_mismatch(c, object)));

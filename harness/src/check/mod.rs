@@ -8,7 +8,6 @@ pub mod changes;
 mod cluster;
 pub mod command;
 mod endpoints;
-mod error;
 mod field;
 pub mod finding;
 #[cfg(test)]
@@ -21,7 +20,6 @@ mod lookup;
 mod matchers;
 pub mod pods;
 mod ready;
-mod saved;
 mod selection;
 mod span;
 mod status;
@@ -34,9 +32,8 @@ mod verdict;
 
 pub use absence::expected_namespaces;
 pub use endpoints::endpoints;
-pub use error::{CheckError, Result};
 pub use gaps::{Measured, Tries};
 pub use hang::{Pace, Wait};
-pub use judge::{Judge, expectation, objects_of};
-pub use saved::SavedState;
+pub use judge::{Judge, SavedState, expectation, objects_of};
 pub use span::SpanJudge;
+pub use verdict::{CheckError, Result};

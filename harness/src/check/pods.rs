@@ -18,13 +18,11 @@ pub fn pods_of(reference: &ObjectRef, snapshot: &Snapshot) -> Result<Vec<Arc<Obj
     if objects.is_empty() {
         return Err(CheckError::Missing(format!("{name} does not exist")));
     }
-    let belongs = |pod: &&Arc<Object>| {
-        objects.iter().any(|object| {
-            object.id.kind() == "service"
-                && PodTemplate::of(pod).is_some_and(|it| it.is_behind(object))
-                || snapshot.owner_chain(pod).any(|owner| owner.id == object.id)
-        })
+    let is_of = |object: &Object, pod: &Arc<Object>| match PodTemplate::of(pod) {
+        Some(it) if object.id.kind() == "service" && it.is_behind(object) => true,
+        _ => snapshot.owner_chain(pod).any(|owner| owner.id == object.id),
     };
+    let belongs = |pod: &&Arc<Object>| objects.iter().any(|object| is_of(object, pod));
     let all = lookup::store(snapshot, "pod")?.objects.values();
     let pods: Vec<_> = all.filter(belongs).cloned().collect();
     if pods.is_empty() {
@@ -35,11 +33,9 @@ pub fn pods_of(reference: &ObjectRef, snapshot: &Snapshot) -> Result<Vec<Arc<Obj
 
 /// The pod to call, and its port. A Service's port is mapped to its target.
 pub fn endpoint(check: &HttpCheck, snapshot: &Snapshot) -> Result<(Arc<Object>, u16)> {
-    let pods = pods_of(&check.object, snapshot)?;
-    let running = pods
-        .into_iter()
-        .filter(|pod| pod.status()["phase"] == "Running" && pod.terminating_since().is_none());
-    let pod = running.max_by_key(|pod| pod.is("Ready"));
+    let mut pods = pods_of(&check.object, snapshot)?;
+    pods.retain(|pod| pod.status()["phase"] == "Running" && pod.terminating_since().is_none());
+    let pod = pods.into_iter().max_by_key(|pod| pod.is("Ready"));
     let pod = pod.ok_or(CheckError::Missing("no pod of it is running".into()))?;
     let objects = lookup::named(snapshot, &check.object)?;
     let number = match objects.iter().find(|object| object.id.kind() == "service") {
@@ -51,9 +47,8 @@ pub fn endpoint(check: &HttpCheck, snapshot: &Snapshot) -> Result<(Arc<Object>, 
 
 pub(super) fn no_such_port(check: &HttpCheck) -> CheckError {
     let name = lookup::describe(&check.object);
-    CheckError::Invalid(format!(
-        "{name} has no such port; set `port` to one of its own"
-    ))
+    let why = format!("{name} has no such port; set `port` to one of its own");
+    CheckError::Invalid(why)
 }
 
 pub(super) fn service_port<'a>(of: &'a Object, port: Option<&Port>) -> Option<&'a ServicePort> {

@@ -48,10 +48,8 @@ pub fn judge(object: &Object, snapshot: &Snapshot) -> Ready {
         return Ready::No(why);
     }
     match object.id.kind() {
-        "deployment" | "replicaset" | "replicationcontroller" | "statefulset" | "daemonset" => {
-            Ready::Yes
-        }
-        "pod" | "job" | "crd" | "persistentvolumeclaim" => Ready::Yes,
+        "deployment" | "replicaset" | "replicationcontroller" | "statefulset" => Ready::Yes,
+        "daemonset" | "pod" | "job" | "crd" | "persistentvolumeclaim" => Ready::Yes,
         "apiservice" if object.condition("Available").is_none() => {
             Ready::No("it is not Available yet".into())
         }

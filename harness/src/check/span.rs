@@ -56,7 +56,7 @@ impl<'a> SpanJudge<'a> {
     /// A change to a CRD ends the watch on its kind. An object with the same resource version
     /// afterwards was not written meanwhile. For a set or an absent object, that cannot be known.
     fn resource_version(&self) -> Option<u64> {
-        let object = subject(&self.judge.check.on).named_object()?;
+        let object = subject(&self.judge.check.on).scope().object?;
         let found = lookup::named(&self.snapshot, object).ok()?;
         let is_one = found.len() == 1 && object.namespace.as_deref() != Some("*");
         is_one.then(|| found[0].resource_version)

@@ -2,11 +2,12 @@
 
 use serde_json::Value;
 
-use crate::kube::{Id, Object, Snapshot, items, text};
+use crate::kube::{Object, Snapshot, items, text};
 
 /// Its CRD has a status, and the object's is empty or holds only what the schema defaults.
 pub fn is_unwritten(object: &Object, snapshot: &Snapshot) -> bool {
-    let Some(crd) = crd_of(object, snapshot) else {
+    let store = snapshot.store(object.id.kind());
+    let Some(crd) = store.and_then(|it| snapshot.crd_of(&it.kind)) else {
         return false;
     };
     let versions = items(&crd.spec()["versions"]);
@@ -22,12 +23,6 @@ pub fn is_unwritten(object: &Object, snapshot: &Snapshot) -> bool {
 
 fn schema_of(version: &Value) -> &Value {
     &version["schema"]["openAPIV3Schema"]["properties"]["status"]
-}
-
-fn crd_of<'a>(object: &Object, snapshot: &'a Snapshot) -> Option<&'a Object> {
-    let kind = &snapshot.store(object.id.kind())?.kind;
-    let name = format!("{}.{}", kind.plural, kind.group);
-    snapshot.get(&Id::new("crd", None, &name)).map(|crd| &**crd)
 }
 
 /// `inherited` is this field's part of the default of a field above it.

@@ -12,26 +12,23 @@ use crate::scenario::ObjectRef;
 /// What a check saw, by the name of each node or the ID of each object.
 pub type State = Map<String, Value>;
 
+/// Where a check looks, as the scenario writes it.
+#[derive(Default)]
+pub struct Scope<'a> {
+    pub kind: &'a str,
+    pub namespace: Option<&'a str>,
+    /// If the check names one.
+    pub object: Option<&'a ObjectRef>,
+    /// It can be true with no object at all.
+    pub admits_none: bool,
+    /// The verdict on a custom resource depends on its CRD too.
+    pub reads_crds: bool,
+}
+
 pub trait Subject {
-    /// The kind that the check is about, as the scenario writes it.
-    fn kind(&self) -> &str;
+    fn scope(&self) -> Scope<'_>;
 
     fn expectation(&self) -> String;
-
-    /// The namespace that it looks in, as the scenario writes it.
-    fn namespace(&self) -> Option<&str> {
-        None
-    }
-
-    /// Whether it can be true with no object at all.
-    fn admits_none(&self) -> bool {
-        false
-    }
-
-    /// Whether the verdict on a custom resource depends on its CRD too.
-    fn reads_crds(&self) -> bool {
-        false
-    }
 
     /// `packaged` are the CRDs of the package that `match` names.
     fn judge(&self, snapshot: &Snapshot, packaged: &[PackageCrd]) -> Result<Verdict>;
@@ -60,11 +57,6 @@ pub trait Subject {
     /// Whether the check is true with this many selected objects, at least one, if it rejects none.
     /// `None` if the count does not decide that.
     fn admits(&self, _count: usize) -> Option<bool> {
-        None
-    }
-
-    /// The object, if the check names one.
-    fn named_object(&self) -> Option<&ObjectRef> {
         None
     }
 }

@@ -7,10 +7,11 @@ use crate::wording::{counted, listed};
 
 /// With `is_truncated`, part of the text is missing, so not finding something proves nothing.
 pub fn judge(matchers: &TextMatchers, text: &str, is_truncated: bool) -> Verdict {
+    let line_with = |word: &String| Some(line_at(text, text.find(word)?));
     let (mut found, mut missing) = (Vec::new(), Vec::new());
     for wanted in &matchers.contains {
-        match text.find(wanted) {
-            Some(at) => found.push(line_at(text, at)),
+        match line_with(wanted) {
+            Some(line) => found.push(line),
             None => missing.push(format!("no line contains {wanted:?}")),
         }
     }
@@ -20,12 +21,7 @@ pub fn judge(matchers: &TextMatchers, text: &str, is_truncated: bool) -> Verdict
             None => missing.push(format!("no line matches /{regex}/")),
         }
     }
-    let unwanted = |word| {
-        Some(format!(
-            "{word:?} is in: {}",
-            line_at(text, text.find(word)?)
-        ))
-    };
+    let unwanted = |word| Some(format!("{word:?} is in: {}", line_with(word)?));
     let mut mismatches: Vec<String> = matchers.lacks.iter().filter_map(unwanted).collect();
     if is_truncated && mismatches.is_empty() && !(missing.is_empty() && matchers.lacks.is_empty()) {
         let why = "the text is over the cap, and the part that was not stored may decide";

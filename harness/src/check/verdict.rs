@@ -6,6 +6,27 @@ use crate::kube::Inventory;
 use crate::record::Verdict;
 use crate::wording::{listed, shown_of};
 
+pub type Result<T> = std::result::Result<T, CheckError>;
+
+/// Why a check has no verdict of its own.
+#[derive(Clone, Debug)]
+pub enum CheckError {
+    /// The check is wrongly written, and waiting will not help.
+    Invalid(String),
+    /// What it is about is not there.
+    Missing(String),
+    Unreadable(String),
+}
+
+impl From<CheckError> for Verdict {
+    fn from(error: CheckError) -> Self {
+        match error {
+            CheckError::Invalid(why) | CheckError::Missing(why) => Self::new(false, why),
+            CheckError::Unreadable(why) => Self::unknown(why),
+        }
+    }
+}
+
 /// True if there is no mismatch; else false, with one line for each of the first ones.
 pub fn verdict_of(mut mismatches: Vec<String>, seen: impl FnOnce() -> String) -> Verdict {
     const MAX_LINES: usize = 30;

@@ -95,10 +95,8 @@ impl AuditEvent {
         if is_repeated || self.request_uri.contains("dryRun=") {
             return None;
         }
-        let (object, user) = (
-            self.object_ref?,
-            self.impersonated_user.unwrap_or(self.user),
-        );
+        let object = self.object_ref?;
+        let user = self.impersonated_user.unwrap_or(self.user);
         let account = user.username.strip_prefix("system:serviceaccount:");
         let account = account.and_then(|rest| rest.split_once(':'));
         let pods = user.extra.get("authentication.kubernetes.io/pod-name");
@@ -210,39 +208,37 @@ impl<'a> Writes<'a> {
 
     /// Each of these may have made an object of this kind and namespace whose name is generated.
     pub fn unnamed_creates(&self, id: &Id) -> Vec<&'a Request> {
-        let all = self
-            .by_object
-            .get(&Id::new(id.kind(), id.namespace(), ""))
-            .into_iter()
-            .flatten();
-        all.copied().filter(|it| it.verb == "create").collect()
+        let all = self.to(&collection_of(id));
+        all.filter(|it| it.verb == "create").collect()
+    }
+
+    fn to(&self, id: &Id) -> impl Iterator<Item = &'a Request> + use<'_, 'a> {
+        self.by_object.get(id).into_iter().flatten().copied()
     }
 
     /// The requests that made the change.
     pub fn behind(&self, change: &Change) -> Vec<&'a Request> {
         let id = &change.id;
-        let of = |id: &Id| self.by_object.get(id).into_iter().flatten().copied();
-        let collection = Id::new(id.kind(), id.namespace(), "");
         match change.change {
-            ChangeKind::Created => of(id).take(1).collect(),
-            ChangeKind::Changed => of(id).collect(),
+            ChangeKind::Created => self.to(id).take(1).collect(),
+            ChangeKind::Changed => self.to(id).collect(),
             // Whoever deletes it again later only finishes the first delete.
             ChangeKind::Removed => {
-                let deletes = of(id).chain(of(&collection));
+                let deletes = self.to(id).chain(self.to(&collection_of(id)));
                 Vec::from_iter(deletes.filter(|it| it.verb.starts_with("delete")).take(1))
             }
         }
     }
 }
 
+fn collection_of(id: &Id) -> Id {
+    Id::new(id.kind(), id.namespace(), "")
+}
+
 /// Fills in who created, changed or deleted each object.
 pub fn name_actors(changes: &mut [Change], writes: &Writes) {
     for change in changes.iter_mut().filter(|it| !it.id.is_node_state()) {
-        let actors: BTreeSet<&str> = writes
-            .behind(change)
-            .into_iter()
-            .map(Request::actor)
-            .collect();
+        let actors = BTreeSet::from_iter(writes.behind(change).into_iter().map(Request::actor));
         change.actors = actors.into_iter().map(str::to_owned).collect();
     }
 }

@@ -43,12 +43,24 @@ pub struct Change {
 }
 
 impl Change {
+    pub fn new(id: &Id, change: ChangeKind, by: Option<&str>, fields: Vec<FieldChange>) -> Self {
+        Self {
+            id: id.clone(),
+            change,
+            stable_id: None,
+            generation: None,
+            manager: by.map(str::to_owned),
+            actors: Vec::new(),
+            field_count: fields.len(),
+            fields,
+        }
+    }
+
     /// As it is recorded for people to read. Checks and rules judge the whole.
     pub fn abridged(&self) -> Self {
         let mut change = self.clone();
-        change
-            .fields
-            .truncate(shown_of(self.fields.len(), MAX_RECORDED_FIELDS));
+        let shown = shown_of(self.fields.len(), MAX_RECORDED_FIELDS);
+        change.fields.truncate(shown);
         change
     }
 }

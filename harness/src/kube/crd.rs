@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Id, Snapshot, differences};
+use super::{Difference, Id, Snapshot, differences};
 use crate::wording::counted;
 
 #[derive(Clone, Debug)]
@@ -40,23 +40,18 @@ impl PackageCrd {
     }
 
     pub fn state_in(&self, snapshot: &Snapshot) -> CrdState {
-        match snapshot.get(&self.id) {
-            None => CrdState::Missing,
-            Some(live) if *live.spec() == *self.spec => CrdState::Matches,
-            Some(live) => {
-                let mut live = live.spec().clone();
-                remove_ca_bundle(&mut live);
-                let mut fields = differences(&live, &self.spec);
-                fields.sort_by_key(|it| it.is_documentation());
-                let fields: Vec<String> = fields
-                    .iter()
-                    .map(|d| format!("spec.{}", d.describe("in the cluster", "in the package")))
-                    .collect();
-                match fields[..] {
-                    [] => CrdState::Matches,
-                    _ => CrdState::Differs(fields),
-                }
-            }
+        let mut live = match snapshot.get(&self.id) {
+            None => return CrdState::Missing,
+            Some(live) if *live.spec() == *self.spec => return CrdState::Matches,
+            Some(live) => live.spec().clone(),
+        };
+        remove_ca_bundle(&mut live);
+        let mut fields = differences(&live, &self.spec);
+        fields.sort_by_key(|it| it.is_documentation());
+        let describe = |it: &Difference| it.describe("in the cluster", "in the package");
+        match Vec::from_iter(fields.iter().map(|it| format!("spec.{}", describe(it)))) {
+            fields if fields.is_empty() => CrdState::Matches,
+            fields => CrdState::Differs(fields),
         }
     }
 
@@ -65,12 +60,10 @@ impl PackageCrd {
         match self.state_in(snapshot) {
             CrdState::Matches => None,
             CrdState::Missing => Some(format!("{} is missing", self.name())),
-            CrdState::Differs(fields) => Some(format!(
-                "{} differs in {}; {}",
-                self.name(),
-                counted(fields.len(), "field"),
-                fields.first().map_or("", String::as_str)
-            )),
+            CrdState::Differs(fields) => {
+                let (count, first) = (counted(fields.len(), "field"), fields.first()?);
+                Some(format!("{} differs in {count}; {first}", self.name()))
+            }
         }
     }
 }

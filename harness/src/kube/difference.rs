@@ -102,10 +102,8 @@ impl<'a> Difference<'a> {
     pub fn is_documentation(&self) -> bool {
         let is_text = |value: Option<&Value>| value.is_none_or(Value::is_string);
         let is_description = self.path.last() == Some(&Segment::Key("description"));
-        is_description && is_text(self.before) && is_text(self.after)
-            || self
-                .path
-                .contains(&Segment::Key("additionalPrinterColumns"))
+        let column = Segment::Key("additionalPrinterColumns");
+        is_description && is_text(self.before) && is_text(self.after) || self.path.contains(&column)
     }
 
     pub fn to_field_change(&self) -> FieldChange {

@@ -66,26 +66,25 @@ impl Inventory {
 
     /// Every ID that a change can have.
     pub fn ids(&self) -> impl Iterator<Item = &Id> {
+        self.items.keys().chain(self.patchable().map(|it| &it.id))
+    }
+
+    fn patchable(&self) -> impl Iterator<Item = &Arc<Object>> {
         let objects = self.snapshot.objects();
-        let patchable = objects.filter(|object| is_namespace_default(object));
-        self.items.keys().chain(patchable.map(|object| &object.id))
+        objects.filter(|object| is_namespace_default(object))
     }
 
     pub fn changes_since(&self, before: &Self) -> Vec<Change> {
         let ids: BTreeSet<&Id> = before.items.keys().chain(self.items.keys()).collect();
-        let changes = ids
-            .into_iter()
-            .filter_map(|id| self.change(id, before.items.get(id)));
-        let patches = self.snapshot.objects().filter_map(|object| {
-            is_namespace_default(object).then(|| patch(object, &before.snapshot))?
-        });
-        let mut changes: Vec<Change> = changes.chain(patches).collect();
+        let changes = ids.iter().filter_map(|id| self.change(id, before));
+        let patches = self.patchable().filter_map(|it| patch(it, before));
+        let mut changes = Vec::from_iter(changes.chain(patches));
         changes.sort_by(|a, b| a.id.cmp(&b.id));
         changes
     }
 
-    fn change(&self, id: &Id, old: Option<&Item>) -> Option<Change> {
-        let new = self.items.get(id);
+    fn change(&self, id: &Id, before: &Self) -> Option<Change> {
+        let (old, new) = (before.items.get(id), self.items.get(id));
         let (old_object, new_object) = (old.and_then(Item::object), new.and_then(Item::object));
         let both = old_object.zip(new_object);
         if both.is_some_and(|(old, new)| Arc::ptr_eq(old, new)) {
@@ -102,22 +101,12 @@ impl Inventory {
             _ if fields.is_empty() => return None,
             _ => ChangeKind::Changed,
         };
-        let (manager, generation) = match both {
-            Some((old, new)) => (
-                new.writer_since(old),
-                new.generation().filter(|g| Some(*g) != old.generation()),
-            ),
-            None => (self.manager(id), None),
-        };
+        let manager = both.map_or_else(|| self.manager(id), |(old, new)| new.writer_since(old));
+        let raised = both.filter(|(old, new)| old.generation() != new.generation());
         Some(Change {
-            id: id.clone(),
-            change,
             stable_id: new_object.or(old_object).and_then(|o| o.stable_id()),
-            generation,
-            manager: manager.map(str::to_owned),
-            actors: Vec::new(),
-            field_count: fields.len(),
-            fields,
+            generation: raised.and_then(|(_, new)| new.generation()),
+            ..Change::new(id, change, manager, fields)
         })
     }
 
@@ -147,10 +136,8 @@ impl Inventory {
 
     pub fn summary(&self, baseline: &Self) -> InventorySummary {
         let mut node_labels = BTreeMap::new();
-        for id in self
-            .added_since(baseline)
-            .filter(|id| id.kind() == "node-label")
-        {
+        let added = self.added_since(baseline);
+        for id in added.filter(|id| id.kind() == "node-label") {
             let prefix = id.rest().split_inclusive('/').next().unwrap_or_default();
             *node_labels.entry(prefix.to_owned()).or_default() += 1;
         }
@@ -173,18 +160,9 @@ fn changed_fields(old: &Value, new: &Value) -> Vec<FieldChange> {
 }
 
 /// A namespace's default objects are noise, but changes that others make to them are not.
-fn patch(object: &Object, before: &Snapshot) -> Option<Change> {
-    let old = before.get(&object.id).map(|old| &**old);
+fn patch(object: &Object, before: &Inventory) -> Option<Change> {
+    let old = before.snapshot.get(&object.id).map(|old| &**old);
     let fields = changed_fields(&additions(old), &additions(Some(object)));
     let manager = old.map_or(object.creator(), |old| object.writer_since(old));
-    (!fields.is_empty()).then(|| Change {
-        actors: Vec::new(),
-        id: object.id.clone(),
-        change: ChangeKind::Changed,
-        stable_id: None,
-        generation: None,
-        manager: manager.map(str::to_owned),
-        field_count: fields.len(),
-        fields,
-    })
+    (!fields.is_empty()).then(|| Change::new(&object.id, ChangeKind::Changed, manager, fields))
 }

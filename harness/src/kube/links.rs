@@ -86,15 +86,12 @@ impl Target {
                 let labels = labels.into_iter().flatten().map(|(k, v)| {
                     format!("{k}={}", v.as_str().map_or(v.to_string(), str::to_owned))
                 });
-                let effect = if from.kind() == "service" {
-                    "has no endpoints"
-                } else {
-                    "covers nothing"
+                let effect = match from.kind() {
+                    "service" => "has no endpoints",
+                    _ => "covers nothing",
                 };
-                format!(
-                    "{effect}, since no pod matches its selector {}",
-                    listed(labels, 6)
-                )
+                let labels = listed(labels, 6);
+                format!("{effect}, since no pod matches its selector {labels}")
             }
         }
     }
@@ -206,13 +203,8 @@ fn neighbour(of: &Object, kind: &str, name: &str) -> Option<Id> {
 /// The workload that an autoscaler of any kind scales.
 pub fn scale_target(autoscaler: &Object) -> Option<Id> {
     let target = &autoscaler.spec()["scaleTargetRef"];
-    let (group, _) = text(&target["apiVersion"])
-        .rsplit_once('/')
-        .unwrap_or_default();
-    let kind = Kind::key_of(group, target["kind"].as_str().unwrap_or("Deployment"));
-    Some(Id::new(
-        &kind,
-        autoscaler.namespace(),
-        target["name"].as_str()?,
-    ))
+    let (group, _) = text(&target["apiVersion"]).rsplit_once('/').unzip();
+    let kind = target["kind"].as_str().unwrap_or("Deployment");
+    let kind = Kind::key_of(group.unwrap_or_default(), kind);
+    neighbour(autoscaler, &kind, text(&target["name"]))
 }

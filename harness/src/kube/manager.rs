@@ -20,15 +20,9 @@ pub fn is_users_tool(manager: &str) -> bool {
 }
 
 pub fn is_kubernetes(manager: &str) -> bool {
-    matches!(
-        manager,
-        "kube-apiserver"
-            | "kube-controller-manager"
-            | "kube-scheduler"
-            | "kube-proxy"
-            | "kubelet"
-            | "kubeadm"
-    )
+    let server = manager.strip_prefix("kube-").unwrap_or_default();
+    ["apiserver", "controller-manager", "scheduler", "proxy"].contains(&server)
+        || ["kubelet", "kubeadm"].contains(&manager)
 }
 
 #[cfg(test)]

@@ -43,7 +43,7 @@ pub use pod::health::log_errors::{error_lines, shape};
 pub use pod::health::pull::PullFailure;
 pub use pod::health::pull::{ImagePullError, Pull, has_failed_pull, pulls, pulls_of};
 pub use pod::health::scheduling::{
-    Misfit, deadlocked_pods, misfits, usable_nodes, without_preemption,
+    Crowding, Misfit, deadlocked_pods, misfits, usable_nodes, without_preemption,
 };
 pub use pod::health::start_failure::{StartFailure, Stuck, start_failures};
 pub use pod::image::{ImageRef, Images, PullPolicy, image_fields};

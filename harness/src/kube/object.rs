@@ -47,9 +47,8 @@ pub fn each<T>(list: &Option<Vec<T>>) -> std::slice::Iter<'_, T> {
 
 impl Object {
     pub fn new(kind: &Kind, mut body: Value) -> Self {
-        let managed = body
-            .get_mut("metadata")
-            .and_then(|m| m.as_object_mut()?.remove("managedFields"));
+        let metadata = body.get_mut("metadata").and_then(Value::as_object_mut);
+        let managed = metadata.and_then(|it| it.remove("managedFields"));
         let managed_fields = managed.and_then(|entries| serde_json::from_value(entries).ok());
         // The items of a built-in list lack these two.
         if let Some(fields) = body.as_object_mut() {
@@ -202,10 +201,8 @@ impl Object {
         if let Some(creator) = self.creator.get() {
             return Some(creator);
         }
-        let entries = self
-            .managed_fields
-            .iter()
-            .filter(|it| it.is_of_the_object());
+        let entries = self.managed_fields.iter();
+        let entries = entries.filter(|it| it.is_of_the_object());
         // The scheduler only marks a claim with its node. Within a second, who set the most was first.
         let first =
             entries.min_by_key(|it| (it.manager == "kube-scheduler", &it.time, Reverse(it.size())));
@@ -231,26 +228,17 @@ impl Object {
         let (changed, owner_of) = (differences(&before.body, &self.body), self.owner_lookup());
         let set = changed.iter().filter(|field| field.after.is_some());
         let mut writers = Vec::from_iter(set.filter_map(|field| owner_of(&field.path)));
-        let has_removal = changed
-            .iter()
-            .any(|it| it.after.is_none() && !it.is_in_status());
+        let is_removal = |it: &Difference| it.after.is_none() && !it.is_in_status();
+        let has_removal = changed.iter().any(is_removal);
         if has_removal || writers.is_empty() {
-            let is_new = |new: &&ManagedFields| {
-                !before
-                    .managed_fields
-                    .iter()
-                    .any(|old| old.is_same_write(new))
-            };
-            writers.extend(self.managed_fields.iter().filter(is_new));
+            let is_old = |new| before.managed_fields.iter().any(|it| it.is_same_write(new));
+            writers.extend(self.managed_fields.iter().filter(|it| !is_old(it)));
         }
         // A controller that reports on a change, as with a Deployment's revision, did not make it.
         writers.retain(|it| !(has_removal && it.is_of_the_status()));
         let first = writers.into_iter().min_by_key(|it| {
-            (
-                it.is_of_the_status(),
-                !is_users_tool(&it.manager),
-                is_kubernetes(&it.manager),
-            )
+            let (is_status, name) = (it.is_of_the_status(), &it.manager);
+            (is_status, !is_users_tool(name), is_kubernetes(name))
         });
         Some(&first?.manager)
     }
@@ -260,9 +248,8 @@ impl Object {
         let sets = Vec::from_iter(self.managed_fields.iter().map(|it| (it, it.field_set())));
         move |path| {
             let owners = sets.iter().filter(|(_, set)| set.has(path, &self.body));
-            owners
-                .map(|(entry, _)| *entry)
-                .max_by_key(|it| (!it.is_of_the_status(), &it.time))
+            let owners = owners.map(|(entry, _)| *entry);
+            owners.max_by_key(|it| (!it.is_of_the_status(), &it.time))
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use k8s_openapi::api::rbac::v1::{PolicyRule, RoleRef, Subject};
 
-use crate::kube::{Id, Object, Request, Snapshot, each};
+use crate::kube::{Id, Object, Request, Snapshot, each, resource_name};
 
 const BINDING_KINDS: [&str; 2] = ["rolebinding", "clusterrolebinding"];
 
@@ -25,10 +25,8 @@ impl Permission {
     pub fn covers(&self, other: &Self) -> bool {
         let is_within = |own: &Option<String>, other| own.is_none() || own == other;
         let matches = |own: &str, other: &str| own == "*" || own == other;
-        let is_subresource = self
-            .resource
-            .strip_prefix('*')
-            .is_some_and(|it| other.resource.ends_with(it));
+        let suffix = self.resource.strip_prefix('*');
+        let is_subresource = suffix.is_some_and(|it| other.resource.ends_with(it));
         is_within(&self.namespace, &other.namespace)
             && is_within(&self.name, &other.name)
             && matches(&self.group, &other.group)
@@ -84,10 +82,7 @@ pub fn is_allowed(request: &Request, now: &Snapshot) -> bool {
     let wanted = Permission {
         namespace: request.namespace.clone(),
         group: request.group.clone(),
-        resource: [&*request.resource, &request.subresource]
-            .join("/")
-            .trim_end_matches('/')
-            .to_owned(),
+        resource: resource_name(&request.resource, "", &request.subresource),
         name: Some(request.name.clone()),
         verb: request.verb.clone(),
     };

@@ -42,10 +42,8 @@ fn failure(object: &Object) -> Option<String> {
 
 fn has_unobserved_generation(object: &Object) -> bool {
     let observed = object.status()["observedGeneration"].as_i64();
-    let must_observe = matches!(
-        object.id.kind(),
-        "deployment" | "statefulset" | "daemonset" | "replicaset"
-    );
+    let workloads = ["deployment", "statefulset", "daemonset", "replicaset"];
+    let must_observe = workloads.contains(&object.id.kind());
     (must_observe || observed.is_some()) && observed < object.generation()
 }
 

@@ -113,9 +113,8 @@ impl Snapshot {
     }
 
     pub fn all(&self, kind: &str) -> impl Iterator<Item = &Arc<Object>> + use<'_> {
-        self.store(kind)
-            .into_iter()
-            .flat_map(|store| store.objects.values())
+        let store = self.store(kind).into_iter();
+        store.flat_map(|store| store.objects.values())
     }
 
     /// Those that are not terminating.
@@ -140,6 +139,11 @@ impl Snapshot {
     pub fn kind_of_resource(&self, group: &str, plural: &str) -> Option<&Arc<Kind>> {
         let mut kinds = self.stores().map(|store| &store.kind);
         kinds.find(|kind| kind.group == group && kind.plural == plural)
+    }
+
+    pub fn crd_of(&self, kind: &Kind) -> Option<&Arc<Object>> {
+        let name = format!("{}.{}", kind.plural, kind.group);
+        self.get(&Id::new("crd", None, &name))
     }
 
     /// The kind that kubectl would take `written` for.
@@ -169,10 +173,15 @@ impl Snapshot {
 
     /// The ID that one of `object`'s owner references names, if its kind is known.
     pub fn owner_id(&self, object: &Object, reference: &Value) -> Option<Id> {
+        self.id_of(reference, object.namespace())
+    }
+
+    /// Of a reference with `apiVersion`, `kind` and `name`.
+    fn id_of(&self, reference: &Value, namespace: Option<&str>) -> Option<Id> {
         let (group, _) = (text(&reference["apiVersion"]).rsplit_once('/')).unwrap_or_default();
         let key = Kind::key_of(group, text(&reference["kind"]));
         let is_namespaced = self.store(&key)?.kind.namespaced;
-        let namespace = object.namespace().filter(|_| is_namespaced);
+        let namespace = namespace.filter(|_| is_namespaced);
         Some(Id::new(&key, namespace, text(&reference["name"])))
     }
 
@@ -196,12 +205,7 @@ impl Snapshot {
     /// The object that an Event is about, if that still exists.
     pub fn subject_of(&self, event: &Object) -> Option<&Arc<Object>> {
         let about = &event.body["involvedObject"];
-        let group = text(&about["apiVersion"])
-            .rsplit_once('/')
-            .map_or("", |(group, _)| group);
-        let kind = self.store(&Kind::key_of(group, text(&about["kind"])))?;
-        let namespace = about["namespace"].as_str().filter(|_| kind.kind.namespaced);
-        let object = self.get(&Id::new(&kind.kind.key(), namespace, text(&about["name"])));
+        let object = self.get(&self.id_of(about, about["namespace"].as_str())?);
         object.filter(|it| about["uid"].as_str().is_none_or(|uid| uid == it.uid()))
     }
 

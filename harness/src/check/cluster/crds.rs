@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::check::subject::{State, Subject, state_of};
+use crate::check::subject::{Scope, State, Subject, state_of};
 use crate::check::verdict::{describe_found, optional_list, verdict_of};
 use crate::check::{CheckError, Result, lookup};
 use crate::kube::{IdPattern, Object, PackageCrd, Snapshot};
@@ -11,8 +11,11 @@ use crate::scenario::{Count, CrdsCheck};
 use crate::wording::listed;
 
 impl Subject for CrdsCheck {
-    fn kind(&self) -> &str {
-        "crd"
+    fn scope(&self) -> Scope<'_> {
+        Scope {
+            kind: "crd",
+            ..Scope::default()
+        }
     }
 
     fn expectation(&self) -> String {

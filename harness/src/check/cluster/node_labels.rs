@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::check::subject::{State, Subject};
+use crate::check::subject::{Scope, State, Subject};
 use crate::check::verdict::{optional, optional_list, verdict_of};
 use crate::check::{CheckError, Result, lookup};
 use crate::kube::{Object, PackageCrd, Snapshot, text};
@@ -12,8 +12,11 @@ use crate::scenario::{Count, NodeLabelsCheck};
 use crate::wording::{counted, listed};
 
 impl Subject for NodeLabelsCheck {
-    fn kind(&self) -> &str {
-        "node"
+    fn scope(&self) -> Scope<'_> {
+        Scope {
+            kind: "node",
+            ..Scope::default()
+        }
     }
 
     fn expectation(&self) -> String {
@@ -39,8 +42,9 @@ impl Subject for NodeLabelsCheck {
                 mismatches.push(count.clone() + &optional_list(": ", labels.keys(), 5));
             }
             for (key, wanted) in &self.has {
-                let (actual, wanted) = (value(node.label(key)), value(wanted.as_deref()));
+                let (actual, wanted) = (node.label(key), wanted.as_deref());
                 if actual != wanted {
+                    let (actual, wanted) = (value(actual), value(wanted));
                     mismatches.push(format!("on {name}, {key} is {actual}, not {wanted}"));
                 }
             }

@@ -2,33 +2,27 @@
 
 use std::sync::Arc;
 
-use crate::check::subject::{State, Subject, state_of};
+use crate::check::subject::{Scope, State, Subject, state_of};
 use crate::check::verdict::verdict_of;
 use crate::check::{Result, absence, lookup, matchers};
 use crate::kube::manager::is_users_tool;
 use crate::kube::{Object, PackageCrd, Snapshot, why_terminating};
 use crate::record::Verdict;
-use crate::scenario::{ObjectCheck, ObjectRef};
+use crate::scenario::ObjectCheck;
 
 impl Subject for ObjectCheck {
-    fn kind(&self) -> &str {
-        &self.object.kind
+    fn scope(&self) -> Scope<'_> {
+        Scope {
+            kind: &self.object.kind,
+            namespace: self.object.namespace.as_deref(),
+            object: Some(&self.object),
+            admits_none: self.absent,
+            reads_crds: self.matchers.ready.is_some(),
+        }
     }
 
     fn expectation(&self) -> String {
         format!("{} {}", lookup::describe(&self.object), wanted(self))
-    }
-
-    fn namespace(&self) -> Option<&str> {
-        self.object.namespace.as_deref()
-    }
-
-    fn admits_none(&self) -> bool {
-        self.absent
-    }
-
-    fn reads_crds(&self) -> bool {
-        self.matchers.ready.is_some()
     }
 
     fn judge(&self, snapshot: &Snapshot, _: &[PackageCrd]) -> Result<Verdict> {
@@ -86,10 +80,6 @@ impl Subject for ObjectCheck {
 
     fn admits(&self, _: usize) -> Option<bool> {
         Some(!self.absent)
-    }
-
-    fn named_object(&self) -> Option<&ObjectRef> {
-        Some(&self.object)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::check::subject::{State, Subject, state_of};
+use crate::check::subject::{Scope, State, Subject, state_of};
 use crate::check::verdict::{describe_found, optional, verdict_of};
 use crate::check::{Result, absence, lookup, matchers};
 use crate::kube::{Object, PackageCrd, Snapshot};
@@ -10,8 +10,15 @@ use crate::record::Verdict;
 use crate::scenario::ObjectsCheck;
 
 impl Subject for ObjectsCheck {
-    fn kind(&self) -> &str {
-        &self.kind
+    fn scope(&self) -> Scope<'_> {
+        Scope {
+            kind: &self.kind,
+            namespace: self.namespace.as_deref(),
+            object: None,
+            admits_none: self.matchers.is_empty()
+                && self.count.is_some_and(|count| count.admits(0)),
+            reads_crds: self.matchers.ready.is_some(),
+        }
     }
 
     fn expectation(&self) -> String {
@@ -23,18 +30,6 @@ impl Subject for ObjectsCheck {
             Some(n) => format!("the count of {which} is {n}") + &optional(", and each ", each),
             None => format!("each of the {which} {}", each.unwrap_or("exists".into())),
         }
-    }
-
-    fn namespace(&self) -> Option<&str> {
-        self.namespace.as_deref()
-    }
-
-    fn admits_none(&self) -> bool {
-        self.matchers.is_empty() && self.count.is_some_and(|count| count.admits(0))
-    }
-
-    fn reads_crds(&self) -> bool {
-        self.matchers.ready.is_some()
     }
 
     fn judge(&self, snapshot: &Snapshot, _: &[PackageCrd]) -> Result<Verdict> {

@@ -19,7 +19,7 @@ pub struct Selection<'a> {
 
 impl<'a> Selection<'a> {
     pub fn new(check: &'a ClusterCheck, snapshot: &Snapshot) -> Self {
-        let stores = lookup::stores(snapshot, subject(&check.on).kind()).unwrap_or_default();
+        let stores = lookup::stores(snapshot, subject(&check.on).scope().kind).unwrap_or_default();
         let mut selection = Self {
             check,
             kinds: stores.iter().map(|store| store.kind.key()).collect(),
@@ -35,7 +35,7 @@ impl<'a> Selection<'a> {
     /// Whether the check must be judged again in `now`, to which `delta` has been applied.
     pub fn may_change(&mut self, delta: &Delta, now: &Snapshot, was_true: bool) -> bool {
         let Some(object) = delta.object() else {
-            let kind = subject(&self.check.on).kind().to_lowercase();
+            let kind = subject(&self.check.on).scope().kind.to_lowercase();
             let is_relevant = match delta {
                 Delta::KindStore(store) => store.kind.matches_name_or_category(&kind),
                 _ => true,
@@ -46,7 +46,7 @@ impl<'a> Selection<'a> {
             return is_relevant;
         };
         let is_own_crd = object.id.kind() == "crd" && self.kinds.contains(&object.defined_kind());
-        if is_own_crd && subject(&self.check.on).reads_crds() {
+        if is_own_crd && subject(&self.check.on).scope().reads_crds {
             *self = Self::new(self.check, now);
             return true;
         }

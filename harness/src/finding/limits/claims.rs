@@ -20,7 +20,7 @@ pub(super) fn limits(cluster: &Cluster) -> Vec<Limit> {
         let Some(lack) = lack(claim, cluster) else {
             continue;
         };
-        let uses_it = |pod: &&Arc<Object>| claims_of(pod, now).any(|it| it.id == claim.id);
+        let uses_it = |pod: &&Arc<Object>| claims_of(pod, now).iter().any(|it| it.id == claim.id);
         let pods = now.live("pod").filter(uses_it);
         limits.extend(pods.chain([claim]).map(|blocked| Limit {
             blocked: blocked.clone(),
@@ -30,63 +30,51 @@ pub(super) fn limits(cluster: &Cluster) -> Vec<Limit> {
     limits
 }
 
-pub(super) fn claims_of<'a>(
-    pod: &'a Object,
-    now: &'a Snapshot,
-) -> impl Iterator<Item = &'a Arc<Object>> {
+pub(super) fn claims_of<'a>(pod: &Object, now: &'a Snapshot) -> Vec<&'a Arc<Object>> {
     let ids = PodTemplate::of(pod).into_iter().flat_map(|it| it.claims());
-    ids.filter_map(|id| now.get(&id))
+    ids.filter_map(|id| now.get(&id)).collect()
 }
 
 fn lack(claim: &Object, cluster: &Cluster) -> Option<Lack> {
     let (spec, claim) = (claim.typed::<ClaimSpec>("/spec"), claim.id.clone());
-    let volume = |wanted| {
-        let claim = claim.clone();
-        Lack::Volume { claim, wanted }
-    };
+    let volume = |wanted| Some(Lack::Volume(claim.clone(), wanted));
     if let Some(name) = spec.volume_name.as_deref().filter(|it| !it.is_empty()) {
         let id = Id::new("persistentvolume", None, name);
-        return cluster.never_had(&id).then(|| volume(WantedVolume::Named));
+        return volume(WantedVolume::Named).filter(|_| cluster.never_had(&id));
     }
     let class = or_empty(&spec.storage_class_name);
     if has_spare_volume(class, cluster.now) {
         return None;
     }
     if class.is_empty() {
-        return Some(volume(WantedVolume::WithoutClass));
+        return volume(WantedVolume::WithoutClass);
     }
-    let class_id = Id::new("storageclass", None, class);
-    let Some(class) = cluster.now.get(&class_id) else {
-        let class = class.to_owned();
-        return cluster
-            .never_had(&class_id)
-            .then_some(Lack::StorageClass { claim, class });
+    let id = Id::new("storageclass", None, class);
+    let Some(class) = cluster.now.get(&id) else {
+        let lack = Lack::StorageClass(claim, class.into());
+        return cluster.never_had(&id).then_some(lack);
     };
     let provisioner = text(&class.body["provisioner"]);
-    let is_served = match provisioner {
-        LOCAL_PATH_PROVISIONER if or_empty(&spec.volume_mode) == "Block" => {
-            return Some(volume(WantedVolume::Block));
-        }
-        LOCAL_PATH_PROVISIONER if spec.selector.is_some() => {
-            return Some(volume(WantedVolume::Selected));
-        }
-        LOCAL_PATH_PROVISIONER if is_shared(spec) && !is_awaited(&claim, cluster.now) => {
-            return Some(Lack::ImmediateBinding { claim });
-        }
+    let is_served = if provisioner != LOCAL_PATH_PROVISIONER {
+        cluster.runs_containers && is_installed(provisioner, cluster.now)
+    } else if or_empty(&spec.volume_mode) == "Block" {
+        return volume(WantedVolume::Block);
+    } else if spec.selector.is_some() {
+        return volume(WantedVolume::Selected);
+    } else if is_shared(spec) && !is_awaited(&claim, cluster.now) {
+        return volume(WantedVolume::Immediate);
+    } else {
         // It must be told the node.
-        LOCAL_PATH_PROVISIONER => class.body["volumeBindingMode"] == "WaitForFirstConsumer",
-        _ => cluster.runs_containers && is_installed(provisioner, cluster.now),
+        class.body["volumeBindingMode"] == "WaitForFirstConsumer"
     };
-    let provisioner = provisioner.to_owned();
-    (!is_served).then_some(Lack::Provisioner { claim, provisioner })
+    (!is_served).then(|| Lack::Provisioner(claim, provisioner.into()))
 }
 
 /// Whether a pod has the claim among its volumes, or is about to.
 fn is_awaited(claim: &Id, now: &Snapshot) -> bool {
     let starting = workloads(now).filter(|it| it.owner.id.kind() != "cronjob");
-    starting
-        .chain(pods(now))
-        .any(|pod| pod.made_claim(claim) || pod.claims().any(|id| id == *claim))
+    let mut all = starting.chain(pods(now));
+    all.any(|pod| pod.made_claim(claim) || pod.claims().any(|id| id == *claim))
 }
 
 /// Someone made a volume for such a claim. If the claim does not take it, the two do not fit.

@@ -6,10 +6,10 @@ use k8s_openapi::api::core::v1::{PodSpec, ResourceRequirements};
 
 use super::Cluster;
 use super::claims::claims_of;
-use super::lack::{Crowding, Lack};
+use super::lack::Lack;
 use crate::kube::pod::workloads::{pods, workload_of};
 use crate::kube::{
-    LOCAL_PATH_PROVISIONER, Misfit, Object, Quantity, STORAGE_PROVISIONER, Snapshot,
+    Crowding, LOCAL_PATH_PROVISIONER, Misfit, Object, Quantity, STORAGE_PROVISIONER, Snapshot,
     deadlocked_pods, each, is_shared, items, misfits, replicas, revision, text, usable_nodes,
     without_preemption,
 };
@@ -23,14 +23,14 @@ pub(super) fn lack(pod: &Object, message: &str, cluster: &Cluster) -> Option<Lac
             claim.annotation(STORAGE_PROVISIONER) == Some(LOCAL_PATH_PROVISIONER)
                 && is_shared(claim.typed("/spec"))
         };
-        let claim = claims_of(pod, now).find(is_a_folder)?.id.clone();
-        Some(Lack::SharedVolume { claim })
+        let claim = claims_of(pod, now).into_iter().find(is_a_folder)?;
+        Some(Lack::SharedVolume(claim.id.clone()))
     };
     if misfits.contains(&Misfit::VolumeElsewhere) {
         return shared_volume();
     }
     let outgrown = misfits.iter().find_map(|it| match it {
-        Misfit::Insufficient(resource) => too_small(pod, resource, now),
+        Misfit::Crowded(Crowding::Insufficient(resource)) => too_small(pod, resource, now),
         _ => None,
     });
     if outgrown.is_some() {
@@ -39,29 +39,22 @@ pub(super) fn lack(pod: &Object, message: &str, cluster: &Cluster) -> Option<Lac
     let Some(cause) = crowding(&misfits) else {
         return pressure(workload, now).or_else(|| labels(pod, &misfits, cluster));
     };
-    if is_own_doing(pod, &cause, now) {
+    if is_own_doing(pod, cause, now) {
         return None;
     }
     let one_more = usable_nodes(now) + 1;
     let workers = match cause {
-        Crowding::Resource(_) => one_more,
+        Crowding::TooManyPods | Crowding::Insufficient(_) => one_more,
         _ if let Some(lack) = shared_volume() => return Some(lack),
         _ => one_more.max(replicas(workload).try_into().unwrap_or_default()),
     };
-    Some(Lack::Nodes {
-        workload: workload.id.clone(),
-        cause,
-        workers,
-    })
+    Some(Lack::Nodes(workload.id.clone(), cause.clone(), workers))
 }
 
-fn crowding(misfits: &[Misfit]) -> Option<Crowding> {
+fn crowding(misfits: &[Misfit]) -> Option<&Crowding> {
     misfits.iter().find_map(|it| match it {
-        Misfit::AntiAffinity => Some(Crowding::AntiAffinity),
-        Misfit::Ports => Some(Crowding::Ports),
-        Misfit::Spread if !misfits.contains(&Misfit::NoTopology) => Some(Crowding::Spread),
-        Misfit::TooManyPods => Some(Crowding::Resource("pods".into())),
-        Misfit::Insufficient(resource) => Some(Crowding::Resource(resource.clone())),
+        Misfit::Crowded(Crowding::Spread) if misfits.contains(&Misfit::NoTopology) => None,
+        Misfit::Crowded(cause) => Some(cause),
         _ => None,
     })
 }
@@ -69,11 +62,11 @@ fn crowding(misfits: &[Misfit]) -> Option<Crowding> {
 /// Whether the pod is crowded out by what would do the same on a larger cluster, or will pass.
 fn is_own_doing(pod: &Object, cause: &Crowding, now: &Snapshot) -> bool {
     let workload = workload_of(pod, now);
-    let is_short = matches!(cause, Crowding::Resource(_));
+    let is_short = matches!(cause, Crowding::TooManyPods | Crowding::Insufficient(_));
     // A further node gets a pod of its own.
     let is_on_each_node = workload.id.kind() == "daemonset" && !is_short;
     // How much CPU or memory is left depends on the machine, but a device is held like a port.
-    let waits_for_its_device = matches!(cause, Crowding::Resource(name) if name.contains('/'))
+    let waits_for_its_device = matches!(cause, Crowding::Insufficient(name) if name.contains('/'))
         && has_a_placed_rival(pod, now);
     is_on_each_node
         || waits_for_its_device
@@ -123,21 +116,16 @@ fn too_small(pod: &Object, resource: &str, now: &Snapshot) -> Option<Lack> {
     let wanted = alone.fold(together.max(request(&spec.resources)), f64::max);
     let (workload, resource) = (workload_of(pod, now).id.clone(), resource.to_owned());
     if amount(offered) == 0.0 {
-        return Some(Lack::Device { workload, resource });
+        return Some(Lack::Device(workload, resource));
     }
-    (wanted > amount(offered)).then(|| Lack::Size {
-        workload,
-        resource,
-        offered: offered.into(),
-    })
+    (wanted > amount(offered)).then(|| Lack::Size(workload, resource, offered.into()))
 }
 
 fn pressure(workload: &Object, now: &Snapshot) -> Option<Lack> {
     let taints = now.all("node").flat_map(|it| items(&it.spec()["taints"]));
     let mut keys = taints.map(|it| text(&it["key"]));
     let key = keys.find(|it| it.starts_with("node.kubernetes.io/") && it.ends_with("-pressure"));
-    let (workload, taint) = (workload.id.clone(), key?.to_owned());
-    Some(Lack::Pressure { workload, taint })
+    Some(Lack::Pressure(workload.id.clone(), key?.into()))
 }
 
 /// A label that a pod asks of its node, and its values. With none, any will do.
@@ -160,10 +148,9 @@ fn labels(pod: &Object, misfits: &[Misfit], cluster: &Cluster) -> Option<Lack> {
         [] => key.clone(),
         _ => format!("{key}={}", values.join("|")),
     };
-    Some(Lack::Labels {
-        workload: workload_of(pod, cluster.now).id.clone(),
-        labels: missing.into_iter().map(describe).collect(),
-    })
+    let workload = workload_of(pod, cluster.now).id.clone();
+    let labels = missing.into_iter().map(describe);
+    Some(Lack::Labels(workload, labels.collect()))
 }
 
 fn wanted_labels(spec: &PodSpec) -> Vec<WantedLabel<'_>> {

@@ -26,12 +26,12 @@ impl Cluster<'_> {
     pub fn prospect(&self, lack: &Lack) -> Prospect {
         let will_end = |pod: PodTemplate| !pod.is_long_running() && pod.spec.node_name.is_some();
         match lack {
-            Lack::SharedVolume { .. } | Lack::Nodes { .. } if pods(self.now).any(will_end) => {
+            Lack::SharedVolume(..) | Lack::Nodes(..) if pods(self.now).any(will_end) => {
                 Prospect::Open
             }
-            Lack::SharedVolume { .. } | Lack::Nodes { .. } => Prospect::UnlessJustFreed,
-            Lack::Pressure { .. } => Prospect::Open,
-            Lack::Size { resource, .. } if !resource.contains('/') => Prospect::Never,
+            Lack::SharedVolume(..) | Lack::Nodes(..) => Prospect::UnlessJustFreed,
+            Lack::Pressure(..) => Prospect::Open,
+            Lack::Size(_, resource, _) if !resource.contains('/') => Prospect::Never,
             _ if self.has_a_supplier() => Prospect::Open,
             _ => Prospect::Never,
         }

@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use super::cause::Cause;
 use super::reason::{Fault, Reason};
 use crate::finding::Facts;
-use crate::kube::{Misfit, misfits, usable_nodes};
+use crate::kube::{Crowding, Misfit, misfits, usable_nodes};
 use crate::record::Operation;
 use crate::wording::listed;
 
@@ -69,7 +69,8 @@ impl Need {
 
     /// For a pod that only other pods keep from every node. `message` is the scheduler's.
     pub(super) fn more_nodes(message: &str, pending: usize, facts: &Facts) -> Option<Self> {
-        let crowding = [Misfit::AntiAffinity, Misfit::Ports, Misfit::Spread];
+        let crowding = [Crowding::AntiAffinity, Crowding::Ports, Crowding::Spread];
+        let crowding = crowding.map(Misfit::Crowded);
         let is_crowded = misfits(message).iter().any(|it| crowding.contains(it));
         is_crowded.then(|| Self::Workers(usable_nodes(&facts.after.snapshot) + pending))
     }

@@ -56,9 +56,8 @@ impl ImageRef {
 impl fmt::Display for ImageRef {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let official = self.path.strip_prefix("library/");
-        let path = official
-            .filter(|it| !it.contains('/'))
-            .unwrap_or(&self.path);
+        let official = official.filter(|it| !it.contains('/'));
+        let path = official.unwrap_or(&self.path);
         match &*self.server {
             DEFAULT_SERVER => write!(f, "{path}{}", self.version),
             _ => f.write_str(&self.full()),

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use k8s_openapi::api::core::v1::{Container, KeyToPath, Volume};
+use regex::regex;
 use serde_json::Value;
 
 use super::template::{claim_name, mounts};
@@ -104,25 +105,22 @@ fn storage(volume: &Volume) -> Option<Source<'_>> {
 
 /// The value of a live ConfigMap's or Secret's key.
 pub fn value_of<'a>(object: &'a Object, key: &str) -> Option<&'a Value> {
-    ["data", "binaryData"]
-        .iter()
-        .find_map(|map| object.body[map].get(key))
+    let of = |map: &str| object.body[map].get(key);
+    of("data").or(of("binaryData"))
 }
 
 pub fn keys_of(object: &Object) -> impl Iterator<Item = &str> {
     let maps = ["data", "binaryData"].map(|map| object.body[map].as_object());
-    maps.into_iter()
-        .flatten()
-        .flat_map(|map| map.keys().map(String::as_str))
+    let maps = maps.into_iter().flatten();
+    maps.flat_map(|map| map.keys().map(String::as_str))
 }
 
 /// The keys whose values differ, or that only one of the two has.
 pub fn changed_keys<'a>(old: Option<&'a Object>, new: Option<&'a Object>) -> Vec<&'a str> {
-    let keys: BTreeSet<&str> = old.into_iter().chain(new).flat_map(keys_of).collect();
+    let mut keys = BTreeSet::from_iter(old.into_iter().chain(new).flat_map(keys_of));
     let value = |object: Option<&'a Object>, key| value_of(object?, key);
-    keys.into_iter()
-        .filter(|key| value(old, key) != value(new, key))
-        .collect()
+    keys.retain(|key| value(old, key) != value(new, key));
+    Vec::from_iter(keys)
 }
 
 impl PodReference {
@@ -135,9 +133,7 @@ impl PodReference {
 pub fn is_salted_hash(secret: &Object, key: &str) -> bool {
     let value = value_of(secret, key).and_then(|it| STANDARD.decode(text(it)).ok());
     let value = String::from_utf8_lossy(value.as_deref().unwrap_or_default());
-    ["$2a$", "$2b$", "$2y$"]
-        .iter()
-        .any(|it| value.starts_with(it) || value.contains(&format!(":{it}")))
+    regex!(r"(^|:)\$2[aby]\$").is_match(&value)
 }
 
 /// Whether a Secret's value is a certificate or a private key, plainly or as a keystore.
@@ -146,7 +142,5 @@ pub fn is_certificate(secret: &Object, key: &str) -> bool {
     const PEM: &str = "LS0tLS1CRUdJTi";
     secret.body["type"] == "kubernetes.io/tls"
         || value_of(secret, key).is_some_and(|value| text(value).starts_with(PEM))
-        || [".crt", ".pem", ".p12", ".jks"]
-            .iter()
-            .any(|it| key.ends_with(it))
+        || regex!(r"\.(crt|pem|p12|jks)$").is_match(key)
 }

@@ -34,24 +34,15 @@ pub struct Symptoms<'a> {
 impl Symptoms<'_> {
     pub fn clues(&self) -> Vec<Clue> {
         let suspects = self.suspects();
-        let conditions = suspects
-            .iter()
-            .filter_map(|it| conditions(it))
-            .take(MAX_CLUES);
-        let names = Vec::from_iter(suspects.iter().map(|it| it.name()));
-        conditions
-            .chain(self.warning_events(&suspects))
-            .chain(self.log_errors(&names))
-            .collect()
+        let conditions = suspects.iter().filter_map(|it| conditions(it));
+        let mut clues = Vec::from_iter(conditions.take(MAX_CLUES));
+        clues.extend(self.warning_events(&suspects));
+        clues.extend(self.log_errors(&suspects));
+        clues
     }
 
     /// The failed check's objects, then those that the step touched and that are not ready or are the user's.
     fn suspects(&self) -> Vec<&Arc<Object>> {
-        let touched = self
-            .observed
-            .changes
-            .iter()
-            .filter_map(|it| self.now.get(&it.id));
         let is_suspect = |it: &&Arc<Object>| {
             let is_users_resource =
                 it.id.kind().contains('.') && self.observed.ownership.is_users(&it.id);
@@ -59,28 +50,19 @@ impl Symptoms<'_> {
             !matches!(it.id.kind(), "pod" | "replicaset")
                 && (is_users_resource || readiness(it) != Readiness::Ready)
         };
-        let ids = self
-            .failure
-            .about
-            .iter()
-            .chain(touched.filter(is_suspect).map(|it| &it.id));
-        IndexSet::<&Id>::from_iter(ids)
-            .into_iter()
-            .filter_map(|id| self.now.get(id))
-            .collect()
+        let changes = self.observed.changes.iter();
+        let touched = changes.filter_map(|it| self.now.get(&it.id));
+        let mut ids = IndexSet::<&Id>::from_iter(&self.failure.about);
+        ids.extend(touched.filter(is_suspect).map(|it| &it.id));
+        ids.into_iter().filter_map(|id| self.now.get(id)).collect()
     }
 
     fn warning_events(&self, suspects: &[&Arc<Object>]) -> Vec<Clue> {
-        let mut events = Vec::from_iter(
-            self.now
-                .all("event")
-                .filter(|it| it.body["type"] == "Warning"),
-        );
+        let mut events = Vec::from_iter(self.now.all("event"));
+        events.retain(|it| it.body["type"] == "Warning");
         events.sort_by_key(|event| std::cmp::Reverse(event.resource_version));
-        let mut by_object: IndexMap<&Id, IndexSet<String>> = suspects
-            .iter()
-            .map(|it| (&it.id, IndexSet::new()))
-            .collect();
+        let nothing_yet = suspects.iter().map(|it| (&it.id, Vec::new()));
+        let mut by_object: IndexMap<&Id, Vec<[&str; 2]>> = nothing_yet.collect();
         for event in events {
             let Some(object) = self.now.subject_of(event) else {
                 continue;
@@ -92,33 +74,24 @@ impl Symptoms<'_> {
             if self.failure.about.contains(&object.id)
                 || is_recent && is_the_walks && !has_recovered
             {
-                let line = format!(
-                    "{}: {}",
-                    text(&event.body["reason"]),
-                    text(&event.body["message"]).trim()
-                );
-                by_object.entry(&object.id).or_default().insert(line);
+                let (reason, message) = (text(&event.body["reason"]), text(&event.body["message"]));
+                let warnings = by_object.entry(&object.id).or_default();
+                warnings.push([reason, message.trim()]);
             }
         }
         // The pods of one workload mostly say the same.
         let mut seen = HashSet::new();
-        let clues = by_object.into_iter().filter_map(|(id, lines)| {
-            let new = lines
-                .into_iter()
-                .filter(|line| seen.insert(line.clone()))
-                .take(MAX_LINES);
-            clue(
-                id,
-                ClueSource::WarningEvents,
-                Vec::from_iter(new).into_iter().rev(),
-            )
+        let clues = by_object.into_iter().filter_map(|(id, warnings)| {
+            let new = warnings.into_iter().filter(|it| seen.insert(*it));
+            let lines = Vec::from_iter(new.take(MAX_LINES).map(|it| it.join(": ")));
+            clue(id, ClueSource::WarningEvents, lines.into_iter().rev())
         });
         clues.take(MAX_CLUES).collect()
     }
 
     /// Lines that name a suspect come first, and then the latest.
-    fn log_errors(&self, names: &[&str]) -> Vec<Clue> {
-        let names_one = |line: &str| names.iter().any(|name| line.contains(name));
+    fn log_errors(&self, suspects: &[&Arc<Object>]) -> Vec<Clue> {
+        let names_one = |line: &str| suspects.iter().any(|it| line.contains(it.name()));
         let mut found = Vec::from_iter(self.logs.iter().map(|log| (log, telling_lines(log))));
         found.sort_by_key(|(_, lines)| !lines.iter().any(|(line, _)| names_one(line)));
         let mut seen = HashSet::new();
@@ -145,12 +118,9 @@ impl Symptoms<'_> {
 }
 
 fn conditions(object: &Object) -> Option<Clue> {
-    let all = object.conditions().iter();
-    clue(
-        &object.id,
-        ClueSource::Conditions,
-        all.map(describe_condition).take(2 * MAX_LINES),
-    )
+    let lines = object.conditions().iter().map(describe_condition);
+    let lines = lines.take(2 * MAX_LINES);
+    clue(&object.id, ClueSource::Conditions, lines)
 }
 
 fn telling_lines(log: &PodLog) -> Vec<(&str, usize)> {
@@ -165,24 +135,19 @@ fn telling_lines(log: &PodLog) -> Vec<(&str, usize)> {
         return errors;
     }
     let lines = Vec::from_iter(log.recent.lines().filter(|line| !line.trim().is_empty()));
-    lines[lines.len().saturating_sub(LAST_WORDS)..]
-        .iter()
-        .map(|line| (*line, 1))
-        .collect()
+    let last = &lines[lines.len().saturating_sub(LAST_WORDS)..];
+    last.iter().map(|line| (*line, 1)).collect()
 }
 
 fn last_seen(event: &Object) -> Option<DateTime<Utc>> {
-    let body = &event.body;
-    let times = [
-        &body["series"]["lastObservedTime"],
-        &body["lastTimestamp"],
-        &body["eventTime"],
-        &event.metadata()["creationTimestamp"],
+    let fields = [
+        "/series/lastObservedTime",
+        "/lastTimestamp",
+        "/eventTime",
+        "/metadata/creationTimestamp",
     ];
-    times
-        .into_iter()
-        .filter_map(|time| text(time).parse().ok())
-        .max()
+    let times = fields.into_iter().filter_map(|it| event.body.pointer(it));
+    times.filter_map(|it| text(it).parse().ok()).max()
 }
 
 fn clue(about: &Id, source: ClueSource, lines: impl Iterator<Item = String>) -> Option<Clue> {

@@ -37,11 +37,8 @@ pub async fn collect(
         let run = if source.previous { "_previous" } else { "" };
         save(format!("{name}{run}.log"), text);
     }
-    let cluster_logs = runner
-        .stop
-        .run_until_cancelled(cluster.save_logs(&folder))
-        .await;
-    files.extend(cluster_logs.into_iter().flatten());
+    let logs = runner.stop.run_until_cancelled(cluster.save_logs(&folder));
+    files.extend(logs.await.into_iter().flatten());
     let names = files.iter().filter_map(|path| path.file_name());
     let files: Vec<String> = names.map(|name| name.display().to_string()).collect();
     if !files.is_empty() {

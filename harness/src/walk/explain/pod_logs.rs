@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
-use futures::StreamExt;
+use futures::{StreamExt, stream};
 
 use crate::api::{LogPart, LogSource};
 use crate::kube::{Object, Readiness, Snapshot, readiness};
@@ -32,10 +32,8 @@ pub async fn read(session: &Session<'_>, first: &Snapshot, since: DateTime<Utc>)
     let now = session.mirror.now();
     let is_the_walks =
         |pod: &Arc<Object>| now.owner_chain(pod).all(|it| first.get(&it.id).is_none());
-    let mut pods = Vec::from_iter(
-        now.all("pod")
-            .filter(|pod| is_the_walks(pod) || is_unhealthy(pod)),
-    );
+    let mut pods = Vec::from_iter(now.all("pod"));
+    pods.retain(|pod| is_the_walks(pod) || is_unhealthy(pod));
     // Where there are too many, one pod of each workload comes before any second one.
     let mut seen = std::collections::HashSet::new();
     pods.sort_by_key(|pod| !is_unhealthy(pod));
@@ -43,40 +41,25 @@ pub async fn read(session: &Session<'_>, first: &Snapshot, since: DateTime<Utc>)
     let sources = pods.into_iter().take(MAX_PODS);
     let sources =
         sources.flat_map(|pod| LogSource::all_of(pod).into_iter().map(move |it| (pod, it)));
+    // Masked before it is cut, so that no secret is halved.
+    let kept = |log: &str| within_limit(session.recorder().mask(log));
     let read = async |(pod, source): (&Arc<Object>, LogSource)| {
-        let bytes = session
-            .mirror
-            .api()
-            .log(&source, LogPart::DatedTail)
-            .await
-            .ok()?;
-        let (text, recent) = undated(&clean_text(&bytes), since);
-        // Masked before it is cut, so that no secret is halved.
-        let [text, recent] =
-            [&text, &text[recent..]].map(|it| within_limit(session.recorder().mask(it)));
+        let bytes = session.mirror.api().log(&source, LogPart::DatedTail).await;
+        let (text, start) = undated(&clean_text(&bytes.ok()?), since);
+        let recent = is_the_walks(pod).then(|| &text[start..]);
+        let [text, recent] = [&text, recent.unwrap_or_default()].map(kept);
         Some(PodLog {
             pod: pod.clone(),
             source,
             text,
-            recent: if is_the_walks(pod) {
-                recent
-            } else {
-                String::new()
-            },
+            recent,
         })
     };
-    let logs = futures::stream::iter(sources)
-        .map(read)
-        .buffered(READS_AT_ONCE);
-    let logs = logs
-        .take_until(tokio::time::sleep(TIMEOUT))
-        .filter_map(std::future::ready)
-        .collect();
-    session
-        .stop()
-        .run_until_cancelled(logs)
-        .await
-        .unwrap_or_default()
+    let logs = stream::iter(sources).map(read).buffered(READS_AT_ONCE);
+    let in_time = logs.take_until(tokio::time::sleep(TIMEOUT));
+    let logs = in_time.filter_map(std::future::ready).collect();
+    let logs = session.stop().run_until_cancelled(logs).await;
+    logs.unwrap_or_default()
 }
 
 fn is_unhealthy(pod: &Object) -> bool {
@@ -87,13 +70,12 @@ fn is_unhealthy(pod: &Object) -> bool {
 fn undated(log: &str, since: DateTime<Utc>) -> (String, usize) {
     let (mut text, mut recent) = (String::new(), None);
     for line in log.lines() {
-        let dated = line
-            .split_once(' ')
-            .and_then(|(at, rest)| Some((at.parse::<DateTime<Utc>>().ok()?, rest)));
-        if dated.is_some_and(|(at, _)| at >= since) {
+        let (at, rest) = line.split_once(' ').unwrap_or_default();
+        let at = at.parse::<DateTime<Utc>>();
+        if at.is_ok_and(|at| at >= since) {
             recent.get_or_insert(text.len());
         }
-        text.extend([dated.map_or(line, |(_, rest)| rest), "\n"]);
+        text.extend([at.map_or(line, |_| rest), "\n"]);
     }
     let recent = recent.unwrap_or(text.len());
     (text, recent)
@@ -108,17 +90,12 @@ fn within_limit(log: String) -> String {
         (whole, "") => format!("{whole}\n"),
         (start, rest) => format!("{start}... ({} more bytes)\n", rest.len()),
     };
-    tail(&log.lines().map(shorten).collect::<String>()).to_owned()
-}
-
-/// Whole lines, within the limit.
-fn tail(text: &str) -> &str {
-    match text.len().checked_sub(MAX_BYTES) {
-        None => text,
-        Some(excess) => text[text.ceil_char_boundary(excess)..]
-            .split_once('\n')
-            .map_or("", |(_, rest)| rest),
-    }
+    let log = String::from_iter(log.lines().map(shorten));
+    let Some(excess) = log.len().checked_sub(MAX_BYTES) else {
+        return log;
+    };
+    let tail = log[log.ceil_char_boundary(excess)..].split_once('\n');
+    tail.map_or("", |(_, whole_lines)| whole_lines).to_owned()
 }
 
 #[cfg(test)]

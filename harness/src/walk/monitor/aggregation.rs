@@ -55,13 +55,8 @@ async fn delete(role: &Object, session: &Session<'_>) {
          the package, so kindwalk deletes the role and goes on.",
         role.id
     ));
-    let cmd = Cmd::new("kubectl").args([
-        "delete",
-        "--ignore-not-found",
-        "clusterrole",
-        "--",
-        role.name(),
-    ]);
+    let cmd = Cmd::new("kubectl").args(["delete", "--ignore-not-found"]);
+    let cmd = cmd.args(["clusterrole", "--", role.name()]);
     // If this fails, the action times out, and its finding names the role.
     let _ = session.cluster.runner.run(&cmd.timeout(TIMEOUT)).await;
 }

@@ -1,18 +1,39 @@
-//! Says what Helm is waiting for, since Helm prints nothing until it is done.
+//! Says what an action is still waiting for.
 
-use std::time::Duration;
+use std::collections::{HashMap, HashSet};
+use std::time::{Duration, Instant};
 
 use tokio_util::sync::CancellationToken;
 
 use crate::deploy::Target;
 use crate::deploy::wait::{first_of, to_be_deleted, to_be_ready};
-use crate::kube::{Readiness, Snapshot, readiness};
+use crate::kube::{Id, Readiness, Snapshot, readiness, start_failures};
 use crate::manifest::Declared;
 use crate::record::Operation;
 use crate::walk::session::Session;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
+/// Many failures pass by themselves, such as a volume whose ConfigMap is created a moment later.
+const REPORT_AFTER: Duration = Duration::from_secs(2);
 
+/// Says why a pod cannot start.
+pub(super) async fn watch_pods(session: &Session<'_>, ended: &CancellationToken) {
+    let (mut failing_since, mut reported) = (HashMap::<Id, Instant>::new(), HashSet::new());
+    let mut poll = tokio::time::interval(POLL_INTERVAL);
+    while ended.run_until_cancelled(poll.tick()).await.is_some() {
+        let failures = start_failures(&session.mirror.now());
+        failing_since.retain(|id, _| failures.iter().any(|failure| failure.id == *id));
+        for failure in failures {
+            let id = &failure.id;
+            let since = failing_since.entry(id.clone()).or_insert(Instant::now());
+            if since.elapsed() >= REPORT_AFTER && reported.insert(id.clone()) {
+                session.recorder().notice(failure.to_string());
+            }
+        }
+    }
+}
+
+/// Helm prints nothing until it is done.
 pub(super) async fn watch(session: &Session<'_>, target: &Target, ended: &CancellationToken) {
     let declared = target.rendered.declared(&session.mirror.now());
     let (mut poll, mut last) = (tokio::time::interval(POLL_INTERVAL), String::new());
@@ -39,21 +60,16 @@ pub fn describe(operation: Operation, declared: &Declared, now: &Snapshot) -> Op
             && !matches!(readiness(hook), Readiness::Failed(_))
     });
     let objects = declared.objects.iter().filter_map(|id| now.get(id));
-    first_of(running, |hook| format!("the hook {} to complete", hook.id)).or_else(
-        || match operation {
-            Operation::Delete => first_of(
-                objects.filter(|it| it.terminating_since().is_some()),
-                to_be_deleted,
-            ),
-            _ => {
-                let pending = objects.filter_map(|object| match readiness(object) {
-                    Readiness::Pending(why) => Some(to_be_ready(&object.id, &why)),
-                    _ => None,
-                });
-                first_of(pending, |what| what)
-            }
-        },
-    )
+    let hook = first_of(running, |hook| format!("the hook {} to complete", hook.id));
+    if operation == Operation::Delete {
+        let terminating = objects.filter(|it| it.terminating_since().is_some());
+        return hook.or_else(|| first_of(terminating, to_be_deleted));
+    }
+    let pending = objects.filter_map(|object| match readiness(object) {
+        Readiness::Pending(why) => Some(to_be_ready(&object.id, &why)),
+        _ => None,
+    });
+    hook.or_else(|| first_of(pending, |what| what))
 }
 
 #[cfg(test)]

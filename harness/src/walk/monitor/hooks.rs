@@ -102,14 +102,10 @@ impl<'a> HookMonitor<'a> {
             }
         }
         self.emit_runs(|_| true);
-        let failed = || {
-            self.hooks
-                .runs
-                .iter()
-                .filter(|run| run.outcome == HookOutcome::Failed)
-        };
-        self.printed
-            .retain(|(hook, _)| failed().any(|run| run.object.id == *hook));
+        let runs = self.hooks.runs.iter();
+        let failed = runs.filter(|run| run.outcome == HookOutcome::Failed);
+        let failed = Vec::from_iter(failed.map(|run| &run.object.id));
+        self.printed.retain(|(hook, _)| failed.contains(&hook));
     }
 
     fn read_journal(&mut self) {

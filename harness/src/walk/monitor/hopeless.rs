@@ -4,14 +4,13 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::dead_end::DeadEnd;
-use super::limits;
 use crate::clock::Deadline;
 use crate::deploy::Target;
-use crate::finding::limits::Cluster;
+use crate::finding::limits::{Cluster, Prospect};
 use crate::finding::locked_out_workloads;
 use crate::kube::{
-    Images, Object, PodTemplate, Pull, Readiness, Snapshot, crash_loop, deadlocked_pods, pulls_of,
-    readiness,
+    Images, Object, PodTemplate, Pull, Readiness, Snapshot, crash_loop, deadlocked_pods,
+    has_failed_pull, pulls_of, readiness,
 };
 use crate::manifest::Declared;
 use crate::walk::pulls::NodePulls;
@@ -20,6 +19,8 @@ use crate::walk::session::Session;
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 /// Long enough for a controller to make any move that it has, and for Helm to say what it sees.
 const PATIENCE: Duration = Duration::from_secs(5);
+/// The scheduler pauses for up to ten seconds between its tries of a pod.
+const PATIENCE_WITH_THE_SCHEDULER: Duration = Duration::from_secs(12);
 /// A container may crash for this part of the step's timeout, however often.
 const CRASHES_MAY_TAKE: f64 = 0.25;
 
@@ -51,16 +52,13 @@ pub async fn watch(
     awaited: Awaited,
     timeout: Duration,
 ) -> String {
-    let before = session.mirror.now();
+    let (before, clock) = (session.mirror.now(), &session.pulls.clock);
     let wait = Wait {
         awaited,
         declared: target.rendered.declared(&before),
         images: Images::of(target.manifests(&before)),
         before,
-        crashes_count_from: session
-            .pulls
-            .clock
-            .deadline(timeout.mul_f64(CRASHES_MAY_TAKE)),
+        crashes_count_from: clock.deadline(timeout.mul_f64(CRASHES_MAY_TAKE)),
         runs_containers: session.runs_containers(),
     };
     let what = match awaited {
@@ -98,6 +96,7 @@ impl Wait {
         certain.chain(of_pods).chain(self.limits(now)).collect()
     }
 
+    /// The waits that cannot succeed on this cluster, since it lacks what the package needs.
     fn limits(&self, now: &Snapshot) -> Vec<Suspicion> {
         let cluster = Cluster {
             now,
@@ -105,10 +104,26 @@ impl Wait {
             is_declared: &|id| self.declared.includes(id),
             runs_containers: self.runs_containers,
         };
-        limits::dead_ends(&cluster, |it| {
+        let is_awaited = |it: &Arc<Object>| {
             self.waits_for(it, now)
                 || self.awaited == Awaited::Rollout && self.declared.objects.contains(&it.id)
-        })
+        };
+        let mut limits = cluster.limits();
+        limits.retain(|it| is_awaited(&it.blocked));
+        // An image that does not exist is a finding, and it takes some more pulls to know.
+        let is_undecided = |pod| has_failed_pull(pod, now) && is_awaited(pod);
+        if limits.is_empty() || now.all("pod").any(is_undecided) {
+            return Vec::new();
+        }
+        let certain = limits.into_iter().filter_map(|it| {
+            let patience = match cluster.prospect(&it.lack) {
+                Prospect::Never => PATIENCE,
+                Prospect::UnlessJustFreed => PATIENCE_WITH_THE_SCHEDULER,
+                Prospect::Open => return None,
+            };
+            Some((DeadEnd::ClusterLacks(it.lack), Some(patience)))
+        });
+        certain.collect()
     }
 
     fn of_pod(&self, pod: &Arc<Object>, now: &Snapshot, pulls: &NodePulls) -> Option<Suspicion> {

@@ -5,8 +5,6 @@ pub mod awaited;
 mod dead_end;
 mod hooks;
 pub mod hopeless;
-mod limits;
-mod pod_starts;
 
 use futures::future::{LocalBoxFuture, join_all};
 use tokio_util::sync::CancellationToken;
@@ -27,7 +25,7 @@ pub(super) async fn run_beside<T>(
     targets: Vec<(&Target, HookTracker)>,
 ) -> (T, Vec<(Id, String)>) {
     let ended = CancellationToken::new();
-    let mut monitors: Vec<ActionMonitor> = vec![Box::pin(pod_starts::watch(session, &ended))];
+    let mut monitors: Vec<ActionMonitor> = vec![Box::pin(awaited::watch_pods(session, &ended))];
     if !targets.is_empty() {
         monitors.push(Box::pin(aggregation::watch(session, &ended)));
     }

@@ -6,7 +6,6 @@ mod pki;
 mod pods;
 mod servers;
 mod simulator;
-mod storage;
 mod webhook_service;
 mod webhooks;
 

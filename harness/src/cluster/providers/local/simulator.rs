@@ -4,15 +4,18 @@ use std::time::Duration;
 
 use futures::future;
 use k8s_openapi::api::core::v1::{PersistentVolume, PersistentVolumeClaim, Pod};
+use k8s_openapi::api::storage::v1::StorageClass;
 use kube::Client;
+use kube::api::{Patch, PatchParams};
+use serde_json::json;
 use tokio::task::JoinSet;
 
+use super::nodes;
 use super::pods::Kubelet;
-use super::{nodes, storage};
 use crate::cluster::ClusterError;
 use crate::cluster::providers::reconcile::reconcile_all;
 use crate::cluster::providers::requests::untyped;
-use crate::cluster::providers::volumes;
+use crate::cluster::providers::volumes::{self, MANAGER};
 use crate::kube::LOCAL_PATH_PROVISIONER;
 
 const START_TIMEOUT: Duration = Duration::from_secs(60);
@@ -24,7 +27,7 @@ pub async fn start(
     workers: usize,
 ) -> Result<JoinSet<()>, ClusterError> {
     let nodes = nodes::add(client, cluster, workers);
-    let added = future::try_join(nodes, storage::add_class(client));
+    let added = future::try_join(nodes, add_class(client));
     let added = tokio::time::timeout(START_TIMEOUT, added).await;
     let what = "the API server to accept the nodes";
     let (addresses, ()) =
@@ -37,9 +40,34 @@ pub async fn start(
         let reclaim = |client, volume| volumes::reclaim(client, volume, LOCAL_PATH_PROVISIONER);
         tokio::join!(
             reconcile_all(pods, |client, pod| kubelet.sync(client, pod)),
-            reconcile_all(claims, storage::provision),
+            reconcile_all(claims, provision),
             reconcile_all(untyped::<PersistentVolume>(&client), reclaim),
         );
     });
     Ok(tasks)
+}
+
+/// kind's default storage class, with volumes that hold nothing.
+async fn add_class(client: &Client) -> kube::Result<()> {
+    let class = json!({
+        "apiVersion": "storage.k8s.io/v1",
+        "kind": "StorageClass",
+        "metadata": {
+            "name": "standard",
+            "annotations": {"storageclass.kubernetes.io/is-default-class": "true"},
+        },
+        "provisioner": LOCAL_PATH_PROVISIONER,
+        "reclaimPolicy": "Delete",
+        "volumeBindingMode": "WaitForFirstConsumer",
+    });
+    let (params, patch) = (PatchParams::apply(MANAGER), Patch::Apply(class));
+    let classes = untyped::<StorageClass>(client);
+    classes.patch("standard", &params, &patch).await.map(drop)
+}
+
+async fn provision(client: Client, claim: PersistentVolumeClaim) -> kube::Result<()> {
+    match volumes::Order::of(&claim) {
+        Some(order) => order.create_volume(&client, LOCAL_PATH_PROVISIONER).await,
+        None => Ok(()),
+    }
 }

@@ -58,10 +58,8 @@ impl ImagePullError {
 
     /// The registry answered, and may soon do better.
     pub fn is_busy_server(self) -> bool {
-        matches!(
-            self,
-            Self::Network(NetworkFault::RateLimited | NetworkFault::ServerError)
-        )
+        use NetworkFault::{RateLimited, ServerError};
+        matches!(self, Self::Network(RateLimited | ServerError))
     }
 
     /// Of a node's error and the engine's, that of the one who got further. Only the engine has the
@@ -76,11 +74,8 @@ impl ImagePullError {
             Self::Network(NetworkFault::Timeout) => 1,
             Self::Network(_) | Self::Other => 0,
         };
-        if depth(other) > depth(self) {
-            other
-        } else {
-            self
-        }
+        // Of two that are equal, the last is the greater.
+        std::cmp::max_by_key(other, self, |it| depth(*it))
     }
 }
 

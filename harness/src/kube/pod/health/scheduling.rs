@@ -7,10 +7,7 @@ use crate::kube::{Object, Snapshot, items, max_unavailable, revision, text};
 /// Why a pod does not fit on a node.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Misfit {
-    AntiAffinity,
-    Ports,
-    Spread,
-    TooManyPods,
+    Crowded(Crowding),
     /// Another pod has its ReadWriteOncePod claim.
     ExclusiveClaim,
     /// It asks for a node's labels, or for another pod's company.
@@ -18,15 +15,24 @@ pub enum Misfit {
     /// Nodes lack the label that it is to be spread by.
     NoTopology,
     VolumeElsewhere,
+}
+
+/// How other pods are in the way.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Crowding {
+    AntiAffinity,
+    Ports,
+    Spread,
+    TooManyPods,
     /// Of this resource.
     Insufficient(String),
 }
 
 const SIGNS: [(&str, Misfit); 10] = [
-    ("anti-affinity", Misfit::AntiAffinity),
-    ("free ports", Misfit::Ports),
-    ("topology spread", Misfit::Spread),
-    ("Too many pods", Misfit::TooManyPods),
+    ("anti-affinity", Misfit::Crowded(Crowding::AntiAffinity)),
+    ("free ports", Misfit::Crowded(Crowding::Ports)),
+    ("topology spread", Misfit::Crowded(Crowding::Spread)),
+    ("Too many pods", Misfit::Crowded(Crowding::TooManyPods)),
     ("ReadWriteOncePod", Misfit::ExclusiveClaim),
     ("node affinity/selector", Misfit::Affinity),
     ("pod affinity", Misfit::Affinity),
@@ -35,15 +41,18 @@ const SIGNS: [(&str, Misfit); 10] = [
     ("Volume's node affinity", Misfit::VolumeElsewhere),
 ];
 
-const HELD_BY_ANOTHER_POD: [Misfit; 3] =
-    [Misfit::AntiAffinity, Misfit::Ports, Misfit::ExclusiveClaim];
+const HELD_BY_ANOTHER_POD: [Misfit; 3] = [
+    Misfit::Crowded(Crowding::AntiAffinity),
+    Misfit::Crowded(Crowding::Ports),
+    Misfit::ExclusiveClaim,
+];
 
-/// The scheduler gives one for each node. They are in the order of their variants.
+/// The scheduler gives one for each node. They are in the order of `SIGNS`, and resources come last.
 pub fn misfits(message: &str) -> Vec<Misfit> {
     let named = SIGNS.into_iter().filter(|(sign, _)| message.contains(sign));
     let clauses = message.trim_end_matches('.').split(", ");
     let short = clauses.filter_map(|it| Some(it.split_once("Insufficient ")?.1));
-    let short = short.map(|resource| Misfit::Insufficient(resource.into()));
+    let short = short.map(|resource| Misfit::Crowded(Crowding::Insufficient(resource.into())));
     named.map(|(_, misfit)| misfit).chain(short).collect()
 }
 

@@ -1,4 +1,6 @@
 //! Kubernetes' objects as plain data, and what can be read from them. No I/O.
+//!
+//! Import from `kube` itself. The public modules are those whose names need their topic: `rbac::may`.
 
 mod audit_log;
 pub mod backends;
@@ -17,7 +19,7 @@ mod managed_fields;
 pub mod manager;
 mod noise;
 mod object;
-pub mod pod;
+mod pod;
 mod quantity;
 pub mod rbac;
 mod readiness;
@@ -47,9 +49,14 @@ pub use pod::health::scheduling::{
 };
 pub use pod::health::start_failure::{StartFailure, Stuck, start_failures};
 pub use pod::image::{ImageRef, Images, PullPolicy, image_fields};
+pub use pod::references::{
+    PodReference, changed_keys, is_certificate, is_salted_hash, references, value_of,
+};
 pub use pod::rollout::{max_unavailable, replicas, revision, scaled};
+pub use pod::security::{Level, Standards};
 pub use pod::status::ContainerStatusExt;
 pub use pod::template::{PodTemplate, WORKLOAD_KINDS};
+pub use pod::workloads::{pods, with_pods, workload_of, workloads};
 pub use quantity::Quantity;
 pub use readiness::{Readiness, describe_condition, readiness, why_terminating};
 pub use snapshot::{Delta, JournalEntry, KindStore, Snapshot, StoreState};

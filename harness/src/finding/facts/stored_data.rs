@@ -3,8 +3,7 @@
 use serde_json::Value;
 
 use crate::finding::Facts;
-use crate::kube::pod::workloads::{pods, workload_of, workloads};
-use crate::kube::{Id, Object, text};
+use crate::kube::{Id, Object, pods, text, workload_of, workloads};
 
 /// Whether the claim has a volume, and is more than the scratch space of a pod or a hook.
 pub fn holds_data(claim: &Object, facts: &Facts) -> bool {

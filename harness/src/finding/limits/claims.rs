@@ -6,10 +6,9 @@ use k8s_openapi::api::core::v1::PersistentVolumeClaimSpec as ClaimSpec;
 
 use super::lack::{Lack, WantedVolume};
 use super::{Cluster, Limit};
-use crate::kube::pod::workloads::{pods, workloads};
 use crate::kube::{
     Id, LOCAL_PATH_PROVISIONER, Object, PROVISIONED_BY, PodTemplate, Snapshot, is_shared, or_empty,
-    text,
+    pods, text, workloads,
 };
 
 /// Each such claim, and each pod that waits for it.

@@ -7,11 +7,10 @@ use k8s_openapi::api::core::v1::{PodSpec, ResourceRequirements};
 use super::Cluster;
 use super::claims::claims_of;
 use super::lack::Lack;
-use crate::kube::pod::workloads::{pods, workload_of};
 use crate::kube::{
     Crowding, LOCAL_PATH_PROVISIONER, Misfit, Object, Quantity, STORAGE_PROVISIONER, Snapshot,
-    deadlocked_pods, each, is_shared, items, misfits, replicas, revision, text, usable_nodes,
-    without_preemption,
+    deadlocked_pods, each, is_shared, items, misfits, pods, replicas, revision, text, usable_nodes,
+    without_preemption, workload_of,
 };
 
 /// `message` is the scheduler's.

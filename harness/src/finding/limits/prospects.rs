@@ -3,9 +3,8 @@
 use super::Cluster;
 use super::lack::Lack;
 use crate::finding::WRITE_VERBS;
-use crate::kube::pod::workloads::{pods, workloads};
 use crate::kube::rbac::{granted_to, may};
-use crate::kube::{PodTemplate, STORAGE_NAMESPACE};
+use crate::kube::{PodTemplate, STORAGE_NAMESPACE, pods, workloads};
 
 /// Whoever may write one of these can supply something, or start a pod that does.
 #[rustfmt::skip]

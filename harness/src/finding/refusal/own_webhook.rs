@@ -6,8 +6,7 @@ use super::reason::{Fault, Reason};
 use crate::complaint::{self, Complaint};
 use crate::finding::Facts;
 use crate::kube::backends::webhook_named;
-use crate::kube::pod::workloads::workload_of;
-use crate::kube::{PodTemplate, Snapshot, StartFailure, start_failures};
+use crate::kube::{PodTemplate, Snapshot, StartFailure, start_failures, workload_of};
 
 pub(super) fn refusal(facts: &Facts) -> Option<Refusal> {
     let mut faults = locked_out_workloads(&facts.after.snapshot);

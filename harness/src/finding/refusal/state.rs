@@ -8,10 +8,10 @@ use super::needs::Need;
 use super::reason::{FailedJob, Fault, Reason};
 use crate::complaint;
 use crate::finding::Facts;
-use crate::kube::pod::workloads::{pods, workload_of};
 use crate::kube::{
     ContainerStatusExt, Delta, HookOutcome, HookPhase, Id, ImagePullError, Object, PodTemplate,
-    Readiness, StartFailure, Stuck, deadlocked_pods, readiness, start_failures, why_terminating,
+    Readiness, StartFailure, Stuck, deadlocked_pods, pods, readiness, start_failures,
+    why_terminating, workload_of,
 };
 use crate::record::Operation;
 

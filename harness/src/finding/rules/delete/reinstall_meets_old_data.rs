@@ -1,9 +1,7 @@
 use crate::finding::{Case, Draft, Facts, Judge, Outcome, Rule, Text, Violation, ids};
-use crate::kube::Id;
-use crate::kube::pod::references::{
-    PodReference, changed_keys, is_certificate, is_salted_hash, references, value_of,
+use crate::kube::{
+    Id, PodReference, changed_keys, is_certificate, is_salted_hash, pods, references, value_of,
 };
-use crate::kube::pod::workloads::pods;
 use crate::manifest::Declared;
 use crate::record::{Operation, Severity};
 use crate::wording::listed;

@@ -2,8 +2,7 @@ use serde_json::Value;
 
 use crate::finding::{Draft, Judge, Outcome, Rule, Text, Version, Violation};
 use crate::kube::links::scale_target;
-use crate::kube::pod::workloads::workloads;
-use crate::kube::{Id, Object, PodTemplate, Snapshot, replicas, scaled};
+use crate::kube::{Id, Object, PodTemplate, Snapshot, replicas, scaled, workloads};
 use crate::record::Severity;
 use crate::wording::{counted, listed};
 

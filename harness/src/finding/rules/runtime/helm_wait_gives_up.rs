@@ -1,6 +1,5 @@
 use crate::finding::{Case, Draft, Facts, Judge, Outcome, Rule, Text, Violation};
-use crate::kube::pod::workloads::{with_pods, workload_of};
-use crate::kube::{ContainerStatusExt, Id};
+use crate::kube::{ContainerStatusExt, Id, with_pods, workload_of};
 use crate::record::{Operation, Severity};
 
 pub static RULE: Rule = Rule {

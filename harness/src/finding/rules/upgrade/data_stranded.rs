@@ -1,7 +1,6 @@
 use crate::finding::facts::stored_data::{contents, holds_data};
 use crate::finding::{Case, Draft, Facts, Judge, Outcome, Rule, Text, Violation};
-use crate::kube::pod::workloads::{pods, workload_of, workloads};
-use crate::kube::{Id, Object, replicas};
+use crate::kube::{Id, Object, pods, replicas, workload_of, workloads};
 use crate::record::{Operation, Severity};
 use crate::wording::listed;
 

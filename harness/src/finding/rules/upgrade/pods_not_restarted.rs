@@ -1,9 +1,10 @@
 use serde_json::Value;
 
 use crate::finding::{Case, Draft, Facts, Judge, Outcome, Rule, Text, Violation, distinct};
-use crate::kube::pod::references::{PodReference, changed_keys, references};
-use crate::kube::pod::workloads::{pods, workload_of};
-use crate::kube::{FieldChange, Id, Object, PodTemplate, differences};
+use crate::kube::{
+    FieldChange, Id, Object, PodReference, PodTemplate, changed_keys, differences, pods,
+    references, workload_of,
+};
 use crate::record::{Operation, Severity};
 use crate::wording::listed;
 

@@ -5,9 +5,9 @@ use indexmap::IndexSet;
 use super::controller_fields;
 use crate::finding::{Case, Draft, Evidence, Facts, Judge, Outcome, Rule, Text, Violation, ids};
 use crate::kube::manager::{FIELD_MANAGER, is_helm, is_kubectl};
-use crate::kube::pod::references::{changed_keys, is_salted_hash};
 use crate::kube::{
-    Change, ChangeKind, FieldChange, Id, Object, differences, is_significant, significant_part,
+    Change, ChangeKind, FieldChange, Id, Object, changed_keys, differences, is_salted_hash,
+    is_significant, significant_part,
 };
 use crate::manifest::Declared;
 use crate::record::{Operation, Severity};

@@ -1,9 +1,8 @@
 use crate::finding::{Case, Draft, Facts, Judge, Outcome, PackageStep, Rule, Text, Violation};
-use crate::kube::pod::references::{
-    changed_keys, is_certificate, is_salted_hash, references, value_of,
+use crate::kube::{
+    Id, Object, PodTemplate, changed_keys, is_certificate, is_salted_hash, references, value_of,
+    with_pods, workloads,
 };
-use crate::kube::pod::workloads::{with_pods, workloads};
-use crate::kube::{Id, Object, PodTemplate};
 use crate::record::{Operation, Severity};
 use crate::wording::listed;
 

@@ -5,9 +5,9 @@ use chrono::TimeDelta;
 use k8s_openapi::api::core::v1::{PodStatus, ServiceSpec};
 
 use crate::finding::{Case, Draft, Facts, Judge, Outcome, Rule, Text, Violation};
-use crate::kube::pod::workloads::{workload_of, workloads};
 use crate::kube::{
     Delta, FieldChange, Id, Object, PodTemplate, differences, max_unavailable, replicas, scaled,
+    workload_of, workloads,
 };
 use crate::record::{Operation, Severity};
 

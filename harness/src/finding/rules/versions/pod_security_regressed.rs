@@ -1,6 +1,5 @@
 use crate::finding::{Draft, Judge, Outcome, Rule, Text, Version, Violation};
-use crate::kube::pod::security::{Level, Standards};
-use crate::kube::{Id, PodTemplate};
+use crate::kube::{Id, Level, PodTemplate, Standards};
 use crate::record::Severity;
 use crate::wording::listed;
 

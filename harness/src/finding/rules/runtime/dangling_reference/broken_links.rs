@@ -6,9 +6,8 @@ use std::mem::discriminant;
 use super::dangling::{Dangling, Found, HOOK, LEFT_TO_OTHERS, NEVER_WORKED, SIMULATED};
 use crate::finding::{Facts, PackageStep};
 use crate::kube::links::{Link, Target, links};
-use crate::kube::pod::workloads::{workload_of, workloads};
 use crate::kube::rbac::{Permission, granted_to, may};
-use crate::kube::{Id, Object, PodTemplate, Snapshot};
+use crate::kube::{Id, Object, PodTemplate, Snapshot, workload_of, workloads};
 
 /// A hook's references matter only while it runs, and a workload's are those of its template.
 pub fn is_lasting(object: &Object, now: &Snapshot) -> bool {

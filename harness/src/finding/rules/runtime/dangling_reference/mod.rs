@@ -12,9 +12,8 @@ use std::iter::once;
 
 use crate::finding::{Draft, Facts, Judge, Outcome, Resolution, Rule, distinct};
 use crate::kube::links::links;
-use crate::kube::pod::workloads::with_pods;
 use crate::kube::rbac::granted_by;
-use crate::kube::{Object, Snapshot};
+use crate::kube::{Object, Snapshot, with_pods};
 use crate::record::{Operation, Severity};
 
 pub static RULE: Rule = Rule {

@@ -2,9 +2,7 @@
 
 use super::dangling::{Dangling, Found, HARMLESS, HOOK};
 use crate::finding::{Facts, PackageStep};
-use crate::kube::Object;
-use crate::kube::pod::references::{changed_keys, references};
-use crate::kube::pod::workloads::{pods, workload_of};
+use crate::kube::{Object, changed_keys, pods, references, workload_of};
 
 /// What was deleted and made again under a pod that kept running.
 pub fn made_anew(facts: &Facts) -> Vec<Found> {

@@ -19,6 +19,28 @@ pub struct Case {
     pub advice: &'static str,
 }
 
+impl Case {
+    pub const fn error(name: &'static str, advice: &'static str) -> Self {
+        Self::new(name, Severity::Error, advice)
+    }
+
+    pub const fn warning(name: &'static str, advice: &'static str) -> Self {
+        Self::new(name, Severity::Warning, advice)
+    }
+
+    pub const fn note(name: &'static str, advice: &'static str) -> Self {
+        Self::new(name, Severity::Note, advice)
+    }
+
+    const fn new(name: &'static str, severity: Severity, advice: &'static str) -> Self {
+        Self {
+            name,
+            severity,
+            advice,
+        }
+    }
+}
+
 /// One with no subjects raises nothing.
 #[derive(Clone, Debug, Default)]
 pub struct Draft {

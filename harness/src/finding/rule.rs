@@ -1,7 +1,6 @@
 //! What a rule's definition holds.
 
-use super::facts::comparison::Ignored;
-use super::{Case, Draft, Facts, SimulatedHook, Version};
+use super::{Case, Draft, Facts, Ignored, SimulatedHook, Version};
 use crate::kube::{HookPhase, Id};
 use crate::record::Severity;
 

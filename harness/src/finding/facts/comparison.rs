@@ -1,15 +1,14 @@
 //! What a comparison with a fresh install looks at, and what it leaves out.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use regex::Regex;
+use regex::regex;
 use serde_json::{Value, json};
 
-use crate::finding::Ownership;
-use crate::finding::ownership::user_edits::UserEdits;
+use crate::finding::ownership::{Ownership, UserEdits};
 use crate::kube::{Id, IdPattern, Inventory, Item, Object, significant_part};
-use crate::manifest::{Declared, Installation};
+use crate::manifest::{Declared, GeneratedField, Installation};
 
 /// Fields that the server fills in, differently each time.
 const GENERATED_FIELDS: [&str; 8] = [
@@ -22,11 +21,6 @@ const GENERATED_FIELDS: [&str; 8] = [
     "healthCheckNodePort",
     "volumeName",
 ];
-
-/// UUIDs, addresses, times, certificates, and the worker that the scheduler happened to pick.
-static GENERATED_TEXT: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r"(?s)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{4}-\d\d-\d\dT[\d:.]+Z|\b\d{1,3}(\.\d{1,3}){3}\b|-----BEGIN .*-----END|CLUSTER-worker\d*").ok()
-});
 
 /// What one cluster holds of an installation, without what is particular to that cluster.
 #[derive(Debug, PartialEq)]
@@ -104,10 +98,12 @@ fn normalize(value: &mut Value, cluster: &str) {
         }
         Value::Array(items) => items.iter_mut().for_each(|value| normalize(value, cluster)),
         Value::String(text) => {
-            *text = text.replace(cluster, "CLUSTER");
-            if let Some(generated) = &*GENERATED_TEXT {
-                *text = generated.replace_all(text, "*").into_owned();
-            }
+            // UUIDs, addresses, times, certificates, and the worker that the scheduler happened to pick.
+            let generated = regex!(
+                r"(?s)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{4}-\d\d-\d\dT[\d:.]+Z|\b\d{1,3}(\.\d{1,3}){3}\b|-----BEGIN .*-----END|CLUSTER-worker\d*"
+            );
+            let named = text.replace(cluster, "CLUSTER");
+            *text = generated.replace_all(&named, "*").into_owned();
         }
         _ => {}
     }
@@ -129,15 +125,12 @@ pub struct Ignored {
 impl Ignored {
     /// `declared` is what the fresh install applied.
     pub fn new(ids: &[IdPattern], declared: &Declared, edits: UserEdits) -> Self {
-        let renders = declared.variation.iter();
-        let random_names: BTreeSet<Id> =
-            renders.flat_map(|it| it.generated_names.clone()).collect();
-        let generated = declared.generated();
+        let names = declared.variation.as_ref().map(|it| &it.generated_names);
+        let random_names = names.cloned().unwrap_or_default();
+        let field = |it: &GeneratedField| (it.id.clone(), it.path.clone());
         Self {
             ids: ids.to_vec(),
-            random_fields: generated
-                .map(|it| (it.id.clone(), it.path.clone()))
-                .collect(),
+            random_fields: declared.generated().map(field).collect(),
             fixed_names: &declared.objects - &random_names,
             random_names,
             edits,

@@ -20,26 +20,19 @@ impl History {
     /// Records one step.
     pub fn enter(&mut self, journal: &[JournalEntry], requests: &[Request], now: &Snapshot) {
         for entry in journal {
-            if let Delta::Deleted(secret) = &entry.delta
-                && secret.id.kind() == "secret"
+            if let Delta::Deleted(it) = &entry.delta
+                && it.id.kind() == "secret"
             {
-                self.deleted_secrets
-                    .insert(secret.id.clone(), secret.clone());
+                self.deleted_secrets.insert(it.id.clone(), it.clone());
             }
         }
-        for set in now
-            .all("statefulset")
-            .filter_map(|set| PodTemplate::of(set))
-        {
-            let claims = now
-                .all("persistentvolumeclaim")
-                .map(|claim| claim.id.clone());
-            self.statefulset_claims
-                .extend(claims.filter(|id| set.made_claim(id)));
+        for set in now.all("statefulset").flat_map(|it| PodTemplate::of(it)) {
+            let claims = now.all("persistentvolumeclaim").map(|it| it.id.clone());
+            let made = claims.filter(|id| set.made_claim(id));
+            self.statefulset_claims.extend(made);
         }
-        let refused = requests
-            .iter()
-            .filter(|it| it.is_forbidden && it.account.is_some());
+        let refused = requests.iter().filter(|it| it.is_forbidden);
+        let refused = refused.filter(|it| it.account.is_some());
         self.refusals.extend(refused.cloned());
         self.refusals.retain(|request| request.may_be_repeated(now));
     }

@@ -1,7 +1,6 @@
 //! What the rules are given to judge.
 
 pub mod comparison;
-pub mod dry_runs;
 pub mod history;
 pub mod package_step;
 pub mod simulated_hooks;

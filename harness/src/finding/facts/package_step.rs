@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::complaint::{self, Complaint};
-use crate::finding::DryRuns;
+use crate::complaint::{self, Complaint, TemplateError};
 use crate::kube::{HookPhase, Id, Pull, Readiness, Snapshot, readiness};
 use crate::manifest::Declared;
 use crate::record::Operation;
@@ -39,6 +38,21 @@ impl PackageStep {
             _ => live.any(|it| it.is_none_or(|it| readiness(it) != Readiness::Ready)),
         }
     }
+}
+
+/// What dry runs around a deploy showed, which the cluster's objects cannot.
+#[derive(Clone, Debug, Default)]
+pub struct DryRuns {
+    /// How the upgrade went under `--reuse-values`, if it was tried: why it does not render, or
+    /// nothing. Any other error is that of the upgrade itself.
+    pub reuse_values: Option<Option<TemplateError>>,
+    pub calls_lookup: bool,
+    /// The objects that render differently once `lookup` sees the cluster.
+    pub looked_up: Vec<Id>,
+    /// The user's manifests that the server accepted before the step, with why it refuses them now.
+    pub refused_manifests: Vec<(Id, String)>,
+    /// After a failure: the chart's files by their compressed size in bytes, largest first.
+    pub largest_files: Vec<(String, usize)>,
 }
 
 #[derive(Clone, Debug)]

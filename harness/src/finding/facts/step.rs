@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::finding::{Evidence, History, Origin, Ownership, PackageStep, SimulatedHook, Version};
+use crate::finding::{History, Ownership, PackageStep, SimulatedHook, Version};
 use crate::kube::{
     Change, ChangeKind, HookPhase, HookRun, Id, Inventory, JournalEntry, Object, Request,
 };
@@ -104,13 +104,13 @@ impl Facts<'_> {
             && now.is_none_or(|now| now.uid() != old.uid() || now.terminating_since().is_some())
     }
 
-    /// Who first made a request with this verb for the object, by the audit log.
-    pub fn actor(&self, verb: &str, id: &Id) -> &str {
+    /// Who first asked to delete the object, by the audit log.
+    pub fn deleter(&self, id: &Id) -> String {
         let requests = self.requests.unwrap_or_default().iter();
-        let mut writes =
-            requests.filter(|it| it.is_write() && it.verb == verb && it.name == id.name());
-        let request = writes.find(|it| it.id(&self.before.snapshot).as_ref() == Some(id));
-        request.map_or("an unknown client", Request::actor)
+        let mut deletes =
+            requests.filter(|it| it.is_write() && it.verb == "delete" && it.name == id.name());
+        let request = deletes.find(|it| it.id(&self.before.snapshot).as_ref() == Some(id));
+        request.map_or("an unknown client", Request::actor).into()
     }
 
     /// Whether a package's account or pod made the request.
@@ -125,10 +125,8 @@ impl Facts<'_> {
         let requests = self.requests.unwrap_or_default().iter();
         let mut writes = requests.filter(|it| it.is_write() && !it.verb.starts_with("delete"));
         let request = writes.find(|it| it.id(&self.after.snapshot).as_ref() == Some(&object.id));
-        request
-            .map(Request::actor)
-            .or(object.creator())
-            .unwrap_or("an unknown client")
+        let creator = request.map(Request::actor).or(object.creator());
+        creator.unwrap_or("an unknown client")
     }
 
     /// The package, if the step deleted it, tried to, or ran its post-delete hooks afterwards.
@@ -142,31 +140,15 @@ impl Facts<'_> {
 
     /// A refusal that the scenario expects, and that deleted nothing, does not count.
     pub fn is_a_failed_delete(&self) -> bool {
-        self.package.is_some_and(|step| {
-            let has_begun = || {
-                self.deleted_ids()
-                    .any(|id| step.declared.objects.contains(id))
-            };
-            step.operation == Operation::Delete && !step.is_done && (step.has_failed || has_begun())
+        self.step_of(Operation::Delete).is_some_and(|step| {
+            let is_own = |id| step.declared.objects.contains(id);
+            !step.is_done && (step.has_failed || self.deleted_ids().any(is_own))
         })
     }
 
     pub fn deleted_ids(&self) -> impl Iterator<Item = &Id> {
         let changes = self.changes.iter();
         changes.filter_map(|it| (it.change == ChangeKind::Removed).then_some(&it.id))
-    }
-
-    /// Those of `ids` that exist after the step. Node state counts only on a node that lacked it
-    /// at the baseline.
-    pub fn still_present(&self, ids: &[Id]) -> Vec<Id> {
-        let added: BTreeSet<&Id> = self.after.added_since(self.baseline).collect();
-        let is_present = |id: &&Id| added.contains(id) || self.after.object(id).is_some();
-        ids.iter().filter(is_present).cloned().collect()
-    }
-
-    pub fn origin(&self, id: &Id) -> Evidence<Origin> {
-        let (id, made) = (id.clone(), self.ownership.leftover(id));
-        Evidence(Origin { id, made })
     }
 
     /// The Job and Pod hooks that were only marked complete.
@@ -179,8 +161,7 @@ impl Facts<'_> {
 
     /// The Job and Pod hooks that were not simulated.
     pub fn real_hooks(&self) -> impl Iterator<Item = &HookRun> {
-        self.hooks
-            .iter()
-            .filter(|run| run.runs_pods() && self.capabilities.runs_containers)
+        let of_pods = self.hooks.iter().filter(|run| run.runs_pods());
+        of_pods.filter(|_| self.capabilities.runs_containers)
     }
 }

@@ -1,68 +1,38 @@
 //! Which release's own pods made a change, by the audit log.
 
-use crate::finding::PackageStep;
 use crate::kube::manager::{is_kubernetes, is_users_tool};
 use crate::kube::{Change, ChangeKind, Id, Request, Snapshot, Writes};
 use crate::manifest::Installation;
 
-pub struct Authors<'a> {
-    writes: Writes<'a>,
-    acting: &'a [PackageStep],
-    now: &'a Snapshot,
+/// `None` unless every request that can be behind the change is one release's.
+pub fn author<'a>(
+    change: &Change,
+    writes: &Writes,
+    now: &Snapshot,
+    owner: impl Fn(&Id) -> Option<&'a Installation>,
+) -> Option<&'a Installation> {
+    let release = |request: &Request| {
+        // Every release in a namespace may run as its default account, so there the pod decides.
+        let account = request.account.as_ref().filter(|it| it.name() != "default");
+        account.and_then(&owner).or_else(|| {
+            let pod = now.get(request.pod.as_ref()?)?;
+            now.owner_chain(pod).find_map(|it| owner(&it.id))
+        })
+    };
+    let mut releases = candidates(change, writes).into_iter().map(release);
+    let first = releases.next()??;
+    releases.all(|it| it == Some(first)).then_some(first)
 }
 
-impl<'a> Authors<'a> {
-    pub fn new(writes: Writes<'a>, acting: &'a [PackageStep], now: &'a Snapshot) -> Self {
-        Self {
-            writes,
-            acting,
-            now,
-        }
+fn candidates<'a>(change: &Change, writes: &Writes<'a>) -> Vec<&'a Request> {
+    let manager = change.manager.as_deref().unwrap_or_default();
+    if change.id.is_node_state() {
+        return by_manager(writes.to_nodes.clone(), manager);
     }
-
-    /// `None` unless every request that can be behind the change is one release's. `known` gives
-    /// the owners of earlier objects.
-    pub fn release(
-        &self,
-        change: &Change,
-        known: impl Fn(&Id) -> Option<Installation>,
-    ) -> Option<Installation> {
-        let owner = |id: &Id| {
-            let mut declared = self.acting.iter().map(|step| &step.declared);
-            let declaring = declared.find(|it| it.includes(id));
-            declaring
-                .map(|it| it.installation.clone())
-                .or_else(|| known(id))
-        };
-        let release = |request: &Request| {
-            // Every release in a namespace may run as its default account, so there the pod decides.
-            let account = request.account.as_ref().filter(|it| it.name() != "default");
-            account.and_then(owner).or_else(|| {
-                let pod = self.now.get(request.pod.as_ref()?)?;
-                self.now.owner_chain(pod).find_map(|it| owner(&it.id))
-            })
-        };
-        let mut releases = self.candidates(change).into_iter().map(release);
-        let first = releases.next()??;
-        releases
-            .all(|it| it.as_ref() == Some(&first))
-            .then_some(first)
-    }
-
-    fn candidates(&self, change: &Change) -> Vec<&'a Request> {
-        let manager = change.manager.as_deref().unwrap_or_default();
-        if change.id.is_node_state() {
-            return by_manager(self.writes.to_nodes.clone(), manager);
-        }
-        match self.writes.behind(change) {
-            none if none.is_empty()
-                && change.change == ChangeKind::Created
-                && change.stable_id.is_some() =>
-            {
-                by_manager(self.writes.unnamed_creates(&change.id), manager)
-            }
-            named => named,
-        }
+    let named = writes.behind(change);
+    match named.is_empty() && change.change == ChangeKind::Created && change.stable_id.is_some() {
+        true => by_manager(writes.unnamed_creates(&change.id), manager),
+        false => named,
     }
 }
 

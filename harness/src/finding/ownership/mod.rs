@@ -1,7 +1,9 @@
 //! Who an object belongs to, and who changed it.
 
-pub mod authors;
-pub mod origin;
-pub mod owners;
-pub mod reactions;
-pub mod user_edits;
+mod authors;
+mod owners;
+mod reactions;
+mod user_edits;
+
+pub use owners::{Ownership, OwnershipEntry};
+pub use user_edits::UserEdits;

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use imbl::OrdMap;
 
+use super::authors::author;
 use super::reactions::Reactions;
 use super::user_edits::UserEdits;
-use crate::finding::{Authors, PackageStep};
+use crate::finding::PackageStep;
 use crate::kube::manager::{is_kubernetes, is_users_tool};
 use crate::kube::{
-    Change, ChangeKind, HookOutcome, HookPhase, HookRun, Id, IdPattern, Inventory, Leftover,
+    Change, ChangeKind, HookOutcome, HookPhase, HookRun, Id, IdPattern, Inventory, Leftover, Writes,
 };
 use crate::manifest::{Declared, Installation};
 use crate::record::Operation;
@@ -45,12 +46,20 @@ pub struct Ownership {
 pub struct OwnershipEntry<'a> {
     pub step: &'a str,
     pub packages: &'a [PackageStep],
-    pub authors: Authors<'a>,
+    pub writes: Writes<'a>,
     /// It is an `apply`, a `remove` or a plain `run`.
     pub is_users: bool,
     pub changes: &'a [Change],
     pub hooks: &'a [HookRun],
     pub after: &'a Inventory,
+}
+
+impl<'a> OwnershipEntry<'a> {
+    /// The release, of those that the step acts on, that has the object in its manifests.
+    fn declaring(&self, id: &Id) -> Option<&'a Installation> {
+        let step = self.packages.iter().find(|it| it.declared.includes(id))?;
+        Some(&step.declared.installation)
+    }
 }
 
 impl Ownership {
@@ -90,10 +99,8 @@ impl Ownership {
                 let (step, manager) = (entry.step.to_owned(), change.manager.clone());
                 let owner = self.owner_of(change, entry);
                 let is_controller = |name: &String| !is_users_tool(name) && !is_kubernetes(name);
-                if owner.is_some() {
-                    self.controllers
-                        .extend(manager.clone().filter(is_controller));
-                }
+                let controller = owner.as_ref().and(manager.clone().filter(is_controller));
+                self.controllers.extend(controller);
                 let origin = Origin {
                     is_users: owner.is_none()
                         && entry.is_users
@@ -122,10 +129,8 @@ impl Ownership {
             return;
         }
         let is_created = |change: &&Change| change.change == ChangeKind::Created;
-        let adds_objects = entry.is_users
-            && changes
-                .iter()
-                .any(|it| is_created(it) && self.is_users(&it.id));
+        let is_new_of_user = |it: &&Change| is_created(it) && self.is_users(&it.id);
+        let adds_objects = entry.is_users && changes.iter().any(is_new_of_user);
         // A namespace's name is in much that has nothing to do with it.
         let users = self.origins.iter().filter(|(id, origin)| {
             origin.is_users && id.kind() != "namespace" && entry.after.object(id).is_some()
@@ -146,11 +151,8 @@ impl Ownership {
     fn adopt(&mut self, declared: &Declared) {
         let crds = declared.crds.iter().map(|crd| &crd.id);
         for id in declared.objects.iter().chain(crds) {
-            if let Some(owner) = self
-                .origins
-                .get_mut(id)
-                .and_then(|it| Arc::make_mut(it).owner.as_mut())
-            {
+            let origin = self.origins.get_mut(id).map(Arc::make_mut);
+            if let Some(owner) = origin.and_then(|it| it.owner.as_mut()) {
                 owner.clone_from(&declared.installation);
             }
         }
@@ -180,31 +182,24 @@ impl Ownership {
     }
 
     fn owner_of(&self, change: &Change, entry: &OwnershipEntry) -> Option<Installation> {
-        let acting = || entry.packages.iter().map(|step| &step.declared);
-        if let Some(declared) = acting().find(|declared| declared.includes(&change.id)) {
-            return Some(declared.installation.clone());
+        if let Some(declaring) = entry.declaring(&change.id) {
+            return Some(declaring.clone());
         }
         let object = entry.after.object(&change.id);
         let parent = object.and_then(|object| entry.after.snapshot.owners_of(object).next());
         if let Some(parent) = parent.filter(|parent| parent.id.kind() != "node") {
             return self.owner(&parent.id).cloned();
         }
-        if let Some(author) = self.author(change, entry) {
-            return Some(author);
-        }
-        if self.is_the_users(change, entry) {
-            return None;
+        let author = self.author(change, entry);
+        if author.is_some() || self.is_the_users(change, entry) {
+            return author;
         }
         let namespace = object.and_then(|object| object.namespace());
-        let candidates = || {
-            acting()
-                .map(|it| &it.installation)
-                .chain(self.installed.iter().rev())
-        };
-        candidates()
-            .find(|installation| Some(&*installation.namespace) == namespace)
-            .or(candidates().next())
-            .cloned()
+        let acting = entry.packages.iter().map(|it| &it.declared.installation);
+        let mut candidates = acting.chain(self.installed.iter().rev());
+        let first = candidates.clone().next();
+        let beside = candidates.find(|it| Some(&*it.namespace) == namespace);
+        beside.or(first).cloned()
     }
 
     /// During the user's own step, a package's controller may write too.
@@ -216,7 +211,8 @@ impl Ownership {
     }
 
     fn author(&self, change: &Change, entry: &OwnershipEntry) -> Option<Installation> {
-        entry.authors.release(change, |id| self.owner(id).cloned())
+        let owner = |id: &Id| entry.declaring(id).or_else(|| self.owner(id));
+        author(change, &entry.writes, &entry.after.snapshot, owner).cloned()
     }
 
     /// If the hook's name is generated, `hook` ends in `*`.
@@ -250,11 +246,8 @@ impl Ownership {
 
     pub fn leftover(&self, id: &Id) -> Option<Leftover> {
         let Origin { step, manager, .. } = Origin::clone(self.origins.get(id)?);
-        Some(Leftover {
-            id: id.clone(),
-            step,
-            manager,
-        })
+        let id = id.clone();
+        Some(Leftover { id, step, manager })
     }
 
     pub fn leftovers(&self, now: &Inventory, baseline: &Inventory) -> Vec<Leftover> {

@@ -2,6 +2,7 @@
 
 pub mod delete;
 pub mod manifest;
+mod prelude;
 pub mod runtime;
 pub mod upgrade;
 pub mod versions;

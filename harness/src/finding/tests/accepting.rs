@@ -1,7 +1,7 @@
 //! What `accept` covers.
 
+use crate::finding::Ignored;
 use crate::finding::fixture::{Package, Walk};
-use crate::finding::upgrade_differs_from_fresh::Ignored;
 use crate::record::{Acceptance, Event, Operation, Severity};
 
 fn entry(rule: &str, subjects: &[&str]) -> Acceptance {

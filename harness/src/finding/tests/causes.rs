@@ -1,7 +1,7 @@
 //! One cause makes one finding.
 
+use crate::finding::Ignored;
 use crate::finding::fixture::{Package, Walk};
-use crate::finding::upgrade_differs_from_fresh::Ignored;
 use crate::record::{Event, Operation, Severity};
 
 const CRD: &str = "crd/gears.example.org: {}\n";

@@ -1,7 +1,7 @@
 //! A simulated hook lowers a finding only if it could really have prevented it.
 
+use crate::finding::Ignored;
 use crate::finding::fixture::{Package, Review, Walk};
-use crate::finding::upgrade_differs_from_fresh::Ignored;
 use crate::kube::HookPhase;
 use crate::record::{Event, Severity};
 

@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use super::second_cluster::SecondClusters;
 use crate::cluster::Cluster;
-use crate::finding::upgrade_differs_from_fresh::{Ignored, NormalizedState, judge};
-use crate::finding::{Authors, OwnershipEntry};
+use crate::finding::upgrade_differs_from_fresh::judge;
+use crate::finding::{Ignored, NormalizedState, OwnershipEntry};
 use crate::kube::{IdPattern, Inventory, Snapshot, Writes};
 use crate::manifest::Installation;
 use crate::record::{CoverageGap, Status, Work};
@@ -250,7 +250,7 @@ impl Comparison<'_> {
         ownership.enter(&OwnershipEntry {
             step: &self.step.name,
             packages: &[],
-            authors: Authors::new(Writes::new(&[], &now.snapshot), &[], &now.snapshot),
+            writes: Writes::new(&[], &now.snapshot),
             is_users: false,
             changes: &now.changes_since(&latest.inventory),
             hooks: &[],

@@ -6,8 +6,7 @@ use std::sync::Arc;
 use super::settle::Settled;
 use crate::check;
 use crate::finding::{
-    Authors, Diagnosis, Facts, Failure, Findings, History, Ownership, OwnershipEntry, PackageStep,
-    diagnose,
+    Diagnosis, Facts, Failure, Findings, History, Ownership, OwnershipEntry, PackageStep, diagnose,
 };
 use crate::kube::{Change, Inventory, Leftover, Request, Snapshot, Writes, name_actors};
 use crate::record::{Event, RuleId, Status, Verdict};
@@ -82,7 +81,7 @@ impl Observed {
         next.ownership.enter(&OwnershipEntry {
             step: &step.name,
             packages: &packages,
-            authors: Authors::new(writes, &packages, now),
+            writes,
             is_users: result.is_users,
             changes: &next.changes,
             hooks: &hooks.concat(),

@@ -1,8 +1,6 @@
-use crate::finding::{Draft, Evidence, Facts, Judge, Origin, Outcome, Rule, Text, Violation, ids};
-use crate::kube::Id;
+use super::leftovers::Made;
+use crate::finding::rules::prelude::*;
 use crate::record::Operation::{Delete, Rollback, Upgrade};
-use crate::record::Severity;
-use crate::wording::{by_count, counted, listed};
 
 pub static RULE: Rule = Rule {
     id: "crd-deleted-with-data",
@@ -29,7 +27,7 @@ fn judge(facts: &Facts) -> Outcome {
         let objects = facts.before.snapshot.all(&crd.defined_kind());
         let goes_too = |id: &Id| step.operation == Delete && facts.is_a_neighbours(id);
         for object in objects.filter(|it| !facts.owns(&it.id) && !goes_too(&it.id)) {
-            let deleted = Deleted::With(crd.id.clone(), facts.origin(&object.id));
+            let deleted = Deleted::With(crd.id.clone(), Made::of(&object.id, facts));
             crds.push((crd.id.clone(), Deleted::Crd));
             lost.push((object.id.clone(), deleted));
         }
@@ -42,7 +40,7 @@ fn judge(facts: &Facts) -> Outcome {
 enum Deleted {
     Crd,
     /// An object that went with this CRD.
-    With(Id, Evidence<Origin>),
+    With(Id, Made),
 }
 
 impl Violation for Deleted {
@@ -55,8 +53,8 @@ impl Violation for Deleted {
             counted(lost.len(), "object"),
             listed(ids(lost), 4)
         );
-        let evidence = all.iter().filter_map(|(_, it)| match it {
-            Self::With(crd, origin) => Some(format!("{}, deleted with {}", origin.0, crd.name())),
+        let evidence = all.iter().filter_map(|(id, it)| match it {
+            Self::With(crd, made) => Some(made.describe(id) + ", deleted with " + crd.name()),
             Self::Crd => None,
         });
         Text::new(message, evidence)

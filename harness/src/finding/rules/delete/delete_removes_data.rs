@@ -1,8 +1,5 @@
 use crate::finding::facts::stored_data::{contents, deleted_holders};
-use crate::finding::{Case, Draft, Evidence, Facts, Judge, Outcome, Rule, Text, Violation, ids};
-use crate::kube::{Id, Object};
-use crate::record::{Operation, Severity};
-use crate::wording::{counted, listed};
+use crate::finding::rules::prelude::*;
 
 pub static RULE: Rule = Rule {
     id: "delete-removes-data",
@@ -16,23 +13,17 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-const CLAIMS: Case = Case {
-    name: "the package's own claims",
-    severity: Severity::Note,
-    advice: "Say in the uninstall guide that this data goes, or give the claim `helm.sh/resource-policy: keep`.",
-};
+const CLAIMS: Case = Case::note(
+    "the package's own claims",
+    "Say in the uninstall guide that this data goes, or give the claim `helm.sh/resource-policy: keep`.",
+);
 
 fn judge(facts: &Facts) -> Outcome {
     let step = facts.step_of(Operation::Delete)?;
-    let mut holders = deleted_holders(facts);
-    holders.retain(|it| !step.purged.contains(&it.id));
-    let is_claim = |it: &&Object| it.id.kind() == "persistentvolumeclaim";
-    let (claims, mut containers): (Vec<_>, Vec<_>) = holders.into_iter().partition(is_claim);
-    containers.retain(|it| step.declared.includes(&it.id));
-    let removed = |it: &&Object| {
-        let actor = Evidence(facts.actor("delete", &it.id).to_owned());
-        (it.id.clone(), Removed { actor })
-    };
+    let [mut claims, mut containers] = deleted_holders(facts);
+    claims.retain(|it| !step.purged.contains(&it.id));
+    containers.retain(|it| !step.purged.contains(&it.id) && step.declared.includes(&it.id));
+    let removed = |it: &&Object| (it.id.clone(), RemovedBy(Evidence(facts.deleter(&it.id))));
     let affected = containers.iter().flat_map(|it| contents(it, facts));
     Some(vec![
         Draft::of(containers.iter().map(removed)).affecting(affected),
@@ -41,11 +32,9 @@ fn judge(facts: &Facts) -> Outcome {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-struct Removed {
-    actor: Evidence<String>,
-}
+struct RemovedBy(Evidence<String>);
 
-impl Violation for Removed {
+impl Violation for RemovedBy {
     fn word(all: &[(Id, Self)], _: &()) -> Text {
         let part = |kind, noun| {
             let names = Vec::from_iter(ids(all).filter(|id| id.kind() == kind).map(Id::name));
@@ -56,7 +45,7 @@ impl Violation for Removed {
             [None, None] => listed(ids(all), 3) + ", with the data",
             parts => listed(parts.iter().flatten(), 2) + ", and so all that users keep there",
         };
-        let line = |(id, it): &(Id, Self)| format!("{id} was deleted by {}", it.actor.0);
+        let line = |(id, Self(Evidence(by))): &(Id, Self)| format!("{id} was deleted by {by}");
         Text::new(format!("The delete removes {what}."), all.iter().map(line))
     }
 }

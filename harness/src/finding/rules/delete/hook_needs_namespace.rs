@@ -1,10 +1,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::iter::{repeat, zip};
 
-use crate::finding::{Draft, Facts, Judge, Outcome, Rule, Text, Violation, ids};
-use crate::kube::{HookPhase, Id, PlannedHook};
-use crate::record::{Operation, Severity};
-use crate::wording::listed;
+use crate::finding::rules::prelude::*;
+use crate::kube::{HookPhase, PlannedHook};
 
 pub static RULE: Rule = Rule {
     id: "hook-needs-namespace",
@@ -19,16 +17,11 @@ pub static RULE: Rule = Rule {
 
 fn judge(facts: &Facts) -> Outcome {
     // A delete that failed counts too: this is often why.
-    let declared = &facts.step_of(Operation::Delete)?.declared;
-    let has_run = |id| {
-        facts
-            .ownership
-            .has_run_post_delete(id, &declared.installation)
-    };
+    let (declared, ownership) = (&facts.step_of(Operation::Delete)?.declared, facts.ownership);
     let mut by_namespace: BTreeMap<&str, BTreeSet<Id>> = BTreeMap::new();
     for PlannedHook { id, phase } in &declared.hooks {
         if *phase == HookPhase::PostDelete
-            && !has_run(id)
+            && !ownership.has_run_post_delete(id, &declared.installation)
             && let Some(namespace) = id.namespace().filter(|it| is_deleted(facts, it))
         {
             let hooks = by_namespace.entry(namespace).or_default();

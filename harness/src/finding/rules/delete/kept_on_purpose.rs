@@ -1,10 +1,5 @@
-use std::iter::zip;
-
-use super::leftovers::{Category, Kept, leftovers, why_kept};
-use crate::finding::{Draft, Facts, Judge, Outcome, Resolution, Rule, Text, Violation};
-use crate::kube::Id;
-use crate::record::Severity;
-use crate::wording::{counted, listed};
+use super::leftovers::{Category, Kept, leftovers, still_present, why_kept};
+use crate::finding::rules::prelude::*;
 
 pub static RULE: Rule = Rule {
     id: "kept-on-purpose",
@@ -17,7 +12,7 @@ pub static RULE: Rule = Rule {
     judge: Judge::Step(judge),
     resolution: Resolution::Step {
         when: "it is deleted",
-        recheck: |facts, open| draft(facts, &facts.still_present(&open.subjects)),
+        recheck: |facts, open| draft(facts, &still_present(facts, &open.subjects)),
     },
     ..Rule::DEFAULTS
 };
@@ -47,24 +42,20 @@ fn draft(facts: &Facts, subjects: &[Id]) -> Draft {
 /// `None` once the user's object that it was made for is gone.
 impl Violation for Option<Kept> {
     fn word(all: &[(Id, Self)], _: &()) -> Text {
-        let mut counts = [0; 5];
-        for (id, why) in all {
-            counts[match id.kind() {
-                "crd" => 0,
-                "namespace" => 1,
-                "lease" => 2,
-                _ if *why != Some(Kept::ForTheUser) => 3,
-                _ => 4,
-            }] += 1;
-        }
-        let nouns = [
-            "declared CRD",
-            "namespace",
-            "leader lease",
-            "annotated object",
-            "dependent object",
+        let count = |kind| ids(all).filter(|id| id.kind() == kind).count();
+        let [crds, namespaces, leases] = ["crd", "namespace", "lease"].map(count);
+        let is_dependent =
+            |(id, why): &&(Id, Self)| *why == Some(Kept::ForTheUser) && id.kind() != "namespace";
+        let dependent = all.iter().filter(is_dependent).count();
+        let others = all.len() - crds - namespaces - leases - dependent;
+        let parts = [
+            (crds, "declared CRD"),
+            (namespaces, "namespace"),
+            (leases, "leader lease"),
+            (others, "annotated object"),
+            (dependent, "dependent object"),
         ];
-        let parts = zip(counts, nouns).filter(|(count, _)| *count > 0);
+        let parts = parts.into_iter().filter(|(count, _)| *count > 0);
         let parts = listed(parts.map(|(count, noun)| counted(count, noun)), 5);
         let line = |(id, why): &(Id, Self)| Some(format!("{id}: {}", describe((*why)?)));
         let message = format!("The delete leaves {parts} behind, on purpose.");

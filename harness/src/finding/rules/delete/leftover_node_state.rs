@@ -1,12 +1,7 @@
 use std::collections::BTreeMap;
 
-use super::leftovers::{Category, leftovers};
-use crate::finding::{
-    Draft, Evidence, Facts, Judge, Origin, Outcome, Prevention, Resolution, Rule, Text, Violation,
-};
-use crate::kube::Id;
-use crate::record::Severity;
-use crate::wording::{counted, listed};
+use super::leftovers::{Category, Made, leftovers, still_present};
+use crate::finding::rules::prelude::*;
 
 pub static RULE: Rule = Rule {
     id: "leftover-node-state",
@@ -21,43 +16,44 @@ pub static RULE: Rule = Rule {
     judge: Judge::Step(judge),
     resolution: Resolution::Step {
         when: "it is deleted",
-        recheck: |facts, open| draft(facts, &facts.still_present(&open.subjects)),
+        recheck: |facts, open| draft(facts, &still_present(facts, &open.subjects)),
     },
     ..Rule::DEFAULTS
 };
 
 fn judge(facts: &Facts) -> Outcome {
-    let subjects = facts.still_present(&leftovers(facts, Category::NodeState)?);
+    let subjects = still_present(facts, &leftovers(facts, Category::NodeState)?);
     Some(vec![draft(facts, &subjects)])
 }
 
 fn draft(facts: &Facts, subjects: &[Id]) -> Draft {
-    let left = |id: &Id| (id.clone(), LeftOnNodes(facts.origin(id)));
+    let left = |id: &Id| (id.clone(), LeftOnNodes(Made::of(id, facts)));
     Draft::of(subjects.iter().map(left)).indivisible()
 }
 
 #[derive(Clone, Debug, PartialEq)]
-struct LeftOnNodes(Evidence<Origin>);
+struct LeftOnNodes(Made);
 
 impl Violation for LeftOnNodes {
     fn word(all: &[(Id, Self)], _: &()) -> Text {
-        let mut groups: BTreeMap<(&str, &str), Vec<&Origin>> = BTreeMap::new();
-        for (id, Self(origin)) in all {
+        let mut groups: BTreeMap<(&str, &str), Vec<_>> = BTreeMap::new();
+        for (id, Self(made)) in all {
             let noun = id.kind().trim_start_matches("node-");
             let prefix = id.rest().split_once('/').map_or("", |(prefix, _)| prefix);
-            groups.entry((noun, prefix)).or_default().push(&origin.0);
+            groups.entry((noun, prefix)).or_default().push((id, made));
         }
-        let phrases = groups
-            .iter()
-            .map(|((noun, prefix), alike)| match alike[..] {
-                [only] => format!("the {noun} {}", only.id.rest()),
-                _ if prefix.is_empty() => counted(alike.len(), noun),
-                _ => format!("{} under {prefix}/", counted(alike.len(), noun)),
-            });
-        let evidence = groups.values().map(|alike| match alike.len() - 1 {
-            0 => alike[0].to_string(),
-            1 => format!("{}, and {}", alike[0], alike[1].id),
-            more => format!("{}, and {more} more like it", alike[0]),
+        let phrases = groups.iter().map(|((noun, prefix), it)| match it[..] {
+            [(only, _)] => format!("the {noun} {}", only.rest()),
+            _ if prefix.is_empty() => counted(it.len(), noun),
+            _ => format!("{} under {prefix}/", counted(it.len(), noun)),
+        });
+        let evidence = groups.values().map(|alike| {
+            let (first, made) = alike[0];
+            match &alike[1..] {
+                [] => made.describe(first),
+                [(second, _)] => format!("{}, and {second}", made.describe(first)),
+                more => format!("{}, and {} more like it", made.describe(first), more.len()),
+            }
         });
         let state = listed(phrases, 6);
         let message = format!("After the delete, the nodes still carry {state}.");

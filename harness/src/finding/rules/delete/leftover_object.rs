@@ -1,16 +1,10 @@
 use std::collections::BTreeSet;
 
-use super::leftovers::{Category, leftovers};
-use crate::finding::{
-    Case, Draft, Evidence, Facts, Judge, Origin, Outcome, Prevention, Resolution, Rule, Text,
-    Violation, ids,
-};
+use super::leftovers::{Category, Made, leftovers, still_present};
+use crate::finding::rules::prelude::*;
 use crate::kube::links::links;
 use crate::kube::rbac::{accounts_of, role_of};
-use crate::kube::{HookPhase, Id, Object, PodTemplate};
-use crate::manifest::Declared;
-use crate::record::Severity;
-use crate::wording::{by_count, counted, listed};
+use crate::kube::{HookPhase, PodTemplate};
 
 pub static RULE: Rule = Rule {
     id: "leftover-object",
@@ -33,46 +27,38 @@ pub static RULE: Rule = Rule {
     judge: Judge::Step(judge),
     resolution: Resolution::Step {
         when: "it is deleted",
-        recheck: |facts, open| draft(facts, &facts.still_present(&open.subjects), open.case),
+        recheck: |facts, open| draft(facts, &still_present(facts, &open.subjects), open.case),
     },
     ..Rule::DEFAULTS
 };
 
-const HOOKS: Case = Case {
-    name: "the package's hooks",
-    severity: Severity::Warning,
-    advice: "An uninstall does not remove hook objects. Give them \
-             `helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded`.",
-};
+const HOOKS: Case = Case::warning(
+    "the package's hooks",
+    "An uninstall does not remove hook objects. Give them \
+     `helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded`.",
+);
 
-const LIVE_HOOKS: Case = Case {
-    name: "the package's hooks that stay in use",
-    severity: Severity::Warning,
-    advice: "An uninstall does not remove hook objects, and `hook-succeeded` would delete these while they are in use. Remove \
-             them in a post-delete hook, or say in the uninstall guide how to. That deletes any data that they hold.",
-};
+const LIVE_HOOKS: Case = Case::warning(
+    "the package's hooks that stay in use",
+    "An uninstall does not remove hook objects, and `hook-succeeded` would delete these while they are in use. Remove \
+     them in a post-delete hook, or say in the uninstall guide how to. That deletes any data that they hold.",
+);
 
 /// They hold no rights and no data, and the next install replaces them.
-const FINISHED_HOOKS: Case = Case {
-    name: "the package's finished hook Jobs",
-    severity: Severity::Note,
-    advice: HOOKS.advice,
-};
+const FINISHED_HOOKS: Case = Case::note("the package's finished hook Jobs", HOOKS.advice);
 
 /// Only users who run the tests get these objects.
-const TESTS: Case = Case {
-    name: "the package's tests",
-    severity: Severity::Note,
-    advice: "Helm keeps a test's objects, so that `helm test --logs` can read them. To remove them once the test has \
-             passed, give them `helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded`.",
-};
+const TESTS: Case = Case::note(
+    "the package's tests",
+    "Helm keeps a test's objects, so that `helm test --logs` can read them. To remove them once the test has \
+     passed, give them `helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded`.",
+);
 
-const CLAIMS: Case = Case {
-    name: "the package's StatefulSets",
-    severity: Severity::Note,
-    advice: "Kubernetes keeps a StatefulSet's claims, so that the data outlives it. Say in the uninstall guide that they \
-             stay, and that deleting them deletes the data.",
-};
+const CLAIMS: Case = Case::note(
+    "the package's StatefulSets",
+    "Kubernetes keeps a StatefulSet's claims, so that the data outlives it. Say in the uninstall guide that they \
+     stay, and that deleting them deletes the data.",
+);
 
 /// The kinds that hooks have only so that their Jobs can run.
 const HOOK_SUPPORT: [&str; 7] = [
@@ -92,15 +78,10 @@ fn judge(facts: &Facts) -> Outcome {
         let planned = declared.hooks.iter().filter(|hook| hook.id == *id);
         let live = facts.after.object(id).filter(|it| it.is_hook());
         let tests = planned.map(|hook| hook.phase == HookPhase::Test);
-        let are_tests = tests
-            .chain(live.map(|it| it.is_test()))
-            .reduce(|a, b| a && b);
-        match are_tests {
-            None => facts
-                .history
-                .statefulset_claims
-                .contains(id)
-                .then_some(&CLAIMS),
+        let tests = tests.chain(live.map(|it| it.is_test()));
+        match tests.reduce(|a, b| a && b) {
+            None if facts.history.statefulset_claims.contains(id) => Some(&CLAIMS),
+            None => None,
             Some(true) => Some(&TESTS),
             _ if matches!(id.kind(), "job" | "pod") => Some(&FINISHED_HOOKS),
             _ if HOOK_SUPPORT.contains(&id.kind()) && !used.contains(id) => Some(&HOOKS),
@@ -108,13 +89,9 @@ fn judge(facts: &Facts) -> Outcome {
         }
     };
     let of_case = |case| draft(facts, left.iter().filter(|id| case_of(id) == case), case);
-    let mut drafts = vec![
-        of_case(Some(&HOOKS)),
-        of_case(Some(&LIVE_HOOKS)),
-        of_case(None),
-    ];
-    drafts.extend([&FINISHED_HOOKS, &TESTS, &CLAIMS].map(|it| of_case(Some(it))));
-    Some(drafts)
+    let warnings = [Some(&HOOKS), Some(&LIVE_HOOKS), None];
+    let notes = [&FINISHED_HOOKS, &TESTS, &CLAIMS].map(Some);
+    Some(warnings.into_iter().chain(notes).map(of_case).collect())
 }
 
 /// What the package's ordinary objects point at, with the bindings of those accounts and their roles.
@@ -145,7 +122,7 @@ fn in_use(facts: &Facts, declared: &Declared) -> BTreeSet<Id> {
 }
 
 fn draft<'a>(facts: &Facts, ids: impl IntoIterator<Item = &'a Id>, case: Whose) -> Draft {
-    let left = |id: &Id| (id.clone(), Remains(facts.origin(id)));
+    let left = |id: &Id| (id.clone(), Remains(Made::of(id, facts)));
     Draft::within(case, ids.into_iter().map(left)).in_case(case)
 }
 
@@ -153,7 +130,7 @@ fn draft<'a>(facts: &Facts, ids: impl IntoIterator<Item = &'a Id>, case: Whose) 
 type Whose = Option<&'static Case>;
 
 #[derive(Clone, Debug, PartialEq)]
-struct Remains(Evidence<Origin>);
+struct Remains(Made);
 
 impl Violation<Whose> for Remains {
     fn word(all: &[(Id, Self)], case: &Whose) -> Text {
@@ -164,7 +141,7 @@ impl Violation<Whose> for Remains {
             by_count(all.len(), "remains", "remain"),
             listed(ids(all), 5)
         );
-        Text::new(message, all.iter().map(|(_, Self(it))| it.0.to_string()))
+        Text::new(message, all.iter().map(|(id, it)| it.0.describe(id)))
     }
 }
 
@@ -173,7 +150,6 @@ mod tests {
     use super::*;
     use crate::finding::fixture::{Package, Walk};
     use crate::kube::HookPhase;
-    use crate::record::Operation;
 
     #[test]
     fn hooks_tests_and_other_objects_each_make_a_finding_with_its_own_advice() {

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::finding::Facts;
+use crate::finding::rules::prelude::*;
+use crate::kube::Leftover;
 use crate::kube::backends::{missing_api_backend, missing_webhook_backends};
-use crate::kube::{Id, Object};
-use crate::manifest::Declared;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Category {
@@ -24,6 +23,14 @@ pub fn leftovers(facts: &Facts, wanted: Category) -> Option<Vec<Id>> {
     Some(all.iter().copied().filter(is_wanted).cloned().collect())
 }
 
+/// Those of `ids` that exist after the step. Node state counts only on a node that lacked it at
+/// the baseline.
+pub fn still_present(facts: &Facts, ids: &[Id]) -> Vec<Id> {
+    let added: BTreeSet<&Id> = facts.after.added_since(facts.baseline).collect();
+    let is_present = |id: &&Id| added.contains(id) || facts.after.object(id).is_some();
+    ids.iter().filter(is_present).cloned().collect()
+}
+
 /// `None` if it is terminating, points at a missing Service, or is deleted with another leftover.
 fn category(facts: &Facts, id: &Id, declared: &Declared, all: &BTreeSet<&Id>) -> Option<Category> {
     let Some(object) = facts.after.object(id) else {
@@ -31,9 +38,8 @@ fn category(facts: &Facts, id: &Id, declared: &Declared, all: &BTreeSet<&Id>) ->
     };
     let snapshot = &facts.after.snapshot;
     let claim = &object.spec()["claimRef"];
-    let claim = claim["name"]
-        .as_str()
-        .map(|name| Id::new("persistentvolumeclaim", claim["namespace"].as_str(), name));
+    let (namespace, name) = (claim["namespace"].as_str(), claim["name"].as_str());
+    let claim = name.map(|name| Id::new("persistentvolumeclaim", namespace, name));
     let mut owners = snapshot.owners_of(object);
     if object.terminating_since().is_some()
         || owners.any(|owner| all.contains(&owner.id))
@@ -72,5 +78,23 @@ pub fn why_kept(facts: &Facts, object: &Object) -> Option<Kept> {
             let user = facts.ownership.reactions.made_for(&object.id)?;
             facts.after.object(user).map(|_| Kept::ForTheUser)
         }
+    }
+}
+
+/// The step and the field manager that made an object. `None` if it was there before the walk.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Made(Evidence<Option<Leftover>>);
+
+impl Made {
+    pub fn of(id: &Id, facts: &Facts) -> Self {
+        Self(Evidence(facts.ownership.leftover(id)))
+    }
+
+    pub fn describe(&self, id: &Id) -> String {
+        let Evidence(Some(Leftover { step, manager, .. })) = &self.0 else {
+            return id.to_string();
+        };
+        let by = manager.as_ref().map(|manager| format!(" by {manager}"));
+        format!("{id}, made{} in the step {step:?}", by.unwrap_or_default())
     }
 }

@@ -1,11 +1,5 @@
-use super::leftovers::{Category, leftovers};
-use crate::finding::{
-    Draft, Evidence, Facts, Judge, Origin, Outcome, Prevention, Resolution, Rule, Text, Violation,
-    ids,
-};
-use crate::kube::Id;
-use crate::record::Severity;
-use crate::wording::{by_count, counted, listed};
+use super::leftovers::{Category, Made, leftovers, still_present};
+use crate::finding::rules::prelude::*;
 
 pub static RULE: Rule = Rule {
     id: "orphaned-crd",
@@ -21,7 +15,7 @@ pub static RULE: Rule = Rule {
     judge: Judge::Step(judge),
     resolution: Resolution::Step {
         when: "it is deleted",
-        recheck: |facts, open| draft(facts, &facts.still_present(&open.subjects)),
+        recheck: |facts, open| draft(facts, &still_present(facts, &open.subjects)),
     },
     ..Rule::DEFAULTS
 };
@@ -32,12 +26,12 @@ fn judge(facts: &Facts) -> Outcome {
 }
 
 fn draft(facts: &Facts, crds: &[Id]) -> Draft {
-    let orphaned = |id: &Id| (id.clone(), Orphaned(facts.origin(id)));
+    let orphaned = |id: &Id| (id.clone(), Orphaned(Made::of(id, facts)));
     Draft::of(crds.iter().map(orphaned)).indivisible()
 }
 
 #[derive(Clone, Debug, PartialEq)]
-struct Orphaned(Evidence<Origin>);
+struct Orphaned(Made);
 
 impl Violation for Orphaned {
     fn word(all: &[(Id, Self)], _: &()) -> Text {
@@ -47,7 +41,7 @@ impl Violation for Orphaned {
             by_count(all.len(), "remains", "remain"),
             listed(ids(all).map(Id::rest), 6)
         );
-        Text::new(message, all.iter().map(|(_, Self(it))| it.0.to_string()))
+        Text::new(message, all.iter().map(|(id, it)| it.0.describe(id)))
     }
 }
 

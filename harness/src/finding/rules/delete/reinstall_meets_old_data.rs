@@ -1,10 +1,9 @@
-use crate::finding::{Case, Draft, Facts, Judge, Outcome, Rule, Text, Violation, ids};
+use regex::regex;
+
+use crate::finding::rules::prelude::*;
 use crate::kube::{
-    Id, PodReference, changed_keys, is_certificate, is_salted_hash, pods, references, value_of,
+    PodReference, changed_keys, is_certificate, is_salted_hash, pods, references, value_of,
 };
-use crate::manifest::Declared;
-use crate::record::{Operation, Severity};
-use crate::wording::listed;
 
 pub static RULE: Rule = Rule {
     id: "reinstall-meets-old-data",
@@ -19,29 +18,27 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-const DESPITE_LOOKUP: Case = Case {
-    name: "a chart that calls `lookup`",
-    severity: Severity::Warning,
-    advice: "Let the Secret live as long as the data: give it `helm.sh/resource-policy: keep`, so that the next install can \
-             read it back. Or have the uninstall guide save the password first.",
-};
+const DESPITE_LOOKUP: Case = Case::warning(
+    "a chart that calls `lookup`",
+    "Let the Secret live as long as the data: give it `helm.sh/resource-policy: keep`, so that the next install can \
+     read it back. Or have the uninstall guide save the password first.",
+);
 
-const OTHER_VALUES: Case = Case {
-    name: "a value whose name suggests no password or key",
-    severity: Severity::Note,
-    advice: "Programs that only show such a value to each other all get the new one. If the stored data depends on it, give \
-             the Secret `helm.sh/resource-policy: keep`, so that the next install can read it back.",
-};
+const OTHER_VALUES: Case = Case::note(
+    "a value whose name suggests no password or key",
+    "Programs that only show such a value to each other all get the new one. If the stored data depends on it, give \
+     the Secret `helm.sh/resource-policy: keep`, so that the next install can read it back.",
+);
 
-/// Parts of the names of values that stored data tends to depend on.
-const LOCKS_DATA: [&str; 9] = [
-    "pass", "pwd", "key", "crypt", "salt", "cookie", "auth", "token", "cred",
-];
+/// By the parts of the names of values that stored data tends to depend on.
+fn locks_data(name: &str) -> bool {
+    regex!("(?i)pass|pwd|key|crypt|salt|cookie|auth|token|cred").is_match(name)
+}
 
 fn judge(facts: &Facts) -> Outcome {
     // A password that no longer fits is often why the install fails.
     let package = &facts.step_of(Operation::Install)?.declared;
-    let (mut locking, mut others) = (Vec::new(), Vec::new());
+    let (mut locks, mut others) = (Vec::new(), Vec::new());
     for pod in pods(&facts.after.snapshot).filter(|pod| facts.owns(&pod.owner.id)) {
         let claims = facts.before.snapshot.all("persistentvolumeclaim");
         let mut bound = claims.filter(|it| it.status()["phase"] == "Bound");
@@ -50,13 +47,8 @@ fn judge(facts: &Facts) -> Outcome {
         };
         for reference in references(&pod) {
             let (id, keys) = (&reference.id, regenerated_keys(facts, package, &reference));
-            let locks = |name: &str| LOCKS_DATA.iter().any(|it| name.to_lowercase().contains(it));
-            let is_locking = keys.iter().any(|key| locks(key)) || locks(id.name());
-            let found = if is_locking {
-                &mut locking
-            } else {
-                &mut others
-            };
+            let is_locking = keys.iter().any(|key| locks_data(key)) || locks_data(id.name());
+            let found = if is_locking { &mut locks } else { &mut others };
             if !keys.is_empty() && !ids(found).any(|known| known == id) {
                 let claim = claim.id.clone();
                 found.push((id.clone(), NewValues { keys, claim }));
@@ -64,7 +56,7 @@ fn judge(facts: &Facts) -> Outcome {
         }
     }
     Some(vec![
-        Draft::of(locking).in_case(facts.calls_lookup().then_some(&DESPITE_LOOKUP)),
+        Draft::of(locks).in_case(facts.calls_lookup().then_some(&DESPITE_LOOKUP)),
         Draft::of(others).in_case(&OTHER_VALUES),
     ])
 }
@@ -76,17 +68,12 @@ fn regenerated_keys(facts: &Facts, package: &Declared, reference: &PodReference)
     let (Some(old), Some(new), "secret") = (old, facts.after.snapshot.get(id), id.kind()) else {
         return Vec::new();
     };
-    let keys = changed_keys(Some(old), Some(new))
-        .into_iter()
-        .filter(|key| {
-            // What no manifest spells out, a hook or a controller made.
-            (package.generates(id, key) || !package.manifests.contains_key(id))
-                && reference.uses(key)
-                && value_of(old, key).is_some()
-                && !is_certificate(new, key)
-                && !is_salted_hash(new, key)
-        });
-    keys.map(String::from).collect()
+    let mut keys = changed_keys(Some(old), Some(new));
+    // What no manifest spells out, a hook or a controller made.
+    keys.retain(|key| package.generates(id, key) || !package.manifests.contains_key(id));
+    keys.retain(|key| reference.uses(key) && value_of(old, key).is_some());
+    keys.retain(|key| !is_certificate(new, key) && !is_salted_hash(new, key));
+    keys.into_iter().map(String::from).collect()
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,9 +1,6 @@
-use crate::finding::{
-    Draft, Evidence, Facts, Judge, Origin, Outcome, Prevention, Resolution, Rule, Text, Violation,
-};
-use crate::kube::Id;
+use super::leftovers::Made;
+use crate::finding::rules::prelude::*;
 use crate::kube::backends::missing_api_backend;
-use crate::record::Severity;
 
 pub static RULE: Rule = Rule {
     id: "stale-apiservice",
@@ -36,24 +33,24 @@ fn recheck(facts: &Facts, open: &Draft) -> Draft {
 
 fn stale(facts: &Facts, id: &Id) -> Option<(Id, Stale)> {
     let now = &facts.after.snapshot;
-    let (service, origin) = (missing_api_backend(now.get(id)?, now)?, facts.origin(id));
-    Some((id.clone(), Stale { service, origin }))
+    let (service, made) = (missing_api_backend(now.get(id)?, now)?, Made::of(id, facts));
+    Some((id.clone(), Stale { service, made }))
 }
 
 #[derive(Clone, Debug, PartialEq)]
 struct Stale {
     service: Id,
-    origin: Evidence<Origin>,
+    made: Made,
 }
 
 impl Violation for Stale {
     fn word(all: &[(Id, Self)], _: &()) -> Text {
-        let (id, Self { service, origin }) = &all[0];
+        let (id, Self { service, made }) = &all[0];
         let message = format!(
             "After the delete, {id} still points at {service}, which is missing. While it \
              stays, discovery fails and no namespace can be deleted."
         );
-        Text::new(message, [origin.0.to_string()])
+        Text::new(message, [made.describe(id)])
     }
 }
 

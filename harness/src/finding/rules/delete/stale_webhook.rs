@@ -1,13 +1,8 @@
 use std::sync::Arc;
 
-use crate::finding::{
-    Draft, Evidence, Facts, Judge, Origin, Outcome, Prevention, Resolution, Rule, Text, Violation,
-    ids,
-};
+use super::leftovers::Made;
+use crate::finding::rules::prelude::*;
 use crate::kube::backends::{KINDS_WITH_WEBHOOKS, missing_webhook_backends};
-use crate::kube::{Id, Object};
-use crate::record::Severity;
-use crate::wording::{by_count, listed};
 
 pub static RULE: Rule = Rule {
     id: "stale-webhook",
@@ -48,8 +43,8 @@ fn judge(facts: &Facts) -> Outcome {
 fn draft<'a>(facts: &Facts, objects: impl Iterator<Item = &'a Arc<Object>>) -> Draft {
     let found = objects.filter_map(|it| {
         let missing = Evidence(missing_webhook_backends(it, &facts.after.snapshot));
-        let origin = facts.origin(&it.id);
-        (!missing.0.is_empty()).then(|| (it.id.clone(), Stale { missing, origin }))
+        let made = Made::of(&it.id, facts);
+        (!missing.0.is_empty()).then(|| (it.id.clone(), Stale { missing, made }))
     });
     Draft::of(found).indivisible()
 }
@@ -58,17 +53,16 @@ fn draft<'a>(facts: &Facts, objects: impl Iterator<Item = &'a Arc<Object>>) -> D
 struct Stale {
     /// Each Service, with the effect of its being missing.
     missing: Evidence<Vec<(Id, &'static str)>>,
-    origin: Evidence<Origin>,
+    made: Made,
 }
 
 impl Violation for Stale {
     fn word(all: &[(Id, Self)], _: &()) -> Text {
         let (ids, point) = (listed(ids(all), 4), by_count(all.len(), "points", "point"));
         let message = format!("After the delete, {ids} still {point} at a missing Service.");
-        let evidence = all.iter().flat_map(|(_, Self { missing, origin })| {
-            missing.0.iter().map(|(service, effect)| {
-                format!("{}, calls {service}, which is missing; {effect}", origin.0)
-            })
+        let evidence = all.iter().flat_map(|(id, it)| {
+            let (caller, missing) = (it.made.describe(id), it.missing.0.iter());
+            missing.map(move |(to, so)| format!("{caller}, calls {to}, which is missing; {so}"))
         });
         Text::new(message, evidence)
     }

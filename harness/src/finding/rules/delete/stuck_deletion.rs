@@ -1,9 +1,5 @@
-use crate::finding::{
-    Case, Draft, Facts, Judge, Outcome, Prevention, Resolution, Rule, Text, Violation, ids,
-};
-use crate::kube::{Id, why_terminating};
-use crate::record::{Operation, Severity};
-use crate::wording::{by_count, counted};
+use crate::finding::rules::prelude::*;
+use crate::kube::why_terminating;
 
 pub static RULE: Rule = Rule {
     id: "stuck-deletion",
@@ -26,12 +22,11 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-const USERS: Case = Case {
-    name: "the user's own objects",
-    severity: Severity::Error,
-    advice: "Only its controller removes such a finalizer. If the package was deleted first, have the uninstall guide delete \
-             these objects while the controller still runs. Otherwise the controller's log says why it does not finish.",
-};
+const USERS: Case = Case::error(
+    "the user's own objects",
+    "Only its controller removes such a finalizer. If the package was deleted first, have the uninstall guide delete \
+     these objects while the controller still runs. Otherwise the controller's log says why it does not finish.",
+);
 
 fn judge(facts: &Facts) -> Outcome {
     let draft = draft(facts, facts.stuck);

@@ -1,10 +1,8 @@
 use serde_json::Value;
 
-use crate::finding::{Draft, Judge, Outcome, Rule, Text, Version, Violation};
+use crate::finding::rules::prelude::*;
 use crate::kube::links::scale_target;
-use crate::kube::{Id, Object, PodTemplate, Snapshot, replicas, scaled, workloads};
-use crate::record::Severity;
-use crate::wording::{counted, listed};
+use crate::kube::{PodTemplate, Snapshot, replicas, scaled, workloads};
 
 pub static RULE: Rule = Rule {
     id: "blocks-drain",

@@ -1,10 +1,7 @@
 use std::collections::BTreeMap;
 use std::iter::repeat;
 
-use crate::finding::{Draft, Judge, Outcome, Rule, Text, Version, Violation};
-use crate::kube::{Id, Object};
-use crate::record::Severity;
-use crate::wording::listed;
+use crate::finding::rules::prelude::*;
 
 pub static RULE: Rule = Rule {
     id: "render-not-repeatable",
@@ -28,13 +25,8 @@ fn judge(version: &Version) -> Outcome {
     let names = variation.generated_names.iter().zip(repeat(Varies::Name));
     let looked_up = version.looked_up.iter().zip(repeat(Varies::WithLookup));
     // Argo CD does not compare hooks.
-    let is_hook = |id| {
-        version
-            .declared
-            .manifests
-            .get(id)
-            .is_some_and(Object::is_hook)
-    };
+    let manifests = &version.declared.manifests;
+    let is_hook = |id| manifests.get(id).is_some_and(Object::is_hook);
     let found = fields.chain(names).chain(looked_up);
     let compared = found.filter_map(|(id, it)| (!is_hook(id)).then(|| (id.clone(), it)));
     Some(vec![Draft::of(compared)])

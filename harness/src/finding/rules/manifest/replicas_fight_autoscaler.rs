@@ -1,7 +1,5 @@
-use crate::finding::{Draft, Judge, Outcome, Rule, Text, Version, Violation};
-use crate::kube::Id;
+use crate::finding::rules::prelude::*;
 use crate::kube::links::scale_target;
-use crate::record::Severity;
 
 pub static RULE: Rule = Rule {
     id: "replicas-fight-autoscaler",
@@ -15,13 +13,10 @@ pub static RULE: Rule = Rule {
 };
 
 fn judge(version: &Version) -> Outcome {
-    // An autoscaler that another one makes is the same fault.
-    let unowned = version
-        .cluster
-        .objects()
-        .filter(|it| it.owners().is_empty());
-    let found = unowned.filter_map(|autoscaler| {
-        let (id, spec) = (scale_target(autoscaler)?, autoscaler.spec());
+    let found = version.cluster.objects().filter_map(|autoscaler| {
+        // An autoscaler that another one makes is the same fault.
+        let id = scale_target(autoscaler).filter(|_| autoscaler.owners().is_empty())?;
+        let spec = autoscaler.spec();
         let count = version.declared.manifests.get(&id)?.spec()["replicas"].as_i64()?;
         // Zero turns an autoscaler off, and one with a single size never moves.
         let is_fixed =

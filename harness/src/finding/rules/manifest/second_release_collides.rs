@@ -1,8 +1,4 @@
-use crate::finding::{Draft, Judge, Outcome, Rule, Text, Version, Violation, ids};
-use crate::kube::Id;
-use crate::manifest::Declared;
-use crate::record::Severity;
-use crate::wording::listed;
+use crate::finding::rules::prelude::*;
 
 pub static RULE: Rule = Rule {
     id: "second-release-collides",

@@ -1,7 +1,6 @@
 use super::step_refused::SIMULATED;
 use crate::finding::refusal::{Cause, Setback, lost_race, not_back, reach};
-use crate::finding::{Case, Facts, Judge, Outcome, Rule};
-use crate::record::{Operation, Severity};
+use crate::finding::rules::prelude::*;
 
 pub static RULE: Rule = Rule {
     id: "cannot-restart",
@@ -17,20 +16,18 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-const OWN_WEBHOOK: Case = Case {
-    name: "a webhook that matches its own pods",
-    severity: Severity::Warning,
-    advice: "Exempt the pods that serve the webhook, with an `objectSelector` or a `namespaceSelector`. Until then, users \
-             get out of it by setting the webhook's `failurePolicy` to Ignore.",
-};
+const OWN_WEBHOOK: Case = Case::warning(
+    "a webhook that matches its own pods",
+    "Exempt the pods that serve the webhook, with an `objectSelector` or a `namespaceSelector`. Until then, users \
+     get out of it by setting the webhook's `failurePolicy` to Ignore.",
+);
 
 /// It is the same fault, so a walk says the same of it whichever way the race goes.
-pub const RACE: Case = Case {
-    name: "an install in which a webhook arrived before the pods that serve it",
-    severity: Severity::Warning,
-    advice: "An install works only if the pods happen to be made first, and they never come back once they are gone. \
-             Exempt them from the webhook, with an `objectSelector` or a `namespaceSelector`.",
-};
+pub const RACE: Case = Case::warning(
+    "an install in which a webhook arrived before the pods that serve it",
+    "An install works only if the pods happen to be made first, and they never come back once they are gone. \
+     Exempt them from the webhook, with an `objectSelector` or a `namespaceSelector`.",
+);
 
 fn judge(facts: &Facts) -> Outcome {
     if let Some(refusal) = lost_race(facts) {

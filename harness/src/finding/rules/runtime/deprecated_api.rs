@@ -1,8 +1,7 @@
 use kube::core::GroupVersion;
 
-use crate::finding::{Draft, Facts, Judge, Outcome, Rule, Text, Violation, distinct};
-use crate::kube::{Id, Request};
-use crate::record::Severity;
+use crate::finding::rules::prelude::*;
+use crate::kube::Request;
 
 pub static RULE: Rule = Rule {
     id: "deprecated-api",
@@ -33,11 +32,8 @@ fn user(facts: &Facts, request: &Request, api: &str) -> Option<Id> {
     let now = &facts.after.snapshot;
     if let Some(account) = &request.account {
         // A pod that the step replaced was the older version's.
-        let is_old = request
-            .pod
-            .iter()
-            .any(|it| facts.before.object(it).is_some());
-        let is_current = request.may_be_repeated(now) || !is_old;
+        let was_there = |pod| facts.before.object(pod).is_some();
+        let is_current = request.may_be_repeated(now) || !request.pod.iter().any(was_there);
         return (is_current && facts.is_by_a_package(request)).then(|| account.clone());
     }
     // An upgrade deletes through the old version's API what the new version no longer has.

@@ -1,6 +1,5 @@
-use crate::finding::{Case, Draft, Facts, Judge, Outcome, Rule, Text, Violation};
-use crate::kube::{ContainerStatusExt, Id, with_pods, workload_of};
-use crate::record::{Operation, Severity};
+use crate::finding::rules::prelude::*;
+use crate::kube::{ContainerStatusExt, with_pods, workload_of};
 
 pub static RULE: Rule = Rule {
     id: "helm-wait-gives-up",
@@ -16,12 +15,11 @@ pub static RULE: Rule = Rule {
 };
 
 /// The pod may only have waited for room on this cluster, or have been down before the step.
-const NO_CRASH: Case = Case {
-    name: "a pod that the step did not make crash",
-    severity: Severity::Note,
-    advice: "Helm 4 also gives up on a pod that was crashing already, or that waits 15 s for a node. Users who meet that \
-             can pass `--wait=legacy`.",
-};
+const NO_CRASH: Case = Case::note(
+    "a pod that the step did not make crash",
+    "Helm 4 also gives up on a pod that was crashing already, or that waits 15 s for a node. Users who meet that \
+     can pass `--wait=legacy`.",
+);
 
 fn judge(facts: &Facts) -> Outcome {
     let step = facts.step_of(Operation::Install).or(facts.redeploy())?;

@@ -1,6 +1,5 @@
-use crate::finding::{Draft, Facts, Judge, Outcome, Rule, Text, Violation};
-use crate::kube::{HookOutcome, HookPhase, HookRun, Id, is_significant};
-use crate::record::{Operation, Severity};
+use crate::finding::rules::prelude::*;
+use crate::kube::{HookOutcome, HookPhase, HookRun, is_significant};
 
 pub static RULE: Rule = Rule {
     id: "hook-no-effect",

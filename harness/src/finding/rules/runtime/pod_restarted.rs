@@ -3,10 +3,8 @@ use std::sync::Arc;
 
 use k8s_openapi::api::core::v1::ContainerStatus;
 
-use crate::finding::{Draft, Facts, Judge, Outcome, Rule, Text, Violation, ids};
-use crate::kube::{ContainerStatusExt, Id, Object, or_empty};
-use crate::record::Severity;
-use crate::wording::listed;
+use crate::finding::rules::prelude::*;
+use crate::kube::{ContainerStatusExt, or_empty};
 
 pub static RULE: Rule = Rule {
     id: "pod-restarted",

@@ -1,7 +1,6 @@
-use crate::finding::{Draft, Facts, Judge, Outcome, Rule, Text, Violation};
+use crate::finding::rules::prelude::*;
+use crate::kube::Request;
 use crate::kube::rbac::is_allowed;
-use crate::kube::{Id, Request};
-use crate::record::Severity;
 
 pub static RULE: Rule = Rule {
     id: "rbac-forbidden",

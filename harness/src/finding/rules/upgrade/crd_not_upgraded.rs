@@ -1,16 +1,11 @@
 use serde_json::Value;
 
+use crate::finding::WRITE_VERBS;
+use crate::finding::rules::prelude::*;
 use crate::finding::rules::versions::crd_changes::breaking_changes;
-use crate::finding::{
-    Case, Draft, Evidence, Facts, Judge, Outcome, Prevention, Resolution, Rule, Text, Violation,
-    WRITE_VERBS,
-};
 use crate::kube::HookPhase::{PostUpgrade, PreUpgrade};
 use crate::kube::rbac::granted_by;
-use crate::kube::{CrdState, HookRun, Id, PackageCrd, differences, items};
-use crate::manifest::Declared;
-use crate::record::{Operation, Severity};
-use crate::wording::{by_count, counted, listed};
+use crate::kube::{CrdState, HookRun, PackageCrd, differences, items};
 
 pub static RULE: Rule = Rule {
     id: "crd-not-upgraded",
@@ -32,34 +27,30 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-const STORED_VERSION: Case = Case {
-    name: "a new definition that lacks a stored version",
-    severity: Severity::Error,
-    advice: "The API server refuses these CRDs while `status.storedVersions` has a version that they lack. Have the upgrade \
-             guide migrate first: save the objects, since fields that the remaining version lacks are lost; set `storage: true` \
-             on that version; rewrite every object; and take the old version out of `status.storedVersions`. Only then can \
-             the CRDs be applied. Do not delete the CRDs: that deletes every object.",
-};
+const STORED_VERSION: Case = Case::error(
+    "a new definition that lacks a stored version",
+    "The API server refuses these CRDs while `status.storedVersions` has a version that they lack. Have the upgrade \
+     guide migrate first: save the objects, since fields that the remaining version lacks are lost; set `storage: true` \
+     on that version; rewrite every object; and take the old version out of `status.storedVersions`. Only then can \
+     the CRDs be applied. Do not delete the CRDs: that deletes every object.",
+);
 
-const BREAKING: Case = Case {
-    name: "a new definition that breaks stored objects",
-    severity: Severity::Error,
-    advice: "Applying these CRDs can remove data from users' objects, as `crd-breaking-change` shows. Mend that first, or have \
-             the upgrade guide save and migrate the objects. Then apply the CRDs (`kubectl apply --server-side --force-conflicts`).",
-};
+const BREAKING: Case = Case::error(
+    "a new definition that breaks stored objects",
+    "Applying these CRDs can remove data from users' objects, as `crd-breaking-change` shows. Mend that first, or have \
+     the upgrade guide save and migrate the objects. Then apply the CRDs (`kubectl apply --server-side --force-conflicts`).",
+);
 
-const HOOK: Case = Case {
-    name: "a package whose upgrade hook may write CRDs",
-    severity: Severity::Error,
-    advice: "The package has an upgrade hook that may write CRDs. Make it apply every one, best from the same files that \
-             the chart ships, and check that its role covers them all.",
-};
+const HOOK: Case = Case::error(
+    "a package whose upgrade hook may write CRDs",
+    "The package has an upgrade hook that may write CRDs. Make it apply every one, best from the same files that \
+     the chart ships, and check that its role covers them all.",
+);
 
-const DOCUMENTATION: Case = Case {
-    name: "definitions that differ only in descriptions or printed columns",
-    severity: Severity::Note,
-    advice: "Only `kubectl explain` and `kubectl get` show the difference. A later change to these CRDs will not arrive either.",
-};
+const DOCUMENTATION: Case = Case::note(
+    "definitions that differ only in descriptions or printed columns",
+    "Only `kubectl explain` and `kubectl get` show the difference. A later change to these CRDs will not arrive either.",
+);
 
 pub const CRDS_MATCH: Resolution = Resolution::Step {
     when: "the CRD is as that version defines it, or as a later upgrade does",
@@ -101,12 +92,11 @@ fn case_of(facts: &Facts, declared: &Declared, crds: &[&PackageCrd]) -> Option<&
         let mut changes = breaking_changes(old, new, stored).into_iter();
         changes.any(|(severity, _)| severity == Severity::Error)
     };
-    let may_write_crds = granted_by(&declared.manifests, &facts.after.snapshot)
-        .iter()
-        .any(|it| {
-            it.resource == "customresourcedefinitions"
-                && (it.verb == "*" || WRITE_VERBS.contains(&&*it.verb))
-        });
+    let granted = granted_by(&declared.manifests, &facts.after.snapshot);
+    let may_write_crds = granted.iter().any(|it| {
+        it.resource == "customresourcedefinitions"
+            && (it.verb == "*" || WRITE_VERBS.contains(&&*it.verb))
+    });
     if live.clone().any(lacks_stored) {
         Some(&STORED_VERSION)
     } else if live.any(breaks) {
@@ -159,19 +149,12 @@ enum Occasion {
 
 impl Violation<Occasion> for Outdated {
     fn word(all: &[(Id, Self)], occasion: &Occasion) -> Text {
-        match occasion {
-            Occasion::Upgrade(version, total) => word_outdated(
-                &format!("After the upgrade to {version},"),
-                all,
-                Some(*total),
-            ),
-            Occasion::Documentation(total) => word_outdated(
-                "In descriptions and printed columns alone,",
-                all,
-                Some(*total),
-            ),
-            Occasion::Recheck => word_outdated("Of those that were missed,", all, None),
-        }
+        let (opening, total) = match occasion {
+            Occasion::Upgrade(to, total) => (&*format!("After the upgrade to {to},"), Some(*total)),
+            Occasion::Documentation(n) => ("In descriptions and printed columns alone,", Some(*n)),
+            Occasion::Recheck => ("Of those that were missed,", None),
+        };
+        word_outdated(opening, all, total)
     }
 }
 

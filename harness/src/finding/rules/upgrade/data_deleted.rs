@@ -1,10 +1,7 @@
 use std::iter::once;
 
 use crate::finding::facts::stored_data::{contents, deleted_holders};
-use crate::finding::{Case, Draft, Facts, Judge, Outcome, Rule, Text, Violation};
-use crate::kube::{Id, Object};
-use crate::record::{Operation, Severity};
-use crate::wording::counted;
+use crate::finding::rules::prelude::*;
 
 pub static RULE: Rule = Rule {
     id: "data-deleted",
@@ -18,31 +15,27 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-const CONTAINER: Case = Case {
-    name: "a CRD or a namespace",
-    severity: Severity::Error,
-    advice: "An upgrade deletes what has left templates/, even if it is now in crds/. Keep it there, or first release a \
-             version that gives it `helm.sh/resource-policy: keep`, and have the upgrade guide annotate it for users who skip that version.",
-};
+const CONTAINER: Case = Case::error(
+    "a CRD or a namespace",
+    "An upgrade deletes what has left templates/, even if it is now in crds/. Keep it there, or first release a \
+     version that gives it `helm.sh/resource-policy: keep`, and have the upgrade guide annotate it for users who skip that version.",
+);
 
 fn judge(facts: &Facts) -> Outcome {
     let operation = facts.redeploy()?.operation;
     let deleted = |holder: &Object| {
         let mut users = contents(holder, facts);
         users.retain(|id| facts.ownership.is_users(id));
-        let actor = facts.actor("delete", &holder.id).to_owned();
+        let actor = facts.deleter(&holder.id);
         (holder.id.clone(), Deleted { actor, users })
     };
-    let mut holders = deleted_holders(facts);
-    // A rollback is meant to take back what the upgrade added.
-    holders.retain(|it| operation != Operation::Rollback || !deleted(it).1.users.is_empty());
-    let is_claim = |it: &&Object| it.id.kind() == "persistentvolumeclaim";
-    let (claims, containers) = holders.into_iter().partition(is_claim);
-    let draft = |holders: Vec<&Object>| {
+    let [claims, containers] = deleted_holders(facts).map(|mut holders| {
+        // A rollback is meant to take back what the upgrade added.
+        holders.retain(|it| operation != Operation::Rollback || !deleted(it).1.users.is_empty());
         let draft = Draft::within(operation, holders.iter().map(|it| deleted(it)));
         draft.affecting(holders.iter().flat_map(|it| contents(it, facts)))
-    };
-    Some(vec![draft(containers).in_case(&CONTAINER), draft(claims)])
+    });
+    Some(vec![containers.in_case(&CONTAINER), claims])
 }
 
 #[derive(Clone, Debug, PartialEq)]

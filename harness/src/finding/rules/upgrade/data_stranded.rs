@@ -1,8 +1,6 @@
 use crate::finding::facts::stored_data::{contents, holds_data};
-use crate::finding::{Case, Draft, Facts, Judge, Outcome, Rule, Text, Violation};
-use crate::kube::{Id, Object, pods, replicas, workload_of, workloads};
-use crate::record::{Operation, Severity};
-use crate::wording::listed;
+use crate::finding::rules::prelude::*;
+use crate::kube::{pods, replicas, workload_of, workloads};
 
 pub static RULE: Rule = Rule {
     id: "data-stranded",
@@ -16,16 +14,14 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-const SCALED_DOWN: Case = Case {
-    name: "a StatefulSet that was scaled down",
-    severity: Severity::Note,
-    advice: "The claim is used again when the StatefulSet is scaled up. If each pod holds data of its own, say in the upgrade guide how to keep the old number.",
-};
+const SCALED_DOWN: Case = Case::note(
+    "a StatefulSet that was scaled down",
+    "The claim is used again when the StatefulSet is scaled up. If each pod holds data of its own, say in the upgrade guide how to keep the old number.",
+);
 
 fn judge(facts: &Facts) -> Outcome {
-    let step = facts
-        .redeploy()
-        .filter(|it| it.is_done && it.operation != Operation::Rollback)?;
+    let step = facts.redeploy()?;
+    (step.is_done && step.operation != Operation::Rollback).then_some(())?;
     let (before, after) = (&facts.before.snapshot, &facts.after.snapshot);
     let (mut stranded, mut scaled_down, mut affected) = (Vec::new(), Vec::new(), Vec::new());
     let claims = before.all("persistentvolumeclaim");

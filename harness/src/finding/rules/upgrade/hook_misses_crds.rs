@@ -1,10 +1,8 @@
 use std::collections::BTreeSet;
 
 use super::crd_not_upgraded::{CRDS_MATCH, Outdated, outdated, word_outdated};
-use crate::finding::{Draft, Facts, Judge, Outcome, Rule, Text, Violation};
-use crate::kube::{Delta, HookOutcome, HookPhase, HookRun, Id};
-use crate::record::Severity;
-use crate::wording::{counted, listed};
+use crate::finding::rules::prelude::*;
+use crate::kube::{Delta, HookOutcome, HookPhase, HookRun};
 
 pub static RULE: Rule = Rule {
     id: "hook-misses-crds",

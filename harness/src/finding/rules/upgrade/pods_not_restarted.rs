@@ -1,12 +1,10 @@
 use serde_json::Value;
 
-use crate::finding::{Case, Draft, Facts, Judge, Outcome, Rule, Text, Violation, distinct};
+use crate::finding::rules::prelude::*;
 use crate::kube::{
-    FieldChange, Id, Object, PodReference, PodTemplate, changed_keys, differences, pods,
-    references, workload_of,
+    FieldChange, PodReference, PodTemplate, changed_keys, differences, pods, references,
+    workload_of,
 };
-use crate::record::{Operation, Severity};
-use crate::wording::listed;
 
 pub static RULE: Rule = Rule {
     id: "pods-not-restarted",
@@ -21,11 +19,10 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-const NO_ROLLOUT: Case = Case {
-    name: "a workload that does not roll out by itself",
-    severity: Severity::Warning,
-    advice: "The upgrade reports success while the old version runs. Say in the upgrade guide in which order to delete the pods, or use `RollingUpdate` if any order is safe.",
-};
+const NO_ROLLOUT: Case = Case::warning(
+    "a workload that does not roll out by itself",
+    "The upgrade reports success while the old version runs. Say in the upgrade guide in which order to delete the pods, or use `RollingUpdate` if any order is safe.",
+);
 
 fn judge(facts: &Facts) -> Outcome {
     let step = facts.redeploy().filter(|step| step.is_done)?;
@@ -48,19 +45,15 @@ fn judge(facts: &Facts) -> Outcome {
                 templated.push((id.clone(), Stale::Template(change.to_field_change(), why)));
             }
         } else if same.restarts() == pod.owner.restarts() && !asks_for_a_reloader(workload) {
-            for it in references(&pod)
-                .iter()
-                .filter(|it| step.declared.includes(&it.id))
-            {
-                configured.extend(stale_keys(facts, it).map(|stale| (id.clone(), stale)));
-            }
+            let mut used = references(&pod);
+            used.retain(|it| step.declared.includes(&it.id));
+            let stale = used.iter().filter_map(|it| stale_keys(facts, it));
+            configured.extend(stale.map(|it| (id.clone(), it)));
         }
     }
     let draft = |found| Draft::within(step.operation, distinct(found));
-    Some(vec![
-        draft(configured),
-        draft(templated).in_case(&NO_ROLLOUT),
-    ])
+    let not_rolled = draft(templated).in_case(&NO_ROLLOUT);
+    Some(vec![draft(configured), not_rolled])
 }
 
 fn stale_keys(facts: &Facts, reference: &PodReference) -> Option<Stale> {

@@ -3,15 +3,12 @@ use std::iter::zip;
 use indexmap::IndexSet;
 
 use super::controller_fields;
-use crate::finding::{Case, Draft, Evidence, Facts, Judge, Outcome, Rule, Text, Violation, ids};
+use crate::finding::rules::prelude::*;
 use crate::kube::manager::{FIELD_MANAGER, is_helm, is_kubectl};
 use crate::kube::{
-    Change, ChangeKind, FieldChange, Id, Object, changed_keys, differences, is_salted_hash,
-    is_significant, significant_part,
+    Change, ChangeKind, FieldChange, changed_keys, differences, is_salted_hash, is_significant,
+    significant_part,
 };
-use crate::manifest::Declared;
-use crate::record::{Operation, Severity};
-use crate::wording::{counted, listed};
 
 pub static RULE: Rule = Rule {
     id: "reapply-changes",
@@ -27,20 +24,18 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-const DESPITE_LOOKUP: Case = Case {
-    name: "a chart that calls `lookup`",
-    severity: Severity::Warning,
-    advice: "The chart looks up some values, but these fields still change. Look for random values and times that they come \
-             from, also by way of a checksum. Leave out fields that a controller rewrites.",
-};
+const DESPITE_LOOKUP: Case = Case::warning(
+    "a chart that calls `lookup`",
+    "The chart looks up some values, but these fields still change. Look for random values and times that they come \
+     from, also by way of a checksum. Leave out fields that a controller rewrites.",
+);
 
-const RESOURCE_HOOK: Case = Case {
-    name: "a hook that is one of the package's own custom resources",
-    severity: Severity::Warning,
-    advice: "Each upgrade deletes it, with users' edits and all that it owns. Make it an ordinary object; for Helm to adopt the \
-             live one, the upgrade guide must give it the label `app.kubernetes.io/managed-by=Helm` and the annotations \
-             `meta.helm.sh/release-name` and `meta.helm.sh/release-namespace`. Do not add `hook-succeeded`: that deletes it at once.",
-};
+const RESOURCE_HOOK: Case = Case::warning(
+    "a hook that is one of the package's own custom resources",
+    "Each upgrade deletes it, with users' edits and all that it owns. Make it an ordinary object; for Helm to adopt the \
+     live one, the upgrade guide must give it the label `app.kubernetes.io/managed-by=Helm` and the annotations \
+     `meta.helm.sh/release-name` and `meta.helm.sh/release-namespace`. Do not add `hook-succeeded`: that deletes it at once.",
+);
 
 fn judge(facts: &Facts) -> Outcome {
     let declared = facts.completed(Operation::Reapply)?;

@@ -1,7 +1,5 @@
 use crate::complaint::TemplateError;
-use crate::finding::{Draft, Facts, Judge, Outcome, Rule, Text, Violation};
-use crate::kube::Id;
-use crate::record::Severity;
+use crate::finding::rules::prelude::*;
 
 pub static RULE: Rule = Rule {
     id: "reuse-values-fails",

@@ -1,7 +1,6 @@
 use crate::finding::refusal::{Cause, Setback, explain, reach};
+use crate::finding::rules::prelude::*;
 use crate::finding::rules::runtime::step_refused::SIMULATED;
-use crate::finding::{Case, Facts, Judge, Outcome, Rule};
-use crate::record::{Operation, Severity};
 
 pub static RULE: Rule = Rule {
     id: "rollback-refused",
@@ -17,18 +16,16 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-const STORED_VERSION: Case = Case {
-    name: "a stored version",
-    severity: Severity::Warning,
-    advice: "Add the new API version with `storage: false`, and make it the storage version only in the next release. \
-             Do not delete the CRD to go back: that deletes every object.",
-};
+const STORED_VERSION: Case = Case::warning(
+    "a stored version",
+    "Add the new API version with `storage: false`, and make it the storage version only in the next release. \
+     Do not delete the CRD to go back: that deletes every object.",
+);
 
-const OLD_ROLLOUT: Case = Case {
-    name: "pods of the older version that cannot be scheduled",
-    severity: Severity::Note,
-    advice: "The older version's own rollout is at fault. Say in the upgrade guide that after a rollback the newer pod has to be deleted.",
-};
+const OLD_ROLLOUT: Case = Case::note(
+    "pods of the older version that cannot be scheduled",
+    "The older version's own rollout is at fault. Say in the upgrade guide that after a rollback the newer pod has to be deleted.",
+);
 
 fn judge(facts: &Facts) -> Outcome {
     let step = facts.step_of(Operation::Rollback)?;

@@ -1,10 +1,8 @@
-use crate::finding::{Case, Draft, Facts, Judge, Outcome, PackageStep, Rule, Text, Violation};
+use crate::finding::rules::prelude::*;
 use crate::kube::{
-    Id, Object, PodTemplate, changed_keys, is_certificate, is_salted_hash, references, value_of,
-    with_pods, workloads,
+    PodTemplate, changed_keys, is_certificate, is_salted_hash, references, value_of, with_pods,
+    workloads,
 };
-use crate::record::{Operation, Severity};
-use crate::wording::listed;
 
 pub static RULE: Rule = Rule {
     id: "secret-regenerated",
@@ -19,32 +17,28 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-const DESPITE_LOOKUP: Case = Case {
-    name: "a chart that calls `lookup`",
-    severity: Severity::Error,
-    advice: "The chart looks up some values, but did not keep this one. Read it from the Secret and the key that the released \
-             version uses. Also let users name a Secret of their own, since `helm template` and Argo CD cannot look anything up.",
-};
+const DESPITE_LOOKUP: Case = Case::error(
+    "a chart that calls `lookup`",
+    "The chart looks up some values, but did not keep this one. Read it from the Secret and the key that the released \
+     version uses. Also let users name a Secret of their own, since `helm template` and Argo CD cannot look anything up.",
+);
 
-const CERTIFICATES: Case = Case {
-    name: "certificates and their keys",
-    severity: Severity::Warning,
-    advice: "Until every pod has the new certificate, its peers refuse it. Reuse the certificate and the key that the \
-             cluster's Secret has, or have them issued at run time.",
-};
+const CERTIFICATES: Case = Case::warning(
+    "certificates and their keys",
+    "Until every pod has the new certificate, its peers refuse it. Reuse the certificate and the key that the \
+     cluster's Secret has, or have them issued at run time.",
+);
 
-const HASHES: Case = Case {
-    name: "a salted hash of a password",
-    severity: Severity::Note,
-    advice: "The hash has a new salt, and accepts the same password unless that is made up too. If the change rolls pods, \
-             reuse the hash that the cluster's Secret has.",
-};
+const HASHES: Case = Case::note(
+    "a salted hash of a password",
+    "The hash has a new salt, and accepts the same password unless that is made up too. If the change rolls pods, \
+     reuse the hash that the cluster's Secret has.",
+);
 
 fn judge(facts: &Facts) -> Outcome {
     // A rollback puts back stored values, and makes none up.
-    let step = facts
-        .redeploy()
-        .filter(|it| it.operation != Operation::Rollback)?;
+    let step = facts.redeploy()?;
+    (step.operation != Operation::Rollback).then_some(())?;
     let [mut passwords, mut certificates, mut hashes] = [const { Vec::new() }; 3];
     for old in facts.before.snapshot.all("secret") {
         let Some(new) = successor(facts, step, old) else {

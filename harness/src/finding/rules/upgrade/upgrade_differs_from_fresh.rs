@@ -1,15 +1,11 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::Value;
-
 use super::controller_fields;
-pub use crate::finding::facts::comparison::{Ignored, NormalizedState};
-use crate::finding::{Case, Draft, Judge, Prevention, Resolution, Rule, Text, Violation};
+use crate::finding::rules::prelude::*;
+use crate::finding::{Ignored, NormalizedState};
 use crate::kube::HookPhase::{PostInstall, PostUpgrade, PreInstall, PreUpgrade};
-use crate::kube::{Difference, FieldChange, Id, differences};
-use crate::record::Severity;
-use crate::wording::listed;
+use crate::kube::{Difference, FieldChange, differences};
 
 pub const ID: &str = "upgrade-differs-from-fresh";
 
@@ -41,11 +37,10 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-const CRD_DOCUMENTATION: Case = Case {
-    name: "CRDs that differ only in descriptions, printed columns or a version in their metadata",
-    severity: Severity::Note,
-    advice: "The upgrade leaves these CRDs as they were, which changes nothing that they accept. A later change to them will not arrive either.",
-};
+const CRD_DOCUMENTATION: Case = Case::note(
+    "CRDs that differ only in descriptions, printed columns or a version in their metadata",
+    "The upgrade leaves these CRDs as they were, which changes nothing that they accept. A later change to them will not arrive either.",
+);
 
 /// How much a difference matters, least first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -85,10 +80,8 @@ pub fn judge(
             (Some(_), None) => (Weight::Real, Differs::OnlyUpgraded),
             (None, _) => (Weight::Real, Differs::OnlyFresh),
         };
-        by_weight
-            .entry(weight)
-            .or_default()
-            .push((id.clone(), differs));
+        let alike = by_weight.entry(weight).or_default();
+        alike.push((id.clone(), differs));
     }
     // Beside a greater difference, the lesser ones are not worth a word.
     let (greatest, found) = by_weight.pop_last()?;
@@ -116,10 +109,8 @@ fn is_version_stamp(difference: &Difference) -> bool {
     match difference.keys()[..] {
         ["metadata", "labels" | "annotations", key] => is_stamp(key),
         ["metadata", "labels" | "annotations"] => {
-            let map = difference
-                .before
-                .or(difference.after)
-                .and_then(Value::as_object);
+            let value = difference.before.or(difference.after);
+            let map = value.and_then(|it| it.as_object());
             map.is_some_and(|map| map.keys().all(|key| is_stamp(key)))
         }
         _ => false,

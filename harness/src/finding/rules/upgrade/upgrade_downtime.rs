@@ -4,12 +4,11 @@ use std::sync::Arc;
 use chrono::TimeDelta;
 use k8s_openapi::api::core::v1::{PodStatus, ServiceSpec};
 
-use crate::finding::{Case, Draft, Facts, Judge, Outcome, Rule, Text, Violation};
+use crate::finding::rules::prelude::*;
 use crate::kube::{
-    Delta, FieldChange, Id, Object, PodTemplate, differences, max_unavailable, replicas, scaled,
-    workload_of, workloads,
+    Delta, FieldChange, PodTemplate, differences, max_unavailable, replicas, scaled, workload_of,
+    workloads,
 };
-use crate::record::{Operation, Severity};
 
 pub static RULE: Rule = Rule {
     id: "upgrade-downtime",
@@ -24,18 +23,16 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-const CHOSEN: Case = Case {
-    name: "a workload that stops its only pods first, as under `Recreate`",
-    severity: Severity::Note,
-    advice: "Say in the upgrade guide that the service is interrupted.",
-};
+const CHOSEN: Case = Case::note(
+    "a workload that stops its only pods first, as under `Recreate`",
+    "Say in the upgrade guide that the service is interrupted.",
+);
 
 /// A rollback puts back the older version's selector and strategy, which no release can change any more.
-const ROLLBACK: Case = Case {
-    name: "a gap that only a rollback has",
-    severity: Severity::Note,
-    advice: "Say in the upgrade guide that a rollback interrupts the service.",
-};
+const ROLLBACK: Case = Case::note(
+    "a gap that only a rollback has",
+    "Say in the upgrade guide that a rollback interrupts the service.",
+);
 
 fn judge(facts: &Facts) -> Outcome {
     let operation = facts.redeploy().filter(|step| step.is_done)?.operation;
@@ -104,10 +101,8 @@ fn stops_all(old: &Object, new: &Object) -> bool {
 }
 
 fn serves(pod: &Object, service: &Object) -> bool {
-    let is_ready = match service
-        .typed::<ServiceSpec>("/spec")
-        .publish_not_ready_addresses
-    {
+    let spec: &ServiceSpec = service.typed("/spec");
+    let is_ready = match spec.publish_not_ready_addresses {
         Some(true) => pod.typed::<PodStatus>("/status").pod_ip.is_some(),
         _ => pod.is("Ready") && pod.terminating_since().is_none(),
     };

@@ -1,10 +1,8 @@
 use serde_json::Value;
 
 use crate::finding::refusal::shortened;
-use crate::finding::{Draft, Facts, Judge, Outcome, Rule, Text, Violation};
-use crate::kube::{Difference, Id, Object, differences};
-use crate::record::{Operation, Severity};
-use crate::wording::listed;
+use crate::finding::rules::prelude::*;
+use crate::kube::{Difference, differences};
 
 pub static RULE: Rule = Rule {
     id: "user-object-damaged",

@@ -3,10 +3,9 @@ use std::cmp::Reverse;
 use indexmap::IndexMap;
 
 use super::crd_changes::{CrdChange, SchemaChange, breaking_changes};
-use crate::finding::{Case, Draft, Judge, Outcome, Rule, Text, Version, Violation};
-use crate::kube::{Id, items};
-use crate::record::Severity;
-use crate::wording::{listed, shown_of};
+use crate::finding::rules::prelude::*;
+use crate::kube::items;
+use crate::wording::shown_of;
 
 const MAX_CHANGES_IN_MESSAGE: usize = 2;
 
@@ -24,17 +23,15 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-const STRICTER: Case = Case {
-    name: "a version that is no longer served, a tighter limit or pattern, or a changed default",
-    severity: Severity::Warning,
-    advice: "Manifests that worked may be refused or mean something else. Keep the old definition, or say in the upgrade guide what users must change first.",
-};
+const STRICTER: Case = Case::warning(
+    "a version that is no longer served, a tighter limit or pattern, or a changed default",
+    "Manifests that worked may be refused or mean something else. Keep the old definition, or say in the upgrade guide what users must change first.",
+);
 
-const HARMLESS: Case = Case {
-    name: "a change to the status, a first minimum of 0, or a limit that the storage version had already",
-    severity: Severity::Note,
-    advice: "No object that works today is likely to be refused. Mention it in the upgrade guide.",
-};
+const HARMLESS: Case = Case::note(
+    "a change to the status, a first minimum of 0, or a limit that the storage version had already",
+    "No object that works today is likely to be refused. Mention it in the upgrade guide.",
+);
 
 /// It compares the two packages, so it does not matter whether the upgrade applied the definitions.
 fn judge(old: &Version, new: &Version) -> Outcome {
@@ -50,11 +47,9 @@ fn judge(old: &Version, new: &Version) -> Outcome {
             let objects = old.cluster.all(&live.defined_kind());
             affected.extend(objects.map(|it| it.id.clone()));
         }
-        found.extend(
-            changes
-                .into_iter()
-                .map(|(severity, it)| (severity, (was.id.clone(), it))),
-        );
+        for (severity, change) in changes {
+            found.push((severity, (was.id.clone(), change)));
+        }
     }
     let worst = found.iter().map(|(severity, _)| *severity).max();
     // Beside a change that hurts, a harmless one is not worth a word.
@@ -130,7 +125,6 @@ fn describe_field(path: &str, change: &SchemaChange) -> String {
 mod tests {
     use super::*;
     use crate::finding::fixture::{Package, Walk};
-    use crate::record::Operation;
 
     fn crd(spec: &str) -> String {
         format!("crd/gears.example.org: {{spec: {spec}}}")

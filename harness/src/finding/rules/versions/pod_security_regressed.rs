@@ -1,7 +1,5 @@
-use crate::finding::{Draft, Judge, Outcome, Rule, Text, Version, Violation};
-use crate::kube::{Id, Level, PodTemplate, Standards};
-use crate::record::Severity;
-use crate::wording::listed;
+use crate::finding::rules::prelude::*;
+use crate::kube::{Level, PodTemplate, Standards};
 
 pub static RULE: Rule = Rule {
     id: "pod-security-regressed",
@@ -36,9 +34,8 @@ fn judge(old: &Version, new: &Version) -> Outcome {
 /// A test's pod stops no install or upgrade.
 fn templates<'a>(version: &Version<'a>) -> impl Iterator<Item = PodTemplate<'a>> {
     let manifests = version.declared.manifests.values();
-    manifests
-        .filter(|it| !it.is_test())
-        .filter_map(PodTemplate::of)
+    let installed = manifests.filter(|it| !it.is_test());
+    installed.filter_map(PodTemplate::of)
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,11 +1,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::iter::repeat;
 
-use crate::finding::{Draft, Judge, Outcome, Rule, Text, Version, Violation};
+use crate::finding::rules::prelude::*;
 use crate::kube::rbac::{Permission, granted_by};
-use crate::kube::{Id, resource_name};
-use crate::record::Severity;
-use crate::wording::listed;
+use crate::kube::resource_name;
 
 pub static RULE: Rule = Rule {
     id: "rbac-grows",

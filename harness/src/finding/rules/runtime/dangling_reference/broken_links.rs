@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::mem::discriminant;
 
 use super::dangling::{Dangling, Found, HOOK, LEFT_TO_OTHERS, NEVER_WORKED, SIMULATED};
-use crate::finding::{Facts, PackageStep};
+use crate::finding::rules::prelude::*;
 use crate::kube::links::{Link, Target, links};
 use crate::kube::rbac::{Permission, granted_to, may};
-use crate::kube::{Id, Object, PodTemplate, Snapshot, workload_of, workloads};
+use crate::kube::{PodTemplate, Snapshot, workload_of, workloads};
 
 /// A hook's references matter only while it runs, and a workload's are those of its template.
 pub fn is_lasting(object: &Object, now: &Snapshot) -> bool {
@@ -69,10 +69,8 @@ pub fn broken_links(
         let dangling = Dangling::Link(link.target.clone(), object.spec()["selector"].clone());
         Some((case, (object.id.clone(), dangling)))
     };
-    all.iter()
-        .filter(|link| !link.target.exists(object, after))
-        .filter_map(judge)
-        .collect()
+    let is_broken = |link: &&Link| !link.target.exists(object, after);
+    all.iter().filter(is_broken).filter_map(judge).collect()
 }
 
 fn is_left_to_others(step: &PackageStep, from: &Object, target: &Id, now: &Snapshot) -> bool {

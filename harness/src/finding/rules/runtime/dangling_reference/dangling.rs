@@ -2,42 +2,35 @@
 
 use serde_json::Value;
 
-use crate::finding::{Case, Text, Violation};
-use crate::kube::Id;
+use crate::finding::rules::prelude::*;
 use crate::kube::links::Target;
-use crate::record::{Operation, Severity};
 
-pub const HOOK: Case = Case {
-    name: "an object that a hook deletes or makes anew",
-    severity: Severity::Error,
-    advice: "Keep what the package's pods use an ordinary object, and give a hook a copy of its own under another name. Helm \
-             deletes an object that becomes a hook, and makes a hook anew on each run, which voids the tokens of a ServiceAccount.",
-};
+pub const HOOK: Case = Case::error(
+    "an object that a hook deletes or makes anew",
+    "Keep what the package's pods use an ordinary object, and give a hook a copy of its own under another name. Helm \
+     deletes an object that becomes a hook, and makes a hook anew on each run, which voids the tokens of a ServiceAccount.",
+);
 
-pub const NEVER_WORKED: Case = Case {
-    name: "a reference that never pointed at anything",
-    severity: Severity::Warning,
-    advice: "Correct the name or the labels, or render the object only when its target is rendered. If users supply the \
-             target, apply it in the walk, as `audit --objects` does.",
-};
+pub const NEVER_WORKED: Case = Case::warning(
+    "a reference that never pointed at anything",
+    "Correct the name or the labels, or render the object only when its target is rendered. If users supply the \
+     target, apply it in the walk, as `audit --objects` does.",
+);
 
-pub const LEFT_TO_OTHERS: Case = Case {
-    name: "a Service in a package that runs no pods, or a binding's account that none of its pods lacks",
-    severity: Severity::Note,
-    advice: "It seems to be for another package or for users to make. Say so in the install guide.",
-};
+pub const LEFT_TO_OTHERS: Case = Case::note(
+    "a Service in a package that runs no pods, or a binding's account that none of its pods lacks",
+    "It seems to be for another package or for users to make. Say so in the install guide.",
+);
 
-pub const HARMLESS: Case = Case {
-    name: "a ConfigMap or Secret that was made anew with the same data",
-    severity: Severity::Note,
-    advice: "Only a pod that starts in that moment has to wait. It would not, if this were an ordinary object and no hook.",
-};
+pub const HARMLESS: Case = Case::note(
+    "a ConfigMap or Secret that was made anew with the same data",
+    "Only a pod that starts in that moment has to wait. It would not, if this were an ordinary object and no hook.",
+);
 
-pub const SIMULATED: Case = Case {
-    name: "what a hook or controller might have made, had it run",
-    severity: Severity::Note,
-    advice: "No container ran here. Walk it with `--provider kind` to know whether the target is made at run time.",
-};
+pub const SIMULATED: Case = Case::note(
+    "what a hook or controller might have made, had it run",
+    "No container ran here. Walk it with `--provider kind` to know whether the target is made at run time.",
+);
 
 pub type Found = (Option<&'static Case>, (Id, Dangling));
 

@@ -10,11 +10,10 @@ use replaced_objects::{lost_to_hooks, made_anew};
 
 use std::iter::once;
 
-use crate::finding::{Draft, Facts, Judge, Outcome, Resolution, Rule, distinct};
+use crate::finding::rules::prelude::*;
 use crate::kube::links::links;
 use crate::kube::rbac::granted_by;
-use crate::kube::{Object, Snapshot, with_pods};
-use crate::record::{Operation, Severity};
+use crate::kube::{Snapshot, with_pods};
 
 pub static RULE: Rule = Rule {
     id: "dangling-reference",

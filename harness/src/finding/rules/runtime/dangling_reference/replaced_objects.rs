@@ -1,8 +1,8 @@
 //! Objects that a step made anew or turned into hooks, where no link need show it.
 
 use super::dangling::{Dangling, Found, HARMLESS, HOOK};
-use crate::finding::{Facts, PackageStep};
-use crate::kube::{Object, changed_keys, pods, references, workload_of};
+use crate::finding::rules::prelude::*;
+use crate::kube::{changed_keys, pods, references, workload_of};
 
 /// What was deleted and made again under a pod that kept running.
 pub fn made_anew(facts: &Facts) -> Vec<Found> {

@@ -1,8 +1,7 @@
 use crate::complaint::FieldProblem;
 use crate::finding::refusal::{Cause, Fault, Reason, Setback, explain, lost_race, reach};
-use crate::finding::{Case, Facts, Judge, Outcome, Rule};
+use crate::finding::rules::prelude::*;
 use crate::record::Operation::{Delete, Install, Reapply, Upgrade};
-use crate::record::Severity;
 
 pub static RULE: Rule = Rule {
     id: "step-refused",
@@ -43,120 +42,110 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-const fn error(name: &'static str, advice: &'static str) -> Case {
-    Case {
-        name,
-        severity: Severity::Error,
-        advice,
-    }
-}
-
-const SELECTOR: Case = error(
+const SELECTOR: Case = Case::error(
     "a workload's selector",
     "Render the selector that the released version has: new labels can go on the pods without being in it. If it must \
      change, have the upgrade guide delete the workload just before the upgrade. That stops its pods until the new ones \
      are ready, and leaves the package's claims alone.",
 );
-const STATEFULSET: Case = error(
+const STATEFULSET: Case = Case::error(
     "an immutable field of a StatefulSet",
     "Render the value that the released version has, and keep versions out of the selector and `volumeClaimTemplates`. \
      If it must change, have the upgrade guide delete the StatefulSet first with `--cascade=orphan`, which keeps its pods \
      and claims as they are; for a new selector, it must then delete the pods too. Do not rename the StatefulSet or a \
      claim template: the pods would get new, empty claims.",
 );
-const JOB: Case = error(
+const JOB: Case = Case::error(
     "an immutable field of a Job",
     "A Job cannot change once it exists. Put the version into its name, so that each version runs a Job of its own.",
 );
-const CLAIM: Case = error(
+const CLAIM: Case = Case::error(
     "an immutable field of a claim or a volume",
     "Render the value that the released version has, and offer the new one as a value for new installs. Never delete or \
      rename a claim to get past this: that deletes its data.",
 );
-const IMMUTABLE: Case = error(
+const IMMUTABLE: Case = Case::error(
     "another immutable field",
     "Render the value that the released version has. If an object holds no data, the upgrade guide can instead delete \
      it first, and a StatefulSet with `--cascade=orphan`. Never delete or rename a claim or a CRD to get past this, nor \
      rename a StatefulSet or its claim template: the pods would get new, empty claims.",
 );
-const CONFLICT: Case = error(
+const CONFLICT: Case = Case::error(
     "a conflict between field managers",
     "Leave the field out of the templates, since something else fills it in: even an empty value claims it. \
      `--force-conflicts` gets past this once, but overwrites what the other manager wrote.",
 );
-const OWNERSHIP: Case = error(
+const OWNERSHIP: Case = Case::error(
     "an object that exists already",
     "If an earlier version made it, have the upgrade guide give it the label `app.kubernetes.io/managed-by=Helm` and the \
      annotations `meta.helm.sh/release-name` and `meta.helm.sh/release-namespace`; Helm then adopts it, data and all. \
      If it is another release's, put the release's name and namespace into the object's name. If it is a hook that \
      holds no data, give it `helm.sh/hook-delete-policy: before-hook-creation`.",
 );
-const TOO_LARGE: Case = error(
+const TOO_LARGE: Case = Case::error(
     "a release that is too large",
     "Helm stores every file of the chart with the release. List what no template reads in .helmignore, and move large \
      CRDs to a chart of their own.",
 );
-const STORED_VERSION: Case = error(
+const STORED_VERSION: Case = Case::error(
     "a stored version",
     "Keep the version in the CRD, with `served: false` if need be. Drop it only in a later release, whose upgrade guide \
      rewrites all objects and then takes it out of `status.storedVersions`. Do not delete the CRD: that deletes every object.",
 );
-const MISSING_KIND: Case = error(
+const MISSING_KIND: Case = Case::error(
     "a kind that is not served",
     "Use an API version that this Kubernetes serves. For a custom kind, have the guide apply its CRD first: Helm \
      checks every kind before it runs a hook or applies a template, and applies crds/ only on an install.",
 );
-const MISSING_NAMESPACE: Case = error(
+const MISSING_NAMESPACE: Case = Case::error(
     "a fixed namespace",
     "Name that namespace in the install guide, or render `.Release.Namespace`.",
 );
-const MISSING_VALUE: Case = error(
+const MISSING_VALUE: Case = Case::error(
     "values that the chart refuses",
     "If users must give the value, say so in the install or upgrade guide; otherwise give it a default.",
 );
-const MISSING_IMAGE: Case = error(
+const MISSING_IMAGE: Case = Case::error(
     "an image that does not exist",
     "Correct its name and tag, or publish it before the package. To test an image that is not published yet, build it \
      under that name first, or log the engine in to its registry: kindwalk gives the nodes what the engine has.",
 );
-const RECREATE: Case = error(
+const RECREATE: Case = Case::error(
     "a Deployment that moves to `Recreate`",
     "Server-side apply, which Helm 4 uses, keeps the `rollingUpdate` that the API server filled in. Have the upgrade guide \
      run `kubectl patch deployment NAME --type merge -p '{\"spec\":{\"strategy\":{\"type\":\"Recreate\",\"rollingUpdate\":null}}}'` \
      first, which restarts no pod. Or keep `RollingUpdate` with `maxSurge: 0` and `maxUnavailable: 100%`.",
 );
-const ADMISSION: Case = error(
+const ADMISSION: Case = Case::error(
     "admission",
     "Make the object acceptable to that webhook or policy. If the webhook is the package's own, it cannot answer before \
      its pods are ready: exempt those pods with a selector, and create the objects that it checks in a later step.",
 );
-const SCHEDULING: Case = error(
+const SCHEDULING: Case = Case::error(
     "a pod that fits no node",
     "Something keeps the pod from every node, such as a cordon, a taint or another pod. Have the package undo that, or \
      let the pod tolerate it.",
 );
-const DEADLOCK: Case = error(
+const DEADLOCK: Case = Case::error(
     "a rollout that can never finish",
     "The new pod cannot run beside the old one, and the old one stays until the new one is ready. Set \
      `rollingUpdate: {maxSurge: 0, maxUnavailable: 1}`, or make the anti-affinity preferred. If the package is meant for \
      several nodes, say so in the install guide, and walk it with more workers.",
 );
-const COMES_BACK: Case = error(
+const COMES_BACK: Case = Case::error(
     "an object that keeps coming back",
     "Stop the controller that makes it before it is deleted, for instance in a pre-delete hook, or leave the object \
      to that controller and take it out of the package.",
 );
-pub const SIMULATED: Case = Case {
-    name: "what only a running container could have passed",
-    severity: Severity::Note,
-    advice: "No container ran here, so no webhook answered and no hook did its work. This says nothing against the package: \
-             walk it with `--provider kind`.",
-};
+pub const SIMULATED: Case = Case::note(
+    "what only a running container could have passed",
+    "No container ran here, so no webhook answered and no hook did its work. This says nothing against the package: \
+     walk it with `--provider kind`.",
+);
 
 fn judge(facts: &Facts) -> Outcome {
-    let step = facts
-        .package
-        .filter(|step| matches!(step.operation, Install | Upgrade | Reapply | Delete))?;
+    let step = facts.package?;
+    matches!(step.operation, Install | Upgrade | Reapply | Delete).then_some(())?;
     if lost_race(facts).is_some() {
         return Some(Vec::new());
     }

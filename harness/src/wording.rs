@@ -47,6 +47,14 @@ pub fn listed<T: std::fmt::Display>(items: impl IntoIterator<Item = T>, max: usi
     }
 }
 
+/// A list of names, each in backticks.
+pub fn in_backticks<T: std::fmt::Display>(
+    items: impl IntoIterator<Item = T>,
+    max: usize,
+) -> String {
+    listed(items.into_iter().map(|it| format!("`{it}`")), max)
+}
+
 /// Ends `text` with a full stop, unless it ends in punctuation.
 pub fn sentence(text: &str) -> String {
     let text = text.trim_end();

@@ -18,12 +18,8 @@ pub fn printed(mut scenario: Scenario) -> Result<String, String> {
     secrets.search_urls(&text);
     let original: Yaml = yaml::typed(text.as_bytes())?;
     let mut masked = original.clone();
-    mask(
-        &mut masked,
-        false,
-        &secrets,
-        &mut Redactor::knowing(&secrets),
-    );
+    let mut redactor = Redactor::knowing(&secrets);
+    mask(&mut masked, false, &secrets, &mut redactor);
     if masked != original {
         text = yaml::to_yaml(&masked)?;
         lines.push(format!(
@@ -42,12 +38,9 @@ fn take_out_logins(scenario: &mut Scenario) -> IndexMap<String, (String, String)
             && let Some(password) = login.password()
         {
             let (index, _) = logins.insert_full((login.user().into_owned(), password.into_owned()));
-            access
-                .username_env
-                .get_or_insert(format!("CHART_USER_{}", index + 1));
-            access
-                .password_env
-                .get_or_insert(format!("CHART_PASSWORD_{}", index + 1));
+            let variable = |prefix| format!("{prefix}_{}", index + 1);
+            access.username_env.get_or_insert(variable("CHART_USER"));
+            (access.password_env).get_or_insert(variable("CHART_PASSWORD"));
             *url = without_login(url);
         }
         let names = access.username_env.clone().zip(access.password_env.clone());
@@ -55,10 +48,8 @@ fn take_out_logins(scenario: &mut Scenario) -> IndexMap<String, (String, String)
     };
     for package in scenario.packages.values_mut() {
         if let Source::Chart(Chart::Remote(chart)) = &mut package.source {
-            take_out(
-                chart.repo.as_mut().unwrap_or(&mut chart.reference),
-                &mut package.access,
-            );
+            let url = chart.repo.as_mut().unwrap_or(&mut chart.reference);
+            take_out(url, &mut package.access);
         }
         for repository in &mut package.repositories {
             take_out(&mut repository.url, &mut repository.access);

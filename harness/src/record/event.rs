@@ -48,40 +48,30 @@ impl Entry {
 pub enum Event {
     /// Always the first line.
     WalkStarted(WalkInfo),
+    /// Before any cluster starts.
     ProviderChosen {
         provider: Provider,
         /// Why `auto` chose it: `no container engine answers`.
         reason: Option<String>,
     },
     /// The walk's private folder, which reports show as `$SCRATCH`. `compareFresh` adds a second.
-    Scratch {
-        path: String,
-    },
-    Tool {
-        name: String,
-        version: String,
-    },
+    Scratch { path: String },
+    /// A program that the walk uses.
+    Tool { name: String, version: String },
+    /// Once for each cluster.
     ClusterReady(ClusterInfo),
     /// Comes before the package's first use.
     Package(PackageInfo),
     /// The inventory that `leftovers` compares with, taken after `setup`.
     Baseline(InventorySummary),
-    StepStarted {
-        index: StepId,
-    },
+    /// Once for each try of a step.
+    StepStarted { index: StepId },
     /// Its `if` is false, or an `optional` action had nothing to act on. Reports leave the step out.
-    StepLeftOut {
-        index: StepId,
-    },
+    StepLeftOut { index: StepId },
     /// The last step is tried again, under `--debug`. `steps` replace the plan from `index` on.
-    StepRetried {
-        index: StepId,
-        steps: Vec<StepInfo>,
-    },
+    StepRetried { index: StepId, steps: Vec<StepInfo> },
     /// A step with a list of packages or `"*"` begins to act on these.
-    ActingOn {
-        packages: Vec<String>,
-    },
+    ActingOn { packages: Vec<String> },
     /// What the step's action turns out to be on this cluster: an install may be a second apply, and
     /// a delete may meet another version than it names.
     ActionPrepared {
@@ -89,18 +79,11 @@ pub enum Event {
         package: String,
     },
     /// Commands can overlap, so their events carry a number. `line` is shell text, maybe several lines.
-    CommandStarted {
-        command: u64,
-        line: String,
-    },
-    Output {
-        command: u64,
-        text: String,
-    },
-    CommandEnded {
-        command: u64,
-        exit: Exit,
-    },
+    CommandStarted { command: u64, line: String },
+    /// A piece of what a command printed.
+    Output { command: u64, text: String },
+    /// No output of it follows.
+    CommandEnded { command: u64, exit: Exit },
     /// A Job or Pod hook ran, or any other hook object was made.
     Hook(HookEvent),
     /// What a hook's container printed. kindwalk read it from the API: it is not a command.
@@ -110,9 +93,8 @@ pub enum Event {
         text: String,
     },
     /// Something that kindwalk saw or decided, in a sentence or with a diff below it.
-    Notice {
-        text: String,
-    },
+    Notice { text: String },
+    /// The verdict of one of the step's checks.
     Check(CheckResult),
     /// The step's inventory.
     Changes {
@@ -120,11 +102,10 @@ pub enum Event {
         #[serde(rename = "stock")]
         summary: InventorySummary,
     },
+    /// Later events refer to it by its number.
     Finding(Finding),
     /// A later step resolved the finding with this number.
-    FindingResolved {
-        number: usize,
-    },
+    FindingResolved { number: usize },
     /// A later step resolved some of its subjects. This is what remains.
     FindingPartlyResolved {
         number: usize,
@@ -150,35 +131,24 @@ pub enum Event {
     /// An `accept` entry that matched no open finding.
     AcceptanceUnused(Acceptance),
     /// The template that made its object.
-    FindingLocated {
-        number: usize,
-        place: Place,
-    },
+    FindingLocated { number: usize, place: Place },
     /// It follows from the finding `cause`, and is shown under that.
-    FindingExplained {
-        number: usize,
-        cause: usize,
-    },
+    FindingExplained { number: usize, cause: usize },
     /// Only a `previous` package has the fault, so it fails nothing.
-    FindingMended {
-        number: usize,
-    },
+    FindingMended { number: usize },
     /// A [`CoverageGap`], as it was worded.
     NotCovered {
         #[serde(default)]
         what: Aspect,
         text: String,
     },
+    /// Within the step that tried it.
     PreviousNotInstalled(PreviousFailure),
     /// Time spent, in the current step or around the steps. Spans do not overlap.
-    Spent {
-        work: Work,
-        seconds: f64,
-    },
+    Spent { work: Work, seconds: f64 },
     /// What the cluster said that may explain why the step fails.
-    Clues {
-        clues: Vec<Clue>,
-    },
+    Clues { clues: Vec<Clue> },
+    /// Without it, the step is `interrupted`.
     StepEnded(Conclusion),
     /// What the cluster held after the last step, beyond the baseline.
     EndState {
@@ -186,9 +156,8 @@ pub enum Event {
         images: Vec<ImageInfo>,
     },
     /// Files written under `diagnostics/`.
-    Diagnostics {
-        files: Vec<String>,
-    },
+    Diagnostics { files: Vec<String> },
+    /// What became of one cluster.
     Teardown(Teardown),
     /// The user's default kubeconfig before and after; `None` where there is no such file.
     DefaultKubeconfig {
@@ -333,22 +302,13 @@ pub enum Work {
     Teardown,
 }
 
+/// `proof` is a sentence on how the deletion was verified.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "outcome", rename_all = "camelCase")]
 pub enum Teardown {
-    /// `proof` is a sentence on how the deletion was verified.
-    Removed {
-        cluster: String,
-        proof: String,
-    },
-    Kept {
-        cluster: String,
-        kubeconfig: String,
-    },
-    Failed {
-        cluster: String,
-        problem: String,
-    },
+    Removed { cluster: String, proof: String },
+    Kept { cluster: String, kubeconfig: String },
+    Failed { cluster: String, problem: String },
 }
 
 impl Exit {

@@ -122,8 +122,8 @@ impl FindingState {
         !self.is_resolved && !self.accepted.is_empty() && self.unaccepted().next().is_none()
     }
 
-    /// The subjects that `--fail-on` counts.
-    pub fn unexcused(&self) -> impl Iterator<Item = &Id> {
-        (self.unexpected()).filter(|id| !self.is_resolved && !self.accepted.contains_key(id))
+    /// `--fail-on` does not count such a subject.
+    pub fn is_excused(&self, id: &Id) -> bool {
+        self.expected.contains(id) || self.accepted.contains_key(id)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Aspect, EarlierTry, NotTested, Operation, RuleId};
 use crate::kube::{HookPhase, Id};
-use crate::wording::{listed, sentence};
+use crate::wording::{in_backticks, listed, sentence};
 
 /// The walk emits the gaps that only it can know of. A report works out the others from the record.
 /// Steps are given by their names, and packages by their titles.
@@ -150,6 +150,6 @@ impl CoverageGap {
 }
 
 fn see_reports(tries: &[EarlierTry]) -> String {
-    let folders = listed(tries.iter().map(|it| format!("`{}`", it.folder)), 9);
+    let folders = in_backticks(tries.iter().map(|it| &it.folder), 9);
     format!("See the report in {folders}, beside this one.")
 }

@@ -2,8 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Aspect;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Operation {
@@ -25,18 +23,6 @@ impl Operation {
     /// It renders a version and applies that. A rollback only puts back what was stored.
     pub fn applies_a_render(self) -> bool {
         matches!(self, Self::Install | Self::Reapply | Self::Upgrade)
-    }
-
-    /// What is not tested without it.
-    pub fn aspect(self) -> Aspect {
-        match self {
-            Self::Install => Aspect::Install,
-            Self::Upgrade => Aspect::Upgrade,
-            Self::Restart => Aspect::Restart,
-            Self::Rollback => Aspect::Rollback,
-            Self::Delete => Aspect::Uninstall,
-            _ => Aspect::Steps,
-        }
     }
 
     /// What a finding calls it.

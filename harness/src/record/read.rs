@@ -45,20 +45,15 @@ pub fn parse(bytes: &[u8], path: &Path) -> Result<Vec<Entry>, ReadError> {
             && let Ok(Versioned { format }) = serde_json::from_slice(line)
             && format > FORMAT
         {
-            return Err(ReadError::Newer {
-                path: path.into(),
-                format,
-            });
+            let path = path.into();
+            return Err(ReadError::Newer { path, format });
         }
         match serde_json::from_slice(line) {
             Ok(entry) => entries.push(entry),
             Err(_) if !line.ends_with(b"\n") || line.trim_ascii().is_empty() => {}
             Err(source) => {
-                return Err(ReadError::Damaged {
-                    path: path.into(),
-                    line: index + 1,
-                    source,
-                });
+                let (path, line) = (path.into(), index + 1);
+                return Err(ReadError::Damaged { path, line, source });
             }
         }
     }

@@ -157,10 +157,8 @@ impl Recorder {
 
     /// These stay readable, even if a Secret holds the same word.
     pub fn learn_names<'a>(&self, names: impl IntoIterator<Item = &'a str>) {
-        let redactor = &mut self.state.lock().redactor;
-        names
-            .into_iter()
-            .for_each(|name| redactor.names.insert(name));
+        let known = &mut self.state.lock().redactor.names;
+        names.into_iter().for_each(|name| known.insert(name));
     }
 
     pub fn mask(&self, text: &str) -> String {
@@ -289,10 +287,7 @@ fn take_what_stays_readable(entry: &mut Value, masked: &Value, pointer: &str) {
     if Entry::deserialize(&*entry).is_ok() {
         return;
     }
-    entry
-        .pointer_mut(pointer)
-        .into_iter()
-        .for_each(|it| it.clone_from(&original));
+    (entry.pointer_mut(pointer).into_iter()).for_each(|it| it.clone_from(&original));
     for (index, item) in items(masked).iter().enumerate() {
         take_what_stays_readable(entry, item, &format!("{pointer}/{index}"));
     }

@@ -37,10 +37,8 @@ impl Command {
 
     /// `$ command`, never shortened. A script's later lines start with `>`, as in a shell.
     pub fn prompt(&self) -> String {
-        format!(
-            "$ {}\n",
-            printable(&self.line).trim_end().replace('\n', "\n> ")
-        )
+        let line = printable(&self.line).trim_end().replace('\n', "\n> ");
+        format!("$ {line}\n")
     }
 
     /// The output, whole or in about `max_lines`, and how the command ended.
@@ -49,12 +47,10 @@ impl Command {
             Some((exit, at)) => format!("[{exit} at {}]\n", clock(at)),
             None => "[unfinished: the record holds no end of this command]\n".into(),
         };
-        let excerpt = if self.succeeded() {
-            brief_excerpt
-        } else {
-            excerpt
-        };
-        let excerpt = max_lines.map(|max| excerpt(&self.output, max));
+        let excerpt = max_lines.map(|max| match self.succeeded() {
+            true => brief_excerpt(&self.output, max),
+            false => excerpt(&self.output, max),
+        });
         as_output(excerpt.as_ref().unwrap_or(&self.output)) + &end
     }
 

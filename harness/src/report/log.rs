@@ -127,10 +127,8 @@ fn describe(event: &Event) -> Option<String> {
             subjects,
             reason,
         } => {
-            format!(
-                "Finding {number} is accepted for {}: {reason}",
-                listed(subjects, 5)
-            )
+            let subjects = listed(subjects, 5);
+            format!("Finding {number} is accepted for {subjects}: {reason}")
         }
         Event::AcceptanceUnused(entry) => unused_acceptances([entry])?,
         Event::FindingMended { number } => {

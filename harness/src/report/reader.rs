@@ -31,10 +31,8 @@ impl Walk {
         let names = iter::once("$SCRATCH").chain(iter::repeat("$FRESH_SCRATCH"));
         reader.scratch = Placeholders::new(paths.into_iter().zip(names).collect());
         reader.walk.started = first;
-        let problem = format!(
-            "The record stops at {}, before the end of the walk.",
-            clock(last)
-        );
+        let time = clock(last);
+        let problem = format!("The record stops at {time}, before the end of the walk.");
         reader.walk.end = interrupted(first, last, &problem);
         for entry in entries {
             let mut event = entry.event.clone();
@@ -116,10 +114,10 @@ impl Reader<'_> {
                 hook,
                 container,
                 text,
-            } => self.add(Item::Remark(
-                phrases::hook_log(&hook, &container, &text),
-                text,
-            )),
+            } => {
+                let sentence = phrases::hook_log(&hook, &container, &text);
+                self.add(Item::Remark(sentence, text));
+            }
             Event::Notice { text } => {
                 let (first, rest) = headline(&text);
                 self.add(Item::Remark(first.into(), rest.into()));

@@ -67,9 +67,7 @@ fn without_middle(line: &str, max: usize) -> String {
 /// The first line of a problem, and the last error that it quotes.
 pub fn gist(problem: &str) -> String {
     let (first, rest) = headline(problem);
-    let error = rest
-        .lines()
-        .rfind(|line| line.to_lowercase().starts_with("error"));
+    let error = (rest.lines()).rfind(|line| line.to_lowercase().starts_with("error"));
     let error = error.map(|line| format!(" {}", without_middle(line, MAX_ERROR_CHARS / 2)));
     without_middle(first, MAX_ERROR_CHARS / 2) + &error.unwrap_or_default()
 }
@@ -133,9 +131,7 @@ pub fn number(count: usize) -> String {
     const WORDS: [&str; 10] = [
         "no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine",
     ];
-    WORDS
-        .get(count)
-        .map_or_else(|| count.to_string(), |word| (*word).to_owned())
+    (WORDS.get(count)).map_or_else(|| count.to_string(), |word| (*word).to_owned())
 }
 
 /// `one CRD`, `two CRDs`, `70 node labels`.

@@ -189,9 +189,7 @@ impl Walk {
     /// For each object with a generated name, its ID with `*` for the generated part.
     pub(super) fn stable_ids(&self) -> HashMap<&Id, &Id> {
         let changes = self.inventories().flat_map(|inventory| &inventory.changes);
-        changes
-            .filter_map(|it| Some((&it.id, it.stable_id.as_ref()?)))
-            .collect()
+        HashMap::from_iter(changes.filter_map(|it| Some((&it.id, it.stable_id.as_ref()?))))
     }
 
     pub(super) fn kubernetes(&self) -> Option<&str> {

@@ -101,7 +101,8 @@ impl Selection {
 
 pub fn invalid_scenarios(errors: Vec<ScenarioError>, console: &Console) -> Failure {
     for error in &errors {
-        annotation::invalid_scenario(console, error.file.as_deref(), error.line, &error.message);
+        let at = (error.file.as_deref(), error.line);
+        annotation::invalid_scenario(console, at, &error.message);
     }
     Failure::inputs(errors)
 }
@@ -136,7 +137,7 @@ pub fn preflight<'a>(
         if let Err(problem) = last.and_then(|_| walk::preflight(plan))
             && !problems.contains(&problem)
         {
-            annotation::invalid_scenario(console, plan.file.as_deref(), None, &problem);
+            annotation::invalid_scenario(console, (plan.file.as_deref(), None), &problem);
             problems.push(problem);
         }
     }

@@ -1,7 +1,7 @@
 //! Why a step or a walk has no verdict, though nothing is known against the package.
 
 use crate::record::{CoverageGap, Provider};
-use crate::wording::listed;
+use crate::wording::{in_backticks, listed};
 
 #[derive(Clone, Copy, Debug, thiserror::Error)]
 pub enum Skip {
@@ -39,7 +39,7 @@ pub enum Doubt {
     /// With the rules that would fail the walk.
     #[error(
         "The walk fails with {} unless a hook prevents that, and the hook was only simulated.",
-        listed(.0.iter().map(|it| format!("`{it}`")), 8)
+        in_backticks(.0, 8)
     )]
     SimulatedHook(Vec<&'static str>),
 }

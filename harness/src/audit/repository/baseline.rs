@@ -55,9 +55,7 @@ impl<'a> Baseline<'a> {
     /// The folders with a changed file in them, at any depth.
     pub fn changed_folders(&self) -> BTreeSet<&Path> {
         let folders = self.changed.iter().flat_map(|it| it.ancestors());
-        folders
-            .filter(|it| it.starts_with(&self.tree.root))
-            .collect()
+        BTreeSet::from_iter(folders.filter(|it| it.starts_with(&self.tree.root)))
     }
 
     /// The real folder of the chart that this path led to.
@@ -93,14 +91,10 @@ impl<'a> Baseline<'a> {
         let (removed, kept): (Vec<_>, Vec<_>) =
             (self.values_files(old).into_iter()).partition(|it| !chart.join(it).exists());
         let same = kept.iter().find(|it| Some(&*chart.join(it)) == file);
+        let [removed, kept] = [&removed, &kept].map(|names| names.iter().map(Some));
         let names: Vec<_> = match same {
             Some(same) => vec![Some(same)],
-            None => (removed
-                .iter()
-                .map(Some)
-                .chain([None])
-                .chain(kept.iter().map(Some)))
-            .collect(),
+            None => removed.chain([None]).chain(kept).collect(),
         };
         let mut all = Vec::new();
         for name in names.into_iter().take(MAX_OTHER_VALUES) {

@@ -103,9 +103,7 @@ pub fn charts_in(folder: &Path) -> BTreeSet<PathBuf> {
 pub fn values_files(chart: &Path) -> BTreeSet<PathBuf> {
     let entries = chart.join("ci").read_dir().into_iter().flatten().flatten();
     let paths = entries.map(|entry| entry.path());
-    paths
-        .filter(|it| it.is_file() && values_name(it).is_some())
-        .collect()
+    BTreeSet::from_iter(paths.filter(|it| it.is_file() && values_name(it).is_some()))
 }
 
 /// `persistence` for `ci/persistence-values.yaml`.

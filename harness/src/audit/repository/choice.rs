@@ -15,7 +15,7 @@ use super::walk_names::{Subject, WalkNames};
 use super::working_tree::WorkingTree;
 use crate::audit::{Audit, Version};
 use crate::git::{Git, GitError};
-use crate::paths::{normalized, relative};
+use crate::paths::normalized;
 use crate::process::Runner;
 use crate::scenario::{Chart, Source};
 use crate::wording::{counted, listed};
@@ -83,49 +83,44 @@ impl ChartRepository<'_> {
                 (working, Some(baseline))
             }
         };
-        let exclusions = Exclusions::new(self.excluded, &here);
-        let mut chooser = Chooser {
-            takes_all: self.takes_all,
-            exclusions: &exclusions,
+        let mut lookout = Lookout {
             here: &here,
+            exclusions: Exclusions::new(self.excluded, &here),
             working: &working,
             baseline: baseline.as_ref(),
-            lineage: Lineage::default(),
-            names: BTreeMap::new(),
-            lookout: Lookout {
-                here: &here,
-                exclusions: &exclusions,
-                working: &working,
-                baseline: baseline.as_ref(),
-                seen: BTreeSet::new(),
-            },
-            chosen: Chosen::default(),
+            seen: BTreeSet::new(),
         };
         let (mut now, mut before) = (Search::default(), Search::default());
         for (given, folder) in self.folders.iter().zip(&folders) {
             let found = working.search(folder);
             let earlier = baseline.as_ref().map(|it| it.outline.search(folder));
             let earlier = earlier.unwrap_or_default();
-            let may_hold_more = chooser.lookout.for_hidden_charts(&found, self.takes_all);
+            let may_hold_more = lookout.for_hidden_charts(&found, self.takes_all);
             if found.charts.is_empty() && earlier.charts.is_empty() && !may_hold_more {
                 return Err(ChoiceError::NoChart(given.clone()));
             }
             now.merge(found);
             before.merge(earlier);
         }
-        if let Some(baseline) = &baseline {
-            chooser.lineage = Lineage::trace(&mut now, &before, baseline, &working);
-            chooser.lookout.for_remains(&chooser.lineage.removed);
-        }
+        let trace = |baseline| Lineage::trace(&mut now, &before, baseline, &working);
+        let lineage = baseline.as_ref().map(trace).unwrap_or_default();
+        lookout.for_remains(&lineage.removed);
         let charts = now.charts.iter().map(|(real, paths)| Found {
             real,
             paths,
-            shown: chooser.shown(known_path(real, paths)),
+            shown: lookout.shown(known_path(real, paths)),
             audit: audit(local(real)),
         });
         let charts = Vec::from_iter(charts);
         let names = WalkNames::among(charts.iter().flat_map(Found::subjects));
-        chooser.names = names.all();
+        let mut chooser = Chooser {
+            takes_all: self.takes_all,
+            baseline: baseline.as_ref(),
+            lineage,
+            names: names.all(),
+            lookout,
+            chosen: Chosen::default(),
+        };
         for chart in &charts {
             let has_namesake = names.has_namesake(&chart.subject(None));
             chooser.add(chart, has_namesake).await?;
@@ -170,9 +165,6 @@ impl Found<'_> {
 
 struct Chooser<'a> {
     takes_all: bool,
-    exclusions: &'a Exclusions,
-    here: &'a Path,
-    working: &'a WorkingTree,
     baseline: Option<&'a Baseline<'a>>,
     lineage: Lineage,
     names: BTreeMap<Subject, String>,
@@ -183,7 +175,8 @@ struct Chooser<'a> {
 impl Chooser<'_> {
     async fn add(&mut self, found: &Found<'_>, has_namesake: bool) -> Result<(), GitError> {
         let (chart, shown) = (found.real, &found.shown);
-        let inputs = found.paths.iter().flat_map(|it| self.working.inputs(it));
+        let working = self.lookout.working;
+        let inputs = found.paths.iter().flat_map(|it| working.inputs(it));
         let inputs = IndexSet::<_>::from_iter(inputs);
         let is_outside = (self.baseline).is_some_and(|it| !chart.starts_with(&it.tree.root));
         let has_changed = |input: &&PathBuf| self.baseline.is_some_and(|it| it.has_changed(input));
@@ -214,10 +207,10 @@ impl Chooser<'_> {
             (_, Some(_), _) => " was a library chart, so it is audited alone".into(),
             (_, _, None) => " is new, so it is audited alone".into(),
             (_, _, Some(old)) if old != chart && !found.paths.contains(old) => {
-                format!(" was {}", self.shown(old))
+                format!(" was {}", self.lookout.shown(old))
             }
             (Some(input), ..) if input != chart && !found.paths.contains(input) => {
-                format!(" reads {}, which changed", self.shown(input))
+                format!(" reads {}, which changed", self.lookout.shown(input))
             }
             _ => " changed".into(),
         };
@@ -238,10 +231,8 @@ impl Chooser<'_> {
             audit.from.git_ref = Some(baseline.commit.chars().take(SHORT_HASH).collect());
             (audit.from.source, audit.to) = (local(old), Some(Version::of(local(chart))));
             for file in baseline.removed_values(old, chart) {
-                self.say(format!(
-                    "  {} was removed, so it is not walked.",
-                    file.display()
-                ));
+                let file = file.display();
+                self.say(format!("  {file} was removed, so it is not walked."));
             }
         }
         for file in &files {
@@ -278,9 +269,8 @@ impl Chooser<'_> {
         }
         match earlier {
             Some(values) => {
-                self.say(format!(
-                    "  {shown} changed too, so each version gets its own."
-                ));
+                let line = format!("  {shown} changed too, so each version gets its own.");
+                self.say(line);
                 audit.from.values = values;
             }
             None => audit.from.values_files.push(file.to_owned()),
@@ -299,13 +289,15 @@ impl Chooser<'_> {
     }
 
     fn is_excluded(&self, chart: &Found) -> bool {
-        self.exclusions.has(chart.real) || chart.paths.iter().any(|it| self.exclusions.has(it))
+        let exclusions = &self.lookout.exclusions;
+        exclusions.has(chart.real) || chart.paths.iter().any(|it| exclusions.has(it))
     }
 
     fn reason_to_skip(&self, chart: &Found) -> Option<&'static str> {
+        let metadata = || self.lookout.working.metadata(chart.real);
         match self.is_excluded(chart) {
             true => Some("excluded"),
-            false => (self.working.metadata(chart.real)?.is_library()).then_some("a library chart"),
+            false => metadata()?.is_library().then_some("a library chart"),
         }
     }
 
@@ -317,34 +309,25 @@ impl Chooser<'_> {
 
     fn finish(mut self) -> Chosen {
         // Else a wrong folder would look like no change, and pass for ever.
-        let Lineage {
-            elsewhere, removed, ..
-        } = &self.lineage;
-        let skipped = elsewhere
-            .iter()
-            .map(|it| (it, "is not in the folders that were searched"));
-        let skipped = skipped.chain(removed.iter().map(|it| (it, "was removed")));
-        let lines = Vec::from_iter(
-            skipped.map(|(it, why)| format!("{} is skipped: it {why}.", self.shown(it))),
-        );
-        self.chosen.lines.extend(lines);
+        let elsewhere = "is not in the folders that were searched";
+        let (lineage, lines) = (&self.lineage, &mut self.chosen.lines);
+        for (charts, why) in [
+            (&lineage.elsewhere, elsewhere),
+            (&lineage.removed, "was removed"),
+        ] {
+            let shown = charts.iter().map(|it| self.lookout.shown(it));
+            lines.extend(shown.map(|it| format!("{it} is skipped: it {why}.")));
+        }
         if let Some(Baseline { name, commit, .. }) = self.baseline {
             let since = format!("since {name} ({commit:.SHORT_HASH$})");
-            let heading = match self.chosen.lines.is_empty() {
+            let heading = match lines.is_empty() {
                 true => format!("No chart has changed {since}."),
                 false => format!("The charts, {since}:"),
             };
-            self.chosen
-                .lines
-                .iter_mut()
-                .for_each(|line| line.insert_str(0, "  "));
-            self.chosen.lines.insert(0, heading);
+            lines.iter_mut().for_each(|line| line.insert_str(0, "  "));
+            lines.insert(0, heading);
         }
         self.chosen
-    }
-
-    fn shown(&self, path: &Path) -> String {
-        relative(self.here, path).display().to_string()
     }
 }
 
@@ -353,8 +336,6 @@ fn local(chart: &Path) -> Source {
 }
 
 fn within(folder: &Path, path: &Path) -> String {
-    path.strip_prefix(folder)
-        .unwrap_or(path)
-        .display()
-        .to_string()
+    let within = path.strip_prefix(folder).unwrap_or(path);
+    within.display().to_string()
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use crate::audit::source::real_path;
 use crate::scenario::{Access, HelmFlag, Repository, Values};
 
 /// chart-testing looks in the first two folders, and many workflows name the third.
@@ -62,9 +63,8 @@ impl CtConfig {
             ..Self::default()
         };
         for entry in items(take("chart-repos")?) {
-            let (name, url) = entry
-                .split_once('=')
-                .ok_or("an item of `chart-repos` must read NAME=URL")?;
+            let form = "an item of `chart-repos` must read NAME=URL";
+            let (name, url) = entry.split_once('=').ok_or(form)?;
             config.repositories.push(Repository {
                 url: url.into(),
                 name: Some(name.into()),
@@ -72,17 +72,15 @@ impl CtConfig {
             });
         }
         for entry in take("helm-repo-extra-args")? {
-            let (name, args) = entry
-                .split_once('=')
-                .ok_or("an item of `helm-repo-extra-args` must read NAME=FLAGS")?;
+            let form = "an item of `helm-repo-extra-args` must read NAME=FLAGS";
+            let (name, args) = entry.split_once('=').ok_or(form)?;
             config.add_repository_flags(name, args)?;
         }
         for key in ["helm-extra-args", "helm-extra-set-args"] {
             config.add_helm_flags(key, &take(key)?.join(" "));
         }
-        config
-            .unused
-            .extend(keys.keys().map(|key| format!("`{key}`")));
+        let unused = keys.keys().map(|key| format!("`{key}`"));
+        config.unused.extend(unused);
         Ok(config)
     }
 
@@ -94,55 +92,40 @@ impl CtConfig {
                     self.timeout = Some(format!("{seconds}s"));
                 }
                 ("--timeout", Some(duration)) => self.timeout = Some(duration.into()),
-                (name, _) if flag.objection().is_some() => {
-                    self.unused.push(format!("`{name}` in `{key}`"))
-                }
+                (name, _) if flag.objection().is_some() => self.note_unused(name, key),
                 _ => self.helm_args.push(flag),
             }
         }
     }
 
     fn add_repository_flags(&mut self, name: &str, args: &str) -> Result<(), String> {
-        let mut access = Access::default();
+        let (mut access, key) = (Access::default(), "helm-repo-extra-args");
         for flag in HelmFlag::split(args) {
             match (flag.name(), flag.value()) {
-                ("--username" | "-u", Some(value)) => {
-                    access.username_env = Some(self.variable(value))
-                }
-                ("--password" | "-p", Some(value)) => {
-                    access.password_env = Some(self.variable(value))
-                }
-                ("--ca-file", Some(file)) => {
-                    access.ca_file = Some(crate::audit::source::real_path(file.as_ref())?)
-                }
+                ("--username" | "-u", Some(it)) => access.username_env = Some(self.variable(it)),
+                ("--password" | "-p", Some(it)) => access.password_env = Some(self.variable(it)),
+                ("--ca-file", Some(file)) => access.ca_file = Some(real_path(file.as_ref())?),
                 ("--plain-http", _) => access.plain_http = flag.is_on(),
-                (name, _) => self
-                    .unused
-                    .push(format!("`{name}` in `helm-repo-extra-args`")),
+                (name, _) => self.note_unused(name, key),
             }
         }
-        match self
-            .repositories
-            .iter_mut()
-            .find(|it| it.name.as_deref() == Some(name))
-        {
+        let mut repositories = self.repositories.iter_mut();
+        match repositories.find(|it| it.name.as_deref() == Some(name)) {
             Some(repository) => repository.access = access,
-            None => self
-                .unused
-                .push(format!("`{name}` in `helm-repo-extra-args`")),
+            None => self.note_unused(name, key),
         }
         Ok(())
     }
 
+    fn note_unused(&mut self, name: &str, key: &str) {
+        self.unused.push(format!("`{name}` in `{key}`"));
+    }
+
     /// The name of a variable that holds the value. `$NAME` and `${NAME}` name one themselves.
     fn variable(&mut self, value: &str) -> String {
-        let named = value
-            .strip_prefix('$')
-            .map(|it| it.trim_matches(['{', '}']));
-        let is_name = |name: &&str| {
-            name.chars()
-                .all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_')
-        };
+        let named = value.strip_prefix('$');
+        let named = named.map(|it| it.trim_matches(['{', '}']));
+        let is_name = |name: &&str| regex::regex!("^[A-Z0-9_]*$").is_match(name);
         named.filter(is_name).map(str::to_owned).unwrap_or_else(|| {
             let name = format!("CT_LOGIN_{}", self.variables.len() + 1);
             self.variables.push((name.clone(), value.into()));

@@ -19,10 +19,7 @@ impl Exclusions {
             |it: &&PathBuf| it.components().all(|it| matches!(it, Component::Normal(_)));
         Self {
             endings: entries.iter().filter(is_ending).cloned().collect(),
-            folders: entries
-                .iter()
-                .map(|it| follow(&here.join(it)).real)
-                .collect(),
+            folders: Vec::from_iter(entries.iter().map(|it| follow(&here.join(it)).real)),
         }
     }
 

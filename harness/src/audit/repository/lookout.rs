@@ -15,7 +15,7 @@ use crate::paths::{overlap, relative};
 
 pub struct Lookout<'a> {
     pub here: &'a Path,
-    pub exclusions: &'a Exclusions,
+    pub exclusions: Exclusions,
     pub working: &'a WorkingTree,
     pub baseline: Option<&'a Baseline<'a>>,
     pub seen: BTreeSet<BlindSpot>,
@@ -30,10 +30,8 @@ impl Lookout<'_> {
             let has_changed = self.baseline.is_some_and(|it| it.has_changed(submodule));
             has_changed || takes_all || search.charts.is_empty()
         };
-        let spots = hiding
-            .filter(matters)
-            .filter_map(|it| self.in_submodule(it));
-        let spots = Vec::from_iter(spots);
+        let hiding = hiding.filter(matters);
+        let spots = Vec::from_iter(hiding.filter_map(|it| self.in_submodule(it)));
         let is_any = !spots.is_empty();
         self.seen.extend(spots);
         is_any
@@ -70,10 +68,7 @@ impl Lookout<'_> {
         }
         let read = match earlier {
             [] => Vec::from_iter(inputs.iter().cloned()),
-            _ => earlier
-                .iter()
-                .flat_map(|it| baseline.outline.inputs(it))
-                .collect(),
+            _ => Vec::from_iter(earlier.iter().flat_map(|it| baseline.outline.inputs(it))),
         };
         for submodule in &baseline.tree.unreadable {
             let is_read = read.iter().any(|it| overlap(it, submodule));
@@ -81,13 +76,12 @@ impl Lookout<'_> {
                 && baseline.has_changed(submodule)
                 && !self.exclusions.has(submodule);
             if is_read || may_have_held_it {
-                let spot = self
-                    .in_submodule(submodule)
-                    .unwrap_or(BlindSpot::EarlierCommit {
-                        chart: chart.to_owned(),
-                        submodule: self.shown(submodule),
-                        commit: baseline.tree.submodules[submodule].clone(),
-                    });
+                let unfetched = BlindSpot::EarlierCommit {
+                    chart: chart.to_owned(),
+                    submodule: self.shown(submodule),
+                    commit: baseline.tree.submodules[submodule].clone(),
+                };
+                let spot = self.in_submodule(submodule).unwrap_or(unfetched);
                 self.seen.insert(spot);
             }
         }
@@ -95,16 +89,16 @@ impl Lookout<'_> {
 
     /// A chart that lost its Chart.yaml and keeps its templates is more likely broken than removed.
     pub fn for_remains(&mut self, removed: &BTreeSet<PathBuf>) {
-        let has_templates = |chart: &&PathBuf| {
-            let (templates, mut files) =
-                (chart.join("templates"), self.working.checkout.files.keys());
-            files.any(|it| it.starts_with(&templates) && it.exists())
-        };
-        let remains = removed.iter().filter(has_templates);
-        let remains =
-            remains.filter(|it| !self.exclusions.has(it) && self.working.metadata(it).is_none());
-        let spots = Vec::from_iter(remains.map(|it| BlindSpot::Remains(self.shown(it))));
-        self.seen.extend(spots);
+        for chart in removed {
+            let templates = chart.join("templates");
+            let mut files = self.working.checkout.files.keys();
+            if files.any(|it| it.starts_with(&templates) && it.exists())
+                && !self.exclusions.has(chart)
+                && self.working.metadata(chart).is_none()
+            {
+                self.seen.insert(BlindSpot::Remains(self.shown(chart)));
+            }
+        }
     }
 
     fn in_submodule(&self, folder: &Path) -> Option<BlindSpot> {
@@ -121,7 +115,7 @@ impl Lookout<'_> {
         }
     }
 
-    fn shown(&self, path: &Path) -> String {
+    pub fn shown(&self, path: &Path) -> String {
         relative(self.here, path).display().to_string()
     }
 }

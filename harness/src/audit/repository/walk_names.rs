@@ -36,17 +36,11 @@ impl WalkNames {
         // Some file systems ignore case.
         let folded = Vec::from_iter(plain.iter().map(|it| it.to_lowercase()));
         let name = |((subject, name), own): ((&Subject, String), &String)| {
-            let hash = Sha256::digest(format!(
-                "{}\0{}",
-                subject.folder,
-                subject.values.as_deref().unwrap_or_default()
-            ));
+            let values = subject.values.as_deref().unwrap_or_default();
+            let hash = hex::encode(Sha256::digest(format!("{}\0{values}", subject.folder)));
             match folded.iter().filter(|it| *it == own).count() {
                 1 => (subject.clone(), name),
-                _ => (
-                    subject.clone(),
-                    format!("{name}-{}", hex::encode(&hash[..4])),
-                ),
+                _ => (subject.clone(), format!("{name}-{hash:.8}")),
             }
         };
         self.0.iter().zip(plain).zip(&folded).map(name).collect()

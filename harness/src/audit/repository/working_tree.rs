@@ -47,11 +47,8 @@ impl WorkingTree {
 
     /// `None` if there is no chart.
     pub fn metadata(&self, chart: &Path) -> Option<ChartMetadata> {
-        let outline = self
-            .outline
-            .as_ref()
-            .filter(|_| self.left_out(chart).is_some());
-        ChartMetadata::find(chart).or_else(|| outline?.metadata(chart))
+        let committed = || self.left_out(chart).and(self.outline.as_ref());
+        ChartMetadata::find(chart).or_else(|| committed()?.metadata(chart))
     }
 
     /// A file there that the sparse checkout leaves out.

@@ -19,7 +19,7 @@ use crate::record::{Acceptance, Entry, Event, Observer, Recorder};
 use crate::report::printable;
 use crate::scenario::{Chart, Location, Overrides, Plan, Source, from_text};
 use crate::suite::{Console, ExitStatus, Failure, Machine, Stream, is_ci, write_junit};
-use crate::wording::listed;
+use crate::wording::{in_backticks, listed};
 
 const NO_ENGINE_IN_CI: &str = "no container engine answers, and CI is set, so the audit does not fall back to simulated nodes, \
      where no container runs. Start Docker or Podman, or ask for the simulation with `--provider local`.";
@@ -40,14 +40,13 @@ pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
     let planned = planned?.concat();
     let accept = acceptances(&args, console);
     if args.print_scenario {
-        print_scenarios(&audits, &accept, console)?;
+        console.say(scenarios(&audits, &accept).map_err(Failure::input)?);
         return Ok(ExitStatus::Passed);
     }
     if planned.is_empty() {
-        args.options
-            .junit
-            .iter()
-            .try_for_each(|file| write_junit(file, &[]))?;
+        if let Some(file) = &args.options.junit {
+            write_junit(file, &[])?;
+        }
         return Ok(ExitStatus::Passed);
     }
     let plans = plans(args.options.selection.among(planned)?);
@@ -80,11 +79,11 @@ fn acceptances(args: &Args, console: &Console) -> Vec<Acceptance> {
     let (entries, vague): (Vec<_>, Vec<_>) =
         entries.partition(|it| is_of_package || it.package.is_some());
     if !vague.is_empty() {
-        let rules = IndexSet::<_>::from_iter(vague.iter().map(|it| format!("`{}`", it.rule)));
+        let rules = IndexSet::<_>::from_iter(vague.iter().map(|it| &it.rule));
         console.write(Stream::Err, &format!(
             "warning: an `accept` entry with no `package` covers nothing in an audit of a repository's charts. \
              Add `package: CHART`, or `package: \"*\"` for every chart, to each such entry for {}.",
-            listed(rules, usize::MAX)
+            in_backticks(rules, usize::MAX)
         ));
     }
     entries
@@ -175,13 +174,11 @@ fn of_repository(
     };
     let say = |line: &str| console.write(stream, &printable(line));
     if let Some(file) = &file {
-        let unused = (!config.unused.is_empty())
-            .then(|| format!(" Unused: {}.", listed(&config.unused, usize::MAX)));
-        say(&format!(
-            "Read {}.{}",
-            file.display(),
-            unused.unwrap_or_default()
-        ));
+        let unused = match &config.unused[..] {
+            [] => String::new(),
+            unused => format!(" Unused: {}.", listed(unused, usize::MAX)),
+        };
+        say(&format!("Read {}.{unused}", file.display()));
     }
     let default = [PathBuf::from("charts")];
     let folders = [&args.folders[..], &config.chart_dirs]
@@ -207,9 +204,8 @@ fn of_repository(
         audit.stages.timeout = audit.stages.timeout.or(config.timeout.clone());
         audit
     };
-    let chosen = machine
-        .handle
-        .block_on(repository.choose(audit, &machine.runner));
+    let choosing = repository.choose(audit, &machine.runner);
+    let chosen = machine.handle.block_on(choosing);
     let chosen = chosen.map_err(|error| match error {
         ChoiceError::Git(error) => git_failure(error),
         ChoiceError::CannotTell(_) => Failure::machine(error),
@@ -253,28 +249,20 @@ fn walks_of(audit: &Audit, overrides: &Overrides) -> Result<Vec<Plan>, Failure> 
 }
 
 fn plans_of(audit: &Audit, overrides: &Overrides) -> Result<Vec<Plan>, Failure> {
-    let text = audit.scenario().and_then(|scenario| scenario.to_yaml());
-    let plans = from_text(
-        &text.map_err(Failure::input)?,
-        &format!("audit-{}", audit.name),
-        Path::new("."),
-        overrides,
-    );
+    let scenario = audit.scenario().map_err(Failure::input)?;
+    let text = scenario.to_yaml().map_err(Failure::input)?;
+    let stem = format!("audit-{}", audit.name);
+    let plans = from_text(&text, &stem, Path::new("."), overrides);
     // A line number would point into text that the user has not seen.
     plans.map_err(|error| Failure::input(error.message))
 }
 
-fn print_scenarios(
-    audits: &[Audit],
-    accept: &[Acceptance],
-    console: &Console,
-) -> Result<(), Failure> {
+fn scenarios(audits: &[Audit], accept: &[Acceptance]) -> Result<String, String> {
     let text = |audit: &Audit| {
         let mut scenario = audit.scenario()?;
         scenario.accept = accept.to_vec();
         printed(scenario)
     };
     let texts: Result<Vec<_>, _> = audits.iter().map(text).collect();
-    console.say(texts.map_err(Failure::input)?.join("\n---\n"));
-    Ok(())
+    Ok(texts?.join("\n---\n"))
 }

@@ -102,11 +102,8 @@ fn distinction(walk: &Walk, namesakes: &[&Walk]) -> Option<String> {
         let (info, simulated) = (&walk.info, !walk.runs_containers());
         let mut traits = vec![&*info.title];
         traits.extend(info.file.iter().chain(&info.given).map(String::as_str));
-        traits.extend(
-            walk.kubernetes()
-                .into_iter()
-                .chain(simulated.then_some("simulated nodes")),
-        );
+        traits.extend(walk.kubernetes());
+        traits.extend(simulated.then_some("simulated nodes"));
         traits
     }
     let mut own = traits(walk);

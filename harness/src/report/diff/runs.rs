@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::pairing::Pair;
 use super::walks::{Side, findings};
+use crate::kube::Id;
 use crate::record::{RuleId, Severity, Status};
 use crate::report::text::{gist, one_line};
 use crate::report::walk::Walk;
@@ -45,10 +46,8 @@ pub fn regressions(before: Option<&Walk>, after: &Walk) -> Vec<String> {
             new.entry(key.0).or_default().push(key.1);
         }
     }
-    let new = new
-        .iter()
-        .map(|(rule, ids)| format!("`{rule}` for {}", listed(ids, MAX_NAMES)));
-    let mut clauses = Vec::from_iter(new);
+    let clause = |(rule, ids)| format!("`{rule}` for {}", listed(ids, MAX_NAMES));
+    let mut clauses = Vec::from_iter(new.into_iter().map(clause));
     if clauses.is_empty() && fails_anew(before, after) {
         clauses.push(match after.failed_step() {
             Some(step) => format!("the step “{}” did not pass", step.info.name),
@@ -83,19 +82,14 @@ fn harm(walk: &Walk, with_excused: bool) -> BTreeMap<(&RuleId, String), Severity
     let (side, mut harm) = (Side::of(walk), BTreeMap::new());
     for tracked in walk.findings.iter().filter(|it| it.is_open()) {
         let finding = &tracked.finding;
-        let subjects = match with_excused {
-            true => Vec::from_iter(tracked.remaining()),
-            false => Vec::from_iter(tracked.unexcused()),
-        };
-        for id in subjects
-            .into_iter()
-            .filter(|_| finding.severity > Severity::Note)
-        {
+        let counts = |id: &&Id| with_excused || !tracked.is_excused(id);
+        for id in finding.subjects.iter().filter(counts) {
             let worst = harm
                 .entry((&finding.rule, side.id(id)))
-                .or_insert(finding.severity);
+                .or_insert(Severity::Note);
             *worst = finding.severity.max(*worst);
         }
     }
+    harm.retain(|_, severity| *severity > Severity::Note);
     harm
 }

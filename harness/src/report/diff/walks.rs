@@ -48,7 +48,7 @@ impl<'a> Side<'a> {
         }
         Self {
             walk,
-            steps: numbered(&walk.steps, |s| (format!("“{}”", s.info.name), s)),
+            steps: numbered(walk.steps.iter().map(|s| (format!("“{}”", s.info.name), s))),
             stable_ids: walk.stable_ids(),
             placeholders: Placeholders::new(names),
         }
@@ -73,27 +73,23 @@ impl<'a> Side<'a> {
 
     fn checks(&self, step: &Step) -> IndexMap<String, &'static str> {
         let name = |expected| self.placeholders.apply(expected);
-        numbered(&step.checks, |c| {
-            (name(&c.expected), phrases::truth(c.truth))
-        })
+        let checks = step.checks.iter();
+        numbered(checks.map(|it| (name(&it.expected), phrases::truth(it.truth))))
     }
 }
 
 /// A map by name, in which a name that repeats gets a number.
-fn numbered<I: IntoIterator, T>(
-    items: I,
-    entry: impl Fn(I::Item) -> (String, T),
-) -> IndexMap<String, T> {
+fn numbered<T>(entries: impl IntoIterator<Item = (String, T)>) -> IndexMap<String, T> {
     let mut seen = HashMap::<String, usize>::new();
-    let number = |(name, item): (String, T)| match seen
-        .entry(name.clone())
-        .and_modify(|n| *n += 1)
-        .or_insert(1)
-    {
-        1 => (name, item),
-        count => (format!("{name} ({count})"), item),
+    let number = |(name, item): (String, T)| {
+        let count = seen.entry(name.clone()).or_default();
+        *count += 1;
+        match count {
+            1 => (name, item),
+            count => (format!("{name} ({count})"), item),
+        }
     };
-    items.into_iter().map(entry).map(number).collect()
+    entries.into_iter().map(number).collect()
 }
 
 /// Every name of either map with its two values, in the order of the later walk.
@@ -165,11 +161,8 @@ pub(super) fn findings(before: &Side, after: &Side) -> Vec<String> {
     for (name, old, new) in paired(&old, &new) {
         match (old, new) {
             (Some(old), Some(new)) => {
-                lines.extend(changed(
-                    name,
-                    listed(&old.states, 3),
-                    listed(&new.states, 3),
-                ));
+                let [before, now] = [old, new].map(|it| listed(&it.states, 3));
+                lines.extend(changed(name, before, now));
                 for (label, from, to) in [("now also", new, old), ("no longer", old, new)] {
                     if !from.subjects.is_subset(&to.subjects) {
                         let subjects = listed(from.subjects.difference(&to.subjects), MAX_NAMES);
@@ -219,7 +212,7 @@ fn facts(walk: &Walk) -> IndexMap<String, String> {
     }
     let images = BTreeSet::from_iter(&walk.images).into_iter();
     facts.extend(images.map(|image| (format!("Image {}", image.name), image.digest.clone())));
-    numbered(facts, |fact| fact)
+    numbered(facts)
 }
 
 fn changes(before: &Side, after: &Side) -> Vec<String> {
@@ -247,10 +240,8 @@ fn changes(before: &Side, after: &Side) -> Vec<String> {
             groups.entry((when, verb)).or_default().push(what);
         }
         for ((when, verb), what) in groups {
-            lines.push(format!(
-                "Step {name} {when} {verb} {}",
-                listed(what, MAX_NAMES)
-            ));
+            let what = listed(what, MAX_NAMES);
+            lines.push(format!("Step {name} {when} {verb} {what}"));
         }
     }
     lines

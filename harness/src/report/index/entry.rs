@@ -65,11 +65,8 @@ impl IndexEntry<'_> {
 
     /// The relative address of the walk's report.
     pub(super) fn address(&self, format: Format) -> String {
-        let path = format!(
-            "{}/{}",
-            self.folder,
-            format.pick("report.md", "report.html")
-        );
+        let file = format.pick("report.md", "report.html");
+        let path = format!("{}/{file}", self.folder);
         utf8_percent_encode(path.trim_start_matches('/'), ENCODED).to_string()
     }
 }

@@ -2,7 +2,7 @@
 
 use super::overview::Index;
 use crate::report::diff::{Pair, pairs, regressions};
-use crate::report::document::outline::{Block, Format, Inline, blocks, link, message, spans, text};
+use crate::report::document::outline::*;
 use crate::report::text::{capitalized, excess, truncated};
 use crate::report::walk::Walk;
 use crate::wording::listed;
@@ -26,12 +26,8 @@ pub(super) fn news(index: &Index, earlier: &[Walk], format: Format) -> Block {
     let mut items = Vec::from_iter(pairs.iter().filter_map(item));
     let hidden = excess(items.len(), MAX_LISTED, "more walk");
     items.truncate(MAX_LISTED);
-    let gone = Vec::from_iter(
-        pairs
-            .iter()
-            .filter(|it| it.after.is_none())
-            .map(|it| &it.label),
-    );
+    let gone = pairs.iter().filter(|it| it.after.is_none());
+    let gone = Vec::from_iter(gone.map(|it| &it.label));
     section(blocks![
         items.is_empty().then(|| text("No fault is new.")),
         Block::List(items),

@@ -22,13 +22,8 @@ impl<'a> Index<'a> {
         let (mut latest, mut repeats) = (all.clone(), Repeats::default());
         latest.retain(|entry| repeats.is_latest(entry.walk));
         latest.sort_by_cached_key(|e| {
-            let title = &e.walk.info.title;
-            (
-                e.urgency(),
-                e.scenario(),
-                title,
-                version_order(&e.version()),
-            )
+            let version = version_order(&e.version());
+            (e.urgency(), e.scenario(), &e.walk.info.title, version)
         });
         Self { all, latest }
     }
@@ -60,10 +55,8 @@ impl<'a> Index<'a> {
         }
         let mut sentences = Vec::from_iter((!counts.is_empty()).then(|| listed(counts, 4)));
         let open = self.latest.iter().map(|entry| entry.findings().len()).sum();
-        let (findings, are) = (
-            spelled(open, "finding"),
-            if open == 1 { "is" } else { "are" },
-        );
+        let findings = spelled(open, "finding");
+        let are = if open == 1 { "is" } else { "are" };
         sentences.push(format!("{findings} above a note {are} open"));
         let when = match (date(oldest.walk.started), date(newest.walk.started)) {
             (from, to) if from == to => format!("on {to}"),

@@ -8,9 +8,7 @@ use super::news::news;
 use super::overview::{Index, version_order};
 use crate::record::{Severity, Status};
 use crate::report::diff::Identity;
-use crate::report::document::outline::{
-    Block, Format, Inline, badge, blocks, link, message, spans, status, strong, styled, table, text,
-};
+use crate::report::document::outline::*;
 use crate::report::document::{html, markdown};
 use crate::report::page::top::headline;
 use crate::report::phrases;
@@ -69,38 +67,25 @@ fn top(entry: &IndexEntry, is_among_many: bool, format: Format) -> Option<Block>
     let hidden = excess(headlines.len(), MAX_FINDINGS, "more finding").filter(|_| is_among_many);
     if is_among_many {
         headlines.truncate(shown_of(headlines.len(), MAX_FINDINGS));
-        headlines
-            .iter_mut()
-            .for_each(|it| it.sentence = truncated(&it.sentence));
+        (headlines.iter_mut()).for_each(|it| it.sentence = truncated(&it.sentence));
     }
     let shown = headlines.iter().map(|it| headline(it, &address, format));
     let shown = shown.chain(hidden.map(|more| text(format!("And {more}."))));
     let shown = Block::List(shown.map(Block::from).collect());
-    let problem = walk
-        .unexplained_problem()
-        .map(|it| spans![" ", message(&capitalized(&gist(it)))]);
+    let problem = walk.unexplained_problem().map(gist);
+    let problem = problem.map(|it| spans![" ", message(&capitalized(&it))]);
     let gaps = Some(walk.gaps().join(" ")).filter(|gaps| !is_among_many && !gaps.is_empty());
     let gaps = gaps.map(|gaps| styled("quiet", spans![strong("Not tested."), " ", message(&gaps)]));
     // A badge needs no punctuation around it.
     let (colon, stop) = format.pick((": ", ". "), (" ", " "));
-    let name = link(address, entry.label());
-    let verdict = spans![
-        name,
-        colon,
-        badge(status, true),
-        stop,
-        walk.verdict(),
-        problem
-    ];
-    let item = blocks![
-        verdict,
-        shown,
-        Block::List(Vec::from_iter(gaps.map(Block::from)))
-    ];
+    let (name, outcome) = (link(address, entry.label()), badge(status, true));
+    let verdict = spans![name, colon, outcome, stop, walk.verdict(), problem];
+    let gaps = Block::List(Vec::from_iter(gaps.map(Block::from)));
     let has_findings = walk
         .open_findings()
         .any(|it| it.finding.severity > Severity::Note);
-    (!is_among_many || status != Status::Passed || has_findings).then_some(item)
+    (!is_among_many || status != Status::Passed || has_findings)
+        .then(|| blocks![verdict, shown, gaps])
 }
 
 /// `place` gives an entry's row and column. The first entry for a cell takes it, and the rows whose
@@ -123,9 +108,7 @@ fn grid(
     let mut rows = Vec::from_iter(rows);
     rows.sort_by_key(|(_, (urgency, _))| *urgency);
     let rows = rows.into_iter().map(|((name, _), (_, cells))| {
-        let cells = cells
-            .into_iter()
-            .map(|e| e.map(|e| result(e, format)).into());
+        let cells = (cells.into_iter()).map(|e| e.map(|e| result(e, format)).into());
         once(text(name)).chain(cells).collect()
     });
     let head = once(text("Scenario")).chain(columns.iter().map(text));

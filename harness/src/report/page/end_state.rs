@@ -5,9 +5,7 @@ use indexmap::IndexMap;
 use super::items::items;
 use crate::kube::Id;
 use crate::record::Status;
-use crate::report::document::outline::{
-    Block, Format, Inline, blocks, code, list, message, table, text,
-};
+use crate::report::document::outline::*;
 use crate::report::phrases::{collapsed, diagnostics, kubeconfig, prefix, rank, tally, teardown};
 use crate::report::text::{excess, spelled};
 use crate::report::walk::Walk;

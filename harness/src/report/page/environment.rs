@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::record::PackageInfo;
-use crate::report::document::outline::{Block, Inline, code, spans, table, text};
+use crate::report::document::outline::*;
 use crate::report::phrases::source;
 use crate::report::text::{clock, date, spelled};
 use crate::report::walk::Walk;

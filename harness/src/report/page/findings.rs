@@ -7,9 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::items::verbatim;
 use crate::kube::Id;
 use crate::record::{Finding, FindingState, Severity, Standing};
-use crate::report::document::outline::{
-    Block, Format, Inline, badge, blocks, code, list, message, spans, strong, styled, text,
-};
+use crate::report::document::outline::*;
 use crate::report::summary::accepting::{HOW_TO_ACCEPT, unused_acceptances};
 use crate::report::walk::Walk;
 use crate::wording::{counted, listed};

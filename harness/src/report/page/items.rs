@@ -3,9 +3,7 @@
 use crate::kube::HookOutcome;
 use crate::record::{Clue, Status};
 use crate::report::command::{Command, as_output};
-use crate::report::document::outline::{
-    Block, Format, Inline, blocks, code, message, spans, styled,
-};
+use crate::report::document::outline::*;
 use crate::report::phrases;
 use crate::report::text::{capitalized, excerpt, headline, spelled};
 use crate::report::walk::Item;

@@ -7,7 +7,7 @@ use std::iter::once;
 use super::timeline::step_link;
 use crate::kube::InventorySummary;
 use crate::record::{Section, Work};
-use crate::report::document::outline::{Block, Inline, blocks, code, spans, styled, table, text};
+use crate::report::document::outline::*;
 use crate::report::text::{duration, excess};
 use crate::report::walk::Walk;
 use crate::wording::shown_of;
@@ -39,24 +39,22 @@ fn figures<T: PartialEq + Display>(
         let all = figures.keys().chain(baseline.keys());
         names.extend(all.filter(|name| figures.get(*name) != baseline.get(*name)));
     }
-    let rows = names
-        .iter()
-        .take(shown_of(names.len(), MAX_ROWS))
-        .map(|&name| {
-            let mut last = baseline.get(name);
-            let cells = columns.iter().map(|(_, figures)| {
-                let now = figures.get(name);
-                match (std::mem::replace(&mut last, now), now) {
-                    (None, None) => styled("none", "·"),
-                    (Some(_), None) => styled("removed", "gone"),
-                    (None, Some(now)) => styled("added", text(now)),
-                    (Some(was), Some(now)) if was != now => styled("changed", text(now)),
-                    (Some(_), Some(now)) => styled("same", text(now)),
-                }
-            });
-            let name = code(if name.is_empty() { "(no prefix)" } else { name });
-            once(name).chain(cells).collect()
+    let shown = names.iter().take(shown_of(names.len(), MAX_ROWS));
+    let rows = shown.map(|&name| {
+        let mut last = baseline.get(name);
+        let cells = columns.iter().map(|(_, figures)| {
+            let now = figures.get(name);
+            match (std::mem::replace(&mut last, now), now) {
+                (None, None) => styled("none", "·"),
+                (Some(_), None) => styled("removed", "gone"),
+                (None, Some(now)) => styled("added", text(now)),
+                (Some(was), Some(now)) if was != now => styled("changed", text(now)),
+                (Some(_), Some(now)) => styled("same", text(now)),
+            }
         });
+        let name = code(if name.is_empty() { "(no prefix)" } else { name });
+        once(name).chain(cells).collect()
+    });
     let head = once(text(heading)).chain(columns.iter().map(|(step, _)| step_link(step)));
     let hidden = excess(names.len(), MAX_ROWS, "more row");
     blocks![

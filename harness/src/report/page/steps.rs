@@ -3,9 +3,7 @@
 use super::items::{MAX_OPEN_LINES, clues, items, max_lines, problem, verbatim};
 use crate::kube::Change;
 use crate::record::{ActionInfo, Operation, Status, Truth};
-use crate::report::document::outline::{
-    Block, Format, Inline, badge, blocks, message, spans, status, strong, table, text,
-};
+use crate::report::document::outline::*;
 use crate::report::phrases;
 use crate::report::text::{brief_excerpt, excerpt, truncated};
 use crate::report::walk::{Step, Walk};
@@ -24,14 +22,11 @@ fn card(walk: &Walk, step: &Step, format: Format) -> Block {
         outcome = strong(outcome);
     }
     let summary = spans![sentence(&describe_action(walk, step)), " ", outcome];
+    // The top of the report has the clues of the step that failed the walk.
+    let is_at_the_top = (walk.failed_step()).is_some_and(|it| it.number == step.number);
     let details = blocks![
-        step.end
-            .problem
-            .as_ref()
-            .map(|it| problem(it, step.end.status, format)),
-        // Those of the step that failed the walk are at the top.
-        (walk.failed_step().is_none_or(|it| it.number != step.number))
-            .then(|| clues(&step.clues, format)),
+        (step.end.problem.as_ref()).map(|it| problem(it, step.end.status, format)),
+        (!is_at_the_top).then(|| clues(&step.clues, format)),
         items(&step.items, format),
         checks(step, format),
         (step.inventory.as_ref()).map(|inventory| changes(&inventory.changes, format)),
@@ -56,12 +51,9 @@ fn checks(step: &Step, format: Format) -> Block {
         ]
     });
     let mut blocks = vec![table(&["Expected", "Seen", "Check"], rows).styled("checks")];
-    for check in step
-        .checks
-        .iter()
-        .filter(|it| it.truth != Truth::True || !it.gaps.is_empty())
-    {
-        if format == Format::Markdown && check.seen.trim_end().contains('\n') {
+    for check in step.checks.iter().filter(|_| format == Format::Markdown) {
+        let is_notable = check.truth != Truth::True || !check.gaps.is_empty();
+        if is_notable && check.seen.trim_end().contains('\n') {
             let intro = format!("In full, the check “{}” saw:", truncated(&check.expected));
             blocks.push(verbatim(&check.seen, max_lines(format)).folded(message(&intro), true));
         }
@@ -84,22 +76,17 @@ pub fn describe_action(walk: &Walk, step: &Step) -> String {
     let Some(action) = &step.info.action else {
         return "Only looked".into();
     };
-    let (operation, target) = match &step.prepared[..] {
-        [(operation, key)] => (*operation, Some(key.clone())),
-        _ => (action.operation, action.target.clone()),
-    };
-    let action = &ActionInfo {
-        operation,
-        target,
-        ..action.clone()
-    };
+    let mut action = action.clone();
+    if let [(operation, key)] = &step.prepared[..] {
+        (action.operation, action.target) = (*operation, Some(key.clone()));
+    }
     let (plain, past) = match action.operation {
         Operation::Hooks if !walk.runs_containers() => ("simulate", "Simulated"),
         operation => operation.verbs(),
     };
     // Checks run only after an action that succeeded.
     let done = step.end.status == Status::Passed || step.unmet_checks().next().is_some();
-    let object = object(walk, step, action);
+    let object = object(walk, step, &action);
     match (done, action.expects_refusal) {
         (_, true) => format!("Tried to {plain} {object}, expecting a refusal"),
         (false, false) => format!("Tried to {plain} {object}"),

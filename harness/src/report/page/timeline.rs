@@ -5,13 +5,11 @@ use indexmap::IndexSet;
 use super::steps::describe_action;
 use crate::kube::Change;
 use crate::record::{Operation, Severity, Status};
-use crate::report::document::outline::{
-    Block, Format, Inline, blocks, link, message, spans, status, styled, table, text,
-};
+use crate::report::document::outline::*;
 use crate::report::phrases;
 use crate::report::text::{capitalized, duration, gist, spelled};
 use crate::report::walk::{Step, Walk};
-use crate::wording::{listed, sentence};
+use crate::wording::{in_backticks, sentence};
 
 pub fn section(walk: &Walk, format: Format) -> Block {
     // Never zero, since it is divided by.
@@ -29,18 +27,13 @@ pub fn section(walk: &Walk, format: Format) -> Block {
         ]
     });
     let head = ["Step", "What was done", "What came of it", "Result"];
-    let place = walk
-        .kubernetes()
-        .zip(walk.provider)
-        .map(|(version, provider)| {
-            let time = duration(walk.end.seconds);
-            text(format!(
-                "The walk took {time}, on Kubernetes {version} from the {provider} provider."
-            ))
-        });
+    let time = duration(walk.end.seconds);
+    let place = (walk.kubernetes().zip(walk.provider)).map(|(version, provider)| {
+        format!("The walk took {time}, on Kubernetes {version} from the {provider} provider.")
+    });
     blocks![
         walk.info.about.clone().map(Block::Prose),
-        place,
+        place.map(text),
         walk.any_step_started().then(|| table(&head, rows)),
     ]
     .section("timeline", "What was run")
@@ -57,25 +50,20 @@ pub fn step_link(step: &Step) -> Inline {
 /// The step's problem, else its worst finding, else what it achieved. Then the other rules that it raised.
 fn describe_result(walk: &Walk, step: &Step) -> String {
     let raised = Vec::from_iter(walk.raised_in(step));
-    let harmful = raised
-        .iter()
-        .filter(|it| it.finding.severity > Severity::Note)
-        .map(|it| &it.as_raised);
-    let worst = walk
-        .refusal_of(step)
-        .or(harmful.rev().max_by_key(|it| it.severity));
+    let as_raised = raised.iter().map(|it| &it.as_raised);
+    let harmful = as_raised.filter(|it| it.severity > Severity::Note);
+    let refusal = walk.refusal_of(step);
+    let worst = refusal.or(harmful.rev().max_by_key(|it| it.severity));
     let (result, told) = match (&step.end.problem, worst) {
-        (Some(problem), _) if walk.refusal_of(step).is_none() => (gist(problem), None),
+        (Some(problem), _) if refusal.is_none() => (gist(problem), None),
         (_, Some(finding)) => (first_clause(&finding.message).into(), Some(&finding.rule)),
         _ => (achievement(step), None),
     };
-    let mut rules =
-        IndexSet::<_>::from_iter(raised.iter().map(|it| &walk.first_cause(it).finding.rule));
-    rules.retain(|&rule| Some(rule) != told);
-    let rules = Vec::from_iter(rules.iter().map(|rule| format!("`{rule}`")));
+    let rules = raised.iter().map(|it| &walk.first_cause(it).finding.rule);
+    let rules = IndexSet::<_>::from_iter(rules.filter(|&rule| Some(rule) != told));
     match rules.is_empty() {
         true => sentence(&result),
-        false => format!("{} See {}.", sentence(&result), listed(rules, 6)),
+        false => format!("{} See {}.", sentence(&result), in_backticks(rules, 6)),
     }
 }
 
@@ -104,10 +92,7 @@ fn achievement(step: &Step) -> String {
     let mut sentences = vec![done.to_owned()];
     sentences.extend((!news.is_empty()).then(|| phrases::changes(&news)));
     if !step.checks.is_empty() && step.end.status == Status::Passed {
-        sentences.push(capitalized(&format!(
-            "{} held",
-            spelled(step.checks.len(), "check")
-        )));
+        sentences.push(capitalized(&spelled(step.checks.len(), "check")) + " held");
     }
     sentences.retain(|it| !it.is_empty());
     sentences.join(". ")

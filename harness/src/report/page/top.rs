@@ -1,10 +1,7 @@
 //! The first screen: the verdict, each finding above a note, and what was not tested.
 
 use super::items;
-use crate::report::document::outline::{
-    Block, Format, Inline, badge, blocks, code, link, list, message, spans, status, strong, styled,
-    text,
-};
+use crate::report::document::outline::*;
 use crate::report::summary::top::Headline;
 use crate::report::text::{clock, date};
 use crate::report::walk::Walk;
@@ -14,17 +11,13 @@ pub fn section(walk: &Walk, format: Format) -> Block {
     let day = format.pick(Some(spans![", ", date(walk.started)]), None);
     let headlines = walk.headlines();
     let headlines = headlines.iter().map(|it| headline(it, "", format).into());
-    let problems = walk.unexplained_problems();
-    let problems = problems
-        .iter()
-        .map(|it| items::problem(it, walk.end.status, format));
+    let problems = walk.unexplained_problems().into_iter();
+    let problems = problems.map(|it| items::problem(&it, walk.end.status, format));
+    let lead = spans![strong(walk.outcome()), " ", message(&walk.verdict())];
     blocks![
         format.pick(None, Some(spans![badge, styled("small", facts(walk))])),
         Block::Title(spans![text(&walk.info.title), day]),
-        styled(
-            "lead",
-            spans![strong(walk.outcome()), " ", message(&walk.verdict())]
-        ),
+        styled("lead", lead),
         Block::List(headlines.collect()).styled("headlines"),
         Block::Sequence(problems.collect()),
         items::clues(walk.clues(), format),
@@ -34,16 +27,9 @@ pub fn section(walk: &Walk, format: Format) -> Block {
 
 /// `page` is the address of the report that has the finding.
 pub fn headline(headline: &Headline, page: &str, format: Format) -> Inline {
-    let Headline {
-        finding,
-        state,
-        sentence,
-        ..
-    } = headline;
-    let rule = link(
-        format!("{page}#finding-{}", finding.number),
-        code(&finding.rule),
-    );
+    let (finding, state) = (headline.finding, headline.state);
+    let address = format!("{page}#finding-{}", finding.number);
+    let rule = link(address, code(&finding.rule));
     let label = match format {
         Format::Markdown => {
             let state = state.map(|state| format!(", {state}")).unwrap_or_default();
@@ -54,7 +40,7 @@ pub fn headline(headline: &Headline, page: &str, format: Format) -> Inline {
             spans![badge(finding.severity, false), " ", state, rule]
         }
     };
-    spans![label, " ", message(sentence)]
+    spans![label, " ", message(&headline.sentence)]
 }
 
 fn facts(walk: &Walk) -> String {

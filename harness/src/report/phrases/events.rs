@@ -87,13 +87,9 @@ pub fn clue(Clue { about, source, .. }: &Clue) -> String {
 
 /// Clues as plain text.
 pub fn quote_clues(clues: &[Clue]) -> String {
-    let quote = |it: &Clue| {
-        let lines = it
-            .lines
-            .iter()
-            .map(|line| format!("  {}", excerpt(&one_line(line), 1)));
-        format!("{}\n{}", clue(it), String::from_iter(lines))
-    };
+    let indented = |line: &String| format!("  {}", excerpt(&one_line(line), 1));
+    let lines = |it: &Clue| String::from_iter(it.lines.iter().map(indented));
+    let quote = |it: &Clue| format!("{}\n{}", clue(it), lines(it));
     clues.iter().map(quote).collect()
 }
 

@@ -8,7 +8,7 @@ use crate::kube::Id;
 use crate::record::{Acceptance, Finding, FindingState, Standing, Status};
 use crate::report::text::one_line;
 use crate::report::walk::Walk;
-use crate::wording::{listed, sentence};
+use crate::wording::{in_backticks, listed, sentence};
 use crate::yaml;
 
 pub const HOW_TO_ACCEPT: &str = "To accept what fails the walk, put this in the file of `--accept`, or under the scenario's `accept`:";
@@ -23,12 +23,10 @@ impl FindingState {
     /// A sentence with the reasons, if an entry covers any of its subjects.
     pub fn acceptance(&self) -> Option<String> {
         let reasons = self.reasons().filter(|_| self.is_open())?;
+        let rest = listed(self.unaccepted(), 5);
         Some(match self.is_accepted() {
             true => format!("Accepted: {reasons}"),
-            false => format!(
-                "Accepted, but not for {}: {reasons}",
-                listed(self.unaccepted(), 5)
-            ),
+            false => format!("Accepted, but not for {rest}: {reasons}"),
         })
     }
 }
@@ -84,9 +82,7 @@ fn scope_keys(finding: &Finding) -> String {
 
 /// In quotes, unless YAML reads it as this text without them.
 fn scalar(text: &str) -> String {
-    let is_plain = text
-        .chars()
-        .all(|c| c.is_ascii_alphanumeric() || "/.-_*+".contains(c));
+    let is_plain = (text.chars()).all(|c| c.is_ascii_alphanumeric() || "/.-_*+".contains(c));
     match is_plain && yaml::one_value(text.as_bytes()).is_ok_and(|it| it == text) {
         true => text.to_owned(),
         false => Value::from(text).to_string(),
@@ -98,19 +94,14 @@ pub fn unused_acceptances<'a>(entries: impl IntoIterator<Item = &'a Acceptance>)
     let name = |entry: &Acceptance| {
         let package = entry.package.iter().chain(&entry.version);
         let package = Vec::from_iter(package.map(String::as_str)).join(" ");
-        let subjects = listed(entry.subjects.iter().map(|it| format!("`{it}`")), 2);
-        let parts = [
-            Some(format!("`{}`", entry.rule)),
-            (!package.is_empty()).then(|| format!(" of {package}")),
-            (!entry.subjects.is_empty()).then(|| format!(" for {subjects}")),
-        ];
-        String::from_iter(parts.into_iter().flatten())
+        let mut name = format!("`{}`", entry.rule);
+        name.extend((!package.is_empty()).then(|| format!(" of {package}")));
+        if !entry.subjects.is_empty() {
+            name += &format!(" for {}", in_backticks(&entry.subjects, 2));
+        }
+        name
     };
     let names = IndexSet::<_>::from_iter(entries.into_iter().map(name));
-    (!names.is_empty()).then(|| {
-        format!(
-            "These `accept` entries matched no finding: {}.",
-            listed(names, 12)
-        )
-    })
+    let list = listed(&names, 12);
+    (!names.is_empty()).then(|| format!("These `accept` entries matched no finding: {list}."))
 }

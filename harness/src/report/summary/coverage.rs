@@ -89,13 +89,14 @@ impl Gaps {
         let is_skipped = |step: &&Step| step.end.status == Status::Skipped;
         for skipped in walk.started_steps().filter(is_skipped) {
             let (step, why) = (skipped.info.name.clone(), gist(skipped.end.problem()));
-            self.add_under(aspect(skipped), CoverageGap::Skipped { step, why });
+            let gap = CoverageGap::Skipped { step, why };
+            self.add_under(aspect(skipped.operation()), gap);
         }
         let missed = walk.steps.iter().filter(|step| step.started.is_none());
         let gap = CoverageGap::NotReached(missed.clone().map(|it| it.info.name.clone()).collect());
-        for what in missed.map(aspect) {
+        for what in missed.map(Step::operation).map(aspect) {
             // A step that only repeats what another did is not all of that stage.
-            let is_alike = |it: &Step| aspect(it) == what && !is_skipped(&it);
+            let is_alike = |it: &Step| aspect(it.operation()) == what && !is_skipped(&it);
             match walk.started_steps().any(is_alike) {
                 true => self.add(gap.clone()),
                 false => self.add_under(what, gap.clone()),
@@ -137,8 +138,8 @@ impl Gaps {
         let mut missing = vec![Operation::Upgrade, Operation::Rollback, Operation::Delete];
         missing.retain(|&it| !is_planned(it) && !was_done(it));
         missing.retain(|&it| it != Operation::Upgrade || !walk.is_audited_alone());
-        for operation in &missing {
-            self.add_under(operation.aspect(), CoverageGap::NotPlanned(missing.clone()));
+        for what in missing.iter().map(|&it| aspect(Some(it))) {
+            self.add_under(what, CoverageGap::NotPlanned(missing.clone()));
         }
         for tried in walk.tried().iter().filter(|it| !it.was_installed) {
             self.add(CoverageGap::NotInstalledAlone(tried.package.title()));
@@ -153,15 +154,13 @@ impl Gaps {
         if walk.tried().iter().any(|it| it.package.values.is_some()) {
             self.add(CoverageGap::OtherValues);
         }
-        let has = |wanted| {
-            walk.started_steps()
-                .any(|it| it.operation() == Some(wanted))
-        };
-        if has(Operation::Run) {
+        let started = Vec::from_iter(walk.started_steps().filter_map(Step::operation));
+        if started.contains(&Operation::Run) {
             return;
         }
         let is_upgraded = walk.actions().any(|it| it.operation == Operation::Upgrade);
-        if is_upgraded && !has(Operation::Apply) && walk.packages.iter().any(|it| it.crds > 0) {
+        let has_crds = walk.packages.iter().any(|it| it.crds > 0);
+        if is_upgraded && has_crds && !started.contains(&Operation::Apply) {
             self.add(CoverageGap::NoCustomResources);
         }
         let mut changes = walk.inventories().flat_map(|it| &it.changes);
@@ -171,6 +170,13 @@ impl Gaps {
     }
 }
 
-fn aspect(step: &Step) -> Aspect {
-    step.operation().map_or(Aspect::Steps, Operation::aspect)
+fn aspect(operation: Option<Operation>) -> Aspect {
+    match operation {
+        Some(Operation::Install) => Aspect::Install,
+        Some(Operation::Upgrade) => Aspect::Upgrade,
+        Some(Operation::Restart) => Aspect::Restart,
+        Some(Operation::Rollback) => Aspect::Rollback,
+        Some(Operation::Delete) => Aspect::Uninstall,
+        _ => Aspect::Steps,
+    }
 }

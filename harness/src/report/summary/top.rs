@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use crate::record::{Finding, FindingState, Place, Severity, Standing, Status};
 use crate::report::text::one_line;
 use crate::report::walk::{Step, Walk};
-use crate::wording::listed;
+use crate::wording::in_backticks;
 
 /// A finding in a line.
 pub struct Headline<'a> {
@@ -32,10 +32,10 @@ impl Walk {
         let finding = &state.finding;
         let is_another = |it: &&Finding| it.rule != finding.rule && it.severity > Severity::Note;
         let others = self.consequences(finding).filter(is_another);
-        let others = IndexSet::<_>::from_iter(others.map(|it| format!("`{}`", it.rule)));
+        let others = IndexSet::<_>::from_iter(others.map(|it| &it.rule));
         let mut sentence = one_line(&finding.message);
         if !others.is_empty() {
-            sentence += &format!(" It also shows as {}.", listed(others, 9));
+            sentence += &format!(" It also shows as {}.", in_backticks(others, 9));
         }
         sentence.extend(state.acceptance().map(|it| format!(" {it}")));
         Headline {

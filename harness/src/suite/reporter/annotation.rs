@@ -7,20 +7,11 @@ use crate::record::{Severity, Status};
 use crate::report::{Walk, printable};
 use crate::suite::outcome::Outcome;
 
-pub fn invalid_scenario(
-    console: &Console,
-    file: Option<&Path>,
-    line: Option<usize>,
-    message: &str,
-) {
-    annotate(
-        console,
-        Severity::Error,
-        file,
-        line,
-        "Invalid scenario",
-        message,
-    );
+/// A file, and a line of it.
+pub type Location<'a> = (Option<&'a Path>, Option<usize>);
+
+pub fn invalid_scenario(console: &Console, at: Location, message: &str) {
+    annotate(console, Severity::Error, at, "Invalid scenario", message);
 }
 
 /// An error if the walk fails the run, and a warning if it passes without what it was meant to test.
@@ -33,35 +24,27 @@ pub fn verdict(console: &Console, file: Option<&Path>, outcome: &Outcome) {
         _ => Severity::Warning,
     };
     let title = format!("{}: {}", walk.info.name, walk.end.status);
-    let message = [vec![walk.headline()], outcome.problems()]
-        .concat()
-        .join("\n");
-    annotate(console, level, file, walk.failure_line(), &title, &message);
+    let lines = [vec![walk.headline()], outcome.problems()].concat();
+    let at = (file, walk.failure_line());
+    annotate(console, level, at, &title, &lines.join("\n"));
 }
 
 pub fn findings(console: &Console, walk: &Walk) {
     for headline in walk.headlines().iter().filter(|it| it.state.is_none()) {
         let (finding, place) = (headline.finding, headline.place);
-        let (file, line) = (place.map(|it| Path::new(&it.file)), place.map(|it| it.line));
+        let at = (place.map(|it| Path::new(&it.file)), place.map(|it| it.line));
         let title = format!("{} in {}", finding.rule, walk.info.name);
         let message = format!("{}\n{}", headline.sentence, finding.advice);
-        annotate(console, finding.severity, file, line, &title, &message);
+        annotate(console, finding.severity, at, &title, &message);
     }
 }
 
-fn annotate(
-    console: &Console,
-    level: Severity,
-    file: Option<&Path>,
-    line: Option<usize>,
-    title: &str,
-    message: &str,
-) {
+fn annotate(console: &Console, level: Severity, at: Location, title: &str, message: &str) {
     if std::env::var_os("GITHUB_ACTIONS").is_none_or(|set| set.is_empty() || set == "false") {
         return;
     }
     let mut location = String::new();
-    if let Some(file) = file {
+    if let (Some(file), line) = at {
         let file = escape_property(&in_workspace(file).to_string_lossy());
         location = format!("file={file},");
         location.extend(line.map(|line| format!("line={line},")));

@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
 
 use super::Console;
-use crate::record::{Entry, Event, Observer, Status, Teardown};
+use crate::record::{Entry, Event, Observer, Status, StepInfo, Teardown};
 use crate::report::{duration, one_line};
 use crate::wording::counted;
 
@@ -36,7 +36,7 @@ pub struct Progress {
 /// Its times count from [`Progress::started`].
 #[derive(Default)]
 struct State {
-    steps: Vec<String>,
+    steps: Vec<StepInfo>,
     /// The report gives these no number.
     steps_left_out: usize,
     doing: String,
@@ -139,9 +139,7 @@ impl Observer for Progress {
     fn entry(&self, entry: &Entry) {
         let (mut state, now) = (self.state.lock(), self.started.elapsed());
         match &entry.event {
-            Event::WalkStarted(info) => {
-                state.steps = info.steps.iter().map(|step| one_line(&step.name)).collect();
-            }
+            Event::WalkStarted(info) => state.steps.clone_from(&info.steps),
             Event::ClusterReady(cluster) if !state.has_cluster => {
                 let nodes = counted(cluster.nodes.len(), "node");
                 let what = format!("Start Kubernetes {} with {nodes}", cluster.kubernetes);
@@ -151,7 +149,7 @@ impl Observer for Progress {
                 state.begin("Take the first inventory".into(), now);
             }
             Event::StepStarted { index } => {
-                let name = state.steps.get(index.0).cloned().unwrap_or_default();
+                let name = one_line(state.steps.get(index.0).map_or("", |it| &it.name));
                 let [number, total] =
                     [index.0 + 1, state.steps.len()].map(|it| it - state.steps_left_out);
                 let doing = format!("{name}, step {number} of {total}");
@@ -160,9 +158,7 @@ impl Observer for Progress {
             }
             Event::StepRetried { index, steps } => {
                 state.steps.truncate(index.0);
-                state
-                    .steps
-                    .extend(steps.iter().map(|step| one_line(&step.name)));
+                state.steps.extend_from_slice(steps);
             }
             Event::StepLeftOut { .. } => state.steps_left_out += 1,
             Event::StepEnded(end) => {

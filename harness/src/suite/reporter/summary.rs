@@ -45,17 +45,15 @@ pub fn walk(outcome: &Outcome, console: &Console) -> String {
     let paragraph = |label: &str, text: &str| console.wrap(label, "    ", &one_line(text));
     let has_verdict = walk.any_step_started() || walk.end.status == Status::Unknown;
     lines.extend(has_verdict.then(|| paragraph("  ", &walk.headline())));
-    lines.extend(
-        walk.headlines()
-            .iter()
-            .map(|it| paragraph(&label(it, console), &it.sentence)),
-    );
+    for headline in walk.headlines() {
+        lines.push(paragraph(&label(&headline, console), &headline.sentence));
+    }
     for problem in outcome.problems() {
         lines.extend(quoted(&excerpt(&problem, MAX_PROBLEM_LINES), console));
     }
     lines.extend(quoted(&report::quote_clues(walk.clues()), console));
-    let gaps = Some(walk.gaps()).filter(|gaps| has_verdict && !gaps.is_empty());
-    if let Some(gaps) = gaps {
+    let gaps = walk.gaps();
+    if has_verdict && !gaps.is_empty() {
         lines.push("  Not tested:".into());
         lines.extend(gaps.iter().map(|gap| console.dim(&paragraph("  - ", gap))));
     }

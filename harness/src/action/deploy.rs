@@ -33,7 +33,7 @@ pub async fn prepare(
     let rendered = packages.rendered(key, &values, mode, ctx).await?;
     let now = ctx.deploy.mirror.now();
     let Some(operation) = packages.releases.classify(&rendered, options, &now) else {
-        return Err(ActionError::Failed(format!(
+        return Err(ActionError::failed(format!(
             "The release {} is not installed in the namespace {}, so it cannot be upgraded. \
              Install it first, and give both packages the same `release` and `namespace`.",
             rendered.installation.release, rendered.installation.namespace

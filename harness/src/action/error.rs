@@ -1,5 +1,6 @@
 //! Why an action did not succeed, by what that means for its step.
 
+use crate::complaint::{Ended, Ending};
 use crate::deploy::DeployError;
 use crate::package::PackageError;
 use crate::process::CommandError;
@@ -8,22 +9,30 @@ pub type Result<T, E = ActionError> = std::result::Result<T, E>;
 
 #[derive(Clone, Debug)]
 pub enum ActionError {
-    /// A command exited with this code. Only this and `Refused` can satisfy a step's `exit`.
-    Exited {
-        code: i32,
-        why: String,
-    },
-    /// kindwalk itself refused the action, which counts as exit 1.
-    Refused(String),
-    /// The step's timeout is over.
-    TimedOut(String),
-    /// A signal, or a scenario that cannot go on.
-    Failed(String),
+    /// The package or the scenario is at fault.
+    Ended(Ending),
     /// The machine, the network or the cluster failed, so the package is not at fault.
     Environment(String),
     /// An earlier release could not be had, so the step says nothing of the package.
     Unavailable(String),
     Interrupted,
+}
+
+impl ActionError {
+    pub fn refused(why: String) -> Self {
+        Self::Ended(Ending::new(Ended::Refused, &why))
+    }
+
+    pub fn failed(why: String) -> Self {
+        Self::Ended(Ending::new(Ended::Failed, &why))
+    }
+
+    pub fn how(&self) -> Option<Ended> {
+        match self {
+            Self::Ended(ending) => Some(ending.how),
+            _ => None,
+        }
+    }
 }
 
 impl<E: Into<DeployError>> From<E> for ActionError {
@@ -33,19 +42,17 @@ impl<E: Into<DeployError>> From<E> for ActionError {
         match error {
             DeployError::Command(error) | DeployError::Package(PackageError::Command(error)) => {
                 match error {
-                    CommandError::Exited { code, why } => Self::Exited { code, why },
-                    CommandError::Killed(_) => Self::Failed(why),
-                    CommandError::TimedOut(_) => Self::TimedOut(why),
+                    CommandError::Ended(ending) => Self::Ended(ending),
                     CommandError::NotStarted(_) => Self::Environment(why),
                     CommandError::Stopped => Self::Interrupted,
                 }
             }
             DeployError::Refused(_)
             | DeployError::Package(PackageError::Manifest(_) | PackageError::Empty(_)) => {
-                Self::Refused(why)
+                Self::refused(why)
             }
             DeployError::Failed(_) | DeployError::Package(PackageError::Failed(_)) => {
-                Self::Failed(why)
+                Self::failed(why)
             }
             DeployError::Api(_)
             | DeployError::Package(PackageError::Environment(_) | PackageError::Network(_)) => {

@@ -36,7 +36,7 @@ pub async fn prepare(
 pub async fn run(phase: HookPhase, rendered: &Rendered, ctx: &DeployContext<'_>) -> Result<()> {
     if hooks::in_order(rendered, phase, HookSource::All).is_empty() {
         let why = format!("The package {} has no {phase} hook.", rendered.key);
-        return Err(ActionError::Refused(why));
+        return Err(ActionError::refused(why));
     }
     if phase == HookPhase::PreInstall {
         kubectl::ensure_namespace(rendered.namespace(), ctx).await?;

@@ -78,7 +78,7 @@ impl Packages {
             deploy: ctx,
         }: &ActionContext<'_>,
     ) -> Result<Arc<Rendered>> {
-        let unknown = || ActionError::Refused(format!("There is no package {key}."));
+        let unknown = || ActionError::refused(format!("There is no package {key}."));
         let package = scenario.packages.get(key).ok_or_else(unknown)?;
         let fetched = &self.fetched.get_or_fetch(key, package, fetcher).await?;
         let (installation, now) = (fetched.installation(key, package), ctx.mirror.now());

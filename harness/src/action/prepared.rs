@@ -27,7 +27,7 @@ impl<'a> PreparedAction<'a> {
         ctx: &ActionContext<'_>,
     ) -> Result<Self> {
         let nothing = "`\"*\"` stands for no release here, since none is installed.";
-        let key = keys.first().ok_or(ActionError::Failed(nothing.into()));
+        let key = keys.first().ok_or(ActionError::failed(nothing.into()));
         Ok(match action {
             Action::Install(it) => {
                 Self::Deploy(it, deploy::prepare(Install, it, key?, packages, ctx).await?)

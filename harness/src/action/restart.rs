@@ -27,7 +27,7 @@ pub async fn run(rendered: &Rendered, ctx: &DeployContext<'_>) -> Result<()> {
         pods(rendered, &ctx.mirror.now()).into_iter().unzip();
     if pods.is_empty() {
         let why = format!("The package {} has no pod to restart.", rendered.key);
-        return Err(ActionError::Refused(why));
+        return Err(ActionError::refused(why));
     }
     let deleting = kubectl::delete(&pods, rendered, "pods", ctx).await?;
     wait::until_deleted(&deleting, ctx).await?;

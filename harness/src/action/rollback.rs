@@ -7,7 +7,7 @@ use crate::scenario::Deploy;
 
 pub fn prepare(deploy: &Deploy, key: &str, packages: &Packages) -> Result<Target> {
     let Some(revision) = packages.releases.last_revision_of(key) else {
-        return Err(ActionError::Failed(format!(
+        return Err(ActionError::failed(format!(
             "No revision was made from the package {key}, so there is none to go back to."
         )));
     };

@@ -14,7 +14,7 @@ pub fn has_tests(rendered: &Rendered) -> bool {
 pub async fn run(test: &TestOrRestart, rendered: &Rendered, ctx: &DeployContext<'_>) -> Result<()> {
     if !has_tests(rendered) {
         let why = format!("The package {} has no test.", rendered.key);
-        return Err(ActionError::Refused(why));
+        return Err(ActionError::refused(why));
     }
     Ok(route::of(rendered.via).test(rendered, test, ctx).await?)
 }

@@ -3,6 +3,7 @@
 //! Their phrases are only here. Other code matches on a [`Complaint`], or on the [`Obstacle`] to a pull.
 
 mod api_server;
+mod ending;
 mod groups;
 mod helm;
 mod invalid;
@@ -14,6 +15,7 @@ mod template;
 #[cfg(test)]
 mod tests;
 
+pub use ending::{Ended, Ending};
 pub use helm::without_cancellation;
 pub use known::{ApiKind, Complaint, Conflict, FieldError, FieldProblem, Named, WebhookError};
 pub use outage::Outage;

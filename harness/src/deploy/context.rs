@@ -78,7 +78,7 @@ impl DeployContext<'_> {
 
     pub fn timed_out_waiting(&self, what: &str) -> CommandError {
         self.commands
-            .timed_out(&format!("It was waiting for {what}."))
+            .timed_out(&format!("It was waiting for {what}."), String::new())
     }
 
     /// Deleting a pod deletes its log. The hook monitor reports a log that it could not read in time.

@@ -39,7 +39,7 @@ impl PackageError {
 
     /// A command ran to its end, and refused.
     pub fn is_exit(&self) -> bool {
-        matches!(self, Self::Command(CommandError::Exited { .. }))
+        matches!(self, Self::Command(it) if it.is_exit())
     }
 }
 

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::{Cmd, CommandError, Finished, Runner};
 use crate::clock::{Clock, Deadline};
+use crate::complaint::{Ended, Ending};
 
 #[derive(Debug, Default)]
 pub struct Output {
@@ -63,10 +64,8 @@ impl<'a> Commands<'a> {
         let (deadline, cmd) = (self.deadline(), cmd.default_dir(self.working_dir));
         let cmd = cmd.timeout(deadline.left() + grace).clock(self.clock);
         match self.keep_output(&self.runner.run(&cmd).await?) {
-            Err(CommandError::Exited { why, .. } | CommandError::Killed(why))
-                if deadline.has_passed() =>
-            {
-                Err(self.timed_out(&why))
+            Err(CommandError::Ended(it)) if deadline.has_passed() => {
+                Err(self.timed_out(&it.summary, it.details))
             }
             result => result,
         }
@@ -93,10 +92,12 @@ impl<'a> Commands<'a> {
         done.ok_or(CommandError::Stopped)
     }
 
-    pub fn timed_out(&self, why: &str) -> CommandError {
+    pub fn timed_out(&self, why: &str, details: String) -> CommandError {
         let timeout = humantime::format_duration(self.timeout);
-        CommandError::TimedOut(format!(
-            "The action did not end within its timeout of {timeout}. {why}"
-        ))
+        CommandError::Ended(Ending {
+            how: Ended::TimedOut,
+            summary: format!("The action did not end within its timeout of {timeout}. {why}"),
+            details,
+        })
     }
 }

@@ -1,18 +1,13 @@
 //! How a command did not succeed, for code that tells the ways apart.
 
 use super::{Finished, ProcessError};
+use crate::complaint::{Ended, Ending};
 use crate::record::Exit;
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum CommandError {
-    #[error("{why}")]
-    Exited { code: i32, why: String },
-    /// By a signal, or by a timeout of its own.
     #[error("{0}")]
-    Killed(String),
-    /// The time that it shares with other commands and waits is up.
-    #[error("{0}")]
-    TimedOut(String),
+    Ended(Ending),
     #[error("{0}")]
     NotStarted(String),
     #[error("it was stopped")]
@@ -21,14 +16,17 @@ pub enum CommandError {
 
 impl CommandError {
     pub fn check(finished: &Finished) -> Result<(), Self> {
-        let why = finished.describe();
         match finished.exit {
             Exit::Code(0) => Ok(()),
-            Exit::Code(code) => Err(Self::Exited { code, why }),
-            Exit::Signal(_) | Exit::TimedOut => Err(Self::Killed(why)),
-            Exit::NotStarted => Err(Self::NotStarted(why)),
+            Exit::Code(_) | Exit::Signal(_) | Exit::TimedOut => Err(Self::Ended(finished.ending())),
+            Exit::NotStarted => Err(Self::NotStarted(finished.describe())),
             Exit::Stopped => Err(Self::Stopped),
         }
+    }
+
+    /// The command ran to its end, and refused.
+    pub fn is_exit(&self) -> bool {
+        matches!(self, Self::Ended(it) if matches!(it.how, Ended::Exited(_)))
     }
 }
 

@@ -13,6 +13,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::capture::{Capture, last_lines};
 use super::{Cmd, Daemon, Env};
+use crate::complaint::{Ended, Ending};
 use crate::record::{Event, Exit, Recorder};
 
 /// Between SIGTERM and SIGKILL.
@@ -51,17 +52,23 @@ impl Finished {
 
     /// The command, how it ended, and the end of its output.
     pub fn describe(&self) -> String {
-        let last = last_lines(&self.output, 12);
+        self.ending().to_string()
+    }
+
+    pub fn ending(&self) -> Ending {
         let mut script = self.line.lines();
         let first = script.next().unwrap_or_default();
         let more = if script.next().is_some() { " ..." } else { "" };
-        let ended = match self.exit {
-            Exit::Code(code) => format!("exited with {code}"),
-            Exit::TimedOut => self.exit.to_string(),
-            other => format!("was {other}"),
+        let (how, ended) = match self.exit {
+            Exit::Code(code) => (Ended::Exited(code), format!("exited with {code}")),
+            Exit::TimedOut => (Ended::Killed, self.exit.to_string()),
+            other => (Ended::Killed, format!("was {other}")),
         };
-        let description = format!("`{first}{more}` {ended}.\n{last}");
-        description.trim_end().to_owned()
+        Ending {
+            how,
+            summary: format!("`{first}{more}` {ended}."),
+            details: last_lines(&self.output, 12).trim_end().into(),
+        }
     }
 }
 

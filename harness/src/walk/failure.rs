@@ -102,10 +102,7 @@ impl WalkFailure {
 impl From<ActionError> for WalkFailure {
     fn from(error: ActionError) -> Self {
         match error {
-            ActionError::Exited { why, .. }
-            | ActionError::Refused(why)
-            | ActionError::TimedOut(why)
-            | ActionError::Failed(why) => Self::failed(why),
+            ActionError::Ended(ending) => Self::failed(ending.to_string()),
             ActionError::Environment(why) => Self::error(why),
             ActionError::Unavailable(why) => Self::new(Status::Unknown, why),
             ActionError::Interrupted => Self::interrupted(),

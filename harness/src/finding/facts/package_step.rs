@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::complaint::{self, Complaint, TemplateError};
+use crate::complaint::{self, Complaint, Ending, TemplateError};
 use crate::kube::{HookPhase, Id, Pull, Readiness, Snapshot, readiness};
 use crate::manifest::Declared;
 use crate::record::Operation;
@@ -57,24 +57,22 @@ pub struct DryRuns {
 
 #[derive(Clone, Debug)]
 pub struct Failure {
-    /// Of the action's commands and hooks.
+    pub ending: Ending,
+    /// Of the action's commands and hooks, and then of the cluster's objects as it ended.
     pub complaints: Vec<Complaint>,
-    /// The last error, in the tool's own words.
-    pub error_line: Option<String>,
-    /// kindwalk's own account, in a sentence.
-    pub summary: String,
+    /// The last error that any of its commands and hooks printed.
+    pub last_error: Option<String>,
     /// The pods that wait for an image, each with what its registry told the node or the engine.
     pub pulls: Vec<Pull>,
 }
 
 impl Failure {
-    pub fn new(output: &str, problem: &str, pulls: Vec<Pull>) -> Self {
-        let error_line = complaint::last_error(problem).or(complaint::last_error(output));
+    pub fn new(ending: Ending, output: &str) -> Self {
         Self {
-            complaints: [output, problem].map(complaint::parse).concat(),
-            error_line: error_line.map(str::to_owned),
-            summary: problem.lines().next().unwrap_or_default().into(),
-            pulls,
+            ending,
+            complaints: complaint::parse(output),
+            last_error: complaint::last_error(output).map(str::to_owned),
+            pulls: Vec::new(),
         }
     }
 }

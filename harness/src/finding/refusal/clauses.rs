@@ -83,7 +83,7 @@ impl Reason {
                 }
             }
             Self::NotReady(object, why) => format!("{object} is not ready: {}", shortened(why)),
-            Self::Quoted(words) => shortened(words),
+            Self::Quoted(words) => words.clone(),
         }
     }
 }

@@ -1,10 +1,9 @@
 //! Causes that Helm, kubectl and the API server put into words.
 
-use super::cause::Cause;
 use super::changed_fields::changed_fields;
+use super::clauses::shortened;
 use super::explanation::Refusal;
-use super::needs::Need;
-use super::reason::{MAX_RELEASE_BYTES, Reason};
+use super::reason::{Cause, MAX_RELEASE_BYTES, Reason};
 use crate::complaint::{Complaint, FieldProblem, Named, TemplateProblem};
 use crate::finding::Facts;
 use crate::kube::backends::webhook_named;
@@ -17,12 +16,7 @@ pub(super) fn refusal(facts: &Facts, complaints: &[Complaint]) -> Option<Refusal
     let all = Vec::from_iter(complaints.iter().filter_map(|it| interpret(it, facts)));
     let cause = all.iter().map(|(cause, ..)| *cause).min()?;
     let faults = all.into_iter().filter(|(its, ..)| *its == cause);
-    let mut refusal = Refusal::of(cause, faults.map(|(_, id, reason)| (id, reason)))?;
-    if cause <= Cause::MissingValue {
-        refusal.faults.truncate(1);
-    }
-    refusal.need = Need::of(cause, &refusal.faults, facts);
-    Some(refusal)
+    Refusal::of(cause, faults.map(|(_, id, reason)| (id, reason)))
 }
 
 fn interpret(complaint: &Complaint, facts: &Facts) -> Option<Found> {
@@ -86,7 +80,11 @@ fn interpret(complaint: &Complaint, facts: &Facts) -> Option<Found> {
             let id = configuration_of(&it.name);
             (Cause::Admission, id, Reason::WebhookDenied(it))
         }
-        Complaint::PolicyDenied(message) => (Cause::Admission, release, Reason::Quoted(message)),
+        Complaint::PolicyDenied(message) => (
+            Cause::Admission,
+            release,
+            Reason::Quoted(shortened(&message)),
+        ),
         Complaint::WebhookDown(it) => {
             let id = configuration_of(&it.name);
             (Cause::WebhookDown, id, Reason::WebhookDown(it))

@@ -1,10 +1,11 @@
 //! Whether a failure is the package's, or only this cluster's.
 
 use super::awaited_limits::{awaited_limits, with_cluster};
-use super::cause::Cause;
 use super::explanation::Refusal;
+use super::needs::providers;
+use super::reason::Cause;
 use crate::finding::limits::{Lack, missing_class};
-use crate::finding::{Facts, Failure};
+use crate::finding::{Facts, Failure, distinct};
 use crate::kube::{Id, Stuck, deadlocked_pods, has_failed_pull, start_failures};
 use crate::record::{InstallFailure, Operation};
 
@@ -31,7 +32,9 @@ impl Diagnosis {
                 _ if step.declared.fails_to_render => InstallFailure::Render,
                 Cause::Invalid | Cause::Undecodable | Cause::TooLarge => InstallFailure::Invalid,
                 // No prerequisite would bring the kind.
-                Cause::MissingKind if refusal.need.is_none() => InstallFailure::Invalid,
+                Cause::MissingKind if providers(&refusal.faults).is_empty() => {
+                    InstallFailure::Invalid
+                }
                 Cause::MissingImage
                 | Cause::Scheduling
                 | Cause::Deadlock
@@ -68,11 +71,5 @@ fn stopping_lacks(cause: Cause, failure: &Failure, facts: &Facts) -> Vec<Lack> {
         return Vec::new();
     }
     let refused = with_cluster(facts, |cluster| missing_class(&failure.complaints, cluster));
-    let mut lacks = Vec::new();
-    for lack in limits.into_iter().map(|it| it.lack).chain(refused) {
-        if !lacks.contains(&lack) {
-            lacks.push(lack);
-        }
-    }
-    lacks
+    distinct(limits.into_iter().map(|it| it.lack).chain(refused))
 }

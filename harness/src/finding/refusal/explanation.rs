@@ -1,8 +1,7 @@
 //! Why a step was refused, as facts.
 
-use super::cause::Cause;
-use super::needs::Need;
-use super::reason::{Fault, Reason};
+use super::needs;
+use super::reason::{Cause, Fault, Reason};
 use crate::finding::{Draft, Evidence, Text, Violation, distinct};
 use crate::kube::Id;
 use crate::record::Operation;
@@ -11,17 +10,18 @@ pub struct Refusal {
     pub cause: Cause,
     /// Never empty.
     pub faults: Vec<Fault>,
-    pub need: Option<Need>,
+    /// How many the cluster would need, if only other pods keep a pod from every node.
+    pub workers: Option<usize>,
     /// The error, in the tool's own words.
     pub quote: Vec<String>,
 }
 
 impl Refusal {
-    pub(super) fn one(cause: Cause, fault: Fault) -> Self {
+    pub(super) fn new(cause: Cause, faults: Vec<Fault>) -> Self {
         Self {
             cause,
-            faults: vec![fault],
-            need: None,
+            faults,
+            workers: None,
             quote: Vec::new(),
         }
     }
@@ -29,15 +29,15 @@ impl Refusal {
     /// A tool may say the same thing twice.
     pub(super) fn of(cause: Cause, faults: impl IntoIterator<Item = Fault>) -> Option<Self> {
         let faults = distinct(faults);
-        let first = Self::one(cause, faults.first()?.clone());
-        Some(Self { faults, ..first })
+        (!faults.is_empty()).then(|| Self::new(cause, faults))
     }
 
     /// One failure is one finding, whatever explains a part of it.
     pub fn draft(self, setback: Setback, is_audit: bool) -> Draft {
         let account = Account {
             setback,
-            need: self.need,
+            cause: self.cause,
+            workers: self.workers,
             is_audit,
             quote: Evidence(self.quote),
         };
@@ -55,7 +55,8 @@ pub enum Setback {
 #[derive(Clone, Debug, PartialEq)]
 struct Account {
     setback: Setback,
-    need: Option<Need>,
+    cause: Cause,
+    workers: Option<usize>,
     is_audit: bool,
     quote: Evidence<Vec<String>>,
 }
@@ -68,13 +69,18 @@ impl Violation<Account> for Reason {
             Setback::NotBack => "The package's pods were deleted, and did not come back:",
         };
         let mut text = Text::listing(opening, all.iter().map(|(id, it)| it.word(id)));
-        if let Some(need) = &account.need {
-            text.message += &format!(" {}", need.word(account.is_audit));
-        }
-        let mut quote = account.quote.0.clone();
-        if matches!(&quote[..], [line] if text.message.contains(line)) {
-            quote.clear();
-        }
-        text.with_evidence(quote)
+        let is_audit = account.is_audit;
+        let is_upgrade = account.setback == Setback::Failed(Operation::Upgrade);
+        let need = match (account.cause, &all[0]) {
+            (Cause::Simulated, _) => None,
+            (Cause::MissingValue, (_, Self::Template(it))) => {
+                Some(needs::values(it, is_upgrade, is_audit))
+            }
+            (Cause::MissingNamespace, (id, _)) => Some(needs::namespace(id.name(), is_audit)),
+            (Cause::MissingKind, _) => needs::prerequisites(all, is_audit),
+            _ => account.workers.map(|it| needs::workers(it, is_audit)),
+        };
+        text.message.extend(need.map(|need| format!(" {need}")));
+        text.with_evidence(account.quote.0.clone())
     }
 }

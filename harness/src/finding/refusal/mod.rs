@@ -1,7 +1,6 @@
 //! Why an install, upgrade, rollback or delete failed.
 
 mod awaited_limits;
-mod cause;
 mod changed_fields;
 mod clauses;
 mod complaints;
@@ -13,14 +12,14 @@ mod reason;
 mod simulation;
 mod state;
 
-pub use cause::Cause;
 pub use clauses::shortened;
 pub use diagnosis::Diagnosis;
 pub use explanation::{Refusal, Setback};
 pub use own_webhook::locked_out_workloads;
-pub use reason::{Fault, Reason};
+pub use reason::{Cause, Fault, Reason};
 
 use super::{Facts, Failure};
+use crate::complaint::{Ended, last_error};
 use crate::kube::Id;
 use crate::record::Operation;
 
@@ -38,14 +37,20 @@ pub fn explain(facts: &Facts, failure: &Failure) -> Refusal {
         None => from_state.iter().find_map(|explain| explain(facts)),
         said => said,
     };
-    let error = failure.error_line.as_deref();
-    let mut refusal = found.unwrap_or_else(|| {
-        let reason = Reason::Quoted(error.unwrap_or(&failure.summary).into());
-        Refusal::one(Cause::Other, (complaints::release_id(facts), reason))
-    });
+    // A hook's log may end after the command that failed for it.
+    let of_command = match failure.ending.how {
+        Ended::Exited(_) | Ended::Killed | Ended::TimedOut => last_error(&failure.ending.details),
+        Ended::Hopeless | Ended::Refused | Ended::Failed => None,
+    };
+    let error = of_command.or(failure.last_error.as_deref()).map(shortened);
+    let Some(mut refusal) = found else {
+        let words = error.unwrap_or_else(|| shortened(&failure.ending.summary));
+        let fault = (complaints::release_id(facts), Reason::Quoted(words));
+        return Refusal::new(Cause::Other, vec![fault]);
+    };
     refusal.quote = match &refusal.faults[..] {
         [(_, Reason::Template(error)), ..] => error.lines(),
-        _ => Vec::from_iter(error.map(shortened)),
+        _ => Vec::from_iter(error),
     };
     simulation::excused(refusal, facts)
 }

@@ -1,12 +1,8 @@
-//! What a package needs from whoever installs it, and the flag or key that supplies that.
+//! What a package needs from whoever installs it. An audit is told of a flag, and a scenario of a key.
 
-use indexmap::IndexSet;
-
-use super::cause::Cause;
 use super::reason::{Fault, Reason};
-use crate::finding::Facts;
-use crate::kube::{Crowding, Misfit, misfits, usable_nodes};
-use crate::record::Operation;
+use crate::complaint::TemplateError;
+use crate::finding::distinct;
 use crate::wording::listed;
 
 const MAX_KEYS: usize = 4;
@@ -34,88 +30,56 @@ fn provider(group: &str) -> Option<&str> {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Need {
-    /// The keys are those that the chart's message names, if any.
-    Values {
-        keys: IndexSet<String>,
-        is_upgrade: bool,
-    },
-    /// The projects that have its kinds.
-    Providers(IndexSet<String>),
-    Namespace(String),
-    Workers(usize),
+/// Of the kinds that the cluster does not serve.
+pub(super) fn providers(faults: &[Fault]) -> Vec<&str> {
+    distinct(faults.iter().filter_map(|(_, reason)| match reason {
+        Reason::UnknownKind(it) => provider(it.version.split('/').next()?),
+        _ => None,
+    }))
 }
 
-impl Need {
-    pub(super) fn of(cause: Cause, faults: &[Fault], facts: &Facts) -> Option<Self> {
-        let (id, first) = faults.first()?;
-        match first {
-            Reason::Template(error) if cause == Cause::MissingValue => Some(Self::Values {
-                keys: error.keys(),
-                is_upgrade: facts.package?.operation == Operation::Upgrade,
-            }),
-            Reason::NoNamespace => Some(Self::Namespace(id.name().into())),
-            _ => {
-                let providers = faults.iter().filter_map(|(_, reason)| match reason {
-                    Reason::UnknownKind(it) => provider(it.version.split('/').next()?),
-                    _ => None,
-                });
-                let providers = IndexSet::from_iter(providers.map(str::to_owned));
-                (!providers.is_empty()).then_some(Self::Providers(providers))
-            }
-        }
-    }
+pub(super) fn prerequisites(faults: &[Fault], is_audit: bool) -> Option<String> {
+    let providers = Some(providers(faults)).filter(|it| !it.is_empty())?;
+    let how = match is_audit {
+        true => "give its chart or its CRDs with `--with SRC`",
+        false => "install its chart or its CRDs under `setup`",
+    };
+    let providers = listed(providers, 3);
+    Some(format!("That usually comes with {providers}: {how}."))
+}
 
-    /// For a pod that only other pods keep from every node. `message` is the scheduler's.
-    pub(super) fn more_nodes(message: &str, pending: usize, facts: &Facts) -> Option<Self> {
-        let crowding = [Crowding::AntiAffinity, Crowding::Ports, Crowding::Spread];
-        let crowding = crowding.map(Misfit::Crowded);
-        let is_crowded = misfits(message).iter().any(|it| crowding.contains(it));
-        is_crowded.then(|| Self::Workers(usable_nodes(&facts.after.snapshot) + pending))
+pub(super) fn values(error: &TemplateError, is_upgrade: bool, is_audit: bool) -> String {
+    let mut keys = error.keys();
+    if !is_audit {
+        let what = match keys.is_empty() {
+            true => "what it asks for".into(),
+            false => listed(keys.iter().map(|key| format!("`{key}`")), MAX_KEYS),
+        };
+        return format!("Set {what} in the package's `values`.");
     }
+    keys.extend(keys.is_empty().then(|| "KEY".to_owned()));
+    let flags = keys.iter().map(|key| format!("--set {key}=VALUE"));
+    let flags = Vec::from_iter(flags.take(MAX_KEYS)).join(" ");
+    let file = if is_upgrade { "to-values" } else { "values" };
+    format!("Give what it asks for with `{flags}` or `--{file} FILE`.")
+}
 
-    /// An audit is told of a flag, and a scenario of a key.
-    pub(super) fn word(&self, is_audit: bool) -> String {
-        let either = |flag, key| if is_audit { flag } else { key };
-        match self {
-            Self::Values { keys, is_upgrade } if is_audit => {
-                let flags = keys.iter().map(|key| format!("--set {key}=VALUE"));
-                let flags = match keys.is_empty() {
-                    true => "--set KEY=VALUE".into(),
-                    false => Vec::from_iter(flags.take(MAX_KEYS)).join(" "),
-                };
-                let file = if *is_upgrade { "to-values" } else { "values" };
-                format!("Give what it asks for with `{flags}` or `--{file} FILE`.")
-            }
-            Self::Values { keys, .. } => {
-                let what = match keys.is_empty() {
-                    true => "what it asks for".into(),
-                    false => listed(keys.iter().map(|key| format!("`{key}`")), MAX_KEYS),
-                };
-                format!("Set {what} in the package's `values`.")
-            }
-            Self::Providers(providers) => {
-                let how = either(
-                    "give its chart or its CRDs with `--with SRC`",
-                    "install its chart or its CRDs under `setup`",
-                );
-                format!("That usually comes with {}: {how}.", listed(providers, 3))
-            }
-            Self::Namespace(name) if is_audit => format!(
-                "Install it there with `--namespace {name}`, or make that namespace first with `--with`."
-            ),
-            Self::Namespace(name) => {
-                format!(
-                    "Give the package `namespace: {name}`, or make that namespace under `setup`."
-                )
-            }
-            Self::Workers(count) => {
-                let setting = either("--workers", "cluster.workers:");
-                format!("It needs {count} nodes to run on: walk it with `{setting} {count}`.")
-            }
-        }
+pub(super) fn namespace(name: &str, is_audit: bool) -> String {
+    if is_audit {
+        format!(
+            "Install it there with `--namespace {name}`, or make that namespace first with `--with`."
+        )
+    } else {
+        format!("Give the package `namespace: {name}`, or make that namespace under `setup`.")
     }
+}
+
+pub(super) fn workers(count: usize, is_audit: bool) -> String {
+    let setting = match is_audit {
+        true => "--workers",
+        false => "cluster.workers:",
+    };
+    format!("It needs {count} nodes to run on: walk it with `{setting} {count}`.")
 }
 
 #[cfg(test)]

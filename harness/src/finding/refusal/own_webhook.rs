@@ -1,8 +1,7 @@
 //! A webhook that refuses the pods that would serve it.
 
-use super::cause::Cause;
 use super::explanation::Refusal;
-use super::reason::{Fault, Reason};
+use super::reason::{Cause, Fault, Reason};
 use crate::complaint::{self, Complaint};
 use crate::finding::Facts;
 use crate::kube::backends::webhook_named;

@@ -1,10 +1,41 @@
-//! What is wrong with one subject of a failed step.
+//! Why a step failed: the kind of cause, and what is wrong with each subject.
 
 use crate::complaint::{ApiKind, Conflict, FieldError, TemplateError, WebhookError};
 use crate::kube::{HookPhase, Id, ImagePullError, ImageRef, StartFailure};
 
 /// A Secret holds at most this, after Helm has compressed the release and encoded it as base64.
 pub(super) const MAX_RELEASE_BYTES: usize = (1 << 20) * 3 / 4;
+
+/// Of those that the tools put into words, the first that they tell of explains the step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Cause {
+    /// No value can mend the chart. Nothing was applied, and its own message may read like any other.
+    BrokenTemplate,
+    MissingValue,
+    TooLarge,
+    StoredVersion,
+    Conflict,
+    Ownership,
+    MissingKind,
+    Immutable,
+    Admission,
+    WebhookDown,
+    Invalid,
+    /// An object does not fit the schema, and the error does not say which.
+    Undecodable,
+    MissingNamespace,
+    MissingImage,
+    /// A webhook refuses the pods that would serve it.
+    OwnWebhook,
+    Scheduling,
+    /// A new pod waits for an old one, which waits for the new one.
+    Deadlock,
+    ComesBack,
+    Terminating,
+    /// It would take a running container to pass.
+    Simulated,
+    Other,
+}
 
 pub type Fault = (Id, Reason);
 

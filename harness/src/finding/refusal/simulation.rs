@@ -1,7 +1,7 @@
 //! Failures that only the simulation causes.
 
-use super::cause::Cause;
 use super::explanation::Refusal;
+use super::reason::Cause;
 use crate::finding::rules::delete::stuck_deletion;
 use crate::finding::{Facts, WRITE_VERBS};
 use crate::kube::HookPhase::{PreInstall, PreUpgrade};
@@ -11,7 +11,7 @@ use crate::kube::backends::webhook_backends;
 /// The package is not blamed for a refusal that a running container could have got past.
 pub(super) fn excused(mut refusal: Refusal, facts: &Facts) -> Refusal {
     if needs_a_container(&refusal, facts) {
-        (refusal.cause, refusal.need) = (Cause::Simulated, None);
+        refusal.cause = Cause::Simulated;
     }
     refusal
 }

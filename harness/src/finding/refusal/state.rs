@@ -1,17 +1,15 @@
 //! Causes that only the cluster shows, as when a step merely timed out.
 
 use super::awaited_limits::awaited_limits;
-use super::cause::Cause;
 use super::complaints;
 use super::explanation::Refusal;
-use super::needs::Need;
-use super::reason::{FailedJob, Fault, Reason};
+use super::reason::{Cause, FailedJob, Fault, Reason};
 use crate::complaint;
 use crate::finding::Facts;
 use crate::kube::{
-    ContainerStatusExt, Delta, HookOutcome, HookPhase, Id, ImagePullError, Object, PodTemplate,
-    Readiness, StartFailure, Stuck, deadlocked_pods, pods, readiness, start_failures,
-    why_terminating, workload_of,
+    ContainerStatusExt, Crowding, Delta, HookOutcome, HookPhase, Id, ImagePullError, Misfit,
+    Object, PodTemplate, Readiness, StartFailure, Stuck, deadlocked_pods, misfits, pods, readiness,
+    start_failures, usable_nodes, why_terminating, workload_of,
 };
 use crate::record::Operation;
 
@@ -136,7 +134,13 @@ pub(super) fn unready(facts: &Facts) -> Option<Refusal> {
             )
         });
         let mut refusal = Refusal::of(cause_of(first, facts), faults)?;
-        refusal.need = Need::more_nodes(first.cause.message(), failures.len(), facts);
+        let crowding = [Crowding::AntiAffinity, Crowding::Ports, Crowding::Spread];
+        let misfits = misfits(first.cause.message());
+        let is_crowded = crowding
+            .map(Misfit::Crowded)
+            .iter()
+            .any(|it| misfits.contains(it));
+        refusal.workers = is_crowded.then(|| usable_nodes(now) + failures.len());
         return Some(refusal);
     }
     let step = facts

@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::complaint::{self, Complaint, Outage};
 use crate::outage::outlast;
 use crate::package::{PackageError, Result};
-use crate::process::{Cmd, Commands};
+use crate::process::{Cmd, CommandError, Commands};
 
 /// Helm reads values and checks them against the schema before it changes anything, so it can run again.
 pub async fn run_helm(cmd: Cmd, grace: Duration, commands: &Commands<'_>) -> Result<()> {
@@ -16,7 +16,10 @@ pub async fn run_helm(cmd: Cmd, grace: Duration, commands: &Commands<'_>) -> Res
         pause.take();
         commands.output.borrow_mut().text.truncate(earlier_output);
         let result = commands.run_with_grace(cmd.clone(), grace).await;
-        let outage = (result.as_ref().err()).and_then(|it| outage_in_helm(&it.to_string()));
+        let outage = match &result {
+            Err(CommandError::Ended(it)) => outage_in_helm(&it.details),
+            _ => None,
+        };
         // The tries that a server has spoilt take nothing from the next one.
         pause.set(outage.is_some().then(|| commands.clock.pause_at(began)));
         (result, outage)

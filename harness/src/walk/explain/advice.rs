@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use crate::complaint::{self, Complaint};
-use crate::kube::{start_failures, why_terminating};
+use crate::kube::{items, start_failures, text, why_terminating};
 use crate::walk::session::Session;
 
 const MAX_OF_EACH: usize = 5;
@@ -19,9 +19,10 @@ const WEBHOOK_DOWN: &str =
 const NOT_OWNED: &str =
     "The object exists already, and is not this release's. Something earlier left it behind.";
 
-/// Lines to add to the problem, each after a newline.
-pub fn on_failure(output: &str, session: &Session) -> String {
-    let (now, complaints) = (&session.mirror.now(), &complaint::parse(output));
+/// Lines to add to the problem, each after a newline. `complaints` are those of the output, and gain
+/// what the API server has said to the controllers of the objects that the lines name.
+pub fn on_failure(complaints: &mut Vec<Complaint>, session: &Session) -> String {
+    let now = &session.mirror.now();
     let mut lines = String::new();
     let mut add = |line: &dyn Display| lines += &format!("\n{line}");
     for meaning in meanings(complaints) {
@@ -31,14 +32,23 @@ pub fn on_failure(output: &str, session: &Session) -> String {
     if complaints.contains(&Complaint::AnnotationsTooLong) && session.plan.file.is_some() {
         add(&"Set `serverSide: true`.");
     }
+    let needed_a_server = complaints.iter().any(|it| {
+        use Complaint::{ApiDown, ConversionDown, WebhookDown};
+        matches!(it, WebhookDown(_) | ConversionDown(_) | ApiDown)
+    });
     for failure in start_failures(now).iter().take(MAX_OF_EACH) {
         add(failure);
+        complaints.extend(complaint::parse(failure.cause.message()));
     }
     let terminating = now.objects().filter(|it| it.terminating_since().is_some());
     let terminating = terminating.filter(|object| object.id.kind() != "pod");
     let mut blocks_namespace = false;
     for object in terminating.take(MAX_OF_EACH) {
         add(&format!("{} {}.", object.id, why_terminating(object)));
+        if matches!(object.id.kind(), "namespace" | "crd") {
+            let conditions = items(&object.status()["conditions"]).iter();
+            complaints.extend(conditions.flat_map(|it| complaint::parse(text(&it["message"]))));
+        }
         blocks_namespace |= object.id.kind() == "namespace" && !now.unavailable_groups.is_empty();
     }
     for why in now.unavailable_groups.values().filter(|_| blocks_namespace) {
@@ -46,10 +56,6 @@ pub fn on_failure(output: &str, session: &Session) -> String {
             "{why}, which blocks the deletion of every namespace."
         ));
     }
-    let needed_a_server = complaints.iter().any(|it| {
-        use Complaint::{ApiDown, ConversionDown, WebhookDown};
-        matches!(it, WebhookDown(_) | ConversionDown(_) | ApiDown)
-    });
     if !session.runs_containers() && (needed_a_server || blocks_namespace) {
         let provider = session.config.choice.provider;
         add(&format!(

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::settle::Settled;
 use crate::check;
 use crate::finding::{
-    Diagnosis, Facts, Failure, Findings, History, Ownership, OwnershipEntry, PackageStep, diagnose,
+    Diagnosis, Facts, Findings, History, Ownership, OwnershipEntry, PackageStep, diagnose,
 };
 use crate::kube::{Change, Inventory, Leftover, Request, Snapshot, Writes, name_actors};
 use crate::record::{Event, RuleId, Status, Verdict};
@@ -54,10 +54,11 @@ impl Observed {
         name_actors(&mut next.changes, &writes);
         next.history
             .enter(&journal, requests.unwrap_or_default(), now);
-        let failure = result.outcome.as_ref().err();
-        let refusal = failure.filter(|it| it.status == Status::Failed && !result.succeeded());
-        let refusal = refusal
-            .map(|it| Failure::new(&result.output.text, &it.problem, session.pulls.all(now)));
+        let has_failed = matches!(&result.outcome, Err(it) if it.status == Status::Failed);
+        let mut refusal = result.failure.clone().filter(|_| has_failed);
+        if let Some(it) = &mut refusal {
+            it.pulls = session.pulls.all(now);
+        }
         let package_step = |it: &TargetResult| PackageStep {
             operation: it.target.operation,
             phases: it.target.phases.clone(),

@@ -6,12 +6,14 @@ use super::action_result::ActionResult;
 use super::action_run::{ActionRun, Progress};
 use super::exit::judge_exit;
 use crate::action::{ActionError, Packages};
+use crate::complaint::Ended;
+use crate::finding::Failure;
 use crate::kube::Id;
 use crate::process::last_lines;
-use crate::record::{Operation, Status};
+use crate::record::Operation;
 use crate::scenario::{Action, ExpectedExit, Step};
 use crate::walk::explain::advice;
-use crate::walk::failure::Result;
+use crate::walk::failure::{Result, WalkFailure};
 use crate::walk::pulls;
 use crate::walk::session::Session;
 
@@ -49,26 +51,31 @@ pub async fn run(
         Some(action) => Box::pin(run.perform(action, keys)).await,
         None => Ok(()),
     };
-    if let Err(ActionError::Refused(why)) = &result {
-        output.borrow_mut().add(why, false);
-        session.recorder().notice(why);
+    if let Err(ActionError::Ended(ending)) = &result
+        && ending.how == Ended::Refused
+    {
+        output.borrow_mut().add(&ending.to_string(), false);
+        session.recorder().notice(ending.to_string());
     }
     // A `throughout` check needs all of the action's changes in the journal before its end is noted.
     if step.expect.iter().any(|check| check.throughout) {
         mirror.sync().await?;
     }
-    let output = output.take();
-    let outcome = judge_exit(step.exit, result.clone()).map_err(|mut failure| {
-        if failure.status == Status::Failed && result.is_err() {
+    let (output, mut failure) = (output.take(), None);
+    let outcome = judge_exit(step.exit, result.clone()).map_err(|error| match error {
+        ActionError::Ended(mut ending) if result.is_err() => {
+            let failure = failure.insert(Failure::new(ending.clone(), &output.text));
             if matches!(step.action, Some(Action::Test(_))) {
-                failure.problem = with_test_logs(&failure.problem, &progress.failed_hooks);
+                ending.details = test_logs(&progress.failed_hooks).unwrap_or(ending.details);
             }
-            failure.problem += &advice::on_failure(&output.text, session);
-            if progress.has_run {
-                return pulls::unless_obstructed(failure, session);
+            let advice = advice::on_failure(&mut failure.complaints, session);
+            let failed = WalkFailure::failed(format!("{ending}{advice}"));
+            match progress.has_run {
+                true => pulls::unless_obstructed(failed, session),
+                false => failed,
             }
         }
-        failure
+        error => error.into(),
     });
     let is_users = progress.has_run && progress.targets.is_empty();
     progress.targets.retain_mut(|it| {
@@ -80,6 +87,7 @@ pub async fn run(
     let mut whole = ActionResult {
         outcome,
         error: result.err(),
+        failure,
         doubt: progress.doubt,
         keys: keys.to_vec(),
         targets: progress.targets,
@@ -98,16 +106,11 @@ pub async fn run(
 }
 
 /// Helm says only that a test failed, after a page on the release. The pod's log says why.
-fn with_test_logs(problem: &str, failed_hooks: &[(Id, String)]) -> String {
-    let log = |(hook, text): &(Id, String)| {
-        format!(
-            "\nThe test {hook} failed, and printed:\n{}",
-            last_lines(text, MAX_TEST_LOG_LINES).trim_end()
-        )
-    };
+fn test_logs(failed_hooks: &[(Id, String)]) -> Option<String> {
     let logs = failed_hooks.iter().filter(|(_, text)| !text.is_empty());
-    match String::from_iter(logs.map(log)) {
-        logs if logs.is_empty() => problem.to_owned(),
-        logs => problem.lines().next().unwrap_or_default().to_owned() + &logs,
-    }
+    let logs = Vec::from_iter(logs.map(|(hook, text)| {
+        let last = last_lines(text, MAX_TEST_LOG_LINES).trim_end();
+        format!("The test {hook} failed, and printed:\n{last}")
+    }));
+    (!logs.is_empty()).then(|| logs.join("\n"))
 }

@@ -6,7 +6,7 @@ use chrono::{DateTime, Utc};
 
 use crate::action::ActionError;
 use crate::deploy::{Releases, Target};
-use crate::finding::DryRuns;
+use crate::finding::{DryRuns, Failure};
 use crate::kube::{HookTracker, Id, JournalEntry, PlannedHook, Snapshot};
 use crate::package::Rendered;
 use crate::process::Output;
@@ -18,6 +18,8 @@ pub struct ActionResult {
     pub outcome: Result<()>,
     /// Why it did not run to its end, with exit 0.
     pub error: Option<ActionError>,
+    /// The same as the rules read it, if the step did not expect it.
+    pub failure: Option<Failure>,
     /// It went on only since kindwalk stood in for a hook.
     pub doubt: Option<Doubt>,
     /// The packages that it was to act on. `targets` lacks them if they could not be rendered.

@@ -6,6 +6,7 @@ use super::action_result::TargetResult;
 use super::exit::{exit_code, is_expected};
 use super::{built_images, crd_hook, stopping};
 use crate::action::{ActionContext, ActionError, Packages, PreparedAction, Result};
+use crate::complaint::Ended;
 use crate::deploy::Target;
 use crate::deploy::dry_runs::PendingDryRuns;
 use crate::kube::{Id, Snapshot};
@@ -91,8 +92,9 @@ impl ActionRun<'_> {
     /// A command's failure does not stand if it gave up too early, or only lacked a simulated hook's work.
     async fn run(&mut self, action: &PreparedAction<'_>) -> Result<()> {
         let result = self.run_with_retries(action).await;
-        let (Err(ActionError::Exited { .. }), ExpectedExit::Code(0), [only]) =
-            (&result, self.step.exit, &mut self.progress.targets[..])
+        let how = result.as_ref().err().and_then(ActionError::how);
+        let (Some(Ended::Exited(_)), ExpectedExit::Code(0), [only]) =
+            (how, self.step.exit, &mut self.progress.targets[..])
         else {
             return result;
         };

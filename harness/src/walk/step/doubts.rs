@@ -58,8 +58,8 @@ impl Doubts {
         let cause = match (result.error.as_ref()?, target) {
             (ActionError::Unavailable(_), _) => InstallFailure::Fetch,
             _ if step.allow_failure => return None,
-            (ActionError::Exited { .. } | ActionError::Refused(_), None)
-                if package.source.is_chart() =>
+            (ActionError::Ended(it), None)
+                if package.source.is_chart() && it.exit_code().is_some() =>
             {
                 InstallFailure::Render
             }

@@ -1,7 +1,7 @@
 //! An action that kindwalk stops itself, and what it says in place of Helm's words for that.
 
 use crate::action::ActionError;
-use crate::complaint;
+use crate::complaint::{self, Ended, Ending};
 use crate::deploy::{DeployContext, Target};
 use crate::scenario::{Action, ExpectedExit, Step};
 use crate::walk::monitor::hopeless::Awaited;
@@ -35,7 +35,7 @@ pub async fn unless_hopeless(
             ctx.commands.runner.stop.cancel();
             let _stopped = action.await;
             drop_helms_last_words(ctx);
-            Err(ActionError::Failed(why))
+            Err(ActionError::Ended(Ending::new(Ended::Hopeless, &why)))
         }
     }
 }
@@ -50,8 +50,8 @@ pub fn explain_timeout(
 ) -> ActionError {
     let is_script = matches!(step.action, Some(Action::Run(_)));
     let is_out_of_time = ctx.may_wait_for_pulls.get() && ctx.commands.deadline().has_passed();
-    match (&error, targets) {
-        (ActionError::TimedOut(_) | ActionError::Failed(_), [target])
+    match (error.how(), targets) {
+        (Some(Ended::TimedOut | Ended::Killed | Ended::Hopeless | Ended::Failed), [target])
             if is_out_of_time && !is_script && target.rendered.via.rules().waits_silently =>
         {
             drop_helms_last_words(ctx);

@@ -123,7 +123,7 @@ impl Builder<'_> {
         let pack = Cmd::new("helm").arg("package").arg(built);
         let pack = pack.arg("--destination").arg(&destination);
         match CommandError::check(&self.fetcher.runner.run(&pack).await?) {
-            Err(CommandError::Exited { why, .. }) => Err(self.refuse(&why)),
+            Err(it) if it.is_exit() => Err(self.refuse(&it.to_string())),
             Err(error) => Err(error.into()),
             Ok(()) => only_archive(&destination),
         }

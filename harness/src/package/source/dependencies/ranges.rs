@@ -37,7 +37,7 @@ pub(super) async fn allows(range: &str, version: &str, fetcher: &Fetcher<'_>) ->
         .lines()
         .filter_map(|row| row.split('\t').nth(3));
     match CommandError::check(&listed) {
-        Err(CommandError::Exited { .. }) => Ok(false),
+        Err(it) if it.is_exit() => Ok(false),
         ended => Ok(ended.map(|()| statuses.any(|it| it.trim() == "unpacked"))?),
     }
 }

@@ -19,12 +19,9 @@ pub(super) fn awaited_limits(facts: &Facts) -> Vec<Limit> {
     );
     let is_awaited = |object: &Arc<Object>| {
         let is_new = !facts.before.snapshot.has(object);
-        let is_declared = now
-            .owner_chain(object)
-            .any(|it| step.declared.objects.contains(&it.id));
-        let is_hook = now
-            .owner_chain(object)
-            .any(|it| facts.hooks.iter().any(|run| run.includes(it)));
+        let owners = || now.owner_chain(object);
+        let is_declared = owners().any(|it| step.declared.objects.contains(&it.id));
+        let is_hook = owners().any(|it| facts.hooks.iter().any(|run| run.includes(it)));
         is_hook || waits_for_pods && (is_declared || is_new && facts.owns(&object.id))
     };
     let mut limits = with_cluster(facts, |cluster| cluster.limits());

@@ -20,10 +20,7 @@ pub(super) fn changed_fields(facts: &Facts, id: &Id, field: &str) -> Vec<String>
         let manifest = version.manifests.get(id).map(|it| it.body.clone());
         manifest.or(crd.map(|crd| json!({"spec": crd.spec()})))
     };
-    let unknown = vec![format!("{field} differs")];
-    let Some(new) = facts.package.and_then(|step| manifest_in(&step.declared)) else {
-        return unknown;
-    };
+    let new = facts.package.and_then(|step| manifest_in(&step.declared));
     // The server names `spec.clusterIPs[0]` for `spec.clusterIP`.
     let is_within = |it: &Difference| {
         let (path, keys) = (it.path(), it.keys());
@@ -36,13 +33,12 @@ pub(super) fn changed_fields(facts: &Facts, id: &Id, field: &str) -> Vec<String>
     };
     let old = facts
         .package
-        .and_then(|step| manifest_in(step.previous.as_ref()?));
-    let mut found = old
-        .as_ref()
-        .map_or(Vec::new(), |old| differences(old, &new));
+        .and_then(|it| manifest_in(it.previous.as_ref()?));
+    let versions = old.as_ref().zip(new.as_ref());
+    let mut found = versions.map_or(Vec::new(), |(old, new)| differences(old, new));
     found.retain(is_within);
-    if let Some(live) = facts.before.snapshot.get(id).filter(|_| found.is_empty()) {
-        found = differences(&live.body, &new);
+    if let ([], Some(live), Some(new)) = (&found[..], facts.before.snapshot.get(id), &new) {
+        found = differences(&live.body, new);
         found.retain(|it| it.after.is_some() && is_within(it));
     }
     let describe = |it: &Difference| match id.kind() {
@@ -50,7 +46,7 @@ pub(super) fn changed_fields(facts: &Facts, id: &Id, field: &str) -> Vec<String>
         _ => it.describe("in the cluster", "in the package"),
     };
     match found.is_empty() {
-        true => unknown,
+        true => vec![format!("{field} differs")],
         false => found.iter().map(describe).collect(),
     }
 }

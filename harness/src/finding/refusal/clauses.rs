@@ -14,12 +14,7 @@ impl Reason {
         let unserved = |ApiKind { kind, version }: &ApiKind| {
             format!("{id} has the kind {kind} of {version}, which the cluster does not serve")
         };
-        let outside_schema = |what: &str, why: &str| {
-            format!(
-                "{what} does not fit the cluster's schema: {}",
-                shortened(why)
-            )
-        };
+        let misfit = |why| format!("does not fit the cluster's schema: {}", shortened(why));
         let of_subject = |part: &Id| match part == id {
             true => id.to_string(),
             false => format!("{part} of {id}"),
@@ -60,8 +55,8 @@ impl Reason {
             Self::Invalid(it) => {
                 format!("{id} is invalid at {}: {}", it.field, shortened(&it.detail))
             }
-            Self::OutsideSchema(why) => outside_schema(id.as_str(), why),
-            Self::Undecodable(why) => outside_schema("an object", why),
+            Self::OutsideSchema(why) => format!("{id} {}", misfit(why)),
+            Self::Undecodable(why) => format!("an object {}", misfit(why)),
             Self::NoNamespace => {
                 let name = id.name();
                 format!("it puts objects into the namespace {name}, which does not exist")
@@ -147,22 +142,20 @@ fn cannot_start(failure: &StartFailure) -> String {
 /// words, since half a secret escapes masking.
 pub fn shortened(text: &str) -> String {
     let words = Vec::from_iter(text.split_whitespace());
-    let fitting = |words: &mut dyn Iterator<Item = &&str>, mut room: usize| {
-        let fits = |word: &&&str| {
-            room.checked_sub(word.len() + 1)
-                .map(|left| room = left)
-                .is_some()
-        };
-        words.take_while(fits).count()
+    let head = fitting(words.iter());
+    let tail = words.len() - fitting(words.iter().rev());
+    let is_long = head + 1 < tail || words.get(head).is_some_and(|it| it.len() > MAX_QUOTE_BYTES);
+    let kept = match is_long {
+        true => [&words[..head], &["[...]"], &words[tail..]].concat(),
+        false => words,
     };
-    let head = fitting(&mut words.iter(), MAX_QUOTE_BYTES / 2);
-    let tail = words.len() - fitting(&mut words.iter().rev(), MAX_QUOTE_BYTES / 2);
-    let short =
-        match head + 1 < tail || words.get(head).is_some_and(|it| it.len() > MAX_QUOTE_BYTES) {
-            true => [&words[..head], &["[...]"], &words[tail..]]
-                .concat()
-                .join(" "),
-            false => words.join(" "),
-        };
-    short.trim_end_matches('.').to_owned()
+    kept.join(" ").trim_end_matches('.').to_owned()
+}
+
+/// How many of them fit into half a quote.
+fn fitting<'a>(words: impl Iterator<Item = &'a &'a str>) -> usize {
+    let rooms = words.scan(MAX_QUOTE_BYTES / 2, |room, word| {
+        room.checked_sub(word.len() + 1).map(|left| *room = left)
+    });
+    rooms.count()
 }

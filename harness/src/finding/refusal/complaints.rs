@@ -1,5 +1,7 @@
 //! Causes that Helm, kubectl and the API server put into words.
 
+use std::sync::Arc;
+
 use super::changed_fields::changed_fields;
 use super::clauses::shortened;
 use super::explanation::Refusal;
@@ -8,6 +10,7 @@ use crate::complaint::{Complaint, FieldProblem, Named, TemplateProblem};
 use crate::finding::Facts;
 use crate::kube::backends::webhook_named;
 use crate::kube::{Id, Kind, text};
+use crate::manifest::Declared;
 
 type Found = (Cause, Id, Reason);
 
@@ -107,20 +110,21 @@ fn in_the_way(id: Id, facts: &Facts) -> Found {
 }
 
 pub(super) fn release_id(facts: &Facts) -> Id {
-    facts
-        .package
-        .map_or("release".into(), |step| step.declared.installation.id())
+    let release = facts.package.map(|step| step.declared.installation.id());
+    release.unwrap_or("release".into())
+}
+
+/// The step's own, and then the one before it.
+pub(super) fn versions<'a>(facts: &Facts<'a>) -> impl Iterator<Item = &'a Arc<Declared>> {
+    let step = facts.package.into_iter();
+    step.flat_map(|it| [&it.declared].into_iter().chain(&it.previous))
 }
 
 /// The package's object of this kind and name.
 fn declared_id(kind: &str, name: &str, facts: &Facts) -> Id {
     let key = Kind::key_of("", kind);
-    let versions = facts
-        .package
-        .iter()
-        .flat_map(|step| [&step.declared].into_iter().chain(&step.previous));
     let mut ids =
-        versions.flat_map(|it| it.manifests.keys().chain(it.crds.iter().map(|crd| &crd.id)));
+        versions(facts).flat_map(|it| it.manifests.keys().chain(it.crds.iter().map(|crd| &crd.id)));
     let found = ids.find(|id| id.name() == name && id.kind().split('.').next() == Some(&key));
     found.cloned().unwrap_or_else(|| Id::new(&key, None, name))
 }

@@ -22,9 +22,7 @@ pub struct Diagnosis {
 
 impl Diagnosis {
     pub(super) fn of(refusal: &Refusal, failure: &Failure, facts: &Facts) -> Self {
-        let install = facts
-            .package
-            .filter(|it| it.operation == Operation::Install);
+        let install = facts.step_of(Operation::Install);
         Self {
             needs_containers: refusal.cause == Cause::Simulated,
             lacks: stopping_lacks(refusal.cause, failure, facts),

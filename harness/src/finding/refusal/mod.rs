@@ -22,6 +22,7 @@ use super::{Facts, Failure};
 use crate::complaint::{Ended, last_error};
 use crate::kube::Id;
 use crate::record::Operation;
+use complaints::versions;
 
 /// What the tools' own words show comes first, since the cluster's state may only follow from that.
 pub fn explain(facts: &Facts, failure: &Failure) -> Refusal {
@@ -70,14 +71,13 @@ pub fn not_back(facts: &Facts, failure: &Failure) -> Option<Refusal> {
 }
 
 fn why_unready(facts: &Facts) -> Option<Refusal> {
-    own_webhook::refusal(facts).or_else(|| state::unready(facts))
+    let refusal = own_webhook::refusal(facts).or_else(|| state::not_starting(facts));
+    refusal.or_else(|| state::unready(facts))
 }
 
 /// An install that failed only because the package's webhook arrived before the pods that serve it.
 pub fn lost_race(facts: &Facts) -> Option<Refusal> {
-    let step = facts
-        .package
-        .filter(|it| it.operation == Operation::Install)?;
+    let step = facts.step_of(Operation::Install)?;
     let refusal = explain(facts, step.failure.as_ref()?);
     // A webhook that is a hook is always there first.
     let mut hooks = step.declared.hooks.iter();
@@ -87,18 +87,10 @@ pub fn lost_race(facts: &Facts) -> Option<Refusal> {
 
 /// What a step that failed may have left half done.
 pub fn reach(facts: &Facts) -> Vec<Id> {
-    let items = facts.after.items.keys();
+    // A CRD that breaks users' objects does so whether or not the step fails.
+    let is_deployed = |id: &Id| id.kind() != "crd" && versions(facts).any(|it| it.includes(id));
     let is_a_delete = facts.is_a_failed_delete();
-    let in_either_version = |id: &Id| {
-        let mut versions = facts
-            .package
-            .iter()
-            .flat_map(|step| step.previous.iter().chain([&step.declared]));
-        // A CRD that breaks users' objects does so whether or not the step fails.
-        id.kind() == "pod" || id.kind() != "crd" && versions.any(|version| version.includes(id))
-    };
-    items
-        .filter(|id| facts.owns(id) && (is_a_delete || in_either_version(id)))
-        .cloned()
-        .collect()
+    let own = facts.after.items.keys().filter(|id| facts.owns(id));
+    let reached = own.filter(|id| is_a_delete || id.kind() == "pod" || is_deployed(id));
+    reached.cloned().collect()
 }

@@ -3,7 +3,7 @@
 use super::explanation::Refusal;
 use super::reason::Cause;
 use crate::finding::rules::delete::stuck_deletion;
-use crate::finding::{Facts, WRITE_VERBS};
+use crate::finding::{Facts, SimulatedHook, WRITE_VERBS};
 use crate::kube::HookPhase::{PreInstall, PreUpgrade};
 use crate::kube::Id;
 use crate::kube::backends::webhook_backends;
@@ -26,15 +26,11 @@ fn needs_a_container(refusal: &Refusal, facts: &Facts) -> bool {
         // With no Service, nothing would answer on any cluster.
         Cause::WebhookDown => subjects.all(|id| {
             let backends = now.get(id).map_or(Vec::new(), |it| webhook_backends(it));
-            backends.is_empty()
-                || backends
-                    .iter()
-                    .any(|(service, _)| now.get(service).is_some())
+            backends.is_empty() || backends.iter().any(|(it, _)| now.get(it).is_some())
         }),
         Cause::MissingKind | Cause::Invalid => subjects.all(|id| {
-            let mut earlier = hooks
-                .iter()
-                .filter(|it| matches!(it.phase, PreInstall | PreUpgrade));
+            let is_earlier = |it: &&SimulatedHook| matches!(it.phase, PreInstall | PreUpgrade);
+            let mut earlier = hooks.iter().filter(is_earlier);
             id.kind().contains('.') && earlier.any(|it| it.may(WRITE_VERBS, &crd_of(id, facts)))
         }),
         // A namespace or a CRD only waits for what it holds.

@@ -7,24 +7,19 @@ use super::reason::{Cause, FailedJob, Fault, Reason};
 use crate::complaint;
 use crate::finding::Facts;
 use crate::kube::{
-    ContainerStatusExt, Crowding, Delta, HookOutcome, HookPhase, Id, ImagePullError, Misfit,
-    Object, PodTemplate, Readiness, StartFailure, Stuck, deadlocked_pods, misfits, pods, readiness,
-    start_failures, usable_nodes, why_terminating, workload_of,
+    ContainerStatusExt, Crowding, Delta, HookOutcome, HookPhase, HookRun, Id, ImagePullError,
+    Misfit, Object, PodTemplate, Readiness, StartFailure, Stuck, deadlocked_pods, misfits, pods,
+    readiness, start_failures, usable_nodes, why_terminating, workload_of,
 };
 use crate::record::Operation;
 
 pub(super) fn coming_back(facts: &Facts) -> Option<Refusal> {
-    let step = facts
-        .package
-        .filter(|step| step.operation == Operation::Delete)?;
+    let declared = &facts.step_of(Operation::Delete)?.declared.objects;
     let faults = facts.journal.iter().filter_map(|entry| {
         let Delta::Deleted(old) = &entry.delta else {
             return None;
         };
-        let new = facts
-            .after
-            .object(&old.id)
-            .filter(|_| step.declared.objects.contains(&old.id))?;
+        let new = facts.after.object(&old.id)?;
         let is_aggregated =
             old.body["aggregationRule"].is_object() && new.body["aggregationRule"].is_null();
         let actor = match is_aggregated {
@@ -33,25 +28,21 @@ pub(super) fn coming_back(facts: &Facts) -> Option<Refusal> {
         };
         Some((new.id.clone(), Reason::CameBack(actor.into())))
     });
+    let faults = faults.filter(|(id, _)| declared.contains(id));
     Refusal::of(Cause::ComesBack, faults)
 }
 
 pub(super) fn terminating(facts: &Facts) -> Option<Refusal> {
+    let was_terminating = |id: &Id| facts.before.object(id)?.terminating_since();
     let stuck = facts.stuck.iter().filter_map(|id| facts.after.object(id));
-    let stuck = stuck.filter(|it| {
-        facts
-            .before
-            .object(&it.id)
-            .is_none_or(|old| old.terminating_since().is_none())
-    });
+    let stuck = stuck.filter(|it| was_terminating(&it.id).is_none());
     let faults = stuck.map(|it| (it.id.clone(), Reason::Terminating(why_terminating(it))));
     Refusal::of(Cause::Terminating, faults)
 }
 
 /// A hook, or a Job of the package.
 pub(super) fn failed_job(facts: &Facts) -> Option<Refusal> {
-    let hooks = facts.hooks.iter();
-    let hooks = hooks.filter(|run| run.outcome == HookOutcome::Failed);
+    let hooks = hooks_with(HookOutcome::Failed, facts);
     let declared = facts.package?.declared.objects.iter();
     let jobs = declared.filter_map(|id| facts.after.object(id));
     let jobs = jobs.filter(|it| it.id.kind() == "job" && it.is("Failed"));
@@ -111,72 +102,57 @@ fn cause_of(failure: &StartFailure, facts: &Facts) -> Cause {
     }
 }
 
-/// The package's pods that cannot start, or else what is not ready.
-pub(super) fn unready(facts: &Facts) -> Option<Refusal> {
-    let now = &facts.after.snapshot;
+/// The package's pods that cannot start.
+pub(super) fn not_starting(facts: &Facts) -> Option<Refusal> {
+    let (now, limits) = (&facts.after.snapshot, awaited_limits(facts));
     let mut failures = start_failures(now);
-    let limits = awaited_limits(facts);
-    let is_limited = |id| limits.iter().any(|it| it.blocked.id == id);
-    failures.retain(|failure| facts.owns(&failure.id) && !is_limited(failure.id.clone()));
+    failures
+        .retain(|it| facts.owns(&it.id) && limits.iter().all(|limit| limit.blocked.id != it.id));
     let workload = |id: &Id| Some(&workload_of(now.get(id)?, now).id);
     // The first names the cause, and a deploy waits only for what the package declares.
     failures.sort_by_key(|failure| {
         let declared = facts.package.zip(workload(&failure.id));
         !declared.is_some_and(|(step, id)| step.declared.includes(id))
     });
-    if let Some(first) = failures.first() {
-        let faults = failures.iter().map(|failure| {
-            let subject = workload(&failure.id).unwrap_or(&failure.id).clone();
-            let reason = missing_image(facts, &failure.id);
-            (
-                subject,
-                reason.unwrap_or(Reason::CannotStart(failure.clone())),
-            )
-        });
-        let mut refusal = Refusal::of(cause_of(first, facts), faults)?;
-        let crowding = [Crowding::AntiAffinity, Crowding::Ports, Crowding::Spread];
-        let misfits = misfits(first.cause.message());
-        let is_crowded = crowding
-            .map(Misfit::Crowded)
-            .iter()
-            .any(|it| misfits.contains(it));
-        refusal.workers = is_crowded.then(|| usable_nodes(now) + failures.len());
-        return Some(refusal);
-    }
-    let step = facts
-        .package
-        .filter(|step| step.operation != Operation::Delete);
-    let declared = step
-        .iter()
-        .flat_map(|step| &step.declared.objects)
-        .filter_map(|id| now.get(id));
-    let hooks = facts
-        .hooks
-        .iter()
-        .filter(|run| run.outcome == HookOutcome::Unfinished);
-    let waited_for = hooks.map(|run| &run.object).chain(declared);
-    Refusal::of(
-        Cause::Other,
-        waited_for.filter_map(|object| Some((object.id.clone(), why_not_ready(object)?))),
-    )
+    let faults = failures.iter().map(|it| {
+        let reason = missing_image(facts, &it.id).unwrap_or(Reason::CannotStart(it.clone()));
+        (workload(&it.id).unwrap_or(&it.id).clone(), reason)
+    });
+    let first = failures.first()?;
+    let mut refusal = Refusal::of(cause_of(first, facts), faults)?;
+    let crowding = [Crowding::AntiAffinity, Crowding::Ports, Crowding::Spread];
+    let crowding = crowding.map(Misfit::Crowded);
+    let misfits = misfits(first.cause.message());
+    let is_crowded = misfits.iter().any(|it| crowding.contains(it));
+    refusal.workers = is_crowded.then(|| usable_nodes(now) + failures.len());
+    Some(refusal)
+}
+
+/// The hooks and objects that the step waited for.
+pub(super) fn unready(facts: &Facts) -> Option<Refusal> {
+    let deploy = facts.package.filter(|it| it.operation != Operation::Delete);
+    let declared = deploy.iter().flat_map(|step| &step.declared.objects);
+    let declared = declared.filter_map(|id| facts.after.snapshot.get(id));
+    let hooks = hooks_with(HookOutcome::Unfinished, facts).map(|run| &run.object);
+    let faults = hooks.chain(declared).filter_map(|it| not_ready(it, it));
+    Refusal::of(Cause::Other, faults)
 }
 
 /// Those that an operator made for the package's custom resources too, whose own status may say nothing.
 pub(super) fn unready_pods(facts: &Facts) -> Option<Refusal> {
     let now = &facts.after.snapshot;
     let own = pods(now).filter(|pod| pod.is_long_running() && facts.owns(&pod.owner.id));
-    let faults = own.filter_map(|pod| {
-        let workload = workload_of(pod.owner, now);
-        Some((workload.id.clone(), why_not_ready(pod.owner)?))
-    });
+    let faults = own.filter_map(|pod| not_ready(workload_of(pod.owner, now), pod.owner));
     Refusal::of(Cause::Other, faults)
 }
 
-fn why_not_ready(object: &Object) -> Option<Reason> {
-    match readiness(object) {
-        Readiness::Ready => None,
-        Readiness::Pending(why) | Readiness::Failed(why) => {
-            Some(Reason::NotReady(object.id.clone(), why))
-        }
-    }
+fn not_ready(subject: &Object, object: &Object) -> Option<Fault> {
+    let (Readiness::Pending(why) | Readiness::Failed(why)) = readiness(object) else {
+        return None;
+    };
+    Some((subject.id.clone(), Reason::NotReady(object.id.clone(), why)))
+}
+
+fn hooks_with<'a>(outcome: HookOutcome, facts: &'a Facts) -> impl Iterator<Item = &'a HookRun> {
+    facts.hooks.iter().filter(move |run| run.outcome == outcome)
 }

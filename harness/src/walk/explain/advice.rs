@@ -1,6 +1,5 @@
 //! Names the likely cause of a failed action, from its output and from the cluster.
 
-use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use crate::complaint::{self, Complaint};
@@ -65,23 +64,20 @@ pub fn on_failure(complaints: &mut Vec<Complaint>, session: &Session) -> String 
     lines
 }
 
-/// In a fixed order, and each once.
 fn meanings(complaints: &[Complaint]) -> Vec<&'static str> {
+    let has = |is_it: fn(&Complaint) -> bool| complaints.iter().any(is_it);
     let is_immutable = complaints.contains(&Complaint::FieldIsImmutable);
-    let meanings = complaints.iter().filter_map(|complaint| {
-        Some(match complaint {
-            Complaint::FieldIsImmutable => (1, IMMUTABLE),
-            Complaint::InvalidField(it) if is_immutable && it.object.kind == "StatefulSet" => {
-                (2, KEEP_THE_NAME)
-            }
-            Complaint::PodsFailed => (3, PODS_FAILED),
-            Complaint::AnnotationsTooLong => (4, TOO_LARGE),
-            Complaint::WebhookDown(_) => (5, WEBHOOK_DOWN),
-            Complaint::NotOwned(_) => (6, NOT_OWNED),
-            _ => return None,
-        })
-    });
-    BTreeMap::from_iter(meanings).into_values().collect()
+    let is_of_statefulset =
+        has(|it| matches!(it, Complaint::InvalidField(it) if it.object.kind == "StatefulSet"));
+    let meanings = [
+        is_immutable.then_some(IMMUTABLE),
+        (is_immutable && is_of_statefulset).then_some(KEEP_THE_NAME),
+        has(|it| matches!(it, Complaint::PodsFailed)).then_some(PODS_FAILED),
+        has(|it| matches!(it, Complaint::AnnotationsTooLong)).then_some(TOO_LARGE),
+        has(|it| matches!(it, Complaint::WebhookDown(_))).then_some(WEBHOOK_DOWN),
+        has(|it| matches!(it, Complaint::NotOwned(_))).then_some(NOT_OWNED),
+    ];
+    meanings.into_iter().flatten().collect()
 }
 
 #[cfg(test)]

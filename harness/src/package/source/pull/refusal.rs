@@ -3,6 +3,7 @@
 use crate::complaint::{Obstacle, Outage};
 use crate::package::PackageError;
 use crate::process::{CommandError, Finished};
+use crate::record::Exit;
 use crate::record::masking::without_login;
 use crate::scenario::{Access, ChartRef};
 use crate::server::Server;
@@ -29,15 +30,11 @@ impl<E: Into<PackageError>> From<E> for PullError {
 impl PullError {
     /// For a command that asked `url`, and brought nothing.
     pub(super) fn of(finished: &Finished, url: &str) -> Self {
-        let obstacle = match CommandError::check(finished) {
-            Err(error @ CommandError::Stopped) => {
-                return error.into();
-            }
-            _ => match Outage::of_command(finished, &Server::name_in(url)) {
-                Some(outage) => Obstacle::Outage(outage),
-                None => Obstacle::of(&finished.output, url),
-            },
-        };
+        if finished.exit == Exit::Stopped {
+            return CommandError::Stopped.into();
+        }
+        let outage = Outage::of_command(finished, &Server::name_in(url));
+        let obstacle = outage.map_or_else(|| Obstacle::of(&finished.output, url), Obstacle::Outage);
         let said = finished.describe();
         Self::Refused(Refusal { obstacle, said })
     }
@@ -58,7 +55,12 @@ impl Refusal {
     pub fn explain(&self, chart: &ChartRef, access: &Access) -> String {
         let url = without_login(chart.address());
         let advice = match &self.obstacle {
-            Obstacle::Login => login_advice(chart, access) + name_may_be_wrong(chart),
+            // Docker Hub and ghcr.io do not tell strangers which names exist.
+            Obstacle::Login if chart.is_oci() => format!(
+                "{} Check the chart's name too: some registries answer the same for one that does not exist.",
+                login_advice(chart, access)
+            ),
+            Obstacle::Login => login_advice(chart, access),
             Obstacle::LoginElsewhere(other) => format!(
                 "the index of {url} leads to {other}, which asks for a login. If the repository's is meant for it too, \
                  add --pass-credentials to `helmArgs` or --helm-args."
@@ -92,10 +94,8 @@ impl Refusal {
 }
 
 fn login_advice(chart: &ChartRef, access: &Access) -> String {
-    let (url, server) = (
-        without_login(chart.address()),
-        Server::name_in(chart.address()),
-    );
+    let url = without_login(chart.address());
+    let server = Server::name_in(chart.address());
     match (&access.username_env, &access.password_env) {
         (Some(user), Some(password)) => format!(
             "{url} refused the login. Check the user's name in ${user} and the password in ${password}."
@@ -108,15 +108,5 @@ fn login_advice(chart: &ChartRef, access: &Access) -> String {
              --password-env with `--login-for {server}`. A scenario has `usernameEnv` and `passwordEnv`: beside `chart`, \
              or for a dependency under `repositories`."
         ),
-    }
-}
-
-/// Docker Hub and ghcr.io do not tell strangers which names exist.
-fn name_may_be_wrong(chart: &ChartRef) -> &'static str {
-    match chart.is_oci() {
-        true => {
-            " Check the chart's name too: some registries answer the same for one that does not exist."
-        }
-        false => "",
     }
 }

@@ -1,8 +1,7 @@
 //! `delete`: uninstalls a package and, if asked, deletes its CRDs and namespace too.
 
-use super::{ActionContext, Packages, Result};
-use crate::deploy::{DeployContext, DeployOptions, Releases, Target, kubectl, route, wait};
-use crate::kube::Id;
+use super::{ActionContext, Result};
+use crate::deploy::{DeployOptions, Deployer, Releases, Target, route, wait};
 use crate::record::{ActionInfo, Operation};
 use crate::scenario::{Delete, DeletePolicy};
 
@@ -13,42 +12,34 @@ pub fn describe(delete: &Delete) -> ActionInfo {
     }
 }
 
-pub async fn prepare(
-    delete: &Delete,
-    key: &str,
-    packages: &mut Packages,
-    ctx: &ActionContext<'_>,
-) -> Result<Target> {
-    let rendered = packages.latest(key, ctx).await?;
+pub async fn prepare(delete: &Delete, key: &str, ctx: &mut ActionContext<'_>) -> Result<Target> {
+    let rendered = ctx.latest(key).await?;
     let mut purged = Vec::new();
     if delete.crds == DeletePolicy::Delete {
         purged.extend(rendered.contents.crds.iter().map(|crd| crd.id.clone()));
     }
     if delete.namespace == DeletePolicy::Delete {
-        purged.push(Id::new("namespace", None, rendered.namespace()));
+        purged.push(rendered.installation.namespace_id());
     }
     let options = DeployOptions::with_hooks(delete.hooks);
     let target = Target::new(Operation::Delete, rendered, options);
     Ok(Target { purged, ..target })
 }
 
-pub async fn run(
-    delete: &Delete,
-    target: &Target,
-    releases: &mut Releases,
-    ctx: &DeployContext<'_>,
-) -> Result<()> {
-    let rendered = &target.rendered;
-    let known = releases.get(&rendered.installation);
-    if !known.is_some_and(|release| release.is_deleted) {
-        let route = route::of(rendered.via);
-        route.delete(target, delete, known, ctx).await?;
+pub async fn run(delete: &Delete, deployer: &Deployer<'_>, releases: &mut Releases) -> Result<()> {
+    let (installation, route) = (
+        &deployer.rendered.installation,
+        route::of(deployer.rendered.via),
+    );
+    let known = releases.get(installation).cloned().unwrap_or_default();
+    if !known.is_deleted {
+        route.delete(deployer, delete, known).await?;
     }
-    releases.remove(&rendered.installation);
+    releases.remove(installation);
 
-    let deleting = kubectl::delete(&target.purged, rendered, "rest", ctx).await?;
+    let deleting = deployer.delete(&deployer.target.purged, "rest").await?;
     if delete.wait {
-        wait::until_deleted(&deleting, ctx).await?;
+        wait::until_deleted(&deleting, deployer.ctx).await?;
     }
     Ok(())
 }

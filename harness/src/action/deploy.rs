@@ -1,8 +1,7 @@
-//! `install` and `upgrade`. Either is an upgrade if the release exists.
+//! `install`, `upgrade` and `rollback`. An install is an upgrade if the release exists.
 
-use super::{ActionContext, ActionError, Packages, Result};
-use crate::deploy::{DeployContext, DeployOptions, Releases, Target, route};
-use crate::kube::Id;
+use super::{ActionContext, ActionError, Result};
+use crate::deploy::{DeployOptions, Deployer, Releases, Target, route};
 use crate::package::StepValues;
 use crate::record::{ActionInfo, Operation};
 use crate::scenario::Deploy;
@@ -20,8 +19,7 @@ pub async fn prepare(
     requested: Operation,
     deploy: &Deploy,
     key: &str,
-    packages: &mut Packages,
-    ctx: &ActionContext<'_>,
+    ctx: &mut ActionContext<'_>,
 ) -> Result<Target> {
     let options = DeployOptions {
         crds: deploy.crds,
@@ -30,9 +28,9 @@ pub async fn prepare(
         is_upgrade: requested == Operation::Upgrade,
     };
     let (values, mode) = (StepValues::of(deploy), options.render_mode());
-    let rendered = packages.rendered(key, &values, mode, ctx).await?;
+    let rendered = ctx.render(key, &values, mode).await?;
     let now = ctx.deploy.mirror.now();
-    let Some(operation) = packages.releases.classify(&rendered, options, &now) else {
+    let Some(operation) = ctx.packages.releases.classify(&rendered, options, &now) else {
         return Err(ActionError::failed(format!(
             "The release {} is not installed in the namespace {}, so it cannot be upgraded. \
              Install it first, and give both packages the same `release` and `namespace`.",
@@ -42,28 +40,23 @@ pub async fn prepare(
     Ok(Target::new(operation, rendered, options))
 }
 
-pub async fn run(
-    deploy: &Deploy,
-    target: &Target,
-    releases: &mut Releases,
-    ctx: &DeployContext<'_>,
-) -> Result<()> {
-    let release = releases.get_or_insert(&target.rendered.installation);
-    let route = route::of(target.rendered.via);
-    route.deploy(target, deploy, release, ctx).await?;
-    Ok(releases.add_revision(target, ctx).await?)
+/// It deploys again the last revision that was made from the package.
+pub fn prepare_rollback(deploy: &Deploy, key: &str, releases: &Releases) -> Result<Target> {
+    let Some(revision) = releases.last_revision_of(key) else {
+        return Err(ActionError::failed(format!(
+            "No revision was made from the package {key}, so there is none to go back to."
+        )));
+    };
+    let (rendered, options) = (
+        revision.rendered.clone(),
+        DeployOptions::with_hooks(deploy.hooks),
+    );
+    Ok(Target::new(Operation::Rollback, rendered, options))
 }
 
-pub async fn recover(
-    deploy: &Deploy,
-    target: &Target,
-    releases: &mut Releases,
-    ctx: &DeployContext<'_>,
-) -> Result<Vec<Id>> {
-    let route = route::of(target.rendered.via);
-    let given_up_on = route.recover(target, deploy, ctx).await?;
-    if !given_up_on.is_empty() {
-        releases.add_revision(target, ctx).await?;
-    }
-    Ok(given_up_on)
+pub async fn run(deploy: &Deploy, deployer: &Deployer<'_>, releases: &mut Releases) -> Result<()> {
+    let release = releases.get_or_insert(&deployer.rendered.installation);
+    let route = route::of(deployer.rendered.via);
+    route.deploy(deployer, deploy, release).await?;
+    Ok(releases.add_revision(deployer).await?)
 }

@@ -1,10 +1,9 @@
 //! `hooks`: runs one phase of a package's hooks, and nothing else.
 
-use super::{ActionContext, ActionError, Packages, Result};
-use crate::deploy::hooks::{self, HookSource};
-use crate::deploy::{DeployContext, DeployOptions, Target, kubectl};
+use super::{ActionContext, ActionError, Result};
+use crate::deploy::{DeployOptions, Deployer, Target};
 use crate::kube::HookPhase;
-use crate::package::{RenderMode, Rendered};
+use crate::package::RenderMode;
 use crate::record::{ActionInfo, Operation};
 use crate::scenario::Hooks;
 
@@ -15,17 +14,14 @@ pub fn describe(hooks: &Hooks) -> ActionInfo {
     }
 }
 
-pub async fn prepare(
-    &Hooks { ref package, phase }: &Hooks,
-    packages: &mut Packages,
-    ctx: &ActionContext<'_>,
-) -> Result<Target> {
+pub async fn prepare(hooks: &Hooks, ctx: &mut ActionContext<'_>) -> Result<Target> {
     use HookPhase::{PostInstall, PostUpgrade, PreInstall, PreUpgrade};
     use RenderMode::{Install, Upgrade};
+    let (package, phase) = (&hooks.package, hooks.phase);
     let rendered = match phase {
-        PreInstall | PostInstall => packages.latest_for(package, Some(Install), ctx).await?,
-        PreUpgrade | PostUpgrade => packages.latest_for(package, Some(Upgrade), ctx).await?,
-        _ => packages.latest(package, ctx).await?,
+        PreInstall | PostInstall => ctx.latest_in(package, Some(Install)).await?,
+        PreUpgrade | PostUpgrade => ctx.latest_in(package, Some(Upgrade)).await?,
+        _ => ctx.latest(package).await?,
     };
     Ok(Target {
         phases: vec![phase],
@@ -33,13 +29,14 @@ pub async fn prepare(
     })
 }
 
-pub async fn run(phase: HookPhase, rendered: &Rendered, ctx: &DeployContext<'_>) -> Result<()> {
-    if hooks::in_order(rendered, phase, HookSource::All).is_empty() {
-        let why = format!("The package {} has no {phase} hook.", rendered.key);
+pub async fn run(phase: HookPhase, deployer: &Deployer<'_>) -> Result<()> {
+    let hooks = deployer.contents.hooks(phase);
+    if hooks.is_empty() {
+        let why = format!("The package {} has no {phase} hook.", deployer.rendered.key);
         return Err(ActionError::refused(why));
     }
     if phase == HookPhase::PreInstall {
-        kubectl::ensure_namespace(rendered.namespace(), ctx).await?;
+        deployer.ensure_namespace().await?;
     }
-    Ok(hooks::run(rendered, phase, HookSource::All, ctx).await?)
+    Ok(deployer.run_these_hooks(&hooks, phase).await?)
 }

@@ -1,6 +1,5 @@
-//! A step's actions, one file each.
+//! A step's actions.
 
-mod apply;
 mod context;
 mod delete;
 mod deploy;
@@ -9,9 +8,7 @@ mod hooks;
 mod objects;
 mod packages;
 mod prepared;
-mod remove;
 mod restart;
-mod rollback;
 mod script;
 mod stack;
 mod test;

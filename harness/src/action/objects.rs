@@ -1,24 +1,19 @@
-//! The files of `apply` and `remove`. kubectl reads them itself; kindwalk parses them only to know
-//! what to wait for and what to mask.
+//! `apply` and `remove`, of the user's own objects. kubectl reads their files itself; kindwalk parses
+//! them only to know what to wait for and what to mask.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
 
-use crate::kube::{Id, Snapshot};
+use super::Result;
+use crate::deploy::dry_runs::UserManifests;
+use crate::deploy::{DeployContext, WriteMode, wait};
+use crate::kube::{Id, Object, Snapshot};
 use crate::manifest::{self, Document};
 use crate::package::render::kustomize::kustomize;
-use crate::package::{Fetcher, Result, learn_secrets};
-use crate::process::Commands;
+use crate::package::{Fetcher, learn_secrets};
+use crate::process::{Cmd, Commands};
 use crate::record::{ActionInfo, Operation};
 use crate::scenario::{Location, ObjectSource, Objects};
 use crate::wording::listed;
-
-pub struct ObjectFiles {
-    /// For each kubectl command: the namespace and the files.
-    pub batches: Vec<Vec<OsString>>,
-    pub documents: Vec<Document>,
-    namespace: Option<String>,
-}
 
 pub fn describe(operation: Operation, objects: &Objects) -> ActionInfo {
     let name = |location: &Location| match location {
@@ -36,8 +31,58 @@ pub fn describe(operation: Operation, objects: &Objects) -> ActionInfo {
     ActionInfo::new(operation, Some(&target))
 }
 
+/// It waits until their CRDs are established.
+pub async fn apply(
+    objects: &Objects,
+    applied: &mut UserManifests,
+    fetcher: &Fetcher<'_>,
+    ctx: &DeployContext<'_>,
+) -> Result<()> {
+    let files = ObjectFiles::load(objects, fetcher, &ctx.commands).await?;
+    let mode = match objects.server_side {
+        true => WriteMode::ApplyServerSide,
+        false => WriteMode::Apply,
+    };
+    for arguments in &files.batches {
+        ctx.commands.run(mode.command().args(arguments)).await?;
+    }
+    let ids = files.ids(&ctx.mirror.now());
+    for (id, document) in ids.into_iter().zip(&files.documents) {
+        if let Ok(body) = document.value() {
+            applied.insert(id.clone(), Object::from_manifest(id, body).into());
+        }
+    }
+    Ok(wait::until_established(&files.documents, ctx).await?)
+}
+
+/// It waits until they and their dependents are deleted.
+pub async fn remove(
+    objects: &Objects,
+    applied: &mut UserManifests,
+    fetcher: &Fetcher<'_>,
+    ctx: &DeployContext<'_>,
+) -> Result<()> {
+    let files = ObjectFiles::load(objects, fetcher, &ctx.commands).await?;
+    let ids = files.ids(&ctx.mirror.now());
+    let existing = wait::existing(&ids, ctx).await?;
+    let deleting = wait::with_dependents(existing, &ctx.mirror.now());
+    let cmd = Cmd::new("kubectl").args(["delete", "--wait=false"]);
+    for arguments in files.batches.iter().rev() {
+        ctx.commands.run(cmd.clone().args(arguments)).await?;
+    }
+    applied.retain(|id, _| !ids.contains(id));
+    Ok(wait::until_deleted(&deleting, ctx).await?)
+}
+
+struct ObjectFiles {
+    /// For each kubectl command: the namespace and the files.
+    batches: Vec<Vec<OsString>>,
+    documents: Vec<Document>,
+    namespace: Option<String>,
+}
+
 impl ObjectFiles {
-    pub async fn load(
+    async fn load(
         objects: &Objects,
         fetcher: &Fetcher<'_>,
         commands: &Commands<'_>,
@@ -58,41 +103,34 @@ impl ObjectFiles {
         let documents = Vec::from_iter(paths.iter().flat_map(|it| manifest::read(it)).flatten());
         learn_secrets(&documents, &fetcher.runner.recorder);
         let namespace = objects.namespace.as_ref();
-        let batch = |namespace: Option<&String>, paths: &[PathBuf]| {
-            let namespace = namespace
-                .into_iter()
-                .flat_map(|name| ["--namespace".into(), name.into()]);
-            namespace
-                .chain(paths.iter().flat_map(|path| files.flag("-f", path)))
-                .collect()
-        };
-        let is_elsewhere =
-            |it: &Document| it.namespace.is_some() && it.namespace.as_ref() != namespace;
-        let mut batches = Vec::new();
-        if namespace.is_some() && documents.iter().any(is_elsewhere) {
+        let mut parts = vec![(namespace, paths)];
+        let is_elsewhere = |it: &Document| namespace.is_some_and(|given| it.is_outside(given));
+        if documents.iter().any(is_elsewhere) {
             // `--namespace` refuses a document that names another, so those go first, on their own.
             let (separate, rest): (Vec<_>, Vec<_>) =
                 (documents.iter()).partition(|it| is_elsewhere(it) || it.kind == "Namespace");
+            parts.clear();
             for (namespace, part) in [(None, separate), (namespace, rest)] {
                 if !part.is_empty() {
-                    batches.push(batch(
-                        namespace,
-                        &[files.write("objects.yaml", manifest::join(part))?],
-                    ));
+                    let file = files.write("objects.yaml", manifest::join(part))?;
+                    parts.push((namespace, vec![file]));
                 }
             }
-        } else {
-            batches.push(batch(namespace, &paths));
         }
+        let batches = parts.iter().map(|(namespace, paths)| {
+            let namespace = namespace.map(|name| ["--namespace".into(), name.into()]);
+            let paths = paths.iter().map(|path| files.flag("-f", path));
+            namespace.into_iter().chain(paths).flatten().collect()
+        });
         Ok(Self {
-            batches,
+            batches: batches.collect(),
             documents,
             namespace: namespace.cloned(),
         })
     }
 
     /// One for each document.
-    pub fn ids(&self, now: &Snapshot) -> Vec<Id> {
+    fn ids(&self, now: &Snapshot) -> Vec<Id> {
         let namespace = self.namespace.as_deref().unwrap_or("default");
         let id_of = |document: &Document| document.id_in(namespace, now);
         self.documents.iter().map(id_of).collect()

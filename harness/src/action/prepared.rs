@@ -1,8 +1,8 @@
 //! An action is prepared, which renders its packages and changes nothing, and is then run.
 
-use super::{ActionContext, ActionError, Packages, Result};
-use super::{apply, delete, deploy, hooks, remove, restart, rollback, script, test};
-use crate::deploy::Target;
+use super::{ActionContext, ActionError, Result};
+use super::{delete, deploy, hooks, objects, restart, script, test};
+use crate::deploy::{Deployer, Target, route};
 use crate::kube::{HookPhase, Id};
 use crate::record::Operation::{Install, Restart, Test, Upgrade};
 use crate::scenario::{Action, Delete, Deploy, Objects, Script, TestOrRestart};
@@ -23,26 +23,24 @@ impl<'a> PreparedAction<'a> {
     pub async fn new(
         action: &'a Action,
         keys: &[String],
-        packages: &mut Packages,
-        ctx: &ActionContext<'_>,
+        ctx: &mut ActionContext<'_>,
     ) -> Result<Self> {
         let nothing = "`\"*\"` stands for no release here, since none is installed.";
         let key = keys.first().ok_or(ActionError::failed(nothing.into()));
         Ok(match action {
-            Action::Install(it) => {
-                Self::Deploy(it, deploy::prepare(Install, it, key?, packages, ctx).await?)
-            }
-            Action::Upgrade(it) => {
-                Self::Deploy(it, deploy::prepare(Upgrade, it, key?, packages, ctx).await?)
-            }
-            Action::Rollback(it) => Self::Deploy(it, rollback::prepare(it, key?, packages)?),
-            Action::Hooks(it) => Self::Hooks(it.phase, hooks::prepare(it, packages, ctx).await?),
-            Action::Test(it) => Self::Test(it, packages.target(Test, &it.package, ctx).await?),
-            Action::Restart(it) => Self::Restart(packages.target(Restart, &it.package, ctx).await?),
-            Action::Delete(it) => Self::Delete(it, delete::prepare(it, key?, packages, ctx).await?),
+            Action::Install(it) => Self::Deploy(it, deploy::prepare(Install, it, key?, ctx).await?),
+            Action::Upgrade(it) => Self::Deploy(it, deploy::prepare(Upgrade, it, key?, ctx).await?),
+            Action::Rollback(it) => Self::Deploy(
+                it,
+                deploy::prepare_rollback(it, key?, &ctx.packages.releases)?,
+            ),
+            Action::Hooks(it) => Self::Hooks(it.phase, hooks::prepare(it, ctx).await?),
+            Action::Test(it) => Self::Test(it, ctx.target(Test, &it.package).await?),
+            Action::Restart(it) => Self::Restart(ctx.target(Restart, &it.package).await?),
+            Action::Delete(it) => Self::Delete(it, delete::prepare(it, key?, ctx).await?),
             Action::Apply(it) => Self::Apply(it),
             Action::Remove(it) => Self::Remove(it),
-            Action::Run(it) => Self::Script(it, script::prepare(it, keys, packages, ctx).await?),
+            Action::Run(it) => Self::Script(it, script::prepare(it, keys, ctx).await?),
         })
     }
 
@@ -60,31 +58,36 @@ impl<'a> PreparedAction<'a> {
     }
 
     /// A step with `retry` may call this more than once.
-    pub async fn run(&self, packages: &mut Packages, ctx: &ActionContext<'_>) -> Result<()> {
+    pub async fn run(&self, ctx: &mut ActionContext<'_>) -> Result<()> {
+        let (scenario, fetcher, packages) = (ctx.scenario, &ctx.fetcher, &mut *ctx.packages);
         let (releases, manifests) = (&mut packages.releases, &mut packages.user_manifests);
-        let (scenario, fetcher, ctx) = (ctx.scenario, &ctx.fetcher, &ctx.deploy);
+        let ctx = ctx.deploy;
+        let on = |target| Deployer::new(target, ctx);
         match self {
-            Self::Deploy(it, target) => deploy::run(it, target, releases, ctx).await,
-            Self::Hooks(phase, target) => hooks::run(*phase, &target.rendered, ctx).await,
-            Self::Test(it, target) => test::run(it, &target.rendered, ctx).await,
-            Self::Restart(target) => restart::run(&target.rendered, ctx).await,
-            Self::Delete(it, target) => delete::run(it, target, releases, ctx).await,
-            Self::Apply(it) => apply::run(it, manifests, fetcher, ctx).await,
-            Self::Remove(it) => remove::run(it, manifests, fetcher, ctx).await,
+            Self::Deploy(it, target) => deploy::run(it, &on(target), releases).await,
+            Self::Hooks(phase, target) => hooks::run(*phase, &on(target)).await,
+            Self::Test(it, target) => test::run(it, &on(target)).await,
+            Self::Restart(target) => restart::run(&on(target)).await,
+            Self::Delete(it, target) => delete::run(it, &on(target), releases).await,
+            Self::Apply(it) => objects::apply(it, manifests, fetcher, ctx).await,
+            Self::Remove(it) => objects::remove(it, manifests, fetcher, ctx).await,
             Self::Script(it, targets) => script::run(it, targets, scenario, releases, ctx).await,
         }
     }
 
     /// After a command of `run` has failed, the workloads that it gave up on too early. With none, the
     /// failure stands.
-    pub async fn recover(
-        &self,
-        packages: &mut Packages,
-        ctx: &ActionContext<'_>,
-    ) -> Result<Vec<Id>> {
+    pub async fn recover(&self, ctx: &mut ActionContext<'_>) -> Result<Vec<Id>> {
         let Self::Deploy(it, target) = self else {
             return Ok(Vec::new());
         };
-        deploy::recover(it, target, &mut packages.releases, &ctx.deploy).await
+        let deployer = Deployer::new(target, ctx.deploy);
+        let given_up_on = route::of(target.rendered.via)
+            .recover(&deployer, it)
+            .await?;
+        if !given_up_on.is_empty() {
+            ctx.packages.releases.add_revision(&deployer).await?;
+        }
+        Ok(given_up_on)
     }
 }

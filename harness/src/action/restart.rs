@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{ActionError, Result};
-use crate::deploy::{DeployContext, kubectl, wait};
+use crate::deploy::{Deployer, wait};
 use crate::kube::{Id, Object, PodTemplate, Snapshot};
 use crate::package::Rendered;
 
@@ -22,14 +22,15 @@ pub fn pods(rendered: &Rendered, now: &Snapshot) -> Vec<(Id, Id)> {
     now.all("pod").filter_map(with_workload).collect()
 }
 
-pub async fn run(rendered: &Rendered, ctx: &DeployContext<'_>) -> Result<()> {
+pub async fn run(deployer: &Deployer<'_>) -> Result<()> {
+    let Deployer { rendered, ctx, .. } = deployer;
     let (pods, workloads): (Vec<Id>, Vec<Id>) =
         pods(rendered, &ctx.mirror.now()).into_iter().unzip();
     if pods.is_empty() {
         let why = format!("The package {} has no pod to restart.", rendered.key);
         return Err(ActionError::refused(why));
     }
-    let deleting = kubectl::delete(&pods, rendered, "pods", ctx).await?;
+    let deleting = deployer.delete(&pods, "pods").await?;
     wait::until_deleted(&deleting, ctx).await?;
     Ok(wait::until_pods_return(&workloads, ctx).await?)
 }

@@ -1,8 +1,8 @@
 //! `run`: the user's script. With `as`, it counts as an install, upgrade or delete of packages.
 
-use super::{ActionContext, Packages, Result};
+use super::{ActionContext, Result};
 use crate::api::Mirror;
-use crate::deploy::{DeployContext, DeployOptions, Releases, Target};
+use crate::deploy::{DeployContext, DeployOptions, Deployer, Releases, Target};
 use crate::kube::{Id, Snapshot};
 use crate::process::Cmd;
 use crate::record::{ActionInfo, Operation};
@@ -21,8 +21,7 @@ pub fn describe(script: &Script) -> ActionInfo {
 pub async fn prepare(
     script: &Script,
     keys: &[String],
-    packages: &mut Packages,
-    ctx: &ActionContext<'_>,
+    ctx: &mut ActionContext<'_>,
 ) -> Result<Vec<Target>> {
     let requested = script.acts_as.as_ref().map_or(Operation::Run, |it| it.0);
     let options = DeployOptions {
@@ -32,12 +31,12 @@ pub async fn prepare(
     let mut targets = Vec::new();
     for key in keys {
         targets.push(if requested == Operation::Delete {
-            packages.target(requested, key, ctx).await?
+            ctx.target(requested, key).await?
         } else {
-            let rendered = packages.latest_for(key, options.render_mode(), ctx).await?;
+            let rendered = ctx.latest_in(key, options.render_mode()).await?;
             // A script may upgrade a release that kindwalk knows nothing of.
             let now = ctx.deploy.mirror.now();
-            let operation = packages.releases.classify(&rendered, options, &now);
+            let operation = ctx.packages.releases.classify(&rendered, options, &now);
             Target::new(operation.unwrap_or(requested), rendered, options)
         });
     }
@@ -61,7 +60,7 @@ pub async fn run(
         match target.operation {
             Operation::Delete if may_be_spared && is_whole(target, &before, ctx.mirror).await? => {}
             Operation::Delete => releases.remove(&target.rendered.installation),
-            _ => releases.add_revision(target, ctx).await?,
+            _ => releases.add_revision(&Deployer::new(target, ctx)).await?,
         }
     }
     Ok(())

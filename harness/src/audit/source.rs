@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::repository::charts_in;
 use crate::manifest;
+use crate::manifest::chart::{CHART_FILE, ChartMetadata};
 use crate::package::KUSTOMIZATIONS;
 use crate::process::Cmd;
 use crate::record::masking::without_login;
@@ -51,7 +52,10 @@ pub fn name(source: &Source) -> String {
     };
     let text = without_login(&text);
     let path = text.split(['?', '#']).next().unwrap_or_default();
-    let declared = chart_name(Path::new(&text)).map(|name| label(&name));
+    let folder = Some(Path::new(&text)).filter(|it| it.is_absolute());
+    let declared = folder
+        .and_then(ChartMetadata::find)
+        .map(|it| label(&it.name));
     let parts = path.rsplit('/').map(|part| label(without_version(part)));
     let mut names = declared.into_iter().chain(parts);
     let name = names.find(|name| !name.is_empty());
@@ -83,11 +87,11 @@ fn local(given: &Path) -> Result<Source, String> {
     let advice = ". Name a chart, manifests or a kustomization; NAME@VERSION needs --repo.";
     let mut path =
         real_path(given).map_err(|error| error + if given.exists() { "" } else { advice })?;
-    let mut folder_markers = KUSTOMIZATIONS.iter().chain(&["Chart.yaml"]);
+    let mut folder_markers = KUSTOMIZATIONS.iter().chain(&[CHART_FILE]);
     if path.is_file() && folder_markers.any(|name| path.ends_with(name)) {
         path.pop();
     }
-    if path.join("Chart.yaml").is_file() || is_archive(&path.to_string_lossy()) {
+    if path.join(CHART_FILE).is_file() || is_archive(&path.to_string_lossy()) {
         Ok(Source::Chart(Chart::Local(path)))
     } else if KUSTOMIZATIONS.iter().any(|name| path.join(name).is_file()) {
         Ok(Source::Kustomize(Location::Path(path)))
@@ -105,7 +109,7 @@ fn local(given: &Path) -> Result<Source, String> {
 /// Whether a real folder has charts further down, and is no package itself.
 pub fn only_holds_charts(folder: &Path) -> bool {
     let has = |name: &&str| folder.join(name).is_file();
-    !KUSTOMIZATIONS.iter().chain(&["Chart.yaml"]).any(has)
+    !KUSTOMIZATIONS.iter().chain(&[CHART_FILE]).any(has)
         && !charts_in(folder).is_empty()
         && manifest::read(folder).is_err()
 }
@@ -149,14 +153,6 @@ pub fn real_path(path: &Path) -> Result<PathBuf, String> {
 
 fn is_archive(path: &str) -> bool {
     path.ends_with(".tgz") || path.ends_with(".tar.gz")
-}
-
-fn chart_name(folder: &Path) -> Option<String> {
-    let file = folder.is_absolute().then(|| folder.join("Chart.yaml"))?;
-    let bytes = std::fs::read(file).ok()?;
-    let text = crate::yaml::decode(&bytes).ok()?;
-    let value = text.lines().find_map(|line| line.strip_prefix("name:"))?;
-    value.split_whitespace().next().map(str::to_owned)
 }
 
 /// `operator` for `operator-2.19.0.tgz` and `operator:2.19.0`; nothing for `v2.yaml`.

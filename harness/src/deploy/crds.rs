@@ -1,37 +1,37 @@
 //! The `crds` option of an install or an upgrade.
 
-use super::kubectl::{self, WriteMode};
-use super::{DeployContext, DeployError, Result, wait};
-use crate::kube::{CrdState, Id, Snapshot};
+use super::{DeployError, Deployer, Result, WriteMode, wait};
+use crate::kube::{CrdState, PackageCrd, Snapshot};
 use crate::manifest::Document;
-use crate::package::Rendered;
 use crate::scenario::CrdPolicy;
 use crate::wording::shown_of;
 
 const MAX_FIELDS: usize = 15;
 
-/// Those of `candidates` to apply. Under `check` this refuses, with a diff, if one that exists differs.
-pub fn to_apply<'a>(
-    policy: CrdPolicy,
-    candidates: impl Iterator<Item = &'a Document>,
-    rendered: &Rendered,
-    now: &Snapshot,
-) -> Result<Vec<&'a Document>> {
-    match policy {
-        CrdPolicy::Skip => Ok(Vec::new()),
-        CrdPolicy::Apply => Ok(candidates.collect()),
-        CrdPolicy::Check => {
-            refuse_differences(rendered, now)?;
-            let is_missing =
-                |crd: &&Document| now.get(&rendered.contents.id_of(crd, now)).is_none();
-            Ok(candidates.filter(is_missing).collect())
+impl Deployer<'_> {
+    /// Under `check` this refuses, with a diff, if one that exists differs.
+    pub fn crds_to_apply(&self, policy: CrdPolicy) -> Result<Vec<&Document>> {
+        let (crds, now) = (self.contents.crd_documents(), self.ctx.mirror.now());
+        match policy {
+            CrdPolicy::Skip => Ok(Vec::new()),
+            CrdPolicy::Apply => Ok(crds.collect()),
+            CrdPolicy::Check => {
+                refuse_differences(&self.contents.crds, &now)?;
+                let is_missing = |it: &&Document| now.get(&self.contents.id_of(it, &now)).is_none();
+                Ok(crds.filter(is_missing).collect())
+            }
         }
+    }
+
+    pub async fn apply_crds(&self, crds: &[&Document]) -> Result<()> {
+        self.write(WriteMode::ApplyServerSide, crds, "crds").await?;
+        wait::until_established(crds.iter().copied(), self.ctx).await
     }
 }
 
-fn refuse_differences(rendered: &Rendered, now: &Snapshot) -> Result<()> {
+fn refuse_differences(crds: &[PackageCrd], now: &Snapshot) -> Result<()> {
     let mut diff = String::new();
-    for crd in &rendered.contents.crds {
+    for crd in crds {
         if let CrdState::Differs(fields) = crd.state_in(now) {
             let name = crd.name();
             diff += &format!("The CRD {name} in the cluster differs from the package's:\n");
@@ -48,16 +48,4 @@ fn refuse_differences(rendered: &Rendered, now: &Snapshot) -> Result<()> {
     Err(DeployError::Refused(format!(
         "{diff}Nothing was applied. To replace what is there, set `crds: apply`."
     )))
-}
-
-/// Applies those of the package's CRDs that have these IDs.
-pub async fn apply_some(ids: &[&Id], rendered: &Rendered, ctx: &DeployContext<'_>) -> Result<()> {
-    let is_named = |crd: &&Document| ids.iter().any(|id| id.name() == crd.name);
-    let crds = Vec::from_iter(rendered.contents.crd_documents().filter(is_named));
-    apply(&crds, rendered, ctx).await
-}
-
-pub async fn apply(crds: &[&Document], rendered: &Rendered, ctx: &DeployContext<'_>) -> Result<()> {
-    kubectl::write(WriteMode::ApplyServerSide, crds, rendered, "crds", ctx).await?;
-    wait::until_established(crds.iter().copied(), ctx).await
 }

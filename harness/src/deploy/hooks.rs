@@ -1,95 +1,68 @@
 //! Runs one phase of hooks with kubectl, by Helm's rules.
 
-use super::kubectl::{self, WriteMode};
-use super::{DeployContext, DeployError, Result, Target, wait};
+use super::{DeployError, Deployer, Result, WriteMode, wait};
 use crate::kube::{
     Hook, HookOutcome, HookPhase, HookTracker, Id, PlannedHook, Readiness, readiness,
 };
 use crate::manifest::{Document, hooks_in_order};
-use crate::package::Rendered;
 
-/// Which hooks kindwalk runs.
-#[derive(Clone, Copy)]
-pub enum HookSource {
-    All,
-    /// Those that the route's own commands do not run.
-    LeftByRoute,
-}
-
-/// Runs the target's pre and post hooks around `work`.
-pub async fn around(
-    target: &Target,
-    ctx: &DeployContext<'_>,
-    work: impl Future<Output = Result<()>>,
-) -> Result<()> {
-    if let Some(pre) = target.phases.first() {
-        run(&target.rendered, *pre, HookSource::LeftByRoute, ctx).await?;
-    }
-    work.await?;
-    if let Some(post) = target.phases.last() {
-        run(&target.rendered, *post, HookSource::LeftByRoute, ctx).await?;
-    }
-    Ok(())
-}
-
-pub async fn run(
-    rendered: &Rendered,
-    phase: HookPhase,
-    source: HookSource,
-    ctx: &DeployContext<'_>,
-) -> Result<()> {
-    run_these(&in_order(rendered, phase, source), rendered, phase, ctx).await
-}
-
-/// `hooks` are those of the phase, in their order.
-pub async fn run_these(
-    hooks: &[&Document],
-    rendered: &Rendered,
-    phase: HookPhase,
-    ctx: &DeployContext<'_>,
-) -> Result<()> {
-    let mut run = PhaseRun {
-        rendered,
-        phase,
-        ctx,
-        created: Vec::new(),
-    };
-    let mut outcome = Ok(());
-    // Only a Job or a Pod is waited for, so each is created in one command with the hooks before it.
-    let mut batches = hooks.split_inclusive(|hook| runs_pods(hook)).peekable();
-    while let Some(batch) = batches.next() {
-        outcome = run.batch(batch, batches.peek().is_none()).await;
-        if outcome.is_err() {
-            break;
+impl Deployer<'_> {
+    /// Runs the target's pre and post hooks around `work`.
+    pub async fn between_hooks(&self, work: impl Future<Output = Result<()>>) -> Result<()> {
+        if let Some(pre) = self.target.phases.first() {
+            self.run_hooks(*pre).await?;
         }
+        work.await?;
+        if let Some(post) = self.target.phases.last() {
+            self.run_hooks(*post).await?;
+        }
+        Ok(())
     }
-    let has_failed = match &outcome {
-        Ok(()) => false,
-        Err(DeployError::Refused(_)) => true,
-        Err(_) => return outcome,
-    };
-    let mut ids = Vec::new();
-    // Only the last one that was created can have failed.
-    for (from_last, (hook, id)) in run.created.iter().rev().enumerate() {
-        let by_policy = |policy: &Hook| match has_failed && from_last == 0 {
-            true => policy.delete_on_failure,
-            false => policy.delete_on_success,
-        };
-        ids.extend(is_deleted(hook, by_policy).then(|| id.clone()));
-    }
-    if ids.iter().any(|id| matches!(id.kind(), "job" | "pod")) {
-        ctx.until_hook_logs_are_read().await;
-    }
-    outcome.and(run.delete(&ids).await)
-}
 
-pub fn in_order(rendered: &Rendered, phase: HookPhase, source: HookSource) -> Vec<&Document> {
-    let mut hooks = match source {
-        HookSource::LeftByRoute if rendered.via.rules().runs_hooks => Vec::new(),
-        _ => hooks_in_order(&rendered.contents.documents, phase),
-    };
-    hooks.extend(hooks_in_order(&rendered.contents.file_hooks, phase));
-    hooks
+    /// Those that the route's own commands leave to kindwalk.
+    pub async fn run_hooks(&self, phase: HookPhase) -> Result<()> {
+        let hooks = match self.rendered.via.rules().runs_hooks {
+            true => hooks_in_order(&self.contents.file_hooks, phase),
+            false => self.contents.hooks(phase),
+        };
+        self.run_these_hooks(&hooks, phase).await
+    }
+
+    /// `hooks` are those of the phase, in their order.
+    pub async fn run_these_hooks(&self, hooks: &[&Document], phase: HookPhase) -> Result<()> {
+        let mut run = PhaseRun {
+            deployer: self,
+            phase,
+            created: Vec::new(),
+        };
+        let mut outcome = Ok(());
+        // Only a Job or a Pod is waited for, so each is created in one command with the hooks before it.
+        let mut batches = hooks.split_inclusive(|hook| runs_pods(hook)).peekable();
+        while let Some(batch) = batches.next() {
+            outcome = run.batch(batch, batches.peek().is_none()).await;
+            if outcome.is_err() {
+                break;
+            }
+        }
+        let has_failed = match &outcome {
+            Ok(()) => false,
+            Err(DeployError::Refused(_)) => true,
+            Err(_) => return outcome,
+        };
+        let mut ids = Vec::new();
+        // Only the last one that was created can have failed.
+        for (from_last, (hook, id)) in run.created.iter().rev().enumerate() {
+            let by_policy = |policy: &Hook| match has_failed && from_last == 0 {
+                true => policy.delete_on_failure,
+                false => policy.delete_on_success,
+            };
+            ids.extend(is_deleted(hook, by_policy).then(|| id.clone()));
+        }
+        if ids.iter().any(|id| matches!(id.kind(), "job" | "pod")) {
+            self.ctx.until_hook_logs_are_read().await;
+        }
+        outcome.and(run.delete(&ids).await)
+    }
 }
 
 fn runs_pods(hook: &Document) -> bool {
@@ -102,17 +75,16 @@ fn is_deleted(hook: &Document, by_policy: impl FnOnce(&Hook) -> bool) -> bool {
 }
 
 struct PhaseRun<'a> {
-    rendered: &'a Rendered,
+    deployer: &'a Deployer<'a>,
     phase: HookPhase,
-    ctx: &'a DeployContext<'a>,
     created: Vec<(&'a Document, Id)>,
 }
 
 impl<'a> PhaseRun<'a> {
     async fn batch(&mut self, hooks: &[&'a Document], is_last: bool) -> Result<()> {
-        let (rendered, phase, ctx) = (self.rendered, self.phase, self.ctx);
+        let (deployer, phase, ctx) = (self.deployer, self.phase, self.deployer.ctx);
         let now = ctx.mirror.now();
-        let id_of = |hook: &&Document| rendered.contents.id_of(hook, &now);
+        let id_of = |hook: &&Document| deployer.contents.id_of(hook, &now);
         let is_replaced = |hook: &&&Document| is_deleted(hook, |policy| policy.delete_before);
         let replaced: Vec<Id> = hooks.iter().filter(is_replaced).map(id_of).collect();
         self.delete(&replaced).await?;
@@ -121,9 +93,9 @@ impl<'a> PhaseRun<'a> {
         let mut follower = ctx.mirror.follow();
         follower.unread();
         let (crds, others): (Vec<&Document>, Vec<_>) = hooks.iter().partition(|hook| hook.is_crd());
-        super::crds::apply(&crds, rendered, ctx).await?;
+        deployer.apply_crds(&crds).await?;
         let label = phase.to_string();
-        kubectl::write(WriteMode::Create, &others, rendered, &label, ctx).await?;
+        deployer.write(WriteMode::Create, &others, &label).await?;
         let created = hooks.iter().map(|hook| (*hook, id_of(hook)));
         self.created.extend(created);
 
@@ -159,7 +131,7 @@ impl<'a> PhaseRun<'a> {
 
     async fn delete(&self, ids: &[Id]) -> Result<()> {
         let label = format!("{}-done", self.phase);
-        let deleting = kubectl::delete(ids, self.rendered, &label, self.ctx).await?;
-        wait::until_deleted(&deleting, self.ctx).await
+        let deleting = self.deployer.delete(ids, &label).await?;
+        wait::until_deleted(&deleting, self.deployer.ctx).await
     }
 }

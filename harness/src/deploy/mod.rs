@@ -1,11 +1,12 @@
 //! Takes a rendered package to a cluster and away again, by a route.
 
 mod context;
-pub mod crds;
+mod crds;
+mod deployer;
 pub mod dry_runs;
 mod error;
-pub mod hooks;
-pub mod kubectl;
+mod hooks;
+mod kubectl;
 mod release;
 mod releases;
 mod render;
@@ -15,7 +16,9 @@ mod target;
 pub mod wait;
 
 pub use context::{DeployContext, HOOK_LOG_TIMEOUT, Versions};
+pub use deployer::Deployer;
 pub use error::{DeployError, Result};
+pub use kubectl::WriteMode;
 pub use release::DeployOptions;
 pub use releases::Releases;
 pub use render::LiveRender;

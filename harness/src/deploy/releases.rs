@@ -5,7 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::release::{DeployOptions, Release, Revision, helm_revision};
-use super::{DeployContext, Result, Target, route};
+use super::{Deployer, Result, route};
 use crate::kube::Snapshot;
 use crate::manifest::Installation;
 use crate::package::Rendered;
@@ -89,7 +89,10 @@ impl Releases {
     }
 
     /// Call this after a deploy has succeeded.
-    pub async fn add_revision(&mut self, target: &Target, ctx: &DeployContext<'_>) -> Result<()> {
+    pub async fn add_revision(
+        &mut self,
+        Deployer { target, ctx, .. }: &Deployer<'_>,
+    ) -> Result<()> {
         let now = ctx.mirror.sync_kinds(&["secret"]).await?;
         let release = self.get_or_insert(&target.rendered.installation);
         release.is_deleted = false;

@@ -9,10 +9,9 @@ use sha2::{Digest, Sha256};
 use super::{DeployContext, Result};
 use crate::api::ApiError;
 use crate::kube::PackageCrd;
-use crate::manifest::{self, Document};
+use crate::manifest::{self, Document, differs_beyond_generated};
 use crate::package::render::info::describe;
 use crate::package::render::show_crds::show_crds;
-use crate::package::render::variation::{FurtherRenders, differs_beyond_generated};
 use crate::package::source::fetch::verify;
 use crate::package::{
     self, ChartInput, Fetcher, RenderInput, RenderMode, RenderRequest, Rendered, Renderer,
@@ -34,15 +33,12 @@ pub struct LiveRender<'a> {
 impl LiveRender<'_> {
     /// The package's first render with these values.
     pub async fn first(&self) -> Result<(Rendered, PackageInfo)> {
-        let Self {
-            input, mode, ctx, ..
-        } = self;
-        let (chart, installation) = (input.chart(ctx.files)?, input.installation());
-        let renderer = ctx.renderer().await?;
+        let (input, mode, ctx) = (&self.input, self.mode, self.ctx);
+        let (chart, renderer) = (input.chart(ctx.files)?, ctx.renderer().await?);
         let made = match &chart {
             Some(chart) => {
-                let request = RenderRequest::new(input.key, chart, &installation, *mode);
-                let further = FurtherRenders::of(&renderer, request, true).map(Ok);
+                let request = RenderRequest::new(chart, mode);
+                let further = renderer.further(request, true).map(Ok);
                 tokio::try_join!(self.chart_documents(&renderer, request), further)
             }
             None => {
@@ -60,9 +56,10 @@ impl LiveRender<'_> {
         // The further renders are installs. A chart may refuse only upgrades, and on purpose.
         rendered.fails_to_render = rendered.chart.is_some()
             && further.is_none()
-            && (is_partial || *mode == RenderMode::Upgrade);
+            && (is_partial || mode == RenderMode::Upgrade);
         if let Some(further) = further.filter(|_| !is_partial) {
-            rendered.variation = Some(further.compare(&rendered, &renderer.cluster.scopes).into());
+            let variation = further.variation(&rendered.contents, &renderer.cluster.scopes);
+            rendered.variation = Some(variation.into());
         }
         if let Some(switch) = input.fetched.crd_switch.clone()
             && rendered.contents.crds.is_empty()
@@ -82,7 +79,7 @@ impl LiveRender<'_> {
             return Ok(earlier.clone());
         };
         let renderer = self.ctx.renderer().await?;
-        let request = RenderRequest::new(self.input.key, chart, &earlier.installation, self.mode);
+        let request = RenderRequest::new(chart, self.mode);
         let documents = if self.is_optional() || self.is_second_install {
             self.try_render(&renderer, request).await?
         } else {
@@ -136,7 +133,7 @@ impl LiveRender<'_> {
         ctx.recorder().notice(
             "The chart does not render by itself, so kindwalk knows only its crds/ folders. Helm gets it as it is.",
         );
-        let crds = show_crds(request.key, &chart.path, ctx.files, &ctx.commands);
+        let crds = show_crds(chart, renderer);
         Ok((self.allow_failure(crds).await?.unwrap_or_default(), true))
     }
 

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Declared, Document, Installation, ManifestError, Scopes, sort_for_install};
+use super::{
+    Declared, Document, Installation, ManifestError, Scopes, hooks_in_order, sort_for_install,
+};
 use crate::kube::{HookPhase, Id, Kind, KindKey, Object, PackageCrd, PlannedHook, text};
 
 /// A cluster learns of new kinds as a walk goes on, so each method that gives IDs takes those `served` then.
@@ -17,7 +19,7 @@ pub struct Contents {
     pub crds: Vec<PackageCrd>,
     /// The objects and the hooks.
     pub manifests: Arc<BTreeMap<Id, Object>>,
-    installation: Installation,
+    pub installation: Installation,
     /// Of the kinds that its CRDs define.
     own_scopes: BTreeMap<KindKey, bool>,
 }
@@ -68,6 +70,12 @@ impl Contents {
             manifests: self.manifests.clone(),
             ..Declared::default()
         }
+    }
+
+    /// In the order in which they run: those of the documents, then the files'.
+    pub fn hooks(&self, phase: HookPhase) -> Vec<&Document> {
+        let both = [&self.documents, &self.file_hooks];
+        both.map(|it| hooks_in_order(it, phase)).concat()
     }
 
     pub fn has_only_tests(&self) -> bool {

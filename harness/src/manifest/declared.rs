@@ -13,6 +13,10 @@ pub struct Installation {
 }
 
 impl Installation {
+    pub fn namespace_id(&self) -> Id {
+        Id::new("namespace", None, &self.namespace)
+    }
+
     /// Stands for the package in a finding that no one object is the subject of.
     pub fn id(&self) -> Id {
         Id::new("release", Some(&self.namespace), &self.release)

@@ -84,6 +84,11 @@ impl Document {
         Id::new(&kind, is_namespaced.then_some(namespace), &name)
     }
 
+    /// Whether it names another namespace than this.
+    pub fn is_outside(&self, namespace: &str) -> bool {
+        self.namespace.as_ref().is_some_and(|own| own != namespace)
+    }
+
     pub fn is_crd(&self) -> bool {
         self.group == "apiextensions.k8s.io" && self.kind == "CustomResourceDefinition"
     }

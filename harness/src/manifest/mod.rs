@@ -1,9 +1,11 @@
 //! Splits and sorts manifests. They are parsed only to sort them; kubectl gets their own text.
 
+pub mod chart;
 mod contents;
 mod declared;
 mod document;
 mod error;
+mod further_renders;
 mod order;
 mod scopes;
 mod split;
@@ -14,6 +16,7 @@ pub use contents::Contents;
 pub use declared::{Declared, GeneratedField, Installation, Variation};
 pub use document::Document;
 pub use error::ManifestError;
+pub use further_renders::{FurtherRenders, differs_beyond_generated};
 pub use order::{hooks_in_order, sort_for_install};
 pub use scopes::Scopes;
 #[cfg(test)]

@@ -160,18 +160,27 @@ impl<'a> Session<'a> {
         self.capabilities().runs_containers
     }
 
-    pub fn action_context<'b>(&'b self, runner: &'b Runner, limit: Duration) -> ActionContext<'b> {
+    pub fn deploy_context<'b>(&'b self, runner: &'b Runner, limit: Duration) -> DeployContext<'b> {
+        DeployContext {
+            commands: Commands::new(runner, &self.files.working_dir, &self.pulls.clock, limit),
+            mirror: &self.mirror,
+            files: &self.files,
+            versions: &self.versions,
+            may_wait_for_pulls: false.into(),
+            logs_read_to: Default::default(),
+        }
+    }
+
+    pub fn action_context<'b>(
+        &'b self,
+        deploy: &'b DeployContext,
+        packages: &'b mut Packages,
+    ) -> ActionContext<'b> {
         ActionContext {
             scenario: &self.scenario,
-            fetcher: fetcher(self.config, runner, &self.files),
-            deploy: DeployContext {
-                commands: Commands::new(runner, &self.files.working_dir, &self.pulls.clock, limit),
-                mirror: &self.mirror,
-                files: &self.files,
-                versions: &self.versions,
-                may_wait_for_pulls: false.into(),
-                logs_read_to: Default::default(),
-            },
+            packages,
+            fetcher: fetcher(self.config, deploy.commands.runner, &self.files),
+            deploy,
         }
     }
 

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::charts::{inputs, values_name};
 use super::outline::Outline;
 use crate::git::{Checkout, Git, GitError, Tree};
-use crate::package::helm::metadata::CHART_FILE;
+use crate::manifest::chart::CHART_FILE;
 use crate::paths::overlap;
 use crate::scenario::Values;
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
 
-use crate::package::helm::metadata::{CHART_FILE, outside_inputs};
+use crate::manifest::chart::{CHART_FILE, outside_inputs};
 use crate::paths::{Followed, follow};
 
 const MAX_DEPTH: usize = 4;

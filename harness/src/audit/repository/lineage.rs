@@ -8,7 +8,7 @@ use super::charts::{Search, known_path};
 use super::moves::{Candidate, origins};
 use super::working_tree::WorkingTree;
 use crate::git::Entry;
-use crate::package::helm::metadata::ChartMetadata;
+use crate::manifest::chart::ChartMetadata;
 use crate::paths::follow;
 
 /// All its paths are real folders.

@@ -6,7 +6,7 @@ use tempfile::TempDir;
 
 use super::charts::{Search, inputs};
 use crate::git::{GitError, Tree};
-use crate::package::helm::metadata::{CHART_FILE, ChartMetadata, REQUIREMENTS_FILE};
+use crate::manifest::chart::{CHART_FILE, ChartMetadata, REQUIREMENTS_FILE};
 
 /// Its methods take and return paths in the repository.
 pub struct Outline {

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use super::charts::{Search, inputs};
 use super::outline::Outline;
 use crate::git::{Checkout, Git, GitError, Tree};
-use crate::package::helm::metadata::ChartMetadata;
+use crate::manifest::chart::ChartMetadata;
 
 /// The default is a folder that is in no Git repository.
 #[derive(Default)]

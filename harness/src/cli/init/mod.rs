@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 use crate::audit::repository::{CtConfig, charts_in};
 use crate::audit::source;
+use crate::manifest::chart::CHART_FILE;
 use crate::package::preflight;
 use crate::paths::relative;
 use crate::scenario::{Chart, Package, Source};
@@ -150,7 +151,7 @@ fn write(path: &str, text: &str, console: &Console) -> Result<(), Failure> {
 
 fn advise(repository: Option<&str>, console: &Console) {
     console.prose("Reports go to reports/, which you may want in .gitignore.");
-    if Path::new("Chart.yaml").exists() {
+    if Path::new(CHART_FILE).exists() {
         let mut files = vec!["scenarios/", "reports/", ACCEPT_FILE, PINS_FILE, ".github/"];
         files.extend(is_rust_package().then_some(RUST_TEST));
         console.prose(&format!(

@@ -1,30 +1,27 @@
 //! What Helm can tell of a chart after its deploy.
 
-use crate::deploy::DeployContext;
+use crate::deploy::Deployer;
 use crate::kube::{Id, differences};
 use crate::package::helm::chart_files;
-use crate::package::{ChartInput, RenderMode, RenderRequest, Rendered};
+use crate::package::{RenderMode, RenderRequest};
 use crate::process::Cmd;
 
 const MAX_FILES: usize = 3;
 
 /// The objects that render differently once `lookup` sees the cluster.
-pub async fn looked_up(rendered: &Rendered, ctx: &DeployContext<'_>) -> Option<Vec<Id>> {
+pub async fn looked_up(deployer: &Deployer<'_>) -> Option<Vec<Id>> {
+    let Deployer { rendered, ctx, .. } = deployer;
     let (chart, variation) = (rendered.chart.as_ref()?, rendered.variation.as_ref()?);
     // A chart that makes values up is known not to repeat itself already.
     (variation.generated.is_empty() && variation.generated_names.is_empty()).then_some(())?;
-    let (renderer, mode) = (ctx.renderer().await.ok()?, RenderMode::Upgrade);
-    let request = RenderRequest::new(&rendered.key, chart, &rendered.installation, mode);
-    let both = tokio::join!(
-        renderer.query(request),
-        renderer.query(request.with_lookup())
-    );
-    let parse = |documents: Vec<_>| {
-        rendered
-            .contents
-            .parse(&documents, &renderer.cluster.scopes)
+    let renderer = ctx.renderer().await.ok()?;
+    let request = RenderRequest::new(chart, RenderMode::Upgrade);
+    let render = async |request| {
+        let documents = renderer.query(request).await.ok()?;
+        Some(deployer.contents.parse(&documents, &ctx.mirror.now()))
     };
-    let (plain, seeing) = (parse(both.0.ok()?), parse(both.1.ok()?));
+    let (plain, seeing) = tokio::join!(render(request), render(request.with_lookup()));
+    let (plain, seeing) = (plain?, seeing?);
     let differs = |id: &&Id| {
         (seeing.get(id)).is_none_or(|seen| !differences(&plain[*id].body, &seen.body).is_empty())
     };
@@ -34,11 +31,8 @@ pub async fn looked_up(rendered: &Rendered, ctx: &DeployContext<'_>) -> Option<V
 }
 
 /// A folder is packed first, since only Helm knows what `.helmignore` leaves out.
-pub async fn largest_files(
-    chart: &ChartInput,
-    ctx: &DeployContext<'_>,
-) -> Option<Vec<(String, usize)>> {
-    let mut archive = chart.path.clone();
+pub async fn largest_files(deployer: &Deployer<'_>) -> Option<Vec<(String, usize)>> {
+    let (mut archive, ctx) = (deployer.rendered.chart.as_ref()?.path.clone(), deployer.ctx);
     if archive.is_dir() {
         let folder = ctx.files.path("packed");
         let pack = Cmd::new("helm").arg("package").arg(&archive);

@@ -4,72 +4,59 @@ mod chart;
 mod reuse_values;
 mod user_manifests;
 
+use std::sync::Arc;
+
 pub use reuse_values::ReuseValues;
 pub use user_manifests::UserManifests;
 
-use super::{DeployContext, Target};
+use super::Deployer;
 use crate::api::DryRun;
 use crate::complaint::{self, Complaint};
 use crate::finding::DryRuns;
-use crate::kube::Id;
+use crate::kube::Object;
 use crate::package::Rendered;
 use crate::package::helm::chart_files::calls_lookup;
 use crate::record::Operation::{Install, Reapply, Rollback, Upgrade};
 
 /// Made before the action, and finished after it.
-#[derive(Default)]
-pub struct PendingDryRuns {
+pub struct PendingDryRuns<'a> {
+    deployer: Deployer<'a>,
     found: DryRuns,
     /// The dry runs of the user's manifests that the server accepted before the action.
-    accepted: Vec<(Id, DryRun)>,
+    accepted: Vec<(Arc<Object>, DryRun)>,
 }
 
-impl PendingDryRuns {
+impl<'a> PendingDryRuns<'a> {
     /// `deployed` is what the release has now.
     pub async fn start(
-        target: &Target,
+        deployer: Deployer<'a>,
         deployed: Option<&Rendered>,
         reuse_values: &mut ReuseValues,
         manifests: &UserManifests,
-        ctx: &DeployContext<'_>,
     ) -> Self {
-        let mut pending = Self::default();
-        if let (Upgrade, Some(old)) = (target.operation, deployed) {
-            pending.found.reuse_values = reuse_values.try_upgrade(old, &target.rendered, ctx).await;
+        let (mut found, mut accepted) = (DryRuns::default(), Vec::new());
+        if let (Upgrade, Some(old)) = (deployer.target.operation, deployed) {
+            found.reuse_values = reuse_values.try_upgrade(old, &deployer).await;
         }
-        if matches!(target.operation, Upgrade | Reapply | Rollback) {
-            pending.accepted = user_manifests::accepted(manifests, ctx.mirror).await;
+        if matches!(deployer.target.operation, Upgrade | Reapply | Rollback) {
+            accepted = user_manifests::accepted(manifests, deployer.ctx.mirror).await;
         }
-        pending
+        Self {
+            deployer,
+            found,
+            accepted,
+        }
     }
 
-    pub async fn finish(
-        self,
-        Target {
-            operation,
-            rendered,
-            ..
-        }: &Target,
-        succeeded: bool,
-        manifests: &UserManifests,
-        runs_containers: bool,
-        ctx: &DeployContext<'_>,
-    ) -> DryRuns {
-        let Self {
-            mut found,
-            accepted,
-        } = self;
+    pub async fn finish(self, succeeded: bool, runs_containers: bool) -> DryRuns {
+        let (mut found, deployer, ctx) = (self.found, &self.deployer, self.deployer.ctx);
         if succeeded {
-            let refused = user_manifests::refused(
-                &accepted,
-                manifests,
-                rendered,
-                runs_containers,
-                ctx.mirror,
-            );
+            let refused = user_manifests::refused(&self.accepted, deployer, runs_containers);
             found.refused_manifests = Vec::from_iter(refused.await);
         }
-        let (Some(input), Install | Upgrade | Reapply) = (&rendered.chart, operation) else {
+        let operation = deployer.target.operation;
+        let (Some(input), Install | Upgrade | Reapply) = (&deployer.rendered.chart, operation)
+        else {
             return found;
         };
         found.calls_lookup = calls_lookup(input).unwrap_or(false);
@@ -77,10 +64,10 @@ impl PendingDryRuns {
         match (operation, succeeded) {
             (Reapply, _) => {}
             (_, true) if found.calls_lookup => {
-                found.looked_up = chart::looked_up(rendered, ctx).await.unwrap_or_default();
+                found.looked_up = chart::looked_up(deployer).await.unwrap_or_default();
             }
             (_, false) if complaints().contains(&Complaint::ReleaseTooLarge) => {
-                found.largest_files = chart::largest_files(input, ctx).await.unwrap_or_default();
+                found.largest_files = chart::largest_files(deployer).await.unwrap_or_default();
             }
             _ => {}
         }

@@ -4,12 +4,10 @@ use std::time::Duration;
 
 use super::helm_recovery;
 use super::interface::Route;
-use crate::deploy::hooks::{self, HookSource};
 use crate::deploy::release::{Release, helm_revision};
-use crate::deploy::{DeployContext, DeployError, Result, Target, crds, kubectl, wait};
+use crate::deploy::{DeployError, Deployer, Result, wait};
 use crate::kube::{HookPhase, Id, Snapshot};
-use crate::manifest::Installation;
-use crate::package::Rendered;
+use crate::manifest::{Contents, Installation};
 use crate::package::helm::run::run_helm;
 use crate::process::Cmd;
 use crate::record::Operation;
@@ -24,145 +22,97 @@ pub struct Helm;
 #[async_trait::async_trait(?Send)]
 impl Route for Helm {
     /// Helm's own records count first, since a script may have installed or deleted the release.
-    fn is_installed(
-        &self,
-        installation: &Installation,
-        known: Option<&Release>,
-        now: &Snapshot,
-    ) -> bool {
+    fn is_installed(&self, it: &Installation, known: Option<&Release>, now: &Snapshot) -> bool {
         let last = known.and_then(|release| release.revisions.last());
-        helm_revision(installation, now).is_some()
-            || last.is_some_and(|last| last.helm_revision.is_none())
+        helm_revision(it, now).is_some() || last.is_some_and(|last| last.helm_revision.is_none())
     }
 
     async fn deploy(
         &self,
-        target: &Target,
+        deployer: &Deployer,
         deploy: &Deploy,
-        release: &mut Release,
-        ctx: &DeployContext,
+        known: &mut Release,
     ) -> Result<()> {
-        let rendered = &*target.rendered;
+        let (rendered, contents, ctx) = (deployer.rendered, deployer.contents, deployer.ctx);
         if let Some(policy) = deploy.crds {
+            let mut crds = deployer.crds_to_apply(policy)?;
             // Those in a chart's templates are Helm's to apply.
-            let in_folder = rendered
-                .contents
-                .crd_documents()
-                .filter(|crd| crd.in_crds_folder);
-            let crds = crds::to_apply(policy, in_folder, rendered, &ctx.mirror.now())?;
-            crds::apply(&crds, rendered, ctx).await?;
+            crds.retain(|crd| crd.in_crds_folder);
+            deployer.apply_crds(&crds).await?;
         }
-        let mut is_namespace_new = !kubectl::has_namespace(rendered.namespace(), ctx);
-        if is_namespace_new && !rendered.contents.file_hooks.is_empty() {
-            kubectl::ensure_namespace(rendered.namespace(), ctx).await?;
+        let mut is_namespace_new = !deployer.has_namespace();
+        if is_namespace_new && !contents.file_hooks.is_empty() {
+            deployer.ensure_namespace().await?;
             is_namespace_new = false;
         }
         let chart = rendered.chart.iter().flat_map(|it| it.arguments(ctx.files));
-        let verb = match target.operation {
+        let verb = match deployer.target.operation {
             Operation::Rollback => "rollback",
             Operation::Install => "install",
             _ => "upgrade",
         };
         // Those that change the render are among the chart's arguments.
-        let own = deploy.helm_args.iter();
-        let flags = flags(
-            verb,
-            rendered,
-            own.filter(|it| verb == "rollback" || !it.changes_render()),
-        );
+        let mut own = deploy.helm_args.clone();
+        own.retain(|it| verb == "rollback" || !it.changes_render());
+        let (cmd, flags) = command(deployer, verb, &own);
         let keeps_values = HelmFlag::keep_old_values(&HelmFlag::group(&flags));
-        let cmd = match target.operation {
+        let cmd = match deployer.target.operation {
             Operation::Rollback => {
-                let revision = release.last_revision_of(&rendered.key);
+                let revision = known.last_revision_of(&rendered.key);
                 let Some(revision) = revision.and_then(|revision| revision.helm_revision) else {
                     let why = format!("Helm has no revision of the package {}.", rendered.key);
                     return Err(DeployError::Failed(why));
                 };
-                helm(verb, rendered).arg(revision.to_string())
+                cmd.arg(revision.to_string())
             }
             // Helm 4 would take over a namespace that exists.
-            Operation::Install => helm(verb, rendered)
+            Operation::Install => cmd
                 .args(chart)
                 .arg_if(is_namespace_new, "--create-namespace")
                 .arg_if(deploy.crds.is_some(), "--skip-crds"),
             // Given no values, Helm would keep those of the old release.
-            _ => helm(verb, rendered)
-                .args(chart)
-                .arg_if(!keeps_values, "--reset-values"),
+            _ => cmd.args(chart).arg_if(!keeps_values, "--reset-values"),
         };
         // Helm 3 would wait for an address that no load balancer will give.
-        let helm_waits =
-            deploy.wait && (ctx.versions.helm_major > 3 || !has_load_balancer(rendered));
+        let waits = deploy.wait && (ctx.versions.helm_major > 3 || !has_load_balancer(contents));
+        let cmd = cmd.arg_if(waits, "--wait").arg_if(waits, "--wait-for-jobs");
         let work = async {
-            let cmd = cmd
-                .arg_if(helm_waits, "--wait")
-                .arg_if(helm_waits, "--wait-for-jobs");
-            run(cmd, deploy.hooks, &flags, rendered, ctx).await?;
+            run(deployer, cmd.arg_if(!deploy.hooks, "--no-hooks"), flags).await?;
             if deploy.wait {
-                let ids: Vec<Id> = rendered.contents.object_ids(&ctx.mirror.now()).collect();
-                wait::until_ready(&ids, ctx).await?;
+                wait::until_ready(&deployer.object_ids(), ctx).await?;
             }
             Ok(())
         };
-        hooks::around(target, ctx, work).await
+        deployer.between_hooks(work).await
     }
 
-    async fn recover(
-        &self,
-        target: &Target,
-        deploy: &Deploy,
-        ctx: &DeployContext,
-    ) -> Result<Vec<Id>> {
-        helm_recovery::recover(target, deploy, ctx).await
+    async fn recover(&self, deployer: &Deployer, deploy: &Deploy) -> Result<Vec<Id>> {
+        helm_recovery::recover(deployer, deploy).await
     }
 
-    async fn test(
-        &self,
-        rendered: &Rendered,
-        test: &TestOrRestart,
-        ctx: &DeployContext,
-    ) -> Result<()> {
-        let flags = flags("test", rendered, &test.helm_args);
-        run(helm("test", rendered), true, &flags, rendered, ctx).await?;
-        hooks::run(rendered, HookPhase::Test, HookSource::LeftByRoute, ctx).await
+    async fn test(&self, deployer: &Deployer, test: &TestOrRestart) -> Result<()> {
+        let (cmd, flags) = command(deployer, "test", &test.helm_args);
+        run(deployer, cmd, flags).await?;
+        deployer.run_hooks(HookPhase::Test).await
     }
 
-    async fn delete(
-        &self,
-        target: &Target,
-        delete: &Delete,
-        _: Option<&Release>,
-        ctx: &DeployContext,
-    ) -> Result<()> {
-        let cmd = helm("uninstall", &target.rendered).arg_if(delete.wait, "--wait");
-        let flags = flags("uninstall", &target.rendered, &delete.helm_args);
-        let work = run(cmd, delete.hooks, &flags, &target.rendered, ctx);
-        hooks::around(target, ctx, work).await
+    async fn delete(&self, deployer: &Deployer, delete: &Delete, _: Release) -> Result<()> {
+        let (cmd, flags) = command(deployer, "uninstall", &delete.helm_args);
+        let cmd = cmd.arg_if(delete.wait, "--wait");
+        let work = run(deployer, cmd.arg_if(!delete.hooks, "--no-hooks"), flags);
+        deployer.between_hooks(work).await
     }
 }
 
-fn helm(verb: &str, rendered: &Rendered) -> Cmd {
-    Cmd::new("helm").args([verb, &rendered.installation.release])
-}
-
-/// The package's `helmArgs` that the command knows, then the action's own.
-fn flags<'a>(
-    verb: &str,
-    rendered: &Rendered,
-    own: impl IntoIterator<Item = &'a HelmFlag>,
-) -> Vec<String> {
-    let known = rendered.chart.iter().flat_map(|it| it.other_flags.of(verb));
-    known.cloned().chain(HelmFlag::words(own)).collect()
+/// With the user's flags for it: the package's `helmArgs` that it knows, then the action's own.
+fn command(deployer: &Deployer, verb: &str, own: &[HelmFlag]) -> (Cmd, Vec<String>) {
+    let flags = [deployer.rendered.helm_flags(verb), &HelmFlag::words(own)].concat();
+    (deployer.rendered.helm(&[verb]), flags)
 }
 
 /// The user's `flags` come last, so that they win.
-async fn run(
-    cmd: Cmd,
-    hooks: bool,
-    flags: &[String],
-    rendered: &Rendered,
-    ctx: &DeployContext<'_>,
-) -> Result<()> {
+async fn run(deployer: &Deployer<'_>, cmd: Cmd, flags: Vec<String>) -> Result<()> {
+    let Deployer { rendered, ctx, .. } = deployer;
     // Helm's timeout cannot be paused. So where a pull may pause ours, kindwalk stops Helm itself.
     let (allowance, grace) = match ctx.may_wait_for_pulls.get() {
         true => (PULL_ALLOWANCE, Duration::ZERO),
@@ -170,16 +120,12 @@ async fn run(
     };
     let timeout = ctx.commands.deadline().left() + allowance;
     let timeout = format!("{}s", timeout.as_secs() + 1);
-    let cmd = cmd.arg_if(!hooks, "--no-hooks");
     let cmd = cmd.args(["--namespace", rendered.namespace(), "--timeout", &timeout]);
     Ok(run_helm(cmd.args(flags), grace, &ctx.commands).await?)
 }
 
-fn has_load_balancer(rendered: &Rendered) -> bool {
-    let services = rendered
-        .contents
-        .objects()
-        .filter(|it| it.kind == "Service");
+fn has_load_balancer(contents: &Contents) -> bool {
+    let services = contents.objects().filter(|it| it.kind == "Service");
     let mut services = services.filter_map(|service| service.value().ok());
     services.any(|service| service["spec"]["type"] == "LoadBalancer")
 }

@@ -9,11 +9,10 @@ use k8s_openapi::api::core::v1::ContainerStateTerminated;
 
 use crate::complaint::{self, Complaint};
 use crate::deploy::release::helm_revision;
-use crate::deploy::{DeployContext, DeployError, Result, Target, hooks, wait};
+use crate::deploy::{DeployContext, DeployError, Deployer, Result, wait};
 use crate::kube::{ContainerStatusExt, Id, Snapshot};
-use crate::manifest::{self, hooks_in_order};
-use crate::package::{PackageError, Rendered, learn_secrets};
-use crate::process::Cmd;
+use crate::manifest::{self, Document, hooks_in_order};
+use crate::package::{PackageError, learn_secrets};
 use crate::scenario::{Deploy, HelmFlag};
 use crate::wording::listed;
 
@@ -26,16 +25,13 @@ const MARGIN: Duration = Duration::from_secs(4);
 
 /// Call it after a deploy's command has failed. Returns the workloads that Helm gave up on. If
 /// there are none, it failed in another way, and nothing was done.
-pub async fn recover(target: &Target, deploy: &Deploy, ctx: &DeployContext<'_>) -> Result<Vec<Id>> {
-    let rendered = &*target.rendered;
-    let objects = Vec::from_iter(rendered.contents.object_ids(&ctx.mirror.now()));
+pub async fn recover(deployer: &Deployer<'_>, deploy: &Deploy) -> Result<Vec<Id>> {
+    let (rendered, ctx, objects) = (deployer.rendered, deployer.ctx, deployer.object_ids());
     let given_up_on = given_up_on(&ctx.commands.output.borrow().text, &objects);
+    let of_package = ["install", "upgrade"].map(|verb| HelmFlag::group(rendered.helm_flags(verb)));
     let has_flag = |name: &str| {
-        let mut flags = package_flags(rendered, "install");
-        flags.extend(package_flags(rendered, "upgrade"));
-        flags.extend(deploy.helm_args.iter().cloned());
+        let mut flags = of_package.iter().flatten().chain(&deploy.helm_args);
         flags
-            .iter()
             .rfind(|it| it.name() == name)
             .is_some_and(HelmFlag::is_on)
     };
@@ -59,32 +55,19 @@ pub async fn recover(target: &Target, deploy: &Deploy, ctx: &DeployContext<'_>) 
         "The pods have recovered. A rollback to the same revision marks the release as deployed, and the post hooks follow.",
     );
     // An upgrade would render the chart again, make up new secrets, and run other hooks.
-    let rollback = helm(&["rollback"], rendered).args([&revision.to_string(), "--no-hooks"]);
-    ctx.commands
-        .run(rollback.args(["--namespace", rendered.namespace()]))
-        .await?;
+    let rollback = rendered.helm(&["rollback"]).arg(revision.to_string());
+    let rollback = rollback.args(["--no-hooks", "--namespace", rendered.namespace()]);
+    ctx.commands.run(rollback).await?;
     wait::until_ready(&objects, ctx).await?;
-    if let Some(&phase) = target.phases.last() {
+    if let Some(&phase) = deployer.target.phases.last() {
         if !has_flag("--no-hooks") {
-            let stored = stored_hooks(rendered, ctx).await?;
-            hooks::run_these(&hooks_in_order(&stored, phase), rendered, phase, ctx).await?;
+            let stored = stored_hooks(deployer).await?;
+            let hooks = hooks_in_order(&stored, phase);
+            deployer.run_these_hooks(&hooks, phase).await?;
         }
-        hooks::run(rendered, phase, hooks::HookSource::LeftByRoute, ctx).await?;
+        deployer.run_hooks(phase).await?;
     }
     Ok(given_up_on)
-}
-
-fn helm(words: &[&str], rendered: &Rendered) -> Cmd {
-    Cmd::new("helm")
-        .args(words)
-        .arg(&rendered.installation.release)
-}
-
-fn package_flags(rendered: &Rendered, verb: &str) -> Vec<HelmFlag> {
-    let chart = rendered.chart.iter();
-    chart
-        .flat_map(|it| HelmFlag::group(it.other_flags.of(verb)))
-        .collect()
 }
 
 /// Empty unless all that Helm names has failed by its pods, and is no hook.
@@ -158,12 +141,10 @@ fn length(run: &ContainerStateTerminated) -> Option<Duration> {
 }
 
 /// As Helm rendered them. kindwalk's own render may have made up other secrets.
-async fn stored_hooks(
-    rendered: &Rendered,
-    ctx: &DeployContext<'_>,
-) -> Result<Vec<manifest::Document>> {
+async fn stored_hooks(Deployer { rendered, ctx, .. }: &Deployer<'_>) -> Result<Vec<Document>> {
     let file = ctx.files.path(&format!("{}-hooks.yaml", rendered.key));
-    let get = helm(&["get", "hooks"], rendered).args(["--namespace", rendered.namespace()]);
+    let get = rendered.helm(&["get", "hooks"]);
+    let get = get.args(["--namespace", rendered.namespace()]);
     ctx.commands.run(get.stdout_to(&file)).await?;
     let documents = manifest::read(&file).map_err(PackageError::from)?;
     learn_secrets(&documents, ctx.recorder());

@@ -59,20 +59,16 @@ fn visit_chart(chart: &Path, visit: &mut Visitor) -> io::Result<()> {
     Ok(())
 }
 
-/// `None` if the chart has no values.yaml that can be read.
-pub fn default_values(chart: &Path) -> Option<serde_json::Value> {
-    const FILE: &str = "values.yaml";
-    let mut bytes = Vec::new();
+/// One of the chart's own files, such as its values.yaml.
+pub fn read(chart: &Path, name: &str) -> Option<Vec<u8>> {
     if chart.is_dir() {
-        bytes = fs::read(chart.join(FILE)).ok()?;
-    } else {
-        let mut keep = |path: &str, content: &[u8]| match path {
-            FILE => bytes.write_all(content),
-            _ => Ok(()),
-        };
-        visit_archive(&mut File::open(chart).ok()?, &mut keep).ok()?;
+        return fs::read(chart.join(name)).ok();
     }
-    crate::yaml::one_value(&bytes).ok()
+    let mut archive = tar::Archive::new(GzDecoder::new(File::open(chart).ok()?));
+    let mut entries = archive.entries().ok()?.map_while(Result::ok);
+    let mut entry = entries.find(|it| it.path().is_ok_and(|it| it.iter().skip(1).eq([name])))?;
+    let mut bytes = Vec::new();
+    entry.read_to_end(&mut bytes).ok().map(|_| bytes)
 }
 
 /// The values.yaml of the chart and of each subchart, as far as they can be read.
@@ -139,9 +135,7 @@ mod tests {
         let chart = ChartInput {
             path: folder.path().join("chart"),
             values_files: vec![folder.path().join("mine.yaml")],
-            set: Vec::new(),
-            render_flags: Vec::new(),
-            other_flags: Default::default(),
+            ..ChartInput::default()
         };
         calls_lookup(&chart).unwrap()
     }

@@ -1,23 +1,16 @@
 //! Tells which functions a Go template calls.
 
-use std::sync::LazyLock;
-
-use regex::bytes::Regex;
-
-/// A comment, or an action with its inside. A string may hold `}}`.
-static ACTION: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r#"(?s-u)\{\{(?:-\s)?\s*/\*.*?\*/|\{\{((?:"(?:\\.|[^"\\])*"|`[^`]*`|'(?:\\.|[^'\\])'|.)*?)\}\}"#).ok()
-});
-
-/// A string, or a name with the `.` or `$` that makes it a field or a variable.
-static TOKEN: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r#"(?s-u)"(?:\\.|[^"\\])*"|`[^`]*`|'(?:\\.|[^'\\])'|[.$]?\w+"#).ok()
-});
+use regex::bytes::regex;
 
 fn tokens(template: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let actions = ACTION.iter().flat_map(|it| it.captures_iter(template));
-    let insides = actions.filter_map(|it| it.get(1)).map(|it| it.as_bytes());
-    let tokens = insides.flat_map(|inside| TOKEN.iter().flat_map(move |it| it.find_iter(inside)));
+    // A comment, or an action with its inside. A string may hold `}}`.
+    let action = regex!(
+        r#"(?s-u)\{\{(?:-\s)?\s*/\*.*?\*/|\{\{((?:"(?:\\.|[^"\\])*"|`[^`]*`|'(?:\\.|[^'\\])'|.)*?)\}\}"#
+    );
+    // A string, or a name with the `.` or `$` that makes it a field or a variable.
+    let token = regex!(r#"(?s-u)"(?:\\.|[^"\\])*"|`[^`]*`|'(?:\\.|[^'\\])'|[.$]?\w+"#);
+    let insides = action.captures_iter(template).filter_map(|it| it.get(1));
+    let tokens = insides.flat_map(|inside| token.find_iter(inside.as_bytes()));
     tokens.map(|it| it.as_bytes())
 }
 

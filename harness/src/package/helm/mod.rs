@@ -4,5 +4,4 @@ pub mod chart_files;
 pub mod crd_switch;
 pub mod flags;
 pub mod go_template;
-pub mod metadata;
 pub mod run;

@@ -16,7 +16,7 @@ use crate::record::masking::Secrets;
 use crate::scenario::{Action, HelmFlag, Scenario};
 use crate::yaml::{self, Extent};
 
-const MAX_FILE_BYTES: usize = 16 << 20;
+const MAX_BYTES: usize = 16 << 20;
 
 /// Call this before any command can print them. An object that is refused never shows in a watch.
 pub fn learn_secrets(documents: &[Document], recorder: &Recorder) {
@@ -46,13 +46,8 @@ pub fn search_values(scenario: &Scenario, secrets: &mut Secrets) {
     for (_, step) in scenario.all_steps() {
         if let Some(Action::Install(deploy) | Action::Upgrade(deploy)) = &step.action {
             secrets.search_fields(&deploy.values);
-            search_inputs(
-                &[],
-                &[],
-                &HelmFlag::words(&deploy.helm_args),
-                folder,
-                secrets,
-            );
+            let flags = HelmFlag::words(&deploy.helm_args);
+            search_inputs(&[], &[], &flags, folder, secrets);
         }
     }
 }
@@ -60,13 +55,8 @@ pub fn search_values(scenario: &Scenario, secrets: &mut Secrets) {
 /// Call this before the chart's first render. A step may have made its files. `folder` is where Helm runs.
 pub fn learn_chart(chart: &ChartInput, folder: &Path, recorder: &Recorder) {
     let mut secrets = Secrets::default();
-    search_inputs(
-        &chart.values_files,
-        &chart.set,
-        &chart.render_flags,
-        folder,
-        &mut secrets,
-    );
+    let (files, flags) = (&chart.values_files, &chart.render_flags);
+    search_inputs(files, &chart.set, flags, folder, &mut secrets);
     for values in chart_files::all_default_values(&chart.path) {
         search_values_file(&values, &mut secrets);
     }
@@ -82,16 +72,13 @@ fn search_inputs(
 ) {
     let mut files = files.to_vec();
     let mut pairs = Vec::from_iter(set.iter().flat_map(|it| set_values::pairs(it)));
+    let literal = |(key, text): (&str, &str)| (key.into(), text.into());
     for flag in HelmFlag::group(flags) {
         let value = flag.value().unwrap_or_default();
         match flag.name() {
             "--values" | "-f" => files.extend(value.split(',').map(|it| folder.join(it))),
             "--set" | "--set-string" => pairs.extend(set_values::pairs(value)),
-            "--set-literal" => pairs.extend(
-                value
-                    .split_once('=')
-                    .map(|(key, it)| (key.into(), it.into())),
-            ),
+            "--set-literal" => pairs.extend(value.split_once('=').map(literal)),
             "--set-json" => pairs.extend(set_values::json_pairs(value)),
             "--set-file" => {
                 for (key, file) in set_values::pairs(value) {
@@ -125,10 +112,8 @@ fn search_values_file(bytes: &[u8], secrets: &mut Secrets) {
 
 /// Empty for what is no plain file: a pipe can be read only once, and that is for Helm to do.
 fn read(file: &Path) -> Vec<u8> {
-    let content = file
-        .is_file()
-        .then(|| yaml::read_at_most(file, MAX_FILE_BYTES).ok());
-    content.flatten().unwrap_or_default()
+    let content = file.is_file().then(|| yaml::read_at_most(file, MAX_BYTES));
+    content.and_then(Result::ok).unwrap_or_default()
 }
 
 /// A Secret's keys, with their decoded values.

@@ -42,6 +42,8 @@ impl RenderInput<'_> {
         }
         let crds = (fetched.crd_switch.iter()).filter(|_| package.is_prerequisite);
         Ok(Some(ChartInput {
+            key: self.key.to_owned(),
+            installation: self.installation(),
             path: path.clone(),
             values_files,
             set: crds.chain(&package.set).cloned().collect(),
@@ -90,11 +92,16 @@ impl RenderInput<'_> {
         let (installation, hooks) = (self.installation(), self.file_hooks()?);
         learn_secrets(&hooks, recorder);
         let contents = Contents::new(documents, hooks, &installation, &cluster.scopes)?;
-        let name = self.fetched.chart_name.as_ref();
+        let (name, version) = self
+            .fetched
+            .chart
+            .clone()
+            .map(|it| (it.name, it.version))
+            .unzip();
         Ok(Rendered {
             key: self.key.to_owned(),
-            name: name.unwrap_or(&installation.release).clone(),
-            version: (self.fetched.chart_version.clone()).or_else(|| contents.labelled_version()),
+            name: name.unwrap_or_else(|| installation.release.clone()),
+            version: version.flatten().or_else(|| contents.labelled_version()),
             installation,
             via: self.package.via,
             values: self.values.clone(),

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use crate::kube::{Id, Snapshot};
 use crate::manifest::Document;
+use crate::manifest::chart::{CHART_FILE, Dependency};
 use crate::package::Rendered;
-use crate::package::helm::metadata::{CHART_FILE, Dependency};
 use crate::record::{Finding, Place};
 use crate::scenario::{Chart, Scenario, Source};
 

@@ -10,4 +10,3 @@ pub mod rendered;
 pub mod renderer;
 pub mod show_crds;
 pub mod values;
-pub mod variation;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::values::{ChartInput, StepValues};
 use crate::kube::Snapshot;
 use crate::manifest::{Contents, Declared, Installation, Variation};
+use crate::process::Cmd;
 use crate::record::Via;
 
 #[derive(Debug)]
@@ -30,6 +31,18 @@ pub struct Rendered {
 impl Rendered {
     pub fn namespace(&self) -> &str {
         &self.installation.namespace
+    }
+
+    /// A command of Helm's on its release.
+    pub fn helm(&self, verb: &[&str]) -> Cmd {
+        Cmd::new("helm").args(verb).arg(&self.installation.release)
+    }
+
+    /// Those of the package's `helmArgs` that the command knows, and that do not change the render.
+    pub fn helm_flags(&self, verb: &str) -> &[String] {
+        self.chart
+            .as_ref()
+            .map_or(&[], |it| it.other_flags.of(verb))
     }
 
     /// Whether an install makes nothing. Tests do not count, and a partial render cannot tell.

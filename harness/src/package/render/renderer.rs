@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::values::ChartInput;
 use crate::kube::KindKey;
-use crate::manifest::{self, Document, Installation};
+use crate::manifest::{self, Document, FurtherRenders};
 use crate::package::helm::run::run_helm;
 use crate::package::{Files, Result};
 use crate::process::{Cmd, CommandError, Commands};
@@ -28,10 +28,7 @@ pub enum RenderMode {
 
 #[derive(Clone, Copy)]
 pub struct RenderRequest<'a> {
-    /// The package's. It names the file that Helm writes.
-    pub key: &'a str,
     pub chart: &'a ChartInput,
-    pub release: &'a str,
     pub namespace: &'a str,
     pub mode: RenderMode,
     /// Only this takes a cluster: that of the runner's kubeconfig.
@@ -39,17 +36,10 @@ pub struct RenderRequest<'a> {
 }
 
 impl<'a> RenderRequest<'a> {
-    pub fn new(
-        key: &'a str,
-        chart: &'a ChartInput,
-        at: &'a Installation,
-        mode: RenderMode,
-    ) -> Self {
+    pub fn new(chart: &'a ChartInput, mode: RenderMode) -> Self {
         Self {
-            key,
             chart,
-            release: &at.release,
-            namespace: &at.namespace,
+            namespace: &chart.installation.namespace,
             mode,
             with_lookup: false,
         }
@@ -82,13 +72,45 @@ impl Renderer<'_> {
         Ok(manifest::read(&file)?)
     }
 
+    /// Those that show how `own` varies. With `may_look_up`, one that fails is tried again with `lookup`.
+    pub async fn further(
+        &self,
+        own: RenderRequest<'_>,
+        may_look_up: bool,
+    ) -> Option<FurtherRenders> {
+        let (mut here, mut elsewhere) = (own, own);
+        let other_namespace = match own.namespace {
+            "second" => "third",
+            _ => "second",
+        };
+        (here.mode, elsewhere.mode) = (RenderMode::Install, RenderMode::Install);
+        elsewhere.namespace = other_namespace;
+        let install = async || match self.query(here).await {
+            Err(_) if may_look_up => self.query(here.with_lookup()).await.ok(),
+            documents => documents.ok(),
+        };
+        let first = async {
+            match own.mode {
+                RenderMode::Install => Some(None),
+                RenderMode::Upgrade => install().await.map(Some),
+            }
+        };
+        let (first, second, elsewhere) = tokio::join!(first, install(), self.query(elsewhere));
+        Some(FurtherRenders {
+            first: first?,
+            second: second?,
+            elsewhere: elsewhere.unwrap_or_default(),
+            other_namespace,
+        })
+    }
+
     /// The command, and the file that it writes.
     fn command(&self, request: RenderRequest) -> Result<(Cmd, PathBuf)> {
         let Self { cluster, files, .. } = self;
-        let file = files.path(&format!("{}.yaml", request.key));
+        let file = files.path(&format!("{}.yaml", request.chart.key));
         let api_versions = files.write("api-versions", cluster.api_versions.join(","))?;
         let template = Cmd::new("helm")
-            .args(["template", request.release])
+            .args(["template", &request.chart.installation.release])
             .args(request.chart.arguments(files))
             .args(["--namespace", request.namespace, "--include-crds"])
             .arg_if(request.mode == RenderMode::Upgrade, "--is-upgrade")
@@ -103,5 +125,82 @@ impl Renderer<'_> {
             quoted(&file)
         );
         Ok((Cmd::shell(&line, &files.working_dir), file))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::clock::Clock;
+    use crate::manifest::{Contents, Installation};
+    use crate::process::{Env, Runner};
+    use crate::record::Recorder;
+    use crate::tools::{Home, Pins, Tool, Tools};
+
+    const CHART: &str = "{apiVersion: v2, name: shop, version: 1.0.0}";
+    const TEMPLATE: &str = r#"
+{{- if .Capabilities.APIVersions.Has "shop.test/v1" }}
+apiVersion: shop.test/v1
+kind: Site
+metadata: {name: "{{ .Values.name }}-on-{{ .Capabilities.KubeVersion.Minor }}"}
+spec: {token: "{{ randAlphaNum 16 }}"}
+{{- end }}"#;
+
+    /// With the Helm that a walk would find or install, and with no kubeconfig.
+    async fn runner_with_helm(scratch: &Path) -> Runner {
+        let recorder = Recorder::detached(Vec::new());
+        let mut runner = Runner::new(Env::scrubbed(), recorder, Default::default());
+        let tools = Tools::new(Home::locate().unwrap(), false, Pins::default());
+        let helm = tools.get(Tool::Helm, None, &runner).await.unwrap();
+        std::os::unix::fs::symlink(helm.path, scratch.join("helm")).unwrap();
+        runner.env.prepend_path(scratch);
+        runner.env.set("KUBECONFIG", scratch.join("none"));
+        runner
+    }
+
+    #[tokio::test]
+    async fn helm_renders_a_chart_for_a_cluster_that_is_only_described() {
+        let scratch = tempfile::tempdir().unwrap();
+        let (scratch, folder) = (scratch.path(), scratch.path().join("shop"));
+        std::fs::create_dir_all(folder.join("templates")).unwrap();
+        std::fs::write(folder.join("Chart.yaml"), CHART).unwrap();
+        std::fs::write(folder.join("templates/site.yaml"), TEMPLATE).unwrap();
+        let (runner, clock) = (runner_with_helm(scratch).await, Clock::default());
+        let renderer = Renderer {
+            cluster: ClusterDescription {
+                kube_version: "1.31.2".into(),
+                api_versions: vec!["shop.test/v1".into()],
+                scopes: [("site.shop.test".into(), false)].into(),
+            },
+            files: &Files::new(scratch, scratch),
+            commands: &Commands::new(&runner, scratch, &clock, Duration::from_secs(600)),
+        };
+        let chart = |name: &str| ChartInput {
+            installation: Installation {
+                release: "shop".into(),
+                namespace: "default".into(),
+            },
+            path: folder.clone(),
+            set: vec![format!("name={name}")],
+            ..ChartInput::default()
+        };
+        let (blog, wiki, scopes) = (chart("blog"), chart("wiki"), &renderer.cluster.scopes);
+        let install = |chart| RenderRequest::new(chart, RenderMode::Install);
+        let (of_blog, of_wiki, further) = tokio::join!(
+            renderer.run(install(&blog)),
+            renderer.query(install(&wiki)),
+            renderer.further(install(&blog), false),
+        );
+        let [of_blog, of_wiki] = [of_blog, of_wiki]
+            .map(|it| Contents::new(it.unwrap(), Vec::new(), &blog.installation, scopes).unwrap());
+        let objects = |it: &Contents| Vec::from_iter(it.declared(scopes).objects);
+        assert_eq!(objects(&of_blog), ["site.shop.test/blog-on-31".into()]);
+        assert_eq!(objects(&of_wiki), ["site.shop.test/wiki-on-31".into()]);
+        let variation = further.unwrap().variation(&of_blog, scopes);
+        assert_eq!(variation.generated[0].path, "spec.token");
+        assert_eq!(
+            Vec::from_iter(variation.shared_between_namespaces),
+            objects(&of_blog)
+        );
     }
 }

@@ -1,22 +1,17 @@
 //! `helm show crds`: a chart's `crds/` folders, read with no render.
 
 use std::collections::HashSet;
-use std::path::Path;
 
 use crate::manifest::{self, Document};
 use crate::package::files::failed;
-use crate::package::{Files, Result};
-use crate::process::{Cmd, Commands};
+use crate::package::{ChartInput, Renderer, Result};
+use crate::process::Cmd;
 
-pub async fn show_crds(
-    key: &str,
-    chart: &Path,
-    files: &Files,
-    commands: &Commands<'_>,
-) -> Result<Vec<Document>> {
-    let file = files.path(&format!("{key}-crds-folders.yaml"));
+pub async fn show_crds(chart: &ChartInput, renderer: &Renderer<'_>) -> Result<Vec<Document>> {
+    let (files, commands) = (renderer.files, renderer.commands);
+    let file = files.path(&format!("{}-crds-folders.yaml", chart.key));
     let show = Cmd::new("helm").args(["show", "crds"]);
-    let show = show.arg(files.argument(chart));
+    let show = show.arg(files.argument(&chart.path));
     commands.run(show.stdout_to(&file)).await?;
     let printed = std::fs::read_to_string(&file).map_err(failed("read", &file))?;
     std::fs::write(&file, with_separators(&printed)).map_err(failed("write", &file))?;

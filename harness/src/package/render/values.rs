@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::iter::once;
 use std::path::PathBuf;
 
+use crate::manifest::Installation;
 use crate::package::Files;
 use crate::package::helm::flags::HelmFlags;
 use crate::scenario::{Deploy, HelmFlag, Values};
@@ -29,8 +30,11 @@ pub fn render_flags(flags: &[HelmFlag]) -> Vec<String> {
     HelmFlag::words(flags.iter().filter(|it| it.changes_render()))
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct ChartInput {
+    /// The package's. It names the files that Helm writes.
+    pub key: String,
+    pub installation: Installation,
     pub path: PathBuf,
     pub values_files: Vec<PathBuf>,
     pub set: Vec<String>,

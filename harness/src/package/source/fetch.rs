@@ -8,22 +8,23 @@ use super::preflight::check_pin;
 use super::pull::PullError;
 use crate::complaint::Obstacle;
 use crate::manifest::Installation;
+use crate::manifest::chart::ChartMetadata;
 use crate::package::files::failed;
 use crate::package::helm::flags::HelmFlags;
 use crate::package::helm::{chart_files, crd_switch};
 use crate::package::{Fetcher, PackageError, Result};
 use crate::process::{Cmd, CommandError};
-use crate::scenario::{Chart, Location, Package, Source};
+use crate::scenario::{Chart, ChartRef, Location, Package, Source};
 use crate::tools::sha256_file;
+use crate::yaml;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Fetched {
     /// The chart, the manifests or the local kustomization.
     pub paths: Vec<PathBuf>,
     /// Only for a source that is one file.
     pub sha256: Option<String>,
-    pub chart_name: Option<String>,
-    pub chart_version: Option<String>,
+    pub chart: Option<ChartMetadata>,
     /// `KEY=true`, if the chart leaves its CRDs out unless it gets that.
     pub crd_switch: Option<String>,
     pub helm_flags: HelmFlags,
@@ -31,56 +32,36 @@ pub struct Fetched {
 
 impl Fetched {
     pub fn installation(&self, key: &str, package: &Package) -> Installation {
-        let release = package.release.as_ref().or(self.chart_name.as_ref());
+        let name = self.chart.as_ref().map_or(key, |it| &it.name);
         Installation {
-            release: release.map_or(key, String::as_str).to_owned(),
+            release: package.release.as_deref().unwrap_or(name).to_owned(),
             namespace: package.namespace.clone(),
         }
     }
 }
 
-impl Fetcher<'_> {
-    pub async fn package(&self, key: &str, package: &Package) -> Result<Fetched> {
+pub struct Fetch<'a> {
+    pub key: &'a str,
+    pub package: &'a Package,
+    pub fetcher: &'a Fetcher<'a>,
+}
+
+impl Fetch<'_> {
+    pub async fn run(&self) -> Result<Fetched> {
         let mut fetched = Fetched::default();
-        match &package.source {
-            Source::Chart(chart) => {
-                fetched.helm_flags = HelmFlags::sort(key, &package.helm_args, self.runner).await?;
-                let pull_flags = fetched.helm_flags.of("pull");
-                let path = self.chart(key, package, chart, pull_flags).await?;
-                let show = Cmd::new("helm").args(["show", "chart"]).arg(&path);
-                let shown = self.runner.query(&show).await?;
-                CommandError::check(&shown)?;
-                let builder = Builder {
-                    fetcher: self,
-                    key,
-                    package,
-                    pull_flags,
-                };
-                let path = builder.build(&path, 0).await?;
-                let defaults = chart_files::default_values(&path);
-                fetched.crd_switch = defaults.as_ref().and_then(crd_switch::turned_on);
-                let field = |name: &str| {
-                    let mut lines = shown.output.lines();
-                    let value = lines.find_map(|line| line.strip_prefix(name))?;
-                    Some(value.trim_matches(['"', '\'']).to_owned())
-                };
-                (fetched.chart_name, fetched.chart_version) = (field("name: "), field("version: "));
-                fetched.paths.push(path);
-            }
+        match &self.package.source {
+            Source::Chart(chart) => fetched = self.chart(chart).await?,
             Source::Manifests(locations) => {
                 for location in locations {
                     fetched.paths.push(match location {
-                        Location::Path(path) => {
-                            self.local(key, package, path, Extent::Inputs).await?
-                        }
-                        Location::Url(_) => self.location(location).await?,
+                        Location::Path(path) => self.local(path, Extent::Inputs).await?,
+                        Location::Url(_) => self.fetcher.location(location).await?,
                     });
                 }
             }
-            Source::Kustomize(Location::Url(url)) => self.need_network(url)?,
+            Source::Kustomize(Location::Url(url)) => self.fetcher.need_network(url)?,
             Source::Kustomize(Location::Path(path)) => {
-                let path = self.local(key, package, path, Extent::Repository).await?;
-                fetched.paths.push(path);
+                fetched.paths = vec![self.local(path, Extent::Repository).await?];
             }
             Source::Render(_) => {}
         }
@@ -88,24 +69,43 @@ impl Fetcher<'_> {
             && file.is_file()
         {
             let digest = sha256_file(file).map_err(failed("read", file))?;
-            verify(key, package, &digest)?;
+            verify(self.key, self.package, &digest)?;
             fetched.sha256 = Some(digest);
         }
         Ok(fetched)
     }
 
-    async fn chart(
-        &self,
-        key: &str,
-        package: &Package,
-        chart: &Chart,
-        flags: &[String],
-    ) -> Result<PathBuf> {
-        let chart = match chart {
-            Chart::Local(path) => return self.local(key, package, path, Extent::Inputs).await,
-            Chart::Remote(chart) => chart,
+    async fn chart(&self, chart: &Chart) -> Result<Fetched> {
+        let (key, package, fetcher) = (self.key, self.package, self.fetcher);
+        let helm_flags = HelmFlags::sort(key, &package.helm_args, fetcher.runner).await?;
+        let pull_flags = helm_flags.of("pull");
+        let path = match chart {
+            Chart::Local(path) => self.local(path, Extent::Inputs).await?,
+            Chart::Remote(chart) => self.pull(chart, pull_flags).await?,
         };
-        let refusal = match self.pull(chart, &package.access, flags).await {
+        let show = Cmd::new("helm").args(["show", "chart"]).arg(&path);
+        let shown = fetcher.runner.query(&show).await?;
+        CommandError::check(&shown)?;
+        let builder = Builder {
+            fetcher,
+            key,
+            package,
+            pull_flags,
+        };
+        let path = builder.build(&path, 0).await?;
+        let defaults = chart_files::read(&path, "values.yaml").unwrap_or_default();
+        Ok(Fetched {
+            paths: vec![path],
+            sha256: None,
+            chart: Some(ChartMetadata::as_shown(&shown.output)),
+            crd_switch: crd_switch::turned_on(&yaml::one_value(&defaults).unwrap_or_default()),
+            helm_flags,
+        })
+    }
+
+    async fn pull(&self, chart: &ChartRef, flags: &[String]) -> Result<PathBuf> {
+        let Self { key, package, .. } = self;
+        let refusal = match self.fetcher.pull(chart, &package.access, flags).await {
             Ok(archive) => return Ok(archive),
             Err(PullError::Package(error)) => return Err(error),
             Err(PullError::Refused(refusal)) => refusal,
@@ -119,23 +119,14 @@ impl Fetcher<'_> {
     }
 
     /// The path itself, or a copy of it as the package's `ref` has it.
-    async fn local(
-        &self,
-        key: &str,
-        package: &Package,
-        path: &Path,
-        extent: Extent,
-    ) -> Result<PathBuf> {
-        let Some(git_ref) = &package.git_ref else {
+    async fn local(&self, path: &Path, extent: Extent) -> Result<PathBuf> {
+        let (key, Some(git_ref)) = (self.key, &self.package.git_ref) else {
             return Ok(path.to_owned());
         };
-        let folder = self.files.folder(key)?;
-        let exported = git::export(path, git_ref, extent, &folder, self.runner).await;
-        exported.map_err(|error| {
-            PackageError::Environment(format!(
-                "The package {key} cannot be taken from Git: {error}"
-            ))
-        })
+        let folder = self.fetcher.files.folder(key)?;
+        let exported = git::export(path, git_ref, extent, &folder, self.fetcher.runner).await;
+        let why = |error| format!("The package {key} cannot be taken from Git: {error}");
+        exported.map_err(|error| PackageError::Environment(why(error)))
     }
 }
 

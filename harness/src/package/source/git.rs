@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexSet;
 
 use crate::git::{Git, GitError, Tree};
-use crate::package::helm::metadata::outside_inputs;
+use crate::manifest::chart::outside_inputs;
 use crate::process::Runner;
 
 /// How much of the repository a source needs.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::fetch::Fetched;
+use super::fetch::{Fetch, Fetched};
 use crate::manifest::Installation;
 use crate::package::{Fetcher, PackageError, Result};
 use crate::scenario::{Chart, Location, Package, Scenario, Source};
@@ -54,8 +54,12 @@ impl FetchedPackages {
         if let Some(fetched) = self.get(key) {
             return Ok(fetched.clone());
         }
-        let fetched = fetcher.package(key, package).await;
-        fetched.map_err(|error| match error {
+        let fetch = Fetch {
+            key,
+            package,
+            fetcher,
+        };
+        fetch.run().await.map_err(|error| match error {
             PackageError::Environment(why) if package.is_previous => PackageError::Unavailable(why),
             error => error.of_package(package.is_previous),
         })

@@ -1,14 +1,13 @@
 //! A chart that may serve as another's dependency.
 
-use std::fs::File;
-use std::io::Read;
+use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 
-use flate2::read::GzDecoder;
-
-use crate::package::helm::metadata::{CHART_FILE, ChartMetadata};
+use crate::manifest::chart::{CHART_FILE, ChartMetadata};
+use crate::package::helm::chart_files;
 
 /// Known by its Chart.yaml, as Helm knows it, and not by its file's name.
+#[derive(Clone)]
 pub struct Subchart {
     /// An archive or a folder.
     pub path: PathBuf,
@@ -18,7 +17,8 @@ pub struct Subchart {
 
 impl Subchart {
     pub fn at(path: &Path) -> Option<Self> {
-        let metadata = ChartMetadata::find(path).or_else(|| metadata_in_archive(path))?;
+        (path.is_dir() || path.extension()? == "tgz").then_some(())?;
+        let metadata = ChartMetadata::parse(&chart_files::read(path, CHART_FILE)?);
         Some(Self {
             path: path.to_owned(),
             name: metadata.name,
@@ -28,27 +28,10 @@ impl Subchart {
 
     /// What Helm loads from the chart's `charts/`.
     pub fn all_in(chart: &Path) -> Vec<Self> {
-        let entries = chart
-            .join("charts")
-            .read_dir()
-            .into_iter()
-            .flatten()
-            .flatten();
-        let entries =
-            entries.filter(|it| !it.file_name().to_string_lossy().starts_with(['.', '_']));
-        let mut paths = Vec::from_iter(entries.map(|it| it.path()));
+        let entries = chart.join("charts").read_dir().into_iter().flatten();
+        let is_loaded = |it: &DirEntry| !it.file_name().to_string_lossy().starts_with(['.', '_']);
+        let mut paths = Vec::from_iter(entries.flatten().filter(is_loaded).map(|it| it.path()));
         paths.sort();
         paths.iter().filter_map(|it| Self::at(it)).collect()
     }
-}
-
-fn metadata_in_archive(path: &Path) -> Option<ChartMetadata> {
-    let file = (path.extension()? == "tgz").then(|| File::open(path))?;
-    let mut archive = tar::Archive::new(GzDecoder::new(file.ok()?));
-    let is_own = |path: &Path| path.iter().skip(1).eq([CHART_FILE]);
-    let mut entries = archive.entries().ok()?.map_while(Result::ok);
-    let mut entry = entries.find(|it| it.path().is_ok_and(|it| is_own(&it)))?;
-    let mut bytes = Vec::new();
-    entry.read_to_end(&mut bytes).ok()?;
-    Some(ChartMetadata::parse(&bytes))
 }

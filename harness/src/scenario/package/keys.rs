@@ -9,6 +9,7 @@ use super::access::{Access, Repository, access, repositories};
 use super::helm_args::{HelmFlag, helm_args};
 use super::kustomize_images::{ImageOverride, image_overrides};
 use crate::kube::HookPhase;
+use crate::manifest::chart::CHART_FILE;
 use crate::record::Via;
 use crate::scenario::context::PackageSummary;
 use crate::scenario::define::*;
@@ -253,7 +254,7 @@ fn source() -> Keys<Source> {
 
 fn local_chart(node: &Node, context: &mut Context) -> Result<PathBuf> {
     let path = read_path_with_hint(node, context, ", and a chart in a repository needs `repo`")?;
-    if context.check_paths && path.is_dir() && !path.join("Chart.yaml").exists() {
+    if context.check_paths && path.is_dir() && !path.join(CHART_FILE).exists() {
         return Err(node.error(format!("`{}` has no Chart.yaml", node.text()?)));
     }
     Ok(path)

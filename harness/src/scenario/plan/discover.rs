@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::detect::looks_like_scenario;
 use super::one_walk::{Template, check_set_keys, read_file};
+use crate::manifest::chart::CHART_FILE;
 use crate::scenario::error::ScenarioError;
 use crate::scenario::{Overrides, Plan};
 use crate::wording::listed;
@@ -88,7 +89,7 @@ impl Search {
     }
 
     fn folder(&mut self, folder: &Path, named: bool) -> Result<(), ScenarioError> {
-        let skipped = !named && (is_hidden(folder) || folder.join("Chart.yaml").exists());
+        let skipped = !named && (is_hidden(folder) || folder.join(CHART_FILE).exists());
         if skipped || !self.is_new(folder) {
             return Ok(());
         }

@@ -45,8 +45,8 @@ impl ClusterChecks {
                     if let ClusterSubject::Crds(crds) = &subject.on
                         && let Some(key) = &crds.matches
                     {
-                        let ctx = session.action_context(&session.cluster.runner, step.timeout);
-                        package = Some(packages.latest(key, &ctx).await?);
+                        let ctx = session.deploy_context(&session.cluster.runner, step.timeout);
+                        package = Some(session.action_context(&ctx, packages).latest(key).await?);
                     }
                     let judge = Judge {
                         check: subject,

@@ -37,14 +37,13 @@ pub async fn run(
     // Stopping the action leaves the walk running.
     let mut runner = session.cluster.runner.clone();
     runner.stop = runner.stop.child_token();
-    let ctx = session.action_context(&runner, step.timeout);
-    let (output, mut progress) = (&ctx.deploy.commands.output, Progress::default());
+    let ctx = session.deploy_context(&runner, step.timeout);
+    let (output, mut progress) = (&ctx.commands.output, Progress::default());
     let run = ActionRun {
         session,
         step,
-        ctx: &ctx,
+        ctx: session.action_context(&ctx, packages),
         before: &before,
-        packages,
         progress: &mut progress,
     };
     let result = match &step.action {

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 use super::action_result::TargetResult;
 use super::exit::{exit_code, is_expected};
 use super::{built_images, crd_hook, stopping};
-use crate::action::{ActionContext, ActionError, Packages, PreparedAction, Result};
+use crate::action::{ActionContext, ActionError, PreparedAction, Result};
 use crate::complaint::Ended;
-use crate::deploy::Target;
+use crate::deploy::Deployer;
 use crate::deploy::dry_runs::PendingDryRuns;
 use crate::kube::{Id, Snapshot};
 use crate::record::{Event, Operation, Work};
@@ -21,10 +21,9 @@ const RETRY_PAUSE: Duration = Duration::from_millis(500);
 pub struct ActionRun<'a> {
     pub session: &'a Session<'a>,
     pub step: &'a Step,
-    pub ctx: &'a ActionContext<'a>,
+    pub ctx: ActionContext<'a>,
     /// The cluster as the action began.
     pub before: &'a Snapshot,
-    pub packages: &'a mut Packages,
     pub progress: &'a mut Progress,
 }
 
@@ -41,16 +40,17 @@ pub struct Progress {
 
 impl ActionRun<'_> {
     pub async fn perform(mut self, action: &Action, keys: &[String]) -> Result<()> {
-        let (session, step, ctx) = (self.session, self.step, &self.ctx.deploy);
+        let (session, step, ctx) = (self.session, self.step, self.ctx.deploy);
         let started = Instant::now();
-        let prepared = PreparedAction::new(action, keys, self.packages, self.ctx).await;
+        let prepared = PreparedAction::new(action, keys, &mut self.ctx).await;
         session.spent(Work::Render, started);
         let prepared = prepared?;
         let (targets, mut dry_runs) = (prepared.targets(), Vec::new());
         for target in targets {
-            dry_runs.push(self.get_ready(target).await?);
+            dry_runs.push(self.get_ready(Deployer::new(target, ctx)).await?);
         }
-        let results = TargetResult::all_before(targets, &self.packages.releases, &ctx.mirror.now());
+        let releases = &self.ctx.packages.releases;
+        let results = TargetResult::all_before(targets, releases, &ctx.mirror.now());
         let planned_hooks = results.iter().map(|it| it.planned_hooks.clone());
         let watched = targets.iter().zip(planned_hooks).collect();
         (self.progress.targets, self.progress.has_run) = (results, true);
@@ -61,19 +61,17 @@ impl ActionRun<'_> {
         self.progress.failed_hooks = failed_hooks;
         let result =
             result.map_err(|it| stopping::explain_timeout(it, session, step, targets, ctx));
-        let (manifests, runs_containers) =
-            (&self.packages.user_manifests, session.runs_containers());
+        let (succeeded, runs_containers) = (result.is_ok(), session.runs_containers());
         for (pending, it) in dry_runs.into_iter().zip(&mut self.progress.targets) {
-            let found = pending.finish(&it.target, result.is_ok(), manifests, runs_containers, ctx);
-            it.dry_runs = found.await;
+            it.dry_runs = pending.finish(succeeded, runs_containers).await;
         }
         session.spent(Work::Action, started);
         result
     }
 
     /// Says what the action will do, brings its images, and starts its dry runs.
-    async fn get_ready(&mut self, target: &Target) -> Result<PendingDryRuns> {
-        let (session, packages, ctx) = (self.session, &mut *self.packages, &self.ctx.deploy);
+    async fn get_ready<'t>(&mut self, deployer: Deployer<'t>) -> Result<PendingDryRuns<'t>> {
+        let (session, packages, target) = (self.session, &mut *self.ctx.packages, deployer.target);
         let deployed = packages.releases.deployed(&target.rendered.installation);
         let deployed = deployed.map(|it| &**it);
         let met = deployed.filter(|_| target.operation == Operation::Delete);
@@ -83,10 +81,10 @@ impl ActionRun<'_> {
         });
         built_images::refuse_pulls(session, target)?;
         if pulls::preload::before_action(session, target).await {
-            ctx.may_wait_for_pulls.set(true);
+            deployer.ctx.may_wait_for_pulls.set(true);
         }
         let (reuse_values, manifests) = (&mut packages.reuse_values, &packages.user_manifests);
-        Ok(PendingDryRuns::start(target, deployed, reuse_values, manifests, ctx).await)
+        Ok(PendingDryRuns::start(deployer, deployed, reuse_values, manifests).await)
     }
 
     /// A command's failure does not stand if it gave up too early, or only lacked a simulated hook's work.
@@ -98,17 +96,16 @@ impl ActionRun<'_> {
         else {
             return result;
         };
-        only.given_up_on = action.recover(self.packages, self.ctx).await?;
+        only.given_up_on = action.recover(&mut self.ctx).await?;
         if !only.given_up_on.is_empty() {
             return Ok(());
         }
-        let (hooks, ctx) = (only.planned_hooks.clone(), &self.ctx.deploy);
-        if !crd_hook::apply_in_its_place(self.session, &only.target, hooks, self.before, ctx)
-            .await?
-        {
+        let deployer = Deployer::new(&only.target, self.ctx.deploy);
+        let hooks = only.planned_hooks.clone();
+        if !crd_hook::apply_in_its_place(self.session, &deployer, hooks, self.before).await? {
             return result;
         }
-        ctx.commands.output.take();
+        deployer.ctx.commands.output.take();
         self.progress.doubt = Some(Doubt::SimulatedCrdHook);
         self.run_with_retries(action).await
     }
@@ -118,7 +115,7 @@ impl ActionRun<'_> {
         let retry_until = step.retry.map(|retry| commands.clock.deadline(retry));
         loop {
             commands.renew_deadline();
-            let result = action.run(self.packages, self.ctx).await;
+            let result = action.run(&mut self.ctx).await;
             let may_retry = retry_until.as_ref().is_some_and(|it| !it.has_passed());
             if !may_retry || exit_code(&result).is_none() || is_expected(step.exit, &result) {
                 return result;

@@ -2,7 +2,7 @@
 
 use crate::action::ActionError;
 use crate::complaint;
-use crate::deploy::{DeployContext, Target, crds};
+use crate::deploy::Deployer;
 use crate::finding::{SimulatedHook, WRITE_VERBS};
 use crate::kube::{CrdState, HookPhase, HookTracker, Id, Snapshot, text};
 use crate::record::{CoverageGap, Operation};
@@ -13,19 +13,18 @@ use crate::wording::listed;
 /// just simulated may write them. Returns whether it applied any.
 pub async fn apply_in_its_place(
     session: &Session<'_>,
-    target: &Target,
+    deployer: &Deployer<'_>,
     mut hooks: HookTracker,
     before: &Snapshot,
-    ctx: &DeployContext<'_>,
 ) -> Result<bool, ActionError> {
-    if session.runs_containers() || target.operation != Operation::Upgrade {
+    if session.runs_containers() || deployer.target.operation != Operation::Upgrade {
         return Ok(false);
     }
     let now = session.mirror.sync().await?;
     let journal = session.mirror.follow().unread();
     journal.iter().for_each(|entry| hooks.observe(entry));
-    let output = ctx.commands.output.borrow().text.clone();
-    let outdated = target.rendered.contents.crds.iter().filter(|crd| {
+    let output = deployer.ctx.commands.output.borrow().text.clone();
+    let outdated = deployer.contents.crds.iter().filter(|crd| {
         let kind = text(&crd.spec()["names"]["kind"]);
         complaint::names_kind(&output, kind) && crd.state_in(&now) != CrdState::Matches
     });
@@ -46,7 +45,9 @@ pub async fn apply_in_its_place(
         "The upgrade needs the new {names}. The hook {hook} may apply that, but was only simulated, so kindwalk \
          does it and upgrades again."
     ));
-    crds::apply_some(&outdated, &target.rendered, ctx).await?;
+    let mut crds = Vec::from_iter(deployer.contents.crd_documents());
+    crds.retain(|crd| outdated.iter().any(|id| id.name() == crd.name));
+    deployer.apply_crds(&crds).await?;
     let (hook, crds) = (hook.clone(), outdated.into_iter().cloned().collect());
     session.emit(CoverageGap::SimulatedCrdHook { hook, crds });
     Ok(true)

@@ -6,6 +6,7 @@
 mod ranges;
 mod remote;
 
+use std::iter::once;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -15,8 +16,8 @@ use super::pull::PullError;
 use super::subchart::Subchart;
 use crate::complaint::Obstacle;
 use crate::git::{Checkout, Git, GitError};
+use crate::manifest::chart::{CHART_FILE, Dependency};
 use crate::package::files::{failed, only_archive};
-use crate::package::helm::metadata::{CHART_FILE, Dependency};
 use crate::package::{Fetcher, PackageError, Result};
 use crate::process::{Cmd, CommandError};
 use crate::scenario::{Chart, Package, Source};
@@ -45,11 +46,9 @@ impl Builder<'_> {
         }
         let (vendored, mut chosen) = (Subchart::all_in(chart), Vec::new());
         for (index, dependency) in declared.iter().enumerate() {
-            let own = Vec::from_iter(vendored.iter().filter(|it| it.name == dependency.name));
-            let has_source = dependency
-                .repository
-                .as_ref()
-                .is_some_and(|it| !it.is_empty());
+            let mut own = vendored.clone();
+            own.retain(|it| it.name == dependency.name);
+            let has_source = !dependency.repository().is_empty();
             let is_unpacked = own.iter().any(|it| it.path.is_dir());
             chosen.extend(match dependency.folder(chart) {
                 _ if is_unpacked || !has_source => self.keep(dependency, &own).await?,
@@ -82,7 +81,7 @@ impl Builder<'_> {
     }
 
     /// For a dependency that the chart keeps in `charts/` itself. If there is none, Helm says so.
-    async fn keep(&self, dependency: &Dependency, own: &[&Subchart]) -> Result<Vec<PathBuf>> {
+    async fn keep(&self, dependency: &Dependency, own: &[Subchart]) -> Result<Vec<PathBuf>> {
         match (self.allowed(dependency.range(), own).await?, own) {
             (Some(path), _) => Ok(vec![path]),
             (None, [first, ..]) if !self.package.is_previous => {
@@ -97,15 +96,12 @@ impl Builder<'_> {
         &self,
         dependency: &Dependency,
         folder: &Path,
-        own: &[&Subchart],
+        own: &[Subchart],
         depth: usize,
     ) -> Result<PathBuf> {
-        let repository = dependency.repository.as_deref().unwrap_or_default();
-        let (found, range) = (Subchart::at(folder), dependency.range());
-        let is_allowed = self
-            .allowed(range, found.as_ref().as_slice())
-            .await?
-            .is_some();
+        let (repository, range) = (dependency.repository(), dependency.range());
+        let found = Subchart::at(folder);
+        let is_allowed = self.allowed(range, found.as_slice()).await?.is_some();
         // Nobody can mend an earlier release, so it is taken as near as can be to what users got.
         if !is_allowed
             && self.package.is_previous
@@ -134,51 +130,40 @@ impl Builder<'_> {
         &self,
         dependency: &Dependency,
         locked: Option<&str>,
-        own: &[&Subchart],
+        own: &[Subchart],
     ) -> Result<PathBuf> {
         let (range, is_previous) = (dependency.range(), self.package.is_previous);
         let wanted = locked.unwrap_or(range);
         let is_lock_stale = match locked {
-            Some(version) => !self.allows(range, version).await?,
+            Some(version) => !ranges::allows(range, version, self.fetcher).await?,
             None => false,
         };
-        let enough = if is_previous || is_lock_stale {
-            range
-        } else {
-            wanted
-        };
+        let is_any_enough = is_previous || is_lock_stale;
+        let enough = if is_any_enough { range } else { wanted };
         if let Some(archive) = self.allowed(enough, own).await? {
             return Ok(archive);
         }
-        let built = self.built_in_working_tree(dependency).await;
+        let built = self.in_working_tree(dependency).await;
         let built = built.map_err(|error| self.cannot(&error.to_string()))?;
-        if let Some(archive) = self.allowed(wanted, &Vec::from_iter(&built)).await? {
+        if let Some(archive) = self.allowed(wanted, &built).await? {
             return Ok(archive);
         }
         let archive = self.pull(dependency, wanted).await?;
         // A lock may itself hold a range, so what came decides.
-        if is_lock_stale && !is_previous {
-            let pulled = Subchart::at(&archive);
-            if self
-                .allowed(range, pulled.as_ref().as_slice())
-                .await?
-                .is_none()
-            {
-                return Err(PackageError::Failed(format!(
-                    "In the package {}, Chart.lock has a version of {} that Chart.yaml does not allow. Run `helm dependency update`.",
-                    self.key, dependency.name
-                )));
-            }
+        let pulled = Subchart::at(&archive);
+        if is_lock_stale && !is_previous && self.allowed(range, pulled.as_slice()).await?.is_none()
+        {
+            return Err(PackageError::Failed(format!(
+                "In the package {}, Chart.lock has a version of {} that Chart.yaml does not allow. Run `helm dependency update`.",
+                self.key, dependency.name
+            )));
         }
         Ok(archive)
     }
 
     /// A commit lacks the archives that `helm dependency build` leaves and Git ignores. The working tree
     /// may have them, in the same chart or in any other that takes this one from the same repository.
-    async fn built_in_working_tree(
-        &self,
-        dependency: &Dependency,
-    ) -> Result<Vec<Subchart>, GitError> {
+    async fn in_working_tree(&self, dependency: &Dependency) -> Result<Vec<Subchart>, GitError> {
         let (Some(git_ref), Source::Chart(Chart::Local(own))) =
             (&self.package.git_ref, &self.package.source)
         else {
@@ -187,36 +172,27 @@ impl Builder<'_> {
         let git = Git::knowing(git_ref, own, self.fetcher.runner).await?;
         let checkout = Checkout::of(&git).await?;
         let files = checkout.files.keys().chain(&checkout.uncommitted);
-        let others = files
-            .filter(|it| it.ends_with(CHART_FILE))
-            .filter_map(|it| it.parent());
+        let others = files.filter(|it| it.ends_with(CHART_FILE));
         let has_same_source = |chart: &&Path| {
             let mut declared = Dependency::declared_by(chart);
             declared.retain(|it| it.name == dependency.name);
-            declared
-                .iter()
-                .all(|it| it.repository == dependency.repository)
-                && (chart == own || !declared.is_empty())
+            let is_same = |it: &Dependency| it.repository == dependency.repository;
+            declared.iter().all(is_same) && (chart == own || !declared.is_empty())
         };
-        let charts = [&**own].into_iter().chain(others).filter(has_same_source);
-        let all = charts.flat_map(Subchart::all_in);
-        Ok(all
-            .filter(|it| it.name == dependency.name && it.path.is_file())
-            .collect())
+        let charts = once(&**own).chain(others.filter_map(|it| it.parent()));
+        let mut all = Vec::from_iter(charts.filter(has_same_source).flat_map(Subchart::all_in));
+        all.retain(|it| it.name == dependency.name && it.path.is_file());
+        Ok(all)
     }
 
     /// The path of the first whose version is in the range.
-    async fn allowed(&self, range: &str, among: &[&Subchart]) -> Result<Option<PathBuf>> {
+    async fn allowed(&self, range: &str, among: &[Subchart]) -> Result<Option<PathBuf>> {
         for subchart in among {
-            if self.allows(range, &subchart.version).await? {
+            if ranges::allows(range, &subchart.version, self.fetcher).await? {
                 return Ok(Some(subchart.path.clone()));
             }
         }
         Ok(None)
-    }
-
-    async fn allows(&self, range: &str, version: &str) -> Result<bool> {
-        ranges::allows(range, version, self.fetcher).await
     }
 
     async fn pull(&self, dependency: &Dependency, version: &str) -> Result<PathBuf> {
@@ -281,10 +257,8 @@ fn locked_version<'a>(
     locked: &'a [Dependency],
 ) -> Option<&'a str> {
     let mut entries = locked.get(index).into_iter().chain(locked);
-    entries
-        .find(|it| it.name == dependency.name)?
-        .version
-        .as_deref()
+    let entry = entries.find(|it| it.name == dependency.name)?;
+    entry.version.as_deref()
 }
 
 /// In `folder`, which is a copy of the one that `stale` are in.

@@ -4,8 +4,8 @@ use std::fs;
 
 use serde_json::json;
 
+use crate::manifest::chart::CHART_FILE;
 use crate::package::files::failed;
-use crate::package::helm::metadata::CHART_FILE;
 use crate::package::{Fetcher, Result};
 use crate::process::{Cmd, CommandError};
 
@@ -15,27 +15,18 @@ pub(super) async fn allows(range: &str, version: &str, fetcher: &Fetcher<'_>) ->
         return Ok(true);
     }
     let outer = fetcher.files.folder("range")?;
-    let needs = json!([{"name": "inner", "version": range}]);
-    for (folder, chart) in [
-        (
-            outer.clone(),
-            json!({"apiVersion": "v2", "name": "outer", "version": "1.0.0", "dependencies": needs}),
-        ),
-        (
-            outer.join("charts/inner"),
-            json!({"apiVersion": "v2", "name": "inner", "version": version}),
-        ),
-    ] {
-        fs::create_dir_all(&folder)
+    let chart = |name, version| json!({"apiVersion": "v2", "name": name, "version": version});
+    let (mut needing, inner) = (chart("outer", "1.0.0"), chart("inner", version));
+    needing["dependencies"] = json!([{"name": "inner", "version": range}]);
+    for (folder, chart) in [(&outer, needing), (&outer.join("charts/inner"), inner)] {
+        fs::create_dir_all(folder)
             .and_then(|()| fs::write(folder.join(CHART_FILE), chart.to_string()))
-            .map_err(failed("write", &folder))?;
+            .map_err(failed("write", folder))?;
     }
     let list = Cmd::new("helm").args(["dependency", "list"]).arg(&outer);
     let listed = fetcher.runner.query(&list).await?;
-    let mut statuses = listed
-        .output
-        .lines()
-        .filter_map(|row| row.split('\t').nth(3));
+    let rows = listed.output.lines();
+    let mut statuses = rows.filter_map(|row| row.split('\t').nth(3));
     match CommandError::check(&listed) {
         Err(it) if it.is_exit() => Ok(false),
         ended => Ok(ended.map(|()| statuses.any(|it| it.trim() == "unpacked"))?),

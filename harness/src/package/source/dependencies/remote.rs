@@ -1,6 +1,6 @@
 //! A dependency's server, and which of the package's settings it gets.
 
-use crate::package::helm::metadata::Dependency;
+use crate::manifest::chart::Dependency;
 use crate::scenario::{Access, ChartRef, HelmFlag, Package};
 
 /// A pull request can name any server in Chart.yaml, so a login comes only from `repositories`.
@@ -20,7 +20,7 @@ impl Remote {
         pull_flags: &[String],
     ) -> Result<Self, &'a str> {
         let (name, known) = (&dependency.name, &package.repositories);
-        let mut url = dependency.repository.as_deref().unwrap_or_default();
+        let mut url = dependency.repository();
         if let Some(alias) = url.strip_prefix('@').or(url.strip_prefix("alias:")) {
             let named = known.iter().find(|it| it.name.as_deref() == Some(alias));
             url = &named.ok_or(alias)?.url;

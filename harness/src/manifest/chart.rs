@@ -1,4 +1,4 @@
-//! What a chart's folder says of itself and of its dependencies.
+//! Chart.yaml: what a chart says of itself and of its dependencies.
 
 use std::path::{Path, PathBuf};
 
@@ -11,7 +11,7 @@ pub const CHART_FILE: &str = "Chart.yaml";
 /// Has the dependencies of a chart with `apiVersion: v1`.
 pub const REQUIREMENTS_FILE: &str = "requirements.yaml";
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct ChartMetadata {
     pub name: String,
@@ -33,6 +33,13 @@ impl ChartMetadata {
     /// What cannot be read is empty, since Helm says better what is wrong with it.
     pub fn parse(bytes: &[u8]) -> Self {
         crate::yaml::typed(bytes).unwrap_or_default()
+    }
+
+    /// From `helm show chart`, whose warnings would keep the whole from being YAML.
+    pub fn as_shown(output: &str) -> Self {
+        let is_wanted = |line: &&str| line.starts_with("name: ") || line.starts_with("version: ");
+        let lines = output.split_inclusive('\n').filter(is_wanted);
+        Self::parse(String::from_iter(lines).as_bytes())
     }
 
     /// `None` if the folder is no chart.
@@ -64,9 +71,13 @@ impl Dependency {
         self.version.as_deref().unwrap_or_default()
     }
 
+    pub fn repository(&self) -> &str {
+        self.repository.as_deref().unwrap_or_default()
+    }
+
     /// The folder of a `file://` dependency.
     pub fn folder(&self, chart: &Path) -> Option<PathBuf> {
-        let path = self.repository.as_ref()?.strip_prefix("file://")?;
+        let path = self.repository().strip_prefix("file://")?;
         Some(normalized(&chart.join(path)))
     }
 

@@ -10,17 +10,24 @@ pub const KINDS_WITH_WEBHOOKS: [&str; 3] = [
     "crd",
 ];
 
-/// The Services that the object's webhooks call, each with the effect of its being missing.
-pub fn webhook_backends(object: &Object) -> Vec<(Id, &'static str)> {
+/// What becomes of a call whose Service is missing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Unanswered {
+    NotConverted,
+    Ignored,
+    Refused,
+}
+
+/// The Services that the object's webhooks call.
+pub fn webhook_backends(object: &Object) -> Vec<(Id, Unanswered)> {
     if object.id.kind() == "crd" {
         let reference = object.typed("/spec/conversion/webhook/clientConfig/service");
-        let effect = "its objects cannot be converted between versions";
-        return Vec::from_iter(service(reference).map(|id| (id, effect)));
+        return Vec::from_iter(service(reference).map(|id| (id, Unanswered::NotConverted)));
     }
     let backend = |webhook: &ValidatingWebhook| {
         let effect = match or_empty(&webhook.failure_policy) {
-            "Ignore" => "each request that it matches is slowed and goes unchecked",
-            _ => "it fails closed, so each request that it matches is refused",
+            "Ignore" => Unanswered::Ignored,
+            _ => Unanswered::Refused,
         };
         service(&webhook.client_config.service).map(|id| (id, effect))
     };
@@ -29,11 +36,10 @@ pub fn webhook_backends(object: &Object) -> Vec<(Id, &'static str)> {
     found
 }
 
-pub fn missing_webhook_backends(object: &Object, snapshot: &Snapshot) -> Vec<(Id, &'static str)> {
-    let backends = webhook_backends(object).into_iter();
+pub fn missing_webhook_backends(object: &Object, snapshot: &Snapshot) -> Vec<(Id, Unanswered)> {
+    let mut backends = webhook_backends(object);
+    backends.retain(|(id, _)| snapshot.get(id).is_none());
     backends
-        .filter(|(id, _)| snapshot.get(id).is_none())
-        .collect()
 }
 
 /// The Service behind an APIService.

@@ -94,13 +94,14 @@ impl HookTracker {
         if entry.previous.is_none()
             && let Some(phase) = self.phase_of(object)
         {
+            let outcome = match object.id.kind() {
+                "job" | "pod" => HookOutcome::Unfinished,
+                _ => HookOutcome::Created,
+            };
             self.runs.push(HookRun {
                 phase,
                 object: object.clone(),
-                outcome: match matches!(object.id.kind(), "job" | "pod") {
-                    true => HookOutcome::Unfinished,
-                    false => HookOutcome::Created,
-                },
+                outcome,
                 resource_versions: object.resource_version..=u64::MAX,
                 is_deleted: false,
             });

@@ -169,21 +169,17 @@ impl<'a> HookMonitor<'a> {
     fn emit_log(&mut self, log: HookLog) {
         let (hook, text) = (log.hook, clean_text(&log.bytes));
         let is_truncated = log.failure.is_some() || LogSource::is_truncated(&log.bytes);
-        self.ctx
-            .commands
-            .output
-            .borrow_mut()
-            .add(&text, is_truncated);
+        let output = &self.ctx.commands.output;
+        output.borrow_mut().add(&text, is_truncated);
         self.printed.push((hook.clone(), text.clone()));
         if let Some(failure) = &log.failure {
             let notice = format!("The log of {hook} could not be read to its end: {failure}.");
             self.session.recorder().notice(notice);
         }
         if log.failure.is_none() || !text.is_empty() {
-            let container = log.container;
             self.session.emit(Event::HookLog {
                 hook,
-                container,
+                container: log.container,
                 text,
             });
         }

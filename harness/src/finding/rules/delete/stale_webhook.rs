@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use super::leftovers::Made;
 use crate::finding::rules::prelude::*;
-use crate::kube::backends::{KINDS_WITH_WEBHOOKS, missing_webhook_backends};
+use crate::kube::backends::{KINDS_WITH_WEBHOOKS, Unanswered, missing_webhook_backends};
 
 pub static RULE: Rule = Rule {
     id: "stale-webhook",
@@ -52,7 +52,7 @@ fn draft<'a>(facts: &Facts, objects: impl Iterator<Item = &'a Arc<Object>>) -> D
 #[derive(Clone, Debug, PartialEq)]
 struct Stale {
     /// Each Service, with the effect of its being missing.
-    missing: Evidence<Vec<(Id, &'static str)>>,
+    missing: Evidence<Vec<(Id, Unanswered)>>,
     made: Made,
 }
 
@@ -62,9 +62,20 @@ impl Violation for Stale {
         let message = format!("After the delete, {ids} still {point} at a missing Service.");
         let evidence = all.iter().flat_map(|(id, it)| {
             let (caller, missing) = (it.made.describe(id), it.missing.0.iter());
-            missing.map(move |(to, so)| format!("{caller}, calls {to}, which is missing; {so}"))
+            missing.map(move |(to, call)| {
+                let so = effect(*call);
+                format!("{caller}, calls {to}, which is missing; {so}")
+            })
         });
         Text::new(message, evidence)
+    }
+}
+
+fn effect(call: Unanswered) -> &'static str {
+    match call {
+        Unanswered::NotConverted => "its objects cannot be converted between versions",
+        Unanswered::Ignored => "each request that it matches is slowed and goes unchecked",
+        Unanswered::Refused => "it fails closed, so each request that it matches is refused",
     }
 }
 

@@ -5,5 +5,6 @@ mod authors;
 mod causes;
 mod definitions;
 mod mending;
+mod renders;
 mod simulated_hooks;
 mod tracking;

@@ -108,6 +108,22 @@ mod tests {
     }
 
     #[test]
+    fn each_part_of_a_finding_with_two_causes_says_what_the_hook_updated() {
+        let belts = |text| format!("crd/belts.example.org: {{spec: {{description: {text}}}}}\n");
+        let mut walk = Walk::new();
+        walk.install(&Package::new(&belts("old"))).end();
+        let v2 = Package::new(&[GEARS, SPRINGS, &belts("new")].concat());
+        let upgrade = walk.upgrade(&v2.hook(HookPhase::PreUpgrade, JOB));
+        let review = upgrade.run_hook(JOB, GEARS).end();
+        let mut parts = review.raised();
+        parts.retain(|it| it.rule.as_str() == RULE.id);
+        assert_eq!(
+            Vec::from_iter(parts.iter().map(|it| it.evidence.last().unwrap())),
+            ["while the hook ran, it created or changed gears.example.org"; 2]
+        );
+    }
+
+    #[test]
     fn a_hook_that_updates_every_crd_raises_nothing() {
         upgrade(&mut Walk::new(), &[GEARS, SPRINGS].concat(), "{}").assert_near_miss(&RULE);
     }

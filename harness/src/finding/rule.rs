@@ -120,5 +120,12 @@ pub enum Resolution {
     },
 }
 
+impl Resolution {
+    pub const fn deletion(recheck: fn(&Facts, &Draft) -> Draft) -> Self {
+        let when = "it is deleted";
+        Self::Step { when, recheck }
+    }
+}
+
 /// `None` if the step could not have raised the rule. A `finding` check needs to know that.
 pub type Outcome = Option<Vec<Draft>>;

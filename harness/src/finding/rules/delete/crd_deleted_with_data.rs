@@ -20,8 +20,7 @@ fn judge(facts: &Facts) -> Outcome {
     matches!(step.operation, Delete | Upgrade | Rollback).then_some(())?;
     let (mut crds, mut lost) = (Vec::new(), Vec::new());
     for crd in facts.before.snapshot.all("crd") {
-        let now = facts.after.object(&crd.id);
-        if now.is_some_and(|now| now.uid() == crd.uid()) || facts.is_a_neighbours(&crd.id) {
+        if facts.after.snapshot.has(crd) || facts.is_a_neighbours(&crd.id) {
             continue;
         }
         let objects = facts.before.snapshot.all(&crd.defined_kind());

@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::iter::{repeat, zip};
 
 use crate::finding::rules::prelude::*;
-use crate::kube::{HookPhase, PlannedHook};
+use crate::kube::PlannedHook;
 
 pub static RULE: Rule = Rule {
     id: "hook-needs-namespace",

@@ -1,4 +1,4 @@
-use super::leftovers::{Category, Kept, leftovers, still_present, why_kept};
+use super::leftovers::{Category, Kept, leftovers, why_kept};
 use crate::finding::rules::prelude::*;
 
 pub static RULE: Rule = Rule {
@@ -10,10 +10,7 @@ pub static RULE: Rule = Rule {
     advice: "Say in the package's uninstall guide that these stay, and how to remove them. Warn there that deleting a CRD, a \
              claim or a namespace deletes all that it holds.",
     judge: Judge::Step(judge),
-    resolution: Resolution::Step {
-        when: "it is deleted",
-        recheck: |facts, open| draft(facts, &still_present(facts, &open.subjects)),
-    },
+    resolution: Resolution::deletion(|facts, open| draft(facts, &open.subjects)),
     ..Rule::DEFAULTS
 };
 
@@ -25,18 +22,20 @@ fn judge(facts: &Facts) -> Outcome {
     Some(vec![draft(facts, &kept)])
 }
 
-fn draft(facts: &Facts, subjects: &[Id]) -> Draft {
-    let why = |id: &Id| {
-        let why = why_kept(facts, facts.after.object(id)?);
-        why.or((id.kind() == "namespace").then_some(Kept::Namespace))
-    };
+fn draft(facts: &Facts, ids: &[Id]) -> Draft {
+    let left = ids.iter().filter_map(|id| facts.after.object(id));
+    let kept = Vec::from_iter(left.map(|it| {
+        let namespace = (it.id.kind() == "namespace").then_some(Kept::Namespace);
+        (it.id.clone(), why_kept(facts, it).or(namespace))
+    }));
     // Nearly every package leaves these.
-    let is_usual =
-        |id: &Id| matches!(id.kind(), "namespace" | "lease") && why(id) != Some(Kept::Annotated);
-    if subjects.iter().all(is_usual) && !facts.checked_rules.contains(&RULE.id.into()) {
+    let is_usual = |(id, why): &(Id, _)| {
+        matches!(id.kind(), "namespace" | "lease") && *why != Some(Kept::Annotated)
+    };
+    if kept.iter().all(is_usual) && !facts.checked_rules.contains(&RULE.id.into()) {
         return Draft::default();
     }
-    Draft::of(subjects.iter().map(|id| (id.clone(), why(id))))
+    Draft::of(kept)
 }
 
 /// `None` once the user's object that it was made for is gone.

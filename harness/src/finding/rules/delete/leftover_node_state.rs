@@ -1,6 +1,6 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::leftovers::{Category, Made, leftovers, still_present};
+use super::leftovers::{Category, Made, leftovers};
 use crate::finding::rules::prelude::*;
 
 pub static RULE: Rule = Rule {
@@ -14,21 +14,19 @@ pub static RULE: Rule = Rule {
     covers_failed_deletes: true,
     follows_from: &["step-refused"],
     judge: Judge::Step(judge),
-    resolution: Resolution::Step {
-        when: "it is deleted",
-        recheck: |facts, open| draft(facts, &still_present(facts, &open.subjects)),
-    },
+    resolution: Resolution::deletion(|facts, open| draft(facts, &open.subjects)),
     ..Rule::DEFAULTS
 };
 
 fn judge(facts: &Facts) -> Outcome {
-    let subjects = still_present(facts, &leftovers(facts, Category::NodeState)?);
-    Some(vec![draft(facts, &subjects)])
+    Some(vec![draft(facts, &leftovers(facts, Category::NodeState)?)])
 }
 
-fn draft(facts: &Facts, subjects: &[Id]) -> Draft {
-    let left = |id: &Id| (id.clone(), LeftOnNodes(Made::of(id, facts)));
-    Draft::of(subjects.iter().map(left)).indivisible()
+/// Node state counts only on a node that lacked it at the baseline.
+fn draft(facts: &Facts, ids: &[Id]) -> Draft {
+    let added = BTreeSet::from_iter(facts.after.added_since(facts.baseline));
+    let left = ids.iter().filter(|id| added.contains(id));
+    Draft::of(left.map(|id| (id.clone(), LeftOnNodes(Made::of(id, facts))))).indivisible()
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,10 +1,9 @@
 use std::collections::BTreeSet;
 
-use super::leftovers::{Category, Made, leftovers, still_present};
+use super::leftovers::{Category, Made, leftovers};
 use crate::finding::rules::prelude::*;
 use crate::kube::links::links;
 use crate::kube::rbac::{accounts_of, role_of};
-use crate::kube::{HookPhase, PodTemplate};
 
 pub static RULE: Rule = Rule {
     id: "leftover-object",
@@ -25,10 +24,7 @@ pub static RULE: Rule = Rule {
         "dangling-reference",
     ],
     judge: Judge::Step(judge),
-    resolution: Resolution::Step {
-        when: "it is deleted",
-        recheck: |facts, open| draft(facts, &still_present(facts, &open.subjects), open.case),
-    },
+    resolution: Resolution::deletion(|facts, open| draft(facts, &open.subjects, open.case)),
     ..Rule::DEFAULTS
 };
 
@@ -122,8 +118,9 @@ fn in_use(facts: &Facts, declared: &Declared) -> BTreeSet<Id> {
 }
 
 fn draft<'a>(facts: &Facts, ids: impl IntoIterator<Item = &'a Id>, case: Whose) -> Draft {
-    let left = |id: &Id| (id.clone(), Remains(Made::of(id, facts)));
-    Draft::within(case, ids.into_iter().map(left)).in_case(case)
+    let left = ids.into_iter().filter_map(|id| facts.after.object(id));
+    let found = left.map(|it| (it.id.clone(), Remains(Made::of(&it.id, facts))));
+    Draft::within(case, found).in_case(case)
 }
 
 /// The name of each case says whose the objects are.
@@ -149,7 +146,6 @@ impl Violation<Whose> for Remains {
 mod tests {
     use super::*;
     use crate::finding::fixture::{Package, Walk};
-    use crate::kube::HookPhase;
 
     #[test]
     fn hooks_tests_and_other_objects_each_make_a_finding_with_its_own_advice() {

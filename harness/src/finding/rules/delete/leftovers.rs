@@ -23,14 +23,6 @@ pub fn leftovers(facts: &Facts, wanted: Category) -> Option<Vec<Id>> {
     Some(all.iter().copied().filter(is_wanted).cloned().collect())
 }
 
-/// Those of `ids` that exist after the step. Node state counts only on a node that lacked it at
-/// the baseline.
-pub fn still_present(facts: &Facts, ids: &[Id]) -> Vec<Id> {
-    let added: BTreeSet<&Id> = facts.after.added_since(facts.baseline).collect();
-    let is_present = |id: &&Id| added.contains(id) || facts.after.object(id).is_some();
-    ids.iter().filter(is_present).cloned().collect()
-}
-
 /// `None` if it is terminating, points at a missing Service, or is deleted with another leftover.
 fn category(facts: &Facts, id: &Id, declared: &Declared, all: &BTreeSet<&Id>) -> Option<Category> {
     let Some(object) = facts.after.object(id) else {

@@ -1,4 +1,4 @@
-use super::leftovers::{Category, Made, leftovers, still_present};
+use super::leftovers::{Category, Made, leftovers};
 use crate::finding::rules::prelude::*;
 
 pub static RULE: Rule = Rule {
@@ -13,10 +13,7 @@ pub static RULE: Rule = Rule {
     covers_failed_deletes: true,
     follows_from: &["step-refused"],
     judge: Judge::Step(judge),
-    resolution: Resolution::Step {
-        when: "it is deleted",
-        recheck: |facts, open| draft(facts, &still_present(facts, &open.subjects)),
-    },
+    resolution: Resolution::deletion(|facts, open| draft(facts, &open.subjects)),
     ..Rule::DEFAULTS
 };
 
@@ -26,8 +23,8 @@ fn judge(facts: &Facts) -> Outcome {
 }
 
 fn draft(facts: &Facts, crds: &[Id]) -> Draft {
-    let orphaned = |id: &Id| (id.clone(), Orphaned(Made::of(id, facts)));
-    Draft::of(crds.iter().map(orphaned)).indivisible()
+    let left = crds.iter().filter(|id| facts.after.object(id).is_some());
+    Draft::of(left.map(|id| (id.clone(), Orphaned(Made::of(id, facts))))).indivisible()
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -2,7 +2,7 @@ use regex::regex;
 
 use crate::finding::rules::prelude::*;
 use crate::kube::{
-    PodReference, changed_keys, is_certificate, is_salted_hash, pods, references, value_of,
+    PodReference, changed_keys, is_certificate, is_salted_hash, references, value_of,
 };
 
 pub static RULE: Rule = Rule {

@@ -15,10 +15,7 @@ pub static RULE: Rule = Rule {
     spans_versions: true,
     follows_from: &["data-deleted"],
     judge: Judge::Step(judge),
-    resolution: Resolution::Step {
-        when: "it is deleted",
-        recheck: |facts, open| draft(facts, &open.subjects),
-    },
+    resolution: Resolution::deletion(|facts, open| draft(facts, &open.subjects)),
     ..Rule::DEFAULTS
 };
 

@@ -2,7 +2,7 @@ use serde_json::Value;
 
 use crate::finding::rules::prelude::*;
 use crate::kube::links::scale_target;
-use crate::kube::{PodTemplate, Snapshot, replicas, scaled, workloads};
+use crate::kube::{replicas, scaled};
 
 pub static RULE: Rule = Rule {
     id: "blocks-drain",

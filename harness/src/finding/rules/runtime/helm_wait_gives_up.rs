@@ -1,5 +1,5 @@
 use crate::finding::rules::prelude::*;
-use crate::kube::{ContainerStatusExt, with_pods, workload_of};
+use crate::kube::{ContainerStatusExt, with_pods};
 
 pub static RULE: Rule = Rule {
     id: "helm-wait-gives-up",
@@ -36,9 +36,8 @@ fn judge(facts: &Facts) -> Outcome {
 fn crash_of(workload: &Id, facts: &Facts) -> Option<GaveUp> {
     let written = facts.journal.iter().filter_map(|it| it.delta.object());
     let mut pods = written.filter(|pod| {
-        let old = facts.before.snapshot.get(&pod.id);
         pod.id.kind() == "pod"
-            && old.is_none_or(|old| old.uid() != pod.uid())
+            && !facts.before.snapshot.has(pod)
             && workload_of(pod, &facts.after.snapshot).id == *workload
     });
     pods.find_map(|pod| {

@@ -1,5 +1,5 @@
 use crate::finding::rules::prelude::*;
-use crate::kube::{HookOutcome, HookPhase, HookRun, is_significant};
+use crate::kube::{HookOutcome, HookRun, is_significant};
 
 pub static RULE: Rule = Rule {
     id: "hook-no-effect",
@@ -43,10 +43,9 @@ impl Violation for NoEffect {
         let (id, Self(phase)) = &all[0];
         let evidence = "between its creation and its end, no object but its own was created, \
                         changed or removed";
-        Text::new(
-            format!("The {phase} hook {id} completed, and changed nothing in the cluster."),
-            [evidence.into()],
-        )
+        let message =
+            format!("The {phase} hook {id} completed, and changed nothing in the cluster.");
+        Text::new(message, [evidence.into()])
     }
 }
 

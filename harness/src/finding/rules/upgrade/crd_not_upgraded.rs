@@ -5,7 +5,7 @@ use crate::finding::rules::prelude::*;
 use crate::finding::rules::versions::crd_changes::breaking_changes;
 use crate::kube::HookPhase::{PostUpgrade, PreUpgrade};
 use crate::kube::rbac::granted_by;
-use crate::kube::{CrdState, HookRun, PackageCrd, differences, items};
+use crate::kube::{CrdState, HookRun, PackageCrd, items};
 
 pub static RULE: Rule = Rule {
     id: "crd-not-upgraded",

@@ -1,6 +1,6 @@
 use crate::finding::facts::stored_data::{contents, holds_data};
 use crate::finding::rules::prelude::*;
-use crate::kube::{pods, replicas, workload_of, workloads};
+use crate::kube::replicas;
 
 pub static RULE: Rule = Rule {
     id: "data-stranded",

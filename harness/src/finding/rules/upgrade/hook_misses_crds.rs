@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use super::crd_not_upgraded::{CRDS_MATCH, Outdated, outdated, word_outdated};
 use crate::finding::rules::prelude::*;
-use crate::kube::{Delta, HookOutcome, HookPhase, HookRun};
+use crate::kube::{Delta, HookOutcome, HookRun};
 
 pub static RULE: Rule = Rule {
     id: "hook-misses-crds",

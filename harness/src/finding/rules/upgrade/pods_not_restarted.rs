@@ -1,10 +1,7 @@
 use serde_json::Value;
 
 use crate::finding::rules::prelude::*;
-use crate::kube::{
-    FieldChange, PodReference, PodTemplate, changed_keys, differences, pods, references,
-    workload_of,
-};
+use crate::kube::{FieldChange, PodReference, changed_keys, references};
 
 pub static RULE: Rule = Rule {
     id: "pods-not-restarted",

@@ -6,8 +6,7 @@ use super::controller_fields;
 use crate::finding::rules::prelude::*;
 use crate::kube::manager::{FIELD_MANAGER, is_helm, is_kubectl};
 use crate::kube::{
-    Change, ChangeKind, FieldChange, changed_keys, differences, is_salted_hash, is_significant,
-    significant_part,
+    Change, ChangeKind, FieldChange, changed_keys, is_salted_hash, is_significant, significant_part,
 };
 
 pub static RULE: Rule = Rule {
@@ -209,7 +208,6 @@ impl Violation<String> for MadeAnew {
 mod tests {
     use super::*;
     use crate::finding::fixture::{Package, Walk};
-    use crate::kube::HookPhase;
 
     fn with_token(token: &str) -> Package {
         Package::new(&format!(

@@ -1,8 +1,5 @@
 use crate::finding::rules::prelude::*;
-use crate::kube::{
-    PodTemplate, changed_keys, is_certificate, is_salted_hash, references, value_of, with_pods,
-    workloads,
-};
+use crate::kube::{changed_keys, is_certificate, is_salted_hash, references, value_of, with_pods};
 
 pub static RULE: Rule = Rule {
     id: "secret-regenerated",

@@ -5,7 +5,7 @@ use super::controller_fields;
 use crate::finding::rules::prelude::*;
 use crate::finding::{Ignored, NormalizedState};
 use crate::kube::HookPhase::{PostInstall, PostUpgrade, PreInstall, PreUpgrade};
-use crate::kube::{Difference, FieldChange, differences};
+use crate::kube::{Difference, FieldChange};
 
 pub const ID: &str = "upgrade-differs-from-fresh";
 

@@ -5,10 +5,7 @@ use chrono::TimeDelta;
 use k8s_openapi::api::core::v1::{PodStatus, ServiceSpec};
 
 use crate::finding::rules::prelude::*;
-use crate::kube::{
-    Delta, FieldChange, PodTemplate, differences, max_unavailable, replicas, scaled, workload_of,
-    workloads,
-};
+use crate::kube::{Delta, FieldChange, max_unavailable, replicas, scaled};
 
 pub static RULE: Rule = Rule {
     id: "upgrade-downtime",

@@ -2,7 +2,7 @@ use serde_json::Value;
 
 use crate::finding::refusal::shortened;
 use crate::finding::rules::prelude::*;
-use crate::kube::{Difference, differences};
+use crate::kube::Difference;
 
 pub static RULE: Rule = Rule {
     id: "user-object-damaged",

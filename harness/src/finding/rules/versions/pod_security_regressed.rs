@@ -1,5 +1,5 @@
 use crate::finding::rules::prelude::*;
-use crate::kube::{Level, PodTemplate, Standards};
+use crate::kube::{Level, Standards};
 
 pub static RULE: Rule = Rule {
     id: "pod-security-regressed",

@@ -7,7 +7,6 @@ use super::dangling::{Dangling, Found, HOOK, LEFT_TO_OTHERS, NEVER_WORKED, SIMUL
 use crate::finding::rules::prelude::*;
 use crate::kube::links::{Link, Target, links};
 use crate::kube::rbac::{Permission, granted_to, may};
-use crate::kube::{PodTemplate, Snapshot, workload_of, workloads};
 
 /// A hook's references matter only while it runs, and a workload's are those of its template.
 pub fn is_lasting(object: &Object, now: &Snapshot) -> bool {

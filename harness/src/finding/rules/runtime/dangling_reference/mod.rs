@@ -4,16 +4,16 @@ mod replaced_objects;
 #[cfg(test)]
 mod tests;
 
+use std::iter::once;
+
 use broken_links::{broken_links, is_lasting};
 use dangling::{HARMLESS, HOOK, LEFT_TO_OTHERS, NEVER_WORKED, SIMULATED};
 use replaced_objects::{lost_to_hooks, made_anew};
 
-use std::iter::once;
-
 use crate::finding::rules::prelude::*;
 use crate::kube::links::links;
 use crate::kube::rbac::granted_by;
-use crate::kube::{Snapshot, with_pods};
+use crate::kube::with_pods;
 
 pub static RULE: Rule = Rule {
     id: "dangling-reference",

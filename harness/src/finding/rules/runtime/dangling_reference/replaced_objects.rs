@@ -2,17 +2,14 @@
 
 use super::dangling::{Dangling, Found, HARMLESS, HOOK};
 use crate::finding::rules::prelude::*;
-use crate::kube::{changed_keys, pods, references, workload_of};
+use crate::kube::{changed_keys, references};
 
 /// What was deleted and made again under a pod that kept running.
 pub fn made_anew(facts: &Facts) -> Vec<Found> {
     let (before, after) = (&facts.before.snapshot, &facts.after.snapshot);
     let mut found = Vec::new();
-    for pod in pods(after).filter(|pod| pod.is_long_running() && facts.owns(&pod.owner.id)) {
-        let earlier = before.get(&pod.owner.id);
-        if earlier.is_none_or(|it| it.uid() != pod.owner.uid()) {
-            continue;
-        }
+    let kept_running = pods(after).filter(|pod| pod.is_long_running() && before.has(pod.owner));
+    for pod in kept_running.filter(|pod| facts.owns(&pod.owner.id)) {
         let needed = references(&pod).into_iter().filter(|it| !it.is_optional);
         let account = pod.has_token_volume().then(|| pod.account());
         for id in needed.map(|it| it.id).chain(account) {

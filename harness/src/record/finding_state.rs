@@ -122,8 +122,9 @@ impl FindingState {
         !self.is_resolved && !self.accepted.is_empty() && self.unaccepted().next().is_none()
     }
 
-    /// `--fail-on` does not count such a subject.
-    pub fn is_excused(&self, id: &Id) -> bool {
-        self.expected.contains(id) || self.accepted.contains_key(id)
+    /// What remains, and is neither expected nor accepted. `--fail-on` counts only that.
+    pub fn unexcused(&self) -> impl Iterator<Item = &Id> {
+        let is_excused = |id: &Id| self.expected.contains(id) || self.accepted.contains_key(id);
+        self.remaining().filter(move |id| !is_excused(id))
     }
 }

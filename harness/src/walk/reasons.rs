@@ -1,5 +1,7 @@
 //! Why a step or a walk has no verdict, though nothing is known against the package.
 
+use std::collections::BTreeSet;
+
 use crate::record::{CoverageGap, Provider};
 use crate::wording::{in_backticks, listed};
 
@@ -41,5 +43,5 @@ pub enum Doubt {
         "The walk fails with {} unless a hook prevents that, and the hook was only simulated.",
         in_backticks(.0, 8)
     )]
-    SimulatedHook(Vec<&'static str>),
+    SimulatedHook(BTreeSet<&'static str>),
 }

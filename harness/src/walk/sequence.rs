@@ -17,7 +17,7 @@ use super::{Keep, RunConfig, schedule};
 use crate::action::Packages;
 use crate::kube::Images;
 use crate::package::render::locate::locate;
-use crate::record::{Event, Recorder, Severity, Status, Work};
+use crate::record::{Event, FindingState, Recorder, Severity, Status, Work};
 use crate::scenario::Plan;
 use crate::wording::{counted, listed};
 
@@ -91,18 +91,15 @@ fn conclude_findings(session: &Session, state: &mut WalkState) {
     let (findings, now) = (&mut state.inventories.latest.findings, session.mirror.now());
     session.emit_all(findings.conclude());
     session.emit_all(findings.accept(&session.acceptances()));
-    for finding in findings
-        .open()
-        .into_iter()
-        .filter(|it| it.severity > Severity::Note)
-    {
-        let ownership = &state.inventories.latest.ownership;
-        let is_about_the_user = finding
-            .subjects
-            .first()
-            .is_some_and(|id| ownership.is_users(id));
+    let (ownership, scenario) = (&state.inventories.latest.ownership, &session.scenario);
+    let is_above_a_note = |it: &&FindingState| it.finding.severity > Severity::Note;
+    for open in findings.unresolved().filter(is_above_a_note) {
+        let mut finding = open.finding.clone();
+        // The first message also names what later steps resolved.
+        finding.message.clone_from(&open.as_raised.message);
+        let is_users = (finding.subjects.first()).is_some_and(|id| ownership.is_users(id));
         let cached = state.packages.render_cache.latest_first();
-        if let Some(place) = locate(finding, is_about_the_user, cached, &session.scenario, &now) {
+        if let Some(place) = locate(&finding, is_users, cached, scenario, &now) {
             let number = finding.number;
             session.emit(Event::FindingLocated { number, place });
         }
@@ -111,14 +108,9 @@ fn conclude_findings(session: &Session, state: &mut WalkState) {
 
 fn conclude_doubts(session: &Session, state: &mut WalkState) -> Result<()> {
     let findings = &state.inventories.latest.findings;
-    let rules = session
-        .config
-        .fail_on
-        .map(|least| findings.hanging_on_hooks(least));
+    let rules = (session.config.fail_on).map(|least| findings.hanging_on_hooks(least));
     if let Some(rules) = rules.filter(|it| !it.is_empty()) {
-        state
-            .doubts
-            .add(Doubt::SimulatedHook(Vec::from_iter(rules)));
+        state.doubts.add(Doubt::SimulatedHook(rules));
     }
     state.doubts.conclude(session)
 }

@@ -18,18 +18,14 @@ pub struct Mending(Vec<Attempt>);
 struct Attempt {
     version: Arc<Declared>,
     situation: Situation,
-    /// The rules that judged the step.
-    rules: BTreeSet<&'static str>,
+    rules: Rules,
 }
 
+/// Those that judged a step.
+type Rules = BTreeSet<&'static str>;
+
 impl Mending {
-    pub fn record(
-        &mut self,
-        version: &Arc<Declared>,
-        situation: Situation,
-        rules: BTreeSet<&'static str>,
-    ) {
-        let version = version.clone();
+    pub fn record(&mut self, version: Arc<Declared>, situation: Situation, rules: Rules) {
         self.0.extend((!version.is_previous).then_some(Attempt {
             version,
             situation,
@@ -48,32 +44,29 @@ impl Mending {
         let mut events = Vec::new();
         for index in 0..raised.len() {
             let old = &raised[index];
-            if !old.is_open() || old.is_excused || !is_of_previous_version(old) {
+            if !old.state.is_open() || old.is_excused || !is_of_previous_version(old) {
                 continue;
             }
-            let number = old.finding.number;
-            if is_of_rollback(old) {
-                if had_it_from_the_start(old, raised) {
-                    raised[index].is_excused = true;
-                    events.push(Event::FindingMended { number });
-                }
-                continue;
-            }
-            let was_tried = self.was_tried(old);
-            let same = raised.iter().find(|new| repeats(new, old));
-            let is_whole =
-                |new: &&TrackedFinding| old.finding.subjects.iter().all(|id| has(new, id));
-            let is_as_severe = |new: &&TrackedFinding| new.finding.severity >= old.finding.severity;
-            let cause = same.filter(|new| is_as_severe(new) && (was_tried || is_whole(new)));
-            events.push(match (cause.map(|new| new.finding.number), same) {
-                (Some(cause), _) => raised[index].follow_from(cause),
-                (None, None) if was_tried => Event::FindingMended { number },
-                _ => {
+            let (was_tried, same) = (
+                self.was_tried(old),
+                raised.iter().find(|new| repeats(new, old)),
+            );
+            let is_whole = |new| old.state.remaining().all(|id| has(new, id));
+            let cause =
+                same.filter(|new| new.severity() >= old.severity() && (was_tried || is_whole(new)));
+            let number = old.number();
+            let event = match (is_of_rollback(old), cause.map(TrackedFinding::number)) {
+                (true, _) if had_it_from_the_start(old, raised) => Event::FindingMended { number },
+                (true, _) => continue,
+                (_, Some(cause)) => Event::FindingExplained { number, cause },
+                (_, None) if was_tried && same.is_none() => Event::FindingMended { number },
+                (_, None) => {
                     events.extend(self.doubt(old));
                     continue;
                 }
-            });
+            };
             raised[index].is_excused = true;
+            events.push(raised[index].state.apply(event));
         }
         events
     }
@@ -92,12 +85,8 @@ impl Mending {
         if let Judge::Manifests(_) = old.rule.judge {
             return alike.next().is_some();
         }
-        let Some(wanted) = old
-            .source
-            .situation
-            .as_ref()
-            .filter(|it| it.is_of_one_version)
-        else {
+        let situation = old.source.situation.as_ref();
+        let Some(wanted) = situation.filter(|it| it.is_of_one_version) else {
             return false;
         };
         let mut situations = alike.map(|it| &it.situation);
@@ -119,10 +108,10 @@ impl Mending {
         let later = self.0.iter().rfind(is_deploy)?;
         let gap = CoverageGap::MayBeMended {
             version: later.version.as_new_version(),
-            rule: old.finding.rule.clone(),
-            step: old.finding.step.clone(),
+            rule: old.rule.id.into(),
+            step: old.state.finding.step.clone(),
         };
-        (old.finding.severity > Severity::Note).then(|| gap.into())
+        (old.severity() > Severity::Note).then(|| gap.into())
     }
 }
 
@@ -132,36 +121,12 @@ pub fn undecided<'a>(
     installation: &'a Installation,
 ) -> impl Iterator<Item = &'a TrackedFinding> {
     raised.iter().filter(move |old| {
-        old.is_open()
+        old.state.is_open()
             && is_of_previous_version(old)
             && !is_of_rollback(old)
             && old.source.installation.as_ref() == Some(installation)
             && !raised.iter().any(|new| repeats(new, old))
     })
-}
-
-/// In any walk, a note that a later version repeats goes under that one.
-pub fn fold_repeated_notes(raised: &mut [TrackedFinding]) -> Vec<Event> {
-    let stands_alone = |it: &TrackedFinding| {
-        it.is_open() && !it.is_excused && it.cause.is_none() && it.expected.is_empty()
-    };
-    let mut events = Vec::new();
-    for index in 0..raised.len() {
-        let (old, later) = (&raised[index], &raised[index + 1..]);
-        if old.finding.severity != Severity::Note || !stands_alone(old) {
-            continue;
-        }
-        let is_same = |new: &&TrackedFinding| {
-            (&new.raised_with, &new.caveat) == (&old.raised_with, &old.caveat)
-                && new.rule.id == old.rule.id
-                && new.draft.has_same_violations(&old.draft)
-        };
-        if let Some(last) = later.iter().filter(|it| stands_alone(it)).rfind(is_same) {
-            let cause = last.finding.number;
-            events.push(raised[index].follow_from(cause));
-        }
-    }
-    events
 }
 
 fn is_of_previous_version(tracked: &TrackedFinding) -> bool {
@@ -181,32 +146,25 @@ fn had_it_from_the_start(fault: &TrackedFinding, raised: &[TrackedFinding]) -> b
             && it.source.operation == Some(Operation::Install)
             && it.source.installation == fault.source.installation
             && is_of_previous_version(it)
-            && (!it.is_open() || it.is_excused && it.cause.is_none())
+            && (it.state.is_resolved || it.is_excused && it.state.cause.is_none())
     };
-    let had = |id: &Id| {
-        let mut own = raised.iter().filter(is_own);
-        own.any(|it| {
-            it.raised_with
-                .iter()
-                .any(|other| is_same_subject(id, other))
-        })
-    };
-    fault.finding.subjects.iter().all(had)
+    let own = raised.iter().filter(is_own);
+    let had = own.flat_map(|it| &it.state.as_raised.subjects);
+    (fault.state.remaining()).all(|id| had.clone().any(|other| is_same_subject(id, other)))
 }
 
 /// Whether the later version has the same fault, or has it unless a simulated hook prevents it.
 fn repeats(new: &TrackedFinding, old: &TrackedFinding) -> bool {
     let installation = |it: &TrackedFinding| Some(it.source.version.as_ref()?.installation.clone());
     new.rule.id == old.rule.id
-        && new.lowered_from.unwrap_or(new.finding.severity) >= old.finding.severity
+        && new.full_severity >= old.severity()
         && !is_of_previous_version(new)
         && installation(new) == installation(old)
-        && old.finding.subjects.iter().any(|id| has(new, id))
+        && old.state.remaining().any(|id| has(new, id))
 }
 
 fn has(tracked: &TrackedFinding, subject: &Id) -> bool {
-    let mut subjects = tracked.finding.subjects.iter();
-    subjects.any(|id| is_same_subject(id, subject))
+    (tracked.state.remaining()).any(|id| is_same_subject(id, subject))
 }
 
 /// Each version's pods have names of their own.

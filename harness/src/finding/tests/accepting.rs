@@ -28,11 +28,11 @@ fn an_entry_covers_only_its_rule_and_its_subjects() {
     ]);
     assert_eq!(events[1..], [Event::AcceptanceUnused(other_rule)]);
     assert_eq!(
-        walk.findings.failing(Severity::Warning),
+        walk.findings.named_as_failing(Severity::Warning),
         ["leftover-object (for secret/default/b)"]
     );
     walk.findings.accept(&[entry("leftover-object", &[])]);
-    assert_eq!(walk.findings.failing(Severity::Warning), [""; 0]);
+    assert_eq!(walk.findings.named_as_failing(Severity::Warning), [""; 0]);
 }
 
 #[test]
@@ -54,7 +54,7 @@ fn what_follows_from_an_accepted_finding_is_accepted_and_nothing_else_is() {
         ]
     ));
     assert_eq!(
-        upgraded.findings.failing(Severity::Warning),
+        upgraded.findings.named_as_failing(Severity::Warning),
         ["upgrade-differs-from-fresh"]
     );
 }

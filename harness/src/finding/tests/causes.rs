@@ -31,7 +31,7 @@ fn only_the_part_that_a_cause_explains_goes_under_it() {
     review.assert_explains(&[(2, 1)]);
     assert_eq!(upgraded.findings.open().len(), 3);
     assert_eq!(
-        upgraded.findings.failing(Severity::Warning),
+        upgraded.findings.named_as_failing(Severity::Warning),
         ["crd-not-upgraded", "upgrade-differs-from-fresh"]
     );
 }

@@ -36,7 +36,7 @@ fn install_afresh(walk: &mut Walk, tokens: &[&str]) {
     for token in tokens {
         fresh.reapply(&with_token("new", token)).end();
     }
-    (walk.findings).adopt_repeats("upgrade", &new.declared.installation, &fresh.findings);
+    (walk.findings).adopt_repeats(&new.declared.installation, &fresh.findings);
 }
 
 #[track_caller]
@@ -47,7 +47,7 @@ fn assert_stays_open(walk: &mut Walk, rule: &str) {
         matches!(&events[..], [only] if is_doubt(only)),
         "{events:?}"
     );
-    assert_eq!(walk.findings.failing(Severity::Warning), [rule]);
+    assert_eq!(walk.findings.named_as_failing(Severity::Warning), [rule]);
 }
 
 #[test]
@@ -60,7 +60,7 @@ fn a_second_apply_after_a_fresh_install_shows_that_it_is_mended() {
         walk.findings.conclude(),
         [Event::FindingMended { number: 1 }]
     );
-    assert_eq!(walk.findings.failing(Severity::Note), NONE);
+    assert_eq!(walk.findings.named_as_failing(Severity::Note), NONE);
 }
 
 #[test]
@@ -106,7 +106,10 @@ fn a_fault_that_both_versions_have_counts_once_wherever_it_shows() {
                 cause: 2
             }]
         );
-        assert_eq!(walk.findings.failing(Severity::Note), ["reapply-changes"]);
+        assert_eq!(
+            walk.findings.named_as_failing(Severity::Note),
+            ["reapply-changes"]
+        );
     }
 }
 
@@ -168,7 +171,7 @@ fn a_fault_of_the_rollback_belongs_to_the_pair() {
     walk.upgrade(&new).trial().end();
     assert_eq!(walk.findings.conclude(), []);
     assert_eq!(
-        walk.findings.failing(Severity::Error),
+        walk.findings.named_as_failing(Severity::Error),
         ["dangling-reference"]
     );
 }
@@ -189,7 +192,7 @@ fn a_rollback_that_only_brings_back_what_the_new_version_mends_fails_nothing() {
         walk.findings.conclude(),
         [Event::FindingMended { number: 2 }]
     );
-    assert_eq!(walk.findings.failing(Severity::Note), NONE);
+    assert_eq!(walk.findings.named_as_failing(Severity::Note), NONE);
 }
 
 #[test]

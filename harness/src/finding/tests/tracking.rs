@@ -88,7 +88,7 @@ fn subjects_are_resolved_one_by_one_and_may_be_raised_again() {
         .end()
         .assert_resolves(&[1]);
     assert!(walk.findings.open().is_empty());
-    assert_eq!(walk.findings.failing(Severity::Note), NONE);
+    assert_eq!(walk.findings.named_as_failing(Severity::Note), NONE);
     leave_secrets(&mut walk).assert_raises(&["leftover-object"]);
 }
 
@@ -103,14 +103,14 @@ fn only_the_subjects_that_were_expected_pass() {
     );
     assert_eq!(expect(&mut walk, "leftover-object", &["*/a"]), []);
     assert_eq!(
-        walk.findings.failing(Severity::Warning),
+        walk.findings.named_as_failing(Severity::Warning),
         ["leftover-object (for secret/default/b and secret/default/c)"]
     );
     assert_eq!(
         expect(&mut walk, "leftover-object", &[]),
         [expected(1, &[])]
     );
-    assert_eq!(walk.findings.failing(Severity::Warning), NONE);
+    assert_eq!(walk.findings.named_as_failing(Severity::Warning), NONE);
 }
 
 #[test]
@@ -125,7 +125,7 @@ fn a_finding_with_a_new_subject_inherits_what_was_expected() {
         .end();
     review.assert_raises(&["leftover-object"]);
     assert_eq!(
-        walk.findings.failing(Severity::Warning),
+        walk.findings.named_as_failing(Severity::Warning),
         ["leftover-object (for secret/default/d)"]
     );
 }
@@ -143,9 +143,9 @@ fn fail_on_counts_open_findings_of_its_severity_and_worse() {
     walk.upgrade(&Package::new(springs)).end();
     leave_secrets(&mut walk);
     let open = ["crd-not-upgraded", "leftover-object", "kept-on-purpose"];
-    assert_eq!(walk.findings.failing(Severity::Error), open[..1]);
-    assert_eq!(walk.findings.failing(Severity::Warning), open[..2]);
-    assert_eq!(walk.findings.failing(Severity::Note), open);
+    assert_eq!(walk.findings.named_as_failing(Severity::Error), open[..1]);
+    assert_eq!(walk.findings.named_as_failing(Severity::Warning), open[..2]);
+    assert_eq!(walk.findings.named_as_failing(Severity::Note), open);
 }
 
 #[test]
@@ -161,7 +161,7 @@ fn a_fault_is_raised_once_for_each_version() {
     walk.upgrade(&new).end();
     reapply(&mut walk, &new, 3).assert_raises(&["reapply-changes"]);
     assert_eq!(
-        walk.findings.failing(Severity::Warning),
+        walk.findings.named_as_failing(Severity::Warning),
         ["reapply-changes"]
     );
 

@@ -1,10 +1,9 @@
 //! Compares two runs, such as two nights, and tells what got worse.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::pairing::Pair;
 use super::walks::{Side, findings};
-use crate::kube::Id;
 use crate::record::{RuleId, Severity, Status};
 use crate::report::text::{gist, one_line};
 use crate::report::walk::Walk;
@@ -82,7 +81,8 @@ fn harm(walk: &Walk, with_excused: bool) -> BTreeMap<(&RuleId, String), Severity
     let (side, mut harm) = (Side::of(walk), BTreeMap::new());
     for tracked in walk.findings.iter().filter(|it| it.is_open()) {
         let finding = &tracked.finding;
-        let counts = |id: &&Id| with_excused || !tracked.is_excused(id);
+        let unexcused = BTreeSet::from_iter(tracked.unexcused());
+        let counts = |id: &_| with_excused || unexcused.contains(id);
         for id in finding.subjects.iter().filter(counts) {
             let worst = harm
                 .entry((&finding.rule, side.id(id)))

@@ -14,7 +14,7 @@ use crate::walk::explain::advice;
 use crate::walk::failure::{Result, WalkFailure};
 use crate::walk::pulls;
 use crate::walk::session::Session;
-use crate::walk::step::action_result::ActionResult;
+use crate::walk::step::action_result::Acted;
 
 #[derive(Default)]
 pub struct ClusterChecks {
@@ -25,10 +25,8 @@ pub struct ClusterChecks {
 impl ClusterChecks {
     pub async fn run(
         &mut self,
-        session: &Session<'_>,
+        Acted(session, step, result): Acted<'_>,
         packages: &mut Packages,
-        step: &Step,
-        result: &ActionResult,
         probed: Vec<Measured>,
     ) -> Result<()> {
         let mut probed = probed.into_iter();

@@ -17,7 +17,7 @@ use crate::walk::pulls;
 use crate::walk::reasons::Doubt;
 use crate::walk::session::{ClusterUse, Session};
 use crate::walk::step::action_result::ActionResult;
-use crate::walk::step::limits;
+use crate::walk::step::doubts::record_lacks;
 use crate::walk::step::run::WalkState;
 
 /// A difference counts once neither cluster has changed for this long, since an operator may be busy.
@@ -116,14 +116,14 @@ impl Comparison<'_> {
                     &mut state.inventories.latest.findings,
                     &fresh_state.inventories.latest.findings,
                 );
-                session.emit_all(ours.adopt_refusals(&self.step.name, theirs));
+                session.emit_all(ours.adopt_refusals(theirs));
                 if theirs.has_lost_a_race() {
                     session.emit(CoverageGap::FreshInstallFailed);
                     return Ok(());
                 }
                 let lacks = &fresh_state.inventories.latest.diagnosis.lacks;
                 if !lacks.is_empty() {
-                    limits::record(lacks, session);
+                    record_lacks(lacks, session);
                     session.emit(CoverageGap::FreshInstallLacks);
                     state.doubts.add(Doubt::FreshInstallLacks);
                     return Ok(());
@@ -180,7 +180,6 @@ impl Comparison<'_> {
             return Err(WalkFailure::error(obstacle));
         }
         session.emit_all(state.inventories.latest.findings.review_comparison(
-            &self.step.name,
             self.installation,
             &fresh_state.inventories.latest.findings,
             &ignored,
@@ -211,7 +210,7 @@ impl Comparison<'_> {
         }
         let theirs = &fresh_state.inventories.latest.findings;
         self.session
-            .emit_all(findings.adopt_repeats(&self.step.name, self.installation, theirs));
+            .emit_all(findings.adopt_repeats(self.installation, theirs));
         Ok(())
     }
 

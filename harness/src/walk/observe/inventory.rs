@@ -18,7 +18,7 @@ use crate::scenario::{Check, Step, Subject};
 use crate::walk::check::in_order::{announce, report_verdict};
 use crate::walk::failure::Result;
 use crate::walk::session::Session;
-use crate::walk::step::action_result::ActionResult;
+use crate::walk::step::action_result::Acted;
 
 #[derive(Clone, Default)]
 pub struct Inventories {
@@ -59,13 +59,8 @@ impl Inventories {
     }
 
     /// With `may_wait`, the step goes on for as long as a check on the inventory has `within` left.
-    pub async fn take(
-        &mut self,
-        session: &Session<'_>,
-        step: &Step,
-        result: &ActionResult,
-        may_wait: bool,
-    ) -> Result<()> {
+    pub async fn take(&mut self, acted: Acted<'_>, may_wait: bool) -> Result<()> {
+        let Acted(session, step, _) = acted;
         let mut follower = session.mirror.follow();
         let deadline = |check: &Check| check.within.map(|it| session.pulls.clock.deadline(it));
         let deadlines = Vec::from_iter(step.expect.iter().map(deadline));
@@ -73,24 +68,17 @@ impl Inventories {
         let (next, finding_events) = loop {
             follower.unread();
             // The last look begins after the time is up.
-            let running = Vec::from_iter(
-                deadlines
-                    .iter()
-                    .map(|it| it.as_ref().filter(|it| !it.has_passed())),
-            );
-            let (next, events) = self.observe(session, step, result).await?;
+            let running = deadlines.iter().map(Option::as_ref);
+            let running = Vec::from_iter(running.map(|it| it.filter(|it| !it.has_passed())));
+            let (next, events) = self.observe(acted).await?;
             // The comparison with a fresh install comes later, and does its own waiting.
             let is_unmet = |check: &Check| {
                 may_wait
                     && !is_on_the_comparison(check)
                     && next.judge(check).is_some_and(|it| !it.is_true())
             };
-            let unmet = step
-                .expect
-                .iter()
-                .zip(running)
-                .find(|(check, _)| is_unmet(check));
-            let Some((check, Some(deadline))) = unmet else {
+            let mut checks = step.expect.iter().zip(running);
+            let Some((check, Some(deadline))) = checks.find(|(check, _)| is_unmet(check)) else {
                 break (next, events);
             };
             announce(session, check);
@@ -112,28 +100,17 @@ impl Inventories {
     }
 
     /// After a package of a list that is not the last, so that the rules judge each by itself.
-    pub async fn take_between(
-        &mut self,
-        session: &Session<'_>,
-        step: &Step,
-        result: &ActionResult,
-    ) -> Result<()> {
-        let (next, finding_events) = self.observe(session, step, result).await?;
+    pub async fn take_between(&mut self, acted: Acted<'_>) -> Result<()> {
+        let (next, finding_events) = self.observe(acted).await?;
         let before = self.latest.inventory.clone();
-        self.commit(session, next, finding_events);
-        self.unfinished_step
-            .get_or_insert((before, Vec::new()))
-            .1
-            .extend(self.audit_trail.take());
+        self.commit(acted.0, next, finding_events);
+        let (_, requests) = self.unfinished_step.get_or_insert((before, Vec::new()));
+        requests.extend(self.audit_trail.take());
         Ok(())
     }
 
-    async fn observe(
-        &mut self,
-        session: &Session<'_>,
-        step: &Step,
-        result: &ActionResult,
-    ) -> Result<(Observed, Vec<Event>)> {
+    async fn observe(&mut self, acted: Acted<'_>) -> Result<(Observed, Vec<Event>)> {
+        let Acted(session, step, result) = acted;
         let journal_len = session.mirror.journal_len();
         if session.runs_containers() {
             let earlier = &self.latest.history.refusals;
@@ -151,16 +128,12 @@ impl Inventories {
             self.audit_trail.read(session).await;
         }
         let requests = self.audit_trail.last_read();
-        let (mut next, events) = self
-            .latest
-            .after_step(session, step, result, settled, requests);
+        let (mut next, events) = self.latest.after_step(acted, settled, requests);
         if let Some((before, earlier)) = &self.unfinished_step {
             let requests = [earlier, requests.unwrap_or_default()].concat();
             next.changes = next.inventory.changes_since(before);
-            name_actors(
-                &mut next.changes,
-                &Writes::new(&requests, &next.inventory.snapshot),
-            );
+            let writes = Writes::new(&requests, &next.inventory.snapshot);
+            name_actors(&mut next.changes, &writes);
         }
         Ok((next, events))
     }

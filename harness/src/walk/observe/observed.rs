@@ -10,9 +10,9 @@ use crate::finding::{
 };
 use crate::kube::{Change, Inventory, Leftover, Request, Snapshot, Writes, name_actors};
 use crate::record::{Event, RuleId, Status, Verdict};
-use crate::scenario::{Action, Check, Step, Subject};
+use crate::scenario::{Action, Check, Subject};
 use crate::walk::session::Session;
-use crate::walk::step::action_result::{ActionResult, TargetResult};
+use crate::walk::step::action_result::{Acted, TargetResult};
 
 #[derive(Clone, Default)]
 pub struct Observed {
@@ -32,9 +32,7 @@ impl Observed {
     /// What the walk would know if the next step ended now, and the events of its findings.
     pub fn after_step(
         &self,
-        session: &Session,
-        step: &Step,
-        result: &ActionResult,
+        Acted(session, step, result): Acted,
         settled: Settled,
         requests: Option<&[Request]>,
     ) -> (Self, Vec<Event>) {
@@ -110,7 +108,7 @@ impl Observed {
                 capabilities: session.capabilities(),
             };
             next.diagnosis = diagnose(&facts, refusal.as_ref());
-            events.extend(next.findings.review(&step.name, &facts, &next.diagnosis));
+            events.extend(next.findings.review(&facts, &next.diagnosis));
         }
         (next, events)
     }
@@ -138,10 +136,7 @@ impl Observed {
 }
 
 fn checked_rules(session: &Session) -> Vec<RuleId> {
-    let checks = session
-        .scenario
-        .all_steps()
-        .flat_map(|(_, step)| &step.expect);
+    let checks = (session.scenario.all_steps()).flat_map(|(_, step)| &step.expect);
     let rules = checks.filter_map(|check| match &check.subject {
         Subject::Finding(wanted) => Some(wanted.rule.clone()),
         _ => None,

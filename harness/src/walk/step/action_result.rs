@@ -10,8 +10,14 @@ use crate::finding::{DryRuns, Failure};
 use crate::kube::{HookTracker, Id, JournalEntry, PlannedHook, Snapshot};
 use crate::package::Rendered;
 use crate::process::Output;
+use crate::scenario::Step;
 use crate::walk::failure::Result;
 use crate::walk::reasons::Doubt;
+use crate::walk::session::Session;
+
+/// A step whose action has run.
+#[derive(Clone, Copy)]
+pub struct Acted<'a>(pub &'a Session<'a>, pub &'a Step, pub &'a ActionResult);
 
 pub struct ActionResult {
     /// Whether it ended as the step's `exit` expects.

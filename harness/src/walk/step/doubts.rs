@@ -2,14 +2,16 @@
 
 use indexmap::IndexMap;
 
-use super::action_result::ActionResult;
-use crate::action::ActionError;
-use crate::action::Packages;
+use super::action_result::{Acted, ActionResult};
+use crate::action::{ActionError, Packages};
+use crate::finding::limits::Lack;
 use crate::record::{CoverageGap, Event, InstallFailure, PreviousFailure, Status};
-use crate::scenario::{Action, ExpectedExit, Step};
+use crate::scenario::{Action, ExpectedExit};
 use crate::walk::failure::{Result, WalkFailure};
 use crate::walk::reasons::Doubt;
 use crate::walk::session::Session;
+
+const MAX_LACKS: usize = 5;
 
 #[derive(Clone, Default)]
 pub struct Doubts {
@@ -41,9 +43,7 @@ impl Doubts {
     /// `diagnosed` is what the findings make of a failed action.
     pub fn previous_failure(
         &mut self,
-        session: &Session,
-        step: &Step,
-        result: &ActionResult,
+        Acted(session, step, result): Acted,
         packages: &Packages,
         diagnosed: Option<InstallFailure>,
     ) -> Option<InstallFailure> {
@@ -88,5 +88,13 @@ impl Doubts {
             true => Ok(()),
             false => Err(WalkFailure::new(Status::Unknown, reasons.join(" "))),
         }
+    }
+}
+
+/// Records what the cluster lacks, with the remedies.
+pub fn record_lacks(lacks: &[Lack], session: &Session) {
+    for lack in lacks.iter().take(MAX_LACKS) {
+        let explanation = lack.explanation(session.plan.file.is_none());
+        session.emit(CoverageGap::ClusterLacks { explanation });
     }
 }

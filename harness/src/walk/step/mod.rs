@@ -8,6 +8,5 @@ pub mod built_images;
 pub mod crd_hook;
 pub mod doubts;
 pub mod exit;
-pub mod limits;
 pub mod run;
 pub mod stopping;

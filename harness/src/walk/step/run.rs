@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use chrono::{DateTime, Utc};
 
-use super::action_result::ActionResult;
-use super::doubts::Doubts;
-use super::{action, limits};
+use super::action;
+use super::action_result::{Acted, ActionResult};
+use super::doubts::{Doubts, record_lacks};
 use crate::action::Packages;
 use crate::check::Measured;
 use crate::kube::Snapshot;
@@ -60,7 +60,7 @@ impl WalkState {
         session: &Session<'_>,
         step: &Step,
     ) -> Result<ActionResult> {
-        self.inventories.latest.findings.begin_step();
+        self.inventories.latest.findings.step = step.reference();
         if step.action.is_some() {
             self.last_action_began = Utc::now();
         }
@@ -69,7 +69,7 @@ impl WalkState {
             let actions =
                 availability::probe_beside(Box::pin(self.act(session, step)), session, step);
             let (result, probed) = session.guard(STOP_GRACE, actions).await?;
-            let observed = Box::pin(self.observe(session, step, &result, probed));
+            let observed = Box::pin(self.observe(Acted(session, step, &result), probed));
             Ok((session.guard(Duration::ZERO, observed).await?, result))
         };
         let guarded: Result<_> = pulls::follow_beside(guarded, session).await;
@@ -91,76 +91,44 @@ impl WalkState {
         let keys =
             action.map(|it| crate::action::keys(it, &session.scenario, &self.packages, &now));
         let (keys, mut earlier) = (keys.unwrap_or_default(), None);
-        let at_once = action.is_none_or(|it| !it.is_done_in_turn());
+        let is_in_turn = action.is_some_and(Action::is_done_in_turn);
+        let at_once = if is_in_turn { 1 } else { keys.len() };
         let mut left = &keys[..];
         loop {
-            let (turn, rest) = left.split_at(if at_once {
-                left.len()
-            } else {
-                left.len().min(1)
-            });
+            let (turn, rest) = left.split_at(left.len().min(at_once));
             if action.is_some_and(Action::is_on_a_stack) {
-                session.emit(Event::ActingOn {
-                    packages: turn.to_vec(),
-                });
+                let packages = turn.to_vec();
+                session.emit(Event::ActingOn { packages });
             }
-            let result = Box::pin(action::run(
-                session,
-                &mut self.packages,
-                step,
-                turn,
-                earlier,
-            ))
-            .await?;
+            let running = action::run(session, &mut self.packages, step, turn, earlier);
+            let result = Box::pin(running).await?;
             self.doubts.enter(session, &result);
             if rest.is_empty() || result.outcome.is_err() {
                 return Ok(result);
             }
-            let started = Instant::now();
-            self.inventories
-                .take_between(session, step, &result)
-                .await?;
+            let (started, acted) = (Instant::now(), Acted(session, step, &result));
+            self.inventories.take_between(acted).await?;
             session.spent(Work::Inventory, started);
             (left, earlier) = (rest, Some(result));
         }
     }
 
     /// The outer error means that the cluster cannot be read, the inner that the step did not pass.
-    async fn observe(
-        &mut self,
-        session: &Session<'_>,
-        step: &Step,
-        result: &ActionResult,
-        probed: Vec<Measured>,
-    ) -> Result<Result<()>> {
+    async fn observe(&mut self, acted: Acted<'_>, probed: Vec<Measured>) -> Result<Result<()>> {
+        let Acted(session, step, result) = acted;
         let (started, packages) = (Instant::now(), &mut self.packages);
         let mut passed = result.outcome.clone();
         if passed.is_ok() {
-            passed = self
-                .checks
-                .run(session, packages, step, result, probed)
-                .await;
+            passed = self.checks.run(acted, packages, probed).await;
             network_policies::record_bypassed(session, step);
         }
         session.spent(Work::Checks, started);
         // Even after a failure, since the changes and findings often explain it.
         let started = Instant::now();
-        let taken = self.inventories.take(session, step, result, passed.is_ok());
-        let taken = taken.await;
+        let taken = self.inventories.take(acted, passed.is_ok()).await;
         session.spent(Work::Inventory, started);
-        let diagnosis = &self.inventories.latest.diagnosis;
         match (taken, passed) {
-            (Ok(()), Err(failure)) if !diagnosis.lacks.is_empty() => {
-                limits::record(&diagnosis.lacks, session);
-                let skipped = failure.skipped(Skip::ClusterLacks);
-                Ok(Err(self.weigh(skipped, session, step, result)))
-            }
-            (Ok(()), Err(failure))
-                if diagnosis.needs_containers && step.exit == ExpectedExit::Code(0) =>
-            {
-                Ok(Err(failure.skipped(Skip::NeedsContainer)))
-            }
-            (Ok(()), passed) => Ok(passed.map_err(|it| self.weigh(it, session, step, result))),
+            (Ok(()), passed) => Ok(passed.map_err(|it| self.weigh(it, acted))),
             (Err(mut unreadable), Err(first)) if first.status == Status::Failed => {
                 unreadable.problem += &format!("\n{}", first.problem);
                 Err(unreadable)
@@ -169,22 +137,19 @@ impl WalkState {
         }
     }
 
-    /// An earlier version that merely does not get ready here says nothing of the later one.
-    fn weigh(
-        &mut self,
-        mut failure: WalkFailure,
-        session: &Session,
-        step: &Step,
-        result: &ActionResult,
-    ) -> WalkFailure {
+    /// A failure that says nothing of the package under test is none.
+    fn weigh(&mut self, mut failure: WalkFailure, acted: Acted) -> WalkFailure {
+        let Acted(session, step, _) = acted;
         let latest = &mut self.inventories.latest;
-        let cause = self.doubts.previous_failure(
-            session,
-            step,
-            result,
-            &self.packages,
-            latest.diagnosis.install_failure,
-        );
+        if !latest.diagnosis.lacks.is_empty() {
+            record_lacks(&latest.diagnosis.lacks, session);
+            failure = failure.skipped(Skip::ClusterLacks);
+        } else if latest.diagnosis.needs_containers && step.exit == ExpectedExit::Code(0) {
+            return failure.skipped(Skip::NeedsContainer);
+        }
+        let diagnosed = latest.diagnosis.install_failure;
+        let cause = (self.doubts).previous_failure(acted, &self.packages, diagnosed);
+        // An earlier version that merely does not get ready here says nothing of the later one.
         if cause == Some(InstallFailure::Unfinished) {
             latest.findings.excuse_last_step();
             failure.status = Status::Unknown;

@@ -127,7 +127,7 @@ mod tests {
                 "crd-deleted-with-data",
             ])
             .assert_explains(&[(2, 1), (3, 1), (4, 1)]);
-        assert_eq!(walk.findings.failing(Severity::Note), [RULE.id]);
+        assert_eq!(walk.findings.named_as_failing(Severity::Note), [RULE.id]);
     }
 
     #[test]

@@ -68,7 +68,7 @@ fn could_be_named(store: &KindStore, name: &str, snapshot: &Snapshot) -> bool {
 
 /// The namespaces that the walk has seen, and those in which the scenario puts or expects something.
 pub fn expected_namespaces(scenario: &Scenario, now: &Snapshot) -> Vec<String> {
-    let steps = || scenario.all_steps().map(|(_, step)| step);
+    let steps = || scenario.all_steps();
     let of_applies = steps().filter_map(|step| match &step.action {
         Some(Action::Apply(objects)) => objects.namespace.as_deref(),
         _ => None,

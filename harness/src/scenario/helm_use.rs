@@ -36,7 +36,7 @@ impl Scenario {
                 Source::Manifests(_) | Source::Kustomize(_) => {}
             }
         }
-        for (_, step) in self.all_steps() {
+        for step in self.all_steps() {
             if let Some(Action::Run(script)) = &step.action {
                 uses.push(of_script(&script.text, &script.folder));
             }

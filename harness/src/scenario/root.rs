@@ -70,28 +70,13 @@ impl Scenario {
     }
 
     /// Every step, in the order in which they run.
-    pub fn all_steps(&self) -> impl Iterator<Item = (Section, &Step)> {
-        let sections = [
-            (Section::Setup, &self.setup),
-            (Section::Steps, &self.steps),
-            (Section::Finally, &self.finally),
-        ];
-        sections
-            .into_iter()
-            .flat_map(|(section, steps)| steps.iter().map(move |step| (section, step)))
-    }
-
-    /// The same as a list of its own, which outlives a scenario that is read again.
-    pub fn to_steps(&self) -> Vec<(Section, Step)> {
-        let steps = self.all_steps();
-        steps
-            .map(|(section, step)| (section, step.clone()))
-            .collect()
+    pub fn all_steps(&self) -> impl Iterator<Item = &Step> {
+        self.setup.iter().chain(&self.steps).chain(&self.finally)
     }
 
     /// The first step of this name, or the step with this number.
     pub fn find_step(&self, wanted: &str) -> Result<StepId, String> {
-        let steps = || self.all_steps().map(|(_, step)| step);
+        let steps = || self.all_steps();
         let by_number = || steps().nth(wanted.parse::<usize>().ok()?.checked_sub(1)?);
         match steps().find(|it| it.name == wanted).or_else(by_number) {
             Some(step) => Ok(step.id),

@@ -6,11 +6,12 @@ use super::config::{Answer, Pause};
 use super::failure::{Result, WalkFailure};
 use super::observe::inventory::Inventories;
 use super::session::Session;
+use super::step::attempt::Failed;
 use super::step::doubts::Doubts;
 use super::step::run::WalkState;
 use super::{masking, outline};
 use crate::deploy::Releases;
-use crate::record::{Clue, Event, Section, StepId};
+use crate::record::{Event, StepId};
 use crate::report;
 use crate::scenario::{Scenario, Step};
 
@@ -43,33 +44,29 @@ impl Checkpoint {
 pub(super) async fn pause(
     session: &mut Session<'_>,
     state: &mut WalkState,
-    failure: &WalkFailure,
-    clues: Vec<Clue>,
-    steps: &mut Vec<(Section, Step)>,
+    failed: &Failed,
+    steps: &mut Vec<Step>,
     index: usize,
 ) -> Result<Answer> {
     let Some(debugger) = &session.config.debugger else {
         return Ok(Answer::End);
     };
-    let mut problem = format!("{}\n{}", failure.problem, report::quote_clues(&clues));
+    let clues = report::quote_clues(&failed.clues);
+    let mut problem = format!("{}\n{clues}", failed.failure.problem);
     loop {
         let pause = Pause {
-            step: steps[index].1.name.clone(),
+            step: steps[index].name.clone(),
             problem: session.recorder().mask(problem.trim_end()),
             cluster: session.cluster.name.clone(),
             kubeconfig: session.cluster.kubeconfig.clone(),
         };
-        let answer = session
-            .stop()
-            .run_until_cancelled(debugger.ask(&pause))
-            .await;
+        let asking = debugger.ask(&pause);
+        let answer = session.stop().run_until_cancelled(asking).await;
         match answer.ok_or_else(WalkFailure::interrupted)? {
             Answer::Retry => {}
             Answer::GoOn => {
-                let text = format!(
-                    "The walk went on under `--debug` after “{}” had failed.",
-                    pause.step
-                );
+                let step = pause.step;
+                let text = format!("The walk went on under `--debug` after “{step}” had failed.");
                 session.recorder().notice(text);
                 return Ok(Answer::GoOn);
             }
@@ -78,13 +75,10 @@ pub(super) async fn pause(
         let read = session.read_again(&mut state.packages).await;
         match read.and_then(|()| remaining_steps(&session.scenario, &steps[..=index])) {
             Ok(remaining) => {
-                let info = remaining
-                    .iter()
-                    .map(|(section, step)| outline::step_info(*section, step));
                 masking::learn(&session.plan, session.recorder());
                 session.emit(Event::StepRetried {
                     index: StepId(index),
-                    steps: info.collect(),
+                    steps: remaining.iter().map(outline::step_info).collect(),
                 });
                 steps.splice(index.., remaining);
                 return Ok(Answer::Retry);
@@ -96,11 +90,11 @@ pub(super) async fn pause(
 
 /// `taken` ends with the step that failed. The walk goes on after the one before it, so a step that
 /// was put between the two runs too. Only names last through an edit, and else places must do.
-fn remaining_steps(edited: &Scenario, taken: &[(Section, Step)]) -> Result<Vec<(Section, Step)>> {
-    let all = edited.to_steps();
+fn remaining_steps(edited: &Scenario, taken: &[Step]) -> Result<Vec<Step>> {
+    let all = Vec::from_iter(edited.all_steps().cloned());
     let find = |position: usize| {
-        let name = &taken[position].1.name;
-        let named = (0..all.len()).filter(|other| all[*other].1.name == *name);
+        let name = &taken[position].name;
+        let named = (0..all.len()).filter(|other| all[*other].name == *name);
         named.min_by_key(|other| other.abs_diff(position))
     };
     let failed = taken.len() - 1;
@@ -117,16 +111,16 @@ fn remaining_steps(edited: &Scenario, taken: &[(Section, Step)]) -> Result<Vec<(
 }
 
 /// Gives an edited file's steps, and their `needs`, the IDs that they have behind those `taken`.
-fn renumbered(remaining: &[(Section, Step)], taken: &[(Section, Step)]) -> Vec<(Section, Step)> {
+fn renumbered(remaining: &[Step], taken: &[Step]) -> Vec<Step> {
     let mut all = [taken, remaining].concat();
     for index in taken.len()..all.len() {
         let (earlier, rest) = all.split_at_mut(index);
-        let step = &mut rest[0].1;
+        let step = &mut rest[0];
         step.id = StepId(index);
         for needed in &mut step.needs {
             // A step that is not in the walk has not succeeded, as this one has not.
-            let found = earlier.iter().rfind(|(_, it)| it.name == needed.name);
-            needed.id = found.map_or(step.id, |(_, it)| it.id);
+            let found = earlier.iter().rfind(|it| it.name == needed.name);
+            needed.id = found.map_or(step.id, |it| it.id);
         }
     }
     all.split_off(taken.len())
@@ -156,8 +150,8 @@ mod tests {
         let text = "kindwalk: 1\nsteps: [{name: X, run: x}, {name: a, run: x}, {name: b, run: x}, \
                     {name: c, run: x, needs: [X, a, b]}]";
         let edited = from_text(text, "s", ".".as_ref(), &Overrides::default()).unwrap();
-        let remaining = remaining_steps(&edited[0].scenario, &scenario("ab").to_steps()).unwrap();
-        let (_, last) = &remaining[1];
+        let remaining = remaining_steps(&edited[0].scenario, &scenario("ab").steps).unwrap();
+        let last = &remaining[1];
         assert_eq!((last.id, last.position), (StepId(2), 3));
         let needs = Vec::from_iter(last.needs.iter().map(|it| it.id.0));
         assert_eq!(needs, [2, 0, 1]);
@@ -166,7 +160,7 @@ mod tests {
     #[test]
     fn a_retry_goes_on_after_the_last_step_that_was_taken() {
         let old = scenario("abc");
-        let taken = old.to_steps();
+        let taken = old.steps;
         for (edited, expected) in [
             ("abcd", "cd"),
             ("abXcd", "Xcd"),
@@ -178,7 +172,7 @@ mod tests {
         ] {
             let remaining = remaining_steps(&scenario(edited), &taken).unwrap_or_default();
             assert_eq!(
-                String::from_iter(remaining.into_iter().map(|(_, it)| it.name)),
+                String::from_iter(remaining.into_iter().map(|it| it.name)),
                 expected,
                 "{edited}"
             );

@@ -43,7 +43,7 @@ pub(super) fn instantiate(plan: &Plan, cluster: &Cluster) -> Result<Scenario> {
 /// A walk reserves room for both of its clusters with the first.
 pub(super) fn cluster_config(plan: &Plan, cluster: &Cluster) -> Result<ClusterConfig> {
     let scenario = instantiate(plan, cluster)?;
-    let has_second = scenario.all_steps().any(|(_, step)| step.compares_fresh());
+    let has_second = scenario.all_steps().any(|step| step.compares_fresh());
     Ok(ClusterConfig {
         spec: scenario.cluster,
         folder: scenario.folder,

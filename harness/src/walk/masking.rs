@@ -27,7 +27,7 @@ pub(super) fn learn(plan: &Plan, recorder: &Recorder) {
     recorder.learn_secrets(&secrets);
 
     // A var may have put a secret into one of these.
-    let steps = scenario.all_steps().map(|(_, step)| &*step.name);
+    let steps = scenario.all_steps().map(|step| &*step.name);
     let mut phrases = Vec::from_iter(steps.chain([&*scenario.title]));
     phrases.retain(|phrase| recorder.mask(phrase) == *phrase);
     recorder.learn_names(phrases);

@@ -2,7 +2,7 @@
 
 use super::{RunConfig, given};
 use crate::action;
-use crate::record::{ActionInfo, FORMAT, Section, StepInfo, WalkInfo};
+use crate::record::{ActionInfo, FORMAT, StepInfo, WalkInfo};
 use crate::scenario::{ExpectedExit, Plan, Step};
 
 pub(super) fn of(plan: &Plan, config: &RunConfig) -> WalkInfo {
@@ -21,18 +21,15 @@ pub(super) fn of(plan: &Plan, config: &RunConfig) -> WalkInfo {
         fail_on: config.fail_on,
         allow_skip: config.allow_skip,
         earlier_tries: Vec::new(),
-        steps: scenario
-            .all_steps()
-            .map(|(section, step)| step_info(section, step))
-            .collect(),
+        steps: scenario.all_steps().map(step_info).collect(),
     }
 }
 
-pub(super) fn step_info(section: Section, step: &Step) -> StepInfo {
+pub(super) fn step_info(step: &Step) -> StepInfo {
     StepInfo {
         name: step.name.clone(),
         note: step.note.clone(),
-        section,
+        section: step.section,
         action: step.action.as_ref().map(|action| ActionInfo {
             expects_refusal: step.exit != ExpectedExit::Code(0),
             ..action::describe(action)

@@ -11,7 +11,7 @@ use super::failure::{Result, WalkFailure};
 use super::fresh::second_cluster::SecondClusters;
 use super::reasons::Doubt;
 use super::session::Session;
-use super::step::attempt::{self, Failed};
+use super::step::attempt;
 use super::step::run::WalkState;
 use crate::action;
 use crate::record::{CoverageGap, Event, Section, Status, StepId, Work};
@@ -19,7 +19,7 @@ use crate::scenario::Step;
 
 struct Schedule {
     /// In the order of the record's plan.
-    steps: Vec<(Section, Step)>,
+    steps: Vec<Step>,
     /// The step of `--until`.
     last: Option<StepId>,
     walked: Result<()>,
@@ -41,7 +41,7 @@ pub(super) async fn run_all(
 ) -> Result<()> {
     let until = session.config.until.as_ref();
     let mut schedule = Schedule {
-        steps: session.scenario.to_steps(),
+        steps: session.scenario.all_steps().cloned().collect(),
         last: until.and_then(|step| session.scenario.find_step(step).ok()),
         walked: Ok(()),
         has_failed_steps: false,
@@ -56,7 +56,7 @@ pub(super) async fn run_all(
         {
             continue;
         }
-        if let [(_, step), _, ..] = &schedule.steps[index..]
+        if let [step, _, ..] = &schedule.steps[index..]
             && schedule.last == Some(step.id)
             && schedule.walked.is_ok()
         {
@@ -72,7 +72,7 @@ pub(super) async fn run_all(
 
 impl Schedule {
     fn is_due(&mut self, index: usize, session: &Session, state: &mut WalkState) -> bool {
-        let (section, step) = &self.steps[index];
+        let step @ Step { section, .. } = &self.steps[index];
         // A cluster that is kept is wanted as the step of `--until` left it.
         let cleans_up = *section == Section::Finally && session.config.keep != Keep::Always;
         let is_wanted = self.last.is_none_or(|last| step.id <= last) || cleans_up;
@@ -106,33 +106,25 @@ impl Schedule {
         second: &mut SecondClusters<'_>,
         folder: &Path,
     ) -> Result<Answer> {
-        let step = self.steps[index].1.clone();
-        let checkpoint = session
-            .config
-            .debugger
-            .as_ref()
-            .map(|_| Checkpoint::of(state));
+        let step = self.steps[index].clone();
+        let checkpoint = (session.config.debugger.as_ref()).map(|_| Checkpoint::of(state));
         let outcome = Box::pin(attempt::run(session, state, second, &step)).await;
         diagnostics::scrub_all(session.recorder(), folder);
         if let Some(why) = session.recorder().failure() {
             return Err(WalkFailure::unwritten(why));
         }
-        let Err(Failed {
-            failure,
-            logs,
-            clues,
-        }) = outcome
-        else {
+        let Err(failed) = outcome else {
             return Ok(Answer::GoOn);
         };
         if session.stop().is_cancelled() {
             return Err(WalkFailure::interrupted());
         }
-        let is_allowed = is_allowed(&failure, &step, session, state);
+        let status = failed.failure.status;
+        let is_allowed = is_allowed(status, &step, session, state);
         // Those of a failure that fails the walk replace those of one that was allowed.
         if self.walked.is_ok() && !(is_allowed && self.has_failed_steps) {
-            let started = Instant::now();
-            diagnostics::collect(session.cluster, Some(&session.mirror.now()), &logs, folder).await;
+            let (started, now) = (Instant::now(), session.mirror.now());
+            diagnostics::collect(session.cluster, Some(&now), &failed.logs, folder).await;
             session.spent(Work::Diagnostics, started);
         }
         self.has_failed_steps = true;
@@ -140,26 +132,24 @@ impl Schedule {
             return Ok(Answer::GoOn);
         }
         let mut answer = Answer::End;
-        if let Some(checkpoint) =
-            checkpoint.filter(|_| failure.status != Status::Skipped && !state.is_disconnected)
-        {
-            answer = debug::pause(session, state, &failure, clues, &mut self.steps, index).await?;
+        let can_retry = status != Status::Skipped && !state.is_disconnected;
+        if let Some(checkpoint) = checkpoint.filter(|_| can_retry) {
+            answer = debug::pause(session, state, &failed, &mut self.steps, index).await?;
             if answer == Answer::Retry {
                 checkpoint.restore(state);
                 // The edit may have moved the step that the user named.
                 let until = session.config.until.as_ref();
-                let named = self.steps.iter().find(|(_, it)| Some(&it.name) == until);
-                self.last = named.map(|(_, it)| it.id).or(self.last);
+                let named = self.steps.iter().find(|it| Some(&it.name) == until);
+                self.last = named.map(|it| it.id).or(self.last);
                 return Ok(answer);
             }
         }
         self.goes_on = answer == Answer::GoOn;
         // A real failure outranks a step that could not be tested.
-        let is_worse = |first: &WalkFailure| {
-            first.status.is_inconclusive() && !failure.status.is_inconclusive()
-        };
+        let is_worse = |it: &WalkFailure| it.status.is_inconclusive() && !status.is_inconclusive();
         if self.walked.as_ref().err().is_none_or(is_worse) {
-            self.walked = Err(failure.after(&format!("In the step {:?}: ", step.name)));
+            let place = format!("In the step {:?}: ", step.name);
+            self.walked = Err(failed.failure.after(&place));
         }
         Ok(answer)
     }
@@ -172,25 +162,18 @@ fn is_left_out(step: &Step, session: &Session, state: &WalkState) -> bool {
         return true;
     }
     let (scenario, now) = (&session.scenario, session.mirror.now());
-    let is_idle = |it| {
-        action::is_left_out(
-            it,
-            scenario,
-            &state.packages,
-            &now,
-            session.runs_containers(),
-        )
-    };
+    let runs_containers = session.runs_containers();
+    let is_idle = |it| action::is_left_out(it, scenario, &state.packages, &now, runs_containers);
     step.action.as_ref().is_some_and(is_idle)
 }
 
 /// Whether the walk goes on as if the step had passed.
-fn is_allowed(failure: &WalkFailure, step: &Step, session: &Session, state: &WalkState) -> bool {
+fn is_allowed(status: Status, step: &Step, session: &Session, state: &WalkState) -> bool {
     let findings = &state.inventories.latest.findings;
     let is_accepted =
-        failure.status == Status::Failed && findings.accepts_last_failure(&session.acceptances());
+        status == Status::Failed && findings.accepts_last_failure(&session.acceptances());
     if is_accepted {
         session.emit(Event::FailureAccepted);
     }
-    is_accepted || step.allow_failure && matches!(failure.status, Status::Failed | Status::Skipped)
+    is_accepted || step.allow_failure && matches!(status, Status::Failed | Status::Skipped)
 }

@@ -43,7 +43,7 @@ pub fn search_values(scenario: &Scenario, secrets: &mut Secrets) {
         let flags = HelmFlag::words(&package.helm_args);
         search_inputs(&package.values_files, &package.set, &flags, folder, secrets);
     }
-    for (_, step) in scenario.all_steps() {
+    for step in scenario.all_steps() {
         if let Some(Action::Install(deploy) | Action::Upgrade(deploy)) = &step.action {
             secrets.search_fields(&deploy.values);
             let flags = HelmFlag::words(&deploy.helm_args);

@@ -15,7 +15,7 @@ pub async fn likely_images(
     fetched: &FetchedPackages,
     fetcher: &Fetcher<'_>,
 ) -> Images {
-    let actions = scenario.all_steps().filter_map(|it| it.1.action.as_ref());
+    let actions = scenario.all_steps().filter_map(|it| it.action.as_ref());
     let early = Vec::from_iter(actions.take_while(|it| !matches!(it, Action::Run(_))));
     let with_tests = early.iter().any(|it| matches!(it, Action::Test(_)));
     let (values, mut all) = (&StepValues::default(), Vec::new());

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::action::Action;
 use super::condition::{StepCondition, conditions};
-use crate::record::{StepId, StepRef};
+use crate::record::{Section, StepId, StepRef};
 use crate::scenario::check::keys::{Check, checks};
 use crate::scenario::check::subject::Subject;
 use crate::scenario::define::*;
@@ -21,6 +21,7 @@ define! {
         id: StepId = computed(|_, context| StepId(context.steps.len())),
         /// Among the steps of its file. It parts from `id` once `--debug` has read an edited one.
         position: usize = computed(|_, context| context.steps.len()),
+        section: Section = computed(|_, context| context.section),
         /// What the step does, in a few words.
         name: String = key("name", text(one_line)).required(),
         /// Markdown for the step's section of the report.
@@ -66,6 +67,7 @@ impl Step {
         Self {
             id: StepId::default(),
             position: 0,
+            section: Section::Steps,
             name: name.into(),
             note: None,
             conditions: Vec::new(),

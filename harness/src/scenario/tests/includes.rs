@@ -14,7 +14,7 @@ steps:
 
 /// The names of the steps that a cluster of this version takes.
 fn taken(scenario: &Scenario, version: &str) -> Vec<String> {
-    let steps = scenario.all_steps().map(|(_, step)| step);
+    let steps = scenario.all_steps();
     let is_taken = |step: &&Step| step.conditions.iter().all(|it| it.holds(version).unwrap());
     steps
         .filter(is_taken)

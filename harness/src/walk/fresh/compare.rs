@@ -16,7 +16,7 @@ use crate::walk::observe::inventory::is_on_the_comparison;
 use crate::walk::pulls;
 use crate::walk::reasons::Doubt;
 use crate::walk::session::{ClusterUse, Session};
-use crate::walk::step::action_result::ActionResult;
+use crate::walk::step::action_result::Acted;
 use crate::walk::step::doubts::record_lacks;
 use crate::walk::step::run::WalkState;
 
@@ -35,11 +35,9 @@ struct Comparison<'a> {
 }
 
 pub async fn compare_if_asked(
-    session: &Session<'_>,
+    Acted(session, step, result): Acted<'_>,
     state: &mut WalkState,
     second: &mut SecondClusters<'_>,
-    step: &Step,
-    result: &ActionResult,
 ) -> Result<()> {
     let (Some(Action::Upgrade(upgrade)), [only]) = (&step.action, &result.targets[..]) else {
         return Ok(());
@@ -226,7 +224,7 @@ impl Comparison<'_> {
     fn as_install(&self, fresh: &Session) -> Deploy {
         // Values may name the cluster's node, so the step is taken from the fresh cluster's scenario.
         let same = fresh.scenario.all_steps().nth(self.step.position);
-        let mut upgrade = match same.and_then(|(_, step)| step.action.as_ref()) {
+        let mut upgrade = match same.and_then(|step| step.action.as_ref()) {
             Some(Action::Upgrade(upgrade)) => upgrade.clone(),
             _ => self.upgrade.clone(),
         };

@@ -132,7 +132,7 @@ impl<'a> SecondClusters<'a> {
 fn can_start_ahead(plan: &Plan, until: Option<&str>) -> bool {
     let scenario = &plan.scenario;
     let last = until.and_then(|step| scenario.find_step(step).ok());
-    let steps = scenario.all_steps().map(|(_, step)| step);
+    let steps = scenario.all_steps();
     let may_rebuild = |step: &Step| {
         matches!(step.action, Some(Action::Run(_))) && !scenario.cluster.images.is_empty()
     };

@@ -42,7 +42,7 @@ impl AuditTrail {
 
     /// Whether anything but Kubernetes may react to a change. A script's reads are not in the log.
     pub fn may_have_controllers(&self, session: &Session) -> bool {
-        let mut actions = session.scenario.all_steps().map(|(_, step)| &step.action);
+        let mut actions = session.scenario.all_steps().map(|step| &step.action);
         self.has_seen_a_client
             || self.has_failed
             || actions.any(|it| matches!(it, Some(Action::Run(_))))

@@ -136,7 +136,7 @@ impl Observed {
 }
 
 fn checked_rules(session: &Session) -> Vec<RuleId> {
-    let checks = (session.scenario.all_steps()).flat_map(|(_, step)| &step.expect);
+    let checks = (session.scenario.all_steps()).flat_map(|step| &step.expect);
     let rules = checks.filter_map(|check| match &check.subject {
         Subject::Finding(wanted) => Some(wanted.rule.clone()),
         _ => None,

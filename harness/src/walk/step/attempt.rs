@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use super::action_result::Acted;
 use super::run::WalkState;
 use crate::record::{Clue, Event, Status, Work};
 use crate::scenario::Step;
@@ -32,10 +33,8 @@ pub async fn run(
     let started = Instant::now();
     let outcome = async {
         let result = state.act_and_observe(session, step).await?;
-        Box::pin(compare::compare_if_asked(
-            session, state, second, step, &result,
-        ))
-        .await?;
+        let acted = Acted(session, step, &result);
+        Box::pin(compare::compare_if_asked(acted, state, second)).await?;
         state.inventories.check(session, step)
     }
     .await;
@@ -76,9 +75,8 @@ async fn investigate(failure: WalkFailure, session: &Session<'_>, state: &WalkSt
         }
     }
     if !clues.is_empty() {
-        session.emit(Event::Clues {
-            clues: clues.clone(),
-        });
+        let clues = clues.clone();
+        session.emit(Event::Clues { clues });
     }
     Failed {
         failure,

@@ -7,7 +7,7 @@ use tokio::time::Instant;
 use crate::complaint::Outage;
 use crate::network::NetworkFault;
 use crate::process::{Finished, Runner};
-use crate::record::Exit;
+use crate::record::{Exit, Wait};
 
 /// No try starts this long after the first has failed. A try can be slow: Helm waits two minutes for
 /// an answer, and asks a registry six times by itself.
@@ -64,7 +64,7 @@ pub async fn outlast<T, F: Future<Output = T>>(
         let (server, cause, recorder) = (&outage.server, outage.cause(), &runner.recorder);
         let length = humantime::format_duration(pause);
         recorder.notice(format!("{server} {cause}. Trying again in {length}."));
-        recorder.waiting(&format!("{server}, which {cause}"));
+        recorder.waiting(Wait::from(server).with_details(&format!(", which {cause}")));
         let pause = tokio::time::sleep(pause);
         runner.stop.run_until_cancelled(pause).await;
         (result, retries) = (attempt().await, retries + 1);

@@ -10,7 +10,7 @@ use crate::api::Mirror;
 use crate::kube::Snapshot;
 use crate::package::{ClusterDescription, Files, Renderer};
 use crate::process::{CommandError, Commands};
-use crate::record::Recorder;
+use crate::record::{Recorder, Wait};
 
 /// How long to wait for the rest of a finished hook's log.
 pub const HOOK_LOG_TIMEOUT: Duration = Duration::from_secs(10);
@@ -57,13 +57,13 @@ impl DeployContext<'_> {
     /// Waits until `pending` returns `None`. Any text that it returns completes "waiting for …".
     pub async fn until(
         &self,
-        mut pending: impl FnMut(&Snapshot) -> Result<Option<String>>,
+        mut pending: impl FnMut(&Snapshot) -> Result<Option<Wait>>,
     ) -> Result<()> {
-        let mut last = String::new();
+        let mut last = Wait::default();
         let outcome = |now: &Snapshot| match pending(now) {
             Ok(Some(what)) => {
                 if what != last {
-                    self.recorder().waiting(&what);
+                    self.recorder().waiting(what.clone());
                     last = what;
                 }
                 None
@@ -76,7 +76,7 @@ impl DeployContext<'_> {
         outcome.ok_or_else(|| self.timed_out_waiting(&last))?
     }
 
-    pub fn timed_out_waiting(&self, what: &str) -> CommandError {
+    pub fn timed_out_waiting(&self, what: &Wait) -> CommandError {
         self.commands
             .timed_out(&format!("It was waiting for {what}."), String::new())
     }

@@ -124,7 +124,7 @@ impl<'a> PhaseRun<'a> {
                     _ => {}
                 }
             }
-            Ok(Some(format!("the {phase} hook {id} to complete")))
+            Ok(Some(format!("the {phase} hook {id} to complete").into()))
         })
         .await
     }

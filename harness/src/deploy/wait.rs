@@ -12,6 +12,7 @@ use crate::kube::{
     why_terminating,
 };
 use crate::manifest::Document;
+use crate::record::Wait;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 const MIN_REFUSED: Duration = Duration::from_secs(5);
@@ -127,30 +128,27 @@ pub fn with_dependents(mut objects: Vec<Arc<Object>>, now: &Snapshot) -> Vec<Arc
     }
 }
 
-pub fn to_be_ready(id: &Id, why_pending: &str) -> String {
-    format!("{id} to be ready ({why_pending})")
+pub fn to_be_ready(id: &Id, why_pending: &str) -> Wait {
+    Wait::from(format!("{id} to be ready")).with_details(&format!(" ({why_pending})"))
 }
 
-pub fn to_be_deleted(object: &Arc<Object>) -> String {
+pub fn to_be_deleted(object: &Arc<Object>) -> Wait {
+    let wait = Wait::from(format!("{} to be deleted", object.id));
     match object.terminating_since() {
-        Some(_) => format!(
-            "{} to be deleted (it {})",
-            object.id,
-            why_terminating(object)
-        ),
-        None => format!("{} to be deleted", object.id),
+        Some(_) => wait.with_details(&format!(" (it {})", why_terminating(object))),
+        None => wait,
     }
 }
 
 /// Describes the first of the pending things, and counts the others.
-pub fn first_of<T>(
+pub fn first_of<T, W: Into<Wait>>(
     mut all: impl Iterator<Item = T>,
-    describe: impl Fn(T) -> String,
-) -> Option<String> {
-    let first = describe(all.next()?);
-    Some(match (all.next(), all.count()) {
-        (None, _) => first,
-        (Some(second), 0) => format!("{first}, and {}", describe(second)),
-        (_, others) => format!("{first}, and {} more", others + 1),
-    })
+    describe: impl Fn(T) -> W,
+) -> Option<Wait> {
+    let first = describe(all.next()?).into();
+    Some(first.with_details(&match (all.next(), all.count()) {
+        (None, _) => String::new(),
+        (Some(second), 0) => format!(", and {}", describe(second).into()),
+        (_, others) => format!(", and {} more", others + 1),
+    }))
 }

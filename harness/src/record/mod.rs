@@ -15,6 +15,7 @@ mod route;
 mod samples;
 mod step;
 mod verdict;
+mod wait;
 mod write;
 
 use crate::wording::display_as_serialized;
@@ -36,6 +37,7 @@ pub use read::read;
 pub use route::Via;
 pub use step::{ActionInfo, Section, StepId, StepInfo, StepRef};
 pub use verdict::{Status, Truth, Verdict};
+pub use wait::Wait;
 pub use write::{Observer, Recorder};
 
 pub const FILE_NAME: &str = "events.jsonl";

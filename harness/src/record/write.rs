@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use crate::kube::items;
 use crate::record::masking::{Redactor, Secrets};
-use crate::record::{Entry, Event};
+use crate::record::{Entry, Event, Wait};
 
 /// Follows a walk as it runs. All that it gets is masked.
 pub trait Observer: Send + Sync {
@@ -23,8 +23,8 @@ pub trait Observer: Send + Sync {
     /// The record so far was written again, with secrets masked that were learnt late.
     fn rewritten(&self, _entries: &[Entry]) {}
 
-    /// What the walk is waiting for now. This is not recorded.
-    fn waiting(&self, _what: &str) {}
+    /// What the walk is waiting for now.
+    fn waiting(&self, _wait: &Wait) {}
 }
 
 /// A handle on the record. Writing never fails at the call: ask [`Recorder::failure`].
@@ -132,10 +132,11 @@ impl Recorder {
         self.emit(Event::Notice { text: text.into() });
     }
 
-    pub fn waiting(&self, what: &str) {
+    pub fn waiting(&self, wait: impl Into<Wait>) {
         if self.deferred.lock().is_none() {
-            let what = self.mask(what);
-            self.notify(|observer| observer.waiting(&what));
+            let mut wait = wait.into();
+            (wait.what, wait.details) = (self.mask(&wait.what), self.mask(&wait.details));
+            self.notify(|observer| observer.waiting(&wait));
         }
     }
 

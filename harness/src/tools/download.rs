@@ -17,6 +17,7 @@ use crate::complaint::Outage;
 use crate::network::NetworkFault;
 use crate::outage::outlast;
 use crate::process::Runner;
+use crate::record::Wait;
 use crate::server::Server;
 
 const READ_TIMEOUT: Duration = Duration::from_secs(60);
@@ -90,13 +91,13 @@ async fn attempt(
     let reader = std::thread::Builder::new().spawn(move || read(&url, sender));
     let reader = reader.map_err(|error| Failure::Network(error.into()))?;
     runner.recorder.waiting(label);
-    let (mut done, mut last_line) = (0, String::new());
+    let (mut done, mut last_line) = (0, Wait::default());
     while let Some((bytes, total)) = chunks.recv().await {
         file.write_all(&bytes).map_err(Failure::Write)?;
         done += bytes.len() as u64;
         let line = progress::line(label, done, total);
         if line != last_line {
-            runner.recorder.waiting(&line);
+            runner.recorder.waiting(line.clone());
             last_line = line;
         }
     }

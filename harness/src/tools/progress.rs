@@ -2,19 +2,19 @@
 
 use std::time::Duration;
 
-use crate::record::Recorder;
+use crate::record::{Recorder, Wait};
 
 const WIDTH: usize = 10;
 const TICK: Duration = Duration::from_millis(250);
 
 /// `label [#####-----] 52%`, or the size so far when the total is not known.
-pub(super) fn line(label: &str, done: u64, total: Option<u64>) -> String {
+pub(super) fn line(label: &str, done: u64, total: Option<u64>) -> Wait {
     match total.and_then(|total| (done.min(total) * 100).checked_div(total)) {
         Some(percent) => {
             let filled = "#".repeat(percent as usize * WIDTH / 100);
-            format!("{label} [{filled:-<WIDTH$}] {percent}%")
+            Wait::from(label).with_progress(format!(" [{filled:-<WIDTH$}] {percent}%"))
         }
-        None => format!("{label} {} MB", done / 1_000_000),
+        None => format!("{label} {} MB", done / 1_000_000).into(),
     }
 }
 
@@ -24,7 +24,7 @@ pub(super) async fn busy<T>(recorder: &Recorder, label: &str, work: impl Future<
     let mut tick = 0;
     loop {
         let mark = format!("{}##", "-".repeat(tick % (WIDTH - 1)));
-        recorder.waiting(&format!("{label} [{mark:-<WIDTH$}]"));
+        recorder.waiting(Wait::from(label).with_progress(format!(" [{mark:-<WIDTH$}]")));
         if let Ok(done) = tokio::time::timeout(TICK, &mut work).await {
             return done;
         }
@@ -38,6 +38,7 @@ mod tests {
 
     #[test]
     fn the_bar_fills_with_the_share_done() {
+        let line = |label, done, total| line(label, done, total).to_string();
         assert_eq!(line("helm", 52, Some(100)), "helm [#####-----] 52%");
         assert_eq!(line("helm", 7, Some(7)), "helm [##########] 100%");
         assert_eq!(line("helm", 0, Some(0)), "helm 0 MB");

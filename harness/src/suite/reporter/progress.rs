@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
 
 use super::Console;
-use crate::record::{Entry, Event, Observer, Status, StepInfo, Teardown};
+use crate::record::{Entry, Event, Observer, Status, StepInfo, Teardown, Wait};
 use crate::report::{duration, one_line};
 use crate::wording::counted;
 
@@ -40,7 +40,7 @@ struct State {
     /// The report gives these no number.
     steps_left_out: usize,
     doing: String,
-    waiting: String,
+    waiting: Wait,
     /// When `doing` began.
     since: Duration,
     waiting_since: Duration,
@@ -74,28 +74,27 @@ impl Progress {
     /// Call it several times a second.
     pub fn tick(&self) {
         let (mut state, now) = (self.state.lock(), self.started.elapsed());
-        let (label, waiting) = (self.console.dim(&self.label), state.waiting.as_str());
         let (time, waited) = (whole_seconds(now - state.since), now - state.waiting_since);
-        let suffix = |what: &str| {
-            self.console.dim(&match (what, waited.as_secs()) {
-                ("", _) => format!("({time})"),
-                (_, 0) => format!("({time}) waiting for {what}"),
-                _ => format!("({time}) has waited {} for {what}", whole_seconds(waited)),
-            })
+        let suffix = match (&*one_line(&state.waiting.to_string()), waited.as_secs()) {
+            ("", _) => format!("({time})"),
+            (what, 0) => format!("({time}) waiting for {what}"),
+            (what, _) => format!("({time}) has waited {} for {what}", whole_seconds(waited)),
         };
+        let [label, suffix] = [&self.label, &suffix].map(|it| self.console.dim(it));
+        let message = format!("{label}{} {suffix}", state.doing);
         if let Some(line) = &self.line {
-            line.set_message(format!("{label}{} {}", state.doing, suffix(waiting)));
+            line.set_message(message);
             line.tick();
             return;
         }
         // A download's progress changes all the time, so it brings no new line.
-        let what = waiting.split(" [").next().unwrap_or_default();
-        let (activity, silence) = (format!("{} {what}", state.doing), now - state.last_line);
+        let Wait { what, details, .. } = &state.waiting;
+        let activity = format!("{} {what}{details}", state.doing);
+        let silence = now - state.last_line;
         let is_due =
             silence >= REMIND_AFTER || (silence >= LONG_WAIT && activity != state.last_activity);
         if is_due && self.verbosity == Verbosity::Steps {
-            let line = format!("  ...     {label}{} {}", state.doing, suffix(waiting));
-            self.console.say(line);
+            self.console.say(format!("  ...     {message}"));
             (state.last_line, state.last_activity) = (now, activity);
         }
     }
@@ -131,7 +130,7 @@ impl Progress {
 impl State {
     fn begin(&mut self, doing: String, now: Duration) {
         (self.doing, self.since, self.last_line) = (doing, now, now);
-        self.waiting.clear();
+        self.waiting = Wait::default();
     }
 }
 
@@ -169,26 +168,18 @@ impl Observer for Progress {
             Event::EndState { .. } => state.begin("Clean up".into(), now),
             Event::Teardown(teardown) => state.teardowns.push(teardown.clone()),
             // The wait is over.
-            Event::Check(_) | Event::Spent { .. } => state.waiting.clear(),
+            Event::Check(_) | Event::Spent { .. } => state.waiting = Wait::default(),
             _ => {}
         }
     }
 
-    fn waiting(&self, what: &str) {
-        let (mut state, what) = (self.state.lock(), one_line(what));
-        if without_details(&what) != without_details(&state.waiting) {
+    fn waiting(&self, wait: &Wait) {
+        let mut state = self.state.lock();
+        if wait.what != state.waiting.what {
             state.waiting_since = self.started.elapsed();
         }
-        state.waiting = what;
+        state.waiting = wait.clone();
     }
-}
-
-/// A wait is the same while only its reason, its count or its progress bar changes.
-fn without_details(what: &str) -> &str {
-    what.split(['(', '[', ','])
-        .next()
-        .unwrap_or_default()
-        .trim_end()
 }
 
 fn whole_seconds(time: Duration) -> String {

@@ -40,8 +40,8 @@ impl Observer for Observed {
         }
     }
 
-    fn waiting(&self, what: &str) {
-        self.waits.lock().unwrap().push(what.to_owned());
+    fn waiting(&self, wait: &crate::record::Wait) {
+        self.waits.lock().unwrap().push(wait.to_string());
     }
 }
 

@@ -9,7 +9,7 @@ use crate::deploy::Target;
 use crate::deploy::wait::{first_of, to_be_deleted, to_be_ready};
 use crate::kube::{Id, Readiness, Snapshot, readiness, start_failures};
 use crate::manifest::Declared;
-use crate::record::Operation;
+use crate::record::{Operation, Wait};
 use crate::walk::session::Session;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
@@ -36,23 +36,22 @@ pub(super) async fn watch_pods(session: &Session<'_>, ended: &CancellationToken)
 /// Helm prints nothing until it is done.
 pub(super) async fn watch(session: &Session<'_>, target: &Target, ended: &CancellationToken) {
     let declared = target.rendered.declared(&session.mirror.now());
-    let (mut poll, mut last) = (tokio::time::interval(POLL_INTERVAL), String::new());
+    let (mut poll, mut last) = (tokio::time::interval(POLL_INTERVAL), Wait::default());
     while ended.run_until_cancelled(poll.tick()).await.is_some() {
         if session.pulls.clock.is_paused() {
-            last.clear();
+            last = Wait::default();
             continue;
         }
         let what = describe(target.operation, &declared, &session.mirror.now());
         let what = what.unwrap_or("Helm".into());
         if what != last {
-            session.recorder().waiting(&what);
+            session.recorder().waiting(what.clone());
             last = what;
         }
     }
 }
 
-/// It completes "waiting for …".
-pub fn describe(operation: Operation, declared: &Declared, now: &Snapshot) -> Option<String> {
+pub fn describe(operation: Operation, declared: &Declared, now: &Snapshot) -> Option<Wait> {
     let hooks = declared.hooks.iter().filter_map(|hook| now.get(&hook.id));
     let running = hooks.filter(|hook| {
         matches!(hook.id.kind(), "job" | "pod")
@@ -90,7 +89,9 @@ mod tests {
             }],
             ..Declared::default()
         };
-        let says = |operation, now: &str| describe(operation, &declared, &snapshot(now));
+        let says = |operation, now: &str| {
+            Some(describe(operation, &declared, &snapshot(now))?.to_string())
+        };
         let web = "deployment/shop/web: {metadata: {generation: 1}, status: {observedGeneration: 1, updatedReplicas: 1}}";
         let done = "job/shop/migrate: {status: {conditions: [{type: Complete, status: 'True'}]}}";
         assert_eq!(

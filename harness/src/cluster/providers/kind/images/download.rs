@@ -13,7 +13,7 @@ use crate::complaint::Outage;
 use crate::kube::{ImagePullError, ImageRef};
 use crate::network::NetworkFault;
 use crate::outage::outlast;
-use crate::record::Exit;
+use crate::record::{Exit, Wait};
 
 /// For a pull that advances.
 const PULL_TIMEOUT: Duration = Duration::from_secs(60 * 60);
@@ -109,8 +109,9 @@ impl ImageStore<'_> {
             if let Some((what, Bytes { done, total })) = running() {
                 let size =
                     (total > 0.0).then(|| format!(" [{:.1} of {:.1} MB]", done / 1e6, total / 1e6));
-                let text = format!("the pull of {what}{}", size.unwrap_or_default());
-                self.cluster.runner.recorder.waiting(&text);
+                let wait = Wait::from(format!("the pull of {what}"));
+                let wait = wait.with_progress(size.unwrap_or_default());
+                self.cluster.runner.recorder.waiting(wait);
             }
         }
     }

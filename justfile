@@ -23,6 +23,10 @@ test-private:
 test-podman:
     cargo test --test integration -- --ignored podman::
 
+# Install the tools into an empty cache, from conda-forge or from their own releases.
+test-downloads:
+    cargo test --test integration -- --ignored downloads::
+
 # Print the table of docs/reference/speed.md, or some of its parts. Needs Docker, and kind, kubectl, helm and ct on PATH.
 bench *parts:
     cargo bench --bench speed -- {{ parts }}

@@ -9,6 +9,7 @@
 mod findings;
 mod support;
 
+mod downloads;
 mod helm3;
 #[cfg(target_os = "linux")]
 mod kind;

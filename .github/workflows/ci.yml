@@ -43,9 +43,9 @@ jobs:
         env:
           # The other jobs cover kind.
           KINDWALK_PROVIDER: local
-      - name: Test private sources
+      - name: Test private sources, and installs into an empty tool cache
         if: ${{ !cancelled() && steps.machine.outcome == 'success' }}
-        run: "cargo test --locked --workspace --test integration -- --ignored servers::"
+        run: "cargo test --locked --workspace --test integration -- --ignored servers:: downloads::"
 
   test-on-kind:
     name: Test on kind (Helm ${{ matrix.helm }})

@@ -17,9 +17,14 @@ runs:
       with:
         path: |
           ~/.cargo/registry
-          ~/.cache/kindwalk/tools/[a-z]*
           target
         key: test-${{ env.RUSTUP_TOOLCHAIN }}-${{ hashFiles('Cargo.lock') }}
+
+    # Jobs install different tools, so each has its own. The glob leaves out locks and unfinished installs.
+    - uses: actions/cache@cdf6c1fa76f9f475f3d7449005a359c84ca0f306 # v5.0.3
+      with:
+        path: ~/.cache/kindwalk/tools/[a-z]*
+        key: tools-${{ github.job }}-${{ inputs.helm }}-${{ hashFiles('harness/src/tools/**', '.github/kindwalk-versions') }}
 
     # The tests work in folders of their own, which no pins reach, and some call these programs themselves.
     - name: Put kind, kubectl and Helm in front of the runner's own

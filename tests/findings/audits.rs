@@ -19,6 +19,9 @@ const STAGES: [&str; 6] = [
     "reinstall",
 ];
 
+/// The rules that explain a failed step.
+const REFUSALS: [&str; 3] = ["step-refused", "rollback-refused", "cannot-restart"];
+
 pub struct Audits {
     pub walked: Walked,
     pub result: Value,
@@ -116,6 +119,8 @@ impl Audits {
                 steps.push(step);
             }
         }
+        steps
+            .push(json!({"name": "account-is-a-hook_Other", "run": "false", "allowFailure": true}));
         let cluster =
             json!({"config": "kind.yaml", "images": ["busybox:1.37", "alpine/kubectl:1.34.1"]});
         let scenario = serde_yaml::to_string(
@@ -168,6 +173,23 @@ impl Audits {
                 .map(|case| (case.name, self.shown(case, false))),
         );
         assert!(wrong.is_empty(), "{wrong:#?}\n{}", self.walked.printed);
+        cases
+            .iter()
+            .for_each(|case| self.assert_only_a_refusal_fails(case));
+    }
+
+    /// Every step is allowed to fail, so the exit code says nothing about them.
+    fn assert_only_a_refusal_fails(&self, case: &Case) {
+        let refused = REFUSALS
+            .contains(&case.rule)
+            .then(|| &self.shown(case, false)[0]["step"]);
+        let mut steps = self.of_audit("steps", "name", &case.namespace(false));
+        // What needs the refused step is skipped.
+        steps.retain(|it| {
+            it["status"] != "passed" && (refused.is_none() || it["status"] != "skipped")
+        });
+        let names = Vec::from_iter(steps.iter().map(|step| &step["name"]));
+        assert_eq!(names, Vec::from_iter(refused), "{}", self.walked.printed);
     }
 
     pub fn assert_each_twin_passes_quietly(&self, cases: &[Case]) {

@@ -47,6 +47,7 @@ fn assert_same_on_both(scenario: &str) {
         changes(local.assert_passed()),
         changes(kind.assert_passed())
     );
+    assert!(changes(&local).iter().any(|step| !step.is_empty()));
     assert_eq!(rules(&local), rules(&kind));
 }
 

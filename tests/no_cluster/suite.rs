@@ -35,9 +35,21 @@ fn a_list_prints_the_names_and_nothing_else() {
 #[test]
 fn a_named_provider_with_no_engine_fails_unless_no_walk_is_asked_for() {
     let project = project();
-    for (filter, code) in [("real", 3), ("some_unit_test", 0)] {
+    for (filter, code, says) in [
+        ("real", 3, "needs Docker or Podman"),
+        ("some_unit_test", 0, "0 passed; 0 failed"),
+    ] {
         let mut suite = project.suite(filter);
-        suite.env("KINDWALK_PROVIDER", "kind").exits(code);
+        suite.stdout(crate::support::closed_pipe());
+        project.wrap("docker", "exit 1");
+        if code == 3 {
+            suite = project.suite("--list");
+            suite.stdout(crate::support::closed_pipe());
+        }
+        suite
+            .env("KINDWALK_PROVIDER", "kind")
+            .exits(code)
+            .says(says);
     }
 }
 

@@ -1,5 +1,6 @@
 //! Charts and dependencies from real servers on loopback, behind a login and a private authority.
 
+use std::collections::BTreeSet;
 use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Command, Stdio};
 
@@ -171,7 +172,7 @@ impl Servers {
             );
             steps += &format!("  - {{name: delete {key}, delete: {key}}}\n");
         }
-        steps += "  - {name: No file has it, run: 'grep -rE -- \"esame|cm9ib3Q6\" \"$SCRATCH\"/helm \"$SCRATCH\"/[0-9]* && exit 1; true'}\n";
+        steps += "  - {name: No file has it, run: 'grep -rE -- \"esame|cm9ib3Q6\" \"$SCRATCH\"/helm \"$SCRATCH\"/[0-9]* && exit 1; [ $? = 1 ]'}\n";
         self.project.write(
             "walk.yaml",
             format!("kindwalk: 1\npackages:\n{listed}steps:\n{steps}"),
@@ -288,7 +289,8 @@ fn charts_and_dependencies_come_with_a_login_that_no_file_keeps_and_no_command_l
         ("by-public", format!("chart: by-public, {private}"), "1.1.0"),
     ];
     servers.walk(&packages, PASSWORD, 0);
-    assert!(project.read("public.log").lines().all(|it| it == "[-]"));
+    let logins = project.read("public.log");
+    assert_eq!(BTreeSet::from_iter(logins.lines()), ["[-]"].into());
     assert!(!project.path("by-oci/charts").exists() && !project.path("by-oci/Chart.lock").exists());
 
     let ct = format!(
@@ -312,7 +314,7 @@ fn charts_and_dependencies_come_with_a_login_that_no_file_keeps_and_no_command_l
         .exits(0);
     assert!(project.read("arguments.log").contains("pull "));
     // The password's own word, which no encoding changes, is only in the step that looks for it.
-    servers.shell("if grep -r 'esam[e][^|]' arguments.log reports; then exit 1; fi");
+    servers.shell("grep -r 'esam[e][^|]' arguments.log reports && exit 1; [ $? = 1 ]");
 }
 
 #[test]

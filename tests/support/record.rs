@@ -70,6 +70,17 @@ impl Record {
         self.file("result.json").parse().unwrap()
     }
 
+    /// The name and the status of each.
+    pub fn steps_not_passed(&self) -> Vec<(String, String)> {
+        let result = self.result();
+        let text = |value: &Value| value.as_str().unwrap().to_owned();
+        let steps = result["steps"].as_array().unwrap().iter();
+        let others = steps.filter(|step| step["status"] != "passed");
+        others
+            .map(|step| (text(&step["name"]), text(&step["status"])))
+            .collect()
+    }
+
     /// The events of one sort, such as `check`.
     pub fn events(&self, sort: &str) -> Vec<&Value> {
         let events = self.events.iter();

@@ -1,4 +1,6 @@
 //! Small scenarios that many tests use.
+//!
+//! Those with a line `kindwalk: 1` are whole files. The others are for `Project::command`, which adds it.
 
 pub const PASSING: &str = "kindwalk: 1\nsteps: [{name: Do nothing, run: 'true'}]\n";
 
@@ -34,6 +36,7 @@ pub const PASSES: &str = "steps: [{name: Pass, run: 'true'}]";
 
 pub const FAILS: &str = "steps: [{name: Fail, run: 'false'}]";
 
+/// The flags of an audit that only installs, upgrades and deletes.
 pub const QUICK: &str = "--timeout 1m --skip reapply,fresh,restart,rollback,reinstall";
 
 /// One scenario with the packages and the steps of several, so that their tests share a cluster.

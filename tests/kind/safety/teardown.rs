@@ -80,7 +80,11 @@ fn a_signal_in_a_step() {
     let running = start_waiting(&engine.project, &mut engine.project.command(KIND, WAITS));
     running.signal(SIGTERM);
     let walked = assert_interrupted(&engine.project, running, SIGTERM);
-    engine.assert_removed(cluster_of(walked.assert_step("Wait", "interrupted", "")));
+    engine.assert_removed(cluster_of(walked.assert_step(
+        "Wait",
+        "interrupted",
+        "signal",
+    )));
 }
 
 #[test]
@@ -168,7 +172,10 @@ steps:
     walked.assert_step("Kill them", "error", "does not answer");
     walked.assert_ended(3, "error").assert_teardown("failed");
     assert_contains(&walked.printed, "Start the container engine");
-    project.kindwalk("clean").exits(3);
+    project
+        .kindwalk("clean")
+        .exits(3)
+        .says("Cannot connect to the Docker daemon");
     engine.project.remove("dead");
     project.clean();
     engine.assert_removed(cluster_of(&walked));

@@ -63,6 +63,7 @@ fn a_deleted_claim_fails_only_the_values_that_have_it_until_it_is_accepted() {
         let words =
             format!("{audit} --shard 1/2 --accept .ignored/other.yaml --out .ignored/other");
         let ran = project.kindwalk(&words).exits(1);
+        ran.says("does not allow 1 open finding: data-deleted.");
         assert_eq!(ran.stderr.contains("Add `package: CHART`"), warns);
     }
 

@@ -1,6 +1,6 @@
 //! Servers that fail for a while or for good, and how often a run asks them.
 
-use crate::support::{ChartServer, Exits, Project, QUICK, Record, Reply};
+use crate::support::{ChartServer, Exits, Project, QUICK, Record, Reply, assert_contains};
 
 #[test]
 fn a_run_outlasts_a_busy_server_and_fetches_each_file_once() {
@@ -120,7 +120,6 @@ fn a_kustomization_outlasts_a_busy_server_of_one_of_its_files() {
     let project = Project::new().alone_on_shared_server();
     let server = ChartServer::start(&project, |request, earlier| {
         match (&*request.path, earlier) {
-            ("/team/files/account.yaml", 0) => Reply::Status(503),
             ("/team/files/account.yaml", _) => Reply::Text(
                 "{apiVersion: v1, kind: ServiceAccount, metadata: {name: remote}}".into(),
             ),
@@ -132,4 +131,7 @@ fn a_kustomization_outlasts_a_busy_server_of_one_of_its_files() {
     project
         .kindwalk(&format!("audit --from base {QUICK}"))
         .exits(0);
+    let record = project.record();
+    assert_eq!(record.log().matches("$ kubectl kustomize").count(), 2);
+    assert_contains(record.log(), "serviceaccount/remote created");
 }

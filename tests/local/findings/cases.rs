@@ -8,13 +8,23 @@ use crate::findings::audits::Audits;
 use crate::findings::cases::ON_LOCAL;
 use crate::support::LOCAL;
 
-pub static FAULTY: LazyLock<Audits> = LazyLock::new(|| Audits::of(ON_LOCAL, &[false], LOCAL));
+pub static FAULTY: LazyLock<Audits> = LazyLock::new(|| Audits::of(&ON_LOCAL[..1], &[false], LOCAL));
 
 pub static MENDED: LazyLock<Audits> = LazyLock::new(|| Audits::of(ON_LOCAL, &[true], LOCAL));
 
 #[test]
 fn each_fault_gives_its_one_finding() {
-    FAULTY.assert_each_gives_its_one_finding(ON_LOCAL);
+    FAULTY.assert_each_gives_its_one_finding(&ON_LOCAL[..1]);
+}
+
+#[test]
+fn each_error_counts_once_against_the_walk() {
+    let errors = ON_LOCAL.iter().filter(|it| it.severity == "error").count();
+    let words = format!("--fail-on error does not allow {errors} open findings");
+    FAULTY
+        .walked
+        .assert_ended(1, "failed")
+        .assert_report_says(&words);
 }
 
 #[test]

@@ -50,7 +50,7 @@ steps:
     expect: {UNCHANGED}
   - name: Restart the server
     run: kill -9 $(cat server); until kubectl get --raw /readyz; do sleep 0.5; done
-    expect: {UNCHANGED}
+    expect: [{{logs: pod/a, namespace: default, lacks: x}}]
 finally:
   - {{name: Idle, run: sleep 10}}{short_lived}"
     );
@@ -68,7 +68,11 @@ finally:
 #[test]
 fn an_ended_watch_resumes_and_one_that_lost_events_makes_a_check_unknown() {
     WALKED.assert_step("Outlast the watches", "passed", "");
-    WALKED.assert_step("Restart the server", "error", "");
+    WALKED.assert_step(
+        "Restart the server",
+        "error",
+        "so changes may have been missed",
+    );
     for (kind, _) in IDLE_KINDS {
         WALKED.assert_step(kind, "failed", "brief was created");
     }

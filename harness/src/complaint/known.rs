@@ -1,6 +1,5 @@
 //! The complaints that kindwalk knows, with their facts.
 
-use super::outage::Outage;
 use super::template::TemplateError;
 use crate::kube::Id;
 
@@ -8,8 +7,6 @@ use crate::kube::Id;
 pub enum Complaint {
     // Helm's.
     Template(TemplateError),
-    /// Of a server that has values, or a part of their schema.
-    Outage(Outage),
     ReleaseTooLarge,
     /// The object exists, and is not this release's.
     NotOwned(Named),
@@ -18,14 +15,8 @@ pub enum Complaint {
     /// Helm 4 stopped while it still waited for the object.
     NotReady(Id),
     PodsFailed,
-
-    // kubectl's. Helm has the same words for a kind.
-    /// With the name of the object that has it.
+    /// With the name of the object that has it. kubectl has the same words.
     UnknownKind(ApiKind, Option<String>),
-    /// Kustomize failed to fetch one.
-    RemoteBase,
-    /// Kustomize takes a file's URL for a Git repository whatever status its server answers.
-    TakenForRepository(String),
 
     // The API server's, which both tools pass on.
     InvalidField(FieldError),

@@ -8,7 +8,7 @@ mod groups;
 mod helm;
 mod invalid;
 mod known;
-mod kubectl;
+pub mod kustomize;
 mod outage;
 mod pull;
 mod template;
@@ -16,7 +16,7 @@ mod template;
 mod tests;
 
 pub use ending::{Ended, Ending};
-pub use helm::without_cancellation;
+pub use helm::{outage_in_helm, without_cancellation};
 pub use known::{ApiKind, Complaint, Conflict, FieldError, FieldProblem, Named, WebhookError};
 pub use outage::Outage;
 pub use pull::Obstacle;
@@ -27,8 +27,8 @@ pub fn parse(output: &str) -> Vec<Complaint> {
     // Helm 4 logs the error too, with its quotes escaped.
     let lines = output.lines().filter(|line| !line.starts_with("level="));
     let text = Vec::from_iter(lines).join("\n");
-    let of_tools = [helm::parse(&text), kubectl::parse(&text)].concat();
-    [of_tools, invalid::parse(&text), api_server::parse(&text)].concat()
+    let parsers = [helm::parse, invalid::parse, api_server::parse];
+    parsers.map(|parse| parse(&text)).concat()
 }
 
 /// The line that tells of the last error, whether or not it is a known one.

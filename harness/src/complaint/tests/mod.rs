@@ -312,18 +312,18 @@ fn a_server_that_a_render_needs_is_named() {
         crate::network::NetworkFault::ServerError,
         "http://127.0.0.1:8001".into(),
     );
-    let outage = Complaint::Outage(Outage { fault, server });
+    let outage = Some(Outage { fault, server });
     for tool in HELMS {
         for case in ["schema-server", "values-server"] {
-            assert_eq!(parse(output(tool, case)).last(), Some(&outage));
+            assert_eq!(outage_in_helm(output(tool, case)), outage);
         }
     }
-    let url = "http://127.0.0.1:8001/503/base.yaml".into();
-    assert_says(
-        &[KUBECTL],
-        "base-server",
-        &[Complaint::RemoteBase, Complaint::TakenForRepository(url)],
+    let (base, url) = (
+        output(KUBECTL, "base-server"),
+        "http://127.0.0.1:8001/503/base.yaml",
     );
+    assert!(kustomize::has_fetched(base) && !kustomize::has_fetched(output(KUBECTL, "invalid")));
+    assert_eq!(kustomize::unexplained_url(base), Some(url));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::time::Duration;
 
-use crate::complaint::{self, Complaint, Outage};
+use crate::complaint::outage_in_helm;
 use crate::outage::outlast;
 use crate::package::{PackageError, Result};
 use crate::process::{Cmd, CommandError, Commands};
@@ -27,26 +27,5 @@ pub async fn run_helm(cmd: Cmd, grace: Duration, commands: &Commands<'_>) -> Res
     match outlast(commands.runner, attempt, |(_, outage)| outage.clone()).await {
         (Err(why), Some(outage)) => Err(PackageError::Network(format!("{outage}\n{why}"))),
         (result, _) => Ok(result?),
-    }
-}
-
-fn outage_in_helm(output: &str) -> Option<Outage> {
-    let mut complaints = complaint::parse(output).into_iter();
-    complaints.find_map(|it| match it {
-        Complaint::Outage(outage) => Some(outage),
-        _ => None,
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_what_helm_fetches_can_have_an_outage() {
-        let schema = "app:\nfailing loading \"https://s.test/a.json\": HTTP request to https://s.test/a.json returned status 503 (Service Unavailable)";
-        assert_eq!(outage_in_helm(schema).unwrap().server, "https://s.test");
-        let webhook = "failed calling webhook: Post \"https://hook.default.svc:443\": dial tcp 10.0.0.1:443: connect: connection refused";
-        assert_eq!(outage_in_helm(webhook), None);
     }
 }

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::complaint::{self, Complaint, Outage};
+use crate::complaint::Outage;
+use crate::complaint::kustomize::{has_fetched, unexplained_url};
 use crate::outage::outlast;
 use crate::package::{Fetcher, PackageError, Result};
 use crate::process::{Cmd, Commands, Finished};
@@ -36,7 +37,7 @@ pub async fn kustomize(
     let mut finished = build().await?;
     if outage_in_kustomize(&finished).is_none()
         && let Some(url) = unexplained_url(&finished.output)
-        && is_served(&url, &files.path("base.yaml"), fetcher).await?
+        && is_served(url, &files.path("base.yaml"), fetcher).await?
     {
         finished = build().await?;
     }
@@ -57,19 +58,9 @@ async fn is_served(url: &str, file: &Path, fetcher: &Fetcher<'_>) -> Result<bool
 
 /// Kustomize quotes the files that it cannot read, and those may hold any words.
 fn outage_in_kustomize(finished: &Finished) -> Option<Outage> {
-    let has_fetched = complaint::parse(&finished.output).contains(&Complaint::RemoteBase);
     let may_be_outage = match finished.exit {
-        Exit::Code(code) => code != 0 && has_fetched,
+        Exit::Code(code) => code != 0 && has_fetched(&finished.output),
         _ => true,
     };
     Outage::of_command(finished, "The server of a remote base").filter(|_| may_be_outage)
-}
-
-/// Kustomize tells only what Git said of it.
-fn unexplained_url(output: &str) -> Option<String> {
-    let mut complaints = complaint::parse(output).into_iter();
-    complaints.find_map(|it| match it {
-        Complaint::TakenForRepository(url) => Some(url),
-        _ => None,
-    })
 }

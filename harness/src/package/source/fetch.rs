@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::dependencies::Builder;
 use super::git::{self, Extent};
 use super::preflight::check_pin;
-use super::pull::PullError;
+use super::pull::{self, PullError};
 use crate::complaint::Obstacle;
 use crate::manifest::Installation;
 use crate::manifest::chart::ChartMetadata;
@@ -105,14 +105,14 @@ impl Fetch<'_> {
 
     async fn pull(&self, chart: &ChartRef, flags: &[String]) -> Result<PathBuf> {
         let Self { key, package, .. } = self;
-        let refusal = match self.fetcher.pull(chart, &package.access, flags).await {
+        let (obstacle, said) = match self.fetcher.pull(chart, &package.access, flags).await {
             Ok(archive) => return Ok(archive),
             Err(PullError::Package(error)) => return Err(error),
-            Err(PullError::Refused(refusal)) => refusal,
+            Err(PullError::Refused(obstacle, said)) => (obstacle, said),
         };
-        let why = refusal.explain(chart, &package.access);
+        let why = pull::explain(&obstacle, &said, chart, &package.access);
         let why = format!("The chart of the package {key} cannot be fetched: {why}");
-        Err(match refusal.obstacle {
+        Err(match obstacle {
             Obstacle::NoSuchChart if !package.is_previous => PackageError::Failed(why),
             _ => PackageError::Environment(why),
         })

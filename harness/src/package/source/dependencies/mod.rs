@@ -12,7 +12,7 @@ use std::{fs, io};
 
 use walkdir::WalkDir;
 
-use super::pull::PullError;
+use super::pull::{self, PullError};
 use super::subchart::Subchart;
 use crate::complaint::Obstacle;
 use crate::git::{Checkout, Git, GitError};
@@ -202,22 +202,23 @@ impl Builder<'_> {
             dependency.name
         )))?;
         loop {
-            let refusal = match self.fetcher.pull(&chart, &access, &flags).await {
+            let (obstacle, said) = match self.fetcher.pull(&chart, &access, &flags).await {
                 Ok(archive) => return Ok(archive),
                 Err(PullError::Package(error)) => return Err(error),
-                Err(PullError::Refused(refusal)) => refusal,
+                Err(PullError::Refused(obstacle, said)) => (obstacle, said),
             };
             // The package's authority and plain HTTP would break a public server, so they wait for one that needs them.
             let offered = &self.package.access;
-            match refusal.obstacle {
+            let why = pull::explain(&obstacle, &said, &chart, &access);
+            match obstacle {
                 Obstacle::Certificate if access.ca_file.is_none() && offered.ca_file.is_some() => {
                     access.ca_file.clone_from(&offered.ca_file);
                 }
                 Obstacle::PlainHttp if !access.plain_http && offered.plain_http => {
                     access.plain_http = true;
                 }
-                Obstacle::NoSuchChart => return Err(self.refuse(&refusal.explain(&chart, &access))),
-                _ => return Err(self.cannot(&refusal.explain(&chart, &access))),
+                Obstacle::NoSuchChart => return Err(self.refuse(&why)),
+                _ => return Err(self.cannot(&why)),
             }
         }
     }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use tempfile::TempPath;
 
 use super::downloads::{Answer, Download};
-use super::refusal::{PullError, Refusal};
+use super::refusal::PullError;
 use super::source::Source;
 use crate::complaint::Obstacle;
 use crate::outage::outlast;
@@ -25,6 +25,8 @@ const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 pub(super) struct Helm<'a> {
     pub fetcher: &'a Fetcher<'a>,
     pub source: &'a Source,
+    /// Where the archive goes.
+    pub folder: &'a Path,
 }
 
 /// Helm's files for one repository. Dropping it removes them, since they may hold the login.
@@ -79,10 +81,8 @@ impl Helm<'_> {
             name: String,
             version: String,
         }
-        let (name, file) = (
-            self.in_repository(name),
-            self.fetcher.files.path("found.json"),
-        );
+        let name = self.in_repository(name);
+        let file = self.fetcher.files.path("found.json");
         let search = Cmd::new("helm").args(["search", "repo", &name]);
         let search = search.args(["--version", range, "--output", "json"]);
         let search = repository.given_to(search).stdout_to(&file);
@@ -96,52 +96,51 @@ impl Helm<'_> {
         repository: &Repository,
         name: &str,
         version: Option<&str>,
-        folder: &Path,
     ) -> Answer {
-        let pull = repository.given_to(self.pull_command(version, folder));
-        self.pull(pull.arg(self.in_repository(name)), folder).await
+        let pull = repository.given_to(self.pull_command(version));
+        self.pull(pull.arg(self.in_repository(name))).await
     }
 
     /// For an OCI chart or an archive's URL.
-    pub async fn pull_address(&self, version: Option<&str>, folder: &Path) -> Answer {
+    pub async fn pull_address(&self, version: Option<&str>) -> Answer {
         let url = &self.source.url;
-        let pull = self.pull_command(version, folder);
+        let pull = self.pull_command(version);
         if self.source.login.is_none() {
-            return self.pull(pull.arg(url), folder).await;
+            return self.pull(pull.arg(url)).await;
         }
         if let Some(config) = self.source.registry_config() {
             let config = self.settings("registry.json", &config)?;
             let pull = pull.arg("--registry-config").arg(&config).arg(url);
-            return self.pull(pull, folder).await;
+            return self.pull(pull).await;
         }
         // Helm takes a login from a file only for a repository, so the archive gets an index.
         let (repository, name, version) = (self.repository()?, "chart", "0.0.0");
         let listed = json!({"name": name, "version": version, "apiVersion": "v2", "urls": [url]});
         let index = json!({"apiVersion": "v1", "entries": {name: [listed]}});
         repository.set_index(index.to_string().as_bytes())?;
-        self.pull_listed(&repository, name, Some(version), folder)
-            .await
+        self.pull_listed(&repository, name, Some(version)).await
     }
 
     fn in_repository(&self, name: &str) -> String {
         format!("{}/{name}", self.source.name())
     }
 
-    fn pull_command(&self, version: Option<&str>, folder: &Path) -> Cmd {
-        let pull = Cmd::new("helm").args(["pull", "--destination"]).arg(folder);
+    fn pull_command(&self, version: Option<&str>) -> Cmd {
+        let pull = Cmd::new("helm")
+            .args(["pull", "--destination"])
+            .arg(self.folder);
         let pull = pull.args(self.source.pull_flags());
         let pull = pull.args(version.iter().flat_map(|version| ["--version", version]));
         // Helm takes a name for a path if there is such a path.
-        pull.dir(folder)
+        pull.dir(self.folder)
     }
 
-    async fn pull(&self, pull: Cmd, folder: &Path) -> Answer {
-        let (archive, finished) = self.run(pull, || Some(only_archive(folder))).await?;
+    async fn pull(&self, pull: Cmd) -> Answer {
+        let (archive, finished) = self.run(pull, || Some(only_archive(self.folder))).await?;
         let archive = archive?;
         let download = Download::read(&archive).map_err(failed("read", &archive))?;
         if !download.content.starts_with(&GZIP_MAGIC) {
-            let (obstacle, said) = (Obstacle::NoArchive, finished.describe());
-            return Err(PullError::Refused(Refusal { obstacle, said }));
+            return Err(PullError::Refused(Obstacle::NoArchive, finished.describe()));
         }
         Ok(Arc::new(download))
     }

@@ -94,7 +94,6 @@ impl Download {
 
 #[cfg(test)]
 mod tests {
-    use super::super::refusal::Refusal;
     use super::*;
     use crate::complaint::{Obstacle, Outage};
     use crate::process::CommandError;
@@ -106,7 +105,7 @@ mod tests {
             let (mut shelf, said) = (Shelf::default(), String::new());
             shelf.keep(Item::Index, &Err(CommandError::Stopped.into()));
             assert!(shelf.get(&Item::Index).is_none());
-            let refused = PullError::Refused(Refusal { obstacle, said });
+            let refused = PullError::Refused(obstacle, said);
             shelf.keep(Item::Index, &Err(refused));
             assert!(shelf.get(&Item::Index).is_some());
             shelf.0.get_mut(&Item::Index).unwrap().1 -= OUTAGE_MEMORY;

@@ -5,7 +5,7 @@ mod downloads;
 mod refusal;
 mod source;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::subchart::Subchart;
 use crate::package::files::failed;
@@ -16,7 +16,7 @@ use crate::scenario::{Access, ChartRef};
 use commands::Helm;
 pub use downloads::Downloads;
 use downloads::{Answer, Item, Shelf};
-pub use refusal::PullError;
+pub use refusal::{PullError, explain};
 use source::Source;
 
 impl Fetcher<'_> {
@@ -31,16 +31,13 @@ impl Fetcher<'_> {
         let source = Source::new(chart, access, flags, self.variables, &self.runner.recorder)?;
         let shelf = self.downloads.shelf(&source);
         let shelf = self.runner.stop.run_until_cancelled(shelf.lock()).await;
-        let mut errand = Errand {
-            helm: Helm {
-                fetcher: self,
-                source: &source,
-            },
-            shelf: &mut *shelf.ok_or(CommandError::Stopped)?,
-            chart,
+        let shelf = &mut *shelf.ok_or(CommandError::Stopped)?;
+        let helm = Helm {
+            fetcher: self,
+            source: &source,
             folder: &self.files.folder("chart")?,
         };
-        errand.archive().await
+        Errand { helm, shelf, chart }.archive().await
     }
 }
 
@@ -49,7 +46,6 @@ struct Errand<'a> {
     helm: Helm<'a>,
     shelf: &'a mut Shelf,
     chart: &'a ChartRef,
-    folder: &'a Path,
 }
 
 impl Errand<'_> {
@@ -58,13 +54,13 @@ impl Errand<'_> {
         let answer = match (self.earlier(version), &self.chart.repo) {
             (Some(answer), _) => answer,
             (None, Some(_)) => self.by_index().await,
-            (None, None) => self.helm.pull_address(version, self.folder).await,
+            (None, None) => self.helm.pull_address(version).await,
         };
         if self.shelf.get(&self.item(version)).is_none() {
             self.shelf.keep(self.item(version), &answer);
         }
-        let archive = answer.clone()?.write(self.folder);
-        let archive = archive.map_err(failed("write to", self.folder))?;
+        let archive = answer.clone()?.write(self.helm.folder);
+        let archive = archive.map_err(failed("write to", self.helm.folder))?;
         // Another chart may ask for the version that this range led to.
         if let Some(found) = Subchart::at(&archive) {
             self.shelf.keep(self.item(Some(&found.version)), &answer);
@@ -89,10 +85,7 @@ impl Errand<'_> {
         {
             return answer;
         }
-        let pull = self
-            .helm
-            .pull_listed(&repository, name, version, self.folder);
-        pull.await
+        self.helm.pull_listed(&repository, name, version).await
     }
 
     fn earlier(&self, version: Option<&str>) -> Option<Answer> {

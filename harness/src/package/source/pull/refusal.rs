@@ -9,15 +9,9 @@ use crate::scenario::{Access, ChartRef};
 use crate::server::Server;
 
 #[derive(Clone, Debug)]
-pub struct Refusal {
-    pub obstacle: Obstacle,
-    /// The command, and the end of its output.
-    pub said: String,
-}
-
-#[derive(Clone, Debug)]
 pub enum PullError {
-    Refused(Refusal),
+    /// With the command, and the end of its output.
+    Refused(Obstacle, String),
     Package(PackageError),
 }
 
@@ -35,62 +29,54 @@ impl PullError {
         }
         let outage = Outage::of_command(finished, &Server::name_in(url));
         let obstacle = outage.map_or_else(|| Obstacle::of(&finished.output, url), Obstacle::Outage);
-        let said = finished.describe();
-        Self::Refused(Refusal { obstacle, said })
+        Self::Refused(obstacle, finished.describe())
     }
 
     pub(super) fn outage(&self) -> Option<Outage> {
         match self {
-            Self::Refused(Refusal {
-                obstacle: Obstacle::Outage(outage),
-                ..
-            }) => Some(outage.clone()),
+            Self::Refused(Obstacle::Outage(outage), _) => Some(outage.clone()),
             _ => None,
         }
     }
 }
 
-impl Refusal {
-    /// What to do, and then what Helm said. `access` is what the server was asked with.
-    pub fn explain(&self, chart: &ChartRef, access: &Access) -> String {
-        let url = without_login(chart.address());
-        let advice = match &self.obstacle {
-            // Docker Hub and ghcr.io do not tell strangers which names exist.
-            Obstacle::Login if chart.is_oci() => format!(
-                "{} Check the chart's name too: some registries answer the same for one that does not exist.",
-                login_advice(chart, access)
-            ),
-            Obstacle::Login => login_advice(chart, access),
-            Obstacle::LoginElsewhere(other) => format!(
-                "the index of {url} leads to {other}, which asks for a login. If the repository's is meant for it too, \
+/// What to do, and then what Helm said. `access` is what the server was asked with.
+pub fn explain(obstacle: &Obstacle, said: &str, chart: &ChartRef, access: &Access) -> String {
+    let url = without_login(chart.address());
+    let advice = match obstacle {
+        // Docker Hub and ghcr.io do not tell strangers which names exist.
+        Obstacle::Login if chart.is_oci() => format!(
+            "{} Check the chart's name too: some registries answer the same for one that does not exist.",
+            login_advice(chart, access)
+        ),
+        Obstacle::Login => login_advice(chart, access),
+        Obstacle::LoginElsewhere(other) => format!(
+            "the index of {url} leads to {other}, which asks for a login. If the repository's is meant for it too, \
                  add --pass-credentials to `helmArgs` or --helm-args."
-            ),
-            Obstacle::Certificate => format!(
-                "the certificate of {url} is not trusted. Give its authority's with `caFile`, or --ca-file."
-            ),
-            Obstacle::PlainHttp => format!(
-                "{url} speaks plain HTTP. Allow that with `plainHttp: true`, or --plain-http."
-            ),
-            Obstacle::NoSuchChart => {
-                let name = without_login(&chart.reference);
-                let version = chart.version.iter().map(|it| format!(" version \"{it}\""));
-                let place = chart.repo.iter().map(|_| format!(" in {url}"));
-                let [version, place] = [String::from_iter(version), String::from_iter(place)];
-                format!(
-                    "chart \"{name}\"{version} not found{place}. Check the name and the version."
-                )
-            }
-            Obstacle::NoRepository => format!(
-                "{url} is no chart repository, or its index.yaml cannot be reached. Check the address."
-            ),
-            Obstacle::NoArchive => format!(
-                "what {url} sent is no chart's archive. Check the address, and whether a proxy or a login page answers in its place."
-            ),
-            Obstacle::Outage(outage) => outage.to_string(),
-            Obstacle::Other => return self.said.clone(),
-        };
-        format!("{advice}\n{}", self.said)
-    }
+        ),
+        Obstacle::Certificate => format!(
+            "the certificate of {url} is not trusted. Give its authority's with `caFile`, or --ca-file."
+        ),
+        Obstacle::PlainHttp => {
+            format!("{url} speaks plain HTTP. Allow that with `plainHttp: true`, or --plain-http.")
+        }
+        Obstacle::NoSuchChart => {
+            let name = without_login(&chart.reference);
+            let version = chart.version.iter().map(|it| format!(" version \"{it}\""));
+            let place = chart.repo.iter().map(|_| format!(" in {url}"));
+            let [version, place] = [String::from_iter(version), String::from_iter(place)];
+            format!("chart \"{name}\"{version} not found{place}. Check the name and the version.")
+        }
+        Obstacle::NoRepository => format!(
+            "{url} is no chart repository, or its index.yaml cannot be reached. Check the address."
+        ),
+        Obstacle::NoArchive => format!(
+            "what {url} sent is no chart's archive. Check the address, and whether a proxy or a login page answers in its place."
+        ),
+        Obstacle::Outage(outage) => outage.to_string(),
+        Obstacle::Other => return said.into(),
+    };
+    format!("{advice}\n{said}")
 }
 
 fn login_advice(chart: &ChartRef, access: &Access) -> String {

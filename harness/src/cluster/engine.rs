@@ -87,12 +87,12 @@ impl Engine {
         let all = [EngineName::Docker, EngineName::Podman];
         let choice = std::env::var(CHOICE_VARIABLE).unwrap_or_default();
         if let Some(name) = all.into_iter().find(|name| name.to_string() == choice) {
-            let probed = Self::probe(name, runner).await;
-            return probed.map_err(|why| format!("{CHOICE_VARIABLE} asks for {name}, and {why}"));
+            let asked = Self::ask(name, runner).await;
+            return asked.map_err(|why| format!("{CHOICE_VARIABLE} asks for {name}, and {why}"));
         }
         let mut failures = Vec::new();
         for name in all {
-            match Self::probe(name, runner).await {
+            match Self::ask(name, runner).await {
                 Ok(engine) => return Ok(engine),
                 Err(why) => failures.push(why),
             }
@@ -100,7 +100,7 @@ impl Engine {
         Err(failures.join(", and "))
     }
 
-    async fn probe(name: EngineName, runner: &Runner) -> Result<Self, String> {
+    async fn ask(name: EngineName, runner: &Runner) -> Result<Self, String> {
         const PREFIX: &str = "engine|";
         let fields = match name {
             EngineName::Docker => {

@@ -42,7 +42,7 @@ impl Machine {
     pub fn choose(&self, wanted: Option<ProviderChoice>) -> Result<Choice, Failure> {
         let choice = cluster::choose(wanted.unwrap_or_default(), &self.runner);
         let choice = self.handle.block_on(choice);
-        // An interrupted probe says nothing about the engine.
+        // An interrupted question says nothing about the engine.
         match self.signals.exit_status() {
             Some(status) => Err(Failure {
                 status,

@@ -9,7 +9,7 @@ use super::conda::Conda;
 use super::package::{Package, Source};
 use super::release::Releases;
 use super::wanted::Wanted;
-use super::{Program, Tool, ToolError, Version, probe};
+use super::{Program, Tool, ToolError, Version, identify};
 use crate::process::Runner;
 use crate::wording::listed;
 
@@ -54,11 +54,11 @@ impl Installer<'_> {
                 .await?;
             "its makers' release, checked against their SHA-256".into()
         };
-        let probes = package
+        let asked = package
             .tools
             .iter()
-            .map(|t| self.probe(*t, folder, &source));
-        let versions = futures::future::try_join_all(probes).await?;
+            .map(|t| self.version_in(*t, folder, &source));
+        let versions = futures::future::try_join_all(asked).await?;
         let is_right = |one| wanted.is_met_by(one) && versions.iter().all(|v| *v == one);
         let Some(version) = versions.first().copied().filter(|first| is_right(*first)) else {
             let what = format!("{} from {source}", package.name);
@@ -67,18 +67,23 @@ impl Installer<'_> {
             return Err(ToolError::Unusable { what, reason });
         };
         let folder = cache.publish(staging, package, version)?;
-        let installed = |tool: Tool| probe::remember(tool, folder.join(tool.name()), version);
+        let installed = |tool: Tool| identify::remember(tool, folder.join(tool.name()), version);
         package.tools.iter().for_each(|tool| drop(installed(*tool)));
         let notice = format!("Installed {} {version} from {source}.", package.name);
         runner.recorder.notice(notice);
         Ok(installed(tool))
     }
 
-    async fn probe(&self, tool: Tool, folder: &Path, source: &str) -> Result<Version, ToolError> {
+    async fn version_in(
+        &self,
+        tool: Tool,
+        folder: &Path,
+        source: &str,
+    ) -> Result<Version, ToolError> {
         let path = folder.join(tool.name());
         fs::set_permissions(&path, Permissions::from_mode(0o755))
             .map_err(ToolError::writing(&path))?;
-        let version = probe::program(tool, &path, self.runner)
+        let version = identify::program(tool, &path, self.runner)
             .await
             .map(|p| p.version);
         version.map_err(|reason| ToolError::unusable(format!("{tool} from {source}"), reason))

@@ -11,7 +11,7 @@ use super::release::Releases;
 use super::tool::Requirement;
 use super::version::parse_version;
 use super::wanted::Wanted;
-use super::{Home, Pins, Program, Tool, ToolError, Version, installable, probe};
+use super::{Home, Pins, Program, Tool, ToolError, Version, identify, installable};
 use crate::process::Runner;
 
 #[derive(Clone, Debug)]
@@ -111,7 +111,7 @@ impl Tools {
         let tool = Tool::Helm;
         let (wanted, mut sentences) = (self.wanted(tool, None, runner).await, Vec::new());
         for path in self.candidates(wanted) {
-            match probe::program(tool, &path, runner).await {
+            match identify::program(tool, &path, runner).await {
                 Ok(program) if tool.flaw(program.version).is_none() => break,
                 Ok(program) => {
                     sentences.push(format!("{}, so it is not used.", described(&program)))
@@ -155,7 +155,7 @@ impl Tools {
         let tool = wanted.requirement.tool;
         let mut rejected = Rejected::new();
         for path in self.candidates(wanted) {
-            match probe::program(tool, &path, runner).await {
+            match identify::program(tool, &path, runner).await {
                 Ok(program) if wanted.is_met_by(program.version) => return Ok(program),
                 Ok(program) => rejected.push(described(&program)),
                 Err(why) => rejected.push(format!("{} fails: {why}", path.display())),

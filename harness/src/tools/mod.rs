@@ -6,11 +6,11 @@ mod conda;
 mod download;
 mod error;
 mod home;
+mod identify;
 mod install;
 mod lookup;
 mod package;
 mod pins;
-mod probe;
 mod progress;
 mod release;
 #[cfg(test)]

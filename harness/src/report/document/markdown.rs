@@ -126,7 +126,7 @@ pub fn parse(markdown: &str) -> Parser<'_> {
 
 /// It holds no HTML, and a heading that follows it is still a heading.
 fn is_contained(markdown: &str) -> bool {
-    let probe = format!("{markdown}\n\n# end\n");
-    let ends_in_heading = matches!(parse(&probe).last(), Some(Event::End(TagEnd::Heading(_))));
-    ends_in_heading && !parse(&probe).any(|e| matches!(e, Event::Html(_) | Event::InlineHtml(_)))
+    let longer = format!("{markdown}\n\n# end\n");
+    let ends_in_heading = matches!(parse(&longer).last(), Some(Event::End(TagEnd::Heading(_))));
+    ends_in_heading && !parse(&longer).any(|e| matches!(e, Event::Html(_) | Event::InlineHtml(_)))
 }

@@ -50,7 +50,7 @@ async fn path_comes_before_the_cache_and_a_broken_program_is_skipped() {
 }
 
 #[tokio::test]
-async fn a_programs_version_is_probed_once() {
+async fn a_programs_version_is_asked_for_once() {
     let machine = Machine::new();
     let script = fake_program(Tool::Helm, "3.19.0") + "echo asked >> \"$0.log\"\n";
     let helm = machine.script("first/helm", &script);

@@ -10,7 +10,7 @@ use crate::package::Rendered;
 /// The package's long-running pods, and those of its custom resources, each with the workload
 /// that replaces it. Nothing would bring a bare pod back.
 pub fn pods(rendered: &Rendered, now: &Snapshot) -> Vec<(Id, Id)> {
-    let declared = rendered.declared(now).objects;
+    let declared = rendered.contents.declared(now).objects;
     let with_workload = |pod: &Arc<Object>| {
         PodTemplate::of(pod)
             .filter(|it| it.is_long_running() && pod.terminating_since().is_none())?;

@@ -21,10 +21,8 @@ pub fn resolve(
     }
     let mut versions: IndexMap<Installation, Vec<&String>> = IndexMap::new();
     for (key, package) in &scenario.packages {
-        versions
-            .entry(packages.fetched.installation(key, package))
-            .or_default()
-            .push(key);
+        let installation = packages.fetched.installation(key, package);
+        versions.entry(installation).or_default().push(key);
     }
     // An install that failed has left no revision.
     let current = |installation: &Installation| {
@@ -35,12 +33,10 @@ pub fn resolve(
     let installed = packages.releases.oldest_first().filter(|installation| {
         current(installation).is_some_and(|key| packages.has_traces(&key, scenario, now))
     });
+    let last = |installation| versions.get(installation)?.last().copied();
     match operation {
         Operation::Install => versions.keys().filter_map(current).collect(),
         Operation::Delete => installed.rev().filter_map(current).collect(),
-        _ => installed
-            .filter_map(|it| versions.get(it)?.last().copied())
-            .cloned()
-            .collect(),
+        _ => installed.filter_map(last).cloned().collect(),
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::DeployOptions;
 use crate::kube::{HookPhase, Id, Object, Snapshot};
+use crate::manifest::Declared;
 use crate::package::Rendered;
 use crate::record::Operation;
 
@@ -33,15 +34,12 @@ impl Target {
 
     /// Those that the action applies or restarts, and the hooks that it runs.
     pub fn manifests(&self, now: &Snapshot) -> Vec<&Object> {
-        let declared = self.rendered.declared(now);
+        let contents = &self.rendered.contents;
+        let Declared { objects, hooks, .. } = contents.declared(now);
         let has_objects = self.operation.applies_a_render() || self.operation == Operation::Restart;
-        let objects = declared.objects.iter().filter(|_| has_objects);
-        let hooks = declared
-            .hooks
-            .iter()
-            .filter(|it| self.phases.contains(&it.phase));
+        let objects = objects.iter().filter(|_| has_objects);
+        let hooks = hooks.iter().filter(|it| self.phases.contains(&it.phase));
         let ids = objects.chain(hooks.map(|hook| &hook.id));
-        ids.filter_map(|id| self.rendered.contents.manifests.get(id))
-            .collect()
+        ids.filter_map(|id| contents.manifests.get(id)).collect()
     }
 }

@@ -58,18 +58,13 @@ pub async fn until_pods_return(workloads: &[Id], ctx: &DeployContext<'_>) -> Res
     };
     let refusal = |id: &Id, now: &Snapshot| {
         start_failures(now).into_iter().find(|failure| {
-            let mut owners = now
-                .get(&failure.id)
-                .into_iter()
-                .flat_map(|it| now.owner_chain(it));
+            let stuck = now.get(&failure.id).into_iter();
+            let mut owners = stuck.flat_map(|it| now.owner_chain(it));
             matches!(failure.cause, Stuck::NotCreated(_)) && owners.any(|owner| owner.id == *id)
         })
     };
-    let back = ctx.until(|now| {
-        Ok(first_of(lacking(now).into_iter(), |id| {
-            format!("the pods of {id} to be ready")
-        }))
-    });
+    let awaited = |id| format!("the pods of {id} to be ready");
+    let back = ctx.until(|now| Ok(first_of(lacking(now).into_iter(), awaited)));
     let refused = async {
         loop {
             tokio::time::sleep(POLL_INTERVAL).await;

@@ -99,6 +99,10 @@ impl Draft {
         text.with_evidence(self.more_evidence.clone())
     }
 
+    pub fn related(&self) -> impl Iterator<Item = &Id> {
+        self.violations.iter().flat_map(|it| it.related())
+    }
+
     /// Empty unless they are of this type.
     pub fn violations<V: Data>(&self) -> &[(Id, V)] {
         let all = self.violations.as_ref().map(|it| it.all());
@@ -140,6 +144,7 @@ struct Violations<V, C> {
 trait AnyViolations: Any + Debug + Send + Sync {
     fn all(&self) -> &dyn Any;
     fn word(&self) -> Text;
+    fn related(&self) -> Vec<&Id>;
     fn only(&self, is_kept: &dyn Fn(&Id) -> bool) -> Draft;
     fn equals(&self, other: &dyn AnyViolations) -> bool;
 }
@@ -151,6 +156,10 @@ impl<V: Violation<C>, C: Data> AnyViolations for Violations<V, C> {
 
     fn word(&self) -> Text {
         V::word(&self.all, &self.context)
+    }
+
+    fn related(&self) -> Vec<&Id> {
+        self.all.iter().filter_map(|(_, it)| it.related()).collect()
     }
 
     fn only(&self, is_kept: &dyn Fn(&Id) -> bool) -> Draft {

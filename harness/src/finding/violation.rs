@@ -15,6 +15,11 @@ const MAX_CLAUSES_BYTES: usize = 360;
 pub trait Violation<Context = ()>: Data {
     /// Words one finding. `all` is never empty.
     fn word(all: &[(Id, Self)], context: &Context) -> Text;
+
+    /// The object whose template is to be mended if the subject has none, as a generated claim has none.
+    fn related(&self) -> Option<&Id> {
+        None
+    }
 }
 
 pub trait Data: Clone + Debug + PartialEq + Send + Sync + 'static {}

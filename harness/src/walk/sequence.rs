@@ -16,8 +16,8 @@ use super::step::run::WalkState;
 use super::{Keep, RunConfig, schedule};
 use crate::action::Packages;
 use crate::kube::Images;
-use crate::package::render::locate::locate;
-use crate::record::{Event, FindingState, Recorder, Severity, Status, Work};
+use crate::package::render::locate::Locator;
+use crate::record::{Event, Recorder, Severity, Status, Work};
 use crate::scenario::Plan;
 use crate::wording::{counted, listed};
 
@@ -91,15 +91,16 @@ fn conclude_findings(session: &Session, state: &mut WalkState) {
     let (findings, now) = (&mut state.inventories.latest.findings, session.mirror.now());
     session.emit_all(findings.conclude());
     session.emit_all(findings.accept(&session.acceptances()));
-    let (ownership, scenario) = (&state.inventories.latest.ownership, &session.scenario);
-    let is_above_a_note = |it: &&FindingState| it.finding.severity > Severity::Note;
-    for open in findings.unresolved().filter(is_above_a_note) {
-        let mut finding = open.finding.clone();
-        // The first message also names what later steps resolved.
-        finding.message.clone_from(&open.as_raised.message);
+    let renders = state.packages.render_cache.latest_first().map(|it| &**it);
+    let locator = Locator::new(renders.collect(), &session.scenario, &now);
+    let ownership = &state.inventories.latest.ownership;
+    let open = findings.open_with_related();
+    for (finding, related) in open.filter(|(it, _)| it.severity > Severity::Note) {
+        let mut ids = finding.subjects.iter().chain(related);
+        let in_template = ids.find_map(|id| locator.of_object(id));
+        // An object of the user's has no place in the chart.
         let is_users = (finding.subjects.first()).is_some_and(|id| ownership.is_users(id));
-        let cached = state.packages.render_cache.latest_first();
-        if let Some(place) = locate(&finding, is_users, cached, scenario, &now) {
+        if let Some(place) = in_template.or_else(|| locator.of_chart().filter(|_| !is_users)) {
             let number = finding.number;
             session.emit(Event::FindingLocated { number, place });
         }

@@ -7,6 +7,7 @@ use super::mending::Mending;
 use super::situation::Situations;
 use super::tracked::TrackedFinding;
 use crate::finding::{RULES, Rule, SimulatedHook};
+use crate::kube::Id;
 use crate::manifest::{Declared, Installation};
 use crate::record::{Finding, FindingState, RuleId, StepRef};
 
@@ -35,6 +36,12 @@ impl Findings {
 
     pub fn open(&self) -> Vec<&Finding> {
         self.unresolved().map(|it| &it.finding).collect()
+    }
+
+    /// Each open finding, with the objects whose templates stand in for those of its subjects.
+    pub fn open_with_related(&self) -> impl Iterator<Item = (&Finding, Vec<&Id>)> {
+        let open = self.raised.iter().filter(|it| !it.state.is_resolved);
+        open.map(|it| (&it.state.finding, it.draft.related().collect()))
     }
 
     pub fn was_tried(&self, rule: &RuleId) -> bool {

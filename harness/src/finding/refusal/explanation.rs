@@ -83,4 +83,11 @@ impl Violation<Account> for Reason {
         text.message.extend(need.map(|need| format!(" {need}")));
         text.with_evidence(account.quote.0.clone())
     }
+
+    fn related(&self) -> Option<&Id> {
+        match self {
+            Self::LockedOut(_, id) | Self::NotReady(id, _) => Some(id),
+            _ => None,
+        }
+    }
 }

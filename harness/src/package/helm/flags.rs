@@ -38,11 +38,8 @@ impl HelmFlags {
             }
             for (command, answer) in COMMANDS.into_iter().zip(answers) {
                 if answer.exit.is_success() {
-                    sorted
-                        .0
-                        .entry(command)
-                        .or_default()
-                        .extend_from_slice(&flag.words);
+                    let known = sorted.0.entry(command).or_default();
+                    known.extend_from_slice(&flag.words);
                 }
             }
         }

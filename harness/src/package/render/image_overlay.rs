@@ -48,10 +48,8 @@ pub async fn build(
     let documents = manifest::read(&kustomize(&location, key, fetcher, commands).await?)?;
     // Kustomize ignores a name that matches nothing, and the walk would test the wrong image.
     let mut found = BTreeSet::new();
-    for document in documents
-        .iter()
-        .filter(|it| !images.is_empty() && !it.is_crd())
-    {
+    let has_images = |it: &&Document| !images.is_empty() && !it.is_crd();
+    for document in documents.iter().filter(has_images) {
         let value = document.value().unwrap_or_default();
         found.extend(image_fields(&value).into_iter().map(str::to_owned));
     }
@@ -94,25 +92,16 @@ fn write_overlay(
 /// `make deploy` leaves `controller` renamed in a base, and an overlay sees only the new name.
 fn add_later_names(folder: &Path, images: &mut Vec<ImageOverride>, seen: &mut BTreeSet<PathBuf>) {
     let is_new = folder.canonicalize().is_ok_and(|real| seen.insert(real));
-    let Some(kustomization) = read(folder).filter(|_| is_new) else {
+    let Some(own) = read(folder).filter(|_| is_new) else {
         return;
     };
-    let Kustomization {
-        resources,
-        bases,
-        components,
-        images: renamings,
-    } = kustomization;
-    for inner in [resources, bases, components].concat() {
+    for inner in [own.resources, own.bases, own.components].concat() {
         add_later_names(&folder.join(inner), images, seen);
     }
-    for Renaming { name, new_name } in renamings {
-        let wanted = images
-            .iter()
-            .find(|it| it.name == name)
-            .map(ImageOverride::replacement);
+    for Renaming { name, new_name } in own.images {
+        let wanted = images.iter().find(|it| it.name == name);
         if let Some((later, wanted)) = new_name.zip(wanted) {
-            images.push(ImageOverride::new(&later, &wanted));
+            images.push(ImageOverride::new(&later, &wanted.replacement()));
         }
     }
 }

@@ -18,10 +18,8 @@ pub fn describe(
     now: &Snapshot,
 ) -> PackageInfo {
     let path = |path: &Path| {
-        path.strip_prefix(folder)
-            .unwrap_or(path)
-            .display()
-            .to_string()
+        let relative = path.strip_prefix(folder).unwrap_or(path);
+        relative.display().to_string()
     };
     let place = |location: &Location| match location {
         Location::Path(local) => path(local),

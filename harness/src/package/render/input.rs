@@ -92,16 +92,14 @@ impl RenderInput<'_> {
         let (installation, hooks) = (self.installation(), self.file_hooks()?);
         learn_secrets(&hooks, recorder);
         let contents = Contents::new(documents, hooks, &installation, &cluster.scopes)?;
-        let (name, version) = self
-            .fetched
-            .chart
-            .clone()
-            .map(|it| (it.name, it.version))
-            .unzip();
+        let metadata = self.fetched.chart.as_ref();
+        let version = metadata.and_then(|it| it.version.clone());
         Ok(Rendered {
             key: self.key.to_owned(),
-            name: name.unwrap_or_else(|| installation.release.clone()),
-            version: version.flatten().or_else(|| contents.labelled_version()),
+            name: metadata
+                .map_or(&installation.release, |it| &it.name)
+                .clone(),
+            version: version.or_else(|| contents.labelled_version()),
             installation,
             via: self.package.via,
             values: self.values.clone(),

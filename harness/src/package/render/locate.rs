@@ -1,70 +1,60 @@
 //! Finds the template that made the object of a finding.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use crate::kube::{Id, Snapshot};
 use crate::manifest::Document;
 use crate::manifest::chart::{CHART_FILE, Dependency};
 use crate::package::Rendered;
-use crate::record::{Finding, Place};
+use crate::record::Place;
 use crate::scenario::{Chart, Scenario, Source};
 
-/// `renders` are the most recently used first. The place is in the working tree, where a fix would go:
-/// in the template if that still exists, or else in Chart.yaml. An object of the user's has no such place.
-pub fn locate<'a>(
-    finding: &Finding,
-    is_about_the_user: bool,
-    renders: impl Iterator<Item = &'a Arc<Rendered>>,
-    scenario: &Scenario,
-    now: &Snapshot,
-) -> Option<Place> {
-    let mut renders = Vec::from_iter(renders);
-    renders.sort_by_key(|it| it.is_previous);
-    let folder = |rendered: &Rendered| match scenario.packages.get(&rendered.key)? {
-        package if package.is_previous || package.git_ref.is_some() => None,
-        package => match &package.source {
-            Source::Chart(Chart::Local(path)) if path.is_dir() => Some(path),
-            _ => None,
-        },
-    };
-    // Through the release, since an object that an upgrade deleted is only in the old render.
-    let chart_of = |rendered: &Rendered| {
-        let mut same = renders
-            .iter()
-            .filter(|it| it.installation == rendered.installation);
-        same.find_map(|it| folder(it))
-    };
-    // A pod or a generated claim has no template, but the message names its workload.
-    let words = finding.message.split_whitespace();
-    let named = words.map(|word| Id::from(word.trim_matches(|c: char| !c.is_alphanumeric())));
-    let made = finding
-        .subjects
-        .iter()
-        .cloned()
-        .chain(named)
-        .find_map(|id| {
-            renders.iter().find_map(|rendered| {
-                let mut documents = rendered.contents.documents.iter();
-                let document = documents
-                    .find(|it| it.name == id.name() && rendered.contents.id_of(it, now) == id)?;
-                Some((chart_of(rendered)?, document))
-            })
-        });
-    if let Some((chart, document)) = made {
-        return Some(
-            in_template(chart, document).unwrap_or_else(|| place(chart.join(CHART_FILE), 1)),
-        );
+/// Finds places in the working tree, where a fix would go.
+pub struct Locator<'a> {
+    /// Each render, with the folder that has its release's chart now.
+    renders: Vec<(&'a Rendered, &'a Path)>,
+    now: &'a Snapshot,
+}
+
+impl<'a> Locator<'a> {
+    /// `renders` are the most recently used first.
+    pub fn new(mut renders: Vec<&'a Rendered>, scenario: &'a Scenario, now: &'a Snapshot) -> Self {
+        renders.sort_by_key(|it| it.is_previous);
+        let folder = |rendered: &&Rendered| {
+            let package = scenario.packages.get(&rendered.key)?;
+            let Source::Chart(Chart::Local(path)) = &package.source else {
+                return None;
+            };
+            (!package.is_previous && package.git_ref.is_none() && path.is_dir()).then_some(&**path)
+        };
+        // Through the release, since an object that an upgrade deleted is only in the old render.
+        let with_folder = |own: &&'a Rendered| {
+            let mut same = renders
+                .iter()
+                .filter(|it| it.installation == own.installation);
+            Some((*own, same.find_map(folder)?))
+        };
+        let renders = renders.iter().filter_map(with_folder).collect();
+        Self { renders, now }
     }
-    if is_about_the_user {
-        return None;
+
+    /// In the template that made the object if that still exists, or else in Chart.yaml.
+    pub fn of_object(&self, id: &Id) -> Option<Place> {
+        self.renders.iter().find_map(|(rendered, chart)| {
+            let contents = &rendered.contents;
+            let mut named = contents.documents.iter().filter(|it| it.name == id.name());
+            let document = named.find(|it| contents.id_of(it, self.now) == *id)?;
+            in_template(chart, document).or_else(|| Some(place(chart.join(CHART_FILE), 1)))
+        })
     }
-    let tested = renders.iter().filter(|it| !it.is_prerequisite);
-    let mut charts = tested.filter_map(|it| chart_of(it));
-    let first = charts.next()?;
-    charts
-        .all(|it| it == first)
-        .then(|| place(first.join(CHART_FILE), 1))
+
+    /// In Chart.yaml, if only one chart is under test.
+    pub fn of_chart(&self) -> Option<Place> {
+        let mut tested = self.renders.iter().filter(|(it, _)| !it.is_prerequisite);
+        let (_, first) = tested.next()?;
+        let is_only = tested.all(|(_, chart)| chart == first);
+        is_only.then(|| place(first.join(CHART_FILE), 1))
+    }
 }
 
 fn in_template(chart: &Path, document: &Document) -> Option<Place> {
@@ -95,10 +85,7 @@ fn in_chart(chart: &Path, template: &str) -> Option<PathBuf> {
 fn place(file: PathBuf, line: usize) -> Place {
     let file = file.canonicalize().unwrap_or(file);
     let here = std::env::current_dir().unwrap_or_default();
-    let file = file
-        .strip_prefix(here)
-        .unwrap_or(&file)
-        .display()
-        .to_string();
+    let file = file.strip_prefix(here).unwrap_or(&file);
+    let file = file.display().to_string();
     Place { file, line }
 }

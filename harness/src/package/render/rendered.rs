@@ -19,9 +19,9 @@ pub struct Rendered {
     pub contents: Contents,
     /// The chart did not render, so `contents` has only its `crds/` folders.
     pub is_partial: bool,
+    /// See [`Declared`] for the rest.
     pub fails_to_render: bool,
     pub name: String,
-    /// See [`Declared`] for the rest.
     pub variation: Option<Arc<Variation>>,
     pub version: Option<String>,
     pub is_previous: bool,
@@ -40,9 +40,8 @@ impl Rendered {
 
     /// Those of the package's `helmArgs` that the command knows, and that do not change the render.
     pub fn helm_flags(&self, verb: &str) -> &[String] {
-        self.chart
-            .as_ref()
-            .map_or(&[], |it| it.other_flags.of(verb))
+        let chart = self.chart.as_ref();
+        chart.map_or(&[], |it| it.other_flags.of(verb))
     }
 
     /// Whether an install makes nothing. Tests do not count, and a partial render cannot tell.

@@ -13,7 +13,7 @@ pub fn refuse_pulls(session: &Session, target: &Target) -> Result<(), ActionErro
     if built.is_empty() || !session.runs_containers() || target.operation == Operation::Delete {
         return Ok(());
     }
-    let manifests = target.rendered.declared(&session.mirror.now()).manifests;
+    let manifests = &target.rendered.contents.manifests;
     let pulled = manifests
         .values()
         .find_map(|it| Some((&it.id, pulled_image(it, &built)?)));

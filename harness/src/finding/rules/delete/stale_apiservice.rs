@@ -52,6 +52,10 @@ impl Violation for Stale {
         );
         Text::new(message, [made.describe(id)])
     }
+
+    fn related(&self) -> Option<&Id> {
+        Some(&self.service)
+    }
 }
 
 #[cfg(test)]

@@ -84,6 +84,11 @@ impl Violation<Operation> for Stranded {
         let opening = format!("After the {}, no pod mounts", operation.noun());
         Text::listing(&opening, clauses)
     }
+
+    fn related(&self) -> Option<&Id> {
+        let (Self::Unused { user, .. } | Self::ScaledDown(user)) = self;
+        Some(user)
+    }
 }
 
 #[cfg(test)]
@@ -92,7 +97,7 @@ mod tests {
     use crate::finding::fixture::{Package, Review, Walk};
 
     /// The StatefulSet `db` and its pod give way to one with this name, number of replicas and mount.
-    fn upgrade(name: &str, replicas: u32, mount: &str) -> Review {
+    fn upgrade_in(walk: &mut Walk, name: &str, replicas: u32, mount: &str) -> Review {
         let set = |name: &str, replicas, mount: &str| {
             Package::new(&format!(
                 "statefulset/default/{name}: {{spec: {{replicas: {replicas}, template: {{spec: {{containers: [{{volumeMounts: [{{name: {mount}}}]}}]}}}}, volumeClaimTemplates: [{{metadata: {{name: data}}}}]}}}}"
@@ -103,7 +108,6 @@ mod tests {
             pod/default/db-0:
               metadata: {ownerReferences: [{kind: StatefulSet, name: db, uid: statefulset/default/db}]}
               spec: {volumes: [{name: data, persistentVolumeClaim: {claimName: data-db-0}}], containers: [{volumeMounts: [{name: data}]}]}";
-        let mut walk = Walk::new();
         walk.install(&set("db", 1, "data"))
             .write("kube-controller-manager", made)
             .end();
@@ -120,6 +124,21 @@ mod tests {
                 )
                 .end(),
         }
+    }
+
+    fn upgrade(name: &str, replicas: u32, mount: &str) -> Review {
+        upgrade_in(&mut Walk::new(), name, replicas, mount)
+    }
+
+    #[test]
+    fn a_generated_claim_is_mended_in_the_template_of_its_statefulset() {
+        let mut walk = Walk::new();
+        upgrade_in(&mut walk, "store", 1, "data");
+        let related = walk.findings.open_with_related().flat_map(|it| it.1);
+        assert_eq!(
+            Vec::from_iter(related),
+            [&Id::from("statefulset/default/db")]
+        );
     }
 
     #[test]

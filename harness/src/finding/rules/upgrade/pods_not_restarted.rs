@@ -123,6 +123,13 @@ impl Violation<Operation> for Stale {
         });
         Text::listing(&format!("After the {},", operation.noun()), clauses)
     }
+
+    fn related(&self) -> Option<&Id> {
+        match self {
+            Self::Keys(source, _) => Some(source),
+            Self::Template(..) => None,
+        }
+    }
 }
 
 #[cfg(test)]

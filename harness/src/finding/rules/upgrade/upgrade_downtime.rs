@@ -167,6 +167,15 @@ impl Violation<Operation> for Gap {
         });
         Text::listing(&format!("During the {},", operation.noun()), clauses)
     }
+
+    fn related(&self) -> Option<&Id> {
+        use Cause::*;
+        match &self.cause {
+            Renamed(id, _) | Recreate(id) | MaxUnavailable(id) | NoSurge(id) => Some(id),
+            WorkloadMadeAnew(id) | NoPodReady(id) => Some(id),
+            LabelSetAtRunTime | Selector(_) | ServiceMadeAnew => None,
+        }
+    }
 }
 
 fn describe(cause: &Cause) -> String {

@@ -66,4 +66,12 @@ impl Violation<Operation> for Dangling {
         });
         Text::listing(&format!("After the {},", operation.noun()), clauses)
     }
+
+    fn related(&self) -> Option<&Id> {
+        match self {
+            Self::Link(to, _) => to.id(),
+            Self::MadeAnew { id, .. } => Some(id),
+            Self::LostToHook(_) => None,
+        }
+    }
 }

@@ -77,8 +77,10 @@ impl Audit {
         if !version.values_files.is_empty() && !is_chart {
             return Err(format!("{flag} is for a chart, and that source is none"));
         }
-        if common.via == Some(Via::Helm) && !all_charts {
-            return Err("--via helm needs each source to be a chart".into());
+        // One route for all, since Helm cannot take over what kubectl installed.
+        let via = common.via.unwrap_or(Via::default_for(all_charts));
+        if via.rules().renders_charts && !all_charts {
+            return Err(format!("--via {via} needs each source to be a chart"));
         }
         let mut package = self.in_namespace(&version.source, self.release());
         (package.git_ref, package.values) = (version.git_ref.clone(), version.values.clone());
@@ -93,9 +95,7 @@ impl Audit {
             (package.helm_args).retain(|it| takes_common || !it.changes_render());
             self.give_access(&mut package)?;
         }
-        // Helm cannot take over what kubectl installed.
-        let common_route = if all_charts { Via::Helm } else { Via::Kubectl };
-        package.via = common.via.unwrap_or(common_route);
+        package.via = via;
         Ok(package)
     }
 

@@ -90,12 +90,6 @@ impl Declared {
         self.version.clone().unwrap_or_else(key)
     }
 
-    /// The manifests of one kind.
-    pub fn all<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Object> {
-        let manifests = self.manifests.values();
-        manifests.filter(move |manifest| manifest.id.kind() == kind)
-    }
-
     pub fn generated(&self) -> impl Iterator<Item = &GeneratedField> {
         self.variation.iter().flat_map(|it| &it.generated)
     }

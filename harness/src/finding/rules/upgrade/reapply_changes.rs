@@ -386,7 +386,7 @@ mod tests {
             let kind = crate::kube::Kind::default();
             Object::new(
                 &kind,
-                app.declared.all("deployment").next().unwrap().body.clone(),
+                app.declared.manifests.values().next().unwrap().body.clone(),
             )
         };
         let old = live(3, "{stamp: a}");

@@ -50,8 +50,8 @@ pub fn step_link(step: &Step) -> Inline {
 /// The step's problem, else its worst finding, else what it achieved. Then the other rules that it raised.
 fn describe_result(walk: &Walk, step: &Step) -> String {
     let raised = Vec::from_iter(walk.raised_in(step));
-    let as_raised = raised.iter().map(|it| &it.as_raised);
-    let harmful = as_raised.filter(|it| it.severity > Severity::Note);
+    let harmful = (raised.iter()).filter(|it| it.finding.severity > Severity::Note);
+    let harmful = harmful.map(|it| &it.as_raised);
     let refusal = walk.refusal_of(step);
     let worst = refusal.or(harmful.rev().max_by_key(|it| it.severity));
     let (result, told) = match (&step.end.problem, worst) {

@@ -112,6 +112,16 @@ fn a_check_that_failed_is_still_told_after_a_signal() {
 }
 
 #[test]
+fn a_mended_finding_is_not_what_came_of_its_step() {
+    let mut entries = fixture::passed();
+    let mended = Entry::new(entries[0].at, Event::FindingMended { number: 2 });
+    entries.insert(entries.len() - 1, mended);
+    let report = markdown(&walk(&entries));
+    let row = "| It was uninstalled. See `leftover-node-state`. |";
+    assert!(report.contains(row), "{report}");
+}
+
+#[test]
 fn a_step_is_told_as_what_it_turned_out_to_be() {
     let mut entries = fixture::passed();
     for (index, operation) in [(2, Operation::Reapply), (3, Operation::Delete)] {

@@ -170,16 +170,12 @@ fn add_comparisons(context: &mut Context) -> Result<(), DeclarationError> {
     ];
     for (name, answer) in answers {
         let function = move |This(this): This<Value>, other: Value| -> Result<Value> {
-            Ok(answer(match (Version::of(&this), Version::of(&other)) {
-                (Some(a), Some(b)) => a.compare(b),
-                (None, None) => quantity(&this)?.cmp(&quantity(&other)?),
-                _ => {
-                    return Err(ExecutionError::function_error(
-                        name,
-                        "put both sides in `semver(…)`",
-                    ));
-                }
-            }))
+            let mixed = || ExecutionError::function_error(name, "put both sides in `semver(…)`");
+            match (Version::of(&this), Version::of(&other)) {
+                (Some(a), Some(b)) => Ok(answer(a.cmp(b))),
+                (None, None) => Ok(answer(quantity(&this)?.cmp(&quantity(&other)?))),
+                _ => Err(mixed()),
+            }
         };
         context.add_function(name, function)?;
     }

@@ -11,13 +11,17 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, LazyLock};
 
-use cel::{Context, DeclarationError, Env, ExecutionError, IdedExpr, Value};
+use cel::ExecutionError::{NoSuchKey, UndeclaredReference};
+use cel::{Context, DeclarationError, Env, IdedExpr, Value};
 use serde_json::Value as Json;
 
 pub use comparisons::{Comparison, Operator};
 pub use version::Version;
 
 static LANGUAGE: LazyLock<Result<Language, DeclarationError>> = LazyLock::new(Language::new);
+
+/// Of two with one name, the later counts.
+pub type Variables<'a> = [(&'a str, &'a Json)];
 
 struct Language {
     env: Arc<Env>,
@@ -46,8 +50,6 @@ impl Language {
 pub struct Expression {
     source: Arc<str>,
     root: Arc<IdedExpr>,
-    /// The variables that it names.
-    variables: Arc<[String]>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -63,13 +65,12 @@ pub enum EvaluationError {
 }
 
 impl Expression {
-    /// An expression over `self`.
-    pub fn compile(source: &str) -> Result<Self, String> {
-        let expression = Self::parse(source)?;
-        if !expression.names("self") {
+    /// Refuses an expression that says nothing of the object.
+    pub fn over_self(self) -> Result<Self, String> {
+        if !self.names("self") {
             return Err("the CEL expression never looks at `self`, which is the object".into());
         }
-        Ok(expression)
+        Ok(self)
     }
 
     pub fn parse(source: &str) -> Result<Self, String> {
@@ -86,27 +87,18 @@ impl Expression {
         Ok(Self {
             source: source.into(),
             root: root.into(),
-            variables: program
-                .references()
-                .variables()
-                .into_iter()
-                .map(str::to_owned)
-                .collect(),
         })
     }
 
     pub fn names(&self, variable: &str) -> bool {
-        self.variables.iter().any(|name| name == variable)
+        self.root.references().has_variable(variable)
     }
 
     pub fn evaluate(&self, object: &Json) -> Result<bool, EvaluationError> {
-        self.evaluate_with([("self", object)])
+        self.evaluate_with(&[("self", object)])
     }
 
-    pub fn comparisons<'a>(
-        &self,
-        variables: impl IntoIterator<Item = (&'a str, &'a Json)>,
-    ) -> Vec<Comparison> {
+    pub fn comparisons(&self, variables: &Variables) -> Vec<Comparison> {
         let mut found = Vec::new();
         if let Ok(scope) = scope_of(variables) {
             comparisons::collect(&self.root, &scope, &mut found);
@@ -114,17 +106,14 @@ impl Expression {
         found
     }
 
-    pub fn evaluate_with<'a>(
-        &self,
-        variables: impl IntoIterator<Item = (&'a str, &'a Json)>,
-    ) -> Result<bool, EvaluationError> {
+    pub fn evaluate_with(&self, variables: &Variables) -> Result<bool, EvaluationError> {
         let scope = scope_of(variables).map_err(EvaluationError::Unknown)?;
         match scope.resolve(&self.root) {
             Ok(Value::Bool(truth)) => Ok(truth),
             Ok(_) => Err(EvaluationError::NotBoolean),
-            Err(
-                error @ (ExecutionError::NoSuchKey(_) | ExecutionError::UndeclaredReference(_)),
-            ) => Err(EvaluationError::Unknown(error.to_string())),
+            Err(error @ (NoSuchKey(_) | UndeclaredReference(_))) => {
+                Err(EvaluationError::Unknown(error.to_string()))
+            }
             Err(error) => Err(EvaluationError::Other(error.to_string())),
         }
     }
@@ -136,11 +125,9 @@ impl fmt::Display for Expression {
     }
 }
 
-fn scope_of<'a>(
-    variables: impl IntoIterator<Item = (&'a str, &'a Json)>,
-) -> Result<Context<'static, 'static>, String> {
+fn scope_of(variables: &Variables) -> Result<Context<'static, 'static>, String> {
     let mut scope = Language::get()?.functions.new_inner_scope();
-    for (name, value) in variables {
+    for &(name, value) in variables {
         scope.add_variable_from_value(name, to_cel(value));
     }
     Ok(scope)

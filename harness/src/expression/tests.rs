@@ -7,7 +7,7 @@ fn evaluate(source: &str) -> Result<bool, String> {
         "name": "web-12", "replicas": 1, "paused": true, "port": 80, "memory": "1Gi",
         "sizes": [1, 2, 2, 3], "none": null,
     });
-    let expression = Expression::compile(source)?;
+    let expression = Expression::parse(source)?.over_self()?;
     expression.evaluate(&object).map_err(|e| e.to_string())
 }
 

@@ -1,13 +1,12 @@
 //! `semver()`, as in Kubernetes' CEL. It also takes a leading `v`, and a version with fewer parts.
 
-use std::cmp::Ordering;
 use std::sync::Arc;
 
 use cel::extractors::{Arguments, This};
 use cel::objects::Opaque;
 use cel::{Context, DeclarationError, ExecutionError, Value};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version(semver::Version);
 
 impl Opaque for Version {
@@ -21,14 +20,9 @@ impl Version {
         let text = text.strip_prefix('v').unwrap_or(text);
         let zeros = ["", ".0", ".0.0"].into_iter();
         let mut parsed = zeros.flat_map(|zeros| format!("{text}{zeros}").parse());
-        let build = semver::BuildMetadata::EMPTY;
-        parsed
-            .next()
-            .map(|it| Self(semver::Version { build, ..it }))
-    }
-
-    pub fn compare(&self, other: &Self) -> Ordering {
-        self.0.cmp(&other.0)
+        let mut version: semver::Version = parsed.next()?;
+        version.build = semver::BuildMetadata::EMPTY;
+        Some(Self(version))
     }
 
     pub(super) fn of(value: &Value) -> Option<&Self> {

@@ -10,6 +10,7 @@ const HOOK: &str = "helm.sh/hook";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[derive(clap::ValueEnum)]
 pub enum HookPhase {
     PreInstall,
     PostInstall,

@@ -7,10 +7,10 @@ use super::error::ScenarioError;
 use super::values::{id_pattern, rule_id, version};
 use crate::kube::IdPattern;
 use crate::record::{Acceptance, Operation, RuleId};
-use crate::yaml::{MAX_SCENARIO_BYTES, check_scenario_size, decode, parse_tree, read_at_most};
+use crate::yaml::{MAX_SCENARIO_BYTES, decode_scenario, parse_tree, read_at_most};
 
 define! {
-    pub struct Entry {
+    impl Acceptance {
         /// The finding's rule.
         rule: RuleId = key("rule", rule_id()).required(),
         /// The chart's name, or for other packages the release's. `*` matches anything. Default: any, except in an audit of a repository's charts.
@@ -36,52 +36,17 @@ const ACTIONS: [Operation; 6] = [
 ];
 
 pub fn acceptances() -> Format<Vec<Acceptance>> {
-    let read = |it: Entry| Acceptance {
-        rule: it.rule,
-        package: it.package,
-        version: it.version,
-        action: it.action,
-        subjects: it.subjects,
-        reason: it.reason,
-    };
-    let write = |it: Acceptance| Entry {
-        rule: it.rule,
-        package: it.package,
-        version: it.version,
-        action: it.action,
-        subjects: it.subjects,
-        reason: it.reason,
-    };
-    let entry = Entry::keys().convert(
-        move |it, _, _| Ok(read(it)),
-        move |it| Some(write(it.clone())),
-    );
-    let entry = entry.in_map("an entry of `accept`");
-    Format {
-        forms: entry.forms.iter().cloned().map(list_form).collect(),
-        read: Box::new(move |node, context| {
-            node.list()?
-                .iter()
-                .map(|it| (entry.read)(it, context))
-                .collect()
-        }),
-        write: Box::new(move |entries| entries.iter().map(&entry.write).collect()),
-    }
+    Acceptance::keys().in_map("an entry of `accept`").list()
 }
 
 /// The file holds the list, by itself or under `accept` as in a scenario.
 pub fn read_acceptances(file: &Path) -> Result<Vec<Acceptance>, ScenarioError> {
-    let bytes = read_at_most(file, MAX_SCENARIO_BYTES).map_err(|error| {
-        ScenarioError::without_line(Some(file), format!("cannot be read: {error}"))
-    })?;
-    let text = check_scenario_size(bytes.len()).and_then(|()| decode(&bytes));
-    let text = text.map_err(|error| ScenarioError::new(error, Some(file), ""))?;
+    let bytes = read_at_most(file, MAX_SCENARIO_BYTES);
+    let bytes = bytes.map_err(|error| ScenarioError::unreadable(file, &error))?;
+    let text = decode_scenario(&bytes).map_err(|it| ScenarioError::new(it, Some(file), ""))?;
     // `kindwalk init` writes one with only comments.
-    if text
-        .lines()
-        .map(str::trim)
-        .all(|it| matches!(it, "" | "---") || it.starts_with('#'))
-    {
+    let says_nothing = |line: &str| matches!(line, "" | "---") || line.starts_with('#');
+    if text.lines().map(str::trim).all(says_nothing) {
         return Ok(Vec::new());
     }
     let read = |root: Node| {

@@ -2,7 +2,6 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
-use std::thread::LocalKey;
 
 use regex::{Regex, RegexBuilder};
 
@@ -17,8 +16,7 @@ const CEL_STACK: usize = 64 << 20;
 thread_local! {
     static REGEXES: RefCell<HashMap<String, Regex>> = RefCell::default();
     static REGEX_BYTES: Cell<usize> = const { Cell::new(0) };
-    static OVER_OBJECTS: RefCell<HashMap<String, Expression>> = RefCell::default();
-    static OVER_VARS: RefCell<HashMap<String, Expression>> = RefCell::default();
+    static EXPRESSIONS: RefCell<HashMap<String, Expression>> = RefCell::default();
 }
 
 pub fn regex(node: &Node) -> Result<Regex> {
@@ -65,35 +63,26 @@ fn compile_regex(text: &str) -> Result<Regex, String> {
     ))
 }
 
-/// An expression over an object.
+pub fn cel_over_object(node: &Node) -> Result<Expression> {
+    cel(node)?.over_self().map_err(|cause| node.error(cause))
+}
+
 pub fn cel(node: &Node) -> Result<Expression> {
-    expression(node, Expression::compile, &OVER_OBJECTS)
-}
-
-pub fn cel_over_vars(node: &Node) -> Result<Expression> {
-    expression(node, Expression::parse, &OVER_VARS)
-}
-
-fn expression(
-    node: &Node,
-    compile: fn(&str) -> Result<Expression, String>,
-    cache: &'static LocalKey<RefCell<HashMap<String, Expression>>>,
-) -> Result<Expression> {
     let text = node.non_blank()?;
     if text.len() > MAX_CEL_BYTES {
         let message = format!("a CEL expression can be {MAX_CEL_BYTES} bytes at most");
         return Err(node.error(message));
     }
-    if let Some(known) = cache.with_borrow(|known| known.get(&text).cloned()) {
+    if let Some(known) = EXPRESSIONS.with_borrow(|known| known.get(&text).cloned()) {
         return Ok(known);
     }
     let compiled = std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(CEL_STACK);
-        let compiling = thread.spawn_scoped(scope, || compile(&text));
+        let compiling = thread.spawn_scoped(scope, || Expression::parse(&text));
         let compiling = compiling.map_err(|error| format!("CEL cannot be compiled: {error}"))?;
         compiling.join().unwrap_or(Err("not valid CEL".into()))
     });
     let expression = compiled.map_err(|cause| node.error(cause))?;
-    cache.with_borrow_mut(|known| known.insert(text, expression.clone()));
+    EXPRESSIONS.with_borrow_mut(|known| known.insert(text, expression.clone()));
     Ok(expression)
 }

@@ -59,10 +59,8 @@ impl Context {
             return read(self);
         };
         let folder = std::mem::replace(&mut self.folder, origin.folder.clone());
-        let (included, known) = (
-            self.included.replace(origin.clone()),
-            self.ineffective_keys.len(),
-        );
+        let included = self.included.replace(origin.clone());
+        let known = self.ineffective_keys.len();
         let value = read(self).map_err(|error| error.within(Some(origin)));
         for key in &mut self.ineffective_keys[known..] {
             key.origin.get_or_insert(origin.clone());

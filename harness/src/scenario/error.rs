@@ -21,15 +21,11 @@ pub struct ScenarioError {
 impl ScenarioError {
     /// Adds the file's name to `error`, and quotes the line from its `text`.
     pub(super) fn new(error: yaml::Error, file: Option<&Path>, text: &str) -> Self {
-        let yaml::Error {
-            line,
-            message,
-            origin,
-            ..
-        } = error;
-        let (file, text) = origin
-            .as_ref()
-            .map_or((file, text), |it| (it.file.as_deref(), &it.text));
+        let (file, text) = match &error.origin {
+            Some(origin) => (origin.file.as_deref(), origin.text.as_str()),
+            None => (file, text),
+        };
+        let line = error.line;
         let source = line.and_then(|line| text.lines().nth(line.checked_sub(1)?));
         let source_line = source.filter(|line| !line.trim().is_empty()).map(|line| {
             let line = masked_outside_walk(line, text);
@@ -41,7 +37,7 @@ impl ScenarioError {
         Self {
             file: file.map(Path::to_owned),
             line,
-            message: masked_outside_walk(&message, text),
+            message: masked_outside_walk(&error.message, text),
             source_line,
         }
     }
@@ -74,11 +70,7 @@ impl fmt::Display for ScenarioError {
 impl std::error::Error for ScenarioError {}
 
 /// Says that `name` is no known `what`, with the nearest right name or else all of them.
-pub(super) fn unknown<S: AsRef<str>>(
-    what: &str,
-    name: &str,
-    known: impl IntoIterator<Item = S>,
-) -> String {
+pub fn unknown(what: &str, name: &str, known: impl IntoIterator<Item: AsRef<str>>) -> String {
     let known: Vec<String> = known.into_iter().map(|k| k.as_ref().to_owned()).collect();
     let advice = match nearest(name, &known) {
         Some(near) => format!("did you mean `{near}`?"),
@@ -89,26 +81,26 @@ pub(super) fn unknown<S: AsRef<str>>(
 }
 
 /// The same for a key, which may be another tool's word for one of ours.
-pub(super) fn unknown_key(name: &str, known: &[&str]) -> String {
+pub fn unknown_key(name: &str, known: &[&str]) -> String {
     match key_meant_by(name, |key| known.contains(&key)) {
         Some(meant) => format!("unknown key `{name}`; did you mean `{meant}`?"),
         None => unknown("key", name, known),
     }
 }
 
-pub(super) fn quoted<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
+pub fn quoted(names: impl IntoIterator<Item: AsRef<str>>) -> String {
     let names = names.into_iter().map(|name| format!("`{}`", name.as_ref()));
     listed(names, 24)
 }
 
-pub(super) fn either(names: &[&str]) -> String {
+pub fn either(names: &[&str]) -> String {
     match names {
         [first @ .., last] if !first.is_empty() => format!("`{}` or `{last}`", first.join("`, `")),
         _ => quoted(names),
     }
 }
 
-pub(super) fn nearest<'a>(name: &str, known: &'a [String]) -> Option<&'a String> {
+pub fn nearest<'a>(name: &str, known: &'a [String]) -> Option<&'a String> {
     let name: String = name.to_lowercase().chars().take(100).collect();
     let distances = known.iter().map(|candidate| {
         let distance = strsim::osa_distance(&name, &candidate.to_lowercase());

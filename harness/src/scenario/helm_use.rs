@@ -74,11 +74,8 @@ fn of_script(script: &str, folder: &Path) -> HelmUse {
 fn files_run_by(text: &str, folder: &Path) -> Vec<PathBuf> {
     let words: HashSet<&str> = words(text).collect();
     // What is left of `$(dirname "$0")/lib.sh` starts with a slash.
-    let mut paths = Vec::from_iter(
-        words
-            .iter()
-            .map(|it| folder.join(it.trim_start_matches('/'))),
-    );
+    let path = |word: &&str| folder.join(word.trim_start_matches('/'));
+    let mut paths = Vec::from_iter(words.iter().map(path));
     let mut folders = Vec::from_iter(paths.iter().filter(|path| path.is_dir()).cloned());
     folders.push(folder.to_owned());
     let runners = TASK_RUNNERS.iter().filter(|(name, _)| words.contains(name));

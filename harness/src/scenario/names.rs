@@ -25,19 +25,19 @@ pub fn is_dns_subdomain(text: &str) -> bool {
     text.len() <= 253 && text.split('.').all(is_dns_name)
 }
 
-pub(super) fn is_release(text: &str) -> bool {
+pub fn is_release(text: &str) -> bool {
     text.len() <= 53 && text.split('.').all(is_dns_label)
 }
 
-pub(super) fn is_kind(text: &str) -> bool {
+pub fn is_kind(text: &str) -> bool {
     is_name(text, "-.")
 }
 
-pub(super) fn is_label_value(text: &str) -> bool {
+pub fn is_label_value(text: &str) -> bool {
     text.is_empty() || (text.len() <= 63 && is_name(text, "-_."))
 }
 
-pub(super) fn is_label_key(text: &str) -> bool {
+pub fn is_label_key(text: &str) -> bool {
     let name = match text.split_once('/') {
         Some((prefix, name)) if prefix.split('.').all(is_dns_label) => name,
         _ => text,
@@ -46,16 +46,16 @@ pub(super) fn is_label_key(text: &str) -> bool {
 }
 
 /// For packages and tags.
-pub(super) fn is_key(text: &str) -> bool {
+pub fn is_key(text: &str) -> bool {
     text.len() <= 63 && is_name(text, "-_.")
 }
 
-pub(super) fn is_var(text: &str) -> bool {
+pub fn is_var(text: &str) -> bool {
     text.starts_with(|c: char| c.is_ascii_alphabetic()) && is_name(text, "-_")
 }
 
 /// The parts as one path component. Where that loses something, a hash keeps names apart.
-pub(super) fn walk_name(parts: &[&str]) -> String {
+pub fn walk_name(parts: &[&str]) -> String {
     let whole = parts.join("-");
     let safe = |c: char| c.is_alphanumeric() || "._".contains(c);
     let words = whole.split(|c| !safe(c)).filter(|word| !word.is_empty());

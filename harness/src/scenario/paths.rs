@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::define::*;
-use super::error::nearest;
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(untagged)]

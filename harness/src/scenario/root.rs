@@ -11,10 +11,10 @@ use super::accept::acceptances;
 use super::check::keys::check_schema;
 use super::cluster::ClusterSpec;
 use super::define::*;
-use super::error::{ScenarioError, unknown};
+use super::error::ScenarioError;
 use super::package::keys::{Package, packages};
 use super::paths::folder;
-use super::plan::include;
+use super::plan::include::Include;
 use super::step::keys::Step;
 use super::values::{Values, simple_name, values};
 use crate::record::{Acceptance, Section, StepId};
@@ -119,7 +119,7 @@ pub fn schema() -> Value {
     root["definitions"] = json!({
         "var": {"type": "string", "pattern": r"\$\{\{.*\}\}"},
         "step": Step::keys().schema(),
-        "include": include::keys().schema(),
+        "include": Include::keys().schema(),
         "check": check_schema(),
     });
     root
@@ -141,13 +141,9 @@ fn axes() -> Format<Values> {
 fn section(name: &'static str, section: Section) -> Keys<Vec<Step>> {
     // It takes a megabyte, so it is made only while a section needs it.
     let format = || Step::keys().then(Step::validate).in_map("a step");
+    let item = json!({"anyOf": [reference("step"), reference("include")]});
     Keys::new(
-        vec![Key::new(
-            name,
-            vec![list_form(
-                json!({"anyOf": [reference("step"), reference("include")]}),
-            )],
-        )],
+        vec![Key::new(name, vec![list_form(item)])],
         move |root, context| {
             context.enter(section);
             let nodes = root.get(name, Node::list)?.unwrap_or_default().iter();

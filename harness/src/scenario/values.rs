@@ -7,8 +7,6 @@ use serde_json::{Map, Value, json};
 
 pub use super::check::id_pattern::id_pattern;
 use super::define::*;
-use super::error::unknown;
-use super::names::{is_dns_label, is_key};
 use crate::finding::rule_ids;
 use crate::kube::HookPhase;
 use crate::record::RuleId;
@@ -70,19 +68,7 @@ pub fn package_key() -> Format<String> {
 }
 
 pub fn hook_phase() -> Format<HookPhase> {
-    use HookPhase::*;
-    let phases = vec![
-        PreInstall,
-        PostInstall,
-        PreUpgrade,
-        PostUpgrade,
-        PreRollback,
-        PostRollback,
-        PreDelete,
-        PostDelete,
-        Test,
-    ];
-    let format = choice("hook phase", phases);
+    let format = variant("hook phase");
     // serde also knows Helm's older name for a phase.
     format.wrap(|node, context, read| {
         serde_json::from_value(node.text()?.into()).or_else(|_| read(node, context))

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::error::{Error, ErrorKind, Origin, Result};
-use super::scalar::{plain_key, plain_value};
+use super::scalar::{key_text, plain_value};
 
 pub(super) const MAX_DEPTH: usize = 64;
 /// In bytes of memory, for one walk, with aliases and vars expanded.
@@ -76,6 +76,14 @@ impl Node {
 
     pub fn of_text(text: &str) -> Result<Self> {
         Self::new(Content::Text(text.into()), None)
+    }
+
+    pub fn of_list(items: Vec<Node>, line: Option<usize>) -> Result<Self> {
+        Self::new(Content::List(items.into()), line)
+    }
+
+    pub fn of_map(entries: Vec<(Node, Node)>, line: Option<usize>) -> Result<Self> {
+        Self::new(Content::Map(entries.into()), line)
     }
 
     pub fn error(&self, message: impl Into<String>) -> Error {
@@ -214,11 +222,16 @@ impl Node {
         self.entry(key).map(|(_, value)| value)
     }
 
+    /// The entries of the map under `key`. None if the key is not there.
+    pub fn entries_under(&self, key: &str) -> Result<&[(Node, Node)]> {
+        self.get(key).map_or(Ok(&[]), Node::entries)
+    }
+
     /// The value as Helm or kubectl would read it from a file.
     pub fn json(&self) -> Result<Value> {
         let entry = |(key, value): &(Node, Node)| {
             let key = match &key.content {
-                Content::Plain(text) => plain_key(text).map_err(|cause| key.error(cause))?,
+                Content::Plain(_) => key_text(key.json()?).map_err(|cause| key.error(cause))?,
                 _ => key.string()?,
             };
             Ok((key, value.json()?))

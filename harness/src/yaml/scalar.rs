@@ -21,10 +21,6 @@ pub fn plain_value(text: &str) -> Result<Value, String> {
 }
 
 /// An unquoted key is read like a value and then written as text, so `y` becomes `true`.
-pub fn plain_key(text: &str) -> Result<String, String> {
-    key_text(plain_value(text)?)
-}
-
 pub(super) fn key_text(key: Value) -> Result<String, String> {
     match key {
         Value::String(text) => Ok(text),

@@ -6,11 +6,17 @@ use saphyr_parser::{Event, Parser, ScalarStyle, StrInput, Tag};
 
 use super::error::{Error, ErrorKind, Result};
 use super::node::{Content, MAX_DEPTH, MAX_SIZE, Node, too_deep, too_large};
-use super::text::pasting_hint;
+use super::text::{decode, pasting_hint};
 
 pub const MAX_SCENARIO_BYTES: usize = 1 << 20;
+const SECOND_DOCUMENT: &str = "a second YAML document starts here; a file holds one scenario";
 
-pub fn check_scenario_size(bytes: usize) -> Result<()> {
+pub fn decode_scenario(bytes: &[u8]) -> Result<String> {
+    check_scenario_size(bytes.len())?;
+    Ok(decode(bytes)?.into_owned())
+}
+
+fn check_scenario_size(bytes: usize) -> Result<()> {
     if bytes <= MAX_SCENARIO_BYTES {
         return Ok(());
     }
@@ -42,7 +48,7 @@ fn join_surrogates(text: &str) -> Option<String> {
     if !text.contains("\\u") || serde_json::from_str::<serde::de::IgnoredAny>(text).is_err() {
         return None;
     }
-    let escapes = regex::Regex::new(r"\\\\|\\u[dD][89abAB]..\\u....").ok()?;
+    let escapes = regex::regex!(r"\\\\|\\u[dD][89abAB]..\\u....");
     let joined = escapes.replace_all(text, |found: &regex::Captures| {
         let pair = serde_json::from_str::<char>(&format!("\"{}\"", &found[0])).ok();
         pair.filter(|&c| c != '\\')
@@ -101,19 +107,16 @@ impl<'a> Builder<'a> {
         let mut found = None;
         loop {
             match self.next()? {
-                (Event::StreamEnd, _) => break,
+                (Event::StreamEnd, _) => return found.ok_or(Error::new(None, "the file is empty")),
                 (Event::StreamStart | Event::DocumentStart(_) | Event::DocumentEnd, _) => {}
                 (event, line) => {
                     let node = self.node(event, line, 0)?;
                     if !node.is_null() && found.replace(node).is_some() {
-                        let message =
-                            "a second YAML document starts here; a file holds one scenario";
-                        return Err(Error::new(line, message));
+                        return Err(Error::new(line, SECOND_DOCUMENT));
                     }
                 }
             }
         }
-        found.ok_or_else(|| Error::new(None, "the file is empty"))
     }
 
     fn node(&mut self, event: Event<'a>, line: Option<usize>, depth: usize) -> Result<Node> {

@@ -57,7 +57,7 @@ pub fn parse_value(text: &str, extent: Extent) -> Result<Value> {
 
 /// A file of another program's, whose keys are known. A number that is read as text keeps its spelling.
 pub fn typed<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
-    let text = super::text::decode(bytes).map_err(|error| error.message)?;
+    let text = decode(bytes).map_err(|error| error.message)?;
     serde_yaml::from_str(&text).map_err(|error| error.to_string())
 }
 
@@ -109,16 +109,14 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn spend<E: de::Error>(self, bytes: usize) -> Result<(), E> {
         let left = self.budget.get().checked_sub(bytes);
-        self.budget
-            .set(left.ok_or_else(|| E::custom(TOO_MANY_ALIASES))?);
+        let left = left.ok_or_else(|| E::custom(TOO_MANY_ALIASES))?;
+        self.budget.set(left);
         Ok(())
     }
 
     fn inner(self) -> Self {
-        Self {
-            extent: Extent::Whole,
-            ..self
-        }
+        let extent = Extent::Whole;
+        Self { extent, ..self }
     }
 
     /// serde_yaml does not say whether a scalar was quoted. But the scalar is a slice of the
@@ -216,8 +214,7 @@ impl<'de> de::Visitor<'de> for Reader<'_> {
                 entries.next_value::<IgnoredAny>()?;
                 continue;
             }
-            let value = entries.next_value_seed(self.inner())?;
-            match value {
+            match entries.next_value_seed(self.inner())? {
                 // For kubectl a merge overrides the keys above it; in a list the first map wins.
                 Value::Object(merged) if key == "<<" => map.extend(merged),
                 Value::Array(maps) if key == "<<" => {

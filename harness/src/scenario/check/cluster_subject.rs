@@ -7,8 +7,6 @@ use super::matchers::*;
 use super::selector::Selector;
 use crate::kube::IdPattern;
 use crate::scenario::define::*;
-use crate::scenario::error::unknown;
-use crate::scenario::names::is_kind;
 use crate::scenario::values::{namespace, package_key, valid};
 
 define! {
@@ -111,9 +109,8 @@ impl ObjectCheck {
     fn validate(&mut self, check: &Fields, _: &mut Context) -> Result<()> {
         if self.absent {
             let why = "needs the object, so it cannot go with `absent: true`";
-            ObjectMatchers::refuse(check, why)?;
-            check.refuse("save", why)?;
-            check.refuse("sameAs", why)?;
+            check.refuse_all(&ObjectMatchers::KEYS, why)?;
+            check.refuse_all(&["save", "sameAs"], why)?;
         }
         Ok(())
     }
@@ -123,7 +120,7 @@ impl ObjectsCheck {
     fn validate(&mut self, check: &Fields, _: &mut Context) -> Result<()> {
         if let Some(Count::Exactly(0) | Count::AtMost(0) | Count::FewerThan(1)) = self.count {
             let why = "fails over no objects, so it cannot go with a `count` of 0";
-            ObjectMatchers::refuse(check, why)?;
+            check.refuse_all(&ObjectMatchers::KEYS, why)?;
         }
         Ok(())
     }

@@ -11,7 +11,6 @@ use super::dotted_keys::refuse_paths;
 use super::subject::Subject;
 use crate::record::Section;
 use crate::scenario::define::*;
-use crate::scenario::error::{either, quoted};
 use crate::scenario::values::{duration, positive_duration};
 
 define! {
@@ -49,10 +48,8 @@ impl Check {
             check.refuse("maxGap", "needs `throughout` or `holds`")?;
         }
         if self.holds.is_some_and(|length| length <= self.max_gap) {
-            check.refuse(
-                "maxGap",
-                "must be shorter than `holds`, or one good answer would pass",
-            )?;
+            let why = "must be shorter than `holds`, or one good answer would pass";
+            check.refuse("maxGap", why)?;
         }
         if self.throughout {
             check.refuse("holds", "does not go with `throughout`; write two checks")?;
@@ -160,12 +157,11 @@ pub fn checks() -> Format<Vec<Check>> {
         }
         (keys.read)(&check, context)
     });
-    check
-        .many()
-        .wrap(|node, context, read| match node.is_null() {
-            true => Ok(Vec::new()),
-            false => read(node, context),
-        })
+    let checks = check.many();
+    checks.wrap(|node, context, read| match node.is_null() {
+        true => Ok(Vec::new()),
+        false => read(node, context),
+    })
 }
 
 pub fn check_schema() -> Value {

@@ -8,7 +8,6 @@ use super::selector::Selector;
 use crate::expression::Expression;
 use crate::scenario::compile;
 use crate::scenario::define::*;
-use crate::scenario::names::{is_label_key, is_label_value};
 use crate::scenario::values::{parsed, valid};
 
 define! {
@@ -19,7 +18,7 @@ define! {
         /// A condition of the current generation: `Ready`, `Ready=False` or `{type, status, reason}`.
         condition: Option<Condition> = matcher("condition", condition()),
         /// A CEL expression that must be true, with the object as `self`.
-        cel: Option<Expression> = matcher("cel", text(compile::cel)),
+        cel: Option<Expression> = matcher("cel", text(compile::cel_over_object)),
     }
 
     pub struct Condition {
@@ -42,14 +41,10 @@ define! {
 }
 
 impl ObjectMatchers {
+    pub const KEYS: [&str; 4] = ["has", "ready", "condition", "cel"];
+
     pub fn is_empty(&self) -> bool {
         self.has.is_none() && self.ready.is_none() && self.condition.is_none() && self.cel.is_none()
-    }
-
-    /// Fails if the check has one of these matchers, with `why` after its name.
-    pub fn refuse(check: &Fields, why: &str) -> Result<()> {
-        let mut keys = ["has", "ready", "condition", "cel"].into_iter();
-        keys.try_for_each(|key| check.refuse(key, why))
     }
 }
 

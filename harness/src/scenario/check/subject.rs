@@ -11,7 +11,6 @@ use super::matchers::{TextMatchers, matcher, non_empty_map};
 use crate::kube::IdPattern;
 use crate::record::RuleId;
 use crate::scenario::define::*;
-use crate::scenario::names::is_dns_label;
 use crate::scenario::paths::folder;
 use crate::scenario::values::{id_pattern, rule_id, shell, valid};
 

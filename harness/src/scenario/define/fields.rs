@@ -43,6 +43,10 @@ impl<'a> Fields<'a> {
         Ok(())
     }
 
+    pub fn refuse_all(&self, keys: &[&str], why: &str) -> Result<()> {
+        keys.iter().try_for_each(|key| self.refuse(key, why))
+    }
+
     pub fn error_at(&self, key: &str, message: impl Into<String>) -> Error {
         let entry = self.node.entry(key);
         entry.map_or(self.node, |(key, _)| key).error(message)

@@ -59,6 +59,17 @@ impl<T: 'static> Format<T> {
         }
     }
 
+    pub fn list(self) -> Format<Vec<T>> {
+        Format {
+            forms: self.forms.into_iter().map(list_form).collect(),
+            read: Box::new(move |node, context| {
+                let items = node.list()?.iter();
+                items.map(|item| (self.read)(item, context)).collect()
+            }),
+            write: Box::new(move |items| items.iter().map(&self.write).collect()),
+        }
+    }
+
     /// A list, or one value that stands for a list of one.
     pub fn many(self) -> Format<Vec<T>> {
         let list = json!({"type": "array", "items": schema_of(&self.forms)});
@@ -111,6 +122,11 @@ pub fn choice<T: Clone + Serialize + 'static>(what: &'static str, choices: Vec<T
             None => Err(node.error(unknown(what, text, names.iter().filter_map(Yaml::as_str)))),
         }
     })
+}
+
+/// Any of an enum's variants.
+pub fn variant<T: clap::ValueEnum + Serialize + 'static>(what: &'static str) -> Format<T> {
+    choice(what, T::value_variants().to_vec())
 }
 
 pub fn text_form() -> Value {

@@ -9,7 +9,7 @@ use super::fields::Fields;
 use super::format::{Format, boolean, schema_of};
 use crate::scenario::context::Context;
 use crate::scenario::error::{either, unknown_key};
-use crate::yaml::{Content, Mapping, Node, Result, Yaml};
+use crate::yaml::{Mapping, Node, Result, Yaml};
 
 /// What messages and the schema say about a key.
 #[derive(Clone, Default)]
@@ -243,8 +243,8 @@ impl<T: 'static> Keys<T> {
                 if node.is_map() || node.is_null() {
                     return (long.read)(node, context);
                 }
-                let map = Content::Map([(Node::of_text(name)?, node.clone())].into());
-                (long.read)(&Node::new(map, node.line)?, context)
+                let entry = (Node::of_text(name)?, node.clone());
+                (long.read)(&Node::of_map(vec![entry], node.line)?, context)
             }),
             write: Box::new(move |value| match (long.write)(value) {
                 Yaml::Mapping(map) if map.len() == 1 && map.contains_key(name) => map[name].clone(),

@@ -27,6 +27,8 @@ mod keys;
 mod types;
 
 pub use super::context::Context;
+pub(super) use super::error::{either, nearest, quoted, unknown};
+pub(super) use super::names::*;
 pub use crate::yaml::{Node, Result};
 pub use fields::Fields;
 pub use format::*;

@@ -1,6 +1,7 @@
 //! Declares a type together with the keys that it is read from.
 
 /// A struct gets `keys()`, which reads its fields in order. An enum gets `variants()`, for `one_of`.
+/// `impl` gives `keys()` to a struct that is declared elsewhere.
 macro_rules! define {
     ($(#[$meta:meta])* pub struct $name:ident {
         $($(#[doc = $doc:literal])* $field:ident: $type:ty = $keys:expr,)*
@@ -11,6 +12,11 @@ macro_rules! define {
             $($(#[doc = $doc])* pub $field: $type,)*
         }
 
+        define! { impl $name { $($(#[doc = $doc])* $field: $type = $keys,)* } $($rest)* }
+    };
+    (impl $name:ident {
+        $($(#[doc = $doc:literal])* $field:ident: $type:ty = $keys:expr,)*
+    } $($rest:tt)*) => {
         impl $name {
             pub(in crate::scenario) fn keys() -> Keys<Self> {
                 $(let $field: Keys<$type> = $keys.describe(concat!($($doc),*));)*

@@ -66,17 +66,14 @@ impl Repository {
 }
 
 pub fn access() -> Keys<Access> {
-    Access::keys().then(
-        |access, fields, _| match (&access.username_env, &access.password_env) {
-            (Some(_), None) => {
-                Err(fields.error_at("usernameEnv", "a login needs `passwordEnv` too"))
-            }
-            (None, Some(_)) => {
-                Err(fields.error_at("passwordEnv", "a login needs `usernameEnv` too"))
-            }
-            _ => Ok(()),
-        },
-    )
+    Access::keys().then(|access, fields, _| {
+        let (given, missing) = match (&access.username_env, &access.password_env) {
+            (Some(_), None) => ("usernameEnv", "passwordEnv"),
+            (None, Some(_)) => ("passwordEnv", "usernameEnv"),
+            _ => return Ok(()),
+        };
+        Err(fields.error_at(given, format!("a login needs `{missing}` too")))
+    })
 }
 
 pub fn repositories() -> Format<Vec<Repository>> {

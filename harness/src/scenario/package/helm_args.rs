@@ -105,21 +105,19 @@ impl HelmFlag {
 
 pub fn helm_args() -> Keys<Vec<HelmFlag>> {
     let words = key("helmArgs", text(Node::string).many()).or_default();
-    words.convert(
-        |words, fields, _| {
-            let flags = HelmFlag::group(&words);
-            match flags
-                .iter()
-                .find_map(|it| Some((it.name(), it.objection()?)))
-            {
-                Some((name, why)) => {
-                    Err(fields.error_at("helmArgs", format!("in `helmArgs`, `{name}` {why}")))
-                }
-                None => Ok(flags),
-            }
-        },
+    let flags = words.convert(
+        |words, _, _| Ok(HelmFlag::group(&words)),
         |flags| Some(HelmFlag::words(flags)),
-    )
+    );
+    flags.then(|flags, fields, _| {
+        for flag in flags {
+            if let Some(why) = flag.objection() {
+                let message = format!("in `helmArgs`, `{}` {why}", flag.name());
+                return Err(fields.error_at("helmArgs", message));
+            }
+        }
+        Ok(())
+    })
 }
 
 #[cfg(test)]

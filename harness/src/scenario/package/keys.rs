@@ -13,10 +13,7 @@ use crate::manifest::chart::CHART_FILE;
 use crate::record::Via;
 use crate::scenario::context::PackageSummary;
 use crate::scenario::define::*;
-use crate::scenario::names::is_release;
-use crate::scenario::paths::{
-    Location, file, folder, kustomization, locations, path, read_path_with_hint, scheme,
-};
+use crate::scenario::paths::*;
 use crate::scenario::values::*;
 use crate::yaml::Yaml;
 
@@ -163,16 +160,12 @@ impl Package {
     /// Refuses the keys that only a chart has.
     fn validate(&mut self, fields: &Fields, _: &mut Context) -> Result<()> {
         if self.git_ref.is_some() && !self.source.is_local() {
-            fields.refuse(
-                "ref",
-                "is only for files in a Git repository on this machine",
-            )?;
+            let why = "is only for files in a Git repository on this machine";
+            fields.refuse("ref", why)?;
         }
         if !matches!(self.source, Source::Kustomize(_)) {
-            fields.refuse(
-                "images",
-                "is only for `kustomize`; those to load go under `cluster`",
-            )?;
+            let why = "is only for `kustomize`; those to load go under `cluster`";
+            fields.refuse("images", why)?;
         }
         let others = ["manifests", "kustomize", "render"];
         let Some(source) = fields.at_most_one("source", &others)? else {
@@ -193,9 +186,8 @@ impl Package {
         if !self.set.is_empty() {
             fields.refuse("set", &why)?;
         }
-        for key in Access::KEYS.into_iter().chain(["repositories", "helmArgs"]) {
-            fields.refuse(key, &why)?;
-        }
+        fields.refuse_all(&Access::KEYS, &why)?;
+        fields.refuse_all(&["repositories", "helmArgs"], &why)?;
         if !fields.has("via") {
             self.via = Via::default_for(false);
         }

@@ -19,15 +19,14 @@ pub fn discover(paths: &[PathBuf], overrides: &Overrides) -> Result<Vec<Plan>, V
         search.visit(path, true);
     }
     // An included file need not be a scenario by itself. Its errors show in the one that includes it.
-    let is_included = |path: &Path| {
-        path.canonicalize()
-            .is_ok_and(|it| search.included.contains(&it))
-    };
-    let errors = search
-        .errors
-        .into_iter()
-        .filter(|(path, _)| !is_included(path));
-    let (plans, mut errors) = (search.plans, Vec::from_iter(errors.map(|(_, error)| error)));
+    let is_included = |real: PathBuf| search.included.contains(&real);
+    let mut errors = Vec::new();
+    for (path, error) in search.errors {
+        if !path.canonicalize().is_ok_and(is_included) {
+            errors.push(error);
+        }
+    }
+    let plans = search.plans;
     if errors.is_empty() && plans.is_empty() {
         let paths = listed(paths.iter().map(|path| path.display()), 5);
         let message =

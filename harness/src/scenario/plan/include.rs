@@ -3,13 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::scenario::define::{Key, Keys, Role, text_form};
+use crate::scenario::define::*;
 use crate::scenario::error::unknown_key;
 use crate::scenario::paths::existing;
-use crate::yaml::{
-    Content, MAX_SCENARIO_BYTES, Node, Origin, Result, check_scenario_size, decode, parse_tree,
-    read_at_most,
-};
+use crate::yaml::{MAX_SCENARIO_BYTES, Origin, decode_scenario, parse_tree, read_at_most};
 
 const MAX_INCLUDES: usize = 256;
 const SECTIONS: [&str; 3] = ["setup", "steps", "finally"];
@@ -20,47 +17,32 @@ const KEYS_OF_A_FILE: [&str; 8] = [
 
 type Entries = Vec<(Node, Node)>;
 
-/// The keys of a section's item that is no step.
-pub fn keys() -> Keys<()> {
-    let key = |name, description: &str, role| Key {
-        description: description.into(),
-        role,
-        ..Key::new(name, vec![text_form()])
-    };
-    let list = vec![
-        key(
-            "include",
-            "A file whose `setup` and `steps` go here. Its `packages` and `vars` are added.",
-            Role::Required,
-        ),
-        key(
-            "if",
-            "A CEL expression over the variables, for all of the file's steps.",
-            Role::Optional,
-        ),
-    ];
-    Keys::new(list, |_, _| Ok(()), |_, _| {})
+define! {
+    /// A section's item that is no step. Expanding takes it out, so it is never read as a whole.
+    pub struct Include {
+        /// A file whose `setup` and `steps` go here. Its `packages` and `vars` are added.
+        file: String = key("include", text(Node::string)).required(),
+        /// A CEL expression over the variables, for all of the file's steps.
+        condition: Option<String> = key("if", text(Node::string)),
+    }
 }
 
 /// The whole tree, and the real paths of the files that went into it.
-pub fn expand(root: &Node, origin: Origin) -> Result<(Node, Vec<PathBuf>)> {
+pub fn expand(root: &Node, origin: &Arc<Origin>) -> Result<(Node, Vec<PathBuf>)> {
     let mut expansion = Expansion::default();
-    let own_path = origin
-        .file
-        .as_deref()
-        .and_then(|file| file.canonicalize().ok());
+    let own_path = origin.file.iter().flat_map(|file| file.canonicalize());
     expansion.chain.extend(own_path);
-    let (origin, mut entries) = (Arc::new(origin), root.entries()?.to_vec());
+    let mut entries = root.entries()?.to_vec();
     for (key, section) in &mut entries {
         if SECTIONS.contains(&key.text()?) && section.is_list() {
-            let steps = expansion.steps(section.list()?, &origin)?;
-            *section = Node::new(Content::List(steps.into()), section.line)?;
+            let steps = expansion.steps(section.list()?, origin)?;
+            *section = Node::of_list(steps, section.line)?;
         }
     }
     if expansion.files.is_empty() {
         return Ok((root.clone(), Vec::new()));
     }
-    let own = |name| root.get(name).map_or(Ok(&[][..]), Node::entries);
+    let own = |name| root.entries_under(name);
     // What is included is mostly a prerequisite, so its packages come first.
     let mut packages = expansion.packages;
     for (key, package) in own("packages")? {
@@ -73,17 +55,9 @@ pub fn expand(root: &Node, origin: Origin) -> Result<(Node, Vec<PathBuf>)> {
             vars.push((key, default));
         }
     }
-    for (name, map) in [("packages", packages), ("vars", vars)] {
-        set(
-            &mut entries,
-            name,
-            Node::new(Content::Map(map.into()), root.line)?,
-        )?;
-    }
-    Ok((
-        Node::new(Content::Map(entries.into()), root.line)?,
-        expansion.files,
-    ))
+    set(&mut entries, "packages", Node::of_map(packages, root.line)?)?;
+    set(&mut entries, "vars", Node::of_map(vars, root.line)?)?;
+    Ok((Node::of_map(entries, root.line)?, expansion.files))
 }
 
 #[derive(Default)]
@@ -101,21 +75,19 @@ impl Expansion {
         let mut steps = Vec::new();
         for item in items {
             if item.get("include").is_some() {
-                steps.extend(
-                    self.include(item, origin)
-                        .map_err(|e| e.within(Some(origin)))?,
-                );
+                let included = self.include(item, origin);
+                steps.extend(included.map_err(|error| error.within(Some(origin)))?);
             } else {
                 steps.push(item.clone().with_origin(origin.included_at.map(|_| origin)));
             }
         }
         // This refuses files that multiply each other's steps.
-        Node::new(Content::List(steps.clone().into()), None)?;
+        Node::of_list(steps.clone(), None)?;
         Ok(steps)
     }
 
     fn include(&mut self, item: &Node, outer: &Arc<Origin>) -> Result<Vec<Node>> {
-        let fields = keys().fields(item, "an `include`")?;
+        let fields = Include::keys().fields(item, "an `include`")?;
         let opened = fields.get("include", |name| self.open(name, outer))?;
         let Some((path, origin)) = opened else {
             return Ok(Vec::new());
@@ -123,18 +95,15 @@ impl Expansion {
         let is_new = !self.files.contains(&path);
         self.files.push(path.clone());
         self.chain.push(path);
-        let steps = self
-            .file(&origin, is_new)
-            .map_err(|error| error.within(Some(&origin)))?;
+        let steps = self.file(&origin, is_new);
+        let steps = steps.map_err(|error| error.within(Some(&origin)))?;
         self.chain.pop();
         let Some(condition) = item.get("if") else {
             return Ok(steps);
         };
         let condition = condition.clone().with_origin(Some(outer));
-        steps
-            .iter()
-            .map(|step| with_condition(step, &condition))
-            .collect()
+        let conditional = |step| with_condition(step, &condition);
+        steps.iter().map(conditional).collect()
     }
 
     fn open(&self, name: &Node, outer: &Origin) -> Result<(PathBuf, Arc<Origin>)> {
@@ -156,20 +125,15 @@ impl Expansion {
         }
         let bytes = read_at_most(&path, MAX_SCENARIO_BYTES).map_err(unreadable)?;
         let beside = outer.file.as_deref().and_then(Path::parent);
+        let file = beside.unwrap_or(Path::new("")).join(written);
         let mut origin = Origin {
-            file: Some(
-                beside
-                    .unwrap_or(Path::new(""))
-                    .join(written)
-                    .components()
-                    .collect(),
-            ),
+            file: Some(file.components().collect()),
             folder: path.parent().unwrap_or(&path).to_owned(),
             text: String::new(),
             included_at: outer.included_at.or(name.line),
         };
-        match check_scenario_size(bytes.len()).and_then(|()| decode(&bytes)) {
-            Ok(text) => origin.text = text.into_owned(),
+        match decode_scenario(&bytes) {
+            Ok(text) => origin.text = text,
             Err(error) => return Err(error.within(Some(&Arc::new(origin)))),
         }
         Ok((real, Arc::new(origin)))
@@ -180,26 +144,19 @@ impl Expansion {
         let root = parse_tree(&origin.text)?;
         check_keys(&root)?;
         let mut steps = Vec::new();
-        for section in ["setup", "steps"]
-            .into_iter()
-            .filter_map(|name| root.get(name))
-        {
+        for section in ["setup", "steps"].iter().filter_map(|it| root.get(it)) {
             steps.extend(self.steps(section.list()?, origin)?);
         }
-        let entries = |name| {
-            root.get(name)
-                .filter(|_| is_new)
-                .map_or(Ok(&[][..]), Node::entries)
-        };
+        if !is_new {
+            return Ok(steps);
+        }
         let own = |node: &Node| node.clone().with_origin(Some(origin));
-        for (key, package) in entries("packages")? {
+        for (key, package) in root.entries_under("packages")? {
             add_package(&mut self.packages, &own(key), own(package))?;
         }
-        self.vars.extend(
-            entries("vars")?
-                .iter()
-                .map(|(key, value)| (own(key), own(value))),
-        );
+        for (key, default) in root.entries_under("vars")? {
+            self.vars.push((own(key), own(default)));
+        }
         Ok(steps)
     }
 }
@@ -211,11 +168,9 @@ fn check_keys(root: &Node) -> Result<()> {
                 "this kindwalk reads format 1 only".into()
             }
             name if KEYS_OF_A_FILE.contains(&name) => continue,
-            name @ ("cluster" | "matrix" | "finally" | "accept" | "notCovered") => {
-                format!(
-                    "`{name}` cannot be included; move it to the scenario that includes this file"
-                )
-            }
+            name @ ("cluster" | "matrix" | "finally" | "accept" | "notCovered") => format!(
+                "`{name}` cannot be included; move it to the scenario that includes this file"
+            ),
             name => format!(
                 "in an included file: {}",
                 unknown_key(name, &KEYS_OF_A_FILE)
@@ -238,22 +193,24 @@ fn add_package(packages: &mut Entries, key: &Node, package: Node) -> Result<()> 
     Ok(())
 }
 
-/// The step's `if` becomes a list, which its origin tells from one that a user wrote.
+/// An `include` makes a list of a step's `if`, which its origin tells from one that a user wrote.
+pub fn conditions_in(node: &Node) -> &[Node] {
+    match node.origin {
+        Some(_) => node.as_list(),
+        None => std::slice::from_ref(node),
+    }
+}
+
 fn with_condition(step: &Node, condition: &Node) -> Result<Node> {
     let Ok(entries) = step.entries() else {
         return Ok(step.clone());
     };
-    let own = step.get("if").map_or(&[][..], |own| match own.origin {
-        Some(_) => own.as_list(),
-        None => std::slice::from_ref(own),
-    });
-    let all = Node::new(
-        Content::List([std::slice::from_ref(condition), own].concat().into()),
-        step.line,
-    )?;
+    let own = step.get("if").map_or(&[][..], conditions_in);
+    let all = [std::slice::from_ref(condition), own].concat();
+    let all = Node::of_list(all, step.line)?;
     let (mut entries, origin) = (entries.to_vec(), step.origin.as_ref());
     set(&mut entries, "if", all.with_origin(origin))?;
-    Ok(Node::new(Content::Map(entries.into()), step.line)?.with_origin(origin))
+    Ok(Node::of_map(entries, step.line)?.with_origin(origin))
 }
 
 fn find<'a>(entries: &'a [(Node, Node)], key: &Node) -> Option<&'a Node> {
@@ -262,10 +219,8 @@ fn find<'a>(entries: &'a [(Node, Node)], key: &Node) -> Option<&'a Node> {
 }
 
 fn set(entries: &mut Entries, name: &str, value: Node) -> Result<()> {
-    match entries
-        .iter_mut()
-        .find(|(key, _)| key.written() == Some(name))
-    {
+    let is_it = |key: &Node| key.written() == Some(name);
+    match entries.iter_mut().find(|(key, _)| is_it(key)) {
         Some((_, old)) => *old = value,
         None => entries.push((Node::of_text(name)?, value)),
     }

@@ -54,28 +54,26 @@ impl Binding {
     pub fn vars(&self, root: &Node, scratch: &str, node: &str) -> Result<Vars> {
         let mut vars = Vars::default();
         for (name, value) in BUILT_IN.into_iter().zip([scratch, node]) {
-            vars.set(name, Node::of_text(value)?);
+            vars.values.insert(name.into(), Node::of_text(value)?);
         }
-        for (name, value) in self.axes.iter().chain(&self.fixed) {
-            vars.set(name, value.clone());
-        }
-        for (key, values) in section(root, "matrix")? {
-            vars.axes
-                .insert(key.string()?, values.json().unwrap_or_default());
+        vars.values.extend(self.axes.clone());
+        vars.values.extend(self.fixed.clone());
+        for (key, values) in root.entries_under("matrix")? {
+            let values = values.json().unwrap_or_default();
+            vars.axes.insert(key.string()?, values);
         }
         // `--kubernetes 1.34` must not hide the cluster's full version.
-        vars.undeclared = settable(root)
-            .all(|name| name != KUBERNETES)
-            .then_some(KUBERNETES);
+        let is_declared = settable(root).any(|name| name == KUBERNETES);
+        vars.undeclared = (!is_declared).then_some(KUBERNETES);
         let mut size = 0;
-        for (key, default) in section(root, "vars")? {
-            if vars.get(key.text()?).is_none() {
+        for (key, default) in root.entries_under("vars")? {
+            if !vars.values.contains_key(key.text()?) {
                 let value = vars.substitute(default, true)?;
                 size += value.size;
                 if size > MAX_SIZE {
                     return Err(too_large(key.line));
                 }
-                vars.set(key.text()?, value);
+                vars.values.insert(key.string()?, value);
             }
         }
         Ok(vars)
@@ -85,14 +83,14 @@ impl Binding {
 /// The names that `--set` can change in this file.
 pub fn settable(root: &Node) -> impl Iterator<Item = &str> {
     let sections = ["vars", "matrix"].into_iter();
-    let entries = sections.flat_map(|name| section(root, name).unwrap_or_default());
+    let entries = sections.flat_map(|name| root.entries_under(name).unwrap_or_default());
     entries.filter_map(|(key, _)| key.written())
 }
 
 pub fn bindings(root: &Node, overrides: &Overrides) -> Result<Vec<Binding>> {
     check_names(root)?;
     let mut axes = IndexMap::new();
-    for (key, values) in section(root, "matrix")? {
+    for (key, values) in root.entries_under("matrix")? {
         axes.insert(key.string()?, axis(key, values)?);
     }
     let default = |name: &str| root.get("vars").and_then(|vars| vars.get(name));
@@ -143,14 +141,10 @@ pub fn matrix_error(root: &Node, message: String) -> Error {
     Error::new(root.entry("matrix").and_then(|(key, _)| key.line), message)
 }
 
-fn section<'a>(root: &'a Node, name: &str) -> Result<&'a [(Node, Node)]> {
-    root.get(name).map_or(Ok(&[]), Node::entries)
-}
-
 fn check_names(root: &Node) -> Result<()> {
     let mut taken = HashMap::from(BUILT_IN.map(|name| (shell_name(name), name)));
-    let (vars, matrix) = (section(root, "vars")?, section(root, "matrix")?);
-    for (key, _) in vars.iter().chain(matrix) {
+    let vars = root.entries_under("vars")?.iter();
+    for (key, _) in vars.chain(root.entries_under("matrix")?) {
         let name = key.text()?;
         let in_shell = shell_name(name);
         let message = match taken.insert(in_shell.clone(), name) {

@@ -11,10 +11,7 @@ use crate::scenario::error::{ScenarioError, unknown};
 use crate::scenario::names::walk_name;
 use crate::scenario::root::{Scenario, check_format};
 use crate::scenario::values::{Values, parsed, version};
-use crate::yaml::{
-    Content, Error, MAX_SCENARIO_BYTES, Node, Origin, Result, check_scenario_size, decode,
-    parse_tree, read_at_most,
-};
+use crate::yaml::{self, Error, MAX_SCENARIO_BYTES, Node, Origin, Result, decode_scenario};
 
 /// What the built-in vars hold until a walk has a scratch folder and a cluster.
 const SCRATCH_PLACEHOLDER: &str = "/kindwalk-scratch";
@@ -48,13 +45,12 @@ impl Plan {
             return Err(locate(Error::new(None, message)));
         };
         let built = self.template.build(&self.binding, scratch, node, false);
-        let (scenario, _) = built.map_err(locate)?;
-        Ok(scenario)
+        built.map(|(scenario, _)| scenario).map_err(locate)
     }
 
     /// As the file has it.
     pub fn text(&self) -> &str {
-        &self.template.text
+        &self.template.origin.text
     }
 
     /// The matrix's values are among them.
@@ -86,7 +82,8 @@ impl Plan {
 }
 
 pub fn read_file(file: &Path) -> Result<Vec<u8>, ScenarioError> {
-    read_at_most(file, MAX_SCENARIO_BYTES).map_err(|error| ScenarioError::unreadable(file, &error))
+    let bytes = yaml::read_at_most(file, MAX_SCENARIO_BYTES);
+    bytes.map_err(|error| ScenarioError::unreadable(file, &error))
 }
 
 /// The walks of a scenario that has no file. Its paths are relative to `folder`.
@@ -112,10 +109,8 @@ pub fn check_set_keys(overrides: &Overrides, known: &[String]) -> Result<(), Sce
 /// A parsed file, before its vars are replaced.
 #[derive(Debug)]
 pub struct Template {
-    text: String,
+    origin: Arc<Origin>,
     stem: String,
-    file: Option<PathBuf>,
-    folder: PathBuf,
     root: Node,
     /// The real paths of the files that it includes.
     pub included: Vec<PathBuf>,
@@ -129,31 +124,28 @@ impl Template {
         folder: &Path,
     ) -> Result<Self, ScenarioError> {
         let locate = |error| ScenarioError::new(error, file, text);
-        let root = parse_tree(text).map_err(locate)?;
+        let root = yaml::parse_tree(text).map_err(locate)?;
         check_format(&root).map_err(locate)?;
         let folder = std::path::absolute(Path::new(".").join(folder)).map_err(|error| {
             ScenarioError::without_line(file, format!("its folder cannot be found: {error}"))
         })?;
-        let origin = Origin {
-            file: file.map(Path::to_owned),
-            folder: folder.clone(),
-            text: text.into(),
-            included_at: None,
-        };
-        let (root, included) = include::expand(&root, origin).map_err(locate)?;
-        Ok(Self {
-            included,
-            text: text.into(),
-            stem: stem.into(),
+        let origin = Arc::new(Origin {
             file: file.map(Path::to_owned),
             folder,
+            text: text.into(),
+            included_at: None,
+        });
+        let (root, included) = include::expand(&root, &origin).map_err(locate)?;
+        Ok(Self {
+            origin,
+            stem: stem.into(),
             root,
+            included,
         })
     }
 
     pub fn from_bytes(bytes: &[u8], file: &Path) -> Result<Self, ScenarioError> {
-        let text = check_scenario_size(bytes.len()).and_then(|()| decode(bytes));
-        let text = text.map_err(|error| ScenarioError::new(error, Some(file), ""))?;
+        let text = decode_scenario(bytes).map_err(|it| ScenarioError::new(it, Some(file), ""))?;
         let stem = file.file_stem().unwrap_or_default().to_string_lossy();
         Self::new(&text, &stem, Some(file), file.parent().unwrap_or(file))
     }
@@ -200,7 +192,7 @@ impl Template {
             plans.push(Plan {
                 name,
                 stem: self.stem.clone(),
-                file: self.file.clone(),
+                file: self.origin.file.clone(),
                 matrix: binding.axes.keys().cloned().zip(values).collect(),
                 scenario,
                 fallbacks: Vec::new(),
@@ -222,10 +214,10 @@ impl Template {
         let vars = binding.vars(&self.root, scratch, node)?;
         let body = self.root.entries()?.iter();
         let body = body.filter(|(key, _)| !matches!(key.written(), Some("vars" | "matrix")));
-        let body = Node::new(Content::Map(body.cloned().collect()), self.root.line)?;
+        let body = Node::of_map(body.cloned().collect(), self.root.line)?;
         let body = vars.substitute(&body, false)?;
         let mut context = Context {
-            folder: self.folder.clone(),
+            folder: self.origin.folder.clone(),
             scratch: scratch.into(),
             check_paths,
             vars: vars.for_conditions().into(),
@@ -250,6 +242,6 @@ impl Template {
     }
 
     fn locate(&self, error: Error) -> ScenarioError {
-        ScenarioError::new(error, self.file.as_deref(), &self.text)
+        ScenarioError::new(error, self.origin.file.as_deref(), &self.origin.text)
     }
 }

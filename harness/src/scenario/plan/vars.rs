@@ -15,7 +15,7 @@ const DATA_KEYS: [&str; 4] = ["values", "has", "generations", "selector"];
 
 #[derive(Default)]
 pub struct Vars {
-    values: IndexMap<String, Node>,
+    pub values: IndexMap<String, Node>,
     /// All the values that the file gives each key of its matrix.
     pub axes: Map<String, Value>,
     /// A var that only the command line made. An `if` does not see it.
@@ -42,14 +42,6 @@ impl ConditionVars {
 }
 
 impl Vars {
-    pub fn set(&mut self, name: &str, value: Node) {
-        self.values.insert(name.into(), value);
-    }
-
-    pub fn get(&self, name: &str) -> Option<&Node> {
-        self.values.get(name)
-    }
-
     pub fn for_shell(&self) -> Result<BTreeMap<String, String>> {
         let entry = |(name, value): (&String, _)| Ok((shell_name(name), as_text(value)?));
         self.values.iter().map(entry).collect()
@@ -58,10 +50,8 @@ impl Vars {
     /// One that has no JSON form, such as `.inf`, is left out.
     pub fn for_conditions(&self) -> ConditionVars {
         let entry = |(name, value): (&String, &Node)| Some((name.clone(), value.json().ok()?));
-        let declared = self
-            .values
-            .iter()
-            .filter(|(name, _)| Some(name.as_str()) != self.undeclared);
+        let is_declared = |(name, _): &(&String, _)| Some(name.as_str()) != self.undeclared;
+        let declared = self.values.iter().filter(is_declared);
         ConditionVars {
             values: declared.filter_map(entry).collect(),
             axes: self.axes.clone(),
@@ -71,10 +61,10 @@ impl Vars {
     /// What a var puts in is never read for vars again. In `data`, keys are replaced too.
     pub fn substitute(&self, node: &Node, data: bool) -> Result<Node> {
         let origin = node.origin.as_ref();
-        let replaced = self.replace_in(node, data);
-        Ok(replaced
-            .map_err(|error| error.within(origin))?
-            .with_origin(origin))
+        match self.replace_in(node, data) {
+            Ok(replaced) => Ok(replaced.with_origin(origin)),
+            Err(error) => Err(error.within(origin)),
+        }
     }
 
     fn replace_in(&self, node: &Node, data: bool) -> Result<Node> {
@@ -128,9 +118,9 @@ impl Vars {
                 return Err(node.error("`${{` is never closed; for the text itself, write `$${{`"));
             };
             let name = name.trim();
-            let value = self.values.get(name);
-            let value =
-                value.ok_or_else(|| node.error(unknown("var", name, self.values.keys())))?;
+            let Some(value) = self.values.get(name) else {
+                return Err(node.error(unknown("var", name, self.values.keys())));
+            };
             if rest.len() == text.len() && before.is_empty() && after.is_empty() {
                 return at_line(value, node.line);
             }

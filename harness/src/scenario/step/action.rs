@@ -45,7 +45,7 @@ define! {
         /// Wait for the result. Default: true.
         wait: bool = flag("wait", true),
         /// `check` applies missing CRDs, and stops with a diff if one differs. Default: what Helm does, or `apply` through kubectl.
-        crds: Option<CrdPolicy> = key("crds", crd_policy()),
+        crds: Option<CrdPolicy> = key("crds", variant("`crds` policy")),
         /// Helm values, on top of the package's.
         values: Values = key("values", values()).or_default(),
         /// Delete objects that left the package, except CRDs and namespaces. `false` needs `via: kubectl`. Default: true.
@@ -77,9 +77,9 @@ define! {
         /// Wait for the result. Default: true.
         wait: bool = flag("wait", true),
         /// What to do with the package's CRDs. Default: `keep`.
-        crds: DeletePolicy = delete_policy("crds", "`crds` policy"),
+        crds: DeletePolicy = key("crds", variant("`crds` policy")).or_default(),
         /// What to do with the package's namespace. Default: `keep`.
-        namespace: DeletePolicy = delete_policy("namespace", "`namespace` policy"),
+        namespace: DeletePolicy = key("namespace", variant("`namespace` policy")).or_default(),
         /// Leave the step out if no step has installed anything of the release. Default: false.
         optional: bool = flag("optional", false),
         /// More arguments for this one Helm command.
@@ -116,7 +116,7 @@ define! {
 const NOT_FOR_INSTALL: &[&str] = &["prune", "compareFresh"];
 const NOT_FOR_ROLLBACK: &[&str] = &["crds", "values", "prune", "compareFresh"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum CrdPolicy {
     Apply,
@@ -124,9 +124,10 @@ pub enum CrdPolicy {
     Check,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum DeletePolicy {
+    #[default]
     Keep,
     Delete,
 }
@@ -198,9 +199,8 @@ impl Deploy {
 
     fn validate(&mut self, fields: &Fields, context: &mut Context) -> Result<()> {
         if self.packages.only().is_none() {
-            for key in ["values", "compareFresh"] {
-                fields.refuse(key, "is for one package; give that a step of its own")?;
-            }
+            let why = "is for one package; give that a step of its own";
+            fields.refuse_all(&["values", "compareFresh"], why)?;
         }
         for key in self.packages.candidates(context) {
             let package = &context.packages[&key];
@@ -282,11 +282,6 @@ fn check_helm_args(package: &str, fields: &Fields, context: &Context) -> Result<
     fields.refuse("helmArgs", &why)
 }
 
-fn crd_policy() -> Format<CrdPolicy> {
-    use CrdPolicy::*;
-    choice("`crds` policy", vec![Apply, Skip, Check])
-}
-
 /// `true` ignores nothing, and `false` asks for no comparison.
 fn ignored_ids() -> Format<Option<Vec<IdPattern>>> {
     let ignore = key("ignore", id_pattern().many()).describe("ID patterns not to compare.");
@@ -306,11 +301,6 @@ fn hooks() -> Format<Hooks> {
         true => read(node, context),
         false => Err(node.expected("`{package: NAME, phase: PHASE}`")),
     })
-}
-
-fn delete_policy(name: &'static str, what: &'static str) -> Keys<DeletePolicy> {
-    let policies = vec![DeletePolicy::Keep, DeletePolicy::Delete];
-    key(name, choice(what, policies)).or(DeletePolicy::Keep)
 }
 
 fn objects(what: &'static str) -> Format<Objects> {
@@ -333,12 +323,11 @@ fn manifest(node: &Node) -> Result<String> {
 fn job() -> Format<(Operation, PackageSet)> {
     let job = |operation: Operation, name, verb| {
         let description = format!("The packages that the script {verb}.");
-        key(name, PackageSet::format())
-            .describe(&description)
-            .convert(
-                move |set, _, _| Ok((operation, set.unwrap_or(PackageSet::All))),
-                move |(given, set)| (*given == operation).then(|| Some(set.clone())),
-            )
+        let keys = key(name, PackageSet::format()).describe(&description);
+        keys.convert(
+            move |set, _, _| Ok((operation, set.unwrap_or(PackageSet::All))),
+            move |(given, set)| (*given == operation).then(|| Some(set.clone())),
+        )
     };
     let jobs = vec![
         job(Operation::Install, "install", "installs"),

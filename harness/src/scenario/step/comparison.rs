@@ -22,60 +22,44 @@ pub fn first_fault(mut all: Vec<Comparison>, vars: &ConditionVars) -> Option<Str
             it.path.remove(0);
         }
     }
-    all.iter().find_map(|comparison| {
-        let is_cluster = comparison.path == [KUBERNETES] && !vars.values.contains_key(KUBERNETES);
-        let side = Side {
-            comparison,
-            is_cluster,
-        };
-        comparison
-            .right
-            .iter()
-            .find_map(|right| match comparison.operator {
-                Operator::Equals => side
-                    .never_that_version(right)
-                    .or_else(|| side.never_that_type(right, &all, vars)),
-                Operator::StartsWith => side.never_that_prefix(right.as_str()?),
-                _ => side.wrong_order(right),
-            })
-    })
+    all.iter().find_map(|it| it.fault(&all, vars))
 }
 
-/// The left side of a comparison.
-struct Side<'a> {
-    comparison: &'a Comparison,
-    /// It is the cluster's version, so its value only stands in for that.
-    is_cluster: bool,
-}
+impl Comparison {
+    fn fault(&self, all: &[Self], vars: &ConditionVars) -> Option<String> {
+        // The value on the left then only stands in for the cluster's version.
+        let is_cluster = self.is_kubernetes() && !vars.values.contains_key(KUBERNETES);
+        self.right.iter().find_map(|right| match self.operator {
+            Operator::Equals => self
+                .never_that_version(right, is_cluster)
+                .or_else(|| self.never_that_type(right, all, vars)),
+            Operator::StartsWith => self.never_that_prefix(right.as_str()?, is_cluster),
+            _ => self.wrong_order(right, is_cluster),
+        })
+    }
 
-impl Side<'_> {
+    /// Of the left side.
     fn name(&self) -> String {
-        match &self.comparison.path[..] {
-            [] => self.comparison.left.to_string(),
+        match &self.path[..] {
+            [] => self.left.to_string(),
             [name] if name.contains('-') => format!("vars[{name:?}]"),
             path => path.join("."),
         }
     }
 
     fn is_kubernetes(&self) -> bool {
-        self.comparison.path == [KUBERNETES]
+        self.path == [KUBERNETES]
     }
 
-    fn never_that_type(
-        &self,
-        right: &Value,
-        all: &[Comparison],
-        vars: &ConditionVars,
-    ) -> Option<String> {
-        let Comparison { path, left, .. } = self.comparison;
+    fn never_that_type(&self, right: &Value, all: &[Self], vars: &ConditionVars) -> Option<String> {
+        let Self { path, left, .. } = self;
         if fits(left, right) {
             return None;
         }
         // `a in [1, "auto"]` and `a == true || a == "true"` allow for both types on purpose.
         let is_alike = spelling(left) == spelling(right);
-        let is_sibling = |it: &&Comparison| {
-            std::ptr::eq(*it, self.comparison) || !path.is_empty() && it.path == *path
-        };
+        let is_sibling =
+            |it: &&Self| std::ptr::eq(*it, self) || !path.is_empty() && it.path == *path;
         let mut others = all.iter().filter(is_sibling).flat_map(|it| &it.right);
         let allows_both = others.any(|other| match is_alike {
             true => other == left,
@@ -110,13 +94,13 @@ impl Side<'_> {
         ))
     }
 
-    fn never_that_version(&self, right: &Value) -> Option<String> {
+    fn never_that_version(&self, right: &Value, is_cluster: bool) -> Option<String> {
         let written = version_spelling(right);
         if !self.is_kubernetes() {
             return None;
         }
         let Ok(wanted) = written.parse::<KubernetesVersion>() else {
-            return (self.is_cluster && right.is_string()).then(|| {
+            return (is_cluster && right.is_string()).then(|| {
                 format!("`kubernetes` is a full version such as \"1.34.3\", so it is never {right}; for a minor, write `semver(kubernetes).minor() == 34`")
             });
         };
@@ -124,57 +108,47 @@ impl Side<'_> {
             None => format!("write `semver(kubernetes).minor() == {}`", wanted.minor),
             Some(_) => format!("write \"{wanted}\""),
         };
-        if self.is_cluster {
+        if is_cluster {
             let is_possible = wanted.patch.is_some() && *right == wanted.to_string();
             return (!is_possible).then(|| {
                 format!("`kubernetes` is a full version such as \"1.34.3\", so it is never {right}; {advice}")
             });
         }
         // A var may be written either way, so only two spellings of one version are wrong.
-        let left = &self.comparison.left;
+        let left = &self.left;
         let own: KubernetesVersion = left.as_str()?.parse().ok()?;
-        let is_meant =
-            (wanted.admits(own) || own.admits(wanted)) && !self.comparison.right.contains(left);
+        let is_meant = (wanted.admits(own) || own.admits(wanted)) && !self.right.contains(left);
         is_meant.then(|| {
             let minor = wanted.minor;
             format!("`kubernetes` is {left}, which as text is not {right}; write {left}, or `semver(kubernetes).minor() == {minor}`")
         })
     }
 
-    fn never_that_prefix(&self, prefix: &str) -> Option<String> {
-        let own = self
-            .comparison
-            .left
-            .as_str()
-            .filter(|_| self.is_kubernetes())?;
-        let meant = prefix
-            .trim_end_matches('.')
-            .parse::<KubernetesVersion>()
-            .ok()?;
-        let is_wrong = match self.is_cluster {
+    fn never_that_prefix(&self, prefix: &str, is_cluster: bool) -> Option<String> {
+        let own = self.left.as_str().filter(|_| self.is_kubernetes())?;
+        let meant: KubernetesVersion = prefix.trim_end_matches('.').parse().ok()?;
+        let is_wrong = match is_cluster {
             true => prefix.starts_with('v'),
             false => !own.starts_with(prefix) && meant.admits(own.parse().ok()?),
         };
         is_wrong.then(|| {
-            let (own, minor) = (if self.is_cluster { "1.34.3" } else { own }, meant.minor);
+            let (own, minor) = (if is_cluster { "1.34.3" } else { own }, meant.minor);
             format!("`kubernetes` is written like {own:?}, so it does not start with {prefix:?}; write `semver(kubernetes).minor() == {minor}`")
         })
     }
 
-    fn wrong_order(&self, right: &Value) -> Option<String> {
-        let (sign, holds): (_, fn(Ordering) -> bool) = match self.comparison.operator {
+    fn wrong_order(&self, right: &Value, is_cluster: bool) -> Option<String> {
+        let (sign, holds): (_, fn(Ordering) -> bool) = match self.operator {
             Operator::Less => ("<", Ordering::is_lt),
             Operator::LessOrEqual => ("<=", Ordering::is_le),
             Operator::Greater => (">", Ordering::is_gt),
             _ => (">=", Ordering::is_ge),
         };
         let (name, written) = (self.name(), version_spelling(right));
-        let own = self.comparison.left.as_str()?;
+        let own = self.left.as_str()?;
         let advice = match written.parse::<KubernetesVersion>() {
-            Ok(KubernetesVersion {
-                minor, patch: None, ..
-            }) if self.is_kubernetes() => {
-                format!("write `semver({name}).minor() {sign} {minor}`")
+            Ok(it) if it.patch.is_none() && self.is_kubernetes() => {
+                format!("write `semver({name}).minor() {sign} {}`", it.minor)
             }
             _ => format!("write `semver({name}).compareTo(semver({written:?})) {sign} 0`"),
         };
@@ -190,7 +164,7 @@ impl Side<'_> {
         };
         let clusters =
             MINORS.flat_map(|minor| PATCHES.map(move |patch| format!("1.{minor}.{patch}")));
-        let example = match self.is_cluster {
+        let example = match is_cluster {
             true => clusters.into_iter().find(is_wrong)?,
             false => Some(own.to_owned()).filter(is_wrong)?,
         };
@@ -203,7 +177,7 @@ impl Side<'_> {
 
 /// `1.34` stands for each of its patches, so it is neither before nor after `1.34.3`.
 fn order_of_versions(a: &str, b: &str) -> Option<Ordering> {
-    let order = Version::parse(a)?.compare(&Version::parse(b)?);
+    let order = Version::parse(a)?.cmp(&Version::parse(b)?);
     let [a, b] = [a, b].map(|it| format!("{}.", it.trim_start_matches('v')));
     let is_within =
         !(a.contains('-') || b.contains('-')) && (a.starts_with(&b) || b.starts_with(&a));

@@ -11,7 +11,6 @@ use crate::record::{Section, StepId, StepRef};
 use crate::scenario::check::keys::{Check, checks};
 use crate::scenario::check::subject::Subject;
 use crate::scenario::define::*;
-use crate::scenario::error::nearest;
 use crate::scenario::values::positive_duration;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
@@ -101,10 +100,8 @@ impl Step {
                 action.add_to_history(is_certain, context);
             }
             if !succeeds && action.is_done_in_turn() {
-                fields.refuse(
-                    "exit",
-                    "is for one package; give the one that is refused a step of its own",
-                )?;
+                let why = "is for one package; give the one that is refused a step of its own";
+                fields.refuse("exit", why)?;
             }
             let ineffective = action.ineffective_key(fields.node, succeeds);
             context.ineffective_keys.extend(ineffective);

@@ -207,7 +207,8 @@ fn refuses_defaults(rule: &str, schema: &Value) -> bool {
     let fields = schema["properties"].as_object().into_iter().flatten();
     let defaults = fields.filter_map(|(name, it)| Some((name.clone(), it.get("default")?.clone())));
     let object = Value::Object(defaults.collect());
-    Expression::compile(rule).is_ok_and(|it| matches!(it.evaluate(&object), Ok(false)))
+    let rule = Expression::parse(rule).and_then(Expression::over_self);
+    rule.is_ok_and(|it| matches!(it.evaluate(&object), Ok(false)))
 }
 
 /// The types that a schema admits, its own first. Empty for any.

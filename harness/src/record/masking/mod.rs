@@ -1,6 +1,7 @@
 //! Masks secrets: the values that were learnt, and anything shaped like a key or token.
 
 mod constants;
+mod event;
 mod find;
 mod names;
 mod patterns;
@@ -15,11 +16,10 @@ use std::ops::Range;
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 pub use constants::MASK;
 use constants::{MAX_CREDENTIAL_BYTES, MIN_SECRET_BYTES};
-use find::{Hint, Place};
 pub use find::{Secrets, UrlLogin, without_login};
 use names::Names;
 use patterns::Patterns;
@@ -32,13 +32,6 @@ const MIN_UNQUOTED_BYTES: usize = 4;
 const MIN_SECRET_LINE_BYTES: usize = 16;
 /// Where the `base64` program breaks its lines.
 const BASE64_LINE: usize = 76;
-
-/// Keys of an event that hold IDs, or words that kindwalk chose and readers parse.
-#[rustfmt::skip]
-const STRUCTURAL_KEYS: &[&str] = &[
-    "at", "event", "status", "truth", "rule", "severity", "failOn", "provider", "change", "via", "phase", "outcome",
-    "work", "verb", "section", "exit", "id", "stableId", "subjects", "hook",
-];
 
 #[derive(Default)]
 pub struct Redactor {
@@ -108,19 +101,17 @@ impl Redactor {
     }
 
     fn learn_word(&mut self, word: &str) -> bool {
-        let quoted = Value::from(word).to_string();
-        self.words.insert(&quoted[1..quoted.len() - 1]);
-        self.words
-            .insert(&utf8_percent_encode(word, NON_ALPHANUMERIC).to_string());
-        self.words.insert(word);
+        let in_url = utf8_percent_encode(word, NON_ALPHANUMERIC).to_string();
+        for form in [&in_json(word), &in_url, word] {
+            self.words.insert(form);
+        }
         self.words.insert(&STANDARD.encode(word))
     }
 
     fn learn_text(&mut self, text: &str) {
         if text.len() <= MAX_CREDENTIAL_BYTES {
             self.plain.insert(text.to_owned());
-            let quoted = Value::from(text).to_string();
-            self.plain.insert(quoted[1..quoted.len() - 1].to_owned());
+            self.plain.insert(in_json(text));
             // As a URL's query has it.
             if text.contains(' ') {
                 self.learn_unquoted(&text.replace(' ', "+"));
@@ -169,49 +160,12 @@ impl Redactor {
         masked.push_str(&text[copied..]);
         shapes::mask(masked)
     }
+}
 
-    /// Masks every piece of free text in an event. Returns whether that changed any.
-    pub fn mask_event(&mut self, event: &mut Value) -> bool {
-        let mut is_changed = false;
-        match event {
-            Value::String(text) => is_changed = std::mem::replace(text, self.mask(text)) != *text,
-            Value::Array(items) => items
-                .iter_mut()
-                .for_each(|item| is_changed |= self.mask_event(item)),
-            Value::Object(fields) => {
-                is_changed = self.mask_field_change(fields);
-                fields
-                    .iter_mut()
-                    .filter(|(key, _)| !STRUCTURAL_KEYS.contains(&key.as_str()))
-                    .for_each(|(_, value)| is_changed |= self.mask_event(value))
-            }
-            _ => {}
-        }
-        is_changed
-    }
-
-    /// A changed field has its key apart from its values, and a variable's `value` has none at all.
-    fn mask_field_change(&self, change: &mut Map<String, Value>) -> bool {
-        let is_telling =
-            |path: &str| path.ends_with("].value") || Place::of(path).own == Hint::Strong;
-        let is_word = |it: &Value| {
-            it.as_str()
-                .is_some_and(|it| self.words.contains(it.trim_matches('"')))
-        };
-        let path = change
-            .get("path")
-            .and_then(Value::as_str)
-            .map(str::to_owned);
-        let mut is_changed = false;
-        for side in ["before", "after"] {
-            if let Some(value) = change.get_mut(side).filter(|it| is_word(it))
-                && path.as_deref().is_some_and(is_telling)
-            {
-                (*value, is_changed) = (format!("\"{MASK}\"").into(), true);
-            }
-        }
-        is_changed
-    }
+/// As it stands between the quotes of a JSON string.
+fn in_json(text: &str) -> String {
+    let quoted = Value::from(text).to_string();
+    quoted[1..quoted.len() - 1].to_owned()
 }
 
 /// Helm holds a number in values as a float, and a template prints 12345678 as `1.2345678e+07`.

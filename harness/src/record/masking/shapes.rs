@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use super::constants::MASK;
+use super::find::regex;
 
 /// In each shape, `head` and `tail` stay and the rest is masked. A match with `plain` stays whole.
 const SHAPES: [&str; 12] = [
@@ -47,14 +48,10 @@ const ORDINARY_WORDS: &[&str] = &[
     "unable", "unauthorized", "unexpected", "unknown", "unsupported",
 ];
 
-static REGEXES: LazyLock<Result<Vec<Regex>, regex::Error>> =
-    LazyLock::new(|| SHAPES.iter().map(|shape| Regex::new(shape)).collect());
+static REGEXES: LazyLock<[Regex; SHAPES.len()]> = LazyLock::new(|| SHAPES.map(regex));
 
 pub fn mask(mut text: String) -> String {
-    let Ok(regexes) = &*REGEXES else {
-        return MASK.to_owned();
-    };
-    for regex in regexes {
+    for regex in &*REGEXES {
         if let Cow::Owned(masked) = regex.replace_all(&text, replacement) {
             text = masked;
         }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use aho_corasick::AhoCorasick;
 
-use super::find::{Hint, Place, is_in_key, takes_value_after_space};
+use super::find::{is_in_key, is_telling, takes_value_after_space};
 
 /// A shorter word is masked only after its key.
 const MIN_DISTINCTIVE_BYTES: usize = 4;
@@ -58,19 +58,15 @@ impl Words {
         }
         let found = self.searcher.as_ref()?.find_overlapping_iter(text);
         let judge = |range: Range<usize>| {
-            let (before, word, after) = (
-                &text[..range.start],
-                &text[range.clone()],
-                &text[range.end..],
-            );
+            let (before, after) = (&text[..range.start], &text[range.end..]);
+            let word = &text[range.clone()];
             let is_letter = |c: char| c.is_ascii_alphanumeric();
             let is_set_off = ["\\n", "\\t", " -p"].iter().any(|it| before.ends_with(it));
             if after.starts_with(is_letter) || before.ends_with(is_letter) && !is_set_off {
                 return None;
             }
-            let goes_on = after
-                .strip_prefix(['-', '_', '.', '/'])
-                .is_some_and(|it| it.starts_with(is_letter));
+            let joined = after.strip_prefix(['-', '_', '.', '/']);
+            let goes_on = joined.is_some_and(|it| it.starts_with(is_letter));
             let has_key = !goes_on && ends_with_telling_key(before);
             let is_distinctive = word.len() >= MIN_DISTINCTIVE_BYTES && !is_common(word);
             (has_key || is_distinctive).then_some((range, has_key))
@@ -83,7 +79,6 @@ impl Words {
 fn ends_with_telling_key(text: &str) -> bool {
     let text = &text[text.ceil_char_boundary(text.len().saturating_sub(MAX_GAP_BYTES))..];
     let (rest, key, gap) = last_word(text);
-    let is_telling = |key| Place::of(key).own == Hint::Strong;
     match key {
         _ if gap.is_empty() || gap.contains('\n') => false,
         "value" | "is" => is_telling(last_word(rest).1),
@@ -98,10 +93,8 @@ fn ends_with_telling_key(text: &str) -> bool {
 
 /// The text before its last word, that word, and the punctuation after it.
 fn last_word(text: &str) -> (&str, &str, &str) {
-    let (head, gap) = text.split_at(
-        text.trim_end_matches(|c| " \t\n\\\"':=>,]".contains(c))
-            .len(),
-    );
+    let is_in_gap = |c| " \t\n\\\"':=>,]".contains(c);
+    let (head, gap) = text.split_at(text.trim_end_matches(is_in_gap).len());
     let (rest, word) = head.split_at(head.trim_end_matches(is_in_key).len());
     (rest, word, gap)
 }

@@ -15,6 +15,15 @@ const MAX_LINE_BYTES: usize = 4096;
 static KEY: LazyLock<Regex> =
     LazyLock::new(|| regex(&format!("[A-Za-z0-9_.-]*{TELLING_PARTS}[A-Za-z0-9_.-]*")));
 
+/// Logins that are told by their order: a MySQL DSN, a line of `.pgpass`, and SQL's grant.
+static POSITIONAL: LazyLock<Regex> = LazyLock::new(|| {
+    regex(concat!(
+        r"(?m)[A-Za-z0-9_]:([^ \n]+)@(?:tcp|unix)\(",
+        r"|^[A-Za-z0-9_.*-]+:(?:[0-9]{4,5}|\*):[A-Za-z0-9_*-]+:[A-Za-z_*][A-Za-z0-9_.-]*:([^ \n]+)$",
+        r"|(?:IDENTIFIED BY|identified by) '([^'\n]+)'",
+    ))
+});
+
 pub struct Assignment<'a> {
     pub key: &'a str,
     pub value: &'a str,
@@ -48,6 +57,11 @@ pub fn assignments(text: &str) -> Vec<Assignment<'_>> {
         }));
     }
     found
+}
+
+pub fn passwords_by_position(text: &str) -> impl Iterator<Item = &str> {
+    let logins = POSITIONAL.captures_iter(text);
+    logins.filter_map(|login| Some(login.iter().skip(1).flatten().next()?.as_str()))
 }
 
 /// What stands between the key and its value, and the line from the value on.

@@ -129,6 +129,10 @@ impl Place {
             Some(kind) => ends(kind, KINDS_OF_KEY),
             None => false,
         };
+        let are_secret_keys = |keys: &str| {
+            let key = keys.strip_suffix('s');
+            key.is_some_and(|key| is_secret_key(key, before))
+        };
         let (own, fields) = match last {
             _ if words.contains(&"existing") && words.iter().any(|it| it.starts_with("secret")) => {
                 (Hint::Reference, Hint::Reference)
@@ -146,12 +150,7 @@ impl Place {
                 (Hint::Strong, Hint::None)
             }
             _ if ends(last, &GROUPS) => (Hint::Strong, Hint::Strong),
-            _ if last
-                .strip_suffix('s')
-                .is_some_and(|it| is_secret_key(it, before)) =>
-            {
-                (Hint::Strong, Hint::Strong)
-            }
+            _ if are_secret_keys(last) => (Hint::Strong, Hint::Strong),
             _ if is_secret(last) || is_secret_key(last, before) => (Hint::Strong, Hint::Weak),
             _ if DESCRIPTIONS.contains(&last) => (Hint::None, Hint::None),
             _ if ends(last, &["key", "keys"]) || DOUBTFUL_WORDS.contains(&last) => {
@@ -164,6 +163,11 @@ impl Place {
     }
 }
 
+/// Whether the key by itself calls its value a secret.
+pub fn is_telling(key: &str) -> bool {
+    Place::of(key).own == Hint::Strong
+}
+
 /// Whether a URL under this key is all that a caller needs, as a chat's incoming webhook is.
 pub fn is_webhook(key: &str) -> bool {
     let key = key.to_ascii_lowercase();
@@ -174,10 +178,8 @@ pub fn is_webhook(key: &str) -> bool {
 /// `secret` or `token` so is the next word of a command or a sentence.
 pub fn takes_value_after_space(key: &str) -> bool {
     let key = key.to_ascii_lowercase();
-    key.starts_with('-')
-        || ["pass", "pw", "masterauth"]
-            .iter()
-            .any(|it| key.contains(it))
+    let parts = ["pass", "pw", "masterauth"];
+    key.starts_with('-') || parts.iter().any(|it| key.contains(it))
 }
 
 pub fn is_in_key(c: char) -> bool {

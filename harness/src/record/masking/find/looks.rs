@@ -2,7 +2,7 @@
 
 use heck::ToSnakeCase;
 
-use super::keys::{Hint, Place};
+use super::keys::{Hint, Place, is_telling};
 use crate::record::masking::constants::MASK;
 
 /// A longer word is no part of a name, but a key in hex.
@@ -29,10 +29,14 @@ pub fn is_secret(value: &str, hint: Hint) -> bool {
         Hint::Strong => value.len() > 3 || value.contains(char::is_alphanumeric),
     };
     is_likely
-        && !SETTINGS.iter().any(|it| it.eq_ignore_ascii_case(value))
+        && !is_among(SETTINGS, value)
         && !is_placeholder(value)
         && !is_path(value)
         && !is_url(value)
+}
+
+fn is_among(words: &[&str], word: &str) -> bool {
+    words.iter().any(|it| it.eq_ignore_ascii_case(word))
 }
 
 fn is_generated(value: &str) -> bool {
@@ -42,10 +46,7 @@ fn is_generated(value: &str) -> bool {
         let (length, lower) = (word.len(), count(u8::is_ascii_lowercase));
         let has_digits = digits > 0 && digits < length && length >= if upper > 0 { 6 } else { 7 };
         let is_mixed = length >= 8 && lower > 0 && upper * 5 >= length * 2;
-        (has_digits || is_mixed)
-            && !TECHNICAL_WORDS
-                .iter()
-                .any(|it| it.eq_ignore_ascii_case(word))
+        (has_digits || is_mixed) && !is_among(TECHNICAL_WORDS, word)
     };
     let mut words = value.split(|c: char| !c.is_ascii_alphanumeric());
     !value.contains(char::is_whitespace)
@@ -62,24 +63,22 @@ fn is_name(value: &str) -> bool {
 /// `secretKey` is a secret in some charts, and in others says which entry of a Secret holds one.
 pub fn names_an_entry(key: &str, value: &str) -> bool {
     let key = key.to_snake_case();
-    let Some(subject) = key
-        .strip_suffix("secret_key")
-        .filter(|_| !is_generated(value))
-    else {
+    let subject = key.strip_suffix("secret_key");
+    let Some(subject) = subject.filter(|_| !is_generated(value)) else {
         return false;
     };
     let words = value.to_snake_case();
     let is_file = value.contains('.') && is_name(value);
-    let is_telling = Place::of(value).own == Hint::Strong && !words.contains("secret");
-    is_file || is_telling || subject.ends_with(&format!("{words}_"))
+    let is_key = is_telling(value) && !words.contains("secret");
+    is_file || is_key || subject.ends_with(&format!("{words}_"))
 }
 
 /// Whether a script would fill it in. A password may start with a dollar sign too.
 pub fn is_variable(value: &str) -> bool {
     let is_words = |name: &str| name.chars().all(|c| c.is_ascii_alphabetic() || c == '_');
-    let is_telling = |name: &str| name.contains('_') || Place::of(name).own != Hint::None;
+    let is_likely = |name: &str| name.contains('_') || Place::of(name).own != Hint::None;
     (value.strip_prefix('$'))
-        .is_some_and(|name| name.len() == 1 || is_words(name) && is_telling(name))
+        .is_some_and(|name| name.len() == 1 || is_words(name) && is_likely(name))
 }
 
 fn is_placeholder(value: &str) -> bool {
@@ -100,26 +99,17 @@ fn is_placeholder(value: &str) -> bool {
 
 /// Base64 can start with a slash too, but seldom goes on with a lower-case word.
 fn is_path(value: &str) -> bool {
-    let rest = ["/", "./", "../", "~/"]
-        .iter()
-        .find_map(|it| value.strip_prefix(it));
+    let starts = ["/", "./", "../", "~/"];
+    let rest = starts.iter().find_map(|it| value.strip_prefix(it));
     let first = rest.map(|rest| rest.split('/').next().unwrap_or_default());
-    let is_folder = |it: &str| {
-        it == "Users"
-            || it
-                .chars()
-                .all(|c| c.is_ascii_lowercase() || "-_.".contains(c))
-    };
+    let is_in_name = |c: char| c.is_ascii_lowercase() || "-_.".contains(c);
+    let is_folder = |it: &str| it == "Users" || it.chars().all(is_in_name);
     first.is_some_and(is_folder) && !value.contains(['+', '='])
 }
 
 /// Only a part of a URL is secret.
 fn is_url(value: &str) -> bool {
-    let is_scheme = |it: &str| {
-        it.chars()
-            .all(|c| c.is_ascii_lowercase() || "+:3".contains(c))
-    };
-    value
-        .split_once("://")
-        .is_some_and(|(scheme, _)| is_scheme(scheme))
+    let is_in_scheme = |c: char| c.is_ascii_lowercase() || "+:3".contains(c);
+    let parts = value.split_once("://");
+    parts.is_some_and(|(scheme, _)| scheme.chars().all(is_in_scheme))
 }

@@ -9,31 +9,20 @@ mod urls;
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
-use std::sync::LazyLock;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use regex::Regex;
 use serde_json::{Map, Value};
 
 use crate::yaml::{self, Extent};
-use keys::regex;
-pub(super) use keys::{Hint, Place, is_in_key, takes_value_after_space};
+use keys::{Hint, Place};
+pub(super) use keys::{is_in_key, is_telling, regex, takes_value_after_space};
 pub use urls::{UrlLogin, without_login};
 
 /// A file may hold a file, as a value holds a ConfigMap that holds a configuration.
 const MAX_NESTING: usize = 3;
 /// A longer text is only searched line by line.
 const MAX_PARSED_BYTES: usize = 256 << 10;
-
-/// Logins that are told by their order: a MySQL DSN, a line of `.pgpass`, and SQL's grant.
-static POSITIONAL: LazyLock<Regex> = LazyLock::new(|| {
-    regex(concat!(
-        r"(?m)[A-Za-z0-9_]:([^ \n]+)@(?:tcp|unix)\(",
-        r"|^[A-Za-z0-9_.*-]+:(?:[0-9]{4,5}|\*):[A-Za-z0-9_*-]+:[A-Za-z_*][A-Za-z0-9_.-]*:([^ \n]+)$",
-        r"|(?:IDENTIFIED BY|identified by) '([^'\n]+)'",
-    ))
-});
 
 /// Only what YAML spreads over several lines needs its parser.
 fn as_yaml(text: &str) -> Option<Value> {
@@ -123,9 +112,8 @@ impl Secrets {
                 self.add(found.key, found.value, found.hint);
             }
         }
-        for found in POSITIONAL.captures_iter(text) {
-            let passwords = found.iter().skip(1).flatten();
-            passwords.for_each(|it| self.add("", it.as_str(), Hint::Strong));
+        for password in assignments::passwords_by_position(text) {
+            self.add("", password, Hint::Strong);
         }
     }
 
@@ -181,9 +169,8 @@ impl Secrets {
     }
 
     fn visit_fields(&mut self, parent: &str, place: Place, fields: &Map<String, Value>) {
-        let name = ["name", "key"]
-            .iter()
-            .find_map(|key| fields.get(*key)?.as_str());
+        let text = |key: &str| fields.get(key)?.as_str();
+        let name = text("name").or_else(|| text("key"));
         let is_about_a_secret = || parent.to_ascii_lowercase().contains("secret");
         for (key, value) in fields {
             match (key.as_str(), name) {
@@ -193,10 +180,7 @@ impl Secrets {
                     self.names.extend(value.as_str().map(Into::into))
                 }
                 // `api: {key: …}` is `apiKey`, but `secret: {key: …}` names an entry.
-                ("key", _)
-                    if !is_about_a_secret()
-                        && Place::of(&format!("{parent} key")).own == Hint::Strong =>
-                {
+                ("key", _) if !is_about_a_secret() && is_telling(&format!("{parent} key")) => {
                     self.visit(key, Place::of("password"), value)
                 }
                 ("annotations" | "podAnnotations", _) => self.search_annotations(value),
@@ -232,22 +216,19 @@ impl Secrets {
             return;
         }
         // Charts take passwords in base64, and a registry's `auth` is `user:password` in it.
-        let decoded = STANDARD
-            .decode(value)
-            .ok()
-            .and_then(|it| String::from_utf8(it).ok());
-        let is_text =
-            |it: &String| it.len() >= 4 && it.chars().all(|c| matches!(c, ' '..='~' | '\n'));
-        if let Some(decoded) = decoded.filter(is_text) {
+        if let Some(decoded) = decoded_text(value) {
             self.add("", &decoded, Hint::Strong);
-            match decoded.starts_with('{') || decoded.trim_end().contains('\n') {
-                true => self.search_text(&decoded),
-                false => self.add(
-                    "",
-                    decoded.split_once(':').unwrap_or_default().1,
-                    Hint::Strong,
-                ),
+            if decoded.starts_with('{') || decoded.trim_end().contains('\n') {
+                self.search_text(&decoded);
+            } else if let Some((_, password)) = decoded.split_once(':') {
+                self.add("", password, Hint::Strong);
             }
         }
     }
+}
+
+fn decoded_text(base64: &str) -> Option<String> {
+    let text = String::from_utf8(STANDARD.decode(base64).ok()?).ok()?;
+    let is_printable = text.chars().all(|c| matches!(c, ' '..='~' | '\n'));
+    (is_printable && text.len() >= 4).then_some(text)
 }

@@ -2,11 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::paths::{Scenarios, plans};
-use crate::suite::{
-    Console, ExitStatus, Failure, Selection, ineffective_keys, invalid_scenarios, preflight,
-    read_pins,
-};
+use super::run::Scenarios;
+use crate::suite::{Console, ExitStatus, Failure, Selection, preflight};
 use crate::wording::counted;
 
 #[derive(clap::Args)]
@@ -19,13 +16,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
-    let plans = plans(args.selection.find(&args.scenarios.paths, console)?);
-    let ineffective = ineffective_keys(&plans);
+    let plans = args.selection.find(&args.scenarios.paths, console)?;
+    let ineffective = preflight::ineffective_keys(&plans);
     if !ineffective.is_empty() {
-        return Err(invalid_scenarios(ineffective, console));
+        return Err(preflight::invalid_scenarios(ineffective, console));
     }
-    preflight(&plans, None, console)?;
-    read_pins(console)?;
+    preflight::read_inputs(&plans, None, console)?;
+    preflight::read_pins(console)?;
     let files: HashSet<_> = plans.iter().map(|plan| &plan.file).collect();
     let scenarios = counted(files.len(), "scenario");
     let walks = counted(plans.len(), "walk");

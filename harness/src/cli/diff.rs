@@ -27,12 +27,8 @@ pub struct Args {
     #[arg(long, value_name = "WHAT", default_value = "never")]
     fail_on: FailOn,
     /// Where the days' folders are
-    #[arg(
-        long,
-        env = "KINDWALK_OUT",
-        value_name = "DIR",
-        default_value = "reports"
-    )]
+    #[arg(long, env = "KINDWALK_OUT", value_name = "DIR")]
+    #[arg(default_value = "reports")]
     out: PathBuf,
 }
 
@@ -63,21 +59,18 @@ pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
         [] => console.say("The walks do not differ."),
         lines => console.say(printable(&lines.join("\n"))),
     }
-    let worse = pairs.iter().flat_map(|pair| {
-        let clauses = pair
-            .after
-            .into_iter()
-            .flat_map(|new| regressions(pair.before, new));
-        clauses.map(|it| format!("  {}: {it}", pair.label))
-    });
-    let worse = Vec::from_iter(worse);
+    let mut worse = Vec::new();
+    for pair in &pairs {
+        let clauses = pair.after.map(|new| regressions(pair.before, new));
+        for clause in clauses.unwrap_or_default() {
+            worse.push(format!("  {}: {clause}", pair.label));
+        }
+    }
     if args.fail_on == FailOn::Never || worse.is_empty() {
         return Ok(ExitStatus::Passed);
     }
-    console.say(printable(&format!(
-        "\nThis is new, so --fail-on new fails:\n{}",
-        worse.join("\n")
-    )));
+    console.say("\nThis is new, so --fail-on new fails:");
+    console.say(printable(&worse.join("\n")));
     Ok(ExitStatus::Failed)
 }
 

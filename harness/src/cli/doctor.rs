@@ -4,19 +4,17 @@ use console::Style;
 
 use crate::cluster::{Health, diagnose};
 use crate::report::one_line;
-use crate::suite::{Console, ExitStatus, Failure, Machine, read_pins};
+use crate::suite::{Console, ExitStatus, Failure, Machine, preflight};
 use crate::tools::Tools;
 
 const MARK_WIDTH: usize = "problem".len();
 
 pub fn run(console: &Console) -> Result<ExitStatus, Failure> {
     let machine = Machine::start(console)?;
-    let tools = Tools::new(machine.home.clone(), true, read_pins(console)?);
+    let tools = Tools::new(machine.home.clone(), true, preflight::read_pins(console)?);
     let found = diagnose(&machine.home, &tools, &machine.runner);
     let found = machine.handle.block_on(found);
-    if machine.is_stopped() {
-        return Ok(machine.unless_signalled(ExitStatus::Machine));
-    }
+    machine.check_signal()?;
     let (version, home) = (env!("CARGO_PKG_VERSION"), machine.home.path().display());
     let pinned = tools.pins.file.iter();
     let pinned =

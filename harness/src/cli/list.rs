@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 
-use super::paths::Scenarios;
+use super::run::Scenarios;
 use crate::report::one_line;
-use crate::suite::{Console, ExitStatus, Failure, Selected, Selection};
+use crate::scenario::Plan;
+use crate::suite::{Console, ExitStatus, Failure, Selection, Shard};
 
 const AFTER_HELP: &str = "\
 In the JSON, each walk has a `shard`. With the same paths and flags, `kindwalk run --shard` takes exactly that walk.
@@ -35,7 +36,8 @@ struct Job {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
-    let found = args.selection.find(&args.scenarios.paths, console)?;
+    let plans = args.selection.discover(&args.scenarios.paths, console)?;
+    let found = args.selection.with_shards(plans)?;
     let jobs: Vec<_> = found.iter().map(job).collect();
     if args.json {
         // One line, as `$GITHUB_OUTPUT` wants it.
@@ -44,7 +46,7 @@ pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
     }
     let width = jobs.iter().map(|job| job.name.chars().count()).max();
     let width = width.unwrap_or_default();
-    for (job, Selected { plan, .. }) in jobs.iter().zip(&found) {
+    for (job, (plan, _)) in jobs.iter().zip(&found) {
         let tags = plan.scenario.tags.iter().map(|tag| format!(" #{tag}"));
         let about = console.dim(&(one_line(&job.scenario) + &tags.collect::<String>()));
         console.say(format!("{:width$}  {about}", job.name));
@@ -52,7 +54,7 @@ pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
     Ok(ExitStatus::Passed)
 }
 
-fn job(Selected { plan, shard }: &Selected) -> Job {
+fn job((plan, shard): &(Plan, Shard)) -> Job {
     let file = plan.file.as_ref().map(|file| file.display().to_string());
     Job {
         name: plan.name.clone(),

@@ -3,13 +3,11 @@
 mod audit;
 mod check;
 mod clean;
-mod completions;
 mod diff;
 mod doctor;
 mod explain;
 mod init;
 mod list;
-mod paths;
 mod report;
 mod run;
 #[cfg(test)]
@@ -35,6 +33,11 @@ Exit codes:
   2      bad input; nothing was started
   3      a tool, a cluster or a teardown failed, or a walk was skipped or could not test what it was asked to
   128+N  stopped by signal N";
+
+const COMPLETIONS_HELP: &str = "\
+Examples:
+  source <(kindwalk completions bash)
+  kindwalk completions fish > ~/.config/fish/completions/kindwalk.fish";
 
 /// Walks a Kubernetes package through install, upgrade, hooks and delete on a throwaway cluster,
 /// and reports what broke
@@ -71,7 +74,8 @@ enum Command {
     /// Print the JSON schema of scenarios, for editors
     Schema,
     /// Print a shell's completion script
-    Completions(completions::Args),
+    #[command(after_help = COMPLETIONS_HELP)]
+    Completions { shell: clap_complete::Shell },
 }
 
 pub fn main() -> ExitCode {
@@ -95,7 +99,13 @@ fn execute(command: Command, console: &Console) -> Result<ExitStatus, Failure> {
         Command::Clean => clean::run(console),
         Command::Doctor => doctor::run(console),
         Command::Init(args) => init::run(args, console),
-        Command::Completions(args) => Ok(completions::run(args, Cli::command(), console)),
+        Command::Completions { shell } => {
+            // Into memory first: the generator panics when a write fails.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "kindwalk", &mut script);
+            console.say(String::from_utf8_lossy(&script).trim_end());
+            Ok(ExitStatus::Passed)
+        }
         Command::Schema => {
             console.say(format!("{:#}", schema()));
             Ok(ExitStatus::Passed)

@@ -1,18 +1,16 @@
 //! `kindwalk run`.
 
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 use std::time::Instant;
 
 use console::Style;
 
-use super::paths::{Scenarios, plans};
 use crate::record::Status;
 use crate::report::one_line;
 use crate::scenario::Plan;
-use crate::suite::{
-    Batch, Console, ExitStatus, Failure, Machine, Options, preflight, read_pins, totals,
-};
+use crate::suite::{Batch, Console, ExitStatus, Failure, Machine, Options, preflight, totals};
 use crate::walk;
 use crate::wording::counted;
 
@@ -33,9 +31,16 @@ pub struct Args {
     options: Options,
 }
 
+#[derive(clap::Args)]
+pub struct Scenarios {
+    /// Scenario files, or folders to search for them
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+}
+
 pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
     let options = args.options;
-    let plans = plans(options.selection.find(&args.scenarios.paths, console)?);
+    let plans = options.selection.find(&args.scenarios.paths, console)?;
     let batch = prepare(&plans, &options, Machine::start(console)?, console)?;
     Ok(walk_all(&plans, batch))
 }
@@ -46,8 +51,8 @@ pub fn prepare(
     machine: Machine,
     console: &Console,
 ) -> Result<Batch, Failure> {
-    preflight(plans, options.until.as_deref(), console)?;
-    let pins = read_pins(console)?;
+    preflight::read_inputs(plans, options.until.as_deref(), console)?;
+    let pins = preflight::read_pins(console)?;
     let choice = machine.choose(options.provider)?;
     Ok(Batch::new(options, choice, pins, machine, console))
 }

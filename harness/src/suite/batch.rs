@@ -102,7 +102,7 @@ impl Batch {
         let junit = self.junit.iter().map(|file| write_junit(file, &walks));
         let failures = junit.filter_map(Result::err);
         let failures = failures.map(|failure| failure.print(&self.console));
-        let statuses = outcomes.iter().map(|outcome| self.exit_status(outcome));
+        let statuses = outcomes.iter().map(Outcome::exit_status);
         self.machine
             .unless_signalled(statuses.chain(failures).fold(status, ExitStatus::max))
     }
@@ -121,7 +121,7 @@ impl Batch {
             (outcome, teardowns) = (next, [teardowns, more].concat());
         }
         let verdict = Verdict {
-            status: self.exit_status(&outcome),
+            status: outcome.exit_status(),
             summary: summary::walk(&outcome, &self.console),
         };
         let mut lines = summary::left_behind(&teardowns, &clean_command(&self.machine.home));
@@ -148,10 +148,8 @@ impl Batch {
     /// else went wrong, with the network or the teardown for instance, stands.
     fn set_aside(&self, outcome: &mut Outcome, next: &Plan) -> Option<Replacement> {
         let walk = &outcome.walk;
-        let failure = walk
-            .previous_failure
-            .clone()
-            .filter(|it| it.cause.holds_everywhere())?;
+        let failure = walk.previous_failure.clone();
+        let failure = failure.filter(|it| it.cause.holds_everywhere())?;
         let is_final = matches!(walk.end.status, Status::Error | Status::Interrupted)
             || outcome.has_write_failure
             || self.machine.is_stopped();
@@ -207,13 +205,6 @@ impl Batch {
                 console.prose(&format!("An earlier walk left a cluster behind. {line}"));
             }),
             Err(error) => console.prose(&format!("Could not look for abandoned clusters: {error}")),
-        }
-    }
-
-    fn exit_status(&self, outcome: &Outcome) -> ExitStatus {
-        match outcome.has_write_failure {
-            true => ExitStatus::Machine,
-            false => ExitStatus::of_walk(&outcome.walk),
         }
     }
 }

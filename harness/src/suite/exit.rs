@@ -4,9 +4,7 @@ use std::fmt::Display;
 use std::process::ExitCode;
 
 use super::{Console, Stream};
-use crate::record::Status;
 use crate::record::masking::masked_outside_walk;
-use crate::report::Walk;
 
 /// From best to worst. A run's status is the worst of its walks'.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,14 +26,6 @@ pub struct Failure {
 }
 
 impl ExitStatus {
-    pub fn of_walk(walk: &Walk) -> Self {
-        match walk.end.status {
-            _ if !walk.fails_the_run() => Self::Passed,
-            Status::Failed => Self::Failed,
-            _ => Self::Machine,
-        }
-    }
-
     /// Prints a usage error, the help or the version.
     pub fn of_usage(usage: &clap::Error) -> Self {
         let text = usage.to_string();

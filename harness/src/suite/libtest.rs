@@ -11,9 +11,7 @@ use super::env::is_set;
 use super::jobs::take_slot;
 use super::reporter::Verbosity;
 use super::reporter::libtest::run_trials;
-use super::{
-    Batch, Console, ExitStatus, Failure, Machine, Options, Stream, options, preflight, read_pins,
-};
+use super::{Batch, Console, ExitStatus, Failure, Machine, Options, Stream, options, preflight};
 use crate::cluster::ProviderChoice;
 use crate::record::Provider;
 use crate::scenario::Plan;
@@ -68,7 +66,7 @@ impl Suite {
             Err(usage) => return Ok(ExitStatus::of_usage(&usage)),
         };
         let found = options.selection.find(&[self.path], console)?;
-        let cases = found.into_iter().map(|one| Case::new(one.plan, &options));
+        let cases = found.into_iter().map(|plan| Case::new(plan, &options));
         let mut cases: Vec<_> = cases.collect();
         let by_name = Arguments {
             ignored: false,
@@ -113,9 +111,10 @@ impl Suite {
         let will_run =
             |case: &&Case| case.is_named(&arguments) && case.ignore_reason(runs_ignored).is_none();
         let running = cases.iter().filter(will_run).map(|case| &case.plan);
-        preflight(running.clone(), options.until.as_deref(), console)?;
+        preflight::read_inputs(running.clone(), options.until.as_deref(), console)?;
 
-        let mut batch = Batch::new(&options, choice, read_pins(console)?, machine, console);
+        let pins = preflight::read_pins(console)?;
+        let mut batch = Batch::new(&options, choice, pins, machine, console);
         batch.label_width = running.map(|plan| plan.name.chars().count()).max();
         if !arguments.nocapture && !arguments.show_output {
             batch.verbosity = Verbosity::Quiet;
@@ -195,9 +194,7 @@ impl Case {
 
 fn walk(plan: &Plan, batch: &Batch) -> Result<Completion, Failed> {
     let slot = is_nextest().then(|| take_slot(&batch.machine, batch.jobs));
-    let _slot = slot
-        .transpose()
-        .map_err(|failure| failure.messages.concat())?;
+    let _slot = slot.transpose().map_err(|it| it.messages.concat())?;
     match batch.walk(plan) {
         None => Ok(Completion::ignored_with("the run was interrupted")),
         Some(verdict) if verdict.status == ExitStatus::Passed => Ok(Completion::Completed),

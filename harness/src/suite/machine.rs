@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use nix::sys::resource::{Resource, getrlimit, rlim_t, setrlimit};
 use tokio::runtime::{Handle, Runtime};
 
 use super::env::is_set;
@@ -11,6 +12,13 @@ use crate::cluster::{self, Choice, ProviderChoice};
 use crate::process::{Cmd, Env, Runner};
 use crate::record::Recorder;
 use crate::tools::Home;
+
+/// macOS refuses more than 10,240, even where the hard limit reads as none.
+const OPEN_FILES: rlim_t = if cfg!(target_os = "macos") {
+    10_240
+} else {
+    65_536
+};
 
 pub struct Machine {
     pub home: Home,
@@ -25,7 +33,7 @@ impl Machine {
     pub fn start(console: &Console) -> Result<Self, Failure> {
         let cannot = |error| Failure::machine(format!("cannot start its own threads: {error}"));
         let home = Home::locate().map_err(Failure::machine)?;
-        super::open_files::raise_limit();
+        raise_open_files_limit();
         let runtime = Runtime::new().map_err(cannot)?;
         let signals = runtime.block_on(async { Signals::listen(console, clean_command(&home)) });
         let signals = signals.map_err(cannot)?;
@@ -43,12 +51,16 @@ impl Machine {
         let choice = cluster::choose(wanted.unwrap_or_default(), &self.runner);
         let choice = self.handle.block_on(choice);
         // An interrupted question says nothing about the engine.
+        self.check_signal()?;
+        choice.map_err(Failure::machine)
+    }
+
+    /// Ends the command without a word if a signal came.
+    pub fn check_signal(&self) -> Result<(), Failure> {
+        let messages = Vec::new();
         match self.signals.exit_status() {
-            Some(status) => Err(Failure {
-                status,
-                messages: Vec::new(),
-            }),
-            None => choice.map_err(Failure::machine),
+            Some(status) => Err(Failure { status, messages }),
+            None => Ok(()),
         }
     }
 
@@ -77,5 +89,35 @@ pub(super) fn clean_command(home: &Home) -> String {
     match is_set("KINDWALK_HOME") {
         true => format!("KINDWALK_HOME={home} kindwalk clean"),
         false => "kindwalk clean".into(),
+    }
+}
+
+/// Each watch holds a connection, and a cluster can serve more kinds than a shell allows open files.
+/// If the system refuses, a walk of few kinds still works, and one of many says what it lacks.
+fn raise_open_files_limit() {
+    if let Ok((soft, hard)) = getrlimit(Resource::RLIMIT_NOFILE) {
+        let _ = setrlimit(
+            Resource::RLIMIT_NOFILE,
+            raised(soft, hard, OPEN_FILES),
+            hard,
+        );
+    }
+}
+
+fn raised(soft: rlim_t, hard: rlim_t, wanted: rlim_t) -> rlim_t {
+    wanted.min(hard).max(soft)
+}
+
+#[cfg(test)]
+mod tests {
+    use nix::sys::resource::RLIM_INFINITY;
+
+    use super::raised;
+
+    #[test]
+    fn the_limit_rises_within_the_hard_one_and_never_falls() {
+        assert_eq!(raised(256, RLIM_INFINITY, 10_240), 10_240);
+        assert_eq!(raised(1024, 4096, 10_240), 4096);
+        assert_eq!(raised(100_000, 100_000, 10_240), 100_000);
     }
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use chrono::Utc;
 
+use super::ExitStatus;
 use crate::record::Status;
 use crate::report::Walk;
 use crate::scenario::Plan;
@@ -29,6 +30,15 @@ impl Outcome {
             folder: None,
             has_write_failure: false,
             not_set_aside: None,
+        }
+    }
+
+    pub fn exit_status(&self) -> ExitStatus {
+        match self.walk.end.status {
+            _ if self.has_write_failure => ExitStatus::Machine,
+            _ if !self.walk.fails_the_run() => ExitStatus::Passed,
+            Status::Failed => ExitStatus::Failed,
+            _ => ExitStatus::Machine,
         }
     }
 

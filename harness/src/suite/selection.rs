@@ -5,10 +5,9 @@ use std::fmt;
 use std::path::PathBuf;
 
 use super::env::{self, List};
-use super::reporter::annotation;
-use super::{Console, Failure, Stream};
-use crate::scenario::{self, KubernetesVersion, Overrides, Plan, ScenarioError};
-use crate::walk;
+use super::preflight::invalid_scenarios;
+use super::{Console, Failure};
+use crate::scenario::{self, KubernetesVersion, Overrides, Plan};
 use crate::wording::listed;
 
 #[derive(Debug, clap::Args)]
@@ -45,12 +44,6 @@ pub struct Shard {
     of: usize,
 }
 
-pub struct Selected {
-    pub plan: Plan,
-    /// The shard that holds this walk alone.
-    pub shard: Shard,
-}
-
 impl Selection {
     pub fn has_tag(&self, name: &str) -> bool {
         self.tag.iter().flatten().any(|tag| tag == name)
@@ -64,12 +57,23 @@ impl Selection {
     }
 
     /// The selected walks of these files and folders, in the order found.
-    pub fn find(&self, paths: &[PathBuf], console: &Console) -> Result<Vec<Selected>, Failure> {
-        let plans = scenario::discover(paths, &self.overrides());
-        self.among(plans.map_err(|errors| invalid_scenarios(errors, console))?)
+    pub fn find(&self, paths: &[PathBuf], console: &Console) -> Result<Vec<Plan>, Failure> {
+        self.among(self.discover(paths, console)?)
     }
 
-    pub fn among(&self, plans: Vec<Plan>) -> Result<Vec<Selected>, Failure> {
+    /// All their walks, whatever the tags and the shard.
+    pub fn discover(&self, paths: &[PathBuf], console: &Console) -> Result<Vec<Plan>, Failure> {
+        let plans = scenario::discover(paths, &self.overrides());
+        plans.map_err(|errors| invalid_scenarios(errors, console))
+    }
+
+    pub fn among(&self, plans: Vec<Plan>) -> Result<Vec<Plan>, Failure> {
+        let selected = self.with_shards(plans)?;
+        Ok(selected.into_iter().map(|(plan, _)| plan).collect())
+    }
+
+    /// The selected walks, each with the shard that holds it alone.
+    pub fn with_shards(&self, plans: Vec<Plan>) -> Result<Vec<(Plan, Shard)>, Failure> {
         let (wanted, skipped) = (self.tag.concat(), self.skip_tag.concat());
         let has_any =
             |plan: &Plan, tags: &[String]| plan.scenario.tags.iter().any(|tag| tags.contains(tag));
@@ -93,58 +97,9 @@ impl Selection {
                 part: rank + 1,
                 of: names.len(),
             };
-            (self.shard.is_none_or(is_in)).then_some(Selected { plan, shard })
+            (self.shard.is_none_or(is_in)).then_some((plan, shard))
         };
         Ok(plans.into_iter().filter_map(select).collect())
-    }
-}
-
-pub fn invalid_scenarios(errors: Vec<ScenarioError>, console: &Console) -> Failure {
-    for error in &errors {
-        let at = (error.file.as_deref(), error.line);
-        annotation::invalid_scenario(console, at, &error.message);
-    }
-    Failure::inputs(errors)
-}
-
-/// Each once, however many walks of a matrix have it.
-pub fn ineffective_keys<'a>(plans: impl IntoIterator<Item = &'a Plan>) -> Vec<ScenarioError> {
-    let mut keys = Vec::new();
-    for plan in plans {
-        for key in &plan.scenario.ineffective_keys {
-            if !keys.contains(key) {
-                keys.push(key.clone());
-            }
-        }
-    }
-    keys
-}
-
-/// Reads what the walks would read from disk, so that bad input starts no cluster.
-pub fn preflight<'a>(
-    plans: impl IntoIterator<Item = &'a Plan> + Clone,
-    until: Option<&str>,
-    console: &Console,
-) -> Result<(), Failure> {
-    for key in ineffective_keys(plans.clone()) {
-        console.write(Stream::Err, &format!("warning: {key}"));
-    }
-    // The walks of one matrix mostly share their problems.
-    let mut problems = Vec::new();
-    for plan in plans {
-        let last = until.map(|step| plan.scenario.find_step(step)).transpose();
-        let last = last.map_err(|why| format!("--until: in {}, {why}", plan.stem));
-        if let Err(problem) = last.and_then(|_| walk::preflight(plan))
-            && !problems.contains(&problem)
-        {
-            annotation::invalid_scenario(console, (plan.file.as_deref(), None), &problem);
-            problems.push(problem);
-        }
-    }
-    if problems.is_empty() {
-        Ok(())
-    } else {
-        Err(Failure::inputs(problems))
     }
 }
 

@@ -9,7 +9,6 @@ use indexmap::IndexSet;
 
 pub use args::Args;
 
-use super::paths::plans;
 use super::run::{prepare, walk_all};
 use crate::audit::repository::{ChartRepository, ChoiceError, CtConfig, charts_in};
 use crate::audit::{Audit, Version, printed};
@@ -49,7 +48,7 @@ pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
         }
         return Ok(ExitStatus::Passed);
     }
-    let plans = plans(args.options.selection.among(planned)?);
+    let plans = args.options.selection.among(planned)?;
     let mut batch = prepare(&plans, &args.options, machine, console)?;
     let choice = &batch.config.choice;
     if choice.is_automatic() && !choice.provider.capabilities().runs_containers && is_ci() {

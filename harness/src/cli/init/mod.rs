@@ -1,6 +1,5 @@
 //! `kindwalk init`.
 
-mod pins;
 mod scenario;
 mod workflow;
 
@@ -9,14 +8,16 @@ use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use futures::future::join_all;
+
 use crate::audit::repository::{CtConfig, charts_in};
 use crate::audit::source;
 use crate::manifest::chart::CHART_FILE;
 use crate::package::preflight;
 use crate::paths::relative;
 use crate::scenario::{Chart, Package, Source};
-use crate::suite::{Console, ExitStatus, Failure};
-use crate::tools::PINS_FILE;
+use crate::suite::{Console, ExitStatus, Failure, Machine};
+use crate::tools::{DEFAULT_KUBERNETES, PINS_FILE, Pins, Tools};
 use crate::wording::listed;
 use workflow::{ACCEPT_FILE, Workflow};
 
@@ -57,7 +58,7 @@ pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
     let folder = args
         .source
         .as_ref()
-        .and_then(|it| Path::new(it).canonicalize().ok());
+        .and_then(|it| fs::canonicalize(it).ok());
     let folder = folder.filter(|it| source::only_holds_charts(it));
     let charts = charts_under(folder.as_ref().unwrap_or(&here));
     let has_ct_config = folder.is_none() && CtConfig::find().is_some();
@@ -82,10 +83,9 @@ pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
             ))
         })?;
     }
+    let built_from = option_env!("KINDWALK_REPOSITORY").map(str::to_owned);
     let workflow = Workflow {
-        repository: args
-            .repository
-            .or(option_env!("KINDWALK_REPOSITORY").map(str::to_owned)),
+        repository: args.repository.or(built_from),
         chart_folders: match &source {
             Some(source) => own_chart(source).map(|it| vec![it]),
             None if has_ct_config => Some(Vec::new()),
@@ -94,7 +94,7 @@ pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
         has_scenarios: source.is_some(),
         has_submodules: Path::new(".gitmodules").is_file(),
     };
-    let pins = pins::of_this_machine(console)?;
+    let pins = pins_of_this_machine(console)?;
     write(WORKFLOW_FILE, &workflow.text(), console)?;
     write(PINS_FILE, &pins.text(), console)?;
     write(ACCEPT_FILE, NO_ENTRIES, console)?;
@@ -115,6 +115,25 @@ pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
         );
     }
     Ok(ExitStatus::Passed)
+}
+
+/// The programs that a walk on this machine takes today, so that its user keeps their Helm. The node
+/// images here may be home-made, so Kubernetes is a version whose image is published.
+fn pins_of_this_machine(console: &Console) -> Result<Pins, Failure> {
+    let machine = Machine::start(console)?;
+    let tools = Tools::new(machine.home.clone(), true, Pins::default());
+    let pin = async |tool| {
+        let version = tools.version(tool, DEFAULT_KUBERNETES, &machine.runner);
+        (tool, version.await)
+    };
+    let versions = machine.handle.block_on(join_all(Pins::TOOLS.map(pin)));
+    machine.check_signal()?;
+    Ok(Pins {
+        file: None,
+        kindwalk: env!("CARGO_PKG_VERSION").parse().ok(),
+        kubernetes: Some(DEFAULT_KUBERNETES),
+        tools: versions.into_iter().collect(),
+    })
 }
 
 /// The folder of a chart that is kept in this repository.
@@ -140,12 +159,17 @@ fn write_scenario(source: Source, console: &Console) -> Result<(), Failure> {
     Ok(())
 }
 
-fn write(path: &str, text: &str, console: &Console) -> Result<(), Failure> {
-    let is_new = create(Path::new(path), text).map_err(Failure::writing(Path::new(path)))?;
-    console.say(match is_new {
-        true => format!("Wrote {path}"),
-        false => format!("Left {path} as it is"),
-    });
+/// An existing file is left as it is.
+fn write(name: &str, text: &str, console: &Console) -> Result<(), Failure> {
+    let path = Path::new(name);
+    fs::create_dir_all(path.parent().unwrap_or(path)).map_err(Failure::writing(path))?;
+    match File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes())) {
+        Ok(()) => console.say(format!("Wrote {name}")),
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+            console.say(format!("Left {name} as it is"));
+        }
+        Err(error) => return Err(Failure::writing(path)(error)),
+    }
     Ok(())
 }
 
@@ -174,13 +198,4 @@ fn advise(repository: Option<&str>, console: &Console) {
 fn is_rust_package() -> bool {
     let manifest = fs::read_to_string("Cargo.toml").unwrap_or_default();
     manifest.lines().any(|line| line.contains("[package]"))
-}
-
-/// Returns whether the file is new. An existing file is left as it is.
-fn create(path: &Path, text: &str) -> std::io::Result<bool> {
-    fs::create_dir_all(path.parent().unwrap_or(path))?;
-    match File::create_new(path) {
-        Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(false),
-        file => file?.write_all(text.as_bytes()).map(|()| true),
-    }
 }

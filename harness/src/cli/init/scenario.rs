@@ -3,40 +3,11 @@
 use std::path::Path;
 
 use crate::paths::relative;
-use crate::scenario::{
-    Action, Chart, Check, Delete, Deploy, Location, Package, Scenario, Source, Step, Subject,
-};
+use crate::scenario::{Chart, Location, Package, Scenario, Source};
 
-const KEY: &str = "current";
-
-/// What Helm and Kubernetes leave on purpose, such as the claims of a StatefulSet.
-const KEPT: [&str; 5] = [
-    "crd/*",
-    "namespace/*",
-    "lease/*",
-    "persistentvolumeclaim/*",
-    "persistentvolume/*",
-];
-
-/// Each comment goes above the line that it is paired with.
-const COMMENTS: [(&str, &str); 3] = [
-    (
-        "packages:",
-        "# cluster:
-#   images: [example/operator:dev]   # loaded into the nodes from Docker or Podman",
-    ),
-    (
-        "steps:",
-        "  # To walk an upgrade, add your last release here, with the same release and namespace.
-  # Install that one first, and make the second step `upgrade: current`.",
-    ),
-    (
-        "  - name: Apply it again",
-        r#"    # An install waits until its objects are ready. Say what else must be true:
-    # expect:
-    #   - {objects: pods, namespace: "@NAMESPACE@", count: ">= 1", ready: true}"#,
-    ),
-];
+const CLUSTER_HINT: &str = "\
+# cluster:
+#   images: [example/operator:dev]   # loaded into the nodes from Docker or Podman";
 
 /// For a file in `folder`, which is absolute.
 pub fn text(name: &str, source: Source, folder: &Path) -> Result<String, String> {
@@ -46,30 +17,15 @@ pub fn text(name: &str, source: Source, folder: &Path) -> Result<String, String>
     if package.source.is_chart() {
         package.namespace = name.into();
     }
-    let namespace = package.namespace.clone();
-    let mut delete = Step::new("Delete", Action::Delete(Delete::new(KEY)));
-    delete.expect.push(Check {
-        subject: Subject::Leftovers(KEPT.map(Into::into).into()),
-        within: None,
-        holds: None,
-        throughout: false,
-        max_gap: Default::default(),
-        included_file: None,
-        line: None,
-    });
-    let install = |name| Step::new(name, Action::Install(Deploy::new(KEY)));
+    // Its `leftovers` allow what Helm and Kubernetes leave on purpose, such as a StatefulSet's claims.
+    let steps = include_str!("steps.yaml.in").replace("@NAMESPACE@", &package.namespace);
     let scenario = Scenario {
         title: format!("Install {name}, apply it again, and delete it"),
-        packages: [(KEY.into(), package)].into(),
-        steps: vec![install("Install"), install("Apply it again"), delete],
+        packages: [("current".into(), package)].into(),
         ..Scenario::default()
     };
-    let mut text = scenario.to_yaml()?;
-    for (line, comment) in COMMENTS {
-        let comment = comment.replace("@NAMESPACE@", &namespace);
-        text = text.replace(&format!("\n{line}\n"), &format!("\n{comment}\n{line}\n"));
-    }
-    Ok(text)
+    let with_hint = format!("\n{CLUSTER_HINT}\npackages:\n");
+    Ok(scenario.to_yaml()?.replace("\npackages:\n", &with_hint) + &steps)
 }
 
 fn relative_to(folder: &Path, source: Source) -> Source {

@@ -21,34 +21,26 @@ pub struct Workflow {
 impl Workflow {
     pub fn text(&self) -> String {
         let mut walks = String::new();
-        walks.extend(
-            self.chart_folders
-                .as_ref()
-                .map(|_| include_str!("chart-steps.yml.in")),
-        );
-        walks.extend(
-            self.has_scenarios
-                .then_some(include_str!("scenario-steps.yml.in")),
-        );
+        if self.chart_folders.is_some() {
+            walks += include_str!("chart-steps.yml.in");
+        }
+        if self.has_scenarios {
+            walks += include_str!("scenario-steps.yml.in");
+        }
         let install = include_str!("install.sh").lines().skip(1);
         let install =
             install.map(|line| format!("{SCRIPT_INDENT}{line}").trim_end().to_owned() + "\n");
-        let repository = self
-            .repository
-            .as_deref()
-            .unwrap_or("${{ vars.KINDWALK_REPOSITORY }}");
+        let repository = self.repository.as_deref();
+        let repository = repository.unwrap_or("${{ vars.KINDWALK_REPOSITORY }}");
+        let submodules = match self.has_submodules {
+            true => "recursive",
+            false => "false",
+        };
         // GitHub would take this in a folder's name for an expression.
         let folders = self.folder_arguments().replace("${{", "${{ '${{' }}");
         include_str!("workflow.yml.in")
             .replace("@INSTALL@\n", &String::from_iter(install))
-            .replace(
-                "@SUBMODULES@",
-                if self.has_submodules {
-                    "recursive"
-                } else {
-                    "false"
-                },
-            )
+            .replace("@SUBMODULES@", submodules)
             .replace("@WALKS@\n", &walks)
             .replace("@REPOSITORY@", repository)
             .replace("@VERSION@", env!("CARGO_PKG_VERSION"))
@@ -70,21 +62,14 @@ impl Workflow {
 pub fn folders_of(charts: &BTreeSet<PathBuf>) -> Vec<PathBuf> {
     let parents = BTreeSet::from_iter(charts.iter().filter_map(|it| it.parent()));
     let is_outermost = |folder: &&&Path| !folder.ancestors().skip(1).any(|it| parents.contains(it));
-    parents
-        .iter()
-        .filter(is_outermost)
-        .map(PathBuf::from)
-        .collect()
+    let outermost = parents.iter().filter(is_outermost);
+    outermost.map(PathBuf::from).collect()
 }
 
 pub fn repository(text: &str) -> Result<String, String> {
-    let is_plain = text
-        .chars()
-        .all(|c| c.is_ascii_alphanumeric() || "-._~:/".contains(c));
-    match is_plain && text.contains("://") {
-        true => Ok(text.trim_end_matches('/').trim_end_matches(".git").into()),
-        false => {
-            Err("give a URL with no login in it, such as https://github.com/OWNER/kindwalk".into())
-        }
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-._~:/".contains(c);
+    if text.chars().all(is_plain) && text.contains("://") {
+        return Ok(text.trim_end_matches('/').trim_end_matches(".git").into());
     }
+    Err("give a URL with no login in it, such as https://github.com/OWNER/kindwalk".into())
 }

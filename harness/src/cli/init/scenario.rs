@@ -40,3 +40,47 @@ fn relative_to(folder: &Path, source: Source) -> Source {
         other => other,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scenario::tests::plans;
+
+    #[test]
+    fn the_written_part_and_the_template_make_one_scenario() {
+        let chart = Source::Chart(Chart::Local("/repo/c".into()));
+        let text = text("web", chart, Path::new("/repo/scenarios")).unwrap();
+        assert_eq!(plans(&text).unwrap()[0].scenario.steps.len(), 3);
+        insta::assert_snapshot!(text, @r#"
+        kindwalk: 1
+        title: Install web, apply it again, and delete it
+        # cluster:
+        #   images: [example/operator:dev]   # loaded into the nodes from Docker or Podman
+        packages:
+          current:
+            chart: ../c
+            release: web
+            namespace: web
+          # To walk an upgrade, add your last release here, with the same release and namespace.
+          # Install that one first, and make the second step `upgrade: current`.
+        steps:
+          - name: Install
+            install: current
+            # An install waits until its objects are ready. Say what else must be true:
+            # expect:
+            #   - {objects: pods, namespace: "web", count: ">= 1", ready: true}
+          - name: Apply it again
+            install: current
+          - name: Delete
+            delete: current
+            expect:
+              leftovers:
+                allow:
+                  - crd/*
+                  - namespace/*
+                  - lease/*
+                  - persistentvolumeclaim/*
+                  - persistentvolume/*
+        "#);
+    }
+}

@@ -60,7 +60,7 @@ impl Findings {
         for index in 0..self.raised.len() {
             let (old, later) = (&self.raised[index], &self.raised[index + 1..]);
             let is_same = |new: &&TrackedFinding| {
-                (new.rule.id, &new.caveat) == (old.rule.id, &old.caveat)
+                (new.rule.id, &new.caveats) == (old.rule.id, &old.caveats)
                     && new.state.as_raised.subjects == old.state.as_raised.subjects
                     && new.draft.has_same_violations(&old.draft)
             };

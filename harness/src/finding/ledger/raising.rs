@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::findings::Findings;
-use super::tracked::{Source, TrackedFinding};
+use super::tracked::{Caveat, Source, TrackedFinding, with_caveats};
 use crate::finding::rule::{FAILED_DELETE_ADVICE, SIMULATED_HOOK_ADVICE};
 use crate::finding::{Draft, REFUSALS, Rule, SimulatedHook};
 use crate::kube::Id;
@@ -68,22 +68,20 @@ impl Findings {
     ) -> (TrackedFinding, Option<CoverageGap>) {
         let full_severity = draft.case.map_or(rule.severity, |case| case.severity);
         let mut advice = draft.case.map_or(rule.advice, |case| case.advice);
-        let (mut severity, mut caveat, mut gap) = (full_severity, String::new(), None);
+        let (mut severity, mut caveats, mut gap) = (full_severity, Vec::new(), None);
         let subject = draft.subjects.first().filter(|_| severity > Severity::Note);
         if let (Some(installation), true) = (&source.installation, source.names_release) {
-            caveat += &format!(" This concerns the release {}.", installation.release);
+            caveats.push(Caveat::Release(installation.release.clone()));
         }
         source.is_a_failed_delete &= rule.covers_failed_deletes;
         if source.is_a_failed_delete {
-            caveat += " The delete did not run to its end.";
+            caveats.push(Caveat::FailedDelete);
             advice = FAILED_DELETE_ADVICE;
         } else if let Some(hook) = subject.and_then(|id| self.preventing_hook(rule, &source, id)) {
             (severity, advice) = (Severity::Note, SIMULATED_HOOK_ADVICE);
             let (phase, id) = (hook.phase, hook.id.clone());
             gap = Some(CoverageGap::SimulatedHook(phase, id, rule.id.into()));
-            caveat += &format!(
-                " The {phase} hook was only simulated, and might have prevented this; walk it on kind to know."
-            );
+            caveats.push(Caveat::SimulatedHook(phase));
         }
         let text = draft.text();
         let finding = Finding {
@@ -92,7 +90,7 @@ impl Findings {
             severity,
             step: self.step.name.clone(),
             subjects: draft.subjects.clone(),
-            message: text.message + &caveat,
+            message: with_caveats(text.message, &caveats),
             evidence: text.evidence,
             advice: advice.to_owned(),
             scope: source.scope(rule),
@@ -102,7 +100,7 @@ impl Findings {
             draft,
             source,
             state: FindingState::new(finding),
-            caveat,
+            caveats,
             is_superseded: false,
             is_excused: false,
             full_severity,

@@ -7,6 +7,7 @@ use crate::finding::draft::Draft;
 use crate::finding::rule::{Judge, Rule};
 use crate::finding::rules::REFUSALS;
 use crate::finding::violation::Text;
+use crate::kube::HookPhase;
 use crate::manifest::{Declared, Installation};
 use crate::record::{Event, FindingState, Operation, Scope, Severity, StepId};
 use crate::wording::counted;
@@ -48,6 +49,25 @@ impl Source {
     }
 }
 
+/// What a finding says after the rule's own message.
+#[derive(Clone, PartialEq)]
+pub enum Caveat {
+    Release(String),
+    FailedDelete,
+    SimulatedHook(HookPhase),
+}
+
+pub fn with_caveats(message: String, caveats: &[Caveat]) -> String {
+    caveats.iter().fold(message, |text, caveat| match caveat {
+        Caveat::Release(name) => format!("{text} This concerns the release {name}."),
+        Caveat::FailedDelete => format!("{text} The delete did not run to its end."),
+        Caveat::SimulatedHook(phase) => format!(
+            "{text} The {phase} hook was only simulated, and might have prevented this; walk it \
+             on kind to know."
+        ),
+    })
+}
+
 #[derive(Clone)]
 pub struct TrackedFinding {
     pub rule: &'static Rule,
@@ -56,8 +76,7 @@ pub struct TrackedFinding {
     pub source: Source,
     /// Only the finding's events change it, so that a report sees the same.
     pub state: FindingState,
-    /// Sentences that follow the rule's own message.
-    pub caveat: String,
+    pub caveats: Vec<Caveat>,
     /// The last step on its package acted on another version.
     pub is_superseded: bool,
     /// It is a `previous` package's, and counts against no later version.
@@ -98,12 +117,13 @@ impl TrackedFinding {
             return Some(self.resolve());
         }
         let resolved = counted(self.state.as_raised.subjects.len() - count, "other subject");
-        let (Text { message, evidence }, caveat) = (remaining.text(), &self.caveat);
+        let Text { message, evidence } = remaining.text();
+        let message = with_caveats(message, &self.caveats);
         self.draft = remaining;
         Some(self.state.apply(Event::FindingPartlyResolved {
             number: self.number(),
             subjects: self.draft.subjects.clone(),
-            message: format!("{message}{caveat} Later steps resolved {resolved}."),
+            message: format!("{message} Later steps resolved {resolved}."),
             evidence,
         }))
     }

@@ -134,7 +134,7 @@ impl Draft {
     }
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 struct Violations<V, C> {
     all: Vec<(Id, V)>,
     context: C,
@@ -168,6 +168,13 @@ impl<V: Violation<C>, C: Data> AnyViolations for Violations<V, C> {
     }
 
     fn equals(&self, other: &dyn AnyViolations) -> bool {
-        (other as &dyn Any).downcast_ref() == Some(self)
+        let is_same = |(own, other): (&(Id, V), &(Id, V))| {
+            own.1 == other.1 && (own.0 == other.0 || own.1.is_of_any_subject())
+        };
+        let other = (other as &dyn Any).downcast_ref::<Self>();
+        other.is_some_and(|other| {
+            (&self.context, self.all.len()) == (&other.context, other.all.len())
+                && self.all.iter().zip(&other.all).all(is_same)
+        })
     }
 }

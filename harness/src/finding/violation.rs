@@ -20,6 +20,11 @@ pub trait Violation<Context = ()>: Data {
     fn related(&self) -> Option<&Id> {
         None
     }
+
+    /// Whether it is the same violation on whichever subject.
+    fn is_of_any_subject(&self) -> bool {
+        false
+    }
 }
 
 pub trait Data: Clone + Debug + PartialEq + Send + Sync + 'static {}

@@ -84,6 +84,13 @@ impl Violation<Account> for Reason {
         text.with_evidence(account.quote.0.clone())
     }
 
+    /// These name no object, so one release can repeat another's.
+    fn is_of_any_subject(&self) -> bool {
+        use Reason::{ConversionDown, Quoted, Template, TooLarge, Undecodable, WebhookDenied};
+        matches!(self, Template(_) | TooLarge(_) | Undecodable(_) | Quoted(_))
+            || matches!(self, WebhookDenied(_) | ConversionDown(_))
+    }
+
     fn related(&self) -> Option<&Id> {
         match self {
             Self::LockedOut(_, id) | Self::NotReady(id, _) => Some(id),

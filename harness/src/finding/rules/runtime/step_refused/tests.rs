@@ -1,4 +1,6 @@
 use super::*;
+use crate::complaint::{Ended, Ending};
+use crate::finding::Failure;
 use crate::finding::fixture::{Package, Walk};
 use crate::finding::rules::runtime::cannot_restart;
 use crate::kube::HookPhase;
@@ -301,4 +303,40 @@ fn an_audit_is_told_of_flags_and_a_scenario_of_keys() {
             );
         }
     }
+}
+
+#[test]
+fn a_release_repeats_the_refusal_of_another_unless_that_names_an_object() {
+    let denied = r#"Error: services "web" is forbidden: exceeded quota: none"#;
+    let taken = r#"Error: Service "web" in namespace "a" exists and cannot be imported"#;
+    for (output, causes) in [(denied, &[(2, 1)][..]), (taken, &[])] {
+        let mut walk = Walk::new();
+        let [_, second] = ["a", "b"].map(|name| {
+            let app = Package::new(&format!("service/{name}/web: {{}}"));
+            let app = app.key(name).release(name, name);
+            walk.install(&app).printing(output).end()
+        });
+        second.assert_explains(causes);
+    }
+}
+
+#[test]
+fn the_commands_error_is_quoted_before_a_hooks_and_our_own_account_is_not_searched() {
+    let message = |how, account: &str, output: &str| {
+        let failure = Failure::new(Ending::new(how, account), output);
+        let mut walk = Walk::new();
+        let install = walk.install(&Package::new("{}")).failed();
+        let review = install.with(|step| step.failure = Some(failure)).end();
+        review.only(&RULE).message.clone()
+    };
+    let (account, output) = ("It ended.\nError: helm", "Error: helm\nerror: hook");
+    assert_eq!(
+        message(Ended::Exited(1), account, output),
+        "The install failed: Error: helm."
+    );
+    let account = r#"It waited for namespaces "db" not found"#;
+    assert_eq!(
+        message(Ended::Hopeless, account, ""),
+        format!("The install failed: {account}.")
+    );
 }

@@ -8,6 +8,7 @@ mod commands;
 #[cfg(target_os = "linux")]
 pub mod files;
 mod guides;
+mod imports;
 pub mod init;
 mod input;
 #[cfg(target_os = "linux")]

@@ -4,5 +4,6 @@
 mod checks;
 mod cli;
 mod findings;
+mod guides;
 mod parity;
 mod safety;

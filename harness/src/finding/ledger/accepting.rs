@@ -76,7 +76,8 @@ impl TrackedFinding {
     }
 
     fn accept(&mut self, is_covered: impl Fn(&Id) -> bool, reason: &str) -> Option<Event> {
-        let subjects = Vec::from_iter(self.state.unaccepted().cloned().filter(is_covered));
+        let covered = self.state.unaccepted().filter(|id| is_covered(id));
+        let subjects = Vec::from_iter(covered.cloned());
         (!self.state.is_resolved && !subjects.is_empty()).then_some(())?;
         Some(self.state.apply(Event::FindingAccepted {
             number: self.number(),

@@ -125,3 +125,20 @@ fn permissions(binding: &Object, role: Option<&Object>) -> Vec<Permission> {
     }
     all
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_null_in_a_rule_is_the_empty_text_as_the_api_server_stores_it() {
+        let rule = json!({"apiGroups": [null], "resources": ["pods"], "resourceNames": [null], "verbs": ["get"]});
+        let role = Object::from_manifest("clusterrole/a".into(), json!({"rules": [rule]}));
+        let binding = Object::from_manifest("clusterrolebinding/a".into(), json!({}));
+        let granted = permissions(&binding, Some(&role));
+        let read = Vec::from_iter(granted.iter().map(|it| (&*it.group, it.name.as_deref())));
+        assert_eq!(read, [("", Some(""))]);
+    }
+}

@@ -2,8 +2,8 @@
 
 use std::fmt::Display;
 
-use crate::complaint::{self, Complaint};
-use crate::kube::{items, start_failures, text, why_terminating};
+use crate::complaint::Complaint;
+use crate::kube::{start_failures, why_terminating};
 use crate::walk::session::Session;
 
 const MAX_OF_EACH: usize = 5;
@@ -18,9 +18,8 @@ const WEBHOOK_DOWN: &str =
 const NOT_OWNED: &str =
     "The object exists already, and is not this release's. Something earlier left it behind.";
 
-/// Lines to add to the problem, each after a newline. `complaints` are those of the output, and gain
-/// what the API server has said to the controllers of the objects that the lines name.
-pub fn on_failure(complaints: &mut Vec<Complaint>, session: &Session) -> String {
+/// Lines to add to the problem, each after a newline. `complaints` are those of the output.
+pub fn on_failure(complaints: &[Complaint], session: &Session) -> String {
     let now = &session.mirror.now();
     let mut lines = String::new();
     let mut add = |line: &dyn Display| lines += &format!("\n{line}");
@@ -37,17 +36,12 @@ pub fn on_failure(complaints: &mut Vec<Complaint>, session: &Session) -> String 
     });
     for failure in start_failures(now).iter().take(MAX_OF_EACH) {
         add(failure);
-        complaints.extend(complaint::parse(failure.cause.message()));
     }
     let terminating = now.objects().filter(|it| it.terminating_since().is_some());
     let terminating = terminating.filter(|object| object.id.kind() != "pod");
     let mut blocks_namespace = false;
     for object in terminating.take(MAX_OF_EACH) {
         add(&format!("{} {}.", object.id, why_terminating(object)));
-        if matches!(object.id.kind(), "namespace" | "crd") {
-            let conditions = items(&object.status()["conditions"]).iter();
-            complaints.extend(conditions.flat_map(|it| complaint::parse(text(&it["message"]))));
-        }
         blocks_namespace |= object.id.kind() == "namespace" && !now.unavailable_groups.is_empty();
     }
     for why in now.unavailable_groups.values().filter(|_| blocks_namespace) {
@@ -83,6 +77,7 @@ fn meanings(complaints: &[Complaint]) -> Vec<&'static str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::complaint;
 
     #[test]
     fn a_statefulset_keeps_its_name_in_either_wording() {

@@ -4,3 +4,4 @@ pub mod advice;
 pub mod clues;
 pub mod diagnostics;
 pub mod pod_logs;
+pub mod stuck;

@@ -12,7 +12,7 @@ use crate::kube::Id;
 use crate::process::last_lines;
 use crate::record::Operation;
 use crate::scenario::{Action, ExpectedExit, Step};
-use crate::walk::explain::advice;
+use crate::walk::explain::{advice, stuck};
 use crate::walk::failure::{Result, WalkFailure};
 use crate::walk::pulls;
 use crate::walk::session::Session;
@@ -67,7 +67,13 @@ pub async fn run(
             if matches!(step.action, Some(Action::Test(_))) {
                 ending.details = test_logs(&progress.failed_hooks).unwrap_or(ending.details);
             }
-            let advice = advice::on_failure(&mut failure.complaints, session);
+            let (advice, now) = (
+                advice::on_failure(&failure.complaints, session),
+                mirror.now(),
+            );
+            let own = progress.targets.iter().map(|it| &it.target.rendered);
+            let own = Vec::from_iter(own.map(|it| it.declared(&now)));
+            (failure.complaints).extend(stuck::complaints(&before, &now, &own));
             let failed = WalkFailure::failed(format!("{ending}{advice}"));
             match progress.has_run {
                 true => pulls::unless_obstructed(failed, session),

@@ -119,8 +119,6 @@ impl Audits {
                 steps.push(step);
             }
         }
-        steps
-            .push(json!({"name": "account-is-a-hook_Other", "run": "false", "allowFailure": true}));
         let cluster =
             json!({"config": "kind.yaml", "images": ["busybox:1.37", "alpine/kubectl:1.34.1"]});
         let scenario = serde_yaml::to_string(

@@ -9,11 +9,6 @@ use crate::support::{Project, Walked, in_repository};
 pub fn walk(scenario: &str, provider: &str, flags: &[&str]) -> Walked {
     let project = Project::with_engine();
     let file = in_repository(&format!("tests/findings/scenarios/{scenario}.yaml"));
-    let file = if scenario == "stack" {
-        file.with_file_name("stack-mutant.yaml")
-    } else {
-        file
-    };
     let mut run = project.kindwalk(&format!("run --provider {provider}"));
     project.run(run.arg(file).args(flags))
 }

@@ -91,9 +91,9 @@ fn assert_ends_so(walked: &Walked, ending: &Ending) {
 
 #[test]
 fn each_ends_for_its_own_reason() {
-    let queue = Mutex::new(WALKS[10..11].iter());
+    let queue = Mutex::new(WALKS.iter());
     let next = || queue.lock().unwrap().next();
-    let lanes = 1;
+    let lanes = thread::available_parallelism().unwrap().get() + 1;
     thread::scope(|scope| {
         for _ in 0..lanes {
             scope.spawn(|| {

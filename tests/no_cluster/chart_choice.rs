@@ -158,6 +158,7 @@ fn the_variables_that_git_gives_a_hook_change_nothing() {
     project.chart("charts/shop", "shop");
     project.chart("charts/other", "other");
     project.branch_off();
+    touch(&project, "charts/shop");
     let plain = choose(&project, "").exits(0);
     plain.says("charts/shop changed");
     let mut hooked = choose(&project, "");

@@ -40,12 +40,6 @@ fn a_named_provider_with_no_engine_fails_unless_no_walk_is_asked_for() {
         ("some_unit_test", 0, "0 passed; 0 failed"),
     ] {
         let mut suite = project.suite(filter);
-        suite.stdout(crate::support::closed_pipe());
-        project.wrap("docker", "exit 1");
-        if code == 3 {
-            suite = project.suite("--list");
-            suite.stdout(crate::support::closed_pipe());
-        }
         suite
             .env("KINDWALK_PROVIDER", "kind")
             .exits(code)

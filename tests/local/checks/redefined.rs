@@ -42,7 +42,7 @@ steps:
 "#;
 
 cases! {
-    LOCAL, PREAMBLE, [blips()],
+    LOCAL, PREAMBLE, [inventories(), blips()],
 
     a_new_field_that_is_set_at_once_is_seen: r#"run: "sh define 'colour: {type: string}'; sh paint",
         expect: [{object: widget/one, has: {spec: {colour: blue}}, within: 20s}]"#
@@ -78,20 +78,9 @@ fn blips() -> Vec<Case> {
     let check = "objects: widgets, selector: blip, count: 0, throughout: true";
     let case = |round: usize| {
         let (step, blip) = (format!("round{round}"), ["true", blip][round % 2]);
-        let m = std::env::var("MUT").is_ok();
-        let check = if m && round == 2 {
-            "logs: pod/a, namespace: default, lacks: x"
-        } else {
-            check
-        };
-        let run = format!(
-            "sh redefine {}; {blip}; sh outlast; sleep 0.5",
-            if m { &step } else { "same || true" }
-        );
-        (
-            step,
-            format!("run: {run}, timeout: 6s, expect: [{{{check}}}]"),
-        )
+        let run = format!("sh redefine {step}; {blip}; sh outlast; sleep 0.5");
+        let case = format!("run: {run}, timeout: 1m, expect: [{{{check}}}]");
+        (step, case)
     };
     (0..8).map(case).collect()
 }

@@ -120,6 +120,7 @@ fn a_kustomization_outlasts_a_busy_server_of_one_of_its_files() {
     let project = Project::new().alone_on_shared_server();
     let server = ChartServer::start(&project, |request, earlier| {
         match (&*request.path, earlier) {
+            ("/team/files/account.yaml", 0) => Reply::Status(503),
             ("/team/files/account.yaml", _) => Reply::Text(
                 "{apiVersion: v1, kind: ServiceAccount, metadata: {name: remote}}".into(),
             ),

@@ -51,7 +51,7 @@ fn walks_of_one_name_from_two_commands_both_count() {
     // Neither can be built, so nothing is installed.
     for chart in ["stable/shop", "incubator/shop"] {
         project.chart(chart, "shop");
-        project.write(&format!("{chart}/templates/x.yaml"), "{{ fail 1 }}");
+        project.depend(chart, "gone");
         let ran = project.kindwalk(&format!("audit --from {chart}")).exits(1);
         ran.says_in_prose("there is no chart at file://../gone");
     }

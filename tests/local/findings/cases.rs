@@ -8,13 +8,13 @@ use crate::findings::audits::Audits;
 use crate::findings::cases::ON_LOCAL;
 use crate::support::LOCAL;
 
-pub static FAULTY: LazyLock<Audits> = LazyLock::new(|| Audits::of(&ON_LOCAL[..1], &[false], LOCAL));
+pub static FAULTY: LazyLock<Audits> = LazyLock::new(|| Audits::of(ON_LOCAL, &[false], LOCAL));
 
 pub static MENDED: LazyLock<Audits> = LazyLock::new(|| Audits::of(ON_LOCAL, &[true], LOCAL));
 
 #[test]
 fn each_fault_gives_its_one_finding() {
-    FAULTY.assert_each_gives_its_one_finding(&ON_LOCAL[..1]);
+    FAULTY.assert_each_gives_its_one_finding(ON_LOCAL);
 }
 
 #[test]

@@ -50,7 +50,7 @@ steps:
     expect: {UNCHANGED}
   - name: Restart the server
     run: kill -9 $(cat server); until kubectl get --raw /readyz; do sleep 0.5; done
-    expect: [{{logs: pod/a, namespace: default, lacks: x}}]
+    expect: {UNCHANGED}
 finally:
   - {{name: Idle, run: sleep 10}}{short_lived}"
     );

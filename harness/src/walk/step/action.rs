@@ -67,13 +67,12 @@ pub async fn run(
             if matches!(step.action, Some(Action::Test(_))) {
                 ending.details = test_logs(&progress.failed_hooks).unwrap_or(ending.details);
             }
-            let (advice, now) = (
-                advice::on_failure(&failure.complaints, session),
-                mirror.now(),
-            );
+            let advice = advice::on_failure(&failure.complaints, session);
+            let now = mirror.now();
             let own = progress.targets.iter().map(|it| &it.target.rendered);
             let own = Vec::from_iter(own.map(|it| it.declared(&now)));
-            (failure.complaints).extend(stuck::complaints(&before, &now, &own));
+            let of_stuck = stuck::complaints(&before, &now, &own);
+            failure.complaints.extend(of_stuck);
             let failed = WalkFailure::failed(format!("{ending}{advice}"));
             match progress.has_run {
                 true => pulls::unless_obstructed(failed, session),

@@ -23,6 +23,7 @@ mod clock;
 mod cluster;
 mod complaint;
 mod deploy;
+mod explore;
 mod expression;
 mod finding;
 mod git;

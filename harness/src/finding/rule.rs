@@ -80,7 +80,7 @@ impl Rule {
             Judge::Manifests(judge) => judge(&facts.deployed()?),
             Judge::Versions(judge) => facts.versions().and_then(|(old, new)| judge(&old, &new)),
             Judge::Step(judge) => judge(facts),
-            Judge::Comparison => None,
+            Judge::Comparison | Judge::Options => None,
         }
     }
 
@@ -102,6 +102,8 @@ pub enum Judge {
     Step(fn(&Facts) -> Outcome),
     /// An upgraded cluster and a fresh one. The walk calls that rule itself, once it has both.
     Comparison,
+    /// Renders of a chart with other values. An exploration drafts these findings itself.
+    Options,
 }
 
 /// What resolves a subject. `recheck` drafts an open finding again, for the subjects still at fault.

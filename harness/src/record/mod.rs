@@ -9,6 +9,7 @@ mod info;
 pub mod masking;
 mod operation;
 mod provider;
+mod reach;
 mod read;
 mod route;
 #[cfg(test)]
@@ -32,6 +33,7 @@ pub use info::{ClusterInfo, HookInfo, ImageInfo, PackageInfo, ValuesInfo};
 pub use operation::Operation;
 pub use provider::{Capabilities, Provider};
 #[cfg(test)]
+pub use reach::{Reach, Share};
 pub use read::parse;
 pub use read::read;
 pub use route::Via;

@@ -1,0 +1,70 @@
+//! What an exploration is given, and what it returns.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::api::Api;
+use crate::finding::OptionFinding;
+use crate::kube::Snapshot;
+use crate::package::ChartInput;
+use crate::record::Reach;
+
+pub struct Request {
+    pub new: Version,
+    pub old: Option<Version>,
+    pub budget: Duration,
+    /// A step of the walk deploys `new`, and reports what is wrong with the package's own values.
+    pub is_deployed: bool,
+    /// The cluster's version, if that is known before it has started.
+    pub kubernetes: Option<String>,
+    /// An empty folder, for the exploration alone.
+    pub scratch: PathBuf,
+    /// Where Helm runs.
+    pub working_dir: PathBuf,
+}
+
+pub struct Version {
+    pub chart: ChartInput,
+    /// The chart and the package's own values, as a user would give them to `helm template`.
+    pub shown_arguments: Vec<String>,
+}
+
+/// The API server that judges.
+pub struct Server {
+    pub api: Api,
+    pub now: Snapshot,
+    pub kubernetes: String,
+}
+
+#[derive(Default)]
+pub struct Explored {
+    pub findings: Vec<OptionFinding>,
+    pub reach: Reach,
+    /// What could not be explored, and why.
+    pub obstacles: Vec<Obstacle>,
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Obstacle {
+    /// Nothing was explored.
+    #[error("The chart's options, since it does not render with the values that it has: {0}")]
+    DoesNotRender(String),
+    #[error("The same values on the old version, since that does not render: {0}")]
+    OldDoesNotRender(String),
+    #[error("The options in {file}, which kindwalk cannot read: {why}")]
+    Unreadable { file: String, why: String },
+    #[error("Some options in {0}, which loops or includes too much to be read to its end.")]
+    TooIntricate(String),
+    #[error("The chart with {values}, since Helm {how}. A template may loop, or make too much.")]
+    Runaway { values: String, how: &'static str },
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ExploreError {
+    #[error("the exploration was stopped")]
+    Stopped,
+    #[error(transparent)]
+    Package(#[from] crate::package::PackageError),
+    #[error(transparent)]
+    Api(#[from] crate::api::ApiError),
+}

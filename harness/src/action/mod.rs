@@ -4,6 +4,7 @@ mod context;
 mod delete;
 mod deploy;
 mod error;
+pub mod explore;
 mod hooks;
 mod objects;
 mod packages;
@@ -32,6 +33,7 @@ pub fn describe(action: &Action) -> ActionInfo {
         Action::Hooks(options) => hooks::describe(options),
         Action::Test(options) => ActionInfo::new(Operation::Test, Some(&options.package)),
         Action::Restart(options) => ActionInfo::new(Operation::Restart, Some(&options.package)),
+        Action::Explore(options) => ActionInfo::new(Operation::Explore, Some(&options.package)),
         Action::Delete(options) => delete::describe(options),
         Action::Apply(options) => objects::describe(Operation::Apply, options),
         Action::Remove(options) => objects::describe(Operation::Remove, options),

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::explore::Explorations;
 use crate::deploy::dry_runs::{ReuseValues, UserManifests};
 use crate::deploy::{Releases, RenderCache};
 use crate::kube::Snapshot;
@@ -15,6 +16,7 @@ pub struct Packages {
     pub releases: Releases,
     pub reuse_values: ReuseValues,
     pub user_manifests: UserManifests,
+    pub explorations: Explorations,
 }
 
 impl Packages {
@@ -30,7 +32,7 @@ impl Packages {
     /// The packages' files may have changed, so each is rendered again.
     pub fn replace_sources(&mut self, fetched: FetchedPackages) {
         self.fetched = fetched;
-        (self.render_cache, self.reuse_values) = Default::default();
+        (self.render_cache, self.reuse_values, self.explorations) = Default::default();
     }
 
     /// Whether the package's release is installed, if only in part.

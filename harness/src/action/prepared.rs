@@ -1,17 +1,19 @@
 //! An action is prepared, which renders its packages and changes nothing, and is then run.
 
+use super::explore::Sources;
 use super::{ActionContext, ActionError, Result};
 use super::{delete, deploy, hooks, objects, restart, script, test};
 use crate::deploy::{Deployer, Target, route};
 use crate::kube::{HookPhase, Id};
 use crate::record::Operation::{Install, Restart, Test, Upgrade};
-use crate::scenario::{Action, Delete, Deploy, Objects, Script, TestOrRestart};
+use crate::scenario::{Action, Delete, Deploy, Explore, Objects, Script, TestOrRestart};
 
 pub enum PreparedAction<'a> {
     Deploy(&'a Deploy, Target),
     Hooks(HookPhase, Target),
     Test(&'a TestOrRestart, Target),
     Restart(Target),
+    Explore(&'a Explore),
     Delete(&'a Delete, Target),
     Apply(&'a Objects),
     Remove(&'a Objects),
@@ -38,13 +40,14 @@ impl<'a> PreparedAction<'a> {
             Action::Test(it) => Self::Test(it, ctx.target(Test, &it.package).await?),
             Action::Restart(it) => Self::Restart(ctx.target(Restart, &it.package).await?),
             Action::Delete(it) => Self::Delete(it, delete::prepare(it, key?, ctx).await?),
+            Action::Explore(it) => Self::Explore(it),
             Action::Apply(it) => Self::Apply(it),
             Action::Remove(it) => Self::Remove(it),
             Action::Run(it) => Self::Script(it, script::prepare(it, keys, ctx).await?),
         })
     }
 
-    /// Empty for the user's own change to the cluster, which no package is blamed for.
+    /// Empty for an exploration, and for the user's own change to the cluster. No package is blamed for those.
     pub fn targets(&self) -> &[Target] {
         match self {
             Self::Deploy(_, target)
@@ -52,7 +55,7 @@ impl<'a> PreparedAction<'a> {
             | Self::Test(_, target)
             | Self::Restart(target)
             | Self::Delete(_, target) => std::slice::from_ref(target),
-            Self::Apply(_) | Self::Remove(_) => &[],
+            Self::Explore(_) | Self::Apply(_) | Self::Remove(_) => &[],
             Self::Script(_, targets) => targets,
         }
     }
@@ -69,6 +72,14 @@ impl<'a> PreparedAction<'a> {
             Self::Test(it, target) => test::run(it, &on(target)).await,
             Self::Restart(target) => restart::run(&on(target)).await,
             Self::Delete(it, target) => delete::run(it, &on(target), releases).await,
+            Self::Explore(it) => {
+                let sources = Sources {
+                    scenario,
+                    fetched: &packages.fetched,
+                    fetcher,
+                };
+                Box::pin(packages.explorations.run(it, sources, ctx)).await
+            }
             Self::Apply(it) => objects::apply(it, manifests, fetcher, ctx).await,
             Self::Remove(it) => objects::remove(it, manifests, fetcher, ctx).await,
             Self::Script(it, targets) => script::run(it, targets, scenario, releases, ctx).await,

@@ -37,13 +37,13 @@ impl Audit {
             Some(_) => ("old", "new"),
             None => ("package", "package"),
         };
-        let namespace = self.deployment.namespace.as_deref();
-        (self.stages).add_steps(&mut scenario, (first, last), namespace)?;
         scenario.packages.insert(first.into(), from);
         if let Some(to) = &self.to {
             let to = self.package(to, "--to-values")?;
             scenario.packages.insert(last.into(), to);
         }
+        let namespace = self.deployment.namespace.as_deref();
+        (self.stages).add_steps(&mut scenario, (first, last), namespace)?;
         scenario.cluster.workers = self.workers;
         if self.kubernetes.len() > 1 {
             let versions: Vec<_> = self.kubernetes.iter().map(|v| v.to_string()).collect();

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::record::StepId;
 use crate::scenario::{
-    Action, Delete, Deploy, ObjectSource, Objects, Scenario, Source, Step, TestOrRestart,
+    Action, Delete, Deploy, Explore, ObjectSource, Objects, Scenario, Source, Step, TestOrRestart,
     read_duration,
 };
 use crate::yaml::Node;
@@ -15,6 +15,7 @@ const RETRY_OBJECTS: Duration = Duration::from_secs(15);
 /// What an audit can do without.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Stage {
+    Options,
     Reapply,
     Fresh,
     Test,
@@ -30,13 +31,22 @@ pub struct Stages {
     /// Users' own objects: files, folders or kustomizations.
     pub objects: Vec<Source>,
     pub skip: Vec<Stage>,
+    /// Unless it is empty, the audit has just these, and the steps that they need.
+    pub only: Vec<Stage>,
+    /// For each stage that searches.
+    pub budget: Option<Duration>,
     /// For each step's action, as a scenario writes it.
     pub timeout: Option<String>,
 }
 
 impl Stages {
     fn has(&self, stage: Stage) -> bool {
-        !self.skip.contains(&stage)
+        !self.skip.contains(&stage) && (self.only.is_empty() || self.only.contains(&stage))
+    }
+
+    /// Whether the package is installed, and not only explored.
+    pub fn deploys(&self) -> bool {
+        self.only.is_empty() || self.only.iter().any(|it| *it != Stage::Options)
     }
 
     fn timeout(&self) -> Result<Option<Duration>, String> {
@@ -45,8 +55,8 @@ impl Stages {
         timeout.map_err(|error| format!("`timeout`: {}", error.message))
     }
 
-    /// The scenario has only the prerequisites so far. `first` is the key of the package that is
-    /// installed first, and `last` of the one that is deleted.
+    /// The scenario has all of its packages. `first` is the key of the one that is installed first,
+    /// and `last` of the one that is deleted.
     pub(super) fn add_steps(
         &self,
         scenario: &mut Scenario,
@@ -54,17 +64,52 @@ impl Stages {
         namespace: Option<&str>,
     ) -> Result<(), String> {
         let (all, timeout) = (Vec::new(), self.timeout()?);
-        let (mut steps, has_upgrade) = (Steps { all, timeout }, first != last);
-        let install = |key| Action::Install(Deploy::new(key));
+        let mut steps = Steps { all, timeout };
+        for (key, _) in (scenario.packages.iter()).filter(|(_, it)| it.is_prerequisite) {
+            let name = format!("Install the prerequisite {key}");
+            steps.add(&name, install(key), &[]);
+        }
+        let prerequisites = steps.all.len();
+        match self.exploration(scenario, (first, last)) {
+            Some(action) => steps.add_without_timeout("Explore its options", action),
+            None if self.deploys() => {}
+            None => {
+                return Err("the stage `options` is for a chart, and that source is none".into());
+            }
+        }
+        if self.deploys() {
+            let installed = self.add_deploys(&mut steps, (first, last), namespace)?;
+            let before_delete = steps.all.len();
+            self.add_deletes(&mut steps, last, installed);
+            scenario.finally = steps.all.split_off(before_delete);
+        }
+        scenario.steps = steps.all.split_off(prerequisites);
+        scenario.setup = steps.all;
+        Ok(())
+    }
+
+    fn exploration(&self, scenario: &Scenario, (first, last): (&str, &str)) -> Option<Action> {
+        let is_chart =
+            |key: &str| (scenario.packages.get(key)).is_some_and(|it| it.source.is_chart());
+        let mut explore = Explore::new(last);
+        explore.against = (first != last && is_chart(first)).then(|| first.into());
+        explore.budget = self.budget.unwrap_or(explore.budget);
+        (self.has(Stage::Options) && is_chart(last)).then_some(Action::Explore(explore))
+    }
+
+    /// All from the install to the rollback. Returns the install.
+    fn add_deploys(
+        &self,
+        steps: &mut Steps,
+        (first, last): (&str, &str),
+        namespace: Option<&str>,
+    ) -> Result<StepId, String> {
+        let has_upgrade = first != last;
         let optional = || TestOrRestart {
             package: last.into(),
             optional: true,
             helm_args: Vec::new(),
         };
-        for key in scenario.packages.keys() {
-            let name = format!("Install the prerequisite {key}");
-            steps.add(&name, install(key), &[]);
-        }
         let installed = steps.add("Install", install(first), &[]).id;
         for (source, number) in self.objects.iter().zip(1..) {
             let name = match self.objects.len() {
@@ -104,6 +149,13 @@ impl Stages {
             let back = steps.attempt("Roll back", back, &[deployed]);
             steps.add("Upgrade again", upgrade(), &[back]).is_trial = true;
         }
+        Ok(installed)
+    }
+
+    fn add_deletes(&self, steps: &mut Steps, last: &str, installed: StepId) {
+        if !self.only.is_empty() && !self.has(Stage::Reinstall) {
+            return;
+        }
         let delete = Action::Delete(Delete {
             optional: true,
             ..Delete::new(last)
@@ -114,10 +166,6 @@ impl Stages {
             let again = steps.attempt(name, install(last), &[installed, deleted]);
             steps.add("Delete again", delete, &[again]).is_trial = true;
         }
-        scenario.finally = steps.all.split_off(deleted.0);
-        scenario.steps = steps.all.split_off(installed.0);
-        scenario.setup = steps.all;
-        Ok(())
     }
 }
 
@@ -136,12 +184,24 @@ impl Steps {
         &mut self.all[index]
     }
 
+    fn add_without_timeout(&mut self, name: &str, action: Action) {
+        let id = StepId(self.all.len());
+        self.all.push(Step {
+            id,
+            ..Step::new(name, action)
+        });
+    }
+
     /// A step whose finding says how bad its failure is, so that `--fail-on` decides.
     fn attempt(&mut self, name: &str, action: Action, needs: &[StepId]) -> StepId {
         let step = self.add(name, action, needs);
         (step.allow_failure, step.is_trial) = (true, true);
         step.id
     }
+}
+
+fn install(key: &str) -> Action {
+    Action::Install(Deploy::new(key))
 }
 
 fn apply(source: &Source, namespace: Option<&str>) -> Result<Action, String> {

@@ -132,7 +132,7 @@ fn is_misspelling(written: &str, name: &str) -> bool {
 /// Why no ID can match the pattern, if that is so.
 pub fn impossible_id(pattern: &IdPattern, snapshot: &Snapshot) -> Option<String> {
     let id = Id::from(pattern.as_str());
-    if id.kind().contains('*') || id.is_node_state() {
+    if id.kind().contains('*') || id.is_node_state() || id.is_value() {
         return None;
     }
     let why = match snapshot.resolve(id.kind()).map(|store| &store.kind) {

@@ -37,7 +37,8 @@ pub fn unknown_subject(
     ever_seen: &imbl::OrdSet<Id>,
 ) -> Option<String> {
     let is_unknown = |it: &&IdPattern| !ever_seen.iter().any(|id| it.matches(id.as_str()));
-    let is_open = open.iter().any(|finding| finding.rule == check.rule);
+    // What an exploration names is never in the cluster.
+    let is_open = (open.iter()).any(|it| it.rule == check.rule && !it.is_of_options());
     (check.absent && is_open).then_some(())?;
     let unknown = check.subjects.iter().find(is_unknown)?;
     Some(format!("nothing like {unknown} has been in the cluster"))

@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use console::Style;
 
+use crate::cluster::ProviderChoice;
 use crate::record::Status;
 use crate::report::one_line;
 use crate::scenario::Plan;
@@ -41,19 +42,21 @@ pub struct Scenarios {
 pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
     let options = args.options;
     let plans = options.selection.find(&args.scenarios.paths, console)?;
-    let batch = prepare(&plans, &options, Machine::start(console)?, console)?;
+    let machine = Machine::start(console)?;
+    let batch = prepare(&plans, &options, options.provider, machine, console)?;
     Ok(walk_all(&plans, batch))
 }
 
 pub fn prepare(
     plans: &[Plan],
     options: &Options,
+    provider: Option<ProviderChoice>,
     machine: Machine,
     console: &Console,
 ) -> Result<Batch, Failure> {
     preflight::read_inputs(plans, options.until.as_deref(), console)?;
     let pins = preflight::read_pins(console)?;
-    let choice = machine.choose(options.provider)?;
+    let choice = machine.choose(provider)?;
     Ok(Batch::new(options, choice, pins, machine, console))
 }
 

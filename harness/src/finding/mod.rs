@@ -26,7 +26,7 @@ pub use facts::package_step::{DryRuns, Failure, PackageStep};
 pub use facts::simulated_hooks::{SimulatedHook, WRITE_VERBS};
 pub use facts::step::Facts;
 pub use facts::version::Version;
-pub use ledger::Findings;
+pub use ledger::{ExploredChart, Findings};
 pub use option_finding::{Age, OptionFinding, TemplateLine};
 pub use ownership::{Ownership, OwnershipEntry};
 pub use refusal::{Diagnosis, Fault, diagnose, locked_out_workloads};

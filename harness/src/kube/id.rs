@@ -40,6 +40,11 @@ impl Id {
         rest.split_once('/').map_or(rest, |(_, name)| name)
     }
 
+    /// `value/KEY` is a key of a chart's values, and may hold a slash too.
+    pub fn is_value(&self) -> bool {
+        self.kind() == "value"
+    }
+
     pub fn is_node_state(&self) -> bool {
         matches!(
             self.kind(),

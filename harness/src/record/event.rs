@@ -8,8 +8,9 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Acceptance, Aspect, ClusterInfo, CoverageGap, EarlierTry, Finding, ImageInfo, Operation,
-    PackageInfo, Place, PreviousFailure, Provider, Severity, Status, StepId, StepInfo, Truth,
+    Acceptance, Aspect, ClusterInfo, CoverageGap, EarlierTry, ExplorationInfo, Finding, ImageInfo,
+    Operation, PackageInfo, Place, PreviousFailure, Provider, Severity, Status, StepId, StepInfo,
+    Truth,
 };
 use crate::kube::{Change, HookOutcome, HookPhase, Id, InventorySummary, Leftover};
 
@@ -96,6 +97,8 @@ pub enum Event {
     Notice { text: String },
     /// The verdict of one of the step's checks.
     Check(CheckResult),
+    /// How far an `explore` got. Its findings follow.
+    Explored(ExplorationInfo),
     /// The step's inventory.
     Changes {
         changes: Vec<Change>,

@@ -1,6 +1,7 @@
 //! Faults that kindwalk finds with no check written.
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 use wildmatch::WildMatch;
 
 use super::Operation;
@@ -50,6 +51,33 @@ pub struct Finding {
     pub advice: String,
     #[serde(default)]
     pub scope: Scope,
+    #[serde(flatten)]
+    pub options: OptionDetails,
+}
+
+impl Finding {
+    /// Whether an exploration of a chart's options raised it.
+    pub fn is_of_options(&self) -> bool {
+        self.scope.action == Some(Operation::Explore)
+    }
+}
+
+/// What only the findings of an exploration have.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct OptionDetails {
+    /// The least that show the fault, on top of the package's own.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub values: Map<String, Value>,
+    /// Shell text that shows it, from the folder in which kindwalk ran.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
+    /// By Helm's name for the file, which a chart from a server has too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub template: Option<Place>,
+    /// The old version has the fault too, with the same values.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub preexisting: bool,
 }
 
 /// Where a finding was seen, as `accept` entries name that.

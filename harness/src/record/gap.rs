@@ -20,7 +20,7 @@ pub enum CoverageGap {
     Skipped { step: String, why: String },
     #[error("The walk did not reach {}.", listed(.0.iter().map(|it| format!("“{it}”")), 5))]
     NotReached(Vec<String>),
-    #[error("The walk made {}.", listed(.0.iter().map(|it| format!("no {it}")), 3))]
+    #[error("The walk made {}.", listed(.0.iter().map(|it| format!("no {it}")), 4))]
     NotPlanned(Vec<Operation>),
     #[error("{0} was not installed by itself, as by a new user.")]
     NotInstalledAlone(String),
@@ -103,6 +103,21 @@ pub enum CoverageGap {
 
     #[error("The chart was not tried with other values.")]
     OtherValues,
+    #[error(
+        "The options that the budget did not reach: {}. A larger one would try them.",
+        in_backticks(.0, 5)
+    )]
+    OptionsCutOff(Vec<String>),
+    #[error("Some options, since the time ran out before the work did. Another run may find more.")]
+    OptionsOutOfTime,
+    #[error(
+        "Whether {} are valid beyond their metadata, since this cluster lacks their CRDs. A \
+         prerequisite can bring those.",
+        listed(.0.iter().map(|it| format!("{it} objects")), 5)
+    )]
+    UnservedKinds(Vec<String>),
+    #[error("The same values on the old version, since that could not be fetched.")]
+    OldNotExplored,
     #[error("The chart's CRDs, which its values leave out. `--set {switch}` would add them.")]
     CrdsTurnedOff { switch: String },
     #[error(
@@ -129,7 +144,8 @@ impl CoverageGap {
             Skipped { .. } | NotReached(_) | NotPlanned(_) => Aspect::Steps,
             NotInstalledAlone(_) => Aspect::Install,
             AuditedAlone { .. } => Aspect::Upgrade,
-            OwnValues { .. } | OtherValues => Aspect::Options,
+            OwnValues { .. } | OtherValues | OldNotExplored => Aspect::Options,
+            OptionsCutOff(_) | OptionsOutOfTime | UnservedKinds(_) => Aspect::Options,
             MayBeMended { .. } => Aspect::Mending,
             NotCompared | FreshInstallFailed => Aspect::Fresh,
             FreshInstallLacks | FreshInstallSimulated => Aspect::Fresh,

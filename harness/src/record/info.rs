@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Via;
+use super::{Reach, Via};
 use crate::kube::{HookPhase, Id};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,10 +49,35 @@ pub struct ValuesInfo {
 impl PackageInfo {
     /// `widgets 1.2.0`.
     pub fn title(&self) -> String {
-        match &self.version {
-            Some(version) => format!("{} {version}", self.release),
-            None => self.release.clone(),
-        }
+        title(&self.release, self.version.as_deref())
+    }
+}
+
+/// A chart whose options a step explored. No step need render or install it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ExplorationInfo {
+    /// The package's key.
+    pub package: String,
+    pub release: String,
+    pub version: Option<String>,
+    /// The title of the old version that got the same values, if one did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub against: Option<String>,
+    #[serde(flatten)]
+    pub reach: Reach,
+}
+
+impl ExplorationInfo {
+    pub fn title(&self) -> String {
+        title(&self.release, self.version.as_deref())
+    }
+}
+
+fn title(release: &str, version: Option<&str>) -> String {
+    match version {
+        Some(version) => format!("{release} {version}"),
+        None => release.to_owned(),
     }
 }
 

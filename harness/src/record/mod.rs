@@ -26,14 +26,14 @@ pub use event::{
     CheckResult, Clue, ClueSource, Conclusion, Entry, Event, Exit, FORMAT, Gap, HookEvent,
     Teardown, WalkInfo, Work,
 };
-pub use finding::{Acceptance, Finding, Place, RuleId, Scope, Severity};
+pub use finding::{Acceptance, Finding, OptionDetails, Place, RuleId, Scope, Severity};
 pub use finding_state::{FindingState, Standing};
 pub use gap::CoverageGap;
-pub use info::{ClusterInfo, HookInfo, ImageInfo, PackageInfo, ValuesInfo};
+pub use info::{ClusterInfo, ExplorationInfo, HookInfo, ImageInfo, PackageInfo, ValuesInfo};
 pub use operation::Operation;
 pub use provider::{Capabilities, Provider};
-#[cfg(test)]
 pub use reach::{Reach, Share};
+#[cfg(test)]
 pub use read::parse;
 pub use read::read;
 pub use route::Via;

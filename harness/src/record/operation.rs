@@ -17,6 +17,7 @@ pub enum Operation {
     Apply,
     Remove,
     Run,
+    Explore,
 }
 
 impl Operation {
@@ -49,6 +50,7 @@ impl Operation {
             Self::Restart => ("restart the pods of", "Restarted the pods of"),
             Self::Delete => ("delete", "Deleted"),
             Self::Remove => ("remove", "Removed"),
+            Self::Explore => ("explore the options of", "Explored the options of"),
         }
     }
 }

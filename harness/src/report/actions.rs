@@ -34,6 +34,12 @@ impl Walk {
         steps.flat_map(|step| self.package_actions(step))
     }
 
+    /// Whether a step after `setup` is to install or upgrade a package.
+    pub(super) fn plans_a_deploy(&self) -> bool {
+        let steps = (self.steps.iter()).filter(|it| it.info.section != Section::Setup);
+        (steps.filter_map(Step::operation)).any(Operation::applies_a_render)
+    }
+
     /// Whether the action was also compared with a fresh install.
     pub(super) fn was_compared(&self, action: &Action) -> bool {
         let planned = action.step.info.action.as_ref();
@@ -59,7 +65,8 @@ impl Walk {
     /// An action that was meant to be refused shows nothing of what the package can do.
     pub(super) fn package_actions<'a>(&'a self, step: &'a Step) -> Vec<Action<'a>> {
         let is_on_packages = |it: &&ActionInfo| {
-            !it.expects_refusal && !matches!(it.operation, Operation::Apply | Operation::Remove)
+            use Operation::{Apply, Explore, Remove};
+            !it.expects_refusal && !matches!(it.operation, Apply | Remove | Explore)
         };
         let Some(planned) = step.info.action.as_ref().filter(is_on_packages) else {
             return Vec::new();

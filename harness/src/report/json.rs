@@ -7,7 +7,8 @@ use serde::Serialize;
 use super::walk::Walk;
 use crate::kube::Id;
 use crate::record::{
-    FORMAT, FindingState, NotTested, Place, Provider, RuleId, Severity, Standing, Status,
+    ExplorationInfo, FORMAT, FindingState, NotTested, OptionDetails, Place, Provider, RuleId,
+    Severity, Standing, Status,
 };
 
 #[derive(Serialize)]
@@ -22,6 +23,8 @@ struct WalkResult<'a> {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     retried: bool,
     not_tested: Vec<NotTested>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    explored: Vec<&'a ExplorationInfo>,
     steps: Vec<StepResult<'a>>,
     findings: Vec<FindingResult<'a>>,
 }
@@ -55,6 +58,8 @@ struct FindingResult<'a> {
     reason: Option<String>,
     #[serde(flatten)]
     place: Option<&'a Place>,
+    #[serde(flatten)]
+    options: &'a OptionDetails,
     /// The position of that finding, from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     caused_by: Option<usize>,
@@ -75,6 +80,7 @@ pub fn result_json(walk: &Walk) -> String {
         provider: walk.provider,
         kubernetes: walk.kubernetes(),
         retried: !walk.retried.is_empty(),
+        explored: walk.explorations().collect(),
         steps: steps.collect(),
         findings: walk.findings.iter().map(|it| finding(walk, it)).collect(),
     };
@@ -98,6 +104,7 @@ fn finding<'a>(walk: &Walk, state: &'a FindingState) -> FindingResult<'a> {
         accepted_subjects: state.accepted.keys().filter(|_| !accepted).collect(),
         reason: state.reasons(),
         place: state.place.as_ref(),
+        options: &finding.options,
         caused_by: walk.shown_under(state),
         resolved_subjects: raised.filter(|id| !remaining.contains(id)).collect(),
     }

@@ -8,7 +8,7 @@ use quick_junit::{
 
 use super::text::{excerpt, gist, one_line, printable};
 use super::walk::{Item, Step, Walk};
-use crate::record::Status;
+use crate::record::{FindingState, Status};
 
 const MAX_LINES: usize = 60;
 
@@ -47,17 +47,31 @@ fn suite(walk: &Walk) -> TestSuite {
         case.set_classname(name.as_str());
         suite.add_test_case(case);
     }
-    let findings = walk.open_findings().map(|it| {
-        let (state, f) = (
-            if it.is_accepted() { " (accepted)" } else { "" },
-            &it.finding,
-        );
-        format!("{} {}{state}: {}", f.severity, f.rule, f.message)
-    });
+    let (old, new): (Vec<_>, Vec<_>) =
+        (walk.open_findings()).partition(|it| it.finding.options.preexisting);
+    let heading = (!old.is_empty()).then(|| format!("{}:", walk.preexisting_heading()));
+    let findings = (new.into_iter().map(finding).chain(heading))
+        .chain(old.into_iter().map(finding))
+        .chain(walk.reaches());
     let gaps = (walk.gaps().into_iter()).map(|it| format!("Not tested: {it}"));
     let lines = Vec::from_iter([walk.headline()].into_iter().chain(findings).chain(gaps));
     suite.set_system_out(printable(&lines.join("\n")));
     suite
+}
+
+fn finding(state: &FindingState) -> String {
+    let accepted = if state.is_accepted() {
+        " (accepted)"
+    } else {
+        ""
+    };
+    let it = &state.finding;
+    let first = format!("{} {}{accepted}: {}", it.severity, it.rule, it.message);
+    let details = state
+        .circumstances()
+        .into_iter()
+        .chain(it.options.command.clone());
+    details.fold(first, |text, line| format!("{text}\n  {line}"))
 }
 
 fn case(walk: &Walk, step: &Step) -> TestCase {

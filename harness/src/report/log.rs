@@ -111,10 +111,14 @@ fn describe(event: &Event) -> Option<String> {
             with_detail(line, &check.seen)
         }
         Event::Changes { changes, .. } => format!("Changes: {}", phrases::changes(changes)),
-        Event::Finding(finding) => format!(
-            "Finding {} ({}, {}): {}",
-            finding.number, finding.severity, finding.rule, finding.message
-        ),
+        Event::Explored(info) => phrases::reach(info),
+        Event::Finding(finding) => {
+            let line = format!(
+                "Finding {} ({}, {}): {}",
+                finding.number, finding.severity, finding.rule, finding.message
+            );
+            with_detail(line, finding.options.command.as_deref().unwrap_or_default())
+        }
         Event::FindingResolved { number } => format!("Finding {number} is resolved."),
         Event::FindingPartlyResolved {
             number, message, ..

@@ -86,6 +86,7 @@ impl Reader<'_> {
             }
             Event::StepRetried { index, steps } => self.retry(index.0, &steps)?,
             Event::ActingOn { packages } => walk.steps[self.step?].acted_on.extend(packages),
+            Event::Explored(info) => walk.steps[self.step?].explored = Some(info),
             Event::Clues { clues } => walk.steps[self.step?].clues = clues,
             Event::Baseline(summary) if walk.baseline.is_none() => walk.baseline = Some(summary),
             Event::StepStarted { index } => {
@@ -222,9 +223,16 @@ fn free_text(event: &mut Event) -> Vec<&mut String> {
         Event::Clues { clues } => clues.iter_mut().flat_map(|it| &mut it.lines).collect(),
         Event::Check(check) => vec![&mut check.expected, &mut check.seen],
         Event::Finding(Finding {
-            message, evidence, ..
-        })
-        | Event::FindingPartlyResolved {
+            message,
+            evidence,
+            options,
+            ..
+        }) => (evidence
+            .iter_mut()
+            .chain([message])
+            .chain(&mut options.command))
+        .collect(),
+        Event::FindingPartlyResolved {
             message, evidence, ..
         } => evidence.iter_mut().chain([message]).collect(),
         Event::StepEnded(end) | Event::WalkEnded(end) => end.problem.iter_mut().collect(),

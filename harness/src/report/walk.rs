@@ -10,9 +10,9 @@ use super::text::gist;
 use crate::finding::REFUSALS;
 use crate::kube::{Change, Id, InventorySummary, Leftover};
 use crate::record::{
-    Acceptance, CheckResult, Clue, ClusterInfo, Conclusion, Finding, FindingState, HookEvent,
-    ImageInfo, NotTested, Operation, PackageInfo, PreviousFailure, Provider, Section, Severity,
-    Status, StepInfo, Teardown, Truth, WalkInfo, Work,
+    Acceptance, CheckResult, Clue, ClusterInfo, Conclusion, ExplorationInfo, Finding, FindingState,
+    HookEvent, ImageInfo, NotTested, Operation, PackageInfo, PreviousFailure, Provider, Section,
+    Severity, Status, StepInfo, Teardown, Truth, WalkInfo, Work,
 };
 
 /// Made by [`Walk::from_entries`]. In its text, scratch paths already read `$SCRATCH`.
@@ -67,6 +67,7 @@ pub(super) struct Step {
     /// What its action turned out to be, for each package's key.
     pub prepared: Vec<(Operation, String)>,
     pub clues: Vec<Clue>,
+    pub explored: Option<ExplorationInfo>,
 }
 
 #[derive(Debug)]
@@ -190,6 +191,15 @@ impl Walk {
     pub(super) fn stable_ids(&self) -> HashMap<&Id, &Id> {
         let changes = self.inventories().flat_map(|inventory| &inventory.changes);
         HashMap::from_iter(changes.filter_map(|it| Some((&it.id, it.stable_id.as_ref()?))))
+    }
+
+    pub(super) fn explorations(&self) -> impl Iterator<Item = &ExplorationInfo> {
+        self.steps.iter().filter_map(|step| step.explored.as_ref())
+    }
+
+    /// Its cluster had no node, not even a simulated one.
+    pub(super) fn has_only_api_server(&self) -> bool {
+        self.clusters.first().is_some_and(|it| it.nodes.is_empty())
     }
 
     pub(super) fn kubernetes(&self) -> Option<&str> {

@@ -26,13 +26,14 @@ define! {
     }
 }
 
-const ACTIONS: [Operation; 6] = [
+const ACTIONS: [Operation; 7] = [
     Operation::Install,
     Operation::Reapply,
     Operation::Upgrade,
     Operation::Restart,
     Operation::Rollback,
     Operation::Delete,
+    Operation::Explore,
 ];
 
 pub fn acceptances() -> Format<Vec<Acceptance>> {

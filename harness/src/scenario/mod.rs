@@ -43,6 +43,7 @@ pub use plan::matrix::Overrides;
 pub use plan::one_walk::{Plan, from_text};
 pub use root::{Scenario, schema};
 pub use step::action::*;
+pub use step::explore::Explore;
 pub use step::keys::{ExpectedExit, Step};
 pub use step::package_set::PackageSet;
 pub use values::{Values, read_duration};

@@ -74,6 +74,12 @@ impl Scenario {
         self.setup.iter().chain(&self.steps).chain(&self.finally)
     }
 
+    /// Whether a step installs the package, or upgrades to it.
+    pub fn deploys(&self, key: &str) -> bool {
+        let mut sets = (self.all_steps()).filter_map(|it| it.action.as_ref()?.package_set());
+        sets.any(|(operation, set)| operation.applies_a_render() && set.may_include(key))
+    }
+
     /// The first step of this name, or the step with this number.
     pub fn find_step(&self, wanted: &str) -> Result<StepId, String> {
         let steps = || self.all_steps();

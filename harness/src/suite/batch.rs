@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use super::jobs::default_jobs;
 use super::machine::clean_command;
 use super::outcome::Outcome;
+use super::reporter::repeats::Shown;
 use super::reporter::{Progress, Prompt, Verbosity, annotation, summary};
 use super::thread::run_isolated;
 use super::{Console, ExitStatus, Failure, Machine, Options, Stream};
@@ -33,6 +34,7 @@ pub struct Batch {
     pub label_width: Option<usize>,
     junit: Option<PathBuf>,
     outcomes: Mutex<Vec<Outcome>>,
+    shown: Mutex<Shown>,
 }
 
 pub struct Verdict {
@@ -79,6 +81,7 @@ impl Batch {
             label_width: None,
             junit: options.junit.clone(),
             outcomes: Mutex::default(),
+            shown: Mutex::default(),
         }
     }
 
@@ -120,9 +123,15 @@ impl Batch {
             let (next, more) = self.run_walk(fallback, Some(replacement));
             (outcome, teardowns) = (next, [teardowns, more].concat());
         }
+        // It stays locked until the walk is printed. A test harness prints only some walks, so there each has all.
+        let mut shown = self.shown.lock();
+        let repeats = match self.verbosity {
+            Verbosity::Steps => shown.enter(&outcome.walk),
+            Verbosity::Quiet => Default::default(),
+        };
         let verdict = Verdict {
             status: outcome.exit_status(),
-            summary: summary::walk(&outcome, &self.console),
+            summary: summary::walk(&outcome, &repeats, &self.console),
         };
         let mut lines = summary::left_behind(&teardowns, &clean_command(&self.machine.home));
         if self.verbosity == Verbosity::Steps {
@@ -132,7 +141,7 @@ impl Batch {
         if !lines.is_empty() {
             self.console.say(lines.join("\n"));
         }
-        annotation::findings(&self.console, &outcome.walk);
+        annotation::findings(&self.console, &outcome.walk, &repeats);
         annotation::verdict(&self.console, plan.file.as_deref(), &outcome);
         self.outcomes.lock().push(outcome);
         Some(verdict)

@@ -4,6 +4,7 @@ mod check;
 mod config;
 mod debug;
 mod explain;
+mod exploring;
 mod failure;
 mod folder;
 mod fresh;

@@ -27,6 +27,11 @@ pub enum Doubt {
     NoStep,
     #[error("There was no earlier version to upgrade from.")]
     NoEarlierVersion,
+    /// With the chart's name.
+    #[error("With these values, {0} does not render, so none of its options was tried.")]
+    NothingExplored(String),
+    #[error("The old version could not be fetched, so it is unknown which faults are new.")]
+    NothingToCompare,
     /// With the releases.
     #[error("With these values, {} renders no object, so there was nothing to test.", listed(.0, 5))]
     NoObjects(Vec<String>),

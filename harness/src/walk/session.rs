@@ -5,10 +5,11 @@ use std::time::{Duration, Instant};
 
 use tokio_util::sync::CancellationToken;
 
-use super::RunConfig;
 use super::failure::{Result, WalkFailure};
 use super::lifecycle::{self, Booted};
 use super::pulls::NodePulls;
+use super::{RunConfig, exploring};
+use crate::action::explore::Sources;
 use crate::action::{ActionContext, Packages};
 use crate::api::Mirror;
 use crate::cluster::Cluster;
@@ -59,6 +60,16 @@ impl<'a> Session<'a> {
         let prepare = async {
             let (fetcher, fetched) = (fetcher(config, runner, &files), &mut packages.fetched);
             versions.helm_major = fetch(&scenario, config, cluster, &fetcher, fetched).await?;
+            if let ClusterUse::Walk(_) = used_for
+                && let Some(action) = exploring::ahead(&scenario, config.until.as_deref())
+            {
+                let sources = Sources {
+                    scenario: &scenario,
+                    fetched,
+                    fetcher: &fetcher,
+                };
+                packages.explorations.start_ahead(action, sources).await;
+            }
             let kubectl = tools.find(Tool::Kubectl, scenario.cluster.kubernetes, runner);
             let kubectl = kubectl.await;
             if config.choice.provider.capabilities().runs_containers

@@ -1,6 +1,7 @@
 //! The flags of `kindwalk audit`.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::ArgGroup;
 use clap::builder::NonEmptyStringValueParser;
@@ -14,7 +15,7 @@ const REPOSITORY: &str = "A chart repository";
 const PRIVATE: &str = "Private sources";
 
 const AFTER_HELP: &str = "\
-It installs each --with and then --from, applies --objects and applies --from again. With --to, it upgrades, compares the result with a fresh install and applies it again. It runs the chart's tests and restarts the pods; with --to, it rolls back and upgrades once more. Then it deletes the package, installs it over what is left, and deletes it again. A stage that fails does not stop those that can still run.
+It installs each --with, and explores a chart's options. Then it installs --from, applies --objects and applies --from again. With --to, it upgrades, compares the result with a fresh install and applies it again. It runs the chart's tests and restarts the pods; with --to, it rolls back and upgrades once more. Then it deletes the package, installs it over what is left, and deletes it again. A stage that fails does not stop those that can still run.
 
 SRC is a chart (folder, .tgz, archive URL, oci://..., or NAME@VERSION with --repo), a kustomization, or manifests (file, folder or URL).
 
@@ -24,6 +25,7 @@ Examples:
   kindwalk audit --changed-since origin/main charts --accept kindwalk-accept.yaml
   kindwalk audit --from-ref v1.4.0 --to ./chart
   kindwalk audit --from ./chart
+  kindwalk audit --from ./chart --only options
   kindwalk audit --repo https://charts.example.org --from widgets@1.4.0 --to ./chart
   kindwalk audit --from old --to new --with ../issuer --set tls.enabled=true --workers 2
   kindwalk audit --from old --to new --objects config/samples --skip fresh,reinstall
@@ -74,6 +76,17 @@ pub struct Args {
     /// Leave out these stages
     #[arg(long, value_name = "STAGE,...", value_delimiter = ',')]
     skip: Vec<Stage>,
+    /// Run just these stages, with the steps that they need; `options` alone installs no release
+    #[arg(
+        long,
+        value_name = "STAGE,...",
+        value_delimiter = ',',
+        conflicts_with = "skip"
+    )]
+    only: Vec<Stage>,
+    /// How much the stage `options` tries, as the time that it may take [default: 60s]
+    #[arg(long, value_name = "DURATION", value_parser = budget)]
+    budget: Option<Duration>,
     /// helm, or kubectl to render and apply [default: helm for charts]
     #[arg(long, value_name = "ROUTE", value_parser = route)]
     via: Option<Via>,
@@ -134,6 +147,8 @@ impl Args {
             with: with.collect::<Result<_, _>>()?,
             objects: objects.collect::<Result<_, _>>().map_err(Failure::input)?,
             skip: self.skip.clone(),
+            only: self.only.clone(),
+            budget: self.budget,
             timeout: self.timeout.clone(),
         };
         let ca_file = self.ca_file.as_deref().map(source::real_path).transpose();
@@ -181,6 +196,11 @@ fn server_url(text: &str) -> Result<String, &'static str> {
     let advice =
         "write the server as Chart.yaml does, such as oci://ghcr.io or https://charts.example.org";
     Repository::is_url(text).then(|| text.into()).ok_or(advice)
+}
+
+fn budget(text: &str) -> Result<Duration, &'static str> {
+    let length = humantime::parse_duration(text).ok();
+    (length.filter(|it| !it.is_zero())).ok_or("write a duration above zero, such as `20s` or `2m`")
 }
 
 fn route(text: &str) -> Result<Via, String> {

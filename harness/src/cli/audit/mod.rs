@@ -12,6 +12,7 @@ pub use args::Args;
 use super::run::{prepare, walk_all};
 use crate::audit::repository::{ChartRepository, ChoiceError, CtConfig, charts_in};
 use crate::audit::{Audit, Version, printed};
+use crate::cluster::ProviderChoice;
 use crate::git::{Git, GitError, Tree};
 use crate::process::Cmd;
 use crate::record::{Acceptance, Entry, Event, Observer, Recorder};
@@ -49,9 +50,15 @@ pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
         return Ok(ExitStatus::Passed);
     }
     let plans = args.options.selection.among(planned)?;
-    let mut batch = prepare(&plans, &args.options, machine, console)?;
+    let deploys = audits.iter().any(|it| it.stages.deploys());
+    let wanted = match args.options.provider.unwrap_or_default() {
+        ProviderChoice::Auto if !deploys => ProviderChoice::Fastest,
+        wanted => wanted,
+    };
+    let mut batch = prepare(&plans, &args.options, Some(wanted), machine, console)?;
     let choice = &batch.config.choice;
-    if choice.is_automatic() && !choice.provider.capabilities().runs_containers && is_ci() {
+    let is_simulated = !choice.provider.capabilities().runs_containers;
+    if deploys && choice.is_automatic() && is_simulated && is_ci() {
         return Err(Failure::machine(NO_ENGINE_IN_CI));
     }
     batch.config.accept = accept;

@@ -26,6 +26,8 @@ pub enum ProviderChoice {
     /// The first provider that can run here.
     #[default]
     Auto,
+    /// What `auto` means for walks that need no container.
+    Fastest,
     Named(Provider),
 }
 
@@ -47,6 +49,7 @@ pub async fn choose(wanted: ProviderChoice, runner: &Runner) -> Result<Choice, C
     let [first, fallbacks @ ..] = Provider::ALL;
     let (mut provider, mut fallbacks) = match wanted {
         ProviderChoice::Auto => (first, fallbacks.iter()),
+        ProviderChoice::Fastest => (Provider::Local, [].iter()),
         ProviderChoice::Named(provider) => (provider, [].iter()),
     };
     let engine = loop {
@@ -55,13 +58,15 @@ pub async fn choose(wanted: ProviderChoice, runner: &Runner) -> Result<Choice, C
             Err(error) => provider = *fallbacks.next().ok_or(error)?,
         }
     };
-    let reason = match &engine {
-        Some(engine) => format!("{} answers", engine.name),
-        None => "no container engine answers".into(),
+    let reason = match (wanted, &engine) {
+        (ProviderChoice::Named(_), _) => None,
+        (ProviderChoice::Fastest, _) => Some("no step needs a container".into()),
+        (ProviderChoice::Auto, Some(engine)) => Some(format!("{} answers", engine.name)),
+        (ProviderChoice::Auto, None) => Some("no container engine answers".into()),
     };
     Ok(Choice {
         provider,
-        reason: (wanted == ProviderChoice::Auto).then_some(reason),
+        reason,
         engine,
     })
 }

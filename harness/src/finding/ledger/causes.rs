@@ -19,7 +19,8 @@ impl Findings {
             // What a later delete leaves is that delete's own doing.
             let is_past = cause.source.operation == Some(Operation::Delete)
                 && cause.source.step != source.step;
-            if !cause.state.is_open() || is_past || !rule.follows_from.contains(&cause.rule.id) {
+            let is_at_hand = cause.state.is_open() && !is_past && !cause.is_of_options();
+            if !is_at_hand || !rule.follows_from.contains(&cause.rule.id) {
                 continue;
             }
             let (subjects, affected) = (&cause.draft.subjects, &cause.draft.affected);
@@ -54,7 +55,8 @@ impl Findings {
     pub(super) fn fold_repeated_notes(&mut self) -> Vec<Event> {
         let stands_alone = |it: &TrackedFinding| {
             let state = &it.state;
-            state.is_open() && !it.is_excused && state.cause.is_none() && state.expected.is_empty()
+            let is_apart = it.is_excused || it.is_of_options();
+            state.is_open() && !is_apart && state.cause.is_none() && state.expected.is_empty()
         };
         let mut events = Vec::new();
         for index in 0..self.raised.len() {

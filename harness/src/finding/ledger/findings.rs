@@ -26,6 +26,8 @@ pub struct Findings {
     pub(super) mending: Mending,
     pub(super) situations: Situations,
     pub(super) lacks_audit_log: bool,
+    /// For a package that its own values keep from rendering, by its key, the finding that says which.
+    pub(super) broken_renders: BTreeMap<String, usize>,
 }
 
 impl Findings {
@@ -38,9 +40,10 @@ impl Findings {
         self.unresolved().map(|it| &it.finding).collect()
     }
 
-    /// Each open finding, with the objects whose templates stand in for those of its subjects.
+    /// Each open finding, with the objects whose templates stand in for those of its subjects. Those
+    /// of an exploration have their place already.
     pub fn open_with_related(&self) -> impl Iterator<Item = (&Finding, Vec<&Id>)> {
-        let open = self.raised.iter().filter(|it| !it.state.is_resolved);
+        let open = (self.raised.iter()).filter(|it| !it.state.is_resolved && !it.is_of_options());
         open.map(|it| (&it.state.finding, it.draft.related().collect()))
     }
 

@@ -6,9 +6,11 @@ mod failing;
 mod findings;
 mod fresh;
 mod mending;
+mod options;
 mod raising;
 mod review;
 mod situation;
 mod tracked;
 
 pub use findings::Findings;
+pub use options::ExploredChart;

@@ -33,6 +33,7 @@ impl Findings {
             };
             old.state.is_open()
                 && is_current
+                && !old.is_of_options()
                 && old.rule.id == rule.id
                 && old.severity() >= new.severity()
                 && old.full_severity >= new.full_severity
@@ -53,7 +54,8 @@ impl Findings {
         }
         let mut events = vec![Event::Finding(new.state.finding.clone())];
         events.extend(gap.map(Event::from));
-        events.extend(repeated.map(|cause| new.follow_from(cause)));
+        let cause = repeated.or_else(|| self.option_behind(&new));
+        events.extend(cause.map(|cause| new.follow_from(cause)));
         events.extend(new.expect(|id| earlier.iter().any(|it| it.state.expected.contains(id))));
         self.raised.push(new);
         events
@@ -94,6 +96,7 @@ impl Findings {
             evidence: text.evidence,
             advice: advice.to_owned(),
             scope: source.scope(rule),
+            options: Default::default(),
         };
         let tracked = TrackedFinding {
             rule,

@@ -93,7 +93,7 @@ impl Findings {
         let deleted = facts.completed(Operation::Delete);
         let deleted = deleted.map(|package| &package.installation);
         let mut events = Vec::new();
-        let all = self.raised.iter_mut();
+        let all = self.raised.iter_mut().filter(|it| !it.is_of_options());
         for open in all.filter(|it| it.state.is_open() && !facts.is_trial) {
             if open.source.is_a_failed_delete && open.source.installation.as_ref() == deleted {
                 // Whatever this delete leaves is raised anew, with the rule's own advice.

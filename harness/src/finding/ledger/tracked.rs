@@ -94,6 +94,10 @@ impl TrackedFinding {
         self.state.finding.severity
     }
 
+    pub fn is_of_options(&self) -> bool {
+        self.state.finding.is_of_options()
+    }
+
     /// It says why its step failed.
     pub fn is_refusal(&self) -> bool {
         REFUSALS.contains(&self.rule.id)

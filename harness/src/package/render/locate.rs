@@ -7,7 +7,7 @@ use crate::manifest::Document;
 use crate::manifest::chart::{CHART_FILE, Dependency};
 use crate::package::Rendered;
 use crate::record::Place;
-use crate::scenario::{Chart, Scenario, Source};
+use crate::scenario::{Chart, Package, Scenario, Source};
 
 /// Finds places in the working tree, where a fix would go.
 pub struct Locator<'a> {
@@ -20,13 +20,7 @@ impl<'a> Locator<'a> {
     /// `renders` are the most recently used first.
     pub fn new(mut renders: Vec<&'a Rendered>, scenario: &'a Scenario, now: &'a Snapshot) -> Self {
         renders.sort_by_key(|it| it.is_previous);
-        let folder = |rendered: &&Rendered| {
-            let package = scenario.packages.get(&rendered.key)?;
-            let Source::Chart(Chart::Local(path)) = &package.source else {
-                return None;
-            };
-            (!package.is_previous && package.git_ref.is_none() && path.is_dir()).then_some(&**path)
-        };
+        let folder = |rendered: &&Rendered| working_folder(scenario.packages.get(&rendered.key)?);
         // Through the release, since an object that an upgrade deleted is only in the old render.
         let with_folder = |own: &&'a Rendered| {
             let mut same = renders
@@ -55,6 +49,23 @@ impl<'a> Locator<'a> {
         let is_only = tested.all(|(_, chart)| chart == first);
         is_only.then(|| place(first.join(CHART_FILE), 1))
     }
+}
+
+/// A line of the package's file that Helm calls `name`, or with no name the top of its Chart.yaml.
+pub fn in_package(package: &Package, at: Option<(&str, usize)>) -> Option<Place> {
+    let chart = working_folder(package)?;
+    let Some((name, line)) = at else {
+        return Some(place(chart.join(CHART_FILE), 1));
+    };
+    Some(place(in_chart(chart, name.split_once('/')?.1)?, line))
+}
+
+/// The chart's folder, if a fix would go there.
+fn working_folder(package: &Package) -> Option<&Path> {
+    let Source::Chart(Chart::Local(path)) = &package.source else {
+        return None;
+    };
+    (!package.is_previous && package.git_ref.is_none() && path.is_dir()).then_some(&**path)
 }
 
 fn in_template(chart: &Path, document: &Document) -> Option<Place> {

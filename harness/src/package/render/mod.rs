@@ -9,4 +9,5 @@ pub mod locate;
 pub mod rendered;
 pub mod renderer;
 pub mod show_crds;
+pub mod shown;
 pub mod values;

@@ -1,6 +1,6 @@
 //! A scenario's packages, each fetched once.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::fetch::{Fetch, Fetched};
 use crate::manifest::Installation;
@@ -8,11 +8,19 @@ use crate::package::{Fetcher, PackageError, Result};
 use crate::scenario::{Chart, Location, Package, Scenario, Source};
 
 #[derive(Clone, Default)]
-pub struct FetchedPackages(BTreeMap<String, Fetched>);
+pub struct FetchedPackages {
+    fetched: BTreeMap<String, Fetched>,
+    /// The keys of the earlier releases that could not be had.
+    unavailable: BTreeSet<String>,
+}
 
 impl FetchedPackages {
     pub fn get(&self, key: &str) -> Option<&Fetched> {
-        self.0.get(key)
+        self.fetched.get(key)
+    }
+
+    pub fn is_unavailable(&self, key: &str) -> bool {
+        self.unavailable.contains(key)
     }
 
     /// Until a chart is fetched, its key stands for its name.
@@ -38,8 +46,12 @@ impl FetchedPackages {
                 // alone, and that hides no fault of the packages after it.
                 Err(PackageError::Unavailable(_)) => {}
                 Err(error) if error.is_exit() && package.is_previous => {}
-                fetched => drop(self.0.insert(key.clone(), fetched?)),
+                fetched => {
+                    self.fetched.insert(key.clone(), fetched?);
+                    continue;
+                }
             }
+            self.unavailable.insert(key.clone());
         }
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! Which parts of an event are masked.
 
+use std::ops::BitOr;
+
 use serde_json::{Map, Value};
 
 use super::find::is_telling;
@@ -26,10 +28,39 @@ impl Redactor {
             Value::Object(fields) => {
                 is_changed = self.mask_field_change(fields);
                 for (key, value) in fields {
-                    is_changed |= !STRUCTURAL_KEYS.contains(&&**key) && self.mask_event(value);
+                    is_changed |= match key.as_str() {
+                        "values" => self.mask_values(key, value),
+                        key => !STRUCTURAL_KEYS.contains(&key) && self.mask_event(value),
+                    };
                 }
             }
             _ => {}
+        }
+        is_changed
+    }
+
+    /// Helm values, where a secret may be a number, and stand under any key. Returns whether any changed.
+    pub fn mask_values(&mut self, key: &str, values: &mut Value) -> bool {
+        let text = match values {
+            Value::Array(items) => {
+                let masked = items.iter_mut().map(|it| self.mask_values(key, it));
+                return masked.fold(false, BitOr::bitor);
+            }
+            Value::Object(fields) => {
+                let masked = fields.iter_mut().map(|(key, it)| self.mask_values(key, it));
+                return masked.fold(false, BitOr::bitor);
+            }
+            Value::Null | Value::Bool(_) => return false,
+            Value::String(text) => text.clone(),
+            Value::Number(number) => number.to_string(),
+        };
+        let masked = match (key == "value" || is_telling(key)) && self.words.contains(&text) {
+            true => MASK.to_owned(),
+            false => self.mask(&text),
+        };
+        let is_changed = masked != text;
+        if is_changed {
+            *values = masked.into();
         }
         is_changed
     }

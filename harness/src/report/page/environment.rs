@@ -23,7 +23,10 @@ pub fn section(walk: &Walk) -> Block {
     add("Started", spans![date(started), " at ", clock(started)]);
     let runs_containers = walk.runs_containers();
     if let Some(provider) = walk.provider {
-        let caveat = (!runs_containers).then_some(": a real control plane with simulated nodes");
+        let caveat = match walk.has_only_api_server() {
+            true => Some(": a real API server, with no node"),
+            false => (!runs_containers).then_some(": a real control plane with simulated nodes"),
+        };
         let why = (walk.provider_reason.clone()).map(|why| spans![" (", why, ")"]);
         add("Provider", spans![text(provider), caveat, why]);
     }
@@ -31,7 +34,9 @@ pub fn section(walk: &Walk) -> Block {
         add("Kubernetes", text(&cluster.kubernetes));
         let simulated = if runs_containers { "" } else { "simulated " };
         let count = counted(cluster.nodes.len(), &format!("{simulated}node"));
-        add("Nodes", spans![count, ": ", listed(&cluster.nodes, 4)]);
+        if !cluster.nodes.is_empty() {
+            add("Nodes", spans![count, ": ", listed(&cluster.nodes, 4)]);
+        }
         if let Some(image) = &cluster.node_image {
             add("Node image", text(image));
         }

@@ -6,33 +6,42 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::items::verbatim;
 use crate::kube::Id;
-use crate::record::{Finding, FindingState, Severity, Standing};
+use crate::record::{Finding, FindingState, OptionDetails, Severity, Standing};
 use crate::report::document::outline::*;
 use crate::report::summary::accepting::{HOW_TO_ACCEPT, unused_acceptances};
 use crate::report::walk::Walk;
 use crate::wording::{counted, listed};
+use crate::yaml;
 
 /// Longer evidence starts folded.
 const MAX_OPEN_LINES: usize = 6;
 
 pub fn above_a_note(walk: &Walk, format: Format) -> Block {
-    let cards = cards(walk, format, |severity| severity > Severity::Note);
+    let cards = |preexisting: bool| {
+        cards(walk, format, |it| {
+            it.severity > Severity::Note && it.options.preexisting == preexisting
+        })
+    };
     let entries = Some(walk.entries_to_accept().join("\n")).filter(|it| !it.is_empty());
     let entries = entries.map(|it| blocks![message(HOW_TO_ACCEPT), Block::Code("yaml", it)]);
     let unused = unused_acceptances(&walk.unused_acceptances);
     blocks![
-        cards.section("findings", "What was found, and what to do"),
+        cards(false).section("findings", "What was found, and what to do"),
+        cards(true).section(
+            "preexisting",
+            walk.preexisting_heading() + ", and what to do"
+        ),
         blocks![entries, unused.map(|it| message(&it))].section("accept", "Accepting findings"),
     ]
 }
 
 pub fn notes(walk: &Walk, format: Format) -> Block {
-    cards(walk, format, |severity| severity == Severity::Note).section("notes", "Notes")
+    cards(walk, format, |it| it.severity == Severity::Note).section("notes", "Notes")
 }
 
-fn cards(walk: &Walk, format: Format, is_wanted: fn(Severity) -> bool) -> Block {
+fn cards(walk: &Walk, format: Format, is_wanted: impl Fn(&Finding) -> bool) -> Block {
     let findings = walk.findings_worst_first().into_iter();
-    let wanted = findings.filter(|it| is_wanted(it.finding.severity));
+    let wanted = findings.filter(|it| is_wanted(&it.finding));
     Block::Sequence(wanted.map(|it| card(walk, it, format)).collect())
 }
 
@@ -54,6 +63,7 @@ fn card(walk: &Walk, tracked: &FindingState, format: Format) -> Block {
     let advice = spans![strong("What to do."), " ", message(&finding.advice)];
     let details = blocks![
         verbatim(&evidence, format.pick(14, 400)).folded(summary, is_open),
+        how_to_see_it(&finding.options),
         consequences(walk, finding),
         (!finding.advice.is_empty() && !tracked.is_mended).then_some(advice),
     ];
@@ -68,6 +78,19 @@ fn card(walk: &Walk, tracked: &FindingState, format: Format) -> Block {
     };
     let section = content.section(format!("finding-{}", finding.number), heading);
     section.styled("card")
+}
+
+fn how_to_see_it(options: &OptionDetails) -> Block {
+    let values = (!options.values.is_empty()).then(|| yaml::to_yaml(&options.values).ok());
+    let values = values.flatten().map(|it| {
+        blocks![
+            text("It shows with these values, on top of the package's own:"),
+            Block::Code("yaml", it)
+        ]
+    });
+    let command = (options.command.clone())
+        .map(|it| blocks![text("To see it again:"), Block::Code("sh", it)]);
+    blocks![values, command]
 }
 
 /// What other rules say of the same cause. What both versions have is said once.
@@ -105,7 +128,10 @@ fn history(walk: &Walk, tracked: &FindingState) -> String {
         ids => format!(" The scenario expects it, but not for {}.", listed(ids, 5)),
     };
     let mut history = format!("Raised in “{step}”{state}.{expected}");
-    let place = tracked.place.as_ref();
+    if tracked.finding.options.preexisting {
+        history += " The old version has it too.";
+    }
+    let place = tracked.shown_place();
     history.extend(place.map(|it| format!(" See `{}:{}`.", it.file, it.line)));
     history.extend(tracked.acceptance().map(|it| format!(" {it}")));
     history
@@ -120,8 +146,8 @@ fn evidence(finding: &Finding) -> String {
         .map(|word| word.split_once('=').map_or(word, |(key, _)| key))
         .collect();
     let mut lines = finding.evidence.clone();
-    // Node state is shown by its prefix: 70 labels are one line. A release is no object.
-    let is_object = |id: &&Id| !id.is_node_state() && id.kind() != "release";
+    // Node state is shown by its prefix: 70 labels are one line. A release is no object, and nor is a value.
+    let is_object = |id: &&Id| !id.is_node_state() && !id.is_value() && id.kind() != "release";
     let is_unnamed = |id: &&Id| {
         ![id.as_str(), id.rest(), id.name()]
             .iter()

@@ -99,6 +99,10 @@ pub fn describe_action(walk: &Walk, step: &Step) -> String {
 
 fn object(walk: &Walk, step: &Step, action: &ActionInfo) -> String {
     let target = action.target.as_deref().unwrap_or("the package");
+    if let Some(explored) = &step.explored {
+        let against = explored.against.iter().map(|it| format!(", against {it}"));
+        return explored.title() + &String::from_iter(against);
+    }
     match action.operation {
         Operation::Run => return "a script".into(),
         Operation::Apply | Operation::Remove => return target.into(),
@@ -121,7 +125,7 @@ fn object(walk: &Walk, step: &Step, action: &ActionInfo) -> String {
     }
     match package {
         _ if action.scripted => text += " with a script",
-        _ if action.operation == Operation::Restart => {}
+        _ if matches!(action.operation, Operation::Restart | Operation::Explore) => {}
         Some(package) => text += &format!(" through {}", package.via),
         None => {}
     }

@@ -79,6 +79,8 @@ fn achievement(step: &Step) -> String {
     let action = step.info.action.as_ref();
     let done = match step.operation() {
         _ if action.is_some_and(|it| it.expects_refusal) => "It was refused, as expected",
+        _ if (step.explored.iter()).any(|it| it.reach.configurations == 0) => "No option was tried",
+        Some(Operation::Explore) => "No fault above a note showed",
         _ if inventory.changes.is_empty() && step.checks.is_empty() => "Nothing changed",
         Some(Operation::Install | Operation::Upgrade | Operation::Rollback) => "It went through",
         Some(Operation::Restart) => "The pods came back",

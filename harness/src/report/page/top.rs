@@ -9,8 +9,11 @@ use crate::report::walk::Walk;
 pub fn section(walk: &Walk, format: Format) -> Block {
     let badge = format.pick(None, Some(spans![status(walk.end.status), " "]));
     let day = format.pick(Some(spans![", ", date(walk.started)]), None);
-    let headlines = walk.headlines();
-    let headlines = headlines.iter().map(|it| headline(it, "", format).into());
+    let all = walk.headlines();
+    let headlines = |preexisting: bool| {
+        let wanted = (all.iter()).filter(|it| it.finding.options.preexisting == preexisting);
+        Block::List(wanted.map(|it| headline(it, "", format).into()).collect()).styled("headlines")
+    };
     let problems = walk.unexplained_problems().into_iter();
     let problems = problems.map(|it| items::problem(&it, walk.end.status, format));
     let lead = spans![strong(walk.outcome()), " ", message(&walk.verdict())];
@@ -18,9 +21,11 @@ pub fn section(walk: &Walk, format: Format) -> Block {
         format.pick(None, Some(spans![badge, styled("small", facts(walk))])),
         Block::Title(spans![text(&walk.info.title), day]),
         styled("lead", lead),
-        Block::List(headlines.collect()).styled("headlines"),
+        headlines(false),
         Block::Sequence(problems.collect()),
         items::clues(walk.clues(), format),
+        headlines(true).section("old", walk.preexisting_heading()),
+        list(&walk.reaches()).section("reach", "How far the options were explored"),
         list(&walk.gaps()).section("gaps", "What was not tested"),
     ]
 }

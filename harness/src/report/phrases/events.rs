@@ -2,10 +2,11 @@
 
 use crate::kube::{HookOutcome, Id};
 use crate::record::{
-    Clue, ClueSource, Conclusion, Finding, HookEvent, PackageInfo, Status, Teardown, Truth,
+    Clue, ClueSource, Conclusion, ExplorationInfo, Finding, HookEvent, PackageInfo, Status,
+    Teardown, Truth,
 };
 use crate::report::text::{capitalized, duration, excerpt, one_line, spelled};
-use crate::wording::{listed, sentence};
+use crate::wording::{by_count, counted, listed, sentence};
 
 pub const SIMULATED: &str =
     "The control plane was real, but the nodes were simulated: no container ran.";
@@ -38,6 +39,28 @@ pub fn by_severity(findings: &[&Finding], count: fn(usize, &str) -> String) -> S
     let groups = findings.chunk_by(|a, b| a.severity == b.severity);
     let counts = groups.map(|group| count(group.len(), &group[0].severity.to_string()));
     listed(counts, 3)
+}
+
+/// `188 sets of values`.
+pub fn configurations(count: usize) -> String {
+    format!("{count} {} of values", by_count(count, "set", "sets"))
+}
+
+/// How far an exploration got.
+pub fn reach(info: &ExplorationInfo) -> String {
+    let (title, reach) = (info.title(), &info.reach);
+    if reach.configurations == 0 {
+        return format!("No option of {title} was tried.");
+    }
+    let branches = by_count(reach.branches.total, "branch", "branches");
+    format!(
+        "{} reached {} of {} and {} of {} template {branches} in {title}.",
+        configurations(reach.configurations),
+        reach.keys.reached,
+        counted(reach.keys.total, "key"),
+        reach.branches.reached,
+        reach.branches.total,
+    )
 }
 
 pub fn truth(truth: Truth) -> &'static str {

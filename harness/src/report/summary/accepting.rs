@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use serde_json::Value;
 
-use crate::finding::REFUSALS;
+use crate::finding::{Judge, REFUSALS, RULES, Rule};
 use crate::kube::Id;
 use crate::record::{Acceptance, Finding, FindingState, Standing, Status};
 use crate::report::text::one_line;
@@ -71,7 +71,12 @@ impl Walk {
 fn scope_keys(finding: &Finding) -> String {
     let scope = &finding.scope;
     let version = scope.version.as_ref().filter(|_| scope.is_of_one_version);
-    let action = (scope.action).filter(|_| REFUSALS.contains(&finding.rule.as_str()));
+    // Of a rule that steps raise too, a fault with other values says nothing of one with the package's own.
+    let is_of_steps =
+        |it: &&Rule| it.id == finding.rule.as_str() && !matches!(it.judge, Judge::Options);
+    let needs_action = REFUSALS.contains(&finding.rule.as_str())
+        || finding.is_of_options() && RULES.iter().any(is_of_steps);
+    let action = scope.action.filter(|_| needs_action);
     let keys = [
         (scope.package.as_ref()).map(|it| format!("package: {}, ", scalar(it))),
         version.map(|it| format!("version: {}, ", scalar(it))),

@@ -37,7 +37,7 @@ impl Gaps {
         let (mut gaps, has_started) = (Self(Vec::new()), walk.any_step_started());
         gaps.add_earlier_tries(walk);
         gaps.add_steps_not_run(walk);
-        if has_started && !walk.runs_containers() {
+        if has_started && !walk.runs_containers() && !walk.has_only_api_server() {
             gaps.add(CoverageGap::SimulatedNodes);
         }
         for reason in walk.info.not_covered.iter().cloned() {
@@ -136,7 +136,10 @@ impl Gaps {
         let is_planned = |operation| planned.iter().any(|it| it.operation == operation);
         let was_done = |operation| walk.actions().any(|it| it.operation == operation);
         let mut missing = vec![Operation::Upgrade, Operation::Rollback, Operation::Delete];
-        missing.retain(|&it| !is_planned(it) && !was_done(it));
+        if is_planned(Operation::Explore) && !walk.plans_a_deploy() {
+            missing.insert(0, Operation::Install);
+        }
+        missing.retain(|&it| it == Operation::Install || !is_planned(it) && !was_done(it));
         missing.retain(|&it| it != Operation::Upgrade || !walk.is_audited_alone());
         for what in missing.iter().map(|&it| aspect(Some(it))) {
             self.add_under(what, CoverageGap::NotPlanned(missing.clone()));
@@ -151,7 +154,9 @@ impl Gaps {
 
     /// What only a user would bring: other values, objects of their own, and data.
     fn add_inputs_not_tried(&mut self, walk: &Walk) {
-        if walk.tried().iter().any(|it| it.package.values.is_some()) {
+        let is_explored = |key: &String| walk.explorations().any(|it| it.package == *key);
+        let mut packages = walk.tried().into_iter().map(|it| it.package);
+        if packages.any(|it| it.values.is_some() && !is_explored(&it.key)) {
             self.add(CoverageGap::OtherValues);
         }
         let started = Vec::from_iter(walk.started_steps().filter_map(Step::operation));
@@ -177,6 +182,7 @@ fn aspect(operation: Option<Operation>) -> Aspect {
         Some(Operation::Restart) => Aspect::Restart,
         Some(Operation::Rollback) => Aspect::Rollback,
         Some(Operation::Delete) => Aspect::Uninstall,
+        Some(Operation::Explore) => Aspect::Options,
         _ => Aspect::Steps,
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod accepting;
 mod coverage;
+mod options;
 pub mod top;
 mod tried;
 mod verdict;

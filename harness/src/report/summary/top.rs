@@ -18,10 +18,12 @@ pub struct Headline<'a> {
     /// Its message, and the other rules that report the same cause.
     pub sentence: String,
     pub place: Option<&'a Place>,
+    /// The template and the values that show it.
+    pub circumstances: Option<String>,
 }
 
 impl Walk {
-    /// The findings above a note: the open ones first, and the worst of those.
+    /// The findings above a note: the open ones first, and the worst of those. The preexisting come last.
     pub fn headlines(&self) -> Vec<Headline<'_>> {
         let shown = self.findings_worst_first().into_iter();
         let shown = shown.filter(|it| it.finding.severity > Severity::Note);
@@ -43,6 +45,7 @@ impl Walk {
             state: Some(state.standing()).filter(|it| *it != Standing::Open),
             sentence,
             place: state.place.as_ref(),
+            circumstances: state.circumstances(),
         }
     }
 
@@ -50,6 +53,7 @@ impl Walk {
         let mut findings = Vec::from_iter(self.first_causes());
         findings.sort_by_key(|it| Reverse(it.finding.severity));
         findings.sort_by_key(|it| (!it.is_open(), it.standing() == Standing::Accepted));
+        findings.sort_by_key(|it| it.finding.options.preexisting);
         findings
     }
 

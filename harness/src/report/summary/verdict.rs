@@ -3,9 +3,9 @@
 use indexmap::IndexSet;
 
 use super::tried::Tried;
-use crate::record::{Aspect, Finding, Operation, Severity, Standing, Status, Truth};
+use crate::record::{Aspect, Finding, Operation, Section, Severity, Standing, Status, Truth};
 use crate::report::actions::Action;
-use crate::report::phrases::by_severity;
+use crate::report::phrases::{by_severity, configurations};
 use crate::report::text::{capitalized, fraction, gist, spelled, were};
 use crate::report::walk::{Step, Walk};
 use crate::wording::listed;
@@ -15,6 +15,7 @@ impl Walk {
     pub fn outcome(&self) -> String {
         let place = match self.provider.filter(|_| self.any_step_started()) {
             Some(provider) if self.runs_containers() => format!(" on {provider}"),
+            Some(_) if self.has_only_api_server() => " on an API server".into(),
             Some(_) => " on simulated nodes".into(),
             None => String::new(),
         };
@@ -90,24 +91,72 @@ impl Walk {
         }
     }
 
+    /// What the steps found with the packages' own values, and then what explorations did with others.
     fn findings_in_what_was_tried(&self) -> String {
-        let harmful = self.harmful();
+        let tried = self.tried();
+        let only_explores = |it: &Step| {
+            it.info.section == Section::Setup || it.operation() == Some(Operation::Explore)
+        };
+        match self.findings_in_options(&tried) {
+            None => self.findings_in_steps(&tried),
+            Some(options) if self.steps.iter().all(only_explores) => {
+                format!("{options} It was not installed.")
+            }
+            Some(options) => format!("{} {options}", self.findings_in_steps(&tried)),
+        }
+    }
+
+    fn findings_in_options(&self, tried: &[Tried]) -> Option<String> {
+        let titles = IndexSet::<_>::from_iter(self.explorations().map(|it| it.title()));
+        let subject = match (tried, titles.first()?) {
+            ([only], title) if titles.len() == 1 && only.package.title() == *title => {
+                "Its options".into()
+            }
+            _ => format!("The options of {}", listed(&titles, 4)),
+        };
+        let count = self.explorations().map(|it| it.reach.configurations).sum();
+        let (old, new): (Vec<_>, Vec<_>) = (self.harmful().into_iter())
+            .filter(|it| it.is_of_options())
+            .partition(|it| it.options.preexisting);
+        let mut found = match old.is_empty() || !new.is_empty() {
+            true => self.found(Finding::is_of_options, &new),
+            false => "nothing new".into(),
+        };
+        if !old.is_empty() {
+            let (count, versions) = (by_severity(&old, spelled), self.old_versions());
+            found += &format!(", beside {count} that {versions} has too");
+        }
+        Some(match count {
+            0 if old.is_empty() && new.is_empty() => format!("{subject} were not tried."),
+            0 => format!("{subject}: {found}."),
+            count => format!("{subject}, in {}: {found}.", configurations(count)),
+        })
+    }
+
+    /// `two warnings`. `harmful` are those of the findings that `is_counted` takes.
+    fn found(&self, is_counted: fn(&Finding) -> bool, harmful: &[&Finding]) -> String {
         let has = |standing| {
-            let mut open = self.open_findings();
+            let mut open = self.open_findings().filter(|it| is_counted(&it.finding));
             open.any(|it| it.finding.severity > Severity::Note && it.standing() == standing)
         };
-        let found = if !harmful.is_empty() {
-            by_severity(&harmful, spelled)
+        if !harmful.is_empty() {
+            by_severity(harmful, spelled)
         } else if has(Standing::Accepted) {
             "only findings that are accepted".into()
         } else if has(Standing::Expected) {
             "only the findings that the scenario expects".into()
-        } else if !self.headlines().is_empty() {
+        } else if self.headlines().iter().any(|it| is_counted(it.finding)) {
             "only findings that later steps resolved".into()
         } else {
             "no finding above a note".into()
-        };
-        match &self.tried()[..] {
+        }
+    }
+
+    fn findings_in_steps(&self, tried: &[Tried]) -> String {
+        let mut harmful = self.harmful();
+        harmful.retain(|it| !it.is_of_options());
+        let found = self.found(|it| !it.is_of_options(), &harmful);
+        match tried {
             [only] => format!("{}: {found} in {}.", only.subject(), only.stages()),
             [] if harmful.is_empty() => format!("{}.", self.progress()),
             [] => format!("{}, with {found}.", self.progress()),

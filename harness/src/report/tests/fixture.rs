@@ -53,6 +53,7 @@ pub fn passed() -> Vec<Entry> {
         subjects: left.clone(),
         advice: "Remove them in a post-delete hook.".into(),
         scope: Scope::default(),
+        options: Default::default(),
     }));
     record.end_step(Status::Passed, None);
 
@@ -249,6 +250,7 @@ fn until_the_upgrade() -> Record {
         evidence: vec!["domains.example.org is missing".into()],
         advice: "Have the hook apply every CRD of the chart.".into(),
         scope: Scope::default(),
+        options: Default::default(),
     }));
     record.end_step(Status::Passed, None);
 

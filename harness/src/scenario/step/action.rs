@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 use serde_json::json;
 
+use super::explore::Explore;
 use super::package_set::PackageSet;
 use crate::kube::{HookPhase, IdPattern};
 use crate::record::{Operation, Section};
@@ -28,6 +29,8 @@ define! {
         Test(TestOrRestart) = key("test", test_or_restart("`test`", &[])).required(),
         /// Deletes the pods of a package's workloads and custom resources, and waits for new ones. Jobs and bare pods stay.
         Restart(TestOrRestart) = key("restart", test_or_restart("`restart`", &["helmArgs"])).required(),
+        /// Tries a chart with the values that it offers, and has the API server judge each render. It installs nothing.
+        Explore(Explore) = key("explore", Explore::format()).required(),
         /// Uninstalls a package.
         Delete(Delete) = key("delete", delete()).required(),
         /// Applies your own objects. A path, or a list of them, is short for `files`.
@@ -140,6 +143,10 @@ impl Action {
         }
         if matches!(action, Some(Self::Rollback(it)) if it.packages == PackageSet::All) {
             step.refuse("rollback", "needs the packages to go back to, by name")?;
+        }
+        if matches!(action, Some(Self::Explore(_))) {
+            step.refuse("timeout", "is not for `explore`, which takes a `budget`")?;
+            step.refuse("exit", "is not for `explore`; check for a `finding`")?;
         }
         if !matches!(action, Some(Self::Run(_) | Self::Apply(_))) {
             step.refuse("retry", "is only for `run` and `apply`")?;

@@ -62,6 +62,10 @@ impl Step {
         matches!(&self.action, Some(Action::Upgrade(it)) if it.compare_fresh.is_some())
     }
 
+    pub fn explores(&self) -> bool {
+        matches!(self.action, Some(Action::Explore(_)))
+    }
+
     pub fn new(name: &str, action: Action) -> Self {
         Self {
             id: StepId::default(),

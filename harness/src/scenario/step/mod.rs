@@ -3,6 +3,7 @@
 pub mod action;
 pub mod comparison;
 pub mod condition;
+pub mod explore;
 pub mod history;
 pub mod keys;
 pub mod package_set;

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::repeats::Repeats;
 use super::{Console, Stream};
 use crate::record::{Severity, Status};
 use crate::report::{Walk, printable};
@@ -29,12 +30,19 @@ pub fn verdict(console: &Console, file: Option<&Path>, outcome: &Outcome) {
     annotate(console, level, at, &title, &lines.join("\n"));
 }
 
-pub fn findings(console: &Console, walk: &Walk) {
+/// A change is not annotated with what the old version has too.
+pub fn findings(console: &Console, walk: &Walk, repeats: &Repeats) {
     for headline in walk.headlines().iter().filter(|it| it.state.is_none()) {
         let (finding, place) = (headline.finding, headline.place);
+        if finding.options.preexisting || repeats.has(finding) {
+            continue;
+        }
         let at = (place.map(|it| Path::new(&it.file)), place.map(|it| it.line));
         let title = format!("{} in {}", finding.rule, walk.info.name);
-        let message = format!("{}\n{}", headline.sentence, finding.advice);
+        let mut lines = vec![headline.sentence.as_str()];
+        lines.extend(headline.circumstances.as_deref());
+        lines.extend(finding.options.command.as_deref());
+        let message = format!("{}\n{}", lines.join("\n"), finding.advice);
         annotate(console, finding.severity, at, &title, &message);
     }
 }

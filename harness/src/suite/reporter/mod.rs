@@ -5,6 +5,7 @@ mod console;
 pub mod libtest;
 mod progress;
 mod prompt;
+pub mod repeats;
 pub mod summary;
 
 pub use console::{Console, Stream};

@@ -5,6 +5,7 @@ use indexmap::IndexSet;
 
 use super::Console;
 use super::progress::colour;
+use super::repeats::Repeats;
 use crate::cluster::Choice;
 use crate::process::Cmd;
 use crate::record::{Acceptance, PreviousFailure, Severity, Status, Teardown};
@@ -35,7 +36,7 @@ pub fn next_try(last: &PreviousFailure, next: &Plan) -> String {
 }
 
 /// The top of the report, the notes' rules, and where the report is.
-pub fn walk(outcome: &Outcome, console: &Console) -> String {
+pub fn walk(outcome: &Outcome, repeats: &Repeats, console: &Console) -> String {
     let walk = &outcome.walk;
     let mut heading = format!("{} {}", verdict(walk.end.status, console), walk.info.name);
     if walk.end.status != Status::Skipped {
@@ -45,13 +46,18 @@ pub fn walk(outcome: &Outcome, console: &Console) -> String {
     let paragraph = |label: &str, text: &str| console.wrap(label, "    ", &one_line(text));
     let has_verdict = walk.any_step_started() || walk.end.status == Status::Unknown;
     lines.extend(has_verdict.then(|| paragraph("  ", &walk.headline())));
-    for headline in walk.headlines() {
-        lines.push(paragraph(&label(&headline, console), &headline.sentence));
-    }
+    let (old, new): (Vec<_>, Vec<_>) = (walk.headlines().into_iter())
+        .filter(|it| !repeats.has(it.finding))
+        .partition(|it| it.finding.options.preexisting);
+    lines.extend(new.iter().flat_map(|it| finding(it, console)));
     for problem in outcome.problems() {
         lines.extend(quoted(&excerpt(&problem, MAX_PROBLEM_LINES), console));
     }
     lines.extend(quoted(&report::quote_clues(walk.clues()), console));
+    lines.extend((!old.is_empty()).then(|| paragraph("  ", &(walk.preexisting_heading() + ":"))));
+    lines.extend(old.iter().flat_map(|it| finding(it, console)));
+    lines.extend(repeats.sentences().map(|it| paragraph("  ", &it)));
+    lines.extend(walk.reaches().iter().map(|it| paragraph("  ", it)));
     let gaps = walk.gaps();
     if has_verdict && !gaps.is_empty() {
         lines.push("  Not tested:".into());
@@ -69,6 +75,20 @@ pub fn walk(outcome: &Outcome, console: &Console) -> String {
         lines.push(format!("  Report: {}", one_line(&report.to_string_lossy())));
     }
     lines.join("\n")
+}
+
+/// A command is not wrapped, so that it can be pasted.
+fn finding(headline: &Headline, console: &Console) -> Vec<String> {
+    let paragraph = |label: &str, text: &str| console.wrap(label, "    ", &one_line(text));
+    let mut lines = vec![paragraph(&label(headline, console), &headline.sentence)];
+    let circumstances = headline.circumstances.iter();
+    lines.extend(circumstances.map(|it| paragraph("    ", it)));
+    match headline.finding.options.command.as_deref().map(str::trim) {
+        Some(command) if command.contains('\n') => lines.extend(quoted(command, console)),
+        Some(command) => lines.push(format!("    See it: {}", one_line(command))),
+        None => {}
+    }
+    lines
 }
 
 /// The margin keeps a command's output from being taken for ours, or for a CI command.

@@ -86,6 +86,12 @@ impl Observed {
             hooks: &hooks.concat(),
             after: &next.inventory,
         });
+        // What an exploration asked of the server is no package's doing, so no rule judges that.
+        if step.explores() {
+            let charts = result.explored.iter().map(|it| &it.chart);
+            let events = Vec::from_iter(charts.flat_map(|it| next.findings.review_options(it)));
+            return (next, events);
+        }
         let (mut events, checked_rules) = (Vec::new(), checked_rules(session));
         for index in to_review(&packages, now) {
             let facts = Facts {

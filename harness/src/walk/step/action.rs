@@ -81,7 +81,7 @@ pub async fn run(
         }
         error => error.into(),
     });
-    let is_users = progress.has_run && progress.targets.is_empty();
+    let is_users = progress.has_run && progress.targets.is_empty() && !step.explores();
     progress.targets.retain_mut(|it| {
         let release = packages.releases.get(&it.target.rendered.installation);
         it.is_installed = release.is_some();
@@ -96,6 +96,7 @@ pub async fn run(
         keys: keys.to_vec(),
         targets: progress.targets,
         is_users,
+        explored: packages.explorations.finished.take(),
         output,
         before,
         earlier_journal: Vec::new(),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 
-use crate::action::ActionError;
+use crate::action::{ActionError, explore};
 use crate::deploy::{Releases, Target};
 use crate::finding::{DryRuns, Failure};
 use crate::kube::{HookTracker, Id, JournalEntry, PlannedHook, Snapshot};
@@ -33,6 +33,7 @@ pub struct ActionResult {
     pub targets: Vec<TargetResult>,
     /// It was the user's own change, and no package's.
     pub is_users: bool,
+    pub explored: Option<explore::Finished>,
     pub output: Output,
     /// The cluster as the step began.
     pub before: Snapshot,

@@ -39,6 +39,21 @@ impl Doubts {
         }
     }
 
+    /// What an exploration could not try is in doubt only if no other step tells of that version.
+    pub fn enter_exploration(&mut self, Acted(session, step, result): Acted) {
+        let (Some(Action::Explore(action)), Some(explored)) = (&step.action, &result.explored)
+        else {
+            return;
+        };
+        let is_deployed = |key: &String| session.scenario.deploys(key);
+        if !explored.chart.renders && !is_deployed(&action.package) {
+            self.add(Doubt::NothingExplored(explored.chart.name.clone()));
+        }
+        if explored.lacks_old_version && !action.against.iter().any(is_deployed) {
+            self.add(Doubt::NothingToCompare);
+        }
+    }
+
     /// If the step failed in its first install of a `previous` package, records why, and returns that.
     /// `diagnosed` is what the findings make of a failed action.
     pub fn previous_failure(

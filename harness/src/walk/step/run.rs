@@ -103,6 +103,7 @@ impl WalkState {
             let running = action::run(session, &mut self.packages, step, turn, earlier);
             let result = Box::pin(running).await?;
             self.doubts.enter(session, &result);
+            self.doubts.enter_exploration(Acted(session, step, &result));
             if rest.is_empty() || result.outcome.is_err() {
                 return Ok(result);
             }

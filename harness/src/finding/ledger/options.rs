@@ -1,0 +1,119 @@
+//! Raises what an exploration of a chart's options found.
+//!
+//! Those faults show with other values than the steps', so no step repeats, resolves or mends them.
+
+use super::findings::Findings;
+use super::tracked::{Source, TrackedFinding};
+use crate::finding::{Age, Judge, OptionFinding, RULES};
+use crate::record::masking::{Redactor, Secrets};
+use crate::record::{Event, Finding, FindingState, Operation, OptionDetails, Place, Scope};
+
+const BREAKS_RENDER: &str = "option-breaks-render";
+
+/// What an exploration found in one chart.
+#[derive(Clone, Default)]
+pub struct ExploredChart {
+    /// The package's key.
+    pub key: String,
+    /// The chart's name.
+    pub name: String,
+    pub version: Option<String>,
+    /// If it does not, no option was tried.
+    pub renders: bool,
+    /// Each with its place in the working tree.
+    pub findings: Vec<(OptionFinding, Option<Place>)>,
+}
+
+impl Findings {
+    pub fn review_options(&mut self, chart: &ExploredChart) -> Vec<Event> {
+        let rules = RULES.iter().filter(|it| matches!(it.judge, Judge::Options));
+        (self.tried).extend(rules.filter(|_| chart.renders).map(|it| it.id));
+        let mut events = Vec::new();
+        for (found, place) in &chart.findings {
+            if found.draft.subjects.is_empty() {
+                continue;
+            }
+            let finding = self.worded(found, chart);
+            let (number, mut state) = (finding.number, FindingState::new(finding.clone()));
+            events.push(Event::Finding(finding));
+            let located = (place.clone()).map(|place| Event::FindingLocated { number, place });
+            events.extend(located.map(|it| state.apply(it)));
+            if found.rule.id == BREAKS_RENDER && found.values.is_empty() {
+                self.broken_renders.insert(chart.key.clone(), number);
+            }
+            self.raised.push(TrackedFinding {
+                rule: found.rule,
+                draft: found.draft.clone(),
+                source: Source {
+                    step: self.step.id,
+                    operation: Some(Operation::Explore),
+                    ..Source::default()
+                },
+                state,
+                caveats: Vec::new(),
+                is_superseded: false,
+                is_excused: false,
+                full_severity: found.severity(),
+            });
+        }
+        events
+    }
+
+    /// For a step that fails since its chart does not render, the finding that names the value at fault.
+    pub(super) fn option_behind(&self, refusal: &TrackedFinding) -> Option<usize> {
+        let version = refusal.source.version.as_ref()?;
+        let has_own_values = version.values.is_empty() && version.helm_args.is_empty();
+        (refusal.state.finding.scope.fails_to_render && has_own_values).then_some(())?;
+        self.broken_renders.get(&version.package).copied()
+    }
+
+    fn worded(&self, found: &OptionFinding, chart: &ExploredChart) -> Finding {
+        let (rule, draft) = (found.rule, &found.draft);
+        let text = draft.text();
+        let template = found.template.as_ref().map(|it| Place {
+            file: it.file.to_string(),
+            line: it.line,
+        });
+        masked_by_key(Finding {
+            number: self.raised.len() + 1,
+            rule: rule.id.into(),
+            severity: found.severity(),
+            step: self.step.name.clone(),
+            subjects: draft.subjects.clone(),
+            message: text.message,
+            evidence: text.evidence,
+            advice: draft.case.map_or(rule.advice, |it| it.advice).to_owned(),
+            scope: Scope {
+                package: Some(chart.name.clone()),
+                version: chart.version.clone(),
+                action: Some(Operation::Explore),
+                is_of_one_version: found.age == Age::New,
+                fails_to_render: false,
+            },
+            options: OptionDetails {
+                values: found.values.clone(),
+                command: found.command.clone(),
+                template,
+                preexisting: found.age == Age::Preexisting,
+            },
+        })
+    }
+}
+
+/// The record does not learn these secrets. They are made up, and the same word may be a name in other findings.
+fn masked_by_key(mut finding: Finding) -> Finding {
+    let (mut secrets, options) = (Secrets::default(), &mut finding.options);
+    secrets.search_fields(&options.values);
+    if secrets.values.is_empty() {
+        return finding;
+    }
+    let mut redactor = Redactor::knowing(&secrets);
+    for (key, value) in &mut options.values {
+        redactor.mask_values(key, value);
+    }
+    let texts = (finding.evidence.iter_mut()).chain([&mut finding.message]);
+    for text in texts.chain(&mut options.command) {
+        *text = redactor.mask(text);
+    }
+    finding
+}

@@ -74,6 +74,10 @@ impl Discovered {
         }
     }
 
+    pub fn forbid_watches(&mut self) {
+        self.kinds.iter_mut().for_each(|it| it.watchable = false);
+    }
+
     /// One version of each kind. Custom kinds come from their CRDs, since discovery lags behind.
     pub fn served(&self, snapshot: &Snapshot) -> BTreeMap<KindKey, Kind> {
         let kinds = self.kinds.iter();

@@ -15,6 +15,7 @@ use crate::record::Recorder;
 /// Dropping it ends the watches.
 pub struct Mirror {
     pub(super) shared: Arc<Shared>,
+    has_watches: bool,
     _watching: DropGuard,
 }
 
@@ -29,12 +30,25 @@ impl Mirror {
             closed: Default::default(),
         });
         let _watching = shared.closed.clone().drop_guard();
-        Ok(Self { shared, _watching })
+        Ok(Self {
+            shared,
+            has_watches: true,
+            _watching,
+        })
+    }
+
+    /// It will know which kinds are served, and none of their objects. Call it before the first discovery.
+    pub fn without_watches(mut self) -> Self {
+        self.has_watches = false;
+        self
     }
 
     /// Asks which kinds are served, and watches each.
     pub async fn discover(&self) -> Result<(), ApiError> {
-        let discovered = self.api().discover().await?;
+        let mut discovered = self.api().discover().await?;
+        if !self.has_watches {
+            discovered.forbid_watches();
+        }
         let mut state = self.shared.state.lock();
         state.discovered = discovered;
         self.shared.reconcile(&mut state);

@@ -20,6 +20,11 @@ pub trait Backend: Send + Sync {
     /// Its lines in `kindwalk doctor`. This installs nothing.
     async fn diagnose(&self, tools: &Tools, runner: &Runner) -> Vec<Diagnosis>;
 
+    /// Whether `create` starts nothing else for [`ClusterConfig::needs_only_api_server`].
+    fn can_start_api_server_alone(&self) -> bool {
+        false
+    }
+
     /// Writes the kubeconfig, signals [`Context::api_server_up`], and returns once the nodes have
     /// been created; the caller waits until they are ready. The future may be dropped at any point.
     async fn create(

@@ -16,6 +16,8 @@ pub struct ClusterConfig {
     pub build_variables: BTreeMap<String, String>,
     /// For how many such clusters to reserve room on the machine. 0 if another has reserved for this one.
     pub reserve_for: u64,
+    /// Only dry runs will be asked of it. A provider may then leave out the nodes and the controllers.
+    pub needs_only_api_server: bool,
     /// Loaded while the cluster starts, if they are known by then.
     pub likely_images: Arc<OnceLock<Images>>,
 }

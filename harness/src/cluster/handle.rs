@@ -90,8 +90,9 @@ impl Cluster {
         tools: &Tools,
     ) -> Result<(ClusterInfo, Mirror), ClusterError> {
         let create = self.backend.create(self, config, tools);
+        let is_bare = config.needs_only_api_server && self.backend.can_start_api_server_alone();
         let start = async {
-            let (created, mirror) = tokio::try_join!(create, self.mirror())?;
+            let (created, mirror) = tokio::try_join!(create, self.mirror(is_bare))?;
             let images = config.likely_images.get().cloned().unwrap_or_default();
             let ready = join(
                 ready::wait(self, &mirror, created),
@@ -124,10 +125,13 @@ impl Cluster {
         self.boot_is_idle.clone().cancelled_owned()
     }
 
-    /// Opens the watches while the cluster still boots.
-    async fn mirror(&self) -> Result<Mirror, ClusterError> {
+    /// Opens the watches while the cluster still boots. An API server by itself has nothing to watch.
+    async fn mirror(&self, is_bare: bool) -> Result<Mirror, ClusterError> {
         self.api_server_up.cancelled().await;
         let mirror = Mirror::connect(&self.kubeconfig, self.runner.recorder.clone()).await?;
+        if is_bare {
+            return Ok(mirror.without_watches());
+        }
         // If it is too early, `ready::wait` tries again.
         let _ = tokio::join!(mirror.discover(), mirror.api().build_schemas());
         Ok(mirror)

@@ -26,6 +26,7 @@ const KINDS: [&str; 7] = [
 /// What a provider has created.
 #[derive(Default)]
 pub struct Created {
+    /// With none, there is only an API server, which is ready.
     pub nodes: usize,
     pub node_image: Option<String>,
     pub static_pods: usize,
@@ -76,6 +77,9 @@ pub async fn wait(
 
 /// What to wait for next, in the order in which Kubernetes gets there.
 fn pending(now: &Snapshot, created: &Created) -> Option<String> {
+    if created.nodes == 0 {
+        return None;
+    }
     for kind in KINDS {
         match now.store(kind).map(|store| &store.state) {
             Some(StoreState::Current) => {}

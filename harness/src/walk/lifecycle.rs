@@ -49,6 +49,7 @@ pub(super) fn cluster_config(plan: &Plan, cluster: &Cluster) -> Result<ClusterCo
         folder: scenario.folder,
         build_variables: scenario.shell_vars,
         reserve_for: 1 + u64::from(has_second),
+        needs_only_api_server: false,
         likely_images: Default::default(),
     })
 }

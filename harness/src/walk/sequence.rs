@@ -13,7 +13,7 @@ use super::lifecycle::{self, catch_panic, spent};
 use super::reasons::Doubt;
 use super::session::{ClusterUse, Session};
 use super::step::run::WalkState;
-use super::{Keep, RunConfig, schedule};
+use super::{Keep, RunConfig, exploring, schedule};
 use crate::action::Packages;
 use crate::kube::Images;
 use crate::package::render::locate::Locator;
@@ -41,6 +41,10 @@ pub(super) async fn run(
         let boot = async {
             let mut wanted = lifecycle::cluster_config(plan, &cluster)?;
             wanted.likely_images = images.clone();
+            // A cluster that the user gets to see is whole.
+            wanted.needs_only_api_server = exploring::needs_only_api_server(&plan.scenario)
+                && config.keep == Keep::Never
+                && config.debugger.is_none();
             Ok(cluster.start(&wanted, &config.tools).await?)
         };
         let session = Session::start(

@@ -2,7 +2,7 @@
 
 mod modules;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::LazyLock;
 
 use crate::support::{Project, in_repository};
@@ -10,27 +10,29 @@ use modules::Crate;
 
 static SOURCE: LazyLock<Crate> = LazyLock::new(|| Crate::read(&in_repository("harness/src")));
 
-/// The files that import themselves, by way of one or more others.
-fn in_cycles(source: &Crate) -> Vec<String> {
+/// One of the shortest ways in which a file imports itself, as `a -> b -> a`.
+fn shortest_cycle(source: &Crate) -> Option<String> {
     let imports = source.imports();
-    let mut found = Vec::new();
-    for (file, direct) in &imports {
-        let (mut reached, mut pending) = (BTreeSet::new(), Vec::from_iter(direct));
-        while let Some(next) = pending.pop() {
-            if reached.insert(next) {
-                pending.extend(&imports[next]);
+    let through = |file| {
+        let (mut reached, mut paths) = (BTreeSet::new(), VecDeque::from([vec![file]]));
+        while let Some(path) = paths.pop_front() {
+            for next in &imports[*path.last()?] {
+                let longer = [&path[..], &[next]].concat();
+                if next == file {
+                    return Some(longer);
+                }
+                paths.extend(reached.insert(next).then_some(longer));
             }
         }
-        if reached.contains(file) {
-            found.push(file.join("/"));
-        }
-    }
-    found
+        None
+    };
+    let cycle = imports.keys().filter_map(through).min_by_key(Vec::len)?;
+    Some(Vec::from_iter(cycle.iter().map(|it| it.join("/"))).join(" -> "))
 }
 
 #[test]
 fn no_two_files_import_each_other() {
-    assert_eq!(in_cycles(&SOURCE), [""; 0]);
+    assert_eq!(shortest_cycle(&SOURCE), None);
 }
 
 #[test]
@@ -45,11 +47,14 @@ fn a_cycle_is_seen_through_exports_and_inline_paths_but_not_in_tests() {
     ] {
         project.write(file, text);
     }
-    assert_eq!(in_cycles(&Crate::read(&project.folder())), [""; 0]);
-    for import in ["a::{self, y}", "a::*"] {
+    assert_eq!(shortest_cycle(&Crate::read(&project.folder())), None);
+    for (import, cycle) in [
+        ("a::{self, y}", "a/x -> b -> a/y -> a/x"),
+        ("a::*", "a/x -> b -> a/x"),
+    ] {
         project.write("b.rs", format!("use crate::{import}; pub struct B;"));
-        let found = in_cycles(&Crate::read(&project.folder()));
-        assert_eq!(found, ["a/x", "a/y", "b"], "{import}");
+        let found = shortest_cycle(&Crate::read(&project.folder()));
+        assert_eq!(found.as_deref(), Some(cycle), "{import}");
     }
 }
 

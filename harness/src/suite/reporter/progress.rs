@@ -140,7 +140,10 @@ impl Observer for Progress {
         match &entry.event {
             Event::WalkStarted(info) => state.steps.clone_from(&info.steps),
             Event::ClusterReady(cluster) if !state.has_cluster => {
-                let nodes = counted(cluster.nodes.len(), "node");
+                let nodes = match cluster.nodes.len() {
+                    0 => "only its API server".into(),
+                    count => counted(count, "node"),
+                };
                 let what = format!("Start Kubernetes {} with {nodes}", cluster.kubernetes);
                 let seconds = (now - state.since).as_secs_f64();
                 self.print_result(Status::Passed, &one_line(&what), seconds);

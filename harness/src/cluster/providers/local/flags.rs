@@ -35,6 +35,38 @@ pub struct Ports {
     pub api: u16,
 }
 
+/// What runs beside the API server.
+#[derive(Clone, Copy)]
+pub enum Company {
+    Controllers,
+    None,
+}
+
+impl Company {
+    /// The built-in roles and priority classes take a second more, and no dry run of ours needs them.
+    pub fn readiness_path(self) -> &'static str {
+        match self {
+            Self::Controllers => "/readyz",
+            Self::None => {
+                "/readyz?exclude=poststarthook/rbac/bootstrap-roles\
+                 &exclude=poststarthook/scheduling/bootstrap-system-priority-classes"
+            }
+        }
+    }
+
+    fn flags(self) -> &'static [&'static str] {
+        match self {
+            Self::Controllers => &[],
+            Self::None => &[
+                "--watch-cache=false",
+                "--enable-priority-and-fairness=false",
+                // Nothing would take its finalizer off a claim that is deleted.
+                "--disable-admission-plugins=StorageObjectInUseProtection",
+            ],
+        }
+    }
+}
+
 pub fn etcd(ports: Ports) -> Cmd {
     let client = format!("https://127.0.0.1:{}", ports.etcd);
     let peer = format!("https://127.0.0.1:{}", ports.etcd_peer);
@@ -69,7 +101,7 @@ pub fn etcd(ports: Ports) -> Cmd {
     }
 }
 
-pub fn api_server(ports: Ports) -> Cmd {
+pub fn api_server(ports: Ports, company: Company) -> Cmd {
     Cmd::new("kube-apiserver")
         .args([
             format!("--secure-port={}", ports.api),
@@ -104,6 +136,7 @@ pub fn api_server(ports: Ports) -> Cmd {
             "--requestheader-extra-headers-prefix=X-Remote-Extra-",
             "--profiling=false",
         ])
+        .args(company.flags())
         .args(audit_log::flags("."))
         // A webhook with no `caBundle` is verified against the system's authorities.
         .env("SSL_CERT_FILE", "webhook-ca.crt")

@@ -27,8 +27,9 @@ use crate::cluster::registry::Entry;
 use crate::cluster::{ClusterConfig, ClusterError, Context, Diagnosis, Engine, Health};
 use crate::process::Runner;
 use crate::scenario::ClusterSpec;
-use crate::tools::{Tool, Tools};
+use crate::tools::{Program, Tool, Tools};
 use crate::wording::counted;
+use flags::Company;
 use pki::Pki;
 use servers::Servers;
 
@@ -60,6 +61,10 @@ impl Backend for Local {
         lines
     }
 
+    fn can_start_api_server_alone(&self) -> bool {
+        true
+    }
+
     async fn create(
         &self,
         cluster: &Context,
@@ -67,6 +72,11 @@ impl Backend for Local {
         tools: &Tools,
     ) -> Result<Created, ClusterError> {
         let (spec, recorder) = (&config.spec, &cluster.runner.recorder);
+        if config.needs_only_api_server {
+            *self.servers.lock() = Some(start_api_server(cluster, spec, tools).await?);
+            recorder.notice("kindwalk started etcd and kube-apiserver on loopback, with no node.");
+            return Ok(Created::default());
+        }
         let (servers, client, pki) = start_servers(cluster, spec, tools).await?;
         let simulation = simulator::start(&client, &cluster.name, spec.workers);
         *self.simulation.lock() = servers.while_alive(simulation).await?;
@@ -136,6 +146,32 @@ impl Backend for Local {
     }
 }
 
+async fn start_api_server(
+    cluster: &Context,
+    spec: &ClusterSpec,
+    tools: &Tools,
+) -> Result<Servers, ClusterError> {
+    link_api_server(cluster, spec, tools).await?;
+    let (servers, client, _) = Servers::start(cluster, Company::None).await?;
+    servers
+        .while_alive(simulator::add_defaults(&client))
+        .await?;
+    Ok(servers)
+}
+
+/// With its etcd.
+async fn link_api_server(
+    cluster: &Context,
+    spec: &ClusterSpec,
+    tools: &Tools,
+) -> Result<Program, ClusterError> {
+    let get = |tool| tools.get(tool, spec.kubernetes, &cluster.runner);
+    let (etcd, api) = tokio::try_join!(get(Tool::Etcd), get(Tool::KubeApiserver))?;
+    cluster.link(&etcd)?;
+    cluster.link(&api)?;
+    Ok(api)
+}
+
 /// The controllers are needed last, so they are found while the API server starts.
 async fn start_servers(
     cluster: &Context,
@@ -143,12 +179,7 @@ async fn start_servers(
     tools: &Tools,
 ) -> Result<(Servers, Client, Pki), ClusterError> {
     let get = |tool, version| tools.get(tool, version, &cluster.runner);
-    let (etcd, api) = tokio::try_join!(
-        get(Tool::Etcd, spec.kubernetes),
-        get(Tool::KubeApiserver, spec.kubernetes)
-    )?;
-    cluster.link(&etcd)?;
-    cluster.link(&api)?;
+    let api = link_api_server(cluster, spec, tools).await?;
     let controllers = async {
         for tool in [Tool::KubeControllerManager, Tool::KubeScheduler] {
             // The controllers may not be newer than the API server.
@@ -156,7 +187,8 @@ async fn start_servers(
         }
         Ok(())
     };
-    let ((mut servers, client, pki), ()) = tokio::try_join!(Servers::start(cluster), controllers)?;
+    let ((mut servers, client, pki), ()) =
+        tokio::try_join!(Servers::start(cluster, Company::Controllers), controllers)?;
     let manager = flags::controller_manager();
     servers.spawn(cluster, Tool::KubeControllerManager, manager)?;
     servers.spawn(cluster, Tool::KubeScheduler, flags::scheduler())?;

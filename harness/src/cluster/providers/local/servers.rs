@@ -12,7 +12,7 @@ use futures::future::select_all;
 use kube::Client;
 use tokio::net::TcpStream;
 
-use super::flags::{self, Ports};
+use super::flags::{self, Company, Ports};
 use super::pki::Pki;
 use crate::api;
 use crate::cluster::scratch::{subfolder, write_private};
@@ -39,7 +39,10 @@ struct Server {
 
 impl Servers {
     /// Starts etcd and the API server. Returns once that is ready, with the cluster's kubeconfig written.
-    pub async fn start(cluster: &Context) -> Result<(Self, Client, Pki), ClusterError> {
+    pub async fn start(
+        cluster: &Context,
+        company: Company,
+    ) -> Result<(Self, Client, Pki), ClusterError> {
         let folder = subfolder(&cluster.scratch, FOLDER)?;
         let pki = Pki::create(&folder, &cluster.runner.recorder)?;
         write_private(&folder.join(flags::EGRESS_FILE), flags::egress())?;
@@ -49,7 +52,8 @@ impl Servers {
             ClusterError::ServerEnded { log, .. } => log.contains("address already in use"),
             _ => false,
         };
-        let attempts = (|| Self::attempt(cluster, &folder, &pki)).retry(RETRY_DELAYS.into_iter());
+        let attempts =
+            (|| Self::attempt(cluster, &folder, &pki, company)).retry(RETRY_DELAYS.into_iter());
         let (servers, client) = attempts.when(is_port_taken).await?;
         let key = folder.join(flags::TOKEN_KEY);
         let key = std::fs::read(&key).map_err(ClusterError::file("read", &key))?;
@@ -61,6 +65,7 @@ impl Servers {
         cluster: &Context,
         folder: &Path,
         pki: &Pki,
+        company: Company,
     ) -> Result<(Self, Client), ClusterError> {
         let ports = free_ports().map_err(ClusterError::Port)?;
         let kubeconfig = pki.kubeconfig(&cluster.name, ports.api);
@@ -73,12 +78,16 @@ impl Servers {
         let address = (Ipv4Addr::LOCALHOST, ports.etcd);
         let listens = || async { TcpStream::connect(address).await.is_ok() };
         servers.until(cluster, "etcd", listens).await?;
-        servers.spawn(cluster, Tool::KubeApiserver, flags::api_server(ports))?;
-        let responds = || async { is_ready(&client).await.is_some() };
+        servers.spawn(
+            cluster,
+            Tool::KubeApiserver,
+            flags::api_server(ports, company),
+        )?;
+        let responds = || async { is_ready(&client, company).await.is_some() };
         servers.until(cluster, "the API server", responds).await?;
         write_private(&cluster.kubeconfig, kubeconfig)?;
         cluster.api_server_up.cancel();
-        let ready = || async { is_ready(&client).await == Some(true) };
+        let ready = || async { is_ready(&client, company).await == Some(true) };
         servers.until(cluster, "the API server", ready).await?;
         Ok((servers, client))
     }
@@ -140,8 +149,10 @@ impl Servers {
 }
 
 /// `None` while it does not respond.
-async fn is_ready(client: &Client) -> Option<bool> {
-    let request = http::Request::get("/readyz").body(Vec::new()).ok()?;
+async fn is_ready(client: &Client, company: Company) -> Option<bool> {
+    let request = http::Request::get(company.readiness_path())
+        .body(Vec::new())
+        .ok()?;
     match client.request_text(request).await {
         Ok(_) => Some(true),
         Err(kube::Error::Api(_)) => Some(false),

@@ -3,10 +3,12 @@
 use std::time::Duration;
 
 use futures::future;
-use k8s_openapi::api::core::v1::{PersistentVolume, PersistentVolumeClaim, Pod};
+use k8s_openapi::api::core::v1::{
+    Namespace, PersistentVolume, PersistentVolumeClaim, Pod, ServiceAccount,
+};
 use k8s_openapi::api::storage::v1::StorageClass;
 use kube::Client;
-use kube::api::{Patch, PatchParams};
+use kube::api::{Api, Patch, PatchParams};
 use serde_json::json;
 use tokio::task::JoinSet;
 
@@ -45,6 +47,25 @@ pub async fn start(
         );
     });
     Ok(tasks)
+}
+
+/// What admission reads, for an API server that has no controllers to make it.
+pub async fn add_defaults(client: &Client) -> Result<(), ClusterError> {
+    let params = PatchParams::apply(MANAGER);
+    let named_default = |kind| {
+        Patch::Apply(json!({"apiVersion": "v1", "kind": kind, "metadata": {"name": "default"}}))
+    };
+    let add_account = async {
+        let (namespaces, namespace) = (untyped::<Namespace>(client), named_default("Namespace"));
+        namespaces.patch("default", &params, &namespace).await?;
+        let accounts = Api::<ServiceAccount>::namespaced(client.clone(), "default");
+        let account = named_default("ServiceAccount");
+        accounts.patch("default", &params, &account).await
+    };
+    let added = future::try_join(add_account, add_class(client));
+    let added = tokio::time::timeout(START_TIMEOUT, added).await;
+    added.map_err(|_| ClusterError::NotReady(START_TIMEOUT, "the API server".into()))??;
+    Ok(())
 }
 
 /// kind's default storage class, with volumes that hold nothing.

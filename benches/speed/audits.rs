@@ -7,7 +7,7 @@ use crate::against_scripts::{KUBERNETES, script};
 use crate::measure::{Row, rounds, seconds};
 use crate::support::{KIND, LOCAL, Project, in_repository};
 
-const OPTIONAL_STAGES: &str = "reapply,fresh,restart,rollback,reinstall";
+const OPTIONAL_STAGES: &str = "options,reapply,fresh,restart,rollback,reinstall";
 
 fn charts() -> [String; 2] {
     let folder = in_repository("tests/findings/cases/config-no-restart");

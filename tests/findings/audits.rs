@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::cases::Case;
 use crate::support::{Exits, Project, Walked, in_repository};
 
+/// Every case also has the stage `options`, which must not repeat or add to its one finding.
 const STAGES: [&str; 6] = [
     "reapply",
     "fresh",
@@ -105,6 +106,10 @@ impl Audits {
                 for (key, value) in step.as_object_mut().unwrap() {
                     match (key.as_str(), value) {
                         ("needs", Value::Array(names)) => names.iter_mut().for_each(rename),
+                        ("explore", options) => {
+                            rename(&mut options["package"]);
+                            rename(&mut options["against"]);
+                        }
                         ("restart" | "delete" | "upgrade", options @ Value::Object(_)) => {
                             rename(&mut options["package"])
                         }

@@ -1,5 +1,7 @@
 //! The arguments of `kindwalk audit`.
 
+use serde_json::{Value, json};
+
 use crate::support::{Exits, Project};
 
 #[test]
@@ -56,6 +58,62 @@ fn it_recognises_each_kind_of_source() {
 }
 
 #[test]
+fn the_stages_are_those_that_were_asked_for_with_what_they_need() {
+    let project = Project::new().with("objects.yaml", "");
+    project.chart("chart", "demo");
+    let printed = |flags: &str| -> Value {
+        let mut audit = project.kindwalk(&format!("audit --print-scenario {flags}"));
+        serde_yaml::from_str(&audit.exits(0).stdout).unwrap()
+    };
+    let actions = |flags: &str| {
+        let scenario = printed(flags);
+        let sections = ["setup", "steps", "finally"].map(|it| scenario[it].as_array());
+        let keys = ["explore", "install", "upgrade", "rollback", "delete"];
+        let action = |step: &Value| keys.into_iter().find(|key| step.get(key).is_some());
+        Vec::from_iter(sections.into_iter().flatten().flatten().filter_map(action)).join(" ")
+    };
+    for (flags, expected) in [
+        (
+            "--from chart --skip reapply,reinstall",
+            "explore install delete",
+        ),
+        (
+            "--from chart --skip options,reapply,reinstall",
+            "install delete",
+        ),
+        (
+            "--from objects.yaml --skip reapply,reinstall",
+            "install delete",
+        ),
+        (
+            "--from chart --with objects.yaml --only options",
+            "install explore",
+        ),
+        (
+            "--from chart --to chart --only rollback",
+            "install upgrade rollback upgrade",
+        ),
+        (
+            "--from chart --only options,reinstall",
+            "explore install delete install delete",
+        ),
+    ] {
+        assert_eq!(actions(flags), expected, "{flags}");
+    }
+    let explores =
+        |flags: &str| printed(&format!("{flags} --to chart --only options"))["steps"].clone();
+    let name = "Explore its options";
+    assert_eq!(
+        explores("--from chart --budget 10m --timeout 1m"),
+        json!([{"name": name, "explore": {"package": "new", "against": "old", "budget": "10m"}}])
+    );
+    assert_eq!(
+        explores("--from objects.yaml"),
+        json!([{"name": name, "explore": "new"}])
+    );
+}
+
+#[test]
 fn bad_arguments_start_nothing() {
     let project = Project::new();
     project.chart("chart", "demo");
@@ -70,6 +128,12 @@ fn bad_arguments_start_nothing() {
         ("--from chart --release Not_Valid", "cannot name a release"),
         ("--from chart --timeout soon", "soon"),
         ("--from chart --skip upgrade", "reinstall"),
+        (
+            "--from chart --only options --skip fresh",
+            "cannot be used with",
+        ),
+        ("--from objects.yaml --only options", "is for a chart"),
+        ("--from chart --budget 0s", "above zero"),
         ("--from chart --objects absent.yaml", "absent.yaml"),
         ("--from chart --objects chart", "not a chart"),
         ("--from objects.yaml --set replicas=2", "for charts"),

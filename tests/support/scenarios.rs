@@ -37,7 +37,7 @@ pub const PASSES: &str = "steps: [{name: Pass, run: 'true'}]";
 pub const FAILS: &str = "steps: [{name: Fail, run: 'false'}]";
 
 /// The flags of an audit that only installs, upgrades and deletes.
-pub const QUICK: &str = "--timeout 1m --skip reapply,fresh,restart,rollback,reinstall";
+pub const QUICK: &str = "--timeout 1m --skip options,reapply,fresh,restart,rollback,reinstall";
 
 /// One scenario with the packages and the steps of several, so that their tests share a cluster.
 ///

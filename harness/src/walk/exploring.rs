@@ -68,7 +68,7 @@ mod tests {
         let checking = |check| format!("{{name: e, explore: app, expect: [{check}]}}");
         assert!(is_enough(EXPLORE));
         assert!(is_enough(&checking("finding: blocks-drain")));
-        assert!(!is_enough(&checking("objects: nodes")));
+        assert!(!is_enough(&checking("object: namespace/default")));
         assert!(!is_enough(&format!(
             "{{name: a, install: crds}}, {EXPLORE}"
         )));

@@ -50,7 +50,7 @@ static AUDITS: LazyLock<Audits> = LazyLock::new(|| {
     let audit = |to: &str, skip: &str, code| {
         let earlier = registry.fetched_blobs().len();
         let words = format!(
-            "audit --from old --to {to} --provider kind --timeout {TIMEOUT}s --out {to}-out --jobs 1 --skip {skip}"
+            "audit --from old --to {to} --provider kind --timeout {TIMEOUT}s --out {to}-out --jobs 1 --skip options,{skip}"
         );
         let ran = registry.kindwalk(&words).exits(code);
         let record = registry.project.records_in(&format!("{to}-out")).remove(0);

@@ -42,7 +42,7 @@ fn a_printed_scenario_runs_from_anywhere_and_keeps_odd_paths_as_text() {
     project.write("some/where/saved.yaml", &printed);
     project.kindwalk("run some --fail-on warning").exits(0);
     // It has neither tests nor pods, so those two stages are left out.
-    assert_eq!(steps(&project.record().result()), ["passed"; 5]);
+    assert_eq!(steps(&project.record().result()), ["passed"; 6]);
 }
 
 #[test]
@@ -58,7 +58,7 @@ fn an_error_finding_fails_it() {
     let ran = audit.exits(1);
     ran.says("error crd-not-upgraded:")
         .says("--fail-on error does not allow 1 open finding: crd-not-upgraded.");
-    assert_eq!(steps(&project.record().result()), ["passed"; 9]);
+    assert_eq!(steps(&project.record().result()), ["passed"; 10]);
 }
 
 /// With no upgrade there is no fresh install to compare with, so it needs no second cluster.
@@ -119,8 +119,8 @@ fn objects_may_be_a_kustomization_and_name_other_namespaces() {
         "{apiVersion: v1, kind: Namespace, metadata: {name: team}}",
     ];
     project.write("mine/all.yaml", objects.join("\n---\n"));
-    let mut audit =
-        project.kindwalk("audit --from chart -n objects --objects mine --skip reapply,reinstall");
+    let mut audit = project
+        .kindwalk("audit --from chart -n objects --objects mine --skip options,reapply,reinstall");
     audit.exits(0);
     let record = project.record();
     let report = record.report();
@@ -156,5 +156,5 @@ fn a_well_behaved_package_passes_every_stage_with_only_notes() {
     project.write("new/values.yaml", "greeting: good morning");
     let mut audit = project.kindwalk("audit -n greeter --fail-on warning --to new --from");
     audit.arg(GREETER).exits(0);
-    assert_eq!(steps(&project.record().result()), ["passed"; 10]);
+    assert_eq!(steps(&project.record().result()), ["passed"; 11]);
 }

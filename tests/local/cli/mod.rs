@@ -8,6 +8,7 @@ mod init;
 mod logins;
 mod needs;
 pub mod old_version;
+mod options;
 mod outages;
 mod public_api;
 mod reports;

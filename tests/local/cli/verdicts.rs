@@ -95,7 +95,7 @@ fn a_fault_of_the_first_reapply_is_looked_for_after_a_fresh_install() {
             "new/Chart.yaml",
             "apiVersion: v2\nname: shop\nversion: 2.0.0\n",
         );
-        let audit = "audit --from old --to new --skip rollback,reinstall --fail-on warning";
+        let audit = "audit --from old --to new --skip options,rollback,reinstall --fail-on warning";
         project.kindwalk(audit).exits(code).says(says);
         let findings = project.record().result()["findings"]
             .as_array()

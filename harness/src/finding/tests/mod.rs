@@ -5,6 +5,7 @@ mod authors;
 mod causes;
 mod definitions;
 mod mending;
+mod options;
 mod renders;
 mod simulated_hooks;
 mod tracking;

@@ -257,3 +257,17 @@ proptest! {
         prop_assert!(!with_secret("sécret").mask(&text).contains("sécret"));
     }
 }
+
+#[test]
+fn a_findings_values_are_masked_under_any_key() {
+    let mut redactor = super::Redactor::default();
+    redactor.learn(b"swordfish-42");
+    redactor.learn(b"73915582");
+    let values = serde_json::json!({"hook": {"id": "swordfish-42"}, "pins": [73915582, 80]});
+    let mut event = serde_json::json!({"event": "finding", "values": values});
+    assert!(redactor.mask_event(&mut event));
+    assert_eq!(
+        event["values"],
+        serde_json::json!({"hook": {"id": "[masked]"}, "pins": ["[masked]", 80]})
+    );
+}

@@ -1,6 +1,7 @@
 mod comparing;
 mod escaping;
 mod fixture;
+mod options;
 mod record;
 mod verdicts;
 mod wording;

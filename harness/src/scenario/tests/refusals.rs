@@ -120,6 +120,22 @@ fn of_steps() {
 }
 
 #[test]
+fn of_explorations() {
+    let cases = r#"
+        steps: [{name: a, explore: plain}]
+        steps: [{name: a, explore: {package: new, against: plain}}]
+        steps: [{name: a, explore: {package: new, against: new}}]
+        steps: [{name: a, explore: {package: new, budget: 0s}}]
+        steps: [{name: a, explore: new, timeout: 1m}]
+        steps: [{name: a, explore: new, exit: 1}]
+        setup: [{name: a, explore: new}] // steps: [{name: b, install: new}]
+    "#;
+    let head =
+        "kindwalk: 1\npackages: {plain: {manifests: a}, new: {chart: 'oci://example.org/a'}}";
+    insta::assert_snapshot!(messages(cases, |case| format!("{head}\n{case}")));
+}
+
+#[test]
 fn of_checks() {
     let cases = r#"
         - {count: 1}

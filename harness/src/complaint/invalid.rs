@@ -48,6 +48,38 @@ pub(super) fn parse(text: &str) -> Vec<Complaint> {
     found
 }
 
+/// A field that the server cannot read.
+#[derive(Debug, PartialEq)]
+pub struct Unreadable {
+    /// Empty if the server does not say.
+    pub field: String,
+    pub is_unknown: bool,
+    pub words: String,
+}
+
+/// Those in the detail of a [`Complaint::Undecodable`].
+pub fn unreadable_fields(detail: &str) -> Vec<Unreadable> {
+    let unknown = groups(regex!(r#"(unknown field "([^"]+)")"#), detail).into_iter();
+    let mut all = Vec::from_iter(unknown.map(|[words, field]| Unreadable {
+        field,
+        is_unknown: true,
+        words,
+    }));
+    if all.is_empty() {
+        let field = groups(regex!(r"into Go struct field \w*\.(\S+)"), detail).pop();
+        let ([field], words) = (
+            field.unwrap_or_default(),
+            detail.trim_start_matches("json: ").to_owned(),
+        );
+        all.push(Unreadable {
+            field,
+            is_unknown: false,
+            words,
+        });
+    }
+    all
+}
+
 fn field_errors(text: &str) -> Vec<Complaint> {
     let object = regex!(r#"([A-Z]\w+)(?:\.[a-z0-9.-]+)? "([^"]+)" is invalid:"#);
     let field = regex!(
@@ -82,6 +114,8 @@ fn problem(detail: &str) -> FieldProblem {
         FieldProblem::CannotChange
     } else if detail.contains(BESIDE_RECREATE) {
         FieldProblem::BesideRecreate
+    } else if regex!(r#"^Required value|^(Invalid|Unsupported) value: (""|0|null|"null"):|must be specified|must specify"#).is_match(detail) {
+        FieldProblem::Empty
     } else {
         FieldProblem::Other
     }

@@ -63,6 +63,8 @@ pub enum FieldProblem {
     CannotChange,
     /// A Deployment has `rollingUpdate` beside the strategy `Recreate`.
     BesideRecreate,
+    /// It must be given.
+    Empty,
     Other,
 }
 

@@ -17,6 +17,7 @@ mod tests;
 
 pub use ending::{Ended, Ending};
 pub use helm::{outage_in_helm, without_cancellation};
+pub use invalid::unreadable_fields;
 pub use known::{ApiKind, Complaint, Conflict, FieldError, FieldProblem, Named, WebhookError};
 pub use outage::Outage;
 pub use pull::Obstacle;

@@ -63,6 +63,23 @@ impl TemplateError {
         line.trim_end_matches('.').to_owned()
     }
 
+    /// Of a template that broke, the innermost expression and what is wrong with it.
+    pub fn cause(&self) -> String {
+        let line = self.on_one_line();
+        match self.problem {
+            TemplateProblem::Yaml => line.rsplit(": ").next().unwrap_or_default().to_owned(),
+            _ => line
+                .rfind(" at <")
+                .map_or(format!("with {line}"), |at| line[at + 1..].to_owned()),
+        }
+    }
+
+    /// Whether a function refused its argument's content, as `semver` does.
+    pub fn is_of_a_function(&self) -> bool {
+        regex!(r"error calling \w+: ").is_match(&self.cause())
+            && !self.cause().contains("no template")
+    }
+
     /// As Helm printed it, if that took several lines.
     pub fn lines(&self) -> Vec<String> {
         let lines = self.text.lines().map(str::trim_end);

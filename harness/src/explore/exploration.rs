@@ -1,18 +1,59 @@
 //! An exploration that runs on a thread of its own.
 
+use std::time::{Duration, Instant};
+
+use tokio::runtime::Handle;
+use tokio::sync::oneshot;
+use tokio::task::JoinHandle;
+use tokio_util::sync::DropGuard;
+
+use super::render::Helm;
 use super::request::{ExploreError, Explored, Request, Server};
+use super::run::explore;
 use crate::process::Runner;
 
+/// A large chart takes a second or two, and far longer on a machine that is busy.
+const LEAST_TIMEOUT: Duration = Duration::from_secs(5);
+
 /// Dropping it stops the work.
-pub struct Exploration;
+pub struct Exploration {
+    server: oneshot::Sender<Server>,
+    task: JoinHandle<Result<Explored, ExploreError>>,
+    _running: DropGuard,
+}
 
 impl Exploration {
     /// Begins with what needs only Helm, which must be on the runner's `PATH`.
-    pub fn start(_: Request, _: &Runner) -> Self {
-        Self
+    pub fn start(request: Request, runner: &Runner) -> Self {
+        let (mut runner, (server, awaited)) = (runner.clone(), oneshot::channel());
+        runner.stop = runner.stop.child_token();
+        let _running = runner.stop.clone().drop_guard();
+        let helm = Helm {
+            runner,
+            runtime: Handle::current(),
+            scratch: request.scratch.clone(),
+            working_dir: request.working_dir.clone(),
+            deadline: (Instant::now() + request.budget * 3 / 4).into(),
+            timeout: LEAST_TIMEOUT.max(request.budget / 6),
+            ran_out_of_time: false.into(),
+            spent: 0.into(),
+            paths: 0.into(),
+        };
+        let work = move || explore(&request, &helm, || awaited.blocking_recv().ok());
+        Self {
+            server,
+            task: tokio::task::spawn_blocking(work),
+            _running,
+        }
     }
 
-    pub async fn finish(self, _: Server) -> Result<Explored, ExploreError> {
-        Ok(Explored::default())
+    pub async fn finish(self, server: Server) -> Result<Explored, ExploreError> {
+        // One that found nothing to render has ended without it.
+        let _ = self.server.send(server);
+        match self.task.await.map_err(|it| it.try_into_panic()) {
+            Ok(explored) => explored,
+            Err(Ok(panic)) => std::panic::resume_unwind(panic),
+            Err(Err(_)) => Err(ExploreError::Stopped),
+        }
     }
 }

@@ -1,7 +1,28 @@
 //! Tries a chart with the values that it offers.
+//!
+//! `reader` learns from the templates where each key is used, and `plan` makes probes of that.
+//! `render` has Helm render them in batches, and `symptom` says what is wrong with each. `search`
+//! cuts the values down, and `confirm` replays them on the untouched chart.
 
+mod chart;
+mod confirm;
 mod exploration;
+mod findings;
+mod ignored;
+mod model;
+mod plan;
+mod reach;
+mod reader;
+mod render;
 mod request;
+mod run;
+mod schedule;
+mod search;
+mod spelling;
+mod start;
+mod symptom;
+mod trials;
+mod values;
 
 pub use exploration::Exploration;
 pub use request::{ExploreError, Explored, Obstacle, Request, Server, Version};

@@ -32,5 +32,5 @@ pub use ownership::{Ownership, OwnershipEntry};
 pub use refusal::{Diagnosis, Fault, diagnose, locked_out_workloads};
 pub use rule::{FAILED_DELETE_ADVICE, Judge, Rule};
 pub use rules::upgrade::upgrade_differs_from_fresh::{self, ID as UPGRADE_DIFFERS_FROM_FRESH};
-pub use rules::{REFUSALS, RULES, rule_ids, rules_worst_first};
+pub use rules::{REFUSALS, RULES, options, rule_ids, rules_worst_first};
 pub use violation::{Evidence, Text, Violation, distinct};

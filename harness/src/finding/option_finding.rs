@@ -15,6 +15,8 @@ pub struct OptionFinding {
     pub command: Option<String>,
     pub template: Option<TemplateLine>,
     pub age: Age,
+    /// The package's own values show it, with nothing added.
+    pub is_of_own_values: bool,
 }
 
 /// A place in a chart's file. `file` is Helm's name for it, which starts with the chart's name.

@@ -1,7 +1,5 @@
 //! Judges rendered manifests, with no walk and no cluster.
 
-#![cfg_attr(not(test), expect(dead_code, reason = "no command calls these yet"))]
-
 use super::{Draft, Judge, RULES, Rule, Version};
 use crate::kube::{Object, Snapshot};
 use crate::manifest::Declared;

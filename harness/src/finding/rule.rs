@@ -54,6 +54,12 @@ pub struct Rule {
     pub resolution: Resolution,
 }
 
+impl std::fmt::Debug for Rule {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.id)
+    }
+}
+
 impl Rule {
     /// Every rule sets the texts, the severity and `judge`. The rest is optional.
     pub(super) const DEFAULTS: Self = Self {

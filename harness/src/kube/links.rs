@@ -1,6 +1,8 @@
 //! What each object points at, and whether that is there.
 
-use k8s_openapi::api::core::v1::ServiceSpec;
+use std::collections::BTreeSet;
+
+use k8s_openapi::api::core::v1::{Container, ServiceSpec};
 use k8s_openapi::api::networking::v1::IngressSpec;
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 use serde_json::{Value, json};
@@ -8,7 +10,7 @@ use serde_json::{Value, json};
 use super::backends::{api_backend, webhook_backends};
 use super::pod::references::{references, value_of};
 use super::pod::workloads::{pods, workloads};
-use super::rbac::{accounts_of, role_of, subjects_of};
+use super::rbac::{Permission, accounts_of, may, role_of, subjects_of};
 use crate::kube::{
     Id, Kind, Object, PodTemplate, Snapshot, StoreState, each, or_empty, replicas, text,
 };
@@ -25,6 +27,8 @@ pub enum Target {
     Pods,
     /// A port that those pods have named.
     PodPort(String),
+    /// A port that a probe names, and that its container does not.
+    ProbePort(String),
 }
 
 #[derive(Clone, Debug)]
@@ -38,7 +42,7 @@ impl Target {
     pub fn id(&self) -> Option<&Id> {
         match self {
             Self::Object(id) | Self::Key(id, _) | Self::Port(id, _) => Some(id),
-            Self::Pods | Self::PodPort(_) => None,
+            Self::Pods | Self::PodPort(_) | Self::ProbePort(_) => None,
         }
     }
 
@@ -63,12 +67,25 @@ impl Target {
                         IntOrString::String(name) => it.name.as_ref() == Some(name),
                     })
             }),
+            Self::ProbePort(_) => false,
             Self::Pods => selected.next().is_some(),
             Self::PodPort(name) => {
                 let mut containers = selected.flat_map(|pod| pod.containers()).peekable();
                 containers.peek().is_none()
                     || containers.any(|it| each(&it.ports).any(|it| or_empty(&it.name) == name))
             }
+        }
+    }
+
+    /// Whether a program with these rights could supply it.
+    pub fn may_be_made_with(&self, granted: &BTreeSet<Permission>) -> bool {
+        let writes = |resources: &[&str]| may(granted, &["create", "update", "patch"], resources);
+        let workloads = ["deployments", "statefulsets", "daemonsets"];
+        match self {
+            Self::Pods => writes(&["pods"]) || may(granted, &["create"], &workloads),
+            Self::Key(id, _) => writes(&[&format!("{}s", id.kind())]),
+            Self::Object(id) => may(granted, &["create"], &[&format!("{}s", id.kind())]),
+            Self::Port(..) | Self::PodPort(_) | Self::ProbePort(_) => false,
         }
     }
 
@@ -81,6 +98,7 @@ impl Target {
                 format!("refers to the port {}, which {id} lacks", json!(port))
             }
             Self::PodPort(name) => format!("sends to the port {name}, which its pods lack"),
+            Self::ProbePort(name) => format!("probes the port {name}, which its container lacks"),
             Self::Pods => {
                 let labels = selector.get("matchLabels").unwrap_or(selector).as_object();
                 let labels = labels.into_iter().flatten().map(|(k, v)| {
@@ -176,9 +194,31 @@ fn of_pod(pod: &PodTemplate) -> Vec<Link> {
     for login in each(&pod.spec.image_pull_secrets) {
         links.extend(neighbour(pod.owner, "secret", &login.name).map(may_use));
     }
+    links.extend(pod.containers().flat_map(unknown_probe_ports));
     let class = Some(or_empty(&pod.spec.priority_class_name)).filter(|it| !it.is_empty());
     links.extend(class.map(|name| needs(Id::new("priorityclass", None, name))));
     links
+}
+
+/// The kubelet looks for a name only among the container's own ports.
+fn unknown_probe_ports(container: &Container) -> impl Iterator<Item = Link> {
+    let probes = [
+        &container.startup_probe,
+        &container.readiness_probe,
+        &container.liveness_probe,
+    ];
+    let ports = probes.into_iter().flatten().filter_map(|probe| {
+        let http = probe.http_get.as_ref().map(|it| &it.port);
+        match http.or(probe.tcp_socket.as_ref().map(|it| &it.port))? {
+            IntOrString::String(name) if name.parse::<u16>().is_err() => Some(name),
+            _ => None,
+        }
+    });
+    let is_unknown =
+        |name: &&String| each(&container.ports).all(|it| it.name.as_ref() != Some(name));
+    ports
+        .filter(is_unknown)
+        .map(|name| link(Target::ProbePort(name.clone()), false))
 }
 
 fn link(target: Target, may_be_idle: bool) -> Link {

@@ -233,17 +233,17 @@ impl Snapshot {
 }
 
 /// With no server to ask, all that is known of a kind is its key.
-impl FromIterator<Object> for Snapshot {
-    fn from_iter<T: IntoIterator<Item = Object>>(objects: T) -> Self {
+impl<O: Into<Arc<Object>>> FromIterator<O> for Snapshot {
+    fn from_iter<T: IntoIterator<Item = O>>(objects: T) -> Self {
         let mut snapshot = Self::default();
-        for object in objects {
+        for object in objects.into_iter().map(O::into) {
             let store = snapshot.stores.entry(object.id.kind().into());
             store.or_insert_with(|| KindStore {
                 kind: Arc::default(),
                 state: StoreState::Current,
                 objects: OrdMap::new(),
             });
-            snapshot.apply(&Delta::Put(object.into()));
+            snapshot.apply(&Delta::Put(object));
         }
         snapshot
     }

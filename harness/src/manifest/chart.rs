@@ -16,6 +16,8 @@ pub const REQUIREMENTS_FILE: &str = "requirements.yaml";
 pub struct ChartMetadata {
     pub name: String,
     pub version: Option<String>,
+    #[serde(rename = "kubeVersion")]
+    pub kube_version: Option<String>,
     r#type: Option<String>,
     dependencies: Option<Vec<Dependency>>,
 }
@@ -27,6 +29,12 @@ pub struct Dependency {
     pub version: Option<String>,
     /// None for one that is only in `charts/`.
     pub repository: Option<String>,
+    pub alias: Option<String>,
+    /// Keys, with commas between them.
+    pub condition: Option<String>,
+    pub tags: Option<Vec<String>>,
+    #[serde(rename = "import-values")]
+    pub import_values: Option<Vec<serde_json::Value>>,
 }
 
 impl ChartMetadata {
@@ -50,6 +58,10 @@ impl ChartMetadata {
 
     pub fn is_library(&self) -> bool {
         self.r#type.as_deref() == Some("library")
+    }
+
+    pub fn dependencies(&self) -> &[Dependency] {
+        self.dependencies.as_deref().unwrap_or_default()
     }
 
     fn read(file: &Path) -> Self {

@@ -8,7 +8,7 @@ pub mod render;
 pub mod source;
 
 pub use error::{PackageError, Result};
-pub use files::Files;
+pub use files::{Files, failed};
 pub use masking::{learn_chart, learn_secrets, search_values};
 pub use render::image_overlay::KUSTOMIZATIONS;
 pub use render::input::RenderInput;

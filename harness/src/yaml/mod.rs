@@ -17,5 +17,5 @@ pub use node::{Content, MAX_SIZE, Node, too_large};
 pub use serde_yaml::{Mapping, Value as Yaml};
 pub use text::{decode, pasting_hint, read_at_most};
 pub use tree::{MAX_SCENARIO_BYTES, decode_scenario, parse_tree};
-pub use value::{Extent, as_json, one_value, parse_value, typed};
+pub use value::{Extent, as_json, one_value, parse_noting_duplicates, parse_value, typed};
 pub use write::{to_json, to_value, to_yaml};

@@ -1,7 +1,7 @@
 //! One document to a value, as kubectl reads it. serde_yaml's parser has the same origin as
 //! kubectl's, and so accepts the same departures from the YAML specification.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::fmt;
 
 use serde::de::{self, DeserializeSeed, IgnoredAny, VariantAccess};
@@ -26,6 +26,16 @@ pub enum Extent {
 }
 
 pub fn parse_value(text: &str, extent: Extent) -> Result<Value> {
+    parse(text, extent, &RefCell::default())
+}
+
+/// With each key that one of its maps has twice.
+pub fn parse_noting_duplicates(text: &str) -> Result<(Value, Vec<String>)> {
+    let duplicates = RefCell::default();
+    Ok((parse(text, Extent::Whole, &duplicates)?, duplicates.take()))
+}
+
+fn parse(text: &str, extent: Extent, duplicates: &RefCell<Vec<String>>) -> Result<Value> {
     let items = count_items(text).map_err(|cause| Error::new(None, cause))?;
     if let Some(value) = as_json(text) {
         return Ok(value);
@@ -43,6 +53,7 @@ pub fn parse_value(text: &str, extent: Extent) -> Result<Value> {
         source,
         extent: if has_aliases { Extent::Whole } else { extent },
         budget: &budget,
+        duplicates,
     };
     reader.deserialize(document).map_err(|error| {
         let mut cause = error.to_string();
@@ -104,6 +115,7 @@ struct Reader<'a> {
     source: &'a str,
     extent: Extent,
     budget: &'a Cell<usize>,
+    duplicates: &'a RefCell<Vec<String>>,
 }
 
 impl Reader<'_> {
@@ -206,13 +218,18 @@ impl<'de> de::Visitor<'de> for Reader<'_> {
 
     fn visit_map<A: de::MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
         self.spend(512)?;
-        let mut map = Map::new();
+        let (mut map, mut has_merge) = (Map::new(), false);
         while let Some(key) = entries.next_key_seed(self.inner())? {
             let key = key_text(key).map_err(de::Error::custom)?;
             let is_in_header = matches!(&*key, "apiVersion" | "kind" | "metadata" | "items" | "<<");
             if self.extent == Extent::Header && !is_in_header {
                 entries.next_value::<IgnoredAny>()?;
                 continue;
+            }
+            // A key may well override one that was merged.
+            has_merge |= key == "<<";
+            if !has_merge && map.contains_key(&key) {
+                self.duplicates.borrow_mut().push(key.clone());
             }
             match entries.next_value_seed(self.inner())? {
                 // For kubectl a merge overrides the keys above it; in a list the first map wins.

@@ -38,7 +38,7 @@ impl Findings {
             events.push(Event::Finding(finding));
             let located = (place.clone()).map(|place| Event::FindingLocated { number, place });
             events.extend(located.map(|it| state.apply(it)));
-            if found.rule.id == BREAKS_RENDER && found.values.is_empty() {
+            if found.rule.id == BREAKS_RENDER && found.is_of_own_values {
                 self.broken_renders.insert(chart.key.clone(), number);
             }
             self.raised.push(TrackedFinding {

@@ -2,6 +2,7 @@
 
 pub mod delete;
 pub mod manifest;
+pub mod options;
 mod prelude;
 pub mod runtime;
 pub mod upgrade;
@@ -30,6 +31,13 @@ pub static RULES: &[&Rule] = &[
     &upgrade::upgrade_downtime::RULE,
     &runtime::cannot_restart::RULE,
     &upgrade::rollback_refused::RULE,
+    &options::option_breaks_render::RULE,
+    &options::option_makes_invalid_object::RULE,
+    &options::option_ignored::RULE,
+    &options::option_misses_objects::RULE,
+    &options::value_ignored::RULE,
+    &options::duplicate_key::RULE,
+    &options::not_portable::RULE,
     &manifest::blocks_drain::RULE,
     &manifest::replicas_fight_autoscaler::RULE,
     &versions::pod_security_regressed::RULE,

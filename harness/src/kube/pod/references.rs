@@ -103,10 +103,10 @@ fn storage(volume: &Volume) -> Option<Source<'_>> {
     claim.or(login().map(|name| ("secret", name, vec![], None)))
 }
 
-/// The value of a live ConfigMap's or Secret's key.
+/// The value of a ConfigMap's or Secret's key. Only a manifest has `stringData`.
 pub fn value_of<'a>(object: &'a Object, key: &str) -> Option<&'a Value> {
     let of = |map: &str| object.body[map].get(key);
-    of("data").or(of("binaryData"))
+    of("data").or(of("binaryData")).or(of("stringData"))
 }
 
 pub fn keys_of(object: &Object) -> impl Iterator<Item = &str> {

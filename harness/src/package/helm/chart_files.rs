@@ -39,7 +39,7 @@ pub fn calls_lookup(chart: &ChartInput) -> io::Result<bool> {
 }
 
 /// Hidden folders, such as .git, hold nothing that a template reads.
-fn visit_chart(chart: &Path, visit: &mut Visitor) -> io::Result<()> {
+pub fn visit_chart(chart: &Path, visit: &mut Visitor) -> io::Result<()> {
     if chart.is_file() {
         return visit_archive(&mut File::open(chart)?, visit);
     }

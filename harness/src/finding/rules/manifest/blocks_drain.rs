@@ -10,9 +10,15 @@ pub static RULE: Rule = Rule {
     summary: "With all pods healthy, a disruption budget allows no eviction",
     example: "A chart runs one replica, under a PodDisruptionBudget with `minAvailable: 1`. `kubectl drain` waits for ever, and so does every node upgrade.",
     advice: "Use `maxUnavailable: 1`, or render the budget only when there are more replicas than it demands. Let no two budgets select the same pod.",
+    cases: &[BY_AN_OPTION],
     judge: Judge::Manifests(judge),
     ..Rule::DEFAULTS
 };
+
+pub const BY_AN_OPTION: Case = Case::note(
+    "a budget that only an option turns on",
+    "Users who turn it on may well add replicas. Make `maxUnavailable: 1` the default, which works with any number.",
+);
 
 /// It counts the replicas that are wanted, so it does not depend on how far a rollout has come.
 fn judge(version: &Version) -> Outcome {

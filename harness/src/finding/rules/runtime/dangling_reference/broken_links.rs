@@ -6,7 +6,7 @@ use std::mem::discriminant;
 use super::dangling::{Dangling, Found, HOOK, LEFT_TO_OTHERS, NEVER_WORKED, SIMULATED};
 use crate::finding::rules::prelude::*;
 use crate::kube::links::{Link, Target, links};
-use crate::kube::rbac::{Permission, granted_to, may};
+use crate::kube::rbac::{Permission, granted_to};
 
 /// A hook's references matter only while it runs, and a workload's are those of its template.
 pub fn is_lasting(object: &Object, now: &Snapshot) -> bool {
@@ -92,18 +92,9 @@ fn may_be_made_at_run_time(
     granted: &BTreeSet<Permission>,
 ) -> bool {
     let mut ids = step.declared.manifests.keys();
-    let has_custom_resources = ids.any(|id| id.kind().contains('.'));
-    let writes = |resources: &[&str]| may(granted, &["create", "update", "patch"], resources);
-    let workloads = ["deployments", "statefulsets", "daemonsets"];
-    match target {
-        Target::Pods => {
-            has_custom_resources || writes(&["pods"]) || may(granted, &["create"], &workloads)
-        }
-        Target::Key(id, _) => writes(&[&format!("{}s", id.kind())]),
-        Target::Object(id) => {
-            has_custom_resources && id.kind() == "secret"
-                || may(granted, &["create"], &[&format!("{}s", id.kind())])
-        }
-        Target::Port(..) | Target::PodPort(_) => false,
-    }
+    let is_for_an_operator = match target {
+        Target::Object(id) => id.kind() == "secret",
+        other => *other == Target::Pods,
+    };
+    is_for_an_operator && ids.any(|id| id.kind().contains('.')) || target.may_be_made_with(granted)
 }

@@ -32,6 +32,16 @@ pub const SIMULATED: Case = Case::note(
     "No container ran here. Walk it with `--provider kind` to know whether the target is made at run time.",
 );
 
+pub const WITH_OPTIONS: Case = Case::warning(
+    "a reference that an option breaks",
+    "Render both ends from one helper, and under the same condition.",
+);
+
+pub const TURNED_OFF: Case = Case::note(
+    "a Service, a binding or the like that is left of a part that an option turns off",
+    "Render it under the same condition as that part.",
+);
+
 pub type Found = (Option<&'static Case>, (Id, Dangling));
 
 #[derive(Clone, Debug, PartialEq)]

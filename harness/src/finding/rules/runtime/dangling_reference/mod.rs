@@ -8,6 +8,7 @@ use std::iter::once;
 
 use broken_links::{broken_links, is_lasting};
 use dangling::{HARMLESS, HOOK, LEFT_TO_OTHERS, NEVER_WORKED, SIMULATED};
+pub use dangling::{TURNED_OFF, WITH_OPTIONS};
 use replaced_objects::{lost_to_hooks, made_anew};
 
 use crate::finding::rules::prelude::*;
@@ -22,7 +23,15 @@ pub static RULE: Rule = Rule {
               ConfigMap, Secret or ServiceAccount, a binding at a missing role or account",
     example: "Version 2 takes a label off its pods that the Service still selects on. Everything is ready, and no request arrives.",
     advice: "Change both ends together: render the name, key, port or labels from one helper.",
-    cases: &[HOOK, NEVER_WORKED, LEFT_TO_OTHERS, HARMLESS, SIMULATED],
+    cases: &[
+        HOOK,
+        NEVER_WORKED,
+        LEFT_TO_OTHERS,
+        HARMLESS,
+        SIMULATED,
+        WITH_OPTIONS,
+        TURNED_OFF,
+    ],
     follows_from: &["data-deleted"],
     judge: Judge::Step(judge),
     resolution: Resolution::Step {

@@ -1,0 +1,219 @@
+//! Replays each lead on the untouched chart, and on the old version.
+
+use std::collections::HashMap;
+
+use indexmap::IndexSet;
+
+use super::render::{Rendering, Target, Work};
+use super::request::ExploreError;
+use super::search::Lead;
+use super::symptom::{Evidence, Symptom, examine};
+use super::trials::{Trials, is_comparable, to_ask_about};
+use super::values::Configuration;
+use crate::finding::Age;
+use crate::finding::options::Fault;
+
+pub struct Confirmed {
+    pub lead: Lead,
+    pub age: Age,
+}
+
+/// Plain renders of one version.
+#[derive(Default)]
+pub struct Replays(pub HashMap<Configuration, Rendering>);
+
+impl Replays {
+    /// In order, for as long as less than `limit` is spent.
+    pub fn add(
+        &mut self,
+        target: &Target,
+        wanted: IndexSet<Configuration>,
+        trials: &Trials,
+        limit: Work,
+    ) -> Result<(), ExploreError> {
+        let room = limit.saturating_sub(trials.helm.spent()) / target.work_to_replay();
+        let wanted = Vec::from_iter(
+            wanted
+                .into_iter()
+                .filter(|it| !self.0.contains_key(it))
+                .take(room),
+        );
+        let kubernetes = &trials.referee.server.kubernetes;
+        let made = trials
+            .helm
+            .side_by_side(&wanted, |it| target.replay(it, kubernetes, trials.helm))?;
+        self.0.extend(wanted.into_iter().zip(made));
+        Ok(())
+    }
+
+    pub fn get(&self, configuration: &Configuration) -> &Rendering {
+        self.0.get(configuration).unwrap_or(&Rendering::Untried)
+    }
+}
+
+pub struct Confirmation<'c, 'a> {
+    pub trials: &'c mut Trials<'a>,
+    pub new: &'c mut Replays,
+    pub old: &'c mut Replays,
+    pub limit: Work,
+}
+
+impl Confirmation<'_, '_> {
+    /// The most serious are to come first, since the budget may end. The second list has those that it ended for.
+    pub fn confirm(
+        &mut self,
+        leads: Vec<Lead>,
+    ) -> Result<(Vec<Confirmed>, Vec<Lead>), ExploreError> {
+        let (target, old_target) = (
+            self.trials.target(),
+            self.trials.old.as_ref().map(|it| it.target),
+        );
+        self.new
+            .add(target, configurations(&leads), self.trials, self.limit)?;
+        let (mut leads, untried): (Vec<_>, Vec<_>) = leads
+            .into_iter()
+            .partition(|it| !matches!(self.new.get(&it.configuration), Rendering::Untried));
+        let objects = leads
+            .iter()
+            .flat_map(|it| to_ask_about(self.new.get(&it.configuration), Some(&it.symptom)));
+        self.trials.referee.ask(objects, self.trials.helm)?;
+        leads.retain_mut(|it| it.symptom.needs_old_version() || self.is_seen_again(it));
+        let Some(old_target) = old_target else {
+            return Ok((
+                leads
+                    .into_iter()
+                    .map(|lead| Confirmed {
+                        lead,
+                        age: Age::Unknown,
+                    })
+                    .collect(),
+                untried,
+            ));
+        };
+        let ages = self.ages_in_batch(&leads)?;
+        // Only a replay may make an error of it.
+        let new = leads
+            .iter()
+            .zip(&ages)
+            .filter(|it| *it.1 != Age::Preexisting);
+        let new = Vec::from_iter(new.map(|it| it.0.clone()));
+        self.old
+            .add(old_target, configurations(&new), self.trials, self.limit)?;
+        let objects = new
+            .iter()
+            .flat_map(|it| to_ask_about(self.old.get(&it.configuration), Some(&it.symptom)));
+        self.trials.referee.ask(objects, self.trials.helm)?;
+        let mut confirmed = Vec::new();
+        for (mut lead, mut age) in leads.into_iter().zip(ages) {
+            if lead.symptom.needs_old_version() {
+                if !self.is_seen_again(&mut lead) || !self.is_refused_if_fixed(&lead)? {
+                    continue;
+                }
+            } else if age != Age::Preexisting {
+                let plain = lead
+                    .configuration
+                    .without_vendor()
+                    .map(|it| self.old.get(&it));
+                age = self.age(&lead, old_target, self.old.get(&lead.configuration), plain);
+            }
+            confirmed.push(Confirmed { lead, age });
+        }
+        Ok((confirmed, untried))
+    }
+
+    /// If so, the lead takes the replay's words.
+    fn is_seen_again(&self, lead: &mut Lead) -> bool {
+        let (configuration, old) = (&lead.configuration, self.trials.old.as_ref());
+        let evidence = Evidence {
+            plain: configuration.without_vendor().map(|it| self.new.get(&it)),
+            old: old
+                .filter(|_| is_comparable(configuration))
+                .map(|it| (it.target, self.old.get(configuration))),
+            ..self.trials.evidence(
+                self.trials.target(),
+                configuration,
+                self.new.get(configuration),
+            )
+        };
+        let mut seen = examine(evidence, Some(&lead.symptom));
+        seen.retain(|it| {
+            it.is_like(&lead.symptom) && (it.file == lead.symptom.file || it.breaks_render())
+        });
+        // Helm does not say where its parser gave up.
+        let is_plainer = |it: &&Symptom| !matches!(it.fault, Fault::NotYaml { .. });
+        if let Some(again) = seen.first().filter(is_plainer) {
+            lead.symptom = again.clone();
+        }
+        !seen.is_empty()
+    }
+
+    fn is_refused_if_fixed(&self, lead: &Lead) -> Result<bool, ExploreError> {
+        let Fault::CannotChange { object, .. } = &lead.symptom.fault else {
+            return Ok(true);
+        };
+        let versions = [&*self.old, &*self.new].map(|it| {
+            it.get(&lead.configuration)
+                .objects()
+                .find(|it| it.1.id == *object)
+        });
+        match versions {
+            [Some((_, old)), Some((_, new))] => {
+                self.trials
+                    .referee
+                    .refuses_change(old, new, self.trials.helm)
+            }
+            _ => Ok(false),
+        }
+    }
+
+    fn ages_in_batch(&mut self, leads: &[Lead]) -> Result<Vec<Age>, ExploreError> {
+        let can_be_batched = |it: &&Lead| {
+            !it.symptom.needs_old_version()
+                && !matches!(it.symptom.fault, Fault::Refused(_))
+                && !it.configuration.has(&super::values::Circumstance::Subchart)
+        };
+        let batched = Vec::from_iter(leads.iter().filter(can_be_batched).cloned());
+        if let Some(old) = &mut self.trials.old {
+            old.render(&configurations(&batched))?;
+            let objects = batched
+                .iter()
+                .flat_map(|it| to_ask_about(old.get(&it.configuration), Some(&it.symptom)));
+            self.trials.referee.ask(objects, self.trials.helm)?;
+        }
+        let age = |lead: &Lead| match self.trials.old.as_ref().filter(|_| can_be_batched(&lead)) {
+            Some(old) => {
+                let plain = lead.configuration.without_vendor().map(|it| old.get(&it));
+                self.age(lead, old.target, old.get(&lead.configuration), plain)
+            }
+            None => Age::New,
+        };
+        Ok(leads.iter().map(age).collect())
+    }
+
+    fn age(&self, lead: &Lead, old: &Target, made: &Rendering, plain: Option<&Rendering>) -> Age {
+        let evidence = Evidence {
+            plain,
+            ..self.trials.evidence(old, &lead.configuration, made)
+        };
+        // What the old version could not even render has not worked either.
+        let is_as_bad = |it: &Symptom| {
+            it.is_like(&lead.symptom)
+                || it.breaks_render() && !matches!(it.fault, Fault::Refused(_))
+        };
+        match made {
+            Rendering::Untried | Rendering::Runaway(_) => Age::Unknown,
+            _ if examine(evidence, Some(&lead.symptom)).iter().any(is_as_bad) => Age::Preexisting,
+            _ => Age::New,
+        }
+    }
+}
+
+fn configurations(leads: &[Lead]) -> IndexSet<Configuration> {
+    let both = |it: &Lead| {
+        [
+            Some(it.configuration.clone()),
+            it.configuration.without_vendor(),
+        ]
+    };
+    leads.iter().flat_map(both).flatten().collect()
+}

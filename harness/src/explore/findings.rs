@@ -1,0 +1,276 @@
+//! Makes one finding of each cause.
+
+use serde_json::Value;
+
+use super::confirm::Confirmed;
+use super::model::Model;
+use super::plan::is_collection;
+use super::reader::{NEVER, Role};
+use super::render::Target;
+use super::search::Lead;
+use super::values::{Circumstance, Configuration, Trust};
+use crate::finding::options::{Elsewhere, Fault, Shown};
+use crate::finding::{Age, Case, OptionFinding, Rule, TemplateLine};
+use crate::kube::links;
+use crate::record::Severity;
+
+/// A lead, with all that decides which finding it belongs to.
+pub struct Placed {
+    pub lead: Lead,
+    shown: Shown,
+    place: Option<TemplateLine>,
+    rule: &'static Rule,
+    case: Option<&'static Case>,
+}
+
+impl Placed {
+    pub fn new(lead: Lead, model: &Model) -> Self {
+        let place = place_of(&lead, model);
+        let file = |it: &TemplateLine| {
+            format!(
+                "{}:{}",
+                it.file.split_once('/').unwrap_or_default().1,
+                it.line
+            )
+        };
+        let shown = Shown {
+            fault: lead.symptom.fault.clone(),
+            values: described(&lead.configuration),
+            elsewhere: lead.configuration.circumstances.iter().find_map(elsewhere),
+            weight: lead.weight,
+            template: place.as_ref().map_or("the chart".into(), file),
+        };
+        let (rule, case) = shown.rule();
+        Self {
+            lead,
+            shown,
+            place,
+            rule,
+            case,
+        }
+    }
+
+    pub fn is_note(&self) -> bool {
+        self.case.map_or(self.rule.severity, |it| it.severity) == Severity::Note
+    }
+
+    /// All that is trivial in one way counts as one cause.
+    pub fn has_same_cause(&self, other: &Self) -> bool {
+        let (own, theirs) = (&self.lead, &other.lead);
+        let is_same_fault = match (&own.symptom.fault, &theirs.symptom.fault) {
+            (Fault::Missed { key: a, .. }, Fault::Missed { key: b, .. }) => a == b,
+            (Fault::DuplicateKey { key: a, .. }, Fault::DuplicateKey { key: b, .. }) => a == b,
+            (
+                Fault::Dangling {
+                    target: a @ links::Target::Object(_),
+                    ..
+                },
+                Fault::Dangling { target: b, .. },
+            ) => a == b,
+            _ => false,
+        };
+        let is_same_values = own.configuration == theirs.configuration
+            && (own.configuration.len() > 0 || own.symptom.is_like(&theirs.symptom));
+        (self.rule.id, self.case) == (other.rule.id, other.case)
+            && (self.is_note()
+                || is_same_fault
+                || is_same_values
+                || self.place.is_some() && self.place == other.place)
+    }
+}
+
+pub fn findings(
+    confirmed: Vec<Confirmed>,
+    target: &Target,
+    kubernetes: &str,
+) -> Vec<OptionFinding> {
+    let mut groups = Vec::<(Age, Vec<Placed>)>::new();
+    for Confirmed { lead, age } in confirmed {
+        let placed = Placed::new(lead, &target.model);
+        match groups
+            .iter_mut()
+            .find(|it| it.0 == age && it.1.iter().any(|it| it.has_same_cause(&placed)))
+        {
+            Some((_, group)) => group.push(placed),
+            None => groups.push((age, vec![placed])),
+        }
+    }
+    groups
+        .into_iter()
+        .map(|(age, group)| finding(&group, age, target, kubernetes))
+        .collect()
+}
+
+fn finding(group: &[Placed], age: Age, target: &Target, kubernetes: &str) -> OptionFinding {
+    let Placed {
+        lead,
+        rule,
+        case,
+        place,
+        ..
+    } = &group[0];
+    let with_subjects = |Placed { lead, shown, .. }: &Placed| {
+        let keys = lead.configuration.settings.keys().map(|it| it.id());
+        let mut subjects = Vec::from_iter(keys.chain(lead.symptom.fault.object().cloned()));
+        subjects.extend(subjects.is_empty().then(|| target.installation.id()));
+        (subjects, shown.clone())
+    };
+    let mut command = target.command(&lead.configuration, kubernetes);
+    if lead.symptom.needs_server() {
+        let template = lead
+            .symptom
+            .file
+            .map(|it| &target.model.charts.templates[it].name);
+        let only = template
+            .and_then(|it| it.split_once('/'))
+            .map(|it| format!(" --show-only {}", it.1));
+        command += &format!(
+            "{} | kubectl apply --dry-run=server -f -",
+            only.unwrap_or_default()
+        );
+    }
+    let mut all = target.required.clone();
+    all.settings.extend(lead.configuration.settings.clone());
+    OptionFinding {
+        rule,
+        draft: Shown::draft(group.iter().map(with_subjects).collect(), *case),
+        values: all.values(),
+        command: Some(command),
+        template: place.clone(),
+        age,
+        is_of_own_values: target.is_stripped
+            && lead.symptom.breaks_render()
+            && lead.configuration.len() > 0
+            && target.own.includes(&lead.configuration),
+    }
+}
+
+/// Each setting, as a sentence names it.
+pub fn described(configuration: &Configuration) -> Vec<String> {
+    let settings = configuration
+        .settings
+        .iter()
+        .map(|(key, it)| match &it.value {
+            Value::String(text)
+                if it.trust == Trust::Offered
+                    && regex::regex!(r"^[A-Za-z-]{1,24}$").is_match(text) =>
+            {
+                format!("`{key}={text}`")
+            }
+            Value::String(text) if text.is_empty() => format!("`{key}` empty"),
+            Value::String(_) | Value::Array(_) | Value::Object(_) => format!("`{key}` set"),
+            other => format!("`{key}={other}`"),
+        });
+    let is_upgrade = configuration
+        .has(&Circumstance::Upgrade)
+        .then(|| "an upgrade".to_owned());
+    settings.chain(is_upgrade).collect()
+}
+
+fn elsewhere(circumstance: &Circumstance) -> Option<Elsewhere> {
+    Some(match circumstance {
+        Circumstance::OtherRelease => Elsewhere::Release,
+        Circumstance::LongRelease => Elsewhere::LongRelease,
+        Circumstance::OtherNamespace => Elsewhere::Namespace,
+        Circumstance::VendorVersion => Elsewhere::Vendor,
+        Circumstance::Digest => Elsewhere::Digest,
+        Circumstance::Subchart => Elsewhere::Subchart,
+        Circumstance::Api(_) | Circumstance::Upgrade => return None,
+    })
+}
+
+/// Helm names the line of a crash. Otherwise it is where the template prints one of the values,
+/// or has the words that are wrong, or tests one of the values.
+fn place_of(lead: &Lead, model: &Model) -> Option<TemplateLine> {
+    let (fault, settings) = (&lead.symptom.fault, &lead.configuration.settings);
+    let file = lead.symptom.file?;
+    let template = &model.charts.templates[file];
+    let at = |line| {
+        Some(TemplateLine {
+            file: template.name.clone(),
+            line,
+        })
+    };
+    if let Fault::Crash(error) = fault {
+        return at(error.place.as_ref().and_then(|it| it.1).unwrap_or(1));
+    }
+    let uses = settings
+        .iter()
+        .flat_map(|(key, setting)| model.reading.uses_of(key).map(move |it| (it, setting)));
+    let runs = |guard: &super::reader::Condition| {
+        *guard != NEVER && guard.holds(&lead.configuration, &model.base) != Some(false)
+    };
+    let uses = Vec::from_iter(uses.filter(|(it, _)| it.site.file == file && runs(&it.site.guard)));
+    let printed = uses
+        .iter()
+        .filter(|(it, setting)| it.role != Role::Tested && !setting.value.is_boolean());
+    let printed = printed.max_by_key(|(it, setting)| {
+        (
+            is_collection(&setting.value),
+            std::cmp::Reverse(it.site.line),
+        )
+    });
+    let by_value = printed
+        .map(|it| it.0.site.line)
+        .filter(|_| !matches!(fault, Fault::Dangling { .. } | Fault::Address { .. }));
+    let text = model.charts.text(&template.path);
+    let by_words = words_of(fault).and_then(|words| {
+        // Of several, the first that follows what the values have turned on.
+        let from = uses
+            .iter()
+            .map(|it| it.0.site.line)
+            .max()
+            .unwrap_or_default();
+        let lines = Vec::from_iter(
+            (1..)
+                .zip(text.lines())
+                .filter(|it| it.1.contains(&words))
+                .map(|it| it.0),
+        );
+        lines
+            .iter()
+            .find(|it| **it >= from)
+            .or(lines.last())
+            .copied()
+    });
+    let by_kind = || {
+        (1..)
+            .zip(text.lines())
+            .find(|it| it.1.starts_with("kind:"))
+            .map(|it| it.0)
+    };
+    at(by_value
+        .or(by_words)
+        .or(uses.last().map(|it| it.0.site.line))
+        .or_else(by_kind)
+        .unwrap_or(1))
+}
+
+/// What the template is likely to have on the line at fault.
+fn words_of(fault: &Fault) -> Option<String> {
+    let name = |path: &str| {
+        Some(format!("{}:", path.rsplit('.').next()?.split('[').next()?)).filter(|it| it.len() > 1)
+    };
+    match fault {
+        Fault::NotYaml { near, .. } => near
+            .split_once(':')
+            .map(|it| format!("{}:", it.0.trim_start_matches("- "))),
+        Fault::DuplicateKey { key, .. } => Some(format!("{key}:")),
+        Fault::Junk { field, .. }
+        | Fault::Invalid { field, .. }
+        | Fault::CannotChange { field, .. } => name(field),
+        Fault::Unserved { .. } => name("apiVersion"),
+        Fault::Address { host, .. } => Some(
+            host.rsplit_once('-')
+                .map_or(host.clone(), |it| format!("-{}:", it.1)),
+        ),
+        Fault::Dangling { target, .. } => match target {
+            links::Target::Key(_, name) => Some(name.clone()),
+            links::Target::PodPort(_) => name("targetPort"),
+            links::Target::ProbePort(_) => name("Probe"),
+            links::Target::Pods => name("selector"),
+            _ => None,
+        },
+        _ => None,
+    }
+}

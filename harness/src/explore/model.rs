@@ -1,0 +1,101 @@
+//! All that is known of one version of a chart before anything is tried.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::chart::Charts;
+use super::reader::{File, Programs, Reading, read};
+use super::request::Obstacle;
+use super::values::{Circumstance, Configuration, Key, merge};
+
+pub struct Model {
+    pub charts: Charts,
+    pub programs: Programs,
+    pub reading: Reading,
+    /// The package's own values.
+    pub given: Value,
+    /// Those, over the chart's defaults.
+    pub base: Value,
+    pub obstacles: Vec<Obstacle>,
+}
+
+impl Model {
+    pub fn new(charts: Charts, given: Value, kubernetes: &str) -> Self {
+        let (programs, mut base) = (Programs::parse(&charts), charts.defaults.clone());
+        merge(&mut base, &given);
+        let (reading, obstacles) = read(&charts, &programs, &base, kubernetes);
+        Self {
+            charts,
+            programs,
+            reading,
+            given,
+            base,
+            obstacles,
+        }
+    }
+
+    /// The templates that may make something else with it than without.
+    pub fn files_changed_by(&self, configuration: &Configuration) -> BTreeSet<File> {
+        let changes_all = configuration
+            .circumstances
+            .iter()
+            .any(Circumstance::is_of_portability);
+        let files = self.reading.files.iter().filter(|(_, facts)| {
+            changes_all
+                || facts.is_always_rendered && configuration.len() > 0
+                || !facts
+                    .circumstances
+                    .is_disjoint(&configuration.circumstances)
+        });
+        let uses = configuration
+            .settings
+            .keys()
+            .flat_map(|it| self.files_reading(it));
+        files.map(|(file, _)| *file).chain(uses).collect()
+    }
+
+    /// Whether one of the template's objects is there with it.
+    pub fn is_made_by(&self, file: File, configuration: &Configuration) -> bool {
+        let mut own = self.reading.objects.iter().filter(|it| it.file == file);
+        own.any(|it| it.guard.holds(configuration, &self.base) != Some(false))
+    }
+
+    fn files_reading(&self, key: &Key) -> Vec<File> {
+        let above = (0..key.len()).flat_map(|len| self.reading.uses.get(&key.prefix(len)));
+        let within = self.reading.uses_within(key).map(|(_, it)| it);
+        let by_item = (0..key.len()).map(|len| key.prefix(len).item());
+        let by_item = Vec::from_iter(by_item);
+        let by_item = by_item.iter().flat_map(|it| self.reading.uses_within(it));
+        let by_item = by_item
+            .filter(|(own, _)| own.overlaps(key))
+            .map(|(_, it)| it);
+        let uses = above.flatten().chain(within).chain(by_item);
+        let live = uses.filter(|it| it.site.guard != super::reader::NEVER);
+        let files = live.map(|it| it.site.file);
+        files
+            .filter(|it| self.reading.files.contains_key(it))
+            .collect()
+    }
+
+    /// The settings that turn subcharts on or off. Helm reads those before any template.
+    pub fn switches_in(&self, configuration: &Configuration) -> Configuration {
+        let mut switches = Configuration::default();
+        for key in self.charts.all.iter().flat_map(|it| &it.switches) {
+            switches.settings.extend(
+                configuration
+                    .settings
+                    .get(key)
+                    .map(|it| (key.clone(), it.clone())),
+            );
+        }
+        switches
+    }
+
+    pub fn file_named(&self, name: &str) -> Option<File> {
+        self.charts
+            .templates
+            .iter()
+            .position(|it| *it.name == *name)
+    }
+}

@@ -1,0 +1,13 @@
+//! Chooses the values to try. No I/O.
+
+mod conventions;
+mod packs;
+mod probes;
+mod samples;
+mod solver;
+
+pub use conventions::{mark, marks};
+pub use packs::{Pack, pack};
+pub use probes::{Probe, Risk, object_probes, probes};
+pub use samples::{is_collection, sample, suffixed};
+pub use solver::Solver;

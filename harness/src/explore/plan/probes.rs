@@ -1,0 +1,183 @@
+//! The configurations that are worth a render: one for each use of a key, and for each branch.
+
+use std::collections::{BTreeSet, HashSet};
+
+use indexmap::IndexMap;
+
+use super::samples::{changed_sample, is_collection};
+use super::solver::Solver;
+use crate::explore::reader::{ALWAYS, Condition, File, NEVER, Role, Site, Use};
+use crate::explore::values::{Configuration, Key, Setting, Trust};
+
+/// A name or a label is used by nearly every template, and in the same way.
+const MAX_USES_OF_A_SCALAR: usize = 4;
+
+#[derive(Clone)]
+pub struct Probe {
+    pub configuration: Configuration,
+    /// What must still hold when other probes are rendered with it.
+    pub goal: Condition,
+    /// The template that it is for.
+    pub file: File,
+    /// Those that it tries.
+    pub keys: BTreeSet<Key>,
+    pub risk: Risk,
+}
+
+/// One that is likely to fail would hide what the probes beside it show.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Risk {
+    Low,
+    /// A switch, without the values that it seems to need.
+    Bare,
+    Guess,
+}
+
+struct Planner<'a> {
+    solver: &'a Solver<'a>,
+    probes: IndexMap<Configuration, Probe>,
+}
+
+/// In the order of the templates.
+pub fn probes(solver: &Solver) -> Vec<Probe> {
+    let (reading, mut planner) = (
+        &solver.model.reading,
+        Planner {
+            solver,
+            probes: IndexMap::new(),
+        },
+    );
+    for (key, uses) in &reading.uses {
+        planner.try_key(key, uses);
+    }
+    for ways in reading.branches.values() {
+        let none = Configuration::default();
+        let is_taken = |it: &Site| it.guard.holds(&none, &solver.model.base) == Some(true);
+        if !ways.iter().any(is_taken) {
+            let solved = ways
+                .iter()
+                .filter_map(|it| Some((it, solver.solve(&it.guard, &none)?)));
+            if let Some((site, found)) = solved.min_by_key(|(_, it)| it.len()) {
+                planner.add(site, found, None);
+            }
+        }
+    }
+    let mut probes = Vec::from_iter(planner.probes.into_values());
+    probes.sort_by_key(|it| (it.file, it.configuration.len()));
+    probes
+}
+
+/// For each object that a template can make, the least that has it made.
+pub fn object_probes(solver: &Solver) -> Vec<Probe> {
+    let mut planner = Planner {
+        solver,
+        probes: IndexMap::new(),
+    };
+    for site in &solver.model.reading.objects {
+        if let Some(found) = solver.solve(&site.guard, &Configuration::default()) {
+            planner.add(site, found, None);
+        }
+    }
+    planner
+        .probes
+        .into_values()
+        .filter(|it| it.risk == Risk::Low)
+        .collect()
+}
+
+impl Planner<'_> {
+    fn try_key(&mut self, key: &Key, uses: &[Use]) {
+        let (solver, model) = (self.solver, self.solver.model);
+        let is_value = |it: &&Use| it.site.guard != NEVER && it.role != Role::Tested;
+        let mut chosen = Vec::from_iter(uses.iter().filter(is_value));
+        if chosen.is_empty() {
+            chosen.extend(uses.iter().find(|it| it.site.guard != NEVER));
+        }
+        let sample = changed_sample(model, key).filter(|_| !key.is_item());
+        let mut start = Configuration::default();
+        sample
+            .clone()
+            .and_then(|it| solver.set(&mut start, key, it));
+        let spans_lines = |it: &Setting| {
+            is_collection(&it.value) || it.value.as_str().is_some_and(|it| it.contains('\n'))
+        };
+        let room = if sample.as_ref().is_some_and(spans_lines) {
+            usize::MAX
+        } else {
+            MAX_USES_OF_A_SCALAR
+        };
+        chosen.sort_by_cached_key(|it| it.site.guard.holds(&start, &model.base) != Some(true));
+        let mut seen = HashSet::new();
+        for Use { site, .. } in chosen {
+            let found = solver.solve(&site.guard, &start);
+            let found = found.or_else(|| solver.solve(&site.guard, &Configuration::default()));
+            if let Some(found) = found.filter(|it| seen.len() < room && seen.insert(it.clone())) {
+                let is_compared = uses
+                    .iter()
+                    .any(|it| matches!(it.role, Role::Tested | Role::Other));
+                let mut integer = found.clone();
+                let number = integer
+                    .settings
+                    .get_mut(key)
+                    .filter(|it| it.value.is_number() && is_compared);
+                let has_integer = number.map(|it| it.is_integer = true).is_some();
+                self.add(site, found, Some(key));
+                if has_integer && seen.len() == 1 {
+                    self.add(site, integer, Some(key));
+                }
+            }
+        }
+    }
+
+    fn add(&mut self, site: &Site, found: Configuration, key: Option<&Key>) {
+        let found = self.with_parents_on(found, &site.guard);
+        let [bare, filled] =
+            [false, true].map(|all| self.solver.complete(found.clone(), &site.guard, all));
+        // What a switch does by itself is worth knowing too.
+        let has_only_switches =
+            |it: &Configuration| it.settings.values().all(|it| it.value.is_boolean());
+        let bare = bare.filter(|it| Some(it) != filled.as_ref() && has_only_switches(it));
+        for (configuration, is_bare) in [(filled, false), (bare, true)] {
+            let Some(configuration) = configuration else {
+                continue;
+            };
+            let probe = self
+                .probes
+                .entry(configuration.clone())
+                .or_insert_with(|| Probe {
+                    risk: match configuration.trust() {
+                        _ if is_bare => Risk::Bare,
+                        Trust::Guess => Risk::Guess,
+                        _ => Risk::Low,
+                    },
+                    configuration,
+                    goal: ALWAYS,
+                    file: site.file,
+                    keys: BTreeSet::new(),
+                });
+            probe.goal = probe.goal.and(&site.guard);
+            probe.keys.extend(key.cloned());
+        }
+    }
+
+    /// Whoever sets `metrics.port` has turned on `metrics.enabled`, whether or not a template asks.
+    fn with_parents_on(&self, mut found: Configuration, goal: &Condition) -> Configuration {
+        let base = &self.solver.model.base;
+        let parents = found
+            .settings
+            .keys()
+            .flat_map(|key| (1..key.len()).map(|len| key.prefix(len)));
+        for switch in BTreeSet::from_iter(parents.map(|it| it.field("enabled"))) {
+            if switch.get(base) == Some(&false.into())
+                && let Some(on) = found.with(&Configuration::of(
+                    &switch,
+                    Setting::new(true, Trust::Offered),
+                ))
+                && goal.holds(&on, base) != Some(false)
+            {
+                found = on;
+            }
+        }
+        found
+    }
+}

@@ -1,0 +1,309 @@
+//! Makes up a value for a key, of the kind that the chart offers.
+
+use std::collections::BTreeSet;
+use std::mem::discriminant;
+
+use regex::regex;
+use serde_json::{Map, Value, json};
+
+use super::conventions::{conventional, mark};
+use crate::explore::model::Model;
+use crate::explore::reader::Role;
+use crate::explore::values::{Key, Segment, Setting, Trust, is_truthy};
+
+/// What the templates do with a key.
+struct Usage<'a> {
+    model: &'a Model,
+    key: &'a Key,
+    mark: String,
+    /// The fields that they read of it, and of its items.
+    fields: BTreeSet<&'a str>,
+    item_fields: BTreeSet<&'a str>,
+}
+
+/// One that differs from what the key has. `None` where that would tell nothing new.
+pub fn changed_sample(model: &Model, key: &Key) -> Option<Setting> {
+    let usage = Usage::of(model, key);
+    let Some(own) = key.get(&model.base).filter(|it| is_truthy(it)) else {
+        return Some(usage.sample());
+    };
+    let is_name = regex!(r"(?i)(name|namespace|registry|class|override)$").is_match(key.name());
+    match own {
+        Value::Bool(_) => Some(Setting::new(false, Trust::Offered)),
+        Value::Number(it) => Some(Setting::new(it.as_i64()?.checked_add(1)?, Trust::Offered)),
+        Value::String(text) if is_name && !text.contains("{{") => Some(usage.text()),
+        Value::Array(items) if items.len() == 1 => usage.with_second(&items[0]),
+        Value::Object(map) if map.values().all(Value::is_string) => {
+            let is_free = regex!(r"(?i)(annotations|labels|nodeselector)$").is_match(key.name());
+            is_free.then(|| usage.sample())
+        }
+        _ => None,
+    }
+}
+
+/// One that `if` takes for true, for a key that has none.
+pub fn sample(model: &Model, key: &Key) -> Setting {
+    Usage::of(model, key).sample()
+}
+
+impl<'a> Usage<'a> {
+    fn of(model: &'a Model, key: &'a Key) -> Self {
+        let (mut fields, mut item_fields) = (BTreeSet::new(), BTreeSet::new());
+        for (below, _) in model.reading.uses_within(key) {
+            match &below.segments()[key.len()..] {
+                [Segment::Field(name), ..] => fields.insert(&**name),
+                [Segment::Item, Segment::Field(name), ..] => item_fields.insert(&**name),
+                _ => false,
+            };
+        }
+        let mark = mark(key);
+        Self {
+            model,
+            key,
+            mark,
+            fields,
+            item_fields,
+        }
+    }
+
+    fn is(&self, role: Role) -> bool {
+        self.model.reading.has_role(self.key, role)
+    }
+
+    fn items_are(&self, role: Role) -> bool {
+        self.model.reading.has_role(&self.key.item(), role)
+    }
+
+    fn is_ranged(&self) -> bool {
+        self.is(Role::List) || self.is(Role::Map)
+    }
+
+    /// Its default, or else an empty value of the type that its schema names.
+    fn declared(&self) -> Option<Value> {
+        let own = self
+            .key
+            .get(&self.model.charts.defaults)
+            .filter(|it| !it.is_null());
+        let (chart, path) = self.model.charts.owner_of(self.key);
+        own.cloned().or_else(|| chart.schema.empty_value(path))
+    }
+
+    fn sample(&self) -> Setting {
+        let declared = self.declared();
+        if let Some(Value::Bool(_)) = declared {
+            return Setting::new(true, Trust::Offered);
+        }
+        let (example, convention) = (self.example(), self.convention());
+        let expected = example.as_ref().or(declared.as_ref());
+        let is_of_its_type = |it: &Value| expected.is_none_or(|own| is_alike(own, it));
+        // Many a chart has `{}` for a list that it only dumps.
+        let overrules = |it: &Value| {
+            example.is_none()
+                && self.is(Role::Dumped)
+                && is_collection(it)
+                && declared.as_ref().is_some_and(is_collection)
+        };
+        let takes_yaml = matches!(expected, Some(Value::String(_)) | None)
+            && !self.is(Role::Dumped)
+            && !self.is_ranged()
+            && (self.is(Role::Indented) || self.is(Role::Templated))
+            && self
+                .model
+                .reading
+                .landings
+                .get(self.key)
+                .is_some_and(|it| !it.is_inline);
+        if let Some(value) = convention {
+            if takes_yaml && is_collection(&value) && example.is_none() {
+                return Setting::new(
+                    crate::yaml::to_yaml(&value).unwrap_or_default(),
+                    Trust::Offered,
+                );
+            }
+            let is_number_for_text =
+                value.is_number() && declared == Some("".into()) && example.is_none();
+            if (is_of_its_type(&value) || is_number_for_text) && self.fits(&value) {
+                return Setting::new(value, Trust::Offered);
+            }
+            if overrules(&value) && self.fits(&value) && self.lands_as(&value) {
+                return Setting::new(value, Trust::Offered);
+            }
+        }
+        if let Some(example) = example {
+            return Setting::new(example, Trust::Type);
+        }
+        self.made_up(declared)
+    }
+
+    fn example(&self) -> Option<Value> {
+        let (charts, key) = (&self.model.charts, self.key);
+        let (chart, path) = charts.owner_of(key);
+        let is_neighbour = |name: &String| {
+            let neighbour = key.parent().field(name);
+            self.model.reading.uses_within(&neighbour).next().is_some()
+        };
+        let trailing = charts.comments.trailing.get(key).filter(|it| {
+            key.get(&charts.defaults).is_some_and(Value::is_object)
+                && !it.as_object().is_some_and(|it| it.keys().any(is_neighbour))
+        });
+        let written = charts.comments.example(key).into_iter().chain(trailing);
+        let mut all = written.chain(chart.schema.suggestions(path));
+        all.find(|it| is_truthy(it) && self.fits(it)).cloned()
+    }
+
+    fn convention(&self) -> Option<Value> {
+        let by_name = || conventional(&self.key.to_string(), &self.mark);
+        let by_field = self.landing_convention();
+        match by_field {
+            // A field tells more of a scalar than the name that a chart gave it.
+            Some(value) if !is_collection(&value) => Some(value),
+            other => by_name().or(other),
+        }
+    }
+
+    fn landing_convention(&self) -> Option<Value> {
+        let landing = self
+            .model
+            .reading
+            .landings
+            .get(self.key)
+            .filter(|it| !it.is_in_text)?;
+        let value = conventional(&landing.field, &self.mark)?;
+        (landing.is_inline || is_collection(&value))
+            .then_some(value)
+            .filter(|_| !self.key.is_item())
+    }
+
+    fn lands_as(&self, value: &Value) -> bool {
+        self.landing_convention()
+            .is_some_and(|it| is_alike(&it, value))
+    }
+
+    /// Whether the templates can do with it what they do with the key.
+    fn fits(&self, value: &Value) -> bool {
+        let has_any =
+            |of: &Value, fields: &BTreeSet<&str>| fields.iter().any(|it| of.get(it).is_some());
+        let is_dumped = self.is(Role::Dumped) || self.items_are(Role::Dumped);
+        let entry = Segment::follow(&[Segment::Item], value);
+        let entries_fit = entry.is_some_and(|entry| match entry {
+            _ if self.items_are(Role::Dumped) => true,
+            Value::Object(_) => has_any(entry, &self.item_fields),
+            _ => self.item_fields.is_empty() || self.items_are(Role::Printed),
+        });
+        match value {
+            Value::Array(_) if self.is_ranged() => entries_fit,
+            Value::Array(_) => {
+                self.fields.is_empty()
+                    && (is_dumped || !self.is(Role::Indented) && !self.is(Role::Templated))
+            }
+            Value::Object(_) if self.is_ranged() => entries_fit || is_dumped,
+            Value::Object(_) => is_dumped || has_any(value, &self.fields) || self.is(Role::Other),
+            _ => self.fields.is_empty() && (!self.is_ranged() || self.is(Role::Printed)),
+        }
+    }
+
+    fn made_up(&self, declared: Option<Value>) -> Setting {
+        let is_scalar = [Role::Printed, Role::Templated, Role::Indented].map(|it| self.is(it));
+        let (mark, trust) = (
+            &self.mark,
+            if declared.is_some() {
+                Trust::Type
+            } else {
+                Trust::Guess
+            },
+        );
+        match declared {
+            Some(Value::Number(_)) => Setting::new(2, Trust::Type),
+            Some(Value::String(_)) if !self.is_ranged() => self.text(),
+            Some(Value::Array(_)) => self.collection(true),
+            Some(Value::Object(_)) if self.is_ranged() => self.collection(false),
+            _ if self.is_ranged() => self.collection(!self.is(Role::Map)),
+            _ if !self.fields.is_empty() => self.structure(),
+            Some(_) => Setting::new(
+                json!({format!("{mark}a"): mark, format!("{mark}b"): mark}),
+                trust,
+            ),
+            None if self.is(Role::Number) => Setting::new(2, Trust::Type),
+            None if is_scalar.contains(&true) && !self.is(Role::Dumped) => self.text(),
+            None if self.is(Role::Dumped) => Setting::new(json!({format!("{mark}a"): mark}), trust),
+            None if self.is(Role::Other) || self.is(Role::Required) => Setting::new(&**mark, trust),
+            None => Setting::new(true, Trust::Type),
+        }
+    }
+
+    fn text(&self) -> Setting {
+        let (mark, landing) = (&self.mark, self.model.reading.landings.get(self.key));
+        let is_block = self.is(Role::Indented) || landing.is_some_and(|it| !it.is_inline);
+        match landing {
+            Some(it) if is_block && it.is_in_text => {
+                Setting::new(format!("{mark}a\n{mark}b"), Trust::Type)
+            }
+            // It is YAML of a form that is not known.
+            _ if is_block => Setting::new(format!("{mark}: {mark}"), Trust::Guess),
+            _ => Setting::new(&**mark, Trust::Type),
+        }
+    }
+
+    /// With one field. The others that it cannot do without are filled in later.
+    fn structure(&self) -> Setting {
+        let first = ["enabled", "name"]
+            .into_iter()
+            .find(|it| self.fields.contains(it));
+        let name = first.or(self.fields.first().copied()).unwrap_or_default();
+        let inner = sample(self.model, &self.key.field(name));
+        Setting::new(json!({name: inner.value}), inner.trust.min(Trust::Type))
+    }
+
+    fn collection(&self, is_list: bool) -> Setting {
+        let item = self.key.item();
+        let Setting {
+            value, mut trust, ..
+        } = match self.is_ranged() {
+            true => Usage::of(self.model, &item).entry(),
+            // What the entries of a dumped list are like makes no difference to its indentation.
+            false => Setting::new(json!({"name": self.mark}), Trust::Type),
+        };
+        let [first, second] = ["a", "b"].map(|it| suffixed(&value, it));
+        trust = trust.min(Trust::Type);
+        let entries = [("a", first), ("b", second)];
+        let value = match is_list {
+            true => Value::from_iter(entries.map(|it| it.1)),
+            false => {
+                Map::from_iter(entries.map(|(end, it)| (format!("{}{end}", self.mark), it))).into()
+            }
+        };
+        Setting::new(value, trust)
+    }
+
+    fn entry(&self) -> Setting {
+        match self.fields.is_empty() && !self.is_ranged() && !self.is(Role::Dumped) {
+            true => self.text(),
+            false => self.made_up(None),
+        }
+    }
+
+    fn with_second(&self, first: &Value) -> Option<Setting> {
+        let mut second = first.clone();
+        let name = match &mut second {
+            Value::Object(map) => map.get_mut("host")?,
+            _ => return None,
+        };
+        *name = format!("{}.example.com", self.mark).into();
+        Some(Setting::new(json!([first, second]), Trust::Type))
+    }
+}
+
+/// The same with other marks, so that two entries do not collide.
+pub fn suffixed(value: &Value, suffix: &str) -> Value {
+    let text = value.to_string();
+    let text = super::conventions::marks().replace_all(&text, format!("${{0}}{suffix}"));
+    serde_json::from_str(&text).unwrap_or_default()
+}
+
+pub fn is_collection(value: &Value) -> bool {
+    value.is_array() || value.is_object()
+}
+
+fn is_alike(a: &Value, b: &Value) -> bool {
+    discriminant(a) == discriminant(b)
+}

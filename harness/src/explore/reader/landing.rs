@@ -1,0 +1,113 @@
+//! Finds the field of a manifest that each value goes into.
+
+use std::collections::BTreeMap;
+
+use regex::regex;
+
+use super::condition::printed;
+use super::reading::Landing;
+use super::symbol::{Dict, Filter, Symbol};
+use crate::explore::values::Key;
+
+const MAX_VISITS: usize = 100_000;
+const MAX_BYTES: usize = 1 << 20;
+const MAX_DEPTH: usize = 60;
+
+/// All that a template could print, with `\0N\0` for each key.
+struct Sketch<'a> {
+    dicts: &'a [Dict],
+    keys: Vec<Key>,
+    visits: usize,
+}
+
+pub fn find_landings(output: &Symbol, dicts: &[Dict], found: &mut BTreeMap<Key, Landing>) {
+    let mut sketch = Sketch {
+        dicts,
+        keys: Vec::new(),
+        visits: 0,
+    };
+    let text = sketch.of(output, 0);
+    // The fields that are open, each with its column and whether it is a block scalar.
+    let mut open = Vec::<(usize, &str, bool)>::new();
+    for line in text.lines().filter(|it| !it.trim().is_empty()) {
+        let content = line.trim_start_matches([' ', '-']);
+        let (indent, column) = (
+            line.len() - line.trim_start().len(),
+            line.len() - content.len(),
+        );
+        // A list may stand at the column of its field.
+        let may_be_item = column > indent || content.starts_with('\0');
+        open.retain(|it| it.0 < indent || it.0 == indent && may_be_item);
+        let entry = regex!(r"^([\w./-]+):(?: +(.*))?$").captures(content);
+        let is_in_text = open.iter().any(|it| it.2);
+        let part = |index| entry.as_ref()?.get(index).map(|it| it.as_str().trim());
+        let (name, value) = (part(1), part(2).unwrap_or_default());
+        let field = name.or(open.last().map(|it| it.1)).unwrap_or_default();
+        // Part of a longer text says nothing of the value's form.
+        let whole = regex!(r#"^["']?(\x00\d+\x00)+["']?$"#);
+        if whole.is_match(if name.is_some() {
+            value
+        } else {
+            content.trim()
+        }) {
+            let numbers = content.split('\0').skip(1).step_by(2);
+            for key in numbers.filter_map(|it| sketch.keys.get(it.parse::<usize>().ok()?)) {
+                found.entry(key.clone()).or_insert_with(|| Landing {
+                    field: field.to_owned(),
+                    is_inline: name.is_some() || column > indent,
+                    is_in_text,
+                });
+            }
+        }
+        if let Some(name) = name.filter(|_| value.is_empty() || value.starts_with(['|', '>'])) {
+            open.push((column, name, !value.is_empty()));
+        }
+    }
+}
+
+impl Sketch<'_> {
+    fn of(&mut self, symbol: &Symbol, depth: usize) -> String {
+        self.visits += 1;
+        if self.visits > MAX_VISITS || depth > MAX_DEPTH {
+            return String::new();
+        }
+        let indented = |text: String, width| {
+            let pad = " ".repeat(width);
+            pad.clone() + &text.replace('\n', &format!("\n{pad}"))
+        };
+        let mut inner = |it: &Symbol| self.of(it, depth + 1);
+        let text = match symbol {
+            Symbol::Const(value) => printed(value).into_owned(),
+            Symbol::Text(parts) => parts.iter().map(|it| inner(&it.1)).collect(),
+            Symbol::Choice(parts) | Symbol::List(parts) => {
+                let others = parts
+                    .iter()
+                    .filter(|it| !matches!(it.1, Symbol::Const(_) | Symbol::Opaque));
+                others.map(|it| inner(&it.1)).collect()
+            }
+            Symbol::Filtered(Filter::Indent(width), it) => indented(inner(it), *width),
+            Symbol::Filtered(Filter::NewlineAndIndent(width), it) => {
+                format!("\n{}", indented(inner(it), *width))
+            }
+            Symbol::Filtered(Filter::Dump | Filter::Convert | Filter::Change, it) => inner(it),
+            Symbol::Dict(index) => {
+                let dicts = self.dicts;
+                dicts[*index]
+                    .merged
+                    .iter()
+                    .map(|it| self.of(it, depth + 1))
+                    .collect()
+            }
+            Symbol::Key(key) => {
+                self.keys.push(key.clone());
+                format!("\0{}\0", self.keys.len() - 1)
+            }
+            _ => "_".into(),
+        };
+        if text.len() > MAX_BYTES {
+            String::new()
+        } else {
+            text
+        }
+    }
+}

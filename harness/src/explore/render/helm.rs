@@ -1,0 +1,135 @@
+//! Runs Helm from the exploration's own threads, within limits that no template can break.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use tokio::runtime::Handle;
+
+use crate::explore::request::ExploreError;
+use crate::package::{PackageError, failed};
+use crate::process::{Cmd, Runner};
+use crate::record::Exit;
+
+/// 1 GiB of memory and 64 MiB of output, in KiB. Not every system has the first limit.
+const LIMITED: &str = r#"ulimit -d 1048576 2>/dev/null; ulimit -f 65536; exec helm "$@""#;
+const PROCESSES: usize = 2;
+
+/// About a millisecond of a processor. It is estimated from the chart, so it is the same on any machine.
+pub type Work = usize;
+
+pub struct Helm {
+    pub runner: Runner,
+    pub runtime: Handle,
+    pub scratch: PathBuf,
+    pub working_dir: PathBuf,
+    pub deadline: Mutex<Instant>,
+    /// For one process.
+    pub timeout: Duration,
+    pub ran_out_of_time: AtomicBool,
+    pub spent: AtomicUsize,
+    pub paths: AtomicUsize,
+}
+
+pub enum Ran {
+    Printed(String),
+    Failed(String),
+    /// What Helm did instead.
+    Runaway(&'static str),
+    OutOfTime,
+}
+
+impl Helm {
+    pub fn spend(&self, work: Work) {
+        self.spent.fetch_add(work, Relaxed);
+    }
+
+    pub fn spent(&self) -> Work {
+        self.spent.load(Relaxed)
+    }
+
+    /// A new one.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.scratch
+            .join(format!("{}-{name}", self.paths.fetch_add(1, Relaxed)))
+    }
+
+    pub fn has_time(&self) -> bool {
+        let has_time = Instant::now() < *self.deadline.lock();
+        self.ran_out_of_time.fetch_or(!has_time, Relaxed);
+        has_time
+    }
+
+    pub fn run(&self, arguments: &[OsString]) -> Result<Ran, ExploreError> {
+        if !self.has_time() {
+            return Ok(Ran::OutOfTime);
+        }
+        let left = self
+            .deadline
+            .lock()
+            .saturating_duration_since(Instant::now());
+        let file = self.path("output.yaml");
+        let cmd = Cmd::new("bash")
+            .args(["-c", LIMITED, "helm"])
+            .args(arguments);
+        // Helm otherwise spends much of its short life collecting garbage.
+        let cmd = cmd.env("GOGC", "400").env("GOMEMLIMIT", "150MiB");
+        let cmd = cmd
+            .dir(&self.working_dir)
+            .stdout_to(&file)
+            .timeout(left.min(self.timeout));
+        let finished = self
+            .runtime
+            .block_on(self.runner.query(&cmd))
+            .map_err(PackageError::from)?;
+        let printed = std::fs::read(&file).map_err(failed("read", &file));
+        let _ = std::fs::remove_file(&file);
+        Ok(match finished.exit {
+            Exit::Stopped => return Err(ExploreError::Stopped),
+            Exit::TimedOut if left <= self.timeout => {
+                self.ran_out_of_time.store(true, Relaxed);
+                Ran::OutOfTime
+            }
+            Exit::TimedOut => Ran::Runaway("did not finish"),
+            Exit::Code(0 | 1) if printed.as_ref().is_ok_and(|it| it.len() >= 64 << 20) => {
+                Ran::Runaway("printed more than 64 MiB")
+            }
+            Exit::Code(0) => Ran::Printed(String::from_utf8_lossy(&printed?).into_owned()),
+            Exit::Code(1) => Ran::Failed(finished.output),
+            _ => Ran::Runaway("needed more than 1 GiB"),
+        })
+    }
+
+    /// The results keep the order of the items.
+    pub fn side_by_side<T: Sync, R: Send>(
+        &self,
+        items: &[T],
+        work: impl Fn(&T) -> Result<R, ExploreError> + Sync,
+    ) -> Result<Vec<R>, ExploreError> {
+        let (next, done) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
+        let take_turns = || {
+            let turns = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
+            for index in turns.take_while(|it| *it < items.len()) {
+                let result = work(&items[index]);
+                done.lock().push((index, result));
+            }
+        };
+        std::thread::scope(|scope| {
+            for _ in 1..PROCESSES.min(items.len()) {
+                scope.spawn(take_turns);
+            }
+            take_turns();
+        });
+        let mut done = done.into_inner();
+        done.sort_by_key(|it| it.0);
+        done.into_iter().map(|it| it.1).collect()
+    }
+}
+
+pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<(), PackageError> {
+    let folder = path.parent().unwrap_or(path);
+    std::fs::create_dir_all(folder).map_err(failed("create", folder))?;
+    std::fs::write(path, content).map_err(failed("write", path))
+}

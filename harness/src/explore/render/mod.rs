@@ -1,0 +1,14 @@
+//! Has Helm render configurations: many at once in a copy of the chart, or one on the chart itself.
+
+mod batch;
+mod copy;
+mod helm;
+mod output;
+mod printer;
+mod replay;
+mod target;
+
+pub use batch::Batches;
+pub use helm::{Helm, Work, write};
+pub use output::Rendering;
+pub use target::Target;

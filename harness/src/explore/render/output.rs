@@ -1,0 +1,199 @@
+//! What the templates made, read as objects.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use regex::regex;
+use serde_json::Value;
+
+use super::target::Target;
+use crate::complaint::TemplateError;
+use crate::explore::chart::without_crd_schemas;
+use crate::explore::reader::File;
+use crate::explore::values::Configuration;
+use crate::finding::options::Fault;
+use crate::kube::{Id, Kind, Object, PackageCrd, text};
+use crate::manifest::Declared;
+use crate::scenario::built_in_kind;
+use crate::yaml;
+
+#[derive(Clone)]
+pub enum Rendering {
+    Made(BTreeMap<File, Arc<Output>>),
+    /// By the chart's `fail`, `required` or schema, with Helm's words and the keys that they ask for.
+    Refused(String, Vec<String>),
+    Failed(TemplateError),
+    /// What Helm did instead.
+    Runaway(&'static str),
+    /// The budget ended first, or another configuration has shown that it would fail.
+    Untried,
+}
+
+/// Of one template.
+#[derive(Default)]
+pub struct Output {
+    pub objects: Vec<Arc<Object>>,
+    /// What is wrong with the text itself.
+    pub faults: Vec<Fault>,
+}
+
+impl Rendering {
+    pub fn files(&self) -> Option<&BTreeMap<File, Arc<Output>>> {
+        match self {
+            Self::Made(files) => Some(files),
+            _ => None,
+        }
+    }
+
+    pub fn objects(&self) -> impl Iterator<Item = (File, &Arc<Object>)> {
+        let files = self.files().into_iter().flatten();
+        files.flat_map(|(file, output)| output.objects.iter().map(|it| (*file, it)))
+    }
+
+    pub fn file_of(&self, id: &Id) -> Option<File> {
+        self.objects().find(|it| it.1.id == *id).map(|it| it.0)
+    }
+
+    /// As the rules on manifests take it.
+    pub fn declared(&self, target: &Target, configuration: &Configuration) -> Declared {
+        let (crds, others): (Vec<_>, Vec<_>) = self
+            .objects()
+            .map(|it| it.1)
+            .partition(|it| it.id.kind() == "crd");
+        let copy = |it: &&Arc<Object>| {
+            (
+                it.id.clone(),
+                Object::from_manifest(it.id.clone(), it.body.clone()),
+            )
+        };
+        Declared {
+            version: target.model.charts.root().metadata.version.clone(),
+            installation: target.installation_in(configuration),
+            crds: crds
+                .iter()
+                .map(|it| PackageCrd::new(it.name(), it.spec().clone()))
+                .collect(),
+            objects: others
+                .iter()
+                .filter(|it| !it.is_hook())
+                .map(|it| it.id.clone())
+                .collect(),
+            manifests: Arc::new(others.iter().map(copy).collect()),
+            ..Declared::default()
+        }
+    }
+
+    /// Whether all of it is YAML, so that an object which is not there is really missing.
+    pub fn is_whole(&self) -> bool {
+        let is_broken = |it: &Fault| matches!(it, Fault::NotYaml { .. } | Fault::NoObject { .. });
+        self.files()
+            .is_some_and(|all| !all.values().any(|it| it.faults.iter().any(is_broken)))
+    }
+}
+
+impl Output {
+    /// `namespace` is the release's.
+    pub fn parse(made: &str, namespace: &str) -> Self {
+        let made = made.replace("<no value>", "");
+        let (made, mut output) = (without_crd_schemas(&made, false), Self::default());
+        // As Helm splits it, which forgives `---kind: Pod`.
+        for document in regex!(r"(?m)^---[ \t]*")
+            .split(made.trim_start())
+            .map(str::trim)
+        {
+            match yaml::parse_noting_duplicates(document) {
+                Ok((Value::Null, _)) => {}
+                Ok((body, duplicates)) => output.add(body, duplicates, namespace),
+                Err(error) => {
+                    let line = error
+                        .line
+                        .and_then(|it| document.lines().nth(it.saturating_sub(1)));
+                    let (error, near) = (error.message, line.unwrap_or_default().trim().to_owned());
+                    output.faults.push(Fault::NotYaml { error, near });
+                }
+            }
+        }
+        output
+    }
+
+    fn add(&mut self, mut body: Value, duplicates: Vec<String>, namespace: &str) {
+        if !body.is_object() {
+            let (error, near) = ("a document is not a map".into(), String::new());
+            return self.faults.push(Fault::NotYaml { error, near });
+        }
+        if text(&body["kind"]).ends_with("List") {
+            if let Value::Array(items) = body["items"].take() {
+                items
+                    .into_iter()
+                    .for_each(|it| self.add(it, Vec::new(), namespace));
+            }
+            return;
+        }
+        let metadata = &body["metadata"];
+        let name = metadata
+            .get("name")
+            .or(metadata.get("generateName"))
+            .unwrap_or(&Value::Null);
+        let fields = [
+            ("apiVersion", &body["apiVersion"]),
+            ("kind", &body["kind"]),
+            ("metadata.name", name),
+        ];
+        if let Some((lacks, _)) = fields.iter().find(|(_, it)| text(it).is_empty()) {
+            return self.faults.push(Fault::NoObject { lacks });
+        }
+        let group = text(&body["apiVersion"])
+            .rsplit_once('/')
+            .map_or("", |it| it.0);
+        let kind = Kind::key_of(group, text(&body["kind"]));
+        let own = Some(text(&metadata["namespace"])).filter(|it| !it.is_empty());
+        let id = Id::new(
+            &kind,
+            is_namespaced(&kind).then(|| own.unwrap_or(namespace)),
+            text(name),
+        );
+        let duplicate = |key| Fault::DuplicateKey {
+            object: id.clone(),
+            key,
+        };
+        self.faults.extend(duplicates.into_iter().map(duplicate));
+        let mut junk = Vec::new();
+        if &*kind != "crd" {
+            junk_in(&body, &mut Vec::new(), &mut junk);
+        }
+        self.faults
+            .extend(junk.into_iter().map(|(field, junk)| Fault::Junk {
+                object: id.clone(),
+                field,
+                junk,
+            }));
+        self.objects.push(Object::from_manifest(id, body).into());
+    }
+}
+
+/// No server has been asked yet, and it would not know the kinds of add-ons.
+fn is_namespaced(kind: &str) -> bool {
+    let is_cluster_wide = || {
+        regex!(r"^(cluster|podsecuritypolicy|securitycontextconstraints)|^\w+class\b")
+            .is_match(kind)
+    };
+    built_in_kind(kind).map_or_else(|| !is_cluster_wide(), |it| it.namespaced)
+}
+
+/// What Go prints for a missing value, a whole map or a wrong verb. A CRD's descriptions may quote such.
+fn junk_in(value: &Value, field: &mut Vec<String>, found: &mut Vec<(String, String)>) {
+    let mut descend = |name: String, inner| {
+        field.push(name);
+        junk_in(inner, field, found);
+        field.pop();
+    };
+    match value {
+        Value::Object(map) => map.iter().for_each(|(name, it)| descend(name.clone(), it)),
+        Value::Array(items) => items.iter().for_each(|it| descend("[]".into(), it)),
+        Value::String(text) => {
+            let junk = regex!(r"%!\w?\([^)]*\)|<nil>|\bmap\[(\]|[\w./-]+:)").find(text);
+            found.extend(junk.map(|it| (field.join(".").replace(".[]", "[]"), it.as_str().into())));
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,165 @@
+//! Renders one configuration as a user would: plain Helm, on the chart as it is.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::sync::Arc;
+
+use regex::regex;
+use serde_json::json;
+
+use super::copy::write_unchanged;
+use super::helm::{Helm, Ran, write};
+use super::output::{Output, Rendering};
+use super::target::Target;
+use crate::explore::request::ExploreError;
+use crate::explore::values::{Circumstance, Configuration, merge};
+use crate::manifest::chart::CHART_FILE;
+use crate::process::Cmd;
+
+const PARENT: &str = "{apiVersion: v2, name: parent, version: 1.0.0}";
+
+impl Target {
+    /// `kubernetes` is the cluster's version.
+    pub fn replay(
+        &self,
+        configuration: &Configuration,
+        kubernetes: &str,
+        helm: &Helm,
+    ) -> Result<Rendering, ExploreError> {
+        let installation = self.installation_in(configuration);
+        let mut arguments = vec!["template".into(), installation.release.into()];
+        arguments.extend(self.chart_and_values(configuration, helm)?);
+        arguments.extend(
+            self.flags(configuration, Some(kubernetes))
+                .into_iter()
+                .map(OsString::from),
+        );
+        helm.spend(self.work_to_replay());
+        Ok(match helm.run(&arguments)? {
+            Ran::Printed(text) => self.by_template(&text, &installation.namespace),
+            Ran::Failed(error) => Rendering::of_error(&error),
+            Ran::Runaway(how) => Rendering::Runaway(how),
+            Ran::OutOfTime => Rendering::Untried,
+        })
+    }
+
+    /// What a maintainer types for the same render.
+    pub fn command(&self, configuration: &Configuration, kubernetes: &str) -> String {
+        let line = |program, words: &[&str]| Cmd::new(program).args(words).line();
+        let (mut shown, root) = (self.shown_arguments.clone(), self.model.charts.root());
+        let (chart, mut before) = (shown.first().cloned().unwrap_or_default(), String::new());
+        shown.extend([self.required.flags(), configuration.flags()].concat());
+        if configuration.has(&Circumstance::Subchart) {
+            let copy = line("cp", &["-r", &chart, "parent/charts/"]);
+            before = format!(
+                "mkdir -p parent/charts && {copy} && echo '{PARENT}' > parent/Chart.yaml && "
+            );
+            shown = vec!["./parent".into()];
+        } else if configuration.has(&Circumstance::Digest) && !shown.is_empty() {
+            let version = self.version_with_digest();
+            before = line("helm", &["package", &chart, "--version", &version]) + " && ";
+            shown[0] = format!("./{}-{version}.tgz", root.metadata.name);
+        }
+        let asks_for_version = self
+            .model
+            .charts
+            .templates
+            .iter()
+            .any(|it| self.model.charts.text(&it.path).contains("KubeVersion"));
+        let needs_version = asks_for_version || configuration.has(&Circumstance::VendorVersion);
+        let template =
+            Cmd::new("helm").args(["template", &self.installation_in(configuration).release]);
+        before
+            + &template
+                .args(shown)
+                .args(self.flags(configuration, needs_version.then_some(kubernetes)))
+                .line()
+    }
+
+    fn chart_and_values(
+        &self,
+        configuration: &Configuration,
+        helm: &Helm,
+    ) -> Result<Vec<OsString>, ExploreError> {
+        let (charts, copy) = (&self.model.charts, helm.path("copy"));
+        if configuration.has(&Circumstance::Subchart) {
+            let mut values = self.model.given.clone();
+            for more in [&self.required, configuration] {
+                merge(&mut values, &more.values().into());
+            }
+            let global = values.as_object_mut().and_then(|it| it.remove("global"));
+            let values = json!({&charts.root().metadata.name: values, "global": global.unwrap_or(json!({}))});
+            write_unchanged(charts, &copy.join("charts/chart"))?;
+            write(&copy.join(CHART_FILE), PARENT)?;
+            write(&copy.join("values.yaml"), crate::yaml::to_json(&values))?;
+            return Ok(vec![copy.into()]);
+        }
+        let mut arguments = vec![self.chart.clone()];
+        if configuration.has(&Circumstance::Digest) {
+            let (metadata, line) = (
+                charts.text(CHART_FILE),
+                format!("version: {}", self.version_with_digest()),
+            );
+            write_unchanged(charts, &copy)?;
+            write(
+                &copy.join(CHART_FILE),
+                &*regex!(r"(?m)^version:.*$").replace(&metadata, line),
+            )?;
+            arguments[0] = copy.into();
+        }
+        arguments.extend(self.values_flags.clone());
+        arguments.extend(configuration.flags().into_iter().map(OsString::from));
+        Ok(arguments)
+    }
+
+    fn version_with_digest(&self) -> String {
+        let version = self.model.charts.root().metadata.version.as_deref();
+        let plain = version
+            .and_then(|it| it.split('+').next())
+            .unwrap_or_default();
+        format!("{plain}{}", Circumstance::DIGEST)
+    }
+
+    /// All but the values.
+    fn flags(&self, configuration: &Configuration, kubernetes: Option<&str>) -> Vec<String> {
+        let (mut flags, apis) = (Vec::new(), self.apis_in(configuration));
+        // Without the flag, Helm would take the namespace of the kubeconfig.
+        flags.extend([
+            "--namespace".into(),
+            self.installation_in(configuration).namespace,
+        ]);
+        if let Some(version) = kubernetes {
+            let is_vendors = configuration.has(&Circumstance::VendorVersion);
+            let suffix = if is_vendors {
+                Circumstance::VENDOR_SUFFIX
+            } else {
+                ""
+            };
+            flags.extend(["--kube-version".into(), format!("{version}{suffix}")]);
+        }
+        if !apis.is_empty() {
+            flags.extend(["--api-versions".into(), apis.join(",")]);
+        }
+        flags.extend(
+            configuration
+                .has(&Circumstance::Upgrade)
+                .then(|| "--is-upgrade".into()),
+        );
+        flags
+    }
+
+    fn by_template(&self, printed: &str, namespace: &str) -> Rendering {
+        let mut texts = BTreeMap::<_, String>::new();
+        for document in format!("\n{printed}").split("\n---\n# Source: ").skip(1) {
+            let (name, text) = document.split_once('\n').unwrap_or((document, ""));
+            let file = self.model.file_named(name);
+            if let Some(file) =
+                file.or_else(|| self.model.file_named(name.strip_prefix("parent/charts/")?))
+            {
+                *texts.entry(file).or_default() += &format!("\n---\n{text}");
+            }
+        }
+        let parse = |(file, text): (_, String)| (file, Arc::new(Output::parse(&text, namespace)));
+        Rendering::Made(texts.into_iter().map(parse).collect())
+    }
+}

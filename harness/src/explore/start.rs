@@ -1,0 +1,88 @@
+//! Finds values with which a chart renders at all, to explore from.
+
+use serde_json::Value;
+
+use super::plan::{Solver, sample};
+use super::reader::ALWAYS;
+use super::render::{Helm, Rendering, Target};
+use super::request::{ExploreError, Version};
+use super::values::{Configuration, Key, Setting, Trust, is_truthy};
+
+const MAX_TRIES: usize = 4;
+
+/// The chart, and its plain render with the values that it starts from.
+pub fn start(
+    version: &Version,
+    kubernetes: Option<&str>,
+    helm: &Helm,
+) -> Result<(Target, Rendering), ExploreError> {
+    let mut target = Target::load(version, kubernetes, helm)?;
+    let made = with_what_is_required(&mut target, helm)?;
+    if !matches!(made, Rendering::Failed(_)) || !is_truthy(&target.model.given) {
+        return Ok((target, made));
+    }
+    // If its defaults work, the package's own values are one more configuration, to be cut down like any other.
+    let mut own = Configuration::default();
+    add_options(
+        &Key::default(),
+        &target.model.given,
+        &target.model.charts.defaults,
+        &mut own,
+    );
+    let mut stripped = target.without_values(own);
+    let with_defaults = with_what_is_required(&mut stripped, helm)?;
+    Ok((
+        stripped,
+        if with_defaults.files().is_some() {
+            with_defaults
+        } else {
+            made
+        },
+    ))
+}
+
+/// A refusal is that of the package's own values, unless something could be added that lifts it.
+fn with_what_is_required(target: &mut Target, helm: &Helm) -> Result<Rendering, ExploreError> {
+    let replay = |it: &Configuration| target.replay(it, &target.kubernetes, helm);
+    let (mut added, model) = (Configuration::default(), &target.model);
+    let first = replay(&added)?;
+    let mut last = first.clone();
+    for _ in 0..MAX_TRIES {
+        let Rendering::Refused(_, asked) = &last else {
+            break;
+        };
+        let mut more = Solver::new(model)
+            .complete(added.clone(), &ALWAYS, false)
+            .unwrap_or(added.clone());
+        if more == added {
+            let missing = asked
+                .iter()
+                .map(|it| Key::dotted(it))
+                .filter(|it| !it.get(&model.base).is_some_and(is_truthy));
+            more.settings
+                .extend(missing.map(|key| (key.clone(), sample(model, &key))));
+        }
+        if more == added {
+            break;
+        }
+        (last, added) = (replay(&more)?, more);
+    }
+    if last.files().is_none() {
+        return Ok(first);
+    }
+    target.require(added);
+    Ok(last)
+}
+
+/// A map is one option, unless the chart has defaults for its entries.
+fn add_options(at: &Key, given: &Value, defaults: &Value, all: &mut Configuration) {
+    for (name, value) in given.as_object().into_iter().flatten() {
+        let (key, default) = (at.field(name), &defaults[name]);
+        if value.is_object() && default.is_object() && is_truthy(default) {
+            add_options(&key, value, default, all);
+        } else if value != default {
+            all.settings
+                .insert(key, Setting::new(value.clone(), Trust::Offered));
+        }
+    }
+}

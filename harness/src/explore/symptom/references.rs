@@ -1,0 +1,173 @@
+//! Objects of one render that do not find each other.
+
+use std::collections::HashSet;
+
+use regex::regex;
+use serde_json::Value;
+
+use super::signature::Symptom;
+use crate::explore::render::{Rendering, Target};
+use crate::explore::values::{Configuration, strings};
+use crate::finding::options::Fault;
+use crate::kube::links::{self, Link};
+use crate::kube::rbac::granted_by;
+use crate::kube::{Id, Object, Snapshot, items};
+
+pub fn dangling(
+    target: &Target,
+    configuration: &Configuration,
+    made: &Rendering,
+    ever_made: &HashSet<Id>,
+) -> Vec<Symptom> {
+    let snapshot = Snapshot::from_iter(made.objects().map(|(_, it)| it.clone()));
+    let granted = std::cell::LazyCell::new(|| {
+        granted_by(&made.declared(target, configuration).manifests, &snapshot)
+    });
+    let is_missing = |from: &Object, link: &Link| {
+        let is_the_charts = match &link.target {
+            links::Target::Object(id) => {
+                let is_elsewhere = snapshot.all(id.kind()).any(|it| it.id.name() == id.name());
+                let is_near = id.namespace().is_some() && id.namespace() == from.namespace();
+                // Users and add-ons make Secrets of names that a chart only expects.
+                is_elsewhere
+                    || ever_made.contains(id)
+                    || is_near && id.kind() != "secret" && !is_in_every_cluster(id)
+            }
+            _ => true,
+        };
+        let is_named_by_a_maker = |id: &Id| {
+            let mut others = snapshot
+                .objects()
+                .filter(|it| it.id.kind().contains('.') || it.id.kind() == "service");
+            id.kind() == "secret"
+                && others.any(|it| {
+                    strings(it.spec()).contains(&id.name())
+                        || strings(&it.metadata()["annotations"]).contains(&id.name())
+                })
+        };
+        !link.may_be_idle
+            && !link.target.exists(from, &snapshot)
+            && is_the_charts
+            && !link.target.id().is_some_and(is_named_by_a_maker)
+            && !link.target.may_be_made_with(&granted)
+    };
+    let mut found = Vec::new();
+    for (file, object) in made.objects().filter(|(_, it)| !it.is_test()) {
+        for link in links::links(object)
+            .into_iter()
+            .filter(|it| is_missing(object, it))
+        {
+            let (selector, object) = (object.spec()["selector"].clone(), object.id.clone());
+            found.push(Symptom::new(
+                file,
+                Fault::Dangling {
+                    object,
+                    target: link.target,
+                    selector,
+                },
+            ));
+        }
+    }
+    found
+}
+
+fn is_in_every_cluster(id: &Id) -> bool {
+    ["default", "kube-root-ca.crt"].contains(&id.name()) || id.namespace() == Some("kube-system")
+}
+
+/// Addresses of the chart's own Services that hold only under the chart's name, or in one namespace.
+pub fn stale_addresses(
+    target: &Target,
+    configuration: &Configuration,
+    made: &Rendering,
+) -> Vec<Symptom> {
+    let (model, release) = (&target.model, target.installation_in(configuration).release);
+    let services = Vec::from_iter(
+        made.objects()
+            .map(|it| it.1)
+            .filter(|it| it.id.kind() == "service"),
+    );
+    // What each would be called in a release that has one of the usual names.
+    let usual = [
+        &model.charts.root().metadata.name,
+        &target.installation.release,
+    ];
+    let is_meant = |service: &Object, name: &str| {
+        let rest = service
+            .name()
+            .strip_prefix(&release)
+            .filter(|it| it.is_empty() || it.starts_with('-'));
+        rest.is_some_and(|rest| {
+            usual.iter().any(|it| {
+                name == format!("{it}{rest}")
+                    || name.starts_with(*it) && rest.get(1..) == Some(name)
+            })
+        })
+    };
+    let has_port = |service: &Object, port: &str| {
+        items(&service.spec()["ports"])
+            .iter()
+            .any(|it| it["port"].to_string() == port)
+    };
+    let given = strings(&model.given);
+    let mut found = Vec::new();
+    for (file, object) in made
+        .objects()
+        .filter(|(_, it)| it.id.kind() != "crd" && !it.is_test())
+    {
+        let parts = [
+            object.spec(),
+            &object.body["data"],
+            &object.body["stringData"],
+        ];
+        let texts = parts
+            .into_iter()
+            .flat_map(texts_but_images)
+            .filter(|it| it.contains(':') || it.contains(".svc"));
+        let address = regex!(
+            r#"(?m)(://|^|[@=\s"',])([a-z][a-z0-9-]*)(?:\.([a-z0-9-]+)\.svc[a-z.]*)?(?::(\d+))?([\s"'/,]|$)"#
+        );
+        for it in texts
+            .filter(|it| !given.contains(it))
+            .flat_map(|it| address.captures_iter(it))
+        {
+            let (name, [namespace, port]) =
+                (&it[2], [3, 4].map(|at| it.get(at).map(|it| it.as_str())));
+            let is_right = |it: &&&std::sync::Arc<Object>| {
+                it.name() == name && namespace.is_none_or(|own| it.namespace() == Some(own))
+            };
+            let is_address = |service: &Object| {
+                namespace.is_some() || port.map_or(&it[1] == "://", |port| has_port(service, port))
+            };
+            let meant = services
+                .iter()
+                .find(|it| (it.name() == name || is_meant(it, name)) && is_address(it));
+            if let Some(service) = meant.filter(|_| !services.iter().any(|it| is_right(&it))) {
+                let host = namespace.map_or(name.to_owned(), |it| format!("{name}.{it}.svc"));
+                let (object, service) = (object.id.clone(), service.id.clone());
+                found.push(Symptom::new(
+                    file,
+                    Fault::Address {
+                        object,
+                        host,
+                        service,
+                    },
+                ));
+            }
+        }
+    }
+    found
+}
+
+/// An image's name and tag look like a host and a port.
+fn texts_but_images(value: &Value) -> Vec<&str> {
+    match value {
+        Value::Object(map) => map
+            .iter()
+            .filter(|it| it.0 != "image")
+            .flat_map(|it| texts_but_images(it.1))
+            .collect(),
+        Value::Array(items) => items.iter().flat_map(texts_but_images).collect(),
+        other => strings(other),
+    }
+}

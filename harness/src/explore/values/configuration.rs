@@ -1,0 +1,194 @@
+//! One way to render a chart, on top of the values that the package has.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+
+use super::key::{Key, Segment};
+use super::merge::{merge, nested};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Configuration {
+    /// No key has an item.
+    pub settings: BTreeMap<Key, Setting>,
+    pub circumstances: BTreeSet<Circumstance>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Setting {
+    pub value: Value,
+    pub trust: Trust,
+    /// A number is an integer from `--set`, and a float from a file.
+    pub is_integer: bool,
+}
+
+/// How sure it is that the chart means to take a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Trust {
+    /// Not even its type is known.
+    Guess,
+    /// The type is right, and the content is made up.
+    Type,
+    /// The chart offers it, or Kubernetes takes it under this name.
+    Offered,
+}
+
+/// What a render depends on beside the values.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Circumstance {
+    /// The cluster serves this too.
+    Api(Arc<str>),
+    Upgrade,
+    OtherRelease,
+    LongRelease,
+    OtherNamespace,
+    VendorVersion,
+    Digest,
+    Subchart,
+}
+
+impl Circumstance {
+    pub const OTHER_RELEASE: &str = "other";
+    /// As long as Helm allows.
+    pub const LONG_RELEASE: &str = "a-release-name-that-is-just-as-long-as-helm-allows-it";
+    pub const OTHER_NAMESPACE: &str = "elsewhere";
+    pub const VENDOR_SUFFIX: &str = "-eks-1";
+    /// Flux adds the like to the version of a chart from a registry.
+    pub const DIGEST: &str = "+0a1b2c3d4e5f";
+
+    /// Whether a sound chart works alike with and without it.
+    pub fn is_of_portability(&self) -> bool {
+        !matches!(self, Self::Api(_) | Self::Upgrade)
+    }
+}
+
+/// What a configuration can do without.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Part {
+    Setting(Key),
+    Circumstance(Circumstance),
+}
+
+impl Setting {
+    pub fn new(value: impl Into<Value>, trust: Trust) -> Self {
+        Self {
+            value: value.into(),
+            trust,
+            is_integer: false,
+        }
+    }
+
+    /// The flag that gives it to Helm.
+    pub fn flag(&self, key: &Key) -> [String; 2] {
+        let is_word = |text| regex::regex!(r"^[A-Za-z][\w./-]*$").is_match(text);
+        let is_keyword = |text: &str| ["true", "false", "null"].contains(&&*text.to_lowercase());
+        let (flag, text) = match &self.value {
+            Value::String(text) if is_word(text) && !is_keyword(text) => ("--set", text.clone()),
+            Value::Bool(_) | Value::Null => ("--set", self.value.to_string()),
+            Value::Number(number) if self.is_integer => ("--set", number.to_string()),
+            other => ("--set-json", other.to_string()),
+        };
+        [flag.into(), format!("{}={text}", key.escaped())]
+    }
+}
+
+impl Configuration {
+    pub fn of(key: &Key, setting: Setting) -> Self {
+        Self {
+            settings: [(key.clone(), setting)].into(),
+            ..Self::default()
+        }
+    }
+
+    pub fn under(mut self, circumstances: impl IntoIterator<Item = Circumstance>) -> Self {
+        self.circumstances.extend(circumstances);
+        self
+    }
+
+    pub fn has(&self, circumstance: &Circumstance) -> bool {
+        self.circumstances.contains(circumstance)
+    }
+
+    pub fn len(&self) -> usize {
+        self.settings.len() + self.circumstances.len()
+    }
+
+    pub fn parts(&self) -> Vec<Part> {
+        let circumstances = self.circumstances.iter().cloned().map(Part::Circumstance);
+        let settings = self.settings.keys().cloned().map(Part::Setting);
+        circumstances.chain(settings).collect()
+    }
+
+    pub fn without<'a>(&self, parts: impl IntoIterator<Item = &'a Part>) -> Self {
+        let mut rest = self.clone();
+        for part in parts {
+            match part {
+                Part::Setting(key) => drop(rest.settings.remove(key)),
+                Part::Circumstance(it) => drop(rest.circumstances.remove(it)),
+            }
+        }
+        rest
+    }
+
+    pub fn includes(&self, other: &Self) -> bool {
+        let has = |(key, setting)| self.settings.get(key) == Some(setting);
+        other.settings.iter().all(has) && self.circumstances.is_superset(&other.circumstances)
+    }
+
+    /// `None` if the two disagree on a key.
+    pub fn with(&self, other: &Self) -> Option<Self> {
+        let mut pairs = (self.settings.iter())
+            .flat_map(|own| other.settings.iter().map(move |theirs| (own, theirs)));
+        if pairs.any(|(own, theirs)| own.0.overlaps(theirs.0) && own != theirs) {
+            return None;
+        }
+        let mut both = self.clone().under(other.circumstances.clone());
+        both.settings.extend(other.settings.clone());
+        Some(both)
+    }
+
+    pub fn touches(&self, key: &Key) -> bool {
+        self.settings.keys().any(|own| own.overlaps(key))
+    }
+
+    pub fn trust(&self) -> Trust {
+        let all = self.settings.values().map(|it| it.trust);
+        all.min().unwrap_or(Trust::Offered)
+    }
+
+    /// As a values file has them.
+    pub fn values(&self) -> Map<String, Value> {
+        match self.patch(&Key::default()) {
+            Value::Object(values) => values,
+            _ => Map::new(),
+        }
+    }
+
+    pub fn flags(&self) -> Vec<String> {
+        let flags = self.settings.iter().flat_map(|(key, it)| it.flag(key));
+        flags.collect()
+    }
+
+    /// What a template finds at `key`, once this is laid over `base`.
+    pub fn value<'a>(&self, key: &Key, base: &'a Value) -> Option<Cow<'a, Value>> {
+        if !self.touches(key) {
+            return key.get(base).map(Cow::Borrowed);
+        }
+        let (settable, mut whole) = (key.settable(), Value::from(Map::new()));
+        if let Some(own) = settable.get(base) {
+            nested(&mut whole, settable.segments(), own);
+        }
+        merge(&mut whole, &self.patch(key));
+        Segment::follow(key.segments(), &whole).map(|it| Cow::Owned(it.clone()))
+    }
+
+    fn patch(&self, around: &Key) -> Value {
+        let mut patch = Value::from(Map::new());
+        for (key, setting) in self.settings.iter().filter(|(it, _)| it.overlaps(around)) {
+            nested(&mut patch, key.segments(), &setting.value);
+        }
+        patch
+    }
+}

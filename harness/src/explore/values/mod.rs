@@ -1,0 +1,9 @@
+//! Helm's values: their keys, how they merge, and the sets of them that are tried.
+
+mod configuration;
+mod key;
+mod merge;
+
+pub use configuration::{Circumstance, Configuration, Part, Setting, Trust};
+pub use key::{Key, Segment};
+pub use merge::{is_truthy, leaves, merge, nested, strings};

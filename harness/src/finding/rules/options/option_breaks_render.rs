@@ -1,0 +1,18 @@
+use crate::finding::rules::prelude::*;
+
+pub static RULE: Rule = Rule {
+    id: "option-breaks-render",
+    severity: Severity::Warning,
+    summary: "A value of the kind that the chart offers makes a template fail, or print what is not YAML",
+    example: "`securityContext` is empty by default, and its `nindent` is wrong. The chart works until a user sets it.",
+    advice: "Mend the template, and add these values to the chart's tests. If they are not meant to work, refuse them \
+             with `fail` or in values.schema.json.",
+    cases: &[NEEDS_MORE],
+    judge: Judge::Options,
+    ..Rule::DEFAULTS
+};
+
+pub const NEEDS_MORE: Case = Case::note(
+    "a switch that works only with further values, and does not ask for them",
+    "Ask for the missing value with `required`, so that users are told which it is.",
+);

@@ -1,0 +1,104 @@
+use super::value_ignored;
+use crate::finding::rules::prelude::*;
+
+pub static RULE: Rule = Rule {
+    id: "option-ignored",
+    severity: Severity::Warning,
+    summary: "The chart offers a key that changes no render",
+    example: "values.yaml has `extraEnvFrom`, and the template reads `envFrom`. Users set it, and nothing happens.",
+    advice: "Have the templates read the key, or take it out of values.yaml. Keep reading any other spelling, which users may have found.",
+    judge: Judge::Options,
+    ..Rule::DEFAULTS
+};
+
+/// A key that changes nothing.
+#[derive(Clone, Debug, PartialEq)]
+pub struct IgnoredKey {
+    pub key: String,
+    pub why: Why,
+    /// The old version, if the value made a difference there.
+    pub worked_in: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Why {
+    /// With the nearest key that is read.
+    Unread(Option<String>),
+    /// Templates ask whether it is set, and print none of it.
+    OnlyTested,
+    DefaultsToTrue,
+    /// With the values that would turn it on, if any were found.
+    NotInEffect(Option<String>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Whose {
+    Charts,
+    Users,
+}
+
+impl IgnoredKey {
+    pub fn offered(all: Vec<(Id, Self)>) -> (&'static Rule, Draft) {
+        (&RULE, Draft::within(Whose::Charts, all))
+    }
+
+    pub fn given(all: Vec<(Id, Self)>) -> (&'static Rule, Draft) {
+        let case = all
+            .iter()
+            .all(|it| it.1.is_harmless())
+            .then_some(&value_ignored::NOT_IN_EFFECT);
+        (
+            &value_ignored::RULE,
+            Draft::within(Whose::Users, all).in_case(case),
+        )
+    }
+
+    pub fn is_harmless(&self) -> bool {
+        matches!(self.why, Why::NotInEffect(_)) && self.worked_in.is_none()
+    }
+}
+
+impl Violation<Whose> for IgnoredKey {
+    fn word(all: &[(Id, Self)], whose: &Whose) -> Text {
+        let clauses = all.iter().map(
+            |(
+                _,
+                Self {
+                    key,
+                    why,
+                    worked_in,
+                },
+            )| {
+                let worked = worked_in
+                    .as_ref()
+                    .map(|it| format!(" worked in {it}, and now"));
+                let why = match why {
+                    Why::Unread(None) => "is read by no template".into(),
+                    Why::Unread(Some(near)) => {
+                        format!("is read by no template, though `{near}` is")
+                    }
+                    Why::OnlyTested => "is tested, and never printed".into(),
+                    Why::DefaultsToTrue => {
+                        "cannot be turned off, since `default true` replaces false".into()
+                    }
+                    Why::NotInEffect(None) => "makes no difference to the render".into(),
+                    Why::NotInEffect(Some(values)) => format!("takes effect only with {values}"),
+                };
+                format!("`{key}`{} {why}", worked.unwrap_or_default())
+            },
+        );
+        let opening = match whose {
+            Whose::Charts => by_count(
+                all.len(),
+                "The chart offers a key that changes nothing:",
+                "The chart offers keys that change nothing:",
+            ),
+            Whose::Users => by_count(
+                all.len(),
+                "A value that was given changes nothing:",
+                "Values that were given change nothing:",
+            ),
+        };
+        Text::listing(opening, clauses)
+    }
+}

@@ -1,0 +1,19 @@
+use crate::finding::rules::prelude::*;
+
+pub static RULE: Rule = Rule {
+    id: "option-misses-objects",
+    severity: Severity::Warning,
+    summary: "Pull secrets, a registry, tolerations, a node selector or a namespace reach some of the objects that they \
+              should, and not all",
+    example: "`imagePullSecrets` reach the Deployment, and not the upgrade hook's Job. With a private registry, every upgrade hangs.",
+    advice: "Use the value in these templates too, through the helper that the others use. If they are meant to differ, \
+             give them a value of their own.",
+    cases: &[METADATA],
+    judge: Judge::Options,
+    ..Rule::DEFAULTS
+};
+
+pub const METADATA: Case = Case::note(
+    "labels and annotations",
+    "Add them to these templates too, or say in values.yaml which objects get them.",
+);

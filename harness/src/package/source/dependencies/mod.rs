@@ -297,6 +297,7 @@ mod tests {
             name: "db".into(),
             version: Some(version.into()),
             repository: None,
+            ..Dependency::default()
         };
         let locked = [db("1.4.0"), db("2.1.0")];
         assert_eq!(locked_version(&db("2.x"), 1, &locked), Some("2.1.0"));

@@ -93,6 +93,7 @@ mod tests {
                 name: "db".into(),
                 version: None,
                 repository: Some(url.into()),
+                ..Dependency::default()
             };
             let remote = Remote::of(&dependency, "", &package, &flags).unwrap();
             assert_eq!(remote.chart.address(), address);

@@ -23,20 +23,20 @@ data:
   edition: {{ .Values.edition | default "none" }}"#;
 
 /// No two of its pods share a node.
-const SPREAD: &str = "
+const SPREAD: &str = r#"
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: web}
 spec:
   selector: {matchLabels: {app: web}}
   template:
-    metadata: {labels: {app: web, version: '{{ .Chart.Version }}'}}
+    metadata: {labels: {app: web, version: '{{ .Chart.Version | replace "+" "_" }}'}}
     spec:
       containers: [{name: web, image: 'busybox:1.37'}]
       affinity:
         podAntiAffinity:
           requiredDuringSchedulingIgnoredDuringExecution:
-            - {topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: web}}}";
+            - {topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: web}}}"#;
 
 fn with_charts(project: Project, templates: &[&str]) -> Project {
     for (folder, version) in [("old", "1.0.0"), ("new", "2.0.0")] {

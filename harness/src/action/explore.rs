@@ -202,8 +202,12 @@ fn for_the_ledger(explored: Explored, new: Side, old: Option<Side>) -> ExploredC
     };
     let mut obstacles = explored.obstacles.iter();
     ExploredChart {
-        renders: !obstacles
-            .any(|it| matches!(it, Obstacle::DoesNotRender(_) | Obstacle::CannotBeDriven(_))),
+        renders: !obstacles.any(|it| {
+            matches!(
+                it,
+                Obstacle::DoesNotRender(_) | Obstacle::CannotBeDriven(_) | Obstacle::NoTime
+            )
+        }),
         findings: explored.findings.into_iter().map(complete).collect(),
         key: new.info.package,
         name: new.name,

@@ -74,10 +74,22 @@ impl TemplateError {
         }
     }
 
+    /// Whether it fails with any values that get there, as when the dot is not what it takes it for.
+    pub fn is_of_the_program(&self) -> bool {
+        let cause = self.cause();
+        let nil_values =
+            regex!(r"^at <\$?\.Values\.(\w+)[^>]*>: nil pointer evaluating interface \{\}\.(\w+)");
+        let any_values = regex!(
+            r"(?x)can't\ evaluate\ field\ (Values|Release|Chart|Capabilities|Template|Files)\b
+            |^at\ <\$?\.(Release|Chart|Capabilities|Template|Files)\.[^>]*>:\ nil\ pointer
+            |to\ non-function|wrong\ number\ of\ args|no\ template\ |not\ defined|has\ arguments\ but"
+        );
+        any_values.is_match(&cause) || nil_values.captures(&cause).is_some_and(|it| it[1] == it[2])
+    }
+
     /// Whether a function refused its argument's content, as `semver` does.
     pub fn is_of_a_function(&self) -> bool {
         regex!(r"error calling \w+: ").is_match(&self.cause())
-            && !self.cause().contains("no template")
     }
 
     /// As Helm printed it, if that took several lines.

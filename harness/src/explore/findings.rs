@@ -1,5 +1,7 @@
 //! Makes one finding of each cause.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use super::confirm::Confirmed;
@@ -69,8 +71,18 @@ impl Placed {
             ) => a == b,
             _ => false,
         };
-        let is_same_values = own.configuration == theirs.configuration
-            && (own.configuration.len() > 0 || own.symptom.is_like(&theirs.symptom));
+        let given = |it: &Lead| {
+            BTreeSet::from_iter(
+                it.configuration
+                    .settings
+                    .iter()
+                    .filter(|it| is_collection(&it.1.value))
+                    .map(|it| it.0.clone()),
+            )
+        };
+        let is_same_values = !given(own).is_disjoint(&given(theirs))
+            || own.configuration == theirs.configuration
+                && (own.configuration.len() > 0 || own.symptom.is_like(&theirs.symptom));
         (self.rule.id, self.case) == (other.rule.id, other.case)
             && (self.is_note()
                 || is_same_fault
@@ -87,13 +99,13 @@ pub fn findings(
     let mut groups = Vec::<(Age, Vec<Placed>)>::new();
     for Confirmed { lead, age } in confirmed {
         let placed = Placed::new(lead, &target.model);
-        match groups
-            .iter_mut()
-            .find(|it| it.0 == age && it.1.iter().any(|it| it.has_same_cause(&placed)))
-        {
-            Some((_, group)) => group.push(placed),
-            None => groups.push((age, vec![placed])),
-        }
+        // It may be what joins two groups.
+        let is_joined = |it: &mut (Age, Vec<Placed>)| {
+            it.0 == age && it.1.iter().any(|it| it.has_same_cause(&placed))
+        };
+        let mut group = Vec::from_iter(groups.extract_if(.., is_joined).flat_map(|it| it.1));
+        group.push(placed);
+        groups.push((age, group));
     }
     groups
         .into_iter()

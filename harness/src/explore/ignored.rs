@@ -13,7 +13,7 @@ use super::plan::{Solver, is_collection, mark, sample, suffixed};
 use super::reader::{Role, Use};
 use super::render::{Batches, Rendering};
 use super::request::ExploreError;
-use super::spelling::nearest;
+use super::spelling::{is_slip, nearest};
 use super::values::{Configuration, Key, Setting, Trust, is_truthy, leaves};
 use crate::finding::options::{IgnoredKey, Why};
 use crate::finding::{Age, OptionFinding, TemplateLine, distinct};
@@ -26,14 +26,12 @@ struct Claim {
     why: Why,
     /// What both renders have.
     context: Configuration,
-    changed: Setting,
+    changed: Configuration,
 }
 
 impl Claim {
     fn applied_to(&self, mut configuration: Configuration) -> Configuration {
-        configuration
-            .settings
-            .insert(self.key.clone(), self.changed.clone());
+        configuration.settings.extend(self.changed.settings.clone());
         configuration
     }
 }
@@ -43,12 +41,15 @@ pub fn offered_keys(
     confirmation: &mut Confirmation,
 ) -> Result<Vec<OptionFinding>, ExploreError> {
     let claims = screened(offered_claims(solver), &mut confirmation.trials.new)?;
-    let claims = confirmation.uphold(claims)?;
+    let mut claims = confirmation.uphold(claims)?;
+    claims.splice(0..0, confirmation.refute(misspelt_reads(solver))?);
     let old = confirmation
         .trials
         .old
         .as_ref()
-        .map(|it| offered_claims(&Solver::new(&it.target.model)));
+        .map(|it| Solver::new(&it.target.model));
+    let old =
+        old.map(|it| Vec::from_iter(offered_claims(&it).into_iter().chain(misspelt_reads(&it))));
     let age = |claim: &Claim| match &old {
         Some(old) if old.iter().any(|it| claim.key.is_within(&it.key)) => Age::Preexisting,
         Some(_) => Age::New,
@@ -68,10 +69,11 @@ pub fn offered_keys(
                 file: format!("{}/values.yaml", model.charts.root().name).into(),
                 line: it.line,
             });
+        let read = first.changed.settings.keys().next().unwrap_or(key);
         let in_template = model
             .reading
             .uses
-            .get(key)
+            .get(read)
             .and_then(|it| it.first())
             .map(|it| it.place.clone());
         Some(OptionFinding {
@@ -126,13 +128,13 @@ pub fn given_values(
         let why = if is_read {
             Why::NotInEffect(switches_for(&key, solver))
         } else {
-            Why::Unread(nearest(&key, model))
+            unread_near(&key, model)
         };
         claims.push(Claim {
+            changed: Configuration::of(&key, changed),
             key,
             why,
             context: Configuration::default(),
-            changed,
         });
     }
     let claims = screened(claims, &mut trials.new)?;
@@ -187,6 +189,10 @@ pub fn given_values(
         .into_iter()
         .filter_map(of_kind)
         .collect())
+}
+
+fn unread_near(key: &Key, model: &Model) -> Why {
+    Why::Unread(nearest(key, model).map(|it| it.to_string()))
 }
 
 fn ignored(claim: &Claim, worked_in: Option<String>) -> IgnoredKey {
@@ -303,18 +309,41 @@ fn offered_claims(solver: &Solver) -> Vec<Claim> {
         &uses,
         &mut unread,
     );
-    let mut claims = Vec::from_iter(unread.into_iter().map(|(key, value)| {
-        let changed = if is_truthy(&value) || value.is_boolean() {
+    // A key that is only commented out may be prose, or of another version. A near spelling shows that it is meant.
+    let mut commented = Vec::new();
+    find_unread(
+        model,
+        &Key::default(),
+        &model.charts.comments.examples,
+        &uses,
+        &mut commented,
+    );
+    let is_misspelt = |key: &Key| {
+        let meant = nearest(key, model).filter(|it| {
+            it.parent() == key.parent() && model.charts.comments.example(it).is_none()
+        });
+        meant.is_some_and(|it| it.get(&model.charts.defaults).is_none())
+    };
+    commented.retain(|(key, _)| {
+        key.get(&model.charts.defaults).is_none()
+            && model.charts.owner_of(key).0.parent.is_none()
+            && is_misspelt(key)
+    });
+    unread.extend(commented);
+    let mut claims = Vec::from_iter(unread.into_iter().filter_map(|(key, value)| {
+        let mut changed = Configuration::default();
+        let other = if is_truthy(&value) || value.is_boolean() {
             other_than(&value, &key)
         } else {
             sample(model, &key)
         };
-        Claim {
-            why: Why::Unread(nearest(&key, model)),
+        solver.set(&mut changed, &key, other)?;
+        Some(Claim {
+            why: unread_near(&key, model),
             key,
             context: Configuration::default(),
             changed,
-        }
+        })
     }));
     for (key, uses) in model
         .reading
@@ -362,10 +391,39 @@ fn offered_claims(solver: &Solver) -> Vec<Claim> {
             key: key.clone(),
             why: why.0,
             context,
-            changed,
+            changed: Configuration::of(key, changed),
         }));
     }
     claims
+}
+
+/// Where a template prints, whatever it is, a key that is not offered and is a slip away from one that is.
+/// Such a claim is to fail: the misspelt key does change the render.
+fn misspelt_reads(solver: &Solver) -> Vec<Claim> {
+    let (model, defaults) = (solver.model, &solver.model.charts.defaults);
+    let claim = |(read, uses): (&Key, &Vec<Use>)| {
+        let is_unknown = read
+            .get(&model.base)
+            .or(model.charts.comments.example(read))
+            .is_none();
+        let printed = uses.iter().find(|it| it.role == Role::Printed);
+        let printed = printed.filter(|_| {
+            is_unknown && read.settable() == *read && uses.iter().all(|it| it.role != Role::Tested)
+        })?;
+        let mut siblings = read.parent().get(defaults)?.as_object()?.keys();
+        let key = read
+            .parent()
+            .field(siblings.find(|it| is_slip(it, read.name()))?);
+        let context = solver.solve(&printed.site.guard, &Configuration::default())?;
+        let changed = Configuration::of(read, Setting::new(mark(read), Trust::Guess));
+        Some(Claim {
+            key,
+            why: Why::Misspelt(read.to_string()),
+            context: solver.complete(context, &printed.site.guard, false)?,
+            changed,
+        })
+    };
+    model.reading.uses.iter().filter_map(claim).collect()
 }
 
 /// `uses` are those that overlap `at`. A map of which nothing is read counts as one key.
@@ -376,13 +434,26 @@ fn find_unread(
     uses: &[(&Key, &Vec<Use>)],
     found: &mut Vec<(Key, Value)>,
 ) {
-    for (name, value) in value.as_object().into_iter().flatten() {
-        let key = at.field(name);
+    let fields = value
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(name, it)| (at.field(name), it));
+    let first_entry = value
+        .get(0)
+        .filter(|it| it.is_object())
+        .map(|it| (at.item(), it));
+    for (key, value) in fields.chain(first_entry) {
         let uses = Vec::from_iter(uses.iter().filter(|it| it.0.overlaps(&key)).copied());
         let reads_all = |(own, uses): &(&Key, &Vec<Use>)| {
-            own.len() <= key.len() && uses.iter().any(|it| it.role.reads_all_below())
+            // The entries of a list have uses of their own.
+            let is_list = own.get(&model.charts.defaults).is_some_and(Value::is_array);
+            own.len() <= key.len()
+                && uses
+                    .iter()
+                    .any(|it| it.role.reads_all_below() && !(is_list && it.role == Role::List))
         };
-        if is_for_others(&key) && name != "global"
+        if is_for_others(&key) && key.name() != "global"
             || uses.iter().any(reads_all)
             || is_explained(model, &key)
         {
@@ -391,7 +462,7 @@ fn find_unread(
         let is_subchart = model.charts.all.iter().any(|it| it.key == key);
         if uses.iter().any(|it| it.0.len() >= key.len()) || is_subchart {
             find_unread(model, &key, value, &uses, found);
-        } else if !is_for_others(&key) && !may_be_read_unseen(model, &key) {
+        } else if !key.is_item() && !is_for_others(&key) && !may_be_read_unseen(model, &key) {
             found.push((key, value.clone()));
         }
     }
@@ -465,6 +536,29 @@ impl Confirmation<'_, '_> {
             (a.why == Why::Unread(None), &a.key).cmp(&(b.why == Why::Unread(None), &b.key))
         });
         Ok(upheld)
+    }
+
+    /// Those that plain Helm shows to be false.
+    fn refute(&mut self, claims: Vec<Claim>) -> Result<Vec<Claim>, ExploreError> {
+        let pair = |it: &Claim| [it.context.clone(), it.applied_to(it.context.clone())];
+        self.new.add(
+            self.trials.target(),
+            claims.iter().flat_map(pair).collect(),
+            self.trials,
+            self.limit,
+        )?;
+        let mut refuted = Vec::new();
+        for claim in claims {
+            let [without, with] = pair(&claim);
+            if [&without, &with]
+                .iter()
+                .all(|it| self.new.get(it).is_whole())
+                && !self.renders_alike(&without, &with)?
+            {
+                refuted.push(claim);
+            }
+        }
+        Ok(refuted)
     }
 
     /// But for what is generated anew each time.

@@ -1,13 +1,14 @@
 //! All that is known of one version of a chart before anything is tried.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
+use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::chart::Charts;
 use super::reader::{File, Programs, Reading, read};
 use super::request::Obstacle;
-use super::values::{Circumstance, Configuration, Key, merge};
+use super::values::{Circumstance, Configuration, Key, is_truthy, merge};
 
 pub struct Model {
     pub charts: Charts,
@@ -18,6 +19,7 @@ pub struct Model {
     /// Those, over the chart's defaults.
     pub base: Value,
     pub obstacles: Vec<Obstacle>,
+    readers: Mutex<HashMap<Key, BTreeSet<File>>>,
 }
 
 impl Model {
@@ -32,6 +34,7 @@ impl Model {
             given,
             base,
             obstacles,
+            readers: Mutex::default(),
         }
     }
 
@@ -48,10 +51,14 @@ impl Model {
                     .circumstances
                     .is_disjoint(&configuration.circumstances)
         });
-        let uses = configuration
-            .settings
-            .keys()
-            .flat_map(|it| self.files_reading(it));
+        let mut known = self.readers.lock();
+        let reading = |key: &Key| {
+            known
+                .entry(key.clone())
+                .or_insert_with(|| self.files_reading(key))
+                .clone()
+        };
+        let uses = configuration.settings.keys().flat_map(reading);
         files.map(|(file, _)| *file).chain(uses).collect()
     }
 
@@ -61,8 +68,9 @@ impl Model {
         own.any(|it| it.guard.holds(configuration, &self.base) != Some(false))
     }
 
-    fn files_reading(&self, key: &Key) -> Vec<File> {
-        let above = (0..key.len()).flat_map(|len| self.reading.uses.get(&key.prefix(len)));
+    fn files_reading(&self, key: &Key) -> BTreeSet<File> {
+        let above =
+            (0..key.len()).flat_map(|len| self.reading.uses.get_key_value(&key.prefix(len)));
         let within = self.reading.uses_within(key).map(|(_, it)| it);
         let by_item = (0..key.len()).map(|len| key.prefix(len).item());
         let by_item = Vec::from_iter(by_item);
@@ -70,7 +78,17 @@ impl Model {
         let by_item = by_item
             .filter(|(own, _)| own.overlaps(key))
             .map(|(_, it)| it);
-        let uses = above.flatten().chain(within).chain(by_item);
+        // A test of a map that has entries comes out the same with one more.
+        let above = above
+            .filter(|(own, _)| !own.get(&self.base).is_some_and(is_truthy))
+            .flat_map(|it| it.1);
+        let whole = (0..key.len())
+            .flat_map(|len| self.reading.uses.get(&key.prefix(len)))
+            .flatten();
+        let uses = above
+            .chain(whole.filter(|it| it.role.reads_all_below()))
+            .chain(within)
+            .chain(by_item);
         let live = uses.filter(|it| it.site.guard != super::reader::NEVER);
         let files = live.map(|it| it.site.file);
         files

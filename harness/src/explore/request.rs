@@ -52,6 +52,9 @@ pub enum Obstacle {
     /// Nothing was explored.
     #[error("The chart's options, since kindwalk's copy of it for many renders fails: {0}")]
     CannotBeDriven(String),
+    /// Nothing was explored.
+    #[error("The chart's options, since the budget ended before Helm had rendered any.")]
+    NoTime,
     #[error("The same values on the old version, since that does not render: {0}")]
     OldDoesNotRender(String),
     #[error("The options in {file}, which kindwalk cannot read: {why}")]

@@ -7,7 +7,6 @@ use std::time::Instant;
 use super::confirm::{Confirmation, Confirmed, Replays};
 use super::findings::{Placed, described, findings};
 use super::plan::{Pack, Probe, Risk, Solver};
-use super::reader::ALWAYS;
 use super::render::{Batches, Helm, Rendering, Target, Work};
 use super::request::{ExploreError, Explored, Obstacle, Request, Server};
 use super::schedule::schedule;
@@ -30,8 +29,8 @@ pub fn explore(
     helm: &Helm,
     server: impl FnOnce() -> Option<Server>,
 ) -> Result<Explored, ExploreError> {
-    // A second of budget buys half a second of work, so that a slower machine gets as far.
-    let allowance = Work::try_from(request.budget.as_millis() / 2).unwrap_or(Work::MAX / 100);
+    // A second of budget buys less than a second of work, so that a slower machine gets as far.
+    let allowance = Work::try_from(request.budget.as_millis() * 2 / 3).unwrap_or(Work::MAX / 100);
     let share = |percent: Work| allowance * percent / 100;
     let versions = Vec::from_iter([&request.new].into_iter().chain(&request.old));
     let mut started = helm.side_by_side(&versions, |it| {
@@ -54,7 +53,9 @@ pub fn explore(
     }
     let mut batches = helm.side_by_side(&targets, |it| Batches::start(it, helm))?;
     let (mut new, mut old_batches) = (batches.remove(0), batches.pop());
-    if let Some(why) = failure(new.base()) {
+    let is_garbled = || new.base().is_whole() != plain.is_whole();
+    let garbled = || is_garbled().then(|| "It prints something else than the chart itself.".into());
+    if let Some(why) = failure(new.base()).or_else(garbled) {
         explored.obstacles.push(Obstacle::CannotBeDriven(why));
         return Ok(explored);
     }
@@ -75,7 +76,7 @@ pub fn explore(
             0,
             Pack::from(Probe {
                 configuration,
-                goal: ALWAYS,
+                goals: Vec::new(),
                 file: 0,
                 keys,
                 risk: Risk::Low,
@@ -115,9 +116,7 @@ pub fn explore(
         skipped: Vec::new(),
     };
     let found = search.run(&schedule.packs)?;
-    schedule
-        .cut_off
-        .extend(search.skipped.into_iter().flat_map(|it| it.keys));
+    schedule.cut_off.extend(search.skipped);
     let own = own
         .into_iter()
         .filter(|it| !(request.is_deployed && it.is_found_by_deploying()));
@@ -166,6 +165,9 @@ pub fn explore(
         .flat_map(|it| it.configuration.settings.into_keys());
     explored.reach = reach::reach(&trials.new, &schedule, unconfirmed.collect());
     explored.reach.ran_out_of_time = helm.ran_out_of_time.load(Relaxed);
+    if explored.reach.ran_out_of_time && explored.reach.configurations <= 1 {
+        explored.obstacles.push(Obstacle::NoTime);
+    }
     explored.reach.unserved_kinds = Vec::from_iter(trials.referee.unserved_kinds);
     Ok(explored)
 }

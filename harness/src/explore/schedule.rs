@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::plan::{Pack, Probe, Risk, Solver, object_probes, pack, probes, sample};
-use super::reader::ALWAYS;
 use super::render::{Batches, Work};
 use super::symptom::spread_of;
 use super::values::{Circumstance, Configuration, Key};
+use crate::finding::options::Spread;
 
 /// A chart with no more probes than this has each rendered alone.
 const PACKS_AIMED_AT: usize = 70;
@@ -23,7 +23,7 @@ pub struct Schedule {
 }
 
 pub fn schedule(solver: &Solver, new: &Batches, old: Option<&Batches>, mut room: Work) -> Schedule {
-    let (model, mut all) = (solver.model, probes(solver));
+    let (model, mut all) = (solver.model, probes(solver, || new.helm.has_time()));
     let base = Vec::from_iter(all.extract_if(.., |it| it.configuration.len() == 0));
     let is_unchanged = |probe: &Probe| {
         let old = old.map(|it| &it.target.model);
@@ -104,7 +104,17 @@ fn wide_packs(solver: &Solver) -> Vec<Pack> {
             .settings
             .insert(key.clone(), sample(model, &key));
     }
-    extras.extend(broad.into_iter().map(|it| it.1));
+    // There, what still names the release's namespace stands out.
+    let moves = |spreads: &[Spread]| {
+        spreads
+            .contains(&Spread::Namespace)
+            .then_some(OtherNamespace)
+    };
+    extras.extend(
+        broad
+            .into_iter()
+            .map(|(spreads, it)| it.under(moves(&spreads))),
+    );
     let mut objects = object_probes(solver);
     // Turning a subchart on takes a process of its own, and its objects are not the chart's to answer for.
     objects.retain(|it| model.switches_in(&it.configuration).len() == 0);
@@ -119,7 +129,7 @@ fn wide_packs(solver: &Solver) -> Vec<Pack> {
         let with_extra = |probe: &Probe| {
             Some(Probe {
                 configuration: probe.configuration.with(extra)?,
-                goal: ALWAYS,
+
                 ..probe.clone()
             })
         };
@@ -132,6 +142,7 @@ fn wide_packs(solver: &Solver) -> Vec<Pack> {
                 .map(|configuration| Pack {
                     configuration,
                     probes,
+                    is_wide: true,
                 }),
         );
     }

@@ -10,14 +10,16 @@ use super::render::Work;
 use super::request::ExploreError;
 use super::symptom::{Signature, Symptom, is_own_doing, weigh};
 use super::trials::Trials;
-use super::values::{Configuration, Part};
+use super::values::{Configuration, Key, Part};
 use crate::finding::options::{Fault, Weight};
 
 /// Of the packs or probes that show one symptom, how many are followed up.
-const PACKS_FOR_A_SYMPTOM: usize = 2;
+const PACKS_FOR_A_SYMPTOM: usize = 3;
 const LEADS_FOR_A_SYMPTOM: usize = 4;
 /// A symptom that no probe shows alone takes many renders to pin down.
 const MAX_INTERPLAYS: usize = 6;
+/// With more, the budget has ended before the lead was cut down.
+const MAX_PARTS: usize = 8;
 const MAX_ROUNDS: usize = 8;
 
 #[derive(Clone)]
@@ -34,8 +36,8 @@ pub struct Search<'s, 'a> {
     pub known: HashSet<Signature>,
     /// No round begins once so much is spent.
     pub limit: Work,
-    /// The probes that the budget left unexamined, though their pack hid them.
-    pub skipped: Vec<Probe>,
+    /// The keys that the budget left no room to follow up.
+    pub skipped: Vec<Key>,
 }
 
 impl Search<'_, '_> {
@@ -50,7 +52,10 @@ impl Search<'_, '_> {
         for (index, probe) in alone.values().enumerate() {
             let Some(left) = room.checked_sub(2 * self.trials.new.work(&probe.configuration))
             else {
-                self.skipped = alone.drain(index..).map(|it| it.1.clone()).collect();
+                self.skipped = alone
+                    .drain(index..)
+                    .flat_map(|it| it.1.keys.clone())
+                    .collect();
                 break;
             };
             room = left;
@@ -90,12 +95,14 @@ impl Search<'_, '_> {
         counts: &mut HashMap<Signature, usize>,
     ) -> Vec<&'p Probe> {
         let (model, mut suspects) = (self.solver.model, Vec::new());
-        if pack.probes[0].risk == Risk::Guess {
+        let is_certain =
+            |it: &Symptom| matches!(&it.fault, Fault::Crash(it) if it.is_of_the_program());
+        if pack.probes[0].risk == Risk::Guess && !symptoms.iter().any(is_certain) {
             return suspects;
         } else if let [only] = &pack.probes[..] {
             return vec![only];
         }
-        let is_wide = pack.probes.iter().all(|it| it.goal == ALWAYS);
+        let is_wide = pack.is_wide;
         for symptom in symptoms {
             let count = counts.entry(symptom.signature()).or_default();
             let is_new =
@@ -176,6 +183,9 @@ impl Search<'_, '_> {
                 .into_iter()
                 .filter_map(|it| self.lead(it.configuration, it.symptom)),
         );
+        for lead in leads.extract_if(.., |it| it.configuration.len() > MAX_PARTS) {
+            self.skipped.extend(lead.configuration.settings.into_keys());
+        }
         self.mark_those_that_need_more(&mut leads)?;
         Ok(leads)
     }

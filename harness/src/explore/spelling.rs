@@ -4,7 +4,7 @@ use super::model::Model;
 use super::values::Key;
 
 /// Of those that templates read.
-pub fn nearest(key: &Key, model: &Model) -> Option<String> {
+pub fn nearest(key: &Key, model: &Model) -> Option<Key> {
     let lower = |it: &Key| (it.to_string().to_lowercase(), it.name().to_lowercase());
     let (path, name) = lower(key);
     let closeness = |other: &Key| {
@@ -22,8 +22,8 @@ pub fn nearest(key: &Key, model: &Model) -> Option<String> {
             // It has moved up or down, or its parent is misspelt.
             false => {
                 name == other_name
-                    && (key.len() == 1
-                        || other.len() == 1
+                    && name != "enabled"
+                    && (key.len() + other.len() < 4
                         || strsim::normalized_levenshtein(&path, &other_path) > 0.6)
             }
         };
@@ -42,5 +42,11 @@ pub fn nearest(key: &Key, model: &Model) -> Option<String> {
         .filter(|it| !it.overlaps(key));
     read.filter_map(|it| Some((closeness(&it)?, it)))
         .max_by_key(|it| it.0)
-        .map(|it| it.1.to_string())
+        .map(|it| it.1)
+}
+
+/// They differ in case, or by one letter.
+pub fn is_slip(a: &str, b: &str) -> bool {
+    let distance = strsim::damerau_levenshtein(&a.to_lowercase(), &b.to_lowercase());
+    distance == 0 || distance == 1 && a.len().min(b.len()) > 6
 }

@@ -12,7 +12,7 @@ use crate::yaml::{self, Extent};
 pub struct Comments {
     pub entries: BTreeMap<Key, Entry>,
     /// Keys and values that are commented out, each in its place.
-    examples: Value,
+    pub examples: Value,
     /// The keys that are commented out right below an empty map, at its depth. They may be its
     /// entries, or its neighbours.
     pub trailing: BTreeMap<Key, Value>,

@@ -18,14 +18,18 @@ struct Convention {
 static TABLE: LazyLock<(RegexSet, Vec<Convention>)> = LazyLock::new(|| {
     let all: Vec<Convention> =
         crate::yaml::typed(include_bytes!("conventions.yaml")).unwrap_or_default();
-    let names = RegexSet::new(all.iter().map(|it| format!("(?-u)(?:{})$", it.name)));
+    let names = RegexSet::new(all.iter().map(|it| format!("(?-u)^(?:{})$", it.name)));
     (names.unwrap_or_else(|_| RegexSet::empty()), all)
 });
 
 /// For a key in full, or for the name of a field.
 pub fn conventional(name: &str, mark: &str) -> Option<Value> {
     let (names, all) = &*TABLE;
-    let first = names.matches(&name.to_lowercase()).into_iter().next()?;
+    let words = regex!(r"[A-Z]+[a-z]*|[a-z]+").find_iter(name);
+    let ends = words.map(|it| name[it.start()..].to_lowercase());
+    let first = ends
+        .filter_map(|it| names.matches(&it).into_iter().next())
+        .min()?;
     serde_json::from_str(&all[first].value.to_string().replace("MARK", mark)).ok()
 }
 

@@ -1,24 +1,24 @@
 # Values that Kubernetes takes, by the name of a key or of the field that it goes into. The first that fits counts.
-# A name is a regular expression for the end of the key, in lower case. MARK is replaced by a word made from the key.
+# A name is a regular expression for the last words of the key, in lower case. MARK is replaced by a word made from the key.
 # Each list and map has two entries, since one hides a wrong indentation.
 - name: tolerations
   value:
     - {key: MARKa, operator: Exists, effect: NoSchedule}
     - {key: MARKb, operator: Equal, value: MARK, effect: NoExecute}
 # "true" shows where a value is printed without quotes.
-- name: annotations|labels|nodeselector
+- name: annotations|labels|nodeselectors?
   value: {example.com/MARKa: MARK, example.com/MARKb: "true"}
-- name: (^|\.|pod|custom|default)affinity
-  value:
-    nodeAffinity: &node-affinity
-      requiredDuringSchedulingIgnoredDuringExecution:
-        nodeSelectorTerms:
-          - matchExpressions: [{key: MARKa, operator: Exists}, {key: MARKb, operator: Exists}]
-    podAntiAffinity: &pod-affinity
-      preferredDuringSchedulingIgnoredDuringExecution:
-        - {weight: 1, podAffinityTerm: {topologyKey: MARK, labelSelector: {matchLabels: {MARK: a}}}}
-- {name: nodeaffinity, value: *node-affinity}
-- {name: podantiaffinity, value: *pod-affinity}
+- {name: sessionaffinity, value: ClientIP}
+- name: nodeaffinity
+  value: &node-affinity
+    requiredDuringSchedulingIgnoredDuringExecution:
+      nodeSelectorTerms:
+        - matchExpressions: [{key: MARKa, operator: Exists}, {key: MARKb, operator: Exists}]
+- name: podantiaffinity|podaffinity
+  value: &pod-affinity
+    preferredDuringSchedulingIgnoredDuringExecution:
+      - {weight: 1, podAffinityTerm: {topologyKey: MARK, labelSelector: {matchLabels: {MARK: a}}}}
+- {name: affinity, value: {nodeAffinity: *node-affinity, podAntiAffinity: *pod-affinity}}
 - name: topologyspreadconstraints
   value:
     - {maxSkew: 1, topologyKey: MARKa, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {MARK: a}}}
@@ -30,8 +30,8 @@
 - name: resources
   value: {limits: {cpu: 500m, memory: 256Mi}, requests: {cpu: 100m, memory: 128Mi}}
 - name: securitycontext
-  value: {runAsUser: 1000, runAsGroup: 1000, seccompProfile: {type: RuntimeDefault}}
-- name: envfroms?
+  value: {runAsUser: 1000, runAsGroup: 1000, seLinuxOptions: {user: MARK}}
+- name: envs?froms?
   value: [{secretRef: {name: MARKa}}, {configMapRef: {name: MARKb}}]
 - name: env|envs|envvars
   value: [{name: MARKa, value: "true"}, {name: MARKb, value: MARK}]
@@ -57,6 +57,8 @@
   value: {type: RollingUpdate, rollingUpdate: {maxUnavailable: 1}}
 - name: relabelings|relabelconfigs
   value: [{sourceLabels: [MARKa], action: drop}, {sourceLabels: [MARKb], action: keep}]
+- name: (namespace|object|pod)selector
+  value: {matchLabels: {MARK: a}, matchExpressions: [{key: MARK, operator: Exists}]}
 - {name: sourceranges|cidrs, value: [192.0.2.0/25, 192.0.2.128/25]}
 - {name: externalips, value: [192.0.2.1, 192.0.2.2]}
 - {name: ipfamilies, value: [IPv4]}
@@ -65,6 +67,7 @@
 - {name: behaviou?r, value: {scaleDown: {stabilizationWindowSeconds: 60}, scaleUp: {stabilizationWindowSeconds: 60}}}
 - {name: finalizers, value: [example.com/MARKa, example.com/MARKb]}
 - {name: sysctls, value: [{name: net.core.somaxconn, value: "1024"}, {name: net.ipv4.tcp_syncookies, value: "1"}]}
+- {name: ingress\w*\.hosts, value: [MARK.example.com, "*.MARK.example.com"]}
 - {name: hosts|hostnames|dnsnames, value: [MARKa.example.com, MARKb.example.com]}
 - name: ingress\w*\.(extra)?tls
   value: [{secretName: MARKa, hosts: [MARKa.example.com]}, {secretName: MARKb, hosts: [MARKb.example.com]}]
@@ -75,9 +78,8 @@
 - {name: pullpolicy, value: Always}
 - {name: trafficpolicy, value: Local}
 - {name: trafficdistribution, value: PreferClose}
-- {name: sessionaffinity, value: ClientIP}
 - {name: clusterip, value: None}
-- {name: loadbalancerip|\bip, value: 192.0.2.1}
+- {name: ip, value: 192.0.2.1}
 - {name: ipfamilypolicy, value: PreferDualStack}
 - {name: dnspolicy, value: ClusterFirst}
 - {name: podmanagementpolicy, value: Parallel}
@@ -96,7 +98,8 @@
 - {name: interval|timeout|duration|period, value: 30s}
 - {name: size|sizelimit|storage|memory, value: 2Gi}
 - {name: cpu, value: 100m}
-- {name: schedule, value: 0 0 * * *}
+# YAML takes a star for an alias, unless it is quoted.
+- {name: schedule, value: "*/5 * * * *"}
 - {name: digest, value: "sha256:0000000000000000000000000000000000000000000000000000000000000000"}
 - {name: url|uri|endpoint, value: "https://MARK.example.com"}
 - {name: subpath, value: MARK}

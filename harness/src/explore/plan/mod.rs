@@ -5,6 +5,7 @@ mod packs;
 mod probes;
 mod samples;
 mod solver;
+mod watchlist;
 
 pub use conventions::{mark, marks};
 pub use packs::{Pack, pack};

@@ -1,12 +1,12 @@
 //! The configurations that are worth a render: one for each use of a key, and for each branch.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use indexmap::IndexMap;
 
 use super::samples::{changed_sample, is_collection};
 use super::solver::Solver;
-use crate::explore::reader::{ALWAYS, Condition, File, NEVER, Role, Site, Use};
+use crate::explore::reader::{Condition, File, NEVER, Role, Site, Use};
 use crate::explore::values::{Configuration, Key, Setting, Trust};
 
 /// A name or a label is used by nearly every template, and in the same way.
@@ -16,7 +16,7 @@ const MAX_USES_OF_A_SCALAR: usize = 4;
 pub struct Probe {
     pub configuration: Configuration,
     /// What must still hold when other probes are rendered with it.
-    pub goal: Condition,
+    pub goals: Vec<Condition>,
     /// The template that it is for.
     pub file: File,
     /// Those that it tries.
@@ -36,21 +36,24 @@ pub enum Risk {
 struct Planner<'a> {
     solver: &'a Solver<'a>,
     probes: IndexMap<Configuration, Probe>,
+    /// The last `variants` of each.
+    completed: HashMap<Configuration, Vec<(Configuration, bool)>>,
 }
 
 /// In the order of the templates.
-pub fn probes(solver: &Solver) -> Vec<Probe> {
+pub fn probes(solver: &Solver, has_time: impl Fn() -> bool) -> Vec<Probe> {
     let (reading, mut planner) = (
         &solver.model.reading,
         Planner {
             solver,
             probes: IndexMap::new(),
+            completed: HashMap::new(),
         },
     );
-    for (key, uses) in &reading.uses {
+    for (key, uses) in reading.uses.iter().take_while(|_| has_time()) {
         planner.try_key(key, uses);
     }
-    for ways in reading.branches.values() {
+    for ways in reading.branches.values().take_while(|_| has_time()) {
         let none = Configuration::default();
         let is_taken = |it: &Site| it.guard.holds(&none, &solver.model.base) == Some(true);
         if !ways.iter().any(is_taken) {
@@ -72,6 +75,7 @@ pub fn object_probes(solver: &Solver) -> Vec<Probe> {
     let mut planner = Planner {
         solver,
         probes: IndexMap::new(),
+        completed: HashMap::new(),
     };
     for site in &solver.model.reading.objects {
         if let Some(found) = solver.solve(&site.guard, &Configuration::default()) {
@@ -91,7 +95,7 @@ impl Planner<'_> {
         let is_value = |it: &&Use| it.site.guard != NEVER && it.role != Role::Tested;
         let mut chosen = Vec::from_iter(uses.iter().filter(is_value));
         if chosen.is_empty() {
-            chosen.extend(uses.iter().find(|it| it.site.guard != NEVER));
+            chosen.extend(uses.iter().filter(|it| it.site.guard != NEVER));
         }
         let sample = changed_sample(model, key).filter(|_| !key.is_item());
         let mut start = Configuration::default();
@@ -107,11 +111,17 @@ impl Planner<'_> {
             MAX_USES_OF_A_SCALAR
         };
         chosen.sort_by_cached_key(|it| it.site.guard.holds(&start, &model.base) != Some(true));
-        let mut seen = HashSet::new();
+        let (mut seen, mut guards) = (HashSet::new(), Vec::new());
         for Use { site, .. } in chosen {
+            if guards.contains(&&site.guard) {
+                continue;
+            }
+            guards.push(&site.guard);
             let found = solver.solve(&site.guard, &start);
             let found = found.or_else(|| solver.solve(&site.guard, &Configuration::default()));
-            if let Some(found) = found.filter(|it| seen.len() < room && seen.insert(it.clone())) {
+            if let Some(found) =
+                found.filter(|it| seen.contains(it) || seen.len() < room && seen.insert(it.clone()))
+            {
                 let is_compared = uses
                     .iter()
                     .any(|it| matches!(it.role, Role::Tested | Role::Other));
@@ -130,17 +140,18 @@ impl Planner<'_> {
     }
 
     fn add(&mut self, site: &Site, found: Configuration, key: Option<&Key>) {
-        let found = self.with_parents_on(found, &site.guard);
-        let [bare, filled] =
-            [false, true].map(|all| self.solver.complete(found.clone(), &site.guard, all));
-        // What a switch does by itself is worth knowing too.
-        let has_only_switches =
-            |it: &Configuration| it.settings.values().all(|it| it.value.is_boolean());
-        let bare = bare.filter(|it| Some(it) != filled.as_ref() && has_only_switches(it));
-        for (configuration, is_bare) in [(filled, false), (bare, true)] {
-            let Some(configuration) = configuration else {
-                continue;
-            };
+        let holds = |it: &(Configuration, bool)| {
+            site.guard.holds(&it.0, &self.solver.model.base) != Some(false)
+        };
+        let known = self
+            .completed
+            .get(&found)
+            .filter(|all| !all.is_empty() && all.iter().all(holds));
+        let variants = known
+            .cloned()
+            .unwrap_or_else(|| self.variants(found.clone(), &site.guard));
+        self.completed.insert(found, variants.clone());
+        for (configuration, is_bare) in variants {
             let probe = self
                 .probes
                 .entry(configuration.clone())
@@ -151,13 +162,34 @@ impl Planner<'_> {
                         _ => Risk::Low,
                     },
                     configuration,
-                    goal: ALWAYS,
+                    goals: Vec::new(),
                     file: site.file,
                     keys: BTreeSet::new(),
                 });
-            probe.goal = probe.goal.and(&site.guard);
+            if !probe.goals.contains(&site.guard) {
+                probe.goals.push(site.guard.clone());
+            }
             probe.keys.extend(key.cloned());
         }
+    }
+
+    /// With all that it needs. What a switch does without that is worth knowing too, and is marked.
+    fn variants(&self, found: Configuration, goal: &Condition) -> Vec<(Configuration, bool)> {
+        let found = self.with_parents_on(found, goal);
+        let filled = self.solver.complete(found.clone(), goal, true);
+        let has_only_switches =
+            |it: &Configuration| it.settings.values().all(|it| it.value.is_boolean());
+        let may_differ = has_only_switches(&found) && filled.as_ref() != Some(&found);
+        let bare = may_differ
+            .then(|| self.solver.complete(found, goal, false))
+            .flatten();
+        let bare = bare.filter(|it| Some(it) != filled.as_ref() && has_only_switches(it));
+        Vec::from_iter(
+            filled
+                .map(|it| (it, false))
+                .into_iter()
+                .chain(bare.map(|it| (it, true))),
+        )
     }
 
     /// Whoever sets `metrics.port` has turned on `metrics.enabled`, whether or not a template asks.

@@ -30,8 +30,18 @@ pub fn changed_sample(model: &Model, key: &Key) -> Option<Setting> {
     let is_name = regex!(r"(?i)(name|namespace|registry|class|override)$").is_match(key.name());
     match own {
         Value::Bool(_) => Some(Setting::new(false, Trust::Offered)),
-        Value::Number(it) => Some(Setting::new(it.as_i64()?.checked_add(1)?, Trust::Offered)),
+        Value::Number(it) => {
+            // A port's neighbour is often taken.
+            let step = if it.as_i64()? > 1000 { 17 } else { 1 };
+            Some(Setting::new(
+                it.as_i64()?.checked_add(step)?,
+                Trust::Offered,
+            ))
+        }
         Value::String(text) if is_name && !text.contains("{{") => Some(usage.text()),
+        Value::String(_) if key.name().to_lowercase().ends_with("schedule") => usage
+            .convention()
+            .map(|it| Setting::new(it, Trust::Offered)),
         Value::Array(items) if items.len() == 1 => usage.with_second(&items[0]),
         Value::Object(map) if map.values().all(Value::is_string) => {
             let is_free = regex!(r"(?i)(annotations|labels|nodeselector)$").is_match(key.name());
@@ -93,6 +103,12 @@ impl<'a> Usage<'a> {
         if let Some(Value::Bool(_)) = declared {
             return Setting::new(true, Trust::Offered);
         }
+        // These stand for another cluster, on which the chart may well fail.
+        if self.is(Role::Version)
+            || self.key.to_string().to_lowercase().contains("apiversion") && self.fields.is_empty()
+        {
+            return Setting::new("1.34.0", Trust::Guess);
+        }
         let (example, convention) = (self.example(), self.convention());
         let expected = example.as_ref().or(declared.as_ref());
         let is_of_its_type = |it: &Value| expected.is_none_or(|own| is_alike(own, it));
@@ -103,16 +119,9 @@ impl<'a> Usage<'a> {
                 && is_collection(it)
                 && declared.as_ref().is_some_and(is_collection)
         };
-        let takes_yaml = matches!(expected, Some(Value::String(_)) | None)
-            && !self.is(Role::Dumped)
+        let takes_yaml = expected.map_or(!self.is(Role::Dumped), Value::is_string)
             && !self.is_ranged()
-            && (self.is(Role::Indented) || self.is(Role::Templated))
-            && self
-                .model
-                .reading
-                .landings
-                .get(self.key)
-                .is_some_and(|it| !it.is_inline);
+            && takes_yaml(self.model, self.key);
         if let Some(value) = convention {
             if takes_yaml && is_collection(&value) && example.is_none() {
                 return Setting::new(
@@ -184,6 +193,9 @@ impl<'a> Usage<'a> {
         let has_any =
             |of: &Value, fields: &BTreeSet<&str>| fields.iter().any(|it| of.get(it).is_some());
         let is_dumped = self.is(Role::Dumped) || self.items_are(Role::Dumped);
+        let is_text = [Role::Printed, Role::Indented, Role::Templated]
+            .iter()
+            .any(|it| self.is(*it));
         let entry = Segment::follow(&[Segment::Item], value);
         let entries_fit = entry.is_some_and(|entry| match entry {
             _ if self.items_are(Role::Dumped) => true,
@@ -192,10 +204,8 @@ impl<'a> Usage<'a> {
         });
         match value {
             Value::Array(_) if self.is_ranged() => entries_fit,
-            Value::Array(_) => {
-                self.fields.is_empty()
-                    && (is_dumped || !self.is(Role::Indented) && !self.is(Role::Templated))
-            }
+            Value::Array(_) if self.items_are(Role::Printed) => entries_fit,
+            Value::Array(_) => self.fields.is_empty() && (is_dumped || !is_text),
             Value::Object(_) if self.is_ranged() => entries_fit || is_dumped,
             Value::Object(_) => is_dumped || has_any(value, &self.fields) || self.is(Role::Other),
             _ => self.fields.is_empty() && (!self.is_ranged() || self.is(Role::Printed)),
@@ -225,7 +235,19 @@ impl<'a> Usage<'a> {
             ),
             None if self.is(Role::Number) => Setting::new(2, Trust::Type),
             None if is_scalar.contains(&true) && !self.is(Role::Dumped) => self.text(),
-            None if self.is(Role::Dumped) => Setting::new(json!({format!("{mark}a"): mark}), trust),
+            // Whatever it is meant to be, a map must give YAML there.
+            None if self.is(Role::Dumped) => {
+                let landing = self.model.reading.landings.get(self.key);
+                let trust = if landing.is_some_and(|it| it.is_first && !it.is_inline) {
+                    Trust::Type
+                } else {
+                    trust
+                };
+                Setting::new(
+                    json!({format!("{mark}a"): mark, format!("{mark}b"): mark}),
+                    trust,
+                )
+            }
             None if self.is(Role::Other) || self.is(Role::Required) => Setting::new(&**mark, trust),
             None => Setting::new(true, Trust::Type),
         }
@@ -291,6 +313,19 @@ impl<'a> Usage<'a> {
         *name = format!("{}.example.com", self.mark).into();
         Some(Setting::new(json!([first, second]), Trust::Type))
     }
+}
+
+/// Whether a template prints the key's text as lines of a manifest.
+pub fn takes_yaml(model: &Model, key: &Key) -> bool {
+    let is_text = [Role::Indented, Role::Templated]
+        .iter()
+        .any(|it| model.reading.has_role(key, *it));
+    is_text
+        && model
+            .reading
+            .landings
+            .get(key)
+            .is_some_and(|it| !it.is_inline)
 }
 
 /// The same with other marks, so that two entries do not collide.

@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::conventions::mark;
-use super::samples::{is_collection, sample, suffixed};
+use super::samples::{is_collection, sample, suffixed, takes_yaml};
+use super::watchlist::Watchlist;
 use crate::explore::model::Model;
 use crate::explore::reader::{Condition, NEVER, Role, Test, kind_of};
 use crate::explore::values::{Configuration, Key, Segment, Setting, Trust, is_truthy, nested};
@@ -18,39 +19,13 @@ type Goal<'c> = (&'c Condition, bool);
 pub struct Solver<'a> {
     pub model: &'a Model,
     /// The keys that a template prints though they are empty, each where it does.
-    needs: Vec<Need<'a>>,
-    refusals: Vec<Watched<'a>>,
+    needs: Watchlist<'a, Need<'a>>,
+    refusals: Watchlist<'a, ()>,
 }
 
 struct Need<'a> {
     key: &'a Key,
     is_required: bool,
-    when: Watched<'a>,
-}
-
-/// A condition, with what could change its answer.
-struct Watched<'a> {
-    condition: &'a Condition,
-    keys: Vec<&'a Key>,
-}
-
-impl<'a> Watched<'a> {
-    fn new(condition: &'a Condition) -> Self {
-        let keys = condition.atoms().into_iter().filter_map(|it| match it {
-            Condition::Is(key, _) => Some(key),
-            _ => None,
-        });
-        Self {
-            condition,
-            keys: keys.collect(),
-        }
-    }
-
-    fn holds(&self, configuration: &Configuration, base: &Value) -> bool {
-        let may_hold =
-            configuration.len() == 0 || self.keys.iter().any(|it| configuration.touches(it));
-        may_hold && self.condition.holds(configuration, base) == Some(true)
-    }
 }
 
 impl<'a> Solver<'a> {
@@ -59,35 +34,31 @@ impl<'a> Solver<'a> {
         let mut needs = Vec::new();
         for (key, uses) in &reading.uses {
             let is_filled = *key == key.settable() && !is_missing(key.get(&model.base));
+            let mut guards = Vec::new();
             for it in uses
                 .iter()
                 .filter(|it| !is_filled && it.site.guard != NEVER)
             {
-                let is_required = it.role == Role::Required;
+                let (guard, is_required) = (&it.site.guard, it.role == Role::Required);
                 let is_printed = matches!(
                     it.role,
                     Role::Printed | Role::Templated | Role::Indented | Role::Number
                 );
-                let (when, mut own) = (
-                    Watched::new(&it.site.guard),
-                    it.site.guard.atoms().into_iter(),
-                );
-                let is_tested = own
-                    .any(|it| matches!(it, Condition::Is(tested, Test::Truthy) if tested == key));
-                if is_required || is_printed && !is_tested && !when.holds(&none, &model.base) {
-                    needs.push(Need {
-                        key,
-                        is_required,
-                        when,
-                    });
+                // What the chart prints empty by default, or only if it is not, is no need.
+                let is_needed = is_required
+                    || is_printed
+                        && guard.holds(&none, &model.base) != Some(true)
+                        && !guard.keys().any(|it| it == key);
+                if is_needed && !guards.contains(&guard) {
+                    guards.push(guard);
+                    needs.push((guard, Need { key, is_required }));
                 }
             }
         }
-        let refusals = reading.refusals.iter().map(|it| Watched::new(&it.guard));
         Self {
             model,
-            needs,
-            refusals: refusals.collect(),
+            needs: Watchlist::new(needs),
+            refusals: Watchlist::new(reading.refusals.iter().map(|it| (&it.guard, ())).collect()),
         }
     }
 
@@ -109,9 +80,10 @@ impl<'a> Solver<'a> {
         let base = &self.model.base;
         for _ in 0..MAX_ROUNDS {
             let before = found.clone();
-            for need in self.needs.iter().filter(|it| it.is_required || fills_all) {
-                if need.when.holds(&found, base)
+            for (when, need) in self.needs.touched_by(&before) {
+                if (need.is_required || fills_all)
                     && is_missing(found.value(need.key, base).as_deref())
+                    && when.holds(&found, base) == Some(true)
                 {
                     let mut filled = found.clone();
                     let is_set = self
@@ -127,7 +99,7 @@ impl<'a> Solver<'a> {
                 found = self.search(goals, Vec::new(), found, &mut { MAX_GUESSES })?;
             }
             if found == before {
-                break;
+                return Some(found);
             }
         }
         self.refusal_of(&found).is_none().then_some(found)
@@ -135,10 +107,8 @@ impl<'a> Solver<'a> {
 
     /// The condition of a `fail` that it runs into.
     pub fn refusal_of(&self, configuration: &Configuration) -> Option<&'a Condition> {
-        let mut refusals = self.refusals.iter();
-        refusals
-            .find(|it| it.holds(configuration, &self.model.base))
-            .map(|it| it.condition)
+        let mut conditions = self.refusals.touched_by(configuration).map(|it| it.0);
+        conditions.find(|it| it.holds(configuration, &self.model.base) == Some(true))
     }
 
     /// `kept` are the tests that are met so far, and must stay so.
@@ -258,17 +228,36 @@ impl<'a> Solver<'a> {
 
     /// With no `kind`, any other than it has.
     fn of_kind(&self, key: &Key, kind: Option<&str>, current: Value) -> Setting {
+        let of_list = || {
+            let list = sample(self.model, &key.parent());
+            Some(Setting::new(
+                Segment::follow(&[Segment::Item], &list.value)?.clone(),
+                list.trust,
+            ))
+        };
         let own = match is_truthy(&current) {
             true => Setting::new(current.clone(), Trust::Type),
-            false => sample(self.model, key),
+            false => key
+                .is_item()
+                .then(of_list)
+                .flatten()
+                .unwrap_or_else(|| sample(self.model, key)),
         };
+        let is_manifest = own.value.get("kind").is_some();
         let (is, mark) = (kind_of(&own.value, false), mark(key));
         match kind {
             _ if kind.map_or(is != kind_of(&current, false), |it| it == is) => own,
-            Some("string") if is_collection(&own.value) && !key.is_item() => Setting::new(
-                crate::yaml::to_yaml(&own.value).unwrap_or_default(),
-                own.trust.min(Trust::Type),
-            ),
+            Some("string")
+                if is_manifest
+                    || is_collection(&own.value)
+                        && !key.is_item()
+                        && takes_yaml(self.model, key) =>
+            {
+                Setting::new(
+                    crate::yaml::to_yaml(&own.value).unwrap_or_default(),
+                    own.trust.min(Trust::Type),
+                )
+            }
             Some("int64") if is == "float64" => Setting {
                 is_integer: true,
                 ..own
@@ -322,7 +311,7 @@ impl<'a> Solver<'a> {
         for (index, entry) in entries.into_iter().enumerate() {
             nested(entry, path, &suffixed(&setting.value, &index.to_string()));
         }
-        whole.trust = whole.trust.min(setting.trust);
+        whole.trust = whole.trust.min(setting.trust).min(Trust::Type);
         configuration.settings.insert(list, whole);
         Some(())
     }

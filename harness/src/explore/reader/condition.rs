@@ -107,6 +107,14 @@ impl Condition {
         }
     }
 
+    /// Those that could change its answer.
+    pub fn keys(&self) -> impl Iterator<Item = &Key> {
+        self.atoms().into_iter().filter_map(|it| match it {
+            Self::Is(key, _) => Some(key),
+            _ => None,
+        })
+    }
+
     /// Each `Is` and `Under` in it.
     pub fn atoms(&self) -> Vec<&Self> {
         match self {

@@ -8,6 +8,9 @@ use super::reading::Role;
 use super::state::{State, kind_named};
 use super::symbol::{Dict, Filter, NIL, Symbol, always};
 
+/// `concat` could double a list with each call.
+const MAX_ITEMS: usize = 200;
+
 impl State<'_> {
     /// A piped value is the last argument.
     pub fn call(&mut self, function: &str, arguments: &[Symbol]) -> Symbol {
@@ -54,7 +57,7 @@ impl State<'_> {
                 }
             }
             ("semverCompare", [range, version]) => {
-                self.note(version, Role::Other);
+                self.visit_parts(version, &mut |this, part| this.note(part, Role::Version));
                 self.in_range(range.as_str()?, version)
             }
             _ => return None,
@@ -111,7 +114,7 @@ impl State<'_> {
 
     /// Each symbol that text or a choice is made of, under its condition.
     pub fn visit_parts(&mut self, symbol: &Symbol, visit: &mut dyn FnMut(&mut Self, &Symbol)) {
-        self.descend((), |this| match symbol {
+        self.look_into((), |this| match symbol {
             Symbol::Text(parts) | Symbol::Choice(parts) => {
                 for (condition, part) in parts.iter().filter(|it| !it.1.is_blank()) {
                     this.when(condition, |this| this.visit_parts(part, visit));
@@ -301,7 +304,7 @@ impl State<'_> {
             let entries = self.entries(list, false).into_iter();
             Vec::from_iter(entries.map(|(when, _, it)| (when, it)))
         };
-        let all = match (function, arguments) {
+        let mut all = match (function, arguments) {
             ("list" | "tuple", _) => always(arguments.to_vec()),
             ("append" | "prepend" | "mustAppend" | "push", [list, item]) => {
                 [items(list), always([item.clone()])].concat()
@@ -329,6 +332,8 @@ impl State<'_> {
             }
             _ => return None,
         };
+        let beyond = all.split_off(all.len().min(MAX_ITEMS));
+        self.note(&Symbol::List(beyond.into()), Role::Other);
         Some(Symbol::List(all.into()))
     }
 

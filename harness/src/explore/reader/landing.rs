@@ -29,6 +29,7 @@ pub fn find_landings(output: &Symbol, dicts: &[Dict], found: &mut BTreeMap<Key, 
     let text = sketch.of(output, 0);
     // The fields that are open, each with its column and whether it is a block scalar.
     let mut open = Vec::<(usize, &str, bool)>::new();
+    let mut has_opened = false;
     for line in text.lines().filter(|it| !it.trim().is_empty()) {
         let content = line.trim_start_matches([' ', '-']);
         let (indent, column) = (
@@ -37,7 +38,8 @@ pub fn find_landings(output: &Symbol, dicts: &[Dict], found: &mut BTreeMap<Key, 
         );
         // A list may stand at the column of its field.
         let may_be_item = column > indent || content.starts_with('\0');
-        open.retain(|it| it.0 < indent || it.0 == indent && may_be_item);
+        open.retain(|it| it.0 < indent || it.0 == indent && may_be_item && !it.2);
+        let is_first = std::mem::take(&mut has_opened);
         let entry = regex!(r"^([\w./-]+):(?: +(.*))?$").captures(content);
         let is_in_text = open.iter().any(|it| it.2);
         let part = |index| entry.as_ref()?.get(index).map(|it| it.as_str().trim());
@@ -56,11 +58,13 @@ pub fn find_landings(output: &Symbol, dicts: &[Dict], found: &mut BTreeMap<Key, 
                     field: field.to_owned(),
                     is_inline: name.is_some() || column > indent,
                     is_in_text,
+                    is_first,
                 });
             }
         }
         if let Some(name) = name.filter(|_| value.is_empty() || value.starts_with(['|', '>'])) {
             open.push((column, name, !value.is_empty()));
+            has_opened = true;
         }
     }
 }

@@ -17,4 +17,4 @@ pub use apis::is_served_everywhere;
 pub use condition::{ALWAYS, Condition, NEVER, Test, kind_of};
 pub use programs::{Program, Programs};
 pub use read::read;
-pub use reading::{File, Reading, Role, Site, Use};
+pub use reading::{File, Landing, Reading, Role, Site, Use};

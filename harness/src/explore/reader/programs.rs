@@ -16,7 +16,9 @@ pub struct Program {
 
 impl Program {
     pub fn parse(text: &str) -> Result<Self, String> {
-        let parsed = Parser::new(text, "{{", "}}").and_then(Parser::parse);
+        // The parser would trim after such a comment too, which Go does not.
+        let text = regex::regex!(r"\{\{-\s+/\*").replace_all(text, r#"{{- ""}}{{/*"#);
+        let parsed = Parser::new(&text, "{{", "}}").and_then(Parser::parse);
         let (body, definitions) = parsed.map_err(|error| error.to_string())?;
         Ok(Self { body, definitions })
     }

@@ -15,8 +15,8 @@ use crate::explore::chart::{Chart, Charts};
 use crate::explore::request::Obstacle;
 use crate::explore::values::{Circumstance, Key, strings};
 
-const FUEL_FOR_A_FILE: usize = 1_500_000;
-const FUEL_IN_ALL: usize = 20_000_000;
+const FUEL_FOR_A_FILE: usize = 400_000;
+const FUEL_IN_ALL: usize = 4_000_000;
 
 /// `base` are the defaults under the user's values, and `kubernetes` is a version such as `1.34.0`.
 pub fn read(
@@ -40,6 +40,7 @@ pub fn read(
             place: (0, 1),
             fuel: 0,
             nesting: 0,
+            looks: 0,
             noted: Default::default(),
         }),
         kubernetes,
@@ -94,7 +95,7 @@ impl Reader<'_> {
     fn read_file(&mut self, file: File) {
         let (charts, programs) = (self.walk.state.charts, self.walk.state.programs);
         let template = &charts.templates[file];
-        let steps = self.within_file(file, &ALWAYS, |walk, context| {
+        self.within_file(file, &ALWAYS, |walk, context| {
             let output = walk.include(&template.name, context);
             if !template.is_notes() {
                 find_landings(&output, &walk.state.dicts, &mut walk.state.reading.landings);
@@ -106,18 +107,17 @@ impl Reader<'_> {
         facts.digest = files
             .into_iter()
             .fold(0, |all, it| all ^ programs.digest(*it));
-        facts.steps = steps;
+        facts.steps = std::mem::take(&mut self.walk.steps);
         facts.is_always_rendered |= self.walk.state.fuel == 0;
         self.visited.extend(visited.into_keys());
     }
 
-    /// Returns the fuel that it took.
     fn within_file(
         &mut self,
         file: File,
         guard: &Condition,
         work: impl FnOnce(&mut Walk, &Symbol),
-    ) -> usize {
+    ) {
         let (state, fuel) = (&mut self.walk.state, self.fuel.min(FUEL_FOR_A_FILE));
         let template = &state.charts.templates[file];
         state.dicts.clear();
@@ -136,7 +136,6 @@ impl Reader<'_> {
             self.obstacles.push(obstacle);
         }
         self.fuel -= fuel - self.walk.state.fuel;
-        fuel - self.walk.state.fuel
     }
 
     fn is_on(&mut self, chart: usize) -> Condition {

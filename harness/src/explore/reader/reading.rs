@@ -55,6 +55,8 @@ pub enum Role {
     Templated,
     Dumped,
     Number,
+    /// Given to `semverCompare`.
+    Version,
     List,
     Map,
     /// Given to a function that is not followed.
@@ -81,6 +83,8 @@ pub struct Landing {
     pub is_inline: bool,
     /// It is within a block scalar.
     pub is_in_text: bool,
+    /// It comes right after the name of the field, so no list or map has begun there.
+    pub is_first: bool,
 }
 
 #[derive(Default)]

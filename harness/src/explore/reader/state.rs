@@ -14,6 +14,7 @@ use crate::finding::TemplateLine;
 
 /// Dicts can hold themselves.
 const MAX_NESTING: usize = 40;
+const MAX_LOOKS: usize = 500;
 /// A recursive helper would descend for ever.
 const MAX_KEY_LEN: usize = 12;
 
@@ -30,6 +31,7 @@ pub struct State<'a> {
     /// Each node and each visit of a symbol takes one. With none left, all is unknown.
     pub fuel: usize,
     pub nesting: usize,
+    pub looks: usize,
     pub noted: HashSet<(Key, Role, File, usize, (File, usize))>,
 }
 
@@ -43,6 +45,15 @@ impl State<'_> {
         let result = work(self);
         self.nesting -= 1;
         result
+    }
+
+    /// The same for text, which shares its parts and may have far more than it took to make.
+    pub fn look_into<T>(&mut self, otherwise: T, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.looks = if self.nesting == 0 { 0 } else { self.looks + 1 };
+        if self.looks > MAX_LOOKS {
+            return otherwise;
+        }
+        self.descend(otherwise, work)
     }
 
     pub fn when<T>(&mut self, condition: &Condition, work: impl FnOnce(&mut Self) -> T) -> T {
@@ -111,6 +122,14 @@ impl State<'_> {
             Symbol::Key(key) if name == "global" && this.is_values(key) => {
                 Symbol::Key(Key::dotted(name))
             }
+            Symbol::Key(key) if this.is_out_of_scope(key, name) => {
+                this.note_key(key, Role::Other);
+                // The key that was meant counts as read, so that the crash is the one finding.
+                match name {
+                    "Values" => Symbol::Key(this.charts.all[this.chart()].key.clone()),
+                    _ => Symbol::Unknown,
+                }
+            }
             Symbol::Key(key) => Symbol::Key(key.field(name)),
             Symbol::Const(value) => value.get(name).cloned().map_or(NIL, Symbol::Const),
             Symbol::Choice(parts) => {
@@ -125,6 +144,26 @@ impl State<'_> {
             Symbol::Opaque => Symbol::Opaque,
             _ => Symbol::Unknown,
         })
+    }
+
+    /// Inside `with` or `range`, a template may go on as if the dot had not moved. Such a field
+    /// says nothing of the value's form.
+    fn is_out_of_scope(&self, key: &Key, name: &str) -> bool {
+        let is_of_the_context = [
+            "Values",
+            "Release",
+            "Chart",
+            "Capabilities",
+            "Template",
+            "Files",
+        ]
+        .contains(&name);
+        let is_offered = |it: Key| {
+            it.get(self.base)
+                .or(self.charts.comments.example(&it))
+                .is_some()
+        };
+        (is_of_the_context || name == key.name() && !key.is_item()) && !is_offered(key.field(name))
     }
 
     /// Whether it is all the values of a chart.
@@ -194,7 +233,7 @@ impl State<'_> {
 
     pub fn test(&mut self, symbol: &Symbol, test: &Test) -> Condition {
         let is_truthy = *test == Test::Truthy;
-        self.descend(Condition::Unknown, |this| match symbol {
+        self.look_into(Condition::Unknown, |this| match symbol {
             Symbol::Const(Value::Null) => Condition::Known(test.passes(None, false)),
             Symbol::Const(value) => Condition::Known(test.passes(Some(value), value.is_i64())),
             Symbol::Key(key) => {

@@ -85,6 +85,19 @@ impl Symbol {
         }
     }
 
+    /// What a variable holds after an assignment under a condition.
+    pub fn replaced_by(&self, new: &Self, when: &Condition) -> Self {
+        match (self, new) {
+            // Lists are built so, and each `append` would double the choice.
+            (Self::List(old), Self::List(longer)) if longer.len() > old.len() => {
+                let (kept, added) = longer.split_at(old.len());
+                let added = added.iter().map(|(own, it)| (when.and(own), it.clone()));
+                Self::List(kept.iter().cloned().chain(added).collect())
+            }
+            _ => Self::choice([(when.clone(), new.clone()), (when.not(), self.clone())]),
+        }
+    }
+
     pub fn alternatives(&self) -> Vec<(Condition, Self)> {
         match self {
             Self::Choice(parts) => parts.to_vec(),

@@ -23,6 +23,8 @@ pub struct Walk<'a> {
     pub state: State<'a>,
     /// The templates that have been run, and the files that they are in.
     pub visited: BTreeMap<Arc<str>, File>,
+    /// As a measure of what Helm would do.
+    pub steps: usize,
     calls: Vec<Arc<str>>,
     /// The texts that `tpl` is running. They have no lines in a file.
     evaluating: HashSet<String>,
@@ -44,6 +46,7 @@ impl<'a> Walk<'a> {
         Self {
             state,
             visited: BTreeMap::new(),
+            steps: 0,
             calls: Vec::new(),
             evaluating: HashSet::new(),
             depth: 0,
@@ -114,7 +117,7 @@ impl<'a> Walk<'a> {
         self.depth += 1;
         for node in &list.nodes {
             if self.state.fuel > 0 {
-                self.state.fuel -= 1;
+                (self.state.fuel, self.steps) = (self.state.fuel - 1, self.steps + 1);
                 self.node(node, frame);
             }
         }
@@ -243,8 +246,7 @@ impl<'a> Walk<'a> {
                     if frame.guard == NEVER {
                         self.state.note(value, Role::Other);
                     }
-                    let (when, otherwise) = (frame.guard.clone(), frame.guard.not());
-                    *old = Symbol::choice([(when, value.clone()), (otherwise, old.clone())]);
+                    *old = old.replaced_by(value, &frame.guard);
                 }
                 Some((_, old, _)) => *old = value.clone(),
                 None => frame
@@ -367,7 +369,7 @@ impl<'a> Walk<'a> {
         }
         self.state.site.guard = outer;
         // Helm copies all templates for each call.
-        self.state.fuel = self.state.fuel.saturating_sub(20);
+        self.steps += 10;
         text.clone().filtered(Filter::Convert)
     }
 

@@ -25,7 +25,7 @@ const WORK_OF_A_PROCESS: Work = 700;
 
 pub struct Batches<'a> {
     pub target: &'a Target,
-    helm: &'a Helm,
+    pub helm: &'a Helm,
     folder: PathBuf,
     done: HashMap<Configuration, Rendering>,
     /// By the release's namespace and the text.
@@ -79,7 +79,7 @@ impl<'a> Batches<'a> {
             .iter()
             .map(|it| files[it].steps)
             .sum();
-        2 + steps / 1500
+        2 + steps / 400
     }
 
     pub fn render<'c>(

@@ -23,7 +23,10 @@ pub fn write_driven(model: &Model, folder: &Path) -> Result<(), PackageError> {
         .any(|it| charts.text(&it.path).contains("crds/"));
     for (path, content) in &charts.files {
         let template = charts.templates.iter().position(|it| it.path == *path);
-        let is_crd = path.starts_with("crds/") || path.contains("/crds/");
+        let is_crd = charts
+            .all
+            .iter()
+            .any(|it| path.starts_with(&format!("{}crds/", it.folder)));
         match template.map(|it| &model.programs.files[it]) {
             Some(Ok(program)) => write(&folder.join(unpacked(path)), print(program))?,
             None if path.ends_with("values.schema.json") || is_crd && !reads_crds => {}

@@ -31,10 +31,8 @@
     {{- else if .isInteger }}{{ $_ := set $map .name (int64 .value) }}
     {{- else }}{{ $_ := set $map .name .value }}{{ end }}
   {{- end }}
-  {{- $own := $root.Capabilities }}{{ $version := $own.KubeVersion }}
-  {{- with $request.vendor }}
-    {{- $version = dict "Version" (print $version.Version .) "GitVersion" (print $version.Version .) "Major" $version.Major "Minor" $version.Minor }}
-  {{- end }}
+  {{- $own := $root.Capabilities }}{{ $full := print $own.KubeVersion.Version $request.vendor }}
+  {{- $version := dict "Version" $full "GitVersion" $full "Major" $own.KubeVersion.Major "Minor" $own.KubeVersion.Minor }}
   {{- $capabilities := dict "KubeVersion" $version "APIVersions" $own.APIVersions "HelmVersion" $own.HelmVersion "KindwalkAPIs" $request.apis }}
   {{- $release := dict "Name" $request.release "Namespace" $request.namespace "Service" "Helm" "Revision" 1 "IsUpgrade" $request.isUpgrade "IsInstall" (not $request.isUpgrade) }}
   {{- $shared := dict "name" $batch.name "release" $release "capabilities" $capabilities "digest" $request.digest "contexts" dict }}

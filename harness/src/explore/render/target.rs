@@ -136,7 +136,7 @@ impl Target {
 
     pub fn work_to_replay(&self) -> Work {
         let steps: usize = self.model.reading.files.values().map(|it| it.steps).sum();
-        self.work_to_start() * 3 / 2 + steps / 3000
+        self.work_to_start() * 3 / 2 + steps / 800
     }
 
     /// For Helm to start and to load the chart.

@@ -6,8 +6,11 @@ use serde_json::Value;
 use super::signature::Symptom;
 use crate::explore::model::Model;
 use crate::explore::plan::{is_collection, marks};
-use crate::explore::values::{Configuration, Key, Setting, Trust, is_truthy, strings};
-use crate::finding::options::{Fault, Objection, Weight};
+use crate::explore::reader::{Landing, Role, Use};
+use crate::explore::values::{
+    Circumstance, Configuration, Key, Setting, Trust, is_truthy, strings,
+};
+use crate::finding::options::{Fault, Objection, Spread, Weight};
 use crate::kube::links::Target;
 use crate::kube::{Id, WORKLOAD_KINDS};
 
@@ -25,10 +28,10 @@ pub fn is_own_doing(symptom: &Symptom, configuration: &Configuration, model: &Mo
             || given.any(|it| it.len() > 3 && words.contains(&format!("\"{it}\"")))
     };
     match &symptom.fault {
-        Fault::Refused(_) => !configuration
-            .circumstances
+        // A chart may well insist on a namespace or on a short name, but not against a vendor or a parent.
+        Fault::Refused(_) => ![Circumstance::VendorVersion, Circumstance::Subchart]
             .iter()
-            .any(|it| it.is_of_portability()),
+            .any(|it| configuration.has(it)),
         Fault::Crash(error) => quotes_a_value(&error.cause()),
         Fault::Invalid {
             words,
@@ -46,12 +49,29 @@ pub fn is_own_doing(symptom: &Symptom, configuration: &Configuration, model: &Mo
             quotes_a_value(words) || settings().any(|(key, it)| !is_enumerated(it) && is_named(key))
         }
         // A chart that asks for a removed API gets it only from `helm template`, whose list is out of date.
-        Fault::Unserved { api_version, .. } => model
-            .reading
-            .apis
-            .iter()
-            .any(|it| it.starts_with(api_version)),
+        Fault::Unserved { api_version, .. } => {
+            let is_given = settings().any(|(_, it)| it.value.to_string().contains(api_version));
+            is_given
+                || model
+                    .reading
+                    .apis
+                    .iter()
+                    .any(|it| it.starts_with(api_version))
+        }
+        Fault::DuplicateKey { key, .. } => {
+            !marks().is_match(key) && settings().any(|(_, it)| has_field_in(&it.value, key))
+        }
+        // Containers that the user adds have the images that the user gives.
+        Fault::Missed {
+            spread: Spread::Registry,
+            ..
+        } => settings().any(|(_, it)| it.value.to_string().contains("\"image\":")),
         Fault::Dangling { target, .. } => is_left_to_the_user(target, configuration, model),
+        Fault::NoNamespace { object } => settings().any(|(_, it)| {
+            strings(&it.value)
+                .iter()
+                .any(|it| it.contains(object.name()))
+        }),
         Fault::Address { host, .. } => {
             settings().any(|(_, it)| it.value.to_string().contains(host))
         }
@@ -96,7 +116,24 @@ fn is_left_to_the_user(target: &Target, configuration: &Configuration, model: &M
         Target::Object(id) => {
             is_given(id.name()) || strings(&model.base).contains(&id.name()) || is_turned_off(id)
         }
-        Target::Key(_, name) | Target::PodPort(name) | Target::ProbePort(name) => is_given(name),
+        // From a plain map of names, the chart makes both the key and the reference to it.
+        Target::Key(_, name)
+            if configuration
+                .settings
+                .values()
+                .any(|it| is_plain_map_with(&it.value, name)) =>
+        {
+            false
+        }
+        Target::Key(_, name) => is_given(name),
+        Target::PodPort(name) | Target::ProbePort(name) => {
+            marks().is_match(name)
+                || configuration.settings.iter().any(|(key, it)| {
+                    key.to_string().to_lowercase().contains("port") && it.value == *name
+                        || is_collection(&it.value)
+                            && it.value.to_string().contains(&format!("ort\":\"{name}\""))
+                })
+        }
         Target::Port(_, port) => {
             let port = serde_json::json!(port);
             let is_made_up = |it: &Setting| {
@@ -112,6 +149,13 @@ fn is_left_to_the_user(target: &Target, configuration: &Configuration, model: &M
     }
 }
 
+fn is_plain_map_with(value: &Value, text: &str) -> bool {
+    let entries = value.as_object().into_iter().flatten();
+    entries
+        .into_iter()
+        .any(|(name, it)| marks().is_match(name) && (name == text || it == text))
+}
+
 /// `None` if it may as well be the fault of a value whose form was made up.
 pub fn weigh(symptom: &Symptom, configuration: &Configuration, model: &Model) -> Option<Weight> {
     let made_up = || {
@@ -125,7 +169,10 @@ pub fn weigh(symptom: &Symptom, configuration: &Configuration, model: &Model) ->
     });
     let has_emptied = made_up().any(|it| !is_truthy(&it.value));
     let has_only_offered = made_up().next().is_none();
-    if is_own_doing(symptom, configuration, model) || configuration.trust() == Trust::Guess {
+    if matches!(&symptom.fault, Fault::Crash(it) if it.is_of_the_program() && !marks().is_match(&it.cause()))
+    {
+        return Some(Weight::Full);
+    } else if is_own_doing(symptom, configuration, model) || configuration.trust() == Trust::Guess {
         return None;
     }
     let is_the_charts = match &symptom.fault {
@@ -142,18 +189,35 @@ pub fn weigh(symptom: &Symptom, configuration: &Configuration, model: &Model) ->
             objection: Objection::Missing,
             ..
         } if configuration.len() > 0 => {
-            return (has_only_offered).then_some(Weight::NeedsMore);
+            let weight = if lacks_input(symptom, configuration, model) {
+                Weight::NeedsMore
+            } else {
+                Weight::Full
+            };
+            return (!has_structure && !has_emptied).then_some(weight);
+        }
+        // A placeholder among the defaults, or another key that has to follow, is for the user to set.
+        Fault::Invalid {
+            field, objection, ..
+        } if configuration.len() > 0
+            && has_only_offered
+            && is_settable(field, *objection, model) =>
+        {
+            return Some(Weight::NeedsMore);
         }
         Fault::Invalid {
             objection: Objection::Other,
             ..
         } => !has_structure && !has_emptied,
-        Fault::Invalid { .. } => has_only_offered,
+        Fault::Invalid { field, .. } => {
+            let mut made_up = configuration
+                .settings
+                .iter()
+                .filter(|it| it.1.trust < Trust::Offered);
+            !has_emptied && !made_up.any(|(key, it)| may_be_in(field, key, it, symptom, model))
+        }
         Fault::NoObject { .. } | Fault::Junk { .. } | Fault::Twice { .. } => {
             !has_structure && !has_emptied
-        }
-        Fault::DuplicateKey { key, .. } => {
-            marks().is_match(key) || !made_up().any(|it| has_field_in(&it.value, key))
         }
         Fault::Dangling { object, target, .. } => {
             let stops_pods = WORKLOAD_KINDS.contains(&object.kind())
@@ -171,6 +235,48 @@ pub fn weigh(symptom: &Symptom, configuration: &Configuration, model: &Model) ->
         _ => true,
     };
     is_the_charts.then_some(Weight::Full)
+}
+
+/// Whether the settings have opened a part of the template that uses a key which is still empty.
+fn lacks_input(symptom: &Symptom, configuration: &Configuration, model: &Model) -> bool {
+    let none = Configuration::default();
+    model.reading.uses.iter().any(|(key, uses)| {
+        let is_opened = |it: &&Use| {
+            let holds = |under| it.site.guard.holds(under, &model.base);
+            Some(it.site.file) == symptom.file
+                && holds(configuration) != Some(false)
+                && holds(&none) != Some(true)
+        };
+        let mut opened = uses.iter().filter(is_opened).peekable();
+        let value = opened
+            .peek()
+            .and_then(|_| configuration.value(key, &model.base));
+        let is_list_or_map = value.as_deref().is_some_and(is_collection);
+        !value.is_some_and(|it| is_truthy(&it) || it.is_boolean())
+            && opened.any(|it| is_list_or_map || it.role != Role::Tested)
+    })
+}
+
+/// Whether the setting may have gone into the field.
+fn may_be_in(field: &str, key: &Key, setting: &Setting, symptom: &Symptom, model: &Model) -> bool {
+    let mut uses = model
+        .reading
+        .uses_within(key)
+        .filter(|(_, it)| Some(it.site.file) == symptom.file && it.role != Role::Tested);
+    let is_plain_text = setting.value.as_str().is_some_and(|it| !it.contains(':'));
+    field.is_empty()
+        || uses.any(|(key, it)| match model.reading.landings.get(key) {
+            Some(landing) if landing.is_inline => field.rsplit('.').next() == Some(&landing.field),
+            _ => !is_plain_text && !matches!(it.role, Role::List | Role::Map),
+        })
+}
+
+fn is_settable(field: &str, objection: Objection, model: &Model) -> bool {
+    let name = field.rsplit('.').next().unwrap_or_default();
+    let is_offered =
+        |(key, it): (&Key, &Landing)| it.is_inline && it.field == name && key.name() == name;
+    field.is_empty()
+        || objection == Objection::Other && model.reading.landings.iter().any(is_offered)
 }
 
 /// Whether `words` name one of the keys of its maps.

@@ -52,6 +52,7 @@ pub fn examine(evidence: Evidence, wanted: Option<&Symptom>) -> Vec<Symptom> {
     }
     found.extend(rendered_twice(made));
     found.extend(spread::missed(target, configuration, made));
+    found.extend(spread::without_namespace(made));
     found.extend(
         evidence
             .plain

@@ -72,7 +72,13 @@ pub fn dangling(
 }
 
 fn is_in_every_cluster(id: &Id) -> bool {
-    ["default", "kube-root-ca.crt"].contains(&id.name()) || id.namespace() == Some("kube-system")
+    [
+        "default",
+        "kube-root-ca.crt",
+        "extension-apiserver-authentication-reader",
+    ]
+    .contains(&id.name())
+        || id.namespace() == Some("kube-system")
 }
 
 /// Addresses of the chart's own Services that hold only under the chart's name, or in one namespace.

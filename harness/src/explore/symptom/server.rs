@@ -232,6 +232,10 @@ async fn judge(server: &Server, object: &Object) -> Result<Vec<Fault>, ApiError>
     let faults = complaint::parse(&message)
         .into_iter()
         .flat_map(|complaint| match complaint {
+            // It was asked about a CRD with no schema.
+            Complaint::InvalidField(it) if id.kind() == "crd" && it.field.starts_with("spec.") => {
+                Vec::new()
+            }
             Complaint::InvalidField(it) => {
                 let objection = if it.problem == FieldProblem::Empty {
                     Objection::Missing

@@ -160,6 +160,7 @@ impl Symptom {
                 | Fault::Junk { .. }
                 | Fault::Twice { .. }
                 | Fault::Address { .. }
+                | Fault::NoNamespace { .. }
         )
     }
 }

@@ -7,11 +7,12 @@ use serde_json::Value;
 
 use super::signature::Symptom;
 use crate::explore::model::Model;
+use crate::explore::plan::marks;
 use crate::explore::reader::File;
 use crate::explore::render::{Rendering, Target};
-use crate::explore::values::{Configuration, Key, strings};
+use crate::explore::values::{Circumstance, Configuration, Key, strings};
 use crate::finding::options::{Fault, Spread};
-use crate::kube::{Object, PodTemplate, or_empty};
+use crate::kube::{Object, PodTemplate, items, or_empty};
 
 /// Only a key at the top, under `global` or under `image` is meant for all.
 pub fn spread_of(key: &Key) -> Option<Spread> {
@@ -28,6 +29,7 @@ pub fn spread_of(key: &Key) -> Option<Spread> {
                     && (is_common || !key.name().contains(char::is_uppercase))
         }
         Spread::PullSecrets | Spread::Registry if is_global => key.len() <= 3,
+        Spread::StorageClass => is_global && key.len() == 2,
         Spread::PullSecrets => key.len() == 1 || is_of_the_image(key),
         _ => key.len() == 1 + usize::from(is_global),
     };
@@ -49,6 +51,8 @@ fn family(key: &Key) -> Option<Spread> {
         name if name.ends_with("annotations") => Spread::Annotations,
         "registry" | "imageregistry" => Spread::Registry,
         "tolerations" => Spread::Tolerations,
+        "storageclass" => Spread::StorageClass,
+        "securitycontext" | "containersecuritycontext" => Spread::SecurityContext,
         "nodeselector" => Spread::NodeSelector,
         "namespace" | "namespaceoverride" | "forcenamespace" => Spread::Namespace,
         _ => return None,
@@ -61,7 +65,7 @@ pub fn missed(target: &Target, configuration: &Configuration, made: &Rendering) 
         let words = strings(&setting.value);
         let word = words
             .iter()
-            .find(|it| crate::explore::plan::marks().is_match(it))
+            .find(|it| marks().is_match(it))
             .or(words.first());
         let Some((spread, word)) = spread_of(key).zip(word) else {
             continue;
@@ -77,7 +81,7 @@ pub fn missed(target: &Target, configuration: &Configuration, made: &Rendering) 
                 .keys()
                 .any(|it| it != key && family(it) == Some(spread))
         };
-        if reached.is_empty() || is_overridden() {
+        if reached.is_empty() && spread != Spread::SecurityContext || is_overridden() {
             continue;
         }
         for (file, object, _) in missed {
@@ -115,7 +119,31 @@ fn has(
     Some(match spread {
         Spread::Labels => holds(object.metadata()["labels"].clone()),
         Spread::Annotations => holds(object.metadata()["annotations"].clone()),
+        Spread::Namespace
+            if home == Circumstance::OTHER_NAMESPACE && names_namespace(object, home) =>
+        {
+            false
+        }
         Spread::Namespace => object.namespace().filter(|it| [word, home].contains(it))? == word,
+        Spread::StorageClass => {
+            let own = (object.id.kind() == "persistentvolumeclaim").then_some(&object.body);
+            let mut claims = own
+                .into_iter()
+                .chain(items(&object.spec()["volumeClaimTemplates"]))
+                .peekable();
+            claims.peek()?;
+            claims.all(|it| holds(it.clone()))
+        }
+        Spread::SecurityContext => {
+            // A container with one of its own is meant to differ.
+            let mut contexts = pod()?.containers().map(|it| &it.security_context);
+            contexts
+                .any(|it| holds(serde_json::json!(it)))
+                .then_some(())?;
+            pod()?
+                .containers()
+                .all(|it| it.security_context.is_some() || marks().is_match(&it.name))
+        }
         Spread::Tolerations => holds(serde_json::json!(pod()?.spec.tolerations)),
         Spread::NodeSelector => holds(serde_json::json!(pod()?.spec.node_selector)),
         Spread::Registry => pod()?
@@ -128,6 +156,41 @@ fn has(
                 || account.is_some_and(|it| holds(it.1.body["imagePullSecrets"].clone()))
         }
     })
+}
+
+/// Beyond its metadata, and as a word of its own. In a name it only keeps releases apart.
+fn names_namespace(object: &Object, namespace: &str) -> bool {
+    let parts = object
+        .body
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|it| it.0 != "metadata");
+    let mut words = parts
+        .flat_map(|it| strings(it.1))
+        .flat_map(|it| it.split(|c: char| !c.is_alphanumeric() && c != '-'));
+    words.any(|it| it == namespace)
+}
+
+/// Where most objects say which namespace they are for, those that do not.
+pub fn without_namespace(made: &Rendering) -> Vec<Symptom> {
+    let namespaced = made
+        .objects()
+        .filter(|(_, it)| it.namespace().is_some() && !it.is_test());
+    let (named, bare): (Vec<_>, Vec<_>) =
+        namespaced.partition(|(_, it)| it.metadata()["namespace"].is_string());
+    let bare = bare
+        .into_iter()
+        .filter(|(_, it)| named.len() > 1 && !marks().is_match(it.name()));
+    bare.map(|(file, it)| {
+        Symptom::new(
+            file,
+            Fault::NoNamespace {
+                object: it.id.clone(),
+            },
+        )
+    })
+    .collect()
 }
 
 fn images(object: &Object) -> impl Iterator<Item = &str> {
@@ -146,9 +209,9 @@ fn is_meant_for(model: &Model, key: &Key, spread: Spread, file: File) -> bool {
             .uses_within(key)
             .any(|(_, it)| chart_of(it.site.file) == chart_of(file));
     }
-    let is_for_pods = !matches!(
+    let is_for_pods = matches!(
         spread,
-        Spread::Labels | Spread::Annotations | Spread::Namespace
+        Spread::PullSecrets | Spread::Registry | Spread::Tolerations | Spread::NodeSelector
     );
     let mut others = model
         .reading

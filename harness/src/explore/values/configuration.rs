@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 
 use super::key::{Key, Segment};
-use super::merge::{merge, nested};
+use super::merge::{is_truthy, merge, nested};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Configuration {
@@ -172,9 +172,19 @@ impl Configuration {
     }
 
     /// What a template finds at `key`, once this is laid over `base`.
-    pub fn value<'a>(&self, key: &Key, base: &'a Value) -> Option<Cow<'a, Value>> {
-        if !self.touches(key) {
-            return key.get(base).map(Cow::Borrowed);
+    pub fn value<'a>(&'a self, key: &Key, base: &'a Value) -> Option<Cow<'a, Value>> {
+        let mut around = self.settings.iter().filter(|(own, _)| own.overlaps(key));
+        match (around.next(), around.next()) {
+            (None, _) => return key.get(base).map(Cow::Borrowed),
+            // Only a map is merged with what is there.
+            (Some((own, Setting { value, .. })), None)
+                if own.len() <= key.len()
+                    && !(value.is_object() && own.get(base).is_some_and(is_truthy)) =>
+            {
+                let found = Segment::follow(&key.segments()[own.len()..], value);
+                return found.filter(|it| !it.is_null()).map(Cow::Borrowed);
+            }
+            _ => {}
         }
         let (settable, mut whole) = (key.settable(), Value::from(Map::new()));
         if let Some(own) = settable.get(base) {

@@ -59,6 +59,10 @@ pub enum Fault {
         key: String,
         spread: Spread,
     },
+    /// Though others have one.
+    NoNamespace {
+        object: Id,
+    },
     /// A vendor's suffix on Kubernetes' version changes it, or leaves it out.
     Differs {
         object: Id,
@@ -102,6 +106,9 @@ pub enum Spread {
     Tolerations,
     NodeSelector,
     Namespace,
+    StorageClass,
+    /// That of containers.
+    SecurityContext,
     Labels,
     Annotations,
 }
@@ -114,6 +121,7 @@ impl Fault {
             DuplicateKey { object, .. }
             | Junk { object, .. }
             | Twice { object }
+            | NoNamespace { object }
             | Invalid { object, .. }
             | Unserved { object, .. }
             | Dangling { object, .. }
@@ -167,8 +175,21 @@ impl Fault {
             } => {
                 format!("{object} has the address `{host}`, but the Service is {service}")
             }
+            Self::NoNamespace { object } => {
+                format!("{object} has no `metadata.namespace`, though other objects do")
+            }
+            Self::Missed {
+                object,
+                key,
+                spread: Spread::SecurityContext,
+            } => format!("`{key}` misses a container of {object}"),
+            Self::Missed {
+                object,
+                key,
+                spread: Spread::Namespace,
+            } => format!("`{key}` leaves {object} with the release's namespace"),
             Self::Missed { object, key, .. } => {
-                format!("`{key}` reaches other objects, and not {object}")
+                format!("`{key}` misses {object}")
             }
             Self::Differs {
                 object,

@@ -26,6 +26,8 @@ pub enum Why {
     Unread(Option<String>),
     /// Templates ask whether it is set, and print none of it.
     OnlyTested,
+    /// One template has this in its place.
+    Misspelt(String),
     DefaultsToTrue,
     /// With the values that would turn it on, if any were found.
     NotInEffect(Option<String>),
@@ -77,6 +79,7 @@ impl Violation<Whose> for IgnoredKey {
                     Why::Unread(Some(near)) => {
                         format!("is read by no template, though `{near}` is")
                     }
+                    Why::Misspelt(read) => format!("is misspelt as `{read}` in a template"),
                     Why::OnlyTested => "is tested, and never printed".into(),
                     Why::DefaultsToTrue => {
                         "cannot be turned off, since `default true` replaces false".into()

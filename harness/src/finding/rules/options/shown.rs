@@ -46,7 +46,18 @@ impl Shown {
     pub fn rule(&self) -> (&'static Rule, Option<&'static Case>) {
         let needs_more = (self.weight == Weight::NeedsMore).then_some(&NEEDS_MORE);
         let invalid = &option_makes_invalid_object::RULE;
+        let misses = &option_misses_objects::RULE;
         match &self.fault {
+            Fault::Missed {
+                spread: Spread::Labels | Spread::Annotations,
+                ..
+            } => (misses, Some(&option_misses_objects::METADATA)),
+            Fault::Missed {
+                spread: Spread::SecurityContext,
+                ..
+            } => (misses, Some(&option_misses_objects::CONTAINER)),
+            Fault::Missed { .. } => (misses, None),
+            Fault::NoNamespace { .. } => (misses, Some(&option_misses_objects::NO_NAMESPACE)),
             _ if self.elsewhere == Some(Elsewhere::LongRelease) => {
                 (&not_portable::RULE, Some(&not_portable::LONG_NAME))
             }
@@ -73,13 +84,6 @@ impl Shown {
                     _ => &dangling_reference::TURNED_OFF,
                 }),
             ),
-            Fault::Missed { spread, .. } => {
-                let is_metadata = matches!(spread, Spread::Labels | Spread::Annotations);
-                (
-                    &option_misses_objects::RULE,
-                    is_metadata.then_some(&option_misses_objects::METADATA),
-                )
-            }
             Fault::ClaimDeleted { .. } => (&data_deleted::RULE, None),
             Fault::ClaimsStranded { .. } => (&data_stranded::RULE, None),
             Fault::Judged { rule, .. }

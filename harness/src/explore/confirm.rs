@@ -62,12 +62,24 @@ impl Confirmation<'_, '_> {
     /// The most serious are to come first, since the budget may end. The second list has those that it ended for.
     pub fn confirm(
         &mut self,
-        leads: Vec<Lead>,
+        mut leads: Vec<Lead>,
     ) -> Result<(Vec<Confirmed>, Vec<Lead>), ExploreError> {
         let (target, old_target) = (
             self.trials.target(),
             self.trials.old.as_ref().map(|it| it.target),
         );
+        self.new
+            .add(target, configurations(&leads), self.trials, self.limit)?;
+        for lead in leads
+            .iter_mut()
+            .filter(|it| !matches!(it.symptom.fault, Fault::Refused(_)))
+        {
+            if let (Rendering::Refused(..), Some(uncut)) =
+                (self.new.get(&lead.configuration), lead.uncut.take())
+            {
+                lead.configuration = uncut;
+            }
+        }
         self.new
             .add(target, configurations(&leads), self.trials, self.limit)?;
         let (mut leads, untried): (Vec<_>, Vec<_>) = leads

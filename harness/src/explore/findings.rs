@@ -62,13 +62,9 @@ impl Placed {
         let is_same_fault = match (&own.symptom.fault, &theirs.symptom.fault) {
             (Fault::Missed { key: a, .. }, Fault::Missed { key: b, .. }) => a == b,
             (Fault::DuplicateKey { key: a, .. }, Fault::DuplicateKey { key: b, .. }) => a == b,
-            (
-                Fault::Dangling {
-                    target: a @ links::Target::Object(_),
-                    ..
-                },
-                Fault::Dangling { target: b, .. },
-            ) => a == b,
+            (Fault::Dangling { target: a, .. }, Fault::Dangling { target: b, .. }) => {
+                a == b && *a != links::Target::Pods
+            }
             _ => false,
         };
         let given = |it: &Lead| {
@@ -222,6 +218,12 @@ fn place_of(lead: &Lead, model: &Model) -> Option<TemplateLine> {
             std::cmp::Reverse(it.site.line),
         )
     });
+    // What the switches have turned on, and the template then prints with its default.
+    let opened = model.reading.uses.iter().filter(|(key, _)| matches!(fault, Fault::NotYaml { near, .. } if key.get(&model.base).is_some_and(|it| it.to_string() == *near)));
+    let mut opened = opened
+        .flat_map(|it| it.1)
+        .filter(|it| it.site.file == file && it.role == Role::Dumped && runs(&it.site.guard));
+    let by_default = opened.next().map(|it| it.site.line);
     let by_value = printed
         .map(|it| it.0.site.line)
         .filter(|_| !matches!(fault, Fault::Dangling { .. } | Fault::Address { .. }));
@@ -252,6 +254,7 @@ fn place_of(lead: &Lead, model: &Model) -> Option<TemplateLine> {
             .map(|it| it.0)
     };
     at(by_value
+        .or(by_default)
         .or(by_words)
         .or(uses.last().map(|it| it.0.site.line))
         .or_else(by_kind)

@@ -121,11 +121,7 @@ pub fn explore(
         .into_iter()
         .filter(|it| !(request.is_deployed && it.is_found_by_deploying()));
     let own = own.filter_map(|symptom| {
-        Some(Lead {
-            weight: weigh(&symptom, &none, &target.model)?,
-            configuration: none.clone(),
-            symptom,
-        })
+        weigh(&symptom, &none, &target.model).map(|weight| Lead::new(none.clone(), symptom, weight))
     });
     let leads = worth_a_replay(own.chain(found).chain(unbatched_leads(&target)), &target);
 
@@ -197,11 +193,7 @@ fn unrenderable(
     };
     let symptom = Symptom::of_failure(plain, &target.model)
         .filter(|_| matches!(plain, Rendering::Failed(_)) && !request.is_deployed);
-    let lead = symptom.map(|symptom| Lead {
-        configuration: Configuration::default(),
-        symptom,
-        weight: Weight::Full,
-    });
+    let lead = symptom.map(|symptom| Lead::new(Configuration::default(), symptom, Weight::Full));
     let confirmed = Vec::from_iter(lead.map(|lead| Confirmed { lead, age }));
     Explored {
         findings: findings(confirmed, target, &target.kubernetes),
@@ -215,11 +207,11 @@ fn unbatched_leads(target: &Target) -> Vec<Lead> {
     let (charts, mut leads) = (&target.model.charts, Vec::new());
     let mut suspect = |circumstance, fault| {
         let configuration = Configuration::default().under([circumstance]);
-        leads.push(Lead {
+        leads.push(Lead::new(
             configuration,
-            symptom: Symptom { file: None, fault },
-            weight: Weight::Full,
-        });
+            Symptom { file: None, fault },
+            Weight::Full,
+        ));
     };
     if charts
         .root()

@@ -27,6 +27,8 @@ pub struct Lead {
     pub configuration: Configuration,
     pub symptom: Symptom,
     pub weight: Weight,
+    /// As it was before it was cut down. A batch does not see every refusal, and may cut too much.
+    pub uncut: Option<Configuration>,
 }
 
 pub struct Search<'s, 'a> {
@@ -156,11 +158,7 @@ impl Search<'_, '_> {
 
     fn lead(&self, configuration: Configuration, symptom: Symptom) -> Option<Lead> {
         let weight = weigh(&symptom, &configuration, self.solver.model)?;
-        Some(Lead {
-            configuration,
-            symptom,
-            weight,
-        })
+        Some(Lead::new(configuration, symptom, weight))
     }
 
     /// One lead for each symptom at a time, since its least values explain most of the others.
@@ -178,11 +176,12 @@ impl Search<'_, '_> {
                 }
             }
         }
-        let mut leads = Vec::from_iter(
-            reduced
-                .into_iter()
-                .filter_map(|it| self.lead(it.configuration, it.symptom)),
-        );
+        let mut leads = Vec::from_iter(reduced.into_iter().filter_map(|it| {
+            Some(Lead {
+                uncut: it.uncut,
+                ..self.lead(it.configuration, it.symptom)?
+            })
+        }));
         for lead in leads.extract_if(.., |it| it.configuration.len() > MAX_PARTS) {
             self.skipped.extend(lead.configuration.settings.into_keys());
         }
@@ -228,6 +227,9 @@ impl Search<'_, '_> {
                     .find_map(|(count, it)| Some((count, it?)))
                 {
                     Some((count, symptom)) => {
+                        if lead.configuration.len() <= MAX_PARTS {
+                            lead.uncut.get_or_insert(lead.configuration.clone());
+                        }
                         lead.configuration = lead
                             .configuration
                             .without(&Vec::from_iter(parts.drain(..count)));
@@ -286,6 +288,15 @@ impl Search<'_, '_> {
 }
 
 impl Lead {
+    pub fn new(configuration: Configuration, symptom: Symptom, weight: Weight) -> Self {
+        Self {
+            configuration,
+            symptom,
+            weight,
+            uncut: None,
+        }
+    }
+
     fn explains(&self, other: &Self) -> bool {
         self.symptom.signature() == other.symptom.signature()
             && other.configuration.includes(&self.configuration)

@@ -99,6 +99,17 @@ impl<'a> Usage<'a> {
     }
 
     fn sample(&self) -> Setting {
+        let mut found = self.likeliest();
+        // A helper that serves several maps asks each for fields that only some can have.
+        let is_offered =
+            self.declared().is_some() || self.model.charts.comments.example(self.key).is_some();
+        if !is_offered && self.model.reading.is_passed_through(self.key) {
+            found.trust = Trust::Guess;
+        }
+        found
+    }
+
+    fn likeliest(&self) -> Setting {
         let declared = self.declared();
         if let Some(Value::Bool(_)) = declared {
             return Setting::new(true, Trust::Offered);
@@ -117,7 +128,9 @@ impl<'a> Usage<'a> {
             example.is_none()
                 && self.is(Role::Dumped)
                 && is_collection(it)
-                && declared.as_ref().is_some_and(is_collection)
+                && declared.as_ref().is_some_and(|it| {
+                    it == "" || is_collection(it) && self.lands_as(it) == Some(false)
+                })
         };
         let takes_yaml = expected.map_or(!self.is(Role::Dumped), Value::is_string)
             && !self.is_ranged()
@@ -134,7 +147,7 @@ impl<'a> Usage<'a> {
             if (is_of_its_type(&value) || is_number_for_text) && self.fits(&value) {
                 return Setting::new(value, Trust::Offered);
             }
-            if overrules(&value) && self.fits(&value) && self.lands_as(&value) {
+            if overrules(&value) && self.fits(&value) {
                 return Setting::new(value, Trust::Offered);
             }
         }
@@ -183,9 +196,8 @@ impl<'a> Usage<'a> {
             .filter(|_| !self.key.is_item())
     }
 
-    fn lands_as(&self, value: &Value) -> bool {
-        self.landing_convention()
-            .is_some_and(|it| is_alike(&it, value))
+    fn lands_as(&self, value: &Value) -> Option<bool> {
+        self.landing_convention().map(|it| is_alike(&it, value))
     }
 
     /// Whether the templates can do with it what they do with the key.
@@ -205,7 +217,10 @@ impl<'a> Usage<'a> {
         match value {
             Value::Array(_) if self.is_ranged() => entries_fit,
             Value::Array(_) if self.items_are(Role::Printed) => entries_fit,
-            Value::Array(_) => self.fields.is_empty() && (is_dumped || !is_text),
+            Value::Array(_) => {
+                self.fields.is_empty()
+                    && (is_dumped || !is_text || self.declared().is_some_and(|it| it.is_array()))
+            }
             Value::Object(_) if self.is_ranged() => entries_fit || is_dumped,
             Value::Object(_) => is_dumped || has_any(value, &self.fields) || self.is(Role::Other),
             _ => self.fields.is_empty() && (!self.is_ranged() || self.is(Role::Printed)),
@@ -261,7 +276,9 @@ impl<'a> Usage<'a> {
                 Setting::new(format!("{mark}a\n{mark}b"), Trust::Type)
             }
             // It is YAML of a form that is not known.
-            _ if is_block => Setting::new(format!("{mark}: {mark}"), Trust::Guess),
+            _ if is_block || landing.is_none() && self.is(Role::Dumped) => {
+                Setting::new(format!("{mark}: {mark}"), Trust::Guess)
+            }
             _ => Setting::new(&**mark, Trust::Type),
         }
     }
@@ -283,7 +300,8 @@ impl<'a> Usage<'a> {
         } = match self.is_ranged() {
             true => Usage::of(self.model, &item).entry(),
             // What the entries of a dumped list are like makes no difference to its indentation.
-            false => Setting::new(json!({"name": self.mark}), Trust::Type),
+            false if self.is(Role::Dumped) => Setting::new(json!({"name": self.mark}), Trust::Type),
+            false => Setting::new(&*self.mark, Trust::Guess),
         };
         let [first, second] = ["a", "b"].map(|it| suffixed(&value, it));
         trust = trust.min(Trust::Type);

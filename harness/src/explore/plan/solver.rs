@@ -82,7 +82,7 @@ impl<'a> Solver<'a> {
             let before = found.clone();
             for (when, need) in self.needs.touched_by(&before) {
                 if (need.is_required || fills_all)
-                    && is_missing(found.value(need.key, base).as_deref())
+                    && is_missing(found.outline(need.key, base).as_deref())
                     && when.holds(&found, base) == Some(true)
                 {
                     let mut filled = found.clone();

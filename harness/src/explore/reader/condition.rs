@@ -90,7 +90,7 @@ impl Condition {
                     .settings
                     .get(key)
                     .is_some_and(|it| it.is_integer);
-                Some(test.passes(configuration.value(key, base).as_deref(), is_integer))
+                Some(test.passes(configuration.outline(key, base).as_deref(), is_integer))
             }
             Self::Under(circumstance) => Some(configuration.has(circumstance)),
             Self::Not(inner) => inner.holds(configuration, base).map(|it| !it),

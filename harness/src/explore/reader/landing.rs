@@ -47,11 +47,15 @@ pub fn find_landings(output: &Symbol, dicts: &[Dict], found: &mut BTreeMap<Key, 
         let field = name.or(open.last().map(|it| it.1)).unwrap_or_default();
         // Part of a longer text says nothing of the value's form.
         let whole = regex!(r#"^["']?(\x00\d+\x00)+["']?$"#);
-        if whole.is_match(if name.is_some() {
-            value
-        } else {
-            content.trim()
-        }) {
+        // The text around what is given to `tpl` is not printed.
+        let is_evaluated = name.is_none() && content.contains("{{");
+        if is_evaluated
+            || whole.is_match(if name.is_some() {
+                value
+            } else {
+                content.trim()
+            })
+        {
             let numbers = content.split('\0').skip(1).step_by(2);
             for key in numbers.filter_map(|it| sketch.keys.get(it.parse::<usize>().ok()?)) {
                 found.entry(key.clone()).or_insert_with(|| Landing {

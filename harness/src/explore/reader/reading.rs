@@ -119,6 +119,11 @@ impl Reading {
         })
     }
 
+    /// Whether a map above it is dumped whole, so that it goes into a manifest as it is.
+    pub fn is_passed_through(&self, key: &Key) -> bool {
+        (1..key.len()).any(|len| self.has_role(&key.prefix(len), Role::Dumped))
+    }
+
     pub fn is_read(&self, key: &Key) -> bool {
         self.uses_of(key).next().is_some()
     }

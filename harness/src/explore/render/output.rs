@@ -105,9 +105,9 @@ impl Output {
                 Ok((Value::Null, _)) => {}
                 Ok((body, duplicates)) => output.add(body, duplicates, namespace),
                 Err(error) => {
-                    let line = error
-                        .line
-                        .and_then(|it| document.lines().nth(it.saturating_sub(1)));
+                    // It may give up only at the end, or on a blank line.
+                    let before = document.lines().take(error.line.unwrap_or_default());
+                    let line = before.filter(|it| !it.trim().is_empty()).last();
                     let (error, near) = (error.message, line.unwrap_or_default().trim().to_owned());
                     output.faults.push(Fault::NotYaml { error, near });
                 }

@@ -4,6 +4,7 @@ use regex::regex;
 use serde_json::Value;
 
 use super::signature::Symptom;
+use super::spread::spread_of;
 use crate::explore::model::Model;
 use crate::explore::plan::{is_collection, marks};
 use crate::explore::reader::{Landing, Role, Use};
@@ -12,7 +13,7 @@ use crate::explore::values::{
 };
 use crate::finding::options::{Fault, Objection, Spread, Weight};
 use crate::kube::links::Target;
-use crate::kube::{Id, WORKLOAD_KINDS};
+use crate::kube::{Id, WORKLOAD_KINDS, items};
 
 /// Whether one of the settings asks for it, so that it says nothing of the chart.
 pub fn is_own_doing(symptom: &Symptom, configuration: &Configuration, model: &Model) -> bool {
@@ -46,7 +47,16 @@ pub fn is_own_doing(symptom: &Symptom, configuration: &Configuration, model: &Mo
                     .filter(|it| it.len() > 3);
                 names.any(|it| words.to_lowercase().contains(&it.to_lowercase()))
             };
-            quotes_a_value(words) || settings().any(|(key, it)| !is_enumerated(it) && is_named(key))
+            let is_verbatim = |(key, it): (&Key, &Setting)| {
+                model.reading.is_passed_through(key) || !it.value.is_boolean() && !is_enumerated(it)
+            };
+            // Go prints a list with spaces between its items, which YAML reads as one.
+            let is_run_together = |it: &Setting| {
+                items(&it.value).len() > 1 && words.contains(&strings(&it.value).join(" "))
+            };
+            let mut all = configuration.settings.iter();
+            !settings().any(|(_, it)| is_run_together(it))
+                && (quotes_a_value(words) || all.any(|it| is_verbatim(it) && is_named(it.0)))
         }
         // A chart that asks for a removed API gets it only from `helm template`, whose list is out of date.
         Fault::Unserved { api_version, .. } => {
@@ -93,24 +103,18 @@ fn is_left_to_the_user(target: &Target, configuration: &Configuration, model: &M
         let mut settings = configuration.settings.values();
         marks().is_match(name) || settings.any(|it| strings(&it.value).contains(&name))
     };
+    // Only a namespace for the whole chart is meant to move both ends.
+    let moves_one_end =
+        |key: &Key| key.name().to_lowercase().contains("namespace") && spread_of(key).is_none();
+    let mut texts = configuration
+        .settings
+        .iter()
+        .filter(|it| it.1.value.is_string());
+    if texts.any(|it| moves_one_end(it.0)) {
+        return true;
+    }
     let is_turned_off = |id: &Id| {
-        let words: &[&str] = match id.kind() {
-            "serviceaccount" => &["serviceaccount", "rbac"],
-            "role" | "clusterrole" => &["role", "rbac"],
-            "configmap" => &["configmap", "cm.", "config"],
-            "secret" => &["secret", "cert", "tls", "generate", "password"],
-            "persistentvolumeclaim" => &["pvc", "claim"],
-            other => &[other],
-        };
-        let mut switches = configuration
-            .settings
-            .iter()
-            .filter(|(_, it)| it.value.is_boolean());
-        switches.any(|(key, _)| {
-            let key = key.to_string().to_lowercase();
-            words.iter().any(|it| key.contains(it)) && (id.kind() != "service")
-                || key.ends_with(".create")
-        })
+        !matches!(id.kind(), "secret" | "configmap") && is_switched_off(id, configuration)
     };
     match target {
         Target::Object(id) => {
@@ -147,6 +151,26 @@ fn is_left_to_the_user(target: &Target, configuration: &Configuration, model: &M
             .values()
             .any(|it| it.value.is_object()),
     }
+}
+
+/// Whether a switch is about this kind of object, so that the user means to supply it.
+fn is_switched_off(id: &Id, configuration: &Configuration) -> bool {
+    let words: &[&str] = match id.kind() {
+        "serviceaccount" => &["serviceaccount", "rbac"],
+        "role" | "clusterrole" => &["role", "rbac"],
+        "configmap" => &["configmap", "cm.", "config", ".create"],
+        "secret" => &["secret", "cert", "tls", "generate", "password", ".create"],
+        "persistentvolumeclaim" => &["pvc", "claim", ".create"],
+        "service" => &["service.create"],
+        other => &[other],
+    };
+    let switches = configuration
+        .settings
+        .iter()
+        .filter(|(_, it)| it.value.is_boolean());
+    switches
+        .map(|(key, _)| key.to_string().to_lowercase())
+        .any(|key| words.iter().any(|it| key.contains(it)))
 }
 
 fn is_plain_map_with(value: &Value, text: &str) -> bool {
@@ -219,6 +243,10 @@ pub fn weigh(symptom: &Symptom, configuration: &Configuration, model: &Model) ->
         Fault::NoObject { .. } | Fault::Junk { .. } | Fault::Twice { .. } => {
             !has_structure && !has_emptied
         }
+        Fault::Dangling {
+            target: Target::Object(id),
+            ..
+        } if is_switched_off(id, configuration) => false,
         Fault::Dangling { object, target, .. } => {
             let stops_pods = WORKLOAD_KINDS.contains(&object.kind())
                 && !matches!(target, Target::Object(id) if id.kind() == "service");
@@ -250,7 +278,7 @@ fn lacks_input(symptom: &Symptom, configuration: &Configuration, model: &Model) 
         let mut opened = uses.iter().filter(is_opened).peekable();
         let value = opened
             .peek()
-            .and_then(|_| configuration.value(key, &model.base));
+            .and_then(|_| configuration.outline(key, &model.base));
         let is_list_or_map = value.as_deref().is_some_and(is_collection);
         !value.is_some_and(|it| is_truthy(&it) || it.is_boolean())
             && opened.any(|it| is_list_or_map || it.role != Role::Tested)
@@ -267,7 +295,8 @@ fn may_be_in(field: &str, key: &Key, setting: &Setting, symptom: &Symptom, model
     field.is_empty()
         || uses.any(|(key, it)| match model.reading.landings.get(key) {
             Some(landing) if landing.is_inline => field.rsplit('.').next() == Some(&landing.field),
-            _ => !is_plain_text && !matches!(it.role, Role::List | Role::Map),
+            _ if matches!(it.role, Role::List | Role::Map) => false,
+            _ => !is_plain_text || it.role != Role::Printed,
         })
 }
 

@@ -70,7 +70,9 @@ pub fn missed(target: &Target, configuration: &Configuration, made: &Rendering) 
         let Some((spread, word)) = spread_of(key).zip(word) else {
             continue;
         };
-        let objects = made.objects().filter(|(_, it)| !it.is_test());
+        let objects = made
+            .objects()
+            .filter(|(_, it)| !it.is_test() && !marks().is_match(it.name()));
         let judged =
             objects.filter_map(|(file, it)| Some((file, it, has(it, spread, word, &home, made)?)));
         let (reached, missed): (Vec<_>, Vec<_>) = judged.partition(|it| it.2);

@@ -171,6 +171,15 @@ impl Configuration {
         flags.collect()
     }
 
+    /// The same where only its kind matters, and whether it is empty. That spares a copy of a large map.
+    pub fn outline<'a>(&'a self, key: &Key, base: &'a Value) -> Option<Cow<'a, Value>> {
+        let own = key.get(base).filter(|it| it.is_object() && is_truthy(it));
+        let is_replaced = || self.settings.keys().any(|it| key.is_within(it));
+        own.filter(|_| !is_replaced())
+            .map(Cow::Borrowed)
+            .or_else(|| self.value(key, base))
+    }
+
     /// What a template finds at `key`, once this is laid over `base`.
     pub fn value<'a>(&'a self, key: &Key, base: &'a Value) -> Option<Cow<'a, Value>> {
         let mut around = self.settings.iter().filter(|(own, _)| own.overlaps(key));

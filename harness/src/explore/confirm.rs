@@ -4,11 +4,12 @@ use std::collections::HashMap;
 
 use indexmap::IndexSet;
 
-use super::render::{Rendering, Target, Work};
+use super::render::{Rendering, Schemas, Target, Work};
 use super::request::ExploreError;
 use super::search::Lead;
 use super::symptom::{Evidence, Symptom, examine};
 use super::trials::{Trials, is_comparable, to_ask_about};
+use super::values::Circumstance;
 use super::values::Configuration;
 use crate::finding::Age;
 use crate::finding::options::Fault;
@@ -38,10 +39,10 @@ impl Replays {
                 .filter(|it| !self.0.contains_key(it))
                 .take(room),
         );
-        let kubernetes = &trials.referee.server.kubernetes;
-        let made = trials
-            .helm
-            .side_by_side(&wanted, |it| target.replay(it, kubernetes, trials.helm))?;
+        let kubernetes = trials.kubernetes();
+        let made = trials.helm.side_by_side(&wanted, |it| {
+            target.replay(it, kubernetes, Schemas::LeftOut, trials.helm)
+        })?;
         self.0.extend(wanted.into_iter().zip(made));
         Ok(())
     }
@@ -64,12 +65,8 @@ impl Confirmation<'_, '_> {
         &mut self,
         mut leads: Vec<Lead>,
     ) -> Result<(Vec<Confirmed>, Vec<Lead>), ExploreError> {
-        let (target, old_target) = (
-            self.trials.target(),
-            self.trials.old.as_ref().map(|it| it.target),
-        );
-        self.new
-            .add(target, configurations(&leads), self.trials, self.limit)?;
+        let old_target = self.trials.old.as_ref().map(|it| it.target);
+        self.replay_new(configurations(&leads))?;
         for lead in leads
             .iter_mut()
             .filter(|it| !matches!(it.symptom.fault, Fault::Refused(_)))
@@ -80,8 +77,7 @@ impl Confirmation<'_, '_> {
                 lead.configuration = uncut;
             }
         }
-        self.new
-            .add(target, configurations(&leads), self.trials, self.limit)?;
+        self.replay_new(configurations(&leads))?;
         let (mut leads, untried): (Vec<_>, Vec<_>) = leads
             .into_iter()
             .partition(|it| !matches!(self.new.get(&it.configuration), Rendering::Untried));
@@ -133,6 +129,11 @@ impl Confirmation<'_, '_> {
         Ok((confirmed, untried))
     }
 
+    pub fn replay_new(&mut self, wanted: IndexSet<Configuration>) -> Result<(), ExploreError> {
+        self.new
+            .add(self.trials.target(), wanted, self.trials, self.limit)
+    }
+
     /// If so, the lead takes the replay's words.
     fn is_seen_again(&self, lead: &mut Lead) -> bool {
         let (configuration, old) = (&lead.configuration, self.trials.old.as_ref());
@@ -182,7 +183,7 @@ impl Confirmation<'_, '_> {
         let can_be_batched = |it: &&Lead| {
             !it.symptom.needs_old_version()
                 && !matches!(it.symptom.fault, Fault::Refused(_))
-                && !it.configuration.has(&super::values::Circumstance::Subchart)
+                && !it.configuration.has(&Circumstance::Subchart)
         };
         let batched = Vec::from_iter(leads.iter().filter(can_be_batched).cloned());
         if let Some(old) = &mut self.trials.old {

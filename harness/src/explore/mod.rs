@@ -6,10 +6,12 @@
 
 mod chart;
 mod confirm;
+mod crds;
 mod exploration;
 mod findings;
 mod ignored;
 mod model;
+mod place;
 mod plan;
 mod reach;
 mod reader;
@@ -18,7 +20,6 @@ mod request;
 mod run;
 mod schedule;
 mod search;
-mod spelling;
 mod start;
 mod symptom;
 mod trials;

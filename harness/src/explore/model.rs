@@ -6,6 +6,7 @@ use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::chart::Charts;
+use super::reader::NEVER;
 use super::reader::{File, Programs, Reading, read};
 use super::request::Obstacle;
 use super::values::{Circumstance, Configuration, Key, is_truthy, merge};
@@ -89,7 +90,7 @@ impl Model {
             .chain(whole.filter(|it| it.role.reads_all_below()))
             .chain(within)
             .chain(by_item);
-        let live = uses.filter(|it| it.site.guard != super::reader::NEVER);
+        let live = uses.filter(|it| it.site.guard != NEVER);
         let files = live.map(|it| it.site.file);
         files
             .filter(|it| self.reading.files.contains_key(it))

@@ -2,6 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use indexmap::IndexSet;
+
+use super::reader::Use;
 use super::reader::{NEVER, Site};
 use super::render::{Batches, Rendering};
 use super::schedule::Schedule;
@@ -35,7 +38,7 @@ pub fn reach(batches: &Batches, schedule: &Schedule, unconfirmed: Vec<Key>) -> R
                 .any(|it| way.guard.holds(it, &model.base) == Some(true))
         })
     };
-    let is_usable = |uses: &&Vec<super::reader::Use>| uses.iter().any(|it| it.site.guard != NEVER);
+    let is_usable = |uses: &&Vec<Use>| uses.iter().any(|it| it.site.guard != NEVER);
     let branches = &model.reading.branches;
     let cut_off = schedule
         .cut_off
@@ -55,9 +58,7 @@ pub fn reach(batches: &Batches, schedule: &Schedule, unconfirmed: Vec<Key>) -> R
             reached: branches.values().filter(is_reached).count(),
             total: branches.len(),
         },
-        cut_off: Vec::from_iter(indexmap::IndexSet::<_>::from_iter(
-            cut_off.map(Key::to_string),
-        )),
+        cut_off: Vec::from_iter(IndexSet::<_>::from_iter(cut_off.map(Key::to_string))),
         ..Reach::default()
     }
 }

@@ -4,9 +4,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::api::Api;
+use crate::api::ApiError;
 use crate::finding::OptionFinding;
 use crate::kube::Snapshot;
 use crate::package::ChartInput;
+use crate::package::PackageError;
 use crate::record::Reach;
 
 pub struct Request {
@@ -70,7 +72,7 @@ pub enum ExploreError {
     #[error("the exploration was stopped")]
     Stopped,
     #[error(transparent)]
-    Package(#[from] crate::package::PackageError),
+    Package(#[from] PackageError),
     #[error(transparent)]
-    Api(#[from] crate::api::ApiError),
+    Api(#[from] ApiError),
 }

@@ -1,9 +1,11 @@
 //! An exploration from start to end.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
+use super::chart::Template;
 use super::confirm::{Confirmation, Confirmed, Replays};
 use super::findings::{Placed, described, findings};
 use super::plan::{Pack, Probe, Risk, Solver};
@@ -14,8 +16,9 @@ use super::search::{Lead, Search};
 use super::start::start;
 use super::symptom::{Referee, Symptom, weigh};
 use super::trials::Trials;
+use super::trials::is_comparable;
 use super::values::{Circumstance, Configuration};
-use super::{ignored, reach};
+use super::{crds, ignored, reach};
 use crate::finding::Age;
 use crate::finding::options::{Fault, Weight};
 use crate::wording::listed;
@@ -87,7 +90,7 @@ pub fn explore(
     new.render(schedule.packs.iter().map(|it| &it.configuration))?;
     if let Some(old) = &mut old_batches {
         let packs = schedule.packs.iter().map(|it| &it.configuration);
-        old.render(packs.filter(|it| super::trials::is_comparable(it) && new.get(it).is_whole()))?;
+        old.render(packs.filter(|it| is_comparable(it) && new.get(it).is_whole()))?;
     }
     let waiting = Instant::now();
     let referee = Referee::new(server().ok_or(ExploreError::Stopped)?);
@@ -128,12 +131,7 @@ pub fn explore(
     // The last quarter of the time is kept for the replays.
     *helm.deadline.lock() += request.budget / 4;
     let (mut replays, mut old_replays) = (Replays::default(), Replays::default());
-    if trials
-        .referee
-        .server
-        .kubernetes
-        .rsplit_once('.')
-        .map(|it| it.0)
+    if trials.kubernetes().rsplit_once('.').map(|it| it.0)
         == target.kubernetes.rsplit_once('.').map(|it| it.0)
     {
         replays.0.insert(none.clone(), plain);
@@ -149,12 +147,13 @@ pub fn explore(
     };
     let given = ignored::given_values(&solver, &mut confirmation)?;
     let offered = ignored::offered_keys(&solver, &mut confirmation)?;
-    let (confirmed, unconfirmed) = confirmation.confirm(leads)?;
-    explored.findings = findings(confirmed, &target, &trials.referee.server.kubernetes);
+    let (mut confirmed, unconfirmed) = confirmation.confirm(leads)?;
+    confirmed.extend(crds::breaking_changes(&solver, &trials)?);
+    explored.findings = findings(confirmed, &target, trials.kubernetes());
     explored.findings.extend(given.into_iter().chain(offered));
     explored
         .findings
-        .sort_by_key(|it| (std::cmp::Reverse(it.severity()), it.age));
+        .sort_by_key(|it| (Reverse(it.severity()), it.age));
     explored.obstacles.extend(runaways(&trials.new));
     let unconfirmed = unconfirmed
         .into_iter()
@@ -223,7 +222,7 @@ fn unbatched_leads(target: &Target) -> Vec<Lead> {
         suspect(Circumstance::VendorVersion, Fault::Refused(String::new()));
     }
     // As a subchart it gets `global`, and its templates have other names.
-    let depends_on_place = |it: &super::chart::Template| {
+    let depends_on_place = |it: &Template| {
         regex::regex!(r#"IsRoot|"[\w-]+/templates/|(hasKey|kindIs|typeIs).*global"#)
             .is_match(&charts.text(&it.path))
     };

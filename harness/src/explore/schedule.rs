@@ -1,6 +1,9 @@
 //! Which packs are rendered, and in which order, within the budget.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
+
+use indexmap::IndexSet;
 
 use super::plan::{Pack, Probe, Risk, Solver, object_probes, pack, probes, sample};
 use super::render::{Batches, Work};
@@ -64,7 +67,7 @@ pub fn schedule(solver: &Solver, new: &Batches, old: Option<&Batches>, mut room:
         .flat_map(|it| it.keys);
     Schedule {
         packs,
-        cut_off: Vec::from_iter(indexmap::IndexSet::<_>::from_iter(keys)),
+        cut_off: Vec::from_iter(IndexSet::<_>::from_iter(keys)),
         tried_by_base: base.into_iter().flat_map(|it| it.keys).collect(),
     }
 }
@@ -77,14 +80,11 @@ fn wide_packs(solver: &Solver) -> Vec<Pack> {
         none.clone().under([OtherRelease, OtherNamespace, Digest]),
         none.clone().under([LongRelease]),
     ];
-    let asks_for_version =
-        |it: &super::chart::Template| model.charts.text(&it.path).contains("KubeVersion");
+
     extras.extend(
         model
             .charts
-            .templates
-            .iter()
-            .any(asks_for_version)
+            .mentions("KubeVersion")
             .then(|| none.clone().under([VendorVersion])),
     );
     // Two of one kind would hide each other.
@@ -119,7 +119,7 @@ fn wide_packs(solver: &Solver) -> Vec<Pack> {
     // Turning a subchart on takes a process of its own, and its objects are not the chart's to answer for.
     objects.retain(|it| model.switches_in(&it.configuration).len() == 0);
     let mut wide = pack(solver, objects, None);
-    wide.sort_by_key(|it| std::cmp::Reverse(it.probes.len()));
+    wide.sort_by_key(|it| Reverse(it.probes.len()));
     let mut packs = Vec::new();
     for (pack, extra) in wide
         .iter()

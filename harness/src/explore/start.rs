@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::plan::{Solver, sample};
 use super::reader::ALWAYS;
-use super::render::{Helm, Rendering, Target};
+use super::render::{Helm, Rendering, Schemas, Target};
 use super::request::{ExploreError, Version};
 use super::values::{Configuration, Key, Setting, Trust, is_truthy};
 
@@ -43,7 +43,7 @@ pub fn start(
 
 /// A refusal is that of the package's own values, unless something could be added that lifts it.
 fn with_what_is_required(target: &mut Target, helm: &Helm) -> Result<Rendering, ExploreError> {
-    let replay = |it: &Configuration| target.replay(it, &target.kubernetes, helm);
+    let replay = |it: &Configuration| target.replay(it, &target.kubernetes, Schemas::LeftOut, helm);
     let (mut added, model) = (Configuration::default(), &target.model);
     let first = replay(&added)?;
     let mut last = first.clone();

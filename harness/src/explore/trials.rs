@@ -1,12 +1,14 @@
 //! Renders configurations of both versions, and has them examined.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use super::render::{Batches, Helm, Rendering, Target};
 use super::request::ExploreError;
 use super::symptom::{Evidence, Referee, Symptom, examine};
 use super::values::Configuration;
 use crate::kube::Id;
+use crate::kube::Object;
 
 pub struct Trials<'a> {
     pub helm: &'a Helm,
@@ -22,6 +24,11 @@ pub type Question<'q> = (&'q Configuration, Option<&'q Symptom>);
 impl<'a> Trials<'a> {
     pub fn target(&self) -> &'a Target {
         self.new.target
+    }
+
+    /// The cluster's version.
+    pub fn kubernetes(&self) -> &str {
+        &self.referee.server.kubernetes
     }
 
     pub fn observe(&mut self, questions: &[Question]) -> Result<Vec<Vec<Symptom>>, ExploreError> {
@@ -105,8 +112,8 @@ pub fn is_comparable(configuration: &Configuration) -> bool {
 pub fn to_ask_about<'r>(
     made: &'r Rendering,
     wanted: Option<&'r Symptom>,
-) -> impl Iterator<Item = &'r std::sync::Arc<crate::kube::Object>> {
-    let is_wanted = move |(_, object): &(_, &std::sync::Arc<crate::kube::Object>)| {
+) -> impl Iterator<Item = &'r Arc<Object>> {
+    let is_wanted = move |(_, object): &(_, &Arc<Object>)| {
         wanted.is_none_or(|it| {
             it.needs_server()
                 && it

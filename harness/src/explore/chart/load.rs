@@ -1,5 +1,7 @@
 //! Reads a chart and its subcharts, as Helm would load them.
 
+use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::Path;
@@ -92,7 +94,7 @@ impl Charts {
         };
         charts.add(String::new(), None, &Dependency::default());
         let order = |it: &Template| (it.name.matches('/').count(), it.name.clone());
-        (charts.templates).sort_by_key(|it| std::cmp::Reverse(order(it)));
+        (charts.templates).sort_by_key(|it| Reverse(order(it)));
         charts
     }
 
@@ -100,8 +102,27 @@ impl Charts {
         &self.all[0]
     }
 
-    pub fn text(&self, path: &str) -> std::borrow::Cow<'_, str> {
+    pub fn text(&self, path: &str) -> Cow<'_, str> {
         String::from_utf8_lossy(self.bytes(path))
+    }
+
+    /// Whether values.yaml has the key, be it commented out.
+    pub fn offers(&self, key: &Key) -> bool {
+        key.get(&self.defaults)
+            .or(self.comments.example(key))
+            .is_some()
+    }
+
+    /// Whether the key is no subchart's.
+    pub fn is_own(&self, key: &Key) -> bool {
+        self.owner_of(key).0.parent.is_none()
+    }
+
+    /// Whether any template has the word.
+    pub fn mentions(&self, word: &str) -> bool {
+        self.templates
+            .iter()
+            .any(|it| self.text(&it.path).contains(word))
     }
 
     /// The innermost chart whose values hold the key, and the path from there.

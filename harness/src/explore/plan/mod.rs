@@ -4,6 +4,7 @@ mod conventions;
 mod packs;
 mod probes;
 mod samples;
+mod satisfy;
 mod solver;
 mod watchlist;
 

@@ -6,6 +6,7 @@ use std::mem::discriminant;
 use regex::regex;
 use serde_json::{Map, Value, json};
 
+use super::conventions::marks;
 use super::conventions::{conventional, mark};
 use crate::explore::model::Model;
 use crate::explore::reader::Role;
@@ -349,7 +350,7 @@ pub fn takes_yaml(model: &Model, key: &Key) -> bool {
 /// The same with other marks, so that two entries do not collide.
 pub fn suffixed(value: &Value, suffix: &str) -> Value {
     let text = value.to_string();
-    let text = super::conventions::marks().replace_all(&text, format!("${{0}}{suffix}"));
+    let text = marks().replace_all(&text, format!("${{0}}{suffix}"));
     serde_json::from_str(&text).unwrap_or_default()
 }
 

@@ -1,5 +1,6 @@
 //! When a part of a template runs.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -153,7 +154,7 @@ pub fn kind_of(value: &Value, is_integer: bool) -> &'static str {
 }
 
 /// A scalar as a template prints it.
-pub fn printed(value: &Value) -> std::borrow::Cow<'_, str> {
+pub fn printed(value: &Value) -> Cow<'_, str> {
     match value {
         Value::String(text) => text.into(),
         Value::Null => "".into(),

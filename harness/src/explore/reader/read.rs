@@ -1,6 +1,7 @@
 //! Reads each template that Helm runs, and then whatever else could read a value.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use serde_json::Value;
 
@@ -87,7 +88,7 @@ struct Reader<'a> {
     walk: Walk<'a>,
     kubernetes: &'a str,
     fuel: usize,
-    visited: BTreeSet<std::sync::Arc<str>>,
+    visited: BTreeSet<Arc<str>>,
     obstacles: Vec<Obstacle>,
 }
 

@@ -1,6 +1,7 @@
 //! What a chart's templates do with its values.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::condition::Condition;
 use crate::explore::values::{Circumstance, Key};
@@ -22,7 +23,7 @@ pub struct Reading {
     pub landings: BTreeMap<Key, Landing>,
     pub files: BTreeMap<File, FileFacts>,
     /// The APIs that the templates ask the cluster for.
-    pub apis: BTreeSet<std::sync::Arc<str>>,
+    pub apis: BTreeSet<Arc<str>>,
 }
 
 /// A place that a template which Helm runs gets to, and when.

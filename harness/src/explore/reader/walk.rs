@@ -7,6 +7,7 @@ use gotmpl::parse::{BranchNode, CommandNode, Expr, ListNode, Node, Number, PipeN
 use regex::regex;
 use serde_json::Value;
 
+use super::apis::is_served_everywhere;
 use super::condition::{ALWAYS, Condition, NEVER};
 use super::programs::Program;
 use super::reading::{Branch, File, Role};
@@ -331,7 +332,7 @@ impl<'a> Walk<'a> {
         match (receiver, name, arguments.first().and_then(Symbol::as_str)) {
             (Symbol::ApiVersions, "Has", Some(api)) => {
                 self.state.reading.apis.insert(api.into());
-                match super::apis::is_served_everywhere(api) {
+                match is_served_everywhere(api) {
                     Some(is_served) => Symbol::Const(is_served.into()),
                     None => Symbol::Bool(Condition::Under(Circumstance::Api(api.into()))),
                 }

@@ -7,18 +7,19 @@ use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 use parking_lot::Mutex;
-use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::copy::{MAX_REQUESTS, failed_request, write_driven};
 use super::helm::{Helm, Ran, Work, write};
-use super::output::{Output, Rendering};
+use super::output::{Output, Rendering, Schemas};
 use super::printer::REFUSED;
+use super::request::request;
 use super::target::Target;
+use crate::complaint::last_error;
 use crate::complaint::{TemplateError, TemplateProblem};
 use crate::explore::reader::File;
 use crate::explore::request::ExploreError;
-use crate::explore::values::{Circumstance, Configuration, Key, leaves};
+use crate::explore::values::Configuration;
 
 /// A crash loses what its process has rendered, so none does much more than starting it costs.
 const WORK_OF_A_PROCESS: Work = 700;
@@ -30,16 +31,6 @@ pub struct Batches<'a> {
     done: HashMap<Configuration, Rendering>,
     /// By the release's namespace and the text.
     outputs: Mutex<HashMap<(String, String), Arc<Output>>>,
-}
-
-/// A leaf of the values, for the driver to set.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Change<'a> {
-    parents: Vec<String>,
-    name: String,
-    value: &'a Value,
-    is_integer: bool,
 }
 
 type Results<'c> = Vec<(&'c Configuration, Rendering)>;
@@ -66,6 +57,17 @@ impl<'a> Batches<'a> {
 
     pub fn base(&self) -> &Rendering {
         self.get(&Configuration::default())
+    }
+
+    /// `None` if one of them does not render.
+    pub fn renders_alike(&self, a: &Configuration, b: &Configuration) -> Option<bool> {
+        // Equal texts are one output.
+        let mut pairs = self
+            .get(a)
+            .files()?
+            .values()
+            .zip(self.get(b).files()?.values());
+        Some(pairs.all(|(a, b)| Arc::ptr_eq(a, b)))
     }
 
     pub fn all(&self) -> impl Iterator<Item = (&Configuration, &Rendering)> {
@@ -176,7 +178,11 @@ impl<'a> Batches<'a> {
 
     fn run(&self, batch: &[&Configuration]) -> Result<Ran, ExploreError> {
         let (target, file) = (self.target, self.helm.path("batch.json"));
-        let requests = Vec::from_iter(batch.iter().map(|it| self.request(it)));
+        let requests = Vec::from_iter(
+            batch
+                .iter()
+                .map(|it| request(self.target, it, self.files(it))),
+        );
         write(&file, json!({"requests": requests}).to_string())?;
         let mut value = OsString::from("kindwalkBatch=");
         value.push(
@@ -203,60 +209,6 @@ impl<'a> Batches<'a> {
         self.helm
             .spend(target.work_to_start() + batch.iter().map(|it| self.work(it)).sum::<Work>());
         self.helm.run(&arguments)
-    }
-
-    fn request(&self, configuration: &Configuration) -> Value {
-        let (target, charts) = (self.target, &self.target.model.charts);
-        let own = target
-            .integers
-            .iter()
-            .filter_map(|it| Some((it, it.get(&target.model.base)?, true)));
-        let settings = configuration
-            .settings
-            .iter()
-            .map(|(key, it)| (key, &it.value, it.is_integer));
-        let mut changes = Vec::new();
-        for (key, value, is_integer) in own.chain(settings) {
-            // Helm hands `global` down to every subchart.
-            let is_global = key.names().next() == Some("global");
-            let charts = charts
-                .all
-                .iter()
-                .take(if is_global { usize::MAX } else { 1 });
-            for (leaf, value) in charts.flat_map(|it| leaves(&it.key.join(key.segments()), value)) {
-                let parents = Key::parent(&leaf).names().map(str::to_owned).collect();
-                changes.push(Change {
-                    parents,
-                    name: leaf.name().into(),
-                    value,
-                    is_integer,
-                });
-            }
-        }
-        let templates = self
-            .files(configuration)
-            .into_iter()
-            .map(|it| &charts.templates[it]);
-        let files =
-            templates.map(|it| json!({"name": it.name, "chart": charts.all[it.chart].name}));
-        let suffix = |circumstance, text| {
-            if configuration.has(&circumstance) {
-                text
-            } else {
-                ""
-            }
-        };
-        let installation = target.installation_in(configuration);
-        json!({
-            "changes": changes,
-            "files": Vec::from_iter(files),
-            "apis": target.apis_in(configuration),
-            "release": installation.release,
-            "namespace": installation.namespace,
-            "isUpgrade": configuration.has(&Circumstance::Upgrade),
-            "vendor": suffix(Circumstance::VendorVersion, Circumstance::VENDOR_SUFFIX),
-            "digest": suffix(Circumstance::Digest, Circumstance::DIGEST),
-        })
     }
 
     fn read(&self, printed: &str, batch: &[&Configuration]) -> Vec<Rendering> {
@@ -300,7 +252,7 @@ impl<'a> Batches<'a> {
         let key = (namespace.to_owned(), text.to_owned());
         let known = self.outputs.lock().get(&key).cloned();
         known.unwrap_or_else(|| {
-            let output = Output::parse(text, namespace).into();
+            let output = Output::parse(text, namespace, Schemas::LeftOut).into();
             self.outputs.lock().entry(key).or_insert(output).clone()
         })
     }
@@ -318,12 +270,7 @@ impl Rendering {
                 Self::Refused(it.on_one_line(), Vec::from_iter(it.keys()))
             }
             Some(error) => Self::Failed(error),
-            None => Self::Refused(
-                crate::complaint::last_error(output)
-                    .unwrap_or(output)
-                    .to_owned(),
-                Vec::new(),
-            ),
+            None => Self::Refused(last_error(output).unwrap_or(output).to_owned(), Vec::new()),
         }
     }
 }

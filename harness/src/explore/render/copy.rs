@@ -17,10 +17,7 @@ pub const MAX_REQUESTS: usize = 120;
 /// A chart that renders the requests in its value `kindwalkBatch`.
 pub fn write_driven(model: &Model, folder: &Path) -> Result<(), PackageError> {
     let charts = &model.charts;
-    let reads_crds = charts
-        .templates
-        .iter()
-        .any(|it| charts.text(&it.path).contains("crds/"));
+    let reads_crds = charts.mentions("crds/");
     for (path, content) in &charts.files {
         let template = charts.templates.iter().position(|it| it.path == *path);
         let is_crd = charts

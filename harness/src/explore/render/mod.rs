@@ -6,9 +6,10 @@ mod helm;
 mod output;
 mod printer;
 mod replay;
+mod request;
 mod target;
 
 pub use batch::Batches;
 pub use helm::{Helm, Work, write};
-pub use output::Rendering;
+pub use output::{Rendering, Schemas};
 pub use target::Target;

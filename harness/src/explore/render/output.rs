@@ -1,5 +1,6 @@
 //! What the templates made, read as objects.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -29,12 +30,26 @@ pub enum Rendering {
     Untried,
 }
 
+/// Those of CRDs.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Schemas {
+    Kept,
+    LeftOut,
+}
+
+impl Schemas {
+    pub fn are_in(text: &str) -> bool {
+        matches!(without_crd_schemas(text, false), Cow::Owned(_))
+    }
+}
+
 /// Of one template.
 #[derive(Default)]
 pub struct Output {
     pub objects: Vec<Arc<Object>>,
     /// What is wrong with the text itself.
     pub faults: Vec<Fault>,
+    lacks_schemas: bool,
 }
 
 impl Rendering {
@@ -56,10 +71,19 @@ impl Rendering {
 
     /// As the rules on manifests take it.
     pub fn declared(&self, target: &Target, configuration: &Configuration) -> Declared {
-        let (crds, others): (Vec<_>, Vec<_>) = self
-            .objects()
-            .map(|it| it.1)
-            .partition(|it| it.id.kind() == "crd");
+        let whole = self
+            .files()
+            .into_iter()
+            .flatten()
+            .filter(|it| !it.1.lacks_schemas);
+        let crds = whole
+            .flat_map(|it| &it.1.objects)
+            .filter(|it| it.id.kind() == "crd");
+        let others = Vec::from_iter(
+            self.objects()
+                .map(|it| it.1)
+                .filter(|it| it.id.kind() != "crd"),
+        );
         let copy = |it: &&Arc<Object>| {
             (
                 it.id.clone(),
@@ -70,7 +94,6 @@ impl Rendering {
             version: target.model.charts.root().metadata.version.clone(),
             installation: target.installation_in(configuration),
             crds: crds
-                .iter()
                 .map(|it| PackageCrd::new(it.name(), it.spec().clone()))
                 .collect(),
             objects: others
@@ -93,9 +116,16 @@ impl Rendering {
 
 impl Output {
     /// `namespace` is the release's.
-    pub fn parse(made: &str, namespace: &str) -> Self {
+    pub fn parse(made: &str, namespace: &str, schemas: Schemas) -> Self {
         let made = made.replace("<no value>", "");
-        let (made, mut output) = (without_crd_schemas(&made, false), Self::default());
+        let made = match schemas {
+            Schemas::Kept => Cow::from(&made),
+            Schemas::LeftOut => without_crd_schemas(&made, false),
+        };
+        let mut output = Self {
+            lacks_schemas: matches!(made, Cow::Owned(_)),
+            ..Self::default()
+        };
         // As Helm splits it, which forgives `---kind: Pod`.
         for document in regex!(r"(?m)^---[ \t]*")
             .split(made.trim_start())

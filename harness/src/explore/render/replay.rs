@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::copy::write_unchanged;
 use super::helm::{Helm, Ran, write};
-use super::output::{Output, Rendering};
+use super::output::{Output, Rendering, Schemas};
 use super::target::Target;
 use crate::explore::request::ExploreError;
 use crate::explore::values::{Circumstance, Configuration, merge};
@@ -24,6 +24,7 @@ impl Target {
         &self,
         configuration: &Configuration,
         kubernetes: &str,
+        schemas: Schemas,
         helm: &Helm,
     ) -> Result<Rendering, ExploreError> {
         let installation = self.installation_in(configuration);
@@ -36,7 +37,7 @@ impl Target {
         );
         helm.spend(self.work_to_replay());
         Ok(match helm.run(&arguments)? {
-            Ran::Printed(text) => self.by_template(&text, &installation.namespace),
+            Ran::Printed(text) => self.by_template(&text, &installation.namespace, schemas),
             Ran::Failed(error) => Rendering::of_error(&error),
             Ran::Runaway(how) => Rendering::Runaway(how),
             Ran::OutOfTime => Rendering::Untried,
@@ -60,12 +61,7 @@ impl Target {
             before = line("helm", &["package", &chart, "--version", &version]) + " && ";
             shown[0] = format!("./{}-{version}.tgz", root.metadata.name);
         }
-        let asks_for_version = self
-            .model
-            .charts
-            .templates
-            .iter()
-            .any(|it| self.model.charts.text(&it.path).contains("KubeVersion"));
+        let asks_for_version = self.model.charts.mentions("KubeVersion");
         let needs_version = asks_for_version || configuration.has(&Circumstance::VendorVersion);
         let template =
             Cmd::new("helm").args(["template", &self.installation_in(configuration).release]);
@@ -148,7 +144,7 @@ impl Target {
         flags
     }
 
-    fn by_template(&self, printed: &str, namespace: &str) -> Rendering {
+    fn by_template(&self, printed: &str, namespace: &str, schemas: Schemas) -> Rendering {
         let mut texts = BTreeMap::<_, String>::new();
         for document in format!("\n{printed}").split("\n---\n# Source: ").skip(1) {
             let (name, text) = document.split_once('\n').unwrap_or((document, ""));
@@ -159,7 +155,8 @@ impl Target {
                 *texts.entry(file).or_default() += &format!("\n---\n{text}");
             }
         }
-        let parse = |(file, text): (_, String)| (file, Arc::new(Output::parse(&text, namespace)));
+        let parse =
+            |(file, text): (_, String)| (file, Arc::new(Output::parse(&text, namespace, schemas)));
         Rendering::Made(texts.into_iter().map(parse).collect())
     }
 }

@@ -1,5 +1,6 @@
 //! Lists the symptoms of one configuration.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
@@ -59,7 +60,7 @@ pub fn examine(evidence: Evidence, wanted: Option<&Symptom>) -> Vec<Symptom> {
             .iter()
             .flat_map(|it| vendor_differences(it, made)),
     );
-    let declared = std::cell::LazyCell::new(|| made.declared(target, configuration));
+    let declared = LazyCell::new(|| made.declared(target, configuration));
     if is_wanted(|it| matches!(it, Fault::Dangling { .. } | Fault::Address { .. })) {
         found.extend(references::dangling(
             target,

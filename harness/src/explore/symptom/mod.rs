@@ -2,14 +2,16 @@
 
 mod blame;
 mod examine;
+mod own_doing;
 mod references;
 mod server;
 mod signature;
 mod spread;
 mod versions;
 
-pub use blame::{is_own_doing, weigh};
+pub use blame::weigh;
 pub use examine::{Evidence, examine};
+pub use own_doing::is_own_doing;
 pub use server::Referee;
 pub use signature::{Signature, Symptom};
 pub use spread::spread_of;

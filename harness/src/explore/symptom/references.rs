@@ -1,6 +1,8 @@
 //! Objects of one render that do not find each other.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use regex::regex;
 use serde_json::Value;
@@ -20,9 +22,8 @@ pub fn dangling(
     ever_made: &HashSet<Id>,
 ) -> Vec<Symptom> {
     let snapshot = Snapshot::from_iter(made.objects().map(|(_, it)| it.clone()));
-    let granted = std::cell::LazyCell::new(|| {
-        granted_by(&made.declared(target, configuration).manifests, &snapshot)
-    });
+    let granted =
+        LazyCell::new(|| granted_by(&made.declared(target, configuration).manifests, &snapshot));
     let is_missing = |from: &Object, link: &Link| {
         let is_the_charts = match &link.target {
             links::Target::Object(id) => {
@@ -35,20 +36,13 @@ pub fn dangling(
             }
             _ => true,
         };
-        let is_named_by_a_maker = |id: &Id| {
-            let mut others = snapshot
-                .objects()
-                .filter(|it| it.id.kind().contains('.') || it.id.kind() == "service");
-            id.kind() == "secret"
-                && others.any(|it| {
-                    strings(it.spec()).contains(&id.name())
-                        || strings(&it.metadata()["annotations"]).contains(&id.name())
-                })
-        };
         !link.may_be_idle
             && !link.target.exists(from, &snapshot)
             && is_the_charts
-            && !link.target.id().is_some_and(is_named_by_a_maker)
+            && !link
+                .target
+                .id()
+                .is_some_and(|id| snapshot.objects().any(|it| asks_for_secret(it, id)))
             && !link.target.may_be_made_with(&granted)
     };
     let mut found = Vec::new();
@@ -69,6 +63,22 @@ pub fn dangling(
         }
     }
     found
+}
+
+/// Whether an add-on would make the Secret for this object, as for a certificate.
+fn asks_for_secret(object: &Object, secret: &Id) -> bool {
+    let kind = object.id.kind().split('.').next().unwrap_or_default();
+    let is_named_in = |map: &Value| {
+        let mut fields = map.as_object().into_iter().flatten();
+        fields.any(|(name, it)| name.to_lowercase().contains("secret") && it == secret.name())
+    };
+    let is_its_own = kind.contains("secret")
+        && kind != "secret"
+        && strings(&object.body).contains(&secret.name());
+    secret.kind() == "secret"
+        && (is_its_own
+            || is_named_in(object.spec())
+            || is_named_in(&object.metadata()["annotations"]))
 }
 
 fn is_in_every_cluster(id: &Id) -> bool {
@@ -139,7 +149,7 @@ pub fn stale_addresses(
         {
             let (name, [namespace, port]) =
                 (&it[2], [3, 4].map(|at| it.get(at).map(|it| it.as_str())));
-            let is_right = |it: &&&std::sync::Arc<Object>| {
+            let is_right = |it: &&&Arc<Object>| {
                 it.name() == name && namespace.is_none_or(|own| it.namespace() == Some(own))
             };
             let is_address = |service: &Object| {

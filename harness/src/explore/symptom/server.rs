@@ -4,13 +4,17 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use futures::{StreamExt, TryStreamExt};
+use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use super::signature::Symptom;
 use crate::api::{ApiError, DryRun};
 use crate::complaint::{self, Complaint, FieldProblem, unreadable_fields};
+use crate::explore::plan::mark;
 use crate::explore::render::{Helm, Rendering, Work, write};
 use crate::explore::request::{ExploreError, Server};
+use crate::explore::values::Key;
+use crate::explore::values::nested;
 use crate::finding::options::{Fault, Objection};
 use crate::kube::{FIELD_MANAGER, Id, Kind, Object, remove_ca_bundle, text};
 use crate::package::PackageError;
@@ -59,12 +63,12 @@ impl Referee {
         helm: &Helm,
     ) -> Result<(), ExploreError> {
         let unseen = objects.filter(|it| !self.by_object.contains_key(&address(it)));
-        let unseen = indexmap::IndexMap::<_, _>::from_iter(unseen.map(|it| (address(it), it)));
+        let unseen = IndexMap::<_, _>::from_iter(unseen.map(|it| (address(it), it)));
         let questions = Vec::from_iter(unseen.values().map(|it| self.question(it)));
         let new = questions
             .iter()
             .filter(|it| !self.by_body.contains_key(&it.body));
-        let new = indexmap::IndexMap::<_, _>::from_iter(new.map(|it| (&it.body, it)));
+        let new = IndexMap::<_, _>::from_iter(new.map(|it| (&it.body, it)));
         helm.spend(new.len() * WORK_OF_A_DRY_RUN);
         let server = &self.server;
         let judge = async |it: &&Object| {
@@ -177,10 +181,7 @@ fn address(object: &Arc<Object>) -> usize {
 
 fn inert(object: &Object) -> Value {
     // A claim's finalizer may keep it for a moment, so each trial has a name of its own.
-    let name = format!(
-        "{TRIAL}-{}",
-        crate::explore::plan::mark(&crate::explore::values::Key::dotted(object.id.as_str()))
-    );
+    let name = format!("{TRIAL}-{}", mark(&Key::dotted(object.id.as_str())));
     let mut body = object.body.clone();
     body["metadata"] = json!({"name": name});
     let (path, value) = match object.id.kind() {
@@ -189,11 +190,7 @@ fn inert(object: &Object) -> Value {
         "daemonset" => ("spec.template.spec.nodeSelector", json!({TRIAL: "none"})),
         _ => return body,
     };
-    crate::explore::values::nested(
-        &mut body,
-        crate::explore::values::Key::dotted(path).segments(),
-        &value,
-    );
+    nested(&mut body, Key::dotted(path).segments(), &value);
     body
 }
 

@@ -9,6 +9,7 @@ use crate::explore::model::Model;
 use crate::explore::plan::marks;
 use crate::explore::reader::File;
 use crate::explore::render::Rendering;
+use crate::finding::Judge;
 use crate::finding::options::{Fault, Objection};
 use crate::kube::links::Target;
 
@@ -141,7 +142,7 @@ impl Symptom {
     pub fn needs_old_version(&self) -> bool {
         match &self.fault {
             Fault::Judged { rule, .. } => {
-                matches!(rule.0.judge, crate::finding::Judge::Versions(_))
+                matches!(rule.0.judge, Judge::Versions(_))
             }
             other => matches!(
                 other,

@@ -1,7 +1,9 @@
 //! Finds the key that was likely meant.
 
-use super::model::Model;
-use super::values::Key;
+use std::collections::BTreeSet;
+
+use crate::explore::model::Model;
+use crate::explore::values::Key;
 
 /// Of those that templates read.
 pub fn nearest(key: &Key, model: &Model) -> Option<Key> {
@@ -37,7 +39,7 @@ pub fn nearest(key: &Key, model: &Model) -> Option<Key> {
         .uses
         .keys()
         .flat_map(|it| (1..=it.settable().len()).map(|len| it.prefix(len)));
-    let read = std::collections::BTreeSet::from_iter(read)
+    let read = BTreeSet::from_iter(read)
         .into_iter()
         .filter(|it| !it.overlaps(key));
     read.filter_map(|it| Some((closeness(&it)?, it)))

@@ -1,0 +1,10 @@
+//! Keys that change nothing: those that the chart offers, and those that the user gave.
+
+mod claim;
+mod given;
+mod offered;
+mod spelling;
+mod unread;
+
+pub use given::given_values;
+pub use offered::offered_keys;

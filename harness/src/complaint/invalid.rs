@@ -15,6 +15,14 @@ const CANNOT_CHANGE: [&str; 7] = [
     "are forbidden",
     "only dynamically provisioned pvc can be resized",
 ];
+const OF_THE_CLUSTER: [&str; 6] = [
+    "on this cluster",
+    "this cluster is not",
+    "feature gate",
+    "feature-gate",
+    "already allocated",
+    "not in the valid range",
+];
 const BESIDE_RECREATE: &str = "may not be specified when strategy `type` is 'Recreate'";
 
 pub(super) fn parse(text: &str) -> Vec<Complaint> {
@@ -114,6 +122,8 @@ fn problem(detail: &str) -> FieldProblem {
         FieldProblem::CannotChange
     } else if detail.contains(BESIDE_RECREATE) {
         FieldProblem::BesideRecreate
+    } else if OF_THE_CLUSTER.iter().any(|words| detail.contains(words)) {
+        FieldProblem::OfTheCluster
     } else if regex!(r#"^Required value|^(Invalid|Unsupported) value: (""|0|null|"null"):|must be specified|must specify"#).is_match(detail) {
         FieldProblem::Empty
     } else {

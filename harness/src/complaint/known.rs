@@ -63,6 +63,8 @@ pub enum FieldProblem {
     CannotChange,
     /// A Deployment has `rollingUpdate` beside the strategy `Recreate`.
     BesideRecreate,
+    /// Another cluster may take it, such as one with IPv6.
+    OfTheCluster,
     /// It must be given.
     Empty,
     Other,

@@ -1,6 +1,6 @@
 //! An exploration that runs on a thread of its own.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use tokio::runtime::Handle;
 use tokio::sync::oneshot;
@@ -11,9 +11,6 @@ use super::render::Helm;
 use super::request::{ExploreError, Explored, Request, Server};
 use super::run::explore;
 use crate::process::Runner;
-
-/// A large chart takes a second or two, and far longer on a machine that is busy.
-const LEAST_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Dropping it stops the work.
 pub struct Exploration {
@@ -34,7 +31,6 @@ impl Exploration {
             scratch: request.scratch.clone(),
             working_dir: request.working_dir.clone(),
             deadline: (Instant::now() + request.budget * 3 / 4).into(),
-            timeout: LEAST_TIMEOUT.max(request.budget / 6),
             ran_out_of_time: false.into(),
             spent: 0.into(),
             paths: 0.into(),

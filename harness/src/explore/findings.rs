@@ -146,10 +146,7 @@ fn finding(group: &[Placed], age: Age, target: &Target, kubernetes: &str) -> Opt
         command: Some(command),
         template: place.clone(),
         age,
-        is_of_own_values: target.is_stripped
-            && lead.symptom.breaks_render()
-            && lead.configuration.len() > 0
-            && target.own.includes(&lead.configuration),
+        is_of_own_values: lead.symptom.breaks_render() && target.is_own(&lead.configuration),
     }
 }
 

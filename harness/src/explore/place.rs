@@ -2,110 +2,179 @@
 
 use std::cmp::Reverse;
 
+use regex::{Regex, escape};
+
 use super::model::Model;
 use super::plan::is_collection;
-use super::reader::Condition;
-use super::reader::{NEVER, Role};
+use super::reader::{File, NEVER, Role, Use};
 use super::search::Lead;
 use crate::finding::TemplateLine;
 use crate::finding::options::Fault;
-use crate::kube::links;
+use crate::kube::Id;
+use crate::kube::links::Target;
 
-/// Helm names the line of a crash. Otherwise it is where the template prints one of the values,
-/// or has the words that are wrong, or tests one of the values.
-pub(super) fn place_of(lead: &Lead, model: &Model) -> Option<TemplateLine> {
-    let (fault, settings) = (&lead.symptom.fault, &lead.configuration.settings);
-    let file = lead.symptom.file?;
+/// Helm names the line of a crash. Otherwise it is where the template prints one of the values, or has
+/// the words that are wrong, or begins the object, or tests one of the values.
+pub fn place_of(lead: &Lead, model: &Model) -> Option<TemplateLine> {
+    let (fault, file) = (&lead.symptom.fault, lead.symptom.file?);
     let template = &model.charts.templates[file];
-    let at = |line| {
-        Some(TemplateLine {
-            file: template.name.clone(),
-            line,
-        })
-    };
-    if let Fault::Crash(error) = fault {
-        return at(error.place.as_ref().and_then(|it| it.1).unwrap_or(1));
-    }
-    let uses = settings
-        .iter()
-        .flat_map(|(key, setting)| model.reading.uses_of(key).map(move |it| (it, setting)));
-    let runs = |guard: &Condition| {
-        *guard != NEVER && guard.holds(&lead.configuration, &model.base) != Some(false)
-    };
-    let uses = Vec::from_iter(uses.filter(|(it, _)| it.site.file == file && runs(&it.site.guard)));
-    let printed = uses
-        .iter()
-        .filter(|(it, setting)| it.role != Role::Tested && !setting.value.is_boolean());
-    let printed =
-        printed.max_by_key(|(it, setting)| (is_collection(&setting.value), Reverse(it.site.line)));
-    // What the switches have turned on, and the template then prints with its default.
-    let opened = model.reading.uses.iter().filter(|(key, _)| matches!(fault, Fault::NotYaml { near, .. } if key.get(&model.base).is_some_and(|it| it.to_string() == *near)));
-    let mut opened = opened
-        .flat_map(|it| it.1)
-        .filter(|it| it.site.file == file && it.role == Role::Dumped && runs(&it.site.guard));
-    let by_default = opened.next().map(|it| it.site.line);
-    let by_value = printed
-        .map(|it| it.0.site.line)
-        .filter(|_| !matches!(fault, Fault::Dangling { .. } | Fault::Address { .. }));
     let text = model.charts.text(&template.path);
-    let by_words = words_of(fault).and_then(|words| {
-        // Of several, the first that follows what the values have turned on.
-        let from = uses
-            .iter()
-            .map(|it| it.0.site.line)
-            .max()
-            .unwrap_or_default();
-        let lines = Vec::from_iter(
-            (1..)
-                .zip(text.lines())
-                .filter(|it| it.1.contains(&words))
-                .map(|it| it.0),
-        );
-        lines
-            .iter()
-            .find(|it| **it >= from)
-            .or(lines.last())
-            .copied()
-    });
-    let by_kind = || {
-        (1..)
-            .zip(text.lines())
-            .find(|it| it.1.starts_with("kind:"))
-            .map(|it| it.0)
+    let source = Source {
+        lead,
+        model,
+        file,
+        lines: Vec::from_iter((1..).zip(text.lines())),
     };
-    at(by_value
-        .or(by_default)
-        .or(by_words)
-        .or(uses.last().map(|it| it.0.site.line))
-        .or_else(by_kind)
-        .unwrap_or(1))
+    let line = match fault {
+        Fault::Crash(error) => error.place.as_ref().and_then(|it| it.1),
+        Fault::NotYaml { near, .. } => source.printing_a_setting().or_else(|| source.dumping(near)),
+        Fault::Invalid { .. } | Fault::Junk { .. } | Fault::DuplicateKey { .. } => {
+            source.printing_a_setting()
+        }
+        _ => None,
+    };
+    let start = fault.object().and_then(|it| source.start_of(it));
+    let line = line
+        .or_else(|| source.with_words(start))
+        .or(start)
+        .or_else(|| source.last_test());
+    Some(TemplateLine {
+        file: template.name.clone(),
+        line: line.unwrap_or(1),
+    })
 }
 
-/// What the template is likely to have on the line at fault.
+struct Source<'a> {
+    lead: &'a Lead,
+    model: &'a Model,
+    file: File,
+    lines: Vec<(usize, &'a str)>,
+}
+
+impl Source<'_> {
+    fn runs(&self, used: &Use) -> bool {
+        let guard = &used.site.guard;
+        used.site.file == self.file
+            && *guard != NEVER
+            && guard.holds(&self.lead.configuration, &self.model.base) != Some(false)
+    }
+
+    /// A list or a map is the likelier to be at fault.
+    fn printing_a_setting(&self) -> Option<usize> {
+        let settings = self
+            .lead
+            .configuration
+            .settings
+            .iter()
+            .filter(|it| !it.1.value.is_boolean());
+        let uses = settings.flat_map(|(key, it)| {
+            self.model
+                .reading
+                .uses_of(key)
+                .map(|used| (is_collection(&it.value), used))
+        });
+        let printed = uses.filter(|(_, it)| it.role != Role::Tested && self.runs(it));
+        printed
+            .max_by_key(|(is_collection, it)| (*is_collection, Reverse(it.site.line)))
+            .map(|it| it.1.site.line)
+    }
+
+    /// Where a key whose default is `printed`, such as `[]`, is dumped.
+    fn dumping(&self, printed: &str) -> Option<usize> {
+        let value = serde_json::from_str(printed).ok()?;
+        let keys = self
+            .model
+            .reading
+            .uses
+            .iter()
+            .filter(|it| it.0.get(&self.model.base) == Some(&value));
+        let dump = keys
+            .flat_map(|it| it.1)
+            .find(|it| it.role == Role::Dumped && self.runs(it));
+        dump.map(|it| it.site.line)
+    }
+
+    fn last_test(&self) -> Option<usize> {
+        let uses = self
+            .lead
+            .configuration
+            .settings
+            .keys()
+            .flat_map(|it| self.model.reading.uses_of(it));
+        uses.filter(|it| self.runs(it)).map(|it| it.site.line).max()
+    }
+
+    fn start_of(&self, object: &Id) -> Option<usize> {
+        let kind = object.kind().split('.').next().unwrap_or_default();
+        let is_its_kind = |line: &str| {
+            line.strip_prefix("kind:")
+                .is_some_and(|it| it.trim().trim_matches('"').eq_ignore_ascii_case(kind))
+        };
+        let mut starts = Vec::from_iter(
+            self.lines
+                .iter()
+                .filter(|it| is_its_kind(it.1))
+                .map(|it| it.0),
+        );
+        // Of several, one that has the end of its name.
+        let end = object.name().rsplit('-').next().unwrap_or_default();
+        let is_named = |start: &usize| {
+            self.lines
+                .iter()
+                .skip(*start)
+                .find(|it| it.1.contains("name:"))
+                .is_some_and(|it| it.1.contains(end))
+        };
+        starts.sort_by_key(|it| !is_named(it));
+        starts.first().copied()
+    }
+
+    /// A line that uses one of the settings is the one that follows them, and so not at fault.
+    fn with_words(&self, start: Option<usize>) -> Option<usize> {
+        let words = Regex::new(&words_of(&self.lead.symptom.fault)?).ok()?;
+        let from = start.or_else(|| self.last_test()).unwrap_or_default();
+        let found = self.lines.iter().filter(|it| words.is_match(it.1));
+        let names_a_setting = |number: usize| {
+            let (mut near, keys) = (
+                self.lines.iter().skip(number - 1).take(2),
+                &self.lead.configuration.settings,
+            );
+            near.any(|line| keys.keys().any(|key| line.1.contains(&format!(".{key}"))))
+        };
+        found
+            .min_by_key(|(number, _)| (number + 1 < from, names_a_setting(*number)))
+            .map(|it| it.0)
+    }
+}
+
+/// A pattern for what the template is likely to have on the line at fault.
 fn words_of(fault: &Fault) -> Option<String> {
-    let name = |path: &str| {
-        Some(format!("{}:", path.rsplit('.').next()?.split('[').next()?)).filter(|it| it.len() > 1)
+    let field = |path: &str| {
+        let name = path.rsplit('.').next()?.split('[').next()?;
+        (!name.is_empty()).then(|| format!(r"\b{}:", escape(name)))
     };
     match fault {
-        Fault::NotYaml { near, .. } => near
-            .split_once(':')
-            .map(|it| format!("{}:", it.0.trim_start_matches("- "))),
-        Fault::DuplicateKey { key, .. } => Some(format!("{key}:")),
-        Fault::Junk { field, .. }
-        | Fault::Invalid { field, .. }
-        | Fault::CannotChange { field, .. } => name(field),
-        Fault::Unserved { .. } => name("apiVersion"),
-        Fault::Address { host, .. } => Some(
-            host.rsplit_once('-')
-                .map_or(host.clone(), |it| format!("-{}:", it.1)),
-        ),
-        Fault::Dangling { target, .. } => match target {
-            links::Target::Key(_, name) => Some(name.clone()),
-            links::Target::PodPort(_) => name("targetPort"),
-            links::Target::ProbePort(_) => name("Probe"),
-            links::Target::Pods => name("selector"),
-            _ => None,
-        },
+        Fault::NotYaml { near, .. } => field(near.split_once(':')?.0.trim_start_matches("- ")),
+        Fault::DuplicateKey { key, .. } => Some(format!("{}:", escape(key))),
+        Fault::Junk { field: path, .. }
+        | Fault::Invalid { field: path, .. }
+        | Fault::CannotChange { field: path, .. } => field(path),
+        Fault::Unserved { .. } => field("apiVersion"),
+        Fault::Address { host, .. } => Some(format!(
+            r"{}(:\d|\.|/|.?$)",
+            escape(&host[host.rfind(['-', '.']).unwrap_or_default()..])
+        )),
+        Fault::Dangling { target, .. } => Some(match target {
+            Target::Key(_, name) => escape(name),
+            Target::PodPort(_) => "targetPort:".into(),
+            Target::ProbePort(_) => "Probe:".into(),
+            Target::Pods => "selector:".into(),
+            Target::Port(..) => "port:".into(),
+            Target::Object(id) => format!(
+                r"(?i)\b{0}(KeyRef|Ref|Name)?:|kind: {0}\b",
+                escape(id.kind())
+            ),
+        }),
         _ => None,
     }
 }

@@ -55,7 +55,9 @@ pub enum Obstacle {
     #[error("The chart's options, since kindwalk's copy of it for many renders fails: {0}")]
     CannotBeDriven(String),
     /// Nothing was explored.
-    #[error("The chart's options, since the budget ended before Helm had rendered any.")]
+    #[error(
+        "The chart's options, since the budget ended before Helm had rendered any. A template may loop."
+    )]
     NoTime,
     #[error("The same values on the old version, since that does not render: {0}")]
     OldDoesNotRender(String),

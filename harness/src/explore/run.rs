@@ -24,7 +24,8 @@ use crate::finding::options::{Fault, Weight};
 use crate::wording::listed;
 
 /// Of the cases that one cause has, how many are replayed and told.
-const REPLAYS_FOR_A_CAUSE: usize = 3;
+const REPLAYS_FOR_A_CAUSE: usize = 6;
+const REPLAYS_FOR_A_NOTE: usize = 3;
 
 /// `server` waits until there is one.
 pub fn explore(
@@ -73,15 +74,14 @@ pub fn explore(
         old_batches.as_ref(),
         share(50).saturating_sub(helm.spent()),
     );
-    if target.is_stripped {
-        let (configuration, keys) = (target.own.clone(), Default::default());
+    if let Some(configuration) = target.own.clone() {
         schedule.packs.insert(
             0,
             Pack::from(Probe {
                 configuration,
                 goals: Vec::new(),
                 file: 0,
-                keys,
+                keys: Default::default(),
                 risk: Risk::Low,
             }),
         );
@@ -237,7 +237,13 @@ fn unbatched_leads(target: &Target) -> Vec<Lead> {
 /// The most serious first.
 fn worth_a_replay(leads: impl Iterator<Item = Lead>, target: &Target) -> Vec<Lead> {
     let mut all = Vec::from_iter(leads.map(|it| Placed::new(it, &target.model)));
-    all.sort_by_key(|it| (it.is_note(), it.lead.configuration.len()));
+    all.sort_by_key(|it| {
+        (
+            it.is_note(),
+            !target.is_own(&it.lead.configuration),
+            it.lead.configuration.len(),
+        )
+    });
     let mut kept = Vec::<Placed>::new();
     for placed in all {
         let alike = kept.iter().filter(|it| it.has_same_cause(&placed));
@@ -245,7 +251,17 @@ fn worth_a_replay(leads: impl Iterator<Item = Lead>, target: &Target) -> Vec<Lea
         let is_free = kept
             .iter()
             .any(|it| it.lead.configuration == placed.lead.configuration);
-        if is_free || replays.len() < REPLAYS_FOR_A_CAUSE {
+        let room = if placed.is_note() {
+            REPLAYS_FOR_A_NOTE
+        } else {
+            REPLAYS_FOR_A_CAUSE
+        };
+        // A long name is another name too.
+        let is_repeat = placed.lead.configuration.has(&Circumstance::LongRelease)
+            && kept
+                .iter()
+                .any(|it| !it.is_note() && it.lead.symptom.is_like(&placed.lead.symptom));
+        if !is_repeat && (is_free || replays.len() < room) {
             kept.push(placed);
         }
     }

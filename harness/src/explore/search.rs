@@ -135,7 +135,7 @@ impl Search<'_, '_> {
         suspects
     }
 
-    /// The smallest first.
+    /// The user's own first, and then the smallest.
     fn leads<'c>(
         &self,
         seen: impl Iterator<Item = (&'c Configuration, Vec<Symptom>)>,
@@ -152,7 +152,12 @@ impl Search<'_, '_> {
                     .filter_map(|it| self.lead(configuration.clone(), it)),
             );
         }
-        leads.sort_by_key(|it| it.configuration.len());
+        leads.sort_by_key(|it| {
+            (
+                !self.trials.target().is_own(&it.configuration),
+                it.configuration.len(),
+            )
+        });
         leads
     }
 

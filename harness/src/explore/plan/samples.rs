@@ -10,7 +10,7 @@ use super::conventions::marks;
 use super::conventions::{conventional, mark};
 use crate::explore::model::Model;
 use crate::explore::reader::Role;
-use crate::explore::values::{Key, Segment, Setting, Trust, is_truthy};
+use crate::explore::values::{Key, Segment, Setting, Trust, is_truthy, strings};
 
 /// What the templates do with a key.
 struct Usage<'a> {
@@ -171,15 +171,25 @@ impl<'a> Usage<'a> {
         });
         let written = charts.comments.example(key).into_iter().chain(trailing);
         let mut all = written.chain(chart.schema.suggestions(path));
-        all.find(|it| is_truthy(it) && self.fits(it)).cloned()
+        // One with blanks is for the user to fill in.
+        all.find(|it| is_truthy(it) && !strings(it).contains(&"") && self.fits(it))
+            .cloned()
     }
 
     fn convention(&self) -> Option<Value> {
         let by_name = || conventional(&self.key.to_string(), &self.mark);
-        let by_field = self.landing_convention();
+        let (by_field, landing) = (
+            self.landing_convention(),
+            self.model.reading.landings.get(self.key),
+        );
         match by_field {
             // A field tells more of a scalar than the name that a chart gave it.
-            Some(value) if !is_collection(&value) => Some(value),
+            Some(value)
+                if !is_collection(&value)
+                    || landing.is_some_and(|it| it.field == "matchLabels") =>
+            {
+                Some(value)
+            }
             other => by_name().or(other),
         }
     }
@@ -301,7 +311,9 @@ impl<'a> Usage<'a> {
         } = match self.is_ranged() {
             true => Usage::of(self.model, &item).entry(),
             // What the entries of a dumped list are like makes no difference to its indentation.
-            false if self.is(Role::Dumped) => Setting::new(json!({"name": self.mark}), Trust::Type),
+            false if self.is(Role::Dumped) || !self.is(Role::Printed) && !self.is(Role::Other) => {
+                Setting::new(json!({"name": self.mark}), Trust::Type)
+            }
             false => Setting::new(&*self.mark, Trust::Guess),
         };
         let [first, second] = ["a", "b"].map(|it| suffixed(&value, it));

@@ -24,6 +24,9 @@ use crate::explore::values::Configuration;
 /// A crash loses what its process has rendered, so none does much more than starting it costs.
 const WORK_OF_A_PROCESS: Work = 700;
 
+/// Few, since finding the configuration that loops takes several processes.
+const SPARE_SECONDS: usize = 2;
+
 pub struct Batches<'a> {
     pub target: &'a Target,
     pub helm: &'a Helm,
@@ -206,9 +209,8 @@ impl<'a> Batches<'a> {
                 .into_iter()
                 .map(OsString::from),
         );
-        self.helm
-            .spend(target.work_to_start() + batch.iter().map(|it| self.work(it)).sum::<Work>());
-        self.helm.run(&arguments)
+        let work = target.work_to_start() + batch.iter().map(|it| self.work(it)).sum::<Work>();
+        self.helm.run(&arguments, work, SPARE_SECONDS)
     }
 
     fn read(&self, printed: &str, batch: &[&Configuration]) -> Vec<Rendering> {

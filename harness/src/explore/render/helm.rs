@@ -3,8 +3,9 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
+use nix::sys::signal::Signal;
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
 
@@ -13,8 +14,10 @@ use crate::package::{PackageError, failed};
 use crate::process::{Cmd, Runner};
 use crate::record::Exit;
 
-/// 1 GiB of memory and 64 MiB of output, in KiB. Not every system has the first limit.
-const LIMITED: &str = r#"ulimit -d 1048576 2>/dev/null; ulimit -f 65536; exec helm "$@""#;
+/// 1 GiB of memory and 64 MiB of output, in KiB, and `$0` seconds of a processor, which a busy
+/// machine does not shorten. Not every system has the first limit.
+const LIMITED: &str =
+    r#"ulimit -d 1048576 2>/dev/null; ulimit -f 65536; ulimit -t "$0"; exec helm "$@""#;
 const PROCESSES: usize = 2;
 
 /// About a millisecond of a processor. It is estimated from the chart, so it is the same on any machine.
@@ -26,8 +29,6 @@ pub struct Helm {
     pub scratch: PathBuf,
     pub working_dir: PathBuf,
     pub deadline: Mutex<Instant>,
-    /// For one process.
-    pub timeout: Duration,
     pub ran_out_of_time: AtomicBool,
     pub spent: AtomicUsize,
     pub paths: AtomicUsize,
@@ -62,7 +63,13 @@ impl Helm {
         has_time
     }
 
-    pub fn run(&self, arguments: &[OsString]) -> Result<Ran, ExploreError> {
+    /// It may take several times the `work`, and `spare` seconds more.
+    pub fn run(
+        &self,
+        arguments: &[OsString],
+        work: Work,
+        spare: usize,
+    ) -> Result<Ran, ExploreError> {
         if !self.has_time() {
             return Ok(Ran::OutOfTime);
         }
@@ -70,16 +77,14 @@ impl Helm {
             .deadline
             .lock()
             .saturating_duration_since(Instant::now());
-        let file = self.path("output.yaml");
+        self.spend(work);
+        let (file, seconds) = (self.path("output.yaml"), spare + work * 6 / 1000);
         let cmd = Cmd::new("bash")
-            .args(["-c", LIMITED, "helm"])
+            .args(["-c", LIMITED, &seconds.to_string()])
             .args(arguments);
         // Helm otherwise spends much of its short life collecting garbage.
         let cmd = cmd.env("GOGC", "400").env("GOMEMLIMIT", "150MiB");
-        let cmd = cmd
-            .dir(&self.working_dir)
-            .stdout_to(&file)
-            .timeout(left.min(self.timeout));
+        let cmd = cmd.dir(&self.working_dir).stdout_to(&file).timeout(left);
         let finished = self
             .runtime
             .block_on(self.runner.query(&cmd))
@@ -88,11 +93,13 @@ impl Helm {
         let _ = std::fs::remove_file(&file);
         Ok(match finished.exit {
             Exit::Stopped => return Err(ExploreError::Stopped),
-            Exit::TimedOut if left <= self.timeout => {
+            Exit::TimedOut => {
                 self.ran_out_of_time.store(true, Relaxed);
                 Ran::OutOfTime
             }
-            Exit::TimedOut => Ran::Runaway("did not finish"),
+            Exit::Signal(it) if it == Signal::SIGKILL as i32 || it == Signal::SIGXCPU as i32 => {
+                Ran::Runaway("did not finish")
+            }
             Exit::Code(0 | 1) if printed.as_ref().is_ok_and(|it| it.len() >= 64 << 20) => {
                 Ran::Runaway("printed more than 64 MiB")
             }

@@ -18,6 +18,9 @@ use crate::process::Cmd;
 
 const PARENT: &str = "{apiVersion: v2, name: parent, version: 1.0.0}";
 
+/// A chart may take its time to generate keys.
+const SPARE_SECONDS: usize = 20;
+
 impl Target {
     /// `kubernetes` is the cluster's version.
     pub fn replay(
@@ -35,13 +38,15 @@ impl Target {
                 .into_iter()
                 .map(OsString::from),
         );
-        helm.spend(self.work_to_replay());
-        Ok(match helm.run(&arguments)? {
-            Ran::Printed(text) => self.by_template(&text, &installation.namespace, schemas),
-            Ran::Failed(error) => Rendering::of_error(&error),
-            Ran::Runaway(how) => Rendering::Runaway(how),
-            Ran::OutOfTime => Rendering::Untried,
-        })
+
+        Ok(
+            match helm.run(&arguments, self.work_to_replay(), SPARE_SECONDS)? {
+                Ran::Printed(text) => self.by_template(&text, &installation.namespace, schemas),
+                Ran::Failed(error) => Rendering::of_error(&error),
+                Ran::Runaway(how) => Rendering::Runaway(how),
+                Ran::OutOfTime => Rendering::Untried,
+            },
+        )
     }
 
     /// What a maintainer types for the same render.

@@ -32,9 +32,8 @@ pub struct Target {
     pub required: Configuration,
     /// The package's own values that are integers, as only `--set` makes them.
     pub integers: Vec<Key>,
-    /// The package's own values break the render, so they are left out, and are in `own`.
-    pub is_stripped: bool,
-    pub own: Configuration,
+    /// The package's own values, if they break the render and so are left out of the others.
+    pub own: Option<Configuration>,
 }
 
 impl Target {
@@ -69,8 +68,7 @@ impl Target {
             integers: integers.map(|it| Key::dotted(&it[1])).collect(),
             shown_arguments: version.shown_arguments.clone(),
             required: Configuration::default(),
-            is_stripped: false,
-            own: Configuration::default(),
+            own: None,
             kubernetes,
             chart,
             values_flags,
@@ -83,10 +81,14 @@ impl Target {
             model: Model::new(self.model.charts, Map::new().into(), &self.kubernetes),
             values_flags: Vec::new(),
             integers: Vec::new(),
-            is_stripped: true,
-            own,
+            own: Some(own),
             ..self
         }
+    }
+
+    /// Whether it is some of the values in `own`.
+    pub fn is_own(&self, configuration: &Configuration) -> bool {
+        configuration.len() > 0 && self.own.iter().any(|it| it.includes(configuration))
     }
 
     pub fn require(&mut self, required: Configuration) {
@@ -160,7 +162,11 @@ fn given_values(flags: &[OsString], helm: &Helm) -> Result<Value, ExploreError> 
         &chart.join("templates/values.yaml"),
         "#values {{ toJson .Values }}",
     )?;
-    let ran = helm.run(&[&["template".into(), chart.into()], flags].concat())?;
+    let ran = helm.run(
+        &[&["template".into(), chart.into()], flags].concat(),
+        60,
+        20,
+    )?;
     let line = match &ran {
         Ran::Printed(text) => text.lines().find_map(|it| it.strip_prefix("#values ")),
         // The render of the chart itself says what is wrong with them.

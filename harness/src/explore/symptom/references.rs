@@ -37,6 +37,7 @@ pub fn dangling(
             _ => true,
         };
         !link.may_be_idle
+            && !(link.target == links::Target::Pods && selects_by_a_controllers_label(from))
             && !link.target.exists(from, &snapshot)
             && is_the_charts
             && !link
@@ -79,6 +80,14 @@ fn asks_for_secret(object: &Object, secret: &Id) -> bool {
         && (is_its_own
             || is_named_in(object.spec())
             || is_named_in(&object.metadata()["annotations"]))
+}
+
+/// Pods get these from their controller, so no template has them.
+fn selects_by_a_controllers_label(service: &Object) -> bool {
+    let mut labels = service.spec()["selector"].as_object().into_iter().flatten();
+    labels.any(|(name, _)| {
+        regex!(r"^(statefulset|apps|batch)\.kubernetes\.io/|^job-name$|-hash$").is_match(name)
+    })
 }
 
 fn is_in_every_cluster(id: &Id) -> bool {

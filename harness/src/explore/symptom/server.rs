@@ -229,6 +229,7 @@ async fn judge(server: &Server, object: &Object) -> Result<Vec<Fault>, ApiError>
     let faults = complaint::parse(&message)
         .into_iter()
         .flat_map(|complaint| match complaint {
+            Complaint::InvalidField(it) if it.problem == FieldProblem::OfTheCluster => Vec::new(),
             // It was asked about a CRD with no schema.
             Complaint::InvalidField(it) if id.kind() == "crd" && it.field.starts_with("spec.") => {
                 Vec::new()

@@ -103,6 +103,9 @@ pub fn by_size(archive: &Path) -> io::Result<Vec<(String, usize)>> {
 fn visit_archive(archive: &mut dyn Read, visit: &mut Visitor) -> io::Result<()> {
     for entry in tar::Archive::new(GzDecoder::new(archive)).entries()? {
         let (mut entry, mut content) = (entry?, Vec::new());
+        if entry.header().entry_type().is_dir() {
+            continue;
+        }
         entry.read_to_end(&mut content)?;
         let path = entry.path()?.display().to_string();
         let (_chart, path) = path.split_once('/').unwrap_or_default();

@@ -17,6 +17,8 @@ fn judge(version: &Version) -> Outcome {
         // An autoscaler that another one makes is the same fault.
         let id = scale_target(autoscaler).filter(|_| autoscaler.owners().is_empty())?;
         let spec = autoscaler.spec();
+        // It sizes pods, even if a chart gives it the field of one that counts them.
+        (!autoscaler.id.kind().starts_with("verticalpodautoscaler")).then_some(())?;
         let count = version.declared.manifests.get(&id)?.spec()["replicas"].as_i64()?;
         // Zero turns an autoscaler off, and one with a single size never moves.
         let is_fixed =

@@ -35,6 +35,10 @@ bench *parts:
 soak local="100" kind="18" seed="1":
     SOAK_LOCAL={{ local }} SOAK_KIND={{ kind }} SOAK_SEED={{ seed }} cargo test --test integration -- --ignored --nocapture soak::
 
+# Read and plan damaged charts for that long. `charts` is the absolute path of a folder with further charts to start from.
+fuzz seconds="600" charts="" seed="1":
+    FUZZ_SECONDS={{ seconds }} FUZZ_CHARTS="{{ charts }}" FUZZ_SEED={{ seed }} cargo test --lib -p kindwalk -- --ignored --nocapture mutated::fuzz
+
 # Rewrite what the manual takes from the code: three reference pages, and the schema.
 docs:
     INSTA_UPDATE=always cargo test --lib -p kindwalk is_current

@@ -13,6 +13,7 @@ mod against_scripts;
 mod audits;
 mod measure;
 mod noticing;
+mod options;
 mod proxy;
 mod scale;
 
@@ -20,9 +21,10 @@ use measure::Row;
 
 type Part = (&'static str, fn() -> Vec<Row>);
 
-const PARTS: [Part; 12] = [
+const PARTS: [Part; 13] = [
     ("audit", audits::on_kind),
     ("chart", audits::of_a_real_chart),
+    ("options", options::of_real_charts),
     ("sample", against_scripts::sample),
     ("local", against_scripts::local),
     ("audit-log", audits::cost_of_the_log),

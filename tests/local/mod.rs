@@ -5,6 +5,7 @@ mod checks;
 pub mod cli;
 mod findings;
 mod guides;
+mod options;
 pub mod packages;
 #[cfg(target_os = "linux")]
 pub mod safety;

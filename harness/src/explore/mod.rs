@@ -22,6 +22,8 @@ mod schedule;
 mod search;
 mod start;
 mod symptom;
+#[cfg(test)]
+mod tests;
 mod trials;
 mod values;
 

@@ -248,3 +248,26 @@ impl<'de> de::Visitor<'de> for Reader<'_> {
         Ok(Value::Object(map))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_key_is_a_duplicate_only_within_one_map_and_not_over_a_merge() {
+        let (value, twice) = parse_noting_duplicates("a: [{b: 1, 'b': 2}]\nb: 3").unwrap();
+        assert_eq!(
+            (value, twice),
+            (json!({"a": [{"b": 2}], "b": 3}), vec!["b".into()])
+        );
+        for (text, expected) in [
+            ("a: {c: 1}\nb: {c: 1}", &[][..]),
+            ("a: &a {c: 1}\nb: {<<: *a, c: 2}", &[]),
+            ("a: 1\nb: 1\na: 1\nb: 1", &["a", "b"]),
+        ] {
+            assert_eq!(parse_noting_duplicates(text).unwrap().1, expected, "{text}");
+        }
+    }
+}

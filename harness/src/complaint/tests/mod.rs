@@ -352,3 +352,117 @@ fn a_pull_names_its_obstacle() {
         }
     }
 }
+
+#[test]
+fn a_broken_template_says_what_broke_and_whether_any_values_would() {
+    let fails = |at: &str, why: &str| {
+        format!(
+            "Error: template: shop/templates/all.yaml:1:2: executing \"shop/templates/all.yaml\" at <{at}>: {why}"
+        )
+    };
+    let nil = "at <.Values.metrics.enabled>: nil pointer evaluating interface {}.enabled";
+    let mut cases = Vec::new();
+    for (case, cause, is_of_the_program) in [
+        ("nil-pointer", nil, false),
+        ("nil-pointer-in-helper", nil, false),
+        (
+            "wrong-argument",
+            "at <b64enc>: wrong type for value; expected string; got int64",
+            false,
+        ),
+        (
+            "bad-yaml",
+            "mapping values are not allowed in this context",
+            false,
+        ),
+    ] {
+        cases.extend(HELMS.iter().map(|it| {
+            (
+                output(it, case).to_owned(),
+                cause.to_owned(),
+                is_of_the_program,
+                false,
+            )
+        }));
+    }
+    for (at, why, is_of_the_program, is_of_a_function) in [
+        (
+            ".Values.port",
+            "can't evaluate field Values in type string",
+            true,
+            false,
+        ),
+        (
+            ".Values.port",
+            "nil pointer evaluating interface {}.port",
+            true,
+            false,
+        ),
+        (
+            ".Release.Name",
+            "nil pointer evaluating interface {}.Name",
+            true,
+            false,
+        ),
+        (
+            "semver .Values.tag",
+            "error calling semver: invalid semantic version",
+            false,
+            true,
+        ),
+    ] {
+        cases.push((
+            fails(at, why),
+            format!("at <{at}>: {why}"),
+            is_of_the_program,
+            is_of_a_function,
+        ));
+    }
+    for (output, cause, is_of_the_program, is_of_a_function) in cases {
+        let error = TemplateError::find(&output).unwrap();
+        let seen = (
+            error.cause(),
+            error.is_of_the_program(),
+            error.is_of_a_function(),
+        );
+        assert_eq!(
+            seen,
+            (cause, is_of_the_program, is_of_a_function),
+            "{output}"
+        );
+    }
+    for tool in HELMS {
+        assert!(
+            TemplateError::find(output(tool, "missing-helper"))
+                .unwrap()
+                .is_of_the_program()
+        );
+    }
+}
+
+#[test]
+fn each_field_that_the_server_cannot_read_is_named() {
+    let fields = |detail| {
+        Vec::from_iter(
+            unreadable_fields(detail)
+                .into_iter()
+                .map(|it| (it.field, it.is_unknown)),
+        )
+    };
+    assert_eq!(
+        fields(
+            r#"strict decoding error: unknown field "colour", unknown field "spec.ports[0].nme""#
+        ),
+        [("colour".into(), true), ("spec.ports[0].nme".into(), true)]
+    );
+    assert_eq!(
+        fields(
+            "json: cannot unmarshal bool into Go struct field ObjectMeta.metadata.annotations of type string"
+        ),
+        [("metadata.annotations".into(), false)]
+    );
+    assert_eq!(
+        fields("quantities must match the regular expression"),
+        [(String::new(), false)]
+    );
+}

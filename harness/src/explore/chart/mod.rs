@@ -4,6 +4,8 @@ mod comments;
 mod crd_schemas;
 mod load;
 mod schema;
+#[cfg(test)]
+mod tests;
 
 pub use comments::{Comments, Entry};
 pub use crd_schemas::without_crd_schemas;

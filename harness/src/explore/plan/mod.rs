@@ -6,6 +6,8 @@ mod probes;
 mod samples;
 mod satisfy;
 mod solver;
+#[cfg(test)]
+mod tests;
 mod watchlist;
 
 pub use conventions::{mark, marks};

@@ -11,6 +11,8 @@ mod read;
 mod reading;
 mod state;
 mod symbol;
+#[cfg(test)]
+mod tests;
 mod walk;
 
 pub use apis::is_served_everywhere;

@@ -8,6 +8,8 @@ mod printer;
 mod replay;
 mod request;
 mod target;
+#[cfg(test)]
+pub(super) mod tests;
 
 pub use batch::Batches;
 pub use helm::{Helm, Work, write};

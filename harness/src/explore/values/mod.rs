@@ -3,6 +3,8 @@
 mod configuration;
 mod key;
 mod merge;
+#[cfg(test)]
+mod tests;
 
 pub use configuration::{Circumstance, Configuration, Part, Setting, Trust};
 pub use key::{Key, Segment};

@@ -197,3 +197,24 @@ fn what_is_left_to_users_or_to_another_package_is_a_note() {
     assert_eq!(severity(&unbound), Severity::Warning);
     assert_eq!(severity(&(unbound + &binding("default"))), Severity::Note);
 }
+
+#[test]
+fn a_probe_finds_a_named_port_only_in_its_own_container() {
+    let probing = |probe: &str| {
+        let containers =
+            format!("[{{ports: [{{name: web}}], {probe}}}, {{ports: [{{name: other}}]}}]");
+        install(&deployment("{}", &format!("{{containers: {containers}}}")))
+    };
+    let words = "deployment/default/web probes the port other, which its container lacks.";
+    for probe in [
+        "readinessProbe: {httpGet: {port: other}}",
+        "startupProbe: {tcpSocket: {port: other}}",
+    ] {
+        let review = probing(probe);
+        let message = &review.only(&RULE).message;
+        assert!(message.ends_with(words), "{message}");
+        for port in ["web", "8080", "'8080'"] {
+            probing(&probe.replace("other", port)).assert_near_miss(&RULE);
+        }
+    }
+}

@@ -1,0 +1,17 @@
+{{- if .Values.backup.enabled }}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: backup
+spec:
+  selector:
+    matchLabels:
+      app: backup
+  template:
+    metadata:
+      labels: {app: backup, tier: back}
+    spec:
+      containers:
+        - name: main
+          image: {{ .Values.backup.image | required "Set backup.image." | quote }}
+{{- end }}

@@ -1,0 +1,5 @@
+{{- if .Values.legacyPolicy }}
+apiVersion: policy/v1beta1
+kind: PodSecurityPolicy
+metadata: {name: app}
+{{- end }}

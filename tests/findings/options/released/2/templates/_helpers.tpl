@@ -1,0 +1,4 @@
+{{- define "app.labels" -}}
+team: shop
+tier: back
+{{- end }}

@@ -1,0 +1,3 @@
+apiVersion: v2
+name: db
+version: 1.0.0

@@ -1,0 +1,4 @@
+enabled: true
+global:
+  zone: north
+size: 1

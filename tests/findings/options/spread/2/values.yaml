@@ -1,0 +1,7 @@
+global:
+  imageRegistry: example.org
+imagePullSecrets: []
+tolerations: []
+nodeSelector: {}
+commonLabels: {}
+securityContext: {}

@@ -1,0 +1,8 @@
+{{- if .Values.tracing }}
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: tracing
+data:
+  name: {{ .Chart.Name }}
+{{- end }}

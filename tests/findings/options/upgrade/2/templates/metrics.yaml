@@ -1,0 +1,8 @@
+{{- if .Values.metrics }}
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: metrics
+data:
+  name: {{ include "app.renamed" . }}
+{{- end }}

@@ -1,0 +1,18 @@
+{{- if .Values.worker.enabled }}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: worker
+spec:
+  selector:
+    matchLabels:
+      app: worker
+      tier: back
+  template:
+    metadata:
+      labels: {app: worker, tier: back}
+    spec:
+      containers:
+        - name: main
+          image: busybox:1.37
+{{- end }}

@@ -1,0 +1,8 @@
+tracing: false
+metrics: false
+persistence:
+  enabled: false
+worker:
+  enabled: false
+crds:
+  enabled: false

@@ -1,0 +1,8 @@
+//! What the stage `options` finds in the charts of tests/findings/options, and what it leaves alone.
+
+mod audited;
+mod cases;
+mod limits;
+mod quiet;
+mod rules;
+mod versions;

@@ -114,7 +114,16 @@ impl Confirmation<'_, '_> {
         let mut confirmed = Vec::new();
         for (mut lead, mut age) in leads.into_iter().zip(ages) {
             if lead.symptom.needs_old_version() {
-                if !self.is_seen_again(&mut lead) || !self.is_refused_if_fixed(&lead)? {
+                // Nobody upgrades with a value that the old version did not have.
+                let was_read = lead
+                    .configuration
+                    .settings
+                    .keys()
+                    .all(|it| old_target.model.reading.is_read(it));
+                if !was_read
+                    || !self.is_seen_again(&mut lead)
+                    || !self.is_refused_if_fixed(&lead)?
+                {
                     continue;
                 }
             } else if age != Age::Preexisting {

@@ -13,7 +13,6 @@ use super::search::Lead;
 use super::values::{Circumstance, Configuration, Trust};
 use crate::finding::options::{Elsewhere, Fault, Shown};
 use crate::finding::{Age, Case, OptionFinding, Rule, TemplateLine};
-use crate::kube::links;
 use crate::record::Severity;
 
 /// A lead, with all that decides which finding it belongs to.
@@ -63,7 +62,13 @@ impl Placed {
             (Fault::Missed { key: a, .. }, Fault::Missed { key: b, .. }) => a == b,
             (Fault::DuplicateKey { key: a, .. }, Fault::DuplicateKey { key: b, .. }) => a == b,
             (Fault::Dangling { target: a, .. }, Fault::Dangling { target: b, .. }) => {
-                a == b && *a != links::Target::Pods
+                a == b
+                    && (a.id().is_some()
+                        || own
+                            .configuration
+                            .settings
+                            .keys()
+                            .any(|it| theirs.configuration.touches(it)))
             }
             _ => false,
         };

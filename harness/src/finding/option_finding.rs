@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::{Draft, Rule};
+use super::{Draft, Judge, Rule};
 use crate::record::Severity;
 
 #[derive(Clone)]
@@ -41,6 +41,8 @@ impl OptionFinding {
         let own = self.draft.case.map_or(self.rule.severity, |it| it.severity);
         match (own, self.age) {
             (Severity::Note, _) => Severity::Note,
+            // Such a rule has weighed the change itself.
+            _ if matches!(self.rule.judge, Judge::Versions(_)) => own,
             (_, Age::New) => Severity::Error,
             (_, Age::Unknown | Age::Preexisting) => Severity::Warning,
         }

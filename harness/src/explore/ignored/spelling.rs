@@ -14,7 +14,7 @@ pub fn nearest(key: &Key, model: &Model) -> Option<Key> {
         let is_offered = other.get(&model.charts.defaults).is_some();
         let is_own_offered = key.get(&model.charts.defaults).is_some();
         let stem = |it: &str| it.trim_end_matches('s').to_owned();
-        let is_part = |a: &str, b: &str| a.len() > 3 && b.contains(&stem(a));
+        let is_part = |a: &str, b: &str| a.len() > 4 && b.contains(&stem(a));
         let is_respelt = strsim::damerau_levenshtein(&name, &other_name)
             <= name.len() / 5 + usize::from(name.len() > 3)
             || is_part(&name, &other_name)
@@ -25,7 +25,7 @@ pub fn nearest(key: &Key, model: &Model) -> Option<Key> {
             false => {
                 name == other_name
                     && name != "enabled"
-                    && (key.len() + other.len() < 4
+                    && (key.len() + other.len() < 4 && !is_own_offered
                         || strsim::normalized_levenshtein(&path, &other_path) > 0.6)
             }
         };

@@ -1,10 +1,12 @@
 //! A chart's templates, parsed.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use gotmpl::parse::{DefineNode, ListNode, Parser};
+use regex::{Captures, Match, regex};
 
 use super::reading::File;
 use crate::explore::chart::{Charts, without_crd_schemas};
@@ -17,7 +19,7 @@ pub struct Program {
 impl Program {
     pub fn parse(text: &str) -> Result<Self, String> {
         // The parser would trim after such a comment too, which Go does not.
-        let text = regex::regex!(r"\{\{-\s+/\*").replace_all(text, r#"{{- ""}}{{/*"#);
+        let text = regex!(r"\{\{-\s+/\*").replace_all(text, r#"{{- ""}}{{/*"#);
         let parsed = Parser::new(&text, "{{", "}}").and_then(Parser::parse);
         let (body, definitions) = parsed.map_err(|error| error.to_string())?;
         Ok(Self { body, definitions })
@@ -39,7 +41,8 @@ impl Programs {
             let (text, mut hasher) = (charts.text(&template.path), DefaultHasher::new());
             // Helm drops a byte order mark.
             let text = text.trim_start_matches('\u{feff}');
-            let program = Program::parse(&without_crd_schemas(text, true));
+            let program =
+                Program::parse(&without_checksums(&without_crd_schemas(text, true), charts));
             text.hash(&mut hasher);
             digests.push(hasher.finish());
             names.insert(template.name.clone(), (file, None));
@@ -70,4 +73,25 @@ impl Programs {
     pub fn digest(&self, file: File) -> u64 {
         self.digests[file]
     }
+}
+
+/// A checksum would have its template run once more for each pod, and shows nothing. One of a template
+/// that is not there stays, since it fails.
+fn without_checksums<'t>(text: &'t str, charts: &Charts) -> Cow<'t, str> {
+    let checksum = regex!(
+        r#"include +(?:\( *print +[$.\w]+ +"(/[^"]+)" *\)|("[^"]+")) +[.$]\w* *\| *sha256sum"#
+    );
+    checksum.replace_all(text, |it: &Captures| {
+        let is_file = |name: Match| {
+            charts
+                .templates
+                .iter()
+                .any(|it| it.name.ends_with(name.as_str()))
+        };
+        let is_defined = |name: Match| charts.mentions(&format!("define {}", name.as_str()));
+        match it.get(1).is_some_and(is_file) || it.get(2).is_some_and(is_defined) {
+            true => r#""checksum""#.to_owned(),
+            false => it[0].to_owned(),
+        }
+    })
 }

@@ -79,7 +79,9 @@ pub fn read(
             Condition::Under(circumstance) => Some(circumstance.clone()),
             _ => None,
         });
-        (reading.files.get_mut(&site.file)).map(|it| it.circumstances.extend(circumstances));
+        if let Some(facts) = reading.files.get_mut(&site.file) {
+            facts.circumstances.extend(circumstances);
+        }
     }
     (reading, reader.obstacles)
 }

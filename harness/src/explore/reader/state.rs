@@ -18,6 +18,8 @@ const MAX_LOOKS: usize = 500;
 /// A recursive helper would descend for ever.
 const MAX_KEY_LEN: usize = 12;
 
+type Line = (File, usize);
+
 pub struct State<'a> {
     pub charts: &'a Charts,
     pub programs: &'a Programs,
@@ -27,12 +29,12 @@ pub struct State<'a> {
     pub dicts: Vec<Dict>,
     pub site: Site,
     /// The file that has the node being read, and its line.
-    pub place: (File, usize),
+    pub place: Line,
     /// Each node and each visit of a symbol takes one. With none left, all is unknown.
     pub fuel: usize,
     pub nesting: usize,
     pub looks: usize,
-    pub noted: HashSet<(Key, Role, File, usize, (File, usize))>,
+    pub noted: HashSet<(Key, Role, [Line; 2])>,
 }
 
 impl State<'_> {
@@ -99,7 +101,7 @@ impl State<'_> {
 
     pub fn note_key(&mut self, key: &Key, role: Role) {
         let (site, (file, line)) = (self.site.clone(), self.place);
-        let identity = (key.clone(), role, site.file, site.line, self.place);
+        let identity = (key.clone(), role, [(site.file, site.line), self.place]);
         // A way to it that can be taken is worth more than one that cannot.
         let is_new = match site.guard == NEVER {
             true => !self.reading.has_role(key, role),

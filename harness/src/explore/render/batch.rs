@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 use parking_lot::Mutex;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::copy::{MAX_REQUESTS, failed_request, write_driven};
 use super::helm::{Helm, Ran, Work, write};
@@ -19,7 +19,7 @@ use crate::complaint::last_error;
 use crate::complaint::{TemplateError, TemplateProblem};
 use crate::explore::reader::File;
 use crate::explore::request::ExploreError;
-use crate::explore::values::Configuration;
+use crate::explore::values::{Configuration, Key};
 
 /// A crash loses what its process has rendered, so none does much more than starting it costs.
 const WORK_OF_A_PROCESS: Work = 700;
@@ -151,8 +151,7 @@ impl<'a> Batches<'a> {
                     // Those before it are known to pass, and go last so as not to be lost again.
                     batch.rotate_left(index);
                     let (culprit, failure) = (batch.remove(0), Rendering::of_error(&error));
-                    let has_same_cause =
-                        |it: &mut &Configuration| culprit.len() > 0 && it.includes(culprit);
+                    let has_same_cause = |it: &mut &Configuration| self.fails_alike(it, culprit);
                     results.extend(
                         batch
                             .extract_if(.., has_same_cause)
@@ -177,6 +176,20 @@ impl<'a> Batches<'a> {
             }
         }
         Ok(results)
+    }
+
+    /// A switch may fail only for want of a key beside it, so one that gives such a key is tried.
+    fn fails_alike(&self, configuration: &Configuration, culprit: &Configuration) -> bool {
+        let may_mend = |key: &Key| {
+            let is_beside = culprit
+                .settings
+                .keys()
+                .any(|it| it != key && key.is_within(&it.parent()));
+            is_beside && key.get(&self.target.model.base).is_none_or(Value::is_null)
+        };
+        culprit.len() > 0
+            && configuration.includes(culprit)
+            && !configuration.settings.keys().any(may_mend)
     }
 
     fn run(&self, batch: &[&Configuration]) -> Result<Ran, ExploreError> {

@@ -1,12 +1,15 @@
 //! Tells the chart's faults from those of the values that were made up for it.
 
+use regex::regex;
+
 use super::own_doing::{has_field_in, is_own_doing, is_switched_off};
 use super::signature::Symptom;
+use super::spread::spread_of;
 use crate::explore::model::Model;
 use crate::explore::plan::{is_collection, marks};
 use crate::explore::reader::{Landing, Role, Use};
 use crate::explore::values::{Configuration, Key, Setting, Trust, is_truthy};
-use crate::finding::options::{Fault, Objection, Weight};
+use crate::finding::options::{Fault, Objection, Spread, Weight};
 use crate::kube::WORKLOAD_KINDS;
 use crate::kube::links::Target;
 
@@ -90,6 +93,11 @@ pub fn weigh(symptom: &Symptom, configuration: &Configuration, model: &Model) ->
                 Weight::Full
             });
         }
+        Fault::Missed {
+            spread: Spread::Namespace,
+            key,
+            ..
+        } if has_own_namespace(key, symptom, model) => return Some(Weight::NeedsMore),
         _ => true,
     };
     is_the_charts.then_some(Weight::Full)
@@ -125,9 +133,25 @@ fn may_be_in(field: &str, key: &Key, setting: &Setting, symptom: &Symptom, model
     field.is_empty()
         || uses.any(|(key, it)| match model.reading.landings.get(key) {
             Some(landing) if landing.is_inline => field.rsplit('.').next() == Some(&landing.field),
-            _ if matches!(it.role, Role::List | Role::Map) => false,
+            // The names in a map may be printed anywhere.
+            _ if matches!(it.role, Role::List | Role::Map) => setting.value.is_object(),
             _ => !is_plain_text || it.role != Role::Printed,
         })
+}
+
+fn has_own_namespace(common: &str, symptom: &Symptom, model: &Model) -> bool {
+    let is_own = |key: &Key| {
+        regex!(r"(?i)namespaces?$").is_match(key.name())
+            && spread_of(key).is_none()
+            && key.to_string() != common
+    };
+    let mut uses = model
+        .reading
+        .uses
+        .iter()
+        .filter(|it| is_own(it.0))
+        .flat_map(|it| it.1);
+    uses.any(|it| Some(it.site.file) == symptom.file)
 }
 
 fn is_settable(field: &str, objection: Objection, model: &Model) -> bool {

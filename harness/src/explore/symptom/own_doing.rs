@@ -79,6 +79,14 @@ pub fn is_own_doing(symptom: &Symptom, configuration: &Configuration, model: &Mo
                 .iter()
                 .any(|it| it.contains(object.name()))
         }),
+        // Whoever asks for a host's path or for more rights gets them.
+        Fault::Judged { .. } if symptom.needs_old_version() => {
+            let is_switch = |(key, it): (&Key, &Setting)| {
+                is_enumerated(it)
+                    || regex!(r"(?i)(enabled?|create|install\w*)$").is_match(key.name())
+            };
+            !configuration.settings.iter().all(is_switch)
+        }
         Fault::Address { host, .. } => {
             settings().any(|(_, it)| it.value.to_string().contains(host))
         }
@@ -184,13 +192,10 @@ pub(super) fn has_field_in(value: &Value, words: &str) -> bool {
             words.trim_end_matches('"').ends_with(name) || has_field_in(it, words)
         }),
         Value::Array(items) => items.iter().any(|it| has_field_in(it, words)),
-        Value::String(text) => {
-            text.contains(':')
-                && words
-                    .rsplit('.')
-                    .next()
-                    .is_some_and(|it| text.contains(it.trim_end_matches('"')))
-        }
+        Value::String(text) => words
+            .rsplit('.')
+            .next()
+            .is_some_and(|it| text.contains(it.trim_end_matches(['"', '\\']))),
         _ => false,
     }
 }

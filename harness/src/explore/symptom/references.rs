@@ -36,15 +36,15 @@ pub fn dangling(
             }
             _ => true,
         };
-        !link.may_be_idle
-            && !(link.target == links::Target::Pods && selects_by_a_controllers_label(from))
-            && !link.target.exists(from, &snapshot)
-            && is_the_charts
-            && !link
-                .target
-                .id()
-                .is_some_and(|id| snapshot.objects().any(|it| asks_for_secret(it, id)))
-            && !link.target.may_be_made_with(&granted)
+        let is_supplied_later = || match &link.target {
+            links::Target::Pods if selects_by_a_controllers_label(from) => true,
+            links::Target::Object(id) if snapshot.objects().any(|it| asks_for_secret(it, id)) => {
+                true
+            }
+            other => other.may_be_made_with(&granted),
+        };
+        is_the_charts
+            && !(link.may_be_idle || link.target.exists(from, &snapshot) || is_supplied_later())
     };
     let mut found = Vec::new();
     for (file, object) in made.objects().filter(|(_, it)| !it.is_test()) {
@@ -132,7 +132,7 @@ pub fn stale_addresses(
     let has_port = |service: &Object, port: &str| {
         items(&service.spec()["ports"])
             .iter()
-            .any(|it| it["port"].to_string() == port)
+            .any(|it| it["port"].as_u64() == port.parse().ok())
     };
     let given = strings(&model.given);
     let mut found = Vec::new();

@@ -122,7 +122,9 @@ fn has(
         Spread::Labels => holds(object.metadata()["labels"].clone()),
         Spread::Annotations => holds(object.metadata()["annotations"].clone()),
         Spread::Namespace
-            if home == Circumstance::OTHER_NAMESPACE && names_namespace(object, home) =>
+            if home == Circumstance::OTHER_NAMESPACE
+                && is_left(home, made)
+                && names_namespace(object, home) =>
         {
             false
         }
@@ -158,6 +160,12 @@ fn has(
                 || account.is_some_and(|it| holds(it.1.body["imagePullSecrets"].clone()))
         }
     })
+}
+
+/// While a subchart's Service stays, others are right to name its namespace.
+fn is_left(namespace: &str, made: &Rendering) -> bool {
+    made.objects()
+        .all(|(_, it)| it.id.kind() != "service" || it.namespace() != Some(namespace))
 }
 
 /// Beyond its metadata, and as a word of its own. In a name it only keeps releases apart.

@@ -88,10 +88,13 @@ impl State<'_> {
                 .map(|(it, (own, bound))| (own >= bound) == (&it[1] == ">="));
             ways.push((this.site.guard.clone(), is_within));
         });
-        let taken = ways
+        let mut taken = ways
             .iter()
             .filter(|(when, _)| when.holds(&Default::default(), self.base) != Some(false));
-        let last = ways.last().filter(|_| ways.len() == 1).or(taken.last());
+        let last = ways
+            .last()
+            .filter(|_| ways.len() == 1)
+            .or(taken.next_back());
         last.and_then(|it| it.1)
             .map_or(Condition::Unknown, Condition::Known)
     }

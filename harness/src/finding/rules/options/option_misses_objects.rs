@@ -8,7 +8,7 @@ pub static RULE: Rule = Rule {
     example: "`imagePullSecrets` reach the Deployment, and not the upgrade hook's Job. With a private registry, every upgrade hangs.",
     advice: "Use the value in these templates too, through the helper that the others use. If they are meant to differ, \
              give them a value of their own.",
-    cases: &[METADATA, CONTAINER, NO_NAMESPACE],
+    cases: &[METADATA, CONTAINER, OWN_NAMESPACE, NO_NAMESPACE],
     judge: Judge::Options,
     ..Rule::DEFAULTS
 };
@@ -21,6 +21,11 @@ pub const METADATA: Case = Case::note(
 pub const CONTAINER: Case = Case::note(
     "a container with no `securityContext`, beside one that gets the chart's",
     "Give it one too, unless it has a value of its own for that. Pod Security judges every container of a pod.",
+);
+
+pub const OWN_NAMESPACE: Case = Case::note(
+    "an object with a value of its own for its namespace",
+    "If it belongs with the others, have that value fall back to the chart's namespace and not to the release's.",
 );
 
 pub const NO_NAMESPACE: Case = Case::note(

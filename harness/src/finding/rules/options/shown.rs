@@ -56,7 +56,10 @@ impl Shown {
                 spread: Spread::SecurityContext,
                 ..
             } => (misses, Some(&option_misses_objects::CONTAINER)),
-            Fault::Missed { .. } => (misses, None),
+            Fault::Missed { .. } => (
+                misses,
+                needs_more.map(|_| &option_misses_objects::OWN_NAMESPACE),
+            ),
             Fault::NoNamespace { .. } => (misses, Some(&option_misses_objects::NO_NAMESPACE)),
             _ if self.elsewhere == Some(Elsewhere::LongRelease) => {
                 (&not_portable::RULE, Some(&not_portable::LONG_NAME))

@@ -34,10 +34,11 @@ pub fn place_of(lead: &Lead, model: &Model) -> Option<TemplateLine> {
         _ => None,
     };
     let start = fault.object().and_then(|it| source.start_of(it));
-    let line = line
-        .or_else(|| source.with_words(start))
-        .or(start)
-        .or_else(|| source.last_test());
+    let line = line.or_else(|| source.with_words(start));
+    // The words may be in a helper, which is then included where the setting is used.
+    let is_of_a_part = matches!(fault, Fault::Dangling { .. });
+    let line = line.or_else(|| source.printing_a_setting().filter(|_| is_of_a_part));
+    let line = line.or(start).or_else(|| source.last_test());
     Some(TemplateLine {
         file: template.name.clone(),
         line: line.unwrap_or(1),

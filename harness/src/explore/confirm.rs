@@ -9,8 +9,7 @@ use super::request::ExploreError;
 use super::search::Lead;
 use super::symptom::{Evidence, Symptom, examine};
 use super::trials::{Trials, is_comparable, to_ask_about};
-use super::values::Circumstance;
-use super::values::Configuration;
+use super::values::{Circumstance, Configuration, Key};
 use crate::finding::Age;
 use crate::finding::options::Fault;
 
@@ -21,9 +20,16 @@ pub struct Confirmed {
 
 /// Plain renders of one version.
 #[derive(Default)]
-pub struct Replays(pub HashMap<Configuration, Rendering>);
+pub struct Replays(HashMap<Configuration, Rendering>);
 
 impl Replays {
+    /// With that of the package's own values, if it is made already.
+    pub fn knowing(plain: Option<Rendering>) -> Self {
+        Self(HashMap::from_iter(
+            plain.map(|it| (Configuration::default(), it)),
+        ))
+    }
+
     /// In order, for as long as less than `limit` is spent.
     pub fn add(
         &mut self,
@@ -54,17 +60,16 @@ impl Replays {
 
 pub struct Confirmation<'c, 'a> {
     pub trials: &'c mut Trials<'a>,
-    pub new: &'c mut Replays,
-    pub old: &'c mut Replays,
+    pub new: Replays,
+    pub old: Replays,
     pub limit: Work,
+    /// The keys that showed something which the budget left no room to replay.
+    pub untried: Vec<Key>,
 }
 
 impl Confirmation<'_, '_> {
-    /// The most serious are to come first, since the budget may end. The second list has those that it ended for.
-    pub fn confirm(
-        &mut self,
-        mut leads: Vec<Lead>,
-    ) -> Result<(Vec<Confirmed>, Vec<Lead>), ExploreError> {
+    /// The most serious are to come first, since the budget may end.
+    pub fn confirm(&mut self, mut leads: Vec<Lead>) -> Result<Vec<Confirmed>, ExploreError> {
         let old_target = self.trials.old.as_ref().map(|it| it.target);
         self.replay_new(configurations(&leads))?;
         for lead in leads
@@ -78,25 +83,22 @@ impl Confirmation<'_, '_> {
             }
         }
         self.replay_new(configurations(&leads))?;
-        let (mut leads, untried): (Vec<_>, Vec<_>) = leads
-            .into_iter()
-            .partition(|it| !matches!(self.new.get(&it.configuration), Rendering::Untried));
+        let untried = leads.extract_if(.., |it| {
+            matches!(self.new.get(&it.configuration), Rendering::Untried)
+        });
+        self.untried
+            .extend(untried.flat_map(|it| it.configuration.settings.into_keys()));
         let objects = leads
             .iter()
             .flat_map(|it| to_ask_about(self.new.get(&it.configuration), Some(&it.symptom)));
         self.trials.referee.ask(objects, self.trials.helm)?;
         leads.retain_mut(|it| it.symptom.needs_old_version() || self.is_seen_again(it));
         let Some(old_target) = old_target else {
-            return Ok((
-                leads
-                    .into_iter()
-                    .map(|lead| Confirmed {
-                        lead,
-                        age: Age::Unknown,
-                    })
-                    .collect(),
-                untried,
-            ));
+            let age = Age::Unknown;
+            return Ok(leads
+                .into_iter()
+                .map(|lead| Confirmed { lead, age })
+                .collect());
         };
         let ages = self.ages_in_batch(&leads)?;
         // Only a replay may make an error of it.
@@ -135,7 +137,7 @@ impl Confirmation<'_, '_> {
             }
             confirmed.push(Confirmed { lead, age });
         }
-        Ok((confirmed, untried))
+        Ok(confirmed)
     }
 
     pub fn replay_new(&mut self, wanted: IndexSet<Configuration>) -> Result<(), ExploreError> {
@@ -173,7 +175,7 @@ impl Confirmation<'_, '_> {
         let Fault::CannotChange { object, .. } = &lead.symptom.fault else {
             return Ok(true);
         };
-        let versions = [&*self.old, &*self.new].map(|it| {
+        let versions = [&self.old, &self.new].map(|it| {
             it.get(&lead.configuration)
                 .objects()
                 .find(|it| it.1.id == *object)

@@ -1,5 +1,6 @@
 //! An exploration that runs on a thread of its own.
 
+use std::cell::LazyCell;
 use std::time::Instant;
 
 use tokio::runtime::Handle;
@@ -9,7 +10,7 @@ use tokio_util::sync::DropGuard;
 
 use super::render::Helm;
 use super::request::{ExploreError, Explored, Request, Server};
-use super::run::explore;
+use super::run::Run;
 use crate::process::Runner;
 
 /// Dropping it stops the work.
@@ -35,7 +36,22 @@ impl Exploration {
             spent: 0.into(),
             paths: 0.into(),
         };
-        let work = move || explore(&request, &helm, || awaited.blocking_recv().ok());
+        let work = move || {
+            // The wait for the cluster takes nothing from the budget.
+            let awaited = LazyCell::new(|| {
+                let began = Instant::now();
+                let server = awaited.blocking_recv().ok();
+                *helm.deadline.lock() += began.elapsed();
+                server
+            });
+            let server = &|| awaited.clone().ok_or(ExploreError::Stopped);
+            Run {
+                request: &request,
+                helm: &helm,
+                server,
+            }
+            .explore()
+        };
         Self {
             server,
             task: tokio::task::spawn_blocking(work),

@@ -10,6 +10,7 @@ mod crds;
 mod exploration;
 mod findings;
 mod ignored;
+mod leads;
 mod model;
 mod place;
 mod plan;

@@ -111,6 +111,23 @@ impl Model {
         switches
     }
 
+    /// Those of its keys and templates. A default password such as `admin` may be part of one.
+    pub fn names(&self) -> Vec<String> {
+        let keys = self
+            .reading
+            .uses
+            .keys()
+            .chain(self.charts.comments.entries.keys());
+        // A key of one word could be the whole of a secret.
+        let keys = keys.filter(|it| it.len() > 1).map(Key::to_string);
+        let files = self
+            .charts
+            .templates
+            .iter()
+            .flat_map(|it| it.name.split_once('/'));
+        keys.chain(files.map(|it| it.1.to_owned())).collect()
+    }
+
     pub fn file_named(&self, name: &str) -> Option<File> {
         self.charts
             .templates

@@ -32,6 +32,7 @@ pub struct Version {
 }
 
 /// The API server that judges.
+#[derive(Clone)]
 pub struct Server {
     pub api: Api,
     pub now: Snapshot,

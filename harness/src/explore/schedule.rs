@@ -53,13 +53,22 @@ pub fn schedule(solver: &Solver, new: &Batches, old: Option<&Batches>, mut room:
         .take_while(|it| old.is_some() && rank(&it.probes[0]) < (Risk::Low, true, false));
     let after_changed = changed.count();
     packs.splice(after_changed..after_changed, wide_packs(solver));
-    let fits = |pack: &&Pack| {
+    // The package's own values, if they break the render.
+    let own = new.target.own.clone().map(|configuration| Probe {
+        configuration,
+        goals: Vec::new(),
+        file: 0,
+        keys: BTreeSet::new(),
+        risk: Risk::Low,
+    });
+    packs.splice(0..0, own.map(Pack::from));
+    let mut fits = |pack: &&Pack| {
         let work = new.work(&pack.configuration) + old.map_or(0, |it| it.work(&pack.configuration));
         room.checked_sub(work + WORK_OF_A_VERDICT)
             .map(|left| room = left)
             .is_some()
     };
-    let mut fits = fits;
+
     let cut = packs.split_off(packs.iter().take_while(|it| fits(it)).count());
     let keys = cut
         .into_iter()

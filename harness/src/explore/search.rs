@@ -50,7 +50,7 @@ impl Search<'_, '_> {
             let suspects = self.suspects(pack, symptoms, &mut counts);
             alone.extend(suspects.into_iter().map(|it| (&it.configuration, it)));
         }
-        let mut room = self.limit.saturating_sub(self.trials.helm.spent()) / 2;
+        let mut room = self.limit.saturating_sub(self.trials.helm.spent()) * 3 / 4;
         for (index, probe) in alone.values().enumerate() {
             let Some(left) = room.checked_sub(2 * self.trials.new.work(&probe.configuration))
             else {

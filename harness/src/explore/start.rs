@@ -10,16 +10,31 @@ use super::values::{Configuration, Key, Setting, Trust, is_truthy};
 
 const MAX_TRIES: usize = 4;
 
-/// The chart, and its plain render with the values that it starts from.
+pub struct Started {
+    pub target: Target,
+    /// Its plain render, with the values that it starts from.
+    pub plain: Rendering,
+}
+
+impl Started {
+    /// Whether it was rendered for this minor version.
+    pub fn is_for(&self, kubernetes: &str) -> bool {
+        (kubernetes.split('.').take(2)).eq(self.target.kubernetes.split('.').take(2))
+    }
+}
+
 pub fn start(
     version: &Version,
     kubernetes: Option<&str>,
     helm: &Helm,
-) -> Result<(Target, Rendering), ExploreError> {
+) -> Result<Started, ExploreError> {
     let mut target = Target::load(version, kubernetes, helm)?;
     let made = with_what_is_required(&mut target, helm)?;
     if !matches!(made, Rendering::Failed(_)) || !is_truthy(&target.model.given) {
-        return Ok((target, made));
+        return Ok(Started {
+            target,
+            plain: made,
+        });
     }
     // If its defaults work, the package's own values are one more configuration, to be cut down like any other.
     let mut own = Configuration::default();
@@ -31,14 +46,15 @@ pub fn start(
     );
     let mut stripped = target.without_values(own);
     let with_defaults = with_what_is_required(&mut stripped, helm)?;
-    Ok((
-        stripped,
-        if with_defaults.files().is_some() {
-            with_defaults
-        } else {
-            made
-        },
-    ))
+    let plain = if with_defaults.files().is_some() {
+        with_defaults
+    } else {
+        made
+    };
+    Ok(Started {
+        target: stripped,
+        plain,
+    })
 }
 
 /// A refusal is that of the package's own values, unless something could be added that lifts it.

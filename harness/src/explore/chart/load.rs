@@ -72,15 +72,17 @@ impl Template {
 
 impl Charts {
     pub fn load(chart: &Path) -> io::Result<Self> {
-        let mut files = BTreeMap::new();
-        visit_chart(chart, &mut |path, content| {
-            files.insert(path.replace(".tgz/", "-tgz/"), content.to_vec());
-            Ok(())
-        })?;
         let ignored = std::fs::read_to_string(chart.join(".helmignore")).unwrap_or_default();
         let patterns = ignored.lines().map(|it| it.trim().trim_end_matches('/'));
         let patterns = Vec::from_iter(patterns.filter(|it| !it.starts_with(['#', '!'])));
-        files.retain(|path, _| !patterns.iter().any(|it| is_ignored(path, it)));
+        let mut files = BTreeMap::new();
+        visit_chart(chart, &mut |path, content| {
+            // The patterns are not for what a subchart's archive holds.
+            if path.contains(".tgz/") || !patterns.iter().any(|it| is_ignored(path, it)) {
+                files.insert(path.replace(".tgz/", "-tgz/"), content.to_vec());
+            }
+            Ok(())
+        })?;
         Ok(Self::of(files))
     }
 

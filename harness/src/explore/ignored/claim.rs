@@ -89,7 +89,9 @@ impl Confirmation<'_, '_> {
                 let [without, with] = Claim::pair_of(&all);
                 if self.renders_alike(&without, &with)? == Some(true) {
                     upheld.extend(all);
-                } else if all.len() > 1 && !matches!(self.new.get(&with), Rendering::Untried) {
+                } else if matches!(self.new.get(&with), Rendering::Untried) {
+                    self.untried.extend(all.into_iter().map(|it| it.key));
+                } else if all.len() > 1 {
                     open.extend([all.split_off(all.len() / 2), all]);
                 }
             }

@@ -19,14 +19,22 @@ pub fn nearest(key: &Key, model: &Model) -> Option<Key> {
             <= name.len() / 5 + usize::from(name.len() > 3)
             || is_part(&name, &other_name)
             || is_part(&other_name, &name);
+        let (shorter, longer) = if key.len() < other.len() {
+            (key, other)
+        } else {
+            (other, key)
+        };
+        let has_moved =
+            longer.parent().parent() == shorter.parent() && (shorter.len() > 1 || !is_own_offered);
         let is_near = match other.parent() == key.parent() {
             true => is_respelt,
             // It has moved up or down, or its parent is misspelt.
             false => {
                 name == other_name
                     && name != "enabled"
-                    && (key.len() + other.len() < 4 && !is_own_offered
-                        || strsim::normalized_levenshtein(&path, &other_path) > 0.6)
+                    && (has_moved
+                        || !is_own_offered
+                            && strsim::normalized_levenshtein(&path, &other_path) > 0.6)
             }
         };
         // Two keys that values.yaml both has are meant to be two.

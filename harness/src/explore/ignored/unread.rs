@@ -74,7 +74,7 @@ pub fn is_for_a_parent(key: &Key) -> bool {
     )
 }
 
-/// An anchor repeats it elsewhere, or its comment says that it does nothing.
+/// An anchor or an example uses it, or its comment says that it does nothing.
 pub fn is_explained(key: &Key, model: &Model) -> bool {
     let words = regex!(
         r"(?ix)deprecat|unused|not\s((currently|yet|actually)\s)?(used|read|implemented|supported)|no\slonger|ignored
@@ -83,8 +83,15 @@ pub fn is_explained(key: &Key, model: &Model) -> bool {
     let is_said = |it: &Entry| it.has_anchor || words.is_match(&it.description);
     let entries = &model.charts.comments.entries;
     let mut within = entries.range(key..).take_while(|it| it.0.is_within(key));
+    // Users' own templates may read it, as an example shows.
+    let is_shown = || {
+        model
+            .charts
+            .text("values.yaml")
+            .contains(&format!(".Values.{key}"))
+    };
     entries.get(key).is_some_and(is_said)
-        || within.any(|it| it.1.has_anchor) && !model.reading.is_read(key)
+        || (within.any(|it| it.1.has_anchor) || is_shown()) && !model.reading.is_read(key)
 }
 
 /// Where a template could not be read, only a name that no file has is sure to be unread.

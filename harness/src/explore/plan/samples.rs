@@ -121,7 +121,10 @@ impl<'a> Usage<'a> {
         {
             return Setting::new("1.34.0", Trust::Guess);
         }
-        let (example, convention) = (self.example(), self.convention());
+        let example = self.example();
+        let convention = self
+            .convention()
+            .filter(|it| !self.contradicts(it, example.as_ref()));
         let expected = example.as_ref().or(declared.as_ref());
         let is_of_its_type = |it: &Value| expected.is_none_or(|own| is_alike(own, it));
         // Many a chart has `{}` for a list that it only dumps.
@@ -192,6 +195,22 @@ impl<'a> Usage<'a> {
             }
             other => by_name().or(other),
         }
+    }
+
+    /// A name may mean something else in this chart, as `extraResources` does in a role.
+    fn contradicts(&self, convention: &Value, example: Option<&Value>) -> bool {
+        let Some(entry) = convention.get(0).and_then(Value::as_object) else {
+            return false;
+        };
+        let shown = example.and_then(|it| it.get(0)?.as_object());
+        let landings =
+            [self.key.clone(), self.key.item()].map(|it| self.model.reading.landings.get(&it));
+        let is_in_a_field = landings
+            .into_iter()
+            .flatten()
+            .any(|it| !it.field.is_empty() && it.field != "items");
+        entry.contains_key("kind") && is_in_a_field
+            || shown.is_some_and(|it| it.keys().all(|name| !entry.contains_key(name)))
     }
 
     fn landing_convention(&self) -> Option<Value> {

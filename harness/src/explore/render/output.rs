@@ -60,6 +60,17 @@ impl Rendering {
         }
     }
 
+    /// Why it made nothing, in Helm's words or as a sentence.
+    pub fn failure(&self) -> Option<String> {
+        Some(match self {
+            Self::Made(_) => return None,
+            Self::Refused(words, _) => words.clone(),
+            Self::Failed(error) => error.on_one_line(),
+            Self::Runaway(how) => format!("Helm {how}. A template may loop, or make too much."),
+            Self::Untried => "Helm did not finish within the budget. A template may loop.".into(),
+        })
+    }
+
     pub fn objects(&self) -> impl Iterator<Item = (File, &Arc<Object>)> {
         let files = self.files().into_iter().flatten();
         files.flat_map(|(file, output)| output.objects.iter().map(|it| (*file, it)))

@@ -2,7 +2,7 @@
 
 use regex::regex;
 
-use super::own_doing::{has_field_in, is_own_doing, is_switched_off};
+use super::own_doing::{has_field_in, is_enumerated, is_own_doing, is_switched_off};
 use super::signature::Symptom;
 use super::spread::spread_of;
 use crate::explore::model::Model;
@@ -10,8 +10,8 @@ use crate::explore::plan::{is_collection, marks};
 use crate::explore::reader::{Landing, Role, Use};
 use crate::explore::values::{Configuration, Key, Setting, Trust, is_truthy};
 use crate::finding::options::{Fault, Objection, Spread, Weight};
-use crate::kube::WORKLOAD_KINDS;
 use crate::kube::links::Target;
+use crate::kube::{WORKLOAD_KINDS, text};
 
 /// `None` if it may as well be the fault of a value whose form was made up.
 pub fn weigh(symptom: &Symptom, configuration: &Configuration, model: &Model) -> Option<Weight> {
@@ -35,6 +35,12 @@ pub fn weigh(symptom: &Symptom, configuration: &Configuration, model: &Model) ->
     let is_the_charts = match &symptom.fault {
         Fault::Crash(error) => {
             has_only_offered || !has_structure && !has_emptied && !error.is_of_a_function()
+        }
+        Fault::NotYaml { near, .. }
+            if ["[]", "{}", "null"].contains(&&**near)
+                && chooses_a_section(configuration, model) =>
+        {
+            return Some(Weight::NeedsMore);
         }
         Fault::NotYaml { .. } => !has_emptied,
         Fault::Invalid {
@@ -137,6 +143,15 @@ fn may_be_in(field: &str, key: &Key, setting: &Setting, symptom: &Symptom, model
             _ if matches!(it.role, Role::List | Role::Map) => setting.value.is_object(),
             _ => !is_plain_text || it.role != Role::Printed,
         })
+}
+
+/// As `type: route` does beside `route:`, which the user is then to fill in.
+fn chooses_a_section(configuration: &Configuration, model: &Model) -> bool {
+    let mut choices = configuration
+        .settings
+        .iter()
+        .filter(|it| is_enumerated(it.1));
+    choices.any(|(key, it)| model.charts.offers(&key.parent().field(text(&it.value))))
 }
 
 fn has_own_namespace(common: &str, symptom: &Symptom, model: &Model) -> bool {

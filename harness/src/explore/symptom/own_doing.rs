@@ -66,7 +66,11 @@ pub fn is_own_doing(symptom: &Symptom, configuration: &Configuration, model: &Mo
                     .any(|it| it.starts_with(api_version))
         }
         Fault::DuplicateKey { key, .. } => {
-            !marks().is_match(key) && settings().any(|(_, it)| has_field_in(&it.value, key))
+            // One of two forms of a key is only kept for those who still have it.
+            let forms = Vec::from_iter(configuration.settings.keys().filter(|it| it.name() == key));
+            let has_old_form = forms.len() > 1 && forms.iter().any(|it| !model.charts.offers(it));
+            has_old_form
+                || !marks().is_match(key) && settings().any(|(_, it)| has_field_in(&it.value, key))
         }
         // Containers that the user adds have the images that the user gives.
         Fault::Missed {
@@ -87,6 +91,10 @@ pub fn is_own_doing(symptom: &Symptom, configuration: &Configuration, model: &Mo
             };
             !configuration.settings.iter().all(is_switch)
         }
+        // The values give two objects one name, and turn on only one of them.
+        Fault::Twice { object } => {
+            configuration.len() > 0 && strings(&model.base).contains(&object.name())
+        }
         Fault::Address { host, .. } => {
             settings().any(|(_, it)| it.value.to_string().contains(host))
         }
@@ -95,7 +103,7 @@ pub fn is_own_doing(symptom: &Symptom, configuration: &Configuration, model: &Mo
 }
 
 /// One of the words that the chart compares the key with.
-fn is_enumerated(setting: &Setting) -> bool {
+pub(super) fn is_enumerated(setting: &Setting) -> bool {
     setting.trust == Trust::Offered
         && setting
             .value

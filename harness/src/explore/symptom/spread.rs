@@ -128,6 +128,8 @@ fn has(
         {
             false
         }
+        // A monitor may stay behind, and look there.
+        Spread::Namespace if holds(object.spec()["namespaceSelector"].clone()) => true,
         Spread::Namespace => object.namespace().filter(|it| [word, home].contains(it))? == word,
         Spread::StorageClass => {
             let own = (object.id.kind() == "persistentvolumeclaim").then_some(&object.body);

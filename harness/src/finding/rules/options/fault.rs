@@ -140,6 +140,9 @@ impl Fault {
         match self {
             Self::Crash(error) => format!("{template} fails {}", error.cause()),
             Self::Refused(words) => format!("Helm refuses the chart: {words}"),
+            Self::NotYaml { near, .. } if near.contains(" *.") || near.contains(" */") => format!(
+                "{template} prints a value that starts with `*` without quotes, which is not YAML"
+            ),
             Self::NotYaml { error, .. } => format!("{template} prints what is not YAML: {error}"),
             Self::NoObject { lacks } => format!("{template} prints a document with no `{lacks}`"),
             Self::DuplicateKey { object, key } => {

@@ -148,8 +148,17 @@ impl Output {
                 Err(error) => {
                     // It may give up only at the end, or on a blank line.
                     let before = document.lines().take(error.line.unwrap_or_default());
-                    let line = before.filter(|it| !it.trim().is_empty()).last();
-                    let (error, near) = (error.message, line.unwrap_or_default().trim().to_owned());
+                    let before = Vec::from_iter(before.map(str::trim).filter(|it| !it.is_empty()));
+                    // An empty list or map that stands where a key should is noticed only on the next line.
+                    let is_bare = |it: &&&str| ["[]", "{}", "null"].contains(it);
+                    let line = before
+                        .iter()
+                        .rev()
+                        .take(2)
+                        .find(is_bare)
+                        .or(before.last())
+                        .copied();
+                    let (error, near) = (error.message, line.unwrap_or_default().to_owned());
                     output.faults.push(Fault::NotYaml { error, near });
                 }
             }

@@ -144,7 +144,6 @@ impl Side {
         learn_chart(&chart, &fetcher.files.working_dir, recorder);
         let here = std::env::current_dir().unwrap_or_default();
         let shown = ShownChart::of(package, &release, version.as_deref(), &here);
-        let shown_arguments = shown.arguments.clone();
         let side = Self {
             package: package.clone(),
             name: metadata.name.clone(),
@@ -154,12 +153,9 @@ impl Side {
                 version,
                 ..ExplorationInfo::default()
             },
-            shown,
+            shown: shown.clone(),
         };
-        let version = Version {
-            chart,
-            shown_arguments,
-        };
+        let version = Version { chart, shown };
         Ok((side, version))
     }
 }

@@ -19,7 +19,7 @@ pub fn pods_of(reference: &ObjectRef, snapshot: &Snapshot) -> Result<Vec<Arc<Obj
         return Err(CheckError::Missing(format!("{name} does not exist")));
     }
     let is_of = |object: &Object, pod: &Arc<Object>| match PodTemplate::of(pod) {
-        Some(it) if object.id.kind() == "service" && it.is_behind(object) => true,
+        Some(it) if object.id.kind() == "service" && it.is_selected_by(object) => true,
         _ => snapshot.owner_chain(pod).any(|owner| owner.id == object.id),
     };
     let belongs = |pod: &&Arc<Object>| objects.iter().any(|object| is_of(object, pod));

@@ -71,6 +71,9 @@ impl Confirmation<'_, '_> {
     /// The most serious are to come first, since the budget may end.
     pub fn confirm(&mut self, mut leads: Vec<Lead>) -> Result<Vec<Confirmed>, ExploreError> {
         let old_target = self.trials.old.as_ref().map(|it| it.target);
+        let to_lint = Vec::from_iter(
+            leads.extract_if(.., |it| matches!(it.symptom.fault, Fault::FailsLint { .. })),
+        );
         self.replay_new(configurations(&leads))?;
         for lead in leads
             .iter_mut()
@@ -93,6 +96,7 @@ impl Confirmation<'_, '_> {
             .flat_map(|it| to_ask_about(self.new.get(&it.configuration), Some(&it.symptom)));
         self.trials.referee.ask(objects, self.trials.helm)?;
         leads.retain_mut(|it| it.symptom.needs_old_version() || self.is_seen_again(it));
+        leads.extend(self.linted(to_lint)?);
         let Some(old_target) = old_target else {
             let age = Age::Unknown;
             return Ok(leads
@@ -143,6 +147,24 @@ impl Confirmation<'_, '_> {
     pub fn replay_new(&mut self, wanted: IndexSet<Configuration>) -> Result<(), ExploreError> {
         self.new
             .add(self.trials.target(), wanted, self.trials, self.limit)
+    }
+
+    /// Those that `helm lint` objects to, in its words.
+    fn linted(&self, leads: Vec<Lead>) -> Result<Vec<Lead>, ExploreError> {
+        let (target, helm) = (self.trials.target(), self.trials.helm);
+        let linted = helm.side_by_side(&leads, |lead| {
+            let Some(file) = lead.symptom.file else {
+                return Ok(None);
+            };
+            let with_words = |words| Lead {
+                symptom: Symptom::new(file, Fault::FailsLint { words }),
+                ..lead.clone()
+            };
+            Ok(target
+                .lint(&lead.configuration, file, helm)?
+                .map(with_words))
+        })?;
+        Ok(linted.into_iter().flatten().collect())
     }
 
     /// If so, the lead takes the replay's words.

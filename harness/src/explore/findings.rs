@@ -123,7 +123,8 @@ fn finding(group: &[Placed], age: Age, target: &Target, kubernetes: &str) -> Opt
         ..
     } = &group[0];
     let with_subjects = |Placed { lead, shown, .. }: &Placed| {
-        let keys = lead.configuration.settings.keys().map(|it| it.id());
+        let keys = (lead.configuration.settings.iter())
+            .map(|(key, it)| it.left_out.as_ref().unwrap_or(key).id());
         let mut subjects = Vec::from_iter(keys.chain(lead.symptom.fault.object().cloned()));
         subjects.extend(subjects.is_empty().then(|| target.installation.id()));
         (subjects, shown.clone())
@@ -141,6 +142,9 @@ fn finding(group: &[Placed], age: Age, target: &Target, kubernetes: &str) -> Opt
             "{} | kubectl apply --dry-run=server -f -",
             only.unwrap_or_default()
         );
+    }
+    if let Fault::FailsLint { .. } = lead.symptom.fault {
+        command = target.lint_command(&lead.configuration);
     }
     let mut all = target.required.clone();
     all.settings.extend(lead.configuration.settings.clone());
@@ -161,6 +165,7 @@ pub fn described(configuration: &Configuration) -> Vec<String> {
         .settings
         .iter()
         .map(|(key, it)| match &it.value {
+            _ if let Some(field) = &it.left_out => format!("no `{field}`"),
             Value::String(text)
                 if it.trust == Trust::Offered
                     && regex::regex!(r"^[A-Za-z-]{1,24}$").is_match(text) =>

@@ -128,7 +128,13 @@ impl Model {
         keys.chain(files.map(|it| it.1.to_owned())).collect()
     }
 
+    /// As Helm calls it, be that in the chart that has this one for a subchart.
     pub fn file_named(&self, name: &str) -> Option<File> {
+        let own = format!("parent/charts/{}/", self.charts.root().name);
+        let name = name
+            .strip_prefix("parent/charts/")
+            .filter(|_| name.starts_with(&own))
+            .unwrap_or(name);
         self.charts
             .templates
             .iter()

@@ -1,6 +1,7 @@
 //! Finds the line of a template that a fault comes from.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use regex::{Regex, escape};
 
@@ -12,6 +13,9 @@ use crate::finding::TemplateLine;
 use crate::finding::options::Fault;
 use crate::kube::Id;
 use crate::kube::links::Target;
+
+/// A variable or a volume takes no more, with its conditions.
+const REFERENCE_LINES: usize = 10;
 
 /// Helm names the line of a crash. Otherwise it is where the template prints one of the values, or has
 /// the words that are wrong, or begins the object, or tests one of the values.
@@ -25,6 +29,9 @@ pub fn place_of(lead: &Lead, model: &Model) -> Option<TemplateLine> {
         file,
         lines: Vec::from_iter((1..).zip(text.lines())),
     };
+    if let Some(place) = source.reference() {
+        return Some(place);
+    }
     let line = match fault {
         Fault::Crash(error) => error.place.as_ref().and_then(|it| it.1),
         Fault::NotYaml { near, .. } => source.printing_a_setting().or_else(|| source.dumping(near)),
@@ -58,6 +65,40 @@ impl Source<'_> {
         used.site.file == self.file
             && *guard != NEVER
             && guard.holds(&self.lead.configuration, &self.model.base) != Some(false)
+    }
+
+    /// Where the template or one of its helpers writes a reference, just below the name of what holds it.
+    fn reference(&self) -> Option<TemplateLine> {
+        let fault @ Fault::Dangling { holder, .. } = &self.lead.symptom.fault else {
+            return None;
+        };
+        let (charts, words) = (&self.model.charts, Regex::new(&words_of(fault)?).ok()?);
+        let opening = Regex::new(&format!(r#"name: "?{}"?\s*$"#, escape(holder.as_ref()?))).ok()?;
+        let uses = self
+            .model
+            .reading
+            .uses
+            .values()
+            .flatten()
+            .filter(|it| self.runs(it));
+        let helpers =
+            BTreeSet::from_iter(uses.filter_map(|it| self.model.file_named(&it.place.file)));
+        [self.file].into_iter().chain(helpers).find_map(|file| {
+            let text = charts.text(&charts.templates[file].path);
+            let lines = Vec::from_iter(text.lines());
+            let below = |at: usize| {
+                (at + 1..lines.len())
+                    .take(REFERENCE_LINES)
+                    .find(|it| words.is_match(lines[*it]))
+            };
+            let at = (0..lines.len())
+                .filter(|it| opening.is_match(lines[*it]))
+                .find_map(below)?;
+            Some(TemplateLine {
+                file: charts.templates[file].name.clone(),
+                line: at + 1,
+            })
+        })
     }
 
     /// A list or a map is the likelier to be at fault.
@@ -158,18 +199,20 @@ fn words_of(fault: &Fault) -> Option<String> {
         Fault::NotYaml { near, .. } => field(near.split_once(':')?.0.trim_start_matches("- ")),
         Fault::DuplicateKey { key, .. } => Some(format!("{}:", escape(key))),
         Fault::Junk { field: path, .. }
+        | Fault::Null { field: path, .. }
         | Fault::Invalid { field: path, .. }
         | Fault::CannotChange { field: path, .. } => field(path),
+        Fault::FailsLint { .. } => Some("^---".into()),
         Fault::Unserved { .. } => field("apiVersion"),
         Fault::Address { host, .. } => Some(format!(
             r"{}(:\d|\.|/|.?$)",
             escape(&host[host.rfind(['-', '.']).unwrap_or_default()..])
         )),
         Fault::Dangling { target, .. } => Some(match target {
-            Target::Key(_, name) => escape(name),
+            Target::Key(_, name) => format!(r"key: .*{}|key: .*\{{\{{", escape(name)),
             Target::PodPort(_) => "targetPort:".into(),
             Target::ProbePort(_) => "Probe:".into(),
-            Target::Pods => "selector:".into(),
+            Target::Pods => "[sS]elector:".into(),
             Target::Port(..) => "port:".into(),
             Target::Object(id) => format!(
                 r"(?i)\b{0}(KeyRef|Ref|Name)?:|kind: {0}\b",

@@ -9,6 +9,7 @@ use crate::finding::OptionFinding;
 use crate::kube::Snapshot;
 use crate::package::ChartInput;
 use crate::package::PackageError;
+use crate::package::render::shown::ShownChart;
 use crate::record::Reach;
 
 pub struct Request {
@@ -28,7 +29,7 @@ pub struct Request {
 pub struct Version {
     pub chart: ChartInput,
     /// The chart and the package's own values, as a user would give them to `helm template`.
-    pub shown_arguments: Vec<String>,
+    pub shown: ShownChart,
 }
 
 /// The API server that judges.

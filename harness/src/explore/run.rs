@@ -120,7 +120,11 @@ impl Run<'_> {
         let given = ignored::given_values(&solver, &mut confirmation)?;
         let offered = ignored::offered_keys(&solver, &mut confirmation)?;
         let (mut confirmed, untried) = (confirmation.confirm(leads)?, confirmation.untried);
-        confirmed.extend(crds::breaking_changes(&solver, &trials)?);
+        confirmed.extend(crds::breaking_changes(
+            &solver,
+            &trials,
+            self.request.is_deployed,
+        )?);
         let found = findings(confirmed, &new.target, trials.kubernetes());
         explored.findings = [found, given, offered].concat();
         explored.obstacles.extend(runaways(&trials.new));
@@ -141,9 +145,11 @@ impl Run<'_> {
         if let Some(old) = &mut old {
             old.render(packs().filter(|it| is_comparable(it) && new.get(it).is_whole()))?;
         }
-        let objects = new.all().flat_map(|it| it.1.objects());
+        // Of two objects with one name, the later stays.
+        let all = packs().map(|it| new.get(it)).chain([new.base()]);
+        let objects = all.flat_map(Rendering::objects);
         Ok(Trials {
-            ever_made: objects.map(|it| it.1.id.clone()).collect(),
+            ever_made: objects.map(|it| it.1.clone()).collect(),
             referee: Referee::new((self.server)()?),
             helm: self.helm,
             new,

@@ -272,7 +272,8 @@ impl Search<'_, '_> {
                     lead.symptom.fault,
                     Fault::Invalid { .. } | Fault::Junk { .. }
                 );
-            let filled = may_need_more
+            // What was left out on purpose has been weighed as such.
+            let filled = (may_need_more && lead.configuration.left_out().is_none())
                 .then(|| {
                     self.solver
                         .complete(lead.configuration.clone(), &ALWAYS, true)

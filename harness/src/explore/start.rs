@@ -1,5 +1,7 @@
 //! Finds values with which a chart renders at all, to explore from.
 
+use std::cell::LazyCell;
+
 use serde_json::Value;
 
 use super::plan::{Solver, sample};
@@ -62,12 +64,12 @@ fn with_what_is_required(target: &mut Target, helm: &Helm) -> Result<Rendering, 
     let replay = |it: &Configuration| target.replay(it, &target.kubernetes, Schemas::LeftOut, helm);
     let (mut added, model) = (Configuration::default(), &target.model);
     let first = replay(&added)?;
-    let mut last = first.clone();
+    let (mut last, solver) = (first.clone(), LazyCell::new(|| Solver::new(model)));
     for _ in 0..MAX_TRIES {
         let Rendering::Refused(_, asked) = &last else {
             break;
         };
-        let mut more = Solver::new(model)
+        let mut more = solver
             .complete(added.clone(), &ALWAYS, false)
             .unwrap_or(added.clone());
         if more == added {
@@ -86,6 +88,7 @@ fn with_what_is_required(target: &mut Target, helm: &Helm) -> Result<Rendering, 
     if last.files().is_none() {
         return Ok(first);
     }
+    drop(solver);
     target.require(added);
     Ok(last)
 }

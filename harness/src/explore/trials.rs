@@ -7,15 +7,14 @@ use super::render::{Batches, Helm, Rendering, Target};
 use super::request::ExploreError;
 use super::symptom::{Evidence, Referee, Symptom, examine};
 use super::values::Configuration;
-use crate::kube::Id;
-use crate::kube::Object;
+use crate::kube::{Object, Snapshot};
 
 pub struct Trials<'a> {
     pub helm: &'a Helm,
     pub new: Batches<'a>,
     pub old: Option<Batches<'a>>,
     pub referee: Referee,
-    pub ever_made: HashSet<Id>,
+    pub ever_made: Snapshot,
 }
 
 /// A configuration, and the symptom that is looked for if it is only one.

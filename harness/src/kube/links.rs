@@ -77,6 +77,11 @@ impl Target {
         }
     }
 
+    /// A selector that fits a workload's own labels was meant for its pods, and for no others.
+    pub fn is_narrowly_missed(&self, from: &Object, snapshot: &Snapshot) -> bool {
+        *self == Self::Pods && workloads(snapshot).any(|it| it.is_owner_selected_by(from))
+    }
+
     /// Whether a program with these rights could supply it.
     pub fn may_be_made_with(&self, granted: &BTreeSet<Permission>) -> bool {
         let writes = |resources: &[&str]| may(granted, &["create", "update", "patch"], resources);
@@ -121,7 +126,7 @@ pub fn links(object: &Object) -> Vec<Link> {
     match object.id.kind() {
         "service" => links.extend(of_service(object)),
         "ingress" => links.extend(of_ingress(object)),
-        "poddisruptionbudget" => links.push(link(Target::Pods, true)),
+        "poddisruptionbudget" | "networkpolicy" => links.push(link(Target::Pods, true)),
         "rolebinding" | "clusterrolebinding" => {
             let (role, is_one_of_several) = (role_of(object), subjects_of(object).len() > 1);
             // Some platforms have such roles, and others do not.

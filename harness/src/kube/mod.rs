@@ -55,7 +55,7 @@ pub use pod::references::{
 pub use pod::rollout::{max_unavailable, replicas, revision, scaled};
 pub use pod::security::{Level, Standards};
 pub use pod::status::ContainerStatusExt;
-pub use pod::template::{PodTemplate, WORKLOAD_KINDS};
+pub use pod::template::{PodTemplate, WORKLOAD_KINDS, pod_selector};
 pub use pod::workloads::{pods, with_pods, workload_of, workloads};
 pub use quantity::Quantity;
 pub use readiness::{Readiness, describe_condition, readiness, why_terminating};

@@ -2,6 +2,7 @@
 
 mod audited;
 mod cases;
+mod halves;
 mod limits;
 mod quiet;
 mod rules;

@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 use super::spelling::nearest;
 use crate::explore::confirm::Confirmation;
 use crate::explore::model::Model;
-use crate::explore::plan::mark;
+use crate::explore::plan::{mark, sample};
 use crate::explore::render::{Batches, Rendering, Schemas};
 use crate::explore::request::ExploreError;
-use crate::explore::values::{Configuration, Key, Setting, Trust};
+use crate::explore::values::{Configuration, Key, Setting, Trust, is_truthy};
 use crate::finding::options::{IgnoredKey, Why};
 use crate::kube::{Id, differences};
 
@@ -59,6 +59,14 @@ impl Claim {
                 worked_in,
             },
         )
+    }
+}
+
+/// Than its default.
+pub fn another_value(key: &Key, model: &Model) -> Setting {
+    match key.get(&model.charts.defaults) {
+        Some(default) if is_truthy(default) || default.is_boolean() => other_than(default, key),
+        _ => sample(model, key),
     }
 }
 

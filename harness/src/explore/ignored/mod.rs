@@ -2,6 +2,7 @@
 
 mod claim;
 mod given;
+mod misplaced;
 mod offered;
 mod spelling;
 mod unread;

@@ -1,8 +1,9 @@
 //! `option-ignored`: keys that the chart offers in vain.
 
-use serde_json::Value;
+use indexmap::IndexMap;
 
-use super::claim::{Claim, other_than};
+use super::claim::{Claim, another_value};
+use super::misplaced::misplaced_keys;
 use super::spelling::is_slip;
 use super::unread::{is_explained, unread_keys};
 use crate::explore::confirm::Confirmation;
@@ -15,7 +16,7 @@ use crate::explore::values::{Configuration, Key, Setting, Trust, is_truthy};
 use crate::finding::options::{IgnoredKey, Why};
 use crate::finding::{Age, OptionFinding, TemplateLine};
 
-/// One finding for those that the old version has too, and one for the others.
+/// One finding for each severity and age.
 pub fn offered_keys(
     solver: &Solver,
     confirmation: &mut Confirmation,
@@ -23,17 +24,24 @@ pub fn offered_keys(
     let mut claims = confirmation.refute(misspelt_reads(solver))?;
     claims.extend(confirmation.uphold(idle_keys(solver))?);
     let trials = &*confirmation.trials;
-    let Some(old) = &trials.old else {
-        return Ok(Vec::from_iter(finding(&claims, Age::Unknown, trials)));
-    };
-    let old = Solver::new(&old.target.model);
-    let before = Vec::from_iter(idle_keys(&old).into_iter().chain(misspelt_reads(&old)));
-    let is_old = |claim: &Claim| before.iter().any(|it| claim.key.is_within(&it.key));
-    let (preexisting, new): (Vec<_>, Vec<_>) = claims.into_iter().partition(is_old);
-    let both = [(new, Age::New), (preexisting, Age::Preexisting)];
-    Ok(both
+    let old = trials.old.as_ref().map(|it| Solver::new(&it.target.model));
+    let before =
+        old.map(|it| Vec::from_iter(idle_keys(&it).into_iter().chain(misspelt_reads(&it))));
+    let mut groups = IndexMap::<_, Vec<_>>::new();
+    for claim in claims {
+        let age = match &before {
+            None => Age::Unknown,
+            Some(all) if all.iter().any(|it| claim.key.is_within(&it.key)) => Age::Preexisting,
+            Some(_) => Age::New,
+        };
+        groups
+            .entry((age, claim.why.is_minor()))
+            .or_default()
+            .push(claim);
+    }
+    Ok(groups
         .iter()
-        .filter_map(|(all, age)| finding(all, *age, trials))
+        .filter_map(|((age, _), all)| finding(all, *age, trials))
         .collect())
 }
 
@@ -74,13 +82,9 @@ fn place_of(claim: &Claim, model: &Model) -> Option<TemplateLine> {
 
 fn idle_keys(solver: &Solver) -> Vec<Claim> {
     let model = solver.model;
-    let unread = |(key, default): (Key, Value)| {
+    let unread = |key: Key| {
         let mut changed = Configuration::default();
-        let other = match is_truthy(&default) || default.is_boolean() {
-            true => other_than(&default, &key),
-            false => sample(model, &key),
-        };
-        solver.set(&mut changed, &key, other)?;
+        solver.set(&mut changed, &key, another_value(&key, model))?;
         Some(Claim::unread(key, changed, model))
     };
     let read = model
@@ -93,6 +97,7 @@ fn idle_keys(solver: &Solver) -> Vec<Claim> {
         .into_iter()
         .filter_map(unread)
         .chain(in_vain)
+        .chain(misplaced_keys(solver))
         .collect()
 }
 

@@ -12,8 +12,8 @@ use crate::yaml;
 
 type Uses<'a> = Vec<(&'a Key, &'a Vec<Use>)>;
 
-/// Each with its default. A map of which nothing is read counts as one key.
-pub fn unread_keys(model: &Model) -> Vec<(Key, Value)> {
+/// A map of which nothing is read counts as one key.
+pub fn unread_keys(model: &Model) -> Vec<Key> {
     let (charts, uses) = (&model.charts, Uses::from_iter(&model.reading.uses));
     // What a subchart offers in vain is for its own maintainers.
     let own = charts
@@ -26,14 +26,14 @@ pub fn unread_keys(model: &Model) -> Vec<(Key, Value)> {
         nearest(key, model).is_some_and(|it| it.parent() == key.parent() && !charts.offers(&it))
     };
     let commented = unread_within(&Key::default(), &charts.comments.examples, &uses, model);
-    unread.extend(commented.into_iter().filter(|(key, _)| {
+    unread.extend(commented.into_iter().filter(|key| {
         key.get(&charts.defaults).is_none() && charts.is_own(key) && is_misspelt(key)
     }));
     unread
 }
 
 /// `uses` are those that overlap `at`.
-fn unread_within(at: &Key, value: &Value, uses: &Uses, model: &Model) -> Vec<(Key, Value)> {
+fn unread_within(at: &Key, value: &Value, uses: &Uses, model: &Model) -> Vec<Key> {
     let fields = value
         .as_object()
         .into_iter()
@@ -53,7 +53,7 @@ fn unread_within(at: &Key, value: &Value, uses: &Uses, model: &Model) -> Vec<(Ke
         if is_subchart || uses.iter().any(|it| it.0.len() >= key.len()) {
             found.extend(unread_within(&key, value, &uses, model));
         } else if !key.is_item() && !may_be_read_unseen(&key, model) {
-            found.push((key, value.clone()));
+            found.push(key);
         }
     }
     found

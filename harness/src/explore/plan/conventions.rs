@@ -33,6 +33,15 @@ pub fn conventional(name: &str, mark: &str) -> Option<Value> {
     serde_json::from_str(&all[first].value.to_string().replace("MARK", mark)).ok()
 }
 
+/// Whether Kubernetes does without the field in an entry of such a list.
+pub fn is_optional(key: &Key) -> bool {
+    regex!(
+        r"(?ix)tls\[\]\.(secretname|hosts)$
+        |\[\]\.(subpath|readonly|protocol|annotations|labels|namespace|nodeport|defaultmode|optional)$"
+    )
+    .is_match(&key.to_string())
+}
+
 /// A word that is a valid name for nearly anything, and that shows where a made-up value went.
 pub fn mark(key: &Key) -> String {
     let mut hasher = DefaultHasher::new();

@@ -4,10 +4,11 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use indexmap::IndexMap;
 
-use super::samples::{changed_sample, is_collection};
+use super::conventions::is_optional;
+use super::samples::changed_sample;
 use super::solver::Solver;
 use crate::explore::reader::{Condition, File, NEVER, Role, Site, Use};
-use crate::explore::values::{Configuration, Key, Setting, Trust};
+use crate::explore::values::{Configuration, Key, Segment, Setting, Trust, remove};
 
 /// A name or a label is used by nearly every template, and in the same way.
 const MAX_USES_OF_A_SCALAR: usize = 4;
@@ -28,7 +29,7 @@ pub struct Probe {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Risk {
     Low,
-    /// A switch, without the values that it seems to need.
+    /// A switch without the values that it seems to need, or entries without an optional field.
     Bare,
     Guess,
 }
@@ -52,6 +53,7 @@ pub fn probes(solver: &Solver, has_time: impl Fn() -> bool) -> Vec<Probe> {
     );
     for (key, uses) in reading.uses.iter().take_while(|_| has_time()) {
         planner.try_key(key, uses);
+        planner.try_without(key, uses);
     }
     for ways in reading.branches.values().take_while(|_| has_time()) {
         let none = Configuration::default();
@@ -102,10 +104,7 @@ impl Planner<'_> {
         sample
             .clone()
             .and_then(|it| solver.set(&mut start, key, it));
-        let spans_lines = |it: &Setting| {
-            is_collection(&it.value) || it.value.as_str().is_some_and(|it| it.contains('\n'))
-        };
-        let room = if sample.as_ref().is_some_and(spans_lines) {
+        let room = if sample.as_ref().is_some_and(Setting::spans_lines) {
             usize::MAX
         } else {
             MAX_USES_OF_A_SCALAR
@@ -139,6 +138,35 @@ impl Planner<'_> {
         }
     }
 
+    /// Leaves an optional field out of a list's entries, where a template uses it without asking.
+    fn try_without(&mut self, key: &Key, uses: &[Use]) -> Option<()> {
+        let (solver, list) = (self.solver, key.settable());
+        let path = key.segments().get(list.len() + 1..)?;
+        // Of a map that is passed on whole, a template may pick out a field or two.
+        let (reading, map) = (&solver.model.reading, key.parent());
+        let picked = BTreeSet::from_iter(reading.uses_within(&map).map(|it| it.0));
+        let is_picked_out = reading.has_role(&map, Role::Dumped) && picked.len() <= 3;
+        (!path.is_empty() && !path.contains(&Segment::Item)).then_some(())?;
+        (is_optional(key) || is_picked_out).then_some(())?;
+        let takes_for_granted = |it: &&Use| {
+            !matches!(
+                it.role,
+                Role::Required | Role::Dumped | Role::DefaultsToTrue
+            ) && (it.role != Role::Tested || is_picked_out)
+                && it.site.guard != NEVER
+                && it.site.guard.keys().all(|it| it != key)
+        };
+        let site = &uses.iter().find(takes_for_granted)?.site;
+        let found = solver.solve(&site.guard, &Configuration::default())?;
+        let found = solver.with_parents_on(found, &site.guard);
+        let mut configuration = solver.complete(found, &site.guard, true)?;
+        let entries = configuration.settings.get_mut(&list)?;
+        remove(&mut entries.value, &key.segments()[list.len()..]);
+        entries.left_out = Some(key.clone());
+        self.add_probe(site, configuration, Risk::Bare, Some(key));
+        Some(())
+    }
+
     fn add(&mut self, site: &Site, found: Configuration, key: Option<&Key>) {
         let holds = |it: &(Configuration, bool)| {
             site.guard.holds(&it.0, &self.solver.model.base) != Some(false)
@@ -152,30 +180,41 @@ impl Planner<'_> {
             .unwrap_or_else(|| self.variants(found.clone(), &site.guard));
         self.completed.insert(found, variants.clone());
         for (configuration, is_bare) in variants {
-            let probe = self
-                .probes
-                .entry(configuration.clone())
-                .or_insert_with(|| Probe {
-                    risk: match configuration.trust() {
-                        _ if is_bare => Risk::Bare,
-                        Trust::Guess => Risk::Guess,
-                        _ => Risk::Low,
-                    },
-                    configuration,
-                    goals: Vec::new(),
-                    file: site.file,
-                    keys: BTreeSet::new(),
-                });
-            if !probe.goals.contains(&site.guard) {
-                probe.goals.push(site.guard.clone());
-            }
-            probe.keys.extend(key.cloned());
+            let risk = match configuration.trust() {
+                _ if is_bare => Risk::Bare,
+                Trust::Guess => Risk::Guess,
+                _ => Risk::Low,
+            };
+            self.add_probe(site, configuration, risk, key);
         }
+    }
+
+    fn add_probe(
+        &mut self,
+        site: &Site,
+        configuration: Configuration,
+        risk: Risk,
+        key: Option<&Key>,
+    ) {
+        let probe = self
+            .probes
+            .entry(configuration.clone())
+            .or_insert_with(|| Probe {
+                risk,
+                configuration,
+                goals: Vec::new(),
+                file: site.file,
+                keys: BTreeSet::new(),
+            });
+        if !probe.goals.contains(&site.guard) {
+            probe.goals.push(site.guard.clone());
+        }
+        probe.keys.extend(key.cloned());
     }
 
     /// With all that it needs. What a switch does without that is worth knowing too, and is marked.
     fn variants(&self, found: Configuration, goal: &Condition) -> Vec<(Configuration, bool)> {
-        let found = self.with_parents_on(found, goal);
+        let found = self.solver.with_parents_on(found, goal);
         let filled = self.solver.complete(found.clone(), goal, true);
         let has_only_switches =
             |it: &Configuration| it.settings.values().all(|it| it.value.is_boolean());
@@ -190,26 +229,5 @@ impl Planner<'_> {
                 .into_iter()
                 .chain(bare.map(|it| (it, true))),
         )
-    }
-
-    /// Whoever sets `metrics.port` has turned on `metrics.enabled`, whether or not a template asks.
-    fn with_parents_on(&self, mut found: Configuration, goal: &Condition) -> Configuration {
-        let base = &self.solver.model.base;
-        let parents = found
-            .settings
-            .keys()
-            .flat_map(|key| (1..key.len()).map(|len| key.prefix(len)));
-        for switch in BTreeSet::from_iter(parents.map(|it| it.field("enabled"))) {
-            if switch.get(base) == Some(&false.into())
-                && let Some(on) = found.with(&Configuration::of(
-                    &switch,
-                    Setting::new(true, Trust::Offered),
-                ))
-                && goal.holds(&on, base) != Some(false)
-            {
-                found = on;
-            }
-        }
-        found
     }
 }

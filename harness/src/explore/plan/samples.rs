@@ -104,7 +104,9 @@ impl<'a> Usage<'a> {
         // A helper that serves several maps asks each for fields that only some can have.
         let is_offered =
             self.declared().is_some() || self.model.charts.comments.example(self.key).is_some();
-        if !is_offered && self.model.reading.is_passed_through(self.key) {
+        let is_entry =
+            !self.key.is_item() && self.model.reading.has_role(&self.key.parent(), Role::Map);
+        if !is_offered && (is_entry || self.model.reading.is_passed_through(self.key)) {
             found.trust = Trust::Guess;
         }
         found
@@ -156,7 +158,7 @@ impl<'a> Usage<'a> {
             }
         }
         if let Some(example) = example {
-            return Setting::new(example, Trust::Type);
+            return Setting::new(example, Trust::Example);
         }
         self.made_up(declared)
     }
@@ -202,7 +204,7 @@ impl<'a> Usage<'a> {
         let Some(entry) = convention.get(0).and_then(Value::as_object) else {
             return false;
         };
-        let shown = example.and_then(|it| it.get(0)?.as_object());
+        let shown = example.and_then(|it| it.get(0));
         let landings =
             [self.key.clone(), self.key.item()].map(|it| self.model.reading.landings.get(&it));
         let is_in_a_field = landings
@@ -210,7 +212,7 @@ impl<'a> Usage<'a> {
             .flatten()
             .any(|it| !it.field.is_empty() && it.field != "items");
         entry.contains_key("kind") && is_in_a_field
-            || shown.is_some_and(|it| it.keys().all(|name| !entry.contains_key(name)))
+            || shown.is_some_and(|it| entry.keys().all(|name| it.get(name).is_none()))
     }
 
     fn landing_convention(&self) -> Option<Value> {

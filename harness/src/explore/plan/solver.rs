@@ -1,5 +1,7 @@
 //! Finds values under which a condition holds.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use super::samples::{sample, suffixed};
@@ -103,6 +105,27 @@ impl<'a> Solver<'a> {
             }
         }
         self.refusal_of(&found).is_none().then_some(found)
+    }
+
+    /// Whoever sets `metrics.port` has turned on `metrics.enabled`, whether or not a template asks.
+    pub fn with_parents_on(&self, mut found: Configuration, goal: &Condition) -> Configuration {
+        let base = &self.model.base;
+        let parents = found
+            .settings
+            .keys()
+            .flat_map(|key| (1..key.len()).map(|len| key.prefix(len)));
+        for switch in BTreeSet::from_iter(parents.map(|it| it.field("enabled"))) {
+            if switch.get(base) == Some(&false.into())
+                && let Some(on) = found.with(&Configuration::of(
+                    &switch,
+                    Setting::new(true, Trust::Offered),
+                ))
+                && goal.holds(&on, base) != Some(false)
+            {
+                found = on;
+            }
+        }
+        found
     }
 
     /// The condition of a `fail` that it runs into.

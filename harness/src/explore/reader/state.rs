@@ -100,6 +100,10 @@ impl State<'_> {
     }
 
     pub fn note_key(&mut self, key: &Key, role: Role) {
+        // A helper that nothing includes was given the context only in case it wants that.
+        if self.site.guard == NEVER && self.is_values(key) {
+            return;
+        }
         let (site, (file, line)) = (self.site.clone(), self.place);
         let identity = (key.clone(), role, [(site.file, site.line), self.place]);
         // A way to it that can be taken is worth more than one that cannot.

@@ -148,6 +148,8 @@ impl<'a> Batches<'a> {
                         );
                         continue;
                     };
+                    self.helm
+                        .refund(batch[index + 1..].iter().map(|it| self.work(it)).sum());
                     // Those before it are known to pass, and go last so as not to be lost again.
                     batch.rotate_left(index);
                     let (culprit, failure) = (batch.remove(0), Rendering::of_error(&error));

@@ -47,6 +47,11 @@ impl Helm {
         self.spent.fetch_add(work, Relaxed);
     }
 
+    /// Of what a process did not get to.
+    pub fn refund(&self, work: Work) {
+        self.spent.fetch_sub(work, Relaxed);
+    }
+
     pub fn spent(&self) -> Work {
         self.spent.load(Relaxed)
     }
@@ -104,7 +109,9 @@ impl Helm {
                 Ran::Runaway("printed more than 64 MiB")
             }
             Exit::Code(0) => Ran::Printed(String::from_utf8_lossy(&printed?).into_owned()),
-            Exit::Code(1) => Ran::Failed(finished.output),
+            Exit::Code(1) => {
+                Ran::Failed(String::from_utf8_lossy(&printed?).into_owned() + &finished.output)
+            }
             _ => Ran::Runaway("needed more than 1 GiB"),
         })
     }

@@ -1,8 +1,10 @@
 //! Has Helm render configurations: many at once in a copy of the chart, or one on the chart itself.
 
 mod batch;
+mod command;
 mod copy;
 mod helm;
+mod lint;
 mod output;
 mod printer;
 mod replay;

@@ -13,7 +13,7 @@ use crate::explore::chart::without_crd_schemas;
 use crate::explore::reader::File;
 use crate::explore::values::Configuration;
 use crate::finding::options::Fault;
-use crate::kube::{Id, Kind, Object, PackageCrd, text};
+use crate::kube::{Id, Kind, Object, PackageCrd, items, text};
 use crate::manifest::Declared;
 use crate::scenario::built_in_kind;
 use crate::yaml;
@@ -137,6 +137,10 @@ impl Output {
             lacks_schemas: matches!(made, Cow::Owned(_)),
             ..Self::default()
         };
+        if is_split_leniently(&made) {
+            let words = String::new();
+            output.faults.push(Fault::FailsLint { words });
+        }
         // As Helm splits it, which forgives `---kind: Pod`.
         for document in regex!(r"(?m)^---[ \t]*")
             .split(made.trim_start())
@@ -207,16 +211,26 @@ impl Output {
             key,
         };
         self.faults.extend(duplicates.into_iter().map(duplicate));
-        let mut junk = Vec::new();
+        let is_custom = !Kind::is_built_in(group);
+        let mut visit = |path: &[&str], value: &Value| {
+            let (object, field) = (|| id.clone(), || path.join(".").replace(".[]", "[]"));
+            if let Some(junk) = value.as_str().and_then(junk_in) {
+                self.faults.push(Fault::Junk {
+                    object: object(),
+                    field: field(),
+                    junk: junk.into(),
+                });
+            } else if value.is_null() && is_custom && matches!(path, ["spec", _, ..]) {
+                self.faults.push(Fault::Null {
+                    object: object(),
+                    field: field(),
+                });
+            }
+        };
+        // A CRD's descriptions may quote junk.
         if &*kind != "crd" {
-            junk_in(&body, &mut Vec::new(), &mut junk);
+            visit_scalars(&body, &mut Vec::new(), &mut visit);
         }
-        self.faults
-            .extend(junk.into_iter().map(|(field, junk)| Fault::Junk {
-                object: id.clone(),
-                field,
-                junk,
-            }));
         self.objects.push(Object::from_manifest(id, body).into());
     }
 }
@@ -230,20 +244,33 @@ fn is_namespaced(kind: &str) -> bool {
     built_in_kind(kind).map_or_else(|| !is_cluster_wide(), |it| it.namespaced)
 }
 
-/// What Go prints for a missing value, a whole map or a wrong verb. A CRD's descriptions may quote such.
-fn junk_in(value: &Value, field: &mut Vec<String>, found: &mut Vec<(String, String)>) {
-    let mut descend = |name: String, inner| {
-        field.push(name);
-        junk_in(inner, field, found);
-        field.pop();
-    };
-    match value {
-        Value::Object(map) => map.iter().for_each(|(name, it)| descend(name.clone(), it)),
-        Value::Array(items) => items.iter().for_each(|it| descend("[]".into(), it)),
-        Value::String(text) => {
-            let junk = regex!(r"%!\w?\([^)]*\)|<nil>|\bmap\[(\]|[\w./-]+:)").find(text);
-            found.extend(junk.map(|it| (field.join(".").replace(".[]", "[]"), it.as_str().into())));
+/// A document that starts on the line of its `---`, or whose first line alone is indented.
+fn is_split_leniently(text: &str) -> bool {
+    regex!(r"(?m)^---(\w|[ \t]*\n\s*\n?^ +\w.*\n\w)").is_match(text)
+}
+
+/// What Go prints for a missing value, a whole map or a wrong verb.
+fn junk_in(text: &str) -> Option<&str> {
+    let junk = regex!(r"%!\w?\([^)]*\)|<nil>|\bmap\[(\]|[\w./-]+:)").find(text);
+    junk.map(|it| it.as_str())
+}
+
+fn visit_scalars<'v>(
+    value: &'v Value,
+    path: &mut Vec<&'v str>,
+    visit: &mut impl FnMut(&[&str], &Value),
+) {
+    let entries = value
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(name, it)| (&**name, it));
+    for (name, inner) in entries.chain(items(value).iter().map(|it| ("[]", it))) {
+        path.push(name);
+        match inner {
+            Value::Object(_) | Value::Array(_) => visit_scalars(inner, path, visit),
+            scalar => visit(path, scalar),
         }
-        _ => {}
+        path.pop();
     }
 }

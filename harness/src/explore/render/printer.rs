@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use gotmpl::parse::{BranchNode, CommandNode, Expr, ListNode, Node, Number, PipeNode, SmolStr};
+use regex::regex;
 use serde_json::Value;
 
 use crate::explore::reader::Program;
@@ -89,6 +90,10 @@ fn command(command: &CommandNode, piped: Option<String>, is_discarded: bool) -> 
         "fail" if !is_discarded => Some(quoted(REFUSED)),
         "required" if !is_discarded => Some(format!(
             r#"first (without (list {last} "{REFUSED}") nil "")"#
+        )),
+        // A copy of the context goes through each of its parts by reflection, which is very slow.
+        "deepCopy" if regex!(r"^\(?[$.]\w*\)?$").is_match(&last) => Some(format!(
+            r#"or (and (kindIs "map" {last}) (hasKey {last} "Chart") (set (omit {last} "Values") "Values" (fromJson (toJson (get {last} "Values"))))) (deepCopy {last})"#
         )),
         _ => stand_in(function).map(str::to_owned),
     };

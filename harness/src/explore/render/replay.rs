@@ -5,21 +5,20 @@ use std::ffi::OsString;
 use std::sync::Arc;
 
 use regex::regex;
-use serde_json::json;
+use serde_json::{Map, Value};
 
 use super::copy::write_unchanged;
 use super::helm::{Helm, Ran, write};
 use super::output::{Output, Rendering, Schemas};
 use super::target::Target;
 use crate::explore::request::ExploreError;
-use crate::explore::values::{Circumstance, Configuration, merge};
+use crate::explore::values::{Circumstance, Configuration, is_truthy, merge};
 use crate::manifest::chart::CHART_FILE;
-use crate::process::Cmd;
 
-const PARENT: &str = "{apiVersion: v2, name: parent, version: 1.0.0}";
+pub(super) const PARENT: &str = "{apiVersion: v2, name: parent, version: 1.0.0}";
 
 /// A chart may take its time to generate keys.
-const SPARE_SECONDS: usize = 20;
+pub(super) const SPARE_SECONDS: usize = 20;
 
 impl Target {
     /// `kubernetes` is the cluster's version.
@@ -49,34 +48,6 @@ impl Target {
         )
     }
 
-    /// What a maintainer types for the same render.
-    pub fn command(&self, configuration: &Configuration, kubernetes: &str) -> String {
-        let line = |program, words: &[&str]| Cmd::new(program).args(words).line();
-        let (mut shown, root) = (self.shown_arguments.clone(), self.model.charts.root());
-        let (chart, mut before) = (shown.first().cloned().unwrap_or_default(), String::new());
-        shown.extend([self.required.flags(), configuration.flags()].concat());
-        if configuration.has(&Circumstance::Subchart) {
-            let copy = line("cp", &["-r", &chart, "parent/charts/"]);
-            before = format!(
-                "mkdir -p parent/charts && {copy} && echo '{PARENT}' > parent/Chart.yaml && "
-            );
-            shown = vec!["./parent".into()];
-        } else if configuration.has(&Circumstance::Digest) && !shown.is_empty() {
-            let version = self.version_with_digest();
-            before = line("helm", &["package", &chart, "--version", &version]) + " && ";
-            shown[0] = format!("./{}-{version}.tgz", root.metadata.name);
-        }
-        let asks_for_version = self.model.charts.mentions("KubeVersion");
-        let needs_version = asks_for_version || configuration.has(&Circumstance::VendorVersion);
-        let template =
-            Cmd::new("helm").args(["template", &self.installation_in(configuration).release]);
-        before
-            + &template
-                .args(shown)
-                .args(self.flags(configuration, needs_version.then_some(kubernetes)))
-                .line()
-    }
-
     fn chart_and_values(
         &self,
         configuration: &Configuration,
@@ -84,12 +55,7 @@ impl Target {
     ) -> Result<Vec<OsString>, ExploreError> {
         let (charts, copy) = (&self.model.charts, helm.path("copy"));
         if configuration.has(&Circumstance::Subchart) {
-            let mut values = self.model.given.clone();
-            for more in [&self.required, configuration] {
-                merge(&mut values, &more.values().into());
-            }
-            let global = values.as_object_mut().and_then(|it| it.remove("global"));
-            let values = json!({&charts.root().metadata.name: values, "global": global.unwrap_or(json!({}))});
+            let values = Value::from(self.values_of_parent(configuration));
             write_unchanged(charts, &copy.join("charts/chart"))?;
             write(&copy.join(CHART_FILE), PARENT)?;
             write(&copy.join("values.yaml"), crate::yaml::to_json(&values))?;
@@ -113,7 +79,20 @@ impl Target {
         Ok(arguments)
     }
 
-    fn version_with_digest(&self) -> String {
+    /// All that it is given, as a chart that has it for a subchart gives that.
+    pub(super) fn values_of_parent(&self, configuration: &Configuration) -> Map<String, Value> {
+        let mut values = self.model.given.clone();
+        for more in [&self.required, configuration] {
+            merge(&mut values, &more.values().into());
+        }
+        let global = values.as_object_mut().and_then(|it| it.remove("global"));
+        let own = (self.model.charts.root().metadata.name.clone(), Some(values));
+        let both = [own, ("global".into(), global)].into_iter();
+        both.filter_map(|(name, it)| Some((name, it.filter(is_truthy)?)))
+            .collect()
+    }
+
+    pub(super) fn version_with_digest(&self) -> String {
         let version = self.model.charts.root().metadata.version.as_deref();
         let plain = version
             .and_then(|it| it.split('+').next())
@@ -122,7 +101,11 @@ impl Target {
     }
 
     /// All but the values.
-    fn flags(&self, configuration: &Configuration, kubernetes: Option<&str>) -> Vec<String> {
+    pub(super) fn flags(
+        &self,
+        configuration: &Configuration,
+        kubernetes: Option<&str>,
+    ) -> Vec<String> {
         let (mut flags, apis) = (Vec::new(), self.apis_in(configuration));
         // Without the flag, Helm would take the namespace of the kubeconfig.
         flags.extend([
@@ -153,10 +136,7 @@ impl Target {
         let mut texts = BTreeMap::<_, String>::new();
         for document in format!("\n{printed}").split("\n---\n# Source: ").skip(1) {
             let (name, text) = document.split_once('\n').unwrap_or((document, ""));
-            let file = self.model.file_named(name);
-            if let Some(file) =
-                file.or_else(|| self.model.file_named(name.strip_prefix("parent/charts/")?))
-            {
+            if let Some(file) = self.model.file_named(name) {
                 *texts.entry(file).or_default() += &format!("\n---\n{text}");
             }
         }

@@ -13,6 +13,7 @@ use crate::explore::request::{ExploreError, Version};
 use crate::explore::values::{Circumstance, Configuration, Key, merge};
 use crate::manifest::Installation;
 use crate::manifest::chart::CHART_FILE;
+use crate::package::render::shown::ShownChart;
 use crate::package::{Files, failed};
 use crate::scenario::HelmFlag;
 
@@ -27,7 +28,7 @@ pub struct Target {
     pub(super) chart: OsString,
     /// Those that give the package's own values.
     pub(super) values_flags: Vec<OsString>,
-    pub(super) shown_arguments: Vec<String>,
+    pub(super) shown: ShownChart,
     /// What the chart requires and the package does not give. It is part of every configuration.
     pub required: Configuration,
     /// The package's own values that are integers, as only `--set` makes them.
@@ -66,7 +67,7 @@ impl Target {
             model: Model::new(charts, given_values(&values_flags, helm)?, &kubernetes),
             installation: input.installation.clone(),
             integers: integers.map(|it| Key::dotted(&it[1])).collect(),
-            shown_arguments: version.shown_arguments.clone(),
+            shown: version.shown.clone(),
             required: Configuration::default(),
             own: None,
             kubernetes,

@@ -2,7 +2,7 @@
 
 use regex::regex;
 
-use super::own_doing::{has_field_in, is_enumerated, is_own_doing, is_switched_off};
+use super::own_doing::{has_field_in, is_enumerated, is_own_doing, is_ruled_out, is_switched_off};
 use super::signature::Symptom;
 use super::spread::spread_of;
 use crate::explore::model::Model;
@@ -21,9 +21,9 @@ pub fn weigh(symptom: &Symptom, configuration: &Configuration, model: &Model) ->
             .values()
             .filter(|it| it.trust < Trust::Offered)
     };
-    let has_structure = made_up().any(|it| {
-        is_collection(&it.value) || it.value.as_str().is_some_and(|it| it.contains('\n'))
-    });
+    let has_structure = made_up().any(Setting::spans_lines);
+    // An example may have been read amiss, which shows as an invalid object and not as junk.
+    let has_own_structure = made_up().any(|it| it.spans_lines() && it.trust < Trust::Example);
     let has_emptied = made_up().any(|it| !is_truthy(&it.value));
     let has_only_offered = made_up().next().is_none();
     if matches!(&symptom.fault, Fault::Crash(it) if it.is_of_the_program() && !marks().is_match(&it.cause()))
@@ -31,8 +31,11 @@ pub fn weigh(symptom: &Symptom, configuration: &Configuration, model: &Model) ->
         return Some(Weight::Full);
     } else if is_own_doing(symptom, configuration, model) || configuration.trust() == Trust::Guess {
         return None;
+    } else if let Some(key) = configuration.left_out() {
+        return weigh_want_of(key, symptom);
     }
     let is_the_charts = match &symptom.fault {
+        Fault::Invalid { .. } if is_ruled_out(symptom, configuration, model) => true,
         Fault::Crash(error) => {
             has_only_offered || !has_structure && !has_emptied && !error.is_of_a_function()
         }
@@ -79,7 +82,8 @@ pub fn weigh(symptom: &Symptom, configuration: &Configuration, model: &Model) ->
                 .filter(|it| it.1.trust < Trust::Offered);
             !has_emptied && !made_up.any(|(key, it)| may_be_in(field, key, it, symptom, model))
         }
-        Fault::NoObject { .. } | Fault::Junk { .. } | Fault::Twice { .. } => {
+        Fault::Junk { .. } => !has_own_structure && !has_emptied,
+        Fault::NoObject { .. } | Fault::Null { .. } | Fault::Twice { .. } => {
             !has_structure && !has_emptied
         }
         Fault::Dangling {
@@ -107,6 +111,16 @@ pub fn weigh(symptom: &Symptom, configuration: &Configuration, model: &Model) ->
         _ => true,
     };
     is_the_charts.then_some(Weight::Full)
+}
+
+/// Only what is in the very place of a field that was left out is put down to that.
+fn weigh_want_of(key: &Key, symptom: &Symptom) -> Option<Weight> {
+    let end = format!(".{}", key.name());
+    match &symptom.fault {
+        Fault::Crash(error) if error.cause().contains(&end) => Some(Weight::NeedsMore),
+        Fault::Junk { field, .. } if field.ends_with(&end) => Some(Weight::Full),
+        _ => None,
+    }
 }
 
 /// Whether the settings have opened a part of the template that uses a key which is still empty.

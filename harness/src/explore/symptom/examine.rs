@@ -12,7 +12,7 @@ use crate::explore::values::{Circumstance, Configuration};
 use crate::finding::options::Fault;
 use crate::finding::renders::{judge_render, judge_renders};
 use crate::finding::{self, Draft, Rule};
-use crate::kube::{Id, Object, differences};
+use crate::kube::{Id, Object, Snapshot, differences};
 
 #[derive(Clone, Copy)]
 pub struct Evidence<'a> {
@@ -23,7 +23,7 @@ pub struct Evidence<'a> {
     pub plain: Option<&'a Rendering>,
     pub old: Option<(&'a Target, &'a Rendering)>,
     /// What the chart has made with any values.
-    pub ever_made: &'a HashSet<Id>,
+    pub ever_made: &'a Snapshot,
     pub referee: &'a Referee,
 }
 

@@ -7,6 +7,7 @@ use super::signature::Symptom;
 use super::spread::spread_of;
 use crate::explore::model::Model;
 use crate::explore::plan::{is_collection, marks};
+use crate::explore::reader::Use;
 use crate::explore::values::{Circumstance, Configuration, Key, Setting, Trust, strings};
 use crate::finding::options::{Fault, Objection, Spread};
 use crate::kube::links::Target;
@@ -31,6 +32,7 @@ pub fn is_own_doing(symptom: &Symptom, configuration: &Configuration, model: &Mo
             .iter()
             .any(|it| configuration.has(it)),
         Fault::Crash(error) => quotes_a_value(&error.cause()),
+        Fault::Invalid { .. } if is_ruled_out(symptom, configuration, model) => false,
         Fault::Invalid {
             words,
             objection: Objection::Missing | Objection::Other,
@@ -76,7 +78,7 @@ pub fn is_own_doing(symptom: &Symptom, configuration: &Configuration, model: &Mo
         Fault::Missed {
             spread: Spread::Registry,
             ..
-        } => settings().any(|(_, it)| it.value.to_string().contains("\"image\":")),
+        } => settings().any(|(_, it)| regex!(r#"image"?:"#).is_match(&it.value.to_string())),
         Fault::Dangling { target, .. } => is_left_to_the_user(target, configuration, model),
         Fault::NoNamespace { object } => settings().any(|(_, it)| {
             strings(&it.value)
@@ -100,6 +102,36 @@ pub fn is_own_doing(symptom: &Symptom, configuration: &Configuration, model: &Mo
         }
         _ => false,
     }
+}
+
+/// Whether a value that the template puts into a field of its own is refused for the sake of another
+/// field, which no key sets there. Such an option can never work, as `nodePort` on a headless Service.
+pub(super) fn is_ruled_out(
+    symptom: &Symptom,
+    configuration: &Configuration,
+    model: &Model,
+) -> bool {
+    let Fault::Invalid { field, words, .. } = &symptom.fault else {
+        return false;
+    };
+    let Some(other) = regex!(r"when (?:\w+ )?`(\w+)` is").captures(words) else {
+        return false;
+    };
+    let lands_in = |key: &Key, name: &str| {
+        let landing = model.reading.landings.get(key);
+        landing.is_some_and(|it| it.is_inline && it.field == name)
+    };
+    let is_in_file = |uses: &[Use]| uses.iter().any(|it| Some(it.site.file) == symptom.file);
+    let mut read = model.reading.uses.iter().filter(|it| is_in_file(it.1));
+    let name = field.rsplit('.').next().unwrap_or_default();
+    configuration.settings.keys().any(|it| lands_in(it, name))
+        && !read.any(|(key, _)| {
+            lands_in(key, &other[1])
+                || key
+                    .name()
+                    .to_lowercase()
+                    .ends_with(&other[1].to_lowercase())
+        })
 }
 
 /// One of the words that the chart compares the key with.

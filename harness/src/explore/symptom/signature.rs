@@ -41,10 +41,7 @@ impl Symptom {
     pub fn of_failure(made: &Rendering, model: &Model) -> Option<Self> {
         match made {
             Rendering::Failed(error) => {
-                let name = error
-                    .place
-                    .as_ref()
-                    .map(|it| it.0.trim_start_matches("parent/charts/"));
+                let name = error.place.as_ref().map(|it| &*it.0);
                 let fault = match error.problem {
                     TemplateProblem::Yaml => Fault::NotYaml {
                         error: error.cause(),
@@ -70,6 +67,7 @@ impl Symptom {
             Fault::Crash(error) => error.cause(),
             Fault::DuplicateKey { key, .. } | Fault::Missed { key, .. } => key.clone(),
             Fault::Junk { field, .. }
+            | Fault::Null { field, .. }
             | Fault::Invalid { field, .. }
             | Fault::CannotChange { field, .. } => field.clone(),
             Fault::Unserved { api_version, .. } => api_version.clone(),
@@ -158,6 +156,8 @@ impl Symptom {
         !matches!(
             self.fault,
             Fault::DuplicateKey { .. }
+                | Fault::FailsLint { .. }
+                | Fault::Null { .. }
                 | Fault::Junk { .. }
                 | Fault::Twice { .. }
                 | Fault::Address { .. }

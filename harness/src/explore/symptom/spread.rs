@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use k8s_openapi::api::core::v1::Container;
 use regex::regex;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::signature::Symptom;
 use crate::explore::model::Model;
@@ -75,7 +76,8 @@ pub fn missed(target: &Target, configuration: &Configuration, made: &Rendering) 
             .filter(|(_, it)| !it.is_test() && !marks().is_match(it.name()));
         let judged =
             objects.filter_map(|(file, it)| Some((file, it, has(it, spread, word, &home, made)?)));
-        let (reached, missed): (Vec<_>, Vec<_>) = judged.partition(|it| it.2);
+        let judged = Vec::from_iter(judged);
+        let reached = || judged.iter().filter(|it| it.2 != Reached::None);
         // A template that reads the key may leave it to another one that is set too.
         let is_overridden = || {
             configuration
@@ -83,13 +85,12 @@ pub fn missed(target: &Target, configuration: &Configuration, made: &Rendering) 
                 .keys()
                 .any(|it| it != key && family(it) == Some(spread))
         };
-        if reached.is_empty() && spread != Spread::SecurityContext || is_overridden() {
+        if reached().next().is_none() || is_overridden() {
             continue;
         }
-        for (file, object, _) in missed {
-            let shares_image = || {
-                images(object).any(|own| reached.iter().any(|it| images(it.1).any(|it| it == own)))
-            };
+        for &(file, object, _) in judged.iter().filter(|it| it.2 != Reached::All) {
+            let shares_image =
+                || images(object).any(|own| reached().any(|it| images(it.1).any(|it| it == own)));
             if is_meant_for(&target.model, key, spread, file)
                 && (!is_of_the_image(key) || shares_image())
             {
@@ -108,6 +109,14 @@ pub fn missed(target: &Target, configuration: &Configuration, made: &Rendering) 
     found
 }
 
+/// Of an object's containers or claims, how many have a setting.
+#[derive(Clone, Copy, PartialEq)]
+enum Reached {
+    None,
+    Some,
+    All,
+}
+
 /// `None` for an object that has no use for it.
 fn has(
     object: &Arc<Object>,
@@ -115,53 +124,55 @@ fn has(
     word: &str,
     home: &str,
     made: &Rendering,
-) -> Option<bool> {
-    let holds = |value: Value| value.to_string().contains(word);
+) -> Option<Reached> {
+    let holds = |value: &Value| value.to_string().contains(word);
     let pod = || PodTemplate::of(object);
-    Some(match spread {
-        Spread::Labels => holds(object.metadata()["labels"].clone()),
-        Spread::Annotations => holds(object.metadata()["annotations"].clone()),
+    let parts = match spread {
+        Spread::Labels => vec![holds(&object.metadata()["labels"])],
+        Spread::Annotations => vec![holds(&object.metadata()["annotations"])],
         Spread::Namespace
             if home == Circumstance::OTHER_NAMESPACE
                 && is_left(home, made)
                 && names_namespace(object, home) =>
         {
-            false
+            vec![false]
         }
         // A monitor may stay behind, and look there.
-        Spread::Namespace if holds(object.spec()["namespaceSelector"].clone()) => true,
-        Spread::Namespace => object.namespace().filter(|it| [word, home].contains(it))? == word,
+        Spread::Namespace if holds(&object.spec()["namespaceSelector"]) => vec![true],
+        Spread::Namespace => {
+            vec![object.namespace().filter(|it| [word, home].contains(it))? == word]
+        }
         Spread::StorageClass => {
             let own = (object.id.kind() == "persistentvolumeclaim").then_some(&object.body);
-            let mut claims = own
-                .into_iter()
-                .chain(items(&object.spec()["volumeClaimTemplates"]))
-                .peekable();
-            claims.peek()?;
-            claims.all(|it| holds(it.clone()))
+            let templates = items(&object.spec()["volumeClaimTemplates"]);
+            own.into_iter().chain(templates).map(holds).collect()
         }
         Spread::SecurityContext => {
-            // A container with one of its own is meant to differ.
             let mut contexts = pod()?.containers().map(|it| &it.security_context);
-            contexts
-                .any(|it| holds(serde_json::json!(it)))
-                .then_some(())?;
-            pod()?
-                .containers()
-                .all(|it| it.security_context.is_some() || marks().is_match(&it.name))
+            contexts.any(|it| holds(&json!(it))).then_some(())?;
+            // A container with one of its own is meant to differ.
+            let has_one =
+                |it: &Container| it.security_context.is_some() || marks().is_match(&it.name);
+            pod()?.containers().map(has_one).collect()
         }
-        Spread::Tolerations => holds(serde_json::json!(pod()?.spec.tolerations)),
-        Spread::NodeSelector => holds(serde_json::json!(pod()?.spec.node_selector)),
-        Spread::Registry => pod()?
-            .containers()
-            .all(|it| or_empty(&it.image).contains(word)),
+        Spread::Tolerations => vec![holds(&json!(pod()?.spec.tolerations))],
+        Spread::NodeSelector => vec![holds(&json!(pod()?.spec.node_selector))],
+        Spread::Registry => images(object).map(|it| it.contains(word)).collect(),
         Spread::PullSecrets => {
             let (pod, id) = (pod()?, pod()?.account());
             let account = made.objects().find(|it| it.1.id == id);
-            holds(serde_json::json!(pod.spec.image_pull_secrets))
-                || account.is_some_and(|it| holds(it.1.body["imagePullSecrets"].clone()))
+            vec![
+                holds(&json!(pod.spec.image_pull_secrets))
+                    || account.is_some_and(|it| holds(&it.1.body["imagePullSecrets"])),
+            ]
         }
-    })
+    };
+    match (parts.contains(&true), parts.contains(&false)) {
+        (true, false) => Some(Reached::All),
+        (true, true) => Some(Reached::Some),
+        (false, true) => Some(Reached::None),
+        (false, false) => None,
+    }
 }
 
 /// While a subchart's Service stays, others are right to name its namespace.

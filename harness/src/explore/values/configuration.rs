@@ -22,6 +22,8 @@ pub struct Setting {
     pub trust: Trust,
     /// A number is an integer from `--set`, and a float from a file.
     pub is_integer: bool,
+    /// An optional field that its entries go without.
+    pub left_out: Option<Key>,
 }
 
 /// How sure it is that the chart means to take a value.
@@ -31,6 +33,8 @@ pub enum Trust {
     Guess,
     /// The type is right, and the content is made up.
     Type,
+    /// It is from the chart's comments or its schema.
+    Example,
     /// The chart offers it, or Kubernetes takes it under this name.
     Offered,
 }
@@ -77,6 +81,15 @@ impl Setting {
             value: value.into(),
             trust,
             is_integer: false,
+            left_out: None,
+        }
+    }
+
+    /// In a manifest, where its indentation then matters.
+    pub fn spans_lines(&self) -> bool {
+        match &self.value {
+            Value::String(text) => text.contains('\n'),
+            other => other.is_array() || other.is_object(),
         }
     }
 
@@ -151,6 +164,10 @@ impl Configuration {
 
     pub fn touches(&self, key: &Key) -> bool {
         self.settings.keys().any(|own| own.overlaps(key))
+    }
+
+    pub fn left_out(&self) -> Option<&Key> {
+        self.settings.values().find_map(|it| it.left_out.as_ref())
     }
 
     pub fn trust(&self) -> Trust {

@@ -38,6 +38,25 @@ pub fn nested(into: &mut Value, path: &[Segment], value: &Value) {
     }
 }
 
+/// Takes away what is at `path`, in every entry where that has an item.
+pub fn remove(from: &mut Value, path: &[Segment]) {
+    match (path, from) {
+        ([Segment::Field(name)], Value::Object(map)) => drop(map.remove(&**name)),
+        ([Segment::Field(name), rest @ ..], Value::Object(map)) => {
+            map.get_mut(&**name)
+                .into_iter()
+                .for_each(|it| remove(it, rest));
+        }
+        ([Segment::Item, rest @ ..], Value::Object(map)) => {
+            map.values_mut().for_each(|it| remove(it, rest));
+        }
+        ([Segment::Item, rest @ ..], Value::Array(items)) => {
+            items.iter_mut().for_each(|it| remove(it, rest));
+        }
+        _ => {}
+    }
+}
+
 /// What `if` takes it for.
 pub fn is_truthy(value: &Value) -> bool {
     match value {

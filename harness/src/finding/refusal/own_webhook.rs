@@ -31,10 +31,10 @@ fn locked_out(failure: &StartFailure, now: &Snapshot) -> Option<Fault> {
     // A pod that is not ready yet may still come to answer.
     let may_be_served = now
         .live("pod")
-        .any(|pod| PodTemplate::of(pod).is_some_and(|it| it.is_behind(service)));
+        .any(|pod| PodTemplate::of(pod).is_some_and(|it| it.is_selected_by(service)));
     let fault = (
         workload.id.clone(),
         Reason::LockedOut(webhook, configuration.clone()),
     );
-    (PodTemplate::of(workload)?.is_behind(service) && !may_be_served).then_some(fault)
+    (PodTemplate::of(workload)?.is_selected_by(service) && !may_be_served).then_some(fault)
 }

@@ -1,8 +1,11 @@
 //! The pod that a workload of any kind makes, and the selectors that pick pods.
 
+use std::collections::BTreeMap;
+
 use k8s_openapi::api::core::v1::{Container, PodSpec, ServiceSpec, Volume, VolumeMount};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta};
 use kube::core::{Selector, SelectorExt};
+use serde_json::Value;
 
 use crate::kube::{Id, Object, each, items, or_empty, text};
 
@@ -78,28 +81,22 @@ impl<'a> PodTemplate<'a> {
         matches!(or_empty(&self.spec.restart_policy), "" | "Always")
     }
 
-    /// Whether a Service selects it.
-    pub fn is_behind(&self, service: &Object) -> bool {
-        let wanted = &service.typed::<ServiceSpec>("/spec").selector;
-        let wanted = wanted.clone().filter(|it| !it.is_empty());
-        self.is_picked(service, wanted.map(Selector::from_iter))
-    }
-
     /// For a Service, a NetworkPolicy, or another kind with a `selector`, such as a PodDisruptionBudget.
     pub fn is_selected_by(&self, object: &Object) -> bool {
-        let selector: &Option<LabelSelector> = match object.id.kind() {
-            "service" => return self.is_behind(object),
-            "networkpolicy" => object.typed("/spec/podSelector"),
-            _ => object.typed("/spec/selector"),
-        };
-        self.is_picked(object, selector.clone().and_then(|it| it.try_into().ok()))
+        self.is_picked(
+            object,
+            self.metadata.labels.as_ref().unwrap_or(&BTreeMap::new()),
+        )
     }
 
-    /// An absent selector picks nothing, and an empty one every pod of its namespace.
-    fn is_picked(&self, by: &Object, selector: Option<Selector>) -> bool {
-        let (labels, none) = (self.metadata.labels.as_ref(), Default::default());
+    /// Whether the selector fits the workload's own labels, which its pods do not inherit.
+    pub fn is_owner_selected_by(&self, object: &Object) -> bool {
+        self.is_picked(object, self.owner.typed("/metadata/labels"))
+    }
+
+    fn is_picked(&self, by: &Object, labels: &BTreeMap<String, String>) -> bool {
         self.owner.namespace() == by.namespace()
-            && selector.is_some_and(|it| it.matches(labels.unwrap_or(&none)))
+            && selector(by).is_some_and(|it| it.matches(labels))
     }
 
     /// Whether a container mounts the claim. The kubelet sets up no other volume.
@@ -149,4 +146,29 @@ pub(super) fn claim_name(volume: &Volume) -> Option<&str> {
 pub(super) fn mounts(container: &Container) -> impl Iterator<Item = (&str, Option<&VolumeMount>)> {
     let mounts = each(&container.volume_mounts).map(|it| (&*it.name, Some(it)));
     mounts.chain(each(&container.volume_devices).map(|it| (&*it.name, None)))
+}
+
+/// The pods that a Service, a NetworkPolicy or the like is for, as it is written.
+pub fn pod_selector(object: &Object) -> &Value {
+    object
+        .body
+        .pointer(selector_pointer(object))
+        .unwrap_or(&Value::Null)
+}
+
+fn selector_pointer(object: &Object) -> &'static str {
+    match object.id.kind() {
+        "networkpolicy" => "/spec/podSelector",
+        _ => "/spec/selector",
+    }
+}
+
+/// An absent selector picks nothing. An empty one picks every pod of its namespace, but for a Service's.
+fn selector(object: &Object) -> Option<Selector> {
+    if object.id.kind() == "service" {
+        let wanted = object.typed::<ServiceSpec>("/spec").selector.clone();
+        return wanted.filter(|it| !it.is_empty()).map(Selector::from_iter);
+    }
+    let selector: &Option<LabelSelector> = object.typed(selector_pointer(object));
+    selector.clone()?.try_into().ok()
 }

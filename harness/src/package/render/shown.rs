@@ -10,11 +10,23 @@ use crate::process::Cmd;
 use crate::record::masking::without_login;
 use crate::scenario::{Chart, Package, Source, Values};
 
+#[derive(Clone, Default)]
 pub struct ShownChart {
-    /// Those after `helm template RELEASE`.
-    pub arguments: Vec<String>,
-    /// For a chart at a Git ref: the archive that `arguments` name, and the command that makes it.
+    /// The arguments that name the chart.
+    pub source: Vec<String>,
+    /// Those that give the package's own values.
+    pub values: Vec<String>,
+    packing: Packing,
+    /// For a chart at a Git ref: the archive that `source` names, and the command that makes it.
     export: Option<(String, Cmd)>,
+}
+
+#[derive(Clone, Copy, Default)]
+enum Packing {
+    #[default]
+    Folder,
+    Archive,
+    Remote,
 }
 
 impl ShownChart {
@@ -23,7 +35,7 @@ impl ShownChart {
         // Nothing of the user's is in this scratch folder.
         let files = Files::new(Path::new("scratch"), here);
         let path = |path: &Path| files.argument(path).display().to_string();
-        let (mut arguments, mut export) = (Vec::new(), None);
+        let (mut source, mut export) = (Vec::new(), None);
         match (&package.source, &package.git_ref) {
             (Source::Chart(Chart::Local(chart)), Some(git_ref)) => {
                 let name = git_ref.replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "-");
@@ -31,32 +43,70 @@ impl ShownChart {
                 let command = Cmd::new("git")
                     .args(["archive", "--prefix=chart/", "--output", &archive])
                     .arg(format!("{git_ref}:{}", path(chart)));
-                arguments.push(archive.clone());
+                source.push(archive.clone());
                 export = Some((archive, command));
             }
-            (Source::Chart(Chart::Local(chart)), None) => arguments.push(path(chart)),
+            (Source::Chart(Chart::Local(chart)), None) => source.push(path(chart)),
             (Source::Chart(Chart::Remote(chart)), _) => {
-                arguments.push(without_login(&chart.reference));
+                source.push(without_login(&chart.reference));
                 if let Some(repo) = &chart.repo {
-                    arguments.extend(["--repo".into(), without_login(repo)]);
+                    source.extend(["--repo".into(), without_login(repo)]);
                 }
                 let is_by_name = chart.repo.is_some() || chart.is_oci();
                 if let Some(version) = version.filter(|_| is_by_name) {
-                    arguments.extend(["--version".into(), version.into()]);
+                    source.extend(["--version".into(), version.into()]);
                 }
-                arguments.extend(package.access.plain_http.then(|| "--plain-http".into()));
+                source.extend(package.access.plain_http.then(|| "--plain-http".into()));
             }
             _ => {}
         }
+        let packing = match &package.source {
+            Source::Chart(Chart::Local(chart)) if export.is_some() || chart.is_file() => {
+                Packing::Archive
+            }
+            Source::Chart(Chart::Remote(_)) => Packing::Remote,
+            _ => Packing::Folder,
+        };
+        let mut values = Vec::new();
         for file in &package.values_files {
             let words = files.flag("--values", file);
-            arguments.extend(words.map(|it| it.to_string_lossy().into_owned()));
+            values.extend(words.map(|it| it.to_string_lossy().into_owned()));
         }
         let inline = leaves("", &package.values).into_iter();
-        arguments.extend(inline.flat_map(|it| ["--set-json".into(), it]));
-        arguments.extend((package.set.iter()).flat_map(|it| ["--set".into(), it.clone()]));
-        arguments.extend(render_flags(&package.helm_args));
-        Self { arguments, export }
+        values.extend(inline.flat_map(|it| ["--set-json".into(), it]));
+        values.extend((package.set.iter()).flat_map(|it| ["--set".into(), it.clone()]));
+        values.extend(render_flags(&package.helm_args));
+        Self {
+            source,
+            values,
+            packing,
+            export,
+        }
+    }
+
+    /// Ends with `command`, whose last argument is then the chart as a folder.
+    pub fn on_folder(&self, command: &Cmd) -> String {
+        match self.packing {
+            Packing::Folder => command.clone().args(&self.source).line(),
+            _ => format!(
+                "{} && {} unpacked/*",
+                self.unpacked_in("unpacked"),
+                command.line()
+            ),
+        }
+    }
+
+    /// The commands that make `parent`, with the chart as a folder in it.
+    pub fn unpacked_in(&self, parent: &str) -> String {
+        let unpack = match self.packing {
+            Packing::Folder => Cmd::new("cp").arg("-r").args(&self.source),
+            Packing::Archive => Cmd::new("tar").arg("xzf").args(&self.source).arg("-C"),
+            Packing::Remote => Cmd::new("helm")
+                .arg("pull")
+                .args(&self.source)
+                .args(["--untar", "--untardir"]),
+        };
+        format!("mkdir -p {parent} && {}", unpack.arg(parent).line())
     }
 
     /// The command, after the one that makes the archive which it reads.
@@ -97,6 +147,11 @@ mod tests {
         ShownChart::of(package, "shop", Some("1.2.3"), Path::new("/repo"))
     }
 
+    fn arguments(package: &Package) -> String {
+        let ShownChart { source, values, .. } = shown(package);
+        [source, values].concat().join(" ")
+    }
+
     fn local(path: &str) -> Package {
         Package::new(Source::Chart(Chart::Local(path.into())))
     }
@@ -110,7 +165,7 @@ mod tests {
         package.set = vec!["replicas=2".into()];
         package.helm_args = HelmFlag::split("--atomic --set-string tag=1");
         assert_eq!(
-            shown(&package).arguments.join(" "),
+            arguments(&package),
             "./charts/shop --values ./ci/a.yaml --values /elsewhere/b.yaml \
              --set-json labels.example\\.org/team=\"web\" --set-json resources={} \
              --set replicas=2 --set-string tag=1"
@@ -125,8 +180,12 @@ mod tests {
             version: Some("^1".into()),
         })));
         assert_eq!(
-            shown(&package).arguments.join(" "),
+            arguments(&package),
             "shop --repo https://charts.example.org --version 1.2.3"
+        );
+        assert_eq!(
+            shown(&package).unpacked_in("charts"),
+            "mkdir -p charts && helm pull shop --repo https://charts.example.org --version 1.2.3 --untar --untardir charts"
         );
     }
 
@@ -136,10 +195,14 @@ mod tests {
         package.git_ref = Some("origin/main".into());
         let shown = shown(&package);
         assert_eq!(
-            shown.with_export(format!("helm template shop {}", shown.arguments[0])),
+            shown.with_export(format!("helm template shop {}", shown.source[0])),
             "git archive --prefix=chart/ --output ./shop-at-origin-main.tgz origin/main:./charts/shop \
              && helm template shop ./shop-at-origin-main.tgz"
         );
         assert_eq!(shown.with_export("helm lint".into()), "helm lint");
+        assert_eq!(
+            shown.unpacked_in("charts"),
+            "mkdir -p charts && tar xzf ./shop-at-origin-main.tgz -C charts"
+        );
     }
 }

@@ -38,7 +38,7 @@ impl WebhookService {
         let mut pods = self.list("pod", &self.nearby("pods")?).await?;
         pods.retain(|it| it.is("Ready") && it.terminating_since().is_none());
         let mut pods = pods.iter().filter_map(PodTemplate::of);
-        Some(pods.any(|pod| pod.is_behind(&service)))
+        Some(pods.any(|pod| pod.is_selected_by(&service)))
     }
 
     /// `None` if no admission webhook calls it, or if no Secret has the key for its `caBundle`.

@@ -20,6 +20,15 @@ pub enum Fault {
     NoObject {
         lacks: &'static str,
     },
+    /// It is YAML only once Helm has split and trimmed it, which `helm lint` does not do.
+    FailsLint {
+        words: String,
+    },
+    /// In the `spec` of a custom resource.
+    Null {
+        object: Id,
+        field: String,
+    },
     DuplicateKey {
         object: Id,
         key: String,
@@ -47,6 +56,8 @@ pub enum Fault {
         object: Id,
         target: Target,
         selector: Value,
+        /// The name of the variable or the volume that has the reference.
+        holder: Option<String>,
     },
     /// The host is the name that the Service has only under one release name or namespace.
     Address {
@@ -117,9 +128,10 @@ impl Fault {
     pub fn object(&self) -> Option<&Id> {
         use Fault::*;
         match self {
-            Crash(_) | Refused(_) | NotYaml { .. } | NoObject { .. } => None,
+            Crash(_) | Refused(_) | NotYaml { .. } | NoObject { .. } | FailsLint { .. } => None,
             DuplicateKey { object, .. }
             | Junk { object, .. }
+            | Null { object, .. }
             | Twice { object }
             | NoNamespace { object }
             | Invalid { object, .. }
@@ -145,6 +157,8 @@ impl Fault {
             ),
             Self::NotYaml { error, .. } => format!("{template} prints what is not YAML: {error}"),
             Self::NoObject { lacks } => format!("{template} prints a document with no `{lacks}`"),
+            Self::FailsLint { words } => format!("`helm lint` says of {template}: {words}"),
+            Self::Null { object, field } => format!("{object} has null in {field}"),
             Self::DuplicateKey { object, key } => {
                 format!("{template} gives {object} the key `{key}` twice")
             }
@@ -168,6 +182,7 @@ impl Fault {
                 object,
                 target,
                 selector,
+                ..
             } => {
                 format!("{object} {}", target.describe_missing(object, selector))
             }

@@ -7,9 +7,15 @@ pub static RULE: Rule = Rule {
     summary: "The chart offers a key that changes no render",
     example: "values.yaml has `extraEnvFrom`, and the template reads `envFrom`. Users set it, and nothing happens.",
     advice: "Have the templates read the key, or take it out of values.yaml. Keep reading any other spelling, which users may have found.",
+    cases: &[IN_ONE_FORM],
     judge: Judge::Options,
     ..Rule::DEFAULTS
 };
+
+pub const IN_ONE_FORM: Case = Case::note(
+    "a key that works with only one of the kinds as which the chart can run its pods",
+    "Read it for the other kind too, best from a helper that both share. Or say in values.yaml which kind it is for.",
+);
 
 /// A key that changes nothing.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,8 +35,22 @@ pub enum Why {
     /// One template has this in its place.
     Misspelt(String),
     DefaultsToTrue,
+    /// It is read under the switch of another section, and not under that of its own.
+    UnderAnotherSwitch(String),
+    /// By the kinds of workload.
+    InOneForm {
+        with: String,
+        without: String,
+    },
     /// With the values that would turn it on, if any were found.
     NotInEffect(Option<String>),
+}
+
+impl Why {
+    /// The key may be meant so.
+    pub fn is_minor(&self) -> bool {
+        matches!(self, Self::InOneForm { .. })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -41,7 +61,11 @@ enum Whose {
 
 impl IgnoredKey {
     pub fn offered(all: Vec<(Id, Self)>) -> (&'static Rule, Draft) {
-        (&RULE, Draft::within(Whose::Charts, all))
+        let case = all
+            .iter()
+            .all(|it| it.1.why.is_minor())
+            .then_some(&IN_ONE_FORM);
+        (&RULE, Draft::within(Whose::Charts, all).in_case(case))
     }
 
     pub fn given(all: Vec<(Id, Self)>) -> (&'static Rule, Draft) {
@@ -83,6 +107,12 @@ impl Violation<Whose> for IgnoredKey {
                     Why::OnlyTested => "is tested, and never printed".into(),
                     Why::DefaultsToTrue => {
                         "cannot be turned off, since `default true` replaces false".into()
+                    }
+                    Why::UnderAnotherSwitch(switch) => {
+                        format!("is read under `{switch}`, and not under its own section's switch")
+                    }
+                    Why::InOneForm { with, without } => {
+                        format!("is read for the {with}, and not for the {without}")
                     }
                     Why::NotInEffect(None) => "makes no difference to the render".into(),
                     Why::NotInEffect(Some(values)) => format!("takes effect only with {values}"),

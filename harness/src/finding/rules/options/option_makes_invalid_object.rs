@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
     example: "`podAnnotations` are printed without quotes, so the API server refuses `prometheus.io/scrape: \"true\"`.",
     advice: "Mend the template, and add these values to the chart's tests. Look at the field's indentation, its quotes \
              and its spelling.",
-    cases: &[CANNOT_CHANGE, NEEDS_MORE, GONE],
+    cases: &[CANNOT_CHANGE, NEEDS_MORE, GONE, NULL],
     judge: Judge::Options,
     ..Rule::DEFAULTS
 };
@@ -23,4 +23,9 @@ pub const CANNOT_CHANGE: Case = Case::error(
 pub const GONE: Case = Case::note(
     "a kind that this Kubernetes does not have",
     "Render it only if `.Capabilities.APIVersions` has it, or drop the option.",
+);
+
+pub const NULL: Case = Case::note(
+    "a field of a custom resource that is written with no value",
+    "Write the field only where it has a value. Server-side apply, which Helm 4 uses, refuses null unless the CRD allows it.",
 );

@@ -61,6 +61,11 @@ impl Shown {
                 needs_more.map(|_| &option_misses_objects::OWN_NAMESPACE),
             ),
             Fault::NoNamespace { .. } => (misses, Some(&option_misses_objects::NO_NAMESPACE)),
+            Fault::FailsLint { .. } => (
+                &option_breaks_render::RULE,
+                Some(&option_breaks_render::FAILS_LINT),
+            ),
+            Fault::Null { .. } => (invalid, Some(&option_makes_invalid_object::NULL)),
             _ if self.elsewhere == Some(Elsewhere::LongRelease) => {
                 (&not_portable::RULE, Some(&not_portable::LONG_NAME))
             }

@@ -103,13 +103,13 @@ fn serves(pod: &Object, service: &Object) -> bool {
         Some(true) => pod.typed::<PodStatus>("/status").pod_ip.is_some(),
         _ => pod.is("Ready") && pod.terminating_since().is_none(),
     };
-    is_ready && PodTemplate::of(pod).is_some_and(|it| it.is_behind(service))
+    is_ready && PodTemplate::of(pod).is_some_and(|it| it.is_selected_by(service))
 }
 
 fn cause(facts: &Facts, old: &Object, new: &Object) -> Cause {
     let (before, after) = (&facts.before.snapshot, &facts.after.snapshot);
-    let was = workloads(before).find(|it| it.is_behind(old));
-    let Some((was, is)) = was.zip(workloads(after).find(|it| it.is_behind(new))) else {
+    let was = workloads(before).find(|it| it.is_selected_by(old));
+    let Some((was, is)) = was.zip(workloads(after).find(|it| it.is_selected_by(new))) else {
         return Cause::LabelSetAtRunTime;
     };
     let (id, workload, strategy) = (is.owner.id.clone(), is.owner, &is.owner.spec()["strategy"]);
@@ -118,7 +118,7 @@ fn cause(facts: &Facts, old: &Object, new: &Object) -> Cause {
     // A Deployment that may run more pods for a while has no need to stop the old ones first.
     let surge = &strategy["rollingUpdate"]["maxSurge"];
     let may_surge = scaled(surge, replicas(workload), f64::ceil) > Some(0);
-    match selector.first().filter(|_| !was.is_behind(new)) {
+    match selector.first().filter(|_| !was.is_selected_by(new)) {
         _ if was.owner.id != id => Cause::Renamed(was.owner.id.clone(), id),
         _ if stops_all && strategy["type"] == "Recreate" => Cause::Recreate(id),
         _ if stops_all && may_surge => Cause::MaxUnavailable(id),

@@ -6,6 +6,7 @@ use std::mem::discriminant;
 use super::dangling::{Dangling, Found, HOOK, LEFT_TO_OTHERS, NEVER_WORKED, SIMULATED};
 use crate::finding::rules::prelude::*;
 use crate::kube::links::{Link, Target, links};
+use crate::kube::pod_selector;
 use crate::kube::rbac::{Permission, granted_to};
 
 /// A hook's references matter only while it runs, and a workload's are those of its template.
@@ -40,7 +41,7 @@ pub fn broken_links(
         let worked = |old: &Object, was: &Link| match was.target {
             // A label that a controller moves from pod to pod may not have moved yet.
             Target::Pods if is_made_later && old.id.kind() == "service" => {
-                workloads(before).any(|it| it.is_behind(old))
+                workloads(before).any(|it| it.is_selected_by(old))
             }
             _ => was.target.exists(old, before),
         };
@@ -56,6 +57,7 @@ pub fn broken_links(
             true => (is_made_later && is_simulated).then_some(&SIMULATED),
             // What a controller has made, it may not have finished.
             false if !step.declared.objects.contains(&object.id) => return None,
+            false if link.target.is_narrowly_missed(object, after) => Some(&NEVER_WORKED),
             false if link.may_be_idle || is_foreign => return None,
             false if is_hook && object.id.kind().ends_with("binding") => return None,
             false if is_hook => Some(&HOOK),
@@ -65,7 +67,7 @@ pub fn broken_links(
             }
             false => Some(&NEVER_WORKED),
         };
-        let dangling = Dangling::Link(link.target.clone(), object.spec()["selector"].clone());
+        let dangling = Dangling::Link(link.target.clone(), pod_selector(object).clone());
         Some((case, (object.id.clone(), dangling)))
     };
     let is_broken = |link: &&Link| !link.target.exists(object, after);

@@ -1,0 +1,204 @@
+//! Keys that templates read, but not where a user would count on them.
+
+use std::collections::BTreeSet;
+
+use regex::regex;
+
+use super::claim::{Claim, another_value};
+use crate::explore::model::Model;
+use crate::explore::plan::{Solver, suffixed};
+use crate::explore::reader::{Condition, File, NEVER, Role, Site, Use};
+use crate::explore::values::{Configuration, Key, Setting, Trust};
+use crate::finding::options::Why;
+
+/// One of the kinds as which a chart can run the same pods.
+struct Form<'a> {
+    kind: String,
+    site: &'a Site,
+    keys: BTreeSet<&'a Key>,
+}
+
+pub fn misplaced_keys(solver: &Solver) -> Vec<Claim> {
+    let (model, forms) = (solver.model, forms(solver.model));
+    let pairs = forms
+        .iter()
+        .flat_map(|own| forms.iter().map(move |other| (own, other)));
+    let twins = Vec::from_iter(pairs.filter(|(own, other)| are_twins(own, other, solver)));
+    let is_offered =
+        |it: &&Key| it.settable() == **it && model.charts.is_own(it) && model.charts.offers(it);
+    let claim = |key: &Key| {
+        let uses = effective_uses(key, model);
+        uses.first()?;
+        let in_one_form =
+            |(own, other): &(&Form, &Form)| in_one_form(key, &uses, own, other, solver);
+        under_another_switch(key, &uses, solver).or_else(|| twins.iter().find_map(in_one_form))
+    };
+    let mut claims = Vec::<Claim>::new();
+    for key in model.reading.uses.keys().filter(is_offered) {
+        if claims.last().is_none_or(|it| !key.is_within(&it.key)) {
+            claims.extend(claim(key));
+        }
+    }
+    claims
+}
+
+/// Where it is printed, or tested if it is only a switch.
+fn effective_uses<'a>(key: &'a Key, model: &'a Model) -> Vec<&'a Use> {
+    let above = (1..key.len())
+        .flat_map(|len| model.reading.uses.get(&key.prefix(len)))
+        .flatten();
+    let within = model.reading.uses_within(key).map(|it| it.1);
+    let all = within.chain(above.filter(|it| it.role.reads_all_below()));
+    let mut uses = Vec::from_iter(all.filter(|it| it.site.guard != NEVER));
+    if uses.iter().any(|it| it.role != Role::Tested) {
+        uses.retain(|it| it.role != Role::Tested);
+    }
+    uses
+}
+
+/// A block that was copied for a like section has kept one key of the first.
+fn under_another_switch(key: &Key, uses: &[&Use], solver: &Solver) -> Option<Claim> {
+    let (defaults, section) = (&solver.model.charts.defaults, key.parent());
+    let (own, fields) = (
+        section.field("enabled"),
+        section.get(defaults)?.as_object()?,
+    );
+    (*key != own && fields.get("enabled")?.is_boolean()).then_some(())?;
+    let guards_all = |switch: &Key| {
+        uses.iter()
+            .all(|it| it.site.guard.keys().any(|it| it == switch))
+    };
+    let guards_none = uses
+        .iter()
+        .all(|it| it.site.guard.keys().all(|it| *it != own));
+    let is_of_a_like_section = |switch: &&Key| {
+        let theirs = switch.parent().get(defaults).and_then(|it| it.as_object());
+        let shared = fields
+            .keys()
+            .filter(|name| theirs.is_some_and(|it| it.contains_key(*name)));
+        switch.name() == "enabled"
+            && switch.parent().parent() == section.parent()
+            && shared.count() * 2 > fields.len().max(4)
+    };
+    let guard = &uses.first().filter(|_| guards_none)?.site.guard;
+    let other = guard
+        .keys()
+        .filter(is_of_a_like_section)
+        .find(|it| guards_all(it))?;
+    let (mut context, changed) = in_effect(key, guard, solver)?;
+    for (switch, is_on) in [(&own, true), (other, false)] {
+        context
+            .settings
+            .insert(switch.clone(), Setting::new(is_on, Trust::Offered));
+    }
+    let why = Why::UnderAnotherSwitch(other.to_string());
+    Some(Claim {
+        key: key.clone(),
+        why,
+        context,
+        changed,
+    })
+}
+
+/// Of two templates for the same pods, only one has been given the key.
+fn in_one_form(
+    key: &Key,
+    uses: &[&Use],
+    own: &Form,
+    other: &Form,
+    solver: &Solver,
+) -> Option<Claim> {
+    let is_of_one_kind = regex!(
+        r"(?ix)deployment|stateful|daemonset|strategy|replica|podmanagement|servicename|headless
+        |revision|deadline|minready|scal|hpa|keda|ordinal|retention|claimtemplate|volumeclaim"
+    );
+    let is_only_here = uses.iter().all(|it| it.site.file == own.site.file);
+    let is_of_a_shared_section = key.len() == 1
+        || other
+            .keys
+            .iter()
+            .any(|it| it.parent() == key.parent() && *it != key);
+    let chooses = |key: &Key| {
+        [own, other]
+            .iter()
+            .any(|it| it.site.guard.keys().any(|it| it == key))
+    };
+    (is_only_here
+        && is_of_a_shared_section
+        && !chooses(key)
+        && !is_of_one_kind.is_match(&key.to_string()))
+    .then_some(())?;
+    let (mut context, changed) = in_effect(key, &uses[0].site.guard, solver)?;
+    context.settings.retain(|it, _| !chooses(it));
+    let goal = other.site.guard.and(&own.site.guard.not());
+    let context = solver.solve(&goal, &solver.with_parents_on(context, &Condition::Unknown))?;
+    Some(Claim {
+        key: key.clone(),
+        why: Why::InOneForm {
+            with: own.kind.clone(),
+            without: other.kind.clone(),
+        },
+        context: solver.complete(context, &goal, true)?,
+        changed,
+    })
+}
+
+/// Values under which `guard` holds, and a change of the key that would show there.
+fn in_effect(
+    key: &Key,
+    guard: &Condition,
+    solver: &Solver,
+) -> Option<(Configuration, Configuration)> {
+    let value = another_value(key, solver.model);
+    let changed = Configuration::of(key, value.clone());
+    let mut context = solver
+        .solve(guard, &changed)
+        .or_else(|| solver.solve(guard, &Configuration::default()))?;
+    // With a value on both sides, a test of whether it is set makes no difference.
+    match suffixed(&value.value, "z") {
+        other if other != value.value => context
+            .settings
+            .insert(key.clone(), Setting::new(other, value.trust)),
+        _ => context.settings.remove(key),
+    };
+    Some((context, changed))
+}
+
+fn forms<'a>(model: &'a Model) -> Vec<Form<'a>> {
+    let keys_of = |file: File| {
+        let uses = model.reading.uses.iter();
+        uses.filter(|it| it.1.iter().any(|it| it.site.file == file))
+            .map(|it| it.0)
+            .collect()
+    };
+    let form = |site: &'a Site| {
+        let (file, templates) = (site.file, &model.charts.templates);
+        let text = model
+            .charts
+            .text(&Some(&templates[file]).filter(|it| it.chart == 0)?.path);
+        let kind = regex!(r"(?m)^kind: (\w+)").captures(&text)?;
+        ["Deployment", "StatefulSet", "DaemonSet"]
+            .contains(&&kind[1])
+            .then_some(())?;
+        Some(Form {
+            kind: kind[1].to_owned(),
+            site,
+            keys: keys_of(file),
+        })
+    };
+    let by_file = model.reading.objects.chunk_by(|a, b| a.file == b.file);
+    by_file.filter_map(|it| form(&it[0])).collect()
+}
+
+/// They read mostly the same keys, and values choose between them.
+fn are_twins(own: &Form, other: &Form, solver: &Solver) -> bool {
+    let both = own.site.guard.and(&other.site.guard);
+    let has_own_switch = |form: &Form| {
+        let mut switches = form.site.guard.keys().flat_map(Key::names);
+        switches.any(|it| it.eq_ignore_ascii_case(&form.kind))
+    };
+    own.kind != other.kind
+        && own.keys.intersection(&other.keys).count() * 3 >= own.keys.union(&other.keys).count() * 2
+        && (has_own_switch(own) && has_own_switch(other)
+            || solver.solve(&both, &Configuration::default()).is_none())
+}

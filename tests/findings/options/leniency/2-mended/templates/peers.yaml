@@ -1,0 +1,11 @@
+apiVersion: v1
+kind: Service
+metadata:
+  name: peers
+spec:
+  type: NodePort
+  ports:
+    - port: 80
+      {{- with .Values.peers.nodePort }}
+      nodePort: {{ . }}
+      {{- end }}

@@ -1,0 +1,4 @@
+{{- range .Values.extraObjects }}
+---
+{{- toYaml . }}
+{{ end }}

@@ -1,0 +1,9 @@
+{{- range $name, $it := .Values.settings }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ $name }}
+  labels: {legacy: {{ contains "legacy" $it.data.image | quote }}}
+data: {{ toJson $it.data }}
+{{- end }}

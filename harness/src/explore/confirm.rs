@@ -185,6 +185,10 @@ impl Confirmation<'_, '_> {
         seen.retain(|it| {
             it.is_like(&lead.symptom) && (it.file == lead.symptom.file || it.breaks_render())
         });
+        // What Helm could print, it could parse.
+        if evidence.made.files().is_some() {
+            seen.retain(|it| !it.breaks_render());
+        }
         // Helm does not say where its parser gave up.
         let is_plainer = |it: &&Symptom| !matches!(it.fault, Fault::NotYaml { .. });
         if let Some(again) = seen.first().filter(is_plainer) {

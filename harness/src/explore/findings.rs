@@ -7,7 +7,6 @@ use serde_json::Value;
 use super::confirm::Confirmed;
 use super::model::Model;
 use super::place::place_of;
-use super::plan::is_collection;
 use super::render::Target;
 use super::search::Lead;
 use super::values::{Circumstance, Configuration, Trust};
@@ -61,6 +60,9 @@ impl Placed {
         let is_same_fault = match (&own.symptom.fault, &theirs.symptom.fault) {
             (Fault::Missed { key: a, .. }, Fault::Missed { key: b, .. }) => a == b,
             (Fault::DuplicateKey { key: a, .. }, Fault::DuplicateKey { key: b, .. }) => a == b,
+            (Fault::Unserved { api_version: a, .. }, Fault::Unserved { api_version: b, .. }) => {
+                a == b
+            }
             (Fault::Dangling { target: a, .. }, Fault::Dangling { target: b, .. }) => {
                 a == b
                     && (a.id().is_some()
@@ -77,7 +79,7 @@ impl Placed {
                 it.configuration
                     .settings
                     .iter()
-                    .filter(|it| is_collection(&it.1.value))
+                    .filter(|it| it.1.spans_lines())
                     .map(|it| it.0.clone()),
             )
         };

@@ -52,11 +52,13 @@ pub fn unbatched_leads(target: &Target) -> Vec<Lead> {
 /// The most serious first.
 pub fn worth_a_replay(leads: impl Iterator<Item = Lead>, target: &Target) -> Vec<Lead> {
     let mut all = Vec::from_iter(leads.map(|it| Placed::new(it, &target.model)));
-    all.sort_by_key(|it| {
+    // By their keys last, so that a change elsewhere in the chart leaves the choice as it was.
+    all.sort_by_cached_key(|it| {
         (
             it.is_note(),
             !target.is_own(&it.lead.configuration),
             it.lead.configuration.len(),
+            Vec::from_iter(it.lead.configuration.settings.keys().cloned()),
         )
     });
     let mut kept = Vec::<Placed>::new();

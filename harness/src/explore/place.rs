@@ -101,7 +101,7 @@ impl Source<'_> {
         })
     }
 
-    /// A list or a map is the likelier to be at fault.
+    /// A list or a map is the likelier to be at fault, and where an entry is printed more than the `range`.
     fn printing_a_setting(&self) -> Option<usize> {
         let settings = self
             .lead
@@ -112,12 +112,15 @@ impl Source<'_> {
         let uses = settings.flat_map(|(key, it)| {
             self.model
                 .reading
-                .uses_of(key)
+                .uses_of(it.left_out.as_ref().unwrap_or(key))
                 .map(|used| (is_collection(&it.value), used))
         });
         let printed = uses.filter(|(_, it)| it.role != Role::Tested && self.runs(it));
         printed
-            .max_by_key(|(is_collection, it)| (*is_collection, Reverse(it.site.line)))
+            .max_by_key(|(is_collection, it)| {
+                let is_range = matches!(it.role, Role::List | Role::Map);
+                (*is_collection, !is_range, Reverse(it.site.line))
+            })
             .map(|it| it.1.site.line)
     }
 

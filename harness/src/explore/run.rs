@@ -20,10 +20,10 @@ use crate::finding::Age;
 use crate::finding::options::Weight;
 use crate::wording::listed;
 
-/// How much of the work may be spent by the end of each part, in percent.
+/// The share of the work that each part has, in percent.
 const FOR_PACKS: Work = 50;
-const FOR_THE_SEARCH: Work = 80;
-const FOR_REPLAYS: Work = 100;
+const FOR_THE_SEARCH: Work = 30;
+const FOR_REPLAYS: Work = 20;
 
 pub struct Run<'a> {
     pub request: &'a Request,
@@ -68,9 +68,16 @@ impl Run<'_> {
     }
 
     /// A second of budget buys less than a second of work, so that a slower machine gets as far.
-    fn limit(&self, percent: Work) -> Work {
+    fn share(&self, percent: Work) -> Work {
         let work = self.request.budget.as_millis() * 2 / 3 * percent as u128 / 100;
         Work::try_from(work).unwrap_or(Work::MAX)
+    }
+
+    /// A part has what those before it have left, and its own share even if they took more than theirs.
+    fn limit(&self, before: Work, own: Work) -> Work {
+        self.share(before)
+            .max(self.helm.spent())
+            .saturating_add(self.share(own))
     }
 
     fn start(&self, kubernetes: Option<&str>) -> Result<(Started, Option<Started>), ExploreError> {
@@ -99,7 +106,7 @@ impl Run<'_> {
         }
         let (solver, room) = (
             Solver::new(&new.target.model),
-            self.limit(FOR_PACKS).saturating_sub(helm.spent()),
+            self.share(FOR_PACKS).saturating_sub(helm.spent()),
         );
         let mut schedule = schedule(&solver, &batches, old_batches.as_ref(), room);
         let mut trials = self.render_packs(batches, old_batches, &schedule)?;
@@ -114,7 +121,7 @@ impl Run<'_> {
             new: replays(new),
             old: old.map(replays).unwrap_or_default(),
             trials: &mut trials,
-            limit: self.limit(FOR_REPLAYS),
+            limit: self.limit(FOR_PACKS + FOR_THE_SEARCH, FOR_REPLAYS),
             untried: Vec::new(),
         };
         let given = ignored::given_values(&solver, &mut confirmation)?;
@@ -169,7 +176,7 @@ impl Run<'_> {
             trials,
             solver,
             known: own.iter().map(Symptom::signature).collect(),
-            limit: self.limit(FOR_THE_SEARCH),
+            limit: self.limit(FOR_PACKS, FOR_THE_SEARCH),
             skipped: Vec::new(),
         };
         let found = search.run(&schedule.packs)?;

@@ -9,7 +9,7 @@ use super::reader::ALWAYS;
 use super::render::Work;
 use super::request::ExploreError;
 use super::symptom::{Signature, Symptom, is_own_doing, weigh};
-use super::trials::Trials;
+use super::trials::{Trials, is_comparable};
 use super::values::{Configuration, Key, Part};
 use crate::finding::options::{Fault, Weight};
 
@@ -173,8 +173,13 @@ impl Search<'_, '_> {
             let mut taken = HashSet::new();
             let mut turn =
                 Vec::from_iter(waiting.extract_if(.., |it| taken.insert(it.symptom.signature())));
-            self.reduce(&mut turn)?;
-            for lead in turn {
+            let are_least = self.reduce(&mut turn)?;
+            for (lead, is_least) in turn.into_iter().zip(are_least) {
+                // Else it would be put down to a name or a version that has nothing to do with it.
+                if !is_least && !is_comparable(&lead.configuration) {
+                    self.skipped.extend(lead.configuration.settings.into_keys());
+                    continue;
+                }
                 waiting.retain(|it| !lead.explains(it));
                 if !reduced.iter().any(|it| it.explains(&lead)) {
                     reduced.push(lead);
@@ -194,8 +199,9 @@ impl Search<'_, '_> {
         Ok(leads)
     }
 
-    /// Each round leaves out each part in turn, and then all that were not missed.
-    fn reduce(&mut self, leads: &mut [Lead]) -> Result<(), ExploreError> {
+    /// Each round leaves out each part in turn, and then all that were not missed. Says for each
+    /// lead whether it got to the end.
+    fn reduce(&mut self, leads: &mut [Lead]) -> Result<Vec<bool>, ExploreError> {
         let spare = |lead: &Lead| {
             if lead.configuration.len() > 1 {
                 lead.configuration.parts()
@@ -244,7 +250,7 @@ impl Search<'_, '_> {
                 }
             }
         }
-        Ok(())
+        Ok(doubtful.iter().map(Vec::is_empty).collect())
     }
 
     /// `variants` has a list for each lead.

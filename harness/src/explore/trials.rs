@@ -95,6 +95,7 @@ impl<'a> Trials<'a> {
             plain: None,
             old: None,
             ever_made: &self.ever_made,
+            base: self.new.base(),
             referee: &self.referee,
         }
     }

@@ -16,6 +16,8 @@ use crate::kube::{
 };
 use crate::wording::listed;
 
+const VERTICAL_AUTOSCALER: &str = "verticalpodautoscaler.autoscaling.k8s.io";
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Target {
     Object(Id),
@@ -134,7 +136,9 @@ pub fn links(object: &Object) -> Vec<Link> {
             links.push(link(Target::Object(role), may_be_idle));
             links.extend(accounts_of(object).map(|id| link(Target::Object(id), is_one_of_several)));
         }
-        "horizontalpodautoscaler" => links.extend(scale_target(object).map(needs)),
+        "horizontalpodautoscaler" | VERTICAL_AUTOSCALER | "scaledobject.keda.sh" => {
+            links.extend(scale_target(object).map(needs))
+        }
         "statefulset" => {
             let name = text(&object.spec()["serviceName"]);
             links.extend(neighbour(object, "service", name).map(may_use));
@@ -247,7 +251,10 @@ fn neighbour(of: &Object, kind: &str, name: &str) -> Option<Id> {
 
 /// The workload that an autoscaler of any kind scales.
 pub fn scale_target(autoscaler: &Object) -> Option<Id> {
-    let target = &autoscaler.spec()["scaleTargetRef"];
+    let target = match autoscaler.id.kind() {
+        VERTICAL_AUTOSCALER => &autoscaler.spec()["targetRef"],
+        _ => &autoscaler.spec()["scaleTargetRef"],
+    };
     let (group, _) = text(&target["apiVersion"]).rsplit_once('/').unzip();
     let kind = target["kind"].as_str().unwrap_or("Deployment");
     let kind = Kind::key_of(group.unwrap_or_default(), kind);

@@ -41,7 +41,14 @@ fn what_reaches_only_one_of_two_like_places_is_named() {
         .finding("note", "option-ignored", &["value/priorityClassName"])
         .takes(json!({"priorityClassName": ANY, "useStatefulSet": true}))
         .says("is read for the Deployment, and not for the StatefulSet");
-    audited.assert_count_above_notes(4);
+    audited
+        .finding(
+            "warning",
+            "dangling-reference",
+            &["value/sizing.enabled", "value/useStatefulSet"],
+        )
+        .says("refers to deployment/default/web, which is missing");
+    audited.assert_count_above_notes(5);
 }
 
 #[test]
@@ -67,7 +74,10 @@ fn what_works_only_for_a_lenient_user_or_reader_is_named() {
         .at("templates/settings.yaml", "contains");
     let unsplit = audited.finding("note", "option-breaks-render", &["value/extraObjects"]);
     unsplit.at("templates/extra.yaml", "---");
-    audited.assert_count_above_notes(2);
+    audited
+        .finding("warning", "duplicate-key", &["value/service.extraPorts"])
+        .at("templates/peers.yaml", "toYaml");
+    audited.assert_count_above_notes(3);
     let commands = [
         (ruled_out.command(), "may not be used when"),
         (unsplit.command(), "document separator"),

@@ -64,3 +64,10 @@ fn a_users_password_in_a_failing_value_is_masked_everywhere() {
         assert!(!text.contains(password), "{file:?}:\n{text}");
     }
 }
+
+#[test]
+fn nor_does_a_chart_that_only_looks_faulty() {
+    let audited = audit(&case("unusual"), "2", "");
+    assert!(audited.findings.is_empty(), "{:#?}", audited.findings);
+    assert!(audited.reach()["configurations"].as_u64() > Some(10));
+}

@@ -17,7 +17,9 @@ pub fn without_crd_schemas(text: &str, keeps_lines: bool) -> Cow<'_, str> {
         if line.trim() != HEADING {
             continue;
         }
-        let is_inside = |it: &&str| depth(it) > depth(line) || it.trim().is_empty();
+        // A text in quotes may go on at any depth.
+        let is_inside =
+            |it: &&str| depth(it) > depth(line) || !regex!(r#"^ *([-#{]|[\w"']+:)"#).is_match(it);
         let schema = Vec::from_iter(std::iter::from_fn(|| lines.next_if(is_inside)));
         // A description may quote a template, which is an action that prints a string.
         let is_program = |it: &&str| it.contains("{{") && regex!(r"\{\{-? *[.$a-z]").is_match(it);
@@ -45,6 +47,10 @@ mod tests {
         assert_eq!(
             without_crd_schemas(&crd("b: 2"), true),
             "  openAPIV3Schema:\n    type: object\n\n\nserved: true\n"
+        );
+        assert_eq!(
+            without_crd_schemas(&crd("b: 'one\n \ttwo'"), false),
+            "  openAPIV3Schema:\n    type: object\nserved: true\n"
         );
         let templated = crd("b: {{ .Values.b }}");
         assert_eq!(without_crd_schemas(&templated, true), templated);

@@ -85,6 +85,17 @@ fn under_another_switch(key: &Key, uses: &[&Use], solver: &Solver) -> Option<Cla
         .keys()
         .filter(is_of_a_like_section)
         .find(|it| guards_all(it))?;
+    // A sidecar's section may well have a key for the pod that it joins.
+    let stands_alone =
+        |it: &Site| it.guard.keys().any(|it| *it == own) && it.guard.keys().all(|it| it != other);
+    let mut printed = solver
+        .model
+        .reading
+        .uses_within(&section)
+        .filter(|it| it.1.role != Role::Tested);
+    printed
+        .any(|it| stands_alone(&it.1.site) && it.1.site.file == uses[0].site.file)
+        .then_some(())?;
     let (mut context, changed) = in_effect(key, guard, solver)?;
     for (switch, is_on) in [(&own, true), (other, false)] {
         context

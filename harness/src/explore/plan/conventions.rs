@@ -36,7 +36,7 @@ pub fn conventional(name: &str, mark: &str) -> Option<Value> {
 /// Whether Kubernetes does without the field in an entry of such a list.
 pub fn is_optional(key: &Key) -> bool {
     regex!(
-        r"(?ix)tls\[\]\.(secretname|hosts)$
+        r"(?ix)tls\[\]\.(secretname|hosts)$|ingress.*(rules|hosts)\[\]\.host$
         |\[\]\.(subpath|readonly|protocol|annotations|labels|namespace|nodeport|defaultmode|optional)$"
     )
     .is_match(&key.to_string())

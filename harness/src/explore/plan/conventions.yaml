@@ -41,6 +41,10 @@
   value: [{name: MARKa, emptyDir: {}}, {name: MARKb, emptyDir: {}}]
 - name: containers|sidecars
   value: [{name: MARKa, image: busybox}, {name: MARKb, image: busybox}]
+- name: (service|headless)\w*\.(extra|additional)ports
+  value: [{name: MARKa, port: 8124}, {name: MARKb, port: 8125}]
+- name: (extra|additional)containerports
+  value: [{name: MARKa, containerPort: 8124}, {name: MARKb, containerPort: 8125}]
 - name: pullsecrets
   value: [{name: MARKa}, {name: MARKb}]
 - name: hostaliases

@@ -160,7 +160,11 @@ impl Planner<'_> {
         let found = solver.solve(&site.guard, &Configuration::default())?;
         let found = solver.with_parents_on(found, &site.guard);
         let mut configuration = solver.complete(found, &site.guard, true)?;
-        let entries = configuration.settings.get_mut(&list)?;
+        let own = configuration.value(&list, &solver.model.base)?.into_owned();
+        // Helm would put the field back into a map that has it by default.
+        (own.is_array() || configuration.settings.contains_key(&list)).then_some(())?;
+        let entries = (configuration.settings.entry(list.clone()))
+            .or_insert(Setting::new(own, Trust::Example));
         remove(&mut entries.value, &key.segments()[list.len()..]);
         entries.left_out = Some(key.clone());
         self.add_probe(site, configuration, Risk::Bare, Some(key));

@@ -246,13 +246,19 @@ impl<'a> Usage<'a> {
             Value::Object(_) => has_any(entry, &self.item_fields),
             _ => self.item_fields.is_empty() || self.items_are(Role::Printed),
         });
+        // With no default to say otherwise, it is what the field that it goes into is.
+        let is_list = || match self.declared() {
+            Some(own) => own.is_array(),
+            None => {
+                self.lands_as(value) == Some(true)
+                    && !self.is(Role::Templated)
+                    && !self.is(Role::Indented)
+            }
+        };
         match value {
             Value::Array(_) if self.is_ranged() => entries_fit,
             Value::Array(_) if self.items_are(Role::Printed) => entries_fit,
-            Value::Array(_) => {
-                self.fields.is_empty()
-                    && (is_dumped || !is_text || self.declared().is_some_and(|it| it.is_array()))
-            }
+            Value::Array(_) => self.fields.is_empty() && (is_dumped || !is_text || is_list()),
             Value::Object(_) if self.is_ranged() => entries_fit || is_dumped,
             Value::Object(_) => is_dumped || has_any(value, &self.fields) || self.is(Role::Other),
             _ => self.fields.is_empty() && (!self.is_ranged() || self.is(Role::Printed)),
@@ -304,6 +310,9 @@ impl<'a> Usage<'a> {
         let (mark, landing) = (&self.mark, self.model.reading.landings.get(self.key));
         let is_block = self.is(Role::Indented) || landing.is_some_and(|it| !it.is_inline);
         match landing {
+            _ if self.model.reading.within_lines.contains(self.key) && !self.is(Role::Dumped) => {
+                Setting::new(&**mark, Trust::Type)
+            }
             Some(it) if is_block && it.is_in_text => {
                 Setting::new(format!("{mark}a\n{mark}b"), Trust::Type)
             }

@@ -114,7 +114,9 @@ impl<'a> Solver<'a> {
             .settings
             .keys()
             .flat_map(|key| (1..key.len()).map(|len| key.prefix(len)));
-        for switch in BTreeSet::from_iter(parents.map(|it| it.field("enabled"))) {
+        for switch in BTreeSet::from_iter(
+            parents.flat_map(|it| ["enabled", "enable"].map(|name| it.field(name))),
+        ) {
             if switch.get(base) == Some(&false.into())
                 && let Some(on) = found.with(&Configuration::of(
                     &switch,

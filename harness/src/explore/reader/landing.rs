@@ -1,11 +1,9 @@
 //! Finds the field of a manifest that each value goes into.
 
-use std::collections::BTreeMap;
-
 use regex::regex;
 
 use super::condition::printed;
-use super::reading::Landing;
+use super::reading::{Landing, Reading};
 use super::symbol::{Dict, Filter, Symbol};
 use crate::explore::values::Key;
 
@@ -20,7 +18,7 @@ struct Sketch<'a> {
     visits: usize,
 }
 
-pub fn find_landings(output: &Symbol, dicts: &[Dict], found: &mut BTreeMap<Key, Landing>) {
+pub fn find_landings(output: &Symbol, dicts: &[Dict], reading: &mut Reading) {
     let mut sketch = Sketch {
         dicts,
         keys: Vec::new(),
@@ -49,6 +47,11 @@ pub fn find_landings(output: &Symbol, dicts: &[Dict], found: &mut BTreeMap<Key, 
         let whole = regex!(r#"^["']?(\x00\d+\x00)+["']?$"#);
         // The text around what is given to `tpl` is not printed.
         let is_evaluated = name.is_none() && content.contains("{{");
+        let numbers = content.split('\0').skip(1).step_by(2);
+        let keys = numbers.filter_map(|it| sketch.keys.get(it.parse::<usize>().ok()?));
+        if !is_evaluated && !whole.is_match(content.trim()) {
+            reading.within_lines.extend(keys.clone().cloned());
+        }
         if is_evaluated
             || whole.is_match(if name.is_some() {
                 value
@@ -56,14 +59,16 @@ pub fn find_landings(output: &Symbol, dicts: &[Dict], found: &mut BTreeMap<Key, 
                 content.trim()
             })
         {
-            let numbers = content.split('\0').skip(1).step_by(2);
-            for key in numbers.filter_map(|it| sketch.keys.get(it.parse::<usize>().ok()?)) {
-                found.entry(key.clone()).or_insert_with(|| Landing {
-                    field: field.to_owned(),
-                    is_inline: name.is_some() || column > indent,
-                    is_in_text,
-                    is_first,
-                });
+            for key in keys {
+                reading
+                    .landings
+                    .entry(key.clone())
+                    .or_insert_with(|| Landing {
+                        field: field.to_owned(),
+                        is_inline: name.is_some() || column > indent,
+                        is_in_text,
+                        is_first,
+                    });
             }
         }
         if let Some(name) = name.filter(|_| value.is_empty() || value.starts_with(['|', '>'])) {

@@ -101,7 +101,7 @@ impl Reader<'_> {
         self.within_file(file, &ALWAYS, |walk, context| {
             let output = walk.include(&template.name, context);
             if !template.is_notes() {
-                find_landings(&output, &walk.state.dicts, &mut walk.state.reading.landings);
+                find_landings(&output, &walk.state.dicts, &mut walk.state.reading);
             }
         });
         let visited = std::mem::take(&mut self.walk.visited);

@@ -21,6 +21,8 @@ pub struct Reading {
     pub objects: Vec<Site>,
     /// The field of a manifest that a key's value first goes into.
     pub landings: BTreeMap<Key, Landing>,
+    /// The keys that are printed beside something else on one line, and so cannot have several.
+    pub within_lines: BTreeSet<Key>,
     pub files: BTreeMap<File, FileFacts>,
     /// The APIs that the templates ask the cluster for.
     pub apis: BTreeSet<Arc<str>>,

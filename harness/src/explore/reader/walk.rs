@@ -369,6 +369,18 @@ impl<'a> Walk<'a> {
             self.evaluate(&source, dot);
         }
         self.state.site.guard = outer;
+        // The text may be a file's or the user's, and read any key that it is handed.
+        let handed = match dot {
+            Symbol::Dict(index) => {
+                Vec::from_iter(self.state.dicts[*index].fields.values().cloned())
+            }
+            other => vec![other.clone()],
+        };
+        for part in handed.iter().flat_map(Symbol::alternatives) {
+            if matches!(&part.1, Symbol::Key(key) if !self.state.is_values(key)) {
+                self.state.note(&part.1, Role::Other);
+            }
+        }
         // Helm copies all templates for each call.
         self.steps += 10;
         text.clone().filtered(Filter::Convert)

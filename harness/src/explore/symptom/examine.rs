@@ -24,6 +24,8 @@ pub struct Evidence<'a> {
     pub old: Option<(&'a Target, &'a Rendering)>,
     /// What the chart has made with any values.
     pub ever_made: &'a Snapshot,
+    /// What it makes with the package's own.
+    pub base: &'a Rendering,
     pub referee: &'a Referee,
 }
 
@@ -62,12 +64,7 @@ pub fn examine(evidence: Evidence, wanted: Option<&Symptom>) -> Vec<Symptom> {
     );
     let declared = LazyCell::new(|| made.declared(target, configuration));
     if is_wanted(|it| matches!(it, Fault::Dangling { .. } | Fault::Address { .. })) {
-        found.extend(references::dangling(
-            target,
-            configuration,
-            made,
-            evidence.ever_made,
-        ));
+        found.extend(references::dangling(evidence));
         found.extend(references::stale_addresses(target, configuration, made));
     }
     let old = evidence.old.filter(|(_, it)| it.is_whole());
@@ -121,9 +118,12 @@ fn rendered_twice(made: &Rendering) -> Vec<Symptom> {
 }
 
 fn vendor_differences(plain: &Rendering, made: &Rendering) -> Vec<Symptom> {
-    let own: BTreeMap<&Id, &Arc<Object>> = made.objects().map(|(_, it)| (&it.id, it)).collect();
+    let own: BTreeMap<_, _> = made
+        .objects()
+        .map(|(file, it)| ((file, &it.id), it))
+        .collect();
     let differs = |(file, object): (_, &Arc<Object>)| {
-        let field = match own.get(&object.id) {
+        let field = match own.get(&(file, &object.id)) {
             None => None,
             Some(other) => {
                 // A checksum changes with any text that has the version.

@@ -71,8 +71,9 @@ pub fn is_own_doing(symptom: &Symptom, configuration: &Configuration, model: &Mo
             // One of two forms of a key is only kept for those who still have it.
             let forms = Vec::from_iter(configuration.settings.keys().filter(|it| it.name() == key));
             let has_old_form = forms.len() > 1 && forms.iter().any(|it| !model.charts.offers(it));
-            has_old_form
-                || !marks().is_match(key) && settings().any(|(_, it)| has_field_in(&it.value, key))
+            // Two entries of a list clash only where the template has run them together.
+            let has_it = |it: &Setting| !it.value.is_array() && has_field_in(&it.value, key);
+            has_old_form || !marks().is_match(key) && settings().any(|(_, it)| has_it(it))
         }
         // Containers that the user adds have the images that the user gives.
         Fault::Missed {
@@ -114,7 +115,7 @@ pub(super) fn is_ruled_out(
     let Fault::Invalid { field, words, .. } = &symptom.fault else {
         return false;
     };
-    let Some(other) = regex!(r"when (?:\w+ )?`(\w+)` is").captures(words) else {
+    let Some(other) = regex!(r"may not be used when `(\w+)` is").captures(words) else {
         return false;
     };
     let lands_in = |key: &Key, name: &str| {
@@ -179,6 +180,7 @@ fn is_left_to_the_user(target: &Target, configuration: &Configuration, model: &M
             marks().is_match(name)
                 || configuration.settings.iter().any(|(key, it)| {
                     key.to_string().to_lowercase().contains("port") && it.value == *name
+                        || key.name() == "ports" && it.value.is_array()
                         || is_collection(&it.value)
                             && it.value.to_string().contains(&format!("ort\":\"{name}\""))
                 })

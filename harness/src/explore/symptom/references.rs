@@ -6,6 +6,7 @@ use std::sync::Arc;
 use regex::regex;
 use serde_json::Value;
 
+use super::examine::Evidence;
 use super::signature::Symptom;
 use crate::explore::plan::marks;
 use crate::explore::render::{Rendering, Target};
@@ -15,12 +16,15 @@ use crate::kube::links::{self, Link};
 use crate::kube::rbac::granted_by;
 use crate::kube::{Id, Object, Snapshot, items, pod_selector, workloads};
 
-pub fn dangling(
-    target: &Target,
-    configuration: &Configuration,
-    made: &Rendering,
-    ever_made: &Snapshot,
-) -> Vec<Symptom> {
+pub fn dangling(evidence: Evidence) -> Vec<Symptom> {
+    let Evidence {
+        target,
+        configuration,
+        made,
+        ever_made,
+        base,
+        ..
+    } = evidence;
     let snapshot = Snapshot::from_iter(made.objects().map(|(_, it)| it.clone()));
     let granted =
         LazyCell::new(|| granted_by(&made.declared(target, configuration).manifests, &snapshot));
@@ -48,7 +52,7 @@ pub fn dangling(
             links::Target::Pods if snapshot.objects().any(|it| asks_for_pods(it)) => true,
             links::Target::Pods if workloads(&snapshot).all(|it| it.owner.is_hook()) => false,
             links::Target::Key(_, name) if marks().is_match(name) => false,
-            links::Target::Object(id) if brings_own && ever_made.get(id).is_some() => false,
+            links::Target::Object(id) if brings_own && base.file_of(id).is_some() => false,
             links::Target::Object(id) if snapshot.objects().any(|it| asks_for_secret(it, id)) => {
                 true
             }

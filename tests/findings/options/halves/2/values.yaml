@@ -12,3 +12,5 @@ networkPolicy:
 sidecars:
   alerts: {enabled: false, image: busybox, folder: /alerts, level: info}
   plugins: {enabled: false, image: busybox, folder: /plugins, level: info}
+sizing:
+  enabled: false

@@ -12,3 +12,5 @@ backup:
 #     data:
 #       image: busybox
 settings: {}
+service:
+  extraPorts: []

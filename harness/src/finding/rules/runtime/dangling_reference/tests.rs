@@ -38,6 +38,20 @@ fn a_service_that_loses_its_pods_is_an_error_and_one_that_never_had_any_a_warnin
 }
 
 #[test]
+fn a_policy_may_cover_nothing_unless_it_fits_a_workloads_own_labels_or_has_lost_its_pods() {
+    let policy = "networkpolicy/default/web: {spec: {podSelector: {matchLabels: {tier: web}}}}\n";
+    let [covered, bare] = ["{tier: web}", "{}"].map(|it| policy.to_owned() + &deployment(it, "{}"));
+    install(&bare).assert_near_miss(&RULE);
+    let labelled = bare.replace(
+        "{spec: {template",
+        "{metadata: {labels: {tier: web}}, spec: {template",
+    );
+    assert_eq!(install(&labelled).only(&RULE).severity, Severity::Warning);
+    let words = "After the upgrade, networkpolicy/default/web covers nothing, since no pod matches its selector tier=web.";
+    upgrade(&covered, &bare, &[]).assert_finding(&RULE, &["networkpolicy/default/web"], words);
+}
+
+#[test]
 fn a_service_may_be_empty_by_design() {
     let labeller = "
 role/default/leader: {rules: [{apiGroups: [''], resources: [pods], verbs: [patch]}]}

@@ -5,7 +5,11 @@ metadata:
 spec:
   clusterIP: None
   ports:
-    - port: 80
+    - name: peers
+      port: 80
       {{- with .Values.peers.nodePort }}
       nodePort: {{ . }}
       {{- end }}
+    {{- range .Values.service.extraPorts }}
+    {{- toYaml . | nindent 6 }}
+    {{- end }}

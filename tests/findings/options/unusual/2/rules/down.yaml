@@ -1,0 +1,1 @@
+{{- if not (has "down" .excluded) }}down: up == 0{{ end }}

@@ -71,8 +71,10 @@ pub fn is_own_doing(symptom: &Symptom, configuration: &Configuration, model: &Mo
             // One of two forms of a key is only kept for those who still have it.
             let forms = Vec::from_iter(configuration.settings.keys().filter(|it| it.name() == key));
             let has_old_form = forms.len() > 1 && forms.iter().any(|it| !model.charts.offers(it));
-            // Two entries of a list clash only where the template has run them together.
-            let has_it = |it: &Setting| !it.value.is_array() && has_field_in(&it.value, key);
+            // No template adds a name or a kind to a user's entry, so it has run two entries together.
+            let is_run_together =
+                |it: &Setting| it.value.is_array() && ["name", "kind"].contains(&&**key);
+            let has_it = |it: &Setting| has_field_in(&it.value, key) && !is_run_together(it);
             has_old_form || !marks().is_match(key) && settings().any(|(_, it)| has_it(it))
         }
         // Containers that the user adds have the images that the user gives.

@@ -2,6 +2,7 @@ fullnameOverride: ""
 # imagePullSecrets:
 #   - my-login
 imagePullSecrets: []
+topologySpreadConstraints: []
 hostNetworking: false
 hostPort: ""
 rules:

@@ -10,6 +10,11 @@ spec:
       labels: {app: web}
     spec:
       hostNetwork: {{ .Values.hostNetworking }}
+      topologySpreadConstraints:
+        {{- range .Values.topologySpreadConstraints }}
+        - labelSelector: {matchLabels: {app: web}}
+          {{- toYaml . | nindent 10 }}
+        {{- end }}
       imagePullSecrets:
         {{- range .Values.imagePullSecrets }}
         - name: {{ toYaml . }}

@@ -88,7 +88,7 @@ impl Helm {
             .args(["-c", LIMITED, &seconds.to_string()])
             .args(arguments);
         // Helm otherwise spends much of its short life collecting garbage.
-        let cmd = cmd.env("GOGC", "400").env("GOMEMLIMIT", "150MiB");
+        let cmd = cmd.env("GOGC", "400").env("GOMEMLIMIT", "100MiB");
         let cmd = cmd.dir(&self.working_dir).stdout_to(&file).timeout(left);
         let finished = self
             .runtime

@@ -1,36 +1,23 @@
 //! Keys that templates read, but not where a user would count on them.
 
-use std::collections::BTreeSet;
-
 use regex::regex;
 
 use super::claim::{Claim, another_value};
+use super::forms::{Form, twin_forms};
 use crate::explore::model::Model;
 use crate::explore::plan::{Solver, suffixed};
-use crate::explore::reader::{Condition, File, NEVER, Role, Site, Use};
+use crate::explore::reader::{Condition, NEVER, Role, Site, Use};
 use crate::explore::values::{Configuration, Key, Setting, Trust};
 use crate::finding::options::Why;
 
-/// One of the kinds as which a chart can run the same pods.
-struct Form<'a> {
-    kind: String,
-    site: &'a Site,
-    keys: BTreeSet<&'a Key>,
-}
-
 pub fn misplaced_keys(solver: &Solver) -> Vec<Claim> {
-    let (model, forms) = (solver.model, forms(solver.model));
-    let pairs = forms
-        .iter()
-        .flat_map(|own| forms.iter().map(move |other| (own, other)));
-    let twins = Vec::from_iter(pairs.filter(|(own, other)| are_twins(own, other, solver)));
+    let (model, twins) = (solver.model, twin_forms(solver));
     let is_offered =
         |it: &&Key| it.settable() == **it && model.charts.is_own(it) && model.charts.offers(it);
     let claim = |key: &Key| {
         let uses = effective_uses(key, model);
         uses.first()?;
-        let in_one_form =
-            |(own, other): &(&Form, &Form)| in_one_form(key, &uses, own, other, solver);
+        let in_one_form = |[own, other]: &[Form; 2]| in_one_form(key, &uses, own, other, solver);
         under_another_switch(key, &uses, solver).or_else(|| twins.iter().find_map(in_one_form))
     };
     let mut claims = Vec::<Claim>::new();
@@ -173,43 +160,4 @@ fn in_effect(
         _ => context.settings.remove(key),
     };
     Some((context, changed))
-}
-
-fn forms<'a>(model: &'a Model) -> Vec<Form<'a>> {
-    let keys_of = |file: File| {
-        let uses = model.reading.uses.iter();
-        uses.filter(|it| it.1.iter().any(|it| it.site.file == file))
-            .map(|it| it.0)
-            .collect()
-    };
-    let form = |site: &'a Site| {
-        let (file, templates) = (site.file, &model.charts.templates);
-        let text = model
-            .charts
-            .text(&Some(&templates[file]).filter(|it| it.chart == 0)?.path);
-        let kind = regex!(r"(?m)^kind: (\w+)").captures(&text)?;
-        ["Deployment", "StatefulSet", "DaemonSet"]
-            .contains(&&kind[1])
-            .then_some(())?;
-        Some(Form {
-            kind: kind[1].to_owned(),
-            site,
-            keys: keys_of(file),
-        })
-    };
-    let by_file = model.reading.objects.chunk_by(|a, b| a.file == b.file);
-    by_file.filter_map(|it| form(&it[0])).collect()
-}
-
-/// They read mostly the same keys, and values choose between them.
-fn are_twins(own: &Form, other: &Form, solver: &Solver) -> bool {
-    let both = own.site.guard.and(&other.site.guard);
-    let has_own_switch = |form: &Form| {
-        let mut switches = form.site.guard.keys().flat_map(Key::names);
-        switches.any(|it| it.eq_ignore_ascii_case(&form.kind))
-    };
-    own.kind != other.kind
-        && own.keys.intersection(&other.keys).count() * 3 >= own.keys.union(&other.keys).count() * 2
-        && (has_own_switch(own) && has_own_switch(other)
-            || solver.solve(&both, &Configuration::default()).is_none())
 }

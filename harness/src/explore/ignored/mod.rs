@@ -1,6 +1,7 @@
 //! Keys that change nothing: those that the chart offers, and those that the user gave.
 
 mod claim;
+mod forms;
 mod given;
 mod misplaced;
 mod offered;

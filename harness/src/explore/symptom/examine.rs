@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::server::Referee;
 use super::signature::Symptom;
-use super::{references, spread, versions};
+use super::{addresses, references, spread, versions};
 use crate::explore::render::{Rendering, Target};
 use crate::explore::values::{Circumstance, Configuration};
 use crate::finding::options::Fault;
@@ -65,7 +65,7 @@ pub fn examine(evidence: Evidence, wanted: Option<&Symptom>) -> Vec<Symptom> {
     let declared = LazyCell::new(|| made.declared(target, configuration));
     if is_wanted(|it| matches!(it, Fault::Dangling { .. } | Fault::Address { .. })) {
         found.extend(references::dangling(evidence));
-        found.extend(references::stale_addresses(target, configuration, made));
+        found.extend(addresses::stale_addresses(target, configuration, made));
     }
     let old = evidence.old.filter(|(_, it)| it.is_whole());
     found.extend(old.iter().flat_map(|(_, old)| versions::harm(old, made)));

@@ -1,5 +1,6 @@
 //! What is wrong with a render, and whether that is the chart's doing.
 
+mod addresses;
 mod blame;
 mod examine;
 mod own_doing;

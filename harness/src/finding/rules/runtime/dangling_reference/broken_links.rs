@@ -43,6 +43,10 @@ pub fn broken_links(
             Target::Pods if is_made_later && old.id.kind() == "service" => {
                 workloads(before).any(|it| it.is_selected_by(old))
             }
+            // A Job's pods come and go.
+            Target::Pods if was.may_be_idle => {
+                workloads(before).any(|it| it.is_long_running() && it.is_selected_by(old))
+            }
             _ => was.target.exists(old, before),
         };
         let mut predecessors = old_links.iter().filter(is_predecessor);

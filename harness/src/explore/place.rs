@@ -162,7 +162,7 @@ impl Source<'_> {
                 .map(|it| it.0),
         );
         // Of several, one that has the end of its name.
-        let end = object.name().rsplit('-').next().unwrap_or_default();
+        let end = &object.name()[object.name().rfind('-').unwrap_or_default()..];
         let is_named = |start: &usize| {
             self.lines
                 .iter()
@@ -187,7 +187,14 @@ impl Source<'_> {
             near.any(|line| keys.keys().any(|key| line.1.contains(&format!(".{key}"))))
         };
         found
-            .min_by_key(|(number, _)| (number + 1 < from, names_a_setting(*number)))
+            .min_by_key(|(number, line)| {
+                // A probe's heading says less than its port.
+                (
+                    number + 1 < from,
+                    line.contains("Probe:"),
+                    names_a_setting(*number),
+                )
+            })
             .map(|it| it.0)
     }
 }
@@ -214,7 +221,7 @@ fn words_of(fault: &Fault) -> Option<String> {
         Fault::Dangling { target, .. } => Some(match target {
             Target::Key(_, name) => format!(r"key: .*{}|key: .*\{{\{{", escape(name)),
             Target::PodPort(_) => "targetPort:".into(),
-            Target::ProbePort(_) => "Probe:".into(),
+            Target::ProbePort(name) => format!(r#"\bport: "?{}\b|Probe:"#, escape(name)),
             Target::Pods => "[sS]elector:".into(),
             Target::Port(..) => "port:".into(),
             Target::Object(id) => format!(

@@ -38,7 +38,7 @@ fn the_faults_that_popular_charts_were_released_with_are_found() {
     audited
         .finding("warning", "dangling-reference", &["value/portName", WEB])
         .takes(json!({"portName": ANY}))
-        .at("templates/web.yaml", "readinessProbe")
+        .at("templates/web.yaml", "port: web")
         .says("probes the port web, which its container lacks");
     audited
         .finding(
@@ -121,6 +121,25 @@ fn an_option_that_breaks_a_render_or_an_object_is_named_with_a_command_that_show
             (unquoted.command(), "annotations"),
         ],
     );
+}
+
+#[test]
+fn an_ignored_key_is_shown_with_the_switch_that_it_is_under() {
+    let template = "{{ if .Values.cache.enabled }}\n\
+                    {apiVersion: v1, kind: ConfigMap, metadata: {name: cache}, data: {a: '{{ .Values.cache.warm | default true }}'}}\n\
+                    {{ end }}";
+    let project = case("sound").with("2/templates/cache.yaml", template);
+    project.append("2/values.yaml", "cache: {enabled: false, warm: true}\n");
+    audit(&project, "2", "")
+        .finding("warning", "option-ignored", &["value/cache.warm"])
+        .says("cannot be turned off with `cache.enabled=true`");
+    project.write(
+        "2/templates/cache.yaml",
+        template.replace(".Values.cache.warm | default ", ""),
+    );
+    audit(&project, "2", "")
+        .finding("warning", "option-ignored", &["value/cache.warm"])
+        .takes(json!({"cache": {"enabled": true, "warm": false}}));
 }
 
 #[test]

@@ -16,6 +16,7 @@ use crate::finding::options::{IgnoredKey, Why};
 use crate::kube::{Id, differences};
 
 /// That a render is the same with `changed` as without it.
+#[derive(Clone)]
 pub struct Claim {
     pub key: Key,
     pub why: Why,

@@ -6,7 +6,7 @@ use super::claim::{Claim, another_value};
 use super::forms::{Form, twin_forms};
 use crate::explore::model::Model;
 use crate::explore::plan::{Solver, suffixed};
-use crate::explore::reader::{Condition, NEVER, Role, Site, Use};
+use crate::explore::reader::{ALWAYS, Condition, NEVER, Role, Site, Use};
 use crate::explore::values::{Configuration, Key, Setting, Trust};
 use crate::finding::options::Why;
 
@@ -129,7 +129,7 @@ fn in_one_form(
     let (mut context, changed) = in_effect(key, &uses[0].site.guard, solver)?;
     context.settings.retain(|it, _| !chooses(it));
     let goal = other.site.guard.and(&own.site.guard.not());
-    let context = solver.solve(&goal, &solver.with_parents_on(context, &Condition::Unknown))?;
+    let context = solver.solve(&goal, &solver.with_parents_on(context, &ALWAYS))?;
     Some(Claim {
         key: key.clone(),
         why: Why::InOneForm {

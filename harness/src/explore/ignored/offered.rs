@@ -7,14 +7,16 @@ use super::misplaced::misplaced_keys;
 use super::spelling::is_slip;
 use super::unread::{is_explained, unread_keys};
 use crate::explore::confirm::Confirmation;
+use crate::explore::findings::described;
 use crate::explore::model::Model;
 use crate::explore::plan::{Solver, is_collection, mark, sample, suffixed};
-use crate::explore::reader::{Role, Use};
+use crate::explore::reader::{ALWAYS, Role, Use};
 use crate::explore::request::ExploreError;
 use crate::explore::trials::Trials;
-use crate::explore::values::{Configuration, Key, Setting, Trust, is_truthy};
+use crate::explore::values::{Configuration, Key, Part, Setting, Trust, is_truthy};
 use crate::finding::options::{IgnoredKey, Why};
 use crate::finding::{Age, OptionFinding, TemplateLine};
+use crate::wording::listed;
 
 /// One finding for each severity and age.
 pub fn offered_keys(
@@ -23,6 +25,16 @@ pub fn offered_keys(
 ) -> Result<Vec<OptionFinding>, ExploreError> {
     let mut claims = confirmation.refute(misspelt_reads(solver))?;
     claims.extend(confirmation.uphold(idle_keys(solver))?);
+    // The first is the one that the command shows.
+    if let Some(claim) = claims
+        .first()
+        .and_then(|it| with_its_section_on(it, solver))
+    {
+        confirmation
+            .uphold(vec![claim])?
+            .into_iter()
+            .for_each(|it| claims[0] = it);
+    }
     let trials = &*confirmation.trials;
     let old = trials.old.as_ref().map(|it| Solver::new(&it.target.model));
     let before =
@@ -43,6 +55,17 @@ pub fn offered_keys(
         .iter()
         .filter_map(|((age, _), all)| finding(all, *age, trials))
         .collect())
+}
+
+/// While its section is off, even a key that works changes nothing.
+fn with_its_section_on(claim: &Claim, solver: &Solver) -> Option<Claim> {
+    matches!(claim.why, Why::Unread(_)).then_some(())?;
+    let on = solver.with_parents_on(claim.changed.clone(), &ALWAYS);
+    let context = solver.complete(on.without(&claim.changed.parts()), &ALWAYS, true)?;
+    (context.len() > 0).then(|| Claim {
+        context,
+        ..claim.clone()
+    })
 }
 
 fn finding(claims: &[Claim], age: Age, trials: &Trials) -> Option<OptionFinding> {
@@ -111,17 +134,15 @@ fn read_in_vain(key: &Key, uses: &[Use], solver: &Solver) -> Option<Claim> {
         let mut within = model.reading.uses_within(key);
         within.all(|(own, it)| own == key && it.role == Role::Tested) && !is_explained(key, model)
     };
-    let (why, used, [first, second]) = if default.is_boolean() {
+    let (used, [first, second]) = if default.is_boolean() {
         let used = uses.iter().find(|it| it.role == Role::DefaultsToTrue)?;
         (
-            Why::DefaultsToTrue,
             used,
             [true, false].map(|it| Setting::new(it, Trust::Offered)),
         )
     } else if is_collection(default) && !is_truthy(default) && is_only_tested() {
         let Setting { value, trust, .. } = sample(model, key);
         (
-            Why::OnlyTested,
             uses.first()?,
             ["", "z"].map(|it| Setting::new(suffixed(&value, it), trust)),
         )
@@ -130,9 +151,15 @@ fn read_in_vain(key: &Key, uses: &[Use], solver: &Solver) -> Option<Claim> {
     };
     (first != second).then_some(())?;
     let context = solver.solve(&used.site.guard, &Configuration::of(key, first))?;
+    let others = described(&context.without([&Part::Setting(key.clone())]));
     Some(Claim {
         key: key.clone(),
-        why,
+        why: match used.role {
+            Role::DefaultsToTrue => {
+                Why::DefaultsToTrue((!others.is_empty()).then(|| listed(others, 3)))
+            }
+            _ => Why::OnlyTested,
+        },
         context: solver.complete(context, &used.site.guard, true)?,
         changed: Configuration::of(key, second),
     })

@@ -34,14 +34,12 @@ pub enum Why {
     OnlyTested,
     /// One template has this in its place.
     Misspelt(String),
-    DefaultsToTrue,
+    /// With the values under which that template runs, if it takes any.
+    DefaultsToTrue(Option<String>),
     /// It is read under the switch of another section, and not under that of its own.
     UnderAnotherSwitch(String),
     /// By the kinds of workload.
-    InOneForm {
-        with: String,
-        without: String,
-    },
+    InOneForm { with: String, without: String },
     /// With the values that would turn it on, if any were found.
     NotInEffect(Option<String>),
 }
@@ -105,9 +103,13 @@ impl Violation<Whose> for IgnoredKey {
                     }
                     Why::Misspelt(read) => format!("is misspelt as `{read}` in a template"),
                     Why::OnlyTested => "is tested, and never printed".into(),
-                    Why::DefaultsToTrue => {
-                        "cannot be turned off, since `default true` replaces false".into()
-                    }
+                    Why::DefaultsToTrue(values) => format!(
+                        "cannot be turned off{}, since `default true` replaces false",
+                        values
+                            .as_ref()
+                            .map(|it| format!(" with {it}"))
+                            .unwrap_or_default()
+                    ),
                     Why::UnderAnotherSwitch(switch) => {
                         format!("is read under `{switch}`, and not under its own section's switch")
                     }

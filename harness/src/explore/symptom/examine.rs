@@ -4,30 +4,15 @@ use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use super::server::Referee;
+use super::evidence::Evidence;
 use super::signature::Symptom;
 use super::{addresses, references, spread, versions};
-use crate::explore::render::{Rendering, Target};
+use crate::explore::render::Rendering;
 use crate::explore::values::{Circumstance, Configuration};
 use crate::finding::options::Fault;
 use crate::finding::renders::{judge_render, judge_renders};
 use crate::finding::{self, Draft, Rule};
-use crate::kube::{Id, Object, Snapshot, differences};
-
-#[derive(Clone, Copy)]
-pub struct Evidence<'a> {
-    pub target: &'a Target,
-    pub configuration: &'a Configuration,
-    pub made: &'a Rendering,
-    /// The same without a vendor's suffix, if it has one.
-    pub plain: Option<&'a Rendering>,
-    pub old: Option<(&'a Target, &'a Rendering)>,
-    /// What the chart has made with any values.
-    pub ever_made: &'a Snapshot,
-    /// What it makes with the package's own.
-    pub base: &'a Rendering,
-    pub referee: &'a Referee,
-}
+use crate::kube::{Id, Object, differences};
 
 /// With `wanted`, it may leave out those of other kinds.
 pub fn examine(evidence: Evidence, wanted: Option<&Symptom>) -> Vec<Symptom> {

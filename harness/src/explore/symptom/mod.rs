@@ -2,6 +2,7 @@
 
 mod addresses;
 mod blame;
+mod evidence;
 mod examine;
 mod own_doing;
 mod references;
@@ -11,7 +12,8 @@ mod spread;
 mod versions;
 
 pub use blame::weigh;
-pub use examine::{Evidence, examine};
+pub use evidence::Evidence;
+pub use examine::examine;
 pub use own_doing::is_own_doing;
 pub use server::Referee;
 pub use signature::{Signature, Symptom};

@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use regex::regex;
 use serde_json::Value;
 
-use super::examine::Evidence;
+use super::evidence::Evidence;
 use super::signature::Symptom;
 use crate::explore::plan::marks;
 use crate::explore::values::strings;

@@ -11,6 +11,7 @@ mod exploration;
 mod findings;
 mod ignored;
 mod leads;
+mod masking;
 mod model;
 mod place;
 mod plan;

@@ -6,9 +6,9 @@ use std::collections::BTreeSet;
 use regex::{Regex, escape};
 
 use super::model::Model;
-use super::plan::is_collection;
 use super::reader::{File, NEVER, Role, Use};
 use super::search::Lead;
+use super::values::is_collection;
 use crate::finding::TemplateLine;
 use crate::finding::options::Fault;
 use crate::kube::Id;

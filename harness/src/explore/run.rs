@@ -43,8 +43,6 @@ impl Run<'_> {
             }
         }
         let (new, old) = started;
-        let names = new.target.model.names();
-        (self.helm.runner.recorder).learn_names(names.iter().map(String::as_str));
         let old_failure = old.as_ref().and_then(|it| it.plain.failure());
         let old = old.filter(|_| old_failure.is_none());
         if let Some(why) = new.plain.failure() {

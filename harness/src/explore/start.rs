@@ -4,6 +4,7 @@ use std::cell::LazyCell;
 
 use serde_json::Value;
 
+use super::masking;
 use super::plan::{Solver, sample};
 use super::reader::ALWAYS;
 use super::render::{Helm, Rendering, Schemas, Target};
@@ -32,6 +33,7 @@ pub fn start(
 ) -> Result<Started, ExploreError> {
     let mut target = Target::load(version, kubernetes, helm)?;
     let made = with_what_is_required(&mut target, helm)?;
+    masking::learn(&target.model, &made, &helm.runner.recorder);
     if !matches!(made, Rendering::Failed(_)) || !is_truthy(&target.model.given) {
         return Ok(Started {
             target,

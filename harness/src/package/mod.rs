@@ -9,7 +9,7 @@ pub mod source;
 
 pub use error::{PackageError, Result};
 pub use files::{Files, failed};
-pub use masking::{learn_chart, learn_secrets, search_values};
+pub use masking::{learn_chart, learn_objects, learn_secrets, search_values};
 pub use render::image_overlay::KUSTOMIZATIONS;
 pub use render::input::RenderInput;
 pub use render::likely_images::likely_images;

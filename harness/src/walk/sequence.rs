@@ -15,6 +15,7 @@ use super::session::{ClusterUse, Session};
 use super::step::run::WalkState;
 use super::{Keep, RunConfig, exploring, schedule};
 use crate::action::Packages;
+use crate::finding::distinct;
 use crate::kube::Images;
 use crate::package::render::locate::Locator;
 use crate::record::{Event, Recorder, Severity, Status, Work};
@@ -128,7 +129,8 @@ fn apply_fail_on(config: &RunConfig, state: &WalkState) -> Result<()> {
     if failing.is_empty() {
         return Ok(());
     }
-    let (count, rules) = (counted(failing.len(), "open finding"), listed(&failing, 8));
+    let count = counted(failing.len(), "open finding");
+    let rules = listed(distinct(failing.iter().map(ToString::to_string)), 8);
     Err(WalkFailure::failed(format!(
         "The walk fails, since --fail-on {severity} does not allow {count}: {rules}."
     )))

@@ -6,4 +6,5 @@ mod halves;
 mod limits;
 mod quiet;
 mod rules;
+mod secrets;
 mod versions;

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::json;
 
-use super::audited::{ANY, Audited, audit, case};
+use super::audited::{Audited, audit, case};
 use crate::support::Exits;
 
 #[track_caller]
@@ -44,25 +44,6 @@ fn a_users_misspelt_value_is_a_warning_and_one_that_is_switched_off_a_note() {
         .finding("note", "value-ignored", &["value/tls.host"])
         .says("takes effect only with `tls.enabled=true`");
     audited.assert_count_above_notes(1).assert_passed();
-}
-
-#[test]
-fn a_users_password_in_a_failing_value_is_masked_everywhere() {
-    let password = "tr0ub4dor-and-horse";
-    let values =
-        format!("securityContext: {{runAsUser: 1, windowsOptions: {{password: {password}}}}}");
-    let audited = audit(
-        &case("option-breaks-render").with("mine.yaml", values),
-        "2",
-        "--from 1 -f mine.yaml",
-    );
-    audited
-        .finding("error", "option-breaks-render", &["value/securityContext"])
-        .takes(json!({"securityContext": {"runAsUser": 1, "windowsOptions": {"password": ANY}}}));
-    assert!(!audited.printed.contains(password), "{}", audited.printed);
-    for (file, text) in &audited.files {
-        assert!(!text.contains(password), "{file:?}:\n{text}");
-    }
 }
 
 #[test]

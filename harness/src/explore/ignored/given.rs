@@ -9,11 +9,13 @@ use super::claim::{Claim, other_than};
 use super::unread::is_for_a_parent;
 use crate::explore::confirm::Confirmation;
 use crate::explore::findings::described;
-use crate::explore::plan::{Solver, is_collection};
+use crate::explore::plan::Solver;
 use crate::explore::render::{Batches, Target};
 use crate::explore::request::ExploreError;
 use crate::explore::trials::Trials;
-use crate::explore::values::{Configuration, Key, Setting, Trust, is_truthy, leaves};
+use crate::explore::values::{
+    Configuration, Key, Setting, Trust, is_collection, is_truthy, leaves,
+};
 use crate::finding::options::{IgnoredKey, Why};
 use crate::finding::{Age, OptionFinding};
 use crate::wording::listed;

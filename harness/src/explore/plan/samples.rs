@@ -10,7 +10,7 @@ use super::conventions::marks;
 use super::conventions::{conventional, mark};
 use crate::explore::model::Model;
 use crate::explore::reader::Role;
-use crate::explore::values::{Key, Segment, Setting, Trust, is_truthy, strings};
+use crate::explore::values::{Key, Segment, Setting, Trust, is_collection, is_truthy, strings};
 
 /// What the templates do with a key.
 struct Usage<'a> {
@@ -394,10 +394,6 @@ pub fn suffixed(value: &Value, suffix: &str) -> Value {
     let text = value.to_string();
     let text = marks().replace_all(&text, format!("${{0}}{suffix}"));
     serde_json::from_str(&text).unwrap_or_default()
-}
-
-pub fn is_collection(value: &Value) -> bool {
-    value.is_array() || value.is_object()
 }
 
 fn is_alike(a: &Value, b: &Value) -> bool {

@@ -3,10 +3,10 @@
 use serde_json::{Value, json};
 
 use super::conventions::mark;
-use super::samples::{is_collection, sample, takes_yaml};
+use super::samples::{sample, takes_yaml};
 use crate::explore::model::Model;
 use crate::explore::reader::{Condition, Test, kind_of};
-use crate::explore::values::{Key, Segment, Setting, Trust, is_truthy};
+use crate::explore::values::{Key, Segment, Setting, Trust, is_collection, is_truthy};
 
 pub(super) fn satisfying(
     model: &Model,

@@ -27,7 +27,7 @@ pub fn find_landings(output: &Symbol, dicts: &[Dict], reading: &mut Reading) {
     let text = sketch.of(output, 0);
     // The fields that are open, each with its column and whether it is a block scalar.
     let mut open = Vec::<(usize, &str, bool)>::new();
-    let mut has_opened = false;
+    let (mut has_opened, mut kind) = (false, "");
     for line in text.lines().filter(|it| !it.trim().is_empty()) {
         let content = line.trim_start_matches([' ', '-']);
         let (indent, column) = (
@@ -43,22 +43,20 @@ pub fn find_landings(output: &Symbol, dicts: &[Dict], reading: &mut Reading) {
         let part = |index| entry.as_ref()?.get(index).map(|it| it.as_str().trim());
         let (name, value) = (part(1), part(2).unwrap_or_default());
         let field = name.or(open.last().map(|it| it.1)).unwrap_or_default();
-        // Part of a longer text says nothing of the value's form.
-        let whole = regex!(r#"^["']?(\x00\d+\x00)+["']?$"#);
         // The text around what is given to `tpl` is not printed.
         let is_evaluated = name.is_none() && content.contains("{{");
-        let numbers = content.split('\0').skip(1).step_by(2);
-        let keys = numbers.filter_map(|it| sketch.keys.get(it.parse::<usize>().ok()?));
-        if !is_evaluated && !whole.is_match(content.trim()) {
+        let keys = sketch.keys_in(content);
+        if !is_evaluated && !is_only_keys(content) {
             reading.within_lines.extend(keys.clone().cloned());
         }
-        if is_evaluated
-            || whole.is_match(if name.is_some() {
-                value
-            } else {
-                content.trim()
-            })
-        {
+        if name == Some("kind") && column == 0 {
+            kind = value.trim_matches(['"', '\'']);
+        }
+        if kind == "Secret" && matches!(open[..], [(_, "data" | "stringData", _), ..]) {
+            let entries = sketch.entries_in(content, open.len() == 1);
+            reading.into_secrets.extend(entries);
+        }
+        if is_evaluated || is_only_keys(name.map_or(content, |_| value)) {
             for key in keys {
                 reading
                     .landings
@@ -78,7 +76,28 @@ pub fn find_landings(output: &Symbol, dicts: &[Dict], reading: &mut Reading) {
     }
 }
 
+/// Part of a longer text says nothing of the value's form.
+fn is_only_keys(text: &str) -> bool {
+    regex!(r#"^["']?(\x00\d+\x00)+["']?$"#).is_match(text.trim())
+}
+
 impl Sketch<'_> {
+    /// The keys that are all of an entry's value on this line. `is_in_map` if it is not within one.
+    fn entries_in(&self, line: &str, is_in_map: bool) -> Vec<Key> {
+        // The entry's name may be printed too, as in a loop.
+        let (value, is_dump) = line
+            .rsplit_once(": ")
+            .map_or((line, is_in_map), |it| (it.1, false));
+        let keys = self.keys_in(value).filter(|_| is_only_keys(value));
+        keys.map(|it| if is_dump { it.item() } else { it.clone() })
+            .collect()
+    }
+
+    fn keys_in(&self, text: &str) -> impl Iterator<Item = &Key> + Clone {
+        let numbers = text.split('\0').skip(1).step_by(2);
+        numbers.filter_map(|it| self.keys.get(it.parse::<usize>().ok()?))
+    }
+
     fn of(&mut self, symbol: &Symbol, depth: usize) -> String {
         self.visits += 1;
         if self.visits > MAX_VISITS || depth > MAX_DEPTH {

@@ -23,6 +23,8 @@ pub struct Reading {
     pub landings: BTreeMap<Key, Landing>,
     /// The keys that are printed beside something else on one line, and so cannot have several.
     pub within_lines: BTreeSet<Key>,
+    /// The keys that are all of an entry of a Secret.
+    pub into_secrets: BTreeSet<Key>,
     pub files: BTreeMap<File, FileFacts>,
     /// The APIs that the templates ask the cluster for.
     pub apis: BTreeSet<Arc<str>>,

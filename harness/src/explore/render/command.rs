@@ -1,5 +1,7 @@
 //! What a maintainer types to see the same as kindwalk.
 
+use std::path::Path;
+
 use super::replay::PARENT;
 use super::target::Target;
 use crate::explore::values::{Circumstance, Configuration};
@@ -14,13 +16,8 @@ impl Target {
             self.shown_values(configuration),
         );
         if configuration.has(&Circumstance::Subchart) {
-            let unpack = self.shown.unpacked_in("parent/charts");
-            before = format!("{unpack} && echo '{PARENT}' > parent/Chart.yaml && ");
+            before = self.making_of_parent(std::mem::take(&mut values)) + " && ";
             chart = vec!["./parent".into()];
-            let nested = self.values_of_parent(configuration).into_iter();
-            values = Vec::from_iter(
-                nested.flat_map(|(name, it)| ["--set-json".into(), format!("{name}={it}")]),
-            );
         } else if configuration.has(&Circumstance::Digest) {
             let version = self.version_with_digest();
             let package = Cmd::new("helm").args(["package", "--version", &version]);
@@ -43,6 +40,30 @@ impl Target {
             .arg("lint")
             .args(self.shown_values(configuration));
         self.shown.on_folder(&lint)
+    }
+
+    /// Helm moves the values under the chart's name, so that the command spells out none from the user's files.
+    fn making_of_parent(&self, values: Vec<String>) -> String {
+        let unpack = self.shown.unpacked_in("parent/charts");
+        let parent = format!("{unpack} && echo '{PARENT}' > parent/Chart.yaml");
+        if values.is_empty() {
+            return parent;
+        }
+        let name = &self.model.charts.root().metadata.name;
+        let nesting = format!(
+            r#"{{{{ set (pick .Values "global") "{name}" (omit .Values "global") | toYaml }}}}"#
+        );
+        let write =
+            (Cmd::new("echo").arg(nesting)).stdout_to(Path::new("nesting/templates/values.yaml"));
+        let render = (Cmd::new("helm")
+            .args(["template", "./nesting"])
+            .args(values))
+        .stdout_to(Path::new("parent/values.yaml"));
+        format!(
+            "{parent} && mkdir -p nesting/templates && cp parent/Chart.yaml nesting && {} && {}",
+            write.line(),
+            render.line()
+        )
     }
 
     fn shown_values(&self, configuration: &Configuration) -> Vec<String> {

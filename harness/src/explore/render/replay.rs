@@ -80,7 +80,7 @@ impl Target {
     }
 
     /// All that it is given, as a chart that has it for a subchart gives that.
-    pub(super) fn values_of_parent(&self, configuration: &Configuration) -> Map<String, Value> {
+    fn values_of_parent(&self, configuration: &Configuration) -> Map<String, Value> {
         let mut values = self.model.given.clone();
         for more in [&self.required, configuration] {
             merge(&mut values, &more.values().into());

@@ -77,7 +77,8 @@ impl Target {
     }
 
     /// The same chart with its defaults.
-    pub fn without_values(self, own: Configuration) -> Self {
+    pub fn without_values(mut self, own: Configuration) -> Self {
+        self.shown.values.clear();
         Self {
             model: Model::new(self.model.charts, Map::new().into(), &self.kubernetes),
             values_flags: Vec::new(),

@@ -6,9 +6,9 @@ use super::own_doing::{has_field_in, is_enumerated, is_own_doing, is_ruled_out, 
 use super::signature::Symptom;
 use super::spread::spread_of;
 use crate::explore::model::Model;
-use crate::explore::plan::{is_collection, marks};
+use crate::explore::plan::marks;
 use crate::explore::reader::{Landing, Role, Use};
-use crate::explore::values::{Configuration, Key, Setting, Trust, is_truthy};
+use crate::explore::values::{Configuration, Key, Setting, Trust, is_collection, is_truthy};
 use crate::finding::options::{Fault, Objection, Spread, Weight};
 use crate::kube::links::Target;
 use crate::kube::{WORKLOAD_KINDS, text};

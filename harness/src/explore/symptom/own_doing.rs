@@ -6,9 +6,11 @@ use serde_json::Value;
 use super::signature::Symptom;
 use super::spread::spread_of;
 use crate::explore::model::Model;
-use crate::explore::plan::{is_collection, marks};
+use crate::explore::plan::marks;
 use crate::explore::reader::Use;
-use crate::explore::values::{Circumstance, Configuration, Key, Setting, Trust, strings};
+use crate::explore::values::{
+    Circumstance, Configuration, Key, Setting, Trust, is_collection, strings,
+};
 use crate::finding::options::{Fault, Objection, Spread};
 use crate::kube::links::Target;
 use crate::kube::{Id, items};

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 
 use super::key::{Key, Segment};
-use super::merge::{is_truthy, merge, nested};
+use super::merge::{is_collection, is_truthy, merge, nested};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Configuration {
@@ -89,7 +89,7 @@ impl Setting {
     pub fn spans_lines(&self) -> bool {
         match &self.value {
             Value::String(text) => text.contains('\n'),
-            other => other.is_array() || other.is_object(),
+            other => is_collection(other),
         }
     }
 

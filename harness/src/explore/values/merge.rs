@@ -17,6 +17,10 @@ pub fn merge(under: &mut Value, over: &Value) {
     }
 }
 
+pub fn is_collection(value: &Value) -> bool {
+    value.is_array() || value.is_object()
+}
+
 /// Puts `value` at `path`, in every entry where that has an item.
 pub fn nested(into: &mut Value, path: &[Segment], value: &Value) {
     match (path.split_first(), into) {

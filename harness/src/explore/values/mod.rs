@@ -8,4 +8,4 @@ mod tests;
 
 pub use configuration::{Circumstance, Configuration, Part, Setting, Trust};
 pub use key::{Key, Segment};
-pub use merge::{is_truthy, leaves, merge, nested, remove, strings};
+pub use merge::{is_collection, is_truthy, leaves, merge, nested, remove, strings};

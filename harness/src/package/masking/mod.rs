@@ -2,6 +2,7 @@
 
 mod set_values;
 
+use std::borrow::Borrow;
 use std::path::{Path, PathBuf};
 
 use base64::Engine;
@@ -21,12 +22,18 @@ const MAX_BYTES: usize = 16 << 20;
 /// Call this before any command can print them. An object that is refused never shows in a watch.
 pub fn learn_secrets(documents: &[Document], recorder: &Recorder) {
     recorder.learn_names(documents.iter().map(|document| &*document.name));
-    let mut secrets = Secrets::default();
     let objects = documents.iter().filter(|document| !document.is_crd());
-    for object in objects.filter_map(|document| document.value().ok()) {
-        secrets.search_object(&object);
+    learn_objects(objects.filter_map(|it| it.value().ok()), recorder);
+}
+
+/// The same for objects that are parsed already.
+pub fn learn_objects(objects: impl Iterator<Item = impl Borrow<Value>>, recorder: &Recorder) {
+    let mut secrets = Secrets::default();
+    for object in objects {
+        let object = object.borrow();
+        secrets.search_object(object);
         if object["kind"] == "Secret" {
-            for (key, value) in entries(&object) {
+            for (key, value) in entries(object) {
                 recorder.learn_secret(&value);
                 secrets.search_entry(key, str::from_utf8(&value).unwrap_or_default());
             }

@@ -10,7 +10,7 @@ use crate::process::Cmd;
 use crate::record::masking::without_login;
 use crate::scenario::{Chart, Package, Source, Values};
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct ShownChart {
     /// The arguments that name the chart.
     pub source: Vec<String>,
@@ -21,9 +21,8 @@ pub struct ShownChart {
     export: Option<(String, Cmd)>,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 enum Packing {
-    #[default]
     Folder,
     Archive,
     Remote,

@@ -14,7 +14,8 @@ pub static RULE: Rule = Rule {
 
 pub const NEEDS_MORE: Case = Case::note(
     "a value that works only with further values, and does not ask for them",
-    "Ask for the missing value with `required`, so that users are told which it is.",
+    "If the object can do without the missing value, write its field only under `with`. If not, ask for it with \
+     `required`, so that users are told which it is.",
 );
 
 pub const FAILS_LINT: Case = Case::note(

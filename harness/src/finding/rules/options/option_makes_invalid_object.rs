@@ -8,7 +8,7 @@ pub static RULE: Rule = Rule {
               `<nil>` or `map[`",
     example: "`podAnnotations` are printed without quotes, so the API server refuses `prometheus.io/scrape: \"true\"`.",
     advice: "Mend the template, and add these values to the chart's tests. Look at the field's indentation, its quotes \
-             and its spelling.",
+             and its spelling, and at whether the object's other fields allow it.",
     cases: &[CANNOT_CHANGE, NEEDS_MORE, GONE, NULL],
     judge: Judge::Options,
     ..Rule::DEFAULTS

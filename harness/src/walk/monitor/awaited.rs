@@ -7,6 +7,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::deploy::Target;
 use crate::deploy::wait::{first_of, to_be_deleted, to_be_ready};
+use crate::finding::distinct;
 use crate::kube::{Id, Readiness, Snapshot, readiness, start_failures};
 use crate::manifest::Declared;
 use crate::record::{Operation, Wait};
@@ -52,7 +53,9 @@ pub(super) async fn watch(session: &Session<'_>, target: &Target, ended: &Cancel
 }
 
 pub fn describe(operation: Operation, declared: &Declared, now: &Snapshot) -> Option<Wait> {
-    let hooks = declared.hooks.iter().filter_map(|hook| now.get(&hook.id));
+    // A hook is planned once for each of its phases.
+    let hooks = distinct(declared.hooks.iter().map(|hook| &hook.id));
+    let hooks = hooks.into_iter().filter_map(|id| now.get(id));
     let running = hooks.filter(|hook| {
         matches!(hook.id.kind(), "job" | "pod")
             && !hook.has_succeeded()
@@ -83,10 +86,12 @@ mod tests {
             objects: ["configmap/shop/a", "deployment/shop/web"]
                 .map(Into::into)
                 .into(),
-            hooks: vec![PlannedHook {
-                id: "job/shop/migrate".into(),
-                phase: HookPhase::PreUpgrade,
-            }],
+            hooks: [HookPhase::PreInstall, HookPhase::PreUpgrade]
+                .map(|phase| PlannedHook {
+                    id: "job/shop/migrate".into(),
+                    phase,
+                })
+                .into(),
             ..Declared::default()
         };
         let says = |operation, now: &str| {

@@ -34,12 +34,12 @@ pub struct Run<'a> {
 
 impl Run<'_> {
     pub fn explore(&self) -> Result<Explored, ExploreError> {
-        let mut started = self.start(self.request.kubernetes.as_deref())?;
+        let mut started = start(self.request, self.request.kubernetes.as_deref(), self.helm)?;
         // A chart may refuse the version of Kubernetes that was only a guess.
         if started.0.plain.failure().is_some() && self.request.kubernetes.is_none() {
             let kubernetes = (self.server)()?.kubernetes;
             if !started.0.is_for(&kubernetes) {
-                started = self.start(Some(&kubernetes))?;
+                started = start(self.request, Some(&kubernetes), self.helm)?;
             }
         }
         let (new, old) = started;
@@ -76,13 +76,6 @@ impl Run<'_> {
         self.share(before)
             .max(self.helm.spent())
             .saturating_add(self.share(own))
-    }
-
-    fn start(&self, kubernetes: Option<&str>) -> Result<(Started, Option<Started>), ExploreError> {
-        let (request, helm) = (self.request, self.helm);
-        let versions = Vec::from_iter([&request.new].into_iter().chain(&request.old));
-        let mut started = helm.side_by_side(&versions, |it| start(it, kubernetes, helm))?;
-        Ok((started.remove(0), started.pop()))
     }
 
     fn try_options(&self, new: &Started, old: Option<&Started>) -> Result<Explored, ExploreError> {

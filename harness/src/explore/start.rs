@@ -8,7 +8,7 @@ use super::masking;
 use super::plan::{Solver, sample};
 use super::reader::ALWAYS;
 use super::render::{Helm, Rendering, Schemas, Target};
-use super::request::{ExploreError, Version};
+use super::request::{ExploreError, Request, Version};
 use super::values::{Configuration, Key, Setting, Trust, is_truthy};
 
 const MAX_TRIES: usize = 4;
@@ -26,39 +26,50 @@ impl Started {
     }
 }
 
+/// The new version, and the old one if there is one. Both start from the same values.
 pub fn start(
+    request: &Request,
+    kubernetes: Option<&str>,
+    helm: &Helm,
+) -> Result<(Started, Option<Started>), ExploreError> {
+    let versions = Vec::from_iter([&request.new].into_iter().chain(&request.old));
+    let mut both = helm.side_by_side(&versions, |it| with_own_values(it, kubernetes, helm))?;
+    let (new, old) = (both.remove(0), both.pop());
+    if !matches!(new.plain, Rendering::Failed(_)) || !is_truthy(&new.target.model.given) {
+        return Ok((new, old));
+    }
+    // If its defaults work, the package's own values are one more configuration, to be cut down like any other.
+    let mut stripped = with_defaults(new.target, helm)?;
+    if stripped.plain.files().is_none() {
+        stripped.plain = new.plain;
+        return Ok((stripped, old));
+    }
+    let old = old.map(|it| with_defaults(it.target, helm)).transpose()?;
+    Ok((stripped, old))
+}
+
+fn with_own_values(
     version: &Version,
     kubernetes: Option<&str>,
     helm: &Helm,
 ) -> Result<Started, ExploreError> {
     let mut target = Target::load(version, kubernetes, helm)?;
-    let made = with_what_is_required(&mut target, helm)?;
-    masking::learn(&target.model, &made, &helm.runner.recorder);
-    if !matches!(made, Rendering::Failed(_)) || !is_truthy(&target.model.given) {
-        return Ok(Started {
-            target,
-            plain: made,
-        });
-    }
-    // If its defaults work, the package's own values are one more configuration, to be cut down like any other.
-    let mut own = Configuration::default();
+    let plain = with_what_is_required(&mut target, helm)?;
+    masking::learn(&target.model, &plain, &helm.runner.recorder);
+    Ok(Started { target, plain })
+}
+
+fn with_defaults(target: Target, helm: &Helm) -> Result<Started, ExploreError> {
+    let (model, mut own) = (&target.model, Configuration::default());
     add_options(
         &Key::default(),
-        &target.model.given,
-        &target.model.charts.defaults,
+        &model.given,
+        &model.charts.defaults,
         &mut own,
     );
-    let mut stripped = target.without_values(own);
-    let with_defaults = with_what_is_required(&mut stripped, helm)?;
-    let plain = if with_defaults.files().is_some() {
-        with_defaults
-    } else {
-        made
-    };
-    Ok(Started {
-        target: stripped,
-        plain,
-    })
+    let mut target = target.without_values(own);
+    let plain = with_what_is_required(&mut target, helm)?;
+    Ok(Started { target, plain })
 }
 
 /// A refusal is that of the package's own values, unless something could be added that lifts it.

@@ -105,3 +105,40 @@ steps:
         assert!(!event.to_string().contains("deployment/"), "{event}");
     }
 }
+
+#[test]
+fn values_that_break_one_version_are_not_left_to_the_other_alone() {
+    let claim = "{{- if .Values.disk }}
+{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data},
+ spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}
+{{- end }}";
+    let motto = |filter| format!("{{{{ $_ := .Values.motto | {filter} }}}}");
+    let audit_with = |old, new, disk: bool| {
+        let mut project = Project::new().on_shared_server();
+        for (version, filter) in [(1, old), (2, new)] {
+            let metadata = format!("{{apiVersion: v2, name: app, version: {version}.0.0}}");
+            project = project
+                .with(&format!("{version}/Chart.yaml"), metadata)
+                .with(
+                    &format!("{version}/values.yaml"),
+                    format!("{{motto: a, disk: {}}}", !disk),
+                )
+                .with(&format!("{version}/templates/claim.yaml"), claim)
+                .with(&format!("{version}/templates/motto.yaml"), motto(filter));
+        }
+        // A number breaks `upper`.
+        let project = project.with("mine.yaml", format!("{{motto: 12, disk: {disk}}}"));
+        audit(&project, "2", "--from 1 -f mine.yaml")
+    };
+    let new_breaks = audit_with("quote", "upper", true);
+    new_breaks.finding("error", "option-breaks-render", &["value/motto"]);
+    new_breaks.assert_count_above_notes(1);
+
+    let old_breaks = audit_with("upper", "quote", false);
+    old_breaks.assert_count_above_notes(0);
+    assert!(
+        old_breaks.gaps().contains("upper"),
+        "{}",
+        old_breaks.printed
+    );
+}

@@ -82,6 +82,7 @@ impl Target {
         Self {
             model: Model::new(self.model.charts, Map::new().into(), &self.kubernetes),
             values_flags: Vec::new(),
+            required: Configuration::default(),
             integers: Vec::new(),
             own: Some(own),
             ..self

@@ -99,8 +99,8 @@ fn the_command_for_a_subchart_gives_it_the_users_file_without_spelling_it_out() 
     assert_never_shown(&audited);
     let subchart = audited.finding("warning", "not-portable", &["release/default/app"]);
     let command = subchart.says("As a subchart").command();
-    // With a schema that allows `global`, the same command passes only if `owner` arrives.
     assert_commands_show(&project, &[(command, "global")]);
+    // With a schema that allows `global`, the same command passes only if `owner` arrives.
     project.write(
         "2/values.schema.json",
         json!({"required": ["owner"]}).to_string(),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use regex::regex;
 use serde_json::Value;
 
-use crate::explore::values::{Key, Segment, is_truthy, nested};
+use crate::explore::values::{Key, Segment, is_collection, is_truthy, nested};
 use crate::yaml::{self, Extent};
 
 #[derive(Default)]
@@ -206,7 +206,7 @@ fn parse(block: &[Commented]) -> Option<Value> {
         .iter()
         .map(|it| format!("{}{}\n", " ".repeat(it.column), it.text));
     let value = yaml::parse_value(&String::from_iter(lines), Extent::Whole).ok()?;
-    (value.is_array() || value.is_object()).then_some(value)
+    is_collection(&value).then_some(value)
 }
 
 /// As in "For example {a: 1}".

@@ -82,12 +82,12 @@ fn is_only_keys(text: &str) -> bool {
 }
 
 impl Sketch<'_> {
-    /// The keys that are all of an entry's value on this line. `is_in_map` if it is not within one.
-    fn entries_in(&self, line: &str, is_in_map: bool) -> Vec<Key> {
+    /// The keys that are all of an entry's value on this line. Right under `data`, a key alone is a map of entries.
+    fn entries_in(&self, line: &str, is_under_data: bool) -> Vec<Key> {
         // The entry's name may be printed too, as in a loop.
         let (value, is_dump) = line
             .rsplit_once(": ")
-            .map_or((line, is_in_map), |it| (it.1, false));
+            .map_or((line, is_under_data), |it| (it.1, false));
         let keys = self.keys_in(value).filter(|_| is_only_keys(value));
         keys.map(|it| if is_dump { it.item() } else { it.clone() })
             .collect()

@@ -169,6 +169,9 @@ fn record(explored: &Explored, new: &Side, old: Option<&Side>, recorder: &Record
         reach: explored.reach.clone(),
         ..new.info.clone()
     }));
+    for notes in explored.upgrade_notes.iter().cloned() {
+        recorder.emit(Event::UpgradeNotes(notes));
+    }
     for obstacle in &explored.obstacles {
         let (what, reason) = (Aspect::Options, obstacle.to_string());
         recorder.notice(format!("Not tried: {reason}"));

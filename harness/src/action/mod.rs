@@ -6,6 +6,7 @@ mod deploy;
 mod error;
 pub mod explore;
 mod hooks;
+mod needed_objects;
 mod objects;
 mod packages;
 mod prepared;

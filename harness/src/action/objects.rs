@@ -1,15 +1,19 @@
 //! `apply` and `remove`, of the user's own objects. kubectl reads their files itself; kindwalk parses
 //! them only to know what to wait for and what to mask.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::Result;
+use super::needed_objects::needed;
 use crate::deploy::dry_runs::UserManifests;
 use crate::deploy::{DeployContext, WriteMode, wait};
 use crate::kube::{Id, Object, Snapshot};
 use crate::manifest::{self, Document};
 use crate::package::render::kustomize::kustomize;
-use crate::package::{Fetcher, learn_secrets};
+use crate::package::{Fetcher, Files, Rendered, learn_secrets};
 use crate::process::{Cmd, Commands};
 use crate::record::{ActionInfo, Operation};
 use crate::scenario::{Location, ObjectSource, Objects};
@@ -34,11 +38,15 @@ pub fn describe(operation: Operation, objects: &Objects) -> ActionInfo {
 /// It waits until their CRDs are established.
 pub async fn apply(
     objects: &Objects,
+    needed_by: &[Arc<Rendered>],
     applied: &mut UserManifests,
     fetcher: &Fetcher<'_>,
     ctx: &DeployContext<'_>,
 ) -> Result<()> {
-    let files = ObjectFiles::load(objects, fetcher, &ctx.commands).await?;
+    let mut files = ObjectFiles::load(objects, fetcher, &ctx.commands).await?;
+    if !objects.needed_by.is_empty() {
+        files = files.only_needed(needed_by, fetcher, ctx).await?;
+    }
     let mode = match objects.server_side {
         true => WriteMode::ApplyServerSide,
         false => WriteMode::Apply,
@@ -74,6 +82,7 @@ pub async fn remove(
     Ok(wait::until_deleted(&deleting, ctx).await?)
 }
 
+#[derive(Default)]
 struct ObjectFiles {
     /// For each kubectl command: the namespace and the files.
     batches: Vec<Vec<OsString>>,
@@ -102,7 +111,49 @@ impl ObjectFiles {
         // A file that does not parse is skipped, and kubectl reports what is wrong with it.
         let documents = Vec::from_iter(paths.iter().flat_map(|it| manifest::read(it)).flatten());
         learn_secrets(&documents, &fetcher.runner.recorder);
-        let namespace = objects.namespace.as_ref();
+        Self::new(paths, documents, objects.namespace.as_ref(), files)
+    }
+
+    /// It creates their namespaces, since no package has yet.
+    async fn only_needed(
+        self,
+        packages: &[Arc<Rendered>],
+        fetcher: &Fetcher<'_>,
+        ctx: &DeployContext<'_>,
+    ) -> Result<Self> {
+        let now = ctx.mirror.now();
+        let needed = needed(&self.documents, &self.ids(&now), packages, &now);
+        if needed.is_empty() {
+            ctx.recorder()
+                .notice("The package needs none of these objects in order to start.");
+            return Ok(Self::default());
+        }
+        let namespaces = BTreeSet::from_iter(needed.iter().filter_map(|it| it.1.namespace()));
+        for name in namespaces
+            .into_iter()
+            .filter(|it| now.get(&Id::new("namespace", None, it)).is_none())
+        {
+            ctx.create_namespace(name).await?;
+        }
+        let documents = Vec::from_iter(needed.into_iter().map(|it| it.0.clone()));
+        let file = fetcher
+            .files
+            .write("needed.yaml", manifest::join(&documents))?;
+        Self::new(
+            vec![file],
+            documents,
+            self.namespace.as_ref(),
+            fetcher.files,
+        )
+    }
+
+    /// `documents` are those of the files at `paths`.
+    fn new(
+        paths: Vec<PathBuf>,
+        documents: Vec<Document>,
+        namespace: Option<&String>,
+        files: &Files,
+    ) -> Result<Self> {
         let mut parts = vec![(namespace, paths)];
         let is_elsewhere = |it: &Document| namespace.is_some_and(|given| it.is_outside(given));
         if documents.iter().any(is_elsewhere) {

@@ -1,10 +1,13 @@
 //! An action is prepared, which renders its packages and changes nothing, and is then run.
 
+use std::sync::Arc;
+
 use super::explore::Sources;
 use super::{ActionContext, ActionError, Result};
 use super::{delete, deploy, hooks, objects, restart, script, test};
 use crate::deploy::{Deployer, Target, route};
 use crate::kube::{HookPhase, Id};
+use crate::package::Rendered;
 use crate::record::Operation::{Install, Restart, Test, Upgrade};
 use crate::scenario::{Action, Delete, Deploy, Explore, Objects, Script, TestOrRestart};
 
@@ -15,7 +18,8 @@ pub enum PreparedAction<'a> {
     Restart(Target),
     Explore(&'a Explore),
     Delete(&'a Delete, Target),
-    Apply(&'a Objects),
+    /// With the packages of `neededBy`, as far as they render.
+    Apply(&'a Objects, Vec<Arc<Rendered>>),
     Remove(&'a Objects),
     Script(&'a Script, Vec<Target>),
 }
@@ -41,7 +45,14 @@ impl<'a> PreparedAction<'a> {
             Action::Restart(it) => Self::Restart(ctx.target(Restart, &it.package).await?),
             Action::Delete(it) => Self::Delete(it, delete::prepare(it, key?, ctx).await?),
             Action::Explore(it) => Self::Explore(it),
-            Action::Apply(it) => Self::Apply(it),
+            Action::Apply(it) => {
+                let mut packages = Vec::new();
+                for key in &it.needed_by {
+                    // The step that installs it says why it cannot be had.
+                    packages.extend(ctx.latest(key).await.ok());
+                }
+                Self::Apply(it, packages)
+            }
             Action::Remove(it) => Self::Remove(it),
             Action::Run(it) => Self::Script(it, script::prepare(it, keys, ctx).await?),
         })
@@ -55,7 +66,7 @@ impl<'a> PreparedAction<'a> {
             | Self::Test(_, target)
             | Self::Restart(target)
             | Self::Delete(_, target) => std::slice::from_ref(target),
-            Self::Explore(_) | Self::Apply(_) | Self::Remove(_) => &[],
+            Self::Explore(_) | Self::Apply(..) | Self::Remove(_) => &[],
             Self::Script(_, targets) => targets,
         }
     }
@@ -80,7 +91,9 @@ impl<'a> PreparedAction<'a> {
                 };
                 Box::pin(packages.explorations.run(it, sources, ctx)).await
             }
-            Self::Apply(it) => objects::apply(it, manifests, fetcher, ctx).await,
+            Self::Apply(it, packages) => {
+                objects::apply(it, packages, manifests, fetcher, ctx).await
+            }
             Self::Remove(it) => objects::remove(it, manifests, fetcher, ctx).await,
             Self::Script(it, targets) => script::run(it, targets, scenario, releases, ctx).await,
         }

@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
+use crate::finding::distinct;
+use crate::manifest::{self, Document};
 use crate::record::StepId;
 use crate::scenario::{
-    Action, Delete, Deploy, Explore, ObjectSource, Objects, Scenario, Source, Step, TestOrRestart,
-    read_duration,
+    Action, Delete, Deploy, Explore, Location, ObjectSource, Objects, Scenario, Source, Step,
+    TestOrRestart, read_duration,
 };
 use crate::yaml::Node;
 
@@ -69,6 +71,17 @@ impl Stages {
             let name = format!("Install the prerequisite {key}");
             steps.add(&name, install(key), &[]);
         }
+        // In `setup`, so that the fresh install has them too.
+        let needed = Vec::from_iter(
+            self.objects
+                .iter()
+                .filter(|it| self.deploys() && may_be_needed(it)),
+        );
+        for (source, name) in numbered(needed, "Apply the user's objects that it needs to start") {
+            let mut objects = objects(source, namespace)?;
+            objects.needed_by = distinct([first, last].map(str::to_owned));
+            steps.add(&name, Action::Apply(objects), &[]);
+        }
         let prerequisites = steps.all.len();
         match self.exploration(scenario, (first, last)) {
             Some(action) => steps.add_without_timeout("Explore its options", action),
@@ -111,12 +124,12 @@ impl Stages {
             helm_args: Vec::new(),
         };
         let installed = steps.add("Install", install(first), &[]).id;
-        for (source, number) in self.objects.iter().zip(1..) {
-            let name = match self.objects.len() {
-                1 => "Apply the user's objects".to_owned(),
-                count => format!("Apply the user's objects, {number} of {count}"),
-            };
-            let step = steps.add(&name, apply(source, namespace)?, &[installed]);
+        for (source, name) in numbered(Vec::from_iter(&self.objects), "Apply the user's objects") {
+            let step = steps.add(
+                &name,
+                Action::Apply(objects(source, namespace)?),
+                &[installed],
+            );
             step.retry = Some(RETRY_OBJECTS);
         }
         if self.has(Stage::Reapply) {
@@ -131,7 +144,18 @@ impl Stages {
                 name = "Upgrade, and compare with a fresh install";
                 deploy.compare_fresh = Some(Vec::new());
             }
-            deployed = steps.add(name, Action::Upgrade(deploy), &[installed]).id;
+            let upgrade = steps
+                .add(name, Action::Upgrade(deploy), &[installed])
+                .reference();
+            deployed = upgrade.id;
+            if self.has(Stage::Rollback) {
+                let back = steps.attempt(
+                    "Undo the failed upgrade",
+                    Action::Rollback(Deploy::new(first)),
+                    &[],
+                );
+                steps.all[back.0].undoes = Some(upgrade);
+            }
         }
         let upgrade = || Action::Upgrade(Deploy::new(last));
         if has_upgrade && self.has(Stage::Reapply) {
@@ -204,7 +228,31 @@ fn install(key: &str) -> Action {
     Action::Install(Deploy::new(key))
 }
 
-fn apply(source: &Source, namespace: Option<&str>) -> Result<Action, String> {
+/// Each with the name of its step.
+fn numbered<T>(all: Vec<T>, name: &str) -> impl Iterator<Item = (T, String)> {
+    let count = all.len();
+    all.into_iter()
+        .zip(1..)
+        .map(move |(it, number)| match count {
+            1 => (it, name.to_owned()),
+            _ => (it, format!("{name}, {number} of {count}")),
+        })
+}
+
+/// What cannot be read before the walk may have anything.
+fn may_be_needed(source: &Source) -> bool {
+    let Source::Manifests(locations) = source else {
+        return true;
+    };
+    locations.iter().any(|it| match it {
+        Location::Path(path) => {
+            manifest::read(path).is_ok_and(|all| all.iter().any(Document::may_hold_up_a_pod))
+        }
+        Location::Url(_) => true,
+    })
+}
+
+fn objects(source: &Source, namespace: Option<&str>) -> Result<Objects, String> {
     let from = match source {
         Source::Manifests(files) => ObjectSource::Files(files.clone()),
         Source::Kustomize(location) => ObjectSource::Kustomize(location.clone()),
@@ -212,9 +260,10 @@ fn apply(source: &Source, namespace: Option<&str>) -> Result<Action, String> {
             return Err("--objects takes manifests or a kustomization, not a chart".into());
         }
     };
-    Ok(Action::Apply(Objects {
+    Ok(Objects {
         from,
         namespace: namespace.map(str::to_owned),
         server_side: false,
-    }))
+        needed_by: Vec::new(),
+    })
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::{Deployer, Result, wait};
+use super::{DeployContext, Deployer, Result, wait};
 use crate::kube::{FIELD_MANAGER, Id, Object};
 use crate::manifest::{self, Document};
 use crate::process::Cmd;
@@ -84,10 +84,7 @@ impl Deployer<'_> {
 
     pub async fn ensure_namespace(&self) -> Result<()> {
         if !self.has_namespace() {
-            let create =
-                Cmd::new("kubectl").args(["create", "namespace", self.rendered.namespace()]);
-            let create = create.args(["--save-config", "--field-manager", FIELD_MANAGER]);
-            self.ctx.commands.run(create).await?;
+            self.ctx.create_namespace(self.rendered.namespace()).await?;
         }
         Ok(())
     }
@@ -103,5 +100,13 @@ impl Deployer<'_> {
         let file = files.write(&format!("{key}-{label}.yaml"), content)?;
         let cmd = cmd.args(files.flag("-f", &file));
         Ok(self.ctx.commands.run(cmd).await?)
+    }
+}
+
+impl DeployContext<'_> {
+    pub async fn create_namespace(&self, name: &str) -> Result<()> {
+        let create = Cmd::new("kubectl").args(["create", "namespace", name]);
+        let create = create.args(["--save-config", "--field-manager", FIELD_MANAGER]);
+        Ok(self.commands.run(create).await?)
     }
 }

@@ -185,6 +185,10 @@ impl Confirmation<'_, '_> {
         seen.retain(|it| {
             it.is_like(&lead.symptom) && (it.file == lead.symptom.file || it.breaks_render())
         });
+        // A hook that gets a new name each time is in nobody's way.
+        if let Fault::Judged { object, .. } = &lead.symptom.fault {
+            seen.retain(|it| it.fault.object() == Some(object));
+        }
         // What Helm could print, it could parse.
         if evidence.made.files().is_some() {
             seen.retain(|it| !it.breaks_render());

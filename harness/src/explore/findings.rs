@@ -157,6 +157,13 @@ fn finding(group: &[Placed], age: Age, target: &Target, kubernetes: &str) -> Opt
         command: Some(command),
         template: place.clone(),
         age,
+        is_of_a_change: matches!(
+            lead.symptom.fault,
+            Fault::Judged {
+                compares_versions: true,
+                ..
+            }
+        ),
         is_of_own_values: lead.symptom.breaks_render() && target.is_own(&lead.configuration),
     }
 }

@@ -2,8 +2,10 @@
 //!
 //! `reader` learns from the templates where each key is used, and `plan` makes probes of that.
 //! `render` has Helm render them in batches, and `symptom` says what is wrong with each. `search`
-//! cuts the values down, and `confirm` replays them on the untouched chart.
+//! cuts the values down, and `confirm` replays them on the untouched chart. `changes` compares
+//! the keys of two versions.
 
+mod changes;
 mod chart;
 mod confirm;
 mod crds;

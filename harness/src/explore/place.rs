@@ -222,8 +222,9 @@ fn words_of(fault: &Fault) -> Option<String> {
             Target::Key(_, name) => format!(r"key: .*{}|key: .*\{{\{{", escape(name)),
             Target::PodPort(_) => "targetPort:".into(),
             Target::ProbePort(name) => format!(r#"\bport: "?{}\b|Probe:"#, escape(name)),
-            Target::Pods => "[sS]elector:".into(),
-            Target::Port(..) => "port:".into(),
+            Target::Pods | Target::Services => "[sS]elector:".into(),
+            Target::Port(..) | Target::ServicePort(_) => "port:".into(),
+            Target::Address(_, port) => port.map_or("://".into(), |it| format!(":{it}")),
             Target::Object(id) => format!(
                 r"(?i)\b{0}(KeyRef|Ref|Name)?:|kind: {0}\b",
                 escape(id.kind())

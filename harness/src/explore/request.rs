@@ -10,7 +10,7 @@ use crate::kube::Snapshot;
 use crate::package::ChartInput;
 use crate::package::PackageError;
 use crate::package::render::shown::ShownChart;
-use crate::record::Reach;
+use crate::record::{Reach, UpgradeNotes};
 
 pub struct Request {
     pub new: Version,
@@ -43,6 +43,7 @@ pub struct Server {
 #[derive(Default)]
 pub struct Explored {
     pub findings: Vec<OptionFinding>,
+    pub upgrade_notes: Vec<UpgradeNotes>,
     pub reach: Reach,
     /// What could not be explored, and why.
     pub obstacles: Vec<Obstacle>,

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::changes::{compare_manifests, compare_values};
 use super::confirm::{Confirmation, Confirmed, Replays};
 use super::findings::{described, findings};
 use super::leads::{unbatched_leads, worth_a_replay};
@@ -24,6 +25,8 @@ use crate::wording::listed;
 const FOR_PACKS: Work = 50;
 const FOR_THE_SEARCH: Work = 30;
 const FOR_REPLAYS: Work = 20;
+/// On top of those, where there is an old version.
+const FOR_CHANGES: Work = 25;
 
 pub struct Run<'a> {
     pub request: &'a Request,
@@ -117,16 +120,27 @@ impl Run<'_> {
         };
         let given = ignored::given_values(&solver, &mut confirmation)?;
         let offered = ignored::offered_keys(&solver, &mut confirmation)?;
-        let (mut confirmed, untried) = (confirmation.confirm(leads)?, confirmation.untried);
+        let mut confirmed = confirmation.confirm(leads)?;
         confirmed.extend(crds::breaking_changes(
             &solver,
-            &trials,
+            confirmation.trials,
             self.request.is_deployed,
         )?);
-        let found = findings(confirmed, &new.target, trials.kubernetes());
+        let found = findings(confirmed, &new.target, confirmation.trials.kubernetes());
         explored.findings = [found, given, offered].concat();
+        let untried = std::mem::take(&mut confirmation.untried);
+        explored.reach = reach::reach(&confirmation.trials.new, &schedule, untried);
+        confirmation.limit = self.limit(0, FOR_CHANGES);
+        if let Some((notes, finding)) =
+            compare_values(&solver, &mut confirmation, &explored.findings)?
+        {
+            explored.upgrade_notes.push(notes);
+            explored.findings.extend(finding);
+        }
+        if !self.request.is_deployed {
+            explored.upgrade_notes.extend(compare_manifests(&trials)?);
+        }
         explored.obstacles.extend(runaways(&trials.new));
-        explored.reach = reach::reach(&trials.new, &schedule, untried);
         explored.reach.unserved_kinds = Vec::from_iter(trials.referee.unserved_kinds);
         Ok(explored)
     }

@@ -17,12 +17,13 @@ mod rule;
 mod rules;
 #[cfg(test)]
 mod tests;
+pub mod upgrade_notes;
 mod violation;
 
 pub use draft::{Case, Draft};
 pub use facts::comparison::{Ignored, NormalizedState};
 pub use facts::history::History;
-pub use facts::package_step::{DryRuns, Failure, PackageStep};
+pub use facts::package_step::{ContainerLog, DryRuns, Failure, PackageStep};
 pub use facts::simulated_hooks::{SimulatedHook, WRITE_VERBS};
 pub use facts::step::Facts;
 pub use facts::version::Version;

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::{Draft, Judge, Rule};
+use super::{Draft, Rule};
 use crate::record::Severity;
 
 #[derive(Clone)]
@@ -15,6 +15,8 @@ pub struct OptionFinding {
     pub command: Option<String>,
     pub template: Option<TemplateLine>,
     pub age: Age,
+    /// Its rule has compared the two versions, and so has weighed the change itself.
+    pub is_of_a_change: bool,
     /// The package's own values show it, with nothing added.
     pub is_of_own_values: bool,
 }
@@ -41,8 +43,7 @@ impl OptionFinding {
         let own = self.draft.case.map_or(self.rule.severity, |it| it.severity);
         match (own, self.age) {
             (Severity::Note, _) => Severity::Note,
-            // Such a rule has weighed the change itself.
-            _ if matches!(self.rule.judge, Judge::Versions(_)) => own,
+            _ if self.is_of_a_change => own,
             (_, Age::New) => Severity::Error,
             (_, Age::Unknown | Age::Preexisting) => Severity::Warning,
         }

@@ -51,6 +51,8 @@ pub struct Rule {
     pub follows_from: &'static [&'static str],
     pub needs_audit_log: bool,
     pub judge: Judge,
+    /// For a rule that has more to say once it sees both versions' manifests.
+    pub also_between_versions: Option<fn(&Version, &Version) -> Outcome>,
     pub resolution: Resolution,
 }
 
@@ -78,15 +80,28 @@ impl Rule {
         follows_from: &[],
         needs_audit_log: false,
         judge: Judge::Step(|_| None),
+        also_between_versions: None,
         resolution: Resolution::Never,
     };
 
     pub fn judge_step(&self, facts: &Facts) -> Outcome {
-        match self.judge {
-            Judge::Manifests(judge) => judge(&facts.deployed()?),
-            Judge::Versions(judge) => facts.versions().and_then(|(old, new)| judge(&old, &new)),
+        let own = match self.judge {
+            Judge::Manifests(judge) => facts.deployed().and_then(|it| judge(&it)),
             Judge::Step(judge) => judge(facts),
-            Judge::Comparison | Judge::Options => None,
+            Judge::Versions(_) | Judge::Comparison | Judge::Options => None,
+        };
+        let between = facts
+            .versions()
+            .and_then(|(old, new)| self.judge_versions(&old, &new));
+        own.into_iter()
+            .chain(between)
+            .reduce(|a, b| [a, b].concat())
+    }
+
+    pub fn judge_versions(&self, old: &Version, new: &Version) -> Outcome {
+        match self.judge {
+            Judge::Versions(judge) => judge(old, new),
+            _ => self.also_between_versions?(old, new),
         }
     }
 

@@ -49,8 +49,9 @@ pub use pod::health::scheduling::{
 };
 pub use pod::health::start_failure::{StartFailure, Stuck, start_failures};
 pub use pod::image::{ImageRef, Images, PullPolicy, image_fields};
+pub use pod::ports::{has_number, is_for_monitoring, port_text, service_ports, target_port};
 pub use pod::references::{
-    PodReference, changed_keys, is_certificate, is_salted_hash, references, value_of,
+    PodReference, changed_keys, is_certificate, is_salted_hash, keys_of, references, value_of,
 };
 pub use pod::rollout::{max_unavailable, replicas, revision, scaled};
 pub use pod::security::{Level, Standards};

@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use regex::regex;
 use serde::Deserialize;
 use walkdir::WalkDir;
 
+use super::declared::ChartFacts;
 use crate::paths::normalized;
 
 pub const CHART_FILE: &str = "Chart.yaml";
@@ -18,6 +20,9 @@ pub struct ChartMetadata {
     pub version: Option<String>,
     #[serde(rename = "kubeVersion")]
     pub kube_version: Option<String>,
+    #[serde(rename = "appVersion")]
+    app_version: Option<String>,
+    deprecated: Option<bool>,
     r#type: Option<String>,
     dependencies: Option<Vec<Dependency>>,
 }
@@ -45,7 +50,9 @@ impl ChartMetadata {
 
     /// From `helm show chart`, whose warnings would keep the whole from being YAML.
     pub fn as_shown(output: &str) -> Self {
-        let is_wanted = |line: &&str| line.starts_with("name: ") || line.starts_with("version: ");
+        let is_wanted = |line: &&str| {
+            regex!("^(name|version|appVersion|kubeVersion|deprecated): ").is_match(line)
+        };
         let lines = output.split_inclusive('\n').filter(is_wanted);
         Self::parse(String::from_iter(lines).as_bytes())
     }
@@ -54,6 +61,14 @@ impl ChartMetadata {
     pub fn find(folder: &Path) -> Option<Self> {
         let file = folder.join(CHART_FILE);
         file.is_file().then(|| Self::read(&file))
+    }
+
+    pub fn facts(&self) -> ChartFacts {
+        ChartFacts {
+            app_version: self.app_version.clone(),
+            kube_version: self.kube_version.clone(),
+            is_deprecated: self.deprecated == Some(true),
+        }
     }
 
     pub fn is_library(&self) -> bool {

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use crate::kube::{Id, Object, PackageCrd, PlannedHook};
+use super::versions::announces_a_break;
+use crate::kube::{Id, Object, PackageCrd, PlannedHook, PodTemplate};
 
 /// A release in a namespace. The old and the new version of a package share it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -31,6 +32,7 @@ pub struct Declared {
     pub name: String,
     /// The chart's version, or else the one in the objects' labels.
     pub version: Option<String>,
+    pub chart: ChartFacts,
     /// The step's own values. With the key, they tell one version from another.
     pub values: serde_json::Map<String, serde_json::Value>,
     /// Those of the step's `helmArgs` that change the render. They tell versions apart too.
@@ -52,6 +54,14 @@ pub struct Declared {
     pub is_prerequisite: bool,
 }
 
+/// What Chart.yaml says that matters to those who upgrade.
+#[derive(Clone, Debug, Default)]
+pub struct ChartFacts {
+    pub app_version: Option<String>,
+    pub kube_version: Option<String>,
+    pub is_deprecated: bool,
+}
+
 /// How a chart's render varies, as further renders showed.
 #[derive(Clone, Debug, Default)]
 pub struct Variation {
@@ -59,6 +69,8 @@ pub struct Variation {
     pub generated: Vec<GeneratedField>,
     /// The objects that only the first of those two has, hooks aside.
     pub generated_names: BTreeSet<Id>,
+    /// The hooks that only the first has.
+    pub generated_hooks: BTreeSet<Id>,
     /// What a release of the same name in another namespace declares too.
     pub shared_between_namespaces: BTreeSet<Id>,
 }
@@ -88,6 +100,27 @@ impl Declared {
     pub fn label(&self) -> String {
         let key = || format!("{:?}", self.package);
         self.version.clone().unwrap_or_else(key)
+    }
+
+    pub fn announces_a_break_from(&self, old: &Self) -> bool {
+        announces_a_break(old.version.as_deref(), self.version.as_deref())
+    }
+
+    /// The manifests that are no hooks.
+    pub fn lasting(&self) -> impl Iterator<Item = &Object> {
+        self.manifests
+            .values()
+            .filter(|it| self.objects.contains(&it.id))
+    }
+
+    pub fn lasting_of<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Object> {
+        self.lasting().filter(move |it| it.id.kind() == kind)
+    }
+
+    /// The templates of the workloads whose pods keep running.
+    pub fn servers(&self) -> impl Iterator<Item = PodTemplate<'_>> {
+        let all = self.lasting().filter_map(PodTemplate::of);
+        all.filter(PodTemplate::is_long_running)
     }
 
     pub fn generated(&self) -> impl Iterator<Item = &GeneratedField> {

@@ -89,6 +89,13 @@ impl Document {
         self.namespace.as_ref().is_some_and(|own| own != namespace)
     }
 
+    /// Whether it is of a kind that a pod waits for, and that needs no package to be installed first.
+    pub fn may_hold_up_a_pod(&self) -> bool {
+        let kinds =
+            "Secret ConfigMap ServiceAccount PersistentVolumeClaim PriorityClass StorageClass";
+        kinds.split(' ').any(|it| it == self.kind)
+    }
+
     pub fn is_crd(&self) -> bool {
         self.group == "apiextensions.k8s.io" && self.kind == "CustomResourceDefinition"
     }

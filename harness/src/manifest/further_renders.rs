@@ -33,7 +33,7 @@ impl FurtherRenders {
         for (id, object) in first {
             match second.get(&id) {
                 Some(again) => variation.generated.extend(generated_fields(&object, again)),
-                None if object.is_hook() => {}
+                None if object.is_hook() => variation.generated_hooks.extend([id]),
                 None => variation.generated_names.extend([id]),
             }
         }

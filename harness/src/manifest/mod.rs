@@ -11,14 +11,13 @@ mod scopes;
 mod split;
 #[cfg(test)]
 mod tests;
+pub mod versions;
 
 pub use contents::Contents;
-pub use declared::{Declared, GeneratedField, Installation, Variation};
+pub use declared::{ChartFacts, Declared, GeneratedField, Installation, Variation};
 pub use document::Document;
 pub use error::ManifestError;
 pub use further_renders::{FurtherRenders, differs_beyond_generated};
 pub use order::{hooks_in_order, sort_for_install};
 pub use scopes::Scopes;
-#[cfg(test)]
-pub use split::split;
-pub use split::{join, read, read_all};
+pub use split::{join, read, read_all, split};

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Acceptance, Aspect, ClusterInfo, CoverageGap, EarlierTry, ExplorationInfo, Finding, ImageInfo,
     Operation, PackageInfo, Place, PreviousFailure, Provider, Severity, Status, StepId, StepInfo,
-    Truth,
+    Truth, UpgradeNotes,
 };
 use crate::kube::{Change, HookOutcome, HookPhase, Id, InventorySummary, Leftover};
 
@@ -99,6 +99,8 @@ pub enum Event {
     Check(CheckResult),
     /// How far an `explore` got. Its findings follow.
     Explored(ExplorationInfo),
+    /// What an exploration or an upgrade saw change between two versions.
+    UpgradeNotes(UpgradeNotes),
     /// The step's inventory.
     Changes {
         changes: Vec<Change>,

@@ -132,6 +132,13 @@ pub enum CoverageGap {
     NoCustomResources,
     #[error("No data was written to its volumes and read back.")]
     NoData,
+    #[error(
+        "Whether the old version can read its data again. The rollback went back over a major \
+         version, and only its objects and pods were checked."
+    )]
+    RollbackOfData,
+    #[error("“{0}” was left out, since that version's pods had just failed to start.")]
+    KnownToCrash(String),
 }
 
 impl CoverageGap {
@@ -140,7 +147,7 @@ impl CoverageGap {
         use CoverageGap::*;
         match self {
             Stated(gap) => gap.what,
-            Until(_) | FalseCondition { .. } => Aspect::Steps,
+            Until(_) | FalseCondition { .. } | KnownToCrash(_) => Aspect::Steps,
             Skipped { .. } | NotReached(_) | NotPlanned(_) => Aspect::Steps,
             NotInstalledAlone(_) => Aspect::Install,
             AuditedAlone { .. } => Aspect::Upgrade,
@@ -160,7 +167,7 @@ impl CoverageGap {
             UnreadableAuditLog => Aspect::AuditLog,
             CrdsTurnedOff { .. } => Aspect::Crds,
             NoObjects { .. } | NoCustomResources => Aspect::Objects,
-            NoData => Aspect::Data,
+            NoData | RollbackOfData => Aspect::Data,
         }
     }
 }

@@ -15,6 +15,7 @@ mod route;
 #[cfg(test)]
 mod samples;
 mod step;
+mod upgrade_notes;
 mod verdict;
 mod wait;
 mod write;
@@ -38,6 +39,7 @@ pub use read::parse;
 pub use read::read;
 pub use route::Via;
 pub use step::{ActionInfo, Section, StepId, StepInfo, StepRef};
+pub use upgrade_notes::{Compared, NoteKind, Upgrade, UpgradeNote, UpgradeNotes};
 pub use verdict::{Status, Truth, Verdict};
 pub use wait::Wait;
 pub use write::{Observer, Recorder};

@@ -47,6 +47,12 @@ impl Walk {
         action.has_passed() && compares && !self.has_stated_gap(Aspect::Fresh)
     }
 
+    /// A script may have brought objects or data of its own.
+    pub(super) fn has_run_a_script(&self) -> bool {
+        self.started_steps()
+            .any(|it| it.operation() == Some(Operation::Run))
+    }
+
     /// Whether the walk itself recorded such a gap.
     pub(super) fn has_stated_gap(&self, what: Aspect) -> bool {
         self.not_covered.iter().any(|it| it.what == what)

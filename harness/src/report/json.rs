@@ -8,7 +8,7 @@ use super::walk::Walk;
 use crate::kube::Id;
 use crate::record::{
     ExplorationInfo, FORMAT, FindingState, NotTested, OptionDetails, Place, Provider, RuleId,
-    Severity, Standing, Status,
+    Severity, Standing, Status, Upgrade, UpgradeNote,
 };
 
 #[derive(Serialize)]
@@ -25,8 +25,19 @@ struct WalkResult<'a> {
     not_tested: Vec<NotTested>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     explored: Vec<&'a ExplorationInfo>,
+    /// Absent if no two versions were compared.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    upgrade_notes: Option<Vec<NoteResult<'a>>>,
     steps: Vec<StepResult<'a>>,
     findings: Vec<FindingResult<'a>>,
+}
+
+#[derive(Serialize)]
+struct NoteResult<'a> {
+    #[serde(flatten)]
+    upgrade: &'a Upgrade,
+    #[serde(flatten)]
+    note: &'a UpgradeNote,
 }
 
 #[derive(Serialize)]
@@ -71,6 +82,11 @@ pub fn result_json(walk: &Walk) -> String {
         status: step.end.status,
         seconds: (step.end.seconds * 1000.0).round() / 1000.0,
     });
+    let changes = walk.changes_for_users();
+    let notes = changes.iter().flat_map(|it| {
+        let upgrade = it.upgrade;
+        it.notes.iter().map(|note| NoteResult { upgrade, note })
+    });
     let result = WalkResult {
         format: FORMAT,
         scenario: &walk.info.name,
@@ -81,6 +97,7 @@ pub fn result_json(walk: &Walk) -> String {
         kubernetes: walk.kubernetes(),
         retried: !walk.retried.is_empty(),
         explored: walk.explorations().collect(),
+        upgrade_notes: (!changes.is_empty()).then(|| notes.collect()),
         steps: steps.collect(),
         findings: walk.findings.iter().map(|it| finding(walk, it)).collect(),
     };

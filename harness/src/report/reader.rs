@@ -87,6 +87,7 @@ impl Reader<'_> {
             Event::StepRetried { index, steps } => self.retry(index.0, &steps)?,
             Event::ActingOn { packages } => walk.steps[self.step?].acted_on.extend(packages),
             Event::Explored(info) => walk.steps[self.step?].explored = Some(info),
+            Event::UpgradeNotes(notes) => walk.upgrade_notes.push(notes),
             Event::Clues { clues } => walk.steps[self.step?].clues = clues,
             Event::Baseline(summary) if walk.baseline.is_none() => walk.baseline = Some(summary),
             Event::StepStarted { index } => {

@@ -117,7 +117,7 @@ fn renumbered(remaining: &[Step], taken: &[Step]) -> Vec<Step> {
         let (earlier, rest) = all.split_at_mut(index);
         let step = &mut rest[0];
         step.id = StepId(index);
-        for needed in &mut step.needs {
+        for needed in step.needs.iter_mut().chain(&mut step.undoes) {
             // A step that is not in the walk has not succeeded, as this one has not.
             let found = earlier.iter().rfind(|it| it.name == needed.name);
             needed.id = found.map_or(step.id, |it| it.id);

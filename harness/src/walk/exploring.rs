@@ -12,6 +12,7 @@ pub(super) fn ahead<'a>(scenario: &'a Scenario, until: Option<&str>) -> Option<&
             let keys = it.packages.named();
             !keys.is_empty() && keys.iter().all(is_prerequisite)
         }
+        Some(Action::Apply(it)) => !it.needed_by.is_empty(),
         _ => false,
     };
     let step = scenario.all_steps().find(|it| !prepares(it))?;

@@ -15,7 +15,7 @@ use super::step::attempt;
 use super::step::run::WalkState;
 use crate::action;
 use crate::record::{CoverageGap, Event, Section, Status, StepId, Work};
-use crate::scenario::Step;
+use crate::scenario::{Action, Step};
 
 struct Schedule {
     /// In the order of the record's plan.
@@ -76,7 +76,16 @@ impl Schedule {
         // A cluster that is kept is wanted as the step of `--until` left it.
         let cleans_up = *section == Section::Finally && session.config.keep != Keep::Always;
         let is_wanted = self.last.is_none_or(|last| step.id <= last) || cleans_up;
+        if step
+            .undoes
+            .as_ref()
+            .is_some_and(|it| !state.half_done.contains(&it.id))
+        {
+            session.emit(Event::StepLeftOut { index: step.id });
+            return false;
+        }
         let can_run = match &step.needs[..] {
+            [] if step.undoes.is_some() => true,
             [] => self.walked.is_ok() || self.goes_on || *section == Section::Finally,
             needs => needs.iter().all(|it| state.succeeded.contains(&it.id)),
         };
@@ -159,6 +168,21 @@ fn is_left_out(step: &Step, session: &Session, state: &WalkState) -> bool {
     if let Some(condition) = session.false_condition(step) {
         let step = step.name.clone();
         session.emit(CoverageGap::FalseCondition { step, condition });
+        return true;
+    }
+    // It would only take the same time to show the same.
+    if let Some(Action::Install(it)) = &step.action
+        && step.is_trial
+        && step.allow_failure
+        && step.expect.is_empty()
+        && it.values.is_empty()
+        && it.helm_args.is_empty()
+        && it
+            .packages
+            .only()
+            .is_some_and(|it| state.failing_to_start.contains(it))
+    {
+        session.emit(CoverageGap::KnownToCrash(step.name.clone()));
         return true;
     }
     let (scenario, now) = (&session.scenario, session.mirror.now());

@@ -36,6 +36,16 @@ impl Claim {
         }
     }
 
+    /// That nothing reads the key, whatever was meant.
+    pub fn of_no_use(key: Key, setting: Setting) -> Self {
+        Self {
+            changed: Configuration::of(&key, setting),
+            key,
+            why: Why::Unread(None),
+            context: Configuration::default(),
+        }
+    }
+
     /// Without the change, and with it.
     pub fn pair(&self) -> [Configuration; 2] {
         Self::pair_of(std::slice::from_ref(self))
@@ -84,30 +94,52 @@ pub fn other_than(value: &Value, key: &Key) -> Setting {
     Setting::new(other, Trust::Guess)
 }
 
+/// What plain Helm made of some claims. One with which it does not render is in none of these.
+#[derive(Default)]
+pub struct Sifted {
+    pub upheld: Vec<Claim>,
+    pub refuted: Vec<Claim>,
+    pub untried: Vec<Claim>,
+}
+
 impl Confirmation<'_, '_> {
-    /// Those that plain Helm bears out. Claims with one context are tried at once, and halved if that fails.
+    /// Those that plain Helm bears out.
     pub(super) fn uphold(&mut self, claims: Vec<Claim>) -> Result<Vec<Claim>, ExploreError> {
+        let claims = screened(claims, &mut self.trials.new)?;
+        let Sifted {
+            mut upheld,
+            untried,
+            ..
+        } = self.sift(claims)?;
+        self.untried.extend(untried.into_iter().map(|it| it.key));
+        // One with a near spelling is the surest to be a slip.
+        upheld.sort_by_key(|it| (it.why == Why::Unread(None), it.key.clone()));
+        Ok(upheld)
+    }
+
+    /// Claims with one context are tried at once, and halved if that fails.
+    pub fn sift(&mut self, claims: Vec<Claim>) -> Result<Sifted, ExploreError> {
         let mut groups = IndexMap::<_, Vec<_>>::new();
-        for claim in screened(claims, &mut self.trials.new)? {
+        for claim in claims {
             groups.entry(claim.context.clone()).or_default().push(claim);
         }
-        let (mut open, mut upheld) = (Vec::from_iter(groups.into_values()), Vec::new());
+        let (mut open, mut sifted) = (Vec::from_iter(groups.into_values()), Sifted::default());
         while !open.is_empty() {
             self.replay_new(open.iter().flat_map(|it| Claim::pair_of(it)).collect())?;
             for mut all in std::mem::take(&mut open) {
                 let [without, with] = Claim::pair_of(&all);
-                if self.renders_alike(&without, &with)? == Some(true) {
-                    upheld.extend(all);
-                } else if matches!(self.new.get(&with), Rendering::Untried) {
-                    self.untried.extend(all.into_iter().map(|it| it.key));
-                } else if all.len() > 1 {
-                    open.extend([all.split_off(all.len() / 2), all]);
+                match self.renders_alike(&without, &with)? {
+                    Some(true) => sifted.upheld.extend(all),
+                    _ if matches!(self.new.get(&with), Rendering::Untried) => {
+                        sifted.untried.extend(all)
+                    }
+                    _ if all.len() > 1 => open.extend([all.split_off(all.len() / 2), all]),
+                    Some(false) => sifted.refuted.extend(all),
+                    None => {}
                 }
             }
         }
-        // One with a near spelling is the surest to be a slip.
-        upheld.sort_by_key(|it| (it.why == Why::Unread(None), it.key.clone()));
-        Ok(upheld)
+        Ok(sifted)
     }
 
     /// Those that plain Helm shows to be false.

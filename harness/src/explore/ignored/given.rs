@@ -148,6 +148,7 @@ fn finding(claims: &[Claim], age: Age, trials: &Trials) -> OptionFinding {
             .next()
             .map(|it| it.place.clone()),
         age,
+        is_of_a_change: false,
         is_of_own_values: false,
     }
 }

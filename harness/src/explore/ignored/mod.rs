@@ -8,5 +8,7 @@ mod offered;
 mod spelling;
 mod unread;
 
+pub use claim::{Claim, other_than};
 pub use given::given_values;
 pub use offered::offered_keys;
+pub use unread::may_be_read_unseen;

@@ -82,6 +82,7 @@ fn finding(claims: &[Claim], age: Age, trials: &Trials) -> Option<OptionFinding>
         command: Some(format!("diff <({without}) <({with})")),
         template: place_of(first, &target.model),
         age,
+        is_of_a_change: false,
         is_of_own_values: false,
     })
 }

@@ -95,6 +95,6 @@ pub fn is_explained(key: &Key, model: &Model) -> bool {
 }
 
 /// Where a template could not be read, only a name that no file has is sure to be unread.
-fn may_be_read_unseen(key: &Key, model: &Model) -> bool {
+pub fn may_be_read_unseen(key: &Key, model: &Model) -> bool {
     !model.obstacles.is_empty() && model.charts.mentions(key.name())
 }

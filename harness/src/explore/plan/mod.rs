@@ -13,5 +13,5 @@ mod watchlist;
 pub use conventions::{mark, marks};
 pub use packs::{Pack, pack};
 pub use probes::{Probe, Risk, object_probes, probes};
-pub use samples::{sample, suffixed};
+pub use samples::{changed_sample, sample, suffixed};
 pub use solver::Solver;

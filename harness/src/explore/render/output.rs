@@ -103,6 +103,7 @@ impl Rendering {
         };
         Declared {
             version: target.model.charts.root().metadata.version.clone(),
+            chart: target.model.charts.root().metadata.facts(),
             installation: target.installation_in(configuration),
             crds: crds
                 .map(|it| PackageCrd::new(it.name(), it.spec().clone()))

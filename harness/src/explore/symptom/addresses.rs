@@ -2,14 +2,12 @@
 
 use std::sync::Arc;
 
-use regex::regex;
-use serde_json::Value;
-
 use super::signature::Symptom;
 use crate::explore::render::{Rendering, Target};
 use crate::explore::values::{Configuration, strings};
 use crate::finding::options::Fault;
-use crate::kube::{Object, items};
+use crate::kube::links::addresses;
+use crate::kube::{Object, service_ports};
 
 /// Those that hold only under the chart's name, or in one namespace.
 pub fn stale_addresses(
@@ -40,45 +38,24 @@ pub fn stale_addresses(
             })
         })
     };
-    let has_port = |service: &Object, port: &str| {
-        items(&service.spec()["ports"])
+    let (given, mut found) = (strings(&model.given), Vec::new());
+    for (file, object) in made.objects().filter(|(_, it)| !it.is_test()) {
+        for address in addresses(object)
             .iter()
-            .any(|it| it["port"].as_u64() == port.parse().ok())
-    };
-    let given = strings(&model.given);
-    let mut found = Vec::new();
-    for (file, object) in made
-        .objects()
-        .filter(|(_, it)| it.id.kind() != "crd" && !it.is_test())
-    {
-        let parts = [
-            object.spec(),
-            &object.body["data"],
-            &object.body["stringData"],
-        ];
-        let texts = parts
-            .into_iter()
-            .flat_map(texts_but_images)
-            .filter(|it| it.contains(':') || it.contains(".svc"));
-        let address = regex!(
-            r#"(?m)(://|^|[@=\s"',])([a-z][a-z0-9-]*)(?:\.([a-z0-9-]+)\.svc[a-z.]*)?(?::(\d+))?([\s"'/,]|$)"#
-        );
-        for it in texts
-            .filter(|it| !given.contains(it))
-            .flat_map(|it| address.captures_iter(it))
+            .filter(|it| !given.contains(&it.text))
         {
-            let (name, [namespace, port]) =
-                (&it[2], [3, 4].map(|at| it.get(at).map(|it| it.as_str())));
-            let is_right = |it: &&&Arc<Object>| {
+            let (name, namespace) = (address.name, address.namespace);
+            let is_right = |it: &&Arc<Object>| {
                 it.name() == name && namespace.is_none_or(|own| it.namespace() == Some(own))
             };
             let is_address = |service: &Object| {
-                namespace.is_some() || port.map_or(&it[1] == "://", |port| has_port(service, port))
+                let has_port = |port| service_ports(service).any(|it| it.port == port);
+                namespace.is_some() || address.port.is_none_or(has_port)
             };
             let meant = services
                 .iter()
                 .find(|it| (it.name() == name || is_meant(it, name)) && is_address(it));
-            if let Some(service) = meant.filter(|_| !services.iter().any(|it| is_right(&it))) {
+            if let Some(service) = meant.filter(|_| !services.iter().any(is_right)) {
                 let host = namespace.map_or(name.to_owned(), |it| format!("{name}.{it}.svc"));
                 let (object, service) = (object.id.clone(), service.id.clone());
                 found.push(Symptom::new(
@@ -93,17 +70,4 @@ pub fn stale_addresses(
         }
     }
     found
-}
-
-/// An image's name and tag look like a host and a port.
-fn texts_but_images(value: &Value) -> Vec<&str> {
-    match value {
-        Value::Object(map) => map
-            .iter()
-            .filter(|it| it.0 != "image")
-            .flat_map(|it| texts_but_images(it.1))
-            .collect(),
-        Value::Array(items) => items.iter().flat_map(texts_but_images).collect(),
-        other => strings(other),
-    }
 }

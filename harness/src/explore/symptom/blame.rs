@@ -1,6 +1,8 @@
 //! Tells the chart's faults from those of the values that were made up for it.
 
+use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 use regex::regex;
+use serde_json::Value;
 
 use super::own_doing::{has_field_in, is_enumerated, is_own_doing, is_ruled_out, is_switched_off};
 use super::signature::Symptom;
@@ -8,10 +10,12 @@ use super::spread::spread_of;
 use crate::explore::model::Model;
 use crate::explore::plan::marks;
 use crate::explore::reader::{Landing, Role, Use};
-use crate::explore::values::{Configuration, Key, Setting, Trust, is_collection, is_truthy};
+use crate::explore::values::{
+    Configuration, Key, Setting, Trust, is_collection, is_truthy, leaves,
+};
 use crate::finding::options::{Fault, Objection, Spread, Weight};
 use crate::kube::links::Target;
-use crate::kube::{WORKLOAD_KINDS, text};
+use crate::kube::{WORKLOAD_KINDS, has_number, text};
 
 /// `None` if it may as well be the fault of a value whose form was made up.
 pub fn weigh(symptom: &Symptom, configuration: &Configuration, model: &Model) -> Option<Weight> {
@@ -90,6 +94,20 @@ pub fn weigh(symptom: &Symptom, configuration: &Configuration, model: &Model) ->
             target: Target::Object(id),
             ..
         } if is_switched_off(id, configuration) => false,
+        // The other end has a key of its own, which has to follow.
+        Fault::Dangling { target, .. }
+            if configuration.len() > 0
+                && is_a_settable_port(target, symptom, configuration, model) =>
+        {
+            false
+        }
+        // Whoever adds or moves a port opens it too, if the chart has a key for that.
+        Fault::Judged { rule, .. }
+            if matches!(rule.0.id, "policy-blocks-service" | "selector-overlaps") =>
+        {
+            let mut settings = configuration.settings.iter();
+            !settings.any(|(key, it)| is_collection(&it.value) || shares_its_number(key, model))
+        }
         Fault::Dangling { object, target, .. } => {
             let stops_pods = WORKLOAD_KINDS.contains(&object.kind())
                 && !matches!(target, Target::Object(id) if id.kind() == "service");
@@ -157,6 +175,41 @@ fn may_be_in(field: &str, key: &Key, setting: &Setting, symptom: &Symptom, model
             _ if matches!(it.role, Role::List | Role::Map) => setting.value.is_object(),
             _ => !is_plain_text || it.role != Role::Printed,
         })
+}
+
+/// Whether the number of the port is a value that the same template reads, or a part of one.
+fn is_a_settable_port(
+    target: &Target,
+    symptom: &Symptom,
+    configuration: &Configuration,
+    model: &Model,
+) -> bool {
+    let (Target::PodPort(IntOrString::Int(number))
+    | Target::Port(_, IntOrString::Int(number))
+    | Target::Address(_, Some(number))) = target
+    else {
+        return false;
+    };
+    model.reading.uses.iter().any(|(key, uses)| {
+        uses.iter()
+            .any(|it| Some(it.site.file) == symptom.file && it.role.reads_all_below())
+            && configuration
+                .value(key, &model.base)
+                .is_some_and(|it| has_number(&it, (*number).into()))
+    })
+}
+
+/// Whether a key for a policy has the number that this one has by default.
+fn shares_its_number(key: &Key, model: &Model) -> bool {
+    let number = key.get(&model.base).and_then(Value::as_i64);
+    let mut others = leaves(&Key::default(), &model.base).into_iter();
+    number.is_some_and(|number| {
+        others.any(|(other, it)| {
+            other != *key
+                && other.to_string().to_lowercase().contains("polic")
+                && has_number(it, number)
+        })
+    })
 }
 
 /// As `type: route` does beside `route:`, which the user is then to fill in.

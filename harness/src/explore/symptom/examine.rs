@@ -57,15 +57,23 @@ pub fn examine(evidence: Evidence, wanted: Option<&Symptom>) -> Vec<Symptom> {
     if is_wanted(|it| matches!(it, Fault::Judged { .. })) {
         let between =
             old.map(|(target, it)| judge_renders(&it.declared(target, configuration), &declared));
-        let drafts = judge_render(&declared)
-            .into_iter()
-            .chain(between.into_iter().flatten());
-        found.extend(drafts.flat_map(|(rule, draft)| judged(rule, draft, made)));
+        let alone = judge_render(&declared).into_iter();
+        found.extend(alone.flat_map(|it| judged(it, false, made)));
+        found.extend(
+            between
+                .into_iter()
+                .flatten()
+                .flat_map(|it| judged(it, true, made)),
+        );
     }
     found
 }
 
-fn judged(rule: &'static Rule, draft: Draft, made: &Rendering) -> Vec<Symptom> {
+fn judged(
+    (rule, draft): (&'static Rule, Draft),
+    compares_versions: bool,
+    made: &Rendering,
+) -> Vec<Symptom> {
     let symptom = |object: &Id| {
         let draft = draft
             .only(|it| it == object)
@@ -77,6 +85,7 @@ fn judged(rule: &'static Rule, draft: Draft, made: &Rendering) -> Vec<Symptom> {
                 rule,
                 object: object.clone(),
                 draft,
+                compares_versions,
             },
         }
     };

@@ -1,5 +1,6 @@
 //! Symptoms that a setting asks for, and that say nothing of the chart.
 
+use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 use regex::regex;
 use serde_json::Value;
 
@@ -180,7 +181,21 @@ fn is_left_to_the_user(target: &Target, configuration: &Configuration, model: &M
             false
         }
         Target::Key(_, name) => is_given(name),
-        Target::PodPort(name) | Target::ProbePort(name) => {
+        Target::Address(id, port) => {
+            let mut given = configuration
+                .settings
+                .values()
+                .flat_map(|it| strings(&it.value));
+            marks().is_match(id.name())
+                || given.any(|it| port.is_some_and(|port| it.contains(&port.to_string())))
+        }
+        Target::PodPort(IntOrString::Int(_)) => configuration
+            .settings
+            .values()
+            .any(|it| is_collection(&it.value)),
+        Target::PodPort(IntOrString::String(name))
+        | Target::ServicePort(name)
+        | Target::ProbePort(name) => {
             marks().is_match(name)
                 || configuration.settings.iter().any(|(key, it)| {
                     key.to_string().to_lowercase().contains("port") && it.value == *name
@@ -197,7 +212,7 @@ fn is_left_to_the_user(target: &Target, configuration: &Configuration, model: &M
             is_given(port.as_str().unwrap_or("-"))
                 || configuration.settings.values().any(is_made_up)
         }
-        Target::Pods => configuration
+        Target::Pods | Target::Services => configuration
             .settings
             .values()
             .any(|it| it.value.is_object()),

@@ -2,6 +2,7 @@
 
 use std::mem::{Discriminant, discriminant};
 
+use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 use regex::regex;
 
 use crate::complaint::TemplateProblem;
@@ -9,7 +10,6 @@ use crate::explore::model::Model;
 use crate::explore::plan::marks;
 use crate::explore::reader::File;
 use crate::explore::render::Rendering;
-use crate::finding::Judge;
 use crate::finding::options::{Fault, Objection};
 use crate::kube::links::Target;
 
@@ -76,11 +76,13 @@ impl Symptom {
             Fault::Judged { rule, .. } => rule.0.id.into(),
             Fault::Dangling { target, .. } => match target {
                 Target::Object(id) => id.kind().into(),
-                Target::Key(_, name) | Target::PodPort(name) | Target::ProbePort(name) => {
-                    name.clone()
-                }
-                Target::Port(..) => "port".into(),
-                Target::Pods => String::new(),
+                Target::Key(_, name)
+                | Target::PodPort(IntOrString::String(name))
+                | Target::ServicePort(name)
+                | Target::ProbePort(name) => name.clone(),
+                Target::Port(..) | Target::PodPort(_) => "port".into(),
+                Target::Address(..) => "address".into(),
+                Target::Pods | Target::Services => String::new(),
             },
             _ => String::new(),
         };
@@ -139,9 +141,9 @@ impl Symptom {
 
     pub fn needs_old_version(&self) -> bool {
         match &self.fault {
-            Fault::Judged { rule, .. } => {
-                matches!(rule.0.judge, Judge::Versions(_))
-            }
+            Fault::Judged {
+                compares_versions, ..
+            } => *compares_versions,
             other => matches!(
                 other,
                 Fault::ClaimDeleted { .. }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::signature::Symptom;
 use crate::explore::render::Rendering;
 use crate::finding::options::Fault;
-use crate::kube::{Object, has_keep_policy, items, text};
+use crate::kube::{PodTemplate, has_keep_policy};
 
 /// These only choose what the server is asked about.
 fn fixed_fields(kind: &str) -> &'static [&'static str] {
@@ -67,18 +67,16 @@ pub fn harm(old: &Rendering, new: &Rendering) -> Vec<Symptom> {
                 });
             }
         } else {
-            claim_templates(was).for_each(|it| {
-                add(Fault::ClaimsStranded {
-                    object: object.clone(),
-                    template: it.into(),
-                })
-            });
+            PodTemplate::of(was)
+                .iter()
+                .flat_map(PodTemplate::claim_templates)
+                .for_each(|it| {
+                    add(Fault::ClaimsStranded {
+                        object: object.clone(),
+                        template: it.into(),
+                    })
+                });
         }
     }
     found
-}
-
-fn claim_templates(object: &Object) -> impl Iterator<Item = &str> {
-    let templates = items(&object.spec()["volumeClaimTemplates"]).iter();
-    templates.map(|it| text(&it["metadata"]["name"]))
 }

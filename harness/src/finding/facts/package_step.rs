@@ -31,6 +31,11 @@ pub struct PackageStep {
 }
 
 impl PackageStep {
+    /// Of a chart that does not render, only the CRDs are known.
+    pub fn is_rendered(&self) -> bool {
+        !self.declared.manifests.is_empty()
+    }
+
     pub fn looks_unfinished(&self, now: &Snapshot) -> bool {
         let mut live = self.declared.objects.iter().map(|id| now.get(id));
         match self.operation {
@@ -64,6 +69,16 @@ pub struct Failure {
     pub last_error: Option<String>,
     /// The pods that wait for an image, each with what its registry told the node or the engine.
     pub pulls: Vec<Pull>,
+    /// Read only if a container crashes.
+    pub logs: Vec<ContainerLog>,
+}
+
+/// The end of one run. It is masked.
+#[derive(Clone, Debug)]
+pub struct ContainerLog {
+    pub pod: Id,
+    pub container: String,
+    pub text: String,
 }
 
 impl Failure {
@@ -73,6 +88,7 @@ impl Failure {
             complaints: complaint::parse(output),
             last_error: complaint::last_error(output).map(str::to_owned),
             pulls: Vec::new(),
+            logs: Vec::new(),
         }
     }
 }

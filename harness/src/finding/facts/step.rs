@@ -55,10 +55,17 @@ impl Facts<'_> {
         matches!(step.operation, Upgrade | Reapply | Rollback).then_some(step)
     }
 
-    /// The package, if the step installed it, upgraded to it or applied it again, and ran to its end.
+    /// The package, if the step installed it, upgraded to it or applied it again, or tried to.
     pub fn deployed(&self) -> Option<Version<'_>> {
         let step = self.package.filter(|it| it.operation.applies_a_render())?;
-        step.is_done.then(|| self.version_of(step))
+        match &step.failure {
+            // What a failure left in the cluster is of neither version, and its manifests may say why it failed.
+            Some(_) => step.is_rendered().then(|| Version {
+                cluster: Version::alone(&step.declared).cluster,
+                ..self.version_of(step)
+            }),
+            None => step.is_done.then(|| self.version_of(step)),
+        }
     }
 
     /// The old and the new version, if the step upgraded or tried to.

@@ -1,6 +1,6 @@
 //! All that the rules on manifests know of one version.
 
-use crate::kube::{Id, Snapshot};
+use crate::kube::{Id, Object, Snapshot};
 use crate::manifest::Declared;
 use crate::record::RuleId;
 
@@ -22,5 +22,12 @@ impl<'a> Version<'a> {
             looked_up: &[],
             checked_rules: &[],
         }
+    }
+
+    /// As if it were installed on an empty cluster. An install makes no test's objects.
+    pub fn alone(declared: &'a Declared) -> Self {
+        let installed = declared.manifests.values().filter(|it| !it.is_test());
+        let objects = installed.map(|it| Object::from_manifest(it.id.clone(), it.body.clone()));
+        Self::new(declared, Snapshot::from_iter(objects))
     }
 }

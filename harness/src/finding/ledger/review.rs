@@ -7,7 +7,7 @@ use super::findings::Findings;
 use super::tracked::Source;
 use crate::finding::rule::Resolution;
 use crate::finding::rules::runtime::step_refused;
-use crate::finding::{Diagnosis, Facts, REFUSALS, RULES, Rule};
+use crate::finding::{Diagnosis, Facts, REFUSALS, RULES, Rule, upgrade_notes};
 use crate::manifest::Declared;
 use crate::record::{Event, Operation};
 
@@ -35,6 +35,12 @@ impl Findings {
         // A prerequisite is not under test, so all that matters of it is why it fails.
         let is_prerequisite = package.is_some_and(|it| it.is_prerequisite);
         let rules = (RULES.iter()).filter(|it| !is_prerequisite || it.id == step_refused::RULE.id);
+        if let Some((old, new)) = facts.versions().filter(|_| !is_prerequisite)
+            && old.declared.package != new.declared.package
+            && !new.declared.fails_to_render
+        {
+            events.push(Event::UpgradeNotes(upgrade_notes::of_manifests(&old, &new)));
+        }
         // A failure that is the cluster's says nothing of the package, and nor does what follows from it.
         let is_on_failures = |rule: &Rule| {
             REFUSALS.contains(&rule.id) || rule.follows_from.contains(&step_refused::RULE.id)

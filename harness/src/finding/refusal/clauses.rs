@@ -4,7 +4,7 @@ use super::reason::{FailedJob, MAX_RELEASE_BYTES, Reason};
 use crate::complaint::{ApiKind, Conflict, WebhookError};
 use crate::kube::manager::is_helm;
 use crate::kube::{FIELD_MANAGER, Id, ImagePullError, StartFailure, Stuck, without_preemption};
-use crate::wording::listed;
+use crate::wording::{in_backticks, listed};
 
 const MAX_QUOTE_BYTES: usize = 400;
 
@@ -68,6 +68,31 @@ impl Reason {
             Self::Terminating(why) => format!("{id} {why}"),
             Self::JobFailed(job) => job_failed(job, id),
             Self::CannotStart(it) => format!("{} {}", of_subject(&it.id), cannot_start(it)),
+            Self::Crashes(it) => {
+                let mut clause = format!(
+                    "the container {} of {} keeps crashing",
+                    it.container,
+                    of_subject(&it.failure.id)
+                );
+                clause.extend(
+                    (it.complaint.0.iter()).map(|it| format!(", and says “{}”", shortened(it))),
+                );
+                if !it.news.is_empty() {
+                    clause += &format!(". New in this version: {}", listed(&it.news, 4));
+                }
+                clause
+            }
+            Self::Initializing(pod, container) => {
+                format!(
+                    "the init container {container} of {} does not finish",
+                    of_subject(pod)
+                )
+            }
+            Self::LacksKeys(keys, error) => format!(
+                "the chart reads {id} back, and demands {}, which the installed version never wrote: {}",
+                in_backticks(keys, 4),
+                error.on_one_line()
+            ),
             Self::NoImage(pod, image, error) => {
                 let (pod, server) = (of_subject(pod), &image.server);
                 match error {

@@ -6,6 +6,7 @@ use super::changed_fields::changed_fields;
 use super::clauses::shortened;
 use super::explanation::Refusal;
 use super::reason::{Cause, MAX_RELEASE_BYTES, Reason};
+use super::stored_secret::lacking_keys;
 use crate::complaint::{Complaint, FieldProblem, Named, TemplateProblem};
 use crate::finding::Facts;
 use crate::kube::backends::webhook_named;
@@ -33,7 +34,10 @@ fn interpret(complaint: &Complaint, facts: &Facts) -> Option<Found> {
             TemplateProblem::Syntax | TemplateProblem::Yaml => {
                 (Cause::BrokenTemplate, release, Reason::Template(it))
             }
-            _ => (Cause::MissingValue, release, Reason::Template(it)),
+            _ => match lacking_keys(&it, facts) {
+                Some((id, reason)) => (Cause::StoredSecret, id, reason),
+                None => (Cause::MissingValue, release, Reason::Template(it)),
+            },
         },
         Complaint::ReleaseTooLarge => {
             let mut files = facts.package?.dry_runs.largest_files.clone();

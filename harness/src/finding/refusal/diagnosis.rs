@@ -3,7 +3,7 @@
 use super::awaited_limits::{awaited_limits, with_cluster};
 use super::explanation::Refusal;
 use super::needs::providers;
-use super::reason::Cause;
+use super::reason::{Cause, Reason};
 use crate::finding::limits::{Lack, missing_class};
 use crate::finding::{Facts, Failure, distinct};
 use crate::kube::{Id, Stuck, deadlocked_pods, has_failed_pull, start_failures};
@@ -14,6 +14,8 @@ use crate::record::{InstallFailure, Operation};
 pub struct Diagnosis {
     /// It failed only because no container runs.
     pub needs_containers: bool,
+    /// A pod crashes, hangs in an init container or has no image, as it would in another install.
+    pub pods_fail_to_start: bool,
     /// What this cluster lacks, if it failed only for that.
     pub lacks: Vec<Lack>,
     /// How far an install got, and so whether it would fail on any cluster.
@@ -25,6 +27,12 @@ impl Diagnosis {
         let install = facts.step_of(Operation::Install);
         Self {
             needs_containers: refusal.cause == Cause::Simulated,
+            pods_fail_to_start: refusal.faults.iter().any(|(_, it)| {
+                matches!(
+                    it,
+                    Reason::Crashes(_) | Reason::Initializing(..) | Reason::NoImage(..)
+                ) || install.is_some() && matches!(it, Reason::CannotStart(_))
+            }),
             lacks: stopping_lacks(refusal.cause, failure, facts),
             install_failure: install.map(|step| match refusal.cause {
                 _ if step.declared.fails_to_render => InstallFailure::Render,

@@ -1,10 +1,12 @@
 //! Why a step was refused, as facts.
 
+use super::aftermath::Left;
 use super::needs;
 use super::reason::{Cause, Fault, Reason};
 use crate::finding::{Draft, Evidence, Text, Violation, distinct};
-use crate::kube::Id;
+use crate::kube::{Id, PlannedHook};
 use crate::record::Operation;
+use crate::wording::listed;
 
 pub struct Refusal {
     pub cause: Cause,
@@ -14,6 +16,9 @@ pub struct Refusal {
     pub workers: Option<usize>,
     /// The error, in the tool's own words.
     pub quote: Vec<String>,
+    pub left: Option<Left>,
+    /// It runs only once the pods are ready.
+    pub withheld_hook: Option<PlannedHook>,
 }
 
 impl Refusal {
@@ -23,6 +28,8 @@ impl Refusal {
             faults,
             workers: None,
             quote: Vec::new(),
+            left: None,
+            withheld_hook: None,
         }
     }
 
@@ -40,6 +47,8 @@ impl Refusal {
             workers: self.workers,
             is_audit,
             quote: Evidence(self.quote),
+            left: Evidence(self.left),
+            withheld_hook: Evidence(self.withheld_hook),
         };
         Draft::within(account, self.faults).indivisible()
     }
@@ -59,6 +68,8 @@ struct Account {
     workers: Option<usize>,
     is_audit: bool,
     quote: Evidence<Vec<String>>,
+    left: Evidence<Option<Left>>,
+    withheld_hook: Evidence<Option<PlannedHook>>,
 }
 
 impl Violation<Account> for Reason {
@@ -81,6 +92,21 @@ impl Violation<Account> for Reason {
             _ => account.workers.map(|it| needs::workers(it, is_audit)),
         };
         text.message.extend(need.map(|need| format!(" {need}")));
+        if let Some(PlannedHook { id, phase }) = &account.withheld_hook.0 {
+            text.message += &format!(
+                " The {phase} hook {id} has not run, since Helm waits for the pods first. If they wait for it, neither can go on."
+            );
+        }
+        match &account.left.0 {
+            Some(Left::Down(ids)) => {
+                text.message += &format!(
+                    " It leaves {} with no ready pod, so users are down.",
+                    listed(ids, 3)
+                );
+            }
+            Some(Left::OnOldPods) => text.message += " The old pods are still ready.",
+            None => {}
+        }
         text.with_evidence(account.quote.0.clone())
     }
 

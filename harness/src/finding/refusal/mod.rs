@@ -1,5 +1,6 @@
 //! Why an install, upgrade, rollback or delete failed.
 
+mod aftermath;
 mod awaited_limits;
 mod changed_fields;
 mod clauses;
@@ -7,10 +8,12 @@ mod complaints;
 mod diagnosis;
 mod explanation;
 mod needs;
+mod new_settings;
 mod own_webhook;
 mod reason;
 mod simulation;
 mod state;
+mod stored_secret;
 
 pub use clauses::shortened;
 pub use diagnosis::Diagnosis;
@@ -47,10 +50,17 @@ pub fn explain(facts: &Facts, failure: &Failure) -> Refusal {
     let Some(mut refusal) = found else {
         let words = error.unwrap_or_else(|| shortened(&failure.ending.summary));
         let fault = (complaints::release_id(facts), Reason::Quoted(words));
-        return Refusal::new(Cause::Other, vec![fault]);
+        let mut refusal = Refusal::new(Cause::Other, vec![fault]);
+        refusal.left = aftermath::left(facts);
+        return refusal;
     };
+    refusal.left = aftermath::left(facts);
+    refusal.withheld_hook = aftermath::withheld_hook(&refusal.faults, facts);
     refusal.quote = match &refusal.faults[..] {
-        [(_, Reason::Template(error)), ..] => error.lines(),
+        [
+            (_, Reason::Template(error) | Reason::LacksKeys(_, error)),
+            ..,
+        ] => error.lines(),
         _ => Vec::from_iter(error),
     };
     simulation::excused(refusal, facts)
@@ -72,7 +82,7 @@ pub fn not_back(facts: &Facts, failure: &Failure) -> Option<Refusal> {
 
 fn why_unready(facts: &Facts) -> Option<Refusal> {
     let refusal = own_webhook::refusal(facts).or_else(|| state::not_starting(facts));
-    refusal.or_else(|| state::unready(facts))
+    refusal.or_else(|| state::initializing(facts).or_else(|| state::unready(facts)))
 }
 
 /// An install that failed only because the package's webhook arrived before the pods that serve it.

@@ -1,6 +1,7 @@
 //! Why a step failed: the kind of cause, and what is wrong with each subject.
 
 use crate::complaint::{ApiKind, Conflict, FieldError, TemplateError, WebhookError};
+use crate::finding::Evidence;
 use crate::kube::{HookPhase, Id, ImagePullError, ImageRef, StartFailure};
 
 /// A Secret holds at most this, after Helm has compressed the release and encoded it as base64.
@@ -11,6 +12,8 @@ pub(super) const MAX_RELEASE_BYTES: usize = (1 << 20) * 3 / 4;
 pub enum Cause {
     /// No value can mend the chart. Nothing was applied, and its own message may read like any other.
     BrokenTemplate,
+    /// The chart reads a Secret back, and misses a key that is new.
+    StoredSecret,
     MissingValue,
     TooLarge,
     StoredVersion,
@@ -71,6 +74,11 @@ pub enum Reason {
     JobFailed(FailedJob),
     /// Of the subject, or of a pod or a ReplicaSet of it.
     CannotStart(StartFailure),
+    Crashes(Crashing),
+    /// A pod of the subject, and its init container that still runs.
+    Initializing(Id, String),
+    /// Of the live Secret, with the chart's refusal.
+    LacksKeys(Vec<String>, TemplateError),
     NoImage(Id, ImageRef, ImagePullError),
     NotReady(Id, String),
     /// The words speak for themselves, or nothing more is known.
@@ -86,4 +94,14 @@ pub struct FailedJob {
     pub condition: Option<String>,
     /// The last request that its account was refused: who asked, the verb and the resource.
     pub forbidden: Option<[String; 3]>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Crashing {
+    pub failure: StartFailure,
+    pub container: String,
+    /// The line of its log that is likeliest to say why.
+    pub complaint: Evidence<Option<String>>,
+    /// What it has that it did not in the version before, such as "the argument `--tls`".
+    pub news: Vec<String>,
 }

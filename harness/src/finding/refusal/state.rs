@@ -3,13 +3,14 @@
 use super::awaited_limits::awaited_limits;
 use super::complaints;
 use super::explanation::Refusal;
+use super::new_settings::crashing;
 use super::reason::{Cause, FailedJob, Fault, Reason};
 use crate::complaint;
 use crate::finding::Facts;
 use crate::kube::{
     ContainerStatusExt, Crowding, Delta, HookOutcome, HookPhase, HookRun, Id, ImagePullError,
-    Misfit, Object, PodTemplate, Readiness, StartFailure, Stuck, deadlocked_pods, misfits, pods,
-    readiness, start_failures, usable_nodes, why_terminating, workload_of,
+    Misfit, Object, PodTemplate, Readiness, StartFailure, Stuck, deadlocked_pods, each, misfits,
+    pods, readiness, start_failures, usable_nodes, why_terminating, workload_of,
 };
 use crate::record::Operation;
 
@@ -115,7 +116,9 @@ pub(super) fn not_starting(facts: &Facts) -> Option<Refusal> {
         !declared.is_some_and(|(step, id)| step.declared.includes(id))
     });
     let faults = failures.iter().map(|it| {
-        let reason = missing_image(facts, &it.id).unwrap_or(Reason::CannotStart(it.clone()));
+        let reason =
+            missing_image(facts, &it.id).or_else(|| crashing(it, facts).map(Reason::Crashes));
+        let reason = reason.unwrap_or(Reason::CannotStart(it.clone()));
         (workload(&it.id).unwrap_or(&it.id).clone(), reason)
     });
     let first = failures.first()?;
@@ -126,6 +129,32 @@ pub(super) fn not_starting(facts: &Facts) -> Option<Refusal> {
     let is_crowded = misfits.iter().any(|it| crowding.contains(it));
     refusal.workers = is_crowded.then(|| usable_nodes(now) + failures.len());
     Some(refusal)
+}
+
+/// The package's workloads whose pods wait in an init container.
+pub(super) fn initializing(facts: &Facts) -> Option<Refusal> {
+    let (now, step) = (
+        &facts.after.snapshot,
+        facts
+            .package
+            .filter(|it| it.operation != Operation::Delete)?,
+    );
+    let mut faults = Vec::<Fault>::new();
+    for pod in pods(now).filter(|it| !it.owner.is("Initialized")) {
+        let workload = &workload_of(pod.owner, now).id;
+        let once = each(&pod.spec.init_containers).filter(|it| it.restart_policy.is_none());
+        let mut statuses = once.filter_map(|it| pod.owner.container_status(&it.name));
+        if let Some(status) = statuses.find(|it| it.is_running())
+            && step.declared.includes(workload)
+            && faults.iter().all(|it| it.0 != *workload)
+        {
+            faults.push((
+                workload.clone(),
+                Reason::Initializing(pod.owner.id.clone(), status.name.clone()),
+            ));
+        }
+    }
+    Refusal::of(Cause::Other, faults)
 }
 
 /// The hooks and objects that the step waited for.

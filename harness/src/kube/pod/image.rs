@@ -21,9 +21,7 @@ pub struct ImageRef {
 
 impl ImageRef {
     pub fn new(name: &str) -> Self {
-        let (name, digest) = name.split_at(name.find('@').unwrap_or(name.len()));
-        let tag = name.rfind(':').filter(|at| !name[*at..].contains('/'));
-        let (name, tag) = name.split_at(tag.unwrap_or(name.len()));
+        let (name, tag, digest) = Self::parts(name);
         let (server, path) = match name.split_once('/') {
             Some(("index.docker.io", path)) => (DEFAULT_SERVER, path),
             Some((host, path)) if host.contains(['.', ':']) || host == "localhost" => (host, path),
@@ -36,6 +34,20 @@ impl ImageRef {
             path: format!("{}{path}", if is_official { "library/" } else { "" }),
             version: version.unwrap_or(":latest").to_owned(),
         }
+    }
+
+    /// As they are written. The tag is empty if there is none.
+    pub fn name_and_tag(image: &str) -> (&str, &str) {
+        let (name, tag, _) = Self::parts(image);
+        (name, tag.trim_start_matches(':'))
+    }
+
+    /// `NAME`, `:TAG` and `@DIGEST`.
+    fn parts(image: &str) -> (&str, &str, &str) {
+        let (name, digest) = image.split_at(image.find('@').unwrap_or(image.len()));
+        let tag = name.rfind(':').filter(|at| !name[*at..].contains('/'));
+        let (name, tag) = name.split_at(tag.unwrap_or(name.len()));
+        (name, tag, digest)
     }
 
     /// With its server. Podman would ask which registry a short name means.

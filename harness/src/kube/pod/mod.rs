@@ -2,6 +2,7 @@
 
 pub mod health;
 pub mod image;
+pub mod ports;
 pub mod references;
 pub mod rollout;
 pub mod security;

@@ -110,7 +110,7 @@ pub fn value_of<'a>(object: &'a Object, key: &str) -> Option<&'a Value> {
 }
 
 pub fn keys_of(object: &Object) -> impl Iterator<Item = &str> {
-    let maps = ["data", "binaryData"].map(|map| object.body[map].as_object());
+    let maps = ["data", "binaryData", "stringData"].map(|map| object.body[map].as_object());
     let maps = maps.into_iter().flatten();
     maps.flat_map(|map| map.keys().map(String::as_str))
 }

@@ -83,20 +83,21 @@ impl<'a> PodTemplate<'a> {
 
     /// For a Service, a NetworkPolicy, or another kind with a `selector`, such as a PodDisruptionBudget.
     pub fn is_selected_by(&self, object: &Object) -> bool {
-        self.is_picked(
+        let labels = self.metadata.labels.as_ref();
+        selects(
             object,
-            self.metadata.labels.as_ref().unwrap_or(&BTreeMap::new()),
+            self.owner.namespace(),
+            labels.unwrap_or(&BTreeMap::new()),
         )
     }
 
     /// Whether the selector fits the workload's own labels, which its pods do not inherit.
     pub fn is_owner_selected_by(&self, object: &Object) -> bool {
-        self.is_picked(object, self.owner.typed("/metadata/labels"))
-    }
-
-    fn is_picked(&self, by: &Object, labels: &BTreeMap<String, String>) -> bool {
-        self.owner.namespace() == by.namespace()
-            && selector(by).is_some_and(|it| it.matches(labels))
+        selects(
+            object,
+            self.owner.namespace(),
+            self.owner.typed("/metadata/labels"),
+        )
     }
 
     /// Whether a container mounts the claim. The kubelet sets up no other volume.
@@ -121,6 +122,17 @@ impl<'a> PodTemplate<'a> {
         })
     }
 
+    /// The name of the claim behind a volume.
+    pub fn claim_of(&self, volume: &str) -> Option<&'a str> {
+        claim_name(self.volumes().find(|it| it.name == volume)?)
+    }
+
+    /// The names of a StatefulSet's `volumeClaimTemplates`.
+    pub fn claim_templates(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let templates = items(&self.owner.spec()["volumeClaimTemplates"]).iter();
+        templates.map(|it| text(&it["metadata"]["name"]))
+    }
+
     /// Whether the claim comes from one of a StatefulSet's `volumeClaimTemplates`.
     pub fn made_claim(&self, claim: &Id) -> bool {
         self.owner.namespace() == claim.namespace() && self.claim_template_of(claim).is_some()
@@ -128,9 +140,7 @@ impl<'a> PodTemplate<'a> {
 
     /// The name of that template. A StatefulSet names its claims `TEMPLATE-SET-ORDINAL`.
     fn claim_template_of(&self, claim: &Id) -> Option<&'a str> {
-        let templates = items(&self.owner.spec()["volumeClaimTemplates"]).iter();
-        let mut names = templates.map(|it| text(&it["metadata"]["name"]));
-        names.find(|name| {
+        self.claim_templates().find(|name| {
             let prefix = format!("{name}-{}-", self.owner.id.name());
             let ordinal = claim.name().strip_prefix(&prefix);
             ordinal.is_some_and(|it| it.parse::<u32>().is_ok())
@@ -154,6 +164,17 @@ pub fn pod_selector(object: &Object) -> &Value {
         .body
         .pointer(selector_pointer(object))
         .unwrap_or(&Value::Null)
+}
+
+/// Whether the object's selector fits those labels in that namespace. Only a monitor looks beyond its own.
+pub fn selects(by: &Object, namespace: Option<&str>, labels: &BTreeMap<String, String>) -> bool {
+    let others = &by.spec()["namespaceSelector"];
+    let is_in_reach = match items(&others["matchNames"]) {
+        _ if others["any"] == true => true,
+        [] => namespace == by.namespace(),
+        names => names.iter().any(|it| it.as_str() == namespace),
+    };
+    is_in_reach && selector(by).is_some_and(|it| it.matches(labels))
 }
 
 fn selector_pointer(object: &Object) -> &'static str {

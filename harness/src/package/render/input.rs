@@ -100,6 +100,7 @@ impl RenderInput<'_> {
                 .map_or(&installation.release, |it| &it.name)
                 .clone(),
             version: version.or_else(|| contents.labelled_version()),
+            chart_facts: metadata.map(|it| it.facts()).unwrap_or_default(),
             installation,
             via: self.package.via,
             values: self.values.clone(),

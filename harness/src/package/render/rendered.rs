@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::values::{ChartInput, StepValues};
 use crate::kube::Snapshot;
-use crate::manifest::{Contents, Declared, Installation, Variation};
+use crate::manifest::{ChartFacts, Contents, Declared, Installation, Variation};
 use crate::process::Cmd;
 use crate::record::Via;
 
@@ -24,6 +24,7 @@ pub struct Rendered {
     pub name: String,
     pub variation: Option<Arc<Variation>>,
     pub version: Option<String>,
+    pub chart_facts: ChartFacts,
     pub is_previous: bool,
     pub is_prerequisite: bool,
 }
@@ -58,6 +59,7 @@ impl Rendered {
             helm_args: self.values.flags.clone(),
             variation: self.variation.clone(),
             version: self.version.clone(),
+            chart: self.chart_facts.clone(),
             is_previous: self.is_previous,
             is_prerequisite: self.is_prerequisite,
             ..self.contents.declared(now)

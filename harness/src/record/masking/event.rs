@@ -11,7 +11,7 @@ use super::{MASK, Redactor};
 #[rustfmt::skip]
 const STRUCTURAL_KEYS: &[&str] = &[
     "at", "event", "status", "truth", "rule", "severity", "failOn", "provider", "change", "via", "phase", "outcome",
-    "work", "verb", "section", "exit", "id", "stableId", "subjects", "hook",
+    "work", "verb", "section", "exit", "id", "stableId", "subjects", "hook", "kind", "compared",
 ];
 
 impl Redactor {

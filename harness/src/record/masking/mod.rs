@@ -20,7 +20,7 @@ use serde_json::Value;
 
 pub use constants::MASK;
 use constants::{MAX_CREDENTIAL_BYTES, MIN_SECRET_BYTES};
-pub use find::{Secrets, UrlLogin, without_login};
+pub use find::{Secrets, UrlLogin, is_telling, without_login};
 use names::Names;
 use patterns::Patterns;
 use unquote::{source_ranges, unquoted};

@@ -8,6 +8,7 @@ mod overview;
 mod steps;
 mod timeline;
 pub(super) mod top;
+mod upgrade_notes;
 
 use super::document::outline::{Block, Format, Inline, blocks, code, link, spans};
 use super::text::date;

@@ -1,6 +1,6 @@
-//! The first screen: the verdict, each finding above a note, and what was not tested.
+//! The first screen: the verdict, each finding above a note, what changes for users, and what was not tested.
 
-use super::items;
+use super::{items, upgrade_notes};
 use crate::report::document::outline::*;
 use crate::report::summary::top::Headline;
 use crate::report::text::{clock, date};
@@ -24,6 +24,7 @@ pub fn section(walk: &Walk, format: Format) -> Block {
         headlines(false),
         Block::Sequence(problems.collect()),
         items::clues(walk.clues(), format),
+        upgrade_notes::section(walk, format),
         headlines(true).section("old", walk.preexisting_heading()),
         list(&walk.reaches()).section("reach", "How far the options were explored"),
         list(&walk.gaps()).section("gaps", "What was not tested"),

@@ -160,7 +160,7 @@ impl Gaps {
             self.add(CoverageGap::OtherValues);
         }
         let started = Vec::from_iter(walk.started_steps().filter_map(Step::operation));
-        if started.contains(&Operation::Run) {
+        if walk.has_run_a_script() {
             return;
         }
         let is_upgraded = walk.actions().any(|it| it.operation == Operation::Upgrade);
@@ -171,6 +171,9 @@ impl Gaps {
         let mut changes = walk.inventories().flat_map(|it| &it.changes);
         if changes.any(|it| it.id.kind() == "persistentvolumeclaim") {
             self.add(CoverageGap::NoData);
+        }
+        if walk.has_rolled_back_over_data() {
+            self.add(CoverageGap::RollbackOfData);
         }
     }
 }

@@ -5,4 +5,5 @@ mod coverage;
 mod options;
 pub mod top;
 mod tried;
+pub mod upgrade_notes;
 mod verdict;

@@ -29,7 +29,10 @@ impl Walk {
 
     /// A few sentences, which follow the outcome.
     pub fn verdict(&self) -> String {
-        let sentences = [self.lost_upgrade(), self.result(), self.retries()];
+        let data = (self.has_rolled_back_over_data() && !self.has_run_a_script()).then(|| {
+            "The rollback crossed a major version, and the data was not part of it.".into()
+        });
+        let sentences = [self.lost_upgrade(), self.result(), data, self.retries()];
         Vec::from_iter(sentences.into_iter().flatten()).join(" ")
     }
 
@@ -194,12 +197,39 @@ impl Walk {
             true => String::new(),
             false => self.failure(first),
         };
+        text.extend(self.rescue(first).map(|it| format!(" {it}")));
         if !others.is_empty() {
             text += &format!(" {} did not pass either.", listed(others, 5));
         }
         let refusals = self.failed_steps().filter_map(|it| self.refusal_of(it));
         text += &self.other_findings(refusals.count());
         Some(text.trim().to_owned()).filter(|it| !it.is_empty())
+    }
+
+    /// What came of a rollback right after an upgrade that failed.
+    fn rescue(&self, failed: &Step) -> Option<String> {
+        let mut actions = self
+            .actions()
+            .skip_while(|it| it.step.number != failed.number);
+        actions.next()?;
+        // The step also fails if only its fresh install does.
+        (self.refusal_of(failed)?.scope.action == Some(Operation::Upgrade)).then_some(())?;
+        let back = actions
+            .next()
+            .filter(|it| it.operation == Operation::Rollback)?;
+        let is_left = |it: &&Finding| {
+            back.step.raised.contains(&it.number) || it.rule.as_str() == "data-deleted"
+        };
+        let mut serious = self
+            .open_findings()
+            .map(|it| &it.finding)
+            .filter(|it| it.severity > Severity::Note);
+        let outcome = match (back.has_passed(), serious.find(is_left)) {
+            (false, _) => "fails too".into(),
+            (true, Some(it)) => format!("goes through, but leaves `{}`", it.rule),
+            (true, None) => "rescues the release".into(),
+        };
+        Some(format!("A rollback to {} {outcome}.", back.package.title()))
     }
 
     fn failure(&self, step: &Step) -> String {

@@ -96,6 +96,8 @@ define! {
         namespace: Option<String> = key("namespace", text(namespace)),
         /// Apply server-side. Default: false.
         server_side: bool = flag("serverSide", false),
+        /// Apply only the Secrets, ConfigMaps, accounts, claims and classes that these packages name and do not make, and create their namespace.
+        needed_by: Vec<String> = key("neededBy", package_key().many()).or_default(),
     }
 
     pub enum ObjectSource {
@@ -180,6 +182,9 @@ impl Action {
     pub fn ineffective_key(&self, step: &Node, succeeds: bool) -> Option<Error> {
         let (action, key, place) = match self {
             Self::Remove(objects) if objects.server_side => ("remove", "serverSide", "`remove`"),
+            Self::Remove(objects) if !objects.needed_by.is_empty() => {
+                ("remove", "neededBy", "`remove`")
+            }
             Self::Upgrade(deploy) if deploy.compare_fresh.is_some() && !succeeds => {
                 ("upgrade", "compareFresh", "an upgrade that must be refused")
             }

@@ -38,6 +38,8 @@ define! {
         exit: ExpectedExit = key("exit", exit()).or(ExpectedExit::Code(0)),
         /// Names of earlier steps. The step runs only if their actions succeeded or were left out, whatever else failed.
         needs: Vec<StepRef> = key("needs", earlier_step().many()).or_default(),
+        /// The name of an earlier step. This one is left out unless that one's action failed after it had changed the cluster.
+        undoes: Option<StepRef> = key("undoes", earlier_step()),
         /// Go on if the step fails. It is shown as failed, and its findings still count. Default: false.
         allow_failure: bool = flag("allowFailure", false),
         /// The step resolves no finding, and raises neither `hook-no-effect` nor `kept-on-purpose`. Default: false.
@@ -80,6 +82,7 @@ impl Step {
             retry: None,
             exit: ExpectedExit::Code(0),
             needs: Vec::new(),
+            undoes: None,
             allow_failure: false,
             is_trial: false,
             line: None,

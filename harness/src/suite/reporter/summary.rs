@@ -57,6 +57,12 @@ pub fn walk(outcome: &Outcome, repeats: &Repeats, console: &Console) -> String {
     lines.extend((!old.is_empty()).then(|| paragraph("  ", &(walk.preexisting_heading() + ":"))));
     lines.extend(old.iter().flat_map(|it| finding(it, console)));
     lines.extend(repeats.sentences().map(|it| paragraph("  ", &it)));
+    let changes: usize = (walk.changes_for_users().iter())
+        .map(|it| it.notes.len())
+        .sum();
+    let changes = (changes > 0)
+        .then(|| format!("The report lists {} for users.", counted(changes, "change")));
+    lines.extend(changes.map(|it| paragraph("  ", &it)));
     lines.extend(walk.reaches().iter().map(|it| paragraph("  ", it)));
     let gaps = walk.gaps();
     if has_verdict && !gaps.is_empty() {

@@ -7,7 +7,8 @@ use chrono::{DateTime, Utc};
 use futures::{StreamExt, stream};
 
 use crate::api::{LogPart, LogSource};
-use crate::kube::{Object, Readiness, Snapshot, readiness};
+use crate::finding::ContainerLog;
+use crate::kube::{Object, Readiness, Snapshot, readiness, start_failures};
 use crate::process::clean_text;
 use crate::walk::session::Session;
 
@@ -60,6 +61,25 @@ pub async fn read(session: &Session<'_>, first: &Snapshot, since: DateTime<Utc>)
     let logs = in_time.filter_map(std::future::ready).collect();
     let logs = session.stop().run_until_cancelled(logs).await;
     logs.unwrap_or_default()
+}
+
+/// The same for the rules, which need them only to explain a crash.
+pub async fn of_crashes(
+    session: &Session<'_>,
+    before: &Snapshot,
+    since: DateTime<Utc>,
+) -> Vec<ContainerLog> {
+    let failures = start_failures(&session.mirror.now());
+    if !failures.iter().any(|it| it.cause.is_a_crash()) {
+        return Vec::new();
+    }
+    let logs = read(session, before, since).await.into_iter();
+    let logs = logs.map(|it| ContainerLog {
+        pod: it.pod.id.clone(),
+        container: it.source.container,
+        text: it.text,
+    });
+    logs.collect()
 }
 
 fn is_unhealthy(pod: &Object) -> bool {

@@ -110,6 +110,9 @@ impl Comparison<'_> {
         for step in setup.chain([&install]) {
             recorder.waiting("the fresh install");
             if let Err(failure) = fresh_state.act_and_observe(&fresh, step).await {
+                state
+                    .failing_to_start
+                    .append(&mut fresh_state.failing_to_start);
                 let (ours, theirs) = (
                     &mut state.inventories.latest.findings,
                     &fresh_state.inventories.latest.findings,

@@ -12,6 +12,8 @@ pub(super) enum DeadEnd {
     Deadlock(Id),
     LockedOut(Box<Fault>),
     JobFailed(Id),
+    /// A hook, and an object that the package makes only after it.
+    HookWaits(Id, Id),
     Unpullable(Id, ImageRef),
     CrashLoop(Id, Crash),
     ClusterLacks(Lack),
@@ -26,6 +28,9 @@ impl fmt::Display for DeadEnd {
             ),
             Self::LockedOut(fault) => f.write_str(&fault.1.word(&fault.0)),
             Self::JobFailed(job) => write!(f, "{job} has failed"),
+            Self::HookWaits(hook, id) => {
+                write!(f, "the hook {hook} needs {id}, which is made only after it")
+            }
             Self::Unpullable(pod, image) => {
                 write!(f, "the image {image} of {pod} cannot be pulled")
             }

@@ -8,6 +8,7 @@ use crate::clock::Deadline;
 use crate::deploy::Target;
 use crate::finding::limits::{Cluster, Prospect};
 use crate::finding::locked_out_workloads;
+use crate::kube::links::{Link, links};
 use crate::kube::{
     Images, Object, PodTemplate, Pull, Readiness, Snapshot, crash_loop, deadlocked_pods,
     has_failed_pull, pulls_of, readiness,
@@ -91,9 +92,27 @@ impl Wait {
             let failed = now.all("job").filter(|job| job.is("Failed") && is_own(job));
             certain.extend(failed.map(|job| DeadEnd::JobFailed(job.id.clone())));
         }
+        certain.extend(self.waiting_hooks(now));
         let certain = certain.into_iter().map(|why| (why, Some(PATIENCE)));
         let of_pods = now.all("pod").filter_map(|it| self.of_pod(it, now, pulls));
         certain.chain(of_pods).chain(self.limits(now)).collect()
+    }
+
+    /// Those that cannot start for want of one of the package's own objects.
+    fn waiting_hooks(&self, now: &Snapshot) -> Vec<DeadEnd> {
+        let hooks = self.declared.hooks.iter().filter_map(|it| now.get(&it.id));
+        let waiting =
+            hooks.filter(|it| self.is_new(it) && matches!(readiness(it), Readiness::Pending(_)));
+        let dead_end = |hook: &Arc<Object>| {
+            let is_missing = |it: &Link| !it.may_be_idle && !it.target.exists(hook, now);
+            let missing = links(hook).into_iter().filter(is_missing);
+            let mut ids = missing.filter_map(|it| it.target.id().cloned());
+            Some(DeadEnd::HookWaits(
+                hook.id.clone(),
+                ids.find(|it| self.declared.objects.contains(it))?,
+            ))
+        };
+        waiting.filter_map(dead_end).collect()
     }
 
     /// The waits that cannot succeed on this cluster, since it lacks what the package needs.

@@ -12,7 +12,7 @@ use crate::kube::Id;
 use crate::process::last_lines;
 use crate::record::Operation;
 use crate::scenario::{Action, ExpectedExit, Step};
-use crate::walk::explain::{advice, stuck};
+use crate::walk::explain::{advice, pod_logs, stuck};
 use crate::walk::failure::{Result, WalkFailure};
 use crate::walk::pulls;
 use crate::walk::session::Session;
@@ -81,6 +81,9 @@ pub async fn run(
         }
         error => error.into(),
     });
+    if let Some(failure) = &mut failure {
+        failure.logs = pod_logs::of_crashes(session, &before, started).await;
+    }
     let is_users = progress.has_run && progress.targets.is_empty() && !step.explores();
     progress.targets.retain_mut(|it| {
         let release = packages.releases.get(&it.target.rendered.installation);

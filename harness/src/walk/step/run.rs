@@ -34,6 +34,10 @@ pub struct WalkState {
     pub is_disconnected: bool,
     /// The steps that a later one's `needs` can count on.
     pub succeeded: BTreeSet<StepId>,
+    /// The steps whose action failed after it had changed the cluster.
+    pub half_done: BTreeSet<StepId>,
+    /// The packages whose pods failed to start in their last deploy, by key.
+    pub failing_to_start: BTreeSet<String>,
     /// The cluster before any step.
     pub first: Snapshot,
     /// A step that only checks is explained by what has happened since the action before it.
@@ -51,6 +55,8 @@ impl WalkState {
             checks: ClusterChecks::default(),
             is_disconnected: false,
             succeeded: BTreeSet::new(),
+            half_done: BTreeSet::new(),
+            failing_to_start: BTreeSet::new(),
         }
     }
 
@@ -77,6 +83,22 @@ impl WalkState {
         let (passed, result) = guarded?;
         if result.outcome.is_ok() && (step.action.is_some() || passed.is_ok()) {
             self.succeeded.insert(step.id);
+        }
+        let latest = &self.inventories.latest;
+        let has_failed =
+            result.outcome.is_err() && passed.as_ref().is_err_and(|it| it.status == Status::Failed);
+        self.half_done
+            .extend((has_failed && !latest.changes.is_empty()).then_some(step.id));
+        for target in result
+            .targets
+            .iter()
+            .map(|it| &it.target)
+            .filter(|it| it.operation.applies_a_render())
+        {
+            let key = &target.rendered.key;
+            self.failing_to_start.remove(key);
+            self.failing_to_start
+                .extend((has_failed && latest.diagnosis.pods_fail_to_start).then(|| key.clone()));
         }
         passed?;
         pulls::note_obstacles(session);

@@ -96,6 +96,7 @@ pub enum Fault {
         rule: Evidence<&'static Rule>,
         object: Id,
         draft: Evidence<Draft>,
+        compares_versions: bool,
     },
 }
 

@@ -9,6 +9,7 @@ pub mod option_makes_invalid_object;
 pub mod option_misses_objects;
 mod shown;
 pub mod value_ignored;
+pub mod values_breaking_change;
 
 pub use fault::{Fault, Objection, Spread};
 pub use option_ignored::{IgnoredKey, Why};

@@ -34,6 +34,10 @@ impl Stuck {
         }
     }
 
+    pub fn is_a_crash(&self) -> bool {
+        self.reason() == "CrashLoopBackOff"
+    }
+
     /// Kubernetes' own message, or `""`.
     pub fn message(&self) -> &str {
         match self {

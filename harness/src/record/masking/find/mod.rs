@@ -15,8 +15,9 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::{Map, Value};
 
 use crate::yaml::{self, Extent};
+pub use keys::is_telling;
 use keys::{Hint, Place};
-pub(super) use keys::{is_in_key, is_telling, regex, takes_value_after_space};
+pub(super) use keys::{is_in_key, regex, takes_value_after_space};
 pub use urls::{UrlLogin, without_login};
 
 /// A file may hold a file, as a value holds a ConfigMap that holds a configuration.

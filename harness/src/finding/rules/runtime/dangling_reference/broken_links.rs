@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 use std::mem::discriminant;
 
+use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
+
 use super::dangling::{Dangling, Found, HOOK, LEFT_TO_OTHERS, NEVER_WORKED, SIMULATED};
 use crate::finding::rules::prelude::*;
-use crate::kube::links::{Link, Target, links};
+use crate::kube::links::{Link, Target, links, selected_pods};
 use crate::kube::pod_selector;
-use crate::kube::rbac::{Permission, granted_to};
+use crate::kube::rbac::{Permission, accounts_of, granted_to};
 
 /// A hook's references matter only while it runs, and a workload's are those of its template.
 pub fn is_lasting(object: &Object, now: &Snapshot) -> bool {
@@ -47,6 +49,15 @@ pub fn broken_links(
             Target::Pods if was.may_be_idle => {
                 workloads(before).any(|it| it.is_long_running() && it.is_selected_by(old))
             }
+            Target::Address(ref id, _) => Some(id) == target && was.target.exists(old, before),
+            // A port that is merely no longer declared may still be served.
+            Target::PodPort(ref port)
+                if matches!(link.target, Target::PodPort(IntOrString::Int(_))) =>
+            {
+                let [had, has] = [(old, before), (object, after)].map(declared_ports);
+                selected_pods(old, before).any(|it| it.declares_port(port))
+                    && (was.target != link.target || !has.is_subset(&had))
+            }
             _ => was.target.exists(old, before),
         };
         let mut predecessors = old_links.iter().filter(is_predecessor);
@@ -62,6 +73,9 @@ pub fn broken_links(
             // What a controller has made, it may not have finished.
             false if !step.declared.objects.contains(&object.id) => return None,
             false if link.target.is_narrowly_missed(object, after) => Some(&NEVER_WORKED),
+            false if target.is_some_and(|id| is_own_account_elsewhere(step, object, id)) => {
+                Some(&NEVER_WORKED)
+            }
             false if link.may_be_idle || is_foreign => return None,
             false if is_hook && object.id.kind().ends_with("binding") => return None,
             false if is_hook => Some(&HOOK),
@@ -76,6 +90,24 @@ pub fn broken_links(
     };
     let is_broken = |link: &&Link| !link.target.exists(object, after);
     all.iter().filter(is_broken).filter_map(judge).collect()
+}
+
+fn declared_ports((service, snapshot): (&Object, &Snapshot)) -> BTreeSet<i32> {
+    let ports = selected_pods(service, snapshot).flat_map(|it| it.ports());
+    ports.map(|it| it.container_port).collect()
+}
+
+/// Whether the package has an account of this name in another namespace, and the binding leaves that out.
+fn is_own_account_elsewhere(step: &PackageStep, binding: &Object, target: &Id) -> bool {
+    let accounts = step
+        .declared
+        .objects
+        .iter()
+        .filter(|it| it.kind() == "serviceaccount");
+    let mut namesakes =
+        accounts.filter(|it| (it.kind(), it.name()) == (target.kind(), target.name()));
+    binding.id.kind().ends_with("binding")
+        && namesakes.any(|own| accounts_of(binding).all(|it| it != *own))
 }
 
 fn is_left_to_others(step: &PackageStep, from: &Object, target: &Id, now: &Snapshot) -> bool {

@@ -12,15 +12,16 @@ pub use dangling::{TURNED_OFF, WITH_OPTIONS};
 use replaced_objects::{lost_to_hooks, made_anew};
 
 use crate::finding::rules::prelude::*;
-use crate::kube::links::links;
+use crate::kube::links::{Target, links};
 use crate::kube::rbac::granted_by;
 use crate::kube::with_pods;
 
 pub static RULE: Rule = Rule {
     id: "dangling-reference",
     severity: Severity::Error,
-    summary: "After a step, an object of the package points at nothing: a Service at no pod, a pod at a missing or re-created \
-              ConfigMap, Secret or ServiceAccount, a binding at a missing role or account",
+    summary: "After a step, an object of the package points at nothing: a Service, a probe, an Ingress, a route or a \
+              monitor at no pod, Service or port; a pod at a missing or re-created ConfigMap, Secret, key or ServiceAccount; \
+              an address at none of the package's Services; a binding at a missing role or account",
     example: "Version 2 takes a label off its pods that the Service still selects on. Everything is ready, and no request arrives.",
     advice: "Change both ends together: render the name, key, port or labels from one helper.",
     cases: &[
@@ -68,8 +69,13 @@ fn judge(facts: &Facts) -> Outcome {
 
 /// A pod that outlived its ServiceAccount has no link that could be seen to heal.
 fn recheck(facts: &Facts, open: &Draft) -> Draft {
+    let targets = Vec::from_iter(open.related());
     let is_whole = |object: &Object, now: &Snapshot| {
-        links(object).iter().all(|it| it.target.exists(object, now))
+        // Most addresses are of hosts outside the cluster.
+        let is_outside =
+            |it: &Target| matches!(it, Target::Address(id, _) if !targets.contains(&id));
+        let mut all = links(object).into_iter().map(|it| it.target);
+        all.all(|it| is_outside(&it) || it.exists(object, now))
     };
     let has_healed =
         |(old, new)| !is_whole(old, &facts.before.snapshot) && is_whole(new, &facts.after.snapshot);

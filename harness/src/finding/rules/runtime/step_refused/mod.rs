@@ -23,7 +23,10 @@ pub static RULE: Rule = Rule {
         MISSING_KIND,
         MISSING_NAMESPACE,
         MISSING_VALUE,
+        STORED_SECRET,
         MISSING_IMAGE,
+        NEW_CRASH,
+        POST_HOOK,
         RECREATE,
         ADMISSION,
         SCHEDULING,
@@ -35,6 +38,7 @@ pub static RULE: Rule = Rule {
         "stuck-deletion",
         "data-deleted",
         "hook-needs-namespace",
+        "hook-needs-later-object",
         "cannot-restart",
         "crd-breaking-change",
     ],
@@ -105,6 +109,20 @@ const MISSING_VALUE: Case = Case::error(
     "values that the chart refuses",
     "If users must give the value, say so in the install or upgrade guide; otherwise give it a default.",
 );
+const STORED_SECRET: Case = Case::error(
+    "a key that is new in a Secret which the chart reads back",
+    "Generate the key where the stored Secret lacks it, as on an install, and keep the other keys as they are. Do not \
+     delete the Secret to get past this: every password would change.",
+);
+const NEW_CRASH: Case = Case::error(
+    "a container that crashes with a new argument, variable or image",
+    "Check that the image knows what the chart now gives it. Pass a new flag only from the release whose image has it.",
+);
+const POST_HOOK: Case = Case::error(
+    "an init container that waits, and a post hook that has not run",
+    "If the pods wait for that hook, make it an ordinary Job with the revision in its name, or do its work in the init \
+     container. It works without `--wait`, but not with it, nor under Flux or Argo CD.",
+);
 const MISSING_IMAGE: Case = Case::error(
     "an image that does not exist",
     "Correct its name and tag, or publish it before the package. To test an image that is not published yet, build it \
@@ -167,7 +185,13 @@ fn judge(facts: &Facts) -> Outcome {
             Cause::MissingImage => Some(&MISSING_IMAGE),
             Cause::MissingValue => Some(&MISSING_VALUE),
             Cause::Invalid => refusal.faults.iter().any(is_recreate).then_some(&RECREATE),
-            Cause::BrokenTemplate | Cause::Undecodable | Cause::Terminating | Cause::Other => None,
+            Cause::StoredSecret => Some(&STORED_SECRET),
+            Cause::Other => refusal.faults.iter().find_map(|(_, reason)| match reason {
+                Reason::Crashes(it) if !it.news.is_empty() => Some(&NEW_CRASH),
+                Reason::Initializing(..) if refusal.withheld_hook.is_some() => Some(&POST_HOOK),
+                _ => None,
+            }),
+            Cause::BrokenTemplate | Cause::Undecodable | Cause::Terminating => None,
         };
         let draft = refusal.draft(Setback::Failed(step.operation), facts.is_audit);
         draft.in_case(case).affecting(reach(facts))

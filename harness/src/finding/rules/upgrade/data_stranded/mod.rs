@@ -1,3 +1,5 @@
+mod mounts;
+
 use crate::finding::facts::stored_data::{contents, holds_data};
 use crate::finding::rules::prelude::*;
 use crate::kube::replicas;
@@ -5,12 +7,13 @@ use crate::kube::replicas;
 pub static RULE: Rule = Rule {
     id: "data-stranded",
     severity: Severity::Error,
-    summary: "After an upgrade, no pod mounts a claim that one mounted before",
+    summary: "After an upgrade, no pod mounts a claim that one mounted before, or the pods look for their data in another part of it",
     example: "Version 2 renames a StatefulSet. Its pods get new, empty claims, and the data stays in the old ones.",
     advice: "Keep the names of the StatefulSet, of its `volumeClaimTemplates` and of each claim, or let users name an \
              existing claim. Otherwise have the upgrade guide move the data. It is still in the old claim: do not delete that.",
-    cases: &[SCALED_DOWN],
+    cases: &[mounts::SUB_PATH, mounts::MOVED, SCALED_DOWN],
     judge: Judge::Step(judge),
+    also_between_versions: Some(mounts::judge),
     ..Rule::DEFAULTS
 };
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::cases::Case;
+use super::cases::{Case, HANGING_ON_KIND};
 use crate::support::{Exits, Project, Walked, in_repository};
 
 /// Every case also has the stage `options`, which must not repeat or add to its one finding.
@@ -57,12 +57,16 @@ impl Case {
             &skipped.join(","),
         ]);
         audit.arg("--from").arg(chart("1")).arg("--to").arg(to);
-        let objects = Some(folder.join("user-objects.yaml")).filter(|file| file.exists());
-        audit.args(
-            objects
-                .iter()
-                .flat_map(|file| [Path::new("--objects"), file]),
-        );
+        for (flag, file) in [
+            ("--objects", "user-objects.yaml"),
+            ("-f", "user-values.yaml"),
+        ] {
+            if folder.join(file).exists() {
+                audit.arg(flag).arg(folder.join(file));
+            }
+        }
+        let hangs = !is_mended && HANGING_ON_KIND.iter().any(|it| it.name == self.name);
+        audit.args(hangs.then_some("--timeout=20s"));
         serde_yaml::from_str(&audit.exits(0).stdout).unwrap()
     }
 }
@@ -113,9 +117,10 @@ impl Audits {
                         ("restart" | "delete" | "upgrade", options @ Value::Object(_)) => {
                             rename(&mut options["package"])
                         }
-                        ("name" | "needs" | "install" | "upgrade" | "rollback", name) => {
-                            rename(name)
-                        }
+                        (
+                            "name" | "needs" | "undoes" | "install" | "upgrade" | "rollback",
+                            name,
+                        ) => rename(name),
                         _ => {}
                     }
                 }

@@ -1,6 +1,6 @@
 //! The list of cases is complete.
 
-use crate::findings::cases::{ON_KIND, ON_LOCAL};
+use crate::findings::cases::{HANGING_ON_KIND, ON_KIND, ON_LOCAL};
 use crate::support::in_repository;
 
 #[test]
@@ -14,6 +14,12 @@ fn every_folder_is_a_case() {
             .filter(|it| it.path().is_dir())
             .map(|it| it.file_name().into_string().unwrap()),
     );
-    names.retain(|name| ON_LOCAL.iter().chain(ON_KIND).all(|case| case.name != name));
+    names.retain(|name| {
+        ON_LOCAL
+            .iter()
+            .chain(ON_KIND)
+            .chain(HANGING_ON_KIND)
+            .all(|case| case.name != name)
+    });
     assert_eq!(names, [""; 0]);
 }

@@ -60,6 +60,8 @@ impl Placed {
         let is_same_fault = match (&own.symptom.fault, &theirs.symptom.fault) {
             (Fault::Missed { key: a, .. }, Fault::Missed { key: b, .. }) => a == b,
             (Fault::DuplicateKey { key: a, .. }, Fault::DuplicateKey { key: b, .. }) => a == b,
+            // As in a walk, where a rule on manifests makes one finding of all its objects.
+            (Fault::Judged { .. }, Fault::Judged { .. }) => true,
             (Fault::Unserved { api_version: a, .. }, Fault::Unserved { api_version: b, .. }) => {
                 a == b
             }

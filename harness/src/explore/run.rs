@@ -131,6 +131,7 @@ impl Run<'_> {
         let untried = std::mem::take(&mut confirmation.untried);
         explored.reach = reach::reach(&confirmation.trials.new, &schedule, untried);
         confirmation.limit = self.limit(0, FOR_CHANGES);
+        *helm.deadline.lock() += self.request.budget / 4;
         if let Some((notes, finding)) =
             compare_values(&solver, &mut confirmation, &explored.findings)?
         {

@@ -69,6 +69,8 @@ pub struct Variation {
     pub generated: Vec<GeneratedField>,
     /// The objects that only the first of those two has, hooks aside.
     pub generated_names: BTreeSet<Id>,
+    /// The objects that both have, as an install makes them. They are neither hooks nor CRDs.
+    pub installed: BTreeSet<Id>,
     /// The hooks that only the first has.
     pub generated_hooks: BTreeSet<Id>,
     /// What a release of the same name in another namespace declares too.

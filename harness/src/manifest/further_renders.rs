@@ -32,7 +32,12 @@ impl FurtherRenders {
         };
         for (id, object) in first {
             match second.get(&id) {
-                Some(again) => variation.generated.extend(generated_fields(&object, again)),
+                Some(again) => {
+                    variation.generated.extend(generated_fields(&object, again));
+                    variation
+                        .installed
+                        .extend((!object.is_hook() && id.kind() != "crd").then_some(id));
+                }
                 None if object.is_hook() => variation.generated_hooks.extend([id]),
                 None => variation.generated_names.extend([id]),
             }

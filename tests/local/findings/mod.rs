@@ -9,5 +9,6 @@ pub mod limits;
 pub mod simulation;
 mod stack;
 mod subjects;
+mod upgrade_aftermath;
 mod upgrades;
 pub mod walks;

@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use super::audited::{ANY, Audited, audit, case};
+use super::audited::{ANY, Audited, audit, case, with_case};
+use crate::support::{Project, in_repository};
 
 const TEMPLATE: &str = "templates/all.yaml";
 const WITH_VALUES: &str = "-f user-values.yaml";
@@ -86,4 +87,36 @@ fn a_label_that_is_written_twice_is_found() {
         .finding("error", "duplicate-key", &["deployment/default/app"])
         .at(TEMPLATE, "app.kubernetes.io/name")
         .says("the key `app.kubernetes.io/name` twice");
+}
+
+#[test]
+fn a_fixed_target_port_is_found_with_no_values() {
+    let cases = in_repository("tests/findings/cases/target-port-fixed");
+    let project = case("keys-change");
+    project.link("fixed", cases);
+    audit(&project, "fixed/2-mended", "--from fixed/1").assert_quiet();
+    audit(&project, "fixed/2", "--from fixed/1")
+        .finding(
+            "error",
+            "dangling-reference",
+            &["value/port", "service/default/app"],
+        )
+        .says("sends to the port 8080");
+}
+
+#[test]
+fn a_users_secret_is_there_before_the_install_and_the_fresh_one() {
+    let project = with_case(Project::new(), "existing-secret-half-used");
+    let secret = "{apiVersion: v1, kind: Secret, metadata: {name: mine}, stringData: {token: example-of-mine}}";
+    project.write("mine.yaml", secret);
+    let words = "audit --from 1 --to 2-mended --set existingSecret=mine --objects mine.yaml -n tools --only fresh";
+    let walked =
+        project.run(&mut project.kindwalk(&format!("{words} --provider local --fail-on warning")));
+    walked.assert_passed();
+    let step = "Apply the user's objects that it needs to start";
+    assert_eq!(
+        walked.fields_in(step, "output", "text").last(),
+        Some(&"secret/mine created\n")
+    );
+    assert_eq!(walked.log().matches("secret/mine created").count(), 2);
 }

@@ -2,6 +2,7 @@
 
 mod audited;
 mod cases;
+mod changes;
 mod halves;
 mod limits;
 mod quiet;

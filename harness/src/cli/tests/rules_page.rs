@@ -24,7 +24,13 @@ const LIMITS: &[(&str, &str)] = &[
         "dangling-reference",
         "It skips optional references, unused volumes, and workloads with no replicas. It reports these only if they \
          worked before: what the package's roles let it create or label at run time, a Service or Secret beside custom \
-         resources, an image pull or Ingress Secret, one of a binding's several subjects, and anything in another namespace.",
+         resources, an image pull or Ingress Secret, one of a binding's several subjects, and anything in another namespace. \
+         A numbered `targetPort` need not be declared. It counts only if no argument or setting of the pods has that \
+         number, and they declare a port that nothing sends to.",
+    ),
+    (
+        "data-stranded",
+        "It compares paths in the manifests, and so does not see one that an image or a script chooses, nor an init container that moves the files.",
     ),
     (
         "deprecated-api",
@@ -35,6 +41,10 @@ const LIMITS: &[(&str, &str)] = &[
         "It does not see Helm 3, or a `helm` command in your own script. Helm looks at the pods only when their \
          StatefulSet changes, so a crash may also show only as `pod-restarted`. \
          [kindwalk finishes Helm's work](findings.md#when-helm-4-gives-up-early), and goes on.",
+    ),
+    (
+        "hook-blocks-retry",
+        "It judges Jobs and pods, and skips one whose name may hold the revision, a time or something random.",
     ),
     (
         "kept-on-purpose",
@@ -66,6 +76,11 @@ const LIMITS: &[(&str, &str)] = &[
     (
         "secret-regenerated",
         "It does not see values that a hook or a controller makes, or packages that are not charts.",
+    ),
+    (
+        "rollout-shares-volume",
+        "It skips pods that are held to one node. With storage that is on the node itself, the new pod lands there too, \
+         and both pods use the files for a moment.",
     ),
     (
         "upgrade-downtime",

@@ -12,6 +12,7 @@ use super::side::{Change, Side};
 use crate::explore::model::Model;
 use crate::explore::request::ExploreError;
 use crate::explore::values::{Key, Setting, Trust, is_truthy, leaves};
+use crate::kube::{ImageRef, text};
 use crate::manifest::versions::majors_crossed;
 
 pub struct ChangedDefault {
@@ -40,10 +41,8 @@ pub fn changed_defaults(
             let [was, is] = models.map(|it| default(&key, it));
             // A map that has gained or lost its entries is told by those.
             let is_filled_map = [&was, &is].iter().any(|it| it.is_object() && is_truthy(it));
-            let is_changed = was != is
-                && !is_filled_map
-                && !(is_empty(&was) && is_empty(&is))
-                && !is_routine_bump(&key, &was, &is);
+            let is_same = was == is || is_empty(&was) && is_empty(&is);
+            let is_changed = !(is_same || is_filled_map || is_routine_bump(&key, &was, &is));
             let is_kept =
                 || is_in_both(&key, models) && broken.iter().all(|it| !it.key.overlaps(&key));
             let setting = |it| Setting::new(it, Trust::Offered);
@@ -110,7 +109,7 @@ fn is_empty(value: &Value) -> bool {
 }
 
 fn is_a_version(key: &Key) -> bool {
-    regex!("(?i)(image|tag|version|digest|sha|sha256|plugins)$").is_match(key.name())
+    regex!("(?i)(image|tag|version|release|sha|sha256|plugins)$|digest").is_match(key.name())
 }
 
 fn is_major(old: &Value, new: &Value) -> bool {
@@ -119,14 +118,16 @@ fn is_major(old: &Value, new: &Value) -> bool {
         .is_some_and(|(old, new)| majors_crossed(old, new).is_some())
 }
 
-/// Nearly every release has newer images.
+/// Nearly every release has newer images. `docker.io/` in front of a name changes nothing either.
 fn is_routine_bump(key: &Key, old: &Value, new: &Value) -> bool {
     let [was, is] = [old, new].map(|it| {
         regex!(r#"[\w.-]*\d[\w.-]*"#)
             .replace_all(&it.to_string(), "")
             .into_owned()
     });
+    let is_image = regex!("(?i)(image|repository)$").is_match(key.name());
     is_a_version(key) && was == is && !is_major(old, new)
+        || is_image && old.is_string() && ImageRef::new(text(old)) == ImageRef::new(text(new))
 }
 
 /// A key may have got another default with its new name.

@@ -14,11 +14,38 @@ kind: Deployment
 metadata: {name: web}
 spec:
   replicas: 2
+  strategy: {type: Recreate}
   template:
     metadata: {labels: {app: web}}
     spec:
       hostNetwork: false
-      containers: [{name: web, image: web}]
+      volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]
+      containers: [{name: web, image: web, ports: [containerPort: 8080], volumeMounts: [{name: data, mountPath: /data}]}]
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: data}
+spec: {accessModes: [ReadWriteOnce]}
+---
+apiVersion: v1
+kind: Service
+metadata: {name: web}
+spec: {selector: {app: web}, ports: [{port: 80, targetPort: 8080}]}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {name: web}
+spec: {podSelector: {}, ingress: [ports: [port: 8080]]}
+---
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: migrate
+  annotations: {helm.sh/hook: post-install, helm.sh/hook-delete-policy: before-hook-creation}
+spec:
+  template:
+    metadata: {labels: {app: migrate}}
+    spec: {restartPolicy: Never, containers: [{name: migrate, envFrom: [secretRef: {name: login}]}]}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget
@@ -61,7 +88,35 @@ spec:
 /// A rule, what to replace in a sound text so that it alone is raised, and its message.
 type Fault = (&'static str, [&'static str; 2], &'static str);
 
-const IN_ONE_VERSION: [Fault; 4] = [
+const IN_ONE_VERSION: [Fault; 9] = [
+    (
+        "hook-blocks-retry",
+        ["before-hook-creation", "hook-succeeded"],
+        "The next try cannot run a hook again: job/shop/migrate stays once it has failed, and its \
+         delete policy lacks `before-hook-creation`.",
+    ),
+    (
+        "hook-needs-later-object",
+        ["post-install", "pre-install"],
+        "The pre-install hook job/shop/migrate needs secret/shop/login, which is made only after that hook.",
+    ),
+    (
+        "policy-blocks-service",
+        ["[port: 8080]", "[port: 80]"],
+        "Where policies are enforced, networkpolicy/shop/web admits nothing to the port 8080 of \
+         deployment/shop/web, which service/shop/web sends to.",
+    ),
+    (
+        "rollout-shares-volume",
+        ["Recreate", "RollingUpdate"],
+        "A rollout can hang: deployment/shop/web keeps its old pod until a new one is ready, and \
+         only one node can mount persistentvolumeclaim/shop/data.",
+    ),
+    (
+        "selector-overlaps",
+        ["app: migrate", "app: web"],
+        "The selector of service/shop/web also fits the pods of job/shop/migrate, which do not serve the port 8080.",
+    ),
     (
         "blocks-drain",
         ["minAvailable: 1", "minAvailable: 2"],
@@ -87,7 +142,12 @@ const IN_ONE_VERSION: [Fault; 4] = [
     ),
 ];
 
-const BETWEEN_VERSIONS: [Fault; 3] = [
+const BETWEEN_VERSIONS: [Fault; 4] = [
+    (
+        "service-port-changed",
+        ["port: 80,", "port: 81,"],
+        "In the new version, service/shop/web has the port 81 in place of 80.",
+    ),
     (
         "crd-breaking-change",
         ["size: {}", "count: {}"],

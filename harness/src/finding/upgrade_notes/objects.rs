@@ -46,10 +46,12 @@ pub fn notes(old: &Declared, new: &Declared) -> Vec<UpgradeNote> {
     notes
 }
 
-/// A name that each render makes up is nothing new.
+/// An object that only an install makes has not gone, and a name that each render makes up is nothing new.
 fn named_objects(package: &Declared) -> BTreeSet<Id> {
-    let generated = package.variation.as_ref().map(|it| &it.generated_names);
-    &package.objects - generated.unwrap_or(&BTreeSet::new())
+    let variation = package.variation.as_ref();
+    variation
+        .map_or(&package.objects, |it| &it.installed)
+        .clone()
 }
 
 fn hook_jobs(package: &Declared) -> BTreeSet<Id> {

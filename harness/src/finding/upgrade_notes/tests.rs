@@ -58,3 +58,12 @@ fn what_comes_goes_or_shrinks_is_named() {
         ]
     );
 }
+
+#[test]
+fn what_only_an_install_makes_has_not_gone() {
+    let installed =
+        |it: &mut crate::manifest::Variation| it.installed.extend(["secret/default/first".into()]);
+    let [old, new] =
+        ["secret/default/first: {}", "{}"].map(|it| Package::new(it).rendering(installed));
+    assert_eq!(texts(&old, &new), [""; 0]);
+}

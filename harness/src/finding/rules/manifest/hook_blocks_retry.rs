@@ -10,7 +10,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     summary: "After one failure, a hook's delete policy leaves it in the way of the next try",
     example: "A migration Job has only the policy `hook-succeeded`. It fails once and stays, and from then on every upgrade meets it, \
-              until someone deletes it.",
+              until someone deletes it. Helm 3 says that it exists already, and Helm 4 cannot run or change it.",
     advice: "Add `before-hook-creation` to `helm.sh/hook-delete-policy`. A Job that failed then stays for its logs until the next try.",
     cases: &[AFTER_DELETE],
     judge: Judge::Manifests(judge),

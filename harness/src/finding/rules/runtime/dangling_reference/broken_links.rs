@@ -25,7 +25,13 @@ pub fn broken_links(
 ) -> Vec<Found> {
     let (before, after) = (&facts.before.snapshot, &facts.after.snapshot);
     let all = links(object);
-    let old = before.get(&object.id);
+    // What a failed upgrade left half done is no state to compare with.
+    let is_undo = step.operation == Operation::Rollback
+        && step
+            .previous
+            .iter()
+            .any(|it| it.is_same_version(&step.declared));
+    let old = before.get(&object.id).filter(|_| !is_undo);
     let old_links = old.map_or(Vec::new(), |old| links(old));
     let judge = |link: &Link| {
         let target = link.target.id();

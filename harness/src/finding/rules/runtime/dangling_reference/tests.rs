@@ -232,3 +232,92 @@ fn a_probe_finds_a_named_port_only_in_its_own_container() {
         }
     }
 }
+
+#[test]
+fn a_numbered_port_is_in_doubt_only_beside_another_that_nothing_sends_to() {
+    let with = |container: &str| {
+        let service = SERVICE.replace(
+            "selector",
+            "ports: [{port: 80, targetPort: 8080}], selector",
+        );
+        service + &deployment("{tier: web}", &format!("{{containers: [{{{container}}}]}}"))
+    };
+    let (declared, moved) = (
+        "ports: [containerPort: 8080]",
+        "ports: [containerPort: 9000]",
+    );
+    let words = "After the upgrade, service/default/web sends to the port 8080, though its pods declare another.";
+    let review = upgrade(&with(declared), &with(moved), &[]);
+    assert_eq!(
+        review
+            .assert_finding(&RULE, &["service/default/web"], words)
+            .severity,
+        Severity::Error
+    );
+    assert_eq!(
+        install(&with(moved)).only(&RULE).severity,
+        Severity::Warning
+    );
+    let metrics = "ports: [{name: metrics, containerPort: 9090}]";
+    for container in ["", metrics, &format!("{moved}, args: ['--listen=:8080']")] {
+        install(&with(container)).assert_near_miss(&RULE);
+    }
+    let both = metrics.replace(']', ", {containerPort: 8080}]");
+    upgrade(&with(&both), &with(metrics), &[]).assert_near_miss(&RULE);
+}
+
+#[test]
+fn routes_monitors_and_addresses_lose_a_port_or_a_service() {
+    let service = "service/default/db: {metadata: {labels: {app: db}}, spec: {ports: [{name: sql, port: 5432}]}}\n";
+    let monitor = "servicemonitor.monitoring.coreos.com/default/a: {spec: {selector: {matchLabels: {app: db}}, endpoints: [port: sql]}}";
+    let address = "configmap/default/a: {data: {url: 'postgres://db:5432/app', other: 'https://example:8443'}}";
+    for (user, from, to, words) in [
+        (
+            "httproute.gateway.networking.k8s.io/default/a: {spec: {rules: [backendRefs: [{name: db, port: 5432}]]}}",
+            "5432",
+            "5433",
+            "refers to the port 5432",
+        ),
+        (
+            "route.route.openshift.io/default/a: {spec: {to: {name: db}, port: {targetPort: sql}}}",
+            "sql",
+            "pg",
+            "refers to the port \"sql\"",
+        ),
+        (
+            monitor,
+            "sql",
+            "pg",
+            "scrapes the port sql, which its Services lack",
+        ),
+        (
+            monitor,
+            "app: db",
+            "app: pg",
+            "no Service matches its selector app=db",
+        ),
+        (address, "5432", "5433", "has the address db:5432"),
+    ] {
+        let review = upgrade(
+            &(service.to_owned() + user),
+            &(service.replace(from, to) + user),
+            &[],
+        );
+        let finding = review.only(&RULE);
+        assert!(
+            finding.severity == Severity::Error && finding.message.contains(words),
+            "{finding:?}"
+        );
+    }
+    let (old, new) = (
+        service.to_owned() + address,
+        service.replace("/db", "/pg") + address,
+    );
+    assert!(
+        upgrade(&old, &new, &["service/default/db"])
+            .only(&RULE)
+            .message
+            .contains("has the address db:5432")
+    );
+    install(address).assert_near_miss(&RULE);
+}

@@ -91,7 +91,7 @@ fn the_stages_are_those_that_were_asked_for_with_what_they_need() {
         ),
         (
             "--from chart --to chart --only rollback",
-            "install upgrade rollback upgrade",
+            "install upgrade rollback rollback upgrade",
         ),
         (
             "--from chart --only options,reinstall",

@@ -13,6 +13,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata: {name: shop}
 spec:
+  strategy: {type: Recreate}
   selector: {matchLabels: {app: shop}}
   template:
     metadata: {labels: {app: shop}}

@@ -71,6 +71,7 @@ impl Confirmation<'_, '_> {
     /// The most serious are to come first, since the budget may end.
     pub fn confirm(&mut self, mut leads: Vec<Lead>) -> Result<Vec<Confirmed>, ExploreError> {
         let old_target = self.trials.old.as_ref().map(|it| it.target);
+        self.drop_needless_circumstances(&mut leads)?;
         let to_lint = Vec::from_iter(
             leads.extract_if(.., |it| matches!(it.symptom.fault, Fault::FailsLint { .. })),
         );
@@ -121,11 +122,10 @@ impl Confirmation<'_, '_> {
         for (mut lead, mut age) in leads.into_iter().zip(ages) {
             if lead.symptom.needs_old_version() {
                 // Nobody upgrades with a value that the old version did not have.
-                let was_read = lead
-                    .configuration
-                    .settings
-                    .keys()
-                    .all(|it| old_target.model.reading.is_read(it));
+                let reading = &old_target.model.reading;
+                let was_read = lead.configuration.settings.keys().all(|it| {
+                    reading.uses_within(it).next().is_some() || reading.is_passed_through(it)
+                });
                 if !was_read
                     || !self.is_seen_again(&mut lead)
                     || !self.is_refused_if_fixed(&lead)?
@@ -142,6 +142,28 @@ impl Confirmation<'_, '_> {
             confirmed.push(Confirmed { lead, age });
         }
         Ok(confirmed)
+    }
+
+    /// The search may have ended early, and a fault that shows anywhere must not be put down to a name or a namespace.
+    fn drop_needless_circumstances(&mut self, leads: &mut [Lead]) -> Result<(), ExploreError> {
+        let mut elsewhere = Vec::from_iter(leads.iter_mut().filter(|it| {
+            !is_comparable(&it.configuration) && !it.configuration.settings.is_empty()
+        }));
+        let here = Vec::from_iter(elsewhere.iter().map(|lead| {
+            let mut configuration = lead.configuration.clone();
+            configuration
+                .circumstances
+                .retain(|it| !it.is_of_portability());
+            (configuration, &lead.symptom)
+        }));
+        let seen = self.trials.reproduce(&here)?;
+        let configurations = Vec::from_iter(here.into_iter().map(|it| it.0));
+        for ((lead, configuration), symptom) in elsewhere.iter_mut().zip(configurations).zip(seen) {
+            if let Some(symptom) = symptom {
+                (lead.configuration, lead.symptom) = (configuration, symptom);
+            }
+        }
+        Ok(())
     }
 
     pub fn replay_new(&mut self, wanted: IndexSet<Configuration>) -> Result<(), ExploreError> {

@@ -10,7 +10,7 @@ use super::place::place_of;
 use super::render::Target;
 use super::search::Lead;
 use super::values::{Circumstance, Configuration, Trust};
-use crate::finding::options::{Elsewhere, Fault, Shown};
+use crate::finding::options::{Elsewhere, Fault, Shown, Spread};
 use crate::finding::{Age, Case, OptionFinding, Rule, TemplateLine};
 use crate::record::Severity;
 
@@ -102,7 +102,26 @@ pub fn findings(
     kubernetes: &str,
 ) -> Vec<OptionFinding> {
     let mut groups = Vec::<(Age, Vec<Placed>)>::new();
+    // An object that stays in the release's namespace loses its neighbours, which is no second fault.
+    let left_behind = confirmed
+        .iter()
+        .filter_map(|it| match &it.lead.symptom.fault {
+            Fault::Missed {
+                object,
+                spread: Spread::Namespace,
+                ..
+            } => Some((object.clone(), it.lead.configuration.clone())),
+            _ => None,
+        });
+    let left_behind = Vec::from_iter(left_behind);
     for Confirmed { lead, age } in confirmed {
+        if let Fault::Dangling { object, .. } = &lead.symptom.fault
+            && left_behind
+                .iter()
+                .any(|it| (&it.0, &it.1) == (object, &lead.configuration))
+        {
+            continue;
+        }
         let placed = Placed::new(lead, &target.model);
         // It may be what joins two groups.
         let is_joined = |it: &mut (Age, Vec<Placed>)| {

@@ -59,7 +59,13 @@ pub fn compare_values(
     let finding = finding(&shown, &lines, &declared, confirmation.trials);
     lines.extend(wording::of_defaults(&defaults, &target.model));
     let given = given_keys(target, old_model);
-    let note = |Line { kind, clause, keys }| UpgradeNote {
+    let note = |Line {
+                    kind,
+                    clause,
+                    keys,
+                    details,
+                }| UpgradeNote {
+        details,
         in_your_values: keys
             .iter()
             .any(|key| given.iter().any(|it| it.overlaps(key))),

@@ -13,9 +13,10 @@ use crate::explore::values::Key;
 use crate::finding::distinct;
 use crate::record::NoteKind;
 use crate::record::masking::is_telling;
-use crate::wording::{by_count, in_backticks, listed};
+use crate::wording::{by_count, in_backticks, listed, shown_of};
 
 const MAX_KEYS_IN_A_LINE: usize = 6;
+const MAX_DEFAULTS_IN_A_LINE: usize = 3;
 const MAX_VALUE_BYTES: usize = 60;
 
 pub struct Line {
@@ -23,6 +24,29 @@ pub struct Line {
     /// A sentence with no full stop, which starts with a key.
     pub clause: String,
     pub keys: Vec<Key>,
+    /// All of a list that the clause cuts short.
+    pub details: Vec<String>,
+}
+
+impl Line {
+    fn new(kind: NoteKind, clause: String, keys: Vec<Key>) -> Self {
+        Self {
+            kind,
+            clause,
+            keys,
+            details: Vec::new(),
+        }
+    }
+}
+
+/// Empty unless a line has no room for them.
+fn overflow(names: &[String]) -> Vec<String> {
+    let is_cut = shown_of(names.len(), MAX_KEYS_IN_A_LINE) < names.len();
+    names
+        .iter()
+        .filter(|_| is_cut)
+        .map(|it| format!("`{it}`"))
+        .collect()
 }
 
 pub fn of_broken(all: &[BrokenKey], new: &Model) -> Vec<Line> {
@@ -54,6 +78,7 @@ pub fn of_broken(all: &[BrokenKey], new: &Model) -> Vec<Line> {
         };
         // What is gone from a subtree has a line of its own.
         let goes_along = |it: &BrokenKey| it.fate == Fate::Removed || keys.contains(&it.key);
+        let mut details = Vec::new();
         let mut clause = match pairs[..] {
             [(old, new)] => format!("`{old}` is replaced by `{new}`"),
             _ if from.len() > 0 && to.len() > 0 && (is_displaced || !is_used(&from, new)) => {
@@ -66,6 +91,7 @@ pub fn of_broken(all: &[BrokenKey], new: &Model) -> Vec<Line> {
                 } else {
                     "to the top level"
                 };
+                details = overflow(&names);
                 let verb = by_count(names.len(), "moves", "move");
                 format!("{} {verb} {place}", in_backticks(names, MAX_KEYS_IN_A_LINE))
             }
@@ -74,9 +100,8 @@ pub fn of_broken(all: &[BrokenKey], new: &Model) -> Vec<Line> {
             clause += ", and the old name now sets something else";
         }
         lines.push(Line {
-            kind: NoteKind::ValueRenamed,
-            clause,
-            keys,
+            details,
+            ..Line::new(NoteKind::ValueRenamed, clause, keys)
         });
     }
     for keys in removed.into_values() {
@@ -84,11 +109,10 @@ pub fn of_broken(all: &[BrokenKey], new: &Model) -> Vec<Line> {
             subtree(key, all, new, |it| it.fate == Fate::Removed)
         });
         let verb = by_count(names.len(), "is", "are");
-        let clause = format!("{} {verb} gone", in_backticks(names, MAX_KEYS_IN_A_LINE));
+        let clause = format!("{} {verb} gone", in_backticks(&names, MAX_KEYS_IN_A_LINE));
         lines.push(Line {
-            kind: NoteKind::ValueRemoved,
-            clause,
-            keys,
+            details: overflow(&names),
+            ..Line::new(NoteKind::ValueRemoved, clause, keys)
         });
     }
     lines
@@ -131,11 +155,7 @@ fn retyped(key: &Key, [was, is]: [Shape; 2], new: &Model) -> Line {
         _ => ",".into(),
     };
     let clause = format!("`{key}` is now {is}{with} and no longer {was}");
-    Line {
-        kind: NoteKind::ValueRetyped,
-        clause,
-        keys: vec![key.clone()],
-    }
+    Line::new(NoteKind::ValueRetyped, clause, vec![key.clone()])
 }
 
 pub fn of_defaults(all: &[ChangedDefault], new: &Model) -> Vec<Line> {
@@ -149,10 +169,17 @@ pub fn of_defaults(all: &[ChangedDefault], new: &Model) -> Vec<Line> {
             .push(it);
     }
     let mut lines = Vec::new();
-    let line = |clause, all: &[&ChangedDefault]| Line {
-        kind: NoteKind::DefaultChanged,
-        clause,
-        keys: all.iter().map(|it| it.key.clone()).collect(),
+    let line = |clause, all: &[&ChangedDefault]| {
+        let each = all
+            .iter()
+            .map(|it| format!("`{}` {}", it.key, predicate(it)));
+        let keys = all.iter().map(|it| it.key.clone()).collect();
+        Line {
+            details: each
+                .filter(|_| all.len() > MAX_DEFAULTS_IN_A_LINE + 1)
+                .collect(),
+            ..Line::new(NoteKind::DefaultChanged, clause, keys)
+        }
     };
     // Several components often get the same change.
     let mut alike = IndexMap::<_, (Vec<_>, Vec<_>)>::new();
@@ -190,7 +217,11 @@ pub fn of_defaults(all: &[ChangedDefault], new: &Model) -> Vec<Line> {
         let clause = match members[..] {
             [] => continue,
             [only] => format!("`{}` {}", only.key, predicate(only)),
-            _ => format!("Under {}, {}", in_backticks(parents, 3), listed(clauses, 3)),
+            _ => format!(
+                "Under {}, {}",
+                in_backticks(parents, MAX_DEFAULTS_IN_A_LINE),
+                listed(clauses, MAX_DEFAULTS_IN_A_LINE)
+            ),
         };
         lines.push(line(clause, &members));
     }

@@ -51,7 +51,7 @@ fn changes(
             upgrade.release
         )),
         lines(first),
-        lines(rest).folded(counted(rest.len(), "more change"), false),
+        (!rest.is_empty()).then(|| lines(rest).folded(counted(rest.len(), "more change"), false)),
     ]
     .styled("upgrade-notes")
 }
@@ -60,6 +60,7 @@ fn line(note: &UpgradeNote, format: Format) -> Block {
     let own = note
         .in_your_values
         .then(|| spans![strong("In your values:"), " "]);
-    let details = format.pick(None, Some(list(&note.details).folded("All of them", false)));
+    let has_more = format == Format::Html && !note.details.is_empty();
+    let details = has_more.then(|| list(&note.details).folded("All of them", false));
     blocks![spans![own, message(&note.text)], details]
 }

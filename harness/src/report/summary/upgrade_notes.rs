@@ -1,5 +1,7 @@
 //! What each upgrade changes for users, from all that compared its two versions.
 
+use std::cmp::Reverse;
+
 use indexmap::IndexMap;
 
 use crate::record::{Compared, NoteKind, Operation, Upgrade, UpgradeNote};
@@ -26,9 +28,7 @@ impl Walk {
             if !changes.compared.contains(&it.compared) {
                 changes.compared.push(it.compared);
                 changes.notes.extend(&it.notes);
-                changes
-                    .notes
-                    .sort_by_key(|it| (!it.in_your_values, it.kind));
+                changes.notes.sort_by_key(|it| rank(it));
             }
         }
         all.into_values().collect()
@@ -41,4 +41,16 @@ impl Walk {
             .any(|it| it.operation == Operation::Rollback && it.has_passed())
             && notes.any(|it| it.kind == NoteKind::StoredData)
     }
+}
+
+/// Of keys, a whole subtree matters to more users than one key, and one near the top more than a deep one.
+fn rank(note: &UpgradeNote) -> impl Ord + use<> {
+    let keys = note.subjects.iter().filter(|it| it.is_value());
+    let depths = Vec::from_iter(keys.map(|it| it.rest().matches('.').count()));
+    (
+        !note.in_your_values,
+        note.kind,
+        Reverse(depths.len()),
+        depths,
+    )
 }

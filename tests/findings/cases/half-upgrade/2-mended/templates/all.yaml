@@ -2,7 +2,7 @@ apiVersion: v1
 kind: Service
 metadata: {name: shop}
 spec:
-  selector: {app: shop, part: web}
+  selector: {app: shop}
   ports: [{port: 80}]
 ---
 apiVersion: apps/v1

@@ -58,3 +58,30 @@ fn a_chart_that_has_not_changed_has_no_notes() {
     assert_eq!(audited.result()["upgradeNotes"], json!([]));
     assert!(!audited.report().contains("What changes for users"));
 }
+
+#[test]
+fn a_key_that_the_new_version_reads_in_a_loop_is_not_gone() {
+    let project = case("keys-change");
+    let route = |name: &str, of: &str| {
+        format!(
+            "{{{{ if {of}.enabled }}}}\n---\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {name}}}}}\n{{{{ end }}}}\n"
+        )
+    };
+    let each = route("'{{ $name }}'", "$route");
+    project.write(
+        "1/templates/routes.yaml",
+        route("web", ".Values.routes.web"),
+    );
+    project.write(
+        "2/templates/routes.yaml",
+        format!("{{{{ range $name, $route := .Values.routes }}}}{each}{{{{ end }}}}"),
+    );
+    for values in ["1/values.yaml", "2/values.yaml"] {
+        project.append(values, "routes: {web: {enabled: false}}\n");
+    }
+    let notes = audit(&project, "2", "--from 1").result()["upgradeNotes"].to_string();
+    assert!(
+        notes.contains(RENAMED) && !notes.contains("routes"),
+        "{notes}"
+    );
+}

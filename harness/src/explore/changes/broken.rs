@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::effect::Effect;
-use super::keys::{Shape, is_used};
+use super::keys::{Shape, is_used, is_used_as_an_entry};
 use super::side::{Change, Side, Trial};
 use crate::explore::ignored::may_be_read_unseen;
 use crate::explore::model::Model;
@@ -46,8 +46,9 @@ pub fn broken_keys(old: &mut Side, new: &mut Side) -> Result<Vec<BrokenKey>, Exp
     // Of a key that values.yaml offers, it is enough that no render shows it idle.
     let has_worked = |key, trial: &Trial| match trial.effect {
         Effect::Lands(_) => true,
+        _ if is_used(key, is) => are_declared_apart(key, was, is),
         Effect::None => false,
-        Effect::Breaks | Effect::Unknown => is_withdrawn(key) && !is_used(key, is),
+        Effect::Breaks | Effect::Unknown => is_withdrawn(key),
     };
     let tried = changes
         .iter()
@@ -108,7 +109,7 @@ fn fate(
         (_, Effect::Breaks) if is_used(key, is) => is_only_refused(&with, new),
         // It may be in a map that is passed on where no render got to.
         (_, Effect::Unknown) if is.reading.is_passed_through(key) => false,
-        _ => !is_used(key, is) && !may_be_read_unseen(key, is),
+        _ => !is_used(key, is) && !is_used_as_an_entry(key, is) && !may_be_read_unseen(key, is),
     };
     is_removed.then_some(Fate::Removed)
 }

@@ -8,7 +8,7 @@ use crate::explore::ignored::other_than;
 use crate::explore::model::Model;
 use crate::explore::plan::{changed_sample, sample};
 use crate::explore::reader::{NEVER, Use};
-use crate::explore::values::{Key, Setting, Trust, is_truthy};
+use crate::explore::values::{Key, Segment, Setting, Trust, is_truthy};
 
 /// A map of which only some fields are read is no key of its own.
 pub fn used_keys(model: &Model) -> BTreeSet<Key> {
@@ -20,14 +20,9 @@ pub fn used_keys(model: &Model) -> BTreeSet<Key> {
         let mut live = uses.iter().filter(|it| is_live(it, model));
         key.len() > 0 && live.any(|it| !has_fields || it.role.reads_all_below())
     });
-    own.map(|(key, _)| {
-        if key.is_item() {
-            key.parent()
-        } else {
-            key.clone()
-        }
-    })
-    .collect()
+    let last_field = |key: &Key| key.segments().iter().rposition(|it| *it != Segment::Item);
+    own.filter_map(|(key, _)| Some(key.prefix(last_field(key)? + 1)))
+        .collect()
 }
 
 /// Whether a template names the key or one within it. A map above it that is passed on does not count.
@@ -37,6 +32,14 @@ pub fn is_used(key: &Key, model: &Model) -> bool {
         .uses_within(key)
         .any(|it| is_live(it.1, model))
         || (model.charts.all.iter()).any(|it| it.switches.contains(key))
+}
+
+/// Whether a template that ranges over a map reads this field of each entry.
+pub fn is_used_as_an_entry(key: &Key, model: &Model) -> bool {
+    let mut uses = model.reading.uses.iter();
+    uses.any(|(own, uses)| {
+        own.is_within(key) && own.name() == key.name() && uses.iter().any(|it| is_live(it, model))
+    })
 }
 
 /// The notes, and a template that only refuses old keys, put nothing into the cluster.

@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use regex::regex;
+
 use super::broken::{BrokenKey, Fate};
 use super::effect::{Effect, Landing, overlap, words};
 use super::keys::Shape;
@@ -24,6 +26,15 @@ struct Pairing<'m> {
     added: BTreeSet<Key>,
     before: Trials,
     after: Trials,
+}
+
+/// Two keys whose values land alike.
+struct Match<'k> {
+    key: &'k Key,
+    other: &'k Key,
+    score: f64,
+    /// Their names or their places are alike too.
+    is_plain: bool,
 }
 
 pub fn pair(
@@ -114,10 +125,20 @@ fn is_shorter_name(key: &Key, of: &Key) -> bool {
     key.len() == of.len() && path_words(key).is_subset(&path_words(of))
 }
 
-/// Whether the new path has a word of the old name, as `admin.username` has of `adminUser`.
+/// Whether the new path has a word of the last name that tells something, as `admin.username` has of `adminUser`.
 fn is_named_alike(old: &Key, new: &Key) -> bool {
+    let is_common = |word: &String| {
+        regex!("^(enabled?|create|name|type|port|path|annotation|label|extra)$").is_match(word)
+    };
+    let mut names = old
+        .names()
+        .map(|it| Vec::from_iter(words(it).filter(|it| !is_common(it))));
+    let telling = names
+        .rfind(|it| !it.is_empty())
+        .unwrap_or_else(|| words(old.name()).collect());
     let path = new.to_string().to_lowercase();
-    old.name() == new.name() || words(old.name()).any(|it| path.contains(&it))
+    let is_in_a_list = |it: &Key| *it != it.settable();
+    is_in_a_list(old) == is_in_a_list(new) && telling.iter().any(|it| path.contains(it))
 }
 
 fn path_words(key: &Key) -> BTreeSet<String> {
@@ -229,22 +250,51 @@ impl Pairing<'_> {
                 let (own, theirs) = self.landings(key, other).filter(|it| it.0.is_like(it.1))?;
                 let is_beside =
                     key.parent() == other.parent() && own.places.is_subset(&theirs.places);
-                (is_beside || is_named_alike(key, other)).then_some(())?;
-                Some((own.likeness(theirs) + self.likeness(key, other), key, other))
+                let score = own.likeness(theirs) + self.likeness(key, other);
+                Some(Match {
+                    key,
+                    other,
+                    score,
+                    is_plain: is_beside || is_named_alike(key, other),
+                })
             });
-        let mut scored = Vec::from_iter(scored);
-        let mut totals = HashMap::<_, f64>::new();
-        for (score, key, other) in &scored {
-            *totals.entry(moved_parts(key, other)).or_default() += score;
+        let mut matches = Vec::from_iter(scored);
+        let mut moves = HashMap::<_, Vec<f64>>::new();
+        for it in &matches {
+            moves
+                .entry(moved_parts(it.key, it.other))
+                .or_default()
+                .push(it.score);
         }
-        let rank = |it: &(f64, &Key, &Key)| totals[&moved_parts(it.1, it.2)];
-        scored.sort_by(|a, b| rank(b).total_cmp(&rank(a)).then(b.0.total_cmp(&a.0)));
+        // Many keys land alike by chance, so it takes a like name too, or neighbours that moved the same way.
+        let scores = |it: &Match| &moves[&moved_parts(it.key, it.other)];
+        matches.retain(|it| it.is_plain || scores(it).len() > 1);
+        let rank = |it: &Match| scores(it).iter().sum::<f64>();
+        matches.sort_by(|a, b| {
+            rank(b)
+                .total_cmp(&rank(a))
+                .then(b.score.total_cmp(&a.score))
+        });
         let mut pairs = BTreeMap::<Key, Key>::new();
-        for (_, key, other) in scored {
+        for Match { key, other, .. } in matches {
             if !pairs.contains_key(key) && pairs.values().all(|it| it != other) {
                 pairs.insert(key.clone(), other.clone());
             }
         }
         pairs
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_common_word_makes_no_two_keys_alike() {
+        let are_alike = |old, new| is_named_alike(&Key::dotted(old), &Key::dotted(new));
+        assert!(are_alike("app.adminUser", "app.admin.username"));
+        assert!(are_alike("apiIngress.enabled", "ingress.enabled"));
+        assert!(!are_alike("worker.enabled", "cleanup.enabled"));
+        assert!(!are_alike("ingress.extraTls", "ingress.extraHosts"));
     }
 }

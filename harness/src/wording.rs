@@ -32,6 +32,11 @@ pub fn shown_of(count: usize, max: usize) -> usize {
     }
 }
 
+/// Whether a list with room for `max` leaves some of `count` items out.
+pub fn is_cut(count: usize, max: usize) -> bool {
+    shown_of(count, max) < count
+}
+
 /// `a, b and c`; well past `max` items, `a, b and 3 more`.
 pub fn listed<T: std::fmt::Display>(items: impl IntoIterator<Item = T>, max: usize) -> String {
     let mut items = items.into_iter();

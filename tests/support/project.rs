@@ -8,6 +8,7 @@ use std::process::Command;
 use tempfile::TempDir;
 
 use super::binary;
+use super::files::files_under;
 use super::ran::{Exits, Ran};
 use super::record::Record;
 use super::shared_server::Lease;
@@ -59,6 +60,15 @@ impl Project {
 
     pub fn with(self, path: &str, content: impl AsRef<[u8]>) -> Self {
         self.write(path, content);
+        self
+    }
+
+    /// Copies all files under `from` into this folder of the project.
+    pub fn with_copy(self, folder: &str, from: &Path) -> Self {
+        let all = files_under(from).into_iter();
+        for (path, text) in all.filter(|it| from.join(&it.0).is_file()) {
+            self.write(&format!("{folder}/{}", path.display()), text);
+        }
         self
     }
 

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use crate::kube::Inventory;
 use crate::record::Verdict;
-use crate::wording::{listed, shown_of};
+use crate::wording::{is_cut, listed};
 
 pub type Result<T> = std::result::Result<T, CheckError>;
 
@@ -33,7 +33,7 @@ pub fn verdict_of(mut mismatches: Vec<String>, seen: impl FnOnce() -> String) ->
     if mismatches.is_empty() {
         return Verdict::new(true, seen());
     }
-    if mismatches.len() > shown_of(mismatches.len(), MAX_LINES) {
+    if is_cut(mismatches.len(), MAX_LINES) {
         let hidden = mismatches.split_off(MAX_LINES).len();
         mismatches.push(format!("and {hidden} more"));
     }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use chrono::{DateTime, Utc};
 
-use crate::wording::{counted, shown_of};
+use crate::wording::{counted, is_cut};
 
 const MAX_LINE_CHARS: usize = 220;
 /// For a line that may say why something failed.
@@ -100,9 +100,9 @@ fn shortened(text: &str, max: usize, max_chars: usize) -> String {
     kept
 }
 
-/// `3 more rows`, if that many are beyond what [`shown_of`] shows.
+/// `3 more rows`, if a list with room for `max` leaves them out.
 pub fn excess(count: usize, max: usize, noun: &str) -> Option<String> {
-    (count > shown_of(count, max)).then(|| counted(count - max, noun))
+    is_cut(count, max).then(|| counted(count - max, noun))
 }
 
 /// `06:22:30Z`.

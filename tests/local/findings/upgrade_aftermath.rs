@@ -1,20 +1,10 @@
 //! What an audit says once an upgrade or its rollback is over.
 
-use crate::support::{Project, Walked, files_under, in_repository};
+use crate::support::{Project, Walked, in_repository};
 
 /// The charts of that case are in `1`, `2` and `2-mended`.
 fn with_case(name: &str) -> Project {
-    let (project, case) = (
-        Project::new(),
-        in_repository("tests/findings/cases").join(name),
-    );
-    for (path, text) in files_under(&case)
-        .into_iter()
-        .filter(|it| case.join(&it.0).is_file())
-    {
-        project.write(&path.to_string_lossy(), text);
-    }
-    project
+    Project::new().with_copy(".", &in_repository("tests/findings/cases").join(name))
 }
 
 fn audit(project: &Project, to: &str) -> Walked {

@@ -14,17 +14,10 @@ pub const ANY: &str = "*";
 /// Lays the case out in the project, each version as a whole chart.
 pub fn with_case(project: Project, name: &str) -> Project {
     let case = in_repository("tests/findings/options").join(name);
-    let copy = |from: &Path, to: &str| {
-        let all = files_under(from).into_iter();
-        for (path, text) in all.filter(|it| from.join(&it.0).is_file()) {
-            project.write(&format!("{to}/{}", path.display()), text);
-        }
-    };
-    for version in ["1", "2-mended"] {
-        copy(&case.join("2"), version);
-    }
-    copy(&case, ".");
     project
+        .with_copy("1", &case.join("2"))
+        .with_copy("2-mended", &case.join("2"))
+        .with_copy(".", &case)
 }
 
 pub fn case(name: &str) -> Project {

@@ -230,3 +230,21 @@ fn the_mended_twins_are_quiet() {
         audit(&case(name), "2-mended", "").assert_quiet();
     }
 }
+
+#[test]
+fn an_object_that_stays_in_the_releases_namespace_is_one_fault() {
+    let project = case("keys-change");
+    let namespace = "namespace: '{{ .Values.namespaceOverride | default .Release.Namespace }}'";
+    for name in ["a", "b", "settings"] {
+        let text =
+            format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {name}, {namespace}}}}}");
+        project.write(&format!("2/templates/{name}.yaml"), text);
+    }
+    let template = project.read("2/templates/all.yaml");
+    let reference = "envFrom: [configMapRef: {name: settings}]\n          env:";
+    project.write("2/templates/all.yaml", template.replace("env:", reference));
+    project.append("2/values.yaml", "namespaceOverride: ''\n");
+    audit(&project, "2", "")
+        .assert_count_above_notes(1)
+        .finding("warning", MISSES, &["deployment/default/app"]);
+}

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use serde_json::json;
 
 use super::audited::{Audited, audit, case, with_case};
-use crate::support::Project;
+use crate::support::{Project, in_repository};
 
 /// On a server of its own, since it makes objects there.
 static UPGRADE: LazyLock<Audited> =
@@ -141,4 +141,17 @@ fn values_that_break_one_version_are_not_left_to_the_other_alone() {
         "{}",
         old_breaks.printed
     );
+}
+
+#[test]
+fn nobody_upgrades_with_a_value_that_the_old_version_did_not_have() {
+    let from = in_repository("tests/findings/cases/subpath-changed");
+    let project = Project::new().on_shared_server().with_copy(".", &from);
+    let template = "2-mended/templates/all.yaml";
+    let settable = "subPath: {{ .Values.folder }}";
+    let text = project.read(template).replace("subPath: db", settable);
+    assert!(text.contains(settable));
+    project.write(template, text);
+    project.write("2-mended/values.yaml", "folder: db\n");
+    audit(&project, "2-mended", "--from 1").assert_quiet();
 }

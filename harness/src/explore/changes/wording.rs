@@ -13,7 +13,7 @@ use crate::explore::values::Key;
 use crate::finding::distinct;
 use crate::record::NoteKind;
 use crate::record::masking::is_telling;
-use crate::wording::{by_count, in_backticks, listed, shown_of};
+use crate::wording::{by_count, in_backticks, is_cut, listed};
 
 const MAX_KEYS_IN_A_LINE: usize = 6;
 const MAX_DEFAULTS_IN_A_LINE: usize = 3;
@@ -41,7 +41,7 @@ impl Line {
 
 /// Empty unless a line has no room for them.
 fn overflow(names: &[String]) -> Vec<String> {
-    let is_cut = shown_of(names.len(), MAX_KEYS_IN_A_LINE) < names.len();
+    let is_cut = is_cut(names.len(), MAX_KEYS_IN_A_LINE);
     names
         .iter()
         .filter(|_| is_cut)
@@ -176,7 +176,7 @@ pub fn of_defaults(all: &[ChangedDefault], new: &Model) -> Vec<Line> {
         let keys = all.iter().map(|it| it.key.clone()).collect();
         Line {
             details: each
-                .filter(|_| all.len() > MAX_DEFAULTS_IN_A_LINE + 1)
+                .filter(|_| is_cut(all.len(), MAX_DEFAULTS_IN_A_LINE))
                 .collect(),
             ..Line::new(NoteKind::DefaultChanged, clause, keys)
         }

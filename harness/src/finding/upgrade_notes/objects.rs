@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::kube::{Id, Object, PodTemplate, or_empty, service_ports};
 use crate::manifest::Declared;
 use crate::record::{NoteKind, UpgradeNote};
-use crate::wording::{by_count, listed, shown_of};
+use crate::wording::{by_count, is_cut, listed};
 
 const MAX_IN_A_LINE: usize = 4;
 
@@ -89,7 +89,7 @@ fn listing(kind: NoteKind, opening: &str, ids: BTreeSet<Id>) -> Option<UpgradeNo
             .unwrap_or(first.len())
     });
     let text = format!("{opening} {}.", listed(&ids, MAX_IN_A_LINE));
-    let is_cut = shown_of(ids.len(), MAX_IN_A_LINE) < ids.len();
+    let is_cut = is_cut(ids.len(), MAX_IN_A_LINE);
     (!ids.is_empty()).then(|| UpgradeNote {
         details: ids.iter().filter(|_| is_cut).map(Id::to_string).collect(),
         ..UpgradeNote::new(kind, text, ids)
@@ -100,8 +100,15 @@ fn changes(was: &Object, is: &Object) -> Vec<(NoteKind, String)> {
     let (id, mut found) = (&is.id, Vec::new());
     if matches!(id.kind(), "deployment" | "statefulset" | "daemonset") {
         if was.spec()["selector"] != is.spec()["selector"] {
+            // A StatefulSet may take its claims with it.
+            let remedy = match id.kind() {
+                "statefulset" => {
+                    "delete it with `--cascade=orphan`, which keeps its claims, and then its pods"
+                }
+                _ => "delete it, which stops its pods",
+            };
             let text = format!(
-                "The selector of {id} changes. Kubernetes refuses that, so it has to be deleted before the upgrade."
+                "The selector of {id} changes, which Kubernetes refuses. Before the upgrade, {remedy}."
             );
             found.push((NoteKind::Workload, text));
         }

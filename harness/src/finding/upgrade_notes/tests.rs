@@ -67,3 +67,20 @@ fn what_only_an_install_makes_has_not_gone() {
         ["secret/default/first: {}", "{}"].map(|it| Package::new(it).rendering(installed));
     assert_eq!(texts(&old, &new), [""; 0]);
 }
+
+#[test]
+fn a_new_selector_is_not_worth_a_stateful_sets_claims() {
+    let [old, new] = ["a", "b"].map(|app| {
+        let spec = format!("{{spec: {{selector: {{matchLabels: {{app: {app}}}}}}}}}");
+        Package::new(&format!(
+            "deployment/default/web: {spec}\nstatefulset/default/db: {spec}"
+        ))
+    });
+    assert_eq!(
+        texts(&old, &new),
+        [
+            "The selector of deployment/default/web changes, which Kubernetes refuses. Before the upgrade, delete it, which stops its pods.",
+            "The selector of statefulset/default/db changes, which Kubernetes refuses. Before the upgrade, delete it with `--cascade=orphan`, which keeps its claims, and then its pods.",
+        ]
+    );
+}

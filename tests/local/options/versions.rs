@@ -148,10 +148,16 @@ fn nobody_upgrades_with_a_value_that_the_old_version_did_not_have() {
     let from = in_repository("tests/findings/cases/subpath-changed");
     let project = Project::new().on_shared_server().with_copy(".", &from);
     let template = "2-mended/templates/all.yaml";
-    let settable = "subPath: {{ .Values.folder }}";
-    let text = project.read(template).replace("subPath: db", settable);
-    assert!(text.contains(settable));
+    let switched = "subPath: {{ if .Values.flat.enabled }}data{{ else }}db{{ end }}";
+    let text = project.read(template).replace("subPath: db", switched);
     project.write(template, text);
-    project.write("2-mended/values.yaml", "folder: db\n");
+    project.write("2-mended/values.yaml", "flat: {enabled: false}\n");
     audit(&project, "2-mended", "--from 1").assert_quiet();
+    project.write("1/values.yaml", "flat: {enabled: false}\n");
+    project.append("1/templates/all.yaml", "# {{ .Values.flat.enabled }}\n");
+    audit(&project, "2-mended", "--from 1").finding(
+        "error",
+        "data-stranded",
+        &["value/flat.enabled"],
+    );
 }

@@ -20,6 +20,8 @@ pub enum ApiError {
     Unreachable(String),
     #[error("its watch ended before the kind was listed anew")]
     WatchEnded,
+    #[error("the node has removed the container, and its log with it")]
+    LogRemoved,
 }
 
 impl ApiError {

@@ -84,9 +84,38 @@ impl Api {
         let pods = kube::Api::<Pod>::namespaced(self.0.clone(), &source.namespace);
         let mut stream = std::pin::pin!(with_timeout(pods.log_stream(&source.pod, &params)).await?);
         let mut buffer = vec![0; 16 << 10];
+        let mut is_start = true;
         while let count @ 1.. = (stream.read(&mut buffer).await).map_err(ApiError::unreachable)? {
+            if std::mem::take(&mut is_start) && is_kubelets_excuse(&buffer[..count]) {
+                return Err(ApiError::LogRemoved);
+            }
             on_bytes(&buffer[..count]);
         }
         Ok(())
+    }
+}
+
+/// For a container that it has just collected, the kubelet answers 200, with its own error as the log.
+fn is_kubelets_excuse(start: &[u8]) -> bool {
+    let excuses = [
+        "unable to retrieve container logs for ",
+        "failed to try resolving symlinks in path ",
+    ];
+    // A container's lines end with a line break, and the kubelet's error has none.
+    !start.contains(&b'\n') && excuses.iter().any(|it| start.starts_with(it.as_bytes()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_kubelets_error_is_told_from_a_containers_words() {
+        let collected = "unable to retrieve container logs for containerd://a5f9";
+        let unlinked = r#"failed to try resolving symlinks in path "/var/log/pods/a/0.log": lstat"#;
+        let logged = format!("{collected}\n");
+        let texts = [collected, unlinked, &logged, "unknown flag: --cert-dir"];
+        let excuses = texts.map(|it| is_kubelets_excuse(it.as_bytes()));
+        assert_eq!(excuses, [true, true, false, false]);
     }
 }

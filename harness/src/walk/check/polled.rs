@@ -113,12 +113,17 @@ async fn read_logs(mirror: &Mirror, check: &LogsCheck) -> Result<Verdict, CheckE
             let why = format!("no container{named} has started in {}", pod.id);
             return Err(CheckError::Missing(why));
         }
-        for source in sources {
-            let log = mirror
-                .api()
-                .log(&source, LogPart::SoFar)
-                .await
-                .map_err(unreadable)?;
+        for source in &sources {
+            let has_later_run = |it: &LogSource| it.container == source.container && !it.previous;
+            let log = match mirror.api().log(source, LogPart::SoFar).await {
+                // A node keeps only the last run that has ended.
+                Err(ApiError::LogRemoved)
+                    if source.previous && sources.iter().any(has_later_run) =>
+                {
+                    continue;
+                }
+                log => log.map_err(unreadable)?,
+            };
             is_truncated |= LogSource::is_truncated(&log);
             text.extend(clean_text(&log).lines().flat_map(|line| [line, "\n"]));
         }

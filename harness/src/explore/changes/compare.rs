@@ -43,7 +43,7 @@ pub fn compare_values(
     // The templates may read a key in a way that was not followed.
     let unread = broken
         .iter()
-        .filter(|it| it.key == it.key.settable() && !target.model.reading.is_read(&it.key));
+        .filter(|it| it.key.is_settable() && !target.model.reading.is_read(&it.key));
     let claim =
         |it: &BrokenKey| Claim::of_no_use(it.key.clone(), keys::another_value(&it.key, old_model));
     let refuted = confirmation.sift(unread.map(claim).collect())?.refuted;

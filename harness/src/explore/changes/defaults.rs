@@ -139,7 +139,7 @@ pub fn of_renamed(models: [&Model; 2], broken: &[BrokenKey]) -> Vec<ChangedDefau
         };
         let default = other
             .get(&models[1].charts.defaults)
-            .filter(|_| *other == other.settable());
+            .filter(|_| other.is_settable());
         for (key, new) in default.map(|it| leaves(other, it)).unwrap_or_default() {
             let old = it
                 .key

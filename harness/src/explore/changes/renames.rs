@@ -137,8 +137,7 @@ fn is_named_alike(old: &Key, new: &Key) -> bool {
         .rfind(|it| !it.is_empty())
         .unwrap_or_else(|| words(old.name()).collect());
     let path = new.to_string().to_lowercase();
-    let is_in_a_list = |it: &Key| *it != it.settable();
-    is_in_a_list(old) == is_in_a_list(new) && telling.iter().any(|it| path.contains(it))
+    old.is_settable() == new.is_settable() && telling.iter().any(|it| path.contains(it))
 }
 
 fn path_words(key: &Key) -> BTreeSet<String> {

@@ -45,7 +45,7 @@ impl Change {
     pub fn any(key: &Key, model: &Model) -> Self {
         let to = another_value(key, model);
         // The entries of a list are made up, so they may have that value already.
-        let from = (*key != key.settable()).then(|| match &to.value {
+        let from = (!key.is_settable()).then(|| match &to.value {
             Value::String(text) => Setting::new(format!("{text}0"), to.trust),
             other => other_than(other, key),
         });

@@ -13,7 +13,7 @@ use crate::finding::options::Why;
 pub fn misplaced_keys(solver: &Solver) -> Vec<Claim> {
     let (model, twins) = (solver.model, twin_forms(solver));
     let is_offered =
-        |it: &&Key| it.settable() == **it && model.charts.is_own(it) && model.charts.offers(it);
+        |it: &&Key| it.is_settable() && model.charts.is_own(it) && model.charts.offers(it);
     let claim = |key: &Key| {
         let uses = effective_uses(key, model);
         uses.first()?;

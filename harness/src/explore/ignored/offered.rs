@@ -130,7 +130,7 @@ fn read_in_vain(key: &Key, uses: &[Use], solver: &Solver) -> Option<Claim> {
     let model = solver.model;
     let default = key
         .get(&model.charts.defaults)
-        .filter(|_| key.settable() == *key)?;
+        .filter(|_| key.is_settable())?;
     let is_only_tested = || {
         let mut within = model.reading.uses_within(key);
         within.all(|(own, it)| own == key && it.role == Role::Tested) && !is_explained(key, model)
@@ -173,7 +173,7 @@ fn misspelt_reads(solver: &Solver) -> Vec<Claim> {
     let claim = |(read, uses): (&Key, &Vec<Use>)| {
         let is_optional = uses.iter().any(|it| it.role == Role::Tested);
         let is_known = model.charts.offers(read) || read.get(&model.base).is_some();
-        (!is_optional && !is_known && read.settable() == *read).then_some(())?;
+        (!is_optional && !is_known && read.is_settable()).then_some(())?;
         let guard = &uses.iter().find(|it| it.role == Role::Printed)?.site.guard;
         let mut siblings = read
             .parent()

@@ -35,7 +35,7 @@ impl<'a> Solver<'a> {
         let (reading, none) = (&model.reading, Configuration::default());
         let mut needs = Vec::new();
         for (key, uses) in &reading.uses {
-            let is_filled = *key == key.settable() && !is_missing(key.get(&model.base));
+            let is_filled = key.is_settable() && !is_missing(key.get(&model.base));
             let mut guards = Vec::new();
             for it in uses
                 .iter()

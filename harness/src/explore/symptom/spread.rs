@@ -19,7 +19,7 @@ use crate::kube::{Object, PodTemplate, items, or_empty};
 pub fn spread_of(key: &Key) -> Option<Spread> {
     let (is_global, spread) = (is_global(key), family(key)?);
     let is_broad = match spread {
-        _ if key.settable() != *key => false,
+        _ if !key.is_settable() => false,
         Spread::Labels | Spread::Annotations => {
             let is_common =
                 regex!(r"^(common|global|additional|extra|custom)(Labels|Annotations)$")

@@ -79,6 +79,10 @@ impl Key {
         }
     }
 
+    pub fn is_settable(&self) -> bool {
+        !self.0.contains(&Segment::Item)
+    }
+
     /// Whether one of the two is the other, or lies within it.
     pub fn overlaps(&self, other: &Self) -> bool {
         let mut pairs = self.0.iter().zip(&*other.0);

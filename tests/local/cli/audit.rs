@@ -150,9 +150,7 @@ fn what_needs_the_audit_log_is_unknown_without_it() {
 
 #[test]
 fn a_well_behaved_package_passes_every_stage_with_only_notes() {
-    let project = Project::new();
-    let mut copy = std::process::Command::new("cp");
-    copy.args(["-R", GREETER]).arg(project.path("new")).exits(0);
+    let project = Project::new().with_copy("new", GREETER.as_ref());
     project.write("new/values.yaml", "greeting: good morning");
     let mut audit = project.kindwalk("audit -n greeter --fail-on warning --to new --from");
     audit.arg(GREETER).exits(0);

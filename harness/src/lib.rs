@@ -30,6 +30,7 @@ mod git;
 mod kube;
 mod manifest;
 mod network;
+mod operator;
 mod outage;
 mod package;
 mod paths;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{ActionError, Packages, Result};
+use crate::cluster::Cluster;
 use crate::deploy::{DeployContext, DeployOptions, LiveRender, Target};
 use crate::package::{Fetcher, RenderInput, RenderMode, Rendered, StepValues};
 use crate::record::Operation;
@@ -13,6 +14,7 @@ pub struct ActionContext<'a> {
     pub packages: &'a mut Packages,
     pub fetcher: Fetcher<'a>,
     pub deploy: &'a DeployContext<'a>,
+    pub cluster: &'a Cluster,
 }
 
 /// With none, a chart renders as an upgrade if the release exists.

@@ -4,11 +4,13 @@ mod context;
 mod delete;
 mod deploy;
 mod error;
+pub mod exercise;
 pub mod explore;
 mod hooks;
 mod needed_objects;
 mod objects;
 mod packages;
+mod patch;
 mod prepared;
 mod restart;
 mod script;
@@ -35,6 +37,8 @@ pub fn describe(action: &Action) -> ActionInfo {
         Action::Test(options) => ActionInfo::new(Operation::Test, Some(&options.package)),
         Action::Restart(options) => ActionInfo::new(Operation::Restart, Some(&options.package)),
         Action::Explore(options) => ActionInfo::new(Operation::Explore, Some(&options.package)),
+        Action::Exercise(options) => ActionInfo::new(Operation::Exercise, Some(&options.package)),
+        Action::Patch(options) => ActionInfo::new(Operation::Patch, Some(&options.object)),
         Action::Delete(options) => delete::describe(options),
         Action::Apply(options) => objects::describe(Operation::Apply, options),
         Action::Remove(options) => objects::describe(Operation::Remove, options),
@@ -57,6 +61,9 @@ pub fn is_left_out(
     match action {
         Action::Test(options) => is_idle(options, &|it| runs_containers && test::has_tests(it)),
         Action::Restart(options) => is_idle(options, &|it| !restart::pods(it, now).is_empty()),
+        Action::Exercise(options) => {
+            options.optional && !(runs_containers && packages.user_objects.any_is_acted_on())
+        }
         Action::Delete(options) => {
             options.optional && keys(action, scenario, packages, now).is_empty()
         }

@@ -6,10 +6,10 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::Result;
 use super::needed_objects::needed;
-use crate::deploy::dry_runs::UserManifests;
+use super::{ActionContext, Result};
 use crate::deploy::{DeployContext, WriteMode, wait};
+use crate::kube::custom::is_custom;
 use crate::kube::{Id, Object, Snapshot};
 use crate::manifest::{self, Document};
 use crate::package::render::kustomize::kustomize;
@@ -39,37 +39,65 @@ pub fn describe(operation: Operation, objects: &Objects) -> ActionInfo {
 pub async fn apply(
     objects: &Objects,
     needed_by: &[Arc<Rendered>],
-    applied: &mut UserManifests,
-    fetcher: &Fetcher<'_>,
-    ctx: &DeployContext<'_>,
+    ctx: &mut ActionContext<'_>,
 ) -> Result<()> {
-    let mut files = ObjectFiles::load(objects, fetcher, &ctx.commands).await?;
+    let mut files = ObjectFiles::load(objects, &ctx.fetcher, &ctx.deploy.commands).await?;
     if !objects.needed_by.is_empty() {
-        files = files.only_needed(needed_by, fetcher, ctx).await?;
+        files = files
+            .only_needed(needed_by, &ctx.fetcher, ctx.deploy)
+            .await?;
     }
+    write(objects, &files, ctx).await
+}
+
+/// Applies them unless all exist, and steps already wait for the custom resources among them. Returns their IDs.
+pub async fn apply_unless_awaited(
+    objects: &Objects,
+    ctx: &mut ActionContext<'_>,
+) -> Result<Vec<Id>> {
+    ctx.deploy.commands.renew_deadline();
+    let files = ObjectFiles::load(objects, &ctx.fetcher, &ctx.deploy.commands).await?;
+    let now = ctx.deploy.mirror.sync().await?;
+    let is_awaited = |id: &Id| !is_custom(id, &now) || ctx.packages.user_objects.has(id);
+    if !files
+        .ids(&now)
+        .iter()
+        .all(|id| now.get(id).is_some() && is_awaited(id))
+    {
+        write(objects, &files, ctx).await?;
+    }
+    Ok(files.ids(&ctx.deploy.mirror.now()))
+}
+
+async fn write(objects: &Objects, files: &ObjectFiles, ctx: &mut ActionContext<'_>) -> Result<()> {
+    let (packages, ctx) = (&mut *ctx.packages, ctx.deploy);
     let mode = match objects.server_side {
         true => WriteMode::ApplyServerSide,
         false => WriteMode::Apply,
     };
+    let before = ctx.mirror.now();
     for arguments in &files.batches {
         ctx.commands.run(mode.command().args(arguments)).await?;
     }
-    let ids = files.ids(&ctx.mirror.now());
-    for (id, document) in ids.into_iter().zip(&files.documents) {
-        if let Ok(body) = document.value() {
-            applied.insert(id.clone(), Object::from_manifest(id, body).into());
-        }
+    let both = files
+        .ids(&ctx.mirror.now())
+        .into_iter()
+        .zip(&files.documents);
+    let manifests =
+        both.filter_map(|(id, it)| Some(Arc::new(Object::from_manifest(id, it.value().ok()?))));
+    let manifests = Vec::from_iter(manifests);
+    (packages.user_manifests).extend(manifests.iter().map(|it| (it.id.clone(), it.clone())));
+    wait::until_established(&files.documents, ctx).await?;
+    if objects.wait {
+        let now = ctx.mirror.sync().await?;
+        (packages.user_objects).track(&manifests, objects.ready.as_ref(), &before, &now);
     }
-    Ok(wait::until_established(&files.documents, ctx).await?)
+    Ok(())
 }
 
 /// It waits until they and their dependents are deleted.
-pub async fn remove(
-    objects: &Objects,
-    applied: &mut UserManifests,
-    fetcher: &Fetcher<'_>,
-    ctx: &DeployContext<'_>,
-) -> Result<()> {
+pub async fn remove(objects: &Objects, ctx: &mut ActionContext<'_>) -> Result<()> {
+    let (packages, fetcher, ctx) = (&mut *ctx.packages, &ctx.fetcher, ctx.deploy);
     let files = ObjectFiles::load(objects, fetcher, &ctx.commands).await?;
     let ids = files.ids(&ctx.mirror.now());
     let existing = wait::existing(&ids, ctx).await?;
@@ -78,7 +106,8 @@ pub async fn remove(
     for arguments in files.batches.iter().rev() {
         ctx.commands.run(cmd.clone().args(arguments)).await?;
     }
-    applied.retain(|id, _| !ids.contains(id));
+    packages.user_manifests.retain(|id, _| !ids.contains(id));
+    packages.user_objects.forget(&ids);
     Ok(wait::until_deleted(&deleting, ctx).await?)
 }
 

@@ -1,11 +1,14 @@
 //! What the actions on one cluster keep of a scenario's packages.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::exercise;
 use super::explore::Explorations;
 use crate::deploy::dry_runs::{ReuseValues, UserManifests};
 use crate::deploy::{Releases, RenderCache};
-use crate::kube::Snapshot;
+use crate::kube::{Id, Snapshot};
+use crate::operator::UserObjects;
 use crate::package::{FetchedPackages, Rendered};
 use crate::scenario::Scenario;
 
@@ -16,7 +19,10 @@ pub struct Packages {
     pub releases: Releases,
     pub reuse_values: ReuseValues,
     pub user_manifests: UserManifests,
+    pub user_objects: UserObjects,
     pub explorations: Explorations,
+    /// Until its step takes it.
+    pub exercised: Option<exercise::Finished>,
 }
 
 impl Packages {
@@ -41,6 +47,18 @@ impl Packages {
             let installation = self.fetched.installation(key, package);
             self.releases.has_traces(&installation, package.via, now)
         })
+    }
+
+    /// The objects of the releases that are installed, and that are not only there for another's sake.
+    pub fn declared(&self, scenario: &Scenario, now: &Snapshot) -> BTreeSet<Id> {
+        let deployed = (self.releases.oldest_first()).filter_map(|it| self.releases.deployed(it));
+        let tested = deployed.filter(|it| {
+            scenario
+                .packages
+                .get(&it.key)
+                .is_some_and(|it| !it.is_prerequisite)
+        });
+        tested.flat_map(|it| it.contents.object_ids(now)).collect()
     }
 
     pub fn last_render(&self, key: &str) -> Option<&Arc<Rendered>> {

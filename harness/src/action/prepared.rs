@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use super::explore::Sources;
 use super::{ActionContext, ActionError, Result};
-use super::{delete, deploy, hooks, objects, restart, script, test};
+use super::{delete, deploy, exercise, hooks, objects, patch, restart, script, test};
 use crate::deploy::{Deployer, Target, route};
 use crate::kube::{HookPhase, Id};
 use crate::package::Rendered;
 use crate::record::Operation::{Install, Restart, Test, Upgrade};
-use crate::scenario::{Action, Delete, Deploy, Explore, Objects, Script, TestOrRestart};
+use crate::scenario::{
+    Action, Delete, Deploy, Exercise, Explore, Objects, Patch, Script, TestOrRestart,
+};
 
 pub enum PreparedAction<'a> {
     Deploy(&'a Deploy, Target),
@@ -17,6 +19,8 @@ pub enum PreparedAction<'a> {
     Test(&'a TestOrRestart, Target),
     Restart(Target),
     Explore(&'a Explore),
+    Exercise(&'a Exercise),
+    Patch(&'a Patch),
     Delete(&'a Delete, Target),
     /// With the packages of `neededBy`, as far as they render.
     Apply(&'a Objects, Vec<Arc<Rendered>>),
@@ -45,6 +49,8 @@ impl<'a> PreparedAction<'a> {
             Action::Restart(it) => Self::Restart(ctx.target(Restart, &it.package).await?),
             Action::Delete(it) => Self::Delete(it, delete::prepare(it, key?, ctx).await?),
             Action::Explore(it) => Self::Explore(it),
+            Action::Exercise(it) => Self::Exercise(it),
+            Action::Patch(it) => Self::Patch(it),
             Action::Apply(it) => {
                 let mut packages = Vec::new();
                 for key in &it.needed_by {
@@ -58,7 +64,7 @@ impl<'a> PreparedAction<'a> {
         })
     }
 
-    /// Empty for an exploration, and for the user's own change to the cluster. No package is blamed for those.
+    /// Empty for an exploration, an exercise, and for the user's own change to the cluster. No package is blamed for those.
     pub fn targets(&self) -> &[Target] {
         match self {
             Self::Deploy(_, target)
@@ -66,17 +72,16 @@ impl<'a> PreparedAction<'a> {
             | Self::Test(_, target)
             | Self::Restart(target)
             | Self::Delete(_, target) => std::slice::from_ref(target),
-            Self::Explore(_) | Self::Apply(..) | Self::Remove(_) => &[],
+            Self::Explore(_) | Self::Exercise(_) => &[],
+            Self::Apply(..) | Self::Patch(_) | Self::Remove(_) => &[],
             Self::Script(_, targets) => targets,
         }
     }
 
     /// A step with `retry` may call this more than once.
     pub async fn run(&self, ctx: &mut ActionContext<'_>) -> Result<()> {
-        let (scenario, fetcher, packages) = (ctx.scenario, &ctx.fetcher, &mut *ctx.packages);
-        let (releases, manifests) = (&mut packages.releases, &mut packages.user_manifests);
-        let ctx = ctx.deploy;
-        let on = |target| Deployer::new(target, ctx);
+        let (scenario, deploy, releases) = (ctx.scenario, ctx.deploy, &mut ctx.packages.releases);
+        let on = |target| Deployer::new(target, deploy);
         match self {
             Self::Deploy(it, target) => deploy::run(it, &on(target), releases).await,
             Self::Hooks(phase, target) => hooks::run(*phase, &on(target)).await,
@@ -86,16 +91,16 @@ impl<'a> PreparedAction<'a> {
             Self::Explore(it) => {
                 let sources = Sources {
                     scenario,
-                    fetched: &packages.fetched,
-                    fetcher,
+                    fetched: &ctx.packages.fetched,
+                    fetcher: &ctx.fetcher,
                 };
-                Box::pin(packages.explorations.run(it, sources, ctx)).await
+                Box::pin(ctx.packages.explorations.run(it, sources, deploy)).await
             }
-            Self::Apply(it, packages) => {
-                objects::apply(it, packages, manifests, fetcher, ctx).await
-            }
-            Self::Remove(it) => objects::remove(it, manifests, fetcher, ctx).await,
-            Self::Script(it, targets) => script::run(it, targets, scenario, releases, ctx).await,
+            Self::Exercise(it) => Box::pin(exercise::run(it, ctx)).await,
+            Self::Apply(it, packages) => objects::apply(it, packages, ctx).await,
+            Self::Patch(it) => patch::run(it, deploy).await,
+            Self::Remove(it) => objects::remove(it, ctx).await,
+            Self::Script(it, targets) => script::run(it, targets, scenario, releases, deploy).await,
         }
     }
 

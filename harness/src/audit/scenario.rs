@@ -5,7 +5,7 @@ use serde_json::json;
 use super::settings::{Audit, Version};
 use super::source;
 use crate::record::Via;
-use crate::scenario::{Access, Package, Scenario, Source};
+use crate::scenario::{Access, Image, Package, Scenario, Source};
 
 const ABOUT: &str =
     "An audit has no checks of its own. Its findings come from what each step changed.";
@@ -45,6 +45,13 @@ impl Audit {
         let namespace = self.deployment.namespace.as_deref();
         (self.stages).add_steps(&mut scenario, (first, last), namespace)?;
         scenario.cluster.workers = self.workers;
+        scenario.cluster.containers = self.stages.needs_containers();
+        scenario.cluster.node_image.clone_from(&self.node_image);
+        let image = |name: &String| Image {
+            name: name.clone(),
+            build: None,
+        };
+        scenario.cluster.images = self.images.iter().map(image).collect();
         if self.kubernetes.len() > 1 {
             let versions: Vec<_> = self.kubernetes.iter().map(|v| v.to_string()).collect();
             scenario.matrix.insert("kubernetes".into(), json!(versions));

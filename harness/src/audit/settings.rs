@@ -20,6 +20,9 @@ pub struct Audit {
     pub servers: Servers,
     pub stages: Stages,
     pub workers: usize,
+    /// To load into the nodes.
+    pub images: Vec<String>,
+    pub node_image: Option<String>,
     pub kubernetes: Vec<KubernetesVersion>,
 }
 

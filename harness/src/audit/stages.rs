@@ -1,18 +1,23 @@
 //! The steps of an audit. Each needs only what it cannot do without, so one failure hides little.
 
+use std::path::Path;
 use std::time::Duration;
 
 use crate::finding::distinct;
+use crate::kube::Kind;
+use crate::kube::custom::ReadyCheck;
 use crate::manifest::{self, Document};
 use crate::record::StepId;
 use crate::scenario::{
-    Action, Delete, Deploy, Explore, Location, ObjectSource, Objects, Scenario, Source, Step,
-    TestOrRestart, read_duration,
+    Action, CommandCheck, Delete, Deploy, Exercise, Explore, Location, ObjectSource, Objects,
+    Scenario, Script, Source, Step, TestOrRestart, read_duration,
 };
 use crate::yaml::Node;
 
 /// The package's webhooks may answer a moment after its pods are ready.
 const RETRY_OBJECTS: Duration = Duration::from_secs(15);
+/// A server may take logins a moment after its pod is ready.
+const RETRY_SEED: Duration = Duration::from_secs(30);
 
 /// What an audit can do without.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -23,6 +28,7 @@ pub enum Stage {
     Test,
     Restart,
     Rollback,
+    Reconcile,
     Reinstall,
 }
 
@@ -32,6 +38,11 @@ pub struct Stages {
     pub with: Vec<Source>,
     /// Users' own objects: files, folders or kustomizations.
     pub objects: Vec<Source>,
+    /// When one of those is ready.
+    pub ready: Option<ReadyCheck>,
+    /// The commands that write the user's data, and read it back.
+    pub seed: Option<String>,
+    pub verify: Option<String>,
     pub skip: Vec<Stage>,
     /// Unless it is empty, the audit has just these, and the steps that they need.
     pub only: Vec<Stage>,
@@ -75,7 +86,7 @@ impl Stages {
         let needed = Vec::from_iter(
             self.objects
                 .iter()
-                .filter(|it| self.deploys() && may_be_needed(it)),
+                .filter(|it| self.deploys() && any_document(it, Document::may_hold_up_a_pod)),
         );
         for (source, name) in numbered(needed, "Apply the user's objects that it needs to start") {
             let mut objects = objects(source, namespace)?;
@@ -94,6 +105,7 @@ impl Stages {
             let installed = self.add_deploys(&mut steps, (first, last), namespace)?;
             let before_delete = steps.all.len();
             self.add_deletes(&mut steps, last, installed);
+            self.add_verify(&mut steps);
             scenario.finally = steps.all.split_off(before_delete);
         }
         scenario.steps = steps.all.split_off(prerequisites);
@@ -125,12 +137,12 @@ impl Stages {
         };
         let installed = steps.add("Install", install(first), &[]).id;
         for (source, name) in numbered(Vec::from_iter(&self.objects), "Apply the user's objects") {
-            let step = steps.add(
-                &name,
-                Action::Apply(objects(source, namespace)?),
-                &[installed],
-            );
-            step.retry = Some(RETRY_OBJECTS);
+            let apply = Action::Apply(self.awaited(source, namespace)?);
+            steps.add(&name, apply, &[installed]).retry = Some(RETRY_OBJECTS);
+        }
+        if let Some(seed) = &self.seed {
+            let step = steps.add("Write data", Action::Run(Script::new(seed)), &[installed]);
+            step.retry = Some(RETRY_SEED);
         }
         if self.has(Stage::Reapply) {
             let step = steps.add("Apply it again", install(first), &[installed]);
@@ -171,9 +183,70 @@ impl Stages {
         if has_upgrade && self.has(Stage::Rollback) {
             let back = Action::Rollback(Deploy::new(first));
             let back = steps.attempt("Roll back", back, &[deployed]);
-            steps.add("Upgrade again", upgrade(), &[back]).is_trial = true;
+            let again = steps.add("Upgrade again", upgrade(), &[back]);
+            (again.is_trial, deployed) = (true, again.id);
         }
+        self.add_exercises(steps, (last, has_upgrade), deployed, namespace)?;
         Ok(installed)
+    }
+
+    /// As a step applies them that waits for their operator.
+    fn awaited(&self, source: &Source, namespace: Option<&str>) -> Result<Objects, String> {
+        let mut objects = objects(source, namespace)?;
+        objects.wait = any_document(source, |it| !Kind::is_built_in(&it.group));
+        objects.ready = self.ready.clone().filter(|_| objects.wait);
+        Ok(objects)
+    }
+
+    /// They come late, since an operator that serves only one object loses the user's for them.
+    fn add_exercises(
+        &self,
+        steps: &mut Steps,
+        (last, has_upgrade): (&str, bool),
+        deployed: StepId,
+        namespace: Option<&str>,
+    ) -> Result<(), String> {
+        let all = self.objects.iter().map(|it| self.awaited(it, namespace));
+        let mut all = all.collect::<Result<Vec<_>, _>>()?;
+        all.retain(|it| it.wait);
+        if all.is_empty() && self.only.contains(&Stage::Reconcile) {
+            return Err("the stage `reconcile` needs --objects with a custom resource".into());
+        }
+        let name = match self.has(Stage::Reconcile) {
+            true => "Exercise the operator",
+            false if has_upgrade && self.only.is_empty() => "Make one more object",
+            false => return Ok(()),
+        };
+        let count = all.len() as u32;
+        for (objects, name) in numbered(all, name) {
+            let mut exercise = Exercise::new(last, objects);
+            exercise.budget = self.budget.unwrap_or(exercise.budget) / count;
+            exercise.optional = true;
+            exercise.trials.retain(|_| self.has(Stage::Reconcile));
+            steps.add(&name, Action::Exercise(exercise), &[deployed]);
+        }
+        Ok(())
+    }
+
+    /// From the step that leaves the data written, each that should keep it reads it back.
+    fn add_verify(&self, steps: &mut Steps) {
+        let Some(script) = &self.verify else { return };
+        let fills = |step: &Step| match &step.action {
+            Some(Action::Install(_)) => step.name == "Install",
+            action => matches!(action, Some(Action::Apply(_) | Action::Run(_))),
+        };
+        let first = steps.all.iter().rposition(fills).unwrap_or_default();
+        for step in &mut steps.all[first..] {
+            if !matches!(step.action, Some(Action::Delete(_) | Action::Test(_))) {
+                step.verify = Some(CommandCheck::new(script, Path::new("")));
+            }
+        }
+    }
+
+    /// Whether the audit would say nothing of what it was asked, with no container running.
+    pub fn needs_containers(&self) -> bool {
+        let has_data = self.seed.is_some() || self.verify.is_some();
+        has_data && self.deploys() || self.only.contains(&Stage::Reconcile)
     }
 
     fn add_deletes(&self, steps: &mut Steps, last: &str, installed: StepId) {
@@ -240,14 +313,12 @@ fn numbered<T>(all: Vec<T>, name: &str) -> impl Iterator<Item = (T, String)> {
 }
 
 /// What cannot be read before the walk may have anything.
-fn may_be_needed(source: &Source) -> bool {
+fn any_document(source: &Source, is_wanted: fn(&Document) -> bool) -> bool {
     let Source::Manifests(locations) = source else {
         return true;
     };
     locations.iter().any(|it| match it {
-        Location::Path(path) => {
-            manifest::read(path).is_ok_and(|all| all.iter().any(Document::may_hold_up_a_pod))
-        }
+        Location::Path(path) => manifest::read(path).is_ok_and(|all| all.iter().any(is_wanted)),
         Location::Url(_) => true,
     })
 }
@@ -260,10 +331,5 @@ fn objects(source: &Source, namespace: Option<&str>) -> Result<Objects, String> 
             return Err("--objects takes manifests or a kustomization, not a chart".into());
         }
     };
-    Ok(Objects {
-        from,
-        namespace: namespace.map(str::to_owned),
-        server_side: false,
-        needed_by: Vec::new(),
-    })
+    Ok(Objects::new(from, namespace.map(str::to_owned)))
 }

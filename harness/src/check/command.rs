@@ -47,7 +47,8 @@ pub fn expectation(check: &CommandCheck) -> String {
     let first = lines.next().unwrap_or_default();
     let more = lines.next().map_or("", |_| " ...");
     let output = (!check.text.is_empty()).then(|| text::expectation(&check.text));
-    format!("`{first}{more}` succeeds") + &optional(", and its output ", output)
+    let place = optional(" in ", check.exec.clone());
+    format!("`{first}{more}` succeeds{place}") + &optional(", and its output ", output)
 }
 
 #[cfg(test)]

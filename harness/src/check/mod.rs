@@ -22,7 +22,6 @@ pub mod pods;
 mod ready;
 mod selection;
 mod span;
-mod status;
 mod subject;
 mod subset;
 #[cfg(test)]

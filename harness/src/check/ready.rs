@@ -1,7 +1,6 @@
 //! `ready`: the rules of kstatus, and the other ways in which custom resources say that they fail.
 
-use super::status;
-use crate::kube::{Object, Readiness, Snapshot, describe_condition, readiness, text};
+use crate::kube::{Object, Readiness, Snapshot, custom, describe_condition, readiness, text};
 
 const CONDITIONS: [&str; 2] = ["Ready", "Available"];
 /// Other conditions that must be true, and that must not be. They decide only where nothing else does.
@@ -55,7 +54,7 @@ pub fn judge(object: &Object, snapshot: &Snapshot) -> Ready {
         }
         _ => match by_status(object) {
             no @ Ready::No(_) => no,
-            _ if status::is_unwritten(object, snapshot) => Ready::Unwritten,
+            _ if custom::is_unwritten(object, snapshot) => Ready::Unwritten,
             Ready::NoSign => weaker_objection(object).map_or(Ready::NoSign, Ready::No),
             yes => yes,
         },

@@ -25,7 +25,7 @@ pub fn flags(folder: &str) -> [String; 3] {
 }
 
 /// Reads line by line, and keeps only the requests that a rule can use, and the first of each account
-/// and pod. A last line that is still being written is left for the next read.
+/// and pod for each resource. A last line that is still being written is left for the next read.
 pub fn read(log: impl Read, offset: &mut u64) -> io::Result<Vec<Request>> {
     let (mut log, mut line, mut requests) = (BufReader::new(log), Vec::new(), Vec::new());
     let mut callers = HashSet::new();
@@ -33,8 +33,8 @@ pub fn read(log: impl Read, offset: &mut u64) -> io::Result<Vec<Request>> {
         *offset += line.len() as u64;
         let request = serde_json::from_slice::<AuditEvent>(&line)?.into_request();
         let is_of_use = |it: &Request| {
-            let is_first =
-                it.account.is_some() && callers.insert((it.account.clone(), it.pod.clone()));
+            let is_first = it.account.is_some()
+                && callers.insert((it.account.clone(), it.pod.clone(), it.resource_name()));
             is_first || it.is_write() || it.is_forbidden || it.removed_in.is_some()
         };
         requests.extend(request.filter(is_of_use));

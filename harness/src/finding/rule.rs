@@ -88,7 +88,7 @@ impl Rule {
         let own = match self.judge {
             Judge::Manifests(judge) => facts.deployed().and_then(|it| judge(&it)),
             Judge::Step(judge) => judge(facts),
-            Judge::Versions(_) | Judge::Comparison | Judge::Options => None,
+            Judge::Versions(_) | Judge::Comparison | Judge::Options | Judge::Exercise => None,
         };
         let between = facts
             .versions()
@@ -125,6 +125,8 @@ pub enum Judge {
     Comparison,
     /// Renders of a chart with other values. An exploration drafts these findings itself.
     Options,
+    /// An operator's work on copies of a user's object. An exercise drafts these findings itself.
+    Exercise,
 }
 
 /// What resolves a subject. `recheck` drafts an open finding again, for the subjects still at fault.

@@ -6,6 +6,7 @@ mod audit_log;
 pub mod backends;
 mod change;
 mod crd;
+pub mod custom;
 mod difference;
 #[cfg(test)]
 pub mod fixture;
@@ -30,7 +31,7 @@ mod typed;
 pub use audit_log::{AUDIT_POLICY, AuditEvent, Request, Writes, name_actors, resource_name};
 pub use change::{Change, ChangeKind, FieldChange, InventorySummary, Leftover};
 pub use crd::{CrdState, PackageCrd, remove_ca_bundle};
-pub use difference::{Difference, differences, json_excerpt};
+pub use difference::{Difference, Segment, differences, json_excerpt};
 pub use helm_annotations::{Hook, HookPhase, has_keep_policy};
 pub use hook_tracker::{HookOutcome, HookRun, HookTracker, PlannedHook};
 pub use id::{Id, IdPattern};

@@ -29,6 +29,8 @@ pub enum Aspect {
     Webhooks,
     Options,
     Data,
+    /// What an operator does with its custom resources.
+    Operator,
     /// The package's own, or a user's.
     Objects,
     Crds,

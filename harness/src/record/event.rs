@@ -8,9 +8,9 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Acceptance, Aspect, ClusterInfo, CoverageGap, EarlierTry, ExplorationInfo, Finding, ImageInfo,
-    Operation, PackageInfo, Place, PreviousFailure, Provider, Severity, Status, StepId, StepInfo,
-    Truth, UpgradeNotes,
+    Acceptance, Aspect, ClusterInfo, CoverageGap, EarlierTry, ExerciseInfo, ExplorationInfo,
+    Finding, ImageInfo, Operation, PackageInfo, Place, PreviousFailure, Provider, Severity, Status,
+    StepId, StepInfo, Truth, UpgradeNotes,
 };
 use crate::kube::{Change, HookOutcome, HookPhase, Id, InventorySummary, Leftover};
 
@@ -99,6 +99,10 @@ pub enum Event {
     Check(CheckResult),
     /// How far an `explore` got. Its findings follow.
     Explored(ExplorationInfo),
+    /// How far an `exercise` got with one object. Its findings follow.
+    Exercised(ExerciseInfo),
+    /// The step's `verify` has run. `seen` is how it ended.
+    Verified { holds: bool, seen: String },
     /// What an exploration or an upgrade saw change between two versions.
     UpgradeNotes(UpgradeNotes),
     /// The step's inventory.

@@ -51,11 +51,19 @@ pub struct Finding {
     pub advice: String,
     #[serde(default)]
     pub scope: Scope,
+    /// For a fault of an operator, the text of a scenario that shows it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scenario: Option<String>,
     #[serde(flatten)]
     pub options: OptionDetails,
 }
 
 impl Finding {
+    /// Where its `scenario` is written, beside the report.
+    pub fn scenario_file(&self) -> String {
+        format!("finding-{}.yaml", self.number)
+    }
+
     /// Whether an exploration of a chart's options raised it.
     pub fn is_of_options(&self) -> bool {
         self.scope.action == Some(Operation::Explore)

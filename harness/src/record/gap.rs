@@ -130,8 +130,35 @@ pub enum CoverageGap {
          `--objects`."
     )]
     NoCustomResources,
-    #[error("No data was written to its volumes and read back.")]
+    #[error(
+        "It has a claim, but it is unknown whether its data survives. An audit writes some with \
+         `--seed`, and reads it back with `--verify`."
+    )]
     NoData,
+    #[error(
+        "Whether the data that “{0}” wrote survives. The command that is to read it back passed \
+         before it was written."
+    )]
+    VerifiedTooEarly(String),
+    #[error("No pod of the package may read {}, so no operator was waited for.", listed(.0, 5))]
+    NoOperator(Vec<Id>),
+    #[error("What the operator does with {}. It left them alone.", listed(.0, 5))]
+    NotActedOn(Vec<Id>),
+    #[error("Whether {0} stays ready. It never was: {1}.")]
+    NeverReady(Id, String),
+    #[error(
+        "What the operator does with edits, odd values, deleted children and crashes of {0}: {1}."
+    )]
+    NotExercised(Id, String),
+    #[error("Some trials on {0}, which the budget did not reach. A larger one would try them.")]
+    ExerciseCutOff(Id),
+    #[error("What a crash does to the operator: {0}.")]
+    NoCrashTrials(String),
+    #[error(
+        "What later steps do to the data of {0}. The operator serves only one such object, so it \
+         was deleted and made anew."
+    )]
+    ExercisedInPlace(Id),
     #[error(
         "Whether the old version can read its data again. The rollback went back over a major \
          version, and only its objects and pods were checked."
@@ -167,7 +194,9 @@ impl CoverageGap {
             UnreadableAuditLog => Aspect::AuditLog,
             CrdsTurnedOff { .. } => Aspect::Crds,
             NoObjects { .. } | NoCustomResources => Aspect::Objects,
-            NoData | RollbackOfData => Aspect::Data,
+            NoData | RollbackOfData | VerifiedTooEarly(_) | ExercisedInPlace(_) => Aspect::Data,
+            NoOperator(_) | NotActedOn(_) | NeverReady(..) => Aspect::Operator,
+            NotExercised(..) | ExerciseCutOff(_) | NoCrashTrials(_) => Aspect::Operator,
         }
     }
 }

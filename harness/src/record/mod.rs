@@ -2,6 +2,7 @@
 
 mod coverage;
 mod event;
+mod exercise;
 mod finding;
 mod finding_state;
 mod gap;
@@ -27,6 +28,7 @@ pub use event::{
     CheckResult, Clue, ClueSource, Conclusion, Entry, Event, Exit, FORMAT, Gap, HookEvent,
     Teardown, WalkInfo, Work,
 };
+pub use exercise::{ExerciseInfo, Tally};
 pub use finding::{Acceptance, Finding, OptionDetails, Place, RuleId, Scope, Severity};
 pub use finding_state::{FindingState, Standing};
 pub use gap::CoverageGap;

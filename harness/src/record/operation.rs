@@ -18,6 +18,8 @@ pub enum Operation {
     Remove,
     Run,
     Explore,
+    Exercise,
+    Patch,
 }
 
 impl Operation {
@@ -51,6 +53,8 @@ impl Operation {
             Self::Delete => ("delete", "Deleted"),
             Self::Remove => ("remove", "Removed"),
             Self::Explore => ("explore the options of", "Explored the options of"),
+            Self::Exercise => ("exercise the operator of", "Exercised the operator of"),
+            Self::Patch => ("patch", "Patched"),
         }
     }
 }

@@ -47,10 +47,14 @@ impl Walk {
         action.has_passed() && compares && !self.has_stated_gap(Aspect::Fresh)
     }
 
-    /// A script may have brought objects or data of its own.
+    /// A scenario's script may have brought objects or data of its own. An audit's only writes data.
     pub(super) fn has_run_a_script(&self) -> bool {
-        self.started_steps()
-            .any(|it| it.operation() == Some(Operation::Run))
+        let mut steps = self.started_steps();
+        self.info.file.is_some() && steps.any(|it| it.operation() == Some(Operation::Run))
+    }
+
+    pub(super) fn has_tested_data(&self) -> bool {
+        self.has_run_a_script() || self.steps.iter().any(|it| it.verified == Some(true))
     }
 
     /// Whether the walk itself recorded such a gap.
@@ -71,8 +75,9 @@ impl Walk {
     /// An action that was meant to be refused shows nothing of what the package can do.
     pub(super) fn package_actions<'a>(&'a self, step: &'a Step) -> Vec<Action<'a>> {
         let is_on_packages = |it: &&ActionInfo| {
-            use Operation::{Apply, Explore, Remove};
-            !it.expects_refusal && !matches!(it.operation, Apply | Remove | Explore)
+            use Operation::{Apply, Exercise, Explore, Patch, Remove};
+            !it.expects_refusal
+                && !matches!(it.operation, Apply | Remove | Patch | Explore | Exercise)
         };
         let Some(planned) = step.info.action.as_ref().filter(is_on_packages) else {
             return Vec::new();

@@ -7,8 +7,8 @@ use serde::Serialize;
 use super::walk::Walk;
 use crate::kube::Id;
 use crate::record::{
-    ExplorationInfo, FORMAT, FindingState, NotTested, OptionDetails, Place, Provider, RuleId,
-    Severity, Standing, Status, Upgrade, UpgradeNote,
+    ExerciseInfo, ExplorationInfo, FORMAT, FindingState, NotTested, OptionDetails, Place, Provider,
+    RuleId, Severity, Standing, Status, Upgrade, UpgradeNote,
 };
 
 #[derive(Serialize)]
@@ -25,6 +25,8 @@ struct WalkResult<'a> {
     not_tested: Vec<NotTested>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     explored: Vec<&'a ExplorationInfo>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    exercised: Vec<&'a ExerciseInfo>,
     /// Absent if no two versions were compared.
     #[serde(skip_serializing_if = "Option::is_none")]
     upgrade_notes: Option<Vec<NoteResult<'a>>>,
@@ -45,6 +47,9 @@ struct StepResult<'a> {
     name: &'a str,
     status: Status,
     seconds: f64,
+    /// Whether the user's data could be read back after it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    verified: Option<bool>,
 }
 
 #[derive(Serialize)]
@@ -71,6 +76,9 @@ struct FindingResult<'a> {
     place: Option<&'a Place>,
     #[serde(flatten)]
     options: &'a OptionDetails,
+    /// The file beside this one with a scenario that shows it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scenario: Option<String>,
     /// The position of that finding, from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     caused_by: Option<usize>,
@@ -81,6 +89,7 @@ pub fn result_json(walk: &Walk) -> String {
         name: &step.info.name,
         status: step.end.status,
         seconds: (step.end.seconds * 1000.0).round() / 1000.0,
+        verified: step.verified,
     });
     let changes = walk.changes_for_users();
     let notes = changes.iter().flat_map(|it| {
@@ -97,6 +106,7 @@ pub fn result_json(walk: &Walk) -> String {
         kubernetes: walk.kubernetes(),
         retried: !walk.retried.is_empty(),
         explored: walk.explorations().collect(),
+        exercised: walk.exercises().collect(),
         upgrade_notes: (!changes.is_empty()).then(|| notes.collect()),
         steps: steps.collect(),
         findings: walk.findings.iter().map(|it| finding(walk, it)).collect(),
@@ -122,6 +132,7 @@ fn finding<'a>(walk: &Walk, state: &'a FindingState) -> FindingResult<'a> {
         reason: state.reasons(),
         place: state.place.as_ref(),
         options: &finding.options,
+        scenario: (finding.scenario.as_ref()).map(|_| finding.scenario_file()),
         caused_by: walk.shown_under(state),
         resolved_subjects: raised.filter(|id| !remaining.contains(id)).collect(),
     }

@@ -52,7 +52,8 @@ fn suite(walk: &Walk) -> TestSuite {
     let heading = (!old.is_empty()).then(|| format!("{}:", walk.preexisting_heading()));
     let findings = (new.into_iter().map(finding).chain(heading))
         .chain(old.into_iter().map(finding))
-        .chain(walk.reaches());
+        .chain(walk.reaches())
+        .chain(walk.exercise_reaches());
     let gaps = (walk.gaps().into_iter()).map(|it| format!("Not tested: {it}"));
     let lines = Vec::from_iter([walk.headline()].into_iter().chain(findings).chain(gaps));
     suite.set_system_out(printable(&lines.join("\n")));

@@ -112,6 +112,8 @@ fn describe(event: &Event) -> Option<String> {
         }
         Event::Changes { changes, .. } => format!("Changes: {}", phrases::changes(changes)),
         Event::Explored(info) => phrases::reach(info),
+        Event::Exercised(info) => with_detail(phrases::exercise(info), &phrases::trials(info)),
+        Event::Verified { holds, seen } => with_detail(phrases::verified(*holds).into(), seen),
         Event::Finding(finding) => {
             let line = format!(
                 "Finding {} ({}, {}): {}",

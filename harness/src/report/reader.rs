@@ -87,6 +87,16 @@ impl Reader<'_> {
             Event::StepRetried { index, steps } => self.retry(index.0, &steps)?,
             Event::ActingOn { packages } => walk.steps[self.step?].acted_on.extend(packages),
             Event::Explored(info) => walk.steps[self.step?].explored = Some(info),
+            Event::Exercised(info) => {
+                let remark = Item::Remark(phrases::exercise(&info), phrases::trials(&info));
+                walk.steps[self.step?].exercised.push(info);
+                self.add(remark);
+            }
+            Event::Verified { holds, seen } => {
+                walk.steps[self.step?].verified = Some(holds);
+                let detail = if holds { String::new() } else { seen };
+                self.add(Item::Remark(phrases::verified(holds).into(), detail));
+            }
             Event::UpgradeNotes(notes) => walk.upgrade_notes.push(notes),
             Event::Clues { clues } => walk.steps[self.step?].clues = clues,
             Event::Baseline(summary) if walk.baseline.is_none() => walk.baseline = Some(summary),

@@ -10,9 +10,9 @@ use super::text::gist;
 use crate::finding::REFUSALS;
 use crate::kube::{Change, Id, InventorySummary, Leftover};
 use crate::record::{
-    Acceptance, CheckResult, Clue, ClusterInfo, Conclusion, ExplorationInfo, Finding, FindingState,
-    HookEvent, ImageInfo, NotTested, Operation, PackageInfo, PreviousFailure, Provider, Section,
-    Severity, Status, StepInfo, Teardown, Truth, WalkInfo, Work,
+    Acceptance, CheckResult, Clue, ClusterInfo, Conclusion, ExerciseInfo, ExplorationInfo, Finding,
+    FindingState, HookEvent, ImageInfo, NotTested, Operation, PackageInfo, PreviousFailure,
+    Provider, Section, Severity, Status, StepInfo, Teardown, Truth, WalkInfo, Work,
 };
 
 /// Made by [`Walk::from_entries`]. In its text, scratch paths already read `$SCRATCH`.
@@ -69,6 +69,9 @@ pub(super) struct Step {
     pub prepared: Vec<(Operation, String)>,
     pub clues: Vec<Clue>,
     pub explored: Option<ExplorationInfo>,
+    pub exercised: Vec<ExerciseInfo>,
+    /// Whether the user's data could be read back after it, if that was tried.
+    pub verified: Option<bool>,
 }
 
 #[derive(Debug)]
@@ -192,6 +195,10 @@ impl Walk {
     pub(super) fn stable_ids(&self) -> HashMap<&Id, &Id> {
         let changes = self.inventories().flat_map(|inventory| &inventory.changes);
         HashMap::from_iter(changes.filter_map(|it| Some((&it.id, it.stable_id.as_ref()?))))
+    }
+
+    pub(super) fn exercises(&self) -> impl Iterator<Item = &ExerciseInfo> {
+        self.steps.iter().flat_map(|step| &step.exercised)
     }
 
     pub(super) fn explorations(&self) -> impl Iterator<Item = &ExplorationInfo> {

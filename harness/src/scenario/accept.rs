@@ -26,7 +26,7 @@ define! {
     }
 }
 
-const ACTIONS: [Operation; 7] = [
+const ACTIONS: [Operation; 8] = [
     Operation::Install,
     Operation::Reapply,
     Operation::Upgrade,
@@ -34,6 +34,7 @@ const ACTIONS: [Operation; 7] = [
     Operation::Rollback,
     Operation::Delete,
     Operation::Explore,
+    Operation::Exercise,
 ];
 
 pub fn acceptances() -> Format<Vec<Acceptance>> {

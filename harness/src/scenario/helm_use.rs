@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::{Action, Scenario, Source, Subject};
+use super::{Action, CommandCheck, Scenario, Source, Subject};
 use crate::yaml::{MAX_SCENARIO_BYTES, read_at_most};
 
 /// How many files are read for one script.
@@ -40,8 +40,10 @@ impl Scenario {
             if let Some(Action::Run(script)) = &step.action {
                 uses.push(of_script(&script.text, &script.folder));
             }
+            uses.extend((step.verify.iter()).map(|it| of_script(&it.script, &it.folder)));
             for check in &step.expect {
-                if let Subject::Command(command) = &check.subject {
+                if let Subject::Command(command @ CommandCheck { exec: None, .. }) = &check.subject
+                {
                     uses.push(of_script(&command.script, &command.folder));
                 }
             }

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::define::*;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
 pub enum Location {
     Path(PathBuf),

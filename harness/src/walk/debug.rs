@@ -9,8 +9,10 @@ use super::session::Session;
 use super::step::attempt::Failed;
 use super::step::doubts::Doubts;
 use super::step::run::WalkState;
+use super::step::users::Data;
 use super::{masking, outline};
 use crate::deploy::Releases;
+use crate::operator::UserObjects;
 use crate::record::{Event, StepId};
 use crate::report;
 use crate::scenario::{Scenario, Step};
@@ -19,6 +21,8 @@ use crate::scenario::{Scenario, Step};
 pub(super) struct Checkpoint {
     inventories: Inventories,
     doubts: Doubts,
+    data: Data,
+    user_objects: UserObjects,
     releases: Releases,
     succeeded: BTreeSet<StepId>,
 }
@@ -28,6 +32,8 @@ impl Checkpoint {
         Self {
             inventories: state.inventories.clone(),
             doubts: state.doubts.clone(),
+            data: state.data.clone(),
+            user_objects: state.packages.user_objects.clone(),
             releases: state.packages.releases.clone(),
             succeeded: state.succeeded.clone(),
         }
@@ -35,7 +41,8 @@ impl Checkpoint {
 
     pub fn restore(self, state: &mut WalkState) {
         (state.inventories, state.succeeded) = (self.inventories, self.succeeded);
-        state.doubts = self.doubts;
+        (state.doubts, state.data) = (self.doubts, self.data);
+        state.packages.user_objects = self.user_objects;
         state.packages.releases.rewind_to(&self.releases);
     }
 }

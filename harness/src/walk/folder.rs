@@ -71,6 +71,13 @@ pub fn write_reports(folder: &Path, entries: &[Entry]) -> Result<Walk, WalkError
         write("report.html", report::html(&walk)),
     ];
     written.into_iter().collect::<Result<(), _>>()?;
+    for entry in entries {
+        if let Event::Finding(finding) = &entry.event
+            && let Some(scenario) = &finding.scenario
+        {
+            write(&finding.scenario_file(), scenario.clone())?;
+        }
+    }
     Ok(walk)
 }
 

@@ -35,6 +35,14 @@ pub enum Doubt {
     /// With the releases.
     #[error("With these values, {} renders no object, so there was nothing to test.", listed(.0, 5))]
     NoObjects(Vec<String>),
+    /// With how the command ended.
+    #[error(
+        "The command that is to read the data back never passed, so it is unknown whether the data survives: {0}"
+    )]
+    DataNeverRead(String),
+    /// In whole sentences.
+    #[error("{0}")]
+    Operator(String),
     #[error("{}", CoverageGap::FreshInstallLacks)]
     FreshInstallLacks,
     #[error("The fresh install fails unless a container runs, and none did.")]

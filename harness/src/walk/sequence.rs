@@ -13,6 +13,7 @@ use super::lifecycle::{self, catch_panic, spent};
 use super::reasons::Doubt;
 use super::session::{ClusterUse, Session};
 use super::step::run::WalkState;
+use super::step::users::Data;
 use super::{Keep, RunConfig, exploring, schedule};
 use crate::action::Packages;
 use crate::finding::distinct;
@@ -67,6 +68,7 @@ pub(super) async fn run(
         let walked = schedule::run_all(&mut session, &mut state, &mut second, folder).await;
         if !stop.is_cancelled() {
             conclude_findings(&session, &mut state);
+            conclude_users(&session, &mut state);
         }
         // Otherwise the last inventory is out of date, and would miss leftovers.
         if !state.is_disconnected && !stop.is_cancelled() {
@@ -109,6 +111,19 @@ fn conclude_findings(session: &Session, state: &mut WalkState) {
             let number = finding.number;
             session.emit(Event::FindingLocated { number, place });
         }
+    }
+}
+
+fn conclude_users(session: &Session, state: &mut WalkState) {
+    if let Data::NeverRead(seen) = &state.data {
+        state.doubts.add(Doubt::DataNeverRead(seen.clone()));
+    }
+    if session.runs_containers() {
+        let (gaps, doubts) = state.packages.user_objects.conclude();
+        gaps.into_iter().for_each(|it| session.emit(it));
+        doubts
+            .into_iter()
+            .for_each(|it| state.doubts.add(Doubt::Operator(it)));
     }
 }
 

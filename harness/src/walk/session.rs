@@ -192,6 +192,7 @@ impl<'a> Session<'a> {
             packages,
             fetcher: fetcher(self.config, deploy.commands.runner, &self.files),
             deploy,
+            cluster: self.cluster,
         }
     }
 

@@ -7,6 +7,7 @@ use clap::ArgGroup;
 use clap::builder::NonEmptyStringValueParser;
 
 use crate::audit::{Audit, Deployment, Servers, Stage, Stages, Version, source};
+use crate::kube::custom::ReadyCheck;
 use crate::record::Via;
 use crate::scenario::{Access, HelmFlag, Repository, Source};
 use crate::suite::{Failure, Options};
@@ -15,7 +16,7 @@ const REPOSITORY: &str = "A chart repository";
 const PRIVATE: &str = "Private sources";
 
 const AFTER_HELP: &str = "\
-It installs each --with, and explores a chart's options. Then it installs --from, applies --objects and applies --from again. With --to, it upgrades, compares the result with a fresh install and applies it again. It runs the chart's tests and restarts the pods; with --to, it rolls back and upgrades once more. Then it deletes the package, installs it over what is left, and deletes it again. A stage that fails does not stop those that can still run.
+It installs each --with, and explores a chart's options. Then it installs --from, applies --objects and applies --from again. With --to, it upgrades, compares the result with a fresh install and applies it again. It runs the chart's tests and restarts the pods; with --to, it rolls back and upgrades once more. It exercises the operator of --objects. Then it deletes the package, installs it over what is left, and deletes it again. A stage that fails does not stop those that can still run.
 
 SRC is a chart (folder, .tgz, archive URL, oci://..., or NAME@VERSION with --repo), a kustomization, or manifests (file, folder or URL).
 
@@ -29,6 +30,8 @@ Examples:
   kindwalk audit --repo https://charts.example.org --from widgets@1.4.0 --to ./chart
   kindwalk audit --from old --to new --with ../issuer --set tls.enabled=true --workers 2
   kindwalk audit --from old --to new --objects config/samples --skip fresh,reinstall
+  kindwalk audit --from ./chart --objects site.yaml --only reconcile --budget 10m
+  kindwalk audit --from old --to new --seed ./write.sh --verify ./read.sh
   kindwalk audit --from v1.yaml --to v2.yaml --namespace widgets --print-scenario";
 
 #[derive(clap::Args)]
@@ -73,6 +76,21 @@ pub struct Args {
     /// A user's own objects, to take through the upgrade: a file, a folder or a kustomization
     #[arg(long, value_name = "PATH", value_parser = NonEmptyStringValueParser::new())]
     objects: Vec<String>,
+    /// When one of --objects is ready, such as condition=Ready or status.phase=Running [default: learnt from how it settles]
+    #[arg(long, value_name = "CHECK", requires = "objects")]
+    ready: Option<ReadyCheck>,
+    /// A bash command that writes data, once, after the install
+    #[arg(long, value_name = "COMMAND", value_parser = NonEmptyStringValueParser::new())]
+    seed: Option<String>,
+    /// A bash command that fails unless the data is there; it runs after each later stage that should keep it
+    #[arg(long, value_name = "COMMAND", value_parser = NonEmptyStringValueParser::new())]
+    verify: Option<String>,
+    /// An image to load into the nodes, such as one that the operator runs for its users
+    #[arg(long, value_name = "IMAGE")]
+    load_image: Vec<String>,
+    /// The kind image for every node
+    #[arg(long, value_name = "IMAGE")]
+    node_image: Option<String>,
     /// Leave out these stages
     #[arg(long, value_name = "STAGE,...", value_delimiter = ',')]
     skip: Vec<Stage>,
@@ -84,7 +102,7 @@ pub struct Args {
         conflicts_with = "skip"
     )]
     only: Vec<Stage>,
-    /// How much the stage `options` tries, as the time that it may take [default: 60s]
+    /// How much each stage that searches tries, as the time that it may take [default: 60s for `options`, 3m for `reconcile`]
     #[arg(long, value_name = "DURATION", value_parser = budget)]
     budget: Option<Duration>,
     /// helm, or kubectl to render and apply [default: helm for charts]
@@ -146,6 +164,9 @@ impl Args {
         let stages = Stages {
             with: with.collect::<Result<_, _>>()?,
             objects: objects.collect::<Result<_, _>>().map_err(Failure::input)?,
+            ready: self.ready.clone(),
+            seed: self.seed.clone(),
+            verify: self.verify.clone(),
             skip: self.skip.clone(),
             only: self.only.clone(),
             budget: self.budget,
@@ -181,6 +202,8 @@ impl Args {
             servers: servers.clone(),
             stages: stages.clone(),
             workers: self.workers,
+            images: self.load_image.clone(),
+            node_image: self.node_image.clone(),
             kubernetes: overrides.kubernetes.clone(),
         })
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::finding::{History, Ownership, PackageStep, SimulatedHook, Version};
+use crate::finding::{History, Ownership, PackageStep, SimulatedHook, UserState, Version};
 use crate::kube::{
     Change, ChangeKind, HookPhase, HookRun, Id, Inventory, JournalEntry, Object, Request,
 };
@@ -27,6 +27,7 @@ pub struct Facts<'a> {
     pub history: &'a History,
     /// The step's writes and refusals, from the audit log. `None` if that cannot be read.
     pub requests: Option<&'a [Request]>,
+    pub user_state: &'a UserState,
     /// The step has `trial: true`.
     pub is_trial: bool,
     /// The rules that the scenario's `finding` checks name.

@@ -2,6 +2,7 @@
 
 mod accepting;
 mod causes;
+mod exercise;
 mod failing;
 mod findings;
 mod fresh;

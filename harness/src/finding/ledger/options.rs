@@ -90,6 +90,7 @@ impl Findings {
                 is_of_one_version: found.age == Age::New,
                 fails_to_render: false,
             },
+            scenario: None,
             options: OptionDetails {
                 values: found.values.clone(),
                 command: found.command.clone(),

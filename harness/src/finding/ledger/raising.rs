@@ -62,7 +62,7 @@ impl Findings {
     }
 
     /// With what is not tested, if a hook that was only simulated might have prevented it.
-    fn new_finding(
+    pub(super) fn new_finding(
         &self,
         rule: &'static Rule,
         draft: Draft,
@@ -96,6 +96,7 @@ impl Findings {
             evidence: text.evidence,
             advice: advice.to_owned(),
             scope: source.scope(rule),
+            scenario: None,
             options: Default::default(),
         };
         let tracked = TrackedFinding {

@@ -2,6 +2,7 @@
 
 pub mod delete;
 pub mod manifest;
+pub mod operator;
 pub mod options;
 mod prelude;
 pub mod runtime;
@@ -28,6 +29,15 @@ pub static RULES: &[&Rule] = &[
     &upgrade::hook_misses_crds::RULE,
     &delete::delete_removes_data::RULE,
     &delete::reinstall_meets_old_data::RULE,
+    &upgrade::data_lost::RULE,
+    &operator::user_object_not_ready::RULE,
+    &operator::operator_crashes::RULE,
+    &operator::upgrade_restarts_workloads::RULE,
+    &operator::finalizer_without_controller::RULE,
+    &operator::change_not_applied::RULE,
+    &operator::child_not_restored::RULE,
+    &operator::no_recovery::RULE,
+    &operator::crash_changes_outcome::RULE,
     &upgrade::pods_not_restarted::RULE,
     &upgrade::upgrade_downtime::RULE,
     &runtime::cannot_restart::RULE,

@@ -64,6 +64,7 @@ fn card(walk: &Walk, tracked: &FindingState, format: Format) -> Block {
     let details = blocks![
         verbatim(&evidence, format.pick(14, 400)).folded(summary, is_open),
         how_to_see_it(&finding.options),
+        scenario(finding),
         consequences(walk, finding),
         (!finding.advice.is_empty() && !tracked.is_mended).then_some(advice),
     ];
@@ -91,6 +92,13 @@ fn how_to_see_it(options: &OptionDetails) -> Block {
     let command = (options.command.clone())
         .map(|it| blocks![text("To see it again:"), Block::Code("sh", it)]);
     blocks![values, command]
+}
+
+fn scenario(finding: &Finding) -> Option<Block> {
+    let (file, scenario) = (finding.scenario_file(), finding.scenario.clone()?);
+    let intro =
+        format!("This scenario fails until it is mended. It is beside this report, as `{file}`.");
+    Some(Block::Code("yaml", scenario).folded(message(&intro), false))
 }
 
 /// What other rules say of the same cause. What both versions have is said once.

@@ -105,7 +105,7 @@ fn object(walk: &Walk, step: &Step, action: &ActionInfo) -> String {
     }
     match action.operation {
         Operation::Run => return "a script".into(),
-        Operation::Apply | Operation::Remove => return target.into(),
+        Operation::Apply | Operation::Remove | Operation::Patch => return target.into(),
         _ => {}
     }
     let package = walk.package(target);
@@ -125,7 +125,10 @@ fn object(walk: &Walk, step: &Step, action: &ActionInfo) -> String {
     }
     match package {
         _ if action.scripted => text += " with a script",
-        _ if matches!(action.operation, Operation::Restart | Operation::Explore) => {}
+        _ if matches!(
+            action.operation,
+            Operation::Restart | Operation::Explore | Operation::Exercise
+        ) => {}
         Some(package) => text += &format!(" through {}", package.via),
         None => {}
     }

@@ -80,7 +80,7 @@ fn achievement(step: &Step) -> String {
     let done = match step.operation() {
         _ if action.is_some_and(|it| it.expects_refusal) => "It was refused, as expected",
         _ if (step.explored.iter()).any(|it| it.reach.configurations == 0) => "No option was tried",
-        Some(Operation::Explore) => "No fault above a note showed",
+        Some(Operation::Explore | Operation::Exercise) => "No fault above a note showed",
         _ if inventory.changes.is_empty() && step.checks.is_empty() => "Nothing changed",
         Some(Operation::Install | Operation::Upgrade | Operation::Rollback) => "It went through",
         Some(Operation::Restart) => "The pods came back",
@@ -92,6 +92,7 @@ fn achievement(step: &Step) -> String {
     let is_news = |it: &&Change| done.is_empty() || it.id.kind() == "crd" || it.id.is_node_state();
     let news = Vec::from_iter(inventory.changes.iter().filter(is_news).cloned());
     let mut sentences = vec![done.to_owned()];
+    sentences.extend(step.verified.map(|it| phrases::verified(it).into()));
     sentences.extend((!news.is_empty()).then(|| phrases::changes(&news)));
     if !step.checks.is_empty() && step.end.status == Status::Passed {
         sentences.push(capitalized(&spelled(step.checks.len(), "check")) + " held");

@@ -27,6 +27,7 @@ pub fn section(walk: &Walk, format: Format) -> Block {
         upgrade_notes::section(walk, format),
         headlines(true).section("old", walk.preexisting_heading()),
         list(&walk.reaches()).section("reach", "How far the options were explored"),
+        list(&walk.exercise_reaches()).section("exercise", "How far the operator was exercised"),
         list(&walk.gaps()).section("gaps", "What was not tested"),
     ]
 }

@@ -168,6 +168,9 @@ impl Gaps {
         if is_upgraded && has_crds && !started.contains(&Operation::Apply) {
             self.add(CoverageGap::NoCustomResources);
         }
+        if walk.has_tested_data() {
+            return;
+        }
         let mut changes = walk.inventories().flat_map(|it| &it.changes);
         if changes.any(|it| it.id.kind() == "persistentvolumeclaim") {
             self.add(CoverageGap::NoData);
@@ -186,6 +189,7 @@ fn aspect(operation: Option<Operation>) -> Aspect {
         Some(Operation::Rollback) => Aspect::Rollback,
         Some(Operation::Delete) => Aspect::Uninstall,
         Some(Operation::Explore) => Aspect::Options,
+        Some(Operation::Exercise) => Aspect::Operator,
         _ => Aspect::Steps,
     }
 }

@@ -6,4 +6,5 @@ mod options;
 pub mod top;
 mod tried;
 pub mod upgrade_notes;
+mod users;
 mod verdict;

@@ -29,7 +29,7 @@ impl Walk {
 
     /// A few sentences, which follow the outcome.
     pub fn verdict(&self) -> String {
-        let data = (self.has_rolled_back_over_data() && !self.has_run_a_script()).then(|| {
+        let data = (self.has_rolled_back_over_data() && !self.has_tested_data()).then(|| {
             "The rollback crossed a major version, and the data was not part of it.".into()
         });
         let sentences = [self.lost_upgrade(), self.result(), data, self.retries()];
@@ -71,7 +71,9 @@ impl Walk {
         let is_stop = |it: &&Step| it.end.status != Status::Passed && !it.is_allowed_failure();
         match self.failed_step().or(self.started_steps().find(is_stop)) {
             Some(step) => self.failures(step),
-            None => Some(self.findings_in_what_was_tried() + &self.checks()),
+            None => {
+                Some(self.findings_in_what_was_tried() + &self.data_read_back() + &self.checks())
+            }
         }
     }
 

@@ -41,6 +41,7 @@ pub fn passed() -> Vec<Entry> {
     inventory(&mut record, changes, &[2, 2, 1, 1], 70);
     let left: Vec<Id> = labels(Created).into_iter().map(|label| label.id).collect();
     record.emit(Event::Finding(Finding {
+        scenario: None,
         number: 2,
         rule: "leftover-node-state".into(),
         severity: Severity::Warning,
@@ -241,6 +242,7 @@ fn until_the_upgrade() -> Record {
     ];
     inventory(&mut record, changes, &[2, 2, 1], 70);
     record.emit(Event::Finding(Finding {
+        scenario: None,
         number: 1,
         rule: "hook-misses-crds".into(),
         severity: Severity::Warning,

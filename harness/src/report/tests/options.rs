@@ -11,6 +11,7 @@ const COMMAND: &str = "helm template shop ./shop --set metrics.enabled=true";
 fn finding(number: usize, rule: &str, preexisting: bool) -> Event {
     let values = json!({"metrics": {"enabled": true}});
     Event::Finding(Finding {
+        scenario: None,
         number,
         rule: rule.into(),
         severity: if preexisting {

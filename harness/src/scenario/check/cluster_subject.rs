@@ -159,7 +159,7 @@ fn namespace_or_all() -> Keys<Option<String>> {
     key("namespace", format).describe("The namespace; \"*\" for all.")
 }
 
-fn kind_and_name(node: &Node) -> Result<String> {
+pub fn kind_and_name(node: &Node) -> Result<String> {
     match node.text()?.split('/').collect::<Vec<_>>()[..] {
         [_, name] if name.contains('*') => Err(node.expected("one name, with no `*`")),
         [kind, name] if is_kind(kind) && !name.trim().is_empty() => node.string(),

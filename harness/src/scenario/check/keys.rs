@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use super::built_in_kinds::built_in_kind;
 use super::cluster_subject::ClusterSubject;
 use super::dotted_keys::refuse_paths;
-use super::subject::Subject;
-use crate::record::Section;
+use super::subject::{FindingCheck, Subject};
+use crate::record::{RuleId, Section};
 use crate::scenario::define::*;
 use crate::scenario::values::{duration, positive_duration};
 
@@ -31,6 +31,27 @@ define! {
 }
 
 impl Check {
+    pub fn new(subject: Subject) -> Self {
+        Self {
+            subject,
+            within: None,
+            holds: None,
+            throughout: false,
+            max_gap: Duration::ZERO,
+            line: None,
+            included_file: None,
+        }
+    }
+
+    /// That the rule has no finding.
+    pub fn that_it_lacks(rule: RuleId) -> Self {
+        Self::new(Subject::Finding(FindingCheck {
+            rule,
+            subjects: Vec::new(),
+            absent: true,
+        }))
+    }
+
     /// For how long a check on the cluster is tried.
     pub fn timeout(&self) -> Duration {
         self.within.unwrap_or(Duration::from_secs(60))
@@ -151,6 +172,9 @@ pub fn checks() -> Format<Vec<Check>> {
     check.read = Box::new(move |node, context| {
         let check = keys.fields(node, "a check")?;
         let name = check.at_most_one("subject", &names(&keys.list, Role::Variant))?;
+        if name.is_none() {
+            check.refuse("exec", "needs the `command` to run in the pod")?;
+        }
         if let Some(subject) = subjects.iter().find(|subject| Some(subject.name) == name) {
             subject.validate(&check)?;
             context.subject = subject.name;

@@ -30,6 +30,7 @@ define! {
         reason: Option<String> = key("reason", text(Node::non_blank)),
     }
 
+    #[derive(Default)]
     pub struct TextMatchers {
         /// Text that must appear.
         contains: Vec<String> = matcher("contains", text(non_empty).one_or_more()).or_default(),

@@ -1,25 +1,25 @@
 //! All subjects, and the keys of those that are not on the cluster's objects.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::cluster_subject::{ClusterCheck, ObjectRef};
+use super::cluster_subject::{ClusterCheck, ObjectRef, kind_and_name};
 use super::id_pattern::sought_id_pattern;
 use super::matchers::{TextMatchers, matcher, non_empty_map};
 use crate::kube::IdPattern;
 use crate::record::RuleId;
 use crate::scenario::define::*;
 use crate::scenario::paths::folder;
-use crate::scenario::values::{id_pattern, rule_id, shell, valid};
+use crate::scenario::values::{argument, id_pattern, namespace, rule_id, shell, valid};
 
 define! {
     pub enum Subject {
         Cluster(ClusterCheck) = ClusterCheck::keys().then(ClusterCheck::add_to_history),
         Logs(LogsCheck) = LogsCheck::keys(),
         Http(HttpCheck) = HttpCheck::keys(),
-        Command(CommandCheck) = CommandCheck::keys(),
+        Command(CommandCheck) = CommandCheck::keys().then(CommandCheck::validate),
         /// What the step's commands and hooks printed, and kindwalk's own refusals. With `retry`, of the last try.
         Output(TextMatchers) = key("output", output()).required(),
         /// What the step did to the cluster.
@@ -56,6 +56,12 @@ define! {
     pub struct CommandCheck {
         /// A bash script that must exit with 0. It is run many times, so it should change nothing.
         script: String = key("command", text(shell)).required(),
+        /// Run `command` with `sh` in a pod of `KIND/NAME`, as `kubectl exec` does.
+        exec: Option<String> = key("exec", text(kind_and_name)),
+        /// The namespace of `exec`.
+        namespace: Option<String> = key("namespace", text(namespace)),
+        /// The container for `exec`. Default: the pod's default one.
+        container: Option<String> = key("container", text(argument)),
         text: TextMatchers = TextMatchers::keys(),
         folder: PathBuf = folder(),
     }
@@ -86,6 +92,27 @@ define! {
 pub enum Port {
     Number(u16),
     Name(String),
+}
+
+impl CommandCheck {
+    pub fn new(script: &str, folder: &Path) -> Self {
+        Self {
+            script: script.into(),
+            exec: None,
+            namespace: None,
+            container: None,
+            text: TextMatchers::default(),
+            folder: folder.into(),
+        }
+    }
+
+    fn validate(&mut self, check: &Fields, _: &mut Context) -> Result<()> {
+        match (&self.exec, &self.namespace) {
+            (None, _) => check.refuse_all(&["namespace", "container"], "needs `exec`"),
+            (Some(_), None) => Err(check.error_at("exec", "`exec` needs `namespace: NAME`")),
+            (Some(_), Some(_)) => Ok(()),
+        }
+    }
 }
 
 fn output() -> Format<TextMatchers> {

@@ -30,9 +30,10 @@ macro_rules! define {
 
         define! { $($rest)* }
     };
-    (pub enum $name:ident {
+    ($(#[$meta:meta])* pub enum $name:ident {
         $($(#[doc = $doc:literal])* $variant:ident($type:ty) = $keys:expr,)*
     } $($rest:tt)*) => {
+        $(#[$meta])*
         #[derive(Clone, Debug)]
         pub enum $name {
             $($(#[doc = $doc])* $variant($type),)*

@@ -5,8 +5,11 @@ use std::path::PathBuf;
 use serde::Serialize;
 use serde_json::json;
 
+use super::exercise::Exercise;
 use super::explore::Explore;
 use super::package_set::PackageSet;
+use super::patch::Patch;
+use crate::kube::custom::ReadyCheck;
 use crate::kube::{HookPhase, IdPattern};
 use crate::record::{Operation, Section};
 use crate::scenario::define::*;
@@ -31,10 +34,14 @@ define! {
         Restart(TestOrRestart) = key("restart", test_or_restart("`restart`", &["helmArgs"])).required(),
         /// Tries a chart with the values that it offers, and has the API server judge each render. It installs nothing.
         Explore(Explore) = key("explore", Explore::format()).required(),
+        /// Tries an operator with copies of your custom resources: edits, odd values, deleted children and crashes.
+        Exercise(Exercise) = key("exercise", Exercise::format()).required(),
         /// Uninstalls a package.
         Delete(Delete) = key("delete", delete()).required(),
         /// Applies your own objects. A path, or a list of them, is short for `files`.
         Apply(Objects) = key("apply", objects("`apply`")).required(),
+        /// Changes one object, as `kubectl patch --type merge` does.
+        Patch(Patch) = key("patch", Patch::format()).required(),
         /// Deletes your own objects, and waits until they are gone.
         Remove(Objects) = key("remove", objects("`remove`")).required(),
         Run(Script) = Script::keys(),
@@ -98,8 +105,13 @@ define! {
         server_side: bool = flag("serverSide", false),
         /// Apply only the Secrets, ConfigMaps, accounts, claims and classes that these packages name and do not make, and create their namespace.
         needed_by: Vec<String> = key("neededBy", package_key().many()).or_default(),
+        /// From now on, each step lasts until the operator has dealt with the custom resources among them. Default: false.
+        wait: bool = flag("wait", false),
+        /// For `wait`, when such an object is ready, such as `condition=Ready` or `status.phase=Running`. Default: learnt from how it settles.
+        ready: Option<ReadyCheck> = key("ready", text(parsed)),
     }
 
+    #[derive(PartialEq)]
     pub enum ObjectSource {
         /// Files, folders or URLs.
         Files(Vec<Location>) = key("files", locations()).required(),
@@ -150,6 +162,9 @@ impl Action {
             step.refuse("timeout", "is not for `explore`, which takes a `budget`")?;
             step.refuse("exit", "is not for `explore`; check for a `finding`")?;
         }
+        if matches!(action, Some(Self::Exercise(_))) {
+            step.refuse("exit", "is not for `exercise`; check for a `finding`")?;
+        }
         if !matches!(action, Some(Self::Run(_) | Self::Apply(_))) {
             step.refuse("retry", "is only for `run` and `apply`")?;
         }
@@ -184,6 +199,11 @@ impl Action {
             Self::Remove(objects) if objects.server_side => ("remove", "serverSide", "`remove`"),
             Self::Remove(objects) if !objects.needed_by.is_empty() => {
                 ("remove", "neededBy", "`remove`")
+            }
+            Self::Remove(objects) if objects.wait => ("remove", "wait", "`remove`"),
+            Self::Remove(objects) if objects.ready.is_some() => ("remove", "ready", "`remove`"),
+            Self::Apply(objects) if objects.ready.is_some() && !objects.wait => {
+                ("apply", "ready", "an `apply` without `wait: true`")
             }
             Self::Upgrade(deploy) if deploy.compare_fresh.is_some() && !succeeds => {
                 ("upgrade", "compareFresh", "an upgrade that must be refused")
@@ -236,6 +256,30 @@ impl Deploy {
             fields.refuse("compareFresh", why)?;
         }
         Ok(())
+    }
+}
+
+impl Objects {
+    pub fn new(from: ObjectSource, namespace: Option<String>) -> Self {
+        Self {
+            from,
+            namespace,
+            server_side: false,
+            needed_by: Vec::new(),
+            wait: false,
+            ready: None,
+        }
+    }
+}
+
+impl Script {
+    /// It runs in the folder of the scenario that it is written to.
+    pub fn new(text: &str) -> Self {
+        Self {
+            text: text.into(),
+            acts_as: None,
+            folder: PathBuf::new(),
+        }
     }
 }
 

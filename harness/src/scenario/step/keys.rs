@@ -9,9 +9,9 @@ use super::action::Action;
 use super::condition::{StepCondition, conditions};
 use crate::record::{Section, StepId, StepRef};
 use crate::scenario::check::keys::{Check, checks};
-use crate::scenario::check::subject::Subject;
+use crate::scenario::check::subject::{CommandCheck, Subject};
 use crate::scenario::define::*;
-use crate::scenario::values::positive_duration;
+use crate::scenario::values::{positive_duration, shell};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 
@@ -28,6 +28,8 @@ define! {
         /// A CEL expression over the variables. The step is left out unless it is true.
         conditions: Vec<StepCondition> = key("if", conditions()).or_default(),
         action: Option<Action> = at_most_one("action", Action::variants()).then(check_action),
+        /// A bash script that reads your data back after the action, within 60s. If it passed in an earlier step and fails now, that is `data-lost`.
+        verify: Option<CommandCheck> = key("verify", verify()),
         /// The checks to make after the action.
         expect: Vec<Check> = key("expect", checks()).or_default(),
         /// How long the action may take. Default: 5m.
@@ -68,6 +70,10 @@ impl Step {
         matches!(self.action, Some(Action::Explore(_)))
     }
 
+    pub fn exercises(&self) -> bool {
+        matches!(self.action, Some(Action::Exercise(_)))
+    }
+
     pub fn new(name: &str, action: Action) -> Self {
         Self {
             id: StepId::default(),
@@ -77,6 +83,7 @@ impl Step {
             note: None,
             conditions: Vec::new(),
             action: Some(action),
+            verify: None,
             expect: Vec::new(),
             timeout: DEFAULT_TIMEOUT,
             retry: None,
@@ -112,7 +119,7 @@ impl Step {
             }
             let ineffective = action.ineffective_key(fields.node, succeeds);
             context.ineffective_keys.extend(ineffective);
-        } else if self.expect.is_empty() {
+        } else if self.expect.is_empty() && self.verify.is_none() {
             return Err(fields.needs("an action, or checks under `expect`".into()));
         }
         let reads_output = |check: &Check| matches!(check.subject, Subject::Output(_));
@@ -134,6 +141,14 @@ fn check_action(action: &mut Option<Action>, step: &Fields, context: &mut Contex
         step.refuse("timeout", "is for an action; a check takes `within`")?;
     }
     Ok(())
+}
+
+fn verify() -> Format<CommandCheck> {
+    Format {
+        forms: vec![text_form()],
+        read: Box::new(|node, context| Ok(CommandCheck::new(&shell(node)?, &context.folder))),
+        write: Box::new(|check| check.script.as_str().into()),
+    }
 }
 
 fn one_line(node: &Node) -> Result<String> {

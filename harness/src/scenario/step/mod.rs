@@ -3,7 +3,9 @@
 pub mod action;
 pub mod comparison;
 pub mod condition;
+pub mod exercise;
 pub mod explore;
 pub mod history;
 pub mod keys;
 pub mod package_set;
+pub mod patch;

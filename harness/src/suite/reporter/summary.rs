@@ -63,7 +63,8 @@ pub fn walk(outcome: &Outcome, repeats: &Repeats, console: &Console) -> String {
     let changes = (changes > 0)
         .then(|| format!("The report lists {} for users.", counted(changes, "change")));
     lines.extend(changes.map(|it| paragraph("  ", &it)));
-    lines.extend(walk.reaches().iter().map(|it| paragraph("  ", it)));
+    let reaches = [walk.reaches(), walk.exercise_reaches()].concat();
+    lines.extend(reaches.iter().map(|it| paragraph("  ", it)));
     let gaps = walk.gaps();
     if has_verdict && !gaps.is_empty() {
         lines.push("  Not tested:".into());

@@ -48,7 +48,7 @@ pub async fn poll_timed(session: &Session<'_>, check: &Check) -> (Verdict, Durat
 pub fn lacks_containers(session: &Session, check: &Check) -> Option<Verdict> {
     let (provider, is_command) = (
         session.config.choice.provider,
-        matches!(check.subject, Subject::Command(_)),
+        matches!(&check.subject, Subject::Command(it) if it.exec.is_none()),
     );
     (!session.runs_containers() && !is_command).then(|| {
         Verdict::unknown(format!(
@@ -83,7 +83,14 @@ async fn run(
     check: &CommandCheck,
     timeout: Duration,
 ) -> Result<Verdict, CheckError> {
-    let cmd = Cmd::shell(&check.script, &check.folder).envs(&session.scenario.shell_vars);
+    let cmd = match &check.exec {
+        Some(object) => Cmd::new("kubectl")
+            .args(["exec", object])
+            .args(check.namespace.iter().flat_map(|it| ["--namespace", it]))
+            .args(check.container.iter().flat_map(|it| ["--container", it]))
+            .args(["--", "sh", "-ec", &check.script]),
+        None => Cmd::shell(&check.script, &check.folder).envs(&session.scenario.shell_vars),
+    };
     let cmd = cmd.timeout(timeout).clock(&session.pulls.clock);
     let ran = session.cluster.runner.query(&cmd).await;
     let ran = ran.map_err(|error| CheckError::Unreadable(error.to_string()))?;

@@ -97,6 +97,7 @@ impl Comparison<'_> {
         let deploy = self.as_install(&fresh);
         let install = Step {
             action: Some(Action::Install(deploy.clone())),
+            verify: None,
             expect: Vec::new(),
             exit: ExpectedExit::Code(0),
             is_trial: false,

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::settle::Settled;
+use crate::action::exercise::Finished;
 use crate::check;
 use crate::finding::{
     Diagnosis, Facts, Findings, History, Ownership, OwnershipEntry, PackageStep, diagnose,
@@ -50,8 +51,9 @@ impl Observed {
         let now = &next.inventory.snapshot;
         let writes = Writes::new(requests.unwrap_or_default(), now);
         name_actors(&mut next.changes, &writes);
-        next.history
-            .enter(&journal, requests.unwrap_or_default(), now);
+        if !step.exercises() {
+            (next.history).enter(&journal, requests.unwrap_or_default(), now);
+        }
         let has_failed = matches!(&result.outcome, Err(it) if it.status == Status::Failed);
         let mut refusal = result.failure.clone().filter(|_| has_failed);
         if let Some(it) = &mut refusal {
@@ -92,6 +94,15 @@ impl Observed {
             let events = Vec::from_iter(charts.flat_map(|it| next.findings.review_options(it)));
             return (next, events);
         }
+        // The same goes for what kindwalk did to an operator and to the copies.
+        if step.exercises() {
+            let review = |it: &Finished| {
+                next.findings
+                    .review_exercise(&it.exercised, it.package.clone())
+            };
+            let events = result.exercised.as_ref().map(review);
+            return (next, events.unwrap_or_default());
+        }
         let (mut events, checked_rules) = (Vec::new(), checked_rules(session));
         for index in to_review(&packages, now) {
             let facts = Facts {
@@ -108,6 +119,7 @@ impl Observed {
                 ownership: &next.ownership,
                 history: &next.history,
                 requests,
+                user_state: &result.user_state,
                 is_trial: step.is_trial,
                 checked_rules: &checked_rules,
                 is_audit: session.plan.file.is_none(),

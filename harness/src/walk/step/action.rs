@@ -10,11 +10,12 @@ use crate::complaint::Ended;
 use crate::finding::Failure;
 use crate::kube::Id;
 use crate::process::last_lines;
-use crate::record::Operation;
+use crate::record::{Operation, Status};
 use crate::scenario::{Action, ExpectedExit, Step};
 use crate::walk::explain::{advice, pod_logs, stuck};
 use crate::walk::failure::{Result, WalkFailure};
 use crate::walk::pulls;
+use crate::walk::reasons::Skip;
 use crate::walk::session::Session;
 
 const MAX_TEST_LOG_LINES: usize = 10;
@@ -47,6 +48,7 @@ pub async fn run(
         progress: &mut progress,
     };
     let result = match &step.action {
+        Some(Action::Exercise(_)) if !session.runs_containers() => Ok(()),
         Some(action) => Box::pin(run.perform(action, keys)).await,
         None => Ok(()),
     };
@@ -61,7 +63,7 @@ pub async fn run(
         mirror.sync().await?;
     }
     let (output, mut failure) = (output.take(), None);
-    let outcome = judge_exit(step.exit, result.clone()).map_err(|error| match error {
+    let mut outcome = judge_exit(step.exit, result.clone()).map_err(|error| match error {
         ActionError::Ended(mut ending) if result.is_err() => {
             let failure = failure.insert(Failure::new(ending.clone(), &output.text));
             if matches!(step.action, Some(Action::Test(_))) {
@@ -81,6 +83,12 @@ pub async fn run(
         }
         error => error.into(),
     });
+    if step.exercises() && !session.runs_containers() {
+        outcome = Err(WalkFailure::new(
+            Status::Skipped,
+            Skip::NeedsContainer.to_string(),
+        ));
+    }
     if let Some(failure) = &mut failure {
         failure.logs = pod_logs::of_crashes(session, &before, started).await;
     }
@@ -100,6 +108,8 @@ pub async fn run(
         targets: progress.targets,
         is_users,
         explored: packages.explorations.finished.take(),
+        exercised: packages.exercised.take(),
+        user_state: Default::default(),
         output,
         before,
         earlier_journal: Vec::new(),

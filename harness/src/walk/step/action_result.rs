@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 
-use crate::action::{ActionError, explore};
+use crate::action::{ActionError, exercise, explore};
 use crate::deploy::{Releases, Target};
-use crate::finding::{DryRuns, Failure};
+use crate::finding::{DryRuns, Failure, UserState};
 use crate::kube::{HookTracker, Id, JournalEntry, PlannedHook, Snapshot};
 use crate::package::Rendered;
 use crate::process::Output;
@@ -34,6 +34,9 @@ pub struct ActionResult {
     /// It was the user's own change, and no package's.
     pub is_users: bool,
     pub explored: Option<explore::Finished>,
+    pub exercised: Option<exercise::Finished>,
+    /// It is filled in once the operator has dealt with the action.
+    pub user_state: UserState,
     pub output: Output,
     /// The cluster as the step began.
     pub before: Snapshot,

@@ -10,3 +10,4 @@ pub mod doubts;
 pub mod exit;
 pub mod run;
 pub mod stopping;
+pub mod users;

@@ -8,6 +8,7 @@ use chrono::{DateTime, Utc};
 use super::action;
 use super::action_result::{Acted, ActionResult};
 use super::doubts::{Doubts, record_lacks};
+use super::users::{self, Data};
 use crate::action::Packages;
 use crate::check::Measured;
 use crate::kube::Snapshot;
@@ -29,6 +30,7 @@ pub struct WalkState {
     pub packages: Packages,
     pub inventories: Inventories,
     pub doubts: Doubts,
+    pub data: Data,
     checks: ClusterChecks,
     /// The API server stopped answering, so no further step can run.
     pub is_disconnected: bool,
@@ -52,6 +54,7 @@ impl WalkState {
             first,
             last_action_began: Utc::now(),
             doubts: Doubts::default(),
+            data: Data::default(),
             checks: ClusterChecks::default(),
             is_disconnected: false,
             succeeded: BTreeSet::new(),
@@ -72,9 +75,13 @@ impl WalkState {
         }
         // The futures are boxed, since in a debug build each level of nesting copies them on the stack.
         let guarded = async {
+            Box::pin(self.data.try_too_early(session, step)).await;
             let actions =
                 availability::probe_beside(Box::pin(self.act(session, step)), session, step);
-            let (result, probed) = session.guard(STOP_GRACE, actions).await?;
+            let (mut result, probed) = session.guard(STOP_GRACE, actions).await?;
+            let attended =
+                users::attend(session, step, &result, &mut self.packages, &mut self.data);
+            result.user_state = session.guard(Duration::ZERO, Box::pin(attended)).await?;
             let observed = Box::pin(self.observe(Acted(session, step, &result), probed));
             Ok((session.guard(Duration::ZERO, observed).await?, result))
         };

@@ -3,6 +3,7 @@
 pub mod controller_fields;
 pub mod crd_not_upgraded;
 pub mod data_deleted;
+pub mod data_lost;
 pub mod data_stranded;
 pub mod hook_misses_crds;
 pub mod pods_not_restarted;

@@ -1,0 +1,142 @@
+use crate::finding::rules::prelude::*;
+use crate::kube::custom::pods_that_may;
+use crate::kube::{items, text};
+
+pub static RULE: Rule = Rule {
+    id: "finalizer-without-controller",
+    severity: Severity::Warning,
+    summary: "After the delete, an object keeps a finalizer that nothing is left to remove",
+    example: "The operator puts a finalizer on each of its users' objects. After the uninstall, deleting one of them, or its namespace, hangs.",
+    advice: "Have the uninstall guide delete these objects while the operator still runs. Or add a pre-delete hook that removes \
+             the finalizers, or that refuses while such objects exist.",
+    preventable_by: Prevention::delete_hooks(&["delete", "deletecollection", "patch", "update"]),
+    judge: Judge::Step(judge),
+    resolution: Resolution::Step {
+        when: "it is deleted, or loses the finalizer",
+        recheck,
+    },
+    ..Rule::DEFAULTS
+};
+
+const WRITES: [&str; 2] = ["patch", "update"];
+
+fn judge(facts: &Facts) -> Outcome {
+    facts.completed(Operation::Delete)?;
+    let (before, after) = (&facts.before.snapshot, &facts.after.snapshot);
+    let lasting = after
+        .objects()
+        .filter(|it| it.terminating_since().is_none());
+    let held = lasting.filter_map(|object| {
+        let finalizers = Some(finalizers(object)).filter(|it| !it.is_empty())?;
+        let writers = |now| pods_that_may(&WRITES, &object.id, now).into_iter();
+        // What came with the cluster may write much, and knows nothing of the package's finalizers.
+        let is_installed = |pod: &Object| {
+            facts.ownership.owner(&pod.id).is_some() || !facts.baseline.snapshot.has(pod)
+        };
+        let is_anothers = facts
+            .baseline
+            .object(&object.id)
+            .is_some_and(|it| !self::finalizers(it).is_empty());
+        let was_served = writers(before).any(|pod| facts.owns(&pod.id));
+        let is_served =
+            writers(after).any(|pod| pod.terminating_since().is_none() && is_installed(pod));
+        (was_served && !is_served && !is_anothers).then(|| (object.id.clone(), Held(finalizers)))
+    });
+    Some(vec![Draft::of(held)])
+}
+
+fn recheck(facts: &Facts, open: &Draft) -> Draft {
+    let is_held = |id: &Id| {
+        facts
+            .after
+            .object(id)
+            .is_some_and(|it| !finalizers(it).is_empty())
+    };
+    open.only(is_held).unwrap_or_default()
+}
+
+/// Without those that Kubernetes removes itself.
+fn finalizers(object: &Object) -> Vec<String> {
+    let is_kubernetes = |name: &&str| {
+        let domain = name.split('/').next().unwrap_or_default();
+        matches!(*name, "orphan" | "foregroundDeletion")
+            || domain.ends_with("kubernetes.io")
+            || matches!(
+                domain,
+                "customresourcecleanup.apiextensions.k8s.io" | "networking.k8s.io"
+            )
+    };
+    let all = items(&object.metadata()["finalizers"]).iter().map(text);
+    all.filter(|it| !is_kubernetes(it))
+        .map(str::to_owned)
+        .collect()
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Held(Vec<String>);
+
+impl Violation for Held {
+    fn word(all: &[(Id, Self)], (): &()) -> Text {
+        let clauses = all
+            .iter()
+            .map(|(id, Self(names))| format!("{} from {id}", listed(names, 3)));
+        let mut text = Text::listing(
+            "After the delete, nothing is left to remove the finalizer",
+            clauses,
+        );
+        text.message += by_count(
+            all.len(),
+            " Deleting it will hang.",
+            " Deleting them will hang.",
+        );
+        text
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finding::fixture::{Package, Walk};
+
+    fn operator(name: &str) -> Package {
+        Package::new(&format!(
+            "pod/default/{name}: {{spec: {{serviceAccountName: {name}}}}}
+clusterrole/{name}: {{rules: [{{apiGroups: [example.org], resources: [sites], verbs: [patch]}}]}}
+clusterrolebinding/{name}:
+  roleRef: {{kind: ClusterRole, name: {name}}}
+  subjects: [{{kind: ServiceAccount, name: {name}, namespace: default}}]"
+        ))
+    }
+
+    fn delete(finalizer: &str, beside: Option<Package>) -> Option<String> {
+        let (mut walk, package) = (Walk::new(), operator("sites"));
+        beside.map(|it| walk.install(&it).end());
+        walk.install(&package).end();
+        let site =
+            format!("site.example.org/default/blog: {{metadata: {{finalizers: [{finalizer}]}}}}");
+        walk.user().write("kindwalk", &site).end();
+        let review = walk.delete(&package).end();
+        let found = review
+            .raised()
+            .into_iter()
+            .find(|it| it.rule.as_str() == RULE.id);
+        found.map(|it| it.message.clone())
+    }
+
+    #[test]
+    fn it_is_raised_unless_kubernetes_or_another_controller_may_remove_it() {
+        assert_eq!(
+            delete("example.org/record", None).unwrap(),
+            "After the delete, nothing is left to remove the finalizer example.org/record from \
+             site.example.org/default/blog. Deleting it will hang."
+        );
+        assert_eq!(delete("kubernetes.io/pvc-protection", None), None);
+        assert_eq!(
+            delete(
+                "example.org/record",
+                Some(operator("other").release("other", "default"))
+            ),
+            None
+        );
+    }
+}

@@ -1,0 +1,334 @@
+//! The points at which the operator is killed, and what comes of each.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use super::history::{History, Recording};
+use super::policy::{self, Hold};
+use super::write::{Verb, Write};
+use crate::api::{ApiError, DryRun};
+use crate::deploy::Result;
+use crate::finding::operator::crash_changes_outcome;
+use crate::kube::Id;
+use crate::kube::custom::{Chance, Family, Mismatch};
+use crate::operator::exercise::bench::Bench;
+use crate::operator::exercise::course::{Aim, Round};
+use crate::operator::exercise::fault::Fault;
+use crate::operator::exercise::kubectl;
+use crate::operator::exercise::seen::{Seen, Usual};
+use crate::record::{CoverageGap, Tally};
+use crate::scenario::Trial;
+
+const POLICY_TIMEOUT: Duration = Duration::from_secs(20);
+
+/// The operator is killed when it has made so many of the writes of a creation, or of a deletion.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Point {
+    is_deletion: bool,
+    done: usize,
+}
+
+pub struct Crashes {
+    pub due: VecDeque<Point>,
+    pub tally: Tally,
+    pub faults: Vec<Fault>,
+    history: History,
+    /// In what a deletion leaves.
+    chance: Chance,
+    known: Vec<Outcome>,
+}
+
+/// One way in which a copy ends otherwise.
+#[derive(Clone)]
+enum Outcome {
+    Differs(Mismatch),
+    Unready(String),
+}
+
+impl Crashes {
+    /// The error says why the operator cannot be killed between two writes.
+    pub fn new(histories: Option<[History; 2]>, bench: &Bench) -> Result<Self, &'static str> {
+        let [mut history, other] = histories.ok_or("the audit log could not be read")?;
+        let store = bench
+            .ctx
+            .now()
+            .store(policy::KINDS[0])
+            .map(|it| it.kind.version.clone());
+        (store.filter(|it| it == "v1")).ok_or("that takes Kubernetes 1.30 or later")?;
+        if bench.operator.workloads.iter().any(|it| it.kind() == "pod") {
+            return Err("nothing would replace its pod");
+        }
+        let others = Vec::from_iter(
+            other
+                .creation
+                .iter()
+                .chain(&other.deletion)
+                .map(|it| &it.id),
+        );
+        for write in history.creation.iter_mut().chain(&mut history.deletion) {
+            write.name.take_if(|_| !others.contains(&&write.id));
+        }
+        // Killed before its first write for a new object, it has done nothing. But it may miss a deletion.
+        let creation = (1..history.creation.len()).map(|done| Point {
+            is_deletion: false,
+            done,
+        });
+        let deletion = (0..history.deletion.len()).map(|done| Point {
+            is_deletion: true,
+            done,
+        });
+        let mut due = Vec::from_iter(creation);
+        // An operator most often checks for only the first of two objects that it creates together.
+        due.sort_by_key(|it| {
+            let [last, next] = [it.done - 1, it.done].map(|at| &history.creation[at]);
+            (
+                last.verb != Verb::Create,
+                next.verb != Verb::Create || last.resource != next.resource,
+            )
+        });
+        due.splice(
+            due.len().min(bench.width)..due.len().min(bench.width),
+            deletion,
+        );
+        Ok(Self {
+            tally: Tally {
+                tried: Vec::new(),
+                total: due.len(),
+            },
+            due: due.into(),
+            faults: Vec::new(),
+            chance: Chance::between(&history.remains, &other.remains),
+            history,
+            known: Vec::new(),
+        })
+    }
+
+    pub async fn try_next(&mut self, bench: &mut Bench<'_>) -> Result<()> {
+        let is_deletion = self.due.front().is_some_and(|it| it.is_deletion);
+        let alike = self
+            .due
+            .iter()
+            .take_while(|it| it.is_deletion == is_deletion)
+            .count();
+        let points = Vec::from_iter(self.due.drain(..alike.min(bench.width)));
+        bench.announce(
+            "crashes between two writes",
+            points.iter().map(|it| self.moment(*it)),
+        );
+        let mut suspects = self.crash_at(&points, Round::First, bench).await?;
+        // Neighbouring points often end alike, and one is enough to show that.
+        let mut seen = self.known.clone();
+        suspects.retain(|(_, outcomes)| {
+            let is_new = outcomes.iter().any(|it| !it.is_among(&seen));
+            seen.extend(outcomes.clone());
+            is_new
+        });
+        if suspects.is_empty() || bench.is_down {
+            return Ok(());
+        }
+        let points = Vec::from_iter(suspects.iter().map(|it| it.0));
+        bench.announce(
+            "the repeat of crashes that changed the outcome",
+            points.iter().map(|it| self.moment(*it)),
+        );
+        for (point, mut outcomes) in self.crash_at(&points, Round::Repeat, bench).await? {
+            outcomes.retain(|it| suspects.iter().any(|(_, earlier)| it.is_among(earlier)));
+            if outcomes.iter().any(|it| !it.is_among(&self.known)) {
+                let clauses = outcomes
+                    .iter()
+                    .map(|it| it.clause(bench.original()))
+                    .collect();
+                self.faults.push(Fault {
+                    rule: &crash_changes_outcome::RULE,
+                    draft: crash_changes_outcome::draft(self.moment(point), clauses),
+                    trial: Some(Trial::Crashes),
+                    fields: Vec::new(),
+                });
+                self.known.extend(outcomes);
+            }
+        }
+        Ok(())
+    }
+
+    fn writes(&self, point: Point) -> &[Write] {
+        match point.is_deletion {
+            true => &self.history.deletion,
+            false => &self.history.creation,
+        }
+    }
+
+    /// Follows "killed".
+    fn moment(&self, point: Point) -> String {
+        let (done, rest) = self.writes(point).split_at(point.done);
+        let work = if point.is_deletion {
+            "deletes"
+        } else {
+            "creates"
+        };
+        match done.last() {
+            Some(last) => format!(
+                "while the user {work} an object, after its write to {last} and before that to {}",
+                rest[0]
+            ),
+            None => format!(
+                "while the user {work} an object, before its write to {}",
+                rest[0]
+            ),
+        }
+    }
+
+    /// All of the points are of one kind. Returns where each copy that ends otherwise was really stopped.
+    async fn crash_at(
+        &mut self,
+        points: &[Point],
+        round: Round,
+        bench: &mut Bench<'_>,
+    ) -> Result<Vec<(Point, Vec<Outcome>)>> {
+        let (is_deletion, copies) = (points[0].is_deletion, bench.new_copies(points.len()));
+        let patience = bench.usual.patience;
+        if is_deletion {
+            bench.create(&copies).await?;
+            bench
+                .settle(&copies, patience, |_, it| {
+                    Aim::Ready.is_reached(it, &[], &bench.usual)
+                })
+                .await?;
+        }
+        if !self.hold(&copies, points, bench).await? {
+            self.due.clear();
+            let why = "the API server did not put the admission policy in force that holds its writes back";
+            bench
+                .ctx
+                .deploy
+                .recorder()
+                .emit(CoverageGap::NoCrashTrials(why.into()));
+            bench.remove(&copies).await?;
+            return Ok(Vec::new());
+        }
+        let recording = Recording::start(bench).await;
+        match is_deletion {
+            true => kubectl::delete("copies", &bench.heads(&copies), bench.ctx).await?,
+            false => bench.create(&copies).await?,
+        }
+        let has_got_there = |at: usize, seen: &Seen| {
+            let done = &self.writes(points[at])[..points[at].done];
+            is_deletion
+                || seen.children.count() >= done.iter().filter(|it| it.verb == Verb::Create).count()
+        };
+        bench.settle(&copies, patience, has_got_there).await?;
+        let recorded = recording.finish(bench).await;
+        bench.restart_operator().await?;
+        let is_as_usual = |_, it: &Seen| self.outcomes(is_deletion, it, &bench.usual).is_empty();
+        let ends = bench
+            .settle(&copies, patience * round as u32, is_as_usual)
+            .await?;
+        let mut found = Vec::new();
+        for ((copy, end), planned) in copies
+            .iter()
+            .zip(&ends)
+            .zip(points)
+            .filter(|_| !bench.is_down)
+        {
+            let done = recorded.writes(copy, bench).unwrap_or_default().len();
+            let point = Point {
+                is_deletion,
+                done: done.min(planned.done),
+            };
+            // If the policy could not tell the next write, the copy was not stopped where it was meant to be.
+            let Some(next) = self
+                .writes(point)
+                .get(point.done)
+                .filter(|_| done < self.writes(point).len())
+            else {
+                continue;
+            };
+            self.tally
+                .add((is_deletion || point.done > 0).then(|| next.to_string()));
+            found.push((point, self.outcomes(is_deletion, end, &bench.usual)));
+        }
+        found.retain(|(_, outcomes)| !outcomes.is_empty());
+        bench.remove(&copies).await?;
+        if bench.has_crashed() {
+            bench.restart_operator().await?;
+        }
+        Ok(found)
+    }
+
+    /// Returns whether the policy is in force.
+    async fn hold(&self, copies: &[Family], points: &[Point], bench: &Bench<'_>) -> Result<bool> {
+        let holds = Vec::from_iter(copies.iter().zip(points).map(|(copy, &point)| {
+            let mut allowed = self.writes(point)[..point.done].to_vec();
+            for name in allowed.iter_mut().flat_map(|it| &mut it.name) {
+                *name = name.replace(&self.history.marker, &copy.marker);
+            }
+            Hold {
+                marker: &copy.marker,
+                allowed,
+            }
+        }));
+        let (ctx, round) = (bench.ctx, bench.copies.count().to_string());
+        let pods = bench.operator.pods(&ctx.now());
+        let uids = Vec::from_iter(pods.iter().map(|it| it.uid()));
+        kubectl::apply(
+            "crash-points",
+            policy::manifests(&holds, &uids, &round).iter(),
+            ctx,
+        )
+        .await?;
+        let (probe, deadline) = (
+            policy::probe(&round),
+            ctx.deploy.commands.clock.deadline(POLICY_TIMEOUT),
+        );
+        while !deadline.has_passed() {
+            match ctx
+                .deploy
+                .mirror
+                .api()
+                .dry_run(&probe, DryRun::Create, &ctx.now())
+                .await
+            {
+                Err(ApiError::Refused { code: 403, .. }) => return Ok(true),
+                _ => ctx.pause().await?,
+            }
+        }
+        Ok(false)
+    }
+
+    fn outcomes(&self, is_deletion: bool, end: &Seen, usual: &Usual) -> Vec<Outcome> {
+        let mismatches = match is_deletion {
+            true => end.remains.mismatches(&self.history.remains, &self.chance),
+            // A child may have to wait for a pod that this cluster has no room for.
+            false if end.is_obstructed && usual.ready_when.is_some() => return Vec::new(),
+            false => end.children.mismatches(&usual.children, &usual.chance),
+        };
+        let unready = end.why_unready.clone().filter(|_| !is_deletion);
+        (mismatches.into_iter().map(Outcome::Differs))
+            .chain(unready.map(Outcome::Unready))
+            .collect()
+    }
+
+    pub async fn remove_policy(bench: &Bench<'_>) -> Result<()> {
+        let now = bench.ctx.now();
+        let objects = Vec::from_iter(policy::ids().iter().filter_map(|id| now.get(id)).cloned());
+        kubectl::delete("crash-points", &objects, bench.ctx).await
+    }
+}
+
+impl Outcome {
+    fn is_among(&self, all: &[Self]) -> bool {
+        all.iter().any(|other| match (self, other) {
+            (Self::Differs(own), Self::Differs(other)) => own.is_at_the_place_of(other),
+            (own, other) => matches!((own, other), (Self::Unready(_), Self::Unready(_))),
+        })
+    }
+
+    fn clause(&self, object: &Id) -> (Id, String) {
+        match self {
+            Self::Differs(it) => (it.child.clone(), it.to_string()),
+            Self::Unready(why) => (
+                object.clone(),
+                format!("{object} does not get ready, since {why}"),
+            ),
+        }
+    }
+}

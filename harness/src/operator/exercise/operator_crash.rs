@@ -1,0 +1,89 @@
+//! After the operator has crashed among many edits, finds the one that does it.
+
+use std::slice::from_ref;
+
+use regex::regex;
+
+use super::bench::Bench;
+use super::fault::Fault;
+use crate::deploy::Result;
+use crate::finding::operator::operator_crashes;
+use crate::operator::plan::Edit;
+use crate::scenario::Trial;
+
+const MAX_LOG_LINES: usize = 12;
+
+/// The operator works again afterwards. With the fault comes the position of its edit.
+pub async fn find(
+    bench: &mut Bench<'_>,
+    suspects: &[Edit],
+    trial: Trial,
+) -> Result<Option<(usize, Fault)>> {
+    bench.announce("the search for what crashed it", []);
+    bench.restart_operator().await?;
+    let Some((at, _)) = first_to_crash(bench, suspects).await? else {
+        return Ok(None);
+    };
+    // A crash can show late, when the next edit has been written.
+    for at in (at.saturating_sub(1)..=at).rev() {
+        let edit = &suspects[at];
+        if let Some((_, log)) = first_to_crash(bench, from_ref(edit)).await? {
+            let content = &bench.copies.content;
+            let clause = edit.clause(content, &edit.applied_to(content));
+            let fault = Fault {
+                rule: &operator_crashes::RULE,
+                draft: operator_crashes::draft(bench.original(), clause, last_words(&log)),
+                trial: Some(trial),
+                fields: edit.fields().collect(),
+            };
+            return Ok(Some((at, fault)));
+        }
+    }
+    Ok(None)
+}
+
+/// Gives one copy each edit in turn. Returns the log too.
+async fn first_to_crash(bench: &mut Bench<'_>, edits: &[Edit]) -> Result<Option<(usize, String)>> {
+    if bench.is_down {
+        return Ok(None);
+    }
+    let (copies, patience) = (bench.new_copies(1), bench.usual.patience);
+    bench.create(&copies).await?;
+    bench
+        .settle(&copies, patience, |_, it| bench.usual.is_built(it))
+        .await?;
+    let mut found = None;
+    for (at, edit) in edits.iter().enumerate() {
+        if bench.has_crashed() {
+            break;
+        }
+        let content = edit.applied_to(&bench.copies.content);
+        bench.write(&[(&copies[0], &content)]).await?;
+        let wait = if at + 1 == edits.len() {
+            patience
+        } else {
+            2 * bench.usual.quiet
+        };
+        bench.settle(&copies, wait, |_, _| false).await?;
+        if bench.has_crashed() {
+            found = Some((at, bench.operator.log(true, bench.ctx).await));
+        }
+    }
+    bench.remove(&copies).await?;
+    if bench.has_crashed() {
+        bench.restart_operator().await?;
+    }
+    Ok(found)
+}
+
+/// Go's panic comes before its stack, and most others' errors after.
+fn last_words(log: &str) -> Vec<String> {
+    let lines = Vec::from_iter(log.lines().filter(|it| !it.trim().is_empty()));
+    let panic = lines
+        .iter()
+        .position(|it| regex!(r"^(panic|fatal error):|panicked at").is_match(it));
+    let start = panic.unwrap_or(lines.len().saturating_sub(MAX_LOG_LINES));
+    (lines[start..].iter().take(MAX_LOG_LINES))
+        .map(|it| (*it).to_owned())
+        .collect()
+}

@@ -29,11 +29,7 @@ pub async fn run(options: &Exercise, ctx: &mut ActionContext<'_>) -> Result<()> 
         ctx.packages.declared(ctx.scenario, &deploy.mirror.now()),
         options.objects(),
     );
-    let on = OperatorContext {
-        deploy,
-        cluster: ctx.cluster,
-        declared: &declared,
-    };
+    let on = OperatorContext::new(deploy, ctx.cluster, &declared);
     let ids = objects::apply_unless_awaited(&users, ctx).await?;
     ctx.packages.user_objects.wait(on).await?;
     let outcome = exercise::run(options, &ids, &mut ctx.packages.user_objects, on).await?;

@@ -90,7 +90,7 @@ impl Operator {
         log: &mut AuditTail,
         ctx: OperatorContext<'_>,
     ) -> Result<bool> {
-        let deadline = ctx.deploy.commands.clock.deadline(START_TIMEOUT);
+        let deadline = ctx.clock.deadline(START_TIMEOUT);
         loop {
             let now = ctx.now();
             let pods = self.pods(&now);

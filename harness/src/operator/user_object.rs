@@ -118,6 +118,10 @@ impl UserObject {
         matches!(self.progress, Progress::Ready(_))
     }
 
+    pub fn is_obstructed(&self) -> bool {
+        matches!(self.progress, Progress::Obstructed(_))
+    }
+
     pub fn is_acted_on(&self) -> bool {
         self.progress != Progress::Untouched
     }

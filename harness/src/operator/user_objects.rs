@@ -10,6 +10,7 @@ use super::audit_tail::AuditTail;
 use super::pods::Operator;
 use super::pulse::{Pulse, Sighting};
 use super::user_object::{Progress, Revision, UserObject};
+use crate::clock::Clock;
 use crate::deploy::Result;
 use crate::kube::custom::{ReadyCheck, is_custom};
 use crate::kube::{Id, Object, Snapshot, error_lines, items};
@@ -62,6 +63,11 @@ impl UserObjects {
 
     /// Returns those that were ready and no longer are, each with the reason. `None` if none was ready.
     pub async fn wait(&mut self, ctx: OperatorContext<'_>) -> Result<Option<Vec<(Id, String)>>> {
+        let (running, is_obstructed) = (
+            Clock::default(),
+            self.all.values().any(UserObject::is_obstructed),
+        );
+        let ctx = ctx.unless_obstructed(is_obstructed, &running);
         let (started, now) = (ctx.time(), ctx.deploy.mirror.sync().await?);
         let exists = |id: &&Id| {
             now.get(id)

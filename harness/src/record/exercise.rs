@@ -27,6 +27,11 @@ pub struct Tally {
 }
 
 impl ExerciseInfo {
+    pub fn has_trials(&self) -> bool {
+        let all = [&self.edits, &self.odd_values, &self.children, &self.crashes];
+        all.into_iter().flatten().any(|it| !it.tried.is_empty())
+    }
+
     pub fn new(object: Id) -> Self {
         Self {
             object,

@@ -152,6 +152,11 @@ pub enum CoverageGap {
     NotExercised(Id, String),
     #[error("Some trials on {0}, which the budget did not reach. A larger one would try them.")]
     ExerciseCutOff(Id),
+    #[error(
+        "Why the operator crashed while {} had other values. None of those made it crash twice.",
+        in_backticks(.0, 5)
+    )]
+    CrashNotRepeated(Vec<String>),
     #[error("What a crash does to the operator: {0}.")]
     NoCrashTrials(String),
     #[error(
@@ -195,7 +200,9 @@ impl CoverageGap {
             CrdsTurnedOff { .. } => Aspect::Crds,
             NoObjects { .. } | NoCustomResources => Aspect::Objects,
             NoData | RollbackOfData | VerifiedTooEarly(_) | ExercisedInPlace(_) => Aspect::Data,
-            NoOperator(_) | NotActedOn(_) | NeverReady(..) => Aspect::Operator,
+            NoOperator(_) | NotActedOn(_) | NeverReady(..) | CrashNotRepeated(_) => {
+                Aspect::Operator
+            }
             NotExercised(..) | ExerciseCutOff(_) | NoCrashTrials(_) => Aspect::Operator,
         }
     }

@@ -3,3 +3,4 @@
 mod cases;
 mod containers;
 mod failures;
+pub mod operator;

@@ -11,7 +11,7 @@ use crate::local::safety::signals::{assert_interrupted, assert_second_signal_exi
 use crate::local::safety::waiting::start_waiting;
 use crate::support::{
     Exits, FAILS, KIND, LOCAL, PASSES, Project, Running, WAITS, Walked, assert_contains,
-    containers_of, dangling_volumes, docker, eventually, shared_server,
+    containers_of, dangling_volumes, docker, eventually, in_repository, shared_server,
 };
 
 /// The file `hold` holds up `docker rm`, and the file `dead` makes every call fail.
@@ -82,6 +82,36 @@ fn a_signal_in_a_step() {
     let walked = assert_interrupted(&engine.project, running, SIGTERM);
     engine.assert_removed(cluster_of(walked.assert_step(
         "Wait",
+        "interrupted",
+        "signal",
+    )));
+}
+
+#[test]
+#[ignore = "needs kind"]
+fn a_signal_while_an_operator_is_held_back() {
+    let engine = Engine::new();
+    let project = &engine.project;
+    let folder = in_repository("tests/findings/operator");
+    let scenario = format!(
+        "packages: {{op: {{chart: {:?}}}}}
+steps:
+  - {{name: Install, install: op}}
+  - {{name: Exercise, exercise: {{package: op, objects: {:?}, try: crashes}}}}",
+        folder.join("chart"),
+        folder.join("box.yaml")
+    );
+    let mut running = Running::start(&mut project.command(KIND, &scenario));
+    running.until(|_| {
+        project
+            .records()
+            .iter()
+            .any(|it| it.log().contains("crash-points created"))
+    });
+    running.signal(SIGTERM);
+    let walked = assert_interrupted(project, running, SIGTERM);
+    engine.assert_removed(cluster_of(walked.assert_step(
+        "Exercise",
         "interrupted",
         "signal",
     )));

@@ -3,6 +3,7 @@
 
 mod blame;
 pub mod cases;
+mod data;
 mod deletes;
 mod faults;
 pub mod limits;

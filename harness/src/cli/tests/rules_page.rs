@@ -87,6 +87,18 @@ const LIMITS: &[(&str, &str)] = &[
         "It does not see pods that are ready but do not answer, or that a NetworkPolicy cuts off. On `local` a gap has no length.",
     ),
     (
+        "upgrade-restarts-workloads",
+        "It sees only workloads that the object owns. In a scenario, the step may end before the operator acts, unless the `apply` has `wait`.",
+    ),
+    (
+        "finalizer-without-controller",
+        "It goes by rights, and so is silent while any other installed pod may update the object.",
+    ),
+    (
+        "child-not-restored",
+        "It does not report a child that comes back once its owner is touched, though users may wait long for that.",
+    ),
+    (
         "user-object-damaged",
         "It sees only objects that the walk applied, and its dry run needs an `apply` step. On `local` no webhook refuses anything.",
     ),

@@ -235,7 +235,7 @@ impl Bench<'_> {
     pub async fn until_gone(&self, objects: &[Arc<Object>], timeout: Duration) -> Result<bool> {
         let (deploy, commands) = (self.ctx.deploy, &self.ctx.deploy.commands);
         let are_gone = |now: &Snapshot| objects.iter().all(|it| !now.has(it)).then_some(());
-        let deadline = commands.clock.deadline(timeout);
+        let deadline = self.ctx.clock.deadline(timeout);
         self.show_progress();
         Ok(commands
             .unless_stopped(deploy.mirror.until(&deadline, are_gone))

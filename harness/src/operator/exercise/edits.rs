@@ -12,6 +12,7 @@ use super::fault::Fault;
 use super::operator_crash;
 use super::seen::{Seen, Usual};
 use crate::deploy::Result;
+use crate::finding::distinct;
 use crate::finding::operator::change_not_applied;
 use crate::kube::custom::{Children, Mismatch};
 use crate::kube::{Id, WORKLOAD_KINDS};
@@ -59,12 +60,7 @@ impl Edits {
             return Ok(());
         }
         let base = bench.copies.content.clone();
-        bench.announce(
-            "edits",
-            edits
-                .iter()
-                .map(|it| it.clause(&base, &it.applied_to(&base))),
-        );
+        bench.announce("edits", edits.iter().map(|it| it.clause_on(&base)));
         let courses = Vec::from_iter(edits.iter().map(|edit| {
             let edited = edit.applied_to(&base);
             vec![
@@ -74,13 +70,14 @@ impl Edits {
             ]
         }));
         let Some(seen) = bench.follow(&courses, Round::First).await? else {
-            if let Some((at, fault)) = operator_crash::find(bench, &edits, Trial::Edits).await? {
-                self.tally.add(edits.remove(at).fields());
-                self.crashes.push(fault);
+            if let Some(fault) = operator_crash::find(bench, &edits, Trial::Edits).await? {
+                edits.retain(|edit| edit.fields().all(|it| !fault.fields.contains(&it)));
                 edits
                     .into_iter()
                     .rev()
                     .for_each(|it| self.due.push_front(it));
+                self.tally.add(fault.fields.clone());
+                self.crashes.push(fault);
             }
             return Ok(());
         };
@@ -154,7 +151,10 @@ impl Edits {
         );
         let courses = Vec::from_iter(suspects.iter().map(|it| it.course(&base)));
         let Some(seen) = bench.follow(&courses, Round::Repeat).await? else {
-            return bench.restart_operator().await;
+            let edits = Vec::from_iter(suspects.into_iter().map(|it| it.edit));
+            self.crashes
+                .extend(operator_crash::find(bench, &edits, Trial::Edits).await?);
+            return Ok(());
         };
         for (mut suspect, seen) in suspects.into_iter().zip(seen) {
             let (usual, edit) = (&bench.usual, &suspect.edit);
@@ -191,7 +191,7 @@ impl Edits {
                 rule: &change_not_applied::RULE,
                 draft: change_not_applied::draft(bench.original(), edits),
                 trial: Some(Trial::Edits),
-                fields: group.iter().flat_map(|it| it.edit.fields()).collect(),
+                fields: distinct(group.iter().flat_map(|it| it.edit.fields())),
             }
         });
         self.crashes.into_iter().chain(unapplied).collect()

@@ -37,86 +37,81 @@ impl OddValues {
     }
 
     pub async fn try_next(&mut self, bench: &mut Bench<'_>) -> Result<()> {
-        let mut refused = Vec::new();
-        let mut edits = bench
-            .take_admitted(&mut self.due, bench.width * PER_COPY, &mut refused)
+        let (mut refused, count) = (Vec::new(), bench.width * PER_COPY);
+        let edits = bench
+            .take_admitted(&mut self.due, count, &mut refused)
             .await;
         self.tally.add(refused.iter().flat_map(Edit::fields));
-        if edits.is_empty() {
-            return Ok(());
-        }
-        let base = bench.copies.content.clone();
-        let clause = |it: &Edit| it.clause(&base, &it.applied_to(&base));
-        bench.announce("odd values", edits.iter().map(clause));
-        let courses = Vec::from_iter(
-            edits
-                .chunks(PER_COPY)
-                .map(|it| course(it, &base, &bench.usual)),
-        );
-        let Some(seen) = bench.follow(&courses, Round::First).await? else {
-            if let Some((at, fault)) = operator_crash::find(bench, &edits, Trial::OddValues).await?
-            {
-                edits
-                    .split_off(at + 1)
-                    .into_iter()
-                    .rev()
-                    .for_each(|it| self.due.push_front(it));
-                self.tally.add(edits.iter().flat_map(Edit::fields));
-                self.add(fault);
-            }
-            return Ok(());
-        };
-        self.tally.add(edits.iter().flat_map(Edit::fields));
-        let stuck = (edits.chunks(PER_COPY).zip(&seen))
-            .filter(|(_, it)| why_stuck(it, &bench.usual).is_some());
-        let suspects = Vec::from_iter(stuck.flat_map(|(edits, _)| edits));
-        if suspects.is_empty() {
-            return Ok(());
-        }
-        bench.announce(
-            "the repeat of odd values that it did not recover from",
-            suspects.iter().copied().map(clause),
-        );
-        let courses = Vec::from_iter(
-            suspects
-                .iter()
-                .map(|&it| course(std::slice::from_ref(it), &base, &bench.usual)),
-        );
-        let Some(seen) = bench.follow(&courses, Round::Repeat).await? else {
-            return bench.restart_operator().await;
-        };
-        let both = suspects.into_iter().zip(&seen);
-        let stuck = Vec::from_iter(
-            both.filter_map(|(edit, it)| Some((edit, why_stuck(it, &bench.usual)?))),
-        );
-        // One finding says it. More would only repeat that it gives up on a bad spec.
-        if !stuck.is_empty()
-            && self
-                .faults
-                .iter()
-                .all(|it| it.rule.id != no_recovery::RULE.id)
+        let stuck = self.stuck_after(edits, Round::First, bench).await?;
+        // One finding says that it gives up on a bad spec.
+        if self
+            .faults
+            .iter()
+            .any(|it| it.rule.id == no_recovery::RULE.id)
         {
+            return Ok(());
+        }
+        let suspects = stuck.into_iter().map(|(edit, _)| edit).collect();
+        let stuck = self.stuck_after(suspects, Round::Repeat, bench).await?;
+        if let Some((first, _)) = stuck.first() {
+            let base = &bench.copies.content;
+            let clauses = stuck
+                .iter()
+                .map(|(it, why)| (it.clause_on(base), why.clone()));
             self.faults.push(Fault {
                 rule: &no_recovery::RULE,
-                draft: no_recovery::draft(
-                    bench.original(),
-                    stuck.iter().map(|(it, why)| (clause(it), why.clone())),
-                ),
+                draft: no_recovery::draft(bench.original(), clauses),
                 trial: Some(Trial::OddValues),
-                fields: stuck
-                    .iter()
-                    .take(1)
-                    .flat_map(|(it, _)| it.fields())
-                    .collect(),
+                fields: first.fields().collect(),
             });
         }
         Ok(())
     }
 
-    /// Another odd value in the same field would only show it again.
-    fn add(&mut self, fault: Fault) {
-        (self.due).retain(|edit| edit.fields().all(|it| !fault.fields.contains(&it)));
-        self.faults.push(fault);
+    /// The edits of each copy that did not get ready again, with the reason. One that crashes the operator is
+    /// taken out, and the others go on without it.
+    async fn stuck_after(
+        &mut self,
+        mut edits: Vec<Edit>,
+        round: Round,
+        bench: &mut Bench<'_>,
+    ) -> Result<Vec<(Edit, String)>> {
+        let (per_copy, activity) = match round {
+            Round::First => (PER_COPY, "odd values"),
+            Round::Repeat => (1, "the repeat of odd values that it did not recover from"),
+        };
+        let base = bench.copies.content.clone();
+        while !edits.is_empty() && !bench.is_down {
+            bench.announce(activity, edits.iter().map(|it| it.clause_on(&base)));
+            let courses = Vec::from_iter(
+                edits
+                    .chunks(per_copy)
+                    .map(|it| course(it, &base, &bench.usual)),
+            );
+            if let Some(seen) = bench.follow(&courses, round).await? {
+                self.tally.add(edits.iter().flat_map(Edit::fields));
+                let stuck = edits.chunks(per_copy).zip(&seen).flat_map(|(edits, seen)| {
+                    let why = why_stuck(seen, &bench.usual);
+                    edits
+                        .iter()
+                        .filter_map(move |it| Some((it.clone(), why.clone()?)))
+                });
+                return Ok(stuck.collect());
+            }
+            let Some(fault) = operator_crash::find(bench, &edits, Trial::OddValues).await? else {
+                break;
+            };
+            // Another odd value in the same field would only show it again.
+            let is_elsewhere = |edit: &Edit| edit.fields().all(|it| !fault.fields.contains(&it));
+            self.due.retain(is_elsewhere);
+            edits.retain(is_elsewhere);
+            self.tally.add(fault.fields.clone());
+            self.faults.push(fault);
+            if matches!(round, Round::First) {
+                edits.drain(..).rev().for_each(|it| self.due.push_front(it));
+            }
+        }
+        Ok(Vec::new())
     }
 }
 

@@ -7,38 +7,40 @@ use regex::regex;
 use super::bench::Bench;
 use super::fault::Fault;
 use crate::deploy::Result;
+use crate::finding::distinct;
 use crate::finding::operator::operator_crashes;
 use crate::operator::plan::Edit;
+use crate::record::CoverageGap;
 use crate::scenario::Trial;
 
 const MAX_LOG_LINES: usize = 12;
 
-/// The operator works again afterwards. With the fault comes the position of its edit.
-pub async fn find(
-    bench: &mut Bench<'_>,
-    suspects: &[Edit],
-    trial: Trial,
-) -> Result<Option<(usize, Fault)>> {
+/// The operator works again afterwards.
+pub async fn find(bench: &mut Bench<'_>, suspects: &[Edit], trial: Trial) -> Result<Option<Fault>> {
     bench.announce("the search for what crashed it", []);
     bench.restart_operator().await?;
-    let Some((at, _)) = first_to_crash(bench, suspects).await? else {
-        return Ok(None);
-    };
+    let found = first_to_crash(bench, suspects).await?;
     // A crash can show late, when the next edit has been written.
-    for at in (at.saturating_sub(1)..=at).rev() {
-        let edit = &suspects[at];
+    for edit in found
+        .iter()
+        .flat_map(|(at, _)| suspects[..=*at].iter().rev().take(2))
+    {
         if let Some((_, log)) = first_to_crash(bench, from_ref(edit)).await? {
-            let content = &bench.copies.content;
-            let clause = edit.clause(content, &edit.applied_to(content));
-            let fault = Fault {
+            let clause = edit.clause_on(&bench.copies.content);
+            return Ok(Some(Fault {
                 rule: &operator_crashes::RULE,
                 draft: operator_crashes::draft(bench.original(), clause, last_words(&log)),
                 trial: Some(trial),
                 fields: edit.fields().collect(),
-            };
-            return Ok(Some((at, fault)));
+            }));
         }
     }
+    let fields = distinct(suspects.iter().flat_map(Edit::fields));
+    bench
+        .ctx
+        .deploy
+        .recorder()
+        .emit(CoverageGap::CrashNotRepeated(fields));
     Ok(None)
 }
 

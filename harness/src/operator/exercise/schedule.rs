@@ -11,6 +11,7 @@ use super::crashes::Crashes;
 use super::edits::Edits;
 use super::fault::Fault;
 use super::odd_values::OddValues;
+use crate::clock::Clock;
 use crate::deploy::Result;
 use crate::finding::Rule;
 use crate::finding::operator::*;
@@ -46,6 +47,8 @@ pub async fn run(
             due.extend(Operator::of(id, ctx).map(|it| (user, it)));
         }
     }
+    let running = Clock::default();
+    let ctx = ctx.unless_obstructed(due.iter().any(|(it, _)| it.is_obstructed()), &running);
     let (mut outcome, end, mut count) = (Outcome::default(), ctx.time() + options.budget, 0);
     for (left, (user, operator)) in (1..=due.len() as u32).rev().zip(due) {
         let now = ctx.now();

@@ -114,6 +114,10 @@ impl Edit {
         }
     }
 
+    pub fn clause_on(&self, content: &Value) -> String {
+        self.clause(content, &self.applied_to(content))
+    }
+
     /// `spec.port was changed from 80 to 81`.
     pub fn clause(&self, from: &Value, to: &Value) -> String {
         let clauses = self.changes.iter().map(|Change { path, .. }| {

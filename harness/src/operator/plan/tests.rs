@@ -29,7 +29,7 @@ fn plan(schema: &str, content: &Value, only: &[&str]) -> Plan {
 }
 
 fn clauses<'a>(edits: impl IntoIterator<Item = &'a Edit>, content: &Value) -> Vec<String> {
-    let clause = |it: &Edit| it.clause(content, &it.applied_to(content));
+    let clause = |it: &Edit| it.clause_on(content);
     edits.into_iter().map(clause).collect()
 }
 

@@ -2,7 +2,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use crate::record::{Operation, PackageInfo};
+use crate::record::{ExerciseInfo, Operation, PackageInfo};
 use crate::report::actions::Action;
 use crate::report::walk::Walk;
 use crate::wording::listed;
@@ -14,6 +14,7 @@ pub struct Tried<'a> {
     actions: Vec<Action<'a>>,
     /// That version was installed by itself, here or for a comparison.
     pub was_installed: bool,
+    was_exercised: bool,
 }
 
 impl Walk {
@@ -39,6 +40,11 @@ impl Walk {
                 package,
                 actions,
                 was_installed,
+                was_exercised: self.steps.iter().any(|step| {
+                    let target = step.info.action.as_ref().and_then(|it| it.target.as_ref());
+                    step.exercised.iter().any(ExerciseInfo::has_trials)
+                        && target == Some(&package.key)
+                }),
             })
         });
         tried.collect()
@@ -81,6 +87,10 @@ impl Tried<'_> {
                 installed = Some(action.package);
             }
         }
+        if self.was_exercised {
+            let uninstall = stages.iter().position(|it| it.0 == Stage::Uninstall);
+            stages.shift_insert(uninstall.unwrap_or(stages.len()), (Stage::Reconcile, true));
+        }
         let name = |(stage, has_passed)| match has_passed {
             true => format!("{stage}"),
             false => format!("{stage} (failed)"),
@@ -112,6 +122,8 @@ enum Stage<'a> {
     Plain(Operation),
     #[error("upgrade from {0}")]
     UpgradeFrom(&'a String),
+    #[error("reconcile")]
+    Reconcile,
     #[error("reinstall")]
     Reinstall,
     #[error("uninstall")]

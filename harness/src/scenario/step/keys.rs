@@ -28,7 +28,7 @@ define! {
         /// A CEL expression over the variables. The step is left out unless it is true.
         conditions: Vec<StepCondition> = key("if", conditions()).or_default(),
         action: Option<Action> = at_most_one("action", Action::variants()).then(check_action),
-        /// A bash script that reads your data back after the action, within 60s. If it passed in an earlier step and fails now, that is `data-lost`.
+        /// A bash script that reads your data back after the action. It is tried for 60s, or for a shorter `timeout`. If it passed in an earlier step and fails now, that is `data-lost`.
         verify: Option<CommandCheck> = key("verify", verify()),
         /// The checks to make after the action.
         expect: Vec<Check> = key("expect", checks()).or_default(),

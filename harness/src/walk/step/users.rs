@@ -14,6 +14,10 @@ use crate::walk::failure::Result;
 use crate::walk::pulls;
 use crate::walk::session::Session;
 
+const VERIFY_TIMEOUT: Duration = Duration::from_secs(60);
+/// What has failed before is seldom only slow.
+const VERIFY_AGAIN_TIMEOUT: Duration = Duration::from_secs(10);
+
 /// What `verify` last said.
 #[derive(Clone, Default, PartialEq)]
 pub enum Data {
@@ -33,7 +37,7 @@ impl Data {
         let is_plain_script = matches!(&step.action, Some(Action::Run(it)) if it.acts_as.is_none());
         if *self == Self::Unknown
             && is_plain_script
-            && verify(session, step, Some(Duration::ZERO))
+            && verify(session, step, Duration::ZERO)
                 .await
                 .is_some_and(|it| it.is_true())
         {
@@ -42,10 +46,9 @@ impl Data {
     }
 
     async fn read_back(&mut self, session: &Session<'_>, step: &Step) -> Option<DataCheck> {
-        // What is gone is seldom only slow.
         let within = match self {
-            Self::Unknown | Self::Readable => None,
-            Self::NeverRead(_) | Self::Lost => Some(Duration::from_secs(10)),
+            Self::Unknown | Self::Readable => VERIFY_TIMEOUT,
+            Self::NeverRead(_) | Self::Lost => VERIFY_AGAIN_TIMEOUT,
             Self::Discarded => return None,
         };
         let verdict = verify(session, step, within).await?;
@@ -72,9 +75,9 @@ impl Data {
     }
 }
 
-async fn verify(session: &Session<'_>, step: &Step, within: Option<Duration>) -> Option<Verdict> {
+async fn verify(session: &Session<'_>, step: &Step, within: Duration) -> Option<Verdict> {
     let mut check = Check::new(Subject::Command(step.verify.clone()?));
-    check.within = within;
+    check.within = Some(within.min(step.timeout));
     session.recorder().waiting("the data to be read back");
     Some(poll(session, &check).await)
 }
@@ -98,11 +101,7 @@ pub async fn attend(
     if waits {
         let deploy = &session.deploy_context(&session.cluster.runner, step.timeout);
         let declared = &packages.declared(&session.scenario, &session.mirror.now());
-        let ctx = OperatorContext {
-            deploy,
-            cluster: session.cluster,
-            declared,
-        };
+        let ctx = OperatorContext::new(deploy, session.cluster, declared);
         state.unready = packages
             .user_objects
             .wait(ctx)

@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-/// `moment` follows "killed", as in `before it could create secret/shop/tls`. `outcome` has a clause for each
+/// `moment` follows "killed", as in `before it can create secret/shop/tls`. `outcome` has a clause for each
 /// object that ends otherwise.
 pub fn draft(moment: String, outcome: Vec<(Id, String)>) -> Draft {
     Draft::within(

@@ -77,19 +77,15 @@ struct Held(Vec<String>);
 
 impl Violation for Held {
     fn word(all: &[(Id, Self)], (): &()) -> Text {
-        let clauses = all
-            .iter()
-            .map(|(id, Self(names))| format!("{} from {id}", listed(names, 3)));
-        let mut text = Text::listing(
-            "After the delete, nothing is left to remove the finalizer",
-            clauses,
+        let names = distinct(all.iter().flat_map(|(_, it)| &it.0));
+        let message = format!(
+            "After the delete, nothing is left to remove the {} {} from {}. Deleting {} will hang.",
+            by_count(names.len(), "finalizer", "finalizers"),
+            listed(names, 3),
+            listed(ids(all), 3),
+            by_count(all.len(), "it", "them"),
         );
-        text.message += by_count(
-            all.len(),
-            " Deleting it will hang.",
-            " Deleting them will hang.",
-        );
-        text
+        Text::new(message, [])
     }
 }
 

@@ -20,6 +20,8 @@ use crate::record::{CoverageGap, Tally};
 use crate::scenario::Trial;
 
 const POLICY_TIMEOUT: Duration = Duration::from_secs(20);
+/// After the last child. An operator may go on reporting for as long as pods take.
+const MAX_STATUS_WRITES: usize = 3;
 
 /// The operator is killed when it has made so many of the writes of a creation, or of a deletion.
 #[derive(Clone, Copy, PartialEq)]
@@ -68,11 +70,20 @@ impl Crashes {
         for write in history.creation.iter_mut().chain(&mut history.deletion) {
             write.name.take_if(|_| !others.contains(&&write.id));
         }
+        let for_children = history
+            .creation
+            .iter()
+            .rposition(|it| it.id != *bench.original());
+        let last_for_a_child = for_children.unwrap_or_default();
         // Killed before its first write for a new object, it has done nothing. But it may miss a deletion.
-        let creation = (1..history.creation.len()).map(|done| Point {
-            is_deletion: false,
-            done,
-        });
+        let creation = (1..history
+            .creation
+            .len()
+            .min(last_for_a_child + MAX_STATUS_WRITES + 1))
+            .map(|done| Point {
+                is_deletion: false,
+                done,
+            });
         let deletion = (0..history.deletion.len()).map(|done| Point {
             is_deletion: true,
             done,
@@ -160,21 +171,17 @@ impl Crashes {
     /// Follows "killed".
     fn moment(&self, point: Point) -> String {
         let (done, rest) = self.writes(point).split_at(point.done);
-        let work = if point.is_deletion {
-            "deletes"
+        let last = done.last().map(|it| format!("after it {} and ", it.done()));
+        let during = if point.is_deletion {
+            "during a deletion, "
         } else {
-            "creates"
+            ""
         };
-        match done.last() {
-            Some(last) => format!(
-                "while the user {work} an object, after its write to {last} and before that to {}",
-                rest[0]
-            ),
-            None => format!(
-                "while the user {work} an object, before its write to {}",
-                rest[0]
-            ),
-        }
+        format!(
+            "{during}{}before it can {}",
+            last.unwrap_or_default(),
+            rest[0]
+        )
     }
 
     /// All of the points are of one kind. Returns where each copy that ends otherwise was really stopped.
@@ -242,8 +249,10 @@ impl Crashes {
             else {
                 continue;
             };
-            self.tally
-                .add((is_deletion || point.done > 0).then(|| next.to_string()));
+            self.tally.add((is_deletion || point.done > 0).then(|| {
+                let work = if is_deletion { "deletion" } else { "creation" };
+                format!("{next} (write {} of a {work})", point.done + 1)
+            }));
             found.push((point, self.outcomes(is_deletion, end, &bench.usual)));
         }
         found.retain(|(_, outcomes)| !outcomes.is_empty());
@@ -275,10 +284,7 @@ impl Crashes {
             ctx,
         )
         .await?;
-        let (probe, deadline) = (
-            policy::probe(&round),
-            ctx.deploy.commands.clock.deadline(POLICY_TIMEOUT),
-        );
+        let (probe, deadline) = (policy::probe(&round), ctx.clock.deadline(POLICY_TIMEOUT));
         while !deadline.has_passed() {
             match ctx
                 .deploy

@@ -82,15 +82,29 @@ pub fn field_and_trace(old: &Object, new: &Object) -> (Option<String>, Option<St
     (changed.first().map(|it| it.path()), trace)
 }
 
-/// `create secret/shop/tls`, `update status.phase of site.example.org/shop/blog`.
+impl Write {
+    /// `has created secret/shop/tls`.
+    pub fn done(&self) -> String {
+        let (_, participle, object) = self.words();
+        format!("has {participle} {object}")
+    }
+
+    fn words(&self) -> (&str, &str, String) {
+        let id = &self.id;
+        match (self.verb, &self.field) {
+            (Verb::Create, _) => ("create", "created", id.to_string()),
+            (Verb::Delete, _) => ("delete", "deleted", id.to_string()),
+            (Verb::Update, Some(field)) => ("update", "updated", format!("{field} of {id}")),
+            (Verb::Update, None) => ("remove", "removed", format!("the last finalizer of {id}")),
+        }
+    }
+}
+
+/// `create secret/shop/tls`.
 impl fmt::Display for Write {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match (self.verb, &self.field) {
-            (Verb::Create, _) => write!(f, "create {}", self.id),
-            (Verb::Delete, _) => write!(f, "delete {}", self.id),
-            (Verb::Update, Some(field)) => write!(f, "update {field} of {}", self.id),
-            (Verb::Update, None) => write!(f, "take its finalizer off {}", self.id),
-        }
+        let (verb, _, object) = self.words();
+        write!(f, "{verb} {object}")
     }
 }
 

@@ -1,7 +1,7 @@
 //! Makes each step last until the operator has dealt with the user's custom resources.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use indexmap::IndexMap;
 
@@ -14,11 +14,13 @@ use crate::clock::Clock;
 use crate::deploy::Result;
 use crate::kube::custom::{ReadyCheck, is_custom};
 use crate::kube::{Id, Object, Snapshot, error_lines, items};
-use crate::record::CoverageGap;
+use crate::record::{Aspect, CoverageGap, NotTested};
 use crate::wording::listed;
 
 /// For how long nothing must happen, once the operator has had news.
 const QUIET: Duration = Duration::from_secs(3);
+/// In real time. The clock stands still in each new try of a pull that has failed, and a pod may have many images.
+const MAX_OBSTRUCTED: Duration = Duration::from_secs(45);
 const MAX_QUOTED_CHARS: usize = 300;
 
 #[derive(Clone, Default)]
@@ -136,8 +138,8 @@ impl UserObjects {
             .values()
             .any(|it| it.ready_when.is_some() && it.given.is_none())
         {
-            let reason = |it: String| crate::record::NotTested {
-                what: crate::record::Aspect::Operator,
+            let reason = |it: String| NotTested {
+                what: Aspect::Operator,
                 reason: it,
             };
             gaps.extend(doubts.drain(..).map(reason).map(CoverageGap::Stated));
@@ -172,6 +174,7 @@ async fn until_dealt_with(
     ctx: OperatorContext<'_>,
 ) -> Result<(Vec<Sighting>, Snapshot)> {
     let (mut pulse, started) = (Pulse::new(ctx.time()), ctx.time());
+    let mut obstructed_since = None;
     ctx.deploy.commands.renew_deadline();
     loop {
         let now = ctx.now();
@@ -185,7 +188,15 @@ async fn until_dealt_with(
             .map(|it| it.0);
         // An operator may never stop rewriting a child.
         let is_quiet = idle >= quiet || ctx.time() - started >= 10 * quiet;
-        if awaited.is_none() && is_quiet || ctx.deploy.commands.deadline().has_passed() {
+        let is_obstructed = |(it, seen): (&&UserObject, _)| {
+            matches!(it.progress_in(seen, &now), Progress::Obstructed(_))
+        };
+        let is_hopeless = both().any(is_obstructed)
+            && obstructed_since.get_or_insert_with(Instant::now).elapsed() >= MAX_OBSTRUCTED;
+        if awaited.is_none() && is_quiet
+            || is_hopeless
+            || ctx.deploy.commands.deadline().has_passed()
+        {
             drop(pending);
             return Ok((sightings, now));
         }

@@ -9,8 +9,8 @@ use super::crashes::{History, Recording};
 use super::kubectl;
 use super::seen::Seen;
 use crate::deploy::Result;
-use crate::kube::JournalEntry;
-use crate::kube::custom::{Chance, Family};
+use crate::kube::custom::{Chance, Family, summary};
+use crate::kube::{JournalEntry, is_significant};
 use crate::operator::pulse::Sighting;
 use crate::operator::user_object::UserObject;
 use crate::record::CoverageGap;
@@ -21,7 +21,8 @@ const MIN_PATIENCE: Duration = Duration::from_secs(6);
 /// Until the operator's pace is known.
 const FIRST_PATIENCE: Duration = Duration::from_secs(30);
 /// About how many pods the copies have at one time.
-const MAX_PODS: usize = 8;
+const MAX_PODS: usize = 12;
+const MAX_COPIES: usize = 8;
 
 pub struct Baseline {
     /// The operator's writes in each run. `None` if the audit log cannot be read.
@@ -51,7 +52,7 @@ pub async fn learn(
         .iter()
         .filter(|it| it.id.kind() == "pod")
         .count();
-    bench.width = (MAX_PODS / pods.max(1)).max(2);
+    bench.width = (MAX_PODS / pods.max(1)).clamp(2, MAX_COPIES);
     bench.usual.ready_when.clone_from(&user.ready_when);
     (bench.usual.quiet, bench.usual.patience) = (MAX_QUIET, FIRST_PATIENCE.max(2 * user.took));
     let mut failure = None;
@@ -176,20 +177,12 @@ fn why_short(seen: &Seen, original: &Sighting, bench: &Bench) -> Option<String> 
 
 fn longest_pause(copy: &Family, journal: &[JournalEntry], bench: &Bench) -> Duration {
     let now = bench.ctx.now();
-    let is_news = |entry: &&JournalEntry| {
-        let is_own = |it| copy.includes(it, &now);
-        let is_new_head = |it: &std::sync::Arc<crate::kube::Object>| {
-            let summary = crate::kube::custom::summary;
-            it.id == copy.head
-                && entry
-                    .previous
-                    .as_ref()
-                    .is_none_or(|old| summary(old) != summary(it))
-        };
-        entry
-            .delta
-            .object()
-            .is_some_and(|it| is_new_head(it) || is_own(it) && crate::kube::is_significant(entry))
+    let is_news = |entry: &&JournalEntry| match entry.delta.object() {
+        Some(it) if it.id == copy.head => {
+            (entry.previous.as_ref()).is_none_or(|old| summary(old) != summary(it))
+        }
+        Some(it) => copy.includes(it, &now) && is_significant(entry),
+        None => false,
     };
     let times = Vec::from_iter(journal.iter().filter(is_news).map(|it| it.at));
     let pauses = times

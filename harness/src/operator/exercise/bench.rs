@@ -167,6 +167,7 @@ impl Bench<'_> {
             is_refused: !manifest
                 .zip(head)
                 .is_some_and(|(it, live)| is_applied(it, live)),
+            is_neglected: false,
             sighting,
         }
     }

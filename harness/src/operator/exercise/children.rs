@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::bench::Bench;
-use super::course::Aim;
+use super::course::{Aim, Round};
 use super::fault::Fault;
 use super::kubectl;
 use super::seen::Seen;
@@ -26,7 +26,6 @@ pub struct DeletedChildren {
     pub due: VecDeque<usize>,
     pub tally: Tally,
     lost: Vec<Id>,
-    waited: Duration,
 }
 
 struct Deleted {
@@ -45,7 +44,6 @@ impl DeletedChildren {
                 total,
             },
             lost: Vec::new(),
-            waited: Duration::ZERO,
         }
     }
 
@@ -53,17 +51,14 @@ impl DeletedChildren {
         let count = self.due.len().min(bench.width * PER_COPY);
         let due = Vec::from_iter(self.due.drain(..count));
         bench.announce("the deletion of children", []);
-        let missing = self
-            .missing_after(&due, bench.usual.patience, bench)
-            .await?;
+        let missing = self.missing_after(&due, Round::First, bench).await?;
         if !missing.is_empty() {
             bench.announce(
                 "the repeat for children that did not come back",
                 missing.iter().map(|it| it.id.to_string()),
             );
             let due = Vec::from_iter(missing.iter().map(|it| it.position));
-            self.waited = LONG_WAIT.max(2 * bench.usual.patience);
-            let missing = self.missing_after(&due, self.waited, bench).await?;
+            let missing = self.missing_after(&due, Round::Repeat, bench).await?;
             self.lost.extend(missing.into_iter().map(|it| it.id));
         }
         Ok(())
@@ -72,15 +67,12 @@ impl DeletedChildren {
     async fn missing_after(
         &mut self,
         due: &[usize],
-        patience: Duration,
+        round: Round,
         bench: &mut Bench<'_>,
     ) -> Result<Vec<Deleted>> {
         let copies = bench.new_copies(due.len().min(bench.width));
         bench.create(&copies).await?;
-        let is_ready = |_, it: &Seen| Aim::Ready.is_reached(it, &[], &bench.usual);
-        let before = bench
-            .settle(&copies, bench.usual.patience, is_ready)
-            .await?;
+        let before = bench.settle_new(&copies, Aim::Ready).await?;
         let mut deleted = Vec::new();
         for (&position, copy) in due.iter().zip((0..copies.len()).cycle()) {
             let child = deletable(&copies[copy], &before[copy], bench)
@@ -110,8 +102,16 @@ impl DeletedChildren {
         };
         let is_whole =
             |at, seen: &Seen| deleted.iter().all(|it| it.copy != at || is_back(it, seen));
-        let after = bench.settle(&copies, patience, is_whole).await?;
-        deleted.retain(|it| !is_back(it, &after[it.copy]) && !bench.has_crashed());
+        let deadline = bench.ctx.clock.deadline(LONG_WAIT);
+        let mut after = bench
+            .settle_in(round, &copies, |_, at, it| is_whole(at, it))
+            .await?;
+        if matches!(round, Round::Repeat) && after.iter().all(|it| !it.is_neglected) {
+            after = bench.settle(&copies, deadline.left(), is_whole).await?;
+        }
+        deleted.retain(|it| {
+            !is_back(it, &after[it.copy]) && !after[it.copy].is_neglected && !bench.has_crashed()
+        });
         bench.remove(&copies).await?;
         if bench.has_crashed() {
             bench.restart_operator().await?;
@@ -122,7 +122,7 @@ impl DeletedChildren {
     pub fn faults(self, bench: &Bench) -> Option<Fault> {
         (!self.lost.is_empty()).then(|| Fault {
             rule: &child_not_restored::RULE,
-            draft: child_not_restored::draft(bench.original(), &self.lost, self.waited.as_secs()),
+            draft: child_not_restored::draft(bench.original(), &self.lost, LONG_WAIT.as_secs()),
             trial: Some(Trial::Children),
             fields: Vec::new(),
         })

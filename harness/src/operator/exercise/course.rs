@@ -29,9 +29,9 @@ pub enum Aim {
 
 #[derive(Clone, Copy)]
 pub enum Round {
-    First = 1,
-    /// Before a fault is reported, the operator gets this many times as long.
-    Repeat = 3,
+    First,
+    /// Of what seemed to be a fault.
+    Repeat,
 }
 
 impl Aim {
@@ -71,13 +71,14 @@ impl Bench<'_> {
                 let due =
                     Vec::from_iter(due.filter_map(|(copy, it)| Some((copy, &it.get(leg)?.0))));
                 self.write(&due).await?;
-                let is_done = |at: usize, now: &Seen| {
+                let is_done = |bench: &Self, at: usize, now: &Seen| {
                     (courses[at].get(leg))
-                        .is_none_or(|(_, aim)| aim.is_reached(now, &seen[at], &self.usual))
+                        .is_none_or(|(_, aim)| aim.is_reached(now, &seen[at], &bench.usual))
                 };
-                let settled = self
-                    .settle(&copies, self.usual.patience * round as u32, is_done)
-                    .await?;
+                let settled = match courses[0].first().filter(|_| leg == 0) {
+                    Some((_, aim)) => self.settle_new(&copies, *aim).await?,
+                    None => self.settle_in(round, &copies, is_done).await?,
+                };
                 if self.has_crashed() {
                     break;
                 }

@@ -81,8 +81,11 @@ impl Edits {
             }
             return Ok(());
         };
-        self.tally.add(edits.iter().flat_map(Edit::fields));
         let both = edits.iter().zip(&seen);
+        let was_seen = both
+            .clone()
+            .filter(|(_, seen)| seen.iter().any(Seen::is_touched));
+        self.tally.add(was_seen.flat_map(|(it, _)| it.fields()));
         let mut suspects =
             Vec::from_iter(both.filter_map(|(edit, it)| self.judge(edit, it, &bench.usual)));
         // An operator may rightly wait for a workload that never got ready, unless it was seen not to.
@@ -205,7 +208,7 @@ fn unapplied(
     wanted: &Children,
     usual: &Usual,
 ) -> Vec<Mismatch> {
-    if usual.is_refused(after, Some(before)) {
+    if usual.is_refused(after, Some(before)) || after.is_neglected {
         return Vec::new();
     }
     let mut found = after

@@ -3,6 +3,7 @@
 mod baseline;
 mod bench;
 mod children;
+mod controls;
 mod copies;
 mod course;
 mod crashes;

@@ -89,7 +89,12 @@ impl OddValues {
                     .map(|it| course(it, &base, &bench.usual)),
             );
             if let Some(seen) = bench.follow(&courses, round).await? {
-                self.tally.add(edits.iter().flat_map(Edit::fields));
+                let was_seen = edits
+                    .chunks(per_copy)
+                    .zip(&seen)
+                    .filter(|(_, it)| it.iter().any(Seen::is_touched));
+                self.tally
+                    .add(was_seen.flat_map(|(it, _)| it).flat_map(Edit::fields));
                 let stuck = edits.chunks(per_copy).zip(&seen).flat_map(|(edits, seen)| {
                     let why = why_stuck(seen, &bench.usual);
                     edits
@@ -130,6 +135,7 @@ fn course(edits: &[Edit], base: &Value, usual: &Usual) -> Course {
 
 fn why_stuck(seen: &[Seen], usual: &Usual) -> Option<String> {
     let (first, last) = seen.first().zip(seen.last())?;
-    let is_excused = !usual.is_ready(first) || last.is_refused || last.is_obstructed;
+    let is_excused =
+        !usual.is_ready(first) || last.is_refused || last.is_obstructed || last.is_neglected;
     last.why_unready.clone().filter(|_| !is_excused)
 }

@@ -5,6 +5,7 @@ use std::slice::from_ref;
 use regex::regex;
 
 use super::bench::Bench;
+use super::course::Aim;
 use super::fault::Fault;
 use crate::deploy::Result;
 use crate::finding::distinct;
@@ -51,9 +52,7 @@ async fn first_to_crash(bench: &mut Bench<'_>, edits: &[Edit]) -> Result<Option<
     }
     let (copies, patience) = (bench.new_copies(1), bench.usual.patience);
     bench.create(&copies).await?;
-    bench
-        .settle(&copies, patience, |_, it| bench.usual.is_built(it))
-        .await?;
+    bench.settle_new(&copies, Aim::Built).await?;
     let mut found = None;
     for (at, edit) in edits.iter().enumerate() {
         if bench.has_crashed() {

@@ -21,6 +21,15 @@ pub struct Seen {
     pub is_obstructed: bool,
     /// The server did not take its last manifest.
     pub is_refused: bool,
+    /// The operator built no new copy either, so this one says nothing of it.
+    pub is_neglected: bool,
+}
+
+impl Seen {
+    /// Whether the server or the operator has answered it at all.
+    pub fn is_touched(&self) -> bool {
+        self.is_refused || self.has_status || self.children.count() > 0
+    }
 }
 
 #[derive(Default)]

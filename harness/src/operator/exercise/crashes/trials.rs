@@ -12,6 +12,7 @@ use crate::finding::operator::crash_changes_outcome;
 use crate::kube::Id;
 use crate::kube::custom::{Chance, Family, Mismatch};
 use crate::operator::exercise::bench::Bench;
+use crate::operator::exercise::controls::TO_BUILD;
 use crate::operator::exercise::course::{Aim, Round};
 use crate::operator::exercise::fault::Fault;
 use crate::operator::exercise::kubectl;
@@ -192,14 +193,9 @@ impl Crashes {
         bench: &mut Bench<'_>,
     ) -> Result<Vec<(Point, Vec<Outcome>)>> {
         let (is_deletion, copies) = (points[0].is_deletion, bench.new_copies(points.len()));
-        let patience = bench.usual.patience;
         if is_deletion {
             bench.create(&copies).await?;
-            bench
-                .settle(&copies, patience, |_, it| {
-                    Aim::Ready.is_reached(it, &[], &bench.usual)
-                })
-                .await?;
+            bench.settle_new(&copies, Aim::Ready).await?;
         }
         if !self.hold(&copies, points, bench).await? {
             self.due.clear();
@@ -222,13 +218,14 @@ impl Crashes {
             is_deletion
                 || seen.children.count() >= done.iter().filter(|it| it.verb == Verb::Create).count()
         };
-        bench.settle(&copies, patience, has_got_there).await?;
+        bench
+            .settle(&copies, TO_BUILD * bench.usual.patience, has_got_there)
+            .await?;
         let recorded = recording.finish(bench).await;
         bench.restart_operator().await?;
-        let is_as_usual = |_, it: &Seen| self.outcomes(is_deletion, it, &bench.usual).is_empty();
-        let ends = bench
-            .settle(&copies, patience * round as u32, is_as_usual)
-            .await?;
+        let is_as_usual =
+            |bench: &Bench, _, it: &Seen| self.outcomes(is_deletion, it, &bench.usual).is_empty();
+        let ends = bench.settle_in(round, &copies, is_as_usual).await?;
         let mut found = Vec::new();
         for ((copy, end), planned) in copies
             .iter()
@@ -302,6 +299,7 @@ impl Crashes {
 
     fn outcomes(&self, is_deletion: bool, end: &Seen, usual: &Usual) -> Vec<Outcome> {
         let mismatches = match is_deletion {
+            _ if end.is_neglected => return Vec::new(),
             true => end.remains.mismatches(&self.history.remains, &self.chance),
             // A child may have to wait for a pod that this cluster has no room for.
             false if end.is_obstructed && usual.ready_when.is_some() => return Vec::new(),

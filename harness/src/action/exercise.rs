@@ -15,6 +15,8 @@ pub struct Finished {
     pub exercised: Exercised,
     /// One of the user's objects was deleted and made anew, so its data may be gone.
     pub was_in_place: bool,
+    /// It is not `optional`, and could try nothing.
+    pub is_in_vain: bool,
 }
 
 pub async fn run(options: &Exercise, ctx: &mut ActionContext<'_>) -> Result<()> {
@@ -47,6 +49,7 @@ pub async fn run(options: &Exercise, ctx: &mut ActionContext<'_>) -> Result<()> 
             rules: outcome.rules,
             findings,
         },
+        is_in_vain: !outcome.has_tried && !options.optional,
         was_in_place: outcome.was_in_place,
     });
     Ok(())

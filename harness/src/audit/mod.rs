@@ -8,6 +8,8 @@ mod scenario;
 mod settings;
 pub mod source;
 mod stages;
+mod steps;
+mod user_steps;
 
 pub use printed::printed;
 pub use settings::{Audit, Deployment, Servers, Version};

@@ -1,23 +1,17 @@
 //! The steps of an audit. Each needs only what it cannot do without, so one failure hides little.
 
-use std::path::Path;
 use std::time::Duration;
 
+use super::steps::{Steps, numbered};
+use super::user_steps::{any_document, objects};
 use crate::finding::distinct;
-use crate::kube::Kind;
 use crate::kube::custom::ReadyCheck;
-use crate::manifest::{self, Document};
+use crate::manifest::Document;
 use crate::record::StepId;
 use crate::scenario::{
-    Action, CommandCheck, Delete, Deploy, Exercise, Explore, Location, ObjectSource, Objects,
-    Scenario, Script, Source, Step, TestOrRestart, read_duration,
+    Action, Delete, Deploy, Explore, Scenario, Source, TestOrRestart, read_duration,
 };
 use crate::yaml::Node;
-
-/// The package's webhooks may answer a moment after its pods are ready.
-const RETRY_OBJECTS: Duration = Duration::from_secs(15);
-/// A server may take logins a moment after its pod is ready.
-const RETRY_SEED: Duration = Duration::from_secs(30);
 
 /// What an audit can do without.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -53,7 +47,7 @@ pub struct Stages {
 }
 
 impl Stages {
-    fn has(&self, stage: Stage) -> bool {
+    pub(super) fn has(&self, stage: Stage) -> bool {
         !self.skip.contains(&stage) && (self.only.is_empty() || self.only.contains(&stage))
     }
 
@@ -105,7 +99,7 @@ impl Stages {
             let installed = self.add_deploys(&mut steps, (first, last), namespace)?;
             let before_delete = steps.all.len();
             self.add_deletes(&mut steps, last, installed);
-            self.add_verify(&mut steps);
+            self.add_verify(&mut steps, installed);
             scenario.finally = steps.all.split_off(before_delete);
         }
         scenario.steps = steps.all.split_off(prerequisites);
@@ -136,14 +130,7 @@ impl Stages {
             helm_args: Vec::new(),
         };
         let installed = steps.add("Install", install(first), &[]).id;
-        for (source, name) in numbered(Vec::from_iter(&self.objects), "Apply the user's objects") {
-            let apply = Action::Apply(self.awaited(source, namespace)?);
-            steps.add(&name, apply, &[installed]).retry = Some(RETRY_OBJECTS);
-        }
-        if let Some(seed) = &self.seed {
-            let step = steps.add("Write data", Action::Run(Script::new(seed)), &[installed]);
-            step.retry = Some(RETRY_SEED);
-        }
+        self.add_objects_and_data(steps, installed, namespace)?;
         if self.has(Stage::Reapply) {
             let step = steps.add("Apply it again", install(first), &[installed]);
             // If only the old version cannot be applied twice, that is mended.
@@ -190,65 +177,6 @@ impl Stages {
         Ok(installed)
     }
 
-    /// As a step applies them that waits for their operator.
-    fn awaited(&self, source: &Source, namespace: Option<&str>) -> Result<Objects, String> {
-        let mut objects = objects(source, namespace)?;
-        objects.wait = any_document(source, |it| !Kind::is_built_in(&it.group));
-        objects.ready = self.ready.clone().filter(|_| objects.wait);
-        Ok(objects)
-    }
-
-    /// They come late, since an operator that serves only one object loses the user's for them.
-    fn add_exercises(
-        &self,
-        steps: &mut Steps,
-        (last, has_upgrade): (&str, bool),
-        deployed: StepId,
-        namespace: Option<&str>,
-    ) -> Result<(), String> {
-        let all = self.objects.iter().map(|it| self.awaited(it, namespace));
-        let mut all = all.collect::<Result<Vec<_>, _>>()?;
-        all.retain(|it| it.wait);
-        if all.is_empty() && self.only.contains(&Stage::Reconcile) {
-            return Err("the stage `reconcile` needs --objects with a custom resource".into());
-        }
-        let name = match self.has(Stage::Reconcile) {
-            true => "Exercise the operator",
-            false if has_upgrade && self.only.is_empty() => "Make one more object",
-            false => return Ok(()),
-        };
-        let count = all.len() as u32;
-        for (objects, name) in numbered(all, name) {
-            let mut exercise = Exercise::new(last, objects);
-            exercise.budget = self.budget.unwrap_or(exercise.budget) / count;
-            exercise.optional = true;
-            exercise.trials.retain(|_| self.has(Stage::Reconcile));
-            steps.add(&name, Action::Exercise(exercise), &[deployed]);
-        }
-        Ok(())
-    }
-
-    /// From the step that leaves the data written, each that should keep it reads it back.
-    fn add_verify(&self, steps: &mut Steps) {
-        let Some(script) = &self.verify else { return };
-        let fills = |step: &Step| match &step.action {
-            Some(Action::Install(_)) => step.name == "Install",
-            action => matches!(action, Some(Action::Apply(_) | Action::Run(_))),
-        };
-        let first = steps.all.iter().rposition(fills).unwrap_or_default();
-        for step in &mut steps.all[first..] {
-            if !matches!(step.action, Some(Action::Delete(_) | Action::Test(_))) {
-                step.verify = Some(CommandCheck::new(script, Path::new("")));
-            }
-        }
-    }
-
-    /// Whether the audit would say nothing of what it was asked, with no container running.
-    pub fn needs_containers(&self) -> bool {
-        let has_data = self.seed.is_some() || self.verify.is_some();
-        has_data && self.deploys() || self.only.contains(&Stage::Reconcile)
-    }
-
     fn add_deletes(&self, steps: &mut Steps, last: &str, installed: StepId) {
         if !self.only.is_empty() && !self.has(Stage::Reinstall) {
             return;
@@ -266,70 +194,6 @@ impl Stages {
     }
 }
 
-/// Those of all sections, in order.
-struct Steps {
-    all: Vec<Step>,
-    timeout: Option<Duration>,
-}
-
-impl Steps {
-    fn add(&mut self, name: &str, action: Action, needs: &[StepId]) -> &mut Step {
-        let (mut step, index) = (Step::new(name, action), self.all.len());
-        (step.id, step.timeout) = (StepId(index), self.timeout.unwrap_or(step.timeout));
-        step.needs = needs.iter().map(|id| self.all[id.0].reference()).collect();
-        self.all.push(step);
-        &mut self.all[index]
-    }
-
-    fn add_without_timeout(&mut self, name: &str, action: Action) {
-        let id = StepId(self.all.len());
-        self.all.push(Step {
-            id,
-            ..Step::new(name, action)
-        });
-    }
-
-    /// A step whose finding says how bad its failure is, so that `--fail-on` decides.
-    fn attempt(&mut self, name: &str, action: Action, needs: &[StepId]) -> StepId {
-        let step = self.add(name, action, needs);
-        (step.allow_failure, step.is_trial) = (true, true);
-        step.id
-    }
-}
-
 fn install(key: &str) -> Action {
     Action::Install(Deploy::new(key))
-}
-
-/// Each with the name of its step.
-fn numbered<T>(all: Vec<T>, name: &str) -> impl Iterator<Item = (T, String)> {
-    let count = all.len();
-    all.into_iter()
-        .zip(1..)
-        .map(move |(it, number)| match count {
-            1 => (it, name.to_owned()),
-            _ => (it, format!("{name}, {number} of {count}")),
-        })
-}
-
-/// What cannot be read before the walk may have anything.
-fn any_document(source: &Source, is_wanted: fn(&Document) -> bool) -> bool {
-    let Source::Manifests(locations) = source else {
-        return true;
-    };
-    locations.iter().any(|it| match it {
-        Location::Path(path) => manifest::read(path).is_ok_and(|all| all.iter().any(is_wanted)),
-        Location::Url(_) => true,
-    })
-}
-
-fn objects(source: &Source, namespace: Option<&str>) -> Result<Objects, String> {
-    let from = match source {
-        Source::Manifests(files) => ObjectSource::Files(files.clone()),
-        Source::Kustomize(location) => ObjectSource::Kustomize(location.clone()),
-        Source::Chart(_) | Source::Render(_) => {
-            return Err("--objects takes manifests or a kustomization, not a chart".into());
-        }
-    };
-    Ok(Objects::new(from, namespace.map(str::to_owned)))
 }

@@ -34,6 +34,17 @@ impl WriteMode {
     }
 }
 
+/// A file that only names the objects, for kubectl's `-f`.
+pub fn stubs(objects: &[Arc<Object>]) -> String {
+    let name_only = |object: &Arc<Object>| {
+        let metadata = json!({"name": object.name(), "namespace": object.namespace()});
+        let (version, kind) = (&object.body["apiVersion"], &object.body["kind"]);
+        let stub = json!({"apiVersion": version, "kind": kind, "metadata": metadata});
+        format!("---\n{}\n", crate::yaml::to_json(&stub))
+    };
+    objects.iter().map(name_only).collect()
+}
+
 impl Deployer<'_> {
     /// `--namespace` refuses a document that names another, so those go in a command of their own.
     pub async fn write(&self, mode: WriteMode, documents: &[&Document], label: &str) -> Result<()> {
@@ -69,13 +80,7 @@ impl Deployer<'_> {
         if objects.is_empty() {
             return Ok(objects);
         }
-        let name_only = |object: &Arc<Object>| {
-            let metadata = json!({"name": object.name(), "namespace": object.namespace()});
-            let (version, kind) = (&object.body["apiVersion"], &object.body["kind"]);
-            let stub = json!({"apiVersion": version, "kind": kind, "metadata": metadata});
-            format!("---\n{}\n", crate::yaml::to_json(&stub))
-        };
-        let stubs: String = objects.iter().map(name_only).collect();
+        let stubs = stubs(&objects);
         let deleting = wait::with_dependents(objects, &self.ctx.mirror.now());
         let cmd = Cmd::new("kubectl").args(["delete", "--wait=false", "--ignore-not-found"]);
         self.run_on_file(cmd, label, stubs).await?;

@@ -18,7 +18,7 @@ pub mod wait;
 pub use context::{DeployContext, HOOK_LOG_TIMEOUT, Versions};
 pub use deployer::Deployer;
 pub use error::{DeployError, Result};
-pub use kubectl::WriteMode;
+pub use kubectl::{WriteMode, stubs};
 pub use release::DeployOptions;
 pub use releases::Releases;
 pub use render::LiveRender;

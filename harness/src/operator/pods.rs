@@ -1,4 +1,4 @@
-//! The operator of one custom resource: the package's pods that may read it.
+//! The operator of one custom resource: the package's pods that may read it, or try to.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -10,7 +10,7 @@ use super::OperatorContext;
 use super::audit_tail::AuditTail;
 use crate::api::{LogPart, LogSource};
 use crate::deploy::Result;
-use crate::kube::custom::pods_that_may;
+use crate::kube::custom::{Scope, pod_may};
 use crate::kube::{
     ContainerStatusExt, Id, Object, PodTemplate, Snapshot, items, text, workload_of,
 };
@@ -31,10 +31,23 @@ pub struct Operator {
 }
 
 impl Operator {
-    pub fn of(object: &Id, ctx: OperatorContext) -> Option<Self> {
+    /// One that lacks the right, or has it for another namespace, is still meant to serve the object.
+    pub fn of(object: &Id, log: &AuditTail, ctx: OperatorContext) -> Option<Self> {
         let now = ctx.now();
-        let mut pods = pods_that_may(&["get", "list", "watch"], object, &now);
-        pods.retain(|pod| now.owner_chain(pod).any(|it| ctx.declared.contains(&it.id)));
+        let resource = now.store(object.kind())?.kind.plural.clone();
+        let is_a_reader = |pod: &&Arc<Object>| {
+            let is_long_running = PodTemplate::of(pod).is_some_and(|it| it.is_long_running());
+            now.owner_chain(pod).any(|it| ctx.declared.contains(&it.id))
+                && (pod_may(
+                    pod,
+                    &["get", "list", "watch"],
+                    object,
+                    Scope::AnyNamespace,
+                    &now,
+                ) || is_long_running
+                    && log.has_asked(pod.id.clone(), &resource, DateTime::<Utc>::MIN_UTC))
+        };
+        let pods = Vec::from_iter(now.all("pod").filter(is_a_reader));
         let templates = pods.iter().filter_map(|pod| PodTemplate::of(pod));
         Some(Self {
             workloads: pods
@@ -42,7 +55,7 @@ impl Operator {
                 .map(|it| workload_of(it, &now).id.clone())
                 .collect(),
             accounts: templates.map(|it| it.account()).collect(),
-            resource: now.store(object.kind())?.kind.plural.clone(),
+            resource,
         })
         .filter(|it| !it.workloads.is_empty())
     }

@@ -71,11 +71,14 @@ impl UserObjects {
         );
         let ctx = ctx.unless_obstructed(is_obstructed, &running);
         let (started, now) = (ctx.time(), ctx.deploy.mirror.sync().await?);
+        if !self.all.values().all(UserObject::is_acted_on) {
+            self.log.read(ctx.cluster).await;
+        }
         let exists = |id: &&Id| {
             now.get(id)
                 .is_some_and(|it| it.terminating_since().is_none())
         };
-        let with_operator = |id: &Id| Some((id.clone(), Operator::of(id, ctx)?));
+        let with_operator = |id: &Id| Some((id.clone(), Operator::of(id, &self.log, ctx)?));
         let served = Vec::from_iter(self.all.keys().filter(exists).filter_map(with_operator));
         let mut quiet = Duration::ZERO;
         for (id, operator) in &served {

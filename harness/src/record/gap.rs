@@ -160,7 +160,7 @@ pub enum CoverageGap {
     #[error("What a crash does to the operator: {0}.")]
     NoCrashTrials(String),
     #[error(
-        "What later steps do to the data of {0}. The operator serves only one such object, so it \
+        "What later steps do to the data of {0}. No copy of it worked beside it, so it \
          was deleted and made anew."
     )]
     ExercisedInPlace(Id),

@@ -40,6 +40,8 @@ pub enum Doubt {
         "The command that is to read the data back never passed, so it is unknown whether the data survives: {0}"
     )]
     DataNeverRead(String),
+    #[error("The operator could not be tried with any of the objects.")]
+    NothingExercised,
     /// In whole sentences.
     #[error("{0}")]
     Operator(String),

@@ -9,7 +9,7 @@ mod status;
 
 pub use children::{Chance, Children, Mismatch};
 pub use family::{Family, holds_data};
-pub use operators::{is_custom, pods_that_may};
+pub use operators::{Scope, is_custom, pod_may};
 pub use ready::{ReadyCheck, ReadyWhen};
 pub use signals::{has_status, is_behind, objections, summary};
 pub use status::is_unwritten;

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::complaint::Ended;
-use crate::deploy::{Result, WriteMode};
+use crate::deploy::{Result, WriteMode, stubs};
 use crate::kube::Object;
 use crate::operator::OperatorContext;
 use crate::process::{Cmd, CommandError};
@@ -47,14 +47,7 @@ async fn on_objects(
     objects: &[Arc<Object>],
     ctx: OperatorContext<'_>,
 ) -> Result<()> {
-    let name_only = |object: &Arc<Object>| {
-        let metadata = json!({"name": object.name(), "namespace": object.namespace()});
-        let (version, kind) = (&object.body["apiVersion"], &object.body["kind"]);
-        let stub = json!({"apiVersion": version, "kind": kind, "metadata": metadata});
-        format!("---\n{}\n", to_json(&stub))
-    };
-    let text = objects.iter().map(name_only).collect();
-    run(Cmd::new("kubectl").args(words), label, text, ctx).await
+    run(Cmd::new("kubectl").args(words), label, stubs(objects), ctx).await
 }
 
 async fn run(cmd: Cmd, label: &str, text: String, ctx: OperatorContext<'_>) -> Result<()> {

@@ -30,6 +30,8 @@ pub struct Outcome {
     pub faults: Vec<Fault>,
     /// One of the user's objects was deleted, to make room for its copies.
     pub was_in_place: bool,
+    /// Some object got as far as its trials.
+    pub has_tried: bool,
 }
 
 /// Takes the first of `ids` of each kind that the operator has acted on. It leaves no copy behind.
@@ -44,7 +46,7 @@ pub async fn run(
     for user in known.filter(|it| it.is_acted_on()) {
         let id = &user.family.head;
         if due.iter().all(|(it, _)| it.family.head.kind() != id.kind()) {
-            due.extend(Operator::of(id, ctx).map(|it| (user, it)));
+            due.extend(Operator::of(id, &objects.log, ctx).map(|it| (user, it)));
         }
     }
     let running = Clock::default();
@@ -114,6 +116,7 @@ async fn exercise(
             return Ok(());
         }
     }
+    outcome.has_tried |= info.has_trials() || options.trials.is_empty();
     recorder.emit(Event::Exercised(info));
     Ok(())
 }

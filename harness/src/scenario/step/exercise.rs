@@ -22,7 +22,7 @@ define! {
         namespace: Option<String> = key("namespace", text(namespace)),
         /// When an object is ready, such as `condition=Ready` or `status.phase=Running`. Default: learnt from how it settles.
         ready: Option<ReadyCheck> = key("ready", text(parsed)),
-        /// For how long new trials are started. A fault is still repeated after that. Default: 3m.
+        /// For how long new trials are started. The step's `timeout` is for each of its commands. Default: 3m.
         budget: Duration = key("budget", positive_duration()).or(DEFAULT_BUDGET),
         /// The kinds of trial. With `[]`, it only makes one more object. Default: all.
         trials: Vec<Trial> = key("try", variant("trial").many()).or(Trial::ALL.into()),

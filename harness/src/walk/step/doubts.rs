@@ -27,6 +27,8 @@ impl Doubts {
 
     pub fn enter(&mut self, session: &Session, result: &ActionResult) {
         self.reasons.extend(result.doubt.clone());
+        let is_in_vain = result.exercised.as_ref().is_some_and(|it| it.is_in_vain);
+        (self.reasons).extend(is_in_vain.then_some(Doubt::NothingExercised));
         let targets = result.targets.iter().map(|it| &it.target);
         for target in targets.filter(|it| result.succeeded() && it.operation.applies_a_render()) {
             let rendered = &target.rendered;

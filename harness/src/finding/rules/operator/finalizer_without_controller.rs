@@ -1,5 +1,5 @@
 use crate::finding::rules::prelude::*;
-use crate::kube::custom::pods_that_may;
+use crate::kube::custom::{Scope, pod_may};
 use crate::kube::{items, text};
 
 pub static RULE: Rule = Rule {
@@ -28,7 +28,7 @@ fn judge(facts: &Facts) -> Outcome {
         .filter(|it| it.terminating_since().is_none());
     let held = lasting.filter_map(|object| {
         let finalizers = Some(finalizers(object)).filter(|it| !it.is_empty())?;
-        let writers = |now| pods_that_may(&WRITES, &object.id, now).into_iter();
+        let may_write = |pod: &Object, now| pod_may(pod, &WRITES, &object.id, Scope::Object, now);
         // What came with the cluster may write much, and knows nothing of the package's finalizers.
         let is_installed = |pod: &Object| {
             facts.ownership.owner(&pod.id).is_some() || !facts.baseline.snapshot.has(pod)
@@ -37,9 +37,12 @@ fn judge(facts: &Facts) -> Outcome {
             .baseline
             .object(&object.id)
             .is_some_and(|it| !self::finalizers(it).is_empty());
-        let was_served = writers(before).any(|pod| facts.owns(&pod.id));
-        let is_served =
-            writers(after).any(|pod| pod.terminating_since().is_none() && is_installed(pod));
+        let was_served = before
+            .all("pod")
+            .any(|pod| facts.owns(&pod.id) && may_write(pod, before));
+        let is_served = after
+            .live("pod")
+            .any(|pod| is_installed(pod) && may_write(pod, after));
         (was_served && !is_served && !is_anothers).then(|| (object.id.clone(), Held(finalizers)))
     });
     Some(vec![Draft::of(held)])

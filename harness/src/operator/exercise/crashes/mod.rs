@@ -3,6 +3,8 @@
 //! An admission policy lets the operator's pods make only the writes before that point. Their successors are free.
 
 mod history;
+mod outcome;
+mod point;
 mod policy;
 mod trials;
 mod write;

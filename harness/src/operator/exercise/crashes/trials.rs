@@ -1,16 +1,17 @@
-//! The points at which the operator is killed, and what comes of each.
+//! Kills the operator at each point, and repeats those that change the outcome.
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::history::{History, Recording};
+use super::outcome::Outcome;
+use super::point::Point;
 use super::policy::{self, Hold};
-use super::write::{Verb, Write};
+use super::write::Verb;
 use crate::api::{ApiError, DryRun};
 use crate::deploy::Result;
 use crate::finding::operator::crash_changes_outcome;
-use crate::kube::Id;
-use crate::kube::custom::{Chance, Family, Mismatch};
+use crate::kube::custom::{Chance, Family};
 use crate::operator::exercise::bench::Bench;
 use crate::operator::exercise::controls::TO_BUILD;
 use crate::operator::exercise::course::{Aim, Round};
@@ -21,16 +22,6 @@ use crate::record::{CoverageGap, Tally};
 use crate::scenario::Trial;
 
 const POLICY_TIMEOUT: Duration = Duration::from_secs(20);
-/// After the last child. An operator may go on reporting for as long as pods take.
-const MAX_STATUS_WRITES: usize = 3;
-
-/// The operator is killed when it has made so many of the writes of a creation, or of a deletion.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Point {
-    is_deletion: bool,
-    done: usize,
-}
-
 pub struct Crashes {
     pub due: VecDeque<Point>,
     pub tally: Tally,
@@ -39,13 +30,6 @@ pub struct Crashes {
     /// In what a deletion leaves.
     chance: Chance,
     known: Vec<Outcome>,
-}
-
-/// One way in which a copy ends otherwise.
-#[derive(Clone)]
-enum Outcome {
-    Differs(Mismatch),
-    Unready(String),
 }
 
 impl Crashes {
@@ -71,37 +55,7 @@ impl Crashes {
         for write in history.creation.iter_mut().chain(&mut history.deletion) {
             write.name.take_if(|_| !others.contains(&&write.id));
         }
-        let for_children = history
-            .creation
-            .iter()
-            .rposition(|it| it.id != *bench.original());
-        let last_for_a_child = for_children.unwrap_or_default();
-        // Killed before its first write for a new object, it has done nothing. But it may miss a deletion.
-        let creation = (1..history
-            .creation
-            .len()
-            .min(last_for_a_child + MAX_STATUS_WRITES + 1))
-            .map(|done| Point {
-                is_deletion: false,
-                done,
-            });
-        let deletion = (0..history.deletion.len()).map(|done| Point {
-            is_deletion: true,
-            done,
-        });
-        let mut due = Vec::from_iter(creation);
-        // An operator most often checks for only the first of two objects that it creates together.
-        due.sort_by_key(|it| {
-            let [last, next] = [it.done - 1, it.done].map(|at| &history.creation[at]);
-            (
-                last.verb != Verb::Create,
-                next.verb != Verb::Create || last.resource != next.resource,
-            )
-        });
-        due.splice(
-            due.len().min(bench.width)..due.len().min(bench.width),
-            deletion,
-        );
+        let due = Point::all(&history, bench.original(), bench.width);
         Ok(Self {
             tally: Tally {
                 tried: Vec::new(),
@@ -125,7 +79,7 @@ impl Crashes {
         let points = Vec::from_iter(self.due.drain(..alike.min(bench.width)));
         bench.announce(
             "crashes between two writes",
-            points.iter().map(|it| self.moment(*it)),
+            points.iter().map(|it| it.moment(&self.history)),
         );
         let mut suspects = self.crash_at(&points, Round::First, bench).await?;
         // Neighbouring points often end alike, and one is enough to show that.
@@ -141,7 +95,7 @@ impl Crashes {
         let points = Vec::from_iter(suspects.iter().map(|it| it.0));
         bench.announce(
             "the repeat of crashes that changed the outcome",
-            points.iter().map(|it| self.moment(*it)),
+            points.iter().map(|it| it.moment(&self.history)),
         );
         for (point, mut outcomes) in self.crash_at(&points, Round::Repeat, bench).await? {
             outcomes.retain(|it| suspects.iter().any(|(_, earlier)| it.is_among(earlier)));
@@ -152,7 +106,7 @@ impl Crashes {
                     .collect();
                 self.faults.push(Fault {
                     rule: &crash_changes_outcome::RULE,
-                    draft: crash_changes_outcome::draft(self.moment(point), clauses),
+                    draft: crash_changes_outcome::draft(point.moment(&self.history), clauses),
                     trial: Some(Trial::Crashes),
                     fields: Vec::new(),
                 });
@@ -160,29 +114,6 @@ impl Crashes {
             }
         }
         Ok(())
-    }
-
-    fn writes(&self, point: Point) -> &[Write] {
-        match point.is_deletion {
-            true => &self.history.deletion,
-            false => &self.history.creation,
-        }
-    }
-
-    /// Follows "killed".
-    fn moment(&self, point: Point) -> String {
-        let (done, rest) = self.writes(point).split_at(point.done);
-        let last = done.last().map(|it| format!("after it {} and ", it.done()));
-        let during = if point.is_deletion {
-            "during a deletion, "
-        } else {
-            ""
-        };
-        format!(
-            "{during}{}before it can {}",
-            last.unwrap_or_default(),
-            rest[0]
-        )
     }
 
     /// All of the points are of one kind. Returns where each copy that ends otherwise was really stopped.
@@ -214,7 +145,7 @@ impl Crashes {
             false => bench.create(&copies).await?,
         }
         let has_got_there = |at: usize, seen: &Seen| {
-            let done = &self.writes(points[at])[..points[at].done];
+            let done = &points[at].writes(&self.history)[..points[at].done];
             is_deletion
                 || seen.children.count() >= done.iter().filter(|it| it.verb == Verb::Create).count()
         };
@@ -239,10 +170,10 @@ impl Crashes {
                 done: done.min(planned.done),
             };
             // If the policy could not tell the next write, the copy was not stopped where it was meant to be.
-            let Some(next) = self
-                .writes(point)
+            let Some(next) = point
+                .writes(&self.history)
                 .get(point.done)
-                .filter(|_| done < self.writes(point).len())
+                .filter(|_| done < point.writes(&self.history).len())
             else {
                 continue;
             };
@@ -263,7 +194,7 @@ impl Crashes {
     /// Returns whether the policy is in force.
     async fn hold(&self, copies: &[Family], points: &[Point], bench: &Bench<'_>) -> Result<bool> {
         let holds = Vec::from_iter(copies.iter().zip(points).map(|(copy, &point)| {
-            let mut allowed = self.writes(point)[..point.done].to_vec();
+            let mut allowed = point.writes(&self.history)[..point.done].to_vec();
             for name in allowed.iter_mut().flat_map(|it| &mut it.name) {
                 *name = name.replace(&self.history.marker, &copy.marker);
             }
@@ -315,24 +246,5 @@ impl Crashes {
         let now = bench.ctx.now();
         let objects = Vec::from_iter(policy::ids().iter().filter_map(|id| now.get(id)).cloned());
         kubectl::delete("crash-points", &objects, bench.ctx).await
-    }
-}
-
-impl Outcome {
-    fn is_among(&self, all: &[Self]) -> bool {
-        all.iter().any(|other| match (self, other) {
-            (Self::Differs(own), Self::Differs(other)) => own.is_at_the_place_of(other),
-            (own, other) => matches!((own, other), (Self::Unready(_), Self::Unready(_))),
-        })
-    }
-
-    fn clause(&self, object: &Id) -> (Id, String) {
-        match self {
-            Self::Differs(it) => (it.child.clone(), it.to_string()),
-            Self::Unready(why) => (
-                object.clone(),
-                format!("{object} does not get ready, since {why}"),
-            ),
-        }
     }
 }

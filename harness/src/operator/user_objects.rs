@@ -219,7 +219,7 @@ async fn what_it_did(operator: &Operator, seen: &Sighting, ctx: OperatorContext<
     match error_lines(&log).last() {
         Some((line, _)) => {
             let line: String = line.trim().chars().take(MAX_QUOTED_CHARS).collect();
-            text + &format!(" The last error in its log is: {line}")
+            text + &format!(" The last error in its log is “{line}”.")
         }
         None => text + " Its log has no error. Does it watch that namespace?",
     }

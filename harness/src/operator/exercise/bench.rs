@@ -1,18 +1,18 @@
-//! Makes copies, waits for them and removes them.
+//! Makes copies, and waits for them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::Value;
 
-use super::copies::{Copies, Naming, is_applied};
+use super::copies::{Copies, is_applied};
 use super::kubectl;
 use super::seen::{Seen, Usual};
 use crate::api::DryRun;
 use crate::deploy::Result;
 use crate::kube::custom::{Children, Family, has_status, objections};
-use crate::kube::{Id, Object, Snapshot, items, shape};
+use crate::kube::{Id, Object, Snapshot, differences, shape};
 use crate::operator::OperatorContext;
 use crate::operator::audit_tail::AuditTail;
 use crate::operator::pods::{Operator, Runs};
@@ -21,7 +21,6 @@ use crate::record::Wait;
 
 /// How much longer than its patience a wait lasts, if the copies never stop changing.
 const MAX_CHURN: Duration = Duration::from_secs(60);
-const REMOVAL_TIMEOUT: Duration = Duration::from_secs(45);
 
 pub struct Bench<'a> {
     pub ctx: OperatorContext<'a>,
@@ -41,6 +40,8 @@ pub struct Bench<'a> {
     pub activity: String,
     /// Every copy so far, with its last manifest.
     pub made: BTreeMap<Id, (Family, Object)>,
+    /// The texts that edits have set. The operator may have made an object of such a name.
+    pub made_up: BTreeSet<String>,
 }
 
 impl Bench<'_> {
@@ -73,6 +74,11 @@ impl Bench<'_> {
 
     pub async fn write(&mut self, contents: &[(&Family, &Value)]) -> Result<()> {
         for (copy, content) in contents {
+            let changed = differences(&self.copies.content, content);
+            changed
+                .iter()
+                .flat_map(|it| it.after)
+                .for_each(|it| add_texts(it, &mut self.made_up));
             let made = ((*copy).clone(), self.copies.manifest(copy, content));
             self.made.insert(copy.head.clone(), made);
         }
@@ -130,7 +136,7 @@ impl Bench<'_> {
         }
     }
 
-    fn show_progress(&self) {
+    pub fn show_progress(&self) {
         let (spent, budget) = (
             (self.ctx.time() - self.started).as_secs(),
             self.budget.as_secs(),
@@ -187,72 +193,13 @@ impl Bench<'_> {
             .cloned()
             .collect()
     }
+}
 
-    /// Deletes them, and what their operator leaves.
-    pub async fn remove(&self, copies: &[Family]) -> Result<()> {
-        let heads = self.heads(copies);
-        kubectl::delete("copies", &heads, self.ctx).await?;
-        if !self.has_crashed() && !self.is_down {
-            self.until_gone(&heads, self.usual.patience).await?;
-        }
-        self.ctx
-            .deploy
-            .mirror
-            .sync_kinds(&[self.original().kind()])
-            .await?;
-        kubectl::remove_finalizers(&self.heads(copies), self.ctx).await?;
-        // The next copy has the same name.
-        self.sweep(copies, self.copies.naming == Naming::InPlace)
-            .await
-    }
-
-    /// The garbage collector may take half a minute to learn of a new kind, so owned children are deleted too.
-    pub async fn sweep(&self, copies: &[Family], waits: bool) -> Result<()> {
-        let left = |now: Snapshot| {
-            let members = copies.iter().flat_map(|it| it.made_since(&now));
-            Vec::from_iter(members.chain(self.heads(copies)))
-        };
-        let mut doomed = left(self.ctx.now());
-        doomed.retain(|it| {
-            it.terminating_since().is_none() && (Family::is_child(it) || it.owners().is_empty())
-        });
-        kubectl::delete("leftovers", &doomed, self.ctx).await?;
-        if waits
-            && !self
-                .until_gone(&left(self.ctx.now()), REMOVAL_TIMEOUT)
-                .await?
-        {
-            let mut held = left(self.ctx.now());
-            held.retain(|it| !items(&it.metadata()["finalizers"]).is_empty());
-            kubectl::remove_finalizers(&held, self.ctx).await?;
-            kubectl::delete("leftovers", &left(self.ctx.now()), self.ctx).await?;
-            self.until_gone(&left(self.ctx.now()), REMOVAL_TIMEOUT)
-                .await?;
-        }
-        Ok(())
-    }
-
-    /// Returns whether they went in time.
-    pub async fn until_gone(&self, objects: &[Arc<Object>], timeout: Duration) -> Result<bool> {
-        let (deploy, commands) = (self.ctx.deploy, &self.ctx.deploy.commands);
-        let are_gone = |now: &Snapshot| objects.iter().all(|it| !now.has(it)).then_some(());
-        let deadline = self.ctx.clock.deadline(timeout);
-        self.show_progress();
-        Ok(commands
-            .unless_stopped(deploy.mirror.until(&deadline, are_gone))
-            .await?
-            .is_some())
-    }
-
-    /// Deletes the operator's pods, and waits until new ones work. It spares them the wait for the old ones' lease.
-    pub async fn restart_operator(&mut self) -> Result<()> {
-        let pods = self.operator.pods(&self.ctx.now());
-        kubectl::delete("operator", &pods, self.ctx).await?;
-        self.until_gone(&pods, REMOVAL_TIMEOUT).await?;
-        let leases = self.operator.stale_leases(&self.ctx.now());
-        kubectl::delete("leases", &leases, self.ctx).await?;
-        self.is_down = !self.operator.until_serving(self.log, self.ctx).await?;
-        self.runs = self.operator.runs(&self.ctx.now());
-        Ok(())
+fn add_texts(value: &Value, all: &mut BTreeSet<String>) {
+    match value {
+        Value::String(text) => drop(all.insert(text.clone())),
+        Value::Array(items) => items.iter().for_each(|it| add_texts(it, all)),
+        Value::Object(fields) => fields.values().for_each(|it| add_texts(it, all)),
+        _ => {}
     }
 }

@@ -56,10 +56,10 @@ impl Copies {
             .objects()
             .filter(is_operators)
             .map(|it| it.name().to_owned());
-        let (written, own_name) = (content.to_string(), original.id.name());
+        let written = content.to_string();
         Self {
             own_names: names
-                .filter(|it| it != own_name && written.contains(&format!(":{it:?}")))
+                .filter(|it| written.contains(&format!(":{it:?}")))
                 .collect(),
             original,
             naming: Naming::Short,
@@ -99,7 +99,7 @@ impl Copies {
     pub fn manifest(&self, copy: &Family, content: &Value) -> Object {
         let mut body = content.clone();
         if self.naming != Naming::InPlace {
-            self.rename_own(&mut body, &copy.marker);
+            self.rename_own(&mut body, copy);
         }
         let (original, id) = (&self.original, &copy.head);
         body["apiVersion"] = original.body["apiVersion"].clone();
@@ -114,16 +114,21 @@ impl Copies {
         Object::from_manifest(id.clone(), body)
     }
 
-    fn rename_own(&self, part: &mut Value, marker: &str) {
+    fn rename_own(&self, part: &mut Value, copy: &Family) {
         match part {
             Value::String(name) if self.own_names.contains(name) => {
-                *name = format!("{marker}-{name}")
+                *name = self.name_for(copy, name)
             }
-            Value::Array(items) => items.iter_mut().for_each(|it| self.rename_own(it, marker)),
-            Value::Object(fields) => fields
-                .values_mut()
-                .for_each(|it| self.rename_own(it, marker)),
+            Value::Array(items) => items.iter_mut().for_each(|it| self.rename_own(it, copy)),
+            Value::Object(fields) => fields.values_mut().for_each(|it| self.rename_own(it, copy)),
             _ => {}
+        }
+    }
+
+    fn name_for(&self, copy: &Family, own_name: &str) -> String {
+        match own_name == self.original.id.name() {
+            true => copy.head.name().into(),
+            false => format!("{}-{own_name}", copy.marker),
         }
     }
 
@@ -134,8 +139,9 @@ impl Copies {
             return text.into();
         }
         let without_prefix =
-            |text: String, own: &String| text.replace(&format!("{marker}-{own}"), own);
-        let text = self.own_names.iter().fold(text.into(), without_prefix);
+            |text: String, own: &String| text.replace(&self.name_for(copy, own), own);
+        let others = self.own_names.iter().filter(|it| *it != name);
+        let text = others.fold(text.into(), without_prefix);
         text.replace(copy.head.name(), name).replace(marker, name)
     }
 }
@@ -164,7 +170,8 @@ mod tests {
     use crate::kube::fixture::snapshot;
 
     const CLUSTER: &str = "
-cluster.a.example.org/default/db: {spec: {login: mine, tls: certs}}
+cluster.a.example.org/default/db: {spec: {login: mine, tls: certs, users: db}}
+secret/default/db: {metadata: {managedFields: [{manager: operator}]}}
 secret/default/mine: {metadata: {managedFields: [{manager: kindwalk}]}}
 secret/default/certs: {metadata: {managedFields: [{manager: operator}]}}";
 
@@ -184,7 +191,7 @@ secret/default/certs: {metadata: {managedFields: [{manager: operator}]}}";
         let manifest = copies.manifest(&copy, &copies.content);
         assert_eq!(
             *manifest.spec(),
-            json!({"login": "mine", "tls": "copy001-certs"})
+            json!({"login": "mine", "tls": "copy001-certs", "users": "copy001"})
         );
         assert_eq!(
             copies.as_original(&copy, "copy001-0 has copy001-certs"),

@@ -88,11 +88,10 @@ impl Edits {
         self.tally.add(was_seen.flat_map(|(it, _)| it.fields()));
         let mut suspects =
             Vec::from_iter(both.filter_map(|(edit, it)| self.judge(edit, it, &bench.usual)));
-        // An operator may rightly wait for a workload that never got ready, unless it was seen not to.
+        // An operator may rightly wait with these for pods that never got ready, unless it was seen not to.
         let may_wait = |id: &Id| {
-            bench.usual.ready_when.is_none()
-                && WORKLOAD_KINDS.contains(&id.kind())
-                && !self.updated.contains(id)
+            let needs_pods = WORKLOAD_KINDS.contains(&id.kind()) || id.kind() == "secret";
+            bench.usual.ready_when.is_none() && needs_pods && !self.updated.contains(id)
         };
         for suspect in &mut suspects {
             suspect
@@ -128,7 +127,7 @@ impl Edits {
                 mismatches,
             })
         };
-        let is_sound = usual.is_built(fresh) || usual.ready_when.is_none() && edit.is_a_switch();
+        let is_sound = usual.is_built(fresh) || usual.ready_when.is_none() && edit.enables_a_part();
         let forth = suspect(false, back, again, &fresh.children).filter(|_| is_sound);
         forth.or_else(|| suspect(true, fresh, back, &usual.children))
     }
@@ -215,7 +214,12 @@ fn unapplied(
         .children
         .unapplied(&before.children, wanted, &usual.chance);
     // A copy that was created with a made-up value may lack a child only since the operator could not use that.
-    found.retain(|it| is_taken_back || edit.is_a_switch() || !it.is_left_over());
+    // And one that is never ready may only not have got as far as that child.
+    let should_go = match usual.ready_when {
+        Some(_) => is_taken_back || edit.is_a_switch(),
+        None => edit.enables_a_part(),
+    };
+    found.retain(|it| should_go || !it.is_left_over());
     found
 }
 

@@ -12,6 +12,7 @@ mod fault;
 mod kubectl;
 mod odd_values;
 mod operator_crash;
+mod removal;
 mod schedule;
 mod seen;
 

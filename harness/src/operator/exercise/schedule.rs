@@ -1,6 +1,5 @@
 //! Shares the budget among the objects, and among the kinds of trial.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::baseline::{self, Baseline};
@@ -66,7 +65,8 @@ pub async fn run(
             started: ctx.time(),
             budget: end.saturating_sub(ctx.time()) / left,
             activity: String::new(),
-            made: BTreeMap::new(),
+            made: Default::default(),
+            made_up: Default::default(),
         };
         exercise(&mut bench, user, options, &mut outcome).await?;
         bench.activity = "the removal of the copies".into();

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use regex::regex;
 use serde_json::Value;
 
 use crate::kube::json_excerpt;
@@ -100,6 +101,12 @@ impl Edit {
     pub fn is_a_switch(&self) -> bool {
         let mut values = self.changes.iter().map(|it| it.value.as_ref());
         values.all(|it| it.is_none_or(Value::is_boolean))
+    }
+
+    /// Whether it is a switch that says so by its name, in either direction.
+    pub fn enables_a_part(&self) -> bool {
+        let mut names = self.changes.iter().map(|it| it.path.name());
+        self.is_a_switch() && names.all(|it| regex!(r"(?i)enable|disable").is_match(it))
     }
 
     /// Of several changes, those whose key one of the `paths` names. All of them if none does.

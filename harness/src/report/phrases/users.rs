@@ -18,10 +18,10 @@ pub fn exercise(info: &ExerciseInfo) -> String {
         format!("deleted {} of {} {noun}", it.tried.len(), it.total)
     };
     let parts = [
-        (info.edits.as_ref()).map(|it| format!("edited {}", share(it, "field"))),
-        (info.odd_values.as_ref()).map(|it| format!("gave odd values to {}", share(it, "field"))),
-        info.children.as_ref().map(children),
-        (info.crashes.as_ref()).map(|it| format!("killed the operator at {}", share(it, "write"))),
+        any(&info.edits).map(|it| format!("edited {}", share(it, "field"))),
+        any(&info.odd_values).map(|it| format!("gave odd values to {}", share(it, "field"))),
+        any(&info.children).map(children),
+        any(&info.crashes).map(|it| format!("killed the operator at {}", share(it, "write"))),
     ];
     match Vec::from_iter(parts.into_iter().flatten()) {
         parts if parts.is_empty() => format!("One more object like {} was made.", info.object),
@@ -31,6 +31,10 @@ pub fn exercise(info: &ExerciseInfo) -> String {
             listed(parts, 4)
         ),
     }
+}
+
+fn any(tally: &Option<Tally>) -> Option<&Tally> {
+    tally.as_ref().filter(|it| it.total > 0)
 }
 
 /// A line for each thing that it tried.

@@ -1,0 +1,100 @@
+//! Removes copies with all that was made for them, and the operator's pods.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::bench::Bench;
+use super::copies::Naming;
+use super::kubectl;
+use crate::deploy::Result;
+use crate::kube::custom::Family;
+use crate::kube::{Object, PodTemplate, Snapshot, items};
+
+const REMOVAL_TIMEOUT: Duration = Duration::from_secs(45);
+
+impl Bench<'_> {
+    /// Deletes them, and what their operator leaves.
+    pub async fn remove(&self, copies: &[Family]) -> Result<()> {
+        let heads = self.heads(copies);
+        kubectl::delete("copies", &heads, self.ctx).await?;
+        if !self.has_crashed() && !self.is_down {
+            self.until_gone(&heads, self.usual.patience).await?;
+        }
+        self.ctx
+            .deploy
+            .mirror
+            .sync_kinds(&[self.original().kind()])
+            .await?;
+        kubectl::remove_finalizers(&self.heads(copies), self.ctx).await?;
+        // The next copy has the same name.
+        self.sweep(copies, self.copies.naming == Naming::InPlace)
+            .await
+    }
+
+    /// The garbage collector may take half a minute to learn of a new kind, so owned children are deleted too.
+    pub async fn sweep(&self, copies: &[Family], waits: bool) -> Result<()> {
+        let left = |now: Snapshot| {
+            let members = copies.iter().flat_map(|it| it.made_since(&now));
+            let is_made_up = |it: &&Arc<Object>| {
+                self.made_up.contains(it.name())
+                    && copies.iter().any(|copy| copy.is_new(it))
+                    && Family::is_child(it)
+            };
+            let named = now.objects().filter(is_made_up).cloned();
+            let all = members.chain(named).chain(self.heads(copies));
+            Vec::from_iter(BTreeMap::from_iter(all.map(|it| (it.id.clone(), it))).into_values())
+        };
+        let mut doomed = left(self.ctx.now());
+        doomed.retain(|it| {
+            it.terminating_since().is_none() && (Family::is_child(it) || it.owners().is_empty())
+        });
+        kubectl::delete("leftovers", &doomed, self.ctx).await?;
+        if !waits {
+            return Ok(());
+        }
+        // Nothing needs their pods to end gracefully. With the workloads gone, none is replaced.
+        let is_pod = |it: &Arc<Object>| it.id.kind() == "pod";
+        let mut workloads = left(self.ctx.now());
+        workloads.retain(|it| PodTemplate::of(it).is_some() && !is_pod(it));
+        self.until_gone(&workloads, REMOVAL_TIMEOUT).await?;
+        let pods = Vec::from_iter(left(self.ctx.now()).into_iter().filter(is_pod));
+        kubectl::delete("pods", &pods, self.ctx).await?;
+        if !self
+            .until_gone(&left(self.ctx.now()), REMOVAL_TIMEOUT)
+            .await?
+        {
+            let mut held = left(self.ctx.now());
+            held.retain(|it| !items(&it.metadata()["finalizers"]).is_empty());
+            kubectl::remove_finalizers(&held, self.ctx).await?;
+            kubectl::delete("leftovers", &left(self.ctx.now()), self.ctx).await?;
+            self.until_gone(&left(self.ctx.now()), REMOVAL_TIMEOUT)
+                .await?;
+        }
+        Ok(())
+    }
+
+    /// Returns whether they went in time.
+    pub async fn until_gone(&self, objects: &[Arc<Object>], timeout: Duration) -> Result<bool> {
+        let (deploy, commands) = (self.ctx.deploy, &self.ctx.deploy.commands);
+        let are_gone = |now: &Snapshot| objects.iter().all(|it| !now.has(it)).then_some(());
+        let deadline = self.ctx.clock.deadline(timeout);
+        self.show_progress();
+        Ok(commands
+            .unless_stopped(deploy.mirror.until(&deadline, are_gone))
+            .await?
+            .is_some())
+    }
+
+    /// Deletes the operator's pods, and waits until new ones work. It spares them the wait for the old ones' lease.
+    pub async fn restart_operator(&mut self) -> Result<()> {
+        let pods = self.operator.pods(&self.ctx.now());
+        kubectl::delete("operator", &pods, self.ctx).await?;
+        self.until_gone(&pods, REMOVAL_TIMEOUT).await?;
+        let leases = self.operator.stale_leases(&self.ctx.now());
+        kubectl::delete("leases", &leases, self.ctx).await?;
+        self.is_down = !self.operator.until_serving(self.log, self.ctx).await?;
+        self.runs = self.operator.runs(&self.ctx.now());
+        Ok(())
+    }
+}

@@ -84,17 +84,32 @@ impl Operator {
         runs.any(|(uid, ended)| earlier.iter().any(|it| it.0 == uid && it.1 < ended))
     }
 
-    /// The leases that one of its earlier pods still holds. Its successor would wait for those to expire.
+    /// The leases that one of its earlier pods still holds, or has just given up. Its successor does not lead yet.
     pub fn stale_leases(&self, now: &Snapshot) -> Vec<Arc<Object>> {
-        let pods = self.pods(now);
         let is_stale = |lease: &&Arc<Object>| {
-            let holder = text(&lease.spec()["holderIdentity"]);
-            let mut workloads = self.workloads.iter();
-            workloads.any(|it| holder.starts_with(&format!("{}-", it.name())))
-                && pods.iter().all(|pod| !holder.starts_with(pod.name()))
+            let holder = holder(lease);
+            let was_its = |workload: &Id| match holder {
+                "" => workload.namespace() == lease.namespace(),
+                _ => holder.starts_with(&format!("{}-", workload.name())),
+            };
+            self.workloads.iter().any(was_its)
+                && now
+                    .all("pod")
+                    .all(|pod| pod.terminating_since().is_some() || !holder.starts_with(pod.name()))
                 && !is_abandoned(lease)
         };
         now.all("lease").filter(is_stale).cloned().collect()
+    }
+
+    /// The leases that its pods hold.
+    pub fn leases(&self, now: &Snapshot) -> Vec<Id> {
+        let pods = self.pods(now);
+        let is_held =
+            |lease: &&Arc<Object>| pods.iter().any(|pod| holder(lease).starts_with(pod.name()));
+        now.all("lease")
+            .filter(is_held)
+            .map(|it| it.id.clone())
+            .collect()
     }
 
     /// Waits until a running pod has read the kind, and leads. Returns whether one did.
@@ -152,11 +167,15 @@ fn started(pod: &Object) -> Option<DateTime<Utc>> {
     times.filter_map(|it| it.parse().ok()).min()
 }
 
+fn holder(lease: &Object) -> &str {
+    text(&lease.spec()["holderIdentity"])
+}
+
 /// A successor would have taken it by now, so this version uses another lease.
 fn is_abandoned(lease: &Object) -> bool {
     let renewed = text(&lease.spec()["renewTime"]).parse::<DateTime<Utc>>();
     let duration = lease.spec()["leaseDurationSeconds"]
         .as_i64()
         .unwrap_or_default();
-    renewed.is_ok_and(|at| (Utc::now() - at).num_seconds() > 2 * duration + 10)
+    renewed.is_ok_and(|at| (Utc::now() - at).num_seconds() > 2 * duration + 30)
 }

@@ -74,10 +74,19 @@ pub fn objections(object: &Object, now: &Snapshot) -> BTreeSet<String> {
     let warnings = now.all("event").filter(|event| {
         event.body["type"] == "Warning" && event.body["involvedObject"]["uid"] == object.uid()
     });
-    (conditions.map(describe_condition))
+    (conditions.map(objection))
         .chain(bad_phases.map(|(field, it)| format!("status.{field} is {it}")))
         .chain(warnings.map(|it| text(&it.body["message"]).to_owned()))
         .collect()
+}
+
+/// The message of a condition that only waits names what for, and so changes with any edit.
+fn objection(condition: &Value) -> String {
+    let reason = text(&condition["reason"]);
+    match tone(reason) == Tone::Busy || regex!(r"(?i)not_?ready|unavailable").is_match(reason) {
+        true => format!("{} waits ({reason})", text(&condition["type"])),
+        false => describe_condition(condition),
+    }
 }
 
 /// Its phases and conditions, with no times or counters. Empty if it has none.
@@ -103,6 +112,7 @@ cluster.a.example.org/default/one:
     phase: Failed
     conditions:
       - {type: Ready, status: 'False'}
+      - {type: Available, status: 'False', reason: NotReady, message: waiting for web}
       - {type: Degraded, status: 'False'}
       - {type: Progressing, status: 'False', reason: Done}
       - {type: SpecValid, status: 'False', reason: InvalidSize}
@@ -114,6 +124,7 @@ event/default/c: {type: Warning, message: of another, involvedObject: {uid: two}
         assert_eq!(
             Vec::from_iter(objections(object, &now)),
             [
+                "Available waits (NotReady)",
                 "Ready is False",
                 "SpecValid is False (InvalidSize)",
                 "size is fixed",

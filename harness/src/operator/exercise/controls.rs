@@ -56,7 +56,8 @@ impl Bench<'_> {
     async fn builds_a_control(&mut self) -> Result<bool> {
         let patience = TO_BUILD * self.usual.patience;
         if self.copies.naming == Naming::InPlace {
-            self.ctx.clock.deadline(self.usual.patience).passed().await;
+            let wait = tokio::time::sleep(patience);
+            self.ctx.deploy.commands.unless_stopped(wait).await?;
             return Ok(true);
         }
         let control = self.new_copies(1);

@@ -14,18 +14,20 @@ use crate::operator::plan::Edit;
 use crate::record::CoverageGap;
 use crate::scenario::Trial;
 
+const MAX_TRIED_ALONE: usize = 8;
 const MAX_LOG_LINES: usize = 12;
 
 /// The operator works again afterwards.
 pub async fn find(bench: &mut Bench<'_>, suspects: &[Edit], trial: Trial) -> Result<Option<Fault>> {
     bench.announce("the search for what crashed it", []);
     bench.restart_operator().await?;
-    let found = first_to_crash(bench, suspects).await?;
-    // A crash can show late, when the next edit has been written.
-    for edit in found
-        .iter()
-        .flat_map(|(at, _)| suspects[..=*at].iter().rev().take(2))
-    {
+    let likely = match first_to_crash(bench, suspects).await? {
+        // A crash can show late, when the next edit has been written.
+        Some((at, _)) => Vec::from_iter(suspects[..=at].iter().rev().take(2)),
+        // One edit may have made the operator give up on the copy before the next.
+        None => Vec::from_iter(suspects.iter().take(MAX_TRIED_ALONE)),
+    };
+    for edit in likely {
         if let Some((_, log)) = first_to_crash(bench, from_ref(edit)).await? {
             let clause = edit.clause_on(&bench.copies.content);
             return Ok(Some(Fault {

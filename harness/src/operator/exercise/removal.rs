@@ -88,12 +88,22 @@ impl Bench<'_> {
 
     /// Deletes the operator's pods, and waits until new ones work. It spares them the wait for the old ones' lease.
     pub async fn restart_operator(&mut self) -> Result<()> {
-        let pods = self.operator.pods(&self.ctx.now());
-        kubectl::delete("operator", &pods, self.ctx).await?;
+        let (ctx, now) = (self.ctx, self.ctx.now());
+        let (pods, led) = (self.operator.pods(&now), self.operator.leases(&now));
+        kubectl::delete("operator", &pods, ctx).await?;
         self.until_gone(&pods, REMOVAL_TIMEOUT).await?;
-        let leases = self.operator.stale_leases(&self.ctx.now());
-        kubectl::delete("leases", &leases, self.ctx).await?;
-        self.is_down = !self.operator.until_serving(self.log, self.ctx).await?;
+        let mut stale = self.operator.stale_leases(&ctx.now());
+        stale.retain(|it| led.contains(&it.id));
+        kubectl::delete("leases", &stale, ctx).await?;
+        self.is_down = !self.operator.until_serving(self.log, ctx).await?;
+        // Many operators read their objects before they lead.
+        let leads = |now: &Snapshot| {
+            (self.is_down || self.operator.leases(now).len() >= led.len()).then_some(())
+        };
+        let deadline = ctx.clock.deadline(REMOVAL_TIMEOUT);
+        (ctx.deploy.commands)
+            .unless_stopped(ctx.deploy.mirror.until(&deadline, leads))
+            .await?;
         self.runs = self.operator.runs(&self.ctx.now());
         Ok(())
     }

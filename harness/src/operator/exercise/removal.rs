@@ -16,60 +16,70 @@ const REMOVAL_TIMEOUT: Duration = Duration::from_secs(45);
 impl Bench<'_> {
     /// Deletes them, and what their operator leaves.
     pub async fn remove(&self, copies: &[Family]) -> Result<()> {
-        let heads = self.heads(copies);
+        let (heads, mirror) = (self.heads(copies), self.ctx.deploy.mirror);
         kubectl::delete("copies", &heads, self.ctx).await?;
         if !self.has_crashed() && !self.is_down {
-            self.until_gone(&heads, self.usual.patience).await?;
+            self.until_gone(&heads, REMOVAL_TIMEOUT).await?;
         }
-        self.ctx
-            .deploy
-            .mirror
-            .sync_kinds(&[self.original().kind()])
-            .await?;
+        mirror.sync_kinds(&[self.original().kind()]).await?;
         kubectl::remove_finalizers(&self.heads(copies), self.ctx).await?;
-        // The next copy has the same name.
-        self.sweep(copies, self.copies.naming == Naming::InPlace)
-            .await
+        self.delete_leftovers(copies).await?;
+        if self.copies.naming == Naming::InPlace {
+            // The next copy needs their names, unless those are drawn.
+            self.until_swept(copies, |it| {
+                it.id.kind() != "pod" || it.stable_id().is_none()
+            })
+            .await?;
+        }
+        Ok(())
+    }
+
+    /// At the end, for every copy that was made.
+    pub async fn sweep(&self) -> Result<()> {
+        let made = Vec::from_iter(self.made.values().map(|(copy, _)| copy.clone()));
+        self.delete_leftovers(&made).await?;
+        self.until_swept(&made, |_| true).await
+    }
+
+    fn leftovers(&self, copies: &[Family]) -> Vec<Arc<Object>> {
+        let now = self.ctx.now();
+        let members = copies.iter().flat_map(|it| it.made_since(&now));
+        let is_made_up = |it: &&Arc<Object>| {
+            self.made_up.contains(it.name())
+                && copies.iter().any(|copy| copy.is_new(it))
+                && Family::is_child(it)
+        };
+        let named = now.objects().filter(is_made_up).cloned();
+        let all = members.chain(named).chain(self.heads(copies));
+        Vec::from_iter(BTreeMap::from_iter(all.map(|it| (it.id.clone(), it))).into_values())
     }
 
     /// The garbage collector may take half a minute to learn of a new kind, so owned children are deleted too.
-    pub async fn sweep(&self, copies: &[Family], waits: bool) -> Result<()> {
-        let left = |now: Snapshot| {
-            let members = copies.iter().flat_map(|it| it.made_since(&now));
-            let is_made_up = |it: &&Arc<Object>| {
-                self.made_up.contains(it.name())
-                    && copies.iter().any(|copy| copy.is_new(it))
-                    && Family::is_child(it)
-            };
-            let named = now.objects().filter(is_made_up).cloned();
-            let all = members.chain(named).chain(self.heads(copies));
-            Vec::from_iter(BTreeMap::from_iter(all.map(|it| (it.id.clone(), it))).into_values())
-        };
-        let mut doomed = left(self.ctx.now());
+    async fn delete_leftovers(&self, copies: &[Family]) -> Result<()> {
+        let mut doomed = self.leftovers(copies);
         doomed.retain(|it| {
             it.terminating_since().is_none() && (Family::is_child(it) || it.owners().is_empty())
         });
-        kubectl::delete("leftovers", &doomed, self.ctx).await?;
-        if !waits {
-            return Ok(());
-        }
+        kubectl::delete("leftovers", &doomed, self.ctx).await
+    }
+
+    async fn until_swept(&self, copies: &[Family], is_awaited: fn(&Object) -> bool) -> Result<()> {
+        let left = |is_wanted: fn(&Object) -> bool| {
+            Vec::from_iter(
+                self.leftovers(copies)
+                    .into_iter()
+                    .filter(|it| is_wanted(it)),
+            )
+        };
         // Nothing needs their pods to end gracefully. With the workloads gone, none is replaced.
-        let is_pod = |it: &Arc<Object>| it.id.kind() == "pod";
-        let mut workloads = left(self.ctx.now());
-        workloads.retain(|it| PodTemplate::of(it).is_some() && !is_pod(it));
+        let workloads = left(|it| PodTemplate::of(it).is_some() && it.id.kind() != "pod");
         self.until_gone(&workloads, REMOVAL_TIMEOUT).await?;
-        let pods = Vec::from_iter(left(self.ctx.now()).into_iter().filter(is_pod));
-        kubectl::delete("pods", &pods, self.ctx).await?;
-        if !self
-            .until_gone(&left(self.ctx.now()), REMOVAL_TIMEOUT)
-            .await?
-        {
-            let mut held = left(self.ctx.now());
-            held.retain(|it| !items(&it.metadata()["finalizers"]).is_empty());
+        kubectl::delete("pods", &left(|it| it.id.kind() == "pod"), self.ctx).await?;
+        if !self.until_gone(&left(is_awaited), REMOVAL_TIMEOUT).await? {
+            let held = left(|it| !items(&it.metadata()["finalizers"]).is_empty());
             kubectl::remove_finalizers(&held, self.ctx).await?;
-            kubectl::delete("leftovers", &left(self.ctx.now()), self.ctx).await?;
-            self.until_gone(&left(self.ctx.now()), REMOVAL_TIMEOUT)
-                .await?;
+            kubectl::delete("leftovers", &left(|_| true), self.ctx).await?;
+            self.until_gone(&left(is_awaited), REMOVAL_TIMEOUT).await?;
         }
         Ok(())
     }

@@ -71,8 +71,7 @@ pub async fn run(
         exercise(&mut bench, user, options, &mut outcome).await?;
         bench.activity = "the removal of the copies".into();
         Crashes::remove_policy(&bench).await?;
-        let made = Vec::from_iter(bench.made.values().map(|(copy, _)| copy.clone()));
-        bench.sweep(&made, true).await?;
+        bench.sweep().await?;
         count = bench.copies.count();
         outcome.was_in_place |= bench.copies.naming == Naming::InPlace;
     }

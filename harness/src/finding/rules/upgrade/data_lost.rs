@@ -11,7 +11,12 @@ pub static RULE: Rule = Rule {
     advice: "Keep the data on a claim, and have the new version read it where the old one wrote it, with the same login. If it \
              must move, migrate it in an init container, or refuse to start.",
     cases: &[GOING_BACK],
-    follows_from: &["data-deleted", "delete-removes-data"],
+    follows_from: &[
+        "data-deleted",
+        "data-stranded",
+        "delete-removes-data",
+        "reinstall-meets-old-data",
+    ],
     judge: Judge::Step(judge),
     ..Rule::DEFAULTS
 };

@@ -114,9 +114,10 @@ impl Audits {
                             rename(&mut options["package"]);
                             rename(&mut options["against"]);
                         }
-                        ("restart" | "delete" | "upgrade", options @ Value::Object(_)) => {
-                            rename(&mut options["package"])
-                        }
+                        (
+                            "restart" | "delete" | "upgrade" | "exercise",
+                            options @ Value::Object(_),
+                        ) => rename(&mut options["package"]),
                         (
                             "name" | "needs" | "undoes" | "install" | "upgrade" | "rollback",
                             name,

@@ -2,22 +2,12 @@
 
 use std::sync::Arc;
 
+use super::exercise_result::ExerciseResult;
 use super::{ActionContext, ActionError, Result, objects};
 use crate::finding::{Exercised, OperatorFinding};
-use crate::manifest::Declared;
 use crate::operator::OperatorContext;
 use crate::operator::exercise::{self, Fault};
 use crate::scenario::{Action, Check, Deploy, Exercise, Scenario, Step};
-
-#[derive(Clone)]
-pub struct Finished {
-    pub package: Arc<Declared>,
-    pub exercised: Exercised,
-    /// One of the user's objects was deleted and made anew, so its data may be gone.
-    pub was_in_place: bool,
-    /// It is not `optional`, and could try nothing.
-    pub is_in_vain: bool,
-}
 
 pub async fn run(options: &Exercise, ctx: &mut ActionContext<'_>) -> Result<()> {
     let (deploy, key) = (ctx.deploy, &options.package);
@@ -43,7 +33,7 @@ pub async fn run(options: &Exercise, ctx: &mut ActionContext<'_>) -> Result<()> 
         draft: fault.draft,
     };
     let findings = outcome.faults.into_iter().map(finding).collect();
-    ctx.packages.exercised = Some(Finished {
+    ctx.packages.exercised = Some(ExerciseResult {
         package,
         exercised: Exercised {
             rules: outcome.rules,

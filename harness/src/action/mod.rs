@@ -4,7 +4,8 @@ mod context;
 mod delete;
 mod deploy;
 mod error;
-pub mod exercise;
+mod exercise;
+mod exercise_result;
 pub mod explore;
 mod hooks;
 mod needed_objects;
@@ -19,6 +20,7 @@ mod test;
 
 pub use context::ActionContext;
 pub use error::{ActionError, Result};
+pub use exercise_result::ExerciseResult;
 pub use packages::Packages;
 pub use prepared::PreparedAction;
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::exercise;
+use super::exercise_result::ExerciseResult;
 use super::explore::Explorations;
 use crate::deploy::dry_runs::{ReuseValues, UserManifests};
 use crate::deploy::{Releases, RenderCache};
@@ -22,7 +22,7 @@ pub struct Packages {
     pub user_objects: UserObjects,
     pub explorations: Explorations,
     /// Until its step takes it.
-    pub exercised: Option<exercise::Finished>,
+    pub exercised: Option<ExerciseResult>,
 }
 
 impl Packages {

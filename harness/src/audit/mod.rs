@@ -2,6 +2,7 @@
 
 mod fallbacks;
 mod logins;
+mod objects;
 mod printed;
 pub mod repository;
 mod scenario;

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
+use super::objects::{any_document, objects};
 use super::steps::{Steps, numbered};
-use super::user_steps::{any_document, objects};
 use crate::finding::distinct;
 use crate::kube::custom::ReadyCheck;
 use crate::manifest::Document;

@@ -3,14 +3,12 @@
 use std::path::Path;
 use std::time::Duration;
 
+use super::objects::{any_document, objects};
 use super::stages::{Stage, Stages};
 use super::steps::{Steps, numbered};
 use crate::kube::Kind;
-use crate::manifest::{self, Document};
 use crate::record::StepId;
-use crate::scenario::{
-    Action, CommandCheck, Exercise, Location, ObjectSource, Objects, Script, Source, Step,
-};
+use crate::scenario::{Action, CommandCheck, Exercise, Objects, Script, Source, Step};
 
 /// The package's webhooks may answer a moment after its pods are ready.
 const RETRY_OBJECTS: Duration = Duration::from_secs(15);
@@ -95,26 +93,4 @@ impl Stages {
         let has_data = self.seed.is_some() || self.verify.is_some();
         has_data && self.deploys() || self.only.contains(&Stage::Reconcile)
     }
-}
-
-/// What cannot be read before the walk may have anything.
-pub fn any_document(source: &Source, is_wanted: fn(&Document) -> bool) -> bool {
-    let Source::Manifests(locations) = source else {
-        return true;
-    };
-    locations.iter().any(|it| match it {
-        Location::Path(path) => manifest::read(path).is_ok_and(|all| all.iter().any(is_wanted)),
-        Location::Url(_) => true,
-    })
-}
-
-pub fn objects(source: &Source, namespace: Option<&str>) -> Result<Objects, String> {
-    let from = match source {
-        Source::Manifests(files) => ObjectSource::Files(files.clone()),
-        Source::Kustomize(location) => ObjectSource::Kustomize(location.clone()),
-        Source::Chart(_) | Source::Render(_) => {
-            return Err("--objects takes manifests or a kustomization, not a chart".into());
-        }
-    };
-    Ok(Objects::new(from, namespace.map(str::to_owned)))
 }

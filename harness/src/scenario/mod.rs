@@ -46,6 +46,7 @@ pub use step::action::*;
 pub use step::exercise::{Exercise, Trial};
 pub use step::explore::Explore;
 pub use step::keys::{ExpectedExit, Step};
+pub use step::objects::{ObjectSource, Objects};
 pub use step::package_set::PackageSet;
 pub use step::patch::Patch;
 pub use values::{Values, read_duration};

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
+use super::conventions;
 use super::edit::Path;
-use super::samples;
 use crate::kube::items;
 
 pub struct Field<'a> {
@@ -78,7 +78,7 @@ impl<'a> Field<'a> {
                 .map(|it| {
                     Some((
                         path.join(Some(it)),
-                        samples::least(it, &schema["properties"][it])?,
+                        conventions::least(it, &schema["properties"][it])?,
                     ))
                 });
             let inherited = self.required.clone().map(|it| it.into_iter().map(Some));
@@ -108,7 +108,7 @@ impl<'a> Field<'a> {
             _ if self.schema["properties"].is_object() => true,
             Some(Value::Object(_)) => {
                 self.schema["additionalProperties"].is_null()
-                    && !samples::is_metadata(self.path.name())
+                    && !conventions::is_metadata(self.path.name())
             }
             _ => false,
         }

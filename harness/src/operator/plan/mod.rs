@@ -1,5 +1,6 @@
 //! What to change in a custom resource, from its manifest and its CRD's schema. No I/O, and no chance.
 
+mod conventions;
 mod edit;
 mod fields;
 mod order;

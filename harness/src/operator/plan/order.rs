@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use serde_json::Value;
 
+use super::conventions::is_metadata;
 use super::edit::{Change, Edit};
 use super::fields::Field;
 use super::samples;
@@ -74,7 +75,7 @@ fn edits(fields: &[Field]) -> VecDeque<Edit> {
             continue;
         };
         let edit = single(field, change);
-        if samples::is_metadata(name) && edit.required.is_empty() && field.missing_parents < 2 {
+        if is_metadata(name) && edit.required.is_empty() && field.missing_parents < 2 {
             // A label may land in a selector, which cannot change, and would hide the others.
             let pack = (name.ends_with("abels"), field.missing_parents);
             packs.entry(pack).or_default().changes.extend(edit.changes);

@@ -3,41 +3,13 @@
 use regex::regex;
 use serde_json::{Value, json};
 
+use super::conventions::{WORD, is_metadata, names_something_outside, selects};
 use super::edit::Change;
 use super::fields::Field;
 use crate::kube::items;
 
-const WORD: &str = "kindwalk";
 /// No image, address or name can hold this, so nothing is fetched or called for it.
 const ODD_TEXT: &str = "odd value!";
-
-/// Whether a map of this name holds labels or annotations.
-pub fn is_metadata(name: &str) -> bool {
-    regex!(r"(?i)(labels|annotations)$").is_match(name) && !selects(name)
-}
-
-fn selects(name: &str) -> bool {
-    regex!(r"(?i)selector|^match").is_match(name)
-}
-
-/// A made-up value there would be pulled or called.
-fn names_something_outside(name: &str) -> bool {
-    regex!(r"(?i)image$|images$|version|tag$|repo|registry|url|uri$|host|endpoint|address|server")
-        .is_match(name)
-}
-
-/// For a field that is only set since the schema requires it.
-pub fn least(name: &str, schema: &Value) -> Option<Value> {
-    let given = schema.get("default").or(items(&schema["enum"]).first());
-    given.cloned().or_else(|| match schema["type"].as_str()? {
-        // The field that is tried has no effect in a part that is switched off.
-        "boolean" => Some(name.starts_with("enable").into()),
-        "integer" | "number" => Some(schema["minimum"].as_i64().unwrap_or_default().max(1).into()),
-        "string" if !names_something_outside(name) => Some(WORD.into()),
-        "object" if schema["required"].is_null() => Some(json!({})),
-        _ => None,
-    })
-}
 
 /// `number` is the field's own, so that a label shows where it came from.
 pub fn another(field: &Field, number: usize) -> Option<Change> {

@@ -58,9 +58,9 @@ define! {
         script: String = key("command", text(shell)).required(),
         /// Run `command` with `sh` in a pod of `KIND/NAME`, as `kubectl exec` does.
         exec: Option<String> = key("exec", text(kind_and_name)),
-        /// The namespace of `exec`.
+        /// The namespace; "*" for all, but not with `exec`.
         namespace: Option<String> = key("namespace", text(namespace)),
-        /// The container for `exec`. Default: the pod's default one.
+        /// Only this container's logs, or the container for `exec`.
         container: Option<String> = key("container", text(argument)),
         text: TextMatchers = TextMatchers::keys(),
         folder: PathBuf = folder(),

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::action::{ObjectSource, Objects};
+use super::objects::{ObjectSource, Objects};
 use crate::kube::custom::ReadyCheck;
 use crate::record::Section;
 use crate::scenario::define::*;

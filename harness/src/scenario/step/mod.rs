@@ -7,5 +7,6 @@ pub mod exercise;
 pub mod explore;
 pub mod history;
 pub mod keys;
+pub mod objects;
 pub mod package_set;
 pub mod patch;

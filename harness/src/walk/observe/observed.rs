@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::settle::Settled;
-use crate::action::exercise::Finished;
+use crate::action::ExerciseResult;
 use crate::check;
 use crate::finding::{
     Diagnosis, Facts, Findings, History, Ownership, OwnershipEntry, PackageStep, diagnose,
@@ -96,7 +96,7 @@ impl Observed {
         }
         // The same goes for what kindwalk did to an operator and to the copies.
         if step.exercises() {
-            let review = |it: &Finished| {
+            let review = |it: &ExerciseResult| {
                 next.findings
                     .review_exercise(&it.exercised, it.package.clone())
             };

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 
-use crate::action::{ActionError, exercise, explore};
+use crate::action::{ActionError, ExerciseResult, explore};
 use crate::deploy::{Releases, Target};
 use crate::finding::{DryRuns, Failure, UserState};
 use crate::kube::{HookTracker, Id, JournalEntry, PlannedHook, Snapshot};
@@ -34,7 +34,7 @@ pub struct ActionResult {
     /// It was the user's own change, and no package's.
     pub is_users: bool,
     pub explored: Option<explore::Finished>,
-    pub exercised: Option<exercise::Finished>,
+    pub exercised: Option<ExerciseResult>,
     /// It is filled in once the operator has dealt with the action.
     pub user_state: UserState,
     pub output: Output,

@@ -28,6 +28,8 @@ pub struct LogSource {
     pub container: String,
     /// The container's run before its last restart.
     pub previous: bool,
+    /// The pod's status shows no run after it.
+    pub is_latest: bool,
 }
 
 impl LogSource {
@@ -35,16 +37,18 @@ impl LogSource {
     pub fn all_of(pod: &Object) -> Vec<Self> {
         let mut sources = Vec::new();
         for status in pod.container_statuses() {
+            let has_current = status.is_running() || status.terminated().is_some();
             let source = |previous| Self {
                 namespace: pod.namespace().unwrap_or_default().to_owned(),
                 pod: pod.name().to_owned(),
                 container: status.name.clone(),
                 previous,
+                is_latest: !(previous && has_current),
             };
             if status.last_terminated().is_some() {
                 sources.push(source(true));
             }
-            if status.is_running() || status.terminated().is_some() {
+            if has_current {
                 sources.push(source(false));
             }
         }
@@ -58,6 +62,18 @@ impl LogSource {
 
 impl Api {
     pub async fn log(&self, source: &LogSource, part: LogPart) -> Result<Vec<u8>, ApiError> {
+        match self.log_of_run(source, part).await {
+            // A node drops a run's log when the next run ends, which is before the pod's status shows that one.
+            Err(ApiError::LogRemoved) if source.previous && source.is_latest => {
+                let mut next = source.clone();
+                next.previous = false;
+                self.log_of_run(&next, part).await
+            }
+            log => log,
+        }
+    }
+
+    async fn log_of_run(&self, source: &LogSource, part: LogPart) -> Result<Vec<u8>, ApiError> {
         let mut log = Vec::new();
         let reading = self.read_log(source, part, |bytes| log.extend(bytes));
         let read = tokio::time::timeout(REQUEST_TIMEOUT, reading).await;
@@ -107,7 +123,41 @@ fn is_kubelets_excuse(start: &[u8]) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use std::convert::Infallible;
+
     use super::*;
+    use crate::kube::fixture::snapshot;
+
+    /// What is read of a container in `state`, from a node that has dropped the run before its last.
+    async fn logs(state: &str) -> Vec<Option<String>> {
+        let node = tower::service_fn(|request: http::Request<kube::client::Body>| async move {
+            let log = match request.uri().to_string().contains("previous=true") {
+                true => "unable to retrieve container logs for containerd://a5f9",
+                false => "unknown flag\n",
+            };
+            Ok::<_, Infallible>(http::Response::new(kube::client::Body::from(Vec::from(
+                log,
+            ))))
+        });
+        let api = Api(kube::Client::new(node, "shop"));
+        let now = snapshot(&format!(
+            "pod/shop/web: {{status: {{containerStatuses: [{{name: main, {state}, lastState: {{terminated: {{exitCode: 1}}}}}}]}}}}"
+        ));
+        let mut logs = Vec::new();
+        for source in now.all("pod").flat_map(|it| LogSource::all_of(it)) {
+            let log = api.log(&source, LogPart::SoFar).await.ok();
+            logs.push(log.map(|it| String::from_utf8(it).unwrap()));
+        }
+        logs
+    }
+
+    #[tokio::test]
+    async fn a_run_that_the_status_does_not_show_yet_is_read_and_none_is_read_twice() {
+        let said = || Some("unknown flag\n".to_owned());
+        let waiting = "state: {waiting: {reason: CrashLoopBackOff}}";
+        assert_eq!(logs(waiting).await, [said()]);
+        assert_eq!(logs("state: {running: {}}").await, [None, said()]);
+    }
 
     #[test]
     fn the_kubelets_error_is_told_from_a_containers_words() {

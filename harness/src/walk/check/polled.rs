@@ -121,14 +121,9 @@ async fn read_logs(mirror: &Mirror, check: &LogsCheck) -> Result<Verdict, CheckE
             return Err(CheckError::Missing(why));
         }
         for source in &sources {
-            let has_later_run = |it: &LogSource| it.container == source.container && !it.previous;
             let log = match mirror.api().log(source, LogPart::SoFar).await {
                 // A node keeps only the last run that has ended.
-                Err(ApiError::LogRemoved)
-                    if source.previous && sources.iter().any(has_later_run) =>
-                {
-                    continue;
-                }
+                Err(ApiError::LogRemoved) if !source.is_latest => continue,
                 log => log.map_err(unreadable)?,
             };
             is_truncated |= LogSource::is_truncated(&log);

@@ -190,6 +190,7 @@ pod/shop/crashed: {status: {containerStatuses: [{name: main, state: {terminated:
                 pod: pod.into(),
                 container: "main".into(),
                 previous: false,
+                is_latest: true,
             },
             text: String::new(),
             recent: recent.into(),

@@ -8,7 +8,7 @@ use futures::{StreamExt, stream};
 
 use crate::api::{LogPart, LogSource};
 use crate::finding::ContainerLog;
-use crate::kube::{Object, Readiness, Snapshot, readiness, start_failures};
+use crate::kube::{Object, Readiness, Snapshot, readiness};
 use crate::process::clean_text;
 use crate::walk::session::Session;
 
@@ -69,8 +69,9 @@ pub async fn of_crashes(
     before: &Snapshot,
     since: DateTime<Utc>,
 ) -> Vec<ContainerLog> {
-    let failures = start_failures(&session.mirror.now());
-    if !failures.iter().any(|it| it.cause.is_a_crash()) {
+    // The rules look a moment later, when a container that is up now may be down again.
+    let has_unhealthy = session.mirror.now().live("pod").any(|it| is_unhealthy(it));
+    if !has_unhealthy || !session.runs_containers() {
         return Vec::new();
     }
     let logs = read(session, before, since).await.into_iter();

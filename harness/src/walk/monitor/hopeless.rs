@@ -312,6 +312,13 @@ mod tests {
             "its container web keeps exiting, last with 3"
         );
         assert_eq!(failures(0), []);
+        let running = |restarts, is_ready| {
+            crate::kube::start_failures(&snapshot(&pod(&format!(
+                "restartCount: {restarts}, ready: {is_ready}, state: {{running: {{}}}}, lastState: {{terminated: {{exitCode: 3}}}}"
+            ))))
+        };
+        assert!(running(2, false)[0].cause.is_a_crash());
+        assert_eq!([running(1, false), running(2, true)], [[], []]);
     }
 
     #[test]

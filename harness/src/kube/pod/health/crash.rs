@@ -23,9 +23,11 @@ fn crash(status: &ContainerStatus, end: &ContainerStateTerminated) -> Crash {
     }
 }
 
-/// During its pause, the kubelet may show such a container as terminated, and not as waiting.
+/// One that has ended twice. During its pause, the kubelet may show it as terminated, and not as waiting.
+/// After the pause it shows as running for a second, however soon it exits.
 pub(super) fn repeated_crash(pod: &Object) -> Option<Crash> {
-    down(pod, 1).find_map(|it| Some(crash(it, it.terminated()?)))
+    let pausing = down(pod, 1).find_map(|it| Some(crash(it, it.terminated()?)));
+    pausing.or_else(|| down(pod, 2).find_map(|it| Some(crash(it, it.last_terminated()?))))
 }
 
 /// A container that has crashed again and again, and once more since all that it could need has come.

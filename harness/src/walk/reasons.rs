@@ -40,6 +40,15 @@ pub enum Doubt {
         "The command that is to read the data back never passed, so it is unknown whether the data survives: {0}"
     )]
     DataNeverRead(String),
+    /// With the step.
+    #[error(
+        "The command that is to read the data back passed before “{0}” wrote any, so it proves nothing. Have it fail unless the data is there."
+    )]
+    DataReadTooEarly(String),
+    #[error(
+        "The data cannot be read back after “{step}”, and a missing image may be the cause. {obstacle}"
+    )]
+    DataOutOfReach { step: String, obstacle: String },
     #[error("The operator could not be tried with any of the objects.")]
     NothingExercised,
     /// In whole sentences.

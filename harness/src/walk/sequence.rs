@@ -13,7 +13,6 @@ use super::lifecycle::{self, catch_panic, spent};
 use super::reasons::Doubt;
 use super::session::{ClusterUse, Session};
 use super::step::run::WalkState;
-use super::step::users::Data;
 use super::{Keep, RunConfig, exploring, schedule};
 use crate::action::Packages;
 use crate::finding::distinct;
@@ -115,9 +114,7 @@ fn conclude_findings(session: &Session, state: &mut WalkState) {
 }
 
 fn conclude_users(session: &Session, state: &mut WalkState) {
-    if let Data::NeverRead(seen) = &state.data {
-        state.doubts.add(Doubt::DataNeverRead(seen.clone()));
-    }
+    state.data.doubts().for_each(|it| state.doubts.add(it));
     if session.runs_containers() {
         let (gaps, doubts) = state.packages.user_objects.conclude();
         gaps.into_iter().for_each(|it| session.emit(it));

@@ -64,9 +64,18 @@ fn a_command_that_never_passes_makes_the_walk_unknown() {
 
 #[test]
 fn a_command_that_passes_before_the_data_is_written_proves_nothing() {
-    walk(
+    let walked = walk(
         "data-early",
-        "  - {name: Write, run: 'true', verify: 'true'}",
-    )
-    .assert_report_says("passed before it was written");
+        "
+  - {name: Write, run: 'true', verify: 'true'}
+  - {name: Upgrade, upgrade: same, verify: 'true'}",
+    );
+    walked
+        .assert_ended(3, "unknown")
+        .assert_report_says("passed before “Write” wrote any, so it proves nothing");
+    assert!(
+        !walked.printed.contains("was read back"),
+        "{}",
+        walked.printed
+    );
 }

@@ -13,7 +13,7 @@ use futures::stream::FuturesUnordered;
 
 use super::failure::WalkFailure;
 use super::session::Session;
-use crate::kube::{Pull, pulls};
+use crate::kube::{ImageRef, Pull, pulls};
 use crate::record::{CoverageGap, Status};
 pub use node_pulls::NodePulls;
 
@@ -74,6 +74,12 @@ pub(super) fn unless_obstructed(failure: WalkFailure, session: &Session) -> Walk
 /// Why some pod lacks its image, if that is not the package's fault.
 pub(super) fn obstacle(session: &Session) -> Option<String> {
     obstacles(session).into_iter().next().map(|(_, why)| why)
+}
+
+/// The images that pods lack by no fault of the package, each with why.
+pub(super) fn missing_images(session: &Session) -> Vec<(ImageRef, String)> {
+    let all = obstacles(session).into_iter();
+    all.map(|(pull, why)| (pull.image, why)).collect()
 }
 
 /// After a step that passed without them, says which pods could not get their image.

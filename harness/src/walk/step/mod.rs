@@ -6,6 +6,7 @@ mod action_run;
 pub mod attempt;
 pub mod built_images;
 pub mod crd_hook;
+pub mod data;
 pub mod doubts;
 pub mod exit;
 pub mod run;

@@ -7,8 +7,9 @@ use chrono::{DateTime, Utc};
 
 use super::action;
 use super::action_result::{Acted, ActionResult};
+use super::data::Data;
 use super::doubts::{Doubts, record_lacks};
-use super::users::{self, Data};
+use super::users;
 use crate::action::Packages;
 use crate::check::Measured;
 use crate::kube::Snapshot;

@@ -1,4 +1,4 @@
-//! Counts, lists and stored words, as sentences show them.
+//! Counts, lists, quotes and stored words, as sentences show them.
 
 /// Implements `Display` with the text that each type is stored as.
 macro_rules! display_as_serialized {
@@ -11,6 +11,8 @@ macro_rules! display_as_serialized {
     )*};
 }
 pub(crate) use display_as_serialized;
+
+const MAX_QUOTE_BYTES: usize = 400;
 
 /// `1 CRD`, `2 CRDs`.
 pub fn counted(count: usize, noun: &str) -> String {
@@ -65,6 +67,28 @@ pub fn sentence(text: &str) -> String {
     let text = text.trim_end();
     let ended = text.is_empty() || text.ends_with(['.', '!', '?', ':']);
     format!("{text}{}", if ended { "" } else { "." })
+}
+
+/// On one line. An error names its cause last, so a long one loses its middle. It is cut between
+/// words, since half a secret escapes masking.
+pub fn shortened(text: &str) -> String {
+    let words = Vec::from_iter(text.split_whitespace());
+    let head = fitting(words.iter());
+    let tail = words.len() - fitting(words.iter().rev());
+    let is_long = head + 1 < tail || words.get(head).is_some_and(|it| it.len() > MAX_QUOTE_BYTES);
+    let kept = match is_long {
+        true => [&words[..head], &["[...]"], &words[tail..]].concat(),
+        false => words,
+    };
+    kept.join(" ").trim_end_matches('.').to_owned()
+}
+
+/// How many of them fit into half a quote.
+fn fitting<'a>(words: impl Iterator<Item = &'a &'a str>) -> usize {
+    let rooms = words.scan(MAX_QUOTE_BYTES / 2, |room, word| {
+        room.checked_sub(word.len() + 1).map(|left| *room = left)
+    });
+    rooms.count()
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 mod audit_tail;
 mod context;
 pub mod exercise;
+mod object_wait;
 mod plan;
 mod pods;
 mod pulse;

@@ -86,12 +86,12 @@ impl UserObject {
     pub fn pending(
         &self,
         seen: &Sighting,
-        now: &Snapshot,
+        progress: &Progress,
         is_alone: bool,
     ) -> Option<(String, Duration)> {
         let (id, is_first) = (&self.family.head, self.waited_for.is_none());
         let has_hope = is_first || self.progress == Progress::Untouched || self.is_ready();
-        Some(match self.progress_in(seen, now) {
+        Some(match progress {
             Progress::Untouched => {
                 let patience = if is_first && is_alone {
                     PATIENCE

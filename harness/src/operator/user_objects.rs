@@ -7,21 +7,19 @@ use indexmap::IndexMap;
 
 use super::OperatorContext;
 use super::audit_tail::AuditTail;
+use super::object_wait::ObjectWait;
 use super::pods::Operator;
-use super::pulse::{Pulse, Sighting};
+use super::pulse::Sighting;
 use super::user_object::{Progress, Revision, UserObject};
 use crate::clock::Clock;
 use crate::deploy::Result;
 use crate::kube::custom::{ReadyCheck, is_custom};
 use crate::kube::{Id, Object, Snapshot, error_lines, items};
 use crate::record::{Aspect, CoverageGap, NotTested};
-use crate::wording::listed;
+use crate::wording::{listed, shortened};
 
 /// For how long nothing must happen, once the operator has had news.
 const QUIET: Duration = Duration::from_secs(3);
-/// In real time. The clock stands still in each new try of a pull that has failed, and a pod may have many images.
-const MAX_OBSTRUCTED: Duration = Duration::from_secs(45);
-const MAX_QUOTED_CHARS: usize = 300;
 
 #[derive(Clone, Default)]
 pub struct UserObjects {
@@ -92,7 +90,8 @@ impl UserObjects {
             }
         }
         let objects = Vec::from_iter(served.iter().map(|(id, _)| &self.all[id]));
-        let (sightings, now) = until_dealt_with(&objects, quiet, ctx).await?;
+        let now = until_dealt_with(&objects, quiet, ctx).await?;
+        let sightings = Vec::from_iter(objects.iter().map(|it| Sighting::of(&it.family, &now)));
         let mut unready = objects.iter().any(|it| it.is_ready()).then(Vec::new);
         for ((id, operator), seen) in served.iter().zip(&sightings) {
             let object = &mut self.all[id];
@@ -175,36 +174,17 @@ async fn until_dealt_with(
     objects: &[&UserObject],
     quiet: Duration,
     ctx: OperatorContext<'_>,
-) -> Result<(Vec<Sighting>, Snapshot)> {
-    let (mut pulse, started) = (Pulse::new(ctx.time()), ctx.time());
-    let mut obstructed_since = None;
+) -> Result<Snapshot> {
+    let mut wait = ObjectWait::new(objects, quiet, ctx.time());
     ctx.deploy.commands.renew_deadline();
     loop {
         let now = ctx.now();
-        let sightings = Vec::from_iter(objects.iter().map(|it| Sighting::of(&it.family, &now)));
-        let idle = pulse.idle(&sightings, ctx.time());
-        let both = || objects.iter().zip(&sightings);
-        let is_alone = both().all(|(it, seen)| it.progress_in(seen, &now) == Progress::Untouched);
-        let mut pending = both().filter_map(|(it, seen)| it.pending(seen, &now, is_alone));
-        let awaited = pending
-            .find(|(_, patience)| idle < *patience)
-            .map(|it| it.0);
-        // An operator may never stop rewriting a child.
-        let is_quiet = idle >= quiet || ctx.time() - started >= 10 * quiet;
-        let is_obstructed = |(it, seen): (&&UserObject, _)| {
-            matches!(it.progress_in(seen, &now), Progress::Obstructed(_))
-        };
-        let is_hopeless = both().any(is_obstructed)
-            && obstructed_since.get_or_insert_with(Instant::now).elapsed() >= MAX_OBSTRUCTED;
-        if awaited.is_none() && is_quiet
-            || is_hopeless
-            || ctx.deploy.commands.deadline().has_passed()
-        {
-            drop(pending);
-            return Ok((sightings, now));
+        match wait.awaited(&now, ctx.time(), Instant::now()) {
+            Some(what) if !ctx.deploy.commands.deadline().has_passed() => {
+                ctx.deploy.recorder().waiting(&what);
+            }
+            _ => return Ok(now),
         }
-        let what = awaited.as_deref().unwrap_or("the operator to finish");
-        ctx.deploy.recorder().waiting(what);
         ctx.pause().await?;
     }
 }
@@ -217,10 +197,7 @@ async fn what_it_did(operator: &Operator, seen: &Sighting, ctx: OperatorContext<
     );
     let log = operator.log(false, ctx).await;
     match error_lines(&log).last() {
-        Some((line, _)) => {
-            let line: String = line.trim().chars().take(MAX_QUOTED_CHARS).collect();
-            text + &format!(" The last error in its log is “{line}”.")
-        }
+        Some((line, _)) => text + &format!(" The last error in its log is “{}”.", shortened(line)),
         None => text + " Its log has no error. Does it watch that namespace?",
     }
 }

@@ -4,9 +4,7 @@ use super::reason::{FailedJob, MAX_RELEASE_BYTES, Reason};
 use crate::complaint::{ApiKind, Conflict, WebhookError};
 use crate::kube::manager::is_helm;
 use crate::kube::{FIELD_MANAGER, Id, ImagePullError, StartFailure, Stuck, without_preemption};
-use crate::wording::{in_backticks, listed};
-
-const MAX_QUOTE_BYTES: usize = 400;
+use crate::wording::{in_backticks, listed, shortened};
 
 impl Reason {
     /// A clause on the subject `id`.
@@ -161,26 +159,4 @@ fn cannot_start(failure: &StartFailure) -> String {
             shortened(&it.to_string())
         ),
     }
-}
-
-/// On one line. An error names its cause last, so a long one loses its middle. It is cut between
-/// words, since half a secret escapes masking.
-pub fn shortened(text: &str) -> String {
-    let words = Vec::from_iter(text.split_whitespace());
-    let head = fitting(words.iter());
-    let tail = words.len() - fitting(words.iter().rev());
-    let is_long = head + 1 < tail || words.get(head).is_some_and(|it| it.len() > MAX_QUOTE_BYTES);
-    let kept = match is_long {
-        true => [&words[..head], &["[...]"], &words[tail..]].concat(),
-        false => words,
-    };
-    kept.join(" ").trim_end_matches('.').to_owned()
-}
-
-/// How many of them fit into half a quote.
-fn fitting<'a>(words: impl Iterator<Item = &'a &'a str>) -> usize {
-    let rooms = words.scan(MAX_QUOTE_BYTES / 2, |room, word| {
-        room.checked_sub(word.len() + 1).map(|left| *room = left)
-    });
-    rooms.count()
 }

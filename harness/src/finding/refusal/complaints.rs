@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::changed_fields::changed_fields;
-use super::clauses::shortened;
 use super::explanation::Refusal;
 use super::reason::{Cause, MAX_RELEASE_BYTES, Reason};
 use super::stored_secret::lacking_keys;
@@ -12,6 +11,7 @@ use crate::finding::Facts;
 use crate::kube::backends::webhook_named;
 use crate::kube::{Id, Kind, text};
 use crate::manifest::Declared;
+use crate::wording::shortened;
 
 type Found = (Cause, Id, Reason);
 

@@ -15,7 +15,6 @@ mod simulation;
 mod state;
 mod stored_secret;
 
-pub use clauses::shortened;
 pub use diagnosis::Diagnosis;
 pub use explanation::{Refusal, Setback};
 pub use own_webhook::locked_out_workloads;
@@ -25,6 +24,7 @@ use super::{Facts, Failure};
 use crate::complaint::{Ended, last_error};
 use crate::kube::Id;
 use crate::record::Operation;
+use crate::wording::shortened;
 use complaints::versions;
 
 /// What the tools' own words show comes first, since the cluster's state may only follow from that.

@@ -98,10 +98,7 @@ pod/default/mine-0:
             .upgrade(&package.key("v2"))
             .write("operator", written)
             .end();
-        let found = review
-            .raised()
-            .into_iter()
-            .find(|it| it.rule.as_str() == RULE.id);
+        let found = review.raised_by(RULE.id);
         found.map(|it| it.message.clone())
     }
 

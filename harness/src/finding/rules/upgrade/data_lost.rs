@@ -1,7 +1,7 @@
 use crate::finding::DataCheck;
-use crate::finding::refusal::shortened;
 use crate::finding::rules::prelude::*;
 use crate::kube::error_lines;
+use crate::wording::shortened;
 
 pub static RULE: Rule = Rule {
     id: "data-lost",
@@ -99,10 +99,7 @@ mod tests {
         let step = walk.step(operation, &package);
         let review = step.with_user_state(|it| it.data = Some(check)).end();
         assert!(review.was_tried(&RULE));
-        let found = review
-            .raised()
-            .into_iter()
-            .find(|it| it.rule.as_str() == RULE.id)?;
+        let found = review.raised_by(RULE.id)?;
         Some((
             found.severity,
             found.subjects.clone(),

@@ -1,8 +1,8 @@
 use serde_json::Value;
 
-use crate::finding::refusal::shortened;
 use crate::finding::rules::prelude::*;
 use crate::kube::Difference;
+use crate::wording::shortened;
 
 pub static RULE: Rule = Rule {
     id: "user-object-damaged",

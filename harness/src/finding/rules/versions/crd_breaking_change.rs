@@ -141,10 +141,7 @@ mod tests {
         let mut walk = Walk::new();
         walk.install(&Package::new(&crd(old))).end();
         let review = walk.upgrade(&Package::new(&crd(new)).key("v2")).end();
-        let finding = review
-            .raised()
-            .into_iter()
-            .find(|it| it.rule.as_str() == RULE.id)?;
+        let finding = review.raised_by(RULE.id)?;
         Some((
             finding.severity,
             finding

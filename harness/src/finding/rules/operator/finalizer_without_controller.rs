@@ -7,8 +7,8 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     summary: "After the delete, an object keeps a finalizer that nothing is left to remove",
     example: "The operator puts a finalizer on each of its users' objects. After the uninstall, deleting one of them, or its namespace, hangs.",
-    advice: "Have the uninstall guide delete these objects while the operator still runs. Or add a pre-delete hook that removes \
-             the finalizers, or that refuses while such objects exist.",
+    advice: "Remove the finalizers in a post-delete hook. In a pre-delete hook, the operator still runs and puts them back. If the \
+             uninstall guide has users delete these objects first, it must warn that what they own goes too, with its data.",
     preventable_by: Prevention::delete_hooks(&["delete", "deletecollection", "patch", "update"]),
     judge: Judge::Step(judge),
     resolution: Resolution::Step {
@@ -115,10 +115,7 @@ clusterrolebinding/{name}:
             format!("site.example.org/default/blog: {{metadata: {{finalizers: [{finalizer}]}}}}");
         walk.user().write("kindwalk", &site).end();
         let review = walk.delete(&package).end();
-        let found = review
-            .raised()
-            .into_iter()
-            .find(|it| it.rule.as_str() == RULE.id);
+        let found = review.raised_by(RULE.id);
         found.map(|it| it.message.clone())
     }
 

@@ -30,11 +30,20 @@ pub struct PodLog {
 
 /// `first` is the cluster before any step. A log that cannot be read in time is left out.
 pub async fn read(session: &Session<'_>, first: &Snapshot, since: DateTime<Utc>) -> Vec<PodLog> {
+    read_of(|_| true, session, first, since).await
+}
+
+async fn read_of(
+    is_wanted: fn(&Object) -> bool,
+    session: &Session<'_>,
+    first: &Snapshot,
+    since: DateTime<Utc>,
+) -> Vec<PodLog> {
     let now = session.mirror.now();
     let is_the_walks =
         |pod: &Arc<Object>| now.owner_chain(pod).all(|it| first.get(&it.id).is_none());
     let mut pods = Vec::from_iter(now.all("pod"));
-    pods.retain(|pod| is_the_walks(pod) || is_unhealthy(pod));
+    pods.retain(|pod| is_wanted(pod) && (is_the_walks(pod) || is_unhealthy(pod)));
     // Where there are too many, one pod of each workload comes before any second one.
     let mut seen = std::collections::HashSet::new();
     pods.sort_by_key(|pod| !is_unhealthy(pod));
@@ -69,13 +78,12 @@ pub async fn of_crashes(
     before: &Snapshot,
     since: DateTime<Utc>,
 ) -> Vec<ContainerLog> {
-    // The rules look a moment later, when a container that is up now may be down again.
-    let has_unhealthy = session.mirror.now().live("pod").any(|it| is_unhealthy(it));
-    if !has_unhealthy || !session.runs_containers() {
+    if !session.runs_containers() {
         return Vec::new();
     }
-    let logs = read(session, before, since).await.into_iter();
-    let logs = logs.map(|it| ContainerLog {
+    // The rules look a moment later, when a container that is up now may be down again.
+    let logs = read_of(is_unhealthy, session, before, since).await;
+    let logs = logs.into_iter().map(|it| ContainerLog {
         pod: it.pod.id.clone(),
         container: it.source.container,
         text: it.text,

@@ -72,6 +72,7 @@ fn a_command_that_passes_before_the_data_is_written_proves_nothing() {
     );
     walked
         .assert_ended(3, "unknown")
+        .assert_report_says("passed before it was written")
         .assert_report_says("passed before “Write” wrote any, so it proves nothing");
     assert!(
         !walked.printed.contains("was read back"),

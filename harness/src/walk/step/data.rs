@@ -20,8 +20,8 @@ pub struct Data {
     last: Reading,
     /// The step before whose script `verify` already passed.
     passed_before: Option<String>,
-    /// The first step after which a missing image may be all that made `verify` fail, and why it is missing.
-    obstructed: Option<(String, String)>,
+    /// Of the first step after which a missing image may be all that made `verify` fail.
+    obstructed: Option<Doubt>,
 }
 
 /// What `verify` last said.
@@ -92,7 +92,8 @@ impl Data {
         let Some((_, obstacle)) = excuse else {
             return Some(check);
         };
-        self.obstructed.get_or_insert((step.into(), obstacle));
+        let step = step.into();
+        (self.obstructed).get_or_insert(Doubt::DataOutOfReach { step, obstacle });
         None
     }
 
@@ -109,10 +110,9 @@ impl Data {
             _ => None,
         };
         let early = self.passed_before.clone().map(Doubt::DataReadTooEarly);
-        let obstructed = self.obstructed.clone();
-        let obstructed =
-            obstructed.map(|(step, obstacle)| Doubt::DataOutOfReach { step, obstacle });
-        [early, obstructed, never].into_iter().flatten()
+        [early, self.obstructed.clone(), never]
+            .into_iter()
+            .flatten()
     }
 }
 

@@ -64,7 +64,10 @@ impl ActionContext<'_> {
                 fetched,
                 values,
             },
-            mode: match (package.source.is_chart(), mode) {
+            mode: match (
+                package.source.is_chart() && !package.via.rules().renders_anew,
+                mode,
+            ) {
                 (true, Some(mode)) => mode,
                 (true, None) if is_installed => RenderMode::Upgrade,
                 _ => RenderMode::Install,

@@ -103,6 +103,9 @@ impl Audit {
             self.give_access(&mut package)?;
         }
         package.via = via;
+        if via.rules().tracks_objects {
+            package.argocd.sync_options.clone_from(&common.sync_options);
+        }
         Ok(package)
     }
 

@@ -43,6 +43,7 @@ pub struct Deployment {
     pub release: Option<String>,
     pub namespace: Option<String>,
     pub via: Option<Via>,
+    pub sync_options: Vec<String>,
     pub values_files: Vec<PathBuf>,
     /// As Helm's `--set` takes them.
     pub set: Vec<String>,

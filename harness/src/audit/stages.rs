@@ -96,7 +96,12 @@ impl Stages {
             }
         }
         if self.deploys() {
-            let installed = self.add_deploys(&mut steps, (first, last), namespace)?;
+            let runs_tests = self.only.contains(&Stage::Test)
+                || scenario
+                    .packages
+                    .get(last)
+                    .is_some_and(|it| it.via.rules().runs_tests);
+            let installed = self.add_deploys(&mut steps, (first, last), namespace, runs_tests)?;
             let before_delete = steps.all.len();
             self.add_deletes(&mut steps, last, installed);
             self.add_verify(&mut steps, installed);
@@ -122,6 +127,7 @@ impl Stages {
         steps: &mut Steps,
         (first, last): (&str, &str),
         namespace: Option<&str>,
+        runs_tests: bool,
     ) -> Result<StepId, String> {
         let has_upgrade = first != last;
         let optional = || TestOrRestart {
@@ -160,7 +166,7 @@ impl Stages {
         if has_upgrade && self.has(Stage::Reapply) {
             steps.add("Apply the new version again", upgrade(), &[deployed]);
         }
-        if self.has(Stage::Test) {
+        if self.has(Stage::Test) && runs_tests {
             steps.add("Run its tests", Action::Test(optional()), &[deployed]);
         }
         if self.has(Stage::Restart) {

@@ -48,6 +48,9 @@ fn explain(rule: &Rule, console: &Console) {
         let heading = format!("\nAdvice for {} ({})", case.name, case.severity);
         section(&heading, case.advice);
     }
+    for it in rule.on_routes {
+        section(&format!("\nAdvice {}", it.occasion()), it.advice);
+    }
     if rule.covers_failed_deletes {
         section("\nAdvice after a delete that failed", FAILED_DELETE_ADVICE);
     }

@@ -18,6 +18,10 @@ pub enum Complaint {
     /// With the name of the object that has it. kubectl has the same words.
     UnknownKind(ApiKind, Option<String>),
 
+    // Kustomize's.
+    /// A key of a map, or a whole object, is there twice.
+    Duplicate,
+
     // The API server's, which both tools pass on.
     InvalidField(FieldError),
     /// In those very words, also from a webhook that names no field.

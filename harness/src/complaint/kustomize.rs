@@ -2,6 +2,14 @@
 
 use regex::regex;
 
+use super::known::Complaint;
+
+pub(super) fn parse(text: &str) -> Vec<Complaint> {
+    let twice =
+        regex!(r#"mapping key "[^"]*" already defined|resource with an already registered id"#);
+    Vec::from_iter(twice.find(text).map(|_| Complaint::Duplicate))
+}
+
 pub fn has_fetched(output: &str) -> bool {
     regex!(r#"git fetch|git submodule|from 'http|Get "http"#).is_match(output)
 }

@@ -28,7 +28,12 @@ pub fn parse(output: &str) -> Vec<Complaint> {
     // Helm 4 logs the error too, with its quotes escaped.
     let lines = output.lines().filter(|line| !line.starts_with("level="));
     let text = Vec::from_iter(lines).join("\n");
-    let parsers = [helm::parse, invalid::parse, api_server::parse];
+    let parsers = [
+        helm::parse,
+        invalid::parse,
+        api_server::parse,
+        kustomize::parse,
+    ];
     parsers.map(|parse| parse(&text)).concat()
 }
 

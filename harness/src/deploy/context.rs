@@ -27,6 +27,7 @@ pub struct DeployContext<'a> {
     pub mirror: &'a Mirror,
     pub files: &'a Files,
     pub versions: &'a Versions,
+    pub runs_containers: bool,
     /// A node may have to pull an image that the deploy waits for.
     pub may_wait_for_pulls: Cell<bool>,
     /// A position in the journal. The logs of all hook pods that appear before it have been read.

@@ -1,6 +1,7 @@
 //! Why a package was not deployed or deleted.
 
 use crate::api::ApiError;
+use crate::manifest::ManifestError;
 use crate::package::PackageError;
 use crate::process::CommandError;
 
@@ -20,4 +21,10 @@ pub enum DeployError {
     /// The release is not as the deploy needs it.
     #[error("{0}")]
     Failed(String),
+}
+
+impl From<ManifestError> for DeployError {
+    fn from(error: ManifestError) -> Self {
+        Self::Package(error.into())
+    }
 }

@@ -76,6 +76,21 @@ impl Deployer<'_> {
 
     /// Deletes those of `ids` that exist, and returns them. It does not wait.
     pub async fn delete(&self, ids: &[Id], label: &str) -> Result<Vec<Arc<Object>>> {
+        self.delete_with(&[], ids, label).await
+    }
+
+    /// Each then stays until what it owns is gone.
+    pub async fn delete_in_foreground(&self, ids: &[Id], label: &str) -> Result<Vec<Arc<Object>>> {
+        self.delete_with(&["--cascade=foreground"], ids, label)
+            .await
+    }
+
+    async fn delete_with(
+        &self,
+        flags: &[&str],
+        ids: &[Id],
+        label: &str,
+    ) -> Result<Vec<Arc<Object>>> {
         let objects = wait::existing(ids, self.ctx).await?;
         if objects.is_empty() {
             return Ok(objects);
@@ -83,7 +98,7 @@ impl Deployer<'_> {
         let stubs = stubs(&objects);
         let deleting = wait::with_dependents(objects, &self.ctx.mirror.now());
         let cmd = Cmd::new("kubectl").args(["delete", "--wait=false", "--ignore-not-found"]);
-        self.run_on_file(cmd, label, stubs).await?;
+        self.run_on_file(cmd.args(flags), label, stubs).await?;
         Ok(deleting)
     }
 
@@ -100,7 +115,7 @@ impl Deployer<'_> {
     }
 
     /// `label` goes into the name of the file.
-    async fn run_on_file(&self, cmd: Cmd, label: &str, content: String) -> Result<()> {
+    pub(super) async fn run_on_file(&self, cmd: Cmd, label: &str, content: String) -> Result<()> {
         let (files, key) = (self.ctx.files, &self.rendered.key);
         let file = files.write(&format!("{key}-{label}.yaml"), content)?;
         let cmd = cmd.args(files.flag("-f", &file));

@@ -10,6 +10,7 @@ use super::{DeployContext, Result};
 use crate::api::ApiError;
 use crate::kube::PackageCrd;
 use crate::manifest::{self, Document, differs_beyond_generated};
+use crate::package::render::digest::with_digest;
 use crate::package::render::info::describe;
 use crate::package::render::show_crds::show_crds;
 use crate::package::source::fetch::verify;
@@ -34,7 +35,7 @@ impl LiveRender<'_> {
     /// The package's first render with these values.
     pub async fn first(&self) -> Result<(Rendered, PackageInfo)> {
         let (input, mode, ctx) = (&self.input, self.mode, self.ctx);
-        let (chart, renderer) = (input.chart(ctx.files)?, ctx.renderer().await?);
+        let (chart, renderer) = (self.chart().await?, ctx.renderer().await?);
         let made = match &chart {
             Some(chart) => {
                 let request = RenderRequest::new(chart, mode);
@@ -42,7 +43,12 @@ impl LiveRender<'_> {
                 tokio::try_join!(self.chart_documents(&renderer, request), further)
             }
             None => {
-                let documents = input.plain_documents(self.scenario, self.fetcher, &ctx.commands);
+                let documents = input.plain_documents(
+                    self.scenario,
+                    self.fetcher,
+                    &ctx.commands,
+                    &renderer.cluster,
+                );
                 documents.await.map(|documents| ((documents, false), None))
             }
         };
@@ -72,15 +78,39 @@ impl LiveRender<'_> {
         Ok((rendered, info))
     }
 
-    /// Renders a chart that was rendered as `earlier` in the other mode. Unless the mode makes a
-    /// difference, `earlier` is kept, so that generated passwords and certificates stay the same.
+    /// As its route hands it to Helm.
+    async fn chart(&self) -> Result<Option<ChartInput>> {
+        let (input, ctx) = (&self.input, self.ctx);
+        let mut chart = input.chart(ctx.files)?;
+        let version = input
+            .fetched
+            .chart
+            .as_ref()
+            .and_then(|it| it.version.as_ref());
+        if let Some((chart, version)) = chart
+            .as_mut()
+            .zip(version)
+            .filter(|_| input.package.gets_digest())
+        {
+            let repacked = with_digest(&chart.path, version, ctx.files, &ctx.commands).await?;
+            (chart.path, chart.digest) = (repacked.archive, Some(repacked.digest));
+        }
+        Ok(chart)
+    }
+
+    pub fn renders_anew(&self) -> bool {
+        self.input.package.via.rules().renders_anew
+    }
+
+    /// Renders a chart that was rendered as `earlier`. Unless the mode makes a difference or the route
+    /// renders anew, `earlier` is kept, so that generated passwords and certificates stay the same.
     pub async fn again(&self, earlier: &Arc<Rendered>) -> Result<Arc<Rendered>> {
         let Some(chart) = &earlier.chart else {
             return Ok(earlier.clone());
         };
         let renderer = self.ctx.renderer().await?;
         let request = RenderRequest::new(chart, self.mode);
-        let documents = if self.is_optional() || self.is_second_install {
+        let documents = if self.is_optional() || self.is_second_install && !self.renders_anew() {
             self.try_render(&renderer, request).await?
         } else {
             Some(renderer.run(request).await?)
@@ -96,7 +126,7 @@ impl LiveRender<'_> {
         let old = &earlier.contents.documents;
         let mut is_new = manifest::join(&documents) != manifest::join(old);
         // Newly generated values matter only on a route that applies this render.
-        if is_new && !self.is_optional() {
+        if is_new && !self.is_optional() && !self.renders_anew() {
             let mut repeated = renderer.run(request).await?;
             manifest::sort_for_install(&mut repeated);
             is_new = differs_beyond_generated(old, &documents, &repeated);
@@ -124,6 +154,12 @@ impl LiveRender<'_> {
     ) -> package::Result<(Vec<Document>, bool)> {
         let (ctx, chart) = (self.ctx, request.chart);
         learn_chart(chart, &ctx.files.working_dir, ctx.recorder());
+        if self.renders_anew() {
+            // The deploy then fails for it, and the rules can say why.
+            let documents = self.allow_failure(renderer.run(request)).await?;
+            let is_partial = documents.is_none();
+            return Ok((documents.unwrap_or_default(), is_partial));
+        }
         if !self.is_optional() {
             return Ok((renderer.run(request).await?, false));
         }

@@ -30,7 +30,11 @@ impl RenderCache {
         let is_alike = |other: &Rendered| other.key == input.key && other.values == *input.values;
         let is_same = |(its_mode, other): &(_, Arc<_>)| *its_mode == mode && is_alike(other);
         let rendered = if let Some(position) = self.entries.iter().position(is_same) {
-            self.entries.remove(position).1
+            let earlier = self.entries.remove(position).1;
+            match render.renders_anew() {
+                true => render.again(&earlier).await?,
+                false => earlier,
+            }
         } else if let Some((_, other)) = self.entries.iter().find(|(_, other)| is_alike(other)) {
             render.again(other).await?
         } else {

@@ -2,7 +2,7 @@
 
 use super::{Case, Draft, Facts, Ignored, SimulatedHook, Version};
 use crate::kube::{HookPhase, Id};
-use crate::record::Severity;
+use crate::record::{Severity, Via};
 
 /// Takes the place of a rule's own advice. See [`Rule::covers_failed_deletes`].
 pub const FAILED_DELETE_ADVICE: &str = "Fix what stopped the delete, and walk it again. Until then, this is what \
@@ -29,6 +29,30 @@ impl Prevention {
     }
 }
 
+/// Takes the place of a rule's advice, or of that of some of its cases, for a package on one route.
+pub struct RouteAdvice {
+    pub via: Via,
+    /// `None` stands for the rule's own advice.
+    pub cases: &'static [Option<&'static Case>],
+    pub advice: &'static str,
+}
+
+impl RouteAdvice {
+    /// `under Flux, for a fixed namespace`.
+    pub fn occasion(&self) -> String {
+        let under = format!("under {}", self.via.rules().name);
+        match self
+            .cases
+            .iter()
+            .map(|it| Some((*it)?.name))
+            .collect::<Option<Vec<_>>>()
+        {
+            Some(names) => format!("{under}, for {}", names.join(" or ")),
+            None => under,
+        }
+    }
+}
+
 /// The findings, docs/reference/rules.md and `kindwalk explain` all come from this.
 pub struct Rule {
     pub id: &'static str,
@@ -40,6 +64,7 @@ pub struct Rule {
     pub advice: &'static str,
     /// Findings of this rule that have another severity or other advice.
     pub cases: &'static [Case],
+    pub on_routes: &'static [RouteAdvice],
     /// If such a hook was only simulated, the finding is lowered to a note.
     pub preventable_by: Prevention,
     /// It also reports what a failed delete left. Such a finding says so, and is resolved by the
@@ -71,6 +96,7 @@ impl Rule {
         example: "",
         advice: "",
         cases: &[],
+        on_routes: &[],
         preventable_by: Prevention {
             phases: &[],
             verbs: &[],
@@ -83,6 +109,15 @@ impl Rule {
         also_between_versions: None,
         resolution: Resolution::Never,
     };
+
+    pub fn advice_for(&self, case: Option<&'static Case>, via: Via) -> &'static str {
+        let fits = |it: &&RouteAdvice| it.via == via && it.cases.contains(&case);
+        let usual = case.map_or(self.advice, |case| case.advice);
+        self.on_routes
+            .iter()
+            .find(fits)
+            .map_or(usual, |it| it.advice)
+    }
 
     pub fn judge_step(&self, facts: &Facts) -> Outcome {
         let own = match self.judge {

@@ -1,44 +1,23 @@
-//! The annotations that tell Helm of a hook, and of an object to keep.
+//! The annotations that tell Helm of a hook, and of an object to keep. An object that Argo CD tracks is
+//! read as Argo CD reads it.
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Object;
-use crate::wording::display_as_serialized;
+use super::argocd::{self, SyncOptions};
+use super::{Hook, HookPhase, Object};
 
 const HOOK: &str = "helm.sh/hook";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[derive(clap::ValueEnum)]
-pub enum HookPhase {
-    PreInstall,
-    PostInstall,
-    PreUpgrade,
-    PostUpgrade,
-    PreRollback,
-    PostRollback,
-    PreDelete,
-    PostDelete,
-    #[serde(alias = "test-success")]
-    Test,
-}
-
-display_as_serialized!(HookPhase);
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Hook {
-    /// Empty if one of them is unknown, since Helm then drops the object.
-    pub phases: Vec<HookPhase>,
-    pub weight: i64,
-    pub delete_before: bool,
-    pub delete_on_success: bool,
-    pub delete_on_failure: bool,
-}
-
 impl Hook {
     pub fn from_annotations(annotations: &Value) -> Option<Self> {
-        let phase = |name: String| serde_json::from_value(name.into()).ok();
+        if argocd::is_tracked(annotations) {
+            return argocd::hook(annotations);
+        }
+        let phase = |name: String| {
+            let phase = serde_json::from_value::<HookPhase>(name.into());
+            phase.ok().filter(|it| it.is_helms())
+        };
+        // Helm drops an object with a phase that it does not know.
         let phases: Option<Vec<_>> = list(annotations, HOOK)?.into_iter().map(phase).collect();
         let weight = text(annotations, "helm.sh/hook-weight").and_then(|it| it.parse().ok());
         let policies = list(annotations, "helm.sh/hook-delete-policy");
@@ -49,6 +28,7 @@ impl Hook {
             delete_before: policies.is_none() || has("before-hook-creation"),
             delete_on_success: has("hook-succeeded"),
             delete_on_failure: has("hook-failed"),
+            is_of_a_sync: false,
         })
     }
 }
@@ -56,6 +36,7 @@ impl Hook {
 /// As an uninstall reads it. An upgrade spares only `keep` itself.
 pub fn has_keep_policy(annotations: &Value) -> bool {
     list(annotations, "helm.sh/resource-policy").is_some_and(|it| it == ["keep"])
+        || argocd::is_tracked(annotations) && SyncOptions::new(annotations, &[]).is_off("Delete")
 }
 
 impl Object {
@@ -69,12 +50,17 @@ impl Object {
     }
 
     pub fn is_hook(&self) -> bool {
-        self.hook_annotation().is_some()
+        match argocd::is_tracked(self.annotations()) {
+            true => self.hook().is_some(),
+            false => self.hook_annotation().is_some(),
+        }
     }
 
     /// A hook that only `helm test` runs, or that only Helm 2's did.
     pub fn is_test(&self) -> bool {
-        list(self.annotations(), HOOK).is_some_and(|it| it.iter().all(|it| it.starts_with("test")))
+        let phases = list(self.annotations(), HOOK);
+        phases.is_some_and(|it| it.iter().all(|it| it.starts_with("test")))
+            && !argocd::is_tracked(self.annotations())
     }
 
     pub fn has_keep_policy(&self) -> bool {

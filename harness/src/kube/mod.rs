@@ -2,6 +2,7 @@
 //!
 //! Import from `kube` itself. The public modules are those whose names need their topic: `rbac::may`.
 
+pub mod argocd;
 mod audit_log;
 pub mod backends;
 mod change;
@@ -11,6 +12,7 @@ mod difference;
 #[cfg(test)]
 pub mod fixture;
 mod helm_annotations;
+mod hook;
 mod hook_tracker;
 mod id;
 mod inventory;
@@ -32,7 +34,8 @@ pub use audit_log::{AUDIT_POLICY, AuditEvent, Request, Writes, name_actors, reso
 pub use change::{Change, ChangeKind, FieldChange, InventorySummary, Leftover};
 pub use crd::{CrdState, PackageCrd, remove_ca_bundle};
 pub use difference::{Difference, Segment, differences, json_excerpt};
-pub use helm_annotations::{Hook, HookPhase, has_keep_policy};
+pub use helm_annotations::has_keep_policy;
+pub use hook::{Hook, HookPhase};
 pub use hook_tracker::{HookOutcome, HookRun, HookTracker, PlannedHook};
 pub use id::{Id, IdPattern};
 pub use inventory::{Inventory, Item};

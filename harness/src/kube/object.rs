@@ -117,7 +117,7 @@ impl Object {
         self.metadata()["labels"][key].as_str()
     }
 
-    pub(super) fn annotations(&self) -> &Value {
+    pub fn annotations(&self) -> &Value {
         &self.metadata()["annotations"]
     }
 

@@ -121,6 +121,17 @@ impl Contents {
         documents.filter_map(parse).collect()
     }
 
+    /// Its objects and CRDs, without the hooks.
+    pub fn lasting(&self, served: &impl Scopes) -> Vec<Object> {
+        let parse = |it: &Document| {
+            Some(Object::from_manifest(
+                self.id_of(it, served),
+                it.value().ok()?,
+            ))
+        };
+        self.without_hooks().filter_map(parse).collect()
+    }
+
     /// The version that most of its objects are labelled with.
     pub fn labelled_version(&self) -> Option<String> {
         let mut counts = BTreeMap::<_, usize>::new();

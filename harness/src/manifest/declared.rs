@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::versions::announces_a_break;
+use crate::kube::argocd::IgnoredDifferences;
 use crate::kube::{Id, Object, PackageCrd, PlannedHook, PodTemplate};
+use crate::record::Via;
 
 /// A release in a namespace. The old and the new version of a package share it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -16,6 +18,11 @@ pub struct Installation {
 impl Installation {
     pub fn namespace_id(&self) -> Id {
         Id::new("namespace", None, &self.namespace)
+    }
+
+    /// Its name under Argo CD, as that of an Application in this namespace.
+    pub fn application(&self) -> String {
+        format!("{}_{}", self.namespace, self.release)
     }
 
     /// Stands for the package in a finding that no one object is the subject of.
@@ -52,6 +59,18 @@ pub struct Declared {
     pub is_previous: bool,
     /// It is only there for another package's sake.
     pub is_prerequisite: bool,
+    pub via: Via,
+    /// What its route has added to the chart's version, after a `+`.
+    pub digest: Option<String>,
+    /// `None` unless its route compares the cluster with the manifests.
+    pub compared: Option<Arc<Compared>>,
+}
+
+#[derive(Debug)]
+pub struct Compared {
+    /// The objects and the CRDs, as they are rendered.
+    pub manifests: Vec<Object>,
+    pub ignored: Vec<IgnoredDifferences>,
 }
 
 /// What Chart.yaml says that matters to those who upgrade.

@@ -70,6 +70,16 @@ impl Document {
         })
     }
 
+    /// The same document of the same template, with other content.
+    pub fn with_body(&self, body: &Value) -> Result<Self, ManifestError> {
+        Self::new(
+            &yaml::to_json(body),
+            body,
+            self.template.as_deref(),
+            &self.origin,
+        )
+    }
+
     pub fn kind_key(&self) -> KindKey {
         Kind::key_of(&self.group, &self.kind)
     }

@@ -1,4 +1,4 @@
-//! The order in which Helm installs kinds and runs hooks.
+//! The order in which Helm and Argo CD apply kinds, and in which Helm runs hooks.
 
 use super::Document;
 use crate::kube::HookPhase;
@@ -14,6 +14,14 @@ const INSTALL_ORDER: &str = "\
 fn kind_rank(kind: &str) -> usize {
     let rank = INSTALL_ORDER.split(' ').position(|known| known == kind);
     rank.unwrap_or(usize::MAX)
+}
+
+/// Argo CD has an earlier list of Helm's.
+pub fn sync_rank(kind: &str) -> usize {
+    match kind == "PriorityClass" || kind.ends_with("WebhookConfiguration") {
+        true => usize::MAX,
+        false => kind_rank(kind),
+    }
 }
 
 /// Stable. Kinds that Helm does not know come last, in the order in which they were written.

@@ -36,6 +36,8 @@ pub enum Aspect {
     Crds,
     /// Whether the new version has a fault that the earlier one has.
     Mending,
+    /// What Argo CD or Flux does beyond the rules that a route follows.
+    Route,
     Nodes,
     /// The cluster lacks what the package needs, such as a storage class or a GPU.
     Cluster,

@@ -85,6 +85,26 @@ pub enum CoverageGap {
     #[error("The {0} hook {1} did not finish.")]
     HookUnfinished(HookPhase, Id),
 
+    #[error(
+        "{0} itself. It did not run: kindwalk followed the rules of {1}, with helm and kubectl."
+    )]
+    RouteTool(&'static str, &'static str),
+    #[error(
+        "Server-side apply, and taking over objects that exist. Flux does both, and this is Helm 3."
+    )]
+    FluxWithHelm3,
+    #[error(
+        "A release that Flux applies client-side, as it does those from before helm-controller 1.5. It keeps its old \
+         CRDs, unless the HelmRelease has `spec.upgrade.crds: CreateReplace`."
+    )]
+    FluxClientSideCrds,
+    #[error(
+        "Whether {0} holds up the sync. Argo CD would wait until it has {1}, which this cluster does not give."
+    )]
+    HealthPassedOver(Id, &'static str),
+    #[error("{}, which Argo CD's default settings exclude from every sync.", listed(.0, 5))]
+    ExcludedFromSync(Vec<Id>),
+
     #[error("{explanation}")]
     ClusterLacks { explanation: String },
     #[error("The cluster had one node, so nothing was spread over several.")]
@@ -192,6 +212,8 @@ impl CoverageGap {
             SimulatedWebhooks(_) => Aspect::Webhooks,
             SimulatedHook(..) | SimulatedCrdHook { .. } => Aspect::Hooks,
             HooksNotRun(..) | HookUnfinished(..) => Aspect::Hooks,
+            RouteTool(..) | FluxWithHelm3 | HealthPassedOver(..) => Aspect::Route,
+            ExcludedFromSync(_) | FluxClientSideCrds => Aspect::Route,
             ClusterLacks { .. } => Aspect::Cluster,
             OneNode => Aspect::Nodes,
             PolicyBypassed(_) => Aspect::NetworkPolicies,

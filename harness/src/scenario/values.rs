@@ -71,7 +71,10 @@ pub fn hook_phase() -> Format<HookPhase> {
     let format = variant("hook phase");
     // serde also knows Helm's older name for a phase.
     format.wrap(|node, context, read| {
-        serde_json::from_value(node.text()?.into()).or_else(|_| read(node, context))
+        match serde_json::from_value::<HookPhase>(node.text()?.into()) {
+            Ok(phase) if phase.is_helms() => Ok(phase),
+            _ => read(node, context),
+        }
     })
 }
 

@@ -177,6 +177,7 @@ impl<'a> Session<'a> {
             mirror: &self.mirror,
             files: &self.files,
             versions: &self.versions,
+            runs_containers: self.runs_containers(),
             may_wait_for_pulls: false.into(),
             logs_read_to: Default::default(),
         }

@@ -9,7 +9,7 @@ use clap::builder::NonEmptyStringValueParser;
 use crate::audit::{Audit, Deployment, Servers, Stage, Stages, Version, source};
 use crate::kube::custom::ReadyCheck;
 use crate::record::Via;
-use crate::scenario::{Access, HelmFlag, Repository, Source};
+use crate::scenario::{Access, ArgoCd, HelmFlag, Repository, Source};
 use crate::suite::{Failure, Options};
 
 const REPOSITORY: &str = "A chart repository";
@@ -108,6 +108,9 @@ pub struct Args {
     /// helm, or kubectl to render and apply [default: helm for charts]
     #[arg(long, value_name = "ROUTE", value_parser = route)]
     via: Option<Via>,
+    /// A sync option of the application, for the route argocd, such as ServerSideApply=true
+    #[arg(long, value_name = "NAME=VALUE", value_parser = ArgoCd::check_sync_option)]
+    sync_option: Vec<String>,
     /// How long each step's action may take [default: 5m]
     #[arg(long, value_name = "DURATION")]
     timeout: Option<String>,
@@ -188,6 +191,7 @@ impl Args {
             release: self.release.clone(),
             namespace: self.namespace.clone(),
             via: self.via,
+            sync_options: self.sync_option.clone(),
             values_files: self.values.clone(),
             set: set.map(|(key, value)| format!("{key}={value}")).collect(),
             helm_args: HelmFlag::split(&self.helm_args.join(" ")),

@@ -139,6 +139,8 @@ fn section(rule: &Rule) -> String {
     let mut cases = Vec::from_iter(
         cases.map(|it| format!("- For {} ({}): {}", it.name, it.severity, it.advice)),
     );
+    let on_routes = rule.on_routes.iter();
+    cases.extend(on_routes.map(|it| format!("- U{}: {}", &it.occasion()[1..], it.advice)));
     if rule.covers_failed_deletes {
         cases.push(format!("- After a failed delete: {FAILED_DELETE_ADVICE}"));
     }

@@ -1,10 +1,13 @@
 //! What Helm can tell of a chart after its deploy.
 
+use std::collections::BTreeSet;
+
 use crate::deploy::Deployer;
 use crate::kube::{Id, differences};
 use crate::package::helm::chart_files;
 use crate::package::{RenderMode, RenderRequest};
 use crate::process::Cmd;
+use crate::yaml;
 
 const MAX_FILES: usize = 3;
 
@@ -28,6 +31,19 @@ pub async fn looked_up(deployer: &Deployer<'_>) -> Option<Vec<Id>> {
     let only_seen = seeing.keys().filter(|id| !plain.contains_key(id));
     let ids = plain.keys().filter(differs).chain(only_seen);
     Some(ids.cloned().collect())
+}
+
+/// Each key that an object has twice, and with no key each object that is rendered twice.
+pub fn duplicates(deployer: &Deployer<'_>) -> Vec<(Id, Option<String>)> {
+    let (contents, now) = (deployer.contents, deployer.ctx.mirror.now());
+    let (mut found, mut seen) = (Vec::new(), BTreeSet::new());
+    for document in contents.documents.iter().filter(|it| !it.in_crds_folder) {
+        let id = contents.id_of(document, &now);
+        let (_, keys) = yaml::parse_noting_duplicates(&document.text).unwrap_or_default();
+        found.extend(keys.into_iter().map(|key| (id.clone(), Some(key))));
+        found.extend((!seen.insert(id.clone())).then_some((id, None)));
+    }
+    found
 }
 
 /// A folder is packed first, since only Helm knows what `.helmignore` leaves out.

@@ -1,6 +1,7 @@
 //! Dry runs before and after a deploy. They change nothing, so they are not recorded as commands.
 
 mod chart;
+mod missed_lookups;
 mod reuse_values;
 mod user_manifests;
 
@@ -63,11 +64,19 @@ impl<'a> PendingDryRuns<'a> {
         let complaints = || complaint::parse(&ctx.commands.output.borrow().text);
         match (operation, succeeded) {
             (Reapply, _) => {}
+            _ if found.calls_lookup && deployer.rendered.via.rules().renders_anew => {
+                found.missed_lookups = missed_lookups::missed_lookups(deployer)
+                    .await
+                    .unwrap_or_default();
+            }
             (_, true) if found.calls_lookup => {
                 found.looked_up = chart::looked_up(deployer).await.unwrap_or_default();
             }
             (_, false) if complaints().contains(&Complaint::ReleaseTooLarge) => {
                 found.largest_files = chart::largest_files(deployer).await.unwrap_or_default();
+            }
+            (_, false) if complaints().contains(&Complaint::Duplicate) => {
+                found.duplicates = chart::duplicates(deployer);
             }
             _ => {}
         }

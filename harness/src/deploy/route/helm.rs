@@ -33,57 +33,17 @@ impl Route for Helm {
         deploy: &Deploy,
         known: &mut Release,
     ) -> Result<()> {
-        let (rendered, contents, ctx) = (deployer.rendered, deployer.contents, deployer.ctx);
-        if let Some(policy) = deploy.crds {
-            let mut crds = deployer.crds_to_apply(policy)?;
-            // Those in a chart's templates are Helm's to apply.
-            crds.retain(|crd| crd.in_crds_folder);
-            deployer.apply_crds(&crds).await?;
-        }
-        let mut is_namespace_new = !deployer.has_namespace();
-        if is_namespace_new && !contents.file_hooks.is_empty() {
-            deployer.ensure_namespace().await?;
-            is_namespace_new = false;
-        }
-        let chart = rendered.chart.iter().flat_map(|it| it.arguments(ctx.files));
         let verb = match deployer.target.operation {
             Operation::Rollback => "rollback",
             Operation::Install => "install",
             _ => "upgrade",
         };
-        // Those that change the render are among the chart's arguments.
-        let mut own = deploy.helm_args.clone();
-        own.retain(|it| verb == "rollback" || !it.changes_render());
-        let (cmd, flags) = command(deployer, verb, &own);
-        let keeps_values = HelmFlag::keep_old_values(&HelmFlag::group(&flags));
-        let cmd = match deployer.target.operation {
-            Operation::Rollback => {
-                let revision = known.last_revision_of(&rendered.key);
-                let Some(revision) = revision.and_then(|revision| revision.helm_revision) else {
-                    let why = format!("Helm has no revision of the package {}.", rendered.key);
-                    return Err(DeployError::Failed(why));
-                };
-                cmd.arg(revision.to_string())
-            }
-            // Helm 4 would take over a namespace that exists.
-            Operation::Install => cmd
-                .args(chart)
-                .arg_if(is_namespace_new, "--create-namespace")
-                .arg_if(deploy.crds.is_some(), "--skip-crds"),
-            // Given no values, Helm would keep those of the old release.
-            _ => cmd.args(chart).arg_if(!keeps_values, "--reset-values"),
+        let settings = Settings {
+            verb,
+            flags: &[],
+            waits_before_hooks: true,
         };
-        // Helm 3 would wait for an address that no load balancer will give.
-        let waits = deploy.wait && (ctx.versions.helm_major > 3 || !has_load_balancer(contents));
-        let cmd = cmd.arg_if(waits, "--wait").arg_if(waits, "--wait-for-jobs");
-        let work = async {
-            run(deployer, cmd.arg_if(!deploy.hooks, "--no-hooks"), flags).await?;
-            if deploy.wait {
-                wait::until_ready(&deployer.object_ids(), ctx).await?;
-            }
-            Ok(())
-        };
-        deployer.between_hooks(work).await
+        deploy_with(settings, deployer, deploy, known).await
     }
 
     async fn recover(&self, deployer: &Deployer, deploy: &Deploy) -> Result<Vec<Id>> {
@@ -97,11 +57,81 @@ impl Route for Helm {
     }
 
     async fn delete(&self, deployer: &Deployer, delete: &Delete, _: Release) -> Result<()> {
-        let (cmd, flags) = command(deployer, "uninstall", &delete.helm_args);
-        let cmd = cmd.arg_if(delete.wait, "--wait");
-        let work = run(deployer, cmd.arg_if(!delete.hooks, "--no-hooks"), flags);
-        deployer.between_hooks(work).await
+        deployer.between_hooks(uninstall(deployer, delete)).await
     }
+}
+
+pub(super) async fn uninstall(deployer: &Deployer<'_>, delete: &Delete) -> Result<()> {
+    let (cmd, flags) = command(deployer, "uninstall", &delete.helm_args);
+    let cmd = cmd.arg_if(delete.wait, "--wait");
+    run(deployer, cmd.arg_if(!delete.hooks, "--no-hooks"), flags).await
+}
+
+/// What a route that drives Helm may do differently.
+pub(super) struct Settings {
+    pub verb: &'static str,
+    pub flags: &'static [&'static str],
+    pub waits_before_hooks: bool,
+}
+
+pub(super) async fn deploy_with(
+    settings: Settings,
+    deployer: &Deployer<'_>,
+    deploy: &Deploy,
+    known: &Release,
+) -> Result<()> {
+    let (rendered, contents, ctx) = (deployer.rendered, deployer.contents, deployer.ctx);
+    if let Some(policy) = deploy.crds {
+        let mut crds = deployer.crds_to_apply(policy)?;
+        // Those in a chart's templates are Helm's to apply.
+        crds.retain(|crd| crd.in_crds_folder);
+        deployer.apply_crds(&crds).await?;
+    }
+    let mut is_namespace_new = !deployer.has_namespace();
+    if is_namespace_new && !contents.file_hooks.is_empty() {
+        deployer.ensure_namespace().await?;
+        is_namespace_new = false;
+    }
+    let chart = rendered.chart.iter().flat_map(|it| it.arguments(ctx.files));
+    let verb = settings.verb;
+    // Those that change the render are among the chart's arguments.
+    let mut own = deploy.helm_args.clone();
+    own.retain(|it| verb == "rollback" || !it.changes_render());
+    let (cmd, flags) = command(deployer, verb, &own);
+    let keeps_values = HelmFlag::keep_old_values(&HelmFlag::group(&flags));
+    let cmd = match verb {
+        "rollback" => {
+            let revision = known.last_revision_of(&rendered.key);
+            let Some(revision) = revision.and_then(|revision| revision.helm_revision) else {
+                let why = format!("Helm has no revision of the package {}.", rendered.key);
+                return Err(DeployError::Failed(why));
+            };
+            cmd.arg(revision.to_string())
+        }
+        // Helm 4 would take over a namespace that exists.
+        "install" => cmd
+            .args(chart)
+            .arg_if(is_namespace_new, "--create-namespace")
+            .arg_if(deploy.crds.is_some(), "--skip-crds"),
+        // Given no values, Helm would keep those of the old release.
+        _ => cmd.args(chart).arg_if(!keeps_values, "--reset-values"),
+    };
+    // Helm 3 would wait for an address that no load balancer will give.
+    let waits = deploy.wait
+        && settings.waits_before_hooks
+        && (ctx.versions.helm_major > 3 || !has_load_balancer(contents));
+    let cmd = cmd
+        .args(settings.flags)
+        .arg_if(waits, "--wait")
+        .arg_if(waits, "--wait-for-jobs");
+    let work = async {
+        run(deployer, cmd.arg_if(!deploy.hooks, "--no-hooks"), flags).await?;
+        if deploy.wait {
+            wait::until_ready(&deployer.object_ids(), ctx).await?;
+        }
+        Ok(())
+    };
+    deployer.between_hooks(work).await
 }
 
 /// With the user's flags for it: the package's `helmArgs` that it knows, then the action's own.

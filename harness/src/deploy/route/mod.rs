@@ -1,5 +1,7 @@
 //! The ways in which a package reaches the cluster. A scenario chooses one with `via`.
 
+mod argocd;
+mod flux;
 mod helm;
 mod helm_recovery;
 mod interface;
@@ -13,5 +15,7 @@ pub fn of(via: Via) -> &'static dyn Route {
     match via {
         Via::Helm => &helm::Helm,
         Via::Kubectl => &kubectl::Kubectl,
+        Via::ArgoCd => &argocd::ArgoCd,
+        Via::Flux => &flux::Flux,
     }
 }

@@ -54,6 +54,11 @@ pub struct DryRuns {
     pub calls_lookup: bool,
     /// The objects that render differently once `lookup` sees the cluster.
     pub looked_up: Vec<Id>,
+    /// On a route with no `lookup`: the objects that it would have changed, each with its fields, or with none
+    /// if only it brings the object.
+    pub missed_lookups: Vec<(Id, Vec<String>)>,
+    /// After a failure: each key that an object has twice, and with no key each object that is rendered twice.
+    pub duplicates: Vec<(Id, Option<String>)>,
     /// The user's manifests that the server accepted before the step, with why it refuses them now.
     pub refused_manifests: Vec<(Id, String)>,
     /// After a failure: the chart's files by their compressed size in bytes, largest first.

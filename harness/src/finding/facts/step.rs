@@ -79,6 +79,7 @@ impl Facts<'_> {
     fn version_of<'b>(&'b self, step: &'b PackageStep) -> Version<'b> {
         Version {
             looked_up: &step.dry_runs.looked_up,
+            missed_lookups: &step.dry_runs.missed_lookups,
             checked_rules: self.checked_rules,
             ..Version::new(&step.declared, self.after.snapshot.clone())
         }

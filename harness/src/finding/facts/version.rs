@@ -10,6 +10,8 @@ pub struct Version<'a> {
     pub cluster: Snapshot,
     /// The objects that render differently once `lookup` sees the cluster.
     pub looked_up: &'a [Id],
+    /// As [`DryRuns`](crate::finding::DryRuns) has them.
+    pub missed_lookups: &'a [(Id, Vec<String>)],
     /// Whoever checks for a rule wants even what is too common to tell others.
     pub checked_rules: &'a [RuleId],
 }
@@ -20,6 +22,7 @@ impl<'a> Version<'a> {
             declared,
             cluster,
             looked_up: &[],
+            missed_lookups: &[],
             checked_rules: &[],
         }
     }

@@ -69,7 +69,8 @@ impl Findings {
         mut source: Source,
     ) -> (TrackedFinding, Option<CoverageGap>) {
         let full_severity = draft.case.map_or(rule.severity, |case| case.severity);
-        let mut advice = draft.case.map_or(rule.advice, |case| case.advice);
+        let via = source.version.as_ref().map(|it| it.via);
+        let mut advice = rule.advice_for(draft.case, via.unwrap_or_default());
         let (mut severity, mut caveats, mut gap) = (full_severity, Vec::new(), None);
         let subject = draft.subjects.first().filter(|_| severity > Severity::Note);
         if let (Some(installation), true) = (&source.installation, source.names_release) {

@@ -2,6 +2,7 @@
 
 use super::reason::{Fault, Reason};
 use crate::finding::Facts;
+use crate::kube::links::links;
 use crate::kube::{
     HookOutcome, HookPhase, Id, Object, PlannedHook, PodTemplate, Snapshot, pods, replicas,
     workload_of,
@@ -58,9 +59,7 @@ pub(super) fn left(facts: &Facts) -> Option<Left> {
 /// A post hook that has not run because pods are not ready, where those may be waiting for it.
 pub(super) fn withheld_hook(faults: &[Fault], facts: &Facts) -> Option<PlannedHook> {
     use HookPhase::{PostInstall, PostRollback, PostUpgrade};
-    let step = facts
-        .package
-        .filter(|_| facts.capabilities.runs_containers)?;
+    let step = facts.package?;
     let phase = step
         .phases
         .last()
@@ -76,7 +75,16 @@ pub(super) fn withheld_hook(faults: &[Fault], facts: &Facts) -> Option<PlannedHo
         .iter()
         .any(|it| it.phase == *phase || it.outcome == HookOutcome::Unfinished);
     let mut hooks = step.declared.hooks.iter().filter(|it| it.phase == *phase);
-    let hook = hooks.find(|it| matches!(it.id.kind(), "job" | "pod"));
-    hook.filter(|_| !has_begun && faults.iter().any(may_wait))
-        .cloned()
+    let is_needed = |hook: &&PlannedHook| {
+        let waiting = faults
+            .iter()
+            .filter_map(|(id, _)| step.declared.manifests.get(id));
+        waiting
+            .flat_map(links)
+            .any(|it| it.target.id() == Some(&hook.id))
+    };
+    let may_be_awaited = facts.capabilities.runs_containers && faults.iter().any(may_wait);
+    let hook = (hooks.clone().find(is_needed))
+        .or_else(|| hooks.find(|it| may_be_awaited && matches!(it.id.kind(), "job" | "pod")));
+    hook.filter(|_| !has_begun).cloned()
 }

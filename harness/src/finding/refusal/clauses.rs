@@ -19,6 +19,10 @@ impl Reason {
         };
         match self {
             Self::Template(error) => format!("the chart does not render: {}", error.on_one_line()),
+            Self::Duplicate(Some(key)) => {
+                format!("Kustomize refuses {id}, which has the key {key} twice")
+            }
+            Self::Duplicate(None) => format!("Kustomize refuses {id}, which is rendered twice"),
             Self::TooLarge(files) => too_large(files),
             Self::StoredVersion(version) => format!(
                 "{id} has {version} in status.storedVersions, and the definition being applied lacks that version"

@@ -17,7 +17,17 @@ type Found = (Cause, Id, Reason);
 
 /// The complaints that have the foremost cause.
 pub(super) fn refusal(facts: &Facts, complaints: &[Complaint]) -> Option<Refusal> {
-    let all = Vec::from_iter(complaints.iter().filter_map(|it| interpret(it, facts)));
+    let mut all = Vec::from_iter(complaints.iter().filter_map(|it| interpret(it, facts)));
+    // Kustomize stops at the first, and does not say which object has it.
+    let duplicates = facts
+        .package
+        .filter(|_| complaints.contains(&Complaint::Duplicate));
+    for (id, key) in duplicates
+        .iter()
+        .flat_map(|it| it.dry_runs.duplicates.clone())
+    {
+        all.push((Cause::Duplicate, id, Reason::Duplicate(key)));
+    }
     let cause = all.iter().map(|(cause, ..)| *cause).min()?;
     let faults = all.into_iter().filter(|(its, ..)| *its == cause);
     Refusal::of(cause, faults.map(|(_, id, reason)| (id, reason)))
@@ -31,6 +41,9 @@ fn interpret(complaint: &Complaint, facts: &Facts) -> Option<Found> {
         |webhook: &str| webhook_named(webhook, now).map_or(release_id(facts), |(id, _)| id.clone());
     Some(match complaint.clone() {
         Complaint::Template(it) => match it.problem {
+            _ if declared.is_some_and(|it| it.via.rules().renders_anew && !it.fails_to_render) => {
+                (Cause::NeedsLookup, release, Reason::Template(it))
+            }
             TemplateProblem::Syntax | TemplateProblem::Yaml => {
                 (Cause::BrokenTemplate, release, Reason::Template(it))
             }

@@ -37,6 +37,7 @@ impl Diagnosis {
             install_failure: install.map(|step| match refusal.cause {
                 _ if step.declared.fails_to_render => InstallFailure::Render,
                 Cause::Invalid | Cause::Undecodable | Cause::TooLarge => InstallFailure::Invalid,
+                Cause::Duplicate | Cause::NeedsLookup => InstallFailure::Render,
                 // No prerequisite would bring the kind.
                 Cause::MissingKind if providers(&refusal.faults).is_empty() => {
                     InstallFailure::Invalid

@@ -87,6 +87,7 @@ impl Violation<Account> for Reason {
             (Cause::MissingValue, (_, Self::Template(it))) => {
                 Some(needs::values(it, is_upgrade, is_audit))
             }
+            (Cause::NeedsLookup, _) => Some("It renders once `lookup` sees the cluster.".into()),
             (Cause::MissingNamespace, (id, _)) => Some(needs::namespace(id.name(), is_audit)),
             (Cause::MissingKind, _) => needs::prerequisites(all, is_audit),
             _ => account.workers.map(|it| needs::workers(it, is_audit)),
@@ -94,7 +95,7 @@ impl Violation<Account> for Reason {
         text.message.extend(need.map(|need| format!(" {need}")));
         if let Some(PlannedHook { id, phase }) = &account.withheld_hook.0 {
             text.message += &format!(
-                " The {phase} hook {id} has not run, since Helm waits for the pods first. If they wait for it, neither can go on."
+                " The {phase} hook {id} has not run, since the pods must be ready first. If they wait for it, neither can go on."
             );
         }
         match &account.left.0 {

@@ -12,9 +12,13 @@ pub(super) const MAX_RELEASE_BYTES: usize = (1 << 20) * 3 / 4;
 pub enum Cause {
     /// No value can mend the chart. Nothing was applied, and its own message may read like any other.
     BrokenTemplate,
+    /// It renders with `lookup`, which its route lacks.
+    NeedsLookup,
     /// The chart reads a Secret back, and misses a key that is new.
     StoredSecret,
     MissingValue,
+    /// A post-renderer refuses what Helm lets pass.
+    Duplicate,
     TooLarge,
     StoredVersion,
     Conflict,
@@ -45,6 +49,8 @@ pub type Fault = (Id, Reason);
 #[derive(Clone, Debug, PartialEq)]
 pub enum Reason {
     Template(TemplateError),
+    /// A key, or else the object itself.
+    Duplicate(Option<String>),
     /// With the chart's largest files, and their sizes.
     TooLarge(Vec<(String, usize)>),
     StoredVersion(String),
@@ -83,6 +89,17 @@ pub enum Reason {
     NotReady(Id, String),
     /// The words speak for themselves, or nothing more is known.
     Quoted(String),
+}
+
+impl Reason {
+    /// Whether the API server or the kubelet has this text in its refusal of a value.
+    pub fn quotes(&self, text: &str) -> bool {
+        match self {
+            Self::Invalid(error) => error.detail.contains(text),
+            Self::CannotStart(failure) => failure.cause.message().contains(text),
+            _ => false,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -57,6 +57,7 @@ pub static RULES: &[&Rule] = &[
     &manifest::hook_blocks_retry::RULE,
     &manifest::blocks_drain::RULE,
     &manifest::replicas_fight_autoscaler::RULE,
+    &runtime::never_in_sync::RULE,
     &versions::pod_security_regressed::RULE,
     &runtime::rbac_forbidden::RULE,
     &runtime::deprecated_api::RULE,

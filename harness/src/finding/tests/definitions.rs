@@ -28,6 +28,7 @@ fn each_rule_has_a_summary_an_example_and_advice() {
     for rule in RULES {
         let has_summary = !rule.summary.is_empty() && !rule.summary.ends_with('.');
         let cases = rule.cases.iter().map(|case| case.advice);
+        let cases = cases.chain(rule.on_routes.iter().map(|it| it.advice));
         let mut sentences = cases.chain([rule.example, rule.advice]);
         assert!(
             has_summary && sentences.all(|text| text.ends_with('.')),

@@ -1,13 +1,16 @@
 //! A package with a step's values: what is given to a render, and what is made of its documents.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
 use super::image_overlay;
 use super::rendered::Rendered;
 use super::renderer::ClusterDescription;
+use super::route::as_taken_by;
 use super::values::{ChartInput, StepValues, render_flags};
 use crate::kube::Hook;
-use crate::manifest::{self, Contents, Document, Installation, read_all};
+use crate::manifest::{self, Compared, Contents, Document, Installation, read_all};
 use crate::package::masking::learn_secrets;
 use crate::package::source::fetch::Fetched;
 use crate::package::{Fetcher, Files, PackageError, Result};
@@ -49,6 +52,9 @@ impl RenderInput<'_> {
             set: crds.chain(&package.set).cloned().collect(),
             render_flags: [render_flags(&package.helm_args), self.values.flags.clone()].concat(),
             other_flags: fetched.helm_flags.clone(),
+            via: package.via,
+            skips_crds: package.argocd.skip_crds,
+            digest: None,
         }))
     }
 
@@ -58,6 +64,7 @@ impl RenderInput<'_> {
         scenario: &Scenario,
         fetcher: &Fetcher<'_>,
         commands: &Commands<'_>,
+        cluster: &ClusterDescription,
     ) -> Result<Vec<Document>> {
         let (key, package) = (self.key, self.package);
         let documents = match &package.source {
@@ -77,7 +84,14 @@ impl RenderInput<'_> {
         if documents.is_empty() {
             return Err(PackageError::Empty(key.to_owned()));
         }
-        Ok(documents)
+        let recorder = Some(&commands.runner.recorder);
+        Ok(as_taken_by(
+            package.via,
+            documents,
+            &self.installation(),
+            &cluster.scopes,
+            recorder,
+        )?)
     }
 
     /// The record learns the documents' secrets, since commands may now print them.
@@ -94,7 +108,14 @@ impl RenderInput<'_> {
         let contents = Contents::new(documents, hooks, &installation, &cluster.scopes)?;
         let metadata = self.fetched.chart.as_ref();
         let version = metadata.and_then(|it| it.version.clone());
+        let compared = self.package.via.rules().tracks_objects.then(|| Compared {
+            manifests: contents.lasting(&cluster.scopes),
+            ignored: self.package.argocd.ignore_differences.clone(),
+        });
         Ok(Rendered {
+            compared: compared.map(Arc::new),
+            argocd: self.package.argocd.clone(),
+            flux: self.package.flux.clone(),
             key: self.key.to_owned(),
             name: metadata
                 .map_or(&installation.release, |it| &it.name)
@@ -128,6 +149,7 @@ impl RenderInput<'_> {
                     delete_before: true,
                     delete_on_success: true,
                     delete_on_failure: false,
+                    is_of_a_sync: false,
                 };
                 document.hook.get_or_insert(plain).phases = vec![*phase];
                 hooks.push(document);

@@ -1,5 +1,6 @@
 //! Turns a package into manifests.
 
+pub mod digest;
 pub mod image_overlay;
 pub mod info;
 pub mod input;
@@ -8,6 +9,7 @@ pub mod likely_images;
 pub mod locate;
 pub mod rendered;
 pub mod renderer;
+mod route;
 pub mod show_crds;
 pub mod shown;
 pub mod values;

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::values::{ChartInput, StepValues};
 use crate::kube::Snapshot;
-use crate::manifest::{ChartFacts, Contents, Declared, Installation, Variation};
+use crate::manifest::{ChartFacts, Compared, Contents, Declared, Installation, Variation};
 use crate::process::Cmd;
 use crate::record::Via;
+use crate::scenario::{ArgoCd, Flux};
 
 #[derive(Debug)]
 pub struct Rendered {
@@ -14,6 +15,8 @@ pub struct Rendered {
     pub key: String,
     pub installation: Installation,
     pub via: Via,
+    pub argocd: ArgoCd,
+    pub flux: Flux,
     pub values: StepValues,
     pub chart: Option<ChartInput>,
     pub contents: Contents,
@@ -27,6 +30,7 @@ pub struct Rendered {
     pub chart_facts: ChartFacts,
     pub is_previous: bool,
     pub is_prerequisite: bool,
+    pub compared: Option<Arc<Compared>>,
 }
 
 impl Rendered {
@@ -62,6 +66,9 @@ impl Rendered {
             chart: self.chart_facts.clone(),
             is_previous: self.is_previous,
             is_prerequisite: self.is_prerequisite,
+            via: self.via,
+            digest: self.chart.as_ref().and_then(|it| it.digest.clone()),
+            compared: self.compared.clone(),
             ..self.contents.declared(now)
         };
         // Without a render, a missing CRD may belong to a subchart that is disabled.

@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::route::as_taken_by;
 use super::values::ChartInput;
 use crate::kube::KindKey;
 use crate::manifest::{self, Document, FurtherRenders};
 use crate::package::helm::run::run_helm;
 use crate::package::{Files, Result};
 use crate::process::{Cmd, CommandError, Commands};
+use crate::record::Recorder;
 
 pub struct ClusterDescription {
     pub kube_version: String,
@@ -62,14 +64,35 @@ impl Renderer<'_> {
     pub async fn run(&self, request: RenderRequest<'_>) -> Result<Vec<Document>> {
         let (cmd, file) = self.command(request)?;
         run_helm(cmd, Duration::ZERO, self.commands).await?;
-        Ok(manifest::read(&file)?)
+        self.read(&file, request, Some(&self.commands.runner.recorder))
     }
 
     /// A render that is only looked at. It is not recorded, so any number may run side by side.
     pub async fn query(&self, request: RenderRequest<'_>) -> Result<Vec<Document>> {
         let (cmd, file) = self.command(request)?;
         CommandError::check(&self.commands.query(cmd).await?)?;
-        Ok(manifest::read(&file)?)
+        self.read(&file, request, None)
+    }
+
+    fn read(
+        &self,
+        file: &Path,
+        request: RenderRequest,
+        recorder: Option<&Recorder>,
+    ) -> Result<Vec<Document>> {
+        let (
+            ChartInput {
+                via, installation, ..
+            },
+            scopes,
+        ) = (request.chart, &self.cluster.scopes);
+        Ok(as_taken_by(
+            *via,
+            manifest::read(file)?,
+            installation,
+            scopes,
+            recorder,
+        )?)
     }
 
     /// Those that show how `own` varies. With `may_look_up`, one that fails is tried again with `lookup`.
@@ -112,7 +135,8 @@ impl Renderer<'_> {
         let template = Cmd::new("helm")
             .args(["template", &request.chart.installation.release])
             .args(request.chart.arguments(files))
-            .args(["--namespace", request.namespace, "--include-crds"])
+            .args(["--namespace", request.namespace])
+            .arg_if(!request.chart.skips_crds, "--include-crds")
             .arg_if(request.mode == RenderMode::Upgrade, "--is-upgrade")
             .arg_if(request.with_lookup, "--dry-run=server")
             .args(["--kube-version", &cluster.kube_version]);

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use crate::manifest::Installation;
 use crate::package::Files;
 use crate::package::helm::flags::HelmFlags;
+use crate::record::Via;
 use crate::scenario::{Deploy, HelmFlag, Values};
 
 /// What a step sets on top of the package's own values.
@@ -41,6 +42,11 @@ pub struct ChartInput {
     /// The `helmArgs` that change the render: the package's, then the step's.
     pub render_flags: Vec<String>,
     pub other_flags: HelmFlags,
+    pub via: Via,
+    /// Its crds/ folders are left out of the render.
+    pub skips_crds: bool,
+    /// What its route has added to its version.
+    pub digest: Option<String>,
 }
 
 impl ChartInput {

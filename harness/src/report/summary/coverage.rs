@@ -46,6 +46,10 @@ impl Gaps {
         }
         (walk.not_covered.iter()).for_each(|it| gaps.add(CoverageGap::Stated(it.clone())));
         if has_started {
+            for rules in walk.packages.iter().map(|it| it.via.rules()) {
+                (rules.follows.into_iter())
+                    .for_each(|it| gaps.add(CoverageGap::RouteTool(rules.name, it)));
+            }
             gaps.add_unreadable_kinds(walk);
             gaps.add_hooks_not_run(walk);
             gaps.add_actions_not_planned(walk);

@@ -57,8 +57,16 @@ impl Tried<'_> {
         self.package.title() + &self.values()
     }
 
-    /// `, with default values`. Nothing if it is no chart.
+    /// `, with default values, by the rules of Flux`, as far as there is something to say.
     pub fn values(&self) -> String {
+        let rules = self.package.via.rules();
+        let route = rules
+            .follows
+            .map(|_| format!(", by the rules of {}", rules.name));
+        self.own_values() + &route.unwrap_or_default()
+    }
+
+    fn own_values(&self) -> String {
         let Some(values) = &self.package.values else {
             return String::new();
         };

@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use super::access::{Access, Repository, access, repositories};
 use super::helm_args::{HelmFlag, helm_args};
 use super::kustomize_images::{ImageOverride, image_overrides};
+use super::route_settings::{ArgoCd, Flux};
 use crate::kube::HookPhase;
 use crate::manifest::chart::CHART_FILE;
 use crate::record::Via;
@@ -45,8 +46,12 @@ define! {
         images: Vec<ImageOverride> = key("images", image_overrides()).or_default(),
         /// Hooks in plain files, as in `{pre-upgrade: hook.yaml}`. kubectl runs them, and deletes them on success.
         hook_files: BTreeMap<HookPhase, Vec<PathBuf>> = key("hookFiles", hook_files()).or_default(),
-        /// Whether Helm installs it, or it is rendered and applied. Default: `helm` for a chart, else `kubectl`.
+        /// Whether Helm installs it, kubectl applies its render, or both follow the rules of Argo CD or Flux. Default: `helm` for a chart, else `kubectl`.
         via: Via = key("via", choice("route", Via::ALL.into())).or(Via::default_for(true)),
+        /// What its Application would say. Only with `via: argocd`.
+        argocd: ArgoCd = key("argocd", ArgoCd::keys().in_map("`argocd`")).or_default(),
+        /// What its HelmRelease would say. Only with `via: flux`.
+        flux: Flux = key("flux", Flux::keys().in_map("`flux`")).or_default(),
         /// It is an earlier release, so a fault that only it has is reported as mended. Default: false.
         is_previous: bool = flag("previous", false),
         /// It is not under test: it raises only `step-refused`, and a value such as `crds.enabled` is turned on. Default: false.
@@ -139,6 +144,8 @@ impl Package {
         Self {
             via: Via::default_for(source.is_chart()),
             source,
+            argocd: ArgoCd::default(),
+            flux: Flux::default(),
             git_ref: None,
             access: Access::default(),
             repositories: Vec::new(),
@@ -159,6 +166,15 @@ impl Package {
 
     /// Refuses the keys that only a chart has.
     fn validate(&mut self, fields: &Fields, _: &mut Context) -> Result<()> {
+        for via in [Via::ArgoCd, Via::Flux]
+            .into_iter()
+            .filter(|it| *it != self.via)
+        {
+            fields.refuse(
+                &via.to_string(),
+                &format!("is only for a package with `via: {via}`"),
+            )?;
+        }
         if self.git_ref.is_some() && !self.source.is_local() {
             let why = "is only for files in a Git repository on this machine";
             fields.refuse("ref", why)?;
@@ -195,6 +211,13 @@ impl Package {
             return Err(fields.error_at("via", format!("`via: {}` {why}", self.via)));
         }
         Ok(())
+    }
+
+    /// Whether its route adds a digest to the chart's version. A chart repository has none to add.
+    pub fn gets_digest(&self) -> bool {
+        let has_repo =
+            matches!(&self.source, Source::Chart(Chart::Remote(it)) if it.repo.is_some());
+        self.via.rules().adds_digest && self.flux.digest.unwrap_or(!has_repo)
     }
 
     fn summary(&self, key: &str) -> PackageSummary {

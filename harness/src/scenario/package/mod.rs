@@ -4,3 +4,4 @@ pub mod access;
 pub mod helm_args;
 pub mod keys;
 pub mod kustomize_images;
+pub mod route_settings;

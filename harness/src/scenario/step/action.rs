@@ -24,7 +24,7 @@ define! {
         Install(Deploy) = key("install", deploy("`install`", NOT_FOR_INSTALL)).required(),
         /// Upgrades an installed release to a package.
         Upgrade(Deploy) = key("upgrade", deploy("`upgrade`", &[])).required(),
-        /// Goes back to the last revision made from a package. Through kubectl, CRDs stay as they are.
+        /// Goes back to the last revision made from a package. Through kubectl, CRDs stay as they are. Under Argo CD and Flux it is a revert in Git.
         Rollback(Deploy) = key("rollback", deploy("`rollback`", NOT_FOR_ROLLBACK)).required(),
         /// Runs one phase of a package's hooks by itself. A phase with no hook is refused.
         Hooks(Hooks) = key("hooks", hooks()).required(),
@@ -58,7 +58,7 @@ define! {
         crds: Option<CrdPolicy> = key("crds", variant("`crds` policy")),
         /// Helm values, on top of the package's.
         values: Values = key("values", values()).or_default(),
-        /// Delete objects that left the package, except CRDs and namespaces. `false` needs `via: kubectl`. Default: true.
+        /// Delete objects that left the package, except CRDs and namespaces. `false` needs `via: kubectl` or `argocd`. Default: true.
         prune: bool = flag("prune", true),
         /// Compare the result with a fresh install on a second cluster. Not in `setup`. Default: false.
         compare_fresh: Option<Vec<IdPattern>> = key("compareFresh", ignored_ids()).or_default(),

@@ -166,7 +166,7 @@ pub fn report_verdict(
         Subject::Cluster(_) | Subject::Logs(_) | Subject::Http(_) | Subject::Command(_)
     );
     if truth == Truth::False && is_on_the_cluster {
-        details += &advice::on_failure(&[], session);
+        details += &advice::on_failure(&[], false, session);
     }
     let problem = format!("The check{place} {what}.\n{details}");
     let failure = WalkFailure {

@@ -19,7 +19,7 @@ const NOT_OWNED: &str =
     "The object exists already, and is not this release's. Something earlier left it behind.";
 
 /// Lines to add to the problem, each after a newline. `complaints` are those of the output.
-pub fn on_failure(complaints: &[Complaint], session: &Session) -> String {
+pub fn on_failure(complaints: &[Complaint], is_an_apply: bool, session: &Session) -> String {
     let now = &session.mirror.now();
     let mut lines = String::new();
     let mut add = |line: &dyn Display| lines += &format!("\n{line}");
@@ -27,7 +27,8 @@ pub fn on_failure(complaints: &[Complaint], session: &Session) -> String {
         add(&meaning);
     }
     // An audit has no flag for it.
-    if complaints.contains(&Complaint::AnnotationsTooLong) && session.plan.file.is_some() {
+    let can_be_set = is_an_apply && session.plan.file.is_some();
+    if complaints.contains(&Complaint::AnnotationsTooLong) && can_be_set {
         add(&"Set `serverSide: true`.");
     }
     let needed_a_server = complaints.iter().any(|it| {

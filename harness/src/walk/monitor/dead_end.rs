@@ -14,6 +14,8 @@ pub(super) enum DeadEnd {
     JobFailed(Id),
     /// A hook, and an object that the package makes only after it.
     HookWaits(Id, Id),
+    /// A workload, and a hook that is made only once it is ready.
+    WaitsForHook(Id, Id),
     Unpullable(Id, ImageRef),
     CrashLoop(Id, Crash),
     ClusterLacks(Lack),
@@ -30,6 +32,12 @@ impl fmt::Display for DeadEnd {
             Self::JobFailed(job) => write!(f, "{job} has failed"),
             Self::HookWaits(hook, id) => {
                 write!(f, "the hook {hook} needs {id}, which is made only after it")
+            }
+            Self::WaitsForHook(id, hook) => {
+                write!(
+                    f,
+                    "{id} needs the hook {hook}, which is made only once it is ready"
+                )
             }
             Self::Unpullable(pod, image) => {
                 write!(f, "the image {image} of {pod} cannot be pulled")

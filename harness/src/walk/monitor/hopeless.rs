@@ -10,8 +10,8 @@ use crate::finding::limits::{Cluster, Prospect};
 use crate::finding::locked_out_workloads;
 use crate::kube::links::{Link, links};
 use crate::kube::{
-    Images, Object, PodTemplate, Pull, Readiness, Snapshot, crash_loop, deadlocked_pods,
-    has_failed_pull, pulls_of, readiness,
+    HookPhase, Id, Images, Object, PodTemplate, Pull, Readiness, Snapshot, crash_loop,
+    deadlocked_pods, has_failed_pull, pulls_of, readiness,
 };
 use crate::manifest::Declared;
 use crate::walk::pulls::NodePulls;
@@ -91,6 +91,7 @@ impl Wait {
             let is_own = |job: &Object| self.declared.objects.contains(&job.id) && self.is_new(job);
             let failed = now.all("job").filter(|job| job.is("Failed") && is_own(job));
             certain.extend(failed.map(|job| DeadEnd::JobFailed(job.id.clone())));
+            certain.extend(self.withheld_hook(now));
         }
         certain.extend(self.waiting_hooks(now));
         let certain = certain.into_iter().map(|why| (why, Some(PATIENCE)));
@@ -113,6 +114,30 @@ impl Wait {
             ))
         };
         waiting.filter_map(dead_end).collect()
+    }
+
+    /// A workload that cannot start without a post hook, while none of those has begun.
+    fn withheld_hook(&self, now: &Snapshot) -> Option<DeadEnd> {
+        use HookPhase::{PostInstall, PostUpgrade};
+        let (post, others): (Vec<_>, Vec<_>) = (self.declared.hooks.iter())
+            .partition(|it| matches!(it.phase, PostInstall | PostUpgrade));
+        let is_post =
+            |id: &&Id| post.iter().any(|it| it.id == **id) && others.iter().all(|it| it.id != **id);
+        let has_begun = post
+            .iter()
+            .any(|it| is_post(&&it.id) && now.get(&it.id).is_some_and(|it| self.is_new(it)));
+        let live = self.declared.objects.iter().filter_map(|id| now.get(id));
+        let mut waiting =
+            live.filter(|it| !has_begun && matches!(readiness(it), Readiness::Pending(_)));
+        waiting.find_map(|workload| {
+            let is_missing = |it: &Link| !it.may_be_idle && !it.target.exists(workload, now);
+            let missing = Vec::from_iter(links(workload).into_iter().filter(is_missing));
+            let hook = missing
+                .iter()
+                .filter_map(|it| it.target.id())
+                .find(is_post)?;
+            Some(DeadEnd::WaitsForHook(workload.id.clone(), hook.clone()))
+        })
     }
 
     /// The waits that cannot succeed on this cluster, since it lacks what the package needs.

@@ -69,7 +69,8 @@ pub async fn run(
             if matches!(step.action, Some(Action::Test(_))) {
                 ending.details = test_logs(&progress.failed_hooks).unwrap_or(ending.details);
             }
-            let advice = advice::on_failure(&failure.complaints, session);
+            let is_an_apply = matches!(step.action, Some(Action::Apply(_)));
+            let advice = advice::on_failure(&failure.complaints, is_an_apply, session);
             let now = mirror.now();
             let own = progress.targets.iter().map(|it| &it.target.rendered);
             let own = Vec::from_iter(own.map(|it| it.declared(&now)));

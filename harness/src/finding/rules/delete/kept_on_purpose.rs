@@ -65,6 +65,7 @@ impl Violation for Option<Kept> {
 fn describe(why: Kept) -> &'static str {
     match why {
         Kept::Annotated => "it has helm.sh/resource-policy: keep",
+        Kept::SyncOption => "a sync option keeps it",
         Kept::DeclaredCrd => "a declared CRD stays, and its data with it",
         Kept::Lease => "a leader's lease is never removed",
         Kept::ForTheUser => "it was made for an object of the user's, which is still there",

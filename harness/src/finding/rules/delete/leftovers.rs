@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::finding::rules::prelude::*;
 use crate::kube::Leftover;
+use crate::kube::argocd::is_tracked;
 use crate::kube::backends::{missing_api_backend, missing_webhook_backends};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +55,7 @@ fn category(facts: &Facts, id: &Id, declared: &Declared, all: &BTreeSet<&Id>) ->
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kept {
     Annotated,
+    SyncOption,
     DeclaredCrd,
     Lease,
     ForTheUser,
@@ -62,6 +64,16 @@ pub enum Kept {
 
 pub fn why_kept(facts: &Facts, object: &Object) -> Option<Kept> {
     match object.id.kind() {
+        // Argo CD deletes all else that it tracks, but for the hooks that run after that.
+        _ if is_tracked(object.annotations())
+            && object.annotation("helm.sh/resource-policy").is_none()
+            && !object.is_hook()
+            && facts
+                .completed(Operation::Delete)
+                .is_some_and(|it| it.objects.contains(&object.id)) =>
+        {
+            Some(Kept::SyncOption)
+        }
         _ if object.has_keep_policy() => Some(Kept::Annotated),
         "crd" if facts.ownership.was_declared(&object.id) => Some(Kept::DeclaredCrd),
         "crd" => None,

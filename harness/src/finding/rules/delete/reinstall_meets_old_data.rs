@@ -14,6 +14,12 @@ pub static RULE: Rule = Rule {
     advice: "Let the Secret live as long as the data: give it `helm.sh/resource-policy: keep`, and read it back with `lookup`. \
              Or have the uninstall guide save the password first.",
     cases: &[DESPITE_LOOKUP, OTHER_VALUES],
+    on_routes: &[RouteAdvice {
+        via: Via::ArgoCd,
+        cases: &[None, Some(&DESPITE_LOOKUP)],
+        advice: "Argo CD renders with no `lookup`, so the chart cannot read the old value back. Let users name a Secret of \
+                     their own, which outlives the application.",
+    }],
     judge: Judge::Step(judge),
     ..Rule::DEFAULTS
 };

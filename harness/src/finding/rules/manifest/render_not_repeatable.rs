@@ -10,10 +10,16 @@ pub static RULE: Rule = Rule {
     example: "A chart draws a password and keeps it with `lookup`. Argo CD renders with no cluster, so it draws another whenever it renders \
               anew: for a new revision, on a hard refresh, or once its cache expires.",
     advice: "Offer values that fix these fields, such as the name of an existing Secret, and point users of `helm template` and Argo CD to them.",
+    cases: &[MISSED],
     follows_from: &["secret-regenerated"],
     judge: Judge::Manifests(judge),
     ..Rule::DEFAULTS
 };
+
+const MISSED: Case = Case::warning(
+    "what `lookup` would have found, under Argo CD",
+    "`lookup` finds nothing there, so these objects lack what they get through Helm. Offer a value that takes its place.",
+);
 
 fn judge(version: &Version) -> Outcome {
     let variation = version.declared.variation.as_ref()?;
@@ -29,7 +35,27 @@ fn judge(version: &Version) -> Outcome {
     let is_hook = |id| manifests.get(id).is_some_and(Object::is_hook);
     let found = fields.chain(names).chain(looked_up);
     let compared = found.filter_map(|(id, it)| (!is_hook(id)).then(|| (id.clone(), it)));
-    Some(vec![Draft::of(compared)])
+    let missed = version
+        .missed_lookups
+        .iter()
+        .map(|(id, paths)| (id.clone(), Missed(paths.clone())));
+    Some(vec![
+        Draft::of(missed).in_case(&MISSED),
+        Draft::of(compared),
+    ])
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Missed(Vec<String>);
+
+impl Violation for Missed {
+    fn word(all: &[(Id, Self)], _: &()) -> Text {
+        let clauses = all.iter().map(|(id, Self(paths))| match paths.is_empty() {
+            true => format!("{id} is not rendered"),
+            false => format!("{id} lacks what Helm would give it at {}", listed(paths, 3)),
+        });
+        Text::listing("`lookup` finds nothing on this route, so", clauses)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

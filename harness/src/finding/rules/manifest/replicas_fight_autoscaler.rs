@@ -8,6 +8,12 @@ pub static RULE: Rule = Rule {
     example: "A Deployment has `replicas: 1` beside its HorizontalPodAutoscaler. An upgrade under load throws away all pods but \
               one, or under Helm 4 fails with a conflict.",
     advice: "Leave `replicas` out while the autoscaler is on. Say in the upgrade guide that the upgrade which takes it out can drop to one pod once.",
+    on_routes: &[RouteAdvice {
+        via: Via::ArgoCd,
+        cases: &[None],
+        advice: "Leave `replicas` out while the autoscaler is on. Until then, users can list `/spec/replicas` under \
+                     `ignoreDifferences`, with the sync option `RespectIgnoreDifferences=true`.",
+    }],
     judge: Judge::Manifests(judge),
     ..Rule::DEFAULTS
 };

@@ -22,6 +22,11 @@ pub static RULE: Rule = Rule {
         verbs: WRITE_VERBS,
     },
     follows_from: &["data-deleted"],
+    on_routes: &[RouteAdvice {
+        via: Via::Flux,
+        cases: &[None],
+        advice: "The HelmRelease skips the chart's crds/ folder. Set `spec.upgrade.crds: CreateReplace`, or apply the CRDs first.",
+    }],
     judge: Judge::Step(judge),
     resolution: CRDS_MATCH,
     ..Rule::DEFAULTS

@@ -11,6 +11,14 @@ pub static RULE: Rule = Rule {
     advice: "Keep the claim under its old name, as an ordinary object and not a hook. If it must go, first release a version \
              that gives it `helm.sh/resource-policy: keep`, and have the upgrade guide move the data.",
     cases: &[CONTAINER],
+    on_routes: &[RouteAdvice {
+        via: Via::ArgoCd,
+        cases: &[None, Some(&CONTAINER)],
+        advice: "Argo CD prunes what has left the package even if it has `helm.sh/resource-policy: keep`, and makes a hook \
+                     anew at each sync. Keep it under its old name, as an ordinary object. If it must leave, first release a \
+                     version that gives it `argocd.argoproj.io/sync-options: Prune=false` and \
+                     `argocd.argoproj.io/compare-options: IgnoreExtraneous`.",
+    }],
     judge: Judge::Step(judge),
     ..Rule::DEFAULTS
 };

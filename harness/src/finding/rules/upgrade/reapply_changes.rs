@@ -19,6 +19,20 @@ pub static RULE: Rule = Rule {
              Leave out fields that a controller rewrites.",
     cases: &[DESPITE_LOOKUP, RESOURCE_HOOK, controller_fields::CASE],
     follows_from: &["secret-regenerated", "data-deleted", "dangling-reference"],
+    on_routes: &[
+        RouteAdvice {
+            via: Via::ArgoCd,
+            cases: &[None, Some(&DESPITE_LOOKUP)],
+            advice: "Argo CD renders with no `lookup`, and anew for each revision and at least once a day. Offer values that \
+                     fix what is random or a time in these fields.",
+        },
+        RouteAdvice {
+            via: Via::ArgoCd,
+            cases: &[Some(&RESOURCE_HOOK)],
+            advice: "Argo CD runs install hooks at every sync too, and each deletes it, with users' edits and all that it \
+                     owns. Make it an ordinary object, and order it with `argocd.argoproj.io/sync-wave`.",
+        },
+    ],
     judge: Judge::Step(judge),
     ..Rule::DEFAULTS
 };

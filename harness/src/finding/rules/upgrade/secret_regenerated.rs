@@ -10,6 +10,14 @@ pub static RULE: Rule = Rule {
              .Release.Namespace NAME)`, under the name and key that the released version uses. Also let users name a Secret \
              of their own, since `helm template` and Argo CD cannot look anything up.",
     cases: &[DESPITE_LOOKUP, CERTIFICATES, HASHES],
+    on_routes: &[RouteAdvice {
+        via: Via::ArgoCd,
+        cases: &[None, Some(&DESPITE_LOOKUP), Some(&CERTIFICATES)],
+        advice: "Argo CD renders with no `lookup`, so each new render makes this up again. Let users name a Secret of \
+                     their own or give the value, or have a controller issue it. Users can list the Secret's `/data` under \
+                     `ignoreDifferences`, with the sync option `RespectIgnoreDifferences=true`. That does not help a hook, \
+                     which is made anew at each sync.",
+    }],
     judge: Judge::Step(judge),
     ..Rule::DEFAULTS
 };

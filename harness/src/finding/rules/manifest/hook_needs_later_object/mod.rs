@@ -7,7 +7,7 @@ use needs::{Need, needs_of};
 use timing::{Absence, absence};
 
 use crate::finding::rules::prelude::*;
-use crate::kube::value_of;
+use crate::kube::{argocd, value_of};
 
 pub static RULE: Rule = Rule {
     id: "hook-needs-later-object",
@@ -17,6 +17,13 @@ pub static RULE: Rule = Rule {
     advice: "Run the hook in a phase that has the object, such as `post-install` or `pre-delete`. Or give it a copy under another name, \
              as a hook of the same phase with a lower weight. Do not make a hook of an object that pods use: Helm would delete it.",
     cases: &[INDIRECT],
+    on_routes: &[RouteAdvice {
+        via: Via::ArgoCd,
+        cases: &[None, Some(&INDIRECT)],
+        advice: "Argo CD cannot tell an install from an upgrade, so it runs a pre-upgrade hook at the first sync too. Give \
+                     the hook a copy of what it needs under another name, as a hook of the same phase. Or add \
+                     `argocd.argoproj.io/hook: Sync`, which runs it among the ordinary objects, and which Helm passes over.",
+    }],
     judge: Judge::Manifests(judge),
     also_between_versions: Some(judge_upgrade),
     ..Rule::DEFAULTS
@@ -101,7 +108,10 @@ fn drafts(
                 list.push((
                     hook.id.clone(),
                     Unmet {
-                        phase,
+                        phase: match hook.hook().is_some_and(|it| it.is_of_a_sync) {
+                            true => argocd::phase_name(phase).into(),
+                            false => phase.to_string(),
+                        },
                         object,
                         key,
                         why,
@@ -116,7 +126,8 @@ fn drafts(
 
 #[derive(Clone, Debug, PartialEq)]
 struct Unmet {
-    phase: HookPhase,
+    /// As the route names it.
+    phase: String,
     object: Id,
     key: Option<String>,
     why: Absence,

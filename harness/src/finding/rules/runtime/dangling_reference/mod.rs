@@ -34,6 +34,13 @@ pub static RULE: Rule = Rule {
         TURNED_OFF,
     ],
     follows_from: &["data-deleted"],
+    on_routes: &[RouteAdvice {
+        via: Via::ArgoCd,
+        cases: &[Some(&dangling::HOOK)],
+        advice: "Argo CD runs install hooks at every sync too, and makes them anew, which voids the tokens of a \
+                     ServiceAccount. Keep what the package's pods use an ordinary object, and give a hook a copy of its own \
+                     under another name.",
+    }],
     judge: Judge::Step(judge),
     resolution: Resolution::Step {
         when: "what it points at is there",

@@ -1,4 +1,4 @@
-use crate::complaint::FieldProblem;
+use crate::complaint::{Complaint, FieldProblem};
 use crate::finding::refusal::{Cause, Fault, Reason, Setback, explain, lost_race, reach};
 use crate::finding::rules::prelude::*;
 use crate::record::Operation::{Delete, Install, Reapply, Upgrade};
@@ -32,6 +32,10 @@ pub static RULE: Rule = Rule {
         SCHEDULING,
         DEADLOCK,
         COMES_BACK,
+        LARGE_OBJECT,
+        LOOKUP,
+        DIGEST,
+        DUPLICATE,
         SIMULATED,
     ],
     follows_from: &[
@@ -41,6 +45,39 @@ pub static RULE: Rule = Rule {
         "hook-needs-later-object",
         "cannot-restart",
         "crd-breaking-change",
+    ],
+    on_routes: &[
+        RouteAdvice {
+            via: Via::ArgoCd,
+            cases: &[Some(&JOB)],
+            advice: "Argo CD always renders revision 1, so `.Release.Revision` gives the Job no new name. Put the version into \
+                     its name, or give it `argocd.argoproj.io/hook: Sync`, which makes it anew at each sync.",
+        },
+        RouteAdvice {
+            via: Via::ArgoCd,
+            cases: &[Some(&POST_HOOK)],
+            advice: "If the pods wait for that Job, give it `argocd.argoproj.io/hook: Sync`, which starts it beside them, and \
+                     which Helm passes over. Make any other hook that they need an ordinary object.",
+        },
+        RouteAdvice {
+            via: Via::ArgoCd,
+            cases: &[Some(&MISSING_KIND)],
+            advice: "Use an API version that this Kubernetes serves. For a custom kind, sync its CRD first. If a hook or an \
+                     operator of the package makes the CRD, give the object `argocd.argoproj.io/sync-options: \
+                     SkipDryRunOnMissingResource=true` and a later wave.",
+        },
+        RouteAdvice {
+            via: Via::Flux,
+            cases: &[Some(&POST_HOOK)],
+            advice: "If the pods wait for that hook, make it an ordinary Job with the revision in its name. Users can set \
+                     `disableWait: true` under the HelmRelease's `install` and `upgrade`.",
+        },
+        RouteAdvice {
+            via: Via::Flux,
+            cases: &[Some(&MISSING_KIND)],
+            advice: "Use an API version that this Kubernetes serves. For a custom kind, name the release with its CRD under \
+                     `dependsOn`.",
+        },
     ],
     judge: Judge::Step(judge),
     ..Rule::DEFAULTS
@@ -119,7 +156,7 @@ const NEW_CRASH: Case = Case::error(
     "Check that the image knows what the chart now gives it. Pass a new flag only from the release whose image has it.",
 );
 const POST_HOOK: Case = Case::error(
-    "an init container that waits, and a post hook that has not run",
+    "a pod that waits, and a post hook that has not run",
     "If the pods wait for that hook, make it an ordinary Job with the revision in its name, or do its work in the init \
      container. It works without `--wait`, but not with it, nor under Flux or Argo CD.",
 );
@@ -155,6 +192,26 @@ const COMES_BACK: Case = Case::error(
     "Stop the controller that makes it before it is deleted, for instance in a pre-delete hook, or leave the object \
      to that controller and take it out of the package.",
 );
+const LARGE_OBJECT: Case = Case::error(
+    "an object that is too large for Argo CD's apply",
+    "Argo CD copies each object into an annotation, which holds 256 KiB. Give the object \
+     `argocd.argoproj.io/sync-options: ServerSideApply=true`, or have users set that option on the application. To audit \
+     the rest that way, pass `--sync-option ServerSideApply=true`.",
+);
+const LOOKUP: Case = Case::error(
+    "a chart that renders only with `lookup`, under Argo CD",
+    "`lookup` finds nothing there. Offer a value that takes the place of what it finds.",
+);
+const DIGEST: Case = Case::error(
+    "the digest that Flux adds to a chart's version",
+    "With an OCIRepository, `.Chart.Version` ends in `+` and a digest. Pass it through `replace \"+\" \"_\"` for a label, \
+     and take an image's tag from `.Chart.AppVersion`. A HelmRepository adds no digest.",
+);
+const DUPLICATE: Case = Case::error(
+    "a key or an object that is rendered twice, under Flux",
+    "Flux passes every render through Kustomize, hooks included. Write each key once, and give a hook another name than \
+     an ordinary object of its kind. For such a hook, users can set `postRenderStrategy: separate`.",
+);
 pub const SIMULATED: Case = Case::note(
     "what only a running container could have passed",
     "No container ran here, so no webhook answered and no hook did its work. This says nothing against the package: \
@@ -169,7 +226,23 @@ fn judge(facts: &Facts) -> Outcome {
     }
     let drafts = step.failure.iter().map(|failure| {
         let refusal = explain(facts, failure);
+        let (declared, rules) = (&step.declared, step.declared.via.rules());
+        let has_digest = |it: &String| {
+            refusal
+                .faults
+                .iter()
+                .any(|(_, reason)| reason.quotes(&format!("+{it}")))
+        };
         let case = match refusal.cause {
+            _ if declared.digest.iter().any(has_digest) => Some(&DIGEST),
+            Cause::Duplicate => Some(&DUPLICATE),
+            Cause::NeedsLookup => Some(&LOOKUP),
+            Cause::Invalid
+                if rules.tracks_objects
+                    && failure.complaints.contains(&Complaint::AnnotationsTooLong) =>
+            {
+                Some(&LARGE_OBJECT)
+            }
             Cause::Immutable => Some(of_immutable(&refusal.faults)),
             Cause::Conflict => Some(&CONFLICT),
             Cause::Ownership => Some(&OWNERSHIP),
@@ -188,7 +261,11 @@ fn judge(facts: &Facts) -> Outcome {
             Cause::StoredSecret => Some(&STORED_SECRET),
             Cause::Other => refusal.faults.iter().find_map(|(_, reason)| match reason {
                 Reason::Crashes(it) if !it.news.is_empty() => Some(&NEW_CRASH),
-                Reason::Initializing(..) if refusal.withheld_hook.is_some() => Some(&POST_HOOK),
+                Reason::Initializing(..) | Reason::CannotStart(_)
+                    if refusal.withheld_hook.is_some() =>
+                {
+                    Some(&POST_HOOK)
+                }
                 _ => None,
             }),
             Cause::BrokenTemplate | Cause::Undecodable | Cause::Terminating => None,

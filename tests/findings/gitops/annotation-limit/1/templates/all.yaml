@@ -1,0 +1,6 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: dashboards
+data:
+  all.json: {{ repeat 270000 "x" }}

@@ -1,0 +1,5 @@
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: settings}
+data:
+  cluster: {{ .Values.cluster | default (dig "metadata" "uid" "" (lookup "v1" "Namespace" "" "kube-system")) | quote }}

@@ -1,0 +1,1 @@
+password: chosen-by-the-user

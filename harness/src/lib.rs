@@ -34,6 +34,8 @@ mod operator;
 mod outage;
 mod package;
 mod paths;
+#[cfg(feature = "cli")]
+mod platform;
 mod process;
 mod record;
 mod report;

@@ -70,9 +70,14 @@ impl Explorations {
             Some(running) => running,
             None => Running::start(action, Some(kubernetes.clone()), sources).await?,
         };
-        let (new, old, recorder) = (running.new, running.old, ctx.recorder());
+        let (mut new, old, recorder) = (running.new, running.old, ctx.recorder());
+        new.info.only_own_values = !action.options;
         let budget = humantime::format_duration(action.budget);
-        let wait = Wait::from(format!("the options of {} to be tried", new.info.title()));
+        let wait = Wait::from(format!(
+            "the {} of {} to be tried",
+            if action.options { "options" } else { "values" },
+            new.info.title()
+        ));
         recorder.waiting(wait.with_details(&format!(", with a budget of {budget}")));
         let explored = running.exploration.finish(Server {
             api: ctx.mirror.api().clone(),
@@ -111,6 +116,7 @@ impl Running {
             new: new_version,
             old: old_version,
             budget: action.budget,
+            tries_options: action.options,
             is_deployed: sources.scenario.deploys(&action.package),
             kubernetes,
             scratch: files.folder("options")?,

@@ -8,20 +8,30 @@ impl Audit {
     /// Gives a chart the settings that are meant for its server, or for those of its dependencies.
     pub(super) fn give_access(&self, package: &mut Package) -> Result<(), String> {
         let logins = self.logins()?;
+        let (given, own) = (&self.servers.access, &package.access);
+        // A team's files may have settings of their own.
         let no_login = Access {
-            username_env: None,
-            password_env: None,
-            ..self.servers.access.clone()
+            plain_http: given.plain_http || own.plain_http,
+            ca_file: given.ca_file.clone(),
+            ..own.clone()
         };
         match &package.source {
             Source::Chart(Chart::Local(_)) => {
                 package.access = no_login;
-                package.repositories = [self.servers.repositories.clone(), logins].concat();
+                package.repositories = [
+                    &package.repositories[..],
+                    &self.servers.repositories,
+                    &logins,
+                ]
+                .concat();
             }
             Source::Chart(Chart::Remote(chart)) => {
                 let server = Server::of(chart.address());
                 if logins.iter().any(|it| it.serves(chart.address())) {
-                    package.access = self.servers.access.clone();
+                    package.access = Access {
+                        plain_http: no_login.plain_http,
+                        ..given.clone()
+                    };
                 } else if server.is_some_and(|it| self.audited_servers().contains(&it)) {
                     package.access = no_login;
                     package.helm_args.retain(|it| !it.is_login());

@@ -1,9 +1,11 @@
 //! Makes a scenario from one or two packages, which then takes the ordinary walk.
 
+pub mod earlier_releases;
 mod fallbacks;
 mod logins;
 mod objects;
 mod printed;
+pub mod releases;
 pub mod repository;
 mod scenario;
 mod settings;

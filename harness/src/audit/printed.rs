@@ -1,5 +1,7 @@
 //! A scenario as text that can be shared: it names the variables that hold its logins, and holds no secret.
 
+use std::collections::BTreeSet;
+
 use indexmap::{IndexMap, IndexSet};
 
 use crate::package::search_values;
@@ -8,11 +10,12 @@ use crate::scenario::{Access, Chart, Scenario, Source};
 use crate::yaml::{self, Yaml};
 
 /// Comments above the scenario say what it needs in order to run.
-pub fn printed(mut scenario: Scenario) -> Result<String, String> {
+pub fn printed(mut scenario: Scenario, known: &BTreeSet<String>) -> Result<String, String> {
     let mut lines = Vec::from_iter(take_out_logins(&mut scenario).into_iter().map(
         |(url, (user, password))| format!("# Set {user} and {password} to the login for {url}."),
     ));
     let mut secrets = Secrets::of_environment();
+    secrets.values.extend(known.iter().cloned());
     search_values(&scenario, &mut secrets);
     let mut text = scenario.to_yaml()?;
     secrets.search_urls(&text);

@@ -4,8 +4,7 @@ use serde_json::json;
 
 use super::settings::{Audit, Version};
 use super::source;
-use crate::record::Via;
-use crate::scenario::{Access, Image, Package, Scenario, Source};
+use crate::scenario::{Access, Action, Image, Package, Scenario, Script, Source, Step};
 
 const ABOUT: &str =
     "An audit has no checks of its own. Its findings come from what each step changed.";
@@ -17,18 +16,31 @@ impl Audit {
             about: Some(ABOUT.into()),
             ..Scenario::default()
         };
+        scenario.not_covered.clone_from(&self.unfollowed);
+        if !self.is_walkable {
+            // The walk is skipped, but a scenario needs a step.
+            scenario.steps = vec![Step::new("Install", Action::Run(Script::new("false")))];
+            return Ok(scenario);
+        }
         self.check_flags()?;
         let mut from = self.package(&self.from, "--from-values")?;
-        for source in &self.stages.with {
-            // The key also names the release.
-            let mut key = source::name(source);
+        let with = self.stages.with.iter().map(|it| Package {
+            // Its key names the release.
+            release: None,
+            ..self.in_namespace(it)
+        });
+        for mut package in with.chain(self.prerequisites.iter().cloned()) {
+            let name = package.release.clone();
+            let mut key = name
+                .clone()
+                .unwrap_or_else(|| source::name(&package.source));
             while ["old", "new", "package", &self.release()].contains(&&*key)
                 || scenario.packages.contains_key(&key)
             {
                 key = format!("with-{key}");
             }
-            let mut package = self.in_namespace(source, key.clone());
-            package.is_prerequisite = true;
+            (package.is_prerequisite, package.keeps_its_values) = (true, name.is_some());
+            package.release = name.or(Some(key.clone()));
             self.give_access(&mut package)?;
             scenario.packages.insert(key, package);
         }
@@ -84,29 +96,47 @@ impl Audit {
         if !version.values_files.is_empty() && !is_chart {
             return Err(format!("{flag} is for a chart, and that source is none"));
         }
-        // One route for all, since Helm cannot take over what kubectl installed.
-        let via = common.via.unwrap_or(Via::default_for(all_charts));
+        let via = self.via();
         if via.rules().renders_charts && !all_charts {
             return Err(format!("--via {via} needs each source to be a chart"));
         }
-        let mut package = self.in_namespace(&version.source, self.release());
-        (package.git_ref, package.values) = (version.git_ref.clone(), version.values.clone());
+        let mut package = version.given.clone().unwrap_or_else(|| Package {
+            git_ref: version.git_ref.clone(),
+            values: version.values.clone(),
+            ..self.in_namespace(&version.source)
+        });
         if is_chart {
             let takes_common = version.takes_common_values;
             let files = common.values_files.iter().filter(|_| takes_common);
             for file in files.chain(&version.values_files) {
                 package.values_files.push(source::real_path(file)?);
             }
-            package.set = Vec::from_iter(common.set.iter().filter(|_| takes_common).cloned());
-            package.helm_args.clone_from(&common.helm_args);
-            (package.helm_args).retain(|it| takes_common || !it.changes_render());
+            package
+                .set
+                .extend(common.set.iter().filter(|_| takes_common).cloned());
+            let flags = common
+                .helm_args
+                .iter()
+                .filter(|it| takes_common || !it.changes_render());
+            package.helm_args.extend(flags.cloned());
             self.give_access(&mut package)?;
         }
-        package.via = via;
+        if package.via != via {
+            (package.via, package.argocd, package.flux) =
+                (via, Default::default(), Default::default());
+        }
         if via.rules().tracks_objects {
-            package.argocd.sync_options.clone_from(&common.sync_options);
+            package
+                .argocd
+                .sync_options
+                .splice(0..0, common.sync_options.clone());
         }
         Ok(package)
+    }
+
+    /// How the server of the earlier version is reached.
+    pub fn access_of_from(&self) -> Result<Access, String> {
+        Ok(self.package(&self.from, "--from-values")?.access)
     }
 
     fn release(&self) -> String {
@@ -114,9 +144,9 @@ impl Audit {
         given.unwrap_or_else(|| source::name(&self.from.source))
     }
 
-    fn in_namespace(&self, source: &Source, release: String) -> Package {
+    fn in_namespace(&self, source: &Source) -> Package {
         let mut package = Package::new(source.clone());
-        package.release = Some(release);
+        package.release = Some(self.release());
         package.namespace = (self.deployment.namespace.clone()).unwrap_or(package.namespace);
         package
     }

@@ -6,17 +6,11 @@ use super::repository::charts_in;
 use crate::manifest;
 use crate::manifest::chart::{CHART_FILE, ChartMetadata};
 use crate::package::KUSTOMIZATIONS;
-use crate::process::Cmd;
+use crate::platform::is_helmfile;
 use crate::record::masking::without_login;
 use crate::scenario::{Chart, ChartRef, Location, Source};
 
 const MAX_NAME: usize = 40;
-const HELMFILES: [&str; 4] = [
-    "helmfile.yaml",
-    "helmfile.yml",
-    "helmfile.yaml.gotmpl",
-    "helmfile.d",
-];
 
 /// A local source gets an absolute path.
 pub fn detect(text: &str, repo: Option<&str>) -> Result<Source, String> {
@@ -25,7 +19,7 @@ pub fn detect(text: &str, repo: Option<&str>) -> Result<Source, String> {
     let is_name = repo.is_some() && !text.contains('/') && !Path::new(text).is_file();
     if text.starts_with("oci://") || (is_name && !text.starts_with('.')) {
         let mut parts = text.rsplit_once('@');
-        parts.take_if(|(_, version)| version.contains([':', '/']));
+        parts.take_if(|(_, version)| version.contains([':', '/']) && !version.starts_with("last:"));
         Ok(Source::Chart(Chart::Remote(ChartRef {
             reference: parts.map_or(text, |(chart, _)| chart).into(),
             repo: repo.filter(|_| is_name).map(str::to_owned),
@@ -100,8 +94,12 @@ fn local(given: &Path) -> Result<Source, String> {
         Err(format!(
             "`{given}` is a folder of charts. Name one of them, or audit each: `kindwalk audit --all {given}`."
         ))
+    } else if is_helmfile(&path) {
+        let given = given.display();
+        Err(format!(
+            "`{given}` is a helmfile, which lists releases and holds no manifests. Audit it with `kindwalk audit --from {given}`."
+        ))
     } else {
-        refuse_helmfile(given)?;
         Ok(Source::Manifests(vec![Location::Path(path)]))
     }
 }
@@ -112,31 +110,6 @@ pub fn only_holds_charts(folder: &Path) -> bool {
     !KUSTOMIZATIONS.iter().chain(&[CHART_FILE]).any(has)
         && !charts_in(folder).is_empty()
         && manifest::read(folder).is_err()
-}
-
-/// For a helmfile, or a folder with one.
-pub fn refuse_helmfile(path: &Path) -> Result<(), String> {
-    let mut candidates = HELMFILES.iter().map(|name| path.join(name));
-    let file = candidates.find(|it| it.exists()).unwrap_or(path.to_owned());
-    // Under another name, it is known by its keys. It may be a template, so it is not parsed.
-    let text = file.is_file().then(|| std::fs::read_to_string(&file).ok());
-    let text = text.flatten().unwrap_or_default();
-    let has_key = |key: &str| text.lines().any(|line| line.starts_with(key));
-    let is_helmfile = HELMFILES.iter().any(|name| file.ends_with(name))
-        || has_key("releases:")
-        || has_key("helmfiles:");
-    if !is_helmfile || has_key("kind:") {
-        return Ok(());
-    }
-    let render = Cmd::new("helmfile")
-        .arg("--file")
-        .arg(&file)
-        .arg("template");
-    Err(format!(
-        "`{}` is a helmfile, which lists releases and holds no manifests. Name one of its charts, or write a scenario with a package for each release, or with one that has `render: {}`.",
-        file.display(),
-        render.line()
-    ))
 }
 
 /// Absolute, so that a printed scenario can be saved anywhere, and UTF-8, so that it can be printed.
@@ -162,6 +135,15 @@ fn without_version(file: &str) -> &str {
     let digits = last.strip_prefix('v').unwrap_or(last);
     let is_version = !digits.is_empty() && digits.chars().all(|c| c.is_ascii_digit());
     if is_version { name } else { stem }
+}
+
+/// A path or a version, as a part of a walk's name.
+pub fn words(text: &str) -> String {
+    let words = text.split(|c: char| !c.is_alphanumeric() && c != '.');
+    let words = words
+        .map(|it| it.trim_matches('.'))
+        .filter(|it| !it.is_empty());
+    Vec::from_iter(words).join("-")
 }
 
 /// Starts with a letter, since charts name Services after their release.

@@ -7,7 +7,7 @@ use super::steps::{Steps, numbered};
 use crate::finding::distinct;
 use crate::kube::custom::ReadyCheck;
 use crate::manifest::Document;
-use crate::record::StepId;
+use crate::record::{StepId, Via};
 use crate::scenario::{
     Action, Delete, Deploy, Explore, Scenario, Source, TestOrRestart, read_duration,
 };
@@ -26,7 +26,7 @@ pub enum Stage {
     Reinstall,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Stages {
     /// Prerequisites, in the order of their installation.
     pub with: Vec<Source>,
@@ -44,6 +44,12 @@ pub struct Stages {
     pub budget: Option<Duration>,
     /// For each step's action, as a scenario writes it.
     pub timeout: Option<String>,
+    /// The stage `options` tries only the package's own values, since its user cannot mend the chart.
+    pub only_own_values: bool,
+    /// An upgrade keeps what has left the package, on a route that can.
+    pub never_prunes: bool,
+    /// The chart's tests run, even on a route that leaves them out.
+    pub runs_tests: bool,
 }
 
 impl Stages {
@@ -89,6 +95,9 @@ impl Stages {
         }
         let prerequisites = steps.all.len();
         match self.exploration(scenario, (first, last)) {
+            Some(action) if self.only_own_values => {
+                steps.add_without_timeout("Check its values", action)
+            }
             Some(action) => steps.add_without_timeout("Explore its options", action),
             None if self.deploys() => {}
             None => {
@@ -96,12 +105,12 @@ impl Stages {
             }
         }
         if self.deploys() {
-            let runs_tests = self.only.contains(&Stage::Test)
-                || scenario
-                    .packages
-                    .get(last)
-                    .is_some_and(|it| it.via.rules().runs_tests);
-            let installed = self.add_deploys(&mut steps, (first, last), namespace, runs_tests)?;
+            let via = scenario
+                .packages
+                .get(last)
+                .map(|it| it.via)
+                .unwrap_or_default();
+            let installed = self.add_deploys(&mut steps, (first, last), namespace, via)?;
             let before_delete = steps.all.len();
             self.add_deletes(&mut steps, last, installed);
             self.add_verify(&mut steps, installed);
@@ -117,6 +126,7 @@ impl Stages {
             |key: &str| (scenario.packages.get(key)).is_some_and(|it| it.source.is_chart());
         let mut explore = Explore::new(last);
         explore.against = (first != last && is_chart(first)).then(|| first.into());
+        explore.options = !self.only_own_values;
         explore.budget = self.budget.unwrap_or(explore.budget);
         (self.has(Stage::Options) && is_chart(last)).then_some(Action::Explore(explore))
     }
@@ -127,8 +137,14 @@ impl Stages {
         steps: &mut Steps,
         (first, last): (&str, &str),
         namespace: Option<&str>,
-        runs_tests: bool,
+        via: Via,
     ) -> Result<StepId, String> {
+        let runs_tests =
+            via.rules().runs_tests || self.runs_tests || self.only.contains(&Stage::Test);
+        let to_last = Deploy {
+            prune: !self.never_prunes || via.rules().always_prunes,
+            ..Deploy::new(last)
+        };
         let has_upgrade = first != last;
         let optional = || TestOrRestart {
             package: last.into(),
@@ -144,7 +160,7 @@ impl Stages {
         }
         let mut deployed = installed;
         if has_upgrade {
-            let (mut name, mut deploy) = ("Upgrade", Deploy::new(last));
+            let (mut name, mut deploy) = ("Upgrade", to_last.clone());
             if self.has(Stage::Fresh) {
                 name = "Upgrade, and compare with a fresh install";
                 deploy.compare_fresh = Some(Vec::new());
@@ -162,7 +178,7 @@ impl Stages {
                 steps.all[back.0].undoes = Some(upgrade);
             }
         }
-        let upgrade = || Action::Upgrade(Deploy::new(last));
+        let upgrade = || Action::Upgrade(to_last.clone());
         if has_upgrade && self.has(Stage::Reapply) {
             steps.add("Apply the new version again", upgrade(), &[deployed]);
         }

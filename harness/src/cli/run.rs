@@ -91,6 +91,7 @@ pub fn walk_all(plans: &[Plan], mut batch: Batch) -> ExitStatus {
     let statuses = batch.statuses();
     if plans.len() > 1 {
         let seconds = started.elapsed().as_secs_f64();
+        batch.table(plans).iter().for_each(|it| console.say(it));
         console.say(totals(&statuses, plans.len(), seconds, console));
     }
     let is_untested = |(_, status): &(String, Status)| status.is_inconclusive();

@@ -16,6 +16,8 @@ pub struct Request {
     pub new: Version,
     pub old: Option<Version>,
     pub budget: Duration,
+    /// With false, only the package's own values are tried.
+    pub tries_options: bool,
     /// A step of the walk deploys `new`, and reports what is wrong with the package's own values.
     pub is_deployed: bool,
     /// The cluster's version, if that is known before it has started.

@@ -62,7 +62,10 @@ impl Run<'_> {
             .findings
             .sort_by_key(|it| (Reverse(it.severity()), it.age));
         explored.reach.ran_out_of_time = self.helm.ran_out_of_time.load(Relaxed);
-        if explored.reach.ran_out_of_time && explored.reach.configurations <= 1 {
+        if explored.reach.ran_out_of_time
+            && explored.reach.configurations <= 1
+            && self.request.tries_options
+        {
             explored.obstacles.push(Obstacle::NoTime);
         }
         Ok(explored)
@@ -102,9 +105,16 @@ impl Run<'_> {
             Solver::new(&new.target.model),
             self.share(FOR_PACKS).saturating_sub(helm.spent()),
         );
-        let mut schedule = schedule(&solver, &batches, old_batches.as_ref(), room);
+        let tries_options = self.request.tries_options;
+        let mut schedule = match tries_options {
+            true => schedule(&solver, &batches, old_batches.as_ref(), room),
+            false => Schedule::default(),
+        };
         let mut trials = self.render_packs(batches, old_batches, &schedule)?;
-        let leads = self.search(&mut trials, &solver, &mut schedule)?;
+        let leads = match tries_options {
+            true => self.search(&mut trials, &solver, &mut schedule)?,
+            false => Vec::new(),
+        };
 
         // The last quarter of the time is kept for the replays.
         *helm.deadline.lock() += self.request.budget / 4;
@@ -118,25 +128,28 @@ impl Run<'_> {
             limit: self.limit(FOR_PACKS + FOR_THE_SEARCH, FOR_REPLAYS),
             untried: Vec::new(),
         };
-        let given = ignored::given_values(&solver, &mut confirmation)?;
-        let offered = ignored::offered_keys(&solver, &mut confirmation)?;
-        let mut confirmed = confirmation.confirm(leads)?;
-        confirmed.extend(crds::breaking_changes(
-            &solver,
-            confirmation.trials,
-            self.request.is_deployed,
-        )?);
-        let found = findings(confirmed, &new.target, confirmation.trials.kubernetes());
-        explored.findings = [found, given, offered].concat();
-        let untried = std::mem::take(&mut confirmation.untried);
-        explored.reach = reach::reach(&confirmation.trials.new, &schedule, untried);
+        explored.findings = ignored::given_values(&solver, &mut confirmation)?;
+        if tries_options {
+            let offered = ignored::offered_keys(&solver, &mut confirmation)?;
+            let mut confirmed = confirmation.confirm(leads)?;
+            confirmed.extend(crds::breaking_changes(
+                &solver,
+                confirmation.trials,
+                self.request.is_deployed,
+            )?);
+            let found = findings(confirmed, &new.target, confirmation.trials.kubernetes());
+            explored.findings = [found, explored.findings, offered].concat();
+            let untried = std::mem::take(&mut confirmation.untried);
+            explored.reach = reach::reach(&confirmation.trials.new, &schedule, untried);
+        }
         confirmation.limit = self.limit(0, FOR_CHANGES);
         *helm.deadline.lock() += self.request.budget / 4;
         if let Some((notes, finding)) =
             compare_values(&solver, &mut confirmation, &explored.findings)?
         {
             explored.upgrade_notes.push(notes);
-            explored.findings.extend(finding);
+            // A key that the package does not set breaks nothing for its user.
+            explored.findings.extend(finding.filter(|_| tries_options));
         }
         if !self.request.is_deployed {
             explored.upgrade_notes.extend(compare_manifests(&trials)?);

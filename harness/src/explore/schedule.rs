@@ -17,6 +17,7 @@ const MAX_PACK_SIZE: usize = 14;
 /// To examine a render, with its dry runs.
 const WORK_OF_A_VERDICT: Work = 12;
 
+#[derive(Default)]
 pub struct Schedule {
     pub packs: Vec<Pack>,
     /// The keys of the packs that the budget has no room for.

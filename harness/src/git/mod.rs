@@ -160,6 +160,14 @@ impl<'a> Git<'a> {
         }
     }
 
+    pub async fn remote_urls(&self) -> Result<Vec<String>> {
+        let remotes = self.line(["remote", "--verbose"]).await?;
+        let urls = remotes
+            .lines()
+            .filter_map(|it| it.split_whitespace().nth(1));
+        Ok(urls.map(str::to_owned).collect())
+    }
+
     /// The commit where HEAD left `name`.
     pub async fn merge_base(&self, name: &str) -> Result<String> {
         let commit = self.commit(name).await?;

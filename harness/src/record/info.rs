@@ -64,6 +64,9 @@ pub struct ExplorationInfo {
     /// The title of the old version that got the same values, if one did.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub against: Option<String>,
+    /// No option was tried, but only the package's own values.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub only_own_values: bool,
     #[serde(flatten)]
     pub reach: Reach,
 }

@@ -37,7 +37,7 @@ pub use package::access::{Access, Repository};
 pub use package::helm_args::HelmFlag;
 pub use package::keys::{Chart, ChartRef, Package, Source};
 pub use package::kustomize_images::ImageOverride;
-pub use package::route_settings::{ArgoCd, Flux, FluxCrds, PostRenderStrategy};
+pub use package::route_settings::{ArgoCd, Flux, FluxAction, FluxCrds, PostRenderStrategy};
 pub use paths::Location;
 pub use plan::discover::discover;
 pub use plan::matrix::Overrides;

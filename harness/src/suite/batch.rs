@@ -11,7 +11,7 @@ use super::jobs::default_jobs;
 use super::machine::clean_command;
 use super::outcome::Outcome;
 use super::reporter::repeats::Shown;
-use super::reporter::{Progress, Prompt, Verbosity, annotation, summary};
+use super::reporter::{Progress, Prompt, Verbosity, annotation, summary, table};
 use super::thread::run_isolated;
 use super::{Console, ExitStatus, Failure, Machine, Options, Stream};
 use crate::cluster::{self, Choice};
@@ -145,6 +145,16 @@ impl Batch {
         annotation::verdict(&self.console, plan.file.as_deref(), &outcome);
         self.outcomes.lock().push(outcome);
         Some(verdict)
+    }
+
+    /// `None` unless the walks differ in the version that they start from, and in their route.
+    pub fn table(&self, plans: &[Plan]) -> Option<String> {
+        let outcomes = self.outcomes.lock();
+        table::table(
+            plans,
+            &Vec::from_iter(outcomes.iter().map(|it| &it.walk)),
+            &self.console,
+        )
     }
 
     /// The name and status of each walk that ended.

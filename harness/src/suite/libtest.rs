@@ -166,7 +166,7 @@ impl Case {
     fn ignore_reason(&self, runs_ignored: bool) -> Option<String> {
         let opt_in = || format!("tagged `{NETWORK}`; run it with KINDWALK_TAG={NETWORK}");
         let opt_in = (self.needs_opt_in && !runs_ignored).then(opt_in);
-        self.skip.map(|it| it.to_string()).or(opt_in)
+        self.skip.as_ref().map(|it| it.to_string()).or(opt_in)
     }
 
     fn is_named(&self, arguments: &Arguments) -> bool {

@@ -20,5 +20,5 @@ pub use exit::{ExitStatus, Failure};
 pub use libtest::Suite;
 pub use machine::Machine;
 pub use options::Options;
-pub use reporter::{Console, Stream, teardown_line, totals};
+pub use reporter::{Console, Stream, table, teardown_line, totals};
 pub use selection::{Selection, Shard};

@@ -27,6 +27,8 @@ pub(super) async fn program(tool: Tool, path: &Path, runner: &Runner) -> Result<
         Tool::Kind => (&["version"], "kind v"),
         Tool::Kubectl => (&["version", "--client"], "Client Version:"),
         Tool::Helm => (&["version", "--short"], "v"),
+        // `helmfile version` would ask GitHub for a newer one.
+        Tool::Helmfile => (&["--version"], "helmfile version"),
         Tool::Etcd => (&["--version"], "etcd Version:"),
         _ => (&["--version"], "Kubernetes v"),
     };

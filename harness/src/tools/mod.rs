@@ -16,6 +16,7 @@ mod release;
 #[cfg(test)]
 mod tests;
 mod tool;
+mod toolbox;
 mod version;
 mod wanted;
 
@@ -28,4 +29,5 @@ pub use package::DEFAULT_KUBERNETES;
 pub use pins::{PINS_FILE, Pins};
 pub use release::{go_arch, installable};
 pub use tool::{Program, Tool};
+pub use toolbox::Toolbox;
 pub use version::Version;

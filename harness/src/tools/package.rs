@@ -13,6 +13,7 @@ pub const DEFAULT_KUBERNETES: Version = version(1, 34, 3);
 const KIND_FROM_CONDA: Version = version(0, 31, 0);
 const KIND_FROM_RELEASE: Version = version(0, 33, 0);
 const HELM: Version = version(4, 2, 0);
+const HELMFILE: Version = version(1, 5, 2);
 const ETCD_FROM_CONDA: Version = version(3, 4, 16);
 /// Not conda-forge's version, since 3.4 refuses to start on Arm.
 const ETCD_FROM_RELEASE: Version = version(3, 5, 16);
@@ -37,6 +38,7 @@ impl Package {
             Tool::Kind => ("kind", "kubernetes-kind", &[Tool::Kind]),
             Tool::Kubectl => ("kubectl", "kubernetes-client", &[Tool::Kubectl]),
             Tool::Helm => ("helm", "kubernetes-helm", &[Tool::Helm]),
+            Tool::Helmfile => ("helmfile", "helmfile", &[Tool::Helmfile]),
             Tool::Etcd => ("etcd", "etcd", &[Tool::Etcd]),
             _ => ("kubernetes-server", "kubernetes-server", KUBERNETES_SERVERS),
         };
@@ -55,6 +57,7 @@ pub(super) fn version_to_install(requirement: Requirement, source: Source) -> Ve
         // If conda-forge lacks it, the upstream release is tried next.
         (Tool::Kind, _) => KIND_FROM_RELEASE,
         (Tool::Helm, _) => HELM,
+        (Tool::Helmfile, _) => HELMFILE,
         (Tool::Etcd, Source::Conda) => ETCD_FROM_CONDA,
         (Tool::Etcd, Source::Release) => ETCD_FROM_RELEASE,
         _ => DEFAULT_KUBERNETES,

@@ -98,7 +98,7 @@ impl Pins {
         let version = || parse_version(text).ok_or_else(inexact);
         match (
             name,
-            Self::TOOLS.into_iter().find(|tool| tool.name() == name),
+            (Self::TOOLS.into_iter().chain([Tool::Helmfile])).find(|tool| tool.name() == name),
         ) {
             (_, Some(tool)) => drop(self.tools.insert(tool, version()?)),
             ("kubernetes", _) => self.kubernetes = Some(version()?),
@@ -108,7 +108,7 @@ impl Pins {
             }
             _ => {
                 return Err(format!(
-                    "`{name}` cannot be pinned; use kindwalk, kubernetes, helm, kind or kubectl"
+                    "`{name}` cannot be pinned; use kindwalk, kubernetes, helm, helmfile, kind or kubectl"
                 ));
             }
         }

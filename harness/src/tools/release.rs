@@ -16,6 +16,7 @@ use crate::process::Runner;
 const KIND: &str = "github.com/kubernetes-sigs/kind/releases/download";
 const KUBERNETES: &str = "dl.k8s.io/release";
 const HELM: &str = "get.helm.sh";
+const HELMFILE: &str = "github.com/helmfile/helmfile/releases/download";
 const ETCD: &str = "github.com/etcd-io/etcd/releases/download";
 
 /// An architecture as Go names it, given its name in Rust or `uname`.
@@ -74,6 +75,9 @@ impl Releases {
         let location = match tool {
             Tool::Kind => format!("{KIND}/v{version}/kind-{os}-{arch}"),
             Tool::Helm => format!("{HELM}/helm-v{version}-{os}-{arch}.tar.gz"),
+            Tool::Helmfile => {
+                format!("{HELMFILE}/v{version}/helmfile_{version}_{os}_{arch}.tar.gz")
+            }
             Tool::Etcd => format!("{ETCD}/v{version}/{etcd}.tar.gz"),
             _ => format!("{KUBERNETES}/v{version}/bin/{os}/{arch}/{tool}"),
         };
@@ -81,11 +85,16 @@ impl Releases {
         Asset {
             checksum_url: match tool {
                 Tool::Kind => format!("{url}.sha256sum"),
+                Tool::Helmfile => format!(
+                    "{}{HELMFILE}/v{version}/helmfile_{version}_checksums.txt",
+                    self.0
+                ),
                 Tool::Etcd => format!("{}{ETCD}/v{version}/SHA256SUMS", self.0),
                 _ => format!("{url}.sha256"),
             },
             member: match tool {
                 Tool::Helm => Some(format!("{os}-{arch}/helm")),
+                Tool::Helmfile => Some("helmfile".into()),
                 Tool::Etcd => Some(format!("{etcd}/etcd")),
                 _ => None,
             },

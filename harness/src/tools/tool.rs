@@ -8,6 +8,8 @@ use crate::scenario::KubernetesVersion;
 
 /// The oldest Kubernetes that is accepted when none is asked for.
 const MIN_KUBERNETES: Version = version(1, 30, 0);
+/// The first that can run beside Helm 4.
+const MIN_HELMFILE: Version = version(1, 2, 0);
 const MIN_ETCD: Version = version(3, 4, 0);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -15,6 +17,7 @@ pub enum Tool {
     Kind,
     Kubectl,
     Helm,
+    Helmfile,
     Etcd,
     KubeApiserver,
     KubeControllerManager,
@@ -40,6 +43,7 @@ impl Tool {
             Self::Kind => "kind",
             Self::Kubectl => "kubectl",
             Self::Helm => "helm",
+            Self::Helmfile => "helmfile",
             Self::Etcd => "etcd",
             Self::KubeApiserver => "kube-apiserver",
             Self::KubeControllerManager => "kube-controller-manager",
@@ -68,6 +72,7 @@ impl Requirement {
         match (self.tool, self.kubernetes) {
             (Tool::Kind, node) => version >= min_kind(node),
             (Tool::Helm, _) => self.tool.flaw(version).is_none(),
+            (Tool::Helmfile, _) => version >= MIN_HELMFILE,
             (Tool::Etcd, _) => version >= MIN_ETCD,
             (_, None) => version >= MIN_KUBERNETES,
             (Tool::Kubectl, Some(cluster)) => {
@@ -93,6 +98,7 @@ impl fmt::Display for Requirement {
         match (tool, self.kubernetes) {
             (Tool::Kind, node) => write!(f, "{tool} {} or later", min_kind(node)),
             (Tool::Helm, _) => write!(f, "{tool} {}", suitable_helms()),
+            (Tool::Helmfile, _) => write!(f, "{tool} {MIN_HELMFILE} or later"),
             (Tool::Etcd, _) => write!(f, "{tool} {MIN_ETCD} or later"),
             (_, None) => write!(f, "{tool} {MIN_KUBERNETES} or later"),
             (Tool::Kubectl, Some(cluster)) => write!(f, "{tool} within one minor of {cluster}"),

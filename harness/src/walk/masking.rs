@@ -21,6 +21,7 @@ pub(super) fn learn(plan: &Plan, recorder: &Recorder) {
     recorder.learn_names(packages.chain([&plan.name, &plan.stem]).map(String::as_str));
 
     let mut secrets = Secrets::of_environment();
+    secrets.values.extend(plan.secrets.iter().cloned());
     secrets.search_fields(&plan.vars());
     secrets.search_urls(plan.text());
     search_values(scenario, &mut secrets);

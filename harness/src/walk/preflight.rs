@@ -5,6 +5,9 @@ use crate::record::Provider;
 use crate::scenario::Plan;
 
 pub fn skip_reason(plan: &Plan, provider: Provider) -> Option<Skip> {
+    if !plan.is_walkable {
+        return Some(Skip::Unfollowed(plan.unfollowed.join(" ")));
+    }
     let is_skipped = plan.scenario.cluster.containers && !provider.capabilities().runs_containers;
     is_skipped.then_some(Skip::Provider(provider))
 }

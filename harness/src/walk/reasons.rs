@@ -5,8 +5,11 @@ use std::collections::BTreeSet;
 use crate::record::{CoverageGap, Provider};
 use crate::wording::{in_backticks, listed};
 
-#[derive(Clone, Copy, Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum Skip {
+    /// The whole walk is skipped, for these sentences.
+    #[error("{0}")]
+    Unfollowed(String),
     /// The whole walk is skipped.
     #[error(
         "it needs real containers, and the {0} provider runs none; use kind, on Docker or Podman"
@@ -25,6 +28,9 @@ pub enum Skip {
 pub enum Doubt {
     #[error("Every step was left out, so nothing was tested.")]
     NoStep,
+    /// In whole sentences.
+    #[error("The release was not walked as its files have it. {0}")]
+    Unfollowed(String),
     #[error("There was no earlier version to upgrade from.")]
     NoEarlierVersion,
     /// With the chart's name.

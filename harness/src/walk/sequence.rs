@@ -130,6 +130,11 @@ fn conclude_doubts(session: &Session, state: &mut WalkState) -> Result<()> {
     if let Some(rules) = rules.filter(|it| !it.is_empty()) {
         state.doubts.add(Doubt::SimulatedHook(rules));
     }
+    if !session.plan.unfollowed.is_empty() {
+        state
+            .doubts
+            .add(Doubt::Unfollowed(session.plan.unfollowed.join(" ")));
+    }
     state.doubts.conclude(session)
 }
 

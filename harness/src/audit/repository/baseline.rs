@@ -14,6 +14,8 @@ use crate::scenario::Values;
 
 /// Each may cost a cluster, and a chart that fails with this many is broken.
 const MAX_OTHER_VALUES: usize = 4;
+/// Enough to tell a commit from the others, in a report.
+const SHORT_HASH: usize = 12;
 
 pub struct Baseline<'a> {
     /// As the user knows it.
@@ -21,7 +23,7 @@ pub struct Baseline<'a> {
     pub commit: String,
     pub tree: Tree<'a>,
     pub outline: Outline,
-    changed: BTreeSet<PathBuf>,
+    pub changed: BTreeSet<PathBuf>,
 }
 
 impl<'a> Baseline<'a> {
@@ -38,6 +40,15 @@ impl<'a> Baseline<'a> {
             name = on_remote;
         }
         let commit = git.merge_base(&name).await?;
+        Self::at(git, name, commit, checkout).await
+    }
+
+    pub async fn at(
+        git: &Git<'a>,
+        name: String,
+        commit: String,
+        checkout: &Checkout,
+    ) -> Result<Self, GitError> {
         let tree = Tree::of(git, &commit).await?;
         Ok(Self {
             changed: checkout.changed_since(&tree),
@@ -46,6 +57,10 @@ impl<'a> Baseline<'a> {
             name,
             commit,
         })
+    }
+
+    pub fn short_commit(&self) -> String {
+        self.commit.chars().take(SHORT_HASH).collect()
     }
 
     pub fn has_changed(&self, path: &Path) -> bool {

@@ -20,9 +20,6 @@ use crate::process::Runner;
 use crate::scenario::{Chart, Source};
 use crate::wording::{counted, listed};
 
-/// Enough to tell a commit from the others, in a report.
-const SHORT_HASH: usize = 12;
-
 pub struct ChartRepository<'a> {
     pub folders: &'a [PathBuf],
     /// Folder names or paths.
@@ -228,7 +225,7 @@ impl Chooser<'_> {
             audit.title.clone_from(shown);
         }
         if let Some((old, baseline)) = old.as_ref().zip(self.baseline) {
-            audit.from.git_ref = Some(baseline.commit.chars().take(SHORT_HASH).collect());
+            audit.from.git_ref = Some(baseline.short_commit());
             (audit.from.source, audit.to) = (local(old), Some(Version::of(local(chart))));
             for file in baseline.removed_values(old, chart) {
                 let file = file.display();
@@ -318,8 +315,8 @@ impl Chooser<'_> {
             let shown = charts.iter().map(|it| self.lookout.shown(it));
             lines.extend(shown.map(|it| format!("{it} is skipped: it {why}.")));
         }
-        if let Some(Baseline { name, commit, .. }) = self.baseline {
-            let since = format!("since {name} ({commit:.SHORT_HASH$})");
+        if let Some(baseline) = self.baseline {
+            let since = format!("since {} ({})", baseline.name, baseline.short_commit());
             let heading = match lines.is_empty() {
                 true => format!("No chart has changed {since}."),
                 false => format!("The charts, {since}:"),

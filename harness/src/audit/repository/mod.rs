@@ -13,6 +13,7 @@ mod outline;
 mod walk_names;
 mod working_tree;
 
-pub use charts::charts_in;
-pub use choice::{ChartRepository, ChoiceError};
+pub use baseline::Baseline;
+pub use charts::{charts_in, inputs};
+pub use choice::{ChartRepository, ChoiceError, Chosen};
 pub use ct_config::CtConfig;

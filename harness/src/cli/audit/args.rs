@@ -1,5 +1,6 @@
 //! The flags of `kindwalk audit`.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -12,20 +13,23 @@ use crate::record::Via;
 use crate::scenario::{Access, ArgoCd, HelmFlag, Repository, Source};
 use crate::suite::{Failure, Options};
 
-const REPOSITORY: &str = "A chart repository";
+const REPOSITORY: &str = "A repository of charts or releases";
 const PRIVATE: &str = "Private sources";
 
 const AFTER_HELP: &str = "\
 It installs each --with, and explores a chart's options. Then it installs --from, applies --objects and applies --from again. With --to, it upgrades, compares the result with a fresh install and applies it again. It runs the chart's tests and restarts the pods; with --to, it rolls back and upgrades once more. It exercises the operator of --objects. Then it deletes the package, installs it over what is left, and deletes it again. A stage that fails does not stop those that can still run.
 
-SRC is a chart (folder, .tgz, archive URL, oci://..., or NAME@VERSION with --repo), a kustomization, or manifests (file, folder or URL).
+SRC is a chart (folder, .tgz, archive URL, oci://..., or NAME@VERSION with --repo), a kustomization, or manifests (file, folder or URL). NAME@last:3 is the newest release of each of the last three minor versions. SRC may also be a helmfile, or Flux HelmReleases or Argo CD Applications (file or folder): each release then gets a walk, with its own values and route.
 
-With --changed-since, it audits each changed chart from its version at the merge base, once for each of its ci/*-values.yaml.
+With --changed-since, it audits each changed chart from its version at the merge base, once for each of its ci/*-values.yaml. It upgrades each changed release in the same way, on top of what that needs.
 
 Examples:
   kindwalk audit --changed-since origin/main charts --accept kindwalk-accept.yaml
   kindwalk audit --from-ref v1.4.0 --to ./chart
   kindwalk audit --from ./chart
+  kindwalk audit --from ./chart --via argocd --via flux
+  kindwalk audit --changed-since origin/main helmfile.yaml
+  kindwalk audit --repo https://charts.example.org --from widgets@last:3 --to ./chart
   kindwalk audit --from ./chart --only options
   kindwalk audit --repo https://charts.example.org --from widgets@1.4.0 --to ./chart
   kindwalk audit --from old --to new --with ../issuer --set tls.enabled=true --workers 2
@@ -40,9 +44,9 @@ Examples:
 #[command(group(ArgGroup::new("one").args(["from", "from_ref", "to", "from_values"]).multiple(true).conflicts_with("many")))]
 #[command(group(ArgGroup::new("many").args(["changed_since", "folders", "all", "exclude", "config"]).multiple(true)))]
 pub struct Args {
-    /// The chart, kustomization or manifests to install
+    /// The chart, kustomization, manifests or releases to install; several make a walk each
     #[arg(long, value_name = "SRC", value_parser = NonEmptyStringValueParser::new())]
-    pub from: Option<String>,
+    pub from: Vec<String>,
     /// In place of --from, install the path of --to as it is at this Git ref
     #[arg(long, value_name = "REF", requires = "to", value_parser = NonEmptyStringValueParser::new())]
     pub from_ref: Option<String>,
@@ -105,12 +109,15 @@ pub struct Args {
     /// How much each stage that searches tries, as the time that it may take [default: 60s for `options`, 3m for `reconcile`]
     #[arg(long, value_name = "DURATION", value_parser = budget)]
     budget: Option<Duration>,
-    /// helm, or kubectl to render and apply [default: helm for charts]
-    #[arg(long, value_name = "ROUTE", value_parser = route)]
-    via: Option<Via>,
+    /// helm; kubectl, to render and apply; or argocd or flux, to follow those tools' rules. Several make a walk each [default: helm for charts]
+    #[arg(long, value_name = "ROUTE", value_delimiter = ',', value_parser = route)]
+    pub via: Vec<Via>,
     /// A sync option of the application, for the route argocd, such as ServerSideApply=true
     #[arg(long, value_name = "NAME=VALUE", value_parser = ArgoCd::check_sync_option)]
     sync_option: Vec<String>,
+    /// The environment of a helmfile
+    #[arg(long, value_name = "NAME")]
+    pub environment: Option<String>,
     /// How long each step's action may take [default: 5m]
     #[arg(long, value_name = "DURATION")]
     timeout: Option<String>,
@@ -120,16 +127,16 @@ pub struct Args {
     /// More flags for Helm, in one argument that is split at spaces; each goes to the commands that know it
     #[arg(long, value_name = "FLAGS", allow_hyphen_values = true)]
     helm_args: Vec<String>,
-    /// Audit each chart that differs from the merge base with REF [default: ct.yaml's target branch, else origin/main]
+    /// Audit each chart or release that differs from the merge base with REF [default: ct.yaml's target branch, else origin/main]
     #[arg(long, value_name = "REF", help_heading = REPOSITORY, value_parser = NonEmptyStringValueParser::new())]
     pub changed_since: Option<Option<String>>,
-    /// Charts, or folders with charts up to four levels down [default: those of ct.yaml, else charts]
-    #[arg(value_name = "DIR", help_heading = REPOSITORY)]
+    /// Charts, folders with charts up to four levels down, or files and folders with releases [default: those of ct.yaml, else charts, else here]
+    #[arg(value_name = "PATH", help_heading = REPOSITORY)]
     pub folders: Vec<PathBuf>,
-    /// Audit every chart; one that did not change has no upgrade
+    /// Audit every chart and release; one that did not change has no upgrade
     #[arg(long, help_heading = REPOSITORY)]
     pub all: bool,
-    /// Skip these charts, each by its folder's name or path
+    /// Skip these charts, each by its folder's name or path, or these releases, by name
     #[arg(long, value_name = "CHART,...", value_delimiter = ',', help_heading = REPOSITORY)]
     pub exclude: Vec<String>,
     /// chart-testing's settings [default: ct.yaml, here or in .ct or .github]
@@ -159,6 +166,37 @@ impl Args {
         source::detect(text, self.repo.as_deref()).map_err(Failure::input)
     }
 
+    /// For audits of releases, whose files say all this.
+    pub(super) fn refuse_flags_of_one_package(&self) -> Result<(), Failure> {
+        let flags = [
+            ("--namespace", self.namespace.is_some()),
+            ("--release", self.release.is_some()),
+            ("--repo", self.repo.is_some() && self.with.is_empty()),
+            ("--from-values", !self.from_values.is_empty()),
+            ("--to-values", !self.to_values.is_empty()),
+        ];
+        if let Some((flag, _)) = flags.into_iter().find(|(_, is_given)| *is_given) {
+            return Err(Failure::input(format!(
+                "{flag} is for one package, and each release has its own"
+            )));
+        }
+        // Else each release's server would get the login.
+        match self.username_env.is_some() && self.login_for.is_empty() {
+            true => Err(Failure::input(
+                "releases may come from many servers, so say which the login is for, with --login-for URL",
+            )),
+            false => Ok(()),
+        }
+    }
+
+    pub(super) fn check_sync_options(&self, audits: &[Audit]) -> Result<(), Failure> {
+        let is_synced = |it: &Audit| it.via().rules().tracks_objects;
+        match self.sync_option.is_empty() || audits.is_empty() || audits.iter().any(is_synced) {
+            true => Ok(()),
+            false => Err(Failure::input("--sync-option needs --via argocd")),
+        }
+    }
+
     /// Makes the audit of a source by itself, with all that the flags say of any audit.
     pub(super) fn audits(&self) -> Result<impl Fn(Source) -> Audit, Failure> {
         let overrides = self.options.selection.overrides();
@@ -174,6 +212,7 @@ impl Args {
             only: self.only.clone(),
             budget: self.budget,
             timeout: self.timeout.clone(),
+            ..Stages::default()
         };
         let ca_file = self.ca_file.as_deref().map(source::real_path).transpose();
         let servers = Servers {
@@ -185,12 +224,13 @@ impl Args {
             },
             login_for: self.login_for.clone(),
             repositories: Vec::new(),
+            variables: Vec::new(),
         };
         let set = overrides.set.iter();
         let deployment = Deployment {
             release: self.release.clone(),
             namespace: self.namespace.clone(),
-            via: self.via,
+            via: None,
             sync_options: self.sync_option.clone(),
             values_files: self.values.clone(),
             set: set.map(|(key, value)| format!("{key}={value}")).collect(),
@@ -202,6 +242,11 @@ impl Args {
             from: Version::of(from),
             to: None,
             fallback_values: None,
+            row: String::new(),
+            prerequisites: Vec::new(),
+            unfollowed: Vec::new(),
+            is_walkable: true,
+            secrets: BTreeSet::new(),
             deployment: deployment.clone(),
             servers: servers.clone(),
             stages: stages.clone(),
@@ -232,6 +277,6 @@ fn budget(text: &str) -> Result<Duration, &'static str> {
 
 fn route(text: &str) -> Result<Via, String> {
     let route = Via::ALL.into_iter().find(|route| route.to_string() == text);
-    let names = Via::ALL.map(|route| route.to_string()).join(" or ");
-    route.ok_or_else(|| format!("`{text}` is not a route; use {names}"))
+    let names = Via::ALL.map(|route| route.to_string()).join(", ");
+    route.ok_or_else(|| format!("`{text}` is not a route; use one of {names}"))
 }

@@ -14,7 +14,8 @@ use crate::audit::repository::{CtConfig, charts_in};
 use crate::audit::source;
 use crate::manifest::chart::CHART_FILE;
 use crate::package::preflight;
-use crate::paths::relative;
+use crate::paths::{normalized, relative};
+use crate::platform::Layout;
 use crate::scenario::{Chart, Package, Source};
 use crate::suite::{Console, ExitStatus, Failure, Machine};
 use crate::tools::{DEFAULT_KUBERNETES, PINS_FILE, Pins, Tools};
@@ -30,7 +31,7 @@ const NO_ENTRIES: &str = "\
 ";
 
 const AFTER_HELP: &str = "\
-Run it at the root of your repository. It overwrites nothing. Where there are several charts or a ct.yaml, it writes no scenario, only the workflow that audits them.
+Run it at the root of your repository. It overwrites nothing. Where there are several charts, a ct.yaml, or a team's releases in a helmfile, HelmReleases or Applications, it writes no scenario, only the workflow that audits them.
 
 Examples:
   kindwalk init
@@ -39,7 +40,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Args {
-    /// Your chart, manifests or kustomization [default: the charts under this folder]
+    /// Your chart, manifests, kustomization or releases [default: the releases or charts under this folder]
     #[arg(value_name = "SRC")]
     source: Option<String>,
     /// The Git repository that the workflow takes kindwalk from [default: the one that this was built from]
@@ -62,14 +63,19 @@ pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
     let folder = folder.filter(|it| source::only_holds_charts(it));
     let charts = charts_under(folder.as_ref().unwrap_or(&here));
     let has_ct_config = folder.is_none() && CtConfig::find().is_some();
+    let searched = args.source.as_deref().unwrap_or(".");
+    // A chart's repository may have an example of how to deploy it.
+    let is_of_charts = args.source.is_none() && (has_ct_config || Path::new(CHART_FILE).exists());
+    let has_releases = !is_of_charts && !Layout::of(&normalized(&here.join(searched))).is_empty();
+    let releases = has_releases.then(|| PathBuf::from(searched));
     let given = match (args.source.filter(|_| folder.is_none()), charts.first()) {
+        _ if has_releases => None,
         (Some(given), _) => Some(given),
         _ if has_ct_config || charts.len() > 1 => None,
         (None, Some(only)) => Some(only.display().to_string()),
         (None, None) => {
-            source::refuse_helmfile(Path::new(".")).map_err(Failure::input)?;
             return Err(Failure::input(
-                "there is no Chart.yaml under this folder; name your chart, manifests or \
+                "there is no Chart.yaml, helmfile, HelmRelease or Application under this folder; name your chart, manifests or \
                  kustomization: kindwalk init SRC",
             ));
         }
@@ -88,6 +94,7 @@ pub fn run(args: Args, console: &Console) -> Result<ExitStatus, Failure> {
         repository: args.repository.or(built_from),
         chart_folders: match &source {
             Some(source) => own_chart(source).map(|it| vec![it]),
+            None if has_releases => Some(Vec::from_iter(releases)),
             None if has_ct_config => Some(Vec::new()),
             None => Some(workflow::folders_of(&charts)),
         },

@@ -43,7 +43,8 @@ impl RenderInput<'_> {
                 values_files.push(files.write(&format!("{}-values.json", self.key), json)?);
             }
         }
-        let crds = (fetched.crd_switch.iter()).filter(|_| package.is_prerequisite);
+        let crds = (fetched.crd_switch.iter())
+            .filter(|_| package.is_prerequisite && !package.keeps_its_values);
         Ok(Some(ChartInput {
             key: self.key.to_owned(),
             installation: self.installation(),

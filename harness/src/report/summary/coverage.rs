@@ -158,7 +158,10 @@ impl Gaps {
 
     /// What only a user would bring: other values, objects of their own, and data.
     fn add_inputs_not_tried(&mut self, walk: &Walk) {
-        let is_explored = |key: &String| walk.explorations().any(|it| it.package == *key);
+        let is_explored = |key: &String| {
+            walk.explorations()
+                .any(|it| it.package == *key && !it.only_own_values)
+        };
         let mut packages = walk.tried().into_iter().map(|it| it.package);
         if packages.any(|it| it.values.is_some() && !is_explored(&it.key)) {
             self.add(CoverageGap::OtherValues);

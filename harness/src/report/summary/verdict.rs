@@ -113,11 +113,13 @@ impl Walk {
 
     fn findings_in_options(&self, tried: &[Tried]) -> Option<String> {
         let titles = IndexSet::<_>::from_iter(self.explorations().map(|it| it.title()));
+        let only_values = self.explorations().all(|it| it.only_own_values);
+        let noun = if only_values { "values" } else { "options" };
         let subject = match (tried, titles.first()?) {
             ([only], title) if titles.len() == 1 && only.package.title() == *title => {
-                "Its options".into()
+                format!("Its {noun}")
             }
-            _ => format!("The options of {}", listed(&titles, 4)),
+            _ => format!("The {noun} of {}", listed(&titles, 4)),
         };
         let count = self.explorations().map(|it| it.reach.configurations).sum();
         let (old, new): (Vec<_>, Vec<_>) = (self.harmful().into_iter())
@@ -132,7 +134,12 @@ impl Walk {
             found += &format!(", beside {count} that {versions} has too");
         }
         Some(match count {
-            0 if old.is_empty() && new.is_empty() => format!("{subject} were not tried."),
+            0 if old.is_empty()
+                && new.is_empty()
+                && !(only_values && !self.has_stated_gap(Aspect::Options)) =>
+            {
+                format!("{subject} were not tried.")
+            }
             0 => format!("{subject}: {found}."),
             count => format!("{subject}, in {}: {found}.", configurations(count)),
         })

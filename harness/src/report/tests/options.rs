@@ -70,6 +70,7 @@ fn explored(findings: Vec<Event>, installs: bool, status: Status) -> Vec<Entry> 
         release: "shop".into(),
         version: Some("2.0.0".into()),
         against: Some("shop 1.0.0".into()),
+        only_own_values: false,
         reach: Reach {
             configurations: 188,
             keys: share(40, 42),

@@ -56,6 +56,8 @@ define! {
         is_previous: bool = flag("previous", false),
         /// It is not under test: it raises only `step-refused`, and a value such as `crds.enabled` is turned on. Default: false.
         is_prerequisite: bool = flag("prerequisite", false),
+        /// For a prerequisite: turn on no value such as `crds.enabled`. Default: false.
+        keeps_its_values: bool = flag("keepValues", false),
         folder: PathBuf = folder(),
     }
 
@@ -161,6 +163,7 @@ impl Package {
             folder: PathBuf::new(),
             is_previous: false,
             is_prerequisite: false,
+            keeps_its_values: false,
         }
     }
 

@@ -1,6 +1,6 @@
 //! One walk of a scenario file: a combination of its matrix, validated.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -31,6 +31,12 @@ pub struct Plan {
     pub scenario: Scenario,
     /// The walks that take this one's place in turn, for as long as nobody could install the earlier version.
     pub fallbacks: Vec<Plan>,
+    /// Sentences on what an audit's files have and the scenario lacks. With any, the walk cannot pass.
+    pub unfollowed: Vec<String>,
+    /// False if `unfollowed` leaves nothing to walk.
+    pub is_walkable: bool,
+    /// Values to mask, whatever their keys.
+    pub secrets: BTreeSet<String>,
     template: Arc<Template>,
     binding: Binding,
 }
@@ -196,6 +202,9 @@ impl Template {
                 matrix: binding.axes.keys().cloned().zip(values).collect(),
                 scenario,
                 fallbacks: Vec::new(),
+                unfollowed: Vec::new(),
+                is_walkable: true,
+                secrets: BTreeSet::new(),
                 template: Arc::clone(self),
                 binding,
             });

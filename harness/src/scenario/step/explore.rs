@@ -17,6 +17,8 @@ define! {
         against: Option<String> = key("against", chart_key()),
         /// How much to try, as the time that this may take. It stands in for the step's `timeout`. Default: 60s.
         budget: Duration = key("budget", positive_duration()).or(DEFAULT_BUDGET),
+        /// With false, only the package's own values are tried, to find those that change nothing. Default: true.
+        options: bool = flag("options", true),
     }
 }
 
@@ -26,6 +28,7 @@ impl Explore {
             package: package.into(),
             against: None,
             budget: DEFAULT_BUDGET,
+            options: true,
         }
     }
 

@@ -12,3 +12,4 @@ pub use console::{Console, Stream};
 pub use progress::{Progress, Verbosity};
 pub use prompt::Prompt;
 pub use summary::{teardown_line, totals};
+pub mod table;

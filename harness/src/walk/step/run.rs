@@ -181,7 +181,12 @@ impl WalkState {
         let diagnosed = latest.diagnosis.install_failure;
         let cause = (self.doubts).previous_failure(acted, &self.packages, diagnosed);
         // An earlier version that merely does not get ready here says nothing of the later one.
-        if cause == Some(InstallFailure::Unfinished) {
+        // Nor does an install that may only lack what kindwalk could not follow.
+        let may_lack_input = !session.plan.unfollowed.is_empty()
+            && failure.status == Status::Failed
+            && matches!(step.action, Some(Action::Install(_)))
+            && !step.is_trial;
+        if cause == Some(InstallFailure::Unfinished) || may_lack_input {
             latest.findings.excuse_last_step();
             failure.status = Status::Unknown;
         }

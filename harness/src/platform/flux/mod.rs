@@ -1,0 +1,7 @@
+//! Flux's HelmReleases. Their `kubeConfig` is never read.
+
+mod helm_release;
+mod kustomizations;
+mod sources;
+
+pub use helm_release::releases;

@@ -42,11 +42,11 @@ impl Reader<'_> {
         paths: &[PathBuf],
         repository: &Repository,
     ) -> Result<Vec<Release>, ReadError> {
-        let (mut releases, mut manifests) = (Vec::new(), Vec::new());
+        let (mut releases, mut manifests, mut unreadable) = (Vec::new(), Vec::new(), Vec::new());
         for layout in paths.iter().map(|it| Layout::of(it)) {
-            for file in &layout.helmfiles {
+            for file in layout.helmfiles {
                 let helmfile = Helmfile {
-                    file,
+                    file: &file,
                     environment: self.environment,
                     runner: &self
                         .toolbox
@@ -54,20 +54,30 @@ impl Reader<'_> {
                         .await?,
                     scratch: self.toolbox.folder.path(),
                 };
-                releases.extend(
-                    helmfile
-                        .releases()
-                        .await
-                        .map_err(|it| ReadError::Helmfile(file.clone(), it))?,
-                );
+                match helmfile.releases().await {
+                    Ok(more) => releases.extend(more),
+                    Err(HelmfileError::Process(error)) => return Err(error.into()),
+                    Err(error) => unreadable.push((file.clone(), ReadError::Helmfile(file, error))),
+                }
             }
-            for file in &layout.manifests {
-                manifests.extend(Manifest::all_in(file, file)?);
+            for file in layout.manifests {
+                match Manifest::all_in(&file, &file) {
+                    Ok(more) => manifests.extend(more),
+                    Err(error) => unreadable.push((file, error.into())),
+                }
             }
             for folder in &layout.kustomizations {
                 match self.build(folder).await? {
                     Ok(built) => manifests.extend(built),
-                    Err(why) => releases.push(unbuilt(folder, why)),
+                    Err(why) => {
+                        let what =
+                            format!("a kustomization that does not build: {}", shortened(&why));
+                        releases.push(unread(
+                            folder,
+                            what,
+                            kustomization::files_of_kustomization(folder),
+                        ));
+                    }
                 }
             }
         }
@@ -75,6 +85,23 @@ impl Reader<'_> {
             releases.extend(flux::releases(&manifests, &around(repository), repository));
         }
         releases.extend(argocd::releases(&manifests, repository));
+        // One file that cannot be read must not hide the others.
+        if releases.is_empty() && !unreadable.is_empty() {
+            return Err(unreadable.remove(0).1);
+        }
+        for (file, error) in unreadable {
+            let said = error
+                .to_string()
+                .replace(&format!("{}/", repository.root.display()), "");
+            let what = format!(
+                "a file that it cannot read: {}",
+                said.lines().next().unwrap_or_default()
+            );
+            releases.push(Release {
+                has_unknown_inputs: matches!(error, ReadError::Helmfile(..)),
+                ..unread(&file, what, [file.clone()])
+            });
+        }
         Ok(releases)
     }
 
@@ -108,24 +135,22 @@ impl Reader<'_> {
     }
 }
 
-fn unbuilt(folder: &Path, why: String) -> Release {
-    let files = kustomization::files_of_kustomization(folder).into_iter();
+/// Stands for whatever releases are at `place`, and changes when one of `files` does.
+fn unread(place: &Path, what: String, files: impl IntoIterator<Item = PathBuf>) -> Release {
     Release {
-        place: folder.to_owned(),
+        place: place.to_owned(),
         name: Name {
-            name: folder
-                .file_name()
+            name: place
+                .file_stem()
                 .unwrap_or_default()
                 .to_string_lossy()
                 .into(),
             ..Name::default()
         },
-        unfollowed: vec![format!(
-            "a kustomization that does not build: {}",
-            shortened(&why)
-        )],
+        unfollowed: vec![what],
         definition: files
-            .map(|it| std::fs::read_to_string(it).ok().into())
+            .into_iter()
+            .map(|it| std::fs::read(it).ok().into())
             .collect(),
         ..Release::default()
     }

@@ -35,7 +35,8 @@ pub fn choose(
     let mut unwatched = Vec::new();
     for release in &sides.after {
         let is_changed = changed.iter().any(|it| std::ptr::eq(*it, release));
-        if !is_changed && !takes_all && !(is_unexplained && release.has_unknown_inputs) {
+        let may_have_changed = is_unexplained && release.has_unknown_inputs;
+        if !(is_changed || takes_all || may_have_changed) {
             unwatched.extend(release.has_unknown_inputs.then_some(&release.name));
             continue;
         }

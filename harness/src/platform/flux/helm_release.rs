@@ -1,7 +1,6 @@
 //! A HelmRelease as a release.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -9,7 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::kustomizations::Kustomizations;
+use super::kustomizations::{Kustomizations, Unresolved};
 use super::sources::{ChartSpec, Find, Reference, of_oci_repository};
 use crate::platform::manifests::{Manifest, nearest};
 use crate::platform::release::Release;
@@ -65,10 +64,11 @@ pub fn releases(own: &[Manifest], around: &[Manifest], repository: &Repository) 
     let helm_releases = own
         .iter()
         .filter(|it| it.is("helm.toolkit.fluxcd.io", "HelmRelease"));
+    let kustomizations = Kustomizations::among(around, repository);
     let release = |manifest: &Manifest| {
-        let kustomizations = Kustomizations::over(manifest, around, repository);
-        let (manifest, unknown) = kustomizations.apply(manifest);
-        let (name, unknown) = (manifest.name(), RefCell::new(unknown));
+        let unresolved = RefCell::new(Unresolved::default());
+        let manifest = kustomizations.apply(manifest, &mut unresolved.borrow_mut());
+        let name = Some(manifest.name()).filter(|_| !manifest.body.is_null())?;
         let find = |wanted: &Reference| {
             let (kind, wanted) = (&wanted.kind, wanted.within(&name.namespace));
             // Beside the HelmRelease, the two get their namespace together.
@@ -80,9 +80,7 @@ pub fn releases(own: &[Manifest], around: &[Manifest], repository: &Repository) 
             let found = nearest(own.iter().chain(around).filter(fits), &manifest.place);
             let found =
                 found.ok_or_else(|| format!("the {kind} {wanted}, which is not in these files"))?;
-            let (found, more) = Kustomizations::over(found, around, repository).apply(found);
-            unknown.borrow_mut().extend(more);
-            Ok(found)
+            Ok(kustomizations.apply(found, &mut unresolved.borrow_mut()))
         };
         let mut release = Release {
             place: manifest.place.clone(),
@@ -93,19 +91,19 @@ pub fn releases(own: &[Manifest], around: &[Manifest], repository: &Repository) 
             Ok(package) => release.package = Some(package),
             Err(what) => release.does_not_follow(what, &manifest.body["spec"]),
         }
-        for (owner, patches) in kustomizations.patches() {
-            release.does_not_follow(format!("the patches of the Kustomization {owner}"), patches);
+        let Unresolved { variables, patches } = unresolved.take();
+        for (what, patch) in patches {
+            release.does_not_follow(what, &patch);
         }
-        let unknown: BTreeSet<String> = unknown.take();
-        if !unknown.is_empty() {
+        if !variables.is_empty() {
             release.does_not_follow(
-                format!("the substitution of {}", listed(unknown, 4)),
+                format!("the substitution of {}", listed(variables, 4)),
                 &Value::Null,
             );
         }
-        release
+        Some(release)
     };
-    helm_releases.map(release).collect()
+    helm_releases.filter_map(release).collect()
 }
 
 fn read(

@@ -1,10 +1,12 @@
 //! What Flux's Kustomizations do to the objects under their path.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use regex::{Captures, regex};
 use serde_json::Value;
 
+use super::patches;
 use crate::kube::{items, text};
 use crate::platform::manifests::{Manifest, nearest};
 use crate::platform::release::Name;
@@ -13,26 +15,104 @@ use crate::platform::values::each_text;
 use crate::scenario::Values;
 use crate::yaml;
 
+/// A Kustomization may be patched by the one that applies it, and that one by another.
+const MAX_NESTING: usize = 3;
+
 pub struct Kustomizations<'a> {
-    /// Those whose path has the place, the innermost first.
-    covering: Vec<&'a Manifest>,
-    /// `None` unless one of them substitutes variables.
-    variables: Option<Values>,
+    /// The objects of the whole repository.
+    all: &'a [Manifest],
+    /// Each with the folder that it applies, the outermost first.
+    with_paths: Vec<(PathBuf, &'a Manifest)>,
+}
+
+/// What keeps a manifest from being as Flux would apply it.
+#[derive(Default)]
+pub struct Unresolved {
+    pub variables: BTreeSet<String>,
+    /// Each completes "kindwalk does not follow", and has the patch that it is about.
+    pub patches: Vec<(String, Value)>,
 }
 
 impl<'a> Kustomizations<'a> {
-    pub fn over(manifest: &Manifest, all: &'a [Manifest], repository: &Repository) -> Self {
-        let path = |it: &Manifest| repository.path(text(&it.body["spec"]["path"]));
-        let covering = all.iter().filter(|it| {
-            it.is("kustomize.toolkit.fluxcd.io", "Kustomization")
-                && path(it).is_some_and(|path| manifest.place.starts_with(path))
-        });
-        let mut covering = Vec::from_iter(covering);
-        covering.sort_by_key(|it| std::cmp::Reverse(path(it)));
+    pub fn among(all: &'a [Manifest], repository: &Repository) -> Self {
+        let own = all
+            .iter()
+            .filter(|it| it.is("kustomize.toolkit.fluxcd.io", "Kustomization"));
+        let mut with_paths = Vec::from_iter(
+            own.filter_map(|it| Some((repository.path(text(&it.body["spec"]["path"]))?, it))),
+        );
+        with_paths.sort_by(|a, b| a.0.cmp(&b.0));
+        Self { all, with_paths }
+    }
+
+    /// The manifest as Flux would apply it. Its body is null if a patch deletes it.
+    pub fn apply(&self, manifest: &Manifest, unresolved: &mut Unresolved) -> Manifest {
+        let (mut applied, covering) = self.patched(manifest, MAX_NESTING, unresolved);
+        let namespace = covering
+            .last()
+            .and_then(|it| it.body["spec"]["targetNamespace"].as_str());
+        if let Some(namespace) = namespace.filter(|_| !applied.body.is_null()) {
+            applied.body["metadata"]["namespace"] = namespace.into();
+        }
+        let metadata = &applied.body["metadata"];
+        let is_exempt = ["labels", "annotations"]
+            .iter()
+            .any(|it| metadata[it]["kustomize.toolkit.fluxcd.io/substitute"] == "disabled");
+        if let Some(variables) = self.variables(&covering).filter(|_| !is_exempt) {
+            each_text(&mut applied.body, &mut |it| {
+                substitute(it, &variables, &mut unresolved.variables)
+            });
+        }
+        applied
+    }
+
+    /// Also returns the Kustomizations whose path has it, each as it is patched itself.
+    fn patched(
+        &self,
+        manifest: &Manifest,
+        depth: usize,
+        unresolved: &mut Unresolved,
+    ) -> (Manifest, Vec<Manifest>) {
+        let (mut patched, mut covering, mut patched_from) =
+            (manifest.clone(), Vec::new(), BTreeSet::new());
+        let has_it = |(path, it): &&(PathBuf, &Manifest)| {
+            depth > 0 && manifest.place.starts_with(path) && !std::ptr::eq(*it, manifest)
+        };
+        for (path, kustomization) in self.with_paths.iter().filter(has_it) {
+            let (kustomization, _) = self.patched(kustomization, depth - 1, unresolved);
+            let is_second = patched_from.contains(path);
+            for entry in items(&kustomization.body["spec"]["patches"]) {
+                let mut tried = patched.clone();
+                let why = match patches::apply(entry, &mut tried) {
+                    Ok(false) => continue,
+                    // Two clusters apply one folder, each in its own way.
+                    Ok(true) if is_second && tried.body != patched.body => {
+                        "another one patches the same path".into()
+                    }
+                    Ok(true) => {
+                        (patched, _) = (tried, patched_from.insert(path));
+                        continue;
+                    }
+                    Err(why) => why,
+                };
+                let what = format!(
+                    "a patch of the Kustomization {}, since {why}",
+                    kustomization.name()
+                );
+                if !unresolved.patches.iter().any(|(known, _)| *known == what) {
+                    unresolved.patches.push((what, entry.clone()));
+                }
+            }
+            covering.push(kustomization);
+        }
+        (patched, covering)
+    }
+
+    /// `None` unless one of them substitutes variables.
+    fn variables(&self, covering: &[Manifest]) -> Option<Values> {
         let mut variables = None::<Values>;
         for kustomization in covering
             .iter()
-            .rev()
             .filter(|it| it.body["spec"]["postBuild"].is_object())
         {
             let (post_build, known) = (
@@ -47,7 +127,8 @@ impl<'a> Kustomizations<'a> {
                     name: text(&source["name"]).into(),
                     ..kustomization.name()
                 };
-                let found = all
+                let found = self
+                    .all
                     .iter()
                     .filter(|it| it.is("", "ConfigMap") && it.is_named(&name));
                 let data =
@@ -61,62 +142,27 @@ impl<'a> Kustomizations<'a> {
                     .unwrap_or_default(),
             );
         }
-        Self {
-            covering,
-            variables,
-        }
+        variables
     }
+}
 
-    /// The manifest as Flux would apply it, and the variables in it that have no value here.
-    pub fn apply(&self, manifest: &Manifest) -> (Manifest, BTreeSet<String>) {
-        let (mut applied, mut unknown) = (manifest.clone(), BTreeSet::new());
-        let namespace = self
-            .covering
-            .first()
-            .and_then(|it| it.body["spec"]["targetNamespace"].as_str());
-        if let Some(namespace) = namespace {
-            applied.body["metadata"]["namespace"] = namespace.into();
+fn substitute(value: &mut Value, variables: &Values, unknown: &mut BTreeSet<String>) {
+    let variable = regex!(r"(\$?)\$\{(\w+)(?::?[=-]([^}]*))?\}");
+    let replacement = |it: &Captures| match (&it[1], variables.get(&it[2]), it.get(3)) {
+        ("$", ..) => it[0][1..].to_owned(),
+        (_, Some(known), _) => known.as_str().map_or(known.to_string(), str::to_owned),
+        (.., Some(default)) => default.as_str().to_owned(),
+        _ => {
+            unknown.insert(it[2].to_owned());
+            it[0].to_owned()
         }
-        let metadata = &manifest.body["metadata"];
-        let is_exempt = ["labels", "annotations"]
-            .iter()
-            .any(|it| metadata[it]["kustomize.toolkit.fluxcd.io/substitute"] == "disabled");
-        let Some(variables) = self.variables.as_ref().filter(|_| !is_exempt) else {
-            return (applied, unknown);
-        };
-        each_text(&mut applied.body, &mut |value| {
-            let variable = regex!(r"(\$?)\$\{(\w+)(?::?[=-]([^}]*))?\}");
-            let mut substitute = |it: &Captures| match (&it[1], variables.get(&it[2]), it.get(3)) {
-                ("$", ..) => it[0][1..].to_owned(),
-                (_, Some(known), _) => known.as_str().map_or(known.to_string(), str::to_owned),
-                (.., Some(default)) => default.as_str().to_owned(),
-                _ => {
-                    unknown.insert(it[2].to_owned());
-                    it[0].to_owned()
-                }
-            };
-            let new = variable
-                .replace_all(text(value), &mut substitute)
-                .into_owned();
-            // Flux substitutes in YAML text, so a number comes out as one.
-            if new != text(value) {
-                let scalar = yaml::one_value(new.as_bytes()).ok();
-                *value = scalar
-                    .filter(|it| it.is_number() || it.is_boolean())
-                    .unwrap_or(new.into());
-            }
-        });
-        (applied, unknown)
-    }
-
-    /// Those that may change a HelmRelease, each with the Kustomization that has it.
-    pub fn patches(&self) -> impl Iterator<Item = (Name, &Value)> {
-        self.covering.iter().filter_map(|it| {
-            let patches = &it.body["spec"]["patches"];
-            patches
-                .to_string()
-                .contains("HelmRelease")
-                .then(|| (it.name(), patches))
-        })
+    };
+    let new = variable.replace_all(text(value), replacement).into_owned();
+    // Flux substitutes in YAML text, so a number comes out as one.
+    if new != text(value) {
+        let scalar = yaml::one_value(new.as_bytes()).ok();
+        *value = scalar
+            .filter(|it| it.is_number() || it.is_boolean())
+            .unwrap_or(new.into());
     }
 }

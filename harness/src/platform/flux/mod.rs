@@ -2,6 +2,7 @@
 
 mod helm_release;
 mod kustomizations;
+mod patches;
 mod sources;
 
 pub use helm_release::releases;

@@ -133,11 +133,9 @@ impl Walk {
             let (count, versions) = (by_severity(&old, spelled), self.old_versions());
             found += &format!(", beside {count} that {versions} has too");
         }
+        let were_checked = only_values && !self.has_stated_gap(Aspect::Options);
         Some(match count {
-            0 if old.is_empty()
-                && new.is_empty()
-                && !(only_values && !self.has_stated_gap(Aspect::Options)) =>
-            {
+            0 if old.is_empty() && new.is_empty() && !were_checked => {
                 format!("{subject} were not tried.")
             }
             0 => format!("{subject}: {found}."),

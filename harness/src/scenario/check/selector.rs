@@ -16,7 +16,11 @@ pub struct Selector {
 
 impl Selector {
     pub fn matches(&self, object: &Object) -> bool {
-        let labels = object.metadata()["labels"].as_object().into_iter();
+        self.matches_map(&object.metadata()["labels"])
+    }
+
+    pub fn matches_map(&self, labels: &serde_json::Value) -> bool {
+        let labels = labels.as_object().into_iter();
         let labels = labels.flatten().map(|(k, v)| (k.clone(), text(v).into()));
         self.parsed.matches(&labels.collect())
     }

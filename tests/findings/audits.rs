@@ -1,4 +1,4 @@
-//! Audits the faults in cases/, and their mended twins.
+//! Audits the faults in cases/ or gitops/, and their mended twins.
 //!
 //! A cluster for each audit would take most of the time. So each audit is printed as a scenario,
 //! with a namespace of its own and only the stages that it needs, and they are walked as one.
@@ -35,7 +35,9 @@ impl Case {
     }
 
     fn printed_audit(&self, is_mended: bool, project: &Project) -> Value {
-        let folder = in_repository("tests/findings/cases").join(self.name);
+        let folder = in_repository("tests/findings")
+            .join(self.folder)
+            .join(self.name);
         let chart = |version: &str| {
             let mended = folder.join(format!("{version}-mended"));
             if is_mended && mended.exists() {
@@ -56,7 +58,10 @@ impl Case {
             "--skip",
             &skipped.join(","),
         ]);
-        audit.arg("--from").arg(chart("1")).arg("--to").arg(to);
+        audit.args(["--via", self.via, "--from"]).arg(chart("1"));
+        if to.exists() {
+            audit.arg("--to").arg(to);
+        }
         for (flag, file) in [
             ("--objects", "user-objects.yaml"),
             ("-f", "user-values.yaml"),
@@ -67,7 +72,15 @@ impl Case {
         }
         let hangs = !is_mended && HANGING_ON_KIND.iter().any(|it| it.name == self.name);
         audit.args(hangs.then_some("--timeout=20s"));
-        serde_yaml::from_str(&audit.exits(0).stdout).unwrap()
+        let mut printed = audit.exits(0).stdout.clone();
+        // With `--wait`, which is not its default, Helm hangs on this one too.
+        if (self.name, self.via) == ("pods-wait-for-post-hook", "helm") {
+            printed = printed.replace(
+                "install: package",
+                "install: {package: package, wait: false}",
+            );
+        }
+        serde_yaml::from_str(&printed).unwrap()
     }
 }
 
@@ -100,8 +113,8 @@ impl Audits {
             );
             let rename =
                 |name: &mut Value| *name = format!("{prefix}_{}", name.as_str().unwrap()).into();
-            for key in ["old", "new"] {
-                packages[format!("{prefix}_{key}")] = audit["packages"][key].clone();
+            for (key, package) in audit["packages"].as_object().unwrap() {
+                packages[format!("{prefix}_{key}")] = package.clone();
             }
             for mut step in ["steps", "finally"]
                 .iter()
@@ -110,16 +123,17 @@ impl Audits {
                 for (key, value) in step.as_object_mut().unwrap() {
                     match (key.as_str(), value) {
                         ("needs", Value::Array(names)) => names.iter_mut().for_each(rename),
-                        ("explore", options) => {
+                        ("explore", options @ Value::Object(_)) => {
                             rename(&mut options["package"]);
                             rename(&mut options["against"]);
                         }
                         (
-                            "restart" | "delete" | "upgrade" | "exercise",
+                            "restart" | "delete" | "install" | "upgrade" | "exercise",
                             options @ Value::Object(_),
                         ) => rename(&mut options["package"]),
                         (
-                            "name" | "needs" | "undoes" | "install" | "upgrade" | "rollback",
+                            "name" | "needs" | "undoes" | "explore" | "install" | "upgrade"
+                            | "rollback",
                             name,
                         ) => rename(name),
                         _ => {}
@@ -203,13 +217,29 @@ impl Audits {
 
     pub fn assert_each_twin_passes_quietly(&self, cases: &[Case]) {
         for case in cases {
-            let steps = self.of_audit("steps", "name", &case.namespace(true));
-            assert!(
-                steps.len() >= 3 && steps.iter().all(|step| step["status"] == "passed"),
-                "{}",
-                self.walked.printed
-            );
+            self.assert_steps_pass(case, true);
             assert_eq!(self.shown(case, true), [] as [&Value; 0], "{}", case.name);
         }
+    }
+
+    /// With no finding above a note.
+    pub fn assert_each_passes(&self, cases: &[Case]) {
+        for case in cases {
+            self.assert_steps_pass(case, false);
+            let shown = self.shown(case, false);
+            assert!(
+                shown.iter().all(|it| it["severity"] == "note"),
+                "{shown:#?}"
+            );
+        }
+    }
+
+    fn assert_steps_pass(&self, case: &Case, is_mended: bool) {
+        let steps = self.of_audit("steps", "name", &case.namespace(is_mended));
+        assert!(
+            steps.len() >= 3 && steps.iter().all(|step| step["status"] == "passed"),
+            "{}",
+            self.walked.printed
+        );
     }
 }

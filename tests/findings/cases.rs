@@ -1,6 +1,10 @@
 //! The one finding that each fault in cases/ must give.
 
+#[derive(Clone, Copy)]
 pub struct Case {
+    /// Beside this file.
+    pub folder: &'static str,
+    pub via: &'static str,
     pub name: &'static str,
     /// Beside the install, the upgrade and the delete.
     pub stage: &'static str,
@@ -10,7 +14,7 @@ pub struct Case {
     pub words: &'static [&'static str],
 }
 
-const fn case(
+pub const fn case(
     name: &'static str,
     stage: &'static str,
     severity: &'static str,
@@ -18,6 +22,8 @@ const fn case(
     words: &'static [&'static str],
 ) -> Case {
     Case {
+        folder: "cases",
+        via: "helm",
         name,
         stage,
         severity,

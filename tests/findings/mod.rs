@@ -2,6 +2,7 @@
 
 pub mod audits;
 pub mod cases;
+pub mod gitops;
 
 use crate::support::{Project, Walked, in_repository};
 

@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use std::thread;
 
 use self::Ending::*;
-use super::findings::{self, cases, walks};
+use super::findings::{self, cases, gitops, walks};
 use super::{checks, packages};
 use crate::support::{Walked, assert_contains};
 
@@ -38,6 +38,9 @@ const WALKS: &[SharedWalk] = &[
     ])),
     #[cfg(target_os = "linux")]
     (|| &super::safety::watches::WALKED, Steps(3, &["Restart the server", "secret", "quota", "role", "pdb", "service", "ingress"])),
+    (|| &gitops::ON_THEIR_ROUTES.walked, Findings("--fail-on error does not allow")),
+    (|| &gitops::MENDED.walked, Passed),
+    (|| &gitops::THROUGH_HELM.walked, Passed),
     (|| &walks::DELETES, Passed),
     (|| &walks::FRESH, Passed),
     (|| &walks::STACK, Steps(1, &[

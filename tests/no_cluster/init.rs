@@ -118,18 +118,11 @@ fn with_no_chart_it_asks_for_one_and_with_several_it_writes_their_workflow() {
 #[test]
 fn what_is_no_package_is_named_and_nothing_is_written() {
     let project = Project::new();
-    let releases = "releases:\n  - {name: db, chart: ./db}\n";
-    project.write("helmfile.yaml", releases);
-    project.write("deploy/production.yaml", releases);
     project.write("values.yaml", "replicas: 2\n");
-    for words in [
-        "init",
-        "init .",
-        "init helmfile.yaml",
-        "audit --from deploy/production.yaml",
-    ] {
-        project.kindwalk(words).exits(2).says("is a helmfile");
-    }
+    project
+        .kindwalk("init")
+        .exits(2)
+        .says("there is no Chart.yaml, helmfile");
     project
         .kindwalk("init values.yaml")
         .exits(2)

@@ -13,6 +13,7 @@ pub mod init;
 mod input;
 #[cfg(target_os = "linux")]
 mod limits;
+mod releases;
 mod reports;
 mod run;
 mod secrets;

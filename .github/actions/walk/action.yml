@@ -6,7 +6,7 @@ inputs:
     description: Scenario files or folders (default scenarios), or for an audit the charts' folders, one a line.
     default: ""
   changed-since:
-    description: Audit the charts that changed since this Git ref, in place of walking scenarios.
+    description: Audit what changed since this Git ref, in place of walking scenarios.
     default: ""
   all:
     description: With true, audit every chart, in place of walking scenarios.

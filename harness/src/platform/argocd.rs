@@ -163,12 +163,11 @@ fn read(
     if package.source.is_chart() {
         add_values(own, sources, repository, &mut package, release);
     }
-    for option in spec.sync_policy.sync_options {
-        match ArgoCd::check_sync_option(&option) {
-            Ok(option) => package.argocd.sync_options.push(option),
-            Err(_) => release.does_not_follow(format!("its sync option `{option}`"), definition),
-        }
-    }
+    // Argo CD passes over an option that it does not know.
+    let options = spec.sync_policy.sync_options.iter();
+    package.argocd.sync_options = options
+        .filter_map(|it| ArgoCd::check_sync_option(it).ok())
+        .collect();
     let automated = spec
         .sync_policy
         .automated

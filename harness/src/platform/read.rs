@@ -70,8 +70,10 @@ impl Reader<'_> {
                 match self.build(folder).await? {
                     Ok(built) => manifests.extend(built),
                     Err(why) => {
-                        let what =
-                            format!("a kustomization that does not build: {}", shortened(&why));
+                        let what = format!(
+                            "a kustomization that `kubectl kustomize` refuses: {}",
+                            shortened(&why)
+                        );
                         releases.push(unread(
                             folder,
                             what,
@@ -126,11 +128,16 @@ impl Reader<'_> {
         let build =
             Cmd::new("kubectl").args(["kustomize", "--load-restrictor=LoadRestrictionsNone", "."]);
         let finished = runner.query(&build.dir(folder).stdout_to(&file)).await?;
+        // The later lines of an error quote the files, which may hold a Secret.
+        let said = finished
+            .output
+            .lines()
+            .find_map(|it| it.strip_prefix("error: "));
         Ok(match finished.exit.is_success() {
             true => Ok(Manifest::all_in(&file, folder)?),
             false => Err(runner
                 .recorder
-                .mask(finished.output.lines().last().unwrap_or_default())),
+                .mask(said.unwrap_or("kubectl gives no reason"))),
         })
     }
 }

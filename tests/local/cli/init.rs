@@ -64,7 +64,7 @@ fn the_night_stays_red_and_its_summary_starts_with_what_is_new() {
     let night = || {
         let _ = fs::remove_dir_all(project.path(".ignored/reports"));
         project.write(".ignored/summary.md", "");
-        run("Audit every chart", 1);
+        run("Audit everything", 1);
         run("Write the job summary", 0);
         let summary = project.read(".ignored/summary.md");
         summary.split("\n## ").nth(1).unwrap().to_owned()

@@ -11,6 +11,7 @@ pub mod old_version;
 mod options;
 mod outages;
 mod public_api;
+mod releases;
 mod reports;
 mod run;
 mod suite;

@@ -6,6 +6,7 @@ pub mod cases;
 mod data;
 mod deletes;
 mod faults;
+pub mod gitops;
 pub mod limits;
 pub mod simulation;
 mod stack;

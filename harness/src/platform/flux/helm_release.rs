@@ -213,7 +213,7 @@ fn add_values(
     let text = match (&body["stringData"][key], &body["data"][key]) {
         _ if body["sops"].is_object() => Err("it is encrypted".into()),
         (Value::String(text), _) => Ok(text.clone()),
-        (_, Value::String(text)) if is_secret => (STANDARD.decode(text).ok())
+        (_, Value::String(text)) if is_secret => (STANDARD.decode(text.replace('\n', "")).ok())
             .and_then(|it| String::from_utf8(it).ok())
             .ok_or(format!("its {key} is no text in base64")),
         (_, Value::String(text)) => Ok(text.clone()),

@@ -122,3 +122,115 @@ pub fn plan(tasks: Vec<Task>, stale: &[&Object], namespace: &str, options: &[Str
     }
     waves
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::manifest::split;
+
+    /// `Kind/name`, then its hook types and its wave, if any.
+    fn task(words: &str) -> Task {
+        let [id, hook, wave] = [0, 1, 2].map(|at| words.split(' ').nth(at).unwrap_or("-"));
+        let (kind, name) = id.split_once('/').unwrap();
+        let group = match kind {
+            "CustomResourceDefinition" => "apiextensions.k8s.io/",
+            "Widget" => "example.org/",
+            _ => "",
+        };
+        let mut annotations = json!({"argocd.argoproj.io/sync-wave": wave});
+        if hook != "-" {
+            annotations["argocd.argoproj.io/hook"] = hook.into();
+        }
+        let body = json!({"apiVersion": format!("{group}v1"), "kind": kind, "metadata": {"name": name, "annotations": annotations},
+            "spec": {"group": "example.org", "names": {"kind": "Widget"}}});
+        let mut document = split(body.to_string().as_bytes(), "test")
+            .unwrap()
+            .remove(0);
+        document.hook = argocd::hook(&annotations);
+        Task::new(&document).unwrap()
+    }
+
+    fn planned(tasks: &[&str], stale: &[&Object], options: &[String]) -> Vec<String> {
+        let waves = plan(
+            tasks.iter().map(|it| task(it)).collect(),
+            stale,
+            "shop",
+            options,
+        );
+        let line = |((phase, number), wave): ((Phase, i64), Wave)| {
+            let pruned = wave.pruned.iter().map(|it| format!(" -{}", it.name()));
+            let applied = wave.tasks.iter().map(|it| format!(" {}", it.document.name));
+            format!(
+                "{phase:?} {number}:{}",
+                String::from_iter(pruned.chain(applied))
+            )
+        };
+        waves.into_iter().map(line).collect()
+    }
+
+    #[test]
+    fn by_phase_then_wave_then_kind_then_name() {
+        let tasks = [
+            "Pod/failed SyncFail",
+            "Widget/custom",
+            "Pod/b",
+            "Pod/a",
+            "Service/service",
+            "PersistentVolume/volume",
+            "Secret/late - 1",
+            "Pod/twice PostSync,PreSync",
+            "Pod/early - -1",
+            "PriorityClass/priority",
+            "Job/during Sync",
+        ];
+        assert_eq!(
+            planned(&tasks, &[], &[]),
+            [
+                "PreSync 0: twice",
+                "Sync -1: early",
+                "Sync 0: volume service a b during custom priority",
+                "Sync 1: late",
+                "PostSync 0: twice",
+                "SyncFail 0: failed",
+            ]
+        );
+    }
+
+    #[test]
+    fn a_namespace_and_a_crd_move_up_to_what_needs_them() {
+        let tasks = [
+            "Namespace/shop",
+            "Namespace/other",
+            "Job/hook PreSync -1",
+            "CustomResourceDefinition/crd - 5",
+            "Widget/widget - 2",
+        ];
+        assert_eq!(
+            planned(&tasks, &[], &[]),
+            [
+                "PreSync -1: shop hook",
+                "Sync 0: other",
+                "Sync 2: crd widget"
+            ]
+        );
+    }
+
+    #[test]
+    fn pruning_takes_the_waves_in_reverse_or_comes_last() {
+        let stale = [("first", "1"), ("second", "3")].map(|(name, wave)| {
+            let body = json!({"metadata": {"annotations": {"argocd.argoproj.io/sync-wave": wave}}});
+            Object::from_manifest(format!("secret/shop/{name}").as_str().into(), body)
+        });
+        let (tasks, stale) = (["Secret/new - 1"], Vec::from_iter(&stale));
+        assert_eq!(
+            planned(&tasks, &stale, &[]),
+            ["Sync 1: -second new", "Sync 3: -first"]
+        );
+        assert_eq!(
+            planned(&tasks, &stale, &["PruneLast=true".into()]),
+            ["Sync 1: new", "Sync 4: -first -second"]
+        );
+    }
+}

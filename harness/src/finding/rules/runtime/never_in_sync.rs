@@ -132,3 +132,90 @@ impl Violation for OutOfSync {
         Text::listing("The application stays out of sync:", clauses)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::finding::fixture::{Package, Walk};
+    use crate::kube::Object;
+    use crate::manifest::Compared;
+
+    const SETTINGS: &str = "configmap/default/settings: {apiVersion: v1, data: {mode: fast}}";
+    const OVERWRITTEN: &str = "configmap/default/settings: {apiVersion: v1, data: {mode: slow}}";
+
+    fn synced(yaml: &str, ignored: &str) -> Package {
+        let mut package = Package::new(yaml);
+        let manifests = package.declared.manifests.values();
+        package.declared.compared = Some(Arc::new(Compared {
+            manifests: Vec::from_iter(
+                manifests.map(|it| Object::from_manifest(it.id.clone(), it.body.clone())),
+            ),
+            ignored: serde_yaml::from_str(ignored).unwrap(),
+        }));
+        package
+    }
+
+    #[test]
+    fn a_field_that_a_controller_overwrites() {
+        let review = |package| {
+            Walk::new()
+                .install(&package)
+                .write("tuner", OVERWRITTEN)
+                .end()
+        };
+        let message = "The application stays out of sync: tuner overwrites data.mode of configmap/default/settings.";
+        review(synced(SETTINGS, "[]")).assert_finding(
+            &RULE,
+            &["configmap/default/settings"],
+            message,
+        );
+        review(synced(
+            SETTINGS,
+            "[{kind: '*', managedFieldsManagers: [tuner]}]",
+        ))
+        .assert_near_miss(&RULE);
+        assert!(!review(Package::new(SETTINGS)).was_tried(&RULE));
+    }
+
+    #[test]
+    fn a_field_that_a_controller_adds_is_in_sync() {
+        let added = "configmap/default/settings: {apiVersion: v1, data: {mode: fast, size: large}}";
+        Walk::new()
+            .install(&synced(SETTINGS, "[]"))
+            .write("tuner", added)
+            .end()
+            .assert_near_miss(&RULE);
+    }
+
+    #[test]
+    fn a_job_that_deletes_itself() {
+        let job = synced(
+            "job/default/seed: {apiVersion: batch/v1, spec: {ttlSecondsAfterFinished: 60}}",
+            "[]",
+        );
+        let message = "The application stays out of sync: job/default/seed deletes itself 60 s after it has finished.";
+        Walk::new()
+            .install(&job)
+            .end()
+            .assert_finding(&RULE, &["job/default/seed"], message);
+    }
+
+    #[test]
+    fn an_object_that_was_not_pruned() {
+        let review = |options: &str| {
+            let left = format!(
+                "secret/default/old: {{apiVersion: v1, metadata: {{annotations: {{argocd.argoproj.io/tracking-id: \
+                 'default_app:/secret:default/old', argocd.argoproj.io/compare-options: '{options}'}}}}}}"
+            );
+            Walk::new()
+                .install(&synced(SETTINGS, "[]"))
+                .write("kindwalk", &left)
+                .end()
+        };
+        let message = "The application stays out of sync: secret/default/old is no longer rendered, and was not pruned.";
+        review("").assert_finding(&RULE, &["secret/default/old"], message);
+        review("IgnoreExtraneous").assert_near_miss(&RULE);
+    }
+}

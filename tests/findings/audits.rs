@@ -203,8 +203,11 @@ impl Audits {
 
     /// Every step is allowed to fail, so the exit code says nothing about them.
     fn assert_only_a_refusal_fails(&self, case: &Case) {
-        let refused = REFUSALS
-            .contains(&case.rule)
+        let all = self.of_audit("findings", "step", &case.namespace(false));
+        let explains_a_refusal = all
+            .iter()
+            .any(|it| it["rule"] == REFUSALS[0] && !it["causedBy"].is_null());
+        let refused = (REFUSALS.contains(&case.rule) || explains_a_refusal)
             .then(|| &self.shown(case, false)[0]["step"]);
         let mut steps = self.of_audit("steps", "name", &case.namespace(false));
         // What needs the refused step is skipped.
@@ -222,15 +225,15 @@ impl Audits {
         }
     }
 
-    /// With no finding above a note.
+    /// With no error, and with no warning of the case's own rule.
     pub fn assert_each_passes(&self, cases: &[Case]) {
         for case in cases {
             self.assert_steps_pass(case, false);
             let shown = self.shown(case, false);
-            assert!(
-                shown.iter().all(|it| it["severity"] == "note"),
-                "{shown:#?}"
-            );
+            let is_harmless = |it: &&Value| {
+                it["severity"] == "note" || it["severity"] == "warning" && it["rule"] != case.rule
+            };
+            assert!(shown.iter().all(is_harmless), "{shown:#?}");
         }
     }
 

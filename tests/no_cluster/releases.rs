@@ -179,3 +179,36 @@ fn init_writes_the_workflow_that_gates_bumps() {
     );
     assert!(!project.path("scenarios").exists());
 }
+
+#[test]
+fn a_release_is_found_however_its_file_was_saved() {
+    let (project, text) = (flux(), helm_release("db", "1.0.0", ""));
+    let utf16 = format!("\u{feff}{text}");
+    let utf16 = Vec::from_iter(utf16.encode_utf16().flat_map(u16::to_le_bytes));
+    let clean = printed(&project, "--from apps").1;
+    for saved in [
+        text.replace('\n', "\r\n").into(),
+        text.replace('\n', "\r").into(),
+        utf16,
+    ] {
+        project.write("apps/db.yaml", saved);
+        assert_eq!(printed(&project, "--from apps").1, clean);
+    }
+}
+
+#[test]
+fn the_bump_of_a_release_that_helmfile_cannot_build_is_named() {
+    let helmfile = |version: &str| {
+        format!(
+            "releases:\n- {{name: web, chart: 'oci://example.org/web', version: {version}}}\n\
+             - {{name: db, chart: 'oci://example.org/db', version: {version}, values: [private.yaml]}}\n"
+        )
+    };
+    let project = Project::new().with("helmfile.yaml", helmfile("1.0.0"));
+    project.branch_off();
+    project.write("helmfile.yaml", helmfile("2.0.0"));
+    let (ran, _) = printed(&project, "--changed-since main");
+    ran.says("web in helmfile.yaml changed.")
+        .says("db in helmfile.yaml cannot be walked")
+        .says("private.yaml");
+}

@@ -17,9 +17,16 @@ pub struct Case {
     pub name: &'static str,
     pub severity: Severity,
     pub advice: &'static str,
+    /// The rule on a chart's options that warns of this, with no deploy.
+    pub foreseen_by: Option<&'static str>,
 }
 
 impl Case {
+    pub const fn foreseen_by(mut self, rule: &'static str) -> Self {
+        self.foreseen_by = Some(rule);
+        self
+    }
+
     pub const fn error(name: &'static str, advice: &'static str) -> Self {
         Self::new(name, Severity::Error, advice)
     }
@@ -37,6 +44,7 @@ impl Case {
             name,
             severity,
             advice,
+            foreseen_by: None,
         }
     }
 }

@@ -30,8 +30,10 @@ const UNFOLLOWED_KEYS: [&str; 9] = [
 /// An item of `helmfile list`.
 #[derive(Deserialize)]
 struct Listed {
-    name: String,
-    namespace: String,
+    #[serde(flatten)]
+    name: Name,
+    chart: String,
+    version: String,
     enabled: bool,
     installed: bool,
 }
@@ -111,23 +113,25 @@ impl Helmfile<'_> {
             .flatten()
             .flatten()
             .filter(|it| it.enabled && it.installed);
-        let wanted = Vec::from_iter(wanted.map(
-            |Listed {
-                 name, namespace, ..
-             }| Name { namespace, name },
-        ));
+        let wanted = Vec::from_iter(wanted);
         let mut releases = match self.build(&[]).await {
             // One release that cannot be built must not hide the others.
             Err(HelmfileError::Refused(_)) => self.build_each(&wanted).await?,
             built => built?,
         };
-        releases.retain(|it| wanted.contains(&it.name));
+        releases.retain(|it| wanted.iter().any(|listed| listed.name == it.name));
         Ok(releases)
     }
 
-    async fn build_each(&self, names: &[Name]) -> Result<Vec<Release>, HelmfileError> {
+    async fn build_each(&self, listed: &[Listed]) -> Result<Vec<Release>, HelmfileError> {
         let mut releases = Vec::new();
-        for name in names {
+        for Listed {
+            name,
+            chart,
+            version,
+            ..
+        } in listed
+        {
             match self
                 .build(&["--selector", &format!("name={}", name.name)])
                 .await
@@ -136,6 +140,7 @@ impl Helmfile<'_> {
                     place: self.file.to_owned(),
                     name: name.clone(),
                     unfollowed: vec![format!("what helmfile cannot build: {why}")],
+                    definition: vec![serde_json::json!([chart, version])],
                     has_unknown_inputs: true,
                     ..Release::default()
                 }),

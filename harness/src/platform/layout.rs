@@ -82,7 +82,8 @@ pub fn yaml_files(path: &Path) -> Vec<PathBuf> {
 /// Whether the file's text matches, in whichever encoding it was saved. One that is no text does not.
 pub fn mentions(file: &Path, pattern: &Regex) -> bool {
     let bytes = std::fs::read(file).unwrap_or_default();
-    pattern.is_match(&yaml::decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes)))
+    let text = yaml::decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes));
+    pattern.is_match(&text.replace('\r', "\n"))
 }
 
 /// By its name, or else by its keys. It may be a template, so it is not parsed.

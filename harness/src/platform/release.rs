@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::scenario::{Chart, ChartRef, Package, Source};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, serde::Deserialize)]
 pub struct Name {
     /// Empty if the files name none.
     pub namespace: String,

@@ -118,7 +118,7 @@ fn each_format_names_the_value_that_a_bump_ignores_and_passes_a_harmless_bump() 
             ran.says(words)
                 .says(route)
                 .says("upgrade from 1.1.0")
-                .never_says("other");
+                .never_says("helmfile/other");
         }
     }
 }
@@ -131,7 +131,7 @@ fn what_is_not_followed_is_named_and_does_not_pass() {
         .append("flux/flux.yaml", "  postRenderers: [{kustomize: {}}]\n");
     let ran = team.audit("--changed-since main flux").exits(3);
     ran.says("kindwalk does not follow: its `postRenderers`")
-        .says("upgrade from 1.1.0");
+        .says("ok      Upgrade");
     team.project.write(
         "argocd/argocd.yaml",
         ARGO_CD

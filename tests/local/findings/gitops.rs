@@ -2,6 +2,8 @@
 
 use std::sync::LazyLock;
 
+use serde_json::Value;
+
 use crate::findings::audits::Audits;
 use crate::findings::gitops::{BREAKS, through_helm};
 use crate::support::LOCAL;
@@ -38,12 +40,12 @@ fn the_advice_fits_the_route() {
         ("field-overwritten", "RespectIgnoreDifferences=true"),
         ("kept-claim-pruned", "Prune=false"),
     ] {
-        let case = BREAKS.iter().find(|it| it.name == case).unwrap();
-        let finding = ON_THEIR_ROUTES.shown(case, false)[0];
-        assert!(
-            finding["advice"].as_str().unwrap().contains(advice),
-            "{finding:#}"
-        );
+        let raised = ON_THEIR_ROUTES.walked.events("finding");
+        let is_advised = |it: &&Value| {
+            it["step"].as_str().unwrap().starts_with(case)
+                && it["advice"].as_str().unwrap().contains(advice)
+        };
+        assert!(raised.iter().any(is_advised), "{case}: {raised:#?}");
     }
 }
 

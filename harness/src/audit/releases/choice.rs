@@ -88,7 +88,7 @@ pub fn choose(
     let is_quiet = chosen.lines.is_empty();
     if !unwatched.is_empty() {
         chosen.lines.push(format!(
-            "kindwalk cannot tell all that these read, and walks none: {}.",
+            "Taken as unchanged, though kindwalk cannot name every file that they read: {}.",
             listed(unwatched, 5)
         ));
     }

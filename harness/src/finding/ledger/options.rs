@@ -67,6 +67,26 @@ impl Findings {
         self.broken_renders.get(&version.package).copied()
     }
 
+    /// Puts what an exploration foresaw, with the package's own values, under the finding that it came true as.
+    pub(super) fn fold_foreseen(&mut self, new: &TrackedFinding) -> Vec<Event> {
+        let (rule, scope) = (
+            new.draft.case.and_then(|it| it.foreseen_by),
+            &new.state.finding.scope,
+        );
+        let foreseen = self.raised.iter_mut().filter(|it| {
+            let finding = &it.state.finding;
+            rule == Some(it.rule.id)
+                && it.state.cause.is_none()
+                && finding.options.values.is_empty()
+                && finding.scope.package == scope.package
+                && finding
+                    .subjects
+                    .iter()
+                    .any(|id| new.draft.subjects.contains(id))
+        });
+        foreseen.map(|it| it.follow_from(new.number())).collect()
+    }
+
     fn worded(&self, found: &OptionFinding, chart: &ExploredChart) -> Finding {
         let (rule, draft) = (found.rule, &found.draft);
         let text = draft.text();

@@ -57,6 +57,7 @@ impl Findings {
         let cause = repeated.or_else(|| self.option_behind(&new));
         events.extend(cause.map(|cause| new.follow_from(cause)));
         events.extend(new.expect(|id| earlier.iter().any(|it| it.state.expected.contains(id))));
+        events.extend(self.fold_foreseen(&new));
         self.raised.push(new);
         events
     }

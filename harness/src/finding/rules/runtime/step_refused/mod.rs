@@ -206,12 +206,12 @@ const DIGEST: Case = Case::error(
     "the digest that Flux adds to a chart's version",
     "With an OCIRepository, `.Chart.Version` ends in `+` and a digest. Pass it through `replace \"+\" \"_\"` for a label, \
      and take an image's tag from `.Chart.AppVersion`. A HelmRepository adds no digest.",
-);
+).foreseen_by("not-portable");
 const DUPLICATE: Case = Case::error(
     "a key or an object that is rendered twice, under Flux",
     "Flux passes every render through Kustomize, hooks included. Write each key once, and give a hook another name than \
      an ordinary object of its kind. For such a hook, users can set `postRenderStrategy: separate`.",
-);
+).foreseen_by("duplicate-key");
 pub const SIMULATED: Case = Case::note(
     "what only a running container could have passed",
     "No container ran here, so no webhook answered and no hook did its work. This says nothing against the package: \

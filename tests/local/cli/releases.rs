@@ -1,6 +1,6 @@
 //! A bump in a helmfile, in a HelmRelease and in an Application, and upgrades from several versions.
 
-use crate::support::{Exits, Project, chart_yaml, serve};
+use crate::support::{Exits, Project, chart_yaml, in_repository, serve};
 
 const FAST: &str = "--skip reapply,fresh,test,restart,rollback,reinstall";
 
@@ -156,4 +156,23 @@ fn the_last_minor_versions_are_one_table_against_the_routes() {
          1.1.1   passed                 passed\n\
          1.2.0   passed                 passed\n",
     );
+}
+
+#[test]
+fn the_advice_on_a_password_that_rotates_works_in_an_application() {
+    let chart = in_repository("tests/findings/gitops/password-rotates/1");
+    let project = Project::new().with_copy("app", &chart);
+    let application = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: app}\nspec:\n  \
+        source: {repoURL: 'https://example.org/own', path: app}\n  destination: {namespace: respected}\n  \
+        ignoreDifferences: [{kind: Secret, jsonPointers: [/data]}]\n";
+    project.write("app.yaml", application);
+    let audit = || {
+        project.kindwalk("audit --from app.yaml --provider local --skip options,restart,reinstall")
+    };
+    audit().exits(1).says("error secret-regenerated");
+    project.append(
+        "app.yaml",
+        "  syncPolicy: {syncOptions: [RespectIgnoreDifferences=true]}\n",
+    );
+    audit().exits(0).says("no finding above a note");
 }

@@ -2,9 +2,10 @@
 
 use regex::regex;
 use serde::Deserialize;
+use serde_json::Value;
 use wildmatch::WildMatch;
 
-use crate::kube::{Object, Segment, text};
+use crate::kube::{Object, Segment, differences, text};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -38,6 +39,39 @@ impl IgnoredDifferences {
                     .managed_fields_managers
                     .iter()
                     .any(|it| Some(&**it) == manager))
+    }
+}
+
+/// The manifest with the live value of each ignored field that it sets, as `RespectIgnoreDifferences` applies it.
+pub fn with_ignored_fields_of(
+    live: &Object,
+    manifest: &Value,
+    ignored: &[IgnoredDifferences],
+) -> Value {
+    let mut fields = differences(manifest, &live.body);
+    fields.retain(|it| it.before.is_some() && !it.is_in_status());
+    let mut kept = manifest.clone();
+    for (field, manager) in fields.iter().zip(live.managers_of(&fields)) {
+        let is_ignored = ignored
+            .iter()
+            .any(|it| it.covers(live, &field.path, manager));
+        let Some((last, path)) = field.path.split_last().filter(|_| is_ignored) else {
+            continue;
+        };
+        let parent = path.iter().fold(&mut kept, child);
+        match (field.after, last, parent) {
+            (Some(value), _, parent) => *child(parent, last) = value.clone(),
+            (None, Segment::Key(key), Value::Object(fields)) => drop(fields.remove(*key)),
+            (None, ..) => {}
+        }
+    }
+    kept
+}
+
+fn child<'a>(value: &'a mut Value, segment: &Segment) -> &'a mut Value {
+    match *segment {
+        Segment::Key(key) => &mut value[key],
+        Segment::Index(index) => &mut value[index],
     }
 }
 

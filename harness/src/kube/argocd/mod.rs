@@ -13,4 +13,4 @@ pub use annotations::{
 pub use annotations::{TRACKING_ID, is_tracked_by, tracking_id};
 pub use diff::{Drift, DriftKind, drifts};
 pub use health::{Health, health};
-pub use ignored::IgnoredDifferences;
+pub use ignored::{IgnoredDifferences, with_ignored_fields_of};

@@ -284,3 +284,19 @@ fn ignore_differences_hides_just_what_it_names() {
         );
     }
 }
+
+#[test]
+fn a_sync_that_respects_ignored_differences_leaves_them_as_they_are() {
+    let live = of_kind(
+        "v1 Secret",
+        "data: {password: old, user: old, added: live}, type: Opaque",
+    );
+    let manifest = json!({"data": {"password": "new", "user": "new", "gone": "new"}});
+    let ignored =
+        [
+            serde_yaml::from_str("{kind: Secret, jsonPointers: [/data/password, /data/gone]}")
+                .unwrap(),
+        ];
+    let applied = with_ignored_fields_of(&live, &manifest, &ignored);
+    assert_eq!(applied, json!({"data": {"password": "old", "user": "new"}}));
+}

@@ -1,8 +1,10 @@
 //! The kubectl commands with which Argo CD writes objects.
 
+use serde_json::Value;
+
 use super::plan::Task;
 use crate::deploy::{DeployError, Deployer, Result, wait};
-use crate::kube::argocd::SyncOptions;
+use crate::kube::argocd::{SyncOptions, with_ignored_fields_of};
 use crate::kube::{FIELD_MANAGER, Snapshot, text};
 use crate::manifest;
 use crate::process::Cmd;
@@ -13,6 +15,10 @@ const LENIENT: &str = "--validate=warn";
 /// Applies the tasks in order, each as its sync options say.
 pub async fn apply(tasks: &[Task], label: &str, deployer: &Deployer<'_>) -> Result<()> {
     let now = deployer.ctx.mirror.now();
+    let respecting = tasks
+        .iter()
+        .map(|it| respecting_ignored(it, deployer, &now));
+    let tasks = respecting.collect::<Result<Vec<_>>>()?;
     let rebound = Vec::from_iter(
         tasks
             .iter()
@@ -82,6 +88,20 @@ pub async fn check_kinds(tasks: &[Task], deployer: &Deployer<'_>) -> Result<()> 
             run(dry_run, unknown, "dry-run", deployer).await
         }
     }
+}
+
+/// The option is the application's alone, and a hook is not compared.
+fn respecting_ignored(task: &Task, deployer: &Deployer, now: &Snapshot) -> Result<Task> {
+    let application = &deployer.rendered.argocd;
+    let is_respected =
+        SyncOptions::new(&Value::Null, &application.sync_options).is_on("RespectIgnoreDifferences");
+    let live = now.get(&deployer.contents.id_of(&task.document, now));
+    let Some(live) = live.filter(|_| is_respected && task.document.hook.is_none()) else {
+        return Ok(task.clone());
+    };
+    let body = with_ignored_fields_of(live, &task.body, &application.ignore_differences);
+    let document = task.document.with_body(&body)?;
+    Ok(Task { document, body })
 }
 
 fn words(task: &Task, deployer: &Deployer, now: &Snapshot) -> Vec<&'static str> {

@@ -3,7 +3,7 @@
 use super::shared;
 use crate::support::many_crds::walk_with_few_files;
 
-/// The peak is that of the whole walk so far.
+/// The peak is that of the whole walk so far, less the program's own code, which is 60 MB in a debug build.
 pub const SECRETS: &str = "
 packages:
 steps:
@@ -13,7 +13,8 @@ steps:
         head -c 520000 /dev/urandom | base64 > value
         kubectl create secret generic s$n --from-file=value
       done
-  - {name: Measure, run: 'grep VmHWM /proc/$PPID/status | tr -dc 0-9 > peak'}
+  - name: Measure
+    run: awk '/VmHWM/ {peak = $2} /RssFile/ {code = $2} END {printf \"%d\", peak - code}' /proc/$PPID/status > peak
 ";
 
 #[test]
@@ -24,5 +25,5 @@ fn more_kinds_than_open_files_are_all_watched() {
 #[test]
 fn ten_large_secrets_take_little_memory() {
     let kilobytes: u64 = shared::read("peak").parse().unwrap();
-    assert!(kilobytes <= 150_000, "{kilobytes} kB");
+    assert!(kilobytes <= 100_000, "{kilobytes} kB");
 }

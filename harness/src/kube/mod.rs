@@ -42,7 +42,7 @@ pub use inventory::{Inventory, Item};
 pub use kind::{Kind, KindKey};
 pub use manager::FIELD_MANAGER;
 pub use noise::{is_noise, is_significant, significant_part};
-pub use object::{Object, each, items, or_empty, text};
+pub use object::{Object, api_group, each, items, or_empty, text};
 pub use pod::health::crash::{Crash, crash_loop};
 pub use pod::health::log_errors::{error_lines, shape};
 #[cfg(test)]

@@ -35,6 +35,12 @@ pub fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
+/// Of a manifest or a reference, by its `apiVersion`. The core group is empty.
+pub fn api_group(body: &Value) -> &str {
+    let parts = text(&body["apiVersion"]).rsplit_once('/');
+    parts.map_or("", |(group, _)| group)
+}
+
 /// An optional text of k8s-openapi's, or `""`.
 pub fn or_empty(text: &Option<String>) -> &str {
     text.as_deref().unwrap_or_default()

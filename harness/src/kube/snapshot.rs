@@ -7,7 +7,7 @@ use chrono::{DateTime, Utc};
 use imbl::{OrdMap, OrdSet};
 use serde_json::Value;
 
-use super::{Id, Kind, KindKey, Object, text};
+use super::{Id, Kind, KindKey, Object, api_group, text};
 
 /// Cheap to clone: versions share all that did not change.
 #[derive(Clone, Debug, Default)]
@@ -178,8 +178,7 @@ impl Snapshot {
 
     /// Of a reference with `apiVersion`, `kind` and `name`.
     fn id_of(&self, reference: &Value, namespace: Option<&str>) -> Option<Id> {
-        let (group, _) = (text(&reference["apiVersion"]).rsplit_once('/')).unwrap_or_default();
-        let key = Kind::key_of(group, text(&reference["kind"]));
+        let key = Kind::key_of(api_group(reference), text(&reference["kind"]));
         let is_namespaced = self.store(&key)?.kind.namespaced;
         let namespace = namespace.filter(|_| is_namespaced);
         Some(Id::new(&key, namespace, text(&reference["name"])))

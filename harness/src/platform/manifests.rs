@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::release::Name;
-use crate::kube::text;
+use crate::kube::{api_group, text};
 use crate::manifest::{self, ManifestError};
 
 #[derive(Clone)]
@@ -29,10 +29,7 @@ impl Manifest {
     }
 
     pub fn is(&self, group: &str, kind: &str) -> bool {
-        let (own, _) = text(&self.body["apiVersion"])
-            .split_once('/')
-            .unwrap_or_default();
-        own == group && self.body["kind"] == kind
+        api_group(&self.body) == group && self.body["kind"] == kind
     }
 
     pub fn name(&self) -> Name {

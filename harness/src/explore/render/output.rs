@@ -13,7 +13,7 @@ use crate::explore::chart::without_crd_schemas;
 use crate::explore::reader::File;
 use crate::explore::values::Configuration;
 use crate::finding::options::Fault;
-use crate::kube::{Id, Kind, Object, PackageCrd, items, text};
+use crate::kube::{Id, Kind, Object, PackageCrd, api_group, items, text};
 use crate::manifest::Declared;
 use crate::scenario::built_in_kind;
 use crate::yaml;
@@ -197,9 +197,7 @@ impl Output {
         if let Some((lacks, _)) = fields.iter().find(|(_, it)| text(it).is_empty()) {
             return self.faults.push(Fault::NoObject { lacks });
         }
-        let group = text(&body["apiVersion"])
-            .rsplit_once('/')
-            .map_or("", |it| it.0);
+        let group = api_group(&body);
         let kind = Kind::key_of(group, text(&body["kind"]));
         let own = Some(text(&metadata["namespace"])).filter(|it| !it.is_empty());
         let id = Id::new(

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::kube::{Hook, HookPhase, text};
+use crate::kube::{Hook, HookPhase, api_group, text};
 
 pub const TRACKING_ID: &str = "argocd.argoproj.io/tracking-id";
 const HOOK: &str = "argocd.argoproj.io/hook";
@@ -104,9 +104,7 @@ pub fn is_tracked(annotations: &Value) -> bool {
 
 /// `namespace` is the application's, for an object that names none.
 pub fn tracking_id(application: &str, body: &Value, namespace: &str) -> String {
-    let (group, _) = text(&body["apiVersion"])
-        .split_once('/')
-        .unwrap_or_default();
+    let group = api_group(body);
     let (kind, metadata) = (text(&body["kind"]), &body["metadata"]);
     let namespace = metadata["namespace"].as_str().unwrap_or(namespace);
     format!(

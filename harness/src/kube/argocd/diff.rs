@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::ignored::IgnoredDifferences;
 use crate::kube::manager::FIELD_MANAGER;
-use crate::kube::{Difference, Kind, Object, Quantity, Segment, json_excerpt, text};
+use crate::kube::{Difference, Kind, Object, Quantity, Segment, api_group, json_excerpt, text};
 
 /// The lists of Kubernetes' own kinds that are merged item by item, with the field that tells items apart.
 const MERGED_LISTS: [(&str, &[&str]); 16] = [
@@ -55,7 +55,7 @@ pub fn drifts(manifest: &Object, live: &Object, ignored: &[IgnoredDifferences]) 
     if live.body["apiVersion"] != version {
         return Vec::new();
     }
-    let (group, _) = version.split_once('/').unwrap_or_default();
+    let group = api_group(&manifest.body);
     let rendered = normalized(manifest);
     let mut comparison = Comparison {
         // Argo CD has no Go types for these two.

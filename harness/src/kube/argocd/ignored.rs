@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use wildmatch::WildMatch;
 
-use crate::kube::{Object, Segment, differences, text};
+use crate::kube::{Object, Segment, api_group, differences, text};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -22,12 +22,9 @@ pub struct IgnoredDifferences {
 impl IgnoredDifferences {
     /// `manager` owns the field in the live object.
     pub fn covers(&self, object: &Object, path: &[Segment], manager: Option<&str>) -> bool {
-        let (group, _) = text(&object.body["apiVersion"])
-            .split_once('/')
-            .unwrap_or_default();
         let pointers = self.json_pointers.iter().map(|it| pointer_steps(it));
         let mut paths = pointers.chain(self.jq_path_expressions.iter().map(|it| jq_steps(it)));
-        WildMatch::new(&self.group).matches(group)
+        WildMatch::new(&self.group).matches(api_group(&object.body))
             && WildMatch::new(&self.kind).matches(text(&object.body["kind"]))
             && self.name.iter().all(|it| it == object.name())
             && self

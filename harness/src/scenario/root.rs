@@ -1,6 +1,5 @@
 //! The top level of a scenario.
 
-use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -59,14 +58,23 @@ define! {
     }
 }
 
+thread_local! {
+    // Making these takes far longer than reading a file with them.
+    static GRAMMAR: Keys<Scenario> = Scenario::keys().then(Scenario::validate);
+    static STEP: Format<Step> = Step::keys().then(Step::validate).in_map("a step");
+}
+
 impl Scenario {
     /// Planning fills in `shell_vars`, `ineffective_keys`, and the title if the file has none.
     pub(super) fn read(root: &Node, context: &mut Context) -> Result<Self> {
-        let keys = Self::keys().then(|scenario, root, _| match scenario.steps[..] {
+        GRAMMAR.with(|it| it.read_map(root, "a scenario", context))
+    }
+
+    fn validate(&mut self, root: &Fields, _: &mut Context) -> Result<()> {
+        match self.steps[..] {
             [] => Err(root.error_at("steps", "a scenario needs at least one step under `steps`")),
             _ => Ok(()),
-        });
-        keys.read_map(root, "a scenario", context)
+        }
     }
 
     /// Every step, in the order in which they run.
@@ -92,7 +100,7 @@ impl Scenario {
 
     /// A file that reads back as this scenario. Defaults are left out, and no text is taken for a var.
     pub fn to_yaml(&self) -> Result<String, String> {
-        let text = yaml::to_yaml(&Self::keys().write_map(self));
+        let text = yaml::to_yaml(&GRAMMAR.with(|it| it.write_map(self)));
         let text = text.map_err(|error| format!("cannot write the scenario: {error}"))?;
         Ok(text.replace("${{", "$${{"))
     }
@@ -100,7 +108,7 @@ impl Scenario {
 
 /// The version comes first, since a newer format may have keys that this one lacks.
 pub fn check_format(root: &Node) -> Result<()> {
-    let check_keys = || Scenario::keys().fields(root, "a scenario").map(drop);
+    let check_keys = || GRAMMAR.with(|it| it.fields(root, "a scenario").map(drop));
     match root.get("kindwalk") {
         Some(version) if version.written() == Some("1") => check_keys(),
         Some(version) if version.number::<u64>(2, u64::MAX).is_ok() => {
@@ -145,20 +153,18 @@ fn axes() -> Format<Values> {
 
 /// An error in a step does not name the section, so this is no ordinary `key`.
 fn section(name: &'static str, section: Section) -> Keys<Vec<Step>> {
-    // It takes a megabyte, so it is made only while a section needs it.
-    let format = || Step::keys().then(Step::validate).in_map("a step");
     let item = json!({"anyOf": [reference("step"), reference("include")]});
     Keys::new(
         vec![Key::new(name, vec![list_form(item)])],
         move |root, context| {
             context.enter(section);
             let nodes = root.get(name, Node::list)?.unwrap_or_default().iter();
-            let step = LazyCell::new(format);
-            nodes.map(|node| (step.read)(node, context)).collect()
+            STEP.with(|step| nodes.map(|node| (step.read)(node, context)).collect())
         },
         move |steps: &Vec<Step>, root| {
             if !steps.is_empty() {
-                root.insert(name.into(), steps.iter().map(format().write).collect());
+                let steps = STEP.with(|step| steps.iter().map(&step.write).collect());
+                root.insert(name.into(), steps);
             }
         },
     )

@@ -264,3 +264,25 @@ fn settings_that_leave_no_chart_to_audit_do_not_pass() {
         .exits(2)
         .says("`kindwalk audit --all charts`");
 }
+
+#[test]
+fn git_runs_no_more_often_for_more_charts() {
+    let commands_for = |count: usize| {
+        let project = Project::new();
+        let charts = Vec::from_iter((0..count).map(|n| format!("charts/app{n}")));
+        for chart in &charts {
+            project.chart(chart, "app");
+            project.write(&format!("{chart}/ci/a-values.yaml"), "a: 1");
+        }
+        project.branch_off();
+        charts.iter().for_each(|chart| touch(&project, chart));
+        project.wrap(
+            "git",
+            r#"echo >> "$PROJECT/.ignored"; PATH=${PATH#*:} exec git "$@""#,
+        );
+        let ran = choose(&project, "").exits(0);
+        assert_eq!(old_charts(&project, &ran).len(), count);
+        project.read(".ignored").len()
+    };
+    assert_eq!(commands_for(1), commands_for(5));
+}

@@ -110,11 +110,6 @@ impl<'a> Tree<'a> {
         Ok(followed)
     }
 
-    pub async fn read(&self, file: &Path) -> Result<Vec<u8>> {
-        let folder = tempfile::tempdir()?;
-        Ok(std::fs::read(self.export(file, folder.path()).await?)?)
-    }
-
     /// Writes a file or a folder and the links that lead to it, and returns its real place in `folder`.
     pub async fn export(&self, path: &Path, folder: &Path) -> Result<PathBuf> {
         let Followed { real, links } = self.find(path)?;

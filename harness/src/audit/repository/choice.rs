@@ -1,6 +1,7 @@
 //! Chooses the audits of a chart repository: each changed chart, with each of its values files.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
@@ -8,6 +9,7 @@ use indexmap::IndexSet;
 use super::baseline::Baseline;
 use super::blind_spot::BlindSpot;
 use super::charts::{Search, known_path, values_files, values_name};
+use super::earlier_values::EarlierValues;
 use super::exclusions::Exclusions;
 use super::lineage::Lineage;
 use super::lookout::Lookout;
@@ -105,6 +107,7 @@ impl ChartRepository<'_> {
         let charts = now.charts.iter().map(|(real, paths)| Found {
             real,
             paths,
+            inputs: paths.iter().flat_map(|it| working.inputs(it)).collect(),
             shown: lookout.shown(known_path(real, paths)),
             audit: audit(local(real)),
         });
@@ -113,14 +116,16 @@ impl ChartRepository<'_> {
         let mut chooser = Chooser {
             takes_all: self.takes_all,
             baseline: baseline.as_ref(),
+            earlier_values: None,
             lineage,
             names: names.all(),
             lookout,
             chosen: Chosen::default(),
         };
+        chooser.read_earlier_values(&charts).await?;
         for chart in &charts {
             let has_namesake = names.has_namesake(&chart.subject(None));
-            chooser.add(chart, has_namesake).await?;
+            chooser.add(chart, has_namesake).map_err(GitError::from)?;
         }
         if !chooser.lookout.seen.is_empty() {
             return Err(ChoiceError::CannotTell(chooser.lookout.seen));
@@ -138,6 +143,8 @@ struct Found<'a> {
     real: &'a Path,
     /// Those that lead to it.
     paths: &'a BTreeSet<PathBuf>,
+    /// All that it reads.
+    inputs: IndexSet<PathBuf>,
     shown: String,
     /// Of the chart alone, with its defaults.
     audit: Audit,
@@ -163,6 +170,7 @@ impl Found<'_> {
 struct Chooser<'a> {
     takes_all: bool,
     baseline: Option<&'a Baseline<'a>>,
+    earlier_values: Option<EarlierValues<'a>>,
     lineage: Lineage,
     names: BTreeMap<Subject, String>,
     lookout: Lookout<'a>,
@@ -170,14 +178,26 @@ struct Chooser<'a> {
 }
 
 impl Chooser<'_> {
-    async fn add(&mut self, found: &Found<'_>, has_namesake: bool) -> Result<(), GitError> {
-        let (chart, shown) = (found.real, &found.shown);
-        let working = self.lookout.working;
-        let inputs = found.paths.iter().flat_map(|it| working.inputs(it));
-        let inputs = IndexSet::<_>::from_iter(inputs);
+    /// Only for the charts whose upgrade is walked, since a partial clone fetches what is read.
+    async fn read_earlier_values(&mut self, charts: &[Found<'_>]) -> Result<(), GitError> {
+        let is_walked = |it: &&Found| self.changed_input(it).is_some() && !self.is_excluded(it);
+        let walked = charts.iter().filter(is_walked);
+        let old = walked.filter_map(|it| Some(&**self.lineage.earlier(it.real).first()?));
+        if let Some(baseline) = self.baseline {
+            self.earlier_values = Some(EarlierValues::read(baseline, &Vec::from_iter(old)).await?);
+        }
+        Ok(())
+    }
+
+    fn changed_input<'f>(&self, chart: &'f Found) -> Option<&'f PathBuf> {
+        let baseline = self.baseline?;
+        chart.inputs.iter().find(|it| baseline.has_changed(it))
+    }
+
+    fn add(&mut self, found: &Found<'_>, has_namesake: bool) -> io::Result<()> {
+        let (chart, shown, inputs) = (found.real, &found.shown, &found.inputs);
         let is_outside = (self.baseline).is_some_and(|it| !chart.starts_with(&it.tree.root));
-        let has_changed = |input: &&PathBuf| self.baseline.is_some_and(|it| it.has_changed(input));
-        let changed = inputs.iter().find(has_changed);
+        let changed = self.changed_input(found);
         if changed.is_none() && !self.takes_all && !is_outside {
             return Ok(());
         }
@@ -188,11 +208,11 @@ impl Chooser<'_> {
         if is_outside && !self.takes_all {
             self.lookout.seen.insert(BlindSpot::Outside(shown.clone()));
         }
-        self.lookout.for_missing_inputs(shown, &inputs);
+        self.lookout.for_missing_inputs(shown, inputs);
         let mut old = None;
         if changed.is_some() {
             let earlier = self.lineage.earlier(chart);
-            self.lookout.for_unknown_past(shown, &inputs, earlier);
+            self.lookout.for_unknown_past(shown, inputs, earlier);
             old = earlier.first().cloned();
         }
         let was_library = |old: &mut PathBuf| {
@@ -227,42 +247,44 @@ impl Chooser<'_> {
         if let Some((old, baseline)) = old.as_ref().zip(self.baseline) {
             audit.from.git_ref = Some(baseline.short_commit());
             (audit.from.source, audit.to) = (local(old), Some(Version::of(local(chart))));
-            for file in baseline.removed_values(old, chart) {
+            let removed = self
+                .earlier_values
+                .iter()
+                .flat_map(|it| it.removed(old, chart));
+            for file in Vec::from_iter(removed) {
                 let file = file.display();
                 self.say(format!("  {file} was removed, so it is not walked."));
             }
         }
         for file in &files {
             let audit = self.named(audit.clone(), &found.subject(Some(file)));
-            self.add_with_values(audit, chart, old.as_deref(), file)
-                .await?;
+            self.add_with_values(audit, chart, old.as_deref(), file)?;
         }
         if files.is_empty() {
             let mut audit = self.named(audit, &found.subject(None));
-            if let Some((old, baseline)) = old.as_deref().zip(self.baseline) {
-                let others = baseline.other_values((old, chart), None, None);
-                audit.fallback_values = Some(others.await?);
+            if let Some((old, values)) = old.as_deref().zip(self.earlier_values.as_ref()) {
+                audit.fallback_values = Some(values.others((old, chart), None, None)?);
             }
             self.chosen.audits.push(audit);
         }
         Ok(())
     }
 
-    async fn add_with_values(
+    fn add_with_values(
         &mut self,
         mut audit: Audit,
         chart: &Path,
         old: Option<&Path>,
         file: &Path,
-    ) -> Result<(), GitError> {
+    ) -> io::Result<()> {
         let shown = within(chart, file);
         audit.title += &format!(" with {shown}");
         let mut earlier = None;
-        if let (Some(old), Some(baseline), Some(to)) = (old, self.baseline, &mut audit.to) {
+        if let (Some(old), Some(values), Some(to)) = (old, &self.earlier_values, &mut audit.to) {
             to.values_files.push(file.to_owned());
-            earlier = baseline.earlier_values(old, chart, file).await?;
-            let others = baseline.other_values((old, chart), Some(file), earlier.as_ref());
-            audit.fallback_values = Some(others.await?);
+            earlier = values.of_file(old, chart, file)?;
+            let others = values.others((old, chart), Some(file), earlier.as_ref());
+            audit.fallback_values = Some(others?);
         }
         match earlier {
             Some(values) => {

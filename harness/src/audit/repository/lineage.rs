@@ -37,7 +37,7 @@ impl Lineage {
         let changed = || changed.iter().copied();
         let is_chart = |it: &&Path| name_now(it).is_some() && follow(it).real == *it;
         let mut elsewhere = outermost(changed().filter(is_chart));
-        elsewhere.retain(|chart| !now.charts.keys().any(|it| chart.starts_with(it)));
+        elsewhere.retain(|chart| !chart.ancestors().any(|it| now.charts.contains_key(it)));
 
         let found = now.charts.iter();
         let found = found.map(|(real, paths)| (real, known_path(real, paths)));

@@ -5,6 +5,7 @@ mod blind_spot;
 mod charts;
 mod choice;
 mod ct_config;
+mod earlier_values;
 mod exclusions;
 mod lineage;
 mod lookout;

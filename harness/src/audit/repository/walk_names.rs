@@ -3,7 +3,7 @@
 //! Names come from all the charts that were found, chosen or not, so a walk has the same one in a pull
 //! request and at night.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use sha2::{Digest, Sha256};
 
@@ -18,32 +18,43 @@ pub struct Subject {
     pub values: Option<String>,
 }
 
-pub struct WalkNames(Vec<Subject>);
+pub struct WalkNames {
+    subjects: Vec<Subject>,
+    /// By the chart's name.
+    folders: BTreeMap<String, BTreeSet<String>>,
+}
 
 impl WalkNames {
     pub fn among(subjects: impl IntoIterator<Item = Subject>) -> Self {
-        Self(subjects.into_iter().collect())
+        let (subjects, mut folders) = (Vec::from_iter(subjects), BTreeMap::new());
+        for Subject { folder, chart, .. } in subjects.iter().cloned() {
+            BTreeSet::insert(folders.entry(chart).or_default(), folder);
+        }
+        Self { subjects, folders }
     }
 
     pub fn has_namesake(&self, subject: &Subject) -> bool {
-        let mut others = self.0.iter().filter(|it| it.folder != subject.folder);
-        others.any(|it| it.chart == subject.chart)
+        let mut folders = self.folders.get(&subject.chart).into_iter().flatten();
+        folders.any(|it| *it != subject.folder)
     }
 
     /// Where plain names would be the same, none keeps it, so that no walk takes over another's past.
     pub fn all(&self) -> BTreeMap<Subject, String> {
-        let plain = Vec::from_iter(self.0.iter().map(|it| self.plain(it)));
-        // Some file systems ignore case.
-        let folded = Vec::from_iter(plain.iter().map(|it| it.to_lowercase()));
-        let name = |((subject, name), own): ((&Subject, String), &String)| {
+        let mut uses = BTreeMap::<_, usize>::new();
+        for subject in &self.subjects {
+            // Some file systems ignore case.
+            *uses.entry(self.plain(subject).to_lowercase()).or_default() += 1;
+        }
+        let name = |subject: &Subject| {
+            let name = self.plain(subject);
             let values = subject.values.as_deref().unwrap_or_default();
             let hash = hex::encode(Sha256::digest(format!("{}\0{values}", subject.folder)));
-            match folded.iter().filter(|it| *it == own).count() {
+            match uses[&name.to_lowercase()] {
                 1 => (subject.clone(), name),
                 _ => (subject.clone(), format!("{name}-{hash:.8}")),
             }
         };
-        self.0.iter().zip(plain).zip(&folded).map(name).collect()
+        self.subjects.iter().map(name).collect()
     }
 
     fn plain(&self, subject: &Subject) -> String {

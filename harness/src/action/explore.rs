@@ -2,13 +2,15 @@
 
 use super::{ActionError, Result};
 use crate::deploy::DeployContext;
-use crate::explore::{Exploration, ExploreError, Explored, Obstacle, Request, Server, Version};
+use crate::explore::{
+    Exploration, ExploreError, Explored, Listener, Obstacle, Request, Server, Version,
+};
 use crate::finding::{ExploredChart, OptionFinding};
 use crate::package::render::locate;
 use crate::package::render::shown::ShownChart;
 use crate::package::{FetchedPackages, Fetcher, RenderInput, StepValues, learn_chart};
 use crate::record::{
-    Aspect, CoverageGap, Event, ExplorationInfo, NotTested, Reach, Recorder, Wait,
+    Aspect, CoverageGap, Event, ExplorationInfo, NotTested, Reach, Recorder, Severity, Wait,
 };
 use crate::scenario::{Explore, Package, Scenario};
 
@@ -18,6 +20,14 @@ pub struct Sources<'a> {
     pub scenario: &'a Scenario,
     pub fetched: &'a FetchedPackages,
     pub fetcher: &'a Fetcher<'a>,
+}
+
+/// What an exploration is started for. An early look records likely findings while the cluster boots.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Step,
+    EarlyLook,
+    Both,
 }
 
 #[derive(Default)]
@@ -36,6 +46,7 @@ pub struct Finished {
 
 struct Running {
     action: Explore,
+    purpose: Purpose,
     exploration: Exploration,
     new: Side,
     old: Option<Side>,
@@ -51,12 +62,19 @@ struct Side {
 
 impl Explorations {
     /// Does what needs no cluster while that starts. If this fails, the step tries again and says why.
-    pub async fn start_ahead(&mut self, action: &Explore, sources: Sources<'_>) {
+    pub async fn start_ahead(&mut self, action: &Explore, purpose: Purpose, sources: Sources<'_>) {
         let is_fetched = |key: &String| sources.fetched.get(key).is_some();
         if is_fetched(&action.package) && action.against.iter().all(is_fetched) {
             let kubernetes = sources.scenario.cluster.kubernetes.map(|it| it.to_string());
-            self.ahead = Running::start(action, kubernetes, sources).await.ok();
+            self.ahead = Running::start(action, purpose, kubernetes, sources)
+                .await
+                .ok();
         }
+    }
+
+    /// Once the cluster is up, the steps show the same for certain.
+    pub fn end_early_look(&mut self) {
+        self.ahead.take_if(|it| it.purpose == Purpose::EarlyLook);
     }
 
     pub async fn run(
@@ -68,7 +86,9 @@ impl Explorations {
         let kubernetes = ctx.versions.kubernetes.clone();
         let running = match self.ahead.take().filter(|it| it.action == *action) {
             Some(running) => running,
-            None => Running::start(action, Some(kubernetes.clone()), sources).await?,
+            None => {
+                Running::start(action, Purpose::Step, Some(kubernetes.clone()), sources).await?
+            }
         };
         let (mut new, old, recorder) = (running.new, running.old, ctx.recorder());
         new.info.only_own_values = !action.options;
@@ -101,6 +121,7 @@ impl Explorations {
 impl Running {
     async fn start(
         action: &Explore,
+        purpose: Purpose,
         kubernetes: Option<String>,
         sources: Sources<'_>,
     ) -> Result<Self> {
@@ -118,12 +139,15 @@ impl Running {
             budget: action.budget,
             tries_options: action.options,
             is_deployed: sources.scenario.deploys(&action.package),
+            is_reported: purpose != Purpose::EarlyLook,
+            tell_early: (purpose != Purpose::Step).then(|| new.recording_early(&runner.recorder)),
             kubernetes,
             scratch: files.folder("options")?,
             working_dir: files.working_dir.clone(),
         };
         Ok(Self {
             action: action.clone(),
+            purpose,
             exploration: Exploration::start(request, runner),
             new,
             old,
@@ -163,6 +187,18 @@ impl Side {
         };
         let version = Version { chart, shown };
         Ok((side, version))
+    }
+
+    fn recording_early(&self, recorder: &Recorder) -> Box<Listener> {
+        let (name, version) = (self.name.clone(), self.info.version.clone());
+        let recorder = recorder.clone();
+        Box::new(move |found| {
+            if found.severity() > Severity::Note && !found.draft.subjects.is_empty() {
+                recorder.emit(Event::LikelyFinding(
+                    found.worded(&name, version.as_deref()),
+                ));
+            }
+        })
     }
 }
 

@@ -1,6 +1,6 @@
 //! Asks the server how it would take a manifest, without storing it.
 
-use serde::de::IgnoredAny;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 
 use super::client::with_timeout;
@@ -8,6 +8,7 @@ use super::{Api, ApiError};
 use crate::kube::{FIELD_MANAGER, Object, Snapshot, remove_ca_bundle, text};
 
 const CRD_DRY_RUN: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions?dryRun=All";
+const UNUSED_NAME: &str = "kindwalk-dry-run";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum DryRun {
@@ -23,6 +24,34 @@ impl Api {
         mode: DryRun,
         now: &Snapshot,
     ) -> Result<(), ApiError> {
+        match self.send_dry::<IgnoredAny>(manifest, mode, now).await {
+            // The name is looked up last, once the object has been validated and admitted.
+            Ok(_) | Err(ApiError::Refused { code: 409, .. }) => Ok(()),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// The object as a create would store it, even if it exists.
+    pub async fn as_created(&self, manifest: &Object, now: &Snapshot) -> Result<Object, ApiError> {
+        let (id, mut body) = (manifest.id.clone(), manifest.body.clone());
+        let rename = |body: &mut Value, name: &str| {
+            (body.pointer_mut("/metadata/name").into_iter()).for_each(|it| *it = name.into());
+        };
+        rename(&mut body, UNUSED_NAME);
+        let renamed = Object::from_manifest(id.clone(), body);
+        let mut stored = self.send_dry(&renamed, DryRun::Create, now).await?;
+        rename(&mut stored, id.name());
+        let metadata = stored.get_mut("metadata").and_then(Value::as_object_mut);
+        metadata.and_then(|it| it.remove("managedFields"));
+        Ok(Object::from_manifest(id, stored))
+    }
+
+    async fn send_dry<T: DeserializeOwned>(
+        &self,
+        manifest: &Object,
+        mode: DryRun,
+        now: &Snapshot,
+    ) -> Result<T, ApiError> {
         let (id, version) = (&manifest.id, text(&manifest.body["apiVersion"]));
         let not_served = || ApiError::Refused {
             code: 404,
@@ -49,13 +78,11 @@ impl Api {
         let request = request.header(http::header::CONTENT_TYPE, content_type);
         let request = request.body(manifest.body.to_string().into_bytes());
         let request = request.map_err(ApiError::unreachable)?;
-        match with_timeout(self.0.request::<IgnoredAny>(request)).await {
-            // The name is looked up last, once the object has been validated and admitted.
-            Ok(_) | Err(ApiError::Refused { code: 409, .. }) => Ok(()),
+        match with_timeout(self.0.request(request)).await {
             Err(ApiError::Refused { code: 404, message }) if !message.contains("namespaces") => {
                 Err(not_served())
             }
-            Err(error) => Err(error),
+            answer => answer,
         }
     }
 

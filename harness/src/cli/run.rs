@@ -1,8 +1,6 @@
 //! `kindwalk run`.
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
 use std::time::Instant;
 
 use console::Style;
@@ -75,17 +73,7 @@ pub fn walk_all(plans: &[Plan], mut batch: Batch) -> ExitStatus {
             }
             _ => format!("{}, {jobs} at a time.\n", counted(plans.len(), "walk")),
         });
-        let next = AtomicUsize::new(0);
-        let work = || {
-            while let Some(plan) = plans.get(next.fetch_add(1, Ordering::Relaxed)) {
-                batch.walk(plan);
-            }
-        };
-        thread::scope(|scope| {
-            for _ in 0..jobs {
-                scope.spawn(work);
-            }
-        });
+        batch.walk_in_turns(plans);
         ExitStatus::Passed
     });
     let statuses = batch.statuses();

@@ -22,7 +22,7 @@ pub struct Context {
     pub runner: Runner,
     /// Cancelled during the start, once the kubeconfig points at an API server that responds.
     pub(super) api_server_up: CancellationToken,
-    /// Cancelled before that, once the rest of the start mostly waits.
+    /// Cancelled once the rest of the start mostly waits, or at its end.
     pub(super) boot_is_idle: CancellationToken,
     pub(super) preloads: Mutex<BTreeMap<ImageRef, Preload>>,
     /// The engine pulls only what the scenario lists, and it lacks.

@@ -66,7 +66,6 @@ impl Cluster {
             });
         }
         let backend = providers::backend(choice.provider);
-        let api_server_up = CancellationToken::new();
         let context = Context {
             name: entry.name,
             kubeconfig: scratch::kubeconfig(&entry.scratch),
@@ -74,8 +73,8 @@ impl Cluster {
             runner: Runner::new(env, recorder, stop),
             engine,
             registration: registration.into(),
-            boot_is_idle: api_server_up.child_token(),
-            api_server_up,
+            boot_is_idle: CancellationToken::new(),
+            api_server_up: CancellationToken::new(),
             preloads: Default::default(),
             offline,
             home: home.clone(),
@@ -89,6 +88,7 @@ impl Cluster {
         config: &ClusterConfig,
         tools: &Tools,
     ) -> Result<(ClusterInfo, Mirror), ClusterError> {
+        let _booting = self.boot_is_idle.clone().drop_guard();
         let create = self.backend.create(self, config, tools);
         let is_bare = config.needs_only_api_server && self.backend.can_start_api_server_alone();
         let start = async {

@@ -8,7 +8,7 @@ use tokio::sync::watch;
 use super::Result;
 use crate::api::Mirror;
 use crate::kube::Snapshot;
-use crate::package::{ClusterDescription, Files, Renderer};
+use crate::package::{ClusterDescription, Files, Renderer, SharedRenders};
 use crate::process::{CommandError, Commands};
 use crate::record::{Recorder, Wait};
 
@@ -26,6 +26,7 @@ pub struct DeployContext<'a> {
     pub commands: Commands<'a>,
     pub mirror: &'a Mirror,
     pub files: &'a Files,
+    pub renders: &'a SharedRenders,
     pub versions: &'a Versions,
     pub runs_containers: bool,
     /// A node may have to pull an image that the deploy waits for.
@@ -52,6 +53,7 @@ impl DeployContext<'_> {
             },
             files: self.files,
             commands: &self.commands,
+            shared: self.renders,
         })
     }
 

@@ -45,7 +45,7 @@ impl Replays {
                 .filter(|it| !self.0.contains_key(it))
                 .take(room),
         );
-        let kubernetes = trials.kubernetes();
+        let kubernetes = &trials.kubernetes;
         let made = trials.helm.side_by_side(&wanted, |it| {
             target.replay(it, kubernetes, Schemas::LeftOut, trials.helm)
         })?;

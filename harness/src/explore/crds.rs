@@ -46,7 +46,7 @@ pub fn breaking_changes(
         let both = trials.helm.side_by_side(&[old, new], |it| {
             it.replay(
                 &configuration,
-                trials.kubernetes(),
+                &trials.kubernetes,
                 Schemas::Kept,
                 trials.helm,
             )

@@ -3,11 +3,11 @@
 use std::cell::LazyCell;
 use std::time::Instant;
 
-use tokio::runtime::Handle;
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 use tokio_util::sync::DropGuard;
 
+use super::early::EarlyLook;
 use super::render::Helm;
 use super::request::{ExploreError, Explored, Request, Server};
 use super::run::Run;
@@ -17,49 +17,40 @@ use crate::process::Runner;
 pub struct Exploration {
     server: oneshot::Sender<Server>,
     task: JoinHandle<Result<Explored, ExploreError>>,
+    looking_early: DropGuard,
     _running: DropGuard,
 }
 
 impl Exploration {
     /// Begins with what needs only Helm, which must be on the runner's `PATH`.
     pub fn start(request: Request, runner: &Runner) -> Self {
-        let (mut runner, (server, awaited)) = (runner.clone(), oneshot::channel());
-        runner.stop = runner.stop.child_token();
-        let _running = runner.stop.clone().drop_guard();
-        let helm = Helm {
-            runner,
-            runtime: Handle::current(),
-            scratch: request.scratch.clone(),
-            working_dir: request.working_dir.clone(),
-            deadline: (Instant::now() + request.budget * 3 / 4).into(),
-            ran_out_of_time: false.into(),
-            spent: 0.into(),
-            paths: 0.into(),
-        };
+        let (runner, (server, awaited)) = (stoppable(runner), oneshot::channel());
+        let early = stoppable(&runner);
+        let [_running, looking_early] = [&runner, &early].map(|it| it.stop.clone().drop_guard());
+        let deadline = Instant::now() + request.budget * 3 / 4;
+        let [helm, mut early] = [runner, early].map(|it| Helm::new(&request, it, deadline));
+        early.paths = helm.paths.clone();
         let work = move || {
-            // The wait for the cluster takes nothing from the budget.
-            let awaited = LazyCell::new(|| {
-                let began = Instant::now();
-                let server = awaited.blocking_recv().ok();
-                *helm.deadline.lock() += began.elapsed();
-                server
-            });
-            let server = &|| awaited.clone().ok_or(ExploreError::Stopped);
+            let awaited = LazyCell::new(|| helm.off_the_clock(|| awaited.blocking_recv().ok()));
+            let tell = request.tell_early.as_deref();
             Run {
                 request: &request,
                 helm: &helm,
-                server,
+                server: &|| awaited.clone().ok_or(ExploreError::Stopped),
+                early: tell.map(|tell| EarlyLook { helm: &early, tell }),
             }
             .explore()
         };
         Self {
             server,
             task: tokio::task::spawn_blocking(work),
+            looking_early,
             _running,
         }
     }
 
     pub async fn finish(self, server: Server) -> Result<Explored, ExploreError> {
+        drop(self.looking_early);
         // One that found nothing to render has ended without it.
         let _ = self.server.send(server);
         match self.task.await.map_err(|it| it.try_into_panic()) {
@@ -68,4 +59,10 @@ impl Exploration {
             Err(Err(_)) => Err(ExploreError::Stopped),
         }
     }
+}
+
+fn stoppable(runner: &Runner) -> Runner {
+    let mut runner = runner.clone();
+    runner.stop = runner.stop.child_token();
+    runner
 }

@@ -178,7 +178,7 @@ fn finding(group: &[Placed], age: Age, target: &Target, kubernetes: &str) -> Opt
         command: Some(command),
         template: place.clone(),
         age,
-        is_of_a_change: matches!(
+        has_own_severity: matches!(
             lead.symptom.fault,
             Fault::Judged {
                 compares_versions: true,

@@ -6,15 +6,24 @@ use regex::regex;
 
 use super::chart::Template;
 use super::findings::Placed;
+use super::model::Model;
 use super::render::Target;
 use super::search::Lead;
-use super::symptom::Symptom;
+use super::symptom::{Symptom, weigh};
 use super::values::{Circumstance, Configuration};
 use crate::finding::options::{Fault, Weight};
 
 /// Of the cases that one cause has, how many are replayed and told.
 const REPLAYS_FOR_A_CAUSE: usize = 6;
 const REPLAYS_FOR_A_NOTE: usize = 3;
+
+/// Of the symptoms that the package's own values show.
+pub fn own_leads(symptoms: Vec<Symptom>, model: &Model) -> impl Iterator<Item = Lead> {
+    symptoms.into_iter().filter_map(|symptom| {
+        let none = Configuration::default();
+        weigh(&symptom, &none, model).map(|weight| Lead::new(none, symptom, weight))
+    })
+}
 
 /// What Helm checks before it runs a template shows in no batch. These are only suspicions, for a replay to test.
 pub fn unbatched_leads(target: &Target) -> Vec<Lead> {

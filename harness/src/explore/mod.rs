@@ -3,12 +3,13 @@
 //! `reader` learns from the templates where each key is used, and `plan` makes probes of that.
 //! `render` has Helm render them in batches, and `symptom` says what is wrong with each. `search`
 //! cuts the values down, and `confirm` replays them on the untouched chart. `changes` compares
-//! the keys of two versions.
+//! the keys of two versions. `early` does a part of this ahead, with no server.
 
 mod changes;
 mod chart;
 mod confirm;
 mod crds;
+mod early;
 mod exploration;
 mod findings;
 mod ignored;
@@ -32,4 +33,4 @@ mod trials;
 mod values;
 
 pub use exploration::Exploration;
-pub use request::{ExploreError, Explored, Obstacle, Request, Server, Version};
+pub use request::{ExploreError, Explored, Listener, Obstacle, Request, Server, Version};

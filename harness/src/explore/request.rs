@@ -20,13 +20,19 @@ pub struct Request {
     pub tries_options: bool,
     /// A step of the walk deploys `new`, and reports what is wrong with the package's own values.
     pub is_deployed: bool,
+    /// A step will take what it finds. Otherwise it runs only for `tell_early`.
+    pub is_reported: bool,
     /// The cluster's version, if that is known before it has started.
     pub kubernetes: Option<String>,
     /// An empty folder, for the exploration alone.
     pub scratch: PathBuf,
     /// Where Helm runs.
     pub working_dir: PathBuf,
+    /// It gets what Helm alone shows, while there is no server yet.
+    pub tell_early: Option<Box<Listener>>,
 }
+
+pub type Listener = dyn Fn(&OptionFinding) + Send;
 
 pub struct Version {
     pub chart: ChartInput,

@@ -5,20 +5,21 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::changes::{compare_manifests, compare_values};
 use super::confirm::{Confirmation, Confirmed, Replays};
+use super::early::{EarlyLook, Renders};
 use super::findings::{described, findings};
-use super::leads::{unbatched_leads, worth_a_replay};
-use super::plan::Solver;
+use super::leads::{own_leads, unbatched_leads, worth_a_replay};
+use super::plan::{Pack, Solver};
 use super::render::{Batches, Helm, Rendering, Work};
 use super::request::{ExploreError, Explored, Obstacle, Request, Server};
 use super::schedule::{Schedule, schedule};
 use super::search::{Lead, Search};
 use super::start::{Started, start};
-use super::symptom::{Referee, Symptom, weigh};
+use super::symptom::Symptom;
 use super::trials::{Trials, is_comparable};
 use super::values::Configuration;
 use super::{crds, ignored, reach};
-use crate::finding::Age;
 use crate::finding::options::Weight;
+use crate::finding::{Age, OptionFinding};
 use crate::wording::listed;
 
 /// The share of the work that each part has, in percent.
@@ -33,11 +34,16 @@ pub struct Run<'a> {
     pub helm: &'a Helm,
     /// Waits until there is one.
     pub server: &'a dyn Fn() -> Result<Server, ExploreError>,
+    pub early: Option<EarlyLook<'a>>,
 }
 
 impl Run<'_> {
     pub fn explore(&self) -> Result<Explored, ExploreError> {
         let mut started = start(self.request, self.request.kubernetes.as_deref(), self.helm)?;
+        if let (Rendering::Failed(_), Some(early)) = (&started.0.plain, &self.early) {
+            let has_old_rendered = started.1.iter().any(|it| it.plain.failure().is_none());
+            early.tell_all(Ok(self.why_unrenderable(&started.0, has_old_rendered)));
+        }
         // A chart may refuse the version of Kubernetes that was only a guess.
         if started.0.plain.failure().is_some() && self.request.kubernetes.is_none() {
             let kubernetes = (self.server)()?.kubernetes;
@@ -49,7 +55,14 @@ impl Run<'_> {
         let old_failure = old.as_ref().and_then(|it| it.plain.failure());
         let old = old.filter(|_| old_failure.is_none());
         if let Some(why) = new.plain.failure() {
-            return Ok(self.unrenderable(&new, why, old.is_some()));
+            // A walk that deploys the chart says itself why that fails.
+            let is_told = matches!(new.plain, Rendering::Failed(_)) && !self.request.is_deployed;
+            let findings = is_told.then(|| self.why_unrenderable(&new, old.is_some()));
+            return Ok(Explored {
+                findings: findings.unwrap_or_default(),
+                obstacles: vec![Obstacle::DoesNotRender(why)],
+                ..Explored::default()
+            });
         }
         let mut explored = self.try_options(&new, old.as_ref())?;
         explored
@@ -88,7 +101,7 @@ impl Run<'_> {
         let (helm, mut explored) = (self.helm, Explored::default());
         let versions = Vec::from_iter([new].into_iter().chain(old));
         let mut both = helm.side_by_side(&versions, |it| Batches::start(&it.target, helm))?;
-        let (batches, mut old_batches) = (both.remove(0), both.pop());
+        let (mut batches, mut old_batches) = (both.remove(0), both.pop());
         if let Some(why) = departure(&batches, new) {
             explored.obstacles.push(Obstacle::CannotBeDriven(why));
             return Ok(explored);
@@ -102,24 +115,34 @@ impl Run<'_> {
             old_batches = None;
         }
         let (solver, room) = (
-            Solver::new(&new.target.model),
+            &Solver::new(&new.target.model),
             self.share(FOR_PACKS).saturating_sub(helm.spent()),
         );
         let tries_options = self.request.tries_options;
+        self.look_early(|it| {
+            let (new, old) = ((new, &batches), old.zip(old_batches.as_ref()));
+            it.at_own_values(Renders { solver, new, old }, self.request)
+        });
         let mut schedule = match tries_options {
-            true => schedule(&solver, &batches, old_batches.as_ref(), room),
+            true => schedule(solver, &batches, old_batches.as_ref(), room),
             false => Schedule::default(),
         };
-        let mut trials = self.render_packs(batches, old_batches, &schedule)?;
+        render_packs(&mut batches, old_batches.as_mut(), &schedule.packs)?;
+        if tries_options {
+            let (new, old) = ((new, &batches), old.zip(old_batches.as_ref()));
+            self.look_early(|it| it.at_options(Renders { solver, new, old }, &schedule.packs));
+        }
+        let server = Some((self.server)()?);
+        let mut trials = Trials::new(batches, old_batches, &schedule.packs, server);
         let leads = match tries_options {
-            true => self.search(&mut trials, &solver, &mut schedule)?,
+            true => self.search(&mut trials, solver, &mut schedule)?,
             false => Vec::new(),
         };
 
         // The last quarter of the time is kept for the replays.
         *helm.deadline.lock() += self.request.budget / 4;
         let replays = |it: &Started| {
-            Replays::knowing(it.is_for(trials.kubernetes()).then(|| it.plain.clone()))
+            Replays::knowing(it.is_for(&trials.kubernetes).then(|| it.plain.clone()))
         };
         let mut confirmation = Confirmation {
             new: replays(new),
@@ -128,16 +151,16 @@ impl Run<'_> {
             limit: self.limit(FOR_PACKS + FOR_THE_SEARCH, FOR_REPLAYS),
             untried: Vec::new(),
         };
-        explored.findings = ignored::given_values(&solver, &mut confirmation)?;
+        explored.findings = ignored::given_values(solver, &mut confirmation)?;
         if tries_options {
-            let offered = ignored::offered_keys(&solver, &mut confirmation)?;
+            let offered = ignored::offered_keys(solver, &mut confirmation)?;
             let mut confirmed = confirmation.confirm(leads)?;
             confirmed.extend(crds::breaking_changes(
-                &solver,
+                solver,
                 confirmation.trials,
                 self.request.is_deployed,
             )?);
-            let found = findings(confirmed, &new.target, confirmation.trials.kubernetes());
+            let found = findings(confirmed, &new.target, &confirmation.trials.kubernetes);
             explored.findings = [found, explored.findings, offered].concat();
             let untried = std::mem::take(&mut confirmation.untried);
             explored.reach = reach::reach(&confirmation.trials.new, &schedule, untried);
@@ -145,7 +168,7 @@ impl Run<'_> {
         confirmation.limit = self.limit(0, FOR_CHANGES);
         *helm.deadline.lock() += self.request.budget / 4;
         if let Some((notes, finding)) =
-            compare_values(&solver, &mut confirmation, &explored.findings)?
+            compare_values(solver, &mut confirmation, &explored.findings)?
         {
             explored.upgrade_notes.push(notes);
             // A key that the package does not set breaks nothing for its user.
@@ -159,28 +182,10 @@ impl Run<'_> {
         Ok(explored)
     }
 
-    /// That takes no server, so it comes first: the cluster may still be starting.
-    fn render_packs<'t>(
-        &'t self,
-        mut new: Batches<'t>,
-        mut old: Option<Batches<'t>>,
-        schedule: &Schedule,
-    ) -> Result<Trials<'t>, ExploreError> {
-        let packs = || schedule.packs.iter().map(|it| &it.configuration);
-        new.render(packs())?;
-        if let Some(old) = &mut old {
-            old.render(packs().filter(|it| is_comparable(it) && new.get(it).is_whole()))?;
+    fn look_early(&self, look: impl FnOnce(&EarlyLook)) {
+        if let Some(early) = &self.early {
+            self.helm.off_the_clock(|| look(early));
         }
-        // Of two objects with one name, the later stays.
-        let all = packs().map(|it| new.get(it)).chain([new.base()]);
-        let objects = all.flat_map(Rendering::objects);
-        Ok(Trials {
-            ever_made: objects.map(|it| it.1.clone()).collect(),
-            referee: Referee::new((self.server)()?),
-            helm: self.helm,
-            new,
-            old,
-        })
     }
 
     fn search(
@@ -189,8 +194,7 @@ impl Run<'_> {
         solver: &Solver,
         schedule: &mut Schedule,
     ) -> Result<Vec<Lead>, ExploreError> {
-        let (none, target) = (Configuration::default(), trials.target());
-        let mut own = trials.observe(&[(&none, None)])?.concat();
+        let (mut own, target) = (trials.observe_own()?, trials.target());
         let mut search = Search {
             trials,
             solver,
@@ -201,35 +205,37 @@ impl Run<'_> {
         let found = search.run(&schedule.packs)?;
         schedule.cut_off.extend(search.skipped);
         own.retain(|it| !(self.request.is_deployed && it.is_found_by_deploying()));
-        let lead = |symptom| {
-            weigh(&symptom, &none, solver.model).map(|it| Lead::new(none.clone(), symptom, it))
-        };
-        let leads = own.into_iter().filter_map(lead).chain(found);
+        let leads = own_leads(own, solver.model).chain(found);
         Ok(worth_a_replay(leads.chain(unbatched_leads(target)), target))
     }
 
-    /// A walk that deploys the chart says itself why that fails.
-    fn unrenderable(
+    fn why_unrenderable(
         &self,
         Started { target, plain }: &Started,
-        why: String,
         has_old_rendered: bool,
-    ) -> Explored {
+    ) -> Vec<OptionFinding> {
         let age = match &self.request.old {
             Some(_) if has_old_rendered => Age::New,
             Some(_) => Age::Preexisting,
             None => Age::Unknown,
         };
-        let is_told = matches!(plain, Rendering::Failed(_)) && !self.request.is_deployed;
-        let symptom = Symptom::of_failure(plain, &target.model).filter(|_| is_told);
+        let symptom = Symptom::of_failure(plain, &target.model);
         let lead = symptom.map(|it| Lead::new(Configuration::default(), it, Weight::Full));
         let confirmed = Vec::from_iter(lead.map(|lead| Confirmed { lead, age }));
-        Explored {
-            findings: findings(confirmed, target, &target.kubernetes),
-            obstacles: vec![Obstacle::DoesNotRender(why)],
-            ..Explored::default()
-        }
+        findings(confirmed, target, &target.kubernetes)
     }
+}
+
+/// That takes no server, so it comes first: the cluster may still be starting.
+fn render_packs(
+    new: &mut Batches,
+    old: Option<&mut Batches>,
+    packs: &[Pack],
+) -> Result<(), ExploreError> {
+    let packs = || packs.iter().map(|it| &it.configuration);
+    new.render(packs())?;
+    let comparable = packs().filter(|it| is_comparable(it) && new.get(it).is_whole());
+    old.map_or(Ok(()), |old| old.render(comparable))
 }
 
 /// How the copy for batches fails where the chart itself does not.

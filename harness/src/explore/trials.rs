@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use super::plan::Pack;
 use super::render::{Batches, Helm, Rendering, Target};
-use super::request::ExploreError;
+use super::request::{ExploreError, Server};
 use super::symptom::{Evidence, Referee, Symptom, examine};
 use super::values::Configuration;
 use crate::kube::{Object, Snapshot};
@@ -15,19 +16,39 @@ pub struct Trials<'a> {
     pub old: Option<Batches<'a>>,
     pub referee: Referee,
     pub ever_made: Snapshot,
+    /// The cluster's version, or a guess while there is no cluster.
+    pub kubernetes: String,
 }
 
 /// A configuration, and the symptom that is looked for if it is only one.
 pub type Question<'q> = (&'q Configuration, Option<&'q Symptom>);
 
 impl<'a> Trials<'a> {
-    pub fn target(&self) -> &'a Target {
-        self.new.target
+    /// The batches have rendered the packs. With no server, only what Helm prints is examined.
+    pub fn new(
+        new: Batches<'a>,
+        old: Option<Batches<'a>>,
+        packs: &[Pack],
+        server: Option<Server>,
+    ) -> Self {
+        // Of two objects with one name, the later stays.
+        let all = packs.iter().map(|it| new.get(&it.configuration));
+        let objects = all.chain([new.base()]).flat_map(Rendering::objects);
+        let kubernetes = server
+            .as_ref()
+            .map_or(&new.target.kubernetes, |it| &it.kubernetes);
+        Self {
+            ever_made: objects.map(|it| it.1.clone()).collect(),
+            kubernetes: kubernetes.clone(),
+            referee: server.map(Referee::new).unwrap_or_default(),
+            helm: new.helm,
+            new,
+            old,
+        }
     }
 
-    /// The cluster's version.
-    pub fn kubernetes(&self) -> &str {
-        &self.referee.server.kubernetes
+    pub fn target(&self) -> &'a Target {
+        self.new.target
     }
 
     pub fn observe(&mut self, questions: &[Question]) -> Result<Vec<Vec<Symptom>>, ExploreError> {
@@ -66,6 +87,11 @@ impl<'a> Trials<'a> {
                 };
                 Ok(examine(evidence, *wanted))
             })
+    }
+
+    /// With the package's own values.
+    pub fn observe_own(&mut self) -> Result<Vec<Symptom>, ExploreError> {
+        Ok(self.observe(&[(&Configuration::default(), None)])?.concat())
     }
 
     /// For each, the symptom as that configuration shows it.

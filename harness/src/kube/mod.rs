@@ -60,7 +60,7 @@ pub use pod::references::{
 pub use pod::rollout::{max_unavailable, replicas, revision, scaled};
 pub use pod::security::{Level, Standards};
 pub use pod::status::ContainerStatusExt;
-pub use pod::template::{PodTemplate, WORKLOAD_KINDS, pod_selector};
+pub use pod::template::{PodTemplate, WORKLOAD_KINDS, is_volume_of_the_pod, pod_selector};
 pub use pod::workloads::{pods, with_pods, workload_of, workloads};
 pub use quantity::Quantity;
 pub use readiness::{Readiness, describe_condition, readiness, why_terminating};

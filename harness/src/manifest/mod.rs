@@ -10,6 +10,7 @@ mod further_renders;
 mod order;
 mod scopes;
 mod split;
+mod stateless;
 #[cfg(test)]
 mod tests;
 pub mod versions;
@@ -22,3 +23,4 @@ pub use further_renders::{FurtherRenders, differs_beyond_generated};
 pub use order::{hooks_in_order, sort_for_install, sync_rank};
 pub use scopes::Scopes;
 pub use split::{join, read, read_all, split};
+pub use stateless::is_stateless;

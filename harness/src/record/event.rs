@@ -111,6 +111,8 @@ pub enum Event {
         #[serde(rename = "stock")]
         summary: InventorySummary,
     },
+    /// What Helm alone showed while the cluster started. It fails nothing, and has no number and no step.
+    LikelyFinding(Finding),
     /// Later events refer to it by its number.
     Finding(Finding),
     /// A later step resolved the finding with this number.

@@ -49,6 +49,15 @@ pub enum CoverageGap {
 
     #[error("The upgraded cluster was not compared with a fresh install.")]
     NotCompared,
+    #[error(
+        "A fresh install, since it could show nothing new: both versions render alike, and the upgrade changed nothing."
+    )]
+    FreshInstallAlike,
+    #[error(
+        "A fresh install on a second cluster, since it could show nothing new: the package keeps no state, dry runs \
+         make the same objects as the upgrade did, and “{0}” starts from nothing too."
+    )]
+    FreshInstallForeseen(String),
     #[error("The fresh install did not work, so nothing was compared with it.")]
     FreshInstallFailed,
     #[error("The cluster lacks what the fresh install needs, so nothing was compared with it.")]
@@ -207,6 +216,7 @@ impl CoverageGap {
             OptionsCutOff(_) | OptionsOutOfTime | UnservedKinds(_) => Aspect::Options,
             MayBeMended { .. } => Aspect::Mending,
             NotCompared | FreshInstallFailed => Aspect::Fresh,
+            FreshInstallAlike | FreshInstallForeseen(_) => Aspect::Fresh,
             FreshInstallLacks | FreshInstallSimulated => Aspect::Fresh,
             SimulatedNodes | PodNotStarted { .. } => Aspect::Containers,
             SimulatedWebhooks(_) => Aspect::Webhooks,

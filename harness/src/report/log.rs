@@ -121,6 +121,12 @@ fn describe(event: &Event) -> Option<String> {
             );
             with_detail(line, finding.options.command.as_deref().unwrap_or_default())
         }
+        Event::LikelyFinding(it) => {
+            format!(
+                "Likely, by the manifests alone: {} {}: {}",
+                it.severity, it.rule, it.message
+            )
+        }
         Event::FindingResolved { number } => format!("Finding {number} is resolved."),
         Event::FindingPartlyResolved {
             number, message, ..

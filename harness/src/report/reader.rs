@@ -143,6 +143,7 @@ impl Reader<'_> {
                 walk.findings.push(FindingState::new(finding));
                 walk.steps[self.step?].raised.push(number);
             }
+            Event::LikelyFinding(finding) => walk.likely_findings.push(finding),
             Event::FindingResolved { number } => {
                 walk.steps[self.step?].resolved.push(number);
                 self.finding(number)?.apply(event);

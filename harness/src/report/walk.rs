@@ -39,6 +39,8 @@ pub struct Walk {
     pub(super) steps: Vec<Step>,
     pub(super) after_steps: Vec<Item>,
     pub findings: Vec<FindingState>,
+    /// Those from before the cluster was up.
+    pub likely_findings: Vec<Finding>,
     pub(super) upgrade_notes: Vec<crate::record::UpgradeNotes>,
     pub(super) spent: BTreeMap<Work, f64>,
     pub(super) leftovers: Option<Vec<Leftover>>,

@@ -3,13 +3,16 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{fs, thread};
 
 use parking_lot::Mutex;
+use tokio::sync::Semaphore;
 
 use super::jobs::default_jobs;
 use super::machine::clean_command;
 use super::outcome::Outcome;
+use super::reporter::live_findings::LiveFindings;
 use super::reporter::repeats::Shown;
 use super::reporter::{Progress, Prompt, Verbosity, annotation, summary, table};
 use super::thread::run_isolated;
@@ -19,7 +22,7 @@ use crate::record::{EarlierTry, Severity, Status, Teardown};
 use crate::report::{self, Walk};
 use crate::scenario::Plan;
 use crate::tools::{Pins, Tools};
-use crate::walk::{self, Keep, Replacement, RunConfig};
+use crate::walk::{self, Keep, Replacement, RunConfig, Turn};
 
 const NO_TERMINAL: &str = "warning: --debug needs a terminal, and the input is none, so a failure will not pause the walk. \
                            --keep=on-failure leaves the cluster running.";
@@ -34,7 +37,9 @@ pub struct Batch {
     pub label_width: Option<usize>,
     junit: Option<PathBuf>,
     outcomes: Mutex<Vec<Outcome>>,
+    /// In the walks' verdicts, and while they ran.
     shown: Mutex<Shown>,
+    shown_live: Arc<Mutex<Shown>>,
 }
 
 pub struct Verdict {
@@ -67,6 +72,7 @@ impl Batch {
                 accept: options.acceptances(),
                 variables: Vec::new(),
                 downloads: Default::default(),
+                renders: Default::default(),
                 fail_on: options.fail_on.map_or(Some(Severity::Error), |it| it.0),
                 allow_skip: options.allow_skip,
                 keep: options.keep.unwrap_or(Keep::Never),
@@ -82,6 +88,7 @@ impl Batch {
             junit: options.junit.clone(),
             outcomes: Mutex::default(),
             shown: Mutex::default(),
+            shown_live: Arc::default(),
         }
     }
 
@@ -110,17 +117,41 @@ impl Batch {
             .unless_signalled(statuses.chain(failures).fold(status, ExitStatus::max))
     }
 
+    /// `jobs` walks take their steps at once. The next one's cluster boots as soon as one has made room.
+    pub fn walk_in_turns(&self, plans: &[Plan]) {
+        let (jobs, next) = (
+            Arc::new(Semaphore::new(self.jobs.min(plans.len()))),
+            &AtomicUsize::new(0),
+        );
+        thread::scope(|scope| {
+            for jobs in vec![jobs.clone(); jobs.available_permits()] {
+                scope.spawn(move || {
+                    while let Some(plan) = plans.get(next.fetch_add(1, Ordering::Relaxed)) {
+                        let turn = Turn::among(jobs.clone());
+                        let room = turn.has_made_room.clone();
+                        let walk = scope.spawn(move || self.walk(plan, &turn));
+                        match self.config.debugger {
+                            // Another walk would write over its question.
+                            Some(_) => drop(walk.join()),
+                            None => self.machine.handle.block_on(room.cancelled()),
+                        }
+                    }
+                });
+            }
+        });
+    }
+
     /// Walks one plan and prints the result. `None` if a signal came first.
-    pub fn walk(&self, plan: &Plan) -> Option<Verdict> {
+    pub fn walk(&self, plan: &Plan, turn: &Turn) -> Option<Verdict> {
         if self.machine.is_stopped() {
             return None;
         }
-        let (mut outcome, mut teardowns) = self.run_walk(plan, None);
+        let (mut outcome, mut teardowns) = self.run_walk(plan, turn, None);
         for fallback in &plan.fallbacks {
             let Some(replacement) = self.set_aside(&mut outcome, fallback) else {
                 break;
             };
-            let (next, more) = self.run_walk(fallback, Some(replacement));
+            let (next, more) = self.run_walk(fallback, turn, Some(replacement));
             (outcome, teardowns) = (next, [teardowns, more].concat());
         }
         // It stays locked until the walk is printed. A test harness prints only some walks, so there each has all.
@@ -192,13 +223,32 @@ impl Batch {
         })
     }
 
-    fn run_walk(&self, plan: &Plan, replacement: Option<Replacement>) -> (Outcome, Vec<Teardown>) {
+    fn run_walk(
+        &self,
+        plan: &Plan,
+        turn: &Turn,
+        replacement: Option<Replacement>,
+    ) -> (Outcome, Vec<Teardown>) {
         let label = self.label_width.map(|w| format!("{:w$}  ", plan.name));
-        let progress = Progress::new(&self.console, self.verbosity, label.unwrap_or_default());
+        let (accept, shown) = (&self.config.accept, self.shown_live.clone());
+        let findings = LiveFindings::new(&plan.name, &plan.scenario, accept, shown);
+        let progress = Progress::new(
+            &self.console,
+            self.verbosity,
+            label.unwrap_or_default(),
+            findings,
+        );
         let progress = Arc::new(progress);
         let run = || {
             let stop = self.machine.runner.stop.child_token();
-            let walking = walk::run(plan, &self.config, replacement, progress.clone(), stop);
+            let walking = walk::run(
+                plan,
+                &self.config,
+                turn,
+                replacement,
+                progress.clone(),
+                stop,
+            );
             self.machine.handle.block_on(walking)
         };
         let outcome = match run_isolated(&plan.name, run, || progress.tick()) {

@@ -15,7 +15,7 @@ use super::{Batch, Console, ExitStatus, Failure, Machine, Options, Stream, optio
 use crate::cluster::ProviderChoice;
 use crate::record::Provider;
 use crate::scenario::Plan;
-use crate::walk::{Skip, skip_reason};
+use crate::walk::{Skip, Turn, skip_reason};
 
 const NETWORK: &str = "network";
 const THREADS: &str = "RUST_TEST_THREADS";
@@ -195,7 +195,7 @@ impl Case {
 fn walk(plan: &Plan, batch: &Batch) -> Result<Completion, Failed> {
     let slot = is_nextest().then(|| take_slot(&batch.machine, batch.jobs));
     let _slot = slot.transpose().map_err(|it| it.messages.concat())?;
-    match batch.walk(plan) {
+    match batch.walk(plan, &Turn::at_once()) {
         None => Ok(Completion::ignored_with("the run was interrupted")),
         Some(verdict) if verdict.status == ExitStatus::Passed => Ok(Completion::Completed),
         Some(verdict) => Err(verdict.summary.into()),

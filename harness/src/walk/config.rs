@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::cluster::Choice;
-use crate::package::Downloads;
+use crate::package::{Downloads, SharedRenders};
 use crate::record::{Acceptance, Severity};
 use crate::tools::{Home, Tools};
 
@@ -20,6 +20,7 @@ pub struct RunConfig {
     /// Logins, for `usernameEnv` and `passwordEnv`, that are not in the environment.
     pub variables: Vec<(String, String)>,
     pub downloads: Downloads,
+    pub renders: SharedRenders,
     pub keep: Keep,
     /// The name or number of the last step to take.
     pub until: Option<String>,

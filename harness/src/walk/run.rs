@@ -8,7 +8,9 @@ use tokio_util::sync::CancellationToken;
 
 use super::explain::diagnostics;
 use super::failure::{WalkFailure, conclusion};
-use super::{RunConfig, WalkError, folder, masking, outline, sequence, skip_reason, write_reports};
+use super::{
+    RunConfig, Turn, WalkError, folder, masking, outline, sequence, skip_reason, write_reports,
+};
 use crate::cluster::default_kubeconfig_sha256;
 use crate::record::{self, EarlierTry, Entry, Event, Observer, Recorder, Status};
 use crate::report;
@@ -33,6 +35,7 @@ pub struct Replacement {
 pub async fn run(
     plan: &Plan,
     config: &RunConfig,
+    turn: &Turn,
     replacement: Option<Replacement>,
     observer: Arc<dyn Observer>,
     stop: CancellationToken,
@@ -67,7 +70,7 @@ pub async fn run(
         Err(WalkFailure::new(Status::Skipped, reason.to_string()))
     } else {
         let before = default_kubeconfig_sha256();
-        let walked = sequence::run(plan, config, &folder, &recorder, &stop).await;
+        let walked = sequence::run(plan, config, turn, &folder, &recorder, &stop).await;
         let after = default_kubeconfig_sha256();
         recorder.emit(Event::DefaultKubeconfig { before, after });
         walked

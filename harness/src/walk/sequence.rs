@@ -1,22 +1,23 @@
 //! A walk in order: the cluster starts, the steps run, and the cluster is removed.
 
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use tokio_util::sync::CancellationToken;
 
 use super::explain::diagnostics;
 use super::failure::{Result, WalkFailure};
+use super::fresh::needless;
 use super::fresh::second_cluster::SecondClusters;
 use super::lifecycle::{self, catch_panic, spent};
+use super::outlook::Outlook;
 use super::reasons::Doubt;
 use super::session::{ClusterUse, Session};
 use super::step::run::WalkState;
+use super::turn::{Turn, can_boot_ahead};
 use super::{Keep, RunConfig, exploring, schedule};
 use crate::action::Packages;
 use crate::finding::distinct;
-use crate::kube::Images;
 use crate::package::render::locate::Locator;
 use crate::record::{Event, Recorder, Severity, Status, Work};
 use crate::scenario::Plan;
@@ -25,6 +26,7 @@ use crate::wording::{counted, listed};
 pub(super) async fn run(
     plan: &Plan,
     config: &RunConfig,
+    turn: &Turn,
     folder: &Path,
     recorder: &Recorder,
     stop: &CancellationToken,
@@ -34,14 +36,17 @@ pub(super) async fn run(
         false => walked,
     };
     let cluster = lifecycle::claim(plan, config, recorder, stop)?;
-    let images = Arc::<OnceLock<Images>>::default();
-    let mut second = SecondClusters::new(plan, config, &cluster, images.clone());
+    let outlook = Outlook::default();
+    let mut second = SecondClusters::new(config, &cluster, &outlook, turn);
     let mut has_started = false;
     let walked = catch_panic(async {
+        if !can_boot_ahead(plan) {
+            turn.wait(&cluster.runner).await?;
+        }
         let (started, mut packages) = (Instant::now(), Packages::default());
         let boot = async {
             let mut wanted = lifecycle::cluster_config(plan, &cluster)?;
-            wanted.likely_images = images.clone();
+            wanted.likely_images = outlook.images.clone();
             // A cluster that the user gets to see is whole.
             wanted.needs_only_api_server = exploring::needs_only_api_server(&plan.scenario)
                 && config.keep == Keep::Never
@@ -53,15 +58,27 @@ pub(super) async fn run(
             config,
             &cluster,
             boot,
-            ClusterUse::Walk(&images),
+            ClusterUse::Walk(&outlook),
             &mut packages,
-        )
-        .await;
+        );
+        let start_second = async {
+            let preview = outlook.preview.wait().await;
+            if !needless::is_likely(preview, &plan.scenario, config.until.as_deref()) {
+                second.start_ahead(plan, &cluster);
+            }
+            std::future::pending().await
+        };
+        let session = tokio::select! {
+            biased;
+            never = start_second => never,
+            session = session => session,
+        };
         recorder.emit(spent(Work::Cluster, started));
         if session.is_err() {
             diagnostics::collect(&cluster, None, &[], folder).await;
         }
         let (mut session, first) = session?;
+        turn.wait(&cluster.runner).await?;
         has_started = true;
         let mut state = WalkState::new(packages, first);
         let walked = schedule::run_all(&mut session, &mut state, &mut second, folder).await;
@@ -84,6 +101,10 @@ pub(super) async fn run(
     let has_failed = matches!(&walked, Err(failure) if failure.status != Status::Interrupted);
     let is_kept = has_started
         && (config.keep == Keep::Always || config.keep == Keep::OnFailure && has_failed);
+    // A walk that has not passed may be tried again with other values.
+    if walked.is_ok() && !is_kept && second.is_gone() {
+        turn.has_made_room.cancel();
+    }
     let started = Instant::now();
     let removed = tokio::join!(second.finish(), lifecycle::release(cluster, is_kept));
     recorder.emit(spent(Work::Teardown, started));

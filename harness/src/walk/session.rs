@@ -1,12 +1,12 @@
 //! One running cluster, and all that stays the same while steps run on it.
 
-use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use tokio_util::sync::CancellationToken;
 
 use super::failure::{Result, WalkFailure};
 use super::lifecycle::{self, Booted};
+use super::outlook::Outlook;
 use super::pulls::NodePulls;
 use super::{RunConfig, exploring};
 use crate::action::explore::Sources;
@@ -14,8 +14,8 @@ use crate::action::{ActionContext, Packages};
 use crate::api::Mirror;
 use crate::cluster::Cluster;
 use crate::deploy::{DeployContext, Versions};
-use crate::kube::{Images, Snapshot};
-use crate::package::{self, FetchedPackages, Fetcher, Files};
+use crate::kube::Snapshot;
+use crate::package::{FetchedPackages, Fetcher, Files, Preview};
 use crate::process::{Commands, Runner};
 use crate::record::{Acceptance, Capabilities, Event, Recorder, Work};
 use crate::scenario::{HelmUse, KubernetesVersion, Plan, Scenario, Step};
@@ -36,8 +36,7 @@ pub(super) struct Session<'a> {
 
 #[derive(Clone, Copy)]
 pub(super) enum ClusterUse<'a> {
-    /// The booting clusters are told here which images the packages will likely need.
-    Walk(&'a OnceLock<Images>),
+    Walk(&'a Outlook),
     /// `compareFresh`'s second cluster. Its hooks, checks and findings are not recorded.
     Comparison,
 }
@@ -60,28 +59,40 @@ impl<'a> Session<'a> {
         let prepare = async {
             let (fetcher, fetched) = (fetcher(config, runner, &files), &mut packages.fetched);
             versions.helm_major = fetch(&scenario, config, cluster, &fetcher, fetched).await?;
+            // Only a cluster that runs containers boots for long enough to look ahead.
+            let has_long_boot = config.choice.provider.capabilities().runs_containers;
             if let ClusterUse::Walk(_) = used_for
-                && let Some(action) = exploring::ahead(&scenario, config.until.as_deref())
+                && let Some((action, purpose)) =
+                    exploring::during_boot(&scenario, config.until.as_deref(), has_long_boot)
             {
                 let sources = Sources {
                     scenario: &scenario,
                     fetched,
                     fetcher: &fetcher,
                 };
-                packages.explorations.start_ahead(action, sources).await;
+                packages
+                    .explorations
+                    .start_ahead(&action, purpose, sources)
+                    .await;
             }
             let kubectl = tools.find(Tool::Kubectl, scenario.cluster.kubernetes, runner);
             let kubectl = kubectl.await;
-            if config.choice.provider.capabilities().runs_containers
-                && let ClusterUse::Walk(likely_images) = used_for
-            {
-                let images = package::likely_images(&scenario, fetched, &fetcher).await;
-                cluster.pull_images(&images).await;
-                likely_images.get_or_init(|| images);
+            if let ClusterUse::Walk(outlook) = used_for {
+                let preview = match has_long_boot {
+                    true => Preview::of(&scenario, fetched, &fetcher).await,
+                    false => Preview::default(),
+                };
+                let images = preview.images();
+                let _ = outlook.preview.set(preview);
+                if has_long_boot {
+                    cluster.pull_images(&images).await;
+                }
+                outlook.images.get_or_init(|| images);
             }
             Ok::<_, WalkFailure>(kubectl)
         };
         let ((info, mirror), kubectl) = tokio::try_join!(boot, prepare)?;
+        packages.explorations.end_early_look();
         let version: Option<KubernetesVersion> = info.kubernetes.parse().ok();
         let link_kubectl = async {
             // kubectl supports servers one minor version older or newer.
@@ -176,6 +187,7 @@ impl<'a> Session<'a> {
             commands: Commands::new(runner, &self.files.working_dir, &self.pulls.clock, limit),
             mirror: &self.mirror,
             files: &self.files,
+            renders: &self.config.renders,
             versions: &self.versions,
             runs_containers: self.runs_containers(),
             may_wait_for_pulls: false.into(),

@@ -3,3 +3,4 @@
 mod old_version;
 mod pins;
 mod pulls;
+mod shortcuts;

@@ -74,7 +74,7 @@ fn a_missing_kind_value_or_namespace_comes_with_its_flag_and_no_other_error() {
         ran.says(&format!("shop 1.0.0 {verdict}, with"))
             .says(advice);
         assert_eq!(
-            ran.stdout.matches("error step-refused").count(),
+            ran.stdout.matches("\n  error step-refused").count(),
             1,
             "{}",
             ran.stdout

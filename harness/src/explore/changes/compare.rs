@@ -107,7 +107,7 @@ fn finding(
         _ => &first.before.pair[1],
     };
     let [before, after] =
-        [trials.old.as_ref()?.target, target].map(|it| it.command(with, trials.kubernetes()));
+        [trials.old.as_ref()?.target, target].map(|it| it.command(with, &trials.kubernetes));
     Some(OptionFinding {
         rule: &RULE,
         draft: BrokenKeys::draft(violations.collect(), old, new),
@@ -115,7 +115,7 @@ fn finding(
         command: Some(format!("diff <({before}) <({after})")),
         template: None,
         age: Age::New,
-        is_of_a_change: true,
+        has_own_severity: true,
         is_of_own_values: false,
     })
 }
@@ -129,7 +129,7 @@ pub fn compare_manifests(trials: &Trials) -> Result<Option<UpgradeNotes>, Explor
     let both = trials
         .helm
         .side_by_side(&[old.target, trials.target()], |target| {
-            let made = target.replay(&none, trials.kubernetes(), Schemas::Kept, trials.helm)?;
+            let made = target.replay(&none, &trials.kubernetes, Schemas::Kept, trials.helm)?;
             let mut declared = made.declared(target, &none);
             declared.crds.extend(crds_in_folders(target));
             Ok(made.is_whole().then_some(declared))

@@ -169,10 +169,9 @@ impl Confirmation<'_, '_> {
         if changed.is_empty() {
             return Ok(Some(true));
         }
-        let again =
-            trials
-                .target()
-                .replay(a, trials.kubernetes(), Schemas::LeftOut, trials.helm)?;
+        let again = trials
+            .target()
+            .replay(a, &trials.kubernetes, Schemas::LeftOut, trials.helm)?;
         Ok(again
             .is_whole()
             .then(|| changed.is_subset(&differing_fields(first, &again))))

@@ -135,7 +135,7 @@ fn finding(claims: &[Claim], age: Age, trials: &Trials) -> OptionFinding {
         .unwrap_or_default();
     let [without, with] = first
         .pair()
-        .map(|it| target.command(&it, trials.kubernetes()));
+        .map(|it| target.command(&it, &trials.kubernetes));
     OptionFinding {
         rule,
         draft,
@@ -148,7 +148,7 @@ fn finding(claims: &[Claim], age: Age, trials: &Trials) -> OptionFinding {
             .next()
             .map(|it| it.place.clone()),
         age,
-        is_of_a_change: false,
+        has_own_severity: false,
         is_of_own_values: false,
     }
 }

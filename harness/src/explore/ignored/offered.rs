@@ -74,7 +74,7 @@ fn finding(claims: &[Claim], age: Age, trials: &Trials) -> Option<OptionFinding>
     let pair = first.pair();
     let [without, with] = pair
         .each_ref()
-        .map(|it| target.command(it, trials.kubernetes()));
+        .map(|it| target.command(it, &trials.kubernetes));
     Some(OptionFinding {
         rule,
         draft,
@@ -82,7 +82,7 @@ fn finding(claims: &[Claim], age: Age, trials: &Trials) -> Option<OptionFinding>
         command: Some(format!("diff <({without}) <({with})")),
         template: place_of(first, &target.model),
         age,
-        is_of_a_change: false,
+        has_own_severity: false,
         is_of_own_values: false,
     })
 }

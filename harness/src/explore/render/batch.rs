@@ -54,6 +54,17 @@ impl<'a> Batches<'a> {
         Ok(batches)
     }
 
+    /// What it has rendered so far. All that the copy renders, it does with `helm` and for itself.
+    pub fn copy_for<'b>(&'b self, helm: &'b Helm) -> Batches<'b> {
+        Batches {
+            target: self.target,
+            helm,
+            folder: self.folder.clone(),
+            done: self.done.clone(),
+            outputs: self.outputs.lock().clone().into(),
+        }
+    }
+
     pub fn get(&self, configuration: &Configuration) -> &Rendering {
         self.done.get(configuration).unwrap_or(&Rendering::Untried)
     }

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
@@ -9,7 +10,7 @@ use nix::sys::signal::Signal;
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
 
-use crate::explore::request::ExploreError;
+use crate::explore::request::{ExploreError, Request};
 use crate::package::{PackageError, failed};
 use crate::process::{Cmd, Runner};
 use crate::record::Exit;
@@ -31,7 +32,7 @@ pub struct Helm {
     pub deadline: Mutex<Instant>,
     pub ran_out_of_time: AtomicBool,
     pub spent: AtomicUsize,
-    pub paths: AtomicUsize,
+    pub paths: Arc<AtomicUsize>,
 }
 
 pub enum Ran {
@@ -43,6 +44,33 @@ pub enum Ran {
 }
 
 impl Helm {
+    pub fn new(request: &Request, runner: Runner, deadline: Instant) -> Self {
+        Self {
+            runner,
+            runtime: Handle::current(),
+            scratch: request.scratch.clone(),
+            working_dir: request.working_dir.clone(),
+            deadline: deadline.into(),
+            ran_out_of_time: false.into(),
+            spent: 0.into(),
+            paths: Arc::default(),
+        }
+    }
+
+    pub fn unless_stopped(&self) -> Result<(), ExploreError> {
+        match self.runner.stop.is_cancelled() {
+            true => Err(ExploreError::Stopped),
+            false => Ok(()),
+        }
+    }
+
+    /// The wait takes nothing from the budget.
+    pub fn off_the_clock<T>(&self, wait: impl FnOnce() -> T) -> T {
+        let (began, result) = (Instant::now(), wait());
+        *self.deadline.lock() += began.elapsed();
+        result
+    }
+
     pub fn spend(&self, work: Work) {
         self.spent.fetch_add(work, Relaxed);
     }

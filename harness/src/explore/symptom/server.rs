@@ -26,8 +26,10 @@ const AT_ONCE: usize = 4;
 const NAMESPACE: &str = "default";
 const TRIAL: &str = "kindwalk-trial";
 
+/// With no server, it objects to nothing.
+#[derive(Default)]
 pub struct Referee {
-    pub server: Server,
+    server: Option<Server>,
     /// By the address of the object, which is kept so that no other gets it.
     by_object: HashMap<usize, (Arc<Object>, Arc<[Fault]>)>,
     by_body: HashMap<Value, Arc<[Fault]>>,
@@ -37,10 +39,8 @@ pub struct Referee {
 impl Referee {
     pub fn new(server: Server) -> Self {
         Self {
-            server,
-            by_object: HashMap::new(),
-            by_body: HashMap::new(),
-            unserved_kinds: BTreeSet::new(),
+            server: Some(server),
+            ..Self::default()
         }
     }
 
@@ -62,15 +62,21 @@ impl Referee {
         objects: impl Iterator<Item = &'o Arc<Object>>,
         helm: &Helm,
     ) -> Result<(), ExploreError> {
+        let Some(server) = &self.server else {
+            return helm.unless_stopped();
+        };
         let unseen = objects.filter(|it| !self.by_object.contains_key(&address(it)));
         let unseen = IndexMap::<_, _>::from_iter(unseen.map(|it| (address(it), it)));
-        let questions = Vec::from_iter(unseen.values().map(|it| self.question(it)));
+        let questions = Vec::from_iter(
+            unseen
+                .values()
+                .map(|it| question(it, server, &mut self.unserved_kinds)),
+        );
         let new = questions
             .iter()
             .filter(|it| !self.by_body.contains_key(&it.body));
         let new = IndexMap::<_, _>::from_iter(new.map(|it| (&it.body, it)));
         helm.spend(new.len() * WORK_OF_A_DRY_RUN);
-        let server = &self.server;
         let judge = async |it: &&Object| {
             Ok::<_, ApiError>((it.body.clone(), judge(server, it).await?.into()))
         };
@@ -95,40 +101,6 @@ impl Referee {
         Ok(())
     }
 
-    /// Every kind has the same metadata, so a ConfigMap stands in for one that is not served.
-    fn question(&mut self, object: &Object) -> Object {
-        let (kind, mut body) = (object.id.kind(), object.body.clone());
-        let is_built_in = !kind.contains('.');
-        if !is_built_in && self.server.now.store(kind).is_none() {
-            self.unserved_kinds.insert(kind.to_owned());
-            let body =
-                json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": object.metadata()});
-            return self.placed("configmap", body);
-        }
-        if let Some(spec) = body.get_mut("spec").filter(|_| kind == "crd") {
-            remove_ca_bundle(spec);
-        }
-        self.placed(kind, body)
-    }
-
-    fn placed(&self, kind: &str, mut body: Value) -> Object {
-        let is_namespaced = self
-            .server
-            .now
-            .store(kind)
-            .is_some_and(|it| it.kind.namespaced);
-        // One that is no text is for the server to refuse.
-        if let Some(own @ Value::String(_)) = body.pointer_mut("/metadata/namespace") {
-            *own = NAMESPACE.into();
-        }
-        let id = Id::new(
-            kind,
-            is_namespaced.then_some(NAMESPACE),
-            text(&body["metadata"]["name"]),
-        );
-        Object::from_manifest(id, body)
-    }
-
     /// Whether the server refuses to make the one into the other. For that the old one is there for
     /// a moment, under another name and with no pods.
     pub fn refuses_change(
@@ -137,7 +109,10 @@ impl Referee {
         new: &Object,
         helm: &Helm,
     ) -> Result<bool, ExploreError> {
-        let [old, new] = [old, new].map(|it| self.placed(it.id.kind(), inert(it)));
+        let Some(server) = &self.server else {
+            return Ok(false);
+        };
+        let [old, new] = [old, new].map(|it| placed(it.id.kind(), inert(it), server));
         let file = helm.path("trial.json");
         write(&file, old.body.to_string())?;
         let kubectl = |words: &[&str]| {
@@ -156,11 +131,9 @@ impl Referee {
         {
             return Ok(false);
         }
-        let answer = helm.runtime.block_on(self.server.api.dry_run(
-            &new,
-            DryRun::Apply,
-            &self.server.now,
-        ));
+        let answer = helm
+            .runtime
+            .block_on(server.api.dry_run(&new, DryRun::Apply, &server.now));
         kubectl(&["delete", "--wait=false"])?;
         let cannot_change = |it: &Complaint| match it {
             Complaint::InvalidField(it) => it.problem == FieldProblem::CannotChange,
@@ -173,6 +146,35 @@ impl Referee {
             other => Ok(other.map(|()| false)?),
         }
     }
+}
+
+/// Every kind has the same metadata, so a ConfigMap stands in for one that is not served.
+fn question(object: &Object, server: &Server, unserved_kinds: &mut BTreeSet<String>) -> Object {
+    let (kind, mut body) = (object.id.kind(), object.body.clone());
+    let is_built_in = !kind.contains('.');
+    if !is_built_in && server.now.store(kind).is_none() {
+        unserved_kinds.insert(kind.to_owned());
+        let body = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": object.metadata()});
+        return placed("configmap", body, server);
+    }
+    if let Some(spec) = body.get_mut("spec").filter(|_| kind == "crd") {
+        remove_ca_bundle(spec);
+    }
+    placed(kind, body, server)
+}
+
+fn placed(kind: &str, mut body: Value, server: &Server) -> Object {
+    let is_namespaced = server.now.store(kind).is_some_and(|it| it.kind.namespaced);
+    // One that is no text is for the server to refuse.
+    if let Some(own @ Value::String(_)) = body.pointer_mut("/metadata/namespace") {
+        *own = NAMESPACE.into();
+    }
+    let id = Id::new(
+        kind,
+        is_namespaced.then_some(NAMESPACE),
+        text(&body["metadata"]["name"]),
+    );
+    Object::from_manifest(id, body)
 }
 
 fn address(object: &Arc<Object>) -> usize {

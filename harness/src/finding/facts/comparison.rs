@@ -47,7 +47,7 @@ impl NormalizedState {
         let mut state = BTreeMap::new();
         let items = inventory.items.iter();
         for (id, item) in items.filter(|(id, _)| ownership.belongs(id, installation)) {
-            let mut value = match item {
+            let value = match item {
                 Item::Object(object) if !is_comparable(object) => continue,
                 // Named after a node, it describes that machine: only that it exists counts.
                 Item::Object(object) if object.name().contains(cluster) => json!({}),
@@ -58,22 +58,37 @@ impl NormalizedState {
                     .collect(),
                 _ => continue,
             };
-            if let Some(fields) = value.as_object_mut() {
-                fields.remove("status");
-            }
-            remove_helm_ownership(&mut value);
-            if let ("secret", Some(Value::Object(data))) = (id.kind(), value.get_mut("data")) {
-                data.values_mut()
-                    .for_each(|value| *value = json!("a value"));
-            }
-            normalize(&mut value, cluster);
-            state.insert(Id::from(&*id.as_str().replace(cluster, "CLUSTER")), value);
+            state.extend([normalized(id, value, cluster)]);
         }
         Self {
             items: state,
             reactions: ownership.reactions.changes.clone(),
         }
     }
+
+    /// Of a cluster in which the installation has just these.
+    pub fn of_objects(objects: &[Object], cluster: &str) -> Self {
+        let items = objects
+            .iter()
+            .map(|it| normalized(&it.id, significant_part(it), cluster));
+        Self {
+            items: items.collect(),
+            reactions: UserEdits::default(),
+        }
+    }
+}
+
+fn normalized(id: &Id, mut value: Value, cluster: &str) -> (Id, Value) {
+    if let Some(fields) = value.as_object_mut() {
+        fields.remove("status");
+    }
+    remove_helm_ownership(&mut value);
+    if let ("secret", Some(Value::Object(data))) = (id.kind(), value.get_mut("data")) {
+        data.values_mut()
+            .for_each(|value| *value = json!("a value"));
+    }
+    normalize(&mut value, cluster);
+    (Id::from(&*id.as_str().replace(cluster, "CLUSTER")), value)
 }
 
 /// Helm puts these on what it manages. An object that has left the templates keeps them.

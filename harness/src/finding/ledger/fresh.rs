@@ -53,6 +53,11 @@ impl Findings {
         self.adopt(fresh, TrackedFinding::is_refusal)
     }
 
+    /// Whether the previous version has a fault that the later one is not known to have.
+    pub fn awaits_fresh_install(&self, installation: &Installation) -> bool {
+        undecided(&self.raised, installation).any(|it| it.severity() > Severity::Note)
+    }
+
     /// Whether the previous version has a fault that only a second apply after a fresh install could
     /// show to be mended.
     pub fn awaits_reapply(&self, installation: &Installation) -> bool {

@@ -4,9 +4,8 @@
 
 use super::findings::Findings;
 use super::tracked::{Source, TrackedFinding};
-use crate::finding::{Age, Judge, OptionFinding, RULES};
-use crate::record::masking::{Redactor, Secrets};
-use crate::record::{Event, Finding, FindingState, Operation, OptionDetails, Place, Scope};
+use crate::finding::{Judge, OptionFinding, RULES};
+use crate::record::{Event, Finding, FindingState, Operation, Place};
 
 const BREAKS_RENDER: &str = "option-breaks-render";
 
@@ -33,7 +32,11 @@ impl Findings {
             if found.draft.subjects.is_empty() {
                 continue;
             }
-            let finding = self.worded(found, chart);
+            let finding = Finding {
+                number: self.raised.len() + 1,
+                step: self.step.name.clone(),
+                ..found.worded(&chart.name, chart.version.as_deref())
+            };
             let (number, mut state) = (finding.number, FindingState::new(finding.clone()));
             events.push(Event::Finding(finding));
             let located = (place.clone()).map(|place| Event::FindingLocated { number, place });
@@ -86,55 +89,4 @@ impl Findings {
         });
         foreseen.map(|it| it.follow_from(new.number())).collect()
     }
-
-    fn worded(&self, found: &OptionFinding, chart: &ExploredChart) -> Finding {
-        let (rule, draft) = (found.rule, &found.draft);
-        let text = draft.text();
-        let template = found.template.as_ref().map(|it| Place {
-            file: it.file.to_string(),
-            line: it.line,
-        });
-        masked_by_key(Finding {
-            number: self.raised.len() + 1,
-            rule: rule.id.into(),
-            severity: found.severity(),
-            step: self.step.name.clone(),
-            subjects: draft.subjects.clone(),
-            message: text.message,
-            evidence: text.evidence,
-            advice: draft.case.map_or(rule.advice, |it| it.advice).to_owned(),
-            scope: Scope {
-                package: Some(chart.name.clone()),
-                version: chart.version.clone(),
-                action: Some(Operation::Explore),
-                is_of_one_version: found.age == Age::New,
-                fails_to_render: false,
-            },
-            scenario: None,
-            options: OptionDetails {
-                values: found.values.clone(),
-                command: found.command.clone(),
-                template,
-                preexisting: found.age == Age::Preexisting,
-            },
-        })
-    }
-}
-
-/// The record does not learn these secrets. They are made up, and the same word may be a name in other findings.
-fn masked_by_key(mut finding: Finding) -> Finding {
-    let (mut secrets, options) = (Secrets::default(), &mut finding.options);
-    secrets.search_fields(&options.values);
-    if secrets.values.is_empty() {
-        return finding;
-    }
-    let mut redactor = Redactor::knowing(&secrets);
-    for (key, value) in &mut options.values {
-        redactor.mask_values(key, value);
-    }
-    let texts = (finding.evidence.iter_mut()).chain([&mut finding.message]);
-    for text in texts.chain(&mut options.command) {
-        *text = redactor.mask(text);
-    }
-    finding
 }

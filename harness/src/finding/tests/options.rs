@@ -36,7 +36,7 @@ fn found(rule: &'static Rule, subject: &str, values: Value, age: Age) -> OptionF
         command: None,
         template: None,
         age,
-        is_of_a_change: false,
+        has_own_severity: false,
         is_of_own_values: values == serde_json::json!({}),
     }
 }

@@ -193,3 +193,12 @@ fn selector(object: &Object) -> Option<Selector> {
     let selector: &Option<LabelSelector> = object.typed(selector_pointer(object));
     selector.clone()?.try_into().ok()
 }
+
+/// Whether the kubelet makes it for the pod, and removes it with the pod.
+pub fn is_volume_of_the_pod(volume: &Volume) -> bool {
+    volume.config_map.is_some()
+        || volume.secret.is_some()
+        || volume.projected.is_some()
+        || volume.downward_api.is_some()
+        || volume.empty_dir.is_some()
+}

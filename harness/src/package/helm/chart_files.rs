@@ -12,7 +12,7 @@ use walkdir::WalkDir;
 use super::go_template::{calls, holds_call, quotes_call};
 use crate::package::render::values::ChartInput;
 
-const MAX_FILE_BYTES: u64 = 5 << 20;
+pub const MAX_FILE_BYTES: u64 = 5 << 20;
 
 type Visitor<'a> = dyn FnMut(&str, &[u8]) -> io::Result<()> + 'a;
 

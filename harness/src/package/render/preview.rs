@@ -1,43 +1,71 @@
-//! The images that packages will probably name, read before there is a cluster to render them for.
+//! The packages' documents, read before there is a cluster to render them for.
+
+use std::collections::HashSet;
 
 use super::input::RenderInput;
 use super::values::StepValues;
 use crate::kube::{Id, Images, Object};
 use crate::manifest::{self, Document};
 use crate::package::Fetcher;
+use crate::package::helm::chart_files::calls_lookup;
 use crate::package::source::store::FetchedPackages;
 use crate::process::Cmd;
 use crate::scenario::{Action, Scenario, Source};
 
-/// Those that the steps before any script will need. A script may build or push an image.
-pub async fn likely_images(
-    scenario: &Scenario,
-    fetched: &FetchedPackages,
-    fetcher: &Fetcher<'_>,
-) -> Images {
-    let actions = scenario.all_steps().filter_map(|it| it.action.as_ref());
-    let early = Vec::from_iter(actions.take_while(|it| !matches!(it, Action::Run(_))));
-    let with_tests = early.iter().any(|it| matches!(it, Action::Test(_)));
-    let (values, mut all) = (&StepValues::default(), Vec::new());
-    for (key, package) in &scenario.packages {
-        let mut sets = early.iter().filter_map(|it| it.package_set());
-        let is_used = sets.any(|(_, set)| set.may_include(key));
-        if let Some(fetched) = fetched.get(key).filter(|_| is_used) {
-            let input = RenderInput {
-                key,
-                package,
-                fetched,
-                values,
-            };
-            all.extend(documents(input, with_tests, fetcher).await);
+/// Of the packages that the steps before any script will need. A script may build or push an image.
+#[derive(Default)]
+pub struct Preview {
+    packages: Vec<Vec<Document>>,
+    /// Some package may install more than its documents here show.
+    is_partial: bool,
+}
+
+impl Preview {
+    pub async fn of(scenario: &Scenario, fetched: &FetchedPackages, fetcher: &Fetcher<'_>) -> Self {
+        let actions = scenario.all_steps().filter_map(|it| it.action.as_ref());
+        let early = Vec::from_iter(actions.take_while(|it| !matches!(it, Action::Run(_))));
+        let with_tests = early.iter().any(|it| matches!(it, Action::Test(_)));
+        let (values, mut all) = (&StepValues::default(), Self::default());
+        for (key, package) in &scenario.packages {
+            let mut sets = early.iter().filter_map(|it| it.package_set());
+            let is_used = sets.any(|(_, set)| set.may_include(key));
+            if let Some(fetched) = fetched.get(key).filter(|_| is_used) {
+                let input = RenderInput {
+                    key,
+                    package,
+                    fetched,
+                    values,
+                };
+                let chart = input.chart(fetcher.files).ok().flatten();
+                let documents = documents(input, with_tests, fetcher).await;
+                all.is_partial |= documents.is_none()
+                    || !package.via.rules().takes_helm_args
+                    || chart.is_none_or(|it| calls_lookup(&it).unwrap_or(true));
+                all.packages.extend(documents);
+            }
         }
+        all
     }
-    let object = |it: &Document| {
-        let id = Id::new(&it.kind_key(), None, &it.name);
-        Some(Object::from_manifest(id, it.value().ok()?))
-    };
-    let documents = all.iter().flatten().filter(|it| !it.is_crd());
-    Images::of(&Vec::from_iter(documents.filter_map(object)))
+
+    pub fn images(&self) -> Images {
+        let object = |it: &Document| {
+            let id = Id::new(&it.kind_key(), None, &it.name);
+            Some(Object::from_manifest(id, it.value().ok()?))
+        };
+        let documents = self.packages.iter().flatten().filter(|it| !it.is_crd());
+        Images::of(&Vec::from_iter(documents.filter_map(object)))
+    }
+
+    /// Whether two packages render alike.
+    pub fn has_twins(&self) -> bool {
+        let texts = HashSet::<_>::from_iter(self.packages.iter().map(manifest::join));
+        texts.len() < self.packages.len() && !self.packages.iter().flatten().any(Document::is_crd)
+    }
+
+    pub fn is_stateless(&self) -> bool {
+        let is_known = !self.is_partial && !self.packages.is_empty();
+        is_known && self.packages.iter().all(|it| manifest::is_stateless(it))
+    }
 }
 
 /// Only charts and plain manifests can be read so early. No cluster can be described yet, so Helm

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use super::values::{ChartInput, StepValues};
 use crate::kube::Snapshot;
-use crate::manifest::{ChartFacts, Compared, Contents, Declared, Installation, Variation};
+use crate::manifest::{
+    ChartFacts, Compared, Contents, Declared, Installation, Variation, is_stateless,
+};
 use crate::process::Cmd;
 use crate::record::Via;
 use crate::scenario::{ArgoCd, Flux};
@@ -52,6 +54,15 @@ impl Rendered {
     /// Whether an install makes nothing. Tests do not count, and a partial render cannot tell.
     pub fn is_empty(&self) -> bool {
         !self.is_partial && self.contents.has_only_tests()
+    }
+
+    /// As [`is_stateless`], for a chart that Helm itself installs.
+    pub fn is_stateless(&self) -> bool {
+        let contents = &self.contents;
+        self.via.rules().takes_helm_args
+            && !self.is_partial
+            && contents.file_hooks.is_empty()
+            && is_stateless(&contents.documents)
     }
 
     pub fn declared(&self, now: &Snapshot) -> Declared {

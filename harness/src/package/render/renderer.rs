@@ -1,15 +1,17 @@
 //! `helm template`. It needs a chart, values and a description of the cluster, and no cluster.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::route::as_taken_by;
+use super::shared::{Question, SharedRenders};
 use super::values::ChartInput;
 use crate::kube::KindKey;
 use crate::manifest::{self, Document, FurtherRenders};
 use crate::package::helm::run::run_helm;
-use crate::package::{Files, Result};
+use crate::package::{Files, Result, failed};
 use crate::process::{Cmd, CommandError, Commands};
 use crate::record::Recorder;
 
@@ -22,7 +24,7 @@ pub struct ClusterDescription {
 }
 
 /// What a chart's `.Release.IsUpgrade` says.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum RenderMode {
     Install,
     Upgrade,
@@ -35,6 +37,8 @@ pub struct RenderRequest<'a> {
     pub mode: RenderMode,
     /// Only this takes a cluster: that of the runner's kubeconfig.
     pub with_lookup: bool,
+    /// It is to be compared with another of the same, so it must not be that one.
+    is_repeat: bool,
 }
 
 impl<'a> RenderRequest<'a> {
@@ -44,6 +48,7 @@ impl<'a> RenderRequest<'a> {
             namespace: &chart.installation.namespace,
             mode,
             with_lookup: false,
+            is_repeat: false,
         }
     }
 
@@ -57,6 +62,7 @@ pub struct Renderer<'a> {
     pub cluster: ClusterDescription,
     pub files: &'a Files,
     pub commands: &'a Commands<'a>,
+    pub shared: &'a SharedRenders,
 }
 
 impl Renderer<'_> {
@@ -70,8 +76,37 @@ impl Renderer<'_> {
     /// A render that is only looked at. It is not recorded, so any number may run side by side.
     pub async fn query(&self, request: RenderRequest<'_>) -> Result<Vec<Document>> {
         let (cmd, file) = self.command(request)?;
-        CommandError::check(&self.commands.query(cmd).await?)?;
+        let render = async || {
+            CommandError::check(&self.commands.query(cmd).await?)?;
+            fs::read(&file).map_err(failed("read", &file))
+        };
+        let answer = self.question(request).map(|it| self.shared.answer(it));
+        let answer = answer.unwrap_or_default();
+        let printed = answer.get_or_try_init(render).await?;
+        fs::write(&file, printed).map_err(failed("write", &file))?;
         self.read(&file, request, None)
+    }
+
+    /// `None` if the answer holds only for now.
+    fn question(&self, request: RenderRequest) -> Option<Question> {
+        let RenderRequest {
+            chart,
+            namespace,
+            mode,
+            with_lookup,
+            is_repeat,
+        } = request;
+        let (release, cluster) = (&chart.installation.release, &self.cluster);
+        let kubernetes = (&cluster.kube_version, &cluster.api_versions);
+        let flags = (
+            release,
+            namespace,
+            mode,
+            is_repeat,
+            chart.skips_crds,
+            kubernetes,
+        );
+        (!with_lookup).then(|| Question::new(chart, &format!("{flags:?}")))?
     }
 
     fn read(
@@ -108,17 +143,20 @@ impl Renderer<'_> {
         };
         (here.mode, elsewhere.mode) = (RenderMode::Install, RenderMode::Install);
         elsewhere.namespace = other_namespace;
-        let install = async || match self.query(here).await {
-            Err(_) if may_look_up => self.query(here.with_lookup()).await.ok(),
-            documents => documents.ok(),
+        let install = async |is_repeat| {
+            let request = RenderRequest { is_repeat, ..here };
+            match self.query(request).await {
+                Err(_) if may_look_up => self.query(request.with_lookup()).await.ok(),
+                documents => documents.ok(),
+            }
         };
         let first = async {
             match own.mode {
                 RenderMode::Install => Some(None),
-                RenderMode::Upgrade => install().await.map(Some),
+                RenderMode::Upgrade => install(false).await.map(Some),
             }
         };
-        let (first, second, elsewhere) = tokio::join!(first, install(), self.query(elsewhere));
+        let (first, second, elsewhere) = tokio::join!(first, install(true), self.query(elsewhere));
         Some(FurtherRenders {
             first: first?,
             second: second?,
@@ -197,6 +235,7 @@ spec: {token: "{{ randAlphaNum 16 }}"}
                 scopes: [("site.shop.test".into(), false)].into(),
             },
             files: &Files::new(scratch, scratch),
+            shared: &SharedRenders::default(),
             commands: &Commands::new(&runner, scratch, &clock, Duration::from_secs(600)),
         };
         let chart = |name: &str| ChartInput {
@@ -220,7 +259,12 @@ spec: {token: "{{ randAlphaNum 16 }}"}
         let objects = |it: &Contents| Vec::from_iter(it.declared(scopes).objects);
         assert_eq!(objects(&of_blog), ["site.shop.test/blog-on-31".into()]);
         assert_eq!(objects(&of_wiki), ["site.shop.test/wiki-on-31".into()]);
-        let variation = further.unwrap().variation(&of_blog, scopes);
+        let further = further.unwrap();
+        let as_upgrade = RenderRequest::new(&blog, RenderMode::Upgrade);
+        let again = renderer.further(as_upgrade, false).await.unwrap();
+        assert_eq!(again.second[0].text, further.second[0].text, "it is shared");
+        assert_ne!(again.first.unwrap()[0].text, again.second[0].text);
+        let variation = further.variation(&of_blog, scopes);
         assert_eq!(variation.generated[0].path, "spec.token");
         assert_eq!(
             Vec::from_iter(variation.shared_between_namespaces),

@@ -49,6 +49,20 @@ impl Walk {
         }
     }
 
+    /// For the likely findings that no step raised.
+    pub fn unconfirmed(&self) -> Option<String> {
+        let is_raised = |likely: &Finding| {
+            let mut raised = self.findings.iter().map(|it| &it.finding);
+            raised.any(|it| it.rule == likely.rule || it.scope.fails_to_render)
+        };
+        let likely = self.likely_findings.iter().filter(|it| !is_raised(it));
+        let rules = IndexSet::<_>::from_iter(likely.map(|it| &it.rule));
+        (!rules.is_empty()).then(|| {
+            let rules = in_backticks(rules, 9);
+            format!("No step confirmed {rules}, which the manifests alone had made likely.")
+        })
+    }
+
     pub fn findings_worst_first(&self) -> Vec<&FindingState> {
         let mut findings = Vec::from_iter(self.first_causes());
         findings.sort_by_key(|it| Reverse(it.finding.severity));

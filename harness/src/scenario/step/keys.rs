@@ -66,6 +66,12 @@ impl Step {
         matches!(&self.action, Some(Action::Upgrade(it)) if it.compare_fresh.is_some())
     }
 
+    /// Whether it installs as a new user would, and as a comparison does.
+    pub fn is_plain_install(&self) -> bool {
+        matches!(&self.action, Some(Action::Install(it))
+            if it.hooks && it.wait && it.crds.is_none() && it.helm_args.is_empty())
+    }
+
     pub fn explores(&self) -> bool {
         matches!(self.action, Some(Action::Explore(_)))
     }

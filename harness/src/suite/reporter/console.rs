@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use console::{Style, Term, measure_text_width};
 use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget};
 
+use crate::record::Status;
 use crate::record::masking::masked_outside_walk;
 use crate::report::printable;
 use crate::suite::env::is_set;
@@ -186,5 +187,13 @@ impl Drop for LivePause<'_> {
         if let Some(live) = &self.0.live {
             live.set_draw_target(self.0.stream.draw_target());
         }
+    }
+}
+
+pub(super) fn colour(status: Status) -> Style {
+    match status {
+        Status::Passed => Style::new().green(),
+        Status::Failed | Status::Error => Style::new().red(),
+        Status::Skipped | Status::Unknown | Status::Interrupted => Style::new().yellow(),
     }
 }

@@ -3,6 +3,7 @@
 pub mod annotation;
 mod console;
 pub mod libtest;
+pub mod live_findings;
 mod progress;
 mod prompt;
 pub mod repeats;

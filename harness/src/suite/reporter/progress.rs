@@ -2,13 +2,14 @@
 
 use std::time::{Duration, Instant};
 
-use console::Style;
 use indicatif::{ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
 
-use super::Console;
+use super::console::colour;
+use super::live_findings::{Certainty, LiveFindings};
+use super::{Console, summary};
 use crate::record::{Entry, Event, Observer, Status, StepInfo, Teardown, Wait};
-use crate::report::{duration, one_line};
+use crate::report::{duration, one_line, truncated};
 use crate::wording::counted;
 
 /// Off a terminal, a wait gets a line once it is this long, and again when it changes.
@@ -31,6 +32,7 @@ pub struct Progress {
     line: Option<ProgressBar>,
     started: Instant,
     state: Mutex<State>,
+    findings: Mutex<LiveFindings>,
 }
 
 /// Its times count from [`Progress::started`].
@@ -52,7 +54,12 @@ struct State {
 }
 
 impl Progress {
-    pub fn new(console: &Console, verbosity: Verbosity, label: String) -> Self {
+    pub fn new(
+        console: &Console,
+        verbosity: Verbosity,
+        label: String,
+        findings: LiveFindings,
+    ) -> Self {
         let line = console.live_line();
         if let Some(line) = &line
             && let Ok(style) = ProgressStyle::with_template("  {spinner} {wide_msg}")
@@ -68,6 +75,7 @@ impl Progress {
             line,
             started: Instant::now(),
             state: Mutex::new(state),
+            findings: Mutex::new(findings),
         }
     }
 
@@ -125,6 +133,22 @@ impl Progress {
         let label = console.dim(&self.label);
         console.say(format!("  {mark} {label}{what} {time}"));
     }
+
+    fn print_findings(&self) {
+        let (new, console) = (self.findings.lock().take(), &self.console);
+        for (certainty, finding) in new.iter().filter(|_| self.verbosity == Verbosity::Steps) {
+            let word = match certainty {
+                Certainty::Likely => "likely ",
+                Certainty::Found => "found  ",
+            };
+            let (label, rule) = (
+                console.dim(&self.label),
+                summary::label(finding, None, console),
+            );
+            let first = format!("  {} {label}{}", console.dim(word), rule.trim_start());
+            console.say(console.wrap(&first, "    ", &truncated(&one_line(&finding.message))));
+        }
+    }
 }
 
 impl State {
@@ -137,7 +161,9 @@ impl State {
 impl Observer for Progress {
     fn entry(&self, entry: &Entry) {
         let (mut state, now) = (self.state.lock(), self.started.elapsed());
+        self.findings.lock().enter(&entry.event);
         match &entry.event {
+            Event::LikelyFinding(_) => self.print_findings(),
             Event::WalkStarted(info) => state.steps.clone_from(&info.steps),
             Event::ClusterReady(cluster) if !state.has_cluster => {
                 let nodes = match cluster.nodes.len() {
@@ -165,6 +191,7 @@ impl Observer for Progress {
             Event::StepLeftOut { .. } => state.steps_left_out += 1,
             Event::StepEnded(end) => {
                 let name = std::mem::take(&mut state.step_name);
+                self.print_findings();
                 self.print_result(end.status, &name, end.seconds);
                 state.begin(format!("After “{name}”"), now);
             }
@@ -178,6 +205,8 @@ impl Observer for Progress {
 
     fn waiting(&self, wait: &Wait) {
         let mut state = self.state.lock();
+        // The step may go on for long, as with a comparison.
+        self.print_findings();
         if wait.what != state.waiting.what {
             state.waiting_since = self.started.elapsed();
         }
@@ -189,13 +218,5 @@ fn whole_seconds(time: Duration) -> String {
     match time.as_secs() {
         seconds @ ..60 => format!("{seconds} s"),
         seconds => duration(seconds as f64),
-    }
-}
-
-pub(super) fn colour(status: Status) -> Style {
-    match status {
-        Status::Passed => Style::new().green(),
-        Status::Failed | Status::Error => Style::new().red(),
-        Status::Skipped | Status::Unknown | Status::Interrupted => Style::new().yellow(),
     }
 }

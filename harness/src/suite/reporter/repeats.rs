@@ -31,6 +31,15 @@ impl Shown {
         self.0.extend(new);
         repeats
     }
+
+    /// False if it is a repeat.
+    pub fn enter_one(&mut self, finding: &Finding, walk: &str) -> bool {
+        let is_repeat = self.0.iter().any(|(shown, _)| is_same(shown, finding));
+        if !is_repeat && finding.is_of_options() {
+            self.0.push((finding.clone(), walk.into()));
+        }
+        !is_repeat
+    }
 }
 
 impl Repeats {

@@ -4,11 +4,11 @@ use console::Style;
 use indexmap::IndexSet;
 
 use super::Console;
-use super::progress::colour;
+use super::console::colour;
 use super::repeats::Repeats;
 use crate::cluster::Choice;
 use crate::process::Cmd;
-use crate::record::{Acceptance, PreviousFailure, Severity, Status, Teardown};
+use crate::record::{Acceptance, Finding, PreviousFailure, Severity, Standing, Status, Teardown};
 use crate::report::{self, HOW_TO_ACCEPT, Headline, Walk, duration, excerpt, one_line};
 use crate::scenario::Plan;
 use crate::suite::outcome::Outcome;
@@ -57,6 +57,7 @@ pub fn walk(outcome: &Outcome, repeats: &Repeats, console: &Console) -> String {
     lines.extend((!old.is_empty()).then(|| paragraph("  ", &(walk.preexisting_heading() + ":"))));
     lines.extend(old.iter().flat_map(|it| finding(it, console)));
     lines.extend(repeats.sentences().map(|it| paragraph("  ", &it)));
+    lines.extend(walk.unconfirmed().map(|it| paragraph("  ", &it)));
     let changes: usize = (walk.changes_for_users().iter())
         .map(|it| it.notes.len())
         .sum();
@@ -87,7 +88,10 @@ pub fn walk(outcome: &Outcome, repeats: &Repeats, console: &Console) -> String {
 /// A command is not wrapped, so that it can be pasted.
 fn finding(headline: &Headline, console: &Console) -> Vec<String> {
     let paragraph = |label: &str, text: &str| console.wrap(label, "    ", &one_line(text));
-    let mut lines = vec![paragraph(&label(headline, console), &headline.sentence)];
+    let mut lines = vec![paragraph(
+        &label(headline.finding, headline.state, console),
+        &headline.sentence,
+    )];
     let circumstances = headline.circumstances.iter();
     lines.extend(circumstances.map(|it| paragraph("    ", it)));
     match headline.finding.options.command.as_deref().map(str::trim) {
@@ -105,7 +109,7 @@ pub(super) fn quoted(text: &str, console: &Console) -> Vec<String> {
     report::printable(text).lines().map(quote).collect()
 }
 
-fn label(Headline { finding, state, .. }: &Headline, console: &Console) -> String {
+pub(super) fn label(finding: &Finding, state: Option<Standing>, console: &Console) -> String {
     let style = match (finding.severity, state) {
         (Severity::Error, None) => Style::new().red(),
         (_, None) => Style::new().yellow(),

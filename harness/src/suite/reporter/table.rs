@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use super::Console;
-use super::progress::colour;
+use super::console::colour;
 use crate::record::{Severity, Standing};
 use crate::report::{Walk, one_line};
 use crate::scenario::Plan;

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use super::needless::Upgraded;
 use super::second_cluster::SecondClusters;
 use crate::cluster::Cluster;
 use crate::finding::upgrade_differs_from_fresh::judge;
@@ -45,6 +46,8 @@ pub async fn compare_if_asked(
     let (Some(ignored), true) = (&upgrade.compare_fresh, result.succeeded()) else {
         return Ok(());
     };
+    let mut later = session.scenario.all_steps().filter(|it| it.id > step.id);
+    let is_the_last = !later.any(Step::compares_fresh);
     let comparison = Comparison {
         session,
         step,
@@ -53,8 +56,21 @@ pub async fn compare_if_asked(
         installation: &only.target.rendered.installation,
     };
     let started = Instant::now();
-    let compared = comparison.on_new_cluster(state, second).await;
+    let (new, mut compared) = (&*only.target.rendered, Ok(()));
+    let upgraded = Upgraded {
+        session,
+        state,
+        step,
+        new,
+    };
+    match upgraded.why_needless().await {
+        Some(gap) => session.emit(gap),
+        None => compared = comparison.on_new_cluster(state, second).await,
+    }
     session.spent(Work::CompareFresh, started);
+    if is_the_last {
+        second.make_room();
+    }
     compared
 }
 

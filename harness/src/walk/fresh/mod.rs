@@ -1,4 +1,5 @@
 //! `compareFresh`: the same package, installed on a second cluster.
 
 pub mod compare;
+pub mod needless;
 pub mod second_cluster;

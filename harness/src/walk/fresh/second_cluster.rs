@@ -13,9 +13,10 @@ use crate::kube::Images;
 use crate::process::Runner;
 use crate::record::Recorder;
 use crate::scenario::{Action, Plan, Step};
-use crate::walk::RunConfig;
 use crate::walk::failure::{Result, WalkFailure};
 use crate::walk::lifecycle::{self, Booted};
+use crate::walk::outlook::Outlook;
+use crate::walk::{RunConfig, Turn};
 
 /// End it with [`SecondClusters::finish`].
 pub struct SecondClusters<'a> {
@@ -27,6 +28,7 @@ pub struct SecondClusters<'a> {
     removals: Vec<(Recorder, JoinHandle<Result<()>>)>,
     /// Cancelled once the latest removal has ended. A walk has room for two clusters, and not three.
     removed: CancellationToken,
+    has_made_room: CancellationToken,
 }
 
 struct Starting {
@@ -36,27 +38,41 @@ struct Starting {
 }
 
 impl<'a> SecondClusters<'a> {
-    /// Starts a cluster ahead of its comparison, where that makes no difference but to the time.
-    pub fn new(
-        plan: &Plan,
-        config: &'a RunConfig,
-        first: &Cluster,
-        likely_images: Arc<OnceLock<Images>>,
-    ) -> Self {
-        let mut new = Self {
+    pub fn new(config: &'a RunConfig, first: &Cluster, outlook: &Outlook, turn: &Turn) -> Self {
+        let new = Self {
             config,
             runner: first.runner.clone(),
-            likely_images,
+            likely_images: outlook.images.clone(),
             ahead: None,
             removals: Vec::new(),
             removed: CancellationToken::new(),
+            has_made_room: turn.has_made_room.clone(),
         };
         new.removed.cancel();
-        if config.has_spare_jobs && can_start_ahead(plan, config.until.as_deref()) {
-            // If this fails, the comparison tries again, and says why.
-            new.ahead = new.start(plan, first.until_boot_is_idle()).ok();
-        }
         new
+    }
+
+    /// Starts a cluster ahead of its comparison, where that makes no difference but to the time.
+    pub fn start_ahead(&mut self, plan: &Plan, first: &Cluster) {
+        if self.config.has_spare_jobs && can_start_ahead(plan, self.config.until.as_deref()) {
+            // If this fails, the comparison tries again, and says why.
+            self.ahead = self.start(plan, first.until_boot_is_idle()).ok();
+        }
+    }
+
+    pub fn is_gone(&self) -> bool {
+        self.ahead.is_none() && self.removed.is_cancelled()
+    }
+
+    /// After the walk's last comparison, the next walk gets the room of its second cluster.
+    pub fn make_room(&self) {
+        let (removed, room) = (self.removed.clone(), self.has_made_room.clone());
+        if self.ahead.is_none() {
+            tokio::spawn(async move {
+                removed.cancelled().await;
+                room.cancel();
+            });
+        }
     }
 
     /// A cluster that nothing has used, and how its start went. Give it to [`Self::remove`].
@@ -87,8 +103,7 @@ impl<'a> SecondClusters<'a> {
         if let Some(unused) = self.ahead.take() {
             unused.stop.cancel();
             let (cluster, _) = unused.task.await?;
-            let text =
-                "A second cluster was started for a comparison that the walk did not come to.";
+            let text = "A second cluster was started for a comparison that the walk did not make.";
             self.runner.recorder.notice(text);
             self.remove(cluster);
         }

@@ -1,6 +1,7 @@
 //! One step: the action, the checks on the cluster, and the inventory.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use chrono::{DateTime, Utc};
@@ -12,8 +13,9 @@ use super::doubts::{Doubts, record_lacks};
 use super::users;
 use crate::action::Packages;
 use crate::check::Measured;
-use crate::kube::Snapshot;
-use crate::record::{Event, InstallFailure, Status, StepId, Work};
+use crate::kube::{Inventory, Snapshot};
+use crate::package::Rendered;
+use crate::record::{Event, InstallFailure, Operation, Status, StepId, Work};
 use crate::scenario::{Action, ExpectedExit, Step};
 use crate::walk::check::in_order::ClusterChecks;
 use crate::walk::check::{availability, network_policies};
@@ -41,6 +43,8 @@ pub struct WalkState {
     pub half_done: BTreeSet<StepId>,
     /// The packages whose pods failed to start in their last deploy, by key.
     pub failing_to_start: BTreeSet<String>,
+    /// A plain install that was the first change after `setup`, and the inventory after it.
+    pub first_install: Option<(Arc<Rendered>, Arc<Inventory>)>,
     /// The cluster before any step.
     pub first: Snapshot,
     /// A step that only checks is explained by what has happened since the action before it.
@@ -53,6 +57,7 @@ impl WalkState {
             packages,
             inventories: Inventories::new(first.clone()),
             first,
+            first_install: None,
             last_action_began: Utc::now(),
             doubts: Doubts::default(),
             data: Data::default(),
@@ -109,6 +114,13 @@ impl WalkState {
                 .extend((has_failed && latest.diagnosis.pods_fail_to_start).then(|| key.clone()));
         }
         passed?;
+        let first = session.scenario.steps.iter().find(|it| !it.explores());
+        if let [only] = &result.targets[..]
+            && first.is_some_and(|it| it.id == step.id && it.is_plain_install())
+            && (result.succeeded() && only.target.operation == Operation::Install)
+        {
+            self.first_install = Some((only.target.rendered.clone(), latest.inventory.clone()));
+        }
         pulls::note_obstacles(session);
         let settled = &self.inventories.latest.inventory.snapshot;
         self.checks.save_settled(step, settled);

@@ -3,11 +3,12 @@
 //! The kubelet sends the same request after its next look at the containers, a second later. Each
 //! step that replaces or deletes pods would wait for that.
 
-use k8s_openapi::api::core::v1::{Pod, Volume};
+use k8s_openapi::api::core::v1::Pod;
 use kube::{Api, Client, ResourceExt};
 
 use crate::cluster::providers::reconcile::reconcile_all;
 use crate::cluster::providers::requests::{delete_now, untyped};
+use crate::kube::is_volume_of_the_pod;
 
 pub async fn remove_all(client: Client) {
     let remove = |client, pod: Pod| async move {
@@ -24,15 +25,8 @@ pub async fn remove_all(client: Client) {
 /// volume or a device is left to the kubelet, since letting go of those can hang.
 fn is_only_left_to_remove(pod: &Pod) -> bool {
     let phase = pod.status.as_ref().and_then(|it| it.phase.as_deref());
-    let is_in_the_node = |it: &Volume| {
-        it.config_map.is_some()
-            || it.secret.is_some()
-            || it.projected.is_some()
-            || it.downward_api.is_some()
-            || it.empty_dir.is_some()
-    };
     let holds_nothing = pod.spec.as_ref().is_some_and(|spec| {
-        spec.resource_claims.is_none() && spec.volumes.iter().flatten().all(is_in_the_node)
+        spec.resource_claims.is_none() && spec.volumes.iter().flatten().all(is_volume_of_the_pod)
     });
     pod.metadata.deletion_grace_period_seconds > Some(0)
         && matches!(phase, Some("Succeeded" | "Failed"))

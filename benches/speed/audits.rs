@@ -1,17 +1,34 @@
 //! Audits, against chart-testing and against another build of kindwalk.
 
-use std::env;
+use std::path::Path;
 use std::process::Command;
+use std::time::Instant;
+use std::{env, fs};
+
+use nix::sys::signal::Signal;
 
 use crate::against_scripts::{KUBERNETES, script};
 use crate::measure::{Row, rounds, seconds};
-use crate::support::{KIND, LOCAL, Project, in_repository};
+use crate::support::{KIND, LOCAL, Project, Running, chart_yaml, in_repository};
 
 const OPTIONAL_STAGES: &str = "options,reapply,fresh,restart,rollback,reinstall";
 
 fn charts() -> [String; 2] {
-    let folder = in_repository("tests/findings/cases/config-no-restart");
-    ["1", "2-mended"].map(|version| folder.join(version).display().to_string())
+    charts_of("config-no-restart", "2-mended")
+}
+
+fn charts_of(case: &str, new: &str) -> [String; 2] {
+    let folder = in_repository("tests/findings/cases").join(case);
+    ["1", new].map(|version| folder.join(version).display().to_string())
+}
+
+fn chart_testing(copies: usize) -> f64 {
+    seconds(
+        script("chart-testing")
+            .arg("busybox:1.37")
+            .args(charts())
+            .arg(copies.to_string()),
+    )
 }
 
 fn audit<'a>(
@@ -27,12 +44,17 @@ pub fn on_kind() -> Vec<Row> {
     let (project, charts) = (Project::with_engine(), charts());
     let ours =
         |flags: &[&str]| seconds(audit(&mut project.kindwalk(""), &charts, KIND).args(flags));
-    let peer = || seconds(script("chart-testing").arg("busybox:1.37").args(&charts));
-    let times = rounds(|| [ours(&["--skip", OPTIONAL_STAGES]), peer(), ours(&[])]);
+    let times = rounds(|| {
+        [
+            ours(&["--skip", OPTIONAL_STAGES]),
+            chart_testing(1),
+            ours(&[]),
+        ]
+    });
     vec![
         Row::ratio(
             "The audit on kind without its optional stages, against chart-testing",
-            0.5,
+            0.45,
             times.iter().map(|[short, peer, _]| (*short, *peer)),
             "s",
         ),
@@ -45,25 +67,76 @@ pub fn on_kind() -> Vec<Row> {
     ]
 }
 
-pub fn of_a_real_chart() -> Vec<Row> {
-    let [Ok(baseline), Ok(from), Ok(to)] = ["BASELINE", "FROM", "TO"].map(env::var) else {
-        eprintln!("`chart` is left out. It needs the absolute paths BASELINE, FROM and TO.");
+/// Both times are those at which the lines are printed.
+pub fn first_finding() -> Vec<Row> {
+    let (project, charts) = (Project::with_engine(), charts_of("pvc-renamed", "2"));
+    let times = rounds(|| {
+        let (mut command, started) = (project.kindwalk(""), Instant::now());
+        let mut running = Running::start(audit(&mut command, &charts, KIND));
+        let [finding, boot] = ["error data-deleted", "Start Kubernetes"].map(|line| {
+            running.until(|it| it.printed().contains(line));
+            started.elapsed().as_secs_f64()
+        });
+        running.signal(Signal::SIGINT);
+        running.finish();
+        (finding, boot)
+    });
+    let measure = "The first finding of a faulty small chart on kind, against the cluster's boot";
+    vec![Row::ratio(measure, 0.7, times, "s")]
+}
+
+/// One walk at a time, as chart-testing has one release at a time.
+pub fn of_ten_charts() -> Vec<Row> {
+    let (project, [old, new]) = (Project::with_engine(), charts());
+    let write = |from: &str, version| {
+        for name in (1..=10).map(|n| format!("app{n}")) {
+            let template = fs::read(Path::new(from).join("templates/all.yaml")).unwrap();
+            project.write(&format!("charts/{name}/templates/all.yaml"), template);
+            project.write(
+                &format!("charts/{name}/Chart.yaml"),
+                chart_yaml(&name, version),
+            );
+        }
+    };
+    write(&old, "1.0.0");
+    project.branch_off();
+    write(&new, "1.1.0");
+    project.commit();
+    let words =
+        format!("audit --changed-since main --jobs 1 --provider kind --kubernetes {KUBERNETES}");
+    let times = rounds(|| (seconds(&mut project.kindwalk(&words)), chart_testing(10)));
+    let measure = "Ten changed charts in one command on kind, against chart-testing on one cluster";
+    vec![Row::ratio(measure, 1.5, times, "s")]
+}
+
+/// The baseline has no stage `options`.
+pub fn of_large_charts() -> Vec<Row> {
+    let [Ok(baseline), Ok(folder)] = ["BASELINE", "CHARTS"].map(env::var) else {
+        eprintln!("`large` is left out. It needs the absolute paths BASELINE and CHARTS.");
         return Vec::new();
     };
-    let (project, charts) = (Project::with_engine(), [from, to]);
-    let time = |command: &mut Command| {
-        seconds(audit(command, &charts, LOCAL).args(["--namespace", "bench"]))
+    let row = |name: &str| {
+        let project = Project::with_engine();
+        let charts = ["old", "new"].map(|version| format!("{folder}/{name}/{version}"));
+        let time = |mut command: Command, flags: &[&str]| {
+            seconds(
+                audit(&mut command, &charts, LOCAL)
+                    .args(["--namespace", name])
+                    .args(flags),
+            )
+        };
+        let times = rounds(|| {
+            let theirs = time(project.inside(Command::new(&baseline), ""), &[]);
+            (time(project.kindwalk(""), &["--skip", "options"]), theirs)
+        });
+        Row::ratio(
+            &format!("The audit of {name} on `local`, against the baseline's"),
+            0.7,
+            times,
+            "s",
+        )
     };
-    let times = rounds(|| {
-        let theirs = time(Command::new(&baseline).current_dir(project.folder()));
-        (time(&mut project.kindwalk("")), theirs)
-    });
-    vec![Row::ratio(
-        "The whole audit of a large real chart on `local`, against the baseline's shorter audit",
-        1.0,
-        times,
-        "s",
-    )]
+    ["keda", "kyverno"].map(row).into()
 }
 
 /// The short audit as a scenario, with and without a kind config that turns the log off.

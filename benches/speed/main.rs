@@ -14,6 +14,7 @@ mod audits;
 mod measure;
 mod noticing;
 mod options;
+mod planning;
 mod proxy;
 mod scale;
 
@@ -21,9 +22,11 @@ use measure::Row;
 
 type Part = (&'static str, fn() -> Vec<Row>);
 
-const PARTS: [Part; 13] = [
+const PARTS: [Part; 16] = [
     ("audit", audits::on_kind),
-    ("chart", audits::of_a_real_chart),
+    ("first-finding", audits::first_finding),
+    ("ten-charts", audits::of_ten_charts),
+    ("large", audits::of_large_charts),
     ("options", options::of_real_charts),
     ("sample", against_scripts::sample),
     ("local", against_scripts::local),
@@ -34,7 +37,8 @@ const PARTS: [Part; 13] = [
     ("secrets", scale::secrets),
     ("holds", scale::holds),
     ("crds", scale::crds),
-    ("check", scale::check),
+    ("check", planning::check),
+    ("choice", planning::choice),
 ];
 
 fn main() {

@@ -1,11 +1,11 @@
-//! Many objects, steps, bytes and scenarios. These walks use the local provider, and Linux's /proc.
+//! Many objects, steps and bytes. These walks use the local provider, and Linux's /proc.
 
 use std::path::Path;
 
-use crate::measure::{Row, median, rounds, seconds, spent};
+use crate::measure::{Row, median, rounds, spent};
 use crate::proxy::Proxy;
 use crate::support::many_crds;
-use crate::support::{Project, Walked, in_repository};
+use crate::support::{Project, Walked};
 
 /// The argument with which a step calls this program back.
 pub const FILL: &str = "fill";
@@ -142,22 +142,6 @@ pub fn steps_and_output() -> Vec<Row> {
         &rounds(|| (output(1000), output(100))),
     );
     of_steps.into_iter().chain(of_output).collect()
-}
-
-pub fn check() -> Vec<Row> {
-    let scenario = std::fs::read(in_repository("scenarios/sample-operator-helm.yaml")).unwrap();
-    let project = (0..100).fold(Project::with_engine(), |project, n| {
-        project.with(&format!("all/walk-{n}.yaml"), &scenario)
-    });
-    project.link("all/packages", in_repository("scenarios/packages"));
-    let times = rounds(|| seconds(&mut project.kindwalk("check all")) * 1e3);
-    vec![Row::absolute(
-        "`kindwalk check` on 100 scenarios",
-        200.0,
-        median(times),
-        " ms",
-        String::new(),
-    )]
 }
 
 pub fn secrets() -> Vec<Row> {

@@ -52,8 +52,15 @@ fn soak() {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Work {
     Quickstart,
-    /// With all its stages, so with two clusters.
+    /// With all its stages, of a chart that has a claim, so with two clusters.
     Audit,
+}
+
+/// It comes after this share of the usual time of a walk, or of its steps.
+#[derive(Clone, Copy)]
+struct Kill {
+    share: f64,
+    is_in_steps: bool,
 }
 
 struct Soak<'a> {
@@ -63,6 +70,8 @@ struct Soak<'a> {
     /// That of the first walk.
     verdict: &'a mut Option<String>,
     whole: Vec<Duration>,
+    /// Of the last whole walk.
+    time_in_steps: Duration,
     cleans: Vec<Duration>,
     killed: BTreeMap<&'static str, usize>,
 }
@@ -75,6 +84,7 @@ impl<'a> Soak<'a> {
             project: Project::with_engine(),
             verdict,
             whole: Vec::new(),
+            time_in_steps: Duration::ZERO,
             cleans: Vec::new(),
             killed: BTreeMap::new(),
         }
@@ -83,29 +93,43 @@ impl<'a> Soak<'a> {
     fn run(&mut self, walks: u64, random: &mut fastrand::Rng) {
         let volumes = (self.provider == KIND).then(dangling_volumes);
         for number in 1..=walks {
-            let mut share = (number % 3 == 0).then(|| random.f64());
+            let mut kill = (number % 3 == 0).then(|| Kill {
+                share: random.f64(),
+                // On kind most of a short walk is its boot, so two kills of three wait for the steps.
+                is_in_steps: number % 9 != 6,
+            });
             // A walk that ends before its kill is one more whole walk, and the kill comes sooner.
-            while !self.walk(share) {
-                share = share.map(|share| share * 0.9);
+            while !self.walk(kill) {
+                kill.iter_mut().for_each(|it| it.share *= 0.9);
             }
             println!(
                 "{:?} {number} of {walks} on {} left nothing",
                 self.work, self.provider
             );
         }
+        assert!(
+            walks < 3 || self.killed.contains_key("in a step"),
+            "{:?}",
+            self.killed
+        );
         if let Some(before) = volumes {
             let is_clear = eventually(|| dangling_volumes().is_subset(&before));
             assert!(is_clear, "left: {:?}", &dangling_volumes() - &before);
         }
     }
 
-    /// Kills the walk after that share of a walk's usual time. False if the kill came too late.
-    fn walk(&mut self, share: Option<f64>) -> bool {
+    /// False if the kill came too late.
+    fn walk(&mut self, kill: Option<Kill>) -> bool {
         let _ = fs::remove_dir_all(self.project.path("reports"));
         let (mut command, started) = (self.command(), Instant::now());
         let mut running = Running::start(&mut command);
-        if let Some(after) = share.map(|share| self.median().mul_f64(share)) {
-            eventually(|| running.has_ended() || started.elapsed() >= after);
+        if let Some(Kill { share, is_in_steps }) = kill {
+            let (mut since, mut usual) = (started, self.median());
+            if is_in_steps {
+                running.until(|it| it.printed().contains("Start Kubernetes"));
+                (since, usual) = (Instant::now(), self.time_in_steps);
+            }
+            eventually(|| running.has_ended() || since.elapsed() >= usual.mul_f64(share));
             if !running.has_ended() {
                 running.signal(Signal::SIGKILL);
             }
@@ -118,6 +142,9 @@ impl<'a> Soak<'a> {
         } else {
             self.whole.push(started.elapsed());
             let walked = self.project.walked(ran);
+            let steps = walked.events("stepEnded").into_iter();
+            let seconds = steps.map(|it| it["seconds"].as_f64().unwrap()).sum();
+            self.time_in_steps = Duration::from_secs_f64(seconds);
             let verdict = verdict(walked.assert_passed());
             assert_eq!(*self.verdict.get_or_insert(verdict.clone()), verdict);
             let started = walked.events("clusterReady").into_iter();
@@ -129,12 +156,13 @@ impl<'a> Soak<'a> {
         for cluster in clusters.iter().filter(|_| self.provider == KIND) {
             assert!(containers_of(cluster).is_empty(), "{cluster} is left");
         }
-        is_killed == share.is_some()
+        is_killed == kill.is_some()
     }
 
     fn command(&self) -> Command {
         let mut command = self.project.kindwalk("");
-        let chart = |version| in_repository("tests/findings/cases/config-no-restart").join(version);
+        let chart =
+            |version| in_repository("tests/findings/cases/rolling-update-one-volume").join(version);
         match self.work {
             Work::Quickstart => command
                 .arg("run")

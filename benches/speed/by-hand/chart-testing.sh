@@ -1,12 +1,16 @@
 #!/usr/bin/env bash
-# chart-testing on a new cluster. Takes a Kubernetes version, an image, and the old and the new chart.
+# chart-testing on a new cluster. Takes a Kubernetes version, an image, the old and the new chart,
+# and how many copies of the chart the repository has.
 source "$(dirname "$0")/cluster.sh"
 kind load docker-image --name "$cluster" "$2"
 
+count=$5
 commit() {
-    rm -rf charts/app
-    cp -r "$1" charts/app
-    sed -i "s/^version:.*/version: $2/" charts/app/Chart.yaml
+    for chart in $(seq --format charts/app%g "$count"); do
+        rm -rf "$chart"
+        cp -r "$1" "$chart"
+        sed -i "s/^version:.*/version: $2/; s/^name:.*/name: ${chart#*/}/" "$chart/Chart.yaml"
+    done
     git add .
     git -c user.name=bench -c user.email=bench@example.org commit --quiet --message "$2"
 }
@@ -20,4 +24,4 @@ git update-ref refs/remotes/origin/main HEAD
 commit "$4" 1.1.0
 
 ct install --upgrade --target-branch main | tee "$work/ct.log"
-grep --quiet 'previous revision "app => (version: \\"1.0.0' "$work/ct.log"
+is "$(grep --count 'previous revision "app[0-9]* => (version: \\"1.0.0' "$work/ct.log")" "$count"

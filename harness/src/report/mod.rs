@@ -30,5 +30,5 @@ pub use page::{html, markdown};
 pub use phrases::quote_clues;
 pub use summary::accepting::{HOW_TO_ACCEPT, unused_acceptances};
 pub use summary::top::Headline;
-pub use text::{duration, excerpt, one_line, printable, truncated};
+pub use text::{duration, excerpt, one_line, printable};
 pub use walk::Walk;

@@ -9,7 +9,7 @@ use super::console::colour;
 use super::live_findings::{Certainty, LiveFindings};
 use super::{Console, summary};
 use crate::record::{Entry, Event, Observer, Status, StepInfo, Teardown, Wait};
-use crate::report::{duration, one_line, truncated};
+use crate::report::{duration, one_line};
 use crate::wording::counted;
 
 /// Off a terminal, a wait gets a line once it is this long, and again when it changes.
@@ -146,7 +146,11 @@ impl Progress {
                 summary::label(finding, None, console),
             );
             let first = format!("  {} {label}{}", console.dim(word), rule.trim_start());
-            console.say(console.wrap(&first, "    ", &truncated(&one_line(&finding.message))));
+            let age = match finding.options.preexisting {
+                true => " The old version has that too.",
+                false => "",
+            };
+            console.say(console.wrap(&first, "    ", &(one_line(&finding.message) + age)));
         }
     }
 }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
-use crate::support::{Exits, Ran, Registry};
+use crate::support::{Exits, Ran, Registry, config_map};
 
 const TIMEOUT: u32 = 20;
 
@@ -45,6 +45,8 @@ static AUDITS: LazyLock<Audits> = LazyLock::new(|| {
     ];
     chart(&registry, "old", &images);
     chart(&registry, "new", &images);
+    // Versions that render alike would get no second cluster.
+    (registry.project).write("new/templates/added.yaml", config_map("added", ""));
     images[0] = format!("{private}/private:2");
     chart(&registry, "typo", &images);
     let audit = |to: &str, skip: &str, code| {

@@ -119,7 +119,7 @@ impl Upgraded<'_> {
     }
 }
 
-/// The step that installs the upgrade's package after a delete, if nothing but packages comes into the cluster.
+/// The step that installs the upgrade's package after a delete, if nothing but its two versions comes into the cluster.
 fn reinstall_after<'a>(
     upgrade: &Step,
     scenario: &'a Scenario,
@@ -148,7 +148,11 @@ fn reinstall_after<'a>(
             )
         )
     };
-    (scenario.setup.is_empty() && until.is_none()).then_some(())?;
+    // Another package may hold state, or be the one that is deleted.
+    let first = scenario.steps.iter().find(|it| !it.explores())?;
+    let versions = [deployed(first)?.0, deployed(upgrade)?.0];
+    let is_alone = scenario.packages.keys().all(|it| versions.contains(it));
+    (is_alone && scenario.setup.is_empty() && until.is_none()).then_some(())?;
     let steps = Vec::from_iter(scenario.all_steps().take_while(is_on_the_package));
     let is_reinstall = |[delete, install]: &&[&Step; 2]| {
         matches!(&delete.action, Some(Action::Delete(it)) if it.wait)
@@ -179,8 +183,11 @@ mod tests {
     fn is_reinstalled(later: &[&str]) -> bool {
         let steps = ["install: app", "upgrade: app"].iter().chain(later);
         let steps = String::from_iter(steps.map(|it| format!("\n- {{name: a, {it}}}")));
+        let packages = ["app", "db"].into_iter().filter(|it| steps.contains(it));
+        let packages = packages.map(|it| format!("\n  {it}: {{chart: 'oci://example.org/{it}'}}"));
         let text = format!(
-            "kindwalk: 1\npackages: {{app: {{chart: 'oci://example.org/app'}}}}\nsteps:{steps}"
+            "kindwalk: 1\npackages:{}\nsteps:{steps}",
+            String::from_iter(packages)
         );
         let plans = from_text(&text, "s", Path::new("."), &Overrides::default()).unwrap();
         reinstall_after(&plans[0].scenario.steps[1], &plans[0].scenario, None).is_some()
@@ -191,6 +198,8 @@ mod tests {
         let (delete, install) = ("delete: app", "install: app");
         assert!(is_reinstalled(&["restart: app", delete, install]));
         assert!(!is_reinstalled(&[install]));
+        assert!(!is_reinstalled(&["install: db", delete, install]));
+        assert!(!is_reinstalled(&["install: db", "delete: db", install]));
         assert!(!is_reinstalled(&["run: seed", delete, install]));
         assert!(!is_reinstalled(&[delete, "if: 'false', install: app"]));
         assert!(!is_reinstalled(&[

@@ -24,8 +24,8 @@ pub struct Exploration {
 impl Exploration {
     /// Begins with what needs only Helm, which must be on the runner's `PATH`.
     pub fn start(request: Request, runner: &Runner) -> Self {
-        let (runner, (server, awaited)) = (stoppable(runner), oneshot::channel());
-        let early = stoppable(&runner);
+        let (runner, (server, awaited)) = (runner.child(), oneshot::channel());
+        let early = runner.child();
         let [_running, looking_early] = [&runner, &early].map(|it| it.stop.clone().drop_guard());
         let deadline = Instant::now() + request.budget * 3 / 4;
         let [helm, mut early] = [runner, early].map(|it| Helm::new(&request, it, deadline));
@@ -59,10 +59,4 @@ impl Exploration {
             Err(Err(_)) => Err(ExploreError::Stopped),
         }
     }
-}
-
-fn stoppable(runner: &Runner) -> Runner {
-    let mut runner = runner.clone();
-    runner.stop = runner.stop.child_token();
-    runner
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::{ManifestError, Scopes};
-use crate::kube::{Hook, Id, Kind, KindKey, has_keep_policy};
+use crate::kube::{Hook, Id, Kind, KindKey, Object, has_keep_policy};
 use crate::yaml::{self, Extent};
 
 #[derive(Clone, Debug)]
@@ -108,6 +108,12 @@ impl Document {
 
     pub fn is_crd(&self) -> bool {
         self.group == "apiextensions.k8s.io" && self.kind == "CustomResourceDefinition"
+    }
+
+    /// For reading its fields where no cluster can say which namespace it is in.
+    pub fn without_namespace(&self) -> Option<Object> {
+        let id = Id::new(&self.kind_key(), None, &self.name);
+        Some(Object::from_manifest(id, self.value().ok()?))
     }
 
     /// The object as kubectl reads it: YAML 1.1 scalars, merges, and the last of two equal keys.

@@ -3,7 +3,7 @@
 use k8s_openapi::api::core::v1::Container;
 
 use super::Document;
-use crate::kube::{Id, Object, PodTemplate, has_keep_policy, is_volume_of_the_pod};
+use crate::kube::{Object, PodTemplate, has_keep_policy, is_volume_of_the_pod};
 
 /// None of these stores data, gives a pod rights, or is acted on by more than Kubernetes itself.
 const KINDS: [&str; 10] = [
@@ -21,11 +21,8 @@ const KINDS: [&str; 10] = [
 
 /// Tests do not count, since no install runs them.
 pub fn is_stateless(documents: &[Document]) -> bool {
-    documents.iter().all(|document| {
-        let id = Id::new(&document.kind_key(), None, &document.name);
-        let object = document.value().map(|body| Object::from_manifest(id, body));
-        object.is_ok_and(|it| it.is_test() || keeps_nothing(&it))
-    })
+    let mut objects = documents.iter().map(Document::without_namespace);
+    objects.all(|it| it.is_some_and(|it| it.is_test() || keeps_nothing(&it)))
 }
 
 fn keeps_nothing(object: &Object) -> bool {

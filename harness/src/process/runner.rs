@@ -84,6 +84,13 @@ pub struct Runner {
 }
 
 impl Runner {
+    /// A copy that can be stopped without this one, and that stops with it.
+    pub fn child(&self) -> Self {
+        let mut child = self.clone();
+        child.stop = self.stop.child_token();
+        child
+    }
+
     pub fn new(env: Env, recorder: Recorder, stop: CancellationToken) -> Self {
         Self {
             env,

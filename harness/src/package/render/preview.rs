@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::input::RenderInput;
-use super::values::StepValues;
-use crate::kube::{Id, Images, Object};
+use super::values::{ChartInput, StepValues};
+use crate::kube::Images;
 use crate::manifest::{self, Document};
 use crate::package::Fetcher;
 use crate::package::helm::chart_files::calls_lookup;
@@ -37,7 +37,12 @@ impl Preview {
                     values,
                 };
                 let chart = input.chart(fetcher.files).ok().flatten();
-                let documents = documents(input, with_tests, fetcher).await;
+                let documents = match (&package.source, &chart) {
+                    (Source::Manifests(_), _) => manifest::read_all(&fetched.paths).ok(),
+                    (_, Some(chart)) => render(chart, with_tests, fetcher).await,
+                    // Nothing else can be read so early.
+                    _ => None,
+                };
                 all.is_partial |= documents.is_none()
                     || !package.via.rules().takes_helm_args
                     || chart.is_none_or(|it| calls_lookup(&it).unwrap_or(true));
@@ -48,12 +53,10 @@ impl Preview {
     }
 
     pub fn images(&self) -> Images {
-        let object = |it: &Document| {
-            let id = Id::new(&it.kind_key(), None, &it.name);
-            Some(Object::from_manifest(id, it.value().ok()?))
-        };
         let documents = self.packages.iter().flatten().filter(|it| !it.is_crd());
-        Images::of(&Vec::from_iter(documents.filter_map(object)))
+        Images::of(&Vec::from_iter(
+            documents.filter_map(Document::without_namespace),
+        ))
     }
 
     /// Whether two packages render alike.
@@ -68,18 +71,13 @@ impl Preview {
     }
 }
 
-/// Only charts and plain manifests can be read so early. No cluster can be described yet, so Helm
-/// assumes one. `None` for a chart that does not render by itself.
-async fn documents(
-    input: RenderInput<'_>,
+/// No cluster can be described yet, so Helm assumes one. `None` if the chart does not render by itself.
+async fn render(
+    chart: &ChartInput,
     with_tests: bool,
     Fetcher { runner, files, .. }: &Fetcher<'_>,
 ) -> Option<Vec<Document>> {
-    if matches!(input.package.source, Source::Manifests(_)) {
-        return manifest::read_all(&input.fetched.paths).ok();
-    }
-    let chart = input.chart(files).ok()??;
-    let file = files.path(&format!("{}-images.yaml", input.key));
+    let file = files.path(&format!("{}-images.yaml", chart.key));
     let template = Cmd::new("helm")
         .arg("template")
         .args(chart.arguments(files))

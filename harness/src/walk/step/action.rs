@@ -36,8 +36,7 @@ pub async fn run(
     let expects_refusal = step.exit != ExpectedExit::Code(0);
     session.cluster.expect_refusal(expects_refusal);
     // Stopping the action leaves the walk running.
-    let mut runner = session.cluster.runner.clone();
-    runner.stop = runner.stop.child_token();
+    let runner = session.cluster.runner.child();
     let ctx = session.deploy_context(&runner, step.timeout);
     let (output, mut progress) = (&ctx.commands.output, Progress::default());
     let run = ActionRun {

@@ -140,8 +140,8 @@ pub enum CoverageGap {
     #[error("Some options, since the time ran out before the work did. Another run may find more.")]
     OptionsOutOfTime,
     #[error(
-        "Whether {} are valid beyond their metadata, since this cluster lacks their CRDs. A \
-         prerequisite can bring those.",
+        "Whether {} are valid beyond their metadata with other values, since their CRDs were not \
+         installed when the options were tried. A prerequisite can bring another package's CRDs.",
         listed(.0.iter().map(|it| format!("{it} objects")), 5)
     )]
     UnservedKinds(Vec<String>),
